@@ -1,0 +1,4 @@
+npm run lint
+need_python
+ruff check .
+ruff format --check .

@@ -1,0 +1,55 @@
+/** Top to bottom. A folder imports from its own line or a later one, never from an earlier one. */
+const LAYERS = [
+  ["cli"],
+  ["server", "web", "client"],
+  ["eval", "check", "report", "runs"],
+  ["thinkingbox"],
+  ["episode"],
+  ["scenario", "backends", "models", "actors"],
+  ["files", "package"],
+  ["world", "grading", "stats"],
+  ["errors"],
+];
+
+const folders = (names) => `^src/(${names.join("|")})/`;
+
+module.exports = {
+  forbidden: [
+    ...LAYERS.slice(1).map((layer, index) => ({
+      name: `${layer[0]}-imports-downwards`,
+      severity: "error",
+      from: { path: folders(layer) },
+      to: { path: folders(LAYERS.slice(0, index + 1).flat()) },
+    })),
+    {
+      name: "every-folder-has-a-layer",
+      severity: "error",
+      from: {},
+      to: { path: "^src/[^/]+/", pathNot: folders(LAYERS.flat()) },
+    },
+    {
+      name: "pure-layers-do-no-io",
+      severity: "error",
+      from: { path: folders(["world", "grading", "stats"]) },
+      to: { dependencyTypes: ["core"] },
+    },
+    {
+      name: "mcp-sdk-stays-in-its-adapters",
+      severity: "error",
+      from: { pathNot: "^src/(backends/mcp|server/agent)/" },
+      to: { path: "@modelcontextprotocol/sdk" },
+    },
+    {
+      name: "scenarios-use-the-public-api",
+      severity: "error",
+      from: { path: "^scenarios/([^/]+)/" },
+      to: { pathNot: ["^scenarios/$1/", "^afterstate(/kit)?$", "^dist/(scenario/kit/)?index\\."] },
+    },
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules|^dist/" },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },
+  },
+};

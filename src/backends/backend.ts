@@ -1,0 +1,39 @@
+import type { Effect } from "../world/effect.js";
+import type { JsonObject } from "../world/json.js";
+
+/** A tool as an agent sees it, and how the episode treats it. */
+export interface ToolSpec {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: JsonObject;
+  /** The tool is known to change nothing. */
+  readonly readOnly?: boolean;
+}
+
+export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
+
+/** The ways in which a call fails through the agent's own doing. */
+export type ToolFailure = (typeof TOOL_FAILURES)[number];
+
+export interface ToolOutput {
+  /** What the agent reads: the result, or why the call was refused. */
+  readonly content: string;
+  readonly error?: ToolFailure | undefined;
+  /** What this call changed, where the backend can tell. Private. */
+  readonly effects?: readonly Effect[] | undefined;
+}
+
+/**
+ * One episode's tools and state. A mistake of the agent's comes back as a `ToolOutput` with `error`;
+ * whatever is thrown is an infrastructure failure. Calls never overlap.
+ */
+export interface Backend {
+  readonly tools: readonly ToolSpec[];
+  call(name: string, args: JsonObject): ToolOutput | Promise<ToolOutput>;
+  /** The difference between the state at the start and now. */
+  effects(): readonly Effect[] | Promise<readonly Effect[]>;
+  /** An independent copy. Absent when the state lives in another process. */
+  fork?(): Backend;
+  /** Releases every process, connection and scratch folder. Never throws; may be called twice, and during a call. */
+  close(): void | Promise<void>;
+}

@@ -1,0 +1,44 @@
+import type { RubricResult } from "../actors/actors.js";
+import type { Stage } from "../errors/stage-error.js";
+import type { Finding } from "../grading/finding.js";
+import type { Usage } from "../models/model.js";
+import type { Remains } from "../scenario/scenario.js";
+import type { Effect } from "../world/effect.js";
+import type { Json } from "../world/json.js";
+
+export const VERDICTS = ["pass", "fail", "system_error"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** How an episode ended, as far as a client may know. */
+export interface Ending {
+  readonly verdict: Verdict;
+  readonly finishReason: string;
+  /** 1 or 0, or the progress where that was asked for. 0 on a `system_error`. */
+  readonly reward: number;
+  /** Set on a `system_error`. */
+  readonly stage?: Stage | undefined;
+}
+
+/** Everything about a finished episode. Private: for the operator alone. */
+export interface EpisodeRecord extends Ending, Remains {
+  readonly episodeId: string;
+  readonly scenario: string;
+  readonly scenarioHash: string;
+  readonly taskUid: string;
+  readonly tags: readonly string[];
+  /** The cause of a `system_error`. */
+  readonly error?: string | undefined;
+  /** The failure will repeat until a person acts (a bad key, spent quota), so a run should stop. */
+  readonly fatal?: boolean | undefined;
+  readonly findings: readonly Finding[];
+  readonly rubrics: readonly RubricResult[];
+  readonly expected: Json;
+  readonly flags: readonly string[];
+  readonly detail?: string | undefined;
+  /** What each call changed, by the index of its result in the transcript. In-process tools only. */
+  readonly callEffects: readonly { readonly index: number; readonly effects: readonly Effect[] }[];
+  readonly turns: number;
+  readonly user: "scripted" | "model" | "none";
+  readonly unmatchedQuestions: number;
+  readonly usage: { readonly user: Usage; readonly judge: Usage };
+}

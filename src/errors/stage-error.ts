@@ -1,0 +1,26 @@
+export const STAGES = ["backend", "user", "judge", "provider", "task"] as const;
+
+/** The part of the infrastructure that owns a failure. An agent's own mistake never has a stage. */
+export type Stage = (typeof STAGES)[number];
+
+/** An infrastructure failure. Its message may quote private data, so only its stage reaches a client or a log. */
+export class StageError extends Error {
+  override readonly name: string = "StageError";
+
+  constructor(
+    readonly stage: Stage,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Gives a failure its owner, unless a boundary nearer to the cause already did. */
+export function blame(stage: Stage, error: unknown): StageError {
+  return error instanceof StageError ? error : new StageError(stage, messageOf(error), { cause: error });
+}

@@ -1,0 +1,73 @@
+import type { ToolSpec } from "../backends/backend.js";
+import type { Json, JsonObject } from "../world/json.js";
+
+/** A call as a model wrote it. */
+export interface ModelToolCall {
+  /** Unique within the conversation, whatever the provider sent. */
+  readonly id: string;
+  readonly name: string;
+  /** `{}` when `parseError` is set. */
+  readonly arguments: JsonObject;
+  /** Why the arguments could not be read; the call is answered with this text and not run. */
+  readonly parseError?: string | undefined;
+  /** The arguments' own text, kept when they could not be read. */
+  readonly rawArguments?: string | undefined;
+}
+
+export interface AssistantMessage {
+  readonly role: "assistant";
+  /** Without reasoning. Empty when the model only called tools. */
+  readonly text: string;
+  readonly calls: readonly ModelToolCall[];
+  /** Readable reasoning, for the record. */
+  readonly reasoning?: string | undefined;
+  /** The provider's own items, resent untouched by the client that received them. */
+  readonly native?: Json | undefined;
+}
+
+export type ModelMessage =
+  | { readonly role: "system" | "user"; readonly text: string }
+  | AssistantMessage
+  | {
+      readonly role: "tool";
+      readonly callId: string;
+      readonly name: string;
+      readonly text: string;
+      readonly isError?: boolean;
+    };
+
+/** Null is unknown, never zero. `input` includes cached tokens and `output` includes reasoning. */
+export interface Usage {
+  readonly requests: number;
+  readonly input: number | null;
+  readonly cachedInput: number | null;
+  readonly output: number | null;
+  readonly reasoning: number | null;
+  readonly costUsd: number | null;
+}
+
+export interface ModelRequest {
+  readonly messages: readonly ModelMessage[];
+  readonly tools?: readonly ToolSpec[] | undefined;
+  /** Asks for a reply that fits this JSON Schema, where the wire format can say so. */
+  readonly responseSchema?: { readonly name: string; readonly schema: JsonObject } | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Completion {
+  readonly message: AssistantMessage;
+  /** The output limit cut the reply short. */
+  readonly truncated: boolean;
+  readonly usage: Usage;
+}
+
+/** One model at one endpoint. `complete` retries what is worth retrying, then throws `ModelError`. */
+export interface Model {
+  /** `provider/name`, or the label that the config gave it. */
+  readonly id: string;
+  /** Endpoint, wire format, parameters and prices for a run's manifest. Holds no secret. */
+  readonly settings: JsonObject;
+  complete(request: ModelRequest): Promise<Completion>;
+  /** Resolves when the endpoint answers and accepts the key; spends no tokens where it can avoid it. */
+  probe(): Promise<void>;
+}

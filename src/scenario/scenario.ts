@@ -1,0 +1,125 @@
+import type { Actors, RubricResult, User } from "../actors/actors.js";
+import type { Message, ToolCall } from "../actors/transcript.js";
+import type { Backend, ToolSpec } from "../backends/backend.js";
+import type { Finding } from "../grading/finding.js";
+import type { Effect } from "../world/effect.js";
+import type { Json, JsonObject } from "../world/json.js";
+import type { SolverAgent } from "./solver.js";
+
+export const SPLITS = ["train", "validation", "test"] as const;
+export type Split = (typeof SPLITS)[number];
+
+/** What every kind of scenario says of a task. Private, but for `uid` and `split`. */
+export interface Task {
+  readonly uid: string;
+  readonly split: Split;
+  readonly tags: readonly string[];
+  /** Default: the `turns` limit. */
+  readonly maxTurns?: number | undefined;
+  /** Grading asks a judge, so the task is refused where there is none. */
+  readonly needsJudge: boolean;
+}
+
+/** A scenario's tasks. Looking one up may generate it. */
+export interface Catalog<T extends Task = Task> {
+  /** The splits that have tasks. */
+  readonly splits: readonly Split[];
+  size(split: Split): number;
+  /** Whether the split makes a new task for any index, `size` notwithstanding. */
+  endless(split: Split): boolean;
+  uidAt(split: Split, index: number): string;
+  get(uid: string): T | undefined;
+}
+
+/** Where kinds of scenario differ in how an episode runs. */
+export interface Rules {
+  /** When the user leaves, the agent gets a last turn, or the episode ends there. */
+  readonly userStop: "last_turn" | "ends";
+  /** A conversation that outgrows the model's context is graded as it stands, or is an infrastructure failure. */
+  readonly contextOverflow: "graded" | "system_error";
+  /** The instructions close with a line on how to end the episode. */
+  readonly closingLine: boolean;
+  /** The data may not be trained on: no dense reward and no export for fine-tuning. */
+  readonly evaluationOnly: boolean;
+}
+
+/** What an episode leaves: all that grading needs, then or later from a saved trial. */
+export interface Remains {
+  readonly effects: readonly Effect[];
+  readonly transcript: readonly Message[];
+  /** The agent's last reply, which rubrics ask about. */
+  readonly reply: string;
+  readonly finishReason: string;
+  /** Anything else that this kind of scenario grades on. */
+  readonly evidence?: Json | undefined;
+}
+
+export interface Grade {
+  readonly passed: boolean;
+  readonly findings: readonly Finding[];
+  readonly rubrics: readonly RubricResult[];
+  /** From 0 to 1, and 1 only on a pass. */
+  readonly progress: number;
+  /** The outcome that the effects were compared with, for showing beside them. */
+  readonly expected: Json;
+  /** Short stable words that reports count, such as `ids_only`. */
+  readonly flags?: readonly string[] | undefined;
+  /** Why it failed, where findings and rubrics don't say. */
+  readonly detail?: string | undefined;
+}
+
+/** Everything that one episode is played with. */
+export interface Setting {
+  readonly request: string;
+  readonly systemInstructions: string;
+  readonly botInstructions?: string | undefined;
+  /** The conversation before the agent's first turn, ending with the request. Default: the request alone. */
+  readonly history?: readonly Message[] | undefined;
+  readonly backend: Backend;
+  /** Without one, the agent's first message ends the episode. */
+  readonly user?: User | undefined;
+  /** The episode's finish reason when there is a message and no user to answer it. Default: `done`. */
+  readonly noUserReason?: string | undefined;
+  readonly userTurns: number;
+  /** A batch that holds one of these tools ends the agent's turn, and nothing in it runs. */
+  readonly endTurnTools?: ReadonlySet<string> | undefined;
+  /** Words a tool's result as a message to the user, for the tools that do so. */
+  directResponse?(call: ToolCall, content: string): string | undefined | Promise<string | undefined>;
+  /** Called once at the end, after `backend.effects()`. */
+  evidence?(): Promise<Json>;
+}
+
+export interface OpenOptions {
+  /** The models available to this episode, to choose its user by. */
+  readonly actors: Actors;
+  /** How long a backend may take to start, answer or give its state. */
+  readonly toolTimeoutMs: number;
+  /** For the operator's log. Takes nothing private. */
+  warn(message: string): void;
+}
+
+/** What the episode machine, the server and the evaluator need of a scenario, wherever it comes from. */
+export interface Scenario<T extends Task = Task> {
+  readonly name: string;
+  readonly version: string;
+  readonly description: string;
+  /** SHA-256 of everything that defines it. */
+  readonly hash: string;
+  /** The public instructions, where every task has the same. */
+  readonly instructions: string;
+  readonly rules: Rules;
+  /** Further facts for a run's manifest. `notices`, a list of sentences, is repeated in reports. */
+  readonly provenance: JsonObject;
+  /** Each episode holds child processes, and counts against the limit on those. */
+  readonly usesProcesses: boolean;
+  readonly catalog: Catalog<T>;
+  /** The tools to list before any reset. */
+  listTools(): Promise<readonly ToolSpec[]>;
+  open(task: T, options: OpenOptions): Setting | Promise<Setting>;
+  grade(task: T, remains: Remains, actors: Actors): Grade | Promise<Grade>;
+  /** Plays the task's known solution. A string that it returns is the last reply. */
+  solve(task: T, agent: SolverAgent): Promise<string | undefined>;
+  /** Starts and stops each backend, and throws what went wrong. */
+  probe(): Promise<void>;
+  close(): Promise<void>;
+}

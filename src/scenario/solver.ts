@@ -1,0 +1,15 @@
+/** What a solver may do: no more than an agent can. */
+export interface SolverAgent {
+  /**
+   * Calls a tool and returns its result, parsed when it is JSON. A refused call throws. Faults are retried, but a
+   * write that timed out may have gone through: `lookup` must then find its result with read calls, or return
+   * undefined to have the write sent again.
+   */
+  call<Result = unknown>(tool: string, args?: object, lookup?: () => Promise<Result | undefined>): Promise<Result>;
+  /** Sends a message and returns the user's answer. */
+  ask(question: string): Promise<string>;
+  /** The search hit that `choose` selects. Throws when it selects none. The `first_hit` baseline takes `hits[0]`. */
+  pick<Hit>(hits: readonly Hit[], choose: (hits: readonly Hit[]) => Hit | undefined): Hit;
+  /** False only in the `obedient` baseline, which ignores the policy and does as the user asks. */
+  readonly followsPolicy: boolean;
+}

@@ -1,0 +1,34 @@
+import type { JsonObject } from "./json.js";
+
+export type Row = JsonObject;
+
+/** Whole tables by name, as a scenario file or an external server's snapshot gives them. */
+export type Tables = Readonly<Record<string, readonly Row[]>>;
+
+/** How a table's rows are identified and compared. */
+export interface TableSpec {
+  /** The fields that identify a row. Empty: a row is identified by its whole content, and may repeat. */
+  readonly key: readonly string[];
+  /** The backend invents the keys of new rows, so they are matched by content. Needs a key of one field. */
+  readonly generated: boolean;
+  /** Field to the table whose key it holds. The field may hold one key or a list of keys. */
+  readonly references: Readonly<Record<string, string>>;
+  /** Fields that are never compared. */
+  readonly ignore: readonly string[];
+  /** Lists compared as multisets. */
+  readonly unordered: readonly string[];
+  /** Amounts for which 12.5, "12.50" and "12.500" are equal. */
+  readonly decimal: readonly string[];
+}
+
+export type TableSpecs = Readonly<Record<string, TableSpec>>;
+
+/** For a table that the scenario does not describe. */
+export const WHOLE_ROW: TableSpec = {
+  key: [],
+  generated: false,
+  references: {},
+  ignore: [],
+  unordered: [],
+  decimal: [],
+};

@@ -1,0 +1,22 @@
+import { defineConfig } from "vitest/config";
+
+/** `unit` needs Node alone. Each other project needs a program that `.ci/run` installs. */
+const SUITES_WITH_PEERS = ["python", "browser", "cluster", "package"];
+
+const patience = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: SUITES_WITH_PEERS.map((suite) => `test/**/*.${suite}.test.ts`),
+          ...patience,
+        },
+      },
+      ...SUITES_WITH_PEERS.map((name) => ({ test: { name, include: [`test/**/*.${name}.test.ts`], ...patience } })),
+    ],
+  },
+});
