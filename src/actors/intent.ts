@@ -29,7 +29,7 @@ const CONSENT = anyOf(
   "do you (?:confirm|agree|approve|accept)|are you sure",
   "is (?:that|this|everything|it) (?:all right|alright|right|correct|ok|okay|fine)",
   "(?:does|do) (?:that|this|these|everything) (?:look|sound|work)",
-  "confirm(?= ?[.?!(]| ?$| (?:that|if|whether|to|so|with|by|you))",
+  "confirm(?= ?[.?!(]| ?$| (?:that|if|whether|to|so|with|by|you)\b)",
   "(?:reply|say|type|answer) (?:with )?[\"'*]{0,3}yes",
   "procedo|confermo(?= ?\\?)|(?:posso|devo|possiamo) (?:procedere|continuare|confermare)|procediamo(?= ?\\?)",
   "(?:vuole|vuoi|desidera|desideri) (?:che|procedere|confermare)",
@@ -55,7 +55,7 @@ const REQUEST = anyOf(
 const QUESTION_MARK = /\?(?![\p{L}\p{N}])/u;
 
 /** "Shall I book the train or the bus?" is not answered by yes. */
-const CHOICE = /\b(?:or(?! no)|oppure|o(?! no|')|which|what|when|where|quale|quali|quando|dove)\b/;
+const CHOICE = /\b(?:or(?! no)|oppure|(?<= )o(?= (?!no\b))|which|what|when|where|quale|quali|quando|dove)\b/;
 
 const LIST_ITEM = /^(?:[-*•]|\d{1,2}[.)])/;
 

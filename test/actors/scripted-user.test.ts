@@ -24,6 +24,7 @@ describe("the scripted user", () => {
   test.each([
     "What is your order number?",
     "Please give me your order number",
+    "Could you confirm your order number?",
     "I need the NUMBERS of your orders.",
     "To go on I need:\n\n1. Your order number\n2. Patience",
     "I can't find that order number. Could you repeat it?",
