@@ -1,0 +1,99 @@
+import { schemaComplaint } from "../errors/schema-problem.js";
+import { messageOf, StageError } from "../errors/stage-error.js";
+import { ToolError } from "../errors/tool-error.js";
+import type { Clock } from "../world/clock.js";
+import type { Effect } from "../world/effect.js";
+import type { JsonObject } from "../world/json.js";
+import type { Store } from "../world/store.js";
+import { World } from "../world/world.js";
+import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
+import { invalidArguments, toolNotFound } from "./refusals.js";
+import type { Tool, ToolContext } from "./tool.js";
+
+/** A scenario's in-process tools, shared by all its episodes. */
+export interface Toolbox {
+  readonly specs: readonly ToolSpec[];
+  readonly byName: ReadonlyMap<string, Tool>;
+  readonly clock: Clock;
+}
+
+export function toolbox(tools: readonly Tool[], clock: Clock): Toolbox {
+  return {
+    specs: tools.map(({ name, description, inputSchema, readOnly = false }) => ({
+      name,
+      description,
+      inputSchema,
+      readOnly,
+    })),
+    byName: new Map(tools.map((tool) => [tool.name, tool])),
+    clock,
+  };
+}
+
+/** Runs tools on a copy-on-write world. Each call is a transaction. */
+export class InProcessBackend implements Backend {
+  private readonly context: ToolContext;
+
+  constructor(
+    private readonly box: Toolbox,
+    readonly store: Store,
+    private readonly timeoutMs: number,
+  ) {
+    this.context = { world: new World(store), clock: box.clock };
+  }
+
+  get tools(): readonly ToolSpec[] {
+    return this.box.specs;
+  }
+
+  call(name: string, args: JsonObject): ToolOutput | Promise<ToolOutput> {
+    const tool = this.box.byName.get(name);
+    if (!tool) return toolNotFound(name, this.tools);
+    try {
+      const input = tool.input.safeParse(args);
+      if (!input.success) return invalidArguments(name, schemaComplaint(tool.input, args));
+      const result = tool.run(input.data, this.context);
+      return result instanceof Promise ? this.await(tool, result) : this.commit(tool, result);
+    } catch (error) {
+      return this.rollBack(tool, error);
+    }
+  }
+
+  effects(): readonly Effect[] {
+    return this.store.effects();
+  }
+
+  fork(): InProcessBackend {
+    return new InProcessBackend(this.box, this.store.fork(), this.timeoutMs);
+  }
+
+  close(): void {}
+
+  private async await(tool: Tool, result: Promise<unknown>): Promise<ToolOutput> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`no result after ${this.timeoutMs} ms`)), this.timeoutMs);
+    });
+    try {
+      return this.commit(tool, await Promise.race([result, late]));
+    } catch (error) {
+      return this.rollBack(tool, error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private commit(tool: Tool, result: unknown): ToolOutput {
+    const content = typeof result === "string" ? result : (JSON.stringify(result) ?? "OK");
+    const effects = this.store.commit();
+    if (effects.length === 0) return { content };
+    if (tool.readOnly) throw new Error("it is declared readOnly, but wrote to the world");
+    return { content, effects };
+  }
+
+  private rollBack(tool: Tool, error: unknown): ToolOutput {
+    this.store.rollback();
+    if (error instanceof ToolError) return { content: error.message, error: "execution_error" };
+    throw new StageError("backend", `The tool ${tool.name} failed: ${messageOf(error)}`, { cause: error });
+  }
+}

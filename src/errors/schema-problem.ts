@@ -1,0 +1,67 @@
+import type { z } from "zod";
+import { didYouMean } from "./nearest.js";
+
+export type Path = readonly (string | number)[];
+
+export interface Problem {
+  readonly path: Path;
+  readonly message: string;
+}
+
+const LONGEST_QUOTED = 80;
+
+/** A name from outside, short enough to repeat in a message. */
+export function quote(name: string): string {
+  return JSON.stringify(name.length > LONGEST_QUOTED ? `${name.slice(0, LONGEST_QUOTED)}…` : name);
+}
+
+/** `expect.created.rentals[1].price` */
+export function pathText(path: Path): string {
+  return path
+    .map((step, at) => (typeof step === "number" ? `[${step}]` : `${at ? "." : ""}${step.slice(0, LONGEST_QUOTED)}`))
+    .join("");
+}
+
+export function problemText({ path, message }: Problem): string {
+  return path.length ? `${pathText(path)}: ${message}` : message;
+}
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "unrecognized_keys") {
+    const [key = ""] = issue.keys;
+    const shape = (issue.inst as z.ZodObject | undefined)?.shape ?? {};
+    return `Unknown key ${quote(key)}.${didYouMean(key, Object.keys(shape))}`;
+  }
+  if (issue.input === undefined && issue.code !== "custom") return "Required, but missing.";
+  return undefined;
+}
+
+/** Of a union's branches, the one that the value came closest to: the deepest complaint, then the fewest. */
+function closestBranch(branches: readonly (readonly z.core.$ZodIssue[])[]): readonly z.core.$ZodIssue[] | undefined {
+  const depth = (issues: readonly z.core.$ZodIssue[]): number =>
+    issues.reduce((most, issue) => Math.max(most, issue.path.length + (issue.code === "invalid_type" ? 0 : 0.5)), 0);
+  return [...branches].sort((a, b) => depth(b) - depth(a) || a.length - b.length)[0];
+}
+
+function flatten(issues: readonly z.core.$ZodIssue[], above: Path): Problem[] {
+  // A misspelt key also makes the right one missing, and the misspelling is the cause.
+  const ordered = issues.toSorted((a, b) => +(b.code === "unrecognized_keys") - +(a.code === "unrecognized_keys"));
+  return ordered.flatMap((issue) => {
+    const path = [...above, ...(issue.path as Path)];
+    const branch = issue.code === "invalid_union" ? closestBranch(issue.errors) : undefined;
+    if (branch) return flatten(branch, path);
+    if (issue.code === "invalid_key") return flatten(issue.issues, path);
+    const [unknownKey] = issue.code === "unrecognized_keys" ? issue.keys : [];
+    return [{ path: unknownKey === undefined ? path : [...path, unknownKey], message: issue.message }];
+  });
+}
+
+/** Why a schema refuses a value, the likeliest cause first. It parses again, so that the accepting path stays fast. */
+export function schemaProblems(schema: z.ZodType, value: unknown): Problem[] {
+  return flatten(schema.safeParse(value, { error: wording }).error?.issues ?? [], []);
+}
+
+/** The first few of `schemaProblems`, on one line. */
+export function schemaComplaint(schema: z.ZodType, value: unknown): string {
+  return schemaProblems(schema, value).slice(0, 5).map(problemText).join(" | ");
+}

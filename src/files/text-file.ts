@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { InputError } from "../errors/input-error.js";
+import { messageOf } from "../errors/stage-error.js";
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: "There is no such file.",
+  EISDIR: "This is a folder, not a file.",
+  EACCES: "Reading it is not permitted.",
+};
+
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+}
+
+/** Text as people save it (UTF-8 or UTF-16 with a BOM, any line ending), with `\n` alone. Undefined for other bytes. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  try {
+    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    return text.includes("\0") ? undefined : text.replace(/\r\n?/g, "\n");
+  } catch {
+    return undefined;
+  }
+}
+
+export function readText(file: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new InputError("unreadable_file", reason, { file });
+  }
+  const text = decodeText(bytes);
+  if (text !== undefined) return text;
+  const lines = bytes.toString("utf8").split(/\r\n?|\n/);
+  const line = lines.findIndex((each) => each.includes("\uFFFD") || each.includes("\0")) + 1;
+  throw new InputError("bad_encoding", "This is not UTF-8 text. Save the file as UTF-8.", { file, line });
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+/** Where zod's wrappers and containers keep the schemas inside them. */
+const CHILDREN = ["innerType", "element", "valueType", "in", "rest", "options", "items"];
+
+const made = new WeakMap<z.ZodType, z.ZodType>();
+
+/** The same schema, except that an object which would drop unknown keys refuses them. */
+export function deepStrict(schema: z.ZodType): z.ZodType {
+  const known = made.get(schema);
+  if (known) return known;
+  if (schema instanceof z.ZodLazy) return z.lazy(() => deepStrict(schema.unwrap() as z.ZodType));
+  const changes: PropertyDescriptorMap = {};
+  const change = (key: string, value: unknown): void => {
+    changes[key] = { value, enumerable: true, configurable: true, writable: true };
+  };
+  for (const key of CHILDREN) {
+    const child = Reflect.get(schema.def, key) as z.ZodType | z.ZodType[] | null | undefined;
+    if (child) change(key, Array.isArray(child) ? child.map(deepStrict) : deepStrict(child));
+  }
+  if (schema instanceof z.ZodObject) {
+    const shape = {};
+    // Getters, because a shape may hold its own schema.
+    for (const field of Object.keys(schema.shape)) {
+      Object.defineProperty(shape, field, {
+        enumerable: true,
+        configurable: true,
+        get: () => deepStrict(schema.shape[field]),
+      });
+    }
+    change("shape", shape);
+    change("catchall", schema.def.catchall ?? z.never());
+  }
+  const def = Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(schema.def), ...changes });
+  const strict = Object.keys(changes).length ? schema.clone(def as typeof schema.def) : schema;
+  made.set(schema, strict);
+  return strict;
+}

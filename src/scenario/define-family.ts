@@ -1,0 +1,67 @@
+import type { UserBrief } from "../actors/actors.js";
+import type { Outcome } from "../grading/expectation.js";
+import type { Clock } from "../world/clock.js";
+import type { Random } from "../world/random.js";
+import type { World } from "../world/world.js";
+import type { Split } from "./scenario.js";
+import type { SolverAgent } from "./solver.js";
+
+/** A task's `expect`, as in a task file. */
+export type Expect = "unchanged" | Partial<Outcome> | { readonly any_of: readonly ("unchanged" | Partial<Outcome>)[] };
+
+export interface GeneratorContext {
+  readonly random: Random;
+  /** The base state. What the generator writes here is the state that the task starts in. */
+  readonly world: World;
+  readonly clock: Clock;
+}
+
+export interface GeneratedTask<Params> {
+  readonly request: string;
+  /** What the request says, in the form that the solver reads. Nothing that an agent couldn't know. */
+  readonly params: Params;
+  readonly expect: Expect;
+  readonly user?: UserBrief | undefined;
+  readonly tags?: readonly string[];
+  /** Default: the scenario's `max_turns`. */
+  readonly maxTurns?: number;
+}
+
+interface Recipe<Params> {
+  readonly tags?: readonly string[];
+  /** Makes a task, working out `expect` from the world. Undefined rejects this draw (a tie, say) for another. */
+  generate(context: GeneratorContext): GeneratedTask<Params> | undefined;
+  /** Reaches `expect` with what an agent has. A string that it returns is the last reply. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a solver need not return anything
+  solve(params: Params, agent: SolverAgent): Promise<string | void>;
+}
+
+export interface FamilyDefinition<Params> extends Recipe<Params> {
+  /** Becomes a tag of each of its tasks. */
+  readonly name: string;
+  /** How often it is drawn, against the other families: a whole number. Default: 1. */
+  readonly weight?: number;
+}
+
+export interface TaskDefinition<Params> extends Recipe<Params> {
+  readonly id: string;
+  /** Default: `test`. */
+  readonly split?: Split;
+}
+
+export type Family = FamilyDefinition<unknown> & { readonly kind: "family" };
+export type ComputedTask = TaskDefinition<unknown> & { readonly kind: "task" };
+
+/** A family of tasks, one for each seed. */
+export function defineFamily<Params>(definition: FamilyDefinition<Params>): Family {
+  const { name, weight = 1 } = definition;
+  if (!name) throw new Error("A family needs a name.");
+  if (!Number.isInteger(weight) || weight < 1) throw new Error(`The weight of ${name} must be a whole number from 1.`);
+  return { ...definition, kind: "family" };
+}
+
+/** One task with a fixed id, whose expectation is worked out from the world. */
+export function defineTask<Params>(definition: TaskDefinition<Params>): ComputedTask {
+  if (!definition.id) throw new Error("A task needs an id.");
+  return { ...definition, kind: "task" };
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import type { Tool, ToolContext } from "../backends/tool.js";
+import type { JsonObject } from "../world/json.js";
+import { deepStrict } from "./deep-strict.js";
+
+export interface ToolDefinition<Input extends z.ZodObject> {
+  /** Letters, digits, `_` and `-`, at most 64: what model providers accept. */
+  readonly name: string;
+  readonly description: string;
+  /** Unknown keys are refused at every depth. */
+  readonly input: Input;
+  /** The tool changes nothing, so it is safe to repeat. Default: false. */
+  readonly readOnly?: boolean;
+  /** Returns text, or a value that is sent as JSON. Throw `ToolError` to refuse the call. */
+  run(input: z.output<Input>, context: ToolContext): unknown;
+}
+
+/** Drops what zod says that only costs a model tokens, and says that unknown keys are refused. */
+function tidy({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (schema.type === "object") schema.additionalProperties ??= false;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  if (schema.format) delete schema.pattern;
+}
+
+export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition<Input>): Tool {
+  const { name, description, input, readOnly = false, run } = definition;
+  if (!/^[\w-]{1,64}$/.test(name ?? "")) {
+    throw new Error(`The tool name ${JSON.stringify(name)} must be 1 to 64 letters, digits, "_" or "-".`);
+  }
+  if (!description) throw new Error(`The tool ${name} needs a description.`);
+  if (!(input instanceof z.ZodObject)) throw new Error(`The input of the tool ${name} must be z.object({…}).`);
+  if (typeof run !== "function") throw new Error(`The tool ${name} needs a run function.`);
+  const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: "input", override: tidy });
+  return { name, description, inputSchema: inputSchema as JsonObject, readOnly, input: deepStrict(input), run };
+}

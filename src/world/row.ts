@@ -1,0 +1,39 @@
+import { canonicalJson, type Json } from "./json.js";
+import type { Row, TableSpec } from "./table-spec.js";
+
+/** A key as a `Map` can hold it. */
+export type Slot = string | number;
+
+/** The value of a single key field, or the values of a composite key in order. */
+export type Key = string | number | readonly (string | number)[];
+
+export function slotOf(key: Json): Slot {
+  return typeof key === "string" || typeof key === "number" ? key : canonicalJson(key);
+}
+
+export function keyOf(row: Row, { key }: TableSpec): Json {
+  return key.length === 1 ? (row[key[0] as string] ?? null) : key.map((field) => row[field] ?? null);
+}
+
+/** The first key field that the row lacks, or holds something other than text or a number in. */
+export function faultyKeyField(row: Row, { key }: TableSpec): string | undefined {
+  return key.find((field) => typeof row[field] !== "string" && typeof row[field] !== "number");
+}
+
+function frozenValue(value: unknown): Json {
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "number" && Number.isFinite(value)) return value + 0;
+  if (Array.isArray(value)) return Object.freeze(value.map(frozenValue));
+  if (Object.prototype.toString.call(value) === "[object Object]") return frozenRow(value as object);
+  throw new TypeError(`A row holds only JSON values, and ${String(value)} is not one.`);
+}
+
+/** A deep, frozen copy without undefined fields, so that no code can change a row behind the world's back. */
+export function frozenRow(fields: object): Row {
+  const row: Record<string, Json> = {};
+  for (const field of Object.keys(fields)) {
+    const value = (fields as Record<string, unknown>)[field];
+    if (value !== undefined && field !== "__proto__") row[field] = frozenValue(value);
+  }
+  return Object.freeze(row);
+}

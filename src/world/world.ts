@@ -1,0 +1,108 @@
+import { quote } from "../errors/schema-problem.js";
+import { ToolError } from "../errors/tool-error.js";
+import type { Match } from "./base-table.js";
+import { faultyKeyField, frozenRow, type Key, keyOf, slotOf } from "./row.js";
+import type { Store } from "./store.js";
+import type { Row } from "./table-spec.js";
+
+/** Names a table and carries its rows' type. */
+export interface TableRef<R extends object = Row> {
+  readonly name: string;
+  /** What new keys start with: `BK` gives `BK-0001`. Default: the first three letters of the name, in capitals. */
+  readonly idPrefix?: string | undefined;
+  /** What a row is called in a refusal. Default: "row in <name>". */
+  readonly noun?: string | undefined;
+  readonly schema?: { readonly _zod: { readonly output: R } };
+}
+
+/** Fields that must equal these values. An undefined value is no condition; null matches an absent field. */
+export type Where<R> = {
+  readonly [Field in keyof R]?: Extract<R[Field], string | number | boolean> | null | undefined;
+};
+
+/** One table of a world. Rows are frozen: change them with `update`. */
+export class Table<R extends object> {
+  constructor(
+    private readonly store: Store,
+    private readonly ref: TableRef<R>,
+  ) {}
+
+  get(key: Key): Readonly<R> | undefined {
+    return this.store.get(this.ref.name, slotOf(key)) as R | undefined;
+  }
+
+  /** The row, or a refusal that tells the agent that there is none. */
+  require(key: Key): Readonly<R> {
+    const row = this.get(key);
+    if (!row) throw new ToolError(`There is no ${this.noun} with the id ${quote(String(key))}.`);
+    return row;
+  }
+
+  /** Indexed, so it costs what it finds. The list is the caller's to sort. */
+  where(match: Where<R>): Readonly<R>[] {
+    return this.store.where(this.ref.name, match as Match) as R[];
+  }
+
+  /** The first row that `where` would give. */
+  find(match: Where<R>): Readonly<R> | undefined {
+    return this.where(match)[0];
+  }
+
+  all(): Readonly<R>[] {
+    return this.where({});
+  }
+
+  /** Adds a row that has its key. A key in use refuses the call. */
+  insert(fields: R): Readonly<R> {
+    const { name } = this.ref;
+    const { spec } = this.store.base(name);
+    const row = frozenRow(fields);
+    const lacking = faultyKeyField(row, spec);
+    if (lacking) throw new Error(`A new row of "${name}" needs text or a number in its key field "${lacking}".`);
+    const key = keyOf(row, spec);
+    if (this.store.get(name, slotOf(key)))
+      throw new ToolError(`The ${this.noun} ${quote(String(key))} exists already.`);
+    this.store.write(name, slotOf(key), row);
+    return row as R;
+  }
+
+  /** Adds a row under the next counted key. Name the key field as `KeyField` when it is not `id`. */
+  create<KeyField extends string = "id">(fields: Omit<R, NoInfer<KeyField>>): Readonly<R> {
+    const { name, idPrefix = name.slice(0, 3).toUpperCase() } = this.ref;
+    const { key, generated } = this.store.base(name).spec;
+    if (!generated) throw new Error(`To create rows in "${name}", mark it "generated: true" in scenario.yaml.`);
+    const keyed = { [key[0] as string]: this.store.freeKey(name, idPrefix) };
+    // Spread twice: the key comes first in the row, and no given field replaces it.
+    return this.insert({ ...keyed, ...fields, ...keyed } as R);
+  }
+
+  /** Changes the given fields and returns the new row. An undefined value leaves its field as it is. */
+  update(key: Key, changes: { readonly [Field in keyof R]?: R[Field] | undefined }): Readonly<R> {
+    const { name } = this.ref;
+    const row: Row = Object.freeze({ ...this.require(key), ...frozenRow(changes) });
+    const slot = slotOf(key);
+    if (slotOf(keyOf(row, this.store.base(name).spec)) !== slot) throw new Error(`A key of "${name}" can't change.`);
+    this.store.write(name, slot, row);
+    return row as R;
+  }
+
+  /** Removes the row and returns it. */
+  delete(key: Key): Readonly<R> {
+    const row = this.require(key);
+    this.store.write(this.ref.name, slotOf(key), null);
+    return row;
+  }
+
+  private get noun(): string {
+    return this.ref.noun ?? `row in ${this.ref.name}`;
+  }
+}
+
+/** An episode's tables, as tools and generators see them. */
+export class World {
+  constructor(private readonly store: Store) {}
+
+  table<R extends object = Row>(table: TableRef<R> | string): Table<R> {
+    return new Table(this.store, typeof table === "string" ? { name: table } : table);
+  }
+}
