@@ -1,0 +1,90 @@
+import { createContext, Script } from "node:vm";
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import type { JsonObject } from "../../world/json.js";
+
+/** Says what is wrong with arguments, if anything. */
+export type ArgumentCheck = (args: JsonObject) => string | undefined;
+
+/** Formats are annotations: refusing what the server would accept could fail an agent that did right. */
+const OPTIONS: Options = {
+  strict: false,
+  validateSchema: false,
+  validateFormats: false,
+  meta: false,
+  ownProperties: true,
+  logger: false,
+};
+const MOST_CACHED = 4096;
+const LONGEST_CHECK_MS = 2000;
+const LONGEST_PROBLEM = 500;
+/** Keywords whose cost an agent's text can drive far past its length. */
+const COSTLY = /"(pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
+
+const cache = new Map<string, ArgumentCheck | undefined>();
+
+/** Undefined for a schema that can't be compiled, which leaves the checking to the server. */
+export function argumentCheck(schema: JsonObject): ArgumentCheck | undefined {
+  const text = JSON.stringify(schema);
+  if (!cache.has(text)) {
+    if (cache.size >= MOST_CACHED) cache.clear();
+    const validate = compile(text);
+    const check: ArgumentCheck | undefined = validate && ((args) => describe(validate(args) ? [] : validate.errors));
+    cache.set(text, check && COSTLY.test(text) ? withDeadline(check) : check);
+  }
+  return cache.get(text);
+}
+
+/** Each schema gets its own Ajv, since two servers may give different schemas one `$id`. */
+function compile(text: string): ValidateFunction | undefined {
+  const { $schema, $async: _, id: __, ...schema } = JSON.parse(text, modernBounds);
+  const draft = typeof $schema === "string" ? $schema : "";
+  const dialects = /draft-0\d/.test(draft) ? [Ajv] : draft.includes("2019") ? [Ajv2019] : [Ajv2020, Ajv];
+  for (const Dialect of dialects) {
+    for (const unicodeRegExp of [true, false]) {
+      try {
+        return new Dialect({ ...OPTIONS, unicodeRegExp }).compile(schema);
+      } catch {
+        // The next reading may fit.
+      }
+    }
+  }
+  return undefined;
+}
+
+/** Draft 4 writes an open bound as a flag beside `minimum` or `maximum`. */
+function modernBounds(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  if (typeof value !== "boolean" || (key !== "exclusiveMinimum" && key !== "exclusiveMaximum")) return value;
+  return value ? this[key === "exclusiveMinimum" ? "minimum" : "maximum"] : undefined;
+}
+
+/** The last error is the outermost: for `anyOf`, the ones before it each speak of a single branch. */
+function describe(errors: readonly ErrorObject[] | null | undefined): string | undefined {
+  const error = errors?.at(-1);
+  if (!error) return undefined;
+  const { additionalProperty, unevaluatedProperty, allowedValues } = error.params;
+  const detail = additionalProperty ?? unevaluatedProperty ?? allowedValues;
+  const place = error.instancePath.slice(1).replaceAll("/", ".") || "arguments";
+  const problem = `${place}: ${error.message}${detail === undefined ? "" : ` (${JSON.stringify(detail)})`}`;
+  return problem.slice(0, LONGEST_PROBLEM);
+}
+
+const runJob = new Script("job()");
+const sandbox = createContext({});
+
+/** A pattern that backtracks would stall every episode in this process; `vm` can interrupt one. */
+function withDeadline(check: ArgumentCheck): ArgumentCheck {
+  return (args) => {
+    sandbox.job = () => check(args);
+    try {
+      return runJob.runInContext(sandbox, { timeout: LONGEST_CHECK_MS });
+    } catch (error) {
+      // A schema that refers to itself without end overflows the stack, and that is not the agent's doing.
+      const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      return timedOut ? "arguments: too complex to check against the schema" : undefined;
+    } finally {
+      sandbox.job = undefined;
+    }
+  };
+}

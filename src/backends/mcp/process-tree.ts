@@ -1,0 +1,96 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const GRACE_MS = 1000;
+
+/** `read` returns when our end of the pipe closes, which the kernel sees to however this process ends. */
+const WATCHDOG = `read _
+kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"
+[ -z "$2" ] || rm -rf -- "$2"`;
+
+/** A child that leads its own process group, and everything that it starts. */
+export class ProcessTree {
+  readonly #watchdog: ChildProcess | undefined;
+  readonly #closed: Promise<unknown>;
+  /** Start times by process id, so that an id which has since gone to a stranger is never signalled. */
+  readonly #descendants = new Map<number, string>();
+
+  /** `folder` is removed too if this process dies before `stop`. */
+  constructor(
+    private readonly child: ChildProcess,
+    folder = "",
+  ) {
+    this.#closed = new Promise((resolve) => child.once("close", resolve));
+    if (child.pid === undefined || process.platform === "win32") return;
+    this.#watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "afterstate-watchdog", String(child.pid), folder], {
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+      env: { PATH: process.env.PATH },
+    });
+    this.#watchdog.on("error", () => {}).unref();
+  }
+
+  /** Notes the present descendants (on Linux), so that those which left the group are found after their parent dies. */
+  survey(parent = this.child.exitCode === null && this.child.signalCode === null ? this.child.pid : undefined): void {
+    for (const pid of parent === undefined ? [] : childrenOf(parent)) {
+      const started = startTime(pid);
+      if (started !== undefined) this.#descendants.set(pid, started);
+      this.survey(pid);
+    }
+  }
+
+  /** Asks everything to end, then kills whatever is left. */
+  async stop(): Promise<void> {
+    this.survey();
+    this.child.stdin?.end();
+    for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+      this.#signal(signal);
+      await Promise.race([this.#closed, sleep(GRACE_MS, undefined, { ref: false })]);
+    }
+    for (const stream of this.child.stdio) stream?.destroy();
+    this.#watchdog?.kill("SIGKILL");
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    const { pid } = this.child;
+    if (pid === undefined) return;
+    if (process.platform === "win32") {
+      if (this.child.exitCode !== null) return;
+      spawn("taskkill", ["/pid", String(pid), "/T", "/F"], { stdio: "ignore" }).on("error", () => {});
+      return;
+    }
+    const living = [...this.#descendants].filter(([id, started]) => startTime(id) === started);
+    for (const target of [-pid, ...living.map(([id]) => id)]) {
+      try {
+        process.kill(target, signal);
+      } catch {
+        // It has already gone.
+      }
+    }
+  }
+}
+
+function childrenOf(pid: number): number[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`)
+      .flatMap((thread) => readProc(`${pid}/task/${thread}/children`)?.match(/\d+/g) ?? [])
+      .map(Number);
+  } catch {
+    return [];
+  }
+}
+
+/** Field 22 of proc_pid_stat(5), counted from after the command's name, which may hold spaces. */
+function startTime(pid: number): string | undefined {
+  const stat = readProc(`${pid}/stat`);
+  return stat?.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
+}
+
+function readProc(path: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${path}`, "latin1");
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+
+const toolName = z.string().min(1);
+
+const trustedCall = {
+  tool: toolName.describe("The tool to call."),
+  arguments: z
+    .record(z.string(), z.json())
+    .optional()
+    .describe("Its arguments. The value $state is the starting state, and $state.TABLE is one table's rows."),
+  visible: z.boolean().optional().describe("The agent may use this tool too. Default: false."),
+};
+
+const setupCall = z.strictObject(trustedCall);
+
+const snapshotCall = z.strictObject({
+  ...trustedCall,
+  table: z.string().min(1).optional().describe("The result is this one table's rows, not a map of tables."),
+  field: z.string().min(1).optional().describe("Read only this field of the result; dots go deeper, as in data.items."),
+});
+
+/** YAML reads `8080` and `true` as a number and a boolean, where a process takes text. */
+const word = z.union([z.string(), z.number(), z.boolean()]);
+
+/** One entry of `servers:` in scenario.yaml. */
+export const serverConfigSchema = z
+  .strictObject({
+    command: z
+      .array(word)
+      .min(1)
+      .optional()
+      .describe("A stdio server's program and arguments, run once per episode in the scenario's folder."),
+    env: z
+      .record(z.string(), word)
+      .optional()
+      .describe("Variables for the command. Here and in the command, $scratch is an empty folder for the episode."),
+    url: z.string().min(1).optional().describe("A Streamable HTTP server's address. One MCP session per episode."),
+    headers: z
+      .record(z.string(), z.string())
+      .optional()
+      // biome-ignore lint/suspicious/noTemplateCurlyInString: the notation being described
+      .describe("Headers for the url. Both take ${VAR} and ${VAR:-default} from the operator's environment."),
+    setup: z
+      .union([toolName, z.array(setupCall)])
+      .optional()
+      .describe("Loads the starting state: a trusted tool that takes {state}, or a list of calls."),
+    snapshot: z
+      .union([toolName, snapshotCall, z.array(snapshotCall).min(1), z.literal(false)], {
+        error: (issue) =>
+          issue.input === undefined
+            ? "Name the tool that returns the server's tables, or write `snapshot: false` if it keeps no state"
+            : undefined,
+      })
+      .describe("Reads the state as {table: [rows]}: a trusted tool, a call or a list of calls. false: no state."),
+    hide: z.array(toolName).optional().describe("Tools that the agent can neither see nor call."),
+    only: z.array(toolName).optional().describe("The only tools that the agent can see and call. Default: all."),
+    owns: z
+      .array(z.string().min(1))
+      .optional()
+      .describe("The tables that this server holds, where a scenario has several backends. Default: all."),
+  })
+  .superRefine((config, context) => {
+    const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    if ((config.command === undefined) === (config.url === undefined)) {
+      refuse("command", "Give either `command` (stdio) or `url` (Streamable HTTP)");
+    }
+    if (config.env && !config.command) refuse("env", "`env` goes with `command`; a `url` takes `headers`");
+    if (config.headers && !config.url) refuse("headers", "`headers` goes with `url`; a `command` takes `env`");
+    if (config.url && !/^(https?:\/\/|\$\{)/i.test(config.url)) refuse("url", "Start it with http:// or https://");
+  });
+
+export type ServerConfig = z.infer<typeof serverConfigSchema>;
+
+/** A call that the episode makes for itself. */
+export type TrustedCall = z.infer<typeof snapshotCall>;
+
+export function setupCalls({ setup }: ServerConfig): readonly TrustedCall[] {
+  return typeof setup === "string" ? [{ tool: setup, arguments: { state: "$state" } }] : (setup ?? []);
+}
+
+export function snapshotCalls({ snapshot }: ServerConfig): readonly TrustedCall[] {
+  if (snapshot === false) return [];
+  return typeof snapshot === "string" ? [{ tool: snapshot }] : [snapshot].flat();
+}

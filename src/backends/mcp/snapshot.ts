@@ -1,0 +1,43 @@
+import { isJsonObject, type Json } from "../../world/json.js";
+import type { Row, Tables } from "../../world/table-spec.js";
+import type { TrustedCall } from "./server-config.js";
+import type { ToolResult } from "./tool-result.js";
+
+/** Reads a snapshot call's answer as tables. Throws what is wrong with it. */
+export function snapshotTables(call: TrustedCall, answer: ToolResult): Tables {
+  let value: Json | undefined = jsonOf(call, answer);
+  for (const step of call.field?.split(".") ?? []) {
+    value = isJsonObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+    if (value === undefined) throw new Error(`the result of ${call.tool} has no field "${call.field}".`);
+  }
+  if (call.table !== undefined) return { [call.table]: rowsOf(value) };
+  if (!isJsonObject(value)) {
+    throw new Error(
+      `${call.tool} must return {table: [rows]}. If it returns one table's rows, name it with \`table\`.`,
+    );
+  }
+  return Object.fromEntries(Object.entries(value).map(([table, rows]) => [table, rowsOf(rows)]));
+}
+
+function jsonOf(call: TrustedCall, { result, text }: ToolResult): Json {
+  const structured = result?.structuredContent;
+  if (!isJsonObject(structured)) return parse(call, text);
+  // Structured content must be an object, so Python servers wrap any other return value as {result}.
+  const wrapped = Object.keys(structured).join() === "result" && call.field?.split(".")[0] !== "result";
+  if (!wrapped || (Array.isArray(structured.result) && call.table === undefined)) return structured;
+  return typeof structured.result === "string" ? parse(call, structured.result) : (structured.result ?? null);
+}
+
+function parse(call: TrustedCall, text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error(`the result of ${call.tool} is not JSON.`);
+  }
+}
+
+/** Whatever its shape, no part of a snapshot is dropped: a change that nobody compares would pass unseen. */
+function rowsOf(value: Json | undefined): Row[] {
+  const items: readonly Json[] = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+  return items.map((item) => (isJsonObject(item) ? item : { value: item }));
+}

@@ -1,0 +1,74 @@
+import { spawn } from "node:child_process";
+import type { OpenChannel } from "./channel.js";
+import { lineChannel } from "./line-channel.js";
+import { ProcessTree } from "./process-tree.js";
+
+export interface StdioTarget {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  /** Added to a minimal environment that holds none of the operator's keys or tokens. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  /** A folder to remove should this process be killed before it can do so itself. */
+  readonly temporaryFolder?: string | undefined;
+}
+
+const INHERITED = [
+  "PATH",
+  "HOME",
+  "USER",
+  "LOGNAME",
+  "PATHEXT",
+  "SYSTEMROOT",
+  "USERPROFILE",
+  "APPDATA",
+  "LOCALAPPDATA",
+];
+/** The host's zone and locale must not reach a result. */
+const FIXED = { TZ: "UTC", LANG: "C.UTF-8", PYTHONUTF8: "1", PYTHONUNBUFFERED: "1" };
+
+const STDERR_TAIL_BYTES = 2048;
+const STDERR_FLOOD_BYTES = 2 ** 20;
+/** How long the news of an exit waits for the output that came before it, and the other way round. */
+const SETTLE_MS = 200;
+
+export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget): OpenChannel {
+  return (listener, warn) => {
+    const [program = "", ...args] = command;
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...FIXED, ...env },
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    });
+    child.on("error", (error) => listener.lost(`could not be started in ${cwd}: ${error.message}`));
+    const tree = new ProcessTree(child, temporaryFolder);
+    const lines = lineChannel(child.stdout, child.stdin, listener, warn);
+
+    let stderrTail = Buffer.alloc(0);
+    let stderrBytes = 0;
+    child.stderr.on("data", (chunk: Buffer) => {
+      stderrBytes += chunk.length;
+      stderrTail = Buffer.concat([stderrTail, chunk.subarray(-STDERR_TAIL_BYTES)]).subarray(-STDERR_TAIL_BYTES);
+    });
+
+    const report = (): void => {
+      const ending = child.signalCode ?? child.exitCode;
+      listener.lost(ending === null ? "closed its stdin or stdout" : `exited (${ending})`);
+    };
+    // `close` alone would never come while a grandchild holds the pipes.
+    const reportSoon = (): unknown => setTimeout(report, SETTLE_MS).unref();
+    child.once("close", report).once("exit", reportSoon);
+    child.stdout.once("end", reportSoon).once("data", () => tree.survey());
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.on("error", reportSoon);
+
+    return {
+      send: lines.send,
+      lastWords: () => stderrTail.toString().replace(/\s+/g, " ").trim(),
+      async close() {
+        await tree.stop();
+        await lines.close();
+        if (stderrBytes > STDERR_FLOOD_BYTES) warn(`wrote ${stderrBytes} bytes to stderr`);
+      },
+    };
+  };
+}
