@@ -1,0 +1,62 @@
+import { createHash } from "node:crypto";
+import type { ToolSpec } from "../backends/backend.js";
+import { canonicalJson } from "../world/json.js";
+import type { Manifest, RecordedTool } from "./manifest.js";
+import type { TrialHead } from "./trial.js";
+
+/** What an agent is given before the conversation starts. */
+export interface Briefing {
+  /** The system messages, in order. */
+  readonly prompts: readonly string[];
+  readonly tools: readonly ToolSpec[];
+}
+
+/** The part of a manifest that holds each prompt and toolset once. */
+export type Library = Pick<Manifest, "prompts" | "toolsets">;
+
+export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+const shortHash = (text: string): string => sha256(text).slice(0, 16);
+
+// Episodes of one scenario share their list of tools, so it is hashed once rather than once a trial.
+const hashedToolsets = new WeakMap<readonly ToolSpec[], { hash: string; tools: RecordedTool[] }>();
+
+function hashedToolset(specs: readonly ToolSpec[]): { hash: string; tools: RecordedTool[] } {
+  let hashed = hashedToolsets.get(specs);
+  if (!hashed) {
+    const tools = specs.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema }));
+    hashed = { hash: shortHash(canonicalJson(tools)), tools };
+    hashedToolsets.set(specs, hashed);
+  }
+  return hashed;
+}
+
+/** The hashes that stand for a briefing, and its contents under them. */
+export function indexBriefing(briefing: Briefing): { prompts: string[]; toolset: string; library: Library } {
+  const prompts = briefing.prompts.filter(Boolean).map((text) => [shortHash(text), text] as const);
+  const { hash, tools } = hashedToolset(briefing.tools);
+  return {
+    prompts: prompts.map(([key]) => key),
+    toolset: hash,
+    library: { prompts: Object.fromEntries(prompts), toolsets: { [hash]: tools } },
+  };
+}
+
+export function mergeLibraries(...libraries: readonly Library[]): Library {
+  return {
+    prompts: Object.assign({}, ...libraries.map(({ prompts }) => prompts)),
+    toolsets: Object.assign({}, ...libraries.map(({ toolsets }) => toolsets)),
+  };
+}
+
+/** What a trial's agent was given. Undefined when the manifest lacks any of it. */
+export function briefingOf(manifest: Manifest, trial: TrialHead): Briefing | undefined {
+  const scenario = manifest.scenarios.find(({ name }) => name === trial.scenario);
+  const prompts = (trial.prompts ?? scenario?.prompts)?.map((hash) => manifest.prompts[hash]);
+  const tools = manifest.toolsets[trial.toolset ?? scenario?.toolset ?? ""];
+  if (!tools || !prompts?.every((text) => text !== undefined)) return undefined;
+  return {
+    prompts,
+    tools: tools.map(({ name, description, input_schema }) => ({ name, description, inputSchema: input_schema })),
+  };
+}

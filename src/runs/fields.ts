@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+
+/** Rises only when an older reader would misread a run. A new field with a default leaves it alone. */
+export const FORMAT_VERSION = 1;
+
+export const MANIFEST_FILE = "manifest.json";
+export const TRIALS_FILE = "trials.jsonl";
+
+/** Nothing that afterstate writes nests deeper, and code that recurses over a value is safe up to here. */
+export const DEEPEST = 512;
+
+// Whatever JSON.parse gave is JSON. Passing it through uncopied is fast, and keeps keys such as `__proto__`.
+export const json = z.custom<Json>((value) => value !== undefined, "expected a value");
+export const jsonObject = z.custom<JsonObject>(isJsonObject, "expected an object");
+
+export const count = z.int().nonnegative();
+
+/** The key of a prompt or a toolset in the manifest. */
+export const contentHash = z.string().regex(/^[0-9a-f]{16}$/);
+
+/** Which user played. */
+export const userKind = z.enum(["scripted", "model", "none"]);
+
+/** The first thing wrong with a value, as a phrase. */
+export function firstIssue(error: z.ZodError): string {
+  const [issue] = error.issues;
+  return `${issue?.path.join(".") || "the whole"}: ${issue?.message}`;
+}

@@ -1,0 +1,81 @@
+import type { Message } from "../actors/transcript.js";
+import type { EpisodeRecord } from "../episode/record.js";
+import type { Usage } from "../models/model.js";
+import type { Remains } from "../scenario/scenario.js";
+import type { Attempt } from "./to-trial.js";
+import type { RecordedMessage, RecordedUsage, Trial } from "./trial.js";
+
+export function usageOf(recorded: RecordedUsage): Usage {
+  return {
+    requests: recorded.requests,
+    input: recorded.input_tokens,
+    cachedInput: recorded.cached_input_tokens,
+    output: recorded.output_tokens,
+    reasoning: recorded.reasoning_tokens,
+    costUsd: recorded.cost_usd,
+  };
+}
+
+function messageFrom(recorded: RecordedMessage): Message {
+  if (recorded.role === "tool") {
+    const { direct_response, ...result } = recorded;
+    return { ...result, directResponse: direct_response };
+  }
+  if (recorded.role !== "calls") return recorded;
+  const calls = recorded.calls.map(({ parse_error, raw_arguments, ...call }) => ({
+    ...call,
+    parseError: parse_error,
+    rawArguments: raw_arguments,
+  }));
+  return { role: "calls", calls };
+}
+
+/** What grading needs, to grade a saved trial again. */
+export function remainsOf(trial: Trial): Remains {
+  return {
+    effects: trial.effects,
+    transcript: trial.transcript.map(messageFrom),
+    reply: trial.reply,
+    finishReason: trial.finish_reason,
+    evidence: trial.evidence,
+  };
+}
+
+/** With `attemptOf`, the inverse of `trialOf`. An interrupted attempt has no verdict, and comes back as an error. */
+export function recordOf(trial: Trial): EpisodeRecord {
+  return {
+    ...remainsOf(trial),
+    verdict: trial.verdict === "interrupted" ? "system_error" : trial.verdict,
+    reward: trial.reward,
+    stage: trial.stage ?? undefined,
+    error: trial.error ?? undefined,
+    episodeId: trial.episode_id,
+    scenario: trial.scenario,
+    scenarioHash: trial.scenario_hash,
+    taskUid: trial.task_uid,
+    tags: trial.tags,
+    findings: trial.findings,
+    rubrics: trial.rubrics,
+    expected: trial.expected,
+    flags: trial.flags,
+    detail: trial.detail ?? undefined,
+    callEffects: trial.call_effects,
+    turns: trial.turns,
+    user: trial.user,
+    unmatchedQuestions: trial.unmatched_questions,
+    usage: { user: usageOf(trial.usage.user), judge: usageOf(trial.usage.judge) },
+  };
+}
+
+export function attemptOf(trial: Trial): Attempt {
+  return {
+    model: trial.model,
+    repetition: trial.repetition,
+    attempt: trial.attempt,
+    usage: usageOf(trial.usage.agent),
+    reasoning: trial.reasoning,
+    asides: trial.asides,
+    totalMs: trial.timings.total_ms ?? undefined,
+    agentMs: trial.timings.agent_ms ?? undefined,
+  };
+}

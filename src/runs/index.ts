@@ -1,0 +1,21 @@
+export { type Briefing, briefingOf } from "./briefing.js";
+export { createManifest, hashTaskList, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
+export { FORMAT_VERSION, MANIFEST_FILE, TRIALS_FILE } from "./fields.js";
+export { attemptOf, recordOf, remainsOf, usageOf } from "./from-trial.js";
+export { isScored, Ledger, readLedger, type Standing } from "./ledger.js";
+export { type AgentKind, type Manifest, MOST_REPETITIONS } from "./manifest.js";
+export { type Difference, describeDifference, differences, manifestDifferences } from "./manifest-differences.js";
+export { readManifest } from "./manifest-file.js";
+export { type Cursor, type Entry, type LineSpan, readTrialAt, START, scanHeads, scanTrials } from "./reader.js";
+export { openRecorder, type Recorder } from "./recorder.js";
+export { type Attempt, completeRecord, interruptedTrial, recordedUsage, trialOf, UNKNOWN_USAGE } from "./to-trial.js";
+export {
+  type Note,
+  type RecordedMessage,
+  type RecordedUsage,
+  type Trial,
+  type TrialHead,
+  type TrialKey,
+  trialSchema,
+} from "./trial.js";
+export { RunWriter, type WriterOptions } from "./writer.js";

@@ -1,0 +1,56 @@
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../errors/input-error.js";
+import { deeperThan, isJsonObject } from "../world/json.js";
+import { errorCode, readError, writeError } from "./disk-error.js";
+import { DEEPEST, FORMAT_VERSION, firstIssue, MANIFEST_FILE } from "./fields.js";
+import { type Manifest, manifestSchema } from "./manifest.js";
+
+function readText(dir: string, file: string): string {
+  try {
+    if (!statSync(file).isFile()) throw new InputError("bad_run", "is not a file.", { file });
+    return readFileSync(file, "utf8").replace(/^\uFEFF/, "");
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT" && errorCode(error) !== "ENOTDIR") throw readError(error, file);
+    const problem = existsSync(dir) ? `is not a run: give the folder that holds ${MANIFEST_FILE}.` : "no such folder.";
+    throw new InputError("not_a_run", problem, { file: dir });
+  }
+}
+
+function checkManifest(value: unknown, file: string): Manifest {
+  if (isJsonObject(value) && typeof value.format_version === "number" && value.format_version > FORMAT_VERSION) {
+    const problem = `this run has format version ${value.format_version}, and this afterstate reads up to ${FORMAT_VERSION}. Upgrade afterstate.`;
+    throw new InputError("newer_format", problem, { file });
+  }
+  const invalid = (why: string) => new InputError("bad_run", `is not a valid manifest (${why}).`, { file });
+  if (deeperThan(value, DEEPEST)) throw invalid("it nests too deeply");
+  const parsed = manifestSchema.safeParse(value);
+  if (!parsed.success) throw invalid(firstIssue(parsed.error));
+  return parsed.data;
+}
+
+export function readManifest(dir: string): Manifest {
+  const file = join(dir, MANIFEST_FILE);
+  const text = readText(dir, file);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw new InputError("bad_run", "is damaged: it is not JSON.", { file });
+  }
+  return checkManifest(value, file);
+}
+
+/** Replaces the manifest in one step: a reader, or a crash, finds the old one or the new one. */
+export function writeManifest(dir: string, manifest: Manifest): void {
+  const file = join(dir, MANIFEST_FILE);
+  const draft = `${file}.new`;
+  checkManifest(manifest, file);
+  try {
+    writeFileSync(draft, `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw writeError(error, file);
+  }
+}

@@ -1,0 +1,38 @@
+import type { EpisodeRecord } from "../episode/record.js";
+import type { Briefing } from "./briefing.js";
+import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
+import { trialOf, UNKNOWN_USAGE } from "./to-trial.js";
+import { RunWriter } from "./writer.js";
+
+/** A server can't know what plays its episodes, so a recording has this one entry in place of models. */
+const CLIENT = "client";
+
+export interface Recorder {
+  /** Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written. */
+  add(record: EpisodeRecord, briefing?: Briefing): void;
+  close(): void;
+}
+
+/** Records a server's episodes as a run with no plan. A restart with the same scenarios and actors appends. */
+export async function openRecorder(
+  dir: string,
+  scenarios: readonly ScenarioFacts[],
+  actors: RunPlan["actors"],
+  limits?: RunPlan["limits"],
+): Promise<Recorder> {
+  const models = [{ id: CLIENT, kind: "client", settings: {} }] as const;
+  const manifest = await createManifest({ scenarios, actors, limits, models, tasks: null, repetitions: null });
+  const played = new Map<string, number>();
+  const writer = await RunWriter.open(dir, manifest, {
+    resume: true,
+    onSaved: ({ task_uid, repetition }) => played.set(task_uid, Math.max(repetition, played.get(task_uid) ?? 0)),
+  });
+  return {
+    add(record, briefing) {
+      const repetition = (played.get(record.taskUid) ?? 0) + 1;
+      writer.append(trialOf(record, { model: CLIENT, repetition, attempt: 1, usage: UNKNOWN_USAGE }), briefing);
+      played.set(record.taskUid, repetition);
+    },
+    close: () => writer.close(),
+  };
+}

@@ -1,0 +1,141 @@
+import type { Message } from "../actors/transcript.js";
+import type { EpisodeRecord } from "../episode/record.js";
+import type { Usage } from "../models/model.js";
+import { NO_USAGE } from "../models/usage.js";
+import type { Note, RecordedMessage, RecordedUsage, Trial } from "./trial.js";
+
+/** The usage of an agent whose model calls afterstate doesn't see. */
+export const UNKNOWN_USAGE: Usage = {
+  requests: 0,
+  input: null,
+  cachedInput: null,
+  output: null,
+  reasoning: null,
+  costUsd: null,
+};
+
+/** What the evaluator knows of an attempt, beside the episode's own record. */
+export interface Attempt {
+  /** An id from the manifest's `models`. */
+  readonly model: string;
+  /** From 1, like `attempt`. */
+  readonly repetition: number;
+  readonly attempt: number;
+  /** What the agent spent on this attempt alone: reports add up every line. */
+  readonly usage: Usage;
+  /** The agent's reasoning, by the index of the transcript entry that it led to. */
+  readonly reasoning?: readonly Note[] | undefined;
+  /** The text that came with tool calls, by the index of their `calls` entry. */
+  readonly asides?: readonly Note[] | undefined;
+  readonly totalMs?: number | undefined;
+  /** The part of `totalMs` spent waiting for the agent. */
+  readonly agentMs?: number | undefined;
+}
+
+export function recordedUsage(usage: Usage): RecordedUsage {
+  return {
+    requests: usage.requests,
+    input_tokens: usage.input,
+    cached_input_tokens: usage.cachedInput,
+    output_tokens: usage.output,
+    reasoning_tokens: usage.reasoning,
+    cost_usd: usage.costUsd,
+  };
+}
+
+function recordedMessage(message: Message): RecordedMessage {
+  if (message.role === "tool") {
+    const { role, id, name, content, error, directResponse } = message;
+    return { role, id, name, content, error, direct_response: directResponse };
+  }
+  if (message.role !== "calls") return { role: message.role, text: message.text };
+  const calls = message.calls.map((call) => ({
+    id: call.id,
+    name: call.name,
+    arguments: call.arguments,
+    parse_error: call.parseError,
+    raw_arguments: call.rawArguments,
+  }));
+  return { role: "calls", calls };
+}
+
+const milliseconds = (ms: number | undefined): number | null =>
+  ms === undefined ? null : Math.max(0, Math.round(ms * 100) / 100);
+
+export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
+  const problems = { missing: 0, wrong: 0, extra: 0, rubric: record.rubrics.filter(({ holds }) => !holds).length };
+  for (const { kind } of record.findings) problems[kind]++;
+  return {
+    task_uid: record.taskUid,
+    model: attempt.model,
+    repetition: attempt.repetition,
+    attempt: attempt.attempt,
+    verdict: record.verdict,
+    stage: record.stage ?? null,
+    error: record.error ?? null,
+    finish_reason: record.finishReason,
+    reward: record.reward,
+    scenario: record.scenario,
+    scenario_hash: record.scenarioHash,
+    tags: [...record.tags],
+    episode_id: record.episodeId,
+    recorded_at: new Date().toISOString(),
+    user: record.user,
+    turns: record.turns,
+    unmatched_questions: record.unmatchedQuestions,
+    flags: [...record.flags],
+    problems,
+    usage: {
+      agent: recordedUsage(attempt.usage),
+      user: recordedUsage(record.usage.user),
+      judge: recordedUsage(record.usage.judge),
+    },
+    timings: { total_ms: milliseconds(attempt.totalMs), agent_ms: milliseconds(attempt.agentMs) },
+    prompts: null,
+    toolset: null,
+    findings: record.findings,
+    rubrics: record.rubrics,
+    detail: record.detail ?? null,
+    reply: record.reply,
+    expected: record.expected,
+    effects: record.effects,
+    call_effects: record.callEffects,
+    evidence: record.evidence,
+    transcript: record.transcript.map(recordedMessage),
+    reasoning: attempt.reasoning ?? [],
+    asides: attempt.asides ?? [],
+  };
+}
+
+/** Whatever is known of an episode that left no record of its own. */
+export type PartialRecord = Pick<EpisodeRecord, "scenario" | "scenarioHash" | "taskUid"> & Partial<EpisodeRecord>;
+
+/** Fills in the rest as a `system_error` in which nothing happened. */
+export function completeRecord(known: PartialRecord): EpisodeRecord {
+  return {
+    verdict: "system_error",
+    finishReason: "system_error",
+    reward: 0,
+    episodeId: "",
+    tags: [],
+    effects: [],
+    transcript: [],
+    reply: "",
+    findings: [],
+    rubrics: [],
+    expected: null,
+    flags: [],
+    callEffects: [],
+    turns: 0,
+    user: "none",
+    unmatchedQuestions: 0,
+    usage: { user: NO_USAGE, judge: NO_USAGE },
+    ...known,
+  };
+}
+
+/** The line for an attempt that Ctrl-C or a cost cap stopped. Only its spend counts. */
+export function interruptedTrial(known: PartialRecord, attempt: Attempt): Trial {
+  const trial = trialOf(completeRecord(known), attempt);
+  return { ...trial, verdict: "interrupted", finish_reason: "interrupted", reward: 0, stage: null, error: null };
+}

@@ -1,0 +1,51 @@
+import { crc32 } from "node:zlib";
+import { deeperThan } from "../world/json.js";
+import { DEEPEST, firstIssue } from "./fields.js";
+import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
+
+// A line is one JSON object: the head's fields, `body_crc32`, then the body's fields. The checksum covers the bytes
+// after its own comma. Where it holds, a reader of figures may skip the body; any other line is read in full.
+// A bare quotation mark can't stand inside a JSON string, so no text in the head can imitate the mark.
+const MARK = ',"body_crc32":';
+const MARK_BYTES = Buffer.from(MARK);
+const COMMA = 0x2c;
+
+const BODY_FIELDS = Object.keys(trialBodySchema.shape) as (keyof Trial)[];
+
+/** What a line holds, or why it holds no trial. */
+export type Decoded<T> = { readonly trial: T } | { readonly damage: string };
+
+/** The line, with its newline. */
+export function encodeTrial(trial: Trial): Buffer {
+  const head = JSON.stringify(trialHeadSchema.parse(trial));
+  const body = Buffer.from(JSON.stringify(Object.fromEntries(BODY_FIELDS.map((key) => [key, trial[key]])))).subarray(1);
+  return Buffer.concat([Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")]);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function decodeTrial(line: Buffer): Decoded<Trial> {
+  const value = parseJson(line.toString().replace(/^\uFEFF/, ""));
+  if (value === undefined) return { damage: "it is not JSON" };
+  if (deeperThan(value, DEEPEST)) return { damage: "it nests too deeply" };
+  const parsed = trialSchema.safeParse(value);
+  return parsed.success ? { trial: parsed.data } : { damage: firstIssue(parsed.error) };
+}
+
+export function decodeHead(line: Buffer): Decoded<TrialHead> {
+  const mark = line.indexOf(MARK_BYTES);
+  const comma = mark < 0 ? -1 : line.indexOf(COMMA, mark + MARK.length);
+  if (comma > 0 && line.toString("latin1", mark + MARK.length, comma) === `${crc32(line.subarray(comma + 1))}`) {
+    const head = trialHeadSchema.safeParse(parseJson(`${line.toString("utf8", 0, mark)}}`));
+    if (head.success) return { trial: head.data };
+  }
+  const whole = decodeTrial(line);
+  // Callers keep heads, which must not hold on to transcripts.
+  return "trial" in whole ? { trial: trialHeadSchema.parse(whole.trial) } : whole;
+}

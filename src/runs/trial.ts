@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { TOOL_FAILURES } from "../backends/backend.js";
+import { VERDICTS } from "../episode/record.js";
+import { STAGES } from "../errors/stage-error.js";
+import type { Row } from "../world/table-spec.js";
+import { contentHash, count, json, jsonObject, userKind } from "./fields.js";
+
+const amount = z.number().nonnegative().nullable();
+
+const usage = z.object({
+  requests: count,
+  input_tokens: amount,
+  cached_input_tokens: amount,
+  output_tokens: amount,
+  reasoning_tokens: amount,
+  cost_usd: amount,
+});
+
+/** The small fields, which come first in a line. They are all that figures need. */
+export const trialHeadSchema = z.object({
+  task_uid: z.string(),
+  model: z.string(),
+  /** From 1, like `attempt`. */
+  repetition: z.int().min(1),
+  attempt: z.int().min(1),
+  /** `interrupted` keeps the spend of an attempt that was stopped from outside. It is no result and no error. */
+  verdict: z.enum([...VERDICTS, "interrupted"]),
+  stage: z.enum(STAGES).nullable(),
+  error: z.string().nullable(),
+  finish_reason: z.string(),
+  reward: z.number(),
+  scenario: z.string(),
+  scenario_hash: z.string(),
+  tags: z.array(z.string()),
+  episode_id: z.string(),
+  recorded_at: z.string(),
+  user: userKind,
+  turns: count,
+  unmatched_questions: count,
+  flags: z.array(z.string()),
+  /** How many findings there are of each kind, and how many rubrics don't hold. */
+  problems: z.object({ missing: count, wrong: count, extra: count, rubric: count }),
+  usage: z.object({ agent: usage, user: usage, judge: usage }),
+  timings: z.object({ total_ms: amount, agent_ms: amount }),
+  /** Keys into the manifest. Null stands for the scenario's own. */
+  prompts: z.array(contentHash).nullable(),
+  toolset: contentHash.nullable(),
+});
+
+const row = jsonObject as z.ZodType<Row>;
+const located = { table: z.string(), key: json };
+
+const effect = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("created"), ...located, after: row }),
+  z.object({ kind: z.literal("updated"), ...located, before: row, after: row }),
+  z.object({ kind: z.literal("deleted"), ...located, before: row }),
+]);
+
+const finding = z.object({
+  kind: z.enum(["missing", "wrong", "extra"]),
+  effect: z.enum(["created", "updated", "deleted"]),
+  ...located,
+  field: z.string().nullable(),
+  expected: json.default(null),
+  actual: json.default(null),
+});
+
+const call = z.object({
+  id: z.string(),
+  name: z.string(),
+  arguments: jsonObject,
+  parse_error: z.string().optional(),
+  raw_arguments: z.string().optional(),
+});
+
+const message = z.discriminatedUnion("role", [
+  z.object({ role: z.enum(["user", "assistant"]), text: z.string() }),
+  z.object({ role: z.literal("calls"), calls: z.array(call) }),
+  z.object({
+    role: z.literal("tool"),
+    id: z.string(),
+    name: z.string(),
+    content: z.string(),
+    error: z.enum(TOOL_FAILURES).optional(),
+    direct_response: z.string().optional(),
+  }),
+]);
+
+/** Text that belongs to the transcript's entry at `index`. */
+const note = z.object({ index: count, text: z.string() });
+
+/** The bulky fields. */
+export const trialBodySchema = z.object({
+  findings: z.array(finding).readonly(),
+  rubrics: z.array(z.object({ question: z.string(), holds: z.boolean() })).readonly(),
+  detail: z.string().nullable(),
+  reply: z.string(),
+  expected: json,
+  effects: z.array(effect).readonly(),
+  call_effects: z.array(z.object({ index: count, effects: z.array(effect).readonly() })).readonly(),
+  evidence: json.optional(),
+  transcript: z.array(message).readonly(),
+  reasoning: z.array(note).readonly(),
+  /** What the agent wrote beside its tool calls, which the user never saw. */
+  asides: z.array(note).readonly(),
+});
+
+export const trialSchema = trialHeadSchema.extend(trialBodySchema.shape);
+
+export type TrialHead = z.infer<typeof trialHeadSchema>;
+/** One line of `trials.jsonl`, as it is on disk: one attempt at one trial. */
+export type Trial = z.infer<typeof trialSchema>;
+export type TrialKey = Pick<TrialHead, "model" | "task_uid" | "repetition">;
+export type RecordedUsage = z.infer<typeof usage>;
+export type RecordedMessage = z.infer<typeof message>;
+export type Note = z.infer<typeof note>;
