@@ -1,0 +1,91 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { type CallToolResult, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+import { isJsonObject, type JsonObject } from "../../world/json.js";
+import type { Tables } from "../../world/table-spec.js";
+import type { ToolOutput, ToolSpec } from "../backend.js";
+import type { InProcessBackend } from "../in-process.js";
+import { invalidArguments } from "../refusals.js";
+import { CAPABILITY, FAILURE_KEY } from "./extension.js";
+import { oversized } from "./unsendable.js";
+
+/** An in-process scenario, as far as serving its tools goes. */
+export interface ToolSource {
+  readonly name: string;
+  readonly version: string;
+  readonly instructions: string;
+  /** A fresh world: the base state, or `state` in its place. Throws `InputError` for a state that doesn't fit. */
+  open(state?: Tables): InProcessBackend;
+}
+
+export interface ToolServerOptions {
+  /** Answer `load_state` and `dump_state`, and say why a tool crashed. Only for a client that is not the agent. */
+  readonly trusted: boolean;
+  warn(message: string): void;
+}
+
+export const TRUSTED_TOOLS = ["load_state", "dump_state"];
+
+const loadInput = z.strictObject({ state: z.record(z.string(), z.array(z.custom<JsonObject>(isJsonObject))) });
+
+/** One MCP session's server, with a world of its own. */
+export function toolServer(source: ToolSource, { trusted, warn }: ToolServerOptions): Server {
+  let backend = source.open();
+
+  const loadState = (args: JsonObject): ToolOutput => {
+    const input = loadInput.safeParse(args);
+    if (!input.success) return invalidArguments("load_state", "It takes {state: {<table>: [rows]}}.");
+    try {
+      backend = source.open(input.data.state);
+      return { content: "OK" };
+    } catch (error) {
+      if (error instanceof InputError) return invalidArguments("load_state", error.message);
+      throw error;
+    }
+  };
+
+  const run = async (name: string, args: JsonObject): Promise<ToolOutput> => {
+    if (trusted && name === "load_state") return loadState(args);
+    if (trusted && name === "dump_state") return { content: JSON.stringify(backend.store.tables()) };
+    const problem = backend.tools.some((tool) => tool.name === name) ? oversized(args) : undefined;
+    return problem ? invalidArguments(name, problem) : backend.call(name, args);
+  };
+
+  const crashed = (name: string, error: unknown): never => {
+    warn(`The tool ${name} threw an exception that is not a ToolError`);
+    const message = trusted ? messageOf(error) : `The tool ${name} failed.`;
+    throw new McpError(ErrorCode.InternalError, message, { [FAILURE_KEY]: "backend" });
+  };
+
+  const server = new Server(
+    { name: source.name, version: source.version },
+    { capabilities: { tools: {}, experimental: { [CAPABILITY]: {} } }, instructions: source.instructions },
+  );
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: backend.tools.map(listed) }));
+
+  // A call is a transaction on the session's world, so calls that arrive together take turns.
+  let turn: Promise<unknown> = Promise.resolve();
+  // The fallback gets a request as it was sent. The SDK's typed handler would drop an argument named `__proto__`.
+  server.fallbackRequestHandler = async ({ method, params }) => {
+    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+    const { name, arguments: args } = params ?? {};
+    const given = args ?? {};
+    if (typeof name !== "string" || !isJsonObject(given)) {
+      throw new McpError(ErrorCode.InvalidParams, "tools/call takes a name and an object of arguments.");
+    }
+    const output = turn.then(() => run(name, given));
+    turn = output.catch(() => {});
+    return output.then(wireResult, (error) => crashed(name, error));
+  };
+  return server;
+}
+
+function listed({ name, description, inputSchema, readOnly }: ToolSpec): JsonObject {
+  return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
+}
+
+function wireResult({ content, error }: ToolOutput): CallToolResult {
+  return { content: [{ type: "text", text: content }], ...(error && { isError: true, _meta: { [FAILURE_KEY]: error } }) };
+}
