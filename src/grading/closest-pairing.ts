@@ -1,0 +1,108 @@
+import { candidatesOf } from "./candidates.js";
+import type { Change, Changes } from "./changes.js";
+import { groupBy } from "./group-by.js";
+import { cheapestPairing } from "./matching.js";
+import type { Naming } from "./pattern.js";
+import { surveyor, unlikeness } from "./surroundings.js";
+import { fieldFits, sameKind, type Want } from "./wants.js";
+
+// Whole numbers keep the sums exact. A differing field outweighs any difference in surroundings.
+const FIELD = 2 ** 12;
+const STRANGERS = 2 ** 36;
+const NO_KEY = "";
+
+/**
+ * The pairing that explains a failure best. Tables are paired one at a time, those that are referred to first, each
+ * with the fewest differing fields. It only words the findings and sets partial progress; it decides no failure.
+ */
+export function closestPairing(wants: readonly Want[], changes: Changes): Map<Want, Change> {
+  const pairs = new Map<Want, Change>();
+  const bound = new Map<string, string>();
+  const naming: Naming = (label, id) => (bound.has(label) ? bound.get(label) === id : changes.newIds.has(id));
+  const used = new Set(wants.flatMap(({ uses }) => uses));
+  const unsettled = (want: Want): boolean => want.uses.some((label) => label !== want.defines && !bound.has(label));
+  let survey: ReturnType<typeof surveyor> | undefined;
+
+  const assign = (rows: readonly Want[], free: readonly Change[]): (Change | undefined)[] => {
+    const costs = rows.map((want) => free.map((change) => cost(want, change, naming)));
+    if (rows.some(({ defines }) => used.has(defines ?? NO_KEY)) && hasTies(costs)) {
+      survey ??= surveyor(wants, changes, candidatesOf(wants, changes));
+      const around = survey(bound);
+      const tied = costs.map((row) => cheapest(row) + FIELD);
+      const actual: ReturnType<typeof around>[] = [];
+      for (const [w, row] of costs.entries()) {
+        const wanted = around(rows[w]?.defines);
+        for (const [c, base] of row.entries()) {
+          if (base > (tied[w] as number)) row[c] = base + FIELD - 1;
+          else {
+            actual[c] ??= around(free[c]?.id);
+            row[c] = base + Math.min(FIELD - 1, unlikeness(wanted, actual[c]));
+          }
+        }
+      }
+    }
+    return cheapestPairing(costs).map((c, w) => ((costs[w]?.[c] ?? STRANGERS) < STRANGERS ? free[c] : undefined));
+  };
+  const settle = (want: Want, change: Change | undefined): void => {
+    if (change) pairs.set(want, change);
+    if (want.defines !== undefined) bound.set(want.defines, change?.id ?? NO_KEY);
+  };
+
+  const tables = [...groupBy(wants, ({ kind, table }) => `${kind} ${table}`).values()];
+  while (tables.length > 0) {
+    const ready = tables.findIndex((rows) => !waitsForOthers(rows, bound));
+    let rows = tables.splice(Math.max(ready, 0), 1)[0] as Want[];
+    let free = changes.list.filter((change) => sameKind(rows[0] as Want, change));
+    const partners = assign(rows, free);
+    if (rows.length === 1 || !rows.some((want) => want.defines !== undefined && unsettled(want))) {
+      for (const [index, want] of rows.entries()) settle(want, partners[index]);
+      continue;
+    }
+    // Rows that refer to their own table are paired from the roots down, so each sees the keys above it.
+    for (const [index, want] of rows.entries()) if (!partners[index]) settle(want, undefined);
+    rows = rows.filter((_, index) => partners[index]);
+    while (rows.length > 0) {
+      const roots = rows.filter((want) => !unsettled(want));
+      const layer = roots.length > 0 ? roots : rows.slice(0, 1);
+      const chosen = assign(layer, free);
+      for (const [index, want] of layer.entries()) settle(want, chosen[index]);
+      rows = rows.filter((want) => !layer.includes(want));
+      free = free.filter((change) => !chosen.includes(change));
+    }
+  }
+  return pairs;
+}
+
+function waitsForOthers(rows: readonly Want[], bound: ReadonlyMap<string, string>): boolean {
+  const own = new Set(rows.map(({ defines }) => defines));
+  return rows.some(({ uses }) => uses.some((label) => !bound.has(label) && !own.has(label)));
+}
+
+/** Whether some row has no single cheapest partner of its own. */
+function hasTies(costs: readonly (readonly number[])[]): boolean {
+  const favourites = new Set<number>();
+  for (const row of costs) {
+    const least = cheapest(row);
+    if (row.indexOf(least) !== row.lastIndexOf(least)) return true;
+    favourites.add(row.indexOf(least));
+  }
+  return !favourites.has(-1) && favourites.size < costs.length;
+}
+
+/** An update or deletion of another row is not a wrong version of the expected one. */
+function cost(want: Want, change: Change, naming: Naming): number {
+  let sum = 0;
+  for (const field of want.fields) {
+    if (fieldFits(field, change, naming)) continue;
+    if (want.kind === "deleted" || (want.kind === "updated" && want.spec.key.includes(field.name))) return STRANGERS;
+    sum += FIELD;
+  }
+  for (const name of change.mustName) {
+    if (!Object.hasOwn(want.row, name)) sum += want.kind === "deleted" ? STRANGERS : FIELD;
+  }
+  return Math.min(sum, STRANGERS);
+}
+
+function cheapest(costs: readonly number[]): number {
+  return costs.reduce((least, next) => Math.min(least, next), Infinity);
+}

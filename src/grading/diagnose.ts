@@ -1,0 +1,73 @@
+import type { Json } from "../world/json.js";
+import type { Change, Changes } from "./changes.js";
+import { closestPairing } from "./closest-pairing.js";
+import { fieldOf } from "./comparison.js";
+import type { Finding } from "./finding.js";
+import type { Naming } from "./pattern.js";
+import { fieldFits, type Want } from "./wants.js";
+
+export interface Diagnosis {
+  readonly findings: Finding[];
+  readonly progress: number;
+  /** Expected and actual effects left without a partner. */
+  readonly unpaired: number;
+}
+
+export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
+  const pairs = changes.list.length > 0 ? closestPairing(wants, changes) : new Map<Want, Change>();
+  const named = new Map<Json, Change>();
+  for (const [{ defines }, change] of pairs) if (defines !== undefined) named.set(defines, change);
+  const naming: Naming = (label, id) => named.get(label)?.id === id;
+  const resolved = (value: Json): Json =>
+    Array.isArray(value) ? value.map(resolved) : (named.get(value)?.effect.key ?? value);
+
+  const findings: Finding[] = [];
+  let achieved = 0;
+  for (const want of wants) {
+    const { kind: effect, table, row } = want;
+    const change = pairs.get(want);
+    if (!change) {
+      findings.push({ kind: "missing", effect, table, key: wantedKey(want), field: null, expected: row, actual: null });
+      continue;
+    }
+    const count = findings.length;
+    const report = (kind: Finding["kind"], field: string, expected: Json): void => {
+      findings.push({
+        kind,
+        effect,
+        table,
+        key: change.effect.key,
+        field,
+        expected,
+        actual: fieldOf(change.row, field),
+      });
+    };
+    for (const field of want.fields) {
+      if (fieldFits(field, change, naming)) continue;
+      const value = fieldOf(row, field.name);
+      report("wrong", field.name, field.labels.length > 0 ? resolved(value) : value);
+    }
+    for (const field of change.mustName) {
+      if (Object.hasOwn(row, field)) continue;
+      report("extra", field, "before" in change.effect ? fieldOf(change.effect.before, field) : null);
+    }
+    if (findings.length === count) achieved++;
+  }
+  const paired = new Set(pairs.values());
+  for (const change of changes.list) {
+    if (paired.has(change)) continue;
+    const { kind: effect, table, key } = change.effect;
+    const expected = change.effect.kind === "updated" ? change.effect.before : null;
+    findings.push({ kind: "extra", effect, table, key, field: null, expected, actual: change.row });
+  }
+  return {
+    findings,
+    progress: achieved / (wants.length + changes.list.length - achieved),
+    unpaired: wants.length + changes.list.length - 2 * pairs.size,
+  };
+}
+
+function wantedKey({ row, spec }: Want): Json {
+  const values = spec.key.map((field) => fieldOf(row, field));
+  return values.length > 1 ? values : (values[0] ?? null);
+}

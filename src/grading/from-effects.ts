@@ -1,0 +1,58 @@
+import type { Effect } from "../world/effect.js";
+import { isJsonObject, type Json } from "../world/json.js";
+import type { Row, TableSpecs } from "../world/table-spec.js";
+import { type Change, changesOf } from "./changes.js";
+import { fieldOf, isCompared, isGeneratedKey, keyId, keySource } from "./comparison.js";
+import type { Outcome } from "./expectation.js";
+import { groupBy } from "./group-by.js";
+import { resemblesMatcher } from "./matcher-problems.js";
+import { isLabel } from "./pattern.js";
+
+/** The outcome that asks for exactly these effects, up to a renaming of generated keys. */
+export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcome {
+  const { list } = changesOf(effects, specs);
+  const labels = new Map<string, string>();
+  for (const { id, effect } of list) if (id !== undefined) labels.set(id, `$${effect.table}_${labels.size + 1}`);
+
+  const expected = ({ row, effect }: Change, field: string): Json => {
+    const value = fieldOf(row, field);
+    const source = keySource(specs, effect.table, field);
+    if (source === undefined || effect.kind === "deleted") return literal(value);
+    const labelled = (key: Json): Json => labels.get(keyId(source, key)) ?? literal(key);
+    return Array.isArray(value) ? value.map(labelled) : labelled(value);
+  };
+  const rowOf = (change: Change, fields: readonly string[]): Row =>
+    Object.fromEntries(fields.map((field) => [field, expected(change, field)]));
+  const section = <T>(kind: Effect["kind"], entry: (change: Change) => T): Record<string, T[]> => {
+    const changes = list.filter(({ effect }) => effect.kind === kind);
+    return Object.fromEntries(
+      [...groupBy(changes, ({ effect }) => effect.table)].map(([t, rows]) => [t, rows.map(entry)]),
+    );
+  };
+
+  return {
+    created: section("created", (change) => {
+      const { row, spec, id } = change;
+      const named = (field: string): boolean =>
+        isCompared(spec, field) && (id !== undefined || !isGeneratedKey(spec, field));
+      return rowOf(change, Object.keys(row).filter(named));
+    }),
+    updated: section("updated", (change) => rowOf(change, [...change.spec.key, ...change.mustName])),
+    deleted: section("deleted", (change): Json => {
+      const { key } = change.spec;
+      const row = rowOf(change, key.length > 0 ? key : change.mustName);
+      const single = key.length === 1 ? fieldOf(row, key[0] as string) : null;
+      return typeof single === "object" ? row : single;
+    }),
+    rubrics: [],
+  };
+}
+
+function literal(value: Json): Json {
+  return couldBeMisread(value) ? { equals: value } : value;
+}
+
+function couldBeMisread(value: Json | undefined): boolean {
+  if (Array.isArray(value)) return value.some(couldBeMisread);
+  return isJsonObject(value) ? resemblesMatcher(value) || Object.values(value).some(couldBeMisread) : isLabel(value);
+}

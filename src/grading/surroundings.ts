@@ -1,0 +1,90 @@
+import type { Candidates } from "./candidates.js";
+import type { Change, Changes } from "./changes.js";
+import { isGeneratedKey } from "./comparison.js";
+import { groupBy } from "./group-by.js";
+import { actualLinks, wantedLinks } from "./links.js";
+import type { Want } from "./wants.js";
+
+/** Counts of the kinds of rows that refer to a key, directly or through other new rows. */
+export type Surroundings = ReadonlyMap<number, number>;
+
+interface Referrer {
+  readonly family: number;
+  readonly defines: string | undefined;
+  readonly links: readonly { readonly field: string; readonly target: string }[];
+}
+
+const MAX_REFERRERS = 64;
+
+/** Tells look-alike rows apart by what refers to them, so that a diagnosis blames the row that is really at fault. */
+export function surveyor(
+  wants: readonly Want[],
+  { list, newIds }: Changes,
+  { wantFamily, changeFamily }: Candidates,
+): (bound: ReadonlyMap<string, string>) => (labelOrId: string | undefined) => Surroundings {
+  const linking = wants.map(({ fields, spec }) =>
+    fields.filter(({ name, labels }) => labels.length > 0 && !isGeneratedKey(spec, name)),
+  );
+  const byTable = groupBy(wants.keys(), (index) => wants[index]?.table);
+  const tableFields = new Map(
+    [...byTable].map(([table, rows]) => [
+      table,
+      new Map(rows.flatMap((w) => linking[w] ?? []).map((f) => [f.name, f])),
+    ]),
+  );
+  const referrers: Referrer[] = [
+    ...wants.map(({ defines }, index) => ({
+      family: wantFamily[index] as number,
+      defines,
+      links: (linking[index] ?? []).flatMap((f) => wantedLinks(f).map((link) => named(f.name, link.target))),
+    })),
+    ...list.map((change: Change, index) => ({
+      family: changeFamily[index] as number,
+      defines: change.id,
+      links: [...(tableFields.get(change.effect.table)?.values() ?? [])].flatMap((f) =>
+        actualLinks(change, f, newIds).map((link) => named(f.name, link.target)),
+      ),
+    })),
+  ];
+  const incoming = groupBy(
+    referrers.flatMap((row) => row.links.map((link) => ({ row, ...link }))),
+    ({ target }) => target,
+  );
+
+  return (bound) => {
+    const taken = new Set(bound.values());
+    const paths = new Map<string, number>();
+    return (start) => {
+      const counts = new Map<number, number>();
+      const count = (path: string): number => {
+        const id = paths.get(path) ?? paths.size;
+        paths.set(path, id);
+        counts.set(id, (counts.get(id) ?? 0) + 1);
+        return id;
+      };
+      const queue = [{ key: start, path: -1 }];
+      for (const { key, path } of queue) {
+        for (const { row, field } of incoming.get(key ?? "") ?? []) {
+          const next = count(`${path} ${row.family} ${field}`);
+          for (const link of path === -1 ? row.links.slice(0, MAX_REFERRERS) : []) {
+            const id = taken.has(link.target) ? link.target : bound.get(link.target);
+            if (id) count(`${next} ${link.field} ${id}`);
+          }
+          if (queue.length < MAX_REFERRERS) queue.push({ key: row.defines, path: next });
+        }
+      }
+      return counts;
+    };
+  };
+}
+
+function named(field: string, target: string): Referrer["links"][number] {
+  return { field, target };
+}
+
+export function unlikeness(a: Surroundings, b: Surroundings): number {
+  let sum = 0;
+  for (const [path, count] of a) sum += Math.abs(count - (b.get(path) ?? 0));
+  for (const [path, count] of b) if (!a.has(path)) sum += count;
+  return sum;
+}
