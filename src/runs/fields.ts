@@ -21,9 +21,3 @@ export const contentHash = z.string().regex(/^[0-9a-f]{16}$/);
 
 /** Which user played. */
 export const userKind = z.enum(["scripted", "model", "none"]);
-
-/** The first thing wrong with a value, as a phrase. */
-export function firstIssue(error: z.ZodError): string {
-  const [issue] = error.issues;
-  return `${issue?.path.join(".") || "the whole"}: ${issue?.message}`;
-}

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../errors/input-error.js";
+import { quote } from "../errors/schema-problem.js";
 import { TRIALS_FILE } from "./fields.js";
 import type { Manifest } from "./manifest.js";
 import { type LineSpan, scanHeads } from "./reader.js";
@@ -39,9 +40,9 @@ export class Ledger {
   /** Refuses a line that the manifest doesn't plan for: it would count towards figures that aren't its own. */
   check(head: TrialHead, line: number): void {
     const stranger =
-      (!this.#models.has(head.model) && `model ${JSON.stringify(head.model)}`) ||
-      (!this.#scenarios.has(head.scenario) && `scenario ${JSON.stringify(head.scenario)}`) ||
-      (this.#plannedTasks?.has(head.task_uid) === false && `task ${JSON.stringify(head.task_uid)}`) ||
+      (!this.#models.has(head.model) && `model ${quote(head.model)}`) ||
+      (!this.#scenarios.has(head.scenario) && `scenario ${quote(head.scenario)}`) ||
+      (this.#plannedTasks?.has(head.task_uid) === false && `task ${quote(head.task_uid)}`) ||
       (head.repetition > this.#repetitions && `repetition ${head.repetition}`);
     if (!stranger) return;
     const problem = `the manifest has no ${stranger}, so this line belongs to another run.`;

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors/input-error.js";
+import { schemaComplaint } from "../errors/schema-problem.js";
 import { deeperThan, isJsonObject } from "../world/json.js";
 import { errorCode, readError, writeError } from "./disk-error.js";
-import { DEEPEST, FORMAT_VERSION, firstIssue, MANIFEST_FILE } from "./fields.js";
+import { DEEPEST, FORMAT_VERSION, MANIFEST_FILE } from "./fields.js";
 import { type Manifest, manifestSchema } from "./manifest.js";
 
 function readText(dir: string, file: string): string {
@@ -25,7 +26,7 @@ function checkManifest(value: unknown, file: string): Manifest {
   const invalid = (why: string) => new InputError("bad_run", `is not a valid manifest (${why}).`, { file });
   if (deeperThan(value, DEEPEST)) throw invalid("it nests too deeply");
   const parsed = manifestSchema.safeParse(value);
-  if (!parsed.success) throw invalid(firstIssue(parsed.error));
+  if (!parsed.success) throw invalid(schemaComplaint(manifestSchema, value));
   return parsed.data;
 }
 

@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
+import { schemaComplaint } from "../errors/schema-problem.js";
 import { deeperThan } from "../world/json.js";
-import { DEEPEST, firstIssue } from "./fields.js";
+import { DEEPEST } from "./fields.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
 
 // A line is one JSON object: the head's fields, `body_crc32`, then the body's fields. The checksum covers the bytes
@@ -35,7 +36,7 @@ export function decodeTrial(line: Buffer): Decoded<Trial> {
   if (value === undefined) return { damage: "it is not JSON" };
   if (deeperThan(value, DEEPEST)) return { damage: "it nests too deeply" };
   const parsed = trialSchema.safeParse(value);
-  return parsed.success ? { trial: parsed.data } : { damage: firstIssue(parsed.error) };
+  return parsed.success ? { trial: parsed.data } : { damage: schemaComplaint(trialSchema, value) };
 }
 
 export function decodeHead(line: Buffer): Decoded<TrialHead> {

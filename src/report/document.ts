@@ -1,0 +1,77 @@
+import Table from "cli-table3";
+import { plainLine } from "./plain-text.js";
+
+/** Part of a report, laid out but not yet in any syntax. Its strings are raw: each renderer makes them safe. */
+export interface Section {
+  readonly title: string;
+  readonly text?: string | undefined;
+  readonly items?: readonly string[] | undefined;
+  readonly table?: Grid | undefined;
+}
+
+export interface Grid {
+  readonly head: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+  /** How many leading columns hold names. The rest hold figures, and align right. */
+  readonly names: number;
+}
+
+/** A heading and how to fill its cell. */
+export type Column<T> = readonly [head: string, cell: (row: T) => string];
+
+export function grid<T>(rows: readonly T[], columns: readonly Column<T>[], names = 1): Grid {
+  return { head: columns.map(([head]) => head), rows: rows.map((row) => columns.map(([, cell]) => cell(row))), names };
+}
+
+const BORDERS = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
+const NO_BORDERS = Object.fromEntries(
+  [...BORDERS, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"].map((part) => [part, ""]),
+);
+
+function terminalTable({ head, rows, names }: Grid): string[] {
+  const table = new Table({
+    head: head.map(plainLine),
+    chars: { ...NO_BORDERS, middle: "  " },
+    colAligns: head.map((_, at) => (at < names ? "left" : "right")),
+    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+  });
+  for (const row of rows) table.push(row.map(plainLine));
+  return table.toString().split("\n");
+}
+
+export function renderTerminal(sections: readonly Section[]): string {
+  const blocks = sections.map(({ title, text, items = [], table }) => {
+    const body = [
+      ...(table ? terminalTable(table) : []),
+      ...items.map((item) => `- ${plainLine(item)}`),
+      ...(text ? [plainLine(text)] : []),
+    ];
+    return [plainLine(title), ...body.map((line) => `  ${line}`.trimEnd())].join("\n");
+  });
+  return `${blocks.join("\n\n")}\n`;
+}
+
+/** Backslashes undo markup; a word joiner keeps a forge from making links, mentions and emoji of what is left. */
+function markdownText(text: string): string {
+  return plainLine(text)
+    .trim()
+    .replace(/(?<!pass)@|#(?=\d)|:(?=\/\/|\w+:)|(?<=www)\./gi, "$&\u2060")
+    .replace(/[\\`*_[\]<>|~&$#!]|^[-+=]/g, "\\$&")
+    .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
+}
+
+function markdownTable({ head, rows, names }: Grid): string {
+  const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
+  const rule = head.map((_, at) => (at < names ? "---" : "---:"));
+  return [head.map(markdownText), rule, ...rows.map((row) => row.map(markdownText))].map(line).join("\n");
+}
+
+export function renderMarkdown(sections: readonly Section[]): string {
+  const blocks = sections.flatMap(({ title, text, items = [], table }) => [
+    `### ${markdownText(title)}`,
+    table && markdownTable(table),
+    items.map((item) => `- ${markdownText(item)}`).join("\n"),
+    text && markdownText(text),
+  ]);
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}

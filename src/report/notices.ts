@@ -1,0 +1,39 @@
+import { hashTaskList, type Manifest } from "../runs/index.js";
+import { counted } from "./numbers.js";
+import type { RunResults } from "./run-results.js";
+import type { ModelSummary } from "./summary.js";
+
+/** What a run's manifest says that bears on how to read its figures. */
+export function provenanceNotices(manifest: Manifest): string[] {
+  const notices = [...manifest.notices];
+  for (const { name, provenance } of manifest.scenarios) {
+    const own = Array.isArray(provenance.notices) ? provenance.notices : [];
+    for (const notice of own) if (typeof notice === "string") notices.push(`${name}: ${notice}`);
+  }
+  for (const { id, kind } of manifest.models) {
+    if (kind === "scripted") notices.push(`${id} is a script, not a model: its score checks the tasks.`);
+  }
+  if (manifest.tasks === null) notices.push("Recorded by a server: its clients chose the tasks, and may be several.");
+  if (manifest.faults !== null) notices.push(`Tool faults were injected: ${JSON.stringify(manifest.faults)}.`);
+  if (manifest.regraded_from) notices.push(`Graded again from the trials of run ${manifest.regraded_from.run_id}.`);
+  return notices;
+}
+
+export function incompleteNotices(models: readonly ModelSummary[]): string[] {
+  return models
+    .filter(({ complete }) => !complete)
+    .map(({ label, planned, scored, errors, not_run }) => {
+      const causes = [errors && `${errors} with an infrastructure error`, not_run && `${not_run} not run`];
+      return `Incomplete: ${label} has a score for ${scored} of ${counted(planned, "trial")} (${causes.filter(Boolean).join(", ")}).`;
+    });
+}
+
+/** How two runs' task snapshots differ, as phrases. None when their figures can be set side by side. */
+export function snapshotDifferences(a: RunResults, b: RunResults): string[] {
+  const phrases = a.manifest.scenarios
+    .filter(({ name, hash }) => b.manifest.scenarios.some((other) => other.name === name && other.hash !== hash))
+    .map(({ name }) => `the content of scenario ${name} differs`);
+  if (hashTaskList(a.tasks.keys()) === hashTaskList(b.tasks.keys())) return phrases;
+  const shared = [...a.tasks.keys()].filter((uid) => b.tasks.has(uid)).length;
+  return [...phrases, `the task lists differ (${a.tasks.size} and ${b.tasks.size} tasks, ${shared} shared)`];
+}

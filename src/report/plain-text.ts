@@ -1,0 +1,19 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Control characters but newline and tab, and the marks that reorder the text around them. */
+const CONTROLS = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
+
+/** Text from a model, a user or a tool, with nothing left that a terminal would obey. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text.replace(/\r\n?|[\u2028\u2029]/g, "\n")).replace(CONTROLS, "");
+}
+
+export function plainLine(text: string): string {
+  return plainText(text).replace(/[\n\t]+/g, " ");
+}
+
+/** JSON that is safe to print and loses nothing: `JSON.stringify` alone lets some controls through. */
+export function printableJson(value: unknown, indent?: number): string {
+  const escaped = (control: string): string => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu, escaped);
+}

@@ -1,0 +1,124 @@
+import {
+  type Cursor,
+  type Entry,
+  isScored,
+  Ledger,
+  type Manifest,
+  readManifest,
+  START,
+  scanHeads,
+  type TrialHead,
+} from "../runs/index.js";
+import { labelOf } from "./labels.js";
+import type { ModelSummary } from "./summary.js";
+import { Tally, type TaskStanding } from "./tally.js";
+
+export interface TaskFacts {
+  readonly scenario: string;
+  readonly tags: readonly string[];
+}
+
+type Facet = "model" | "scenario" | "tag";
+
+/** A run's results so far, from the heads of its lines. It holds no transcript, and can follow a run in progress. */
+export class RunResults {
+  readonly manifest: Manifest;
+  readonly ledger: Ledger;
+  /** The plan's tasks, or those that a recording has met. */
+  readonly tasks = new Map<string, TaskFacts>();
+  readonly #tallies = new Map<string, Tally>();
+  #cursor: Cursor = START;
+  #reading: Promise<unknown> = Promise.resolve();
+
+  static async read(dir: string): Promise<RunResults> {
+    const results = new RunResults(dir);
+    await results.catchUp();
+    return results;
+  }
+
+  /** Reads only the manifest. */
+  constructor(readonly dir: string) {
+    this.manifest = readManifest(dir);
+    this.ledger = new Ledger(dir, this.manifest);
+    for (const task of this.manifest.tasks ?? []) this.tasks.set(task.uid, task);
+  }
+
+  /** Takes in the lines written since the last call, and says how many. Calls may overlap. */
+  catchUp(onLine?: (entry: Entry<TrialHead>, scored: boolean) => void): Promise<number> {
+    const read = async (): Promise<number> => {
+      let lines = 0;
+      for await (const entry of scanHeads(this.dir, this.#cursor)) {
+        const scored = this.ledger.add(entry.trial, entry.span);
+        this.#count(entry.trial, scored);
+        this.#cursor = entry.next;
+        onLine?.(entry, scored);
+        lines++;
+      }
+      return lines;
+    };
+    const reading = this.#reading.then(read, read);
+    this.#reading = reading;
+    return reading;
+  }
+
+  models(): ModelSummary[] {
+    return this.manifest.models.map(({ id, kind }) => {
+      const tasks = [...this.tasks].map(([uid, facts]) => ({ uid, facts, ...this.#standing(id, uid) }));
+      const repetitions = this.manifest.repetitions ?? tasks.reduce((most, task) => Math.max(most, task.planned), 1);
+      const breakdown = (facet: Facet, namesOf: (facts: TaskFacts) => readonly string[]) => {
+        const groups = new Map<string, TaskStanding[]>();
+        for (const task of tasks) {
+          for (const name of new Set(namesOf(task.facts))) {
+            if (!groups.has(name)) groups.set(name, []);
+            groups.get(name)?.push(task);
+          }
+        }
+        return [...groups]
+          .sort(([a], [b]) => (a < b ? -1 : 1))
+          .map(([name, members]) => [name, this.#tally(id, facet, name).figures(members, repetitions)] as const);
+      };
+      return {
+        model: id,
+        kind,
+        label: labelOf(this.manifest, id),
+        run: this.dir,
+        repetitions,
+        ...this.#tally(id, "model", "").figures(tasks, repetitions),
+        scenarios: breakdown("scenario", (facts) => [facts.scenario]).map(([scenario, of]) => ({ scenario, ...of })),
+        tags: breakdown("tag", (facts) => facts.tags).map(([tag, of]) => ({ tag, ...of })),
+        tasks: tasks.map(({ uid, scored, passed, planned, stages }) => ({
+          task_uid: uid,
+          scored,
+          passed,
+          planned,
+          errors: stages.length,
+        })),
+      };
+    });
+  }
+
+  #count(head: TrialHead, scored: boolean): void {
+    const task = this.tasks.get(head.task_uid) ?? { scenario: head.scenario, tags: head.tags };
+    this.tasks.set(head.task_uid, task);
+    this.#tally(head.model, "model", "").add(head, scored);
+    this.#tally(head.model, "scenario", task.scenario).add(head, scored);
+    for (const tag of new Set(task.tags)) this.#tally(head.model, "tag", tag).add(head, scored);
+  }
+
+  #tally(model: string, facet: Facet, name: string): Tally {
+    const key = `${model.length} ${model} ${facet} ${name}`;
+    const tally = this.#tallies.get(key) ?? new Tally();
+    this.#tallies.set(key, tally);
+    return tally;
+  }
+
+  #standing(model: string, uid: string): TaskStanding {
+    const trials = this.ledger.ofTask(model, uid);
+    return {
+      planned: this.manifest.repetitions ?? trials.length,
+      scored: trials.filter(({ verdict }) => isScored(verdict)).length,
+      passed: trials.filter(({ verdict }) => verdict === "pass").length,
+      stages: trials.filter(({ verdict }) => verdict === "system_error").map(({ stage }) => stage),
+    };
+  }
+}
