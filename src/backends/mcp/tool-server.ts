@@ -87,5 +87,8 @@ function listed({ name, description, inputSchema, readOnly }: ToolSpec): JsonObj
 }
 
 function wireResult({ content, error }: ToolOutput): CallToolResult {
-  return { content: [{ type: "text", text: content }], ...(error && { isError: true, _meta: { [FAILURE_KEY]: error } }) };
+  return {
+    content: [{ type: "text", text: content }],
+    ...(error && { isError: true, _meta: { [FAILURE_KEY]: error } }),
+  };
 }

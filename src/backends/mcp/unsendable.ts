@@ -4,11 +4,13 @@ const DEEPEST = 64;
 const LARGEST_BYTES = 2 ** 20;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** Why arguments are too deep or too large to put on any wire, if they are. */
+/** Why arguments can't be put on any wire as they are, if so. */
 export function oversized(args: JsonObject): string | undefined {
   if (deeperThan(args, DEEPEST)) return `The arguments nest more than ${DEEPEST} deep.`;
   if (Buffer.byteLength(JSON.stringify(args)) > LARGEST_BYTES) return `The arguments exceed ${LARGEST_BYTES} bytes.`;
-  return undefined;
+  // 1e999 parses to Infinity, which would be sent as null.
+  const infinite = holds(args, (value) => typeof value === "number" && !Number.isFinite(value));
+  return infinite ? "The arguments hold too large a number." : undefined;
 }
 
 /**
@@ -16,18 +18,14 @@ export function oversized(args: JsonObject): string | undefined {
  * which would let an agent turn a failing episode into a system error.
  */
 export function unsendable(args: JsonObject): string | undefined {
-  return oversized(args) ?? illFormed(args);
+  const isIllFormed = (value: unknown): boolean => typeof value === "string" && LONE_SURROGATE.test(value);
+  return (
+    oversized(args) ?? (holds(args, isIllFormed) ? "The arguments hold text that is not valid Unicode." : undefined)
+  );
 }
 
-function illFormed(value: unknown): string | undefined {
-  if (typeof value === "string") {
-    return LONE_SURROGATE.test(value) ? "The arguments hold text that is not valid Unicode." : undefined;
-  }
-  if (typeof value === "number") return Number.isFinite(value) ? undefined : "The arguments hold too large a number.";
-  if (typeof value !== "object" || value === null) return undefined;
-  for (const part of Array.isArray(value) ? value : Object.entries(value)) {
-    const problem = illFormed(part);
-    if (problem) return problem;
-  }
-  return undefined;
+/** Whether any key or plain value passes `test`. */
+function holds(value: unknown, test: (value: unknown) => boolean): boolean {
+  if (typeof value !== "object" || value === null) return test(value);
+  return (Array.isArray(value) ? value : Object.entries(value)).some((part) => holds(part, test));
 }

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { argumentCheck } from "../../../src/backends/mcp/check-arguments.js";
+
+const check = (schema, value, $schema) => argumentCheck({ $schema, properties: { a: schema } })({ a: value });
+const pair = [{ type: "string" }, { type: "number" }];
+
+test.each([
+  ["http://json-schema.org/draft-04/schema#", { minimum: 1, exclusiveMinimum: true }, 2, 1],
+  ["http://json-schema.org/draft-04/schema#", { maximum: 1, exclusiveMaximum: false }, 1, 2],
+  ["http://json-schema.org/draft-06/schema#", { const: 1 }, 1, "1"],
+  ["http://json-schema.org/draft-07/schema#", { items: pair }, ["a", 1], [1, 1]],
+  ["https://json-schema.org/draft/2019-09/schema", { dependentRequired: { x: ["y"] } }, { x: 1, y: 1 }, { x: 1 }],
+  ["https://json-schema.org/draft/2020-12/schema", { prefixItems: pair }, ["a", 1], [1, 1]],
+  [undefined, { prefixItems: pair }, ["a", 1], [1, 1]],
+  [undefined, { items: pair }, ["a", 1], [1, 1]],
+  [undefined, { type: "string", nullable: true, format: "made-up", "x-order": 1 }, null, 1],
+  [undefined, { pattern: "^a\\-b$" }, "a-b", "ab"],
+  [undefined, { type: "boolean" }, true, "true"],
+])("under %s, %j takes %j and refuses %j", (draft, schema, good, bad) => {
+  expect(check(schema, good, draft)).toBeUndefined();
+  expect(check(schema, bad, draft)).toMatch(/^a[.:]/);
+});
+
+test("arguments are left as they were", () => {
+  const args = { extra: 1 };
+  expect(argumentCheck({ properties: { a: { default: 1 } } })(args)).toBeUndefined();
+  expect(args).toEqual({ extra: 1 });
+});
+
+test("equal schemas share a check, and different ones with one $id don't", () => {
+  const requiring = (name) => argumentCheck({ $id: "urn:tool", required: [name] });
+  expect(requiring("a")).toBe(requiring("a"));
+  expect(requiring("a")({ b: 1 })).toContain("'a'");
+  expect(requiring("b")({ b: 1 })).toBeUndefined();
+});
+
+test("text that makes a pattern backtrack is refused, and does not stall the process", () => {
+  expect(check({ pattern: "^(a+)+$" }, `${"a".repeat(60)}!`)).toContain("too complex");
+});

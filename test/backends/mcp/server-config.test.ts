@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
+
+test.each([
+  [{ snapshot: "dump" }, "either `command`"],
+  [{ command: ["a"], url: "http://127.0.0.1", snapshot: "dump" }, "either `command`"],
+  [{ command: ["a"] }, "snapshot: false"],
+  [{ command: ["a"], snapshot: "dump", hidden: [] }, "hidden"],
+  [{ command: ["a"], snapshot: "dump", headers: {} }, "`headers` goes with `url`"],
+  [{ url: "http://127.0.0.1", snapshot: "dump", env: {} }, "`env` goes with `command`"],
+  [{ url: "127.0.0.1:8000", snapshot: "dump" }, "http://"],
+])("%j is refused with a fix", (config, fix) => {
+  expect(serverConfigSchema.safeParse(config).error.issues[0].message).toContain(fix);
+});

@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { snapshotTables } from "../../../src/backends/mcp/snapshot.js";
+import { toolResult } from "../../../src/backends/mcp/tool-result.js";
+
+const read = (call, text, structuredContent) =>
+  snapshotTables(
+    { tool: "dump", ...call },
+    toolResult({ result: { content: [{ type: "text", text }], structuredContent } }),
+  );
+const rows = [{ id: 1 }];
+
+test.each([
+  ["JSON text", {}, JSON.stringify({ notes: rows }), undefined],
+  ["structured content", {}, "One note.", { notes: rows }],
+  ["one table's rows", { table: "notes" }, JSON.stringify(rows), undefined],
+  ["a field", { table: "notes", field: "data.items" }, "", { data: { items: rows }, total: 1 }],
+  ["a list that Python wrapped", { table: "notes" }, "", { result: rows }],
+  ["JSON text that Python wrapped", {}, "", { result: JSON.stringify({ notes: rows }) }],
+])("tables are read from %s", (_, call, text, structured) => {
+  expect(read(call, text, structured)).toEqual({ notes: rows });
+});
+
+test("what is not a list of rows is still compared", () => {
+  expect(read({}, '{"tags":["a"],"settings":{"on":true},"count":0,"none":null}')).toEqual({
+    tags: [{ value: "a" }],
+    settings: [{ on: true }],
+    count: [{ value: 0 }],
+    none: [],
+  });
+});
+
+test("an unreadable snapshot says how to read it", () => {
+  expect(() => read({}, "Done")).toThrow("is not JSON");
+  expect(() => read({}, "[]")).toThrow("name it with `table`");
+  expect(() => read({ field: "items" }, "{}")).toThrow('no field "items"');
+});

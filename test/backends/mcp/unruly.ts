@@ -1,0 +1,55 @@
+import { execFileSync } from "node:child_process";
+import { expect, onTestFinished, vi } from "vitest";
+import { openMcpBackend } from "../../../src/backends/mcp/backend.js";
+import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
+import { WHOLE_ROW } from "../../../src/world/table-spec.js";
+
+export const folder = import.meta.dirname;
+export const UNRULY = [process.execPath, "unruly-server.mjs"];
+export const BACKEND_FAILURE = { name: "StageError", stage: "backend" };
+
+/** Opens a backend that is closed when the test ends. Without a `url`, it is the unruly server. */
+export async function open(config = {}, options = {}) {
+  const warnings = [];
+  const entry = { ...(!config.url && { command: UNRULY }), setup: "load_state", snapshot: "dump_state", ...config };
+  const backend = await openMcpBackend("desk", serverConfigSchema.parse(entry), {
+    folder,
+    state: { notes: [{ id: 1, body: "first" }] },
+    specs: { notes: { ...WHOLE_ROW, key: ["id"] } },
+    timeoutMs: 50_000,
+    warn: (message) => warnings.push(message),
+    ...options,
+  });
+  onTestFinished(() => backend.close());
+  const json = async (tool, args = {}) => JSON.parse((await backend.call(tool, args)).content);
+  return { backend, warnings, json };
+}
+
+/** Runs `start` on a stopped clock, then lets the timeout pass: the outcome does not depend on the machine's speed. */
+export async function afterTimeout(start, ready = async () => {}) {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  try {
+    const outcome = start().catch((error) => error);
+    await ready();
+    vi.advanceTimersByTime(50_000);
+    return await outcome;
+  } finally {
+    vi.useRealTimers();
+  }
+}
+
+/** A zombie is dead: where nothing reaps orphans, its id stays. */
+export function isRunning(pid) {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })
+      .trim()
+      .startsWith("Z");
+  } catch (error) {
+    if (error.status !== 1) throw error;
+    return false;
+  }
+}
+
+export function expectGone(...pids) {
+  return expect.poll(() => pids.filter(isRunning), { timeout: 30_000 }).toEqual([]);
+}
