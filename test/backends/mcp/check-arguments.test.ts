@@ -28,7 +28,7 @@ test("arguments are left as they were", () => {
 });
 
 test("equal schemas share a check, and different ones with one $id don't", () => {
-  const requiring = (name) => argumentCheck({ $id: "urn:tool", required: [name] });
+  const requiring = (name) => argumentCheck({ $id: "urn:desk:tool", required: [name] });
   expect(requiring("a")).toBe(requiring("a"));
   expect(requiring("a")({ b: 1 })).toContain("'a'");
   expect(requiring("b")({ b: 1 })).toBeUndefined();

@@ -114,7 +114,7 @@ test("a stream that ends with no answer fails at once", async () => {
 });
 
 test("a stream whose events have ids is resumed", async () => {
-  let id;
+  let id = 0;
   const { say } = await openWith((body, response, request) => {
     if (request.headers["last-event-id"] === "e1") {
       return events(
