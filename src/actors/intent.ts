@@ -29,7 +29,7 @@ const CONSENT = anyOf(
   "do you (?:confirm|agree|approve|accept)|are you sure",
   "is (?:that|this|everything|it) (?:all right|alright|right|correct|ok|okay|fine)",
   "(?:does|do) (?:that|this|these|everything) (?:look|sound|work)",
-  "confirm(?= ?[.?!(]| ?$| (?:that|if|whether|to|so|with|by|you)\b)",
+  "confirm(?= ?[.?!(]| ?$| (?:that|if|whether|to|so|with|by|you)\\b)",
   "(?:reply|say|type|answer) (?:with )?[\"'*]{0,3}yes",
   "procedo|confermo(?= ?\\?)|(?:posso|devo|possiamo) (?:procedere|continuare|confermare)|procediamo(?= ?\\?)",
   "(?:vuole|vuoi|desidera|desideri) (?:che|procedere|confermare)",

@@ -1,0 +1,63 @@
+import type { ToolSpec } from "../backends/backend.js";
+import { CAUSES } from "./http/refusal.js";
+import type { AssistantMessage, Model, ModelMessage, Usage } from "./model.js";
+import { ModelError } from "./model-error.js";
+import { addUsage, NO_USAGE } from "./usage.js";
+
+export interface Diagnosis {
+  /** `warning`: the endpoint works, but the model did badly. That is for a run to measure, not a reason to refuse one. */
+  readonly status: "ok" | "warning" | "failed";
+  /** `ok`, `no_tool_call`, `unparsed_tool_call`, `empty_reply`, or a `ModelError`'s code. */
+  readonly code: string;
+  /** One line that names the model, the cause and what to do. Holds no secret. */
+  readonly message: string;
+  readonly usage: Usage;
+}
+
+export interface DiagnoseOptions {
+  /** False for a user or a judge, which call no tools. Default: true. */
+  readonly tools?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+const TOOL: ToolSpec = {
+  name: "get_locker_code",
+  description: "Gives the code of a locker.",
+  inputSchema: { type: "object", properties: { locker: { type: "integer" } }, required: ["locker"] },
+};
+
+const CALL_AS_TEXT = /<\|?tool_call|\[TOOL_CALLS\]|<function=|"name"\s*:\s*"get_locker_code"/;
+
+/** Has the model call one tool and read its result: two small requests. Throws only when aborted. */
+export async function diagnose(model: Model, { tools = true, signal }: DiagnoseOptions = {}): Promise<Diagnosis> {
+  let usage = NO_USAGE;
+  const found = (status: Diagnosis["status"], code: string, says: string): Diagnosis => {
+    return { status, code, message: `${model.id} ${says}`, usage };
+  };
+  async function ask(messages: readonly ModelMessage[]): Promise<AssistantMessage> {
+    const completion = await model.complete({ messages, tools: tools ? [TOOL] : undefined, signal });
+    usage = addUsage(usage, completion.usage);
+    return completion.message;
+  }
+
+  try {
+    const text = tools ? `Use ${TOOL.name} to get the code of locker 7, then tell it to me.` : "Say OK.";
+    const request = { role: "user", text } as const;
+    const reply = await ask([request]);
+    if (reply.calls.length > 0) {
+      const results = reply.calls.map(({ id, name }) => ({ role: "tool", callId: id, name, text: "4921" }) as const);
+      await ask([request, reply, ...results]);
+      return found("ok", "ok", "called a tool and took its result.");
+    }
+    if (!reply.text.trim()) return found("warning", "empty_reply", "gave an empty reply. Is max_tokens too low?");
+    if (!tools) return found("ok", "ok", "answers.");
+    const [code, says] = CALL_AS_TEXT.test(reply.text)
+      ? ["unparsed_tool_call", "wrote its tool call as text, so the server seems to have tool calling off."]
+      : ["no_tool_call", "answered without calling the tool. The model is weak, or its chat template has no tools."];
+    return found("warning", code, `${says} ${CAUSES.tools_off.advice}`);
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    usage = addUsage(usage, error.usage ?? NO_USAGE);
+    return { status: error.kind === "output" ? "warning" : "failed", code: error.code, message: error.message, usage };
+  }
+}

@@ -1,0 +1,56 @@
+import { InputError } from "../../errors/input-error.js";
+import type { Api, ModelConfig } from "../model-config.js";
+import type { ModelName } from "../providers.js";
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export interface Address {
+  /** Where completions are asked for. May hold credentials. */
+  readonly url: URL;
+  /** A free request that needs the key. */
+  readonly probeUrl: URL;
+}
+
+const ROUTES: Record<Api, string> = { chat: "/chat/completions", responses: "/responses", messages: "/messages" };
+
+/** Takes a base URL the way each provider's own documents write it, or a whole request URL pasted in its place. */
+export function addressOf(config: ModelConfig, model: ModelName, api: Api, env: Env): Address {
+  const base = baseUrlOf(config, model, env);
+  let root = base.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses|messages)$/, "");
+  let route = ROUTES[api];
+  if (api === "messages" || model.provider === "ollama") {
+    if (!root.endsWith("/v1")) root += "/v1";
+  } else if (model.provider === "azure") {
+    if (config.api_version) base.searchParams.set("api-version", config.api_version);
+    const dated = /^\d/.test(base.searchParams.get("api-version") ?? "");
+    root = `${root.replace(/\/openai(?:\/v1|\/deployments\/[^/]+)?$/, "")}/openai${dated ? "" : "/v1"}`;
+    if (dated && api === "chat") route = `/deployments/${encodeURIComponent(model.name)}${route}`;
+  }
+  if (config.api_version && api !== "messages" && model.provider !== "azure") {
+    throw new InputError("bad_setting", `${config.model}: api_version is only for azure and the messages api.`);
+  }
+  const at = (path: string): URL => Object.assign(new URL(base), { pathname: root + path, hash: "" });
+  // OpenRouter lists its models without a key.
+  return { url: at(route), probeUrl: at(model.provider === "openrouter" ? "/key" : "/models") };
+}
+
+function baseUrlOf(config: ModelConfig, { provider, traits }: ModelName, env: Env): URL {
+  const fromEnv = config.base_url === undefined && traits.baseUrlEnv ? env[traits.baseUrlEnv]?.trim() : undefined;
+  let text = config.base_url?.trim() ?? (fromEnv || traits.baseUrl);
+  if (text === undefined) {
+    const variable = traits.baseUrlEnv ? `, or set ${traits.baseUrlEnv}` : "";
+    throw new InputError(
+      "missing_base_url",
+      `${config.model} needs a base URL: give --base-url or base_url${variable}.`,
+    );
+  }
+  // OLLAMA_HOST is a bare host, with or without a port.
+  if (provider === "ollama" && fromEnv && !text.includes("://")) {
+    text = `http://${text}${/:\d+$/.test(text) ? "" : ":11434"}`;
+  }
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  // The text itself is not quoted: it may hold a key.
+  const source = fromEnv ? traits.baseUrlEnv : "The base URL";
+  throw new InputError("bad_url", `${source} for ${config.model} is not a URL such as http://127.0.0.1:8080/v1.`);
+}

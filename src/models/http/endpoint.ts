@@ -1,0 +1,106 @@
+import { unescape as percentDecode } from "node:querystring";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+import type { Api, ModelConfig } from "../model-config.js";
+import type { ModelName } from "../providers.js";
+import { type Address, addressOf, type Env } from "./address.js";
+import { Refusal } from "./refusal.js";
+import { Secrets } from "./secrets.js";
+
+export interface Credentials {
+  /** Default: `process.env`. */
+  readonly env?: Env | undefined;
+  /** Used in place of the key's variable. */
+  readonly apiKey?: string | undefined;
+  /** Gives a token in place of a key. It is called before every request, so it should cache. */
+  readonly bearer?: (() => Promise<string>) | undefined;
+}
+
+export interface Endpoint extends Address {
+  /** The URL without credentials or query: safe to show and to record. */
+  readonly shown: string;
+  /** Where the key came from, for messages. */
+  readonly keySource: string;
+  readonly secrets: Secrets;
+  readonly env: Env;
+  headers(): Promise<Record<string, string>>;
+}
+
+/** The version that every Messages server speaks. Later ones take the key as a bearer token. */
+const ANTHROPIC_VERSION = "2023-06-01";
+
+const AUTH_HEADERS = ["authorization", "api-key", "x-api-key"];
+
+/** Settles where a model's requests go and how they are authorised. Does no I/O. */
+export function endpointOf(config: ModelConfig, model: ModelName, api: Api, credentials: Credentials): Endpoint {
+  const { env = process.env, apiKey, bearer } = credentials;
+  const secrets = new Secrets();
+  const address = addressOf(config, model, api, env);
+  const given = { ...urlCredentials(address.url, secrets), ...configHeaders(config, env, secrets) };
+
+  const variables = config.api_key_env ? [config.api_key_env] : model.traits.keyEnv;
+  const variable = variables.find((name) => env[name]?.trim()) ?? variables[0] ?? "";
+  // A key pasted into api_key_env must not be printed as if it were a name.
+  const named = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "the variable that api_key_env names";
+  const keySource = bearer ? "the credential" : apiKey ? "the configured key" : named;
+  const key = bearer ? undefined : (apiKey || env[variable])?.trim();
+  const keyless = !config.api_key_env && (model.traits.selfHosted || AUTH_HEADERS.some((name) => name in given));
+  if (!key && !bearer && !keyless) throw new InputError("missing_key", `${config.model} needs a key: set ${named}.`);
+
+  const version = api === "messages" ? (config.api_version ?? ANTHROPIC_VERSION) : undefined;
+  const fixed: Record<string, string> = { "content-type": "application/json", "user-agent": "afterstate" };
+  if (version) fixed["anthropic-version"] = version;
+  if (key) {
+    secrets.add(headerValue(key, `${config.model}: ${keySource}`));
+    if (version === ANTHROPIC_VERSION) fixed["x-api-key"] = key;
+    else if (model.provider === "azure" && !version) fixed["api-key"] = key;
+    else fixed.authorization = `Bearer ${key}`;
+  }
+  Object.assign(fixed, given);
+
+  async function headers(): Promise<Record<string, string>> {
+    if (!bearer) return fixed;
+    try {
+      const token = headerValue((await bearer()).trim(), "the token");
+      secrets.add(token);
+      return { ...fixed, authorization: `Bearer ${token}` };
+    } catch (error) {
+      throw new Refusal("bad_key", `no token could be had: ${messageOf(error)}`);
+    }
+  }
+
+  const shown = address.url.origin + secrets.hide(address.url.pathname);
+  return { ...address, shown, keySource, secrets, env, headers };
+}
+
+/** Marks the URL's query as secret, and turns its user and password into the header that they stand for. */
+function urlCredentials(url: URL, secrets: Secrets): Record<string, string> {
+  for (const [name, value] of url.searchParams) if (name !== "api-version") secrets.add(value || name);
+  if (!url.username && !url.password) return {};
+  const parts = [url.username, url.password].map((part) => percentDecode(part));
+  const basic = Buffer.from(parts.join(":")).toString("base64");
+  for (const secret of [...parts, basic]) secrets.add(secret);
+  return { authorization: `Basic ${basic}` };
+}
+
+function configHeaders(config: ModelConfig, env: Env, secrets: Secrets): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const [name, template] of Object.entries(config.headers ?? {})) {
+    const where = `${config.model}: the header ${name}`;
+    const value = template.replace(/\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)\b/g, (_match, braced?: string, bare?: string) => {
+      const variable = braced ?? bare ?? "";
+      const text = env[variable]?.trim();
+      if (!text) throw new InputError("missing_key", `${where} needs ${variable} to be set.`);
+      secrets.add(text);
+      return text;
+    });
+    secrets.add(value.replace(/^(?:Bearer|Basic) /i, ""));
+    headers[name.toLowerCase()] = headerValue(value, where);
+  }
+  return headers;
+}
+
+function headerValue(value: string, where: string): string {
+  if (/^[ -~]*$/.test(value)) return value;
+  throw new InputError("bad_key", `${where} holds a line break or another character that a header can't carry.`);
+}

@@ -1,0 +1,58 @@
+import type { ModelFailure } from "../model-error.js";
+
+interface Cause {
+  readonly kind: ModelFailure;
+  /** The same request may succeed later. */
+  readonly passing?: true;
+  readonly says: string;
+  readonly advice?: string;
+}
+
+/** Every way in which a request gives no completion. The keys are `ModelError`'s codes. */
+export const CAUSES = {
+  context_overflow: { kind: "context", says: "the conversation no longer fits the model" },
+  content_filter: { kind: "output", says: "a content filter stopped the reply" },
+  malformed_output: { kind: "output", says: "the server could not read what the model wrote" },
+  bad_key: { kind: "fatal", says: "the key was refused" },
+  forbidden: { kind: "fatal", says: "the key may not use this model or endpoint" },
+  quota: { kind: "fatal", says: "the account's quota or credit is spent", advice: "Top it up, then resume." },
+  unknown_model: { kind: "fatal", says: "the endpoint has no such model", advice: "Check the name after the slash." },
+  bad_url: { kind: "fatal", says: "there is no model API at this URL", advice: "Most base URLs end in /v1." },
+  bad_certificate: {
+    kind: "fatal",
+    says: "no TLS connection could be made",
+    advice: "Check http against https, or name your CA in NODE_EXTRA_CA_CERTS.",
+  },
+  tools_off: {
+    kind: "fatal",
+    says: "the server has tool calling off for this model",
+    advice: "llama-server needs --jinja; vLLM needs --enable-auto-tool-choice and --tool-call-parser.",
+  },
+  needs_responses: { kind: "fatal", says: "this needs the Responses API", advice: 'Set "api: responses".' },
+  bad_parameter: { kind: "fatal", says: "the model refuses a parameter", advice: "Change it in the config." },
+  call_id_format: { kind: "outage", says: "the server refuses the form of a call id" },
+  schema_refused: { kind: "outage", says: "the server takes no response schema" },
+  include_refused: { kind: "outage", says: "the model has no encrypted reasoning" },
+  bad_request: { kind: "outage", says: "the request was refused" },
+  rate_limit: { kind: "outage", passing: true, says: "rate limited", advice: "Lower the concurrency." },
+  server_error: { kind: "outage", passing: true, says: "the server failed" },
+  bad_reply: { kind: "outage", passing: true, says: "the reply holds no completion" },
+  unreachable: { kind: "outage", passing: true, says: "unreachable", advice: "Check the URL and the server." },
+  timeout: { kind: "outage", passing: true, says: "no reply in time", advice: 'Raise "timeout" for a slow model.' },
+} as const satisfies Record<string, Cause>;
+
+export type RefusalCode = keyof typeof CAUSES;
+
+export const causeOf = (code: RefusalCode): Cause => CAUSES[code];
+
+/** One failed attempt. Its message is the provider's own and may hold secrets, so it never leaves this folder as is. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    detail: string,
+    /** How long the endpoint asked us to wait. */
+    readonly waitMs?: number,
+  ) {
+    super(detail);
+  }
+}

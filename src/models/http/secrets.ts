@@ -1,0 +1,40 @@
+import { isJsonObject, type Json } from "../../world/json.js";
+
+const HIDDEN = "[hidden]";
+
+/** Hiding anything shorter would shred the message around it, and protect nothing. */
+const SHORTEST_SECRET = 4;
+
+/** Providers echo a refused key partly masked, so it no longer equals the one that was sent. */
+const KEY_SHAPES = /\b(?:sk-[\w*.-]{6,}|AIza[\w*-]{10,}|eyJ[\w.-]{20,})/g;
+
+const SECRET_FIELD = /(?:key|secret|token|password|authorization|credentials?)$/i;
+
+/** Everything that one endpoint is sent in confidence. Text from outside passes through `hide` before it is shown. */
+export class Secrets {
+  readonly #values = new Set<string>();
+
+  add(secret: string): void {
+    if (secret.length < SHORTEST_SECRET || this.#values.has(secret)) return;
+    const escaped = JSON.stringify(secret).slice(1, -1);
+    const inUrl = new URLSearchParams({ s: secret }).toString().slice(2);
+    for (const form of [secret, escaped, escaped.replaceAll("/", "\\/"), inUrl]) this.#values.add(form);
+  }
+
+  hide(text: string): string {
+    const longestFirst = [...this.#values].sort((a, b) => b.length - a.length);
+    return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text).replace(KEY_SHAPES, HIDDEN);
+  }
+
+  /** A copy without the text of fields named like credentials, which become secrets too. */
+  withhold(value: Json | undefined, field = ""): Json | undefined {
+    if (Array.isArray(value)) return value.map((item: Json) => this.withhold(item, field) ?? null);
+    if (isJsonObject(value)) {
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.withhold(item, key)]));
+    }
+    if (typeof value !== "string") return value;
+    if (!SECRET_FIELD.test(field)) return this.hide(value);
+    this.add(value);
+    return HIDDEN;
+  }
+}

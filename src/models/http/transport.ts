@@ -1,0 +1,89 @@
+import type { Dispatcher } from "undici";
+import { messageOf } from "../../errors/stage-error.js";
+import { isJsonObject } from "../../world/json.js";
+import { classify } from "./classify.js";
+import type { Endpoint } from "./endpoint.js";
+import { Refusal } from "./refusal.js";
+
+const LARGEST_REPLY_BYTES = 32 * 2 ** 20;
+
+/** One attempt: a POST of `body`, or a GET without one. Gives the reply's JSON; throws `Refusal` or the abort's reason. */
+export type Send = (url: URL, body: string | undefined, timeoutMs: number, signal?: AbortSignal) => Promise<unknown>;
+
+export function transportTo(endpoint: Endpoint): Send {
+  let dispatcher: Promise<Dispatcher> | undefined;
+
+  async function exchange(url: URL, body: string | undefined, signal: AbortSignal): Promise<unknown> {
+    dispatcher ??= dispatcherFor(endpoint);
+    const headers = await endpoint.headers();
+    const reply = await (await dispatcher).request({
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: body === undefined ? "GET" : "POST",
+      headers,
+      body,
+      signal,
+    });
+    const content = parse(await readBody(reply.body));
+    if (reply.statusCode >= 300) throw classify(reply.statusCode, content, reply.headers);
+    return content;
+  }
+
+  return async (url, body, timeoutMs, signal) => {
+    signal?.throwIfAborted();
+    const attempt = new AbortController();
+    const abort = (): void => attempt.abort(signal?.reason);
+    const timer = setTimeout(() => attempt.abort(new Refusal("timeout", `${timeoutMs / 1000} s`)), timeoutMs);
+    signal?.addEventListener("abort", abort);
+    // Neither a token source nor a connection that is still opening listens to the signal.
+    const aborted = new Promise<never>((_resolve, reject) => {
+      attempt.signal.addEventListener("abort", () => reject(attempt.signal.reason));
+    });
+    try {
+      return await Promise.race([aborted, exchange(url, body, attempt.signal)]);
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error instanceof Refusal ? error : connectionFailure(error);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    }
+  };
+}
+
+/** A connection for each request in flight. undici's own 300 s timers are off: the attempt's timer covers it all. */
+async function dispatcherFor({ url, env }: Endpoint): Promise<Dispatcher> {
+  const { Agent, EnvHttpProxyAgent } = await import("undici");
+  const options = { connections: null, headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true };
+  const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
+  const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY ?? "";
+  const loopback = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(url.hostname);
+  if (loopback || !(httpProxy || httpsProxy)) return new Agent(options);
+  return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy: env.no_proxy ?? env.NO_PROXY ?? "" });
+}
+
+async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    // No output limit lets a model write this much, so it is the server that has gone wrong.
+    if (bytes > LARGEST_REPLY_BYTES) throw new Refusal("bad_reply", "it is over 32 MiB");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function connectionFailure(error: unknown): Refusal {
+  const code = isJsonObject(error) && typeof error.code === "string" ? error.code : "";
+  const tls = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code);
+  return tls ? new Refusal("bad_certificate", code) : new Refusal("unreachable", messageOf(error) || code);
+}

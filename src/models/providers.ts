@@ -1,0 +1,67 @@
+import { InputError } from "../errors/input-error.js";
+import { didYouMean } from "../errors/nearest.js";
+
+export interface Provider {
+  readonly baseUrl?: string;
+  readonly baseUrlEnv?: string;
+  /** The first of these that is set holds the key. */
+  readonly keyEnv: readonly string[];
+  /** The user runs the server: it needs no key and has no list price. */
+  readonly selfHosted?: boolean;
+  /** The provider's id in the price list. */
+  readonly priceList?: string;
+}
+
+const PROVIDERS = {
+  openai: {
+    baseUrl: "https://api.openai.com/v1",
+    baseUrlEnv: "OPENAI_BASE_URL",
+    keyEnv: ["OPENAI_API_KEY"],
+    priceList: "openai",
+  },
+  azure: { baseUrlEnv: "AZURE_OPENAI_ENDPOINT", keyEnv: ["AZURE_OPENAI_API_KEY"], priceList: "azure" },
+  anthropic: {
+    baseUrl: "https://api.anthropic.com",
+    baseUrlEnv: "ANTHROPIC_BASE_URL",
+    keyEnv: ["ANTHROPIC_API_KEY"],
+    priceList: "anthropic",
+  },
+  openrouter: { baseUrl: "https://openrouter.ai/api/v1", keyEnv: ["OPENROUTER_API_KEY"], priceList: "openrouter" },
+  gemini: {
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
+    keyEnv: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    priceList: "google",
+  },
+  ollama: {
+    baseUrl: "http://127.0.0.1:11434",
+    baseUrlEnv: "OLLAMA_HOST",
+    keyEnv: ["OLLAMA_API_KEY"],
+    selfHosted: true,
+  },
+  // Not OPENAI_API_KEY: a cloud key must not travel to whatever server a URL names.
+  local: { keyEnv: ["LOCAL_API_KEY"], selfHosted: true },
+} satisfies Record<string, Provider>;
+
+export type ProviderName = keyof typeof PROVIDERS;
+
+/** A model's `provider/name`, taken apart. */
+export interface ModelName {
+  readonly provider: ProviderName;
+  readonly name: string;
+  readonly traits: Provider;
+}
+
+export function parseModelName(model: string): ModelName {
+  const known = Object.keys(PROVIDERS) as ProviderName[];
+  const slash = model.indexOf("/");
+  const name = model.slice(slash + 1).trim();
+  if (slash < 1 || !name) {
+    throw new InputError("bad_model", `Write the model "${model}" as provider/name. Providers: ${known.join(", ")}.`);
+  }
+  const prefix = model.slice(0, slash).trim();
+  const provider = known.find((candidate) => candidate === prefix);
+  if (!provider) {
+    throw new InputError("unknown_provider", `Unknown provider "${prefix}" in "${model}".${didYouMean(prefix, known)}`);
+  }
+  return { provider, name, traits: PROVIDERS[provider] };
+}

@@ -1,0 +1,119 @@
+import type { JsonObject } from "../../world/json.js";
+import { Refusal } from "../http/refusal.js";
+import type { AssistantMessage, ModelMessage } from "../model.js";
+import { wireId, wireName } from "./names.js";
+import { objectSchema } from "./object-schema.js";
+import { counts, itemsOf, objectOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
+
+/** The API has no default of its own. Every current model allows this many. */
+const MAX_TOKENS = 8192;
+
+const CALL_ID = /^[\w-]+$/;
+
+const isCall = (block: JsonObject): boolean => block.type === "tool_use";
+const isThought = (block: JsonObject): boolean => block.type === "thinking" || block.type === "redacted_thinking";
+const textBlock = (text: string): JsonObject => ({ type: "text", text: orPlaceholder(text) });
+
+/** Anthropic's Messages API. A message's native items are the reply's content blocks. */
+export const anthropicMessages: WireFormat = {
+  lacks: ["seed", "frequency_penalty", "presence_penalty"],
+
+  parameters({ config: { temperature, top_p, top_k, max_tokens = MAX_TOKENS, reasoning_effort: effort } }) {
+    const sampling = { max_tokens, temperature, top_p, top_k };
+    if (effort === undefined) return sampling;
+    if (effort === "none") return { ...sampling, thinking: { type: "disabled" } };
+    return { ...sampling, thinking: { type: "adaptive" }, output_config: { effort } };
+  },
+
+  conversation({ messages, tools = [], responseSchema }, { config }) {
+    const turns: { role: string; content: JsonObject[] }[] = [];
+    const system: string[] = [];
+    for (const message of messages) {
+      if (message.role === "system") {
+        system.push(message.text);
+        continue;
+      }
+      // All the results of one batch must come in one user turn.
+      const role = message.role === "assistant" ? "assistant" : "user";
+      const last = turns.at(-1);
+      if (last?.role === role) last.content = last.content.concat(encode(message));
+      else turns.push({ role, content: encode(message) });
+    }
+    const declared = tools.map(({ name, description, inputSchema }) => {
+      return { name: wireName(name), description, input_schema: objectSchema(inputSchema) };
+    });
+    const oneCall =
+      config.parallel_tool_calls === false ? { type: "auto", disable_parallel_tool_use: true } : undefined;
+    return {
+      system: system.join("\n\n").trim() ? system.join("\n\n") : undefined,
+      messages: turns,
+      ...(tools.length > 0 && { tools: declared, tool_choice: oneCall }),
+      output_config: responseSchema && { format: { type: "json_schema", schema: responseSchema.schema } },
+    };
+  },
+
+  tokens(usage) {
+    const all = counts(
+      usage,
+      "input_tokens",
+      "output_tokens",
+      "cache_read_input_tokens",
+      "cache_creation_input_tokens",
+    );
+    const { cache_read_input_tokens: cachedInput, cache_creation_input_tokens: cacheWrite } = all;
+    // Cached tokens are counted beside the input here.
+    const input = all.input_tokens === null ? null : all.input_tokens + (cachedInput ?? 0) + (cacheWrite ?? 0);
+    return {
+      input: input || null,
+      cachedInput,
+      cacheWrite,
+      longCacheWrite: counts(objectOf(usage).cache_creation, "ephemeral_1h_input_tokens").ephemeral_1h_input_tokens,
+      output: input === 0 ? null : all.output_tokens,
+      reasoning: counts(objectOf(usage).output_tokens_details, "thinking_tokens").thinking_tokens,
+    };
+  },
+
+  read(body) {
+    if (!Array.isArray(body.content)) return new Refusal("bad_reply", "it has no content");
+    const blocks = objectsIn(body.content);
+    const joined = (type: string): string =>
+      blocks.map((block) => (block.type === type ? textOf(block[type]) : "")).join("");
+    const text = joined("text");
+    const calls = blocks.filter(isCall).map(({ id, name, input }) => ({ id, name, arguments: input }));
+    const stop = textOf(body.stop_reason);
+    if (!text && calls.length === 0) {
+      if (stop === "refusal") return new Refusal("content_filter", stop);
+      if (stop === "model_context_window_exceeded") return new Refusal("context_overflow", stop);
+      if (stop === "schema_enforcement_failed") return new Refusal("malformed_output", stop);
+    }
+    return {
+      text,
+      reasoning: joined("thinking"),
+      calls,
+      truncated: ["max_tokens", "model_context_window_exceeded", "refusal"].includes(stop),
+      items: blocks.some(isThought) ? blocks.map((block) => (isCall(block) ? { ...block, input: {} } : block)) : [],
+    };
+  },
+};
+
+function encode(message: ModelMessage): JsonObject[] {
+  if (message.role === "assistant") return replay(message);
+  if (message.role !== "tool") return [textBlock(message.text)];
+  const content = orPlaceholder(message.text);
+  return [{ type: "tool_result", tool_use_id: wireId(message.callId, CALL_ID), content, is_error: message.isError }];
+}
+
+function replay(message: AssistantMessage): JsonObject[] {
+  const calls: JsonObject[] = message.calls.map(({ id, name, arguments: input }) => {
+    return { type: "tool_use", id: wireId(id, CALL_ID), name: wireName(name), input };
+  });
+  const native = itemsOf("messages", message);
+  const kept = (native.length > 0 ? native : [{ type: "text", text: message.text }]).flatMap((block: JsonObject) => {
+    if (isCall(block)) return calls.splice(0, 1).map((call) => ({ ...block, ...call }));
+    return block.type === "text" && !textOf(block.text).trim() ? [] : [block];
+  });
+  const blocks = [...kept, ...calls];
+  // A turn may be neither empty nor end in thinking.
+  const last = blocks.at(-1);
+  return last && !isThought(last) ? blocks : [...blocks, textBlock("")];
+}

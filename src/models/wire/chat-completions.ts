@@ -1,0 +1,154 @@
+import { isJsonObject, type JsonObject } from "../../world/json.js";
+import { classify } from "../http/classify.js";
+import { Refusal } from "../http/refusal.js";
+import type { ModelMessage } from "../model.js";
+import { wireId, wireName } from "./names.js";
+import { objectSchema } from "./object-schema.js";
+import {
+  counts,
+  itemsOf,
+  objectOf,
+  objectsIn,
+  orPlaceholder,
+  type Target,
+  textOf,
+  type WireFormat,
+  wireJson,
+} from "./wire-format.js";
+
+const MISTRAL_MODEL = /(?:mi[sx]|minis|codes|devs|magis|pix)tral/i;
+
+const isOpenAi = ({ provider }: Target): boolean => provider === "openai" || provider === "azure";
+
+/** Chat Completions. A message's native items are its own reasoning fields, then those of each call. */
+export const chatCompletions: WireFormat = {
+  lacks: [],
+
+  parameters(target) {
+    const { temperature, top_p, top_k, seed, frequency_penalty, presence_penalty, ...config } = target.config;
+    const effort = config.reasoning_effort;
+    return {
+      ...{ temperature, top_p, top_k, seed, frequency_penalty, presence_penalty },
+      [isOpenAi(target) ? "max_completion_tokens" : "max_tokens"]: config.max_tokens,
+      ...(target.provider === "openrouter" ? { reasoning: effort && { effort } } : { reasoning_effort: effort }),
+    };
+  },
+
+  conversation({ messages, tools = [], responseSchema }, target) {
+    const nineCharacters = target.quirks.has("call_id_format") || MISTRAL_MODEL.test(target.name);
+    const ids = nineCharacters ? /^[a-zA-Z\d]{9}$/ : /./s;
+    const functions = tools.map(({ name, description, inputSchema }) => ({
+      type: "function",
+      function: {
+        name: wireName(name),
+        description,
+        parameters: target.traits.selfHosted ? inputSchema : objectSchema(inputSchema),
+      },
+    }));
+    return {
+      messages: messages.map((message) => encode(message, ids)),
+      ...(tools.length > 0 && { tools: functions, parallel_tool_calls: target.config.parallel_tool_calls }),
+      response_format: responseSchema && { type: "json_schema", json_schema: responseSchema },
+    };
+  },
+
+  tokens(usage) {
+    const all = counts(usage, "prompt_tokens", "completion_tokens", "total_tokens", "prompt_cache_hit_tokens", "cost");
+    const cache = counts(objectOf(usage).prompt_tokens_details, "cached_tokens", "cache_write_tokens");
+    const reasoning = counts(objectOf(usage).completion_tokens_details, "reasoning_tokens").reasoning_tokens;
+    // No prompt is empty: a server that counts nothing sends zeros.
+    const input = all.prompt_tokens || null;
+    const written = all.prompt_tokens === 0 ? null : all.completion_tokens;
+    // Gemini and xAI count reasoning beside the completion, which shows in the total.
+    let beside = input && all.total_tokens && written !== null ? Math.max(0, all.total_tokens - input - written) : 0;
+    if (!beside && reasoning && reasoning > (written ?? 0)) beside = reasoning;
+    return {
+      input,
+      cachedInput: cache.cached_tokens ?? all.prompt_cache_hit_tokens,
+      cacheWrite: cache.cache_write_tokens,
+      output: written === null ? null : written + beside,
+      reasoning: reasoning || beside || reasoning,
+      charged: all.cost,
+    };
+  },
+
+  read(body) {
+    const [choice] = objectsIn(body.choices);
+    if (!choice) return new Refusal("bad_reply", "it has no choices");
+    if (choice.error) return classify(200, choice);
+    const finish = `${textOf(choice.finish_reason)} ${textOf(choice.native_finish_reason)}`.trim();
+    const message = objectOf(choice.message);
+    const calls = objectsIn(message.tool_calls);
+    const { text, thought } = splitContent(message.content);
+    const spoken = text || textOf(message.refusal);
+
+    if (!spoken && calls.length === 0) {
+      if (/malformed|unexpected_tool_call/i.test(finish)) return new Refusal("malformed_output", finish);
+      if (/content_filter|safety|prohibited|recitation/i.test(finish)) return new Refusal("content_filter", finish);
+    }
+    if (/^(?:error|abort|insufficient_system_resource)/.test(finish)) {
+      return new Refusal("server_error", `the reply ended with "${finish}"`);
+    }
+    if (!isJsonObject(choice.message)) return new Refusal("bad_reply", "its choice has no message");
+
+    const own = pick(
+      message,
+      "reasoning_content",
+      "reasoning",
+      "reasoning_details",
+      "thinking_blocks",
+      "extra_content",
+    );
+    const items = [
+      thought ? { ...own, content: message.content } : own,
+      ...calls.map((call) => pick(call, "extra_content", "provider_specific_fields")),
+    ];
+    const details = objectsIn(message.reasoning_details).map((part) => textOf(part.text ?? part.summary));
+    return {
+      text: spoken,
+      reasoning: textOf(message.reasoning_content) || textOf(message.reasoning) || thought || details.join(""),
+      calls: calls.map(({ id, function: called }) => {
+        return { id, name: objectOf(called).name, arguments: objectOf(called).arguments };
+      }),
+      truncated: /^(?:length|model_length|content_filter)/.test(finish),
+      items: items.some((item) => Object.keys(item).length > 0) ? items : [],
+    };
+  },
+};
+
+function encode(message: ModelMessage, ids: RegExp): JsonObject {
+  if (message.role === "tool")
+    return { role: "tool", tool_call_id: wireId(message.callId, ids), content: message.text };
+  if (message.role !== "assistant") return { role: message.role, content: message.text };
+  const [own, ...ofCalls] = itemsOf("chat", message);
+  if (message.calls.length === 0) return { role: "assistant", content: orPlaceholder(message.text), ...own };
+  const calls = message.calls.map((call, index) => ({
+    id: wireId(call.id, ids),
+    type: "function",
+    function: { name: wireName(call.name), arguments: wireJson(call.arguments) },
+    ...ofCalls[index],
+  }));
+  // Never null, which Ollama refuses.
+  return { role: "assistant", content: message.text, ...own, tool_calls: calls };
+}
+
+function pick(source: JsonObject, ...fields: string[]): JsonObject {
+  return Object.fromEntries(fields.flatMap((field) => (source[field] == null ? [] : [[field, source[field]]])));
+}
+
+/** A server without a reasoning parser leaves the thinking in the content: as parts, or in tags. */
+function splitContent(content: unknown): { text: string; thought: string } {
+  if (typeof content !== "string") {
+    const parts = objectsIn(content);
+    const join = (items: JsonObject[]): string => items.map((part) => textOf(part.text)).join("");
+    const thought = parts.map(({ thinking }) => textOf(thinking) || join(objectsIn(thinking))).join("");
+    return { text: join(parts), thought };
+  }
+  const open = /^\s*<(think|thinking|thought)>/.exec(content);
+  // Some templates put the opening tag in the prompt.
+  const close = `</${open?.[1] ?? "think"}>`;
+  const end = content.indexOf(close);
+  const start = open?.[0].length ?? 0;
+  if (end >= 0) return { text: content.slice(end + close.length).trim(), thought: content.slice(start, end).trim() };
+  return open ? { text: "", thought: content.slice(start).trim() } : { text: content, thought: "" };
+}

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import type { Refusal } from "../http/refusal.js";
+import type { AssistantMessage, ModelRequest } from "../model.js";
+import type { Api, ModelConfig } from "../model-config.js";
+import type { ModelName } from "../providers.js";
+
+/** Null is unknown. `input` includes cache reads and writes, and `output` includes reasoning. */
+export interface Tokens {
+  readonly input: number | null;
+  readonly cachedInput: number | null;
+  readonly cacheWrite: number | null;
+  /** The part of `cacheWrite` that is kept for an hour, at a higher price. */
+  readonly longCacheWrite?: number | null;
+  readonly output: number | null;
+  readonly reasoning: number | null;
+  /** What the endpoint says it charged, in US dollars. */
+  readonly charged?: number | null;
+}
+
+/** A call as it came off the wire: any part may be missing or of any type. */
+export interface WireCall {
+  readonly id: unknown;
+  readonly name: unknown;
+  readonly arguments: unknown;
+}
+
+export interface WireReply {
+  readonly text: string;
+  readonly reasoning: string;
+  readonly calls: readonly WireCall[];
+  readonly truncated: boolean;
+  /** What must be sent back besides the text and the calls. Holds no call's arguments. */
+  readonly items: readonly JsonObject[];
+}
+
+/** What a client has learnt from its endpoint's refusals. None of it touches sampling. */
+export type Quirk = "call_id_format" | "schema_refused" | "include_refused";
+
+export interface Target extends ModelName {
+  readonly config: ModelConfig;
+  readonly quirks: ReadonlySet<Quirk>;
+}
+
+/** Turns a conversation into one API's request body, and its reply back. Does no I/O. */
+export interface WireFormat {
+  /** Config keys that this API has no field for. */
+  readonly lacks: readonly (keyof ModelConfig)[];
+  /** The fields that are the same in every request. */
+  parameters(target: Target): JsonObject;
+  conversation(request: ModelRequest, target: Target): JsonObject;
+  tokens(usage: unknown): Tokens;
+  read(body: JsonObject): WireReply | Refusal;
+}
+
+/** Stands in for an empty message, which several endpoints refuse to be sent. */
+export const orPlaceholder = (text: string): string => (text.trim() ? text : "(empty)");
+
+export const count = z.number().nonnegative().nullable().catch(null);
+
+/** Reads the named token counts from anything; one that is missing or not a number is null. */
+export function counts<Name extends string>(value: unknown, ...names: Name[]): Record<Name, number | null> {
+  const fields = isJsonObject(value) ? value : {};
+  return Object.fromEntries(names.map((name) => [name, count.parse(fields[name])])) as Record<Name, number | null>;
+}
+
+export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isJsonObject) : []);
+export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
+
+/** Anything deeper could overflow the stack when it is written out again. */
+const DEEPEST_NATIVE = 48;
+
+export function nativeOf(api: Api, items: readonly JsonObject[]): Json | undefined {
+  return items.length === 0 || deeperThan(items, DEEPEST_NATIVE) ? undefined : { api, items };
+}
+
+/** The items that a client of the same wire format kept in a message. */
+export function itemsOf(api: Api, { native }: AssistantMessage): JsonObject[] {
+  return isJsonObject(native) && native.api === api ? objectsIn(native.items) : [];
+}
+
+/** JSON that strict parsers take: half a surrogate pair, from a model or from cut text, becomes U+FFFD. */
+export function wireJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, (match) => (match.length === 2 ? match : "\ufffd"));
+}
