@@ -1,18 +1,14 @@
 import type { z } from "zod";
 import type { TableRef } from "../world/world.js";
 
-export interface TableDefinition<Schema extends z.ZodObject = z.ZodObject> extends TableRef<z.output<Schema>> {
-  readonly schema: Schema;
-}
-
 /** The type of a table's rows. */
-export type RowOf<Definition extends TableDefinition> = Readonly<z.output<Definition["schema"]>>;
+export type RowOf<Table> = Table extends TableRef<infer R> ? Readonly<R> : never;
 
 /** Types the rows of a table that scenario.yaml declares. `world.table(definition)` then gives typed rows. */
-export function defineTable<Schema extends z.ZodObject>(
+export function defineTable<R extends object>(
   name: string,
-  schema: Schema,
+  schema: z.ZodType<R>,
   options: Pick<TableRef, "idPrefix" | "noun"> = {},
-): TableDefinition<Schema> {
+): TableRef<R> {
   return { name, schema, ...options };
 }

@@ -1,0 +1,252 @@
+import type { Actors } from "../actors/actors.js";
+import type { Message, ToolResult } from "../actors/transcript.js";
+import { InputError } from "../errors/input-error.js";
+import { blame, type StageError } from "../errors/stage-error.js";
+import type { Remains, Scenario, Setting, Task } from "../scenario/scenario.js";
+import { DONE_MARK } from "./closing-line.js";
+import { type FaultPlan, Faults } from "./faults.js";
+import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
+import { meteredActors, noSpend, type Spend } from "./meter.js";
+import { type CallRequest, Play } from "./play.js";
+import type { Ending, EpisodeRecord } from "./record.js";
+import { failureRuling, type RewardKind, type Ruling, rule } from "./verdict.js";
+
+export interface EpisodeOptions {
+  readonly id: string;
+  /** Default: the scripted user and no judge. */
+  readonly actors?: Actors | undefined;
+  readonly limits?: EpisodeLimits | undefined;
+  readonly faults?: FaultPlan | undefined;
+  /** Default: `binary`. */
+  readonly reward?: RewardKind | undefined;
+  /** For the operator's log. */
+  warn?(message: string): void;
+}
+
+/** What an action led to. Public. `ending` is set when the episode is over. */
+export interface Step {
+  readonly results?: readonly ToolResult[] | undefined;
+  readonly userMessage?: string | undefined;
+  readonly ending?: Ending | undefined;
+}
+
+export interface SayOptions {
+  /** The agent means this as its last reply, whatever the text says. */
+  readonly final?: boolean;
+  /** Calls that came with a last message. They are recorded, never run. */
+  readonly terminalCalls?: readonly CallRequest[];
+  readonly callsFirst?: boolean;
+}
+
+export type EpisodeStatus = "active" | "finalizing" | "done" | "error" | "closed";
+
+/** Throws InputError when the task can't be played as asked, before anything is started. */
+export function checkPlayable(scenario: Scenario, task: Task, { actors, reward }: Omit<EpisodeOptions, "id">): void {
+  if (task.needsJudge && !actors?.judge) {
+    throw new InputError("no_judge", `${task.uid} is graded by a judge, and none is configured. Give --judge-model.`);
+  }
+  if (reward === "progress" && scenario.rules.evaluationOnly) {
+    throw new InputError("binary_only", `${scenario.name} is for evaluation only, so its reward is always binary.`);
+  }
+}
+
+/**
+ * One attempt at a task, from reset to verdict. Actions must not overlap. They don't throw: an agent's mistake is
+ * a result, and any other failure ends the episode as a `system_error`. After the end they repeat the ending.
+ */
+export class Episode {
+  status: EpisodeStatus = "active";
+  /** Set at the end. */
+  ending: Ending | undefined;
+  /** Set at the end. Private. */
+  record: EpisodeRecord | undefined;
+  readonly spend: Spend = noSpend();
+  private play: Play | undefined;
+  private readonly actors: Actors;
+  private readonly limits: EpisodeLimits;
+  private readonly cancel: AbortController | undefined;
+
+  private constructor(
+    readonly scenario: Scenario,
+    private readonly task: Task,
+    private readonly options: EpisodeOptions,
+  ) {
+    const { actors = {}, limits = EPISODE_LIMITS } = options;
+    this.cancel = actors.user || actors.judge ? new AbortController() : undefined;
+    this.actors = this.cancel ? meteredActors(actors, this.spend, this.cancel.signal) : actors;
+    this.limits = limits;
+  }
+
+  /** Throws only what `checkPlayable` does. When a backend fails to start, the episode has ended already. */
+  static async start(scenario: Scenario, task: Task, options: EpisodeOptions): Promise<Episode> {
+    checkPlayable(scenario, task, options);
+    const episode = new Episode(scenario, task, options);
+    const { faults, warn = () => {} } = options;
+    try {
+      const setting = await scenario.open(task, {
+        actors: episode.actors,
+        toolTimeoutMs: episode.limits.toolTimeoutMs,
+        warn,
+      });
+      episode.play = new Play(setting, faults && new Faults(faults, task.uid));
+    } catch (error) {
+      await episode.fail(blame("backend", error), "reset_error");
+    }
+    return episode;
+  }
+
+  get id(): string {
+    return this.options.id;
+  }
+
+  get taskUid(): string {
+    return this.task.uid;
+  }
+
+  /** What the agent is given. Undefined after a failed start. */
+  get opening():
+    | (Pick<Setting, "request" | "systemInstructions" | "botInstructions"> & Pick<Setting["backend"], "tools">)
+    | undefined {
+    if (!this.play) return undefined;
+    const { request, systemInstructions, botInstructions, backend } = this.play.setting;
+    return { request, systemInstructions, botInstructions, tools: backend.tools };
+  }
+
+  get transcript(): readonly Message[] {
+    return this.play?.transcript ?? [];
+  }
+
+  /** Runs calls in order, as one turn. */
+  async call(requests: readonly CallRequest[]): Promise<Step> {
+    const play = this.running();
+    if (!play) return { ending: this.ending };
+    const calls = play.note(requests);
+    const { endTurnTools } = play.setting;
+    if (endTurnTools && calls.some(({ name }) => endTurnTools.has(name))) {
+      play.turns++;
+      return this.finish("end_turn_tool");
+    }
+    let results: ToolResult[];
+    try {
+      results = await play.run(calls, this.limits.resultBytes);
+    } catch (error) {
+      return this.fail(blame("backend", error));
+    }
+    return this.outOfTurns(play) ? { results, ...(await this.finish("agent_limit")) } : { results };
+  }
+
+  /** Sends the user a message. Null text needs terminal calls. */
+  async say(text: string | null, { final, terminalCalls = [], callsFirst }: SayOptions = {}): Promise<Step> {
+    const play = this.running();
+    if (!play) return { ending: this.ending };
+    if (callsFirst) play.note(terminalCalls);
+    if (text !== null) play.transcript.push({ role: "assistant", text });
+    if (!callsFirst) play.note(terminalCalls);
+    play.turns++;
+    // A farewell after the user has left doesn't replace the answer that came before it.
+    if (text !== null) play.reply = play.userLeft ? `${play.reply}\n\n${text}` : text;
+
+    const { user, userTurns, noUserReason = "done" } = play.setting;
+    if (final || text?.trimEnd().endsWith(DONE_MARK)) return this.finish("done");
+    if (terminalCalls.length) return this.finish("end_turn_tool");
+    if (!user) return this.finish(noUserReason);
+    if (play.userLeft) return this.finish("user_done");
+    if (this.outOfTurns(play)) return this.finish("agent_limit");
+    if (play.userTurns >= userTurns) return this.finish("user_limit");
+    try {
+      const reply = await user.reply(play.transcript, this.actors);
+      play.userTurns++;
+      if (reply.unmatched) play.unmatchedQuestions++;
+      if (reply.text || !reply.stop) play.transcript.push({ role: "user", text: reply.text });
+      play.userLeft = reply.stop;
+      if (reply.stop && (!reply.text || this.scenario.rules.userStop === "ends")) return this.finish("user_done");
+      return { userMessage: reply.text };
+    } catch (error) {
+      return this.fail(blame("user", error));
+    }
+  }
+
+  /** Grades the episode as it stands. */
+  async finish(reason: string): Promise<Step> {
+    const play = this.running();
+    if (!play) return { ending: this.ending };
+    this.status = "finalizing";
+    const { setting, transcript, reply } = play;
+    let remains: Remains;
+    try {
+      const effects = await setting.backend.effects();
+      remains = {
+        effects,
+        transcript,
+        reply,
+        finishReason: reason,
+        evidence: setting.evidence && (await setting.evidence()),
+      };
+    } catch (error) {
+      return this.fail(blame("backend", error));
+    }
+    await setting.backend.close();
+    return this.end(remains, await rule(this.scenario, this.task, remains, this.actors, this.options.reward));
+  }
+
+  /** Ends the episode as a `system_error`. */
+  async fail(failure: StageError, finishReason = "system_error"): Promise<Step> {
+    await this.play?.setting.backend.close();
+    const remains = { effects: [], transcript: this.transcript, reply: this.play?.reply ?? "", finishReason };
+    return this.end(remains, failureRuling(failure));
+  }
+
+  /** A copy that goes its own way. Its spend starts at nothing. */
+  fork(id: string): Episode {
+    const play = this.running();
+    if (!play) throw new InputError("episode_over", "The episode is over, so there is nothing to fork. Reset first.");
+    const copy = new Episode(this.scenario, this.task, { ...this.options, id });
+    copy.play = play.fork();
+    if (copy.play) return copy;
+    throw new InputError(
+      "cannot_fork",
+      `The state of ${this.scenario.name} lives in an external backend, which can't be forked.`,
+    );
+  }
+
+  /** Drops an unfinished episode without a verdict, also in the middle of an action. */
+  async abandon(): Promise<void> {
+    if (this.ending || this.status === "closed") return;
+    this.status = "closed";
+    this.cancel?.abort();
+    await this.play?.setting.backend.close();
+  }
+
+  private running(): Play | undefined {
+    return this.status === "active" ? this.play : undefined;
+  }
+
+  private outOfTurns(play: Play): boolean {
+    return play.turns >= (this.task.maxTurns ?? this.limits.turns);
+  }
+
+  private end(remains: Remains, ruling: Ruling): Step {
+    if (this.ending || this.status === "closed") return { ending: this.ending };
+    const { verdict, reward, stage } = ruling;
+    const failed = verdict === "system_error";
+    // The record keeps why the agent stopped, so that a trial whose judge failed can be graded again.
+    const finishReason = failed && remains.finishReason !== "reset_error" ? "system_error" : remains.finishReason;
+    this.status = failed ? "error" : "done";
+    this.ending = { verdict, finishReason, reward, stage };
+    this.record = {
+      episodeId: this.id,
+      scenario: this.scenario.name,
+      scenarioHash: this.scenario.hash,
+      taskUid: this.task.uid,
+      tags: this.task.tags,
+      callEffects: this.play?.callEffects ?? [],
+      turns: this.play?.turns ?? 0,
+      user: this.play?.setting.user?.kind ?? "none",
+      unmatchedQuestions: this.play?.unmatchedQuestions ?? 0,
+      usage: this.spend,
+      ...remains,
+      ...ruling,
+    };
+    return { ending: this.ending };
+  }
+}

@@ -1,0 +1,39 @@
+import type { Actors } from "../actors/actors.js";
+import type { Model, Usage } from "../models/model.js";
+import { ModelError } from "../models/model-error.js";
+import { addUsage, NO_USAGE } from "../models/usage.js";
+
+export interface Spend {
+  user: Usage;
+  judge: Usage;
+}
+
+export function noSpend(): Spend {
+  return { user: NO_USAGE, judge: NO_USAGE };
+}
+
+function meter(model: Model, add: (usage: Usage) => void, signal: AbortSignal | undefined): Model {
+  return {
+    id: model.id,
+    settings: model.settings,
+    probe: () => model.probe(),
+    async complete(request) {
+      try {
+        const completion = await model.complete({ signal, ...request });
+        add(completion.usage);
+        return completion;
+      } catch (error) {
+        if (error instanceof ModelError && error.usage) add(error.usage);
+        throw error;
+      }
+    },
+  };
+}
+
+/** The same actors, adding what they use to `spend`. `signal` cancels their requests. */
+export function meteredActors(actors: Actors, spend: Spend, signal?: AbortSignal): Actors {
+  const metered = (role: keyof Spend): Model | undefined =>
+    actors[role] &&
+    meter(actors[role], (usage) => Object.assign(spend, { [role]: addUsage(spend[role], usage) }), signal);
+  return { user: metered("user"), judge: metered("judge") };
+}

@@ -1,0 +1,93 @@
+import type { Message, ToolCall, ToolResult } from "../actors/transcript.js";
+import type { ToolOutput } from "../backends/backend.js";
+import { blame } from "../errors/stage-error.js";
+import type { Setting } from "../scenario/scenario.js";
+import type { Faults } from "./faults.js";
+import type { EpisodeRecord } from "./record.js";
+
+/** A call as an agent sends it. One without an id gets a counted one. */
+export type CallRequest = Omit<ToolCall, "id"> & { readonly id?: string | undefined };
+
+function cut(content: string, limit: number): string {
+  if (content.length * 3 <= limit) return content;
+  const bytes = Buffer.from(content);
+  if (bytes.length <= limit) return content;
+  // Streaming holds back a character that the cut would split.
+  const kept = new TextDecoder().decode(bytes.subarray(0, limit), { stream: true });
+  return `${kept}\n[Cut: the result had ${bytes.length} bytes, and the limit is ${limit}.]`;
+}
+
+/** What has happened in an episode so far: all that a fork copies. */
+export class Play {
+  transcript: Message[];
+  callEffects: EpisodeRecord["callEffects"][number][] = [];
+  turns = 0;
+  calls = 0;
+  userTurns = 0;
+  unmatchedQuestions = 0;
+  /** The user has gone, and the agent's next message is its last. */
+  userLeft = false;
+  /** What rubrics ask about. */
+  reply = "";
+
+  constructor(
+    readonly setting: Setting,
+    private readonly faults: Faults | undefined,
+  ) {
+    this.transcript = setting.history ? [...setting.history] : [{ role: "user", text: setting.request }];
+  }
+
+  /** Records calls without running them. */
+  note(requests: readonly CallRequest[]): ToolCall[] {
+    const calls = requests.map((request, at) => ({ ...request, id: request.id ?? `call_${this.calls + at + 1}` }));
+    this.calls += calls.length;
+    if (calls.length) this.transcript.push({ role: "calls", calls });
+    return calls;
+  }
+
+  /** Runs noted calls in order, as one turn. A turn that met an injected fault is not the agent's to pay for. */
+  async run(calls: readonly ToolCall[], resultBytes: number): Promise<ToolResult[]> {
+    const { backend } = this.setting;
+    const results: ToolResult[] = [];
+    let struck = false;
+    try {
+      for (const call of calls) {
+        const { id, name, parseError } = call;
+        let output: ToolOutput;
+        if (parseError !== undefined) output = { content: parseError, error: "invalid_args" };
+        else if (this.faults) {
+          output = await this.faults.call(backend, name, call.arguments);
+          struck ||= this.faults.struck;
+        } else output = await backend.call(name, call.arguments);
+        const content = cut(output.content, resultBytes);
+        const directResponse =
+          this.setting.directResponse && !output.error ? await this.setting.directResponse(call, content) : undefined;
+        const result: ToolResult = { role: "tool", id, name, content, error: output.error, directResponse };
+        if (output.effects) this.callEffects.push({ index: this.transcript.length, effects: output.effects });
+        this.transcript.push(result);
+        results.push(result);
+      }
+    } catch (error) {
+      throw blame("backend", error);
+    }
+    if (!struck) this.turns++;
+    return results;
+  }
+
+  /** Undefined when the state lives in another process. */
+  fork(): Play | undefined {
+    const backend = this.setting.backend.fork?.();
+    if (!backend) return undefined;
+    const { turns, calls, userTurns, unmatchedQuestions, userLeft, reply } = this;
+    const copy = new Play({ ...this.setting, backend, history: this.transcript }, this.faults?.fork());
+    return Object.assign(copy, {
+      turns,
+      calls,
+      userTurns,
+      unmatchedQuestions,
+      userLeft,
+      reply,
+      callEffects: [...this.callEffects],
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../errors/input-error.js";
+import { didYouMean } from "../errors/nearest.js";
+import { packagePath } from "../package/package-info.js";
+
+const DEFAULT_SCENARIO = "travel";
+const FILE_NAMES = ["scenario.yaml", "scenario.yml", "scenario.json"];
+
+/** The built-in scenarios, the default first. */
+export function builtinNames(): string[] {
+  const names = readdirSync(packagePath("scenarios")).filter((name) =>
+    existsSync(packagePath("scenarios", name, "scenario.yaml")),
+  );
+  return names.sort().sort((a, b) => +(b === DEFAULT_SCENARIO) - +(a === DEFAULT_SCENARIO));
+}
+
+/** The scenario file that a built-in name, a folder or the file's own path stands for. `./travel` is a folder. */
+export function scenarioFileOf(nameOrFolder: string): string {
+  const builtins = builtinNames();
+  if (builtins.includes(nameOrFolder)) return packagePath("scenarios", nameOrFolder, "scenario.yaml");
+  if (!existsSync(nameOrFolder)) {
+    const problem = `"${nameOrFolder}" is neither a folder nor a built-in scenario.${didYouMean(nameOrFolder, builtins)}`;
+    throw new InputError("unknown_scenario", problem);
+  }
+  if (statSync(nameOrFolder).isFile()) return nameOrFolder;
+  const [file, second] = FILE_NAMES.map((name) => join(nameOrFolder, name)).filter((each) => existsSync(each));
+  if (second) throw new InputError("bad_file", `${file} is there too. Keep one of them.`, { file: second });
+  if (file) return file;
+  const problem = 'This folder has no scenario.yaml. "afterstate init" writes one.';
+  throw new InputError("unknown_scenario", problem, { file: dirname(join(nameOrFolder, "scenario.yaml")) });
+}

@@ -1,0 +1,155 @@
+import { resolve } from "node:path";
+import type { Actors } from "../actors/actors.js";
+import { modelUser } from "../actors/model-user.js";
+import { scriptedUser } from "../actors/scripted-user.js";
+import type { Backend, ToolSpec } from "../backends/backend.js";
+import { combineBackends } from "../backends/combine.js";
+import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
+import { StageError } from "../errors/stage-error.js";
+import { changesNothing, type Expectation } from "../grading/expectation.js";
+import { outcomeOf } from "../grading/from-effects.js";
+import { Store } from "../world/store.js";
+import type { TableSpecs } from "../world/table-spec.js";
+import type { FolderTask } from "./folder-task.js";
+import { gradeRemains } from "./grade-remains.js";
+import type { Catalog, Grade, OpenOptions, Remains, Rules, Scenario, Setting } from "./scenario.js";
+import type { ScenarioFile } from "./scenario-file.js";
+import type { SolverAgent } from "./solver.js";
+import { allTables, type State } from "./state.js";
+
+const USER_TURNS = 10;
+
+export type BackendOptions = Pick<OpenOptions, "toolTimeoutMs" | "warn">;
+
+/** For backends opened outside an episode. */
+const UNATTENDED: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
+
+/** A scenario folder's contents, read and checked. */
+export interface FolderParts {
+  readonly config: ScenarioFile;
+  readonly folder: string;
+  readonly hash: string;
+  readonly instructions: string;
+  readonly specs: TableSpecs;
+  readonly state: State;
+  readonly tools: Toolbox;
+  readonly catalog: Catalog<FolderTask>;
+}
+
+export class FolderScenario implements Scenario<FolderTask> {
+  readonly name: string;
+  readonly version: string;
+  readonly description: string;
+  readonly hash: string;
+  readonly instructions: string;
+  readonly catalog: Catalog<FolderTask>;
+  readonly usesProcesses: boolean;
+  /** Whether some of its tools are an external server's. */
+  readonly external: boolean;
+  readonly rules: Rules = {
+    userStop: "last_turn",
+    contextOverflow: "graded",
+    closingLine: true,
+    evaluationOnly: false,
+  };
+  readonly provenance = {};
+  private readonly derived = new WeakMap<FolderTask, Expectation>();
+  private listed: Promise<readonly ToolSpec[]> | undefined;
+
+  constructor(readonly parts: FolderParts) {
+    const { config } = parts;
+    this.name = config.name;
+    this.version = String(config.version);
+    this.description = config.description;
+    this.hash = parts.hash;
+    this.instructions = parts.instructions;
+    this.catalog = parts.catalog;
+    this.usesProcesses = Object.values(config.servers).some((server) => server.command !== undefined);
+    this.external = Object.keys(config.servers).length > 0;
+  }
+
+  listTools(): Promise<readonly ToolSpec[]> {
+    this.listed ??= this.withBackend(this.parts.state, UNATTENDED, (backend) => backend.tools).catch(
+      (error: unknown) => {
+        this.listed = undefined;
+        throw error;
+      },
+    );
+    return this.listed;
+  }
+
+  async open(task: FolderTask, options: OpenOptions): Promise<Setting> {
+    // A broken solution is found before an agent spends anything on the task.
+    if (!task.expectation) await this.expectationOf(task, options);
+    const play = options.actors.user ? modelUser : scriptedUser;
+    return {
+      request: task.request,
+      systemInstructions: this.instructions,
+      user: task.user && play(task.user),
+      userTurns: USER_TURNS,
+      backend: await this.openBackend(task.state, options),
+    };
+  }
+
+  async grade(task: FolderTask, remains: Remains, actors: Actors): Promise<Grade> {
+    return gradeRemains(remains, task.expectation ?? (await this.expectationOf(task)), this.parts.specs, actors);
+  }
+
+  solve(task: FolderTask, agent: SolverAgent): Promise<string | undefined> {
+    return task.solve?.(agent) ?? Promise.reject(new StageError("task", `${task.file} has no solution.`));
+  }
+
+  async probe(): Promise<void> {
+    await this.withBackend(this.parts.state, UNATTENDED, (backend) => backend.effects());
+  }
+
+  async close(): Promise<void> {}
+
+  /** The task's own expectation, or else what its solution leaves. */
+  async expectationOf(task: FolderTask, options = UNATTENDED): Promise<Expectation> {
+    const known = task.expectation ?? this.derived.get(task);
+    if (known) return known;
+    const outcome = await this.withBackend(task.state, options, async (backend) => {
+      for (const [index, call] of (task.calls ?? []).entries()) {
+        const { error, content } = await backend.call(call.tool, call.arguments);
+        if (error) throw new StageError("task", `${task.file}: solution[${index}] (${call.tool}) fails: ${content}`);
+      }
+      return outcomeOf(await backend.effects(), this.parts.specs);
+    });
+    if (changesNothing(outcome)) {
+      throw new StageError(
+        "task",
+        `${task.file}: the solution changes nothing. If that is right, add "expect: unchanged".`,
+      );
+    }
+    this.derived.set(task, [outcome]);
+    return [outcome];
+  }
+
+  /** All the scenario's tools, on the given state. */
+  openBackend(state: State, options = UNATTENDED): Backend | Promise<Backend> {
+    const own = new InProcessBackend(this.parts.tools, new Store(state.snapshot), options.toolTimeoutMs);
+    return this.external ? this.joinServers(own, state, options) : own;
+  }
+
+  private async joinServers(own: Backend, state: State, { toolTimeoutMs, warn }: BackendOptions): Promise<Backend> {
+    const { openMcpBackend } = await import("../backends/mcp/backend.js");
+    const { config, folder, specs } = this.parts;
+    const options = { folder: resolve(folder), state: allTables(state), specs, timeoutMs: toolTimeoutMs, warn };
+    const servers = Object.entries(config.servers).map(([name, server]) => openMcpBackend(name, server, options));
+    return combineBackends([own, ...servers]);
+  }
+
+  private async withBackend<Result>(
+    state: State,
+    options: BackendOptions,
+    use: (backend: Backend) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const backend = await this.openBackend(state, options);
+    try {
+      return await use(backend);
+    } finally {
+      await backend.close();
+    }
+  }
+}

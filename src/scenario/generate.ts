@@ -1,0 +1,69 @@
+import { InputError } from "../errors/input-error.js";
+import { messageOf } from "../errors/stage-error.js";
+import { codeSource, parseAt } from "../files/yaml-file.js";
+import { Random } from "../world/random.js";
+import { Store } from "../world/store.js";
+import { World } from "../world/world.js";
+import type { ComputedTask, Family } from "./define-family.js";
+import { type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
+import { readExpect } from "./read-expect.js";
+import type { Split } from "./scenario.js";
+import { userSchema } from "./task-file.js";
+
+const MOST_DRAWS = 200;
+
+export interface Draw {
+  readonly recipe: Family | ComputedTask;
+  readonly file: string;
+  readonly id: string;
+  readonly split: Split;
+  /** Requests that other tasks have. A draw that repeats one is rejected. */
+  readonly taken?: ReadonlySet<string>;
+}
+
+function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random: Random): FolderTask | undefined {
+  const store = new Store(context.state.snapshot);
+  const made = recipe.generate({ random, world: new World(store), clock: context.clock });
+  if (!made) return undefined;
+  const source = codeSource(file, `${describe(recipe)}, making ${id}`);
+  if (typeof made.request !== "string" || !made.request) throw source.error(["request"], "It must be text.");
+  const expectation = readExpect(source, made.expect, context.tables);
+  return {
+    uid: `${context.name}:${id}`,
+    split,
+    tags: [...(recipe.kind === "family" ? [recipe.name] : []), ...(recipe.tags ?? []), ...(made.tags ?? [])],
+    maxTurns: made.maxTurns ?? context.maxTurns,
+    needsJudge: needsJudge(expectation),
+    file,
+    request: made.request,
+    state: { snapshot: store.snapshot(), keyless: context.state.keyless },
+    user: made.user && parseAt(source, ["user"], userSchema, made.user),
+    expectation,
+    params: made.params,
+    solve: async (agent) => (await recipe.solve(made.params, agent)) ?? undefined,
+  };
+}
+
+function describe(recipe: Family | ComputedTask): string {
+  return recipe.kind === "family" ? `The family ${recipe.name}` : `The task ${recipe.id}`;
+}
+
+/** Makes a task. The scenario's name and version, the family and the id decide it entirely. */
+export function generate(draw: Draw, context: TaskContext): FolderTask {
+  const { recipe, file, id, taken } = draw;
+  const refuse = (problem: string): InputError =>
+    new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, { file });
+  const random = new Random(`${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`);
+  try {
+    for (let draws = 0; draws < MOST_DRAWS; draws++) {
+      const task = attempt(draw, context, random);
+      if (task && !taken?.has(task.request)) return task;
+    }
+  } catch (error) {
+    throw error instanceof InputError ? error : refuse(messageOf(error));
+  }
+  throw refuse(
+    `${MOST_DRAWS} draws in a row were rejected, or repeated the request of a frozen task. ` +
+      'Vary the request more, or lower "splits" in scenario.yaml.',
+  );
+}

@@ -1,0 +1,44 @@
+import type { Random } from "../../world/random.js";
+
+const words = (text: string): string[] => text.split(/\s+/);
+
+const FIRST_NAMES =
+  words(`Ada Amir Anika Bruno Carla Chen Dara Diego Edith Elio Farah Felix Greta Hana Hugo Imani Ines Ivo
+  Jonas Juno Kai Kira Lars Leila Luca Mara Milo Nadia Nico Noor Olga Omar Paola Pavel Quinn Rania Rui Sana Sven Talia Theo
+  Uma Vera Viktor Wanda Xavi Yara Yusuf Zara Zeno`);
+
+const LAST_NAMES = words(`Aldermoor Ashgrove Belcastro Birchall Brannock Calloway Corvane Dalgrave Dunmarrow Eastmere
+  Elsworth Fairlow Fennimore Galbrook Greymont Halloran Hartwick Ilvane Inglewood Jarrowby Kestrell Kovarik Larkfield
+  Lindqvar Marchetto Merriden Northcote Novarro Oakhurst Okonde Pellerin Penhallow Quillon Ravenor Rosenvald Saltonby
+  Sorrelli Tamsworth Thornquist Underhay Valdane Verhoek Westerlin Winslade Yarborough Zelenko`);
+
+const STREETS = words(
+  "Alder Beacon Cinder Dovecote Elm Foundry Garnet Harbour Juniper Kiln Lantern Millrace Orchard Quarry",
+);
+const TOWNS = words(
+  "Ashbourne Brightwell Coldwater Dunmere Eastvale Fernhollow Glenrock Highmarsh Kingsmere Larkhaven",
+);
+
+export interface Person {
+  readonly name: string;
+  readonly email: string;
+  readonly phone: string;
+  readonly date_of_birth: string;
+  readonly street: string;
+  readonly city: string;
+  readonly postcode: string;
+}
+
+/** An invented person, with an address and a number reserved for fiction. Give `name` to make a namesake. */
+export function inventPerson(random: Random, name = `${random.pick(FIRST_NAMES)} ${random.pick(LAST_NAMES)}`): Person {
+  const two = (most: number): string => String(random.int(1, most)).padStart(2, "0");
+  return {
+    name,
+    email: `${name.toLowerCase().replaceAll(" ", ".")}${random.int(10, 9999)}@example.${random.pick(["com", "net", "org"])}`,
+    phone: `${random.int(201, 989)}-555-01${random.digits(2)}`,
+    date_of_birth: `${random.int(1955, 2000)}-${two(12)}-${two(28)}`,
+    street: `${random.int(1, 240)} ${random.pick(STREETS)} ${random.pick(["Street", "Road", "Lane", "Way"])}`,
+    city: random.pick(TOWNS),
+    postcode: random.digits(5),
+  };
+}

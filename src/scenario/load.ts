@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { toolbox } from "../backends/in-process.js";
+import type { Tool } from "../backends/tool.js";
+import { InputError } from "../errors/input-error.js";
+import { didYouMean } from "../errors/nearest.js";
+import { readText } from "../files/text-file.js";
+import { codeSource, parseAt, readYamlAs, type Source } from "../files/yaml-file.js";
+import { clockAt } from "../world/clock.js";
+import type { TableSpecs } from "../world/table-spec.js";
+import { scenarioFileOf } from "./builtin.js";
+import { FolderCatalog, type Generators } from "./catalog.js";
+import type { ComputedTask, Family } from "./define-family.js";
+import { folderHash } from "./folder-hash.js";
+import { FolderScenario } from "./folder-scenario.js";
+import { readTasks, type TaskContext } from "./folder-task.js";
+import { createImporter, type Importer } from "./import-module.js";
+import type { KnownTables } from "./read-expect.js";
+import { type ScenarioFile, scenarioFileSchema, tableSpecOf, tablesSchema } from "./scenario-file.js";
+import { baseState, type State } from "./state.js";
+
+/** The tool dialect adds the first two; `afterstate tools` adds the others. */
+const RESERVED_TOOLS = ["send_message", "finish_task", "load_state", "dump_state"];
+
+interface Loading {
+  readonly config: ScenarioFile;
+  readonly source: Source;
+  readonly load: Importer;
+  /** The file that a key of scenario.yaml names. */
+  fileAt(key: "instructions_file" | "state_file" | "tools" | "generators"): string | undefined;
+}
+
+function readSpecs({ config, source }: Loading): TableSpecs {
+  const specs = Object.fromEntries(Object.entries(config.tables).map(([name, table]) => [name, tableSpecOf(table)]));
+  for (const [name, spec] of Object.entries(specs)) {
+    const refuse = (path: string[], problem: string): InputError => source.error(["tables", name, ...path], problem);
+    if (spec.key.length === 0 && Object.keys(config.servers).length === 0)
+      throw refuse([], 'Add "key: id", or the field that identifies a row.');
+    if (spec.generated && spec.key.length !== 1) throw refuse(["generated"], "A generated key must be one field.");
+    for (const [field, target] of Object.entries(spec.references)) {
+      if (Object.hasOwn(specs, target)) continue;
+      throw refuse(["references", field], `There is no table "${target}".${didYouMean(target, Object.keys(specs))}`);
+    }
+  }
+  return specs;
+}
+
+async function readState({ config, source, load, fileAt }: Loading, tables: KnownTables): Promise<State> {
+  const file = fileAt("state_file");
+  if (!file) return baseState(source, ["state"], config.state ?? {}, tables);
+  if (config.state) throw source.error(["state_file"], 'Give "state" or "state_file", not both.');
+  if (/\.[cm]?[jt]s$/.test(file)) {
+    const module = codeSource(file, "The default export");
+    return baseState(module, [], parseAt(module, [], tablesSchema, await load(file)), tables);
+  }
+  const [rows, yaml] = readYamlAs(file, tablesSchema);
+  return baseState(yaml, [], rows, tables);
+}
+
+function readInstructions({ config, source, fileAt }: Loading): string {
+  const file = fileAt("instructions_file");
+  if (file && config.instructions !== undefined) {
+    throw source.error(["instructions_file"], 'Give "instructions" or "instructions_file", not both.');
+  }
+  return (file ? readText(file) : (config.instructions ?? "")).trim();
+}
+
+/** A module's default export: a list of things that `nameOf` recognises, each under a name of its own. */
+async function readList<Item>(
+  load: Importer,
+  file: string,
+  what: string,
+  nameOf: (item: Item) => unknown,
+): Promise<Item[]> {
+  const list = await load(file);
+  const items = Array.isArray(list) ? (list.flat() as Item[]) : undefined;
+  const names = items?.map((item) => item && nameOf(item));
+  if (!items || !names?.every((name) => typeof name === "string")) {
+    throw new InputError("bad_module", `Its default export must be a list of ${what}.`, { file });
+  }
+  const twice = names.find((name, at) => names.indexOf(name) !== at);
+  if (twice) throw new InputError("bad_module", `It lists "${twice}" twice. Rename or remove one.`, { file });
+  return items;
+}
+
+async function readTools({ config, source, load, fileAt }: Loading): Promise<Tool[]> {
+  const file = fileAt("tools");
+  if (!file && Object.keys(config.servers).length === 0)
+    throw source.error([], 'A scenario needs "tools", "servers" or both.');
+  if (!file) return [];
+  const tools = await readList<Tool>(load, file, "defineTool(…)", (tool) => tool.inputSchema && tool.name);
+  const reserved = tools.find(({ name }) => RESERVED_TOOLS.includes(name));
+  if (reserved)
+    throw new InputError("bad_module", `The tool name "${reserved.name}" is reserved. Rename it.`, { file });
+  return tools;
+}
+
+async function readGenerators({ config, source, load, fileAt }: Loading): Promise<Generators> {
+  const file = fileAt("generators") ?? join(dirname(source.file), "generators.ts");
+  const nameOf = (recipe: Family | ComputedTask): unknown =>
+    recipe.kind && (recipe.kind === "task" ? recipe.id : recipe.name);
+  const recipes = existsSync(file) ? await readList(load, file, "defineFamily(…) and defineTask(…)", nameOf) : [];
+  return { file, recipes, sizes: config.splits };
+}
+
+/** Loads a built-in scenario by name, or a scenario folder. It runs the folder's code. */
+export async function loadScenario(nameOrFolder: string): Promise<FolderScenario> {
+  const [config, source] = readYamlAs(scenarioFileOf(nameOrFolder), scenarioFileSchema);
+  const folder = dirname(source.file);
+  const fileAt: Loading["fileAt"] = (key) => {
+    const written = config[key]?.replaceAll("\\", "/");
+    if (written === undefined) return undefined;
+    const file = isAbsolute(written) ? written : join(folder, written);
+    if (existsSync(file)) return file;
+    throw source.error([key], `There is no file ${file}. Paths start at the scenario's folder.`);
+  };
+  const loading: Loading = { config, source, load: createImporter(), fileAt };
+
+  const tables = { specs: readSpecs(loading), open: Object.keys(config.servers).length > 0 };
+  const clock = clockAt(config.now);
+  const state = await readState(loading, tables);
+  const context: TaskContext = {
+    name: config.name,
+    version: config.version,
+    maxTurns: config.max_turns,
+    tables,
+    state,
+    clock,
+  };
+  const tools = toolbox(await readTools(loading), clock);
+  const catalog = new FolderCatalog(context, readTasks(folder, context), await readGenerators(loading));
+  if (catalog.splits.length === 0)
+    throw source.error([], "This scenario has no tasks. Add tasks/<id>.yaml or generators.ts.");
+  const instructions = readInstructions(loading);
+  return new FolderScenario({
+    config,
+    folder,
+    hash: folderHash(folder),
+    instructions,
+    specs: tables.specs,
+    state,
+    tools,
+    catalog,
+  });
+}

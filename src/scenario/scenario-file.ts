@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { serverConfigSchema } from "../backends/mcp/server-config.js";
+import type { Row, TableSpec } from "../world/table-spec.js";
+
+/** Names that are path segments of the server's own routes, or another kind of scenario. */
+const RESERVED_NAMES = ["admin", "agent", "docs", "scenarios", "thinkingbox", "tools", "web"];
+
+export const rowSchema = z.record(z.string(), z.unknown()) as z.ZodType<Row>;
+export const tablesSchema = z.record(z.string(), z.array(rowSchema));
+
+const fields = (description: string) => z.array(z.string()).default([]).describe(description);
+
+const tableSchema = z.strictObject({
+  key: z
+    .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+    .optional()
+    .describe("The field or fields that identify a row. Without a key, rows are compared whole."),
+  generated: z.boolean().default(false).describe("The backend invents the keys of new rows."),
+  references: z.record(z.string(), z.string()).default({}).describe("Field to the table whose key it holds."),
+  ignore: fields("Fields that are never compared."),
+  unordered: fields("Lists compared as multisets."),
+  decimal: fields('Amounts for which 12.5 and "12.50" are equal.'),
+});
+
+export function tableSpecOf({ key = [], ...rest }: z.output<typeof tableSchema>): TableSpec {
+  return { key: [key].flat(), ...rest };
+}
+
+export const scenarioFileSchema = z.strictObject({
+  name: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9_-]{0,63}$/, "Use lower-case letters, digits, - and _: the name is part of URLs.")
+    .refine((name) => !RESERVED_NAMES.includes(name), "This name is reserved. Choose another."),
+  version: z.int().min(1).describe("Raise it whenever a task, a tool or the state changes."),
+  description: z.string().default(""),
+  instructions: z.string().optional().describe("The agent's system prompt."),
+  instructions_file: z.string().optional().describe("A file that holds the instructions."),
+  max_turns: z.int().min(1).optional().describe("The agent's turns in a task that names no limit."),
+  now: z.iso
+    .datetime({ offset: true, error: "Write a time with its zone, such as 2026-03-02T09:00:00Z." })
+    .default("2026-01-01T00:00:00Z")
+    .describe("The virtual clock."),
+  tools: z.string().optional().describe("A module whose default export is a list of defineTool(…)."),
+  servers: z.record(z.string(), serverConfigSchema).default({}).describe("External MCP servers."),
+  tables: z.record(z.string(), tableSchema).default({}),
+  state: tablesSchema.optional().describe("The rows that every task starts with."),
+  state_file: z.string().optional().describe("A YAML or JSON file, or a module whose default export is the state."),
+  generators: z
+    .string()
+    .optional()
+    .describe("A module whose default export lists defineFamily(…) and defineTask(…). Default: generators.ts."),
+  splits: z
+    .strictObject({
+      validation: z.int().min(0).max(100_000).default(20),
+      test: z.int().min(0).max(100_000).default(100),
+    })
+    .prefault({})
+    .describe("How many generated tasks each frozen split has."),
+});
+
+export type ScenarioFile = z.output<typeof scenarioFileSchema>;

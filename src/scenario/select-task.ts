@@ -1,0 +1,76 @@
+import { InputError } from "../errors/input-error.js";
+import { nearest } from "../errors/nearest.js";
+import { quote } from "../errors/schema-problem.js";
+import { blame } from "../errors/stage-error.js";
+import type { Scenario, Split, Task } from "./scenario.js";
+
+export interface TaskChoice {
+  readonly uid?: string | undefined;
+  readonly split?: string | undefined;
+  /** Wins over `seed`. */
+  readonly index?: number | undefined;
+  readonly seed?: number | undefined;
+}
+
+export interface ChosenTask {
+  readonly scenario: Scenario;
+  readonly task: Task;
+}
+
+/** The UIDs of a split, from `start` up to `stop`. */
+export function uidsOf({ catalog }: Scenario, split: Split, start = 0, stop = catalog.size(split)): string[] {
+  return Array.from({ length: Math.max(0, stop - start) }, (_, offset) => catalog.uidAt(split, start + offset));
+}
+
+/** The UIDs of every split that has an end. */
+export function finiteUids(scenario: Scenario): string[] {
+  const { catalog } = scenario;
+  return catalog.splits.flatMap((split) => (catalog.endless(split) ? [] : uidsOf(scenario, split)));
+}
+
+/** The named split. With no name, the first there is: `train`, so that a bare URL never trains on test tasks. */
+export function splitOf({ name, catalog }: Scenario, split: string | undefined): Split {
+  const found = catalog.splits.find((each) => each === (split ?? each));
+  if (found) return found;
+  throw new InputError(
+    "unknown_split",
+    `${name} has no split ${quote(split ?? "")}. It has: ${catalog.splits.join(", ")}.`,
+  );
+}
+
+export function checkIndex({ name, catalog }: Scenario, split: Split, index: number): void {
+  if (index >= 0 && index < catalog.size(split)) return;
+  const last = catalog.size(split) - 1;
+  throw new InputError("bad_index", `The ${split} split of ${name} has indexes 0 to ${last}, and not ${index}.`);
+}
+
+/** Throws InputError for an unknown UID. A generator's own failure is the task stage's, since its text is private. */
+export function findTask(scenarios: readonly Scenario[], uid: string): ChosenTask {
+  for (const scenario of scenarios) {
+    try {
+      const task = scenario.catalog.get(uid.normalize("NFC"));
+      if (task) return { scenario, task };
+    } catch (error) {
+      throw blame("task", error);
+    }
+  }
+  const near = nearest(uid, scenarios.flatMap(finiteUids));
+  throw new InputError(
+    "unknown_task",
+    `There is no task ${quote(uid)}.${near.length ? ` Nearest: ${near.join(", ")}.` : ""}`,
+  );
+}
+
+/** A UID may name a task of any of the scenarios; a split, index or seed picks from the first. */
+export function selectTask(
+  scenarios: readonly Scenario[],
+  { uid, split: name, index, seed = 0 }: TaskChoice,
+): ChosenTask {
+  if (uid !== undefined) return findTask(scenarios, uid);
+  const scenario = scenarios[0] as Scenario;
+  const { catalog } = scenario;
+  const split = splitOf(scenario, name);
+  if (index !== undefined) checkIndex(scenario, split, index);
+  const at = index ?? (catalog.endless(split) ? seed : seed % catalog.size(split));
+  return findTask([scenario], catalog.uidAt(split, at));
+}

@@ -1,0 +1,61 @@
+import type { Path } from "../errors/schema-problem.js";
+import type { Source } from "../files/yaml-file.js";
+import { faultyKeyField, frozenRow, keyOf, type Slot, slotOf } from "../world/row.js";
+import { baseSnapshot, type Snapshot, Store } from "../world/store.js";
+import type { Row, TableSpec, Tables } from "../world/table-spec.js";
+import { checkTableName, type KnownTables } from "./read-expect.js";
+
+/** The rows that an episode starts with. */
+export interface State {
+  readonly snapshot: Snapshot;
+  /** Tables without a key, which only external servers can hold. */
+  readonly keyless: Tables;
+}
+
+export function allTables({ snapshot, keyless }: State): Tables {
+  return { ...new Store(snapshot).tables(), ...keyless };
+}
+
+function checkKeys(source: Source, path: Path, rows: readonly Row[], spec: TableSpec): void {
+  const seen = new Set<Slot>();
+  rows.forEach((row, index) => {
+    const lacking = faultyKeyField(row, spec);
+    if (lacking) throw source.error([...path, index], `This row needs text or a number in its key field "${lacking}".`);
+    const slot = slotOf(keyOf(row, spec));
+    if (seen.has(slot)) throw source.error([...path, index], `Two rows have the key ${slot}. Change or remove one.`);
+    seen.add(slot);
+  });
+}
+
+/** Checks the rows, and returns the tables that have a key apart from those that have none. */
+function sortOut(source: Source, path: Path, tables: Tables, known: KnownTables): [Tables, Tables] {
+  const keyed: Record<string, readonly Row[]> = {};
+  const keyless: Record<string, readonly Row[]> = {};
+  for (const [name, rows] of Object.entries(tables)) {
+    checkTableName(source, [...path, name], name, known);
+    const spec = Object.hasOwn(known.specs, name) ? known.specs[name] : undefined;
+    if (spec?.key.length) checkKeys(source, [...path, name], rows, spec);
+    (spec?.key.length ? keyed : keyless)[name] = rows;
+  }
+  return [keyed, keyless];
+}
+
+export function baseState(source: Source, path: Path, tables: Tables, known: KnownTables): State {
+  const [keyed, keyless] = sortOut(source, path, tables, known);
+  return { snapshot: baseSnapshot(known.specs, keyed), keyless };
+}
+
+/** A task's rows over the base: fields replace those of the row with the same key, and keyless rows are added. */
+export function mergedState(source: Source, base: State, tables: Tables, known: KnownTables): State {
+  const [keyed, added] = sortOut(source, ["state"], tables, known);
+  const store = new Store(base.snapshot);
+  for (const [name, rows] of Object.entries(keyed)) {
+    for (const row of rows) {
+      const slot = slotOf(keyOf(row, store.base(name).spec));
+      store.write(name, slot, frozenRow({ ...store.get(name, slot), ...row }));
+    }
+  }
+  const keyless = new Map(Object.entries(base.keyless));
+  for (const [name, rows] of Object.entries(added)) keyless.set(name, [...(keyless.get(name) ?? []), ...rows]);
+  return { snapshot: store.snapshot(), keyless: Object.fromEntries(keyless) };
+}
