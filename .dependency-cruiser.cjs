@@ -1,9 +1,10 @@
 /** Top to bottom. A folder imports from its own line or a later one, never from an earlier one. */
 const LAYERS = [
   ["cli"],
-  ["server", "web", "client"],
+  ["server", "web"],
   ["eval", "check", "report", "runs"],
-  ["thinkingbox"],
+  ["client"],
+  ["protocol", "thinkingbox"],
   ["episode"],
   ["scenario", "backends", "models", "actors"],
   ["files", "package"],

@@ -120,8 +120,9 @@ export class Episode {
   async call(requests: readonly CallRequest[]): Promise<Step> {
     const play = this.running();
     if (!play) return { ending: this.ending };
+    if (this.outOfTurns(play)) return this.finish("agent_limit");
     const calls = play.note(requests);
-    const { endTurnTools } = play.setting;
+    const { endTurnTools, lateTurnLimit } = play.setting;
     if (endTurnTools && calls.some(({ name }) => endTurnTools.has(name))) {
       play.turns++;
       return this.finish("end_turn_tool");
@@ -132,13 +133,14 @@ export class Episode {
     } catch (error) {
       return this.fail(blame("backend", error));
     }
-    return this.outOfTurns(play) ? { results, ...(await this.finish("agent_limit")) } : { results };
+    return this.outOfTurns(play) && !lateTurnLimit ? { results, ...(await this.finish("agent_limit")) } : { results };
   }
 
   /** Sends the user a message. Null text needs terminal calls. */
   async say(text: string | null, { final, terminalCalls = [], callsFirst }: SayOptions = {}): Promise<Step> {
     const play = this.running();
     if (!play) return { ending: this.ending };
+    if (this.outOfTurns(play)) return this.finish("agent_limit");
     if (callsFirst) play.note(terminalCalls);
     if (text !== null) play.transcript.push({ role: "assistant", text });
     if (!callsFirst) play.note(terminalCalls);

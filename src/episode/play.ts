@@ -66,6 +66,7 @@ export class Play {
         if (output.effects) this.callEffects.push({ index: this.transcript.length, effects: output.effects });
         this.transcript.push(result);
         results.push(result);
+        if (directResponse !== undefined) this.turns++;
       }
     } catch (error) {
       throw blame("backend", error);

@@ -45,6 +45,22 @@ function readSpecs({ config, source }: Loading): TableSpecs {
   return specs;
 }
 
+/** With several backends, each server says which tables are its own, so that no change counts twice or not at all. */
+function checkOwners({ config, source }: Loading): void {
+  const stateful = Object.entries(config.servers).filter(([, server]) => server.snapshot !== false);
+  const owners = new Map<string, string>();
+  for (const [name, { owns }] of stateful) {
+    if (!owns && stateful.length + (config.tools ? 1 : 0) > 1) {
+      throw source.error(["servers", name], 'The scenario has several backends. List this one\'s tables under "owns".');
+    }
+    for (const table of owns ?? []) {
+      if (owners.has(table))
+        throw source.error(["servers", name, "owns"], `${owners.get(table)} owns "${table}" too. Keep one owner.`);
+      owners.set(table, name);
+    }
+  }
+}
+
 async function readState({ config, source, load, fileAt }: Loading, tables: KnownTables): Promise<State> {
   const file = fileAt("state_file");
   if (!file) return baseState(source, ["state"], config.state ?? {}, tables);
@@ -116,6 +132,7 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
   };
   const loading: Loading = { config, source, load: createImporter(), fileAt };
 
+  checkOwners(loading);
   const tables = { specs: readSpecs(loading), open: Object.keys(config.servers).length > 0 };
   const clock = clockAt(config.now);
   const state = await readState(loading, tables);

@@ -81,7 +81,9 @@ export interface Setting {
   /** The episode's finish reason when there is a message and no user to answer it. Default: `done`. */
   readonly noUserReason?: string | undefined;
   readonly userTurns: number;
-  /** A batch that holds one of these tools ends the agent's turn, and nothing in it runs. */
+  /** The call that reaches the turn limit does not end the episode; the next one does, unrun. Default: false. */
+  readonly lateTurnLimit?: boolean | undefined;
+  /** A batch that holds one of these tools ends the episode, and nothing in it runs. */
   readonly endTurnTools?: ReadonlySet<string> | undefined;
   /** Words a tool's result as a message to the user, for the tools that do so. */
   directResponse?(call: ToolCall, content: string): string | undefined | Promise<string | undefined>;
@@ -115,6 +117,8 @@ export interface Scenario<T extends Task = Task> {
   readonly catalog: Catalog<T>;
   /** The tools to list before any reset. */
   listTools(): Promise<readonly ToolSpec[]>;
+  /** Throws InputError for reset keys, beyond the usual ones, that this scenario knows and refuses. */
+  checkReset?(keys: JsonObject): void;
   open(task: T, options: OpenOptions): Setting | Promise<Setting>;
   grade(task: T, remains: Remains, actors: Actors): Grade | Promise<Grade>;
   /** Plays the task's known solution. A string that it returns is the last reply. */

@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { InputError } from "../errors/input-error.js";
+import { StageError } from "../errors/stage-error.js";
+import { VERSION } from "../package/package-info.js";
+import { addAuthoringCommands } from "./authoring/index.js";
+import { addEvaluatingCommands } from "./evaluating/index.js";
+import { addServingCommands } from "./serving/index.js";
+
+const WRONG_INPUT = 2;
+
+const program = new Command("afterstate")
+  .description("Give an agent a stateful world behind MCP tools, and grade the records it leaves.")
+  .version(VERSION)
+  .exitOverride();
+
+addServingCommands(program);
+addEvaluatingCommands(program);
+addAuthoringCommands(program);
+
+// A reader such as `head` may stop reading early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_INPUT;
+  else if (error instanceof InputError || error instanceof StageError) {
+    process.stderr.write(`afterstate: ${error.message}\n`);
+    process.exitCode = error instanceof InputError ? WRONG_INPUT : 1;
+  } else throw error;
+}
