@@ -1,9 +1,8 @@
 import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
 import { type Difference, differences, manifestDifferences } from "../runs/index.js";
 import { type PairedDifference, pairedDifference } from "../stats/paired.js";
 import { neverFailed } from "../stats/pass-rates.js";
+import { requireKnown } from "./choose-trial.js";
 import { incompleteNotices, snapshotDifferences } from "./notices.js";
 import type { RunResults } from "./run-results.js";
 import { distinctlyLabelled, runNotices } from "./summarise.js";
@@ -52,14 +51,10 @@ export interface Comparison {
 
 type Pair = readonly [ModelSummary, ModelSummary];
 
-export function unknownModel(id: string, known: readonly string[], dir: string): InputError {
-  return new InputError("unknown_model", `this run has no model ${quote(id)}.${didYouMean(id, known)}`, { file: dir });
-}
-
 function candidates(run: RunResults, wanted: string | undefined): ModelSummary[] {
   const models = run.models();
   const ids = models.map(({ model }) => model);
-  if (wanted !== undefined && !ids.includes(wanted)) throw unknownModel(wanted, ids, run.dir);
+  requireKnown("model", wanted, ids, run.dir);
   return models.filter(({ model }) => wanted === undefined || model === wanted);
 }
 

@@ -1,0 +1,21 @@
+import { resolve } from "node:path";
+import { type CompareOptions, compareRuns } from "../../report/compare.js";
+import { comparisonSections } from "../../report/comparison-sections.js";
+import { renderMarkdown, renderTerminal } from "../../report/document.js";
+import { printableJson } from "../../report/plain-text.js";
+import { RunResults } from "../../report/run-results.js";
+import { STDOUT, writeOutput } from "./output.js";
+
+export interface CompareFlags extends CompareOptions {
+  readonly json?: boolean;
+  readonly markdown?: boolean;
+}
+
+export async function compare(dirA: string, dirB: string | undefined, flags: CompareFlags): Promise<void> {
+  const a = await RunResults.read(dirA);
+  const b = dirB === undefined || resolve(dirB) === resolve(dirA) ? a : await RunResults.read(dirB);
+  const comparison = compareRuns(a, b, flags);
+  const render = flags.markdown ? renderMarkdown : renderTerminal;
+  await writeOutput(STDOUT, flags.json ? `${printableJson(comparison, 2)}\n` : render(comparisonSections(comparison)));
+  if (!comparison.complete) process.exitCode = 1;
+}

@@ -1,0 +1,61 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { InputError } from "../../errors/input-error.js";
+import { plainLine } from "../../report/plain-text.js";
+
+function repetition(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Repetitions are whole numbers, counted from 1.");
+  return Number(text);
+}
+
+/** An error may quote a run, and a run may come from anywhere. */
+function defused(error: unknown): never {
+  throw error instanceof InputError ? new InputError(error.code, plainLine(error.problem), error.place) : error;
+}
+
+/** The commands that read runs. Each loads its code only when it is called. */
+export function addReadingCommands(program: Command): void {
+  program
+    .command("report")
+    .description("summarise runs: pass rates, reliability, failures and cost")
+    .argument("<dir...>", "run folders")
+    .option("--json", "print every figure as JSON")
+    .option("--csv <file>", "write a row per trial; - is standard output")
+    .option("--markdown [file]", "write the summary as Markdown, by default to standard output")
+    .action(async (dirs, flags) => (await import("./report.js")).report(dirs, flags).catch(defused));
+
+  program
+    .command("show")
+    .description("print one trial as a conversation, with its findings")
+    .argument("<dir>", "a run folder")
+    .argument("[uid]", "the task; of the trials that fit, the first failure is shown")
+    .option("--model <id>", "only this model's trials")
+    .option("--repetition <n>", "only this repetition, counted from 1", repetition)
+    .option("--full", "include the system prompts, and don't shorten tool results")
+    .option("--json", "print the trial as it was recorded")
+    .action(async (dir, uid, flags) => (await import("./show.js")).show(dir, uid, flags).catch(defused));
+
+  program
+    .command("compare")
+    .description("compare two runs, or two models of one run, task by task")
+    .argument("<a>", "a run folder")
+    .argument("[b]", "another run folder")
+    .option("--model-a <id>", "the model on side A")
+    .option("--model-b <id>", "the model on side B")
+    .option("--allow-different-tasks", "compare the shared tasks even when the task snapshots differ")
+    .option("--json", "print the comparison as JSON")
+    .addOption(new Option("--markdown", "print the comparison as Markdown").conflicts("json"))
+    .action(async (a, b, flags) => (await import("./compare.js")).compare(a, b, flags).catch(defused));
+
+  program
+    .command("export")
+    .description("write a run's trials as JSON lines in another format")
+    .argument("<dir>", "a run folder")
+    .requiredOption("--format <name>", "chat: tool-calling conversations for fine-tuning")
+    .option("--out <file>", "where to write, by default standard output")
+    .option("--model <id>", "only this model's trials")
+    .option("--scenario <name>", "only this scenario's trials")
+    .option("--all", "chat: failures as well as passes")
+    .option("--object-arguments", "chat: tool arguments as objects, for Hugging Face chat templates")
+    .option("--reasoning", "chat: keep the agent's reasoning, as reasoning_content")
+    .action(async (dir, flags) => (await import("./export.js")).exportTrials(dir, flags).catch(defused));
+}

@@ -1,0 +1,32 @@
+import { createWriteStream, existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+import { errorCode } from "../../runs/disk-error.js";
+import { MANIFEST_FILE, TRIALS_FILE } from "../../runs/index.js";
+
+/** Stands for standard output where a file is asked for. */
+export const STDOUT = "-";
+
+/** Refuses an output file that would replace part of a run. */
+export function checkTarget(file: string): void {
+  if (![MANIFEST_FILE, TRIALS_FILE].includes(basename(file).toLowerCase())) return;
+  if (!existsSync(join(dirname(file), MANIFEST_FILE))) return;
+  throw new InputError("cannot_write", "is part of a run, and won't be overwritten. Choose another name.", { file });
+}
+
+/** Streams text to a file or standard output, no faster than it is taken. */
+export async function writeOutput(file: string, text: string | AsyncIterable<string>): Promise<void> {
+  checkTarget(file);
+  const source = typeof text === "string" ? [text] : text;
+  try {
+    if (file === STDOUT) await pipeline(source, process.stdout, { end: false });
+    else await pipeline(source, createWriteStream(file));
+  } catch (error) {
+    // A reader such as `head` has had enough.
+    if (errorCode(error) === "EPIPE") return;
+    if (error instanceof InputError || !errorCode(error)) throw error;
+    throw new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
+  }
+}

@@ -1,0 +1,43 @@
+import { InputError } from "../errors/input-error.js";
+import { didYouMean } from "../errors/nearest.js";
+import { quote } from "../errors/schema-problem.js";
+import type { Standing } from "../runs/index.js";
+import type { RunResults } from "./run-results.js";
+
+export interface TrialChoice {
+  /** A UID, or a task's id where only one scenario has it. */
+  readonly task?: string | undefined;
+  readonly model?: string | undefined;
+  readonly repetition?: number | undefined;
+}
+
+/** Refuses a name that the run doesn't have, and suggests the nearest. */
+export function requireKnown(what: string, name: string | undefined, known: readonly string[], dir: string): void {
+  if (name === undefined || known.includes(name)) return;
+  const problem = `this run has no ${what} ${quote(name)}.${didYouMean(name, known)}`;
+  throw new InputError(`unknown_${what}`, problem, { file: dir });
+}
+
+function taskUid(run: RunResults, task: string | undefined): string | undefined {
+  const uids = [...run.tasks.keys()];
+  const byId = task === undefined || run.tasks.has(task) ? [] : uids.filter((uid) => uid.endsWith(`:${task}`));
+  if (byId.length === 1) return byId[0];
+  requireKnown("task", task, uids, run.dir);
+  return task;
+}
+
+const BY_INTEREST = ["fail", "system_error", "pass", "interrupted"];
+
+/** The trials that fit, the one most worth reading first: a failure, else an error, else a pass. */
+export function matchingTrials(run: RunResults, choice: TrialChoice): [Standing, ...Standing[]] {
+  const uid = taskUid(run, choice.task);
+  const models = run.manifest.models.map(({ id }) => id);
+  requireKnown("model", choice.model, models, run.dir);
+  const [first, ...others] = [...run.ledger.standings()]
+    .filter((trial) => (uid ?? trial.task_uid) === trial.task_uid && (choice.model ?? trial.model) === trial.model)
+    .filter((trial) => (choice.repetition ?? trial.repetition) === trial.repetition)
+    .sort((a, b) => BY_INTEREST.indexOf(a.verdict) - BY_INTEREST.indexOf(b.verdict));
+  if (first) return [first, ...others];
+  const wanted = [uid, choice.model, choice.repetition && `repetition ${choice.repetition}`].filter(Boolean).join(", ");
+  throw new InputError("no_trial", `no trial has been recorded${wanted ? ` for ${wanted}` : ""}.`, { file: run.dir });
+}

@@ -1,0 +1,63 @@
+import { describeDifference } from "../runs/index.js";
+import type { PairedDifference } from "../stats/paired.js";
+import type { Comparison, ModelComparison, TaskChange } from "./compare.js";
+import { grid, type Section } from "./document.js";
+import { counted, dollars, percent, points, range, whole } from "./numbers.js";
+import { firstFew, noticeSections } from "./summary-sections.js";
+
+/** What the comparison shows, in a sentence or two. */
+export function conclusion({ a, b, pass_at_1, paired_tasks, unpaired_tasks }: ModelComparison): string {
+  if (paired_tasks === 0) return "No task has a score on both sides.";
+  const finding = pass_at_1.better
+    ? `${{ a, b }[pass_at_1.better].label} passes more often`
+    : "The interval includes zero, so neither is shown to pass more often";
+  const left = unpaired_tasks
+    ? ` Left out: ${counted(unpaired_tasks, "task")} that only one side has a score for.`
+    : "";
+  return `${finding}, on ${counted(paired_tasks, "paired task")}.${left}`;
+}
+
+function figureRow(name: string, paired: PairedDifference): string[] {
+  return [name, percent(paired.a), percent(paired.b), points(paired.difference), range(paired.interval, points)];
+}
+
+function changes(title: string, tasks: readonly TaskChange[]): Section[] {
+  if (tasks.length === 0) return [];
+  const { shown, rest } = firstFew(tasks);
+  const table = grid(shown, [
+    ["Task", ({ task_uid }) => task_uid],
+    ["A", ({ a }) => `${a.passed}/${a.scored}`],
+    ["B", ({ b }) => `${b.passed}/${b.scored}`],
+  ]);
+  return [{ title: `${title} (${whole(tasks.length)})`, table, text: rest }];
+}
+
+function pairSections(pair: ModelComparison): Section[] {
+  const { a, b, model_differences } = pair;
+  const rows = [
+    figureRow("pass@1", pair.pass_at_1),
+    ...(pair.never_failed ? [figureRow("Tasks that never failed", pair.never_failed)] : []),
+    ["Errors", whole(a.errors), whole(b.errors), "", ""],
+    ["Cost per success", dollars(a.cost_per_success_usd), dollars(b.cost_per_success_usd), "", ""],
+  ];
+  const table = { head: ["", "A", "B", "B - A, points", "95% interval"], rows, names: 1 };
+  const settings = { title: "How the models' settings differ", items: model_differences.map(describeDifference) };
+  return [
+    { title: `A: ${a.label}; B: ${b.label}`, table, text: conclusion(pair) },
+    ...changes("Worse in B", pair.regressed),
+    ...changes("Better in B", pair.improved),
+    ...(settings.items.length ? [settings] : []),
+  ];
+}
+
+export function comparisonSections({ comparisons, differences, notices }: Comparison): Section[] {
+  const ofTasks = firstFew(differences.filter(({ path }) => path[0] === "tasks"));
+  const listed = [...differences.filter(({ path }) => path[0] !== "tasks"), ...ofTasks.shown];
+  const setup = {
+    title: "How the runs differ (A → B)",
+    items: listed.map(describeDifference),
+    text: listed.length ? ofTasks.rest : "They were set up alike.",
+  };
+  const twoRuns = comparisons.some(({ a, b }) => a.run !== b.run);
+  return [...comparisons.flatMap(pairSections), ...noticeSections(notices), ...(twoRuns ? [setup] : [])];
+}

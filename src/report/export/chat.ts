@@ -1,0 +1,51 @@
+import { InputError } from "../../errors/input-error.js";
+import { briefingOf, type Note, type Trial } from "../../runs/index.js";
+import type { JsonObject } from "../../world/json.js";
+import type { ExportFormat, ExportOptions } from "./format.js";
+
+function textAt(notes: readonly Note[], index: number): string | undefined {
+  const texts = notes.filter((note) => note.index === index).map(({ text }) => text);
+  return texts.join("\n\n") || undefined;
+}
+
+function chatMessages(trial: Trial, options: ExportOptions): JsonObject[] {
+  // The user's goodbye teaches nothing, and some trainers refuse an example that ends with it.
+  const end = trial.transcript.findLastIndex(({ role }) => role !== "user") + 1;
+  return trial.transcript.slice(0, end).map((message, index) => {
+    if (message.role === "tool") {
+      return { role: "tool", tool_call_id: message.id, name: message.name, content: message.content };
+    }
+    const reasoning_content = options.reasoning ? textAt(trial.reasoning, index) : undefined;
+    if (message.role !== "calls") return { role: message.role, content: message.text, reasoning_content };
+    const tool_calls = message.calls.map(({ id, name, arguments: args }) => ({
+      id,
+      type: "function",
+      function: { name, arguments: options.objectArguments ? args : JSON.stringify(args) },
+    }));
+    return { role: "assistant", content: textAt(trial.asides, index) ?? "", reasoning_content, tool_calls };
+  });
+}
+
+/** Chat Completions conversations with their tools. They hold what the agent saw and wrote, and no expectation. */
+export const chat: ExportFormat = {
+  forTraining: true,
+  verdicts: ({ all }) => (all ? ["pass", "fail"] : ["pass"]),
+  convert(trial, manifest, options) {
+    const { task_uid, model, repetition, verdict, reward } = trial;
+    const briefing = briefingOf(manifest, trial);
+    if (!briefing) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
+    const messages = chatMessages(trial, options);
+    if (!messages.some(({ role }) => role === "assistant")) return undefined;
+    // Many chat templates take one system message at most.
+    const system = briefing.prompts.join("\n\n");
+    const kind = manifest.models.find(({ id }) => id === model)?.kind;
+    return {
+      messages: system ? [{ role: "system", content: system }, ...messages] : messages,
+      tools: briefing.tools.map(({ name, description, inputSchema }) => ({
+        type: "function",
+        function: { name, description, parameters: inputSchema },
+      })),
+      metadata: { task_uid, model, kind, repetition, verdict, reward },
+    };
+  },
+};

@@ -1,0 +1,48 @@
+import { InputError } from "../../errors/input-error.js";
+import { didYouMean } from "../../errors/nearest.js";
+import { quote } from "../../errors/schema-problem.js";
+import { type Ledger, type Manifest, readLedger, readManifest, scanTrials } from "../../runs/index.js";
+import type { Json } from "../../world/json.js";
+import { requireKnown } from "../choose-trial.js";
+import { chat } from "./chat.js";
+import type { ExportFormat, ExportOptions } from "./format.js";
+
+const FORMATS = new Map<string, ExportFormat>([["chat", chat]]);
+
+function formatNamed(name: string): ExportFormat {
+  const format = FORMATS.get(name);
+  if (format) return format;
+  throw new InputError("unknown_format", `There is no format ${quote(name)}.${didYouMean(name, FORMATS.keys())}`);
+}
+
+function refuseEvaluationOnly(dir: string, manifest: Manifest, only: string | undefined): void {
+  const barred = manifest.scenarios.find(({ name, rules }) => rules.evaluation_only && (only ?? name) === name);
+  if (!barred) return;
+  const way = manifest.scenarios.some(({ rules }) => !rules.evaluation_only) ? " Choose another with --scenario." : "";
+  const problem = `scenario ${barred.name} is for evaluation only, and may not be exported for training.${way}`;
+  throw new InputError("evaluation_only", problem, { file: dir });
+}
+
+async function* convertAll(dir: string, ledger: Ledger, format: ExportFormat, options: ExportOptions) {
+  // Read after the ledger, so that in a live run it has the prompts of every trial that counts.
+  const manifest = readManifest(dir);
+  const verdicts = format.verdicts(options);
+  for await (const { trial, span } of scanTrials(dir)) {
+    if (ledger.get(trial)?.span.offset !== span.offset || !verdicts.includes(trial.verdict)) continue;
+    if ((options.model ?? trial.model) !== trial.model) continue;
+    if ((options.scenario ?? trial.scenario) !== trial.scenario) continue;
+    const converted = format.convert(trial, manifest, options);
+    if (converted !== undefined) yield converted;
+  }
+}
+
+/** A run's trials in another format. A wrong call or a damaged run is refused before anything is produced. */
+export async function exportRun(dir: string, name: string, options: ExportOptions = {}): Promise<AsyncIterable<Json>> {
+  const format = formatNamed(name);
+  const manifest = readManifest(dir);
+  const [models, scenarios] = [manifest.models.map(({ id }) => id), manifest.scenarios.map((of) => of.name)];
+  requireKnown("model", options.model, models, dir);
+  requireKnown("scenario", options.scenario, scenarios, dir);
+  if (format.forTraining) refuseEvaluationOnly(dir, manifest, options.scenario);
+  return convertAll(dir, await readLedger(dir, manifest), format, options);
+}

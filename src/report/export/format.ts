@@ -1,0 +1,22 @@
+import type { Manifest, Trial } from "../../runs/index.js";
+import type { Json } from "../../world/json.js";
+
+export interface ExportOptions {
+  /** Failures too, in a format that has only passes by default. */
+  readonly all?: boolean | undefined;
+  readonly model?: string | undefined;
+  readonly scenario?: string | undefined;
+  /** Tool arguments as objects, which chat templates take, rather than as JSON text. Default: false. */
+  readonly objectArguments?: boolean | undefined;
+  /** Keep the agent's reasoning. Default: false. */
+  readonly reasoning?: boolean | undefined;
+}
+
+/** One way to write trials as JSON lines. It is given the line that counts of each trial, and no other attempt. */
+export interface ExportFormat {
+  /** Meant for fine-tuning, so evaluation-only data is refused. */
+  readonly forTraining: boolean;
+  verdicts(options: ExportOptions): readonly Trial["verdict"][];
+  /** Undefined leaves the trial out. */
+  convert(trial: Trial, manifest: Manifest, options: ExportOptions): Json | undefined;
+}

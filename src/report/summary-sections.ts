@@ -1,0 +1,165 @@
+import { type Column, grid, type Section } from "./document.js";
+import { counted, dollars, duration, NO_FIGURE, percent, range, whole } from "./numbers.js";
+import type { Counts, Failures, Figures, ModelSummary, RunFacts, Summary, TaskContrast } from "./summary.js";
+
+const MOST_TASKS_NAMED = 15;
+
+type Row = Figures & { readonly label: string; readonly repetitions: number };
+
+const MODEL: Column<Row> = ["Model", ({ label }) => label];
+
+const listCounts = (counts: Counts): string =>
+  Object.entries(counts)
+    .map(([name, count]) => `${name} ${whole(count)}`)
+    .join(", ");
+
+/** The best first, and those without a figure last. */
+export function ranked<T extends Figures>(rows: readonly T[]): T[] {
+  const standing = (row: T): number => row.pass_at_1 ?? (row.pass_at_1_so_far ?? -1) - 2;
+  return rows.toSorted((a, b) => standing(b) - standing(a));
+}
+
+function scoreColumns(rows: readonly Row[]): Column<Row>[] {
+  const ks = new Set(rows.map(({ repetitions }) => repetitions));
+  const k = ks.size === 1 ? [...ks][0] : "k";
+  const reliability: Column<Row>[] = [
+    [`pass@${k}`, (row) => percent(row.pass_at_k[row.repetitions])],
+    [`pass^${k}`, (row) => percent(row.pass_all_k[row.repetitions])],
+  ];
+  return [
+    ["Tasks", (row) => whole(row.task_count)],
+    ["Passed", (row) => `${whole(row.passed)}/${whole(row.scored)}`],
+    ["pass@1", (row) => percent(row.pass_at_1)],
+    ["95% interval", (row) => range(row.pass_at_1_interval)],
+    ...(k === "k" ? [["k", (row) => whole(row.repetitions)] satisfies Column<Row>] : []),
+    ...(k === 1 ? [] : reliability),
+    ["Errors", (row) => whole(row.errors)],
+  ];
+}
+
+function breakdown(title: string, heading: string, rows: readonly (Row & { name: string })[]): Section[] {
+  if (rows.length === 0) return [];
+  const sorted = rows.toSorted((a, b) => (a.name < b.name ? -1 : +(a.name > b.name)));
+  return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL, ...scoreColumns(rows)], 2) }];
+}
+
+function unscored(models: readonly ModelSummary[]): Section[] {
+  const rows = models.filter((model) => !model.complete || model.errored_attempts > 0);
+  if (rows.length === 0) return [];
+  const table = grid(rows, [
+    MODEL,
+    ["Errors by stage", (row) => listCounts(row.errors_by_stage) || "none"],
+    ["Errored attempts", (row) => whole(row.errored_attempts)],
+    ["Not run", (row) => whole(row.not_run)],
+    ["pass@1 so far", (row) => `${percent(row.pass_at_1_so_far)} of ${counted(row.tasks_scored, "task")}`],
+    ["Bounds", (row) => range(row.pass_at_1_bounds)],
+  ]);
+  const text = "Errors are outside the scores. The bounds count every unscored trial as a failure, then as a pass.";
+  return [{ title: "Infrastructure errors and unscored trials", table, text }];
+}
+
+function failures(models: readonly ModelSummary[]): Section[] {
+  const rows = models.filter((model) => model.failures.total > 0);
+  if (rows.length === 0) return [];
+  const share = (head: string, key: keyof Failures): Column<Row> => [
+    head,
+    (row) => percent(row.failures[key] / row.failures.total),
+  ];
+  const table = grid(rows, [
+    MODEL,
+    ["Failed", (row) => whole(row.failures.total)],
+    share("Missing", "missing"),
+    share("Wrong", "wrong"),
+    share("Extra", "extra"),
+    share("Rubric", "rubric"),
+    share("Ended as if all were well", "ended_normally"),
+  ]);
+  return [{ title: "Failures", table, text: "Shares of the failed trials. One trial may count in several columns." }];
+}
+
+function conversations(models: readonly ModelSummary[]): Section {
+  const columns: Column<Row>[] = [
+    MODEL,
+    ["User", (row) => Object.keys(row.users).join(", ") || NO_FIGURE],
+    ["Endings", (row) => listCounts(row.finish_reasons) || NO_FIGURE],
+    ["Flags", (row) => listCounts(row.flags) || "none"],
+    ["Unmatched questions", (row) => whole(row.unmatched_questions)],
+    ["Mean turns", (row) => row.mean_turns?.toFixed(1) ?? NO_FIGURE],
+    ["Mean time", (row) => duration(row.mean_ms)],
+  ];
+  return { title: "Conversations", table: grid(models, columns, 4) };
+}
+
+function spend(models: readonly ModelSummary[]): Section[] {
+  if (models.every(({ usage }) => usage.total.requests === 0)) return [];
+  const table = grid(models, [
+    MODEL,
+    ["Tokens in", (row) => whole(row.usage.total.input_tokens)],
+    ["Cached", (row) => whole(row.usage.total.cached_input_tokens)],
+    ["Tokens out", (row) => whole(row.usage.total.output_tokens)],
+    ["Cost", (row) => dollars(row.cost_usd)],
+    ["Per success", (row) => dollars(row.cost_per_success_usd)],
+    ["Per reliable task", (row) => dollars(row.cost_per_reliable_task_usd)],
+  ]);
+  const unpriced = models.some(({ cost_usd }) => cost_usd === null) ? " A cost is unknown without a price." : "";
+  return [{ title: "Cost", table, text: `Agent, user and judge together, over every attempt.${unpriced}` }];
+}
+
+/** The first few of a long list, and a sentence about the rest. */
+export function firstFew<T>(items: readonly T[]): { shown: T[]; rest: string | undefined } {
+  const hidden = items.length - MOST_TASKS_NAMED;
+  const rest = hidden > 0 ? `And ${whole(hidden)} more, which --json lists.` : undefined;
+  return { shown: items.slice(0, MOST_TASKS_NAMED), rest };
+}
+
+function contrast({ among, telling, always_passed, never_passed }: TaskContrast): Section[] {
+  const named = (title: string, uids: readonly string[]): Section[] => {
+    const { shown, rest } = firstFew(uids);
+    const by = among.length === 1 ? among[0] : "every model";
+    return uids.length ? [{ title: `${title} by ${by} (${whole(uids.length)})`, items: shown, text: rest }] : [];
+  };
+  const { shown, rest } = firstFew(telling);
+  const rows = shown.map(({ task_uid, scores }) => [task_uid, ...scores.map((of) => `${of.passed}/${of.scored}`)]);
+  const title = `Tasks that tell models apart (${whole(telling.length)})`;
+  return [
+    ...(rows.length ? [{ title, table: { head: ["Task", ...among], rows, names: 1 }, text: rest }] : []),
+    ...named("Always passed", always_passed),
+    ...named("Always failed", never_passed),
+  ];
+}
+
+function provenance(run: RunFacts): Section {
+  return {
+    title: `Run ${run.dir}`,
+    items: [
+      `${run.run_id}, started ${run.created_at} by afterstate ${run.afterstate_version}`,
+      ...run.scenarios.map(({ name, version, hash }) => `scenario ${name} ${version}, content ${hash.slice(0, 12)}`),
+      `user: ${run.user_model?.id ?? run.user}; judge: ${run.judge_model?.id ?? "none"}`,
+    ],
+  };
+}
+
+export const noticeSections = (notices: readonly string[]): Section[] =>
+  notices.length ? [{ title: "Notices", items: notices }] : [];
+
+export function summarySections(summary: Summary): Section[] {
+  const models = ranked(summary.models);
+  const scenarios = models.flatMap((model) => model.scenarios.map((of) => ({ ...model, ...of, name: of.scenario })));
+  const tags = models.flatMap((model) => model.tags.map((of) => ({ ...model, ...of, name: of.tag })));
+  const names = [...new Set(scenarios.map(({ name }) => name))];
+  const title = names.length === 1 ? `Results on ${names[0]}` : "Results";
+  const repeated = models.some(({ repetitions }) => repetitions > 1);
+  const text = repeated ? "pass@k: at least one of k trials passes. pass^k: every one of them does." : undefined;
+  return [
+    { title, table: grid(models, [MODEL, ...scoreColumns(models)]), text },
+    ...noticeSections(summary.notices),
+    ...unscored(models),
+    ...breakdown("By scenario", "Scenario", names.length > 1 ? scenarios : []),
+    ...breakdown("By tag", "Tag", tags),
+    ...failures(models),
+    conversations(models),
+    ...spend(models),
+    ...contrast(summary.contrast),
+    ...summary.runs.map(provenance),
+  ];
+}

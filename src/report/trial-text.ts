@@ -1,0 +1,103 @@
+import type { Finding } from "../grading/finding.js";
+import type { Manifest, RecordedMessage, Trial } from "../runs/index.js";
+import { briefingOf } from "../runs/index.js";
+import type { Effect } from "../world/effect.js";
+import { canonicalJson, type Json } from "../world/json.js";
+import { labelOf } from "./labels.js";
+import { counted, dollars, duration, whole } from "./numbers.js";
+import { plainLine, plainText } from "./plain-text.js";
+
+const GUTTER = 11;
+const LONGEST_RESULT = 600;
+
+const rowName = (table: string, key: Json): string =>
+  key === null ? table : `${table} ${typeof key === "string" ? key : JSON.stringify(key)}`;
+
+export function describeFinding({ kind, effect, table, key, field, expected, actual }: Finding): string {
+  const what = `${effect} ${rowName(table, key)}`;
+  if (field !== null) return `${what}: ${field} is ${JSON.stringify(actual)}, expected ${JSON.stringify(expected)}`;
+  if (kind === "wrong") return `${what}: is ${JSON.stringify(actual)}, expected ${JSON.stringify(expected)}`;
+  const row = kind === "missing" ? expected : actual;
+  return row === null ? what : `${what}: ${JSON.stringify(row)}`;
+}
+
+function describeEffect(effect: Effect): string {
+  const what = `${effect.kind} ${rowName(effect.table, effect.key)}`;
+  if (effect.kind === "deleted") return what;
+  if (effect.kind === "created") return `${what}: ${JSON.stringify(effect.after)}`;
+  const changes = Object.keys({ ...effect.before, ...effect.after })
+    .map((field) => [field, canonicalJson(effect.before[field]), canonicalJson(effect.after[field])])
+    .filter(([, before, after]) => before !== after)
+    .map(([field, before, after]) => `${field} ${before} → ${after}`);
+  return `${what}: ${changes.join(", ")}`;
+}
+
+/** Every line of the text is indented past the gutter, so nothing in it can pose as another speaker. */
+function entry(speaker: string, text: string): string {
+  return `  ${speaker.padEnd(GUTTER)}${plainText(text).replaceAll("\n", `\n  ${" ".repeat(GUTTER)}`)}`.trimEnd();
+}
+
+function messageEntries(message: RecordedMessage, full: boolean): string[] {
+  if (message.role === "calls") {
+    return message.calls.map((call) =>
+      entry("call", `${call.name} ${call.raw_arguments ?? JSON.stringify(call.arguments)}`),
+    );
+  }
+  if (message.role !== "tool") return [entry(message.role === "user" ? "user" : "agent", message.text)];
+  const hidden = full ? 0 : message.content.length - LONGEST_RESULT;
+  const content =
+    hidden > 0
+      ? `${message.content.slice(0, LONGEST_RESULT)}… (${whole(hidden)} more characters with --full)`
+      : message.content;
+  return [
+    message.error ? entry("refused", `${message.error}: ${content}`) : entry("result", content),
+    ...(message.direct_response ? [entry("to user", message.direct_response)] : []),
+  ];
+}
+
+function conversation(trial: Trial, full: boolean): string[] {
+  return trial.transcript.flatMap((message, index) => {
+    const here = <T extends { index: number }>(notes: readonly T[]): T[] => notes.filter((n) => n.index === index);
+    return [
+      ...here(trial.reasoning).map(({ text }) => entry("reasoning", text)),
+      ...here(trial.asides).map(({ text }) => entry("aside", text)),
+      ...messageEntries(message, full),
+      ...here(trial.call_effects).flatMap(({ effects }) => effects.map((one) => entry("effect", describeEffect(one)))),
+    ];
+  });
+}
+
+function verdictEntries(trial: Trial): string[] {
+  return [
+    ...(trial.verdict === "system_error" ? [entry(trial.stage ?? "error", trial.error ?? "No cause recorded.")] : []),
+    ...trial.findings.map((finding) => entry(finding.kind, describeFinding(finding))),
+    ...trial.rubrics.map(({ question, holds }) => entry("rubric", `${holds ? "holds" : "fails"}: ${question}`)),
+    ...(trial.detail ? [entry("detail", trial.detail)] : []),
+    ...(trial.flags.length ? [entry("flags", trial.flags.join(", "))] : []),
+  ];
+}
+
+function heading(manifest: Manifest, trial: Trial): string[] {
+  const { requests, input_tokens, output_tokens, cost_usd } = trial.usage.agent;
+  const facts = [
+    `ended by ${trial.finish_reason} after ${counted(trial.turns, "turn")}`,
+    trial.timings.total_ms !== null && duration(trial.timings.total_ms),
+    `user: ${trial.user}`,
+    requests > 0 && `agent: ${whole(input_tokens)} tokens in, ${whole(output_tokens)} out, ${dollars(cost_usd)}`,
+  ];
+  const who = `${labelOf(manifest, trial.model)}, repetition ${trial.repetition}, attempt ${trial.attempt}`;
+  return [plainLine(`${trial.task_uid}: ${who}`), `  ${plainLine(facts.filter(Boolean).join("; "))}`];
+}
+
+/** One trial for a terminal. `full` adds the system prompts, and leaves long tool results whole. */
+export function trialText(manifest: Manifest, trial: Trial, full = false): string {
+  const prompts = (full && briefingOf(manifest, trial)?.prompts) || [];
+  const effects = trial.effects.map((effect) => `  ${plainLine(describeEffect(effect))}`);
+  const blocks = [
+    heading(manifest, trial),
+    ["Conversation", ...prompts.map((text) => entry("system", text)), ...conversation(trial, full)],
+    ["Records left behind", ...(effects.length ? effects : ["  No change."])],
+    [`Verdict: ${trial.verdict}`, ...verdictEntries(trial)],
+  ];
+  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}
