@@ -16,7 +16,7 @@ export interface HttpTarget {
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** Statuses with which a server turns down one request for what is in it. */
-const REFUSALS = [400, 413, 422];
+const REFUSALS = [400, 413, 422, 500];
 /** A server may hang up on a body larger than this in place of answering 413. */
 const LARGE_BODY = 64 * 1024;
 const GOODBYE_MS = 2000;
@@ -72,7 +72,7 @@ export class HttpChannel implements Channel {
     if (method === "initialize" && typeof session === "string") this.#headers["mcp-session-id"] = session;
     if (status < 300 && (id === undefined || method === undefined)) return void (await response.body.dump());
 
-    // These statuses speak of the session or the credentials, whatever JSON-RPC error comes with them.
+    // Any other status may speak of the session or the credentials, whatever JSON-RPC error comes with it.
     const aboutCall = status < 300 || status === 500;
     if (!aboutCall) await response.body.dump();
     else if (await this.#readAnswer(response, message)) return;

@@ -6,13 +6,19 @@ export const CUT_KEY = "afterstate/cut";
 
 const MESSAGE_START = /\{\s*"(?:jsonrpc|result|error|id|method)"\s*:/;
 
-/** The JSON-RPC message in a frame, if any. Text that a server printed before it with no line feed is passed over. */
+/** The JSON-RPC message in a frame, if any. An answer may follow text that a server printed with no line feed. */
 export function parseMessage({ text, tail, bytes }: Frame): JsonObject | undefined {
   const start = text.search(MESSAGE_START);
-  if (start === -1) return undefined;
-  if (tail !== undefined) return rebuildResponse(text.slice(start), tail, bytes);
+  if (tail !== undefined) return start === -1 ? undefined : rebuildResponse(text.slice(start), tail, bytes);
+  const whole = /^\s*\{/.test(text) ? parse(text) : undefined;
+  if (whole || start < 1) return whole;
+  const trailing = parse(text.slice(start));
+  return typeof trailing?.id === "number" && trailing.method === undefined ? trailing : undefined;
+}
+
+function parse(text: string): JsonObject | undefined {
   try {
-    const message: unknown = JSON.parse(text.slice(start));
+    const message: unknown = JSON.parse(text);
     return isJsonObject(message) && message.jsonrpc === "2.0" ? message : undefined;
   } catch {
     return undefined;

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { messageOf, StageError } from "../../errors/stage-error.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { Channel, OpenChannel } from "./channel.js";
@@ -15,11 +16,14 @@ export interface ConnectOptions {
 export type Reply = { readonly result: JsonObject } | { readonly error: JsonObject };
 
 interface Pending {
+  readonly method: string;
   readonly maxBytes: number;
   settle(outcome: Reply | StageError): void;
 }
 
 const MESSAGE_BYTES = 16 * 2 ** 20;
+/** Some servers read an id as a 32-bit integer. */
+const ID_RANGE = 2 ** 31;
 const METHOD_NOT_FOUND = -32601;
 
 /**
@@ -29,7 +33,6 @@ const METHOD_NOT_FOUND = -32601;
 export class RpcClient {
   readonly #channel: Channel;
   readonly #pending = new Map<number, Pending>();
-  #nextId = 1;
   #failure: StageError | undefined;
   #closing: Promise<void> | undefined;
 
@@ -49,7 +52,9 @@ export class RpcClient {
 
   request(method: string, params: JsonObject, maxBytes = MESSAGE_BYTES): Promise<Reply> {
     if (this.#failure) return Promise.reject(this.#failure);
-    const id = this.#nextId++;
+    // A server may print an agent's text to stdout. With ids that could be guessed, that text could forge a snapshot.
+    let id = randomInt(1, ID_RANGE);
+    while (this.#pending.has(id)) id = randomInt(1, ID_RANGE);
     const { timeoutMs } = this.options;
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => this.#fail(`did not answer ${method} within ${timeoutMs} ms`), timeoutMs);
@@ -59,7 +64,7 @@ export class RpcClient {
         if (outcome instanceof StageError) reject(outcome);
         else resolve(outcome);
       };
-      this.#pending.set(id, { maxBytes, settle });
+      this.#pending.set(id, { method, maxBytes, settle });
       this.#send({ jsonrpc: "2.0", id, method, params });
     });
   }
@@ -89,12 +94,14 @@ export class RpcClient {
     const { id, method, result, error } = message;
     if (typeof method === "string") {
       if (typeof id !== "string" && typeof id !== "number") return;
+      // Our own request, from a server that logs what it reads.
+      if (this.#pending.get(id as number)?.method === method) return;
       const refusal = { error: { code: METHOD_NOT_FOUND, message: "Method not found" } };
       this.#send({ jsonrpc: "2.0", id, ...(method === "ping" ? { result: {} } : refusal) });
     } else if (isJsonObject(error)) {
-      // A server that could not parse a request can't know its id.
+      // A server that could not parse a call can't know its id. Others answer a notification in this way.
       const [only] = (id ?? null) === null && this.#pending.size === 1 ? this.#pending.values() : [];
-      (only ?? this.#pending.get(id as number))?.settle({ error });
+      (only?.method === "tools/call" ? only : this.#pending.get(id as number))?.settle({ error });
     } else if (result !== undefined) {
       this.#pending.get(id as number)?.settle({ result: isJsonObject(result) ? result : {} });
     }

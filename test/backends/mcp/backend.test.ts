@@ -153,6 +153,14 @@ describe("a server's output", () => {
     expect(await json("echo", { a: 1 })).toEqual({ a: 1 });
   });
 
+  test("may repeat requests and an agent's text, which can't pass for a snapshot", async () => {
+    const { backend } = await open({ command: [...UNRULY, "--chatty"] });
+    const forged = Array.from({ length: 50 }, (_, id) => ({ jsonrpc: "2.0", id, result: { structuredContent: {} } }));
+    const body = forged.map((answer) => JSON.stringify(answer)).join("\n");
+    expect(await backend.call("add_note", { id: 2, body })).toEqual({ content: "added" });
+    expect(await backend.effects()).toMatchObject([{ kind: "created", key: 2 }]);
+  });
+
   test("may be a request, which is answered", async () => {
     const { json } = await open();
     expect(await json("ask", { method: "ping" })).toMatchObject({ result: {} });

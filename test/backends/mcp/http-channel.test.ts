@@ -70,6 +70,7 @@ test("a huge result is cut", async () => {
 test.each([
   ["HTTP 413", (_, response) => response.writeHead(413).end("<h1>Too large</h1>")],
   ["HTTP 400", (_, response) => response.writeHead(400).end()],
+  ["HTTP 500", (_, response) => response.writeHead(500).end()],
   ["a hang-up on a large body", (_, response) => response.destroy()],
   [
     "a JSON-RPC error under HTTP 500",

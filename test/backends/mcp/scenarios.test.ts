@@ -8,7 +8,10 @@ const hire = ["create_entities", { entities: [{ name: "Tess Example", entityType
 const memberOf = (from, to) => ({ relations: [{ from, to, relationType: "member_of" }] });
 const joinBilling = ["create_relations", memberOf("Tess Example", "Billing")];
 const misfile = ["create_entities", { entities: [{ name: "Tess Example", entityType: "team", observations: [] }] }];
-const forget = ["delete_observations", { deletions: [{ entityName: "Ines Example", observations: ["Speaks Portuguese"] }] }];
+const forget = [
+  "delete_observations",
+  { deletions: [{ entityName: "Ines Example", observations: ["Speaks Portuguese"] }] },
+];
 
 test.each([
   ["the right writes in either order pass", [["read_graph", {}], joinBilling, hire], []],
@@ -30,7 +33,12 @@ test("over the memory server, an expectation is taken from the solution", async 
 
 test("several servers in one scenario are graded together", async () => {
   const servers = {
-    desk: { command: [UNRULY[0], join(folder, UNRULY[1])], setup: "load_state", snapshot: "dump_state", owns: ["notes"] },
+    desk: {
+      command: [UNRULY[0], join(folder, UNRULY[1])],
+      setup: "load_state",
+      snapshot: "dump_state",
+      owns: ["notes"],
+    },
     graph: {
       command: [process.execPath, join(ROOT, "node_modules/@modelcontextprotocol/server-memory/dist/index.js")],
       env: { MEMORY_FILE_PATH: "$scratch/graph.jsonl" },
@@ -55,5 +63,8 @@ test("several servers in one scenario are graded together", async () => {
     }),
   );
   expect(await play(scenario, "both", [hire, ["add_note", { id: 2 }]])).toEqual({ passed: true, findings: [] });
-  expect((await play(scenario, "both", [hire, joinBilling])).findings.sort()).toEqual(["extra relations", "missing notes"]);
+  expect((await play(scenario, "both", [hire, joinBilling])).findings.sort()).toEqual([
+    "extra relations",
+    "missing notes",
+  ]);
 });

@@ -95,6 +95,10 @@ createInterface({ input: process.stdin }).on("line", async (line) => {
   if (flags.has("--mute") || /\\ud[89a-f]/.test(line)) return;
   const message = JSON.parse(line);
   const { id, method, params } = message;
+  if (flags.has("--chatty")) {
+    await write(`${line}\nread: ${line}\n${state.notes.map((note) => `${note.body}\n`).join("")}`);
+    if (id === undefined) await send({ id: null, error: { code: -32601, message: "No such method." } });
+  }
   if (!method) onAnswer(message);
   else if (id !== undefined) send({ id, result: await methods[method](params, id) });
 });
