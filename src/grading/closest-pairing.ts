@@ -10,6 +10,8 @@ import { fieldFits, sameKind, type Want } from "./wants.js";
 const FIELD = 2 ** 12;
 const STRANGERS = 2 ** 36;
 const NO_KEY = "";
+/** Each round pairs a whole table afresh, so a chain that is wrong throughout gets only a few. */
+const MAX_ROUNDS = 4;
 
 /**
  * The pairing that explains a failure best. Tables are paired one at a time, those that are referred to first, each
@@ -48,27 +50,35 @@ export function closestPairing(wants: readonly Want[], changes: Changes): Map<Wa
     if (want.defines !== undefined) bound.set(want.defines, change?.id ?? NO_KEY);
   };
 
+  /** Rows that refer to their own table go from the roots down, so each sees the keys above it. Exact pairs go first. */
+  const descend = (all: readonly Want[], partners: readonly Change[]): void => {
+    const rows = new Set(all);
+    const free = new Set(partners);
+    const inexact = new Set<Want>();
+    for (let rounds = 0; rows.size > 0; ) {
+      const untried = [...rows].filter((want) => !inexact.has(want));
+      const roots = untried.filter((want) => !unsettled(want));
+      const stuck = roots.length === 0 && inexact.size > 0;
+      const layer = stuck ? [...rows] : roots.length > 0 ? roots : untried.slice(0, 1);
+      const last = stuck && ++rounds === MAX_ROUNDS;
+      for (const [index, change] of assign(layer, [...free]).entries()) {
+        const want = layer[index] as Want;
+        if (stuck ? inexact.delete(want) || last : change && cost(want, change, naming) === 0) {
+          settle(want, change);
+          rows.delete(want);
+          if (change) free.delete(change);
+        } else if (!stuck) inexact.add(want);
+      }
+    }
+  };
+
   const tables = [...groupBy(wants, ({ kind, table }) => `${kind} ${table}`).values()];
   while (tables.length > 0) {
-    const ready = tables.findIndex((rows) => !waitsForOthers(rows, bound));
-    let rows = tables.splice(Math.max(ready, 0), 1)[0] as Want[];
-    let free = changes.list.filter((change) => sameKind(rows[0] as Want, change));
-    const partners = assign(rows, free);
-    if (rows.length === 1 || !rows.some((want) => want.defines !== undefined && unsettled(want))) {
-      for (const [index, want] of rows.entries()) settle(want, partners[index]);
-      continue;
-    }
-    // Rows that refer to their own table are paired from the roots down, so each sees the keys above it.
-    for (const [index, want] of rows.entries()) if (!partners[index]) settle(want, undefined);
-    rows = rows.filter((_, index) => partners[index]);
-    while (rows.length > 0) {
-      const roots = rows.filter((want) => !unsettled(want));
-      const layer = roots.length > 0 ? roots : rows.slice(0, 1);
-      const chosen = assign(layer, free);
-      for (const [index, want] of layer.entries()) settle(want, chosen[index]);
-      rows = rows.filter((want) => !layer.includes(want));
-      free = free.filter((change) => !chosen.includes(change));
-    }
+    const ready = tables.length > 1 ? tables.findIndex((rows) => !waitsForOthers(rows, bound)) : 0;
+    const rows = tables.splice(Math.max(ready, 0), 1)[0] as Want[];
+    const free = changes.list.filter((change) => sameKind(rows[0] as Want, change));
+    if (rows.length > 1 && rows.some((want) => want.defines !== undefined && unsettled(want))) descend(rows, free);
+    else for (const [index, change] of assign(rows, free).entries()) settle(rows[index] as Want, change);
   }
   return pairs;
 }

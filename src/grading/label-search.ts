@@ -1,87 +1,102 @@
 import type { Spend } from "./budget.js";
 import type { Candidates } from "./candidates.js";
 import type { Change, Changes } from "./changes.js";
+import { components } from "./graph.js";
 import { groupBy } from "./group-by.js";
-import { actualLinks, wantedLinks } from "./links.js";
+import { keyHolders } from "./key-holders.js";
+import { wantedLinks } from "./links.js";
 import { matchAll } from "./matching.js";
 import { fits, type Want } from "./wants.js";
 
-/** The new keys that each label may still stand for. */
-type Domains = ReadonlyMap<string, ReadonlySet<string>>;
+/** A chain narrows by one link a round, which the search does more cheaply. */
+const NARROWING_ROUNDS = 3;
 
 /**
  * The general search, for labels under `one_of` and for look-alike rows of which only some name a reference.
- * It narrows each label to the keys whose holders can take the label's holders, then branches on one label.
+ * It narrows each label to the keys whose holders can take the label's holders, then binds one label at a time for
+ * as long as both the rows and the labels can still be paired.
  */
 export function searchLabels(wants: readonly Want[], changes: Changes, candidates: Candidates, spend: Spend): boolean {
-  const { list, newIds } = changes;
-  const wanted = wants.flatMap(({ fields, table }, row) =>
-    fields.flatMap((field) => wantedLinks(field).map(({ target }) => ({ target, row, field, table }))),
-  );
-  const labelHolders = groupBy(wanted, ({ target }) => target);
-  const fields = [...new Map(wanted.map((link) => [`${link.table}\0${link.field.name}`, link])).values()];
-  const keyHolders = groupBy(
-    list.flatMap((change, row) =>
-      fields
-        .filter(({ table }) => table === change.effect.table)
-        .flatMap(({ field }) => actualLinks(change, field, newIds).map(({ target }) => ({ target, row, field }))),
+  const labels = neighboursTogether(wants);
+  const ids = [...changes.newIds];
+  const { holders, twins } = keyHolders(wants, new Set(labels), changes, candidates);
+  const labelHolders = groupBy(
+    wants.flatMap(({ fields }, row) =>
+      fields.flatMap((field) => wantedLinks(field).map(({ target }) => ({ target, row, field }))),
     ),
     ({ target }) => target,
   );
-  const labels = [...new Set(wants.flatMap((want) => want.fields.flatMap((field) => field.labels)))];
-  const ids = [...newIds];
+  const domains = new Map(labels.map((label) => [label, new Set(ids)]));
+  const bound = new Map<string, string>();
+  const taken = new Set<string>();
 
-  const rowFits = (domains: Domains, w: number, c: number, label?: string, id?: string): boolean => {
+  // A label that no row uses has no domain: its row takes whichever key is left.
+  const naming = (label: string, id: string): boolean =>
+    bound.has(label) ? bound.get(label) === id : !taken.has(id) && (domains.get(label)?.has(id) ?? true);
+  const assuming = <T>(pairs: readonly (readonly [string, string])[], test: () => T): T => {
+    for (const [label, id] of pairs) {
+      bound.set(label, id);
+      taken.add(id);
+    }
+    const result = test();
+    for (const [label, id] of pairs) {
+      bound.delete(label);
+      taken.delete(id);
+    }
+    return result;
+  };
+  const rowFits = (w: number, c: number): boolean => {
     spend(1);
     if (!candidates.of[w]?.has(c)) return false;
     const want = wants[w] as Want;
     spend(4 + want.uses.length ** 2);
-    return fits(want, list[c] as Change, (name, key) =>
-      name === label || key === id ? name === label && key === id : domains.get(name)?.has(key) === true,
+    return fits(want, changes.list[c] as Change, naming);
+  };
+  const labelFits = (l: number, r: number): boolean => {
+    spend(1);
+    return naming(labels[l] as string, ids[r] as string);
+  };
+  const supported = (label: string, id: string): boolean => {
+    const left = labelHolders.get(label) ?? [];
+    const right = holders.get(id) ?? [];
+    const allowed = (l: number, r: number): boolean =>
+      left[l]?.field.name === right[r]?.field.name && rowFits(left[l]?.row ?? 0, right[r]?.row ?? 0);
+    spend(3);
+    if (left.length > right.length) return false;
+    return assuming([[label, id]], () => matchAll(left.length, right.length, allowed) !== undefined);
+  };
+  const search = (depth: number, oldRows?: number[], oldKeys?: number[]): boolean => {
+    const keys = matchAll(labels.length, ids.length, labelFits, oldKeys);
+    const rows = keys && matchAll(wants.length, wants.length, rowFits, oldRows);
+    const label = labels[depth];
+    if (!rows || label === undefined) return rows !== undefined;
+    spend(ids.length);
+    const choices = [...(domains.get(label) ?? [])].filter((id) => !taken.has(id) && supported(label, id));
+    return [...groupBy(choices, (id) => twins.get(id)).values()].some(([id]) =>
+      assuming([[label, id as string]], () => search(depth + 1, rows, keys)),
     );
   };
-  const rowsPair = (domains: Domains): boolean =>
-    matchAll(wants.length, list.length, (w, c) => rowFits(domains, w, c)) !== undefined;
-  const supported = (domains: Domains, label: string, id: string): boolean => {
-    const left = labelHolders.get(label) ?? [];
-    const right = keyHolders.get(id) ?? [];
-    const allowed = (l: number, r: number): boolean =>
-      left[l]?.field.name === right[r]?.field.name &&
-      rowFits(domains, left[l]?.row ?? 0, right[r]?.row ?? 0, label, id);
-    spend(1);
-    if (left.length > right.length || (left.length > 0 && !right.some((_, r) => allowed(0, r)))) return false;
-    spend(20);
-    return left.length < 2 || matchAll(left.length, right.length, allowed) !== undefined;
-  };
 
-  const search = (start: Domains): boolean => {
-    const domains = new Map(start);
-    for (let narrowed = true; ; ) {
-      const guess = matchAll(labels.length, ids.length, (l, r) => {
-        spend(1);
-        return domains.get(labels[l] as string)?.has(ids[r] as string) === true;
-      });
-      if (!guess || !rowsPair(domains)) return false;
-      if (rowsPair(new Map(labels.map((label, l) => [label, new Set([ids[guess[l] as number] as string])]))))
-        return true;
-      if (!narrowed) break;
-      narrowed = false;
-      for (const [label, domain] of domains) {
-        const kept = [...domain].filter((id) => supported(domains, label, id));
-        if (kept.length === domain.size) continue;
-        domains.set(label, new Set(kept));
-        narrowed = true;
-      }
+  for (let round = 0, narrowed = true; narrowed && round < NARROWING_ROUNDS; round++) {
+    const guess = matchAll(labels.length, ids.length, labelFits);
+    if (!guess) return false;
+    const pairs = labels.map((label, l) => [label, ids[guess[l] as number] as string] as const);
+    if (assuming(pairs, () => matchAll(wants.length, wants.length, rowFits))) return true;
+    narrowed = false;
+    for (const [label, domain] of domains) {
+      for (const id of domain) if (!supported(label, id)) narrowed = domain.delete(id);
     }
-    const [label, choices] =
-      [...domains].filter(([, { size }]) => size > 1).sort((a, b) => a[1].size - b[1].size)[0] ?? [];
-    return [...(choices ?? [])].some((id) => {
-      spend(labels.length * ids.length);
-      const next = [...domains].map(
-        ([name, domain]) => [name, new Set(name === label ? [id] : [...domain].filter((key) => key !== id))] as const,
-      );
-      return search(new Map(next));
-    });
-  };
-  return search(new Map(labels.map((label) => [label, newIds])));
+  }
+  return search(0);
+}
+
+/** The used labels, ordered so that a wrong choice is contradicted soon after it is made. */
+function neighboursTogether(wants: readonly Want[]): string[] {
+  const rows = wants.map(({ defines, uses }) => (defines === undefined ? uses : [defines, ...uses]));
+  const rowsOf = groupBy(
+    rows.flatMap((row) => row.map((label) => ({ label, row }))),
+    ({ label }) => label,
+  );
+  const used = wants.flatMap(({ uses }) => uses);
+  return components(used, (label) => (rowsOf.get(label) ?? []).flatMap(({ row }) => row)).flat();
 }

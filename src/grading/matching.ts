@@ -1,16 +1,20 @@
 /**
  * Gives each of `left` items its own partner among `right` items, or returns undefined if that is impossible.
  * `allowed` is asked only when needed, and free partners are tried first, so look-alike items cost one call each.
+ * The pairs of `earlier` are kept where they are still allowed.
  */
 export function matchAll(
   left: number,
   right: number,
   allowed: (l: number, r: number) => boolean,
+  earlier?: readonly number[],
 ): number[] | undefined {
   if (left > right) return undefined;
-  const partner = new Array<number>(left).fill(-1);
+  const partner = earlier?.map((r, l) => (allowed(l, r) ? r : -1)) ?? new Array<number>(left).fill(-1);
   const owner = new Array<number>(right).fill(-1);
-  const free = new Set(owner.keys());
+  for (const [l, r] of partner.entries()) if (r !== -1) owner[r] = l;
+  const free = new Set<number>();
+  for (let r = 0; r < right; r++) if (owner[r] === -1) free.add(r);
   const known: Uint8Array[] = [];
   const fits = (l: number, r: number): boolean => {
     known[l] ??= new Uint8Array(right);
@@ -32,7 +36,7 @@ export function matchAll(
         }
         return true;
       }
-      for (let r = 0; r < right && queue.length <= start; r++) {
+      for (let r = 0; r < right && queue.length <= right - free.size; r++) {
         if (owner[r] === -1 || reachedFrom.has(r) || !fits(l, r)) continue;
         reachedFrom.set(r, l);
         queue.push(owner[r] as number);
@@ -40,7 +44,7 @@ export function matchAll(
     }
     return false;
   };
-  for (let l = 0; l < left; l++) if (!place(l)) return undefined;
+  for (let l = 0; l < left; l++) if (partner[l] === -1 && !place(l)) return undefined;
   return partner;
 }
 

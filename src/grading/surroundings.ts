@@ -14,7 +14,9 @@ interface Referrer {
   readonly links: readonly { readonly field: string; readonly target: string }[];
 }
 
-const MAX_REFERRERS = 64;
+const MAX_DEPTH = 12;
+const MAX_REFERRERS = 256;
+const MAX_LINKS = 16;
 
 /** Tells look-alike rows apart by what refers to them, so that a diagnosis blames the row that is really at fault. */
 export function surveyor(
@@ -62,16 +64,23 @@ export function surveyor(
         counts.set(id, (counts.get(id) ?? 0) + 1);
         return id;
       };
-      const queue = [{ key: start, path: -1 }];
-      for (const { key, path } of queue) {
-        for (const { row, field } of incoming.get(key ?? "") ?? []) {
-          const next = count(`${path} ${row.family} ${field}`);
-          for (const link of path === -1 ? row.links.slice(0, MAX_REFERRERS) : []) {
-            const id = taken.has(link.target) ? link.target : bound.get(link.target);
-            if (id) count(`${next} ${link.field} ${id}`);
+      const seen = new Set([start]);
+      let level = [{ key: start, path: -1 }];
+      // Whole levels only, so that the counts don't depend on the order of the rows.
+      for (let depth = 0; depth < MAX_DEPTH && seen.size < MAX_REFERRERS; depth++) {
+        const below: typeof level = [];
+        for (const { key, path } of level) {
+          for (const { row, field } of incoming.get(key ?? "") ?? []) {
+            const next = count(`${path} ${row.family} ${field}`);
+            for (const link of depth === 0 && row.links.length < MAX_LINKS ? row.links : []) {
+              const id = taken.has(link.target) ? link.target : bound.get(link.target);
+              if (id) count(`${next} ${link.field} ${id}`);
+            }
+            if (row.defines !== undefined && !seen.has(row.defines)) below.push({ key: row.defines, path: next });
+            seen.add(row.defines);
           }
-          if (queue.length < MAX_REFERRERS) queue.push({ key: row.defines, path: next });
         }
+        level = below;
       }
       return counts;
     };

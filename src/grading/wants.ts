@@ -4,7 +4,7 @@ import type { Row, TableSpec, TableSpecs } from "../world/table-spec.js";
 import { type Change, fingerprintOf } from "./changes.js";
 import { type Comparison, comparisonOf, fieldOf, isCompared, isGeneratedKey, keySource, specOf } from "./comparison.js";
 import type { Outcome } from "./expectation.js";
-import { type LabelScope, labelsIn, matches, type Naming, type Pattern, parsePattern } from "./pattern.js";
+import { type LabelScope, labelsIn, matcherOf, matches, type Naming, type Pattern, parsePattern } from "./pattern.js";
 
 export interface WantedField {
   readonly name: string;
@@ -52,7 +52,7 @@ export function wantsOf(outcome: Outcome, specs: TableSpecs): readonly Want[] {
 /** The fields that an entry of `deleted` names. Key fields that it lacks are null, so it can't match by omission. */
 export function deletedRow(entry: Json, { key }: TableSpec): Row {
   const blank = Object.fromEntries(key.map((field) => [field, null]));
-  if (isJsonObject(entry) && (key.length !== 1 || Object.hasOwn(entry, key[0] as string)))
+  if (isJsonObject(entry) && (key.length !== 1 || Object.hasOwn(entry, key[0] as string) || !matcherOf(entry)))
     return { ...blank, ...entry };
   const values = key.length === 1 ? [entry] : entry;
   if (!Array.isArray(values) || values.length !== key.length) return blank;
