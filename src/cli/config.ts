@@ -1,0 +1,76 @@
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import type { Actors } from "../actors/actors.js";
+import { InputError } from "../errors/input-error.js";
+import { evalSettingsSchema } from "../eval/settings.js";
+import { readYamlAs, type Source } from "../files/yaml-file.js";
+import { createModel } from "../models/create-model.js";
+import type { Model } from "../models/model.js";
+import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
+import { builtinNames } from "../scenario/builtin.js";
+import type { ActorFlags } from "./actor-options.js";
+
+const text = z.string().min(1);
+const model = z.union([modelConfigSchema, text.transform((name): ModelConfig => ({ model: name }))]);
+
+const configSchema = z
+  .strictObject({
+    scenarios: z.array(text),
+    models: z.array(model),
+    agents: z.array(text),
+    user: model,
+    judge: model,
+    limits: z.record(z.string(), z.json()),
+    serve: z.record(z.string(), z.json()),
+    eval: evalSettingsSchema,
+  })
+  .partial();
+
+/** What a `--config` file says. Its paths are absolute. */
+export type Config = z.output<typeof configSchema> & { readonly source?: Source };
+
+/** Reads a `--config` file. Without one, nothing is set. */
+export function readConfig(file: string | undefined): Config {
+  if (!file) return {};
+  const [config, source] = readYamlAs(file, configSchema);
+  const beside = (path: string): string => resolve(dirname(file), path);
+  const anchor = (section: Record<string, unknown> | undefined, keys: readonly string[]): void => {
+    for (const key of keys) if (typeof section?.[key] === "string") section[key] = beside(section[key]);
+  };
+  anchor(config.eval, ["out", "task_list"]);
+  anchor(config.serve, ["record"]);
+  const named = [...builtinNames(), "thinkingbox"];
+  return {
+    ...config,
+    scenarios: config.scenarios?.map((each) => (named.includes(each) ? each : beside(each))),
+    source,
+  };
+}
+
+/** A line for the operator, on stderr. */
+export function warn(message: string): void {
+  process.stderr.write(`afterstate: ${message}\n`);
+}
+
+/**
+ * The model that a name and a URL from flags stand for. A config entry of that name or label lends its other
+ * settings; an entry for another model lends nothing, since its key and prices are not this one's.
+ */
+export function chooseModel(name: string, baseUrl: string | undefined, entries: readonly ModelConfig[]): ModelConfig {
+  const entry = entries.find(({ label }) => label === name) ?? entries.find((each) => each.model === name);
+  return { ...(entry ?? { model: name }), ...(baseUrl ? { base_url: baseUrl } : {}) };
+}
+
+function actorOf(role: "user" | "judge", flags: ActorFlags, config: Config): Model | undefined {
+  const entry = config[role];
+  const name = flags[`${role}Model`] || entry?.model;
+  const baseUrl = flags[`${role}BaseUrl`];
+  if (name) return createModel(chooseModel(name, baseUrl, entry ? [entry] : []), { warn });
+  if (baseUrl) throw new InputError("bad_flag", `--${role}-base-url needs --${role}-model.`);
+  return undefined;
+}
+
+/** The user's and the judge's models. Flags and their variables win over the config. Sends nothing yet. */
+export function actorsFrom(flags: ActorFlags, config: Config): Actors {
+  return { user: actorOf("user", flags, config), judge: actorOf("judge", flags, config) };
+}
