@@ -1,6 +1,6 @@
 import { InputError } from "../errors/input-error.js";
 import { clientOf, merge } from "./client.js";
-import { type Credentials, endpointOf } from "./http/endpoint.js";
+import { type EndpointOptions, endpointOf } from "./http/endpoint.js";
 import type { Model } from "./model.js";
 import type { Api, ModelConfig } from "./model-config.js";
 import { pricingOf } from "./pricing.js";
@@ -10,7 +10,7 @@ import { chatCompletions } from "./wire/chat-completions.js";
 import { responses } from "./wire/responses.js";
 import type { WireFormat } from "./wire/wire-format.js";
 
-export interface ModelOptions extends Credentials {
+export interface ModelOptions extends EndpointOptions {
   /** Gets one line for each kind of trouble that doesn't stop a request. Default: `process.emitWarning`. */
   readonly warn?: ((message: string) => void) | undefined;
 }

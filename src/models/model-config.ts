@@ -47,6 +47,11 @@ export const modelConfigSchema = z.strictObject({
     .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string())
     .optional()
     .describe("Sent with every request and never recorded. A value may name a variable as $NAME."),
+  tls: z
+    .strictObject({ ca_file: z.string(), cert_file: z.string(), key_file: z.string() })
+    .partial()
+    .optional()
+    .describe("PEM files: a private CA, and a client certificate with its key."),
   prices: pricesSchema.optional().describe("US dollars a million tokens. Default: the bundled price list."),
   priced_as: z.string().min(1).optional().describe("The name to look up in the price list, for a deployment or alias."),
   timeout: z.number().positive().max(86_400).optional().describe("Seconds for one request. Default: 600."),

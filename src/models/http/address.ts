@@ -14,10 +14,12 @@ export interface Address {
 const ROUTES: Record<Api, string> = { chat: "/chat/completions", responses: "/responses", messages: "/messages" };
 
 /** Takes a base URL the way each provider's own documents write it, or a whole request URL pasted in its place. */
-export function addressOf(config: ModelConfig, model: ModelName, api: Api, env: Env): Address {
+export function addressOf(config: ModelConfig, model: ModelName, api: Api, env: Env, exact = false): Address {
   const base = baseUrlOf(config, model, env);
   let root = base.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses|messages)$/, "");
   let route = ROUTES[api];
+  const at = (path: string): URL => Object.assign(new URL(base), { pathname: root + path, hash: "" });
+  if (exact) return { url: base, probeUrl: at("/models") };
   if (api === "messages" || model.provider === "ollama") {
     if (!root.endsWith("/v1")) root += "/v1";
   } else if (model.provider === "azure") {
@@ -29,7 +31,6 @@ export function addressOf(config: ModelConfig, model: ModelName, api: Api, env: 
   if (config.api_version && api !== "messages" && model.provider !== "azure") {
     throw new InputError("bad_setting", `${config.model}: api_version is only for azure and the messages api.`);
   }
-  const at = (path: string): URL => Object.assign(new URL(base), { pathname: root + path, hash: "" });
   // OpenRouter lists its models without a key.
   return { url: at(route), probeUrl: at(model.provider === "openrouter" ? "/key" : "/models") };
 }

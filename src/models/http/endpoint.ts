@@ -6,14 +6,19 @@ import type { ModelName } from "../providers.js";
 import { type Address, addressOf, type Env } from "./address.js";
 import { Refusal } from "./refusal.js";
 import { Secrets } from "./secrets.js";
+import { readTlsFiles, type TlsFiles } from "./tls-files.js";
 
-export interface Credentials {
+export interface EndpointOptions {
   /** Default: `process.env`. */
   readonly env?: Env | undefined;
   /** Used in place of the key's variable. */
   readonly apiKey?: string | undefined;
   /** Gives a token in place of a key. It is called before every request, so it should cache. */
   readonly bearer?: (() => Promise<string>) | undefined;
+  /** Sends no key, whatever the environment holds. Default: false. */
+  readonly keyless?: boolean | undefined;
+  /** `base_url` is the whole request URL, and is used as it stands. Default: false. */
+  readonly exactUrl?: boolean | undefined;
 }
 
 export interface Endpoint extends Address {
@@ -23,6 +28,7 @@ export interface Endpoint extends Address {
   readonly keySource: string;
   readonly secrets: Secrets;
   readonly env: Env;
+  readonly tls: TlsFiles;
   headers(): Promise<Record<string, string>>;
 }
 
@@ -32,10 +38,10 @@ const ANTHROPIC_VERSION = "2023-06-01";
 const AUTH_HEADERS = ["authorization", "api-key", "x-api-key"];
 
 /** Settles where a model's requests go and how they are authorised. Does no I/O. */
-export function endpointOf(config: ModelConfig, model: ModelName, api: Api, credentials: Credentials): Endpoint {
-  const { env = process.env, apiKey, bearer } = credentials;
+export function endpointOf(config: ModelConfig, model: ModelName, api: Api, options: EndpointOptions): Endpoint {
+  const { env = process.env, apiKey, bearer } = options;
   const secrets = new Secrets();
-  const address = addressOf(config, model, api, env);
+  const address = addressOf(config, model, api, env, options.exactUrl);
   const given = { ...urlCredentials(address.url, secrets), ...configHeaders(config, env, secrets) };
 
   const variables = config.api_key_env ? [config.api_key_env] : model.traits.keyEnv;
@@ -43,9 +49,10 @@ export function endpointOf(config: ModelConfig, model: ModelName, api: Api, cred
   // A key pasted into api_key_env must not be printed as if it were a name.
   const named = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "the variable that api_key_env names";
   const keySource = bearer ? "the credential" : apiKey ? "the configured key" : named;
-  const key = bearer ? undefined : (apiKey || env[variable])?.trim();
-  const keyless = !config.api_key_env && (model.traits.selfHosted || AUTH_HEADERS.some((name) => name in given));
-  if (!key && !bearer && !keyless) throw new InputError("missing_key", `${config.model} needs a key: set ${named}.`);
+  const key = bearer || options.keyless ? undefined : (apiKey || env[variable])?.trim();
+  const optional = !config.api_key_env && (model.traits.selfHosted || AUTH_HEADERS.some((name) => name in given));
+  if (!(key || bearer || options.keyless || optional))
+    throw new InputError("missing_key", `${config.model} needs a key: set ${named}.`);
 
   const version = api === "messages" ? (config.api_version ?? ANTHROPIC_VERSION) : undefined;
   const fixed: Record<string, string> = { "content-type": "application/json", "user-agent": "afterstate" };
@@ -70,7 +77,7 @@ export function endpointOf(config: ModelConfig, model: ModelName, api: Api, cred
   }
 
   const shown = address.url.origin + secrets.hide(address.url.pathname);
-  return { ...address, shown, keySource, secrets, env, headers };
+  return { ...address, shown, keySource, secrets, env, tls: readTlsFiles(config), headers };
 }
 
 /** Marks the URL's query as secret, and turns its user and password into the header that they stand for. */

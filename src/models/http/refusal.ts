@@ -21,7 +21,7 @@ export const CAUSES = {
   bad_certificate: {
     kind: "fatal",
     says: "no TLS connection could be made",
-    advice: "Check http against https, or name your CA in NODE_EXTRA_CA_CERTS.",
+    advice: "Check http against https, or name your CA in tls.ca_file.",
   },
   tools_off: {
     kind: "fatal",
@@ -45,7 +45,7 @@ export type RefusalCode = keyof typeof CAUSES;
 
 export const causeOf = (code: RefusalCode): Cause => CAUSES[code];
 
-/** One failed attempt. Its message is the provider's own and may hold secrets, so it never leaves this folder as is. */
+/** One failed attempt. Its message is the provider's own and may hold secrets, so the client rewords it. */
 export class Refusal extends Error {
   constructor(
     readonly code: RefusalCode,

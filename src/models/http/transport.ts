@@ -52,14 +52,20 @@ export function transportTo(endpoint: Endpoint): Send {
 }
 
 /** A connection for each request in flight. undici's own 300 s timers are off: the attempt's timer covers it all. */
-async function dispatcherFor({ url, env }: Endpoint): Promise<Dispatcher> {
+async function dispatcherFor({ url, env, tls }: Endpoint): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import("undici");
-  const options = { connections: null, headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true };
+  const options = { connections: null, headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true, connect: tls };
   const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
   const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY ?? "";
   const loopback = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(url.hostname);
   if (loopback || !(httpProxy || httpsProxy)) return new Agent(options);
-  return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy: env.no_proxy ?? env.NO_PROXY ?? "" });
+  return new EnvHttpProxyAgent({
+    ...options,
+    requestTls: tls,
+    httpProxy,
+    httpsProxy,
+    noProxy: env.no_proxy ?? env.NO_PROXY ?? "",
+  });
 }
 
 async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
