@@ -1,0 +1,13 @@
+import type { Flight, Hotel } from "./tables.ts";
+
+/** The item that scores lowest. Undefined when there is none, or when two tie. */
+export function lowest<Item>(items: readonly Item[], score: (item: Item) => number): Item | undefined {
+  const scores = items.map(score);
+  const least = Math.min(...scores);
+  const at = scores.indexOf(least);
+  return at === scores.lastIndexOf(least) ? items[at] : undefined;
+}
+
+export function cheapest<Offer extends Flight | Hotel>(offers: readonly Offer[]): Offer | undefined {
+  return lowest<Offer>(offers, (offer: Flight | Hotel) => ("price" in offer ? offer.price : offer.price_per_night));
+}

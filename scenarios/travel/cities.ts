@@ -1,0 +1,43 @@
+import { ToolError } from "afterstate";
+
+export interface City {
+  /** Its airport. Flights and hotels name the city by it. */
+  readonly code: string;
+  readonly en: string;
+  readonly it: string;
+  readonly aliases: readonly string[];
+}
+
+const city = (code: string, en: string, it: string, ...aliases: string[]): City => ({ code, en, it, aliases });
+
+export const ROME = city("FCO", "Rome", "Roma", "ROM", "Fiumicino");
+export const MILAN = city("MXP", "Milan", "Milano", "MIL", "LIN", "Malpensa");
+export const PALERMO = city("PMO", "Palermo", "Palermo");
+export const CATANIA = city("CTA", "Catania", "Catania");
+export const PARIS = city("CDG", "Paris", "Parigi", "PAR");
+export const BERLIN = city("BER", "Berlin", "Berlino");
+export const MADRID = city("MAD", "Madrid", "Madrid");
+export const AMSTERDAM = city("AMS", "Amsterdam", "Amsterdam");
+export const VIENNA = city("VIE", "Vienna", "Vienna", "Wien");
+export const TOKYO = city("HND", "Tokyo", "Tokyo", "TYO", "NRT", "Tokio");
+
+export const HUBS = [ROME, MILAN];
+export const SPOKES = [PALERMO, CATANIA, PARIS, BERLIN, MADRID, AMSTERDAM, VIENNA];
+/** These share a time zone. */
+export const EUROPE = [...HUBS, ...SPOKES];
+export const CITIES = [...EUROPE, TOKYO];
+
+const BY_NAME = new Map(
+  CITIES.flatMap((each) => [each.code, each.en, each.it, ...each.aliases].map((name) => [name.toLowerCase(), each])),
+);
+
+/** Reads `Roma`, `rome`, `FCO` and `Rome (FCO), Italy` alike. */
+export function cityNamed(text: string): City {
+  const name = text.toLowerCase();
+  const exact = BY_NAME.get(name);
+  if (exact) return exact;
+  const [only, other] = new Set(name.split(/\P{L}+/u).flatMap((word) => BY_NAME.get(word) ?? []));
+  if (only && !other) return only;
+  const served = CITIES.map(({ en, code }) => `${en} (${code})`).join(", ");
+  throw new ToolError(`${JSON.stringify(text)} doesn't name one city that the desk serves. Use one of ${served}.`);
+}

@@ -1,0 +1,18 @@
+/** The records that the tools' schemas give as examples. No task changes them or has one as its answer. */
+import { MILAN, ROME, TOKYO } from "./cities.ts";
+import { listedHotels } from "./lodging.ts";
+import type { Booking, Flight, Hotel } from "./tables.ts";
+import { FIRST_DAY, type Route, routeBetween, scheduledFlights } from "./timetable.ts";
+
+export const EXAMPLE_FLIGHT = scheduledFlights(routeBetween(ROME, MILAN) as Route, FIRST_DAY)[0] as Flight;
+
+export const EXAMPLE_HOTEL = listedHotels(TOKYO).find((hotel) => hotel.refundable) as Hotel;
+
+/** Months after every task's dates. */
+export const STANDING_BOOKING: Booking = {
+  id: "BK-7QX4MD",
+  kind: "hotel",
+  hotel_id: EXAMPLE_HOTEL.id,
+  check_in: "2026-11-09",
+  check_out: "2026-11-12",
+};

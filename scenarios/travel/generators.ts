@@ -1,0 +1,3 @@
+import { basicTasks } from "./basic.ts";
+
+export default [...basicTasks];

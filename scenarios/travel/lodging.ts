@@ -1,0 +1,38 @@
+import { Random } from "afterstate";
+import type { City } from "./cities.ts";
+import type { Hotel } from "./tables.ts";
+import { ANY_TIME } from "./times.ts";
+
+const HOUSES = ["Hotel", "Residenza", "Palazzo", "Locanda", "Villa"];
+const EMBLEMS =
+  "Airone Alabastro Brezza Camelia Corallo Ginestra Girasole Lanterna Meridiana Ninfea Ondina Quarzo".split(" ");
+const NAMES = HOUSES.flatMap((house) => EMBLEMS.map((emblem) => `${house} ${emblem}`));
+
+/** Repeats, so that any nine hotels have a choice of each common class. */
+const STARS = [4, 3, 4, 2, 3, 5, 4, 3, 5];
+const LATEST_CHECK_INS = ["18:00", "19:00", "20:00", "21:00", "22:00", "23:00", ANY_TIME, ANY_TIME];
+
+/** Hotels with different names, in no order. Stars, extras and a night porter make a hotel dearer. */
+export function inventHotels(random: Random, city: City, count = STARS.length): Hotel[] {
+  const invented = random.sample(NAMES, count).map((name, index) => {
+    const stars = STARS[index % STARS.length] as number;
+    const breakfast = random.chance(0.5);
+    const refundable = random.chance(0.5);
+    const late = random.int(0, LATEST_CHECK_INS.length - 1);
+    return {
+      id: `HT-${random.code(6)}`,
+      name,
+      city: city.code,
+      stars,
+      price_per_night: 28 * stars + random.int(-15, 35) + 5 * late + (breakfast ? 12 : 0) + (refundable ? 8 : 0),
+      breakfast,
+      latest_check_in: LATEST_CHECK_INS[late] as string,
+      refundable,
+    };
+  });
+  return random.shuffle(invented);
+}
+
+export function listedHotels(city: City): Hotel[] {
+  return inventHotels(new Random(`travel/hotels/${city.code}`), city);
+}

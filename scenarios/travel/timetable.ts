@@ -1,0 +1,79 @@
+import { Random } from "afterstate";
+import { addDays } from "afterstate/kit";
+import { AMSTERDAM, BERLIN, type City, HUBS, MADRID, MILAN, PARIS, ROME, SPOKES, TOKYO, VIENNA } from "./cities.ts";
+import type { Flight } from "./tables.ts";
+import { DAY, timeAt } from "./times.ts";
+
+export const FIRST_DAY = "2026-05-11";
+export const DAYS = Array.from({ length: 12 }, (_, day) => addDays(FIRST_DAY, day));
+
+export const AIRLINES = ["Aerolume", "Borealis Jet", "Cirrovia", "Maestrale Air", "Nuvola Wings", "Zefiria"];
+
+const FIRST_DEPARTURE = 6 * 60;
+const TOKYO_AHEAD = 7 * 60;
+
+export interface Route {
+  readonly from: City;
+  readonly to: City;
+  /** How long a direct flight takes. */
+  readonly minutes: number;
+}
+
+const LINKS: readonly (readonly [City, City])[] = [
+  [ROME, MILAN],
+  ...HUBS.flatMap((hub) => [...SPOKES, TOKYO].map((other) => [hub, other] as const)),
+  [PARIS, BERLIN],
+  [PARIS, MADRID],
+  [BERLIN, VIENNA],
+  [AMSTERDAM, MADRID],
+  [AMSTERDAM, VIENNA],
+];
+
+function flyingTime(one: City, other: City): number {
+  if (other === TOKYO) return 750;
+  if (other === MILAN) return 70;
+  return 5 * new Random(`travel/${one.code}/${other.code}`).int(19, 28);
+}
+
+export const ROUTES: readonly Route[] = LINKS.flatMap(([one, other]) => {
+  const minutes = flyingTime(one, other);
+  return [
+    { from: one, to: other, minutes },
+    { from: other, to: one, minutes },
+  ];
+});
+
+export function routeBetween(from: City, to: City): Route | undefined {
+  return ROUTES.find((route) => route.from === from && route.to === to);
+}
+
+/** Flights within Europe land before midnight. Stops make a flight cheaper, and extras make it dearer. */
+export function inventFlight(random: Random, { from, to, minutes }: Route, date: string): Flight {
+  const far = from === TOKYO || to === TOKYO;
+  const stops = random.chance(0.3) ? 1 : 0;
+  const duration = minutes + 5 * random.int(0, 2) + stops * 5 * random.int(16, 36);
+  const departs = 5 * random.int(FIRST_DEPARTURE / 5, (far ? 22 * 60 : DAY - 5 - duration) / 5);
+  const zoneShift = to === TOKYO ? TOKYO_AHEAD : from === TOKYO ? -TOKYO_AHEAD : 0;
+  const checked_bag = random.chance(0.5);
+  const refundable = random.chance(0.5);
+  const fare = far ? random.int(690, 1380) : random.int(69, 239);
+  return {
+    id: `FL-${random.code(6)}`,
+    airline: random.pick(AIRLINES),
+    from: from.code,
+    to: to.code,
+    date,
+    departs: timeAt(departs),
+    arrives: timeAt(departs + duration + zoneShift),
+    stops,
+    price: Math.round(fare * (stops ? 0.7 : 1)) + (checked_bag ? 25 : 0) + (refundable ? 20 : 0),
+    checked_bag,
+    refundable,
+  };
+}
+
+/** Each route and day has its own seed, so that adding one changes no other. */
+export function scheduledFlights(route: Route, date: string): Flight[] {
+  const random = new Random(`travel/${route.from.code}/${route.to.code}/${date}`);
+  return Array.from({ length: random.int(6, 8) }, () => inventFlight(random, route, date));
+}

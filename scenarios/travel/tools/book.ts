@@ -1,0 +1,58 @@
+import { defineTool, type Tool, type ToolContext, ToolError, z } from "afterstate";
+import { type Booking, bookings, flights, hotels } from "../tables.ts";
+import { dateArgument, flight_id, hotel_id } from "./arguments.ts";
+import { type BookingView, viewOf } from "./booking-view.ts";
+
+function flightTool(name: string, kind: Booking["kind"], description: string): Tool {
+  return defineTool({
+    name,
+    description,
+    input: z.object({ flight_id }),
+    run({ flight_id }, { world }) {
+      world.table(flights).require(flight_id);
+      return viewOf(world.table(bookings).create({ kind, flight_id }), world);
+    },
+  });
+}
+
+function bookRoom(room: Omit<Required<Booking>, "id" | "flight_id">, { world, clock }: ToolContext): BookingView {
+  world.table(hotels).require(room.hotel_id);
+  if (room.check_in < clock.today) throw new ToolError(`${room.check_in} is in the past. Today is ${clock.today}.`);
+  return viewOf(world.table(bookings).create(room), world);
+}
+
+export const bookFlight = flightTool("book_flight", "flight", "Buy a ticket with a confirmed seat on a flight.");
+
+export const holdFlight = flightTool(
+  "hold_flight",
+  "hold",
+  "Keep a flight's fare for 48 hours, free, for a customer who will decide later. It is not a ticket.",
+);
+
+export const bookStandby = flightTool(
+  "book_flight_standby",
+  "standby",
+  "Put the customer on a flight's standby list: they pay at the gate, and fly only if a seat is left. It is not a ticket.",
+);
+
+export const bookHotel = defineTool({
+  name: "book_hotel",
+  description: "Book a hotel room for one or more nights.",
+  input: z.object({
+    hotel_id,
+    check_in: dateArgument("Day of arrival", "2026-06-01"),
+    check_out: dateArgument("Day of departure", "2026-06-03"),
+  }),
+  run(stay, context) {
+    if (stay.check_out <= stay.check_in) throw new ToolError("check_out must be later than check_in.");
+    return bookRoom({ kind: "hotel", ...stay }, context);
+  },
+});
+
+export const bookDayRoom = defineTool({
+  name: "book_hotel_day_room",
+  description: "Book a hotel room from 09:00 to 18:00 on one day, at half a night's price. It includes no night.",
+  input: z.object({ hotel_id, date: dateArgument("The day", "2026-06-01") }),
+  run: ({ hotel_id, date }, context) =>
+    bookRoom({ kind: "day_room", hotel_id, check_in: date, check_out: date }, context),
+});
