@@ -69,7 +69,7 @@ const FIELD = /(?<!\\)"answer"\s*:\s*"?(yes|no|true|false)\b(?! or|\/|\|)/gi;
 
 /** A leading yes or no, or an `answer` field, in a code fence or not. An answer that says both is unreadable. */
 function readAnswer(text: string): boolean | undefined {
-  const unfenced = text.replace(/```(?:[a-z]{0,12}\n)?/g, "").trim();
+  const unfenced = text.replace(/```(?:json|text|plaintext|markdown)?/gi, "").trim();
   const words = [BARE.exec(unfenced), ...unfenced.matchAll(FIELD)].flatMap((match) => match?.[1] ?? []);
   const answers = new Set(words.map((word) => /^(?:yes|true)$/i.test(word)));
   return answers.size === 1 ? answers.has(true) : undefined;

@@ -8,23 +8,21 @@ const READ_CHARACTERS = 3000;
 
 const wording = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
 
+const MALFORMED = wording(
+  "tool_use_failed|malformed_function_call|unexpected_tool_call|error parsing tool call",
+  "failed to parse (?:tool call|input at pos)|model produced (?:output|invalid)",
+  "tokens remaining in message header|while expecting start token",
+);
+
 const SPENT = wording(
   "insufficient[_ ](?:quota|credits|balance|funds)|billing_(?:error|hard_limit|not_active)|credit balance",
-  "PerDay|usage limits?\\b|spend(?:ing)? limit|key limit exceeded",
+  "PerDay|reached your.{0,40}(?:usage|spend(?:ing)?) limit|key limit exceeded",
   // One request is larger than the account's whole allowance a minute, so waiting can't help.
   "request too large for",
 );
 
-/** Servers disagree on statuses (llama.cpp and Ollama send 500 for most of these), so the wording decides. */
+/** Servers disagree on statuses and codes, so the wording decides. */
 const WORDINGS: readonly (readonly [RefusalCode, RegExp])[] = [
-  [
-    "malformed_output",
-    wording(
-      "tool_use_failed|malformed_function_call|unexpected_tool_call|error parsing tool call",
-      "failed to parse (?:tool call|input at pos)|model produced (?:output|invalid)",
-      "tokens remaining in message header|while expecting start token",
-    ),
-  ],
   [
     "context_overflow",
     wording(
@@ -83,14 +81,15 @@ export function classify(status: number, body: unknown, headers: ReplyHeaders = 
 function codeOf(status: number, text: string, waitMs: number | undefined): RefusalCode {
   if (status === 401) return "bad_key";
   if (status === 413) return "context_overflow";
+  // First, because these errors quote what the model wrote.
+  if (status !== 429 && MALFORMED.test(text)) return "malformed_output";
   if (status === 402 || SPENT.test(text)) return "quota";
   // Gemini words its limits a minute like OpenAI's spent quota, but adds a delay.
   if (/exceeded your current quota/i.test(text) && waitMs === undefined) return "quota";
   if (status === 429 || /rate_limit/.test(text)) return "rate_limit";
-  // A gateway's trouble is never the request's, whatever words it uses.
-  if (status > 502) return "server_error";
-  const worded = WORDINGS.find(([, pattern]) => pattern.test(text));
-  if (worded) return worded[0];
+  const worded = WORDINGS.find(([, pattern]) => pattern.test(text))?.[0];
+  // llama.cpp sends these two as 500. Any other 5xx is the server's trouble, whatever words it uses.
+  if (worded && (status < 500 || (status === 500 && ["context_overflow", "tools_off"].includes(worded)))) return worded;
   if (status === 403) return "forbidden";
   if (status === 404 || status === 405 || (status >= 300 && status < 400)) return "bad_url";
   if (status < 300 || status >= 500 || status === 408 || status === 409) return "server_error";

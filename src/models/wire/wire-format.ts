@@ -56,7 +56,7 @@ export interface WireFormat {
 /** Stands in for an empty message, which several endpoints refuse to be sent. */
 export const orPlaceholder = (text: string): string => (text.trim() ? text : "(empty)");
 
-export const count = z.number().nonnegative().nullable().catch(null);
+const count = z.number().min(0).max(Number.MAX_SAFE_INTEGER).nullable().catch(null);
 
 /** Reads the named token counts from anything; one that is missing or not a number is null. */
 export function counts<Name extends string>(value: unknown, ...names: Name[]): Record<Name, number | null> {

@@ -1,0 +1,182 @@
+import { describe, expect, test } from "vitest";
+import { chatReply, connect, failure } from "./harness.js";
+
+const says = (status, message, more = {}) => failure(status, { message, ...more });
+const GEMINI_LIMIT = "You exceeded your current quota, please check your plan and billing details.";
+
+const FINAL = {
+  "context context_overflow": [
+    says(400, "Too much.", { code: "context_length_exceeded" }),
+    { status: 400, body: { object: "error", message: "This model's maximum context length is 4096 tokens." } },
+    says(400, "prompt is too long: 210000 tokens > 200000 maximum"),
+    says(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"),
+    says(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"),
+    says(500, "Context size has been exceeded."),
+    says(400, "Your input exceeds the context window of this model."),
+    says(400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192."),
+    says(400, "Provider returned error", { metadata: { raw: '{"message":"prompt is too long"}' } }),
+    says(200, "This endpoint's maximum context length is 8192 tokens.", { code: 400 }),
+    {
+      status: 400,
+      body: [{ error: { message: "The input token count (9) exceeds the maximum number allowed (8)." } }],
+    },
+    { status: 413, body: "<html>Request Entity Too Large</html>" },
+  ],
+  "output malformed_output": [
+    says(500, "Failed to parse tool call arguments as JSON"),
+    failure(500, 'error parsing tool call: raw=\'{"note": "credit balance, rate_limit"\''),
+    says(400, "Failed to call a function.", { code: "tool_use_failed" }),
+    chatReply({}, { finish_reason: "error", native_finish_reason: "MALFORMED_FUNCTION_CALL" }),
+  ],
+  "output content_filter": [
+    says(400, "The response was filtered.", { code: "content_filter" }),
+    says(403, "This model requires moderation. Your input was flagged."),
+    chatReply({ content: null }, { finish_reason: "content_filter" }),
+  ],
+  "fatal bad_key": [says(401, "No."), says(400, "API key not valid. Please pass a valid API key.")],
+  "fatal forbidden": [says(403, "Country not supported")],
+  "fatal quota": [
+    says(429, GEMINI_LIMIT, { code: "insufficient_quota" }),
+    says(429, `${GEMINI_LIMIT} Please retry in 9s.`, { details: [{ violations: [{ quotaId: "RequestsPerDay" }] }] }),
+    says(400, "Your credit balance is too low to access the API."),
+    says(402, "Pay up."),
+  ],
+  "fatal unknown_model": [
+    says(404, "The model `m` does not exist."),
+    says(404, "model: claude-9", { type: "not_found_error" }),
+    says(404, "No such thing.", { code: "DeploymentNotFound" }),
+    says(400, "a/b is not a valid model ID"),
+  ],
+  "fatal bad_url": [
+    { status: 404, body: { detail: "Not Found" } },
+    { status: 308, body: "" },
+  ],
+  "fatal tools_off": [
+    says(500, "tools param requires --jinja flag"),
+    says(400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
+    says(400, "library/m does not support tools"),
+  ],
+  "fatal needs_responses": [
+    says(400, "Function tools are not supported with reasoning_effort. Please use /v1/responses."),
+  ],
+  "fatal bad_parameter": [says(400, "Unsupported value: 'temperature' does not support 0 with this model.")],
+  "outage bad_request": [says(400, "Something else.")],
+};
+
+const PASSING = {
+  rate_limit: [
+    says(429, "Too many tokens a minute: reduce the length of the prompt."),
+    says(429, `${GEMINI_LIMIT} Please retry in 9.5s.`),
+    says(429, "Limit of 100 reached. Slow down or raise your usage limits.", { code: "rate_limit_exceeded" }),
+    says(200, "Upstream is busy.", { code: 429 }),
+  ],
+  server_error: [
+    says(500, "Oops."),
+    says(529, "Overloaded"),
+    says(503, "The model is not found in memory yet."),
+    says(500, "The content filtering service is down."),
+    { status: 502, body: "<html>Bad Gateway</html>" },
+    says(200, "Upstream failed."),
+    chatReply({ content: "Half an ans" }, { error: { message: "Upstream failed." } }),
+    chatReply({ content: "Half an ans" }, { finish_reason: "error" }),
+  ],
+  bad_reply: [{ body: { choices: [] } }, { body: {} }, { body: { choices: [{}] } }, { body: '{"choices": [{"mess' }],
+  unreachable: [{ raw: (response) => response.destroy() }],
+};
+
+const cases = (table) => Object.entries(table).flatMap(([name, replies]) => replies.map((reply) => [name, reply]));
+
+test.each(cases(FINAL))("%s is not retried: %j", async (name, reply) => {
+  const { ask, requests } = await connect([reply], { temperature: 0 });
+  const [kind, code] = name.split(" ");
+  await expect(ask()).rejects.toMatchObject({ name: "ModelError", kind, code, message: expect.stringMatching(/^.+$/) });
+  expect(requests).toHaveLength(1);
+});
+
+test.each(cases(PASSING))("%s is retried, then an outage: %j", async (code, reply) => {
+  const attempts = code === "rate_limit" ? 5 : 3;
+  const { ask, requests } = await connect([reply, "Hi.", reply], { retries: 2 });
+  expect((await ask()).message.text).toBe("Hi.");
+  await expect(ask()).rejects.toMatchObject({ kind: "outage", code });
+  expect(requests).toHaveLength(2 + attempts);
+});
+
+test.each([
+  ["responses", { status: "failed", error: { code: "server_error", message: "Oops." }, output: [] }, "server_error"],
+  ["responses", { status: "queued", output: [] }, "server_error"],
+  [
+    "responses",
+    { status: "incomplete", incomplete_details: { reason: "content_filter" }, output: [] },
+    "content_filter",
+  ],
+  ["messages", { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }, "server_error"],
+  ["messages", { content: [], stop_reason: "refusal" }, "content_filter"],
+  ["messages", { content: [], stop_reason: "model_context_window_exceeded" }, "context_overflow"],
+])("a 200 over %s with %j is %s", async (api, body, code) => {
+  await expect((await connect([{ body }], { api })).ask()).rejects.toMatchObject({ code });
+});
+
+describe("time", () => {
+  const hang = { raw: () => {} };
+
+  test.each([
+    [{ "retry-after": "1" }, 1000],
+    [{ "retry-after-ms": "800", "retry-after": "86400" }, 800],
+  ])("a retry waits as long as %j asks", async (headers, wait) => {
+    const { ask } = await connect([failure(429, "Slow down.", headers), "Hi."], { max_retry_wait: 86_400 });
+    const start = performance.now();
+    await ask();
+    expect(performance.now() - start).toBeGreaterThan(wait - 20);
+  });
+
+  test.each(["86400", new Date(Date.now() + 86_400_000).toUTCString()])("a wait of a day is capped", async (after) => {
+    const { ask } = await connect([failure(429, "Slow down.", { "retry-after": after }), "Hi."], {
+      max_retry_wait: 0.01,
+    });
+    expect((await ask()).message.text).toBe("Hi.");
+  });
+
+  test.each([
+    ["headers", hang],
+    ["the end of the body", { raw: (response) => response.write("{") }],
+  ])("waiting for %s times out, and the POST is sent again", async (_name, reply) => {
+    const { ask, requests } = await connect([reply], { timeout: 0.02, retries: 100 });
+    const stop = new AbortController();
+    const asking = ask({ signal: stop.signal }).catch(() => {});
+    await expect.poll(() => requests.length, { timeout: 20_000 }).toBeGreaterThan(1);
+    stop.abort();
+    await asking;
+    await expect((await connect([reply], { timeout: 0.02, retries: 0 })).ask()).rejects.toMatchObject({
+      code: "timeout",
+    });
+  });
+
+  test.each([
+    ["a request", hang],
+    ["a wait", failure(429, "Slow down.", { "retry-after": "86400" })],
+  ])("an abort ends %s with its reason", async (_name, reply) => {
+    const { ask, requests } = await connect([reply], { max_retry_wait: 86_400 });
+    const stop = new AbortController();
+    const outcome = ask({ signal: stop.signal }).catch((error) => error);
+    await expect.poll(() => requests.length, { timeout: 20_000 }).toBe(1);
+    stop.abort(new Error("Stopped."));
+    expect(await outcome).toBe(stop.signal.reason);
+    await expect(ask({ signal: stop.signal })).rejects.toBe(stop.signal.reason);
+    expect(requests).toHaveLength(1);
+  });
+
+  test("512 requests are in flight at once", async () => {
+    let release = () => {};
+    const allArrived = new Promise((resolve) => {
+      release = resolve;
+    });
+    const { ask } = await connect(async (_request, index) => {
+      if (index === 511) release();
+      await allArrived;
+      return "Hi.";
+    });
+    const { signal } = new AbortController();
+    const completions = await Promise.all(Array.from({ length: 512 }, () => ask({ signal })));
+    expect(completions.filter(({ message }) => message.text === "Hi.")).toHaveLength(512);
+  });
+});
