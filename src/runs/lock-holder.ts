@@ -26,6 +26,8 @@ function pidSpace(): string {
 
 function processStatus(pid: number): { zombie: boolean; started: string } | undefined {
   try {
+    // A sandbox may show the /proc of another pid namespace, where this pid is someone else's.
+    if (readlinkSync("/proc/self") !== `${process.pid}`) return undefined;
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     // Fields 3 and 22 of proc(5). The command's name comes before them, and may itself hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");

@@ -1,11 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { InputError } from "../../errors/input-error.js";
 import { plainLine } from "../../report/plain-text.js";
-
-function repetition(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Repetitions are whole numbers, counted from 1.");
-  return Number(text);
-}
+import { wholeNumber } from "../arguments.js";
 
 /** An error may quote a run, and a run may come from anywhere. */
 function defused(error: unknown): never {
@@ -29,7 +25,7 @@ export function addReadingCommands(program: Command): void {
     .argument("<dir>", "a run folder")
     .argument("[uid]", "the task; of the trials that fit, the first failure is shown")
     .option("--model <id>", "only this model's trials")
-    .option("--repetition <n>", "only this repetition, counted from 1", repetition)
+    .option("--repetition <n>", "only this repetition, counted from 1", wholeNumber(1))
     .option("--full", "include the system prompts, and don't shorten tool results")
     .option("--json", "print the trial as it was recorded")
     .action(async (dir, uid, flags) => (await import("./show.js")).show(dir, uid, flags).catch(defused));
