@@ -8,7 +8,7 @@ import { type Catalog, SPLITS, type Split } from "./scenario.js";
 /** What an endless split reports, for clients that want a dataset's length. */
 const ENDLESS_SIZE = 1_000_000;
 
-const FROZEN_SPLITS = ["test", "validation"] as const;
+export const FROZEN_SPLITS = ["test", "validation"] as const;
 
 export interface Generators {
   readonly file: string;
@@ -58,6 +58,12 @@ export class FolderCatalog implements Catalog<FolderTask> {
     return (
       listed[index] ?? `${this.context.name}:${generatedId(split, split === "train" ? index : index - listed.length)}`
     );
+  }
+
+  /** The training tasks that have a fixed id, and those of the next `seeds` seeds. */
+  trainingUids(seeds: number): string[] {
+    const length = this.listed.train.length + (this.endless("train") ? seeds : 0);
+    return Array.from({ length }, (_, index) => this.uidAt("train", index));
   }
 
   get(uid: string): FolderTask | undefined {

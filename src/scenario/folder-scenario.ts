@@ -10,6 +10,7 @@ import { changesNothing, type Expectation } from "../grading/expectation.js";
 import { outcomeOf } from "../grading/from-effects.js";
 import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
+import type { FolderCatalog } from "./catalog.js";
 import type { FolderTask } from "./folder-task.js";
 import { gradeRemains } from "./grade-remains.js";
 import type { Catalog, Grade, OpenOptions, Remains, Rules, Scenario, Setting } from "./scenario.js";
@@ -27,13 +28,16 @@ const UNATTENDED: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
 /** A scenario folder's contents, read and checked. */
 export interface FolderParts {
   readonly config: ScenarioFile;
+  /** scenario.yaml */
+  readonly file: string;
   readonly folder: string;
   readonly hash: string;
   readonly instructions: string;
   readonly specs: TableSpecs;
   readonly state: State;
   readonly tools: Toolbox;
-  readonly catalog: Catalog<FolderTask>;
+  readonly toolsFile: string | undefined;
+  readonly catalog: FolderCatalog;
 }
 
 export class FolderScenario implements Scenario<FolderTask> {

@@ -17,6 +17,8 @@ import { taskFileSchema } from "./task-file.js";
 export interface FolderTask extends Task {
   /** The task file, or the generators' module. */
   readonly file: string;
+  /** Set when a family made it. */
+  readonly family?: string | undefined;
   readonly request: string;
   readonly state: State;
   readonly user?: UserBrief | undefined;

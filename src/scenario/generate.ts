@@ -6,6 +6,7 @@ import { Store } from "../world/store.js";
 import { World } from "../world/world.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
+import { placeOf } from "./import-module.js";
 import { readExpect } from "./read-expect.js";
 import type { Split } from "./scenario.js";
 import { userSchema } from "./task-file.js";
@@ -35,6 +36,7 @@ function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random
     maxTurns: made.maxTurns ?? context.maxTurns,
     needsJudge: needsJudge(expectation),
     file,
+    family: recipe.kind === "family" ? recipe.name : undefined,
     request: made.request,
     state: { snapshot: store.snapshot(), keyless: context.state.keyless },
     user: made.user && parseAt(source, ["user"], userSchema, made.user),
@@ -51,8 +53,8 @@ function describe(recipe: Family | ComputedTask): string {
 /** Makes a task. The scenario's name and version, the family and the id decide it entirely. */
 export function generate(draw: Draw, context: TaskContext): FolderTask {
   const { recipe, file, id, taken } = draw;
-  const refuse = (problem: string): InputError =>
-    new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, { file });
+  const refuse = (problem: string, cause?: unknown): InputError =>
+    new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, placeOf(cause, file));
   const random = new Random(`${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`);
   try {
     for (let draws = 0; draws < MOST_DRAWS; draws++) {
@@ -60,7 +62,7 @@ export function generate(draw: Draw, context: TaskContext): FolderTask {
       if (task && !taken?.has(task.request)) return task;
     }
   } catch (error) {
-    throw error instanceof InputError ? error : refuse(messageOf(error));
+    throw error instanceof InputError ? error : refuse(messageOf(error), error);
   }
   throw refuse(
     `${MOST_DRAWS} draws in a row were rejected, or repeated the request of a frozen task. ` +

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { createJiti } from "jiti";
 import * as zod from "zod";
 import { InputError, type Place } from "../errors/input-error.js";
@@ -8,7 +8,7 @@ import * as authoring from "./authoring.js";
 import * as kit from "./kit/index.js";
 
 /** The innermost frame of the error that lies in the scenario's own code. */
-function placeOf(error: unknown, file: string): Place {
+export function placeOf(error: unknown, file: string): Place {
   const folder = dirname(resolve(file));
   const text = error instanceof Error ? `${error.message}\n${error.stack}` : "";
   const at = text.indexOf(folder);
@@ -23,12 +23,17 @@ export type Importer = (file: string) => Promise<unknown>;
  * Scenario code gets this process's own `afterstate` and `zod`, so it works outside any npm project and
  * `ToolError` is one class.
  */
-export function createImporter(): Importer {
+export function createImporter(folder: string): Importer {
   const jiti = createJiti(import.meta.url, {
     virtualModules: { afterstate: authoring, "afterstate/kit": kit, zod },
     interopDefault: false,
     tryNative: false,
   });
+  // jiti keeps modules for the life of the process, and each load must see the folder as it is now.
+  for (const path of Object.keys(jiti.cache)) {
+    const inside = relative(realpathSync(folder), path);
+    if (!inside.startsWith("..") && !isAbsolute(inside) && !inside.includes("node_modules")) delete jiti.cache[path];
+  }
   return async (file) => {
     if (!existsSync(file)) throw new InputError("unreadable_file", "There is no such file.", { file });
     try {

@@ -130,7 +130,7 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     if (existsSync(file)) return file;
     throw source.error([key], `There is no file ${file}. Paths start at the scenario's folder.`);
   };
-  const loading: Loading = { config, source, load: createImporter(), fileAt };
+  const loading: Loading = { config, source, load: createImporter(folder), fileAt };
 
   checkOwners(loading);
   const tables = { specs: readSpecs(loading), open: Object.keys(config.servers).length > 0 };
@@ -151,12 +151,14 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
   const instructions = readInstructions(loading);
   return new FolderScenario({
     config,
+    file: source.file,
     folder,
     hash: folderHash(folder),
     instructions,
     specs: tables.specs,
     state,
     tools,
+    toolsFile: fileAt("tools"),
     catalog,
   });
 }

@@ -1,0 +1,50 @@
+import type { ToolCall } from "../actors/transcript.js";
+import { Episode } from "../episode/episode.js";
+import type { FaultPlan } from "../episode/faults.js";
+import type { EpisodeRecord } from "../episode/record.js";
+import { playSolution, type SolverStyle } from "../episode/solve.js";
+import type { Expectation } from "../grading/expectation.js";
+import type { Finding } from "../grading/finding.js";
+import type { FolderScenario } from "../scenario/folder-scenario.js";
+import type { FolderTask } from "../scenario/folder-task.js";
+import { shown } from "./problem.js";
+
+/** A task that can be graded with no model: its expectation is known, and has no rubrics. */
+export interface PlainTask extends FolderTask {
+  readonly expectation: Expectation;
+}
+
+export async function plainTask(scenario: FolderScenario, task: FolderTask): Promise<PlainTask> {
+  const expectation = (await scenario.expectationOf(task)).map((outcome) => ({ ...outcome, rubrics: [] }));
+  return { ...task, expectation, needsJudge: false };
+}
+
+/** Plays one whole episode with a scripted agent. `idle` only says that it is done. */
+export async function attempt(
+  scenario: FolderScenario,
+  task: PlainTask,
+  agent: SolverStyle | "idle" = "reference",
+  faults?: FaultPlan,
+): Promise<EpisodeRecord> {
+  const episode = await Episode.start(scenario, task, { id: "check", faults });
+  if (agent === "idle") await episode.say("Done.", { final: true });
+  else await playSolution(episode, task, agent);
+  return episode.record as EpisodeRecord;
+}
+
+export function callsOf({ transcript }: EpisodeRecord): ToolCall[] {
+  return transcript.flatMap((message) => (message.role === "calls" ? message.calls : []));
+}
+
+function findingText({ kind, effect, table, key, field, expected, actual }: Finding): string {
+  if (field === null) return `${kind} ${effect} row of ${table} ${shown(kind === "missing" ? expected : actual)}`;
+  return `${kind} ${table}.${field} of ${shown(key)}: expected ${shown(expected)}, found ${shown(actual)}`;
+}
+
+const FINDINGS_SHOWN = 3;
+
+/** Why an episode did not pass. */
+export function whyNot({ error, findings }: EpisodeRecord): string {
+  const more = findings.length > FINDINGS_SHOWN ? `; and ${findings.length - FINDINGS_SHOWN} more` : "";
+  return error ?? `${findings.slice(0, FINDINGS_SHOWN).map(findingText).join("; ")}${more}.`;
+}

@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import type { FolderTask } from "../scenario/folder-task.js";
+import { canonicalJson } from "../world/json.js";
+import type { Snapshot } from "../world/store.js";
+import type { PlainTask } from "./attempt.js";
+
+export function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+const baseDigests = new WeakMap<Snapshot["base"], string>();
+
+/** Empty tables are left out, so declaring one more changes no task. */
+function baseDigest(base: Snapshot["base"]): string {
+  let digest = baseDigests.get(base);
+  if (digest === undefined) {
+    const tables = [...base].map(([name, table]) => [name, table.where({})] as const).filter(([, rows]) => rows.length);
+    digest = sha256(canonicalJson(Object.fromEntries(tables)));
+    baseDigests.set(base, digest);
+  }
+  return digest;
+}
+
+/** What makes a task the task it is, whatever its id. frozen.json rests on these bytes, so they must never change. */
+export function taskDigest(
+  { request, state, user, maxTurns }: FolderTask,
+  expectation: PlainTask["expectation"],
+): string {
+  const { base, overlays } = state.snapshot;
+  const rows = Object.fromEntries([...overlays].map(([table, overlay]) => [table, [...overlay]]));
+  const start = { base: baseDigest(base), rows, keyless: state.keyless };
+  return sha256(canonicalJson({ request, start, user, expectation, maxTurns }));
+}

@@ -1,0 +1,81 @@
+/** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
+export const SEVERITIES = {
+  generator_fails: "error",
+  no_solution: "error",
+  solution_breaks: "error",
+  solution_fails: "error",
+  failing_call: "error",
+  turn_limit: "error",
+  unchanged_writes: "error",
+  idle_verdict: "error",
+  replay_differs: "error",
+  damage_passes: "error",
+  unconstrained_field: "error",
+  fault_recovery: "error",
+  tool_throws: "error",
+  bad_example: "error",
+  frozen_changed: "error",
+  frozen_in_training: "error",
+  unlearnable_value: "warning",
+  param_not_in_request: "warning",
+  unanswered_question: "warning",
+  rubrics_unchecked: "warning",
+  server_varies: "warning",
+  frozen_outdated: "warning",
+} as const;
+
+export type ProblemCode = keyof typeof SEVERITIES;
+
+/** What one proof found. */
+export interface Flaw {
+  readonly code: ProblemCode;
+  /** What is wrong and what to do, on one line. */
+  readonly message: string;
+  /** Tells apart flaws of one code in one family: a field or a tool, never a value that varies by seed. */
+  readonly topic?: string | undefined;
+}
+
+export interface Origin {
+  readonly file: string;
+  readonly line?: number | undefined;
+  readonly family?: string | undefined;
+  readonly uid?: string | undefined;
+}
+
+/** A flaw, with the first place where it was seen. */
+export interface Problem extends Origin {
+  readonly code: ProblemCode;
+  readonly severity: "error" | "warning";
+  readonly message: string;
+  /** How many tasks have it. */
+  count: number;
+}
+
+/** Folds the same flaw in many tasks of a family into one problem. */
+export class Problems {
+  private readonly found = new Map<string, Problem>();
+
+  add({ file, line, family, uid }: Origin, flaws: Iterable<Flaw>): void {
+    const counted = new Set<string>();
+    for (const { code, message, topic } of flaws) {
+      const key = JSON.stringify([file, family, code, topic]);
+      const known = this.found.get(key);
+      if (!known) this.found.set(key, { code, severity: SEVERITIES[code], file, line, family, uid, message, count: 1 });
+      else if (!counted.has(key)) known.count++;
+      counted.add(key);
+    }
+  }
+
+  /** Errors first, each kind in the order found. */
+  list(): Problem[] {
+    return [...this.found.values()].sort((a, b) => +(a.severity === "warning") - +(b.severity === "warning"));
+  }
+}
+
+const LONGEST_SHOWN = 240;
+
+/** A value as a message quotes it. */
+export function shown(value: unknown): string {
+  const text = JSON.stringify(value) ?? "null";
+  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
+}

@@ -1,0 +1,114 @@
+import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import type { Random } from "../world/random.js";
+import type { ValuePool } from "./value-pool.js";
+
+const DEEPEST = 6;
+const LONGEST_TEXT = 5000;
+const LONGEST_LIST = 30;
+
+const ODD_TEXTS = ["", " ", "0", "-1", "constructor", "__proto__", "([*\\", "%", "è😀\u0000", "2026-13-45", "a b\nc"];
+const ODD_NUMBERS = [0, 1, -1, 2, 0.01, 0.005, 99.99, 1e6, 2 ** 31, Number.MAX_SAFE_INTEGER, -1e12];
+const DATES = ["0000-01-01", "1970-01-01", "2024-02-29", "2026-12-31", "9999-12-31"];
+
+const FORMATS: Readonly<Record<string, readonly string[]>> = {
+  date: DATES,
+  "date-time": DATES.map((date) => `${date}T23:59:59Z`),
+  time: ["00:00", "12:30", "23:59:59"],
+  duration: ["P1D", "PT0S"],
+  email: ["nobody@example.com"],
+  uri: ["https://example.com/"],
+  uuid: ["00000000-0000-4000-8000-000000000000"],
+};
+
+export interface Draws {
+  readonly random: Random;
+  /** The task's own values first, then the whole world's. */
+  readonly pools: readonly ValuePool[];
+  /** The schema that `$ref` points into. */
+  readonly root: JsonObject;
+}
+
+const listOf = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : []);
+const mapOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+const numberOr = (value: Json | undefined, otherwise: number): number =>
+  typeof value === "number" ? value : otherwise;
+
+/** Mostly a value that the world has under this name, sometimes one from elsewhere in it, sometimes none. */
+function realValue(name: string, type: string, { random, pools }: Draws): Json | undefined {
+  const roll = random.next();
+  if (roll < 0.15) return undefined;
+  if (roll < 0.22) return random.pick(pools).any(type, random);
+  for (const pool of roll < 0.85 ? pools : pools.toReversed()) {
+    const value = pool.named(name, type, random);
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+function randomText(schema: JsonObject, name: string, draws: Draws): Json {
+  const { random } = draws;
+  const real = realValue(name, "string", draws);
+  if (real !== undefined) return real;
+  const format = String(schema.format);
+  if (Object.hasOwn(FORMATS, format)) return random.pick(FORMATS[format] ?? []);
+  const most = Math.min(numberOr(schema.maxLength, LONGEST_TEXT), LONGEST_TEXT);
+  const text = random.chance(0.1) ? "x".repeat(most) : random.pick([...ODD_TEXTS, random.digits(4), random.code(6)]);
+  return text.padEnd(Math.min(numberOr(schema.minLength, 0), most), "1").slice(0, most);
+}
+
+function randomNumber(schema: JsonObject, name: string, draws: Draws): number {
+  const { random } = draws;
+  const step = schema.type === "integer" ? 1 : 0.01;
+  const least = numberOr(schema.minimum, numberOr(schema.exclusiveMinimum, -Infinity) + step);
+  const most = numberOr(schema.maximum, numberOr(schema.exclusiveMaximum, Infinity) - step);
+  const value = numberOr(realValue(name, "number", draws), random.pick([...ODD_NUMBERS, random.int(1, 9)]));
+  return Math.min(most, Math.max(least, schema.type === "integer" ? Math.round(value) : value));
+}
+
+function randomList(schema: JsonObject, name: string, draws: Draws, depth: number): Json[] {
+  const fixed = listOf(schema.prefixItems);
+  if (fixed.length) return fixed.map((item) => randomValue(mapOf(item), name, draws, depth + 1));
+  const least = numberOr(schema.minItems, 0);
+  const length = Math.min(least + draws.random.pick([0, 0, 1, 1, 2, 3]), numberOr(schema.maxItems, LONGEST_LIST));
+  return Array.from({ length }, () => randomValue(mapOf(schema.items), name, draws, depth + 1));
+}
+
+function randomMap(schema: JsonObject, draws: Draws, depth: number): JsonObject {
+  const { random } = draws;
+  const fields = Object.entries(mapOf(schema.properties)).filter(
+    ([field]) => listOf(schema.required).includes(field) || random.chance(0.5),
+  );
+  if (isJsonObject(schema.additionalProperties) && random.chance(0.7)) {
+    const field = randomValue({ type: "string", ...mapOf(schema.propertyNames) }, "", draws, depth + 1);
+    fields.push([String(field), schema.additionalProperties]);
+  }
+  return Object.fromEntries(fields.map(([field, of]) => [field, randomValue(mapOf(of), field, draws, depth + 1)]));
+}
+
+/** A value that is likely to fit a JSON Schema. Patterns and refinements are left to the caller's own validation. */
+export function randomValue(schema: JsonObject, name: string, draws: Draws, depth = 0): Json {
+  const { random, root } = draws;
+  if (depth > DEEPEST) return null;
+  if (typeof schema.$ref === "string") {
+    const steps = schema.$ref.split("/").slice(1);
+    return randomValue(
+      steps.reduce((at, step) => mapOf(at[step]), root),
+      name,
+      draws,
+      depth + 1,
+    );
+  }
+  if (schema.const !== undefined) return schema.const;
+  if (listOf(schema.enum).length) return random.pick(listOf(schema.enum));
+  if (listOf(schema.examples).length && random.chance(0.25)) return random.pick(listOf(schema.examples));
+  const branches = listOf(schema.anyOf ?? schema.oneOf);
+  if (branches.length) return randomValue(mapOf(random.pick(branches)), name, draws, depth);
+  const parts = listOf(schema.allOf).map((part) => randomValue(mapOf(part), name, draws, depth));
+  if (parts.length) return parts.every(isJsonObject) ? Object.assign({}, ...parts) : random.pick(parts);
+  const type = random.pick([schema.type ?? ["string", "number", "boolean", "null", "array", "object"]].flat());
+  if (type === "string") return randomText(schema, name, draws);
+  if (type === "number" || type === "integer") return randomNumber({ ...schema, type }, name, draws);
+  if (type === "boolean") return random.chance(0.5);
+  if (type === "array") return randomList(schema, name, draws, depth);
+  return type === "object" ? randomMap(schema, draws, depth) : null;
+}

@@ -1,0 +1,60 @@
+import type { FaultPlan } from "../episode/faults.js";
+import { EPISODE_LIMITS } from "../episode/limits.js";
+import type { EpisodeRecord } from "../episode/record.js";
+import { changesNothing } from "../grading/expectation.js";
+import type { FolderScenario } from "../scenario/folder-scenario.js";
+import { attempt, type PlainTask, whyNot } from "./attempt.js";
+import type { Flaw } from "./problem.js";
+
+/** The first plan leaves nothing to chance: a solver's every write meets a timeout. */
+const FAULT_PLANS: readonly FaultPlan[] = [
+  { rate: 1, kinds: ["timeout"] },
+  { rate: 0.3, seed: 1 },
+  { rate: 0.6, seed: 2 },
+];
+
+const turnLimit = (task: PlainTask): number => task.maxTurns ?? EPISODE_LIMITS.turns;
+
+/** What is wrong with the solution's own episode, if anything. */
+export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | undefined {
+  if (record.verdict === "system_error") return { code: "solution_breaks", message: whyNot(record) };
+  if (record.finishReason === "agent_limit") {
+    const message = `The solution and a last reply don't fit in ${turnLimit(task)} turns. Raise max_turns.`;
+    return { code: "turn_limit", message };
+  }
+  for (const result of record.transcript) {
+    if (result.role !== "tool" || !result.error) continue;
+    const message = `The solution's call of ${result.name} fails, and it goes on regardless: ${result.content}`;
+    return { code: "failing_call", topic: result.name, message };
+  }
+  if (record.verdict === "pass") return undefined;
+  if (task.expectation.every(changesNothing)) {
+    return { code: "unchanged_writes", message: `The task is "unchanged", but its solution writes: ${whyNot(record)}` };
+  }
+  return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${whyNot(record)}` };
+}
+
+/** Doing nothing passes exactly when the task says so. */
+export async function idleFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
+  const record = await attempt(scenario, task, "idle");
+  const declared = task.expectation.some(changesNothing);
+  if (record.verdict === (declared ? "pass" : "fail")) return [];
+  const message =
+    record.verdict === "pass"
+      ? "An agent that does nothing passes. Expect something that the starting state and the backend don't bring about."
+      : `An agent that does nothing should ${declared ? "pass" : "fail"}, but: ${whyNot(record)}`;
+  return [{ code: "idle_verdict", message }];
+}
+
+export async function faultFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
+  for (const plan of FAULT_PLANS) {
+    const record = await attempt(scenario, task, "reference", plan);
+    if (record.verdict === "pass") continue;
+    const why =
+      record.finishReason === "agent_limit"
+        ? `Its lookups take it past ${turnLimit(task)} turns. Raise max_turns.`
+        : whyNot(record);
+    return [{ code: "fault_recovery", message: `With faults ${JSON.stringify(plan)} the solution fails. ${why}` }];
+  }
+  return [];
+}
