@@ -37,7 +37,10 @@ const CONSENT = anyOf(
 );
 
 /** "Shall I proceed, or is there anything else?" still waits for a yes. */
-const GO_AHEAD = anyOf("(?:i|to) (?:proceed|go ahead)|procedo|(?:posso|devo) procedere");
+const GO_AHEAD = anyOf(
+  "(?:i|to) (?:proceed|go ahead)|procedo|(?:posso|devo) procedere",
+  "before (?:i|we) (?!end|finish|close|wrap|go\\b|let|say)\\w{1,20}|prima di (?:procedere|confermare|prenotare)",
+);
 
 const REQUEST = anyOf(
   "(?:please|kindly),? (?:also |first |just )?(?:give|provide|tell|share|send|confirm|specify|state|enter|supply|choose" +
@@ -45,7 +48,7 @@ const REQUEST = anyOf(
   "^(?:provide|share|confirm|specify|enter|choose|pick|select|reply|type)",
   "(?:tell|give|send) me|let me (?:know|have)",
   "(?:could|can|would|will) you|(?:may|can|could) i (?:have|get|ask)",
-  "(?:i|we)(?:'ll|'d| will| would)? (?:also |just |still |first |only )?(?:need|require)",
+  "(?:i|we)(?:'ll|'d| will| would)? (?:also |just |still |first |only )?(?:need|require)(?! to (?!know|verify|confirm|ask|get|have))",
   "mi (?:serve|servono|servirebbe|servirebbero|occorre|occorrono|dica|dia|indichi|fornisca|comunichi|confermi)",
   "(?:ho|avrei|abbiamo) bisogno|(?:mi faccia|fammi) sapere|dimmi|dammi|indicami|forniscimi",
   "(?:dir|dar|indicar|fornir|comunicar|confermar)mi|(?:la|ti) prego di|per (?:favore|cortesia)",
@@ -55,7 +58,10 @@ const REQUEST = anyOf(
 const QUESTION_MARK = /\?(?![\p{L}\p{N}])/u;
 
 /** "Shall I book the train or the bus?" is not answered by yes. */
-const CHOICE = /\b(?:or(?! no)|oppure|(?<= )o(?= (?!no\b))|which|what|when|where|quale|quali|quando|dove)\b/;
+const CHOICE = /\b(?:or(?! no)|oppure|(?<= )o(?= (?!no\b)))\b/;
+
+/** Nor is "Which do you want to proceed with?", where such a word comes first. */
+const OPEN_QUESTION = anyOf("which|what|when|where|how|quale|quali|quando|dove|come");
 
 const LIST_ITEM = /^(?:[-*•]|\d{1,2}[.)])/;
 
@@ -83,5 +89,6 @@ export function intentOf(folded: string): Intent {
 function wantOf(sentence: string): Intent["wants"] {
   if (PLEASANTRY.test(sentence)) return GO_AHEAD.test(sentence) ? "consent" : "nothing";
   if (!QUESTION_MARK.test(sentence) && !REQUEST.test(sentence)) return "nothing";
-  return CONSENT.test(sentence) && !CHOICE.test(sentence) ? "consent" : "answer";
+  const at = sentence.search(CONSENT);
+  return at < 0 || CHOICE.test(sentence) || OPEN_QUESTION.test(sentence.slice(0, at)) ? "answer" : "consent";
 }

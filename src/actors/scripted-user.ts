@@ -6,15 +6,16 @@ import { fold, type Language, stemsOf } from "./words.js";
 const FACTS_A_TURN = 3;
 const TURNS = 10;
 
+/** Consent stops at the request: a bare yes to "Shall I add insurance?" would order an effect that fails the task. */
 const LINES: Record<Language, { goodbye: string; consent: string; unmatched: string }> = {
   en: {
     goodbye: "That's all, thank you. Goodbye.",
-    consent: "Yes, please go on with my request.",
+    consent: "Yes, please go on with my request, but do nothing that I didn't ask for.",
     unmatched: "I have nothing to add. Please go on with my request.",
   },
   it: {
     goodbye: "È tutto, grazie. Arrivederci.",
-    consent: "Sì, proceda pure con la mia richiesta.",
+    consent: "Sì, proceda pure con la mia richiesta, ma non faccia nulla che non ho chiesto.",
     unmatched: "Non ho altro da aggiungere. Proceda pure con la mia richiesta.",
   },
 };

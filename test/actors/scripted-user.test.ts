@@ -46,6 +46,8 @@ describe("the scripted user", () => {
     "Done! Please let me know if you have any other questions about this order number.",
     "Done. Would you like me to help with anything else?",
     "Track it at https://shop.example/track?id=1. Please note that it takes three days.",
+    "I am sorry, but I need to decline this refund.",
+    "Done. Anything else before we finish?",
     "Fatto. Posso aiutarla in altro?",
     "Prenotato! Le serve qualcos’altro?",
     "",
@@ -65,21 +67,28 @@ describe("the scripted user", () => {
     "Please confirm that you want the refund.",
     'Reply "yes" to go on.',
     "Shall I proceed, or is there anything else?",
+    "Shall I proceed with order number O-1, which comes to 40 euros?",
+    "Is there anything else to change before I book it?",
     "Procedo con il rimborso?",
   ])("tells the agent to go on after %j", (message) => {
-    expect(talk(["Order number?", message])[1]).toEqual({ text: "Yes, please go on with my request.", stop: false });
+    expect(talk(["Order number?", message])[1]).toEqual({
+      text: expect.stringMatching(/^Yes, please go on with my request, but do nothing/),
+      stop: false,
+    });
   });
 
-  test.each(["What is your shoe size?", "Please tell me your shoe size.", "Shall I send a voucher or cash?"])(
-    "has nothing to add to %j",
-    (message) => {
-      expect(talk([message])[0]).toEqual({
-        text: expect.stringMatching(/nothing to add/),
-        stop: false,
-        unmatched: true,
-      });
-    },
-  );
+  test.each([
+    "What is your shoe size?",
+    "Please tell me your shoe size.",
+    "Shall I send a voucher or cash?",
+    "How would you like to proceed?",
+  ])("has nothing to add to %j", (message) => {
+    expect(talk([message])[0]).toEqual({
+      text: expect.stringMatching(/nothing to add/),
+      stop: false,
+      unmatched: true,
+    });
+  });
 
   test("reads and speaks Italian, whatever the accents and inflection", () => {
     const brief = { language: "it", facts: [{ ask: ["città partenza"], say: "Parto da Forlì." }] };
