@@ -3,15 +3,15 @@ import type { Change, Changes } from "./changes.js";
 import { groupBy } from "./group-by.js";
 import { cheapestPairing } from "./matching.js";
 import type { Naming } from "./pattern.js";
-import { surveyor, unlikeness } from "./surroundings.js";
+import { surveyor } from "./surroundings.js";
 import { fieldFits, sameKind, type Want } from "./wants.js";
 
 // Whole numbers keep the sums exact. A differing field outweighs any difference in surroundings.
 const FIELD = 2 ** 12;
 const STRANGERS = 2 ** 36;
 const NO_KEY = "";
-/** Each round pairs a whole table afresh, so a chain that is wrong throughout gets only a few. */
-const MAX_ROUNDS = 4;
+/** Each round pairs a whole table afresh, so a large table gets only a few. */
+const MAX_PAIRS_IN_ROUNDS = 400_000;
 
 /**
  * The pairing that explains a failure best. Tables are paired one at a time, those that are referred to first, each
@@ -29,17 +29,11 @@ export function closestPairing(wants: readonly Want[], changes: Changes): Map<Wa
     const costs = rows.map((want) => free.map((change) => cost(want, change, naming)));
     if (rows.some(({ defines }) => used.has(defines ?? NO_KEY)) && hasTies(costs)) {
       survey ??= surveyor(wants, changes, candidatesOf(wants, changes));
-      const around = survey(bound);
-      const tied = costs.map((row) => cheapest(row) + FIELD);
-      const actual: ReturnType<typeof around>[] = [];
+      const unlikeness = survey(bound);
       for (const [w, row] of costs.entries()) {
-        const wanted = around(rows[w]?.defines);
+        const near = cheapest(row) + FIELD;
         for (const [c, base] of row.entries()) {
-          if (base > (tied[w] as number)) row[c] = base + FIELD - 1;
-          else {
-            actual[c] ??= around(free[c]?.id);
-            row[c] = base + Math.min(FIELD - 1, unlikeness(wanted, actual[c]));
-          }
+          row[c] = base + Math.min(FIELD - 1, base > near ? Infinity : unlikeness(rows[w]?.defines, free[c]?.id));
         }
       }
     }
@@ -55,12 +49,13 @@ export function closestPairing(wants: readonly Want[], changes: Changes): Map<Wa
     const rows = new Set(all);
     const free = new Set(partners);
     const inexact = new Set<Want>();
-    for (let rounds = 0; rows.size > 0; ) {
+    for (let weighed = 0; rows.size > 0; ) {
       const untried = [...rows].filter((want) => !inexact.has(want));
       const roots = untried.filter((want) => !unsettled(want));
       const stuck = roots.length === 0 && inexact.size > 0;
       const layer = stuck ? [...rows] : roots.length > 0 ? roots : untried.slice(0, 1);
-      const last = stuck && ++rounds === MAX_ROUNDS;
+      if (stuck) weighed += rows.size * free.size;
+      const last = weighed > MAX_PAIRS_IN_ROUNDS;
       for (const [index, change] of assign(layer, [...free]).entries()) {
         const want = layer[index] as Want;
         if (stuck ? inexact.delete(want) || last : change && cost(want, change, naming) === 0) {

@@ -98,5 +98,7 @@ function neighboursTogether(wants: readonly Want[]): string[] {
     ({ label }) => label,
   );
   const used = wants.flatMap(({ uses }) => uses);
-  return components(used, (label) => (rowsOf.get(label) ?? []).flatMap(({ row }) => row)).flat();
+  return components(used, (label) => (rowsOf.get(label) ?? []).flatMap(({ row }) => row))
+    .sort((a, b) => b.length - a.length)
+    .flat();
 }

@@ -6,7 +6,7 @@ import { actualLinks, wantedLinks } from "./links.js";
 import type { Want } from "./wants.js";
 
 /** Counts of the kinds of rows that refer to a key, directly or through other new rows. */
-export type Surroundings = ReadonlyMap<number, number>;
+type Surroundings = ReadonlyMap<number, number>;
 
 interface Referrer {
   readonly family: number;
@@ -17,13 +17,15 @@ interface Referrer {
 const MAX_DEPTH = 12;
 const MAX_REFERRERS = 256;
 const MAX_LINKS = 16;
+/** Past this, ties are broken blindly: a flood of linked rows gets a rougher diagnosis, not a slower one. */
+const MAX_STEPS = 10_000_000;
 
 /** Tells look-alike rows apart by what refers to them, so that a diagnosis blames the row that is really at fault. */
 export function surveyor(
   wants: readonly Want[],
   { list, newIds }: Changes,
   { wantFamily, changeFamily }: Candidates,
-): (bound: ReadonlyMap<string, string>) => (labelOrId: string | undefined) => Surroundings {
+): (bound: ReadonlyMap<string, string>) => (label: string | undefined, id: string | undefined) => number {
   const linking = wants.map(({ fields, spec }) =>
     fields.filter(({ name, labels }) => labels.length > 0 && !isGeneratedKey(spec, name)),
   );
@@ -53,12 +55,17 @@ export function surveyor(
     ({ target }) => target,
   );
 
+  let steps = 0;
   return (bound) => {
     const taken = new Set(bound.values());
     const paths = new Map<string, number>();
-    return (start) => {
+    const known = new Map<string | undefined, Surroundings>();
+    const around = (start: string | undefined): Surroundings => {
+      if (known.has(start)) return known.get(start) as Surroundings;
       const counts = new Map<number, number>();
+      known.set(start, counts);
       const count = (path: string): number => {
+        steps += 10;
         const id = paths.get(path) ?? paths.size;
         paths.set(path, id);
         counts.set(id, (counts.get(id) ?? 0) + 1);
@@ -84,6 +91,12 @@ export function surveyor(
       }
       return counts;
     };
+    return (label, id) => {
+      if (steps > MAX_STEPS) return Infinity;
+      const [a, b] = [around(label), around(id)];
+      steps += a.size + b.size;
+      return unlikeness(a, b);
+    };
   };
 }
 
@@ -91,7 +104,7 @@ function named(field: string, target: string): Referrer["links"][number] {
   return { field, target };
 }
 
-export function unlikeness(a: Surroundings, b: Surroundings): number {
+function unlikeness(a: Surroundings, b: Surroundings): number {
   let sum = 0;
   for (const [path, count] of a) sum += Math.abs(count - (b.get(path) ?? 0));
   for (const [path, count] of b) if (!a.has(path)) sum += count;

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { created, grade, scrambled, times } from "./desk.js";
 
@@ -97,6 +98,16 @@ describe("hundreds of look-alike rows", { timeout: 60_000 }, () => {
     const expected = { nodes: labelled([...posts, ...joins]) };
     expect(faults({ nodes: [...posts, ...joins] }, expected)).toEqual([]);
     expect(faults({ nodes: [...posts, ...joins.with(0, { ...joins[1], id: 34 })] }, expected)).toEqual(["wrong"]);
+  });
+
+  it("ends a search that it cannot finish, and says so", () => {
+    // The state is right, but packing the pieces of a cut forest back into it is as hard as bin packing.
+    const random = fc.sample(fc.noBias(fc.nat()), { seed: 2, numRuns: 2 * N });
+    const nodes = times(N, (id) => ({ id, next: id < 20 ? null : random[id] % id }));
+    const pieces = labelled(nodes).map((row, id) => (random[N + id] % 10 < 3 ? { id: row.id } : row));
+    const effects = scrambled(nodes).map((row) => created("nodes", row));
+    const { matched, undecided } = grade(effects, { created: { nodes: pieces } });
+    expect([matched.length, undecided]).toEqual([0, true]);
   });
 
   it("lists a flood of extra rows", () => {
