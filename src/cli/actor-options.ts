@@ -8,15 +8,18 @@ export interface ActorFlags {
   readonly judgeBaseUrl?: string | undefined;
 }
 
+const PARTS = { user: "plays the user (default: the scripted user)", judge: "answers rubrics" };
+
 /** Adds `--config`, and the flags for the models that play the user and the judge. */
-export function addActorOptions(command: Command): Command {
-  const add = (flags: string, description: string, variable: string): void => {
-    command.addOption(new Option(flags, description).env(`AFTERSTATE_${variable}`));
+export function addActorOptions(command: Command, roles: readonly (keyof typeof PARTS)[] = ["user", "judge"]): Command {
+  const add = (name: string, value: string, description: string): void => {
+    const variable = `AFTERSTATE_${name.toUpperCase().replaceAll("-", "_")}`;
+    command.addOption(new Option(`--${name} <${value}>`, description).env(variable));
   };
-  add("--config <file>", "a YAML file of settings; flags win over it", "CONFIG");
-  add("--user-model <provider/name>", "the model that plays the user (default: the scripted user)", "USER_MODEL");
-  add("--user-base-url <url>", "the user model's endpoint", "USER_BASE_URL");
-  add("--judge-model <provider/name>", "the model that answers rubrics", "JUDGE_MODEL");
-  add("--judge-base-url <url>", "the judge's endpoint", "JUDGE_BASE_URL");
+  add("config", "file", "a YAML file of settings; flags win over it");
+  for (const role of roles) {
+    add(`${role}-model`, "provider/name", `the model that ${PARTS[role]}`);
+    add(`${role}-base-url`, "url", `the ${role} model's endpoint`);
+  }
   return command;
 }

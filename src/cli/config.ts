@@ -7,6 +7,7 @@ import { readYamlAs, type Source } from "../files/yaml-file.js";
 import { createModel } from "../models/create-model.js";
 import type { Model } from "../models/model.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
+import { plainLine } from "../report/plain-text.js";
 import { builtinNames } from "../scenario/builtin.js";
 import type { ActorFlags } from "./actor-options.js";
 
@@ -29,6 +30,11 @@ const configSchema = z
 /** What a `--config` file says. Its paths are absolute. */
 export type Config = z.output<typeof configSchema> & { readonly source?: Source };
 
+/** Whether a scenario is given by its name, and not by a path. */
+export function isScenarioName(scenario: string): boolean {
+  return scenario === "thinkingbox" || builtinNames().includes(scenario);
+}
+
 /** Reads a `--config` file. Without one, nothing is set. */
 export function readConfig(file: string | undefined): Config {
   if (!file) return {};
@@ -39,17 +45,17 @@ export function readConfig(file: string | undefined): Config {
   };
   anchor(config.eval, ["out", "task_list"]);
   anchor(config.serve, ["record"]);
-  const named = [...builtinNames(), "thinkingbox"];
   return {
     ...config,
-    scenarios: config.scenarios?.map((each) => (named.includes(each) ? each : beside(each))),
+    scenarios: config.scenarios?.map((each) => (isScenarioName(each) ? each : beside(each))),
     source,
   };
 }
 
 /** A line for the operator, on stderr. */
 export function warn(message: string): void {
-  process.stderr.write(`afterstate: ${message}\n`);
+  // On a terminal, a progress line may be standing there.
+  process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}afterstate: ${plainLine(message)}\n`);
 }
 
 /**
@@ -61,16 +67,20 @@ export function chooseModel(name: string, baseUrl: string | undefined, entries: 
   return { ...(entry ?? { model: name }), ...(baseUrl ? { base_url: baseUrl } : {}) };
 }
 
-function actorOf(role: "user" | "judge", flags: ActorFlags, config: Config): Model | undefined {
+export function modelFrom(entry: ModelConfig): Model {
+  return createModel(entry, { warn });
+}
+
+export function actorFrom(role: "user" | "judge", flags: ActorFlags, config: Config): Model | undefined {
   const entry = config[role];
   const name = flags[`${role}Model`] || entry?.model;
   const baseUrl = flags[`${role}BaseUrl`];
-  if (name) return createModel(chooseModel(name, baseUrl, entry ? [entry] : []), { warn });
+  if (name) return modelFrom(chooseModel(name, baseUrl, entry ? [entry] : []));
   if (baseUrl) throw new InputError("bad_flag", `--${role}-base-url needs --${role}-model.`);
   return undefined;
 }
 
 /** The user's and the judge's models. Flags and their variables win over the config. Sends nothing yet. */
 export function actorsFrom(flags: ActorFlags, config: Config): Actors {
-  return { user: actorOf("user", flags, config), judge: actorOf("judge", flags, config) };
+  return { user: actorFrom("user", flags, config), judge: actorFrom("judge", flags, config) };
 }

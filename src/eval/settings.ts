@@ -5,7 +5,7 @@ import { MOST_REPETITIONS } from "../runs/manifest.js";
 const text = z.string().min(1);
 const share = z.number().min(0).max(1);
 
-export const MOST_CONCURRENCY = 16_384;
+const MOST_CONCURRENCY = 16_384;
 
 /** The `eval` section of a config file. Each key is the flag of the same name. */
 export const evalSettingsSchema = z
@@ -27,6 +27,7 @@ export const evalSettingsSchema = z
     max_cost: z.number().positive(),
     fail_under: share,
     env_url: text,
+    preflight: z.boolean(),
   })
   .partial();
 

@@ -1,3 +1,81 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { addActorOptions } from "../actor-options.js";
+import { commaList, wholeNumber } from "../arguments.js";
 
-export function addEvaluatingCommands(_program: Command): void {}
+const decimal = (text: string): number => (/^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : Number.NaN);
+
+function share(text: string): number {
+  const value = text.endsWith("%") ? decimal(text.slice(0, -1)) / 100 : decimal(text);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError("Give a share from 0 to 1, such as 0.8 or 80%.");
+}
+
+function usDollars(text: string): number {
+  if (decimal(text) > 0) return decimal(text);
+  throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 2.50.");
+}
+
+/** For a flag that may be repeated, and whose values may hold commas. */
+const each = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+
+function addModelOptions(command: Command): Command {
+  command
+    .option("--model <provider/name...>", "the models that play the agent, or labels from the config")
+    .addOption(new Option("--base-url <url>", "their endpoint").env("AFTERSTATE_BASE_URL"))
+    .option("--env-url <url>", "use a running server, with AFTERSTATE_ADMIN_TOKEN (default: in process)");
+  return addActorOptions(command);
+}
+
+function addRunOptions(command: Command): Command {
+  return command
+    .option("--concurrency <n>", "trials in flight (default: 8)", wholeNumber(1, 16_384))
+    .option("--attempts <n>", "tries at a trial that meets infrastructure errors (default: 3)", wholeNumber(1, 100))
+    .option("--out <dir>", "the run folder (default: a new one in runs/)")
+    .option("--resume", "run only what has no pass or fail in --out yet")
+    .option("--fail-under <share>", "exit with 1 when any pass@1 is below this", share)
+    .option("--json", "print the report as JSON");
+}
+
+function addEval(program: Command): void {
+  const command = program
+    .command("eval")
+    .description("run agents on tasks, repeatedly, and record every trial")
+    .argument("[scenario...]", "built-in names or folders");
+  addModelOptions(command)
+    .option("--agent <name>", "a script in place of a model: reference, idle, obedient or first_hit", commaList)
+    .option("--split <name>", "the split to run (default: test)")
+    .option("--task <uid...>", "only these tasks")
+    .option("--task-list <file>", "only the tasks in this file, one UID a line")
+    .option("--tag <tag>", "only tasks with this tag; may be repeated", each)
+    .option("--exclude-tag <tag>", "no task with this tag; may be repeated", each)
+    .option("--skip-judged", "leave out the tasks that need a judge")
+    .option("--limit <n>", "only the first n tasks of each scenario", wholeNumber(1))
+    .option("--repeat <n>", "trials of each task (default: 1)", wholeNumber(1, 100_000))
+    .option("--faults <rate>", "the share of tool calls that meet a seeded fault", share)
+    .option("--fault-kinds <kinds>", "unavailable, rate_limited, timeout (default: all)", commaList)
+    .option("--max-cost <usd>", "stop, resumably, when the run has cost this much", usDollars)
+    .option("--no-preflight", "don't try the endpoints first");
+  addRunOptions(command).action(async (names, flags) => (await import("./eval.js")).evaluate(names, flags));
+}
+
+/** The commands that play or grade episodes. Each loads its code only when it is called. */
+export function addEvaluatingCommands(program: Command): void {
+  addEval(program);
+
+  const regrade = program
+    .command("regrade")
+    .description("grade a run's episodes again into a new run, with no agent calls")
+    .argument("<dir>", "a run folder")
+    .argument("[scenario...]", "where its scenarios are now (default: where they were)");
+  addRunOptions(addActorOptions(regrade, ["judge"])).action(async (dir, names, flags) =>
+    (await import("./regrade.js")).regrade(dir, names, flags),
+  );
+
+  const doctor = program
+    .command("doctor")
+    .description("try each endpoint and start each backend, before money is spent")
+    .argument("[scenario...]", "built-in names or folders (default: every built-in)");
+  addModelOptions(doctor)
+    .option("--json", "print the findings as JSON")
+    .action(async (names, flags) => (await import("./doctor.js")).doctor(names, flags));
+}

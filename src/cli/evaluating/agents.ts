@@ -1,0 +1,29 @@
+import { InputError } from "../../errors/input-error.js";
+import type { Agent } from "../../eval/agents/agent.js";
+import { modelAgent } from "../../eval/agents/model-agent.js";
+import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
+import type { ModelConfig } from "../../models/model-config.js";
+import { type Config, chooseModel, modelFrom } from "../config.js";
+import type { EvalFlags } from "./flags.js";
+
+const namesAgents = ({ model, agent }: EvalFlags): boolean => Boolean(model ?? agent);
+
+/** The models that play the agent. Any agent named by a flag replaces all of the config's. */
+export function agentModels(flags: EvalFlags, config: Config): ModelConfig[] {
+  const entries = config.models ?? [];
+  if (namesAgents(flags)) return (flags.model ?? []).map((name) => chooseModel(name, flags.baseUrl, entries));
+  return entries.map((entry) => chooseModel(entry.model, flags.baseUrl, [entry]));
+}
+
+export function agentsFrom(flags: EvalFlags, config: Config): Agent[] {
+  const agents = [
+    ...agentModels(flags, config).map((entry) => modelAgent(modelFrom(entry))),
+    ...((namesAgents(flags) ? flags.agent : config.agents) ?? []).map(scriptedAgent),
+  ];
+  if (agents.length === 0) {
+    throw new InputError("no_agent", "Say who plays: --model provider/name, or --agent reference to try the tasks.");
+  }
+  const twice = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
+  if (!twice) return agents;
+  throw new InputError("duplicate_agent", `${twice.id} is named twice. In a config, give each entry its own label.`);
+}

@@ -1,0 +1,47 @@
+import type { Progress } from "../../eval/progress.js";
+import { dollars, whole } from "../../report/numbers.js";
+
+const REDRAW_MS = 200;
+const PLAIN_LINE_MS = 10_000;
+
+/** Back to the start of the line, and erase it. */
+const WIPE = "\r\x1b[K";
+
+type Screen = Pick<NodeJS.WriteStream, "isTTY" | "columns"> & { write(text: string): unknown };
+
+function clock(ms: number): string {
+  const seconds = Math.ceil(ms / 1000);
+  if (seconds < 100) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 100 ? `${minutes} min` : `${(minutes / 60).toFixed(1)} h`;
+}
+
+/** Keeps one line up to date on a terminal, and writes a line now and then elsewhere. Returns the way to stop. */
+export function showProgress(progress: Progress, screen: Screen = process.stderr): () => void {
+  const live = screen.isTTY && process.env.TERM !== "dumb";
+  const started = performance.now();
+  const before = progress.scored;
+
+  function line(running: boolean): string {
+    const { planned, scored, passed, errors, spentUsd, unpriced } = progress;
+    const done = scored + errors;
+    const msEach = (performance.now() - started) / (done - before);
+    return [
+      `${whole(done)}/${whole(planned)} done`,
+      `${whole(passed)} passed`,
+      `${whole(errors)} in error`,
+      spentUsd > 0 && `${dollars(spentUsd)}${unpriced ? " or more" : ""} spent`,
+      running && done > before && `about ${clock(msEach * (planned - done))} left`,
+    ]
+      .filter(Boolean)
+      .join(", ");
+  }
+
+  const draw = (): unknown =>
+    screen.write(live ? WIPE + line(true).slice(0, (screen.columns || 80) - 1) : `${line(true)}\n`);
+  const timer = setInterval(draw, live ? REDRAW_MS : PLAIN_LINE_MS).unref();
+  return () => {
+    clearInterval(timer);
+    screen.write(`${live ? WIPE : ""}${line(false)}\n`);
+  };
+}

@@ -1,0 +1,70 @@
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+import { type Endpoint, tryEndpoint } from "../../eval/preflight.js";
+import type { Diagnosis } from "../../models/diagnose.js";
+import type { Model } from "../../models/model.js";
+import { counted } from "../../report/numbers.js";
+import { plainLine, printableJson } from "../../report/plain-text.js";
+import { builtinNames } from "../../scenario/builtin.js";
+import { actorFrom, modelFrom, readConfig } from "../config.js";
+import { STDOUT, writeOutput } from "../reading/output.js";
+import { closeScenarios, openScenarios } from "../scenarios.js";
+import { agentModels } from "./agents.js";
+import type { EvalFlags } from "./flags.js";
+
+type Finding = Omit<Diagnosis, "usage">;
+type Check = Finding & { readonly part: Endpoint["role"] | "scenario" | "server" };
+
+/** One failed check must not hide the others. */
+async function check(part: Check["part"], examine: () => Promise<Finding | undefined>): Promise<Check[]> {
+  try {
+    const found = await examine();
+    return found ? [{ part, status: found.status, code: found.code, message: found.message }] : [];
+  } catch (error) {
+    return [
+      { part, status: "failed", code: error instanceof InputError ? error.code : part, message: messageOf(error) },
+    ];
+  }
+}
+
+function checkEndpoint(role: Endpoint["role"], create: () => Model | undefined): Promise<Check[]> {
+  return check(role, async () => {
+    const model = create();
+    return model && tryEndpoint({ role, model });
+  });
+}
+
+async function examineScenario(name: string, flags: EvalFlags): Promise<Finding | undefined> {
+  const scenarios = await openScenarios([name], flags);
+  try {
+    for (const scenario of scenarios) {
+      await scenario.probe();
+      const tools = counted((await scenario.listTools()).length, "tool");
+      return { status: "ok", code: "ok", message: `${scenario.name} starts, with ${tools}.` };
+    }
+    return undefined;
+  } catch (error) {
+    return { status: "failed", code: "backend", message: `${name}: ${messageOf(error)}` };
+  } finally {
+    await closeScenarios(scenarios);
+  }
+}
+
+export async function doctor(names: readonly string[], flags: EvalFlags): Promise<void> {
+  const config = readConfig(flags.config);
+  const endpoints = [
+    ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => modelFrom(entry))),
+    ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config))),
+  ];
+  const checks = (await Promise.all(endpoints)).flat();
+  const given = names.length ? names : config.scenarios;
+  for (const name of given ?? builtinNames())
+    checks.push(...(await check("scenario", () => examineScenario(name, flags))));
+
+  const ok = checks.every(({ status }) => status !== "failed");
+  if (!ok) process.exitCode = 1;
+  const lines = checks.map(
+    ({ status, part, message }) => `${status.padEnd(8)}${part.padEnd(9)}${plainLine(message)}\n`,
+  );
+  await writeOutput(STDOUT, flags.json ? `${printableJson({ ok, checks }, 2)}\n` : lines.join(""));
+}

@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../../errors/input-error.js";
+import { quote } from "../../errors/schema-problem.js";
+import type { Agent } from "../../eval/agents/agent.js";
+import type { Environment } from "../../eval/environments/environment.js";
+import { pendingTrials } from "../../eval/pending-trials.js";
+import { directExecutor } from "../../eval/play-trial.js";
+import { type Endpoint, preflight } from "../../eval/preflight.js";
+import { Progress } from "../../eval/progress.js";
+import type { Stop } from "../../eval/scheduler.js";
+import type { EvalSettings } from "../../eval/settings.js";
+import { readTaskList } from "../../eval/task-list.js";
+import { counted } from "../../report/numbers.js";
+import { MANIFEST_FILE, type Manifest, RunWriter } from "../../runs/index.js";
+import { readConfig, warn } from "../config.js";
+import { agentsFrom } from "./agents.js";
+import { openVenue, type Venue } from "./environment.js";
+import { type EvalFlags, settingsFrom } from "./flags.js";
+import { saveSources } from "./scenario-sources.js";
+import { conclude, newRunFolder, sit } from "./sitting.js";
+
+export async function evaluate(names: readonly string[], flags: EvalFlags): Promise<void> {
+  const config = readConfig(flags.config);
+  const settings = settingsFrom(flags, config.eval);
+  const agents = agentsFrom(flags, config);
+  const dir = settings.out ?? newRunFolder();
+  const venue = await openVenue(names.length ? names : (config.scenarios ?? []), agents, settings, flags, config);
+  const stop = await run(dir, venue, agents, settings).finally(venue.close);
+  await conclude(dir, stop, settings, flags.json);
+}
+
+async function planRun(environment: Environment, agents: readonly Agent[], settings: EvalSettings): Promise<Manifest> {
+  const { split, tags, exclude_tags, skip_judged, limit, repeat = 1, faults: rate, fault_kinds: kinds } = settings;
+  const listed = settings.task_list === undefined ? undefined : readTaskList(settings.task_list);
+  const tasks = listed ? [...(settings.tasks ?? []), ...listed.map(({ uid }) => uid)] : settings.tasks;
+  try {
+    const manifest = await environment.plan({ tasks, split, tags, exclude_tags, skip_judged, limit });
+    const models = agents.map(({ id, kind, settings: own }) => ({ id, kind, settings: own }));
+    return { ...manifest, models, repetitions: repeat, faults: rate ? { rate, kinds } : null };
+  } catch (error) {
+    if (!(error instanceof InputError) || error.code !== "unknown_task") throw error;
+    throw listed?.find(({ uid }) => error.problem.includes(quote(uid)))?.error(error.problem) ?? error;
+  }
+}
+
+/** A cap that can't see some of the spend is no cap. */
+function checkPrices({ models, user_model, judge_model }: Manifest): void {
+  const paid = [...models.filter(({ kind }) => kind !== "scripted"), user_model, judge_model];
+  // OpenRouter says in each reply what it charged.
+  const unpriced = paid.find(
+    (role) => role && !role.settings.prices && !`${role.settings.model}`.startsWith("openrouter/"),
+  );
+  if (!unpriced) return;
+  throw new InputError("no_price", `--max-cost needs a price for ${unpriced.id}. Give it "prices" in a --config file.`);
+}
+
+async function run(
+  dir: string,
+  venue: Venue,
+  agents: readonly Agent[],
+  settings: EvalSettings,
+): Promise<Stop | undefined> {
+  const { environment } = venue;
+  const manifest = await planRun(environment, agents, settings);
+  if (settings.max_cost !== undefined) checkPrices(manifest);
+  const players = agents.flatMap(({ model }): Endpoint[] => (model ? [{ role: "agent", model }] : []));
+  const tryEndpoints = (): Promise<void> =>
+    preflight(settings.preflight === false ? [] : [...players, ...venue.endpoints], warn);
+
+  // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
+  const begun = existsSync(join(dir, MANIFEST_FILE));
+  if (!begun) await tryEndpoints();
+  const tasks = manifest.tasks?.length ?? 0;
+  const progress = new Progress(tasks * agents.length * (settings.repeat ?? 1));
+  const onSaved = progress.add.bind(progress);
+  const writer = await RunWriter.open(dir, manifest, { resume: settings.resume, onSaved });
+  try {
+    saveSources(dir, manifest.scenarios, venue.sources);
+    if (begun && progress.scored < progress.planned) await tryEndpoints();
+    const left = counted(progress.planned - progress.scored, "trial");
+    process.stderr.write(`Running ${left} of ${counted(tasks, "task")} into ${dir}\n`);
+    const { faults: rate, fault_kinds: kinds } = settings;
+    const trials = pendingTrials(writer, rate ? { rate, kinds } : undefined);
+    const executor = directExecutor(environment, agents);
+    return await sit({ trials, executor, writer, progress, capacity: environment.capacity }, settings);
+  } finally {
+    writer.close();
+  }
+}

@@ -1,0 +1,66 @@
+import { InputError } from "../../errors/input-error.js";
+import { schemaComplaint } from "../../errors/schema-problem.js";
+import { type EvalSettings, evalSettingsSchema } from "../../eval/settings.js";
+import type { ActorFlags } from "../actor-options.js";
+
+/** The flags of `eval`. `regrade` and `doctor` have some of them. */
+export interface EvalFlags extends ActorFlags {
+  readonly model?: readonly string[];
+  readonly baseUrl?: string;
+  readonly agent?: readonly string[];
+  readonly envUrl?: string;
+  readonly split?: string;
+  readonly task?: readonly string[];
+  readonly taskList?: string;
+  readonly tag?: readonly string[];
+  readonly excludeTag?: readonly string[];
+  readonly skipJudged?: boolean;
+  readonly limit?: number;
+  readonly repeat?: number;
+  readonly faults?: number;
+  readonly faultKinds?: readonly string[];
+  readonly maxCost?: number;
+  readonly preflight?: boolean;
+  readonly concurrency?: number;
+  readonly attempts?: number;
+  readonly out?: string;
+  readonly resume?: boolean;
+  readonly failUnder?: number;
+  readonly json?: boolean;
+}
+
+/** The flags laid over the config's `eval` section. */
+export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): EvalSettings {
+  const flagged: Record<keyof EvalSettings, unknown> = {
+    split: flags.split,
+    tasks: flags.task,
+    task_list: flags.taskList,
+    tags: flags.tag,
+    exclude_tags: flags.excludeTag,
+    skip_judged: flags.skipJudged,
+    limit: flags.limit,
+    repeat: flags.repeat,
+    concurrency: flags.concurrency,
+    attempts: flags.attempts,
+    faults: flags.faults,
+    fault_kinds: flags.faultKinds,
+    out: flags.out,
+    resume: flags.resume,
+    max_cost: flags.maxCost,
+    fail_under: flags.failUnder,
+    env_url: flags.envUrl,
+    preflight: flags.preflight === false ? false : undefined,
+  };
+  const given = Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined));
+  // Tasks named by either flag replace those that the file names in either way.
+  const named = flags.task || flags.taskList ? { tasks: undefined, task_list: undefined } : {};
+  const merged = { ...section, ...named, ...given };
+  const parsed = evalSettingsSchema.safeParse(merged);
+  if (!parsed.success) throw new InputError("bad_flag", schemaComplaint(evalSettingsSchema, merged));
+  const settings = parsed.data;
+  if (settings.resume && !settings.out) throw new InputError("bad_flag", "--resume needs the run's folder as --out.");
+  if (settings.fault_kinds && settings.faults === undefined) {
+    throw new InputError("bad_flag", "--fault-kinds needs a rate as --faults.");
+  }
+  return settings;
+}

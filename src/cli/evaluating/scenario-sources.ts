@@ -1,0 +1,43 @@
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { isAbsolute, join, sep } from "node:path";
+import { z } from "zod";
+import { InputError } from "../../errors/input-error.js";
+import { readYamlAs } from "../../files/yaml-file.js";
+import { writeError } from "../../runs/disk-error.js";
+import type { Manifest } from "../../runs/index.js";
+import { isScenarioName } from "../config.js";
+
+// Beside the manifest and not in it: moving a scenario changes no result, so it must not stand in a resume's way.
+const SOURCES_FILE = "sources.json";
+
+/** Notes which folders a run's scenarios came from, for `regrade`. `given` is in their order. */
+export function saveSources(dir: string, scenarios: readonly { name: string }[], given: readonly string[]): void {
+  const folders = [...new Set(given)].flatMap((source, index) =>
+    isScenarioName(source) ? [] : [[scenarios[index]?.name, realpathSync(source)]],
+  );
+  const file = join(dir, SOURCES_FILE);
+  try {
+    if (folders.length > 0) writeFileSync(file, `${JSON.stringify(Object.fromEntries(folders), null, 2)}\n`);
+  } catch (error) {
+    throw writeError(error, file);
+  }
+}
+
+/** Loading a scenario runs its code, so a run that came from elsewhere must not be able to bring its own. */
+function isOutside(path: string, dir: string): boolean {
+  const plain = isAbsolute(path) && existsSync(path) && realpathSync(path) === path;
+  return plain && !`${path}${sep}`.startsWith(realpathSync(dir) + sep);
+}
+
+/** Where a run's scenarios were, as arguments to open them with. */
+export function savedSources(dir: string, manifest: Manifest): string[] {
+  const file = join(dir, SOURCES_FILE);
+  const folders = new Map(
+    existsSync(file) ? Object.entries(readYamlAs(file, z.record(z.string(), z.string()))[0]) : [],
+  );
+  return manifest.scenarios.map(({ name }) => {
+    const folder = folders.get(name);
+    if (folder === undefined ? isScenarioName(name) : isOutside(folder, dir)) return folder ?? name;
+    throw new InputError("unknown_scenario", `Say where the scenario "${name}" is: afterstate regrade ${dir} FOLDER.`);
+  });
+}

@@ -1,0 +1,99 @@
+import type { Message, ToolResult } from "../../actors/transcript.js";
+import { tooManyCalls } from "../../client/fit-calls.js";
+import type { AssistantMessage, Completion, Model, ModelMessage, ModelRequest } from "../../models/model.js";
+import { ModelError } from "../../models/model-error.js";
+import type { Agent, Opening, Seat } from "./agent.js";
+import type { AgentLog } from "./agent-log.js";
+
+/** A model in a plain loop: no planning prompt, no nudges and no second chances, so that the score is the model's. */
+export function modelAgent(model: Model): Agent {
+  return {
+    id: model.id,
+    kind: "model",
+    settings: model.settings,
+    model,
+    async play(seat, log, signal) {
+      try {
+        await converse(model, seat, log, signal);
+      } catch (error) {
+        const reason = error instanceof ModelError ? ownFailure(error, seat) : undefined;
+        if (!reason) throw error;
+        await seat.finish(reason);
+      }
+    },
+  };
+}
+
+/** The finish reason for a failed request that is the model's own doing. */
+function ownFailure({ kind }: ModelError, { contextOverflow }: Seat): string | undefined {
+  if (kind === "output") return "output_refused";
+  return kind === "context" && contextOverflow === "graded" ? "context_limit" : undefined;
+}
+
+async function converse(model: Model, seat: Seat, log: AgentLog, signal: AbortSignal): Promise<void> {
+  const { tools } = seat.opening;
+  const messages = conversationOf(seat.opening);
+  for (;;) {
+    log.checkpoint();
+    signal.throwIfAborted();
+    const completion = await ask(model, { messages, tools, signal }, log);
+    const message = withinLimit(completion.message, seat.batchCalls);
+    const { text, calls, reasoning } = message;
+    if (completion.truncated) log.flags.add("truncated");
+    if (!calls.length && !text.trim()) log.flags.add("empty_reply");
+    if (calls.some(({ parseError }) => parseError !== undefined)) log.flags.add("unreadable_call");
+    log.turns.push({ text, reasoning });
+
+    const step = await (calls.length ? seat.call(calls, text) : seat.say(text));
+    if (step.ending) return;
+    messages.push(message);
+    if (step.results) messages.push(...answers(step.results));
+    else messages.push({ role: "user", text: step.userMessage ?? "" });
+  }
+}
+
+async function ask(model: Model, request: ModelRequest, log: AgentLog): Promise<Completion> {
+  const started = performance.now();
+  try {
+    const completion = await model.complete(request);
+    log.spend(completion.usage);
+    return completion;
+  } catch (error) {
+    if (error instanceof ModelError && error.usage) log.spend(error.usage);
+    throw error;
+  } finally {
+    log.agentMs += performance.now() - started;
+  }
+}
+
+/** Too long a batch leaves the history too, native items and all: providers refuse to have one sent back. */
+function withinLimit(message: AssistantMessage, limit: number): AssistantMessage {
+  const refused = tooManyCalls(message.calls, limit);
+  return refused ? { ...message, calls: [refused], native: undefined } : message;
+}
+
+/** A batch's results, then what its tools said to the user in the agent's name. */
+function answers(results: readonly ToolResult[]): ModelMessage[] {
+  return [
+    ...results.map(({ id, name, content, error }): ModelMessage => {
+      return { role: "tool", callId: id, name, text: content, isError: error !== undefined };
+    }),
+    ...results.flatMap(({ directResponse: text }): ModelMessage[] =>
+      text === undefined ? [] : [{ role: "assistant", text, calls: [] }],
+    ),
+  ];
+}
+
+function conversationOf({ prompts, history }: Opening): ModelMessage[] {
+  const messages: ModelMessage[] = prompts.map((text) => ({ role: "system", text }));
+  const batch: ToolResult[] = [];
+  history.forEach((entry: Message, index) => {
+    if (entry.role === "tool") {
+      batch.push(entry);
+      if (history[index + 1]?.role !== "tool") messages.push(...answers(batch.splice(0)));
+    } else if (entry.role === "calls") messages.push({ role: "assistant", text: "", calls: entry.calls });
+    else if (entry.role === "user") messages.push({ role: "user", text: entry.text });
+    else messages.push({ role: "assistant", text: entry.text, calls: [] });
+  });
+  return messages;
+}

@@ -1,0 +1,38 @@
+import { playSolution, SOLVER_STYLES, type SolverStyle } from "../../episode/solve.js";
+import { InputError } from "../../errors/input-error.js";
+import { didYouMean } from "../../errors/nearest.js";
+import { quote } from "../../errors/schema-problem.js";
+import type { Agent } from "./agent.js";
+
+const idle: Agent = {
+  id: "idle",
+  kind: "scripted",
+  settings: {},
+  async play(seat) {
+    await seat.finish("done");
+  },
+};
+
+function solver(style: SolverStyle): Agent {
+  return {
+    id: style,
+    kind: "scripted",
+    settings: {},
+    inProcessOnly: true,
+    async play({ local }) {
+      if (!local) throw new Error(`${style} needs the task's solution, which a server keeps to itself.`);
+      await playSolution(local.episode, local.task, style);
+    },
+  };
+}
+
+const SCRIPTED = [idle, ...SOLVER_STYLES.map(solver)];
+
+/** One of the agents that need no model. */
+export function scriptedAgent(name: string): Agent {
+  const agent = SCRIPTED.find(({ id }) => id === name);
+  if (agent) return agent;
+  const names = SCRIPTED.map(({ id }) => id);
+  const advice = name.includes("/") ? " A model goes after --model." : didYouMean(name, names);
+  throw new InputError("unknown_agent", `There is no agent ${quote(name)}.${advice}`);
+}

@@ -1,0 +1,36 @@
+import type { Spend } from "../../episode/meter.js";
+import type { EpisodeRecord } from "../../episode/record.js";
+import type { StageError } from "../../errors/stage-error.js";
+import type { Manifest, Trial } from "../../runs/index.js";
+import type { Agent, Seat } from "../agents/agent.js";
+import type { TrialJob } from "../executor.js";
+import type { Selection } from "../select-tasks.js";
+
+/** One episode from the evaluator's side. */
+export interface Match {
+  /** Undefined when the episode failed to start. */
+  readonly seat: Seat | undefined;
+  /** What the user and the judge have used, as far as is known here. */
+  readonly spend: Spend;
+  /** Ends the episode if the agent has not, with `failure` if there is one, and gives its record. Never throws. */
+  conclude(failure?: StageError): Promise<EpisodeRecord>;
+  /** Drops the episode, also in the middle of an action. `conclude` then gives what is known of it. */
+  abandon(): Promise<void>;
+}
+
+/** Where episodes run: in this process, or on a server. */
+export interface Environment {
+  /** The most episodes that may be open at once. */
+  readonly capacity: number;
+  /** The manifest of a run of the selected tasks, still without agents and repetitions. Throws `InputError`. */
+  plan(selection: Selection): Promise<Manifest>;
+  /** A failure to start is a match without a seat. */
+  start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<Match>;
+  /** Grades a saved episode again. The judge's usage in the record is that of this grading alone. */
+  grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord>;
+}
+
+/** A match that was over before it began. */
+export function failedMatch(record: EpisodeRecord): Match {
+  return { seat: undefined, spend: record.usage, conclude: async () => record, abandon: async () => {} };
+}

@@ -1,0 +1,124 @@
+import { randomUUID } from "node:crypto";
+import type { Actors } from "../../actors/actors.js";
+import { withClosingLine } from "../../episode/closing-line.js";
+import { Episode } from "../../episode/episode.js";
+import type { EpisodeLimits } from "../../episode/limits.js";
+import { meteredActors, noSpend } from "../../episode/meter.js";
+import type { EpisodeRecord } from "../../episode/record.js";
+import { failureRuling, type Ruling, rule } from "../../episode/verdict.js";
+import { blame } from "../../errors/stage-error.js";
+import { completeRecord, createManifest, type Manifest, recordOf, type Trial } from "../../runs/index.js";
+import type { Scenario, Task } from "../../scenario/scenario.js";
+import { findTask } from "../../scenario/select-task.js";
+import type { Agent, Seat } from "../agents/agent.js";
+import type { TrialJob } from "../executor.js";
+import { type Selection, selectTasks } from "../select-tasks.js";
+import { type Environment, failedMatch, type Match } from "./environment.js";
+
+export interface LocalSetup {
+  readonly scenarios: readonly Scenario[];
+  readonly actors: Actors;
+  readonly limits: EpisodeLimits;
+  /** The most episodes with child processes at once. Default: no limit. */
+  readonly processEpisodes?: number | undefined;
+  readonly warn?: ((message: string) => void) | undefined;
+}
+
+/** Runs episodes in this process. */
+export class LocalEnvironment implements Environment {
+  readonly capacity: number;
+
+  constructor(private readonly setup: LocalSetup) {
+    const limited = setup.scenarios.some(({ usesProcesses }) => usesProcesses);
+    this.capacity = (limited ? setup.processEpisodes : undefined) ?? Number.POSITIVE_INFINITY;
+  }
+
+  async plan(selection: Selection): Promise<Manifest> {
+    const { scenarios, actors, limits } = this.setup;
+    const tasks = selectTasks(scenarios, selection, actors.judge !== undefined);
+    const manifest = await createManifest({ scenarios, tasks, actors, limits, models: [], repetitions: 1 });
+    // A published score stands for its whole list of tasks.
+    for (const [index, entry] of manifest.scenarios.entries()) {
+      const chosen = tasks.filter(({ scenario }) => scenario === entry.name).length;
+      const all = scenarios[index]?.catalog.size("test") ?? 0;
+      if (entry.provenance.canonical === undefined || chosen >= all) continue;
+      entry.provenance = { ...entry.provenance, canonical: false };
+      manifest.notices.push(`${entry.name}: only ${chosen} of its ${all} tasks are in this run.`);
+    }
+    return manifest;
+  }
+
+  async start(job: TrialJob, agent: Agent): Promise<Match> {
+    const { limits, warn } = this.setup;
+    const scenario = this.scenarioOf(job.scenario);
+    // A solution asks its questions in the words that the scripted user knows.
+    const actors = agent.kind === "scripted" ? { judge: this.setup.actors.judge } : this.setup.actors;
+    try {
+      const { task } = findTask([scenario], job.task_uid);
+      const episode = await Episode.start(scenario, task, {
+        id: randomUUID(),
+        actors,
+        limits,
+        faults: job.faults,
+        warn,
+      });
+      return matchOf(episode, task, limits);
+    } catch (error) {
+      const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: job.task_uid };
+      return failedMatch(completeRecord({ ...known, ...failureRuling(blame("task", error)) }));
+    }
+  }
+
+  async grade(saved: Trial, signal?: AbortSignal): Promise<EpisodeRecord> {
+    const scenario = this.scenarioOf(saved.scenario);
+    const before = recordOf(saved);
+    const spend = noSpend();
+    let ruling: Ruling;
+    try {
+      const { task } = findTask([scenario], saved.task_uid);
+      ruling = await rule(scenario, task, before, meteredActors(this.setup.actors, spend, signal));
+    } catch (error) {
+      ruling = failureRuling(blame("task", error));
+    }
+    const cleared = { stage: undefined, error: undefined, detail: undefined };
+    const usage = { user: before.usage.user, judge: spend.judge };
+    return { ...before, ...cleared, ...ruling, scenarioHash: scenario.hash, usage };
+  }
+
+  private scenarioOf(name: string): Scenario {
+    const scenario = this.setup.scenarios.find((each) => each.name === name);
+    if (scenario) return scenario;
+    throw new Error(`The scenario ${name} is not loaded.`);
+  }
+}
+
+function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Seat | undefined {
+  const { opening, scenario } = episode;
+  if (!opening) return undefined;
+  const instructions = withClosingLine(scenario, opening.systemInstructions, "conversation");
+  const prompts = [instructions, opening.botInstructions ?? ""].filter(Boolean);
+  return {
+    opening: { prompts, tools: opening.tools, history: [...episode.transcript] },
+    contextOverflow: scenario.rules.contextOverflow,
+    batchCalls,
+    local: { episode, task },
+    call: (requests) => episode.call(requests),
+    say: (text) => episode.say(text),
+    finish: (reason) => episode.finish(reason),
+  };
+}
+
+function matchOf(episode: Episode, task: Task, limits: EpisodeLimits): Match {
+  const { scenario, spend } = episode;
+  const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: task.uid, tags: task.tags };
+  return {
+    seat: seatOf(episode, task, limits),
+    spend,
+    async conclude(failure) {
+      if (episode.status === "active") await (failure ? episode.fail(failure) : episode.finish("done"));
+      const { record, id: episodeId, transcript } = episode;
+      return record ?? completeRecord({ ...known, episodeId, transcript, usage: spend });
+    },
+    abandon: () => episode.abandon(),
+  };
+}

@@ -1,0 +1,70 @@
+import type { EpisodeRecord } from "../episode/record.js";
+import { blame, type StageError } from "../errors/stage-error.js";
+import { addUsage } from "../models/usage.js";
+import { type Attempt, attemptOf, interruptedTrial, type Trial, trialOf } from "../runs/index.js";
+import type { Agent } from "./agents/agent.js";
+import { AGENT_FLAGS, AgentLog } from "./agents/agent-log.js";
+import type { Environment } from "./environments/environment.js";
+import type { Executor, JobWatch, TrialJob, TrialResult } from "./executor.js";
+
+/** Plays jobs from this process, with the agents that their `model` names. */
+export function directExecutor(environment: Environment, agents: readonly Agent[]): Executor {
+  const byId = new Map(agents.map((agent) => [agent.id, agent]));
+  return {
+    async run(job, watch) {
+      if (job.saved) return gradeSaved(environment, job, job.saved, watch.signal);
+      const agent = byId.get(job.model);
+      if (!agent) throw new Error(`There is no agent ${job.model} here.`);
+      return playTrial(environment, agent, job, watch);
+    },
+  };
+}
+
+/** Stopping a run breaks what is in flight, which says nothing about the infrastructure. */
+function resultOf(record: EpisodeRecord, attempt: Attempt, signal: AbortSignal): TrialResult {
+  if (signal.aborted && record.verdict === "system_error") return { trial: interruptedTrial(record, attempt) };
+  return { trial: trialOf(record, attempt), fatal: record.fatal };
+}
+
+async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: JobWatch): Promise<TrialResult> {
+  const { signal } = watch;
+  const started = performance.now();
+  const match = await env.start(job, agent, signal);
+  const { seat, spend } = match;
+  const log = new AgentLog(() => watch.spent([spend.user, spend.judge].reduce(addUsage, log.usage).costUsd));
+
+  let abandoning: Promise<void> | undefined;
+  const abandon = (): void => {
+    abandoning = match.abandon();
+  };
+  if (signal.aborted) abandon();
+  else signal.addEventListener("abort", abandon);
+  let failure: StageError | undefined;
+  try {
+    if (seat && !signal.aborted) await agent.play(seat, log, signal);
+  } catch (error) {
+    failure = blame("provider", error);
+  }
+  const record = await match.conclude(failure);
+  signal.removeEventListener("abort", abandon);
+  await abandoning;
+
+  const attempt: Attempt = {
+    model: job.model,
+    repetition: job.repetition,
+    attempt: job.attempt,
+    usage: log.usage,
+    ...log.notes(record.transcript, seat?.opening.history.length ?? 0),
+    totalMs: performance.now() - started,
+    agentMs: log.agentMs,
+  };
+  const briefing = seat && { prompts: seat.opening.prompts, tools: seat.opening.tools };
+  return { ...resultOf({ ...record, flags: [...record.flags, ...log.flags] }, attempt, signal), briefing };
+}
+
+async function gradeSaved(env: Environment, job: TrialJob, saved: Trial, signal: AbortSignal): Promise<TrialResult> {
+  const record = await env.grade(saved, signal);
+  const flags = [...record.flags, ...saved.flags.filter((flag) => AGENT_FLAGS.some((own) => own === flag))];
+  const { trial, fatal } = resultOf({ ...record, flags }, { ...attemptOf(saved), attempt: job.attempt }, signal);
+  return { trial: { ...trial, prompts: saved.prompts, toolset: saved.toolset }, fatal };
+}
