@@ -5,7 +5,7 @@ import { didYouMean } from "../errors/nearest.js";
 import { packagePath } from "../package/package-info.js";
 
 const DEFAULT_SCENARIO = "travel";
-const FILE_NAMES = ["scenario.yaml", "scenario.yml", "scenario.json"];
+export const SCENARIO_FILE_NAMES = ["scenario.yaml", "scenario.yml", "scenario.json"];
 
 /** The built-in scenarios, the default first. */
 export function builtinNames(): string[] {
@@ -24,7 +24,7 @@ export function scenarioFileOf(nameOrFolder: string): string {
     throw new InputError("unknown_scenario", problem);
   }
   if (statSync(nameOrFolder).isFile()) return nameOrFolder;
-  const [file, second] = FILE_NAMES.map((name) => join(nameOrFolder, name)).filter((each) => existsSync(each));
+  const [file, second] = SCENARIO_FILE_NAMES.map((name) => join(nameOrFolder, name)).filter((each) => existsSync(each));
   if (second) throw new InputError("bad_file", `${file} is there too. Keep one of them.`, { file: second });
   if (file) return file;
   const problem = 'This folder has no scenario.yaml. "afterstate init" writes one.';

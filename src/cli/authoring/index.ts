@@ -1,8 +1,24 @@
 import type { Command } from "commander";
-import { wholeNumber } from "../arguments.js";
+import { commaList, wholeNumber } from "../arguments.js";
 
 /** The commands for people who write scenarios. Each loads its code only when it is called. */
 export function addAuthoringCommands(program: Command): void {
+  program
+    .command("list")
+    .description("list the built-in scenarios, or one scenario's tasks")
+    .argument("[scenario]", "a built-in name or a folder")
+    .option("--split <name>", "only this split's tasks")
+    .option("--tag <tag>", "only tasks with every one of these tags", commaList)
+    .option("--json", "print the list as JSON")
+    .action(async (name, flags) => (await import("./list.js")).list(name, flags));
+
+  program
+    .command("init")
+    .description("write a small working scenario to start from")
+    .argument("<dir>", "its folder, which also gives it its name")
+    .option("--editor", "only renew the schemas and types that editors use, in an existing scenario")
+    .action(async (dir, flags) => (await import("./init.js")).init(dir, flags));
+
   program
     .command("check")
     .description("prove a scenario's tasks and tools, with no model")

@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { scenarioFileSchema } from "./scenario-file.js";
+import { taskFileSchema } from "./task-file.js";
+
+/** Draft 7, because that is what YAML editors read best. */
+function jsonSchema(title: string, schema: z.ZodType): string {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+  return `${JSON.stringify({ $schema, title, ...rest }, null, 2)}\n`;
+}
+
+/** The files of `schemas/`, by name. */
+export function jsonSchemas(): Record<string, string> {
+  return {
+    "scenario.schema.json": jsonSchema("afterstate scenario", scenarioFileSchema),
+    "task.schema.json": jsonSchema("afterstate task", taskFileSchema),
+  };
+}

@@ -1,0 +1,37 @@
+import { defineTool, ToolError, z } from "afterstate";
+import { bikeKind, bikes, rentals, riders } from "./tables.ts";
+
+const listBikes = defineTool({
+  name: "list_bikes",
+  description: "List the bikes of one kind, with their price and status.",
+  input: z.object({ kind: bikeKind }),
+  readOnly: true,
+  run: ({ kind }, { world }) => world.table(bikes).where({ kind }),
+});
+
+const listRentals = defineTool({
+  name: "list_rentals",
+  description: "List a rider's rentals.",
+  input: z.object({ rider_id: z.string() }),
+  readOnly: true,
+  run({ rider_id }, { world }) {
+    world.table(riders).require(rider_id);
+    return world.table(rentals).where({ rider_id });
+  },
+});
+
+// It keeps the records consistent and leaves the rules to the agent: a tool that enforced them would test nothing.
+const rentBike = defineTool({
+  name: "rent_bike",
+  description: "Rent a free bike to a rider.",
+  input: z.object({ rider_id: z.string(), bike_id: z.string(), days: z.int().min(1).max(30) }),
+  run(input, { world, clock }) {
+    world.table(riders).require(input.rider_id);
+    const bike = world.table(bikes).require(input.bike_id);
+    if (bike.status !== "free") throw new ToolError(`The bike ${bike.id} is out.`);
+    world.table(bikes).update(bike.id, { status: "out" });
+    return world.table(rentals).create({ ...input, created_at: clock.now });
+  },
+});
+
+export default [listBikes, listRentals, rentBike];
