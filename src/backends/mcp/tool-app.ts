@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { isInitializeRequest } from "@modelcontextprotocol/sdk/types.js";
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
-import { type ToolServerOptions, type ToolSource, toolServer } from "./tool-server.js";
+import { messageBytes, type ToolServerOptions, type ToolSource, toolServer } from "./tool-server.js";
 
 export interface ToolAppOptions extends ToolServerOptions {
   readonly maxSessions: number;
@@ -14,9 +14,6 @@ interface Session {
   readonly transport: StreamableHTTPServerTransport;
   readonly expiry: NodeJS.Timeout;
 }
-
-/** A trusted client sends a whole world at once; anyone else sends one call's arguments. */
-export const messageBytes = (trusted: boolean): number => (trusted ? 256 : 2) * 2 ** 20;
 
 const SERVER_ERROR = -32000;
 

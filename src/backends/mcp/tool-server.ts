@@ -26,7 +26,8 @@ export interface ToolServerOptions {
   warn(message: string): void;
 }
 
-export const TRUSTED_TOOLS = ["load_state", "dump_state"];
+/** A trusted client sends a whole world at once; anyone else sends one call's arguments. */
+export const messageBytes = (trusted: boolean): number => (trusted ? 256 : 2) * 2 ** 20;
 
 const loadInput = z.strictObject({ state: z.record(z.string(), z.array(z.custom<JsonObject>(isJsonObject))) });
 

@@ -1,0 +1,10 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { request } from "undici";
+import { expect, onTestFinished, test } from "vitest";
+import { Episode } from "../../../src/episode/episode.js";
+import { FolderScenario } from "../../../src/scenario/folder-scenario.js";
+import { loadScenario } from "../../../src/scenario/load.js";
+import { OPEN, ROOT, serveTools, TOOLS_COMMAND, writeFolder } from "../../backends/mcp/played.js";
