@@ -17,8 +17,12 @@ interface Session {
 
 const SERVER_ERROR = -32000;
 
-/** Serves a scenario's tools over Streamable HTTP at /mcp. The caller adds access rules, and listens. */
-export function toolApp(source: ToolSource, options: ToolAppOptions): FastifyInstance {
+/** Serves a scenario's tools over Streamable HTTP at /mcp. `guard` adds access rules; the caller listens. */
+export function toolApp(
+  source: ToolSource,
+  options: ToolAppOptions,
+  guard?: (app: FastifyInstance) => void,
+): FastifyInstance {
   const app = Fastify({
     bodyLimit: messageBytes(options.trusted),
     forceCloseConnections: true,
@@ -26,6 +30,7 @@ export function toolApp(source: ToolSource, options: ToolAppOptions): FastifyIns
     onProtoPoisoning: "ignore",
     onConstructorPoisoning: "ignore",
   });
+  guard?.(app);
   const sessions = new Map<string, Session>();
 
   const start = async (): Promise<Session> => {

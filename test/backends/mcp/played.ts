@@ -7,7 +7,7 @@ import { onTestFinished } from "vitest";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
 export const TOOLS_COMMAND = [process.execPath, join(ROOT, "dist/cli/main.js"), "tools"];
-export const OPEN = { actors: {}, toolTimeoutMs: 50_000, warn() {} };
+const OPEN = { actors: {}, toolTimeoutMs: 50_000, warn() {} };
 
 /** Makes the calls in a fresh episode of the task, and grades what they leave. */
 export async function play(scenario, id, calls) {
@@ -41,6 +41,9 @@ export async function serveTools(args, env = {}) {
     stdio: ["ignore", "pipe", "inherit"],
   });
   onTestFinished(() => void child.kill());
-  for await (const line of createInterface({ input: child.stdout })) return line.match(/http:\S+/)[0];
+  for await (const line of createInterface({ input: child.stdout })) {
+    const [address] = line.match(/http:\S+/) ?? [];
+    if (address) return address;
+  }
   throw new Error("afterstate tools ended without printing its address");
 }
