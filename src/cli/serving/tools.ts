@@ -6,8 +6,6 @@ import type { ToolServerOptions, ToolSource } from "../../backends/mcp/tool-serv
 import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
 import { messageOf } from "../../errors/stage-error.js";
-import { codeSource } from "../../files/yaml-file.js";
-import { baseState } from "../../scenario/state.js";
 import { Store } from "../../world/store.js";
 import { commaList, wholeNumber } from "../arguments.js";
 
@@ -56,6 +54,8 @@ export function addToolsCommand(program: Command): void {
 
 async function loadTools(nameOrFolder: string): Promise<ToolSource> {
   const { loadScenario } = await import("../../scenario/load.js");
+  const { baseState } = await import("../../scenario/state.js");
+  const { codeSource } = await import("../../files/yaml-file.js");
   const { name, version, instructions, external, parts } = await loadScenario(nameOrFolder);
   if (external) {
     throw new InputError(

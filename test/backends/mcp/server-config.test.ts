@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
 
 test.each([
@@ -11,4 +13,10 @@ test.each([
   [{ url: "127.0.0.1:8000", snapshot: "dump" }, "http://"],
 ])("%j is refused with a fix", (config, fix) => {
   expect(serverConfigSchema.safeParse(config).error.issues[0].message).toContain(fix);
+});
+
+test("every server in the docs is valid", () => {
+  const page = readFileSync(new URL("../../../docs/mcp-servers.md", import.meta.url), "utf8");
+  const servers = [...page.matchAll(/```yaml\n([^`]+)```/g)].flatMap(([, text]) => Object.values(parse(text).servers));
+  expect(servers.map((server) => serverConfigSchema.safeParse(server).error)).toEqual(Array(5).fill(undefined));
 });
