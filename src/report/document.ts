@@ -56,7 +56,7 @@ function markdownText(text: string): string {
   return plainLine(text)
     .trim()
     .replace(/(?<!pass)@|#(?=\d)|:(?=\/\/|\w+:)|(?<=www)\./gi, "$&\u2060")
-    .replace(/[\\`*_[\]<>|~&$#!]|^[-+=]/g, "\\$&")
+    .replace(/[\\`*_[\]<>|~&$#!]|^[-+](?!\d)/g, "\\$&")
     .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }
 

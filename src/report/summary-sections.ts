@@ -134,7 +134,7 @@ function provenance(run: RunFacts): Section {
     items: [
       `${run.run_id}, started ${run.created_at} by afterstate ${run.afterstate_version}`,
       ...run.scenarios.map(({ name, version, hash }) => `scenario ${name} ${version}, content ${hash.slice(0, 12)}`),
-      `user: ${run.user_model?.id ?? run.user}; judge: ${run.judge_model?.id ?? "none"}`,
+      `user model: ${run.user_model?.id ?? "none"}; judge model: ${run.judge_model?.id ?? "none"}`,
     ],
   };
 }

@@ -32,14 +32,18 @@ export interface Attempt {
   readonly agentMs?: number | undefined;
 }
 
+/** An endpoint may report nonsense, which must not cost the trial. */
+const credible = (amount: number | null): number | null =>
+  amount !== null && Number.isFinite(amount) && amount >= 0 ? amount : null;
+
 export function recordedUsage(usage: Usage): RecordedUsage {
   return {
     requests: usage.requests,
-    input_tokens: usage.input,
-    cached_input_tokens: usage.cachedInput,
-    output_tokens: usage.output,
-    reasoning_tokens: usage.reasoning,
-    cost_usd: usage.costUsd,
+    input_tokens: credible(usage.input),
+    cached_input_tokens: credible(usage.cachedInput),
+    output_tokens: credible(usage.output),
+    reasoning_tokens: credible(usage.reasoning),
+    cost_usd: credible(usage.costUsd),
   };
 }
 

@@ -28,6 +28,7 @@ test.each([
   ["1. x", "1\\. x"],
   ["@team #12 http://a.test", "@\u2060team \\#\u206012 http:\u2060//a.test"],
   ["pass@1", "pass@1"],
+  ["-2.5", "-2.5"],
 ])("Markdown shows %j as text", (text, escaped) => {
   expect(renderMarkdown([{ title: "T", table: { head: ["H"], rows: [[text]], names: 1 } }])).toBe(
     `### T\n\n| H |\n| --- |\n| ${escaped} |\n`,

@@ -185,3 +185,14 @@ test("a recorder counts repetitions by task, across restarts", async () => {
   expect((await all(scanHeads(dir))).map(({ trial }) => trial.repetition)).toEqual([1, 1, 2, 3]);
   await expect(openRecorder(dir, [syntheticScenario("shop", { version: "2" })], {})).rejects.toThrow("shop.version");
 });
+
+test("usage that can't be true is recorded as unknown", async () => {
+  const attempt = attemptOf(line(3, "P"));
+  const usage = { ...attempt.usage, output: -5, costUsd: Number.NaN };
+  const dir = await writeSyntheticRun({
+    ...RUN,
+    edit: () => trialOf(syntheticRecord("shop:a"), { ...attempt, usage }),
+  });
+  const [{ trial }] = await all(scanHeads(dir));
+  expect(trial.usage.agent).toMatchObject({ input_tokens: 1000, output_tokens: null, cost_usd: null });
+});
