@@ -1,0 +1,70 @@
+import { z } from "zod";
+import type { ToolFailure, ToolSpec } from "../backends/backend.js";
+import { invalidArguments } from "../backends/refusals.js";
+import { schemaComplaint } from "../errors/schema-problem.js";
+import type { JsonObject } from "../world/json.js";
+import { withClosingLine } from "./closing-line.js";
+import type { Episode } from "./episode.js";
+import type { Ending } from "./record.js";
+
+const textSchema = z.strictObject({ text: z.string() });
+
+function talkTool(name: string, description: string, text: string): ToolSpec {
+  const properties = { text: { type: "string", description: text } };
+  return {
+    name,
+    description,
+    inputSchema: { type: "object", properties, required: ["text"], additionalProperties: false },
+  };
+}
+
+const SEND_MESSAGE = talkTool(
+  "send_message",
+  "Send the user a message, and get the answer.",
+  "What to say to the user.",
+);
+const FINISH_TASK = talkTool(
+  "finish_task",
+  "Give the user your last reply, and end the conversation.",
+  "Your last reply.",
+);
+const TALK_TOOLS = [SEND_MESSAGE, FINISH_TASK];
+
+/** Says nothing of the verdict, since an agent reads it. */
+export const OVER_TEXT = "The conversation is over.";
+
+const joined = new WeakMap<readonly ToolSpec[], readonly ToolSpec[]>();
+
+/** For agents that can only call tools: a scenario's own, and two to talk and to stop. Its own win a clash of names. */
+export function withTalkTools(tools: readonly ToolSpec[]): readonly ToolSpec[] {
+  let all = joined.get(tools);
+  all ??= [...tools, ...TALK_TOOLS.filter(({ name }) => !tools.some((tool) => tool.name === name))];
+  joined.set(tools, all);
+  return all;
+}
+
+/** The instructions of an open episode, for such an agent. */
+export function toolInstructions({ scenario, opening }: Episode): string {
+  const instructions = [opening?.systemInstructions, opening?.botInstructions].filter(Boolean).join("\n\n");
+  return withClosingLine(scenario, instructions, "tool");
+}
+
+export interface ToolReply {
+  readonly content: string;
+  readonly error?: ToolFailure | undefined;
+  readonly ending?: Ending | undefined;
+}
+
+/** One call of any tool that `withTalkTools` lists. */
+export async function callAnyTool(episode: Episode, name: string, args: JsonObject): Promise<ToolReply> {
+  const talks =
+    TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
+  const said = talks ? textSchema.safeParse(args) : undefined;
+  if (said?.success) {
+    const { userMessage, ending } = await episode.say(said.data.text, { final: name === FINISH_TASK.name });
+    return { content: userMessage ?? OVER_TEXT, ending };
+  }
+  const parseError = said && invalidArguments(name, schemaComplaint(textSchema, args)).content;
+  const { results, ending } = await episode.call([{ name, arguments: args, parseError }]);
+  return { content: results?.[0]?.content ?? OVER_TEXT, error: results?.[0]?.error, ending };
+}

@@ -1,0 +1,91 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import type { FastifyInstance } from "fastify";
+import { InputError } from "../errors/input-error.js";
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** Who may call the route. `anyone` also covers routes that check a token of their own. Default: `harness`. */
+    access?: "anyone" | "harness" | "operator";
+  }
+}
+
+export interface AccessRules {
+  /** The address that the server binds. Default: loopback. */
+  readonly host?: string | undefined;
+  /** The harness's bearer token. Without one, whoever reaches the server may use it. */
+  readonly token?: string | undefined;
+  /** The operator's bearer token. It opens everything. */
+  readonly adminToken?: string | undefined;
+  /** Accept an address other than loopback without a token. */
+  readonly allowAnonymous?: boolean | undefined;
+  /** Names accepted in `Host` beside loopback's. With none, a server on another address accepts any name. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  /** Origins accepted beside the server's own. */
+  readonly allowedOrigins?: readonly string[] | undefined;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}
+
+const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+/** A browser can't add a bearer token to a page's address, so the token also counts as a Basic password. */
+function presentedToken(authorization = ""): string {
+  const [, scheme = "", value = ""] = /^(\S+) +(.+)$/.exec(authorization) ?? [];
+  if (scheme.toLowerCase() === "bearer") return value;
+  return scheme.toLowerCase() === "basic"
+    ? Buffer.from(value, "base64")
+        .toString()
+        .replace(/^[^:]*:/, "")
+    : "";
+}
+
+function hostAllowed(header: string, { host = "127.0.0.1", allowedHosts = [] }: AccessRules): boolean {
+  const name = header.replace(/:\d+$/, "").toLowerCase();
+  if (isLoopback(name) || (!isLoopback(host) && allowedHosts.length === 0)) return true;
+  return allowedHosts.some((allowed) => [name, header.toLowerCase()].includes(allowed.toLowerCase()));
+}
+
+function originAllowed({ origin, host = "" }: IncomingHttpHeaders, { allowedOrigins = [] }: AccessRules): boolean {
+  if (origin === undefined || allowedOrigins.some((allowed) => allowed.replace(/\/$/, "") === origin)) return true;
+  return origin.toLowerCase().replace(/^https?:\/\//, "") === host.toLowerCase();
+}
+
+/** Checks `Host`, `Origin` and the token on every request, WebSocket upgrades too. */
+export function guardAccess(app: FastifyInstance, rules: AccessRules): void {
+  const { host = "127.0.0.1", token, adminToken, allowAnonymous } = rules;
+  if (!isLoopback(host) && !token && !allowAnonymous) {
+    throw new InputError(
+      "open_server",
+      `Anyone who can reach ${host} could use this server. Set AFTERSTATE_TOKEN, or pass --allow-anonymous.`,
+    );
+  }
+  if (token && token === adminToken) {
+    throw new InputError(
+      "same_tokens",
+      "AFTERSTATE_TOKEN equals AFTERSTATE_ADMIN_TOKEN, so a harness could read the answers. Change one.",
+    );
+  }
+  const digests = (...tokens: (string | undefined)[]): Buffer[] =>
+    tokens.flatMap((each) => (each ? [digest(each)] : []));
+  const accepted = { operator: digests(adminToken), harness: digests(token, adminToken) };
+
+  app.addHook("onRequest", (request, reply, done) => {
+    const { headers } = request;
+    const refuse = (status: number, detail: string): void => void reply.code(status).send({ detail });
+    const { access = "harness" } = request.routeOptions.config;
+    if (!originAllowed(headers, rules)) return refuse(403, "This Origin is not allowed. See --allowed-origins.");
+    if (!hostAllowed(headers.host ?? "localhost", rules))
+      return refuse(403, "This Host is not allowed. See --allowed-hosts.");
+    if (access === "anyone" || (access === "harness" && !token)) return done();
+    const presented = digest(presentedToken(headers.authorization));
+    if (accepted[access].some((each) => timingSafeEqual(each, presented))) return done();
+    reply.header("www-authenticate", headers.accept?.includes("text/html") ? 'Basic realm="afterstate"' : "Bearer");
+    refuse(
+      401,
+      `Send the ${access === "operator" ? "admin token" : "server's token"} as "Authorization: Bearer <token>".`,
+    );
+  });
+}

@@ -1,0 +1,90 @@
+import websocket from "@fastify/websocket";
+import type { FastifyBaseLogger, FastifyInstance } from "fastify";
+import { pino } from "pino";
+import type { Actors } from "../actors/actors.js";
+import type { Recorder } from "../runs/recorder.js";
+import type { Scenario } from "../scenario/scenario.js";
+import { type AccessRules, guardAccess } from "./access.js";
+import { baseFinder, MOUNTS } from "./base.js";
+import { explainer, type MountContext, type Routes, type ServerContext } from "./context.js";
+import { httpApp } from "./http.js";
+import { addOpenApi } from "./openapi.js";
+import { Readiness } from "./readiness.js";
+import { recordEpisodes } from "./recording.js";
+import { adminRoutes } from "./routes/admin.js";
+import { episodeRoutes } from "./routes/episodes.js";
+import { infoRoutes } from "./routes/info.js";
+import { socketRoutes } from "./routes/sockets.js";
+import { taskRoutes } from "./routes/tasks.js";
+import { Sessions } from "./sessions.js";
+import { DEFAULT_LIMITS, type Limits } from "./settings.js";
+import { SocketPumps } from "./socket-pump.js";
+
+export interface ServerOptions {
+  /** The first is the default. */
+  readonly scenarios: readonly Scenario[];
+  /** Default: the scripted user and no judge. */
+  readonly actors?: Actors | undefined;
+  readonly limits?: Partial<Limits> | undefined;
+  /** Default: loopback, no tokens. */
+  readonly access?: AccessRules | undefined;
+  readonly recorder?: Recorder | undefined;
+  /** Default: silent. */
+  readonly log?: FastifyBaseLogger | undefined;
+}
+
+export interface Server {
+  readonly app: FastifyInstance;
+  readonly context: ServerContext;
+}
+
+/** A frame up to this many times the limit gets an error and keeps its socket. */
+const FRAME_SLACK = 16;
+
+const ROUTES: readonly Routes[] = [infoRoutes, episodeRoutes, taskRoutes, socketRoutes];
+
+/** The environment server, not yet listening. Closing the app releases every session; the scenarios stay open. */
+export async function buildServer(options: ServerOptions): Promise<Server> {
+  const { scenarios, actors = {}, access = {}, recorder, log = pino({ level: "silent" }) } = options;
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const explain = explainer(log);
+  const app = httpApp(limits, explain);
+  await app.register(websocket, {
+    options: { maxPayload: limits.frame_bytes * FRAME_SLACK, clientTracking: true },
+    errorHandler: (_, socket) => socket.terminate(),
+    preClose(done) {
+      // A client that never answers the closing handshake must not hold up the exit.
+      for (const socket of this.websocketServer.clients) socket.terminate();
+      done();
+    },
+  });
+  // After the WebSocket plugin, whose own hooks release the socket of a refused upgrade.
+  guardAccess(app, access);
+  await addOpenApi(app);
+
+  const sessions = new Sessions(limits, actors, log);
+  const context: ServerContext = {
+    limits,
+    sessions,
+    pumps: new SocketPumps(limits),
+    readiness: new Readiness(actors),
+    explain,
+  };
+  app.addHook("onClose", async () => {
+    context.pumps.stop();
+    await sessions.closeAll();
+  });
+  if (recorder) recordEpisodes(context, recorder, log);
+  if (access.adminToken) adminRoutes(app, context);
+  for (const mount of MOUNTS) {
+    const find = baseFinder(mount, scenarios);
+    const mounted: MountContext = { ...context, mount, baseOf: (request) => find(request.params) };
+    await app.register(
+      async (scope) => {
+        for (const routes of ROUTES) routes(scope, mounted);
+      },
+      { prefix: mount.prefix },
+    );
+  }
+  return { app, context };
+}

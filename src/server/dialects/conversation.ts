@@ -1,0 +1,160 @@
+import type { z } from "zod";
+import type { ToolResult } from "../../actors/transcript.js";
+import { withClosingLine } from "../../episode/closing-line.js";
+import type { Episode, Step } from "../../episode/episode.js";
+import type { CallRequest } from "../../episode/play.js";
+import type { Ending } from "../../episode/record.js";
+import { type ConversationObservation, conversationObservationSchema, type Result } from "../../protocol/replies.js";
+import { conversationActionSchema, publicConversationActionSchema, type WireCall } from "../../protocol/requests.js";
+import { failureText, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
+import type { Dialect, Session } from "../session.js";
+import { wireMessages } from "./wire-messages.js";
+import { wireTools } from "./wire-tools.js";
+
+type Action = z.output<typeof conversationActionSchema>;
+type Common = "task_uid" | "steps_taken" | "system_error" | "messages" | "metadata";
+type Particular<Each = ConversationObservation> = Each extends unknown ? Omit<Each, Common> : never;
+
+const NONE = {};
+
+function systemInstructions({ scenario, opening }: Episode): string {
+  return withClosingLine(scenario, opening?.systemInstructions ?? "", "conversation");
+}
+
+/** Adds what every observation has. */
+function result(session: Session, particular: Particular, reward: number | null): Result {
+  const { episode } = session;
+  const observation = particular as ConversationObservation;
+  observation.task_uid = episode?.taskUid;
+  observation.steps_taken = session.steps;
+  observation.system_error = episode?.ending?.verdict === "system_error";
+  if (episode && (session.sendsMessages || particular.kind === "reset")) {
+    observation.messages = wireMessages(
+      [systemInstructions(episode), episode.opening?.botInstructions],
+      episode.transcript,
+    );
+  }
+  observation.metadata = NONE;
+  return { observation, reward, done: episode?.ending !== undefined };
+}
+
+function ended(session: Session, { verdict, finishReason, reward, stage }: Ending): Result {
+  const failed = verdict === "system_error";
+  const test_summary = {
+    passed: verdict === "pass",
+    graded: !failed,
+    is_system_error: failed,
+    infrastructure_stage: stage,
+  };
+  const outcome = { finish_reason: finishReason, reward_type: verdict, test_summary };
+  if (!session.episode?.opening)
+    return result(session, { kind: "error", error: failureText(stage), ...outcome }, reward);
+  const response = lastReply(session.episode);
+  return result(
+    session,
+    { kind: "terminal", response, ...outcome, error: failed ? failureText(stage) : undefined },
+    reward,
+  );
+}
+
+function lastReply({ transcript }: Episode): string | undefined {
+  const last = transcript.findLast((message) => message.role === "assistant");
+  return last && "text" in last ? last.text : undefined;
+}
+
+function requests(session: Session, calls: readonly WireCall[]): CallRequest[] {
+  const limit = session.limits.batch_calls;
+  if (calls.length > limit)
+    throw invalid(`A batch of ${calls.length} calls is over the limit of ${limit} (batch_calls).`);
+  return calls.map((call) => ({
+    id: call.call_id ?? undefined,
+    name: call.name,
+    arguments: call.arguments ?? NONE,
+    parseError: call.parse_error ?? undefined,
+  }));
+}
+
+function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
+  if (action.type === "_finish") return episode.finish(action.reason ?? "harness");
+  if (action.type === "submit_message") {
+    const terminalCalls = requests(session, action.terminal_tool_calls ?? []);
+    return episode.say(action.content ?? null, {
+      terminalCalls,
+      callsFirst: action.tool_calls_before_content ?? false,
+    });
+  }
+  if (typeof action.tool_name !== "string") return episode.call(requests(session, action.parallel_tool_calls ?? []));
+  return episode.call([
+    { id: action.call_id ?? undefined, name: action.tool_name, arguments: action.arguments ?? NONE },
+  ]);
+}
+
+function observed(action: Action, { results = [], userMessage = "" }: Step): Particular {
+  if (action.type !== "call_tool") {
+    return {
+      kind: "user",
+      response: (action.type === "submit_message" && action.content) || "",
+      user_message: userMessage,
+    };
+  }
+  if (typeof action.tool_name === "string") {
+    const { name, id, content, error, directResponse } = results[0] as ToolResult;
+    return {
+      kind: "tool",
+      tool_name: name,
+      call_id: id,
+      tool_result: content,
+      tool_error: error,
+      direct_response: directResponse,
+    };
+  }
+  const tool_results = results.map(({ name, id, content, error, directResponse }) => ({
+    name,
+    call_id: id,
+    content,
+    tool_error: error,
+    direct_response: directResponse,
+  }));
+  return { kind: "tool_batch", tool_results };
+}
+
+/** For clients that send text as well as calls. */
+export const conversationDialect: Dialect = {
+  schemas: {
+    action: conversationActionSchema,
+    publicAction: publicConversationActionSchema,
+    observation: conversationObservationSchema,
+  },
+
+  opened(session) {
+    const episode = session.episode as Episode;
+    const { opening, ending } = episode;
+    if (!opening) return ended(session, ending as Ending);
+    const instructions = {
+      system_instructions: systemInstructions(episode),
+      bot_instructions: opening.botInstructions,
+    };
+    return result(
+      session,
+      { kind: "reset", task: opening.request, ...instructions, tools: wireTools(opening.tools) },
+      null,
+    );
+  },
+
+  async step(session, data) {
+    const action = parseRequest(conversationActionSchema, data);
+    const { episode } = session;
+    if (episode?.ending) return ended(session, episode.ending);
+    if (action.type === "list_tools") {
+      const tools = wireTools(await session.tools());
+      session.steps++;
+      return result(session, { kind: "tools", tools }, 0);
+    }
+    if (!episode) return result(session, { kind: "error", error: NO_EPISODE }, 0);
+    const acting = act(session, episode, action);
+    session.steps++;
+    const step = await acting;
+    session.checkOpen();
+    return step.ending ? ended(session, step.ending) : result(session, observed(action, step), 0);
+  },
+};

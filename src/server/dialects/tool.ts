@@ -1,0 +1,83 @@
+import type { Episode } from "../../episode/episode.js";
+import { callAnyTool, OVER_TEXT, type ToolReply, toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
+import { type Result, toolObservationSchema } from "../../protocol/replies.js";
+import { publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
+import type { JsonObject } from "../../world/json.js";
+import { infrastructureFailure, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
+import type { Dialect, Session } from "../session.js";
+import { wireTools } from "./wire-tools.js";
+
+const NONE = {};
+
+/** Most trainers read a null reward as 0, so an infrastructure failure is an error here, never a result. */
+function checkSound({ ending }: Episode): void {
+  if (ending?.verdict === "system_error") throw infrastructureFailure(ending.stage);
+}
+
+async function advance(
+  session: Session,
+  name: string,
+  act: (episode: Episode) => Promise<ToolReply>,
+): Promise<NamedReply> {
+  const { episode } = session;
+  if (!episode) throw invalid(NO_EPISODE, 400);
+  checkSound(episode);
+  if (episode.ending) return session.lastReply ?? { name, content: OVER_TEXT, ending: episode.ending };
+  session.steps++;
+  const reply = { name, ...(await act(episode)) };
+  session.checkOpen();
+  checkSound(episode);
+  if (reply.ending) session.lastReply = reply;
+  return reply;
+}
+
+export interface NamedReply extends ToolReply {
+  readonly name: string;
+}
+
+/** One tool call as a step of the session. After the end it repeats the last reply. */
+export function callOnSession(session: Session, name: string, args: JsonObject): Promise<NamedReply> {
+  return advance(session, name, (episode) => callAnyTool(episode, name, args));
+}
+
+function result({ name, content, error, ending }: NamedReply): Result {
+  const metadata = ending ? { finish_reason: ending.finishReason, reward_type: ending.verdict } : NONE;
+  const failure = error ? { error_type: error, message: content } : null;
+  const observation = { tool_name: name, result: { data: content }, error: failure, metadata };
+  return ending
+    ? { observation, reward: ending.reward, done: true, metadata }
+    : { observation, reward: 0, done: false };
+}
+
+/** For clients that can only call tools. */
+export const toolDialect: Dialect = {
+  schemas: { action: toolActionSchema, publicAction: publicToolActionSchema, observation: toolObservationSchema },
+
+  opened(session) {
+    const episode = session.episode as Episode;
+    checkSound(episode);
+    const opening = { task: episode.opening?.request ?? "", instructions: toolInstructions(episode) };
+    const metadata = { ...opening, task_uid: episode.taskUid };
+    // No `tools` key: MCPToolClient discards everything else when it sees one.
+    return { observation: { ...opening, metadata }, reward: null, done: false, metadata };
+  },
+
+  async step(session, data) {
+    const action = parseRequest(toolActionSchema, data);
+    if (action.type !== "list_tools" && action.type !== "_finish") {
+      return result(await callOnSession(session, action.tool_name, action.arguments ?? NONE));
+    }
+    if (action.type === "_finish" || session.episode?.ending) {
+      const reason = (action.type === "_finish" && action.reason) || "harness";
+      return result(
+        await advance(session, "finish_task", async (episode) => ({
+          content: OVER_TEXT,
+          ...(await episode.finish(reason)),
+        })),
+      );
+    }
+    const tools = wireTools(withTalkTools(await session.tools()));
+    session.steps++;
+    return { observation: { tools, metadata: NONE }, reward: 0, done: false };
+  },
+};

@@ -1,0 +1,38 @@
+import type { Message, ToolCall } from "../../actors/transcript.js";
+import type { WireMessage } from "../../protocol/replies.js";
+
+const NONE = {};
+
+function wireCall({ name, arguments: args, id, parseError }: ToolCall) {
+  return {
+    T: "ToolCall",
+    name,
+    arguments: args,
+    id,
+    metadata: parseError === undefined ? NONE : { error: parseError },
+  } as const;
+}
+
+/** The conversation as a model would be sent it: the instructions, then the transcript. */
+export function wireMessages(
+  instructions: readonly (string | undefined)[],
+  transcript: readonly Message[],
+): WireMessage[] {
+  const messages: WireMessage[] = [];
+  for (const content of instructions)
+    if (content) messages.push({ T: "Text", role: "system", content, metadata: NONE });
+  // Direct responses follow the last result of their batch.
+  const direct: WireMessage[] = [];
+  transcript.forEach((message, at) => {
+    if (message.role === "calls") {
+      messages.push({ T: "ParallelToolCall", tool_calls: message.calls.map(wireCall), metadata: NONE });
+    } else if (message.role === "tool") {
+      const { name, content, id, directResponse } = message;
+      messages.push({ T: "ToolResponse", name, content, id, metadata: NONE });
+      if (directResponse !== undefined)
+        direct.push({ T: "Text", role: "assistant", content: directResponse, metadata: { tag: "direct" } });
+      if (direct.length && transcript[at + 1]?.role !== "tool") messages.push(...direct.splice(0));
+    } else messages.push({ T: "Text", role: message.role, content: message.text, metadata: NONE });
+  });
+  return messages;
+}

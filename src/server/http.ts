@@ -1,0 +1,52 @@
+import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
+import type { ServerContext } from "./context.js";
+import { jsonRpcFailure } from "./json-rpc.js";
+import { invalid, type RequestError, readJson, tooLarge } from "./request-error.js";
+import type { Limits } from "./settings.js";
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** The route answers a bad body with HTTP 200 and a JSON-RPC error. */
+    jsonRpc?: boolean;
+  }
+}
+
+/** Fastify's own refusals quote the URL, which may hold a session's id. */
+function refusalOf(error: unknown, limits: Limits): RequestError | undefined {
+  const { code, statusCode = 500 } = (error ?? {}) as { code?: string; statusCode?: number };
+  if (code === "FST_ERR_CTP_BODY_TOO_LARGE") return tooLarge(limits);
+  return statusCode < 500 ? invalid(`The request is malformed (${code ?? "HTTP"}).`, statusCode) : undefined;
+}
+
+function send(reply: FastifyReply, { status, message, code }: RequestError): void {
+  if (status === 503) reply.header("retry-after", "1");
+  reply.code(status).send({ detail: message, code });
+}
+
+/** A Fastify app that reads every body as JSON within the limits, and words every error as `{detail}`. */
+export function httpApp(limits: Limits, explain: ServerContext["explain"]): FastifyInstance {
+  const app = Fastify({
+    // Fastify's own lines hold URLs, and those can hold session ids.
+    logger: false,
+    bodyLimit: limits.frame_bytes,
+    forceCloseConnections: true,
+    requestTimeout: 60_000,
+    exposeHeadRoutes: false,
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 4096 },
+    frameworkErrors: (error, _, reply) => send(reply as FastifyReply, refusalOf(error, limits) ?? explain(error)),
+  });
+  app.setValidatorCompiler(() => () => true);
+  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  // Any content type will do, so that `curl -d` works. The Origin check keeps forms on other sites out.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) =>
+    body.length ? readJson(body, limits) : undefined,
+  );
+  app.setErrorHandler((error, request, reply) => {
+    const refusal = refusalOf(error, limits) ?? explain(error);
+    if (request.routeOptions.config.jsonRpc && refusal.status !== 404) reply.code(200).send(jsonRpcFailure(refusal));
+    else send(reply, refusal);
+  });
+  app.setNotFoundHandler((_, reply) => reply.code(404).send({ detail: "There is no such route. /docs lists them." }));
+  return app;
+}

@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { withTalkTools } from "../episode/talk-tools.js";
+import { quote, schemaComplaint } from "../errors/schema-problem.js";
+import { jsonObjectSchema, jsonRpcRequestSchema } from "../protocol/requests.js";
+import { isJsonObject, type JsonObject } from "../world/json.js";
+import type { ServerContext } from "./context.js";
+import { callOnSession } from "./dialects/tool.js";
+import { invalid, parseRequest, type RequestError } from "./request-error.js";
+import { type Base, defaultTools, type Session } from "./session.js";
+
+const PARSE_ERROR = -32700;
+const INVALID_REQUEST = -32600;
+const METHOD_NOT_FOUND = -32601;
+const INVALID_PARAMS = -32602;
+const INTERNAL_ERROR = -32603;
+const SERVER_ERROR = -32000;
+
+type Id = string | number | null;
+type Answer =
+  { readonly result: JsonObject } | { readonly error: { code: number; message: string; data?: JsonObject } };
+export type JsonRpcResponse = { readonly jsonrpc: "2.0"; readonly id: Id } & Answer;
+
+const sessionParams = z.object({ session_id: z.string().nullish() });
+const callParams = z.object({ name: z.string(), arguments: jsonObjectSchema.nullish() });
+
+export function jsonRpcFailure({ code, message }: RequestError, id: Id = null): JsonRpcResponse {
+  const numbers: Partial<Record<typeof code, number>> = {
+    INVALID_JSON: PARSE_ERROR,
+    VALIDATION_ERROR: INVALID_PARAMS,
+    EXECUTION_ERROR: INTERNAL_ERROR,
+  };
+  return { jsonrpc: "2.0", id, error: { code: numbers[code] ?? SERVER_ERROR, message, data: { code } } };
+}
+
+async function callTool(session: Session, params: JsonObject): Promise<Answer> {
+  const { name, arguments: args } = parseRequest(callParams, params);
+  const { content, error, ending } = await session.run(() => callOnSession(session, name, args ?? {}));
+  const progress = { reward: ending?.reward ?? 0, done: ending !== undefined };
+  // MCPToolClient raises only for a JSON-RPC error, and would take `isError` for a result.
+  if (error)
+    return {
+      error: {
+        code: error === "execution_error" ? SERVER_ERROR : INVALID_PARAMS,
+        message: content,
+        data: { error_type: error, ...progress },
+      },
+    };
+  return { result: { content: [{ type: "text", text: content }], data: content, isError: false, ...progress } };
+}
+
+async function answer(
+  { sessions }: ServerContext,
+  base: Base,
+  method: string,
+  params: JsonObject,
+  own: () => Session | undefined,
+): Promise<Answer> {
+  const named = (): Session | undefined => {
+    const { session_id } = parseRequest(sessionParams, params);
+    return typeof session_id === "string" ? sessions.find(base, session_id) : own();
+  };
+  const required = (): Session => {
+    const session = named();
+    if (session) return session;
+    throw invalid(`${method} needs a session_id in its params. openenv/session/create gives one.`);
+  };
+  switch (method) {
+    case "openenv/session/create":
+      return { result: { session_id: sessions.open(base, true).id } };
+    case "openenv/session/close": {
+      const session = required();
+      await session.close();
+      return { result: { session_id: session.id, closed: true } };
+    }
+    case "tools/list": {
+      const tools = withTalkTools(await (named()?.tools() ?? defaultTools(base)));
+      return {
+        result: { tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })) },
+      };
+    }
+    case "tools/call":
+      return callTool(required(), params);
+    default: {
+      const known = "openenv/session/create, openenv/session/close, tools/list and tools/call";
+      const message = `There is no method ${quote(method)} here, only ${known}. A standard MCP client needs an agent URL, from POST /agent.`;
+      return { error: { code: METHOD_NOT_FOUND, message } };
+    }
+  }
+}
+
+/** OpenEnv's JSON-RPC. `own` gives the session that the transport names, if any. Never rejects. */
+export async function handleJsonRpc(
+  context: ServerContext,
+  base: Base,
+  message: unknown,
+  own: () => Session | undefined,
+): Promise<JsonRpcResponse> {
+  const given = isJsonObject(message) ? message.id : null;
+  const id = typeof given === "string" || typeof given === "number" ? given : null;
+  const request = jsonRpcRequestSchema.safeParse(message);
+  if (!request.success)
+    return {
+      jsonrpc: "2.0",
+      id,
+      error: { code: INVALID_REQUEST, message: schemaComplaint(jsonRpcRequestSchema, message) },
+    };
+  try {
+    return {
+      jsonrpc: "2.0",
+      id,
+      ...(await answer(context, base, request.data.method, request.data.params ?? {}, own)),
+    };
+  } catch (error) {
+    return jsonRpcFailure(context.explain(error), id);
+  }
+}

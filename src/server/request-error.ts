@@ -1,0 +1,76 @@
+import type { z } from "zod";
+import { InputError } from "../errors/input-error.js";
+import { schemaComplaint } from "../errors/schema-problem.js";
+import { type Stage, StageError } from "../errors/stage-error.js";
+import type { ErrorCode } from "../protocol/replies.js";
+import { deeperThan } from "../world/json.js";
+import type { Limits } from "./settings.js";
+
+/** A refusal whose message a client may read. */
+export class RequestError extends Error {
+  override readonly name = "RequestError";
+
+  constructor(
+    readonly code: ErrorCode,
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const invalid = (message: string, status = 422): RequestError =>
+  new RequestError("VALIDATION_ERROR", status, message);
+
+export const NO_EPISODE = "There is no episode yet. Send reset first.";
+
+export const sessionGone = (): RequestError =>
+  new RequestError(
+    "SESSION_ERROR",
+    404,
+    "There is no such session. It was closed, it expired, or its server restarted.",
+  );
+
+export const tooLarge = ({ frame_bytes }: Limits): RequestError =>
+  invalid(`The request is over the limit of ${frame_bytes} bytes (frame_bytes).`, 413);
+
+export function failureText(stage: Stage | undefined): string {
+  return `The episode ended in a system_error at the ${stage} stage. It is neither a pass nor a fail.`;
+}
+
+export const infrastructureFailure = (stage: Stage | undefined): RequestError =>
+  new RequestError("EXECUTION_ERROR", 502, failureText(stage));
+
+/** Input errors that are about the request itself. Any other could quote a scenario's private files. */
+const STATUS_BY_INPUT_CODE: Readonly<Record<string, number>> = {
+  bad_index: 400,
+  unknown_split: 404,
+  unknown_task: 422,
+};
+
+/** What a client is told of any error. Undefined for one that nobody expected. */
+export function publicError(error: unknown): RequestError | undefined {
+  if (error instanceof RequestError) return error;
+  if (error instanceof StageError) return infrastructureFailure(error.stage);
+  if (error instanceof InputError && !error.place) return invalid(error.problem, STATUS_BY_INPUT_CODE[error.code]);
+  return undefined;
+}
+
+export function readJson(bytes: Buffer, limits: Limits): unknown {
+  if (bytes.length > limits.frame_bytes) throw tooLarge(limits);
+  let value: unknown;
+  try {
+    value = JSON.parse(bytes.toString());
+  } catch {
+    throw new RequestError("INVALID_JSON", 422, "The request is not valid JSON.");
+  }
+  if (deeperThan(value, limits.json_depth))
+    throw invalid(`The request nests deeper than the limit of ${limits.json_depth} (json_depth).`);
+  return value;
+}
+
+export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw invalid(schemaComplaint(schema, value));
+}

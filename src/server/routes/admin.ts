@@ -1,0 +1,57 @@
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import type { EpisodeRecord } from "../../episode/record.js";
+import { httpErrorSchema } from "../../protocol/replies.js";
+import { jsonObjectSchema } from "../../protocol/requests.js";
+import { trialOf, UNKNOWN_USAGE } from "../../runs/to-trial.js";
+import type { ServerContext } from "../context.js";
+import { invalid } from "../request-error.js";
+
+/** The newest finished episodes by id, as JSON, within a number of bytes. The very newest is always kept. */
+class KeptEpisodes {
+  private readonly byId = new Map<string, Buffer>();
+  private bytes = 0;
+
+  constructor(private readonly mostBytes: number) {}
+
+  get(id: string): Buffer | undefined {
+    return this.byId.get(id);
+  }
+
+  add(record: EpisodeRecord): void {
+    const json = Buffer.from(
+      JSON.stringify(trialOf(record, { model: "client", repetition: 1, attempt: 1, usage: UNKNOWN_USAGE })),
+    );
+    this.drop(record.episodeId);
+    for (const oldest of this.byId.keys()) {
+      if (this.bytes + json.length <= this.mostBytes) break;
+      this.drop(oldest);
+    }
+    this.byId.set(record.episodeId, json);
+    this.bytes += json.length;
+  }
+
+  private drop(id: string): void {
+    this.bytes -= this.byId.get(id)?.length ?? 0;
+    this.byId.delete(id);
+  }
+}
+
+/** The trusted side. Registered only where there is an admin token. */
+export function adminRoutes(app: FastifyInstance, { sessions, limits }: ServerContext): void {
+  const kept = new KeptEpisodes(limits.kept_episode_bytes);
+  sessions.onFinished.push(({ record }) => record && kept.add(record));
+
+  const schema = {
+    summary:
+      "The newest finished episode of this id, as a line of trials.jsonl: verdict, findings, effects, transcript",
+    tags: ["Operator"],
+    params: z.object({ episode_id: z.string() }),
+    response: { 200: jsonObjectSchema, default: httpErrorSchema },
+  };
+  app.get("/admin/episodes/:episode_id", { schema, config: { access: "operator" } }, (request, reply) => {
+    const json = kept.get((request.params as { episode_id: string }).episode_id);
+    if (!json) throw invalid("No finished episode of this id is kept. It may be running, abandoned, or too old.", 404);
+    return reply.type("application/json").send(json);
+  });
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { forkSchema, resultSchema, stateSchema } from "../../protocol/replies.js";
+import { resetSchema, stepBodySchema } from "../../protocol/requests.js";
+import { documented, namedSession, type Routes, requiredSession } from "../context.js";
+import { parseRequest } from "../request-error.js";
+
+/** The dialect parses the action. */
+const envelopeSchema = stepBodySchema(z.unknown().nonoptional());
+
+/** Episodes over plain HTTP. */
+export const episodeRoutes: Routes = (app, context) => {
+  const { mount, sessions, baseOf } = context;
+  const { action, observation } = mount.dialect.schemas;
+  const result = resultSchema(observation);
+  const docs = (summary: string, reply: z.ZodType, body?: z.ZodType) =>
+    documented(mount, { summary, reply, body, session: true });
+
+  const opened = result.extend({ session_id: z.string() });
+  app.post(
+    "/reset",
+    docs("Start an episode, in a new session unless one is named", opened, resetSchema),
+    async (request, reply) => {
+      const named = namedSession(context, request);
+      const session = named ?? sessions.open(baseOf(request), true);
+      try {
+        const first = await session.reset(request.body ?? {});
+        return reply.header("x-session-id", session.id).send({ ...first, session_id: session.id });
+      } catch (error) {
+        // The client never learns this session's id.
+        if (!named) await session.close();
+        throw error;
+      }
+    },
+  );
+
+  app.post("/step", docs("Act", result, stepBodySchema(action)), (request) => {
+    const session = requiredSession(context, request);
+    const body = parseRequest(envelopeSchema, request.body ?? {});
+    return session.step(body.action, body.request_id ?? undefined);
+  });
+
+  app.get("/state", docs("The session's state", stateSchema), (request) => requiredSession(context, request).state());
+
+  app.post("/fork", docs("Copy the running episode into a new session", forkSchema), (request) =>
+    requiredSession(context, request).fork(),
+  );
+
+  app.post("/close", docs("Release the session", z.strictObject({ closed: z.literal(true) })), async (request) => {
+    await requiredSession(context, request).close();
+    return { closed: true };
+  });
+};

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { VERSION } from "../../package/package-info.js";
+import { stateSchema } from "../../protocol/replies.js";
+import { jsonObjectSchema, resetSchema } from "../../protocol/requests.js";
+import type { Scenario } from "../../scenario/scenario.js";
+import { documented, type Routes } from "../context.js";
+import { openApiOf } from "../openapi.js";
+import { readinessSchema } from "../readiness.js";
+
+const metadataSchema = z.strictObject({
+  name: z.string(),
+  description: z.string(),
+  version: z.string(),
+  readme_content: z.string(),
+});
+
+const scenariosSchema = z.array(
+  z.strictObject({ name: z.string(), description: z.string(), version: z.string(), hash: z.string() }),
+);
+
+const schemasSchema = z.strictObject({
+  action: jsonObjectSchema,
+  observation: jsonObjectSchema,
+  state: jsonObjectSchema,
+  reset: jsonObjectSchema,
+});
+
+const OPEN = { config: { access: "anyone" } } as const;
+
+/** Health, readiness, and what the server says of itself. */
+export const infoRoutes: Routes = (app, { mount, baseOf, readiness }) => {
+  const health = documented(mount, {
+    summary: "Whether the process is up",
+    reply: z.strictObject({ status: z.literal("healthy") }),
+  });
+  app.get("/health", { ...health, ...OPEN }, (request) => {
+    baseOf(request);
+    return { status: "healthy" };
+  });
+
+  const ready = documented(mount, { summary: "Whether every dependency answers", reply: readinessSchema });
+  Object.assign(ready.schema.response as object, { 503: readinessSchema });
+  app.get("/ready", { ...ready, ...OPEN }, async (request, reply) => {
+    const report = await readiness.report(baseOf(request).scenarios);
+    return reply.code(report.ready ? 200 : 503).send(report);
+  });
+
+  app.get("/metadata", documented(mount, { summary: "The default scenario", reply: metadataSchema }), (request) => {
+    const { name, description, version, instructions } = baseOf(request).scenarios[0] as Scenario;
+    return { name, description, version, readme_content: instructions };
+  });
+
+  app.get(
+    "/schema",
+    documented(mount, { summary: "JSON Schemas of this dialect", reply: schemasSchema }),
+    (request) => {
+      const { publicAction, observation } = baseOf(request).dialect.schemas;
+      const json = (schema: z.ZodType): object => z.toJSONSchema(schema, { io: "input" });
+      return {
+        action: json(publicAction),
+        observation: json(observation),
+        state: json(stateSchema),
+        reset: json(resetSchema),
+      };
+    },
+  );
+
+  app.get("/openapi.json", documented(mount, { summary: "This document", reply: jsonObjectSchema }), (request) =>
+    openApiOf(app, mount, baseOf(request).path),
+  );
+
+  if (mount.prefix) return;
+  const list = z.strictObject({ version: z.string(), scenarios: scenariosSchema });
+  app.get(
+    "/scenarios",
+    documented(mount, { summary: "The loaded scenarios, the default first", reply: list }),
+    (request) => ({
+      version: VERSION,
+      scenarios: baseOf(request).scenarios.map(({ name, description, version, hash }) => ({
+        name,
+        description,
+        version,
+        hash,
+      })),
+    }),
+  );
+};

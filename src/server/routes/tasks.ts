@@ -1,0 +1,94 @@
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import { quote } from "../../errors/schema-problem.js";
+import { type TaskEntry, taskEntrySchema } from "../../protocol/replies.js";
+import { splitBodySchema, taskBodySchema, taskRangeBodySchema } from "../../protocol/requests.js";
+import { type Scenario, SPLITS, type Split } from "../../scenario/scenario.js";
+import { checkIndex, splitOf, uidsOf } from "../../scenario/select-task.js";
+import { documented, type Routes } from "../context.js";
+import { invalid, parseRequest } from "../request-error.js";
+
+/** How many tasks of an endless split `/tasks` shows. */
+const PREVIEW = 1000;
+const LONGEST_RANGE = 100_000;
+
+function entries(scenario: Scenario, split: Split, start: number, stop: number): TaskEntry[] {
+  return uidsOf(scenario, split, start, stop).map((id, offset) => ({ id, split, index: start + offset }));
+}
+
+/** OpenEnv's task API. A task shows its UID alone: even its tags can give the answer away. */
+export const taskRoutes: Routes = (app, { mount, baseOf }) => {
+  const params = {
+    env: z.string().meta({ description: "The name that /list_environments gives.", examples: ["travel"] }),
+  };
+  const docs = (summary: string, reply: z.ZodType, body?: z.ZodType) =>
+    documented(mount, { summary, reply, body, params });
+  const tasks = z.array(taskEntrySchema);
+  const defaultOf = (request: FastifyRequest): Scenario => baseOf(request).scenarios[0] as Scenario;
+
+  const scenarioOf = (request: FastifyRequest): Scenario => {
+    const scenario = defaultOf(request);
+    const { env } = request.params as { env: string };
+    if (env === scenario.name) return scenario;
+    throw invalid(`The environment at this base URL is "${scenario.name}", not ${quote(env)}.`, 404);
+  };
+
+  const read = <Body extends { split: string }>(request: FastifyRequest, schema: z.ZodType<Body>) => {
+    const scenario = scenarioOf(request);
+    const body = parseRequest(schema, request.body ?? {});
+    const split = splitOf(scenario, body.split);
+    return { ...body, scenario, split, size: scenario.catalog.size(split) };
+  };
+
+  app.get(
+    "/list_environments",
+    documented(mount, { summary: "The one environment here", reply: z.array(z.string()) }),
+    (request) => [defaultOf(request).name],
+  );
+
+  app.get(
+    "/:env/splits",
+    docs("The splits", z.array(z.strictObject({ name: z.string(), type: z.enum(SPLITS) }))),
+    (request) => scenarioOf(request).catalog.splits.map((name) => ({ name, type: name })),
+  );
+
+  const listed = z.strictObject({ tasks, env_name: z.string() });
+  app.post(
+    "/:env/tasks",
+    docs("A split's tasks; the first 1,000 of an endless one", listed, splitBodySchema),
+    (request) => {
+      const { scenario, split, size } = read(request, splitBodySchema);
+      return {
+        tasks: entries(scenario, split, 0, scenario.catalog.endless(split) ? PREVIEW : size),
+        env_name: scenario.name,
+      };
+    },
+  );
+
+  app.post(
+    "/:env/num_tasks",
+    docs("A split's size", z.strictObject({ num_tasks: z.int() }), splitBodySchema),
+    (request) => ({
+      num_tasks: read(request, splitBodySchema).size,
+    }),
+  );
+
+  app.post("/:env/task", docs("One task", z.strictObject({ task: taskEntrySchema }), taskBodySchema), (request) => {
+    const { scenario, split, index } = read(request, taskBodySchema);
+    checkIndex(scenario, split, index);
+    return { task: entries(scenario, split, index, index + 1)[0] };
+  });
+
+  app.post(
+    "/:env/task_range",
+    docs("Tasks, as a Python slice picks them", z.strictObject({ tasks }), taskRangeBodySchema),
+    (request) => {
+      const { scenario, split, size, start, stop } = read(request, taskRangeBodySchema);
+      const within = (bound: number): number => (bound < 0 ? Math.max(0, size + bound) : Math.min(size, bound));
+      const [from, to] = [within(start ?? 0), within(stop ?? size)];
+      if (to - from > LONGEST_RANGE)
+        throw invalid(`A range holds at most ${LONGEST_RANGE} tasks. Ask for it in parts.`, 400);
+      return { tasks: entries(scenario, split, from, to) };
+    },
+  );
+};

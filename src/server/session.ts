@@ -1,0 +1,209 @@
+import { randomUUID } from "node:crypto";
+import type { z } from "zod";
+import type { Actors } from "../actors/actors.js";
+import type { ToolSpec } from "../backends/backend.js";
+import { checkPlayable, Episode } from "../episode/episode.js";
+import type { EpisodeLimits } from "../episode/limits.js";
+import type { ToolReply } from "../episode/talk-tools.js";
+import { blame } from "../errors/stage-error.js";
+import type { Fork, Result, SessionState } from "../protocol/replies.js";
+import { resetSchema } from "../protocol/requests.js";
+import type { Scenario } from "../scenario/scenario.js";
+import { selectTask } from "../scenario/select-task.js";
+import type { JsonObject } from "../world/json.js";
+import { invalid, NO_EPISODE, parseRequest, sessionGone } from "./request-error.js";
+import type { Limits } from "./settings.js";
+
+/** One shape of actions and observations over the episode machine. */
+export interface Dialect {
+  /** Every action that it takes, and those that `/schema` shows. */
+  readonly schemas: { readonly action: z.ZodType; readonly publicAction: z.ZodType; readonly observation: z.ZodType };
+  /** The result of the reset that the session has just made. */
+  opened(session: Session): Result;
+  step(session: Session, action: unknown): Promise<Result>;
+}
+
+/** What one base URL serves. The first scenario is its default. */
+export interface Base {
+  readonly path: string;
+  readonly scenarios: readonly Scenario[];
+  readonly dialect: Dialect;
+}
+
+export async function defaultTools({ scenarios }: Base): Promise<readonly ToolSpec[]> {
+  try {
+    return await (scenarios[0] as Scenario).listTools();
+  } catch (error) {
+    throw blame("backend", error);
+  }
+}
+
+/** What a session needs of the server that holds it. */
+export interface SessionHost {
+  readonly limits: Limits;
+  readonly episodeLimits: EpisodeLimits;
+  readonly actors: Actors;
+  /** Throws when the server is full. */
+  open(base: Base, named: boolean): Session;
+  /** Takes or gives back the session's place among the episodes with child processes. Taking throws when full. */
+  holdProcesses(session: Session, holds: boolean): void;
+  finished(episode: Episode): void;
+  warn(episodeId: string, message: string): void;
+  closed(session: Session): void;
+}
+
+const MOST_STORED_REPLIES = 256;
+
+/** A client's slot. It holds one episode at a time, and its requests never overlap. */
+export class Session {
+  episode: Episode | undefined;
+  steps = 0;
+  sendsMessages = true;
+  /** The tool call that ended the episode, which later calls repeat. */
+  lastReply: (ToolReply & { readonly name: string }) | undefined;
+  /** Whether a socket holds it. */
+  attached = false;
+  /** Requests that are running or waiting. */
+  pending = 0;
+  /** Set by each request, and cleared by the sweep for idle sessions. */
+  used = true;
+  private closed = false;
+  private reported = false;
+  private tail: Promise<unknown> | undefined;
+  private stored: Map<string, Result> | undefined;
+
+  constructor(
+    /** Undefined for a session that lives and dies with one socket. */
+    readonly id: string | undefined,
+    readonly base: Base,
+    private readonly host: SessionHost,
+  ) {}
+
+  get limits(): Limits {
+    return this.host.limits;
+  }
+
+  /** Runs `work` when the session's earlier requests are done. */
+  run<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+    const turn = async (): Promise<Value> => {
+      try {
+        this.checkOpen();
+        return await work();
+      } finally {
+        this.used = true;
+        if (--this.pending === 0) this.tail = undefined;
+        this.report();
+      }
+    };
+    const done = this.pending++ && this.tail ? this.tail.then(turn, turn) : turn();
+    if (this.pending) this.tail = done;
+    return done;
+  }
+
+  /** A reset that is refused leaves the running episode as it was. */
+  reset(data: unknown): Promise<Result> {
+    return this.run(async () => {
+      const keys = parseRequest(resetSchema, data);
+      const seed = keys.seed ?? undefined;
+      const choice = {
+        uid: keys.test_uid ?? undefined,
+        split: keys.split ?? undefined,
+        index: keys.index ?? undefined,
+        seed,
+      };
+      const { scenario, task } = selectTask(this.base.scenarios, choice);
+      const id = keys.episode_id ?? randomUUID();
+      const options = {
+        id,
+        actors: this.host.actors,
+        limits: this.host.episodeLimits,
+        reward: keys.reward ?? undefined,
+        faults: keys.faults
+          ? { rate: keys.faults.rate, kinds: keys.faults.kinds ?? undefined, seed: keys.faults.seed ?? seed }
+          : undefined,
+        warn: (message: string) => this.host.warn(id, message),
+      };
+      scenario.checkReset?.(data as JsonObject);
+      checkPlayable(scenario, task, options);
+      this.host.holdProcesses(this, scenario.usesProcesses);
+      await this.episode?.abandon();
+      this.begin(await Episode.start(scenario, task, options), keys.messages ?? true, 0);
+      if (this.closed) await this.episode?.abandon();
+      this.checkOpen();
+      return this.base.dialect.opened(this);
+    });
+  }
+
+  step(action: unknown, requestId?: string): Promise<Result> {
+    if (requestId === undefined) return this.run(() => this.base.dialect.step(this, action));
+    return this.run(async () => {
+      const result = this.stored?.get(requestId) ?? (await this.base.dialect.step(this, action));
+      this.stored ??= new Map();
+      this.stored.set(requestId, result);
+      if (this.stored.size > MOST_STORED_REPLIES) this.stored.delete(this.stored.keys().next().value as string);
+      return result;
+    });
+  }
+
+  /** Copies the running episode into a new session. */
+  fork(): Promise<Fork> {
+    return this.run(() => {
+      if (!this.episode) throw invalid(NO_EPISODE, 400);
+      const episode = this.episode.fork(randomUUID());
+      const copy = this.host.open(this.base, true);
+      copy.begin(episode, this.sendsMessages, this.steps);
+      return { session_id: copy.id as string, episode_id: episode.id };
+    });
+  }
+
+  state(): SessionState {
+    this.checkOpen();
+    this.used = true;
+    const { episode } = this;
+    const failed = episode?.ending?.verdict === "system_error";
+    return {
+      episode_id: episode?.id ?? null,
+      step_count: this.steps,
+      task_uid: episode?.taskUid ?? null,
+      status: episode?.status ?? "idle",
+      system_error: failed,
+      reward: failed ? undefined : episode?.ending?.reward,
+    };
+  }
+
+  /** The episode's tools, or before any reset the default scenario's. */
+  async tools(): Promise<readonly ToolSpec[]> {
+    return this.episode?.opening?.tools ?? defaultTools(this.base);
+  }
+
+  checkOpen(): void {
+    if (this.closed) throw sessionGone();
+  }
+
+  /** Does not wait for a running request, which then fails with `SESSION_ERROR`. */
+  async close(): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
+    this.host.closed(this);
+    await this.episode?.abandon();
+    // A reset in progress may still be starting processes.
+    await this.tail?.catch(() => {});
+    this.host.holdProcesses(this, false);
+  }
+
+  private begin(episode: Episode, sendsMessages: boolean, steps: number): void {
+    this.episode = episode;
+    this.sendsMessages = sendsMessages;
+    this.steps = steps;
+    this.reported = false;
+    this.lastReply = undefined;
+    this.stored = undefined;
+  }
+
+  private report(): void {
+    if (this.reported || !this.episode?.ending) return;
+    this.reported = true;
+    this.host.holdProcesses(this, false);
+    this.host.finished(this.episode);
+  }
+}

@@ -1,0 +1,95 @@
+import { randomBytes } from "node:crypto";
+import type { FastifyBaseLogger } from "fastify";
+import type { Actors } from "../actors/actors.js";
+import type { Episode } from "../episode/episode.js";
+import type { EpisodeLimits } from "../episode/limits.js";
+import { invalid, RequestError, sessionGone } from "./request-error.js";
+import { type Base, Session, type SessionHost } from "./session.js";
+import { episodeLimits, type Limits } from "./settings.js";
+
+/** An idle session goes between one and 1 + 1/SWEEPS times its limit after its last request. */
+const SWEEPS = 8;
+
+const full = (what: string): RequestError =>
+  new RequestError("CAPACITY_REACHED", 503, `${what} Try again when one has ended.`);
+
+/** Every open session: who may have one, how it is found, and when it is released. */
+export class Sessions implements SessionHost {
+  readonly episodeLimits: EpisodeLimits;
+  /** Each is told of every episode that reaches a verdict. */
+  readonly onFinished: ((episode: Episode) => void)[] = [];
+  /** Each session, and the sweeps in a row that found it idle. */
+  private readonly all = new Map<Session, number>();
+  private readonly byId = new Map<string, Session>();
+  private readonly withProcesses = new Set<Session>();
+  private readonly sweeper: NodeJS.Timeout;
+
+  constructor(
+    readonly limits: Limits,
+    readonly actors: Actors,
+    private readonly log: FastifyBaseLogger,
+  ) {
+    this.episodeLimits = episodeLimits(limits);
+    this.sweeper = setInterval(() => this.sweep(), (limits.idle_seconds * 1000) / SWEEPS).unref();
+  }
+
+  get size(): number {
+    return this.all.size;
+  }
+
+  /** A named session has an id, by which later requests find it. */
+  open(base: Base, named: boolean): Session {
+    const { sessions } = this.limits;
+    if (this.all.size >= sessions) throw full(`The server is at its limit of ${sessions} sessions (sessions).`);
+    const session = new Session(named ? randomBytes(24).toString("base64url") : undefined, base, this);
+    this.all.set(session, 0);
+    if (session.id) this.byId.set(session.id, session);
+    return session;
+  }
+
+  find(base: Base, id: string): Session {
+    const session = this.byId.get(id);
+    if (!session) throw sessionGone();
+    if (session.base.path === base.path) return session;
+    throw invalid(`This session belongs to the base URL ${session.base.path || "/"}. Send its requests there.`, 404);
+  }
+
+  holdProcesses(session: Session, holds: boolean): void {
+    const limit = this.limits.process_episodes;
+    if (!holds) this.withProcesses.delete(session);
+    else if (this.withProcesses.has(session) || this.withProcesses.size < limit) this.withProcesses.add(session);
+    else throw full(`The server is at its limit of ${limit} episodes with child processes (process_episodes).`);
+  }
+
+  finished(episode: Episode): void {
+    const { verdict, finishReason, stage } = episode.ending ?? {};
+    const facts = { episode_id: episode.id, task_uid: episode.taskUid, verdict, finish_reason: finishReason, stage };
+    // The cause can quote private data, so it stays out of the log.
+    if (stage) this.log.warn(facts, "episode failed; /admin/episodes and --record keep the cause");
+    else this.log.info(facts, "episode finished");
+    for (const listener of this.onFinished) listener(episode);
+  }
+
+  warn(episodeId: string, message: string): void {
+    this.log.warn({ episode_id: episodeId }, message);
+  }
+
+  closed(session: Session): void {
+    this.all.delete(session);
+    if (session.id) this.byId.delete(session.id);
+  }
+
+  async closeAll(): Promise<void> {
+    clearInterval(this.sweeper);
+    await Promise.all([...this.all.keys()].map((session) => session.close()));
+  }
+
+  private sweep(): void {
+    for (const [session, sweeps] of this.all) {
+      const idle = session.used || session.pending || session.attached ? 0 : sweeps + 1;
+      session.used = false;
+      if (idle >= SWEEPS) void session.close();
+      else this.all.set(session, idle);
+    }
+  }
+}

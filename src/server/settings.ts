@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/limits.js";
+
+const whole = (fallback: number, description: string) => z.int().min(1).default(fallback).describe(description);
+
+/** Node's timers overflow past about 24 days. */
+const seconds = (fallback: number, description: string) =>
+  z.number().positive().max(2_000_000).default(fallback).describe(description);
+
+export const limitsSchema = z.strictObject({
+  frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
+  json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(1000)),
+  batch_calls: whole(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
+  sessions: whole(16_384, "Open sessions."),
+  process_episodes: whole(64, "Running episodes that hold child processes."),
+  unanswered_frames: whole(64, "Frames that a socket may have waiting before the server stops reading it."),
+  turns: whole(EPISODE_LIMITS.turns, "The agent's turns, unless the task says otherwise."),
+  tool_seconds: seconds(EPISODE_LIMITS.toolTimeoutMs / 1000, "How long a tool call may take."),
+  result_bytes: whole(EPISODE_LIMITS.resultBytes, "Bytes in a tool's result."),
+  idle_seconds: seconds(1800, "How long a session without a socket is kept after its last request."),
+  ping_seconds: seconds(120, "How long a socket may leave pings unanswered."),
+  kept_episode_bytes: whole(64 * 2 ** 20, "Memory for the finished episodes that /admin/episodes serves."),
+});
+
+export type Limits = z.output<typeof limitsSchema>;
+
+export const DEFAULT_LIMITS: Limits = limitsSchema.parse({});
+
+export function episodeLimits(limits: Limits): EpisodeLimits {
+  return {
+    turns: limits.turns,
+    batchCalls: limits.batch_calls,
+    toolTimeoutMs: limits.tool_seconds * 1000,
+    resultBytes: limits.result_bytes,
+  };
+}
+
+export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
+
+/** The `serve` section of a config file. Each key is also a flag. */
+export const serveSectionSchema = z
+  .strictObject({
+    host: z.string().min(1),
+    port: z.int().min(0).max(65_535),
+    record: z.string().min(1),
+    allow_anonymous: z.boolean(),
+    allowed_hosts: z.array(z.string()),
+    allowed_origins: z.array(z.string()),
+    log_level: z.enum(LOG_LEVELS),
+  })
+  .partial();

@@ -1,0 +1,89 @@
+import type { WebSocket } from "ws";
+import type { Limits } from "./settings.js";
+
+/** The reply to a frame, or undefined to close the socket without one. Must not reject. */
+export type FrameHandler = (frame: Buffer) => Promise<string | undefined>;
+
+/** Unsent bytes past which the next frame waits for the client to read. */
+const MOST_UNSENT = 256 * 1024;
+
+/** A socket is pinged this many times within its limit. */
+const PINGS = 4;
+
+/** Answers one socket's frames one at a time, in order, holding a bounded amount for it whatever it does. */
+export class SocketPump {
+  private readonly waiting: Buffer[] = [];
+  private running = false;
+  private handling = false;
+  private silence = 0;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly limits: Limits,
+    private readonly handle: FrameHandler,
+    /** Stands in for any frame over the limit, so that those are not held. */
+    oversized: () => Buffer,
+  ) {
+    socket.on("message", (frame: Buffer) => {
+      this.silence = 0;
+      this.waiting.push(frame.length > limits.frame_bytes ? oversized() : frame);
+      if (this.waiting.length >= limits.unanswered_frames) socket.pause();
+      if (!this.running) void this.pump();
+    });
+    socket.on("pong", () => {
+      this.silence = 0;
+    });
+  }
+
+  /** Called at each heartbeat. */
+  beat(): void {
+    // A pong can't be read while the server itself has stopped reading to finish a long step.
+    if (this.handling && this.socket.isPaused) return;
+    if (++this.silence > PINGS) this.socket.terminate();
+    else if (this.silence > 1) this.socket.ping();
+  }
+
+  private async pump(): Promise<void> {
+    const { socket } = this;
+    this.running = true;
+    for (let frame = this.waiting.shift(); frame && socket.readyState === socket.OPEN; frame = this.waiting.shift()) {
+      this.handling = true;
+      const reply = await this.handle(frame);
+      this.handling = false;
+      if (reply === undefined) socket.close(1000);
+      else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply);
+      else await new Promise((sent) => socket.send(reply, sent));
+      if (socket.isPaused && this.waiting.length < this.limits.unanswered_frames) socket.resume();
+    }
+    this.running = false;
+  }
+}
+
+/** Pumps sockets, and drops those that miss their pings. */
+export class SocketPumps {
+  private readonly pumps = new Set<SocketPump>();
+  private readonly heartbeat: NodeJS.Timeout;
+  private oversized: Buffer | undefined;
+
+  constructor(private readonly limits: Limits) {
+    const beat = (): void => {
+      for (const pump of this.pumps) pump.beat();
+    };
+    this.heartbeat = setInterval(beat, (limits.ping_seconds * 1000) / PINGS).unref();
+  }
+
+  add(socket: WebSocket, handle: FrameHandler): void {
+    const pump = new SocketPump(socket, this.limits, handle, this.standIn);
+    this.pumps.add(pump);
+    socket.on("close", () => this.pumps.delete(pump));
+  }
+
+  stop(): void {
+    clearInterval(this.heartbeat);
+  }
+
+  private readonly standIn = (): Buffer => {
+    this.oversized ??= Buffer.alloc(this.limits.frame_bytes + 1);
+    return this.oversized;
+  };
+}
