@@ -9,6 +9,7 @@ import type { Model } from "../models/model.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
 import { plainLine } from "../report/plain-text.js";
 import { builtinNames } from "../scenario/builtin.js";
+import { limitsSchema, serveSectionSchema } from "../server/settings.js";
 import type { ActorFlags } from "./actor-options.js";
 
 const text = z.string().min(1);
@@ -21,8 +22,8 @@ const configSchema = z
     agents: z.array(text),
     user: model,
     judge: model,
-    limits: z.record(z.string(), z.json()),
-    serve: z.record(z.string(), z.json()),
+    limits: limitsSchema,
+    serve: serveSectionSchema,
     eval: evalSettingsSchema,
   })
   .partial();

@@ -5,6 +5,7 @@ import { StageError } from "../errors/stage-error.js";
 import { VERSION } from "../package/package-info.js";
 import { addAuthoringCommands } from "./authoring/index.js";
 import { addEvaluatingCommands } from "./evaluating/index.js";
+import { addReadingCommands } from "./reading/index.js";
 import { addServingCommands } from "./serving/index.js";
 
 const WRONG_INPUT = 2;
@@ -16,6 +17,7 @@ const program = new Command("afterstate")
 
 addServingCommands(program);
 addEvaluatingCommands(program);
+addReadingCommands(program);
 addAuthoringCommands(program);
 
 // A reader such as `head` may stop reading early.

@@ -1,0 +1,38 @@
+import type { AddressInfo } from "node:net";
+import type { FastifyInstance } from "fastify";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+
+const REASONS: Readonly<Record<string, string>> = {
+  EADDRINUSE: "the port is in use. Choose another with --port",
+  EACCES: "this user may not use that port. Choose one from 1024 with --port",
+  EADDRNOTAVAIL: "this machine has no such address. Check --host",
+  ENOTFOUND: "the name is unknown. Check --host",
+  EAI_AGAIN: "the name is unknown. Check --host",
+};
+
+/** Listens, and returns a URL at which this machine reaches the app. */
+export async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
+  try {
+    await app.listen({ host, port, backlog: 4096 });
+  } catch (error) {
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
+  }
+  const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return `http://${name.includes(":") ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`;
+}
+
+/** Resolves with the first signal that asks the process to stop. A second one stops it at once. */
+export function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    let asked = false;
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+      process.on(signal, () => {
+        if (asked) process.exit(1);
+        asked = true;
+        resolve(signal);
+      });
+    }
+  });
+}

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import { InputError } from "../../errors/input-error.js";
+import { schemaComplaint } from "../../errors/schema-problem.js";
+import type { AccessRules } from "../../server/access.js";
+import { type Limits, limitsSchema } from "../../server/settings.js";
+import type { ActorFlags } from "../actor-options.js";
+import type { Config } from "../config.js";
+
+export interface ServeFlags extends ActorFlags {
+  readonly host?: string;
+  readonly port?: number;
+  readonly maxSessions?: number;
+  readonly limit?: readonly string[];
+  readonly record?: string;
+  readonly allowAnonymous?: boolean;
+  readonly allowedHosts?: readonly string[];
+  readonly allowedOrigins?: readonly string[];
+  readonly logLevel?: string;
+}
+
+/** The config's limits, with `name=value` settings over them. */
+export function limitsFrom(config: Config, settings: readonly string[] = []): Limits {
+  const given = settings.map((setting) => {
+    const [name = "", value = ""] = setting.split("=");
+    if (!/^\d+(\.\d+)?$/.test(value.trim()))
+      throw new InputError("bad_flag", `--limit takes name=number, not "${setting}".`);
+    return [name.trim(), Number(value)];
+  });
+  const limits = { ...config.limits, ...Object.fromEntries(given) };
+  const parsed = limitsSchema.safeParse(limits);
+  if (parsed.success) return parsed.data;
+  throw new InputError("bad_flag", `--limit ${schemaComplaint(limitsSchema, limits)}`);
+}
+
+/** Commander takes any value of a switch's variable for yes, `false` and `0` too. */
+function allowsAnonymous(flags: ServeFlags, command: Command): boolean | undefined {
+  if (command.getOptionValueSource("allowAnonymous") !== "env") return flags.allowAnonymous;
+  return /^(1|true|yes|on)$/i.test(process.env.AFTERSTATE_ALLOW_ANONYMOUS ?? "");
+}
+
+export function accessFrom(
+  flags: ServeFlags,
+  { serve = {} }: Config,
+  command: Command,
+): AccessRules & { host: string } {
+  return {
+    host: flags.host || serve.host || "127.0.0.1",
+    token: process.env.AFTERSTATE_TOKEN?.trim() || undefined,
+    adminToken: process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined,
+    allowAnonymous: allowsAnonymous(flags, command) ?? serve.allow_anonymous,
+    allowedHosts: flags.allowedHosts ?? serve.allowed_hosts,
+    allowedOrigins: flags.allowedOrigins ?? serve.allowed_origins,
+  };
+}

@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { destination, pino } from "pino";
+import { VERSION } from "../../package/package-info.js";
+import { openRecorder, type Recorder } from "../../runs/recorder.js";
+import type { Scenario } from "../../scenario/scenario.js";
+import { finiteUids } from "../../scenario/select-task.js";
+import { buildServer, type Server } from "../../server/app.js";
+import { episodeLimits } from "../../server/settings.js";
+import { commaList } from "../arguments.js";
+import { actorsFrom, readConfig } from "../config.js";
+import { closeScenarios, openScenarios } from "../scenarios.js";
+import { listen, stopSignal } from "./listen.js";
+import { accessFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
+
+function banner(url: string, scenarios: readonly Scenario[], token: boolean): string {
+  const width = Math.max(...scenarios.map(({ name }) => name.length), "API page".length);
+  const row = (label: string, address: string): string => `  ${label.padEnd(width)}  ${address}`;
+  const [uid] = finiteUids(scenarios[0] as Scenario);
+  const header = token ? ' -H "Authorization: Bearer $AFTERSTATE_TOKEN"' : "";
+  return [
+    `afterstate ${VERSION} is serving at ${url}`,
+    ...scenarios.map(({ name }) => row(name, `${url}/scenarios/${name}  (add /tools for the tool dialect)`)),
+    row("API page", `${url}/docs`),
+    `Try: curl ${url}/reset${header} -d '${JSON.stringify({ test_uid: uid })}'`,
+    "",
+  ].join("\n");
+}
+
+/** Serves until a signal asks it to stop. */
+export async function serve(names: readonly string[], flags: ServeFlags, command: Command): Promise<void> {
+  const config = readConfig(flags.config);
+  const access = accessFrom(flags, config, command);
+  const limits = limitsFrom(config, [
+    ...(flags.limit ?? []),
+    ...(flags.maxSessions ? [`sessions=${flags.maxSessions}`] : []),
+  ]);
+  const actors = actorsFrom(flags, config);
+  const level = flags.logLevel ?? config.serve?.log_level ?? "info";
+  // Lines past this backlog are dropped: a reader that has stalled must not stall or swell the server.
+  const log = pino({ level, base: null }, destination({ dest: 2, sync: false, maxLength: 2 ** 24 }));
+  const wanted = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? ""), config.scenarios ?? []].find(
+    (list) => list.length,
+  );
+  const scenarios = await openScenarios(wanted ?? [], flags);
+  let recorder: Recorder | undefined;
+  let server: Server | undefined;
+  try {
+    const dir = flags.record || config.serve?.record;
+    if (dir) recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
+    server = await buildServer({ scenarios, actors, limits, access, recorder, log });
+    const url = await listen(server.app, access.host, flags.port ?? config.serve?.port ?? 8000);
+    const stopped = stopSignal();
+    process.stdout.write(banner(url, scenarios, access.token !== undefined));
+    log.info({ signal: await stopped }, "stopping");
+  } finally {
+    await server?.app.close();
+    recorder?.close();
+    await closeScenarios(scenarios);
+  }
+}
