@@ -37,8 +37,7 @@ export async function openMcpBackend(name: string, config: ServerConfig, options
     for (const call of setupCalls(config)) await callTrusted(server, call, state);
     // The server's own account of the start, not ours: it may add defaults to the rows that it was given.
     const before = await snapshot(server, config, state);
-    const unseen = config.owns?.find((table) => state[table]?.length && !Object.hasOwn(before, table));
-    if (unseen && config.snapshot) throw new Error(`it owns "${unseen}", but its snapshot has no such table.`);
+    checkOwned(config, before, options);
     const call = agentCalls(server.connection, tools, (message) => warn(`MCP server "${name}" ${message}`));
     return {
       tools,
@@ -68,6 +67,17 @@ function agentTools(listed: readonly ToolSpec[], config: ServerConfig): ToolSpec
 function ownedState({ owns }: ServerConfig, { state, specs }: McpBackendOptions): Tables {
   const tables = owns ?? [...Object.keys(state), ...Object.keys(specs)];
   return Object.fromEntries(tables.map((table) => [table, state[table] ?? []]));
+}
+
+/** A misspelt table would get no rows, and one that the snapshot leaves out would never be graded. */
+function checkOwned({ owns = [], snapshot }: ServerConfig, seen: Tables, { state, specs }: McpBackendOptions): void {
+  const known = Object.keys({ ...specs, ...state, ...seen });
+  for (const table of owns) {
+    if (!known.includes(table)) throw new Error(`it owns "${table}", which is no table.${didYouMean(table, known)}`);
+    if (snapshot && state[table]?.length && !Object.hasOwn(seen, table)) {
+      throw new Error(`it owns "${table}", but its snapshot has no such table.`);
+    }
+  }
 }
 
 async function callTrusted(server: ReachedServer, call: TrustedCall, state: Tables): Promise<ToolResult> {

@@ -19,14 +19,14 @@ const snapshotCall = z.strictObject({
   field: z.string().min(1).optional().describe("Read only this field of the result; dots go deeper, as in data.items."),
 });
 
-/** YAML reads `8080` and `true` as a number and a boolean, where a process takes text. */
-const word = z.union([z.string(), z.number(), z.boolean()]);
+/** YAML reads `8080` and `true` as a number and a boolean, where a process takes text. `1.10` would lose a digit. */
+const word = z.union([z.string(), z.number().refine(Number.isSafeInteger, "Put this number in quotes"), z.boolean()]);
 
 /** One entry of `servers:` in scenario.yaml. */
 export const serverConfigSchema = z
   .strictObject({
     command: z
-      .array(word)
+      .array(word, "Write the program and its arguments as a list, such as [node, server.js]")
       .min(1)
       .optional()
       .describe("A stdio server's program and arguments, run once per episode in the scenario's folder."),

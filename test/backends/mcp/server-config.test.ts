@@ -6,6 +6,8 @@ import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
 test.each([
   [{ snapshot: "dump" }, "either `command`"],
   [{ command: ["a"], url: "http://127.0.0.1", snapshot: "dump" }, "either `command`"],
+  [{ command: "node a.js", snapshot: "dump" }, "as a list"],
+  [{ command: ["a", 1.1], snapshot: "dump" }, "in quotes"],
   [{ command: ["a"] }, "snapshot: false"],
   [{ command: ["a"], snapshot: "dump", hidden: [] }, "hidden"],
   [{ command: ["a"], snapshot: "dump", headers: {} }, "`headers` goes with `url`"],
