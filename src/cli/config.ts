@@ -3,13 +3,14 @@ import { z } from "zod";
 import type { Actors } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import { evalSettingsSchema } from "../eval/settings.js";
-import { readYamlAs, type Source } from "../files/yaml-file.js";
-import { createModel } from "../models/create-model.js";
+import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import type { Model } from "../models/model.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
 import { plainLine } from "../report/plain-text.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { limitsSchema, serveSectionSchema } from "../server/settings.js";
+import { nativeConfigOf, sectionSchema } from "../thinkingbox/config/config.js";
+import { createEntryModel, type ModelEntry } from "../thinkingbox/config/models.js";
 import type { ActorFlags } from "./actor-options.js";
 
 const text = z.string().min(1);
@@ -25,6 +26,7 @@ const configSchema = z
     limits: limitsSchema,
     serve: serveSectionSchema,
     eval: evalSettingsSchema,
+    thinkingbox: sectionSchema,
   })
   .partial();
 
@@ -36,16 +38,23 @@ export function isScenarioName(scenario: string): boolean {
   return scenario === "thinkingbox" || builtinNames().includes(scenario);
 }
 
-/** Reads a `--config` file. Without one, nothing is set. */
+/** Reads a `--config` file, ours or ThinkingBox's. Without one, nothing is set. */
 export function readConfig(file: string | undefined): Config {
   if (!file) return {};
-  const [config, source] = readYamlAs(file, configSchema);
+  const source = readYaml(file);
+  const native = nativeConfigOf(source);
+  if (native) return { ...native, source };
+  if (source.value === null) throw source.error([], "The file is empty.");
+  const config = parseAt(source, [], configSchema, source.value);
   const beside = (path: string): string => resolve(dirname(file), path);
   const anchor = (section: Record<string, unknown> | undefined, keys: readonly string[]): void => {
     for (const key of keys) if (typeof section?.[key] === "string") section[key] = beside(section[key]);
   };
   anchor(config.eval, ["out", "task_list"]);
   anchor(config.serve, ["record"]);
+  anchor(config.thinkingbox, ["data", "test_list", "servers"]);
+  // A bare name is looked up on PATH.
+  if (/[/\\]/.test(config.thinkingbox?.python ?? "")) anchor(config.thinkingbox, ["python"]);
   return {
     ...config,
     scenarios: config.scenarios?.map((each) => (isScenarioName(each) ? each : beside(each))),
@@ -63,13 +72,14 @@ export function warn(message: string): void {
  * The model that a name and a URL from flags stand for. A config entry of that name or label lends its other
  * settings; an entry for another model lends nothing, since its key and prices are not this one's.
  */
-export function chooseModel(name: string, baseUrl: string | undefined, entries: readonly ModelConfig[]): ModelConfig {
+export function chooseModel(name: string, baseUrl: string | undefined, entries: readonly ModelEntry[]): ModelEntry {
   const entry = entries.find(({ label }) => label === name) ?? entries.find((each) => each.model === name);
-  return { ...(entry ?? { model: name }), ...(baseUrl ? { base_url: baseUrl } : {}) };
+  return { ...(entry ?? { model: name }), ...(baseUrl ? { base_url: baseUrl, native: undefined } : {}) };
 }
 
-export function modelFrom(entry: ModelConfig): Model {
-  return createModel(entry, { warn });
+/** The client for a model of a config file or of `chooseModel`. Sends nothing yet. */
+export function modelFrom(entry: ModelEntry): Model {
+  return createEntryModel(entry, { warn });
 }
 
 export function actorFrom(role: "user" | "judge", flags: ActorFlags, config: Config): Model | undefined {

@@ -2,17 +2,19 @@ import { InputError } from "../errors/input-error.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { loadScenario } from "../scenario/load.js";
 import type { Scenario } from "../scenario/scenario.js";
+import { THINKINGBOX } from "../thinkingbox/options.js";
+import { openThinkingBoxFrom, type ThinkingBoxFlags } from "./thinkingbox.js";
 
 export async function closeScenarios(scenarios: readonly Scenario[]): Promise<void> {
   await Promise.all(scenarios.map((scenario) => scenario.close()));
 }
 
 /** The scenarios that a command's arguments name; every built-in one when they name none. */
-export async function openScenarios(names: readonly string[], _flags: object = {}): Promise<Scenario[]> {
+export async function openScenarios(names: readonly string[], flags: ThinkingBoxFlags = {}): Promise<Scenario[]> {
   const scenarios: Scenario[] = [];
   try {
     for (const name of new Set(names.length ? names : builtinNames())) {
-      const scenario = await loadScenario(name);
+      const scenario = await (name === THINKINGBOX ? openThinkingBoxFrom(flags) : loadScenario(name));
       if (scenarios.push(scenario) - 1 !== scenarios.findIndex((each) => each.name === scenario.name)) {
         throw new InputError("duplicate_scenario", `Two scenarios are named "${scenario.name}". Rename one.`, {
           file: name,

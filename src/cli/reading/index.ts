@@ -46,7 +46,7 @@ export function addReadingCommands(program: Command): void {
     .command("export")
     .description("write a run's trials as JSON lines in another format")
     .argument("<dir>", "a run folder")
-    .requiredOption("--format <name>", "chat: tool-calling conversations for fine-tuning")
+    .requiredOption("--format <name>", "chat: tool-calling conversations for fine-tuning; thinkingbox: for tb agg")
     .option("--out <file>", "where to write, by default standard output")
     .option("--model <id>", "only this model's trials")
     .option("--scenario <name>", "only this scenario's trials")

@@ -6,8 +6,12 @@ import type { Json } from "../../world/json.js";
 import { requireKnown } from "../choose-trial.js";
 import { chat } from "./chat.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
+import { thinkingbox } from "./thinkingbox.js";
 
-const FORMATS = new Map<string, ExportFormat>([["chat", chat]]);
+const FORMATS = new Map<string, ExportFormat>([
+  ["chat", chat],
+  ["thinkingbox", thinkingbox],
+]);
 
 function formatNamed(name: string): ExportFormat {
   const format = FORMATS.get(name);
@@ -43,6 +47,10 @@ export async function exportRun(dir: string, name: string, options: ExportOption
   const [models, scenarios] = [manifest.models.map(({ id }) => id), manifest.scenarios.map((of) => of.name)];
   requireKnown("model", options.model, models, dir);
   requireKnown("scenario", options.scenario, scenarios, dir);
+  if (format.oneModel && models.length > 1 && !options.model) {
+    const problem = `the ${name} format holds one model's trials. Choose with --model: ${models.join(", ")}.`;
+    throw new InputError("several_models", problem, { file: dir });
+  }
   if (format.forTraining) refuseEvaluationOnly(dir, manifest, options.scenario);
   return convertAll(dir, await readLedger(dir, manifest), format, options);
 }

@@ -16,6 +16,8 @@ export interface ExportOptions {
 export interface ExportFormat {
   /** Meant for fine-tuning, so evaluation-only data is refused. */
   readonly forTraining: boolean;
+  /** Its readers can't tell models apart, so a run of several is refused without a choice. Default: false. */
+  readonly oneModel?: boolean;
   verdicts(options: ExportOptions): readonly Trial["verdict"][];
   /** Undefined leaves the trial out. */
   convert(trial: Trial, manifest: Manifest, options: ExportOptions): Json | undefined;

@@ -1,0 +1,2 @@
+need_python
+mypy --config-file bridge/mypy.ini bridge

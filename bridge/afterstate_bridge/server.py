@@ -1,0 +1,52 @@
+"""Runs a Python MCP server as its own command would, and steps in when it is about to serve."""
+
+from __future__ import annotations
+
+import json
+import os
+import runpy
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from fastmcp import FastMCP
+from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
+
+from .search import redirect_typesense
+from .tables import tables_of
+
+TABLES_TOOL = "__afterstate__tables"
+VERBATIM = "__afterstate__json"
+
+Result = TypeVar("Result")
+
+
+class VerbatimConfig(Middleware):
+    """Unpacks a start-up config that came as text, in which 1.0 is still a float and keys are still in order."""
+
+    async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Result]) -> Result:
+        arguments = context.message.arguments
+        if context.message.name == "__reserved__init" and VERBATIM in arguments["config"]:
+            arguments["config"] = json.loads(arguments["config"][VERBATIM])
+        return await call_next(context)
+
+
+def run_server(arguments: list[str], before_serving: Callable[[], None] = lambda: None) -> None:
+    """Does what `python ARGUMENTS` does. `before_serving` is called only by a server built on FastMCP."""
+    original: Callable[..., None] = FastMCP.run
+
+    def run(server: FastMCP[Any], *given: object, **options: object) -> None:
+        tables = json.dumps(tables_of(vars(sys.modules["__main__"])))
+        server.tool(name=TABLES_TOOL)(lambda: tables)
+        server.add_middleware(VerbatimConfig())
+        before_serving()
+        original(server, *given, **options)
+
+    setattr(FastMCP, "run", run)  # noqa: B010 - an assignment to a method does not type-check.
+    redirect_typesense()
+    if arguments[0] == "-m":
+        sys.argv, sys.path[0] = arguments[1:], os.getcwd()
+        runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv, sys.path[0] = arguments, os.path.dirname(os.path.abspath(arguments[0]))
+        runpy.run_path(arguments[0], run_name="__main__")

@@ -1,0 +1,26 @@
+"""The bridge between afterstate and ThinkingBox. afterstate starts it with the installation's own Python.
+
+main.py framework               answers requests with the installed loader, simulated user and test runner
+main.py server ARGS...          runs `python ARGS...`, an MCP server, for one episode
+main.py forks SOCKET ARGS...    imports that server once, then forks a copy for each connection to SOCKET
+"""
+
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036 - the interpreter is whichever one the user named.
+    sys.exit("ThinkingBox needs Python 3.10 or newer, and this is " + sys.version.split()[0])
+
+if __name__ == "__main__":
+    role, *rest = sys.argv[1:]
+    if role == "framework":
+        from afterstate_bridge.framework import serve
+
+        serve()
+    elif role == "server":
+        from afterstate_bridge.server import run_server
+
+        run_server(rest)
+    else:
+        from afterstate_bridge.forks import serve_forks
+
+        serve_forks(rest[0], rest[1:])

@@ -1,0 +1,70 @@
+import { type Command, Option } from "commander";
+import { InputError } from "../errors/input-error.js";
+import type { Scenario } from "../scenario/scenario.js";
+import { RELEASE } from "../thinkingbox/data/release.js";
+import { THINKINGBOX, type ThinkingBoxOptions } from "../thinkingbox/options.js";
+import { readConfig } from "./config.js";
+
+export interface ThinkingBoxFlags {
+  readonly config?: string | undefined;
+  readonly thinkingboxData?: string | undefined;
+  readonly python?: string | undefined;
+  readonly testList?: string | undefined;
+  readonly thinkingboxAgent?: string | undefined;
+  readonly thinkingboxServers?: string | undefined;
+  readonly typesenseUrl?: string | undefined;
+  readonly freshProcesses?: boolean | undefined;
+}
+
+/** Adds the flags that say where a ThinkingBox installation is and what of it to run. */
+export function addThinkingBoxOptions(command: Command): Command {
+  const add = (flags: string, description: string, variable?: string): void => {
+    const option = new Option(flags, description).helpGroup("ThinkingBox:");
+    command.addOption(variable ? option.env(variable) : option);
+  };
+  add("--thinkingbox-data <dir>", "a clone of thinkingbox-data, or its dataset folder", "THINKINGBOX_DATA");
+  add("--python <exe>", "the interpreter that has ThinkingBox installed (default: python3)", "THINKINGBOX_PYTHON");
+  add("--test-list <path>", "a YAML list of tasks, or a test file or folder (default: the benchmark's list)");
+  add("--thinkingbox-agent <name>", "a file in dataset/agent (default: think)", "OPENENV_TB_AGENT");
+  add("--thinkingbox-servers <file>", "the servers.yaml (default: the data's own)", "TB_MCP_START_SERVERS_FILE");
+  add("--typesense-url <url>", "a real Typesense for policy search (default: the embedded search)");
+  add("--fresh-processes", "start each episode's Python servers anew instead of forking them");
+  // The variable names paid models, so it must not reach a command that is about other scenarios.
+  return command.hook("preAction", () => {
+    const { OPENENV_TB_CONFIG } = process.env;
+    if (OPENENV_TB_CONFIG && command.args.includes(THINKINGBOX) && !command.getOptionValue("config")) {
+      command.setOptionValueWithSource("config", OPENENV_TB_CONFIG, "env");
+    }
+  });
+}
+
+function optionsFrom(flags: ThinkingBoxFlags): ThinkingBoxOptions {
+  const { thinkingbox: section = {} } = readConfig(flags.config);
+  const data = flags.thinkingboxData || process.env.OPENENV_TB_DATASET || section.data;
+  if (!data) {
+    const advice = `Give --thinkingbox-data and --python. To install it, see ${RELEASE.guide}`;
+    throw new InputError("no_thinkingbox_data", `${THINKINGBOX} runs from your own installation. ${advice}`);
+  }
+  return {
+    data,
+    python: flags.python || section.python,
+    testList: flags.testList || section.test_list,
+    agent: flags.thinkingboxAgent || section.agent,
+    servers: flags.thinkingboxServers || section.servers,
+    typesenseUrl: flags.typesenseUrl || section.typesense_url,
+    fork: flags.freshProcesses || section.fresh_processes ? false : undefined,
+    config: flags.config,
+    conduct: {
+      judgeType: section.judge_type ?? "legacy",
+      userCanEnd: section.user_can_end_conversation ?? false,
+      alwaysJson: section.always_json_output ?? false,
+      proxyInfo: section.geteffects_proxy_info ?? false,
+    },
+  };
+}
+
+export async function openThinkingBoxFrom(flags: ThinkingBoxFlags): Promise<Scenario> {
+  const options = optionsFrom(flags);
+  const { openThinkingBox } = await import("../thinkingbox/scenario.js");
+  return openThinkingBox(options);
+}

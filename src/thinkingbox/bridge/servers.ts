@@ -1,0 +1,100 @@
+import type { ToolSpec } from "../../backends/backend.js";
+import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "../../backends/mcp/connection.js";
+import { messageOf, StageError } from "../../errors/stage-error.js";
+import { Forks } from "./forks.js";
+import { bridgeTarget, type Python, type Variables } from "./python.js";
+
+interface ProcessConfig {
+  readonly type: "mcp-process";
+  readonly command: readonly string[];
+  readonly env: Variables;
+  readonly cwd: string | null;
+  /** The arguments of a command that runs a module or a script with the installation's interpreter. */
+  readonly python?: readonly string[];
+  /** The package that holds the module, and where it is installed. */
+  readonly package?: { readonly name: string; readonly folder: string | null };
+}
+
+/** An entry of `servers.yaml`, as the framework read it. */
+export type ServerConfig =
+  | ProcessConfig
+  | {
+      readonly type: "mcp-remote";
+      readonly endpoint: string;
+      readonly headers: Variables;
+      readonly transport: string;
+      readonly credential: object | null;
+    };
+
+/** What is the same in every copy of a server. */
+export interface Listing {
+  readonly tools: readonly ToolSpec[];
+  /** The bridge's account of the server's tables, as JSON. Present when the server runs inside the bridge. */
+  readonly tables?: string | undefined;
+}
+
+const TABLES_TOOL = "__afterstate__tables";
+
+/** One of the dataset's MCP servers, which gives each episode a copy of its own. */
+export class Server {
+  #forks: Forks | undefined;
+  #listing: Listing | undefined;
+  #closed = false;
+
+  constructor(
+    readonly name: string,
+    private readonly config: ServerConfig,
+    private readonly python: Python,
+    private fork: boolean,
+  ) {}
+
+  async connect(env: Variables, given: Omit<ConnectOptions, "name">): Promise<McpConnection> {
+    const { config, python } = this;
+    const options = { ...given, name: this.name };
+    if (config.type === "mcp-remote") return connectHttp({ url: config.endpoint, headers: config.headers }, options);
+    const cwd = config.cwd ?? ".";
+    const all = { ...python.env, ...config.env, ...env };
+    if (!config.python) return connectStdio({ command: config.command, cwd, env: all }, options);
+    const forked = await this.#forked(config, env, options);
+    return forked ?? connectStdio(bridgeTarget(python, ["server", ...config.python], all, cwd), options);
+  }
+
+  async listing(connection: McpConnection): Promise<Listing> {
+    if (!this.#listing) {
+      const tools = await connection.listTools();
+      const bridged = tools.some(({ name }) => name === TABLES_TOOL);
+      this.#listing = { tools, tables: bridged ? (await connection.callTool(TABLES_TOOL, {})).text : undefined };
+    }
+    return this.#listing;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#forks?.close();
+  }
+
+  async #forked(config: ProcessConfig, env: Variables, options: ConnectOptions): Promise<McpConnection | undefined> {
+    if (this.#closed) throw new StageError("backend", `Server "${this.name}" was closed`);
+    if (!this.fork) return undefined;
+    const running = this.#forks;
+    const forks =
+      running ??
+      new Forks((socket) =>
+        bridgeTarget(this.python, ["forks", socket, ...(config.python ?? [])], config.env, config.cwd ?? "."),
+      );
+    this.#forks = forks;
+    try {
+      const declined = await forks.declined;
+      if (declined === null) return await forks.connect(env, options);
+      if (this.fork) options.warn(`Server "${this.name}" gets a fresh process for each episode: ${declined}`);
+      this.fork = false;
+      await forks.close();
+      return undefined;
+    } catch (error) {
+      if (this.#forks === forks) this.#forks = undefined;
+      await forks.close();
+      if (running) return this.#forked(config, env, options);
+      throw new StageError("backend", `Server "${this.name}" did not start: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import type { Message, ToolCall } from "../actors/transcript.js";
+import type { JsonObject } from "../world/json.js";
+
+type Metadata = { readonly metadata: JsonObject };
+type NativeText = Metadata & {
+  readonly T: "Text";
+  readonly role: "system" | "user" | "assistant";
+  readonly content: string;
+};
+type NativeCall = Metadata & {
+  readonly T: "ToolCall";
+  readonly name: string;
+  readonly arguments: JsonObject;
+  readonly id: string;
+};
+type NativeResponse = Metadata & {
+  readonly T: "ToolResponse";
+  readonly name: string;
+  readonly content: string;
+  readonly id: string;
+};
+
+/** A message as the framework's own types hold it. */
+export type NativeMessage =
+  | NativeText
+  | NativeCall
+  | NativeResponse
+  | (Metadata & { readonly T: "ParallelToolCall"; readonly tool_calls: readonly NativeCall[] });
+
+export interface NativeConversation {
+  readonly messages: readonly NativeMessage[];
+  readonly tool_calls: readonly { readonly tool_call: NativeCall; readonly tool_response: NativeResponse }[];
+  readonly tool_direct_responses: readonly string[];
+}
+
+export function nativeText(role: NativeText["role"], content: string, metadata: JsonObject = {}): NativeText {
+  return { T: "Text", role, content, metadata };
+}
+
+function callOf({ id, name, arguments: args, metadata }: NativeCall): ToolCall {
+  return { id, name, arguments: args, ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
+}
+
+/** A task's history as a transcript. Reasoning and system messages are not part of one. */
+export function fromNative(messages: readonly NativeMessage[]): Message[] {
+  return messages.flatMap((message): Message[] => {
+    if (message.T === "ToolResponse")
+      return [{ role: "tool", id: message.id, name: message.name, content: message.content }];
+    if (message.T === "ToolCall") return [{ role: "calls", calls: [callOf(message)] }];
+    if (message.T === "ParallelToolCall") return [{ role: "calls", calls: message.tool_calls.map(callOf) }];
+    return message.role === "system" || message.metadata.tag === "think"
+      ? []
+      : [{ role: message.role, text: message.content }];
+  });
+}
+
+/** A transcript that starts with the request, as the framework would have recorded it. */
+export function toNative(transcript: readonly Message[], endTurnTools: readonly string[] = []): NativeConversation {
+  const messages: NativeMessage[] = [];
+  const exchanges: NativeConversation["tool_calls"][number][] = [];
+  const directResponses: string[] = [];
+  let unanswered: NativeCall[] = [];
+  let unsaid: string[] = [];
+  const respond = (call: NativeCall, content: string): NativeResponse => {
+    const response = { T: "ToolResponse", name: call.name, content, id: call.id, metadata: {} } as const;
+    exchanges.push({ tool_call: call, tool_response: response });
+    return response;
+  };
+
+  for (const [index, message] of transcript.entries()) {
+    if (message.role === "calls") {
+      unanswered = message.calls.map(({ id, name, arguments: args, parseError }) => {
+        const metadata = { error: parseError ?? null, ...(endTurnTools.includes(name) && { is_end_turn_tool: true }) };
+        return { T: "ToolCall", name, arguments: args, id, metadata };
+      });
+      const ending = unanswered.filter((call) => call.metadata.is_end_turn_tool);
+      for (const call of ending) respond(call, "");
+      const metadata = ending.length > 0 ? { is_end_turn_tool: true } : {};
+      messages.push({ T: "ParallelToolCall", tool_calls: [...unanswered], metadata });
+    } else if (message.role === "tool") {
+      const call = unanswered.shift();
+      if (call) messages.push(respond(call, message.content));
+      if (message.directResponse !== undefined) unsaid.push(message.directResponse);
+      if (transcript[index + 1]?.role === "tool") continue;
+      messages.push(...unsaid.map((text) => nativeText("assistant", text, { tag: "direct" })));
+      directResponses.push(...unsaid);
+      unsaid = [];
+    } else {
+      const done = message.text.trim().endsWith("<DONE>") && { is_done: true };
+      const simulated = message.role === "user" && index > 0 && { is_user_llm: true };
+      messages.push(nativeText(message.role, message.text, { ...done, ...simulated }));
+    }
+  }
+  return { messages, tool_calls: exchanges, tool_direct_responses: directResponses };
+}
