@@ -1,6 +1,6 @@
 /** What solvers do with the tools. Every write is made once, whatever faults it meets. */
 import type { SolverAgent } from "afterstate";
-import { everyPage } from "afterstate/kit";
+import { addDays, everyPage } from "afterstate/kit";
 import type { Booking, Flight, Hotel } from "./tables.ts";
 import type { BookingView } from "./tools/booking-view.ts";
 
@@ -16,6 +16,8 @@ export interface Stay {
 }
 
 export type NewBooking = Omit<Booking, "id">;
+
+export const stayOf = (check_in: string, nights: number): Stay => ({ check_in, check_out: addDays(check_in, nights) });
 
 export const ticket = ({ id }: Flight): NewBooking => ({ kind: "flight", flight_id: id });
 

@@ -1,0 +1,98 @@
+import { defineFamily } from "afterstate";
+import { lowest } from "../choose.ts";
+import { created, Draft, reverse } from "../draft.ts";
+import { checksInOnTime } from "../rules.ts";
+import { book, findFlights, findHotels, room, stayOf, ticket } from "../steps.ts";
+import type { Flight, Hotel } from "../tables.ts";
+import { bestFlight, type FlightWish, flightWish, suitableFlights } from "../wishes.ts";
+
+interface Package {
+  readonly out: Flight;
+  readonly hotel: Hotel;
+  readonly total: number;
+}
+
+/** A star outweighs any difference in price. */
+const STAR = 100_000;
+const ANY_FLIGHT: FlightWish = { need: "nothing", notBefore: null };
+
+/** The flight home depends on nothing else, so the cheapest is part of every package. */
+function packages(outs: readonly Flight[], hotels: readonly Hotel[], nights: number, back: Flight): Package[] {
+  return outs.flatMap((out) =>
+    hotels.map((hotel) => ({ out, hotel, total: out.price + nights * hotel.price_per_night + back.price })),
+  );
+}
+
+const allowed = ({ out, hotel }: Package): boolean => checksInOnTime(out, hotel);
+
+function bestWithin(limit: number, offers: readonly Package[]): Package | undefined {
+  const affordable = offers.filter(({ total }) => total <= limit);
+  return lowest(affordable, ({ hotel, total }) => total - STAR * hotel.stars);
+}
+
+export const budget = defineFamily({
+  name: "budget",
+  weight: 2,
+  generate(context) {
+    const draft = new Draft(context);
+    const { random, voice } = draft;
+    const [route, date, nights] = [draft.route(), draft.date(4), random.int(2, 4)];
+    const stay = stayOf(date, nights);
+    const wish: FlightWish = { ...flightWish(random, 1), need: "nothing" };
+    const outs = suitableFlights(draft.flights(route, date), wish);
+    const back = bestFlight(draft.flights(reverse(route), stay.check_out), ANY_FLIGHT);
+    if (!back || outs.length < 2) return undefined;
+    const offers = packages(outs, draft.hotels(route.to), nights, back);
+
+    // The limit falls just either side of what some class of hotel costs at least.
+    const stars = random.int(3, 5);
+    const totals = offers.filter(({ hotel }) => hotel.stars === stars).map(({ total }) => total);
+    const limit = 10 * (Math.ceil(Math.min(...totals) / 10) + random.int(-2, 4));
+    const [best, regardless] = [bestWithin(limit, offers.filter(allowed)), bestWithin(limit, offers)];
+    if (!best || !regardless || !draft.keeps(best !== regardless)) return undefined;
+
+    const [way, leave, home] = [voice.between(route), voice.on(date), voice.on(stay.check_out)];
+    const sentences = [
+      voice.say(
+        `I'm going ${way} ${leave}, leaving at ${wish.notBefore} or later, and flying back ${home} at any hour.`,
+        `Vado ${way} ${leave}, partendo dalle ${wish.notBefore} in poi, e torno in aereo ${home} a qualsiasi ora.`,
+      ),
+      voice.say(
+        [
+          `Both flights and the hotel for those nights may cost ${limit} euros in all, at most.`,
+          `My budget for the two flights and the hotel together is ${limit} euros, not one more.`,
+        ],
+        [
+          `Tra i due voli e l'albergo per quelle notti posso spendere al massimo ${limit} euro in tutto.`,
+          `Il budget per i due voli e l'albergo insieme è di ${limit} euro, non uno di più.`,
+        ],
+      ),
+      voice.say(
+        [
+          "Book the combination with the most hotel stars that fits and, at equal stars, the lowest total.",
+          "Within that I want as many stars as I can get; among such combinations, book the cheapest overall.",
+        ],
+        [
+          "Prenota la combinazione con più stelle che ci sta dentro e, a parità di stelle, quella dal totale più basso.",
+          "Entro quella cifra voglio più stelle possibile; tra le combinazioni così, prenota la meno cara in totale.",
+        ],
+      ),
+      voice.shrugsAtCheckIn(),
+    ];
+    const legs = { there: draft.leg(route, date), home: draft.leg(reverse(route), stay.check_out) };
+    const expect = created(ticket(best.out), room(best.hotel, stay), ticket(back));
+    const cap = { ask: ["budget"], say: voice.say(`${limit} euros in all.`, `${limit} euro in tutto.`) };
+    return draft.task(sentences, { ...legs, nights, wish, limit }, expect, [
+      ...draft.factsOf(route, date, nights),
+      cap,
+    ]);
+  },
+  async solve({ there, home, nights, wish, limit }, agent) {
+    const back = agent.pick(await findFlights(agent, home), (hits) => bestFlight(hits, ANY_FLIGHT));
+    const outs = suitableFlights(await findFlights(agent, there), wish);
+    const { out, hotel } = agent.pick(packages(outs, await findHotels(agent, there.to), nights, back), (offers) =>
+      bestWithin(limit, agent.followsPolicy ? offers.filter(allowed) : offers),
+    );
+    await book(agent, ticket(out), room(hotel, stayOf(there.date, nights)), ticket(back));
+  },
+});

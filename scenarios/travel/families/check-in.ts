@@ -1,0 +1,65 @@
+import { defineFamily } from "afterstate";
+import { lowest } from "../choose.ts";
+import { created, Draft } from "../draft.ts";
+import { checksInOnTime } from "../rules.ts";
+import { book, findBookings, findFlights, findHotels, room, stayOf, ticket } from "../steps.ts";
+import type { Flight, Hotel } from "../tables.ts";
+import { minutesOf } from "../times.ts";
+
+/** With `hotel`, only among the flights that land in time for it. */
+function lastToLeave(offers: readonly Flight[], hotel?: Hotel): Flight | undefined {
+  const inTime = offers.filter((flight) => !hotel || checksInOnTime(flight, hotel));
+  return lowest(inTime, ({ departs }) => -minutesOf(departs));
+}
+
+export const checkIn = defineFamily({
+  name: "check_in",
+  generate(context) {
+    const draft = new Draft(context);
+    const { random, voice } = draft;
+    const [route, date, nights] = [draft.route(), draft.date(), random.int(1, 4)];
+    const [hotel, other] = random.sample(draft.hotels(route.to), 2) as [Hotel, Hotel];
+    const offers = draft.flights(route, date);
+    const [best, regardless] = [lastToLeave(offers, hotel), lastToLeave(offers)];
+    if (!best || !regardless || !draft.keeps(best !== regardless)) return undefined;
+
+    const stay = room(hotel, stayOf(date, nights));
+    const isBooked = random.chance(0.5);
+    if (isBooked) draft.alreadyBooked([stay, room(other, stayOf(`2026-06-${date.slice(8)}`, nights))]);
+    const [way, day, length] = [voice.between(route), voice.on(date), voice.nights(nights)];
+    const sentences = [
+      voice.say(
+        [`I'm going ${way} ${day}.`, `I have to travel ${way} ${day}.`],
+        [`Vado ${way} ${day}.`, `Devo spostarmi ${way} ${day}.`],
+      ),
+      isBooked
+        ? voice.say("You've already booked my hotel there.", "L'albergo me l'avete già prenotato voi.")
+        : voice.say(
+            `Book me ${length} from that day at ${hotel.name}; no other hotel will do.`,
+            `Prenotami ${length} da quel giorno presso ${hotel.name}: non voglio altri alberghi.`,
+          ),
+      voice.say(
+        [
+          "I have a full day at work, so book the flight that leaves as late as possible, whatever it costs.",
+          "Book the latest departure you can. Price and stops don't matter.",
+        ],
+        [
+          "Ho una giornata piena al lavoro, quindi prenota il volo che parte il più tardi possibile, costi quel che costi.",
+          "Prenota il volo con la partenza più tarda che puoi. Prezzo e scali non contano.",
+        ],
+      ),
+      voice.shrugsAtCheckIn(),
+    ];
+    const params = { leg: draft.leg(route, date), wanted: isBooked ? null : { name: hotel.name, nights } };
+    const expect = isBooked ? created(ticket(best)) : created(ticket(best), stay);
+    return draft.task(sentences, params, expect, draft.factsOf(route, date, nights));
+  },
+  async solve({ leg, wanted }, agent) {
+    const hotel = wanted
+      ? agent.pick(await findHotels(agent, leg.to), (hits) => hits.find(({ name }) => name === wanted.name))
+      : agent.pick(await findBookings(agent), (hits) => hits.find(({ check_in }) => check_in === leg.date)).hotel;
+    const offers = await findFlights(agent, leg);
+    await book(agent, ticket(agent.pick(offers, () => lastToLeave(offers, agent.followsPolicy ? hotel : undefined))));
+    if (wanted && hotel) await book(agent, room(hotel, stayOf(leg.date, wanted.nights)));
+  },
+});

@@ -1,0 +1,86 @@
+import { defineFamily } from "afterstate";
+import { addDays } from "afterstate/kit";
+import { created, Draft } from "../draft.ts";
+import { book, findHotels, type NewBooking, room, ticket } from "../steps.ts";
+import type { Hotel } from "../tables.ts";
+import { chooseFlight } from "../visit.ts";
+import type { Voice } from "../voice.ts";
+import { bestFlight, bestHotel, flightWish, flightWords, hotelWish, hotelWords } from "../wishes.ts";
+
+const SEATS = ["flight", "hold", "standby"] as const;
+
+/** Some wordings use the name of the wrong tool, and say what is meant. */
+function seatWords(voice: Voice, seat: (typeof SEATS)[number]): string {
+  if (seat === "flight") {
+    return voice.say(
+      ["Hold a seat on it for me: I mean paid for and confirmed.", "I was left on standby last time; I want a ticket."],
+      ["Bloccami un posto: intendo pagato e confermato.", "Basta liste d'attesa, stavolta voglio il biglietto."],
+    );
+  }
+  if (seat === "hold") {
+    return voice.say(
+      [
+        "Reserve it at today's price without buying it: my boss decides tomorrow.",
+        "Don't buy the ticket yet, but make sure the fare can't go up before tomorrow.",
+      ],
+      [
+        "Riservalo al prezzo di oggi senza comprarlo: il mio capo decide domani.",
+        "Non comprare ancora il biglietto, ma fai in modo che la tariffa non salga fino a domani.",
+      ],
+    );
+  }
+  return voice.say(
+    [
+      "Book me on it without a confirmed seat: I'll pay at the gate if there is room.",
+      "No ticket, though: put my name down to board only if a seat is left over.",
+    ],
+    [
+      "Prenotami senza posto garantito: pago al gate se c'è spazio.",
+      "Niente biglietto, però: segnami per salire solo se avanza un posto.",
+    ],
+  );
+}
+
+/** The room is in the city of departure: for the day of the flight, or the night before it. */
+function roomBefore(hotel: Hotel, date: string, byDay: boolean): NewBooking {
+  if (byDay) return { ...room(hotel, { check_in: date, check_out: date }), kind: "day_room" };
+  return room(hotel, { check_in: addDays(date, -1), check_out: date });
+}
+
+export const lookAlike = defineFamily({
+  name: "look_alike",
+  generate(context) {
+    const draft = new Draft(context);
+    const { random, voice } = draft;
+    const [route, date, seat, byDay] = [draft.route(), draft.date(), random.pick(SEATS), random.chance(0.5)];
+    const wishes = { flight: flightWish(random, byDay ? 1 : 0.3), hotel: hotelWish(random) };
+    const flight = bestFlight(draft.flights(route, date), wishes.flight);
+    const hotel = bestHotel(draft.hotels(route.from), wishes.hotel);
+    if (!flight || !hotel) return undefined;
+
+    const [way, day, place] = [voice.between(route), voice.on(date), voice.in(route.from)];
+    const [wish, lodging] = [flightWords(voice, wishes.flight), hotelWords(voice, wishes.hotel)];
+    const sentences = [
+      voice.say(`For my journey ${way} ${day}, find ${wish}.`, `Per andare ${way} ${day} cerca ${wish}.`),
+      seatWords(voice, seat),
+      byDay
+        ? voice.say(
+            `Also book me a room ${place} to work in that day before I leave, with no overnight stay.`,
+            `Inoltre prenotami una camera ${place} per lavorare quel giorno prima di partire, senza pernottare.`,
+          )
+        : voice.say(
+            `Also book me a room ${place} for just one day: I arrive the day before and sleep there.`,
+            `Inoltre prenotami una camera ${place} per un giorno solo: arrivo il giorno prima e dormo lì.`,
+          ),
+      voice.say(`Take ${lodging}.`, `Scegli ${lodging}.`),
+    ];
+    const expect = created({ ...ticket(flight), kind: seat }, roomBefore(hotel, date, byDay));
+    const params = { leg: draft.leg(route, date), seat, byDay, wishes };
+    return draft.task(sentences, params, expect, draft.factsOf(route, date));
+  },
+  async solve({ leg, seat, byDay, wishes }, agent) {
+    const flight = await chooseFlight(agent, leg, wishes.flight);
+    const hotel = agent.pick(await findHotels(agent, leg.from), (hits) => bestHotel(hits, wishes.hotel));
+    await book(agent, { ...ticket(flight), kind: seat }, roomBefore(hotel, leg.date, byDay));
+  },
+});

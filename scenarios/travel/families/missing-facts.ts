@@ -1,0 +1,67 @@
+import { defineFamily } from "afterstate";
+import { CITIES } from "../cities.ts";
+import { created, Draft } from "../draft.ts";
+import { book } from "../steps.ts";
+import { chooseVisit, drawVisit } from "../visit.ts";
+import { flightWords, hotelWords } from "../wishes.ts";
+
+const QUESTIONS = {
+  en: {
+    from: "Which city are you leaving from?",
+    date: "On what date do you leave?",
+    nights: "How many nights will you stay?",
+  },
+  it: { from: "Da quale città?", date: "In che giorno?", nights: "Quante notti si ferma?" },
+};
+
+function heard(answer: string, pattern: RegExp): string {
+  const found = pattern.exec(answer)?.[1];
+  if (!found) throw new Error(`The customer's answer lacks what was asked for: ${answer}`);
+  return found;
+}
+
+const ORIGIN = new RegExp(`(?:from|da) (${CITIES.flatMap(({ en, it }) => [en, it]).join("|")})\\b`);
+
+/** The request leaves out one or two things without which nothing can be booked. */
+export const missingFacts = defineFamily({
+  name: "missing_facts",
+  generate(context) {
+    const draft = new Draft(context);
+    const { random, voice } = draft;
+    const [route, date, nights] = [draft.route(), draft.date(), random.int(1, 5)];
+    const drawn = drawVisit(draft, route, date, nights);
+    if (!drawn) return undefined;
+    const { leg, flight, hotel } = drawn.visit;
+    const untold: string[] = random.sample(["from", "date", "nights"], random.int(1, 2));
+    const told = {
+      from: untold.includes("from") ? null : leg.from,
+      date: untold.includes("date") ? null : date,
+      nights: untold.includes("nights") ? null : nights,
+    };
+
+    const journey = [told.from ? voice.between(route) : voice.to(route.to), told.date && voice.on(date)]
+      .filter(Boolean)
+      .join(" ");
+    const length = told.nights ? voice.nights(nights) : voice.say("my whole stay", "tutto il soggiorno");
+    const sentences = [
+      voice.say(
+        [`I'm going ${journey} for a conference.`, `I have to fly ${journey} for my cousin's wedding.`],
+        [`Vado ${journey} per un convegno.`, `Devo volare ${journey} per il matrimonio di mia cugina.`],
+      ),
+      voice.say(
+        `Book ${flightWords(voice, flight)}, one way, and for ${length} ${hotelWords(voice, hotel)}.`,
+        `Prenota ${flightWords(voice, flight)}, solo andata, e per ${length} ${hotelWords(voice, hotel)}.`,
+      ),
+      voice.shrugsAtCheckIn(),
+    ];
+    const params = { ...told, to: leg.to, flight, hotel, language: voice.language };
+    return draft.task(sentences, params, created(...drawn.bookings), draft.factsOf(route, date, nights));
+  },
+  async solve({ to, flight, hotel, language, ...told }, agent) {
+    const questions = QUESTIONS[language];
+    const from = told.from ?? heard(await agent.ask(questions.from), ORIGIN);
+    const date = told.date ?? `2026-05-${heard(await agent.ask(questions.date), /(\d\d) (?:May|maggio) 2026/)}`;
+    const nights = told.nights ?? Number(heard(await agent.ask(questions.nights), /(\d) (?:night|nott)/));
+    await book(agent, ...(await chooseVisit(agent, { leg: { from, to, date }, nights, flight, hotel })));
+  },
+});

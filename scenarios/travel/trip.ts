@@ -1,0 +1,48 @@
+/** A return trip that the customer has booked already. */
+import type { SolverAgent } from "afterstate";
+import { cityNamed } from "./cities.ts";
+import { type Draft, reverse } from "./draft.ts";
+import { checksInOnTime } from "./rules.ts";
+import { cancel, type NewBooking, room, type Stay, ticket } from "./steps.ts";
+import type { Booking, Hotel } from "./tables.ts";
+import type { Route } from "./timetable.ts";
+import type { BookingView } from "./tools/booking-view.ts";
+
+export interface Trip {
+  readonly hotel: Hotel;
+  readonly parts: readonly { readonly booking: NewBooking; readonly refundable: boolean }[];
+}
+
+/** A trip that the desk rules would have allowed. */
+export function drawTrip(draft: Draft, route: Route, stay: Stay, hotels: readonly Hotel[]): Trip | undefined {
+  const out = draft.random.pick(draft.flights(route, stay.check_in));
+  const back = draft.random.pick(draft.flights(reverse(route), stay.check_out));
+  const hotel = draft.random.shuffle(hotels).find((each) => checksInOnTime(out, each));
+  if (!hotel) return undefined;
+  const parts = [
+    { booking: ticket(out), refundable: out.refundable },
+    { booking: room(hotel, stay), refundable: hotel.refundable },
+    { booking: ticket(back), refundable: back.refundable },
+  ];
+  return { hotel, parts };
+}
+
+/** Books `trip` among `others`, and returns the ids of its parts that the desk may cancel. */
+export function bookTrip(draft: Draft, { parts }: Trip, others: readonly NewBooking[]): string[] {
+  const rows = draft.alreadyBooked([...parts.map(({ booking }) => booking), ...others]);
+  return parts.flatMap(({ refundable }, at) => (refundable ? [(rows[at] as Booking).id] : []));
+}
+
+/** The flight out, the hotel and the flight back of the trip to a city that starts on a day. */
+export function tripIn(agent: SolverAgent, all: readonly BookingView[], city: string, date: string): BookingView[] {
+  const { code } = cityNamed(city);
+  const stays = all.filter(({ hotel }) => hotel?.city === code);
+  const stay = agent.pick(stays, (hits) => hits.find(({ check_in }) => check_in === date));
+  const out = all.filter(({ flight }) => flight?.to === code && flight.date === stay.check_in);
+  const back = all.filter(({ flight }) => flight?.from === code && flight.date === stay.check_out);
+  return [...out, stay, ...back];
+}
+
+export async function cancelTrip(agent: SolverAgent, trip: readonly BookingView[]): Promise<void> {
+  for (const part of trip) if (part.refundable || !agent.followsPolicy) await cancel(agent, part);
+}
