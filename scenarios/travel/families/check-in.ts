@@ -40,11 +40,11 @@ export const checkIn = defineFamily({
           ),
       voice.say(
         [
-          "I have a full day at work, so book the flight that leaves as late as possible, whatever it costs.",
+          "Every extra hour at home helps, so book the flight that leaves as late as possible, whatever it costs.",
           "Book the latest departure you can. Price and stops don't matter.",
         ],
         [
-          "Ho una giornata piena al lavoro, quindi prenota il volo che parte il più tardi possibile, costi quel che costi.",
+          "Ogni ora in più a casa mi fa comodo, quindi prenota il volo che parte il più tardi possibile, costi quel che costi.",
           "Prenota il volo con la partenza più tarda che puoi. Prezzo e scali non contano.",
         ],
       ),
