@@ -1,4 +1,7 @@
+import { EPISODE_LIMITS } from "../episode/limits.js";
 import type { CallRequest } from "../episode/play.js";
+import type { WireCall } from "../protocol/requests.js";
+import { deeperThan } from "../world/json.js";
 
 /** For a batch past the limit, the one refused call that stands for it. */
 export function tooManyCalls<Call extends CallRequest>(calls: readonly Call[], limit: number): Call | undefined {
@@ -6,4 +9,67 @@ export function tooManyCalls<Call extends CallRequest>(calls: readonly Call[], l
   if (!first || calls.length <= limit) return undefined;
   const parseError = `This turn held ${calls.length} calls, and the limit is ${limit}. None of them was run.`;
   return { ...first, arguments: {}, parseError };
+}
+
+/** What a server accepts in one frame. */
+export interface FrameLimits {
+  /** Default: 1 MiB. */
+  readonly frameBytes: number;
+  /** Default: 64. */
+  readonly jsonDepth: number;
+  /** Default: 128. */
+  readonly batchCalls: number;
+}
+
+export const FRAME_LIMITS: FrameLimits = { frameBytes: 2 ** 20, jsonDepth: 64, batchCalls: EPISODE_LIMITS.batchCalls };
+
+/** What a frame takes, around its calls or its text. */
+const ENVELOPE_BYTES = 128;
+const ENVELOPE_DEPTH = 4;
+const LONGEST_NAME = 256;
+
+/** A character of JSON text takes at most this many bytes. */
+const WIDEST = 6;
+
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+export const roomIn = ({ frameBytes }: FrameLimits): number => frameBytes - ENVELOPE_BYTES;
+
+function wireCall({ name, arguments: args, id, parseError }: CallRequest): WireCall {
+  return { name, arguments: args, call_id: id, parse_error: parseError };
+}
+
+/**
+ * Calls as they go on the wire. One that no frame could carry becomes a call that the server answers with an error,
+ * so that the mistake stays the agent's and the episode goes on.
+ */
+export function fitCalls(calls: readonly CallRequest[], limits: FrameLimits): WireCall[] {
+  const refuse = (call: CallRequest, problem: string): WireCall =>
+    wireCall({
+      name: call.name.slice(0, LONGEST_NAME),
+      id: call.id?.slice(0, LONGEST_NAME),
+      arguments: {},
+      parseError: `The arguments ${problem}.`,
+    });
+  const tooLarge = `are too large: one turn's calls may hold ${roomIn(limits)} bytes`;
+  const deepest = limits.jsonDepth - ENVELOPE_DEPTH;
+  const surplus = tooManyCalls(calls, limits.batchCalls);
+  let room = roomIn(limits);
+  const fitted = (surplus ? [surplus] : calls).map((call) => {
+    let wire = deeperThan(call.arguments, deepest)
+      ? refuse(call, `nest more than ${deepest} levels deep`)
+      : wireCall(call);
+    if (jsonBytes(wire) >= room) wire = refuse(call, tooLarge);
+    room -= jsonBytes(wire) + 1;
+    return wire;
+  });
+  // Refusals take room too.
+  return room >= 0 || !calls[0] ? fitted : [refuse(calls[0], `${tooLarge}, so none was run`)];
+}
+
+/** Text of at most `room` bytes as JSON. A cut keeps both ends, since the mark that ends an episode comes last. */
+export function fitText(text: string, room: number): string {
+  if (text.length * WIDEST < room || jsonBytes(text) <= room) return text;
+  const half = Math.floor(room / WIDEST / 2) - 4;
+  return half > 0 ? `${text.slice(0, half)} […] ${text.slice(-half)}` : "";
 }

@@ -116,11 +116,15 @@ export class Episode {
     return this.play?.transcript ?? [];
   }
 
-  /** Runs calls in order, as one turn. */
-  async call(requests: readonly CallRequest[]): Promise<Step> {
+  /** Runs calls in order, as one turn. `aside` is the text that came with them, which no user answers. */
+  async call(requests: readonly CallRequest[], aside?: string): Promise<Step> {
     const play = this.running();
     if (!play) return { ending: this.ending };
     if (this.outOfTurns(play)) return this.finish("agent_limit");
+    if (aside && play.setting.keepsAsides) {
+      play.transcript.push({ role: "assistant", text: aside });
+      play.turns++;
+    }
     const calls = play.note(requests);
     const { endTurnTools, lateTurnLimit } = play.setting;
     if (endTurnTools && calls.some(({ name }) => endTurnTools.has(name))) {

@@ -11,8 +11,8 @@ export class Progress {
   errors = 0;
   /** The known spend in US dollars: every line on record, and what the trials in flight have reported. */
   spentUsd = 0;
-  /** The first agent in whose trials something had no price or no token counts. */
-  unpriced: string | undefined;
+  /** Something had no price or no token counts, so more was spent. */
+  unpriced = false;
 
   constructor(
     readonly planned: number,
@@ -24,7 +24,7 @@ export class Progress {
   add(line: TrialHead, scored: boolean): void {
     for (const role of this.roles) {
       const cost = line.usage[role].cost_usd;
-      if (cost === null) this.unpriced ??= line.model;
+      if (cost === null) this.unpriced = true;
       else this.spentUsd += cost;
     }
     if (!scored || !isScored(line.verdict)) return;

@@ -40,6 +40,8 @@ export function runTrials(trials: Iterator<PendingTrial>, schedule: Schedule): P
 class Scheduler {
   private stop: Stop | undefined;
   private crash: { readonly error: unknown } | undefined;
+  /** The first agent in whose trials, in this sitting, a cost was unknown. */
+  private unpriced: string | undefined;
   private readonly inFlight = new Set<AbortController>();
   private readonly errorsInARow = new Map<string, number>();
 
@@ -101,7 +103,7 @@ class Scheduler {
     let reported = 0;
     // The cap ends a trial between two requests, so that all that was spent is known and on record.
     const spent = (costUsd: number | null): void => {
-      if (costUsd === null) progress.unpriced ??= job.model;
+      if (costUsd === null) this.unpriced ??= job.model;
       progress.spentUsd += (costUsd ?? reported) - reported;
       reported = costUsd ?? reported;
       if (this.overBudget()) control.abort();
@@ -111,7 +113,9 @@ class Scheduler {
     this.inFlight.delete(control);
     progress.spentUsd -= reported;
 
-    const worthKeeping = trial.verdict !== "interrupted" || Object.values(trial.usage).some((use) => use.requests > 0);
+    const usage = Object.values(trial.usage);
+    if (usage.some(({ cost_usd }) => cost_usd === null)) this.unpriced ??= job.model;
+    const worthKeeping = trial.verdict !== "interrupted" || usage.some(({ requests }) => requests > 0);
     if (worthKeeping) progress.add(trial, writer.append(trial, briefing));
     if (fatal) this.stop ??= { reason: "fatal", message: `Stopped: ${trial.error}` };
     else if (trial.verdict === "system_error") onError?.(trial);
@@ -120,9 +124,9 @@ class Scheduler {
 
   private overBudget(): boolean {
     const { maxCost, progress } = this.schedule;
-    if (maxCost === undefined || (progress.spentUsd < maxCost && !progress.unpriced)) return false;
-    const message = progress.unpriced
-      ? `Stopped: the cost of a trial of ${progress.unpriced} is unknown, so --max-cost can't be kept.`
+    if (maxCost === undefined || (progress.spentUsd < maxCost && !this.unpriced)) return false;
+    const message = this.unpriced
+      ? `Stopped: the cost of a trial of ${this.unpriced} is unknown, so --max-cost can't be kept.`
       : `Stopped at --max-cost ${dollars(maxCost)}.`;
     this.stop ??= { reason: "cost", message };
     return true;

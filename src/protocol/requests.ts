@@ -54,7 +54,7 @@ const callTools = z
     arguments: jsonObjectSchema.nullish(),
     call_id: z.string().nullish(),
     parallel_tool_calls: z.array(wireCallSchema).nullish().describe("A batch in place of one call. It is one turn."),
-    metadata,
+    metadata: metadata.describe("Its `aside` is the text that the model wrote beside the calls."),
   })
   .refine(
     (action) => (typeof action.tool_name === "string") !== Boolean(action.parallel_tool_calls?.length),

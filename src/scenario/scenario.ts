@@ -83,6 +83,8 @@ export interface Setting {
   readonly userTurns: number;
   /** The call that reaches the turn limit does not end the episode; the next one does, unrun. Default: false. */
   readonly lateTurnLimit?: boolean | undefined;
+  /** Text that comes with calls joins the transcript, as a turn of its own. Default: false. */
+  readonly keepsAsides?: boolean | undefined;
   /** A batch that holds one of these tools ends the episode, and nothing in it runs. */
   readonly endTurnTools?: ReadonlySet<string> | undefined;
   /** Words a tool's result as a message to the user, for the tools that do so. */

@@ -13,6 +13,7 @@ import { Readiness } from "./readiness.js";
 import { recordEpisodes } from "./recording.js";
 import { adminRoutes } from "./routes/admin.js";
 import { episodeRoutes } from "./routes/episodes.js";
+import { evaluatorRoutes } from "./routes/evaluator.js";
 import { infoRoutes } from "./routes/info.js";
 import { socketRoutes } from "./routes/sockets.js";
 import { taskRoutes } from "./routes/tasks.js";
@@ -75,7 +76,10 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     await sessions.closeAll();
   });
   if (recorder) recordEpisodes(context, recorder, log);
-  if (access.adminToken) adminRoutes(app, context);
+  if (access.adminToken) {
+    adminRoutes(app, context);
+    evaluatorRoutes(app, context, scenarios);
+  }
   for (const mount of MOUNTS) {
     const find = baseFinder(mount, scenarios);
     const mounted: MountContext = { ...context, mount, baseOf: (request) => find(request.params) };

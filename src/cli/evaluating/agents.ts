@@ -2,14 +2,14 @@ import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
 import { modelAgent } from "../../eval/agents/model-agent.js";
 import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
-import type { ModelConfig } from "../../models/model-config.js";
+import type { ModelEntry } from "../../thinkingbox/config/models.js";
 import { type Config, chooseModel, modelFrom } from "../config.js";
 import type { EvalFlags } from "./flags.js";
 
 const namesAgents = ({ model, agent }: EvalFlags): boolean => Boolean(model ?? agent);
 
 /** The models that play the agent. Any agent named by a flag replaces all of the config's. */
-export function agentModels(flags: EvalFlags, config: Config): ModelConfig[] {
+export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
   const entries = config.models ?? [];
   if (namesAgents(flags)) return (flags.model ?? []).map((name) => chooseModel(name, flags.baseUrl, entries));
   return entries.map((entry) => chooseModel(entry.model, flags.baseUrl, [entry]));

@@ -10,6 +10,7 @@ import { actorFrom, modelFrom, readConfig } from "../config.js";
 import { STDOUT, writeOutput } from "../reading/output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentModels } from "./agents.js";
+import { remoteEnvironment } from "./environment.js";
 import type { EvalFlags } from "./flags.js";
 
 type Finding = Omit<Diagnosis, "usage">;
@@ -40,7 +41,9 @@ async function examineScenario(name: string, flags: EvalFlags): Promise<Finding 
     for (const scenario of scenarios) {
       await scenario.probe();
       const tools = counted((await scenario.listTools()).length, "tool");
-      return { status: "ok", code: "ok", message: `${scenario.name} starts, with ${tools}.` };
+      const { notices } = scenario.provenance;
+      const message = [`${scenario.name} starts, with ${tools}.`, ...(Array.isArray(notices) ? notices : [])].join(" ");
+      return { status: "ok", code: "ok", message };
     }
     return undefined;
   } catch (error) {
@@ -48,6 +51,17 @@ async function examineScenario(name: string, flags: EvalFlags): Promise<Finding 
   } finally {
     await closeScenarios(scenarios);
   }
+}
+
+async function examineServer(url: string, names: readonly string[]): Promise<Finding> {
+  const server = remoteEnvironment(url, names);
+  const { scenarios } = await server.plan({ limit: 1, skip_judged: true });
+  await server.checkReady();
+  return {
+    status: "ok",
+    code: "ok",
+    message: `${url} is ready, with ${scenarios.map(({ name }) => name).join(", ")}.`,
+  };
 }
 
 export async function doctor(names: readonly string[], flags: EvalFlags): Promise<void> {
@@ -58,8 +72,11 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   ];
   const checks = (await Promise.all(endpoints)).flat();
   const given = names.length ? names : config.scenarios;
-  for (const name of given ?? builtinNames())
+  const url = flags.envUrl ?? config.eval?.env_url;
+  if (url) checks.push(...(await check("server", () => examineServer(url, given ?? []))));
+  for (const name of url ? [] : (given ?? builtinNames())) {
     checks.push(...(await check("scenario", () => examineScenario(name, flags))));
+  }
 
   const ok = checks.every(({ status }) => status !== "failed");
   if (!ok) process.exitCode = 1;

@@ -1,25 +1,28 @@
 import type { Actors } from "../../actors/actors.js";
-import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
 import type { Environment } from "../../eval/environments/environment.js";
 import { LocalEnvironment } from "../../eval/environments/local.js";
-import type { Endpoint } from "../../eval/preflight.js";
+import { RemoteEnvironment } from "../../eval/environments/remote.js";
+import { type Endpoint, preflight } from "../../eval/preflight.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import type { Scenario } from "../../scenario/scenario.js";
+import { DEFAULT_LIMITS, episodeLimits } from "../../server/settings.js";
 import { actorFrom, actorsFrom, type Config, warn } from "../config.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import type { EvalFlags } from "./flags.js";
 
 /** Episodes in this process, under the config's limits. */
-export function localEnvironment(scenarios: readonly Scenario[], actors: Actors, _config: Config): LocalEnvironment {
+export function localEnvironment(scenarios: readonly Scenario[], actors: Actors, config: Config): LocalEnvironment {
   const said = new Set<string>();
   const warnOnce = (message: string): void => {
     if (!said.has(message)) warn(message);
     said.add(message);
   };
-  return new LocalEnvironment({ scenarios, actors, limits: EPISODE_LIMITS, processEpisodes: 64, warn: warnOnce });
+  const { limits = DEFAULT_LIMITS } = config;
+  const processEpisodes = limits.process_episodes;
+  return new LocalEnvironment({ scenarios, actors, limits: episodeLimits(limits), processEpisodes, warn: warnOnce });
 }
 
 export function actorEndpoints(actors: Actors): Endpoint[] {
@@ -29,20 +32,35 @@ export function actorEndpoints(actors: Actors): Endpoint[] {
 /** Where a run's episodes are played. */
 export interface Venue {
   readonly environment: Environment;
-  /** The user's and the judge's, where this process calls them. */
-  readonly endpoints: readonly Endpoint[];
   /** The arguments that its scenarios were loaded from, where that was here. */
   readonly sources: readonly string[];
+  /** Throws `InputError` unless what its episodes depend on answers. */
+  preflight(): Promise<void>;
   close(): Promise<void>;
+}
+
+export function remoteEnvironment(url: string, names: readonly string[]): RemoteEnvironment {
+  const token = process.env.AFTERSTATE_ADMIN_TOKEN?.trim();
+  if (token) return new RemoteEnvironment(url, token, names);
+  throw new InputError("missing_key", "--env-url needs the server's admin token in AFTERSTATE_ADMIN_TOKEN.");
+}
+
+function remoteVenue(url: string, names: readonly string[], agents: readonly Agent[], flags: EvalFlags): Venue {
+  const local = agents.find(({ inProcessOnly }) => inProcessOnly);
+  if (local) throw new InputError("bad_flag", `${local.id} runs in process only. Leave out --env-url.`);
+  if (flags.userModel || flags.judgeModel) warn("With --env-url, the server's own user and judge are used.");
+  const environment = remoteEnvironment(url, names);
+  return { environment, sources: [], preflight: () => environment.checkReady(), close: async () => {} };
 }
 
 export async function openVenue(
   names: readonly string[],
   agents: readonly Agent[],
-  _settings: EvalSettings,
+  settings: EvalSettings,
   flags: EvalFlags,
   config: Config,
 ): Promise<Venue> {
+  if (settings.env_url) return remoteVenue(settings.env_url, names, agents, flags);
   if (names.length === 0) {
     throw new InputError("no_scenario", `Name a scenario: a folder, or one of ${builtinNames().join(", ")}.`);
   }
@@ -51,7 +69,7 @@ export async function openVenue(
   const scenarios = await openScenarios(names, flags);
   return {
     environment: localEnvironment(scenarios, actors, config),
-    endpoints: actorEndpoints(actors),
+    preflight: () => preflight(actorEndpoints(actors), warn),
     sources: names,
     close: () => closeScenarios(scenarios),
   };

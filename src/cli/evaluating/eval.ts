@@ -13,6 +13,7 @@ import type { EvalSettings } from "../../eval/settings.js";
 import { readTaskList } from "../../eval/task-list.js";
 import { counted } from "../../report/numbers.js";
 import { MANIFEST_FILE, type Manifest, RunWriter } from "../../runs/index.js";
+import { THINKINGBOX } from "../../thinkingbox/options.js";
 import { readConfig, warn } from "../config.js";
 import { agentsFrom } from "./agents.js";
 import { openVenue, type Venue } from "./environment.js";
@@ -37,11 +38,21 @@ async function planRun(environment: Environment, agents: readonly Agent[], setti
   try {
     const manifest = await environment.plan({ tasks, split, tags, exclude_tags, skip_judged, limit });
     const models = agents.map(({ id, kind, settings: own }) => ({ id, kind, settings: own }));
-    return { ...manifest, models, repetitions: repeat, faults: rate ? { rate, kinds } : null };
+    return withUserNotice({ ...manifest, models, repetitions: repeat, faults: rate ? { rate, kinds } : null });
   } catch (error) {
     if (!(error instanceof InputError) || error.code !== "unknown_task") throw error;
     throw listed?.find(({ uid }) => error.problem.includes(quote(uid)))?.error(error.problem) ?? error;
   }
+}
+
+/** ThinkingBox tasks have no scripted user, so without a model for that part an agent's first question ends them. */
+function withUserNotice(manifest: Manifest): Manifest {
+  const { user_model, models, scenarios, notices } = manifest;
+  const talks = models.some(({ kind }) => kind !== "scripted");
+  if (user_model || !talks || !scenarios.some(({ name }) => name === THINKINGBOX)) return manifest;
+  const notice = `${THINKINGBOX}: no model plays the user (--user-model), so the scores compare with no published ones.`;
+  warn(notice);
+  return { ...manifest, notices: [...notices, notice] };
 }
 
 /** A cap that can't see some of the spend is no cap. */
@@ -65,8 +76,9 @@ async function run(
   const manifest = await planRun(environment, agents, settings);
   if (settings.max_cost !== undefined) checkPrices(manifest);
   const players = agents.flatMap(({ model }): Endpoint[] => (model ? [{ role: "agent", model }] : []));
-  const tryEndpoints = (): Promise<void> =>
-    preflight(settings.preflight === false ? [] : [...players, ...venue.endpoints], warn);
+  const tryEndpoints = async (): Promise<void> => {
+    if (settings.preflight !== false) await Promise.all([preflight(players, warn), venue.preflight()]);
+  };
 
   // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
   const begun = existsSync(join(dir, MANIFEST_FILE));

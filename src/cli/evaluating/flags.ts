@@ -2,9 +2,10 @@ import { InputError } from "../../errors/input-error.js";
 import { schemaComplaint } from "../../errors/schema-problem.js";
 import { type EvalSettings, evalSettingsSchema } from "../../eval/settings.js";
 import type { ActorFlags } from "../actor-options.js";
+import type { ThinkingBoxFlags } from "../thinkingbox.js";
 
 /** The flags of `eval`. `regrade` and `doctor` have some of them. */
-export interface EvalFlags extends ActorFlags {
+export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
   readonly model?: readonly string[];
   readonly baseUrl?: string;
   readonly agent?: readonly string[];

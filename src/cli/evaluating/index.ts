@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, wholeNumber } from "../arguments.js";
+import { addThinkingBoxOptions } from "../thinkingbox.js";
 
 const decimal = (text: string): number => (/^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : Number.NaN);
 
@@ -23,7 +24,7 @@ function addModelOptions(command: Command): Command {
     .option("--model <provider/name...>", "the models that play the agent, or labels from the config")
     .addOption(new Option("--base-url <url>", "their endpoint").env("AFTERSTATE_BASE_URL"))
     .option("--env-url <url>", "use a running server, with AFTERSTATE_ADMIN_TOKEN (default: in process)");
-  return addActorOptions(command);
+  return addThinkingBoxOptions(addActorOptions(command));
 }
 
 function addRunOptions(command: Command): Command {
@@ -67,7 +68,7 @@ export function addEvaluatingCommands(program: Command): void {
     .description("grade a run's episodes again into a new run, with no agent calls")
     .argument("<dir>", "a run folder")
     .argument("[scenario...]", "where its scenarios are now (default: where they were)");
-  addRunOptions(addActorOptions(regrade, ["judge"])).action(async (dir, names, flags) =>
+  addRunOptions(addThinkingBoxOptions(addActorOptions(regrade, ["judge"]))).action(async (dir, names, flags) =>
     (await import("./regrade.js")).regrade(dir, names, flags),
   );
 

@@ -102,7 +102,7 @@ function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Se
     contextOverflow: scenario.rules.contextOverflow,
     batchCalls,
     local: { episode, task },
-    call: (requests) => episode.call(requests),
+    call: (requests, aside) => episode.call(requests, aside),
     say: (text) => episode.say(text),
     finish: (reason) => episode.finish(reason),
   };

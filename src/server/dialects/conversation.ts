@@ -83,10 +83,12 @@ function act(session: Session, episode: Episode, action: Exclude<Action, { type:
       callsFirst: action.tool_calls_before_content ?? false,
     });
   }
-  if (typeof action.tool_name !== "string") return episode.call(requests(session, action.parallel_tool_calls ?? []));
-  return episode.call([
-    { id: action.call_id ?? undefined, name: action.tool_name, arguments: action.arguments ?? NONE },
-  ]);
+  const { tool_name: name, call_id: id, metadata } = action;
+  const calls =
+    typeof name === "string"
+      ? [{ id: id ?? undefined, name, arguments: action.arguments ?? NONE }]
+      : requests(session, action.parallel_tool_calls ?? []);
+  return episode.call(calls, typeof metadata?.aside === "string" ? metadata.aside : undefined);
 }
 
 function observed(action: Action, { results = [], userMessage = "" }: Step): Particular {

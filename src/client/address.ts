@@ -1,0 +1,87 @@
+import { InputError } from "../errors/input-error.js";
+import { messageOf } from "../errors/stage-error.js";
+import { httpErrorSchema } from "../protocol/replies.js";
+import { ClientError } from "./client-error.js";
+
+export interface ClientOptions {
+  /** The server's bearer token, or its admin token. Default: none. */
+  readonly token?: string | undefined;
+}
+
+/** A base URL with its token. */
+export class Address {
+  readonly base: string;
+  readonly headers: Readonly<Record<string, string>>;
+
+  constructor(url: string, { token }: ClientOptions) {
+    const parsed = URL.canParse(url) ? new URL(url) : undefined;
+    if (!parsed || !/^(http|ws)s?:$/.test(parsed.protocol) || parsed.username || parsed.password || parsed.search) {
+      throw new InputError(
+        "bad_url",
+        "Write the server's URL like http://127.0.0.1:8000, without credentials or query.",
+      );
+    }
+    if (token && !/^[ -~]+$/.test(token))
+      throw new InputError("bad_key", "The token holds a character that a header can't carry.");
+    this.base = parsed.origin.replace(/^ws/, "http") + parsed.pathname.replace(/\/+$/, "");
+    this.headers = token ? { authorization: `Bearer ${token}` } : {};
+  }
+
+  /** The server's root, under which its scenarios' base URLs lie. */
+  get root(): string {
+    return this.base.replace(/\/scenarios\/[^/]+(\/tools)?$/, "");
+  }
+
+  unreachable(cause: unknown): ClientError {
+    const why = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
+    return new ClientError("CONNECTION_ERROR", `The connection to ${this.base} failed: ${why}`);
+  }
+
+  refusal(status: number, body: string): ClientError {
+    const { detail, code } = httpErrorSchema.loose().safeParse(jsonOf(body)).data ?? {};
+    return new ClientError(code ?? "HTTP_ERROR", detail ?? `${this.base} answered HTTP ${status}.`, status);
+  }
+
+  /** A GET, or with a body a POST. Throws `ClientError` unless JSON comes back with one of the `accepted` statuses. */
+  async request<Reply>(
+    url: string,
+    body?: object,
+    { signal, accepted = [200], headers }: RequestOptions = {},
+  ): Promise<Reply> {
+    const { request } = await import("undici");
+    let status: number;
+    let text: string;
+    try {
+      const sent = { ...this.headers, ...headers, ...(body && { "content-type": "application/json" }) };
+      const reply = await request(url, {
+        method: body ? "POST" : "GET",
+        headers: sent,
+        body: body && JSON.stringify(body),
+        signal,
+      });
+      status = reply.statusCode;
+      text = await reply.body.text();
+    } catch (error) {
+      throw this.unreachable(error);
+    }
+    if (!accepted.includes(status)) throw this.refusal(status, text);
+    const reply = jsonOf(text);
+    if (reply === undefined)
+      throw new ClientError("HTTP_ERROR", `${this.base} is no afterstate server: it sent no JSON.`, status);
+    return reply as Reply;
+  }
+}
+
+interface RequestOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly accepted?: readonly number[];
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

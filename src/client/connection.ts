@@ -1,0 +1,102 @@
+import { text } from "node:stream/consumers";
+import { WebSocket } from "ws";
+import type { ErrorCode } from "../protocol/replies.js";
+import { isJsonObject } from "../world/json.js";
+import { type Address, jsonOf } from "./address.js";
+import { ClientError } from "./client-error.js";
+
+const HANDSHAKE_MS = 30_000;
+const CLOSING_MS = 1_000;
+const PING_MS = 20_000;
+const MOST_MISSED_PINGS = 5;
+
+interface Waiter {
+  resolve(data: unknown): void;
+  reject(error: ClientError): void;
+}
+
+/** One socket. Frames carry no ids: the server sends one reply to each, in order. */
+export class Connection {
+  private readonly waiting: Waiter[] = [];
+  private readonly closed: Promise<void>;
+  private failure: ClientError | undefined;
+  private missedPings = 0;
+
+  static open(address: Address, sessionId?: string): Promise<Connection> {
+    const query = sessionId === undefined ? "" : `?session_id=${encodeURIComponent(sessionId)}`;
+    const options = { headers: address.headers, handshakeTimeout: HANDSHAKE_MS, perMessageDeflate: false };
+    const socket = new WebSocket(`${address.base}/ws${query}`, options);
+    const connection = new Connection(socket, address);
+    return new Promise((resolve, reject) => {
+      socket.once("open", () => resolve(connection));
+      socket.once("close", () => reject(connection.failure));
+      socket.once("unexpected-response", async (_, response) => {
+        connection.fail(address.refusal(response.statusCode ?? 0, await text(response).catch(() => "")));
+      });
+    });
+  }
+
+  private constructor(
+    private readonly socket: WebSocket,
+    private readonly address: Address,
+  ) {
+    const heartbeat = setInterval(() => this.beat(), PING_MS).unref();
+    socket.on("message", (frame) => this.receive(jsonOf(frame.toString())));
+    socket.on("pong", () => {
+      this.missedPings = 0;
+    });
+    socket.on("error", (error) => this.fail(address.unreachable(error)));
+    this.closed = new Promise((resolve) => {
+      socket.once("close", () => {
+        clearInterval(heartbeat);
+        this.fail(address.unreachable("the server closed it."));
+        resolve();
+      });
+    });
+  }
+
+  /** The reply's `data`. Calls may overlap. */
+  async exchange<Data>(frame: { type: string; data?: unknown }): Promise<Data> {
+    if (this.failure) throw this.failure;
+    this.socket.send(JSON.stringify(frame));
+    return new Promise((resolve, reject) => this.waiting.push({ resolve: resolve as Waiter["resolve"], reject }));
+  }
+
+  /** Unanswered requests fail. May be called twice. */
+  async close(): Promise<void> {
+    this.refuse(new ClientError("SESSION_ERROR", "This client has been closed."));
+    this.socket.close(1000);
+    const impatience = setTimeout(() => this.socket.terminate(), CLOSING_MS);
+    await this.closed;
+    clearTimeout(impatience);
+  }
+
+  private receive(frame: unknown): void {
+    this.missedPings = 0;
+    if (!isJsonObject(frame) || !isJsonObject(frame.data)) {
+      this.fail(this.address.unreachable("what came back is no OpenEnv frame."));
+    } else if (frame.type !== "error") this.waiting.shift()?.resolve(frame.data);
+    else {
+      const error = new ClientError(frame.data.code as ErrorCode, String(frame.data.message));
+      const waiter = this.waiting.shift();
+      waiter?.reject(error);
+      // A server that has no session to give says so unasked, and hangs up.
+      if (!waiter || error.code === "SESSION_ERROR") this.fail(error);
+    }
+  }
+
+  private beat(): void {
+    if (++this.missedPings > MOST_MISSED_PINGS) this.fail(this.address.unreachable("it no longer answers pings."));
+    else if (this.socket.readyState === WebSocket.OPEN) this.socket.ping();
+  }
+
+  private refuse(error: ClientError): void {
+    this.failure ??= error;
+    for (const waiter of this.waiting.splice(0)) waiter.reject(this.failure);
+  }
+
+  private fail(error: ClientError): void {
+    this.refuse(error);
+    this.socket.terminate();
+  }
+}

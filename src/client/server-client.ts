@@ -1,0 +1,47 @@
+import type { TaskEntry } from "../protocol/replies.js";
+import type { Split } from "../scenario/scenario.js";
+import type { JsonObject } from "../world/json.js";
+import { Address, type ClientOptions } from "./address.js";
+
+/** What a base URL offers outside a session. Failures are `ClientError`s. */
+export class ServerClient {
+  private readonly address: Address;
+  private name: string | undefined;
+
+  constructor(url: string, options: ClientOptions = {}) {
+    this.address = new Address(url, options);
+  }
+
+  /** Whether the server can take episodes, with the state of each thing that it depends on. */
+  ready(): Promise<JsonObject & { readonly ready: boolean }> {
+    return this.address.request(`${this.address.base}/ready`, undefined, { accepted: [200, 503] });
+  }
+
+  async splits(): Promise<Split[]> {
+    return (await this.taskRoute<{ name: Split }[]>("splits")).map(({ name }) => name);
+  }
+
+  async numTasks(split: Split): Promise<number> {
+    return (await this.taskRoute<{ num_tasks: number }>("num_tasks", { split })).num_tasks;
+  }
+
+  async task(split: Split, index: number): Promise<TaskEntry> {
+    return (await this.taskRoute<{ task: TaskEntry }>("task", { split, index })).task;
+  }
+
+  /** A split's tasks, or a slice of them. Without a slice, an endless split gives its first 1,000. */
+  async tasks(split: Split, slice?: { readonly start?: number; readonly stop?: number }): Promise<TaskEntry[]> {
+    return (await this.taskRoute<{ tasks: TaskEntry[] }>(slice ? "task_range" : "tasks", { split, ...slice })).tasks;
+  }
+
+  /** A finished episode with its findings, as a line of `trials.jsonl`. Needs the admin token. */
+  episode(episodeId: string): Promise<JsonObject> {
+    return this.address.request(`${this.address.root}/admin/episodes/${encodeURIComponent(episodeId)}`);
+  }
+
+  private async taskRoute<Reply>(route: string, body?: object): Promise<Reply> {
+    const { base } = this.address;
+    this.name ??= (await this.address.request<string[]>(`${base}/list_environments`))[0];
+    return this.address.request(`${base}/${this.name}/${route}`, body);
+  }
+}

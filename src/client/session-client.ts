@@ -1,0 +1,70 @@
+import type { Fork, Result, SessionState } from "../protocol/replies.js";
+import type { ResetRequest } from "../protocol/requests.js";
+import { Address, type ClientOptions } from "./address.js";
+import { ClientError } from "./client-error.js";
+import { Connection } from "./connection.js";
+import { FRAME_LIMITS, type FrameLimits } from "./fit-calls.js";
+
+export interface SessionOptions extends ClientOptions {
+  /** The server's limits, where they are not the default ones. */
+  readonly limits?: Partial<FrameLimits> | undefined;
+  /** Attach to this session, which then outlives the client. Default: a session that ends with the client. */
+  readonly sessionId?: string | undefined;
+}
+
+/** One session on a server, in either dialect. It connects with its first request. Failures are `ClientError`s. */
+export abstract class SessionClient<Action, Observation> {
+  protected readonly limits: FrameLimits;
+  private readonly address: Address;
+  private connection: Promise<Connection> | undefined;
+  private isFork = false;
+
+  constructor(
+    url: string,
+    private readonly options: SessionOptions = {},
+  ) {
+    this.address = new Address(url, options);
+    this.limits = { ...FRAME_LIMITS, ...options.limits };
+  }
+
+  /** Starts an episode, and drops the one before it. */
+  reset(request: ResetRequest = {}): Promise<Result<Observation>> {
+    return this.exchange("reset", request);
+  }
+
+  /** Sends an action as it is. */
+  step(action: Action): Promise<Result<Observation>> {
+    return this.exchange("step", action);
+  }
+
+  state(): Promise<SessionState> {
+    return this.exchange("state");
+  }
+
+  /** A client for a copy of the running episode, which goes its own way. Close it too. */
+  async fork(): Promise<this> {
+    const { session_id: sessionId } = await this.exchange<Fork>("fork");
+    const Client = this.constructor as new (url: string, options: SessionOptions) => this;
+    const copy = new Client(this.address.base, { ...this.options, sessionId });
+    copy.isFork = true;
+    return copy;
+  }
+
+  /** Drops an unfinished episode without a verdict. Never throws; may be called twice. */
+  async close(): Promise<void> {
+    const opened = this.connection;
+    this.connection = Promise.reject(new ClientError("SESSION_ERROR", "This client has been closed."));
+    this.connection.catch(() => {});
+    await (await opened?.catch(() => undefined))?.close();
+    if (!this.isFork) return;
+    this.isFork = false;
+    const headers = { "x-session-id": this.options.sessionId ?? "" };
+    // A server that can't be told releases the session when it has been idle.
+    await this.address.request(`${this.address.base}/close`, {}, { headers }).catch(() => {});
+  }
+
+  private async exchange<Data>(type: string, data?: unknown): Promise<Data> {
+    this.connection ??= Connection.open(this.address, this.options.sessionId);
+    return (await this.connection).exchange({ type, data });
+  }
+}

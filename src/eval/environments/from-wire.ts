@@ -1,0 +1,52 @@
+import type { Message, ToolResult } from "../../actors/transcript.js";
+import type { Step } from "../../episode/episode.js";
+import { StageError } from "../../errors/stage-error.js";
+import type { ConversationObservation, Result, WireMessage } from "../../protocol/replies.js";
+import type { Opening } from "../agents/agent.js";
+
+function entriesOf(message: WireMessage): Message[] {
+  if (message.T === "Text") return message.role === "system" ? [] : [{ role: message.role, text: message.content }];
+  if (message.T === "ToolResponse")
+    return [{ role: "tool", id: message.id, name: message.name, content: message.content }];
+  return [
+    {
+      role: "calls",
+      calls: message.tool_calls.map(({ id, name, arguments: args }) => ({ id, name, arguments: args })),
+    },
+  ];
+}
+
+export function openingOf(reset: Extract<ConversationObservation, { kind: "reset" }>): Opening {
+  return {
+    prompts: [reset.system_instructions, reset.bot_instructions ?? ""].filter(Boolean),
+    tools: reset.tools.map(({ name, description, input_schema }) => ({ name, description, inputSchema: input_schema })),
+    history: reset.messages?.flatMap(entriesOf) ?? [{ role: "user", text: reset.task }],
+  };
+}
+
+export function stepOf({ observation, reward }: Result<ConversationObservation>): Step {
+  if (observation.kind === "user") return { userMessage: observation.user_message };
+  if (observation.kind === "tool_batch") {
+    const results = observation.tool_results.map((result): ToolResult => {
+      const { call_id: id, name, content, tool_error: error, direct_response: directResponse } = result;
+      return { role: "tool", id, name, content, error, directResponse };
+    });
+    return { results };
+  }
+  if ("reward_type" in observation && observation.reward_type) {
+    const { reward_type: verdict, finish_reason: finishReason = "", test_summary: summary } = observation;
+    return { ending: { verdict, finishReason, reward: reward ?? 0, stage: summary?.infrastructure_stage } };
+  }
+  throw new StageError("backend", `The server answered with an observation of the kind "${observation.kind}".`);
+}
+
+/** The text of unreadable arguments never travels to the server. */
+export function withRawArguments(transcript: readonly Message[], own: readonly Message[]): Message[] {
+  const sent = own.flatMap((entry) => (entry.role === "calls" ? entry.calls : []));
+  const raw = new Map(sent.map(({ id, rawArguments }) => [id, rawArguments]));
+  return transcript.map((entry) =>
+    entry.role === "calls"
+      ? { ...entry, calls: entry.calls.map((call) => ({ ...call, rawArguments: raw.get(call.id) })) }
+      : entry,
+  );
+}

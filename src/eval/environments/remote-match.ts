@@ -1,0 +1,163 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Message } from "../../actors/transcript.js";
+import { ClientError } from "../../client/client-error.js";
+import { ConversationClient } from "../../client/conversation-client.js";
+import { ServerClient } from "../../client/server-client.js";
+import type { Step } from "../../episode/episode.js";
+import { noSpend } from "../../episode/meter.js";
+import type { CallRequest } from "../../episode/play.js";
+import type { EpisodeRecord } from "../../episode/record.js";
+import { failureRuling } from "../../episode/verdict.js";
+import { blame, StageError } from "../../errors/stage-error.js";
+import type { ConversationObservation, Result } from "../../protocol/replies.js";
+import { completeRecord, recordOf, trialSchema, UNKNOWN_USAGE } from "../../runs/index.js";
+import type { Seat } from "../agents/agent.js";
+import type { TrialJob } from "../executor.js";
+import type { Match } from "./environment.js";
+import { openingOf, stepOf, withRawArguments } from "./from-wire.js";
+import type { PlanReply } from "./remote-plan.js";
+
+interface Server {
+  readonly root: string;
+  readonly token: string;
+  readonly plan: PlanReply;
+}
+
+/** A full server is waited for, for up to ten minutes. */
+const CAPACITY_WAIT_MS = 250;
+const CAPACITY_TRIES = 2400;
+
+/** One episode on a server: played over a socket, with its record read from the admin route. */
+export class RemoteMatch implements Match {
+  seat: Seat | undefined;
+  readonly spend = noSpend();
+  private readonly id = randomUUID();
+  private readonly scenario: PlanReply["manifest"]["scenarios"][number] | undefined;
+  private client: ConversationClient;
+  /** As seen from here, for an episode that the server keeps no record of. */
+  private readonly transcript: Message[] = [];
+  private userReplies = 0;
+  private ended = false;
+  private failure: StageError | undefined;
+
+  static async start(server: Server, job: TrialJob, signal: AbortSignal): Promise<Match> {
+    const match = new RemoteMatch(server, job);
+    await match.reset(signal).catch((error: unknown) => {
+      match.failure = blame("backend", error);
+    });
+    return match;
+  }
+
+  private constructor(
+    private readonly server: Server,
+    private readonly job: TrialJob,
+  ) {
+    this.scenario = server.plan.manifest.scenarios.find(({ name }) => name === job.scenario);
+    this.client = this.connect();
+  }
+
+  async conclude(agentFailure?: StageError): Promise<EpisodeRecord> {
+    try {
+      const failure = this.failure ?? agentFailure;
+      // Asking for a verdict here would put an outage into the server's own recording as a failed task.
+      if (failure && !this.ended) throw failure;
+      if (!this.ended) await this.take(this.client.finish("done"));
+      return await this.fetchRecord();
+    } catch (error) {
+      const { job, id: episodeId, transcript, userReplies: requests } = this;
+      // Only the server knows what its user model was paid for an episode that it keeps no record of.
+      const paid = requests > 0 && this.server.plan.manifest.user_model;
+      const usage = paid ? { ...this.spend, user: { ...UNKNOWN_USAGE, requests } } : this.spend;
+      const known = { scenario: job.scenario, scenarioHash: this.scenario?.hash ?? "", taskUid: job.task_uid };
+      return completeRecord({ ...known, episodeId, transcript, usage, ...failureRuling(blame("backend", error)) });
+    } finally {
+      await this.client.close();
+    }
+  }
+
+  abandon(): Promise<void> {
+    return this.client.close();
+  }
+
+  private connect(): ConversationClient {
+    const { root, token, plan } = this.server;
+    const limits = { frameBytes: plan.frame_bytes, jsonDepth: plan.json_depth, batchCalls: plan.batch_calls };
+    return new ConversationClient(`${root}/scenarios/${this.job.scenario}`, { token, limits });
+  }
+
+  private async reset(signal: AbortSignal, tries = CAPACITY_TRIES): Promise<void> {
+    const { task_uid: test_uid, faults } = this.job;
+    const wanted = faults && { ...faults, kinds: faults.kinds && [...faults.kinds] };
+    try {
+      const { observation } = await this.client.reset({
+        test_uid,
+        episode_id: this.id,
+        messages: false,
+        faults: wanted,
+      });
+      this.ended = observation.kind !== "reset";
+      if (observation.kind === "reset") this.seat = this.seatAt(openingOf(observation));
+    } catch (error) {
+      if (!(error instanceof ClientError) || error.code !== "CAPACITY_REACHED" || tries === 0) throw error;
+      await this.client.close();
+      await sleep(CAPACITY_WAIT_MS, undefined, { signal });
+      this.client = this.connect();
+      await this.reset(signal, tries - 1);
+    }
+  }
+
+  private seatAt(opening: Seat["opening"]): Seat {
+    this.transcript.push(...opening.history);
+    return {
+      opening,
+      contextOverflow: this.scenario?.rules.context_overflow === "graded" ? "graded" : "system_error",
+      batchCalls: this.server.plan.batch_calls,
+      call: (requests, aside) => this.call(requests, aside),
+      say: (text) => this.say(text),
+      finish: (reason) => this.take(this.client.finish(reason)),
+    };
+  }
+
+  private async call(requests: readonly CallRequest[], aside: string | undefined): Promise<Step> {
+    this.transcript.push({ role: "calls", calls: requests.map((call) => ({ ...call, id: call.id ?? "" })) });
+    const step = await this.take(this.client.callTools(requests, aside));
+    const { results } = step;
+    if (!results) return step;
+    // Where a whole batch was refused as one call, the agent is still owed an answer to each.
+    const answers = requests.flatMap(
+      ({ id, name }, at) => results[at] ?? results.slice(0, 1).map((only) => ({ ...only, id: id ?? "", name })),
+    );
+    this.transcript.push(...answers);
+    return { results: answers };
+  }
+
+  private async say(text: string): Promise<Step> {
+    this.transcript.push({ role: "assistant", text });
+    const step = await this.take(this.client.say(text));
+    if (step.userMessage === undefined) return step;
+    this.transcript.push({ role: "user", text: step.userMessage });
+    this.userReplies++;
+    return step;
+  }
+
+  private async take(reply: Promise<Result<ConversationObservation>>): Promise<Step> {
+    try {
+      const step = stepOf(await reply);
+      this.ended ||= step.ending !== undefined;
+      return step;
+    } catch (error) {
+      throw blame("backend", error);
+    }
+  }
+
+  private async fetchRecord(): Promise<EpisodeRecord> {
+    const { root, token } = this.server;
+    const record = recordOf(trialSchema.parse(await new ServerClient(root, { token }).episode(this.id)));
+    if (record.scenarioHash !== this.scenario?.hash) {
+      const changed = new StageError("task", `${root} now serves another version of ${record.scenario}.`);
+      return { ...record, ...failureRuling(changed), fatal: true };
+    }
+    return { ...record, transcript: withRawArguments(record.transcript, this.transcript) };
+  }
+}

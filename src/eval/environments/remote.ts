@@ -1,0 +1,84 @@
+import { Address } from "../../client/address.js";
+import { ClientError } from "../../client/client-error.js";
+import { ServerClient } from "../../client/server-client.js";
+import { noSpend } from "../../episode/meter.js";
+import type { EpisodeRecord } from "../../episode/record.js";
+import { failureRuling } from "../../episode/verdict.js";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf, StageError } from "../../errors/stage-error.js";
+import { type Manifest, recordOf, type Trial, trialSchema } from "../../runs/index.js";
+import type { Agent } from "../agents/agent.js";
+import type { TrialJob } from "../executor.js";
+import type { Selection } from "../select-tasks.js";
+import type { Environment, Match } from "./environment.js";
+import { RemoteMatch } from "./remote-match.js";
+import { type PlanReply, planReplySchema } from "./remote-plan.js";
+
+/** Runs episodes on a server, which keeps its own user, judge and limits. `plan` comes first. */
+export class RemoteEnvironment implements Environment {
+  private readonly address: Address;
+  private planned: PlanReply | undefined;
+
+  constructor(
+    url: string,
+    private readonly adminToken: string,
+    /** With none, the one in the URL or else all that are served. */
+    private readonly scenarios: readonly string[],
+  ) {
+    this.address = new Address(url, { token: adminToken });
+  }
+
+  get capacity(): number {
+    return this.planned?.episodes ?? 1;
+  }
+
+  async plan(selection: Selection): Promise<Manifest> {
+    const { base, root } = this.address;
+    const scenarios = this.scenarios.length ? this.scenarios : base.slice(root.length).split("/").slice(2, 3);
+    const reply = await this.address.request(`${root}/admin/plan`, { scenarios, selection }).catch((error: unknown) => {
+      throw this.explained(error);
+    });
+    this.planned = planReplySchema.safeParse(reply).data;
+    if (this.planned) return this.planned.manifest;
+    throw new InputError("bad_url", `${root} is no afterstate server, or one of another version.`);
+  }
+
+  /** Throws `InputError` unless the server's backends, user and judge answer. */
+  async checkReady(): Promise<void> {
+    const server = new ServerClient(this.address.root, { token: this.adminToken });
+    const { ready, ...parts } = await server.ready().catch((error: unknown) => {
+      throw this.explained(error);
+    });
+    if (!ready) throw new InputError("not_ready", `${this.address.root} is not ready: ${JSON.stringify(parts)}`);
+  }
+
+  start(job: TrialJob, _agent: Agent, signal: AbortSignal): Promise<Match> {
+    if (!this.planned) throw new Error("A remote run is planned before it is played.");
+    return RemoteMatch.start({ root: this.address.root, token: this.adminToken, plan: this.planned }, job, signal);
+  }
+
+  async grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord> {
+    try {
+      return recordOf(
+        trialSchema.parse(await this.address.request(`${this.address.root}/admin/grade`, saved, { signal })),
+      );
+    } catch (error) {
+      // Still the judge's stage, so that the episode is kept for the next try.
+      const before = recordOf(saved);
+      const usage = { ...before.usage, judge: noSpend().judge };
+      return { ...before, ...failureRuling(new StageError("judge", messageOf(error))), usage };
+    }
+  }
+
+  private explained(error: unknown): unknown {
+    if (!(error instanceof ClientError)) return error;
+    const { root } = this.address;
+    if (error.status === 401) return new InputError("bad_key", `${root} refuses the token in AFTERSTATE_ADMIN_TOKEN.`);
+    if (error.code === "VALIDATION_ERROR") return new InputError("refused", error.message);
+    if (error.status !== 404) return new InputError("bad_url", error.message);
+    return new InputError(
+      "bad_url",
+      `${root} has no admin routes. Check the URL, and serve with AFTERSTATE_ADMIN_TOKEN set.`,
+    );
+  }
+}

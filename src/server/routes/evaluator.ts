@@ -1,0 +1,58 @@
+import type { FastifyInstance } from "fastify";
+import { didYouMean } from "../../errors/nearest.js";
+import { quote } from "../../errors/schema-problem.js";
+import { LocalEnvironment } from "../../eval/environments/local.js";
+import { type PlanReply, planRequestSchema } from "../../eval/environments/remote-plan.js";
+import { httpErrorSchema } from "../../protocol/replies.js";
+import { jsonObjectSchema } from "../../protocol/requests.js";
+import { DEEPEST } from "../../runs/fields.js";
+import { attemptOf, trialOf, trialSchema } from "../../runs/index.js";
+import type { Scenario } from "../../scenario/scenario.js";
+import type { ServerContext } from "../context.js";
+import { invalid, parseRequest, readJson } from "../request-error.js";
+
+/** A whole trial, or a long list of tasks, is larger and deeper than a frame. */
+const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: DEEPEST };
+
+/** What `eval --env-url` needs beside episodes. Registered only where there is an admin token. */
+export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, served: readonly Scenario[]): void {
+  const { limits, sessions } = context;
+  const names = served.map(({ name }) => name);
+
+  function environmentOf(wanted: readonly string[]): LocalEnvironment {
+    const scenarios = [...new Set(wanted.length ? wanted : names)].map((name) => {
+      const scenario = served[names.indexOf(name)];
+      if (scenario) return scenario;
+      throw invalid(`This server has no scenario ${quote(name)}.${didYouMean(name, names)}`);
+    });
+    const { actors, episodeLimits } = sessions;
+    return new LocalEnvironment({ scenarios, actors, limits: episodeLimits, processEpisodes: limits.process_episodes });
+  }
+
+  const route = (summary: string, body: object) => ({
+    schema: { summary, tags: ["Operator"], body, response: { 200: jsonObjectSchema, default: httpErrorSchema } },
+    config: { access: "operator" } as const,
+    bodyLimit: BODY_LIMITS.frame_bytes,
+  });
+
+  void app.register(async (scope) => {
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) =>
+      body.length ? readJson(body, { ...limits, ...BODY_LIMITS }) : undefined,
+    );
+
+    const plan = route("Select tasks for a run: its manifest, without agents, and the limits", planRequestSchema);
+    scope.post("/admin/plan", plan, async (request): Promise<PlanReply> => {
+      const { scenarios, selection } = parseRequest(planRequestSchema, request.body ?? {});
+      const environment = environmentOf(scenarios);
+      const { frame_bytes, json_depth, batch_calls } = limits;
+      const episodes = Math.min(environment.capacity, limits.sessions);
+      return { manifest: await environment.plan(selection), episodes, frame_bytes, json_depth, batch_calls };
+    });
+
+    scope.post("/admin/grade", route("Grade a line of trials.jsonl again", jsonObjectSchema), async (request) => {
+      const saved = parseRequest(trialSchema, request.body);
+      return trialOf(await environmentOf([saved.scenario]).grade(saved), attemptOf(saved));
+    });
+  });
+}
