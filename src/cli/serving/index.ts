@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, wholeNumber } from "../arguments.js";
+import { addThinkingBoxOptions } from "../thinkingbox.js";
 
 /** A flag that an AFTERSTATE_* variable of the same name can set. */
 function setting(flags: string, description: string): Option {
@@ -28,5 +29,5 @@ export function addServingCommands(program: Command): void {
     .action(async (names: string[], flags, command: Command) =>
       (await import("./serve.js")).serve(names, flags, command),
     );
-  addActorOptions(serve);
+  addThinkingBoxOptions(addActorOptions(serve));
 }
