@@ -3,7 +3,7 @@ import { InputError } from "../errors/input-error.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { RELEASE } from "../thinkingbox/data/release.js";
 import { THINKINGBOX, type ThinkingBoxOptions } from "../thinkingbox/options.js";
-import { readConfig } from "./config.js";
+import type { Config } from "./config.js";
 
 export interface ThinkingBoxFlags {
   readonly config?: string | undefined;
@@ -38,8 +38,7 @@ export function addThinkingBoxOptions(command: Command): Command {
   });
 }
 
-function optionsFrom(flags: ThinkingBoxFlags): ThinkingBoxOptions {
-  const { thinkingbox: section = {} } = readConfig(flags.config);
+function optionsFrom(flags: ThinkingBoxFlags, { thinkingbox: section = {} }: Config): ThinkingBoxOptions {
   const data = flags.thinkingboxData || process.env.OPENENV_TB_DATASET || section.data;
   if (!data) {
     const advice = `Give --thinkingbox-data and --python. To install it, see ${RELEASE.guide}`;
@@ -63,8 +62,9 @@ function optionsFrom(flags: ThinkingBoxFlags): ThinkingBoxOptions {
   };
 }
 
+/** Loads its code only when it is called, since every command imports this file. */
 export async function openThinkingBoxFrom(flags: ThinkingBoxFlags): Promise<Scenario> {
-  const options = optionsFrom(flags);
+  const options = optionsFrom(flags, (await import("./config.js")).readConfig(flags.config));
   const { openThinkingBox } = await import("../thinkingbox/scenario.js");
   return openThinkingBox(options);
 }

@@ -68,6 +68,7 @@ export async function openTask(
       // The benchmark allows a user who may end the conversation one more turn in which to do it.
       userTurns: details.userTurns + Number(canEnd),
       lateTurnLimit: true,
+      keepsAsides: true,
       endTurnTools: new Set(endTurnTools),
       directResponse: ({ name }) => session.directResponses.get(name),
       evidence: async () => packEvidence({ states: session.states, initResult, endTurnTools }),

@@ -1,0 +1,78 @@
+// Plays every task through the original and through afterstate's WebSocket, and compares all that an agent sees.
+import { isDeepStrictEqual as equal, parseArgs } from "node:util";
+import { startAfterstate } from "./afterstate.js";
+import { claim } from "./claims.js";
+import { UIDS } from "./original.js";
+import { type Recording, recordingsOf } from "./recording.js";
+
+const { values } = parseArgs({ options: { recordings: { type: "string" } } });
+if (!values.recordings) throw new Error("Give --recordings FILE, outside this project, for the original's answers.");
+
+const recordings = await recordingsOf(UIDS, values.recordings);
+const afterstate = await startAfterstate();
+const tallies = new Map<string, { all: number; failures: string[] }>();
+const passes = new Map<string, string[]>();
+const idsOnly = new Set<string>();
+let swaps = 0;
+
+function tally(what: string, holds: boolean, where: string): void {
+  const counts = tallies.get(what) ?? { all: 0, failures: [] };
+  tallies.set(what, counts);
+  counts.all++;
+  if (!holds) counts.failures.push(where);
+}
+
+async function compare({ uid, reset, calls, results, plays }: Recording): Promise<void> {
+  for (const [play, { length, verdict }] of Object.entries(plays)) {
+    const played = await afterstate.play(uid, calls.slice(0, length));
+    const ours = await played.finish();
+    if (play === "idle") {
+      for (const [key, value] of Object.entries(reset)) tally(`equal ${key}`, equal(played.reset[key], value), uid);
+    }
+    for (const [at, text] of played.results.entries())
+      tally("equal tool results", text === results[at], `${uid} call ${at}`);
+    tally(`equal verdicts, ${play}`, ours === verdict, `${uid}: ${ours}, not ${verdict}`);
+    if (ours === "pass") passes.set(play, [...(passes.get(play) ?? []), uid]);
+    if (ours !== "fail") continue;
+    const { findings, flags } = await afterstate.record(played.id);
+    tally("failures explained by a finding or a flag", findings.length + flags.length > 0, `${uid}, ${play}`);
+  }
+}
+
+/** Exchanges each two neighbouring calls of one tool, which may exchange the ids that they generate. */
+async function swap({ uid, calls, plays }: Recording): Promise<void> {
+  const golden = calls.slice(0, plays.golden.length);
+  for (const [at, first] of golden.entries()) {
+    const second = golden[at + 1];
+    if (second?.name !== first.name || equal(first, second)) continue;
+    const played = await afterstate.play(uid, golden.with(at, second).with(at + 1, first));
+    await played.finish();
+    swaps++;
+    if ((await afterstate.record(played.id)).flags.includes("ids_only")) idsOnly.add(`${uid} ${at}`);
+  }
+}
+
+const pending = recordings.values();
+await Promise.all(
+  [1, 2].map(async () => {
+    for (const recording of pending) {
+      await compare(recording);
+      await swap(recording);
+    }
+  }),
+);
+await afterstate.close();
+
+for (const [what, { all, failures }] of tallies) {
+  claim(failures.length === 0, `${what}: ${all - failures.length} of ${all} ${failures.slice(0, 5).join("; ")}`);
+}
+const passed = (play: string): string[] => passes.get(play) ?? [];
+claim(passed("golden").length === UIDS.length, `golden calls pass ${passed("golden").length} of ${UIDS.length}`);
+claim(passed("idle").length === 1, `doing nothing passes ${passed("idle").join(", ")}`);
+console.log(`        damaged copies that pass: ${passed("cut").length} cut, ${passed("altered").length} altered`);
+
+const flagged = (call: string): boolean => [...idsOnly].some((swapped) => swapped.endsWith(call));
+const tasks = new Set([...idsOnly].map((swapped) => swapped.split(" ")[0]));
+claim(tasks.size === 26, `ids_only is raised in ${tasks.size} tasks, by ${idsOnly.size} of ${swaps} swaps`);
+claim(flagged(":test_onb_003 1") && flagged(":test_dc_001 8"), "ids_only is raised on exchanged and on listed ids");
+claim(!flagged(":test_sa_009 8"), "ids_only is not raised where tickets point at each other's approval");

@@ -1,0 +1,98 @@
+// Times golden episodes and weighs open ones, on the original and on afterstate in turn. Needs Linux, for /proc.
+import { readdirSync, readFileSync } from "node:fs";
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { startAfterstate } from "./afterstate.js";
+import { claim } from "./claims.js";
+import { startOriginal, UIDS } from "./original.js";
+import type { Call } from "./recording.js";
+
+interface Timed {
+  readonly uid: string;
+  readonly ms: number;
+  readonly loadMs: number;
+  readonly verdict: string;
+  readonly calls: readonly Call[];
+}
+
+const SAMPLE = UIDS.filter((_, index) => index % 34 === 0);
+const AT_ONCE = 64;
+
+function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+}
+
+function descendants(pid: number): number[] {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
+  );
+  return children.map(Number).flatMap((child) => [child, ...descendants(child)]);
+}
+
+/** The sum of these lines of each process's `smaps_rollup`. */
+function megabytes(pids: readonly number[], lines: RegExp): number {
+  const sizes = pids.flatMap((pid) => [...readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").matchAll(lines)]);
+  return sizes.reduce((sum, [, kilobytes]) => sum + Number(kilobytes) / 1024, 0);
+}
+const privateOf = (pid: number): number => megabytes([pid], /^Private_\w+: +(\d+)/gm);
+const settle = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 2000));
+
+const [original, afterstate] = await Promise.all([startOriginal(), startAfterstate()]);
+// Each server is imported once in the life of the process, which is no part of an episode.
+for (const uid of SAMPLE) await (await afterstate.play(uid, [])).finish();
+
+const timed: Timed[] = [];
+for await (const line of original.play<Timed>("time", SAMPLE)) timed.push(line);
+const ours: number[] = [];
+const verdicts: unknown[] = timed.map(({ verdict }) => verdict);
+for (const { uid, calls } of timed) {
+  const start = performance.now();
+  verdicts.push(await (await afterstate.play(uid, calls)).finish());
+  ours.push(performance.now() - start);
+}
+
+let held = 0;
+let theirMemory = Number.NaN;
+for await (const _ of original.play("hold", SAMPLE)) {
+  if (++held < SAMPLE.length) continue;
+  theirMemory = median(descendants(original.proxy.pid as number).map(privateOf));
+  break;
+}
+
+await settle();
+const standing = descendants(afterstate.pid);
+const atRest = megabytes([afterstate.pid, ...standing], /^Pss: +(\d+)/gm);
+const open = await Promise.all(
+  Array.from({ length: AT_ONCE }, (_, index) => {
+    const { uid, calls } = timed[index % timed.length] as Timed;
+    return afterstate.play(uid, calls);
+  }),
+);
+const copies = descendants(afterstate.pid).filter((pid) => !standing.includes(pid));
+const ourMemory = median(copies.map(privateOf));
+const inAll = megabytes([afterstate.pid, ...standing, ...copies], /^Pss: +(\d+)/gm);
+const passedAtOnce = (await Promise.all(open.map(({ finish }) => finish()))).filter(
+  (verdict) => verdict === "pass",
+).length;
+await Promise.all([original.close(), afterstate.close()]);
+
+const [theirTime, ourTime] = [median(timed.map(({ ms }) => ms)), median(ours)];
+const loading = median(timed.map(({ loadMs }) => loadMs));
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0]}; medians of ${SAMPLE.length} tasks`,
+);
+claim(
+  verdicts.every((verdict) => verdict === "pass"),
+  "every timed episode passes on both sides",
+);
+claim(
+  theirTime / ourTime >= 20,
+  `golden episode: ${theirTime.toFixed(0)} ms (${loading.toFixed(0)} of them loading the task) against ${ourTime.toFixed(0)} ms, ${(theirTime / ourTime).toFixed(1)} times faster`,
+);
+claim(
+  ourMemory <= theirMemory / 2,
+  `private memory of an open episode: ${theirMemory.toFixed(0)} MB against ${ourMemory.toFixed(0)} MB`,
+);
+claim(
+  passedAtOnce === AT_ONCE && copies.length === AT_ONCE,
+  `${copies.length} episodes open at once, ${passedAtOnce} pass; afterstate holds ${inAll.toFixed(0)} MB then, ${atRest.toFixed(0)} MB at rest`,
+);
