@@ -1,0 +1,3 @@
+need_python
+pytest -q test/interop
+npx vitest run --project python

@@ -1,0 +1,126 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { ToolError } from "../../src/errors/tool-error.js";
+import { diffTables } from "../../src/world/diff-tables.js";
+import { canonicalJson } from "../../src/world/json.js";
+import { Random } from "../../src/world/random.js";
+import { baseSnapshot, Store } from "../../src/world/store.js";
+import { WHOLE_ROW } from "../../src/world/table-spec.js";
+import { World } from "../../src/world/world.js";
+
+type Item = { id: string; colour: string; size?: number | null };
+
+const specs = { items: { ...WHOLE_ROW, key: ["id"], generated: true }, seats: { ...WHOLE_ROW, key: ["row", "seat"] } };
+const rows: Item[] = ["a", "b", "c", "ITE-0001"].map((id, at) => ({ id, colour: at % 2 ? "red" : "blue", size: at }));
+const base = baseSnapshot(specs, { items: rows });
+const items = (store: Store) => new World(store).table<Item>("items");
+const sorted = (list: readonly unknown[]) => list.map(canonicalJson).sort();
+
+const write = fc.record({
+  kind: fc.constantFrom("put", "delete"),
+  id: fc.constantFrom("a", "b", "c", "d", "e"),
+  colour: fc.constantFrom("red", "blue"),
+  size: fc.nat(2),
+});
+const transactions = fc.array(fc.record({ writes: fc.array(write, { maxLength: 4 }), keep: fc.boolean() }), {
+  maxLength: 6,
+});
+type Transactions = typeof transactions extends fc.Arbitrary<infer Value> ? Value : never;
+
+/** Applies the same transactions to a store and to a plain copy of every row. */
+function play(store: Store, start: readonly Item[], list: Transactions): Item[] {
+  let model = new Map(start.map((row) => [row.id, row]));
+  for (const { writes, keep } of list) {
+    const next = new Map(model);
+    for (const { kind, ...row } of writes) {
+      if (kind === "delete" && next.delete(row.id)) items(store).delete(row.id);
+      else
+        next.set(row.id, next.has(row.id) ? items(store).update(row.id, row) && row : items(store).insert(row) && row);
+    }
+    if (!keep) store.rollback();
+    else {
+      expect(sorted(store.commit())).toEqual(
+        sorted(diffTables({ items: [...model.values()] }, { items: [...next.values()] }, specs)),
+      );
+      model = next;
+    }
+  }
+  return [...model.values()];
+}
+
+test("a world over a task's rows, and its fork, behave as full copies would", () => {
+  const property = fc.property(
+    transactions,
+    transactions,
+    transactions,
+    transactions,
+    (setup, before, mine, theirs) => {
+      const maker = new Store(base);
+      const start = play(maker, rows, setup);
+      const store = new Store(maker.snapshot());
+      const middle = play(store, start, before);
+      const fork = store.fork();
+      const ends = [
+        [store, play(store, middle, mine)],
+        [fork, play(fork, middle, theirs)],
+        [maker, start],
+        [new Store(base), rows],
+      ] as const;
+      for (const [each, end] of ends) {
+        expect(sorted(items(each).all())).toEqual(sorted(end));
+        expect(sorted(items(each).where({ colour: "red", size: 1 }))).toEqual(
+          sorted(end.filter((row) => row.colour === "red" && row.size === 1)),
+        );
+      }
+      for (const [each, end] of ends.slice(0, 2))
+        expect(sorted(each.effects())).toEqual(sorted(diffTables({ items: start }, { items: end }, specs)));
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("counted keys skip those in use, come back after a rollback, and not after a delete", () => {
+  const store = new Store(base);
+  const create = () => items(store).create({ colour: "red" }).id;
+  expect(create()).toBe("ITE-0002");
+  store.rollback();
+  items(store).delete(create());
+  expect(create()).toBe("ITE-0003");
+});
+
+test("rows can't be changed behind the world's back", () => {
+  const table = new World(new Store(base)).table<{ id: string; tags: string[] }>("items");
+  const tags = ["x"];
+  const row = table.insert({ id: "z", tags });
+  tags.push("y");
+  expect(row.tags).toEqual(["x"]);
+  expect(() => row.tags.push("y")).toThrow(TypeError);
+  expect(() => Object.assign(table.require("a"), { id: "q" })).toThrow(TypeError);
+  table.all().length = 0;
+  expect(new Store(base).where("items", {})).toHaveLength(4);
+});
+
+test("an absent or taken key refuses the call, and an author's mistake is a fault", () => {
+  const world = new World(new Store(base));
+  const table = world.table("items");
+  expect(() => table.update("zz", {})).toThrow(ToolError);
+  expect(() => table.insert({ id: "a" })).toThrow(ToolError);
+  expect(() => table.update("a", { id: "b" })).toThrow("can't change");
+  expect(() => table.insert({ id: "n", size: Number.NaN })).toThrow("only JSON");
+  expect(() => world.table("itmes").all()).toThrow('Did you mean "items"?');
+  expect(() => world.table("seats").create({})).toThrow("generated: true");
+});
+
+test("composite keys keep their parts apart", () => {
+  const seats = new World(new Store(base)).table("seats");
+  seats.insert({ row: "1,2", seat: "3" });
+  expect([seats.get(["1,2", "3"]), seats.get(["1", "2,3"])]).toEqual([{ row: "1,2", seat: "3" }, undefined]);
+});
+
+test("neighbouring seeds draw evenly and independently", () => {
+  const counts = Array(25).fill(0);
+  for (let seed = 0; seed < 25_000; seed += 1)
+    counts[new Random(`s/${seed}`).int(0, 4) * 5 + new Random(`s/${seed + 1}`).int(0, 4)]++;
+  const chiSquare = counts.reduce((sum, count) => sum + (count - 1000) ** 2 / 1000, 0);
+  expect(chiSquare).toBeLessThan(60);
+});
