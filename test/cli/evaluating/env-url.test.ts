@@ -1,0 +1,131 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, it, onTestFinished, vi } from "vitest";
+import { doctor } from "../../../src/cli/evaluating/doctor.js";
+import { ConversationClient } from "../../../src/index.js";
+import { createModel } from "../../../src/models/create-model.js";
+import { access, deskServer } from "../../client/desk-server.js";
+import {
+  captured,
+  competent,
+  DESK,
+  endpoint,
+  entry,
+  manifestOf,
+  note,
+  refusal,
+  runEval,
+  scratch,
+} from "../../eval/desk.js";
+import { afterstate, MAIN } from "../reading/run-cli.js";
+
+beforeEach(() => void vi.stubEnv("AFTERSTATE_ADMIN_TOKEN", access.adminToken));
+afterEach(() => void vi.unstubAllEnvs());
+
+const MILK = { task: ["desk:milk"] };
+const remote = (url, flags, config?) => runEval({ envUrl: url, ...flags }, config, []);
+
+it("gives the same manifest and trials as a run in process", async () => {
+  const clumsy = (request) => {
+    const calls = [
+      { id: "first", name: "add_note", arguments: '{"text' },
+      { id: "second", name: "nope" },
+    ];
+    const { messages } = request.body;
+    if (messages.length === 2) return { text: "<think>Hm.</think>One moment.", calls };
+    return competent({ body: { messages: messages.length === 5 ? messages.slice(0, 2) : messages } });
+  };
+  const steady = (script) => (request) => {
+    const reply = script(request);
+    const { text, calls } = typeof reply === "string" ? { text: reply, calls: undefined } : reply;
+    return {
+      text,
+      calls: calls?.map((call) => ({ id: "own", ...call })),
+      usage: { prompt_tokens: 9, completion_tokens: 1 },
+    };
+  };
+  const judge = entry(await endpoint(steady(() => "yes")));
+  const config = {
+    models: [entry(await endpoint(steady(clumsy)))],
+    agents: ["idle"],
+    eval: { repeat: 2, faults: 0.3 },
+  };
+  const { url } = await deskServer({ actors: { judge: createModel(judge) } });
+  const runs = [await runEval({}, { ...config, judge }), await remote(url, {}, config)];
+  const [here, there] = runs.map(({ out, lines }) => {
+    const { run_id, created_at, ...manifest } = manifestOf(out);
+    const keyed = lines.map(({ episode_id, recorded_at, timings, body_crc32, ...line }) => [
+      `${line.model} ${line.task_uid} ${line.repetition}`,
+      line,
+    ]);
+    return { manifest, trials: Object.fromEntries(keyed) };
+  });
+  expect(there).toEqual(here);
+  expect(runs[1].report.models[0]).toMatchObject({ scored: 8, flags: { unreadable_call: 8 } });
+  expect(runs[1].report.models[0].passed).toBeGreaterThan(2);
+});
+
+it("keeps calls past a server's own limits the agent's mistake", async () => {
+  const { url } = await deskServer({ limits: { frame_bytes: 4096, json_depth: 8, batch_calls: 100 } });
+  const deep = { name: "add_note", arguments: { text: [[[[[[[]]]]]]] } };
+  const script = [
+    { text: "x".repeat(9000), calls: [note("x".repeat(5000)), deep] },
+    { calls: Array(99).fill(note("x".repeat(99))) },
+  ];
+  const mock = await endpoint([...script, { calls: [note("milk")] }, `${"é".repeat(9000)} <DONE>`]);
+  const { lines } = await remote(url, MILK, { models: [entry(mock)] });
+  expect(lines).toMatchObject([{ verdict: "pass", finish_reason: "done" }]);
+  expect(mock.requests[2].body.messages.filter(({ role }) => role === "tool")).toHaveLength(101);
+});
+
+it("has the server judge a saved episode again, and waits for a session on a full one", async () => {
+  const judge = createModel(entry(await endpoint([refusal(500, "Down."), "yes"])));
+  const { url } = await deskServer({ actors: { judge }, limits: { sessions: 1 } });
+  const other = new ConversationClient(url, access);
+  await other.reset();
+  setTimeout(() => other.close(), 300);
+  const agent = await endpoint(competent);
+  const { lines } = await remote(url, { task: ["desk:polite"] }, { models: [entry(agent)] });
+  expect([lines.map(({ stage }) => stage), lines[1].verdict, agent.requests.length]).toEqual([
+    ["judge", null],
+    "pass",
+    2,
+  ]);
+});
+
+it("records a server that goes away as a backend error", async () => {
+  const { url, app } = await deskServer();
+  const mock = await endpoint((request) => app.close().then(() => competent(request)));
+  const { lines, status } = await remote(url, { ...MILK, attempts: 2 }, { models: [entry(mock)] });
+  expect([status, ...lines.map(({ stage }) => stage)]).toEqual([1, "backend", "backend"]);
+});
+
+it("says what is wrong before the run", async () => {
+  const { url } = await deskServer();
+  const idle = { agent: ["idle"], ...MILK };
+  await expect(remote(url, { agent: ["reference"] })).rejects.toThrow(/in process only/);
+  await expect(remote(url, { agent: ["idle"] })).rejects.toThrow(/needs a judge/);
+  await expect(remote(`${url}/scenarios/dusk`, idle)).rejects.toThrow(/Did you mean "desk"/);
+  await expect(remote((await deskServer({ access: {} })).url, idle)).rejects.toThrow(/no admin routes/);
+  expect((await captured(() => doctor([], { envUrl: url }))).stdout).toMatch(/^ok +server .* is ready, with desk/);
+  vi.stubEnv("AFTERSTATE_ADMIN_TOKEN", access.token);
+  await expect(remote(url, idle)).rejects.toThrow(/refuses the token/);
+});
+
+it("leaves a recording that report reads, with no failure for a provider's outage", async () => {
+  const record = join(scratch(), "record");
+  const server = spawn(process.execPath, [MAIN, "serve", DESK, "--port", "0", "--record", record], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  onTestFinished(() => void server.kill("SIGKILL"));
+  const [url] = /http:\S+/.exec((await once(server.stdout, "data")).toString());
+  const mock = await endpoint((request, index) => (index === 5 ? refusal(500, "Down.") : competent(request)));
+  const run = await remote(url, { skipJudged: true, repeat: 2, preflight: true }, { models: [entry(mock)] });
+  expect(run.report.models[0]).toMatchObject({ passed: 6, errored_attempts: 1 });
+  server.kill("SIGTERM");
+  await once(server, "close");
+  expect(JSON.parse((await afterstate("report", record, "--json")).stdout).models).toMatchObject([
+    { scored: 6, passed: 6 },
+  ]);
+});

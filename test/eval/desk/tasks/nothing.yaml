@@ -1,0 +1,3 @@
+request: Leave my notes alone
+expect: unchanged
+solution: []
