@@ -109,7 +109,10 @@ class TaskPass {
 export async function checkScenario(scenario: FolderScenario, options: CheckOptions): Promise<CheckReport> {
   const { file, toolsFile = file, tools: own } = scenario.parts;
   const problems = new Problems();
-  const tools = await scenario.listTools();
+  const started = await scenario.listTools().catch((error: unknown) => {
+    problems.add({ file }, [{ code: "backend_fails", message: messageOf(error) }]);
+  });
+  const tools = started ?? [];
   for (const tool of tools) {
     const inProcess = own.byName.get(tool.name);
     problems.add({ file: inProcess ? toolsFile : file }, exampleFlaws(tool, inProcess));
@@ -117,12 +120,12 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
 
   const baselines = options.baselines ? BASELINES : [];
   const pass = new TaskPass(scenario, folded(scenario.instructions + JSON.stringify(tools)), baselines, problems);
-  await pass.run(options.seeds);
+  if (started) await pass.run(options.seeds);
   const randomCalls = await fuzzTools(scenario, pass.starts, problems);
   await replayAll(file, pass.plays, problems);
 
   const sound = (): boolean => problems.list().every(({ severity }) => severity !== "error");
-  let frozen = pass.frozenWhole ? await compareFrozen(scenario) : { status: "unknown" as const, flaws: [] };
+  let frozen = started && pass.frozenWhole ? await compareFrozen(scenario) : { status: "unknown" as const, flaws: [] };
   if (options.freeze && sound() && frozen.status !== "changed") {
     await freeze(scenario);
     frozen = { status: "frozen", flaws: [] };

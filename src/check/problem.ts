@@ -1,5 +1,6 @@
 /** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
 export const SEVERITIES = {
+  backend_fails: "error",
   generator_fails: "error",
   no_solution: "error",
   solution_breaks: "error",

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
 import type { Random } from "../world/random.js";
 import type { ValuePool } from "./value-pool.js";
 
-const DEEPEST = 6;
+const DEEPEST = 12;
 const LONGEST_TEXT = 5000;
 const LONGEST_LIST = 30;
 

@@ -10,7 +10,7 @@ function stemOf(name: string): string {
     .replace(/_?(ids?|Ids?|number|Number)$/, "")
     .toLowerCase()
     .replaceAll("_", "")
-    .replace(/(ies|y|e?s|e)$/, "");
+    .replace(/(ies|y|[es]+)$/, "");
 }
 
 /** Values that occur in a world, by the name they go under, for arguments that get past a tool's first lookup. */

@@ -5,6 +5,7 @@ import { messageOf } from "../errors/stage-error.js";
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: "There is no such file.",
   EISDIR: "This is a folder, not a file.",
+  ELOOP: "This link leads back to itself.",
   EACCES: "Reading it is not permitted.",
 };
 
@@ -23,14 +24,18 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   }
 }
 
-export function readText(file: string): string {
-  let bytes: Buffer;
+/** Runs `read`, and words a failure of the file system for the person whose file it is. */
+export function reading<Result>(file: string, read: (file: string) => Result): Result {
   try {
-    bytes = readFileSync(file);
+    return read(file);
   } catch (error) {
     const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw new InputError("unreadable_file", reason, { file });
   }
+}
+
+export function readText(file: string): string {
+  const bytes = reading(file, (path) => readFileSync(path));
   const text = decodeText(bytes);
   if (text !== undefined) return text;
   const lines = bytes.toString("utf8").split(/\r\n?|\n/);

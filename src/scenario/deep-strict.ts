@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** Where zod's wrappers and containers keep the schemas inside them. */
-const CHILDREN = ["innerType", "element", "valueType", "in", "rest", "options", "items"];
+const CHILDREN = ["innerType", "element", "valueType", "in", "out", "left", "right", "rest", "options", "items"];
 
 const made = new WeakMap<z.ZodType, z.ZodType>();
 
@@ -29,7 +29,7 @@ export function deepStrict(schema: z.ZodType): z.ZodType {
       });
     }
     change("shape", shape);
-    change("catchall", schema.def.catchall ?? z.never());
+    change("catchall", schema.def.catchall ? deepStrict(schema.def.catchall as z.ZodType) : z.never());
   }
   const def = Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(schema.def), ...changes });
   const strict = Object.keys(changes).length ? schema.clone(def as typeof schema.def) : schema;

@@ -3,8 +3,9 @@ import type { Outcome } from "../grading/expectation.js";
 import type { Clock } from "../world/clock.js";
 import type { Random } from "../world/random.js";
 import type { World } from "../world/world.js";
-import type { Split } from "./scenario.js";
+import { SPLITS, type Split } from "./scenario.js";
 import type { SolverAgent } from "./solver.js";
+import { refuseUnknownKeys } from "./unknown-keys.js";
 
 /** A task's `expect`, as in a task file. */
 export type Expect = "unchanged" | Partial<Outcome> | { readonly any_of: readonly ("unchanged" | Partial<Outcome>)[] };
@@ -52,16 +53,28 @@ export interface TaskDefinition<Params> extends Recipe<Params> {
 export type Family = FamilyDefinition<unknown> & { readonly kind: "family" };
 export type ComputedTask = TaskDefinition<unknown> & { readonly kind: "task" };
 
+function checkRecipe(what: string, recipe: Recipe<unknown>, ownKeys: readonly string[]): void {
+  refuseUnknownKeys(what, recipe, [...ownKeys, "tags", "generate", "solve"]);
+  for (const part of ["generate", "solve"] as const) {
+    if (typeof recipe[part] !== "function") throw new Error(`${what} needs a ${part} function.`);
+  }
+}
+
 /** A family of tasks, one for each seed. */
 export function defineFamily<Params>(definition: FamilyDefinition<Params>): Family {
   const { name, weight = 1 } = definition;
   if (!name) throw new Error("A family needs a name.");
   if (!Number.isInteger(weight) || weight < 1) throw new Error(`The weight of ${name} must be a whole number from 1.`);
+  checkRecipe(`The family ${name}`, definition, ["name", "weight"]);
   return { ...definition, kind: "family" };
 }
 
 /** One task with a fixed id, whose expectation is worked out from the world. */
 export function defineTask<Params>(definition: TaskDefinition<Params>): ComputedTask {
   if (!definition.id) throw new Error("A task needs an id.");
+  checkRecipe(`The task ${definition.id}`, definition, ["id", "split"]);
+  if (!SPLITS.includes(definition.split ?? "test")) {
+    throw new Error(`The split of the task ${definition.id} must be one of ${SPLITS.join(", ")}.`);
+  }
   return { ...definition, kind: "task" };
 }

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText } from "../files/text-file.js";
+import { decodeText, reading } from "../files/text-file.js";
 
 /** What editors, package managers and afterstate itself leave in a scenario's folder. */
 const NOT_CONTENT = /^\.|~$|^(node_modules|__pycache__|venv|frozen\.json)$|\.(html|jsonl|log|schema\.json)$/;
 
 function* contentFiles(folder: string, prefix: string): Generator<[name: string, file: string]> {
-  const entries = readdirSync(folder, { withFileTypes: true });
+  const entries = reading(folder, (path) => readdirSync(path, { withFileTypes: true }));
   const isRun = entries.some(({ name }) => name === "trials.jsonl");
   if (isRun && prefix) return;
   for (const entry of entries) {
@@ -15,7 +15,7 @@ function* contentFiles(folder: string, prefix: string): Generator<[name: string,
     const file = join(folder, entry.name);
     const name = prefix + entry.name.normalize("NFC").replace(/\.yml$/, ".yaml");
     if (entry.isDirectory()) yield* contentFiles(file, `${name}/`);
-    else if (statSync(file, { throwIfNoEntry: false })?.isFile()) yield [name, file];
+    else if (reading(file, (path) => statSync(path, { throwIfNoEntry: false }))?.isFile()) yield [name, file];
   }
 }
 
@@ -23,7 +23,7 @@ function* contentFiles(folder: string, prefix: string): Generator<[name: string,
 export function folderHash(folder: string): string {
   const hash = createHash("sha256");
   for (const [name, file] of [...contentFiles(folder, "")].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const bytes = readFileSync(file);
+    const bytes = reading(file, (path) => readFileSync(path));
     hash.update(
       `${name}\0${createHash("sha256")
         .update(decodeText(bytes) ?? bytes)

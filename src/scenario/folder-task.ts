@@ -3,6 +3,7 @@ import { join, parse } from "node:path";
 import { z } from "zod";
 import type { UserBrief } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
+import { reading } from "../files/text-file.js";
 import { readYamlAs } from "../files/yaml-file.js";
 import type { Expectation } from "../grading/expectation.js";
 import type { Clock } from "../world/clock.js";
@@ -78,12 +79,12 @@ function readTask(file: string, context: TaskContext): FolderTask {
 }
 
 function taskFiles(folder: string): string[] {
-  return readdirSync(folder)
+  return reading(folder, (path) => readdirSync(path))
     .filter((name) => !/^[.~#]|~$/.test(name))
     .sort()
     .flatMap((name) => {
       const file = join(folder, name);
-      if (statSync(file).isDirectory()) return taskFiles(file);
+      if (reading(file, (path) => statSync(path)).isDirectory()) return taskFiles(file);
       if (/\.(ya?ml|json)\.txt$/i.test(name)) {
         throw new InputError("bad_file", 'Remove ".txt" from its name, or it is not read as a task.', { file });
       }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 import { codeSource, parseAt } from "../files/yaml-file.js";
@@ -7,11 +8,21 @@ import { World } from "../world/world.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
 import { placeOf } from "./import-module.js";
+import { refuseNonJson } from "./non-json.js";
 import { readExpect } from "./read-expect.js";
 import type { Split } from "./scenario.js";
 import { userSchema } from "./task-file.js";
 
 const MOST_DRAWS = 200;
+
+const generatedSchema = z.strictObject({
+  request: z.string().min(1),
+  params: z.unknown().optional(),
+  expect: z.unknown().optional(),
+  user: userSchema.optional(),
+  tags: z.array(z.string()).optional(),
+  maxTurns: z.int().min(1).optional(),
+});
 
 export interface Draw {
   readonly recipe: Family | ComputedTask;
@@ -27,7 +38,9 @@ function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random
   const made = recipe.generate({ random, world: new World(store), clock: context.clock });
   if (!made) return undefined;
   const source = codeSource(file, `${describe(recipe)}, making ${id}`);
-  if (typeof made.request !== "string" || !made.request) throw source.error(["request"], "It must be text.");
+  if (made instanceof Promise) throw source.error([], "generate must not be async.");
+  const { user } = parseAt(source, [], generatedSchema, made);
+  refuseNonJson(source, ["expect"], made.expect ?? null);
   const expectation = readExpect(source, made.expect, context.tables);
   return {
     uid: `${context.name}:${id}`,
@@ -39,7 +52,7 @@ function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random
     family: recipe.kind === "family" ? recipe.name : undefined,
     request: made.request,
     state: { snapshot: store.snapshot(), keyless: context.state.keyless },
-    user: made.user && parseAt(source, ["user"], userSchema, made.user),
+    user,
     expectation,
     params: made.params,
     solve: async (agent) => (await recipe.solve(made.params, agent)) ?? undefined,

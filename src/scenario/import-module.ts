@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { createJiti } from "jiti";
 import * as zod from "zod";
 import { InputError, type Place } from "../errors/input-error.js";
@@ -16,6 +17,21 @@ export function placeOf(error: unknown, file: string): Place {
   return path ? { file: path === resolve(file) ? file : path, line: Number(line) } : { file };
 }
 
+/** jiti runs what it finds in its cache, and its default folder is one that every user of the machine can write to. */
+function privateCache(): string | false {
+  const uid = process.getuid?.();
+  const folder = join(tmpdir(), `afterstate-cache-${uid ?? "user"}`);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const found = lstatSync(folder);
+    return uid === undefined || (found.isDirectory() && found.uid === uid && (found.mode & 0o022) === 0)
+      ? folder
+      : false;
+  } catch {
+    return false;
+  }
+}
+
 /** Loads a scenario's modules and returns a module's default export. */
 export type Importer = (file: string) => Promise<unknown>;
 
@@ -28,6 +44,7 @@ export function createImporter(folder: string): Importer {
     virtualModules: { afterstate: authoring, "afterstate/kit": kit, zod },
     interopDefault: false,
     tryNative: false,
+    fsCache: privateCache(),
   });
   // jiti keeps modules for the life of the process, and each load must see the folder as it is now.
   for (const path of Object.keys(jiti.cache)) {
@@ -39,7 +56,9 @@ export function createImporter(folder: string): Importer {
     try {
       return (await jiti.import<{ default?: unknown }>(resolve(file))).default;
     } catch (error) {
-      throw new InputError("bad_module", messageOf(error).split("\n")[0]?.trim() ?? "", placeOf(error, file));
+      const problem = messageOf(error).split("\n")[0]?.trim() ?? "";
+      const fix = /Unexpected character '[\uFFFD\0]'/.test(problem) ? " Save code as UTF-8." : "";
+      throw new InputError("bad_module", problem + fix, placeOf(error, file));
     }
   };
 }

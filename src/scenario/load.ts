@@ -15,6 +15,7 @@ import { folderHash } from "./folder-hash.js";
 import { FolderScenario } from "./folder-scenario.js";
 import { readTasks, type TaskContext } from "./folder-task.js";
 import { createImporter, type Importer } from "./import-module.js";
+import { refuseNonJson } from "./non-json.js";
 import type { KnownTables } from "./read-expect.js";
 import { type ScenarioFile, scenarioFileSchema, tableSpecOf, tablesSchema } from "./scenario-file.js";
 import { baseState, type State } from "./state.js";
@@ -36,6 +37,7 @@ function readSpecs({ config, source }: Loading): TableSpecs {
     const refuse = (path: string[], problem: string): InputError => source.error(["tables", name, ...path], problem);
     if (spec.key.length === 0 && Object.keys(config.servers).length === 0)
       throw refuse([], 'Add "key: id", or the field that identifies a row.');
+    if (spec.key.includes("__proto__")) throw refuse(["key"], 'No row can hold "__proto__". Choose another field.');
     if (spec.generated && spec.key.length !== 1) throw refuse(["generated"], "A generated key must be one field.");
     for (const [field, target] of Object.entries(spec.references)) {
       if (Object.hasOwn(specs, target)) continue;
@@ -67,7 +69,9 @@ async function readState({ config, source, load, fileAt }: Loading, tables: Know
   if (config.state) throw source.error(["state_file"], 'Give "state" or "state_file", not both.');
   if (/\.[cm]?[jt]s$/.test(file)) {
     const module = codeSource(file, "The default export");
-    return baseState(module, [], parseAt(module, [], tablesSchema, await load(file)), tables);
+    const rows = parseAt(module, [], tablesSchema, await load(file));
+    refuseNonJson(module, [], rows);
+    return baseState(module, [], rows, tables);
   }
   const [rows, yaml] = readYamlAs(file, tablesSchema);
   return baseState(yaml, [], rows, tables);

@@ -1,0 +1,49 @@
+import { cpSync } from "node:fs";
+import { expect, test } from "vitest";
+import { checkScenario } from "../../src/check/check-scenario.js";
+import { loadScenario } from "../../src/scenario/load.js";
+import { type Edits, edit, scratch } from "../scenario/scratch.js";
+
+/** The format's sample, cut down to one task on its external server. */
+async function check(edits: Edits) {
+  const folder = scratch();
+  cpSync("test/fixtures/formats/scenario-v1", folder, { recursive: true });
+  edit(folder, { tasks: null, "frozen.json": null, "families.ts": "export default [];" });
+  edit(folder, { "tasks/note.yaml": NOTE });
+  return (await checkScenario(await loadScenario(edit(folder, edits)), { seeds: 0 })).problems;
+}
+
+const NOTE = `request: Pin "Closed Monday" to the board.
+expect: { created: { notes: [{ text: Closed Monday }] } }
+solution: [{ tool: pin_note, arguments: { text: Closed Monday } }]`;
+
+const server = (...pair): Edits => ({ "desk/board.mjs": [pair] });
+
+test("a field that an external server writes must be named too", async () => {
+  const problems = await check(server("push({ text })", "push({ text, urgent: false })"));
+  expect(problems).toMatchObject([{ code: "unconstrained_field", message: expect.stringMatching(/notes.urgent/) }]);
+});
+
+test("a server that makes the expected change by itself lets an idle agent pass", async () => {
+  const byItself = server(
+    "dump: () => state",
+    'dump: () => ({ notes: [...state.notes, ...(dumps++ ? [{ text: "Closed Monday" }] : [])] })',
+  );
+  byItself["desk/board.mjs"].push(["let state", "let dumps = 0;\nlet state"], ["state.notes.push({ text })", "0"]);
+  expect((await check(byItself)).map(({ code }) => code)).toEqual(["idle_verdict"]);
+});
+
+test("a server's own varying text is a warning while the verdict holds", async () => {
+  const problems = await check(server('return "Pinned."', "return String(process.pid)"));
+  expect(problems).toMatchObject([{ code: "server_varies", severity: "warning" }]);
+});
+
+test("an external tool's examples are held to its schema", async () => {
+  const problems = await check(server('examples: ["Back at two"]', "examples: [2]"));
+  expect(problems).toMatchObject([{ code: "bad_example", message: expect.stringMatching(/pin_note.text/) }]);
+});
+
+test("a server that can't start is a problem of its scenario file", async () => {
+  const problems = await check({ "desk/board.mjs": "process.exit(3);" });
+  expect(problems).toMatchObject([{ code: "backend_fails", file: expect.stringMatching(/scenario.yaml$/) }]);
+});

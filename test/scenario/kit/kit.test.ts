@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { InProcessBackend, toolbox } from "../../../src/backends/in-process.js";
+import * as kit from "../../../src/scenario/kit/index.js";
+import { clockAt } from "../../../src/world/clock.js";
+import { Random } from "../../../src/world/random.js";
+import { baseSnapshot, Store } from "../../../src/world/store.js";
+import { WHOLE_ROW } from "../../../src/world/table-spec.js";
+import { scratch } from "../scratch.js";
+
+function desk(tools) {
+  const spec = { ...WHOLE_ROW, key: ["id"], generated: true };
+  const state = baseSnapshot({ people: spec, tickets: spec, notifications: spec }, { people: [{ id: "P-1" }] });
+  const backend = new InProcessBackend(toolbox(tools, clockAt("2026-03-02T09:00:00Z")), new Store(state), 1000);
+  return (name, args) => {
+    const { error, content } = backend.call(name, args);
+    return error ?? JSON.parse(content);
+  };
+}
+
+const people = { name: "people", noun: "person" };
+
+test("dates cross months, leap days and clock changes", () => {
+  expect(kit.addDays("2024-02-27T23:00:00Z", 3)).toBe("2024-03-01");
+  expect(kit.daysBetween("2026-03-30", "2026-03-28")).toBe(-2);
+  expect(kit.weekday("2026-03-01")).toBe(0);
+  expect([kit.spokenDate("2026-03-02"), kit.spokenDate("2026-12-09", "it")]).toEqual([
+    "2 March 2026",
+    "9 dicembre 2026",
+  ]);
+});
+
+test("money rounds half up in whole cents", () => {
+  expect([1.005, 0.1 + 0.2, 8.345, 9_999_999.995].map(kit.roundMoney)).toEqual([1.01, 0.3, 8.35, 10_000_000]);
+  expect([19.99, 0, 1.001].map((amount) => kit.amountSchema.safeParse(amount).success)).toEqual([true, false, false]);
+});
+
+test("every page together is the whole list", async () => {
+  const items = Array.from({ length: 21 }, (_, n) => n);
+  const agent = { call: async (_, { page = 1 }) => kit.paginate(items, page) };
+  expect(await kit.everyPage(agent, "search", {})).toEqual(items);
+  expect(kit.paginate([], 2)).toEqual({ results: [], page: 2, pages: 1, total: 0 });
+});
+
+test("an invented person has addresses reserved for fiction", () => {
+  const person = kit.inventPerson(new Random("a"), "Ada Example");
+  expect(person.email).toMatch(/^ada\.example\d+@example\.(com|net|org)$/);
+  expect(person.phone).toMatch(/-555-01\d\d$/);
+});
+
+test("policy search finds a section by a word's stem or its title, and names the others", () => {
+  const sections = ["Refunds\nMoney goes back to the card.", "Shipping\nParcels leave daily.", "The\nStop words only."];
+  const folder = scratch({ "policy.md": `# Policy\r\n${sections.map((text) => `## ${text}\r\n`).join("")}` });
+  const call = desk([kit.policySearch(join(folder, "policy.md"))]);
+  expect(call("search_policy", { query: "how to refund" })).toEqual({
+    sections: [{ title: "Refunds", text: "Money goes back to the card." }],
+    other_sections: ["Shipping", "The"],
+  });
+  expect(call("search_policy", { query: "the" }).sections).toMatchObject([{ title: "The" }]);
+  expect(call("search_policy", { query: "constructor" }).other_sections).toHaveLength(3);
+});
+
+test("tickets are opened for real people, changed field by field and listed", () => {
+  const call = desk(kit.ticketing({ requesters: people, queues: { billing: "Money." }, about: "An order." }));
+  const ticket = { requester_id: "P-1", queue: "billing", priority: "low", summary: "Help" };
+  expect(call("create_ticket", { ...ticket, requester_id: "P-2" })).toBe("execution_error");
+  const { id } = call("create_ticket", { ...ticket, about: "" });
+  call("update_ticket", { ticket_id: id, priority: "high" });
+  expect(call("list_tickets", { requester_id: "P-1" })).toMatchObject([
+    { ...ticket, priority: "high", about: null, status: "open" },
+  ]);
+});
+
+test("a notification sent twice is two rows", () => {
+  const call = desk(kit.outbox({ recipients: people, templates: { receipt: "A receipt." } }));
+  for (const template of ["receipt", "receipt", "other"]) call("send_notification", { recipient_id: "P-1", template });
+  expect(call("list_notifications", { recipient_id: "P-1" }).map(({ id }) => id)).toEqual(["NT-0001", "NT-0002"]);
+});
