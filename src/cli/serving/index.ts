@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, wholeNumber } from "../arguments.js";
 import { addThinkingBoxOptions } from "../thinkingbox.js";
+import { addToolsCommand } from "./tools.js";
 
 /** A flag that an AFTERSTATE_* variable of the same name can set. */
 function setting(flags: string, description: string): Option {
@@ -30,4 +31,5 @@ export function addServingCommands(program: Command): void {
       (await import("./serve.js")).serve(names, flags, command),
     );
   addThinkingBoxOptions(addActorOptions(serve));
+  addToolsCommand(program);
 }

@@ -1,13 +1,12 @@
 import { Console } from "node:console";
-import type { AddressInfo } from "node:net";
 import type { Command } from "commander";
 import { InProcessBackend } from "../../backends/in-process.js";
 import type { ToolServerOptions, ToolSource } from "../../backends/mcp/tool-server.js";
 import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
 import { Store } from "../../world/store.js";
 import { commaList, wholeNumber } from "../arguments.js";
+import { listen, stopSignal } from "./listen.js";
 
 interface ToolsFlags {
   readonly port?: number;
@@ -26,7 +25,7 @@ const LONGEST_IDLE_SECONDS = Math.floor(2 ** 31 / 1000);
 export function addToolsCommand(program: Command): void {
   program
     .command("tools")
-    .description("Serve a scenario's tools as a plain MCP server, with a world for each MCP session.")
+    .description("serve a scenario's tools as a plain MCP server, with a world for each MCP session")
     .argument("<scenario>", "a built-in name or a folder")
     .option("--port <n>", "serve Streamable HTTP in place of stdio; 0 picks a free port", wholeNumber(0, 65_535))
     .option("--host <address>", "the address to bind", "127.0.0.1")
@@ -78,17 +77,15 @@ async function loadTools(nameOrFolder: string): Promise<ToolSource> {
 async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolServerOptions): Promise<void> {
   const { toolApp } = await import("../../backends/mcp/tool-app.js");
   const { guardAccess } = await import("../../server/access.js");
-  const { host, port, maxSessions, idleSeconds } = flags;
+  const { host, port = 0, maxSessions, idleSeconds } = flags;
   const app = toolApp(source, { ...options, maxSessions, idleMs: idleSeconds * 1000 }, (bare) => {
     bare.addHook("onRoute", (route) => {
       if (route.url === "/health") route.config = { ...route.config, access: "anyone" };
     });
-    guardAccess(bare, { ...flags, token: process.env.AFTERSTATE_TOKEN });
+    guardAccess(bare, { ...flags, token: process.env.AFTERSTATE_TOKEN?.trim() || undefined });
   });
-  await app.listen({ host, port }).catch((error) => {
-    throw new InputError("cannot_listen", `Can't listen (${messageOf(error)}). Choose another --port or --host.`);
-  });
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void app.close());
-  const address = `${host.includes(":") ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`;
-  process.stdout.write(`The tools of ${source.name} are at http://${address}/mcp\n`);
+  const stopped = stopSignal();
+  process.stdout.write(`The tools of ${source.name} are at ${await listen(app, host, port)}/mcp\n`);
+  await stopped;
+  await app.close();
 }
