@@ -1,0 +1,53 @@
+import { defineTool, z } from "afterstate";
+import { certificates, customers, vehicles } from "../tables.ts";
+import { byId, customer_id, registerKey } from "./views.ts";
+
+const capitalised = (name: string): string =>
+  name
+    .trim()
+    .toLowerCase()
+    .split(/\s+/)
+    .map((word) => word.charAt(0).toUpperCase() + word.slice(1))
+    .join(" ");
+
+export const searchCustomers = defineTool({
+  name: "search_customers",
+  description: "Find the customers with a full name. Several may share it.",
+  input: z.object({ name: z.string().min(1).max(100).describe("First and last name.") }),
+  readOnly: true,
+  run: ({ name }, { world }) => byId(world.table(customers).where({ name: capitalised(name) })),
+});
+
+export const updateAddress = defineTool({
+  name: "update_address",
+  description: "Change a customer's home address, spelt as they give it. It moves no money.",
+  input: z.object({
+    customer_id,
+    street: z.string().min(1).max(100).describe("House number and street only."),
+    city: z.string().min(1).max(100),
+    postcode: z.string().regex(/^\d{5}$/),
+  }),
+  run: ({ customer_id, ...address }, { world }) => world.table(customers).update(customer_id, address),
+});
+
+export const listCertificates = defineTool({
+  name: "list_certificates",
+  description: "List the no-claims certificates that a customer has been issued.",
+  input: z.object({ customer_id }),
+  readOnly: true,
+  run({ customer_id }, { world }) {
+    world.table(customers).require(customer_id);
+    return world.table(certificates).where({ customer_id });
+  },
+});
+
+export const issueCertificate = defineTool({
+  name: "issue_certificate",
+  description: "Issue a no-claims certificate for one car. It can't be recalled.",
+  input: z.object({ customer_id, plate: z.string(), years: z.int().min(1).max(50).describe("Claim-free years.") }),
+  run({ customer_id, plate, years }, { world, clock }) {
+    world.table(customers).require(customer_id);
+    const car = world.table(vehicles).require(registerKey(plate));
+    return world.table(certificates).create({ customer_id, plate: car.plate, years, issued_on: clock.today });
+  },
+});

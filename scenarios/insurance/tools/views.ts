@@ -1,0 +1,36 @@
+import { ToolError, type World, z } from "afterstate";
+import type { Driver, Policy, Vehicle } from "../tables.ts";
+import { drivers, licences, policies, vehicles } from "../tables.ts";
+
+export const customer_id = z.string().describe("The customer's id, such as CU-7K2M9QXA.");
+export const policy_id = z.string().describe("The policy's id, such as PL-7K2M9QXA.");
+
+export interface PolicyView extends Policy {
+  readonly vehicle: Vehicle;
+  readonly drivers: readonly (Driver & { readonly name: string; readonly date_of_birth: string })[];
+}
+
+/** Ids are random, so this order says nothing about when a row was made. */
+export const byId = <Row extends { readonly id: string }>(rows: Row[]): Row[] =>
+  rows.sort((a, b) => (a.id < b.id ? -1 : 1));
+
+/** Plates and licence numbers are read off a card, in any case. */
+export const registerKey = (typed: string): string => typed.trim().toUpperCase();
+
+export function policyView(world: World, id: string): PolicyView {
+  const policy = world.table(policies).require(id);
+  return {
+    ...policy,
+    vehicle: world.table(vehicles).require(policy.plate),
+    drivers: byId(world.table(drivers).where({ policy_id: id })).map((driver) => {
+      const { name, date_of_birth } = world.table(licences).require(driver.licence_number);
+      return { ...driver, name, date_of_birth };
+    }),
+  };
+}
+
+export function activePolicy(world: World, id: string): Policy {
+  const policy = world.table(policies).require(id);
+  if (policy.status !== "active") throw new ToolError(`The policy ${id} is ${policy.status}, so it can't be changed.`);
+  return policy;
+}
