@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
-import { embeddedSearch } from "../../src/thinkingbox/search/search.js";
+import { typesenseStandIn } from "../../test/thinkingbox/typesense-stand-in.js";
 
 const { THINKINGBOX_DATA, THINKINGBOX_PYTHON } = process.env;
 if (!THINKINGBOX_DATA || !THINKINGBOX_PYTHON) {
@@ -23,8 +23,8 @@ export const UIDS: string[] = parse(
 /** One tool lists a Python set, whose order follows the hash seed; afterstate's bridge fixes it at 0. */
 export const PYTHON_ENV = { PATH: process.env.PATH, THINKINGBOX_DATA: DATA, PYTHONHASHSEED: "0" };
 
-/** The address and key that are written into the benchmark's servers. */
-const TYPESENSE = { port: 8108, key: "Fake" };
+/** The port that is written into the benchmark's servers. */
+const TYPESENSE_PORT = 8108;
 
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
@@ -42,10 +42,9 @@ export interface Original {
   close(): Promise<void>;
 }
 
-/** The installed Session Proxy, with the embedded search standing in for Typesense. */
+/** The installed Session Proxy, with a stand-in for Typesense that ranks as the embedded search does. */
 export async function startOriginal(): Promise<Original> {
-  const search = await embeddedSearch(TYPESENSE.port);
-  search.lease(TYPESENSE.key);
+  const search = await typesenseStandIn(TYPESENSE_PORT);
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const options = ["--host", "127.0.0.1", "--port", String(port), "--servers", join(DATA, "servers/servers.yaml")];

@@ -1,12 +1,11 @@
 """Imports a server once, then gives each connection a forked copy of it.
 
-Servers keep their state in module globals, so no process serves twice. A connection starts with one line each way:
-variables to add to the copy's environment, and the copy's process id. The rest is MCP.
+Servers keep their state in module globals, so no process serves twice. A copy writes one line with its process id,
+and the rest is MCP.
 """
 
 import contextlib
 import gc
-import json
 import os
 import select
 import signal
@@ -98,8 +97,6 @@ class Forks:
             os.dup2(connection.fileno(), 0)
             os.dup2(connection.fileno(), 1)
         sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", closefd=False)
-        with os.fdopen(0, closefd=False) as greeting:
-            os.environ.update(json.loads(greeting.readline()))
         print(os.getpid(), flush=True)
         return True
 

@@ -5,10 +5,11 @@ from importlib import import_module, util
 from urllib.parse import urlsplit
 
 from .channel import Json
+from .embedded import Collections, EmbeddedClient
 
 
 def redirected(config: Json) -> Json:
-    url = urlsplit(os.environ["AFTERSTATE_SEARCH_URL"])
+    url = urlsplit(os.environ["AFTERSTATE_TYPESENSE_URL"])
     secure = url.scheme == "https"
     host = f"[{url.hostname}]" if ":" in (url.hostname or "") else url.hostname
     node = {
@@ -20,7 +21,7 @@ def redirected(config: Json) -> Json:
     return {
         **config,
         "nodes": [node],
-        "api_key": os.environ.get("AFTERSTATE_SEARCH_KEY") or config.get("api_key"),
+        "api_key": os.environ.get("AFTERSTATE_TYPESENSE_KEY") or config.get("api_key"),
         # Loading the certificate store takes longer than a whole episode's calls, and plain HTTP has no use for it.
         **({} if secure else {"verify": False}),
     }
@@ -29,10 +30,13 @@ def redirected(config: Json) -> Json:
 def redirect_typesense() -> None:
     if util.find_spec("typesense") is None:
         return
-    client = import_module("typesense").Client
-    original = client.__init__
+    module = import_module("typesense")
+    real = module.Client
+    collections = Collections()
 
-    def initialise(self: object, config_dict: Json, *arguments: object, **options: object) -> None:
-        original(self, redirected(config_dict), *arguments, **options)
+    def client(config_dict: Json, *arguments: object, **options: object) -> object:
+        if url := os.environ.get("AFTERSTATE_SEARCH_URL"):
+            return EmbeddedClient(url, collections)
+        return real(redirected(config_dict), *arguments, **options)
 
-    client.__init__ = initialise
+    vars(module)["Client"] = client

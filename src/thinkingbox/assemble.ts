@@ -41,8 +41,9 @@ export async function assemble(options: ThinkingBoxOptions): Promise<Assembly> {
     const configs = new Map(names.map((name) => [name, serverConfig(name, installation, python, layout)]));
     const uids = tasks.map(({ uid }) => uid);
     const provenance = provenanceOf({ options, layout, installation, sources, uids, servers: [...configs.values()] });
-    const servers = [...configs].map(([name, config]) => new Server(name, config, python, fork));
     const search = typesense ?? (await embeddedSearch());
+    const searching = { ...python, env: { ...python.env, ...search.env } };
+    const servers = [...configs].map(([name, config]) => new Server(name, config, searching, fork));
     return { layout, tasks, provenance, search, workshop: new Workshop(framework, servers, search) };
   } catch (error) {
     await framework.close();

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ConnectOptions, connectStream, type McpConnection } from "../../backends/mcp/connection.js";
 import type { StdioTarget } from "../../backends/mcp/stdio-channel.js";
-import { BridgeProcess, type Variables } from "./python.js";
+import { BridgeProcess } from "./python.js";
 
 const IMPORT_TIMEOUT_MS = 300_000;
 
@@ -22,9 +22,9 @@ export class Forks {
     this.declined = this.#process.request("start").then(({ value }) => (value as { declined: string | null }).declined);
   }
 
-  async connect(env: Variables, options: ConnectOptions): Promise<McpConnection> {
+  async connect(options: ConnectOptions): Promise<McpConnection> {
     const socket = connect(this.#path);
-    const pid = await greet(socket, env, options.timeoutMs);
+    const pid = await pidOf(socket, options.timeoutMs);
     // A copy that is stuck in a call never sees its connection close. While the socket is open, the id is still its own.
     const destroy = socket.destroy.bind(socket);
     socket.destroy = (error) => {
@@ -40,13 +40,9 @@ export class Forks {
   }
 }
 
-async function greet(socket: Socket, env: Variables, timeoutMs: number): Promise<number> {
+async function pidOf(socket: Socket, timeoutMs: number): Promise<number> {
   const fail = (): unknown => socket.destroy(new Error("a forked server did not start"));
-  socket
-    .setTimeout(timeoutMs)
-    .once("timeout", fail)
-    .once("end", fail)
-    .write(`${JSON.stringify(env)}\n`);
+  socket.setTimeout(timeoutMs).once("timeout", fail).once("end", fail);
   const [line] = await once(socket, "data");
   socket.setTimeout(0).off("end", fail);
   return Number(String(line));

@@ -48,14 +48,14 @@ export class Server {
     private fork: boolean,
   ) {}
 
-  async connect(env: Variables, given: Omit<ConnectOptions, "name">): Promise<McpConnection> {
+  async connect(given: Omit<ConnectOptions, "name">): Promise<McpConnection> {
     const { config, python } = this;
     const options = { ...given, name: this.name };
     if (config.type === "mcp-remote") return connectHttp({ url: config.endpoint, headers: config.headers }, options);
     const cwd = config.cwd ?? ".";
-    const all = { ...python.env, ...config.env, ...env };
+    const all = { ...python.env, ...config.env };
     if (!config.python) return connectStdio({ command: config.command, cwd, env: all }, options);
-    const forked = await this.#forked(config, env, options);
+    const forked = await this.#forked(config, options);
     return forked ?? connectStdio(bridgeTarget(python, ["server", ...config.python], all, cwd), options);
   }
 
@@ -73,7 +73,7 @@ export class Server {
     await this.#forks?.close();
   }
 
-  async #forked(config: ProcessConfig, env: Variables, options: ConnectOptions): Promise<McpConnection | undefined> {
+  async #forked(config: ProcessConfig, options: ConnectOptions): Promise<McpConnection | undefined> {
     if (this.#closed) throw new StageError("backend", `Server "${this.name}" was closed`);
     if (!this.fork) return undefined;
     const running = this.#forks;
@@ -85,7 +85,7 @@ export class Server {
     this.#forks = forks;
     try {
       const declined = await forks.declined;
-      if (declined === null) return await forks.connect(env, options);
+      if (declined === null) return await forks.connect(options);
       if (this.fork) options.warn(`Server "${this.name}" gets a fresh process for each episode: ${declined}`);
       this.fork = false;
       await forks.close();
@@ -93,7 +93,7 @@ export class Server {
     } catch (error) {
       if (this.#forks === forks) this.#forks = undefined;
       await forks.close();
-      if (running) return this.#forked(config, env, options);
+      if (running) return this.#forked(config, options);
       throw new StageError("backend", `Server "${this.name}" did not start: ${messageOf(error)}`);
     }
   }

@@ -8,16 +8,26 @@ export interface Ranked {
   readonly score: number;
 }
 
-export type Ranker = (query: string) => Ranked[];
+const KEPT_INDEXES = 32;
+/** Every task of a scenario searches the same documents. */
+const indexes = new Map<string, MiniSearch>();
+
+function indexOf(texts: readonly string[]): MiniSearch {
+  const key = JSON.stringify(texts);
+  let index = indexes.get(key);
+  if (!index) {
+    index = new MiniSearch({ fields: ["text"], processTerm: (term) => stemmer(term.toLowerCase()) });
+    index.addAll(texts.map((text, id) => ({ id, text })));
+    if (indexes.size >= KEPT_INDEXES) indexes.clear();
+    indexes.set(key, index);
+  }
+  return index;
+}
 
 /** Ranks every text, as a search by embeddings does: one that shares no word with the query comes last. */
-export function rankerOf(texts: readonly string[]): Ranker {
-  const index = new MiniSearch({ fields: ["text"], processTerm: (term) => stemmer(term.toLowerCase()) });
-  index.addAll(texts.map((text, id) => ({ id, text })));
-  return (query) => {
-    const hits = index.search(query, { fuzzy: (term) => (term.length > 5 ? 1 : false) });
-    // The library multiplies by the number of matching words, which favours long documents.
-    const scores = new Map(hits.map((hit) => [hit.id, hit.score / hit.queryTerms.length]));
-    return texts.map((_, id) => ({ index: id, score: scores.get(id) ?? 0 })).sort((a, b) => b.score - a.score);
-  };
+export function rank(texts: readonly string[], query: string): Ranked[] {
+  const hits = indexOf(texts).search(query, { fuzzy: (term) => (term.length > 5 ? 1 : false) });
+  // The library multiplies by the number of matching words, which favours long documents.
+  const scores = new Map(hits.map((hit) => [hit.id, hit.score / hit.queryTerms.length]));
+  return texts.map((_, index) => ({ index, score: scores.get(index) ?? 0 })).sort((a, b) => b.score - a.score);
 }

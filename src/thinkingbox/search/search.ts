@@ -1,66 +1,51 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
+import { json } from "node:stream/consumers";
+import { z } from "zod";
 import { InputError } from "../../errors/input-error.js";
 import { messageOf } from "../../errors/stage-error.js";
-import { Collections, type Reply } from "./collections.js";
-
-/** Where one episode's Typesense clients are pointed. */
-export interface SearchLease {
-  readonly url: string;
-  /** Absent: the key that the server would use anyway. */
-  readonly key?: string | undefined;
-  release(): void;
-}
+import type { JsonObject } from "../../world/json.js";
+import type { Variables } from "../bridge/python.js";
+import { querySchema, searchDocuments } from "./query.js";
 
 export interface Search {
-  lease(key?: string): SearchLease;
+  /** Tells the bridge where to point a server's Typesense client. */
+  readonly env: Variables;
   probe(): Promise<void>;
   close(): Promise<void>;
 }
 
-/** Each lease has a key and collections of its own, so a server that is killed leaves nothing behind. */
-export async function embeddedSearch(port = 0): Promise<Search> {
-  const tenants = new Map<string, Collections>();
+const requestSchema = z.object({ query: querySchema, documents: z.array(z.looseObject({})) });
 
-  async function answer(request: IncomingMessage): Promise<Reply> {
-    const collections = tenants.get(String(request.headers["x-typesense-api-key"]));
-    if (!collections) return { status: 401, body: { message: "Unknown API key" } };
-    const body = await text(request);
-    return collections.answer(request.method ?? "", new URL(request.url ?? "", url), body && JSON.parse(body));
-  }
-
-  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
-    const { status, body } = await answer(request).catch((error) => ({
-      status: 400,
-      body: { message: messageOf(error) },
-    }));
-    response.statusCode = status;
-    response.setHeader("content-type", "application/json").end(JSON.stringify(body));
+/** Ranks the documents that come with each query, so it keeps no episode's state. */
+export async function embeddedSearch(): Promise<Search> {
+  const path = `/${randomUUID()}`;
+  const server = createServer(async (request, response) => {
+    if (request.url !== path) return void response.writeHead(404).end();
+    try {
+      const { documents, query } = requestSchema.parse(await json(request));
+      response.end(JSON.stringify(searchDocuments(documents as JsonObject[], query)));
+    } catch (error) {
+      response.writeHead(400).end(error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error));
+    }
   });
-  await once(server.listen(port, "127.0.0.1").unref(), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return {
-    lease(key = randomUUID()) {
-      tenants.set(key, new Collections());
-      return { url, key, release: () => void tenants.delete(key) };
-    },
+    env: { AFTERSTATE_SEARCH_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}` },
     probe: async () => {},
-    async close() {
-      server.close().closeAllConnections();
-    },
+    close: async () => server.close().closeAllConnections(),
   };
 }
 
+/** Without a key, each server uses the one that it would anyway. */
 export function typesenseSearch(url: string, key: string | undefined): Search {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new InputError("bad_option", `--typesense-url takes an http or https URL, not "${url}"`);
   }
   return {
-    lease: () => ({ url, key, release() {} }),
+    env: { AFTERSTATE_TYPESENSE_URL: url, AFTERSTATE_TYPESENSE_KEY: key ?? "" },
     async probe() {
       const problem = await fetch(`${url.replace(/\/$/, "")}/health`, { signal: AbortSignal.timeout(10_000) }).then(
         async (response) => (/"ok":\s*true/.test(await response.text()) ? "" : `HTTP ${response.status}`),

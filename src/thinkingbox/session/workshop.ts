@@ -29,10 +29,8 @@ export class Workshop {
   ) {}
 
   async connect(names: readonly string[], { toolTimeoutMs, warn }: Omit<OpenOptions, "actors">): Promise<Links> {
-    const lease = this.search.lease();
-    const env = { AFTERSTATE_SEARCH_URL: lease.url, AFTERSTATE_SEARCH_KEY: lease.key ?? "" };
     const link = async (server: Server): Promise<Link> => {
-      const connection = await server.connect(env, { timeoutMs: toolTimeoutMs, warn });
+      const connection = await server.connect({ timeoutMs: toolTimeoutMs, warn });
       try {
         return new Link(server.name, connection, await server.listing(connection));
       } catch (error) {
@@ -44,7 +42,7 @@ export class Workshop {
     const outcomes = await Promise.allSettled(wanted.map(link));
     const all = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
     let closing: Promise<void> | undefined;
-    const close = (): Promise<void> => (closing ??= Promise.all(all.map((each) => each.close())).then(lease.release));
+    const close = (): Promise<void> => (closing ??= Promise.all(all.map((each) => each.close())).then(() => {}));
     const failure = outcomes.find((outcome) => outcome.status === "rejected");
     if (!failure) return { all, close };
     await close();
