@@ -1,0 +1,74 @@
+import type { Random } from "afterstate";
+import { addDays, inventPerson, roundMoney } from "afterstate/kit";
+import type { Address, Customer, Item, Order, Product } from "./tables.ts";
+
+const SHIPPING = {
+  standard: { days: 5, fees: [0, 4.95, 7.95] },
+  express: { days: 2, fees: [12.5, 14.95, 18] },
+} as const;
+
+export interface LinePlan {
+  readonly product: Product;
+  /** Default: the catalogue's. */
+  readonly price?: number;
+  readonly final_sale?: boolean;
+}
+
+/** What matters about an order. The rest is drawn. */
+export interface OrderPlan {
+  readonly status: Exclude<Order["status"], "cancelled">;
+  /** Days since it was delivered or, if it hasn't been, placed. */
+  readonly age: number;
+  readonly lines: readonly LinePlan[];
+  /** Days from the promised date to delivery. Default: on time. */
+  readonly late?: number;
+  /** Days since a shipped order was last scanned. Default: 0. */
+  readonly silence?: number;
+  readonly shipping?: Order["shipping"];
+}
+
+export const addressOf = ({ street, city, postcode }: Address): Address => ({ street, city, postcode });
+
+export function inventCustomer(random: Random, name?: string): Customer {
+  const { date_of_birth: _, ...person } = inventPerson(random, name);
+  const membership = random.chance(0.35) ? "plus" : "standard";
+  return { id: `CU-${random.code(8)}`, ...person, membership, optional_emails: random.chance(0.75) };
+}
+
+/** The base state and the tasks both get their orders here, so that a task's rows look like any others. */
+export function inventOrder(
+  random: Random,
+  today: string,
+  customer: Customer,
+  plan: OrderPlan,
+): { order: Order; items: Item[] } {
+  const { status, age, late = -random.int(0, 1), silence = 0 } = plan;
+  const shipping = plan.shipping ?? random.pick(["standard", "standard", "express"]);
+  const { days, fees } = SHIPPING[shipping];
+  const id = `OR-${random.code(9)}`;
+  const items = random.shuffle(plan.lines).map(({ product, price = product.price, final_sale = false }) => {
+    return { id: `IT-${random.code(9)}`, order_id: id, product_id: product.id, price, final_sale, cancelled: false };
+  });
+  const delivered_on = status === "delivered" ? addDays(today, -age) : null;
+  const placed_on = addDays(today, delivered_on ? -age - late - days : -age);
+  const subtotal = roundMoney(items.reduce((sum, { price }) => sum + price, 0));
+  const discount = random.chance(0.7) ? 5 * random.int(1, Math.ceil(subtotal / 35)) : 0;
+  const shipping_fee = random.pick(fees);
+  const order: Order = {
+    id,
+    customer_id: customer.id,
+    status,
+    placed_on,
+    promised_by: addDays(placed_on, days),
+    last_scan_on: status === "shipped" ? addDays(today, -silence) : delivered_on,
+    delivered_on,
+    ...addressOf(customer),
+    shipping,
+    subtotal,
+    discount,
+    shipping_fee,
+    total: roundMoney(subtotal - discount + shipping_fee),
+    paid_with: random.chance(0.25) ? "gift_card" : "card",
+  };
+  return { order, items };
+}

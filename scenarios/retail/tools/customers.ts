@@ -1,0 +1,45 @@
+import { defineTool, ToolError, z } from "afterstate";
+import { customers } from "../tables.ts";
+import { address, customer_id } from "./arguments.ts";
+
+const term = z.string().trim().min(1).max(200).optional();
+
+const capitalised = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/\b\w/g, (letter) => letter.toUpperCase());
+
+export const findCustomers = defineTool({
+  name: "find_customers",
+  description: "Find customer accounts. Give one or more fields; an account must match all of them in full.",
+  input: z.object({ email: term, name: term.describe("First and last name."), phone: term }),
+  readOnly: true,
+  run({ email, name, phone }, { world }) {
+    if (!email && !name && !phone) throw new ToolError("Give an email, a name or a phone number.");
+    const match = {
+      email: email?.toLowerCase(),
+      name: name && capitalised(name),
+      phone: phone?.replace(/\D/g, "").replace(/^(\d{3})(\d{3})/, "$1-$2-"),
+    };
+    return world
+      .table(customers)
+      .where(match)
+      .sort((a, b) => (a.id < b.id ? -1 : 1));
+  },
+});
+
+export const getCustomer = defineTool({
+  name: "get_customer",
+  description: "Get a customer's account.",
+  input: z.object({ customer_id }),
+  readOnly: true,
+  run: ({ customer_id }, { world }) => world.table(customers).require(customer_id),
+});
+
+export const updateCustomerAddress = defineTool({
+  name: "update_customer_address",
+  description: "Change the home address on an account. Orders already placed keep theirs.",
+  input: z.object({ customer_id, ...address }),
+  run: ({ customer_id, ...changes }, { world }) => world.table(customers).update(customer_id, changes),
+});
