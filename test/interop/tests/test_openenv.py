@@ -11,7 +11,7 @@ from openenv.core.mcp_client import MCPToolClient
 
 @pytest.mark.parametrize("base", ["", "/scenarios/travel", "/scenarios/travel/tools"])
 def test_the_validator_passes(url, base):
-    run = subprocess.run(["openenv", "validate", "--url", url + base], capture_output=True, text=True)
+    run = subprocess.run(["openenv", "validate", "--json", "--url", url + base], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     report = json.loads(run.stdout)
     assert (report["passed"], report["mode"]) == (True, "simulation")

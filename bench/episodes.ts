@@ -1,0 +1,53 @@
+import { builtinNames } from "../src/scenario/builtin.js";
+import { loadScenario } from "../src/scenario/load.js";
+import { startAfterstate } from "./rig/child.js";
+import { medians, printTable } from "./rig/figures.js";
+import { frameOf, Line } from "./rig/line.js";
+import { scriptsPerSecond } from "./rig/load.js";
+import { solvedSteps } from "./rig/solved-script.js";
+
+const SEEDS = 300;
+
+/** The kilobytes that an episode's replies take, on average. Throws unless each script passes. */
+async function replySize(url: string, scripts: readonly Buffer[][]): Promise<number> {
+  const line = await Line.open(url);
+  let bytes = 0;
+  for (const script of scripts) {
+    let reply = "";
+    for (const frame of script) {
+      reply = await line.ask(frame);
+      bytes += reply.length;
+    }
+    if (JSON.parse(reply).data.reward !== 1)
+      throw new Error(`A replayed solution did not pass: ${reply.slice(0, 200)}`);
+  }
+  line.socket.destroy();
+  return bytes / scripts.length / 1000;
+}
+
+export async function benchEpisodes(): Promise<void> {
+  const server = await startAfterstate();
+  const rows: (string | number)[][] = [];
+  try {
+    for (const name of builtinNames()) {
+      const scenario = await loadScenario(name);
+      const solutions: Buffer[][] = [];
+      while (solutions.length < SEEDS) solutions.push(await solvedSteps(scenario, solutions.length));
+      const url = `${server.url}/scenarios/${name}`;
+      const both = [false, true].map((messages) =>
+        solutions.map((steps, seed) => [frameOf({ type: "reset", data: { seed, messages } }), ...steps]),
+      );
+      const sizes = await medians(both, 1, (scripts) => replySize(url, scripts));
+      const rates = await medians(both, 3, (scripts) => scriptsPerSecond(url, scripts, 64, 1.5));
+      rows.push([name, solutions.flat().length / SEEDS, ...rates, ...sizes]);
+    }
+  } finally {
+    await server.stop();
+  }
+  const head = ["Scenario", "Steps", "Episodes a second", "With transcripts", "KB sent", "With transcripts"];
+  printTable(
+    "Whole generated episodes at 64 sessions: reset, solution, verdict. Each reset makes its task anew",
+    head,
+    rows,
+  );
+}

@@ -1,0 +1,25 @@
+// `npm run bench` runs every part; `npm run bench -- calls sessions` runs those. This process makes the load.
+import { cpus, totalmem } from "node:os";
+import { benchCalls } from "./calls.js";
+import { benchEpisodes } from "./episodes.js";
+import { benchEvaluator } from "./evaluator.js";
+import { benchSessions } from "./sessions.js";
+import { benchWorldSize } from "./world-size.js";
+
+const PARTS = new Map([
+  ["calls", benchCalls],
+  ["sessions", benchSessions],
+  ["world-size", benchWorldSize],
+  ["episodes", benchEpisodes],
+  ["eval", benchEvaluator],
+]);
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !PARTS.has(name));
+if (unknown) {
+  console.error(`There is no part "${unknown}". Choose from: ${[...PARTS.keys()].join(", ")}.`);
+  process.exit(2);
+}
+
+console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+for (const name of asked.length ? asked : PARTS.keys()) await PARTS.get(name)?.();

@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { closeLines, type Line, openLines } from "./line.js";
+
+const OBSERVATION = Buffer.from('{"type":"observation"');
+
+/** A refusal is quick, and must never pass for speed. */
+export function checkReply(payload: Buffer): void {
+  if (OBSERVATION.compare(payload, 0, OBSERVATION.length) !== 0)
+    throw new Error(`Not an observation: ${payload.toString().slice(0, 200)}`);
+}
+
+/** Scripts finished a second, with each of `sessions` clients sending the next frame as soon as it has a reply. */
+export async function scriptsPerSecond(
+  url: string,
+  scripts: readonly (readonly Buffer[])[],
+  sessions: number,
+  seconds: number,
+): Promise<number> {
+  const lines = await openLines(url, sessions);
+  let dealt = 0;
+  let finished = 0;
+  let running = true;
+  const drive = (line: Line): Promise<void> =>
+    new Promise((stopped) => {
+      let script: readonly Buffer[] = [];
+      let at = 0;
+      const next = (): void => {
+        if (at === script.length) [script, at] = [scripts[dealt++ % scripts.length] as Buffer[], 0];
+        line.socket.write(script[at++] as Buffer);
+      };
+      line.onReply = (payload) => {
+        checkReply(payload);
+        finished += 1 / script.length;
+        if (running) next();
+        else stopped();
+      };
+      next();
+    });
+  const driving = lines.map(drive);
+  await sleep(seconds * 250);
+  const [before, began] = [finished, performance.now()];
+  await sleep(seconds * 1000);
+  const rate = ((finished - before) * 1000) / (performance.now() - began);
+  running = false;
+  await Promise.all(driving);
+  closeLines(lines);
+  return rate;
+}
+
+/** Milliseconds to each reply, with frames sent at a steady rate to the lines in turn, whether or not the server keeps up. */
+export async function latencies(
+  lines: readonly Line[],
+  frameFor: (line: number) => Buffer,
+  rate: number,
+  seconds: number,
+): Promise<number[]> {
+  const taken: number[] = [];
+  const sentAt = lines.map((line) => {
+    const times: number[] = [];
+    line.onReply = (payload) => {
+      checkReply(payload);
+      taken.push(performance.now() - (times.shift() as number));
+    };
+    return times;
+  });
+  const began = performance.now();
+  const total = rate * seconds;
+  for (let sent = 0; taken.length < total; await sleep(1)) {
+    for (const due = Math.min(total, ((performance.now() - began) * rate) / 1000); sent < due; sent++) {
+      const at = sent % lines.length;
+      sentAt[at]?.push(performance.now());
+      lines[at]?.socket.write(frameFor(at));
+    }
+  }
+  return taken;
+}

@@ -1,0 +1,59 @@
+import { type Child, startAfterstate, startPeer } from "./rig/child.js";
+import { median, printTable, quantile } from "./rig/figures.js";
+import { closeLines, openLines } from "./rig/line.js";
+import { latencies, scriptsPerSecond } from "./rig/load.js";
+import { CALLS, recordReplies, searchScripts } from "./rig/searches.js";
+
+const SESSIONS = 10_000;
+const RATE = 5000;
+const ROUNDS = 3;
+/** Long enough for every session to play a whole script. */
+const SECONDS = ((CALLS + 1) * SESSIONS) / RATE;
+
+async function measure(server: Child, scripts: readonly Buffer[][]): Promise<number[]> {
+  await scriptsPerSecond(server.url, scripts, 64, 1);
+  const before = await server.memory();
+  const lines = await openLines(server.url, SESSIONS);
+  const sent = lines.map(() => 0);
+  const frameFor = (line: number): Buffer => {
+    const at = sent[line] as number;
+    sent[line] = at + 1;
+    return scripts[line % scripts.length]?.[at % (CALLS + 1)] as Buffer;
+  };
+  // Sessions start at different points of their scripts, so that resets are spread as they are in service.
+  for (let step = 0; step <= CALLS; step++) {
+    await Promise.all(lines.map((line, at) => at % (CALLS + 1) >= step && line.ask(frameFor(at))));
+  }
+  const rounds: number[][] = [];
+  // Resets come on top of the rate of calls.
+  const frameRate = Math.ceil((RATE * (CALLS + 1)) / CALLS);
+  for (let round = 0; round < ROUNDS; round++) rounds.push(await latencies(lines, frameFor, frameRate, SECONDS / 2));
+  const after = await server.memory();
+  closeLines(lines);
+  const each = (key: "rss" | "heapUsed"): number => (after[key] - before[key]) / SESSIONS / 1000;
+  return [
+    each("rss"),
+    each("heapUsed"),
+    ...[0.5, 0.99].map((share) => median(rounds.map((taken) => quantile(taken, share)))),
+  ];
+}
+
+export async function benchSessions(): Promise<void> {
+  const scripts = await searchScripts(500);
+  const ours = await startAfterstate("travel");
+  const echo = await startPeer("fastify-echo.ts", await recordReplies(ours.url, scripts), "stored");
+  try {
+    const [own, bare] = [await measure(ours, scripts), await measure(echo, scripts)];
+    printTable(
+      `${SESSIONS} live sessions, ${RATE} calls a second among them`,
+      ["Server", "Resident KB a session", "Heap KB a session", "p50 ms", "p99 ms"],
+      [
+        ["afterstate", ...own],
+        ["Fastify echo of stored text", ...bare],
+        ["afterstate ÷ echo", ...own.map((value, at) => value / (bare[at] as number))],
+      ],
+    );
+  } finally {
+    await Promise.all([ours.stop(), echo.stop()]);
+  }
+}
