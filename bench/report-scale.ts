@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { NO_USAGE } from "../src/models/usage.js";
 import { packagePath } from "../src/package/package-info.js";
 import { completeRecord, createManifest, RunWriter, TRIALS_FILE, trialOf } from "../src/runs/index.js";
+import { PRINT_RESOURCES } from "./child-resources.js";
 
 const REPETITIONS = 20;
 const CASES = [
@@ -13,9 +14,6 @@ const CASES = [
   { tasks: 5000, transcriptBytes: 1000 },
   { tasks: 5000, transcriptBytes: 20_000 },
 ];
-
-const PRINT_RESOURCES =
-  "data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))";
 
 async function writeRun(dir: string, tasks: number, transcriptBytes: number): Promise<void> {
   const uids = Array.from({ length: tasks }, (_, at) => `made-up:${at}`);

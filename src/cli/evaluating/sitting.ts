@@ -9,6 +9,7 @@ import { renderTerminal } from "../../report/document.js";
 import { percent } from "../../report/numbers.js";
 import { printableJson } from "../../report/plain-text.js";
 import { readRuns, summarise } from "../../report/summarise.js";
+import type { Summary } from "../../report/summary.js";
 import { summarySections } from "../../report/summary-sections.js";
 import type { RunWriter, Trial } from "../../runs/index.js";
 import { warn } from "../config.js";
@@ -62,6 +63,13 @@ export async function sit({ trials, capacity, ...parts }: Sitting, settings: Eva
   }
 }
 
+function wayOn(dir: string, { runs, models }: Summary, stop: Stop | undefined): string {
+  const allGraded = runs[0]?.regraded_from && !stop && models.every(({ errors_by_stage }) => !errors_by_stage.judge);
+  return allGraded
+    ? "Only finished episodes can be graded again."
+    : `To go on, repeat the command with --out ${dir} --resume.`;
+}
+
 /** Prints a run's report, and sets the exit status. */
 export async function conclude(
   dir: string,
@@ -75,7 +83,7 @@ export async function conclude(
   if (!summary.complete || under.length > 0) process.exitCode = 1;
   await writeOutput(STDOUT, json ? `${printableJson(summary, 2)}\n` : renderTerminal(summarySections(summary)));
   if (stop && !summary.complete) warn(stop.message);
-  if (!summary.complete) warn(`The run is incomplete. To go on, repeat the command with --out ${dir} --resume.`);
+  if (!summary.complete) warn(`The run is incomplete. ${wayOn(dir, summary, stop)}`);
   for (const { model, pass_at_1 } of under) {
     warn(`${model} has pass@1 ${percent(pass_at_1)}, which is under ${percent(least)}.`);
   }
