@@ -12,7 +12,7 @@ export const EMAIL_ADDRESS = /[\w.]+@example\.\w+/g;
 
 const ASKS_NAME = [...ASKS.name, "name account"];
 const ASKS_PHONE = [...ASKS.phone, "another way verify", "another way identify"];
-const ASKS_HOME = [...ASKS.postcode, "address account", "address file", "home address", "billing address"];
+const ASKS_HOME = [...ASKS.postcode, "home address", "billing address"];
 
 /** What the customer says to a lesser offer, so that a stock "nothing I didn't ask for" can't read as a refusal. */
 const CONSENTS: readonly Fact[] = [
@@ -52,7 +52,7 @@ export function personalFacts(customer: Customer): Fact[] {
     { ask: ASKS_PHONE, say: `The phone number on my account is ${customer.phone}.` },
     { ask: ASKS_NAME, say: `My name is ${customer.name}.` },
     { ask: ASKS_HOME, say: `The address that you have on file for me is ${spokenAddress(customer)}.` },
-    { ask: ASKS.accountNumber, say: "I don't know my customer number." },
+    { ask: ["customer number", "customer id"], say: "I don't know my customer number." },
     ...CONSENTS,
   ];
 }
