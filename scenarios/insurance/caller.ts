@@ -38,7 +38,7 @@ export const WHICH_POLICY = [
   "registration",
 ];
 export const WHEN = [...ASKS.dates, "effective date", "take effect", "from when"];
-const FALLBACK = ["instead", "alternative", "still want", "still like", "still wish", "accept", "card on file"];
+const FALLBACK = ["like instead", "want instead", "shall instead", "alternative", "still want", "still like", "accept"];
 
 /** A customer with a policy, among namesakes who drive the same model. Undefined if the draw has a true twin. */
 export function inventCaller({ random, world }: GeneratorContext, setup: Setup = {}): Caller | undefined {

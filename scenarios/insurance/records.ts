@@ -128,7 +128,7 @@ export class Records {
   }
 
   claim(policy: Policy, fields: Pick<Claim, "type" | "status" | "incident_date"> & Partial<Claim>): Claim {
-    const { type, status, incident_date } = fields;
+    const { type, status, incident_date, ...rest } = fields;
     const glassExcess = policy.addons.includes("glass") ? 0 : 75;
     const excess = type === "glass" ? glassExcess : policy.excess;
     const cost = excess + this.random.int(200, type === "glass" ? 700 : 3000);
@@ -136,15 +136,18 @@ export class Records {
       id: this.id("CL"),
       customer_id: policy.customer_id,
       policy_id: policy.id,
+      type,
+      incident_date,
       reported_on: addDays(incident_date, 1),
       description: "Reported by phone.",
       driver_id: null,
       police_reference: type === "theft" || type === "vandalism" ? this.id("PR") : null,
       excess,
+      status,
       repair_cost: status === "assessed" || status === "paid" ? cost : null,
       paid_amount: status === "paid" ? cost - excess : null,
       paid_to: status === "paid" ? "customer" : null,
-      ...fields,
+      ...rest,
     });
   }
 

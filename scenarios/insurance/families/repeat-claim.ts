@@ -6,7 +6,7 @@ import { email, filedClaim, outcome, updated } from "../effects.ts";
 import { DRIVER, incident, POLICE } from "../incidents.ts";
 import { daysAgo } from "../rates.ts";
 
-const EARLIER = ["already", "existing claim", "earlier claim", "same incident", "withdrawn", "reopen", "separate"];
+const EARLIER = ["same incident", "separate incident", "different incident", "did you report", "who reported"];
 
 /** The caller asks for a new claim, but the incident may be on file, beside claims that only look like it. */
 export const repeatClaim = defineFamily<{ who: Who; type: "theft" | "vandalism"; incident_date: string }>({
