@@ -73,7 +73,9 @@ class Forks:
         on_terminate = signal.signal(signal.SIGTERM, lambda *_: self._leave())
         self._channel.reply(self._request, {"value": {"declined": None}})
         while True:
-            ready, _, _ = select.select([self._channel.input.fileno(), listener.fileno()], [], [], 1 if self._copies else None)
+            ready, _, _ = select.select(
+                [self._channel.input.fileno(), listener.fileno()], [], [], 1 if self._copies else None
+            )
             if self._channel.input.fileno() in ready:
                 self._leave()
             if ready and self._fork(listener):

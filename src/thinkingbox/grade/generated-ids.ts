@@ -20,29 +20,45 @@ function namesTable(field: string, table: string): boolean {
   return noun !== undefined && new RegExp(`(^|_)${ROLES.test(noun) ? "user" : noun}s?$`).test(table);
 }
 
+const isNumber = (id: Json): boolean => /^\d+$/.test(String(id));
+
+/** Each field but the keys, with all that it holds in the final and the golden state. */
+function columnsOf(specs: TableSpecs, { result, golden }: States): { table: string; field: string; items: Json[] }[] {
+  return Object.entries(specs).flatMap(([table, { key }]) => {
+    const rows = [...(result[table] ?? []), ...(golden[table] ?? [])];
+    const fields = [...new Set(rows.flatMap((row) => Object.keys(row)))].filter((field) => !key.includes(field));
+    return fields.map((field) => ({ table, field, items: valuesOf(rows, field).flatMap(itemsOf) }));
+  });
+}
+
 /**
  * The benchmark declares neither which ids its servers invent nor which fields refer to them. A table keyed by `id`
- * counts as generated, and a field as a reference when it holds the id of a new row.
+ * counts as generated, and a field as a reference when it holds the id of a new row. Where such an id also stands in
+ * running text, its meaning can't be followed, so that table's ids are compared as they are.
  */
-export function withGeneratedIds(specs: TableSpecs, { initial, result, golden }: States): TableSpecs {
-  const generated = Object.keys(specs).filter((table) => specs[table]?.key.join() === "id");
-  const newIds = generated.map((table) => {
-    const old = new Set(valuesOf(initial[table], "id"));
-    const ids = [result, golden].flatMap((tables) => valuesOf(tables[table], "id")).filter((id) => !old.has(id));
-    return { table, ids: new Set(ids) };
+export function withGeneratedIds(specs: TableSpecs, states: States): TableSpecs {
+  const columns = columnsOf(specs, states);
+  const targets = new Map<(typeof columns)[number], string>();
+  const generated = Object.keys(specs).filter((table) => {
+    if (specs[table]?.key.join() !== "id") return false;
+    const old = new Set(valuesOf(states.initial[table], "id"));
+    const all = [states.result, states.golden].flatMap((tables) => valuesOf(tables[table], "id"));
+    const ids = [...new Set(all)].filter((id) => !old.has(id));
+    const referring = columns.filter(({ field, items }) =>
+      ids.some((id) => items.includes(id) && (!isNumber(id) || namesTable(field, table))),
+    );
+    const words = ids.filter((id) => !isNumber(id)).map(String);
+    const mentions = (item: Json): boolean =>
+      !all.includes(item) && words.some((id) => JSON.stringify(item).includes(id));
+    if (referring.some((column) => targets.has(column)) || columns.some(({ items }) => items.some(mentions)))
+      return false;
+    for (const column of referring) targets.set(column, table);
+    return true;
   });
 
   const specOf = (table: string, spec: TableSpec): TableSpec => {
-    const rows = [...(result[table] ?? []), ...(golden[table] ?? [])];
-    const references: Record<string, string> = {};
-    for (const field of new Set(rows.flatMap((row) => Object.keys(row)))) {
-      if (spec.key.includes(field)) continue;
-      const values = valuesOf(rows, field).flatMap(itemsOf);
-      const target = newIds.find(({ table: other, ids }) =>
-        values.some((value) => ids.has(value) && (!/^\d+$/.test(String(value)) || namesTable(field, other))),
-      );
-      if (target) references[field] = target.table;
-    }
+    const own = [...targets].filter(([column]) => column.table === table);
+    const references = Object.fromEntries(own.map(([{ field }, target]) => [field, target]));
     return { ...spec, generated: generated.includes(table), references, unordered: Object.keys(references) };
   };
   return Object.fromEntries(Object.entries(specs).map(([table, spec]) => [table, specOf(table, spec)]));

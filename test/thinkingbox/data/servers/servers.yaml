@@ -1,0 +1,5 @@
+servers:
+  lending:
+    type: mcp-process
+    command: ["{python}", "-m", "lending"]
+    env: { BRANCH: Riverside }

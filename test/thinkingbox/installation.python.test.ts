@@ -1,0 +1,102 @@
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import type { ThinkingBoxOptions } from "../../src/thinkingbox/options.js";
+import { openThinkingBox } from "../../src/thinkingbox/scenario.js";
+import { call, DATA, isRunning, lend, PYTHONPATH, processOf, STAND_IN, start, temporaryFolder } from "./desk.js";
+import { typesenseStandIn } from "./typesense-stand-in.js";
+
+const folder = temporaryFolder();
+afterAll(() => rmSync(folder, { recursive: true }));
+beforeEach(() => void vi.stubEnv("PYTHONPATH", PYTHONPATH));
+
+async function open(options: Partial<ThinkingBoxOptions> = {}) {
+  const scenario = await openThinkingBox({ data: DATA, cacheFolder: join(folder, "cache"), ...options });
+  onTestFinished(scenario.close);
+  return scenario;
+}
+
+function file(name: string, text: string) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+const serversWith = (entry: object) => file("servers.yaml", JSON.stringify({ servers: { lending: entry } }));
+const LENDING = { type: "mcp-process", command: ["{python}", "-m", "lending"] };
+
+describe("a faulty installation is refused in one line that names the cause", () => {
+  it.each<[string, () => Partial<ThinkingBoxOptions>, RegExp]>([
+    ["no folder", () => ({ data: join(folder, "absent") }), /absent: There is no such folder/],
+    ["another folder", () => ({ data: STAND_IN }), /lacks dataset\/agent, dataset\/scenario, dataset\/test_case/],
+    ["no agent file", () => ({ agent: "ponder" }), /ponder.yaml: There is no such agent file/],
+    ["no interpreter", () => ({ python: join(folder, "python") }), /python: There is no such program/],
+    ["another program", () => ({ python: "false" }), /did not run as Python/],
+    ["an unknown task", () => ({ testList: file("a.yaml", "- desk.py:test_kim") }), /has no desk.py:test_kim/],
+    ["a task twice", () => ({ testList: file("a.yaml", "- a.py:b\n- a.py:b") }), /a.yaml:2: .*listed twice/],
+    ["no UID", () => ({ testList: file("a.yaml", "- desk.py") }), /a.yaml:1: .*file.py:test_name/],
+    ["an undefined server", () => ({ servers: file("none.yaml", "servers: {}") }), /No server "lending"/],
+    ["no URL", () => ({ typesenseUrl: "8108" }), /takes an http or https URL/],
+  ])("%s", async (_, options, message) => {
+    await expect(open(options())).rejects.toMatchObject({
+      name: "InputError",
+      message: expect.stringMatching(message),
+    });
+  });
+
+  it.each([
+    ["thinkingbox", ""],
+    ["lending", STAND_IN],
+  ])("no package %s", async (name, path) => {
+    vi.stubEnv("PYTHONPATH", path);
+    await expect(open()).rejects.toThrow(`The package "${name}" is not installed in python3`);
+  });
+
+  it("a server that fails to import", async () => {
+    const servers = serversWith({ ...LENDING, command: ["{python}", file("broken.py", "import absent_library")] });
+    await expect((await open({ servers })).probe()).rejects.toThrow(/"lending" did not start.*'absent_library'/);
+  });
+});
+
+it("loads tasks once, and again when the data changes or the cache is damaged", async () => {
+  const [data, cacheFolder] = [join(folder, "copy"), join(folder, "own-cache")];
+  cpSync(DATA, data, { recursive: true });
+  const first = await open({ data, cacheFolder });
+  const cache = join(cacheFolder, readdirSync(cacheFolder).join());
+  const [{ ino }, loaded] = [statSync(cache), readFileSync(cache, "utf8")];
+  expect((await open({ data: join(data, "dataset"), cacheFolder })).hash).toBe(first.hash);
+  expect(statSync(cache).ino).toBe(ino);
+
+  writeFileSync(cache, loaded.slice(0, 100));
+  await open({ data, cacheFolder });
+  expect(readFileSync(cache, "utf8")).toBe(loaded);
+
+  appendFileSync(
+    join(data, "dataset/test_case/desk.py"),
+    '\n\ndef test_new(x, judge):\n    """!\n    query: Hi\n    """\n',
+  );
+  const changed = await open({ data, cacheFolder });
+  expect(changed.hash).not.toBe(first.hash);
+  expect(changed.catalog.size("test")).toBe(first.catalog.size("test") + 1);
+});
+
+it("gives a server that can't be forked a fresh process, pointed at the Typesense that was named", async () => {
+  const typesense = await typesenseStandIn();
+  const servers = serversWith({ ...LENDING, env: { BRANCH: "Hill", LENDING_THREAD: "1" } });
+  vi.stubEnv("TYPESENSE_API_KEY", "mine");
+  const desk = await open({ servers, typesenseUrl: typesense.url });
+  expect(desk.provenance.search).toBe("typesense");
+
+  const warn = vi.fn();
+  const episode = await start(desk, "two_books", { warn });
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining("starts a thread"));
+  const { pid, parent } = await processOf(episode);
+  expect(parent).toBe(process.pid);
+  expect((await call(episode, "search_leaflets", { query: "closing" }))?.content).toBe('["opening", "renewals"]');
+  expect(typesense.calls).toContain("POST multi_search mine");
+  expect((await lend(episode, ["Ivanhoe", "Emma"]))?.flags).toEqual(["ids_only"]);
+  expect(isRunning(pid)).toBe(false);
+
+  await typesense.close();
+  await desk.close();
+  await expect(desk.probe()).rejects.toThrow();
+});
