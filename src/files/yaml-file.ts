@@ -12,6 +12,13 @@ const FIXES: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put quotes around text that holds ": ".',
 };
 
+/** What comes along with text from a chat or a web page. The parser's own words would not name it. */
+const PASTED: readonly (readonly [sign: RegExp, problem: string])[] = [
+  [/^\s*```/, "This is a Markdown fence. Remove the lines that start with ```."],
+  [/^\s*\/[/*]/, "This is not a comment here. Start it with #, or remove it."],
+  [/(^ *|[:-])\u00a0/, "This line has a no-break space. Replace it with a plain one."],
+];
+
 /** What a person who writes YAML does about a value of the wrong type. */
 const TYPE_FIXES: readonly (readonly [complaint: RegExp, fix: string])[] = [
   [/received null$/, "Give it a value, or remove the key."],
@@ -50,7 +57,8 @@ export function readYaml(file: string): YamlFile {
   const lines = new LineCounter();
   const refuse = (offset: number, problem: string): InputError =>
     new InputError("bad_file", problem.replace(/\s*\n\s*/g, " "), { file, line: lines.linePos(offset).line });
-  const document = parseDocument(readText(file), {
+  const text = readText(file);
+  const document = parseDocument(text, {
     lineCounter: lines,
     uniqueKeys: false,
     prettyErrors: false,
@@ -58,7 +66,11 @@ export function readYaml(file: string): YamlFile {
     resolveKnownTags: false,
   });
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw refuse(fault.pos[0], `${fault.message}. ${FIXES[fault.code] ?? "Check indentation and quotes."}`);
+  if (fault) {
+    const line = text.split("\n")[lines.linePos(fault.pos[0]).line - 1] ?? "";
+    const [, cause] = PASTED.find(([sign]) => sign.test(line)) ?? [];
+    throw refuse(fault.pos[0], cause ?? `${fault.message}. ${FIXES[fault.code] ?? "Check indentation and quotes."}`);
+  }
 
   const value = yamlValue(document.contents, refuse);
   return { file, value, error: (path, message) => refuse(offsetOf(document, path), problemText({ path, message })) };

@@ -34,7 +34,7 @@ export function yamlValue(root: unknown, refuse: (offset: number, problem: strin
   const at = (node: unknown, problem: string): Error => refuse((isNode(node) && node.range?.[0]) || 0, problem);
   let aliased = 0;
 
-  function buildMap({ items }: YAMLMap, depth: number): Built {
+  function buildMap({ items, flow }: YAMLMap, depth: number): Built {
     const own = new Map<string, unknown>();
     const merged: unknown[] = [];
     const parts = items.map(({ key, value }) => {
@@ -43,6 +43,12 @@ export function yamlValue(root: unknown, refuse: (offset: number, problem: strin
       const name = key.source ?? "";
       if (name === "__proto__") throw at(key, 'The key "__proto__" is not allowed. Rename it.');
       if (own.has(name)) throw at(key, `The key ${quote(name)} is there twice. Remove or rename one of the two.`);
+      if (flow && value === null) {
+        throw at(
+          key,
+          `${quote(name)} has no value. Put quotes around text that holds a comma, and a space after a colon.`,
+        );
+      }
       const part = build(value, depth + 1);
       if (name !== "<<" || key.type !== "PLAIN") own.set(name, part.value);
       else if ([part.value].flat().every(isJsonObject)) merged.push(...[part.value].flat());
@@ -53,6 +59,9 @@ export function yamlValue(root: unknown, refuse: (offset: number, problem: strin
   }
 
   function buildNode(node: Node, depth: number): Built {
+    if (isScalar(node) && node.type === "PLAIN" && /^[\w-]*\d/.test(node.comment ?? "")) {
+      throw at(node, 'YAML drops everything from " #" on. Put quotes around the text, or a space after the #.');
+    }
     if (isScalar(node)) return { value: scalarValue(node), size: 1, height: 0 };
     if (isMap(node)) return buildMap(node, depth);
     if (isSeq(node)) {

@@ -42,7 +42,13 @@ export function gradeRemains(
   specs: TableSpecs,
   actors: Actors,
 ): Grade | Promise<Grade> {
-  const { matched, closest, findings, progress } = gradeEffects(effects, expectation, specs);
+  const { matched, closest, findings, progress, undecided } = gradeEffects(effects, expectation, specs);
+  if (undecided) {
+    throw new StageError(
+      "task",
+      "The expected rows are too alike to pair. Name every reference, or a field that tells them apart.",
+    );
+  }
   if (matched.length === 0) return { passed: false, findings, rubrics: [], progress, expected: asJson(closest) };
   const plain = matched.find(({ rubrics }) => rubrics.length === 0);
   if (plain) return { passed: true, findings: [], rubrics: [], progress: 1, expected: asJson(plain) };

@@ -8,6 +8,16 @@ const RESERVED_NAMES = ["admin", "agent", "docs", "scenarios", "thinkingbox", "t
 export const rowSchema = z.record(z.string(), z.unknown()) as z.ZodType<Row>;
 export const tablesSchema = z.record(z.string(), z.array(rowSchema));
 
+const instantSchema = z.iso.datetime({ offset: true });
+
+/** `2026-03-02 10:00+0100` can mean only one instant. */
+function isoSpelling(text: string): string {
+  return text.replace(
+    /^([\d-]{10})[T ](\d\d:\d\d)(:[\d.]+)? ?(?:Z|([+-]\d\d):?(\d\d))$/,
+    (_, day, time, seconds = ":00", hours, minutes) => `${day}T${time}${seconds}${hours ? `${hours}:${minutes}` : "Z"}`,
+  );
+}
+
 const fields = (description: string) => z.array(z.string()).default([]).describe(description);
 
 const tableSchema = z.strictObject({
@@ -36,8 +46,13 @@ export const scenarioFileSchema = z.strictObject({
   instructions: z.string().optional().describe("The agent's system prompt."),
   instructions_file: z.string().optional().describe("A file that holds the instructions."),
   max_turns: z.int().min(1).optional().describe("The agent's turns in a task that names no limit."),
-  now: z.iso
-    .datetime({ offset: true, error: "Write a time with its zone, such as 2026-03-02T09:00:00Z." })
+  now: z
+    .string()
+    .overwrite(isoSpelling)
+    .refine(
+      (text) => instantSchema.safeParse(text).success,
+      "Write a time with its zone, such as 2026-03-02T09:00:00Z.",
+    )
     .default("2026-01-01T00:00:00Z")
     .describe("The virtual clock."),
   tools: z.string().optional().describe("A module whose default export is a list of defineTool(…)."),

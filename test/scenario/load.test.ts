@@ -137,6 +137,14 @@ test.each<[string, Edits, string?]>([
   expect(await contents(bikes(edits, name))).toEqual(await contents("templates/scenario"));
 });
 
+test.each(["2026-03-02 09:00:00Z", "2026-03-02T10:00+0100", "2026-03-02 03:30:00 -05:30"])(
+  "%s is read as the same instant",
+  async (now) => {
+    const scenario = await loadScenario(bikes(config("2026-03-02T09:00:00Z", now)));
+    expect(scenario.parts.tools.clock.now).toBe("2026-03-02T09:00:00Z");
+  },
+);
+
 test("a second load sees what was edited since the first", async () => {
   const folder = bikes();
   const before = await contents(folder);

@@ -2,11 +2,13 @@ import { isAbsolute, relative } from "node:path";
 import { type CheckOptions, type CheckReport, checkScenario } from "../../check/check-scenario.js";
 import type { Problem } from "../../check/problem.js";
 import { BASELINES, type Figures } from "../../check/tally.js";
+import { InputError } from "../../errors/input-error.js";
 import { type Column, grid, renderTerminal } from "../../report/document.js";
 import { plainLine, printableJson } from "../../report/plain-text.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import type { FolderScenario } from "../../scenario/folder-scenario.js";
 import { loadScenario } from "../../scenario/load.js";
+import { THINKINGBOX } from "../../thinkingbox/options.js";
 
 interface CheckFlags extends CheckOptions {
   readonly families?: boolean;
@@ -63,6 +65,12 @@ function reportText(report: CheckReport, flags: CheckFlags): string {
 }
 
 export async function check(names: readonly string[], flags: CheckFlags): Promise<void> {
+  if (names.includes(THINKINGBOX)) {
+    throw new InputError(
+      "unknown_scenario",
+      `check proves scenario folders, and ${THINKINGBOX} is not one. Try "afterstate doctor".`,
+    );
+  }
   const scenarios: FolderScenario[] = [];
   for (const name of new Set(names.length ? names : builtinNames())) scenarios.push(await loadScenario(name));
   const reports: CheckReport[] = [];

@@ -1,16 +1,17 @@
 import type { Command } from "commander";
 import { commaList, wholeNumber } from "../arguments.js";
+import { addThinkingBoxOptions } from "../thinkingbox.js";
 
 /** The commands for people who write scenarios. Each loads its code only when it is called. */
 export function addAuthoringCommands(program: Command): void {
-  program
+  const list = program
     .command("list")
     .description("list the built-in scenarios, or one scenario's tasks")
-    .argument("[scenario]", "a built-in name or a folder")
+    .argument("[scenario]", "a built-in name, a folder or thinkingbox")
     .option("--split <name>", "only this split's tasks")
     .option("--tag <tag>", "only tasks with every one of these tags", commaList)
-    .option("--json", "print the list as JSON")
-    .action(async (name, flags) => (await import("./list.js")).list(name, flags));
+    .option("--json", "print the list as JSON");
+  addThinkingBoxOptions(list).action(async (name, flags) => (await import("./list.js")).list(name, flags));
 
   program
     .command("init")

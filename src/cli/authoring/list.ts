@@ -3,12 +3,13 @@ import { printableJson } from "../../report/plain-text.js";
 import { type Scenario, SPLITS, type Task } from "../../scenario/scenario.js";
 import { findTask, splitOf, uidsOf } from "../../scenario/select-task.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
+import type { ThinkingBoxFlags } from "../thinkingbox.js";
 
-type ListFlags = NonNullable<Parameters<typeof openScenarios>[1]> & {
+interface ListFlags extends ThinkingBoxFlags {
   readonly split?: string;
   readonly tag?: readonly string[];
   readonly json?: boolean;
-};
+}
 
 interface Listing {
   readonly name: string;

@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { SEVERITIES } from "../../../src/check/problem.js";
+import * as kit from "../../../src/scenario/kit/index.js";
+import { scenarioFileSchema } from "../../../src/scenario/scenario-file.js";
+import { taskFileSchema } from "../../../src/scenario/task-file.js";
+import { edit, scratch } from "../../scenario/scratch.js";
+import { afterstate } from "./afterstate.js";
+
+const side = (diff, mark) =>
+  diff
+    .split("\n")
+    .filter((line) => line.startsWith(mark) || line.startsWith(" "))
+    .map((line) => line.slice(1))
+    .join("\n");
+
+/** A block with a file's name writes or edits that file, `sh` runs commands, and `text` is part of their output. */
+test("the guide to writing scenarios works from its first block to its last", { timeout: 180_000 }, () => {
+  const folder = scratch();
+  const blocks = [...readFileSync("docs/writing-scenarios.md", "utf8").matchAll(/^```(\w+) ?(\S*)\n(.*?)^```$/gms)];
+  const statuses = [];
+  let output = "";
+  for (const [, language, file, body] of blocks) {
+    if (language === "diff") {
+      edit(folder, { [file]: body.split("@@\n").map((hunk) => [side(hunk, "-"), side(hunk, "+")]) });
+    } else if (file) edit(folder, { [file]: body });
+    else if (language === "text") expect(output).toContain(body);
+    else {
+      const runs = body
+        .trim()
+        .split("\n")
+        .map((line) => afterstate(folder, ...line.split(" ").slice(1)));
+      output = runs.map(({ stdout, stderr }) => stdout + stderr).join("");
+      statuses.push(...runs.map(({ status }) => status));
+    }
+  }
+  // Only the check of the task with a mistake in it fails.
+  expect(statuses, output).toEqual([0, 0, 1, 0, 0, 0]);
+});
+
+test("the reference names every key, part of the kit and problem", () => {
+  const reference = readFileSync("docs/scenario-format.md", "utf8");
+  const names = [scenarioFileSchema.shape, taskFileSchema.shape, kit, SEVERITIES].flatMap(Object.keys);
+  expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(reference))).toEqual([]);
+});

@@ -1,0 +1,17 @@
+import { expect, test, vi } from "vitest";
+import { rule } from "../../src/episode/verdict.js";
+import { gradeEffects } from "../../src/grading/grade.js";
+import { loadScenario } from "../../src/scenario/load.js";
+
+// The grader's own tests reach its step limit, which takes seconds.
+vi.mock("../../src/grading/grade.js", { spy: true });
+
+test("a state that the grader can't decide is the task's error, never a fail", async () => {
+  const scenario = await loadScenario("templates/scenario");
+  const task = scenario.catalog.get("bikes:weekend");
+  const remains = { effects: [], transcript: [], reply: "", finishReason: "done" };
+  expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "fail" });
+  const failed = gradeEffects([], task.expectation, scenario.parts.specs);
+  vi.mocked(gradeEffects).mockReturnValueOnce({ ...failed, undecided: true });
+  expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "system_error", stage: "task" });
+});

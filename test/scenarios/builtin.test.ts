@@ -1,0 +1,104 @@
+import { execFileSync } from "node:child_process";
+import { beforeAll, describe, expect, test } from "vitest";
+import { attempt, callsOf, type PlainTask, plainTask } from "../../src/check/attempt.js";
+import { sha256, taskDigest } from "../../src/check/digest.js";
+import { compareFrozen, frozenNow } from "../../src/check/frozen.js";
+import { BASELINES } from "../../src/check/tally.js";
+import type { EpisodeRecord } from "../../src/episode/record.js";
+import { changesNothing } from "../../src/grading/expectation.js";
+import { builtinNames } from "../../src/scenario/builtin.js";
+import type { FolderScenario } from "../../src/scenario/folder-scenario.js";
+import { loadScenario } from "../../src/scenario/load.js";
+import { finiteUids, uidsOf } from "../../src/scenario/select-task.js";
+
+const SEEDS = 300;
+
+// The full proof of each task is `afterstate check`, which CI runs as a step of its own.
+describe.each(builtinNames())("%s", (name) => {
+  let scenario: FolderScenario;
+  let training: PlainTask[];
+  let testSplit: PlainTask[];
+  let solved: EpisodeRecord[];
+
+  beforeAll(async () => {
+    scenario = await loadScenario(name);
+    const tasks = (uids) => Promise.all(uids.map((uid) => plainTask(scenario, scenario.catalog.get(uid))));
+    training = await tasks(scenario.parts.catalog.trainingUids(SEEDS));
+    testSplit = await tasks(uidsOf(scenario, "test"));
+    solved = await Promise.all(testSplit.map((task) => attempt(scenario, task)));
+  });
+
+  test("has a validation split, at least 100 test tasks and a new task for any seed", () => {
+    expect(scenario.catalog.size("validation")).toBeGreaterThan(0);
+    expect(testSplit.length).toBeGreaterThanOrEqual(100);
+    expect(scenario.catalog.endless("train")).toBe(true);
+  });
+
+  test("nine in ten requests are distinct", () => {
+    expect(new Set(training.map(({ request }) => request)).size).toBeGreaterThanOrEqual(0.9 * SEEDS);
+  });
+
+  test("doing nothing passes at most a tenth of the tasks", () => {
+    for (const tasks of [training, testSplit]) {
+      const unchanged = tasks.filter(({ expectation }) => expectation.some(changesNothing));
+      expect(unchanged.length).toBeLessThanOrEqual(tasks.length / 10);
+    }
+  });
+
+  test("no training seed has the request of a frozen task", () => {
+    const frozen = new Set(finiteUids(scenario).map((uid) => scenario.catalog.get(uid).request));
+    expect(training.filter(({ request }) => frozen.has(request)).map(({ uid }) => uid)).toEqual([]);
+  });
+
+  test("the solver passes every test task", () => {
+    expect(solved.filter(({ verdict }) => verdict !== "pass").map(({ taskUid }) => taskUid)).toEqual([]);
+  });
+
+  test.each(BASELINES)("the %s agent passes at most half of the test tasks", async (agent) => {
+    const records = await Promise.all(testSplit.map((task) => attempt(scenario, task, agent)));
+    expect(records.filter(({ verdict }) => verdict === "system_error")).toEqual([]);
+    expect(records.filter(({ verdict }) => verdict === "pass").length).toBeLessThanOrEqual(records.length / 2);
+  });
+
+  if (name !== "travel") {
+    test("has 15 tools, 10 families and solutions of 3 to 15 calls", async () => {
+      expect((await scenario.listTools()).length).toBeGreaterThanOrEqual(15);
+      expect(new Set(testSplit.map(({ family }) => family)).size).toBeGreaterThanOrEqual(10);
+      const records = [...solved, ...(await Promise.all(training.map((task) => attempt(scenario, task))))];
+      const lengths = records.map((record) => [record.taskUid, callsOf(record).length]);
+      expect(lengths.filter(([, calls]) => calls < 3 || calls > 15)).toEqual([]);
+    });
+  }
+
+  test("tasks and episodes are the same bytes in another time zone and locale", async () => {
+    const script = `
+      import { attempt, plainTask } from "./dist/check/attempt.js";
+      import { sha256, taskDigest } from "./dist/check/digest.js";
+      import { frozenNow } from "./dist/check/frozen.js";
+      import { loadScenario } from "./dist/scenario/load.js";
+      const scenario = await loadScenario(${JSON.stringify(name)});
+      const task = (uid) => plainTask(scenario, scenario.catalog.get(uid));
+      const seeds = await Promise.all(${JSON.stringify(training.map(({ uid }) => uid))}.map(task));
+      const tests = await Promise.all(${JSON.stringify(testSplit.map(({ uid }) => uid))}.map(task));
+      const records = await Promise.all(tests.map((each) => attempt(scenario, each)));
+      console.log(JSON.stringify({
+        place: [new Date(0).getTimezoneOffset(), (1234.5).toLocaleString()],
+        frozen: await frozenNow(scenario),
+        seeds: seeds.map((each) => taskDigest(each, each.expectation)),
+        episodes: records.map((record) => sha256(JSON.stringify(record))),
+      }));`;
+    const env = { ...process.env, TZ: "Pacific/Pago_Pago", LC_ALL: "tr_TR.UTF-8" };
+    const abroad = execFileSync(process.execPath, ["--input-type=module", "-e", script], { env, encoding: "utf8" });
+    expect(JSON.parse(abroad)).toEqual({
+      place: [660, "1.234,5"],
+      frozen: await frozenNow(scenario),
+      seeds: training.map((task) => taskDigest(task, task.expectation)),
+      episodes: solved.map((record) => sha256(JSON.stringify(record))),
+    });
+  });
+
+  test("frozen.json holds its splits as they are", async () => {
+    const { status } = await compareFrozen(scenario);
+    expect(status, `Raise the version if it was frozen, then run: afterstate check ${name} --freeze`).toBe("frozen");
+  });
+});
