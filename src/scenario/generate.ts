@@ -52,7 +52,8 @@ function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random
     family: recipe.kind === "family" ? recipe.name : undefined,
     request: made.request,
     state: { snapshot: store.snapshot(), keyless: context.state.keyless },
-    user,
+    // The generator's own lists, not their parsed copies: the scripted user stems a shared list once.
+    user: user && { ...user, facts: made.user?.facts ?? [] },
     expectation,
     params: made.params,
     solve: async (agent) => (await recipe.solve(made.params, agent)) ?? undefined,
