@@ -4,11 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { scanHeads } from "../src/runs/index.js";
 import { CLI, startPeer } from "./rig/child.js";
+import { PRINT_RESOURCES } from "./rig/child-resources.js";
 import { printTable } from "./rig/figures.js";
 
 const CONCURRENCY = 256;
-const PRINT_RESOURCES =
-  "data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))";
 
 async function run(url: string, trials: number): Promise<{ cpuMs: number; peakMb: number; inFlight: number }> {
   const dir = mkdtempSync(join(tmpdir(), "afterstate-bench-"));

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { NO_USAGE } from "../src/models/usage.js";
 import { packagePath } from "../src/package/package-info.js";
 import { completeRecord, createManifest, RunWriter, TRIALS_FILE, trialOf } from "../src/runs/index.js";
-import { PRINT_RESOURCES } from "./child-resources.js";
+import { PRINT_RESOURCES } from "./rig/child-resources.js";
 
 const REPETITIONS = 20;
 const CASES = [

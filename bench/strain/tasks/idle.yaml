@@ -1,0 +1,2 @@
+request: Change nothing.
+expect: unchanged

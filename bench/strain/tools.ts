@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { defineTool, z } from "afterstate";
+
+export default [
+  defineTool({
+    name: "wait",
+    description: "Answer after some seconds.",
+    input: z.object({ seconds: z.number().min(0).max(3600) }),
+    readOnly: true,
+    run: ({ seconds }) => sleep(seconds * 1000, "Waited.", { ref: false }),
+  }),
+  defineTool({
+    name: "fill",
+    description: "Answer with this many bytes.",
+    input: z.object({
+      bytes: z
+        .int()
+        .min(0)
+        .max(2 ** 26),
+    }),
+    readOnly: true,
+    run: ({ bytes }) => "x".repeat(bytes),
+  }),
+];
