@@ -11,7 +11,7 @@ if sys.version_info < (3, 10):  # noqa: UP036 - the interpreter is whichever one
     sys.exit("ThinkingBox needs Python 3.10 or newer, and this is " + sys.version.split()[0])
 
 if __name__ == "__main__":
-    role, *rest = sys.argv[1:]
+    role, rest = sys.argv[1], sys.argv[2:]
     if role == "framework":
         from afterstate_bridge.framework import serve
 

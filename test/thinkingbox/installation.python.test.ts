@@ -30,7 +30,7 @@ describe("a faulty installation is refused in one line that names the cause", ()
     ["another folder", () => ({ data: STAND_IN }), /lacks dataset\/agent, dataset\/scenario, dataset\/test_case/],
     ["no agent file", () => ({ agent: "ponder" }), /ponder.yaml: There is no such agent file/],
     ["no interpreter", () => ({ python: join(folder, "python") }), /python: There is no such program/],
-    ["another program", () => ({ python: "false" }), /did not run as Python/],
+    ["another program", () => ({ python: "false" }), /did not run the bridge/],
     ["an unknown task", () => ({ testList: file("a.yaml", "- desk.py:test_kim") }), /has no desk.py:test_kim/],
     ["a task twice", () => ({ testList: file("a.yaml", "- a.py:b\n- a.py:b") }), /a.yaml:2: .*listed twice/],
     ["no UID", () => ({ testList: file("a.yaml", "- desk.py") }), /a.yaml:1: .*file.py:test_name/],

@@ -15,6 +15,8 @@ export interface Installation {
   readonly servers: Readonly<Record<string, ServerConfig>>;
 }
 
+const QUOTED = 200;
+
 function missingPackage(name: string, python: Python): InputError {
   const advice = `Install it as ${RELEASE.guide} describes, or give --python the interpreter that has it.`;
   return new InputError("missing_package", `The package "${name}" is not installed in ${python.executable}. ${advice}`);
@@ -33,7 +35,7 @@ export async function inspect(framework: Framework, python: Python, layout: Layo
       const problem = `The framework in ${python.executable} failed: ${cause}`;
       throw new InputError("bad_installation", problem, subject ? { file: subject } : undefined);
     }
-    const problem = cause.includes("ENOENT") ? "There is no such program" : `This did not run as Python (${cause})`;
+    const problem = cause.includes("ENOENT") ? "There is no such program" : `This did not run the bridge (${cause.slice(0, QUOTED)})`;
     const advice = "Give --python the interpreter in which ThinkingBox is installed.";
     throw new InputError("bad_python", `${problem}. ${advice}`, { file: python.executable });
   }

@@ -78,7 +78,7 @@ async function runLoader(python: Python, { dataset, agent, selection }: Layout):
     return await loader.call("load", { dataset, agent, ...selection });
   } catch (error) {
     if (!(error instanceof PythonError)) throw error;
-    const problem = error.message.replace(/^FileNotFoundError: (?!\[)(.*)/, "the dataset has no $1");
+    const problem = error.message.replace(/^FileNotFoundError: (?!\[)(.*)/, "the dataset has no $1, or tags it skip");
     throw new InputError("bad_thinkingbox_data", `The tasks did not load: ${problem}`, { file: selection.path });
   } finally {
     await loader.close();
