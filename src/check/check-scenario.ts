@@ -1,5 +1,6 @@
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
+import type { Expectation } from "../grading/expectation.js";
 import { groupBy } from "../grading/group-by.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
@@ -10,10 +11,11 @@ import { exampleFlaws } from "./examples.js";
 import { compareFrozen, type FrozenStatus, freeze, frozenFile } from "./frozen.js";
 import { type FuzzCounts, type FuzzStart, fuzzTools } from "./fuzz.js";
 import { folded } from "./knowledge.js";
-import { type Flaw, type Problem, Problems } from "./problem.js";
+import { type Flaw, type Origin, type Problem, Problems } from "./problem.js";
 import { proveTask } from "./prove-task.js";
 import { type FirstPlay, partsOf, replayAll } from "./replay.js";
 import { BASELINES, type Baseline, type Figures, figuresOf, type Measured, measured } from "./tally.js";
+import { WritableFields } from "./writable-fields.js";
 
 const MOST_FUZZ_STARTS = 100;
 
@@ -44,6 +46,8 @@ class TaskPass {
   readonly measured: Measured[] = [];
   readonly plays: FirstPlay[] = [];
   readonly starts: FuzzStart[] = [];
+  /** The tasks with no flaw so far. */
+  readonly proven: [Origin, Expectation][] = [];
   /** Whether every frozen task could be made, and has an expectation. */
   frozenWhole = true;
   private readonly frozenByDigest = new Map<string, string>();
@@ -89,6 +93,7 @@ class TaskPass {
     problems.add(task, [...flaws, ...this.catalogFlaws(given, digest)]);
     const { file, family, uid } = task;
     if (record) this.plays.push({ origin: { file, family, uid }, task: digest, parts: partsOf(record) });
+    if (flaws.length === 0) this.proven.push([{ file, family, uid }, task.expectation]);
     if (this.starts.length < MOST_FUZZ_STARTS) this.starts.push({ task, record });
     const passed: Baseline[] = [];
     for (const agent of task.solve ? this.baselines : []) {
@@ -121,7 +126,9 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
   const baselines = options.baselines ? BASELINES : [];
   const pass = new TaskPass(scenario, folded(scenario.instructions + JSON.stringify(tools)), baselines, problems);
   if (started) await pass.run(options.seeds);
-  const randomCalls = await fuzzTools(scenario, pass.starts, problems);
+  const writable = new WritableFields(scenario.parts.specs);
+  const randomCalls = await fuzzTools(scenario, pass.starts, writable, problems);
+  for (const [origin, expectation] of pass.proven) problems.add(origin, writable.flaws(expectation));
   await replayAll(file, pass.plays, problems);
 
   const sound = (): boolean => problems.list().every(({ severity }) => severity !== "error");

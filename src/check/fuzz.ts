@@ -13,6 +13,7 @@ import { callsOf } from "./attempt.js";
 import { type Problems, shown } from "./problem.js";
 import { type Draws, randomValue } from "./random-arguments.js";
 import { ValuePool } from "./value-pool.js";
+import type { WritableFields } from "./writable-fields.js";
 
 /** A round calls every tool once, in one world. */
 const ROUNDS = 300;
@@ -70,6 +71,7 @@ function drawArguments(tool: Tool, solution: readonly ToolCall[], draws: Draws):
 export async function fuzzTools(
   scenario: FolderScenario,
   starts: readonly FuzzStart[],
+  writable: WritableFields,
   problems: Problems,
 ): Promise<FuzzCounts> {
   const { tools, toolsFile } = scenario.parts;
@@ -81,8 +83,9 @@ export async function fuzzTools(
 
   async function callOnce(backend: InProcessBackend, tool: Tool, args: JsonObject, uid: string): Promise<boolean> {
     try {
-      const { error } = await backend.call(tool.name, args);
+      const { error, effects = [] } = await backend.call(tool.name, args);
       if (error === "invalid_args") return false;
+      writable.note(effects);
       counts.calls++;
       if (!error) counts.accepted++;
     } catch (error) {

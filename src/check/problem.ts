@@ -17,6 +17,7 @@ export const SEVERITIES = {
   bad_example: "error",
   frozen_changed: "error",
   frozen_in_training: "error",
+  optional_field: "warning",
   unlearnable_value: "warning",
   param_not_in_request: "warning",
   unanswered_question: "warning",

@@ -26,6 +26,13 @@ const check = async (folder, seeds = 3) => checkScenario(await loadScenario(fold
 /** The fault, its edits, and the code, file and words of the problem that it must cause. */
 const BROKEN: [string, Edits, string, string, RegExp][] = [
   [
+    "a field that only an optional argument fills",
+    tools("days: z.int()", "tip: z.number().optional(), days: z.int()"),
+    "optional_field",
+    TASK,
+    /rentals.tip/,
+  ],
+  [
     "a wrong expectation",
     task(RENTAL, RENTAL.replace("2", "3")),
     "solution_fails",
