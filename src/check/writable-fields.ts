@@ -1,34 +1,44 @@
 import { isGeneratedKey, specOf, writtenFields } from "../grading/comparison.js";
 import type { Expectation } from "../grading/expectation.js";
 import type { Effect } from "../world/effect.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import type { Row, TableSpecs } from "../world/table-spec.js";
 import type { Flaw } from "./problem.js";
 
-/** The fields that tools have been seen to put in new rows. A solution may leave out some that an agent can fill. */
+/** The sets of fields that tools have been seen to put in new rows. A solution may leave out some that an agent fills. */
 export class WritableFields {
-  private readonly byTable = new Map<string, Set<string>>();
+  private readonly shapes = new Map<string, Map<string, readonly string[]>>();
 
   constructor(private readonly specs: TableSpecs) {}
 
   note(effects: readonly Effect[]): void {
     for (const effect of effects) {
       if (effect.kind !== "created") continue;
-      const spec = specOf(this.specs, effect.table);
-      const fields = this.byTable.get(effect.table) ?? new Set();
-      for (const field of writtenFields(effect.after, spec)) if (!isGeneratedKey(spec, field)) fields.add(field);
-      this.byTable.set(effect.table, fields);
+      const fields = this.fieldsOf(effect.table, effect.after);
+      this.shapes.set(effect.table, (this.shapes.get(effect.table) ?? new Map()).set(fields.join("\0"), fields));
     }
   }
 
-  /** Those that some expected new row says nothing of. */
+  /** Fields that can come with all those of an expected new row, and that it says nothing of. */
   *flaws(expectation: Expectation): Generator<Flaw> {
     for (const [table, rows] of expectation.flatMap(({ created }) => Object.entries(created))) {
-      for (const field of this.byTable.get(table) ?? []) {
-        if (rows.every((row) => Object.hasOwn(row, field))) continue;
+      for (const field of rows.flatMap((row) => this.unnamed(table, row))) {
         const topic = `${table}.${field}`;
         const message = `A tool can write ${topic}, and any value would pass. Expect null there, or {any: true}.`;
         yield { code: "optional_field", topic, message };
       }
     }
+  }
+
+  /** One table may hold several kinds of row, and another kind's fields are no hole in this one. */
+  private unnamed(table: string, row: Row): string[] {
+    const named = this.fieldsOf(table, row);
+    return [...(this.shapes.get(table)?.values() ?? [])]
+      .filter((shape) => named.every((field) => shape.includes(field)))
+      .flatMap((shape) => shape.filter((field) => !Object.hasOwn(row, field)));
+  }
+
+  private fieldsOf(table: string, row: Row): string[] {
+    const spec = specOf(this.specs, table);
+    return writtenFields(row, spec).filter((field) => !isGeneratedKey(spec, field));
   }
 }
