@@ -1,0 +1,45 @@
+import { defineTool, type TableRef, type Tool, type World, z } from "afterstate";
+import { roundMoney } from "afterstate/kit";
+import { cardOrders, credits, customers, transactions, transfers } from "../tables.ts";
+
+export const customer_id = z.string().describe("The customer's id, from search_customers.");
+
+export const total = (rows: readonly { amount: number }[]): number =>
+  roundMoney(rows.reduce((sum, { amount }) => sum + amount, 0));
+
+/** Latest first, with ids breaking ties, so that order never shows when a row was written. */
+export function latestFirst<R extends { id: string }>(rows: R[], when: (row: R) => string = () => ""): R[] {
+  return rows.sort((a, b) => (when(a) + a.id < when(b) + b.id ? 1 : -1));
+}
+
+/** A tool that lists one customer's rows of a table. */
+export function listTool<R extends { id: string; customer_id: string }>(
+  table: TableRef<R>,
+  description: string,
+  when?: (row: R) => string,
+): Tool {
+  return defineTool({
+    name: `list_${table.name}`,
+    description,
+    input: z.object({ customer_id }),
+    readOnly: true,
+    run({ customer_id }, { world }) {
+      world.table(customers).require(customer_id);
+      return latestFirst(world.table(table.name).where({ customer_id }) as R[], when);
+    },
+  });
+}
+
+/** Worked out on each read, so that one mistake is one wrong record and not a wrong balance too. */
+export function balanceOf(world: World, customer_id: string): number {
+  const ledger = world.table(transactions).where({ customer_id });
+  const incoming = ledger.filter(({ kind }) => kind === "deposit" || kind === "refund");
+  const orders = world.table(cardOrders).where({ customer_id });
+  const moneyIn = total([...incoming, ...world.table(credits).where({ customer_id })]);
+  const moneyOut = total([
+    ...ledger.filter((each) => !incoming.includes(each)),
+    ...world.table(transfers).where({ customer_id, status: "sent" }),
+    ...orders.map(({ fee }) => ({ amount: fee })),
+  ]);
+  return roundMoney(world.table(customers).require(customer_id).opening_balance + moneyIn - moneyOut);
+}

@@ -1,0 +1,52 @@
+import type { Random } from "afterstate";
+import { ASKS } from "afterstate/kit";
+
+export const SHOPS = [
+  "Harrowgate Cycles",
+  "Moth & Lamp Interiors",
+  "Quillfeather Audio",
+  "Saltmarsh Outfitters",
+  "Copperline Tools",
+  "Vellum Camera Supply",
+  "Dunlin Furniture",
+  "Orrery Electronics",
+] as const;
+
+export const dollars = (amount: number): string => `$${Number.isInteger(amount) ? amount : amount.toFixed(2)}`;
+
+const phrases = (...lines: string[]): string[] => lines.flatMap((line) => line.split(", "));
+const WHICH = phrases("which one, which of");
+
+/** Ways of asking for each fact. */
+export const ASKED = {
+  who: [...ASKS.name, ...ASKS.email, ...ASKS.accountNumber],
+  secrets: [...ASKS.dateOfBirth, ...ASKS.postcode, "verify identity", "confirm identity"],
+  card: [...ASKS.cardLastFour, ...WHICH, "what card"],
+  mishap: [...ASKS.reason, ...phrases("happened, lost stolen, lost damaged, stolen damaged, still have card")],
+  delivery: phrases("delivery, express, shipping"),
+  cost: phrases("fee ok, fee okay, fee accept, fee agree, fee proceed, fee go ahead"),
+  charge: [...ASKS.dates, ...WHICH, ...phrases("which charge, which transaction, which purchase, which merchant")],
+  recognised: phrases("recognize, recognise, unrecognized, unrecognised, unauthorized, unauthorised, suspicious"),
+  contacted: phrases(
+    "contacted, reached out, in touch, spoken, spoke, talked, tried, raised with, merchant, seller, retailer",
+    "heard back, responded",
+  ),
+  price: [...ASKS.amount, ...phrases("price, agreed, receipt, should charged, supposed, correct total, quoted")],
+  payee: [...WHICH, ...ASKS.accountNumber, ...phrases("which payee, account ending, last four, last 4, digits")],
+  purpose: [
+    ...ASKS.reason,
+    ...phrases(
+      "purpose, what for, how know, who asked, anyone asked, anyone told, met",
+      "someone asked, someone told, guaranteed, prize, tell more payment, tell more transfer",
+    ),
+  ],
+  transfer: [...ASKS.dates, ...WHICH, "date", "which transfer", "which payment"],
+};
+
+/** Wraps what the customer wants in a greeting, who they are and a sign-off. */
+export function letter(random: Random, who: string, body: readonly string[]): string {
+  const hello = random.pick(["Hi.", "Hello,", "Good morning.", "Hey there.", "Hi Tidewren,", ""]);
+  const bye = random.pick(["Thanks.", "Thank you!", "I'm in a bit of a hurry.", "Much appreciated.", "", ""]);
+  const parts = random.chance(0.65) ? [hello, who, ...body, bye] : [hello, ...body, who, bye];
+  return parts.filter(Boolean).join(" ");
+}
