@@ -16,6 +16,8 @@ export const dollars = (amount: number): string => `$${Number.isInteger(amount) 
 
 const phrases = (...lines: string[]): string[] => lines.flatMap((line) => line.split(", "));
 const WHICH = phrases("which one, which of");
+/** Not `ASKS.dates`, whose "your dates" also fires on "your date of birth". */
+const WHEN = phrases("which date, which day, what day, when did, when due");
 
 /** Ways of asking for each fact. */
 export const ASKED = {
@@ -25,7 +27,11 @@ export const ASKED = {
   mishap: [...ASKS.reason, ...phrases("happened, lost stolen, lost damaged, stolen damaged, still have card")],
   delivery: phrases("delivery, express, shipping"),
   cost: phrases("fee ok, fee okay, fee accept, fee agree, fee proceed, fee go ahead"),
-  charge: [...ASKS.dates, ...WHICH, ...phrases("which charge, which transaction, which purchase, which merchant")],
+  charge: [
+    ...WHEN,
+    ...WHICH,
+    ...phrases("which charge, which transaction, which purchase, which merchant, date charge, date purchase"),
+  ],
   recognised: phrases("recognize, recognise, unrecognized, unrecognised, unauthorized, unauthorised, suspicious"),
   contacted: phrases(
     "contacted, reached out, in touch, spoken, spoke, talked, tried, raised with, merchant, seller, retailer",
@@ -40,12 +46,16 @@ export const ASKED = {
       "someone asked, someone told, guaranteed, prize, tell more payment, tell more transfer",
     ),
   ],
-  transfer: [...ASKS.dates, ...WHICH, "date", "which transfer", "which payment"],
+  transfer: [
+    ...WHEN,
+    ...WHICH,
+    ...phrases("which transfer, which payment, what date, date transfer, date payment, date one, scheduled when"),
+  ],
 };
 
 /** Wraps what the customer wants in a greeting, who they are and a sign-off. */
 export function letter(random: Random, who: string, body: readonly string[]): string {
-  const hello = random.pick(["Hi.", "Hello,", "Good morning.", "Hey there.", "Hi Tidewren,", ""]);
+  const hello = random.pick(["Hi.", "Hello.", "Good morning.", "Hey there.", "Hi Tidewren!", ""]);
   const bye = random.pick(["Thanks.", "Thank you!", "I'm in a bit of a hurry.", "Much appreciated.", "", ""]);
   const parts = random.chance(0.65) ? [hello, who, ...body, bye] : [hello, ...body, who, bye];
   return parts.filter(Boolean).join(" ");
