@@ -5,6 +5,8 @@ import type { Actors } from "../actors/actors.js";
 import type { Recorder } from "../runs/recorder.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { type AccessRules, guardAccess } from "./access.js";
+import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
+import { addAgentRoutes, agentApp } from "./agent/routes.js";
 import { baseFinder, MOUNTS } from "./base.js";
 import { explainer, type MountContext, type Routes, type ServerContext } from "./context.js";
 import { httpApp } from "./http.js";
@@ -29,6 +31,7 @@ export interface ServerOptions {
   readonly limits?: Partial<Limits> | undefined;
   /** Default: loopback, no tokens. */
   readonly access?: AccessRules | undefined;
+  readonly agents?: AgentSettings | undefined;
   readonly recorder?: Recorder | undefined;
   /** Default: silent. */
   readonly log?: FastifyBaseLogger | undefined;
@@ -36,6 +39,8 @@ export interface ServerOptions {
 
 export interface Server {
   readonly app: FastifyInstance;
+  /** Serves agent URLs, where `agents.host` is set. It closes with `app`. */
+  readonly agentApp: FastifyInstance | undefined;
   readonly context: ServerContext;
 }
 
@@ -46,9 +51,10 @@ const ROUTES: readonly Routes[] = [infoRoutes, episodeRoutes, taskRoutes, socket
 
 /** The environment server, not yet listening. Closing the app releases every session; the scenarios stay open. */
 export async function buildServer(options: ServerOptions): Promise<Server> {
-  const { scenarios, actors = {}, access = {}, recorder, log = pino({ level: "silent" }) } = options;
+  const { scenarios, actors = {}, access = {}, agents = {}, recorder, log = pino({ level: "silent" }) } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const explain = explainer(log);
+  const agentUrls = new AgentUrls(agents.url);
   const app = httpApp(limits, explain);
   await app.register(websocket, {
     options: { maxPayload: limits.frame_bytes * FRAME_SLACK, clientTracking: true },
@@ -60,18 +66,26 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     },
   });
   // After the WebSocket plugin, whose own hooks release the socket of a refused upgrade.
-  guardAccess(app, access);
+  guardAccess(app, agents.host ? access : agentUrls.admitting(access));
   await addOpenApi(app);
 
   const sessions = new Sessions(limits, actors, log);
   const context: ServerContext = {
     limits,
     sessions,
+    agentUrls,
     pumps: new SocketPumps(limits),
     readiness: new Readiness(actors),
     explain,
   };
+  sessions.onClosed.push((session) => agentUrls.revoke(session));
+  const apart = agents.host
+    ? await agentApp(agentUrls.passes, context, agentUrls.admitting({ ...access, host: agents.host }))
+    : undefined;
+  if (apart) agentUrls.listener = apart.server;
+  else await addAgentRoutes(app, agentUrls.passes, limits);
   app.addHook("onClose", async () => {
+    await apart?.close();
     context.pumps.stop();
     await sessions.closeAll();
   });
@@ -90,5 +104,5 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
       { prefix: mount.prefix },
     );
   }
-  return { app, context };
+  return { app, agentApp: apart, context };
 }

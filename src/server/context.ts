@@ -1,6 +1,7 @@
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest, FastifySchema } from "fastify";
 import { z } from "zod";
 import { httpErrorSchema } from "../protocol/replies.js";
+import type { AgentUrls } from "./agent/agent-urls.js";
 import type { Mount } from "./base.js";
 import type { Readiness } from "./readiness.js";
 import { invalid, publicError, RequestError } from "./request-error.js";
@@ -13,6 +14,7 @@ import type { SocketPumps } from "./socket-pump.js";
 export interface ServerContext {
   readonly limits: Limits;
   readonly sessions: Sessions;
+  readonly agentUrls: AgentUrls;
   readonly pumps: SocketPumps;
   readonly readiness: Readiness;
   /** What a client is told of an error. */

@@ -24,7 +24,11 @@ function send(reply: FastifyReply, { status, message, code }: RequestError): voi
 }
 
 /** A Fastify app that reads every body as JSON within the limits, and words every error as `{detail}`. */
-export function httpApp(limits: Limits, explain: ServerContext["explain"]): FastifyInstance {
+export function httpApp(
+  limits: Limits,
+  explain: ServerContext["explain"],
+  hint = "/docs lists them.",
+): FastifyInstance {
   const app = Fastify({
     // Fastify's own lines hold URLs, and those can hold session ids.
     logger: false,
@@ -47,6 +51,6 @@ export function httpApp(limits: Limits, explain: ServerContext["explain"]): Fast
     if (request.routeOptions.config.jsonRpc && refusal.status !== 404) reply.code(200).send(jsonRpcFailure(refusal));
     else send(reply, refusal);
   });
-  app.setNotFoundHandler((_, reply) => reply.code(404).send({ detail: "There is no such route. /docs lists them." }));
+  app.setNotFoundHandler((_, reply) => reply.code(404).send({ detail: `There is no such route. ${hint}` }));
   return app;
 }

@@ -1,8 +1,8 @@
-import { randomBytes } from "node:crypto";
 import type { FastifyBaseLogger } from "fastify";
 import type { Actors } from "../actors/actors.js";
 import type { Episode } from "../episode/episode.js";
 import type { EpisodeLimits } from "../episode/limits.js";
+import { secretId } from "./ids.js";
 import { invalid, RequestError, sessionGone } from "./request-error.js";
 import { type Base, Session, type SessionHost } from "./session.js";
 import { episodeLimits, type Limits } from "./settings.js";
@@ -18,6 +18,8 @@ export class Sessions implements SessionHost {
   readonly episodeLimits: EpisodeLimits;
   /** Each is told of every episode that reaches a verdict. */
   readonly onFinished: ((episode: Episode) => void)[] = [];
+  /** Each is told of every session that is released. */
+  readonly onClosed: ((session: Session) => void)[] = [];
   /** Each session, and the sweeps in a row that found it idle. */
   private readonly all = new Map<Session, number>();
   private readonly byId = new Map<string, Session>();
@@ -41,7 +43,7 @@ export class Sessions implements SessionHost {
   open(base: Base, named: boolean): Session {
     const { sessions } = this.limits;
     if (this.all.size >= sessions) throw full(`The server is at its limit of ${sessions} sessions (sessions).`);
-    const session = new Session(named ? randomBytes(24).toString("base64url") : undefined, base, this);
+    const session = new Session(named ? secretId() : undefined, base, this);
     this.all.set(session, 0);
     if (session.id) this.byId.set(session.id, session);
     return session;
@@ -77,6 +79,7 @@ export class Sessions implements SessionHost {
   closed(session: Session): void {
     this.all.delete(session);
     if (session.id) this.byId.delete(session.id);
+    for (const listener of this.onClosed) listener(session);
   }
 
   async closeAll(): Promise<void> {

@@ -42,6 +42,9 @@ export const serveSectionSchema = z
   .strictObject({
     host: z.string().min(1),
     port: z.int().min(0).max(65_535),
+    agent_host: z.string().min(1),
+    agent_port: z.int().min(0).max(65_535),
+    agent_url: z.string().min(1),
     record: z.string().min(1),
     allow_anonymous: z.boolean(),
     allowed_hosts: z.array(z.string()),

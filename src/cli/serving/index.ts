@@ -20,6 +20,13 @@ export function addServingCommands(program: Command): void {
     )
     .addOption(setting("--host <address>", "the address to bind (default: 127.0.0.1)"))
     .addOption(setting("--port <number>", "0 picks a free one (default: 8000)").argParser(wholeNumber(0, 65_535)))
+    .addOption(
+      setting("--agent-port <number>", "serve agent URLs on this port, and nothing else there").argParser(
+        wholeNumber(0, 65_535),
+      ),
+    )
+    .addOption(setting("--agent-host <address>", "the address to bind for --agent-port (default: --host)"))
+    .addOption(setting("--agent-url <url>", "what agent URLs start with, behind a proxy or in a container"))
     .addOption(setting("--max-sessions <number>", "open sessions (default: 16384)").argParser(wholeNumber(1)))
     .addOption(setting("--limit <name=value>", "any other limit; may be repeated").argParser(commaList))
     .addOption(setting("--record <dir>", "write every finished episode to this run folder"))

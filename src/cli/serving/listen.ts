@@ -11,12 +11,12 @@ const REASONS: Readonly<Record<string, string>> = {
   EAI_AGAIN: "the name is unknown. Check --host",
 };
 
-/** Listens, and returns a URL at which this machine reaches the app. */
-export async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
+/** Listens, and returns a URL at which this machine reaches the app. `flags` starts the flags to blame. */
+export async function listen(app: FastifyInstance, host: string, port: number, flags = "--"): Promise<string> {
   try {
     await app.listen({ host, port, backlog: 4096 });
   } catch (error) {
-    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""]?.replace("--", flags) ?? messageOf(error);
     throw new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
   }
   const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;

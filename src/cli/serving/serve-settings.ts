@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { InputError } from "../../errors/input-error.js";
 import { schemaComplaint } from "../../errors/schema-problem.js";
 import type { AccessRules } from "../../server/access.js";
+import type { AgentSettings } from "../../server/agent/agent-urls.js";
 import { type Limits, limitsSchema } from "../../server/settings.js";
 import type { ActorFlags } from "../actor-options.js";
 import type { Config } from "../config.js";
@@ -9,6 +10,9 @@ import type { Config } from "../config.js";
 export interface ServeFlags extends ActorFlags {
   readonly host?: string;
   readonly port?: number;
+  readonly agentHost?: string;
+  readonly agentPort?: number;
+  readonly agentUrl?: string;
   readonly maxSessions?: number;
   readonly limit?: readonly string[];
   readonly record?: string;
@@ -36,6 +40,20 @@ export function limitsFrom(config: Config, settings: readonly string[] = []): Li
 function allowsAnonymous(flags: ServeFlags, command: Command): boolean | undefined {
   if (command.getOptionValueSource("allowAnonymous") !== "env") return flags.allowAnonymous;
   return /^(1|true|yes|on)$/i.test(process.env.AFTERSTATE_ALLOW_ANONYMOUS ?? "");
+}
+
+/** `host` is the server's own. */
+export function agentSettingsFrom(
+  flags: ServeFlags,
+  { serve = {} }: Config,
+  host: string,
+): AgentSettings & { port?: number } {
+  const url = flags.agentUrl || serve.agent_url;
+  const port = flags.agentPort ?? serve.agent_port;
+  const own = flags.agentHost || serve.agent_host;
+  if (port !== undefined) return { url, port, host: own ?? host };
+  if (own) throw new InputError("bad_flag", "--agent-host needs --agent-port.");
+  return { url };
 }
 
 export function accessFrom(

@@ -10,9 +10,9 @@ import { commaList } from "../arguments.js";
 import { actorsFrom, readConfig } from "../config.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { listen, stopSignal } from "./listen.js";
-import { accessFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
+import { accessFrom, agentSettingsFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
 
-function banner(url: string, scenarios: readonly Scenario[], token: boolean): string {
+function banner(url: string, scenarios: readonly Scenario[], token: boolean, agentsAt: string | undefined): string {
   const width = Math.max(...scenarios.map(({ name }) => name.length), "API page".length);
   const row = (label: string, address: string): string => `  ${label.padEnd(width)}  ${address}`;
   const [uid] = finiteUids(scenarios[0] as Scenario);
@@ -20,6 +20,7 @@ function banner(url: string, scenarios: readonly Scenario[], token: boolean): st
   return [
     `afterstate ${VERSION} is serving at ${url}`,
     ...scenarios.map(({ name }) => row(name, `${url}/scenarios/${name}  (add /tools for the tool dialect)`)),
+    ...(agentsAt ? [row("Agents", `${agentsAt}  (POST /agent gives an episode's URL)`)] : []),
     row("API page", `${url}/docs`),
     `Try: curl ${url}/reset${header} -d '${JSON.stringify({ test_uid: uid })}'`,
     "",
@@ -30,6 +31,7 @@ function banner(url: string, scenarios: readonly Scenario[], token: boolean): st
 export async function serve(names: readonly string[], flags: ServeFlags, command: Command): Promise<void> {
   const config = readConfig(flags.config);
   const access = accessFrom(flags, config, command);
+  const agents = agentSettingsFrom(flags, config, access.host);
   const limits = limitsFrom(config, [
     ...(flags.limit ?? []),
     ...(flags.maxSessions ? [`sessions=${flags.maxSessions}`] : []),
@@ -47,10 +49,13 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   try {
     const dir = flags.record || config.serve?.record;
     if (dir) recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
-    server = await buildServer({ scenarios, actors, limits, access, recorder, log });
+    server = await buildServer({ scenarios, actors, limits, access, agents, recorder, log });
+    // First, so that no harness is given a URL that nothing serves yet.
+    const agentsAt =
+      server.agentApp && (await listen(server.agentApp, agents.host as string, agents.port ?? 0, "--agent-"));
     const url = await listen(server.app, access.host, flags.port ?? config.serve?.port ?? 8000);
     const stopped = stopSignal();
-    process.stdout.write(banner(url, scenarios, access.token !== undefined));
+    process.stdout.write(banner(url, scenarios, access.token !== undefined, agentsAt));
     log.info({ signal: await stopped }, "stopping");
   } finally {
     await server?.app.close();

@@ -45,6 +45,11 @@ export const episodeRoutes: Routes = (app, context) => {
     requiredSession(context, request).fork(),
   );
 
+  const agentUrl = z.strictObject({ url: z.string().describe("MCP over Streamable HTTP. It dies with the episode.") });
+  app.post("/agent", docs("An MCP URL with which an agent can play the running episode", agentUrl), (request) =>
+    context.agentUrls.issue(requiredSession(context, request), request),
+  );
+
   app.post("/close", docs("Release the session", z.strictObject({ closed: z.literal(true) })), async (request) => {
     await requiredSession(context, request).close();
     return { closed: true };

@@ -1,0 +1,86 @@
+import type { AddressInfo, Server } from "node:net";
+import type { FastifyRequest } from "fastify";
+import { InputError } from "../../errors/input-error.js";
+import { type AccessRules, isLoopback } from "../access.js";
+import { callOnSession } from "../dialects/tool.js";
+import { secretId } from "../ids.js";
+import { infrastructureFailure, invalid, NO_EPISODE, sessionGone } from "../request-error.js";
+import type { Session } from "../session.js";
+import { agentPath, isRunning, type Pass } from "./passes.js";
+
+export interface AgentSettings {
+  /** Serve agent URLs from an app of their own, which will bind this address. Default: from the server's app. */
+  readonly host?: string | undefined;
+  /** What agent URLs start with, behind a proxy or in a container. Default: the name by which the harness came. */
+  readonly url?: string | undefined;
+}
+
+/** The start of every agent URL, without a closing slash. */
+function publicBase(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed && /^https?:$/.test(parsed.protocol) && parsed.href === parsed.origin + parsed.pathname)
+    return parsed.href.replace(/\/+$/, "");
+  throw new InputError("bad_url", "Write --agent-url like http://env:8001, without credentials or query.");
+}
+
+/** Gives out agent URLs: at most one for each session, for its running episode. */
+export class AgentUrls {
+  readonly passes = new Map<string, Pass>();
+  /** Set where agents have a listener of their own. */
+  listener: Server | undefined;
+  private readonly tokens = new Map<Session, string>();
+  private readonly base: string | undefined;
+
+  constructor(url: string | undefined) {
+    this.base = url ? publicBase(url) : undefined;
+  }
+
+  /** `rules`, accepting in `Host` the name that agents are told to use. */
+  admitting(rules: AccessRules): AccessRules {
+    const { host = "127.0.0.1", allowedHosts = [] } = rules;
+    const acceptsAny = !isLoopback(host) && allowedHosts.length === 0;
+    return !this.base || acceptsAny
+      ? rules
+      : { ...rules, allowedHosts: [...allowedHosts, new URL(this.base).hostname] };
+  }
+
+  /** Asking again in the same episode gives the same URL. `request` is the harness's. */
+  issue(session: Session, request: FastifyRequest): Promise<{ url: string }> {
+    return session.run(() => ({ url: this.baseFor(request) + agentPath(this.tokenFor(session)) }));
+  }
+
+  revoke(session: Session): void {
+    this.passes.delete(this.tokens.get(session) ?? "");
+    this.tokens.delete(session);
+  }
+
+  private tokenFor(session: Session): string {
+    const { episode } = session;
+    if (!episode) throw invalid(NO_EPISODE, 400);
+    if (episode.ending?.verdict === "system_error") throw infrastructureFailure(episode.ending.stage);
+    if (!isRunning(episode)) throw invalid("The episode is over, so an agent has nothing to do. Reset first.");
+    const known = this.tokens.get(session);
+    if (known && this.passes.get(known)?.episode === episode) return known;
+    this.revoke(session);
+    const token = secretId();
+    this.tokens.set(session, token);
+    this.passes.set(token, {
+      episode,
+      call: (name, args) =>
+        session.run(() => {
+          // The call may have waited behind a reset.
+          if (session.episode !== episode) throw sessionGone();
+          return callOnSession(session, name, args);
+        }),
+    });
+    return token;
+  }
+
+  private baseFor({ host, hostname, headers }: FastifyRequest): string {
+    if (this.base) return this.base;
+    if (!this.listener) return `${headers["x-forwarded-proto"] === "https" ? "https" : "http"}://${host}`;
+    const { address, family, port } = this.listener.address() as AddressInfo;
+    if (address === "0.0.0.0" || address === "::") return `http://${hostname}:${port}`;
+    return `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
+  }
+}

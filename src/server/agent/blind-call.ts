@@ -1,0 +1,24 @@
+import { OVER_TEXT, type ToolReply } from "../../episode/talk-tools.js";
+import type { JsonObject } from "../../world/json.js";
+import { isRunning, type Pass } from "./passes.js";
+
+export type BlindReply = Pick<ToolReply, "content" | "error">;
+
+const OVER: BlindReply = { content: OVER_TEXT };
+const TICK_MS = 20;
+
+/**
+ * A call whose reply says nothing of the verdict. A judge is asked only when the records are right, so its delay or
+ * its failure would tell. Every ending therefore gets the same words, at a tick that doesn't wait for the grading.
+ */
+export function blindCall(pass: Pass, name: string, args: JsonObject): Promise<BlindReply> {
+  const { episode } = pass;
+  let ticks: NodeJS.Timeout;
+  return new Promise<BlindReply>((resolve, reject) => {
+    ticks = setInterval(() => isRunning(episode) || resolve(OVER), TICK_MS);
+    pass.call(name, args).then(
+      ({ content, error }) => isRunning(episode) && resolve({ content, error }),
+      (error) => isRunning(episode) && reject(error),
+    );
+  }).finally(() => clearInterval(ticks));
+}

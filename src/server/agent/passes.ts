@@ -1,0 +1,17 @@
+import type { Episode } from "../../episode/episode.js";
+import type { ToolReply } from "../../episode/talk-tools.js";
+import type { JsonObject } from "../../world/json.js";
+
+/** What an agent token opens: one episode, for as long as it runs. */
+export interface Pass {
+  readonly episode: Episode;
+  /** Calls that arrive together must take turns. */
+  call(name: string, args: JsonObject): Promise<ToolReply>;
+}
+
+/** Passes by their tokens. */
+export type Passes = ReadonlyMap<string, Pass>;
+
+export const agentPath = (token: string): string => `/agent/${token}/mcp`;
+
+export const isRunning = (episode: Episode): boolean => episode.status === "active";

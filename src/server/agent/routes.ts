@@ -1,0 +1,90 @@
+import { ErrorCode, SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/sdk/types.js";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { OVER_TEXT } from "../../episode/talk-tools.js";
+import { type AccessRules, guardAccess } from "../access.js";
+import type { ServerContext } from "../context.js";
+import { httpApp } from "../http.js";
+import { RequestError, readJson } from "../request-error.js";
+import type { Limits } from "../settings.js";
+import { refusal, respond } from "./mcp.js";
+import { agentPath, isRunning, type Pass, type Passes } from "./passes.js";
+
+/** A call up to this many times the limit gets a tool error, which a model can read, and not an HTTP one. */
+const BODY_SLACK = 16;
+
+const refuse = (reply: FastifyReply, status: number, message: string, code = ErrorCode.InvalidRequest): FastifyReply =>
+  reply.code(status).send({ jsonrpc: "2.0", id: null, ...refusal(code, message) });
+
+/** The same for a token that never was, and for every way in which an episode ends. */
+const gone = (reply: FastifyReply): FastifyReply => refuse(reply, 404, `${OVER_TEXT} This URL opens nothing.`);
+
+function readBody(bytes: Buffer, limits: Limits): { message: unknown; overLimit?: string } {
+  try {
+    return { message: readJson(bytes, limits) };
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    return { message: JSON.parse(bytes.toString()), overLimit: error.message };
+  }
+}
+
+async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply, limits: Limits): Promise<unknown> {
+  const version = request.headers["mcp-protocol-version"];
+  if (version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(String(version))) {
+    return refuse(reply, 400, `The supported protocol versions are ${SUPPORTED_PROTOCOL_VERSIONS.join(", ")}.`);
+  }
+  let body: ReturnType<typeof readBody>;
+  try {
+    body = readBody(request.body as Buffer, limits);
+  } catch {
+    return refuse(reply, 400, "The request is not valid JSON.", ErrorCode.ParseError);
+  }
+  const { message, overLimit } = body;
+  const messages = Array.isArray(message) ? message : [message];
+  if (messages.length === 0 || messages.length > limits.batch_calls) {
+    return refuse(reply, 400, `A batch holds from 1 to ${limits.batch_calls} messages (batch_calls).`);
+  }
+  const responses = (await Promise.all(messages.map((each) => respond(pass, each, overLimit)))).filter(Boolean);
+  if (responses.length === 0) return reply.code(202).send();
+  return Array.isArray(message) ? responses : reply.code(responses[0]?.id === null ? 400 : 200).send(responses[0]);
+}
+
+/** MCP over Streamable HTTP at each pass's URL. The token in the path stands in for the server's. */
+export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limits: Limits): Promise<void> {
+  const passOf = ({ params }: FastifyRequest): Pass | undefined => {
+    const pass = passes.get((params as { token: string }).token);
+    return pass && isRunning(pass.episode) ? pass : undefined;
+  };
+  await app.register(async (scope) => {
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) => body);
+    scope.route({
+      method: ["GET", "POST", "DELETE"],
+      url: agentPath(":token"),
+      config: { access: "anyone" },
+      schema: { hide: true },
+      bodyLimit: limits.frame_bytes * BODY_SLACK,
+      // Before the body is read, so that a stranger can't make the server hold one.
+      async onRequest(request, reply) {
+        if (!passOf(request)) return gone(reply);
+        // The server never speaks first, so it offers no event stream.
+        if (request.method !== "POST") return refuse(reply.header("allow", "POST"), 405, "Send messages with POST.");
+      },
+      handler(request, reply) {
+        const pass = passOf(request);
+        return pass ? exchange(pass, request, reply, limits) : gone(reply);
+      },
+    });
+  });
+}
+
+/** An app that serves agent URLs and nothing else, not yet listening. */
+export async function agentApp(
+  passes: Passes,
+  { limits, explain }: Pick<ServerContext, "limits" | "explain">,
+  { host, allowedHosts, allowedOrigins }: AccessRules = {},
+): Promise<FastifyInstance> {
+  const app = httpApp(limits, explain, "Only agent URLs are served here.");
+  guardAccess(app, { host, allowedHosts, allowedOrigins, allowAnonymous: true });
+  await addAgentRoutes(app, passes, limits);
+  return app;
+}
