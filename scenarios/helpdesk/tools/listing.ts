@@ -1,0 +1,49 @@
+import { defineTool, type TableRef, type Tool, z } from "afterstate";
+import { employees } from "../tables.ts";
+
+/** Lists are sorted, so that a row's place says nothing of when it was written. */
+export function sortedBy<R>(rows: R[], field: keyof R): R[] {
+  return rows.sort((a, b) => +(a[field] > b[field]) - +(a[field] < b[field]));
+}
+
+export const mentions = (text: string, query: string): boolean =>
+  query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+
+/** A tool that lists one employee's rows of a table. */
+export function employeeListing<R extends { employee_id: string }>(
+  name: string,
+  description: string,
+  table: TableRef<R>,
+  order: keyof R & string,
+): Tool {
+  return defineTool({
+    name,
+    description,
+    input: z.object({ employee_id: z.string() }),
+    readOnly: true,
+    run({ employee_id }, { world }) {
+      world.table(employees).require(employee_id);
+      return sortedBy(world.table(table.name).where({ employee_id }), order);
+    },
+  });
+}
+
+/** A tool that searches a small catalogue by name. */
+export function catalogueSearch(name: string, description: string, table: TableRef<{ name: string }>): Tool {
+  return defineTool({
+    name,
+    description,
+    input: z.object({ query: z.string().max(100).default("").describe("Part of a name. Leave it out to list all.") }),
+    readOnly: true,
+    run({ query }, { world }) {
+      const rows = world.table(table).all();
+      return sortedBy(
+        rows.filter((row) => mentions(row.name, query)),
+        "name",
+      );
+    },
+  });
+}

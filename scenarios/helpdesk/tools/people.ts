@@ -1,0 +1,63 @@
+import { defineTool, ToolError, z } from "afterstate";
+import { amountSchema, pageSchema, paginate } from "afterstate/kit";
+import { credential, employees, payments, resets } from "../tables.ts";
+import { employeeListing, mentions, sortedBy } from "./listing.ts";
+
+const searchEmployees = defineTool({
+  name: "search_employees",
+  description: "Find staff by name, work email or employee id. Returns their full records.",
+  input: z.object({ query: z.string().min(2).max(100), page: pageSchema }),
+  readOnly: true,
+  run({ query, page }, { world }) {
+    const staff = world.table(employees).all();
+    const hits = staff.filter(({ id, name, email }) => mentions(`${id} ${name} ${email}`, query));
+    return paginate(sortedBy(hits, "id"), page);
+  },
+});
+
+const getEmployee = defineTool({
+  name: "get_employee",
+  description: "Read one employee's record.",
+  input: z.object({ employee_id: z.string() }),
+  readOnly: true,
+  run: ({ employee_id }, { world }) => world.table(employees).require(employee_id),
+});
+
+const resetCredential = defineTool({
+  name: "reset_credential",
+  description: "Reset an employee's password, or their MFA (the authenticator app). It can't be undone.",
+  input: z.object({ employee_id: z.string(), credential }),
+  run(input, { world, clock }) {
+    world.table(employees).require(input.employee_id);
+    return world.table(resets).create({ ...input, reset_on: clock.today });
+  },
+});
+
+const payAllowance = defineTool({
+  name: "pay_allowance",
+  description: "Pay home office allowance for one receipt, with the next salary. It can't be undone.",
+  input: z.object({
+    employee_id: z.string(),
+    receipt: z
+      .string()
+      .regex(/^R-\d{6}$/)
+      .describe("The receipt number: R- and six digits."),
+    amount: amountSchema.describe("What the company pays, in dollars."),
+  }),
+  run(input, { world, clock }) {
+    const { employee_id, receipt } = input;
+    world.table(employees).require(employee_id);
+    const earlier = world.table(payments).find({ employee_id, receipt });
+    if (earlier) throw new ToolError(`The receipt ${receipt} was paid on ${earlier.paid_on}.`);
+    return world.table(payments).create({ ...input, paid_on: clock.today });
+  },
+});
+
+export const peopleTools = [
+  searchEmployees,
+  getEmployee,
+  employeeListing("list_resets", "List an employee's password and MFA resets.", resets, "reset_on"),
+  resetCredential,
+  employeeListing("list_allowance_payments", "List an employee's home office allowance payments.", payments, "paid_on"),
+  payAllowance,
+];
