@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { toolbox } from "../backends/in-process.js";
 import type { Tool } from "../backends/tool.js";
@@ -131,7 +131,7 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     const written = config[key]?.replaceAll("\\", "/");
     if (written === undefined) return undefined;
     const file = isAbsolute(written) ? written : join(folder, written);
-    if (existsSync(file)) return file;
+    if (existsSync(file) && statSync(file).isFile()) return file;
     throw source.error([key], `There is no file ${file}. Paths start at the scenario's folder.`);
   };
   const loading: Loading = { config, source, load: createImporter(folder), fileAt };

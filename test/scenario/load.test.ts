@@ -46,6 +46,7 @@ test.each<[string, Edits, RegExp]>([
   ["a table with no key", config("riders: { key: id }", "riders: {}"), /^scenario.yaml:13: .*Add "key: id"/],
   ["a repeated row", config("id: B-2", "id: B-1"), /^scenario.yaml:26: .*Two rows have the key B-1/],
   ["a row with no key", config("id: B-2, ", ""), /^scenario.yaml:26: .*key field "id"/],
+  ["a folder for a file", config("tools: tools.ts", "tools: tasks"), /^scenario.yaml:8: tools: There is no file/],
   ["a missing file", { "instructions.md": null }, /^scenario.yaml:5: instructions_file: There is no file/],
   ["an empty expectation", { [TASK]: "request: Hi\nexpect: {}" }, /^tasks\/weekend.yaml:2: .*write "unchanged"/],
   ["a task with no outcome", { [TASK]: "request: Hi" }, /^tasks\/weekend.yaml:1: A task needs "expect"/],
