@@ -82,16 +82,21 @@ export function modelFrom(entry: ModelEntry): Model {
   return createEntryModel(entry, { warn });
 }
 
-export function actorFrom(role: "user" | "judge", flags: ActorFlags, config: Config): Model | undefined {
+export function actorFrom(
+  role: "user" | "judge",
+  flags: ActorFlags,
+  config: Config,
+  create = modelFrom,
+): Model | undefined {
   const entry = config[role];
   const name = flags[`${role}Model`] || entry?.model;
   const baseUrl = flags[`${role}BaseUrl`];
-  if (name) return modelFrom(chooseModel(name, baseUrl, entry ? [entry] : []));
+  if (name) return create(chooseModel(name, baseUrl, entry ? [entry] : []));
   if (baseUrl) throw new InputError("bad_flag", `--${role}-base-url needs --${role}-model.`);
   return undefined;
 }
 
 /** The user's and the judge's models. Flags and their variables win over the config. Sends nothing yet. */
-export function actorsFrom(flags: ActorFlags, config: Config): Actors {
-  return { user: actorFrom("user", flags, config), judge: actorFrom("judge", flags, config) };
+export function actorsFrom(flags: ActorFlags, config: Config, create = modelFrom): Actors {
+  return { user: actorFrom("user", flags, config, create), judge: actorFrom("judge", flags, config, create) };
 }

@@ -27,6 +27,7 @@ export const evalSettingsSchema = z
     max_cost: z.number().positive(),
     fail_under: share,
     env_url: text,
+    queue: text,
     preflight: z.boolean(),
   })
   .partial();

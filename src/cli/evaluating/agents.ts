@@ -15,9 +15,9 @@ export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
   return entries.map((entry) => chooseModel(entry.model, flags.baseUrl, [entry]));
 }
 
-export function agentsFrom(flags: EvalFlags, config: Config): Agent[] {
+export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom): Agent[] {
   const agents = [
-    ...agentModels(flags, config).map((entry) => modelAgent(modelFrom(entry))),
+    ...agentModels(flags, config).map((entry) => modelAgent(create(entry))),
     ...((namesAgents(flags) ? flags.agent : config.agents) ?? []).map(scriptedAgent),
   ];
   if (agents.length === 0) {

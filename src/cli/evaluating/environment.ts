@@ -9,7 +9,7 @@ import type { EvalSettings } from "../../eval/settings.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { DEFAULT_LIMITS, episodeLimits } from "../../server/settings.js";
-import { actorFrom, actorsFrom, type Config, warn } from "../config.js";
+import { actorFrom, actorsFrom, type Config, modelFrom, warn } from "../config.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import type { EvalFlags } from "./flags.js";
 
@@ -59,13 +59,14 @@ export async function openVenue(
   settings: EvalSettings,
   flags: EvalFlags,
   config: Config,
+  create = modelFrom,
 ): Promise<Venue> {
   if (settings.env_url) return remoteVenue(settings.env_url, names, agents, flags);
   if (names.length === 0) {
     throw new InputError("no_scenario", `Name a scenario: a folder, or one of ${builtinNames().join(", ")}.`);
   }
   const scriptsOnly = agents.every(({ kind }) => kind === "scripted");
-  const actors = scriptsOnly ? { judge: actorFrom("judge", flags, config) } : actorsFrom(flags, config);
+  const actors = scriptsOnly ? { judge: actorFrom("judge", flags, config, create) } : actorsFrom(flags, config, create);
   const scenarios = await openScenarios(names, flags);
   return {
     environment: localEnvironment(scenarios, actors, config),

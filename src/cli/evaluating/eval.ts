@@ -14,19 +14,22 @@ import { readTaskList } from "../../eval/task-list.js";
 import { counted } from "../../report/numbers.js";
 import { MANIFEST_FILE, type Manifest, RunWriter } from "../../runs/index.js";
 import { THINKINGBOX } from "../../thinkingbox/options.js";
-import { readConfig, warn } from "../config.js";
+import { modelFrom, readConfig, warn } from "../config.js";
 import { agentsFrom } from "./agents.js";
 import { openVenue, type Venue } from "./environment.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
+import { describeModel, sitOnQueue, tryQueue } from "./on-queue.js";
 import { saveSources } from "./scenario-sources.js";
 import { conclude, newRunFolder, sit } from "./sitting.js";
 
 export async function evaluate(names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
   const settings = settingsFrom(flags, config.eval);
-  const agents = agentsFrom(flags, config);
+  const create = settings.queue ? describeModel : modelFrom;
+  const agents = agentsFrom(flags, config, create);
   const dir = settings.out ?? newRunFolder();
-  const venue = await openVenue(names.length ? names : (config.scenarios ?? []), agents, settings, flags, config);
+  const given = names.length ? names : (config.scenarios ?? []);
+  const venue = await openVenue(given, agents, settings, flags, config, create);
   const stop = await run(dir, venue, agents, settings).finally(venue.close);
   await conclude(dir, stop, settings, flags.json);
 }
@@ -77,7 +80,8 @@ async function run(
   if (settings.max_cost !== undefined) checkPrices(manifest);
   const players = agents.flatMap(({ model }): Endpoint[] => (model ? [{ role: "agent", model }] : []));
   const tryEndpoints = async (): Promise<void> => {
-    if (settings.preflight !== false) await Promise.all([preflight(players, warn), venue.preflight()]);
+    if (settings.queue) await tryQueue(settings.queue);
+    else if (settings.preflight !== false) await Promise.all([preflight(players, warn), venue.preflight()]);
   };
 
   // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
@@ -94,6 +98,7 @@ async function run(
     process.stderr.write(`Running ${left} of ${counted(tasks, "task")} into ${dir}\n`);
     const { faults: rate, fault_kinds: kinds } = settings;
     const trials = pendingTrials(writer, rate ? { rate, kinds } : undefined);
+    if (settings.queue) return await sitOnQueue(settings.queue, manifest, { trials, writer, progress }, settings);
     const executor = directExecutor(environment, agents);
     return await sit({ trials, executor, writer, progress, capacity: environment.capacity }, settings);
   } finally {

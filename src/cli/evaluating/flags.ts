@@ -10,6 +10,7 @@ export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
   readonly baseUrl?: string;
   readonly agent?: readonly string[];
   readonly envUrl?: string;
+  readonly queue?: string;
   readonly split?: string;
   readonly task?: readonly string[];
   readonly taskList?: string;
@@ -50,6 +51,7 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
     max_cost: flags.maxCost,
     fail_under: flags.failUnder,
     env_url: flags.envUrl,
+    queue: flags.queue || undefined,
     preflight: flags.preflight === false ? false : undefined,
   };
   const given = Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined));
@@ -60,6 +62,9 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
   if (!parsed.success) throw new InputError("bad_flag", schemaComplaint(evalSettingsSchema, merged));
   const settings = parsed.data;
   if (settings.resume && !settings.out) throw new InputError("bad_flag", "--resume needs the run's folder as --out.");
+  if (settings.queue && settings.env_url) {
+    throw new InputError("bad_flag", "Workers play their own episodes. Give --queue or --env-url, not both.");
+  }
   if (settings.fault_kinds && settings.faults === undefined) {
     throw new InputError("bad_flag", "--fault-kinds needs a rate as --faults.");
   }

@@ -27,6 +27,9 @@ function addModelOptions(command: Command): Command {
   return addThinkingBoxOptions(addActorOptions(command));
 }
 
+const queueOption = (purpose: string): Option =>
+  new Option("--queue <url>", `${purpose}: redis://host:port`).env("AFTERSTATE_QUEUE");
+
 function addRunOptions(command: Command): Command {
   return command
     .option("--concurrency <n>", "trials in flight (default: 8)", wholeNumber(1, 16_384))
@@ -55,13 +58,32 @@ function addEval(program: Command): void {
     .option("--faults <rate>", "the share of tool calls that meet a seeded fault", share)
     .option("--fault-kinds <kinds>", "unavailable, rate_limited, timeout (default: all)", commaList)
     .option("--max-cost <usd>", "stop, resumably, when the run has cost this much", usDollars)
+    .addOption(queueOption("have workers play the trials"))
     .option("--no-preflight", "don't try the endpoints first");
   addRunOptions(command).action(async (names, flags) => (await import("./eval.js")).evaluate(names, flags));
+}
+
+function addWorker(program: Command): void {
+  const command = program
+    .command("worker")
+    .description("play the trials that eval --queue hands out, with this machine's models and keys")
+    .argument("[scenario...]", "built-in names or folders (default: every built-in)")
+    .addOption(queueOption("where the trials are"))
+    .option("--model <provider/name...>", "the models that may play here, or labels from the config")
+    .addOption(new Option("--base-url <url>", "their endpoint").env("AFTERSTATE_BASE_URL"))
+    .option("--concurrency <n>", "trials in flight here", wholeNumber(1, 16_384), 8)
+    .option("--drain-seconds <n>", "how long trials may go on after SIGTERM", wholeNumber(0, 86_400), 300)
+    .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)
+    .option("--no-preflight", "don't try the endpoints first");
+  addThinkingBoxOptions(addActorOptions(command)).action(async (names, flags) =>
+    (await import("./worker.js")).work(names, flags),
+  );
 }
 
 /** The commands that play or grade episodes. Each loads its code only when it is called. */
 export function addEvaluatingCommands(program: Command): void {
   addEval(program);
+  addWorker(program);
 
   const regrade = program
     .command("regrade")

@@ -26,7 +26,7 @@ function solver(style: SolverStyle): Agent {
   };
 }
 
-const SCRIPTED = [idle, ...SOLVER_STYLES.map(solver)];
+export const SCRIPTED: readonly Agent[] = [idle, ...SOLVER_STYLES.map(solver)];
 
 /** One of the agents that need no model. */
 export function scriptedAgent(name: string): Agent {

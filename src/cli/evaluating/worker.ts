@@ -1,0 +1,70 @@
+import { hostname } from "node:os";
+import { InputError } from "../../errors/input-error.js";
+import type { Agent } from "../../eval/agents/agent.js";
+import { SCRIPTED } from "../../eval/agents/scripted-agents.js";
+import type { Executor } from "../../eval/executor.js";
+import { directExecutor } from "../../eval/play-trial.js";
+import { type Endpoint, preflight } from "../../eval/preflight.js";
+import { connect } from "../../eval/queue/redis.js";
+import { type Terms, termsOf } from "../../eval/queue/terms.js";
+import { QueueWorker } from "../../eval/queue/worker.js";
+import { createManifest } from "../../runs/index.js";
+import { DEFAULT_LIMITS, episodeLimits } from "../../server/settings.js";
+import { actorsFrom, type Config, readConfig, warn } from "../config.js";
+import { closeScenarios, openScenarios } from "../scenarios.js";
+import { stopSignal } from "../serving/listen.js";
+import { agentsFrom } from "./agents.js";
+import { actorEndpoints, localEnvironment } from "./environment.js";
+import type { EvalFlags } from "./flags.js";
+
+interface WorkerFlags extends EvalFlags {
+  readonly concurrency: number;
+  readonly drainSeconds: number;
+  readonly lostSeconds: number;
+}
+
+/** What its own flags and config name, and the scripts. Nothing that comes through the queue adds to them. */
+function ownAgents(flags: WorkerFlags, config: Config): Agent[] {
+  const scripts = SCRIPTED.map(({ id }) => id);
+  return agentsFrom(flags.model ? { ...flags, agent: scripts } : flags, { ...config, agents: scripts });
+}
+
+/** Plays trials until a signal asks it to stop. */
+export async function work(names: readonly string[], flags: WorkerFlags): Promise<void> {
+  const config = readConfig(flags.config);
+  const url = flags.queue || config.eval?.queue;
+  if (!url) throw new InputError("bad_flag", "Say where the trials are: --queue redis://host:port.");
+  const agents = ownAgents(flags, config);
+  const actors = actorsFrom(flags, config);
+  const scenarios = await openScenarios(names.length ? names : (config.scenarios ?? []), flags);
+  try {
+    const players = agents.flatMap(({ model }): Endpoint[] => (model ? [{ role: "agent", model }] : []));
+    if (flags.preflight !== false) await preflight([...players, ...actorEndpoints(actors)], warn);
+    const limits = episodeLimits(config.limits ?? DEFAULT_LIMITS);
+    const models = agents.map(({ id, kind, settings }) => ({ id, kind, settings }));
+    const terms = termsOf(await createManifest({ scenarios, actors, limits, models, tasks: [], repetitions: 1 }));
+    const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, config).capacity);
+    const executorFor = (run: Terms): Executor => {
+      const cast = {
+        user: run.user_model ? actors.user : undefined,
+        judge: run.judge_model ? actors.judge : undefined,
+      };
+      const places = scenarios.filter(({ name }) => Object.hasOwn(run.scenarios, name));
+      const asked = agents.filter(({ id }) => Object.hasOwn(run.agents, id));
+      return directExecutor(localEnvironment(places, cast, config), asked);
+    };
+
+    const { redis, shown } = await connect(url, warn);
+    const name = `${hostname()}/${process.pid}`;
+    const stopped = stopSignal();
+    const lostAfterMs = flags.lostSeconds * 1000;
+    const worker = new QueueWorker({ redis, name, terms, concurrency, lostAfterMs, executorFor, warn });
+    process.stderr.write(`Worker ${name} takes up to ${concurrency} trials at a time from ${shown}\n`);
+    const seconds = (await stopped) === "SIGTERM" ? flags.drainSeconds : 0;
+    process.stderr.write(`Stopping. Trials that are unfinished after ${seconds} s go back to the queue.\n`);
+    await worker.stop(seconds * 1000);
+    redis.disconnect();
+  } finally {
+    await closeScenarios(scenarios);
+  }
+}

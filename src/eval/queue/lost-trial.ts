@@ -1,0 +1,20 @@
+import { failureRuling } from "../../episode/verdict.js";
+import { StageError } from "../../errors/stage-error.js";
+import { NO_USAGE } from "../../models/usage.js";
+import { completeRecord, interruptedTrial, type Trial, trialOf, UNKNOWN_USAGE } from "../../runs/index.js";
+import type { TrialJob } from "../executor.js";
+
+/** The line for a job that no worker reported on: an error if there is a `failure`, or else interrupted. */
+export function lostTrial(job: TrialJob, scenarioHash: string, costUsd: number | null, failure?: string): Trial {
+  const known = { scenario: job.scenario, scenarioHash, taskUid: job.task_uid };
+  // All that is known is what it last said it had cost.
+  const usage = costUsd === 0 ? NO_USAGE : { ...UNKNOWN_USAGE, requests: 1, costUsd };
+  const attempt = { model: job.model, repetition: job.repetition, attempt: job.attempt, usage };
+  if (failure === undefined) return interruptedTrial(known, attempt);
+  return trialOf(completeRecord({ ...known, ...failureRuling(new StageError("backend", failure)) }), attempt);
+}
+
+/** An attempt that is not its trial's outcome. Only its spend counts. */
+export function asSurplus(trial: Trial): Trial {
+  return { ...trial, verdict: "interrupted", finish_reason: "interrupted", reward: 0, stage: null, error: null };
+}

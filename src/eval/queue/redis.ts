@@ -1,0 +1,68 @@
+import { Redis } from "ioredis";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+
+/** Every key of ours starts with this, BullMQ's included. */
+export const PREFIX = "afterstate";
+
+/** A hash of every open sitting's terms, by its id. */
+export const SITTINGS_KEY = `${PREFIX}:sittings`;
+
+/** Holds `open` or `stopping`, and expires when the coordinator has died. */
+export const leaseKey = (sitting: string): string => `${PREFIX}:lease:${sitting}`;
+
+/** A stream of what workers tell the coordinator. */
+export const repliesKey = (sitting: string): string => `${PREFIX}:replies:${sitting}`;
+
+const RECONNECT_MS = 250;
+
+export interface Link {
+  readonly redis: Redis;
+  /** The address without its password. */
+  readonly shown: string;
+}
+
+function shownAddress(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed?.host && /^rediss?:$/.test(parsed.protocol) && /^(\/\d*)?$/.test(parsed.pathname)) {
+    return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
+  }
+  throw new InputError("bad_url", "--queue takes redis://[:password@]host[:port][/db], or rediss:// for TLS.");
+}
+
+/** Throws `InputError` unless Redis answers now. From then on, commands wait out any outage. */
+export async function connect(url: string, warn: (message: string) => void): Promise<Link> {
+  const shown = shownAddress(url);
+  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
+  try {
+    await new Promise((resolve, reject) => {
+      // Also keeps later errors, which only repeat that the connection is down, from being printed.
+      redis.on("error", reject);
+      redis.connect().then(() => redis.ping().then(resolve, reject), reject);
+    });
+  } catch (error) {
+    redis.disconnect();
+    throw new InputError("bad_queue", `Can't use the queue at ${shown}: ${messageOf(error) || "no connection"}.`);
+  }
+  const lost = (): void => {
+    warn(`${shown} does not answer. Waiting for it.`);
+    redis.once("ready", () => {
+      warn(`${shown} answers again.`);
+      redis.once("reconnecting", lost);
+    });
+  };
+  redis.once("reconnecting", lost);
+  return { redis, shown };
+}
+
+/** Waits for `work`, but no longer than `ms`: leaving must not depend on a Redis that may be down. */
+export function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    const done = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    work.then(done, done);
+  });
+}

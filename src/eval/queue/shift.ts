@@ -1,0 +1,97 @@
+import { type Job, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import { messageOf } from "../../errors/stage-error.js";
+import type { Executor, TrialResult } from "../executor.js";
+import { jobSchema, type Reply } from "./messages.js";
+import { PREFIX, repliesKey } from "./redis.js";
+
+/** A trial that has been under this many dying workers may be what kills them. */
+const MOST_LOST_WORKERS = 3;
+
+/** Replies that arrive after their sitting was erased must not stay for ever. */
+const REPLIES_KEPT_SECONDS = 3600;
+
+export interface ShiftSetup {
+  readonly redis: Redis;
+  /** The worker's name in the coordinator's messages. */
+  readonly name: string;
+  /** How long a worker may be silent before others take its trials. */
+  readonly lostAfterMs: number;
+  warn(message: string): void;
+}
+
+type Outgoing = Reply | { type: "result"; job: string; worker: string; result: TrialResult };
+
+export async function tell(redis: Redis, sitting: string, reply: Outgoing): Promise<void> {
+  const key = repliesKey(sitting);
+  await Promise.all([redis.xadd(key, "*", "reply", JSON.stringify(reply)), redis.expire(key, REPLIES_KEPT_SECONDS)]);
+}
+
+/** One worker's part in one sitting. */
+export class Shift {
+  private readonly worker: Worker;
+  private readonly running = new Set<AbortController>();
+  private finishing: Promise<void> | undefined;
+  private dropped = false;
+
+  constructor(
+    private readonly setup: ShiftSetup,
+    private readonly sitting: string,
+    private readonly executor: Executor,
+    concurrency: number,
+  ) {
+    this.worker = new Worker(sitting, (job) => this.take(job), {
+      connection: setup.redis,
+      prefix: PREFIX,
+      concurrency,
+      lockDuration: setup.lostAfterMs,
+      stalledInterval: Math.ceil(setup.lostAfterMs / 4),
+      maxStalledCount: MOST_LOST_WORKERS - 1,
+      runRetryDelay: 500,
+    });
+    // Lost locks and connections. The coordinator makes up for both.
+    this.worker.on("error", () => {});
+    this.worker.on("failed", (_, error) => setup.warn(`A trial could not be played: ${messageOf(error)}`));
+  }
+
+  set concurrency(trials: number) {
+    this.worker.concurrency = trials;
+  }
+
+  /** Takes no more trials, and resolves when those in flight are reported. */
+  finish(): Promise<void> {
+    this.finishing ??= this.worker.pause();
+    return this.finishing;
+  }
+
+  /** Interrupts the trials in flight. Each still reports what it had spent. */
+  async drop(): Promise<void> {
+    this.dropped = true;
+    for (const control of this.running) control.abort();
+    await this.finish();
+  }
+
+  close(): Promise<void> {
+    return this.worker.close(true);
+  }
+
+  private async take({ id = "", data }: Job): Promise<void> {
+    const { redis, name: worker } = this.setup;
+    const job = jobSchema.safeParse(data).data;
+    if (!job) throw new Error("the job is malformed.");
+    const control = new AbortController();
+    if (this.dropped) control.abort();
+    let reported: number | null = 0;
+    const spent = (costUsd: number | null): void => {
+      if (costUsd !== reported) tell(redis, this.sitting, { type: "spent", job: id, costUsd }).catch(() => {});
+      reported = costUsd;
+    };
+    this.running.add(control);
+    try {
+      const result = await this.executor.run(job, { signal: control.signal, spent });
+      await tell(redis, this.sitting, { type: "result", job: id, worker, result });
+    } finally {
+      this.running.delete(control);
+    }
+  }
+}

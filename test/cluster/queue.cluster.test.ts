@@ -1,0 +1,203 @@
+import { appendFileSync, cpSync, existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Redis } from "ioredis";
+import { expect, it, onTestFinished } from "vitest";
+import { competent, DESK, endpoint, entry, file, linesOf, manifestOf, scratch } from "../eval/desk.js";
+import { freePorts, launchCli, startRedis, until } from "./processes.js";
+
+const KEY = { DESK_KEY: "the-workers-own-key" };
+const PRICES = { prices: { input: 1000, output: 1000 } };
+
+const configFor = (mock, more = {}) =>
+  file("config.json", { models: [entry(mock, { api_key_env: "DESK_KEY", ...more })] });
+
+async function startWorker(url, config, args = [DESK]) {
+  const flags = ["--queue", url, "--config", config, "--lost-seconds", "4", "--no-preflight"];
+  const worker = launchCli(["worker", ...args, ...flags], KEY);
+  await worker.says(/takes up to/);
+  return worker;
+}
+
+const evalArgs = (config, out, ...more) => [
+  ...["eval", DESK, "--config", config, "--skip-judged", "--out", out, "--resume", "--json"],
+  ...more,
+];
+
+const lines = (out) => (existsSync(join(out, "trials.jsonl")) ? linesOf(out) : []);
+const outcomes = (out) => lines(out).filter(({ verdict }) => verdict !== "interrupted");
+
+function client(url) {
+  const redis = new Redis(url).on("error", () => {});
+  onTestFinished(() => redis.disconnect());
+  return redis;
+}
+
+/** An endpoint that keeps its answers back until `release`. */
+async function heldEndpoint() {
+  let release: (value?: unknown) => void = () => {};
+  const released = new Promise((resolve) => (release = resolve));
+  const held = { count: 0, release };
+  const mock = await endpoint(async (request) => {
+    if (request.body.messages.at(-1).role === "tool") {
+      held.count++;
+      await released;
+    }
+    return competent(request);
+  });
+  return { mock, held };
+}
+
+it("gives each of 2,000 trials once, as a local run does, though a worker, Redis and the coordinator are killed", async () => {
+  const redis = await startRedis();
+  // The run can't pass a mark until the test has done its damage there, however fast the machine is.
+  let [served, mark] = [0, Number.POSITIVE_INFINITY];
+  const mock = await endpoint(async (request) => {
+    if (++served > mark) await until(() => served <= mark);
+    return request.body.messages.at(-1).content === "Note my colour" ? "No. <DONE>" : competent(request);
+  });
+  const reach = async (requests) => {
+    mark = served + requests;
+    await until(() => served > mark + 4);
+  };
+  const config = configFor(mock);
+  const [local, out] = [join(scratch(), "local"), join(scratch(), "run")];
+  const size = ["--agent", "reference", "--model", "local/mock", "--repeat", "334", "--faults", "0.1"];
+  const alone = launchCli(evalArgs(config, local, ...size, "--concurrency", "32"), KEY);
+  expect(await alone.ended, alone.stderr).toBe(0);
+
+  const workers = await Promise.all([1, 2, 3].map(() => startWorker(redis.url, config)));
+  const args = evalArgs(config, out, ...size, "--queue", redis.url);
+  const first = launchCli(args);
+  await reach(200);
+  await until(() => first.stderr.match(/has joined/g)?.length === 3);
+  await until(() => served >= mark + 17);
+  await workers[0].stop("SIGKILL");
+  await reach(200);
+  await redis.kill();
+  await redis.start();
+  await reach(200);
+  // This time it comes back from a snapshot that is out of date.
+  await client(redis.url).save();
+  await reach(200);
+  await redis.kill();
+  await redis.start();
+  await reach(200);
+  expect(await first.stop("SIGKILL")).toBe("SIGKILL");
+  mark = Number.POSITIVE_INFINITY;
+  await startWorker(redis.url, config);
+  const second = launchCli(args);
+  expect(await second.ended, second.stderr).toBe(0);
+
+  const substance = (dir) =>
+    outcomes(dir)
+      .map(({ episode_id, recorded_at, timings, attempt, ...rest }) => rest)
+      .map(({ transcript, ...rest }) => JSON.stringify([rest, transcript.map(({ role }) => role)]))
+      .sort();
+  expect(outcomes(out)).toHaveLength(2004);
+  expect(substance(out)).toEqual(substance(local));
+  const figures = ({ stdout }) =>
+    JSON.parse(stdout).models.map(({ model, passed, pass_at_1, pass_pow_k }) => [model, passed, pass_at_1, pass_pow_k]);
+  expect(figures(second)).toEqual(figures(alone));
+  expect(JSON.parse(second.stdout).models.some(({ pass_at_1 }) => pass_at_1 > 0 && pass_at_1 < 1)).toBe(true);
+  const settings = (dir) => ({ ...manifestOf(dir), run_id: "", created_at: "" });
+  expect(settings(out)).toEqual(settings(local));
+  expect(readdirSync(out)).toEqual(readdirSync(local));
+  expect(first.stderr).toContain("answers again");
+  expect(first.stderr + workers[1].stderr).not.toContain("a-redis-password");
+}, 300_000);
+
+it("is refused by a worker with another scenario or endpoint, whose key goes nowhere new", async () => {
+  const redis = await startRedis();
+  const [own, other] = [await endpoint(competent), await endpoint(competent)];
+  const changed = join(scratch(), "desk");
+  cpSync(DESK, changed, { recursive: true });
+  appendFileSync(join(changed, "tools.ts"), "\nexport const changed = true;\n");
+  const [wanted, out] = [configFor(other), join(scratch(), "run")];
+  await Promise.all([startWorker(redis.url, wanted, [changed]), startWorker(redis.url, configFor(own))]);
+  const run = launchCli(evalArgs(wanted, out, "--queue", redis.url));
+  await run.says(/refuses this run \(run → worker: scenarios\.desk\.hash/);
+  await run.says(/refuses this run \(run → worker: agents\.local\/mock\.settings\.url/);
+  expect([own.requests, other.requests, lines(out)]).toEqual([[], [], []]);
+
+  const probe = client(redis.url);
+  expect(JSON.stringify(await probe.hgetall("afterstate:sittings"))).not.toContain(KEY.DESK_KEY);
+  await startWorker(redis.url, wanted);
+  expect(await run.ended).toBe(0);
+  expect(other.requests[0].headers.authorization).toBe(`Bearer ${KEY.DESK_KEY}`);
+  expect(await probe.hkeys("afterstate:sittings")).toEqual([]);
+});
+
+it.each(["SIGKILL", "SIGINT"] as const)("passes a worker's trials to another after %s", async (signal) => {
+  const redis = await startRedis();
+  const { mock, held } = await heldEndpoint();
+  const [config, out] = [configFor(mock), join(scratch(), "run")];
+  const leaver = await startWorker(redis.url, config);
+  const run = launchCli(evalArgs(config, out, "--queue", redis.url));
+  await until(() => held.count > 0);
+  expect(await leaver.stop(signal)).toBe(signal === "SIGINT" ? 0 : signal);
+  held.release();
+  await startWorker(redis.url, config);
+  expect(await run.ended).toBe(0);
+  expect(outcomes(out).map(({ verdict }) => verdict)).toEqual(["pass", "pass", "pass"]);
+  // What the interrupted attempts had spent stays on record.
+  expect(lines(out).length > 3).toBe(signal === "SIGINT");
+});
+
+it("finishes a worker's trials after SIGTERM", async () => {
+  const redis = await startRedis();
+  const { mock, held } = await heldEndpoint();
+  const [config, out] = [configFor(mock), join(scratch(), "run")];
+  const worker = await startWorker(redis.url, config);
+  const run = launchCli(evalArgs(config, out, "--queue", redis.url, "--limit", "1"));
+  await until(() => held.count > 0);
+  const stopping = worker.stop("SIGTERM");
+  await worker.says(/Stopping/);
+  held.release();
+  expect([await stopping, await run.ended, lines(out).map(({ verdict }) => verdict)]).toEqual([0, 0, ["pass"]]);
+});
+
+it("stops the workers' trials at Ctrl-C and at the cost cap, and records what they spent", async () => {
+  const redis = await startRedis();
+  const { mock, held } = await heldEndpoint();
+  const [config, out] = [configFor(mock, PRICES), join(scratch(), "run")];
+  await startWorker(redis.url, config);
+  const args = evalArgs(config, out, "--queue", redis.url, "--repeat", "500");
+  const run = launchCli(args);
+  await until(() => held.count === 8);
+  expect(await run.stop("SIGINT")).toBe(1);
+  const paid = lines(out).filter(({ verdict, usage }) => verdict === "interrupted" && usage.agent.cost_usd > 0);
+  expect(paid).toHaveLength(8);
+
+  held.release();
+  const spent = lines(out).reduce((sum, { usage }) => sum + usage.agent.cost_usd, 0);
+  const capped = launchCli([...args, "--max-cost", `${(spent * 3).toFixed(4)}`]);
+  expect([await capped.ended, capped.stderr]).toEqual([1, expect.stringContaining("Stopped at --max-cost")]);
+});
+
+it("stops at Ctrl-C while Redis is down", async () => {
+  const redis = await startRedis();
+  const { mock, held } = await heldEndpoint();
+  const config = configFor(mock);
+  const worker = await startWorker(redis.url, config);
+  const run = launchCli(evalArgs(config, join(scratch(), "run"), "--queue", redis.url));
+  await until(() => held.count > 0);
+  await redis.kill();
+  await run.says(/does not answer/);
+  expect(await Promise.all([run.stop("SIGINT"), worker.stop("SIGINT")])).toEqual([1, 0]);
+});
+
+it("names a queue that can't be used, without its password, and leaves no folder", async () => {
+  const [redis, [closed]] = [await startRedis(), await freePorts(1)];
+  const out = join(scratch(), "run");
+  const cases = {
+    [`redis://:hunter2@127.0.0.1:${closed}`]: /Can't use the queue at redis:\/\/127.0.0.1:\d+: .*ECONNREFUSED/,
+    [redis.url.replace("a-redis-password", "hunter2")]: /WRONGPASS/,
+    [redis.url.replace(":a-redis-password@", "")]: /NOAUTH/,
+    "hunter2:6379": /--queue takes redis:/,
+  };
+  for (const [url, message] of Object.entries(cases)) {
+    const run = launchCli(["eval", DESK, "--agent", "idle", "--skip-judged", "--out", out, "--queue", url]);
+    expect([await run.ended, run.stderr]).toEqual([2, expect.stringMatching(message)]);
+    expect([run.stderr.includes("hunter2"), existsSync(out)]).toEqual([false, false]);
+  }
+});
