@@ -40,11 +40,12 @@ export function plainScripts(golden: (uid: string) => readonly Call[]): Script[]
   const [long, chatty, overflowing, ending, unreadable] = SAMPLE.slice(5) as [string, string, string, string, string];
   return [
     ...SAMPLE.slice(0, 5).map((uid) => ({
-      shows: "a conversation, with text beside a call",
+      shows: "a conversation, with a search and text beside a call",
       uid,
       agent: [
         "Who is this? TASK: say",
         { text: "One moment.", calls: [{ name: "no_such_tool" }] },
+        call(uid.includes("retail") ? "search_policy" : "knowledge_base_search_policy", { query: "who must approve" }),
         ...solve(uid),
         "Anything else?",
         DONE,

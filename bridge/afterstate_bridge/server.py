@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 import runpy
 import sys
 from collections.abc import Callable
+from logging.handlers import BufferingHandler
 from typing import Any, TypeVar
 
 from fastmcp import FastMCP
@@ -15,7 +17,7 @@ from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from .search import redirect_typesense
 from .tables import tables_of
 
-TABLES_TOOL = "__afterstate__tables"
+ABOUT_TOOL = "__afterstate__about"
 VERBATIM = "__afterstate__json"
 
 Result = TypeVar("Result")
@@ -34,10 +36,16 @@ class VerbatimConfig(Middleware):
 def run_server(arguments: list[str], before_serving: Callable[[], None] = lambda: None) -> None:
     """Does what `python ARGUMENTS` does. `before_serving` is called only by a server built on FastMCP."""
     original: Callable[..., None] = FastMCP.run
+    # A server that lacks a package may only log it and go on without some of its tools.
+    complaints = BufferingHandler(capacity=1000)
+    complaints.setLevel(logging.WARNING)
+    logging.getLogger().addHandler(complaints)
 
     def run(server: FastMCP[Any], *given: object, **options: object) -> None:
-        tables = json.dumps(tables_of(vars(sys.modules["__main__"])))
-        server.tool(name=TABLES_TOOL)(lambda: tables)
+        logging.getLogger().removeHandler(complaints)
+        warnings = [record.getMessage() for record in complaints.buffer]
+        about = json.dumps({"tables": tables_of(vars(sys.modules["__main__"])), "warnings": warnings})
+        server.tool(name=ABOUT_TOOL)(lambda: about)
         server.add_middleware(VerbatimConfig())
         before_serving()
         original(server, *given, **options)

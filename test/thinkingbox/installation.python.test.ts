@@ -1,8 +1,11 @@
 import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { packagePath } from "../../src/package/package-info.js";
+import { loadScenario } from "../../src/scenario/load.js";
 import type { ThinkingBoxOptions } from "../../src/thinkingbox/options.js";
 import { openThinkingBox } from "../../src/thinkingbox/scenario.js";
+import { typesenseSearch } from "../../src/thinkingbox/search/search.js";
 import { call, DATA, isRunning, lend, PYTHONPATH, processOf, STAND_IN, start, temporaryFolder } from "./desk.js";
 import { typesenseStandIn } from "./typesense-stand-in.js";
 
@@ -51,6 +54,13 @@ describe("a faulty installation is refused in one line that names the cause", ()
     await expect(open()).rejects.toThrow(`The package "${name}" is not installed in python3`);
   });
 
+  it("a server that logs a missing package and goes on without its tools", async () => {
+    const script =
+      "import logging, fastmcp\nlogging.getLogger().warning('No module named odd')\nfastmcp.FastMCP().run()";
+    const servers = serversWith({ ...LENDING, command: ["{python}", file("partial.py", script)] });
+    await expect((await open({ servers, fork: false })).probe()).rejects.toThrow(/lists lend, .*No module named odd/);
+  });
+
   it("a server that fails to import", async () => {
     const servers = serversWith({ ...LENDING, command: ["{python}", file("broken.py", "import absent_library")] });
     await expect((await open({ servers })).probe()).rejects.toThrow(/"lending" did not start.*'absent_library'/);
@@ -97,6 +107,25 @@ it("gives a server that can't be forked a fresh process, pointed at the Typesens
   expect(isRunning(pid)).toBe(false);
 
   await typesense.close();
-  await desk.close();
-  await expect(desk.probe()).rejects.toThrow();
+});
+
+it("says so when the Typesense that was named does not answer", async () => {
+  const typesense = await typesenseStandIn();
+  const search = typesenseSearch(typesense.url, undefined);
+  await search.probe();
+  await typesense.close();
+  await expect(search.probe()).rejects.toThrow(`no healthy Typesense at ${typesense.url}`);
+});
+
+it("runs any other command of servers.yaml as an ordinary MCP server", async () => {
+  const command = ["node", packagePath("dist/cli/main.js"), "tools", "travel"];
+  const data = join(folder, "other");
+  cpSync(DATA, data, { recursive: true });
+  const [tool] = await (await loadScenario("travel")).listTools();
+  const scenario = { world_state: { lending: {} }, tools: [{ name: tool?.name }], bot_instructions: "" };
+  writeFileSync(join(data, "dataset/scenario/desk.yaml"), JSON.stringify(scenario));
+  const episode = await start(await open({ data, servers: serversWith({ ...LENDING, command }) }), "two_books");
+  expect(episode.opening?.tools.map(({ name }) => name)).toEqual(["RaiseAlarm", tool?.name]);
+  expect((await call(episode, tool?.name ?? ""))?.content).toBeTruthy();
+  await episode.abandon();
 });

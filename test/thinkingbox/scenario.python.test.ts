@@ -44,7 +44,7 @@ describe("tasks", () => {
       { name: "lend", description: "Lends one book for three weeks." },
     ]);
     expect(episode.opening?.tools).toHaveLength(7);
-    for (const name of ["burn_books", "__reserved__geteffects", "__afterstate__tables"]) {
+    for (const name of ["burn_books", "__reserved__geteffects", "__afterstate__about"]) {
       expect(await call(episode, name)).toMatchObject({ content: `Error: function '${name}' does not exist` });
     }
     expect((await processOf(episode)).variables).not.toContain("OPENAI_API_KEY");

@@ -1,6 +1,7 @@
 import type { ToolSpec } from "../../backends/backend.js";
 import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "../../backends/mcp/connection.js";
 import { messageOf, StageError } from "../../errors/stage-error.js";
+import type { Shapes } from "../grade/records.js";
 import { Forks } from "./forks.js";
 import { bridgeTarget, type Python, type Variables } from "./python.js";
 
@@ -29,11 +30,11 @@ export type ServerConfig =
 /** What is the same in every copy of a server. */
 export interface Listing {
   readonly tools: readonly ToolSpec[];
-  /** The bridge's account of the server's tables, as JSON. Present when the server runs inside the bridge. */
-  readonly tables?: string | undefined;
+  /** Present when the server runs inside the bridge: its tables, and what it logged while it was imported. */
+  readonly about?: { readonly tables: Shapes; readonly warnings: readonly string[] } | undefined;
 }
 
-const TABLES_TOOL = "__afterstate__tables";
+const ABOUT_TOOL = "__afterstate__about";
 
 /** One of the dataset's MCP servers, which gives each episode a copy of its own. */
 export class Server {
@@ -62,8 +63,11 @@ export class Server {
   async listing(connection: McpConnection): Promise<Listing> {
     if (!this.#listing) {
       const tools = await connection.listTools();
-      const bridged = tools.some(({ name }) => name === TABLES_TOOL);
-      this.#listing = { tools, tables: bridged ? (await connection.callTool(TABLES_TOOL, {})).text : undefined };
+      const bridged = tools.some(({ name }) => name === ABOUT_TOOL);
+      this.#listing = {
+        tools,
+        about: bridged ? JSON.parse((await connection.callTool(ABOUT_TOOL, {})).text) : undefined,
+      };
     }
     return this.#listing;
   }

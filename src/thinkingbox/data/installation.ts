@@ -35,7 +35,9 @@ export async function inspect(framework: Framework, python: Python, layout: Layo
       const problem = `The framework in ${python.executable} failed: ${cause}`;
       throw new InputError("bad_installation", problem, subject ? { file: subject } : undefined);
     }
-    const problem = cause.includes("ENOENT") ? "There is no such program" : `This did not run the bridge (${cause.slice(0, QUOTED)})`;
+    const problem = cause.includes("ENOENT")
+      ? "There is no such program"
+      : `This did not run the bridge (${cause.slice(0, QUOTED)})`;
     const advice = "Give --python the interpreter in which ThinkingBox is installed.";
     throw new InputError("bad_python", `${problem}. ${advice}`, { file: python.executable });
   }

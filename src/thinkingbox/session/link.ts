@@ -27,7 +27,7 @@ export class Link {
 
   /** Returns what the server answered, without its status. */
   async init(config: string): Promise<JsonObject> {
-    const given = this.listing.tables === undefined ? JSON.parse(config) : { __afterstate__json: config };
+    const given = this.listing.about ? { __afterstate__json: config } : JSON.parse(config);
     const text = await this.#reserved("init", { config: given });
     const answer = parseJson(text);
     if (isJsonObject(answer)) {

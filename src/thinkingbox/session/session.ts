@@ -68,7 +68,7 @@ export class Session implements Backend {
     const effects: Effect[] = [];
     for (const link of this.links.all) {
       const [text, state] = await link.effects();
-      const tables = JSON.parse(link.listing.tables ?? "{}");
+      const tables = link.listing.about?.tables ?? {};
       states.push({ server: link.name, text, tables });
       effects.push(...effectsOf(state, tables));
     }

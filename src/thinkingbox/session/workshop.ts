@@ -56,8 +56,11 @@ export class Workshop {
     if (known) return known;
     const offered = new Map(links.all.flatMap(({ listing }) => listing.tools).map((tool) => [tool.name, tool]));
     const absent = overrides.find(({ name }) => !offered.has(name));
-    if (absent)
-      throw new StageError("task", `Scenario "${scenario}" lists ${absent.name}, which none of its servers has`);
+    if (absent) {
+      const [warning] = links.all.flatMap(({ listing }) => listing.about?.warnings ?? []);
+      const problem = `Scenario "${scenario}" lists ${absent.name}, which none of its servers has`;
+      throw new StageError("task", warning ? `${problem}. A server logged: ${warning}` : problem);
+    }
     const listed = [...offered.values()].filter((tool) => overrides.some(({ name }) => name === tool.name));
     const native = [...builtinTools, ...(await this.framework.call<NativeTool[]>("tools", { listed, overrides }))];
     const specs = native.map(({ name, description, input_schema }) => ({
