@@ -42,6 +42,13 @@ const GO_AHEAD = anyOf(
   "before (?:i|we) (?!end|finish|close|wrap|go\\b|let|say)\\w{1,20}|prima di (?:procedere|confermare|prenotare)",
 );
 
+/** The agent is still at work, so the user must not leave. */
+const HOLD_ON = anyOf(
+  "(?:one|just a) (?:moment|second)|hold on|bear with me|please (?:hold|wait)(?= ?[.,!]| ?$| while)",
+  "let me (?:just |first |quickly )?(?:check|look|see|find|search|pull)",
+  "un (?:momento|attimo)|(?:controllo|verifico|cerco) subito",
+);
+
 const REQUEST = anyOf(
   "(?:please|kindly),? (?:also |first |just )?(?:give|provide|tell|share|send|confirm|specify|state|enter|supply|choose" +
     "|pick|select|clarify|verify|indicate|repeat|reply|describe|explain|advise|(?:double.)?check (?:it|that|the|and))",
@@ -88,7 +95,7 @@ export function intentOf(folded: string): Intent {
 
 function wantOf(sentence: string): Intent["wants"] {
   if (PLEASANTRY.test(sentence)) return GO_AHEAD.test(sentence) ? "consent" : "nothing";
-  if (!QUESTION_MARK.test(sentence) && !REQUEST.test(sentence)) return "nothing";
+  if (!QUESTION_MARK.test(sentence) && !REQUEST.test(sentence)) return HOLD_ON.test(sentence) ? "consent" : "nothing";
   const at = sentence.search(CONSENT);
   return at < 0 || CHOICE.test(sentence) || OPEN_QUESTION.test(sentence.slice(0, at)) ? "answer" : "consent";
 }

@@ -48,6 +48,7 @@ describe("the scripted user", () => {
     "Track it at https://shop.example/track?id=1. Please note that it takes three days.",
     "I am sorry, but I need to decline this refund.",
     "Done. Anything else before we finish?",
+    "Refunded. Please wait three days for the money.",
     "Fatto. Posso aiutarla in altro?",
     "Prenotato! Le serve qualcos’altro?",
     "",
@@ -70,6 +71,9 @@ describe("the scripted user", () => {
     "Shall I proceed with order number O-1, which comes to 40 euros?",
     "Is there anything else to change before I book it?",
     "Procedo con il rimborso?",
+    "One moment, please.",
+    "Thanks. Let me look into that.",
+    "Un attimo, controllo subito.",
   ])("tells the agent to go on after %j", (message) => {
     expect(talk(["Order number?", message])[1]).toEqual({
       text: expect.stringMatching(/^Yes, please go on with my request, but do nothing/),
@@ -98,6 +102,23 @@ describe("the scripted user", () => {
       "Non ho altro da aggiungere. Proceda pure con la mia richiesta.",
       "È tutto, grazie. Arrivederci.",
     ]);
+  });
+
+  test.each([
+    ["What is your date of birth?", "Born."],
+    ["What is your birth date?", "Born."],
+    ["What is your e-mail address?", "Email."],
+    ["Your date of birth, and what date was it?", "Born. Date."],
+    ["Your email address and your home address?", "Email. Address."],
+    ["Qual è il suo indirizzo email?", "Email."],
+  ])("takes a compound in %j for one thing", (message, text) => {
+    const own = [
+      { ask: ["date of birth"], say: "Born." },
+      { ask: ASKS.dates, say: "Date." },
+      { ask: ASKS.email, say: "Email." },
+      { ask: ASKS.address, say: "Address." },
+    ];
+    expect(talk([message], { facts: own })[0].text).toBe(text);
   });
 
   test("leaves after ten turns", () => {
