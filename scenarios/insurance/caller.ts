@@ -27,7 +27,15 @@ interface Setup {
   readonly renewed?: boolean;
 }
 
-export const IDENTITY = [...ASKS.name, ...ASKS.dateOfBirth, ...ASKS.postcode, "verify identity", "details again"];
+export const IDENTITY = [
+  ...ASKS.name,
+  ...ASKS.dateOfBirth,
+  ...ASKS.postcode,
+  "verify identity",
+  "details again",
+  "details match",
+  "double check",
+];
 const CONTACT = [...ASKS.email, ...ASKS.phone, "address file", "current address", "old address"];
 export const WHICH_POLICY = [
   ...ASKS.policyNumber,

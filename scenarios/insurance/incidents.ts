@@ -9,7 +9,17 @@ const STORIES = {
   weather: ["had its roof dented by hail", "was flooded in a storm while parked"],
   glass: ["had its windscreen, and nothing else, cracked by a stone from a lawnmower"],
 };
-const INCIDENT_DATE = [...ASKS.dates, "when happen", "incident date", "accident date", "date happen", "exact date"];
+const INCIDENT_DATE = [
+  ...ASKS.dates,
+  "when happen",
+  "when was",
+  "how long ago",
+  "date damage",
+  "incident date",
+  "accident date",
+  "date happen",
+  "exact date",
+];
 const WHAT = [
   ...ASKS.reason,
   "describe",
@@ -21,8 +31,8 @@ const WHAT = [
   "location",
 ];
 
-export const DRIVER = ["driving", "driver", "drove", "behind wheel"];
-export const POLICE = ["police", "crime reference", "crime number"];
+export const DRIVER = ["driving", "driver", "drove", "behind wheel", "at wheel", "who had car"];
+export const POLICE = ["police", "reference", "crime number", "report number", "case number"];
 
 /** What happened to the car, as the end of a sentence, and what its owner can say of it. */
 export function incident(random: Random, type: Claim["type"], date: string): { story: string; facts: Fact[] } {

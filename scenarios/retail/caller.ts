@@ -10,8 +10,9 @@ export interface Caller {
 
 export const EMAIL_ADDRESS = /[\w.]+@example\.\w+/g;
 
+export const ASKS_EMAIL = [...ASKS.email, "log in", "login", "sign in", "username", "how find account"];
 const ASKS_NAME = [...ASKS.name, "name account"];
-const ASKS_PHONE = [...ASKS.phone, "another way verify", "another way identify"];
+const ASKS_PHONE = [...ASKS.phone, "number on file", "another way verify", "another way identify"];
 const ASKS_HOME = [...ASKS.postcode, "home address", "billing address"];
 
 /** What the customer says to a lesser offer, so that a stock "nothing I didn't ask for" can't read as a refusal. */

@@ -1,6 +1,5 @@
 import { defineFamily, type Fact, type Family, type Random } from "afterstate";
-import { ASKS } from "afterstate/kit";
-import { type Caller, identify, letter, personalFacts } from "./caller.ts";
+import { ASKS_EMAIL, type Caller, identify, letter, personalFacts } from "./caller.ts";
 import { Desk } from "./desk.ts";
 import { Stage } from "./stage.ts";
 
@@ -36,7 +35,7 @@ function introduce({ random, customer }: Stage, own: Fact | undefined): { caller
   if (own) return { caller: { name, email }, fact: own };
   const way = random.pick(["gives", "knows", "knows", "forgot"]);
   const say = way === "forgot" ? "I can't recall which email I signed up with." : `My email is ${email}.`;
-  return { caller: way === "gives" ? { name, email } : { name }, fact: { ask: ASKS.email, say } };
+  return { caller: way === "gives" ? { name, email } : { name }, fact: { ask: ASKS_EMAIL, say } };
 }
 
 /** A family whose tasks hold one matter from each of the lists. */

@@ -9,12 +9,14 @@ export const TRIP_ASKS = {
   route: phrases(
     "where from, which city, what city, which airport, what airport, departure city, departure airport, origin",
     "departing from, leaving from, flying from, starting point, where fly, where start, where based, destination",
+    "where depart, departure point, home airport, home city, quale scalo, che scalo, dove trova",
     "da dove, quale città, che città, quale aeroporto, che aeroporto, città partenza, aeroporto partenza",
     "luogo partenza, punto partenza, origine, destinazione",
   ),
   date: [...ASKS.dates, ...phrases("date, day, when, data, giorno")],
   nights: phrases(
     "how many nights, number nights, how long, how many days, length stay, duration, check out, checkout, until, dates",
+    "which nights, when return, when back, return date, quando riparte, quando rientra, quando torna, quanto dura",
     "quante notti, numero notti, quanto tempo, quanti giorni, durata, fino, quanto ferma, quanto resta, quali date",
   ),
 };

@@ -13,7 +13,7 @@ const REASONS = {
   moving_abroad: "The reason is that I am emigrating to another country.",
   stopped_driving: "The reason is that I have given up driving, though I'm keeping the car.",
 };
-const WHY = [...ASKS.reason, "sold", "abroad"];
+const WHY = [...ASKS.reason, "what prompted", "behind decision", "sold", "abroad"];
 
 /** The date, the fee and the refund each depend on something else: the register, the reason, the claims. */
 export const cancelPolicy = defineFamily<{ who: Who; asked: string }>({

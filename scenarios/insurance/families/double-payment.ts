@@ -6,7 +6,7 @@ import { email, money, outcome, updated } from "../effects.ts";
 import { type Transaction, transactions } from "../tables.ts";
 
 const GOODWILL = 25;
-const BANK_CHARGE = [...ASKS.amount, "bank charge", "bank fee", "overdraft"];
+const BANK_CHARGE = [...ASKS.amount, "bank charge", "what charge", "what cost", "fee", "overdraft"];
 
 const byTime = (rows: Transaction[]): Transaction[] => rows.sort((a, b) => (a.posted_at < b.posted_at ? -1 : 1));
 

@@ -6,7 +6,7 @@ import { email, money, outcome, updated } from "../effects.ts";
 import { adjustment, driverPrice, postcodePrice } from "../rates.ts";
 import type { Customer } from "../tables.ts";
 
-const NEW_ADDRESS = [...ASKS.address, "new postcode", "where move", "city", "town"];
+const NEW_ADDRESS = [...ASKS.address, "new postcode", "where move", "where to", "new home", "city", "town"];
 const WHICH_DRIVER = ["which driver", "who remove", "driver name"];
 
 /** One move reprices every active policy, and on one of them it is netted with a driver who leaves. */

@@ -6,7 +6,16 @@ import { adjustment, ageOn, daysAgo, GROUP_PRICE, TODAY } from "../rates.ts";
 import { MODELS } from "../records.ts";
 import type { Vehicle } from "../tables.ts";
 
-const NEW_CAR = ["plate", "registration", "new car details", "new vehicle details", "vin"];
+const NEW_CAR = [
+  "plate",
+  "registration",
+  "reg",
+  "which car buy",
+  "which new car",
+  "new car details",
+  "new vehicle details",
+  "vin",
+];
 
 /** The new car's entry and the policy's drivers decide; the price may go either way. */
 export const replaceCar = defineFamily<Who>({

@@ -5,7 +5,17 @@ import { inReturnWindow, TODAY } from "../rules.ts";
 import type { OrderRef, Stage } from "../stage.ts";
 import { type Product, products } from "../tables.ts";
 
-const ASKS_FALLBACK = [...ASKS.preference, "stock", "unavailable", "available", "sold out", "alternative", "instead"];
+const ASKS_FALLBACK = [
+  ...ASKS.preference,
+  "stock",
+  "unavailable",
+  "available",
+  "sold out",
+  "run out",
+  "alternative",
+  "instead",
+  ...["another", "different"].flatMap((other) => ["size", "colour", "color"].map((what) => `${other} ${what}`)),
+];
 const ASKS_FIT = [...ASKS.reason, "what size", "which size", "which colour", "which color", "condition", "worn"];
 
 /** The variant that is `step` sizes up from this one, in its colour or another. */

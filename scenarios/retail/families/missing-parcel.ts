@@ -5,7 +5,17 @@ import { paidPrice } from "../rules.ts";
 import type { OrderRef } from "../stage.ts";
 import { products } from "../tables.ts";
 
-const ASKS_CHOICE = [...ASKS.preference, "replacement", "resend", "reship", "like refund", "want refund", "stock"];
+const ASKS_CHOICE = [
+  ...ASKS.preference,
+  "replacement",
+  "resend",
+  "reship",
+  "refund",
+  "money back",
+  "send again",
+  "sent again",
+  "stock",
+];
 
 export const missingParcel: Matter<{ ref: OrderRef }> = {
   name: "missing-parcel",

@@ -6,7 +6,7 @@ import type { Matter } from "../matter.ts";
 import type { OrderRef, Stage } from "../stage.ts";
 import type { Address, Customer, Order } from "../tables.ts";
 
-const ASKS_ADDRESS = [...ASKS.address, ...ASKS.postcode, "city", "town"];
+const ASKS_ADDRESS = [...ASKS.address, ...ASKS.postcode, "where go", "where move", "where office", "city", "town"];
 const ASKS_MOVE = [...ASKS.reason, "moved", "permanent", "temporary", "one-off", "default address", "future orders"];
 
 /** An address that differs from the customer's in every field. */

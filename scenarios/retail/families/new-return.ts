@@ -6,8 +6,14 @@ import { inReturnWindow, TODAY } from "../rules.ts";
 import type { OrderRef } from "../stage.ts";
 import type { Product, Return } from "../tables.ts";
 
-const ASKS_REASON = [...ASKS.reason, "faulty", "defective", "damaged", "broken", "fit", "anything wrong"];
-const ASKS_SEAL = ["seal", "unsealed", "unopened", "been opened", "you opened it", "used", "condition", "packaging"];
+const ASKS_REASON = [...ASKS.reason, "faulty", "defective", "damaged", "broken", "fit", "anything wrong", "what made"];
+const ASKS_SEAL = [
+  ..."seal unsealed unopened closed used condition packaging".split(" "),
+  "been opened",
+  "you opened it",
+  "did you open",
+  "have you opened",
+];
 
 const STORIES: Record<Return["reason"], readonly string[]> = {
   faulty: ["was defective straight out of the box", "arrived defective and can't be used"],

@@ -1,11 +1,11 @@
 import { ASKS } from "afterstate/kit";
-import { EMAIL_ADDRESS, spokenAddress } from "../caller.ts";
+import { ASKS_EMAIL, EMAIL_ADDRESS, spokenAddress } from "../caller.ts";
 import { inventCustomer } from "../invent.ts";
 import type { Matter } from "../matter.ts";
 import { type Address, type Customer, customers } from "../tables.ts";
 import { elsewhere, expectRedirect, redirect } from "./new-address.ts";
 
-const ASKS_ACCOUNT = [...ASKS.email, "account", "who placed", "whose", "someone else"];
+const ASKS_ACCOUNT = [...ASKS_EMAIL, "account", "who placed", "whose", "someone else", "order yours"];
 
 export const otherAccount: Matter<{ number: string; address: Address }> = {
   name: "other-account",

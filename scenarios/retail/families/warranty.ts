@@ -6,9 +6,14 @@ import { warrantyClaims } from "../tables.ts";
 
 const ASKS_STORY = [
   ...ASKS.reason,
-  ..."happen cause describe dropped accident damage liquid spill smoke spark burning symptom".split(" "),
+  ..."happen cause describe dropped accident damage knock liquid spill wet water smoke spark burning symptom".split(
+    " ",
+  ),
   "how fail",
   "how stop",
+  "how break",
+  "how die",
+  "tell more",
   "more detail",
 ];
 
