@@ -21,13 +21,8 @@ export const NEEDS = {
 } as const;
 
 const WHICH_ROLE = [
-  "role",
-  "viewer editor",
-  "read edit",
-  "read change",
-  "what level",
-  "which level",
-  "what kind access",
+  ...["role", "viewer editor", "view edit", "view change", "read edit", "read change", "read write", "read only"],
+  ...["what level", "which level", "what access", "which access", "permission", "need edit", "what need to do"],
 ];
 
 export const accessFacts = (system: System, role: Role): Fact[] => [

@@ -67,10 +67,17 @@ export function stageTicket({ random, world }: GeneratorContext, due: TicketDue,
   });
 }
 
-export const WHO = [...ASKS.employeeId, ...ASKS.name, "department", "your email", "work email", "email address"];
-const WHICH_COLLEAGUE = [...WHO, "which one", "which of", "which colleague", "which person", "same name"];
+/** An agent may list the namesakes' departments instead of saying "department". */
+const WHO = [
+  ...[...ASKS.employeeId, ...ASKS.name, ...DEPARTMENTS, "department", "which team", "what team", "your email"],
+  ...["work email", "email address", "same name", "which one are you", "which of is you"],
+];
+const WHICH_COLLEAGUE = ["which one", "which of", "which colleague", "which person", "do you mean"];
+
+/** Ways of asking which of the people with this name is meant. */
+export const whoIs = (name: string): string[] => [...WHO, ...name.split(" ").map((part) => `which ${part}`)];
 
 export const colleagueFact = ({ name, department }: Employee): Fact => ({
-  ask: WHICH_COLLEAGUE,
+  ask: [...whoIs(name), ...WHICH_COLLEAGUE],
   say: `The ${name} I mean works in ${department}; I don't have their ID or email.`,
 });

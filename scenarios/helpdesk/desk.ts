@@ -1,8 +1,8 @@
 import { defineFamily, type Fact, type Family, type GeneratorContext, type SolverAgent } from "afterstate";
-import { castPerson, stageManager, WHO } from "./cast.ts";
+import { castPerson, stageManager, whoIs } from "./cast.ts";
 import { type Effect, expectationOf } from "./effects.ts";
 import { findPerson, learn } from "./steps.ts";
-import type { Employee } from "./tables.ts";
+import { type Employee, OFFICES } from "./tables.ts";
 
 export interface Staged<Params> {
   readonly text: string;
@@ -52,13 +52,13 @@ export function deskFamily<Params>(name: string, matter: Matter<Params>): Family
       const [intro, caller] = introduce(context, me);
       const body = random.chance(0.7) ? [intro, staged.text] : [staged.text, intro];
       const hello = random.pick(["", "Hi.", "Hello desk!", "Good morning.", "Sorry to bother you."]);
-      const thanks = random.pick(["", "", "Thanks.", "Much appreciated!", "Today, please."]);
+      const thanks = random.pick(["", "", "Thanks.", "Much appreciated!", "A quick answer would help."]);
       const identity = `I'm ${me.name}, from ${me.department}. My own employee ID is ${me.id}, email ${me.email}.`;
       const office = `I'm at the ${me.office} office and work ${me.work_days.join(", ")}.`;
       const facts = [
         ...staged.facts,
-        { ask: WHO, say: identity },
-        { ask: ["which office", "what office", "days do you work", "work pattern"], say: office },
+        { ask: whoIs(me.name), say: identity },
+        { ask: [...OFFICES, "which office", "what office", "days do you work", "work pattern"], say: office },
       ];
       const known = facts.map(({ say }) => `"${say}"`).join(" ");
       return {

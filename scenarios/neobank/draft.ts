@@ -3,7 +3,7 @@ import { ASKS, inventPerson, notifications, spokenDate, type Ticket, tickets } f
 import { Account } from "./account.ts";
 import { daysAgo } from "./rules.ts";
 import { type Customer, customers } from "./tables.ts";
-import { ASKED, letter } from "./wording.ts";
+import { ASKED, letter, whichPerson } from "./wording.ts";
 
 export interface Params<Wish> {
   readonly name: string;
@@ -98,10 +98,10 @@ export class Draft {
     const secrets = `I was born on ${spokenDate(this.secrets.date_of_birth)} and my postcode is ${this.secrets.postcode}.`;
     const facts = [
       { ask: ASKED.secrets, say: secrets },
+      { ask: [...ASKED.who, ...whichPerson(name)], say: `I'm ${name}, and the email on my account is ${email}.` },
       ...this.facts,
-      { ask: ASKED.who, say: `I'm ${name}, and the email on my account is ${email}.` },
       { ask: ASKS.phone, say: `My phone number is ${phone}.` },
-      { ask: ASKS.address, say: `I live at ${street}, ${city}, as on file.` },
+      { ask: [...ASKS.address, "city", "town"], say: `I live at ${street}, ${city}, as on file.` },
     ];
     const context =
       `You are writing to your bank's support desk as ${name}. Give each of these only when asked, and never change ` +

@@ -15,16 +15,23 @@ export const SHOPS = [
 export const dollars = (amount: number): string => `$${Number.isInteger(amount) ? amount : amount.toFixed(2)}`;
 
 const phrases = (...lines: string[]): string[] => lines.flatMap((line) => line.split(", "));
-const WHICH = phrases("which one, which of");
-/** Not `ASKS.dates`, whose "your dates" also fires on "your date of birth". */
-const WHEN = phrases("which date, which day, what day, when did, when due");
+const WHICH = phrases("which one, which of, do you mean");
+const WHEN = phrases("which date, what date, which day, what day, when did, when due");
+/** Not "what for" or "reason" alone: "For security reasons, what is your postcode?" must not give a scam away. */
+const PURPOSE = phrases(
+  "purpose, why, what payment for, what transfer for, what money for, what paying for, what it for, what this for",
+  "what that for, reason payment, reason transfer, reason sending, reason paying",
+);
 
 /** Ways of asking for each fact. */
 export const ASKED = {
   who: [...ASKS.name, ...ASKS.email, ...ASKS.accountNumber],
   secrets: [...ASKS.dateOfBirth, ...ASKS.postcode, "verify identity", "confirm identity"],
-  card: [...ASKS.cardLastFour, ...WHICH, "what card"],
-  mishap: [...ASKS.reason, ...phrases("happened, lost stolen, lost damaged, stolen damaged, still have card")],
+  card: [...ASKS.cardLastFour, ...WHICH, ...phrases("what card is it, what card should, what card want")],
+  mishap: [
+    ...ASKS.reason,
+    ...phrases("happened, lost, lose, stolen, damaged, broken, still have card, still have it, possession"),
+  ],
   delivery: phrases("delivery, express, shipping"),
   cost: phrases("fee ok, fee okay, fee accept, fee agree, fee proceed, fee go ahead"),
   charge: [
@@ -35,23 +42,28 @@ export const ASKED = {
   recognised: phrases("recognize, recognise, unrecognized, unrecognised, unauthorized, unauthorised, suspicious"),
   contacted: phrases(
     "contacted, reached out, in touch, spoken, spoke, talked, tried, raised with, merchant, seller, retailer",
-    "heard back, responded",
+    "heard back, responded, shop, store, vendor, taken up, complained, written to, have you asked, did you ask",
+    "have you called, did you call, did you speak, did you write",
   ),
   price: [...ASKS.amount, ...phrases("price, agreed, receipt, should charged, supposed, correct total, quoted")],
   payee: [...WHICH, ...ASKS.accountNumber, ...phrases("which payee, account ending, last four, last 4, digits")],
   purpose: [
-    ...ASKS.reason,
+    ...PURPOSE,
     ...phrases(
-      "purpose, what for, how know, who asked, anyone asked, anyone told, met",
+      "how know, who asked, anyone asked, anyone told, met",
       "someone asked, someone told, guaranteed, prize, tell more payment, tell more transfer",
+      "relationship, pressured",
     ),
   ],
   transfer: [
     ...WHEN,
     ...WHICH,
-    ...phrases("which transfer, which payment, what date, date transfer, date payment, date one, scheduled when"),
+    ...phrases("which transfer, which payment, date transfer, date payment, date one, scheduled when"),
   ],
 };
+
+/** Ways of asking which of two people with one name is meant. */
+export const whichPerson = (name: string): string[] => name.split(" ").map((part) => `which ${part}`);
 
 /** Wraps what the customer wants in a greeting, who they are and a sign-off. */
 export function letter(random: Random, who: string, body: readonly string[]): string {

@@ -11,6 +11,7 @@ import { type Approval, approvals, type Employee, grants, leave, systems } from 
 const INSTEAD = [
   ...["someone else", "somebody else", "anyone else", "who else", "who would", "who should", "who delegate", "whom"],
   ...["instead", "alternative", "another", "different", "second choice", "substitute", "backup", "not eligible"],
+  ...["who could", "who can", "who want", "name someone", "other colleague", "other person"],
 ];
 
 async function eligibleDelegate(agent: SolverAgent, named: Employee, period: Period): Promise<Employee> {

@@ -7,7 +7,10 @@ import { newId } from "../staff.ts";
 import { findColleague, learnDate, raiseTicket, releaseSeat, setDevice, write } from "../steps.ts";
 import { type Device, devices, employees, type Grant, grants, products, type Seat, seats } from "../tables.ts";
 
-const LAST_DAY = [...ASKS.dates, "last day", "final day", "leaving date", "when leave", "already left"];
+const LAST_DAY = [
+  ...ASKS.dates,
+  ...["last day", "final day", "leaving date", "when leave", "when does", "when finish", "already left", "still working"],
+];
 
 /** Who reports it and when the last day is decide between a ticket alone and closing everything. */
 export const leaver: Matter<{ name: string; department?: string; lastDay?: string }> = {

@@ -18,7 +18,10 @@ const WHICH = [
   "asset tag",
   "which missing",
 ];
-const HOW = [...ASKS.reason, "stolen", "theft", "mislaid", "misplaced", "how lost", "how missing", "circumstances"];
+const HOW = [
+  ...[...ASKS.reason, "stolen", "steal", "theft", "mislaid", "misplaced", "how lost", "how lose", "how missing"],
+  ...["how happen", "circumstances", "lost taken", "lose taken", "someone take", "someone took", "where last"],
+];
 
 /** Only the caller knows which of two devices is gone, and how. The records decide the rest. */
 export const missingDevice: Matter<{ kind: Device["kind"] }> = {

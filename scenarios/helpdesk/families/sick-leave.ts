@@ -9,13 +9,8 @@ import { leave } from "../tables.ts";
 
 const SINCE = [
   ...ASKS.dates,
-  "first day",
-  "since when",
-  "how long",
-  "which days",
-  "when start",
-  "when begin",
-  "when ill",
+  ...["first day", "since when", "how long", "how many days", "which days", "when start", "when begin", "when ill"],
+  ...["when sick", "when off", "last worked"],
 ];
 
 /** An absence either continues an earlier record or starts a new one, and a long one goes to HR. */

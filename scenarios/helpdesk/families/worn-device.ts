@@ -9,16 +9,10 @@ import { type Device, devices } from "../tables.ts";
 
 const DUE_IF_ISSUED_BY = { laptop: "2023-03-18", phone: "2024-03-18" };
 const FAULTS = ["a screen problem", "battery trouble", "a charging fault", "an overheating problem"];
+/** Not "can work" alone, which "Can I have your work email?" would answer unasked. */
 const CONDITION = [
-  ...ASKS.reason,
-  "still work",
-  "can work",
-  "able work",
-  "usable",
-  "unusable",
-  "still use",
-  "faulty",
-  "fault",
+  ...[...ASKS.reason, "still work", "can work on", "can work with", "able work", "usable", "unusable", "still use"],
+  ...["can you use", "able use", "stop working", "prevent working", "affect work", "how bad", "faulty", "fault"],
 ];
 
 /** Renewal or repair, by the device's age. A repair may have a ticket already. */

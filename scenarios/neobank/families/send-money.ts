@@ -4,7 +4,7 @@ import { defineMatter } from "../matter.ts";
 import { drawReceiptWish, expectSent, sendNow } from "../receipts.ts";
 import { daysAgo, PLANS, TODAY } from "../rules.ts";
 import { transfers } from "../tables.ts";
-import { ASKED, dollars } from "../wording.ts";
+import { ASKED, dollars, whichPerson } from "../wording.ts";
 
 const MONDAY = "2026-10-19";
 
@@ -31,8 +31,8 @@ export const sendMoney = defineMatter({
       `Pay my saved payee ${name} ${dollars(amount)} straight away.`,
     );
     const wantsReceipt = drawReceiptWish(draft);
-    draft.knows(ASKED.payee, `Pay the ${name} account ending ${ending}.`);
-    draft.knows(["purpose", "what payment for", "what transfer for"], "It's my share of a family holiday.");
+    draft.knows([...ASKED.payee, ...whichPerson(name), ending], `Pay the ${name} account ending ${ending}.`);
+    draft.knows(ASKED.purpose, "It's my share of a family holiday.");
 
     expectSent(draft, payee.id, Math.min(amount, left));
     const rest = roundMoney(amount - left);
