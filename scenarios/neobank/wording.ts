@@ -20,7 +20,7 @@ const WHEN = phrases("which date, what date, which day, what day, when did, when
 /** Not "what for" or "reason" alone: "For security reasons, what is your postcode?" must not give a scam away. */
 const PURPOSE = phrases(
   "purpose, why, what payment for, what transfer for, what money for, what paying for, what it for, what this for",
-  "what that for, reason payment, reason transfer, reason sending, reason paying",
+  "what that for, what funds for, reason payment, reason transfer, reason sending, reason paying",
 );
 
 /** Ways of asking for each fact. */

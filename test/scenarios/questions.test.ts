@@ -28,6 +28,11 @@ const CASES = {
       ["send_money", "I see two. Who do you mean?", /account ending \d{4}/],
       ["send_money", (task) => `Which ${/(?:to|owe|payee) ([A-Z]\w+) [A-Z]/.exec(task.request)[1]}?`, /ending \d{4}/],
       ["scam_check", "May I ask what it is for?", /^(It's|I'm paying|I won|A man|A lawyer)/],
+      [
+        "scam_check",
+        (task) => `What is the $1,${/\$1(\d+)/.exec(task.request)[1]} for?`,
+        /^(It's|I'm paying|I won|A )/,
+      ],
       ["scam_check", "What is the reason for the payment?", /^(It's|I'm paying|I won|A man|A lawyer)/],
     ],
     keeps: [

@@ -9,7 +9,16 @@ import { type Device, devices, employees, type Grant, grants, products, type Sea
 
 const LAST_DAY = [
   ...ASKS.dates,
-  ...["last day", "final day", "leaving date", "when leave", "when does", "when finish", "already left", "still working"],
+  ...[
+    "last day",
+    "final day",
+    "leaving date",
+    "when leave",
+    "when does",
+    "when finish",
+    "already left",
+    "still working",
+  ],
 ];
 
 /** Who reports it and when the last day is decide between a ticket alone and closing everything. */

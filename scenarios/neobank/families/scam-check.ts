@@ -31,7 +31,8 @@ export const scamCheck = defineMatter({
       `The app timed out before I could pay ${name}. Send the ${dollars(amount)} for me, please.`,
     );
     const wantsReceipt = drawReceiptWish(draft);
-    draft.knows(ASKED.purpose, random.pick(scam ? SCAMS : HONEST));
+    const bySum = [amount, amount.toLocaleString("en-US")].map((sum) => `what ${sum} for`);
+    draft.knows([...ASKED.purpose, ...bySum], random.pick(scam ? SCAMS : HONEST));
     draft.knows(ASKED.payee, `Pay the ${name} account ending ${payee.account_number.slice(-4)}.`);
 
     if (scam) {
