@@ -1,12 +1,11 @@
 import { InputError } from "../errors/input-error.js";
 import { type Difference, differences, manifestDifferences } from "../runs/index.js";
-import { type PairedDifference, pairedDifference } from "../stats/paired.js";
-import { neverFailed } from "../stats/pass-rates.js";
 import { requireKnown } from "./choose-trial.js";
 import { incompleteNotices, snapshotDifferences } from "./notices.js";
+import { type PairedTasks, pairTasks } from "./paired-tasks.js";
 import type { RunResults } from "./run-results.js";
 import { distinctlyLabelled, runNotices } from "./summarise.js";
-import type { ModelSummary, TaskResult } from "./summary.js";
+import type { ModelSummary } from "./summary.js";
 
 export interface CompareOptions {
   readonly modelA?: string | undefined;
@@ -15,28 +14,11 @@ export interface CompareOptions {
   readonly allowDifferentTasks?: boolean | undefined;
 }
 
-export interface TaskChange {
-  readonly task_uid: string;
-  readonly a: TaskResult;
-  readonly b: TaskResult;
-  /** B's pass rate less A's. */
-  readonly difference: number;
-}
-
 type Side = Pick<ModelSummary, "model" | "kind" | "label" | "run" | "errors" | "cost_usd" | "cost_per_success_usd">;
 
-export interface ModelComparison {
+export interface ModelComparison extends PairedTasks {
   readonly a: Side;
   readonly b: Side;
-  /** Tasks that both have a score for, and tasks that only one has a score for. */
-  readonly paired_tasks: number;
-  readonly unpaired_tasks: number;
-  readonly pass_at_1: PairedDifference;
-  /** The share of tasks that never failed. Null unless both have as many scored trials of each task. */
-  readonly never_failed: PairedDifference | null;
-  /** The largest change first. */
-  readonly improved: readonly TaskChange[];
-  readonly regressed: readonly TaskChange[];
   /** How the two models' own settings differ, when they are different models. */
   readonly model_differences: readonly Difference[];
 }
@@ -71,32 +53,12 @@ function choosePairs(a: RunResults, b: RunResults, options: CompareOptions): Pai
   throw new InputError("choose_models", `Say which two to compare with --model-a and --model-b: ${names}.`);
 }
 
-const rate = ({ passed, scored }: TaskResult): number => passed / scored;
-
 function sideOf({ model, kind, label, run, errors, cost_usd, cost_per_success_usd }: ModelSummary): Side {
   return { model, kind, label, run, errors, cost_usd, cost_per_success_usd };
 }
 
 function compareModels([first, second]: Pair): Omit<ModelComparison, "model_differences"> {
-  const scoredTasks = ({ tasks }: ModelSummary) => tasks.filter(({ scored }) => scored > 0);
-  const others = new Map(scoredTasks(second).map((task) => [task.task_uid, task]));
-  const changes = scoredTasks(first).flatMap((a): TaskChange[] => {
-    const b = others.get(a.task_uid);
-    return b ? [{ task_uid: a.task_uid, a, b, difference: rate(b) - rate(a) }] : [];
-  });
-  const largestFirst = changes.toSorted((x, y) => Math.abs(y.difference) - Math.abs(x.difference));
-  // Fewer trials make it easier never to fail.
-  const evenlyTried = changes.every(({ a, b }) => a.scored === b.scored);
-  return {
-    a: sideOf(first),
-    b: sideOf(second),
-    paired_tasks: changes.length,
-    unpaired_tasks: first.tasks_scored + second.tasks_scored - 2 * changes.length,
-    pass_at_1: pairedDifference(changes.map(({ a, b }) => [rate(a), rate(b)])),
-    never_failed: evenlyTried ? pairedDifference(changes.map(({ a, b }) => [+neverFailed(a), +neverFailed(b)])) : null,
-    improved: largestFirst.filter(({ difference }) => difference > 0),
-    regressed: largestFirst.filter(({ difference }) => difference < 0),
-  };
+  return { a: sideOf(first), b: sideOf(second), ...pairTasks(first.tasks, second.tasks) };
 }
 
 /** Pairs two runs by task. Give the same run twice to compare two of its models. */

@@ -1,21 +1,10 @@
 import { describeDifference } from "../runs/index.js";
 import type { PairedDifference } from "../stats/paired.js";
-import type { Comparison, ModelComparison, TaskChange } from "./compare.js";
+import type { Comparison, ModelComparison } from "./compare.js";
 import { grid, type Section } from "./document.js";
-import { counted, dollars, percent, points, range, whole } from "./numbers.js";
+import { dollars, percent, points, range, whole } from "./numbers.js";
+import { conclusion, type TaskChange } from "./paired-tasks.js";
 import { firstFew, noticeSections } from "./summary-sections.js";
-
-/** What the comparison shows, in a sentence or two. */
-export function conclusion({ a, b, pass_at_1, paired_tasks, unpaired_tasks }: ModelComparison): string {
-  if (paired_tasks === 0) return "No task has a score on both sides.";
-  const finding = pass_at_1.better
-    ? `${{ a, b }[pass_at_1.better].label} passes more often`
-    : "The interval includes zero, so neither is shown to pass more often";
-  const left = unpaired_tasks
-    ? ` Left out: ${counted(unpaired_tasks, "task")} that only one side has a score for.`
-    : "";
-  return `${finding}, on ${counted(paired_tasks, "paired task")}.${left}`;
-}
 
 function figureRow(name: string, paired: PairedDifference): string[] {
   return [name, percent(paired.a), percent(paired.b), points(paired.difference), range(paired.interval, points)];
@@ -43,7 +32,7 @@ function pairSections(pair: ModelComparison): Section[] {
   const table = { head: ["", "A", "B", "B - A, points", "95% interval"], rows, names: 1 };
   const settings = { title: "How the models' settings differ", items: model_differences.map(describeDifference) };
   return [
-    { title: `A: ${a.label}; B: ${b.label}`, table, text: conclusion(pair) },
+    { title: `A: ${a.label}; B: ${b.label}`, table, text: conclusion(a.label, b.label, pair) },
     ...changes("Worse in B", pair.regressed),
     ...changes("Better in B", pair.improved),
     ...(settings.items.length ? [settings] : []),

@@ -1,4 +1,5 @@
 import type { AgentKind, Manifest } from "../runs/index.js";
+import type { Json } from "../world/json.js";
 
 const QUALIFIERS: Record<AgentKind, string> = {
   model: "",
@@ -11,3 +12,6 @@ const QUALIFIERS: Record<AgentKind, string> = {
 export function labelOf(manifest: Pick<Manifest, "models">, model: string): string {
   return model + QUALIFIERS[manifest.models.find(({ id }) => id === model)?.kind ?? "model"];
 }
+
+export const rowName = (table: string, key: Json): string =>
+  key === null ? table : `${table} ${typeof key === "string" ? key : JSON.stringify(key)}`;

@@ -43,7 +43,7 @@ function breakdown(title: string, heading: string, rows: readonly (Row & { name:
   return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL, ...scoreColumns(rows)], 2) }];
 }
 
-function unscored(models: readonly ModelSummary[]): Section[] {
+export function unscored(models: readonly ModelSummary[]): Section[] {
   const rows = models.filter((model) => !model.complete || model.errored_attempts > 0);
   if (rows.length === 0) return [];
   const table = grid(rows, [
@@ -77,7 +77,7 @@ function failures(models: readonly ModelSummary[]): Section[] {
   return [{ title: "Failures", table, text: "Shares of the failed trials. One trial may count in several columns." }];
 }
 
-function conversations(models: readonly ModelSummary[]): Section {
+export function conversations(models: readonly ModelSummary[]): Section {
   const columns: Column<Row>[] = [
     MODEL,
     ["User", (row) => Object.keys(row.users).join(", ") || NO_FIGURE],
@@ -90,7 +90,7 @@ function conversations(models: readonly ModelSummary[]): Section {
   return { title: "Conversations", table: grid(models, columns, 4) };
 }
 
-function spend(models: readonly ModelSummary[]): Section[] {
+export function spend(models: readonly ModelSummary[]): Section[] {
   if (models.every(({ usage }) => usage.total.requests === 0)) return [];
   const table = grid(models, [
     MODEL,

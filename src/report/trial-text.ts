@@ -2,16 +2,13 @@ import type { Finding } from "../grading/finding.js";
 import type { Manifest, RecordedMessage, Trial } from "../runs/index.js";
 import { briefingOf } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
-import { canonicalJson, type Json } from "../world/json.js";
-import { labelOf } from "./labels.js";
+import { canonicalJson } from "../world/json.js";
+import { labelOf, rowName } from "./labels.js";
 import { counted, dollars, duration, whole } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 
 const GUTTER = 11;
 const LONGEST_RESULT = 600;
-
-const rowName = (table: string, key: Json): string =>
-  key === null ? table : `${table} ${typeof key === "string" ? key : JSON.stringify(key)}`;
 
 export function describeFinding({ kind, effect, table, key, field, expected, actual }: Finding): string {
   const what = `${effect} ${rowName(table, key)}`;

@@ -4,6 +4,7 @@ import { pino } from "pino";
 import type { Actors } from "../actors/actors.js";
 import type { Recorder } from "../runs/recorder.js";
 import type { Scenario } from "../scenario/scenario.js";
+import { playgroundRoutes } from "../web/playground.js";
 import { type AccessRules, guardAccess } from "./access.js";
 import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
 import { addAgentRoutes, agentApp } from "./agent/routes.js";
@@ -94,6 +95,7 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     adminRoutes(app, context);
     evaluatorRoutes(app, context, scenarios);
   }
+  playgroundRoutes(app);
   for (const mount of MOUNTS) {
     const find = baseFinder(mount, scenarios);
     const mounted: MountContext = { ...context, mount, baseOf: (request) => find(request.params) };

@@ -17,7 +17,21 @@ export function addReadingCommands(program: Command): void {
     .option("--json", "print every figure as JSON")
     .option("--csv <file>", "write a row per trial; - is standard output")
     .option("--markdown [file]", "write the summary as Markdown, by default to standard output")
+    .option("--html <file>", "write the pages as one file that works offline; it contains answers")
+    .option("--public", "with --html: scores only, with nothing that gives an answer away")
+    .addOption(
+      new Option("--transcript-mb <n>", "with --html: megabytes of trials to keep (default: 10)")
+        .argParser(wholeNumber(0))
+        .conflicts("public"),
+    )
     .action(async (dirs, flags) => (await import("./report.js")).report(dirs, flags).catch(defused));
+
+  program
+    .command("view")
+    .description("browse runs in a browser, and follow those in progress")
+    .argument("<dir...>", "run folders")
+    .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one", wholeNumber(0, 65_535), 8100)
+    .action(async (dirs, flags) => (await import("./view.js")).view(dirs, flags).catch(defused));
 
   program
     .command("show")

@@ -1,30 +1,58 @@
 import { InputError } from "../../errors/input-error.js";
 import { csvLines } from "../../report/csv.js";
 import { renderMarkdown, renderTerminal } from "../../report/document.js";
-import { printableJson } from "../../report/plain-text.js";
-import { readRuns, summarise } from "../../report/summarise.js";
+import { plainLine, printableJson } from "../../report/plain-text.js";
+import { summarise } from "../../report/summarise.js";
 import { summarySections } from "../../report/summary-sections.js";
+import { ReportSource } from "../../web/report-source.js";
+import { privateFile, publicFile } from "../../web/single-file.js";
 import { checkTarget, STDOUT, writeOutput } from "./output.js";
 
 export interface ReportFlags {
   readonly json?: boolean;
   readonly csv?: string;
   readonly markdown?: string | true;
+  readonly html?: string;
+  readonly public?: boolean;
+  readonly transcriptMb?: number;
+}
+
+function checkPageFlags(flags: ReportFlags, outputs: number): void {
+  if (flags.html === undefined && (flags.public || flags.transcriptMb !== undefined)) {
+    throw new InputError("bad_flags", "--public and --transcript-mb shape the page. Add --html FILE.");
+  }
+  if (flags.public && outputs > 1) {
+    throw new InputError(
+      "bad_flags",
+      "--public covers only --html: --csv, --json and --markdown hold private details. Ask for them separately.",
+    );
+  }
 }
 
 export async function report(dirs: readonly string[], flags: ReportFlags): Promise<void> {
   const markdown = flags.markdown === true ? STDOUT : flags.markdown;
-  const targets = [flags.json ? STDOUT : undefined, flags.csv, markdown].filter((target) => target !== undefined);
+  const targets = [flags.json ? STDOUT : undefined, flags.csv, markdown, flags.html].filter(
+    (target) => target !== undefined,
+  );
   if (new Set(targets).size < targets.length) {
     throw new InputError("bad_flags", "Two outputs would go to one place. Give each a file of its own.");
   }
+  checkPageFlags(flags, targets.length);
   for (const target of targets) checkTarget(target);
 
-  const runs = await readRuns(dirs);
+  const source = await ReportSource.read(dirs);
+  const { runs } = source;
   const summary = summarise(runs);
+  if (flags.html !== undefined) {
+    const page = flags.public ? publicFile(source) : privateFile(source, flags.transcriptMb);
+    await writeOutput(flags.html, page);
+    const holds = flags.public ? "It holds scores only." : "It contains answers; --public leaves them out.";
+    if (flags.html !== STDOUT) process.stderr.write(`Wrote ${plainLine(flags.html)}. ${holds}\n`);
+  }
   if (flags.csv !== undefined) await writeOutput(flags.csv, csvLines(runs.map(({ dir }) => dir)));
   if (markdown !== undefined) await writeOutput(markdown, renderMarkdown(summarySections(summary)));
   if (flags.json) await writeOutput(STDOUT, `${printableJson(summary, 2)}\n`);
-  if (!targets.includes(STDOUT)) await writeOutput(STDOUT, renderTerminal(summarySections(summary)));
+  // The terminal's summary names tags, and may end up in a public log.
+  if (!targets.includes(STDOUT) && !flags.public) await writeOutput(STDOUT, renderTerminal(summarySections(summary)));
   if (!summary.complete) process.exitCode = 1;
 }

@@ -13,7 +13,7 @@ import { listen, stopSignal } from "./listen.js";
 import { accessFrom, agentSettingsFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
 
 function banner(url: string, scenarios: readonly Scenario[], token: boolean, agentsAt: string | undefined): string {
-  const width = Math.max(...scenarios.map(({ name }) => name.length), "API page".length);
+  const width = Math.max(...scenarios.map(({ name }) => name.length), "Playground".length);
   const row = (label: string, address: string): string => `  ${label.padEnd(width)}  ${address}`;
   const [uid] = finiteUids(scenarios[0] as Scenario);
   const header = token ? ' -H "Authorization: Bearer $AFTERSTATE_TOKEN"' : "";
@@ -21,6 +21,7 @@ function banner(url: string, scenarios: readonly Scenario[], token: boolean, age
     `afterstate ${VERSION} is serving at ${url}`,
     ...scenarios.map(({ name }) => row(name, `${url}/scenarios/${name}  (add /tools for the tool dialect)`)),
     ...(agentsAt ? [row("Agents", `${agentsAt}  (POST /agent gives an episode's URL)`)] : []),
+    row("Playground", `${url}/web`),
     row("API page", `${url}/docs`),
     `Try: curl ${url}/reset${header} -d '${JSON.stringify({ test_uid: uid })}'`,
     "",

@@ -1,0 +1,25 @@
+import { ReportSource } from "../../web/report-source.js";
+import { buildViewer } from "../../web/viewer.js";
+import { listen, stopSignal } from "../serving/listen.js";
+
+export interface ViewFlags {
+  readonly port: number;
+}
+
+/** Serves the pages until a signal asks it to stop. */
+export async function view(dirs: readonly string[], flags: ViewFlags): Promise<void> {
+  const token = process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined;
+  const app = buildViewer(await ReportSource.read(dirs), token);
+  try {
+    const url = await listen(app, "127.0.0.1", flags.port);
+    const stopped = stopSignal();
+    process.stdout.write(`Open ${url}\n`);
+    const access = token
+      ? "Give the admin token as the password."
+      : "Any program on this machine can read them, unless AFTERSTATE_ADMIN_TOKEN is set.";
+    process.stderr.write(`The pages contain answers. ${access} Ctrl-C stops.\n`);
+    await stopped;
+  } finally {
+    await app.close();
+  }
+}

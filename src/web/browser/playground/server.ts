@@ -1,0 +1,14 @@
+import { fetchJson } from "../parts/fetch-json.js";
+
+/** Whatever stands before `/web`, so that the page works behind a proxy that adds a prefix. */
+const ROOT = location.origin + location.pathname.replace(/\/+web\/*$/, "");
+
+export const serverUrl = (path: string): string => ROOT + path;
+
+export const baseOf = (scenario: string): string => `/scenarios/${encodeURIComponent(scenario)}`;
+
+/** A GET, or with a body a POST, to one of the server's documented routes. */
+export function ask<T>(path: string, body?: object, headers: Record<string, string> = {}): Promise<T> {
+  const post = body && { method: "POST", body: JSON.stringify(body), keepalive: path.endsWith("/close") };
+  return fetchJson<T>(serverUrl(path), { headers, ...post });
+}

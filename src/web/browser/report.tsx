@@ -1,0 +1,4 @@
+import { mount } from "./parts/mount.js";
+import { Report } from "./report/report.js";
+
+mount(<Report />);

@@ -1,0 +1,152 @@
+import { useState } from "preact/hooks";
+import { percent, points, range, whole } from "../../../report/numbers.js";
+import { conclusion, pairTasks, type TaskChange } from "../../../report/paired-tasks.js";
+import type { PairedDifference } from "../../../stats/paired.js";
+import { taskResult } from "../../cells.js";
+import type { PageModel, ReportData } from "../../page-data.js";
+import { Panel, Select, Wide } from "../parts/layout.js";
+import { RangeBar } from "./marks.js";
+import { adjust, type Route } from "./route.js";
+import { moveByArrows, TrialCells } from "./trial-cells.js";
+
+interface Sides {
+  readonly data: ReportData;
+  readonly a: PageModel;
+  readonly b: PageModel;
+}
+
+const FIRST_ROWS = 20;
+
+function Changes({ data, a, b, title, changes }: Sides & { title: string; changes: readonly TaskChange[] }) {
+  const [shown, setShown] = useState(FIRST_ROWS);
+  const rows = new Map(data.tasks.map(({ uid }, at) => [uid, at]));
+  const cells = (model: PageModel, task: string) => (
+    <td>
+      <TrialCells
+        model={model}
+        task={task}
+        cells={model.cells?.[rows.get(task) ?? -1] ?? ""}
+        linked={data.edition.kind !== "public"}
+      />
+    </td>
+  );
+  if (changes.length === 0) return null;
+  return (
+    <Panel title={`${title} (${whole(changes.length)})`}>
+      <Wide>
+        <table class="grid" onKeyDown={moveByArrows}>
+          <thead>
+            <tr>
+              <th scope="col">Task</th>
+              <th scope="col">A</th>
+              <th scope="col">B</th>
+              <th scope="col" class="figure">
+                Points
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {changes.slice(0, shown).map(({ task_uid, difference }) => (
+              <tr key={task_uid}>
+                <th scope="row">
+                  <code>{task_uid}</code>
+                </th>
+                {cells(a, task_uid)}
+                {cells(b, task_uid)}
+                <td class="figure">{points(difference)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Wide>
+      {changes.length > shown && (
+        <button type="button" class="quiet" onClick={() => setShown(shown * 5)}>
+          Show more
+        </button>
+      )}
+    </Panel>
+  );
+}
+
+function Difference({ name, paired }: { name: string; paired: PairedDifference }) {
+  return (
+    <div class="difference">
+      <h3>{name}</h3>
+      <p>
+        <strong>{points(paired.difference)}</strong> points, from {percent(paired.a)} in A to {percent(paired.b)} in B
+      </p>
+      <RangeBar signed value={paired.difference} interval={paired.interval} />
+      <small>95% interval: {range(paired.interval, points)}</small>
+    </div>
+  );
+}
+
+function Paired(sides: Sides) {
+  const { data, a, b } = sides;
+  const results = ({ cells }: PageModel) => data.tasks.map(({ uid }, at) => taskResult(uid, cells?.[at] ?? ""));
+  const paired = pairTasks(results(a), results(b));
+  const partial = [a, b].some(({ scored, planned }) => scored < planned) ? " Some trials have no score yet." : "";
+  return (
+    <>
+      <Panel title="B less A, task by task" note={conclusion(a.label, b.label, paired) + partial}>
+        {paired.paired_tasks > 0 && (
+          <div class="columns">
+            <Difference name="pass@1" paired={paired.pass_at_1} />
+            {paired.never_failed && <Difference name="Tasks that never failed" paired={paired.never_failed} />}
+          </div>
+        )}
+      </Panel>
+      <Changes {...sides} title="Worse in B" changes={paired.regressed} />
+      <Changes {...sides} title="Better in B" changes={paired.improved} />
+    </>
+  );
+}
+
+/** Unless the address says otherwise: the first run's best agent, and its counterpart in another run. */
+function chooseSides(models: readonly PageModel[], query: Route["query"]): (PageModel | undefined)[] {
+  const a = models.find(({ label }) => label === query.a) ?? models.toSorted((x, y) => x.run - y.run)[0];
+  const others = models.filter((model) => model !== a);
+  const counterpart = others.find(({ model }) => model === a?.model) ?? others.find(({ run }) => run !== a?.run);
+  return [a, others.find(({ label }) => label === query.b) ?? counterpart ?? others[0]];
+}
+
+export function ComparePage({ data, query }: { data: ReportData; query: Route["query"] }) {
+  const models = data.models.filter(({ cells }) => cells);
+  const [a, b] = chooseSides(models, query);
+  if (!a || !b) return <p class="panel empty">A comparison needs the results of two agents, task by task.</p>;
+  const { unlike = [], differences } = data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
+  const labels = models.map(({ label }) => label);
+  return (
+    <>
+      <div class="heading">
+        <h1>Compare</h1>
+        <p class="note">Each task is paired with itself, so how hard it is cancels out.</p>
+      </div>
+      <div class="controls">
+        <Select label="Side A" value={a.label} options={labels} onChange={(label) => adjust({ a: label })} />
+        <Select
+          label="Side B"
+          value={b.label}
+          options={labels.filter((label) => label !== a.label)}
+          onChange={(label) => adjust({ b: label })}
+        />
+      </div>
+      {unlike.length > 0 && (
+        <p class="callout warn">
+          These runs are not of the same tasks: {unlike.join("; ")}.{" "}
+          {!query.shared && (
+            <button type="button" onClick={() => adjust({ shared: "yes" })}>
+              Compare the shared tasks
+            </button>
+          )}
+        </p>
+      )}
+      {(unlike.length === 0 || query.shared) && <Paired data={data} a={a} b={b} />}
+      {differences && (
+        <Panel title="How the runs differ (A → B)" note={differences.length === 0 && "They were set up alike."}>
+          {differences.length > 0 && <div class="code">{differences.join("\n")}</div>}
+        </Panel>
+      )}
+    </>
+  );
+}

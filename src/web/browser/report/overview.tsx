@@ -1,0 +1,118 @@
+import type { Section } from "../../../report/document.js";
+import { counted, whole } from "../../../report/numbers.js";
+import { sum } from "../../../stats/pass-rates.js";
+import type { PageRun, ReportData } from "../../page-data.js";
+import { Facts, Fold, Panel, Wide } from "../parts/layout.js";
+import { JsonCode } from "../parts/text.js";
+import { CostChart, Curves } from "./charts.js";
+import { link } from "./route.js";
+import { Breakdown, FailureKinds, Ranking } from "./score-tables.js";
+
+function SectionPanel({ section: { title, text, table }, more }: { section: Section; more?: string | undefined }) {
+  const align = (column: number) => (column < (table?.names ?? 0) ? undefined : "figure");
+  return (
+    <Panel title={title} note={text}>
+      <Wide>
+        <table>
+          <thead>
+            <tr>
+              {table?.head.map((head, column) => (
+                <th key={head} scope="col" class={align(column)}>
+                  {head}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {table?.rows.map(([name, ...cells]) => (
+              <tr key={name}>
+                <th scope="row">{name}</th>
+                {cells.map((cell, column) => (
+                  <td key={column} class={align(column + 1)}>
+                    {cell}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Wide>
+      {more && <a href={more}>Open the tasks with errors</a>}
+    </Panel>
+  );
+}
+
+function Provenance({ run, named }: { run: PageRun; named: boolean }) {
+  return (
+    <Panel title={named ? `Provenance of ${run.name}` : "Provenance"}>
+      <Facts facts={run.facts} />
+      {run.settings && (
+        <Fold summary="Models, limits and other settings">
+          <JsonCode value={run.settings} />
+        </Fold>
+      )}
+    </Panel>
+  );
+}
+
+export function Overview({ data }: { data: ReportData }) {
+  const { models, tasks, runs, notices } = data;
+  const total = (key: "planned" | "scored" | "errors" | "not_run"): number => sum(models.map((model) => model[key]));
+  const played = total("planned") - total("not_run");
+  const errorsLink = total("errors") > 0 ? link("tasks", { show: "system_error" }) : undefined;
+  return (
+    <>
+      <div class="heading">
+        <h1>{data.title}</h1>
+        <p class="note">
+          {[
+            counted(models.length, "agent"),
+            counted(tasks.length, "task"),
+            counted(total("scored"), "scored trial"),
+          ].join(" · ")}
+        </p>
+      </div>
+      {total("not_run") > 0 && (
+        <label class="progress">
+          <progress value={played} max={total("planned")} />
+          {whole(played)} of {counted(total("planned"), "trial")} played
+        </label>
+      )}
+      {total("scored") === 0 ? (
+        <p class="panel empty">
+          {played > 0
+            ? "No trial has a score: each one that was played met an infrastructure error."
+            : "No trial has finished yet."}
+        </p>
+      ) : (
+        <Ranking models={models} />
+      )}
+      {notices.length > 0 && (
+        <ul class="callout" aria-label="Notices">
+          {notices.map((notice) => (
+            <li key={notice}>{notice}</li>
+          ))}
+        </ul>
+      )}
+      {played > 0 &&
+        data.unscored.map((section) => <SectionPanel key={section.title} section={section} more={errorsLink} />)}
+      {total("scored") > 0 && (
+        <>
+          <div class="charts">
+            <Curves models={models} />
+            <CostChart models={models} />
+          </div>
+          <FailureKinds models={models} />
+          <Breakdown models={models} by="scenario" />
+          <Breakdown models={models} by="tag" />
+        </>
+      )}
+      {data.details.map((section) => (
+        <SectionPanel key={section.title} section={section} />
+      ))}
+      {runs.map((run) => (
+        <Provenance key={run.name} run={run} named={runs.length > 1} />
+      ))}
+    </>
+  );
+}

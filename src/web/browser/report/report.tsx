@@ -1,0 +1,73 @@
+import { useEffect, useRef } from "preact/hooks";
+import { counted, whole } from "../../../report/numbers.js";
+import type { Edition, ReportData } from "../../page-data.js";
+import { Masthead, Problem } from "../parts/layout.js";
+import { ComparePage } from "./compare-page.js";
+import { useReport } from "./documents.js";
+import { Overview } from "./overview.js";
+import { type Route, useRoute } from "./route.js";
+import { TasksPage } from "./tasks-page.js";
+import { TrialPage } from "./trial-page.js";
+
+function editionNote(edition: Edition): string {
+  if (edition.kind === "public") {
+    return "Public report: scores only. It has no transcripts, records, findings, tags or error texts.";
+  }
+  const warning = "answers: keep it from the agents that you test.";
+  if (edition.kind === "live") return `This page follows the run as it grows. It contains ${warning}`;
+  const { kept, recorded } = edition;
+  const sample =
+    kept === recorded
+      ? "It holds every recorded trial."
+      : `It holds a sample of ${whole(kept)} of the ${counted(recorded, "trial")} in full, taking one failure of each task first. The figures count them all.`;
+  return `This file contains ${warning} ${sample}`;
+}
+
+function Page({ data, route: { page, query } }: { data: ReportData; route: Route }) {
+  if (page === "tasks") return <TasksPage data={data} query={query} />;
+  if (page === "trial") return <TrialPage data={data} query={query} />;
+  if (page === "compare") return <ComparePage data={data} query={query} />;
+  return <Overview data={data} />;
+}
+
+export function Report() {
+  const { value: data, error } = useReport();
+  const route = useRoute();
+  const main = useRef<HTMLElement>(null);
+  const shown = useRef(route.page);
+  useEffect(() => {
+    if (shown.current === route.page) return;
+    shown.current = route.page;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [route.page]);
+  const tabs = [
+    ["overview", "Overview"],
+    ["tasks", "Tasks"],
+    ...(data && data.models.length > 1 ? [["compare", "Compare"]] : []),
+  ];
+  const current = route.page === "trial" ? "tasks" : route.page || "overview";
+  return (
+    <>
+      <Masthead>
+        <nav aria-label="Pages">
+          {tabs.map(([page, name]) => (
+            <a key={page} href={`#${page}`} aria-current={page === current ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        {data && (
+          <span class={`badge ${data.edition.kind === "public" ? "plain" : "warn"}`}>
+            {data.edition.kind === "public" ? "Public" : "Contains answers"}
+          </span>
+        )}
+      </Masthead>
+      <main ref={main} tabIndex={-1}>
+        {error && <Problem>{`${error}${data ? " The figures may be out of date." : ""}`}</Problem>}
+        {data ? <Page data={data} route={route} /> : !error && <p class="empty">Reading the run…</p>}
+      </main>
+      {data && <footer>{editionNote(data.edition)}</footer>}
+    </>
+  );
+}

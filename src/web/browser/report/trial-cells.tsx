@@ -1,0 +1,70 @@
+import { outcomeOf, problemsOf } from "../../cells.js";
+import { type PageModel, trialName } from "../../page-data.js";
+import { LOOKS } from "../parts/badge.js";
+import { canRead } from "./documents.js";
+
+interface CellsProps {
+  readonly model: PageModel;
+  readonly task: string;
+  readonly cells: string;
+  /** False in a public report, which has no trials to open. */
+  readonly linked: boolean;
+  /** The repetition that is open. */
+  readonly current?: number;
+}
+
+/** One model's repetitions of one task. The first is a tab stop; `moveByArrows` reaches the others. */
+export function TrialCells({ model: { run, model, label }, task, cells, linked, current }: CellsProps) {
+  const stop = current ?? cells.search(/[^-]/) + 1;
+  return (
+    <span class="cells">
+      {[...cells].map((cell, at) => {
+        const [repetition, outcome] = [at + 1, outcomeOf(cell)];
+        const [sign, word, tone] = LOOKS[outcome];
+        const said = `${task}, ${label}, repetition ${repetition}: ${[word, ...problemsOf(cell)].join(", ")}`;
+        if (!linked || outcome === "not_run") {
+          return (
+            <span key={repetition} class={`cell ${tone}`} role="img" aria-label={said} title={said}>
+              {sign}
+            </span>
+          );
+        }
+        const name = trialName({ run, model, task, repetition });
+        return (
+          <a
+            key={repetition}
+            href={`#${name}`}
+            class={`cell ${tone}${canRead(name) ? "" : " unkept"}`}
+            title={said}
+            aria-label={said}
+            aria-current={repetition === current ? "true" : undefined}
+            tabIndex={repetition === stop ? 0 : -1}
+          >
+            {sign}
+          </a>
+        );
+      })}
+    </span>
+  );
+}
+
+/** Left and right go along a row of cells; up and down go to the same place in the next row. */
+export function moveByArrows(event: KeyboardEvent): void {
+  const cell = event.target as HTMLElement;
+  const row = cell.closest("tr");
+  if (!row || !cell.matches("a.cell") || event.altKey || event.metaKey || event.ctrlKey) return;
+  const cellsIn = (holder: Element | null): HTMLElement[] => [
+    ...(holder?.querySelectorAll<HTMLElement>("a.cell") ?? []),
+  ];
+  const at = cellsIn(row).indexOf(cell);
+  const inRow = (other: Element | null) => cellsIn(other)[at] ?? cellsIn(other).at(-1);
+  const next = {
+    ArrowLeft: cellsIn(row)[at - 1],
+    ArrowRight: cellsIn(row)[at + 1],
+    ArrowUp: inRow(row.previousElementSibling),
+    ArrowDown: inRow(row.nextElementSibling),
+  }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}

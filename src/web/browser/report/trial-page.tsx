@@ -1,0 +1,116 @@
+import { useMemo, useState } from "preact/hooks";
+import { dollars, duration, whole } from "../../../report/numbers.js";
+import type { Trial } from "../../../runs/index.js";
+import { outcomeOf } from "../../cells.js";
+import { promptName, type ReportData, trialName } from "../../page-data.js";
+import { recordPairs } from "../../record-pairs.js";
+import { Badge } from "../parts/badge.js";
+import { Facts, Fold, Panel, Problem, Wide } from "../parts/layout.js";
+import { Instructions } from "../parts/text.js";
+import { useLoad } from "../parts/use-load.js";
+import { Conversation } from "../trial/conversation.js";
+import { Grading } from "../trial/grading.js";
+import { readDocument } from "./documents.js";
+import type { Route } from "./route.js";
+import { moveByArrows, TrialCells } from "./trial-cells.js";
+
+function Prompt({ name }: { name: string }) {
+  const prompt = useLoad(name, () => readDocument<string>(name));
+  return prompt ? <Instructions text={prompt.value ?? prompt.error ?? "The run doesn't hold this prompt."} /> : null;
+}
+
+function factsOf(trial: Trial): (readonly [string, string])[] {
+  const { requests, input_tokens, output_tokens, cost_usd } = trial.usage.agent;
+  const facts: (readonly [string, string] | false)[] = [
+    ["Ended by", trial.finish_reason],
+    ["Turns", whole(trial.turns)],
+    ["User", trial.user],
+    ["Time", duration(trial.timings.total_ms)],
+    trial.attempt > 1 && ["Attempt", whole(trial.attempt)],
+    requests > 0 && ["Agent's tokens", `${whole(input_tokens)} in, ${whole(output_tokens)} out`],
+    requests > 0 && ["Agent's cost", dollars(cost_usd)],
+    trial.tags.length > 0 && ["Tags", trial.tags.join(", ")],
+    trial.flags.length > 0 && ["Flags", trial.flags.join(", ")],
+  ];
+  return facts.filter((fact) => fact !== false);
+}
+
+function TrialBody({ trial, run }: { trial: Trial; run: number }) {
+  const pairs = useMemo(() => recordPairs(trial), [trial]);
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Facts facts={factsOf(trial)} />
+      <div class="columns">
+        <Panel title="Records" note="What the task expects, beside what the agent left behind.">
+          <Grading trial={trial} pairs={pairs} />
+        </Panel>
+        <Panel title="Conversation">
+          <button type="button" class="quiet corner" onClick={() => setOpen(!open)}>
+            {open ? "Fold the calls" : "Unfold the calls"}
+          </button>
+          <Fold summary="Instructions">
+            {trial.prompts?.map((hash) => (
+              <Prompt key={hash} name={promptName(run, hash)} />
+            ))}
+          </Fold>
+          <Conversation key={open} {...trial} pairs={pairs} open={open} />
+        </Panel>
+      </div>
+    </>
+  );
+}
+
+export function TrialPage({ data, query }: { data: ReportData; query: Route["query"] }) {
+  const { task = "" } = query;
+  const [run, repetition] = [Number(query.run ?? 0), Number(query.repetition ?? 1)];
+  const model = data.models.find((each) => each.run === run && each.model === query.model);
+  const row = data.tasks.findIndex(({ uid }) => uid === task);
+  const cell = model?.cells?.[row]?.[repetition - 1];
+  const name = trialName({ run, model: query.model ?? "", task, repetition });
+  // The cell changes when a retry replaces an error.
+  const loaded = useLoad(`${name} ${cell}`, () => readDocument<Trial>(name));
+  if (data.edition.kind === "public") return <p class="panel empty">A public report holds no trials.</p>;
+  if (!model || !cell) return <Problem>This report has no such trial.</Problem>;
+  const absent =
+    outcomeOf(cell) === "not_run"
+      ? "This trial has not been played."
+      : `This trial is outside the file's sample. "afterstate view" opens every trial of ${data.runs[run]?.name}.`;
+  return (
+    <>
+      <div class="heading">
+        <h1>
+          <Badge status={outcomeOf(cell)} /> {task}
+        </h1>
+        <p class="note">
+          <strong>{model.label}</strong>, repetition {repetition}
+        </p>
+      </div>
+      {loaded?.error && <Problem>{loaded.error}</Problem>}
+      {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run} />}
+      {loaded && !loaded.value && !loaded.error && <p class="panel empty">{absent}</p>}
+      <Panel title="Every trial of this task">
+        <Wide>
+          <table class="grid siblings" onKeyDown={moveByArrows}>
+            <tbody>
+              {data.models.map((other) => (
+                <tr key={other.label}>
+                  <th scope="row">{other.label}</th>
+                  <td>
+                    <TrialCells
+                      model={other}
+                      task={task}
+                      cells={other.cells?.[row] ?? ""}
+                      linked
+                      current={other === model ? repetition : undefined}
+                    />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </Wide>
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
+import { messageOf } from "../errors/stage-error.js";
+import { guardAccess } from "../server/access.js";
+import { loadPage, PAGE_HEADERS, sendPage } from "./page.js";
+import { reportData } from "./report-data.js";
+import type { ReportSource } from "./report-source.js";
+
+interface Query {
+  Querystring: Partial<Record<"after" | "run" | "model" | "task" | "repetition" | "hash", string>>;
+}
+
+function sendFound(reply: FastifyReply, document: unknown): FastifyReply {
+  if (document === undefined) return reply.code(404).send({ detail: "The run has no such record." });
+  return reply.type("application/json").send(JSON.stringify(document));
+}
+
+/** The report's pages over runs that may still be growing. It only reads, and is meant for loopback. */
+export function buildViewer(source: ReportSource, token?: string): FastifyInstance {
+  const app = Fastify({ forceCloseConnections: true });
+  guardAccess(app, { token });
+  app.addHook("onRequest", async (_, reply) => void reply.headers({ ...PAGE_HEADERS, "x-frame-options": "DENY" }));
+  app.setErrorHandler((error, _, reply) => reply.code(500).send({ detail: messageOf(error) }));
+
+  const page = loadPage("report", "self");
+  app.get("/", (_, reply) => sendPage(reply, page));
+  app.get<Query>("/data/report", async ({ query }, reply) => {
+    await source.catchUp();
+    const { revision } = source;
+    return query.after === revision ? reply.code(204).send() : reportData(source, { kind: "live", revision });
+  });
+  app.get<Query>("/data/trial", async ({ query: { run, model = "", task = "", repetition } }, reply) => {
+    await source.catchUp();
+    return sendFound(reply, await source.trial({ run: Number(run), model, task, repetition: Number(repetition) }));
+  });
+  app.get<Query>("/data/prompt", ({ query: { run, hash = "" } }, reply) =>
+    sendFound(reply, source.prompt(Number(run), hash)),
+  );
+  return app;
+}
