@@ -50,6 +50,11 @@ export abstract class SessionClient<Action, Observation> {
     return copy;
   }
 
+  /** An MCP URL with which an agent can play the running episode, and do nothing else. It dies with the episode. */
+  async agentUrl(): Promise<string> {
+    return (await this.exchange<{ url: string }>("agent")).url;
+  }
+
   /** Drops an unfinished episode without a verdict. Never throws; may be called twice. */
   async close(): Promise<void> {
     const opened = this.connection;

@@ -58,7 +58,7 @@ async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: J
     totalMs: performance.now() - started,
     agentMs: log.agentMs,
   };
-  const briefing = seat && { prompts: seat.opening.prompts, tools: seat.opening.tools };
+  const briefing = log.briefing ?? (seat && { prompts: seat.opening.prompts, tools: seat.opening.tools });
   return { ...resultOf({ ...record, flags: [...record.flags, ...log.flags] }, attempt, signal), briefing };
 }
 

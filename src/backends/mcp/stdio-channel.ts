@@ -26,6 +26,11 @@ const INHERITED = [
 /** The host's zone and locale must not reach a result. */
 const FIXED = { TZ: "UTC", LANG: "C.UTF-8", PYTHONUTF8: "1", PYTHONUNBUFFERED: "1" };
 
+/** What any child process gets. */
+export function minimalEnvironment(): NodeJS.ProcessEnv {
+  return { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...FIXED };
+}
+
 const STDERR_TAIL_BYTES = 2048;
 const STDERR_FLOOD_BYTES = 2 ** 20;
 /** How long the news of an exit waits for the output that came before it, and the other way round. */
@@ -36,7 +41,7 @@ export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget
     const [program = "", ...args] = command;
     const child = spawn(program, args, {
       cwd,
-      env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...FIXED, ...env },
+      env: { ...minimalEnvironment(), ...env },
       detached: process.platform !== "win32",
       windowsHide: true,
     });

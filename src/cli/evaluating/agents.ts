@@ -5,8 +5,9 @@ import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
 import type { ModelEntry } from "../../thinkingbox/config/models.js";
 import { type Config, chooseModel, modelFrom } from "../config.js";
 import type { EvalFlags } from "./flags.js";
+import { programsFrom } from "./program.js";
 
-const namesAgents = ({ model, agent }: EvalFlags): boolean => Boolean(model ?? agent);
+const namesAgents = ({ model, agent, agentCommand }: EvalFlags): boolean => Boolean(model ?? agent ?? agentCommand);
 
 /** The models that play the agent. Any agent named by a flag replaces all of the config's. */
 export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
@@ -19,6 +20,7 @@ export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom)
   const agents = [
     ...agentModels(flags, config).map((entry) => modelAgent(create(entry))),
     ...((namesAgents(flags) ? flags.agent : config.agents) ?? []).map(scriptedAgent),
+    ...programsFrom(flags, config),
   ];
   if (agents.length === 0) {
     throw new InputError("no_agent", "Say who plays: --model provider/name, or --agent reference to try the tasks.");

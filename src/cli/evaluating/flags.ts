@@ -9,6 +9,10 @@ export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
   readonly model?: readonly string[];
   readonly baseUrl?: string;
   readonly agent?: readonly string[];
+  readonly agentCommand?: string;
+  readonly agentLabel?: string;
+  readonly agentSeconds?: number;
+  readonly agentEnv?: readonly string[];
   readonly envUrl?: string;
   readonly queue?: string;
   readonly split?: string;

@@ -27,6 +27,14 @@ function addModelOptions(command: Command): Command {
   return addThinkingBoxOptions(addActorOptions(command));
 }
 
+function addProgramOptions(command: Command): Command {
+  return command
+    .option("--agent-command <command>", "your own agent program, run once a trial with an MCP URL")
+    .option("--agent-label <name>", "its name in the run (default: program)")
+    .option("--agent-seconds <n>", "its time limit for a trial (default: 600)", wholeNumber(1, 86_400))
+    .option("--agent-env <names>", "variables to pass on to it, such as its model's key", commaList);
+}
+
 const queueOption = (purpose: string): Option =>
   new Option("--queue <url>", `${purpose}: redis://host:port`).env("AFTERSTATE_QUEUE");
 
@@ -45,7 +53,7 @@ function addEval(program: Command): void {
     .command("eval")
     .description("run agents on tasks, repeatedly, and record every trial")
     .argument("[scenario...]", "built-in names or folders");
-  addModelOptions(command)
+  addProgramOptions(addModelOptions(command))
     .option("--agent <name>", "a script in place of a model: reference, idle, obedient or first_hit", commaList)
     .option("--split <name>", "the split to run (default: test)")
     .option("--task <uid...>", "only these tasks")
@@ -75,7 +83,7 @@ function addWorker(program: Command): void {
     .option("--drain-seconds <n>", "how long trials may go on after SIGTERM", wholeNumber(0, 86_400), 300)
     .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)
     .option("--no-preflight", "don't try the endpoints first");
-  addThinkingBoxOptions(addActorOptions(command)).action(async (names, flags) =>
+  addThinkingBoxOptions(addActorOptions(addProgramOptions(command))).action(async (names, flags) =>
     (await import("./worker.js")).work(names, flags),
   );
 }

@@ -26,7 +26,10 @@ interface WorkerFlags extends EvalFlags {
 /** What its own flags and config name, and the scripts. Nothing that comes through the queue adds to them. */
 function ownAgents(flags: WorkerFlags, config: Config): Agent[] {
   const scripts = SCRIPTED.map(({ id }) => id);
-  return agentsFrom(flags.model ? { ...flags, agent: scripts } : flags, { ...config, agents: scripts });
+  return agentsFrom((flags.model ?? flags.agentCommand) ? { ...flags, agent: scripts } : flags, {
+    ...config,
+    agents: scripts,
+  });
 }
 
 /** Plays trials until a signal asks it to stop. */

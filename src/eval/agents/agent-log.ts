@@ -1,7 +1,7 @@
 import type { Message } from "../../actors/transcript.js";
 import type { AssistantMessage, Usage } from "../../models/model.js";
 import { addUsage, NO_USAGE } from "../../models/usage.js";
-import type { Attempt, Note } from "../../runs/index.js";
+import type { Attempt, Briefing, Note } from "../../runs/index.js";
 
 /** Signs of trouble on the agent's side, which reports count beside the grader's own flags. */
 export const AGENT_FLAGS = ["truncated", "empty_reply", "unreadable_call"] as const;
@@ -11,6 +11,8 @@ export class AgentLog {
   usage: Usage = NO_USAGE;
   /** Time spent waiting for the agent. */
   agentMs = 0;
+  /** What the agent was given, where that is not the seat's opening. */
+  briefing: Briefing | undefined;
   readonly flags = new Set<(typeof AGENT_FLAGS)[number]>();
   /** One for each turn that the agent took, where it keeps them. */
   readonly turns: Pick<AssistantMessage, "text" | "reasoning">[] = [];

@@ -25,10 +25,12 @@ const schemasSchema = z.strictObject({
   reset: jsonObjectSchema,
 });
 
+const frameLimitsSchema = z.object({ frame_bytes: z.int(), json_depth: z.int(), batch_calls: z.int() });
+
 const OPEN = { config: { access: "anyone" } } as const;
 
 /** Health, readiness, and what the server says of itself. */
-export const infoRoutes: Routes = (app, { mount, baseOf, readiness }) => {
+export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness }) => {
   const health = documented(mount, {
     summary: "Whether the process is up",
     reply: z.strictObject({ status: z.literal("healthy") }),
@@ -62,6 +64,15 @@ export const infoRoutes: Routes = (app, { mount, baseOf, readiness }) => {
         state: json(stateSchema),
         reset: json(resetSchema),
       };
+    },
+  );
+
+  app.get(
+    "/limits",
+    documented(mount, { summary: "What one request may hold", reply: frameLimitsSchema }),
+    (request) => {
+      baseOf(request);
+      return frameLimitsSchema.parse(limits);
     },
   );
 

@@ -10,12 +10,12 @@ import type { Session } from "../session.js";
 /** How one kind of socket answers a parsed frame, and words a refusal. */
 interface Talk {
   /** Undefined closes the socket. */
-  answer(context: MountContext, session: Session, frame: unknown): Promise<object | undefined>;
+  answer(context: MountContext, session: Session, frame: unknown, request: FastifyRequest): Promise<object | undefined>;
   refuse(error: RequestError): object;
 }
 
 const openEnvTalk: Talk = {
-  async answer(context, session, frame) {
+  async answer(context, session, frame, request) {
     const { type, data } = isJsonObject(frame) ? frame : { type: undefined, data: undefined };
     switch (type) {
       case "step":
@@ -26,6 +26,8 @@ const openEnvTalk: Talk = {
         return { type, data: session.state() };
       case "fork":
         return { type, data: await session.fork() };
+      case "agent":
+        return { type, data: await context.agentUrls.issue(session, request) };
       case "mcp":
         return { type, data: await handleJsonRpc(context, session.base, data, () => session) };
       case "close":
@@ -34,7 +36,7 @@ const openEnvTalk: Talk = {
         throw new RequestError(
           "UNKNOWN_TYPE",
           422,
-          'A frame is an object whose "type" is reset, step, state, fork, mcp or close.',
+          'A frame is an object whose "type" is reset, step, state, fork, agent, mcp or close.',
         );
     }
   },
@@ -70,7 +72,7 @@ function serve(context: MountContext, talk: Talk, socket: WebSocket, request: Fa
   }
   context.pumps.add(socket, async (bytes) => {
     try {
-      const reply = await talk.answer(context, session, readJson(bytes, context.limits));
+      const reply = await talk.answer(context, session, readJson(bytes, context.limits), request);
       return reply && JSON.stringify(reply);
     } catch (error) {
       return JSON.stringify(talk.refuse(context.explain(error)));

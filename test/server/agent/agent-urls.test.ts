@@ -1,5 +1,6 @@
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
+import { ToolClient } from "../../../src/client/tool-client.js";
 import { createModel } from "../../../src/models/create-model.js";
 import { mockEndpoint } from "../../models/mock-endpoint.js";
 import { serve } from "../harness.js";
@@ -134,4 +135,13 @@ test("a public base starts each URL, and its name is accepted", async () => {
   expect([await status("env.example"), await status("other.example")]).toEqual([200, 403]);
   for (const bad of ["env:8001", "http://a:b@env", "http://env?x"])
     await expect(serve({ agents: { url: bad } })).rejects.toThrow("--agent-url");
+});
+
+test("the TypeScript client gets a URL on its socket", async () => {
+  const client = new ToolClient(`${(await serve()).url}/scenarios/vault/tools`);
+  onTestFinished(() => client.close());
+  await expect(client.agentUrl()).rejects.toThrow("Send reset first");
+  await client.reset({ test_uid: "vault:plain" });
+  await post(await client.agentUrl(), toolCall("finish_task", { text: "No." }));
+  expect(await client.state()).toMatchObject({ status: "done", reward: 0 });
 });
