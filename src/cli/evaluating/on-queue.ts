@@ -23,7 +23,7 @@ export function describeModel({ native, tls, ...config }: ModelEntry): Model {
 /** Throws `InputError` unless Redis answers. */
 export async function tryQueue(url: string): Promise<void> {
   const { connect } = await import("../../eval/queue/redis.js");
-  (await connect(url, warn)).redis.disconnect();
+  (await connect(url, warn)).close();
 }
 
 /** `sit`, with workers playing the trials. `manifest` is this sitting's own, whose version may be newer than the run's. */
@@ -46,6 +46,6 @@ export async function sitOnQueue(
     return await sit(sitting, { ...settings, concurrency: settings.concurrency ?? QUEUED_TRIALS });
   } finally {
     await executor.close();
-    link.redis.disconnect();
+    link.close();
   }
 }

@@ -57,7 +57,7 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
       return directExecutor(localEnvironment(places, cast, config), asked);
     };
 
-    const { redis, shown } = await connect(url, warn);
+    const { redis, shown, close } = await connect(url, warn);
     const name = `${hostname()}/${process.pid}`;
     const stopped = stopSignal();
     const lostAfterMs = flags.lostSeconds * 1000;
@@ -66,7 +66,7 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
     const seconds = (await stopped) === "SIGTERM" ? flags.drainSeconds : 0;
     process.stderr.write(`Stopping. Trials that are unfinished after ${seconds} s go back to the queue.\n`);
     await worker.stop(seconds * 1000);
-    redis.disconnect();
+    close();
   } finally {
     await closeScenarios(scenarios);
   }

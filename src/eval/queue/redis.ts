@@ -20,6 +20,8 @@ export interface Link {
   readonly redis: Redis;
   /** The address without its password. */
   readonly shown: string;
+  /** Also ends the attempts to reconnect of every connection that was duplicated from this one. */
+  close(): void;
 }
 
 function shownAddress(url: string): string {
@@ -33,7 +35,13 @@ function shownAddress(url: string): string {
 /** Throws `InputError` unless Redis answers now. From then on, commands wait out any outage. */
 export async function connect(url: string, warn: (message: string) => void): Promise<Link> {
   const shown = shownAddress(url);
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
+  let closed = false;
+  const retryStrategy = (): number | null => (closed ? null : RECONNECT_MS);
+  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy });
+  const close = (): void => {
+    closed = true;
+    redis.disconnect();
+  };
   try {
     await new Promise((resolve, reject) => {
       // Also keeps later errors, which only repeat that the connection is down, from being printed.
@@ -41,7 +49,7 @@ export async function connect(url: string, warn: (message: string) => void): Pro
       redis.connect().then(() => redis.ping().then(resolve, reject), reject);
     });
   } catch (error) {
-    redis.disconnect();
+    close();
     throw new InputError("bad_queue", `Can't use the queue at ${shown}: ${messageOf(error) || "no connection"}.`);
   }
   const lost = (): void => {
@@ -52,7 +60,7 @@ export async function connect(url: string, warn: (message: string) => void): Pro
     });
   };
   redis.once("reconnecting", lost);
-  return { redis, shown };
+  return { redis, shown, close };
 }
 
 /** Waits for `work`, but no longer than `ms`: leaving must not depend on a Redis that may be down. */

@@ -93,7 +93,8 @@ export class QueueWorker {
     if (text === null || this.stopped || this.shifts().length >= concurrency) return;
     const terms = decode(termsSchema, text);
     const reason = terms ? mismatch(terms, own) : "its terms are unreadable; is the version the same?";
-    const shift = terms && !reason ? new Shift(this.setup, id, executorFor(terms), 1) : undefined;
+    const share = Math.floor(concurrency / (this.shifts().length + 1));
+    const shift = terms && !reason ? new Shift(this.setup, id, executorFor(terms), share) : undefined;
     this.known.set(id, { shift, misses: 0 });
     warn(reason ? `Refused a run (${reason}).` : `Joined a run of ${Object.keys(terms?.scenarios ?? {}).join(", ")}.`);
     await tell(redis, id, reason ? { type: "refused", worker, reason } : { type: "joined", worker });
