@@ -7,6 +7,7 @@ and the rest is MCP.
 import contextlib
 import gc
 import os
+import random
 import select
 import signal
 import socket
@@ -49,6 +50,7 @@ class Forks:
         self._channel = channel
         self._request = request
         self._files = _open_files()
+        self._random = random.getstate()
         self._copies: set[int] = set()
         self.is_copy = False
 
@@ -72,6 +74,7 @@ class Forks:
         gc.freeze()
         on_terminate = signal.signal(signal.SIGTERM, lambda *_: self._leave())
         self._channel.reply(self._request, {"value": {"declined": None}})
+        seeded = random.getstate()
         while True:
             ready, _, _ = select.select(
                 [self._channel.input.fileno(), listener.fileno()], [], [], 1 if self._copies else None
@@ -80,6 +83,9 @@ class Forks:
                 self._leave()
             if ready and self._fork(listener):
                 signal.signal(signal.SIGTERM, on_terminate)
+                # Python seeds a fork afresh, which would undo a seed that the server set when it was imported.
+                if seeded != self._random:
+                    random.setstate(seeded)
                 return
             self._reap()
 

@@ -29,9 +29,12 @@ export function addThinkingBoxOptions(command: Command): Command {
   add("--thinkingbox-servers <file>", "the servers.yaml (default: the data's own)", "TB_MCP_START_SERVERS_FILE");
   add("--typesense-url <url>", "a real Typesense for policy search (default: the embedded search)");
   add("--fresh-processes", "start each episode's Python servers anew instead of forking them");
-  // The variable names paid models, so it must not reach a command that is about other scenarios.
   return command.hook("preAction", () => {
-    const { OPENENV_TB_CONFIG } = process.env;
+    const { OPENENV_TB_CONFIG, OPENENV_TB_DATASET } = process.env;
+    if (OPENENV_TB_DATASET && command.getOptionValueSource("thinkingboxData") !== "cli") {
+      command.setOptionValueWithSource("thinkingboxData", OPENENV_TB_DATASET, "env");
+    }
+    // This one names paid models, so it must not reach a command that is about other scenarios.
     if (OPENENV_TB_CONFIG && command.args.includes(THINKINGBOX) && !command.getOptionValue("config")) {
       command.setOptionValueWithSource("config", OPENENV_TB_CONFIG, "env");
     }
@@ -39,7 +42,7 @@ export function addThinkingBoxOptions(command: Command): Command {
 }
 
 function optionsFrom(flags: ThinkingBoxFlags, { thinkingbox: section = {} }: Config): ThinkingBoxOptions {
-  const data = flags.thinkingboxData || process.env.OPENENV_TB_DATASET || section.data;
+  const data = flags.thinkingboxData || section.data;
   if (!data) {
     const advice = `Give --thinkingbox-data and --python. To install it, see ${RELEASE.guide}`;
     throw new InputError("no_thinkingbox_data", `${THINKINGBOX} runs from your own installation. ${advice}`);

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { ToolSpec } from "../backends/backend.js";
 import { InputError } from "../errors/input-error.js";
 import { StageError } from "../errors/stage-error.js";
 import type { Catalog, Scenario } from "../scenario/scenario.js";
@@ -48,8 +49,9 @@ export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scen
   } = await assemble(options);
   const { conduct = {} } = options;
   const oneOfEachScenario = [...new Map(tasks.map((task) => [task.scenario, task])).values()];
+  let firstTools: readonly ToolSpec[] | undefined;
 
-  async function toolsOf(task: ThinkingBoxTask): ReturnType<Scenario["listTools"]> {
+  async function toolsOf(task: ThinkingBoxTask): Promise<readonly ToolSpec[]> {
     const links = await workshop.connect(task.servers, PROBING);
     return (await workshop.tools(task.scenario, detailsOf(task), links).finally(links.close)).specs;
   }
@@ -65,7 +67,10 @@ export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scen
     usesProcesses: true,
     catalog: catalogOf(tasks),
     checkReset: (data) => checkReset(data, layout, options.config),
-    listTools: () => toolsOf(tasks[0]),
+    async listTools() {
+      firstTools ??= await toolsOf(tasks[0]);
+      return firstTools;
+    },
     open: (task, given) => openTask(task, given, workshop, conduct),
     grade: (task, remains, actors) => gradeTask(task, remains, actors, workshop.framework, conduct),
     async solve(task, agent) {

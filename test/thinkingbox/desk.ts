@@ -24,7 +24,9 @@ export async function call(episode: Episode, name: string, args: JsonObject = {}
   return (await episode.call([{ name, arguments: args }])).results?.[0];
 }
 
-export async function processOf(episode: Episode): Promise<{ pid: number; parent: number; variables: string[] }> {
+export async function processOf(
+  episode: Episode,
+): Promise<{ pid: number; parent: number; variables: string[]; draw: number }> {
   return JSON.parse((await call(episode, "back_office", { action: "tell" }))?.content ?? "");
 }
 

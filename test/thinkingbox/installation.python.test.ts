@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
@@ -117,14 +119,21 @@ it("says so when the Typesense that was named does not answer", async () => {
   await expect(search.probe()).rejects.toThrow(`no healthy Typesense at ${typesense.url}`);
 });
 
-it("runs any other command of servers.yaml as an ordinary MCP server", async () => {
-  const command = ["node", packagePath("dist/cli/main.js"), "tools", "travel"];
+it.each(["mcp-process", "mcp-remote"])("runs any other %s entry as an ordinary MCP server", async (type) => {
+  const command = [packagePath("dist/cli/main.js"), "tools", "travel"];
+  let entry: object = { type, command: ["node", ...command] };
+  if (type === "mcp-remote") {
+    const server = spawn(process.execPath, [...command, "--port", "0"]);
+    onTestFinished(() => void server.kill());
+    const banner = await Promise.race([server.stdout, server.stderr].map((stream) => once(stream, "data")));
+    entry = { type, transport: "streamable-http", endpoint: /http:\S+/.exec(String(banner))?.[0] };
+  }
   const data = join(folder, "other");
   cpSync(DATA, data, { recursive: true });
   const [tool] = await (await loadScenario("travel")).listTools();
   const scenario = { world_state: { lending: {} }, tools: [{ name: tool?.name }], bot_instructions: "" };
   writeFileSync(join(data, "dataset/scenario/desk.yaml"), JSON.stringify(scenario));
-  const episode = await start(await open({ data, servers: serversWith({ ...LENDING, command }) }), "two_books");
+  const episode = await start(await open({ data, servers: serversWith(entry) }), "two_books");
   expect(episode.opening?.tools.map(({ name }) => name)).toEqual(["RaiseAlarm", tool?.name]);
   expect((await call(episode, tool?.name ?? ""))?.content).toBeTruthy();
   await episode.abandon();

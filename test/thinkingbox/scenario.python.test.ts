@@ -74,6 +74,12 @@ describe("tasks", () => {
     await episode.abandon();
   });
 
+  it("get a server whose seed is the one that it set itself", async () => {
+    const episode = await start(desk, "two_books");
+    expect((await processOf(episode)).draw).toBe(0.32383276483316237);
+    await episode.abandon();
+  });
+
   it("search their documents with no Typesense", async () => {
     const episode = await start(desk, "two_books");
     expect((await call(episode, "search_leaflets", { query: "renewing" }))?.content).toBe('["renewals", "opening"]');

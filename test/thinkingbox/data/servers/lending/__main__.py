@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import os
+import random
 import threading
 from types import SimpleNamespace
 from typing import Annotated
@@ -30,6 +31,7 @@ sandbox_system = SimpleNamespace(db=SimpleNamespace(_model_cls_to_stem={Loan: "l
 server = FastMCP("lending")
 state = {"loans": [], "receipts": []}
 start = {}
+random.seed(7)
 if os.environ.get("LENDING_THREAD"):
     threading.Thread(target=threading.Event().wait, daemon=True).start()
 
@@ -107,7 +109,9 @@ def back_office(action: str) -> str:
         os._exit(1)
     if action == "hang":
         return str(9**9**9**9)
-    return json.dumps({"pid": os.getpid(), "parent": os.getppid(), "variables": list(os.environ)})
+    return json.dumps(
+        {"pid": os.getpid(), "parent": os.getppid(), "variables": list(os.environ), "draw": random.random()}
+    )
 
 
 @server.tool
