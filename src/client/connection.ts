@@ -55,6 +55,10 @@ export class Connection {
     });
   }
 
+  get isOpen(): boolean {
+    return this.socket.readyState === WebSocket.OPEN;
+  }
+
   /** The reply's `data`. Calls may overlap. */
   async exchange<Data>(frame: { type: string; data?: unknown }): Promise<Data> {
     if (this.failure) throw this.failure;

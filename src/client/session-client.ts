@@ -27,8 +27,10 @@ export abstract class SessionClient<Action, Observation> {
     this.limits = { ...FRAME_LIMITS, ...options.limits };
   }
 
-  /** Starts an episode, and drops the one before it. */
+  /** Starts an episode, and drops the one before it. Connects anew if the server has hung up, as a draining one does. */
   reset(request: ResetRequest = {}): Promise<Result<Observation>> {
+    const { sessionId } = this.options;
+    this.connection = this.connection?.then((old) => (old.isOpen ? old : Connection.open(this.address, sessionId)));
     return this.exchange("reset", request);
   }
 

@@ -10,7 +10,9 @@ import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
 import { addAgentRoutes, agentApp } from "./agent/routes.js";
 import { baseFinder, MOUNTS } from "./base.js";
 import { explainer, type MountContext, type Routes, type ServerContext } from "./context.js";
+import { Drain } from "./drain.js";
 import { httpApp } from "./http.js";
+import { metricsRoute } from "./metrics.js";
 import { addOpenApi } from "./openapi.js";
 import { Readiness } from "./readiness.js";
 import { recordEpisodes } from "./recording.js";
@@ -33,6 +35,10 @@ export interface ServerOptions {
   /** Default: loopback, no tokens. */
   readonly access?: AccessRules | undefined;
   readonly agents?: AgentSettings | undefined;
+  /** Starts every session id and agent token, for a proxy to route by. Default: none. */
+  readonly replica?: string | undefined;
+  /** The other replicas, which `/admin/episodes` asks too. Default: none. */
+  readonly peers?: readonly string[] | undefined;
   readonly recorder?: Recorder | undefined;
   /** Default: silent. */
   readonly log?: FastifyBaseLogger | undefined;
@@ -55,7 +61,7 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   const { scenarios, actors = {}, access = {}, agents = {}, recorder, log = pino({ level: "silent" }) } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const explain = explainer(log);
-  const agentUrls = new AgentUrls(agents.url);
+  const agentUrls = new AgentUrls(agents.url, options.replica);
   const app = httpApp(limits, explain);
   await app.register(websocket, {
     options: { maxPayload: limits.frame_bytes * FRAME_SLACK, clientTracking: true },
@@ -70,13 +76,15 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   guardAccess(app, agents.host ? access : agentUrls.admitting(access));
   await addOpenApi(app);
 
-  const sessions = new Sessions(limits, actors, log);
+  const sessions = new Sessions(limits, actors, log, options.replica);
+  const readiness = new Readiness(actors);
   const context: ServerContext = {
     limits,
     sessions,
     agentUrls,
     pumps: new SocketPumps(limits),
-    readiness: new Readiness(actors),
+    readiness,
+    drain: new Drain(sessions, readiness),
     explain,
   };
   sessions.onClosed.push((session) => agentUrls.revoke(session));
@@ -92,10 +100,11 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   });
   if (recorder) recordEpisodes(context, recorder, log);
   if (access.adminToken) {
-    adminRoutes(app, context);
+    adminRoutes(app, context, { urls: options.peers ?? [], adminToken: access.adminToken });
     evaluatorRoutes(app, context, scenarios);
   }
   playgroundRoutes(app);
+  metricsRoute(app, context, scenarios);
   for (const mount of MOUNTS) {
     const find = baseFinder(mount, scenarios);
     const mounted: MountContext = { ...context, mount, baseOf: (request) => find(request.params) };

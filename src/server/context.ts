@@ -3,6 +3,7 @@ import { z } from "zod";
 import { httpErrorSchema } from "../protocol/replies.js";
 import type { AgentUrls } from "./agent/agent-urls.js";
 import type { Mount } from "./base.js";
+import type { Drain } from "./drain.js";
 import type { Readiness } from "./readiness.js";
 import { invalid, publicError, RequestError } from "./request-error.js";
 import type { Base, Session } from "./session.js";
@@ -17,6 +18,7 @@ export interface ServerContext {
   readonly agentUrls: AgentUrls;
   readonly pumps: SocketPumps;
   readonly readiness: Readiness;
+  readonly drain: Drain;
   /** What a client is told of an error. */
   explain(error: unknown): RequestError;
 }

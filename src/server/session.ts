@@ -11,6 +11,7 @@ import { resetSchema } from "../protocol/requests.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { selectTask } from "../scenario/select-task.js";
 import type { JsonObject } from "../world/json.js";
+import type { Counts, Durations } from "./metrics-counts.js";
 import { invalid, NO_EPISODE, parseRequest, sessionGone } from "./request-error.js";
 import type { Limits } from "./settings.js";
 
@@ -43,11 +44,14 @@ export interface SessionHost {
   readonly limits: Limits;
   readonly episodeLimits: EpisodeLimits;
   readonly actors: Actors;
+  readonly counts: Counts;
+  /** Throws when the session may start no episode, because the server is draining. */
+  admit(session: Session): void;
   /** Throws when the server is full. */
   open(base: Base, named: boolean): Session;
   /** Takes or gives back the session's place among the episodes with child processes. Taking throws when full. */
   holdProcesses(session: Session, holds: boolean): void;
-  finished(episode: Episode): void;
+  finished(episode: Episode, session: Session): void;
   warn(episodeId: string, message: string): void;
   closed(session: Session): void;
 }
@@ -67,6 +71,10 @@ export class Session {
   pending = 0;
   /** Set by each request, and cleared by the sweep for idle sessions. */
   used = true;
+  /** Requests and episodes so far, and whether its client ever reads the state. A draining server goes by these. */
+  requests = 0;
+  episodes = 0;
+  asksState = false;
   private closed = false;
   private reported = false;
   private tail: Promise<unknown> | undefined;
@@ -83,13 +91,16 @@ export class Session {
     return this.host.limits;
   }
 
-  /** Runs `work` when the session's earlier requests are done. */
-  run<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+  /** Runs `work` when the session's earlier requests are done. Its time, the wait included, is added to `times`. */
+  run<Value>(work: () => Value | Promise<Value>, times: Durations | null = this.host.counts.steps): Promise<Value> {
+    const began = performance.now();
+    this.requests++;
     const turn = async (): Promise<Value> => {
       try {
         this.checkOpen();
         return await work();
       } finally {
+        times?.addSince(began);
         this.used = true;
         if (--this.pending === 0) this.tail = undefined;
         this.report();
@@ -103,6 +114,7 @@ export class Session {
   /** A reset that is refused leaves the running episode as it was. */
   reset(data: unknown): Promise<Result> {
     return this.run(async () => {
+      this.host.admit(this);
       const keys = parseRequest(resetSchema, data);
       const seed = keys.seed ?? undefined;
       const choice = {
@@ -131,7 +143,7 @@ export class Session {
       if (this.closed) await this.episode?.abandon();
       this.checkOpen();
       return this.base.dialect.opened(this);
-    });
+    }, this.host.counts.resets);
   }
 
   step(action: unknown, requestId?: string): Promise<Result> {
@@ -153,12 +165,13 @@ export class Session {
       const copy = this.host.open(this.base, true);
       copy.begin(episode, this.sendsMessages, this.steps);
       return { session_id: copy.id as string, episode_id: episode.id };
-    });
+    }, null);
   }
 
   state(): SessionState {
     this.checkOpen();
     this.used = true;
+    this.asksState = true;
     const { episode } = this;
     const failed = episode?.ending?.verdict === "system_error";
     return {
@@ -193,6 +206,7 @@ export class Session {
 
   private begin(episode: Episode, sendsMessages: boolean, steps: number): void {
     this.episode = episode;
+    this.episodes++;
     this.sendsMessages = sendsMessages;
     this.steps = steps;
     this.reported = false;
@@ -204,6 +218,6 @@ export class Session {
     if (this.reported || !this.episode?.ending) return;
     this.reported = true;
     this.host.holdProcesses(this, false);
-    this.host.finished(this.episode);
+    this.host.finished(this.episode, this);
   }
 }

@@ -3,6 +3,7 @@ import type { Actors } from "../actors/actors.js";
 import type { Episode } from "../episode/episode.js";
 import type { EpisodeLimits } from "../episode/limits.js";
 import { secretId } from "./ids.js";
+import { Counts } from "./metrics-counts.js";
 import { invalid, RequestError, sessionGone } from "./request-error.js";
 import { type Base, Session, type SessionHost } from "./session.js";
 import { episodeLimits, type Limits } from "./settings.js";
@@ -10,14 +11,13 @@ import { episodeLimits, type Limits } from "./settings.js";
 /** An idle session goes between one and 1 + 1/SWEEPS times its limit after its last request. */
 const SWEEPS = 8;
 
-const full = (what: string): RequestError =>
-  new RequestError("CAPACITY_REACHED", 503, `${what} Try again when one has ended.`);
-
 /** Every open session: who may have one, how it is found, and when it is released. */
 export class Sessions implements SessionHost {
   readonly episodeLimits: EpisodeLimits;
+  readonly counts = new Counts();
+  admit: SessionHost["admit"] = () => {};
   /** Each is told of every episode that reaches a verdict. */
-  readonly onFinished: ((episode: Episode) => void)[] = [];
+  readonly onFinished: ((episode: Episode, session: Session) => void)[] = [];
   /** Each is told of every session that is released. */
   readonly onClosed: ((session: Session) => void)[] = [];
   /** Each session, and the sweeps in a row that found it idle. */
@@ -30,6 +30,7 @@ export class Sessions implements SessionHost {
     readonly limits: Limits,
     readonly actors: Actors,
     private readonly log: FastifyBaseLogger,
+    private readonly replica?: string,
   ) {
     this.episodeLimits = episodeLimits(limits);
     this.sweeper = setInterval(() => this.sweep(), (limits.idle_seconds * 1000) / SWEEPS).unref();
@@ -39,11 +40,15 @@ export class Sessions implements SessionHost {
     return this.all.size;
   }
 
+  [Symbol.iterator](): Iterator<Session> {
+    return this.all.keys();
+  }
+
   /** A named session has an id, by which later requests find it. */
   open(base: Base, named: boolean): Session {
     const { sessions } = this.limits;
-    if (this.all.size >= sessions) throw full(`The server is at its limit of ${sessions} sessions (sessions).`);
-    const session = new Session(named ? secretId() : undefined, base, this);
+    if (this.all.size >= sessions) throw this.full(`The server is at its limit of ${sessions} sessions (sessions).`);
+    const session = new Session(named ? secretId(this.replica) : undefined, base, this);
     this.all.set(session, 0);
     if (session.id) this.byId.set(session.id, session);
     return session;
@@ -60,16 +65,17 @@ export class Sessions implements SessionHost {
     const limit = this.limits.process_episodes;
     if (!holds) this.withProcesses.delete(session);
     else if (this.withProcesses.has(session) || this.withProcesses.size < limit) this.withProcesses.add(session);
-    else throw full(`The server is at its limit of ${limit} episodes with child processes (process_episodes).`);
+    else throw this.full(`The server is at its limit of ${limit} episodes with child processes (process_episodes).`);
   }
 
-  finished(episode: Episode): void {
+  finished(episode: Episode, session: Session): void {
+    this.counts.finished(episode);
     const { verdict, finishReason, stage } = episode.ending ?? {};
     const facts = { episode_id: episode.id, task_uid: episode.taskUid, verdict, finish_reason: finishReason, stage };
     // The cause can quote private data, so it stays out of the log.
     if (stage) this.log.warn(facts, "episode failed; /admin/episodes and --record keep the cause");
     else this.log.info(facts, "episode finished");
-    for (const listener of this.onFinished) listener(episode);
+    for (const listener of this.onFinished) listener(episode, session);
   }
 
   warn(episodeId: string, message: string): void {
@@ -85,6 +91,11 @@ export class Sessions implements SessionHost {
   async closeAll(): Promise<void> {
     clearInterval(this.sweeper);
     await Promise.all([...this.all.keys()].map((session) => session.close()));
+  }
+
+  private full(what: string): RequestError {
+    this.counts.refusedForCapacity++;
+    return new RequestError("CAPACITY_REACHED", 503, `${what} Try again when one has ended.`);
   }
 
   private sweep(): void {

@@ -33,6 +33,15 @@ export function addServingCommands(program: Command): void {
     .addOption(setting("--allow-anonymous", "serve an address other than loopback without AFTERSTATE_TOKEN"))
     .addOption(setting("--allowed-hosts <names>", "names to accept in the Host header").argParser(commaList))
     .addOption(setting("--allowed-origins <origins>", "other origins to accept").argParser(commaList))
+    .addOption(setting("--replica <name>", "this server's name behind a proxy; its ids start with it"))
+    .addOption(setting("--peers <urls>", "the replicas that /admin/episodes asks too").argParser(commaList))
+    .addOption(setting("--load-port <number>", "answer HAProxy's agent check here").argParser(wholeNumber(1, 65_535)))
+    .addOption(
+      setting(
+        "--drain-seconds <number>",
+        "how long episodes may go on after SIGTERM (default: 300 with --replica, else 0)",
+      ).argParser(wholeNumber(0, 86_400)),
+    )
     .addOption(setting("--log-level <level>", "(default: info)").choices(["debug", "info", "warn", "error", "silent"]))
     .action(async (names: string[], flags, command: Command) =>
       (await import("./serve.js")).serve(names, flags, command),

@@ -11,13 +11,17 @@ const REASONS: Readonly<Record<string, string>> = {
   EAI_AGAIN: "the name is unknown. Check --host",
 };
 
+export function cannotListen(error: unknown, host: string, port: number, flags: string): InputError {
+  const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""]?.replace("--", flags) ?? messageOf(error);
+  return new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
+}
+
 /** Listens, and returns a URL at which this machine reaches the app. `flags` starts the flags to blame. */
 export async function listen(app: FastifyInstance, host: string, port: number, flags = "--"): Promise<string> {
   try {
     await app.listen({ host, port, backlog: 4096 });
   } catch (error) {
-    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""]?.replace("--", flags) ?? messageOf(error);
-    throw new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
+    throw cannotListen(error, host, port, flags);
   }
   const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
   return `http://${name.includes(":") ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`;

@@ -13,6 +13,10 @@ export interface ServeFlags extends ActorFlags {
   readonly agentHost?: string;
   readonly agentPort?: number;
   readonly agentUrl?: string;
+  readonly replica?: string;
+  readonly peers?: readonly string[];
+  readonly loadPort?: number;
+  readonly drainSeconds?: number;
   readonly maxSessions?: number;
   readonly limit?: readonly string[];
   readonly record?: string;

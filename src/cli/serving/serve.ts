@@ -1,3 +1,4 @@
+import type { Server as Listener } from "node:net";
 import type { Command } from "commander";
 import { destination, pino } from "pino";
 import { VERSION } from "../../package/package-info.js";
@@ -5,11 +6,13 @@ import { openRecorder, type Recorder } from "../../runs/recorder.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { finiteUids } from "../../scenario/select-task.js";
 import { buildServer, type Server } from "../../server/app.js";
+import { loadReporter } from "../../server/load-report.js";
 import { episodeLimits } from "../../server/settings.js";
 import { commaList } from "../arguments.js";
 import { actorsFrom, readConfig } from "../config.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { listen, stopSignal } from "./listen.js";
+import { listenForChecks, replicaSettingsFrom } from "./replica.js";
 import { accessFrom, agentSettingsFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
 
 function banner(url: string, scenarios: readonly Scenario[], token: boolean, agentsAt: string | undefined): string {
@@ -33,6 +36,7 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   const config = readConfig(flags.config);
   const access = accessFrom(flags, config, command);
   const agents = agentSettingsFrom(flags, config, access.host);
+  const { replica, peers, loadPort, drain } = replicaSettingsFrom(flags, config);
   const limits = limitsFrom(config, [
     ...(flags.limit ?? []),
     ...(flags.maxSessions ? [`sessions=${flags.maxSessions}`] : []),
@@ -47,18 +51,28 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   const scenarios = await openScenarios(wanted ?? [], flags);
   let recorder: Recorder | undefined;
   let server: Server | undefined;
+  let reporter: Listener | undefined;
   try {
     const dir = flags.record || config.serve?.record;
     if (dir) recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
-    server = await buildServer({ scenarios, actors, limits, access, agents, recorder, log });
+    server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, log });
     // First, so that no harness is given a URL that nothing serves yet.
     const agentsAt =
       server.agentApp && (await listen(server.agentApp, agents.host as string, agents.port ?? 0, "--agent-"));
     const url = await listen(server.app, access.host, flags.port ?? config.serve?.port ?? 8000);
+    if (loadPort) {
+      reporter = loadReporter(server.context, scenarios);
+      await listenForChecks(reporter, access.host, loadPort);
+    }
     const stopped = stopSignal();
     process.stdout.write(banner(url, scenarios, access.token !== undefined, agentsAt));
-    log.info({ signal: await stopped }, "stopping");
+    const signal = await stopped;
+    log.info({ signal }, "stopping");
+    // Ctrl-C comes from a person, who wants the terminal back.
+    const episodes = signal === "SIGTERM" && drain.deadlineMs > 0 ? await server.context.drain.run(drain) : 0;
+    if (episodes > 0) log.warn({ episodes }, "dropped the episodes that outlasted --drain-seconds");
   } finally {
+    reporter?.close();
     await server?.app.close();
     recorder?.close();
     await closeScenarios(scenarios);

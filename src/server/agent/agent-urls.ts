@@ -31,7 +31,10 @@ export class AgentUrls {
   private readonly tokens = new Map<Session, string>();
   private readonly base: string | undefined;
 
-  constructor(url: string | undefined) {
+  constructor(
+    url: string | undefined,
+    private readonly replica?: string,
+  ) {
     this.base = url ? publicBase(url) : undefined;
   }
 
@@ -62,7 +65,7 @@ export class AgentUrls {
     const known = this.tokens.get(session);
     if (known && this.passes.get(known)?.episode === episode) return known;
     this.revoke(session);
-    const token = secretId();
+    const token = secretId(this.replica);
     this.tokens.set(session, token);
     this.passes.set(token, {
       episode,

@@ -5,6 +5,7 @@ import { httpErrorSchema } from "../../protocol/replies.js";
 import { jsonObjectSchema } from "../../protocol/requests.js";
 import { trialOf, UNKNOWN_USAGE } from "../../runs/to-trial.js";
 import type { ServerContext } from "../context.js";
+import { FROM_PEER, newestAmong, type Peers } from "../peers.js";
 import { invalid } from "../request-error.js";
 
 /** The newest finished episodes by id, as JSON, within a number of bytes. The very newest is always kept. */
@@ -38,7 +39,7 @@ class KeptEpisodes {
 }
 
 /** The trusted side. Registered only where there is an admin token. */
-export function adminRoutes(app: FastifyInstance, { sessions, limits }: ServerContext): void {
+export function adminRoutes(app: FastifyInstance, { sessions, limits }: ServerContext, peers: Peers): void {
   const kept = new KeptEpisodes(limits.kept_episode_bytes);
   sessions.onFinished.push(({ record }) => record && kept.add(record));
 
@@ -49,8 +50,9 @@ export function adminRoutes(app: FastifyInstance, { sessions, limits }: ServerCo
     params: z.object({ episode_id: z.string() }),
     response: { 200: jsonObjectSchema, default: httpErrorSchema },
   };
-  app.get("/admin/episodes/:episode_id", { schema, config: { access: "operator" } }, (request, reply) => {
-    const json = kept.get((request.params as { episode_id: string }).episode_id);
+  app.get("/admin/episodes/:episode_id", { schema, config: { access: "operator" } }, async (request, reply) => {
+    const { episode_id: id } = request.params as { episode_id: string };
+    const json = request.headers[FROM_PEER] ? kept.get(id) : await newestAmong(peers, id, kept.get(id));
     if (!json) throw invalid("No finished episode of this id is kept. It may be running, abandoned, or too old.", 404);
     return reply.type("application/json").send(json);
   });

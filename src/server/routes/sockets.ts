@@ -53,6 +53,7 @@ function attach(context: MountContext, request: FastifyRequest, socket: WebSocke
   const session = namedSession(context, request) ?? context.sessions.open(context.baseOf(request), false);
   if (session.attached) throw new RequestError("SESSION_ERROR", 409, "Another socket is attached to this session.");
   session.attached = true;
+  context.drain.watch(session, socket, request.raw.socket);
   socket.on("close", () => {
     session.attached = false;
     session.used = true;
