@@ -41,9 +41,15 @@ export function writtenFields(row: Row, spec: TableSpec): string[] {
 }
 
 const BEYOND_ASCII = /[\u0080-\uffff]/;
+/** Normalising sorts a run of marks in quadratic time, so a run longer than any language writes goes in pieces. */
+const MANY_MARKS = /(\p{M}{64})/u;
 
 export function nfc(text: string): string {
-  return BEYOND_ASCII.test(text) ? text.normalize("NFC") : text;
+  if (!BEYOND_ASCII.test(text)) return text;
+  return text
+    .split(MANY_MARKS)
+    .map((piece) => piece.normalize("NFC"))
+    .join("");
 }
 
 /** Two values are equal under a comparison exactly when their fingerprints are. */

@@ -1,4 +1,5 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
+import { nfc } from "../../src/grading/comparison.js";
 import type { Json } from "../../src/world/json.js";
 import { created, passes } from "./desk.js";
 
@@ -74,4 +75,13 @@ it.each(cases)("%s: %j", (field, expected, accepted, refused) => {
   const accepts = (value: Json) =>
     passes([created("rentals", { id: 1, [field]: value })], { created: { rentals: [{ [field]: expected }] } });
   expect([...accepted, ...refused].filter(accepts)).toEqual(accepted);
+});
+
+it("normalises a long run of marks in short pieces, since the whole would take minutes", () => {
+  const text = `e${"\u0301".repeat(5000)}${"\u0316".repeat(5000)}`;
+  const normalize = vi.spyOn(String.prototype, "normalize");
+  const normal = nfc(text);
+  const longest = Math.max(...normalize.mock.contexts.map((piece) => String(piece).length));
+  normalize.mockRestore();
+  expect([normal.length, longest]).toEqual([text.length, 64]);
 });
