@@ -9,6 +9,7 @@ import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
 import { type CallRequest, Play } from "./play.js";
 import type { Ending, EpisodeRecord } from "./record.js";
+import { largestEpisode } from "./size.js";
 import { failureRuling, type RewardKind, type Ruling, rule } from "./verdict.js";
 
 export interface EpisodeOptions {
@@ -123,6 +124,7 @@ export class Episode {
     if (this.outOfTurns(play)) return this.finish("agent_limit");
     if (aside && play.setting.keepsAsides) {
       play.transcript.push({ role: "assistant", text: aside });
+      play.size += aside.length;
       play.turns++;
     }
     const calls = play.note(requests);
@@ -148,6 +150,7 @@ export class Episode {
     if (callsFirst) play.note(terminalCalls);
     if (text !== null) play.transcript.push({ role: "assistant", text });
     if (!callsFirst) play.note(terminalCalls);
+    play.size += text?.length ?? 0;
     play.turns++;
     // A farewell after the user has left doesn't replace the answer that came before it.
     if (text !== null) play.reply = play.userLeft ? `${play.reply}\n\n${text}` : text;
@@ -228,7 +231,8 @@ export class Episode {
   }
 
   private outOfTurns(play: Play): boolean {
-    return play.turns >= (this.task.maxTurns ?? this.limits.turns);
+    const { turns, resultBytes } = this.limits;
+    return play.turns >= (this.task.maxTurns ?? turns) || play.size > largestEpisode(resultBytes);
   }
 
   private end(remains: Remains, ruling: Ruling): Step {

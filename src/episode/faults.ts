@@ -22,7 +22,7 @@ export const FAULT_TEXT: Readonly<Record<FaultKind, string>> = {
 };
 
 /** Every task stays solvable at any rate. */
-const MOST_IN_A_ROW = 2;
+export const MOST_IN_A_ROW = 2;
 
 /** Decides which of an episode's calls fail. */
 export class Faults {

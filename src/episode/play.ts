@@ -2,11 +2,14 @@ import type { Message, ToolCall, ToolResult } from "../actors/transcript.js";
 import type { ToolOutput } from "../backends/backend.js";
 import { blame } from "../errors/stage-error.js";
 import type { Setting } from "../scenario/scenario.js";
-import type { Faults } from "./faults.js";
+import { type Faults, MOST_IN_A_ROW } from "./faults.js";
 import type { EpisodeRecord } from "./record.js";
+import { largestEpisode, sizeOf } from "./size.js";
 
 /** A call as an agent sends it. One without an id gets a counted one. */
 export type CallRequest = Omit<ToolCall, "id"> & { readonly id?: string | undefined };
+
+const TOO_LARGE: ToolOutput = { content: "Not run: the episode has grown too large.", error: "execution_error" };
 
 function cut(content: string, limit: number): string {
   if (content.length * 3 <= limit) return content;
@@ -22,6 +25,10 @@ export class Play {
   transcript: Message[];
   callEffects: EpisodeRecord["callEffects"][number][] = [];
   turns = 0;
+  /** Turns that met an injected fault, and were not counted. */
+  freeTurns = 0;
+  /** Of all that the agent has sent and caused; see `largestEpisode`. */
+  size = 0;
   calls = 0;
   userTurns = 0;
   unmatchedQuestions = 0;
@@ -41,6 +48,7 @@ export class Play {
   note(requests: readonly CallRequest[]): ToolCall[] {
     const calls = requests.map((request, at) => ({ ...request, id: request.id ?? `call_${this.calls + at + 1}` }));
     this.calls += calls.length;
+    this.size += sizeOf(calls);
     if (calls.length) this.transcript.push({ role: "calls", calls });
     return calls;
   }
@@ -55,6 +63,7 @@ export class Play {
         const { id, name, parseError } = call;
         let output: ToolOutput;
         if (parseError !== undefined) output = { content: parseError, error: "invalid_args" };
+        else if (this.size > largestEpisode(resultBytes)) output = TOO_LARGE;
         else if (this.faults) {
           output = await this.faults.call(backend, name, call.arguments);
           struck ||= this.faults.struck;
@@ -64,6 +73,7 @@ export class Play {
           this.setting.directResponse && !output.error ? await this.setting.directResponse(call, content) : undefined;
         const result: ToolResult = { role: "tool", id, name, content, error: output.error, directResponse };
         if (output.effects) this.callEffects.push({ index: this.transcript.length, effects: output.effects });
+        this.size += content.length + sizeOf(output.effects);
         this.transcript.push(result);
         results.push(result);
         if (directResponse !== undefined) this.turns++;
@@ -71,7 +81,9 @@ export class Play {
     } catch (error) {
       throw blame("backend", error);
     }
-    if (!struck) this.turns++;
+    // A long batch always meets a fault, so it earns no more free turns than single calls can.
+    if (struck && this.freeTurns < MOST_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
+    else this.turns++;
     return results;
   }
 
@@ -79,10 +91,12 @@ export class Play {
   fork(): Play | undefined {
     const backend = this.setting.backend.fork?.();
     if (!backend) return undefined;
-    const { turns, calls, userTurns, unmatchedQuestions, userLeft, reply } = this;
+    const { turns, freeTurns, size, calls, userTurns, unmatchedQuestions, userLeft, reply } = this;
     const copy = new Play({ ...this.setting, backend, history: this.transcript }, this.faults?.fork());
     return Object.assign(copy, {
       turns,
+      freeTurns,
+      size,
       calls,
       userTurns,
       unmatchedQuestions,

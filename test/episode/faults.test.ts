@@ -49,3 +49,11 @@ test("solutions pass at any rate", async () => {
     expect(episode.record?.verdict).toBe("pass");
   }
 });
+
+test("batches that always meet a fault still use up the turns", async () => {
+  const episode = await start("vault:private", { rate: 1 });
+  const batch = Array(3).fill({ name: "list_notes", arguments: {} });
+  let sent = 0;
+  while (!episode.ending && sent++ < 1000) await episode.call(batch);
+  expect([episode.ending?.finishReason, sent]).toEqual(["agent_limit", 3 * 30]);
+});
