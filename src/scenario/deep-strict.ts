@@ -1,15 +1,19 @@
 import { z } from "zod";
+import { holdsInfinity } from "../backends/mcp/unsendable.js";
 
 /** Where zod's wrappers and containers keep the schemas inside them. */
 const CHILDREN = ["innerType", "element", "valueType", "in", "out", "left", "right", "rest", "options", "items"];
 
 const made = new WeakMap<z.ZodType, z.ZodType>();
 
-/** The same schema, except that an object which would drop unknown keys refuses them. */
+/** The same schema, except that an object which would drop unknown keys refuses them, and that nothing takes 1e999. */
 export function deepStrict(schema: z.ZodType): z.ZodType {
   const known = made.get(schema);
   if (known) return known;
   if (schema instanceof z.ZodLazy) return z.lazy(() => deepStrict(schema.unwrap() as z.ZodType));
+  if (schema instanceof z.ZodUnknown || schema instanceof z.ZodAny) {
+    return (schema as z.ZodType).refine((value) => !holdsInfinity(value), "This holds too large a number.");
+  }
   const changes: PropertyDescriptorMap = {};
   const change = (key: string, value: unknown): void => {
     changes[key] = { value, enumerable: true, configurable: true, writable: true };

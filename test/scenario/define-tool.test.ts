@@ -86,3 +86,12 @@ test.each([
 ])("a bad definition is refused: %#", (fields, words) => {
   expect(() => define(fields)).toThrow(words);
 });
+
+test.each([
+  ["anything", z.unknown()],
+  ["a map of anything", z.record(z.string(), z.any())],
+  ["a loose object", z.looseObject({})],
+])("1e999 is the agent's mistake where a tool takes %s", (_, schema) => {
+  expect(call(schema, JSON.parse('{"a":[1e999]}'))).toMatchObject({ error: "invalid_args" });
+  expect(call(schema, { a: [1] })).toEqual({ content: '{"value":{"a":[1]}}' });
+});

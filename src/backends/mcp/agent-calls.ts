@@ -1,13 +1,16 @@
+import { setImmediate as yieldTurn } from "node:timers/promises";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import { TOOL_FAILURES, type ToolOutput, type ToolSpec } from "../backend.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
-import { argumentCheck } from "./check-arguments.js";
+import { argumentCheck, LONGEST_CHECK_MS } from "./check-arguments.js";
 import type { McpConnection, ToolResult } from "./connection.js";
 import { CAPABILITY, FAILURE_KEY } from "./extension.js";
 import { oversized, unsendable } from "./unsendable.js";
 
 /** Without a bound on what it writes, an agent could grow the state until no snapshot of it can be read. */
 const WRITTEN_BYTES = 16 * 2 ** 20;
+/** What a check may take once the episode's checks together have taken `LONGEST_CHECK_MS`. */
+const SHORT_CHECK_MS = 200;
 
 /** Makes an agent's calls to `tools`. Whatever a live server answers is the agent's to read. */
 export function agentCalls(
@@ -20,20 +23,26 @@ export function agentCalls(
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const unchecked = new Set<string>();
   let written = 0;
+  let checkingMs = 0;
 
-  const misfit = ({ name, inputSchema }: ToolSpec, args: JsonObject): string | undefined => {
+  const misfit = async ({ name, inputSchema }: ToolSpec, args: JsonObject): Promise<string | undefined> => {
     const check = argumentCheck(inputSchema);
     if (!check && !unchecked.has(name)) {
       unchecked.add(name);
       warn(`has a schema for ${name} that does not compile, so its arguments go unchecked`);
     }
-    return check?.(args);
+    const started = performance.now();
+    const problem = check?.(args, Math.max(SHORT_CHECK_MS, Math.ceil(LONGEST_CHECK_MS - checkingMs)));
+    checkingMs += performance.now() - started;
+    // A refusal waits for no server, so a batch of slow ones would otherwise hold up every other episode.
+    if (problem) await yieldTurn();
+    return problem;
   };
 
   return async (name, args) => {
     const tool = byName.get(name);
     if (!tool) return toolNotFound(name, tools);
-    const problem = ours ? oversized(args) : (unsendable(args) ?? misfit(tool, args));
+    const problem = ours ? oversized(args) : (unsendable(args) ?? (await misfit(tool, args)));
     if (problem) return invalidArguments(name, problem);
     if (!tool.readOnly) {
       const bytes = Buffer.byteLength(JSON.stringify(args));

@@ -4,8 +4,8 @@ import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { JsonObject } from "../../world/json.js";
 
-/** Says what is wrong with arguments, if anything. */
-export type ArgumentCheck = (args: JsonObject) => string | undefined;
+/** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
+export type ArgumentCheck = (args: JsonObject, deadlineMs?: number) => string | undefined;
 
 /** Formats are annotations: refusing what the server would accept could fail an agent that did right. */
 const OPTIONS: Options = {
@@ -17,7 +17,7 @@ const OPTIONS: Options = {
   logger: false,
 };
 const MOST_CACHED = 4096;
-const LONGEST_CHECK_MS = 2000;
+export const LONGEST_CHECK_MS = 2000;
 const LONGEST_PROBLEM = 500;
 /** Keywords whose cost an agent's text can drive far past its length. */
 const COSTLY = /"(pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
@@ -75,10 +75,10 @@ const sandbox = createContext({});
 
 /** A pattern that backtracks would stall every episode in this process; `vm` can interrupt one. */
 function withDeadline(check: ArgumentCheck): ArgumentCheck {
-  return (args) => {
+  return (args, deadlineMs = LONGEST_CHECK_MS) => {
     sandbox.job = () => check(args);
     try {
-      return runJob.runInContext(sandbox, { timeout: LONGEST_CHECK_MS });
+      return runJob.runInContext(sandbox, { timeout: deadlineMs });
     } catch (error) {
       // A schema that refers to itself without end overflows the stack, and that is not the agent's doing.
       const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";

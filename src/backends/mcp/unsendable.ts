@@ -8,9 +8,12 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 export function oversized(args: JsonObject): string | undefined {
   if (deeperThan(args, DEEPEST)) return `The arguments nest more than ${DEEPEST} deep.`;
   if (Buffer.byteLength(JSON.stringify(args)) > LARGEST_BYTES) return `The arguments exceed ${LARGEST_BYTES} bytes.`;
-  // 1e999 parses to Infinity, which would be sent as null.
-  const infinite = holds(args, (value) => typeof value === "number" && !Number.isFinite(value));
-  return infinite ? "The arguments hold too large a number." : undefined;
+  return holdsInfinity(args) ? "The arguments hold too large a number." : undefined;
+}
+
+/** 1e999 parses to Infinity, which would be sent as null and which no row can hold. */
+export function holdsInfinity(value: unknown): boolean {
+  return holds(value, (part) => typeof part === "number" && !Number.isFinite(part));
 }
 
 /**
