@@ -46,7 +46,7 @@ class TaskPass {
   readonly measured: Measured[] = [];
   readonly plays: FirstPlay[] = [];
   readonly starts: FuzzStart[] = [];
-  /** The tasks with no flaw so far. */
+  /** The tasks with no flaw so far that write out their expectation. A derived one leaves no field free. */
   readonly proven: [Origin, Expectation][] = [];
   /** Whether every frozen task could be made, and has an expectation. */
   frozenWhole = true;
@@ -93,7 +93,7 @@ class TaskPass {
     problems.add(task, [...flaws, ...this.catalogFlaws(given, digest)]);
     const { file, family, uid } = task;
     if (record) this.plays.push({ origin: { file, family, uid }, task: digest, parts: partsOf(record) });
-    if (flaws.length === 0) this.proven.push([{ file, family, uid }, task.expectation]);
+    if (flaws.length === 0 && given.expectation) this.proven.push([{ file, family, uid }, task.expectation]);
     if (this.starts.length < MOST_FUZZ_STARTS) this.starts.push({ task, record });
     const passed: Baseline[] = [];
     for (const agent of task.solve ? this.baselines : []) {

@@ -2,7 +2,7 @@ import type { Effect } from "../world/effect.js";
 import { isJsonObject, type Json } from "../world/json.js";
 import type { Row, TableSpecs } from "../world/table-spec.js";
 import { type Change, changesOf } from "./changes.js";
-import { fieldOf, isCompared, isGeneratedKey, keyId, keySource } from "./comparison.js";
+import { fieldOf, isCompared, isGeneratedKey, keyId, keySource, specOf, writtenFields } from "./comparison.js";
 import type { Outcome } from "./expectation.js";
 import { groupBy } from "./group-by.js";
 import { resemblesMatcher } from "./matcher-problems.js";
@@ -46,6 +46,28 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
     }),
     rubrics: [],
   };
+}
+
+/**
+ * An outcome of `outcomeOf`, expecting null in the fields that `effects` write and its new rows lack. Nobody chose to
+ * leave those free: they are optional ones that the solution happened not to fill.
+ */
+export function closedAgainst(outcome: Outcome, effects: readonly Effect[], specs: TableSpecs): Outcome {
+  const closed = Object.entries(outcome.created).map(([table, rows]) => {
+    const spec = specOf(specs, table);
+    const made = effects.flatMap((effect) =>
+      effect.kind === "created" && effect.table === table ? [effect.after] : [],
+    );
+    const fields = new Set(rows.flatMap((row) => Object.keys(row)));
+    // One strange field fails a row and one surplus row fails the task, so what an agent writes can't swell this.
+    for (const row of made.slice(0, rows.length)) {
+      const strange = writtenFields(row, spec).find((field) => !fields.has(field) && !isGeneratedKey(spec, field));
+      if (strange !== undefined) fields.add(strange);
+    }
+    const blank = [...fields].filter((field) => !isGeneratedKey(spec, field)).map((field) => [field, null]);
+    return [table, rows.map((row) => ({ ...row, ...Object.fromEntries(blank), ...row }))];
+  });
+  return { ...outcome, created: Object.fromEntries(closed) };
 }
 
 function literal(value: Json): Json {

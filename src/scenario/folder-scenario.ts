@@ -7,7 +7,7 @@ import { combineBackends } from "../backends/combine.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
 import { StageError } from "../errors/stage-error.js";
 import { changesNothing, type Expectation } from "../grading/expectation.js";
-import { outcomeOf } from "../grading/from-effects.js";
+import { closedAgainst, outcomeOf } from "../grading/from-effects.js";
 import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import type { FolderCatalog } from "./catalog.js";
@@ -96,7 +96,10 @@ export class FolderScenario implements Scenario<FolderTask> {
   }
 
   async grade(task: FolderTask, remains: Remains, actors: Actors): Promise<Grade> {
-    return gradeRemains(remains, task.expectation ?? (await this.expectationOf(task)), this.parts.specs, actors);
+    const { specs } = this.parts;
+    const expectation =
+      task.expectation ?? (await this.expectationOf(task)).map((each) => closedAgainst(each, remains.effects, specs));
+    return gradeRemains(remains, expectation, specs, actors);
   }
 
   solve(task: FolderTask, agent: SolverAgent): Promise<string | undefined> {

@@ -10,6 +10,7 @@ import { clockAt } from "../world/clock.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import { scenarioFileOf } from "./builtin.js";
 import { FolderCatalog, type Generators } from "./catalog.js";
+import { checkServers } from "./check-servers.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { folderHash } from "./folder-hash.js";
 import { FolderScenario } from "./folder-scenario.js";
@@ -45,22 +46,6 @@ function readSpecs({ config, source }: Loading): TableSpecs {
     }
   }
   return specs;
-}
-
-/** With several backends, each server says which tables are its own, so that no change counts twice or not at all. */
-function checkOwners({ config, source }: Loading): void {
-  const stateful = Object.entries(config.servers).filter(([, server]) => server.snapshot !== false);
-  const owners = new Map<string, string>();
-  for (const [name, { owns }] of stateful) {
-    if (!owns && stateful.length + (config.tools ? 1 : 0) > 1) {
-      throw source.error(["servers", name], 'The scenario has several backends. List this one\'s tables under "owns".');
-    }
-    for (const table of owns ?? []) {
-      if (owners.has(table))
-        throw source.error(["servers", name, "owns"], `${owners.get(table)} owns "${table}" too. Keep one owner.`);
-      owners.set(table, name);
-    }
-  }
 }
 
 async function readState({ config, source, load, fileAt }: Loading, tables: KnownTables): Promise<State> {
@@ -136,10 +121,10 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
   };
   const loading: Loading = { config, source, load: createImporter(folder), fileAt };
 
-  checkOwners(loading);
   const tables = { specs: readSpecs(loading), open: Object.keys(config.servers).length > 0 };
   const clock = clockAt(config.now);
   const state = await readState(loading, tables);
+  checkServers(config, source, [...Object.keys(tables.specs), ...Object.keys(state.keyless)]);
   const context: TaskContext = {
     name: config.name,
     version: config.version,

@@ -12,6 +12,8 @@ import { bikes, type Edits, edit } from "./scratch.js";
 const TASK = "tasks/weekend.yaml";
 const config = (...pair): Edits => ({ "scenario.yaml": [pair] });
 const task = (...pair): Edits => ({ [TASK]: [pair] });
+const server = (lines): Edits =>
+  config("max_turns", `servers:\n  desk:\n    command: [desk]\n    snapshot: dump\n    ${lines}\nmax_turns`);
 const original = (path) => readFileSync(join("templates/scenario", path), "utf8");
 const stateIn = (file, content): Edits => ({
   "scenario.yaml": original("scenario.yaml").replace(/^state:[\s\S]*/m, `state_file: ${file}`),
@@ -28,6 +30,16 @@ test.each<[string, Edits, RegExp]>([
     "a misspelt table option",
     config("ignore:", "ignored:"),
     /^scenario.yaml:19: tables.rentals.ignored: .*Did you mean "ignore"/,
+  ],
+  [
+    "a misspelt table that a server owns",
+    server("owns:\n      - bikes\n      - rider"),
+    /^scenario.yaml:12: servers.desk.owns\[1\]: .*Did you mean "riders"/,
+  ],
+  [
+    "a misspelt table in a setup call",
+    server("owns: [bikes]\n    setup:\n      - { tool: load, arguments: { rows: $state.bike } }"),
+    /^scenario.yaml:12: servers.desk.setup\[0\].arguments: .*Did you mean "bikes"/,
   ],
   ["a misspelt required key", task("request:", "reqest:"), /^tasks\/weekend.yaml:2: .*Did you mean "request"/],
   ["a misspelt kind of effect", task("created:", "create:"), /^tasks\/weekend.yaml:8: .*Did you mean "created"/],
@@ -189,4 +201,22 @@ test("a failing solution is the task's error, and never makes doing nothing the 
 
 test("an unknown scenario gets a suggestion", async () => {
   await expect(loadScenario("travle")).rejects.toThrow('Did you mean "travel"?');
+});
+
+test("a task without expect fails an optional field that its solution leaves out", async () => {
+  const rent = { rider_id: "R-7", bike_id: "B-1", days: 2 };
+  const scenario = await loadScenario(
+    bikes({
+      "tools.ts": [["days: z.int()", "tip: z.number().optional(), days: z.int()"]],
+      [TASK]: JSON.stringify({ request: "Rent.", solution: [{ tool: "rent_bike", arguments: rent }] }),
+    }),
+  );
+  const findings = async (args) => {
+    const episode = await Episode.start(scenario, scenario.catalog.get("bikes:weekend"), { id: "e" });
+    await episode.call([{ name: "rent_bike", arguments: args }]);
+    await episode.finish("done");
+    return episode.record?.findings;
+  };
+  expect(await findings(rent)).toEqual([]);
+  expect(await findings({ ...rent, tip: 50 })).toMatchObject([{ kind: "wrong", field: "tip", expected: null }]);
 });

@@ -69,11 +69,9 @@ function ownedState({ owns }: ServerConfig, { state, specs }: McpBackendOptions)
   return Object.fromEntries(tables.map((table) => [table, state[table] ?? []]));
 }
 
-/** A misspelt table would get no rows, and one that the snapshot leaves out would never be graded. */
-function checkOwned({ owns = [], snapshot }: ServerConfig, seen: Tables, { state, specs }: McpBackendOptions): void {
-  const known = Object.keys({ ...specs, ...state, ...seen });
+/** A table that the snapshot leaves out would never be graded. */
+function checkOwned({ owns = [], snapshot }: ServerConfig, seen: Tables, { state }: McpBackendOptions): void {
   for (const table of owns) {
-    if (!known.includes(table)) throw new Error(`it owns "${table}", which is no table.${didYouMean(table, known)}`);
     if (snapshot && state[table]?.length && !Object.hasOwn(seen, table)) {
       throw new Error(`it owns "${table}", but its snapshot has no such table.`);
     }

@@ -60,7 +60,6 @@ describe("state", () => {
     [{ setup: [{ tool: "echo", arguments: { rows: "$state.note" } }] }, /names no table.*Did you mean "notes"/],
     [{ setup: [{ tool: "rpc_error", arguments: { code: 1 } }] }, /the call to rpc_error failed: No\./],
     [{ owns: ["notes"], snapshot: "echo" }, /it owns "notes", but its snapshot has no such table/],
-    [{ owns: ["note"], setup: [] }, /it owns "note", which is no table.*Did you mean "notes"/],
     [{ command: ["no-such-program"] }, /could not be started.*ENOENT/],
     [{ command: [...UNRULY, "--endless"] }, /more than 1000 pages/],
   ])("a server set up as %j fails to open, with the cause", async (config, cause) => {
