@@ -5,6 +5,7 @@ import { counted } from "../report/numbers.js";
 import { RunResults } from "../report/run-results.js";
 import {
   createManifest,
+  isGradable,
   isScored,
   type Ledger,
   type Manifest,
@@ -17,9 +18,6 @@ import {
 import type { Scenario } from "../scenario/scenario.js";
 import { findTask } from "../scenario/select-task.js";
 import { type PendingTrial, withoutSpend } from "./pending-trials.js";
-
-/** Whether the line that counts for a trial holds a whole episode. */
-const isGradable = (standing: Standing): boolean => isScored(standing.verdict) || standing.stage === "judge";
 
 /** A saved run, as the source of a new one in which every finished episode is graded again. */
 export class Regrading {

@@ -2,7 +2,7 @@ export { type Briefing, briefingOf } from "./briefing.js";
 export { createManifest, hashTaskList, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
 export { FORMAT_VERSION, MANIFEST_FILE, TRIALS_FILE } from "./fields.js";
 export { attemptOf, recordOf, remainsOf, usageOf } from "./from-trial.js";
-export { isScored, Ledger, readLedger, type Standing } from "./ledger.js";
+export { isGradable, isScored, Ledger, readLedger, type Standing } from "./ledger.js";
 export { type AgentKind, type Manifest, MOST_REPETITIONS } from "./manifest.js";
 export { type Difference, describeDifference, differences, manifestDifferences } from "./manifest-differences.js";
 export { readManifest } from "./manifest-file.js";

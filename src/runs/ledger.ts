@@ -21,6 +21,10 @@ export interface Standing extends TrialKey {
 export const isScored = (verdict: TrialHead["verdict"] | undefined): boolean =>
   verdict === "pass" || verdict === "fail";
 
+/** Whether a line holds a whole episode. Any other error leaves no effects, which would be graded as doing nothing. */
+export const isGradable = ({ verdict, stage }: Pick<TrialHead, "verdict" | "stage">): boolean =>
+  isScored(verdict) || stage === "judge";
+
 /** Decides which line counts for each model × task × repetition. Keeps a few numbers a trial, and none of its text. */
 export class Ledger {
   readonly #file: string;

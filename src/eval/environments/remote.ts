@@ -66,7 +66,9 @@ export class RemoteEnvironment implements Environment {
       // Still the judge's stage, so that the episode is kept for the next try.
       const before = recordOf(saved);
       const usage = { ...before.usage, judge: noSpend().judge };
-      return { ...before, ...failureRuling(new StageError("judge", messageOf(error))), usage };
+      // A server that refuses the trial or the token will do so again.
+      const fatal = error instanceof ClientError && (error.code === "VALIDATION_ERROR" || error.status === 401);
+      return { ...before, ...failureRuling(new StageError("judge", messageOf(error))), usage, fatal };
     }
   }
 

@@ -6,7 +6,7 @@ import { type PlanReply, planRequestSchema } from "../../eval/environments/remot
 import { httpErrorSchema } from "../../protocol/replies.js";
 import { jsonObjectSchema } from "../../protocol/requests.js";
 import { DEEPEST } from "../../runs/fields.js";
-import { attemptOf, trialOf, trialSchema } from "../../runs/index.js";
+import { attemptOf, isGradable, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import type { ServerContext } from "../context.js";
 import { invalid, parseRequest, readJson } from "../request-error.js";
@@ -52,7 +52,12 @@ export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, se
 
     scope.post("/admin/grade", route("Grade a line of trials.jsonl again", jsonObjectSchema), async (request) => {
       const saved = parseRequest(trialSchema, request.body);
-      return trialOf(await environmentOf([saved.scenario]).grade(saved), attemptOf(saved));
+      const environment = environmentOf([saved.scenario]);
+      if (!isGradable(saved)) throw invalid("This line holds no finished episode. Its trial has to be played again.");
+      if (saved.scenario_hash !== served[names.indexOf(saved.scenario)]?.hash) {
+        throw invalid(`This server has another version of ${saved.scenario} than the trial was played in.`, 409);
+      }
+      return trialOf(await environment.grade(saved), attemptOf(saved));
     });
   });
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import { doctor } from "../../../src/cli/evaluating/doctor.js";
+import { RemoteEnvironment } from "../../../src/eval/environments/remote.js";
 import { ConversationClient } from "../../../src/index.js";
 import { createModel } from "../../../src/models/create-model.js";
 import { access, deskServer } from "../../client/desk-server.js";
@@ -92,6 +93,17 @@ it("has the server judge a saved episode again, and waits for a session on a ful
     "pass",
     2,
   ]);
+});
+
+it("has a server grade only whole episodes of the version that it serves", async () => {
+  const { url } = await deskServer();
+  const [line] = (await remote(url, { agent: ["idle"], ...MILK })).lines;
+  const server = new RemoteEnvironment(url, access.adminToken, []);
+  const grade = (changes) => server.grade({ ...line, ...changes }, new AbortController().signal);
+  expect(await grade({})).toMatchObject({ verdict: "fail" });
+  const refused = (words) => ({ verdict: "system_error", fatal: true, error: expect.stringContaining(words) });
+  expect(await grade({ scenario_hash: "older" })).toMatchObject(refused("another version of desk"));
+  expect(await grade({ verdict: "system_error", stage: "provider" })).toMatchObject(refused("no finished episode"));
 });
 
 it("records a server that goes away as a backend error", async () => {
