@@ -51,7 +51,14 @@ const STATUS_BY_INPUT_CODE: Readonly<Record<string, number>> = {
 /** What a client is told of any error. Undefined for one that nobody expected. */
 export function publicError(error: unknown): RequestError | undefined {
   if (error instanceof RequestError) return error;
-  if (error instanceof StageError) return infrastructureFailure(error.stage);
+  if (error instanceof StageError) {
+    // An episode keeps its own failures, so this one came before any began: in a generator, or in listing tools.
+    return new RequestError(
+      "EXECUTION_ERROR",
+      502,
+      `The request failed at the ${error.stage} stage, and changed nothing.`,
+    );
+  }
   if (error instanceof InputError && !error.place) return invalid(error.problem, STATUS_BY_INPUT_CODE[error.code]);
   return undefined;
 }
