@@ -6,7 +6,7 @@ import type { Progress } from "../../eval/progress.js";
 import { runTrials, type Stop } from "../../eval/scheduler.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { renderTerminal } from "../../report/document.js";
-import { percent } from "../../report/numbers.js";
+import { counted, percent } from "../../report/numbers.js";
 import { printableJson } from "../../report/plain-text.js";
 import { readRuns, summarise } from "../../report/summarise.js";
 import type { Summary } from "../../report/summary.js";
@@ -40,7 +40,7 @@ export function newRunFolder(): string {
 /** Runs the trials under a progress display. The first Ctrl-C stops cleanly; a second one has its usual effect. */
 export async function sit({ trials, capacity, ...parts }: Sitting, settings: EvalSettings): Promise<Stop | undefined> {
   const { concurrency = 8, attempts = 3, max_cost: maxCost } = settings;
-  if (concurrency > capacity) warn(`The limits allow ${capacity} trials at a time, not ${concurrency}.`);
+  if (concurrency > capacity) warn(`The limits allow ${counted(capacity, "trial")} at a time, not ${concurrency}.`);
   const control = new AbortController();
   const interrupt = (): void => {
     for (const name of SIGNALS) process.off(name, interrupt);
