@@ -13,6 +13,9 @@ interface Document {
   readonly paths: Readonly<Record<string, Readonly<Record<string, Operation>>>>;
 }
 
+/** The plugin's own policy admits styles and fonts from any https site, yet blocks a style that its page needs. */
+const DOCS_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'";
+
 /** Builds the OpenAPI document from the routes that are added afterwards, and serves its page at `/docs`. */
 export async function addOpenApi(app: FastifyInstance): Promise<void> {
   const description =
@@ -26,7 +29,7 @@ export async function addOpenApi(app: FastifyInstance): Promise<void> {
     },
     transform: jsonSchemaTransform,
   });
-  await app.register(swaggerUi, { routePrefix: "/docs", staticCSP: true, theme: { title: "afterstate API" } });
+  await app.register(swaggerUi, { routePrefix: "/docs", staticCSP: DOCS_POLICY, theme: { title: "afterstate API" } });
 }
 
 /** The document as one base URL serves it: whole at the root, elsewhere its own routes with their prefix taken off. */

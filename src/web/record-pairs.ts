@@ -34,6 +34,10 @@ export const rowOf = (effect: Effect): JsonObject => (effect.kind === "deleted" 
 export const valueAt = (holder: Json | undefined, name: string): Json | undefined =>
   isJsonObject(holder) && Object.hasOwn(holder, name) ? holder[name] : undefined;
 
+/** The whole record is missing or extra, rather than some of its fields. */
+export const isUnpaired = ({ status, marks }: RecordPair): boolean =>
+  marks.size === 0 && (status === "missing" || status === "extra");
+
 const asRow = (value: Json): JsonObject => (isJsonObject(value) ? value : { value });
 
 function isAbout({ effect: kind, table, key, field, actual }: Finding, pair: Draft): boolean {
@@ -42,7 +46,7 @@ function isAbout({ effect: kind, table, key, field, actual }: Finding, pair: Dra
   // Rows without a key are told apart by what they hold.
   const row = rowOf(pair.effect);
   if (field === null) return pair.status === "right" && same(row, actual);
-  return pair.status !== "extra" && !pair.marks.has(field) && same(valueAt(row, field), actual);
+  return !isUnpaired(pair) && !pair.marks.has(field) && same(valueAt(row, field), actual);
 }
 
 function mark(pairs: Draft[], finding: Finding): void {
@@ -52,7 +56,7 @@ function mark(pairs: Draft[], finding: Finding): void {
     pair = { status, kind, table, key, effect: undefined, wanted: undefined, marks: new Map() };
     pairs.push(pair);
   }
-  pair.status = field === null ? status : "wrong";
+  if (pair.status !== "wrong") pair.status = status;
   if (field !== null) pair.marks.set(field, finding);
   else if (status !== "extra") pair.wanted = asRow(expected);
 }
@@ -71,7 +75,7 @@ function couldBe(entry: JsonObject, { effect, marks }: Draft): boolean {
 /** A trial doesn't record which entry each row was paired with. This finds it where only one is possible. */
 function findEntries(pairs: readonly Draft[], expected: Json): void {
   for (const pair of pairs) {
-    if (pair.wanted || pair.kind === "deleted" || !["right", "wrong"].includes(pair.status)) continue;
+    if (pair.wanted || pair.kind === "deleted" || pair.status === "ungraded" || isUnpaired(pair)) continue;
     const listed = valueAt(valueAt(expected, pair.kind), pair.table);
     const entries = Array.isArray(listed) ? listed.filter(isJsonObject) : [];
     for (const other of pairs) {

@@ -18,7 +18,7 @@ function SectionPanel({ section: { title, text, table }, more }: { section: Sect
             <tr>
               {table?.head.map((head, column) => (
                 <th key={head} scope="col" class={align(column)}>
-                  {head}
+                  {column === 0 ? "Agent" : head}
                 </th>
               ))}
             </tr>

@@ -58,7 +58,7 @@ export function Report() {
           ))}
         </nav>
         {data && (
-          <span class={`badge ${data.edition.kind === "public" ? "plain" : "warn"}`}>
+          <span class={`badge edition ${data.edition.kind === "public" ? "plain" : "warn"}`}>
             {data.edition.kind === "public" ? "Public" : "Contains answers"}
           </span>
         )}

@@ -1,4 +1,4 @@
-import { dollars, NO_FIGURE, percent, range, whole } from "../../../report/numbers.js";
+import { counted, dollars, NO_FIGURE, percent, range, whole } from "../../../report/numbers.js";
 import { PROBLEMS } from "../../cells.js";
 import type { PageModel, Score } from "../../page-data.js";
 import { Panel, Wide } from "../parts/layout.js";
@@ -98,7 +98,7 @@ export function Breakdown({ models, by }: Models & { by: "scenario" | "tag" }) {
               <tr key={name}>
                 <th scope="row">
                   <a href={link("tasks", { [by]: name })}>{name}</a>{" "}
-                  <span class="note">{whole(sizes.get(name) ?? 0)}</span>
+                  <small>{counted(sizes.get(name) ?? 0, "task")}</small>
                 </th>
                 {models.map((model) => {
                   const score = scores(model).find((each) => each.name === name);
@@ -123,7 +123,7 @@ export function Breakdown({ models, by }: Models & { by: "scenario" | "tag" }) {
 export function FailureKinds({ models }: Models) {
   const failing = models.flatMap((model) => (model.failures?.total ? [{ model, failures: model.failures }] : []));
   if (failing.length === 0) return null;
-  const heads = ["Missing record", "Wrong record", "Extra record", "Failed rubric", "Ended as if all were well"];
+  const heads = ["Missing effect", "Wrong effect", "Extra effect", "Failed rubric", "Ended as if all were well"];
   return (
     <Panel title="Failures by kind" note="Shares of the failed trials. One trial may count in several columns.">
       <Wide>
@@ -133,7 +133,8 @@ export function FailureKinds({ models }: Models) {
             {failing.map(({ model, failures }) => (
               <tr key={model.label}>
                 <th scope="row">
-                  <ModelName model={model} models={models} /> <span class="note">{whole(failures.total)} failed</span>
+                  <ModelName model={model} models={models} />{" "}
+                  <small class="count">{whole(failures.total)} failed</small>
                 </th>
                 {([...PROBLEMS, "ended_normally"] as const).map((kind) => (
                   <td key={kind}>

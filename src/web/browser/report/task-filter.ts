@@ -23,7 +23,7 @@ const BY_OUTCOME: readonly Filter[] = [
 const BY_PROBLEM = PROBLEMS.map(
   (kind): Filter => [
     kind,
-    kind === "rubric" ? "With a failed rubric" : `With ${kind === "extra" ? "an" : "a"} ${kind} record`,
+    kind === "rubric" ? "With a failed rubric" : `With ${kind === "extra" ? "an" : "a"} ${kind} effect`,
     (row) => [...row.join("")].some((cell) => problemsOf(cell).includes(kind)),
   ],
 );

@@ -39,25 +39,22 @@ function TrialBody({ trial, run }: { trial: Trial; run: number }) {
   const pairs = useMemo(() => recordPairs(trial), [trial]);
   const [open, setOpen] = useState(false);
   return (
-    <>
-      <Facts facts={factsOf(trial)} />
-      <div class="columns">
-        <Panel title="Records" note="What the task expects, beside what the agent left behind.">
-          <Grading trial={trial} pairs={pairs} />
-        </Panel>
-        <Panel title="Conversation">
-          <button type="button" class="quiet corner" onClick={() => setOpen(!open)}>
-            {open ? "Fold the calls" : "Unfold the calls"}
-          </button>
-          <Fold summary="Instructions">
-            {trial.prompts?.map((hash) => (
-              <Prompt key={hash} name={promptName(run, hash)} />
-            ))}
-          </Fold>
-          <Conversation key={open} {...trial} pairs={pairs} open={open} />
-        </Panel>
-      </div>
-    </>
+    <div class="columns">
+      <Panel title="Records" note="What the task expects, beside what the agent left behind.">
+        <Grading trial={trial} pairs={pairs} />
+      </Panel>
+      <Panel title="Conversation">
+        <button type="button" class="quiet corner" onClick={() => setOpen(!open)}>
+          {open ? "Fold the calls" : "Unfold the calls"}
+        </button>
+        <Fold summary="Instructions">
+          {trial.prompts?.map((hash) => (
+            <Prompt key={hash} name={promptName(run, hash)} />
+          ))}
+        </Fold>
+        <Conversation key={open} {...trial} pairs={pairs} open={open} />
+      </Panel>
+    </div>
   );
 }
 
@@ -78,23 +75,22 @@ export function TrialPage({ data, query }: { data: ReportData; query: Route["que
       : `This trial is outside the file's sample. "afterstate view" opens every trial of ${data.runs[run]?.name}.`;
   return (
     <>
-      <div class="heading">
-        <h1>
-          <Badge status={outcomeOf(cell)} /> {task}
-        </h1>
-        <p class="note">
-          <strong>{model.label}</strong>, repetition {repetition}
-        </p>
-      </div>
-      {loaded?.error && <Problem>{loaded.error}</Problem>}
-      {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run} />}
-      {loaded && !loaded.value && !loaded.error && <p class="panel empty">{absent}</p>}
-      <Panel title="Every trial of this task">
+      <div class="trial-head">
+        <div class="heading">
+          <h1>
+            <Badge status={outcomeOf(cell)} /> {task}
+          </h1>
+          <p class="note">
+            <strong>{model.label}</strong>, repetition {repetition}
+          </p>
+          {loaded?.value && <Facts facts={factsOf(loaded.value)} />}
+        </div>
+
         <Wide>
-          <table class="grid siblings" onKeyDown={moveByArrows}>
+          <table class="siblings" aria-label="Every trial of this task" onKeyDown={moveByArrows}>
             <tbody>
               {data.models.map((other) => (
-                <tr key={other.label}>
+                <tr key={other.label} class="sibling">
                   <th scope="row">{other.label}</th>
                   <td>
                     <TrialCells
@@ -110,7 +106,10 @@ export function TrialPage({ data, query }: { data: ReportData; query: Route["que
             </tbody>
           </table>
         </Wide>
-      </Panel>
+      </div>
+      {loaded?.error && <Problem>{loaded.error}</Problem>}
+      {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run} />}
+      {loaded && !loaded.value && !loaded.error && <p class="panel empty">{absent}</p>}
     </>
   );
 }

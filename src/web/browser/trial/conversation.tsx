@@ -1,3 +1,4 @@
+import { counted } from "../../../report/numbers.js";
 import type { RecordedMessage, Trial } from "../../../runs/index.js";
 import type { Effect } from "../../../world/effect.js";
 import { type RecordPair, rowOf, same } from "../../record-pairs.js";
@@ -44,10 +45,8 @@ function ToolCall({ call, result, effects, pairs, open }: CallProps) {
       <code class="name">{call.name}</code>
       <code class="gist grow">{written === "{}" ? "" : written.slice(0, GIST)}</code>
       {result?.error && <Badge status="system_error">Refused</Badge>}
-      {faulty && (
-        <Badge status={faulty.status}>{`Wrote ${faulty.status === "wrong" ? "a wrong" : "an extra"} record`}</Badge>
-      )}
-      {!faulty && effects.length > 0 && <span class="badge plain">Wrote {effects.length}</span>}
+      {faulty && <Badge status={faulty.status}>{faulty.status === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
+      {!faulty && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
     </>
   );
   return (

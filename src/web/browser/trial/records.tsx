@@ -1,7 +1,8 @@
+import type { ComponentChildren } from "preact";
 import { rowName } from "../../../report/labels.js";
 import type { Effect } from "../../../world/effect.js";
 import type { Json } from "../../../world/json.js";
-import { type RecordPair, rowOf, same, valueAt } from "../../record-pairs.js";
+import { isUnpaired, type RecordPair, rowOf, same, valueAt } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
 import { Fold } from "../parts/layout.js";
 
@@ -25,6 +26,12 @@ function touchedFields(effect: Effect): string[] {
 }
 
 function Written({ effect, name }: { effect: Effect; name: string }) {
+  if (effect.kind === "deleted")
+    return (
+      <del>
+        <Value of={valueAt(effect.before, name)} />
+      </del>
+    );
   return (
     <>
       <Value of={valueAt(rowOf(effect), name)} />
@@ -37,29 +44,33 @@ function Written({ effect, name }: { effect: Effect; name: string }) {
   );
 }
 
-function Expected({ pair: { status, kind, wanted, marks }, name }: { pair: RecordPair; name: string }) {
-  const finding = marks.get(name);
-  if (finding?.kind === "extra") return <Word>no change</Word>;
-  if (finding) return <Value of={finding.expected} />;
-  if (valueAt(wanted, name) !== undefined) return <Value of={valueAt(wanted, name)} />;
-  if (status === "extra")
-    return <Word>{kind === "created" ? "no such record" : kind === "updated" ? "no change" : "kept"}</Word>;
-  if (status === "ungraded") return <Word>–</Word>;
-  return <Word>{kind === "deleted" ? "deleted" : wanted ? "not checked" : "accepted"}</Word>;
+/** A word about the whole record, or a cell for each field. */
+type Side = string | ((name: string) => ComponentChildren);
+
+function expectedSide({ status, kind, effect, wanted, marks }: RecordPair): Side {
+  if (status === "ungraded") return "unknown";
+  if (status === "extra" && marks.size === 0) {
+    return effect && "before" in effect ? (name) => <Value of={valueAt(effect.before, name)} /> : "no such record";
+  }
+  if (kind === "deleted") return "deleted";
+  return (name) => {
+    const value = marks.has(name) ? marks.get(name)?.expected : valueAt(wanted, name);
+    return value === undefined ? <Word>{wanted ? "not checked" : "accepted"}</Word> : <Value of={value} />;
+  };
 }
 
-const UNDONE = { created: "not created", updated: "not updated", deleted: "not deleted" };
+function actualSide({ status, kind, effect, wanted, marks }: RecordPair): Side {
+  if (status === "missing") return kind === "deleted" ? (name) => <Value of={valueAt(wanted, name)} /> : `not ${kind}`;
+  if (!effect) return marks.size > 0 ? (name) => <Value of={marks.get(name)?.actual} /> : kind;
+  return status === "extra" && kind === "deleted" ? "deleted" : (name) => <Written effect={effect} name={name} />;
+}
 
 function PairTable({ pair }: { pair: RecordPair }) {
-  const { status, kind, effect, wanted, marks } = pair;
+  const { status, effect, wanted, marks } = pair;
   const names = new Set([...(effect ? touchedFields(effect) : []), ...Object.keys(wanted ?? {}), ...marks.keys()]);
-  const oneSided = status === "missing" || status === "extra";
-  const actual = (name: string) => {
-    if (effect) return <Written effect={effect} name={name} />;
-    return marks.has(name) ? <Value of={marks.get(name)?.actual} /> : <Word>{UNDONE[kind]}</Word>;
-  };
+  const sides = Object.entries({ expected: expectedSide(pair), actual: actualSide(pair) });
   return (
-    <table class={`diff ${status}`}>
+    <table class={isUnpaired(pair) ? `diff ${status}` : "diff"}>
       <thead>
         <tr>
           <th scope="col" class="field-name">
@@ -70,31 +81,31 @@ function PairTable({ pair }: { pair: RecordPair }) {
         </tr>
       </thead>
       <tbody>
-        {[...names].map((name, at) => {
-          const rowSpan = oneSided ? names.size : 1;
-          return (
-            <tr key={name} class={marks.has(name) ? "differs" : undefined}>
-              <th scope="row">
-                {marks.has(name) && (
-                  <span class="sign" role="img" aria-label="differs">
-                    ≠
-                  </span>
-                )}
-                {name}
-              </th>
-              {(status !== "extra" || at === 0) && (
-                <td rowSpan={status === "extra" ? rowSpan : 1} class="expected">
-                  <Expected pair={pair} name={name} />
-                </td>
+        {[...names].map((name, at) => (
+          <tr key={name} class={marks.has(name) ? "differs" : undefined}>
+            <th scope="row">
+              {marks.has(name) && (
+                <span class="sign" role="img" aria-label="differs">
+                  ≠
+                </span>
               )}
-              {(status !== "missing" || at === 0) && (
-                <td rowSpan={status === "missing" ? rowSpan : 1} class="actual">
-                  {actual(name)}
+              {name}
+            </th>
+            {sides.map(([column, side]) =>
+              typeof side === "function" ? (
+                <td key={column} class={column}>
+                  {side(name)}
                 </td>
-              )}
-            </tr>
-          );
-        })}
+              ) : (
+                at === 0 && (
+                  <td key={column} class={`${column} whole`} rowSpan={names.size}>
+                    <Word>{side}</Word>
+                  </td>
+                )
+              ),
+            )}
+          </tr>
+        ))}
       </tbody>
     </table>
   );

@@ -1,0 +1,2 @@
+need_debian chromium chromium
+npx vitest run --project browser
