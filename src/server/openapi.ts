@@ -29,7 +29,12 @@ export async function addOpenApi(app: FastifyInstance): Promise<void> {
     },
     transform: jsonSchemaTransform,
   });
-  await app.register(swaggerUi, { routePrefix: "/docs", staticCSP: DOCS_POLICY, theme: { title: "afterstate API" } });
+  await app.register(swaggerUi, {
+    routePrefix: "/docs",
+    staticCSP: DOCS_POLICY,
+    uiConfig: { layout: "BaseLayout" },
+    theme: { title: "afterstate API" },
+  });
 }
 
 /** The document as one base URL serves it: whole at the root, elsewhere its own routes with their prefix taken off. */

@@ -52,6 +52,9 @@ export interface RunPair {
   readonly differences: readonly string[] | null;
 }
 
+/** The words of an infrastructure error, and how many attempts ended in them. */
+export type Cause = readonly [text: string, attempts: number];
+
 export type Edition =
   | { readonly kind: "live"; readonly revision: string }
   | { readonly kind: "file"; readonly kept: number; readonly recorded: number }
@@ -65,6 +68,8 @@ export interface ReportData {
   readonly tasks: readonly PageTask[];
   readonly notices: readonly string[];
   readonly unscored: readonly Section[];
+  /** The commonest first. */
+  readonly causes: readonly Cause[];
   readonly details: readonly Section[];
   readonly runs: readonly PageRun[];
   readonly pairs: readonly RunPair[];

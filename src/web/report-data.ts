@@ -95,6 +95,7 @@ export function reportData(source: ReportSource, edition: Edition): ReportData {
     tasks: tasks.map(([uid, { scenario, tags }]) => ({ uid, scenario, tags: open ? tags : [] })),
     notices: summary.notices,
     unscored: unscored(models),
+    causes: open ? source.causes : [],
     details: [...spend(models), ...(open && models.some(({ scored }) => scored > 0) ? [conversations(models)] : [])],
     runs: runs.map((run) => pageRun(run, open)),
     pairs: runPairs(runs, open),

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { RunResults } from "../report/run-results.js";
 import { MANIFEST_FILE, type Manifest, readManifest, readTrialAt, type Standing, type Trial } from "../runs/index.js";
 import { CELLS, failureCell } from "./cells.js";
-import type { TrialAddress } from "./page-data.js";
+import type { Cause, TrialAddress } from "./page-data.js";
+
+const LONGEST_CAUSE = 300;
+const MOST_CAUSES = 5;
 
 const manifestStamp = (dir: string): number | undefined =>
   statSync(join(dir, MANIFEST_FILE), { throwIfNoEntry: false })?.mtimeMs;
@@ -13,6 +16,7 @@ class FollowedRun {
   results: RunResults;
   manifest: Manifest;
   lines = 0;
+  readonly causes = new Map<string, number>();
   /** By the offset of the trial's line. */
   readonly #failures = new Map<number, string>();
   #stamp: number | undefined;
@@ -31,10 +35,14 @@ class FollowedRun {
     if (this.manifest.run_id !== this.results.manifest.run_id) {
       this.results = new RunResults(this.dir);
       this.lines = 0;
+      this.causes.clear();
     }
     await this.results.catchUp(({ trial, span }) => {
       this.lines++;
       if (trial.verdict === "fail") this.#failures.set(span.offset, failureCell(trial.problems));
+      if (trial.verdict !== "system_error") return;
+      const cause = `${trial.stage}: ${trial.error ?? "no cause was recorded"}`.slice(0, LONGEST_CAUSE);
+      this.causes.set(cause, (this.causes.get(cause) ?? 0) + 1);
     });
   }
 
@@ -64,6 +72,13 @@ export class ReportSource {
   /** Changes whenever the figures may have. */
   get revision(): string {
     return this.#followed.map(({ manifest, lines }) => `${manifest.run_id}.${lines}`).join();
+  }
+
+  get causes(): Cause[] {
+    const all = new Map<string, number>();
+    for (const run of this.#followed)
+      for (const [text, count] of run.causes) all.set(text, count + (all.get(text) ?? 0));
+    return [...all].sort(([, a], [, b]) => b - a).slice(0, MOST_CAUSES);
   }
 
   async catchUp(): Promise<void> {

@@ -105,6 +105,7 @@ test("view follows a run from empty, through errors alone, to a score, and says 
   const { page, panel } = await open(url);
   await page.getByText("No trial has finished yet.").waitFor();
   writer.append(syntheticTrial(run, "m", "shop:a", 1, "E"));
+  await page.getByText("1 × provider: HTTP 503 from the endpoint").waitFor();
   await page.getByRole("link", { name: "Open the tasks with errors" }).click();
   await page.getByRole("link", { name: "repetition 1: Error" }).click();
   await panel("Records").getByText("HTTP 503 from the endpoint").waitFor();

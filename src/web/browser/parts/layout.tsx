@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 interface Parent {
   readonly children?: ComponentChildren;
@@ -40,6 +40,7 @@ interface FoldProps extends Parent {
 /** Its content is built only while it is open. */
 export function Fold({ summary, open = false, class: kind = "", children }: FoldProps) {
   const [shown, setShown] = useState(open);
+  useLayoutEffect(() => setShown(open), [open]);
   return (
     <details class={`fold ${kind}`} open={shown} onToggle={(event) => setShown(event.currentTarget.open)}>
       <summary>{summary}</summary>

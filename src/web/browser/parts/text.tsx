@@ -38,9 +38,12 @@ export function JsonCode({ value }: { value: unknown }) {
   return <LongText class="code" text={JSON.stringify(value, null, 2)} />;
 }
 
-/** Instructions, with their Markdown headings set off. No other markup is read. */
+/** A line break that only keeps a file's lines short: after a long line, and before no list item or table row. */
+const WRAPPED = /(?<=^[^|\n]{70,})\n *(?![-*|\s]|\d+[.)] )/gm;
+
+/** Instructions, with their Markdown headings set off and their paragraphs flowed. No other markup is read. */
 export function Instructions({ text }: { text: string }) {
-  const parts = text.split(/^#{1,6} +(.+)$/m).map((part) => part.trim());
+  const parts = text.split(/^#{1,6} +(.+)$/m).map((part) => part.trim().replace(WRAPPED, " "));
   return (
     <div class="instructions">
       {parts.map((part, at) => part && (at % 2 ? <h3>{part}</h3> : <div class="prose">{part}</div>))}

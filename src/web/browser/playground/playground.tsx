@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { DONE_MARK } from "../../../episode/closing-line.js";
 import { recordPairs } from "../../record-pairs.js";
 import { Masthead, Panel, Problem } from "../parts/layout.js";
@@ -46,16 +46,14 @@ function Desk({ play, episode: { id, opening, transcript, ending }, token, onTok
     ending && token.text ? readFindings(id, token.text) : undefined,
   );
   const trial = findings?.value;
-  const log = useRef<HTMLDivElement>(null);
-  useEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [transcript.length]);
   return (
     <div class="columns">
       <Panel title="Conversation" note={<code>{opening.task_uid}</code>}>
-        <div class={ending ? undefined : "log"} role="log" ref={log}>
+        <div role="log">
           {trial ? (
             <Conversation key="graded" {...trial} pairs={recordPairs(trial)} agent="You" />
           ) : (
-            <Conversation key={Boolean(ending)} transcript={transcript} agent="You" open={!ending} />
+            <Conversation transcript={transcript} agent="You" openFrom={transcript.length - 2} />
           )}
         </div>
         {!ending && <Reply play={play} />}

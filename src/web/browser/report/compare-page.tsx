@@ -102,9 +102,11 @@ function Paired(sides: Sides) {
   );
 }
 
-/** Unless the address says otherwise: the first run's best agent, and its counterpart in another run. */
+/** Unless the address says otherwise: an agent that is in two runs, or else the best of each run. */
 function chooseSides(models: readonly PageModel[], query: Route["query"]): (PageModel | undefined)[] {
-  const a = models.find(({ label }) => label === query.a) ?? models.toSorted((x, y) => x.run - y.run)[0];
+  const inOrder = models.toSorted((x, y) => x.run - y.run);
+  const repeated = inOrder.find((one) => models.some((other) => other !== one && other.model === one.model));
+  const a = models.find(({ label }) => label === query.a) ?? repeated ?? inOrder[0];
   const others = models.filter((model) => model !== a);
   const counterpart = others.find(({ model }) => model === a?.model) ?? others.find(({ run }) => run !== a?.run);
   return [a, others.find(({ label }) => label === query.b) ?? counterpart ?? others[0]];

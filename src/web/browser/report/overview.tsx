@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Section } from "../../../report/document.js";
 import { counted, whole } from "../../../report/numbers.js";
 import { sum } from "../../../stats/pass-rates.js";
@@ -8,7 +9,13 @@ import { CostChart, Curves } from "./charts.js";
 import { link } from "./route.js";
 import { Breakdown, FailureKinds, Ranking } from "./score-tables.js";
 
-function SectionPanel({ section: { title, text, table }, more }: { section: Section; more?: string | undefined }) {
+function SectionPanel({
+  section: { title, text, table },
+  children,
+}: {
+  section: Section;
+  children?: ComponentChildren;
+}) {
   const align = (column: number) => (column < (table?.names ?? 0) ? undefined : "figure");
   return (
     <Panel title={title} note={text}>
@@ -37,7 +44,7 @@ function SectionPanel({ section: { title, text, table }, more }: { section: Sect
           </tbody>
         </table>
       </Wide>
-      {more && <a href={more}>Open the tasks with errors</a>}
+      {children}
     </Panel>
   );
 }
@@ -59,7 +66,6 @@ export function Overview({ data }: { data: ReportData }) {
   const { models, tasks, runs, notices } = data;
   const total = (key: "planned" | "scored" | "errors" | "not_run"): number => sum(models.map((model) => model[key]));
   const played = total("planned") - total("not_run");
-  const errorsLink = total("errors") > 0 ? link("tasks", { show: "system_error" }) : undefined;
   return (
     <>
       <div class="heading">
@@ -95,7 +101,16 @@ export function Overview({ data }: { data: ReportData }) {
         </ul>
       )}
       {played > 0 &&
-        data.unscored.map((section) => <SectionPanel key={section.title} section={section} more={errorsLink} />)}
+        data.unscored.map((section) => (
+          <SectionPanel key={section.title} section={section}>
+            {data.causes.length > 0 && (
+              <div class="code causes">
+                {data.causes.map(([text, attempts]) => `${whole(attempts)} × ${text}`).join("\n")}
+              </div>
+            )}
+            {total("errors") > 0 && <a href={link("tasks", { show: "system_error" })}>Open the tasks with errors</a>}
+          </SectionPanel>
+        ))}
       {total("scored") > 0 && (
         <>
           <div class="charts">

@@ -39,7 +39,6 @@ export function Report() {
     if (shown.current === route.page) return;
     shown.current = route.page;
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
   }, [route.page]);
   const tabs = [
     ["overview", "Overview"],

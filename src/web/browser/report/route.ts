@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { address } from "../../page-data.js";
 
 /** All that a page shows is in the address's fragment, so every view has a link. */
@@ -12,13 +12,21 @@ function currentRoute(): Route {
   return { page, query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
+/** By address, so that going back from a trial finds the grid where it was left. */
+const scrolled = new Map<string, number>();
+
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    const follow = (): void => setRoute(currentRoute());
+  useLayoutEffect(() => {
+    history.scrollRestoration = "manual";
+    const follow = ({ oldURL }: HashChangeEvent): void => {
+      scrolled.set(oldURL, scrollY);
+      setRoute(currentRoute());
+    };
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
+  useLayoutEffect(() => void scrollTo(0, scrolled.get(location.href) ?? 0), [route.page]);
   return route;
 }
 
@@ -28,5 +36,5 @@ export const link: typeof address = (page, query) => `#${address(page, query)}`;
 export function adjust(changes: Parameters<typeof address>[1]): void {
   const { page, query } = currentRoute();
   history.replaceState(null, "", link(page, { ...query, ...changes }));
-  dispatchEvent(new Event("hashchange"));
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }

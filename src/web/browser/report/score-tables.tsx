@@ -13,7 +13,7 @@ function Rate({ score: { pass_at_1, pass_at_1_so_far } }: { score: Score }) {
   return (
     <>
       <strong>{percent(pass_at_1 ?? pass_at_1_so_far)}</strong>
-      {pass_at_1 === null && pass_at_1_so_far !== null && <span class="note"> so far</span>}
+      {pass_at_1 === null && pass_at_1_so_far !== null && <small class="so-far"> so far</small>}
     </>
   );
 }

@@ -105,7 +105,7 @@ export function TasksPage({ data, query }: PageProps) {
           {withheld && " The trials of scripts are left out, since they hint at the answers."}
           {edition.kind === "file" &&
             edition.kept < edition.recorded &&
-            " Only the filled ones are in this file in full."}
+            " Only the outlined ones are in this file in full."}
         </p>
         <p class="legend">
           {(["pass", "fail", "system_error", "not_run"] as const).map((status) => (

@@ -52,7 +52,7 @@ function TrialBody({ trial, run }: { trial: Trial; run: number }) {
             <Prompt key={hash} name={promptName(run, hash)} />
           ))}
         </Fold>
-        <Conversation key={open} {...trial} pairs={pairs} open={open} />
+        <Conversation {...trial} pairs={pairs} openFrom={open ? 0 : undefined} />
       </Panel>
     </div>
   );

@@ -16,8 +16,8 @@ interface ConversationProps
   readonly pairs?: readonly RecordPair[];
   /** What to call the agent. */
   readonly agent?: string;
-  /** Whether calls start unfolded. */
-  readonly open?: boolean;
+  /** Calls from this index of the transcript on are unfolded. Default: none. */
+  readonly openFrom?: number | undefined;
 }
 
 interface CallProps {
@@ -80,7 +80,7 @@ export function Conversation(props: ConversationProps) {
     call_effects = [],
     pairs = [],
     agent = "Agent",
-    open = false,
+    openFrom = transcript.length,
   } = props;
   const at = <T extends { index: number }>(notes: readonly T[], index: number) =>
     notes.filter((n) => n.index === index);
@@ -100,7 +100,9 @@ export function Conversation(props: ConversationProps) {
     return message.calls.map((call, nth) => {
       const result = resultOf(index, nth);
       const effects = result ? at(call_effects, index + 1 + nth).flatMap((each) => each.effects) : [];
-      return <ToolCall key={nth} call={call} result={result} effects={effects} pairs={pairs} open={open} />;
+      return (
+        <ToolCall key={nth} call={call} result={result} effects={effects} pairs={pairs} open={index >= openFrom} />
+      );
     });
   };
   return (
