@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/limits.js";
+import { DEEPEST } from "../runs/fields.js";
 
 const whole = (fallback: number, description: string) => z.int().min(1).default(fallback).describe(description);
 
@@ -9,7 +10,8 @@ const seconds = (fallback: number, description: string) =>
 
 export const limitsSchema = z.strictObject({
   frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
-  json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(1000)),
+  // With the levels that a trial line adds, arguments must stay within what a run's reader takes.
+  json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(DEEPEST / 2)),
   batch_calls: whole(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
   sessions: whole(16_384, "Open sessions."),
   process_episodes: whole(64, "Running episodes that hold child processes."),
