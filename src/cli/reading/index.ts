@@ -66,6 +66,7 @@ export function addReadingCommands(program: Command): void {
     .option("--scenario <name>", "only this scenario's trials")
     .option("--all", "chat: failures as well as passes")
     .option("--object-arguments", "chat: tool arguments as objects, for Hugging Face chat templates")
+    .option("--tool-dialect", "chat: talk and stop with send_message and finish_task, as under TRL")
     .option("--reasoning", "chat: keep the agent's reasoning, as reasoning_content")
     .action(async (dir, flags) => (await import("./export.js")).exportTrials(dir, flags).catch(defused));
 }

@@ -1,6 +1,8 @@
+import type { Message } from "../../actors/transcript.js";
 import { InputError } from "../../errors/input-error.js";
-import { briefingOf, type Note, type Trial } from "../../runs/index.js";
+import { type AgentKind, type Briefing, briefingOf, type Note, type Trial } from "../../runs/index.js";
 import type { JsonObject } from "../../world/json.js";
+import { type Example, inToolDialect, withDoneMark } from "./endings.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
 
 function textAt(notes: readonly Note[], index: number): string | undefined {
@@ -8,10 +10,16 @@ function textAt(notes: readonly Note[], index: number): string | undefined {
   return texts.join("\n\n") || undefined;
 }
 
-function chatMessages(trial: Trial, options: ExportOptions): JsonObject[] {
+function exampleOf(trial: Trial, given: Briefing, kind: AgentKind | undefined, options: ExportOptions): Example {
   // The user's goodbye teaches nothing, and some trainers refuse an example that ends with it.
   const end = trial.transcript.findLastIndex(({ role }) => role !== "user") + 1;
-  return trial.transcript.slice(0, end).map((message, index) => {
+  const example = { briefing: given, transcript: trial.transcript.slice(0, end) };
+  if (options.toolDialect || kind === "program") return inToolDialect(example, trial);
+  return kind === "model" ? example : withDoneMark(example, trial);
+}
+
+function chatMessages(transcript: readonly Message[], trial: Trial, options: ExportOptions): JsonObject[] {
+  return transcript.map((message, index) => {
     if (message.role === "tool") {
       return { role: "tool", tool_call_id: message.id, name: message.name, content: message.content };
     }
@@ -32,13 +40,14 @@ export const chat: ExportFormat = {
   verdicts: ({ all }) => (all ? ["pass", "fail"] : ["pass"]),
   convert(trial, manifest, options) {
     const { task_uid, model, repetition, verdict, reward } = trial;
-    const briefing = briefingOf(manifest, trial);
-    if (!briefing) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
-    const messages = chatMessages(trial, options);
+    const given = briefingOf(manifest, trial);
+    if (!given) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
+    const kind = manifest.models.find(({ id }) => id === model)?.kind;
+    const { briefing, transcript } = exampleOf(trial, given, kind, options);
+    const messages = chatMessages(transcript, trial, options);
     if (!messages.some(({ role }) => role === "assistant")) return undefined;
     // Many chat templates take one system message at most.
     const system = briefing.prompts.join("\n\n");
-    const kind = manifest.models.find(({ id }) => id === model)?.kind;
     return {
       messages: system ? [{ role: "system", content: system }, ...messages] : messages,
       tools: briefing.tools.map(({ name, description, inputSchema }) => ({

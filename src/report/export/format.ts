@@ -8,6 +8,8 @@ export interface ExportOptions {
   readonly scenario?: string | undefined;
   /** Tool arguments as objects, which chat templates take, rather than as JSON text. Default: false. */
   readonly objectArguments?: boolean | undefined;
+  /** Talk and stop with `send_message` and `finish_task`, as under TRL. Default: only an agent program's trials do. */
+  readonly toolDialect?: boolean | undefined;
   /** Keep the agent's reasoning. Default: false. */
   readonly reasoning?: boolean | undefined;
 }

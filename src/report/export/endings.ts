@@ -1,0 +1,44 @@
+import type { Message } from "../../actors/transcript.js";
+import { CLOSING_LINES, DONE_MARK } from "../../episode/closing-line.js";
+import { withTalkTools } from "../../episode/talk-tools.js";
+import type { Briefing, Trial } from "../../runs/index.js";
+
+/** A trial as an example to learn from. Its transcript keeps the indexes of the trial's own. */
+export interface Example {
+  readonly briefing: Briefing;
+  readonly transcript: readonly Message[];
+}
+
+const isLastReply = ({ transcript, finish_reason }: Trial, index: number): boolean =>
+  finish_reason === "done" && index === transcript.length - 1;
+
+const unmarked = (text: string): string => text.replace(new RegExp(`${DONE_MARK}\\s*$`), "").trimEnd();
+
+/** A script ends its episode directly. Its example must end as the instructions say, or it teaches not to. */
+export function withDoneMark({ briefing, transcript }: Example, trial: Trial): Example {
+  const asked = briefing.prompts.some((prompt) => prompt.endsWith(CLOSING_LINES.conversation));
+  return {
+    briefing,
+    transcript: transcript.map((message, index) =>
+      asked && message.role === "assistant" && isLastReply(trial, index)
+        ? { ...message, text: `${unmarked(message.text)} ${DONE_MARK}` }
+        : message,
+    ),
+  };
+}
+
+/** The example as an agent that can only call tools would have played it. */
+export function inToolDialect({ briefing, transcript }: Example, trial: Trial): Example {
+  const prompts = briefing.prompts.map((prompt) => prompt.replace(CLOSING_LINES.conversation, CLOSING_LINES.tool));
+  return {
+    briefing: { prompts, tools: withTalkTools(briefing.tools) },
+    transcript: transcript.map((message, index): Message => {
+      if (message.role === "user" && transcript[index - 1]?.role === "assistant")
+        return { role: "tool", id: `talk_${index - 1}`, name: "send_message", content: message.text };
+      if (message.role !== "assistant") return message;
+      const last = isLastReply(trial, index);
+      const call = { id: `talk_${index}`, name: last ? "finish_task" : "send_message" };
+      return { role: "calls", calls: [{ ...call, arguments: { text: last ? unmarked(message.text) : message.text } }] };
+    }),
+  };
+}
