@@ -1,0 +1,5 @@
+need_python
+uv pip install -q --native-tls --python "$(command -v python)" --reinstall-package afterstate ./clients/python
+cd clients/python
+mypy
+pytest -q

@@ -1,0 +1,141 @@
+"""Asynchronous clients, one for each dialect."""
+
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from .connection import Connection
+from .errors import VALIDATION_ERROR, AfterstateError
+from .limits import LONGEST_NAME, Limits, well_formed
+from .observations import ConversationObservation, Opening, Result, State, Tool, ToolObservation
+from .server import Server
+
+SessionT = TypeVar("SessionT", bound="AsyncSession")
+
+
+class AsyncSession:
+    """One session. It connects with its first request, and a reset connects again if it must.
+
+    `token` defaults to `AFTERSTATE_TOKEN`. `limits` are the server's, where they are not the default ones.
+    `timeout` is the seconds to wait for a reply, which may take a tool, a simulated user and a judge.
+    """
+
+    def __init__(
+        self, url: str, *, token: str | None = None, limits: Limits | None = None, timeout: float = 600
+    ) -> None:
+        self._server = Server(url, token=token)
+        self._limits = limits or Limits()
+        self._timeout = timeout
+        self._connection = Connection(self._server.url, self._server.headers, timeout)
+        self._is_fork = False
+
+    async def list_tools(self) -> list[Tool]:
+        """The running episode's tools, or before a reset the default scenario's."""
+        reply = await self._connection.exchange("step", {"type": "list_tools"})
+        if "tools" not in reply["observation"]:
+            raise AfterstateError(VALIDATION_ERROR, "The episode is over, so it has no tools. Reset first.")
+        return [Tool.model_validate(tool) for tool in reply["observation"]["tools"]]
+
+    async def state(self) -> State:
+        return State.model_validate(await self._connection.exchange("state"))
+
+    async def agent_url(self) -> str:
+        """An MCP URL with which an agent can play the running episode, and do nothing else."""
+        return str((await self._connection.exchange("agent"))["url"])
+
+    async def fork(self: SessionT) -> SessionT:
+        """A client for a copy of the running episode, which goes its own way. Close it too."""
+        session_id = (await self._connection.exchange("fork"))["session_id"]
+        server = self._server
+        copy = type(self)(server.url, token=server.token, limits=self._limits, timeout=self._timeout)
+        copy._connection = Connection(server.url, {**server.headers, "X-Session-Id": session_id}, self._timeout)
+        copy._is_fork = True
+        return copy
+
+    async def close(self) -> None:
+        """Drops an unfinished episode without a verdict. May be called twice."""
+        if self._is_fork:
+            # A fork's session outlives its socket. A server that can't be told releases it when it has been idle.
+            with suppress(AfterstateError):
+                await self._connection.exchange("mcp", {"jsonrpc": "2.0", "id": 1, "method": "openenv/session/close"})
+        await self._connection.close()
+
+    async def __aenter__(self: SessionT) -> SessionT:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _reset(self, keys: dict[str, object], mark: str) -> dict[str, Any]:
+        """`mark` is a key that the first observation has in this client's dialect alone."""
+        reply = await self._connection.exchange("reset", keys, anew=True)
+        if mark in reply["observation"]:
+            return reply
+        raise ValueError(
+            f"{self._server.url} speaks the other dialect. "
+            "ToolClient is for /scenarios/<name>/tools, and ConversationClient for / and /scenarios/<name>."
+        )
+
+
+class AsyncToolClient(AsyncSession):
+    """A session at `/scenarios/<name>/tools`. An infrastructure failure raises `AfterstateError`."""
+
+    async def reset(self, /, **keys: object) -> Result[Opening]:
+        """Starts an episode. The keys are the protocol's: `test_uid`, `split`, `index`, `seed`, `reward`, …"""
+        return Result[Opening].model_validate(await self._reset(keys, "instructions"))
+
+    async def call_tool(self, name: str, arguments: object = None) -> Result[ToolObservation]:
+        """Whatever a model wrote is safe here. A call that can't be sent comes back as a tool error."""
+        arguments = {} if arguments is None else arguments
+        problem = self._limits.refusal(name, arguments)
+        if not problem:
+            return await self._step({"tool_name": name, "arguments": arguments})
+        observation = {
+            "tool_name": well_formed(name[:LONGEST_NAME]),
+            "result": {"data": problem},
+            "error": {"error_type": "invalid_args", "message": problem},
+        }
+        return Result[ToolObservation].model_validate({"observation": observation, "reward": 0, "done": False})
+
+    async def finish(self) -> Result[ToolObservation]:
+        """Has the episode graded as it stands. After the end it repeats the final result."""
+        return await self._step({"type": "_finish"})
+
+    async def _step(self, action: dict[str, object]) -> Result[ToolObservation]:
+        return Result[ToolObservation].model_validate(await self._connection.exchange("step", action))
+
+
+def _conversation_result(reply: dict[str, Any]) -> Result[ConversationObservation]:
+    result = Result[ConversationObservation].model_validate(reply)
+    # The wire has 0 here, which is no score.
+    if result.observation.system_error:
+        result.reward = None
+    return result
+
+
+class AsyncConversationClient(AsyncSession):
+    """A session at `/` or `/scenarios/<name>`. An infrastructure failure ends the episode with the reward None."""
+
+    async def reset(self, /, **keys: object) -> Result[ConversationObservation]:
+        """Starts an episode. The keys are the protocol's: `test_uid`, `split`, `index`, `seed`, `reward`, …"""
+        return _conversation_result(await self._reset(keys, "kind"))
+
+    async def step(self, action: dict[str, Any]) -> Result[ConversationObservation]:
+        """Sends an action as it is."""
+        return _conversation_result(await self._connection.exchange("step", action))
+
+    async def call_tool(self, name: str, arguments: object = None) -> Result[ConversationObservation]:
+        """Whatever a model wrote is safe here. A call that can't be sent comes back as a tool error."""
+        arguments = {} if arguments is None else arguments
+        problem = self._limits.refusal(name, arguments)
+        if not problem:
+            return await self.step({"type": "call_tool", "tool_name": name, "arguments": arguments})
+        refused = {"name": name[:LONGEST_NAME].encode("ascii", "replace").decode(), "parse_error": problem}
+        return await self.step({"type": "call_tool", "parallel_tool_calls": [refused]})
+
+    async def say(self, text: str) -> Result[ConversationObservation]:
+        """A message to the user; one that closes with `<DONE>` ends the episode. Oversized text loses its middle."""
+        return await self.step({"type": "submit_message", "content": self._limits.fit_text(text)})
+
+    async def finish(self) -> Result[ConversationObservation]:
+        """Has the episode graded as it stands. After the end it repeats the final result."""
+        return await self.step({"type": "_finish"})

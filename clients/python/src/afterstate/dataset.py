@@ -1,0 +1,41 @@
+"""A split as a trainer's dataset. A row names one task, so all rollouts of a GRPO group share it."""
+
+from typing import TYPE_CHECKING, Any
+
+from .blocking import ToolClient
+from .server import Server
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+def task_rows(
+    url: str, split: str = "train", *, size: int = 10_000, start: int = 0, token: str | None = None
+) -> list[dict[str, Any]]:
+    """Up to `size` rows of `{prompt, split, index}`, from the task at `start` on.
+
+    The prompt is the instructions and an empty user message, to which the environment's reset adds the request.
+    """
+    server = Server(url, token=token)
+    count = server.num_tasks(split)
+    if size < 1 or not 0 <= start < count:
+        raise ValueError(f"The {split} split has {count} tasks, so size={size} and start={start} choose none.")
+    with ToolClient(server.tool_url(), token=token) as client:
+        instructions = client.reset(split=split, index=start).observation.instructions
+    return [
+        {
+            "prompt": [{"role": "system", "content": instructions}, {"role": "user", "content": ""}],
+            "split": split,
+            "index": index,
+        }
+        for index in range(start, min(start + size, count))
+    ]
+
+
+def task_dataset(
+    url: str, split: str = "train", *, size: int = 10_000, start: int = 0, token: str | None = None
+) -> "Dataset":
+    """`task_rows` as a Hugging Face dataset. Needs the `datasets` package."""
+    from datasets import Dataset
+
+    return Dataset.from_list(task_rows(url, split, size=size, start=start, token=token))

@@ -1,0 +1,17 @@
+"""The one error that the clients raise."""
+
+CONNECTION_ERROR = "CONNECTION_ERROR"
+VALIDATION_ERROR = "VALIDATION_ERROR"
+
+
+class AfterstateError(RuntimeError):
+    """A refused request, an infrastructure failure or a lost connection. Never score such an episode."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        #: One of the protocol's codes, `CONNECTION_ERROR` or `HTTP_ERROR`.
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.code})"

@@ -1,0 +1,77 @@
+"""A server's routes that need no session."""
+
+import ipaddress
+import os
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from .errors import CONNECTION_ERROR, AfterstateError
+from .limits import Limits
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class Server:
+    """A base URL with its token, which defaults to `AFTERSTATE_TOKEN`."""
+
+    def __init__(self, url: str, *, token: str | None = None) -> None:
+        parts = urlsplit(url)
+        if not re.fullmatch("(http|ws)s?", parts.scheme) or not parts.hostname or parts.username or parts.query:
+            raise ValueError("Write the server's URL like http://127.0.0.1:8000, without credentials or query.")
+        self.url = f"{parts.scheme.replace('ws', 'http')}://{parts.netloc}{parts.path.rstrip('/')}"
+        self.token = os.environ.get("AFTERSTATE_TOKEN", "").strip() if token is None else token
+        if not re.fullmatch("[ -~]*", self.token):
+            raise ValueError("The token holds a character that a header can't carry.")
+        self.headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        # As openenv does for sockets.
+        self._uses_proxies = not _is_loopback(parts.hostname)
+
+    def scenario(self) -> str:
+        """The name of this base URL's scenario; at the root, the default one's."""
+        return str(self._request("/list_environments")[0])
+
+    def tool_url(self) -> str:
+        """The base URL at which that scenario speaks the tool dialect."""
+        root = re.sub("/scenarios/[^/]+(/tools)?$", "", self.url)
+        return f"{root}/scenarios/{self.scenario()}/tools"
+
+    def splits(self) -> list[str]:
+        return [split["name"] for split in self._request(f"/{self.scenario()}/splits")]
+
+    def num_tasks(self, split: str) -> int:
+        return int(self._request(f"/{self.scenario()}/num_tasks", {"split": split})["num_tasks"])
+
+    def limits(self) -> Limits:
+        limits = self._request("/limits")
+        return Limits(limits["frame_bytes"], limits["json_depth"])
+
+    def _request(self, path: str, body: object = None) -> Any:  # noqa: ANN401 (JSON)
+        try:
+            response = httpx.request(
+                "GET" if body is None else "POST",
+                self.url + path,
+                json=body,
+                headers=self.headers,
+                timeout=60,
+                trust_env=self._uses_proxies,
+            )
+            reply = response.json()
+        except httpx.HTTPError as error:
+            raise AfterstateError(CONNECTION_ERROR, f"The connection to {self.url} failed: {error}") from error
+        except ValueError as error:
+            raise AfterstateError(
+                "HTTP_ERROR", f"{self.url} answered HTTP {response.status_code}, and no JSON."
+            ) from error
+        if response.is_success:
+            return reply
+        refusal = reply if isinstance(reply, dict) else {}
+        detail = refusal.get("detail", f"{self.url} answered HTTP {response.status_code}.")
+        raise AfterstateError(refusal.get("code", "HTTP_ERROR"), str(detail))

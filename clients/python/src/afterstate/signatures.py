@@ -1,0 +1,94 @@
+"""Describes a tool as a Python method, since transformers reads tools from type hints and docstrings alone."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Collection
+from typing import Any, Literal, Union
+
+from .observations import Tool
+
+_PLAIN_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "null": type(None), "object": dict}
+#: Words that open a section of a docstring wherever they stand before a colon.
+_SECTION = "(Args|Returns|Raises)"
+_RECEIVER = "_environment"
+#: What zod writes for any whole number.
+_SAFE_INTEGER = 2**53 - 1
+
+
+class _Argument(inspect.Parameter):
+    """A keyword parameter that may be named `from` or `class`, which the base class refuses."""
+
+    def __init__(self, name: str, hint: object, required: bool) -> None:
+        super().__init__("_", self.KEYWORD_ONLY, annotation=hint, default=self.empty if required else None)
+        self._name = name
+
+
+def free_name(wanted: str, taken: Collection[str]) -> str:
+    while wanted in taken:
+        wanted += "_"
+    return wanted
+
+
+def _hint(schema: object) -> object:
+    if not isinstance(schema, dict):
+        return Any
+    values = [schema["const"]] if "const" in schema else schema.get("enum")
+    if values and not any(isinstance(value, dict | list) for value in values):
+        return Literal.__getitem__(tuple(values))
+    kind = schema.get("type")
+    choices = [{**schema, "type": each} for each in kind] if isinstance(kind, list) else None
+    if choices := choices or schema.get("anyOf") or schema.get("oneOf"):
+        return Union.__getitem__(tuple(map(_hint, choices)))
+    if kind == "array":
+        return list.__class_getitem__(_hint(schema.get("items")))
+    return _PLAIN_TYPES.get(str(kind), Any)
+
+
+def _unhinted(schema: dict[str, Any]) -> dict[str, Any]:
+    """What a type hint can't say: formats, ranges, the fields of nested objects."""
+    return {
+        key: value
+        for key, value in schema.items()
+        if key not in ("type", "enum", "const", "description", "title")
+        and not (key in ("minimum", "maximum") and value in (_SAFE_INTEGER, -_SAFE_INTEGER))
+        and not (key == "items" and isinstance(value, dict) and not _unhinted(value) and "description" not in value)
+    }
+
+
+def _prose(text: str) -> str:
+    return re.sub(f"{_SECTION}:|\\(choices:", lambda found: f"{found[0][:-1]} :", text, flags=re.IGNORECASE)
+
+
+def _argument_text(name: str, schema: object, whole: dict[str, Any]) -> str:
+    schema = schema if isinstance(schema, dict) else {}
+    rest = _unhinted(schema)
+    if "$ref" in json.dumps(rest):
+        rest |= {key: whole[key] for key in ("$defs", "definitions") if key in whole}
+    parts = [str(schema.get("description") or ""), f"Schema: {json.dumps(rest, ensure_ascii=False)}" if rest else ""]
+    return " ".join(_prose(" ".join(parts)).split()) or _prose(name.replace("_", " ").strip() or "A value.")
+
+
+def argument_names(tool: Tool) -> dict[str, str]:
+    """The server's name of each argument, by the name that the model sees. They differ where a docstring needs it."""
+    properties = tool.input_schema.get("properties") or {}
+    names: dict[str, str] = {}
+    for name in properties:
+        unfit = not re.fullmatch(r"\w+", name) or re.fullmatch(f"return|{_RECEIVER}|.*{_SECTION}", name)
+        names[free_name(re.sub(r"\W", "_", name) or "_", {*properties, *names}) if unfit else name] = name
+    return names
+
+
+def describe(method: Callable[..., object], name: str, tool: Tool) -> None:
+    """Gives a method that takes any keywords the tool's name, signature, hints and docstring."""
+    schema = tool.input_schema
+    names = argument_names(tool)
+    required = schema.get("required") or []
+    arguments = [_Argument(seen, _hint(schema["properties"][own]), own in required) for seen, own in names.items()]
+    lines = [f"    {seen}: {_argument_text(own, schema['properties'][own], schema)}" for seen, own in names.items()]
+    method.__name__ = method.__qualname__ = name
+    method.__doc__ = "\n".join([_prose(tool.description.strip() or name), *(["", "Args:", *lines] if lines else [])])
+    # No return hint, which would show in the prompt and say nothing.
+    method.__annotations__ = {argument.name: argument.annotation for argument in arguments}
+    receiver = inspect.Parameter(_RECEIVER, inspect.Parameter.POSITIONAL_ONLY)
+    vars(method)["__signature__"] = inspect.Signature([receiver, *arguments])

@@ -1,0 +1,26 @@
+import re
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[3]
+VAULT = "test/fixtures/vault"
+
+
+@contextmanager
+def serving(*arguments, port=0, env=None):
+    command = ["node", "dist/cli/main.js", "serve", *arguments, "--port", str(port), "--log-level", "silent"]
+    with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            server.url = re.search(r"http://\S+", server.stdout.readline()).group()
+            yield server
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="session")
+def url():
+    with serving(VAULT, "travel", "test/eval/desk") as server:
+        yield server.url

@@ -1,0 +1,42 @@
+import json
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+from openenv.validation.parsers.openenv_yaml import OpenEnvYamlParser
+from openenv.validation.runner import run_validation
+from openenv.validation.types import Level, ProviderCapability
+
+ROOT = Path(__file__).parents[3]
+MANIFEST = OpenEnvYamlParser().parse(ROOT)
+
+
+def test_the_manifest_and_its_plan_pass_every_check_that_needs_no_docker(url, tmp_path):
+    # The validator refuses a folder with symbolic links, which node_modules has.
+    for name in ("openenv.yaml", MANIFEST.execution.probe_path):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    running_server = SimpleNamespace(
+        name="process",
+        capabilities=frozenset({ProviderCapability.IMAGE_BUILD}),
+        supported_network_modes={"no-network"},
+        build=lambda *_: "sha256:" + "0" * 64,
+        start=lambda _: SimpleNamespace(base_url=url, inspect=dict, stop=lambda: None),
+    )
+    report = run_validation(tmp_path, max_level=Level.RUNTIME, provider=running_server)
+    ran = {result.check_id: result.status.value for result in report.results if result.status.value != "skip"}
+    runtime = ["startup", "reward_well_formed", "observation_schema", "state_contract"]
+    assert ran == dict.fromkeys(["static.manifest", *(f"runtime.{check}" for check in runtime)], "pass")
+
+
+def test_what_the_manifest_declares_is_what_the_server_has(url):
+    with httpx.Client(base_url=url, trust_env=False) as http:
+        tools = http.post("/reset", json={}).json()["observation"]["tools"]
+        counts = {
+            split["name"]: http.post("/travel/num_tasks", json={"split": split["name"]}).json()["num_tasks"]
+            for split in http.get("/travel/splits").json()
+        }
+    assert MANIFEST.capabilities.declared_tools == [tool["name"] for tool in tools]
+    assert MANIFEST.capabilities.declared_task_count == counts
+    assert MANIFEST.version == json.loads((ROOT / "package.json").read_text())["version"]
