@@ -24,6 +24,7 @@ export function launch(program: string, args: string[], env = {}, options: Spawn
     stdout: "",
     stderr: "",
     ended,
+    stdin: child.stdin,
     over: false,
     stop(signal: NodeJS.Signals) {
       child.kill(signal);

@@ -53,7 +53,9 @@ it("gives each of 2,000 trials once, as a local run does, though a worker, Redis
   let [served, mark] = [0, Number.POSITIVE_INFINITY];
   const mock = await endpoint(async (request) => {
     if (++served > mark) await until(() => served <= mark);
-    return request.body.messages.at(-1).content === "Note my colour" ? "No. <DONE>" : competent(request);
+    const reply = request.body.messages.at(-1).content === "Note my colour" ? "No. <DONE>" : competent(request);
+    const usage = { prompt_tokens: 100 * request.body.messages.length, completion_tokens: 10 };
+    return typeof reply === "string" ? { text: reply, usage } : { ...reply, usage };
   });
   const reach = async (requests) => {
     mark = served + requests;

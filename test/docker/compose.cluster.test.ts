@@ -1,0 +1,124 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { parse } from "yaml";
+import { packagePath } from "../../src/package/package-info.js";
+import { freePorts, launch, launchCli, startRedis, until } from "../cluster/processes.js";
+import { dockerFile } from "../cluster/replicas.js";
+import { endpoint, file, linesOf, scratch } from "../eval/desk.js";
+import { mcpAgent, post } from "../server/agent/mcp-agent.js";
+
+const SECRETS = { AFTERSTATE_TOKEN: "harness-token", AFTERSTATE_ADMIN_TOKEN: "admin-token" };
+const example = readFileSync(dockerFile(".env.example"), "utf8");
+const PROFILES = ["agent", "eval", "thinkingbox", "scaled", "coordinator"].flatMap((name) => ["--profile", name]);
+
+function resolved(settings: string, env = {}) {
+  const args = ["-f", dockerFile("compose.yaml"), "--env-file", file("env", settings), ...PROFILES, "config"];
+  const options = { env: { PATH: process.env.PATH, ...env }, encoding: "utf8", stdio: "pipe" } as const;
+  return parse(execFileSync("docker-compose", args, options));
+}
+
+const environmentOf = ({ environment = {} }) =>
+  Object.fromEntries(
+    Object.entries(environment).flatMap(([name, value]) => (value === null ? [] : [[name, `${value}`]])),
+  );
+
+it("is valid with every setting of .env.example, and refuses to go without a token", () => {
+  const { services } = resolved(example.replace(/^#(?=[A-Z_]+=)/gm, ""), SECRETS);
+  expect(environmentOf(services.env)).toMatchObject({ AFTERSTATE_LIMIT: "turns=50,idle_seconds=1800" });
+  expect(() => resolved(example)).toThrow(/Set it in docker\/.env/);
+});
+
+it("gives the default services no way out and no key, and the agent nothing but agent URLs", () => {
+  const { services, networks } = resolved(example, { ...SECRETS, OPENAI_API_KEY: "real-key" });
+  const names = Object.keys(services).sort();
+  const on = (network) => names.filter((name) => network in services[name].networks);
+  expect(names.filter((name) => !services[name].profiles)).toEqual(["env", "gateway", "tools"]);
+  for (const name of ["env", "tools", "agent", "coordinator"]) {
+    expect(Object.keys(services[name].networks).filter((network) => !networks[network].internal)).toEqual([]);
+    expect(JSON.stringify(services[name])).not.toContain("real-key");
+  }
+  expect([on("tools"), on("agents")]).toEqual([
+    ["env", "tools"],
+    ["agent", "env", "proxy"],
+  ]);
+  for (const name of ["agent", "tools", "gateway"]) expect(environmentOf(services[name])).toEqual({});
+  expect(environmentOf(services.worker).OPENAI_API_KEY).toBe("real-key");
+});
+
+it("grades an agent in the default topology, run as processes on loopback", async () => {
+  const { env, tools } = resolved(example, SECRETS).services;
+  const [toolsPort, envPort, agentPort, published] = await freePorts(4);
+  const addresses = { "tools:8000": toolsPort, "env:8001": agentPort };
+  const local = (text) => text.replace(/\b(tools|env):\d+/, (name) => `127.0.0.1:${addresses[name]}`);
+
+  const toolServer = launchCli([...tools.command, "--host=127.0.0.1", `--port=${toolsPort}`]);
+  await toolServer.says(/are at/);
+  const mounted = join(scratch(), "travel");
+  cpSync(packagePath("scenarios", "travel"), mounted, { recursive: true });
+  expect(JSON.stringify(env.volumes)).toMatch(/docker\/travel\.yaml.*\/app\/scenarios\/travel\/scenario\.yaml/);
+  cpSync(dockerFile("travel.yaml"), join(mounted, "scenario.yaml"));
+  const variables = Object.fromEntries(Object.entries(environmentOf(env)).map(([name, value]) => [name, local(value)]));
+  const ports = { AFTERSTATE_PORT: `${envPort}`, AFTERSTATE_AGENT_PORT: `${agentPort}` };
+  const command = env.command.map((word) => (word === "travel" ? mounted : word));
+  await launchCli(command, { ...variables, ...ports }).says(/is serving/);
+  const gateway = {
+    HARNESS_BIND: `127.0.0.1:${published}`,
+    ENV_ADDRESS: `127.0.0.1:${envPort}`,
+    MAX_CONNECTIONS: "99",
+  };
+  launch("haproxy", ["-db", "-f", dockerFile("gateway.cfg")], gateway);
+
+  const base = `http://127.0.0.1:${published}`;
+  await until(() =>
+    fetch(`${base}/ready`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
+  const harness = async (path, body = {}) =>
+    JSON.parse((await post(base + path, body, { authorization: "Bearer harness-token" })).text);
+
+  // The reference agent's calls, from a run of the built-in scenario in process.
+  const out = join(scratch(), "run");
+  await launchCli(["eval", "travel", "--agent", "reference", "--skip-judged", "--limit", "4", "--out", out]).ended;
+  const solved = linesOf(out).filter(({ effects }) => effects.length > 0);
+  expect(solved.length).toBeGreaterThan(0);
+  for (const { task_uid, transcript } of solved) {
+    for (const reward of [1, 0]) {
+      const session = `?session_id=${(await harness("/reset", { test_uid: task_uid })).session_id}`;
+      const { url } = await harness(`/agent${session}`);
+      const agent = await mcpAgent(url);
+      const calls = reward ? transcript.flatMap((entry) => entry.calls ?? []) : [];
+      for (const call of calls) await agent.call(call.name, call.arguments);
+      await expect(agent.call("dump_state")).rejects.toThrow(/dump_state/);
+      expect((await post(new URL("/reset", url).href, {})).status).toBe(404);
+      await agent.call("finish_task", { text: "Done." });
+      expect((await harness(`/step${session}`, { action: { type: "_finish" } })).reward).toBe(reward);
+    }
+  }
+  expect((await post(`http://127.0.0.1:${envPort}/reset`, {})).status).toBe(401);
+  await toolServer.stop("SIGKILL");
+  expect((await harness("/reset", { test_uid: solved[0].task_uid })).observation.system_error).toBe(true);
+}, 180_000);
+
+it("runs the commands of eval, worker and coordinator", async () => {
+  const [mock, redis] = [await endpoint(() => "<DONE>"), await startRedis()];
+  const { services } = resolved(example, { ...SECRETS, AGENT_BASE_URL: mock.url });
+  const start = (service, ...more) => {
+    const variables = environmentOf(service);
+    const queue = variables.AFTERSTATE_QUEUE && { AFTERSTATE_QUEUE: redis.url };
+    return launchCli([...(service.entrypoint?.slice(2) ?? []), ...service.command, ...more], {
+      ...variables,
+      ...queue,
+    });
+  };
+  start(services.worker);
+  const play = async (name) => {
+    const out = join(scratch(), name);
+    const run = start(services[name], "--limit", "2", "--out", out);
+    expect([await run.ended, linesOf(out).length], run.stderr).toEqual([0, 2]);
+  };
+  await Promise.all(["eval", "coordinator"].map(play));
+}, 180_000);
