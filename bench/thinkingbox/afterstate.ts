@@ -2,13 +2,11 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { WebSocket } from "ws";
-import { packagePath } from "../../src/package/package-info.js";
 import type { Trial } from "../../src/runs/trial.js";
 import type { JsonObject } from "../../src/world/json.js";
 import { mockEndpoint } from "../../test/models/mock-endpoint.js";
+import { CLI } from "../rig/child.js";
 import type { Call } from "./recording.js";
-
-export const CLI = packagePath("dist/cli/main.js");
 
 export interface Played {
   readonly id: string;

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual as equal, parseArgs, promisify } from "node:util";
 import { stringify } from "yaml";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
-import { CLI } from "./afterstate.js";
+import { CLI } from "../rig/child.js";
 import { claim } from "./claims.js";
 import { DATA, PYTHON, PYTHON_ENV, startOriginal } from "./original.js";
 import { type Call, recordingsOf } from "./recording.js";

@@ -123,6 +123,8 @@ async def main(uids: list[str]) -> None:
                 outcome = await verdict(case, session)
             times = {"ms": (time.perf_counter() - start) * 1000, "loadMs": (loaded - start) * 1000}
             emit(uid, {**times, "verdict": outcome, "calls": golden_calls(case)})
+            # The other side takes its turn, so that both meet the same load.
+            sys.stdin.readline()
     else:
         async with contextlib.AsyncExitStack() as sessions:
             for case in iter_cases_by_names(uids, DATASET, "think"):

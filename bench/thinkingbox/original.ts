@@ -66,7 +66,10 @@ export async function startOriginal(): Promise<Original> {
       const exited = once(player, "exit");
       player.stdin.write(`${JSON.stringify(uids)}\n`);
       try {
-        for await (const line of createInterface(player.stdout)) yield JSON.parse(line);
+        for await (const line of createInterface(player.stdout)) {
+          yield JSON.parse(line);
+          if (mode === "time") player.stdin.write("\n");
+        }
       } finally {
         player.stdin.end();
         await exited;

@@ -1,6 +1,7 @@
 // Times golden episodes and weighs open ones, on the original and on afterstate in turn. Needs Linux, for /proc.
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { median } from "../rig/figures.js";
 import { startAfterstate } from "./afterstate.js";
 import { claim } from "./claims.js";
 import { startOriginal, UIDS } from "./original.js";
@@ -16,10 +17,6 @@ interface Timed {
 
 const SAMPLE = UIDS.filter((_, index) => index % 34 === 0);
 const AT_ONCE = 64;
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-}
 
 function descendants(pid: number): number[] {
   const children = readdirSync(`/proc/${pid}/task`).flatMap(
@@ -41,10 +38,12 @@ const [original, afterstate] = await Promise.all([startOriginal(), startAftersta
 for (const uid of SAMPLE) await (await afterstate.play(uid, [])).finish();
 
 const timed: Timed[] = [];
-for await (const line of original.play<Timed>("time", SAMPLE)) timed.push(line);
 const ours: number[] = [];
-const verdicts: unknown[] = timed.map(({ verdict }) => verdict);
-for (const { uid, calls } of timed) {
+const verdicts: unknown[] = [];
+for await (const line of original.play<Timed>("time", SAMPLE)) {
+  const { uid, calls, verdict } = line;
+  timed.push(line);
+  verdicts.push(verdict);
   const start = performance.now();
   verdicts.push(await (await afterstate.play(uid, calls)).finish());
   ours.push(performance.now() - start);

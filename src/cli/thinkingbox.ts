@@ -18,19 +18,34 @@ export interface ThinkingBoxFlags {
 
 /** Adds the flags that say where a ThinkingBox installation is and what of it to run. */
 export function addThinkingBoxOptions(command: Command): Command {
-  const add = (flags: string, description: string, variable?: string): void => {
-    const option = new Option(flags, description).helpGroup("ThinkingBox:");
-    command.addOption(variable ? option.env(variable) : option);
+  const add = (flags: string, description: string, variable: string): void => {
+    command.addOption(new Option(flags, description).helpGroup("ThinkingBox:").env(variable));
   };
   add("--thinkingbox-data <dir>", "a clone of thinkingbox-data, or its dataset folder", "THINKINGBOX_DATA");
   add("--python <exe>", "the interpreter that has ThinkingBox installed (default: python3)", "THINKINGBOX_PYTHON");
-  add("--test-list <path>", "a YAML list of tasks, or a test file or folder (default: the benchmark's list)");
+  add(
+    "--test-list <path>",
+    "a YAML list of tasks, or a test file or folder (default: the benchmark's list)",
+    "AFTERSTATE_TEST_LIST",
+  );
   add("--thinkingbox-agent <name>", "a file in dataset/agent (default: think)", "OPENENV_TB_AGENT");
   add("--thinkingbox-servers <file>", "the servers.yaml (default: the data's own)", "TB_MCP_START_SERVERS_FILE");
-  add("--typesense-url <url>", "a real Typesense for policy search (default: the embedded search)");
-  add("--fresh-processes", "start each episode's Python servers anew instead of forking them");
+  add(
+    "--typesense-url <url>",
+    "a real Typesense for policy search (default: the embedded search)",
+    "AFTERSTATE_TYPESENSE_URL",
+  );
+  add(
+    "--fresh-processes",
+    "start each episode's Python servers anew instead of forking them",
+    "AFTERSTATE_FRESH_PROCESSES",
+  );
   return command.hook("preAction", () => {
-    const { OPENENV_TB_CONFIG, OPENENV_TB_DATASET } = process.env;
+    const { OPENENV_TB_CONFIG, OPENENV_TB_DATASET, AFTERSTATE_FRESH_PROCESSES = "" } = process.env;
+    // Commander takes any value of a switch's variable for yes, "false" too.
+    if (command.getOptionValueSource("freshProcesses") === "env") {
+      command.setOptionValueWithSource("freshProcesses", /^(1|true|yes|on)$/i.test(AFTERSTATE_FRESH_PROCESSES), "env");
+    }
     if (OPENENV_TB_DATASET && command.getOptionValueSource("thinkingboxData") !== "cli") {
       command.setOptionValueWithSource("thinkingboxData", OPENENV_TB_DATASET, "env");
     }
