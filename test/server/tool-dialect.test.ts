@@ -101,3 +101,15 @@ test("JSON-RPC also works on /mcp's socket and inside an mcp frame", async () =>
   });
   expect(await (await connect()).send({ type: "mcp", data: list })).toEqual({ type: "mcp", data: direct });
 });
+
+test("in an episode, a malformed action is the agent's mistake and takes a turn", async () => {
+  const env = await (await serve()).connect("/scenarios/vault/tools/ws");
+  expect((await env.step({ name: "add_note" })).code).toBe("VALIDATION_ERROR");
+  await env.reset();
+  for (const action of [{ name: "add_note" }, { tool_name: 7 }, { type: "x" }, { tool_name: "a", arguments: [] }, {}])
+    expect(await env.step(action)).toMatchObject({
+      observation: { error: { error_type: "invalid_args" } },
+      done: false,
+    });
+  expect(await env.step(null)).toMatchObject({ reward: 0, done: true });
+});

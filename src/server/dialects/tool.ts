@@ -1,5 +1,6 @@
 import type { Episode } from "../../episode/episode.js";
 import { callAnyTool, OVER_TEXT, type ToolReply, toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
+import { schemaComplaint } from "../../errors/schema-problem.js";
 import { type Result, toolObservationSchema } from "../../protocol/replies.js";
 import { publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
 import type { JsonObject } from "../../world/json.js";
@@ -40,6 +41,16 @@ export function callOnSession(session: Session, name: string, args: JsonObject):
   return advance(session, name, (episode) => callAnyTool(episode, name, args));
 }
 
+/** Some trainers send whatever the model wrote, and mask a rollout that raises. So in an episode it is a tool error. */
+function refuseAction(session: Session, data: unknown): Promise<NamedReply> {
+  const name = "invalid_action";
+  const parseError = `An action is {"tool_name": …, "arguments": {…}}. ${schemaComplaint(toolActionSchema, data)}`;
+  return advance(session, name, async (episode) => {
+    const { results, ending } = await episode.call([{ name, arguments: {}, parseError }]);
+    return { content: results?.[0]?.content ?? OVER_TEXT, error: results?.[0]?.error, ending };
+  });
+}
+
 function result({ name, content, error, ending }: NamedReply): Result {
   const metadata = ending ? { finish_reason: ending.finishReason, reward_type: ending.verdict } : NONE;
   const failure = error ? { error_type: error, message: content } : null;
@@ -63,7 +74,9 @@ export const toolDialect: Dialect = {
   },
 
   async step(session, data) {
-    const action = parseRequest(toolActionSchema, data);
+    const parsed = toolActionSchema.safeParse(data);
+    if (!parsed.success && session.episode) return result(await refuseAction(session, data));
+    const action = parsed.data ?? parseRequest(toolActionSchema, data);
     if (action.type !== "list_tools" && action.type !== "_finish") {
       return result(await callOnSession(session, action.tool_name, action.arguments ?? NONE));
     }
