@@ -55,7 +55,7 @@ it("gives each of 2,000 trials once, as a local run does, though a worker, Redis
     if (++served > mark) await until(() => served <= mark);
     const reply = request.body.messages.at(-1).content === "Note my colour" ? "No. <DONE>" : competent(request);
     const usage = { prompt_tokens: 100 * request.body.messages.length, completion_tokens: 10 };
-    return typeof reply === "string" ? { text: reply, usage } : { ...reply, usage };
+    return typeof reply === "string" ? { text: reply, usage } : { calls: [{ ...reply.calls[0], id: "c" }], usage };
   });
   const reach = async (requests) => {
     mark = served + requests;
@@ -92,8 +92,7 @@ it("gives each of 2,000 trials once, as a local run does, though a worker, Redis
 
   const substance = (dir) =>
     outcomes(dir)
-      .map(({ episode_id, recorded_at, timings, attempt, ...rest }) => rest)
-      .map(({ transcript, ...rest }) => JSON.stringify([rest, transcript.map(({ role }) => role)]))
+      .map(({ episode_id, recorded_at, timings, attempt, ...rest }) => JSON.stringify(rest))
       .sort();
   expect(outcomes(out)).toHaveLength(2004);
   const expected = substance(local);

@@ -12,6 +12,7 @@ import { ADMIN, NAMES, startReplicas } from "./replicas.js";
 
 const NOTE = { action: { type: "call_tool", tool_name: "add_note", arguments: { text: "milk" } } };
 const DONE = { action: { type: "submit_message", content: "Noted. <DONE>" } };
+const THINKING_MS = 300;
 const replicaOf = (id: string) => id.split(".")[0];
 
 async function finish({ http }, id: string) {
@@ -100,20 +101,21 @@ it("loses no episode of any client in a rolling restart", async () => {
   const players = {
     async http() {
       const id = await reset();
-      await sleep(50);
+      await sleep(THINKING_MS);
       return finish(cluster, id).finally(() => close(id));
     },
     async mcp() {
       const id = await reset();
       const agent = await mcpAgent((await http(`/agent?session_id=${id}`, {})).json.url);
       await agent.call("add_note", { text: "milk" });
+      await sleep(THINKING_MS);
       await agent.call("finish_task", { text: "Noted." });
       return (await http(`/state?session_id=${id}`).finally(() => close(id))).json.reward;
     },
     async typescript() {
       await own.reset({ test_uid: "desk:milk" });
       await own.step(NOTE.action as never);
-      await sleep(50);
+      await sleep(THINKING_MS);
       return (await own.step(DONE.action as never)).reward;
     },
   };

@@ -10,7 +10,7 @@ from openenv.core.mcp_client import MCPToolClient
 
 URL = sys.argv[1]
 NOTE = {"type": "call_tool", "tool_name": "add_note", "arguments": {"text": "milk"}}
-THINKING_SECONDS = 0.05
+THINKING_SECONDS = 0.3
 
 
 def report(client, reward):

@@ -72,14 +72,17 @@ export class Coordinator implements Executor {
     const id = `job-${++this.jobs}`;
     return new Promise((resolve, reject) => {
       this.outstanding.set(id, { job, watch, resolve, reject, costUsd: 0, missed: false, losses: 0 });
-      watch.signal.addEventListener("abort", () => void this.withdraw(id));
-      this.add(id, job);
+      watch.signal.addEventListener("abort", () => this.stop());
+      if (this.state === "open") this.add(id, job);
+      else this.giveUp(id);
     });
   }
 
   async close(): Promise<void> {
     this.closing.abort();
-    await atMost(STOPPING_MS, Promise.all([erase(this.link.redis, this.id), this.queue.close()]));
+    const { redis } = this.link;
+    const erased = Promise.all([erase(redis, this.id), this.queue.close()]);
+    await atMost(redis.status === "ready" ? STOPPING_MS : 0, erased);
   }
 
   private add(jobId: string, job: TrialJob): void {
@@ -107,7 +110,7 @@ export class Coordinator implements Executor {
     if (isPaid) this.paid.add(name);
     const entry = this.outstanding.get(id);
     // A worker that leaves interrupts its trials, and those go to another.
-    if (entry && (trial.verdict !== "interrupted" || entry.watch.signal.aborted)) {
+    if (entry && (trial.verdict !== "interrupted" || this.state === "stopping")) {
       if (result.fatal) this.sayOnce(`Worker ${worker} can't go on.`);
       this.outstanding.delete(id);
       entry.resolve(result);
@@ -115,14 +118,16 @@ export class Coordinator implements Executor {
   }
 
   /** A job is only ever aborted because the whole run stops, so the workers are told to drop all of theirs. */
-  private async withdraw(id: string): Promise<void> {
-    if (this.state === "open") {
-      this.state = "stopping";
-      this.announce().catch((error: unknown) => this.complain(error));
-    }
+  private stop(): void {
+    if (this.state === "stopping") return;
+    this.state = "stopping";
+    this.announce().catch((error: unknown) => this.complain(error));
     const lastWord = sleep(STOPPING_MS, undefined, { ref: false });
-    await Promise.race([lastWord, this.wasWaiting(id).then((waiting) => waiting || lastWord)]);
-    this.giveUp(id);
+    for (const id of this.outstanding.keys()) {
+      void Promise.race([lastWord, this.wasWaiting(id).then((waiting) => waiting || lastWord)]).then(() =>
+        this.giveUp(id),
+      );
+    }
   }
 
   private async wasWaiting(id: string): Promise<boolean> {
@@ -143,6 +148,8 @@ export class Coordinator implements Executor {
 
   private async keepUp(): Promise<void> {
     while (!this.closing.signal.aborted) {
+      // Finished trials may have reached the cost cap, and then those that wait must not start.
+      for (const { watch, costUsd } of this.outstanding.values()) watch.spent(costUsd);
       await this.announce()
         .then(() => this.reconcile())
         .catch((error: unknown) => this.complain(error));
