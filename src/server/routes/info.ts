@@ -27,6 +27,12 @@ const schemasSchema = z.strictObject({
 
 const frameLimitsSchema = z.object({ frame_bytes: z.int(), json_depth: z.int(), batch_calls: z.int() });
 
+/** In OpenEnv these two are fields of an observation, and its validator puts them back before it checks one. */
+function withOutcome(observation: z.ZodType): z.ZodType {
+  const outcome = { reward: z.number().nullish(), done: z.boolean().optional() };
+  return z.union((observation as z.ZodUnion<z.ZodObject[]>).options.map((each) => each.extend(outcome)));
+}
+
 const OPEN = { config: { access: "anyone" } } as const;
 
 /** Health, readiness, and what the server says of itself. */
@@ -60,7 +66,7 @@ export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness }) =>
       const json = (schema: z.ZodType): object => z.toJSONSchema(schema, { io: "input" });
       return {
         action: json(publicAction),
-        observation: json(observation),
+        observation: json(withOutcome(observation)),
         state: json(stateSchema),
         reset: json(resetSchema),
       };

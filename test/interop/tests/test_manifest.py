@@ -14,7 +14,7 @@ MANIFEST = OpenEnvYamlParser().parse(ROOT)
 
 def test_the_manifest_and_its_plan_pass_every_check_that_needs_no_docker(url, tmp_path):
     # The validator refuses a folder with symbolic links, which node_modules has.
-    for name in ("openenv.yaml", MANIFEST.execution.probe_path):
+    for name in ("openenv.yaml", MANIFEST.execution.probe_path, MANIFEST.execution.dockerfile):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     running_server = SimpleNamespace(

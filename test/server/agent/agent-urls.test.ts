@@ -2,6 +2,7 @@ import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { ToolClient } from "../../../src/client/tool-client.js";
 import { createModel } from "../../../src/models/create-model.js";
+import { loadScenario } from "../../../src/scenario/load.js";
 import { mockEndpoint } from "../../models/mock-endpoint.js";
 import { serve } from "../harness.js";
 import { mcpAgent, message, post, toolCall } from "./mcp-agent.js";
@@ -144,4 +145,12 @@ test("the TypeScript client gets a URL on its socket", async () => {
   await client.reset({ test_uid: "vault:plain" });
   await post(await client.agentUrl(), toolCall("finish_task", { text: "No." }));
   expect(await client.state()).toMatchObject({ status: "done", reward: 0 });
+});
+
+test("on an external backend, a fork is refused clearly and the agent's episode goes on", async () => {
+  const server = await serve({ scenarios: [await loadScenario("examples/memory")] });
+  const session = (await server.http("/reset", {})).json.session_id;
+  const { url } = (await server.http("/agent", {}, { session })).json;
+  expect((await server.http("/fork", {}, { session })).json.detail).toMatch(/external backend, which can't be forked/);
+  expect((await post(url, toolCall("search_nodes", { query: "Billing" }))).text).toContain("second floor");
 });

@@ -4,7 +4,9 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Collection
-from typing import Any, Literal, Union
+from functools import reduce
+from operator import or_
+from typing import Any, Literal
 
 from .observations import Tool
 
@@ -30,7 +32,7 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
     return wanted
 
 
-def _hint(schema: object) -> object:
+def _hint(schema: object) -> Any:  # noqa: ANN401 (a type)
     if not isinstance(schema, dict):
         return Any
     values = [schema["const"]] if "const" in schema else schema.get("enum")
@@ -39,7 +41,7 @@ def _hint(schema: object) -> object:
     kind = schema.get("type")
     choices = [{**schema, "type": each} for each in kind] if isinstance(kind, list) else None
     if choices := choices or schema.get("anyOf") or schema.get("oneOf"):
-        return Union.__getitem__(tuple(map(_hint, choices)))
+        return reduce(or_, map(_hint, choices))
     if kind == "array":
         return list.__class_getitem__(_hint(schema.get("items")))
     return _PLAIN_TYPES.get(str(kind), Any)
