@@ -70,9 +70,7 @@ test("markup, controls and reordering marks stay text on every page", async () =
   const read = async () => {
     const folded = page.locator("details:not([open]) > summary");
     while (await folded.count()) await folded.first().click();
-    await page.waitForFunction(
-      "[...document.querySelectorAll('details')].every((each) => each.lastChild.innerText && each.children.length > 1)",
-    );
+    await expect.poll(() => page.locator("details:not(:has(> div > *))").count(), { timeout: 30_000 }).toBe(0);
     seen += await page.locator("#page").textContent();
     expect(await page.locator("#page :is(img, script, a[href^=javascript])").count()).toBe(0);
   };

@@ -26,11 +26,6 @@ export function Panel({ title, note, children }: Parent & { title: string; note?
   );
 }
 
-/** Content that may be wider than a phone, and then scrolls by itself. */
-export function Wide({ children }: Parent) {
-  return <div class="wide">{children}</div>;
-}
-
 interface FoldProps extends Parent {
   readonly summary: ComponentChildren;
   readonly open?: boolean;

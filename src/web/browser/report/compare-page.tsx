@@ -4,7 +4,8 @@ import { conclusion, pairTasks, type TaskChange } from "../../../report/paired-t
 import type { PairedDifference } from "../../../stats/paired.js";
 import { taskResult } from "../../cells.js";
 import type { PageModel, ReportData } from "../../page-data.js";
-import { Panel, Select, Wide } from "../parts/layout.js";
+import { Panel, Select } from "../parts/layout.js";
+import { Table } from "../parts/table.js";
 import { RangeBar } from "./marks.js";
 import { adjust, type Route } from "./route.js";
 import { moveByArrows, TrialCells } from "./trial-cells.js";
@@ -33,32 +34,18 @@ function Changes({ data, a, b, title, changes }: Sides & { title: string; change
   if (changes.length === 0) return null;
   return (
     <Panel title={`${title} (${whole(changes.length)})`}>
-      <Wide>
-        <table class="grid" onKeyDown={moveByArrows}>
-          <thead>
-            <tr>
-              <th scope="col">Task</th>
-              <th scope="col">A</th>
-              <th scope="col">B</th>
-              <th scope="col" class="figure">
-                Points
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {changes.slice(0, shown).map(({ task_uid, difference }) => (
-              <tr key={task_uid}>
-                <th scope="row">
-                  <code>{task_uid}</code>
-                </th>
-                {cells(a, task_uid)}
-                {cells(b, task_uid)}
-                <td class="figure">{points(difference)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Wide>
+      <Table class="grid" names={["Task", "A", "B"]} figures={["Points"]} onKeyDown={moveByArrows}>
+        {changes.slice(0, shown).map(({ task_uid, difference }) => (
+          <tr key={task_uid}>
+            <th scope="row">
+              <code>{task_uid}</code>
+            </th>
+            {cells(a, task_uid)}
+            {cells(b, task_uid)}
+            <td class="figure">{points(difference)}</td>
+          </tr>
+        ))}
+      </Table>
       {changes.length > shown && (
         <button type="button" class="quiet" onClick={() => setShown(shown * 5)}>
           Show more

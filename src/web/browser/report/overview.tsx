@@ -3,7 +3,8 @@ import type { Section } from "../../../report/document.js";
 import { counted, whole } from "../../../report/numbers.js";
 import { sum } from "../../../stats/pass-rates.js";
 import type { PageRun, ReportData } from "../../page-data.js";
-import { Facts, Fold, Panel, Wide } from "../parts/layout.js";
+import { Facts, Fold, Panel } from "../parts/layout.js";
+import { Table } from "../parts/table.js";
 import { JsonCode } from "../parts/text.js";
 import { CostChart, Curves } from "./charts.js";
 import { link } from "./route.js";
@@ -16,34 +17,21 @@ function SectionPanel({
   section: Section;
   children?: ComponentChildren;
 }) {
-  const align = (column: number) => (column < (table?.names ?? 0) ? undefined : "figure");
+  const { head = [], rows = [], names = 1 } = table ?? {};
   return (
     <Panel title={title} note={text}>
-      <Wide>
-        <table>
-          <thead>
-            <tr>
-              {table?.head.map((head, column) => (
-                <th key={head} scope="col" class={align(column)}>
-                  {column === 0 ? "Agent" : head}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {table?.rows.map(([name, ...cells]) => (
-              <tr key={name}>
-                <th scope="row">{name}</th>
-                {cells.map((cell, column) => (
-                  <td key={column} class={align(column + 1)}>
-                    {cell}
-                  </td>
-                ))}
-              </tr>
+      <Table names={["Agent", ...head.slice(1, names)]} figures={head.slice(names)}>
+        {rows.map(([name, ...cells]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            {cells.map((cell, column) => (
+              <td key={column} class={column + 1 < names ? undefined : "figure"}>
+                {cell}
+              </td>
             ))}
-          </tbody>
-        </table>
-      </Wide>
+          </tr>
+        ))}
+      </Table>
       {children}
     </Panel>
   );

@@ -1,7 +1,8 @@
 import { counted, dollars, NO_FIGURE, percent, range, whole } from "../../../report/numbers.js";
 import { PROBLEMS } from "../../cells.js";
 import type { PageModel, Score } from "../../page-data.js";
-import { Panel, Wide } from "../parts/layout.js";
+import { Panel } from "../parts/layout.js";
+import { Table } from "../parts/table.js";
 import { ModelName, RangeBar } from "./marks.js";
 import { link } from "./route.js";
 
@@ -15,25 +16,6 @@ function Rate({ score: { pass_at_1, pass_at_1_so_far } }: { score: Score }) {
       <strong>{percent(pass_at_1 ?? pass_at_1_so_far)}</strong>
       {pass_at_1 === null && pass_at_1_so_far !== null && <small class="so-far"> so far</small>}
     </>
-  );
-}
-
-function Heads({ first, names, figures }: { first: string; names?: readonly string[]; figures?: readonly string[] }) {
-  return (
-    <thead>
-      <tr>
-        {[first, ...(names ?? [])].map((name) => (
-          <th key={name} scope="col">
-            {name}
-          </th>
-        ))}
-        {figures?.map((name) => (
-          <th key={name} scope="col" class="figure">
-            {name}
-          </th>
-        ))}
-      </tr>
-    </thead>
   );
 }
 
@@ -53,33 +35,28 @@ export function Ranking({ models }: Models) {
   const shown = columns.filter((column) => column !== false);
   return (
     <Panel title="Ranking" note="pass@1 is the mean of the tasks' pass rates. Its interval takes the task as the unit.">
-      <Wide>
-        <table class="ranking">
-          <Heads first="Agent" names={["pass@1"]} figures={shown.map(([head]) => head)} />
-          <tbody>
-            {models.map((model) => (
-              <tr key={model.label}>
-                <th scope="row">
-                  <ModelName model={model} models={models} />
-                </th>
-                <td class="rate">
-                  <div>
-                    <span>
-                      <Rate score={model} />
-                    </span>
-                    <RangeBar value={model.pass_at_1 ?? model.pass_at_1_so_far} interval={model.pass_at_1_interval} />
-                  </div>
-                </td>
-                {shown.map(([head, cell]) => (
-                  <td key={head} class="figure">
-                    {cell(model)}
-                  </td>
-                ))}
-              </tr>
+      <Table class="ranking" names={["Agent", "pass@1"]} figures={shown.map(([head]) => head)}>
+        {models.map((model) => (
+          <tr key={model.label}>
+            <th scope="row">
+              <ModelName model={model} models={models} />
+            </th>
+            <td class="rate">
+              <div>
+                <span>
+                  <Rate score={model} />
+                </span>
+                <RangeBar value={model.pass_at_1 ?? model.pass_at_1_so_far} interval={model.pass_at_1_interval} />
+              </div>
+            </td>
+            {shown.map(([head, cell]) => (
+              <td key={head} class="figure">
+                {cell(model)}
+              </td>
             ))}
-          </tbody>
-        </table>
-      </Wide>
+          </tr>
+        ))}
+      </Table>
     </Panel>
   );
 }
@@ -90,32 +67,25 @@ export function Breakdown({ models, by }: Models & { by: "scenario" | "tag" }) {
   if (sizes.size < (by === "tag" ? 1 : 2)) return null;
   return (
     <Panel title={`By ${by}`} note="pass@1, with its 95% interval.">
-      <Wide>
-        <table class="matrix">
-          <Heads first={by === "tag" ? "Tag" : "Scenario"} names={models.map(({ label }) => label)} />
-          <tbody>
-            {[...sizes.keys()].sort().map((name) => (
-              <tr key={name}>
-                <th scope="row">
-                  <a href={link("tasks", { [by]: name })}>{name}</a>{" "}
-                  <small>{counted(sizes.get(name) ?? 0, "task")}</small>
-                </th>
-                {models.map((model) => {
-                  const score = scores(model).find((each) => each.name === name);
-                  if (!score) return <td key={model.label}>{NO_FIGURE}</td>;
-                  return (
-                    <td key={model.label}>
-                      <Rate score={score} />{" "}
-                      <small>{score.pass_at_1_interval && range(score.pass_at_1_interval)}</small>
-                      <RangeBar value={score.pass_at_1 ?? score.pass_at_1_so_far} interval={score.pass_at_1_interval} />
-                    </td>
-                  );
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Wide>
+      <Table class="matrix" names={[by === "tag" ? "Tag" : "Scenario", ...models.map(({ label }) => label)]}>
+        {[...sizes.keys()].sort().map((name) => (
+          <tr key={name}>
+            <th scope="row">
+              <a href={link("tasks", { [by]: name })}>{name}</a> <small>{counted(sizes.get(name) ?? 0, "task")}</small>
+            </th>
+            {models.map((model) => {
+              const score = scores(model).find((each) => each.name === name);
+              if (!score) return <td key={model.label}>{NO_FIGURE}</td>;
+              return (
+                <td key={model.label}>
+                  <Rate score={score} /> <small>{score.pass_at_1_interval && range(score.pass_at_1_interval)}</small>
+                  <RangeBar value={score.pass_at_1 ?? score.pass_at_1_so_far} interval={score.pass_at_1_interval} />
+                </td>
+              );
+            })}
+          </tr>
+        ))}
+      </Table>
     </Panel>
   );
 }
@@ -126,33 +96,27 @@ export function FailureKinds({ models }: Models) {
   const heads = ["Missing effect", "Wrong effect", "Extra effect", "Failed rubric", "Ended as if all were well"];
   return (
     <Panel title="Failures by kind" note="Shares of the failed trials. One trial may count in several columns.">
-      <Wide>
-        <table class="matrix failures">
-          <Heads first="Agent" names={heads} />
-          <tbody>
-            {failing.map(({ model, failures }) => (
-              <tr key={model.label}>
-                <th scope="row">
-                  <ModelName model={model} models={models} />{" "}
-                  <small class="count">{whole(failures.total)} failed</small>
-                </th>
-                {([...PROBLEMS, "ended_normally"] as const).map((kind) => (
-                  <td key={kind}>
-                    {failures[kind] > 0 && kind !== "ended_normally" ? (
-                      <a href={link("tasks", { agent: model.label, show: kind })}>
-                        {percent(failures[kind] / failures.total)}
-                      </a>
-                    ) : (
-                      percent(failures[kind] / failures.total)
-                    )}
-                    <RangeBar value={failures[kind] / failures.total} />
-                  </td>
-                ))}
-              </tr>
+      <Table class="matrix failures" names={["Agent", ...heads]}>
+        {failing.map(({ model, failures }) => (
+          <tr key={model.label}>
+            <th scope="row">
+              <ModelName model={model} models={models} /> <small class="count">{whole(failures.total)} failed</small>
+            </th>
+            {([...PROBLEMS, "ended_normally"] as const).map((kind) => (
+              <td key={kind}>
+                {failures[kind] > 0 && kind !== "ended_normally" ? (
+                  <a href={link("tasks", { agent: model.label, show: kind })}>
+                    {percent(failures[kind] / failures.total)}
+                  </a>
+                ) : (
+                  percent(failures[kind] / failures.total)
+                )}
+                <RangeBar value={failures[kind] / failures.total} />
+              </td>
             ))}
-          </tbody>
-        </table>
-      </Wide>
+          </tr>
+        ))}
+      </Table>
     </Panel>
   );
 }

@@ -3,7 +3,8 @@ import { sum } from "../../../stats/pass-rates.js";
 import { taskResult } from "../../cells.js";
 import type { ReportData } from "../../page-data.js";
 import { Badge } from "../parts/badge.js";
-import { Select, Wide } from "../parts/layout.js";
+import { Select } from "../parts/layout.js";
+import { Table } from "../parts/table.js";
 import { adjust, type Route } from "./route.js";
 import { filtersOf, filterTasks } from "./task-filter.js";
 import { moveByArrows, TrialCells } from "./trial-cells.js";
@@ -117,44 +118,31 @@ export function TasksPage({ data, query }: PageProps) {
       {rows.length === 0 && <p class="panel empty">No task fits.</p>}
       {rows.length > 0 && (
         <div class="panel">
-          <Wide>
-            <table class="grid" onKeyDown={moveByArrows}>
-              <thead>
-                <tr>
-                  {["Task", ...models.map(({ label }) => label)].map((head) => (
-                    <th key={head} scope="col">
-                      {head}
-                    </th>
-                  ))}
-                </tr>
-              </thead>
-              <tbody>
-                {rows.slice(from, from + size).map(({ uid, tags, cells }) => (
-                  <tr key={uid}>
-                    <th scope="row">
-                      <code>{uid}</code> <small>{tags.join(", ")}</small>
-                    </th>
-                    {models.map((model, at) => {
-                      const { passed, scored } = taskResult(uid, cells[at] ?? "");
-                      return (
-                        <td key={model.label}>
-                          <div class="tally">
-                            <TrialCells
-                              model={model}
-                              task={uid}
-                              cells={cells[at] ?? ""}
-                              linked={edition.kind !== "public"}
-                            />
-                            {model.repetitions > 3 && scored > 0 && <small>{`${passed}/${scored}`}</small>}
-                          </div>
-                        </td>
-                      );
-                    })}
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </Wide>
+          <Table class="grid" names={["Task", ...models.map(({ label }) => label)]} onKeyDown={moveByArrows}>
+            {rows.slice(from, from + size).map(({ uid, tags, cells }) => (
+              <tr key={uid}>
+                <th scope="row">
+                  <code>{uid}</code> <small>{tags.join(", ")}</small>
+                </th>
+                {models.map((model, at) => {
+                  const { passed, scored } = taskResult(uid, cells[at] ?? "");
+                  return (
+                    <td key={model.label}>
+                      <div class="tally">
+                        <TrialCells
+                          model={model}
+                          task={uid}
+                          cells={cells[at] ?? ""}
+                          linked={edition.kind !== "public"}
+                        />
+                        {model.repetitions > 3 && scored > 0 && <small>{`${passed}/${scored}`}</small>}
+                      </div>
+                    </td>
+                  );
+                })}
+              </tr>
+            ))}
+          </Table>
         </div>
       )}
       <Pager from={from} size={size} total={rows.length} />

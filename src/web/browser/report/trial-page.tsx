@@ -5,7 +5,8 @@ import { outcomeOf } from "../../cells.js";
 import { promptName, type ReportData, trialName } from "../../page-data.js";
 import { recordPairs } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
-import { Facts, Fold, Panel, Problem, Wide } from "../parts/layout.js";
+import { Facts, Fold, Panel, Problem } from "../parts/layout.js";
+import { Table } from "../parts/table.js";
 import { Instructions } from "../parts/text.js";
 import { useLoad } from "../parts/use-load.js";
 import { Conversation } from "../trial/conversation.js";
@@ -86,26 +87,22 @@ export function TrialPage({ data, query }: { data: ReportData; query: Route["que
           {loaded?.value && <Facts facts={factsOf(loaded.value)} />}
         </div>
 
-        <Wide>
-          <table class="siblings" aria-label="Every trial of this task" onKeyDown={moveByArrows}>
-            <tbody>
-              {data.models.map((other) => (
-                <tr key={other.label} class="sibling">
-                  <th scope="row">{other.label}</th>
-                  <td>
-                    <TrialCells
-                      model={other}
-                      task={task}
-                      cells={other.cells?.[row] ?? ""}
-                      linked
-                      current={other === model ? repetition : undefined}
-                    />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </Wide>
+        <Table class="siblings" label="Every trial of this task" onKeyDown={moveByArrows}>
+          {data.models.map((other) => (
+            <tr key={other.label} class="sibling">
+              <th scope="row">{other.label}</th>
+              <td>
+                <TrialCells
+                  model={other}
+                  task={task}
+                  cells={other.cells?.[row] ?? ""}
+                  linked
+                  current={other === model ? repetition : undefined}
+                />
+              </td>
+            </tr>
+          ))}
+        </Table>
       </div>
       {loaded?.error && <Problem>{loaded.error}</Problem>}
       {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run} />}
