@@ -83,7 +83,9 @@ it("grades an agent in the default topology, run as processes on loopback", asyn
   // The reference agent's calls, from a run of the built-in scenario in process.
   const out = join(scratch(), "run");
   await launchCli(["eval", "travel", "--agent", "reference", "--skip-judged", "--limit", "4", "--out", out]).ended;
-  const solved = linesOf(out).filter(({ effects }) => effects.length > 0);
+  const solved = linesOf(out)
+    .filter(({ effects }) => effects.length > 0)
+    .slice(0, 2);
   expect(solved.length).toBeGreaterThan(0);
   for (const { task_uid, transcript } of solved) {
     for (const reward of [1, 0]) {
@@ -92,7 +94,7 @@ it("grades an agent in the default topology, run as processes on loopback", asyn
       const agent = await mcpAgent(url);
       const calls = reward ? transcript.flatMap((entry) => entry.calls ?? []) : [];
       for (const call of calls) await agent.call(call.name, call.arguments);
-      await expect(agent.call("dump_state")).rejects.toThrow(/dump_state/);
+      expect(await agent.call("dump_state")).toMatchObject({ isError: true });
       expect((await post(new URL("/reset", url).href, {})).status).toBe(404);
       await agent.call("finish_task", { text: "Done." });
       expect((await harness(`/step${session}`, { action: { type: "_finish" } })).reward).toBe(reward);

@@ -25,7 +25,11 @@ export async function evaluatesAndAuthors(afterstate: Start, dir: string): Promi
   const flags = ["--agent", "reference", "--skip-judged", "--limit", "1", "--out", out];
   await succeeds(afterstate(["eval", ...builtinNames(), ...flags]));
   const verdicts = linesOf(out).map(({ scenario, verdict }) => [scenario, verdict]);
-  expect(verdicts.sort()).toEqual(builtinNames().map((name) => [name, "pass"]));
+  expect(verdicts.sort()).toEqual(
+    builtinNames()
+      .map((name) => [name, "pass"])
+      .sort(),
+  );
   await succeeds(afterstate(["report", out, "--html", join(dir, "report.html")]));
   await succeeds(afterstate(["init", join(dir, "bikes")]));
   await succeeds(afterstate(["check", join(dir, "bikes")]));
