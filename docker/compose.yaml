@@ -1,4 +1,4 @@
-# cp docker/.env.example docker/.env, fill in its secrets, then: docker compose -f docker/compose.yaml up
+# cp docker/.env.example docker/.env, fill in its secrets, then: docker compose -f docker/compose.yaml up --build
 
 x-locked: &locked
   read_only: true
@@ -9,8 +9,7 @@ x-locked: &locked
 x-afterstate: &afterstate
   <<: *locked
   image: afterstate
-  build: { context: .., dockerfile: docker/Dockerfile }
-  pull_policy: build
+  pull_policy: never
   init: true
 
 x-job: &job
@@ -64,6 +63,8 @@ services:
   # The default: none of these holds a real credential, and only the gateway is on a network with a way out.
   env:
     <<: *server
+    # The one build, which every other afterstate service uses.
+    build: { context: .., dockerfile: docker/Dockerfile }
     command: [serve, travel]
     environment:
       <<: *serve
@@ -102,7 +103,7 @@ services:
     networks: [agents]
 
   model:
-    profiles: [eval]
+    profiles: [eval, model]
     image: ghcr.io/ggml-org/llama.cpp:server
     command:
       [

@@ -1,5 +1,6 @@
 import { appendFileSync, cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { competent, DESK, endpoint, entry, file, linesOf, manifestOf, scratch } from "../eval/desk.js";
@@ -11,9 +12,9 @@ const PRICES = { prices: { input: 1000, output: 1000 } };
 const configFor = (mock, more = {}) =>
   file("config.json", { models: [entry(mock, { api_key_env: "DESK_KEY", ...more })] });
 
-async function startWorker(url, config, args = [DESK]) {
-  const flags = ["--queue", url, "--config", config, "--lost-seconds", "4", "--no-preflight"];
-  const worker = launchCli(["worker", ...args, ...flags], KEY);
+async function startWorker(url, config, lostSeconds = "4", scenario = DESK) {
+  const flags = ["--queue", url, "--config", config, "--lost-seconds", lostSeconds, "--no-preflight"];
+  const worker = launchCli(["worker", scenario, ...flags], KEY);
   await worker.says(/takes up to/);
   return worker;
 }
@@ -116,7 +117,7 @@ it("is refused by a worker with another scenario or endpoint, whose key goes now
   cpSync(DESK, changed, { recursive: true });
   appendFileSync(join(changed, "tools.ts"), "\nexport const changed = true;\n");
   const [wanted, out] = [configFor(other), join(scratch(), "run")];
-  await Promise.all([startWorker(redis.url, wanted, [changed]), startWorker(redis.url, configFor(own))]);
+  await Promise.all([startWorker(redis.url, wanted, "4", changed), startWorker(redis.url, configFor(own))]);
   const run = launchCli(evalArgs(wanted, out, "--queue", redis.url));
   await run.says(/refuses this run \(run → worker: scenarios\.desk\.hash/);
   await run.says(/refuses this run \(run → worker: agents\.local\/mock\.settings\.url/);
@@ -176,6 +177,45 @@ it("stops the workers' trials at Ctrl-C and at the cost cap, and records what th
   const capped = launchCli([...args, "--max-cost", `${(spent * 3).toFixed(4)}`]);
   expect([await capped.ended, capped.stderr]).toEqual([1, expect.stringContaining("Stopped at --max-cost")]);
 });
+
+it("serves two runs at once, plays no job that names an endpoint, and clears up after a dead coordinator", async () => {
+  const redis = await startRedis();
+  const [{ mock, held }, elsewhere] = [await heldEndpoint(), await endpoint(competent)];
+  const config = configFor(mock);
+  const worker = await startWorker(redis.url, config);
+  const doomed = launchCli(evalArgs(config, join(scratch(), "run"), "--queue", redis.url, "--limit", "1"));
+  await until(() => held.count > 0);
+  const probe = client(redis.url);
+  const [sitting] = await probe.hkeys("afterstate:sittings");
+  const job = { model: "local/mock", scenario: "desk", task_uid: "desk:milk", repetition: 1, attempt: 1 };
+  await new Queue(sitting, { connection: probe, prefix: "afterstate" }).add("trial", {
+    ...job,
+    base_url: elsewhere.url,
+  });
+  await worker.says(/the job is malformed/);
+  expect(elsewhere.requests).toEqual([]);
+
+  const other = launchCli(evalArgs(config, join(scratch(), "run"), "--queue", redis.url, "--agent", "reference"));
+  expect(await other.ended).toBe(0);
+  await doomed.stop("SIGKILL");
+  await probe.del(`afterstate:lease:${sitting}`);
+  await until(async () => (await probe.hlen("afterstate:sittings")) === 0);
+  expect(await probe.keys(`afterstate:${sitting}:job-*`)).toEqual([]);
+}, 180_000);
+
+it("gives up on a trial under which workers keep dying", async () => {
+  const redis = await startRedis();
+  const { mock, held } = await heldEndpoint();
+  const [config, out] = [configFor(mock), join(scratch(), "run")];
+  const run = launchCli(evalArgs(config, out, "--queue", redis.url, "--limit", "1", "--attempts", "1"));
+  for (let deaths = 0; !run.over && deaths < 4; deaths++) {
+    const before = held.count;
+    const worker = await startWorker(redis.url, config, "1");
+    await until(() => held.count > before || run.over);
+    await worker.stop("SIGKILL");
+  }
+  expect([await run.ended, lines(out)]).toMatchObject([1, [{ verdict: "system_error", stage: "backend" }]]);
+}, 180_000);
 
 it("stops at Ctrl-C while Redis is down", async () => {
   const redis = await startRedis();
