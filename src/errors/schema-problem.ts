@@ -56,9 +56,32 @@ function flatten(issues: readonly z.core.$ZodIssue[], above: Path): Problem[] {
   });
 }
 
+/** Stops at the first value of a wrong type. Listing each of a megabyte of them would hold the server for seconds. */
+const EARLY = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
+
+/** Past this many values, only the first problem is looked for. */
+const MOST_SURVEYED = 2000;
+
+/** `safeParse`, for values that a client or an agent wrote. */
+export function parseUntrusted<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+): z.ZodSafeParseResult<z.output<Schema>> {
+  return schema.safeParse(value, EARLY);
+}
+
+/** What is left of `budget` after counting the values in `value`; negative as soon as it runs out. */
+function budgetAfter(value: unknown, budget: number): number {
+  let left = budget - 1;
+  if (typeof value !== "object" || value === null) return left;
+  for (const item of Object.values(value)) if (left >= 0) left = budgetAfter(item, left);
+  return left;
+}
+
 /** Why a schema refuses a value, the likeliest cause first. It parses again, so that the accepting path stays fast. */
 export function schemaProblems(schema: z.ZodType, value: unknown): Problem[] {
-  return flatten(schema.safeParse(value, { error: wording }).error?.issues ?? [], []);
+  const context = { error: wording, ...(budgetAfter(value, MOST_SURVEYED) < 0 && EARLY) };
+  return flatten(schema.safeParse(value, context).error?.issues ?? [], []);
 }
 
 /** The first few of `schemaProblems`, on one line. */

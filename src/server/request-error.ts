@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { InputError } from "../errors/input-error.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
+import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
 import { type Stage, StageError } from "../errors/stage-error.js";
 import type { ErrorCode } from "../protocol/replies.js";
 import { deeperThan } from "../world/json.js";
@@ -77,7 +77,7 @@ export function readJson(bytes: Buffer, limits: Limits): unknown {
 }
 
 export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(value);
+  const parsed = parseUntrusted(schema, value);
   if (parsed.success) return parsed.data;
   throw invalid(schemaComplaint(schema, value));
 }
