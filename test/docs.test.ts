@@ -1,0 +1,49 @@
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { packagePath } from "../src/package/package-info.js";
+import { ERROR_CODES } from "../src/protocol/replies.js";
+import { loadScenario } from "../src/scenario/load.js";
+import { DEFAULT_LIMITS } from "../src/server/settings.js";
+import { serve } from "./server/harness.js";
+
+const read = (file: string) => readFileSync(packagePath(file), "utf8");
+const PAGES = readdirSync(packagePath("docs")).flatMap((name) => (name.endsWith(".md") ? [`docs/${name}`] : []));
+const prose = (file: string) => read(file).replace(/^```[\s\S]*?^```/gm, "");
+
+function anchors(file: string): string[] {
+  return [...prose(file).matchAll(/^#+ (.*)/gm)].map(([, title = ""]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+test("the README's first episode passes", async () => {
+  const { url } = await serve({ scenarios: [await loadScenario("travel")] });
+  const [, script] = /```sh\nURL=\S+\n([\s\S]*?)```/.exec(read("README.md")) ?? [];
+  // `curl` as far as the script uses it, so that the test needs Node alone.
+  const send = `const [, url, ...rest] = process.argv; const flag = (name) => rest[rest.indexOf(name) + 1];
+    const headers = rest.includes("-H") ? [flag("-H").split(": ")] : [];
+    fetch(url, { method: "POST", headers, body: flag("-d") }).then((reply) => reply.text()).then((text) => process.stdout.write(text))`;
+  const curl = `curl() { shift; node -e '${send}' -- "$@"; }`;
+  const { stdout } = await promisify(execFile)("sh", ["-ec", `${curl}\nURL=${url}\n${script}`]);
+  expect(stdout.trim()).toMatch(/"reward":1,"done":true}$/);
+});
+
+test.each(["README.md", ...PAGES])("every link in %s leads somewhere", (page) => {
+  const broken = [...prose(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(packagePath(target)) || (anchor && !anchors(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the README lists every page, and the pages list every limit and error code", () => {
+  expect(PAGES.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+  expect(Object.keys(DEFAULT_LIMITS).filter((name) => !read("docs/security.md").includes(`\`${name}\``))).toEqual([]);
+  expect(ERROR_CODES.filter((code) => !read("docs/protocol.md").includes(`\`${code}\``))).toEqual([]);
+});
