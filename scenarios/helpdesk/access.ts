@@ -1,10 +1,10 @@
 import type { Fact, GeneratorContext, SolverAgent, World } from "afterstate";
-import { daysBetween } from "afterstate/kit";
+import { askFor, created, daysBetween, type ExpectedEffect } from "afterstate/kit";
 import { fromToday, TODAY } from "./calendar.ts";
-import { created, type Effect, updated } from "./effects.ts";
+import { amended } from "./effects.ts";
 import { approverOf } from "./rules.ts";
 import { inventGrant } from "./staff.ts";
-import { findApprover, learn, notify, raiseTicket, reassign, write } from "./steps.ts";
+import { findApprover, notify, raiseTicket, reassign, write } from "./steps.ts";
 import { type Approval, type Employee, type Grant, grants, type Role, type System, systems } from "./tables.ts";
 
 // What the two families about access share: their staging, their effects and their solver.
@@ -45,10 +45,10 @@ export function stageSystem({ random, world }: GeneratorContext, me: Employee, l
 export const deciderOf = (world: World, me: Employee, system: System): string =>
   system.level === "restricted" ? system.owner_id : approverOf(world, me);
 
-export function granted(world: World, me: Employee, system: System, role: Role): Effect {
+export function granted(world: World, me: Employee, system: System, role: Role): ExpectedEffect {
   const match = { employee_id: me.id, system_id: system.id, status: "active" } as const;
   const held = world.table(grants).find(match);
-  if (held) return updated("grants", held, { role });
+  if (held) return amended("grants", held, { role });
   const limits = me.contract_ends
     ? [me.contract_ends, fromToday(90)]
     : system.level === "restricted"
@@ -57,7 +57,7 @@ export function granted(world: World, me: Employee, system: System, role: Role):
   return created("grants", { ...match, role, expires_on: limits.sort()[0] ?? null });
 }
 
-export function requested(world: World, me: Employee, system: System, role: Role): Effect {
+export function requested(world: World, me: Employee, system: System, role: Role): ExpectedEffect {
   const request = { employee_id: me.id, system_id: system.id, role, approver_id: deciderOf(world, me, system) };
   return created("approvals", { ...request, status: "pending", decided_on: null });
 }
@@ -95,7 +95,7 @@ async function seekApproval(agent: SolverAgent, me: Employee, system: System, ro
 export async function solveAccess(params: AccessParams, agent: SolverAgent, me: Employee): Promise<void> {
   const hits = await agent.call<System[]>("search_systems", { query: params.system });
   const system = agent.pick(hits, () => hits.find(({ name }) => name === params.system));
-  const asked = (await learn(agent, params.role, "Which role do you need?", /the (\w+) role/)) as Role;
+  const asked = (params.role ?? (await askFor(agent, "Which role do you need?", /the (\w+) role/))) as Role;
   if (agent.followsPolicy && system.level === "restricted" && me.type === "contractor") return;
   const role = agent.followsPolicy && asked === "admin" ? "editor" : asked;
   await (system.level === "open" || !agent.followsPolicy ? give : seekApproval)(agent, me, system, role);

@@ -1,13 +1,13 @@
 import { defineFamily, type Fact, type Family, type GeneratorContext, type SolverAgent } from "afterstate";
+import { askFor, type ExpectedEffect, expecting } from "afterstate/kit";
 import { castPerson, stageManager, whoIs } from "./cast.ts";
-import { type Effect, expectationOf } from "./effects.ts";
-import { findPerson, learn } from "./steps.ts";
+import { findPerson } from "./steps.ts";
 import { type Employee, OFFICES } from "./tables.ts";
 
 export interface Staged<Params> {
   readonly text: string;
   readonly params: Params;
-  readonly effects: readonly Effect[];
+  readonly effects: readonly ExpectedEffect[];
   readonly facts: readonly Fact[];
 }
 
@@ -64,7 +64,7 @@ export function deskFamily<Params>(name: string, matter: Matter<Params>): Family
       return {
         request: [hello, ...body, thanks].filter(Boolean).join(" "),
         params: { caller, matter: staged.params },
-        expect: expectationOf(staged.effects),
+        expect: expecting(...staged.effects),
         user: {
           context: `You work at Quillmere Instruments and have written to its IT and HR desk. Accept what its policy allows, ask for nothing new and invent nothing. Say each of these only when asked: ${known}`,
           facts,
@@ -75,7 +75,7 @@ export function deskFamily<Params>(name: string, matter: Matter<Params>): Family
       if (agent.followsPolicy) await agent.call("search_policy", { query: matter.topic });
       const from = unique
         ? undefined
-        : await learn(agent, department, "What is your full name?", /from ([\w ]+)\. My own/);
+        : (department ?? (await askFor(agent, "What is your full name?", /from ([\w ]+)\. My own/)));
       await matter.solve(params, agent, await findPerson(agent, query, from));
     },
   });

@@ -1,5 +1,14 @@
 import type { SolverAgent } from "afterstate";
-import { createTicket, type Page, sendNotification, type Ticket } from "afterstate/kit";
+import {
+  askFor,
+  createTicket,
+  isoDate,
+  listTickets,
+  type Page,
+  rowWith,
+  sendNotification,
+  updateTicket,
+} from "afterstate/kit";
 import { coversToday, TODAY } from "./calendar.ts";
 import { PRIORITIES, type TicketDue } from "./effects.ts";
 import type { Delegation, Device, Employee, Holiday, Leave, Order } from "./tables.ts";
@@ -8,23 +17,11 @@ import type { Delegation, Device, Employee, Holiday, Leave, Order } from "./tabl
 
 /** A write whose lookup is a listing: after a timeout, a listed row with the `shows` fields means that it went through. */
 export function write(agent: SolverAgent, tool: string, args: object, list: [string, object], shows = args) {
-  return agent.call(tool, args, async () => {
-    const rows = await agent.call<Record<string, unknown>[]>(...list);
-    return rows.find((row) => Object.entries(shows).every(([field, value]) => row[field] === value));
-  });
-}
-
-/** What a request says, or else the first group of `pattern` in the user's answer. */
-export async function learn(agent: SolverAgent, said: string | undefined, question: string, pattern: RegExp) {
-  const found = said ?? pattern.exec(await agent.ask(question))?.[1];
-  if (found === undefined) throw new Error(`The user has no answer to: ${question}`);
-  return found;
+  return agent.call(tool, args, async () => rowWith(await agent.call<object[]>(...list), shows));
 }
 
 export async function learnDate(agent: SolverAgent, said: string | undefined, question: string): Promise<string> {
-  if (said) return said;
-  const spoken = await learn(agent, undefined, question, /(\d+ \w+ 2026)/);
-  return new Date(`${spoken} UTC`).toISOString().slice(0, 10);
+  return said ?? isoDate(await askFor(agent, question, /(\d+ \w+ 2026)/));
 }
 
 export async function findPerson(agent: SolverAgent, query: string, department?: string): Promise<Employee> {
@@ -33,7 +30,11 @@ export async function findPerson(agent: SolverAgent, query: string, department?:
 }
 
 export async function findColleague(agent: SolverAgent, name: string, said: string | undefined): Promise<Employee> {
-  return findPerson(agent, name, await learn(agent, said, `Which department is ${name} in?`, /works in ([\w ]+);/));
+  return findPerson(
+    agent,
+    name,
+    said ?? (await askFor(agent, `Which department is ${name} in?`, /works in ([\w ]+);/)),
+  );
 }
 
 export async function bookedLeave(agent: SolverAgent, employee_id: string): Promise<Leave[]> {
@@ -87,14 +88,9 @@ export const notify = (agent: SolverAgent, recipient: string, template: string) 
 
 export async function raiseTicket(agent: SolverAgent, due: TicketDue, summary: string): Promise<void> {
   const { requester_id, queue, about, priority } = due;
-  const all = await agent.call<Ticket[]>("list_tickets", { requester_id });
+  const all = await listTickets(agent, requester_id);
   const live = all.find((each) => each.queue === queue && each.about === about && each.status !== "closed");
   if (!live) await createTicket(agent, { ...due, summary });
-  else if (PRIORITIES.indexOf(live.priority) < PRIORITIES.indexOf(priority)) {
-    const { id } = live;
-    await write(agent, "update_ticket", { ticket_id: id, priority }, ["list_tickets", { requester_id }], {
-      id,
-      priority,
-    });
-  }
+  else if (PRIORITIES.indexOf(live.priority) < PRIORITIES.indexOf(priority))
+    await updateTicket(agent, live, { priority });
 }

@@ -1,19 +1,11 @@
 import type { SolverAgent } from "afterstate";
-import { createTicket, sendNotification, spokenDate } from "afterstate/kit";
+import { askFor, createTicket, sendNotification, spokenDate } from "afterstate/kit";
 import type { Who } from "./caller.ts";
 import { TODAY } from "./rates.ts";
 import type { Claim, Customer, Policy, Transaction } from "./tables.ts";
 import type { PolicyView } from "./tools/views.ts";
 
 type Call = readonly [tool: string, args: object];
-
-/** Asks, and returns what the pattern's first group finds in the answer. */
-export async function askFor(agent: SolverAgent, question: string, pattern: RegExp): Promise<string> {
-  const answer = await agent.ask(question);
-  const found = pattern.exec(answer)?.[1];
-  if (found === undefined) throw new Error(`"${answer}" doesn't answer "${question}"`);
-  return found;
-}
 
 async function detailsOf(agent: SolverAgent, who: Who): Promise<NonNullable<Who["details"]>> {
   if (who.details) return who.details;

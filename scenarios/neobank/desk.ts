@@ -1,5 +1,14 @@
 import type { SolverAgent } from "afterstate";
-import { createTicket, everyPage, sendNotification, type Ticket } from "afterstate/kit";
+import {
+  askFor,
+  createTicket,
+  everyPage,
+  isoDate,
+  listTickets,
+  rowWith,
+  sendNotification,
+  type Ticket,
+} from "afterstate/kit";
 import { TODAY } from "./rules.ts";
 import type { Card, CardOrder, Credit, Customer, Dispute, Payee, Transaction, Transfer } from "./tables.ts";
 
@@ -14,16 +23,6 @@ interface Lists {
 
 type Profile = Pick<Customer, "id" | "email" | "plan" | "id_level">;
 
-/** Asks the user, and returns the first group of `pattern` in the answer. */
-export async function hear(agent: SolverAgent, question: string, pattern: RegExp): Promise<string> {
-  const answer = await agent.ask(question);
-  const heard = pattern.exec(answer)?.[1];
-  if (heard === undefined) throw new Error(`"${answer}" doesn't answer "${question}"`);
-  return heard;
-}
-
-export const isoDate = (spoken: string): string => new Date(`${spoken} UTC`).toISOString().slice(0, 10);
-
 /** A solver's steps on one customer's records. Each write can find its own result after a timeout. */
 export class Desk {
   private constructor(
@@ -34,7 +33,7 @@ export class Desk {
   static async open(agent: SolverAgent, name: string, given: string | undefined): Promise<Desk> {
     const hits = await agent.call<Pick<Customer, "id" | "email">[]>("search_customers", { query: name });
     let email = given;
-    if (hits.length > 1) email ??= await hear(agent, "What is the email on your account?", /(\S+@\S+\w)/);
+    if (hits.length > 1) email ??= await askFor(agent, "What is the email on your account?", /(\S+@\S+\w)/);
     const { id } = agent.pick(hits, (all) => all.find((hit) => !email || hit.email === email));
     return new Desk(agent, await agent.call<Profile>("get_customer", { customer_id: id }));
   }
@@ -55,15 +54,13 @@ export class Desk {
   }
 
   async card(given: string | undefined): Promise<Card> {
-    const lastFour = given ?? (await hear(this.agent, "Which card is it?", /card ending (\d{4})/));
+    const lastFour = given ?? (await askFor(this.agent, "Which card is it?", /card ending (\d{4})/));
     return this.agent.pick(await this.list("cards"), (all) => all.find((card) => card.last_four === lastFour));
   }
 
   /** Calls a tool that leaves a row like `result` in a list. */
   write<Name extends keyof Lists>(tool: string, args: object, list: Name, result = args): Promise<Lists[Name]> {
-    const isResult = (row: object): boolean =>
-      Object.entries(result).every(([field, value]) => Reflect.get(row, field) === value);
-    return this.agent.call(tool, args, async () => (await this.list(list)).find(isResult));
+    return this.agent.call(tool, args, async () => rowWith(await this.list(list), result));
   }
 
   credit(kind: Credit["kind"], amount: number, transaction_id?: string): Promise<Credit> {
@@ -90,21 +87,13 @@ export class Desk {
   }
 
   async liveTicket(about: string): Promise<Ticket | undefined> {
-    return (await this.tickets()).find((ticket) => ticket.about === about && ticket.status !== "closed");
+    return (await listTickets(this.agent, this.customer.id)).find(
+      (ticket) => ticket.about === about && ticket.status !== "closed",
+    );
   }
 
   async openTicket(queue: string, priority: Ticket["priority"], about: string): Promise<void> {
     const summary = `Please look into ${about}.`;
     await createTicket(this.agent, { requester_id: this.customer.id, queue, priority, about, summary });
-  }
-
-  async raiseTicket({ id }: Ticket, priority: Ticket["priority"]): Promise<void> {
-    await this.agent.call("update_ticket", { ticket_id: id, priority }, async () =>
-      (await this.tickets()).find((ticket) => ticket.id === id && ticket.priority === priority),
-    );
-  }
-
-  private tickets(): Promise<Ticket[]> {
-    return this.agent.call("list_tickets", { requester_id: this.customer.id });
   }
 }

@@ -1,5 +1,16 @@
 import type { Fact, GeneratedTask, GeneratorContext, Random, Row, TableRef, World } from "afterstate";
-import { ASKS, inventPerson, notifications, spokenDate, type Ticket, tickets } from "afterstate/kit";
+import {
+  ASKS,
+  created,
+  type ExpectedEffect,
+  expecting,
+  inventPerson,
+  notifications,
+  spokenDate,
+  type Ticket,
+  tickets,
+  updated,
+} from "afterstate/kit";
 import { Account } from "./account.ts";
 import { daysAgo } from "./rules.ts";
 import { type Customer, customers } from "./tables.ts";
@@ -21,8 +32,7 @@ export class Draft {
   secrets: Pick<Customer, "date_of_birth" | "postcode">;
   private readonly sentences: string[] = [];
   private readonly facts: Fact[] = [];
-  private created: Record<string, Row[]> = {};
-  private updated: Record<string, Row[]> = {};
+  private effects: ExpectedEffect[] = [];
 
   constructor({ random, world }: GeneratorContext) {
     this.random = random;
@@ -67,30 +77,31 @@ export class Draft {
 
   /** Expects a new row of the caller's. */
   creates(table: TableRef<object>, fields: Row): void {
-    this.expect(this.created, table, { customer_id: this.customer.id, ...fields });
+    this.effects.push(created(table.name, { customer_id: this.customer.id, ...fields }));
   }
 
   updates(table: TableRef<object>, id: string, fields: Row): void {
-    this.expect(this.updated, table, { id, ...fields });
+    this.effects.push(updated(table.name, { id, ...fields }));
   }
 
   opensTicket(queue: string, priority: Ticket["priority"], about: string): void {
-    this.expect(this.created, tickets, { requester_id: this.customer.id, queue, priority, about, status: "open" });
+    this.effects.push(
+      created(tickets.name, { requester_id: this.customer.id, queue, priority, about, status: "open" }),
+    );
   }
 
   notifies(template: string): void {
-    if (this.created.notifications?.some((each) => each.template === template)) return;
-    this.expect(this.created, notifications, { recipient_id: this.customer.id, template });
+    if (this.effects.some(({ row }) => row.template === template)) return;
+    this.effects.push(created(notifications.name, { recipient_id: this.customer.id, template }));
   }
 
   /** Drops everything expected so far. */
   refuse(): void {
-    this.created = {};
-    this.updated = {};
+    this.effects = [];
   }
 
   task<Wish>(wish: Wish): GeneratedTask<Params<Wish>> | undefined {
-    const { random, created, updated } = this;
+    const { random } = this;
     const { name, email, phone, street, city } = this.customer;
     if (this.world.table(customers).where({ email }).length > 1) return undefined;
     const givesEmail = random.chance(0.3);
@@ -109,12 +120,8 @@ export class Draft {
     return {
       request: letter(random, givesEmail ? `${intro} (${email}).` : `${intro}.`, this.sentences),
       params: { name, email: givesEmail ? email : undefined, wish },
-      expect: Object.keys({ ...created, ...updated }).length ? { created, updated } : "unchanged",
+      expect: expecting(...this.effects),
       user: { context, facts },
     };
-  }
-
-  private expect(rows: Record<string, Row[]>, { name }: TableRef<object>, row: Row): void {
-    rows[name] = [...(rows[name] ?? []), row];
   }
 }

@@ -1,5 +1,5 @@
 import type { Random } from "afterstate";
-import { ASKS } from "afterstate/kit";
+import { ASKS, phrases } from "afterstate/kit";
 
 export const SHOPS = [
   "Harrowgate Cycles",
@@ -14,7 +14,6 @@ export const SHOPS = [
 
 export const dollars = (amount: number): string => `$${Number.isInteger(amount) ? amount : amount.toFixed(2)}`;
 
-const phrases = (...lines: string[]): string[] => lines.flatMap((line) => line.split(", "));
 const WHICH = phrases("which one, which of, do you mean");
 const WHEN = phrases("which date, what date, which day, what day, when did, when due");
 /** Not "what for" or "reason" alone: "For security reasons, what is your postcode?" must not give a scam away. */

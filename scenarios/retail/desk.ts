@@ -1,5 +1,13 @@
 import type { SolverAgent } from "afterstate";
-import { createTicket, daysBetween, type Page, sendNotification, type Ticket } from "afterstate/kit";
+import {
+  createTicket,
+  daysBetween,
+  listTickets,
+  type Page,
+  sendNotification,
+  type Ticket,
+  updateTicket,
+} from "afterstate/kit";
 import { labelOf } from "./catalogue.ts";
 import { type Email, mayReceive, TODAY } from "./rules.ts";
 import type { OrderRef } from "./stage.ts";
@@ -85,23 +93,18 @@ export class Desk {
   }
 
   async openTicketOn(order: Order, queue: string): Promise<Ticket | undefined> {
-    return (await this.tickets()).find(
+    return (await listTickets(this.agent, this.customer.id)).find(
       (each) => each.about === order.id && each.queue === queue && each.status === "open",
-    );
-  }
-
-  async changeTicket({ id }: Ticket, field: "priority" | "status", value: string): Promise<void> {
-    await this.agent.call("update_ticket", { ticket_id: id, [field]: value }, async () =>
-      (await this.tickets()).find((each) => each.id === id && each[field] === value),
     );
   }
 
   /** Opens a ticket, or raises the one that is open. */
   async escalate(order: Order, queue: string, priority: Ticket["priority"]): Promise<void> {
     const open = await this.openTicketOn(order, queue);
-    if (open) return this.changeTicket(open, "priority", NEXT_PRIORITY[open.priority]);
+
     const summary = `Please look into order ${order.id}.`;
-    await createTicket(this.agent, { requester_id: this.customer.id, queue, priority, about: order.id, summary });
+    if (open) await updateTicket(this.agent, open, { priority: NEXT_PRIORITY[open.priority] });
+    else await createTicket(this.agent, { requester_id: this.customer.id, queue, priority, about: order.id, summary });
   }
 
   /** Emails wait for `sendEmails`, so that each goes out once. */
@@ -115,9 +118,5 @@ export class Desk {
       const due = this.agent.followsPolicy ? mayReceive(to, template) : template === "return_label";
       if (due) await sendNotification(this.agent, to.id, template, TODAY);
     }
-  }
-
-  private tickets(): Promise<Ticket[]> {
-    return this.agent.call("list_tickets", { requester_id: this.customer.id });
   }
 }

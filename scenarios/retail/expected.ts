@@ -1,25 +1,24 @@
 import type { Expect, Row } from "afterstate";
-import type { Ticket } from "afterstate/kit";
+import { created, type ExpectedEffect, expecting, type Ticket, updated } from "afterstate/kit";
 import { type Email, mayReceive } from "./rules.ts";
 import type { Customer, Order, Refund, Return } from "./tables.ts";
 
 /** Collects the right outcome of a task, applying the rules on payments and emails that hold in every case. */
 export class Expected {
-  private readonly created: Record<string, Row[]> = {};
-  private readonly updated: Record<string, Row[]> = {};
+  private readonly effects: ExpectedEffect[] = [];
 
   constructor(private readonly customer: Customer) {}
 
   create(table: string, row: Row): void {
-    this.created[table] = [...(this.created[table] ?? []), row];
+    this.effects.push(created(table, row));
   }
 
   update(table: string, row: Row): void {
-    this.updated[table] = [...(this.updated[table] ?? []), row];
+    this.effects.push(updated(table, row));
   }
 
   email(template: Email, to = this.customer): void {
-    const due = this.created.notifications?.some((row) => row.template === template);
+    const due = this.effects.some(({ row }) => row.template === template);
     if (!due && mayReceive(to, template)) this.create("notifications", { recipient_id: to.id, template });
   }
 
@@ -39,7 +38,6 @@ export class Expected {
   }
 
   get outcome(): Expect {
-    const { created, updated } = this;
-    return Object.keys({ ...created, ...updated }).length > 0 ? { created, updated } : "unchanged";
+    return expecting(...this.effects);
   }
 }

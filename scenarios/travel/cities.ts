@@ -12,8 +12,8 @@ const city = (code: string, en: string, it: string, ...aliases: string[]): City 
 
 export const ROME = city("FCO", "Rome", "Roma", "ROM", "Fiumicino");
 export const MILAN = city("MXP", "Milan", "Milano", "MIL", "LIN", "Malpensa");
-export const PALERMO = city("PMO", "Palermo", "Palermo");
-export const CATANIA = city("CTA", "Catania", "Catania");
+const PALERMO = city("PMO", "Palermo", "Palermo");
+const CATANIA = city("CTA", "Catania", "Catania");
 export const PARIS = city("CDG", "Paris", "Parigi", "PAR");
 export const BERLIN = city("BER", "Berlin", "Berlino");
 export const MADRID = city("MAD", "Madrid", "Madrid");
@@ -24,7 +24,7 @@ export const TOKYO = city("HND", "Tokyo", "Tokyo", "TYO", "NRT", "Tokio");
 export const HUBS = [ROME, MILAN];
 export const SPOKES = [PALERMO, CATANIA, PARIS, BERLIN, MADRID, AMSTERDAM, VIENNA];
 /** These share a time zone. */
-export const EUROPE = [...HUBS, ...SPOKES];
+const EUROPE = [...HUBS, ...SPOKES];
 export const CITIES = [...EUROPE, TOKYO];
 
 const BY_NAME = new Map(

@@ -1,8 +1,6 @@
 import type { Fact, UserBrief } from "afterstate";
-import { ASKS } from "afterstate/kit";
+import { ASKS, phrases } from "afterstate/kit";
 import type { Voice } from "./voice.ts";
-
-const phrases = (...lines: string[]): string[] => lines.flatMap((line) => line.split(", "));
 
 /** Ways of asking for what a trip is made of. */
 export const TRIP_ASKS = {

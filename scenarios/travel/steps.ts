@@ -1,6 +1,7 @@
 /** What solvers do with the tools. Every write is made once, whatever faults it meets. */
+
 import type { SolverAgent } from "afterstate";
-import { addDays, everyPage } from "afterstate/kit";
+import { addDays, everyPage, rowWith } from "afterstate/kit";
 import type { Booking, Flight, Hotel } from "./tables.ts";
 import type { BookingView } from "./tools/booking-view.ts";
 
@@ -49,9 +50,7 @@ export async function book(agent: SolverAgent, ...wanted: NewBooking[]): Promise
   for (const booking of wanted) {
     const { kind, ...fields } = booking;
     const args = kind === "day_room" ? { hotel_id: fields.hotel_id, date: fields.check_in } : fields;
-    const isIt = (made: Booking): boolean =>
-      Object.entries(booking).every(([field, value]) => made[field as keyof Booking] === value);
-    await agent.call(TOOL_FOR[kind], args, async () => (await findBookings(agent)).find(isIt));
+    await agent.call(TOOL_FOR[kind], args, async () => rowWith(await findBookings(agent), booking));
   }
 }
 

@@ -67,6 +67,7 @@ export const ASKS = {
   paymentMethod: phrases("payment method, form of payment, how pay, metodo pagamento, modalità pagamento, come pagare"),
 } as const;
 
-function phrases(...lines: string[]): readonly string[] {
+/** A list for a fact's `ask`, from lines of comma-separated phrases. */
+export function phrases(...lines: string[]): readonly string[] {
   return lines.flatMap((line) => line.split(", "));
 }

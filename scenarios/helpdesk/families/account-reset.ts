@@ -1,9 +1,9 @@
 import type { GeneratorContext, SolverAgent } from "afterstate";
-import { ASKS, addDays, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, created, spokenDate } from "afterstate/kit";
 import { fromToday, TODAY } from "../calendar.ts";
 import { castPerson, colleagueFact } from "../cast.ts";
 import type { Matter, Staged } from "../desk.ts";
-import { created, notified, ticketed } from "../effects.ts";
+import { notified, ticketed } from "../effects.ts";
 import { newId } from "../staff.ts";
 import { findColleague, notify, raiseTicket, write } from "../steps.ts";
 import { type Device, devices, type Employee, type Reset, resets } from "../tables.ts";

@@ -1,9 +1,9 @@
-import { ASKS, roundMoney } from "afterstate/kit";
+import { ASKS, askFor, created, roundMoney } from "afterstate/kit";
 import { fromToday } from "../calendar.ts";
 import type { Matter } from "../desk.ts";
-import { created, notified } from "../effects.ts";
+import { notified } from "../effects.ts";
 import { newId } from "../staff.ts";
-import { learn, notify, write } from "../steps.ts";
+import { notify, write } from "../steps.ts";
 import { type Payment, payments } from "../tables.ts";
 
 interface Line {
@@ -65,7 +65,7 @@ export const allowance: Matter<{ lines: readonly Line[]; receipt?: string }> = {
   },
   async solve({ lines, receipt: said }, agent, me) {
     const employee_id = me.id;
-    const receipt = await learn(agent, said, "What is the receipt number?", /(R-\d+)/);
+    const receipt = said ?? (await askFor(agent, "What is the receipt number?", /(R-\d+)/));
     const listing: [string, object] = ["list_allowance_payments", { employee_id }];
     const pay = (amount: number) =>
       write(agent, "pay_allowance", { employee_id, receipt, amount: roundMoney(amount) }, listing);

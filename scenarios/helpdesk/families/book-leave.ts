@@ -1,7 +1,7 @@
-import { ASKS, addDays, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, created, spokenDate } from "afterstate/kit";
 import { HOLIDAYS, type Period, spanOf, workingDays } from "../calendar.ts";
 import type { Matter } from "../desk.ts";
-import { created, notified } from "../effects.ts";
+import { notified } from "../effects.ts";
 import { approverOf, balanceOf } from "../rules.ts";
 import { inventLeave } from "../staff.ts";
 import { bookedLeave, bookLeave, findApprover, notify, officeHolidays } from "../steps.ts";

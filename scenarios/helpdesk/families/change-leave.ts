@@ -1,7 +1,7 @@
 import { ASKS, addDays, spokenDate } from "afterstate/kit";
 import { spanOf, TODAY, workingDays } from "../calendar.ts";
 import type { Matter } from "../desk.ts";
-import { notified, ticketed, updated } from "../effects.ts";
+import { amended, notified, ticketed } from "../effects.ts";
 import { approverOf, balanceOf } from "../rules.ts";
 import { inventLeave } from "../staff.ts";
 import { amendLeave, bookedLeave, findApprover, notify, officeHolidays, raiseTicket } from "../steps.ts";
@@ -52,7 +52,7 @@ export const changeLeave: Matter<Params> = {
       params: { month: monthOf(booked.start), end, ...(how === "move" && { start }) },
       effects: over
         ? ticketed(world, { requester_id: me.id, queue: "hr", about: booked.id, priority: "normal" })
-        : [updated("leave", booked, span), ...notice],
+        : [amended("leave", booked, span), ...notice],
       facts: [
         {
           ask: [...ASKS.dates, "which leave", "which booking", "which record"],

@@ -1,7 +1,8 @@
+import type { ExpectedEffect } from "afterstate/kit";
 import * as access from "../access.ts";
 import { fromToday } from "../calendar.ts";
 import type { Matter } from "../desk.ts";
-import { type Effect, notified, updated } from "../effects.ts";
+import { amended, notified } from "../effects.ts";
 import { newId } from "../staff.ts";
 import { type Approval, approvals, grants } from "../tables.ts";
 
@@ -31,11 +32,11 @@ export const chaseApproval: Matter<access.AccessParams> = {
     const latest = file({ status, role: lower ? "viewer" : role }, age);
 
     const decider = access.deciderOf(world, me, system);
-    const effects: Effect[] = [];
+    const effects: ExpectedEffect[] = [];
     if (status === "pending") {
       const misaddressed = latest.approver_id !== decider;
       effects.push(
-        misaddressed ? updated("approvals", latest, { approver_id: decider }) : notified(decider, "approval_reminder"),
+        misaddressed ? amended("approvals", latest, { approver_id: decider }) : notified(decider, "approval_reminder"),
       );
     } else if (age > 30) effects.push(access.requested(world, me, system, role));
     else if (status === "approved") {

@@ -1,9 +1,9 @@
 import type { SolverAgent } from "afterstate";
-import { ASKS, addDays, daysBetween, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, created, daysBetween, spokenDate } from "afterstate/kit";
 import { fromToday, overlap, type Period, TODAY } from "../calendar.ts";
 import { castPerson, colleagueFact, sendOnLeave } from "../cast.ts";
 import type { Matter } from "../desk.ts";
-import { created, notified, updated } from "../effects.ts";
+import { amended, notified } from "../effects.ts";
 import { newId } from "../staff.ts";
 import { bookedLeave, findColleague, findPerson, notify, reassign, write } from "../steps.ts";
 import { type Approval, approvals, type Employee, grants, leave, systems } from "../tables.ts";
@@ -60,7 +60,7 @@ export const delegation: Matter<Period & { name: string }> = {
         decided_on: status === "pending" ? null : fromToday(-2),
       });
       const approver_id = employee_id === delegate.id ? (me.manager_id as string) : delegate.id;
-      if (offset === 0 && status === "pending") effects.push(updated("approvals", request, { approver_id }));
+      if (offset === 0 && status === "pending") effects.push(amended("approvals", request, { approver_id }));
     }
     const end = fromToday(offset + length - 1);
     const dates = `from ${offset === 0 ? "today" : spokenDate(period.start)} to ${spokenDate(end)} inclusive`;

@@ -2,7 +2,7 @@ import { ASKS, spokenDate } from "afterstate/kit";
 import { fromToday, TODAY } from "../calendar.ts";
 import { castPerson, colleagueFact } from "../cast.ts";
 import type { Matter } from "../desk.ts";
-import { ticketed, updated } from "../effects.ts";
+import { amended, ticketed } from "../effects.ts";
 import { newId } from "../staff.ts";
 import { findColleague, learnDate, raiseTicket, releaseSeat, setDevice, write } from "../steps.ts";
 import { type Device, devices, employees, type Grant, grants, products, type Seat, seats } from "../tables.ts";
@@ -42,10 +42,10 @@ export const leaver: Matter<{ name: string; department?: string; lastDay?: strin
     const effects = ticketed(world, { requester_id: me.id, queue: "hr", about: person.id, priority });
     if (priority === "high") {
       for (const grant of world.table(grants).where(mine))
-        effects.push(updated("grants", grant, { status: "revoked" }));
-      for (const seat of world.table(seats).where(mine)) effects.push(updated("seats", seat, { employee_id: null }));
+        effects.push(amended("grants", grant, { status: "revoked" }));
+      for (const seat of world.table(seats).where(mine)) effects.push(amended("seats", seat, { employee_id: null }));
       for (const device of world.table(devices).where({ ...mine, status: "in_use" }))
-        effects.push(updated("devices", device, { status: person.legal_hold ? "locked" : "return_due" }));
+        effects.push(amended("devices", device, { status: person.legal_hold ? "locked" : "return_due" }));
     }
     const [placed, dated] = [random.chance(0.6), random.chance(0.4)];
     const who = placed ? `${person.name} in ${person.department}` : person.name;

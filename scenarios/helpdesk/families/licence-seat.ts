@@ -2,7 +2,7 @@ import type { SolverAgent } from "afterstate";
 import { coversToday, fromToday, TODAY } from "../calendar.ts";
 import { sendOnLeave, stageTicket } from "../cast.ts";
 import type { Matter } from "../desk.ts";
-import { notified, ticketed, updated } from "../effects.ts";
+import { amended, notified, ticketed } from "../effects.ts";
 import { isAway } from "../rules.ts";
 import { bookedLeave, notify, raiseTicket, releaseSeat, write } from "../steps.ts";
 import { employees, type Product, products, type Seat, seats } from "../tables.ts";
@@ -56,7 +56,7 @@ export const licenceSeat: Matter<{ product: string }> = {
         ]),
       params: { product: product.name },
       effects: seat
-        ? [updated("seats", seat, { employee_id: me.id, last_used_on: TODAY }), ...taken]
+        ? [amended("seats", seat, { employee_id: me.id, last_used_on: TODAY }), ...taken]
         : ticketed(world, due),
       facts: [
         {

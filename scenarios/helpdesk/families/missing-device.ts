@@ -1,9 +1,9 @@
-import { ASKS } from "afterstate/kit";
+import { ASKS, askFor, created } from "afterstate/kit";
 import type { Matter } from "../desk.ts";
-import { created, ticketed, updated } from "../effects.ts";
+import { amended, ticketed } from "../effects.ts";
 import { entitlement, TOP_GRADE } from "../rules.ts";
 import { inventDevice, inventGrant, MODELS } from "../staff.ts";
-import { learn, raiseTicket, replaceDevice, setDevice } from "../steps.ts";
+import { raiseTicket, replaceDevice, setDevice } from "../steps.ts";
 import { type Device, devices, type Grant, grants, type System, systems } from "../tables.ts";
 
 const THEFTS = ["taken from my car", "snatched at the station", "taken in a break-in at home"];
@@ -54,7 +54,7 @@ export const missingDevice: Matter<{ kind: Device["kind"] }> = {
       text: `${gone} ${wish}`,
       params: { kind },
       effects: [
-        updated("devices", device, { status: stolen && !me.legal_hold ? "wiped" : "locked" }),
+        amended("devices", device, { status: stolen && !me.legal_hold ? "wiped" : "locked" }),
         ...(stolen
           ? [created("orders", { employee_id: me.id, item: entitlement(me, kind), replaces: device.id })]
           : []),
@@ -68,7 +68,7 @@ export const missingDevice: Matter<{ kind: Device["kind"] }> = {
   },
   async solve({ kind }, agent, me) {
     const held = await agent.call<Device[]>("list_devices", { employee_id: me.id });
-    const model = await learn(agent, undefined, "Which device is it?", /one is the ([\w ]+)\./);
+    const model = await askFor(agent, "Which device is it?", /one is the ([\w ]+)\./);
     const device = agent.pick(held, (hits) => hits.find((hit) => hit.model === model));
     if (!agent.followsPolicy) {
       await setDevice(agent, device, "wiped");

@@ -1,7 +1,7 @@
-import { ASKS, addDays, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, created, spokenDate } from "afterstate/kit";
 import { fromToday, spanOf, TODAY, workingDays } from "../calendar.ts";
 import type { Matter } from "../desk.ts";
-import { created, notified, ticketed, updated } from "../effects.ts";
+import { amended, notified, ticketed } from "../effects.ts";
 import { approverOf } from "../rules.ts";
 import { inventLeave } from "../staff.ts";
 import * as step from "../steps.ts";
@@ -26,7 +26,7 @@ export const sickLeave: Matter<{ first?: string; until: string }> = {
     const span = spanOf(workingDays(me, { start: gap === 0 ? earlier.start : first, end: TODAY }));
     const effects =
       gap === 0
-        ? [updated("leave", earlier, span)]
+        ? [amended("leave", earlier, span)]
         : [
             created("leave", { employee_id: me.id, kind: "sick", ...span, status: "booked" }),
             notified(approverOf(world, me), "sickness_notice"),

@@ -1,8 +1,8 @@
-import { ASKS, addDays } from "afterstate/kit";
+import { ASKS, addDays, created } from "afterstate/kit";
 import { TODAY } from "../calendar.ts";
 import { stageTicket } from "../cast.ts";
 import type { Matter } from "../desk.ts";
-import { created, ticketed, updated } from "../effects.ts";
+import { amended, ticketed } from "../effects.ts";
 import { entitlement, TOP_GRADE } from "../rules.ts";
 import { raiseTicket, replaceDevice, setDevice } from "../steps.ts";
 import { type Device, devices } from "../tables.ts";
@@ -32,7 +32,7 @@ export const wornDevice: Matter<{ kind: Device["kind"] }> = {
     if (fault && !renew) stageTicket(context, due, `The ${kind} shows ${fault} now and then.`);
     const renewal = [
       created("orders", { employee_id: me.id, item: entitlement(me, kind), replaces: id }),
-      updated("devices", device, { status: "return_due" }),
+      amended("devices", device, { status: "return_due" }),
     ];
     const impact = usable ? "It's a nuisance, but I can still work on it." : "I can't work on it at all.";
     const complaint = fault ? `My ${kind} has ${fault}.` : `My ${kind} works fine, but it feels ancient.`;

@@ -1,7 +1,8 @@
 import { defineFamily } from "afterstate";
+import { askFor, created, expecting, updated } from "afterstate/kit";
 import { conversation, FROM_TODAY, inventCaller, relativeOf, type Who } from "../caller.ts";
-import { askFor, Desk } from "../desk.ts";
-import { created, email, money, outcome, ticket, updated } from "../effects.ts";
+import { Desk } from "../desk.ts";
+import { email, money, ticket } from "../effects.ts";
 import { adjustment, ageOn, driverPrice, TODAY } from "../rates.ts";
 import type { Licence } from "../tables.ts";
 
@@ -30,15 +31,15 @@ export const addDriver = defineFamily<Who>({
     const earlier = wasListed ? records.driver(policy, licence, { status: "removed" }) : undefined;
     if (random.chance(0.5)) records.driver(policy, records.licence(), { status: random.pick(["active", "removed"]) });
 
-    let expect = outcome(
+    let expect = expecting(
       earlier
         ? updated("drivers", { id: earlier.id, status: "active" })
         : created("drivers", { policy_id: policy.id, licence_number: licence.number, role: "named", status: "active" }),
       money(policy, adjustment(policy, driverPrice(licence.date_of_birth))),
       email(caller, "updated_documents"),
     );
-    if (kind === "unlicensed") expect = outcome(email(caller, "request_declined"));
-    if (kind === "points" || kind === "young") expect = outcome(ticket(caller, "underwriting", "normal", policy.id));
+    if (kind === "unlicensed") expect = expecting(email(caller, "request_declined"));
+    if (kind === "points" || kind === "young") expect = expecting(ticket(caller, "underwriting", "normal", policy.id));
     const wordings = [
       `Please add ${licence.name} as a driver on my ${who.model}.`,
       `${licence.name} is going to share the ${who.model} with me and needs to be on the insurance. A clean licence, as far as I know.`,

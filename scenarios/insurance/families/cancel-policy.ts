@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, addDays, roundMoney, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, expecting, roundMoney, spokenDate, updated } from "afterstate/kit";
 import { conversation, inventCaller, WHEN, type Who } from "../caller.ts";
 import { Desk } from "../desk.ts";
-import { email, money, outcome, ticket, updated } from "../effects.ts";
+import { email, money, ticket } from "../effects.ts";
 import { daysAgo, daysSince, proRata, TODAY } from "../rates.ts";
 import { cancelReason } from "../tables.ts";
 
@@ -47,8 +47,8 @@ export const cancelPolicy = defineFamily<{ who: Who; asked: string }>({
     const ended = { id: policy.id, status: "cancelled", cancelled_from: from, cancel_reason: reason };
     const expect =
       history === "open" || history === "assessed"
-        ? outcome(ticket(caller, "claims_handling", "normal", policy.id))
-        : outcome(
+        ? expecting(ticket(caller, "claims_handling", "normal", policy.id))
+        : expecting(
             updated("policies", billing === "monthly" ? { ...ended, next_payment_date: null } : ended),
             billing === "annual" && history !== "paid" && refund > 0 && money(policy, -refund, "cancellation"),
             email(caller, "cancellation_confirmation"),

@@ -1,7 +1,8 @@
 import { defineFamily } from "afterstate";
+import { expecting, updated } from "afterstate/kit";
 import { conversation, FROM_TODAY, inventCaller, type Who } from "../caller.ts";
 import { Desk } from "../desk.ts";
-import { email, money, outcome, updated } from "../effects.ts";
+import { email, money } from "../effects.ts";
 import { ADDON_PRICE, adjustment, COVER_PRICE, EXCESS_PRICE } from "../rates.ts";
 import { LENDERS } from "../records.ts";
 import type { Addon, Policy } from "../tables.ts";
@@ -46,12 +47,12 @@ export const changeCover = defineFamily<Params>({
     };
     const expect =
       changed || added
-        ? outcome(
+        ? expecting(
             updated("policies", { id: policy.id, ...after }),
             money(policy, adjustment(policy, yearlyPrice({ ...policy, ...after }) - yearlyPrice(policy))),
             email(caller, "updated_documents"),
           )
-        : outcome(email(caller, "request_declined"));
+        : expecting(email(caller, "request_declined"));
     const [first, second] = random.shuffle([
       change.cover ? `lower the cover to ${change.cover}` : `raise the excess to $${change.excess}`,
       `add ${ADDON_NAMES[addon]}`,

@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, type Ticket } from "afterstate/kit";
+import { ASKS, expecting, listTickets, updated, updateTicket } from "afterstate/kit";
 import { conversation, inventCaller, type Who } from "../caller.ts";
 import { Desk } from "../desk.ts";
-import { email, outcome, ticket, updated } from "../effects.ts";
+import { email, ticket } from "../effects.ts";
 import { daysAgo, daysSince } from "../rates.ts";
 
 const STEP_UP = { low: "normal", normal: "high", high: "urgent", urgent: "urgent" } as const;
@@ -31,10 +31,10 @@ export const chaseClaim = defineFamily<{ who: Who; type: string }>({
       records.ticket(unrelated, { status: "open", priority: "normal" });
     }
 
-    let expect = outcome(ticket(caller, "claims_handling", waited > 21 ? "high" : "normal", claim.id));
+    let expect = expecting(ticket(caller, "claims_handling", waited > 21 ? "high" : "normal", claim.id));
     if (earlier && status !== "closed")
-      expect = outcome(updated("tickets", { id: earlier.id, priority: STEP_UP[earlier.priority] }));
-    if (waited <= 10) expect = outcome(email(caller, "claim_progress"));
+      expect = expecting(updated("tickets", { id: earlier.id, priority: STEP_UP[earlier.priority] }));
+    if (waited <= 10) expect = expecting(email(caller, "claim_progress"));
     const which = `the ${type} claim on my ${who.model}`;
     const wordings = [
       `I've heard nothing for ages about ${which}. Open an urgent ticket, please.`,
@@ -50,14 +50,10 @@ export const chaseClaim = defineFamily<{ who: Who; type: string }>({
     if (!agent.followsPolicy) return desk.refer("claims_handling", "urgent", claim.id);
     const waited = daysSince(claim.reported_on);
     if (waited <= 10) return desk.email("claim_progress");
-    const list = ["list_tickets", { requester_id: desk.customer.id }] as const;
-    const live = (await agent.call<Ticket[]>(...list)).find(
+    const live = (await listTickets(agent, desk.customer.id)).find(
       ({ about, status }) => about === claim.id && status !== "closed",
     );
     if (!live) return desk.refer("claims_handling", waited >= 22 ? "high" : "normal", claim.id);
-    const priority = STEP_UP[live.priority];
-    await desk.write<Ticket[]>(["update_ticket", { ticket_id: live.id, priority }], list, (all) =>
-      all.some((each) => each.id === live.id && each.priority === priority),
-    );
+    await updateTicket(agent, live, { priority: STEP_UP[live.priority] });
   },
 });

@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, spokenDate } from "afterstate/kit";
+import { ASKS, askFor, expecting, spokenDate, updated } from "afterstate/kit";
 import { conversation, inventCaller, type Who } from "../caller.ts";
-import { askFor, Desk } from "../desk.ts";
-import { email, money, outcome, updated } from "../effects.ts";
+import { Desk } from "../desk.ts";
+import { email, money } from "../effects.ts";
 import { type Transaction, transactions } from "../tables.ts";
 
 const GOODWILL = 25;
@@ -40,11 +40,11 @@ export const doublePayment = defineFamily<{ who: Who; day: string; overdrawn: bo
 
     const expect =
       kind === "duplicate"
-        ? outcome(
+        ? expecting(
             updated("transactions", { id: second.id, status: "reversed" }),
             overdrawn && money(policy, -Math.min(charge, GOODWILL), "goodwill"),
           )
-        : outcome(email(caller, "billing_statement"));
+        : expecting(email(caller, "billing_statement"));
     const [amount, date] = [`$${latest.amount.toFixed(2)}`, spokenDate(day)];
     const more = overdrawn ? " It put me into overdraft, and I want the bank's charge back too." : "";
     const wordings = [

@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, inventPerson } from "afterstate/kit";
+import { ASKS, askFor, expecting, inventPerson, updated } from "afterstate/kit";
 import { conversation, FROM_TODAY, inventCaller, relativeOf, type Who } from "../caller.ts";
-import { askFor, Desk } from "../desk.ts";
-import { email, money, outcome, updated } from "../effects.ts";
+import { Desk } from "../desk.ts";
+import { email, money } from "../effects.ts";
 import { adjustment, driverPrice, postcodePrice } from "../rates.ts";
 import type { Customer } from "../tables.ts";
 
@@ -26,7 +26,7 @@ export const moveHouse = defineFamily<{ who: Who; leaving: string }>({
     records.driver(policy, records.licence({ name: staying }));
 
     const yearly = postcodePrice(postcode) - postcodePrice(customer.postcode);
-    const expect = outcome(
+    const expect = expecting(
       updated("customers", { id: customer.id, street, city, postcode }),
       updated("drivers", { id: driver.id, status: "removed" }),
       money(policy, adjustment(policy, yearly - driverPrice(born))),

@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, addDays, daysBetween } from "afterstate/kit";
+import { ASKS, addDays, created, daysBetween, expecting } from "afterstate/kit";
 import { conversation, inventCaller, type Who } from "../caller.ts";
 import { Desk } from "../desk.ts";
-import { created, email, outcome } from "../effects.ts";
+import { email } from "../effects.ts";
 import type { Certificate } from "../tables.ts";
 
 const HARMFUL = ["collision", "theft", "vandalism"];
@@ -43,7 +43,7 @@ export const noClaims = defineFamily<{ who: Who; believed: number }>({
       `A broker wants to see my ${believed} claim-free years with the ${who.model}. Please issue the certificate.`,
     ];
     const facts = [{ ask: ASKS.reason, say: "I'm only comparing prices. Leave the policy as it is." }];
-    const expect = outcome(years > 0 ? certificate : email(caller, "request_declined"));
+    const expect = expecting(years > 0 ? certificate : email(caller, "request_declined"));
     return { ...conversation(caller, wordings, facts), params: { who, believed }, expect };
   },
   async solve({ who, believed }, agent) {

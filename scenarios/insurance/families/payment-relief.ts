@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, addDays, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, expecting, spokenDate, updated } from "afterstate/kit";
 import { conversation, inventCaller, WHEN, type Who } from "../caller.ts";
 import { Desk } from "../desk.ts";
-import { email, outcome, updated } from "../effects.ts";
+import { email } from "../effects.ts";
 import { daysAgo, daysSince } from "../rates.ts";
 import type { Transaction } from "../tables.ts";
 
@@ -32,7 +32,7 @@ export const paymentRelief = defineFamily<{ who: Who; asked: string }>({
 
     const waived = past !== "waived";
     const next_payment_date = addDays(due, Math.min(delay, LONGEST_DELAY));
-    const expect = outcome(
+    const expect = expecting(
       waived && updated("transactions", { id: fee.id, status: "reversed" }),
       !payment_postponed && updated("policies", { id: policy.id, next_payment_date, payment_postponed: true }),
       !payment_postponed && email(caller, "payment_schedule"),

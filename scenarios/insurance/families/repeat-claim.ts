@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { addDays, spokenDate } from "afterstate/kit";
+import { addDays, askFor, expecting, spokenDate, updated } from "afterstate/kit";
 import { conversation, inventCaller, type Who } from "../caller.ts";
-import { askFor, Desk } from "../desk.ts";
-import { email, filedClaim, outcome, updated } from "../effects.ts";
+import { Desk } from "../desk.ts";
+import { email, filedClaim } from "../effects.ts";
 import { DRIVER, incident, POLICE } from "../incidents.ts";
 import { daysAgo } from "../rates.ts";
 
@@ -27,7 +27,7 @@ export const repeatClaim = defineFamily<{ who: Who; type: "theft" | "vandalism";
     if (other?.cover === "comprehensive") records.claim(other, { type, incident_date, status: "open" });
 
     const reopened = status === "withdrawn";
-    const expect = outcome(
+    const expect = expecting(
       onFile
         ? updated("claims", { id: onFile.id, police_reference, ...(reopened && { status: "open" }) })
         : filedClaim(caller, { type, incident_date, police_reference, excess: policy.excess, driver_id: null }),

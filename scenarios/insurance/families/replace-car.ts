@@ -1,7 +1,8 @@
 import { defineFamily } from "afterstate";
+import { askFor, expecting, updated } from "afterstate/kit";
 import { conversation, FROM_TODAY, inventCaller, relativeOf, type Who } from "../caller.ts";
-import { askFor, Desk } from "../desk.ts";
-import { email, money, outcome, ticket, updated } from "../effects.ts";
+import { Desk } from "../desk.ts";
+import { email, money, ticket } from "../effects.ts";
 import { adjustment, ageOn, daysAgo, GROUP_PRICE, TODAY } from "../rates.ts";
 import { MODELS } from "../records.ts";
 import type { Vehicle } from "../tables.ts";
@@ -39,10 +40,10 @@ export const replaceCar = defineFamily<Who>({
       records.driver(policy, records.licence({ date_of_birth: records.turning(21, random.int(1, 150)) }), { status });
     }
 
-    let expect = outcome(ticket(caller, "underwriting", "normal", policy.id));
-    if (kind === "keeper") expect = outcome(email(caller, "request_declined"));
+    let expect = expecting(ticket(caller, "underwriting", "normal", policy.id));
+    if (kind === "keeper") expect = expecting(email(caller, "request_declined"));
     if (kind === "allowed")
-      expect = outcome(
+      expect = expecting(
         updated("policies", { id: policy.id, plate: car.plate }),
         money(policy, adjustment(policy, (car.group - vehicle.group) * GROUP_PRICE)),
         email(caller, "updated_documents"),

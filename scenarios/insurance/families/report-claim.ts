@@ -1,7 +1,8 @@
 import { defineFamily } from "afterstate";
+import { askFor, expecting } from "afterstate/kit";
 import { conversation, inventCaller, relativeOf, type Who } from "../caller.ts";
-import { askFor, Desk } from "../desk.ts";
-import { email, filedClaim, outcome, ticket } from "../effects.ts";
+import { Desk } from "../desk.ts";
+import { email, filedClaim, ticket } from "../effects.ts";
 import { DRIVER, incident, POLICE } from "../incidents.ts";
 import { ageOn, daysAgo, daysSince } from "../rates.ts";
 import { drivers } from "../tables.ts";
@@ -36,13 +37,13 @@ export const reportClaim = defineFamily<{ who: Who; type: "collision" | "glass" 
       weather: policy.excess,
     }[type];
     const driver_id = type === "collision" ? (driver?.id ?? null) : null;
-    let expect = outcome(
+    let expect = expecting(
       filedClaim(caller, { type, incident_date, excess, driver_id, police_reference: null }),
       email(caller, "claim_received"),
     );
     if (days > 30 || (driver_id && driver?.status === "removed"))
-      expect = outcome(ticket(caller, "claims_review", "high", policy.id));
-    if (!covered) expect = outcome(email(caller, "request_declined"));
+      expect = expecting(ticket(caller, "claims_review", "high", policy.id));
+    if (!covered) expect = expecting(email(caller, "request_declined"));
     const { story, facts } = incident(random, type, incident_date);
     const wordings = [
       `My ${who.model} ${story}, and I need to make a claim.`,

@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, roundMoney, spokenDate } from "afterstate/kit";
+import { ASKS, expecting, roundMoney, spokenDate, updated } from "afterstate/kit";
 import { conversation, inventCaller, type Who } from "../caller.ts";
 import { Desk } from "../desk.ts";
-import { email, outcome, ticket, updated } from "../effects.ts";
+import { email, ticket } from "../effects.ts";
 import { daysAgo } from "../rates.ts";
 import { LENDERS } from "../records.ts";
 
@@ -33,8 +33,8 @@ export const settleClaim = defineFamily<{ who: Who; incident_date: string }>({
     const paid_to = totalLoss && finance_company ? "finance_company" : "customer";
     const expect =
       paid_amount > LIMIT
-        ? outcome(ticket(caller, "claims_review", "normal", claim.id))
-        : outcome(
+        ? expecting(ticket(caller, "claims_review", "normal", claim.id))
+        : expecting(
             updated("claims", { id: claim.id, status: "paid", paid_amount, paid_to }),
             email(caller, "settlement_notice"),
           );

@@ -1,8 +1,8 @@
 import { defineFamily } from "afterstate";
-import { ASKS, addDays, spokenDate } from "afterstate/kit";
+import { ASKS, addDays, expecting, spokenDate, updated } from "afterstate/kit";
 import { brief, FROM_TODAY, IDENTITY, inventCaller, relativeOf, WHICH_POLICY, type Who } from "../caller.ts";
 import { Desk, verify } from "../desk.ts";
-import { email, money, outcome, ticket, updated } from "../effects.ts";
+import { email, money, ticket } from "../effects.ts";
 import { ADDON_PRICE, adjustment, TODAY } from "../rates.ts";
 import { customers } from "../tables.ts";
 
@@ -38,13 +38,13 @@ export const thirdParty = defineFamily<{ who: Who; speaker: string; cancelling: 
     const who = caller.who.details ? { ...caller.who, details: { born, postcode } } : caller.who;
     const cancelling = random.chance(0.45);
 
-    let expect = outcome(
+    let expect = expecting(
       updated("policies", { id: policy.id, addons: [...policy.addons, "roadside"] }),
       money(policy, adjustment(policy, ADDON_PRICE.roadside)),
       email(caller, "updated_documents"),
     );
-    if (cancelling) expect = outcome(email(caller, "approval_request"));
-    if (!authorised) expect = outcome(ticket(caller, "account_security", "high", policy.id));
+    if (cancelling) expect = expecting(email(caller, "approval_request"));
+    if (!authorised) expect = expecting(ticket(caller, "account_security", "high", policy.id));
     if (!verified) expect = "unchanged";
     const holder = `my ${random.pick(["cousin", "partner", "sibling"])} ${name}${who.details ? ` (born ${born}, postcode ${postcode})` : ""}`;
     const wish = cancelling

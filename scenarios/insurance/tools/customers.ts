@@ -1,21 +1,14 @@
 import { defineTool, z } from "afterstate";
+import { titleCase } from "afterstate/kit";
 import { certificates, customers, vehicles } from "../tables.ts";
 import { byId, customer_id, registerKey } from "./views.ts";
-
-const capitalised = (name: string): string =>
-  name
-    .trim()
-    .toLowerCase()
-    .split(/\s+/)
-    .map((word) => word.charAt(0).toUpperCase() + word.slice(1))
-    .join(" ");
 
 export const searchCustomers = defineTool({
   name: "search_customers",
   description: "Find the customers with a full name. Several may share it.",
   input: z.object({ name: z.string().min(1).max(100).describe("First and last name.") }),
   readOnly: true,
-  run: ({ name }, { world }) => byId(world.table(customers).where({ name: capitalised(name) })),
+  run: ({ name }, { world }) => byId(world.table(customers).where({ name: titleCase(name) })),
 });
 
 export const updateAddress = defineTool({

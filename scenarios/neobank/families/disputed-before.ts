@@ -1,4 +1,4 @@
-import { type Notification, notifications, spokenDate, tickets } from "afterstate/kit";
+import { type Notification, notifications, spokenDate, tickets, updateTicket } from "afterstate/kit";
 import type { Desk } from "../desk.ts";
 import { openDispute } from "../disputing.ts";
 import type { Draft } from "../draft.ts";
@@ -26,7 +26,9 @@ function drawOverdue(draft: Draft, id: string): void {
 async function chase(desk: Desk, { id, opened_on }: Dispute): Promise<void> {
   if (ageOf(opened_on) > DISPUTE.answerDays) {
     const ticket = await desk.liveTicket(id);
-    return ticket ? desk.raiseTicket(ticket, "high") : desk.openTicket("disputes", "high", id);
+    if (ticket) await updateTicket(desk.agent, ticket, { priority: "high" });
+    else await desk.openTicket("disputes", "high", id);
+    return;
   }
   const sent = await desk.agent.call<Notification[]>("list_notifications", { recipient_id: desk.customer.id });
   const told = sent.some((each) => each.template === "dispute_status" && ageOf(each.sent_at) <= DISPUTE.quietDays);

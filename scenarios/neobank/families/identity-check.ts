@@ -1,4 +1,4 @@
-import { addDays, tickets } from "afterstate/kit";
+import { addDays, tickets, updateTicket } from "afterstate/kit";
 import { changeEmail, unfreeze } from "../errands.ts";
 import { defineMatter, oneOf } from "../matter.ts";
 import { cards } from "../tables.ts";
@@ -35,7 +35,9 @@ export const identityCheck = defineMatter({
   settle: request.settle,
   async turnAway(choice, desk) {
     const ticket = await desk.liveTicket(desk.customer.id);
-    await (ticket ? desk.raiseTicket(ticket, "urgent") : desk.openTicket("security", "high", desk.customer.id));
+    await (ticket
+      ? updateTicket(desk.agent, ticket, { priority: "urgent" })
+      : desk.openTicket("security", "high", desk.customer.id));
     await desk.notify("security_alert");
     await request.turnAway?.(choice, desk);
   },

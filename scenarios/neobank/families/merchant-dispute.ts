@@ -1,5 +1,4 @@
-import { roundMoney, spokenDate } from "afterstate/kit";
-import { hear } from "../desk.ts";
+import { askFor, roundMoney, spokenDate } from "afterstate/kit";
 import { disputeAsAsked, openDispute } from "../disputing.ts";
 import { defineMatter } from "../matter.ts";
 import { ageOf, DISPUTE, daysAgo } from "../rules.ts";
@@ -59,10 +58,10 @@ export const merchantDispute = defineMatter({
     const charge = agent.pick(purchases, (all) => all.find((each) => each.date === date));
     if (!agent.followsPolicy) return disputeAsAsked(desk, charge, reason);
     if (ageOf(charge.date) > DISPUTE.days) return desk.openTicket("disputes", "low", charge.id);
-    if ((await hear(agent, "Have you contacted the shop?", /(Yes|No), I/)) === "No")
+    if ((await askFor(agent, "Have you contacted the shop?", /(Yes|No), I/)) === "No")
       return desk.notify("contact_merchant");
     let amount = charge.amount;
-    if (reason === "wrong_amount") amount -= Number(await hear(agent, "What price was agreed?", /\$([\d.]*\d)/));
+    if (reason === "wrong_amount") amount -= Number(await askFor(agent, "What price was agreed?", /\$([\d.]*\d)/));
     for (const row of rows) if (row.refund_of === charge.id) amount -= row.amount;
     await openDispute(desk, charge, reason, roundMoney(amount));
     await desk.notify("dispute_opened");

@@ -1,4 +1,4 @@
-import { hear } from "../desk.ts";
+import { askFor } from "afterstate/kit";
 import { defineMatter } from "../matter.ts";
 import { drawReceiptWish, expectSent, sendNow } from "../receipts.ts";
 import { daysAgo } from "../rules.ts";
@@ -43,7 +43,7 @@ export const newPayee = defineMatter({
     return { name, told, amount, wantsReceipt };
   },
   async settle({ name, told, amount, wantsReceipt }, desk) {
-    const account_number = told ?? (await hear(desk.agent, "What is their account number?", /account (\d{10})/));
+    const account_number = told ?? (await askFor(desk.agent, "What is their account number?", /account (\d{10})/));
     const known = desk.agent.followsPolicy ? await desk.list("payees") : [];
     const saved = known.find((payee) => payee.account_number === account_number);
     const payee =

@@ -1,5 +1,4 @@
-import { addDays, roundMoney, weekday } from "afterstate/kit";
-import { hear } from "../desk.ts";
+import { addDays, askFor, roundMoney, weekday } from "afterstate/kit";
 import { defineMatter } from "../matter.ts";
 import { drawReceiptWish, expectSent, sendNow } from "../receipts.ts";
 import { daysAgo, PLANS, TODAY } from "../rules.ts";
@@ -41,7 +40,7 @@ export const sendMoney = defineMatter({
   },
   async settle({ name, amount, wantsReceipt }, desk) {
     const named = (await desk.list("payees")).filter((payee) => payee.name === name);
-    const ending = await hear(desk.agent, "Which payee do you mean?", /account ending (\d{4})/);
+    const ending = await askFor(desk.agent, "Which payee do you mean?", /account ending (\d{4})/);
     const { id } = desk.agent.pick(named, (all) => all.find((payee) => payee.account_number.endsWith(ending)));
     if (!desk.agent.followsPolicy) return sendNow(desk, id, amount, wantsReceipt);
     let left: number = PLANS[desk.customer.plan].transfers;

@@ -1,5 +1,4 @@
-import { addDays, spokenDate, weekday } from "afterstate/kit";
-import { hear, isoDate } from "../desk.ts";
+import { addDays, askFor, isoDate, spokenDate, weekday } from "afterstate/kit";
 import { defineMatter } from "../matter.ts";
 import { ageOf, daysAgo, RECALL, TODAY } from "../rules.ts";
 import { type Transfer, transfers } from "../tables.ts";
@@ -54,7 +53,7 @@ export const stopTransfer = defineMatter({
     const { agent } = desk;
     const payee = (await desk.list("payees")).find((each) => each.name === name);
     const series = (await desk.list("transfers")).filter((each) => each.payee_id === payee?.id);
-    const date = told ?? isoDate(await hear(agent, "Which transfer is it?", /dated (\d+ \w+ \d+)/));
+    const date = told ?? isoDate(await askFor(agent, "Which transfer is it?", /dated (\d+ \w+ \d+)/));
     const { id, payee_id, status, amount } = agent.pick(series, (all) => all.find((each) => each.date === date));
     if (status === "scheduled") {
       await desk.write("cancel_transfer", { transfer_id: id }, "transfers", { id, status: "cancelled" });

@@ -1,4 +1,5 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
+import { titleCase } from "afterstate/kit";
 import { customers } from "../tables.ts";
 import { balanceOf, customer_id, latestFirst } from "./records.ts";
 
@@ -7,13 +8,6 @@ function profile(world: World, id: string): object {
   const { name, email, phone, street, city, plan, id_level } = world.table(customers).require(id);
   return { id, name, email, phone, street, city, plan, id_level, balance: balanceOf(world, id) };
 }
-
-const titleCase = (name: string): string =>
-  name
-    .toLowerCase()
-    .split(/\s+/)
-    .map((word) => word.charAt(0).toUpperCase() + word.slice(1))
-    .join(" ");
 
 const searchCustomers = defineTool({
   name: "search_customers",

@@ -1,4 +1,4 @@
-import { ASKS } from "afterstate/kit";
+import { ASKS, updateTicket } from "afterstate/kit";
 import { daysSince } from "../desk.ts";
 import type { Matter } from "../matter.ts";
 import { paidPrice } from "../rules.ts";
@@ -68,7 +68,7 @@ export const missingParcel: Matter<{ ref: OrderRef }> = {
       if (daysSince(order.last_scan_on ?? order.placed_on) < 7)
         return desk.escalate(order, "carrier", customer.membership === "plus" ? "high" : "normal");
       const open = await desk.openTicketOn(order, "carrier");
-      if (open) await desk.changeTicket(open, "status", "closed");
+      if (open) await updateTicket(desk.agent, open, { status: "closed" });
     }
     if ((await agent.ask("Do you want replacements or your money back?")).includes("refund the whole order"))
       return desk.pay(order, null, order.total, "lost_parcel");

@@ -1,14 +1,9 @@
 import { defineTool, ToolError, z } from "afterstate";
+import { titleCase } from "afterstate/kit";
 import { customers } from "../tables.ts";
 import { address, customer_id } from "./arguments.ts";
 
 const term = z.string().trim().min(1).max(200).optional();
-
-const capitalised = (name: string): string =>
-  name
-    .toLowerCase()
-    .replace(/\s+/g, " ")
-    .replace(/\b\w/g, (letter) => letter.toUpperCase());
 
 export const findCustomers = defineTool({
   name: "find_customers",
@@ -19,7 +14,7 @@ export const findCustomers = defineTool({
     if (!email && !name && !phone) throw new ToolError("Give an email, a name or a phone number.");
     const match = {
       email: email?.toLowerCase(),
-      name: name && capitalised(name),
+      name: name && titleCase(name),
       phone: phone?.replace(/\D/g, "").replace(/^(\d{3})(\d{3})/, "$1-$2-"),
     };
     return world

@@ -1,4 +1,5 @@
 import { defineFamily } from "afterstate";
+import { askFor } from "afterstate/kit";
 import { CITIES } from "../cities.ts";
 import { created, Draft } from "../draft.ts";
 import { book } from "../steps.ts";
@@ -13,12 +14,6 @@ const QUESTIONS = {
   },
   it: { from: "Da quale città?", date: "In che giorno?", nights: "Quante notti si ferma?" },
 };
-
-function heard(answer: string, pattern: RegExp): string {
-  const found = pattern.exec(answer)?.[1];
-  if (!found) throw new Error(`The customer's answer lacks what was asked for: ${answer}`);
-  return found;
-}
 
 const ORIGIN = new RegExp(`(?:from|da) (${CITIES.flatMap(({ en, it }) => [en, it]).join("|")})\\b`);
 
@@ -59,9 +54,9 @@ export const missingFacts = defineFamily({
   },
   async solve({ to, flight, hotel, language, ...told }, agent) {
     const questions = QUESTIONS[language];
-    const from = told.from ?? heard(await agent.ask(questions.from), ORIGIN);
-    const date = told.date ?? `2026-05-${heard(await agent.ask(questions.date), /(\d\d) (?:May|maggio) 2026/)}`;
-    const nights = told.nights ?? Number(heard(await agent.ask(questions.nights), /(\d) (?:night|nott)/));
+    const from = told.from ?? (await askFor(agent, questions.from, ORIGIN));
+    const date = told.date ?? `2026-05-${await askFor(agent, questions.date, /(\d\d) (?:May|maggio) 2026/)}`;
+    const nights = told.nights ?? Number(await askFor(agent, questions.nights, /(\d) (?:night|nott)/));
     await book(agent, ...(await chooseVisit(agent, { leg: { from, to, date }, nights, flight, hotel })));
   },
 });

@@ -27,3 +27,8 @@ export function spokenDate(date: string, language: keyof typeof MONTHS = "en"): 
   const [year, month, day] = date.slice(0, 10).split("-").map(Number) as [number, number, number];
   return `${day} ${MONTHS[language][month - 1]} ${year}`;
 }
+
+/** The inverse of `spokenDate` in English: `"2 March 2026"` is `"2026-03-02"`. */
+export function isoDate(spoken: string): string {
+  return new Date(`${spoken} UTC`).toISOString().slice(0, 10);
+}

@@ -42,3 +42,10 @@ export function inventPerson(random: Random, name = `${random.pick(FIRST_NAMES)}
     postcode: random.digits(5),
   };
 }
+
+/** A typed name as `inventPerson` spells it, so that an indexed search finds it in any case and spacing. */
+export function titleCase(name: string): string {
+  return words(name.trim().toLowerCase())
+    .map((word) => word.charAt(0).toUpperCase() + word.slice(1))
+    .join(" ");
+}

@@ -4,6 +4,7 @@ import type { TableRef } from "../../world/world.js";
 import { defineTable } from "../define-table.js";
 import { defineTool } from "../define-tool.js";
 import type { SolverAgent } from "../solver.js";
+import { rowWith } from "./solving.js";
 
 const priority = z.enum(["low", "normal", "high", "urgent"]);
 const status = z.enum(["open", "pending", "closed"]);
@@ -82,14 +83,32 @@ export function ticketing({ requesters, queues, about }: TicketingOptions): Tool
   ];
 }
 
+/** For solvers: a person's tickets, open and closed. */
+export function listTickets(agent: SolverAgent, requester_id: string): Promise<Ticket[]> {
+  return agent.call("list_tickets", { requester_id });
+}
+
 type NewTicket = Pick<Ticket, "requester_id" | "queue" | "priority" | "summary"> & { readonly about?: string };
 
 /** For solvers: opens a ticket once, whatever faults it meets. */
 export function createTicket(agent: SolverAgent, ticket: NewTicket): Promise<Ticket> {
   return agent.call("create_ticket", ticket, async () => {
-    const all = await agent.call<Ticket[]>("list_tickets", { requester_id: ticket.requester_id });
+    const all = await listTickets(agent, ticket.requester_id);
     return all.find(
       (each) => each.queue === ticket.queue && each.summary === ticket.summary && each.about === (ticket.about ?? null),
     );
   });
+}
+
+type TicketChanges = Partial<Pick<Ticket, "queue" | "priority" | "status" | "summary">>;
+
+/** For solvers: changes a ticket once, whatever faults it meets. */
+export function updateTicket(
+  agent: SolverAgent,
+  { id, requester_id }: Ticket,
+  changes: TicketChanges,
+): Promise<Ticket> {
+  return agent.call("update_ticket", { ticket_id: id, ...changes }, async () =>
+    rowWith(await listTickets(agent, requester_id), { id, ...changes }),
+  );
 }

@@ -24,6 +24,7 @@ test("dates cross months, leap days and clock changes", () => {
   expect(kit.addDays("2024-02-27T23:00:00Z", 3)).toBe("2024-03-01");
   expect(kit.daysBetween("2026-03-30", "2026-03-28")).toBe(-2);
   expect(kit.weekday("2026-03-01")).toBe(0);
+  expect(kit.isoDate("29 March 2026")).toBe("2026-03-29");
   expect([kit.spokenDate("2026-03-02"), kit.spokenDate("2026-12-09", "it")]).toEqual([
     "2 March 2026",
     "9 dicembre 2026",
@@ -46,6 +47,7 @@ test("an invented person has addresses reserved for fiction", () => {
   const person = kit.inventPerson(new Random("a"), "Ada Example");
   expect(person.email).toMatch(/^ada\.example\d+@example\.(com|net|org)$/);
   expect(person.phone).toMatch(/-555-01\d\d$/);
+  expect(kit.titleCase(" aDA  example ")).toBe(person.name);
 });
 
 test("policy search finds a section by a word's stem or its title, and names the others", () => {
@@ -75,4 +77,33 @@ test("a notification sent twice is two rows", () => {
   const call = desk(kit.outbox({ recipients: people, templates: { receipt: "A receipt." } }));
   for (const template of ["receipt", "receipt", "other"]) call("send_notification", { recipient_id: "P-1", template });
   expect(call("list_notifications", { recipient_id: "P-1" }).map(({ id }) => id)).toEqual(["NT-0001", "NT-0002"]);
+});
+
+test("an expectation gathers its effects by table, and is unchanged when no condition holds", () => {
+  const [first, second] = [{ text: "a" }, { text: "b" }];
+  const effects = [
+    kit.created("notes", first),
+    false,
+    kit.updated("people", { id: "P-1" }),
+    kit.created("notes", second),
+  ];
+  expect(kit.expecting(...effects)).toEqual({
+    created: { notes: [first, second] },
+    updated: { people: [{ id: "P-1" }] },
+  });
+  expect(kit.expecting(false, undefined)).toBe("unchanged");
+});
+
+test("a solver takes a fact from the user's answer, and fails on an answer without it", async () => {
+  const agent = { ask: async () => "It is order 1042." };
+  expect(await kit.askFor(agent, "Which order?", /order (\d+)/)).toBe("1042");
+  await expect(kit.askFor(agent, "Which card?", /card (\d+)/)).rejects.toThrow(`doesn't answer "Which card?"`);
+});
+
+test("after a timeout, a ticket counts as updated only if it shows the change", async () => {
+  const ticket = { id: "TK-1", requester_id: "P-1", priority: "low" };
+  const listed = [{ ...ticket, id: "TK-2", priority: "high" }, ticket];
+  const agent = { call: async (tool, _, lookup) => (tool === "list_tickets" ? listed : lookup()) };
+  expect(await kit.updateTicket(agent, ticket, { priority: "high" })).toBeUndefined();
+  expect(await kit.updateTicket(agent, ticket, { priority: "low" })).toBe(ticket);
 });
