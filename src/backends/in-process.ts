@@ -1,9 +1,10 @@
-import { schemaComplaint } from "../errors/schema-problem.js";
+import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
 import { messageOf, StageError } from "../errors/stage-error.js";
 import { ToolError } from "../errors/tool-error.js";
 import type { Clock } from "../world/clock.js";
 import type { Effect } from "../world/effect.js";
 import type { JsonObject } from "../world/json.js";
+import { jsonText } from "../world/json-encoder.js";
 import type { Store } from "../world/store.js";
 import { World } from "../world/world.js";
 import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
@@ -50,7 +51,7 @@ export class InProcessBackend implements Backend {
     const tool = this.box.byName.get(name);
     if (!tool) return toolNotFound(name, this.tools);
     try {
-      const input = tool.input.safeParse(args);
+      const input = parseUntrusted(tool.input, args);
       if (!input.success) return invalidArguments(name, schemaComplaint(tool.input, args));
       const result = tool.run(input.data, this.context);
       return result instanceof Promise ? this.await(tool, result) : this.commit(tool, result);
@@ -84,7 +85,7 @@ export class InProcessBackend implements Backend {
   }
 
   private commit(tool: Tool, result: unknown): ToolOutput {
-    const content = typeof result === "string" ? result : (JSON.stringify(result) ?? "OK");
+    const content = typeof result === "string" ? result : (jsonText(result) ?? "OK");
     const effects = this.store.commit();
     if (effects.length === 0) return { content };
     if (tool.readOnly) throw new Error("it is declared readOnly, but wrote to the world");

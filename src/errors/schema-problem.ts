@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { didYouMean } from "./nearest.js";
 
 export type Path = readonly (string | number)[];
@@ -62,12 +62,19 @@ const EARLY = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
 /** Past this many values, only the first problem is looked for. */
 const MOST_SURVEYED = 2000;
 
-/** `safeParse`, for values that a client or an agent wrote. */
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
+/** `safeParse`, for what a client or an agent wrote. The schema is compiled on first use, so reuse it. */
 export function parseUntrusted<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
 ): z.ZodSafeParseResult<z.output<Schema>> {
-  return schema.safeParse(value, EARLY);
+  let fast = compiled.get(schema);
+  if (!fast) {
+    fast = z.compile(schema);
+    compiled.set(schema, fast);
+  }
+  return (fast as Schema).safeParse(value, EARLY);
 }
 
 /** What is left of `budget` after counting the values in `value`; negative as soon as it runs out. */

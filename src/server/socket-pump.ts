@@ -2,10 +2,12 @@ import type { WebSocket } from "ws";
 import type { Limits } from "./settings.js";
 
 /** The reply to a frame, or undefined to close the socket without one. Must not reject. */
-export type FrameHandler = (frame: Buffer) => Promise<string | undefined>;
+export type FrameHandler = (frame: Buffer) => Promise<Buffer | undefined>;
 
 /** Unsent bytes past which the next frame waits for the client to read. */
 const MOST_UNSENT = 256 * 1024;
+
+const AS_TEXT = { binary: false };
 
 /** A socket is pinged this many times within its limit. */
 const PINGS = 4;
@@ -51,8 +53,8 @@ export class SocketPump {
       const reply = await this.handle(frame);
       this.handling = false;
       if (reply === undefined) socket.close(1000);
-      else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply);
-      else await new Promise((sent) => socket.send(reply, sent));
+      else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply, AS_TEXT);
+      else await new Promise((sent) => socket.send(reply, AS_TEXT, sent));
       if (socket.isPaused && this.waiting.length < this.limits.unanswered_frames) socket.resume();
     }
     this.running = false;

@@ -1,4 +1,5 @@
 import type { Json } from "./json.js";
+import { constant } from "./json-encoder.js";
 import { keyOf, type Slot, slotOf } from "./row.js";
 import type { Row, TableSpec } from "./table-spec.js";
 
@@ -47,7 +48,7 @@ export class BaseTable {
     readonly spec: TableSpec,
     rows: Row[],
   ) {
-    for (const row of rows) this.bySlot.set(slotOf(keyOf(row, spec)), row);
+    for (const row of rows) this.bySlot.set(slotOf(keyOf(row, spec)), constant(row));
     this.everything = { rows };
   }
 

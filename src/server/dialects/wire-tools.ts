@@ -1,11 +1,14 @@
 import type { ToolSpec } from "../../backends/backend.js";
 import type { WireTool } from "../../protocol/replies.js";
+import { constant } from "../../world/json-encoder.js";
 
 const converted = new WeakMap<readonly ToolSpec[], readonly WireTool[]>();
 
 export function wireTools(tools: readonly ToolSpec[]): readonly WireTool[] {
   let wire = converted.get(tools);
-  wire ??= tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema }));
+  wire ??= constant(
+    tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
+  );
   converted.set(tools, wire);
   return wire;
 }

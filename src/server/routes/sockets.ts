@@ -2,6 +2,7 @@ import type { FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import { jsonObjectSchema } from "../../protocol/requests.js";
 import { isJsonObject } from "../../world/json.js";
+import { jsonBytes } from "../../world/json-encoder.js";
 import { documented, type MountContext, namedSession, type Routes } from "../context.js";
 import { handleJsonRpc, jsonRpcFailure } from "../json-rpc.js";
 import { RequestError, readJson } from "../request-error.js";
@@ -74,9 +75,9 @@ function serve(context: MountContext, talk: Talk, socket: WebSocket, request: Fa
   context.pumps.add(socket, async (bytes) => {
     try {
       const reply = await talk.answer(context, session, readJson(bytes, context.limits), request);
-      return reply && JSON.stringify(reply);
+      return reply && jsonBytes(reply);
     } catch (error) {
-      return JSON.stringify(talk.refuse(context.explain(error)));
+      return jsonBytes(talk.refuse(context.explain(error)));
     }
   });
 }
