@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 /** `unit` needs Node alone. Each other project needs a program that `.ci/run` installs. */
 const SUITES_WITH_PEERS = ["python", "browser", "cluster", "package"];
 
-const patience = { testTimeout: 60_000, hookTimeout: 60_000 };
+const patience = { testTimeout: 60_000 * Number(process.env.FUZZ_TIMES ?? 1), hookTimeout: 60_000 };
 
 export default defineConfig({
   test: {

@@ -4,6 +4,7 @@ import { changesOf } from "../../src/grading/changes.js";
 import { decide } from "../../src/grading/decide.js";
 import { cheapestPairing } from "../../src/grading/matching.js";
 import { wantsOf } from "../../src/grading/wants.js";
+import { fuzzing } from "../fuzzing.js";
 import { created, grade, outcome, specs, times } from "./desk.js";
 
 function permutations(count) {
@@ -79,7 +80,7 @@ it("agrees with brute force on overlapping matchers and references", { timeout: 
       const { findings, progress } = grade(effects, expected);
       expect([findings.length === 0, progress === 1], shown).toEqual([truth, truth]);
     }),
-    { seed: 2, numRuns: Number(process.env.GRADING_RUNS ?? 3000) },
+    fuzzing(2, 3000),
   );
   expect(Math.min(seen.true, seen.false)).toBeGreaterThan(500);
 });

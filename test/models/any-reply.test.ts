@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { APIS } from "../../src/models/model-config.js";
 import { ModelError } from "../../src/models/model-error.js";
+import { fuzzing } from "../fuzzing.js";
 import { CALLING, connect, converse, replayed } from "./harness.js";
 
-const RUNS = { seed: 20_260_101, numRuns: 250 };
+const RUNS = fuzzing(20_260_101, 250);
 
 const json = fc.jsonValue({ maxDepth: 3, stringUnit: "binary" });
 const orJunk = (arbitrary) => fc.oneof({ weight: 5, arbitrary }, { weight: 1, arbitrary: json });
@@ -82,7 +83,7 @@ test.each(APIS)("whatever calls a model writes over %s, its next request is well
       expect(Object.getPrototypeOf(replay.arguments)).toBe(Object.prototype);
     }
   });
-  await fc.assert(property, { ...RUNS, numRuns: 100 });
+  await fc.assert(property, fuzzing(20_260_101, 100));
 });
 
 test.each([

@@ -48,7 +48,11 @@ export async function mockEndpoint(
         return send(response, models, 0);
       }
       const index = requests.push(request) - 1;
-      send(response, Array.isArray(script) ? (script[index] ?? script.at(-1) ?? "") : await script(request, index), index);
+      send(
+        response,
+        Array.isArray(script) ? (script[index] ?? script.at(-1) ?? "") : await script(request, index),
+        index,
+      );
     } catch (error) {
       send(response, { status: 400, body: { error: { message: `The mock's script threw: ${error}` } } }, 0);
     }

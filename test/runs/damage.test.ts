@@ -13,6 +13,7 @@ import { summarise } from "../../src/report/summarise.js";
 import { summarySections } from "../../src/report/summary-sections.js";
 import { trialText } from "../../src/report/trial-text.js";
 import { readTrialAt } from "../../src/runs/index.js";
+import { fuzzing } from "../fuzzing.js";
 import { writeSyntheticRun } from "./synthetic-run.js";
 
 const RUN = { results: { m: { "shop:a": "PW", "shop:b": "XE" } }, tags: { "shop:a": ["refund"] } };
@@ -112,6 +113,6 @@ test.each(["manifest.json", "trials.jsonl"])("no damage to %s makes a reader cra
       outcomes.add("refused");
     }
   });
-  await fc.assert(property, { seed: 6, numRuns: 300 });
+  await fc.assert(property, fuzzing(6, 300));
   expect(outcomes).toEqual(new Set(["read", "refused"]));
 });

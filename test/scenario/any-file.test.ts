@@ -7,6 +7,7 @@ import { InputError } from "../../src/errors/input-error.js";
 import { gradeEffects } from "../../src/grading/grade.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { finiteUids } from "../../src/scenario/select-task.js";
+import { fuzzing } from "../fuzzing.js";
 import { edit, scratch } from "./scratch.js";
 
 const SAMPLE = "test/fixtures/formats/scenario-v1";
@@ -106,7 +107,7 @@ test.each(["scenario.yaml", "state.yaml", "tasks/two-books.yaml", "tasks/more/ei
         seen.refused++;
       }
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.AFTERSTATE_TEST_RUNS ?? 80), endOnFailure: true });
+    await fc.assert(property, { ...fuzzing(1, 80), endOnFailure: true });
     expect(Math.min(seen.loaded, seen.refused)).toBeGreaterThan(3);
   },
 );

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fuzzing } from "../fuzzing.js";
 import { serve } from "./harness.js";
 
-/** FUZZ_RUNS makes a longer pass. */
-const runs = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 150) };
+const runs = fuzzing(1, 150);
 
 const KEYS =
   `type data action test_uid split index seed faults rate kinds reward messages episode_id request_id tool_name
@@ -68,7 +68,6 @@ function expectNoHarm({ seen, logs }: { seen: string[]; logs: string[] }) {
 
 test.each(["", "/scenarios/vault/tools"])(
   "any frames to %j get one reply each, and cause no failure or leak",
-  { timeout: 600_000 },
   async (base) => {
     const server = await serve();
     const env = await server.connect(`${base}/ws`);
@@ -81,7 +80,7 @@ test.each(["", "/scenarios/vault/tools"])(
   },
 );
 
-test("any body to any route gets an answer under 500", { timeout: 600_000 }, async () => {
+test("any body to any route gets an answer under 500", async () => {
   const server = await serve();
   const request = fc.oneof(
     fc.tuple(fc.constant("/step"), nearly({ action, request_id: fc.string() })),
