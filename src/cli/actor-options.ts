@@ -1,4 +1,5 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
+import { setting } from "./arguments.js";
 
 export interface ActorFlags {
   readonly config?: string | undefined;
@@ -12,14 +13,10 @@ const PARTS = { user: "plays the user (default: the scripted user)", judge: "ans
 
 /** Adds `--config`, and the flags for the models that play the user and the judge. */
 export function addActorOptions(command: Command, roles: readonly (keyof typeof PARTS)[] = ["user", "judge"]): Command {
-  const add = (name: string, value: string, description: string): void => {
-    const variable = `AFTERSTATE_${name.toUpperCase().replaceAll("-", "_")}`;
-    command.addOption(new Option(`--${name} <${value}>`, description).env(variable));
-  };
-  add("config", "file", "a YAML file of settings; flags win over it");
+  command.addOption(setting("--config <file>", "a YAML file of settings; flags win over it"));
   for (const role of roles) {
-    add(`${role}-model`, "provider/name", `the model that ${PARTS[role]}`);
-    add(`${role}-base-url`, "url", `the ${role} model's endpoint`);
+    command.addOption(setting(`--${role}-model <provider/name>`, `the model that ${PARTS[role]}`));
+    command.addOption(setting(`--${role}-base-url <url>`, `the ${role} model's endpoint`));
   }
   return command;
 }

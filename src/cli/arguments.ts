@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 
 /** A parser for a flag that takes a whole number in a range. */
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -19,4 +19,33 @@ export function commaList(text: string, earlier: readonly string[] = []): string
       .map((item) => item.trim())
       .filter(Boolean),
   ];
+}
+
+export const portNumber = wholeNumber(0, 65_535);
+
+/** A parser for a flag that may be repeated, and whose values may hold commas. */
+export const repeated = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+
+const decimal = (text: string): number => (/^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : Number.NaN);
+
+export function share(text: string): number {
+  const value = text.endsWith("%") ? decimal(text.slice(0, -1)) / 100 : decimal(text);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError("Give a share from 0 to 1, such as 0.8 or 80%.");
+}
+
+export function usDollars(text: string): number {
+  if (decimal(text) > 0) return decimal(text);
+  throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 2.50.");
+}
+
+/** A flag that an AFTERSTATE_* variable of the same name can set. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`AFTERSTATE_${option.name().replaceAll("-", "_").toUpperCase()}`);
+}
+
+/** Whether a switch's variable turns it on. Commander takes any value for yes, `false` and `0` too. */
+export function saysYes(variable: string): boolean {
+  return /^(1|true|yes|on)$/i.test(process.env[variable] ?? "");
 }

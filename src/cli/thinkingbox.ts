@@ -3,6 +3,7 @@ import { InputError } from "../errors/input-error.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { RELEASE } from "../thinkingbox/data/release.js";
 import { THINKINGBOX, type ThinkingBoxOptions } from "../thinkingbox/options.js";
+import { saysYes } from "./arguments.js";
 import type { Config } from "./config.js";
 
 export interface ThinkingBoxFlags {
@@ -41,10 +42,9 @@ export function addThinkingBoxOptions(command: Command): Command {
     "AFTERSTATE_FRESH_PROCESSES",
   );
   return command.hook("preAction", () => {
-    const { OPENENV_TB_CONFIG, OPENENV_TB_DATASET, AFTERSTATE_FRESH_PROCESSES = "" } = process.env;
-    // Commander takes any value of a switch's variable for yes, "false" too.
+    const { OPENENV_TB_CONFIG, OPENENV_TB_DATASET } = process.env;
     if (command.getOptionValueSource("freshProcesses") === "env") {
-      command.setOptionValueWithSource("freshProcesses", /^(1|true|yes|on)$/i.test(AFTERSTATE_FRESH_PROCESSES), "env");
+      command.setOptionValueWithSource("freshProcesses", saysYes("AFTERSTATE_FRESH_PROCESSES"), "env");
     }
     if (OPENENV_TB_DATASET && command.getOptionValueSource("thinkingboxData") !== "cli") {
       command.setOptionValueWithSource("thinkingboxData", OPENENV_TB_DATASET, "env");

@@ -1,8 +1,10 @@
+import type { Actors } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import { type Diagnosis, diagnose } from "../models/diagnose.js";
 import type { Model } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
 import { NO_USAGE } from "../models/usage.js";
+import type { Agent } from "./agents/agent.js";
 
 export interface Endpoint {
   readonly role: "agent" | "user" | "judge";
@@ -30,4 +32,12 @@ export async function preflight(endpoints: readonly Endpoint[], warn: (message: 
     if (status === "failed" && !PASSING.includes(code)) throw new InputError(code, message);
     if (status !== "ok") warn(message);
   }
+}
+
+export function agentEndpoints(agents: readonly Agent[]): Endpoint[] {
+  return agents.flatMap(({ model }) => (model ? [{ role: "agent", model }] : []));
+}
+
+export function actorEndpoints(actors: Actors): Endpoint[] {
+  return (["user", "judge"] as const).flatMap((role) => (actors[role] ? [{ role, model: actors[role] }] : []));
 }

@@ -1,7 +1,8 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { actorsFrom, modelFrom, readConfig } from "../../src/cli/config.js";
+import { readConfig } from "../../src/cli/config.js";
+import { actorsFrom, modelFrom } from "../../src/cli/models.js";
 import { type MockReply, mockEndpoint } from "../models/mock-endpoint.js";
 import { temporaryFolder } from "./desk.js";
 

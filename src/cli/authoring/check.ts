@@ -4,18 +4,18 @@ import type { Problem } from "../../check/problem.js";
 import { BASELINES, type Figures } from "../../check/tally.js";
 import { InputError } from "../../errors/input-error.js";
 import { type Column, grid, renderTerminal } from "../../report/document.js";
-import { plainLine, printableJson } from "../../report/plain-text.js";
+import { counted, percent, whole } from "../../report/numbers.js";
+import { plainLine } from "../../report/plain-text.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import type { FolderScenario } from "../../scenario/folder-scenario.js";
 import { loadScenario } from "../../scenario/load.js";
 import { THINKINGBOX } from "../../thinkingbox/options.js";
+import { jsonOutput } from "../output.js";
 
 interface CheckFlags extends CheckOptions {
   readonly families?: boolean;
   readonly json?: boolean;
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function problemLine({ severity, code, file, line, family, uid, message, count }: Problem): string {
   const near = relative(".", file);
@@ -30,7 +30,7 @@ type Line = readonly [name: string, figures: Figures];
 function columns({ baselines }: CheckFlags): Column<Line>[] {
   const share = (head: string, count: (figures: Figures) => number | undefined): Column<Line> => [
     head,
-    ([, figures]) => (figures.tasks ? `${((100 * (count(figures) ?? 0)) / figures.tasks).toFixed(1)}%` : "-"),
+    ([, figures]) => (figures.tasks ? percent((count(figures) ?? 0) / figures.tasks) : "-"),
   ];
   return [
     ["", ([name]) => name],
@@ -53,7 +53,7 @@ function reportText(report: CheckReport, flags: CheckFlags): string {
     counted(report.tools, "tool"),
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
     counted(report.seeds, "seed"),
-    `${counted(random.calls, "random call")} (${random.accepted} accepted)`,
+    `${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`,
     `splits ${report.frozen.replace("_", " ")}`,
   ];
   const section = {
@@ -81,5 +81,5 @@ export async function check(names: readonly string[], flags: CheckFlags): Promis
     if (!flags.json) process.stdout.write(`${reports.length ? "\n" : ""}${reportText(report, flags)}`);
     reports.push(report);
   }
-  if (flags.json) process.stdout.write(`${printableJson(reports, 2)}\n`);
+  if (flags.json) process.stdout.write(jsonOutput(reports));
 }

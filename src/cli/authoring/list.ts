@@ -1,7 +1,7 @@
 import { type Column, grid, renderTerminal, type Section } from "../../report/document.js";
-import { printableJson } from "../../report/plain-text.js";
 import { type Scenario, SPLITS, type Task } from "../../scenario/scenario.js";
 import { findTask, splitOf, uidsOf } from "../../scenario/select-task.js";
+import { jsonOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import type { ThinkingBoxFlags } from "../thinkingbox.js";
 
@@ -74,7 +74,7 @@ export async function list(name: string | undefined, flags: ListFlags): Promise<
   try {
     const withTasks = name !== undefined || flags.split !== undefined || flags.tag !== undefined;
     const listings = scenarios.map((scenario) => listingOf(scenario, withTasks ? tasksOf(scenario, flags) : undefined));
-    process.stdout.write(flags.json ? `${printableJson(listings, 2)}\n` : renderTerminal(sections(listings)));
+    process.stdout.write(flags.json ? jsonOutput(listings) : renderTerminal(sections(listings)));
   } finally {
     await closeScenarios(scenarios);
   }

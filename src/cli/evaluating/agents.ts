@@ -3,7 +3,8 @@ import type { Agent } from "../../eval/agents/agent.js";
 import { modelAgent } from "../../eval/agents/model-agent.js";
 import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
 import type { ModelEntry } from "../../thinkingbox/config/models.js";
-import { type Config, chooseModel, modelFrom } from "../config.js";
+import type { Config } from "../config.js";
+import { chooseModel, modelFrom } from "../models.js";
 import type { EvalFlags } from "./flags.js";
 import { programsFrom } from "./program.js";
 

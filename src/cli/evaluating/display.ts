@@ -1,11 +1,9 @@
 import type { Progress } from "../../eval/progress.js";
 import { dollars, whole } from "../../report/numbers.js";
+import { WIPE } from "../warn.js";
 
 const REDRAW_MS = 200;
 const PLAIN_LINE_MS = 10_000;
-
-/** Back to the start of the line, and erase it. */
-const WIPE = "\r\x1b[K";
 
 type Screen = Pick<NodeJS.WriteStream, "isTTY" | "columns"> & { write(text: string): unknown };
 

@@ -4,20 +4,21 @@ import { type Endpoint, tryEndpoint } from "../../eval/preflight.js";
 import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
 import { counted } from "../../report/numbers.js";
-import { plainLine, printableJson } from "../../report/plain-text.js";
+import { plainLine } from "../../report/plain-text.js";
 import { builtinNames } from "../../scenario/builtin.js";
-import { actorFrom, modelFrom, readConfig } from "../config.js";
-import { STDOUT, writeOutput } from "../reading/output.js";
+import { readConfig } from "../config.js";
+import { actorFrom, modelFrom } from "../models.js";
+import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentModels } from "./agents.js";
 import { remoteEnvironment } from "./environment.js";
 import type { EvalFlags } from "./flags.js";
 
-type Finding = Omit<Diagnosis, "usage">;
-type Check = Finding & { readonly part: Endpoint["role"] | "scenario" | "server" };
+type Health = Omit<Diagnosis, "usage">;
+type Check = Health & { readonly part: Endpoint["role"] | "scenario" | "server" };
 
 /** One failed check must not hide the others. */
-async function check(part: Check["part"], examine: () => Promise<Finding | undefined>): Promise<Check[]> {
+async function check(part: Check["part"], examine: () => Promise<Health | undefined>): Promise<Check[]> {
   try {
     const found = await examine();
     return found ? [{ part, status: found.status, code: found.code, message: found.message }] : [];
@@ -35,7 +36,7 @@ function checkEndpoint(role: Endpoint["role"], create: () => Model | undefined):
   });
 }
 
-async function examineScenario(name: string, flags: EvalFlags): Promise<Finding | undefined> {
+async function examineScenario(name: string, flags: EvalFlags): Promise<Health | undefined> {
   const scenarios = await openScenarios([name], flags);
   try {
     for (const scenario of scenarios) {
@@ -53,7 +54,7 @@ async function examineScenario(name: string, flags: EvalFlags): Promise<Finding 
   }
 }
 
-async function examineServer(url: string, names: readonly string[]): Promise<Finding> {
+async function examineServer(url: string, names: readonly string[]): Promise<Health> {
   const server = remoteEnvironment(url, names);
   const { scenarios } = await server.plan({ limit: 1, skip_judged: true });
   await server.checkReady();
@@ -83,5 +84,5 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   const lines = checks.map(
     ({ status, part, message }) => `${status.padEnd(8)}${part.padEnd(9)}${plainLine(message)}\n`,
   );
-  await writeOutput(STDOUT, flags.json ? `${printableJson({ ok, checks }, 2)}\n` : lines.join(""));
+  await writeOutput(STDOUT, flags.json ? jsonOutput({ ok, checks }) : lines.join(""));
 }

@@ -4,13 +4,16 @@ import type { Agent } from "../../eval/agents/agent.js";
 import type { Environment } from "../../eval/environments/environment.js";
 import { LocalEnvironment } from "../../eval/environments/local.js";
 import { RemoteEnvironment } from "../../eval/environments/remote.js";
-import { type Endpoint, preflight } from "../../eval/preflight.js";
+import { actorEndpoints, preflight } from "../../eval/preflight.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { DEFAULT_LIMITS, episodeLimits } from "../../server/settings.js";
-import { actorFrom, actorsFrom, type Config, modelFrom, warn } from "../config.js";
+import type { Config } from "../config.js";
+import { actorFrom, actorsFrom, modelFrom } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
+import { adminToken } from "../tokens.js";
+import { warn } from "../warn.js";
 import type { EvalFlags } from "./flags.js";
 
 /** Episodes in this process, under the config's limits. */
@@ -25,10 +28,6 @@ export function localEnvironment(scenarios: readonly Scenario[], actors: Actors,
   return new LocalEnvironment({ scenarios, actors, limits: episodeLimits(limits), processEpisodes, warn: warnOnce });
 }
 
-export function actorEndpoints(actors: Actors): Endpoint[] {
-  return (["user", "judge"] as const).flatMap((role) => (actors[role] ? [{ role, model: actors[role] }] : []));
-}
-
 /** Where a run's episodes are played. */
 export interface Venue {
   readonly environment: Environment;
@@ -40,7 +39,7 @@ export interface Venue {
 }
 
 export function remoteEnvironment(url: string, names: readonly string[]): RemoteEnvironment {
-  const token = process.env.AFTERSTATE_ADMIN_TOKEN?.trim();
+  const token = adminToken();
   if (token) return new RemoteEnvironment(url, token, names);
   throw new InputError("missing_key", "--env-url needs the server's admin token in AFTERSTATE_ADMIN_TOKEN.");
 }

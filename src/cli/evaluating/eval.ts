@@ -6,7 +6,7 @@ import type { Agent } from "../../eval/agents/agent.js";
 import type { Environment } from "../../eval/environments/environment.js";
 import { pendingTrials } from "../../eval/pending-trials.js";
 import { directExecutor } from "../../eval/play-trial.js";
-import { type Endpoint, preflight } from "../../eval/preflight.js";
+import { agentEndpoints, preflight } from "../../eval/preflight.js";
 import { Progress } from "../../eval/progress.js";
 import type { Stop } from "../../eval/scheduler.js";
 import type { EvalSettings } from "../../eval/settings.js";
@@ -14,7 +14,9 @@ import { readTaskList } from "../../eval/task-list.js";
 import { counted } from "../../report/numbers.js";
 import { MANIFEST_FILE, type Manifest, RunWriter } from "../../runs/index.js";
 import { THINKINGBOX } from "../../thinkingbox/options.js";
-import { modelFrom, readConfig, warn } from "../config.js";
+import { readConfig } from "../config.js";
+import { modelFrom } from "../models.js";
+import { warn } from "../warn.js";
 import { agentsFrom } from "./agents.js";
 import { openVenue, type Venue } from "./environment.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
@@ -78,10 +80,10 @@ async function run(
   const { environment } = venue;
   const manifest = await planRun(environment, agents, settings);
   if (settings.max_cost !== undefined) checkPrices(manifest);
-  const players = agents.flatMap(({ model }): Endpoint[] => (model ? [{ role: "agent", model }] : []));
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue);
-    else if (settings.preflight !== false) await Promise.all([preflight(players, warn), venue.preflight()]);
+    else if (settings.preflight !== false)
+      await Promise.all([preflight(agentEndpoints(agents), warn), venue.preflight()]);
   };
 
   // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.

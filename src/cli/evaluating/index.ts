@@ -1,28 +1,12 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
-import { commaList, wholeNumber } from "../arguments.js";
+import { commaList, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
 import { addThinkingBoxOptions } from "../thinkingbox.js";
-
-const decimal = (text: string): number => (/^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : Number.NaN);
-
-function share(text: string): number {
-  const value = text.endsWith("%") ? decimal(text.slice(0, -1)) / 100 : decimal(text);
-  if (value <= 1) return value;
-  throw new InvalidArgumentError("Give a share from 0 to 1, such as 0.8 or 80%.");
-}
-
-function usDollars(text: string): number {
-  if (decimal(text) > 0) return decimal(text);
-  throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 2.50.");
-}
-
-/** For a flag that may be repeated, and whose values may hold commas. */
-const each = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
 function addModelOptions(command: Command): Command {
   command
     .option("--model <provider/name...>", "the models that play the agent, or labels from the config")
-    .addOption(new Option("--base-url <url>", "their endpoint").env("AFTERSTATE_BASE_URL"))
+    .addOption(setting("--base-url <url>", "their endpoint"))
     .option("--env-url <url>", "use a running server, with AFTERSTATE_ADMIN_TOKEN (default: in process)");
   return addThinkingBoxOptions(addActorOptions(command));
 }
@@ -35,8 +19,7 @@ function addProgramOptions(command: Command): Command {
     .option("--agent-env <names>", "variables to pass on to it, such as its model's key", commaList);
 }
 
-const queueOption = (purpose: string): Option =>
-  new Option("--queue <url>", `${purpose}: redis://host:port`).env("AFTERSTATE_QUEUE");
+const queueOption = (purpose: string): Option => setting("--queue <url>", `${purpose}: redis://host:port`);
 
 function addRunOptions(command: Command): Command {
   return command
@@ -58,8 +41,8 @@ function addEval(program: Command): void {
     .option("--split <name>", "the split to run (default: test)")
     .option("--task <uid...>", "only these tasks")
     .option("--task-list <file>", "only the tasks in this file, one UID a line")
-    .option("--tag <tag>", "only tasks with this tag; may be repeated", each)
-    .option("--exclude-tag <tag>", "no task with this tag; may be repeated", each)
+    .option("--tag <tag>", "only tasks with this tag; may be repeated", repeated)
+    .option("--exclude-tag <tag>", "no task with this tag; may be repeated", repeated)
     .option("--skip-judged", "leave out the tasks that need a judge")
     .option("--limit <n>", "only the first n tasks of each scenario", wholeNumber(1))
     .option("--repeat <n>", "trials of each task (default: 1)", wholeNumber(1, 100_000))
@@ -78,7 +61,7 @@ function addWorker(program: Command): void {
     .argument("[scenario...]", "built-in names or folders (default: every built-in)")
     .addOption(queueOption("where the trials are"))
     .option("--model <provider/name...>", "the models that may play here, or labels from the config")
-    .addOption(new Option("--base-url <url>", "their endpoint").env("AFTERSTATE_BASE_URL"))
+    .addOption(setting("--base-url <url>", "their endpoint"))
     .option("--concurrency <n>", "trials in flight here", wholeNumber(1, 16_384), 8)
     .option("--drain-seconds <n>", "how long trials may go on after SIGTERM", wholeNumber(0, 86_400), 300)
     .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)
@@ -107,6 +90,6 @@ export function addEvaluatingCommands(program: Command): void {
     .description("try each endpoint and start each backend, before money is spent")
     .argument("[scenario...]", "built-in names or folders (default: every built-in)");
   addModelOptions(doctor)
-    .option("--json", "print the findings as JSON")
+    .option("--json", "print the checks as JSON")
     .action(async (names, flags) => (await import("./doctor.js")).doctor(names, flags));
 }

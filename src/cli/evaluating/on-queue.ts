@@ -5,7 +5,7 @@ import { createModel } from "../../models/create-model.js";
 import type { Model } from "../../models/model.js";
 import type { Manifest, Trial } from "../../runs/index.js";
 import type { ModelEntry } from "../../thinkingbox/config/models.js";
-import { warn } from "../config.js";
+import { warn } from "../warn.js";
 import { type Sitting, sit } from "./sitting.js";
 
 /** Trials that wait in Redis cost nothing, so there should be more than the workers have slots. */

@@ -5,8 +5,9 @@ import { commandAgent, type OpenDoor } from "../../eval/agents/command-agent.js"
 import { agentPath, type Pass } from "../../server/agent/passes.js";
 import { secretId } from "../../server/ids.js";
 import { DEFAULT_LIMITS, type Limits } from "../../server/settings.js";
-import { type Config, warn } from "../config.js";
-import { listen } from "../serving/listen.js";
+import type { Config } from "../config.js";
+import { listen } from "../listen.js";
+import { warn } from "../warn.js";
 import type { EvalFlags } from "./flags.js";
 
 /** Agent URLs on a loopback port that serves nothing else. It opens with the first trial, and holds no process up. */

@@ -7,13 +7,13 @@ import { runTrials, type Stop } from "../../eval/scheduler.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { renderTerminal } from "../../report/document.js";
 import { counted, percent } from "../../report/numbers.js";
-import { printableJson } from "../../report/plain-text.js";
 import { readRuns, summarise } from "../../report/summarise.js";
 import type { Summary } from "../../report/summary.js";
 import { summarySections } from "../../report/summary-sections.js";
 import type { RunWriter, Trial } from "../../runs/index.js";
-import { warn } from "../config.js";
-import { STDOUT, writeOutput } from "../reading/output.js";
+import { jsonOutput, STDOUT, writeOutput } from "../output.js";
+import { STOP_SIGNALS } from "../signals.js";
+import { warn } from "../warn.js";
 import { showProgress } from "./display.js";
 
 /** One stretch of work on a run: from its start or a resume, to its end or a stop. */
@@ -26,7 +26,6 @@ export interface Sitting {
   readonly capacity: number;
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MOST_ERRORS_SHOWN = 5;
 
 /** A mean of fractions may fall short of the same number written out, in its last digits. */
@@ -43,10 +42,10 @@ export async function sit({ trials, capacity, ...parts }: Sitting, settings: Eva
   if (concurrency > capacity) warn(`The limits allow ${counted(capacity, "trial")} at a time, not ${concurrency}.`);
   const control = new AbortController();
   const interrupt = (): void => {
-    for (const name of SIGNALS) process.off(name, interrupt);
+    for (const name of STOP_SIGNALS) process.off(name, interrupt);
     control.abort();
   };
-  for (const name of SIGNALS) process.on(name, interrupt);
+  for (const name of STOP_SIGNALS) process.on(name, interrupt);
 
   const shown = new Set<string | null>();
   const onError = ({ task_uid, stage, error }: Trial): void => {
@@ -81,7 +80,7 @@ export async function conclude(
   const { fail_under: least } = settings;
   const under = summary.models.filter(({ pass_at_1 }) => (pass_at_1 ?? 1) < (least ?? 0) - ROUNDING);
   if (!summary.complete || under.length > 0) process.exitCode = 1;
-  await writeOutput(STDOUT, json ? `${printableJson(summary, 2)}\n` : renderTerminal(summarySections(summary)));
+  await writeOutput(STDOUT, json ? jsonOutput(summary) : renderTerminal(summarySections(summary)));
   if (stop && !summary.complete) warn(stop.message);
   if (!summary.complete) warn(`The run is incomplete. ${wayOn(dir, summary, stop)}`);
   for (const { model, pass_at_1 } of under) {

@@ -4,17 +4,19 @@ import type { Agent } from "../../eval/agents/agent.js";
 import { SCRIPTED } from "../../eval/agents/scripted-agents.js";
 import type { Executor } from "../../eval/executor.js";
 import { directExecutor } from "../../eval/play-trial.js";
-import { type Endpoint, preflight } from "../../eval/preflight.js";
+import { actorEndpoints, agentEndpoints, preflight } from "../../eval/preflight.js";
 import { connect } from "../../eval/queue/redis.js";
 import { type Terms, termsOf } from "../../eval/queue/terms.js";
 import { QueueWorker } from "../../eval/queue/worker.js";
 import { createManifest } from "../../runs/index.js";
 import { DEFAULT_LIMITS, episodeLimits } from "../../server/settings.js";
-import { actorsFrom, type Config, readConfig, warn } from "../config.js";
+import { type Config, readConfig } from "../config.js";
+import { actorsFrom } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import { stopSignal } from "../serving/listen.js";
+import { stopSignal } from "../signals.js";
+import { warn } from "../warn.js";
 import { agentsFrom } from "./agents.js";
-import { actorEndpoints, localEnvironment } from "./environment.js";
+import { localEnvironment } from "./environment.js";
 import type { EvalFlags } from "./flags.js";
 
 interface WorkerFlags extends EvalFlags {
@@ -41,11 +43,11 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
   const actors = actorsFrom(flags, config);
   const scenarios = await openScenarios(names.length ? names : (config.scenarios ?? []), flags);
   try {
-    const players = agents.flatMap(({ model }): Endpoint[] => (model ? [{ role: "agent", model }] : []));
-    if (flags.preflight !== false) await preflight([...players, ...actorEndpoints(actors)], warn);
+    if (flags.preflight !== false) await preflight([...agentEndpoints(agents), ...actorEndpoints(actors)], warn);
     const limits = episodeLimits(config.limits ?? DEFAULT_LIMITS);
-    const models = agents.map(({ id, kind, settings }) => ({ id, kind, settings }));
-    const terms = termsOf(await createManifest({ scenarios, actors, limits, models, tasks: [], repetitions: 1 }));
+    const terms = termsOf(
+      await createManifest({ scenarios, actors, limits, models: agents, tasks: [], repetitions: 1 }),
+    );
     const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, config).capacity);
     const executorFor = (run: Terms): Executor => {
       const cast = {

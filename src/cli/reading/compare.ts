@@ -2,9 +2,8 @@ import { resolve } from "node:path";
 import { type CompareOptions, compareRuns } from "../../report/compare.js";
 import { comparisonSections } from "../../report/comparison-sections.js";
 import { renderMarkdown, renderTerminal } from "../../report/document.js";
-import { printableJson } from "../../report/plain-text.js";
 import { RunResults } from "../../report/run-results.js";
-import { STDOUT, writeOutput } from "./output.js";
+import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 
 export interface CompareFlags extends CompareOptions {
   readonly json?: boolean;
@@ -16,6 +15,6 @@ export async function compare(dirA: string, dirB: string | undefined, flags: Com
   const b = dirB === undefined || resolve(dirB) === resolve(dirA) ? a : await RunResults.read(dirB);
   const comparison = compareRuns(a, b, flags);
   const render = flags.markdown ? renderMarkdown : renderTerminal;
-  await writeOutput(STDOUT, flags.json ? `${printableJson(comparison, 2)}\n` : render(comparisonSections(comparison)));
+  await writeOutput(STDOUT, flags.json ? jsonOutput(comparison) : render(comparisonSections(comparison)));
   if (!comparison.complete) process.exitCode = 1;
 }

@@ -2,7 +2,7 @@ import { exportRun } from "../../report/export/export-run.js";
 import type { ExportOptions } from "../../report/export/format.js";
 import { counted } from "../../report/numbers.js";
 import { printableJson } from "../../report/plain-text.js";
-import { STDOUT, writeOutput } from "./output.js";
+import { STDOUT, writeOutput } from "../output.js";
 
 export interface ExportFlags extends ExportOptions {
   readonly format: string;

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../../errors/input-error.js";
 import { plainLine } from "../../report/plain-text.js";
-import { wholeNumber } from "../arguments.js";
+import { portNumber, wholeNumber } from "../arguments.js";
 
 /** An error may quote a run, and a run may come from anywhere. */
 function defused(error: unknown): never {
@@ -30,7 +30,7 @@ export function addReadingCommands(program: Command): void {
     .command("view")
     .description("browse runs in a browser, and follow those in progress")
     .argument("<dir...>", "run folders")
-    .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one", wholeNumber(0, 65_535), 8100)
+    .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one", portNumber, 8100)
     .action(async (dirs, flags) => (await import("./view.js")).view(dirs, flags).catch(defused));
 
   program

@@ -1,12 +1,12 @@
 import { InputError } from "../../errors/input-error.js";
 import { csvLines } from "../../report/csv.js";
 import { renderMarkdown, renderTerminal } from "../../report/document.js";
-import { plainLine, printableJson } from "../../report/plain-text.js";
+import { plainLine } from "../../report/plain-text.js";
 import { summarise } from "../../report/summarise.js";
 import { summarySections } from "../../report/summary-sections.js";
 import { ReportSource } from "../../web/report-source.js";
 import { privateFile, publicFile } from "../../web/single-file.js";
-import { checkTarget, STDOUT, writeOutput } from "./output.js";
+import { checkTarget, jsonOutput, STDOUT, writeOutput } from "../output.js";
 
 export interface ReportFlags {
   readonly json?: boolean;
@@ -19,11 +19,11 @@ export interface ReportFlags {
 
 function checkPageFlags(flags: ReportFlags, outputs: number): void {
   if (flags.html === undefined && (flags.public || flags.transcriptMb !== undefined)) {
-    throw new InputError("bad_flags", "--public and --transcript-mb shape the page. Add --html FILE.");
+    throw new InputError("bad_flag", "--public and --transcript-mb shape the page. Add --html FILE.");
   }
   if (flags.public && outputs > 1) {
     throw new InputError(
-      "bad_flags",
+      "bad_flag",
       "--public covers only --html: --csv, --json and --markdown hold private details. Ask for them separately.",
     );
   }
@@ -35,7 +35,7 @@ export async function report(dirs: readonly string[], flags: ReportFlags): Promi
     (target) => target !== undefined,
   );
   if (new Set(targets).size < targets.length) {
-    throw new InputError("bad_flags", "Two outputs would go to one place. Give each a file of its own.");
+    throw new InputError("bad_flag", "Two outputs would go to one place. Give each a file of its own.");
   }
   checkPageFlags(flags, targets.length);
   for (const target of targets) checkTarget(target);
@@ -51,7 +51,7 @@ export async function report(dirs: readonly string[], flags: ReportFlags): Promi
   }
   if (flags.csv !== undefined) await writeOutput(flags.csv, csvLines(runs.map(({ dir }) => dir)));
   if (markdown !== undefined) await writeOutput(markdown, renderMarkdown(summarySections(summary)));
-  if (flags.json) await writeOutput(STDOUT, `${printableJson(summary, 2)}\n`);
+  if (flags.json) await writeOutput(STDOUT, jsonOutput(summary));
   // The terminal's summary names tags, and may end up in a public log.
   if (!targets.includes(STDOUT) && !flags.public) await writeOutput(STDOUT, renderTerminal(summarySections(summary)));
   if (!summary.complete) process.exitCode = 1;

@@ -1,10 +1,9 @@
 import { matchingTrials, type TrialChoice } from "../../report/choose-trial.js";
 import { counted } from "../../report/numbers.js";
-import { printableJson } from "../../report/plain-text.js";
 import { RunResults } from "../../report/run-results.js";
 import { trialText } from "../../report/trial-text.js";
 import { readTrialAt } from "../../runs/index.js";
-import { STDOUT, writeOutput } from "./output.js";
+import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 
 export interface ShowFlags extends Omit<TrialChoice, "task"> {
   readonly full?: boolean;
@@ -15,7 +14,7 @@ export async function show(dir: string, task: string | undefined, flags: ShowFla
   const run = await RunResults.read(dir);
   const [chosen, ...others] = matchingTrials(run, { ...flags, task });
   const trial = await readTrialAt(dir, chosen.span);
-  await writeOutput(STDOUT, flags.json ? `${printableJson(trial, 2)}\n` : trialText(run.manifest, trial, flags.full));
+  await writeOutput(STDOUT, flags.json ? jsonOutput(trial) : trialText(run.manifest, trial, flags.full));
   if (others.length > 0) {
     process.stderr.write(`\n${counted(others.length, "more trial")}: choose with a UID, --model or --repetition.\n`);
   }

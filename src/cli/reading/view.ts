@@ -1,6 +1,8 @@
 import { ReportSource } from "../../web/report-source.js";
 import { buildViewer } from "../../web/viewer.js";
-import { listen, stopSignal } from "../serving/listen.js";
+import { listen } from "../listen.js";
+import { stopSignal } from "../signals.js";
+import { adminToken } from "../tokens.js";
 
 export interface ViewFlags {
   readonly port: number;
@@ -8,7 +10,7 @@ export interface ViewFlags {
 
 /** Serves the pages until a signal asks it to stop. */
 export async function view(dirs: readonly string[], flags: ViewFlags): Promise<void> {
-  const token = process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined;
+  const token = adminToken();
   const app = buildViewer(await ReportSource.read(dirs), token);
   try {
     const url = await listen(app, "127.0.0.1", flags.port);

@@ -1,16 +1,12 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { addActorOptions } from "../actor-options.js";
-import { commaList, wholeNumber } from "../arguments.js";
+import { commaList, portNumber, setting, wholeNumber } from "../arguments.js";
 import { addThinkingBoxOptions } from "../thinkingbox.js";
-import { addToolsCommand } from "./tools.js";
 
-/** A flag that an AFTERSTATE_* variable of the same name can set. */
-function setting(flags: string, description: string): Option {
-  const option = new Option(flags, description);
-  return option.env(`AFTERSTATE_${option.name().replaceAll("-", "_").toUpperCase()}`);
-}
+/** The longest delay that a timer can hold. */
+const LONGEST_IDLE_SECONDS = Math.floor(2 ** 31 / 1000);
 
-export function addServingCommands(program: Command): void {
+function addServe(program: Command): void {
   const serve = program
     .command("serve")
     .description("run the environment server")
@@ -19,11 +15,9 @@ export function addServingCommands(program: Command): void {
       "built-in names or folders, the default first (env: AFTERSTATE_SCENARIOS; default: every built-in)",
     )
     .addOption(setting("--host <address>", "the address to bind (default: 127.0.0.1)"))
-    .addOption(setting("--port <number>", "0 picks a free one (default: 8000)").argParser(wholeNumber(0, 65_535)))
+    .addOption(setting("--port <number>", "0 picks a free one (default: 8000)").argParser(portNumber))
     .addOption(
-      setting("--agent-port <number>", "serve agent URLs on this port, and nothing else there").argParser(
-        wholeNumber(0, 65_535),
-      ),
+      setting("--agent-port <number>", "serve agent URLs on this port, and nothing else there").argParser(portNumber),
     )
     .addOption(setting("--agent-host <address>", "the address to bind for --agent-port (default: --host)"))
     .addOption(setting("--agent-url <url>", "what agent URLs start with, behind a proxy or in a container"))
@@ -47,5 +41,26 @@ export function addServingCommands(program: Command): void {
       (await import("./serve.js")).serve(names, flags, command),
     );
   addThinkingBoxOptions(addActorOptions(serve));
-  addToolsCommand(program);
+}
+
+function addTools(program: Command): void {
+  program
+    .command("tools")
+    .description("serve a scenario's tools as a plain MCP server, with a world for each MCP session")
+    .argument("<scenario>", "a built-in name or a folder")
+    .option("--port <n>", "serve Streamable HTTP in place of stdio; 0 picks a free port", portNumber)
+    .option("--host <address>", "the address to bind", "127.0.0.1")
+    .option("--trusted", "answer load_state and dump_state; not for an agent that connects directly")
+    .option("--max-sessions <n>", "MCP sessions at once", wholeNumber(1), 1024)
+    .option("--idle-seconds <n>", "drop a session after this long", wholeNumber(1, LONGEST_IDLE_SECONDS), 1800)
+    .option("--allow-anonymous", "bind an address other than loopback without AFTERSTATE_TOKEN")
+    .option("--allowed-hosts <names>", "further names to accept in Host", commaList)
+    .option("--allowed-origins <origins>", "further origins to accept", commaList)
+    .action(async (name, flags, command) => (await import("./tools.js")).serveTools(name, flags, command));
+}
+
+/** The commands that serve scenarios. Each loads its code only when it is called. */
+export function addServingCommands(program: Command): void {
+  addServe(program);
+  addTools(program);
 }

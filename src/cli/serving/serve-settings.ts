@@ -5,7 +5,9 @@ import type { AccessRules } from "../../server/access.js";
 import type { AgentSettings } from "../../server/agent/agent-urls.js";
 import { type Limits, limitsSchema } from "../../server/settings.js";
 import type { ActorFlags } from "../actor-options.js";
+import { saysYes } from "../arguments.js";
 import type { Config } from "../config.js";
+import { adminToken, harnessToken } from "../tokens.js";
 
 export interface ServeFlags extends ActorFlags {
   readonly host?: string;
@@ -40,10 +42,9 @@ export function limitsFrom(config: Config, settings: readonly string[] = []): Li
   throw new InputError("bad_flag", `--limit ${schemaComplaint(limitsSchema, limits)}`);
 }
 
-/** Commander takes any value of a switch's variable for yes, `false` and `0` too. */
 function allowsAnonymous(flags: ServeFlags, command: Command): boolean | undefined {
   if (command.getOptionValueSource("allowAnonymous") !== "env") return flags.allowAnonymous;
-  return /^(1|true|yes|on)$/i.test(process.env.AFTERSTATE_ALLOW_ANONYMOUS ?? "");
+  return saysYes("AFTERSTATE_ALLOW_ANONYMOUS");
 }
 
 /** `host` is the server's own. */
@@ -67,8 +68,8 @@ export function accessFrom(
 ): AccessRules & { host: string } {
   return {
     host: flags.host || serve.host || "127.0.0.1",
-    token: process.env.AFTERSTATE_TOKEN?.trim() || undefined,
-    adminToken: process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined,
+    token: harnessToken(),
+    adminToken: adminToken(),
     allowAnonymous: allowsAnonymous(flags, command) ?? serve.allow_anonymous,
     allowedHosts: flags.allowedHosts ?? serve.allowed_hosts,
     allowedOrigins: flags.allowedOrigins ?? serve.allowed_origins,

@@ -9,9 +9,11 @@ import { buildServer, type Server } from "../../server/app.js";
 import { loadReporter } from "../../server/load-report.js";
 import { episodeLimits } from "../../server/settings.js";
 import { commaList } from "../arguments.js";
-import { actorsFrom, readConfig } from "../config.js";
+import { readConfig } from "../config.js";
+import { listen } from "../listen.js";
+import { actorsFrom } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import { listen, stopSignal } from "./listen.js";
+import { stopSignal } from "../signals.js";
 import { listenForChecks, replicaSettingsFrom } from "./replica.js";
 import { accessFrom, agentSettingsFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
 

@@ -4,9 +4,14 @@ import { InProcessBackend } from "../../backends/in-process.js";
 import type { ToolServerOptions, ToolSource } from "../../backends/mcp/tool-server.js";
 import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
+import { codeSource } from "../../files/yaml-file.js";
+import { loadScenario } from "../../scenario/load.js";
+import { baseState } from "../../scenario/state.js";
 import { Store } from "../../world/store.js";
-import { commaList, wholeNumber } from "../arguments.js";
-import { listen, stopSignal } from "./listen.js";
+import { listen } from "../listen.js";
+import { stopSignal } from "../signals.js";
+import { harnessToken } from "../tokens.js";
+import { warn } from "../warn.js";
 
 interface ToolsFlags {
   readonly port?: number;
@@ -19,42 +24,7 @@ interface ToolsFlags {
   readonly allowedOrigins?: string[];
 }
 
-/** The longest delay that a timer can hold. */
-const LONGEST_IDLE_SECONDS = Math.floor(2 ** 31 / 1000);
-
-export function addToolsCommand(program: Command): void {
-  program
-    .command("tools")
-    .description("serve a scenario's tools as a plain MCP server, with a world for each MCP session")
-    .argument("<scenario>", "a built-in name or a folder")
-    .option("--port <n>", "serve Streamable HTTP in place of stdio; 0 picks a free port", wholeNumber(0, 65_535))
-    .option("--host <address>", "the address to bind", "127.0.0.1")
-    .option("--trusted", "answer load_state and dump_state; not for an agent that connects directly")
-    .option("--max-sessions <n>", "MCP sessions at once", wholeNumber(1), 1024)
-    .option("--idle-seconds <n>", "drop a session after this long", wholeNumber(1, LONGEST_IDLE_SECONDS), 1800)
-    .option("--allow-anonymous", "bind an address other than loopback without AFTERSTATE_TOKEN")
-    .option("--allowed-hosts <names>", "further names to accept in Host", commaList)
-    .option("--allowed-origins <origins>", "further origins to accept", commaList)
-    .action(async (name: string, flags: ToolsFlags, command: Command) => {
-      const options: ToolServerOptions = {
-        trusted: flags.trusted ?? false,
-        warn: (message) => process.stderr.write(`afterstate: ${message}\n`),
-      };
-      if (flags.port !== undefined) return serveHttp(await loadTools(name), flags, options);
-      if (command.getOptionValueSource("host") === "cli") {
-        throw new InputError("bad_flag", "--host needs --port. Without a port, the tools are served on stdio.");
-      }
-      // Stdout is the protocol's, whatever a scenario's code logs.
-      globalThis.console = new Console(process.stderr);
-      const { serveToolsOnStdio } = await import("../../backends/mcp/tool-stdio.js");
-      await serveToolsOnStdio(await loadTools(name), options);
-    });
-}
-
 async function loadTools(nameOrFolder: string): Promise<ToolSource> {
-  const { loadScenario } = await import("../../scenario/load.js");
-  const { baseState } = await import("../../scenario/state.js");
-  const { codeSource } = await import("../../files/yaml-file.js");
   const { name, version, instructions, external, parts } = await loadScenario(nameOrFolder);
   if (external) {
     throw new InputError(
@@ -82,10 +52,22 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
     bare.addHook("onRoute", (route) => {
       if (route.url === "/health") route.config = { ...route.config, access: "anyone" };
     });
-    guardAccess(bare, { ...flags, token: process.env.AFTERSTATE_TOKEN?.trim() || undefined });
+    guardAccess(bare, { ...flags, token: harnessToken() });
   });
   const stopped = stopSignal();
   process.stdout.write(`The tools of ${source.name} are at ${await listen(app, host, port)}/mcp\n`);
   await stopped;
   await app.close();
+}
+
+export async function serveTools(name: string, flags: ToolsFlags, command: Command): Promise<void> {
+  const options: ToolServerOptions = { trusted: flags.trusted ?? false, warn };
+  if (flags.port !== undefined) return serveHttp(await loadTools(name), flags, options);
+  if (command.getOptionValueSource("host") === "cli") {
+    throw new InputError("bad_flag", "--host needs --port. Without a port, the tools are served on stdio.");
+  }
+  // Stdout is the protocol's, whatever a scenario's code logs.
+  globalThis.console = new Console(process.stderr);
+  const { serveToolsOnStdio } = await import("../../backends/mcp/tool-stdio.js");
+  await serveToolsOnStdio(await loadTools(name), options);
 }

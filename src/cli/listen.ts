@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { InputError } from "../errors/input-error.js";
+import { messageOf } from "../errors/stage-error.js";
 
 const REASONS: Readonly<Record<string, string>> = {
   EADDRINUSE: "the port is in use. Choose another with --port",
@@ -25,18 +25,4 @@ export async function listen(app: FastifyInstance, host: string, port: number, f
   }
   const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
   return `http://${name.includes(":") ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`;
-}
-
-/** Resolves with the first signal that asks the process to stop. A second one stops it at once. */
-export function stopSignal(): Promise<NodeJS.Signals> {
-  return new Promise((resolve) => {
-    let asked = false;
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-      process.on(signal, () => {
-        if (asked) process.exit(1);
-        asked = true;
-        resolve(signal);
-      });
-    }
-  });
 }

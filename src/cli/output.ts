@@ -1,10 +1,11 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { errorCode } from "../../runs/disk-error.js";
-import { MANIFEST_FILE, TRIALS_FILE } from "../../runs/index.js";
+import { InputError } from "../errors/input-error.js";
+import { messageOf } from "../errors/stage-error.js";
+import { printableJson } from "../report/plain-text.js";
+import { errorCode } from "../runs/disk-error.js";
+import { MANIFEST_FILE, TRIALS_FILE } from "../runs/fields.js";
 
 /** Stands for standard output where a file is asked for. */
 export const STDOUT = "-";
@@ -30,3 +31,6 @@ export async function writeOutput(file: string, text: string | AsyncIterable<str
     throw new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
   }
 }
+
+/** What `--json` prints. */
+export const jsonOutput = (value: unknown): string => `${printableJson(value, 2)}\n`;

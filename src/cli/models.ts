@@ -1,0 +1,40 @@
+import type { Actors } from "../actors/actors.js";
+import { InputError } from "../errors/input-error.js";
+import type { Model } from "../models/model.js";
+import { createEntryModel, type ModelEntry } from "../thinkingbox/config/models.js";
+import type { ActorFlags } from "./actor-options.js";
+import type { Config } from "./config.js";
+import { warn } from "./warn.js";
+
+/**
+ * The model that a name and a URL from flags stand for. A config entry of that name or label lends its other
+ * settings; an entry for another model lends nothing, since its key and prices are not this one's.
+ */
+export function chooseModel(name: string, baseUrl: string | undefined, entries: readonly ModelEntry[]): ModelEntry {
+  const entry = entries.find(({ label }) => label === name) ?? entries.find((each) => each.model === name);
+  return { ...(entry ?? { model: name }), ...(baseUrl ? { base_url: baseUrl, native: undefined } : {}) };
+}
+
+/** The client for a model of a config file or of `chooseModel`. Sends nothing yet. */
+export function modelFrom(entry: ModelEntry): Model {
+  return createEntryModel(entry, { warn });
+}
+
+export function actorFrom(
+  role: "user" | "judge",
+  flags: ActorFlags,
+  config: Config,
+  create = modelFrom,
+): Model | undefined {
+  const entry = config[role];
+  const name = flags[`${role}Model`] || entry?.model;
+  const baseUrl = flags[`${role}BaseUrl`];
+  if (name) return create(chooseModel(name, baseUrl, entry ? [entry] : []));
+  if (baseUrl) throw new InputError("bad_flag", `--${role}-base-url needs --${role}-model.`);
+  return undefined;
+}
+
+/** The user's and the judge's models. Flags and their variables win over the config. Sends nothing yet. */
+export function actorsFrom(flags: ActorFlags, config: Config, create = modelFrom): Actors {
+  return { user: actorFrom("user", flags, config, create), judge: actorFrom("judge", flags, config, create) };
+}
