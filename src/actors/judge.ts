@@ -1,4 +1,5 @@
 import { blame } from "../errors/stage-error.js";
+import { jsonBytes } from "../files/json-text.js";
 import type { Model, ModelRequest } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
 
@@ -32,7 +33,7 @@ const ANSWER_SCHEMA: ModelRequest["responseSchema"] = {
  * judge (far too long, or stopped by its content filter) satisfies no rubric. Other failures are the judge stage's.
  */
 export async function askJudge(judge: Model, reply: string, question: string): Promise<boolean> {
-  const bytes = Buffer.byteLength(JSON.stringify(reply));
+  const bytes = jsonBytes(reply);
   if (bytes > LONGEST_REPLY_BYTES) return false;
   try {
     return await ask(judge, reply, question);

@@ -1,12 +1,8 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../files/sha256.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { canonicalJson } from "../world/json.js";
 import type { Snapshot } from "../world/store.js";
 import type { PlainTask } from "./attempt.js";
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
 
 const baseDigests = new WeakMap<Snapshot["base"], string>();
 

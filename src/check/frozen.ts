@@ -1,14 +1,14 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
+import { sha256 } from "../files/sha256.js";
+import { cannotWrite, jsonFileText, replaceFile } from "../files/write-file.js";
 import { readYamlAs } from "../files/yaml-file.js";
 import { FROZEN_SPLITS } from "../scenario/catalog.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { uidsOf } from "../scenario/select-task.js";
-import { sha256, taskDigest } from "./digest.js";
+import { taskDigest } from "./digest.js";
 import type { Flaw } from "./problem.js";
 
 const frozenSchema = z.strictObject({
@@ -61,11 +61,10 @@ export async function compareFrozen(scenario: FolderScenario): Promise<{ status:
 export async function freeze(scenario: FolderScenario): Promise<void> {
   const file = frozenFile(scenario);
   const draft = join(scenario.parts.folder, `.frozen-${process.pid}.json`);
-  const text = `${JSON.stringify(await frozenNow(scenario), null, 2)}\n`;
+  const text = jsonFileText(await frozenNow(scenario));
   try {
-    writeFileSync(draft, text);
-    renameSync(draft, file);
+    replaceFile(file, text, draft);
   } catch (error) {
-    throw new InputError("cannot_write", `It can't be written: ${messageOf(error)}`, { file });
+    throw cannotWrite(error, file);
   }
 }

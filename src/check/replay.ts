@@ -1,9 +1,10 @@
 import type { EpisodeRecord } from "../episode/record.js";
 import { messageOf } from "../errors/stage-error.js";
+import { sha256 } from "../files/sha256.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { loadScenario } from "../scenario/load.js";
 import { attempt, plainTask, whyNot } from "./attempt.js";
-import { sha256, taskDigest } from "./digest.js";
+import { taskDigest } from "./digest.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
 
 /** What a first play gave, as digests, so that any number of seeds fits in memory. */

@@ -1,5 +1,6 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 
@@ -12,7 +13,7 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 export function cannotListen(error: unknown, host: string, port: number, flags: string): InputError {
-  const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""]?.replace("--", flags) ?? messageOf(error);
+  const reason = REASONS[errorCode(error) ?? ""]?.replace("--", flags) ?? messageOf(error);
   return new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
 }
 

@@ -1,10 +1,10 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
+import { cannotWrite } from "../files/write-file.js";
 import { printableJson } from "../report/plain-text.js";
-import { errorCode } from "../runs/disk-error.js";
 import { MANIFEST_FILE, TRIALS_FILE } from "../runs/fields.js";
 
 /** Stands for standard output where a file is asked for. */
@@ -28,7 +28,7 @@ export async function writeOutput(file: string, text: string | AsyncIterable<str
     // A reader such as `head` has had enough.
     if (errorCode(error) === "EPIPE") return;
     if (error instanceof InputError || !errorCode(error)) throw error;
-    throw new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
+    throw cannotWrite(error, file);
   }
 }
 

@@ -1,5 +1,7 @@
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
+import { parseJson } from "../files/json-text.js";
 import { httpErrorSchema } from "../protocol/replies.js";
 import { ClientError } from "./client-error.js";
 
@@ -33,12 +35,12 @@ export class Address {
   }
 
   unreachable(cause: unknown): ClientError {
-    const why = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
+    const why = messageOf(cause) || errorCode(cause);
     return new ClientError("CONNECTION_ERROR", `The connection to ${this.base} failed: ${why}`);
   }
 
   refusal(status: number, body: string): ClientError {
-    const { detail, code } = httpErrorSchema.loose().safeParse(jsonOf(body)).data ?? {};
+    const { detail, code } = httpErrorSchema.loose().safeParse(parseJson(body)).data ?? {};
     return new ClientError(code ?? "HTTP_ERROR", detail ?? `${this.base} answered HTTP ${status}.`, status);
   }
 
@@ -65,7 +67,7 @@ export class Address {
       throw this.unreachable(error);
     }
     if (!accepted.includes(status)) throw this.refusal(status, text);
-    const reply = jsonOf(text);
+    const reply = parseJson(text);
     if (reply === undefined)
       throw new ClientError("HTTP_ERROR", `${this.base} is no afterstate server: it sent no JSON.`, status);
     return reply as Reply;
@@ -76,12 +78,4 @@ interface RequestOptions {
   readonly signal?: AbortSignal | undefined;
   readonly accepted?: readonly number[];
   readonly headers?: Readonly<Record<string, string>>;
-}
-
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

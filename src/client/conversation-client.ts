@@ -1,8 +1,9 @@
 import type { CallRequest } from "../episode/play.js";
+import { jsonBytes } from "../files/json-text.js";
 import type { ConversationObservation, Result, WireTool } from "../protocol/replies.js";
 import type { ConversationAction, ResetRequest } from "../protocol/requests.js";
 import type { JsonObject } from "../world/json.js";
-import { fitCalls, fitText, jsonBytes, roomIn } from "./fit-calls.js";
+import { fitCalls, fitText, roomIn } from "./fit-calls.js";
 import { SessionClient } from "./session-client.js";
 
 /** A result of these kinds, or the episode's end. */

@@ -1,5 +1,6 @@
 import { EPISODE_LIMITS } from "../episode/limits.js";
 import type { CallRequest } from "../episode/play.js";
+import { jsonBytes } from "../files/json-text.js";
 import type { WireCall } from "../protocol/requests.js";
 import { deeperThan } from "../world/json.js";
 
@@ -30,8 +31,6 @@ const LONGEST_NAME = 256;
 
 /** A character of JSON text takes at most this many bytes. */
 const WIDEST = 6;
-
-export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 export const roomIn = ({ frameBytes }: FrameLimits): number => frameBytes - ENVELOPE_BYTES;
 

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 
@@ -29,7 +30,7 @@ export function reading<Result>(file: string, read: (file: string) => Result): R
   try {
     return read(file);
   } catch (error) {
-    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    const reason = REASONS[errorCode(error) ?? ""] ?? messageOf(error);
     throw new InputError("unreadable_file", reason, { file });
   }
 }

@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
+import type { Path } from "../errors/schema-problem.js";
 import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
 import { fieldOf } from "./comparison.js";
 import { MATCHERS, matcherOf } from "./pattern.js";
 import { compareToBound } from "./range.js";
 
-export type Path = (string | number)[];
 export type Report = (path: Path, message: string) => void;
 
 const SYNONYMS = new Map([

@@ -1,9 +1,10 @@
 import { didYouMean } from "../errors/nearest.js";
+import type { Path } from "../errors/schema-problem.js";
 import { isJsonObject, type Json } from "../world/json.js";
 import type { Row, TableSpec, TableSpecs } from "../world/table-spec.js";
 import { fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf } from "./comparison.js";
 import type { Expectation, Outcome } from "./expectation.js";
-import { checkValue, type Path, type Report } from "./matcher-problems.js";
+import { checkValue, type Report } from "./matcher-problems.js";
 import { isLabel, matcherOf } from "./pattern.js";
 import { deletedRow, KINDS, labelScope, type Want } from "./wants.js";
 

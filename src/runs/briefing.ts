@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { ToolSpec } from "../backends/backend.js";
+import { sha256 } from "../files/sha256.js";
 import { canonicalJson } from "../world/json.js";
 import type { Manifest, RecordedTool } from "./manifest.js";
 import type { TrialHead } from "./trial.js";
@@ -13,8 +13,6 @@ export interface Briefing {
 
 /** The part of a manifest that holds each prompt and toolset once. */
 export type Library = Pick<Manifest, "prompts" | "toolsets">;
-
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 const shortHash = (text: string): string => sha256(text).slice(0, 16);
 

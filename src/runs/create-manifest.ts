@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { EpisodeLimits } from "../episode/limits.js";
+import { sha256 } from "../files/sha256.js";
 import type { Model } from "../models/model.js";
 import { VERSION } from "../package/package-info.js";
 import type { Scenario, Task } from "../scenario/scenario.js";
 import type { Json, JsonObject } from "../world/json.js";
-import { indexBriefing, mergeLibraries, sha256 } from "./briefing.js";
+import { indexBriefing, mergeLibraries } from "./briefing.js";
 import { FORMAT_VERSION } from "./fields.js";
 import type { AgentKind, Manifest } from "./manifest.js";
 

@@ -1,7 +1,7 @@
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
-
-export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+import { cannotWrite } from "../files/write-file.js";
 
 const OUT_OF_ROOM = new Set(["ENOSPC", "EDQUOT", "EFBIG"]);
 
@@ -9,7 +9,7 @@ const OUT_OF_ROOM = new Set(["ENOSPC", "EDQUOT", "EFBIG"]);
 export function writeError(error: unknown, file: string): InputError {
   if (error instanceof InputError) return error;
   const code = errorCode(error) ?? "";
-  if (!OUT_OF_ROOM.has(code)) return new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
+  if (!OUT_OF_ROOM.has(code)) return cannotWrite(error, file);
   const problem = `the disk is full (${code}). Everything recorded so far is intact; make room, then resume.`;
   return new InputError("disk_full", problem, { file });
 }

@@ -1,7 +1,8 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { z } from "zod";
-import { errorCode } from "./disk-error.js";
+import { errorCode } from "../errors/error-code.js";
+import { type ProcessStatus, processStatus } from "../files/process-status.js";
 
 export const holderSchema = z.object({
   host: z.string(),
@@ -24,28 +25,24 @@ function pidSpace(): string {
   }
 }
 
-function processStatus(pid: number): { zombie: boolean; started: string } | undefined {
+function visibleStatus(pid: number): ProcessStatus | undefined {
   try {
     // A sandbox may show the /proc of another pid namespace, where this pid is someone else's.
-    if (readlinkSync("/proc/self") !== `${process.pid}`) return undefined;
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    // Fields 3 and 22 of proc(5). The command's name comes before them, and may itself hold spaces and brackets.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { zombie: fields[0] === "Z", started: fields[19] ?? "" };
+    return readlinkSync("/proc/self") === `${process.pid}` ? processStatus(pid) : undefined;
   } catch {
     return undefined;
   }
 }
 
 export function thisProcess(inode: number): Holder {
-  const started = processStatus(process.pid)?.started ?? null;
+  const started = visibleStatus(process.pid)?.started ?? null;
   return { host: hostname(), pid: process.pid, pid_space: pidSpace(), started, inode };
 }
 
 /** Whether a lock's holder still runs. Undefined when that can't be seen from here. */
 export function isRunning(holder: Holder): boolean | undefined {
   if (holder.pid_space !== pidSpace()) return undefined;
-  const status = processStatus(holder.pid);
+  const status = visibleStatus(holder.pid);
   if (status && holder.started !== null) return !status.zombie && status.started === holder.started;
   try {
     process.kill(holder.pid, 0);

@@ -1,9 +1,12 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
+import { parseJson } from "../files/json-text.js";
+import { jsonFileText, replaceFile } from "../files/write-file.js";
 import { deeperThan, isJsonObject } from "../world/json.js";
-import { errorCode, readError, writeError } from "./disk-error.js";
+import { readError, writeError } from "./disk-error.js";
 import { DEEPEST, FORMAT_VERSION, MANIFEST_FILE } from "./fields.js";
 import { type Manifest, manifestSchema } from "./manifest.js";
 
@@ -32,26 +35,17 @@ function checkManifest(value: unknown, file: string): Manifest {
 
 export function readManifest(dir: string): Manifest {
   const file = join(dir, MANIFEST_FILE);
-  const text = readText(dir, file);
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    throw new InputError("bad_run", "is damaged: it is not JSON.", { file });
-  }
+  const value = parseJson(readText(dir, file));
+  if (value === undefined) throw new InputError("bad_run", "is damaged: it is not JSON.", { file });
   return checkManifest(value, file);
 }
 
-/** Replaces the manifest in one step: a reader, or a crash, finds the old one or the new one. */
 export function writeManifest(dir: string, manifest: Manifest): void {
   const file = join(dir, MANIFEST_FILE);
-  const draft = `${file}.new`;
   checkManifest(manifest, file);
   try {
-    writeFileSync(draft, `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
-    renameSync(draft, file);
+    replaceFile(file, jsonFileText(manifest), `${file}.new`);
   } catch (error) {
-    rmSync(draft, { force: true });
     throw writeError(error, file);
   }
 }

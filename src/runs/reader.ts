@@ -1,7 +1,8 @@
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
-import { errorCode, readError } from "./disk-error.js";
+import { readError } from "./disk-error.js";
 import { TRIALS_FILE } from "./fields.js";
 import type { Trial, TrialHead } from "./trial.js";
 import { type Decoded, decodeHead, decodeTrial } from "./trial-line.js";

@@ -2,10 +2,16 @@ import type { EpisodeRecord } from "../episode/record.js";
 import type { Briefing } from "./briefing.js";
 import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
 import { trialOf, UNKNOWN_USAGE } from "./to-trial.js";
+import type { Trial } from "./trial.js";
 import { RunWriter } from "./writer.js";
 
 /** A server can't know what plays its episodes, so a recording has this one entry in place of models. */
 const CLIENT = "client";
+
+/** The line for an episode that one of a server's clients played. */
+export function clientTrial(record: EpisodeRecord, repetition = 1): Trial {
+  return trialOf(record, { model: CLIENT, repetition, attempt: 1, usage: UNKNOWN_USAGE });
+}
 
 export interface Recorder {
   /** Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written. */
@@ -30,7 +36,7 @@ export async function openRecorder(
   return {
     add(record, briefing) {
       const repetition = (played.get(record.taskUid) ?? 0) + 1;
-      writer.append(trialOf(record, { model: CLIENT, repetition, attempt: 1, usage: UNKNOWN_USAGE }), briefing);
+      writer.append(clientTrial(record, repetition), briefing);
       played.set(record.taskUid, repetition);
     },
     close: () => writer.close(),

@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import { schemaComplaint } from "../errors/schema-problem.js";
+import { parseJson } from "../files/json-text.js";
 import { deeperThan } from "../world/json.js";
 import { DEEPEST } from "./fields.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
@@ -21,14 +22,6 @@ export function encodeTrial(trial: Trial): Buffer {
   const head = JSON.stringify(trialHeadSchema.parse(trial));
   const body = Buffer.from(JSON.stringify(Object.fromEntries(BODY_FIELDS.map((key) => [key, trial[key]])))).subarray(1);
   return Buffer.concat([Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")]);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export function decodeTrial(line: Buffer): Decoded<Trial> {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../files/sha256.js";
 import { decodeText, reading } from "../files/text-file.js";
 
 /** What editors, package managers and afterstate itself leave in a scenario's folder. */
@@ -24,11 +25,7 @@ export function folderHash(folder: string): string {
   const hash = createHash("sha256");
   for (const [name, file] of [...contentFiles(folder, "")].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const bytes = reading(file, (path) => readFileSync(path));
-    hash.update(
-      `${name}\0${createHash("sha256")
-        .update(decodeText(bytes) ?? bytes)
-        .digest("hex")}\n`,
-    );
+    hash.update(`${name}\0${sha256(decodeText(bytes) ?? bytes)}\n`);
   }
   return hash.digest("hex");
 }

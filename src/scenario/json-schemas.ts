@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { jsonFileText } from "../files/write-file.js";
 import { scenarioFileSchema } from "./scenario-file.js";
 import { taskFileSchema } from "./task-file.js";
 
 /** Draft 7, because that is what YAML editors read best. */
 function jsonSchema(title: string, schema: z.ZodType): string {
   const { $schema, ...rest } = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
-  return `${JSON.stringify({ $schema, title, ...rest }, null, 2)}\n`;
+  return jsonFileText({ $schema, title, ...rest });
 }
 
 /** The files of `schemas/`, by name. */

@@ -4,6 +4,7 @@ import type { Path } from "../errors/schema-problem.js";
 import { parseAt, type Source } from "../files/yaml-file.js";
 import { changesNothing, type Expectation, type Outcome, UNCHANGED } from "../grading/expectation.js";
 import { expectationProblems } from "../grading/validate.js";
+import { KINDS } from "../grading/wants.js";
 import { isJsonObject } from "../world/json.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import { outcomeSchema } from "./task-file.js";
@@ -29,7 +30,7 @@ function readOutcome(source: Source, path: Path, value: unknown, tables: KnownTa
   if (changesNothing(outcome) && outcome.rubrics.length === 0) {
     throw source.error(path, 'This expects nothing. List the effects, or write "unchanged" if doing nothing is right.');
   }
-  for (const kind of ["created", "updated", "deleted"] as const) {
+  for (const kind of KINDS) {
     for (const name of Object.keys(outcome[kind])) checkTableName(source, [...path, kind, name], name, tables);
   }
   return outcome;

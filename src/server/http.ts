@@ -23,6 +23,14 @@ function send(reply: FastifyReply, { status, message, code }: RequestError): voi
   reply.code(status).send({ detail: message, code });
 }
 
+/** Any content type will do, so that `curl -d` works. The Origin check keeps forms on other sites out. */
+export function readBodiesAsJson(app: FastifyInstance, limits: Limits): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) =>
+    body.length ? readJson(body, limits) : undefined,
+  );
+}
+
 /** A Fastify app that reads every body as JSON within the limits, and words every error as `{detail}`. */
 export function httpApp(
   limits: Limits,
@@ -41,11 +49,7 @@ export function httpApp(
   });
   app.setValidatorCompiler(() => () => true);
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
-  // Any content type will do, so that `curl -d` works. The Origin check keeps forms on other sites out.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) =>
-    body.length ? readJson(body, limits) : undefined,
-  );
+  readBodiesAsJson(app, limits);
   app.setErrorHandler((error, request, reply) => {
     const refusal = refusalOf(error, limits) ?? explain(error);
     if (request.routeOptions.config.jsonRpc && refusal.status !== 404) reply.code(200).send(jsonRpcFailure(refusal));

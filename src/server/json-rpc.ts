@@ -1,4 +1,12 @@
 import { z } from "zod";
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  PARSE_ERROR,
+  SERVER_ERROR,
+} from "../backends/mcp/rpc-codes.js";
 import { withTalkTools } from "../episode/talk-tools.js";
 import { quote, schemaComplaint } from "../errors/schema-problem.js";
 import { jsonObjectSchema, jsonRpcRequestSchema } from "../protocol/requests.js";
@@ -7,13 +15,6 @@ import type { ServerContext } from "./context.js";
 import { callOnSession } from "./dialects/tool.js";
 import { invalid, parseRequest, type RequestError } from "./request-error.js";
 import { type Base, defaultTools, type Session } from "./session.js";
-
-const PARSE_ERROR = -32700;
-const INVALID_REQUEST = -32600;
-const METHOD_NOT_FOUND = -32601;
-const INVALID_PARAMS = -32602;
-const INTERNAL_ERROR = -32603;
-const SERVER_ERROR = -32000;
 
 type Id = string | number | null;
 type Answer =

@@ -1,31 +1,14 @@
 import type { Message, ToolCall } from "../actors/transcript.js";
+import { DONE_MARK } from "../episode/closing-line.js";
+import type { WireMessage } from "../protocol/replies.js";
 import type { JsonObject } from "../world/json.js";
 
-type Metadata = { readonly metadata: JsonObject };
-type NativeText = Metadata & {
-  readonly T: "Text";
-  readonly role: "system" | "user" | "assistant";
-  readonly content: string;
-};
-type NativeCall = Metadata & {
-  readonly T: "ToolCall";
-  readonly name: string;
-  readonly arguments: JsonObject;
-  readonly id: string;
-};
-type NativeResponse = Metadata & {
-  readonly T: "ToolResponse";
-  readonly name: string;
-  readonly content: string;
-  readonly id: string;
-};
+type NativeText = Extract<WireMessage, { T: "Text" }>;
+type NativeResponse = Extract<WireMessage, { T: "ToolResponse" }>;
+type NativeCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
 
-/** A message as the framework's own types hold it. */
-export type NativeMessage =
-  | NativeText
-  | NativeCall
-  | NativeResponse
-  | (Metadata & { readonly T: "ParallelToolCall"; readonly tool_calls: readonly NativeCall[] });
+/** A message as the framework's own types hold it: the conversation dialect's, or a call outside a batch. */
+export type NativeMessage = WireMessage | NativeCall;
 
 export interface NativeConversation {
   readonly messages: readonly NativeMessage[];
@@ -86,7 +69,7 @@ export function toNative(transcript: readonly Message[], endTurnTools: readonly 
       directResponses.push(...unsaid);
       unsaid = [];
     } else {
-      const done = message.text.trim().endsWith("<DONE>") && { is_done: true };
+      const done = message.text.trim().endsWith(DONE_MARK) && { is_done: true };
       const simulated = message.role === "user" && index > 0 && { is_user_llm: true };
       messages.push(nativeText(message.role, message.text, { ...done, ...simulated }));
     }

@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, describe, expect, test } from "vitest";
 import { attempt, callsOf, type PlainTask, plainTask } from "../../src/check/attempt.js";
-import { sha256, taskDigest } from "../../src/check/digest.js";
+import { taskDigest } from "../../src/check/digest.js";
 import { compareFrozen, frozenNow } from "../../src/check/frozen.js";
 import { BASELINES } from "../../src/check/tally.js";
 import type { EpisodeRecord } from "../../src/episode/record.js";
+import { sha256 } from "../../src/files/sha256.js";
 import { changesNothing } from "../../src/grading/expectation.js";
 import { builtinNames } from "../../src/scenario/builtin.js";
 import type { FolderScenario } from "../../src/scenario/folder-scenario.js";

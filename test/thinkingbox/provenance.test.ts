@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { sha256 } from "../../src/thinkingbox/data/content-hash.js";
+import { sha256 } from "../../src/files/sha256.js";
 import { type Facts, provenanceOf } from "../../src/thinkingbox/data/provenance.js";
 import { RELEASE } from "../../src/thinkingbox/data/release.js";
 import { DATA } from "./desk.js";

@@ -1,4 +1,5 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
+import { jsonBytes } from "../../files/json-text.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import { TOOL_FAILURES, type ToolOutput, type ToolSpec } from "../backend.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
@@ -45,7 +46,7 @@ export function agentCalls(
     const problem = ours ? oversized(args) : (unsendable(args) ?? (await misfit(tool, args)));
     if (problem) return invalidArguments(name, problem);
     if (!tool.readOnly) {
-      const bytes = Buffer.byteLength(JSON.stringify(args));
+      const bytes = jsonBytes(args);
       if (written + bytes > WRITTEN_BYTES) {
         return invalidArguments(name, `An episode may send this server ${WRITTEN_BYTES} bytes of arguments in all.`);
       }

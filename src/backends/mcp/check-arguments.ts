@@ -2,6 +2,7 @@ import { createContext, Script } from "node:vm";
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { errorCode } from "../../errors/error-code.js";
 import type { JsonObject } from "../../world/json.js";
 
 /** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
@@ -81,7 +82,7 @@ function withDeadline(check: ArgumentCheck): ArgumentCheck {
       return runJob.runInContext(sandbox, { timeout: deadlineMs });
     } catch (error) {
       // A schema that refers to itself without end overflows the stack, and that is not the agent's doing.
-      const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      const timedOut = errorCode(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT";
       return timedOut ? "arguments: too complex to check against the schema" : undefined;
     } finally {
       sandbox.job = undefined;

@@ -6,6 +6,7 @@ import type { Channel, Listener } from "./channel.js";
 import { type Cursor, readEvents } from "./event-stream.js";
 import { type Frame, FrameBuffer } from "./frames.js";
 import { parseMessage } from "./parse-message.js";
+import { INVALID_REQUEST } from "./rpc-codes.js";
 
 export interface HttpTarget {
   readonly url: string;
@@ -21,7 +22,6 @@ const REFUSALS = [400, 413, 422, 500];
 const LARGE_BODY = 64 * 1024;
 const GOODBYE_MS = 2000;
 const RESUME_MS = 250;
-const INVALID_REQUEST = -32600;
 
 /** One MCP session over Streamable HTTP. */
 export class HttpChannel implements Channel {

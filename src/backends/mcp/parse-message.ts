@@ -1,3 +1,4 @@
+import { parseJson } from "../../files/json-text.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { Frame } from "./frames.js";
 
@@ -17,12 +18,8 @@ export function parseMessage({ text, tail, bytes }: Frame): JsonObject | undefin
 }
 
 function parse(text: string): JsonObject | undefined {
-  try {
-    const message: unknown = JSON.parse(text);
-    return isJsonObject(message) && message.jsonrpc === "2.0" ? message : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = parseJson(text);
+  return isJsonObject(message) && message.jsonrpc === "2.0" ? message : undefined;
 }
 
 /** An agent can ask for more than we will hold. That must end its call with a cut result, not hang the episode. */

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { processStatus } from "../../files/process-status.js";
 
 const GRACE_MS = 1000;
 
@@ -34,7 +35,7 @@ export class ProcessTree {
   /** Notes the present descendants (on Linux), so that those which left the group are found after their parent dies. */
   survey(parent = this.child.exitCode === null && this.child.signalCode === null ? this.child.pid : undefined): void {
     for (const pid of parent === undefined ? [] : childrenOf(parent)) {
-      const started = startTime(pid);
+      const started = processStatus(pid)?.started;
       if (started !== undefined) this.#descendants.set(pid, started);
       this.survey(pid);
     }
@@ -60,7 +61,7 @@ export class ProcessTree {
       spawn("taskkill", ["/pid", String(pid), "/T", "/F"], { stdio: "ignore" }).on("error", () => {});
       return;
     }
-    const living = [...this.#descendants].filter(([id, started]) => startTime(id) === started);
+    const living = [...this.#descendants].filter(([id, started]) => processStatus(id)?.started === started);
     for (const target of [-pid, ...living.map(([id]) => id)]) {
       try {
         process.kill(target, signal);
@@ -79,12 +80,6 @@ function childrenOf(pid: number): number[] {
   } catch {
     return [];
   }
-}
-
-/** Field 22 of proc_pid_stat(5), counted from after the command's name, which may hold spaces. */
-function startTime(pid: number): string | undefined {
-  const stat = readProc(`${pid}/stat`);
-  return stat?.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
 }
 
 function readProc(path: string): string | undefined {

@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import { messageOf, StageError } from "../../errors/stage-error.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { Channel, OpenChannel } from "./channel.js";
+import { METHOD_NOT_FOUND } from "./rpc-codes.js";
 
 export interface ConnectOptions {
   /** The server's name, for messages. */
@@ -24,7 +25,6 @@ interface Pending {
 const MESSAGE_BYTES = 16 * 2 ** 20;
 /** Some servers read an id as a 32-bit integer. */
 const ID_RANGE = 2 ** 31;
-const METHOD_NOT_FOUND = -32601;
 
 /**
  * Pairs requests with replies. An answer of any kind resolves; only silence or a lost transport rejects. The SDK's

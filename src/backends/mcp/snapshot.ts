@@ -1,3 +1,4 @@
+import { parseJson } from "../../files/json-text.js";
 import { isJsonObject, type Json } from "../../world/json.js";
 import type { Row, Tables } from "../../world/table-spec.js";
 import type { TrustedCall } from "./server-config.js";
@@ -29,11 +30,9 @@ function jsonOf(call: TrustedCall, { result, text }: ToolResult): Json {
 }
 
 function parse(call: TrustedCall, text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error(`the result of ${call.tool} is not JSON.`);
-  }
+  const value = parseJson(text);
+  if (value === undefined) throw new Error(`the result of ${call.tool} is not JSON.`);
+  return value;
 }
 
 /** Whatever its shape, no part of a snapshot is dropped: a change that nobody compares would pass unseen. */

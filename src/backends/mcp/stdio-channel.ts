@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import type { OpenChannel } from "./channel.js";
+import { keepLastWords } from "./last-words.js";
 import { lineChannel } from "./line-channel.js";
 import { ProcessTree } from "./process-tree.js";
 
@@ -49,11 +50,10 @@ export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget
     const tree = new ProcessTree(child, temporaryFolder);
     const lines = lineChannel(child.stdout, child.stdin, listener, warn);
 
-    let stderrTail = Buffer.alloc(0);
+    const lastWords = keepLastWords([child.stderr], STDERR_TAIL_BYTES);
     let stderrBytes = 0;
     child.stderr.on("data", (chunk: Buffer) => {
       stderrBytes += chunk.length;
-      stderrTail = Buffer.concat([stderrTail, chunk.subarray(-STDERR_TAIL_BYTES)]).subarray(-STDERR_TAIL_BYTES);
     });
 
     const report = (): void => {
@@ -68,7 +68,7 @@ export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget
 
     return {
       send: lines.send,
-      lastWords: () => stderrTail.toString().replace(/\s+/g, " ").trim(),
+      lastWords,
       async close() {
         await tree.stop();
         await lines.close();

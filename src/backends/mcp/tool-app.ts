@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { isInitializeRequest } from "@modelcontextprotocol/sdk/types.js";
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
+import { SERVER_ERROR } from "./rpc-codes.js";
 import { messageBytes, type ToolServerOptions, type ToolSource, toolServer } from "./tool-server.js";
 
 export interface ToolAppOptions extends ToolServerOptions {
@@ -14,8 +15,6 @@ interface Session {
   readonly transport: StreamableHTTPServerTransport;
   readonly expiry: NodeJS.Timeout;
 }
-
-const SERVER_ERROR = -32000;
 
 /** Serves a scenario's tools over Streamable HTTP at /mcp. `guard` adds access rules; the caller listens. */
 export function toolApp(

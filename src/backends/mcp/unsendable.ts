@@ -1,3 +1,4 @@
+import { jsonBytes } from "../../files/json-text.js";
 import { deeperThan, type JsonObject } from "../../world/json.js";
 
 const DEEPEST = 64;
@@ -7,7 +8,7 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 /** Why arguments can't be put on any wire as they are, if so. */
 export function oversized(args: JsonObject): string | undefined {
   if (deeperThan(args, DEEPEST)) return `The arguments nest more than ${DEEPEST} deep.`;
-  if (Buffer.byteLength(JSON.stringify(args)) > LARGEST_BYTES) return `The arguments exceed ${LARGEST_BYTES} bytes.`;
+  if (jsonBytes(args) > LARGEST_BYTES) return `The arguments exceed ${LARGEST_BYTES} bytes.`;
   return holdsInfinity(args) ? "The arguments hold too large a number." : undefined;
 }
 

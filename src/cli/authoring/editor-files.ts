@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
+import { jsonFileText } from "../../files/write-file.js";
 import { packagePath } from "../../package/package-info.js";
 
 /** Holds what belongs to this installation and not to the scenario. Its dot keeps it out of the scenario's hash. */
 export const EDITOR_FOLDER = ".afterstate";
 
-const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
-
 /** The scenario's own tsconfig.json, which is the same on every machine. */
-export const TSCONFIG = json({ extends: `./${EDITOR_FOLDER}/tsconfig.json` });
+export const TSCONFIG = jsonFileText({ extends: `./${EDITOR_FOLDER}/tsconfig.json` });
 
 /** Schemas for YAML editors, and paths that lead a TypeScript editor to this installation's types. */
 export function editorFiles(): Map<string, string> {
@@ -28,7 +27,7 @@ export function editorFiles(): Map<string, string> {
   const files: [string, string][] = [
     schema("scenario.schema.json"),
     schema("task.schema.json"),
-    ["tsconfig.json", json({ compilerOptions })],
+    ["tsconfig.json", jsonFileText({ compilerOptions })],
     [".gitignore", "*\n"],
   ];
   return new Map(files.map(([name, text]) => [`${EDITOR_FOLDER}/${name}`, text]));

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSyn
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { cannotWrite } from "../../files/write-file.js";
 import { packagePath } from "../../package/package-info.js";
 import { SCENARIO_FILE_NAMES, scenarioFileOf } from "../../scenario/builtin.js";
 import { scenarioFileSchema } from "../../scenario/scenario-file.js";
@@ -34,7 +34,7 @@ function isTaken(file: string): boolean {
   try {
     return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   } catch (error) {
-    throw new InputError("cannot_write", `It can't be written: ${messageOf(error)}`, { file });
+    throw cannotWrite(error, file);
   }
 }
 
@@ -45,7 +45,7 @@ function writeAll(folder: string, files: ReadonlyMap<string, string>, flag: "w" 
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, text, { flag });
     } catch (error) {
-      throw new InputError("cannot_write", `It can't be written: ${messageOf(error)}`, { file });
+      throw cannotWrite(error, file);
     }
   }
 }

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, sep } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../errors/input-error.js";
+import { jsonFileText } from "../../files/write-file.js";
 import { readYamlAs } from "../../files/yaml-file.js";
 import { writeError } from "../../runs/disk-error.js";
 import type { Manifest } from "../../runs/index.js";
@@ -17,7 +18,7 @@ export function saveSources(dir: string, scenarios: readonly { name: string }[],
   );
   const file = join(dir, SOURCES_FILE);
   try {
-    if (folders.length > 0) writeFileSync(file, `${JSON.stringify(Object.fromEntries(folders), null, 2)}\n`);
+    if (folders.length > 0) writeFileSync(file, jsonFileText(Object.fromEntries(folders)));
   } catch (error) {
     throw writeError(error, file);
   }

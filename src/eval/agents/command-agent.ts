@@ -1,8 +1,8 @@
 import type { Episode } from "../../episode/episode.js";
 import { callAnyTool, type ToolReply, toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
 import { messageOf, StageError } from "../../errors/stage-error.js";
+import { sha256 } from "../../files/sha256.js";
 import { ModelError } from "../../models/model-error.js";
-import { sha256 } from "../../runs/briefing.js";
 import { UNKNOWN_USAGE } from "../../runs/index.js";
 import type { JsonObject } from "../../world/json.js";
 import type { Agent } from "./agent.js";

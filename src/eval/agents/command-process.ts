@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { keepLastWords } from "../../backends/mcp/last-words.js";
 import { ProcessTree } from "../../backends/mcp/process-tree.js";
 
 export interface ProgramEnd {
@@ -40,17 +41,12 @@ export async function runProgram(
     });
     const tree = new ProcessTree(child, cwd);
     const surveys = setInterval(() => tree.survey(), SURVEY_MS);
-    let tail = Buffer.alloc(0);
-    for (const stream of [child.stdout, child.stderr]) {
-      stream?.on("data", (chunk: Buffer) => {
-        tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
-      });
-    }
+    const lastWords = keepLastWords([child.stdout, child.stderr], TAIL_BYTES);
     const status = await Promise.race([exited, until.then(() => undefined)]).finally(() => {
       clearInterval(surveys);
       return tree.stop();
     });
-    return { status, lastWords: tail.toString().replace(/\s+/g, " ").trim() };
+    return { status, lastWords: lastWords() };
   } finally {
     // A program can make its folder impossible to remove, which must not turn its trial into an error.
     await rm(cwd, { recursive: true, force: true }).catch(() => {});

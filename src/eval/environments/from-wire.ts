@@ -1,26 +1,15 @@
 import type { Message, ToolResult } from "../../actors/transcript.js";
 import type { Step } from "../../episode/episode.js";
 import { StageError } from "../../errors/stage-error.js";
-import type { ConversationObservation, Result, WireMessage } from "../../protocol/replies.js";
+import type { ConversationObservation, Result } from "../../protocol/replies.js";
+import { fromNative } from "../../thinkingbox/messages.js";
 import type { Opening } from "../agents/agent.js";
-
-function entriesOf(message: WireMessage): Message[] {
-  if (message.T === "Text") return message.role === "system" ? [] : [{ role: message.role, text: message.content }];
-  if (message.T === "ToolResponse")
-    return [{ role: "tool", id: message.id, name: message.name, content: message.content }];
-  return [
-    {
-      role: "calls",
-      calls: message.tool_calls.map(({ id, name, arguments: args }) => ({ id, name, arguments: args })),
-    },
-  ];
-}
 
 export function openingOf(reset: Extract<ConversationObservation, { kind: "reset" }>): Opening {
   return {
     prompts: [reset.system_instructions, reset.bot_instructions ?? ""].filter(Boolean),
     tools: reset.tools.map(({ name, description, input_schema }) => ({ name, description, inputSchema: input_schema })),
-    history: reset.messages?.flatMap(entriesOf) ?? [{ role: "user", text: reset.task }],
+    history: reset.messages ? fromNative(reset.messages) : [{ role: "user", text: reset.task }],
   };
 }
 

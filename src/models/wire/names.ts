@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../files/sha256.js";
 
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 9);
+const digest = (text: string): string => sha256(text).slice(0, 9);
 
 /**
  * A tool's name as every provider takes it. MCP allows more, and a name that the model made up must not get the

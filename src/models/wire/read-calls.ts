@@ -1,5 +1,7 @@
+import { holdsInfinity } from "../../backends/mcp/unsendable.js";
 import { messageOf } from "../../errors/stage-error.js";
-import { deeperThan, isJsonObject, type JsonObject } from "../../world/json.js";
+import { jsonBytes } from "../../files/json-text.js";
+import { deeperThan, isJsonObject } from "../../world/json.js";
 import type { ModelRequest, ModelToolCall } from "../model.js";
 import { wireName } from "./names.js";
 import { textOf, type WireCall } from "./wire-format.js";
@@ -31,7 +33,7 @@ export function readCalls(calls: readonly WireCall[], { messages, tools = [] }: 
     used.add(id);
     const name = textOf(call.name).slice(0, LONGEST_NAME);
     const read = readArguments(call.arguments, room);
-    room -= bytesOf(read);
+    room -= jsonBytes(read);
     return { id, name: names.get(name) ?? name, ...read };
   });
 }
@@ -54,7 +56,8 @@ function readArguments(written: unknown, room: number): Arguments {
   if (!isJsonObject(value)) return refuse("must be a JSON object");
   if (deeperThan(value, DEEPEST_ARGUMENTS)) return refuse(`nest more than ${DEEPEST_ARGUMENTS} levels deep`);
   if (holdsInfinity(value)) return refuse("hold a number that is too large");
-  if (bytesOf(value) > Math.max(room, 2)) return refuse(`are too large: one turn's calls may hold ${TURN_BYTES} bytes`);
+  if (jsonBytes(value) > Math.max(room, 2))
+    return refuse(`are too large: one turn's calls may hold ${TURN_BYTES} bytes`);
   return { arguments: value };
 }
 
@@ -62,11 +65,3 @@ function rawText(written: unknown): string | undefined {
   if (typeof written === "string") return written;
   return deeperThan(written, 10 * DEEPEST_ARGUMENTS) ? undefined : JSON.stringify(written);
 }
-
-/** `1e999` parses, but would be written out as null. */
-function holdsInfinity(value: unknown): boolean {
-  if (typeof value === "number") return !Number.isFinite(value);
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsInfinity);
-}
-
-const bytesOf = (value: JsonObject | Arguments): number => Buffer.byteLength(JSON.stringify(value));

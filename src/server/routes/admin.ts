@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { EpisodeRecord } from "../../episode/record.js";
 import { httpErrorSchema } from "../../protocol/replies.js";
 import { jsonObjectSchema } from "../../protocol/requests.js";
-import { trialOf, UNKNOWN_USAGE } from "../../runs/to-trial.js";
+import { clientTrial } from "../../runs/recorder.js";
 import type { ServerContext } from "../context.js";
 import { FROM_PEER, newestAmong, type Peers } from "../peers.js";
 import { invalid } from "../request-error.js";
@@ -20,9 +20,7 @@ class KeptEpisodes {
   }
 
   add(record: EpisodeRecord): void {
-    const json = Buffer.from(
-      JSON.stringify(trialOf(record, { model: "client", repetition: 1, attempt: 1, usage: UNKNOWN_USAGE })),
-    );
+    const json = Buffer.from(JSON.stringify(clientTrial(record)));
     this.drop(record.episodeId);
     for (const oldest of this.byId.keys()) {
       if (this.bytes + json.length <= this.mostBytes) break;

@@ -9,7 +9,8 @@ import { DEEPEST } from "../../runs/fields.js";
 import { attemptOf, isGradable, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import type { ServerContext } from "../context.js";
-import { invalid, parseRequest, readJson } from "../request-error.js";
+import { readBodiesAsJson } from "../http.js";
+import { invalid, parseRequest } from "../request-error.js";
 
 /** A whole trial, or a long list of tasks, is larger and deeper than a frame. */
 const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: DEEPEST };
@@ -36,10 +37,7 @@ export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, se
   });
 
   void app.register(async (scope) => {
-    scope.removeAllContentTypeParsers();
-    scope.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) =>
-      body.length ? readJson(body, { ...limits, ...BODY_LIMITS }) : undefined,
-    );
+    readBodiesAsJson(scope, { ...limits, ...BODY_LIMITS });
 
     const plan = route("Select tasks for a run: its manifest, without agents, and the limits", planRequestSchema);
     scope.post("/admin/plan", plan, async (request): Promise<PlanReply> => {

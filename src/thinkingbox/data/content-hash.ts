@@ -5,10 +5,6 @@ import { join } from "node:path";
 /** What installing and running leave beside the sources. */
 const LEFTOVERS = /^(\..*|__pycache__|build|venv|uv\.lock|.*\.egg-info|.*\.py[co])$/;
 
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
 function* filesUnder(root: string, path: string): Generator<string> {
   if (!existsSync(join(root, path))) return;
   if (!statSync(join(root, path)).isDirectory()) return yield path;

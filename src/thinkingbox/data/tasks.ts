@@ -1,16 +1,18 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { z } from "zod";
 import { InputError } from "../../errors/input-error.js";
+import { sha256 } from "../../files/sha256.js";
+import { replaceFile } from "../../files/write-file.js";
 import { packagePath } from "../../package/package-info.js";
 import type { Task } from "../../scenario/scenario.js";
 import type { JsonObject } from "../../world/json.js";
 import { Framework } from "../bridge/framework.js";
 import { type Python, PythonError } from "../bridge/python.js";
 import type { NativeMessage } from "../messages.js";
-import { contentHash, sha256 } from "./content-hash.js";
+import { contentHash } from "./content-hash.js";
 import type { Layout } from "./layout.js";
 import { DOMAINS } from "./release.js";
 
@@ -93,8 +95,7 @@ async function cached(file: string, load: () => Promise<unknown>): Promise<z.inf
     const tasks = loadedTasks.parse(await load());
     try {
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      writeFileSync(`${file}.${process.pid}`, JSON.stringify(tasks), { mode: 0o600 });
-      renameSync(`${file}.${process.pid}`, file);
+      replaceFile(file, JSON.stringify(tasks), `${file}.${process.pid}`, 0o600);
     } catch {
       // They are loaded again next time.
     }

@@ -5,7 +5,7 @@ import { gradeEffects } from "../../grading/grade.js";
 import { diffTables } from "../../world/diff-tables.js";
 import { isJsonObject } from "../../world/json.js";
 import type { Tables } from "../../world/table-spec.js";
-import { parseJson } from "../parse-json.js";
+import { parsePythonJson } from "../python-json.js";
 import type { ServerEffects } from "./evidence.js";
 import { withGeneratedIds, withIdLists } from "./generated-ids.js";
 import { keyedSpecs, stableRow, statesOf, touchedTables, viewOf } from "./records.js";
@@ -23,7 +23,7 @@ export interface Diagnosis {
 
 /** Compares a server's final state with its golden one by row. Undefined for a server that reports no such states. */
 export function diagnose({ text, tables: shapes }: ServerEffects): Diagnosis | undefined {
-  const report = parseJson(text);
+  const report = parsePythonJson(text);
   const reported = isJsonObject(report) && statesOf(report);
   if (!reported) return undefined;
   const names = touchedTables(reported);

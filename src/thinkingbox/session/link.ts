@@ -3,7 +3,7 @@ import type { McpConnection, ToolResult } from "../../backends/mcp/connection.js
 import { StageError } from "../../errors/stage-error.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { Listing } from "../bridge/servers.js";
-import { parseJson } from "../parse-json.js";
+import { parsePythonJson } from "../python-json.js";
 
 const STATE_BYTES = 2 ** 28;
 const TEARDOWN_MS = 5000;
@@ -29,7 +29,7 @@ export class Link {
   async init(config: string): Promise<JsonObject> {
     const given = this.listing.about ? { __afterstate__json: config } : JSON.parse(config);
     const text = await this.#reserved("init", { config: given });
-    const answer = parseJson(text);
+    const answer = parsePythonJson(text);
     if (isJsonObject(answer)) {
       const { status, ...result } = answer;
       if (status === "ok" || Object.keys(answer).length === 0) return result;
@@ -40,7 +40,7 @@ export class Link {
   /** The server's state as it wrote it, and parsed. */
   async effects(): Promise<[text: string, state: JsonObject]> {
     const text = await this.#reserved("geteffects", {});
-    const state = parseJson(text);
+    const state = parsePythonJson(text);
     if (isJsonObject(state) && state.status === "error") throw this.#failure("give its effects", text);
     return [text, isJsonObject(state) ? state : {}];
   }

@@ -8,7 +8,7 @@ import type { Details, NativeTool } from "../data/tasks.js";
 import type { ServerEffects } from "../grade/evidence.js";
 import { effectsOf } from "../grade/records.js";
 import type { Conduct } from "../options.js";
-import { parseJson } from "../parse-json.js";
+import { parsePythonJson } from "../python-json.js";
 import { firstText, type Link } from "./link.js";
 import type { Links, Toolset } from "./workshop.js";
 
@@ -52,7 +52,7 @@ export class Session implements Backend {
     if (problem) return invalidArguments(name, problem);
 
     const text = firstText(await link.connection.callTool(name, args));
-    const content = this.conduct.alwaysJson && parseJson(text) === undefined ? wrapped(text) : text;
+    const content = this.conduct.alwaysJson && parsePythonJson(text) === undefined ? wrapped(text) : text;
     if (this.conduct.proxyInfo) this.#log.push({ tool_name: name, arguments: args, response: content });
 
     const template = this.#native.find((tool) => tool.name === name)?.direct_response ?? null;

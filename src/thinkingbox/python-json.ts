@@ -1,11 +1,11 @@
 import type { Json } from "../world/json.js";
 
 /** Undefined for text that is not JSON. Python also writes `NaN` and `Infinity`, which are read as null. */
-export function parseJson(text: string): Json | undefined {
+export function parsePythonJson(text: string): Json | undefined {
   try {
     return JSON.parse(text);
   } catch {
     const finite = text.replace(/("(?:[^"\\]|\\.)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null");
-    return finite === text ? undefined : parseJson(finite);
+    return finite === text ? undefined : parsePythonJson(finite);
   }
 }
