@@ -26,7 +26,7 @@ export const SEVERITIES = {
   frozen_outdated: "warning",
 } as const;
 
-export type ProblemCode = keyof typeof SEVERITIES;
+type ProblemCode = keyof typeof SEVERITIES;
 
 /** What one proof found. */
 export interface Flaw {

@@ -29,13 +29,13 @@ function resultOf(record: EpisodeRecord, attempt: Attempt, signal: AbortSignal):
 async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: JobWatch): Promise<TrialResult> {
   const { signal } = watch;
   const started = performance.now();
-  const match = await env.start(job, agent, signal);
-  const { seat, spend } = match;
+  const episode = await env.start(job, agent, signal);
+  const { seat, spend } = episode;
   const log = new AgentLog(() => watch.spent([spend.user, spend.judge].reduce(addUsage, log.usage).costUsd));
 
   let abandoning: Promise<void> | undefined;
   const abandon = (): void => {
-    abandoning = match.abandon();
+    abandoning = episode.abandon();
   };
   if (signal.aborted) abandon();
   else signal.addEventListener("abort", abandon);
@@ -45,7 +45,7 @@ async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: J
   } catch (error) {
     failure = blame("provider", error);
   }
-  const record = await match.conclude(failure);
+  const record = await episode.conclude(failure);
   signal.removeEventListener("abort", abandon);
   await abandoning;
 

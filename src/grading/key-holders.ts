@@ -7,7 +7,7 @@ import type { Pattern } from "./pattern.js";
 import type { Want, WantedField } from "./wants.js";
 
 /** A change that holds a new key in a field where some want has one of the labels. */
-export interface Holder {
+interface Holder {
   readonly target: string;
   readonly row: number;
   readonly field: WantedField;

@@ -1,7 +1,7 @@
 import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
 
-export interface Provider {
+interface Provider {
   readonly baseUrl?: string;
   readonly baseUrlEnv?: string;
   /** The first of these that is set holds the key. */
@@ -42,7 +42,7 @@ const PROVIDERS = {
   local: { keyEnv: ["LOCAL_API_KEY"], selfHosted: true },
 } satisfies Record<string, Provider>;
 
-export type ProviderName = keyof typeof PROVIDERS;
+type ProviderName = keyof typeof PROVIDERS;
 
 /** A model's `provider/name`, taken apart. */
 export interface ModelName {

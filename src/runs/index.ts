@@ -1,13 +1,13 @@
 export { type Briefing, briefingOf } from "./briefing.js";
 export { createManifest, hashTaskList, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
-export { FORMAT_VERSION, MANIFEST_FILE, TRIALS_FILE } from "./fields.js";
+export { MANIFEST_FILE, TRIALS_FILE } from "./fields.js";
 export { attemptOf, recordOf, remainsOf, usageOf } from "./from-trial.js";
 export { isGradable, isScored, Ledger, readLedger, type Standing } from "./ledger.js";
-export { type AgentKind, type Manifest, MOST_REPETITIONS } from "./manifest.js";
+export type { AgentKind, Manifest } from "./manifest.js";
 export { type Difference, describeDifference, differences, manifestDifferences } from "./manifest-differences.js";
 export { readManifest } from "./manifest-file.js";
-export { type Cursor, type Entry, type LineSpan, readTrialAt, START, scanHeads, scanTrials } from "./reader.js";
-export { openRecorder, type Recorder } from "./recorder.js";
+export { type Cursor, type Entry, readTrialAt, START, scanHeads, scanTrials } from "./reader.js";
+export { openRecorder } from "./recorder.js";
 export { type Attempt, completeRecord, interruptedTrial, recordedUsage, trialOf, UNKNOWN_USAGE } from "./to-trial.js";
 export {
   type Note,
@@ -18,4 +18,4 @@ export {
   type TrialKey,
   trialSchema,
 } from "./trial.js";
-export { RunWriter, type WriterOptions } from "./writer.js";
+export { RunWriter } from "./writer.js";

@@ -6,7 +6,7 @@ import { InputError } from "../errors/input-error.js";
 import { writeError } from "./disk-error.js";
 import { type Holder, holderSchema, isRunning, thisProcess } from "./lock-holder.js";
 
-export const LOCK_FILE = "writer.lock";
+const LOCK_FILE = "writer.lock";
 
 const BEAT_MS = 500;
 const POLL_MS = 100;

@@ -4,7 +4,7 @@ import { contentHash, FORMAT_VERSION, json, jsonObject, userKind } from "./field
 export const MOST_REPETITIONS = 100_000;
 
 /** What played the agent: a model, `reference` or `idle`, an agent program, or whoever called a recording server. */
-export const AGENT_KINDS = ["model", "scripted", "program", "client"] as const;
+const AGENT_KINDS = ["model", "scripted", "program", "client"] as const;
 export type AgentKind = (typeof AGENT_KINDS)[number];
 
 const role = z.object({ id: z.string().min(1), settings: jsonObject });

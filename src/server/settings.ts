@@ -37,7 +37,7 @@ export function episodeLimits(limits: Limits): EpisodeLimits {
   };
 }
 
-export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
 /** The `serve` section of a config file. Each key is also a flag. */
 export const serveSectionSchema = z

@@ -17,7 +17,7 @@ export const SCORE_KEYS = [
 ] as const;
 
 export type Score = Pick<Figures, (typeof SCORE_KEYS)[number]>;
-export type NamedScore = Score & { readonly name: string };
+type NamedScore = Score & { readonly name: string };
 
 export interface PageModel
   extends Score,

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { outcomeOf } from "../../src/grading/from-effects.js";
-import { unconstrainedFields } from "../../src/grading/unconstrained.js";
 import { expectationProblems } from "../../src/grading/validate.js";
 import { created, deleted, faults, outcome, passes, specs, updated } from "./desk.js";
+import { unconstrainedFields } from "./unconstrained.js";
 
 const awkward = fc.constantFrom("$a", "$rentals_1", { any: true }, { min: 1 }, [{ oneOf: [] }], { a: { equals: 1 } });
 const value = fc.oneof(fc.constantFrom("x", "y"), awkward, fc.jsonValue({ maxDepth: 2 }));

@@ -7,7 +7,7 @@ import type { TrialJob } from "../executor.js";
 import type { Selection } from "../select-tasks.js";
 
 /** One episode from the evaluator's side. */
-export interface Match {
+export interface TrialEpisode {
   /** Undefined when the episode failed to start. */
   readonly seat: Seat | undefined;
   /** What the user and the judge have used, as far as is known here. */
@@ -24,13 +24,13 @@ export interface Environment {
   readonly capacity: number;
   /** The manifest of a run of the selected tasks, still without agents and repetitions. Throws `InputError`. */
   plan(selection: Selection): Promise<Manifest>;
-  /** A failure to start is a match without a seat. */
-  start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<Match>;
+  /** A failure to start is an episode without a seat. */
+  start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode>;
   /** Grades a saved episode again. The judge's usage in the record is that of this grading alone. */
   grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord>;
 }
 
-/** A match that was over before it began. */
-export function failedMatch(record: EpisodeRecord): Match {
+/** An episode that was over before it began. */
+export function unstartedEpisode(record: EpisodeRecord): TrialEpisode {
   return { seat: undefined, spend: record.usage, conclude: async () => record, abandon: async () => {} };
 }

@@ -13,7 +13,7 @@ import { findTask } from "../../scenario/select-task.js";
 import type { Agent, Seat } from "../agents/agent.js";
 import type { TrialJob } from "../executor.js";
 import { type Selection, selectTasks } from "../select-tasks.js";
-import { type Environment, failedMatch, type Match } from "./environment.js";
+import { type Environment, type TrialEpisode, unstartedEpisode } from "./environment.js";
 
 export interface LocalSetup {
   readonly scenarios: readonly Scenario[];
@@ -48,7 +48,7 @@ export class LocalEnvironment implements Environment {
     return manifest;
   }
 
-  async start(job: TrialJob, agent: Agent): Promise<Match> {
+  async start(job: TrialJob, agent: Agent): Promise<TrialEpisode> {
     const { limits, warn } = this.setup;
     const scenario = this.scenarioOf(job.scenario);
     // A solution asks its questions in the words that the scripted user knows.
@@ -62,10 +62,10 @@ export class LocalEnvironment implements Environment {
         faults: job.faults,
         warn,
       });
-      return matchOf(episode, task, limits);
+      return trialEpisodeOf(episode, task, limits);
     } catch (error) {
       const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: job.task_uid };
-      return failedMatch(completeRecord({ ...known, ...failureRuling(blame("task", error)) }));
+      return unstartedEpisode(completeRecord({ ...known, ...failureRuling(blame("task", error)) }));
     }
   }
 
@@ -108,7 +108,7 @@ function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Se
   };
 }
 
-function matchOf(episode: Episode, task: Task, limits: EpisodeLimits): Match {
+function trialEpisodeOf(episode: Episode, task: Task, limits: EpisodeLimits): TrialEpisode {
   const { scenario, spend } = episode;
   const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: task.uid, tags: task.tags };
   return {

@@ -10,8 +10,8 @@ import { type Manifest, recordOf, type Trial, trialSchema } from "../../runs/ind
 import type { Agent } from "../agents/agent.js";
 import type { TrialJob } from "../executor.js";
 import type { Selection } from "../select-tasks.js";
-import type { Environment, Match } from "./environment.js";
-import { RemoteMatch } from "./remote-match.js";
+import type { Environment, TrialEpisode } from "./environment.js";
+import { RemoteEpisode } from "./remote-episode.js";
 import { type PlanReply, planReplySchema } from "./remote-plan.js";
 
 /** Runs episodes on a server, which keeps its own user, judge and limits. `plan` comes first. */
@@ -52,9 +52,9 @@ export class RemoteEnvironment implements Environment {
     if (!ready) throw new InputError("not_ready", `${this.address.root} is not ready: ${JSON.stringify(parts)}`);
   }
 
-  start(job: TrialJob, _agent: Agent, signal: AbortSignal): Promise<Match> {
+  start(job: TrialJob, _agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
     if (!this.planned) throw new Error("A remote run is planned before it is played.");
-    return RemoteMatch.start({ root: this.address.root, token: this.adminToken, plan: this.planned }, job, signal);
+    return RemoteEpisode.start({ root: this.address.root, token: this.adminToken, plan: this.planned }, job, signal);
   }
 
   async grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord> {

@@ -7,7 +7,7 @@ import type { ThinkingBoxOptions } from "../options.js";
 import { RELEASE } from "./release.js";
 
 /** The tasks to load: those of a test list, or all in a test file or folder. */
-export type Selection = { readonly path: string; readonly uids: readonly string[] | null };
+type Selection = { readonly path: string; readonly uids: readonly string[] | null };
 
 export interface Layout {
   readonly root: string;

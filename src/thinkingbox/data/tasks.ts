@@ -17,7 +17,7 @@ import type { Layout } from "./layout.js";
 import { DOMAINS } from "./release.js";
 
 /** The benchmark sets no limit on an agent's turns. This one only stops an agent that would never end. */
-export const SAFETY_CAP = 1000;
+const SAFETY_CAP = 1000;
 const LOAD_TIMEOUT_MS = 3_600_000;
 
 const loadedTasks = z.array(

@@ -14,7 +14,7 @@ import type { ConversationObservation, Result } from "../../protocol/replies.js"
 import { completeRecord, recordOf, trialSchema, UNKNOWN_USAGE } from "../../runs/index.js";
 import type { Seat } from "../agents/agent.js";
 import type { TrialJob } from "../executor.js";
-import type { Match } from "./environment.js";
+import type { TrialEpisode } from "./environment.js";
 import { openingOf, stepOf, withRawArguments } from "./from-wire.js";
 import type { PlanReply } from "./remote-plan.js";
 
@@ -29,7 +29,7 @@ const CAPACITY_WAIT_MS = 250;
 const CAPACITY_TRIES = 2400;
 
 /** One episode on a server: played over a socket, with its record read from the admin route. */
-export class RemoteMatch implements Match {
+export class RemoteEpisode implements TrialEpisode {
   seat: Seat | undefined;
   readonly spend = noSpend();
   private readonly id = randomUUID();
@@ -41,12 +41,12 @@ export class RemoteMatch implements Match {
   private ended = false;
   private failure: StageError | undefined;
 
-  static async start(server: Server, job: TrialJob, signal: AbortSignal): Promise<Match> {
-    const match = new RemoteMatch(server, job);
-    await match.reset(signal).catch((error: unknown) => {
-      match.failure = blame("backend", error);
+  static async start(server: Server, job: TrialJob, signal: AbortSignal): Promise<TrialEpisode> {
+    const episode = new RemoteEpisode(server, job);
+    await episode.reset(signal).catch((error: unknown) => {
+      episode.failure = blame("backend", error);
     });
-    return match;
+    return episode;
   }
 
   private constructor(
