@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { SEVERITIES } from "../../src/check/problem.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { bikes, type Edits } from "../scenario/scratch.js";
+import { bikes, type Edits } from "../scratch.js";
 
 const TASK = "tasks/weekend.yaml";
 const RENTAL = "{ rider_id: R-7, bike_id: B-3, days: 2 }]";

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { compareFrozen, freeze } from "../../src/check/frozen.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { bikes, type Edits, edit } from "../scenario/scratch.js";
+import { bikes, type Edits, edit } from "../scratch.js";
 
 const check = async (folder, freeze = false) => checkScenario(await loadScenario(folder), { seeds: 0, freeze });
 const saved = (folder) => readFileSync(join(folder, "frozen.json"), "utf8");

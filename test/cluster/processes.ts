@@ -2,8 +2,8 @@ import { type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { onTestFinished, vi } from "vitest";
-import { MAIN } from "../cli/reading/run-cli.js";
-import { scratch } from "../eval/desk.js";
+import { MAIN } from "../cli/run-cli.js";
+import { scratchFolder } from "../scratch.js";
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, interval: 25 });
 
@@ -53,7 +53,7 @@ export async function startRedis(password = "a-redis-password") {
     "--port",
     `${port}`,
     "--dir",
-    scratch(),
+    scratchFolder(),
     "--save",
     "",
     "--requirepass",

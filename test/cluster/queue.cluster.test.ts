@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
-import { competent, DESK, endpoint, entry, file, linesOf, manifestOf, scratch } from "../eval/desk.js";
+import { competent, DESK, endpoint, entry, file, linesOf, manifestOf } from "../eval/desk.js";
+import { scratchFolder } from "../scratch.js";
 import { freePorts, launchCli, startRedis, until } from "./processes.js";
 
 const KEY = { DESK_KEY: "the-workers-own-key" };
@@ -63,7 +64,7 @@ it("gives each of 2,000 trials once, as a local run does, though a worker, Redis
     await until(() => served > mark + 4);
   };
   const config = configFor(mock);
-  const [local, out] = [join(scratch(), "local"), join(scratch(), "run")];
+  const [local, out] = [join(scratchFolder(), "local"), join(scratchFolder(), "run")];
   const size = ["--agent", "reference", "--model", "local/mock", "--repeat", "334", "--faults", "0.1"];
   const alone = launchCli(evalArgs(config, local, ...size, "--concurrency", "32"), KEY);
   expect(await alone.ended, alone.stderr).toBe(0);
@@ -113,10 +114,10 @@ it("gives each of 2,000 trials once, as a local run does, though a worker, Redis
 it("is refused by a worker with another scenario or endpoint, whose key goes nowhere new", async () => {
   const redis = await startRedis();
   const [own, other] = [await endpoint(competent), await endpoint(competent)];
-  const changed = join(scratch(), "desk");
+  const changed = join(scratchFolder(), "desk");
   cpSync(DESK, changed, { recursive: true });
   appendFileSync(join(changed, "tools.ts"), "\nexport const changed = true;\n");
-  const [wanted, out] = [configFor(other), join(scratch(), "run")];
+  const [wanted, out] = [configFor(other), join(scratchFolder(), "run")];
   await Promise.all([startWorker(redis.url, wanted, "4", changed), startWorker(redis.url, configFor(own))]);
   const run = launchCli(evalArgs(wanted, out, "--queue", redis.url));
   await run.says(/refuses this run \(run → worker: scenarios\.desk\.hash/);
@@ -134,7 +135,7 @@ it("is refused by a worker with another scenario or endpoint, whose key goes now
 it.each(["SIGKILL", "SIGINT"] as const)("passes a worker's trials to another after %s", async (signal) => {
   const redis = await startRedis();
   const { mock, held } = await heldEndpoint();
-  const [config, out] = [configFor(mock), join(scratch(), "run")];
+  const [config, out] = [configFor(mock), join(scratchFolder(), "run")];
   const leaver = await startWorker(redis.url, config);
   const run = launchCli(evalArgs(config, out, "--queue", redis.url));
   await until(() => held.count > 0);
@@ -150,7 +151,7 @@ it.each(["SIGKILL", "SIGINT"] as const)("passes a worker's trials to another aft
 it("finishes a worker's trials after SIGTERM", async () => {
   const redis = await startRedis();
   const { mock, held } = await heldEndpoint();
-  const [config, out] = [configFor(mock), join(scratch(), "run")];
+  const [config, out] = [configFor(mock), join(scratchFolder(), "run")];
   const worker = await startWorker(redis.url, config);
   const run = launchCli(evalArgs(config, out, "--queue", redis.url, "--limit", "1"));
   await until(() => held.count > 0);
@@ -163,7 +164,7 @@ it("finishes a worker's trials after SIGTERM", async () => {
 it("stops the workers' trials at Ctrl-C and at the cost cap, and records what they spent", async () => {
   const redis = await startRedis();
   const { mock, held } = await heldEndpoint();
-  const [config, out] = [configFor(mock, PRICES), join(scratch(), "run")];
+  const [config, out] = [configFor(mock, PRICES), join(scratchFolder(), "run")];
   await startWorker(redis.url, config);
   const args = evalArgs(config, out, "--queue", redis.url, "--repeat", "500");
   const run = launchCli(args);
@@ -183,7 +184,7 @@ it("serves two runs at once, plays no job that names an endpoint, and clears up 
   const [{ mock, held }, elsewhere] = [await heldEndpoint(), await endpoint(competent)];
   const config = configFor(mock);
   const worker = await startWorker(redis.url, config);
-  const doomed = launchCli(evalArgs(config, join(scratch(), "run"), "--queue", redis.url, "--limit", "1"));
+  const doomed = launchCli(evalArgs(config, join(scratchFolder(), "run"), "--queue", redis.url, "--limit", "1"));
   await until(() => held.count > 0);
   const probe = client(redis.url);
   const [sitting] = await probe.hkeys("afterstate:sittings");
@@ -195,7 +196,7 @@ it("serves two runs at once, plays no job that names an endpoint, and clears up 
   await worker.says(/the job is malformed/);
   expect(elsewhere.requests).toEqual([]);
 
-  const other = launchCli(evalArgs(config, join(scratch(), "run"), "--queue", redis.url, "--agent", "reference"));
+  const other = launchCli(evalArgs(config, join(scratchFolder(), "run"), "--queue", redis.url, "--agent", "reference"));
   expect(await other.ended).toBe(0);
   await doomed.stop("SIGKILL");
   await probe.del(`afterstate:lease:${sitting}`);
@@ -206,7 +207,7 @@ it("serves two runs at once, plays no job that names an endpoint, and clears up 
 it("gives up on a trial under which workers keep dying", async () => {
   const redis = await startRedis();
   const { mock, held } = await heldEndpoint();
-  const [config, out] = [configFor(mock), join(scratch(), "run")];
+  const [config, out] = [configFor(mock), join(scratchFolder(), "run")];
   const run = launchCli(evalArgs(config, out, "--queue", redis.url, "--limit", "1", "--attempts", "1"));
   for (let deaths = 0; !run.over && deaths < 4; deaths++) {
     const before = held.count;
@@ -222,7 +223,7 @@ it("stops at Ctrl-C while Redis is down", async () => {
   const { mock, held } = await heldEndpoint();
   const config = configFor(mock);
   const worker = await startWorker(redis.url, config);
-  const run = launchCli(evalArgs(config, join(scratch(), "run"), "--queue", redis.url));
+  const run = launchCli(evalArgs(config, join(scratchFolder(), "run"), "--queue", redis.url));
   await until(() => held.count > 0);
   await redis.kill();
   await run.says(/does not answer/);
@@ -231,7 +232,7 @@ it("stops at Ctrl-C while Redis is down", async () => {
 
 it("names a queue that can't be used, without its password, and leaves no folder", async () => {
   const [redis, [closed]] = [await startRedis(), await freePorts(1)];
-  const out = join(scratch(), "run");
+  const out = join(scratchFolder(), "run");
   const cases = {
     [`redis://:hunter2@127.0.0.1:${closed}`]: /Can't use the queue at redis:\/\/127.0.0.1:\d+: .*ECONNREFUSED/,
     [redis.url.replace("a-redis-password", "hunter2")]: /WRONGPASS/,

@@ -5,7 +5,8 @@ import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 import { WebSocket } from "ws";
 import { ConversationClient } from "../../src/client/conversation-client.js";
-import { linesOf, scratch } from "../eval/desk.js";
+import { linesOf } from "../eval/desk.js";
+import { scratchFolder } from "../scratch.js";
 import { mcpAgent, message, post, toolCall } from "../server/agent/mcp-agent.js";
 import { launch, launchCli, until } from "./processes.js";
 import { ADMIN, NAMES, startReplicas } from "./replicas.js";
@@ -69,7 +70,7 @@ it("routes by the id wherever a client puts it", async () => {
   }
   expect((await http("/metrics")).status).toBe(404);
 
-  const out = join(scratch(), "run");
+  const out = join(scratchFolder(), "run");
   const args = ["eval", "--env-url", url, "--agent", "idle", "--skip-judged", "--repeat", "10", "--out", out];
   expect(await launchCli(args, { AFTERSTATE_ADMIN_TOKEN: ADMIN }).ended).toBe(0);
   expect(linesOf(out)).toHaveLength(30);

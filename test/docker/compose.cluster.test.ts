@@ -6,7 +6,8 @@ import { parse } from "yaml";
 import { packagePath } from "../../src/package/package-info.js";
 import { freePorts, launch, launchCli, startRedis, until } from "../cluster/processes.js";
 import { dockerFile } from "../cluster/replicas.js";
-import { endpoint, file, linesOf, scratch } from "../eval/desk.js";
+import { endpoint, file, linesOf } from "../eval/desk.js";
+import { scratchFolder } from "../scratch.js";
 import { mcpAgent, post } from "../server/agent/mcp-agent.js";
 
 const SECRETS = { AFTERSTATE_TOKEN: "harness-token", AFTERSTATE_ADMIN_TOKEN: "admin-token" };
@@ -55,7 +56,7 @@ it("grades an agent in the default topology, run as processes on loopback", asyn
 
   const toolServer = launchCli([...tools.command, "--host=127.0.0.1", `--port=${toolsPort}`]);
   await toolServer.says(/are at/);
-  const mounted = join(scratch(), "travel");
+  const mounted = join(scratchFolder(), "travel");
   cpSync(packagePath("scenarios", "travel"), mounted, { recursive: true });
   expect(JSON.stringify(env.volumes)).toMatch(/docker\/travel\.yaml.*\/app\/scenarios\/travel\/scenario\.yaml/);
   cpSync(dockerFile("travel.yaml"), join(mounted, "scenario.yaml"));
@@ -81,7 +82,7 @@ it("grades an agent in the default topology, run as processes on loopback", asyn
     JSON.parse((await post(base + path, body, { authorization: "Bearer harness-token" })).text);
 
   // The reference agent's calls, from a run of the built-in scenario in process.
-  const out = join(scratch(), "run");
+  const out = join(scratchFolder(), "run");
   await launchCli(["eval", "travel", "--agent", "reference", "--skip-judged", "--limit", "4", "--out", out]).ended;
   const solved = linesOf(out)
     .filter(({ effects }) => effects.length > 0)
@@ -118,7 +119,7 @@ it("runs the commands of eval, worker and coordinator", async () => {
   };
   start(services.worker);
   const play = async (name) => {
-    const out = join(scratch(), name);
+    const out = join(scratchFolder(), name);
     const run = start(services[name], "--limit", "2", "--out", out);
     expect([await run.ended, linesOf(out).length], run.stderr).toEqual([0, 2]);
   };

@@ -4,8 +4,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { anchorFiles } from "../../src/eval/agents/command-line.js";
-import { MAIN } from "../cli/reading/run-cli.js";
-import { DESK, endpoint, file, linesOf, manifestOf, note, runEval, scratch } from "./desk.js";
+import { MAIN } from "../cli/run-cli.js";
+import { scratchFolder } from "../scratch.js";
+import { DESK, endpoint, file, linesOf, manifestOf, note, runEval } from "./desk.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -35,7 +36,7 @@ test("the example program, on the official client, talks to the user and passes"
 
 test("a program gets its task, an empty folder and one URL, and nothing of ours", async () => {
   for (const name of ["AFTERSTATE_TOKEN", "AFTERSTATE_ADMIN_TOKEN", "OPENAI_API_KEY"]) vi.stubEnv(name, "hush");
-  const report = join(scratch(), "report");
+  const report = join(scratchFolder(), "report");
   const { lines } = await play(`${PROGRAM} look ${report}`);
   const { env, cwd, files, statuses } = read(report);
   expect(lines[0]).toMatchObject({ verdict: "pass", finish_reason: "agent_exit" });
@@ -79,7 +80,7 @@ test("a verdict that is still with the judge is waited for when the program has 
 });
 
 test("stopping the run ends every process of a program, also those that resist or left its group", async () => {
-  const [report, out] = [join(scratch(), "report"), join(scratch(), "run")];
+  const [report, out] = [join(scratchFolder(), "report"), join(scratchFolder(), "run")];
   const args = ["eval", DESK, "--task", "desk:milk", "--out", out, "--agent-command", `${PROGRAM} hang ${report}`];
   const cli = spawn(process.execPath, [MAIN, ...args], { stdio: "ignore" });
   const { pids } = await vi.waitFor(() => read(report), { timeout: 50_000 });
@@ -101,7 +102,7 @@ test.each([
 ])("%j is refused", (flags, problem) => expect(play("true", flags)).rejects.toThrow(problem));
 
 test("words that name files here are made absolute, and no others", () => {
-  const dir = scratch();
+  const dir = scratchFolder();
   for (const name of ["a.py", "b c.py", "run"]) file(name, "", dir);
   expect(anchorFiles(`python a.py "b c.py" run ./run; echo "see a.py" none.py . $x/a.py`, dir)).toBe(
     `python '${dir}/a.py' '${dir}/b c.py' run '${dir}/run'; echo "see a.py" none.py . $x/a.py`,

@@ -1,21 +1,15 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { evaluate } from "../../src/cli/evaluating/eval.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
+import { scratchFolder } from "../scratch.js";
 
 /** A scenario of two tools. Its tasks ask to "Note <text>". */
 export const DESK = fileURLToPath(new URL("desk", import.meta.url));
 
-export function scratch() {
-  const dir = mkdtempSync(join(tmpdir(), "afterstate-eval-"));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
-  return dir;
-}
-
-export function file(name, text, dir = scratch()) {
+export function file(name, text, dir = scratchFolder()) {
   writeFileSync(join(dir, name), typeof text === "string" ? text : JSON.stringify(text));
   return join(dir, name);
 }
@@ -71,7 +65,7 @@ export async function captured(action) {
 
 /** `eval --json` with these flags, and with `config` as its config file. */
 export async function runEval(flags, config?, names = [DESK]) {
-  const out = flags.out ?? join(scratch(), "run");
+  const out = flags.out ?? join(scratchFolder(), "run");
   const all = { json: true, preflight: false, config: config && file("config.json", config), ...flags, out };
   const result = await captured(() => evaluate(names, all));
   return { ...result, out, lines: linesOf(out), report: JSON.parse(result.stdout) };

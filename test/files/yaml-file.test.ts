@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { InputError } from "../../src/errors/input-error.js";
 import { readText } from "../../src/files/text-file.js";
 import { readYaml } from "../../src/files/yaml-file.js";
-import { scratch } from "../scenario/scratch.js";
+import { scratch } from "../scratch.js";
 
 const saved = (content) => join(scratch({ "file.yaml": content }), "file.yaml");
 const read = (content) => readYaml(saved(content)).value;

@@ -3,7 +3,7 @@ import { gradeEffects } from "../../src/grading/grade.js";
 import type { Effect } from "../../src/world/effect.js";
 import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../src/world/table-spec.js";
 
-export const table = (spec: Partial<TableSpec>): TableSpec => ({ ...WHOLE_ROW, key: ["id"], ...spec });
+const table = (spec: Partial<TableSpec>): TableSpec => ({ ...WHOLE_ROW, key: ["id"], ...spec });
 
 export const specs: TableSpecs = {
   bikes: table({ references: { rental_id: "rentals" }, ignore: ["seen_at"], decimal: ["rate"], unordered: ["tags"] }),

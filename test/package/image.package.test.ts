@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { packagePath } from "../../src/package/package-info.js";
 import { freePorts, launch } from "../cluster/processes.js";
-import { scratch } from "../eval/desk.js";
+import { scratchFolder } from "../scratch.js";
 import { evaluatesAndAuthors, servesEverything, succeeds } from "./installed.js";
 
 const linesIn = (path: string) =>
@@ -14,7 +14,7 @@ const linesIn = (path: string) =>
 
 /** What .dockerignore lets through. */
 function context(): string {
-  const dir = scratch();
+  const dir = scratchFolder();
   for (const line of linesIn(".dockerignore").filter((each) => each.startsWith("!"))) {
     const path = line.slice(1);
     if (existsSync(packagePath(path))) cpSync(packagePath(path), join(dir, path), { recursive: true });
@@ -28,7 +28,7 @@ async function build() {
   const image = { root: "", workdir: "", env: {}, settings: {} as Record<string, string> };
   for (const line of linesIn("docker/Dockerfile")) {
     const [instruction, ...words] = line.split(" ");
-    if (instruction === "FROM") roots[words[2] ?? "final"] = image.root = scratch();
+    if (instruction === "FROM") roots[words[2] ?? "final"] = image.root = scratchFolder();
     else if (instruction === "WORKDIR") {
       image.workdir = join(image.root, words[0]);
       mkdirSync(image.workdir);
@@ -53,7 +53,7 @@ it("runs the Dockerfile's steps, then its commands as an unprivileged user on a 
   const { root, workdir, env, settings } = await build();
   execFileSync("chmod", ["-R", "a+rX,a-w", root]);
   onTestFinished(() => void execFileSync("chmod", ["-R", "u+w", root]));
-  const tmp = scratch();
+  const tmp = scratchFolder();
   chmodSync(tmp, 0o777);
   const [uid, gid] = settings.USER.split(":").map(Number);
   expect(uid).toBeGreaterThan(0);

@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { packagePath } from "../../src/package/package-info.js";
 import { launch } from "../cluster/processes.js";
-import { scratch } from "../eval/desk.js";
+import { scratchFolder } from "../scratch.js";
 import { evaluatesAndAuthors, servesEverything, succeeds } from "./installed.js";
 
 const run = (cwd: string, program: string, ...args: string[]) => launch(program, args, process.env, { cwd });
 
 /** The working tree as git sees it, so with nothing built. */
 function checkout(): string {
-  const copy = scratch();
+  const copy = scratchFolder();
   const listing = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], { cwd: packagePath() });
   for (const path of String(listing).split("\0")) {
     if (path && existsSync(packagePath(path))) cpSync(packagePath(path), join(copy, path));
@@ -44,7 +44,7 @@ const SOURCES = {
 it.each(Object.keys(SOURCES))(
   "works when installed in an empty folder from %s",
   async (source) => {
-    const dir = scratch();
+    const dir = scratchFolder();
     writeFileSync(join(dir, "package.json"), "{}");
     await succeeds(run(dir, "npm", "install", "--prefer-offline", "--no-audit", await SOURCES[source]()));
     expect(existsSync(join(dir, "node_modules", "typescript"))).toBe(false);

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { RunResults } from "../../src/report/run-results.js";
 import { readRuns, summarise } from "../../src/report/summarise.js";
 import { openRecorder, readTrialAt } from "../../src/runs/index.js";
-import { scratchFolder, syntheticRecord, syntheticScenario, writeSyntheticRun } from "../runs/synthetic-run.js";
+import { syntheticRecord, syntheticScenario, writeSyntheticRun } from "../runs/synthetic-run.js";
+import { scratchFolder } from "../scratch.js";
 
 const summaryOf = async (...runs) =>
   summarise(await readRuns(await Promise.all(runs.map((run) => writeSyntheticRun(run)))));

@@ -4,8 +4,9 @@ import { cpSync, existsSync, readFileSync, rmSync, statSync, utimesSync, writeFi
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { RunWriter, readLedger, readManifest } from "../../src/runs/index.js";
-import { runProgram } from "../cli/reading/run-cli.js";
-import { scratchFolder, syntheticTrial, writeSyntheticRun } from "./synthetic-run.js";
+import { runProgram } from "../cli/run-cli.js";
+import { scratchFolder } from "../scratch.js";
+import { syntheticTrial, writeSyntheticRun } from "./synthetic-run.js";
 
 const TRIALS = 3000;
 const RUN = { results: { m: { "shop:a": "P".padEnd(TRIALS, "-") } } };

@@ -1,7 +1,3 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { EPISODE_LIMITS } from "../../src/episode/limits.js";
 import type { EpisodeRecord } from "../../src/episode/record.js";
 import { NO_USAGE } from "../../src/models/usage.js";
@@ -16,12 +12,13 @@ import {
   type Trial,
   trialOf,
 } from "../../src/runs/index.js";
+import { scratchFolder } from "../scratch.js";
 
 /**
  * One letter a repetition: Pass; a failure with a Missing, Wrong or eXtra effect; a failure at the turn Limit;
  * a provider Error; a Judge error; Interrupted; and "-" for a trial that never ran.
  */
-export type Outcomes = string;
+type Outcomes = string;
 
 export interface SyntheticRun {
   /** Model, then task UID (`scenario:id`), then outcomes: `{ "made-up/a": { "shop:refund": "PPW" } }`. */
@@ -160,12 +157,5 @@ export async function writeSyntheticRun(run: SyntheticRun, dir = scratchFolder()
     }
   }
   writer.close();
-  return dir;
-}
-
-/** An empty folder that is removed when the current test ends. */
-export function scratchFolder(): string {
-  const dir = mkdtempSync(join(tmpdir(), "afterstate-run-"));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }

@@ -14,8 +14,8 @@ import {
   scanTrials,
   trialOf,
 } from "../../src/runs/index.js";
+import { scratchFolder } from "../scratch.js";
 import {
-  scratchFolder,
   syntheticManifest,
   syntheticRecord,
   syntheticScenario,

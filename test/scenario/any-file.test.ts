@@ -8,7 +8,7 @@ import { gradeEffects } from "../../src/grading/grade.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { finiteUids } from "../../src/scenario/select-task.js";
 import { fuzzing } from "../fuzzing.js";
-import { edit, scratch } from "./scratch.js";
+import { edit, scratch } from "../scratch.js";
 
 const SAMPLE = "test/fixtures/formats/scenario-v1";
 const PIECES = [

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { taskDigest } from "../../src/check/digest.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { findTask, finiteUids, selectTask } from "../../src/scenario/select-task.js";
-import { bikes } from "./scratch.js";
+import { bikes } from "../scratch.js";
 
 /** Two families with only thirty requests between them, so that chance alone would repeat a frozen one. */
 function narrow(test = 9, made = 'expect: "unchanged"') {

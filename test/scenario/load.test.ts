@@ -7,7 +7,7 @@ import { Episode } from "../../src/episode/episode.js";
 import { InputError } from "../../src/errors/input-error.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { allTables } from "../../src/scenario/state.js";
-import { bikes, type Edits, edit } from "./scratch.js";
+import { bikes, type Edits, edit } from "../scratch.js";
 
 const TASK = "tasks/weekend.yaml";
 const config = (...pair): Edits => ({ "scenario.yaml": [pair] });

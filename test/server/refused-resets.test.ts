@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/errors/input-error.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { edit, scratch } from "../scenario/scratch.js";
+import { edit, scratch } from "../scratch.js";
 import { call, serve, VAULT } from "./harness.js";
 
 /** The vault, with a generator that throws and a reset key that it refuses. */

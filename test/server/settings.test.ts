@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { openRecorder, scanTrials } from "../../src/runs/index.js";
 import { limitsSchema } from "../../src/server/settings.js";
-import { scratch } from "../eval/desk.js";
+import { scratchFolder } from "../scratch.js";
 import { call, serve, vault } from "./harness.js";
 
 test("the deepest call that a server can be set to take is recorded in a line that can be read", async () => {
   expect(limitsSchema.safeParse({ json_depth: 257 }).success).toBe(false);
-  const dir = scratch();
+  const dir = scratchFolder();
   const recorder = await openRecorder(dir, [vault], {});
   const env = await (await serve({ recorder, limits: limitsSchema.parse({ json_depth: 256 }) })).connect();
   await env.reset();

@@ -4,17 +4,17 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, it, onTestFinished } from "vitest";
-import { packagePath } from "../../src/package/package-info.js";
+import { MAIN } from "../cli/run-cli.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
-import { DATA, isRunning, PYTHONPATH, temporaryFolder } from "./desk.js";
+import { isRunning } from "../running.js";
+import { DATA, PYTHONPATH, temporaryFolder } from "./desk.js";
 
-const CLI = packagePath("dist/cli/main.js");
 const folder = temporaryFolder();
 const env = { PATH: process.env.PATH, PYTHONPATH, XDG_CACHE_HOME: folder, TMPDIR: folder, OPENENV_TB_DATASET: DATA };
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const run = (args: string[], more = {}) =>
-  promisify(execFile)(process.execPath, [CLI, ...args], { env: { ...env, ...more } });
+  promisify(execFile)(process.execPath, [MAIN, ...args], { env: { ...env, ...more } });
 
 it("evaluates from the adapter's two variables, says why the run is not canonical, and exports for tb agg", async () => {
   const endpoint = await mockEndpoint(({ body }) => (body.model === "judge" ? "Yes" : "Sorry, no. <DONE>"));
@@ -54,7 +54,7 @@ it("refuses tasks that need a judge up front, and names the way to leave them ou
 });
 
 it("leaves no process and no folder behind when it is killed during a call that never returns", async () => {
-  const server = spawn(process.execPath, [CLI, "serve", "thinkingbox", "--port", "0"], { env });
+  const server = spawn(process.execPath, [MAIN, "serve", "thinkingbox", "--port", "0"], { env });
   onTestFinished(() => void server.kill());
   const [url] = /http:\S+/.exec(String((await once(server.stdout, "data"))[0])) ?? [];
   const post = async (path: string, body: object) =>

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,13 +35,4 @@ export async function lend(episode: Episode, titles: string[], loan_ids = "LN-1,
   await call(episode, "write_receipt", { loan_ids, reader: "Ada" });
   await episode.say("Here you are. <DONE>");
   return episode.record;
-}
-
-/** A zombie has ended, though nobody may have collected it yet. */
-export function isRunning(pid: number) {
-  try {
-    return !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
-  } catch {
-    return false;
-  }
 }

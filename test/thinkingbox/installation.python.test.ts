@@ -3,12 +3,13 @@ import { once } from "node:events";
 import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { packagePath } from "../../src/package/package-info.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import type { ThinkingBoxOptions } from "../../src/thinkingbox/options.js";
 import { openThinkingBox } from "../../src/thinkingbox/scenario.js";
 import { typesenseSearch } from "../../src/thinkingbox/search/search.js";
-import { call, DATA, isRunning, lend, PYTHONPATH, processOf, STAND_IN, start, temporaryFolder } from "./desk.js";
+import { MAIN } from "../cli/run-cli.js";
+import { isRunning } from "../running.js";
+import { call, DATA, lend, PYTHONPATH, processOf, STAND_IN, start, temporaryFolder } from "./desk.js";
 import { typesenseStandIn } from "./typesense-stand-in.js";
 
 const folder = temporaryFolder();
@@ -120,7 +121,7 @@ it("says so when the Typesense that was named does not answer", async () => {
 });
 
 it.each(["mcp-process", "mcp-remote"])("runs any other %s entry as an ordinary MCP server", async (type) => {
-  const command = [packagePath("dist/cli/main.js"), "tools", "travel"];
+  const command = [MAIN, "tools", "travel"];
   let entry: object = { type, command: ["node", ...command] };
   if (type === "mcp-remote") {
     const server = spawn(process.execPath, [...command, "--port", "0"]);

@@ -6,7 +6,8 @@ import { rule } from "../../src/episode/verdict.js";
 import { createModel } from "../../src/models/create-model.js";
 import { openThinkingBox } from "../../src/thinkingbox/scenario.js";
 import { type MockScript, mockEndpoint } from "../models/mock-endpoint.js";
-import { call, DATA, isRunning, lend, PYTHONPATH, processOf, start, temporaryFolder } from "./desk.js";
+import { isRunning } from "../running.js";
+import { call, DATA, lend, PYTHONPATH, processOf, start, temporaryFolder } from "./desk.js";
 
 const cacheFolder = temporaryFolder();
 let desk: Awaited<ReturnType<typeof openThinkingBox>>;

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { afterstate } from "../cli/reading/run-cli.js";
-import { scratchFolder } from "../runs/synthetic-run.js";
+import { afterstate } from "../cli/run-cli.js";
+import { scratchFolder } from "../scratch.js";
 
 let browser: Browser;
 

@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { RunWriter } from "../../src/runs/index.js";
-import { afterstate, MAIN } from "../cli/reading/run-cli.js";
-import { scratchFolder, syntheticManifest, syntheticTrial, writeSyntheticRun } from "../runs/synthetic-run.js";
+import { afterstate, MAIN } from "../cli/run-cli.js";
+import { syntheticManifest, syntheticTrial, writeSyntheticRun } from "../runs/synthetic-run.js";
+import { scratchFolder } from "../scratch.js";
 import { open, reportUrl } from "./chromium.js";
 import { plantedRun } from "./planted-run.js";
 

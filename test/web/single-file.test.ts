@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ReportSource } from "../../src/web/report-source.js";
 import { privateFile } from "../../src/web/single-file.js";
-import { afterstate } from "../cli/reading/run-cli.js";
+import { afterstate } from "../cli/run-cli.js";
 import { writeSyntheticRun } from "../runs/synthetic-run.js";
 import { plantedRun } from "./planted-run.js";
 

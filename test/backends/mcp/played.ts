@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
+import { MAIN } from "../../cli/run-cli.js";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
-export const TOOLS_COMMAND = [process.execPath, join(ROOT, "dist/cli/main.js"), "tools"];
+export const TOOLS_COMMAND = [process.execPath, MAIN, "tools"];
 const OPEN = { actors: {}, toolTimeoutMs: 50_000, warn() {} };
 
 /** Makes the calls in a fresh episode of the task, and grades what they leave. */
@@ -21,17 +20,6 @@ export async function play(scenario, id, calls) {
   } finally {
     await backend.close();
   }
-}
-
-/** A folder that is removed when the test ends. What is not text is written as JSON, which is YAML too. */
-export function writeFolder(files) {
-  const folder = mkdtempSync(join(tmpdir(), "afterstate-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
-  }
-  return folder;
 }
 
 /** Runs `afterstate tools` over HTTP until the test ends, and gives its address. */

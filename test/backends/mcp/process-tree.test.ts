@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { afterTimeout, BACKEND_FAILURE, expectGone, folder, isRunning, open, UNRULY } from "./unruly.js";
+import { describe, expect, test } from "vitest";
+import { expectGone, isRunning } from "../../running.js";
+import { scratchFolder } from "../../scratch.js";
+import { afterTimeout, BACKEND_FAILURE, folder, open, UNRULY } from "./unruly.js";
 
 /** The shell stays as the server's parent, as npx and uvx do. */
 const WRAPPED = ["sh", "-c", '"$@"; exit', "sh", ...UNRULY, "--stubborn"];
@@ -61,9 +62,7 @@ describe("nothing outlives the episode", () => {
   });
 
   test("not a server that never finishes starting", async () => {
-    const directory = mkdtempSync(join(tmpdir(), "afterstate-test-"));
-    onTestFinished(() => rmSync(directory, { recursive: true }));
-    const report = join(directory, "report.json");
+    const report = join(scratchFolder(), "report.json");
     const failure = await afterTimeout(
       () => open({ command: [...UNRULY, "--mute"], env: { REPORT: report } }),
       async () => {

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadScenario } from "../../../src/scenario/load.js";
-import { play, ROOT, writeFolder } from "./played.js";
+import { writeFolder } from "../../scratch.js";
+import { play, ROOT } from "./played.js";
 import { folder, UNRULY } from "./unruly.js";
 
 const hire = ["create_entities", { entities: [{ name: "Tess Example", entityType: "person", observations: [] }] }];

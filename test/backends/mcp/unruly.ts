@@ -1,5 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { expect, onTestFinished, vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { openMcpBackend } from "../../../src/backends/mcp/backend.js";
 import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
 import { WHOLE_ROW } from "../../../src/world/table-spec.js";
@@ -36,20 +35,4 @@ export async function afterTimeout(start, ready = async () => {}) {
   } finally {
     vi.useRealTimers();
   }
-}
-
-/** A zombie is dead: where nothing reaps orphans, its id stays. */
-export function isRunning(pid) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })
-      .trim()
-      .startsWith("Z");
-  } catch (error) {
-    if (error.status !== 1) throw error;
-    return false;
-  }
-}
-
-export function expectGone(...pids) {
-  return expect.poll(() => pids.filter(isRunning), { timeout: 30_000 }).toEqual([]);
 }

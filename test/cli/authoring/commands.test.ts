@@ -5,8 +5,8 @@ import { init } from "../../../src/cli/authoring/init.js";
 import { list } from "../../../src/cli/authoring/list.js";
 import { builtinNames } from "../../../src/scenario/builtin.js";
 import { loadScenario } from "../../../src/scenario/load.js";
-import { bikes, edit, scratch } from "../../scenario/scratch.js";
-import { afterstate } from "./afterstate.js";
+import { bikes, edit, scratch } from "../../scratch.js";
+import { afterstateIn } from "../run-cli.js";
 
 async function printed(action) {
   const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
@@ -61,13 +61,13 @@ test("list gives a scenario's splits and the tasks that have an id, and nothing 
 });
 
 test("list with no name gives every built-in", () => {
-  const { status, stdout } = afterstate(".", "list", "--json");
+  const { status, stdout } = afterstateIn(".", "list", "--json");
   expect([status, JSON.parse(stdout).map(({ name }) => name)]).toEqual([0, builtinNames()]);
 });
 
 test("check reports on every scenario as JSON, and exits with 1 when one fails", () => {
   const broken = bikes({ "generators.ts": [["days: Math.min(days, MOST_DAYS) }]", "days }]"]] });
-  const { status, stdout } = afterstate(".", "check", broken, "templates/scenario", "--seeds", "0", "--json");
+  const { status, stdout } = afterstateIn(".", "check", broken, "templates/scenario", "--seeds", "0", "--json");
   expect(status).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject([
     { ok: false, problems: [{ code: "solution_fails", file: join(broken, "generators.ts"), family: "rent" }] },
@@ -76,6 +76,6 @@ test("check reports on every scenario as JSON, and exits with 1 when one fails",
 });
 
 test("a file that can't be read as a scenario is wrong input", () => {
-  const { status, stderr } = afterstate(bikes({ "scenario.yaml": [["now:", "nov:"]] }), "check", ".");
+  const { status, stderr } = afterstateIn(bikes({ "scenario.yaml": [["now:", "nov:"]] }), "check", ".");
   expect([status, stderr]).toEqual([2, 'afterstate: scenario.yaml:7: nov: Unknown key "nov". Did you mean "now"?\n']);
 });

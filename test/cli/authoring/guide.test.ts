@@ -4,8 +4,8 @@ import { SEVERITIES } from "../../../src/check/problem.js";
 import * as kit from "../../../src/scenario/kit/index.js";
 import { scenarioFileSchema } from "../../../src/scenario/scenario-file.js";
 import { taskFileSchema } from "../../../src/scenario/task-file.js";
-import { edit, scratch } from "../../scenario/scratch.js";
-import { afterstate } from "./afterstate.js";
+import { edit, scratch } from "../../scratch.js";
+import { afterstateIn } from "../run-cli.js";
 
 const side = (diff, mark) =>
   diff
@@ -29,7 +29,7 @@ test("the guide to writing scenarios works from its first block to its last", { 
       const runs = body
         .trim()
         .split("\n")
-        .map((line) => afterstate(folder, ...line.split(" ").slice(1)));
+        .map((line) => afterstateIn(folder, ...line.split(" ").slice(1)));
       output = runs.map(({ stdout, stderr }) => stdout + stderr).join("");
       statuses.push(...runs.map(({ status }) => status));
     }

@@ -7,19 +7,9 @@ import { RemoteEnvironment } from "../../../src/eval/environments/remote.js";
 import { ConversationClient } from "../../../src/index.js";
 import { createModel } from "../../../src/models/create-model.js";
 import { access, deskServer } from "../../client/desk-server.js";
-import {
-  captured,
-  competent,
-  DESK,
-  endpoint,
-  entry,
-  manifestOf,
-  note,
-  refusal,
-  runEval,
-  scratch,
-} from "../../eval/desk.js";
-import { afterstate, MAIN } from "../reading/run-cli.js";
+import { captured, competent, DESK, endpoint, entry, manifestOf, note, refusal, runEval } from "../../eval/desk.js";
+import { scratchFolder } from "../../scratch.js";
+import { afterstate, MAIN } from "../run-cli.js";
 
 beforeEach(() => void vi.stubEnv("AFTERSTATE_ADMIN_TOKEN", access.adminToken));
 afterEach(() => void vi.unstubAllEnvs());
@@ -126,7 +116,7 @@ it("says what is wrong before the run", async () => {
 });
 
 it("leaves a recording that report reads, with no failure for a provider's outage", async () => {
-  const record = join(scratch(), "record");
+  const record = join(scratchFolder(), "record");
   const server = spawn(process.execPath, [MAIN, "serve", DESK, "--port", "0", "--record", record], {
     stdio: ["ignore", "pipe", "ignore"],
   });

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { loadScenario } from "../../../src/scenario/load.js";
-import { competent, DESK, endpoint, entry, file, manifestOf, refusal, runEval, scratch } from "../../eval/desk.js";
+import { competent, DESK, endpoint, entry, file, manifestOf, refusal, runEval } from "../../eval/desk.js";
+import { scratchFolder } from "../../scratch.js";
 
 const MILK = { task: ["desk:milk"] };
 const uids = ({ lines }) => lines.map(({ task_uid }) => task_uid.slice("desk:".length)).sort();
@@ -102,7 +103,7 @@ describe("the preflight", () => {
     [refusal(401, "Incorrect API key."), /key was refused/],
     [refusal(404, "The model `mock` does not exist.", "model_not_found"), /no such model/],
   ])("stops a run before it has a folder", async (reply, message) => {
-    const out = join(scratch(), "run");
+    const out = join(scratchFolder(), "run");
     const models = [entry(await endpoint([reply]))];
     await expect(runEval({ ...MILK, out, preflight: true }, { models })).rejects.toThrow(message);
     expect(existsSync(out)).toBe(false);

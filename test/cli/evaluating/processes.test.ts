@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { writeFolder } from "../../backends/mcp/played.js";
-import { folder, isRunning, UNRULY } from "../../backends/mcp/unruly.js";
+import { folder, UNRULY } from "../../backends/mcp/unruly.js";
 import { endpoint, entry, runEval } from "../../eval/desk.js";
+import { isRunning } from "../../running.js";
+import { writeFolder } from "../../scratch.js";
 
 it("holds no more children at once than process_episodes allows, and says so", async () => {
   const scenario = writeFolder({

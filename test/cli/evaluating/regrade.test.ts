@@ -13,18 +13,18 @@ import {
   manifestOf,
   refusal,
   runEval,
-  scratch,
 } from "../../eval/desk.js";
+import { scratchFolder } from "../../scratch.js";
 
 function editableDesk() {
-  const folder = join(scratch(), "desk");
+  const folder = join(scratchFolder(), "desk");
   cpSync(DESK, folder, { recursive: true });
   const milk = join(folder, "tasks/milk.yaml");
   return { folder, edit: (from, to) => writeFileSync(milk, readFileSync(milk, "utf8").replace(from, to)) };
 }
 
 async function runRegrade(dir, flags = {}, names = []) {
-  const out = flags.out ?? join(scratch(), "again");
+  const out = flags.out ?? join(scratchFolder(), "again");
   const result = await captured(() => regrade(dir, names, { json: true, ...flags, out }));
   return { ...result, out, lines: linesOf(out), model: JSON.parse(result.stdout).models[0] };
 }

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, it } from "vitest";
 import { Random } from "../../../src/world/random.js";
-import { competent, DESK, endpoint, linesOf, scratch } from "../../eval/desk.js";
-import { afterstate, MAIN, runProgram } from "../reading/run-cli.js";
+import { competent, DESK, endpoint, linesOf } from "../../eval/desk.js";
+import { scratchFolder } from "../../scratch.js";
+import { afterstate, MAIN, runProgram } from "../run-cli.js";
 
 function start(args) {
   const child = spawn(process.execPath, [MAIN, ...args]);
@@ -28,7 +29,7 @@ const scoredKeys = (out) =>
 
 it("gives each trial exactly once after kill -9 at random points", async () => {
   const random = new Random("kill");
-  const out = join(scratch(), "run");
+  const out = join(scratchFolder(), "run");
   let victim: ChildProcess | undefined;
   let countdown = 0;
   const mock = await endpoint((request) => {
@@ -50,7 +51,7 @@ it("gives each trial exactly once after kill -9 at random points", async () => {
 }, 180_000);
 
 it("stops cleanly on Ctrl-C while requests hang, keeps their spend, and resumes", async () => {
-  const out = join(scratch(), "run");
+  const out = join(scratchFolder(), "run");
   let hung = 0;
   const mock = await endpoint((request, index) => {
     if (index < 20 || hung >= 8 || request.body.messages.at(-1).role !== "tool") return competent(request);
@@ -69,7 +70,7 @@ it("stops cleanly on Ctrl-C while requests hang, keeps their spend, and resumes"
 });
 
 it("stops when the file can't grow, with everything before readable, and resumes", async () => {
-  const out = join(scratch(), "run");
+  const out = join(scratchFolder(), "run");
   const args = ["eval", DESK, "--agent", "reference", "--skip-judged", "--repeat", "100", "--out", out, "--resume"];
   const full = await runProgram("/bin/sh", ["-c", 'ulimit -f 100; exec "$@"', "sh", process.execPath, MAIN, ...args]);
   expect(full).toMatchObject({ status: 2, stderr: expect.stringContaining("the disk is full") });

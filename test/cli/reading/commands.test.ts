@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratchFolder, writeSyntheticRun } from "../../runs/synthetic-run.js";
-import { afterstate, MAIN, runProgram } from "./run-cli.js";
+import { writeSyntheticRun } from "../../runs/synthetic-run.js";
+import { scratchFolder } from "../../scratch.js";
+import { afterstate, MAIN, runProgram } from "../run-cli.js";
 
 const RUN = {
   results: { "made-up/a": { "shop:a": "PP", "bank:b": "PW" }, idle: { "shop:a": "MM", "bank:b": "MM" } },

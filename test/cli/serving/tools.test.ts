@@ -9,7 +9,8 @@ import { Episode } from "../../../src/episode/episode.js";
 import { playSolution } from "../../../src/episode/solve.js";
 import { FolderScenario } from "../../../src/scenario/folder-scenario.js";
 import { loadScenario } from "../../../src/scenario/load.js";
-import { ROOT, serveTools, TOOLS_COMMAND, writeFolder } from "../../backends/mcp/played.js";
+import { ROOT, serveTools, TOOLS_COMMAND } from "../../backends/mcp/played.js";
+import { writeFolder } from "../../scratch.js";
 
 /** The same scenario with its tools behind an MCP server. */
 function behind(server, { parts }) {

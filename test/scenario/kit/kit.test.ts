@@ -6,7 +6,7 @@ import { clockAt } from "../../../src/world/clock.js";
 import { Random } from "../../../src/world/random.js";
 import { baseSnapshot, Store } from "../../../src/world/store.js";
 import { WHOLE_ROW } from "../../../src/world/table-spec.js";
-import { scratch } from "../scratch.js";
+import { scratch } from "../../scratch.js";
 
 function desk(tools) {
   const spec = { ...WHOLE_ROW, key: ["id"], generated: true };

@@ -1,7 +1,7 @@
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-export const MAIN = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 export function runProgram(file: string, args: string[]): Promise<{ status: unknown; stdout: string; stderr: string }> {
   return new Promise((resolve) => {
@@ -12,3 +12,8 @@ export function runProgram(file: string, args: string[]): Promise<{ status: unkn
 }
 
 export const afterstate = (...args: string[]) => runProgram(process.execPath, [MAIN, ...args]);
+
+/** Runs the built command in a folder. */
+export function afterstateIn(cwd: string, ...args: string[]) {
+  return spawnSync(process.execPath, [MAIN, ...args], { cwd, encoding: "utf8" });
+}

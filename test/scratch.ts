@@ -24,10 +24,22 @@ export function edit(folder: string, edits: Edits): string {
   return folder;
 }
 
-/** A folder that is removed when the test ends. */
+/** An empty folder that is removed when the test ends. */
+export function scratchFolder(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "afterstate-test-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A scratch folder with these files. What is not text is written as JSON, which is YAML too. */
+export function writeFolder(files: Record<string, unknown>): string {
+  const asText = (content: unknown) => (typeof content === "string" ? content : JSON.stringify(content));
+  return edit(scratchFolder(), Object.fromEntries(Object.entries(files).map(([path, each]) => [path, asText(each)])));
+}
+
+/** A scratch folder of this name, edited. */
 export function scratch(files: Edits = {}, name = "scenario"): string {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "afterstate-test-")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const root = scratchFolder();
   mkdirSync(join(root, name));
   return edit(join(root, name), files);
 }
