@@ -74,7 +74,8 @@ describe.each(builtinNames())("%s", (name) => {
   test("tasks and episodes are the same bytes in another time zone and locale", async () => {
     const script = `
       import { attempt, plainTask } from "./dist/check/attempt.js";
-      import { sha256, taskDigest } from "./dist/check/digest.js";
+      import { taskDigest } from "./dist/check/digest.js";
+      import { sha256 } from "./dist/files/sha256.js";
       import { frozenNow } from "./dist/check/frozen.js";
       import { loadScenario } from "./dist/scenario/load.js";
       const scenario = await loadScenario(${JSON.stringify(name)});
