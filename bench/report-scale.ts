@@ -1,11 +1,12 @@
 // Time and peak memory of `afterstate report` on made-up runs. Needs a build, and 2.3 GB in the temporary folder.
+
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { NO_USAGE } from "../src/models/usage.js";
-import { packagePath } from "../src/package/package-info.js";
 import { completeRecord, createManifest, RunWriter, TRIALS_FILE, trialOf } from "../src/runs/index.js";
+import { CLI } from "./rig/child.js";
 import { PRINT_RESOURCES } from "./rig/child-resources.js";
 
 const REPETITIONS = 20;
@@ -41,7 +42,7 @@ async function writeRun(dir: string, tasks: number, transcriptBytes: number): Pr
 }
 
 function measureReport(dir: string): { seconds: string; cpu_seconds: string; peak_mb: string } {
-  const args = ["--import", PRINT_RESOURCES, packagePath("dist/cli/main.js"), "report", dir];
+  const args = ["--import", PRINT_RESOURCES, CLI, "report", dir];
   const start = performance.now();
   const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
   if (status !== 0) throw new Error(stderr);

@@ -1,15 +1,15 @@
 // How soon `afterstate view DIR` shows its pages in Chromium, and the size of that run's single file. Needs a build.
+
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { type Browser, chromium } from "playwright-core";
-import { packagePath } from "../src/package/package-info.js";
 import { TRIALS_FILE } from "../src/runs/index.js";
+import { CLI } from "./rig/child.js";
 import { PRINT_RESOURCES } from "./rig/child-resources.js";
 
-const MAIN = packagePath("dist/cli/main.js");
 const ROUNDS = 3;
 
 async function milliseconds(work: () => Promise<unknown>): Promise<number> {
@@ -28,7 +28,7 @@ async function measure(browser: Browser, dir: string): Promise<Record<string, nu
     await page.evaluate(`document.querySelector('${link}').click()`);
     await drawn(selector);
   };
-  const viewer = spawn(process.execPath, ["--import", PRINT_RESOURCES, MAIN, "view", dir, "--port", "0"]);
+  const viewer = spawn(process.execPath, ["--import", PRINT_RESOURCES, CLI, "view", dir, "--port", "0"]);
   try {
     let url = "";
     const listening_ms = await milliseconds(async () => {
@@ -51,7 +51,7 @@ const dir = process.argv[2];
 if (!dir) throw new Error("Give a run's folder.");
 const trials_mb = statSync(join(dir, TRIALS_FILE)).size / 1e6;
 const fileMb = (...flags: string[]): number =>
-  spawnSync(process.execPath, [MAIN, "report", dir, "--html", "-", ...flags], { maxBuffer: 2 ** 30 }).stdout.length /
+  spawnSync(process.execPath, [CLI, "report", dir, "--html", "-", ...flags], { maxBuffer: 2 ** 30 }).stdout.length /
   1e6;
 
 const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();

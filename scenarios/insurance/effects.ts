@@ -1,3 +1,5 @@
+// The effects that several families expect.
+
 import { created, type ExpectedEffect } from "afterstate/kit";
 import type { Caller } from "./caller.ts";
 import type { Claim, Policy, Transaction } from "./tables.ts";

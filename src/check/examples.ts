@@ -3,7 +3,7 @@ import type { ToolSpec } from "../backends/backend.js";
 import { argumentCheck } from "../backends/mcp/check-arguments.js";
 import type { Tool } from "../backends/tool.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
-import { isJsonObject, type Json } from "../world/json.js";
+import { type Json, listOf, objectOf } from "../world/json.js";
 import { type Flaw, shown } from "./problem.js";
 
 /** An in-process tool's own schema also knows the refinements that JSON Schema can't say. */
@@ -14,9 +14,8 @@ function complaintAbout(example: Json, field: string, spec: ToolSpec, own: Tool 
 
 /** `examples` of a tool's arguments that the tool itself would refuse. Agents and forms copy them. */
 export function* exampleFlaws(spec: ToolSpec, own: Tool | undefined): Generator<Flaw> {
-  const { properties } = spec.inputSchema;
-  for (const [field, schema] of Object.entries(isJsonObject(properties) ? properties : {})) {
-    const examples = isJsonObject(schema) && Array.isArray(schema.examples) ? schema.examples : [];
+  for (const [field, schema] of Object.entries(objectOf(spec.inputSchema.properties))) {
+    const examples = listOf(objectOf(schema).examples);
     for (const example of examples) {
       const complaint = complaintAbout(example, field, spec, own);
       if (!complaint) continue;

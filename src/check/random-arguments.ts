@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../world/json.js";
 import type { Random } from "../world/random.js";
 import type { ValuePool } from "./value-pool.js";
 
@@ -28,8 +28,6 @@ export interface Draws {
   readonly root: JsonObject;
 }
 
-const listOf = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : []);
-const mapOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
 const numberOr = (value: Json | undefined, otherwise: number): number =>
   typeof value === "number" ? value : otherwise;
 
@@ -67,22 +65,22 @@ function randomNumber(schema: JsonObject, name: string, draws: Draws): number {
 
 function randomList(schema: JsonObject, name: string, draws: Draws, depth: number): Json[] {
   const fixed = listOf(schema.prefixItems);
-  if (fixed.length) return fixed.map((item) => randomValue(mapOf(item), name, draws, depth + 1));
+  if (fixed.length) return fixed.map((item) => randomValue(objectOf(item), name, draws, depth + 1));
   const least = numberOr(schema.minItems, 0);
   const length = Math.min(least + draws.random.pick([0, 0, 1, 1, 2, 3]), numberOr(schema.maxItems, LONGEST_LIST));
-  return Array.from({ length }, () => randomValue(mapOf(schema.items), name, draws, depth + 1));
+  return Array.from({ length }, () => randomValue(objectOf(schema.items), name, draws, depth + 1));
 }
 
 function randomMap(schema: JsonObject, draws: Draws, depth: number): JsonObject {
   const { random } = draws;
-  const fields = Object.entries(mapOf(schema.properties)).filter(
+  const fields = Object.entries(objectOf(schema.properties)).filter(
     ([field]) => listOf(schema.required).includes(field) || random.chance(0.5),
   );
   if (isJsonObject(schema.additionalProperties) && random.chance(0.7)) {
-    const field = randomValue({ type: "string", ...mapOf(schema.propertyNames) }, "", draws, depth + 1);
+    const field = randomValue({ type: "string", ...objectOf(schema.propertyNames) }, "", draws, depth + 1);
     fields.push([String(field), schema.additionalProperties]);
   }
-  return Object.fromEntries(fields.map(([field, of]) => [field, randomValue(mapOf(of), field, draws, depth + 1)]));
+  return Object.fromEntries(fields.map(([field, of]) => [field, randomValue(objectOf(of), field, draws, depth + 1)]));
 }
 
 /** A value that is likely to fit a JSON Schema. Patterns and refinements are left to the caller's own validation. */
@@ -92,7 +90,7 @@ export function randomValue(schema: JsonObject, name: string, draws: Draws, dept
   if (typeof schema.$ref === "string") {
     const steps = schema.$ref.split("/").slice(1);
     return randomValue(
-      steps.reduce((at, step) => mapOf(at[step]), root),
+      steps.reduce((at, step) => objectOf(at[step]), root),
       name,
       draws,
       depth + 1,
@@ -102,8 +100,8 @@ export function randomValue(schema: JsonObject, name: string, draws: Draws, dept
   if (listOf(schema.enum).length) return random.pick(listOf(schema.enum));
   if (listOf(schema.examples).length && random.chance(0.25)) return random.pick(listOf(schema.examples));
   const branches = listOf(schema.anyOf ?? schema.oneOf);
-  if (branches.length) return randomValue(mapOf(random.pick(branches)), name, draws, depth);
-  const parts = listOf(schema.allOf).map((part) => randomValue(mapOf(part), name, draws, depth));
+  if (branches.length) return randomValue(objectOf(random.pick(branches)), name, draws, depth);
+  const parts = listOf(schema.allOf).map((part) => randomValue(objectOf(part), name, draws, depth));
   if (parts.length) return parts.every(isJsonObject) ? Object.assign({}, ...parts) : random.pick(parts);
   const type = random.pick([schema.type ?? ["string", "number", "boolean", "null", "array", "object"]].flat());
   if (type === "string") return randomText(schema, name, draws);

@@ -7,7 +7,7 @@ import type { Effect } from "../world/effect.js";
 import type { Json } from "../world/json.js";
 
 export const VERDICTS = ["pass", "fail", "system_error"] as const;
-export type Verdict = (typeof VERDICTS)[number];
+type Verdict = (typeof VERDICTS)[number];
 
 /** How an episode ended, as far as a client may know. */
 export interface Ending {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "../world/json.js";
+import { isJsonObject, type Json, own } from "../world/json.js";
 import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../world/table-spec.js";
 import { parseDecimal } from "./decimal.js";
 
@@ -11,7 +11,7 @@ export interface Comparison {
 export const STRICT: Comparison = { decimal: false, unordered: false };
 
 export function specOf(specs: TableSpecs, table: string): TableSpec {
-  return (Object.hasOwn(specs, table) ? specs[table] : undefined) ?? WHOLE_ROW;
+  return own(specs, table) ?? WHOLE_ROW;
 }
 
 export function comparisonOf(spec: TableSpec, field: string): Comparison {

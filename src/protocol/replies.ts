@@ -10,9 +10,9 @@ import { jsonObjectSchema as object } from "./requests.js";
 const text = z.string();
 const toolError = z.enum(TOOL_FAILURES);
 
-export const wireToolSchema = z.strictObject({ name: text, description: text, input_schema: object });
+const wireToolSchema = z.strictObject({ name: text, description: text, input_schema: object });
 
-export const wireMessageSchema = z.discriminatedUnion("T", [
+const wireMessageSchema = z.discriminatedUnion("T", [
   z.strictObject({
     T: z.literal("Text"),
     role: z.enum(["system", "user", "assistant"]),
@@ -104,7 +104,7 @@ export const forkSchema = z.strictObject({ session_id: text, episode_id: text })
 
 export const taskEntrySchema = z.strictObject({ id: text, split: z.enum(SPLITS), index: z.int() });
 
-export const ERROR_CODES = [
+const ERROR_CODES = [
   "INVALID_JSON",
   "UNKNOWN_TYPE",
   "VALIDATION_ERROR",

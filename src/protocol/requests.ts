@@ -19,7 +19,7 @@ const seed = z
   .refine(Number.isInteger, "Expected a whole number.")
   .meta({ type: "integer" });
 
-export const faultsSchema = z.strictObject({
+const faultsSchema = z.strictObject({
   rate: z.number().min(0).max(1).describe("The chance that a call meets a fault."),
   kinds: z.array(z.enum(FAULT_KINDS)).min(1).nullish().describe("Default: all."),
   seed: seed.nullish().describe("Decides which calls. Default: the reset's seed."),
@@ -37,7 +37,7 @@ export const resetSchema = z.object({
   reward: z.enum(["binary", "progress"]).nullish().describe("Default: binary."),
 });
 
-export const wireCallSchema = z.strictObject({
+const wireCallSchema = z.strictObject({
   name: z.string(),
   arguments: jsonObjectSchema.nullish(),
   call_id: z.string().nullish(),

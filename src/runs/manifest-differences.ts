@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { canonicalJson, isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
 import type { Manifest } from "./manifest.js";
 
 /** One setting that two runs disagree on. A side that lacks it is undefined. */
@@ -29,9 +29,6 @@ function comparable(manifest: Manifest): JsonObject {
     ]),
   };
 }
-
-const own = (object: JsonObject, key: string): Json | undefined =>
-  Object.hasOwn(object, key) ? object[key] : undefined;
 
 /** Where two values differ, down to the deepest object that both have. */
 export function* differences(a: Json | undefined, b: Json | undefined, path: string[] = []): Generator<Difference> {

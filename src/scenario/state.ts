@@ -1,5 +1,6 @@
 import type { Path } from "../errors/schema-problem.js";
 import type { Source } from "../files/yaml-file.js";
+import { own } from "../world/json.js";
 import { faultyKeyField, frozenRow, keyOf, type Slot, slotOf } from "../world/row.js";
 import { baseSnapshot, type Snapshot, Store } from "../world/store.js";
 import type { Row, TableSpec, Tables } from "../world/table-spec.js";
@@ -33,7 +34,7 @@ function sortOut(source: Source, path: Path, tables: Tables, known: KnownTables)
   const keyless: Record<string, readonly Row[]> = {};
   for (const [name, rows] of Object.entries(tables)) {
     checkTableName(source, [...path, name], name, known);
-    const spec = Object.hasOwn(known.specs, name) ? known.specs[name] : undefined;
+    const spec = own(known.specs, name);
     if (spec?.key.length) checkKeys(source, [...path, name], rows, spec);
     (spec?.key.length ? keyed : keyless)[name] = rows;
   }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../world/json.js";
 
 /** One argument of a tool, as a form asks for it. */
 export interface FormField {
@@ -12,14 +12,12 @@ export interface FormField {
   readonly schema: JsonObject;
 }
 
-const list = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : []);
-
 export const shown = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** Looks through a local reference, and through "this or null", which is how Python servers write an optional value. */
 function plainSchema(schema: Json | undefined, root: JsonObject): JsonObject {
   if (!isJsonObject(schema)) return {};
-  const options = list(schema.anyOf ?? schema.oneOf).filter((each) => !isJsonObject(each) || each.type !== "null");
+  const options = listOf(schema.anyOf ?? schema.oneOf).filter((each) => !isJsonObject(each) || each.type !== "null");
   const inner = options.length === 1 && isJsonObject(options[0]) ? options[0] : schema;
   const path = typeof inner.$ref === "string" ? inner.$ref.split("/").slice(1) : undefined;
   const target = path?.reduce<Json | undefined>((at, key) => (isJsonObject(at) ? at[key] : undefined), root);
@@ -27,17 +25,17 @@ function plainSchema(schema: Json | undefined, root: JsonObject): JsonObject {
 }
 
 export function formFields(inputSchema: JsonObject): FormField[] {
-  const properties = isJsonObject(inputSchema.properties) ? inputSchema.properties : {};
+  const properties = objectOf(inputSchema.properties);
   return Object.entries(properties).map(([name, property]) => {
     const schema = plainSchema(property, inputSchema);
     const types = [schema.type].flat().filter((type) => type !== "null");
     const type = types.length === 1 ? types[0] : undefined;
-    const choices = type === "boolean" ? [true, false] : list(schema.enum);
+    const choices = type === "boolean" ? [true, false] : listOf(schema.enum);
     const simple = type === "string" ? "text" : type === "number" || type === "integer" ? "number" : "json";
-    const example = list(schema.examples)[0] ?? schema.default ?? "";
+    const example = listOf(schema.examples)[0] ?? schema.default ?? "";
     return {
       name,
-      required: list(inputSchema.required).includes(name),
+      required: listOf(inputSchema.required).includes(name),
       description: typeof schema.description === "string" ? schema.description : "",
       example: shown(example),
       control: choices.length > 0 ? "choice" : simple,

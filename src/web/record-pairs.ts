@@ -1,7 +1,7 @@
 import type { Finding } from "../grading/finding.js";
 import type { Trial } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { canonicalJson, isJsonObject, type Json, type JsonObject, objectOf, own } from "../world/json.js";
 
 // Lays expected records beside actual ones. Every mark comes from a finding: nothing is graded again here.
 
@@ -31,8 +31,7 @@ export const same = (a: unknown, b: unknown): boolean => canonicalJson(a) === ca
 
 export const rowOf = (effect: Effect): JsonObject => (effect.kind === "deleted" ? effect.before : effect.after);
 
-export const valueAt = (holder: Json | undefined, name: string): Json | undefined =>
-  isJsonObject(holder) && Object.hasOwn(holder, name) ? holder[name] : undefined;
+export const valueAt = (holder: Json | undefined, name: string): Json | undefined => own(objectOf(holder), name);
 
 /** The whole record is missing or extra, rather than some of its fields. */
 export const isUnpaired = ({ status, marks }: RecordPair): boolean =>

@@ -1,5 +1,5 @@
 import type { Effect } from "./effect.js";
-import { canonicalJson, type Json } from "./json.js";
+import { canonicalJson, type Json, own } from "./json.js";
 import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
 
 interface Versions {
@@ -28,10 +28,6 @@ export function diffTables(before: Tables, after: Tables, specs: TableSpecs): Ef
     }
     return [...byKey].sort(byText).flatMap(([, versions]) => effectsOf(table, versions));
   });
-}
-
-function own<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
-  return Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
 function byText([a]: readonly [string, unknown], [b]: readonly [string, unknown]): number {

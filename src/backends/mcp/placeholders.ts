@@ -1,5 +1,5 @@
 import { didYouMean } from "../../errors/nearest.js";
-import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, own } from "../../world/json.js";
 import type { Tables } from "../../world/table-spec.js";
 
 /** Fills `${VAR}` and `${VAR:-default}`. As in a shell, the default also stands in for an empty variable. */
@@ -37,7 +37,7 @@ function fill(template: Json, values: ArgumentValues): Json {
   const { state } = values;
   const table = match[1];
   if (table === undefined) return state;
-  const rows = Object.hasOwn(state, table) ? state[table] : undefined;
+  const rows = own(state, table);
   if (!rows) throw new Error(`${template} names no table of this server.${didYouMean(table, Object.keys(state))}`);
   return rows;
 }

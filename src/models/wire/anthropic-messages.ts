@@ -1,9 +1,9 @@
-import type { JsonObject } from "../../world/json.js";
+import { type JsonObject, objectOf } from "../../world/json.js";
 import { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelMessage } from "../model.js";
 import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
-import { counts, itemsOf, objectOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
+import { counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
 
 /** The API has no default of its own. Every current model allows this many. */
 const MAX_TOKENS = 8192;

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../../world/json.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../world/json.js";
 import { classify } from "../http/classify.js";
 import { Refusal } from "../http/refusal.js";
 import type { ModelMessage } from "../model.js";
@@ -7,7 +7,6 @@ import { objectSchema } from "./object-schema.js";
 import {
   counts,
   itemsOf,
-  objectOf,
   objectsIn,
   orPlaceholder,
   type Target,

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../world/json.js";
-import { objectOf, objectsIn, textOf } from "./wire-format.js";
+import { type JsonObject, objectOf } from "../../world/json.js";
+import { objectsIn, textOf } from "./wire-format.js";
 
 /**
  * A tool's input schema as a plain object schema: Anthropic and OpenAI refuse `anyOf`, `oneOf` and `allOf` at the top.

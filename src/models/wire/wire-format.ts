@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import { deeperThan, isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
 import type { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelRequest } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";
@@ -60,11 +60,10 @@ const count = z.number().min(0).max(Number.MAX_SAFE_INTEGER).nullable().catch(nu
 
 /** Reads the named token counts from anything; one that is missing or not a number is null. */
 export function counts<Name extends string>(value: unknown, ...names: Name[]): Record<Name, number | null> {
-  const fields = isJsonObject(value) ? value : {};
+  const fields = objectOf(value);
   return Object.fromEntries(names.map((name) => [name, count.parse(fields[name])])) as Record<Name, number | null>;
 }
 
-export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isJsonObject) : []);
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 

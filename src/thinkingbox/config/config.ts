@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseAt, type YamlFile } from "../../files/yaml-file.js";
-import { isJsonObject } from "../../world/json.js";
+import { isJsonObject, objectOf } from "../../world/json.js";
 import { type ModelEntry, nativeModelSchema } from "./models.js";
 import { flag, judgeType } from "./values.js";
 
@@ -34,7 +34,7 @@ const proxySchema = z.object({ always_json_output: flag.optional(), geteffects_p
 
 // Like the framework, it passes over keys that it does not know.
 const nativeSchema = z.object({
-  mcp_proxy: z.preprocess((given) => (isJsonObject(given) ? given : {}), proxySchema).optional(),
+  mcp_proxy: z.preprocess(objectOf, proxySchema).optional(),
   orchestrator: z.object({ agent_model: nativeModelSchema }).nullish(),
   agent_model: nativeModelSchema.nullish(),
   user_model: nativeModelSchema.nullish(),

@@ -1,5 +1,6 @@
 import { InputError } from "../../errors/input-error.js";
 import { messageOf } from "../../errors/stage-error.js";
+import { own } from "../../world/json.js";
 import type { Framework } from "../bridge/framework.js";
 import { type Python, PythonError } from "../bridge/python.js";
 import type { ServerConfig } from "../bridge/servers.js";
@@ -45,7 +46,7 @@ export async function inspect(framework: Framework, python: Python, layout: Layo
 
 /** The config of a server that some task uses. */
 export function serverConfig(name: string, { servers }: Installation, python: Python, layout: Layout): ServerConfig {
-  const config = Object.hasOwn(servers, name) ? servers[name] : undefined;
+  const config = own(servers, name);
   const place = { file: layout.serversFile ?? layout.root };
   if (!config) {
     throw new InputError("unknown_server", `No server "${name}" is defined. Check --thinkingbox-servers.`, place);
