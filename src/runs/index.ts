@@ -8,7 +8,7 @@ export { type Difference, describeDifference, differences, manifestDifferences }
 export { readManifest } from "./manifest-file.js";
 export { type Cursor, type Entry, readTrialAt, START, scanHeads, scanTrials } from "./reader.js";
 export { openRecorder } from "./recorder.js";
-export { type Attempt, completeRecord, interruptedTrial, recordedUsage, trialOf, UNKNOWN_USAGE } from "./to-trial.js";
+export { type Attempt, asInterrupted, completeRecord, interruptedTrial, recordedUsage, trialOf } from "./to-trial.js";
 export {
   type Note,
   type RecordedMessage,

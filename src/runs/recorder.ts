@@ -1,7 +1,8 @@
 import type { EpisodeRecord } from "../episode/record.js";
+import { UNKNOWN_USAGE } from "../models/usage.js";
 import type { Briefing } from "./briefing.js";
 import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
-import { trialOf, UNKNOWN_USAGE } from "./to-trial.js";
+import { trialOf } from "./to-trial.js";
 import type { Trial } from "./trial.js";
 import { RunWriter } from "./writer.js";
 

@@ -4,16 +4,6 @@ import type { Usage } from "../models/model.js";
 import { NO_USAGE } from "../models/usage.js";
 import type { Note, RecordedMessage, RecordedUsage, Trial } from "./trial.js";
 
-/** The usage of an agent whose model calls afterstate doesn't see. */
-export const UNKNOWN_USAGE: Usage = {
-  requests: 0,
-  input: null,
-  cachedInput: null,
-  output: null,
-  reasoning: null,
-  costUsd: null,
-};
-
 /** What the evaluator knows of an attempt, beside the episode's own record. */
 export interface Attempt {
   /** An id from the manifest's `models`. */
@@ -140,6 +130,10 @@ export function completeRecord(known: PartialRecord): EpisodeRecord {
 
 /** The line for an attempt that Ctrl-C or a cost cap stopped. Only its spend counts. */
 export function interruptedTrial(known: PartialRecord, attempt: Attempt): Trial {
-  const trial = trialOf(completeRecord(known), attempt);
+  return asInterrupted(trialOf(completeRecord(known), attempt));
+}
+
+/** The line as an attempt that is not its trial's outcome. */
+export function asInterrupted(trial: Trial): Trial {
   return { ...trial, verdict: "interrupted", finish_reason: "interrupted", reward: 0, stage: null, error: null };
 }

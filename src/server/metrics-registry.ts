@@ -1,5 +1,6 @@
 import type { IntervalHistogram } from "node:perf_hooks";
 import { type Metric, Registry } from "prom-client";
+import { VERDICTS } from "../episode/record.js";
 import { STAGES } from "../errors/stage-error.js";
 import type { ServerContext } from "./context.js";
 import { BUCKETS, type Durations, type Endings } from "./metrics-counts.js";
@@ -9,8 +10,6 @@ interface Sample {
   readonly labels?: Record<string, string | number>;
   readonly metricName?: string;
 }
-
-const VERDICTS = ["pass", "fail", "system_error"];
 
 function histogramSamples(name: string, { counts, seconds }: Durations): Sample[] {
   let total = 0;

@@ -4,6 +4,7 @@ import type { Agent } from "../../eval/agents/agent.js";
 import type { Environment } from "../../eval/environments/environment.js";
 import { LocalEnvironment } from "../../eval/environments/local.js";
 import { RemoteEnvironment } from "../../eval/environments/remote.js";
+import { onceEach } from "../../eval/once-each.js";
 import { actorEndpoints, preflight } from "../../eval/preflight.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { builtinNames } from "../../scenario/builtin.js";
@@ -18,14 +19,15 @@ import type { EvalFlags } from "./flags.js";
 
 /** Episodes in this process, under the config's limits. */
 export function localEnvironment(scenarios: readonly Scenario[], actors: Actors, config: Config): LocalEnvironment {
-  const said = new Set<string>();
-  const warnOnce = (message: string): void => {
-    if (!said.has(message)) warn(message);
-    said.add(message);
-  };
   const { limits = DEFAULT_LIMITS } = config;
   const processEpisodes = limits.process_episodes;
-  return new LocalEnvironment({ scenarios, actors, limits: episodeLimits(limits), processEpisodes, warn: warnOnce });
+  return new LocalEnvironment({
+    scenarios,
+    actors,
+    limits: episodeLimits(limits),
+    processEpisodes,
+    warn: onceEach(warn),
+  });
 }
 
 /** Where a run's episodes are played. */

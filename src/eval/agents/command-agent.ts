@@ -3,7 +3,7 @@ import { callAnyTool, type ToolReply, toolInstructions, withTalkTools } from "..
 import { messageOf, StageError } from "../../errors/stage-error.js";
 import { sha256 } from "../../files/sha256.js";
 import { ModelError } from "../../models/model-error.js";
-import { UNKNOWN_USAGE } from "../../runs/index.js";
+import { UNKNOWN_USAGE } from "../../models/usage.js";
 import type { JsonObject } from "../../world/json.js";
 import type { Agent } from "./agent.js";
 import { anchorFiles, programEnvironment } from "./command-line.js";

@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Queue } from "bullmq";
 import { messageOf } from "../../errors/stage-error.js";
-import type { Trial } from "../../runs/index.js";
+import { asInterrupted, type Trial } from "../../runs/index.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
-import { asSurplus, lostTrial } from "./lost-trial.js";
+import { onceEach } from "../once-each.js";
+import { lostTrial } from "./lost-trial.js";
 import type { Reply } from "./messages.js";
 import { atMost, type Link, leaseKey, repliesKey, SITTINGS_KEY } from "./redis.js";
 import { readReplies } from "./reply-reader.js";
@@ -47,7 +48,7 @@ export class Coordinator implements Executor {
   private readonly outstanding = new Map<string, Outstanding>();
   /** The paid episodes that are on record, so that a repeated reply adds no cost. */
   private readonly paid = new Set<string>();
-  private readonly said = new Set<string>();
+  private readonly sayOnce = onceEach((message) => this.hooks.warn(message));
   private readonly closing = new AbortController();
   private state: "open" | "stopping" = "open";
   private crash: { readonly error: unknown } | undefined;
@@ -114,7 +115,7 @@ export class Coordinator implements Executor {
       if (result.fatal) this.sayOnce(`Worker ${worker} can't go on.`);
       this.outstanding.delete(id);
       entry.resolve(result);
-    } else if (isPaid) this.hooks.surplus(asSurplus(trial));
+    } else if (isPaid) this.hooks.surplus(asInterrupted(trial));
   }
 
   /** A job is only ever aborted because the whole run stops, so the workers are told to drop all of theirs. */
@@ -184,10 +185,5 @@ export class Coordinator implements Executor {
 
   private complain(error: unknown): void {
     if (!this.closing.signal.aborted) this.sayOnce(`${this.link.shown}: ${messageOf(error)}`);
-  }
-
-  private sayOnce(message: string): void {
-    if (!this.said.has(message)) this.hooks.warn(message);
-    this.said.add(message);
   }
 }

@@ -1,7 +1,7 @@
 import { failureRuling } from "../../episode/verdict.js";
 import { StageError } from "../../errors/stage-error.js";
-import { NO_USAGE } from "../../models/usage.js";
-import { completeRecord, interruptedTrial, type Trial, trialOf, UNKNOWN_USAGE } from "../../runs/index.js";
+import { NO_USAGE, UNKNOWN_USAGE } from "../../models/usage.js";
+import { completeRecord, interruptedTrial, type Trial, trialOf } from "../../runs/index.js";
 import type { TrialJob } from "../executor.js";
 
 /** The line for a job that no worker reported on: an error if there is a `failure`, or else interrupted. */
@@ -12,9 +12,4 @@ export function lostTrial(job: TrialJob, scenarioHash: string, costUsd: number |
   const attempt = { model: job.model, repetition: job.repetition, attempt: job.attempt, usage };
   if (failure === undefined) return interruptedTrial(known, attempt);
   return trialOf(completeRecord({ ...known, ...failureRuling(new StageError("backend", failure)) }), attempt);
-}
-
-/** An attempt that is not its trial's outcome. Only its spend counts. */
-export function asSurplus(trial: Trial): Trial {
-  return { ...trial, verdict: "interrupted", finish_reason: "interrupted", reward: 0, stage: null, error: null };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { FAULT_KINDS } from "../../episode/faults.js";
+import { parseJson } from "../../files/json-text.js";
 import { jsonObject } from "../../runs/fields.js";
 import { trialSchema } from "../../runs/index.js";
 
@@ -39,11 +40,7 @@ export type Reply = z.infer<typeof replySchema>;
 
 /** Undefined for a text that is not what the schema describes. */
 export function decode<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(text)).data;
 }
 
 export const decodeReply = (text: string): Reply | undefined => decode(replySchema, text);
