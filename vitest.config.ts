@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** `unit` needs Node alone. Each other project needs a program that `.ci/run` installs. */
@@ -7,6 +8,8 @@ const patience = { testTimeout: 60_000 * Number(process.env.FUZZ_TIMES ?? 1), ho
 
 export default defineConfig({
   test: {
+    // Vitest would leave a core free, which on two cores is half the machine.
+    maxWorkers: Math.min(availableParallelism(), 8),
     projects: [
       {
         test: {

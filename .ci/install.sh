@@ -1,22 +1,39 @@
 # Functions with which a step installs what it needs.
 
+# alone NAME COMMAND...: runs the command while no other lane runs one under that name.
+alone() {
+  mkdir -p node_modules/.cache
+  (
+    flock 9
+    "${@:2}"
+  ) 9>"node_modules/.cache/$1.lock"
+}
+
 # need_debian COMMAND PACKAGE: installs the Debian package unless the command is there.
 need_debian() {
-  command -v "$1" >/dev/null && return
+  command -v "$1" >/dev/null || alone apt install_debian "$2"
+}
+
+install_debian() {
   local sudo=""
   [ "$(id -u)" = 0 ] || sudo=sudo
   $sudo apt-get update -qq
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$2" >/dev/null
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1" >/dev/null
 }
 
 # need_python: puts a virtual environment holding .ci/requirements.txt first on PATH.
 need_python() {
   local venv="${AFTERSTATE_CI_VENV:-$PWD/.venv}"
+  alone venv install_python "$venv"
+  export PATH="$venv/bin:$PATH"
+}
+
+install_python() {
+  local venv=$1
   if ! cmp -s .ci/requirements.txt "$venv/requirements.txt"; then
     python3 -m venv "$venv"
     "$venv/bin/pip" install -q uv
     "$venv/bin/uv" pip install -q --native-tls --python "$venv/bin/python" -r .ci/requirements.txt
     cp .ci/requirements.txt "$venv/requirements.txt"
   fi
-  export PATH="$venv/bin:$PATH"
 }

@@ -4,7 +4,7 @@ import { closeLines, type Line, openLines } from "./line.js";
 const OBSERVATION = Buffer.from('{"type":"observation"');
 
 /** A refusal is quick, and must never pass for speed. */
-export function checkReply(payload: Buffer): void {
+function checkReply(payload: Buffer): void {
   if (OBSERVATION.compare(payload, 0, OBSERVATION.length) !== 0)
     throw new Error(`Not an observation: ${payload.toString().slice(0, 200)}`);
 }

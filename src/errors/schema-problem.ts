@@ -16,7 +16,7 @@ export function quote(name: string): string {
 }
 
 /** `expect.created.rentals[1].price` */
-export function pathText(path: Path): string {
+function pathText(path: Path): string {
   return path
     .map((step, at) => (typeof step === "number" ? `[${step}]` : `${at ? "." : ""}${step.slice(0, LONGEST_QUOTED)}`))
     .join("");
