@@ -23,16 +23,12 @@ export function deepStrict(schema: z.ZodType): z.ZodType {
     if (child) change(key, Array.isArray(child) ? child.map(deepStrict) : deepStrict(child));
   }
   if (schema instanceof z.ZodObject) {
-    const shape = {};
-    // Getters, because a shape may hold its own schema.
-    for (const field of Object.keys(schema.shape)) {
-      Object.defineProperty(shape, field, {
-        enumerable: true,
-        configurable: true,
-        get: () => deepStrict(schema.shape[field]),
-      });
-    }
-    change("shape", shape);
+    // A shape may hold its own schema. This stands in for it there until it is made.
+    made.set(
+      schema,
+      z.lazy(() => deepStrict(schema)),
+    );
+    change("shape", Object.fromEntries(Object.entries(schema.shape).map(([field, each]) => [field, deepStrict(each)])));
     change("catchall", schema.def.catchall ? deepStrict(schema.def.catchall as z.ZodType) : z.never());
   }
   const def = Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(schema.def), ...changes });

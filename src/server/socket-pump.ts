@@ -12,6 +12,22 @@ const AS_TEXT = { binary: false };
 /** A socket is pinged this many times within its limit. */
 const PINGS = 4;
 
+let turn: Promise<void> | undefined;
+
+/**
+ * Resolves when the event loop has read every socket that was ready. Replies that leave together wake their reader
+ * once, not once each, and a socket that pipelines gets one frame a turn like any other.
+ */
+function endOfTurn(): Promise<void> {
+  turn ??= new Promise((resolve) =>
+    setImmediate(() => {
+      turn = undefined;
+      resolve();
+    }),
+  );
+  return turn;
+}
+
 /** Answers one socket's frames one at a time, in order, holding a bounded amount for it whatever it does. */
 export class SocketPump {
   private readonly waiting: Buffer[] = [];
@@ -52,6 +68,7 @@ export class SocketPump {
       this.handling = true;
       const reply = await this.handle(frame);
       this.handling = false;
+      await endOfTurn();
       if (reply === undefined) socket.close(1000);
       else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply, AS_TEXT);
       else await new Promise((sent) => socket.send(reply, AS_TEXT, sent));

@@ -67,7 +67,7 @@ function randomCase(pick: (below: number) => number) {
   return { wanted, actual, effects: order[pick(order.length)].map((id) => created("nodes", actual[id])) };
 }
 
-it("agrees with brute force on overlapping matchers and references", { timeout: 120_000 }, () => {
+it("agrees with brute force on overlapping matchers and references", () => {
   const seen = { true: 0, false: 0 };
   fc.assert(
     fc.property(fc.noShrink(fc.noBias(fc.infiniteStream(fc.nat()))), (random) => {
