@@ -104,7 +104,7 @@ export const forkSchema = z.strictObject({ session_id: text, episode_id: text })
 
 export const taskEntrySchema = z.strictObject({ id: text, split: z.enum(SPLITS), index: z.int() });
 
-const ERROR_CODES = [
+export const ERROR_CODES = [
   "INVALID_JSON",
   "UNKNOWN_TYPE",
   "VALIDATION_ERROR",

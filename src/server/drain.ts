@@ -5,6 +5,7 @@ import type { Readiness } from "./readiness.js";
 import { RequestError } from "./request-error.js";
 import type { Session } from "./session.js";
 import type { Sessions } from "./sessions.js";
+import { endOfTurn } from "./socket-pump.js";
 
 const LOOK_MS = 100;
 
@@ -107,10 +108,13 @@ export class Drain {
   private afterReply(session: Session, act: () => unknown): void {
     const raw = this.lines.get(session)?.raw;
     raw?.cork();
-    setImmediate(() => {
-      act();
-      raw?.uncork();
-    });
+    // The reply leaves at the end of this turn of the event loop, so `act` comes in the next.
+    void endOfTurn().then(() =>
+      setImmediate(() => {
+        act();
+        raw?.uncork();
+      }),
+    );
   }
 
   private hangUp(session: Session): void {

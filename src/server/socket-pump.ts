@@ -18,7 +18,7 @@ let turn: Promise<void> | undefined;
  * Resolves when the event loop has read every socket that was ready. Replies that leave together wake their reader
  * once, not once each, and a socket that pipelines gets one frame a turn like any other.
  */
-function endOfTurn(): Promise<void> {
+export function endOfTurn(): Promise<void> {
   turn ??= new Promise((resolve) =>
     setImmediate(() => {
       turn = undefined;
