@@ -1,6 +1,6 @@
 import type { Episode } from "../../episode/episode.js";
 import { callAnyTool, OVER_TEXT, type ToolReply, toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
-import { schemaComplaint } from "../../errors/schema-problem.js";
+import { parseUntrusted, schemaComplaint } from "../../errors/schema-problem.js";
 import { type Result, toolObservationSchema } from "../../protocol/replies.js";
 import { publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
 import type { JsonObject } from "../../world/json.js";
@@ -74,7 +74,7 @@ export const toolDialect: Dialect = {
   },
 
   async step(session, data) {
-    const parsed = toolActionSchema.safeParse(data);
+    const parsed = parseUntrusted(toolActionSchema, data);
     if (!parsed.success && session.episode) return result(await refuseAction(session, data));
     const action = parsed.data ?? parseRequest(toolActionSchema, data);
     if (action.type !== "list_tools" && action.type !== "_finish") {
