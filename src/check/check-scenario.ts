@@ -1,7 +1,7 @@
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
-import type { Expectation } from "../grading/expectation.js";
 import { groupBy } from "../grading/group-by.js";
+import type { Expectation } from "../grading/state/expectation.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { uidsOf } from "../scenario/select-task.js";

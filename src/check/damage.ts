@@ -1,7 +1,7 @@
-import { changesOf } from "../grading/changes.js";
-import { isCompared, isGeneratedKey, specOf } from "../grading/comparison.js";
-import type { Expectation, Outcome } from "../grading/expectation.js";
-import { gradeEffects } from "../grading/grade.js";
+import { changesOf } from "../grading/state/changes.js";
+import { isCompared, isGeneratedKey, specOf } from "../grading/state/comparison.js";
+import type { Expectation, Outcome } from "../grading/state/expectation.js";
+import { gradeEffects } from "../grading/state/grade.js";
 import type { Effect } from "../world/effect.js";
 import { isJsonObject, type Json } from "../world/json.js";
 import { keyOf } from "../world/row.js";

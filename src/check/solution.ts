@@ -1,7 +1,7 @@
 import type { FaultPlan } from "../episode/faults.js";
 import { EPISODE_LIMITS } from "../episode/limits.js";
 import type { EpisodeRecord } from "../episode/record.js";
-import { changesNothing } from "../grading/expectation.js";
+import { changesNothing } from "../grading/state/expectation.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { attempt, type PlainTask, whyNot } from "./attempt.js";
 import type { Flaw } from "./problem.js";

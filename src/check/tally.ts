@@ -1,5 +1,5 @@
 import type { SolverStyle } from "../episode/solve.js";
-import { changesNothing } from "../grading/expectation.js";
+import { changesNothing } from "../grading/state/expectation.js";
 import type { PlainTask } from "./attempt.js";
 
 export type Baseline = Exclude<SolverStyle, "reference">;

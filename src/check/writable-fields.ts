@@ -1,5 +1,5 @@
-import { isGeneratedKey, specOf, writtenFields } from "../grading/comparison.js";
-import type { Expectation } from "../grading/expectation.js";
+import { isGeneratedKey, specOf, writtenFields } from "../grading/state/comparison.js";
+import type { Expectation } from "../grading/state/expectation.js";
 import type { Effect } from "../world/effect.js";
 import type { Row, TableSpecs } from "../world/table-spec.js";
 import type { Flaw } from "./problem.js";

@@ -3,7 +3,7 @@ export { z } from "zod";
 export type { Fact, UserBrief } from "../actors/actors.js";
 export type { Tool, ToolContext } from "../backends/tool.js";
 export { ToolError } from "../errors/tool-error.js";
-export type { Outcome } from "../grading/expectation.js";
+export type { Outcome } from "../grading/state/expectation.js";
 export type { Clock } from "../world/clock.js";
 export type { Json, JsonObject } from "../world/json.js";
 export { Random } from "../world/random.js";

@@ -1,5 +1,5 @@
 import type { UserBrief } from "../actors/actors.js";
-import type { Outcome } from "../grading/expectation.js";
+import type { Outcome } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
 import type { Random } from "../world/random.js";
 import type { World } from "../world/world.js";

@@ -5,7 +5,7 @@ import type { UserBrief } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import { reading } from "../files/text-file.js";
 import { readYamlAs } from "../files/yaml-file.js";
-import type { Expectation } from "../grading/expectation.js";
+import type { Expectation } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
 import type { JsonObject } from "../world/json.js";
 import { type KnownTables, readExpect } from "./read-expect.js";

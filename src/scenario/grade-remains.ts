@@ -1,8 +1,8 @@
 import type { Actors, RubricResult } from "../actors/actors.js";
 import { askJudge } from "../actors/judge.js";
 import { StageError } from "../errors/stage-error.js";
-import type { Expectation, Outcome } from "../grading/expectation.js";
-import { gradeEffects } from "../grading/grade.js";
+import type { Expectation, Outcome } from "../grading/state/expectation.js";
+import { gradeEffects } from "../grading/state/grade.js";
 import type { Json } from "../world/json.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import type { Grade, Remains } from "./scenario.js";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { InputError } from "../../src/errors/input-error.js";
-import { gradeEffects } from "../../src/grading/grade.js";
+import { gradeEffects } from "../../src/grading/state/grade.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { finiteUids } from "../../src/scenario/select-task.js";
 import { fuzzing } from "../fuzzing.js";

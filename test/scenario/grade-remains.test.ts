@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { rule } from "../../src/episode/verdict.js";
-import { gradeEffects } from "../../src/grading/grade.js";
+import { gradeEffects } from "../../src/grading/state/grade.js";
 import { loadScenario } from "../../src/scenario/load.js";
 
 // The grader's own tests reach its step limit, which takes seconds.

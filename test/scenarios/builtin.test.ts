@@ -6,7 +6,7 @@ import { compareFrozen, frozenNow } from "../../src/check/frozen.js";
 import { BASELINES } from "../../src/check/tally.js";
 import type { EpisodeRecord } from "../../src/episode/record.js";
 import { sha256 } from "../../src/files/sha256.js";
-import { changesNothing } from "../../src/grading/expectation.js";
+import { changesNothing } from "../../src/grading/state/expectation.js";
 import { builtinNames } from "../../src/scenario/builtin.js";
 import type { FolderScenario } from "../../src/scenario/folder-scenario.js";
 import { loadScenario } from "../../src/scenario/load.js";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { outcomeOf } from "../../src/grading/from-effects.js";
+import { outcomeOf } from "../../src/grading/state/from-effects.js";
 import { diffTables } from "../../src/world/diff-tables.js";
 import { canonicalJson } from "../../src/world/json.js";
-import { passes, specs } from "../grading/desk.js";
+import { passes, specs } from "../grading/state/desk.js";
 
 it("pairs rows by key, in the order of table and key", () => {
   const before = { stops: [{ rental_id: 1, n: 2, at: "a" }], bikes: [{ id: "1" }, { id: "same", a: 1, b: 2 }] };

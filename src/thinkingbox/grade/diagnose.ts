@@ -1,7 +1,7 @@
-import type { Outcome } from "../../grading/expectation.js";
 import type { Finding } from "../../grading/finding.js";
-import { outcomeOf } from "../../grading/from-effects.js";
-import { gradeEffects } from "../../grading/grade.js";
+import type { Outcome } from "../../grading/state/expectation.js";
+import { outcomeOf } from "../../grading/state/from-effects.js";
+import { gradeEffects } from "../../grading/state/grade.js";
 import { diffTables } from "../../world/diff-tables.js";
 import { isJsonObject } from "../../world/json.js";
 import type { Tables } from "../../world/table-spec.js";

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
 import { type Comparison, fieldOf, fingerprint, inside, keyId, nfc } from "./comparison.js";
 import { matchAll } from "./matching.js";
 import { compareToBound } from "./range.js";

@@ -1,7 +1,7 @@
-import { didYouMean } from "../errors/nearest.js";
-import type { Path } from "../errors/schema-problem.js";
-import { isJsonObject, type Json } from "../world/json.js";
-import type { Row, TableSpec, TableSpecs } from "../world/table-spec.js";
+import { didYouMean } from "../../errors/nearest.js";
+import type { Path } from "../../errors/schema-problem.js";
+import { isJsonObject, type Json } from "../../world/json.js";
+import type { Row, TableSpec, TableSpecs } from "../../world/table-spec.js";
 import { fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf } from "./comparison.js";
 import type { Expectation, Outcome } from "./expectation.js";
 import { checkValue, type Report } from "./matcher-problems.js";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { UNCHANGED } from "../../src/grading/expectation.js";
-import { expectationProblems } from "../../src/grading/validate.js";
+import { UNCHANGED } from "../../../src/grading/state/expectation.js";
+import { expectationProblems } from "../../../src/grading/state/validate.js";
 import { outcome, specs } from "./desk.js";
 
 const rental = (row) => ({ created: { rentals: [row] } });

@@ -1,5 +1,5 @@
 import type { Changes } from "./changes.js";
-import { components } from "./graph.js";
+import { components } from "./references/graph.js";
 import { fits, type Want } from "./wants.js";
 
 /** Which changes each want could pair with if every label were free to stand for any new key. */

@@ -1,10 +1,10 @@
-import { changesOf } from "../../src/grading/changes.js";
-import { closestPairing } from "../../src/grading/closest-pairing.js";
-import { isGeneratedKey, writtenFields } from "../../src/grading/comparison.js";
-import type { Outcome } from "../../src/grading/expectation.js";
-import { wantsOf } from "../../src/grading/wants.js";
-import type { Effect } from "../../src/world/effect.js";
-import type { TableSpecs } from "../../src/world/table-spec.js";
+import { changesOf } from "../../../src/grading/state/changes.js";
+import { closestPairing } from "../../../src/grading/state/closest-pairing.js";
+import { isGeneratedKey, writtenFields } from "../../../src/grading/state/comparison.js";
+import type { Outcome } from "../../../src/grading/state/expectation.js";
+import { wantsOf } from "../../../src/grading/state/wants.js";
+import type { Effect } from "../../../src/world/effect.js";
+import type { TableSpecs } from "../../../src/world/table-spec.js";
 
 export interface UnconstrainedField {
   readonly table: string;

@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, own } from "../world/json.js";
-import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../world/table-spec.js";
+import { isJsonObject, type Json, own } from "../../world/json.js";
+import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../world/table-spec.js";
 import { parseDecimal } from "./decimal.js";
 
 /** How one field is compared. `decimal` reaches every value inside it; `unordered` only its outermost list. */

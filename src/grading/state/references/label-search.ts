@@ -1,12 +1,12 @@
-import type { Spend } from "./budget.js";
-import type { Candidates } from "./candidates.js";
-import type { Change, Changes } from "./changes.js";
+import { groupBy } from "../../group-by.js";
+import type { Spend } from "../budget.js";
+import type { Candidates } from "../candidates.js";
+import type { Change, Changes } from "../changes.js";
+import { matchAll } from "../matching.js";
+import { fits, type Want } from "../wants.js";
 import { components } from "./graph.js";
-import { groupBy } from "./group-by.js";
 import { keyHolders } from "./key-holders.js";
 import { wantedLinks } from "./links.js";
-import { matchAll } from "./matching.js";
-import { fits, type Want } from "./wants.js";
 
 /** A chain narrows by one link a round, which the search does more cheaply. */
 const NARROWING_ROUNDS = 3;

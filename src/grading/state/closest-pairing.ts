@@ -1,9 +1,9 @@
+import { groupBy } from "../group-by.js";
 import { candidatesOf } from "./candidates.js";
 import type { Change, Changes } from "./changes.js";
-import { groupBy } from "./group-by.js";
 import { cheapestPairing } from "./matching.js";
 import type { Naming } from "./pattern.js";
-import { surveyor } from "./surroundings.js";
+import { surveyor } from "./references/surroundings.js";
 import { fieldFits, sameKind, type Want } from "./wants.js";
 
 // Whole numbers keep the sums exact. A differing field outweighs any difference in surroundings.

@@ -1,5 +1,5 @@
-import type { Spend } from "./budget.js";
-import { groupBy } from "./group-by.js";
+import { groupBy } from "../../group-by.js";
+import type { Spend } from "../budget.js";
 
 /** A row or a generated key, on the expected side or the actual one. */
 export interface Vertex {

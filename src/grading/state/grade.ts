@@ -1,10 +1,10 @@
-import type { Effect } from "../world/effect.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import type { Effect } from "../../world/effect.js";
+import type { TableSpecs } from "../../world/table-spec.js";
+import type { Finding } from "../finding.js";
 import { changesOf } from "./changes.js";
 import { decide } from "./decide.js";
 import { type Diagnosis, diagnose } from "./diagnose.js";
 import type { Expectation, Outcome } from "./expectation.js";
-import type { Finding } from "./finding.js";
 import { wantsOf } from "./wants.js";
 
 export interface Grade {

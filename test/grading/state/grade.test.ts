@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { UNCHANGED } from "../../src/grading/expectation.js";
-import { gradeEffects } from "../../src/grading/grade.js";
-import { diffTables } from "../../src/world/diff-tables.js";
+import { UNCHANGED } from "../../../src/grading/state/expectation.js";
+import { gradeEffects } from "../../../src/grading/state/grade.js";
+import { diffTables } from "../../../src/world/diff-tables.js";
 import { created, deleted, faults, grade, outcome, passes, specs, updated } from "./desk.js";
 
 const free = { id: "B-1", status: "free", rate: "4.50", tags: ["a", "b"], name: "Caf\u00e9" };

@@ -1,10 +1,10 @@
-import type { Candidates } from "./candidates.js";
-import type { Changes } from "./changes.js";
-import { fieldOf, fingerprint, keyId, STRICT } from "./comparison.js";
-import { groupBy } from "./group-by.js";
+import { groupBy } from "../../group-by.js";
+import type { Candidates } from "../candidates.js";
+import type { Changes } from "../changes.js";
+import { fieldOf, fingerprint, keyId, STRICT } from "../comparison.js";
+import type { Pattern } from "../pattern.js";
+import type { Want, WantedField } from "../wants.js";
 import { actualLinks } from "./links.js";
-import type { Pattern } from "./pattern.js";
-import type { Want, WantedField } from "./wants.js";
 
 /** A change that holds a new key in a field where some want has one of the labels. */
 interface Holder {

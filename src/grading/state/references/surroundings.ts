@@ -1,9 +1,9 @@
-import type { Candidates } from "./candidates.js";
-import type { Change, Changes } from "./changes.js";
-import { isGeneratedKey } from "./comparison.js";
-import { groupBy } from "./group-by.js";
+import { groupBy } from "../../group-by.js";
+import type { Candidates } from "../candidates.js";
+import type { Change, Changes } from "../changes.js";
+import { isGeneratedKey } from "../comparison.js";
+import type { Want } from "../wants.js";
 import { actualLinks, wantedLinks } from "./links.js";
-import type { Want } from "./wants.js";
 
 /** Counts of the kinds of rows that refer to a key, directly or through other new rows. */
 type Surroundings = ReadonlyMap<number, number>;

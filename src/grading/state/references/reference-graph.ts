@@ -1,10 +1,10 @@
-import type { Candidates } from "./candidates.js";
-import type { Change, Changes } from "./changes.js";
-import { isGeneratedKey } from "./comparison.js";
+import { groupBy } from "../../group-by.js";
+import type { Candidates } from "../candidates.js";
+import type { Change, Changes } from "../changes.js";
+import { isGeneratedKey } from "../comparison.js";
+import type { Want, WantedField } from "../wants.js";
 import type { Colouring, Vertex } from "./graph.js";
-import { groupBy } from "./group-by.js";
 import { ANYWHERE, actualLinks, type Link, WHOLE, wantedLinks } from "./links.js";
-import type { Want, WantedField } from "./wants.js";
 
 export interface ReferenceGraph {
   readonly colouring: Colouring;

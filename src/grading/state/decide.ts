@@ -1,11 +1,11 @@
 import { budget, OutOfSteps } from "./budget.js";
 import { candidatesOf } from "./candidates.js";
 import type { Change, Changes } from "./changes.js";
-import { type Accepts, isomorphic } from "./isomorphism.js";
-import { searchLabels } from "./label-search.js";
 import { matchAll } from "./matching.js";
 import type { Naming } from "./pattern.js";
-import { referenceGraph } from "./reference-graph.js";
+import { type Accepts, isomorphic } from "./references/isomorphism.js";
+import { searchLabels } from "./references/label-search.js";
+import { referenceGraph } from "./references/reference-graph.js";
 import { fits, type Want } from "./wants.js";
 
 /** Pairing rows through references is NP-hard in general, so the search needs an end. */

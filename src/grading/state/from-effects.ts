@@ -1,10 +1,10 @@
-import type { Effect } from "../world/effect.js";
-import { isJsonObject, type Json } from "../world/json.js";
-import type { Row, TableSpecs } from "../world/table-spec.js";
+import type { Effect } from "../../world/effect.js";
+import { isJsonObject, type Json } from "../../world/json.js";
+import type { Row, TableSpecs } from "../../world/table-spec.js";
+import { groupBy } from "../group-by.js";
 import { type Change, changesOf } from "./changes.js";
 import { fieldOf, isCompared, isGeneratedKey, keyId, keySource, specOf, writtenFields } from "./comparison.js";
 import type { Outcome } from "./expectation.js";
-import { groupBy } from "./group-by.js";
 import { resemblesMatcher } from "./matcher-problems.js";
 import { isLabel } from "./pattern.js";
 

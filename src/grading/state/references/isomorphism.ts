@@ -1,7 +1,7 @@
-import type { Spend } from "./budget.js";
+import { groupBy } from "../../group-by.js";
+import type { Spend } from "../budget.js";
+import { matchAll } from "../matching.js";
 import { type Colouring, components, refine, type Vertex } from "./graph.js";
-import { groupBy } from "./group-by.js";
-import { matchAll } from "./matching.js";
 
 /** Whether an expected vertex accepts an actual one of its colour. Matchers overlap, so colours can't say this. */
 export type Accepts = (expected: Vertex, actual: Vertex) => boolean;

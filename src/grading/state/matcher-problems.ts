@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import type { Path } from "../errors/schema-problem.js";
-import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import type { Path } from "../../errors/schema-problem.js";
+import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
 import { fieldOf } from "./comparison.js";
 import { MATCHERS, matcherOf } from "./pattern.js";
 import { compareToBound } from "./range.js";

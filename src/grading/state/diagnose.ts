@@ -1,8 +1,8 @@
-import type { Json } from "../world/json.js";
+import type { Json } from "../../world/json.js";
+import type { Finding } from "../finding.js";
 import type { Change, Changes } from "./changes.js";
 import { closestPairing } from "./closest-pairing.js";
 import { fieldOf } from "./comparison.js";
-import type { Finding } from "./finding.js";
 import type { Naming } from "./pattern.js";
 import { fieldFits, type Want } from "./wants.js";
 

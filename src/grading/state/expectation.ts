@@ -1,5 +1,5 @@
-import type { Json } from "../world/json.js";
-import type { Row } from "../world/table-spec.js";
+import type { Json } from "../../world/json.js";
+import type { Row } from "../../world/table-spec.js";
 
 /** One right outcome. Rows may hold matchers, and `$labels` in key and reference fields. */
 export interface Outcome {

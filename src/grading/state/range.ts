@@ -1,4 +1,4 @@
-import type { Json } from "../world/json.js";
+import type { Json } from "../../world/json.js";
 import { compareDecimals, parseDecimal } from "./decimal.js";
 
 interface Moment {

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { changesOf } from "../../src/grading/changes.js";
-import { decide } from "../../src/grading/decide.js";
-import { cheapestPairing } from "../../src/grading/matching.js";
-import { wantsOf } from "../../src/grading/wants.js";
-import { fuzzing } from "../fuzzing.js";
+import { changesOf } from "../../../src/grading/state/changes.js";
+import { decide } from "../../../src/grading/state/decide.js";
+import { cheapestPairing } from "../../../src/grading/state/matching.js";
+import { wantsOf } from "../../../src/grading/state/wants.js";
+import { fuzzing } from "../../fuzzing.js";
 import { created, grade, outcome, specs, times } from "./desk.js";
 
 function permutations(count) {

@@ -1,7 +1,7 @@
-import type { Effect } from "../world/effect.js";
-import type { Row, TableSpec, TableSpecs } from "../world/table-spec.js";
+import type { Effect } from "../../world/effect.js";
+import type { Row, TableSpec, TableSpecs } from "../../world/table-spec.js";
+import { groupBy } from "../group-by.js";
 import { comparisonOf, fieldOf, fingerprint, isCompared, keyId, specOf, writtenFields } from "./comparison.js";
-import { groupBy } from "./group-by.js";
 
 /** An effect that counts under its table's comparison. */
 export interface Change {

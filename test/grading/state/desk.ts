@@ -1,7 +1,7 @@
-import { type Outcome, UNCHANGED } from "../../src/grading/expectation.js";
-import { gradeEffects } from "../../src/grading/grade.js";
-import type { Effect } from "../../src/world/effect.js";
-import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../src/world/table-spec.js";
+import { type Outcome, UNCHANGED } from "../../../src/grading/state/expectation.js";
+import { gradeEffects } from "../../../src/grading/state/grade.js";
+import type { Effect } from "../../../src/world/effect.js";
+import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../../src/world/table-spec.js";
 
 const table = (spec: Partial<TableSpec>): TableSpec => ({ ...WHOLE_ROW, key: ["id"], ...spec });
 
