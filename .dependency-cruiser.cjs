@@ -8,7 +8,7 @@ const LAYERS = [
   ["episode"],
   ["scenario", "backends", "models", "actors"],
   ["files", "package"],
-  ["world", "grading", "stats"],
+  ["world", "events", "values", "grading", "stats"],
   ["errors"],
 ];
 
@@ -31,7 +31,7 @@ module.exports = {
     {
       name: "pure-layers-do-no-io",
       severity: "error",
-      from: { path: folders(["world", "grading", "stats"]) },
+      from: { path: folders(["world", "events", "values", "grading", "stats"]) },
       to: { dependencyTypes: ["core"] },
     },
     {

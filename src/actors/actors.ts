@@ -1,5 +1,7 @@
+import type { UserNotes } from "../events/event.js";
+import type { Message } from "../events/transcript.js";
 import type { Model } from "../models/model.js";
-import type { Message } from "./transcript.js";
+import type { Value } from "../values/index.js";
 
 /** The models that play the user and the judge. The episode counts what is spent through them. */
 export interface Actors {
@@ -9,21 +11,47 @@ export interface Actors {
 
 /** Something the user tells when asked. */
 export interface Fact {
+  /** Lets a later request follow this fact. */
+  readonly id?: string | undefined;
   /** The fact is asked for when every word of one of these phrases occurs in the agent's message. */
   readonly ask: readonly string[];
   readonly say: string;
+  /** The user never volunteers it: it takes a question about it, or an open one about the request. Default: false. */
+  readonly hidden?: boolean | undefined;
 }
 
-/** What a task's user knows. Private. */
+/** Something that the agent may propose, and what the user answers. */
+export interface Offer {
+  readonly id: string;
+  /** The offer is made by a message that holds all of these values. */
+  readonly hears: readonly Value[];
+  readonly say: string;
+  readonly consent: boolean;
+}
+
+/** A request or a correction that the user makes in the course of the conversation. */
+export interface LaterRequest {
+  /** The id of the offer or fact that it follows. Default: it follows the agent's first closing. */
+  readonly after?: string | undefined;
+  readonly say: string;
+  /** The id of an offer to which it takes the user's consent back. */
+  readonly withdraws?: string | undefined;
+}
+
+/** What a task's user knows and wants. Private. */
 export interface UserBrief {
   /** For a model-played user. */
   readonly context?: string | undefined;
   readonly facts: readonly Fact[];
+  readonly offers?: readonly Offer[] | undefined;
+  readonly later?: readonly LaterRequest[] | undefined;
+  /** How many messages the user answers. Default: 10. */
+  readonly max_turns?: number | undefined;
   /** The language of the scripted user's own lines. Default: `en`. */
   readonly language?: "en" | "it" | undefined;
 }
 
-export interface UserReply {
+export interface UserReply extends UserNotes {
   /** May be empty only with `stop`. */
   readonly text: string;
   /** The user has left the conversation. */

@@ -1,8 +1,8 @@
 import { blame, StageError } from "../errors/stage-error.js";
+import type { Message } from "../events/transcript.js";
 import type { Model, ModelMessage } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
 import type { User, UserBrief, UserReply } from "./actors.js";
-import type { Message } from "./transcript.js";
 
 const STOP_MARK = "###STOP###";
 const STOP_MARKS = /#{2,3} ?STOP ?#{2,3}/gi;

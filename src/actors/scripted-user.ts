@@ -1,6 +1,6 @@
+import type { Message } from "../events/transcript.js";
 import type { Fact, User, UserBrief, UserReply } from "./actors.js";
 import { intentOf } from "./intent.js";
-import type { Message } from "./transcript.js";
 import { fold, type Language, stemsOf } from "./words.js";
 
 const FACTS_A_TURN = 3;

@@ -1,3 +1,4 @@
+import type { ToolFailure } from "../events/transcript.js";
 import type { Effect } from "../world/effect.js";
 import type { JsonObject } from "../world/json.js";
 
@@ -9,11 +10,6 @@ export interface ToolSpec {
   /** The tool is known to change nothing. */
   readonly readOnly?: boolean;
 }
-
-export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
-
-/** The ways in which a call fails through the agent's own doing. */
-export type ToolFailure = (typeof TOOL_FAILURES)[number];
 
 export interface ToolOutput {
   /** What the agent reads: the result, or why the call was refused. */

@@ -1,8 +1,8 @@
-import type { ToolCall } from "../actors/transcript.js";
 import { Episode } from "../episode/episode.js";
 import type { FaultPlan } from "../episode/faults.js";
 import type { EpisodeRecord } from "../episode/record.js";
 import { playSolution, type SolverStyle } from "../episode/solve.js";
+import type { ToolCall } from "../events/transcript.js";
 import type { Finding } from "../grading/finding.js";
 import type { Expectation } from "../grading/state/expectation.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";

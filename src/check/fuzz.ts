@@ -1,8 +1,8 @@
-import type { ToolCall } from "../actors/transcript.js";
 import { InProcessBackend } from "../backends/in-process.js";
 import type { Tool } from "../backends/tool.js";
 import type { EpisodeRecord } from "../episode/record.js";
 import { messageOf } from "../errors/stage-error.js";
+import type { ToolCall } from "../events/transcript.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { placeOf } from "../scenario/import-module.js";

@@ -1,7 +1,7 @@
 import type { Actors } from "../actors/actors.js";
-import type { Message, ToolResult } from "../actors/transcript.js";
 import { InputError } from "../errors/input-error.js";
 import { blame, type StageError } from "../errors/stage-error.js";
+import type { Message, ToolResult } from "../events/transcript.js";
 import type { Remains, Scenario, Setting, Task } from "../scenario/scenario.js";
 import { DONE_MARK } from "./closing-line.js";
 import { type FaultPlan, Faults } from "./faults.js";

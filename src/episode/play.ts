@@ -1,6 +1,6 @@
-import type { Message, ToolCall, ToolResult } from "../actors/transcript.js";
 import type { ToolOutput } from "../backends/backend.js";
 import { blame } from "../errors/stage-error.js";
+import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
 import type { Setting } from "../scenario/scenario.js";
 import { type Faults, MOST_IN_A_ROW } from "./faults.js";
 import type { EpisodeRecord } from "./record.js";

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { ToolFailure, ToolSpec } from "../backends/backend.js";
+import type { ToolSpec } from "../backends/backend.js";
 import { invalidArguments } from "../backends/refusals.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
+import type { ToolFailure } from "../events/transcript.js";
 import type { JsonObject } from "../world/json.js";
 import { withClosingLine } from "./closing-line.js";
 import type { Episode } from "./episode.js";

@@ -1,18 +1,9 @@
 import type { ToolSpec } from "../backends/backend.js";
+import type { ToolCall } from "../events/transcript.js";
 import type { Json, JsonObject } from "../world/json.js";
 
 /** A call as a model wrote it. */
-export interface ModelToolCall {
-  /** Unique within the conversation, whatever the provider sent. */
-  readonly id: string;
-  readonly name: string;
-  /** `{}` when `parseError` is set. */
-  readonly arguments: JsonObject;
-  /** Why the arguments could not be read; the call is answered with this text and not run. */
-  readonly parseError?: string | undefined;
-  /** The arguments' own text, kept when they could not be read. */
-  readonly rawArguments?: string | undefined;
-}
+export type ModelToolCall = ToolCall;
 
 export interface AssistantMessage {
   readonly role: "assistant";

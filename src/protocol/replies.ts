@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { TOOL_FAILURES } from "../backends/backend.js";
 import { VERDICTS } from "../episode/record.js";
 import { STAGES } from "../errors/stage-error.js";
+import { TOOL_FAILURES } from "../events/transcript.js";
 import { SPLITS } from "../scenario/scenario.js";
 import { jsonObjectSchema as object } from "./requests.js";
 

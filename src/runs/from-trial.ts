@@ -1,5 +1,5 @@
-import type { Message } from "../actors/transcript.js";
 import type { EpisodeRecord } from "../episode/record.js";
+import type { Message } from "../events/transcript.js";
 import type { Usage } from "../models/model.js";
 import type { Remains } from "../scenario/scenario.js";
 import type { Attempt } from "./to-trial.js";

@@ -1,6 +1,6 @@
 import type { Actors, RubricResult, User } from "../actors/actors.js";
-import type { Message, ToolCall } from "../actors/transcript.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
+import type { Message, ToolCall } from "../events/transcript.js";
 import type { Finding } from "../grading/finding.js";
 import type { Effect } from "../world/effect.js";
 import type { Json, JsonObject } from "../world/json.js";

@@ -1,5 +1,5 @@
-import type { Message, ToolCall } from "../actors/transcript.js";
 import { DONE_MARK } from "../episode/closing-line.js";
+import type { Message, ToolCall } from "../events/transcript.js";
 import type { WireMessage } from "../protocol/replies.js";
 import type { JsonObject } from "../world/json.js";
 

@@ -1,7 +1,8 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
+import { TOOL_FAILURES } from "../../events/transcript.js";
 import { jsonBytes } from "../../files/json-text.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
-import { TOOL_FAILURES, type ToolOutput, type ToolSpec } from "../backend.js";
+import type { ToolOutput, ToolSpec } from "../backend.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
 import { argumentCheck, LONGEST_CHECK_MS } from "./check-arguments.js";
 import type { McpConnection, ToolResult } from "./connection.js";

@@ -1,4 +1,4 @@
-import type { Message } from "../../actors/transcript.js";
+import type { Message } from "../../events/transcript.js";
 import type { AssistantMessage, Usage } from "../../models/model.js";
 import { addUsage, NO_USAGE } from "../../models/usage.js";
 import type { Attempt, Briefing, Note } from "../../runs/index.js";

@@ -1,7 +1,7 @@
-import type { Message } from "../../actors/transcript.js";
 import type { ToolSpec } from "../../backends/backend.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/play.js";
+import type { Message } from "../../events/transcript.js";
 import type { Model } from "../../models/model.js";
 import type { AgentKind } from "../../runs/index.js";
 import type { Rules, Task } from "../../scenario/scenario.js";

@@ -1,5 +1,5 @@
-import type { Message, ToolResult } from "../../actors/transcript.js";
 import { tooManyCalls } from "../../client/fit-calls.js";
+import type { Message, ToolResult } from "../../events/transcript.js";
 import type { AssistantMessage, Completion, Model, ModelMessage, ModelRequest } from "../../models/model.js";
 import { ModelError } from "../../models/model-error.js";
 import type { Agent, Opening, Seat } from "./agent.js";

@@ -1,6 +1,6 @@
-import type { Message, ToolResult } from "../../actors/transcript.js";
 import type { Step } from "../../episode/episode.js";
 import { StageError } from "../../errors/stage-error.js";
+import type { Message, ToolResult } from "../../events/transcript.js";
 import type { ConversationObservation, Result } from "../../protocol/replies.js";
 import { fromNative } from "../../thinkingbox/messages.js";
 import type { Opening } from "../agents/agent.js";

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Message } from "../../actors/transcript.js";
 import { ClientError } from "../../client/client-error.js";
 import { ConversationClient } from "../../client/conversation-client.js";
 import { ServerClient } from "../../client/server-client.js";
@@ -10,6 +9,7 @@ import type { CallRequest } from "../../episode/play.js";
 import type { EpisodeRecord } from "../../episode/record.js";
 import { failureRuling } from "../../episode/verdict.js";
 import { blame, StageError } from "../../errors/stage-error.js";
+import type { Message } from "../../events/transcript.js";
 import { UNKNOWN_USAGE } from "../../models/usage.js";
 import type { ConversationObservation, Result } from "../../protocol/replies.js";
 import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";

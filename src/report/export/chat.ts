@@ -1,5 +1,5 @@
-import type { Message } from "../../actors/transcript.js";
 import { InputError } from "../../errors/input-error.js";
+import type { Message } from "../../events/transcript.js";
 import { type AgentKind, type Briefing, briefingOf, type Note, type Trial } from "../../runs/index.js";
 import type { JsonObject } from "../../world/json.js";
 import { type Example, inToolDialect, withDoneMark } from "./endings.js";

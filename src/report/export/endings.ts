@@ -1,6 +1,6 @@
-import type { Message } from "../../actors/transcript.js";
 import { CLOSING_LINES, DONE_MARK } from "../../episode/closing-line.js";
 import { withTalkTools } from "../../episode/talk-tools.js";
+import type { Message } from "../../events/transcript.js";
 import type { Briefing, Trial } from "../../runs/index.js";
 
 /** A trial as an example to learn from. Its transcript keeps the indexes of the trial's own. */

@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { ToolResult } from "../../actors/transcript.js";
 import { withClosingLine } from "../../episode/closing-line.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/play.js";
 import type { Ending } from "../../episode/record.js";
+import type { ToolResult } from "../../events/transcript.js";
 import { type ConversationObservation, conversationObservationSchema, type Result } from "../../protocol/replies.js";
 import { conversationActionSchema, publicConversationActionSchema, type WireCall } from "../../protocol/requests.js";
 import { failureText, invalid, NO_EPISODE, parseRequest } from "../request-error.js";

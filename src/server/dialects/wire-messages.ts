@@ -1,4 +1,4 @@
-import type { Message, ToolCall } from "../../actors/transcript.js";
+import type { Message, ToolCall } from "../../events/transcript.js";
 import type { WireMessage } from "../../protocol/replies.js";
 
 const NONE = {};

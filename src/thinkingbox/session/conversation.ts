@@ -1,4 +1,4 @@
-import type { Message } from "../../actors/transcript.js";
+import type { Message } from "../../events/transcript.js";
 import type { JsonObject } from "../../world/json.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details } from "../data/tasks.js";

@@ -1,6 +1,6 @@
 import type { User, UserReply } from "../../actors/actors.js";
-import type { Message } from "../../actors/transcript.js";
 import { StageError } from "../../errors/stage-error.js";
+import type { Message } from "../../events/transcript.js";
 import type { OpenOptions, Setting } from "../../scenario/scenario.js";
 import type { JsonObject } from "../../world/json.js";
 import type { Framework } from "../bridge/framework.js";

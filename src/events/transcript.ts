@@ -1,0 +1,35 @@
+import type { JsonObject } from "../world/json.js";
+
+export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
+
+/** The ways in which a call fails through the agent's own doing. */
+export type ToolFailure = (typeof TOOL_FAILURES)[number];
+
+/** A call as the agent wrote it. */
+export interface ToolCall {
+  /** Unique within the conversation, whatever the provider sent. */
+  readonly id: string;
+  readonly name: string;
+  /** `{}` when `parseError` is set. */
+  readonly arguments: JsonObject;
+  /** Why the arguments could not be read; the call is answered with this text and not run. */
+  readonly parseError?: string | undefined;
+  /** The arguments' own text, kept when they could not be read. */
+  readonly rawArguments?: string | undefined;
+}
+
+export interface ToolResult {
+  readonly role: "tool";
+  readonly id: string;
+  readonly name: string;
+  readonly content: string;
+  readonly error?: ToolFailure | undefined;
+  /** The result worded as a message to the user, for tools that answer the user directly. */
+  readonly directResponse?: string | undefined;
+}
+
+/** One entry of an episode's conversation. Public: the agent has seen or written all of it. */
+export type Message =
+  | { readonly role: "user" | "assistant"; readonly text: string }
+  | { readonly role: "calls"; readonly calls: readonly ToolCall[] }
+  | ToolResult;
