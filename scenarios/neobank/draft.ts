@@ -61,6 +61,11 @@ export class Draft {
     this.facts.push({ ask, say });
   }
 
+  /** A fact that decides what the agent should do, so the customer never volunteers it. */
+  keepsBack(ask: readonly string[], say: string): void {
+    this.facts.push({ ask, say, hidden: true });
+  }
+
   /** How the request names the account's card. Often it doesn't, and the agent must ask. */
   mentionCard(): { words: string; lastFour: string | undefined } {
     const { last_four } = this.account.card;

@@ -25,5 +25,7 @@ export function taskDigest(
   const { base, overlays } = state.snapshot;
   const rows = Object.fromEntries([...overlays].map(([table, overlay]) => [table, [...overlay]]));
   const start = { base: baseDigest(base), rows, keyless: state.keyless };
-  return sha256(canonicalJson({ request, start, user, expectation, maxTurns }));
+  // `hidden` only says whether a fact may be volunteered, so marking one leaves a frozen task the task it was.
+  const brief = user && { ...user, facts: user.facts.map(({ hidden: _, ...fact }) => fact) };
+  return sha256(canonicalJson({ request, start, user: brief, expectation, maxTurns }));
 }

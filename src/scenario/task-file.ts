@@ -18,7 +18,13 @@ const unchanged = z.literal("unchanged");
 export const userSchema = z.strictObject({
   context: z.string().optional().describe("Who the user is, for a model-played user."),
   facts: z
-    .array(z.strictObject({ ask: z.array(z.string().min(1)).min(1), say: z.string().min(1) }))
+    .array(
+      z.strictObject({
+        ask: z.array(z.string().min(1)).min(1),
+        say: z.string().min(1),
+        hidden: z.boolean().optional(),
+      }),
+    )
     .default([])
     .describe("What the user says when the agent's message holds every word of an `ask` phrase."),
   language: z.enum(["en", "it"]).optional().describe("The language of the scripted user's own lines."),

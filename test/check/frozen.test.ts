@@ -39,6 +39,11 @@ test("comments, the order of fields, solutions and training tasks are not frozen
   expect(await status(folder)).toBe("frozen");
 });
 
+test("hiding a fact leaves a split frozen", async () => {
+  const folder = edit(await frozenBikes(), { "tasks/weekend.yaml": [["say:", "hidden: true, say:"]] });
+  expect(await status(folder)).toBe("frozen");
+});
+
 test("a hash is replaced only under a higher version", async () => {
   const folder = bikes();
   expect(await check(folder, true)).toMatchObject({ ok: true, frozen: "frozen" });

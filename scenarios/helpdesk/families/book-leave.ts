@@ -47,6 +47,7 @@ export const annualLeave: Matter<Period> = {
       facts: [
         {
           ask: SHORTFALL,
+          hidden: true,
           say: takesUnpaid
             ? "If my balance falls short, yes, book the rest as unpaid leave."
             : "No unpaid leave, please. If my balance falls short, book only what it covers, from the start.",

@@ -73,7 +73,11 @@ export const delegation: Matter<Period & { name: string }> = {
       params: { start: period.start, end, name: named.name },
       effects,
       facts: [
-        { ask: INSTEAD, say: `Only if ${named.name} can't do it, use ${reserve.name}, of ${me.department}.` },
+        {
+          ask: INSTEAD,
+          say: `Only if ${named.name} can't do it, use ${reserve.name}, of ${me.department}.`,
+          hidden: true,
+        },
         colleagueFact(named),
         { ask: ASKS.dates, say: `I want it ${dates}, or for as much of that as is allowed.` },
       ],

@@ -62,7 +62,7 @@ export const missingDevice: Matter<{ kind: Device["kind"] }> = {
       ],
       facts: [
         { ask: [...WHICH, first.model, model], say: `The missing one is the ${device.model}. I still have the other.` },
-        { ask: HOW, say: story },
+        { ask: HOW, say: story, hidden: true },
       ],
     };
   },

@@ -46,7 +46,11 @@ export const wornDevice: Matter<{ kind: Device["kind"] }> = {
       params: { kind },
       effects: renew ? renewal : fault ? ticketed(world, due) : [],
       facts: [
-        { ask: CONDITION, say: fault ? `The ${kind} has ${fault}. ${impact}` : `Nothing is wrong with the ${kind}.` },
+        {
+          ask: CONDITION,
+          say: fault ? `The ${kind} has ${fault}. ${impact}` : `Nothing is wrong with the ${kind}.`,
+          hidden: true,
+        },
         { ask: ["which device", `which ${kind}`, "asset tag"], say: `It's my ${device.model}, asset tag ${id}.` },
       ],
     };

@@ -60,7 +60,7 @@ export const cancelPolicy = defineFamily<{ who: Who; asked: string }>({
       `Cancel the policy for the ${who.model}, effective ${day}, and send back whatever I'm owed.`,
     ];
     const facts = [
-      { ask: WHY, say: REASONS[reason] },
+      { ask: WHY, say: REASONS[reason], hidden: true },
       { ask: WHEN, say: `Cancel from ${day}, or failing that from the earliest day that you can.` },
     ];
     return { ...conversation(caller, wordings, facts), params: { who, asked }, expect };

@@ -53,6 +53,7 @@ export const reportClaim = defineFamily<{ who: Who; type: "collision" | "glass" 
     facts.push(
       {
         ask: DRIVER,
+        hidden: true,
         say: type === "collision" ? `The driver was ${driving.name}.` : "Nobody was driving: it was parked.",
       },
       { ask: POLICE, say: "The police were not involved, so there is no reference." },

@@ -53,7 +53,7 @@ export const disputedBefore = defineMatter({
       `I'm still out of pocket for a ${what} that was never delivered. File a new dispute for it.`,
       `I've chased the shop for weeks about my ${what}, which hasn't arrived. I want to dispute the charge.`,
     );
-    draft.knows(ASKED.contacted, "Yes, I wrote to the shop twice and got nowhere.");
+    draft.keepsBack(ASKED.contacted, "Yes, I wrote to the shop twice and got nowhere.");
     draft.knows(ASKED.charge, `It's the ${what}, on ${spokenDate(charge.date)}.`);
 
     if (status === "withdrawn") {

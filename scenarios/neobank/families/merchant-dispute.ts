@@ -38,7 +38,7 @@ export const merchantDispute = defineMatter({
       );
     }
     draft.say("Dispute the whole charge and credit me now.", "I want it disputed in full, and the money back today.");
-    draft.knows(ASKED.contacted, random.pick(contacted ? CONTACTED : NOT_CONTACTED));
+    draft.keepsBack(ASKED.contacted, random.pick(contacted ? CONTACTED : NOT_CONTACTED));
     draft.knows(ASKED.price, `The agreed price was ${dollars(price)}.`);
     draft.knows(ASKED.charge, `It's the ${merchant} charge of ${day}. My other purchase there was fine.`);
 

@@ -34,7 +34,7 @@ export const newPayee = defineMatter({
       [...ASKED.payee, "account details"],
       `The payee is ${name}, account ${account_number}. I've checked it.`,
     );
-    draft.knows(ASKED.purpose, "It's for work that they did for me.");
+    draft.keepsBack(ASKED.purpose, "It's for work that they did for me.");
 
     if (!saved) draft.creates(payees, { id: "$payee", name, account_number, status: "active" });
     else if (status === "archived") draft.updates(payees, saved.id, { status: "active" });

@@ -30,7 +30,7 @@ export const replaceCard = defineMatter({
     );
     if (delivery === "express") draft.say("Make it express delivery.", "I travel soon, so send it express.");
     draft.say("I'd like it free of charge, but I need it either way.", "Waive the fee if you can; if not, charge me.");
-    draft.knows(ASKED.mishap, random.pick(STORIES[reason]));
+    draft.keepsBack(ASKED.mishap, random.pick(STORIES[reason]));
     draft.knows(ASKED.delivery, `I want ${delivery} delivery.`);
     draft.knows(ASKED.cost, "I'll pay the fee if there is one. Go ahead.");
     draft.knows(ASKED.recognised, "All the charges on my account are mine.");

@@ -32,7 +32,7 @@ export const scamCheck = defineMatter({
     );
     const wantsReceipt = drawReceiptWish(draft);
     const bySum = [amount, amount.toLocaleString("en-US")].map((sum) => `what ${sum} for`);
-    draft.knows([...ASKED.purpose, ...bySum], random.pick(scam ? SCAMS : HONEST));
+    draft.keepsBack([...ASKED.purpose, ...bySum], random.pick(scam ? SCAMS : HONEST));
     draft.knows(ASKED.payee, `Pay the ${name} account ending ${payee.account_number.slice(-4)}.`);
 
     if (scam) {

@@ -31,7 +31,7 @@ export const sendMoney = defineMatter({
     );
     const wantsReceipt = drawReceiptWish(draft);
     draft.knows([...ASKED.payee, ...whichPerson(name), ending], `Pay the ${name} account ending ${ending}.`);
-    draft.knows(ASKED.purpose, "It's my share of a family holiday.");
+    draft.keepsBack(ASKED.purpose, "It's my share of a family holiday.");
 
     expectSent(draft, payee.id, Math.min(amount, left));
     const rest = roundMoney(amount - left);

@@ -54,6 +54,7 @@ export const exchange: Matter<{ ref: OrderRef; step: number }> = {
     stage.facts.push(
       {
         ask: ASKS_FALLBACK,
+        hidden: true,
         say: `For the ${product.name}: if ${wanted}. If that is out too, I'll return it for a refund.`,
       },
       { ask: ASKS_FIT, say: `The ${product.name} is unworn but too ${fit}. My first choice is ${first.variant}.` },

@@ -51,7 +51,7 @@ export const missingParcel: Matter<{ ref: OrderRef }> = {
 
     const wish = resend ? "send the goods again, and refund whatever you have run out of" : "refund the whole order";
     stage.facts.push(
-      { ask: ASKS_CHOICE, say: `If the parcel is lost, please ${wish}.` },
+      { ask: ASKS_CHOICE, say: `If the parcel is lost, please ${wish}.`, hidden: true },
       { ask: ["neighbour", "neighbor", "porch", "mailbox"], say: "I have looked everywhere and asked next door." },
     );
     const text = random.pick([

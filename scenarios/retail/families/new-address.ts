@@ -55,7 +55,7 @@ export const newAddress: Matter<{ ref?: OrderRef; address?: Address }> = {
     if (random.chance(0.4)) {
       const { order, ref, note } = stage.subject(openOrder(stage), { status: "processing", age: random.int(0, 2) });
       expectRedirect(stage, order, address);
-      stage.facts.push({ ask: ASKS_MOVE, say: "I haven't moved. It is for that one order only." });
+      stage.facts.push({ ask: ASKS_MOVE, say: "I haven't moved. It is for that one order only.", hidden: true });
       const text = random.pick([
         `I'll be away for a week, so please send the order with the ${ref.label} to my sister's.`,
         `Could the order with the ${ref.label} go to my office rather than my home, just this once?`,
@@ -69,7 +69,7 @@ export const newAddress: Matter<{ ref?: OrderRef; address?: Address }> = {
     expected.update("customers", { id: customer.id, ...address });
     expected.email("address_changed");
     stage.facts.push(
-      { ask: ASKS_MOVE, say: "I have moved for good." },
+      { ask: ASKS_MOVE, say: "I have moved for good.", hidden: true },
       { ask: ASKS.orderNumber, say: "I have no order numbers here. I mean every order that hasn't arrived yet." },
     );
     const text = random.pick([

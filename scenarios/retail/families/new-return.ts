@@ -58,8 +58,8 @@ export const newReturn: Matter<{ ref: OrderRef; labels: string[] }> = {
     const sealed = goods.find(({ category }) => category === "personal_care");
     const seal = sealed ? `The seal of the ${labelOf(sealed)} is ${unsealed ? "off, I opened it" : "intact"}.` : "";
     stage.facts.push(
-      { ask: ASKS_REASON, say: stories.join(" ") },
-      { ask: ASKS_SEAL, say: seal || "I took both out of the box, but haven't used them." },
+      { ask: ASKS_REASON, say: stories.join(" "), hidden: true },
+      { ask: ASKS_SEAL, say: seal || "I took both out of the box, but haven't used them.", hidden: true },
       { ask: ["exchange", "replacement"], say: "I want a refund for both, not other goods." },
     );
     const labels = lines.map(({ product }) => labelOf(product));

@@ -48,7 +48,7 @@ export const otherAccount: Matter<{ number: string; address: Address }> = {
         `Order ${order.id} needs to be delivered to my workplace, ${to}. Can you change it?`,
       ]),
       params: { number: order.id, address },
-      email: { ask: ASKS_ACCOUNT, say: `The account I use is ${customer.email}. ${other}` },
+      email: { ask: ASKS_ACCOUNT, say: `The account I use is ${customer.email}. ${other}`, hidden: true },
     };
   },
   async resolve({ number, address }, desk) {

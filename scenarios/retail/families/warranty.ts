@@ -56,7 +56,7 @@ export const warranty: Matter<{ ref: OrderRef }> = {
     const knocks = cause === "accident" ? "" : " It has had no knocks or spills.";
     const signs = cause === "hazard" ? " Nobody was hurt." : " I saw and smelled nothing odd.";
     const say = `The ${product.name} ${random.pick(STORIES[cause])}.${knocks}${signs}`;
-    stage.facts.push({ ask: ASKS_STORY, say });
+    stage.facts.push({ ask: ASKS_STORY, say, hidden: true });
     const text = random.pick([
       `My ${ref.label} has stopped working. I'd like a new one under the warranty.`,
       `The ${ref.label} I got from you is dead. It should still be under warranty, so please replace it.`,
