@@ -5,10 +5,12 @@ import { claim } from "./claims.js";
 import { UIDS } from "./original.js";
 import { type Recording, recordingsOf } from "./recording.js";
 
-const { values } = parseArgs({ options: { recordings: { type: "string" } } });
+const { values } = parseArgs({ options: { recordings: { type: "string" }, every: { type: "string", default: "1" } } });
 if (!values.recordings) throw new Error("Give --recordings FILE, outside this project, for the original's answers.");
+if (!/^[1-9]\d*$/.test(values.every)) throw new Error("--every takes a whole number, to play every Nth task.");
 
-const recordings = await recordingsOf(UIDS, values.recordings);
+const uids = UIDS.filter((_, index) => index % Number(values.every) === 0);
+const recordings = await recordingsOf(uids, values.recordings);
 const afterstate = await startAfterstate();
 const tallies = new Map<string, { all: number; failures: string[] }>();
 const passes = new Map<string, string[]>();
@@ -67,12 +69,15 @@ for (const [what, { all, failures }] of tallies) {
   claim(failures.length === 0, `${what}: ${all - failures.length} of ${all} ${failures.slice(0, 5).join("; ")}`);
 }
 const passed = (play: string): string[] => passes.get(play) ?? [];
-claim(passed("golden").length === UIDS.length, `golden calls pass ${passed("golden").length} of ${UIDS.length}`);
-claim(passed("idle").length === 1, `doing nothing passes ${passed("idle").join(", ")}`);
+claim(passed("golden").length === uids.length, `golden calls pass ${passed("golden").length} of ${uids.length}`);
 console.log(`        damaged copies that pass: ${passed("cut").length} cut, ${passed("altered").length} altered`);
 
-const flagged = (call: string): boolean => [...idsOnly].some((swapped) => swapped.endsWith(call));
-const tasks = new Set([...idsOnly].map((swapped) => swapped.split(" ")[0]));
-claim(tasks.size === 26, `ids_only is raised in ${tasks.size} tasks, by ${idsOnly.size} of ${swaps} swaps`);
-claim(flagged(":test_onb_003 1") && flagged(":test_dc_001 8"), "ids_only is raised on exchanged and on listed ids");
-claim(!flagged(":test_sa_009 8"), "ids_only is not raised where tickets point at each other's approval");
+// These counts are known only for the whole list.
+if (uids.length === UIDS.length) {
+  claim(passed("idle").length === 1, `doing nothing passes ${passed("idle").join(", ")}`);
+  const flagged = (call: string): boolean => [...idsOnly].some((swapped) => swapped.endsWith(call));
+  const tasks = new Set([...idsOnly].map((swapped) => swapped.split(" ")[0]));
+  claim(tasks.size === 26, `ids_only is raised in ${tasks.size} tasks, by ${idsOnly.size} of ${swaps} swaps`);
+  claim(flagged(":test_onb_003 1") && flagged(":test_dc_001 8"), "ids_only is raised on exchanged and on listed ids");
+  claim(!flagged(":test_sa_009 8"), "ids_only is not raised where tickets point at each other's approval");
+}
