@@ -7,7 +7,7 @@ const LAYERS = [
   ["protocol", "thinkingbox"],
   ["episode"],
   ["scenario", "backends", "models", "actors"],
-  ["files", "package"],
+  ["files", "package", "process"],
   ["world", "events", "values", "grading", "stats"],
   ["errors"],
 ];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ToolSpec } from "../backends/backend.js";
-import { argumentCheck } from "../backends/mcp/check-arguments.js";
+import { argumentCheck } from "../backends/check-arguments.js";
 import type { Tool } from "../backends/tool.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
 import { type Json, listOf, objectOf } from "../world/json.js";

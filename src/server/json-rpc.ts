@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withTalkTools } from "../episode/talk-tools.js";
 import {
   INTERNAL_ERROR,
   INVALID_PARAMS,
@@ -6,8 +7,7 @@ import {
   METHOD_NOT_FOUND,
   PARSE_ERROR,
   SERVER_ERROR,
-} from "../backends/mcp/rpc-codes.js";
-import { withTalkTools } from "../episode/talk-tools.js";
+} from "../errors/rpc-codes.js";
 import { quote, schemaComplaint } from "../errors/schema-problem.js";
 import { jsonObjectSchema, jsonRpcRequestSchema } from "../protocol/requests.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";

@@ -3,11 +3,11 @@ import { TOOL_FAILURES } from "../../events/transcript.js";
 import { jsonBytes } from "../../files/json-text.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { ToolOutput, ToolSpec } from "../backend.js";
+import { argumentCheck, LONGEST_CHECK_MS } from "../check-arguments.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
-import { argumentCheck, LONGEST_CHECK_MS } from "./check-arguments.js";
+import { oversized, unsendable } from "../unsendable.js";
 import type { McpConnection, ToolResult } from "./connection.js";
 import { CAPABILITY, FAILURE_KEY } from "./extension.js";
-import { oversized, unsendable } from "./unsendable.js";
 
 /** Without a bound on what it writes, an agent could grow the state until no snapshot of it can be read. */
 const WRITTEN_BYTES = 16 * 2 ** 20;

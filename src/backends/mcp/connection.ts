@@ -1,11 +1,11 @@
 import type { Duplex } from "node:stream";
+import type { OpenChannel } from "../../process/channel.js";
+import { lineChannel } from "../../process/line-channel.js";
+import { type ConnectOptions, RpcClient } from "../../process/rpc-client.js";
+import { type StdioTarget, stdioChannel } from "../../process/stdio-channel.js";
 import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
 import type { ToolSpec } from "../backend.js";
-import type { OpenChannel } from "./channel.js";
 import type { HttpTarget } from "./http-channel.js";
-import { lineChannel } from "./line-channel.js";
-import { type ConnectOptions, RpcClient } from "./rpc-client.js";
-import { type StdioTarget, stdioChannel } from "./stdio-channel.js";
 import { type ToolResult, toolResult } from "./tool-result.js";
 
 export type { ConnectOptions, HttpTarget, StdioTarget, ToolResult };

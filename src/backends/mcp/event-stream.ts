@@ -1,4 +1,4 @@
-import { type Frame, FrameBuffer, splitLines } from "./frames.js";
+import { type Frame, FrameBuffer, splitLines } from "../../process/frames.js";
 
 /** Where a stream of server-sent events left off, and when to ask for the rest. */
 export interface Cursor {

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, request } from "undici";
+import { INVALID_REQUEST } from "../../errors/rpc-codes.js";
 import { messageOf } from "../../errors/stage-error.js";
+import type { Channel, Listener } from "../../process/channel.js";
+import { type Frame, FrameBuffer } from "../../process/frames.js";
+import { parseMessage } from "../../process/parse-message.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
-import type { Channel, Listener } from "./channel.js";
 import { type Cursor, readEvents } from "./event-stream.js";
-import { type Frame, FrameBuffer } from "./frames.js";
-import { parseMessage } from "./parse-message.js";
-import { INVALID_REQUEST } from "./rpc-codes.js";
 
 export interface HttpTarget {
   readonly url: string;

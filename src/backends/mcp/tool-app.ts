@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { isInitializeRequest } from "@modelcontextprotocol/sdk/types.js";
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
-import { SERVER_ERROR } from "./rpc-codes.js";
+import { SERVER_ERROR } from "../../errors/rpc-codes.js";
 import { messageBytes, type ToolServerOptions, type ToolSource, toolServer } from "./tool-server.js";
 
 export interface ToolAppOptions extends ToolServerOptions {

@@ -1,6 +1,6 @@
+import { CUT_KEY } from "../../process/parse-message.js";
+import type { Reply } from "../../process/rpc-client.js";
 import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../world/json.js";
-import { CUT_KEY } from "./parse-message.js";
-import type { Reply } from "./rpc-client.js";
 
 /** A live server's answer to a call, good or bad. */
 export interface ToolResult {

@@ -8,8 +8,8 @@ import type { Tables } from "../../world/table-spec.js";
 import type { ToolOutput, ToolSpec } from "../backend.js";
 import type { InProcessBackend } from "../in-process.js";
 import { invalidArguments } from "../refusals.js";
+import { oversized } from "../unsendable.js";
 import { CAPABILITY, FAILURE_KEY } from "./extension.js";
-import { oversized } from "./unsendable.js";
 
 /** An in-process scenario, as far as serving its tools goes. */
 export interface ToolSource {

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { minimalEnvironment } from "../../backends/mcp/stdio-channel.js";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
+import { minimalEnvironment } from "../../process/stdio-channel.js";
 
 const SHELL_WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 /** A word that the shell would not expand, bare or in one pair of quotes. */

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { keepLastWords } from "../../backends/mcp/last-words.js";
-import { ProcessTree } from "../../backends/mcp/process-tree.js";
+import { keepOutputTail } from "../../process/output-tail.js";
+import { ProcessTree } from "../../process/process-tree.js";
 
 export interface ProgramEnd {
   /** Its exit status, or the signal that ended it. Undefined when it had to be stopped. */
@@ -41,7 +41,7 @@ export async function runProgram(
     });
     const tree = new ProcessTree(child, cwd);
     const surveys = setInterval(() => tree.survey(), SURVEY_MS);
-    const lastWords = keepLastWords([child.stdout, child.stderr], TAIL_BYTES);
+    const lastWords = keepOutputTail([child.stdout, child.stderr], TAIL_BYTES);
     const status = await Promise.race([exited, until.then(() => undefined)]).finally(() => {
       clearInterval(surveys);
       return tree.stop();

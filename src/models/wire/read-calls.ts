@@ -1,4 +1,4 @@
-import { holdsInfinity } from "../../backends/mcp/unsendable.js";
+import { holdsInfinity } from "../../backends/unsendable.js";
 import { messageOf } from "../../errors/stage-error.js";
 import { jsonBytes } from "../../files/json-text.js";
 import { deeperThan, isJsonObject } from "../../world/json.js";

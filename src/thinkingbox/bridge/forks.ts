@@ -4,7 +4,7 @@ import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ConnectOptions, connectStream, type McpConnection } from "../../backends/mcp/connection.js";
-import type { StdioTarget } from "../../backends/mcp/stdio-channel.js";
+import type { StdioTarget } from "../../process/stdio-channel.js";
 import { BridgeProcess } from "./python.js";
 
 const IMPORT_TIMEOUT_MS = 300_000;

@@ -1,7 +1,7 @@
-import { RpcClient } from "../../backends/mcp/rpc-client.js";
-import { type StdioTarget, stdioChannel } from "../../backends/mcp/stdio-channel.js";
 import { messageOf, StageError } from "../../errors/stage-error.js";
 import { packagePath } from "../../package/package-info.js";
+import { RpcClient } from "../../process/rpc-client.js";
+import { type StdioTarget, stdioChannel } from "../../process/stdio-channel.js";
 import type { JsonObject } from "../../world/json.js";
 
 export type Variables = Readonly<Record<string, string>>;

@@ -1,6 +1,6 @@
 import type { Backend, ToolOutput, ToolSpec } from "../../backends/backend.js";
-import { unsendable } from "../../backends/mcp/unsendable.js";
 import { invalidArguments } from "../../backends/refusals.js";
+import { unsendable } from "../../backends/unsendable.js";
 import type { Effect } from "../../world/effect.js";
 import type { JsonObject } from "../../world/json.js";
 import type { Framework } from "../bridge/framework.js";

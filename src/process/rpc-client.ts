@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
-import { messageOf, StageError } from "../../errors/stage-error.js";
-import { isJsonObject, type JsonObject } from "../../world/json.js";
+import { METHOD_NOT_FOUND } from "../errors/rpc-codes.js";
+import { messageOf, StageError } from "../errors/stage-error.js";
+import { isJsonObject, type JsonObject } from "../world/json.js";
 import type { Channel, OpenChannel } from "./channel.js";
-import { METHOD_NOT_FOUND } from "./rpc-codes.js";
 
 export interface ConnectOptions {
   /** The server's name, for messages. */

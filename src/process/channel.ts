@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../world/json.js";
+import type { JsonObject } from "../world/json.js";
 
 /** What a transport reports to the JSON-RPC client above it. */
 export interface Listener {

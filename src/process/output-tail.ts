@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 
 /** Keeps the last `bytes` that the streams write. The function that it returns gives them on one line. */
-export function keepLastWords(streams: readonly Readable[], bytes: number): () => string {
+export function keepOutputTail(streams: readonly Readable[], bytes: number): () => string {
   let tail = Buffer.alloc(0);
   for (const stream of streams) {
     stream.on("data", (chunk: Buffer) => {

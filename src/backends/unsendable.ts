@@ -1,5 +1,5 @@
-import { jsonBytes } from "../../files/json-text.js";
-import { deeperThan, type JsonObject } from "../../world/json.js";
+import { jsonBytes } from "../files/json-text.js";
+import { deeperThan, type JsonObject } from "../world/json.js";
 
 const DEEPEST = 64;
 const LARGEST_BYTES = 2 ** 20;

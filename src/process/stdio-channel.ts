@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { OpenChannel } from "./channel.js";
-import { keepLastWords } from "./last-words.js";
 import { lineChannel } from "./line-channel.js";
+import { keepOutputTail } from "./output-tail.js";
 import { ProcessTree } from "./process-tree.js";
 
 export interface StdioTarget {
@@ -50,7 +50,7 @@ export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget
     const tree = new ProcessTree(child, temporaryFolder);
     const lines = lineChannel(child.stdout, child.stdin, listener, warn);
 
-    const lastWords = keepLastWords([child.stderr], STDERR_TAIL_BYTES);
+    const lastWords = keepOutputTail([child.stderr], STDERR_TAIL_BYTES);
     let stderrBytes = 0;
     child.stderr.on("data", (chunk: Buffer) => {
       stderrBytes += chunk.length;

@@ -2,8 +2,8 @@ import { createContext, Script } from "node:vm";
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { errorCode } from "../../errors/error-code.js";
-import type { JsonObject } from "../../world/json.js";
+import { errorCode } from "../errors/error-code.js";
+import type { JsonObject } from "../world/json.js";
 
 /** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
 export type ArgumentCheck = (args: JsonObject, deadlineMs?: number) => string | undefined;

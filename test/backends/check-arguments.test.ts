@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { argumentCheck } from "../../../src/backends/mcp/check-arguments.js";
+import { argumentCheck } from "../../src/backends/check-arguments.js";
 
 const check = (schema, value, $schema) => argumentCheck({ $schema, properties: { a: schema } })({ a: value });
 const pair = [{ type: "string" }, { type: "number" }];

@@ -1,5 +1,5 @@
-import { parseJson } from "../../files/json-text.js";
-import { isJsonObject, type JsonObject } from "../../world/json.js";
+import { parseJson } from "../files/json-text.js";
+import { isJsonObject, type JsonObject } from "../world/json.js";
 import type { Frame } from "./frames.js";
 
 /** Marks, in `_meta`, a result rebuilt from the ends of an oversized message. */
