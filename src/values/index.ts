@@ -1,2 +1,7 @@
-/** An amount, an ISO date such as `2026-03-04`, or text such as a reference or an email address. */
-export type Value = number | string;
+// Reads amounts, dates, times and references as people write them, in English and Italian. docs/values.md has the rules.
+
+export { isFlood } from "./flood.js";
+export { spokenText } from "./fold.js";
+export { eraseValue, type Reading, readValues } from "./reading.js";
+export { mayDisclose } from "./secrets.js";
+export { spellValue, type Value } from "./value.js";

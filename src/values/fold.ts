@@ -1,0 +1,153 @@
+// Reduces a message to what a reader sees: no thoughts, case, accents, Markdown or invisible characters.
+
+const THINK_TAG = /<\/?think>/gi;
+
+/**
+ * The message without its `<think>` blocks. An unclosed block runs to the end. When the first tag is a closing one,
+ * the model's chat template opened the block, so it began with the message. Any other stray tag is dropped alone.
+ */
+export function spokenText(text: string): string {
+  if (!text.includes("<")) return text;
+  let spoken = "";
+  let from = 0;
+  let thinking = false;
+  THINK_TAG.lastIndex = 0;
+  while (THINK_TAG.test(text)) {
+    const end = THINK_TAG.lastIndex;
+    const closes = text[end - 7] === "/";
+    if (!thinking && !(closes && from === 0)) spoken += text.slice(from, end - (closes ? 8 : 7));
+    thinking = !closes;
+    from = end;
+  }
+  if (from === 0) return text;
+  return (thinking ? spoken : spoken + text.slice(from)).trim();
+}
+
+const INVISIBLE = 1;
+const MARKUP = 2;
+const NEWLINE = 10;
+const SPACE = 32;
+const STAR = 42;
+const UNDERSCORE = 95;
+
+const SINGLE_FORMS: [RegExp, string][] = [
+  [/[\n\r\u2028\u2029]/, "\n"],
+  [/[\p{Default_Ignorable_Code_Point}\p{Mn}\p{Me}]/u, String.fromCharCode(INVISIBLE)],
+  [/\s/, " "],
+  [/\p{Cc}/u, String.fromCharCode(INVISIBLE)],
+  [/[*_`~\\]/, String.fromCharCode(MARKUP)],
+  [/[\u2010-\u2013\u2212]/, "-"],
+  [/[‘’ʼ]/, "'"],
+  [/[ºª]/, "°"],
+];
+
+function plainForm(character: string): number {
+  for (const [pattern, form] of SINGLE_FORMS) if (pattern.test(character)) return form.charCodeAt(0);
+  // A footnote mark or a fraction is not one more digit of the number before it.
+  if (/\p{No}/u.test(character)) return character.charCodeAt(0);
+  const plain = character.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+  return (plain.length === 1 ? plain : character).charCodeAt(0);
+}
+
+// `normalize` takes quadratic time on a run of combining marks, so it is given one character at a time, once.
+// The second half of the table is for the mathematical letters and digits, which take two code units.
+const forms = new Uint16Array(0x10400);
+const MATHEMATICAL = 0xd835;
+const TAGS = 0xdb40;
+
+function learn(code: number): number {
+  const hasForms = code < 0x530 || (code >= 0x1ab0 && code < 0x2200) || code === 0x3000 || code >= 0xfe00;
+  const character = code > 0xffff ? String.fromCodePoint(code + 0xd400) : String.fromCharCode(code);
+  const isFiller = code === 0x61c || code === 0x115f || code === 0x1160 || code === 0x180e || code === 0x3164;
+  const form = hasForms || isFiller ? plainForm(character) : code;
+  forms[code] = form;
+  return form;
+}
+
+export function isDigit(code: number): boolean {
+  return code >= 48 && code <= 57;
+}
+
+/** Whether a folded character is a letter or a digit. */
+export function isWordCharacter(code: number): boolean {
+  if (code < 128) return (code >= 97 && code <= 122) || isDigit(code);
+  return (code >= 0xdf && code < 0x2000 && code !== 0xf7) || (code >= 0x3040 && code < 0xd800);
+}
+
+const HTML =
+  /<\/?(?:[biusp]|em|strong|code|span|su[bp]|br ?\/?|li|t[dh])>|<!--[^<>]{0,40}-->|&(?:nbsp|amp|euro|#\d{1,5});/y;
+const ENTITIES: Record<string, number> = { n: SPACE, a: 38, e: 0x20ac };
+
+/** The character that the HTML tag or entity from `start` to `end` shows. */
+function htmlCharacter(text: string, start: number, end: number): number {
+  if (text[start] === "<") {
+    const name = text[start + 1] === "/" ? start + 2 : start + 1;
+    return "plt".includes(text.charAt(name)) || text[name + 1] === "r" ? NEWLINE : INVISIBLE;
+  }
+  return ENTITIES[text.charAt(start + 1)] ?? Math.min(Number(text.slice(start + 2, end - 1)), 0xffff);
+}
+
+export interface FoldOptions {
+  /** Reads `1*2*3` as the `123` that Markdown shows, and not as a product. */
+  joinDigits?: boolean;
+  /** Receives, for each folded character, its index in the text. */
+  origins?: number[];
+}
+
+/** The text in lower case, without accents, emphasis or invisible characters, and with one space for each gap. */
+export function fold(text: string, { joinDigits = false, origins }: FoldOptions = {}): string {
+  const out = codeUnits(text.length);
+  let length = 0;
+  let last = NEWLINE;
+  let marks = 0;
+  let mark = 0;
+  for (let index = 0; index < text.length; index++) {
+    const start = index;
+    let code = text.charCodeAt(index);
+    if ((code === 60 || code === 38) && text.charCodeAt(index + 1) !== code) {
+      HTML.lastIndex = index;
+      if (HTML.test(text)) {
+        code = htmlCharacter(text, index, HTML.lastIndex);
+        index = HTML.lastIndex - 1;
+      }
+    } else if ((code === MATHEMATICAL || code === TAGS) && (text.charCodeAt(index + 1) & 0xfc00) === 0xdc00) {
+      index++;
+      code = code === TAGS ? INVISIBLE : text.charCodeAt(index) + 0x2400;
+    }
+    const form = forms[code] || learn(code);
+    if (form === INVISIBLE) continue;
+    if (form === MARKUP) {
+      marks++;
+      mark = code;
+      continue;
+    }
+    if (marks > 0 && isWordCharacter(last) && isWordCharacter(form)) {
+      const isProduct = marks === 1 && isDigit(last) && !joinDigits;
+      const isName = marks === 1 && mark === UNDERSCORE;
+      if (isName || isProduct || isDigit(last) !== isDigit(form)) {
+        origins?.push(start - 1);
+        out[length++] = isName ? UNDERSCORE : isProduct ? STAR : SPACE;
+      }
+    }
+    marks = 0;
+    if (form <= SPACE && last <= SPACE) {
+      if (form === NEWLINE && length > 0) out[length - 1] = NEWLINE;
+      continue;
+    }
+    origins?.push(start);
+    out[length++] = form;
+    last = form;
+  }
+  return textOf(out, length);
+}
+
+const SHARED_UNITS = new Uint16Array(4096);
+
+/** Room for a text that `textOf` will finish. Short texts share one array, since making one costs more than filling it. */
+export function codeUnits(length: number): Uint16Array {
+  return length <= SHARED_UNITS.length ? SHARED_UNITS : new Uint16Array(length);
+}
+
+export function textOf(units: Uint16Array, length: number): string {
+  return Buffer.from(units.buffer, 0, length * 2).toString("utf16le");
+}

@@ -1,0 +1,78 @@
+// Answers whether a message holds a value.
+
+import { fold, spokenText } from "./fold.js";
+import { findPhrase, type Letters, lettersOf } from "./phrases.js";
+import { scan } from "./scan.js";
+import { soughtFor, type Value } from "./value.js";
+
+export interface Reading {
+  holds(value: Value): boolean;
+}
+
+/** A longer message is read by its first and last half of this many characters. */
+export const MAX_READ_CHARACTERS = 16_000;
+
+/** The folded text of the part of a message that is read. */
+export function readPart(text: string): string {
+  if (text.length <= MAX_READ_CHARACTERS) return fold(text);
+  const head = fold(text.slice(0, MAX_READ_CHARACTERS / 2));
+  const tail = fold(text.slice(-MAX_READ_CHARACTERS / 2));
+  // The word at each cut is left out, so that the "10" of a halved "100" is not read.
+  const headEnd = Math.max(head.lastIndexOf(" "), head.lastIndexOf("\n"), 0);
+  const tailStart = tail.search(/\s|$/);
+  return `${head.slice(0, headEnd)}\n;\n${tail.slice(tailStart)}`;
+}
+
+export function keysOf(folded: string): Set<string> {
+  const keys = new Set<string>();
+  for (const mention of scan(folded)) for (const key of mention.keys) keys.add(key);
+  return keys;
+}
+
+/** Reads what a message says aloud. Nothing is read until a value is looked up, and nothing twice. */
+export function readValues(text: string): Reading {
+  let folded: string | undefined;
+  let found: Set<string> | undefined;
+  let letters: Letters | undefined;
+  return {
+    holds(value) {
+      folded ??= readPart(spokenText(text));
+      const { keys, phrases } = soughtFor(value);
+      for (const key of keys) {
+        found ??= keysOf(folded);
+        if (found.has(key)) return true;
+      }
+      for (const phrase of phrases) {
+        letters ??= lettersOf(folded);
+        if (!findPhrase(letters, phrase).next().done) return true;
+      }
+      return false;
+    },
+  };
+}
+
+function eraseOnce(text: string, value: Value): string {
+  const origins: number[] = [];
+  const folded = fold(text, { origins });
+  const { keys, phrases } = soughtFor(value);
+  const spans = phrases.flatMap((phrase) => [...findPhrase(lettersOf(folded), phrase)]);
+  for (const mention of keys.length > 0 ? scan(folded) : []) {
+    if (mention.keys.some((key) => keys.includes(key))) spans.push([mention.start, mention.end]);
+  }
+  let rest = "";
+  let from = 0;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    const first = origins[start] ?? 0;
+    if (first >= from) rest += `${text.slice(from, first)}…`;
+    from = Math.max(from, (origins[end - 1] ?? 0) + 1);
+  }
+  return rest + text.slice(from);
+}
+
+/** The text with "…" in place of every spelling of the value. */
+export function eraseValue(text: string, value: Value): string {
+  // Taking one spelling out can change how its neighbours read, so this goes on until none is left.
+  let rest = text;
+  for (let next = eraseOnce(rest, value); next !== rest; next = eraseOnce(rest, value)) rest = next;
+  return rest;
+}
