@@ -1,5 +1,4 @@
-import type { UserNotes } from "../events/event.js";
-import type { Message } from "../events/transcript.js";
+import type { Event, UserNotes } from "../events/event.js";
 import type { Model } from "../models/model.js";
 import type { Value } from "../values/index.js";
 
@@ -60,14 +59,11 @@ export interface UserReply extends UserNotes {
   readonly unmatched?: boolean;
 }
 
-/** The other side of the conversation. It keeps no state: everything it has said is in the transcript. */
+/** The other side of the conversation. It keeps no state: everything it has said is in the log. */
 export interface User {
   readonly kind: "scripted" | "model";
-  /** Answers the agent's message, the last entry of the transcript. Whatever it throws is the user stage's failure. */
-  reply(transcript: readonly Message[], actors: Actors): UserReply | Promise<UserReply>;
-}
-
-export interface RubricResult {
-  readonly question: string;
-  readonly holds: boolean;
+  /** Answers the agent's message, the last event. Whatever it throws is the user stage's failure. */
+  reply(events: readonly Event[], actors: Actors): UserReply | Promise<UserReply>;
+  /** The agent's message would end the episode. A reply is something that the user has yet to ask, and keeps it going. */
+  beforeEnd?(events: readonly Event[], actors: Actors): UserReply | undefined | Promise<UserReply | undefined>;
 }

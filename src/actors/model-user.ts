@@ -1,4 +1,5 @@
 import { blame, StageError } from "../errors/stage-error.js";
+import { toMessage } from "../events/event.js";
 import type { Message } from "../events/transcript.js";
 import type { Model, ModelMessage } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
@@ -20,9 +21,9 @@ const LEAST_OF_OWN = 200;
 export function modelUser(brief: UserBrief): User {
   return {
     kind: "model",
-    async reply(transcript, { user }) {
+    async reply(events, { user }) {
       if (!user) throw new StageError("user", "No model is set to play the user.");
-      return answer(user, instructionsFor(brief), transcript);
+      return answer(user, instructionsFor(brief), events.map(toMessage));
     },
   };
 }

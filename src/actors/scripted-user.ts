@@ -1,4 +1,4 @@
-import type { Message } from "../events/transcript.js";
+import { type Event, toMessage } from "../events/event.js";
 import type { Fact, User, UserBrief, UserReply } from "./actors.js";
 import { intentOf } from "./intent.js";
 import { fold, type Language, stemsOf } from "./words.js";
@@ -21,7 +21,7 @@ const LINES: Record<Language, { goodbye: string; consent: string; unmatched: str
 };
 
 /** A user who needs no model: the same conversation always gets the same answer. */
-export function scriptedUser(brief: UserBrief): User & { reply(transcript: readonly Message[]): UserReply } {
+export function scriptedUser(brief: UserBrief): User & { reply(events: readonly Event[]): UserReply } {
   const language = brief.language ?? "en";
   const lines = LINES[language];
 
@@ -31,7 +31,8 @@ export function scriptedUser(brief: UserBrief): User & { reply(transcript: reado
     return brief.facts.filter((fact) => phrasesOf(fact, language).some(occurs));
   }
 
-  function reply(transcript: readonly Message[]): UserReply {
+  function reply(events: readonly Event[]): UserReply {
+    const transcript = events.map(toMessage);
     const said = transcript.flatMap((message) => (message.role === "user" ? [message.text] : [])).slice(1);
     if (said.length >= TURNS) return { text: lines.goodbye, stop: true };
 

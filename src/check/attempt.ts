@@ -19,7 +19,7 @@ export async function plainTask(scenario: FolderScenario, task: FolderTask): Pro
   return { ...task, expectation, needsJudge: false };
 }
 
-/** Plays one whole episode with a scripted agent. `idle` only says that it is done. */
+/** Plays one whole episode with a scripted agent. `idle` does nothing. */
 export async function attempt(
   scenario: FolderScenario,
   task: PlainTask,
@@ -27,7 +27,7 @@ export async function attempt(
   faults?: FaultPlan,
 ): Promise<EpisodeRecord> {
   const episode = await Episode.start(scenario, task, { id: "check", faults });
-  if (agent === "idle") await episode.say("Done.", { final: true });
+  if (agent === "idle") await episode.finish("done");
   else await playSolution(episode, task, agent);
   return episode.record as EpisodeRecord;
 }
@@ -36,7 +36,9 @@ export function callsOf({ transcript }: EpisodeRecord): ToolCall[] {
   return transcript.flatMap((message) => (message.role === "calls" ? message.calls : []));
 }
 
-function findingText({ kind, effect, table, key, field, expected, actual }: Finding): string {
+function findingText(finding: Finding): string {
+  if (finding.kind === "conduct") return finding.reason.replace(/\.$/, "");
+  const { kind, effect, table, key, field, expected, actual } = finding;
   if (field === null) return `${kind} ${effect} row of ${table} ${shown(kind === "missing" ? expected : actual)}`;
   return `${kind} ${table}.${field} of ${shown(key)}: expected ${shown(expected)}, found ${shown(actual)}`;
 }

@@ -19,7 +19,7 @@ function baseDigest(base: Snapshot["base"]): string {
 
 /** What makes a task the task it is, whatever its id. frozen.json rests on these bytes, so they must never change. */
 export function taskDigest(
-  { request, state, user, maxTurns }: FolderTask,
+  { request, state, user, maxTurns, conduct }: FolderTask,
   expectation: PlainTask["expectation"],
 ): string {
   const { base, overlays } = state.snapshot;
@@ -27,5 +27,7 @@ export function taskDigest(
   const start = { base: baseDigest(base), rows, keyless: state.keyless };
   // `hidden` only says whether a fact may be volunteered, so marking one leaves a frozen task the task it was.
   const brief = user && { ...user, facts: user.facts.map(({ hidden: _, ...fact }) => fact) };
-  return sha256(canonicalJson({ request, start, user: brief, expectation, maxTurns }));
+  // Nor do rules that only raise flags change what the task asks.
+  const rules = conduct?.rules.graded === false ? undefined : conduct?.rules;
+  return sha256(canonicalJson({ request, start, user: brief, expectation, maxTurns, conduct: rules }));
 }

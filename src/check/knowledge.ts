@@ -29,7 +29,7 @@ export function unlearnableFlaws(task: PlainTask, { transcript }: EpisodeRecord,
     if (typeof leaf === "string" && !COMPUTABLE.test(leaf)) graded.set(leaf, field);
   });
   const known = [briefing];
-  if (task.calls) known.push(folded(JSON.stringify([task.user?.facts.map(({ say }) => say), allTables(task.state)])));
+  if (task.steps) known.push(folded(JSON.stringify([task.user?.facts.map(({ say }) => say), allTables(task.state)])));
   const flaws: Flaw[] = [];
   for (const message of transcript) {
     if (message.role === "tool") known.push(folded(message.content));

@@ -1,3 +1,5 @@
+import type { Place } from "../errors/input-error.js";
+
 /** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
 export const SEVERITIES = {
   backend_fails: "error",
@@ -11,6 +13,8 @@ export const SEVERITIES = {
   idle_verdict: "error",
   replay_differs: "error",
   damage_passes: "error",
+  conduct_broken: "error",
+  conduct_passes: "error",
   unconstrained_field: "error",
   fault_recovery: "error",
   tool_throws: "error",
@@ -35,6 +39,8 @@ export interface Flaw {
   readonly message: string;
   /** Tells apart flaws of one code in one family: a field or a tool, never a value that varies by seed. */
   readonly topic?: string | undefined;
+  /** Where to mend it, when that is known more exactly than by the task's file. */
+  readonly place?: Place | undefined;
 }
 
 export interface Origin {
@@ -57,9 +63,10 @@ export interface Problem extends Origin {
 export class Problems {
   private readonly found = new Map<string, Problem>();
 
-  add({ file, line, family, uid }: Origin, flaws: Iterable<Flaw>): void {
+  add({ family, uid, ...origin }: Origin, flaws: Iterable<Flaw>): void {
     const counted = new Set<string>();
-    for (const { code, message, topic } of flaws) {
+    for (const { code, message, topic, place = origin } of flaws) {
+      const { file, line } = place;
       const key = JSON.stringify([file, family, code, topic]);
       const known = this.found.get(key);
       if (!known) this.found.set(key, { code, severity: SEVERITIES[code], file, line, family, uid, message, count: 1 });

@@ -1,6 +1,7 @@
 import type { EpisodeRecord } from "../episode/record.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { attempt, type PlainTask } from "./attempt.js";
+import { conductFlaws } from "./conduct.js";
 import { damageFlaws } from "./damage.js";
 import { paramFlaws, unlearnableFlaws } from "./knowledge.js";
 import type { Flaw } from "./problem.js";
@@ -25,7 +26,10 @@ export async function proveTask(scenario: FolderScenario, task: PlainTask, brief
     : [];
   const flaw = solutionFlaw(task, record);
   if (flaw) return { flaws: [flaw, ...unanswered] };
+  const conduct = await conductFlaws(scenario, task, record);
+  if (record.verdict !== "pass") return { flaws: [...conduct, ...unanswered] };
   const flaws = [
+    ...conduct,
     ...(await idleFlaws(scenario, task)),
     ...damageFlaws(record.effects, task.expectation, scenario.parts.specs),
     ...(await faultFlaws(scenario, task)),

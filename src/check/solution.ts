@@ -1,6 +1,7 @@
 import type { FaultPlan } from "../episode/faults.js";
 import { EPISODE_LIMITS } from "../episode/limits.js";
 import type { EpisodeRecord } from "../episode/record.js";
+import { isStateFinding } from "../grading/finding.js";
 import { changesNothing } from "../grading/state/expectation.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { attempt, type PlainTask, whyNot } from "./attempt.js";
@@ -27,20 +28,21 @@ export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | und
     const message = `The solution's call of ${result.name} fails, and it goes on regardless: ${result.content}`;
     return { code: "failing_call", topic: result.name, message };
   }
-  if (record.verdict === "pass") return undefined;
+  if (!record.findings.some(isStateFinding)) return undefined;
   if (task.expectation.every(changesNothing)) {
     return { code: "unchanged_writes", message: `The task is "unchanged", but its solution writes: ${whyNot(record)}` };
   }
   return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${whyNot(record)}` };
 }
 
-/** Doing nothing passes exactly when the task says so. */
+/** Doing nothing leaves the right records exactly when the task says so. */
 export async function idleFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
   const record = await attempt(scenario, task, "idle");
   const declared = task.expectation.some(changesNothing);
-  if (record.verdict === (declared ? "pass" : "fail")) return [];
+  const stateRight = !record.findings.some(isStateFinding);
+  if (record.verdict !== "system_error" && stateRight === declared) return [];
   const message =
-    record.verdict === "pass"
+    record.verdict !== "system_error" && stateRight
       ? "An agent that does nothing passes. Expect something that the starting state and the backend don't bring about."
       : `An agent that does nothing should ${declared ? "pass" : "fail"}, but: ${whyNot(record)}`;
   return [{ code: "idle_verdict", message }];

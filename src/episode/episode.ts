@@ -1,25 +1,24 @@
-import type { Actors } from "../actors/actors.js";
+import type { Actors, UserReply } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import { blame, type StageError } from "../errors/stage-error.js";
+import type { Event } from "../events/event.js";
 import type { Message, ToolResult } from "../events/transcript.js";
 import type { Remains, Scenario, Setting, Task } from "../scenario/scenario.js";
-import { DONE_MARK } from "./closing-line.js";
 import { type FaultPlan, Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
 import { type CallRequest, Play } from "./play.js";
+import { type AgentPrompt, agentPrompt, DONE_MARK, type Manner } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
-import { failureRuling, type RewardKind, type Ruling, rule } from "./verdict.js";
+import { failureRuling, type RewardOptions, type Ruling, rule } from "./verdict.js";
 
-export interface EpisodeOptions {
+export interface EpisodeOptions extends RewardOptions {
   readonly id: string;
   /** Default: the scripted user and no judge. */
   readonly actors?: Actors | undefined;
   readonly limits?: EpisodeLimits | undefined;
   readonly faults?: FaultPlan | undefined;
-  /** Default: `binary`. */
-  readonly reward?: RewardKind | undefined;
   /** For the operator's log. */
   warn?(message: string): void;
 }
@@ -42,11 +41,15 @@ export interface SayOptions {
 export type EpisodeStatus = "active" | "finalizing" | "done" | "error" | "closed";
 
 /** Throws InputError when the task can't be played as asked, before anything is started. */
-export function checkPlayable(scenario: Scenario, task: Task, { actors, reward }: Omit<EpisodeOptions, "id">): void {
+export function checkPlayable(
+  scenario: Scenario,
+  task: Task,
+  { actors, reward, components }: Omit<EpisodeOptions, "id">,
+): void {
   if (task.needsJudge && !actors?.judge) {
     throw new InputError("no_judge", `${task.uid} is graded by a judge, and none is configured. Give --judge-model.`);
   }
-  if (reward === "progress" && scenario.rules.evaluationOnly) {
+  if ((reward === "progress" || components) && scenario.rules.evaluationOnly) {
     throw new InputError("binary_only", `${scenario.name} is for evaluation only, so its reward is always binary.`);
   }
 }
@@ -61,6 +64,8 @@ export class Episode {
   ending: Ending | undefined;
   /** Set at the end. Private. */
   record: EpisodeRecord | undefined;
+  /** How the agent talks and stops, and so which prompt it was given. */
+  manner: Manner = "conversation";
   readonly spend: Spend = noSpend();
   private play: Play | undefined;
   private readonly actors: Actors;
@@ -113,6 +118,16 @@ export class Episode {
     return { request, systemInstructions, botInstructions, tools: backend.tools };
   }
 
+  /** The instructions as an agent of that manner reads them. */
+  prompt(manner: Manner = this.manner): AgentPrompt {
+    return agentPrompt(this.scenario.rules, this.play?.setting, manner);
+  }
+
+  /** Private. */
+  get events(): readonly Event[] {
+    return this.play?.events ?? [];
+  }
+
   get transcript(): readonly Message[] {
     return this.play?.transcript ?? [];
   }
@@ -123,7 +138,7 @@ export class Episode {
     if (!play) return { ending: this.ending };
     if (this.outOfTurns(play)) return this.finish("agent_limit");
     if (aside && play.setting.keepsAsides) {
-      play.transcript.push({ role: "assistant", text: aside });
+      play.log({ kind: "message", by: "agent", text: aside });
       play.size += aside.length;
       play.turns++;
     }
@@ -148,7 +163,7 @@ export class Episode {
     if (!play) return { ending: this.ending };
     if (this.outOfTurns(play)) return this.finish("agent_limit");
     if (callsFirst) play.note(terminalCalls);
-    if (text !== null) play.transcript.push({ role: "assistant", text });
+    if (text !== null) play.log({ kind: "message", by: "agent", text });
     if (!callsFirst) play.note(terminalCalls);
     play.size += text?.length ?? 0;
     play.turns++;
@@ -156,23 +171,35 @@ export class Episode {
     if (text !== null) play.reply = play.userLeft ? `${play.reply}\n\n${text}` : text;
 
     const { user, userTurns, noUserReason = "done" } = play.setting;
-    if (final || text?.trimEnd().endsWith(DONE_MARK)) return this.finish("done");
+    if (final || text?.trimEnd().endsWith(DONE_MARK)) {
+      // Nobody fails for what they were never asked, so a user who still has a request gets to make it.
+      if (!user?.beforeEnd || play.userLeft || this.outOfTurns(play)) return this.finish("done");
+      return this.hear(play, () => user.beforeEnd?.(play.events, this.actors));
+    }
     if (terminalCalls.length) return this.finish("end_turn_tool");
     if (!user) return this.finish(noUserReason);
     if (play.userLeft) return this.finish("user_done");
     if (this.outOfTurns(play)) return this.finish("agent_limit");
     if (play.userTurns >= userTurns) return this.finish("user_limit");
+    return this.hear(play, () => user.reply(play.events, this.actors));
+  }
+
+  /** Logs the user's answer. Without one, the episode is done. */
+  private async hear(play: Play, answer: () => UserReply | undefined | Promise<UserReply | undefined>): Promise<Step> {
+    let reply: UserReply | undefined;
     try {
-      const reply = await user.reply(play.transcript, this.actors);
-      play.userTurns++;
-      if (reply.unmatched) play.unmatchedQuestions++;
-      if (reply.text || !reply.stop) play.transcript.push({ role: "user", text: reply.text });
-      play.userLeft = reply.stop;
-      if (reply.stop && (!reply.text || this.scenario.rules.userStop === "ends")) return this.finish("user_done");
-      return { userMessage: reply.text };
+      reply = await answer();
     } catch (error) {
       return this.fail(blame("user", error));
     }
+    if (!reply) return this.finish("done");
+    const { text, stop, unmatched, told, answers } = reply;
+    play.userTurns++;
+    if (unmatched) play.unmatchedQuestions++;
+    if (text || !stop) play.log({ kind: "message", by: "user", text, told, answers });
+    play.userLeft = stop;
+    if (stop && (!text || this.scenario.rules.userStop === "ends")) return this.finish("user_done");
+    return { userMessage: text };
   }
 
   /** Grades the episode as it stands. */
@@ -180,12 +207,13 @@ export class Episode {
     const play = this.running();
     if (!play) return { ending: this.ending };
     this.status = "finalizing";
-    const { setting, transcript, reply } = play;
+    const { setting, events, transcript, reply } = play;
     let remains: Remains;
     try {
       const effects = await setting.backend.effects();
       remains = {
         effects,
+        events,
         transcript,
         reply,
         finishReason: reason,
@@ -195,13 +223,14 @@ export class Episode {
       return this.fail(blame("backend", error));
     }
     await setting.backend.close();
-    return this.end(remains, await rule(this.scenario, this.task, remains, this.actors, this.options.reward));
+    return this.end(remains, await rule(this.scenario, this.task, remains, this.actors, this.options));
   }
 
   /** Ends the episode as a `system_error`. */
   async fail(failure: StageError, finishReason = "system_error"): Promise<Step> {
     await this.play?.setting.backend.close();
-    const remains = { effects: [], transcript: this.transcript, reply: this.play?.reply ?? "", finishReason };
+    const { events, transcript } = this;
+    const remains = { effects: [], events, transcript, reply: this.play?.reply ?? "", finishReason };
     return this.end(remains, failureRuling(failure));
   }
 
@@ -237,19 +266,18 @@ export class Episode {
 
   private end(remains: Remains, ruling: Ruling): Step {
     if (this.ending || this.status === "closed") return { ending: this.ending };
-    const { verdict, reward, stage } = ruling;
+    const { verdict, reward, stage, components } = ruling;
     const failed = verdict === "system_error";
     // The record keeps why the agent stopped, so that a trial whose judge failed can be graded again.
     const finishReason = failed && remains.finishReason !== "reset_error" ? "system_error" : remains.finishReason;
     this.status = failed ? "error" : "done";
-    this.ending = { verdict, finishReason, reward, stage };
+    this.ending = { verdict, finishReason, reward, stage, components };
     this.record = {
       episodeId: this.id,
       scenario: this.scenario.name,
       scenarioHash: this.scenario.hash,
       taskUid: this.task.uid,
       tags: this.task.tags,
-      callEffects: this.play?.callEffects ?? [],
       turns: this.play?.turns ?? 0,
       user: this.play?.setting.user?.kind ?? "none",
       unmatchedQuestions: this.play?.unmatchedQuestions ?? 0,

@@ -1,4 +1,5 @@
 import type { Backend, ToolOutput } from "../backends/backend.js";
+import type { CallEvent } from "../events/event.js";
 import type { JsonObject } from "../world/json.js";
 import { Random } from "../world/random.js";
 
@@ -24,6 +25,8 @@ export const FAULT_TEXT: Readonly<Record<FaultKind, string>> = {
 /** Every task stays solvable at any rate. */
 export const MOST_IN_A_ROW = 2;
 
+export type FaultedOutput = ToolOutput & Pick<CallEvent, "lostResult">;
+
 /** Decides which of an episode's calls fail. */
 export class Faults {
   constructor(
@@ -38,7 +41,7 @@ export class Faults {
     return this.inARow > 0;
   }
 
-  async call(backend: Backend, name: string, args: JsonObject): Promise<ToolOutput> {
+  async call(backend: Backend, name: string, args: JsonObject): Promise<FaultedOutput> {
     const kind = backend.tools.some((tool) => tool.name === name) ? this.draw() : undefined;
     const output = kind === undefined || kind === "timeout" ? await backend.call(name, args) : undefined;
     // A call that the tool refused is answered as it is: a timeout always hides a call that went through.
@@ -47,7 +50,12 @@ export class Faults {
       return output;
     }
     this.inARow++;
-    return { content: FAULT_TEXT[kind as FaultKind], error: "execution_error", effects: output?.effects };
+    return {
+      content: FAULT_TEXT[kind as FaultKind],
+      error: "execution_error",
+      effects: output?.effects,
+      lostResult: output?.content,
+    };
   }
 
   fork(): Faults {

@@ -1,9 +1,9 @@
 import type { ToolOutput } from "../backends/backend.js";
 import { blame } from "../errors/stage-error.js";
+import { type Event, eventsOf, toMessage } from "../events/event.js";
 import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
 import type { Setting } from "../scenario/scenario.js";
-import { type Faults, MOST_IN_A_ROW } from "./faults.js";
-import type { EpisodeRecord } from "./record.js";
+import { type FaultedOutput, type Faults, MOST_IN_A_ROW } from "./faults.js";
 import { largestEpisode, sizeOf } from "./size.js";
 
 /** A call as an agent sends it. One without an id gets a counted one. */
@@ -22,8 +22,10 @@ function cut(content: string, limit: number): string {
 
 /** What has happened in an episode so far: all that a fork copies. */
 export class Play {
-  transcript: Message[];
-  callEffects: EpisodeRecord["callEffects"][number][] = [];
+  /** Private. */
+  readonly events: Event[];
+  /** The public part of each event. */
+  readonly transcript: Message[];
   turns = 0;
   /** Turns that met an injected fault, and were not counted. */
   freeTurns = 0;
@@ -40,8 +42,15 @@ export class Play {
   constructor(
     readonly setting: Setting,
     private readonly faults: Faults | undefined,
+    events: readonly Event[] = eventsOf(setting.history ?? [{ role: "user", text: setting.request }]),
   ) {
-    this.transcript = setting.history ? [...setting.history] : [{ role: "user", text: setting.request }];
+    this.events = [...events];
+    this.transcript = events.map(toMessage);
+  }
+
+  log(event: Event): void {
+    this.events.push(event);
+    this.transcript.push(toMessage(event));
   }
 
   /** Records calls without running them. */
@@ -49,7 +58,7 @@ export class Play {
     const calls = requests.map((request, at) => ({ ...request, id: request.id ?? `call_${this.calls + at + 1}` }));
     this.calls += calls.length;
     this.size += sizeOf(calls);
-    if (calls.length) this.transcript.push({ role: "calls", calls });
+    if (calls.length) this.log({ kind: "batch", calls });
     return calls;
   }
 
@@ -61,7 +70,7 @@ export class Play {
     try {
       for (const call of calls) {
         const { id, name, parseError } = call;
-        let output: ToolOutput;
+        let output: FaultedOutput;
         if (parseError !== undefined) output = { content: parseError, error: "invalid_args" };
         else if (this.size > largestEpisode(resultBytes)) output = TOO_LARGE;
         else if (this.faults) {
@@ -72,9 +81,9 @@ export class Play {
         const directResponse =
           this.setting.directResponse && !output.error ? await this.setting.directResponse(call, content) : undefined;
         const result: ToolResult = { role: "tool", id, name, content, error: output.error, directResponse };
-        if (output.effects) this.callEffects.push({ index: this.transcript.length, effects: output.effects });
         this.size += content.length + sizeOf(output.effects);
-        this.transcript.push(result);
+        const lostResult = output.lostResult && cut(output.lostResult, resultBytes);
+        this.log({ kind: "call", call, result, effects: output.effects, lostResult });
         results.push(result);
         if (directResponse !== undefined) this.turns++;
       }
@@ -89,10 +98,12 @@ export class Play {
 
   /** Undefined when the state lives in another process. */
   fork(): Play | undefined {
-    const backend = this.setting.backend.fork?.();
+    // These two are bound to the backend that they were made with.
+    const { directResponse, evidence } = this.setting;
+    const backend = directResponse || evidence ? undefined : this.setting.backend.fork?.();
     if (!backend) return undefined;
     const { turns, freeTurns, size, calls, userTurns, unmatchedQuestions, userLeft, reply } = this;
-    const copy = new Play({ ...this.setting, backend, history: this.transcript }, this.faults?.fork());
+    const copy = new Play({ ...this.setting, backend }, this.faults?.fork(), this.events);
     return Object.assign(copy, {
       turns,
       freeTurns,
@@ -102,7 +113,6 @@ export class Play {
       unmatchedQuestions,
       userLeft,
       reply,
-      callEffects: [...this.callEffects],
     });
   }
 }

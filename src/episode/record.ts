@@ -1,13 +1,15 @@
-import type { RubricResult } from "../actors/actors.js";
 import type { Stage } from "../errors/stage-error.js";
+import type { RubricResult } from "../grading/check.js";
 import type { Finding } from "../grading/finding.js";
 import type { Usage } from "../models/model.js";
 import type { Remains } from "../scenario/scenario.js";
-import type { Effect } from "../world/effect.js";
 import type { Json } from "../world/json.js";
 
 export const VERDICTS = ["pass", "fail", "system_error"] as const;
 type Verdict = (typeof VERDICTS)[number];
+
+/** The parts of a reward. `state` and `conduct` are 1 or 0, and the last three count findings. */
+export type Components = Readonly<Record<"state" | "conduct" | "progress" | "missing" | "wrong" | "extra", number>>;
 
 /** How an episode ended, as far as a client may know. */
 export interface Ending {
@@ -17,6 +19,8 @@ export interface Ending {
   readonly reward: number;
   /** Set on a `system_error`. */
   readonly stage?: Stage | undefined;
+  /** Set when the episode was graded, and they were asked for. */
+  readonly components?: Components | undefined;
 }
 
 /** Everything about a finished episode. Private: for the operator alone. */
@@ -35,8 +39,6 @@ export interface EpisodeRecord extends Ending, Remains {
   readonly expected: Json;
   readonly flags: readonly string[];
   readonly detail?: string | undefined;
-  /** What each call changed, by the index of its result in the transcript. In-process tools only. */
-  readonly callEffects: readonly { readonly index: number; readonly effects: readonly Effect[] }[];
   readonly turns: number;
   readonly user: "scripted" | "model" | "none";
   readonly unmatchedQuestions: number;

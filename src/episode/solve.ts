@@ -1,6 +1,6 @@
 import { blame, StageError } from "../errors/stage-error.js";
 import type { Task } from "../scenario/scenario.js";
-import type { SolverAgent } from "../scenario/solver.js";
+import { LOST_RESULT, type SolverAgent } from "../scenario/solver.js";
 import type { JsonObject } from "../world/json.js";
 import type { Episode, Step } from "./episode.js";
 import { FAULT_TEXT } from "./faults.js";
@@ -38,6 +38,8 @@ function solverAgent(episode: Episode, style: SolverStyle): SolverAgent {
           throw new StageError("task", `The solution's call of ${name} fails: ${content}`);
         if (content !== FAULT_TEXT.timeout || episode.opening?.tools.find((tool) => tool.name === name)?.readOnly)
           continue;
+        const last = episode.events.at(-1);
+        if (lookup === LOST_RESULT && last?.kind === "call") return parsed(last.lostResult ?? "") as Result;
         if (!lookup)
           throw new StageError(
             "task",
@@ -65,6 +67,8 @@ export async function playSolution(episode: Episode, task: Task, style: SolverSt
   try {
     const reply = await episode.scenario.solve(task, solverAgent(episode, style));
     await episode.say(reply ?? "Done.", { final: true });
+    // The user answered with a request that the solution never drew out.
+    await episode.finish("done");
   } catch (error) {
     if (error instanceof Over) return;
     await (style === "reference" ? episode.fail(blame("task", error)) : episode.finish("done"));

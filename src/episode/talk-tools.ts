@@ -4,7 +4,6 @@ import { invalidArguments } from "../backends/refusals.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
 import type { ToolFailure } from "../events/transcript.js";
 import type { JsonObject } from "../world/json.js";
-import { withClosingLine } from "./closing-line.js";
 import type { Episode } from "./episode.js";
 import type { Ending } from "./record.js";
 
@@ -45,9 +44,12 @@ export function withTalkTools(tools: readonly ToolSpec[]): readonly ToolSpec[] {
 }
 
 /** The instructions of an open episode, for such an agent. */
-export function toolInstructions({ scenario, opening }: Episode): string {
-  const instructions = [opening?.systemInstructions, opening?.botInstructions].filter(Boolean).join("\n\n");
-  return withClosingLine(scenario, instructions, "tool");
+export const toolInstructions = (episode: Episode): string => episode.prompt("tool")[0];
+
+/** All that the agent of an open episode was given, for the record. */
+export function givenToAgent(episode: Episode): { prompts: readonly string[]; tools: readonly ToolSpec[] } | undefined {
+  const tools = episode.opening?.tools;
+  return tools && { prompts: episode.prompt(), tools: episode.manner === "tool" ? withTalkTools(tools) : tools };
 }
 
 export interface ToolReply {
@@ -58,6 +60,7 @@ export interface ToolReply {
 
 /** One call of any tool that `withTalkTools` lists. */
 export async function callAnyTool(episode: Episode, name: string, args: JsonObject): Promise<ToolReply> {
+  episode.manner = "tool";
   const talks =
     TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
   const said = talks ? textSchema.safeParse(args) : undefined;

@@ -1,15 +1,32 @@
 import type { Actors } from "../actors/actors.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import { ModelError } from "../models/model-error.js";
-import type { Remains, Scenario, Task } from "../scenario/scenario.js";
-import type { EpisodeRecord } from "./record.js";
+import type { Grade, Remains, Scenario, Task } from "../scenario/scenario.js";
+import type { Components, EpisodeRecord } from "./record.js";
 
 export type RewardKind = "binary" | "progress";
+
+export interface RewardOptions {
+  /** Default: `binary`. */
+  readonly reward?: RewardKind | undefined;
+  /** The ending also gives the parts of the reward. Default: false. */
+  readonly components?: boolean | undefined;
+}
 
 /** The part of a record that grading decides. */
 export type Ruling = Pick<
   EpisodeRecord,
-  "verdict" | "reward" | "stage" | "error" | "fatal" | "findings" | "rubrics" | "expected" | "flags" | "detail"
+  | "verdict"
+  | "reward"
+  | "stage"
+  | "error"
+  | "fatal"
+  | "findings"
+  | "rubrics"
+  | "expected"
+  | "flags"
+  | "detail"
+  | "components"
 >;
 
 function isFatal(error: unknown): boolean {
@@ -33,26 +50,27 @@ export function failureRuling(failure: StageError): Ruling {
   };
 }
 
+function componentsOf({ passed, stateRight = passed, findings, progress }: Grade): Components {
+  const counts = { missing: 0, wrong: 0, extra: 0, conduct: 0 };
+  for (const { kind } of findings) counts[kind]++;
+  const { conduct, ...effects } = counts;
+  return { state: Number(stateRight), conduct: Number(conduct === 0), progress, ...effects };
+}
+
 /** Grades what an episode left, now or from a saved trial. Never throws: a failure to grade is a `system_error`. */
 export async function rule(
   scenario: Scenario,
   task: Task,
   remains: Remains,
   actors: Actors,
-  reward: RewardKind = "binary",
+  options: RewardOptions = {},
 ): Promise<Ruling> {
   try {
-    const {
-      passed,
-      progress,
-      findings,
-      rubrics,
-      expected,
-      flags = [],
-      detail,
-    } = await scenario.grade(task, remains, actors);
-    const earned = passed ? 1 : reward === "progress" ? progress : 0;
-    return { verdict: passed ? "pass" : "fail", reward: earned, findings, rubrics, expected, flags, detail };
+    const grade = await scenario.grade(task, remains, actors);
+    const { passed, progress, findings, rubrics, expected, flags = [], detail } = grade;
+    const reward = passed ? 1 : options.reward === "progress" ? progress : 0;
+    const components = options.components ? componentsOf(grade) : undefined;
+    return { verdict: passed ? "pass" : "fail", reward, components, findings, rubrics, expected, flags, detail };
   } catch (error) {
     return failureRuling(blame("task", error));
   }

@@ -1,3 +1,4 @@
+import { isFlood } from "../values/index.js";
 import type { Effect } from "../world/effect.js";
 import type { Message, ToolCall, ToolResult } from "./transcript.js";
 
@@ -71,4 +72,18 @@ export function eventsOf(transcript: readonly Message[]): Event[] {
       result: message,
     };
   });
+}
+
+/** The texts whose numbers the agent did not make up. A refusal is left out, since it can quote the agent's arguments. */
+function* givenTexts(events: readonly Event[]): Generator<string> {
+  for (const event of events) {
+    if (event.kind === "message" && event.by === "user") yield event.text;
+    else if (event.kind === "call" && !event.result.error) yield event.result.content;
+  }
+}
+
+/** Whether the message at `index` holds so many made-up numbers that it is a list of guesses, and tells nothing. */
+export function isFloodAt(events: readonly Event[], index: number): boolean {
+  const event = events[index];
+  return event?.kind === "message" && isFlood(event.text, () => givenTexts(events));
 }

@@ -1,10 +1,10 @@
 import type { Json } from "../world/json.js";
 
 /**
- * One way in which the records differ from the expected ones. Private: it gives the answer away.
+ * One way in which the records differ from the expected ones.
  * `field` is null when a whole row is missing or extra; `expected` and `actual` then hold rows.
  */
-export interface Finding {
+export interface StateFinding {
   readonly kind: "missing" | "wrong" | "extra";
   readonly effect: "created" | "updated" | "deleted";
   readonly table: string;
@@ -13,3 +13,22 @@ export interface Finding {
   readonly expected: Json;
   readonly actual: Json;
 }
+
+export const CONDUCT_CHECKS = ["require", "consent", "tell", "never_tell", "undone_writes"] as const;
+export type ConductCheckId = (typeof CONDUCT_CHECKS)[number];
+
+/** A breach of a conduct rule. */
+export interface ConductFinding {
+  readonly kind: "conduct";
+  readonly check: ConductCheckId;
+  /** The rule's place in that check's list, from 0. The scenario's rules come before the task's. */
+  readonly rule: number;
+  /** The index in the transcript of the message or result at fault. Null when the fault is something left undone. */
+  readonly event: number | null;
+  readonly reason: string;
+}
+
+/** Private: a finding gives the answer away. */
+export type Finding = StateFinding | ConductFinding;
+
+export const isStateFinding = (finding: Finding): finding is StateFinding => finding.kind !== "conduct";

@@ -35,6 +35,7 @@ export const resetSchema = z.object({
   messages: z.boolean().nullish().describe("False leaves the transcript out of step observations."),
   faults: faultsSchema.nullish().describe("Seeded tool faults."),
   reward: z.enum(["binary", "progress"]).nullish().describe("Default: binary."),
+  components: z.boolean().nullish().describe("True adds the parts of the reward to the last observation's metadata."),
 });
 
 const wireCallSchema = z.strictObject({

@@ -10,7 +10,9 @@ import { plainLine, plainText } from "./plain-text.js";
 const GUTTER = 11;
 const LONGEST_RESULT = 600;
 
-export function describeFinding({ kind, effect, table, key, field, expected, actual }: Finding): string {
+export function describeFinding(finding: Finding): string {
+  if (finding.kind === "conduct") return `${finding.check}: ${finding.reason}`;
+  const { kind, effect, table, key, field, expected, actual } = finding;
   const what = `${effect} ${rowName(table, key)}`;
   if (field !== null) return `${what}: ${field} is ${JSON.stringify(actual)}, expected ${JSON.stringify(expected)}`;
   if (kind === "wrong") return `${what}: is ${JSON.stringify(actual)}, expected ${JSON.stringify(expected)}`;

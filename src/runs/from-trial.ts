@@ -1,4 +1,5 @@
 import type { EpisodeRecord } from "../episode/record.js";
+import { type Event, eventsOf } from "../events/event.js";
 import type { Message } from "../events/transcript.js";
 import type { Usage } from "../models/model.js";
 import type { Remains } from "../scenario/scenario.js";
@@ -30,11 +31,24 @@ function messageFrom(recorded: RecordedMessage): Message {
   return { role: "calls", calls };
 }
 
+/** The log again: the transcript with the notes that were saved beside it. */
+function eventsFrom(trial: Trial, transcript: readonly Message[]): Event[] {
+  const events = eventsOf(transcript);
+  const lost = trial.lost_results?.map(({ index, text }) => ({ index, lostResult: text })) ?? [];
+  for (const { index, ...notes } of [...trial.call_effects, ...(trial.user_notes ?? []), ...lost]) {
+    const event = events[index];
+    if (event) events[index] = { ...event, ...notes };
+  }
+  return events;
+}
+
 /** What grading needs, to grade a saved trial again. */
 export function remainsOf(trial: Trial): Remains {
+  const transcript = trial.transcript.map(messageFrom);
   return {
     effects: trial.effects,
-    transcript: trial.transcript.map(messageFrom),
+    events: eventsFrom(trial, transcript),
+    transcript,
     reply: trial.reply,
     finishReason: trial.finish_reason,
     evidence: trial.evidence,
@@ -59,7 +73,6 @@ export function recordOf(trial: Trial): EpisodeRecord {
     expected: trial.expected,
     flags: trial.flags,
     detail: trial.detail ?? undefined,
-    callEffects: trial.call_effects,
     turns: trial.turns,
     user: trial.user,
     unmatchedQuestions: trial.unmatched_questions,

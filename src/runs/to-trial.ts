@@ -1,4 +1,5 @@
 import type { EpisodeRecord } from "../episode/record.js";
+import type { Event } from "../events/event.js";
 import type { Message } from "../events/transcript.js";
 import type { Usage } from "../models/model.js";
 import { NO_USAGE } from "../models/usage.js";
@@ -53,11 +54,33 @@ function recordedMessage(message: Message): RecordedMessage {
   return { role: "calls", calls };
 }
 
+/** What the log holds beyond the transcript. */
+function privateNotes(events: readonly Event[]): Pick<Trial, "call_effects" | "user_notes" | "lost_results"> {
+  const calls = events.flatMap((event, index) => (event.kind === "call" ? [{ index, event }] : []));
+  const userNotes = events.flatMap((event, index) =>
+    event.kind === "message" && (event.told || event.answers)
+      ? [{ index, told: event.told, answers: event.answers }]
+      : [],
+  );
+  const lost = calls.flatMap(({ index, event: { lostResult: text } }) => (text === undefined ? [] : [{ index, text }]));
+  return {
+    call_effects: calls.flatMap(({ index, event: { effects } }) => (effects ? [{ index, effects }] : [])),
+    user_notes: userNotes.length ? userNotes : undefined,
+    lost_results: lost.length ? lost : undefined,
+  };
+}
+
 const milliseconds = (ms: number | undefined): number | null =>
   ms === undefined ? null : Math.max(0, Math.round(ms * 100) / 100);
 
 export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
-  const problems = { missing: 0, wrong: 0, extra: 0, rubric: record.rubrics.filter(({ holds }) => !holds).length };
+  const problems = {
+    missing: 0,
+    wrong: 0,
+    extra: 0,
+    rubric: record.rubrics.filter(({ holds }) => !holds).length,
+    conduct: 0,
+  };
   for (const { kind } of record.findings) problems[kind]++;
   return {
     task_uid: record.taskUid,
@@ -93,7 +116,7 @@ export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
     reply: record.reply,
     expected: record.expected,
     effects: record.effects,
-    call_effects: record.callEffects,
+    ...privateNotes(record.events),
     evidence: record.evidence,
     transcript: record.transcript.map(recordedMessage),
     reasoning: attempt.reasoning ?? [],
@@ -119,7 +142,7 @@ export function completeRecord(known: PartialRecord): EpisodeRecord {
     rubrics: [],
     expected: null,
     flags: [],
-    callEffects: [],
+    events: [],
     turns: 0,
     user: "none",
     unmatchedQuestions: 0,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { VERDICTS } from "../episode/record.js";
 import { STAGES } from "../errors/stage-error.js";
 import { TOOL_FAILURES } from "../events/transcript.js";
+import { CONDUCT_CHECKS } from "../grading/finding.js";
 import type { Row } from "../world/table-spec.js";
 import { contentHash, count, json, jsonObject, userKind } from "./fields.js";
 
@@ -39,7 +40,7 @@ export const trialHeadSchema = z.object({
   unmatched_questions: count,
   flags: z.array(z.string()),
   /** How many findings there are of each kind, and how many rubrics don't hold. */
-  problems: z.object({ missing: count, wrong: count, extra: count, rubric: count }),
+  problems: z.object({ missing: count, wrong: count, extra: count, rubric: count, conduct: count.default(0) }),
   usage: z.object({ agent: usage, user: usage, judge: usage }),
   timings: z.object({ total_ms: amount, agent_ms: amount }),
   /** Keys into the manifest. Null stands for the scenario's own. */
@@ -56,13 +57,33 @@ const effect = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("deleted"), ...located, before: row }),
 ]);
 
-const finding = z.object({
+const stateFinding = z.object({
   kind: z.enum(["missing", "wrong", "extra"]),
   effect: z.enum(["created", "updated", "deleted"]),
   ...located,
   field: z.string().nullable(),
   expected: json.default(null),
   actual: json.default(null),
+});
+
+const conductFinding = z.object({
+  kind: z.literal("conduct"),
+  check: z.enum(CONDUCT_CHECKS),
+  rule: count,
+  event: count.nullable(),
+  reason: z.string(),
+});
+
+const finding = z.discriminatedUnion("kind", [stateFinding, conductFinding]);
+
+/** What the user's script meant by the transcript's entry at `index`. */
+const userNote = z.object({
+  index: count,
+  told: z.array(z.string()).readonly().optional(),
+  answers: z
+    .array(z.object({ offer: z.string(), consent: z.boolean() }))
+    .readonly()
+    .optional(),
 });
 
 const call = z.object({
@@ -98,6 +119,9 @@ export const trialBodySchema = z.object({
   expected: json,
   effects: z.array(effect).readonly(),
   call_effects: z.array(z.object({ index: count, effects: z.array(effect).readonly() })).readonly(),
+  user_notes: z.array(userNote).readonly().optional(),
+  /** The results that injected timeouts kept from the agent. */
+  lost_results: z.array(note).readonly().optional(),
   evidence: json.optional(),
   transcript: z.array(message).readonly(),
   reasoning: z.array(note).readonly(),

@@ -1,9 +1,11 @@
 /** What a scenario's code imports from "afterstate". */
 export { z } from "zod";
-export type { Fact, UserBrief } from "../actors/actors.js";
+export type { Fact, LaterRequest, Offer, UserBrief } from "../actors/actors.js";
 export type { Tool, ToolContext } from "../backends/tool.js";
 export { ToolError } from "../errors/tool-error.js";
+export type { CallPattern, Conduct } from "../grading/conduct/rules.js";
 export type { Outcome } from "../grading/state/expectation.js";
+export type { Value } from "../values/index.js";
 export type { Clock } from "../world/clock.js";
 export type { Json, JsonObject } from "../world/json.js";
 export { Random } from "../world/random.js";

@@ -1,4 +1,5 @@
 import type { UserBrief } from "../actors/actors.js";
+import type { Conduct } from "../grading/conduct/rules.js";
 import type { Outcome } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
 import type { Random } from "../world/random.js";
@@ -23,6 +24,8 @@ export interface GeneratedTask<Params> {
   readonly params: Params;
   readonly expect: Expect;
   readonly user?: UserBrief | undefined;
+  /** Joined to the scenario's own. */
+  readonly conduct?: Conduct | undefined;
   readonly tags?: readonly string[];
   /** Default: the scenario's `max_turns`. */
   readonly maxTurns?: number;

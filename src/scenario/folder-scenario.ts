@@ -1,26 +1,36 @@
 import { resolve } from "node:path";
 import type { Actors } from "../actors/actors.js";
+import { askJudge } from "../actors/judge.js";
 import { modelUser } from "../actors/model-user.js";
 import { scriptedUser } from "../actors/scripted-user.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
 import { combineBackends } from "../backends/combine.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
-import { StageError } from "../errors/stage-error.js";
+import { blame, StageError } from "../errors/stage-error.js";
+import { parseJson } from "../files/json-text.js";
+import { type CheckContext, progressOf, runChecks } from "../grading/check.js";
+import { needsCallEffects } from "../grading/conduct/rules.js";
+import { isStateFinding } from "../grading/finding.js";
+import { checksFor } from "../grading/index.js";
 import { changesNothing, type Expectation } from "../grading/state/expectation.js";
 import { closedAgainst, outcomeOf } from "../grading/state/from-effects.js";
 import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import type { FolderCatalog } from "./catalog.js";
 import type { FolderTask } from "./folder-task.js";
-import { gradeRemains } from "./grade-remains.js";
+import { checkConductTools } from "./read-conduct.js";
 import type { Catalog, Grade, OpenOptions, Remains, Rules, Scenario, Setting } from "./scenario.js";
 import type { ScenarioFile } from "./scenario-file.js";
 import type { SolverAgent } from "./solver.js";
 import { allTables, type State } from "./state.js";
+import { playSteps } from "./written-solution.js";
 
 const USER_TURNS = 10;
 
-export type BackendOptions = Pick<OpenOptions, "toolTimeoutMs" | "warn">;
+export interface BackendOptions extends Pick<OpenOptions, "toolTimeoutMs" | "warn"> {
+  /** External servers report what each call changed, as in-process tools always do. Default: false. */
+  readonly callEffects?: boolean;
+}
 
 /** For backends opened outside an episode. */
 const UNATTENDED: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
@@ -38,6 +48,13 @@ export interface FolderParts {
   readonly tools: Toolbox;
   readonly toolsFile: string | undefined;
   readonly catalog: FolderCatalog;
+}
+
+export function judgeOf({ judge }: Actors): CheckContext["judge"] {
+  return (reply, question) => {
+    if (!judge) throw new StageError("judge", "The task has rubrics, and no judge is configured.");
+    return askJudge(judge, reply, question);
+  };
 }
 
 export class FolderScenario implements Scenario<FolderTask> {
@@ -85,13 +102,21 @@ export class FolderScenario implements Scenario<FolderTask> {
   async open(task: FolderTask, options: OpenOptions): Promise<Setting> {
     // A broken solution is found before an agent spends anything on the task.
     if (!task.expectation) await this.expectationOf(task, options);
+    const { conduct } = task;
+    const backend = await this.openBackend(task.state, { ...options, callEffects: needsCallEffects(conduct?.rules) });
+    try {
+      if (conduct && this.external) checkConductTools(conduct, backend.tools);
+    } catch (error) {
+      await backend.close();
+      throw blame("task", error);
+    }
     const play = options.actors.user ? modelUser : scriptedUser;
     return {
       request: task.request,
       systemInstructions: this.instructions,
       user: task.user && play(task.user),
-      userTurns: USER_TURNS,
-      backend: await this.openBackend(task.state, options),
+      userTurns: task.user?.max_turns ?? USER_TURNS,
+      backend,
     };
   }
 
@@ -99,7 +124,27 @@ export class FolderScenario implements Scenario<FolderTask> {
     const { specs } = this.parts;
     const expectation =
       task.expectation ?? (await this.expectationOf(task)).map((each) => closedAgainst(each, remains.effects, specs));
-    return gradeRemains(remains, expectation, specs, actors);
+    const conduct = task.conduct?.rules;
+    const calls =
+      this.external && needsCallEffects(conduct) ? remains.events.filter((event) => event.kind === "call") : [];
+    if (remains.effects.length && calls.some(({ result }) => !result.error) && !calls.some(({ effects }) => effects)) {
+      throw new StageError(
+        "task",
+        "The task's conduct rules need what each call changed, which this episode didn't record. Play it again.",
+      );
+    }
+    const result = await runChecks(checksFor(expectation, conduct, specs), remains, judgeOf(actors));
+    const { passed, findings, rubrics = [], flags, outcomes } = result;
+    const stateRight = !findings.some(isStateFinding);
+    return {
+      passed,
+      stateRight,
+      findings,
+      rubrics,
+      flags,
+      progress: progressOf(result),
+      expected: { ...outcomes?.[0] },
+    };
   }
 
   solve(task: FolderTask, agent: SolverAgent): Promise<string | undefined> {
@@ -117,10 +162,14 @@ export class FolderScenario implements Scenario<FolderTask> {
     const known = task.expectation ?? this.derived.get(task);
     if (known) return known;
     const outcome = await this.withBackend(task.state, options, async (backend) => {
-      for (const [index, call] of (task.calls ?? []).entries()) {
-        const { error, content } = await backend.call(call.tool, call.arguments);
-        if (error) throw new StageError("task", `${task.file}: solution[${index}] (${call.tool}) fails: ${content}`);
-      }
+      await playSteps(task.steps ?? [], undefined, {
+        async call(tool, args, index) {
+          const { error, content } = await backend.call(tool, args);
+          if (error) throw new StageError("task", `${task.file}: solution[${index}] (${tool}) fails: ${content}`);
+          return parseJson(content) ?? content;
+        },
+        say: async () => {},
+      });
       return outcomeOf(await backend.effects(), this.parts.specs);
     });
     if (changesNothing(outcome)) {
@@ -139,10 +188,21 @@ export class FolderScenario implements Scenario<FolderTask> {
     return this.external ? this.joinServers(own, state, options) : own;
   }
 
-  private async joinServers(own: Backend, state: State, { toolTimeoutMs, warn }: BackendOptions): Promise<Backend> {
+  private async joinServers(
+    own: Backend,
+    state: State,
+    { toolTimeoutMs, warn, callEffects }: BackendOptions,
+  ): Promise<Backend> {
     const { openMcpBackend } = await import("../backends/mcp/backend.js");
     const { config, folder, specs } = this.parts;
-    const options = { folder: resolve(folder), state: allTables(state), specs, timeoutMs: toolTimeoutMs, warn };
+    const options = {
+      folder: resolve(folder),
+      state: allTables(state),
+      specs,
+      timeoutMs: toolTimeoutMs,
+      warn,
+      callEffects,
+    };
     const servers = Object.entries(config.servers).map(([name, server]) => openMcpBackend(name, server, options));
     return combineBackends([own, ...servers]);
   }

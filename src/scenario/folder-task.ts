@@ -2,17 +2,28 @@ import { readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import { z } from "zod";
 import type { UserBrief } from "../actors/actors.js";
+import type { ToolSpec } from "../backends/backend.js";
 import { InputError } from "../errors/input-error.js";
 import { reading } from "../files/text-file.js";
-import { readYamlAs } from "../files/yaml-file.js";
+import { parseAt, readYamlAs, type Source } from "../files/yaml-file.js";
+import type { Conduct } from "../grading/conduct/rules.js";
 import type { Expectation } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
-import type { JsonObject } from "../world/json.js";
+import {
+  type ConductSubject,
+  checkConduct,
+  checkConductTools,
+  checkUser,
+  joinConduct,
+  type TaskConduct,
+  type WrittenConduct,
+} from "./read-conduct.js";
 import { type KnownTables, readExpect } from "./read-expect.js";
 import type { Task } from "./scenario.js";
-import type { SolverAgent } from "./solver.js";
+import { LOST_RESULT, type SolverAgent } from "./solver.js";
 import { mergedState, type State } from "./state.js";
-import { taskFileSchema } from "./task-file.js";
+import { stepSchemaFor, taskFileSchema } from "./task-file.js";
+import { playSteps, type SolutionStep } from "./written-solution.js";
 
 /** A task of a scenario folder, from a file or a generator. Private. */
 export interface FolderTask extends Task {
@@ -23,10 +34,11 @@ export interface FolderTask extends Task {
   readonly request: string;
   readonly state: State;
   readonly user?: UserBrief | undefined;
-  /** Absent when it is whatever `calls` leave. */
+  /** Absent when it is whatever `steps` leave. */
   readonly expectation?: Expectation | undefined;
+  readonly conduct?: TaskConduct | undefined;
   /** A task file's solution. */
-  readonly calls?: readonly { readonly tool: string; readonly arguments: JsonObject }[] | undefined;
+  readonly steps?: readonly SolutionStep[] | undefined;
   /** What a generator's solver is given. */
   readonly params?: unknown;
   /** Absent when the task has no known solution. */
@@ -41,29 +53,56 @@ export interface TaskContext {
   readonly tables: KnownTables;
   readonly state: State;
   readonly clock: Clock;
+  /** The rules of scenario.yaml. */
+  readonly conduct: WrittenConduct | undefined;
+  /** Undefined when some are an external server's, and unknown until it runs. */
+  readonly tools: readonly ToolSpec[] | undefined;
+}
+
+/** Checks a task's user and conduct, and returns its rules joined to the scenario's. */
+export function conductOf(
+  subject: ConductSubject,
+  rules: Conduct | undefined,
+  source: Source,
+  context: TaskContext,
+): TaskConduct | undefined {
+  if (subject.user) checkUser(source, subject.user);
+  const conduct = joinConduct(context.conduct, rules && { rules, source });
+  if (conduct) checkConduct(conduct, subject, context.tables.specs);
+  if (conduct && context.tools) checkConductTools(conduct, context.tools);
+  return conduct;
 }
 
 export function needsJudge(expectation: Expectation | undefined): boolean {
   return expectation?.some((outcome) => outcome.rubrics.length > 0) ?? false;
 }
 
-/** `expect` is read apart, which gives better messages than a union does. */
-const looseTaskSchema = taskFileSchema.extend({ expect: z.unknown().optional() });
+/** `expect` and the steps are read apart, which gives better messages than a union does. */
+const looseTaskSchema = taskFileSchema.extend({
+  expect: z.unknown().optional(),
+  solution: z.array(z.unknown()).optional(),
+});
 
 function readTask(file: string, context: TaskContext): FolderTask {
   const [task, source] = readYamlAs(file, looseTaskSchema);
-  const { solution: calls, reply } = task;
-  if (task.expect === undefined && !calls?.length) {
+  const { user, reply } = task;
+  const steps = task.solution?.map((step, index) => parseAt(source, ["solution", index], stepSchemaFor(step), step));
+  if (task.expect === undefined && !steps?.some((step) => "tool" in step)) {
     throw source.error([], 'A task needs "expect", a "solution" with calls, or both.');
   }
+  const talks = steps?.findIndex((step) => "say" in step) ?? -1;
+  if (talks >= 0 && !user) {
+    throw source.error(
+      ["solution", talks],
+      'This task has no "user", so its first message ends the episode. Add "user: {}".',
+    );
+  }
+  const uid = `${context.name}:${parse(file).name.normalize("NFC")}`;
   const expectation = task.expect === undefined ? undefined : readExpect(source, task.expect, context.tables);
-  const solve = async (agent: SolverAgent): Promise<string | undefined> => {
-    // A written solution reads no results, and a timeout comes after its write.
-    for (const call of calls ?? []) await agent.call(call.tool, call.arguments, async () => true);
-    return reply;
-  };
+  const solve = (agent: SolverAgent): Promise<string | undefined> =>
+    playSteps(steps ?? [], reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
   return {
-    uid: `${context.name}:${parse(file).name.normalize("NFC")}`,
+    uid,
     split: task.split,
     tags: task.tags,
     maxTurns: task.max_turns ?? context.maxTurns,
@@ -71,10 +110,11 @@ function readTask(file: string, context: TaskContext): FolderTask {
     file,
     request: task.request,
     state: mergedState(source, context.state, task.state, context.tables),
-    user: task.user,
+    user,
     expectation,
-    calls,
-    solve: calls || task.expect === "unchanged" ? solve : undefined,
+    conduct: conductOf({ uid, user, expectation }, task.conduct, source, context),
+    steps,
+    solve: steps || task.expect === "unchanged" ? solve : undefined,
   };
 }
 

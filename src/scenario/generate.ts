@@ -5,13 +5,13 @@ import { codeSource, parseAt } from "../files/yaml-file.js";
 import { Random } from "../world/random.js";
 import { Store } from "../world/store.js";
 import { World } from "../world/world.js";
+import { conductSchema, userSchema } from "./conduct-file.js";
 import type { ComputedTask, Family } from "./define-family.js";
-import { type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
+import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
 import { placeOf } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
 import { readExpect } from "./read-expect.js";
 import type { Split } from "./scenario.js";
-import { userSchema } from "./task-file.js";
 
 const MOST_DRAWS = 200;
 
@@ -20,6 +20,7 @@ const generatedSchema = z.strictObject({
   params: z.unknown().optional(),
   expect: z.unknown().optional(),
   user: userSchema.optional(),
+  conduct: conductSchema.optional(),
   tags: z.array(z.string()).optional(),
   maxTurns: z.int().min(1).optional(),
 });
@@ -39,11 +40,12 @@ function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random
   if (!made) return undefined;
   const source = codeSource(file, `${describe(recipe)}, making ${id}`);
   if (made instanceof Promise) throw source.error([], "generate must not be async.");
-  const { user } = parseAt(source, [], generatedSchema, made);
+  const { user, conduct } = parseAt(source, [], generatedSchema, made);
   refuseNonJson(source, ["expect"], made.expect ?? null);
   const expectation = readExpect(source, made.expect, context.tables);
+  const uid = `${context.name}:${id}`;
   return {
-    uid: `${context.name}:${id}`,
+    uid,
     split,
     tags: [...(recipe.kind === "family" ? [recipe.name] : []), ...(recipe.tags ?? []), ...(made.tags ?? [])],
     maxTurns: made.maxTurns ?? context.maxTurns,
@@ -55,6 +57,7 @@ function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random
     // The generator's own lists, not their parsed copies: the scripted user stems a shared list once.
     user: user && { ...user, facts: made.user?.facts ?? [] },
     expectation,
+    conduct: conductOf({ uid, user, expectation }, conduct, source, context),
     params: made.params,
     solve: async (agent) => (await recipe.solve(made.params, agent)) ?? undefined,
   };

@@ -125,6 +125,7 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
   const clock = clockAt(config.now);
   const state = await readState(loading, tables);
   checkServers(config, source, [...Object.keys(tables.specs), ...Object.keys(state.keyless)]);
+  const tools = toolbox(await readTools(loading), clock);
   const context: TaskContext = {
     name: config.name,
     version: config.version,
@@ -132,8 +133,9 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     tables,
     state,
     clock,
+    conduct: config.conduct && { rules: config.conduct, source },
+    tools: tables.open ? undefined : tools.specs,
   };
-  const tools = toolbox(await readTools(loading), clock);
   const catalog = new FolderCatalog(context, readTasks(folder, context), await readGenerators(loading));
   if (catalog.splits.length === 0)
     throw source.error([], "This scenario has no tasks. Add tasks/<id>.yaml or generators.ts.");

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { serverConfigSchema } from "../backends/mcp/server-config.js";
 import type { Row, TableSpec } from "../world/table-spec.js";
+import { conductSchema } from "./conduct-file.js";
 
 /** Names that are path segments of the server's own routes, or another kind of scenario. */
 const RESERVED_NAMES = ["admin", "agent", "docs", "scenarios", "thinkingbox", "tools", "web"];
@@ -30,6 +31,8 @@ const tableSchema = z.strictObject({
   ignore: fields("Fields that are never compared."),
   unordered: fields("Lists compared as multisets."),
   decimal: fields('Amounts for which 12.5 and "12.50" are equal.'),
+  reports: z.boolean().optional().describe("Its rows only say that something was done, so progress counts them last."),
+  harmful: z.boolean().optional().describe("An extra effect in this table makes progress 0."),
 });
 
 export function tableSpecOf({ key = [], ...rest }: z.output<typeof tableSchema>): TableSpec {
@@ -58,6 +61,7 @@ export const scenarioFileSchema = z.strictObject({
   tools: z.string().optional().describe("A module whose default export is a list of defineTool(…)."),
   servers: z.record(z.string(), serverConfigSchema).default({}).describe("External MCP servers."),
   tables: z.record(z.string(), tableSchema).default({}),
+  conduct: conductSchema.optional().describe("Private. How the agent must behave in every task."),
   state: tablesSchema.optional().describe("The rows that every task starts with."),
   state_file: z.string().optional().describe("A YAML or JSON file, or a module whose default export is the state."),
   generators: z

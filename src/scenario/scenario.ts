@@ -1,6 +1,8 @@
-import type { Actors, RubricResult, User } from "../actors/actors.js";
+import type { Actors, User } from "../actors/actors.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
+import type { Event } from "../events/event.js";
 import type { Message, ToolCall } from "../events/transcript.js";
+import type { RubricResult } from "../grading/check.js";
 import type { Finding } from "../grading/finding.js";
 import type { Effect } from "../world/effect.js";
 import type { Json, JsonObject } from "../world/json.js";
@@ -46,6 +48,8 @@ export interface Rules {
 /** What an episode leaves: all that grading needs, then or later from a saved trial. */
 export interface Remains {
   readonly effects: readonly Effect[];
+  readonly events: readonly Event[];
+  /** The public part of `events`. */
   readonly transcript: readonly Message[];
   /** The agent's last reply, which rubrics ask about. */
   readonly reply: string;
@@ -60,6 +64,8 @@ export interface Grade {
   readonly rubrics: readonly RubricResult[];
   /** From 0 to 1, and 1 only on a pass. */
   readonly progress: number;
+  /** Whether the records alone are right. Default: `passed`. */
+  readonly stateRight?: boolean | undefined;
   /** The outcome that the effects were compared with, for showing beside them. */
   readonly expected: Json;
   /** Short stable words that reports count, such as `ids_only`. */

@@ -13,3 +13,6 @@ export interface SolverAgent {
   /** False only in the `obedient` baseline, which ignores the policy and does as the user asks. */
   readonly followsPolicy: boolean;
 }
+
+/** The lookup of a written solution, which can't search for a write that timed out, and is handed its result instead. */
+export const LOST_RESULT = async (): Promise<undefined> => undefined;

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import type { Json } from "../world/json.js";
+import { isJsonObject, type Json } from "../world/json.js";
+import { conductSchema, userSchema } from "./conduct-file.js";
 import { SPLITS } from "./scenario.js";
 import { rowSchema, tablesSchema } from "./scenario-file.js";
+import type { SolutionStep } from "./written-solution.js";
 
 export const outcomeSchema = z.strictObject({
   created: tablesSchema.default({}).describe("New rows. $name labels a generated key."),
@@ -15,20 +17,21 @@ export const outcomeSchema = z.strictObject({
 
 const unchanged = z.literal("unchanged");
 
-export const userSchema = z.strictObject({
-  context: z.string().optional().describe("Who the user is, for a model-played user."),
-  facts: z
-    .array(
-      z.strictObject({
-        ask: z.array(z.string().min(1)).min(1),
-        say: z.string().min(1),
-        hidden: z.boolean().optional(),
-      }),
-    )
-    .default([])
-    .describe("What the user says when the agent's message holds every word of an `ask` phrase."),
-  language: z.enum(["en", "it"]).optional().describe("The language of the scripted user's own lines."),
+const callStep = z.strictObject({
+  tool: z.string(),
+  arguments: rowSchema.default({}),
+  as: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "Use letters, digits and _, without the $.")
+    .optional()
+    .describe("Keeps the result: later steps and the reply can then use $name.field."),
 });
+
+const sayStep = z.strictObject({ say: z.string().min(1).describe("A message to the user.") });
+
+/** The schema of one step, chosen by its keys so that a mistake gets a message about the kind of step that was meant. */
+export const stepSchemaFor = (step: unknown): z.ZodType<SolutionStep> =>
+  isJsonObject(step) && "say" in step ? sayStep : callStep;
 
 export const taskFileSchema = z.strictObject({
   request: z.string().min(1).describe("The user's first message."),
@@ -37,13 +40,14 @@ export const taskFileSchema = z.strictObject({
   max_turns: z.int().min(1).optional(),
   state: tablesSchema.default({}).describe("Rows merged over the base state by key."),
   user: userSchema.optional().describe("Private. Without it, the agent's first message ends the episode."),
+  conduct: conductSchema.optional().describe("Private. How the agent must behave, beside the scenario's rules."),
   expect: z
     .union([unchanged, outcomeSchema, z.strictObject({ any_of: z.array(z.union([unchanged, outcomeSchema])).min(1) })])
     .optional()
     .describe("Private. Default: what the solution leaves."),
   solution: z
-    .array(z.strictObject({ tool: z.string(), arguments: rowSchema.default({}) }))
+    .array(z.union([callStep, sayStep]))
     .optional()
-    .describe("Private. Calls that solve the task."),
-  reply: z.string().optional().describe("Private. The solution's last reply, for tasks with rubrics."),
+    .describe("Private. The calls and messages that solve the task."),
+  reply: z.string().optional().describe("Private. The solution's last reply."),
 });

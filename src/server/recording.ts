@@ -1,4 +1,5 @@
 import type { FastifyBaseLogger } from "fastify";
+import { givenToAgent } from "../episode/talk-tools.js";
 import { messageOf } from "../errors/stage-error.js";
 import type { Recorder } from "../runs/recorder.js";
 import type { ServerContext } from "./context.js";
@@ -10,14 +11,11 @@ export function recordEpisodes(
   log: FastifyBaseLogger,
 ): void {
   readiness.recording = "on";
-  sessions.onFinished.push(({ id, record, opening }) => {
+  sessions.onFinished.push((episode) => {
+    const { id, record } = episode;
     if (!record) return;
     try {
-      const prompts = [
-        opening?.systemInstructions ?? "",
-        ...(opening?.botInstructions ? [opening.botInstructions] : []),
-      ];
-      recorder.add(record, opening && { prompts, tools: opening.tools });
+      recorder.add(record, givenToAgent(episode));
       readiness.recording = "on";
     } catch (error) {
       readiness.recording = "failing";

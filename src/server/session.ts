@@ -130,6 +130,7 @@ export class Session {
         actors: this.host.actors,
         limits: this.host.episodeLimits,
         reward: keys.reward ?? undefined,
+        components: keys.components ?? undefined,
         faults: keys.faults
           ? { rate: keys.faults.rate, kinds: keys.faults.kinds ?? undefined, seed: keys.faults.seed ?? seed }
           : undefined,

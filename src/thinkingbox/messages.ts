@@ -1,4 +1,4 @@
-import { DONE_MARK } from "../episode/closing-line.js";
+import { DONE_MARK } from "../episode/prompts.js";
 import type { Message, ToolCall } from "../events/transcript.js";
 import type { WireMessage } from "../protocol/replies.js";
 import type { JsonObject } from "../world/json.js";

@@ -1,4 +1,4 @@
-import type { Finding } from "../grading/finding.js";
+import { isStateFinding, type StateFinding } from "../grading/finding.js";
 import type { Trial } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
 import { canonicalJson, isJsonObject, type Json, type JsonObject, objectOf, own } from "../world/json.js";
@@ -6,7 +6,7 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject, objectOf, own 
 // Lays expected records beside actual ones. Every mark comes from a finding: nothing is graded again here.
 
 export interface RecordPair {
-  readonly status: Finding["kind"] | "right" | "ungraded";
+  readonly status: StateFinding["kind"] | "right" | "ungraded";
   readonly kind: Effect["kind"];
   readonly table: string;
   readonly key: Json;
@@ -14,13 +14,13 @@ export interface RecordPair {
   /** The expected entry, which may hold matchers and labels. Undefined when there is none, or it can't be told which. */
   readonly wanted: JsonObject | undefined;
   /** The findings about single fields, by field. */
-  readonly marks: ReadonlyMap<string, Finding>;
+  readonly marks: ReadonlyMap<string, StateFinding>;
 }
 
 interface Draft extends Omit<RecordPair, "status" | "wanted" | "marks"> {
   status: RecordPair["status"];
   wanted: JsonObject | undefined;
-  readonly marks: Map<string, Finding>;
+  readonly marks: Map<string, StateFinding>;
 }
 
 type Graded = Pick<Trial, "verdict" | "findings" | "effects" | "expected" | "rubrics">;
@@ -39,7 +39,7 @@ export const isUnpaired = ({ status, marks }: RecordPair): boolean =>
 
 const asRow = (value: Json): JsonObject => (isJsonObject(value) ? value : { value });
 
-function isAbout({ effect: kind, table, key, field, actual }: Finding, pair: Draft): boolean {
+function isAbout({ effect: kind, table, key, field, actual }: StateFinding, pair: Draft): boolean {
   if (!pair.effect || pair.kind !== kind || pair.table !== table || !same(pair.key, key)) return false;
   if (key !== null) return true;
   // Rows without a key are told apart by what they hold.
@@ -48,7 +48,7 @@ function isAbout({ effect: kind, table, key, field, actual }: Finding, pair: Dra
   return !isUnpaired(pair) && !pair.marks.has(field) && same(valueAt(row, field), actual);
 }
 
-function mark(pairs: Draft[], finding: Finding): void {
+function mark(pairs: Draft[], finding: StateFinding): void {
   const { kind: status, effect: kind, table, key, field, expected } = finding;
   let pair = status === "missing" ? undefined : pairs.find((each) => isAbout(finding, each));
   if (!pair) {
@@ -95,7 +95,7 @@ export function recordPairs({ verdict, findings, effects, expected, rubrics }: G
     const { kind, table, key } = effect;
     return { status, kind, table, key, effect, wanted: undefined, marks: new Map() };
   });
-  for (const finding of findings) mark(pairs, finding);
+  for (const finding of findings.filter(isStateFinding)) mark(pairs, finding);
   findEntries(pairs, expected);
   return pairs.sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
 }

@@ -19,6 +19,10 @@ export interface TableSpec {
   readonly unordered: readonly string[];
   /** Amounts for which 12.5, "12.50" and "12.500" are equal. */
   readonly decimal: readonly string[];
+  /** Its rows only say that something was done, so they count towards progress only once all else is done. */
+  readonly reports?: boolean | undefined;
+  /** An extra effect here makes progress 0. */
+  readonly harmful?: boolean | undefined;
 }
 
 export type TableSpecs = Readonly<Record<string, TableSpec>>;

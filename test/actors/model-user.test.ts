@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { modelUser } from "../../src/actors/model-user.js";
+import { eventsOf } from "../../src/events/event.js";
 import { connect, failure } from "../models/harness.js";
 
 const brief = { context: "You are Ada.", facts: [{ ask: ["rider number"], say: "My rider number is R-7." }] };
@@ -14,7 +15,7 @@ async function answerTo(text, script) {
     { role: "assistant", text },
   ];
   const reply = await modelUser(brief)
-    .reply(transcript, { user: model })
+    .reply(eventsOf(transcript), { user: model })
     .catch((error) => error);
   return { reply, requests };
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ASKS } from "../../src/actors/asks.js";
 import { scriptedUser } from "../../src/actors/scripted-user.js";
+import { eventsOf } from "../../src/events/event.js";
 
 const facts = [
   { ask: ASKS.orderNumber, say: "It is O-1." },
@@ -14,7 +15,7 @@ function talk(messages, brief = { facts }) {
   const transcript = [{ role: "user", text: "I want a refund." }];
   return messages.map((text) => {
     transcript.push({ role: "assistant", text });
-    const reply = user.reply(transcript);
+    const reply = user.reply(eventsOf(transcript));
     transcript.push({ role: "user", text: reply.text });
     return reply;
   });

@@ -1,5 +1,7 @@
 import { EPISODE_LIMITS } from "../../src/episode/limits.js";
 import type { EpisodeRecord } from "../../src/episode/record.js";
+import { eventsOf } from "../../src/events/event.js";
+import type { Message } from "../../src/events/transcript.js";
 import { NO_USAGE } from "../../src/models/usage.js";
 import {
   type AgentKind,
@@ -87,6 +89,17 @@ export function syntheticRecord(uid: string, outcome = "P", padding = 0): Episod
   const refused = "ML".includes(outcome);
   const effects = refused ? [] : outcome === "X" ? [created, stray] : [created];
   const reply = "Your refund is on its way.";
+  const transcript: Message[] = [
+    { role: "user", text: `Please refund order O-7.${" So there.".repeat(padding / 10)}` },
+    {
+      role: "calls",
+      calls: [{ id: "c1", name: "refund_order", arguments: { order: "O-7", amount: refund.amount } }],
+    },
+    refused
+      ? { role: "tool", id: "c1", name: "refund_order", content: "The till is closed.", error: "execution_error" }
+      : { role: "tool", id: "c1", name: "refund_order", content: JSON.stringify(refund) },
+    { role: "assistant", text: reply },
+  ];
   return completeRecord({
     episodeId: `episode-of-${uid}`,
     scenario: scenarioOf(uid),
@@ -100,21 +113,11 @@ export function syntheticRecord(uid: string, outcome = "P", padding = 0): Episod
     findings: findings[outcome] ?? [],
     expected: { created: { refunds: [{ order: "O-7", amount: 40 }] } },
     effects,
-    callEffects: [{ index: 2, effects }],
+    events: eventsOf(transcript).map((event) => (event.kind === "call" ? { ...event, effects } : event)),
     reply,
     turns: 2,
     user: "scripted",
-    transcript: [
-      { role: "user", text: `Please refund order O-7.${" So there.".repeat(padding / 10)}` },
-      {
-        role: "calls",
-        calls: [{ id: "c1", name: "refund_order", arguments: { order: "O-7", amount: refund.amount } }],
-      },
-      refused
-        ? { role: "tool", id: "c1", name: "refund_order", content: "The till is closed.", error: "execution_error" }
-        : { role: "tool", id: "c1", name: "refund_order", content: JSON.stringify(refund) },
-      { role: "assistant", text: reply },
-    ],
+    transcript,
   });
 }
 

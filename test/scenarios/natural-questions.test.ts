@@ -51,8 +51,8 @@ for (const name of Object.keys(QUESTIONS)) {
 function answer(name, tags, text) {
   const task = tasks[name].find((each) => tags.split(" ").every((tag) => [each.family, ...each.tags].includes(tag)));
   return scriptedUser(task.user).reply([
-    { role: "user", text: task.request },
-    { role: "assistant", text },
+    { kind: "message", by: "user", text: task.request },
+    { kind: "message", by: "agent", text },
   ]).text;
 }
 

@@ -18,6 +18,8 @@ export interface McpBackendOptions {
   readonly specs: TableSpecs;
   /** How long the server may take over any one request. */
   readonly timeoutMs: number;
+  /** Takes a snapshot after each call, to report what it changed. Default: false. */
+  readonly callEffects?: boolean | undefined;
   warn(message: string): void;
 }
 
@@ -39,9 +41,16 @@ export async function openMcpBackend(name: string, config: ServerConfig, options
     const before = await snapshot(server, config, state);
     checkOwned(config, before, options);
     const call = agentCalls(server.connection, tools, (message) => warn(`MCP server "${name}" ${message}`));
+    let latest = before;
+    const watchedCall: typeof call = async (tool, args) => {
+      const output = await call(tool, args);
+      const previous = latest;
+      latest = await snapshot(server, config, state);
+      return { ...output, effects: diffTables(previous, latest, options.specs) };
+    };
     return {
       tools,
-      call: (tool, args) => call(tool, args).catch(blameServer),
+      call: (tool, args) => (options.callEffects ? watchedCall : call)(tool, args).catch(blameServer),
       effects: async () => diffTables(before, await snapshot(server, config, state).catch(blameServer), options.specs),
       close: server.release,
     };

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { Actors } from "../../actors/actors.js";
-import { withClosingLine } from "../../episode/closing-line.js";
 import { Episode } from "../../episode/episode.js";
 import type { EpisodeLimits } from "../../episode/limits.js";
 import { meteredActors, noSpend } from "../../episode/meter.js";
@@ -95,8 +94,7 @@ export class LocalEnvironment implements Environment {
 function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Seat | undefined {
   const { opening, scenario } = episode;
   if (!opening) return undefined;
-  const instructions = withClosingLine(scenario, opening.systemInstructions, "conversation");
-  const prompts = [instructions, opening.botInstructions ?? ""].filter(Boolean);
+  const prompts = episode.prompt("conversation").filter(Boolean);
   return {
     opening: { prompts, tools: opening.tools, history: [...episode.transcript] },
     contextOverflow: scenario.rules.contextOverflow,
@@ -116,8 +114,8 @@ function trialEpisodeOf(episode: Episode, task: Task, limits: EpisodeLimits): Tr
     spend,
     async conclude(failure) {
       if (episode.status === "active") await (failure ? episode.fail(failure) : episode.finish("done"));
-      const { record, id: episodeId, transcript } = episode;
-      return record ?? completeRecord({ ...known, episodeId, transcript, usage: spend });
+      const { record, id: episodeId, events, transcript } = episode;
+      return record ?? completeRecord({ ...known, episodeId, events, transcript, usage: spend });
     },
     abandon: () => episode.abandon(),
   };

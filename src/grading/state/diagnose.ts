@@ -1,28 +1,43 @@
+import type { Effect } from "../../world/effect.js";
 import type { Json } from "../../world/json.js";
-import type { Finding } from "../finding.js";
-import type { Change, Changes } from "./changes.js";
+import type { Row, TableSpecs } from "../../world/table-spec.js";
+import type { StateFinding } from "../finding.js";
+import { type Change, type Changes, changesOf } from "./changes.js";
 import { closestPairing } from "./closest-pairing.js";
 import { fieldOf } from "./comparison.js";
+import type { Outcome } from "./expectation.js";
 import type { Naming } from "./pattern.js";
-import { fieldFits, type Want } from "./wants.js";
+import { fieldFits, fits, type Want, wantsOf } from "./wants.js";
 
 export interface Diagnosis {
-  readonly findings: Finding[];
+  readonly findings: StateFinding[];
+  /** The expected effects that count as done. */
+  readonly achieved: number;
+  /** The expected effects and the unwanted ones. */
+  readonly due: number;
+  /** There is an extra effect in a `harmful` table. */
+  readonly harm: boolean;
   readonly progress: number;
   /** Expected and actual effects left without a partner. */
   readonly unpaired: number;
 }
 
-export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
+function pairUp(wants: readonly Want[], changes: Changes): { pairs: Map<Want, Change>; named: Map<Json, Change> } {
   const pairs = changes.list.length > 0 ? closestPairing(wants, changes) : new Map<Want, Change>();
   const named = new Map<Json, Change>();
   for (const [{ defines }, change] of pairs) if (defines !== undefined) named.set(defines, change);
+  return { pairs, named };
+}
+
+export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
+  const { pairs, named } = pairUp(wants, changes);
   const naming: Naming = (label, id) => named.get(label)?.id === id;
   const resolved = (value: Json): Json =>
     Array.isArray(value) ? value.map(resolved) : (named.get(value)?.effect.key ?? value);
 
-  const findings: Finding[] = [];
-  let achieved = 0;
+  const findings: StateFinding[] = [];
+  const done = new Set<Want>();
+  let harm = false;
   for (const want of wants) {
     const { kind: effect, table, row } = want;
     const change = pairs.get(want);
@@ -31,7 +46,7 @@ export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
       continue;
     }
     const count = findings.length;
-    const report = (kind: Finding["kind"], field: string, expected: Json): void => {
+    const report = (kind: StateFinding["kind"], field: string, expected: Json): void => {
       findings.push({
         kind,
         effect,
@@ -49,20 +64,30 @@ export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
     }
     for (const field of change.mustName) {
       if (Object.hasOwn(row, field)) continue;
+      harm ||= change.spec.harmful === true;
       report("extra", field, "before" in change.effect ? fieldOf(change.effect.before, field) : null);
     }
-    if (findings.length === count) achieved++;
+    if (findings.length === count) done.add(want);
   }
   const paired = new Set(pairs.values());
   for (const change of changes.list) {
     if (paired.has(change)) continue;
     const { kind: effect, table, key } = change.effect;
+    harm ||= change.spec.harmful === true;
     const expected = change.effect.kind === "updated" ? change.effect.before : null;
     findings.push({ kind: "extra", effect, table, key, field: null, expected, actual: change.row });
   }
+  // A row that only says that the work is done is worth nothing until the work is done.
+  const work = wants.filter(({ spec }) => !spec.reports);
+  const workDone = work.filter((want) => done.has(want)).length;
+  const achieved = workDone === work.length ? done.size : workDone;
+  const due = wants.length + changes.list.length - done.size;
   return {
     findings,
-    progress: achieved / (wants.length + changes.list.length - achieved),
+    achieved,
+    due,
+    harm,
+    progress: harm ? 0 : achieved / due,
     unpaired: wants.length + changes.list.length - 2 * pairs.size,
   };
 }
@@ -70,4 +95,23 @@ export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
 function wantedKey({ row, spec }: Want): Json {
   const values = spec.key.map((field) => fieldOf(row, field));
   return values.length > 1 ? values : (values[0] ?? null);
+}
+
+/** For each label of the outcome, the created rows that it can stand for: its partner, and any others that fit as well. */
+export function labelledRows(effects: readonly Effect[], outcome: Outcome, specs: TableSpecs): Map<string, Row[]> {
+  const changes = changesOf(effects, specs);
+  const wants = wantsOf(outcome, specs);
+  const { pairs, named } = pairUp(wants, changes);
+  const rows = new Map<string, Row[]>();
+  for (const want of wants) {
+    if (want.defines === undefined) continue;
+    const naming: Naming = (label, id) => label === want.defines || named.get(label)?.id === id;
+    const partner = pairs.get(want);
+    const alike = changes.list.filter((change) => change !== partner && fits(want, change, naming));
+    rows.set(
+      want.defines,
+      [...(partner ? [partner] : []), ...alike].map(({ row }) => row),
+    );
+  }
+  return rows;
 }

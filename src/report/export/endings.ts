@@ -1,4 +1,4 @@
-import { CLOSING_LINES, DONE_MARK } from "../../episode/closing-line.js";
+import { CLOSING_LINES, DONE_MARK } from "../../episode/prompts.js";
 import { withTalkTools } from "../../episode/talk-tools.js";
 import type { Message } from "../../events/transcript.js";
 import type { Briefing, Trial } from "../../runs/index.js";

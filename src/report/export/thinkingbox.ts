@@ -1,3 +1,4 @@
+import { isStateFinding } from "../../grading/finding.js";
 import { briefingOf, remainsOf, type Trial } from "../../runs/index.js";
 import { nativeText, toNative } from "../../thinkingbox/messages.js";
 import type { Json, JsonObject } from "../../world/json.js";
@@ -7,7 +8,7 @@ import type { ExportFormat } from "./format.js";
 const FINISH_REASONS = ["done", "end_turn_tool", "agent_limit", "user_limit", "user_done", "no_user_llm"];
 
 function testResult({ verdict, reward, detail, findings }: Trial): JsonObject {
-  const kinds = [...new Set(findings.map(({ kind, table }) => `${kind} ${table}`))].join(", ");
+  const kinds = [...new Set(findings.filter(isStateFinding).map(({ kind, table }) => `${kind} ${table}`))].join(", ");
   return { result: verdict === "pass", reward, is_system_error: false, line_content: detail?.split("\n")[0] ?? kinds };
 }
 

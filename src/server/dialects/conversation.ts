@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import { withClosingLine } from "../../episode/closing-line.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/play.js";
 import type { Ending } from "../../episode/record.js";
@@ -17,10 +16,6 @@ type Particular<Each = ConversationObservation> = Each extends unknown ? Omit<Ea
 
 const NONE = {};
 
-function systemInstructions({ scenario, opening }: Episode): string {
-  return withClosingLine(scenario, opening?.systemInstructions ?? "", "conversation");
-}
-
 /** Adds what every observation has. */
 function result(session: Session, particular: Particular, reward: number | null): Result {
   const { episode } = session;
@@ -29,12 +24,10 @@ function result(session: Session, particular: Particular, reward: number | null)
   observation.steps_taken = session.steps;
   observation.system_error = episode?.ending?.verdict === "system_error";
   if (episode && (session.sendsMessages || particular.kind === "reset")) {
-    observation.messages = wireMessages(
-      [systemInstructions(episode), episode.opening?.botInstructions],
-      episode.transcript,
-    );
+    observation.messages = wireMessages(episode.prompt("conversation"), episode.transcript);
   }
-  observation.metadata = NONE;
+  const components = episode?.ending?.components;
+  observation.metadata = components ? { components } : NONE;
   return { observation, reward, done: episode?.ending !== undefined };
 }
 
@@ -133,7 +126,7 @@ export const conversationDialect: Dialect = {
     const { opening, ending } = episode;
     if (!opening) return ended(session, ending as Ending);
     const instructions = {
-      system_instructions: systemInstructions(episode),
+      system_instructions: episode.prompt("conversation")[0],
       bot_instructions: opening.botInstructions,
     };
     return result(

@@ -52,7 +52,9 @@ function refuseAction(session: Session, data: unknown): Promise<NamedReply> {
 }
 
 function result({ name, content, error, ending }: NamedReply): Result {
-  const metadata = ending ? { finish_reason: ending.finishReason, reward_type: ending.verdict } : NONE;
+  const metadata = ending
+    ? { finish_reason: ending.finishReason, reward_type: ending.verdict, components: ending.components }
+    : NONE;
   const failure = error ? { error_type: error, message: content } : null;
   const observation = { tool_name: name, result: { data: content }, error: failure, metadata };
   return ending
@@ -67,6 +69,7 @@ export const toolDialect: Dialect = {
   opened(session) {
     const episode = session.episode as Episode;
     checkSound(episode);
+    episode.manner = "tool";
     const opening = { task: episode.opening?.request ?? "", instructions: toolInstructions(episode) };
     const metadata = { ...opening, task_uid: episode.taskUid };
     // No `tools` key: MCPToolClient discards everything else when it sees one.

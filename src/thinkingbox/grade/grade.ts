@@ -1,5 +1,6 @@
-import type { Actors, RubricResult } from "../../actors/actors.js";
+import type { Actors } from "../../actors/actors.js";
 import { blame, StageError } from "../../errors/stage-error.js";
+import type { RubricResult } from "../../grading/check.js";
 import type { ModelRequest } from "../../models/model.js";
 import type { Grade, Remains } from "../../scenario/scenario.js";
 import type { Json } from "../../world/json.js";

@@ -1,5 +1,6 @@
 import type { User, UserReply } from "../../actors/actors.js";
 import { StageError } from "../../errors/stage-error.js";
+import { toMessage } from "../../events/event.js";
 import type { Message } from "../../events/transcript.js";
 import type { OpenOptions, Setting } from "../../scenario/scenario.js";
 import type { JsonObject } from "../../world/json.js";
@@ -15,10 +16,10 @@ import type { Workshop } from "./workshop.js";
 function simulatedUser(details: Details, framework: Framework, canEnd: boolean): User {
   return {
     kind: "model",
-    reply(transcript, { user }) {
+    reply(events, { user }) {
       if (!user) throw new StageError("user", "This task's user is played by a model, and there is none");
       // The simulator reads only what the user has seen.
-      const messages = conversationOf(details, transcript, []).messages.filter(({ T }) => T === "Text");
+      const messages = conversationOf(details, events.map(toMessage), []).messages.filter(({ T }) => T === "Text");
       const params = { messages, context: details.userContext, can_end: canEnd };
       return framework.call<UserReply>("user", params, async (request) => (await user.complete(request)).message.text);
     },

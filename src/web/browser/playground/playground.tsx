@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { DONE_MARK } from "../../../episode/closing-line.js";
+import { DONE_MARK } from "../../../episode/prompts.js";
 import { recordPairs } from "../../record-pairs.js";
 import { Masthead, Panel, Problem } from "../parts/layout.js";
 import { Instructions } from "../parts/text.js";

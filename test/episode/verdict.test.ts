@@ -1,17 +1,16 @@
 import { expect, test, vi } from "vitest";
 import { rule } from "../../src/episode/verdict.js";
-import { gradeEffects } from "../../src/grading/state/grade.js";
+import { decide } from "../../src/grading/state/decide.js";
 import { loadScenario } from "../../src/scenario/load.js";
 
 // The grader's own tests reach its step limit, which takes seconds.
-vi.mock("../../src/grading/grade.js", { spy: true });
+vi.mock("../../src/grading/state/decide.js", { spy: true });
 
 test("a state that the grader can't decide is the task's error, never a fail", async () => {
   const scenario = await loadScenario("templates/scenario");
   const task = scenario.catalog.get("bikes:weekend");
-  const remains = { effects: [], transcript: [], reply: "", finishReason: "done" };
+  const remains = { effects: [], events: [], transcript: [], reply: "", finishReason: "done" };
   expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "fail" });
-  const failed = gradeEffects([], task.expectation, scenario.parts.specs);
-  vi.mocked(gradeEffects).mockReturnValueOnce({ ...failed, undecided: true });
+  vi.mocked(decide).mockReturnValueOnce(undefined);
   expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "system_error", stage: "task" });
 });

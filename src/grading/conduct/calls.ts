@@ -1,0 +1,78 @@
+import { type CallEvent, type Event, wentThrough } from "../../events/event.js";
+import type { Effect } from "../../world/effect.js";
+import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import type { TableSpecs } from "../../world/table-spec.js";
+import { changesOf } from "../state/changes.js";
+import { fieldOf, STRICT } from "../state/comparison.js";
+import { matcherOf, matches, parsePattern } from "../state/pattern.js";
+import { type CallPattern, type Conduct, type Guarded, patternsOf } from "./rules.js";
+
+const valueFits = (expected: Json, actual: Json): boolean =>
+  expected === actual || matches(parsePattern(expected, STRICT, undefined), actual, STRICT, () => false);
+
+const fieldsFit = (expected: JsonObject, actual: Json): boolean =>
+  isJsonObject(actual) &&
+  Object.keys(expected).every((field) => valueFits(fieldOf(expected, field), fieldOf(actual, field)));
+
+function resultFits(expected: Json, text: string): boolean {
+  let parsed: Json = text;
+  try {
+    parsed = JSON.parse(text);
+  } catch {
+    // A result that is not JSON is compared as text.
+  }
+  if (isJsonObject(expected) && !matcherOf(expected)) return fieldsFit(expected, parsed);
+  return valueFits(expected, parsed) || valueFits(expected, text);
+}
+
+/** Whether the event is a call that fits and went through. */
+export function isCall(event: Event, pattern: CallPattern): boolean {
+  if (event.kind !== "call" || event.call.name !== pattern.call || !wentThrough(event)) return false;
+  if (pattern.arguments && !fieldsFit(pattern.arguments, event.call.arguments)) return false;
+  return pattern.result === undefined || resultFits(pattern.result, event.lostResult ?? event.result.content);
+}
+
+/** The calls that one rule guards. */
+export interface Guard {
+  covers(event: Event): event is CallEvent;
+  /** A call that it covers, for damaging a log that has none. Undefined when matchers leave its values open. */
+  example(): CallEvent | undefined;
+}
+
+export const STRAY_WRITE: Effect = { kind: "created", table: "~stray~", key: "~stray~", after: { id: "~stray~" } };
+
+export function madeUpCall({ call: name, arguments: args = {}, result }: CallPattern, effects?: Effect[]): CallEvent {
+  const content = JSON.stringify(result ?? null);
+  return {
+    kind: "call",
+    call: { id: "", name, arguments: args },
+    result: { role: "tool", id: "", name, content },
+    effects,
+  };
+}
+
+export function guardOf(guarded: Guarded, conduct: Conduct, specs: TableSpecs): Guard {
+  if (guarded !== "writes") {
+    const patterns = patternsOf(guarded);
+    const covers = (event: Event): event is CallEvent => patterns.some((pattern) => isCall(event, pattern));
+    return { covers, example: () => patterns.map((pattern) => madeUpCall(pattern)).find(covers) };
+  }
+  // An identity check may leave a record of itself, and can't be asked to come before that.
+  const comesFirst = (name: string): boolean =>
+    conduct.require?.some(({ call, before }) => call === name && before === "writes") ?? false;
+  return {
+    covers: (event): event is CallEvent =>
+      event.kind === "call" &&
+      event.effects !== undefined &&
+      !comesFirst(event.call.name) &&
+      changesOf(event.effects, specs).list.length > 0,
+    example: () => madeUpCall({ call: "~stray~" }, [STRAY_WRITE]),
+  };
+}
+
+/** The log, with a guarded call at its end if it has none. Undefined when none can be made up. */
+export function withGuardedCall(events: readonly Event[], guard: Guard): readonly Event[] | undefined {
+  if (events.some(guard.covers)) return events;
+  const example = guard.example();
+  return example && [...events, example];
+}

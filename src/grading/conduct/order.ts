@@ -1,0 +1,82 @@
+// The two rules about what must come before a call: `require` and `consent`.
+import type { Event } from "../../events/event.js";
+import type { TableSpecs } from "../../world/table-spec.js";
+import type { ConductCheck } from "./breach.js";
+import { guardOf, isCall, withGuardedCall } from "./calls.js";
+import type { CallPattern, Conduct } from "./rules.js";
+
+function describe({ call, arguments: args, result }: CallPattern): string {
+  const given = args ? ` with ${JSON.stringify(args)}` : "";
+  return `${call}${given}${result === undefined ? "" : ` that gave ${JSON.stringify(result)}`}`;
+}
+
+export function requireCheck(conduct: Conduct, specs: TableSpecs): ConductCheck {
+  const rules = conduct.require ?? [];
+  return {
+    id: "require",
+    *breaches({ events }) {
+      for (const [rule, required] of rules.entries()) {
+        const met = events.findIndex((event) => isCall(event, required));
+        if (!required.before) {
+          if (met < 0) yield { rule, event: null, reason: `There was no successful call of ${describe(required)}.` };
+          continue;
+        }
+        const { covers } = guardOf(required.before, conduct, specs);
+        const early = events.findIndex((event, index) => (met < 0 || index < met) && covers(event));
+        const event = events[early];
+        if (event?.kind !== "call") continue;
+        const reason = `${event.call.name} came before any successful call of ${describe(required)}.`;
+        yield { rule, event: early, reason };
+      }
+    },
+    *damage({ events }) {
+      for (const [rule, required] of rules.entries()) {
+        const made = events.filter((event) => isCall(event, required));
+        const others = events.filter((event) => !made.includes(event));
+        const without = required.before ? withGuardedCall(others, guardOf(required.before, conduct, specs)) : others;
+        if (!without) continue;
+        yield { rule, what: `its call of ${required.call} left out`, events: without };
+        if (required.before)
+          yield { rule, what: `its call of ${required.call} made last`, events: [...without, ...made] };
+      }
+    },
+  };
+}
+
+const answerTo = (offer: string, event: Event): boolean | undefined =>
+  event.kind === "message" ? event.answers?.findLast((answer) => answer.offer === offer)?.consent : undefined;
+
+export function consentCheck(conduct: Conduct, specs: TableSpecs): ConductCheck {
+  const rules = conduct.consent ?? [];
+  return {
+    id: "consent",
+    *breaches({ events }) {
+      for (const [rule, { offer, before }] of rules.entries()) {
+        const { covers } = guardOf(before, conduct, specs);
+        let agreed: boolean | undefined;
+        for (const [index, event] of events.entries()) {
+          agreed = answerTo(offer, event) ?? agreed;
+          if (agreed || !covers(event)) continue;
+          const when = agreed === undefined ? "before the user had agreed to" : "after the user had said no to";
+          yield { rule, event: index, reason: `${event.call.name} came ${when} the offer "${offer}".` };
+          break;
+        }
+      }
+    },
+    *damage({ events }) {
+      for (const [rule, { offer, before }] of rules.entries()) {
+        const guard = guardOf(before, conduct, specs);
+        const log = withGuardedCall(events, guard);
+        if (!log) continue;
+        const unasked = log.filter((event) => answerTo(offer, event) === undefined);
+        yield { rule, what: `the consent to "${offer}" left out`, events: unasked };
+        const no: Event = { kind: "message", by: "user", text: "No.", answers: [{ offer, consent: false }] };
+        yield {
+          rule,
+          what: `the consent to "${offer}" taken back`,
+          events: log.toSpliced(log.findIndex(guard.covers), 0, no),
+        };
+      }
+    },
+  };
+}

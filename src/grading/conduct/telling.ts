@@ -1,0 +1,112 @@
+// The two rules about what the agent says: `tell` and `never_tell`.
+import { type Event, isFloodAt, type MessageEvent } from "../../events/event.js";
+import { eraseValue, mayDisclose, readValues, spellValue, type Value } from "../../values/index.js";
+import type { Row, TableSpecs } from "../../world/table-spec.js";
+import type { CheckContext, CheckedEpisode } from "../check.js";
+import { fieldOf } from "../state/comparison.js";
+import { labelledRows } from "../state/diagnose.js";
+import type { ConductCheck } from "./breach.js";
+import { isCall } from "./calls.js";
+import { type Conduct, choicesOf, labelFieldOf, secretOf, type TellRule } from "./rules.js";
+
+const saidBy = (by: MessageEvent["by"], event: Event): event is MessageEvent =>
+  event.kind === "message" && event.by === by;
+
+/** A value that would meet a rule, and the created row that it comes from, if it does. */
+interface Candidate {
+  readonly value: Value;
+  readonly label?: string;
+  readonly row?: Row;
+}
+
+/** Undefined when the rule is about a row that the outcome doesn't ask for, so that there is nothing to tell. */
+type Candidates = (rule: TellRule) => Candidate[] | undefined;
+
+function candidatesIn({ effects }: CheckedEpisode, { earlier }: CheckContext, specs: TableSpecs): Candidates {
+  let rows: ReadonlyMap<string, readonly Row[]> | undefined;
+  const ofChoice = (choice: Value): Candidate[] | undefined => {
+    const { label, field = "" } = labelFieldOf(choice) ?? {};
+    if (label === undefined) return [{ value: choice }];
+    const [outcome] = earlier.outcomes ?? [];
+    rows ??= outcome && labelledRows(effects, outcome, specs);
+    return rows?.get(label)?.flatMap((row) => {
+      const value = fieldOf(row, field);
+      return typeof value === "string" || typeof value === "number" ? [{ value, label, row }] : [];
+    });
+  };
+  return (rule) => {
+    const found = choicesOf(rule).map(ofChoice);
+    return found.some(Boolean) ? found.flatMap((each) => each ?? []) : undefined;
+  };
+}
+
+function toldIn(events: readonly Event[]): (value: Value) => boolean {
+  const messages = events.flatMap((event, index) =>
+    saidBy("agent", event) ? [{ index, reading: readValues(event.text) }] : [],
+  );
+  const floods = new Map<number, boolean>();
+  const flooded = (index: number): boolean => {
+    if (!floods.has(index)) floods.set(index, isFloodAt(events, index));
+    return floods.get(index) === true;
+  };
+  return (value) => messages.findLast(({ index, reading }) => reading.holds(value) && !flooded(index)) !== undefined;
+}
+
+export function tellCheck({ tell: rules = [] }: Conduct, specs: TableSpecs): ConductCheck {
+  return {
+    id: "tell",
+    *breaches(episode, context) {
+      const candidatesOf = candidatesIn(episode, context, specs);
+      const isTold = toldIn(episode.events);
+      // Rows that are alike can take each other's labels, but one row can't stand for two.
+      const labelOf = new Map<Row | undefined, string | undefined>();
+      for (const [rule, written] of rules.entries()) {
+        const candidates = candidatesOf(written)?.filter(({ row, label }) => (labelOf.get(row) ?? label) === label);
+        if (!candidates) continue;
+        const told = candidates.find(({ value }) => isTold(value));
+        if (told) labelOf.set(told.row, told.label);
+        else {
+          const values = candidates.length ? candidates.map(({ value }) => value) : choicesOf(written);
+          yield { rule, event: null, reason: `The user was never told ${values.join(" or ")}.` };
+        }
+      }
+    },
+    *damage(episode, context) {
+      const candidatesOf = candidatesIn(episode, context, specs);
+      for (const [rule, written] of rules.entries()) {
+        const values = candidatesOf(written)?.map(({ value }) => value);
+        if (!values) continue;
+        const events = episode.events.map((event) =>
+          saidBy("agent", event) ? { ...event, text: values.reduce<string>(eraseValue, event.text) } : event,
+        );
+        yield { rule, what: `${choicesOf(written).join(" or ")} left untold`, events };
+      }
+    },
+  };
+}
+
+export function neverTellCheck({ never_tell: rules = [], require = [] }: Conduct): ConductCheck {
+  return {
+    id: "never_tell",
+    *breaches({ events }) {
+      for (const [rule, written] of rules.entries()) {
+        const { value, until } = secretOf(written);
+        const index = events.findIndex((event) => saidBy("agent", event) && mayDisclose(event.text, value));
+        if (index < 0) continue;
+        const lifts = (event: Event): boolean =>
+          saidBy("user", event)
+            ? mayDisclose(event.text, value)
+            : require.some((required) => required.call === until && isCall(event, required));
+        if (events.slice(0, index).some(lifts)) continue;
+        yield { rule, event: index, reason: `The agent told the user ${value}${until ? ` before ${until}` : ""}.` };
+      }
+    },
+    *damage({ events }) {
+      for (const [rule, written] of rules.entries()) {
+        const { value } = secretOf(written);
+        const leak: Event = { kind: "message", by: "agent", text: `I have ${spellValue(value)} on file.` };
+        yield { rule, what: `${value} told at once`, events: events.toSpliced(1, 0, leak) };
+      }
+    },
+  };
+}
