@@ -128,6 +128,11 @@ export class Episode {
     return this.play?.events ?? [];
   }
 
+  /** Roughly the length as JSON of all that the agent has sent and caused. */
+  get size(): number {
+    return this.play?.size ?? 0;
+  }
+
   get transcript(): readonly Message[] {
     return this.play?.transcript ?? [];
   }

@@ -98,6 +98,14 @@ export const toolActionSchema = z.discriminatedUnion("type", [publicToolActionSc
   error: (issue) => (issue.code === "invalid_union" ? "Expected call_tool or list_tools." : undefined),
 });
 
+/** Endings that say that the infrastructure failed or the operator stepped in. Only the server or a run gives them. */
+const RESERVED_REASONS = new Set(["system_error", "reset_error", "interrupted"]);
+
+/** The ending that `_finish` is recorded with. */
+export function finishReasonOf(asked: string | null | undefined): string {
+  return !asked || RESERVED_REASONS.has(asked.trim().toLowerCase()) ? "harness" : asked;
+}
+
 export function stepBodySchema<Action extends z.ZodType>(action: Action) {
   const request_id = z
     .string()

@@ -12,8 +12,13 @@ export function plainLine(text: string): string {
   return plainText(text).replace(/[\n\t]+/g, " ");
 }
 
-/** JSON that is safe to print and loses nothing: `JSON.stringify` alone lets some controls through. */
-export function printableJson(value: unknown, indent?: number): string {
+/** JSON text with the controls escaped that `JSON.stringify` lets through. */
+export function escapeControls(json: string): string {
   const escaped = (control: string): string => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu, escaped);
+  return json.replace(/[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu, escaped);
+}
+
+/** JSON that is safe to print and loses nothing. */
+export function printableJson(value: unknown, indent?: number): string {
+  return escapeControls(JSON.stringify(value, null, indent));
 }

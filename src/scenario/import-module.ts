@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { createJiti } from "jiti";
 import * as zod from "zod";
+import { errorCode } from "../errors/error-code.js";
 import { InputError, type Place } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 import * as authoring from "./authoring.js";
@@ -40,12 +41,19 @@ export type Importer = (file: string) => Promise<unknown>;
  * `ToolError` is one class.
  */
 export function createImporter(folder: string): Importer {
-  const jiti = createJiti(import.meta.url, {
+  const options = {
     virtualModules: { afterstate: authoring, "afterstate/kit": kit, zod },
     interopDefault: false,
     tryNative: false,
-    fsCache: privateCache(),
-  });
+  };
+  let jiti = createJiti(import.meta.url, { ...options, fsCache: privateCache() });
+  const load = (file: string): Promise<{ default?: unknown }> =>
+    jiti.import<{ default?: unknown }>(file).catch((error: unknown) => {
+      // jiti fails when it can't write its cache, and a full disk is no fault of the module.
+      if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "")) throw error;
+      jiti = createJiti(import.meta.url, { ...options, fsCache: false });
+      return jiti.import(file);
+    });
   // jiti keeps modules for the life of the process, and each load must see the folder as it is now.
   for (const path of Object.keys(jiti.cache)) {
     const inside = relative(realpathSync(folder), path);
@@ -54,7 +62,7 @@ export function createImporter(folder: string): Importer {
   return async (file) => {
     if (!existsSync(file)) throw new InputError("unreadable_file", "There is no such file.", { file });
     try {
-      return (await jiti.import<{ default?: unknown }>(resolve(file))).default;
+      return (await load(resolve(file))).default;
     } catch (error) {
       const problem = messageOf(error).split("\n")[0]?.trim() ?? "";
       const fix = /Unexpected character '[\uFFFD\0]'/.test(problem) ? " Save code as UTF-8." : "";

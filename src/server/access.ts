@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
 import type { FastifyInstance } from "fastify";
 import { InputError } from "../errors/input-error.js";
 
@@ -7,6 +8,8 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** Who may call the route. `anyone` also covers routes that check a token of their own. Default: `harness`. */
     access?: "anyone" | "harness" | "operator";
+    /** Probes and scrapers call the route at a pod's address, which no list of hosts can know. */
+    byAddress?: boolean;
   }
 }
 
@@ -48,6 +51,9 @@ function hostAllowed(header: string, { host = "127.0.0.1", allowedHosts = [] }: 
   return allowedHosts.some((allowed) => [name, header.toLowerCase()].includes(allowed.toLowerCase()));
 }
 
+/** A page that rebinds its DNS name to this server sends that name, so an address in `Host` is no such attack. */
+const isAddress = (header: string): boolean => isIP(header.replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1")) !== 0;
+
 function originAllowed({ origin, host = "" }: IncomingHttpHeaders, { allowedOrigins = [] }: AccessRules): boolean {
   if (origin === undefined || allowedOrigins.some((allowed) => allowed.replace(/\/$/, "") === origin)) return true;
   return origin.toLowerCase().replace(/^https?:\/\//, "") === host.toLowerCase();
@@ -75,9 +81,10 @@ export function guardAccess(app: FastifyInstance, rules: AccessRules): void {
   app.addHook("onRequest", (request, reply, done) => {
     const { headers } = request;
     const refuse = (status: number, detail: string): void => void reply.code(status).send({ detail });
-    const { access = "harness" } = request.routeOptions.config;
+    const { access = "harness", byAddress } = request.routeOptions.config;
+    const { host: named = "localhost" } = headers;
     if (!originAllowed(headers, rules)) return refuse(403, "This Origin is not allowed. See --allowed-origins.");
-    if (!hostAllowed(headers.host ?? "localhost", rules))
+    if (!hostAllowed(named, rules) && !(byAddress && isAddress(named)))
       return refuse(403, "This Host is not allowed. See --allowed-hosts.");
     if (access === "anyone" || (access === "harness" && !token)) return done();
     const presented = digest(presentedToken(headers.authorization));

@@ -42,6 +42,8 @@ export interface ServerOptions {
   readonly recorder?: Recorder | undefined;
   /** Default: silent. */
   readonly log?: FastifyBaseLogger | undefined;
+  /** How many lines the log has failed to write, for `/metrics`. */
+  readonly lostLogLines?: (() => number) | undefined;
 }
 
 export interface Server {
@@ -86,6 +88,7 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     readiness,
     drain: new Drain(sessions, readiness),
     explain,
+    lostLogLines: options.lostLogLines ?? (() => 0),
   };
   sessions.onClosed.push((session) => agentUrls.revoke(session));
   const apart = agents.host

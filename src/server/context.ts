@@ -21,6 +21,7 @@ export interface ServerContext {
   readonly drain: Drain;
   /** What a client is told of an error. */
   explain(error: unknown): RequestError;
+  lostLogLines(): number;
 }
 
 /** The context of the routes under one mount. */

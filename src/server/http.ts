@@ -1,6 +1,7 @@
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import type { ServerContext } from "./context.js";
 import { jsonRpcFailure } from "./json-rpc.js";
+import { answerInTurn } from "./pipelining.js";
 import { invalid, type RequestError, readJson, tooLarge } from "./request-error.js";
 import type { Limits } from "./settings.js";
 
@@ -49,6 +50,7 @@ export function httpApp(
   });
   app.setValidatorCompiler(() => () => true);
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  answerInTurn(app, limits);
   readBodiesAsJson(app, limits);
   app.setErrorHandler((error, request, reply) => {
     const refusal = refusalOf(error, limits) ?? explain(error);

@@ -34,6 +34,7 @@ export class Counts {
   /** By the scenario's name. */
   readonly endings = new Map<string, Endings>();
   refusedForCapacity = 0;
+  evicted = 0;
 
   finished({ scenario, ending }: Episode): void {
     const endings = this.endings.get(scenario.name) ?? { verdicts: new Map(), stages: new Map() };

@@ -32,7 +32,7 @@ function delaySamples(loop: IntervalHistogram, tickMs: number): Sample[] {
 
 /** Every metric, each read from the server's own counts when the registry is asked. */
 export function registryOf(
-  { sessions, limits, readiness }: ServerContext,
+  { sessions, limits, readiness, lostLogLines }: ServerContext,
   scenarios: readonly string[],
   loop: { readonly monitor: IntervalHistogram; readonly tickMs: number },
 ): Registry {
@@ -57,6 +57,10 @@ export function registryOf(
 
   add("afterstate_sessions", "gauge", "Open sessions.", () => sessions.size);
   add("afterstate_sessions_limit", "gauge", "The most sessions that may be open.", () => limits.sessions);
+  add("afterstate_sessions_bytes", "gauge", "Estimated memory of all sessions.", () => sessions.bytes);
+  add("afterstate_sessions_bytes_limit", "gauge", "The estimate at which resets are refused.", () => sessions.maxBytes);
+  add("afterstate_evictions_total", "counter", "Finished sessions released to make room.", () => counts.evicted);
+  add("afterstate_log_lines_lost_total", "counter", "Log lines that could not be written.", lostLogLines);
   add("afterstate_draining", "gauge", "1 after SIGTERM.", () => Number(readiness.draining));
   add("afterstate_refusals_total", "counter", "Requests refused for capacity.", () => counts.refusedForCapacity);
   add("afterstate_step_seconds", "histogram", "Time to answer a step.", (name) => histogramSamples(name, counts.steps));

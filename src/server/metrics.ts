@@ -17,7 +17,7 @@ export function metricsRoute(app: FastifyInstance, context: ServerContext, scena
 
   const text = { description: "Prometheus's text format", content: { "text/plain": { schema: z.string() } } };
   const schema = { summary: "Metrics", tags: ["Operator"], response: { 200: text, default: httpErrorSchema } };
-  app.get("/metrics", { schema }, async (_, reply) => {
+  app.get("/metrics", { schema, config: { byAddress: true } }, async (_, reply) => {
     loop.monitor.enable();
     made ??= import("./metrics-registry.js").then(({ registryOf }) => registryOf(context, names, loop));
     const registry = await made;

@@ -45,6 +45,10 @@ export interface SessionHost {
   readonly episodeLimits: EpisodeLimits;
   readonly actors: Actors;
   readonly counts: Counts;
+  /** The estimated memory of all sessions. Each keeps its own share up to date. */
+  bytes: number;
+  /** Throws when the sessions hold too much memory for another episode, even without `releasedBytes`. */
+  checkMemory(releasedBytes: number): void;
   /** Throws when the session may start no episode, because the server is draining. */
   admit(session: Session): void;
   /** Throws when the server is full. */
@@ -56,7 +60,16 @@ export interface SessionHost {
   closed(session: Session): void;
 }
 
-const MOST_STORED_REPLIES = 256;
+const MAX_STORED_REPLIES = 256;
+
+/** For the estimate of a session's memory: an episode that has just begun, and one message of a stored reply. */
+const EPISODE_BYTES = 16_384;
+const STORED_MESSAGE_BYTES = 128;
+/** A character of text takes up to two bytes. */
+const BYTES_PER_CHARACTER = 2;
+
+const storedBytes = ({ observation }: Result): number =>
+  STORED_MESSAGE_BYTES * (1 + (("messages" in observation && observation.messages?.length) || 0));
 
 /** A client's slot. It holds one episode at a time, and its requests never overlap. */
 export class Session {
@@ -75,6 +88,10 @@ export class Session {
   requests = 0;
   episodes = 0;
   asksState = false;
+  /** An agent URL has ended the episode, and the harness has not asked for the verdict yet. */
+  verdictUnread = false;
+  private bytes = 0;
+  private storedBytes = 0;
   private closed = false;
   private reported = false;
   private tail: Promise<unknown> | undefined;
@@ -104,6 +121,7 @@ export class Session {
         this.used = true;
         if (--this.pending === 0) this.tail = undefined;
         this.report();
+        this.weigh();
       }
     };
     const done = this.pending++ && this.tail ? this.tail.then(turn, turn) : turn();
@@ -138,6 +156,7 @@ export class Session {
       };
       scenario.checkReset?.(data as JsonObject);
       checkPlayable(scenario, task, options);
+      this.host.checkMemory(this.bytes);
       this.host.holdProcesses(this, scenario.usesProcesses);
       await this.episode?.abandon();
       this.begin(await Episode.start(scenario, task, options), keys.messages ?? true, 0);
@@ -148,13 +167,11 @@ export class Session {
   }
 
   step(action: unknown, requestId?: string): Promise<Result> {
+    if (this.episode?.ending) this.verdictUnread = false;
     if (requestId === undefined) return this.run(() => this.base.dialect.step(this, action));
     return this.run(async () => {
-      const result = this.stored?.get(requestId) ?? (await this.base.dialect.step(this, action));
-      this.stored ??= new Map();
-      this.stored.set(requestId, result);
-      if (this.stored.size > MOST_STORED_REPLIES) this.stored.delete(this.stored.keys().next().value as string);
-      return result;
+      const known = this.stored?.get(requestId);
+      return known ?? this.store(requestId, await this.base.dialect.step(this, action));
     });
   }
 
@@ -163,8 +180,10 @@ export class Session {
     return this.run(() => {
       if (!this.episode) throw invalid(NO_EPISODE, 400);
       const episode = this.episode.fork(randomUUID());
+      this.host.checkMemory(0);
       const copy = this.host.open(this.base, true);
       copy.begin(episode, this.sendsMessages, this.steps);
+      copy.weigh();
       return { session_id: copy.id as string, episode_id: episode.id };
     }, null);
   }
@@ -174,6 +193,7 @@ export class Session {
     this.used = true;
     this.asksState = true;
     const { episode } = this;
+    if (episode?.ending) this.verdictUnread = false;
     const failed = episode?.ending?.verdict === "system_error";
     return {
       episode_id: episode?.id ?? null,
@@ -198,6 +218,7 @@ export class Session {
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
+    this.weigh();
     this.host.closed(this);
     await this.episode?.abandon();
     // A reset in progress may still be starting processes.
@@ -212,7 +233,28 @@ export class Session {
     this.steps = steps;
     this.reported = false;
     this.lastReply = undefined;
+    this.verdictUnread = false;
     this.stored = undefined;
+    this.storedBytes = 0;
+  }
+
+  private store(requestId: string, result: Result): Result {
+    this.stored ??= new Map();
+    this.stored.set(requestId, result);
+    this.storedBytes += storedBytes(result);
+    for (const [id, oldest] of this.stored) {
+      if (this.stored.size <= MAX_STORED_REPLIES) break;
+      this.stored.delete(id);
+      this.storedBytes -= storedBytes(oldest);
+    }
+    return result;
+  }
+
+  private weigh(): void {
+    const { episode } = this;
+    const bytes = episode && !this.closed ? EPISODE_BYTES + BYTES_PER_CHARACTER * episode.size + this.storedBytes : 0;
+    this.host.bytes += bytes - this.bytes;
+    this.bytes = bytes;
   }
 
   private report(): void {

@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import type { FastifyBaseLogger } from "fastify";
 import type { Actors } from "../actors/actors.js";
 import type { Episode } from "../episode/episode.js";
@@ -15,6 +16,9 @@ const SWEEPS = 8;
 export class Sessions implements SessionHost {
   readonly episodeLimits: EpisodeLimits;
   readonly counts = new Counts();
+  readonly maxBytes: number;
+  /** The estimated memory of all sessions. */
+  bytes = 0;
   admit: SessionHost["admit"] = () => {};
   /** Each is told of every episode that reaches a verdict. */
   readonly onFinished: ((episode: Episode, session: Session) => void)[] = [];
@@ -24,6 +28,8 @@ export class Sessions implements SessionHost {
   private readonly all = new Map<Session, number>();
   private readonly byId = new Map<string, Session>();
   private readonly withProcesses = new Set<Session>();
+  /** Named sessions whose episode is over, the longest finished first. */
+  private readonly finishedSessions = new Set<Session>();
   private readonly sweeper: NodeJS.Timeout;
 
   constructor(
@@ -33,6 +39,7 @@ export class Sessions implements SessionHost {
     private readonly replica?: string,
   ) {
     this.episodeLimits = episodeLimits(limits);
+    this.maxBytes = limits.sessions_bytes ?? Math.floor(getHeapStatistics().heap_size_limit / 2);
     this.sweeper = setInterval(() => this.sweep(), (limits.idle_seconds * 1000) / SWEEPS).unref();
   }
 
@@ -47,7 +54,8 @@ export class Sessions implements SessionHost {
   /** A named session has an id, by which later requests find it. */
   open(base: Base, named: boolean): Session {
     const { sessions } = this.limits;
-    if (this.all.size >= sessions) throw this.full(`The server is at its limit of ${sessions} sessions (sessions).`);
+    if (!this.makeRoom(() => this.all.size < sessions))
+      throw this.full(`The server is at its limit of ${sessions} sessions (sessions).`);
     const session = new Session(named ? secretId(this.replica) : undefined, base, this);
     this.all.set(session, 0);
     if (session.id) this.byId.set(session.id, session);
@@ -61,6 +69,11 @@ export class Sessions implements SessionHost {
     throw invalid(`This session belongs to the base URL ${session.base.path || "/"}. Send its requests there.`, 404);
   }
 
+  checkMemory(releasedBytes: number): void {
+    if (this.makeRoom(() => this.bytes - releasedBytes < this.maxBytes)) return;
+    throw this.full(`The server's sessions are at their limit of ${this.maxBytes} bytes (sessions_bytes).`);
+  }
+
   holdProcesses(session: Session, holds: boolean): void {
     const limit = this.limits.process_episodes;
     if (!holds) this.withProcesses.delete(session);
@@ -70,6 +83,8 @@ export class Sessions implements SessionHost {
 
   finished(episode: Episode, session: Session): void {
     this.counts.finished(episode);
+    this.finishedSessions.delete(session);
+    if (this.byId.has(session.id ?? "")) this.finishedSessions.add(session);
     const { verdict, finishReason, stage } = episode.ending ?? {};
     const facts = { episode_id: episode.id, task_uid: episode.taskUid, verdict, finish_reason: finishReason, stage };
     // The cause can quote private data, so it stays out of the log.
@@ -84,6 +99,7 @@ export class Sessions implements SessionHost {
 
   closed(session: Session): void {
     this.all.delete(session);
+    this.finishedSessions.delete(session);
     if (session.id) this.byId.delete(session.id);
     for (const listener of this.onClosed) listener(session);
   }
@@ -91,6 +107,20 @@ export class Sessions implements SessionHost {
   async closeAll(): Promise<void> {
     clearInterval(this.sweeper);
     await Promise.all([...this.all.keys()].map((session) => session.close()));
+  }
+
+  /** Releases finished sessions that nobody closed, until there is room. One whose verdict is still unread stays. */
+  private makeRoom(hasRoom: () => boolean): boolean {
+    if (hasRoom()) return true;
+    for (const session of this.finishedSessions) {
+      if (!session.episode?.ending) this.finishedSessions.delete(session);
+      else if (!session.attached && !session.pending && !session.verdictUnread) {
+        this.counts.evicted++;
+        void session.close();
+        if (hasRoom()) return true;
+      }
+    }
+    return false;
   }
 
   private full(what: string): RequestError {

@@ -14,8 +14,16 @@ export const limitsSchema = z.strictObject({
   json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(DEEPEST / 2)),
   batch_calls: whole(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
   sessions: whole(16_384, "Open sessions."),
+  sessions_bytes: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("Estimated memory of all sessions, past which resets are refused. Default: half of Node's heap limit."),
   process_episodes: whole(64, "Running episodes that hold child processes."),
-  unanswered_frames: whole(64, "Frames that a socket may have waiting before the server stops reading it."),
+  unanswered_frames: whole(
+    64,
+    "Frames or pipelined requests that a connection may have waiting before the server stops reading it.",
+  ),
   turns: whole(EPISODE_LIMITS.turns, "The agent's turns, unless the task says otherwise."),
   tool_seconds: seconds(EPISODE_LIMITS.toolTimeoutMs / 1000, "How long a tool call may take."),
   result_bytes: whole(EPISODE_LIMITS.resultBytes, "Bytes in a tool's result."),

@@ -35,6 +35,8 @@ interface Undo {
 export class Store {
   private written: Map<string, Overlay> | undefined;
   private undo: Undo[] = [];
+  /** By table and prefix, a count below which no key is free. */
+  private takenBelow: Map<string, number> | undefined;
 
   constructor(private readonly start: Snapshot) {}
 
@@ -82,9 +84,13 @@ export class Store {
   freeKey(table: string, prefix: string): string {
     const base = this.base(table);
     const overlay = this.overlay(table);
-    for (let count = base.firstFreeCount(prefix); ; count++) {
+    const series = `${table}\0${prefix}`;
+    this.takenBelow ??= new Map();
+    for (let count = this.takenBelow.get(series) ?? base.firstFreeCount(prefix); ; count++) {
       const key = countedKey(prefix, count);
-      if (!overlay?.has(key) && !base.get(key)) return key;
+      if (overlay?.has(key) || base.get(key)) continue;
+      this.takenBelow.set(series, count);
+      return key;
     }
   }
 
@@ -102,6 +108,7 @@ export class Store {
   }
 
   rollback(): void {
+    if (this.undo.length) this.takenBelow = undefined;
     for (const { table, slot, held } of this.undo.splice(0).reverse()) {
       if (held === undefined) this.written?.get(table)?.delete(slot);
       else this.written?.get(table)?.set(slot, held);

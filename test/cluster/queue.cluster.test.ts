@@ -245,3 +245,23 @@ it("names a queue that can't be used, without its password, and leaves no folder
     expect([run.stderr.includes("hunter2"), existsSync(out)]).toEqual([false, false]);
   }
 });
+
+it.each([
+  ["full", "maxmemory", "1"],
+  ["short of replicas", "min-replicas-to-write", "1"],
+])("holds paid results while Redis is %s, and plays none of them again", async (_, setting, value) => {
+  const redis = await startRedis();
+  const { mock, held } = await heldEndpoint();
+  const [config, out, admin] = [configFor(mock), join(scratchFolder(), "run"), client(redis.url)];
+  const worker = await startWorker(redis.url, config, "30");
+  const run = launchCli(evalArgs(config, out, "--queue", redis.url, "--limit", "1", "--repeat", "4"));
+  await until(() => held.count === 4);
+  await admin.config("SET", setting, value);
+  held.release();
+  await worker.says(/Redis refuses results/);
+  await admin.config("SET", setting, "0");
+  await worker.says(/takes results again/);
+  expect(await run.ended).toBe(0);
+  const recorded = lines(out).reduce((sum, { usage }) => sum + usage.agent.requests, 0);
+  expect([lines(out).length, outcomes(out).length, recorded]).toEqual([4, 4, mock.requests.length]);
+});

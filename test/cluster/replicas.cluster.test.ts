@@ -46,6 +46,16 @@ it("routes by the id wherever a client puts it", async () => {
         message("tools/call", { name: "list_notes", arguments: args, session_id: id }),
       );
       expect(json.error.data.error_type).toBe("invalid_args");
+      const own = await sessionOn(at);
+      const idFirst = message("tools/call", { session_id: own, name: "list_notes", arguments: args });
+      const idOutside = toolCall("list_notes", args);
+      for (const sent of [
+        await http("/mcp", idFirst),
+        await http("/mcp", idOutside, { "x-session-id": own }),
+        await http(`/mcp?session_id=${own}`, idOutside),
+      ]) {
+        expect(sent.json.error.data.error_type).toBe("invalid_args");
+      }
     }
     const byHeader = await http("/mcp", toolCall("list_notes"), { "x-session-id": id });
     expect(byHeader.json.result.isError).toBe(false);

@@ -77,3 +77,16 @@ test("kept episodes stay within their memory, the oldest going first", async () 
   const statusOf = async (id: string) => (await http(`/admin/episodes/${id}`, undefined, bearer("operator"))).status;
   expect(await Promise.all(["a", "b", "c"].map(statusOf))).toEqual([404, 200, 200]);
 });
+
+test("probes and scrapers may name the server by any address, and no other route may", async () => {
+  const { http } = await serve({ access: { host: "0.0.0.0", allowAnonymous: true, allowedHosts: ["env.internal"] } });
+  const statusesFor = (host: string) =>
+    Promise.all(
+      ["/health", "/ready", "/metrics", "/metadata"].map(
+        async (path) => (await http(path, undefined, { headers: { host } })).status,
+      ),
+    );
+  for (const host of ["10.42.0.7:8000", "[fd00::7]:8000"])
+    expect(await statusesFor(host)).toEqual([200, 200, 200, 403]);
+  expect(await statusesFor("10.42.0.7.example:8000")).toEqual([403, 403, 403, 403]);
+});

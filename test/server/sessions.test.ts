@@ -135,3 +135,13 @@ describe("fork", () => {
     expect(context.sessions.size).toBe(1001);
   });
 });
+
+test.each(["system_error", "reset_error", "interrupted"])("a client can't name the ending %s", async (reason) => {
+  const { connect } = await serve();
+  for (const base of ["", "/scenarios/vault/tools"]) {
+    const env = await connect(`${base}/ws`);
+    await env.reset();
+    const { observation, metadata = observation } = await env.step({ type: "_finish", reason });
+    expect(metadata).toMatchObject({ finish_reason: "harness", reward_type: "fail" });
+  }
+});

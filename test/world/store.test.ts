@@ -124,3 +124,14 @@ test("neighbouring seeds draw evenly and independently", () => {
   const chiSquare = counts.reduce((sum, count) => sum + (count - 1000) ** 2 / 1000, 0);
   expect(chiSquare).toBeLessThan(60);
 });
+
+test("counted keys go on from the last one, and a key that was rolled back is given out again", () => {
+  const store = new Store(base);
+  const create = () => items(store).create({ colour: "red" }).id;
+  items(store).insert({ id: "ITE-0003", colour: "red" });
+  expect([create(), create()]).toEqual(["ITE-0002", "ITE-0004"]);
+  store.commit();
+  expect([create(), create()]).toEqual(["ITE-0005", "ITE-0006"]);
+  store.rollback();
+  expect(create()).toBe("ITE-0005");
+});

@@ -1,12 +1,12 @@
 import type { Server as Listener } from "node:net";
 import type { Command } from "commander";
-import { destination, pino } from "pino";
 import { VERSION } from "../../package/package-info.js";
 import { openRecorder, type Recorder } from "../../runs/recorder.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { finiteUids } from "../../scenario/select-task.js";
 import { buildServer, type Server } from "../../server/app.js";
 import { loadReporter } from "../../server/load-report.js";
+import { openLog } from "../../server/log.js";
 import { episodeLimits } from "../../server/settings.js";
 import { commaList } from "../arguments.js";
 import { readConfig } from "../config.js";
@@ -45,8 +45,7 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   ]);
   const actors = actorsFrom(flags, config);
   const level = flags.logLevel ?? config.serve?.log_level ?? "info";
-  // Lines past this backlog are dropped: a reader that has stalled must not stall or swell the server.
-  const log = pino({ level, base: null }, destination({ dest: 2, sync: false, maxLength: 2 ** 24 }));
+  const { log, writer } = openLog(level);
   const wanted = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? ""), config.scenarios ?? []].find(
     (list) => list.length,
   );
@@ -57,7 +56,8 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   try {
     const dir = flags.record || config.serve?.record;
     if (dir) recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
-    server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, log });
+    const logging = { log, lostLogLines: () => writer.lostLines };
+    server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, ...logging });
     // First, so that no harness is given a URL that nothing serves yet.
     const agentsAt =
       server.agentApp && (await listen(server.agentApp, agents.host as string, agents.port ?? 0, "--agent-"));
@@ -78,5 +78,6 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
     await server?.app.close();
     recorder?.close();
     await closeScenarios(scenarios);
+    await writer.close();
   }
 }

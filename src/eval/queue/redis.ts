@@ -14,6 +14,11 @@ export const leaseKey = (sitting: string): string => `${PREFIX}:lease:${sitting}
 /** A stream of what workers tell the coordinator. */
 export const repliesKey = (sitting: string): string => `${PREFIX}:replies:${sitting}`;
 
+/** Rejects while Redis refuses writes, as it does when it is full, read-only or unable to save. */
+export async function checkWritable(redis: Redis): Promise<void> {
+  await redis.set(`${PREFIX}:writable`, "", "PX", 1);
+}
+
 const RECONNECT_MS = 250;
 
 export interface Link {

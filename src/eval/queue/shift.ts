@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf } from "../../errors/stage-error.js";
@@ -10,6 +11,8 @@ const MOST_LOST_WORKERS = 3;
 
 /** Replies that arrive after their sitting was erased must not stay for ever. */
 const REPLIES_KEPT_SECONDS = 3600;
+
+const RETRY_MS = 250;
 
 export interface ShiftSetup {
   readonly redis: Redis;
@@ -33,6 +36,9 @@ export class Shift {
   private readonly running = new Set<AbortController>();
   private finishing: Promise<void> | undefined;
   private dropped = false;
+  private closed = false;
+  /** Results that Redis has refused so far. */
+  private held = 0;
 
   constructor(
     private readonly setup: ShiftSetup,
@@ -72,6 +78,7 @@ export class Shift {
   }
 
   close(): Promise<void> {
+    this.closed = true;
     return this.worker.close(true);
   }
 
@@ -89,9 +96,30 @@ export class Shift {
     this.running.add(control);
     try {
       const result = await this.executor.run(job, { signal: control.signal, spent });
-      await tell(redis, this.sitting, { type: "result", job: id, worker, result });
+      await this.deliver({ type: "result", job: id, worker, result });
     } finally {
       this.running.delete(control);
     }
+  }
+
+  /**
+   * A result has been paid for, so it is offered until Redis takes it. A Redis that is full, read-only or unable to
+   * save refuses writes while it stays connected. The trial keeps its slot meanwhile, so no new one starts in it.
+   */
+  private async deliver(reply: Outgoing): Promise<void> {
+    const { redis, warn } = this.setup;
+    let refused = false;
+    for (;;) {
+      try {
+        await tell(redis, this.sitting, reply);
+        break;
+      } catch (error) {
+        if (this.closed) throw error;
+        if (!refused && this.held++ === 0) warn(`Redis refuses results, so they are held: ${messageOf(error)}`);
+        refused = true;
+        await sleep(RETRY_MS);
+      }
+    }
+    if (refused && --this.held === 0) warn("Redis takes results again.");
   }
 }

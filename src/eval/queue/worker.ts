@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../errors/stage-error.js";
 import type { Executor } from "../executor.js";
 import { decode } from "./messages.js";
-import { atMost, leaseKey, SITTINGS_KEY } from "./redis.js";
+import { atMost, checkWritable, leaseKey, SITTINGS_KEY } from "./redis.js";
 import { Shift, type ShiftSetup, tell } from "./shift.js";
 import { erase } from "./sitting-queue.js";
 import { mismatch, type Terms, termsSchema } from "./terms.js";
@@ -68,6 +68,8 @@ export class QueueWorker {
     for (const id of new Set([...this.known.keys(), ...(await redis.hkeys(SITTINGS_KEY))])) {
       const lease = await redis.get(leaseKey(id));
       const entry = this.known.get(id);
+      // While Redis refuses writes no coordinator can renew its lease, so a lapsed one proves nothing.
+      if (!lease && entry?.shift) await checkWritable(redis);
       if (!entry) {
         if (lease === "open") await this.consider(id);
         else if (!lease && !this.stopped) this.known.set(id, { misses: 1 });

@@ -70,10 +70,14 @@ export class AgentUrls {
     this.passes.set(token, {
       episode,
       call: (name, args) =>
-        session.run(() => {
+        session.run(async () => {
           // The call may have waited behind a reset.
           if (session.episode !== episode) throw sessionGone();
-          return callOnSession(session, name, args);
+          try {
+            return await callOnSession(session, name, args);
+          } finally {
+            session.verdictUnread = !isRunning(episode);
+          }
         }),
     });
     return token;

@@ -4,7 +4,12 @@ import type { CallRequest } from "../../episode/play.js";
 import type { Ending } from "../../episode/record.js";
 import type { ToolResult } from "../../events/transcript.js";
 import { type ConversationObservation, conversationObservationSchema, type Result } from "../../protocol/replies.js";
-import { conversationActionSchema, publicConversationActionSchema, type WireCall } from "../../protocol/requests.js";
+import {
+  conversationActionSchema,
+  finishReasonOf,
+  publicConversationActionSchema,
+  type WireCall,
+} from "../../protocol/requests.js";
 import { failureText, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
 import { wireMessages } from "./wire-messages.js";
@@ -68,7 +73,7 @@ function requests(session: Session, calls: readonly WireCall[]): CallRequest[] {
 }
 
 function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
-  if (action.type === "_finish") return episode.finish(action.reason ?? "harness");
+  if (action.type === "_finish") return episode.finish(finishReasonOf(action.reason));
   if (action.type === "submit_message") {
     const terminalCalls = requests(session, action.terminal_tool_calls ?? []);
     return episode.say(action.content ?? null, {

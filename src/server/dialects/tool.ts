@@ -2,7 +2,7 @@ import type { Episode } from "../../episode/episode.js";
 import { callAnyTool, OVER_TEXT, type ToolReply, toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
 import { parseUntrusted, schemaComplaint } from "../../errors/schema-problem.js";
 import { type Result, toolObservationSchema } from "../../protocol/replies.js";
-import { publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
+import { finishReasonOf, publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
 import type { JsonObject } from "../../world/json.js";
 import { infrastructureFailure, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
@@ -84,7 +84,7 @@ export const toolDialect: Dialect = {
       return result(await callOnSession(session, action.tool_name, action.arguments ?? NONE));
     }
     if (action.type === "_finish" || session.episode?.ending) {
-      const reason = (action.type === "_finish" && action.reason) || "harness";
+      const reason = finishReasonOf(action.type === "_finish" ? action.reason : undefined);
       return result(
         await advance(session, "finish_task", async (episode) => ({
           content: OVER_TEXT,

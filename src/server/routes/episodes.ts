@@ -1,11 +1,19 @@
+import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { forkSchema, resultSchema, stateSchema } from "../../protocol/replies.js";
 import { resetSchema, stepBodySchema } from "../../protocol/requests.js";
 import { documented, namedSession, type Routes, requiredSession } from "../context.js";
 import { parseRequest } from "../request-error.js";
+import type { Session } from "../session.js";
 
 /** The dialect parses the action. */
 const envelopeSchema = stepBodySchema(z.unknown().nonoptional());
+
+/** Only this reply tells the client the new session's id, so a client that has left could never close it. */
+function closeIfUndelivered({ raw }: FastifyReply, session: Session): void {
+  if (raw.destroyed) void session.close();
+  else raw.once("close", () => raw.writableFinished || session.close());
+}
 
 /** Episodes over plain HTTP. */
 export const episodeRoutes: Routes = (app, context) => {
@@ -22,6 +30,7 @@ export const episodeRoutes: Routes = (app, context) => {
     async (request, reply) => {
       const named = namedSession(context, request);
       const session = named ?? sessions.open(baseOf(request), true);
+      if (!named) closeIfUndelivered(reply, session);
       try {
         const first = await session.reset(request.body ?? {});
         return reply.header("x-session-id", session.id).send({ ...first, session_id: session.id });
@@ -41,9 +50,12 @@ export const episodeRoutes: Routes = (app, context) => {
 
   app.get("/state", docs("The session's state", stateSchema), (request) => requiredSession(context, request).state());
 
-  app.post("/fork", docs("Copy the running episode into a new session", forkSchema), (request) =>
-    requiredSession(context, request).fork(),
-  );
+  app.post("/fork", docs("Copy the running episode into a new session", forkSchema), async (request, reply) => {
+    const session = requiredSession(context, request);
+    const fork = await session.fork();
+    closeIfUndelivered(reply, sessions.find(session.base, fork.session_id));
+    return fork;
+  });
 
   const agentUrl = z.strictObject({ url: z.string().describe("MCP over Streamable HTTP. It dies with the episode.") });
   app.post("/agent", docs("An MCP URL with which an agent can play the running episode", agentUrl), (request) =>

@@ -33,7 +33,7 @@ function withOutcome(observation: z.ZodType): z.ZodType {
   return z.union((observation as z.ZodUnion<z.ZodObject[]>).options.map((each) => each.extend(outcome)));
 }
 
-const OPEN = { config: { access: "anyone" } } as const;
+const OPEN = { config: { access: "anyone", byAddress: true } } as const;
 
 /** Health, readiness, and what the server says of itself. */
 export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness }) => {
