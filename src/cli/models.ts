@@ -1,6 +1,7 @@
 import type { Actors } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import type { Model } from "../models/model.js";
+import type { Api } from "../models/model-config.js";
 import { createEntryModel, type ModelEntry } from "../thinkingbox/config/models.js";
 import type { ActorFlags } from "./actor-options.js";
 import type { Config } from "./config.js";
@@ -13,6 +14,16 @@ import { warn } from "./warn.js";
 export function chooseModel(name: string, baseUrl: string | undefined, entries: readonly ModelEntry[]): ModelEntry {
   const entry = entries.find(({ label }) => label === name) ?? entries.find((each) => each.model === name);
   return { ...(entry ?? { model: name }), ...(baseUrl ? { base_url: baseUrl, native: undefined } : {}) };
+}
+
+/** The entry with the wire format that `--api` names. */
+export function withApi(entry: ModelEntry, api: Api | undefined): ModelEntry {
+  if (!api) return entry;
+  if (!entry.native || entry.api === api) return { ...entry, api };
+  throw new InputError(
+    "bad_flag",
+    `--api can't change ${entry.model}: a ThinkingBox config sets that with its "type".`,
+  );
 }
 
 /** The client for a model of a config file or of `chooseModel`. Sends nothing yet. */

@@ -59,12 +59,15 @@ async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: J
     agentMs: log.agentMs,
   };
   const briefing = log.briefing ?? (seat && { prompts: seat.opening.prompts, tools: seat.opening.tools });
-  return { ...resultOf({ ...record, flags: [...record.flags, ...log.flags] }, attempt, signal), briefing };
+  const own = { flags: [...record.flags, ...log.flags], error: record.error ?? log.refusal };
+  return { ...resultOf({ ...record, ...own }, attempt, signal), briefing };
 }
 
 async function gradeSaved(env: Environment, job: TrialJob, saved: Trial, signal: AbortSignal): Promise<TrialResult> {
   const record = await env.grade(saved, signal);
   const flags = [...record.flags, ...saved.flags.filter((flag) => AGENT_FLAGS.some((own) => own === flag))];
-  const { trial, fatal } = resultOf({ ...record, flags }, { ...attemptOf(saved), attempt: job.attempt }, signal);
+  // An error without a stage is the provider's refusal that ended the episode, which no grading changes.
+  const error = record.error ?? (saved.stage ? undefined : (saved.error ?? undefined));
+  const { trial, fatal } = resultOf({ ...record, flags, error }, { ...attemptOf(saved), attempt: job.attempt }, signal);
   return { trial: { ...trial, prompts: saved.prompts, toolset: saved.toolset }, fatal };
 }

@@ -3,19 +3,22 @@ import { InputError } from "../errors/input-error.js";
 import { type Diagnosis, diagnose } from "../models/diagnose.js";
 import type { Model } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
-import { NO_USAGE } from "../models/usage.js";
+import { addUsage, NO_USAGE } from "../models/usage.js";
+import { type Briefing, briefingOf, type Manifest } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 
 export interface Endpoint {
   readonly role: "agent" | "user" | "judge";
   readonly model: Model;
+  /** For an agent: what each scenario will give it, by the scenario's name. */
+  readonly briefings?: ReadonlyMap<string, Briefing> | undefined;
 }
 
 /** These pass by themselves, and a run has its own ways to wait them out. */
-const PASSING = ["rate_limit", "server_error", "timeout", "bad_reply"];
+const PASSING = ["rate_limit", "server_error", "server_full", "timeout", "bad_reply"];
 
 /** Finds a dead address or a refused key quickly and for free, and then has the model do its kind of work once. */
-export async function tryEndpoint({ role, model }: Endpoint): Promise<Diagnosis> {
+export async function tryEndpoint({ role, model, briefings }: Endpoint): Promise<Diagnosis> {
   try {
     await model.probe();
   } catch (error) {
@@ -23,7 +26,27 @@ export async function tryEndpoint({ role, model }: Endpoint): Promise<Diagnosis>
     const { kind, code, message, usage = NO_USAGE } = error;
     if (kind === "fatal" || code === "unreachable") return { status: "failed", code, message, usage };
   }
-  return diagnose(model, { tools: role === "agent" });
+  let found = await diagnose(model, { tools: role === "agent" });
+  for (const [scenario, briefing] of briefings ?? []) {
+    if (found.status !== "failed") found = await tryBriefing(model, scenario, briefing, found);
+  }
+  return found;
+}
+
+/** Sends a scenario's real prompt and tools, which may be too long, trip a filter or hold a schema that is refused. */
+async function tryBriefing(model: Model, scenario: string, briefing: Briefing, sofar: Diagnosis): Promise<Diagnosis> {
+  const prompts = briefing.prompts.map((text) => ({ role: "system", text }) as const);
+  const messages = [...prompts, { role: "user", text: "Hello." } as const];
+  try {
+    const { usage } = await model.complete({ messages, tools: briefing.tools, first: true });
+    return { ...sofar, usage: addUsage(sofar.usage, usage) };
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    const usage = addUsage(sofar.usage, error.usage ?? NO_USAGE);
+    // The endpoint took the prompt. What the model then wrote is for the run to measure.
+    if (error.kind === "output" || error.kind === "context") return { ...sofar, usage };
+    return { status: "failed", code: error.code, message: `With the prompt of ${scenario}: ${error.message}`, usage };
+  }
 }
 
 /** Throws `InputError` for an endpoint that no trial could work with. */
@@ -34,8 +57,15 @@ export async function preflight(endpoints: readonly Endpoint[], warn: (message: 
   }
 }
 
-export function agentEndpoints(agents: readonly Agent[]): Endpoint[] {
-  return agents.flatMap(({ model }) => (model ? [{ role: "agent", model }] : []));
+/** The agents' models, each with the scenarios that the manifest has tasks of, or all if it lists no tasks. */
+export function agentEndpoints(agents: readonly Agent[], manifest: Manifest): Endpoint[] {
+  const briefings = new Map<string, Briefing>();
+  for (const { name } of manifest.scenarios) {
+    const played = !manifest.tasks?.length || manifest.tasks.some(({ scenario }) => scenario === name);
+    const briefing = played && briefingOf(manifest, { scenario: name, prompts: null, toolset: null });
+    if (briefing) briefings.set(name, briefing);
+  }
+  return agents.flatMap(({ model }) => (model ? [{ role: "agent", model, briefings }] : []));
 }
 
 export function actorEndpoints(actors: Actors): Endpoint[] {

@@ -3,13 +3,15 @@ import { classify } from "./http/classify.js";
 import type { Endpoint } from "./http/endpoint.js";
 import { causeOf, Refusal } from "./http/refusal.js";
 import { type RetryPolicy, withRetries } from "./http/retry.js";
-import { transportTo } from "./http/transport.js";
+import { EventStream, transportTo } from "./http/transport.js";
 import type { Completion, Model, ModelRequest, Usage } from "./model.js";
 import type { Api } from "./model-config.js";
 import { ModelError } from "./model-error.js";
+import { outputLimitOf } from "./output-limit.js";
 import type { Pricing } from "./pricing.js";
 import { watchPrompts } from "./prompt-watch.js";
 import { addUsage } from "./usage.js";
+import { messageOfEvents } from "./wire/anthropic-stream.js";
 import { readCalls } from "./wire/read-calls.js";
 import { nativeOf, type Quirk, type Target, type WireFormat, type WireReply, wireJson } from "./wire/wire-format.js";
 
@@ -27,13 +29,20 @@ export interface ClientParts {
 const PROBE_TIMEOUT_MS = 10_000;
 const LONGEST_DETAIL = 300;
 
+const TIMEOUT_SECONDS = 600;
+/** Anthropic reckons with an hour for a reply of 128,000 tokens. */
+const STREAM_TIMEOUT_SECONDS = 3600;
+
+/** At that pace a longer reply takes over ten minutes, and Anthropic asks for such requests to be streamed. */
+const MAX_UNSTREAMED_TOKENS = 21_333;
+
 /** Even if every character needs an escape, this much text fits one frame to the environment. */
 const LONGEST_TEXT = 160_000;
 
 /** The requests of one model: who is asked, how often, and what a failure is called. */
 export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> {
   const { id, api, format, parameters, endpoint, pricing, warn } = parts;
-  const { timeout = 600, retries = 4, max_retry_wait: maxWait = 30 } = parts.target.config;
+  const { timeout, retries = 4, max_retry_wait: maxWait = 30 } = parts.target.config;
   const policy: RetryPolicy = { retries, maxWaitMs: maxWait * 1000 };
   const quirks = new Set<Quirk>();
   const target = { ...parts.target, quirks };
@@ -43,18 +52,37 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
       `${id}: the prompt stopped growing at ${tokens} tokens, so the server may be cutting it. Raise its context size.`,
     );
   });
+  const probeTimeoutMs = Math.min((timeout ?? TIMEOUT_SECONDS) * 1000, PROBE_TIMEOUT_MS);
+  const describe = (): Promise<unknown> => {
+    const url = new URL(endpoint.probeUrl);
+    url.pathname += `/${encodeURIComponent(target.name)}`;
+    return send(url, undefined, { timeoutMs: probeTimeoutMs });
+  };
+  const limit = api === "messages" && parameters.max_tokens === undefined ? outputLimitOf(target, describe) : undefined;
   let completedOnce = false;
+
+  /** Sends one request, and gives its reply's JSON whether or not that came as a stream. */
+  async function post(fields: JsonObject, signal: AbortSignal | undefined): Promise<JsonObject> {
+    const streamed = api === "messages" && Number(fields.max_tokens) > MAX_UNSTREAMED_TOKENS;
+    const url = (streamed && endpoint.streamUrl) || endpoint.url;
+    const timeoutMs = (timeout ?? (streamed ? STREAM_TIMEOUT_SECONDS : TIMEOUT_SECONDS)) * 1000;
+    const json = wireJson(streamed ? { ...fields, stream: true } : fields);
+    const body = await send(url, json, { timeoutMs, streamed, signal });
+    if (body instanceof EventStream) return messageOfEvents(body.events);
+    if (isJsonObject(body)) return body;
+    throw Array.isArray(body) ? classify(200, body) : new Refusal("bad_reply", "not JSON");
+  }
 
   async function complete(request: ModelRequest): Promise<Completion> {
     let spent: Usage | undefined;
 
-    async function attempt(): Promise<Completion> {
+    async function attempt(lowered?: number): Promise<Completion> {
+      const max_tokens = lowered ?? (await limit?.current());
       const known = new Set(quirks);
       const asked = quirks.has("schema_refused") ? { ...request, responseSchema: undefined } : request;
-      const fields = merge({ model: target.name, ...format.conversation(asked, target) }, parameters);
+      const fields = merge({ model: target.name, max_tokens, ...format.conversation(asked, target) }, parameters);
       try {
-        const body = await send(endpoint.url, wireJson(fields), timeout * 1000, request.signal);
-        if (!isJsonObject(body)) throw Array.isArray(body) ? classify(200, body) : new Refusal("bad_reply", "not JSON");
+        const body = await post(fields, request.signal);
         const reply = body.error || body.object === "error" ? classify(200, body) : format.read(body);
         const tokens = format.tokens(body.usage);
         const { input, cachedInput, output, reasoning } = tokens;
@@ -62,18 +90,23 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
         const total = spent ? addUsage(spent, usage) : usage;
         if (!(reply instanceof Refusal)) return completionOf(reply, request, total);
         if (input !== null && output !== null) spent = total;
-        throw reply;
+        // A filter that let the model write no token has judged the prompt.
+        if (reply.code !== "content_filter" || output !== 0) throw reply;
+        throw new Refusal(reply.code, reply.message, undefined, "prompt_filtered");
       } catch (error) {
-        const quirk = error instanceof Refusal ? quirkOf(error, asked) : undefined;
+        if (!(error instanceof Refusal)) throw error;
+        const lower = max_tokens && limit?.lowerAfter(error, max_tokens);
+        if (lower) return attempt(lower);
+        const quirk = quirkOf(error, asked);
         if (!quirk || known.has(quirk)) throw error;
         if (quirk === "schema_refused" && !quirks.has(quirk)) warn(`${id} takes no response schema; asking without.`);
         quirks.add(quirk);
-        return attempt();
+        return attempt(lowered);
       }
     }
 
-    const completion = await withRetries(attempt, policy, request.signal).catch((error: unknown) => {
-      throw explained(error, spent);
+    const completion = await withRetries(() => attempt(), policy, request.signal).catch((error: unknown) => {
+      throw explained(error, spent, request.first);
     });
     completedOnce = true;
     if (!target.traits.priceList || target.config.base_url) watch(request, completion);
@@ -92,7 +125,7 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
   }
 
   async function probe(): Promise<void> {
-    const list = (): Promise<unknown> => send(endpoint.probeUrl, undefined, Math.min(timeout * 1000, PROBE_TIMEOUT_MS));
+    const list = (): Promise<unknown> => send(endpoint.probeUrl, undefined, { timeoutMs: probeTimeoutMs });
     try {
       await withRetries(list, { retries: Math.min(retries, 1), maxWaitMs: Math.min(policy.maxWaitMs, 1000) });
     } catch (error) {
@@ -103,14 +136,18 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
     }
   }
 
-  function explained(error: unknown, usage?: Usage): unknown {
+  function explained(error: unknown, usage?: Usage, first = false): unknown {
     if (!(error instanceof Refusal)) return error;
-    const { kind, says, advice } = causeOf(error.code);
+    const code = (first && error.codeAtFirst) || error.code;
+    const { kind, says, advice } = causeOf(code);
     // Hidden before it is cut: half a key would no longer be recognised.
     const detail = endpoint.secrets.hide(error.message).replace(/[\s\p{C}]+/gu, " ");
-    const next = error.code === "bad_key" ? `Check ${endpoint.keySource}.` : (advice ?? "");
+    let next = advice ?? "";
+    if (code === "bad_key") next = `Check ${endpoint.keySource}.`;
+    if (code === "bad_parameter" && error.code === "context_overflow")
+      next = "Lower max_tokens, or raise the context size.";
     const message = `${id} at ${endpoint.shown}: ${says} (${detail.slice(0, LONGEST_DETAIL).trim()}). ${next}`;
-    return new ModelError(kind, error.code, message.trim(), usage);
+    return new ModelError(kind, code, message.trim(), usage);
   }
 
   return { complete, probe };

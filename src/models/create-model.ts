@@ -1,8 +1,11 @@
 import { InputError } from "../errors/input-error.js";
+import { objectOf } from "../world/json.js";
 import { clientOf, merge } from "./client.js";
 import { type EndpointOptions, endpointOf } from "./http/endpoint.js";
 import type { Model } from "./model.js";
 import type { Api, ModelConfig } from "./model-config.js";
+import { ModelError } from "./model-error.js";
+import { FALLBACK_MAX_TOKENS } from "./output-limit.js";
 import { pricingOf } from "./pricing.js";
 import { parseModelName } from "./providers.js";
 import { anthropicMessages } from "./wire/anthropic-messages.js";
@@ -17,10 +20,53 @@ export interface ModelOptions extends EndpointOptions {
 
 const FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, responses, messages: anthropicMessages };
 
-/** A client for one model. Sends nothing yet; throws `InputError` for whatever can be seen to be wrong already. */
+/**
+ * A client for one model. Sends nothing yet; throws `InputError` for whatever can be seen to be wrong already.
+ * Unless the config names an `api`, it moves to Responses when the endpoint takes tools only there.
+ */
 export function createModel(config: ModelConfig, options: ModelOptions = {}): Model {
+  const warn = options.warn ?? ((message: string): void => process.emitWarning(message));
+  const clientWith = (choices: Partial<ModelConfig>): Model => fixedModel({ ...config, ...choices }, options, warn);
+  const original = clientWith({});
+  const fitsResponses = responses.lacks.every((key) => config[key] === undefined);
+  const maySwitch = !config.api && !options.exactUrl && original.settings.api === "chat" && fitsResponses;
+  let current = original;
+  return {
+    id: original.id,
+    get settings() {
+      return current.settings;
+    },
+    probe: () => current.probe(),
+    async complete(request) {
+      const asked = current;
+      try {
+        return await asked.complete(request);
+      } catch (error) {
+        const refused = error instanceof ModelError && error.code === "needs_responses";
+        if (!refused || !maySwitch || asked !== original || !request.tools?.length) throw error;
+        if (current === original) {
+          current = clientWith({ api: "responses" });
+          warn(`${original.id} takes no tools on Chat Completions; using the Responses API.`);
+        }
+        return current.complete(request);
+      }
+    },
+    follow({ api, parameters }) {
+      if (maySwitch && api === "responses") current = clientWith({ api });
+      // Older runs have this limit on record for every model of the messages api that set none.
+      const hadFallback = api === "messages" && objectOf(parameters).max_tokens === FALLBACK_MAX_TOKENS;
+      if (hadFallback && config.max_tokens === undefined) current = clientWith({ max_tokens: FALLBACK_MAX_TOKENS });
+    },
+  };
+}
+
+function fixedModel(config: ModelConfig, options: ModelOptions, warn: (message: string) => void): Model {
   const name = parseModelName(config.model);
-  const api = config.api ?? (name.provider === "anthropic" ? "messages" : "chat");
+  const api = config.api ?? name.traits.api ?? "chat";
+  if (api !== "messages" && (name.provider === "bedrock" || name.provider === "vertex")) {
+    const advice = "For its other APIs, use the provider local with a base URL.";
+    throw new InputError("bad_setting", `${config.model}: ${name.provider} stands for the messages api. ${advice}`);
+  }
   const format = FORMATS[api];
   const lacking = format.lacks.find((key) => config[key] !== undefined);
   if (lacking) throw new InputError("bad_setting", `${config.model}: the ${api} api has no ${lacking}. Remove it.`);
@@ -34,15 +80,15 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
     throw new InputError("bad_setting", `${config.model}: the price list has no "${config.priced_as}". Give prices.`);
   }
 
-  // Timeouts and retries are left out: they change no reply, so a resumed run may change them.
+  // Timeouts, retries and caching are left out: they change no reply, so a resumed run may change them.
   const settings = merge(
     { model: config.model, api, url: endpoint.shown, prices: pricing.settings },
     {
       api_version: config.api_version,
+      coerce_arguments: config.coerce_arguments || undefined,
       parameters: endpoint.secrets.withhold(merge(parameters, { parallel_tool_calls: config.parallel_tool_calls })),
       headers: config.headers && Object.keys(config.headers).sort(),
     },
   );
-  const warn = options.warn ?? ((message: string): void => process.emitWarning(message));
   return { id, settings, ...clientOf({ id, api, format, target, parameters, endpoint, pricing, warn }) };
 }

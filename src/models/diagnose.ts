@@ -2,6 +2,7 @@ import type { ToolSpec } from "../backends/backend.js";
 import { CAUSES } from "./http/refusal.js";
 import type { AssistantMessage, Model, ModelMessage, Usage } from "./model.js";
 import { ModelError } from "./model-error.js";
+import { hasUnparsedCall } from "./unparsed-call.js";
 import { addUsage, NO_USAGE } from "./usage.js";
 
 export interface Diagnosis {
@@ -26,8 +27,6 @@ const TOOL: ToolSpec = {
   inputSchema: { type: "object", properties: { locker: { type: "integer" } }, required: ["locker"] },
 };
 
-const CALL_AS_TEXT = /<\|?tool_call|\[TOOL_CALLS\]|<function=|"name"\s*:\s*"get_locker_code"/;
-
 /** Has the model call one tool and read its result: two small requests. Throws only when aborted. */
 export async function diagnose(model: Model, { tools = true, signal }: DiagnoseOptions = {}): Promise<Diagnosis> {
   let usage = NO_USAGE;
@@ -35,7 +34,12 @@ export async function diagnose(model: Model, { tools = true, signal }: DiagnoseO
     return { status, code, message: `${model.id} ${says}`, usage };
   };
   async function ask(messages: readonly ModelMessage[]): Promise<AssistantMessage> {
-    const completion = await model.complete({ messages, tools: tools ? [TOOL] : undefined, signal });
+    const completion = await model.complete({
+      messages,
+      tools: tools ? [TOOL] : undefined,
+      first: messages.length === 1,
+      signal,
+    });
     usage = addUsage(usage, completion.usage);
     return completion.message;
   }
@@ -44,6 +48,10 @@ export async function diagnose(model: Model, { tools = true, signal }: DiagnoseO
     const text = tools ? `Use ${TOOL.name} to get the code of locker 7, then tell it to me.` : "Say OK.";
     const request = { role: "user", text } as const;
     const reply = await ask([request]);
+    if (tools && hasUnparsedCall(reply, [TOOL])) {
+      const says = "made a tool call that the server did not parse, so its tool calling seems off or set up wrongly.";
+      return found("warning", "unparsed_tool_call", `${says} ${CAUSES.tools_off.advice}`);
+    }
     if (reply.calls.length > 0) {
       const results = reply.calls.map(({ id, name }) => ({ role: "tool", callId: id, name, text: "4921" }) as const);
       await ask([request, reply, ...results]);
@@ -51,10 +59,8 @@ export async function diagnose(model: Model, { tools = true, signal }: DiagnoseO
     }
     if (!reply.text.trim()) return found("warning", "empty_reply", "gave an empty reply. Is max_tokens too low?");
     if (!tools) return found("ok", "ok", "answers.");
-    const [code, says] = CALL_AS_TEXT.test(reply.text)
-      ? ["unparsed_tool_call", "wrote its tool call as text, so the server seems to have tool calling off."]
-      : ["no_tool_call", "answered without calling the tool. The model is weak, or its chat template has no tools."];
-    return found("warning", code, `${says} ${CAUSES.tools_off.advice}`);
+    const says = "answered without calling the tool. The model is weak, or its chat template has no tools.";
+    return found("warning", "no_tool_call", `${says} ${CAUSES.tools_off.advice}`);
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     usage = addUsage(usage, error.usage ?? NO_USAGE);

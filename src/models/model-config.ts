@@ -5,7 +5,7 @@ export const APIS = ["chat", "responses", "messages"] as const;
 /** A wire format: Chat Completions, Responses, or Anthropic Messages. */
 export type Api = (typeof APIS)[number];
 
-/** These make up the conversation, and a streamed reply would not be read. */
+/** These make up the conversation, and the client decides what is streamed. */
 const RESERVED_FIELDS = ["model", "messages", "input", "tools", "stream"];
 
 const perMillion = z.number().nonnegative();
@@ -27,7 +27,12 @@ export const modelConfigSchema = z.strictObject({
     .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not a key")
     .optional()
     .describe("The variable that holds the key. Default: the provider's usual one."),
-  api: z.enum(APIS).optional().describe("The wire format. Default: messages for anthropic, otherwise chat."),
+  api: z
+    .enum(APIS)
+    .optional()
+    .describe(
+      "The wire format. Default: messages for Claude's hosts, otherwise chat, or responses if chat is refused.",
+    ),
   api_version: z.string().min(1).optional().describe("Azure's api-version, or the anthropic-version header."),
   temperature: z.number().min(0).optional(),
   top_p: z.number().min(0).max(1).optional(),
@@ -35,9 +40,18 @@ export const modelConfigSchema = z.strictObject({
   seed: z.int().optional(),
   frequency_penalty: z.number().optional(),
   presence_penalty: z.number().optional(),
-  max_tokens: z.int().positive().optional().describe("Output tokens a reply. Default: unset; 8192 for messages."),
+  max_tokens: z
+    .int()
+    .positive()
+    .optional()
+    .describe("Output tokens a reply. Default: unset; for messages, Claude's own maximum or else 8192."),
   reasoning_effort: z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]).optional(),
   parallel_tool_calls: z.boolean().optional(),
+  prompt_cache: z.boolean().optional().describe("Marks prompts for Anthropic's cache. Default: true for Claude."),
+  coerce_arguments: z
+    .boolean()
+    .optional()
+    .describe('Converts mistyped arguments, such as "2" for an integer, by the schema. Default: false.'),
   extra_body: z
     .record(z.string(), z.json())
     .refine((body) => !RESERVED_FIELDS.some((field) => field in body), `can't set ${RESERVED_FIELDS.join(", ")}`)
@@ -54,7 +68,12 @@ export const modelConfigSchema = z.strictObject({
     .describe("PEM files: a private CA, and a client certificate with its key."),
   prices: pricesSchema.optional().describe("US dollars a million tokens. Default: the bundled price list."),
   priced_as: z.string().min(1).optional().describe("The name to look up in the price list, for a deployment or alias."),
-  timeout: z.number().positive().max(86_400).optional().describe("Seconds for one request. Default: 600."),
+  timeout: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe("Seconds for one request. Default: 600, or 3600 if it is streamed."),
   retries: z.int().min(0).max(100).optional().describe("Default: 4, and twice as many for rate limits."),
   max_retry_wait: z.number().min(0).max(86_400).optional().describe("Most seconds between attempts. Default: 30."),
 });

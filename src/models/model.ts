@@ -42,6 +42,8 @@ export interface ModelRequest {
   readonly tools?: readonly ToolSpec[] | undefined;
   /** Asks for a reply that fits this JSON Schema, where the wire format can say so. */
   readonly responseSchema?: { readonly name: string; readonly schema: JsonObject } | undefined;
+  /** An episode's first request. The model has done nothing yet, so a refusal of the prompt is never its failure. */
+  readonly first?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -56,9 +58,11 @@ export interface Completion {
 export interface Model {
   /** `provider/name`, or the label that the config gave it. */
   readonly id: string;
-  /** Endpoint, wire format, parameters and prices for a run's manifest. Holds no secret. */
+  /** Endpoint, wire format, parameters and prices for a run's manifest, as they are now. Holds no secret. */
   readonly settings: JsonObject;
   complete(request: ModelRequest): Promise<Completion>;
   /** Resolves when the endpoint answers and accepts the key; spends no tokens where it can avoid it. */
   probe(): Promise<void>;
+  /** Where its config left a choice open, takes the one in the settings that a run being resumed has on record. */
+  follow?(recorded: JsonObject): void;
 }

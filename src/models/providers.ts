@@ -1,8 +1,13 @@
 import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
+import type { Api } from "./model-config.js";
 
 interface Provider {
   readonly baseUrl?: string;
+  /** For a host whose URL holds a region: the variables that may name it, and the URL for one. */
+  readonly regional?: { readonly env: readonly string[]; baseUrl(region: string): string };
+  /** Default: chat. */
+  readonly api?: Api;
   readonly baseUrlEnv?: string;
   /** The first of these that is set holds the key. */
   readonly keyEnv: readonly string[];
@@ -25,6 +30,22 @@ const PROVIDERS = {
     baseUrlEnv: "ANTHROPIC_BASE_URL",
     keyEnv: ["ANTHROPIC_API_KEY"],
     priceList: "anthropic",
+    api: "messages",
+  },
+  bedrock: {
+    regional: {
+      env: ["AWS_REGION", "AWS_DEFAULT_REGION"],
+      baseUrl: (region) => `https://bedrock-mantle.${region}.api.aws/anthropic`,
+    },
+    keyEnv: ["AWS_BEARER_TOKEN_BEDROCK"],
+    priceList: "aws",
+    api: "messages",
+  },
+  vertex: {
+    regional: { env: ["CLOUD_ML_REGION"], baseUrl: (region) => `https://${vertexHost(region)}.googleapis.com/v1` },
+    keyEnv: ["VERTEX_ACCESS_TOKEN"],
+    priceList: "google",
+    api: "messages",
   },
   openrouter: { baseUrl: "https://openrouter.ai/api/v1", keyEnv: ["OPENROUTER_API_KEY"], priceList: "openrouter" },
   gemini: {
@@ -42,6 +63,11 @@ const PROVIDERS = {
   local: { keyEnv: ["LOCAL_API_KEY"], selfHosted: true },
 } satisfies Record<string, Provider>;
 
+function vertexHost(region: string): string {
+  if (region === "global") return "aiplatform";
+  return region === "us" || region === "eu" ? `aiplatform.${region}.rep` : `${region}-aiplatform`;
+}
+
 type ProviderName = keyof typeof PROVIDERS;
 
 /** A model's `provider/name`, taken apart. */
@@ -50,6 +76,9 @@ export interface ModelName {
   readonly name: string;
   readonly traits: Provider;
 }
+
+/** By its name, since gateways and other makers' servers speak Anthropic's API too. */
+export const isClaude = ({ name }: ModelName): boolean => /claude/i.test(name);
 
 export function parseModelName(model: string): ModelName {
   const known = Object.keys(PROVIDERS) as ProviderName[];

@@ -1,7 +1,7 @@
 import { InputError } from "../errors/input-error.js";
 import { type Difference, differences, manifestDifferences } from "../runs/index.js";
 import { requireKnown } from "./choose-trial.js";
-import { incompleteNotices, snapshotDifferences } from "./notices.js";
+import { modelNotices, snapshotDifferences } from "./notices.js";
 import { type PairedTasks, pairTasks } from "./paired-tasks.js";
 import type { RunResults } from "./run-results.js";
 import { distinctlyLabelled, runNotices } from "./summarise.js";
@@ -80,6 +80,6 @@ export function compareRuns(a: RunResults, b: RunResults, options: CompareOption
     })),
     differences: manifestDifferences(a.manifest, b.manifest),
     complete: models.every(({ complete }) => complete),
-    notices: [...incompleteNotices(models), ...runNotices([a, b])],
+    notices: [...modelNotices(models), ...runNotices([a, b])],
   };
 }

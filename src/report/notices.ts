@@ -1,6 +1,7 @@
 import { hashTaskList, type Manifest } from "../runs/index.js";
-import { counted } from "./numbers.js";
+import { counted, whole } from "./numbers.js";
 import type { RunResults } from "./run-results.js";
+import { SETUP_SIGNS } from "./setup-signs.js";
 import type { ModelSummary } from "./summary.js";
 
 /** What a run's manifest says that bears on how to read its figures. */
@@ -19,7 +20,31 @@ export function provenanceNotices(manifest: Manifest): string[] {
   return notices;
 }
 
-export function incompleteNotices(models: readonly ModelSummary[]): string[] {
+/** What the trials say that bears on how to read each model's figures. */
+export function modelNotices(models: readonly ModelSummary[]): string[] {
+  return [...incompleteNotices(models), ...models.flatMap(setupNotices), ...models.flatMap(apiNotices)];
+}
+
+/** A sign is named when the failed trials that show it are at least this share of all that were scored. */
+const NOTABLE_SHARE = 0.1;
+
+function setupNotices({ label, kind, scored, setup_signs: counts }: ModelSummary): string[] {
+  if (kind === "scripted") return [];
+  return SETUP_SIGNS.flatMap(({ name, what, cause, remedy }) => {
+    const count = counts[name] ?? 0;
+    // One trial among several is chance, however few they are.
+    if (count === 0 || count < Math.min(2, scored) || count / scored < NOTABLE_SHARE) return [];
+    const found = `${whole(count)} of ${counted(scored, "trial")} failed ${what}`;
+    return [`The score of ${label} may measure its set-up: ${found}. Likely cause: ${cause}. ${remedy}`];
+  });
+}
+
+function apiNotices({ label, flags: { switched_api: count } }: ModelSummary): string[] {
+  if (!count) return [];
+  return [`${label} takes no tools on Chat Completions, so ${counted(count, "trial")} used the Responses API.`];
+}
+
+function incompleteNotices(models: readonly ModelSummary[]): string[] {
   return models
     .filter(({ complete }) => !complete)
     .map(({ label, planned, scored, errors, not_run }) => {

@@ -1,5 +1,5 @@
 import { contrastTasks } from "./contrast.js";
-import { incompleteNotices, provenanceNotices, snapshotDifferences } from "./notices.js";
+import { modelNotices, provenanceNotices, snapshotDifferences } from "./notices.js";
 import { RunResults } from "./run-results.js";
 import type { ModelSummary, RunFacts, Summary } from "./summary.js";
 
@@ -35,7 +35,7 @@ export function summarise(runs: readonly RunResults[]): Summary {
   return {
     models,
     complete: models.every(({ complete }) => complete),
-    notices: [...incompleteNotices(models), ...runNotices(runs)],
+    notices: [...modelNotices(models), ...runNotices(runs)],
     contrast: contrastTasks(models),
     runs: runs.map(factsOf),
   };

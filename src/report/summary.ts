@@ -48,6 +48,8 @@ export interface Figures {
   readonly attempts: number;
   readonly errored_attempts: number;
   readonly failures: Failures;
+  /** How many failed trials show each sign that the set-up may be at fault, rather than the model. */
+  readonly setup_signs: Counts;
   /** These four count scored trials only. */
   readonly flags: Counts;
   readonly finish_reasons: Counts;

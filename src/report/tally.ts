@@ -4,6 +4,7 @@ import { recordedUsage, type TrialHead, usageOf } from "../runs/index.js";
 import { costPerReliableTask, costPerSuccess } from "../stats/cost.js";
 import { meanInterval } from "../stats/interval.js";
 import { mean, neverFailed, passAt1Bounds, passCurves, passRates, sum, type TaskScore } from "../stats/pass-rates.js";
+import { signsOf } from "./setup-signs.js";
 import type { ByK, Counts, Figures } from "./summary.js";
 
 /** The agent said that it was done, or gave its answer and the user left. */
@@ -32,6 +33,7 @@ export class Tally {
   #timed = { trials: 0, ms: 0 };
   #usage = { agent: NO_USAGE, user: NO_USAGE, judge: NO_USAGE };
   #failures = { total: 0, missing: 0, wrong: 0, extra: 0, rubric: 0, ended_normally: 0 };
+  #setupSigns = new Map<string, number>();
   #flags = new Map<string, number>();
   #finishReasons = new Map<string, number>();
   #users = new Map<string, number>();
@@ -55,6 +57,7 @@ export class Tally {
     bump(this.#users, head.user);
     if (head.verdict !== "fail") return;
     this.#failures.total++;
+    for (const sign of signsOf(head)) bump(this.#setupSigns, sign);
     if (NORMAL_ENDS.has(head.finish_reason)) this.#failures.ended_normally++;
     for (const kind of ["missing", "wrong", "extra", "rubric"] as const) {
       if (head.problems[kind] > 0) this.#failures[kind]++;
@@ -93,6 +96,7 @@ export class Tally {
       attempts: this.#attempts,
       errored_attempts: this.#erroredAttempts,
       failures: { ...this.#failures },
+      setup_signs: commonestFirst(this.#setupSigns),
       flags: commonestFirst(this.#flags),
       finish_reasons: commonestFirst(this.#finishReasons),
       users: commonestFirst(this.#users),

@@ -71,6 +71,7 @@ function verdictEntries(trial: Trial): string[] {
     ...(trial.verdict === "system_error" ? [entry(trial.stage ?? "error", trial.error ?? "No cause recorded.")] : []),
     ...trial.findings.map((finding) => entry(finding.kind, describeFinding(finding))),
     ...trial.rubrics.map(({ question, holds }) => entry("rubric", `${holds ? "holds" : "fails"}: ${question}`)),
+    ...(trial.verdict !== "system_error" && trial.error ? [entry("provider", trial.error)] : []),
     ...(trial.detail ? [entry("detail", trial.detail)] : []),
     ...(trial.flags.length ? [entry("flags", trial.flags.join(", "))] : []),
   ];

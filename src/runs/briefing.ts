@@ -48,7 +48,10 @@ export function mergeLibraries(...libraries: readonly Library[]): Library {
 }
 
 /** What a trial's agent was given. Undefined when the manifest lacks any of it. */
-export function briefingOf(manifest: Manifest, trial: TrialHead): Briefing | undefined {
+export function briefingOf(
+  manifest: Manifest,
+  trial: Pick<TrialHead, "scenario" | "prompts" | "toolset">,
+): Briefing | undefined {
   const scenario = manifest.scenarios.find(({ name }) => name === trial.scenario);
   const prompts = (trial.prompts ?? scenario?.prompts)?.map((hash) => manifest.prompts[hash]);
   const tools = manifest.toolsets[trial.toolset ?? scenario?.toolset ?? ""];

@@ -67,6 +67,7 @@ describe("a model as the agent", () => {
 });
 
 describe("an agent's own mistake is never an outage", () => {
+  const UNPARSED = { flags: ["unparsed_tool_call"] };
   const calling = (...calls) => [{ calls }, DONE];
   it.each([
     ["an unknown tool", calling({ name: "rm" }), {}],
@@ -77,7 +78,18 @@ describe("an agent's own mistake is never an outage", () => {
     ["an empty reply", [""], { flags: ["empty_reply"] }],
     ["a cut reply", [{ text: "I will", finish: "length" }], { flags: ["truncated"] }],
     ["a loop", [{ calls: [LIST] }], { finish_reason: "agent_limit", turns: 6 }],
-    ["a full context", [{ calls: [LIST] }, OVERFLOW], { finish_reason: "context_limit" }],
+    ["a call written as text", ['<tool_call>{"name": "add_note"}</tool_call> <DONE>'], UNPARSED],
+    ["a name with a template's token", calling({ name: "add_note<|channel|>commentary" }), UNPARSED],
+    [
+      "a full context",
+      [{ calls: [LIST] }, OVERFLOW],
+      { finish_reason: "context_limit", error: expect.stringContaining("length is 8 tokens") },
+    ],
+    [
+      "a monitor's stop",
+      [refusal(403, "It went astray.", "misalignment_policy_violation")],
+      { finish_reason: "output_refused", error: expect.stringContaining("It went astray.") },
+    ],
     ["a filtered reply", [{ text: "", finish: "content_filter" }], { finish_reason: "output_refused" }],
   ])("%s", async (_, script, expected) => {
     expect((await play(script)).trial).toMatchObject({ verdict: "fail", stage: null, ...expected });
@@ -100,6 +112,8 @@ describe("an outage is never a failed task", () => {
     ["HTTP 500", refusal(500, "Oops."), false],
     ["a rate limit", refusal(429, "Slow down."), false],
     ["an error inside HTTP 200", { body: { error: { message: "Upstream failed.", code: 502 } } }, false],
+    ["a context that other trials filled", refusal(500, "Context size has been exceeded."), false],
+    ["a proxy's size limit", { status: 413, body: "Too large." }, false],
     ["a dropped connection", { raw: (response) => response.destroy() }, false],
     ["a revoked key", refusal(401, "Incorrect API key."), true],
     ["spent quota", refusal(429, "You exceeded your current quota.", "insufficient_quota"), true],
@@ -109,8 +123,19 @@ describe("an outage is never a failed task", () => {
     expect(result.trial.usage.agent.requests).toBe(1);
   });
 
+  it.each([
+    [OVERFLOW, /prompt and tools alone don't fit.*length is 8 tokens/],
+    [refusal(400, "Not this prompt.", "content_filter"), /scenario's own prompt.*Not this prompt/],
+  ])("a refusal of the first request keeps its message, and doesn't stop the run: %j", async (reply, message) => {
+    const trial = { verdict: "system_error", stage: "provider", error: expect.stringMatching(message) };
+    expect(await play([reply])).toMatchObject({ fatal: false, trial });
+  });
+
   it("takes a full context for one where the scenario's rules say so", async () => {
     const scenario = deskWith({ rules: { contextOverflow: "system_error" } });
-    expect((await play([OVERFLOW], { scenario })).trial).toMatchObject({ verdict: "system_error", stage: "provider" });
+    expect((await play([{ calls: [LIST] }, OVERFLOW], { scenario })).trial).toMatchObject({
+      verdict: "system_error",
+      stage: "provider",
+    });
   });
 });

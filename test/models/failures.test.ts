@@ -1,8 +1,13 @@
 import { describe, expect, test } from "vitest";
+import { classify } from "../../src/models/http/classify.js";
 import { chatReply, connect, failure } from "./harness.js";
 
 const says = (status, message, more = {}) => failure(status, { message, ...more });
 const GEMINI_LIMIT = "You exceeded your current quota, please check your plan and billing details.";
+const VLLM_MAX_TOKENS =
+  "'max_tokens' or 'max_completion_tokens' is too large: 4000. This model's maximum context length is 4096 tokens and your request has 900 input tokens.";
+const MISALIGNED = says(403, "Stopped.", { code: "misalignment_policy_violation" });
+const retryInfo = (retryDelay) => ({ details: [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay }] });
 
 const FINAL = {
   "context context_overflow": [
@@ -11,7 +16,6 @@ const FINAL = {
     says(400, "prompt is too long: 210000 tokens > 200000 maximum"),
     says(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"),
     says(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"),
-    says(500, "Context size has been exceeded."),
     says(400, "Your input exceeds the context window of this model."),
     says(400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192."),
     says(400, "Provider returned error", { metadata: { raw: '{"message":"prompt is too long"}' } }),
@@ -20,7 +24,8 @@ const FINAL = {
       status: 400,
       body: [{ error: { message: "The input token count (9) exceeds the maximum number allowed (8)." } }],
     },
-    { status: 413, body: "<html>Request Entity Too Large</html>" },
+    says(400, VLLM_MAX_TOKENS),
+    says(413, "Input validation error: the prompt is too long."),
   ],
   "output malformed_output": [
     says(500, "Failed to parse tool call arguments as JSON"),
@@ -30,6 +35,8 @@ const FINAL = {
   ],
   "output content_filter": [
     says(400, "The response was filtered.", { code: "content_filter" }),
+    MISALIGNED,
+    says(403, "Declined.", { metadata: { error_type: "refusal" } }),
     says(403, "This model requires moderation. Your input was flagged."),
     chatReply({ content: null }, { finish_reason: "content_filter" }),
   ],
@@ -40,11 +47,14 @@ const FINAL = {
     says(429, `${GEMINI_LIMIT} Please retry in 9s.`, { details: [{ violations: [{ quotaId: "RequestsPerDay" }] }] }),
     says(400, "Your credit balance is too low to access the API."),
     says(402, "Pay up."),
+    says(429, "None left.", { code: "credit_balance_exhausted" }),
   ],
   "fatal unknown_model": [
     says(404, "The model `m` does not exist."),
     says(404, "model: claude-9", { type: "not_found_error" }),
     says(404, "No such thing.", { code: "DeploymentNotFound" }),
+    { status: 400, body: { message: "The provided model identifier is invalid." } },
+    says(404, `Publisher Model projects/${"p".repeat(150)}/claude-9 was not found.`),
     says(400, "a/b is not a valid model ID"),
   ],
   "fatal bad_url": [
@@ -60,7 +70,11 @@ const FINAL = {
     says(400, "Function tools are not supported with reasoning_effort. Please use /v1/responses."),
   ],
   "fatal bad_parameter": [says(400, "Unsupported value: 'temperature' does not support 0 with this model.")],
-  "outage bad_request": [says(400, "Something else.")],
+  "outage bad_request": [
+    says(400, "Something else."),
+    { status: 413, body: "<html>Request Entity Too Large</html>" },
+    says(413, "Too many bytes.", { type: "request_too_large" }),
+  ],
 };
 
 const PASSING = {
@@ -69,7 +83,16 @@ const PASSING = {
     says(429, `${GEMINI_LIMIT} Please retry in 9.5s.`),
     says(429, "Limit of 100 reached. Slow down or raise your usage limits.", { code: "rate_limit_exceeded" }),
     says(200, "Upstream is busy.", { code: 429 }),
+    says(413, "Request too large for model `m` on tokens per minute (TPM): Limit 6000", {
+      code: "rate_limit_exceeded",
+    }),
+    says(429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 31000."),
+    says(429, `${GEMINI_LIMIT} Please retry in 850.5ms.`),
+    says(429, GEMINI_LIMIT, retryInfo("7s")),
+    says(429, GEMINI_LIMIT, { details: [{ violations: [{ quotaId: "RequestsPerMinute" }] }] }),
+    says(402, "Add credits, or wait.", { metadata: { reason: "in_flight_budget_exhausted" } }),
   ],
+  server_full: [says(500, "Context size has been exceeded."), failure(400, "Context size has been exceeded.")],
   server_error: [
     says(500, "Oops."),
     says(529, "Overloaded"),
@@ -114,6 +137,39 @@ test.each([
   ["messages", { content: [], stop_reason: "model_context_window_exceeded" }, "context_overflow"],
 ])("a 200 over %s with %j is %s", async (api, body, code) => {
   await expect((await connect([{ body }], { api })).ask()).rejects.toMatchObject({ code });
+});
+
+const filtered = (completion_tokens) => ({
+  text: "",
+  finish: "content_filter",
+  usage: { prompt_tokens: 9, completion_tokens },
+});
+
+test.each([
+  ["outage prompt_too_long", says(400, "request (9000 tokens) exceeds the available context size (8192 tokens)")],
+  ["outage prompt_too_long", says(400, "The maximum context length is 8 tokens. You requested 0 output tokens.")],
+  ["fatal bad_parameter", says(400, VLLM_MAX_TOKENS)],
+  ["fatal bad_parameter", says(400, "The maximum context length is 8 tokens. You requested 4000 output tokens.")],
+  ["fatal bad_parameter", says(400, "The maximum context length is 8 (2 in the messages, 7 in the completion).")],
+  ["outage prompt_filtered", says(400, "The prompt was filtered.", { code: "content_filter" })],
+  ["outage prompt_filtered", says(403, "This model requires moderation. Your input was flagged.")],
+  ["outage prompt_filtered", filtered(0)],
+  ["output content_filter", filtered(12)],
+  ["output content_filter", MISALIGNED],
+  ["output malformed_output", says(400, "Failed to call a function.", { code: "tool_use_failed" })],
+])("at an episode's first request it is %s: %j", async (name, reply) => {
+  const [kind, code] = name.split(" ");
+  await expect((await connect([reply])).ask({ first: true })).rejects.toMatchObject({ kind, code });
+});
+
+test.each([
+  [{ message: "Please retry in 850.5ms.", ...retryInfo("0s") }, 850.5],
+  [{ message: GEMINI_LIMIT, ...retryInfo("34s") }, 34_000],
+  [{ message: "Please try again in 9m38.5s. Need more?" }, 578_500],
+  [{ message: "Please retry after 6 seconds." }, 6000],
+  [{ message: "Please try again in a while." }, undefined],
+])("the delay in %j is %s ms", (error, waitMs) => {
+  expect(classify(429, [{ error }]).waitMs).toBe(waitMs);
 });
 
 describe("time", () => {

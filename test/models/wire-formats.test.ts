@@ -45,7 +45,7 @@ describe("reasoning comes back untouched", () => {
     const result = (id) => ({ type: "tool_result", tool_use_id: id, content: "done", is_error: false });
     expect(requests[1].body.messages.slice(1)).toEqual([
       { role: "assistant", content },
-      { role: "user", content: [result("toolu_1"), result("toolu_2")] },
+      { role: "user", content: [result("toolu_1"), { ...result("toolu_2"), cache_control: { type: "ephemeral" } }] },
     ]);
   });
 

@@ -16,7 +16,7 @@ test("a complete run gives every figure, by scenario and by tag too", async () =
     tags: { "shop:a": ["easy"], "bank:c": ["easy", "money"] },
     edit: (trial) => ({ ...trial, unmatched_questions: 2, flags: trial.problems.wrong ? ["ids_only"] : [] }),
   });
-  expect([complete, notices]).toEqual([true, []]);
+  expect([complete, notices]).toEqual([true, [expect.stringContaining("4 of 9 trials failed after a question")]]);
   expect(models[0]).toMatchObject({
     model: "m",
     planned: 9,

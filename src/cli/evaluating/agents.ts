@@ -4,7 +4,7 @@ import { modelAgent } from "../../eval/agents/model-agent.js";
 import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
 import type { ModelEntry } from "../../thinkingbox/config/models.js";
 import type { Config } from "../config.js";
-import { chooseModel, modelFrom } from "../models.js";
+import { chooseModel, modelFrom, withApi } from "../models.js";
 import type { EvalFlags } from "./flags.js";
 import { programsFrom } from "./program.js";
 
@@ -13,8 +13,10 @@ const namesAgents = ({ model, agent, agentCommand }: EvalFlags): boolean => Bool
 /** The models that play the agent. Any agent named by a flag replaces all of the config's. */
 export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
   const entries = config.models ?? [];
-  if (namesAgents(flags)) return (flags.model ?? []).map((name) => chooseModel(name, flags.baseUrl, entries));
-  return entries.map((entry) => chooseModel(entry.model, flags.baseUrl, [entry]));
+  const chosen = namesAgents(flags)
+    ? (flags.model ?? []).map((name) => chooseModel(name, flags.baseUrl, entries))
+    : entries.map((entry) => chooseModel(entry.model, flags.baseUrl, [entry]));
+  return chosen.map((entry) => withApi(entry, flags.api));
 }
 
 export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom): Agent[] {

@@ -12,7 +12,7 @@ import type { Stop } from "../../eval/scheduler.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { readTaskList } from "../../eval/task-list.js";
 import { counted } from "../../report/numbers.js";
-import { MANIFEST_FILE, type Manifest, RunWriter } from "../../runs/index.js";
+import { MANIFEST_FILE, type Manifest, RunWriter, readManifest } from "../../runs/index.js";
 import { THINKINGBOX } from "../../thinkingbox/options.js";
 import { readConfig } from "../config.js";
 import { modelFrom } from "../models.js";
@@ -71,6 +71,19 @@ function checkPrices({ models, user_model, judge_model }: Manifest): void {
   throw new InputError("no_price", `--max-cost needs a price for ${unpriced.id}. Give it "prices" in a --config file.`);
 }
 
+/** A resumed run goes on with the choices that its models' clients made at its start. */
+function followRecorded(agents: readonly Agent[], dir: string): void {
+  for (const { id, settings } of readManifest(dir).models) {
+    agents.find((agent) => agent.id === id)?.model?.follow?.(settings);
+  }
+}
+
+/** The preflight may have moved a model to another API since the run was planned. */
+function withCurrentSettings(manifest: Manifest, agents: readonly Agent[]): Manifest {
+  const models = agents.map(({ id, kind, settings, model }) => ({ id, kind, settings: model?.settings ?? settings }));
+  return { ...manifest, models };
+}
+
 async function run(
   dir: string,
   venue: Venue,
@@ -83,16 +96,17 @@ async function run(
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue);
     else if (settings.preflight !== false)
-      await Promise.all([preflight(agentEndpoints(agents), warn), venue.preflight()]);
+      await Promise.all([preflight(agentEndpoints(agents, manifest), warn), venue.preflight()]);
   };
 
   // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
   const begun = existsSync(join(dir, MANIFEST_FILE));
-  if (!begun) await tryEndpoints();
+  if (begun) followRecorded(agents, dir);
+  else await tryEndpoints();
   const tasks = manifest.tasks?.length ?? 0;
   const progress = new Progress(tasks * agents.length * (settings.repeat ?? 1));
   const onSaved = progress.add.bind(progress);
-  const writer = await RunWriter.open(dir, manifest, { resume: settings.resume, onSaved });
+  const writer = await RunWriter.open(dir, withCurrentSettings(manifest, agents), { resume: settings.resume, onSaved });
   try {
     saveSources(dir, manifest.scenarios, venue.sources);
     if (begun && progress.scored < progress.planned) await tryEndpoints();

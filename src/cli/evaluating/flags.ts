@@ -1,6 +1,7 @@
 import { InputError } from "../../errors/input-error.js";
 import { schemaComplaint } from "../../errors/schema-problem.js";
 import { type EvalSettings, evalSettingsSchema } from "../../eval/settings.js";
+import type { Api } from "../../models/model-config.js";
 import type { ActorFlags } from "../actor-options.js";
 import type { ThinkingBoxFlags } from "../thinkingbox.js";
 
@@ -8,6 +9,7 @@ import type { ThinkingBoxFlags } from "../thinkingbox.js";
 export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
   readonly model?: readonly string[];
   readonly baseUrl?: string;
+  readonly api?: Api;
   readonly agent?: readonly string[];
   readonly agentCommand?: string;
   readonly agentLabel?: string;

@@ -3,10 +3,14 @@ import { addActorOptions } from "../actor-options.js";
 import { commaList, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
 import { addThinkingBoxOptions } from "../thinkingbox.js";
 
+const apiOption = (): Option =>
+  setting("--api <name>", "their wire format (default: the provider's)").choices(["chat", "responses", "messages"]);
+
 function addModelOptions(command: Command): Command {
   command
     .option("--model <provider/name...>", "the models that play the agent, or labels from the config")
     .addOption(setting("--base-url <url>", "their endpoint"))
+    .addOption(apiOption())
     .option("--env-url <url>", "use a running server, with AFTERSTATE_ADMIN_TOKEN (default: in process)");
   return addThinkingBoxOptions(addActorOptions(command));
 }
@@ -62,6 +66,7 @@ function addWorker(program: Command): void {
     .addOption(queueOption("where the trials are"))
     .option("--model <provider/name...>", "the models that may play here, or labels from the config")
     .addOption(setting("--base-url <url>", "their endpoint"))
+    .addOption(apiOption())
     .option("--concurrency <n>", "trials in flight here", wholeNumber(1, 16_384), 8)
     .option("--drain-seconds <n>", "how long trials may go on after SIGTERM", wholeNumber(0, 86_400), 300)
     .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)

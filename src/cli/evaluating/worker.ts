@@ -43,11 +43,11 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
   const actors = actorsFrom(flags, config);
   const scenarios = await openScenarios(names.length ? names : (config.scenarios ?? []), flags);
   try {
-    if (flags.preflight !== false) await preflight([...agentEndpoints(agents), ...actorEndpoints(actors)], warn);
     const limits = episodeLimits(config.limits ?? DEFAULT_LIMITS);
-    const terms = termsOf(
-      await createManifest({ scenarios, actors, limits, models: agents, tasks: [], repetitions: 1 }),
-    );
+    const manifest = await createManifest({ scenarios, actors, limits, models: agents, tasks: [], repetitions: 1 });
+    const endpoints = [...agentEndpoints(agents, manifest), ...actorEndpoints(actors)];
+    if (flags.preflight !== false) await preflight(endpoints, warn);
+    const terms = termsOf(manifest);
     const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, config).capacity);
     const executorFor = (run: Terms): Executor => {
       const cast = {

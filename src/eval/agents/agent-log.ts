@@ -4,7 +4,13 @@ import { addUsage, NO_USAGE } from "../../models/usage.js";
 import type { Attempt, Briefing, Note } from "../../runs/index.js";
 
 /** Signs of trouble on the agent's side, which reports count beside the grader's own flags. */
-export const AGENT_FLAGS = ["truncated", "empty_reply", "unreadable_call"] as const;
+export const AGENT_FLAGS = [
+  "truncated",
+  "empty_reply",
+  "unreadable_call",
+  "unparsed_tool_call",
+  "switched_api",
+] as const;
 
 /** What only the agent's side knows of an attempt. */
 export class AgentLog {
@@ -13,6 +19,8 @@ export class AgentLog {
   agentMs = 0;
   /** What the agent was given, where that is not the seat's opening. */
   briefing: Briefing | undefined;
+  /** The provider's message, where its refusal ended an episode that was then graded. */
+  refusal: string | undefined;
   readonly flags = new Set<(typeof AGENT_FLAGS)[number]>();
   /** One for each turn that the agent took, where it keeps them. */
   readonly turns: Pick<AssistantMessage, "text" | "reasoning">[] = [];

@@ -1,16 +1,19 @@
 import { tooManyCalls } from "../../client/fit-calls.js";
+import { messageOf } from "../../errors/stage-error.js";
 import type { Message, ToolResult } from "../../events/transcript.js";
 import type { AssistantMessage, Completion, Model, ModelMessage, ModelRequest } from "../../models/model.js";
 import { ModelError } from "../../models/model-error.js";
+import { hasUnparsedCall } from "../../models/unparsed-call.js";
 import type { Agent, Opening, Seat } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 
 /** A model in a plain loop: no planning prompt, no nudges and no second chances, so that the score is the model's. */
 export function modelAgent(model: Model): Agent {
+  const { settings } = model;
   return {
     id: model.id,
     kind: "model",
-    settings: model.settings,
+    settings,
     model,
     async play(seat, log, signal) {
       try {
@@ -18,7 +21,10 @@ export function modelAgent(model: Model): Agent {
       } catch (error) {
         const reason = error instanceof ModelError ? ownFailure(error, seat) : undefined;
         if (!reason) throw error;
+        log.refusal = messageOf(error);
         await seat.finish(reason);
+      } finally {
+        if (model.settings.api !== settings.api) log.flags.add("switched_api");
       }
     },
   };
@@ -33,15 +39,16 @@ function ownFailure({ kind }: ModelError, { contextOverflow }: Seat): string | u
 async function converse(model: Model, seat: Seat, log: AgentLog, signal: AbortSignal): Promise<void> {
   const { tools } = seat.opening;
   const messages = conversationOf(seat.opening);
-  for (;;) {
+  for (let first = true; ; first = false) {
     log.checkpoint();
     signal.throwIfAborted();
-    const completion = await ask(model, { messages, tools, signal }, log);
+    const completion = await ask(model, { messages, tools, first, signal }, log);
     const message = withinLimit(completion.message, seat.batchCalls);
     const { text, calls, reasoning } = message;
     if (completion.truncated) log.flags.add("truncated");
     if (!calls.length && !text.trim()) log.flags.add("empty_reply");
     if (calls.some(({ parseError }) => parseError !== undefined)) log.flags.add("unreadable_call");
+    if (hasUnparsedCall(message, tools)) log.flags.add("unparsed_tool_call");
     log.turns.push({ text, reasoning });
 
     const step = await (calls.length ? seat.call(calls, text) : seat.say(text));

@@ -7,6 +7,8 @@ export type Env = Readonly<Record<string, string | undefined>>;
 export interface Address {
   /** Where completions are asked for. May hold credentials. */
   readonly url: URL;
+  /** Where a streamed one is asked for, if that is elsewhere. */
+  readonly streamUrl?: URL | undefined;
   /** A free request that needs the key. */
   readonly probeUrl: URL;
 }
@@ -20,6 +22,13 @@ export function addressOf(config: ModelConfig, model: ModelName, api: Api, env: 
   let route = ROUTES[api];
   const at = (path: string): URL => Object.assign(new URL(base), { pathname: root + path, hash: "" });
   if (exact) return { url: base, probeUrl: at("/models") };
+  if (model.provider === "vertex") {
+    const project = placeName(config, env, ["ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT"]);
+    const region = placeName(config, env, model.traits.regional?.env ?? []);
+    const name = encodeURIComponent(model.name).replaceAll("%40", "@");
+    const path = `/projects/${project}/locations/${region}/publishers/anthropic/models/${name}`;
+    return { url: at(`${path}:rawPredict`), streamUrl: at(`${path}:streamRawPredict`), probeUrl: at("/models") };
+  }
   if (api === "messages" || model.provider === "ollama") {
     if (!root.endsWith("/v1")) root += "/v1";
   } else if (model.provider === "azure") {
@@ -35,9 +44,19 @@ export function addressOf(config: ModelConfig, model: ModelName, api: Api, env: 
   return { url: at(route), probeUrl: at(model.provider === "openrouter" ? "/key" : "/models") };
 }
 
+/** A region or project from the first of these variables that is set. It becomes part of a URL. */
+function placeName(config: ModelConfig, env: Env, variables: readonly string[]): string {
+  const variable = variables.find((name) => env[name]?.trim());
+  const value = (variable && env[variable]?.trim()) || "";
+  if (/^[a-z\d-]+$/.test(value)) return value;
+  const problem = variable ? `${variable} to hold only a-z, digits and dashes` : `${variables[0]} to be set`;
+  throw new InputError("bad_setting", `${config.model} needs ${problem}.`);
+}
+
 function baseUrlOf(config: ModelConfig, { provider, traits }: ModelName, env: Env): URL {
   const fromEnv = config.base_url === undefined && traits.baseUrlEnv ? env[traits.baseUrlEnv]?.trim() : undefined;
   let text = config.base_url?.trim() ?? (fromEnv || traits.baseUrl);
+  text ??= traits.regional?.baseUrl(placeName(config, env, traits.regional.env));
   if (text === undefined) {
     const variable = traits.baseUrlEnv ? `, or set ${traits.baseUrlEnv}` : "";
     throw new InputError(

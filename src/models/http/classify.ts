@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../world/json.js";
+import { isJsonObject, objectOf } from "../../world/json.js";
 import { Refusal, type RefusalCode } from "./refusal.js";
 
 export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
@@ -15,14 +15,23 @@ const MALFORMED = wording(
 );
 
 const SPENT = wording(
-  "insufficient[_ ](?:quota|credits|balance|funds)|billing_(?:error|hard_limit|not_active)|credit balance",
+  "insufficient[_ ](?:quota|credits|balance|funds)|billing_(?:error|hard_limit|not_active)|credit[_ ]balance",
   "PerDay|reached your.{0,40}(?:usage|spend(?:ing)?) limit|key limit exceeded",
-  // One request is larger than the account's whole allowance a minute, so waiting can't help.
-  "request too large for",
 );
+
+/** An overflow that counts the room asked for the reply, as vLLM, OpenAI, OpenRouter and Anthropic word it. */
+const COUNTS_MAX_TOKENS = wording(
+  "max_(?:completion_)?tokens'? is too large|requested [1-9]\\d* output tokens",
+  "\\b[1-9]\\d* (?:tokens )?(?:in|for) the (?:completion|output)|`max_tokens` exceed context|`max_new_tokens` must be",
+);
+
+/** These judge what the model did or wrote, never the prompt alone. */
+const ABOUT_OUTPUT = wording("misalignment_policy|^refusal\\b");
 
 /** Servers disagree on statuses and codes, so the wording decides. */
 const WORDINGS: readonly (readonly [RefusalCode, RegExp])[] = [
+  // llama.cpp's slots share one cache. A request that is too long by itself gets `exceed_context_size_error`.
+  ["server_full", wording("context size has been exceeded|failed to find free space in the KV cache")],
   [
     "context_overflow",
     wording(
@@ -31,14 +40,14 @@ const WORDINGS: readonly (readonly [RefusalCode, RegExp])[] = [
       "context (?:size|length|window) (?:has been |is |was )?(?:exceeded|only)|longer than the (?:model's )?context",
       "(?:prompt|input) (?:is )?too long|input token count.{0,40}exceeds|input tokens exceed",
       "reduce the length of the (?:messages|prompt|input)|max_tokens must be at least 1, got -",
-      "`inputs` tokens \\+|exceeded model token limit|request_too_large|(?:string|array)_above_max_length",
+      "`inputs` tokens \\+|exceeded model token limit|(?:string|array)_above_max_length",
     ),
   ],
   [
     "content_filter",
     wording(
-      "content[_ ]?filter|content[_ ](?:management[_ ])?policy|invalid_prompt|(?:bio|cyber)_policy",
-      "input was flagged|prohibited_content",
+      "content[_ ]?filter|content[_ ](?:management[_ ])?policy|invalid_prompt|(?:bio|cyber|misalignment)_policy",
+      "input was flagged|prohibited_content|^refusal\\b",
     ),
   ],
   ["bad_key", wording("api[_ ]key[_ ](?:not valid|invalid|expired)|(?:invalid|incorrect|valid)[_ ](?:x-)?api[_ -]key")],
@@ -54,7 +63,7 @@ const WORDINGS: readonly (readonly [RefusalCode, RegExp])[] = [
     "unknown_model",
     wording(
       "model_not_found|DeploymentNotFound|not a valid model|(?:unknown|invalid|no such) model|no endpoints found for",
-      "model.{0,120}(?:not found|does not exist)|not_found_error.{0,40}model:",
+      "model.{0,120}(?:not found|does not exist)|not_found_error.{0,40}model:|model identifier is invalid|publisher model.{0,240}not found",
     ),
   ],
   ["call_id_format", wording("tool call ids?.{0,120}(?:length (?:of )?9)")],
@@ -70,44 +79,65 @@ const PARAMETER = wording(
 
 /** Names the cause of an error reply. `body` is its parsed JSON, or its text. */
 export function classify(status: number, body: unknown, headers: ReplyHeaders = {}): Refusal {
-  const { message, labels, innerStatus } = readError(body);
+  const { message, labels, innerStatus, retryDelay } = readError(body);
   // An error inside a 200 carries its real status as its code.
   const effective = status < 300 ? (innerStatus ?? status) : status;
   const text = `${labels} ${message.slice(0, READ_CHARACTERS)}`;
-  const waitMs = waitOf(headers, text);
-  return new Refusal(codeOf(effective, text, waitMs), `HTTP ${status}${message && `: ${message}`}`, waitMs);
+  const waitMs = waitOf(headers, text, retryDelay);
+  const code = codeOf(effective, text, waitMs);
+  return new Refusal(code, `HTTP ${status}${message && `: ${message}`}`, waitMs, codeAtFirst(code, status, text));
 }
 
 function codeOf(status: number, text: string, waitMs: number | undefined): RefusalCode {
   if (status === 401) return "bad_key";
-  if (status === 413) return "context_overflow";
   // First, because these errors quote what the model wrote.
   if (status !== 429 && MALFORMED.test(text)) return "malformed_output";
-  if (status === 402 || SPENT.test(text)) return "quota";
-  // Gemini words its limits a minute like OpenAI's spent quota, but adds a delay.
-  if (/exceeded your current quota/i.test(text) && waitMs === undefined) return "quota";
-  if (status === 429 || /rate_limit/.test(text)) return "rate_limit";
+  // OpenRouter reserves credit for each request in flight, and frees it when the request ends.
+  if (status === 402) return /in[_ -]flight/i.test(text) ? "rate_limit" : "quota";
+  if (SPENT.test(text)) return "quota";
+  // Gemini words its limits a minute like OpenAI's spent quota, but adds a delay or names the limit.
+  if (/exceeded your current quota/i.test(text) && waitMs === undefined && !/PerMinute/.test(text)) return "quota";
+  if (status === 429 || /rate_limit/.test(text) || (status === 413 && /per min/i.test(text))) return "rate_limit";
   const worded = WORDINGS.find(([, pattern]) => pattern.test(text))?.[0];
-  // llama.cpp sends these two as 500. Any other 5xx is the server's trouble, whatever words it uses.
-  if (worded && (status < 500 || (status === 500 && ["context_overflow", "tools_off"].includes(worded)))) return worded;
+  // llama.cpp sends these as 500. Any other 5xx is the server's trouble, whatever words it uses.
+  const trusted = status < 500 || (status === 500 && (worded === "context_overflow" || worded === "tools_off"));
+  if (worded && (trusted || worded === "server_full")) return worded;
   if (status === 403) return "forbidden";
   if (status === 404 || status === 405 || (status >= 300 && status < 400)) return "bad_url";
   if (status < 300 || status >= 500 || status === 408 || status === 409) return "server_error";
   return PARAMETER.test(text) ? "bad_parameter" : "bad_request";
 }
 
-function readError(body: unknown): { message: string; labels: string; innerStatus?: number | undefined } {
+function codeAtFirst(code: RefusalCode, status: number, text: string): RefusalCode | undefined {
+  if (code === "context_overflow") return COUNTS_MAX_TOKENS.test(text) ? "bad_parameter" : "prompt_too_long";
+  // An error inside a 200 came after the prompt was accepted.
+  return code === "content_filter" && status >= 400 && !ABOUT_OUTPUT.test(text) ? "prompt_filtered" : undefined;
+}
+
+interface ErrorBody {
+  readonly message: string;
+  /** Its codes and types, which the provider alone wrote. */
+  readonly labels: string;
+  readonly innerStatus?: number | undefined;
+  /** From Google's `RetryInfo`, such as `34s`. */
+  readonly retryDelay?: string | undefined;
+}
+
+function readError(body: unknown): ErrorBody {
   // Gemini wraps its error in an array.
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const error = isJsonObject(outer) ? (outer.error ?? outer) : outer;
   if (!isJsonObject(error)) return { message: strings(error, 2).join(" "), labels: "" };
-  // OpenRouter keeps the upstream provider's own error in metadata.raw.
-  const raw = isJsonObject(error.metadata) ? error.metadata.raw : undefined;
+  // OpenRouter keeps its own reason in the metadata, beside the upstream provider's raw error.
+  const { raw, error_type, reason } = objectOf(error.metadata);
   const code = typeof error.code === "object" ? Number.NaN : Number(error.code);
+  const labels = strings([error_type, reason, error.code, error.type, error.status, error.details], 5);
+  const details = Array.isArray(error.details) ? error.details : [];
   return {
     message: strings([error.message ?? error.detail, raw], 3).join(" "),
-    labels: strings([error.code, error.type, error.status, error.details], 5).join(" ").slice(0, READ_CHARACTERS),
+    labels: labels.join(" ").slice(0, READ_CHARACTERS),
     innerStatus: code >= 400 && code < 600 ? code : undefined,
+    retryDelay: details.flatMap((detail) => strings(objectOf(detail).retryDelay, 0))[0],
   };
 }
 
@@ -117,13 +147,23 @@ function strings(value: unknown, depth: number): string[] {
   return Object.values(value).flatMap((item) => strings(item, depth - 1));
 }
 
-function waitOf(headers: ReplyHeaders, text: string): number | undefined {
+function waitOf(headers: ReplyHeaders, text: string, retryDelay: string | undefined): number | undefined {
   const after = String(headers["retry-after"]);
   const candidates = [
     Number(headers["retry-after-ms"] || Number.NaN),
     Number(after || Number.NaN) * 1000,
     /GMT/.test(after) ? Math.max(0, Date.parse(after) - Date.now()) : Number.NaN,
-    Number(/(?:retry|try again) in ([\d.]{1,20})s/i.exec(text)?.[1]) * 1000,
+    // Before `retryDelay`, which is rounded down to whole seconds.
+    durationMs(/(?:retry|try again) (?:in|after) (.{1,40})/i.exec(text)?.[1]),
+    durationMs(retryDelay),
   ];
   return candidates.find((wait) => wait >= 0);
+}
+
+const DURATION = /^(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+)(?:s| seconds?))?(?:([\d.]+)ms)?/;
+
+/** Reads `850.5ms`, `34s`, `9m38.016s` or `6 seconds` from the start of a text. NaN if there is none. */
+function durationMs(text = ""): number {
+  const [whole, hours = 0, minutes = 0, seconds = 0, ms = 0] = DURATION.exec(text) ?? [];
+  return whole ? ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000 + Number(ms) : Number.NaN;
 }

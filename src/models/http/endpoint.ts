@@ -54,12 +54,14 @@ export function endpointOf(config: ModelConfig, model: ModelName, api: Api, opti
   if (!(key || bearer || options.keyless || optional))
     throw new InputError("missing_key", `${config.model} needs a key: set ${named}.`);
 
-  const version = api === "messages" ? (config.api_version ?? ANTHROPIC_VERSION) : undefined;
+  // Vertex takes the version in the body.
+  const version =
+    api === "messages" && model.provider !== "vertex" ? (config.api_version ?? ANTHROPIC_VERSION) : undefined;
   const fixed: Record<string, string> = { "content-type": "application/json", "user-agent": "afterstate" };
   if (version) fixed["anthropic-version"] = version;
   if (key) {
     secrets.add(headerValue(key, `${config.model}: ${keySource}`));
-    if (version === ANTHROPIC_VERSION) fixed["x-api-key"] = key;
+    if (version === ANTHROPIC_VERSION && model.provider !== "bedrock") fixed["x-api-key"] = key;
     else if (model.provider === "azure" && !version) fixed["api-key"] = key;
     else fixed.authorization = `Bearer ${key}`;
   }

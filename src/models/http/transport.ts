@@ -7,13 +7,43 @@ import { Refusal } from "./refusal.js";
 
 const LARGEST_REPLY_BYTES = 32 * 2 ** 20;
 
-/** One attempt: a POST of `body`, or a GET without one. Gives the reply's JSON; throws `Refusal` or the abort's reason. */
-export type Send = (url: URL, body: string | undefined, timeoutMs: number, signal?: AbortSignal) => Promise<unknown>;
+/** A server that streams sends pings while its model thinks. */
+const MAX_STREAM_SILENCE_MS = 600_000;
+
+/** A reply of server-sent events: the data of each, as JSON where it is that. */
+export class EventStream {
+  readonly events: unknown[];
+
+  constructor(text: string) {
+    this.events = text.split(/\r?\n\r?\n/).flatMap((event) => {
+      const data = event.split(/\r?\n/).flatMap((line) => (line.startsWith("data:") ? [line.slice(5)] : []));
+      return data.length > 0 ? [parse(data.join("\n"))] : [];
+    });
+  }
+}
+
+/**
+ * One attempt: a POST of `body`, or a GET without one. Gives the reply's JSON, or an `EventStream`.
+ * Throws `Refusal` or the abort's reason.
+ */
+export type Send = (url: URL, body: string | undefined, options: SendOptions) => Promise<unknown>;
+
+interface SendOptions {
+  readonly timeoutMs: number;
+  /** The body asks for a stream, so a long silence is a failure even before the timeout. */
+  readonly streamed?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
 
 export function transportTo(endpoint: Endpoint): Send {
   let dispatcher: Promise<Dispatcher> | undefined;
 
-  async function exchange(url: URL, body: string | undefined, signal: AbortSignal): Promise<unknown> {
+  async function exchange(
+    url: URL,
+    body: string | undefined,
+    signal: AbortSignal,
+    streamed: boolean,
+  ): Promise<unknown> {
     dispatcher ??= dispatcherFor(endpoint);
     const headers = await endpoint.headers();
     const reply = await (await dispatcher).request({
@@ -23,13 +53,14 @@ export function transportTo(endpoint: Endpoint): Send {
       headers,
       body,
       signal,
+      ...(streamed && { headersTimeout: MAX_STREAM_SILENCE_MS, bodyTimeout: MAX_STREAM_SILENCE_MS }),
     });
-    const content = parse(await readBody(reply.body));
-    if (reply.statusCode >= 300) throw classify(reply.statusCode, content, reply.headers);
-    return content;
+    const text = await readBody(reply.body);
+    if (reply.statusCode >= 300) throw classify(reply.statusCode, parse(text), reply.headers);
+    return streamed && /event-stream/.test(`${reply.headers["content-type"]}`) ? new EventStream(text) : parse(text);
   }
 
-  return async (url, body, timeoutMs, signal) => {
+  return async (url, body, { timeoutMs, streamed = false, signal }) => {
     signal?.throwIfAborted();
     const attempt = new AbortController();
     const abort = (): void => attempt.abort(signal?.reason);
@@ -40,7 +71,7 @@ export function transportTo(endpoint: Endpoint): Send {
       attempt.signal.addEventListener("abort", () => reject(attempt.signal.reason));
     });
     try {
-      return await Promise.race([aborted, exchange(url, body, attempt.signal)]);
+      return await Promise.race([aborted, exchange(url, body, attempt.signal, streamed)]);
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof Refusal ? error : connectionFailure(error);
@@ -90,6 +121,7 @@ function parse(text: string): unknown {
 
 function connectionFailure(error: unknown): Refusal {
   const code = isJsonObject(error) && typeof error.code === "string" ? error.code : "";
+  if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code)) return new Refusal("timeout", "the stream fell silent");
   const tls = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code);
   return tls ? new Refusal("bad_certificate", code) : new Refusal("unreachable", messageOf(error) || code);
 }

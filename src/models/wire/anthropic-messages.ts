@@ -1,12 +1,13 @@
+import { InputError } from "../../errors/input-error.js";
 import { type JsonObject, objectOf } from "../../world/json.js";
 import { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelMessage } from "../model.js";
 import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
+import { CACHE_MARK, marksPrompts } from "./prompt-cache.js";
 import { counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
 
-/** The API has no default of its own. Every current model allows this many. */
-const MAX_TOKENS = 8192;
+const VERTEX_VERSION = "vertex-2023-10-16";
 
 const CALL_ID = /^[\w-]+$/;
 
@@ -18,14 +19,18 @@ const textBlock = (text: string): JsonObject => ({ type: "text", text: orPlaceho
 export const anthropicMessages: WireFormat = {
   lacks: ["seed", "frequency_penalty", "presence_penalty"],
 
-  parameters({ config: { temperature, top_p, top_k, max_tokens = MAX_TOKENS, reasoning_effort: effort } }) {
+  parameters({ config: { temperature, top_p, top_k, max_tokens, reasoning_effort: effort, model } }) {
     const sampling = { max_tokens, temperature, top_p, top_k };
     if (effort === undefined) return sampling;
+    if (effort === "minimal") {
+      throw new InputError("bad_setting", `${model}: the messages api has no reasoning_effort "minimal". Use "low".`);
+    }
     if (effort === "none") return { ...sampling, thinking: { type: "disabled" } };
     return { ...sampling, thinking: { type: "adaptive" }, output_config: { effort } };
   },
 
-  conversation({ messages, tools = [], responseSchema }, { config }) {
+  conversation({ messages, tools = [], responseSchema }, target) {
+    const { config } = target;
     const turns: { role: string; content: JsonObject[] }[] = [];
     const system: string[] = [];
     for (const message of messages) {
@@ -44,8 +49,19 @@ export const anthropicMessages: WireFormat = {
     });
     const oneCall =
       config.parallel_tool_calls === false ? { type: "auto", disable_parallel_tool_use: true } : undefined;
+    const marks = marksPrompts(target);
+    // The turn before the last is marked too, because Anthropic looks back only 20 blocks for an earlier mark.
+    for (const { content } of marks ? turns.filter(({ role }) => role === "user").slice(-2) : []) {
+      content.push({ ...content.pop(), ...CACHE_MARK });
+    }
+    const instructions = system.join("\n\n");
     return {
-      system: system.join("\n\n").trim() ? system.join("\n\n") : undefined,
+      // Vertex has the model in the URL, and the version here.
+      ...(target.provider === "vertex" && {
+        model: undefined,
+        anthropic_version: config.api_version ?? VERTEX_VERSION,
+      }),
+      system: !instructions.trim() ? undefined : marks ? [{ ...textBlock(instructions), ...CACHE_MARK }] : instructions,
       messages: turns,
       ...(tools.length > 0 && { tools: declared, tool_choice: oneCall }),
       output_config: responseSchema && { format: { type: "json_schema", schema: responseSchema.schema } },

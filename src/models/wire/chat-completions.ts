@@ -2,8 +2,10 @@ import { isJsonObject, type JsonObject, objectOf } from "../../world/json.js";
 import { classify } from "../http/classify.js";
 import { Refusal } from "../http/refusal.js";
 import type { ModelMessage } from "../model.js";
+import { geminiSchema } from "./gemini-schema.js";
 import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
+import { CACHE_MARK, marksPrompts } from "./prompt-cache.js";
 import {
   counts,
   itemsOf,
@@ -41,11 +43,12 @@ export const chatCompletions: WireFormat = {
       function: {
         name: wireName(name),
         description,
-        parameters: target.traits.selfHosted ? inputSchema : objectSchema(inputSchema),
+        parameters: schemaFor(target, inputSchema),
       },
     }));
+    const encoded = messages.map((message) => encode(message, ids));
     return {
-      messages: messages.map((message) => encode(message, ids)),
+      messages: marksPrompts(target) ? withCacheMarks(encoded) : encoded,
       ...(tools.length > 0 && { tools: functions, parallel_tool_calls: target.config.parallel_tool_calls }),
       response_format: responseSchema && { type: "json_schema", json_schema: responseSchema },
     };
@@ -114,6 +117,22 @@ export const chatCompletions: WireFormat = {
     };
   },
 };
+
+function schemaFor({ provider, name, traits }: Target, schema: JsonObject): JsonObject {
+  if (provider === "gemini" || /gemini/i.test(name)) return geminiSchema(objectSchema(schema));
+  return traits.selfHosted ? schema : objectSchema(schema);
+}
+
+/** Marks the instructions, and where this request and the one before it end. OpenRouter passes the marks on. */
+function withCacheMarks(messages: readonly JsonObject[]): JsonObject[] {
+  const lastOf = (role: string): number => messages.findLastIndex((message) => message.role === role);
+  const marked = [lastOf("system"), lastOf("assistant") - 1, messages.length - 1];
+  return messages.map((message, index) => {
+    const text = textOf(message.content);
+    if (!marked.includes(index) || !text.trim()) return message;
+    return { ...message, content: [{ type: "text", text, ...CACHE_MARK }] };
+  });
+}
 
 function encode(message: ModelMessage, ids: RegExp): JsonObject {
   if (message.role === "tool")

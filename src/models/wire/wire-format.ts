@@ -46,7 +46,7 @@ export interface Target extends ModelName {
 export interface WireFormat {
   /** Config keys that this API has no field for. */
   readonly lacks: readonly (keyof ModelConfig)[];
-  /** The fields that are the same in every request. */
+  /** The fields that are the same in every request. Throws `InputError` for a value that this API lacks. */
   parameters(target: Target): JsonObject;
   conversation(request: ModelRequest, target: Target): JsonObject;
   tokens(usage: unknown): Tokens;

@@ -16,6 +16,12 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
           <LongText text={trial.error ?? "No cause was recorded."} />
         </div>
       )}
+      {graded && trial.error && (
+        <div class="callout warn">
+          <strong>The provider ended this trial.</strong> It was graded as it stood.
+          <LongText text={trial.error} />
+        </div>
+      )}
       {trial.detail && (
         <div class="callout">
           <LongText text={trial.detail} />

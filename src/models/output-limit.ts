@@ -1,0 +1,49 @@
+import { objectOf } from "../world/json.js";
+import type { Refusal } from "./http/refusal.js";
+import { isClaude, type ModelName } from "./providers.js";
+
+/** For a model that is not Claude, on a server that names no limit. */
+export const FALLBACK_MAX_TOKENS = 8192;
+
+/** The limit of the larger Claude models. A smaller one refuses it, for free, and names its own. */
+const CLAUDE_MAX_TOKENS = 128_000;
+
+const OVER_MAXIMUM = /max_tokens: \d+ > (\d+), which is the maximum/;
+const OVER_CONTEXT = /`max_tokens` exceed context limit: (\d+) \+ \d+ > (\d+)/;
+
+/** The `max_tokens` to send when the config has none. The Messages API needs one, and thinking counts against it. */
+export interface OutputLimit {
+  current(): Promise<number>;
+  /** A lower limit to ask again with, if the refusal was about the one that was sent. */
+  lowerAfter(refusal: Refusal, sent: number): number | undefined;
+}
+
+/** `describe` fetches the model's entry from the Models API, which only Anthropic's own endpoint has. */
+export function outputLimitOf(model: ModelName, describe: () => Promise<unknown>): OutputLimit {
+  let known: Promise<number> | undefined;
+
+  async function lookUp(): Promise<number> {
+    const entry = model.provider === "anthropic" ? await describe().catch(() => undefined) : undefined;
+    const listed = objectOf(entry).max_tokens;
+    if (typeof listed === "number" && Number.isSafeInteger(listed) && listed > 0) return listed;
+    return isClaude(model) ? CLAUDE_MAX_TOKENS : FALLBACK_MAX_TOKENS;
+  }
+
+  return {
+    current() {
+      known ??= lookUp();
+      return known;
+    },
+    lowerAfter({ message }, sent) {
+      const maximum = Number(OVER_MAXIMUM.exec(message)?.[1]);
+      if (maximum > 0 && maximum < sent) {
+        known = Promise.resolve(maximum);
+        return maximum;
+      }
+      // Older models count the limit against the context. A limit that we chose must not end the conversation early.
+      const [, input, context] = OVER_CONTEXT.exec(message) ?? [];
+      const room = Number(context) - Number(input);
+      return room > 0 && room < sent ? room : undefined;
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { type JsonObject, objectOf } from "../../world/json.js";
+import { Refusal } from "../http/refusal.js";
+import { objectsIn, textOf } from "./wire-format.js";
+
+/** The fields of a delta that are appended to its block's field of the same name. */
+const APPENDED = ["text", "thinking", "signature", "partial_json"];
+
+/**
+ * The body that Anthropic would have sent without streaming, or the error that broke the stream off. A call's input
+ * stays JSON text, so that one which the output limit cut is read like any other broken arguments.
+ */
+export function messageOfEvents(events: readonly unknown[]): JsonObject {
+  const blocks = new Map<unknown, JsonObject>();
+  let message: JsonObject = {};
+  let usage: JsonObject = {};
+  for (const event of objectsIn(events)) {
+    const delta = objectOf(event.delta);
+    if (event.type === "error") return { error: event.error ?? event, usage };
+    if (event.type === "message_start") {
+      message = objectOf(event.message);
+      usage = objectOf(message.usage);
+    } else if (event.type === "content_block_start") {
+      blocks.set(event.index, objectOf(event.content_block));
+    } else if (event.type === "content_block_delta") {
+      const block = blocks.get(event.index) ?? {};
+      const grown = APPENDED.filter((field) => field in delta).map((field) => {
+        return [field, textOf(block[field]) + textOf(delta[field])];
+      });
+      blocks.set(event.index, { ...block, ...Object.fromEntries(grown) });
+    } else if (event.type === "message_delta") {
+      message = { ...message, ...delta };
+      // These counts are totals so far, and null where the first event's still hold.
+      const counted = Object.entries(objectOf(event.usage)).filter(([, count]) => count !== null);
+      usage = { ...usage, ...Object.fromEntries(counted) };
+    } else if (event.type === "message_stop") {
+      const content = [...blocks.values()].map(({ partial_json: input, ...block }) =>
+        input ? { ...block, input } : block,
+      );
+      return { ...message, content, usage };
+    }
+  }
+  throw new Refusal("bad_reply", "its stream ended early");
+}

@@ -1,0 +1,97 @@
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
+import { objectsIn, textOf } from "./wire-format.js";
+
+/** The keywords of Gemini's `Schema` that mean the same in JSON Schema. It refuses a request for any that it lacks. */
+const SHARED = new Set([
+  ...["title", "default", "nullable", "minimum", "maximum", "pattern"],
+  ...["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"],
+]);
+
+/** These tell a model nothing. */
+const SILENT = /^(?:\$|definitions$)/;
+
+/** References are written out, so a schema that refers to itself needs an end. */
+const MAX_REFERENCES = 200;
+
+/**
+ * A tool's input schema in the part of OpenAPI that Gemini takes. What that can't say moves into the description, and
+ * the tool still checks its arguments against the original.
+ */
+export function geminiSchema(root: JsonObject): JsonObject {
+  let references = 0;
+
+  function convert(schema: JsonObject, within: readonly string[]): JsonObject {
+    const { $ref, allOf, ...own } = schema;
+    if (typeof $ref === "string") {
+      const target = pointedAt(root, $ref);
+      if (within.includes($ref) || ++references > MAX_REFERENCES) return { type: textOf(target.type) || "object" };
+      return convert([target, { ...own, allOf }].reduce(joined), [...within, $ref]);
+    }
+    if (allOf) return convert([own, ...objectsIn(allOf)].reduce(joined), within);
+
+    const { type, properties, required, items, anyOf, oneOf, description, ...rest } = own;
+    const inner = (part: Json | undefined): JsonObject => convert(objectOf(part), within);
+    const types = [type].flat().filter((each) => typeof each === "string");
+    const real = types.filter((each) => each !== "null");
+    const branches = real.length > 1 ? real.map((each) => ({ type: each, properties, required, items })) : [];
+    const options = [...objectsIn(anyOf), ...objectsIn(oneOf), ...branches];
+    const forms = options.filter((option) => option.type !== "null");
+    const nullable = real.length < types.length || forms.length < options.length ? { nullable: true } : {};
+    const [only] = forms;
+    if (only && forms.length === 1) {
+      return inner(joined({ ...own, anyOf: undefined, oneOf: undefined, ...nullable }, only));
+    }
+
+    const { kept, notes } = sortKeywords(rest);
+    const kind = real.length === 1 ? real[0] : undefined;
+    const fields = branches.length === 0 && isJsonObject(properties) ? Object.entries(properties) : undefined;
+    const names = Array.isArray(required) ? required.filter((name) => fields?.some(([field]) => field === name)) : [];
+    return {
+      ...kept,
+      ...nullable,
+      type: kind ?? kept.type,
+      description: [textOf(description), ...notes].join(" ").trim() || undefined,
+      properties: fields && Object.fromEntries(fields.map(([name, field]) => [name, inner(field)])),
+      required: names.length > 0 ? names : undefined,
+      items: kind === "array" ? inner(items) : undefined,
+      anyOf: forms.length > 0 ? forms.map(inner) : undefined,
+    };
+  }
+
+  return convert(root, ["#"]);
+}
+
+/** Splits a schema's plain keywords into those that Gemini takes, and sentences about the others. */
+function sortKeywords({ const: constant, ...keywords }: JsonObject): { kept: JsonObject; notes: string[] } {
+  const kept: Record<string, Json> = {};
+  const notes: string[] = [];
+  for (const [key, value] of Object.entries(constant === undefined ? keywords : { ...keywords, enum: [constant] })) {
+    if (value === undefined || SILENT.test(key) || (key === "additionalProperties" && !isJsonObject(value))) continue;
+    const choices = key === "enum" && Array.isArray(value) ? value.filter((choice) => choice !== null) : [];
+    if (choices.length > 0 && choices.every((choice) => typeof choice === "string")) {
+      Object.assign(kept, { type: "string", enum: choices });
+    } else if (SHARED.has(key) || (key === "format" && value === "date-time")) kept[key] = value;
+    else notes.push(`(${key}: ${JSON.stringify(value)})`);
+  }
+  return { kept, notes };
+}
+
+/** Two schemas that both hold, as one. Where they give the same keyword, the second wins. */
+function joined(a: JsonObject, b: JsonObject): JsonObject {
+  const given = Object.entries(b).filter(([, value]) => value !== undefined);
+  return {
+    ...a,
+    ...Object.fromEntries(given),
+    properties: (a.properties ?? b.properties) && { ...objectOf(a.properties), ...objectOf(b.properties) },
+    required: [...new Set([a.required ?? [], b.required ?? []].flat())],
+  };
+}
+
+function pointedAt(root: JsonObject, reference: string): JsonObject {
+  const steps = reference.split("/").slice(1);
+  const step = (at: unknown, name: string): unknown =>
+    typeof at === "object" && at !== null
+      ? Reflect.get(at, name.replaceAll("~1", "/").replaceAll("~0", "~"))
+      : undefined;
+  return objectOf(steps.reduce(step, root));
+}

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { competent, endpoint, entry, manifestOf, note, refusal, runEval } from "../../eval/desk.js";
+import { scratchFolder } from "../../scratch.js";
+import { afterstate } from "../run-cli.js";
+
+const MILK = { task: ["desk:milk"] };
+const OVERFLOW = refusal(400, "The maximum context length is 8 tokens.");
+
+it.each([
+  [OVERFLOW, /With the prompt of desk: .*don't fit the model.*length is 8 tokens/],
+  [refusal(400, "No.", "content_filter"), /With the prompt of desk: .*content filter/],
+  [refusal(400, "Invalid schema for add_note.", "invalid_function_parameters"), /With the prompt of desk: .*add_note/],
+])("the preflight sends the scenario's own prompt and tools, and stops at %j", async (reply, message) => {
+  const isReal = ({ body }) => body.messages[0].role === "system" && JSON.stringify(body.tools).includes("add_note");
+  const mock = await endpoint((request) => (isReal(request) ? reply : competent(request)));
+  const out = join(scratchFolder(), "run");
+  await expect(runEval({ ...MILK, out, preflight: true }, { models: [entry(mock)] })).rejects.toThrow(message);
+  expect(existsSync(out)).toBe(false);
+});
+
+describe("a model that takes tools only over Responses", () => {
+  const picky = () =>
+    endpoint(({ path, body }) => {
+      if (!path.endsWith("/responses")) return refusal(400, "To use function tools, use /v1/responses.");
+      const call = { type: "function_call", call_id: "c", ...note("milk") };
+      const done = { type: "message", content: [{ text: "<DONE>" }] };
+      return { body: { output: [body.input.at(-1).role === "user" ? call : done] } };
+    });
+
+  it("is moved there by the preflight, on record, and stays there on resume", async () => {
+    const mock = await picky();
+    const [flags, config] = [{ ...MILK, preflight: true }, { models: [entry(mock)] }];
+    const { out, lines, stderr } = await runEval(flags, config);
+    expect(lines).toMatchObject([{ verdict: "pass" }]);
+    expect(stderr).toContain("using the Responses API");
+    expect(manifestOf(out).models[0].settings).toMatchObject({ api: "responses", url: `${mock.url}/responses` });
+    expect((await runEval({ ...flags, out, resume: true }, config)).status).toBe(0);
+  });
+
+  it("is moved there without a preflight, and its trials and the report say so", async () => {
+    const { lines, report } = await runEval({ ...MILK, repeat: 3 }, { models: [entry(await picky())] });
+    expect(lines).toMatchObject(Array(3).fill({ verdict: "pass", flags: ["switched_api"] }));
+    expect(report.notices).toEqual([expect.stringContaining("3 trials used the Responses API")]);
+  });
+
+  it("goes there at once with --api", async () => {
+    const mock = await picky();
+    const { report } = await runEval({ ...MILK, model: ["local/mock"], baseUrl: mock.url, api: "responses" });
+    expect([report.models[0].passed, report.notices]).toEqual([1, []]);
+    expect(mock.requests.map(({ path }) => path)).toEqual(["/v1/responses", "/v1/responses"]);
+  });
+
+  it.each([{ api: "chat" }, { seed: 1 }])("is not moved against the setting %j", async (setting) => {
+    const config = { models: [entry(await picky(), setting)] };
+    await expect(runEval({ ...MILK, preflight: true }, config)).rejects.toThrow(/--api responses/);
+  });
+});
+
+it("shows a set-up notice and the provider's message in the terminal, the JSON and the page, also after regrade", async () => {
+  const mock = await endpoint(({ body }) =>
+    body.messages.length > 2 ? OVERFLOW : { calls: [{ name: "list_notes" }] },
+  );
+  const { out, report } = await runEval({ ...MILK, repeat: 2 }, { models: [entry(mock)] });
+  const notice = "2 of 2 trials failed when the context overflowed";
+  expect(report.notices).toEqual([expect.stringContaining(notice)]);
+  const [again, page] = ["again", "report.html"].map((name) => join(scratchFolder(), name));
+  const [regraded] = await Promise.all([
+    afterstate("regrade", out, "--out", again),
+    afterstate("report", out, "--html", page),
+  ]);
+  expect(regraded.stdout.replace(/\s+/g, " ")).toContain(notice);
+  expect(readFileSync(page, "utf8")).toContain(notice);
+  expect((await afterstate("show", again, "desk:milk")).stdout).toContain("length is 8 tokens");
+});
