@@ -38,7 +38,7 @@ module.exports = {
       name: "mcp-sdk-stays-in-its-adapters",
       severity: "error",
       from: { pathNot: "^src/(backends/mcp|server/agent)/" },
-      to: { path: "@modelcontextprotocol/sdk" },
+      to: { path: "@modelcontextprotocol/" },
     },
     {
       name: "scenarios-use-the-public-api",

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { InputError } from "../errors/input-error.js";
 import { StageError } from "../errors/stage-error.js";
 import { VERSION } from "../package/package-info.js";
+import { plainText } from "../report/plain-text.js";
 import { addAuthoringCommands } from "./authoring/index.js";
 import { addEvaluatingCommands } from "./evaluating/index.js";
 import { addReadingCommands } from "./reading/index.js";
@@ -31,7 +32,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_INPUT;
   else if (error instanceof InputError || error instanceof StageError) {
-    process.stderr.write(`afterstate: ${error.message}\n`);
+    process.stderr.write(`afterstate: ${plainText(error.message)}\n`);
     process.exitCode = error instanceof InputError ? WRONG_INPUT : 1;
   } else throw error;
 }

@@ -1,34 +1,40 @@
-import type { Readable, Writable } from "node:stream";
-import type { Channel, Listener } from "./channel.js";
-import { splitLines } from "./frames.js";
-import { parseMessage } from "./parse-message.js";
+import type { Duplex, Readable, Writable } from "node:stream";
+import { type Frame, splitLines } from "./frames.js";
 
-const UNREAD_BYTES = 2 ** 20;
+/** What a channel reports to its user. */
+export interface LineListener {
+  line(line: Frame): void;
+  /** The peer is gone for good. */
+  lost(reason: string): void;
+  /** How many bytes of the next line are worth keeping. */
+  maxBytes(): number;
+  /** Gets counts and sizes only, since a peer's output may hold private state. */
+  warn(message: string): void;
+}
 
-/** JSON-RPC as lines of JSON over a pair of streams. The caller watches the streams for their end, and ends them. */
-export function lineChannel(
-  input: Readable,
-  output: Writable,
-  listener: Listener,
-  warn: (message: string) => void,
-): Channel {
-  const junk = { lines: 0, bytes: 0 };
-  const read = splitLines(listener.maxBytes, (line) => {
-    const message = parseMessage(line);
-    if (message) return listener.message(message);
-    junk.lines += 1;
-    junk.bytes += line.bytes;
-    if (junk.lines === 1) warn(`printed a line of ${line.bytes} bytes that is not JSON-RPC; such lines are skipped`);
-  });
+/** Carries lines of text to one peer and back, in bounded memory. */
+export interface LineChannel {
+  readonly output: Writable;
+  /** What the peer last wrote about itself, to explain a failure. Private. */
+  stderrTail?(): string;
+  /** Never rejects. */
+  close(): Promise<void>;
+}
+
+export type OpenLineChannel = (listener: LineListener) => LineChannel;
+
+export function readLines(input: Readable, listener: LineListener): void {
+  const read = splitLines(listener.maxBytes, listener.line);
   input.on("data", (chunk: Buffer | string) => read(typeof chunk === "string" ? Buffer.from(chunk) : chunk));
-  return {
-    send(message) {
-      // Answers to a server that asks and asks but never reads must not pile up here.
-      if (message.method === undefined && output.writableLength > UNREAD_BYTES) return;
-      output.write(`${JSON.stringify(message)}\n`);
-    },
-    async close() {
-      if (junk.lines > 1) warn(`printed ${junk.lines} lines (${junk.bytes} bytes) that were not JSON-RPC`);
-    },
+}
+
+/** Lines over a socket or any other stream. Closing destroys the stream. */
+export function streamChannel(stream: Duplex): OpenLineChannel {
+  return (listener) => {
+    readLines(stream, listener);
+    const lost = (): void => listener.lost("closed its connection");
+    stream.on("error", lost).once("end", lost).once("close", lost);
+    if (stream.destroyed) queueMicrotask(lost);
+    return { output: stream, close: async () => void stream.destroy() };
   };
 }

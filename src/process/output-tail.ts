@@ -1,6 +1,10 @@
 import type { Readable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
 
-/** Keeps the last `bytes` that the streams write. The function that it returns gives them on one line. */
+/**
+ * Keeps the last `bytes` that the streams write. The function that it returns gives them on one line, with nothing
+ * left that a terminal would obey.
+ */
 export function keepOutputTail(streams: readonly Readable[], bytes: number): () => string {
   let tail = Buffer.alloc(0);
   for (const stream of streams) {
@@ -8,5 +12,8 @@ export function keepOutputTail(streams: readonly Readable[], bytes: number): () 
       tail = Buffer.concat([tail, chunk.subarray(-bytes)]).subarray(-bytes);
     });
   }
-  return () => tail.toString().replace(/\s+/g, " ").trim();
+  return () =>
+    stripVTControlCharacters(tail.toString())
+      .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
+      .trim();
 }

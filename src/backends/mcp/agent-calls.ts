@@ -6,7 +6,7 @@ import type { ToolOutput, ToolSpec } from "../backend.js";
 import { argumentCheck, LONGEST_CHECK_MS } from "../check-arguments.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
 import { oversized, unsendable } from "../unsendable.js";
-import type { McpConnection, ToolResult } from "./connection.js";
+import type { McpConnection, ToolResult } from "./client/connection.js";
 import { CAPABILITY, FAILURE_KEY } from "./extension.js";
 
 /** Without a bound on what it writes, an agent could grow the state until no snapshot of it can be read. */

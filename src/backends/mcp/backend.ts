@@ -4,11 +4,11 @@ import { diffTables } from "../../world/diff-tables.js";
 import type { Row, TableSpecs, Tables } from "../../world/table-spec.js";
 import type { Backend, ToolSpec } from "../backend.js";
 import { agentCalls } from "./agent-calls.js";
+import type { ToolResult } from "./client/tool-result.js";
 import { fillArguments } from "./placeholders.js";
 import { type ReachedServer, reachServer } from "./reach-server.js";
 import { type ServerConfig, setupCalls, snapshotCalls, type TrustedCall } from "./server-config.js";
 import { snapshotTables } from "./snapshot.js";
-import type { ToolResult } from "./tool-result.js";
 
 export interface McpBackendOptions {
   /** The scenario's folder, where a command runs. */

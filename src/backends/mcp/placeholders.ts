@@ -11,6 +11,9 @@ export function fillEnvironment(text: string, environment: NodeJS.ProcessEnv = p
   });
 }
 
+/** Stands for a random id, by which a server with no sessions can tell episodes apart. */
+export const EPISODE_PLACEHOLDER = /\$episode\b/g;
+
 export function fillScratch(text: string, scratch: string | undefined): string {
   return text.replace(/\$scratch\b|\$\{scratch\}/g, () => {
     if (scratch === undefined) throw new Error("$scratch exists only for a server that has a `command`.");

@@ -1,9 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "./connection.js";
-import { fillEnvironment, fillScratch } from "./placeholders.js";
-import type { ServerConfig } from "./server-config.js";
+import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "./client/connection.js";
+import { EPISODE_PLACEHOLDER, fillEnvironment, fillScratch } from "./placeholders.js";
+import { SESSIONLESS_REVISION, type ServerConfig } from "./server-config.js";
 
 /** One episode's hold on a server. */
 export interface ReachedServer {
@@ -13,14 +14,38 @@ export interface ReachedServer {
   release(): Promise<void>;
 }
 
-export async function reachServer(config: ServerConfig, cwd: string, options: ConnectOptions): Promise<ReachedServer> {
-  if (config.command === undefined) {
-    const url = fillEnvironment(config.url ?? "");
-    if (!URL.canParse(url) || !/^https?:/i.test(url)) throw new Error(`${config.url} is not an http or https address.`);
-    const connection = await connectHttp({ url, headers: mapValues(config.headers, fillEnvironment) }, options);
-    return { connection, scratch: undefined, release: connection.close };
-  }
+export function reachServer(config: ServerConfig, cwd: string, given: ConnectOptions): Promise<ReachedServer> {
+  const options = { ...given, revision: config.protocol };
+  return config.command ? startChild(config.command.map(String), config, cwd, options) : reachUrl(config, options);
+}
 
+async function reachUrl(config: ServerConfig, options: ConnectOptions): Promise<ReachedServer> {
+  const episode = randomUUID();
+  let keptApart = false;
+  const fill = (text: string): string =>
+    fillEnvironment(text).replace(EPISODE_PLACEHOLDER, () => {
+      keptApart = true;
+      return episode;
+    });
+  const url = fill(config.url ?? "");
+  if (!URL.canParse(url) || !/^https?:/i.test(url)) throw new Error(`${config.url} is not an http or https address.`);
+  const connection = await connectHttp({ url, headers: mapValues(config.headers, fill) }, options);
+  if (connection.revision === SESSIONLESS_REVISION && config.snapshot !== false && !keptApart) {
+    await connection.close();
+    throw new Error(
+      `it speaks MCP ${SESSIONLESS_REVISION}, which has no sessions, so episodes would share its state. ` +
+        "Put $episode in its `url` or `headers`, and have the server keep a state for each value.",
+    );
+  }
+  return { connection, scratch: undefined, release: connection.close };
+}
+
+async function startChild(
+  words: readonly string[],
+  config: ServerConfig,
+  cwd: string,
+  options: ConnectOptions,
+): Promise<ReachedServer> {
   const root = await realpath(await mkdtemp(join(tmpdir(), "afterstate-episode-")));
   const remove = (): Promise<void> =>
     rm(root, { recursive: true, force: true, maxRetries: 3 }).catch(() => options.warn(`Could not remove ${root}`));
@@ -29,7 +54,7 @@ export async function reachServer(config: ServerConfig, cwd: string, options: Co
     const temporary = join(root, "tmp");
     await Promise.all([mkdir(scratch), mkdir(temporary)]);
     const fill = (word: string): string => fillScratch(word, scratch);
-    const command = config.command.map(String).map(fill);
+    const command = words.map(fill);
     const env = { TMPDIR: temporary, TEMP: temporary, ...mapValues(config.env, fill) };
     const connection = await connectStdio({ command, cwd, env, temporaryFolder: root }, options);
     return { connection, scratch, release: () => connection.close().then(remove) };

@@ -1,5 +1,10 @@
 import { z } from "zod";
 
+/** The revision of MCP that has no handshake and no sessions. */
+export const SESSIONLESS_REVISION = "2026-07-28";
+
+const REVISIONS = [SESSIONLESS_REVISION, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
+
 const toolName = z.string().min(1);
 
 const trustedCall = {
@@ -34,12 +39,19 @@ export const serverConfigSchema = z
       .record(z.string(), word)
       .optional()
       .describe("Variables for the command. Here and in the command, $scratch is an empty folder for the episode."),
-    url: z.string().min(1).optional().describe("A Streamable HTTP server's address. One MCP session per episode."),
+    url: z
+      .string()
+      .min(1)
+      .optional()
+      .describe(
+        "A Streamable HTTP or SSE server's address. One MCP session per episode. Here and in the headers, $episode is a random id.",
+      ),
     headers: z
       .record(z.string(), z.string())
       .optional()
       // biome-ignore lint/suspicious/noTemplateCurlyInString: the notation being described
       .describe("Headers for the url. Both take ${VAR} and ${VAR:-default} from the operator's environment."),
+    protocol: z.enum(REVISIONS).optional().describe("The only revision of MCP to speak. Default: negotiated."),
     setup: z
       .union([toolName, z.array(setupCall)])
       .optional()

@@ -1,8 +1,8 @@
 import { parseJson } from "../../files/json-text.js";
 import { isJsonObject, type Json } from "../../world/json.js";
 import type { Row, Tables } from "../../world/table-spec.js";
+import type { ToolResult } from "./client/tool-result.js";
 import type { TrustedCall } from "./server-config.js";
-import type { ToolResult } from "./tool-result.js";
 
 /** Reads a snapshot call's answer as tables. Throws what is wrong with it. */
 export function snapshotTables(call: TrustedCall, answer: ToolResult): Tables {

@@ -1,7 +1,7 @@
 import { Console } from "node:console";
 import type { Command } from "commander";
 import { InProcessBackend } from "../../backends/in-process.js";
-import type { ToolServerOptions, ToolSource } from "../../backends/mcp/tool-server.js";
+import type { ToolServerOptions, ToolSource } from "../../backends/mcp/serving/tool-server.js";
 import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
 import { codeSource } from "../../files/yaml-file.js";
@@ -45,7 +45,7 @@ async function loadTools(nameOrFolder: string): Promise<ToolSource> {
 }
 
 async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolServerOptions): Promise<void> {
-  const { toolApp } = await import("../../backends/mcp/tool-app.js");
+  const { toolApp } = await import("../../backends/mcp/serving/tool-app.js");
   const { guardAccess } = await import("../../server/access.js");
   const { host, port = 0, maxSessions, idleSeconds } = flags;
   const app = toolApp(source, { ...options, maxSessions, idleMs: idleSeconds * 1000 }, (bare) => {
@@ -56,6 +56,7 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
   });
   const stopped = stopSignal();
   process.stdout.write(`The tools of ${source.name} are at ${await listen(app, host, port)}/mcp\n`);
+  process.stdout.write("A client of MCP 2026-07-28, which has no sessions, names its world: /mcp/NAME\n");
   await stopped;
   await app.close();
 }
@@ -68,6 +69,6 @@ export async function serveTools(name: string, flags: ToolsFlags, command: Comma
   }
   // Stdout is the protocol's, whatever a scenario's code logs.
   globalThis.console = new Console(process.stderr);
-  const { serveToolsOnStdio } = await import("../../backends/mcp/tool-stdio.js");
-  await serveToolsOnStdio(await loadTools(name), options);
+  const { serveToolsOnStdio } = await import("../../backends/mcp/serving/tool-stdio.js");
+  serveToolsOnStdio(await loadTools(name), options);
 }

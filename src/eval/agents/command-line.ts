@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
-import { minimalEnvironment } from "../../process/stdio-channel.js";
+import { minimalEnvironment } from "../../process/child-channel.js";
 
 const SHELL_WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 /** A word that the shell would not expand, bare or in one pair of quotes. */

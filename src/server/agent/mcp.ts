@@ -1,77 +1,73 @@
-import { ErrorCode, LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/sdk/types.js";
+import type { IncomingHttpHeaders } from "node:http";
+import { ProtocolError, ProtocolErrorCode, type Server, type TextContent } from "@modelcontextprotocol/server";
+import { answerWithoutSession, type HttpAnswer, sdkServer } from "../../backends/mcp/serving/sdk-server.js";
 import { invalidArguments } from "../../backends/refusals.js";
-import type { Episode } from "../../episode/episode.js";
 import { toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
 import { jsonRpcRequestSchema } from "../../protocol/requests.js";
-import { isJsonObject, type JsonObject } from "../../world/json.js";
-import { blindCall } from "./blind-call.js";
+import type { JsonObject } from "../../world/json.js";
+import { type BlindReply, blindCall } from "./blind-call.js";
 import type { Pass } from "./passes.js";
-
-type Answer = { readonly result: JsonObject } | { readonly error: { readonly code: number; readonly message: string } };
 
 const TASK_PROMPT = { name: "task", description: "What the user asks of you." };
 
-export const refusal = (code: number, message: string): Answer => ({ error: { code, message } });
+/** What a client written by hand may leave out of `initialize`. */
+const GREETING = { protocolVersion: "", capabilities: {}, clientInfo: { name: "", version: "" } };
 
 /** Strict clients drop a message with half a surrogate pair, and then wait for ever. */
-const text = (content: string): JsonObject => ({ type: "text", text: content.replace(/\p{Surrogate}/gu, "\uFFFD") });
+const text = (content: string): TextContent => ({ type: "text", text: content.replace(/\p{Surrogate}/gu, "\uFFFD") });
 
-function greeting(episode: Episode, { protocolVersion: asked }: JsonObject): JsonObject {
-  const { name, version } = episode.scenario;
-  return {
-    protocolVersion: SUPPORTED_PROTOCOL_VERSIONS.find((each) => each === asked) ?? LATEST_PROTOCOL_VERSION,
-    capabilities: { tools: {}, prompts: {} },
-    serverInfo: { name, version },
+function agentServer({ episode }: Pass, call: (name: string, args: JsonObject) => Promise<BlindReply>): Server {
+  const { tools = [], request = "" } = episode.opening ?? {};
+  const server = sdkServer({
+    name: episode.scenario.name,
+    version: episode.scenario.version,
     // Most agents show their model these, and few fetch a prompt unasked.
-    instructions: `${toolInstructions(episode)}\n\nThe user writes:\n${episode.opening?.request}`.trimStart(),
-  };
+    instructions: `${toolInstructions(episode)}\n\nThe user writes:\n${request}`.trimStart(),
+    capabilities: { prompts: {} },
+    tools: () => withTalkTools(tools).map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+    async call(name, args) {
+      const { content, error } = await call(name, args);
+      return { content: [text(content)], isError: error !== undefined };
+    },
+  });
+  server.setRequestHandler("prompts/list", () => ({ prompts: [TASK_PROMPT] }));
+  server.setRequestHandler("prompts/get", ({ params }) => {
+    if (params.name === TASK_PROMPT.name) return { messages: [{ role: "user", content: text(request) }] };
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'The only prompt is "task".');
+  });
+  return server;
 }
 
-async function callTool(pass: Pass, params: JsonObject, overLimit: string | undefined): Promise<Answer> {
-  const { name } = params;
-  const args = params.arguments ?? {};
-  if (typeof name !== "string" || !isJsonObject(args)) {
-    return refusal(ErrorCode.InvalidParams, "tools/call takes a name and an object of arguments.");
-  }
-  const { content, error } = overLimit ? invalidArguments(name, overLimit) : await blindCall(pass, name, args);
-  return { result: { content: [text(content)], isError: error !== undefined } };
-}
-
-async function answer(pass: Pass, method: string, params: JsonObject, overLimit: string | undefined): Promise<Answer> {
-  const { tools = [], request = "" } = pass.episode.opening ?? {};
-  switch (method) {
-    case "initialize":
-      return { result: greeting(pass.episode, params) };
-    case "ping":
-      return { result: {} };
-    case "tools/list": {
-      const listed = withTalkTools(tools).map(({ name, description, inputSchema }) => ({
-        name,
-        description,
-        inputSchema,
-      }));
-      return { result: { tools: listed } };
-    }
-    case "tools/call":
-      return callTool(pass, params, overLimit);
-    case "prompts/list":
-      return { result: { prompts: [TASK_PROMPT] } };
-    case "prompts/get":
-      if (params.name !== TASK_PROMPT.name) return refusal(ErrorCode.InvalidParams, 'The only prompt is "task".');
-      return { result: { messages: [{ role: "user", content: text(request) }] } };
-    default:
-      return refusal(ErrorCode.MethodNotFound, "Method not found");
-  }
+/** The SDK refuses null where a key may be left out, and keys that it does not know. */
+function lenient(message: unknown): unknown {
+  const { data } = jsonRpcRequestSchema.safeParse(message);
+  if (!data) return message;
+  const { jsonrpc, id, method } = data;
+  const params = method === "initialize" ? { ...GREETING, ...data.params } : data.params;
+  return { jsonrpc, method, ...(id !== undefined && id !== null && { id }), ...(params && { params }) };
 }
 
 /**
- * The response to one MCP message; none to a notification. The token is the only state, so there is no MCP session,
- * and a client may reconnect at will. `overLimit` says why a call in this message must not be run.
+ * The answer to one MCP message or a batch. The token is the only state, so there is no MCP session, and a client may
+ * reconnect at will. `overLimit` says why a call in this body must not be run.
  */
-export async function respond(pass: Pass, message: unknown, overLimit?: string): Promise<JsonObject | undefined> {
-  const { data } = jsonRpcRequestSchema.safeParse(message);
-  if (!data) return { jsonrpc: "2.0", id: null, ...refusal(ErrorCode.InvalidRequest, "This is no JSON-RPC request.") };
-  const { id, method, params } = data;
-  if (id === undefined || id === null) return undefined;
-  return { jsonrpc: "2.0", id, ...(await answer(pass, method, params ?? {}, overLimit)) };
+export async function respond(
+  pass: Pass,
+  headers: IncomingHttpHeaders,
+  body: unknown,
+  overLimit?: string,
+): Promise<HttpAnswer> {
+  // The SDK would send an exception's message to the agent. The app's error handler knows what may be said.
+  const exceptions: unknown[] = [];
+  const call = async (name: string, args: JsonObject): Promise<BlindReply> => {
+    if (overLimit) return invalidArguments(name, overLimit);
+    return blindCall(pass, name, args).catch((error) => {
+      exceptions.push(error);
+      return { content: "" };
+    });
+  };
+  const messages = Array.isArray(body) ? body.map(lenient) : lenient(body);
+  const answer = await answerWithoutSession(() => agentServer(pass, call), headers, messages);
+  if (exceptions.length > 0) throw exceptions[0];
+  return answer;
 }

@@ -1,19 +1,18 @@
-import { ErrorCode, SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/sdk/types.js";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { OVER_TEXT } from "../../episode/talk-tools.js";
+import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/rpc-codes.js";
 import { type AccessRules, guardAccess } from "../access.js";
 import type { ServerContext } from "../context.js";
 import { httpApp } from "../http.js";
 import { RequestError, readJson } from "../request-error.js";
 import type { Limits } from "../settings.js";
-import { refusal, respond } from "./mcp.js";
 import { agentPath, isRunning, type Pass, type Passes } from "./passes.js";
 
 /** A call up to this many times the limit gets a tool error, which a model can read, and not an HTTP one. */
 const BODY_SLACK = 16;
 
-const refuse = (reply: FastifyReply, status: number, message: string, code = ErrorCode.InvalidRequest): FastifyReply =>
-  reply.code(status).send({ jsonrpc: "2.0", id: null, ...refusal(code, message) });
+const refuse = (reply: FastifyReply, status: number, message: string, code = INVALID_REQUEST): FastifyReply =>
+  reply.code(status).send({ jsonrpc: "2.0", id: null, error: { code, message } });
 
 /** The same for a token that never was, and for every way in which an episode ends. */
 const gone = (reply: FastifyReply): FastifyReply => refuse(reply, 404, `${OVER_TEXT} This URL opens nothing.`);
@@ -28,24 +27,21 @@ function readBody(bytes: Buffer, limits: Limits): { message: unknown; overLimit?
 }
 
 async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply, limits: Limits): Promise<unknown> {
-  const version = request.headers["mcp-protocol-version"];
-  if (version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(String(version))) {
-    return refuse(reply, 400, `The supported protocol versions are ${SUPPORTED_PROTOCOL_VERSIONS.join(", ")}.`);
-  }
   let body: ReturnType<typeof readBody>;
   try {
     body = readBody(request.body as Buffer, limits);
   } catch {
-    return refuse(reply, 400, "The request is not valid JSON.", ErrorCode.ParseError);
+    return refuse(reply, 400, "The request is not valid JSON.", PARSE_ERROR);
   }
   const { message, overLimit } = body;
   const messages = Array.isArray(message) ? message : [message];
   if (messages.length === 0 || messages.length > limits.batch_calls) {
     return refuse(reply, 400, `A batch holds from 1 to ${limits.batch_calls} messages (batch_calls).`);
   }
-  const responses = (await Promise.all(messages.map((each) => respond(pass, each, overLimit)))).filter(Boolean);
-  if (responses.length === 0) return reply.code(202).send();
-  return Array.isArray(message) ? responses : reply.code(responses[0]?.id === null ? 400 : 200).send(responses[0]);
+  // The SDK is loaded by the first agent, not by every start of the server.
+  const { respond } = await import("./mcp.js");
+  const answer = await respond(pass, request.headers, message, overLimit);
+  return reply.code(answer.status).type("application/json").send(answer.body);
 }
 
 /** MCP over Streamable HTTP at each pass's URL. The token in the path stands in for the server's. */

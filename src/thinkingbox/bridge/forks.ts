@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type ConnectOptions, connectStream, type McpConnection } from "../../backends/mcp/connection.js";
-import type { StdioTarget } from "../../process/stdio-channel.js";
+import { type ConnectOptions, connectStream, type McpConnection } from "../../backends/mcp/client/connection.js";
+import type { StdioTarget } from "../../process/child-channel.js";
 import { BridgeProcess } from "./python.js";
 
 const IMPORT_TIMEOUT_MS = 300_000;

@@ -1,7 +1,6 @@
-import { messageOf, StageError } from "../../errors/stage-error.js";
 import { packagePath } from "../../package/package-info.js";
-import { RpcClient } from "../../process/rpc-client.js";
-import { type StdioTarget, stdioChannel } from "../../process/stdio-channel.js";
+import type { StdioTarget } from "../../process/child-channel.js";
+import { RpcProcess } from "../../process/rpc-process.js";
 import type { JsonObject } from "../../world/json.js";
 
 export type Variables = Readonly<Record<string, string>>;
@@ -22,7 +21,6 @@ const FIXED = {
   // With no proxy setting at all Python asks macOS for one, which is not safe after a fork.
   no_proxy: "127.0.0.1",
 };
-const REPLY_BYTES = 2 ** 28;
 
 /** `named` are further variables to pass on. */
 export function pythonOf(executable: string, data: string, named: readonly string[]): Python {
@@ -45,21 +43,19 @@ export class PythonError extends Error {
 
 /** One process of the bridge. When it dies or stays silent, its requests reject with a backend `StageError`. */
 export class BridgeProcess {
-  readonly #client: RpcClient;
+  readonly #process: RpcProcess;
 
   constructor(target: StdioTarget, timeoutMs: number) {
-    this.#client = new RpcClient(stdioChannel(target), { name: "bridge", timeoutMs, warn() {} });
+    this.#process = new RpcProcess("The Python bridge", target, timeoutMs);
   }
 
   async request(method: string, params: object = {}): Promise<JsonObject> {
-    const reply = await this.#client.request(method, params as JsonObject, REPLY_BYTES).catch((error) => {
-      throw new StageError("backend", messageOf(error).replace('MCP server "bridge"', "The Python bridge"));
-    });
+    const reply = await this.#process.request(method, params);
     if ("error" in reply) throw new PythonError(String(reply.error.message));
     return reply.result;
   }
 
   close(): Promise<void> {
-    return this.#client.close();
+    return this.#process.close();
   }
 }

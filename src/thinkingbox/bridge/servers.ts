@@ -1,5 +1,10 @@
 import type { ToolSpec } from "../../backends/backend.js";
-import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "../../backends/mcp/connection.js";
+import {
+  type ConnectOptions,
+  connectHttp,
+  connectStdio,
+  type McpConnection,
+} from "../../backends/mcp/client/connection.js";
 import { messageOf, StageError } from "../../errors/stage-error.js";
 import type { Shapes } from "../grade/records.js";
 import { Forks } from "./forks.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { McpConnection, ToolResult } from "../../backends/mcp/connection.js";
+import type { McpConnection, ToolResult } from "../../backends/mcp/client/connection.js";
 import { StageError } from "../../errors/stage-error.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { Listing } from "../bridge/servers.js";

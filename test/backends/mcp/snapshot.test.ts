@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { toolResult } from "../../../src/backends/mcp/client/tool-result.js";
 import { snapshotTables } from "../../../src/backends/mcp/snapshot.js";
-import { toolResult } from "../../../src/backends/mcp/tool-result.js";
 
 const read = (call, text, structuredContent) =>
   snapshotTables(

@@ -1,6 +1,6 @@
-import { parseJson } from "../files/json-text.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
-import type { Frame } from "./frames.js";
+import { parseJson } from "../../../files/json-text.js";
+import type { Frame } from "../../../process/frames.js";
+import { isJsonObject, type JsonObject } from "../../../world/json.js";
 
 /** Marks, in `_meta`, a result rebuilt from the ends of an oversized message. */
 export const CUT_KEY = "afterstate/cut";
@@ -15,6 +15,24 @@ export function parseMessage({ text, tail, bytes }: Frame): JsonObject | undefin
   if (whole || start < 1) return whole;
   const trailing = parse(text.slice(start));
   return typeof trailing?.id === "number" && trailing.method === undefined ? trailing : undefined;
+}
+
+/**
+ * A message in the exact form that the SDK accepts, or undefined for one that we have no use for. The SDK drops any
+ * other without a word, and the call would hang: an agent that found a tool with a sloppy reply could mask its failure.
+ */
+export function wellFormed({ id, method, result, error }: JsonObject): JsonObject | undefined {
+  const head = { jsonrpc: "2.0", ...((typeof id === "string" || Number.isSafeInteger(id)) && { id }) };
+  if (typeof method === "string") return "id" in head ? { ...head, method } : undefined;
+  if (isJsonObject(error)) {
+    const { code, message, data } = error;
+    const text = typeof message === "string" ? message : "The call failed.";
+    return { ...head, error: { code: Number.isSafeInteger(code) ? code : 0, message: text, data } };
+  }
+  if (result === undefined || !("id" in head)) return undefined;
+  const { _meta, ...rest } = isJsonObject(result) ? result : ({} as JsonObject);
+  const ours = Object.entries(isJsonObject(_meta) ? _meta : {}).filter(([key]) => key.startsWith("afterstate/"));
+  return { ...head, result: { resultType: "complete", ...rest, _meta: Object.fromEntries(ours) } };
 }
 
 function parse(text: string): JsonObject | undefined {

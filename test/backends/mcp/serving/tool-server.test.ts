@@ -2,14 +2,14 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { InProcessBackend, toolbox } from "../../../src/backends/in-process.js";
-import { toolApp } from "../../../src/backends/mcp/tool-app.js";
-import { ToolError } from "../../../src/errors/tool-error.js";
-import { defineTool } from "../../../src/scenario/define-tool.js";
-import { clockAt } from "../../../src/world/clock.js";
-import { baseSnapshot, Store } from "../../../src/world/store.js";
-import { WHOLE_ROW } from "../../../src/world/table-spec.js";
-import { BACKEND_FAILURE, open } from "./unruly.js";
+import { InProcessBackend, toolbox } from "../../../../src/backends/in-process.js";
+import { toolApp } from "../../../../src/backends/mcp/serving/tool-app.js";
+import { ToolError } from "../../../../src/errors/tool-error.js";
+import { defineTool } from "../../../../src/scenario/define-tool.js";
+import { clockAt } from "../../../../src/world/clock.js";
+import { baseSnapshot, Store } from "../../../../src/world/store.js";
+import { WHOLE_ROW } from "../../../../src/world/table-spec.js";
+import { BACKEND_FAILURE, open } from "../unruly.js";
 
 const specs = { notes: { ...WHOLE_ROW, key: ["id"] } };
 

@@ -1,6 +1,6 @@
-import { CUT_KEY } from "../../process/parse-message.js";
-import type { Reply } from "../../process/rpc-client.js";
-import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import type { Reply } from "../../../process/rpc-process.js";
+import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
+import { CUT_KEY } from "./parse-message.js";
 
 /** A live server's answer to a call, good or bad. */
 export interface ToolResult {
@@ -10,7 +10,7 @@ export interface ToolResult {
   readonly isError: boolean;
   /** The message was too large to keep, and `text` is its marked beginning. */
   readonly cut: boolean;
-  /** The JSON-RPC result as sent: `content`, `structuredContent`, `_meta`. */
+  /** The JSON-RPC result: `content`, `structuredContent`, and our own keys of `_meta`. */
   readonly result?: JsonObject;
   /** The JSON-RPC error as sent: `code`, `message`, `data`. */
   readonly rpcError?: JsonObject;
@@ -20,9 +20,7 @@ const PRINTABLE_DEPTH = 1000;
 
 export function toolResult(reply: Reply): ToolResult {
   if ("error" in reply) {
-    const { message } = reply.error;
-    const text = typeof message === "string" ? message : "The call failed.";
-    return { text, isError: true, cut: false, rpcError: reply.error };
+    return { text: String(reply.error.message), isError: true, cut: false, rpcError: reply.error };
   }
   const { result } = reply;
   const blocks: readonly Json[] = Array.isArray(result.content) ? result.content : [];

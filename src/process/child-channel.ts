@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
-import type { OpenChannel } from "./channel.js";
-import { lineChannel } from "./line-channel.js";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import spawn from "cross-spawn";
+import { type OpenLineChannel, readLines } from "./line-channel.js";
 import { keepOutputTail } from "./output-tail.js";
 import { ProcessTree } from "./process-tree.js";
 
@@ -37,20 +37,22 @@ const STDERR_FLOOD_BYTES = 2 ** 20;
 /** How long the news of an exit waits for the output that came before it, and the other way round. */
 const SETTLE_MS = 200;
 
-export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget): OpenChannel {
-  return (listener, warn) => {
+/** Lines over the stdin and stdout of a new child. Closing ends its whole process tree. */
+export function childChannel({ command, cwd, env, temporaryFolder }: StdioTarget): OpenLineChannel {
+  return (listener) => {
     const [program = "", ...args] = command;
+    // On Windows `npx` and its like are .cmd files, which Node itself starts only through a shell.
     const child = spawn(program, args, {
       cwd,
       env: { ...minimalEnvironment(), ...env },
       detached: process.platform !== "win32",
       windowsHide: true,
-    });
+    }) as ChildProcessWithoutNullStreams;
     child.on("error", (error) => listener.lost(`could not be started in ${cwd}: ${error.message}`));
     const tree = new ProcessTree(child, temporaryFolder);
-    const lines = lineChannel(child.stdout, child.stdin, listener, warn);
+    readLines(child.stdout, listener);
 
-    const lastWords = keepOutputTail([child.stderr], STDERR_TAIL_BYTES);
+    const stderrTail = keepOutputTail([child.stderr], STDERR_TAIL_BYTES);
     let stderrBytes = 0;
     child.stderr.on("data", (chunk: Buffer) => {
       stderrBytes += chunk.length;
@@ -67,12 +69,11 @@ export function stdioChannel({ command, cwd, env, temporaryFolder }: StdioTarget
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.on("error", reportSoon);
 
     return {
-      send: lines.send,
-      lastWords,
+      output: child.stdin,
+      stderrTail,
       async close() {
         await tree.stop();
-        await lines.close();
-        if (stderrBytes > STDERR_FLOOD_BYTES) warn(`wrote ${stderrBytes} bytes to stderr`);
+        if (stderrBytes > STDERR_FLOOD_BYTES) listener.warn(`wrote ${stderrBytes} bytes to stderr`);
       },
     };
   };

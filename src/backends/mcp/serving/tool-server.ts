@@ -1,15 +1,15 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { type CallToolResult, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { isJsonObject, type JsonObject } from "../../world/json.js";
-import type { Tables } from "../../world/table-spec.js";
-import type { ToolOutput, ToolSpec } from "../backend.js";
-import type { InProcessBackend } from "../in-process.js";
-import { invalidArguments } from "../refusals.js";
-import { oversized } from "../unsendable.js";
-import { CAPABILITY, FAILURE_KEY } from "./extension.js";
+import { InputError } from "../../../errors/input-error.js";
+import { messageOf } from "../../../errors/stage-error.js";
+import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import type { Tables } from "../../../world/table-spec.js";
+import type { ToolOutput, ToolSpec } from "../../backend.js";
+import type { InProcessBackend } from "../../in-process.js";
+import { invalidArguments } from "../../refusals.js";
+import { oversized } from "../../unsendable.js";
+import { CAPABILITY, FAILURE_KEY } from "../extension.js";
+import type { ToolOffer } from "./sdk-server.js";
 
 /** An in-process scenario, as far as serving its tools goes. */
 export interface ToolSource {
@@ -31,8 +31,8 @@ export const messageBytes = (trusted: boolean): number => (trusted ? 256 : 2) * 
 
 const loadInput = z.strictObject({ state: z.record(z.string(), z.array(z.custom<JsonObject>(isJsonObject))) });
 
-/** One MCP session's server, with a world of its own. */
-export function toolServer(source: ToolSource, { trusted, warn }: ToolServerOptions): Server {
+/** The scenario's tools on a world of their own. */
+export function openWorld(source: ToolSource, { trusted, warn }: ToolServerOptions): ToolOffer {
   let backend = source.open();
 
   const loadState = (args: JsonObject): ToolOutput => {
@@ -57,30 +57,23 @@ export function toolServer(source: ToolSource, { trusted, warn }: ToolServerOpti
   const crashed = (name: string, error: unknown): never => {
     warn(`The tool ${name} threw an exception that is not a ToolError`);
     const message = trusted ? messageOf(error) : `The tool ${name} failed.`;
-    throw new McpError(ErrorCode.InternalError, message, { [FAILURE_KEY]: "backend" });
+    throw new ProtocolError(ProtocolErrorCode.InternalError, message, { [FAILURE_KEY]: "backend" });
   };
 
-  const server = new Server(
-    { name: source.name, version: source.version },
-    { capabilities: { tools: {}, experimental: { [CAPABILITY]: {} } }, instructions: source.instructions },
-  );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: backend.tools.map(listed) }));
-
-  // A call is a transaction on the session's world, so calls that arrive together take turns.
+  // A call is a transaction on the world, so calls that arrive together take turns.
   let turn: Promise<unknown> = Promise.resolve();
-  // The fallback gets a request as it was sent. The SDK's typed handler would drop an argument named `__proto__`.
-  server.fallbackRequestHandler = async ({ method, params }) => {
-    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found");
-    const { name, arguments: args } = params ?? {};
-    const given = args ?? {};
-    if (typeof name !== "string" || !isJsonObject(given)) {
-      throw new McpError(ErrorCode.InvalidParams, "tools/call takes a name and an object of arguments.");
-    }
-    const output = turn.then(() => run(name, given));
-    turn = output.catch(() => {});
-    return output.then(wireResult, (error) => crashed(name, error));
+  return {
+    name: source.name,
+    version: source.version,
+    instructions: source.instructions,
+    capabilities: { experimental: { [CAPABILITY]: {} } },
+    tools: () => backend.tools.map(listed),
+    call(name, args) {
+      const output = turn.then(() => run(name, args));
+      turn = output.catch(() => {});
+      return output.then(wireResult, (error) => crashed(name, error));
+    },
   };
-  return server;
 }
 
 function listed({ name, description, inputSchema, readOnly }: ToolSpec): JsonObject {

@@ -1,0 +1,120 @@
+import { Readable } from "node:stream";
+import type { FetchLike } from "@modelcontextprotocol/client";
+import { Agent, request } from "undici";
+import { parseJson } from "../../../files/json-text.js";
+import { type Frame, FrameBuffer, splitLines } from "../../../process/frames.js";
+import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { parseMessage, wellFormed } from "./parse-message.js";
+
+/** The connection's own timer bounds every request. */
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+const EVENT_STREAM = "text/event-stream";
+const MAX_REFUSAL_BYTES = 64 * 1024;
+const MAX_EXPLANATION = 500;
+
+/** A reply with a status of 400 or more. Its message quotes the server's explanation. */
+export class HttpRefusal extends Error {
+  override readonly name = "HttpRefusal";
+  /** The body, if that is a JSON-RPC error. */
+  readonly reply: JsonObject | undefined;
+  /** What that error says. Unlike an error page, which may show a server's insides, it is meant for the caller. */
+  readonly rpcMessage: string | undefined;
+
+  constructor(
+    readonly status: number,
+    body: string,
+  ) {
+    const json = parseJson(body);
+    const reply = isJsonObject(json) && isJsonObject(json.error) ? json : undefined;
+    const said = isJsonObject(reply?.error) ? reply.error.message : undefined;
+    const rpcMessage = typeof said === "string" && reply?.jsonrpc === "2.0" ? said : undefined;
+    const explanation = (rpcMessage ?? body).slice(0, MAX_EXPLANATION).replace(/\s+/g, " ").trim();
+    super(`HTTP ${status}${explanation && `: ${explanation}`}`);
+    this.reply = reply;
+    this.rpcMessage = rpcMessage;
+  }
+}
+
+/**
+ * The `fetch` of the SDK's transports, which would hold a reply of any size. This one cuts each message at `maxBytes`.
+ * It gives every accepted request's reply as a stream of events, because only of a stream does the SDK report that it
+ * ended with no answer.
+ */
+export function boundedFetch(maxBytes: () => number): FetchLike {
+  return async (url, init = {}) => {
+    const { statusCode: status, ...response } = await request(url, {
+      method: init.method ?? "GET",
+      body: init.body as string | undefined,
+      headers: Object.fromEntries(new Headers(init.headers)),
+      signal: init.signal,
+      dispatcher,
+    });
+    if (status >= 400) throw new HttpRefusal(status, await beginningOf(response.body));
+    const headers = new Headers({ "content-type": EVENT_STREAM });
+    for (const name of ["mcp-session-id", "location"]) {
+      if (typeof response.headers[name] === "string") headers.set(name, response.headers[name]);
+    }
+    if (status >= 300) {
+      await response.body.dump();
+      return new Response(null, { status, headers });
+    }
+    const read = String(response.headers["content-type"]).includes(EVENT_STREAM) ? boundedEvents : asOneEvent;
+    return new Response(Readable.toWeb(Readable.from(read(response.body, maxBytes))) as ReadableStream, { headers });
+  };
+}
+
+async function beginningOf(body: AsyncIterable<Buffer>): Promise<string> {
+  let kept = Buffer.alloc(0);
+  for await (const chunk of body) {
+    kept = Buffer.concat([kept, chunk]);
+    if (kept.length > MAX_REFUSAL_BYTES) break;
+  }
+  return kept.toString();
+}
+
+function dataLine(frame: Frame): string {
+  const parsed = parseMessage(frame);
+  const message = parsed && wellFormed(parsed);
+  try {
+    return `data: ${message ? JSON.stringify(message) : ""}\n`;
+  } catch {
+    // An agent can have a server nest its result more deeply than it can be written again.
+    const error = { code: 0, message: "[cut: the result is nested too deeply]" };
+    return `data: ${JSON.stringify({ jsonrpc: "2.0", id: message?.id, error })}\n`;
+  }
+}
+
+async function* asOneEvent(body: AsyncIterable<Buffer>, maxBytes: () => number): AsyncGenerator<Buffer> {
+  const whole = new FrameBuffer(maxBytes);
+  for await (const chunk of body) whole.push(chunk);
+  yield Buffer.from(`${dataLine(whole.take())}\n`);
+}
+
+async function* boundedEvents(body: AsyncIterable<Buffer>, maxBytes: () => number): AsyncGenerator<Buffer> {
+  const data = new FrameBuffer(maxBytes);
+  const fields = new Map<string, string>();
+  let oversized: Frame | undefined;
+  let ready = "";
+  const read = splitLines(maxBytes, (line) => {
+    const text = line.text.endsWith("\r") ? line.text.slice(0, -1) : line.text;
+    const field = /^(data|event|id|retry):/.exec(text)?.[1];
+    if (text === "") {
+      const gathered = data.take();
+      // The older transport's first event holds an address, not a message.
+      const isAddress = /^event: ?endpoint\s*$/.test(fields.get("event") ?? "");
+      const content = isAddress ? `data: ${gathered.text.trim()}\n` : dataLine(oversized ?? gathered);
+      ready += `${[...fields.values()].join("")}${content}\n`;
+      fields.clear();
+      oversized = undefined;
+    } else if (field === "data") {
+      if (line.tail === undefined) data.push(Buffer.from(`${text.slice("data:".length)}\n`));
+      else oversized = line;
+    } else if (field) fields.set(field, `${text}\n`);
+  });
+  for await (const chunk of body) {
+    read(chunk);
+    if (ready) yield Buffer.from(ready);
+    ready = "";
+  }
+}

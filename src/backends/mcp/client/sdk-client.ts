@@ -1,0 +1,82 @@
+import {
+  Client,
+  ProtocolError,
+  type RequestOptions,
+  SdkError,
+  SdkErrorCode,
+  type StandardSchemaV1,
+} from "@modelcontextprotocol/client";
+import { z } from "zod";
+import { messageOf } from "../../../errors/stage-error.js";
+import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { SESSIONLESS_REVISION } from "../server-config.js";
+import { SendFailure } from "./wire.js";
+
+export const MAX_PAGES = 1000;
+
+/** The connection's own timer bounds every request, so the SDK's is set as far off as a timer can be. */
+export const UNTIMED: RequestOptions = { timeout: 2 ** 31 - 1 };
+
+/** No more is asked of a result than we read from it. A server that bends the rest of the schema still works. */
+const RESULTS: Readonly<Record<string, StandardSchemaV1>> = {
+  initialize: z.object({
+    protocolVersion: z.string("it names no protocol version"),
+    // The SDK would not ask for the tools of a server that forgets to declare them.
+    capabilities: z
+      .looseObject({})
+      .catch({})
+      .transform((declared) => ({ ...declared, tools: {} })),
+  }),
+  "tools/list": z.object({
+    tools: z.array(z.looseObject({ name: z.string("a tool has no name") }), "it holds no list of tools"),
+    nextCursor: z
+      .unknown()
+      .optional()
+      .transform((cursor) => cursor || undefined),
+  }),
+  "tools/call": z.custom(isJsonObject),
+};
+
+/** The SDK's client for one revision, or else for whichever the server picks in `initialize`. */
+export class SdkClient extends Client {
+  constructor(revision: string | undefined, warn: (message: string) => void) {
+    const pinned =
+      revision === SESSIONLESS_REVISION
+        ? { versionNegotiation: { mode: { pin: revision } } }
+        : revision && { supportedProtocolVersions: [revision] };
+    const logger = { warn: (message: unknown) => warn(`was warned of by the MCP SDK: ${message}`) };
+    super({ name: "afterstate", version: "1" }, { ...pinned, listMaxPages: MAX_PAGES, logger });
+  }
+
+  override request(request: { method: string }, ...rest: unknown[]): Promise<never> {
+    const lenient = rest.length < 2 ? RESULTS[request.method] : undefined;
+    return Reflect.apply(super.request, this, lenient ? [request, lenient, ...rest] : [request, ...rest]);
+  }
+}
+
+/** The server answered, but with something that can't be used, such as a request for sampling. */
+const UNUSABLE_ANSWERS: readonly unknown[] = [
+  SdkErrorCode.InvalidResult,
+  SdkErrorCode.UnsupportedResultType,
+  SdkErrorCode.CapabilityNotSupported,
+  SdkErrorCode.InputRequiredRoundsExceeded,
+];
+
+/** The JSON-RPC error behind a rejection, if a live server answered. The class tells, never a code that a server sent. */
+export function answeredError(error: unknown): JsonObject | undefined {
+  if (error instanceof ProtocolError)
+    return { code: error.code, message: error.message, data: error.data as JsonObject };
+  return error instanceof SdkError && UNUSABLE_ANSWERS.includes(error.code) ? { message: error.message } : undefined;
+}
+
+/** Why a request failed, as the rest of a sentence that starts with the server's name. */
+export function explain(method: string, error: unknown): string {
+  const cause = error instanceof SdkError && error.cause instanceof SendFailure ? error.cause : error;
+  if (cause instanceof SendFailure) return cause.message;
+  if (cause instanceof SdkError && cause.code === SdkErrorCode.ListPaginationExceeded) {
+    return `lists its tools on more than ${MAX_PAGES} pages`;
+  }
+  if (!(cause instanceof ProtocolError)) return `failed at ${method}: ${messageOf(cause)}`;
+  const supported = isJsonObject(cause.data) ? cause.data.supported : undefined;
+  return `refused ${method}: ${cause.message}${Array.isArray(supported) ? ` (it speaks ${supported.join(", ")})` : ""}`;
+}
