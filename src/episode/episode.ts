@@ -4,11 +4,12 @@ import { blame, type StageError } from "../errors/stage-error.js";
 import type { Event } from "../events/event.js";
 import type { Message, ToolResult } from "../events/transcript.js";
 import type { Remains, Scenario, Setting, Task } from "../scenario/scenario.js";
+import { CallReader } from "./call-reader.js";
 import { type FaultPlan, Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
 import { type CallRequest, Play } from "./play.js";
-import { type AgentPrompt, agentPrompt, DONE_MARK, type Manner } from "./prompts.js";
+import { type AgentPrompt, agentPrompt, endsWithDoneMark, type Manner } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
 import { failureRuling, type RewardOptions, type Ruling, rule } from "./verdict.js";
@@ -19,6 +20,8 @@ export interface EpisodeOptions extends RewardOptions {
   readonly actors?: Actors | undefined;
   readonly limits?: EpisodeLimits | undefined;
   readonly faults?: FaultPlan | undefined;
+  /** Convert arguments that came as text to the types of the tool's schema. Default: false. */
+  readonly coerceArguments?: boolean | undefined;
   /** For the operator's log. */
   warn?(message: string): void;
 }
@@ -44,13 +47,19 @@ export type EpisodeStatus = "active" | "finalizing" | "done" | "error" | "closed
 export function checkPlayable(
   scenario: Scenario,
   task: Task,
-  { actors, reward, components }: Omit<EpisodeOptions, "id">,
+  { actors, reward, components, coerceArguments }: Omit<EpisodeOptions, "id">,
 ): void {
   if (task.needsJudge && !actors?.judge) {
     throw new InputError("no_judge", `${task.uid} is graded by a judge, and none is configured. Give --judge-model.`);
   }
   if ((reward === "progress" || components) && scenario.rules.evaluationOnly) {
     throw new InputError("binary_only", `${scenario.name} is for evaluation only, so its reward is always binary.`);
+  }
+  if (coerceArguments && scenario.rules.evaluationOnly) {
+    throw new InputError(
+      "no_coercion",
+      `${scenario.name} takes arguments as its original does. Leave out coerce_arguments.`,
+    );
   }
 }
 
@@ -87,14 +96,15 @@ export class Episode {
   static async start(scenario: Scenario, task: Task, options: EpisodeOptions): Promise<Episode> {
     checkPlayable(scenario, task, options);
     const episode = new Episode(scenario, task, options);
-    const { faults, warn = () => {} } = options;
+    const { faults, coerceArguments = false, warn = () => {} } = options;
     try {
       const setting = await scenario.open(task, {
         actors: episode.actors,
         toolTimeoutMs: episode.limits.toolTimeoutMs,
         warn,
       });
-      episode.play = new Play(setting, faults && new Faults(faults, task.uid));
+      const reader = setting.verbatim ? undefined : new CallReader(setting.backend.tools, coerceArguments);
+      episode.play = new Play(setting, faults && new Faults(faults, task.uid), reader);
     } catch (error) {
       await episode.fail(blame("backend", error), "reset_error");
     }
@@ -175,8 +185,8 @@ export class Episode {
     // A farewell after the user has left doesn't replace the answer that came before it.
     if (text !== null) play.reply = play.userLeft ? `${play.reply}\n\n${text}` : text;
 
-    const { user, userTurns, noUserReason = "done" } = play.setting;
-    if (final || text?.trimEnd().endsWith(DONE_MARK)) {
+    const { user, userTurns, noUserReason = "done", verbatim } = play.setting;
+    if (final || endsWithDoneMark(text ?? "", verbatim)) {
       // Nobody fails for what they were never asked, so a user who still has a request gets to make it.
       if (!user?.beforeEnd || play.userLeft || this.outOfTurns(play)) return this.finish("done");
       return this.hear(play, () => user.beforeEnd?.(play.events, this.actors));
@@ -289,6 +299,7 @@ export class Episode {
       usage: this.spend,
       ...remains,
       ...ruling,
+      flags: [...ruling.flags, ...(this.play?.reader?.flags ?? [])],
     };
     return { ending: this.ending };
   }

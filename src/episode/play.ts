@@ -1,8 +1,11 @@
 import type { ToolOutput } from "../backends/backend.js";
+import { TimeSlice } from "../backends/time-slice.js";
 import { blame } from "../errors/stage-error.js";
 import { type Event, eventsOf, toMessage } from "../events/event.js";
 import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
 import type { Setting } from "../scenario/scenario.js";
+import type { JsonObject } from "../world/json.js";
+import type { CallReader } from "./call-reader.js";
 import { type FaultedOutput, type Faults, MOST_IN_A_ROW } from "./faults.js";
 import { largestEpisode, sizeOf } from "./size.js";
 
@@ -42,6 +45,8 @@ export class Play {
   constructor(
     readonly setting: Setting,
     private readonly faults: Faults | undefined,
+    /** Undefined where calls are taken verbatim. */
+    readonly reader: CallReader | undefined,
     events: readonly Event[] = eventsOf(setting.history ?? [{ role: "user", text: setting.request }]),
   ) {
     this.events = [...events];
@@ -55,7 +60,10 @@ export class Play {
 
   /** Records calls without running them. */
   note(requests: readonly CallRequest[]): ToolCall[] {
-    const calls = requests.map((request, at) => ({ ...request, id: request.id ?? `call_${this.calls + at + 1}` }));
+    const calls = requests.map((request, at): ToolCall => {
+      const call = { ...request, id: request.id ?? `call_${this.calls + at + 1}` };
+      return this.reader?.read(call) ?? call;
+    });
     this.calls += calls.length;
     this.size += sizeOf(calls);
     if (calls.length) this.log({ kind: "batch", calls });
@@ -64,7 +72,9 @@ export class Play {
 
   /** Runs noted calls in order, as one turn. A turn that met an injected fault is not the agent's to pay for. */
   async run(calls: readonly ToolCall[], resultBytes: number): Promise<ToolResult[]> {
+    const { faults, reader } = this;
     const { backend } = this.setting;
+    const slice = new TimeSlice();
     const results: ToolResult[] = [];
     let struck = false;
     try {
@@ -73,10 +83,14 @@ export class Play {
         let output: FaultedOutput;
         if (parseError !== undefined) output = { content: parseError, error: "invalid_args" };
         else if (this.size > largestEpisode(resultBytes)) output = TOO_LARGE;
-        else if (this.faults) {
-          output = await this.faults.call(backend, name, call.arguments);
-          struck ||= this.faults.struck;
-        } else output = await backend.call(name, call.arguments);
+        else {
+          const run = (args: JsonObject): FaultedOutput | Promise<FaultedOutput> =>
+            faults ? faults.call(backend, name, args) : backend.call(name, args);
+          output = await (reader ? reader.run(call, run) : run(call.arguments));
+          // A refusal is never an injected fault, though it may have come before the faults were asked.
+          if (output.error === "invalid_args") reader?.refused(call);
+          else struck ||= faults?.struck === true;
+        }
         const content = cut(output.content, resultBytes);
         const directResponse =
           this.setting.directResponse && !output.error ? await this.setting.directResponse(call, content) : undefined;
@@ -86,6 +100,7 @@ export class Play {
         this.log({ kind: "call", call, result, effects: output.effects, lostResult });
         results.push(result);
         if (directResponse !== undefined) this.turns++;
+        if (slice.isOver) await slice.next();
       }
     } catch (error) {
       throw blame("backend", error);
@@ -103,7 +118,7 @@ export class Play {
     const backend = directResponse || evidence ? undefined : this.setting.backend.fork?.();
     if (!backend) return undefined;
     const { turns, freeTurns, size, calls, userTurns, unmatchedQuestions, userLeft, reply } = this;
-    const copy = new Play({ ...this.setting, backend }, this.faults?.fork(), this.events);
+    const copy = new Play({ ...this.setting, backend }, this.faults?.fork(), this.reader?.fork(), this.events);
     return Object.assign(copy, {
       turns,
       freeTurns,

@@ -2,6 +2,23 @@ import type { Rules, Setting } from "../scenario/scenario.js";
 
 export const DONE_MARK = "<DONE>";
 
+/** The mark as models close with it: also in bold, in code, or before a full stop. */
+const CLOSING_MARK = new RegExp(`[*_\`]{0,3}${DONE_MARK}[*_\`.!。 ]{0,8}$`);
+const MAX_MARK_LENGTH = 32;
+
+/** The text without the mark that closes it, and without space at its end. */
+export function withoutDoneMark(text: string): string {
+  const trimmed = text.trimEnd();
+  const mark = CLOSING_MARK.exec(trimmed.slice(-MAX_MARK_LENGTH));
+  return mark ? trimmed.slice(0, -mark[0].length).trimEnd() : trimmed;
+}
+
+/** `verbatim` takes only the bare mark. */
+export function endsWithDoneMark(text: string, verbatim = false): boolean {
+  const end = text.trimEnd().slice(-MAX_MARK_LENGTH);
+  return verbatim ? end.endsWith(DONE_MARK) : CLOSING_MARK.test(end);
+}
+
 export const CLOSING_LINES = {
   conversation: `When the request is settled, or can't be carried out, tell the user and end that message with ${DONE_MARK}.`,
   tool: "Use send_message to talk to the user. When the request is settled, or can't be carried out, call finish_task with your last reply.",

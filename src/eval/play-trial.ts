@@ -1,3 +1,4 @@
+import { ARGUMENT_FLAGS } from "../episode/call-reader.js";
 import type { EpisodeRecord } from "../episode/record.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import { addUsage } from "../models/usage.js";
@@ -63,9 +64,12 @@ async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: J
   return { ...resultOf({ ...record, ...own }, attempt, signal), briefing };
 }
 
+/** Flags that come from the play, which grading again can't find. */
+const PLAY_FLAGS: readonly string[] = [...AGENT_FLAGS, ...ARGUMENT_FLAGS];
+
 async function gradeSaved(env: Environment, job: TrialJob, saved: Trial, signal: AbortSignal): Promise<TrialResult> {
   const record = await env.grade(saved, signal);
-  const flags = [...record.flags, ...saved.flags.filter((flag) => AGENT_FLAGS.some((own) => own === flag))];
+  const flags = [...record.flags, ...saved.flags.filter((flag) => PLAY_FLAGS.includes(flag))];
   // An error without a stage is the provider's refusal that ended the episode, which no grading changes.
   const error = record.error ?? (saved.stage ? undefined : (saved.error ?? undefined));
   const { trial, fatal } = resultOf({ ...record, flags, error }, { ...attemptOf(saved), attempt: job.attempt }, signal);

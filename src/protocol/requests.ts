@@ -34,6 +34,10 @@ export const resetSchema = z.object({
   episode_id: z.string().max(255).nullish().describe("Echoed in state. Default: a random id."),
   messages: z.boolean().nullish().describe("False leaves the transcript out of step observations."),
   faults: faultsSchema.nullish().describe("Seeded tool faults."),
+  coerce_arguments: z
+    .boolean()
+    .nullish()
+    .describe('Convert arguments that came as text, such as "2", to the types of the schema. Default: false.'),
   reward: z.enum(["binary", "progress"]).nullish().describe("Default: binary."),
   components: z.boolean().nullish().describe("True adds the parts of the reward to the last observation's metadata."),
 });

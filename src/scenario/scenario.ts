@@ -91,6 +91,8 @@ export interface Setting {
   readonly lateTurnLimit?: boolean | undefined;
   /** Text that comes with calls joins the transcript, as a turn of its own. Default: false. */
   readonly keepsAsides?: boolean | undefined;
+  /** Arguments reach the tools as written, nulls included, and only a bare `<DONE>` ends the episode. Default: false. */
+  readonly verbatim?: boolean | undefined;
   /** A batch that holds one of these tools ends the episode, and nothing in it runs. */
   readonly endTurnTools?: ReadonlySet<string> | undefined;
   /** Words a tool's result as a message to the user, for the tools that do so. */

@@ -148,6 +148,7 @@ export class Session {
         actors: this.host.actors,
         limits: this.host.episodeLimits,
         reward: keys.reward ?? undefined,
+        coerceArguments: keys.coerce_arguments ?? undefined,
         components: keys.components ?? undefined,
         faults: keys.faults
           ? { rate: keys.faults.rate, kinds: keys.faults.kinds ?? undefined, seed: keys.faults.seed ?? seed }

@@ -131,6 +131,17 @@ def test_running_out_of_turns_is_a_score_and_a_result_is_always_unicode(vault):
     assert env.get_reward() == 0
 
 
+def test_mistyped_arguments_are_converted_only_on_request(url, vault):
+    converting = environment_factory(url, coerce_arguments=True)()
+    strict = vault()
+    for env in (converting, strict):
+        env.reset(**PLAIN)
+    assert converting.repeat(text="ab", times="2") == "abab"
+    assert strict.repeat(text="ab", times="2").startswith("Invalid arguments")
+    strict.reset(**PLAIN, coerce_arguments=True)
+    assert strict.repeat(text="ab", times="2") == "abab"
+
+
 def test_a_servers_lower_limits_are_known():
     with serving(VAULT, "--limit", "frame_bytes=1000,json_depth=8") as server:
         env = environment_factory(server.url)()

@@ -1,4 +1,4 @@
-import { CLOSING_LINES, DONE_MARK } from "../../episode/prompts.js";
+import { CLOSING_LINES, DONE_MARK, withoutDoneMark } from "../../episode/prompts.js";
 import { withTalkTools } from "../../episode/talk-tools.js";
 import type { Message } from "../../events/transcript.js";
 import type { Briefing, Trial } from "../../runs/index.js";
@@ -12,8 +12,6 @@ export interface Example {
 const isLastReply = ({ transcript, finish_reason }: Trial, index: number): boolean =>
   finish_reason === "done" && index === transcript.length - 1;
 
-const unmarked = (text: string): string => text.replace(new RegExp(`${DONE_MARK}\\s*$`), "").trimEnd();
-
 /** A script ends its episode directly. Its example must end as the instructions say, or it teaches not to. */
 export function withDoneMark({ briefing, transcript }: Example, trial: Trial): Example {
   const asked = briefing.prompts.some((prompt) => prompt.endsWith(CLOSING_LINES.conversation));
@@ -21,7 +19,7 @@ export function withDoneMark({ briefing, transcript }: Example, trial: Trial): E
     briefing,
     transcript: transcript.map((message, index) =>
       asked && message.role === "assistant" && isLastReply(trial, index)
-        ? { ...message, text: `${unmarked(message.text)} ${DONE_MARK}` }
+        ? { ...message, text: `${withoutDoneMark(message.text)} ${DONE_MARK}` }
         : message,
     ),
   };
@@ -38,7 +36,10 @@ export function inToolDialect({ briefing, transcript }: Example, trial: Trial): 
       if (message.role !== "assistant") return message;
       const last = isLastReply(trial, index);
       const call = { id: `talk_${index}`, name: last ? "finish_task" : "send_message" };
-      return { role: "calls", calls: [{ ...call, arguments: { text: last ? unmarked(message.text) : message.text } }] };
+      return {
+        role: "calls",
+        calls: [{ ...call, arguments: { text: last ? withoutDoneMark(message.text) : message.text } }],
+      };
     }),
   };
 }

@@ -70,6 +70,7 @@ export async function openTask(
       userTurns: details.userTurns + Number(canEnd),
       lateTurnLimit: true,
       keepsAsides: true,
+      verbatim: true,
       endTurnTools: new Set(endTurnTools),
       directResponse: ({ name }) => session.directResponses.get(name),
       evidence: async () => packEvidence({ states: session.states, initResult, endTurnTools }),

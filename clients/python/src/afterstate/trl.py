@@ -17,7 +17,7 @@ from .server import Server
 from .signatures import argument_names, describe, free_name
 
 #: A row's other columns may hold anything, so they are not sent.
-_RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "reward")
+_RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "reward", "coerce_arguments")
 
 Rewards = Callable[..., Sequence[float | None]]
 
@@ -78,6 +78,7 @@ def environment_factory(
     token: str | None = None,
     reward: Literal["binary", "progress"] = "binary",
     faults: Mapping[str, object] | None = None,
+    coerce_arguments: bool = False,
     concurrent: bool = False,
     patience: float = 60,
     timeout: float = 600,
@@ -89,6 +90,7 @@ def environment_factory(
         token: Default: `AFTERSTATE_TOKEN`.
         reward: `progress` gives a share of the reward for a share of the work.
         faults: Seeded tool faults, such as `{"rate": 0.1}`.
+        coerce_arguments: Convert arguments that came as text, such as `"2"`, to the types of the tool's schema.
         concurrent: Make the tools `async`, so that TRL runs a batch's calls side by side.
         patience: Seconds for which resets wait for a server that is down or full, before their rollouts are masked.
         timeout: Seconds to wait for one reply.
@@ -103,7 +105,7 @@ def environment_factory(
 
     members: dict[str, object] = {
         "_open": open_rollouts,
-        "_defaults": {"reward": reward, "faults": faults and dict(faults)},
+        "_defaults": {"reward": reward, "faults": faults and dict(faults), "coerce_arguments": coerce_arguments},
     }
     for tool in tools:
         name = tool.name

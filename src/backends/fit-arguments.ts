@@ -1,0 +1,144 @@
+import { deeperThan, isJsonObject, type Json, type JsonObject, listOf, objectOf, own } from "../world/json.js";
+import { holdsInfinity } from "./unsendable.js";
+
+/** One of the forms that a schema allows for a value. Only what decides types is read; the tool checks the rest. */
+interface Shape {
+  /** Undefined allows every type. */
+  readonly types: readonly Json[] | undefined;
+  readonly schema: JsonObject;
+}
+
+const ANY: readonly Shape[] = [{ types: undefined, schema: {} }];
+/** Ends a chain of references that leads back to itself. */
+const MAX_REFERENCES = 16;
+/** How deep a value that came as JSON text may nest. */
+const MAX_CONVERTED_DEPTH = 32;
+
+function typeOf(value: Json | undefined): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return Number.isInteger(value) ? "integer" : typeof value;
+}
+
+function allows({ types }: Shape, type: string): boolean {
+  return !types || types.includes(type) || (type === "integer" && types.includes("number"));
+}
+
+function resolve(reference: string, root: JsonObject): Json | undefined {
+  if (reference !== "#" && !reference.startsWith("#/")) return undefined;
+  const steps = reference.split("/").slice(1);
+  return steps.reduce<Json | undefined>(
+    (node, step) => own(objectOf(node), step.replaceAll("~1", "/").replaceAll("~0", "~")),
+    root,
+  );
+}
+
+function ownShape(schema: JsonObject): Shape {
+  const values = schema.const === undefined ? schema.enum : [schema.const];
+  const declared = typeof schema.type === "string" ? [schema.type] : schema.type;
+  const types = Array.isArray(values) ? values.map(typeOf) : Array.isArray(declared) ? declared : undefined;
+  return { types: types && schema.nullable === true ? [...types, "null"] : types, schema };
+}
+
+/** A shape for values that must have both. */
+function both(a: Shape, b: Shape): Shape {
+  const types = a.types && b.types ? [...a.types, ...b.types] : (a.types ?? b.types);
+  const properties = { ...objectOf(a.schema.properties), ...objectOf(b.schema.properties) };
+  const required = [...listOf(a.schema.required), ...listOf(b.schema.required)];
+  return {
+    types: types?.filter((type) => typeof type === "string" && allows(a, type) && allows(b, type)),
+    schema: { ...a.schema, ...b.schema, properties, required },
+  };
+}
+
+const knownShapes = new WeakMap<JsonObject, readonly Shape[]>();
+const MAX_SHAPES = 256;
+
+function shapesOf(schema: Json | undefined, root: JsonObject, references = 0): readonly Shape[] {
+  if (schema === false) return [];
+  if (!isJsonObject(schema) || references > MAX_REFERENCES) return ANY;
+  let shapes = knownShapes.get(schema);
+  if (shapes) return shapes;
+  const below = (part: Json | undefined): readonly Shape[] => shapesOf(part, root, references + 1);
+  const conditions = [
+    ...(typeof schema.$ref === "string" ? [below(resolve(schema.$ref, root))] : []),
+    ...listOf(schema.allOf).map(below),
+    ...[schema.anyOf, schema.oneOf].filter(Array.isArray).map((branches) => branches.flatMap(below)),
+  ];
+  shapes = [ownShape(schema)];
+  for (const condition of conditions) {
+    shapes = shapes.flatMap((shape) => condition.map((other) => both(shape, other)));
+    if (shapes.length > MAX_SHAPES) shapes = ANY;
+  }
+  knownShapes.set(schema, shapes);
+  return shapes;
+}
+
+/** The value that a text spells, if the shapes take that value and not the text. No digit may be lost. */
+function converted(text: string, shapes: readonly Shape[]): Json {
+  if (shapes.some((shape) => allows(shape, "string"))) return text;
+  let value: Json;
+  try {
+    value = JSON.parse(text === "True" || text === "False" ? text.toLowerCase() : text);
+  } catch {
+    return text;
+  }
+  if (!shapes.some((shape) => allows(shape, typeOf(value)))) return text;
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) return text;
+  return deeperThan(value, MAX_CONVERTED_DEPTH) || holdsInfinity(value) ? text : value;
+}
+
+/** Changes the parts of a value that `change` names, and copies only what holds a changed part. */
+function rewrite(value: Json, shapes: readonly Shape[], root: JsonObject, change: "nulls" | "types"): Json {
+  if (typeof value === "string") {
+    const read = change === "types" ? converted(value, shapes) : value;
+    return read === value ? value : rewrite(read, shapes, root, change);
+  }
+  if (typeof value !== "object" || value === null) return value;
+  const schemas = shapes.filter((shape) => allows(shape, typeOf(value))).map(({ schema }) => schema);
+  if (schemas.length === 0 || shapes === ANY) return value;
+  let changed = false;
+  const fitPart = (part: Json, forms: readonly Shape[]): Json => {
+    const fitted = rewrite(part, forms, root, change);
+    changed ||= fitted !== part;
+    return fitted;
+  };
+
+  if (Array.isArray(value)) {
+    const tuples = schemas.map(({ prefixItems, items }) => listOf(prefixItems ?? items));
+    const rest = schemas.flatMap(({ items }) => shapesOf(items, root));
+    const items = value.map((item, at) =>
+      fitPart(item, tuples.some((tuple) => at < tuple.length) ? tuples.flatMap((t) => shapesOf(t[at], root)) : rest),
+    );
+    return changed ? items : value;
+  }
+
+  const others = schemas.flatMap((each) => (each.patternProperties ? ANY : shapesOf(each.additionalProperties, root)));
+  const entries: [string, Json][] = [];
+  for (const key of Object.keys(value)) {
+    const part = (value as JsonObject)[key] as Json;
+    const declared = schemas.flatMap(({ properties }) => own(objectOf(properties), key) ?? []);
+    // An unknown key is the tool's to refuse, whatever else is wrong.
+    if (declared.length === 0 && others.length === 0) return value;
+    const forms = declared.length ? declared.flatMap((each) => shapesOf(each, root)) : others;
+    const isLeftOut =
+      change === "nulls" &&
+      part === null &&
+      declared.length > 0 &&
+      !forms.some((form) => allows(form, "null")) &&
+      schemas.some(({ required }) => !listOf(required).includes(key));
+    if (isLeftOut) changed = true;
+    else entries.push([key, fitPart(part, forms)]);
+  }
+  return changed ? Object.fromEntries(entries) : value;
+}
+
+/** Without the nulls that stand for optional arguments, at any depth. A null that the schema allows stays. */
+export function withoutNulls(args: JsonObject, schema: JsonObject): JsonObject {
+  return rewrite(args, shapesOf(schema, schema), schema, "nulls") as JsonObject;
+}
+
+/** With each text converted that spells the number, boolean, list or object that the schema asks for; else `args`. */
+export function withDeclaredTypes(args: JsonObject, schema: JsonObject): JsonObject {
+  return rewrite(args, shapesOf(schema, schema), schema, "types") as JsonObject;
+}
