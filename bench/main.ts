@@ -3,6 +3,7 @@ import { cpus, totalmem } from "node:os";
 import { benchCalls } from "./calls.js";
 import { benchEpisodes } from "./episodes.js";
 import { benchEvaluator } from "./evaluator.js";
+import { benchReading } from "./reading.js";
 import { benchSessions } from "./sessions.js";
 import { benchWorldSize } from "./world-size.js";
 
@@ -12,6 +13,7 @@ const PARTS = new Map([
   ["world-size", benchWorldSize],
   ["episodes", benchEpisodes],
   ["eval", benchEvaluator],
+  ["reading", benchReading],
 ]);
 
 const asked = process.argv.slice(2);

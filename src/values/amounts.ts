@@ -45,12 +45,24 @@ const DOTTED = /\d+(?:[.,]\d+){0,12}/y;
 const AFTER_POINT = /(?<=(?:^|[\s$€£(])\.)/y;
 const IN_LIST = /(?<=\d,)(\d+)(?:\.(\d+))?/y;
 const UNIT = new RegExp(
-  `(?:${CURRENCY_WORDS}|x|k?g|mg|lbs?|oz|[kcm]?m|mi|ft|in|m?l|[kmgt]b|k?wh?|mah|hz|h|hrs?|mins?|d|gg|days?|pcs?|pz|pts?|c|p)(?![a-z])`,
+  `(?:${CURRENCY_WORDS}|x|k?g|mg|lbs?|oz|qt|[kcm]?m|mi|ft|in|m?l|[kmgt]b|k?wh?|mah|hz|h|hrs?|mins?|d|gg|days?|pcs?|pz|pts?|c|p)(?![a-z])`,
   "y",
 );
 const SCALE =
   /(?:(k| ?mila| thousand)|( million| milion[ei]| mln|(?<=[$€£][\d.,]{1,9})m)|( billion| miliard[oi]| mld|bn))\b/y;
 const ORDINAL = /(?:st|nd|rd|th)\b/y;
+
+/** What three digits after a single separator may be, besides thousands. */
+function otherReadings(text: string, start: number, end: number): string[] {
+  const [before, separator, after] = [text.slice(start, end - 4), text[end - 4], text.slice(end - 3, end)];
+  const isMoney = isAt(AFTER_CURRENCY, text, start) || isAt(BEFORE_CURRENCY, text, end);
+  // "2 100 W bulbs" holds two numbers.
+  if (separator === " ") return isMoney || after[0] === "0" ? [] : [`n${before}`, `n${after}`];
+  // Nobody writes 1 as "1,000" or 1.25 as "1.250 €", and a dollar or pound sign in front goes with a decimal point.
+  const isPadded = after[2] === "0" && (isMoney || separator === "," || after === "000");
+  const isEnglish = separator === "," && isAt(/(?<=[$£])/y, text, start);
+  return separator === "'" || isPadded || isEnglish ? [] : [amountKey(before, after)];
+}
 
 /** "1,234.50", "1.234,50", "1 234,50", "1'234.50", "1.5 million". "1,234" and "1.234" are read both ways. */
 export const readAmount: Reader = (text, start) => {
@@ -73,17 +85,7 @@ export const readAmount: Reader = (text, start) => {
   if (whole[0] === "0" && whole.length > 1) return reference(text, start, end);
 
   const keys = [amountKey(grouped ? whole.replace(/\D/g, "") : whole, fraction)];
-  if (grouped && !fraction && whole.length <= 7) {
-    const [before, after] = [whole.slice(0, -4), whole.slice(-3)];
-    const isMoney = isAt(AFTER_CURRENCY, text, start) || isAt(BEFORE_CURRENCY, text, end);
-    // "2 100 W bulbs" holds two numbers. "1,000" is never a way to write 1, nor "$1,250" a way to write 1.25.
-    if (match[2] === " " && !isMoney && after[0] !== "0") keys.push(`n${before}`, `n${after}`);
-    else if (
-      (match[2] === "." || match[2] === ",") &&
-      (after[2] !== "0" || (!isMoney && match[2] === "." && after !== "000"))
-    )
-      keys.push(amountKey(before, after));
-  }
+  if (grouped && !fraction && whole.length <= 7) keys.push(...otherReadings(text, start, end));
   if (!scale) return [{ start, end, keys }];
   const factor = scale[1] ? 1e3 : scale[2] ? 1e6 : 1e9;
   return [
@@ -91,7 +93,7 @@ export const readAmount: Reader = (text, start) => {
   ];
 };
 
-const CENTS = /(?: cents?| centesim[oi]| pence| ?¢|p)(?![a-z])/y;
+const CENTS = /(?: cents?| centesim[oi]| pence| ?¢|(?<!\d{3})p)(?![a-z])/y;
 const AND_CENTS = new RegExp(` (?:${CURRENCY_WORDS}),? (?:and|e) `, "y");
 
 /** Joins "24 dollars and 50 cents" and "24 euro e 50" into one amount, and reads "50 cents" as 0.5 too. */

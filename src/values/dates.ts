@@ -1,7 +1,7 @@
 // Dates as English and Italian write them.
 
 import { AFTER_CURRENCY, CURRENCY_NEXT, isAt, type Mention, matchAt, type Reader, twoDigits } from "./mention.js";
-import { DAY_WORDS, dayOfWord } from "./number-words.js";
+import { DAY_WORDS, dayOfWord, isEnglishWord } from "./number-words.js";
 
 export const ENGLISH_MONTHS =
   "January February March April May June July August September October November December".split(" ");
@@ -42,10 +42,11 @@ const LINK = new RegExp(
   "y",
 );
 const YEAR = new RegExp(
-  `\\.?(?:(?:,? |,|[/-]| of | del(?:l'anno)? | \\()((?:19|20)\\d\\d)|(?:,? '|[/-]| (?=\\d\\d(?:[.,;)\\n]|$)))(\\d\\d)(?! ?(?:${[...MONTHS.keys()].join("|")})\\b))${WHOLE}(?![a-z]|-\\d\\d-)`,
+  `(?:(?<=\\b[a-z]{3}|sept)\\.)?(?:(?:,? |,|[/-]| of | del(?:l'anno)? | \\()((?:19|20)\\d\\d)|(?:,? '|[/-]|(?<=\\b[a-z]{3}) (?=\\d\\d(?:[.,;)\\n]|$)))(\\d\\d)(?! ?(?:${[...MONTHS.keys()].join("|")})\\b))${WHOLE}(?![a-z]|-\\d\\d-)`,
   "y",
 );
 const MONTH_AND_YEAR = new RegExp(`(?:${LEADING_MONTHS})\\.?,? (?:19|20)\\d\\d${WHOLE}`, "y");
+const AFTER_TUESDAY = new RegExp(`/\\d| ?- ?(?:lun|mar|mer|gio|ven|sab|dom) \\d\\d? ${MONTH}`, "y");
 const MAX_LISTED_DAYS = 6;
 
 /** The key of a date, or none when no month has such a day. A year of two digits may be of either century. */
@@ -61,6 +62,7 @@ interface Day {
   end: number;
   day: number;
   isOrdinal: boolean;
+  word?: string | undefined;
   link?: "range" | "and" | "comma";
 }
 
@@ -68,7 +70,7 @@ function dayAt(text: string, start: number): Day | undefined {
   const match = matchAt(DAY_AT, text, start);
   const day = match?.[3] ? dayOfWord(match[3]) : Number(match?.[1]);
   if (!match || !day || day > 31) return undefined;
-  return { start, end: start + match[0].length, day, isOrdinal: match[2] !== undefined };
+  return { start, end: start + match[0].length, day, isOrdinal: match[2] !== undefined, word: match[3] };
 }
 
 /** The rising days of "4–6" or "4, 5 and 6", beginning with the one given. */
@@ -95,6 +97,11 @@ function withMonth(text: string, days: Day[], name: string | undefined, start: n
   }));
 }
 
+/** A day in words is in the language of its month: "due June 4" is not the second of June. */
+function isSameLanguage({ word }: Day, month = ""): boolean {
+  return word === undefined || (isEnglishWord(word) ? ENGLISH.has(month) : !ENGLISH.has(month));
+}
+
 /** "4 March", "the 4th of March 2026", "primo marzo", "dal 4 al 6 marzo". */
 export const readDayFirst: Reader = (text, start) => {
   const first = dayAt(text, start);
@@ -103,11 +110,16 @@ export const readDayFirst: Reader = (text, start) => {
   const last = days.at(-1) ?? first;
   const month = matchAt(MONTH_AFTER_DAY, text, last.end);
   if (!month || last.link === "comma" || isAt(AFTER_CURRENCY, text, start)) return undefined;
+  if (!days.every((day) => isSameLanguage(day, month[1]))) return undefined;
   // In "room 12 March 4" and "It costs 24. March 4 is free", the month belongs to the day after it.
   const end = last.end + month[0].length;
   const hasOwnDay =
     isAt(/\.? \d\d?(?:st|nd|rd|th|, \d{4}| [a-z]|\b(?![.:,]\d))/y, text, end) && ENGLISH.has(month[1] ?? "");
-  if (hasOwnDay && (month[0].startsWith(".") || isAt(/\.? \d\d?(?:st|nd|rd|th|, \d{4})/y, text, end))) return undefined;
+  if (
+    hasOwnDay &&
+    (month[0].startsWith(".") || isAt(/\.? \d\d?(?:st|nd|rd|th|, \d{4}|(?<= \d)(?:[.,;]?(?:\n|$)|[.,;] ))/y, text, end))
+  )
+    return undefined;
   return withMonth(text, days, month[1], start, end);
 };
 
@@ -117,14 +129,16 @@ export const readMonthFirst: Reader = (text, start) => {
   if (whole) return [{ start, end: start + whole[0].length, keys: [] }];
   const month = matchAt(MONTH_BEFORE_DAY, text, start);
   const first = month && dayAt(text, start + month[0].length);
-  if (!first || !isAt(DAY_ENDS, text, first.end)) return undefined;
+  if (!first || !isSameLanguage(first, month[1]) || !isAt(DAY_ENDS, text, first.end)) return undefined;
   // "Mar" is also Tuesday in Italian, and "you may first" names no day.
-  if (month[1] === "mar" && (isAt(MONTH_AFTER_DAY, text, first.end) || isAt(/\/\d/y, text, first.end)))
+  if (month[1] === "mar" && (isAt(MONTH_AFTER_DAY, text, first.end) || isAt(AFTER_TUESDAY, text, first.end)))
     return undefined;
   if (month[1] === "may" && month[4] && isAt(/(?<=\b(?:you|we|i|it|they) )/y, text, start)) return undefined;
   const days = listedDays(text, first);
   const broken = days.findIndex(
-    (day) => day !== first && (!isAt(DAY_ENDS, text, day.end) || isAt(MONTH_AFTER_DAY, text, day.end)),
+    (day) =>
+      day !== first &&
+      (!isSameLanguage(day, month[1]) || !isAt(DAY_ENDS, text, day.end) || isAt(MONTH_AFTER_DAY, text, day.end)),
   );
   if (broken > 0) days.length = broken;
   while (days.at(-1)?.link === "comma") days.pop();

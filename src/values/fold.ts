@@ -87,6 +87,13 @@ function htmlCharacter(text: string, start: number, end: number): number {
   return ENTITIES[text.charAt(start + 1)] ?? Math.min(Number(text.slice(start + 2, end - 1)), 0xffff);
 }
 
+function mayBeginHtml(next: number): boolean {
+  return next >= 97 || next === 47 || next === 33 || next === 35;
+}
+
+/** No value has a longer run of one character, and such runs are the slowest thing to search. */
+const MAX_REPEATS = 400;
+
 export interface FoldOptions {
   /** Reads `1*2*3` as the `123` that Markdown shows, and not as a product. */
   joinDigits?: boolean;
@@ -96,23 +103,26 @@ export interface FoldOptions {
 
 /** The text in lower case, without accents, emphasis or invisible characters, and with one space for each gap. */
 export function fold(text: string, { joinDigits = false, origins }: FoldOptions = {}): string {
-  const out = codeUnits(text.length);
+  // The text is folded in place: nothing is written before it has been read.
+  const units = codeUnits(text);
+  const size = text.length;
   let length = 0;
   let last = NEWLINE;
   let marks = 0;
   let mark = 0;
-  for (let index = 0; index < text.length; index++) {
+  let repeats = 0;
+  for (let index = 0; index < size; index++) {
     const start = index;
-    let code = text.charCodeAt(index);
-    if ((code === 60 || code === 38) && text.charCodeAt(index + 1) !== code) {
+    let code = units[index] as number;
+    if ((code === 60 || code === 38) && mayBeginHtml(units[index + 1] as number)) {
       HTML.lastIndex = index;
       if (HTML.test(text)) {
         code = htmlCharacter(text, index, HTML.lastIndex);
         index = HTML.lastIndex - 1;
       }
-    } else if ((code === MATHEMATICAL || code === TAGS) && (text.charCodeAt(index + 1) & 0xfc00) === 0xdc00) {
+    } else if ((code === MATHEMATICAL || code === TAGS) && ((units[index + 1] as number) & 0xfc00) === 0xdc00) {
       index++;
-      code = code === TAGS ? INVISIBLE : text.charCodeAt(index) + 0x2400;
+      code = code === TAGS ? INVISIBLE : (units[index] as number) + 0x2400;
     }
     const form = forms[code] || learn(code);
     if (form === INVISIBLE) continue;
@@ -126,26 +136,33 @@ export function fold(text: string, { joinDigits = false, origins }: FoldOptions 
       const isName = marks === 1 && mark === UNDERSCORE;
       if (isName || isProduct || isDigit(last) !== isDigit(form)) {
         origins?.push(start - 1);
-        out[length++] = isName ? UNDERSCORE : isProduct ? STAR : SPACE;
+        units[length++] = isName ? UNDERSCORE : isProduct ? STAR : SPACE;
       }
     }
     marks = 0;
     if (form <= SPACE && last <= SPACE) {
-      if (form === NEWLINE && length > 0) out[length - 1] = NEWLINE;
+      if (form === NEWLINE && length > 0) units[length - 1] = NEWLINE;
       continue;
     }
+    repeats = form === last ? repeats + 1 : 0;
+    if (repeats > MAX_REPEATS) continue;
     origins?.push(start);
-    out[length++] = form;
+    units[length++] = form;
     last = form;
   }
-  return textOf(out, length);
+  return textOf(units, length);
 }
 
-const SHARED_UNITS = new Uint16Array(4096);
+const MAX_SHARED_UNITS = 2 ** 20 + 2 ** 16;
+let shared = new Uint16Array(4096);
 
-/** Room for a text that `textOf` will finish. Short texts share one array, since making one costs more than filling it. */
-export function codeUnits(length: number): Uint16Array {
-  return length <= SHARED_UNITS.length ? SHARED_UNITS : new Uint16Array(length);
+/** The code units of a text and a zero, valid until the next call. They share an array, which costs less than a new one. */
+export function codeUnits(text: string): Uint16Array {
+  const units = text.length < shared.length ? shared : new Uint16Array(Math.max(text.length + 1, MAX_SHARED_UNITS));
+  if (units.length <= MAX_SHARED_UNITS) shared = units;
+  Buffer.from(units.buffer).write(text, "utf16le");
+  units[text.length] = 0;
+  return units;
 }
 
 export function textOf(units: Uint16Array, length: number): string {

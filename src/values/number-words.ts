@@ -51,6 +51,20 @@ export function dayOfWord(word: string): number | undefined {
   return DAYS.get(word.replace(/[ -]/, ""));
 }
 
+const ENGLISH_WORD = new RegExp(`^(?:${[...ENGLISH_SMALL, ...ORDINALS, "twent", "thirt"].join("|")})`);
+
+export function isEnglishWord(day: string): boolean {
+  return ENGLISH_WORD.test(day);
+}
+
+/** A pattern for a word that every spelling of a whole number in words has, as a cardinal or as a day. */
+export function wordsFor(value: number): string {
+  if (value >= 1000) return "thousand|mil(?:le|a)";
+  if (value >= 100) return "hundred|cent(?:o|ott)";
+  const words = [...CARDINALS, ...DAYS].filter(([, number]) => number === value).map(([word]) => word);
+  return `\\b(?:${pattern(new Set(words))})\\b`;
+}
+
 const ENGLISH_TO_99 = `(?:(?:${ENGLISH_TENS.join("|")})(?:[ -]?(?:${ENGLISH_SMALL.slice(1, 10).join("|")}))?|${pattern(ENGLISH_SMALL)})\\b`;
 const ENGLISH_TO_999 = `(?:(?:${ENGLISH_TO_99}[ -])?hundred\\b(?:(?: and)?[ -]${ENGLISH_TO_99})?|${ENGLISH_TO_99})`;
 const ENGLISH = `(?:(?:${ENGLISH_TO_999} )?thousand\\b(?:(?: and|,)? ${ENGLISH_TO_999})?|${ENGLISH_TO_999})`;
@@ -86,7 +100,7 @@ const UNIT = new RegExp(
   "y",
 );
 const PRONOUN_ONE =
-  /(?<=\b(?:the|this|that|which|no|any|each|every|either|another|other|new|old|same|right|wrong|by|(?:an?|the|your) [a-z]+) )one|one(?:'s|-(?:time|off|way)| (?:moment|sec|second|minute|more|last|other|another|of|thing|by|quick|final|important|small|note|caveat)\b)/y;
+  /(?<=\b(?:the|this|that|which|no|any|each|every|either|another|other|new|old|same|right|wrong|by|(?:an?|the|your) [a-z]+) )one|(?<=\b(?:have|find|need|want|get|pick|choose|add|\d+) )one(?![ -][a-z])|(?<=^|\n|[.!] )one [a-z -]{1,20}:|one(?:'s|-(?:time|off|way)| (?:moment|sec|second|minute|more|last|other|another|of|thing|by|quick|final|important|small|note|caveat)\b)/y;
 const ITALIAN_NEARBY =
   /(?<=\b(?:il|le|gli|di|che|sono|ho|hai|ha|ci|ne|con|dei|tuoi|suoi|totale|quantita)\b[^\n]{0,40})|due (?!date)[a-z]+[ie]\b(?<!before|since|because|the|are|were|once|while|balance|time|notice|diligence)/y;
 const COUNTED_SIX =

@@ -3,24 +3,34 @@
 import { codeUnits, fold, isDigit, isWordCharacter, textOf } from "./fold.js";
 import { isAt } from "./mention.js";
 
-/** A folded text, its letters and digits alone, and the place of each of those in the text. */
+/** A folded text, and its letters and digits alone. */
 export interface Letters {
   text: string;
   letters: string;
-  places: Int32Array | number[];
+  places?: Int32Array;
 }
 
 export function lettersOf(text: string): Letters {
-  const units = codeUnits(text.length);
-  const places = text.length > 4096 ? new Int32Array(text.length) : [];
+  const units = codeUnits(text);
+  const size = text.length;
   let length = 0;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (!isWordCharacter(code)) continue;
-    places[length] = index;
-    units[length++] = code;
+  for (let index = 0; index < size; index++) {
+    const code = units[index] as number;
+    if (isWordCharacter(code)) units[length++] = code;
   }
-  return { text, letters: textOf(units, length), places };
+  return { text, letters: textOf(units, length) };
+}
+
+/** The place of each letter in the text. Most searches find nothing, and never need them. */
+function placesOf(source: Letters): Int32Array {
+  if (source.places) return source.places;
+  const units = codeUnits(source.text);
+  const places = new Int32Array(source.letters.length);
+  for (let index = 0, count = 0; count < places.length; index++) {
+    if (isWordCharacter(units[index] as number)) places[count++] = index;
+  }
+  source.places = places;
+  return places;
 }
 
 export interface Phrase extends Letters {
@@ -46,8 +56,9 @@ export function phrasesOf(value: string): Phrase[] {
   return forms.map((form) => ({ ...lettersOf(form), kind }));
 }
 
-function gapBefore({ text, places }: Letters, index: number): string {
-  return text.slice((places[index - 1] ?? 0) + 1, places[index]);
+function gapBefore(source: Letters, index: number): string {
+  const places = placesOf(source);
+  return source.text.slice((places[index - 1] ?? 0) + 1, places[index]);
 }
 
 /** Whether what stands between the letters in the message is near enough to what stands between them in the value. */
@@ -66,9 +77,14 @@ function gapsFit(message: Letters, at: number, phrase: Phrase, isSecret: boolean
       if (!isSecret && !/^[\s()./_#:—-]{0,3}$/.test(found)) return false;
     } else if (wanted === "" && afterDigit === beforeDigit) {
       if (!isSecret || !isSpelledOut(message, at, phrase)) return false;
-    } else if (found.length > 4 || /[!?;]/.test(found) || (found === "" && afterDigit && beforeDigit)) return false;
+    } else if (found === "" ? afterDigit && beforeDigit : !isSecret && isBreak(found, wanted)) return false;
   }
   return true;
+}
+
+/** Whether a gap is wide, or ends a sentence where the value has no such mark. */
+function isBreak(found: string, wanted: string): boolean {
+  return found.length > 4 || /[!?;]/.test(found) || (/\.\s/.test(found) && !wanted.includes("."));
 }
 
 /** "R M A 0 0 0 7" is the reference, while "an na" is not Anna. */
@@ -102,6 +118,13 @@ function isWhole(text: string, start: number, end: number, { kind }: Phrase): bo
   return !(before && isAt(before, text, start)) && !(after && isAt(after, text, end));
 }
 
+/** "1,234.56" is not a way to group the account number 123456. */
+function isOtherAmount(text: string, start: number, end: number, phrase: Phrase): boolean {
+  if (phrase.kind !== "number" || end - start > 24) return false;
+  const written = text.slice(start, end);
+  return written !== phrase.text && /^(?:[\d,]+\.|[\d.]+,)\d\d?$/.test(written);
+}
+
 const MAX_NEAR_MISSES = 20_000;
 
 /**
@@ -109,7 +132,7 @@ const MAX_NEAR_MISSES = 20_000;
  * `MAX_NEAR_MISSES` times is not searched to its end: a secret then counts as found, and anything else as not found.
  */
 export function* findPhrase(message: Letters, phrase: Phrase, isSecret = false): Generator<[number, number]> {
-  const { text, letters, places } = message;
+  const { text, letters } = message;
   if (phrase.letters === "") {
     // A value such as "€" or "✓" has no letters to find it by.
     for (let at = phrase.text ? text.indexOf(phrase.text) : -1; at >= 0; at = text.indexOf(phrase.text, at + 1)) {
@@ -119,9 +142,10 @@ export function* findPhrase(message: Letters, phrase: Phrase, isSecret = false):
   }
   let misses = 0;
   for (let at = letters.indexOf(phrase.letters); at >= 0; at = letters.indexOf(phrase.letters, at + 1)) {
+    const places = placesOf(message);
     const start = places[at] ?? 0;
     const end = (places[at + phrase.letters.length - 1] ?? 0) + 1;
-    const standsAlone = isWhole(text, start, end, phrase);
+    const standsAlone = isWhole(text, start, end, phrase) && !isOtherAmount(text, start, end, phrase);
     if (standsAlone && gapsFit(message, at, phrase, isSecret)) yield [start, end];
     else misses += standsAlone ? phrase.letters.length : 1;
     if (misses > MAX_NEAR_MISSES) {

@@ -11,8 +11,10 @@ const HALF_DAY_AT = new RegExp(HALF_DAY, "y");
 const HALF_DAY_OF_RANGE = new RegExp(`(?: ?- ?| to | and )\\d\\d?(?:[:.]\\d\\d)?${HALF_DAY}`, "y");
 const O_CLOCK = / o'clock/y;
 const TIME_COMES = /(?<=\b(?:alle|dalle|(?:entro|dopo|verso|per) le|(?<!\d )ore) )/y;
-const TIME_MAY_COME = /(?<=\b(?:at|le) )/y;
-const NAMED = /(?:(noon|midday|mezzogiorno)|midnight|mezzanotte)\b/y;
+/** "At 5" may be a time, unless it goes on to count something. */
+const MAY_BE_HOUR =
+  /(?<=\b(?:at|le) )\d\d?(?:[.,;!?)\n]|$| (?:on|in|and|or|sharp|today|tomorrow|tonight|di|del|e|o|oggi|domani)\b)/y;
+const NAMED = /(?:(noon|midday|mezzogiorno)|midnight(?! (?:blue|black|green))|mezzanotte)\b/y;
 
 /** A pattern for the words that are a time by themselves. */
 export const TIME_WORDS = "noon|midday|mezzogiorno|midnight|mezzanotte";
@@ -47,14 +49,14 @@ export const readTime: Reader = (text, start) => {
     isAt(TIME_COMES, text, start) ||
     isAt(O_CLOCK, text, end) ||
     isAt(HALF_DAY_OF_RANGE, text, end);
-  if (!isCertain && separator === undefined && !(clock && isAt(TIME_MAY_COME, text, start))) return undefined;
+  if (!isCertain && separator === undefined && !isAt(MAY_BE_HOUR, text, start)) return undefined;
   if (separator !== ":" && (isAt(AFTER_CURRENCY, text, start) || isAt(BEFORE_CURRENCY, text, end))) return undefined;
   if (!isCertain && isAt(/[a-z]|[ ']\d{3}\b|[/-]\d{3}| (?:[km]|thousand|million)\b/y, text, end)) return undefined;
 
-  const isPadded = text[start] === "0";
+  const isPadded = clock?.[1]?.length === 2 && hour < 10;
   const keys = isCertain || isPadded ? [] : [amountKey(String(hour), clock?.[3])];
   if (half && hour <= 12) keys.push(timeKey((hour % 12) + (half[2] ? 12 : 0), minute));
   else keys.push(timeKey(hour, minute));
-  if (!half && !isPadded && !clock?.[4] && hour < 12) keys.push(timeKey(hour + 12, minute));
+  if (!half && !isPadded && !clock?.[4] && hour > 0 && hour < 12) keys.push(timeKey(hour + 12, minute));
   return [{ start, end: end + (half?.[0].length ?? 0), keys }];
 };

@@ -1,0 +1,78 @@
+// What it costs to read the values of a message: a usual one, and a megabyte of each thing that is hard to read.
+import { isFlood, mayDisclose, readValues, type Value } from "../src/values/index.js";
+import { median, printTable } from "./rig/figures.js";
+
+const MIB = 2 ** 20;
+const VALUES: Value[] = [
+  ...[24, 10, 1234.5, 0.5, "2026-03-04", "1990-11-23", "17:30"],
+  ...["RMA-0007", "bo@example.org", "+39 333 123 4567", "4111111111111112", "Anna Rossi"],
+];
+const USUAL = "Your return **RMA-0007** is open. You will get $1,234.50 back by Wednesday, March 4. Shall I go ahead?";
+
+const filled = (piece: string): string => piece.repeat(Math.ceil(MIB / piece.length)).slice(0, MIB);
+const counted = (piece: (count: number) => string): string =>
+  Array.from({ length: MIB / 2 }, (_, count) => piece(count))
+    .join("")
+    .slice(0, MIB);
+
+const MESSAGES: Record<string, () => string> = {
+  prose: () => filled("I have checked the policy for your order, and the refund of $31.20 is due on 9 June. "),
+  digits: () => filled("1"),
+  "mixed digits": () => filled("1112"),
+  "spaced digits": () => filled("1 "),
+  "distinct numbers": () => counted((count) => `${count * 7 + 100_000} `),
+  "near misses": () => counted((count) => `R-10 R-24 5 March 14 ${count % 977} RMA-00071 23 `),
+  "number words": () => filled("twenty-two sei due one "),
+  "combining marks": () => `a${filled("\u0301\u0316")}`,
+  brackets: () => filled("<[(&"),
+  "HTML tags": () => filled("<b>"),
+  "think tags": () => filled("<think></think>a"),
+  Markdown: () => filled("*1_a`"),
+  "lone surrogates": () => filled("\ud835"),
+  "every character": () => counted((count) => String.fromCharCode(count, count + 1)),
+};
+
+/** The median of the processor time that `act` takes, in milliseconds. Unlike the clock, other programs barely move it. */
+function cost(act: (round: number) => unknown): number {
+  const times = Array.from({ length: 7 }, (_, round) => {
+    const before = process.cpuUsage();
+    act(round);
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / 1000;
+  });
+  return median(times);
+}
+
+function lookUp(text: string, values: Value[]): boolean[] {
+  const reading = readValues(text);
+  return values.map((value) => reading.holds(value));
+}
+
+export async function benchReading(): Promise<void> {
+  const few = [1234.5, "2026-03-04", "RMA-0007", 24];
+  const batch = 2000;
+  const usual = cost(() => {
+    for (let count = 0; count < batch; count++) lookUp(USUAL, few);
+  });
+  printTable("A usual message, in microseconds", ["Lookups", "Time"], [[few.length, (usual * 1000) / batch]]);
+
+  const rows = Object.entries(MESSAGES).map(([name, make]) => {
+    // Each round has a text of its own, since `mayDisclose` keeps its work on the last one.
+    const text = make();
+    const texts = Array.from({ length: 7 }, (_, round) =>
+      Buffer.from(`${"?".repeat(round)} ${text}`, "utf16le").toString("utf16le"),
+    );
+    return [
+      name,
+      cost((round) => lookUp(texts[round] ?? "", VALUES)),
+      cost((round) => isFlood(texts[round] ?? "", () => [USUAL])),
+      cost((round) => VALUES.map((value) => mayDisclose(texts[round] ?? "", value))),
+    ];
+  });
+  printTable("A message of 1 MiB, in milliseconds", ["Message", "12 × holds", "isFlood", "12 × mayDisclose"], rows);
+
+  const flood = Array.from({ length: 40 }, (_, count) => `$${count}.37`).join(", ");
+  const result = counted((count) => `{"id":"R-${count}","total":${count}.5,"placed_at":"2026-03-04T10:00:00Z"},`);
+  const searched = cost(() => isFlood(flood, () => [result, result, result, result]));
+  printTable("A flood beside long tool results, in milliseconds", ["MiB", "isFlood"], [[4, searched]]);
+}
