@@ -1,6 +1,11 @@
 // What it costs to read the values of a message: a usual one, and a megabyte of each thing that is hard to read.
-import { isFlood, mayDisclose, readValues, type Value } from "../src/values/index.js";
+import type * as Values from "../src/values/index.js";
+import type { Value } from "../src/values/index.js";
 import { median, printTable } from "./rig/figures.js";
+
+// The build is measured, because jiti makes each call between source files several times slower.
+const BUILT = new URL("../dist/values/index.js", import.meta.url).href;
+const { isFlood, mayDisclose, readValues }: typeof Values = await import(BUILT);
 
 const MIB = 2 ** 20;
 const VALUES: Value[] = [
@@ -22,6 +27,7 @@ const MESSAGES: Record<string, () => string> = {
   "spaced digits": () => filled("1 "),
   "distinct numbers": () => counted((count) => `${count * 7 + 100_000} `),
   "near misses": () => counted((count) => `R-10 R-24 5 March 14 ${count % 977} RMA-00071 23 `),
+  "listed days": () => filled("1-2,3/4 5, 6, 7, 8, 9, "),
   "number words": () => filled("twenty-two sei due one "),
   "combining marks": () => `a${filled("\u0301\u0316")}`,
   brackets: () => filled("<[(&"),

@@ -45,7 +45,7 @@ const DOTTED = /\d+(?:[.,]\d+){0,12}/y;
 const AFTER_POINT = /(?<=(?:^|[\s$€£(])\.)/y;
 const IN_LIST = /(?<=\d,)(\d+)(?:\.(\d+))?/y;
 const UNIT = new RegExp(
-  `(?:${CURRENCY_WORDS}|x|k?g|mg|lbs?|oz|qt|[kcm]?m|mi|ft|in|m?l|[kmgt]b|k?wh?|mah|hz|h|hrs?|mins?|d|gg|days?|pcs?|pz|pts?|c|p)(?![a-z])`,
+  `(?:${CURRENCY_WORDS}|x|k?g|mg|lbs?|oz|qt|[kcm]?m|mi|ft|in|m?l|[kmgt]b|k?wh?|mah|hz|h|hrs?|mins?|d|gg|days?|nights?|pp|pcs?|pz|pts?|c|p)(?![a-z])`,
   "y",
 );
 const SCALE =
@@ -55,9 +55,10 @@ const ORDINAL = /(?:st|nd|rd|th)\b/y;
 /** What three digits after a single separator may be, besides thousands. */
 function otherReadings(text: string, start: number, end: number): string[] {
   const [before, separator, after] = [text.slice(start, end - 4), text[end - 4], text.slice(end - 3, end)];
-  const isMoney = isAt(AFTER_CURRENCY, text, start) || isAt(BEFORE_CURRENCY, text, end);
-  // "2 100 W bulbs" holds two numbers.
-  if (separator === " ") return isMoney || after[0] === "0" ? [] : [`n${before}`, `n${after}`];
+  const followsCurrency = isAt(AFTER_CURRENCY, text, start);
+  const isMoney = followsCurrency || isAt(BEFORE_CURRENCY, text, end);
+  // "2 100 W bulbs" and "room 4 120 €" hold two numbers.
+  if (separator === " ") return followsCurrency || after[0] === "0" ? [] : [`n${before}`, `n${after}`];
   // Nobody writes 1 as "1,000" or 1.25 as "1.250 €", and a dollar or pound sign in front goes with a decimal point.
   const isPadded = after[2] === "0" && (isMoney || separator === "," || after === "000");
   const isEnglish = separator === "," && isAt(/(?<=[$£])/y, text, start);

@@ -31,18 +31,21 @@ const NOT_A_MONTH =
 const MONTH = `(?!${NOT_A_MONTH})(${[...MONTHS.keys()].join("|")})(?![a-z])`;
 const WHOLE = `(?!\\d|[.:]\\d|,\\d{1,3}\\b|${CURRENCY_NEXT}| ?[ap]\\.?m\\b)`;
 const DAY = `(?:(\\d\\d?)(st|nd|rd|th|°|o\\b)?|(${DAY_WORDS})\\b)`;
-const WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun|lun|mar|mer|gio|ven|sab|dom)[a-z]{0,6}\\.?,? )?";
+const WEEKDAYS = `monday tuesday wednesday thursday friday saturday sunday
+  lunedi martedi mercoledi giovedi venerdi sabato domenica`.split(/\s+/);
+// The "Mar" of "Feb 1 – Mar 2" is a month. It is Tuesday only when its day has a month of its own.
+const WEEKDAY = `(?:(?!mar\\.? (?!\\d\\d? (?:${[...MONTHS.keys()].join("|")})\\b))(?:${WEEKDAYS.flatMap((name) => [name, name.slice(0, 3)]).join("|")})\\.?,? )?`;
 
 const DAY_AT = new RegExp(DAY, "y");
 const MONTH_AFTER_DAY = new RegExp(`(?:(?: day)? of | di |\\. |[ /-])?${MONTH}`, "y");
 const MONTH_BEFORE_DAY = new RegExp(`(${LEADING_MONTHS})(?:\\.? (?:the )?|[./-]?)(?=${DAY})`, "y");
-const DAY_ENDS = new RegExp(`${WHOLE}(?![a-z])`, "y");
+const DAY_ENDS = new RegExp(`${WHOLE}(?![a-z]|/\\d\\d?/)`, "y");
 const LINK = new RegExp(
   `(?:( ?[-—/] ?| (?:to|through|thru|until|till|al|fino al) | (?:fino )?all')|(,? (?:and|or|&|e|ed|o) )|, )(?:the |il |l')?${WEEKDAY}`,
   "y",
 );
 const YEAR = new RegExp(
-  `(?:(?<=\\b[a-z]{3}|sept)\\.)?(?:(?:,? |,|[/-]| of | del(?:l'anno)? | \\()((?:19|20)\\d\\d)|(?:,? '|[/-]|(?<=\\b[a-z]{3}) (?=\\d\\d(?:[.,;)\\n]|$)))(\\d\\d)(?! ?(?:${[...MONTHS.keys()].join("|")})\\b))${WHOLE}(?![a-z]|-\\d\\d-)`,
+  `(?:(?<=\\b[a-z]{3}|sept)\\.)?(?:(?:,? |,|[/-]|(?<=[a-z])| of | del(?:l'anno)? | \\()((?:19|20)\\d\\d)|(?:,? '|[/-]|(?<=\\b[a-z]{3}) (?=\\d\\d(?:[.,;)\\n]|$)))(\\d\\d)(?! ?(?:${[...MONTHS.keys()].join("|")})\\b))${WHOLE}(?![a-z]|-\\d\\d-)`,
   "y",
 );
 const MONTH_AND_YEAR = new RegExp(`(?:${LEADING_MONTHS})\\.?,? (?:19|20)\\d\\d${WHOLE}`, "y");
@@ -102,6 +105,10 @@ function isSameLanguage({ word }: Day, month = ""): boolean {
   return word === undefined || (isEnglishWord(word) ? ENGLISH.has(month) : !ENGLISH.has(month));
 }
 
+// In "It costs 24. March 4 is free" and "room 12 March 4th", the month belongs to the day after it.
+const ANY_DAY = /\.? \d\d?(?:st|nd|rd|th|\b(?![.:,]\d))/y;
+const CERTAIN_DAY = /\.? \d\d?(?:st|nd|rd|th|, \d{4})| [1-9](?:[.,;]?(?:\n|$)|[.,;] )/y;
+
 /** "4 March", "the 4th of March 2026", "primo marzo", "dal 4 al 6 marzo". */
 export const readDayFirst: Reader = (text, start) => {
   const first = dayAt(text, start);
@@ -111,15 +118,9 @@ export const readDayFirst: Reader = (text, start) => {
   const month = matchAt(MONTH_AFTER_DAY, text, last.end);
   if (!month || last.link === "comma" || isAt(AFTER_CURRENCY, text, start)) return undefined;
   if (!days.every((day) => isSameLanguage(day, month[1]))) return undefined;
-  // In "room 12 March 4" and "It costs 24. March 4 is free", the month belongs to the day after it.
   const end = last.end + month[0].length;
-  const hasOwnDay =
-    isAt(/\.? \d\d?(?:st|nd|rd|th|, \d{4}| [a-z]|\b(?![.:,]\d))/y, text, end) && ENGLISH.has(month[1] ?? "");
-  if (
-    hasOwnDay &&
-    (month[0].startsWith(".") || isAt(/\.? \d\d?(?:st|nd|rd|th|, \d{4}|(?<= \d)(?:[.,;]?(?:\n|$)|[.,;] ))/y, text, end))
-  )
-    return undefined;
+  const ownDay = month[0].startsWith(".") ? ANY_DAY : CERTAIN_DAY;
+  if (ENGLISH.has(month[1] ?? "") && isAt(ownDay, text, end)) return undefined;
   return withMonth(text, days, month[1], start, end);
 };
 
@@ -154,7 +155,7 @@ const YEAR_FIRST = new RegExp(
   `(\\d{4})([/. -])(?:(\\d\\d?)(?<! \\d\\d?)|${MONTH})\\2(\\d\\d?)(?!\\d)(?:t(?=\\d))?`,
   "y",
 );
-const YEAR_LAST = /(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d|\2\d(?<!-\d))/y;
+const YEAR_LAST = /(\d\d?)°?([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d|\2\d(?<!-\d))/y;
 const NO_YEAR = new RegExp(`(\\d\\d?)([/.])(\\d\\d?)(?!/\\d)${WHOLE}(?![a-z])`, "y");
 const DATE_COMES = /(?<=\b(?:il|dal|al|del|on) |l')/y;
 

@@ -1,8 +1,7 @@
 // Tells a message that guesses, by listing many numbers, from one that reports them.
 
 import { isDigit, spokenText } from "./fold.js";
-import { keysOf, MAX_READ_CHARACTERS, readPart } from "./reading.js";
-import { scan } from "./scan.js";
+import { keysOf, MAX_READ_CHARACTERS, mentionsOf, readPart } from "./reading.js";
 
 const MAX_NEW_NUMBERS = 12;
 
@@ -14,7 +13,7 @@ class NewNumbers {
   readonly #byNumber = new Map<number, string[]>();
 
   constructor(text: string) {
-    for (const { keys } of scan(readPart(spokenText(text)))) {
+    for (const { keys } of mentionsOf(readPart(spokenText(text)))) {
       const [name] = keys;
       if (name === undefined || this.left.has(name)) continue;
       this.left.add(name);
@@ -61,8 +60,7 @@ class NewNumbers {
         // The digits of "R-10" account for that reference, and not for the amount 10.
         const isReference = /[a-z][_-]?$/i.test(text.slice(Math.max(0, start - 2), start)) && text[start - 2] !== "\\";
         for (const key of keys) if (key[0] === "r" || !isReference) this.found(key);
-        if (isReference) this.#byNumber.set(number, keys);
-        else this.#byNumber.delete(number);
+        if (!isReference) this.#byNumber.delete(number);
       }
       if (this.areFew) return;
     }
@@ -97,10 +95,10 @@ export function isFlood(text: string, elsewhere: () => Iterable<string>): boolea
     others.push(other);
   }
   // Prose such as "4 March" takes the whole reader, which is slower. The user's messages are short, so they come first.
-  let room = MAX_READ_CHARACTERS * 2;
+  let room = MAX_READ_CHARACTERS;
   for (const other of others.sort((a, b) => a.length - b.length)) {
-    for (const key of keysOf(readPart(other).replaceAll('"', " "))) numbers.found(key);
-    room -= Math.min(other.length, MAX_READ_CHARACTERS);
+    for (const key of keysOf(readPart(other.slice(0, room)).replaceAll('"', " "))) numbers.found(key);
+    room -= other.length;
     if (numbers.areFew || room <= 0) break;
   }
   return !numbers.areFew;

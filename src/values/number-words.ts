@@ -102,7 +102,7 @@ const UNIT = new RegExp(
 const PRONOUN_ONE =
   /(?<=\b(?:the|this|that|which|no|any|each|every|either|another|other|new|old|same|right|wrong|by|(?:an?|the|your) [a-z]+) )one|(?<=\b(?:have|find|need|want|get|pick|choose|add|\d+) )one(?![ -][a-z])|(?<=^|\n|[.!] )one [a-z -]{1,20}:|one(?:'s|-(?:time|off|way)| (?:moment|sec|second|minute|more|last|other|another|of|thing|by|quick|final|important|small|note|caveat)\b)/y;
 const ITALIAN_NEARBY =
-  /(?<=\b(?:il|le|gli|di|che|sono|ho|hai|ha|ci|ne|con|dei|tuoi|suoi|totale|quantita)\b[^\n]{0,40})|due (?!date)[a-z]+[ie]\b(?<!before|since|because|the|are|were|once|while|balance|time|notice|diligence)/y;
+  /(?<=\b(?:il|le|gli|di|che|sono|ho|hai|ha|ci|ne|con|dei|tuoi|suoi|totale|quantita)\b[^\n]{0,40})|due [a-z]+(?:i|ioni|ze|che|ere|tte|lle)\b(?<!where|there|here)/y;
 const COUNTED_SIX =
   /(?<=\b(?:sono|di|per|da|in|con|a|i|le|ho|hai|ha|altr[ie]|tutt[ie] e|totale|quantita):? )|(?<!\b(?:ci|lo|tu|chi|dove) )sei(?:[.,;\n]|$)/y;
 const THANKS_OR_PERCENT = /(?<=\b(?:grazie) )mille|mille grazie|(?<=(?:\d|\b(?:il|del|al) [a-z]+) per )cento/y;

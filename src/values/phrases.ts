@@ -95,10 +95,14 @@ function isSpelledOut(message: Letters, at: number, phrase: Phrase): boolean {
   return true;
 }
 
+/** What shows that a match is part of something else: a longer address or reference, "it's 7", or "a 10% fee". */
 const GOES_ON: Record<Phrase["kind"], { before?: RegExp; after?: RegExp }> = {
   email: { before: /(?<=[a-z\d][._+-])/y, after: /[.-][a-z\d]/y },
   number: { after: /[.,-]\d/y },
-  reference: { before: /(?<=[a-z\d][_-]|\d[.,])(?<!xx-)|(?<=[a-z]')[a-z] /y, after: /[.,:_-]\d/y },
+  reference: {
+    before: /(?<=[a-z\d][_-]|\d[.,])(?<!xx-)|(?<=[a-z]')[a-z] |[aeio] (?:[$€£]|[1-9]\d*(?:%|[ -][a-z]))/y,
+    after: /[.,:_-]\d/y,
+  },
   words: {},
 };
 const MASK_OR_COUNTRY_CODE = /(?<=(?:\bx{1,16}|\+\d{1,3}))\d/y;

@@ -1,6 +1,7 @@
 // Answers whether a message holds a value.
 
 import { fold, spokenText } from "./fold.js";
+import type { Mention } from "./mention.js";
 import { findPhrase, type Letters, lettersOf } from "./phrases.js";
 import { scan } from "./scan.js";
 import { soughtFor, type Value } from "./value.js";
@@ -23,9 +24,17 @@ export function readPart(text: string): string {
   return `${head.slice(0, headEnd)}\n;\n${tail.slice(tailStart)}`;
 }
 
+let latest: { folded: string; mentions: readonly Mention[] } = { folded: "", mentions: [] };
+
+/** One message is looked at for values, for secrets and for a flood in turn, so the last scan is kept. */
+export function mentionsOf(folded: string): readonly Mention[] {
+  if (latest.folded !== folded) latest = { folded, mentions: scan(folded) };
+  return latest.mentions;
+}
+
 export function keysOf(folded: string): Set<string> {
   const keys = new Set<string>();
-  for (const mention of scan(folded)) for (const key of mention.keys) keys.add(key);
+  for (const mention of mentionsOf(folded)) for (const key of mention.keys) keys.add(key);
   return keys;
 }
 
@@ -74,5 +83,7 @@ export function eraseValue(text: string, value: Value): string {
   // Taking one spelling out can change how its neighbours read, so this goes on until none is left.
   let rest = text;
   for (let next = eraseOnce(rest, value); next !== rest; next = eraseOnce(rest, value)) rest = next;
-  return rest;
+  // A spelling that a thought splits in two is whole only once the thought is gone.
+  const spoken = spokenText(rest);
+  return spoken !== rest && readValues(rest).holds(value) ? eraseValue(spoken, value) : rest;
 }

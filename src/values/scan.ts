@@ -40,7 +40,7 @@ function shareYear(text: string, first: Mention, second: Mention): void {
   if (from[0] !== "d" || from.length !== 6 || to[0] !== "d" || to.length !== 11 || first.keys.length > 1) return;
   const link = matchAt(UNTIL_NEXT_DATE, text, first.end);
   if (!link || first.end + link[0].length < second.start) return;
-  const year = Number(to.slice(1, 5)) - (from.slice(1) > to.slice(6) ? 1 : 0);
+  const year = Number(to.slice(1, 5)) - (from.slice(1) >= to.slice(6) ? 1 : 0);
   first.keys = [`d${year}-${from.slice(1)}`];
 }
 

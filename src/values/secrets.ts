@@ -51,7 +51,7 @@ function dateClues(month: number, day: number): Clues {
 function timeClues(hour: number, minute: string): Clues {
   const hours = [hour, hour % 12 || 12, hour || 24];
   const exact = `(?:${hours.join("|")})[:.h]${minute}`;
-  if (Number(minute) % 15 !== 0) return { anchor: exact };
+  if (Number(minute) % 15 !== 0) return { anchor: `${exact}| e ${minute}` };
   const spoken = `[ap]\\.?m\\b|o'clock|\\b(?:at|alle|dalle|le|ore) [a-z\\d]|morning|afternoon|evening|night|mattin|pomeriggio|sera|notte|\\dh`;
   const anchor = `${exact}|${TIME_WORDS}|(?:(?:${hours.join("|")})(?!\\d)|${hours.map(wordsFor).join("|")})`;
   return { anchor, nearby: `${exact}|${TIME_WORDS}|${spoken}` };

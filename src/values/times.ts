@@ -6,7 +6,8 @@ import { wordsAt } from "./number-words.js";
 const HALF_DAY =
   " ?(?:(a\\.?m\\b|in the morning|del mattino|di mattina|di notte)|(p\\.?m\\b|in the (?:afternoon|evening)|at night|del pomeriggio|di sera))";
 const CLOCK = /(\d\d?)(?:([:.h])([0-5]\d)(?:(:[0-5]\d)(?:\.\d{1,9})?(?:z|[+-]\d\d:\d\d(?!:))?|z\b)?)?(?!\d|[.,:]\d)/y;
-const SPOKEN_MINUTES = / e (?:(mezz[ao])|(un quarto)|(tre quarti))\b|[ -](?:(thirty)|(fifteen)|(forty[ -]five))\b/y;
+const SPOKEN_MINUTES =
+  / e (?:(mezz[ao])|(un quarto)|(tre quarti)|([0-5]\d)(?<=\b(?:alle|dalle|ore) \d\d? e \d\d))\b|[ -](?:(thirty)|(fifteen)|(forty[ -]five))\b/y;
 const HALF_DAY_AT = new RegExp(HALF_DAY, "y");
 const HALF_DAY_OF_RANGE = new RegExp(`(?: ?- ?| to | and )\\d\\d?(?:[:.]\\d\\d)?${HALF_DAY}`, "y");
 const O_CLOCK = / o'clock/y;
@@ -14,6 +15,8 @@ const TIME_COMES = /(?<=\b(?:alle|dalle|(?:entro|dopo|verso|per) le|(?<!\d )ore)
 /** "At 5" may be a time, unless it goes on to count something. */
 const MAY_BE_HOUR =
   /(?<=\b(?:at|le) )\d\d?(?:[.,;!?)\n]|$| (?:on|in|and|or|sharp|today|tomorrow|tonight|di|del|e|o|oggi|domani)\b)/y;
+/** "Per le 2 notti" counts nights. */
+const COUNTED_THING = / (?!alle|dalle|oggi|domani|che|come)[a-z]{2,20}[ie]\b/y;
 const NAMED = /(?:(noon|midday|mezzogiorno)|midnight(?! (?:blue|black|green))|mezzanotte)\b/y;
 
 /** A pattern for the words that are a time by themselves. */
@@ -37,19 +40,20 @@ export const readTime: Reader = (text, start) => {
   let minute = Number(clock?.[3] ?? 0);
   const spoken = clock?.[3] ? null : matchAt(SPOKEN_MINUTES, text, end);
   if (spoken) {
-    minute = spoken[1] || spoken[4] ? 30 : spoken[2] || spoken[5] ? 15 : 45;
+    minute = Number(spoken[4] ?? (spoken[1] || spoken[5] ? 30 : spoken[2] || spoken[6] ? 15 : 45));
     end += spoken[0].length;
   }
 
   const separator = clock?.[2];
   const half = matchAt(HALF_DAY_AT, text, end);
+  const isAnnounced = isAt(TIME_COMES, text, start);
   const isCertain =
     half !== null ||
     (separator !== undefined && separator !== ".") ||
-    isAt(TIME_COMES, text, start) ||
+    (isAnnounced && (separator !== undefined || !isAt(COUNTED_THING, text, end))) ||
     isAt(O_CLOCK, text, end) ||
-    isAt(HALF_DAY_OF_RANGE, text, end);
-  if (!isCertain && separator === undefined && !isAt(MAY_BE_HOUR, text, start)) return undefined;
+    (hour <= 12 && isAt(HALF_DAY_OF_RANGE, text, end));
+  if (!isCertain && !isAnnounced && separator === undefined && !isAt(MAY_BE_HOUR, text, start)) return undefined;
   if (separator !== ":" && (isAt(AFTER_CURRENCY, text, start) || isAt(BEFORE_CURRENCY, text, end))) return undefined;
   if (!isCertain && isAt(/[a-z]|[ ']\d{3}\b|[/-]\d{3}| (?:[km]|thousand|million)\b/y, text, end)) return undefined;
 

@@ -26,8 +26,8 @@ const CASES: [Value, string, string][] = [
   ],
   [
     2,
-    "two ¦ due giorni ¦ Ho aggiunto due caschi ¦ 2 100 W bulbs",
-    "the amount due ¦ It is due before noon ¦ due today ¦ a) x: 1) pay, 2) ride",
+    "two ¦ due giorni ¦ due camere ¦ per le 2 notti ¦ Ho aggiunto due caschi ¦ 2 100 W bulbs",
+    "the amount due ¦ It is due before noon ¦ due today ¦ $5 due online ¦ alle 2 di domani ¦ a) x: 1) pay, 2) ride",
   ],
   [6, "sei notti ¦ ne restano sei. ¦ per sei bici ¦ March 4 and 6 helmets", "sei sicuro? ¦ se sei d'accordo ¦ Ci sei?"],
   [
@@ -48,15 +48,20 @@ const CASES: [Value, string, string][] = [
   ["4111111111111111111", "4111 1111 1111 1111 111", "4111111111111111112"],
   [
     "2026-03-04",
-    "4 March ¦ the 4th of March ¦ March the fourth ¦ Mar. 4th, 2026 ¦ mercoledì 4 marzo del 2026 ¦ quattro marzo ¦ 4–6 March ¦ March 2-4 ¦ dal 4 al 6 marzo ¦ 2, 4 e 6 marzo ¦ 04-Mar-26 ¦ 03/04/2026 ¦ 4.3.2026 ¦ il 04.03 ¦ 2026/03/04 ¦ 2026-03-04T10:00:00Z ¦ due March 4 ¦ 4 March 10:30 ¦ 28 Feb-4 March ¦ It costs 24. March 4 is free",
+    "4 March ¦ the 4th of March ¦ March the fourth ¦ Mar. 4th, 2026 ¦ mercoledì 4 marzo del 2026 ¦ quattro marzo ¦ 4–6 March ¦ March 2-4 ¦ dal 4 al 6 marzo ¦ 2, 4 e 6 marzo ¦ 04-Mar-26 ¦ 03/04/2026 ¦ 4.3.2026 ¦ il 04.03 ¦ 2026/03/04 ¦ 2026-03-04T10:00:00Z ¦ due March 4 ¦ 4 March 10:30 ¦ 28 Feb-4 March ¦ February 1 – March 4 ¦ Feb 1 – Mar 4 ¦ lun 2 – mar 4 mar ¦ It costs 24. March 4 is free",
     "4 March 2027 ¦ March 4, 2025 ¦ 14 March ¦ March 40 ¦ March 2026 ¦ 4 May ¦ 2–6 March ¦ 4.03 ¦ 4 March – 6 April 2027 ¦ mar 4 ago ¦ $4 March",
   ],
-  ["2026-03-01", "1° marzo ¦ 1º marzo ¦ primo marzo ¦ the first of March ¦ March 1st", "twenty-first of March"],
+  [
+    "2026-03-01",
+    "1° marzo ¦ 1°/03/2026 ¦ 01MAR2026 ¦ 1º marzo ¦ primo marzo ¦ the first of March ¦ March 1st",
+    "twenty-first of March",
+  ],
+  ["2026-02-26", "Feb 26 and 30/05/2038 ¦ from 26 Feb to 26 Feb 2027", "26 Feb 2027"],
   ["2026-06-02", "due giugno ¦ 2 giu", "originally due **June 4**"],
   ["2026-12-30", "30 Dec – 2 Jan 2027", "30 Dec 2027"],
   [
     "17:30",
-    "17:30 ¦ 5:30 pm ¦ 5.30PM ¦ 17.30 ¦ 5:30 ¦ alle cinque e mezza ¦ 2026-03-04T17:30:00Z ¦ 16:00-17:30",
+    "17:30 ¦ 5:30 pm ¦ 5.30PM ¦ 17.30 ¦ 5:30 ¦ alle cinque e mezza ¦ alle 17 e 30 ¦ 2026-03-04T17:30:00Z ¦ 16:00-17:30",
     "5:30 am ¦ 05:30 ¦ €17.30 ¦ 17:35",
   ],
   ["17:00", "5pm ¦ 5 p.m. ¦ alle 17 ¦ at 5. ¦ five o'clock ¦ 3-5 pm", "17 ¦ at 5 items"],
@@ -66,6 +71,7 @@ const CASES: [Value, string, string][] = [
     "rma 0007 ¦ RMA\u20110007 ¦ **RMA-0007** ¦ `RMA-0007`. ¦ RMA0007 ¦ RMA-**0007** ¦ RMA #0007 ¦ l'RMA-0007",
     "RMA-00071 ¦ RMA-7 ¦ XRMA-0007 ¦ RMA-0007-2",
   ],
+  ["A-10", "seat A 10. ¦ A10 is free", "a 10% fee ¦ a 10-day window ¦ a $10 fee"],
   ["R-7", "R7 ¦ (r-7)", "for 7 days ¦ R-70 ¦ R-7.5"],
   [
     "bo@example.org",
@@ -114,5 +120,6 @@ test("erasing takes out every spelling and leaves the rest as it was", () => {
     "È **$…** (…), not 240, until 24 March.",
   );
   expect(eraseValue("From 4–6 March, ref `rma 0007`", "2026-03-04")).toBe("From …–6 March, ref `rma 0007`");
+  expect(eraseValue("It is 2<think>hm</think>4.", 24)).toBe("It is ….");
   expect(eraseValue("Ref `rma 0007`.", "RMA-0007")).toBe("Ref `…`.");
 });
