@@ -35,5 +35,5 @@ validation:
   types:
     tags: [tool-use, mcp, stateful]
   execution:
-    dockerfile: docker/Dockerfile
+    dockerfile: Dockerfile
     probe_path: examples/trainers/validation-plan.json

@@ -22,14 +22,38 @@ x-actors: &actors
   AFTERSTATE_USER_BASE_URL:
   AFTERSTATE_JUDGE_MODEL:
   AFTERSTATE_JUDGE_BASE_URL:
+  # Only local/ models read this, so another provider's model never ends up at the `model` service.
+  LOCAL_BASE_URL: ${LOCAL_BASE_URL:-http://model:8080/v1}
+
+x-endpoints: &endpoints
+  OPENAI_BASE_URL:
+  ANTHROPIC_BASE_URL:
+  AZURE_OPENAI_ENDPOINT:
+  OLLAMA_HOST:
+  AWS_REGION:
+  CLOUD_ML_REGION:
+  ANTHROPIC_VERTEX_PROJECT_ID:
+
+x-proxy: &proxy
+  HTTPS_PROXY:
+  HTTP_PROXY:
+  NO_PROXY: model,typesense,${NO_PROXY:-}
 
 x-keys: &keys
+  <<: [*endpoints, *proxy]
   OPENAI_API_KEY:
   ANTHROPIC_API_KEY:
   AZURE_OPENAI_API_KEY:
+  AWS_BEARER_TOKEN_BEDROCK:
+  VERTEX_ACCESS_TOKEN:
   GEMINI_API_KEY:
+  GOOGLE_API_KEY:
+  OLLAMA_API_KEY:
   OPENROUTER_API_KEY:
   LOCAL_API_KEY:
+
+x-agent: &agent
+  AFTERSTATE_BASE_URL: ${AGENT_BASE_URL:-}
 
 x-serve: &serve
   <<: *actors
@@ -64,7 +88,7 @@ services:
   env:
     <<: *server
     # The one build, which every other afterstate service uses.
-    build: { context: .., dockerfile: docker/Dockerfile }
+    build: { context: .. }
     command: [serve, travel]
     environment:
       <<: *serve
@@ -115,7 +139,10 @@ services:
         --port,
         "8080",
         --ctx-size,
-        "${MODEL_CONTEXT:-32768}",
+        "${MODEL_CONTEXT:-65536}",
+        # Each slot gets its own share of the context. Left out, the slots share it all and fill it for each other.
+        --parallel,
+        "${EVAL_CONCURRENCY:-4}",
       ]
     volumes:
       - ${MODEL_DIR:-./models}:/models:ro
@@ -124,13 +151,20 @@ services:
   eval:
     <<: *job
     profiles: [eval]
-    entrypoint: [node, /app/dist/cli/main.js, eval, "${EVAL_SCENARIO:-travel}", "--model=${AGENT_MODEL:-local/model}"]
+    entrypoint:
+      [
+        node,
+        /app/dist/cli/main.js,
+        eval,
+        "${EVAL_SCENARIO:-travel}",
+        "--model=${AGENT_MODEL:-local/model}",
+        "--concurrency=${EVAL_CONCURRENCY:-4}",
+      ]
     command: [--skip-judged]
     user: ${RUN_AS:-1000:1000}
     working_dir: /tmp
     environment:
-      <<: [*actors, *keys]
-      AFTERSTATE_BASE_URL: ${AGENT_BASE_URL-http://model:8080/v1}
+      <<: [*agent, *actors, *keys]
     volumes:
       - ${RUNS_DIR:-../runs}:/tmp/runs
     networks: [models, outside]
@@ -142,9 +176,13 @@ services:
     image: typesense/typesense:30.1
     command: [--data-dir, /data]
     environment:
+      <<: *proxy
       TYPESENSE_API_KEY: ${TYPESENSE_API_KEY:-afterstate}
     tmpfs: [/data]
-    networks: [search]
+    # It downloads the benchmark's embedding model when the first collection is made, and keeps it here.
+    volumes:
+      - typesense-models:/data/models
+    networks: [search, downloads]
 
   thinkingbox:
     <<: *server
@@ -210,8 +248,7 @@ services:
     deploy:
       replicas: ${WORKERS:-3}
     environment:
-      <<: [*actors, *keys]
-      AFTERSTATE_BASE_URL: ${AGENT_BASE_URL-http://model:8080/v1}
+      <<: [*agent, *actors, *keys]
       AFTERSTATE_QUEUE: redis://redis:6379
     networks: [queue, models, outside]
     depends_on: [redis]
@@ -225,8 +262,7 @@ services:
     user: ${RUN_AS:-1000:1000}
     working_dir: /tmp
     environment:
-      <<: *actors
-      AFTERSTATE_BASE_URL: ${AGENT_BASE_URL-http://model:8080/v1}
+      <<: [*agent, *actors, *endpoints]
       AFTERSTATE_QUEUE: redis://redis:6379
     volumes:
       - ${RUNS_DIR:-../runs}:/tmp/runs
@@ -242,3 +278,7 @@ networks:
   queue: { internal: true }
   published: {}
   outside: {}
+  downloads: {}
+
+volumes:
+  typesense-models: {}

@@ -60,7 +60,7 @@ const PROVIDERS = {
     selfHosted: true,
   },
   // Not OPENAI_API_KEY: a cloud key must not travel to whatever server a URL names.
-  local: { keyEnv: ["LOCAL_API_KEY"], selfHosted: true },
+  local: { baseUrlEnv: "LOCAL_BASE_URL", keyEnv: ["LOCAL_API_KEY"], selfHosted: true },
 } satisfies Record<string, Provider>;
 
 function vertexHost(region: string): string {

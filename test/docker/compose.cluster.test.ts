@@ -3,6 +3,8 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { chooseModel } from "../../src/cli/models.js";
+import { createModel } from "../../src/models/create-model.js";
 import { packagePath } from "../../src/package/package-info.js";
 import { freePorts, launch, launchCli, startRedis, until } from "../cluster/processes.js";
 import { dockerFile } from "../cluster/replicas.js";
@@ -46,6 +48,41 @@ it("gives the default services no way out and no key, and the agent nothing but 
   ]);
   for (const name of ["agent", "tools", "gateway"]) expect(environmentOf(services[name])).toEqual({});
   expect(environmentOf(services.worker).OPENAI_API_KEY).toBe("real-key");
+});
+
+it("sends only local/ models to the model service, and passes on where the other providers are", () => {
+  const given = { AZURE_OPENAI_ENDPOINT: "https://azure.example", HTTPS_PROXY: "http://proxy.example:3128" };
+  const { services } = resolved(example, {
+    ...SECRETS,
+    ...given,
+    AGENT_MODEL: "openai/gpt-5",
+    NO_PROXY: "own.example",
+  });
+  for (const name of ["eval", "worker", "coordinator"]) {
+    const env = environmentOf(services[name]);
+    // These clients are only described. They send nothing.
+    const hostOf = (model) => {
+      const chosen = chooseModel(model, env.AFTERSTATE_BASE_URL, []);
+      return new URL(createModel(chosen, { env, keyless: true }).settings.url).host;
+    };
+    expect(["openai/gpt-5", "azure/m", "local/m"].map(hostOf)).toEqual([
+      "api.openai.com",
+      "azure.example",
+      "model:8080",
+    ]);
+  }
+  for (const name of ["eval", "worker", "thinkingbox", "replica-0"]) {
+    expect(environmentOf(services[name])).toMatchObject({ ...given, NO_PROXY: "model,typesense,own.example" });
+  }
+  for (const name of ["env", "coordinator"]) expect(environmentOf(services[name])).not.toHaveProperty("HTTPS_PROXY");
+});
+
+it("gives llama.cpp a slot for each trial in flight, and Typesense a way out and a place for its model", () => {
+  const { services, networks } = resolved(example, { ...SECRETS, EVAL_CONCURRENCY: "6" });
+  expect(services.model.command.join(" ")).toContain("--parallel 6");
+  expect(services.eval.entrypoint).toContain("--concurrency=6");
+  expect(Object.keys(services.typesense.networks).filter((name) => !networks[name].internal)).toEqual(["downloads"]);
+  expect(JSON.stringify(services.typesense.volumes)).toMatch(/typesense-models.*\/data\/models/);
 });
 
 it("grades an agent in the default topology, run as processes on loopback", async () => {
@@ -108,7 +145,7 @@ it("grades an agent in the default topology, run as processes on loopback", asyn
 
 it("runs the commands of eval, worker and coordinator", async () => {
   const [mock, redis] = [await endpoint(() => "<DONE>"), await startRedis()];
-  const { services } = resolved(example, { ...SECRETS, AGENT_BASE_URL: mock.url });
+  const { services } = resolved(example, { ...SECRETS, LOCAL_BASE_URL: mock.url });
   const start = (service, ...more) => {
     const variables = environmentOf(service);
     const queue = variables.AFTERSTATE_QUEUE && { AFTERSTATE_QUEUE: redis.url };

@@ -28,7 +28,7 @@ it("explains in .env.example each setting that compose.yaml reads, and no other"
 it("sets only variables that afterstate reads", () => {
   const others = ["TOKEN", "ADMIN_TOKEN", "SCENARIOS", "BASE_URL", "QUEUE"].map((name) => `AFTERSTATE_${name}`);
   const known = [...options.map(({ envVar }) => envVar), ...others];
-  const text = ["compose.yaml", "kubernetes.yaml", "Dockerfile"].map((name) => read(`docker/${name}`)).join();
+  const text = ["docker/compose.yaml", "docker/kubernetes.yaml", "Dockerfile"].map(read).join();
   expect(all(text, /(AFTERSTATE_\w+)/g).filter((name) => !known.includes(name))).toEqual([]);
 });
 

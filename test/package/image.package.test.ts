@@ -26,7 +26,7 @@ function context(): string {
 async function build() {
   const roots = { context: context() };
   const image = { root: "", workdir: "", env: {}, settings: {} as Record<string, string> };
-  for (const line of linesIn("docker/Dockerfile")) {
+  for (const line of linesIn("Dockerfile")) {
     const [instruction, ...words] = line.split(" ");
     if (instruction === "FROM") roots[words[2] ?? "final"] = image.root = scratchFolder();
     else if (instruction === "WORKDIR") {

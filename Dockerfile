@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f docker/Dockerfile -t afterstate .
+# `openenv build` and Hugging Face Spaces look for this file here. By hand: docker build -t afterstate .
 
 FROM node:22-bookworm-slim AS build
 WORKDIR /build
