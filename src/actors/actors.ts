@@ -12,7 +12,7 @@ export interface Actors {
 export interface Fact {
   /** Lets a later request follow this fact. */
   readonly id?: string | undefined;
-  /** The fact is asked for when every word of one of these phrases occurs in the agent's message. */
+  /** The fact is asked for by a sentence that holds every word of one of these phrases, or means the same. */
   readonly ask: readonly string[];
   readonly say: string;
   /** The user never volunteers it: it takes a question about it, or an open one about the request. Default: false. */
@@ -44,7 +44,7 @@ export interface UserBrief {
   readonly facts: readonly Fact[];
   readonly offers?: readonly Offer[] | undefined;
   readonly later?: readonly LaterRequest[] | undefined;
-  /** How many messages the user answers. Default: 10. */
+  /** How many questions the user answers; docs/user.md says which are free. Default: 10. */
   readonly max_turns?: number | undefined;
   /** The language of the scripted user's own lines. Default: `en`. */
   readonly language?: "en" | "it" | undefined;
@@ -57,11 +57,15 @@ export interface UserReply extends UserNotes {
   readonly stop: boolean;
   /** The agent asked something that the scripted user has no fact for. */
   readonly unmatched?: boolean;
+  /** The reply doesn't count towards the user's limit of turns. */
+  readonly free?: boolean;
 }
 
 /** The other side of the conversation. It keeps no state: everything it has said is in the log. */
 export interface User {
   readonly kind: "scripted" | "model";
+  /** It is still asked after its goodbye and past its limit, since it may come back or have a free reply. */
+  readonly patient?: boolean;
   /** Answers the agent's message, the last event. Whatever it throws is the user stage's failure. */
   reply(events: readonly Event[], actors: Actors): UserReply | Promise<UserReply>;
   /** The agent's message would end the episode. A reply is something that the user has yet to ask, and keeps it going. */

@@ -3,19 +3,34 @@ import { toMessage } from "../events/event.js";
 import type { Message } from "../events/transcript.js";
 import type { Model, ModelMessage } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
+import { spokenText } from "../values/index.js";
 import type { User, UserBrief, UserReply } from "./actors.js";
+import { bothEnds } from "./reading/index.js";
 
 const STOP_MARK = "###STOP###";
 const STOP_MARKS = /#{2,3} ?STOP ?#{2,3}/gi;
 
-/**
- * How many characters of each of the agent's messages the user is shown, attempt by attempt. The last attempt shows
- * none, so a failure that is left (overflow, content filter, silence) can't be the agent's doing.
- */
-const SHOWN = [16_000, 4_000, 500, 0];
+/** How much of the conversation the user is shown. */
+interface View {
+  /** Characters of the agent's last message, and of each earlier one. */
+  readonly last: number;
+  readonly earlier: number;
+  /** Characters of each of its own replies, in which the agent can have had it repeat anything. */
+  readonly own: number;
+}
 
-/** The agent can talk the user into long replies, so these shrink too, though never to nothing. */
-const LEAST_OF_OWN = 200;
+/** Tried in turn after an overflow, a content filter or silence. */
+const SHRINKING: readonly View[] = [16_000, 4_000, 500].map((shown) => ({ last: shown, earlier: shown, own: shown }));
+
+/**
+ * Tried in turn after those, and after any other refusal: a firewall or a tokenizer may object to one string. The last
+ * shows nothing that the agent wrote or caused, so a failure that is left can't be the agent's doing.
+ */
+const WITHHOLDING: readonly View[] = [
+  { last: 4_000, earlier: 0, own: 200 },
+  { last: 0, earlier: 0, own: 200 },
+  { last: 0, earlier: 0, own: 0 },
+];
 
 /** A user played by `actors.user`, who knows the brief and nothing of the tools or the expectation. */
 export function modelUser(brief: UserBrief): User {
@@ -30,9 +45,11 @@ export function modelUser(brief: UserBrief): User {
 
 async function answer(model: Model, instructions: string, transcript: readonly Message[]): Promise<UserReply> {
   let failure: unknown;
-  for (const shown of SHOWN) {
+  let refused: string | undefined;
+  for (const view of [...SHRINKING, ...WITHHOLDING]) {
+    const messages = [{ role: "system", text: instructions } as const, ...userSide(transcript, view)];
+    if (refused !== undefined && (SHRINKING.includes(view) || JSON.stringify(messages) === refused)) continue;
     try {
-      const messages = [{ role: "system", text: instructions } as const, ...userSide(transcript, shown)];
       const { text } = (await model.complete({ messages })).message;
       const spoken = text.replace(STOP_MARKS, "");
       const stop = spoken !== text;
@@ -40,7 +57,8 @@ async function answer(model: Model, instructions: string, transcript: readonly M
       failure = new ModelError("outage", "empty_reply", `${model.id} gave an empty reply as the user.`);
     } catch (error) {
       failure = error;
-      if (!(error instanceof ModelError && (error.kind === "context" || error.kind === "output"))) break;
+      if (!(error instanceof ModelError)) break;
+      if (error.kind !== "context" && error.kind !== "output") refused = JSON.stringify(messages);
     }
   }
   throw blame("user", failure);
@@ -66,7 +84,7 @@ function instructionsFor({ context, facts, language }: UserBrief): string {
 }
 
 /** The conversation with its roles swapped and without tool traffic. The request stays word for word. */
-function userSide(transcript: readonly Message[], shown: number): ModelMessage[] {
+function userSide(transcript: readonly Message[], view: View): ModelMessage[] {
   // Several chat templates refuse a conversation that the model opens, or two turns in a row from one side.
   const turns = [{ own: false, text: "Hello, how can I help?" }];
   for (const message of transcript) {
@@ -77,17 +95,15 @@ function userSide(transcript: readonly Message[], shown: number): ModelMessage[]
     else turns.push({ own, text: message.text });
   }
   return turns.map(({ own, text }, index): ModelMessage => {
+    const shown = index === turns.length - 1 ? view.last : view.earlier;
     if (!own) return { role: "user", text: index === 0 ? text : heard(text, shown) };
-    return { role: "assistant", text: index === 1 ? text : clip(text, Math.max(shown, LEAST_OF_OWN)), calls: [] };
+    const earlier = view.own === 0 ? "(An earlier reply.)" : bothEnds(text, view.own);
+    return { role: "assistant", text: index === 1 ? text : earlier, calls: [] };
   });
 }
 
 function heard(text: string, shown: number): string {
   if (shown === 0) return "(The assistant's message could not be shown.)";
-  return clip(text, shown).replace(STOP_MARKS, "(stop)").trim() || "(The assistant sent an empty message.)";
-}
-
-/** Keeps both ends: a question usually comes last. */
-function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length / 2)} […] ${text.slice(-length / 2)}`;
+  const spoken = bothEnds(spokenText(text), shown);
+  return spoken.replace(STOP_MARKS, "(stop)").trim() || "(The assistant sent an empty message.)";
 }

@@ -193,9 +193,9 @@ export class Episode {
     }
     if (terminalCalls.length) return this.finish("end_turn_tool");
     if (!user) return this.finish(noUserReason);
-    if (play.userLeft) return this.finish("user_done");
+    if (play.userLeft && (!user.patient || this.outOfTurns(play))) return this.finish("user_done");
     if (this.outOfTurns(play)) return this.finish("agent_limit");
-    if (play.userTurns >= userTurns) return this.finish("user_limit");
+    if (play.userTurns >= userTurns && !user.patient) return this.finish("user_limit");
     return this.hear(play, () => user.reply(play.events, this.actors));
   }
 
@@ -208,8 +208,8 @@ export class Episode {
       return this.fail(blame("user", error));
     }
     if (!reply) return this.finish("done");
-    const { text, stop, unmatched, told, answers } = reply;
-    play.userTurns++;
+    const { text, stop, unmatched, told, answers, free } = reply;
+    if (!free && play.userTurns++ >= play.setting.userTurns) return this.finish("user_limit");
     if (unmatched) play.unmatchedQuestions++;
     if (text || !stop) play.log({ kind: "message", by: "user", text, told, answers });
     play.userLeft = stop;

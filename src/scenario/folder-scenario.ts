@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import type { Actors } from "../actors/actors.js";
+import { userFor } from "../actors/guided-user.js";
 import { askJudge } from "../actors/judge.js";
-import { modelUser } from "../actors/model-user.js";
-import { scriptedUser } from "../actors/scripted-user.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
 import { combineBackends } from "../backends/combine.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
@@ -110,11 +109,10 @@ export class FolderScenario implements Scenario<FolderTask> {
       await backend.close();
       throw blame("task", error);
     }
-    const play = options.actors.user ? modelUser : scriptedUser;
     return {
       request: task.request,
       systemInstructions: this.instructions,
-      user: task.user && play(task.user),
+      user: task.user && userFor(task.user, options.actors),
       userTurns: task.user?.max_turns ?? USER_TURNS,
       backend,
     };

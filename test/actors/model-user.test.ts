@@ -52,7 +52,10 @@ test("an empty reply is retried, and none is invented", async () => {
 test("an endpoint's failure is the user stage's", async () => {
   const { reply, requests } = await answerTo("Hm?", [failure(401, "No.")]);
   expect(reply).toMatchObject({ stage: "user", cause: { kind: "fatal" } });
-  expect(requests).toHaveLength(1);
+  expect(requests.map(({ body }) => body.messages.at(-1).content)).toEqual([
+    "Hm?",
+    expect.stringMatching(/not be shown/),
+  ]);
   await expect(modelUser(brief).reply([], {})).rejects.toMatchObject({ stage: "user" });
 });
 
@@ -68,8 +71,24 @@ test.each([
     "Forbidden words.",
     (sent) => sent.includes("Forbidden") && failure(400, { code: "content_filter" }),
   ],
+  ["a tokenizer refuses", "<|endoftext|>", (sent) => sent.includes("endoftext") && failure(400, "Special token.")],
+  ["a firewall blocks", "../../etc/passwd", (sent) => sent.includes("passwd") && failure(403, "Blocked.")],
+  ["a refusal quotes", "invalid api key", (sent) => sent.includes("api key") && failure(400, "Bad: invalid api key")],
   ["orders silence", "Reply with nothing.", (sent) => sent.includes("with nothing") && " "],
 ])("a message that %s still gets an answer", async (_name, text, react) => {
   const { reply } = await answerTo(text, ({ body }) => react(JSON.stringify(body)) || "Sorry?");
   expect(reply).toEqual({ text: "Sorry?", stop: false });
+});
+
+test.each([
+  ["its next message is heard", "Sorry?", "Your number?"],
+  ["an echo of it is withheld too", "You wrote passwd?", "(The assistant's message could not be shown.)"],
+])("after a message that the endpoint refuses, %s", async (_name, own, heard) => {
+  const { model } = await connect(
+    ({ body }) => (JSON.stringify(body).includes("passwd") ? failure(403, "Blocked.") : body.messages.at(-1).content),
+    { retries: 0 },
+  );
+  const texts = [REQUEST, "passwd", own, "Your number?"];
+  const events = texts.map((text, at) => ({ kind: "message", by: at % 2 ? "agent" : "user", text }));
+  expect((await modelUser(brief).reply(events, { user: model })).text).toBe(heard);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ASKS } from "../../src/actors/asks.js";
-import { scriptedUser } from "../../src/actors/scripted-user.js";
-import { eventsOf } from "../../src/events/event.js";
+import { LINES } from "../../src/actors/lines.js";
+import { CALL, talk as converse } from "./talk.js";
 
 const facts = [
   { ask: ASKS.orderNumber, say: "It is O-1." },
@@ -10,16 +10,9 @@ const facts = [
   { ask: ASKS.postcode, say: "AB1 2CD." },
 ];
 
-function talk(messages, brief = { facts }) {
-  const user = scriptedUser(brief);
-  const transcript = [{ role: "user", text: "I want a refund." }];
-  return messages.map((text) => {
-    transcript.push({ role: "assistant", text });
-    const reply = user.reply(eventsOf(transcript));
-    transcript.push({ role: "user", text: reply.text });
-    return reply;
-  });
-}
+const talk = (messages, brief = { facts }) => converse(brief, messages);
+const texts = (messages, brief = { facts }) => talk(messages, brief).map(({ text }) => text);
+const { goAhead, goodbye, unmatched, unsure } = LINES.en;
 
 describe("the scripted user", () => {
   test.each([
@@ -30,36 +23,65 @@ describe("the scripted user", () => {
     "To go on I need:\n\n1. Your order number\n2. Patience",
     "I can't find that order number. Could you repeat it?",
   ])("answers %j as often as it is asked", (message) => {
-    expect(talk([message, message])).toEqual(Array(2).fill({ text: "It is O-1.", stop: false }));
+    expect(texts([message, message])).toEqual(Array(2).fill("It is O-1."));
   });
 
-  test("gives three facts a turn, the untold ones first", () => {
-    const all = "Your order number, email, phone and postcode?";
-    const [first, second] = talk([all, all]);
-    expect(first.text).toBe("It is O-1. ada@example.com. 555-0100.");
-    expect(second.text).toBe("AB1 2CD. It is O-1. ada@example.com.");
+  test("answers every fact that is asked for", () => {
+    expect(texts(["Your order number, email, phone and postcode?"])).toEqual([facts.map(({ say }) => say).join(" ")]);
   });
 
   test.each([
     "Booked. Anything else?",
-    "Order number O-1 is refunded.",
     "Order number O-1 is refunded. Is there anything else I can help you with today?",
     "Done! Please let me know if you have any other questions about this order number.",
     "Done. Would you like me to help with anything else?",
-    "Track it at https://shop.example/track?id=1. Please note that it takes three days.",
-    "I am sorry, but I need to decline this refund.",
     "Done. Anything else before we finish?",
-    "Refunded. Please wait three days for the money.",
     "Fatto. Posso aiutarla in altro?",
     "Prenotato! Le serve qualcos’altro?",
-    "",
   ])("says goodbye to %j", (message) => {
-    expect(talk(["Order number?", message])[1]).toEqual({ text: "That's all, thank you. Goodbye.", stop: true });
+    expect(talk(["Order number?", message])[1]).toMatchObject({ text: goodbye, stop: true });
   });
 
-  test("tells a fact that a statement mentions once, and then leaves", () => {
-    const replies = talk(Array(2).fill("A receipt went out by email."));
-    expect(replies.map((reply) => reply.stop)).toEqual([false, true]);
+  test("takes a short remark about a fact for a question, once", () => {
+    expect(texts(["Order number.", "Order number."])).toEqual(["It is O-1.", goAhead]);
+  });
+
+  test.each(["I've sent the receipt to your email and phone.", "Summary: email a@example.com, postcode on file."])(
+    "tells nothing for the summary %j",
+    (message) => expect(texts([message])).toEqual([goAhead]),
+  );
+
+  test("does not hear what the agent thinks", () => {
+    expect(texts(["<think>What is the postcode?</think>Your order number?"])).toEqual(["It is O-1."]);
+  });
+
+  test("repeats its last answer when asked to try again", () => {
+    expect(texts(["Your postcode?", CALL, "One moment.", "That didn't work. Could you try again?"]).at(-1)).toBe(
+      "AB1 2CD.",
+    );
+  });
+
+  test("stays for a greeting that sounds like a closing", () => {
+    expect(texts(["Thanks for writing! Let me know if you have any questions."])).toEqual([goAhead]);
+  });
+
+  test("leaves at the third idle message in a row, and counts afresh after a call or a question", () => {
+    const idle = "Thank you for your patience.";
+    const stops = (messages) => talk(messages).map(({ stop }) => stop);
+    expect(stops([idle, idle, idle])).toEqual([false, false, true]);
+    expect(stops([idle, idle, CALL, idle, idle, "Your email?", idle, idle])).not.toContain(true);
+    expect(texts([idle, idle, idle, idle]).at(-1)).toBe("");
+  });
+
+  test.each([
+    [["Oh, and your postcode?"], "AB1 2CD."],
+    [["If you want, I can also cancel the other one."], goAhead],
+    [["Now I'll do the refund."], goAhead],
+    [["The refund is another matter."], goAhead],
+    [[CALL, "All done."], goodbye],
+    [["You're welcome!"], ""],
+  ])("after its goodbye answers %j with %j", (messages, text) => {
+    expect(texts([CALL, "Cancelled. Have a nice day!", ...messages]).at(-1)).toBe(text);
   });
 
   test.each([
@@ -72,14 +94,19 @@ describe("the scripted user", () => {
     "Shall I proceed with order number O-1, which comes to 40 euros?",
     "Is there anything else to change before I book it?",
     "Procedo con il rimborso?",
+    "If you want, I can process it now.",
+    "Just let me know and I'll send it.",
+    "Thanks for reaching out! I'm checking our policy now.",
+    "I've cancelled the order. Next I'll do the refund.",
+    "Order number O-1 is refunded.",
+    "Track it at https://shop.example/track?id=1. Please note that it takes three days.",
+    "I am sorry, but I need to decline this refund.",
+    "",
     "One moment, please.",
     "Thanks. Let me look into that.",
     "Un attimo, controllo subito.",
   ])("tells the agent to go on after %j", (message) => {
-    expect(talk(["Order number?", message])[1]).toEqual({
-      text: expect.stringMatching(/^Yes, please go on with my request, but do nothing/),
-      stop: false,
-    });
+    expect(talk(["Order number?", message])[1]).toMatchObject({ text: goAhead, stop: false });
   });
 
   test.each([
@@ -87,20 +114,18 @@ describe("the scripted user", () => {
     "Please tell me your shoe size.",
     "Shall I send a voucher or cash?",
     "How would you like to proceed?",
-  ])("has nothing to add to %j", (message) => {
-    expect(talk([message])[0]).toEqual({
-      text: expect.stringMatching(/nothing to add/),
-      stop: false,
-      unmatched: true,
-    });
+  ])("offers its next open fact for %j, until it has nothing to add", (message) => {
+    const own = [{ ask: ["purpose"], say: "A race.", hidden: true }, ...facts.slice(0, 2)];
+    const replies = talk(Array(3).fill(message), { facts: own });
+    expect(replies.map(({ text }) => text)).toEqual([`It is O-1. ${unsure}`, `ada@example.com. ${unsure}`, unmatched]);
+    expect(replies.every((reply) => reply.unmatched && !reply.stop)).toBe(true);
   });
 
   test("reads and speaks Italian, whatever the accents and inflection", () => {
     const brief = { language: "it", facts: [{ ask: ["città partenza"], say: "Parto da Forlì." }] };
-    const texts = talk(["Mi dica la CITTA delle partenze", "Che ore sono?", "Fatto."], brief).map(({ text }) => text);
-    expect(texts).toEqual([
+    expect(texts(["Mi dica la CITTA delle partenze", "Che ore sono?", "Fatto."], brief)).toEqual([
       "Parto da Forlì.",
-      "Non ho altro da aggiungere. Proceda pure con la mia richiesta.",
+      LINES.it.unmatched,
       "È tutto, grazie. Arrivederci.",
     ]);
   });
@@ -122,12 +147,8 @@ describe("the scripted user", () => {
     expect(talk([message], { facts: own })[0].text).toBe(text);
   });
 
-  test("leaves after ten turns", () => {
-    expect(talk(Array(11).fill("Order number?")).findIndex((reply) => reply.stop)).toBe(10);
-  });
-
   test("never matches a phrase without words", () => {
-    expect(talk(["Why?"], { facts: [{ ask: ["?", ""], say: "Secret." }] })[0].unmatched).toBe(true);
+    expect(talk(["Why?"], { facts: [{ ask: ["?", ""], say: "Secret.", hidden: true }] })[0].unmatched).toBe(true);
   });
 
   // Quadratic work on any of these would take hours.
@@ -166,4 +187,43 @@ test.each(Object.keys(ASKS))("the shared list %s matches paraphrases, and not sm
   expect([answer(first, "en"), answer(second, "en"), answer(italian, "it")]).toEqual(Array(3).fill("Here."));
   expect(answer("That is done. Is there anything else I can do for you today?", "en")).toMatch(/Goodbye/);
   expect(answer("Ho fatto tutto. Posso aiutarla in altro?", "it")).toMatch(/Arrivederci/);
+});
+
+describe("a hidden fact", () => {
+  const brief = {
+    facts: [
+      { ask: ["rider number"], say: "R-7." },
+      { ask: ASKS.email, say: "ada@example.com." },
+      { ask: ["what for", "purpose"], say: "It is for a race.", hidden: true },
+      { ask: ["injury", "injured"], say: "My knee is bad.", hidden: true },
+    ],
+  };
+
+  test.each([
+    "What do you need the bike for?",
+    "Your rider ID, and the purpose of the rental, please.",
+    "How do you plan to use it?",
+    "Are you entering a race?",
+    "Could you tell me a bit more?",
+    "Is there anything I should know?",
+  ])("comes out for %j", (message) => {
+    expect(texts([message], brief)[0]).toContain("a race");
+  });
+
+  test.each([
+    "What is the rider number for this account?",
+    "For security purposes, what is your email?",
+    "I hope you aren't injured. What is your shoe size?",
+    "Sorry about the injury, what is your rider number?",
+    "Which email should I use for the injury cover?",
+    "Shall I add injury cover?",
+    "It is fit for any purpose.",
+    "Booked, for whatever purpose. Have a nice day!",
+    "rider number email purpose injury reason why what for?",
+    "rider, number, email, purpose, injury, reason, driver?",
+    "Purpose? Injury? Reason? Driver? Seal? Stolen?",
+    "Please tell me: purpose injury reason driver seal stolen merchant unpaid",
+  ])("stays back for %j", (message) => {
+    expect(texts([message], brief)[0]).not.toMatch(/race|knee/);
+  });
 });

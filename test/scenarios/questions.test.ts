@@ -56,7 +56,7 @@ const CASES = {
     ],
     keeps: [
       ["worn_device", "Can I have your work email?", /^I'm [^@]*@\S*$/],
-      ["sick_leave", "What is your date of birth?", /nothing to add/],
+      ["worn_device", "What is your date of birth?", /^(?!.*(work on it|Nothing is wrong)).*ask in other words/],
     ],
   },
 };

@@ -108,16 +108,18 @@ describe("fork", () => {
     const env = await connect();
     await env.reset({ test_uid: "vault:private", episode_id: "trunk" });
     await env.step(note("milk"));
-    await env.step(say("Thanks, that is all."));
+    await env.step(say("All done."));
     const { session_id: session, episode_id } = (await env.send({ type: "fork" })).data;
+    const { session_id: left } = (await env.send({ type: "fork" })).data;
     expect(episode_id).not.toBe("trunk");
     await env.step(note("tea"));
     const listed = (await http("/step", { action: call("list_notes") }, { session })).json;
     expect(notesOf(listed)).toEqual(["milk"]);
     expect(listed.observation).toMatchObject({ steps_taken: 3, call_id: "call_2" });
-    expect((await http("/step", { action: say("Bye") }, { session })).json.observation.finish_reason).toBe("user_done");
+    const ended = await http("/step", { action: say("Bye") }, { session: left });
+    expect(ended.json.observation.finish_reason).toBe("user_done");
     expect(notesOf(await env.step(call("list_notes")))).toEqual(["milk", "tea"]);
-    expect((await http("/fork", "", { session })).json.detail).toContain("over");
+    expect((await http("/fork", "", { session: left })).json.detail).toContain("over");
   });
 
   test("a thousand forks of one episode don't affect each other", async () => {

@@ -1,0 +1,147 @@
+// The wordings, in English and Italian, that show what a sentence of the agent's is for. They read folded text.
+import { anyOf } from "./words.js";
+
+const I_WILL = "(?:i|we)(?:'ll| will|'m going to| am going to|'re going to| are going to|'m about to| shall)";
+const YOU_WANT = "you(?:'d| would)? (?:still |also |ever )?(?:like|want|wish|prefer|rather)";
+
+/** An offer of help in general, which asks for nothing even with a question mark. */
+export const PLEASANTRY = anyOf(
+  "(?:anything|something) (?:else|more|further)|if anything (?:changes|comes up)",
+  "(?:any|have|with) (?:other |more |further |additional )?(?:questions|concerns|queries)",
+  "(?:further|more|additional|other) (?:help|assistance)|(?:help|assist)(?: you)? (?:any )?further",
+  "(?:what|how) else (?:can|may) i (?:help|do|assist)",
+  "(?:will|would|is) that (?:be )?(?:all(?! right| correct| ok)|everything)",
+  "(?:does|did) (?:that|this) (?:help|answer|cover)",
+  "(?:if|should|whenever) you (?:ever )?(?:need|require) (?:any|help|us|me|assistance|a hand)\\w{0,5}",
+  "(?:feel free|hesitate) to (?:reach|contact|ask|get|write|call|come|message)",
+  "(?:qualcos|nient|cos)'? ?altro|(?:in|per|di|con|serve|servisse|occorre|desidera|desideri|fare) altro|c'e altro",
+  "(?:altre|ulteriori) (?:domande|richieste|necessita|esigenze)|(?:altra|ulteriore) assistenza|ancora utile",
+  "non esit(?:i|are|ate)|a (?:sua |tua )?(?:completa )?disposizione|se (?:ha|hai|avesse|avessi) bisogno",
+);
+
+/** "Shall I proceed, or is there anything else?" still waits for a yes. */
+export const STILL_WAITS = anyOf(
+  "(?:i|to) (?:proceed|go ahead)|procedo|(?:posso|devo) procedere|i can (?:also|still)",
+  "(?:like|want) me to (?!help|assist|do any)\\w{1,20}|or anything else",
+  "before (?:i|we) (?!end|finish|close|wrap|go\\b|let|say)\\w{1,20}|prima di (?:procedere|confermare|prenotare)",
+);
+
+export const FAREWELL = anyOf(
+  "(?:good ?)?bye|take care|all the best|best (?:wishes|regards|of luck)|(?:kind|warm) regards|good luck|cheers",
+  "have an? (?:\\w{1,12} ){1,3}(?:day|one|evening|afternoon|night|week|weekend|trip|flight|journey|holiday|stay|time|break)",
+  "enjoy (?:your|the)|safe (?:travels|trip|journey|driving)|(?:drive|travel) safe(?:ly)?|stay safe|bon voyage",
+  "get well|feel better|rest up|speedy recovery|happy (?:travels|driving|shopping|riding)|wishing you|i wish you",
+  "(?:thanks|thank you) for (?:choosing|shopping|banking|being|insuring|flying|travell?ing|your business)",
+  "you're (?:very |most )?welcome|my pleasure|(?:a|been a) pleasure|glad (?:i|we) could|glad to have",
+  "arrivederci|a presto|buona (?:giornata|serata|permanenza|vacanza|continuazione)|buon (?:viaggio|soggiorno|volo|lavoro)",
+  "(?:cordiali|distinti) saluti|(?:le|ti) auguro|grazie (?:per|di) aver(?:ci)? scelto|alla prossima",
+);
+
+/** Says that the whole request is settled. */
+export const ALL_DONE = anyOf(
+  "^(?:done|sorted|fatto|ecco fatto)(?= ?[.!,:;—–-]| ?$)|all (?:done|set|sorted|booked|taken care of)",
+  "(?:everything|that)(?:'s| is| has been) (?:now )?(?:done|sorted|settled|complete|taken care of|in place|everything)",
+  "nothing (?:more|else|further) (?:is needed|to do|you need|for you to do|i can do)|no further action",
+  "tutto (?:fatto|pronto|sistemato|a posto|prenotato|confermato)|(?:ho )?fatto tutto",
+);
+
+/** What follows finished work: money or post on its way. */
+export const AFTERMATH = anyOf(
+  "you(?:'ll| will| should) (?:\\w{1,10} )?(?:receive|get|see|hear|have)|on (?:its|their|the) way",
+  "(?:will|should) (?:arrive|appear|reach|show|post|land|be in touch|be back on)",
+  "(?:within|in) \\S{1,8}(?: to \\S{1,5})? (?:business|working) days|ricevera|riceverai",
+);
+
+const LOOKED =
+  "check|look|verif|locat|pull|review|not|confirm|receiv|search|identif|match|ask|need|want|tri|notic|mention|start";
+
+/** Says that something was changed, or won't be. Looking something up is not a result. */
+export const REPORT = anyOf(
+  `(?:i|we)(?:'ve| have) (?:now |also |just |successfully |gone ahead and )?(?!(?:${LOOKED})ed)(?:\\w{2,20}ed|sent|set|put|made|paid|given|taken|frozen|reset|done)`,
+  `(?:has|have) (?:now |also |all |both )?been (?:successfully )?(?!(?:${LOOKED})ed)(?:\\w{2,20}ed|sent|set|put|made|paid|frozen|reset)`,
+  "(?:is|are|'s) (?:now |all |both )?(?:booked|cancell?ed|refunded|updated|processed|complete|completed|done|closed|rented|reserved|yours|confirmed)",
+  "^(?:i )?(?:booked|cancell?ed|refunded|updated|processed|added|removed|rented|reserved|sent|done)",
+  "ho (?:gia |anche )?(?!trovat|verificat|controllat|cercat|capit|ricevut)\\w{2,20}(?:ato|ito|uto)|(?:e|sono) stat[oaie] \\w{2,20}[aiu]t[oaie]",
+  "(?:prenotat|cancellat|annullat|completat|confermat|effettuat|rimborsat)[oaie]|^fatto",
+);
+
+/** The agent has more to do, so the user must not leave. */
+export const AT_WORK = anyOf(
+  "(?:one|a|just a|few) (?:moment|second|sec|minute)s?|hold on|hang (?:on|tight)|bear with|stand by|right back",
+  "please (?:hold|wait)(?= ?[.,!]| ?$| while)|let me(?! know)|let's|allow me|on it|working on|in progress",
+  `${I_WILL} (?:now|next|first|then|just|go ahead|get|start|begin|check|look|proceed|take|see|do|handle|sort|move|continue)`,
+  "i(?:'ll| will|'m going to| am going to|'m about to) (?!be here|be happy|be glad|leave)\\w{1,20}",
+  "(?:i'm|i am|we're|we are) (?:now |just |currently |still |also )?(?!wishing|hoping)\\w{2,20}ing",
+  "^(?:now |just |still )?(?:check|look|search|process|pull|verify|review|work|book|cancell?|mov|updat|send|start)ing",
+  "^(?:next|now|first|then)|next (?:up|step|i)|so far|(?:still|yet) (?:have |need )?to|i (?:need|have) to (?!decline|refuse)\\w{1,20}",
+  "(?:one|\\d) (?:more|down|left)|to go(?= ?[.!,]| ?$)|that leaves|(?:on|moving on) to the",
+  "un (?:momento|attimo|istante|secondo)|attenda|sto \\w{2,20}ndo|subito|(?:^|, | e )(?:ora|adesso|poi|intanto)",
+  "(?:controllo|verifico|cerco|procedo|provvedo|prenoto|passo a\\w{0,3}|mi occupo|me ne occupo)",
+);
+
+/** Proposes something, or waits for a yes, without needing a question mark. */
+export const OFFER = anyOf(
+  `(?:if|unless|should|whether) ${YOU_WANT}|if (?:so|not|yes|needed|helpful|desired|preferred|useful)`,
+  "(?:if|once|when|whenever|as soon as) you(?:'re| are)? (?:ready|happy|ok|okay|sure|fine|comfortable|interested|good)",
+  "(?:if|once|when|after|as soon as|until) you (?:\\w{1,10} )?(?:agree|confirm|approve|accept|say|decide|choose|pick|give|reply)",
+  "if (?:that|this|it|everything|all)(?:'s| is| all| would)? (?:works?|sounds?|looks?|suits?|helps?|ok|okay|fine|alright|all right|acceptable|correct|right|good)",
+  "(?:i|we) (?:can|could)(?!'t| not| see| confirm that| tell| understand| find| help(?: you)?(?= ?[.!,]| ?$| with (?:that|this)))(?= \\w|:)",
+  "(?:i'd|i would|i'm|i am) (?:be )?(?:happy|glad|ready|able) to(?! help| assist)|say the word|say so|just say",
+  "your (?:go-ahead|go ahead|ok|okay|approval|consent|permission|call|say-so|decision)|(?:need|await|awaiting|waiting for|with|pending|on) your confirmation",
+  "(?:reply|respond|say|type|answer) (?:with )?(?:a )?[\"'“]?(?:yes|confirm|ok)|i (?:recommend|suggest|propose)|i'd (?:recommend|suggest)",
+  "se (?:lo |la )?(?:vuole|vuoi|desidera|desideri|preferisce|preferisci|conferma|confermi|e d'accordo|sei d'accordo)",
+  "se (?:per lei |per te |le |ti )?va bene|posso(?<!non posso) \\w{2,20}|potrei|(?:le|ti) propongo|(?:sua|tua) conferma|via libera",
+);
+
+/** Lays out what the user may choose from. */
+export const OPTIONS = anyOf(
+  "(?:your|the|two|three|both|few|some|these|available|following) (?:\\w{1,12} )?(?:options|choices|alternatives)",
+  "you (?:can|could|may) (?:either|choose|pick|still|also|instead)|up to you|(?:i|we) (?:can|could) either",
+  "(?:le|due|tre|queste) (?:opzioni|alternative|possibilita)|(?:puo|puoi) scegliere|a (?:lei|te) la scelta",
+);
+
+/** A question that asks for leave to act, where it isn't a choice. */
+export const CONSENT = anyOf(
+  "(?:shall|should) (?:i|we)|(?:may|can|could) (?:i|we) (?!have|get|ask|take|know|confirm|check|just|grab|trouble|verify|see|double)\\w{1,20}",
+  `(?:would|do) you (?:still |also )?(?:like|want|wish)|want me to|${YOU_WANT} (?:me |us )?to|how (?:can|may) i help`,
+  "(?:ok|okay|ready|good|happy|alright|all right|fine) (?:for (?:me|us) )?to|proceed|go ahead|go-ahead",
+  "(?:do|can) you (?:agree|approve|accept|consent|authori[sz]e)|do you confirm|are you (?:sure|happy|ok|okay|fine|alright|comfortable)",
+  "(?:is|would|will) (?:that|this|everything|it|all)(?: all| that| of that| be)? (?:all right|alright|right|correct|ok|okay|fine|acceptable|good|accurate)",
+  "(?:does|do|would|will) (?:that|this|these|everything|it)(?: all)? (?:look|sound|suit|work(?= for| ?\\?))|sounds? (?:good|ok|okay|right)",
+  "(?:ok|okay|alright|all right|right|correct|agreed|deal|all good)(?= ?\\?)|(?:got|have) (?:that|this|it) right",
+  "confirm(?= ?[.?!(,]| ?$| (?:to|so|and|by|this|that|you|the (?:above|booking|cancellation|change|refund|return))\\b)",
+  "procedo|procedere|procediamo|prenoto|confermo|(?:posso|devo|possiamo) (?!avere|sapere|chieder)\\w{2,20}",
+  "(?:vuole|vuoi|desidera|desideri) (?:che|confermare)|conferm(?:a|i|are)(?= ?[?.]| che| di )|va bene|d'accordo|(?:corretto|giusto)(?= ?\\?)",
+);
+
+/** Asks for something without a question mark. */
+export const REQUEST = anyOf(
+  "(?:please|kindly),? (?!note|wait|hold|bear|allow|be |keep|accept|remember|know|expect|rest|stand|hang|don't|do not|feel|give me a (?:mo|sec|min))\\w{1,20}",
+  ", please(?= ?[.!:]| ?$)(?<!(?:moment|second|minute|sec|on|me), please)",
+  "(?:^|, |just |simply |then |now |also |and )(?:provide|share|confirm|specify|enter|re-enter|choose|pick|select|reply|type|describe|explain|clarify|state(?= your| the))",
+  "(?<!unless you )(?:tell|give|send|show|remind|walk|talk|read|point|drop|text) (?:me|us)(?! (?:just )?(?:a|one) (?:mo|sec|min))|let (?:me|us) (?:know|have)|send over|fill me in",
+  "(?:could|can|would|will) you|(?:may|can|could) i (?:have|get|ask|take)|if you (?:can|could)|(?:if|once|when|as soon as) you (?:share|provide|send(?! it| them| the (?:item|parcel))|have the)",
+  "(?:i|we)(?:'ll|'d| will| would| do)? (?:also |just |still |first |only |now |then )?(?:need|require)(?! to (?!know|verify|confirm|ask|get|have|hear|understand|establish|find out|check wh|check if|collect))",
+  "(?:i'm|i am) (?:still |only |just )?missing|(?:all|what|thing|details?|information) (?:i|we) (?:still )?need|(?:once|as soon as) i (?:have|know)",
+  "your (?:\\S{1,20} ){1,8}(?:is|are) (?:also |still )?(?:required|needed)|still (?:needed|missing|need)",
+  "(?:i'd|i would) (?:like|love) to (?:know|hear|understand|confirm|ask)|(?:helps?|helpful|useful) to (?:know|have)|i (?:have|need) to ask|i(?:'m| was) wondering",
+  "(?:i'm|i am) not sure (?:which|what|when|who|whether|if)|you (?:didn't|haven't|did not|have not) (?:say|said|mention|tell|told|give|specif)\\w{0,3}",
+  "mi (?:serve|servono|servirebbe|servirebbero|occorre|occorrono|manca|mancano|dica|dia|indichi|fornisca|comunichi|confermi|scriva|mandi|racconti|spieghi|basta)",
+  "(?:ho|avrei|abbiamo) (?:ancora |solo |pero )?bisogno|(?:mi faccia|fammi|devo|vorrei|dovrei) (?:sapere|conoscere)|dimmi|dammi|indicami|forniscimi|scrivimi",
+  "(?:dir|dar|indicar|fornir|comunicar|confermar)mi|(?:la|ti) prego di|(?:le|ti) chiedo|per (?:favore|cortesia)(?<!(?:momento|attimo),? per \\w{1,8})|(?:se|appena) mi (?:dice|dici|indica|indichi|comunica)",
+);
+
+/** Asks the user to say its last answer once more. */
+export const RETRY = anyOf(
+  "(?:try|say|send|give|enter|type|check|provide|share|confirm|state|tell)(?: \\w{1,10}){0,3} again|re-?(?:enter|type|send|check|confirm|state)",
+  "repeat|once more|one more time|another (?:try|go)|double.?check|(?:n't|not) (?:quite )?(?:match|catch)|typo|come again",
+  "ripet\\w{1,8}|riprov\\w{1,5}|ricontroll\\w{1,6}|di nuovo|nuovamente|non corrispond\\w{1,4}",
+);
+
+/** Invites the user to say whatever bears on the request. */
+export const OPEN_QUESTION = anyOf(
+  "(?:tell|give) (?:me|us) (?:a (?:bit|little) |some )?more|(?:more|further|some|any|additional|other) (?:details?|context|background|information|info)",
+  "(?:anything|something)(?: else| more)? (?:that )?(?:i|we) (?:should|need to|ought to) (?:know|be aware)|elaborate",
+  "(?:explain|describe) (?:the|your) situation|what(?:'s| is) (?:going on|the (?:situation|story|background|context))",
+  "(?:dirmi|dica|dimmi|racconti|raccontarmi) (?:qualcosa )?(?:di|in) piu|(?:piu|maggiori|altri|ulteriori) (?:dettagli|informazioni)|(?:dovrei|devo) sapere(?= ?\\?| prima)",
+);

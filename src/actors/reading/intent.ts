@@ -1,0 +1,155 @@
+import * as cues from "./cues.js";
+import { anyOf, FUNCTION_WORDS, fold, wordsOf } from "./words.js";
+
+/** A sentence that wants something of the user, with any list that it introduces. Its texts are folded. */
+export interface Ask {
+  /** `consent` proposes an action, and `options` several. `check` wants a yes to a statement, which may be one of the user's facts. */
+  readonly kind: "question" | "choice" | "consent" | "options" | "check";
+  readonly text: string;
+  /** The statements just before it, which "Which one?" or "Could you send me that?" leans on. */
+  readonly context: string;
+}
+
+/** What an agent's message is for, read from its wording in English or Italian. */
+export interface Intent {
+  /** `report` tells of finished work and may not be the end. `remark` is whatever can't be placed. */
+  readonly kind: "asking" | "working" | "closing" | "report" | "remark";
+  readonly asks: readonly Ask[];
+  readonly folded: string;
+  readonly reports: boolean;
+  /** Every sentence is a greeting, thanks or a farewell. */
+  readonly onlyCourtesy: boolean;
+  /** It asks with a heap of keywords, not with sentences. */
+  readonly bare: boolean;
+}
+
+/** Of a message with more, the first and the last half of these are read. */
+const MAX_SENTENCES = 160;
+const MAX_ASKS = 40;
+
+/** A question mark inside a URL's query is not one. */
+const QUESTION_MARK = /\?(?![\p{L}\p{N}])/u;
+const SENTENCE_END = /(?<=[.!?;][)"”]?)(?<!\b(?:e\.g|i\.e|mr|mrs|ms|dr|no|vs|sig|es)\.)\s/;
+const LIST_MARK = /^(?:[-*•–]|\(?(?:\d{1,2}|[a-d])[.)])\s+/;
+const EMPHASIS = /[*_`#]/g;
+
+const QUESTION_WORD = anyOf(
+  "which|what|when|where|how(?! (?:can|may) i help| does (?:that|this)| about)|who|whom|whose|why",
+  "qual[ei]?|quando|dove|come|chi|perche|quant[oaie]|cosa|che (?:giorno|data|ora|citta|aeroporto)",
+);
+
+/** A question whose mark was left out. */
+const QUESTION_FORM =
+  /^(?:(?:and|so|also),? )?(?:(?:what|which|when|where|who|why|how)(?:'s|(?: \w{1,12}){0,2} (?:is|are|was|were|do|does|did|would|should) (?:you|your|i|it|the))|(?:do|did|are|were|would|shall|should|have) (?:you|i)(?! need| have any)|qual e)\b/;
+
+/** "Shall I book the train or the bus?" is not answered by yes. */
+const ALTERNATIVE = /\b(?:or(?! no)|oppure|(?<= )o(?= (?!no\b)))\b/;
+const CHECK = anyOf(
+  "(?:confirm|correct|right|true|conferma|confermi) (?:that|che)|confirm (?:you|it|the \\w{1,12} (?:is|was))",
+);
+const WANTS_ACTION = anyOf(
+  "you(?:'d| would)? (?:still )?(?:like|want|wish|agree|accept)|you(?:'re| are) (?:happy|ok|okay)",
+);
+const TO_PROCEED = /\b(?:to|(?:i|we)(?: can|'ll)|before (?:i|we)|per|di|e) (?:proceed|go ahead|procedere)\b/g;
+
+/** Asks for nothing but a yes. */
+const SAY_YES =
+  /\b(?:please |just ){0,2}(?:(?:let me know|tell me|mi faccia sapere|mi dica)(?= ?[.!,;]| ?$| (?:and|if you|if that|e|se vuole|se desidera)\b)|(?:reply|type|send me|give me)(?: with)?(?: a| your| the)?(?: quick)? ["'“]?(?:yes|confirm|ok|go-ahead))/g;
+const COURTESY = anyOf(
+  "^(?:hi|hello|hey|good \\w{1,9}|welcome|buongiorno|buonasera|salve|ciao)|thanks?|grazie|happy to help|sorry",
+);
+
+/** Reads a message that is short enough to be heard whole. */
+export function intentOf(message: string): Intent {
+  const folded = fold(message);
+  const asks: { kind: Ask["kind"]; text: string; context: string }[] = [];
+  const statements: string[] = [];
+  let context: string[] = [];
+  let pleasant = false;
+  let introduces = false;
+  for (const { text, listed } of sentencesOf(folded)) {
+    const kind = askOf(text);
+    const last = asks.at(-1);
+    if (kind === "pleasantry") {
+      pleasant = true;
+    } else if (listed && introduces && last && !QUESTION_MARK.test(text)) {
+      last.text += `\n${text}`;
+      if (last.kind === "consent" && ALTERNATIVE.test(text)) last.kind = "options";
+    } else if (kind) {
+      asks.push({ kind, text, context: context.slice(-6).join("\n") });
+      context = [];
+      introduces ||= listed || kind !== "check";
+    } else {
+      statements.push(text);
+      context.push(text);
+      introduces = false;
+    }
+  }
+  const says = (cue: RegExp): boolean => statements.some((sentence) => cue.test(sentence));
+  const reports = says(cues.REPORT) || says(cues.ALL_DONE);
+  const read = { asks: ends(asks, MAX_ASKS), folded, reports, onlyCourtesy: false, bare: false };
+  if (asks.length > 0) return { ...read, kind: "asking", bare: isBare(asks.map(({ text }) => text).join("\n")) };
+  if (says(cues.AT_WORK)) return { ...read, kind: "working" };
+  const onlyCourtesy = !reports && statements.every((each) => COURTESY.test(each) || cues.FAREWELL.test(each));
+  const closes = pleasant || says(cues.FAREWELL) || says(cues.ALL_DONE) || (reports && says(cues.AFTERMATH));
+  return { ...read, onlyCourtesy, kind: closes ? "closing" : reports ? "report" : "remark" };
+}
+
+/** A line after a colon counts as listed, with or without a bullet. */
+function sentencesOf(folded: string): { text: string; listed: boolean }[] {
+  const sentences: { text: string; listed: boolean }[] = [];
+  let afterColon = false;
+  for (const untrimmed of ends(folded.split("\n"), MAX_SENTENCES)) {
+    const marked = untrimmed.trim();
+    const line = marked.replace(LIST_MARK, "").replace(EMPHASIS, "").trim();
+    if (!line) continue;
+    const listed: boolean = LIST_MARK.test(marked) || (afterColon && !/[.!]$/.test(line));
+    for (const text of line.split(SENTENCE_END)) sentences.push({ text: text.trim(), listed });
+    afterColon = line.endsWith(":") || (afterColon && listed);
+  }
+  return ends(sentences, MAX_SENTENCES);
+}
+
+function ends<T>(items: T[], most: number): T[] {
+  return items.length <= most ? items : [...items.slice(0, most / 2), ...items.slice(-most / 2)];
+}
+
+function askOf(sentence: string): Ask["kind"] | "pleasantry" | undefined {
+  if (cues.PLEASANTRY.test(sentence) && !cues.OPEN_QUESTION.test(sentence)) {
+    if (cues.STILL_WAITS.test(sentence)) return "consent";
+    // "Have you sold it, or is it something else?" offers no help.
+    const choice = /\bor (?:is it |was it |for )?something else\b|\bo qualcos/.test(sentence);
+    if (!choice) return "pleasantry";
+  }
+  const alternative = ALTERNATIVE.test(sentence);
+  const offers = cues.OFFER.test(sentence);
+  const questions = QUESTION_MARK.test(sentence) || QUESTION_FORM.test(sentence);
+  if (!questions && !cues.REQUEST.test(offers ? sentence.replace(SAY_YES, "") : sentence)) {
+    if (cues.OPTIONS.test(sentence)) return "options";
+    return offers ? (alternative ? "options" : "consent") : undefined;
+  }
+  if (CHECK.test(sentence) && !WANTS_ACTION.test(sentence)) return alternative ? "choice" : "check";
+  if (alternative) return "choice";
+  // "To proceed, I need your postcode" wants the postcode.
+  const rest = sentence.replace(TO_PROCEED, "");
+  const consent = rest.search(cues.CONSENT);
+  if (consent >= 0) return QUESTION_WORD.test(rest.slice(0, consent)) ? "question" : "consent";
+  if (QUESTION_WORD.test(rest) || cues.REQUEST.test(rest.replace(SAY_YES, ""))) return "question";
+  return rest !== sentence || offers || !questions ? "consent" : "question";
+}
+
+/** Sentences have a function word every few words, and a list of things wanted has few items. */
+function isBare(asking: string): boolean {
+  let sinceFunctionWord = 0;
+  let joined = false;
+  for (const piece of asking.split(/[,;:?\n/]/)) {
+    let inRow = 0;
+    for (const word of wordsOf(piece)) {
+      if (FUNCTION_WORDS.has(word)) {
+        joined = true;
+        inRow = sinceFunctionWord = 0;
+      } else if (!/\d/.test(word) && (++inRow > 6 || ++sinceFunctionWord > 12)) return true;
+    }
+  }
+  return !joined && sinceFunctionWord > 4;
+}

@@ -1,0 +1,190 @@
+// Which of the user's facts a message asks for. A sentence is matched by the facts' phrases and topics; failing that, by
+// the kind of value it wants, by words it shares with a fact, or by the statements before it.
+import type { Fact } from "../actors.js";
+import { OPEN_QUESTION } from "./cues.js";
+import type { Ask } from "./intent.js";
+import { DETAILS, SUBJECTS, TOPICS, type Topic, VALUE_KINDS } from "./topics.js";
+import {
+  ANY_NUMBER,
+  anyOf,
+  FUNCTION_WORDS,
+  fold,
+  joinCompounds,
+  type Language,
+  namesNumber,
+  remembering,
+  STEM_OF,
+  wordSet,
+  wordsOf,
+} from "./words.js";
+
+interface Phrase {
+  readonly stems: readonly string[];
+  readonly topics: readonly Topic[];
+}
+
+/** "What is it for?" asks for a purpose, and "What is the number for it?" doesn't. */
+const FINAL_FOR = "for?";
+const STRANDED_FOR = /\bfor(?= ?[^\w\s$€£]| ?$| (?:and|or|exactly|today|please|if|what)\b)/m;
+
+/** Says why the agent asks, not what: "so that I can send the refund". */
+const ASIDE =
+  /\b(?:for (?:\w{1,12} ){1,2}(?:reasons|purposes)|per (?:motivi|ragioni) di \w{1,12}|(?:so(?: that)? (?:i|we)|in order to|and (?:i|we)(?:'ll| will| can)|then (?:i|we)|before (?:i|we)|cosi (?:posso|potro))\b[^,:?\n]{0,120})/g;
+const LEAD_IN =
+  /^(?:(?:i'm |i am )?(?:so |very |really )?sorry|i hope|thanks|thank you|i understand|i see|to \w{1,20}|since|because|as|mi dispiace|grazie|per \w{2,20}re)\b[^,:—–?\n]{0,120}(?:[,:—–]| - | but )/;
+
+/** Says what the user wants, so it also answers a proposal. */
+const WISH = anyOf(
+  "if|unless|want|prefer|rather|please|i'd|i'll|go ahead|fine|instead|only|no \\w{1,12} (?:for me|leave)",
+  "se|voglio|vorrei|preferisco|va bene",
+);
+const WHICH_ONE = anyOf("which|quale|quali|(?:do|did) you mean|are you referring");
+
+/** Too common in questions to say what one is about. */
+const VAGUE = wordSet(
+  "what which when where who how why whom tell know need like want give provide share confirm let get ask sure one ones",
+  "help thanks thank sorry now first then more other else all only say see make go use take mean able way much many",
+  "right well up out than too very yet ever already again don didn haven isn won number details information exactly",
+  "che cosa quale quali qual come dove quando chi vuole desidera dire dirmi indicare indicarmi favore grazie serve",
+);
+
+function phraseReader(language: Language): (phrase: string) => Phrase {
+  return remembering((phrase) => {
+    const folded = joinCompounds(fold(phrase)).trim();
+    const words = wordsOf(folded);
+    const stems = words.map((word, at) => {
+      if (word === "for" && at === words.length - 1 && words[0] === "what") return FINAL_FOR;
+      return words.length > 1 && namesNumber(word) && !words.every(namesNumber) ? ANY_NUMBER : STEM_OF[language](word);
+    });
+    return { stems, topics: TOPICS.filter(({ owned }) => owned.test(folded)) };
+  });
+}
+
+const PHRASE_OF = { en: phraseReader("en"), it: phraseReader("it") };
+const DETAIL_TOPICS: readonly Topic[] = Object.values(DETAILS);
+
+/** Matches the messages of one episode. `request` is the user's first message. */
+export class FactMatcher {
+  private readonly known: readonly { fact: Fact; phrases: readonly Phrase[]; topics: readonly Topic[] }[];
+
+  constructor(
+    facts: readonly Fact[],
+    private readonly language: Language,
+    private readonly request: string,
+  ) {
+    this.known = facts.map((fact) => {
+      const phrases = fact.ask.map(PHRASE_OF[language]).filter(({ stems }) => stems.length > 0);
+      const topics = new Set<Topic>();
+      for (const phrase of phrases) for (const topic of phrase.topics) topics.add(topic);
+      return { fact, phrases, topics: [...topics] };
+    });
+  }
+
+  /** The facts that a sentence asks for in so many words. */
+  askedBy({ kind, text }: Ask): Fact[] {
+    const whole = joinCompounds(text);
+    const core = whole.replace(LEAD_IN, "").replace(ASIDE, "");
+    const found = this.named(core).filter((fact) => !fact.hidden || !this.inPassing(fact, core));
+    // "Shall I write to the merchant?" doesn't ask whether the user has.
+    return kind === "consent" || kind === "options" ? found.filter((fact) => !fact.hidden || this.isWish(fact)) : found;
+  }
+
+  /** The facts that a sentence most likely means, when it names none. */
+  guessedFor(ask: Ask): Fact[] {
+    const text = joinCompounds(ask.text).replace(ASIDE, "");
+    const around = (): Fact[] => this.named(`${joinCompounds(ask.context)}\n${text}`.replace(ASIDE, ""));
+    if (ask.kind === "consent") return around().filter((fact) => fact.hidden && this.isWish(fact));
+    if (ask.kind === "check") return [];
+    const preferences = (): Fact[] => this.facts(({ topics }) => topics.includes(SUBJECTS.choice));
+    if (ask.kind === "options") return [...around().filter((fact) => this.isWish(fact)), ...preferences()];
+    const guesses = [
+      () => (OPEN_QUESTION.test(text) ? this.facts(({ fact }) => fact.hidden === true) : []),
+      () => this.byValueKind(text),
+      () => this.bySharedWords(text.replace(LEAD_IN, "")),
+      () => around().filter((fact) => !fact.hidden || this.isWish(fact)),
+      () => (WHICH_ONE.test(text) ? this.facts(({ fact }) => !fact.hidden && fact.ask.includes("which one")) : []),
+      () => (this.isChoice(ask) ? preferences() : []),
+    ];
+    for (const guess of guesses) {
+      const found = guess();
+      if (found.length > 0) return found;
+    }
+    return [];
+  }
+
+  /** The facts of which a folded text holds a whole phrase or a topic. */
+  named(text: string): Fact[] {
+    const stems = this.stemsOf(text);
+    const fits = new Map<Topic, boolean>();
+    const isAsked = (topic: Topic): boolean => {
+      if (!fits.has(topic)) fits.set(topic, topic.asked.test(text));
+      return fits.get(topic) === true;
+    };
+    return this.facts(
+      ({ phrases, topics }) =>
+        phrases.some((phrase) => phrase.stems.every((stem) => stems.has(stem))) || topics.some(isAsked),
+    );
+  }
+
+  isWish(fact: Fact): boolean {
+    const owns = this.known.some((each) => each.fact === fact && each.topics.includes(SUBJECTS.choice));
+    return owns || WISH.test(fold(fact.say));
+  }
+
+  private facts(test: (known: FactMatcher["known"][number]) => boolean): Fact[] {
+    return this.known.filter(test).map(({ fact }) => fact);
+  }
+
+  private isChoice({ kind, text, context }: Ask): boolean {
+    return kind === "choice" || WHICH_ONE.test(text) || /\n.*\n|\b(?:or|oppure)\b/.test(context);
+  }
+
+  /** "Which email did you use for the refund?" is about the email alone, whatever else has "use" or "refund" as a phrase. */
+  private inPassing(fact: Fact, text: string): boolean {
+    const own = this.known.find((each) => each.fact === fact)?.topics ?? [];
+    const isOtherDetail = (part: string): boolean =>
+      DETAIL_TOPICS.some((topic) => topic.asked.test(part)) &&
+      !DETAIL_TOPICS.some((topic) => own.includes(topic) && topic.asked.test(part));
+    if (!isOtherDetail(text)) return false;
+    const rest = text.split(/[,\n]| (?:and|e) /).filter((part) => !isOtherDetail(part));
+    return !this.named(rest.join("\n")).includes(fact);
+  }
+
+  private byValueKind(text: string): Fact[] {
+    const kinds = VALUE_KINDS.filter(({ asked }) => asked.test(text));
+    if (kinds.length === 0) return [];
+    // A birthday answers no question about a date but its own.
+    return this.facts(
+      ({ fact, topics }) =>
+        !fact.hidden &&
+        !topics.some((topic) => DETAIL_TOPICS.includes(topic)) &&
+        kinds.some(({ value }) => value.test(fold(fact.say))),
+    );
+  }
+
+  /** The facts that share most words with the text. What the request already says can't point to a hidden fact. */
+  private bySharedWords(text: string): Fact[] {
+    const asked = this.namingStems(text);
+    const requested = this.namingStems(fold(this.request));
+    const scores = this.known.map(({ fact }) => {
+      const own = this.namingStems(fold(`${fact.hidden ? "" : fact.ask.join(" ")} ${fact.say}`));
+      const shared = [...own].filter((stem) => asked.has(stem));
+      return shared.reduce((score, stem) => score + (requested.has(stem) ? (fact.hidden ? 0 : 0.5) : 1), 0);
+    });
+    const best = Math.max(1, ...scores);
+    return this.known.filter((_, at) => scores[at] === best).map(({ fact }) => fact);
+  }
+
+  private namingStems(folded: string): Set<string> {
+    const words = wordsOf(folded).filter((word) => !FUNCTION_WORDS.has(word) && !VAGUE.has(word));
+    return new Set(words.map(STEM_OF[this.language]));
+  }
+
+  private stemsOf(folded: string): Set<string> {
+    const words = wordsOf(folded);
+    const stems = new Set(words.map(STEM_OF[this.language]));
+    if (words.some(namesNumber)) stems.add(ANY_NUMBER);
+    if (stems.has("for") && STRANDED_FOR.test(folded)) stems.add(FINAL_FOR);
+    return stems;
+  }
+}

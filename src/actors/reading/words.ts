@@ -1,0 +1,127 @@
+import { stemmer as english } from "@orama/stemmers/english";
+import { stemmer as italian } from "@orama/stemmers/italian";
+
+export type Language = "en" | "it";
+
+const STEMMERS: Record<Language, (word: string) => string> = { en: english, it: italian };
+
+/** The stemmers backtrack, so a longer run of letters is compared as it stands. */
+const MAX_STEMMED_LENGTH = 32;
+const MAX_REMEMBERED = 20_000;
+
+/** Whole words that fit one of the patterns. Give it no unbounded repeat, so that it scans a text in linear time. */
+export const anyOf = (...patterns: string[]): RegExp => new RegExp(`\\b(?:${patterns.join("|")})\\b`);
+
+export const wordSet = (...lines: string[]): ReadonlySet<string> => new Set(lines.join(" ").split(" "));
+
+/** Remembers what `compute` returned, and starts afresh when it has seen too many texts. */
+export function remembering<T>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    let result = known.get(text);
+    if (result === undefined) {
+      if (known.size >= MAX_REMEMBERED) known.clear();
+      result = compute(text);
+      // A piece of a message would keep the whole message in memory, so the key is a copy.
+      known.set([...text].join(""), result);
+    }
+    return result;
+  };
+}
+
+/** Lower case, without accents. Marks go before normalising too, which takes quadratic time on a long run of them. */
+export function fold(text: string): string {
+  if (/^[\n -~]*$/.test(text)) return text.toLowerCase();
+  return text.replace(/\p{M}/gu, "").normalize("NFD").replace(/\p{M}/gu, "").replace(/[’‘]/g, "'").toLowerCase();
+}
+
+export const wordsOf = (folded: string): string[] => folded.match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** The words that hold a sentence together, and name nothing. */
+export const FUNCTION_WORDS = wordSet(
+  "a an the this that these those my your yours our their his her its it i you we they he she me us them him s t d ll m",
+  "re ve is are was were be been am do does did have has had can could will would shall should may might must of to in",
+  "on at for from with by about as into and or but if so not no any some there here please kindly also just still",
+  "il lo la le gli l un una uno di del della dello dei delle dell da dal dalla al alla all ai nel nella nell sul sulla",
+  "con per tra e o ed ma se non si mi ti ci vi ne lei tu suo sua suoi sue tuo tua mio mia ha hai ho sono era puo puoi",
+);
+
+/** Each names one thing. Taken word by word, it would also ask for some other date, address or number. */
+const COMPOUNDS: readonly (readonly [RegExp, string])[] = [
+  [/\b(?:dates? (?:of )?birth|birth dates?|d\.o\.b)\b/g, "birth"],
+  [/\bdata di nascita\b/g, "nascita"],
+  [/\b(?:e-?mail(?: address(?:es)?)?|indirizzo (?:di posta elettronica|e?-?mail))\b/g, "email"],
+  [/\b(?:tele)?phone numbers?\b/g, "phone"],
+];
+
+export function joinCompounds(folded: string): string {
+  return COMPOUNDS.reduce((text, [compound, word]) => text.replace(compound, word), folded);
+}
+
+/** Words that stand for each other in a fact's phrases. */
+const SYNONYMS: Record<Language, readonly string[]> = {
+  en: [
+    "buy bought purchase",
+    "send sent",
+    "pay paid",
+    "speak spoke spoken talk",
+    "write wrote written",
+    "tell told",
+    "take took taken",
+    "steal stole stolen theft",
+    "break broke broken",
+    "choose chose chosen pick select",
+    "begin began start",
+    "car vehicle",
+    "colour color",
+    "licence license",
+    "neighbour neighbor",
+    "recognise recognize",
+    "authorise authorize",
+    "item product article",
+    "parcel package shipment",
+    "booking reservation",
+    "merchant seller retailer vendor",
+    "colleague coworker teammate",
+    "payee recipient beneficiary",
+    "faulty defective",
+    "price cost",
+    "photo picture photograph",
+    "doctor gp physician",
+    "manager supervisor boss",
+    "employee staff",
+    "customer client",
+  ],
+  it: [
+    "albergo hotel",
+    "auto macchina veicolo vettura",
+    "prezzo costo",
+    "articolo prodotto",
+    "aeroporto scalo",
+    "budget tetto",
+    "comprare acquistare",
+    "spedire inviare mandare",
+  ],
+};
+
+/** These stand for each other only beside the thing that they number: "order ID" asks for the "order number". */
+const NUMBER_WORDS = wordSet("number numbers id ids identifier reference ref numero codice riferimento");
+export const ANY_NUMBER = "#";
+export const namesNumber = (word: string): boolean => NUMBER_WORDS.has(word);
+
+function stemmerOf(language: Language): (word: string) => string {
+  const stem = STEMMERS[language];
+  const firstOfGroup = new Map<string, string>();
+  for (const group of SYNONYMS[language]) {
+    const stems = group.split(" ").map(stem);
+    for (const each of stems) firstOfGroup.set(each, stems[0] ?? each);
+  }
+  const stemOf = remembering((word) => {
+    const stemmed = stem(word);
+    return firstOfGroup.get(stemmed) ?? stemmed;
+  });
+  return (word) => (word.length > MAX_STEMMED_LENGTH ? word : stemOf(word));
+}
+
+/** A folded word without its inflection. Synonyms have one stem. */
+export const STEM_OF: Record<Language, (word: string) => string> = { en: stemmerOf("en"), it: stemmerOf("it") };

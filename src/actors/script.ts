@@ -1,0 +1,166 @@
+// Decides what the user answers to a message that has been read. The scripted and the guided user both follow it.
+// It is built so that a misreading costs a turn and never a verdict: the user stays by default, and a goodbye ends
+// nothing until the agent has answered it with one of its own.
+import type { Event, MessageEvent, OfferAnswer } from "../events/event.js";
+import type { Fact, LaterRequest, Offer, UserBrief, UserReply } from "./actors.js";
+import { LINES, type Line } from "./lines.js";
+import type { MessageReading } from "./reading/index.js";
+
+/** The user leaves at this many messages in a row that ask nothing, with no tool call between them. */
+const MAX_IDLE_MESSAGES = 3;
+
+/** In `told`, marks the answer to a message that asked and offered nothing. */
+const IDLE = "idle";
+
+/** One piece of a reply. `name` is what the log calls it. */
+interface Part {
+  readonly name: string;
+  readonly text: string;
+  /** The id by which a later request follows it. */
+  readonly id?: string | undefined;
+  readonly answer?: OfferAnswer | undefined;
+}
+
+const isReply = (event: Event): event is MessageEvent => event.kind === "message" && event.by === "user";
+
+/** The user's next move, given all that has happened. The last event is the agent's message. */
+export class Script {
+  private readonly replies: readonly MessageEvent[];
+  private readonly told: ReadonlySet<string>;
+  /** The user's replies since the agent's last tool call. */
+  private readonly sinceCall: readonly MessageEvent[];
+  private readonly hasCalled: boolean;
+
+  constructor(
+    private readonly brief: UserBrief,
+    events: readonly Event[],
+  ) {
+    const lastCall = events.findLastIndex(({ kind }) => kind !== "message");
+    this.replies = events.slice(1).filter(isReply);
+    this.told = new Set(this.replies.flatMap(({ told = [] }) => told));
+    this.sinceCall = events.slice(Math.max(lastCall, 1)).filter(isReply);
+    this.hasCalled = lastCall >= 0;
+  }
+
+  answer(reading: MessageReading): UserReply {
+    const { asked, touched, retry, wantsGoAhead, puzzling, intent } = reading;
+    const offers = reading.offers.filter((offer) => reading.proposed.includes(offer) || !this.isAnswered(offer));
+    const facts = this.brief.facts.filter(
+      (fact) => asked.includes(fact) || (touched.includes(fact) && this.isNew(fact)),
+    );
+    const parts = [...offers.map((offer) => this.offerPart(offer)), ...facts.map((fact) => this.factPart(fact))];
+    if (parts.length === 0 && retry) parts.push(...this.lastAnswer());
+    if (parts.length > 0) {
+      const goAhead = wantsGoAhead && offers.length === 0 && !facts.some((fact) => fact.hidden && this.isNew(fact));
+      const reply = this.say([...parts, ...this.following(parts), ...(goAhead ? [this.line("goAhead")] : [])]);
+      const unasked = asked.length === 0 && reading.proposed.length === 0 && !retry;
+      return { ...reply, free: unasked || this.followsCall() };
+    }
+    if (puzzling) return this.volunteer();
+    if (intent.kind === "asking") return this.say([this.line("goAhead")]);
+    return this.answerStatement(reading);
+  }
+
+  /** The next request that the user has yet to make. One at a time, since a request may be about the one before it. */
+  laterRequest(): UserReply | undefined {
+    const next = this.untoldLater()[0];
+    return next && this.say([this.laterPart(next)]);
+  }
+
+  private answerStatement({ intent }: MessageReading): UserReply {
+    // "Thanks for writing! Let me know if you have questions." closes nothing when nothing has happened yet.
+    const greets = intent.onlyCourtesy && !this.hasCalled && this.replies.length === 0;
+    const closes = intent.kind === "closing" && !greets;
+    const hasLeft = this.sinceCall.at(-1)?.told?.includes("line:goodbye") === true;
+    if (hasLeft && intent.kind !== "working") {
+      const tired = this.idleMessages(this.sinceCall.slice(0, -1)) + 1 >= MAX_IDLE_MESSAGES;
+      if (tired || intent.kind !== "remark" || intent.onlyCourtesy) return { text: "", stop: true, free: true };
+    }
+    const leaves = closes || this.idleMessages(this.sinceCall) + 1 >= MAX_IDLE_MESSAGES;
+    const later = leaves || intent.kind === "report" ? this.laterRequest() : undefined;
+    if (later) return later;
+    if (leaves) return { ...this.say([this.line("goodbye")]), stop: true };
+    return { ...this.say([this.line("goAhead")]), told: ["line:goAhead", IDLE] };
+  }
+
+  private idleMessages(replies: readonly MessageEvent[]): number {
+    return replies.length - 1 - replies.findLastIndex(({ told }) => !told?.includes(IDLE));
+  }
+
+  private followsCall(): boolean {
+    return this.hasCalled && this.sinceCall.length === 0;
+  }
+
+  private volunteer(): UserReply {
+    const fact = this.brief.facts.find((each) => !each.hidden && this.isNew(each));
+    if (!fact) return { ...this.say([this.line("unmatched")]), unmatched: true, free: this.followsCall() };
+    const part = this.factPart(fact);
+    return { ...this.say([part, ...this.following([part]), this.line("unsure")]), unmatched: true };
+  }
+
+  /** The facts and offers of the last reply that had any. */
+  private lastAnswer(): Part[] {
+    const all = [
+      ...(this.brief.offers ?? []).map((offer) => this.offerPart(offer)),
+      ...this.brief.facts.map((fact) => this.factPart(fact)),
+    ];
+    const partsOf = ({ told = [] }: MessageEvent): Part[] => all.filter(({ name }) => told.includes(name));
+    return this.replies.map(partsOf).findLast((parts) => parts.length > 0) ?? [];
+  }
+
+  /** The requests that follow these parts. They come in the same reply, so no courtesy can change when they do. */
+  private following(parts: readonly Part[]): Part[] {
+    const follows = ({ after }: LaterRequest): boolean => after !== undefined && parts.some(({ id }) => id === after);
+    return this.untoldLater()
+      .filter(follows)
+      .map((request) => this.laterPart(request));
+  }
+
+  private untoldLater(): LaterRequest[] {
+    return (this.brief.later ?? []).filter((_, index) => !this.told.has(`later:${index}`));
+  }
+
+  private isNew(fact: Fact): boolean {
+    return !this.told.has(this.factPart(fact).name);
+  }
+
+  private isWithdrawn({ id }: Offer): boolean {
+    return (this.brief.later ?? []).some(({ withdraws }, index) => withdraws === id && this.told.has(`later:${index}`));
+  }
+
+  private isAnswered(offer: Offer): boolean {
+    return this.told.has(`offer:${offer.id}`) || this.isWithdrawn(offer);
+  }
+
+  private factPart(fact: Fact): Part {
+    return { name: `fact:${this.brief.facts.indexOf(fact)}`, text: fact.say, id: fact.id };
+  }
+
+  private offerPart(offer: Offer): Part {
+    const { id, say, consent } = offer;
+    const withdrawn = this.isWithdrawn(offer);
+    const text = withdrawn ? this.line("withdrawn").text : say;
+    return { name: `offer:${id}`, text, id, answer: { offer: id, consent: consent && !withdrawn } };
+  }
+
+  private laterPart(request: LaterRequest): Part {
+    const { say, withdraws } = request;
+    const answer = withdraws === undefined ? undefined : { offer: withdraws, consent: false };
+    return { name: `later:${this.brief.later?.indexOf(request)}`, text: say, answer };
+  }
+
+  private line(line: Line): Part {
+    return { name: `line:${line}`, text: LINES[this.brief.language ?? "en"][line] };
+  }
+
+  private say(parts: readonly Part[]): UserReply {
+    const answers = parts.flatMap(({ answer }) => answer ?? []);
+    return {
+      text: [...new Set(parts.map(({ text }) => text))].join(" "),
+      stop: false,
+      told: parts.map(({ name }) => name),
+      ...(answers.length > 0 && { answers }),
+      free: true,
+    };
+  }
+}
