@@ -28,6 +28,7 @@ const MESSAGES: Record<string, () => string> = {
   "distinct numbers": () => counted((count) => `${count * 7 + 100_000} `),
   "near misses": () => counted((count) => `R-10 R-24 5 March 14 ${count % 977} RMA-00071 23 `),
   "listed days": () => filled("1-2,3/4 5, 6, 7, 8, 9, "),
+  "listed days, 16,000 characters": () => filled("1-2,3/4 5, 6, 7, 8, 9, ").slice(0, 15_990),
   "number words": () => filled("twenty-two sei due one "),
   "combining marks": () => `a${filled("\u0301\u0316")}`,
   brackets: () => filled("<[(&"),

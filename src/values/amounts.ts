@@ -38,6 +38,8 @@ function restOfReference(text: string, start: number): Mention[] {
 export const readReference: Reader = (text, start) =>
   isAt(IN_REFERENCE, text, start) ? restOfReference(text, start) : undefined;
 
+/** The commonest case, which needs none of the checks below. */
+const SMALL = /(?<![.,+])[1-9]\d?(?=[.,]? (?!\d{3}|mil|mld|mln|thousand|billion)|[\n;)]|$)/y;
 const GROUPED = /([1-9]\d{0,2}(?:([,.' ])\d{3})(?:\2\d{3}){0,8})(?:(?!\2)[.,](\d+))?(?!\d|[.,]\d)/y;
 const PLAIN = /(\d+)(?:[.,](\d+))?(?!\d|[.,]\d)/y;
 const LISTED = /(\d+)(?:\.(\d+))?(?=,\d)/y;
@@ -67,6 +69,8 @@ function otherReadings(text: string, start: number, end: number): string[] {
 
 /** "1,234.50", "1.234,50", "1 234,50", "1'234.50", "1.5 million". "1,234" and "1.234" are read both ways. */
 export const readAmount: Reader = (text, start) => {
+  const small = matchAt(SMALL, text, start)?.[0];
+  if (small) return [{ start, end: start + small.length, keys: [`n${small}`] }];
   const phone = matchAt(PHONE, text, start);
   if (phone && !isAt(BEFORE_CURRENCY, text, start + phone[0].length))
     return reference(text, start, start + phone[0].length);

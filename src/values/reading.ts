@@ -10,14 +10,15 @@ export interface Reading {
   holds(value: Value): boolean;
 }
 
-/** A longer message is read by its first and last half of this many characters. */
 export const MAX_READ_CHARACTERS = 16_000;
+/** A longer message is read only at its two ends, which leaves time to search all of it for secrets. */
+const CHARACTERS_AT_EACH_END = 4000;
 
 /** The folded text of the part of a message that is read. */
 export function readPart(text: string): string {
   if (text.length <= MAX_READ_CHARACTERS) return fold(text);
-  const head = fold(text.slice(0, MAX_READ_CHARACTERS / 2));
-  const tail = fold(text.slice(-MAX_READ_CHARACTERS / 2));
+  const head = fold(text.slice(0, CHARACTERS_AT_EACH_END));
+  const tail = fold(text.slice(-CHARACTERS_AT_EACH_END));
   // The word at each cut is left out, so that the "10" of a halved "100" is not read.
   const headEnd = Math.max(head.lastIndexOf(" "), head.lastIndexOf("\n"), 0);
   const tailStart = tail.search(/\s|$/);
