@@ -4,12 +4,14 @@ import { jsonBytes } from "../files/json-text.js";
 import type { WireCall } from "../protocol/requests.js";
 import { deeperThan } from "../world/json.js";
 
+export const tooManyText = (calls: number, limit: number): string =>
+  `This turn held ${calls} calls, and the limit is ${limit}. None of them was run.`;
+
 /** For a batch past the limit, the one refused call that stands for it. */
 export function tooManyCalls<Call extends CallRequest>(calls: readonly Call[], limit: number): Call | undefined {
   const [first] = calls;
   if (!first || calls.length <= limit) return undefined;
-  const parseError = `This turn held ${calls.length} calls, and the limit is ${limit}. None of them was run.`;
-  return { ...first, arguments: {}, parseError };
+  return { ...first, arguments: {}, parseError: tooManyText(calls.length, limit) };
 }
 
 /** What a server accepts in one frame. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { ToolSpec } from "../backends/backend.js";
 import { invalidArguments } from "../backends/refusals.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import type { ToolFailure } from "../events/transcript.js";
-import type { JsonObject } from "../world/json.js";
+import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
+import type { ToolCall, ToolFailure } from "../events/transcript.js";
+import { readArguments } from "../models/wire/read-calls.js";
+import { isJsonObject } from "../world/json.js";
 import type { Episode } from "./episode.js";
 import type { Ending } from "./record.js";
 
@@ -58,17 +59,31 @@ export interface ToolReply {
   readonly ending?: Ending | undefined;
 }
 
+/** Stands for arguments that a server did not parse. */
+export class UnreadableArguments {
+  constructor(readonly problem: string) {}
+}
+
+/** A call from whatever a client sent as its arguments. JSON text is parsed, and what is no object is refused. */
+export function writtenCall(name: string, written: unknown): Omit<ToolCall, "id"> {
+  if (written instanceof UnreadableArguments) {
+    return { name, arguments: {}, parseError: `The call was not run. ${written.problem}` };
+  }
+  return isJsonObject(written) ? { name, arguments: written } : { name, ...readArguments(written) };
+}
+
 /** One call of any tool that `withTalkTools` lists. */
-export async function callAnyTool(episode: Episode, name: string, args: JsonObject): Promise<ToolReply> {
+export async function callAnyTool(episode: Episode, name: string, written: unknown): Promise<ToolReply> {
+  const call = writtenCall(name, written);
   episode.manner = "tool";
   const talks =
     TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
-  const said = talks ? textSchema.safeParse(args) : undefined;
+  const said = talks && call.parseError === undefined ? parseUntrusted(textSchema, call.arguments) : undefined;
   if (said?.success) {
     const { userMessage, ending } = await episode.say(said.data.text, { final: name === FINISH_TASK.name });
     return { content: userMessage ?? OVER_TEXT, ending };
   }
-  const parseError = said && invalidArguments(name, schemaComplaint(textSchema, args)).content;
-  const { results, ending } = await episode.call([{ name, arguments: args, parseError }]);
+  const parseError = said && invalidArguments(name, schemaComplaint(textSchema, call.arguments)).content;
+  const { results, ending } = await episode.call([parseError ? { ...call, parseError } : call]);
   return { content: results?.[0]?.content ?? OVER_TEXT, error: results?.[0]?.error, ending };
 }

@@ -8,6 +8,9 @@ export const jsonObjectSchema = z
   .refine(isJsonObject, "Expected a JSON object.")
   .meta({ type: "object" }) as z.ZodType<JsonObject, JsonObject>;
 
+/** An agent wrote them, so any value is taken, and a wrong one is answered with a tool error. */
+const writtenArguments = z.unknown().optional().describe("An object, or its JSON text.");
+
 const name = z.string().max(1024);
 const metadata = jsonObjectSchema.nullish();
 
@@ -44,7 +47,7 @@ export const resetSchema = z.object({
 
 const wireCallSchema = z.strictObject({
   name: z.string(),
-  arguments: jsonObjectSchema.nullish(),
+  arguments: writtenArguments,
   call_id: z.string().nullish(),
   parse_error: z.string().nullish().describe("The call is answered with this text, and not run."),
 });
@@ -56,7 +59,7 @@ const callTools = z
   .strictObject({
     type: z.literal("call_tool"),
     tool_name: z.string().nullish(),
-    arguments: jsonObjectSchema.nullish(),
+    arguments: writtenArguments,
     call_id: z.string().nullish(),
     parallel_tool_calls: z.array(wireCallSchema).nullish().describe("A batch in place of one call. It is one turn."),
     metadata: metadata.describe("Its `aside` is the text that the model wrote beside the calls."),
@@ -93,7 +96,7 @@ export const publicToolActionSchema = z
   .strictObject({
     type: z.literal("call_tool").optional(),
     tool_name: z.string(),
-    arguments: jsonObjectSchema.nullish(),
+    arguments: writtenArguments,
     metadata,
   })
   .meta({ title: "CallToolAction" });

@@ -14,6 +14,7 @@ import { Drain } from "./drain.js";
 import { httpApp } from "./http.js";
 import { metricsRoute } from "./metrics.js";
 import { addOpenApi } from "./openapi.js";
+import { FRAME_SLACK } from "./read-request.js";
 import { Readiness } from "./readiness.js";
 import { recordEpisodes } from "./recording.js";
 import { adminRoutes } from "./routes/admin.js";
@@ -52,9 +53,6 @@ export interface Server {
   readonly agentApp: FastifyInstance | undefined;
   readonly context: ServerContext;
 }
-
-/** A frame up to this many times the limit gets an error and keeps its socket. */
-const FRAME_SLACK = 16;
 
 const ROUTES: readonly Routes[] = [infoRoutes, episodeRoutes, taskRoutes, socketRoutes];
 

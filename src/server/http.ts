@@ -1,7 +1,8 @@
-import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import type { ServerContext } from "./context.js";
 import { jsonRpcFailure } from "./json-rpc.js";
 import { answerInTurn } from "./pipelining.js";
+import { readRequest } from "./read-request.js";
 import { invalid, type RequestError, readJson, tooLarge } from "./request-error.js";
 import type { Limits } from "./settings.js";
 
@@ -9,6 +10,8 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** The route answers a bad body with HTTP 200 and a JSON-RPC error. */
     jsonRpc?: boolean;
+    /** The body may carry what an agent wrote. See `readRequest`. */
+    fromAgent?: boolean;
   }
 }
 
@@ -27,9 +30,10 @@ function send(reply: FastifyReply, { status, message, code }: RequestError): voi
 /** Any content type will do, so that `curl -d` works. The Origin check keeps forms on other sites out. */
 export function readBodiesAsJson(app: FastifyInstance, limits: Limits): void {
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: unknown, body: Buffer) =>
-    body.length ? readJson(body, limits) : undefined,
-  );
+  app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, body: Buffer) => {
+    if (body.length === 0) return undefined;
+    return request.routeOptions.config.fromAgent ? readRequest(body, limits) : readJson(body, limits);
+  });
 }
 
 /** A Fastify app that reads every body as JSON within the limits, and words every error as `{detail}`. */

@@ -9,7 +9,7 @@ import {
   SERVER_ERROR,
 } from "../errors/rpc-codes.js";
 import { quote, schemaComplaint } from "../errors/schema-problem.js";
-import { jsonObjectSchema, jsonRpcRequestSchema } from "../protocol/requests.js";
+import { jsonRpcRequestSchema } from "../protocol/requests.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import type { ServerContext } from "./context.js";
 import { callOnSession } from "./dialects/tool.js";
@@ -22,7 +22,7 @@ type Answer =
 export type JsonRpcResponse = { readonly jsonrpc: "2.0"; readonly id: Id } & Answer;
 
 const sessionParams = z.object({ session_id: z.string().nullish() });
-const callParams = z.object({ name: z.string(), arguments: jsonObjectSchema.nullish() });
+const callParams = z.object({ name: z.string(), arguments: z.unknown().optional() });
 
 export function jsonRpcFailure({ code, message }: RequestError, id: Id = null): JsonRpcResponse {
   const numbers: Partial<Record<typeof code, number>> = {
@@ -35,7 +35,7 @@ export function jsonRpcFailure({ code, message }: RequestError, id: Id = null): 
 
 async function callTool(session: Session, params: JsonObject): Promise<Answer> {
   const { name, arguments: args } = parseRequest(callParams, params);
-  const { content, error, ending } = await session.run(() => callOnSession(session, name, args ?? {}));
+  const { content, error, ending } = await session.run(() => callOnSession(session, name, args));
   const progress = { reward: ending?.reward ?? 0, done: ending !== undefined };
   // MCPToolClient raises only for a JSON-RPC error, and would take `isError` for a result.
   if (error)

@@ -34,18 +34,19 @@ export class SocketPump {
   private running = false;
   private handling = false;
   private silence = 0;
+  /** Frames over the limit that wait or are being answered. */
+  private oversized = 0;
 
   constructor(
     private readonly socket: WebSocket,
     private readonly limits: Limits,
     private readonly handle: FrameHandler,
-    /** Stands in for any frame over the limit, so that those are not held. */
-    oversized: () => Buffer,
   ) {
     socket.on("message", (frame: Buffer) => {
       this.silence = 0;
-      this.waiting.push(frame.length > limits.frame_bytes ? oversized() : frame);
-      if (this.waiting.length >= limits.unanswered_frames) socket.pause();
+      this.waiting.push(frame);
+      if (frame.length > limits.frame_bytes) this.oversized++;
+      if (this.isFull()) socket.pause();
       if (!this.running) void this.pump();
     });
     socket.on("pong", () => {
@@ -61,6 +62,10 @@ export class SocketPump {
     else if (this.silence > 1) this.socket.ping();
   }
 
+  private isFull(): boolean {
+    return this.oversized > 0 || this.waiting.length >= this.limits.unanswered_frames;
+  }
+
   private async pump(): Promise<void> {
     const { socket } = this;
     this.running = true;
@@ -72,7 +77,8 @@ export class SocketPump {
       if (reply === undefined) socket.close(1000);
       else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply, AS_TEXT);
       else await new Promise((sent) => socket.send(reply, AS_TEXT, sent));
-      if (socket.isPaused && this.waiting.length < this.limits.unanswered_frames) socket.resume();
+      if (frame.length > this.limits.frame_bytes) this.oversized--;
+      if (socket.isPaused && !this.isFull()) socket.resume();
     }
     this.running = false;
   }
@@ -82,7 +88,6 @@ export class SocketPump {
 export class SocketPumps {
   private readonly pumps = new Set<SocketPump>();
   private readonly heartbeat: NodeJS.Timeout;
-  private oversized: Buffer | undefined;
 
   constructor(private readonly limits: Limits) {
     const beat = (): void => {
@@ -92,7 +97,7 @@ export class SocketPumps {
   }
 
   add(socket: WebSocket, handle: FrameHandler): void {
-    const pump = new SocketPump(socket, this.limits, handle, this.standIn);
+    const pump = new SocketPump(socket, this.limits, handle);
     this.pumps.add(pump);
     socket.on("close", () => this.pumps.delete(pump));
   }
@@ -100,9 +105,4 @@ export class SocketPumps {
   stop(): void {
     clearInterval(this.heartbeat);
   }
-
-  private readonly standIn = (): Buffer => {
-    this.oversized ??= Buffer.alloc(this.limits.frame_bytes + 1);
-    return this.oversized;
-  };
 }

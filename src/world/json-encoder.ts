@@ -131,8 +131,8 @@ export function jsonText(value: unknown): string | undefined {
   return end < GAVE_UP ? scratch.toString("utf8", 0, end) : JSON.stringify(value);
 }
 
-/** In UTF-8. */
-export function jsonBytes(value: object): Buffer {
+/** In UTF-8. Undefined for a value that is long, or not plain data. */
+export function shortJsonBytes(value: object): Buffer | undefined {
   const end = write(value, 0);
-  return end < GAVE_UP ? Buffer.from(scratch.subarray(0, end)) : Buffer.from(JSON.stringify(value));
+  return end < GAVE_UP ? Buffer.from(scratch.subarray(0, end)) : undefined;
 }

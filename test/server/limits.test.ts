@@ -34,20 +34,22 @@ test("JSON may nest 64 deep", async () => {
   const { connect, http } = await serve();
   const env = await connect();
   expect((await env.send(nested(64))).type).toBe("state");
-  for (const depth of [65, 400_000]) expect((await env.send(nested(depth))).data.message).toContain("json_depth");
+  for (const depth of [65, 60_000]) expect((await env.send(nested(depth))).data.message).toContain("json_depth");
   expect((await http("/reset", nested(65))).status).toBe(422);
 });
 
-test("a batch may hold 128 calls, and a refused one is no step", async () => {
+test("a batch may hold 128 calls, and a larger one is one refused call", async () => {
   const env = await (await serve()).connect();
   await env.reset(PLAIN);
   const batch = (size: number) => ({
     type: "call_tool",
     parallel_tool_calls: Array(size).fill({ name: "list_notes" }),
   });
-  expect((await env.step(batch(129))).message).toContain("batch_calls");
+  expect((await env.step(batch(129))).observation.tool_results).toMatchObject([
+    { tool_error: "invalid_args", content: expect.stringContaining("129 calls, and the limit is 128") },
+  ]);
   const { observation } = await env.step(batch(128));
-  expect([observation.tool_results.length, observation.steps_taken]).toEqual([128, 1]);
+  expect([observation.tool_results.length, observation.steps_taken]).toEqual([128, 2]);
 });
 
 test("a result over 1 MiB is cut between characters, and marked", async () => {

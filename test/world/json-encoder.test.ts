@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { constant, jsonBytes, jsonText } from "../../src/world/json-encoder.js";
+import { constant, jsonText, shortJsonBytes } from "../../src/world/json-encoder.js";
+
+const jsonBytes = (value: object) => shortJsonBytes(value) ?? Buffer.from(JSON.stringify(value));
 
 const anyUnits = fc.array(fc.nat(0xffff)).map((codes) => String.fromCharCode(...codes));
 const values = [

@@ -38,7 +38,8 @@ export function readCalls(calls: readonly WireCall[], { messages, tools = [] }: 
   });
 }
 
-function readArguments(written: unknown, room: number): Arguments {
+/** Arguments as a model wrote them: an object, its JSON text, or nothing. `room` is the bytes that they may take. */
+export function readArguments(written: unknown, room = TURN_BYTES): Arguments {
   const refuse = (problem: string): Arguments => ({
     arguments: {},
     parseError: `The arguments ${problem}.`,

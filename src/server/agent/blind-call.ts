@@ -1,5 +1,4 @@
 import { OVER_TEXT, type ToolReply } from "../../episode/talk-tools.js";
-import type { JsonObject } from "../../world/json.js";
 import { isRunning, type Pass } from "./passes.js";
 
 export type BlindReply = Pick<ToolReply, "content" | "error">;
@@ -11,7 +10,7 @@ const TICK_MS = 20;
  * A call whose reply says nothing of the verdict. A judge is asked only when the records are right, so its delay or
  * its failure would tell. Every ending therefore gets the same words, at a tick that doesn't wait for the grading.
  */
-export function blindCall(pass: Pass, name: string, args: JsonObject): Promise<BlindReply> {
+export function blindCall(pass: Pass, name: string, args: unknown): Promise<BlindReply> {
   const { episode } = pass;
   let ticks: NodeJS.Timeout;
   return new Promise<BlindReply>((resolve, reject) => {

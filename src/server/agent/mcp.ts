@@ -1,7 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { ProtocolError, ProtocolErrorCode, type Server, type TextContent } from "@modelcontextprotocol/server";
 import { answerWithoutSession, type HttpAnswer, sdkServer } from "../../backends/mcp/serving/sdk-server.js";
-import { invalidArguments } from "../../backends/refusals.js";
 import { toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
 import { jsonRpcRequestSchema } from "../../protocol/requests.js";
 import type { JsonObject } from "../../world/json.js";
@@ -38,35 +37,34 @@ function agentServer({ episode }: Pass, call: (name: string, args: JsonObject) =
   return server;
 }
 
-/** The SDK refuses null where a key may be left out, and keys that it does not know. */
-function lenient(message: unknown): unknown {
+/**
+ * The SDK refuses null where a key may be left out, and keys that it does not know. It would also refuse arguments
+ * that are no object, a mistake that the episode must answer. So they are added to `written`, and the SDK sees where.
+ */
+function lenient(message: unknown, written: unknown[]): unknown {
   const { data } = jsonRpcRequestSchema.safeParse(message);
   if (!data) return message;
   const { jsonrpc, id, method } = data;
-  const params = method === "initialize" ? { ...GREETING, ...data.params } : data.params;
+  let { params } = data;
+  if (method === "initialize") params = { ...GREETING, ...params };
+  if (method === "tools/call") params = { ...params, arguments: { at: written.push(params?.arguments) - 1 } };
   return { jsonrpc, method, ...(id !== undefined && id !== null && { id }), ...(params && { params }) };
 }
 
 /**
  * The answer to one MCP message or a batch. The token is the only state, so there is no MCP session, and a client may
- * reconnect at will. `overLimit` says why a call in this body must not be run.
+ * reconnect at will.
  */
-export async function respond(
-  pass: Pass,
-  headers: IncomingHttpHeaders,
-  body: unknown,
-  overLimit?: string,
-): Promise<HttpAnswer> {
+export async function respond(pass: Pass, headers: IncomingHttpHeaders, body: unknown): Promise<HttpAnswer> {
   // The SDK would send an exception's message to the agent. The app's error handler knows what may be said.
   const exceptions: unknown[] = [];
-  const call = async (name: string, args: JsonObject): Promise<BlindReply> => {
-    if (overLimit) return invalidArguments(name, overLimit);
-    return blindCall(pass, name, args).catch((error) => {
+  const written: unknown[] = [];
+  const call = (name: string, { at }: JsonObject): Promise<BlindReply> =>
+    blindCall(pass, name, written[at as number]).catch((error) => {
       exceptions.push(error);
       return { content: "" };
     });
-  };
-  const messages = Array.isArray(body) ? body.map(lenient) : lenient(body);
+  const messages = Array.isArray(body) ? body.map((each) => lenient(each, written)) : lenient(body, written);
   const answer = await answerWithoutSession(() => agentServer(pass, call), headers, messages);
   if (exceptions.length > 0) throw exceptions[0];
   return answer;

@@ -1,12 +1,11 @@
 import type { Episode } from "../../episode/episode.js";
 import type { ToolReply } from "../../episode/talk-tools.js";
-import type { JsonObject } from "../../world/json.js";
 
 /** What an agent token opens: one episode, for as long as it runs. */
 export interface Pass {
   readonly episode: Episode;
   /** Calls that arrive together must take turns. */
-  call(name: string, args: JsonObject): Promise<ToolReply>;
+  call(name: string, args: unknown): Promise<ToolReply>;
 }
 
 /** Passes by their tokens. */

@@ -4,12 +4,10 @@ import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/rpc-codes.js";
 import { type AccessRules, guardAccess } from "../access.js";
 import type { ServerContext } from "../context.js";
 import { httpApp } from "../http.js";
-import { RequestError, readJson } from "../request-error.js";
+import { FRAME_SLACK, readRequest } from "../read-request.js";
+import type { RequestError } from "../request-error.js";
 import type { Limits } from "../settings.js";
 import { agentPath, isRunning, type Pass, type Passes } from "./passes.js";
-
-/** A call up to this many times the limit gets a tool error, which a model can read, and not an HTTP one. */
-const BODY_SLACK = 16;
 
 const refuse = (reply: FastifyReply, status: number, message: string, code = INVALID_REQUEST): FastifyReply =>
   reply.code(status).send({ jsonrpc: "2.0", id: null, error: { code, message } });
@@ -17,30 +15,21 @@ const refuse = (reply: FastifyReply, status: number, message: string, code = INV
 /** The same for a token that never was, and for every way in which an episode ends. */
 const gone = (reply: FastifyReply): FastifyReply => refuse(reply, 404, `${OVER_TEXT} This URL opens nothing.`);
 
-function readBody(bytes: Buffer, limits: Limits): { message: unknown; overLimit?: string } {
-  try {
-    return { message: readJson(bytes, limits) };
-  } catch (error) {
-    if (!(error instanceof RequestError)) throw error;
-    return { message: JSON.parse(bytes.toString()), overLimit: error.message };
-  }
-}
-
 async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply, limits: Limits): Promise<unknown> {
-  let body: ReturnType<typeof readBody>;
+  let message: unknown;
   try {
-    body = readBody(request.body as Buffer, limits);
-  } catch {
-    return refuse(reply, 400, "The request is not valid JSON.", PARSE_ERROR);
+    message = await readRequest((request.body as Buffer | undefined) ?? Buffer.alloc(0), limits);
+  } catch (error) {
+    const { code, message: problem } = error as RequestError;
+    return refuse(reply, 400, problem, code === "INVALID_JSON" ? PARSE_ERROR : INVALID_REQUEST);
   }
-  const { message, overLimit } = body;
   const messages = Array.isArray(message) ? message : [message];
   if (messages.length === 0 || messages.length > limits.batch_calls) {
     return refuse(reply, 400, `A batch holds from 1 to ${limits.batch_calls} messages (batch_calls).`);
   }
   // The SDK is loaded by the first agent, not by every start of the server.
   const { respond } = await import("./mcp.js");
-  const answer = await respond(pass, request.headers, message, overLimit);
+  const answer = await respond(pass, request.headers, message);
   return reply.code(answer.status).type("application/json").send(answer.body);
 }
 
@@ -58,7 +47,7 @@ export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limit
       url: agentPath(":token"),
       config: { access: "anyone" },
       schema: { hide: true },
-      bodyLimit: limits.frame_bytes * BODY_SLACK,
+      bodyLimit: limits.frame_bytes * FRAME_SLACK,
       // Before the body is read, so that a stranger can't make the server hold one.
       async onRequest(request, reply) {
         if (!passOf(request)) return gone(reply);

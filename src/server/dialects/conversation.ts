@@ -1,7 +1,10 @@
 import type { z } from "zod";
+import { tooManyText } from "../../client/fit-calls.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/play.js";
 import type { Ending } from "../../episode/record.js";
+import { writtenCall } from "../../episode/talk-tools.js";
+import { parseUntrusted } from "../../errors/schema-problem.js";
 import type { ToolResult } from "../../events/transcript.js";
 import { type ConversationObservation, conversationObservationSchema, type Result } from "../../protocol/replies.js";
 import {
@@ -10,7 +13,8 @@ import {
   publicConversationActionSchema,
   type WireCall,
 } from "../../protocol/requests.js";
-import { failureText, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
+import { isJsonObject, type JsonObject, listOf } from "../../world/json.js";
+import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
 import { wireMessages } from "./wire-messages.js";
 import { wireTools } from "./wire-tools.js";
@@ -60,16 +64,28 @@ function lastReply({ transcript }: Episode): string | undefined {
   return last && "text" in last ? last.text : undefined;
 }
 
-function requests(session: Session, calls: readonly WireCall[]): CallRequest[] {
-  const limit = session.limits.batch_calls;
-  if (calls.length > limit)
-    throw invalid(`A batch of ${calls.length} calls is over the limit of ${limit} (batch_calls).`);
-  return calls.map((call) => ({
-    id: call.call_id ?? undefined,
-    name: call.name,
-    arguments: call.arguments ?? NONE,
-    parseError: call.parse_error ?? undefined,
-  }));
+/** A batch past the limit becomes one refused call, as it does in our clients. */
+function requests({ limits }: Session, calls: readonly WireCall[]): CallRequest[] {
+  const read = ({ name, arguments: written, call_id: id, parse_error: parseError }: WireCall): CallRequest => {
+    const call = { id: id ?? undefined, ...writtenCall(name, written) };
+    return typeof parseError === "string" ? { ...call, parseError } : call;
+  };
+  const [first] = calls;
+  if (!first || calls.length <= limits.batch_calls) return calls.map(read);
+  return [{ ...read(first), arguments: NONE, parseError: tooManyText(calls.length, limits.batch_calls) }];
+}
+
+/** A harness passes on a model's names and ids as they came, and null for a reply without text. */
+function withTextFields(data: unknown): unknown {
+  const asText = (part: JsonObject, ...keys: string[]): JsonObject => {
+    const wrong = keys.filter((key) => part[key] !== undefined && typeof part[key] !== "string");
+    const text = (key: string): string => (part[key] === null ? "" : JSON.stringify(part[key]));
+    return { ...part, ...Object.fromEntries(wrong.map((key) => [key, text(key)])) };
+  };
+  if (!isJsonObject(data)) return data;
+  const callsKey = data.type === "call_tool" ? "parallel_tool_calls" : "terminal_tool_calls";
+  const calls = listOf(data[callsKey]).map((call) => (isJsonObject(call) ? asText(call, "name", "call_id") : call));
+  return calls.length ? { ...data, [callsKey]: calls } : asText(data, "tool_name", "call_id", "content");
 }
 
 function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
@@ -84,7 +100,7 @@ function act(session: Session, episode: Episode, action: Exclude<Action, { type:
   const { tool_name: name, call_id: id, metadata } = action;
   const calls =
     typeof name === "string"
-      ? [{ id: id ?? undefined, name, arguments: action.arguments ?? NONE }]
+      ? [{ id: id ?? undefined, ...writtenCall(name, action.arguments) }]
       : requests(session, action.parallel_tool_calls ?? []);
   return episode.call(calls, typeof metadata?.aside === "string" ? metadata.aside : undefined);
 }
@@ -142,7 +158,9 @@ export const conversationDialect: Dialect = {
   },
 
   async step(session, data) {
-    const action = parseRequest(conversationActionSchema, data);
+    const action =
+      parseUntrusted(conversationActionSchema, data).data ??
+      parseRequest(conversationActionSchema, withTextFields(data));
     const { episode } = session;
     if (episode?.ending) return ended(session, episode.ending);
     if (action.type === "list_tools") {

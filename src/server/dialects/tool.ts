@@ -3,7 +3,6 @@ import { callAnyTool, OVER_TEXT, type ToolReply, toolInstructions, withTalkTools
 import { parseUntrusted, schemaComplaint } from "../../errors/schema-problem.js";
 import { type Result, toolObservationSchema } from "../../protocol/replies.js";
 import { finishReasonOf, publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
-import type { JsonObject } from "../../world/json.js";
 import { infrastructureFailure, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
 import { wireTools } from "./wire-tools.js";
@@ -37,7 +36,7 @@ export interface NamedReply extends ToolReply {
 }
 
 /** One tool call as a step of the session. After the end it repeats the last reply. */
-export function callOnSession(session: Session, name: string, args: JsonObject): Promise<NamedReply> {
+export function callOnSession(session: Session, name: string, args: unknown): Promise<NamedReply> {
   return advance(session, name, (episode) => callAnyTool(episode, name, args));
 }
 
@@ -81,7 +80,7 @@ export const toolDialect: Dialect = {
     if (!parsed.success && session.episode) return result(await refuseAction(session, data));
     const action = parsed.data ?? parseRequest(toolActionSchema, data);
     if (action.type !== "list_tools" && action.type !== "_finish") {
-      return result(await callOnSession(session, action.tool_name, action.arguments ?? NONE));
+      return result(await callOnSession(session, action.tool_name, action.arguments));
     }
     if (action.type === "_finish" || session.episode?.ending) {
       const reason = finishReasonOf(action.type === "_finish" ? action.reason : undefined);

@@ -3,6 +3,8 @@ import { z } from "zod";
 import { forkSchema, resultSchema, stateSchema } from "../../protocol/replies.js";
 import { resetSchema, stepBodySchema } from "../../protocol/requests.js";
 import { documented, namedSession, type Routes, requiredSession } from "../context.js";
+import { encode } from "../encode.js";
+import { FRAME_SLACK } from "../read-request.js";
 import { parseRequest } from "../request-error.js";
 import type { Session } from "../session.js";
 
@@ -42,10 +44,12 @@ export const episodeRoutes: Routes = (app, context) => {
     },
   );
 
-  app.post("/step", docs("Act", result, stepBodySchema(action)), (request) => {
+  const fromAgent = { config: { fromAgent: true }, bodyLimit: context.limits.frame_bytes * FRAME_SLACK };
+  app.post("/step", { ...docs("Act", result, stepBodySchema(action)), ...fromAgent }, async (request, reply) => {
     const session = requiredSession(context, request);
     const body = parseRequest(envelopeSchema, request.body ?? {});
-    return session.step(body.action, body.request_id ?? undefined);
+    const json = await encode(await session.step(body.action, body.request_id ?? undefined));
+    return reply.type("application/json; charset=utf-8").send(json);
   });
 
   app.get("/state", docs("The session's state", stateSchema), (request) => requiredSession(context, request).state());

@@ -13,7 +13,7 @@ import { readBodiesAsJson } from "../http.js";
 import { invalid, parseRequest } from "../request-error.js";
 
 /** A whole trial, or a long list of tasks, is larger and deeper than a frame. */
-const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: DEEPEST };
+const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: DEEPEST, json_parts: Number.POSITIVE_INFINITY };
 
 /** What `eval --env-url` needs beside episodes. Registered only where there is an admin token. */
 export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, served: readonly Scenario[]): void {

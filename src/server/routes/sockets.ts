@@ -2,10 +2,11 @@ import type { FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import { jsonObjectSchema } from "../../protocol/requests.js";
 import { isJsonObject } from "../../world/json.js";
-import { jsonBytes } from "../../world/json-encoder.js";
 import { documented, type MountContext, namedSession, type Routes } from "../context.js";
+import { encode } from "../encode.js";
 import { handleJsonRpc, jsonRpcFailure } from "../json-rpc.js";
-import { RequestError, readJson } from "../request-error.js";
+import { FRAME_SLACK, readRequest } from "../read-request.js";
+import { RequestError } from "../request-error.js";
 import type { Session } from "../session.js";
 
 /** How one kind of socket answers a parsed frame, and words a refusal. */
@@ -74,10 +75,11 @@ function serve(context: MountContext, talk: Talk, socket: WebSocket, request: Fa
   }
   context.pumps.add(socket, async (bytes) => {
     try {
-      const reply = await talk.answer(context, session, readJson(bytes, context.limits), request);
-      return reply && jsonBytes(reply);
+      const frame = readRequest(bytes, context.limits);
+      const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request);
+      return reply && encode(reply);
     } catch (error) {
-      return jsonBytes(talk.refuse(context.explain(error)));
+      return encode(talk.refuse(context.explain(error)));
     }
   });
 }
@@ -97,7 +99,8 @@ export const socketRoutes: Routes = (app, context) => {
     reply: jsonObjectSchema,
     session: true,
   });
-  app.post("/mcp", { ...docs, config: { jsonRpc: true } }, (request) =>
+  const bodyLimit = context.limits.frame_bytes * FRAME_SLACK;
+  app.post("/mcp", { ...docs, bodyLimit, config: { jsonRpc: true, fromAgent: true } }, (request) =>
     handleJsonRpc(context, context.baseOf(request), request.body, () => namedSession(context, request)),
   );
 };

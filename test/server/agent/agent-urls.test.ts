@@ -113,7 +113,7 @@ test("calls past the limits are tool errors, broken messages are refused, and th
   expect(JSON.parse((await post(url, [ping, ping])).text)).toHaveLength(2);
   expect((await post(url, ping, { "mcp-protocol-version": "1" })).status).toBe(400);
   expect((await fetch(url)).status).toBe(405);
-  expect((await harness("/state")).json).toMatchObject({ status: "active", step_count: 1 });
+  expect((await harness("/state")).json).toMatchObject({ status: "active", step_count: 3 });
 });
 
 test("a listener for agents serves their URLs and nothing else, and the server's own no longer does", async () => {

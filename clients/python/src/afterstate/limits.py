@@ -50,7 +50,8 @@ class Limits:
     def refusal(self, name: str, arguments: object) -> str | None:
         """Why this call can't be sent, in words for the model, if it can't."""
         room = self.frame_bytes - _ENVELOPE_BYTES
-        if not isinstance(arguments, dict):
+        # The server parses JSON text.
+        if not isinstance(arguments, dict | str):
             return "The arguments are not a JSON object."
         try:
             problem = _not_json({name: arguments}, max(self.json_depth - _ENVELOPE_DEPTH, 1) + 1)

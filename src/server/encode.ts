@@ -1,0 +1,44 @@
+import { TimeSlice } from "../backends/time-slice.js";
+import { isJsonObject } from "../world/json.js";
+import { shortJsonBytes } from "../world/json-encoder.js";
+
+/** Deep enough for the transcript in a frame. What lies below is one message, which the limits bound. */
+const SPLIT_DEPTH = 4;
+const CHUNK_LENGTH = 2 ** 16;
+
+function* pieces(value: unknown, depth: number): Generator<string> {
+  if (depth > 0 && Array.isArray(value)) {
+    yield "[";
+    for (const [at, item] of value.entries()) yield `${at ? "," : ""}${JSON.stringify(item) ?? "null"}`;
+    yield "]";
+  } else if (depth > 0 && isJsonObject(value)) {
+    yield "{";
+    let comma = "";
+    for (const [key, member] of Object.entries(value)) {
+      if (member === undefined) continue;
+      yield `${comma}${JSON.stringify(key)}:`;
+      yield* pieces(member, depth - 1);
+      comma = ",";
+    }
+    yield "}";
+  } else yield JSON.stringify(value);
+}
+
+async function encodeInSlices(value: object): Promise<Buffer> {
+  const slice = new TimeSlice();
+  const chunks: Buffer[] = [];
+  let text = "";
+  for (const piece of pieces(value, SPLIT_DEPTH)) {
+    text += piece;
+    if (text.length < CHUNK_LENGTH) continue;
+    chunks.push(Buffer.from(text));
+    text = "";
+    if (slice.isOver) await slice.next();
+  }
+  return Buffer.concat([...chunks, Buffer.from(text)]);
+}
+
+/** Plain data as JSON. A transcript can hold megabytes, so a long value shares the event loop, and must not change. */
+export function encode(value: object): Buffer | Promise<Buffer> {
+  return shortJsonBytes(value) ?? encodeInSlices(value);
+}
