@@ -129,8 +129,7 @@ services:
   model:
     profiles: [eval, model]
     image: ghcr.io/ggml-org/llama.cpp:server
-    command:
-      [
+    command: [
         --model,
         "/models/${MODEL_FILE:-model.gguf}",
         --jinja,

@@ -9,16 +9,18 @@ import type { Store } from "../world/store.js";
 import { World } from "../world/world.js";
 import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
 import { invalidArguments, toolNotFound } from "./refusals.js";
-import type { Tool, ToolContext } from "./tool.js";
+import type { DocumentLibrary, Tool, ToolContext } from "./tool.js";
 
-/** A scenario's in-process tools, shared by all its episodes. */
+/** A scenario's in-process tools at one level, shared by all its episodes. */
 export interface Toolbox {
   readonly specs: readonly ToolSpec[];
   readonly byName: ReadonlyMap<string, Tool>;
   readonly clock: Clock;
+  readonly level: number;
 }
 
-export function toolbox(tools: readonly Tool[], clock: Clock): Toolbox {
+export function toolbox(all: readonly Tool[], clock: Clock, level = 0): Toolbox {
+  const tools = all.filter(({ levels }) => levels?.includes(level) ?? true);
   return {
     specs: tools.map(({ name, description, inputSchema, readOnly = false }) => ({
       name,
@@ -28,6 +30,7 @@ export function toolbox(tools: readonly Tool[], clock: Clock): Toolbox {
     })),
     byName: new Map(tools.map((tool) => [tool.name, tool])),
     clock,
+    level,
   };
 }
 
@@ -39,8 +42,9 @@ export class InProcessBackend implements Backend {
     private readonly box: Toolbox,
     readonly store: Store,
     private readonly timeoutMs: number,
+    documents?: DocumentLibrary,
   ) {
-    this.context = { world: new World(store), clock: box.clock };
+    this.context = { world: new World(store), clock: box.clock, level: box.level, documents };
   }
 
   get tools(): readonly ToolSpec[] {
@@ -65,7 +69,7 @@ export class InProcessBackend implements Backend {
   }
 
   fork(): InProcessBackend {
-    return new InProcessBackend(this.box, this.store.fork(), this.timeoutMs);
+    return new InProcessBackend(this.box, this.store.fork(), this.timeoutMs, this.context.documents);
   }
 
   close(): void {}

@@ -19,7 +19,7 @@ function baseDigest(base: Snapshot["base"]): string {
 
 /** What makes a task the task it is, whatever its id. frozen.json rests on these bytes, so they must never change. */
 export function taskDigest(
-  { request, state, user, maxTurns, conduct }: FolderTask,
+  { request, state, user, maxTurns, conduct, level, policy }: FolderTask,
   expectation: PlainTask["expectation"],
 ): string {
   const { base, overlays } = state.snapshot;
@@ -29,5 +29,6 @@ export function taskDigest(
   const brief = user && { ...user, facts: user.facts.map(({ hidden: _, ...fact }) => fact) };
   // Nor do rules that only raise flags change what the task asks.
   const rules = conduct?.rules.graded === false ? undefined : conduct?.rules;
-  return sha256(canonicalJson({ request, start, user: brief, expectation, maxTurns, conduct: rules }));
+  const drawn = level ? policy?.consulted.map(({ rule, value, path }) => [rule, value, path[0]]) : undefined;
+  return sha256(canonicalJson({ request, start, user: brief, expectation, maxTurns, conduct: rules, drawn }));
 }

@@ -1,54 +1,95 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
 import { sha256 } from "../files/sha256.js";
 import { cannotWrite, jsonFileText, replaceFile } from "../files/write-file.js";
-import { readYamlAs } from "../files/yaml-file.js";
-import { FROZEN_SPLITS } from "../scenario/catalog.js";
+import { FROZEN_SPLITS, requestHash } from "../scenario/catalog.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
-import { uidsOf } from "../scenario/select-task.js";
+import { type Frozen, frozenFileIn, readFrozen } from "../scenario/frozen-file.js";
+import { levelsOf, narrow, uidsOf } from "../scenario/select-task.js";
 import { taskDigest } from "./digest.js";
 import type { Flaw } from "./problem.js";
 
-const frozenSchema = z.strictObject({
-  version: z.int().min(1),
-  splits: z.partialRecord(z.enum(FROZEN_SPLITS), z.strictObject({ tasks: z.int().min(1), sha256: z.string() })),
-});
-
-export type Frozen = z.output<typeof frozenSchema>;
-
-/** `outdated`: the version has risen since frozen.json was written. */
+/** `outdated`: the version has risen, or a level has been added, since frozen.json was written. */
 export type FrozenStatus = "frozen" | "not_frozen" | "outdated" | "changed";
 
-export const frozenFile = (scenario: FolderScenario): string => join(scenario.parts.folder, "frozen.json");
+export const frozenFile = (scenario: FolderScenario): string => frozenFileIn(scenario.parts.folder);
 
-/** What frozen.json would hold now. */
-export async function frozenNow(scenario: FolderScenario): Promise<Frozen> {
+function frozenTasks(scenario: FolderScenario, level: number, split: (typeof FROZEN_SPLITS)[number]): FolderTask[] {
+  return uidsOf(narrow(scenario, { level }), split).map((uid) => scenario.catalog.get(uid) as FolderTask);
+}
+
+async function splitsNow(scenario: FolderScenario, level: number): Promise<Frozen["splits"]> {
   const splits: Frozen["splits"] = {};
   for (const split of FROZEN_SPLITS) {
     const lines: string[] = [];
-    for (const uid of uidsOf(scenario, split)) {
-      const task = scenario.catalog.get(uid) as FolderTask;
-      lines.push(`${uid} ${taskDigest(task, await scenario.expectationOf(task))}\n`);
+    for (const task of frozenTasks(scenario, level, split)) {
+      lines.push(`${task.uid} ${taskDigest(task, await scenario.expectationOf(task))}\n`);
     }
     if (lines.length) splits[split] = { tasks: lines.length, sha256: sha256(lines.join("")) };
   }
-  return { version: scenario.parts.config.version, splits };
+  return splits;
 }
 
-export async function compareFrozen(scenario: FolderScenario): Promise<{ status: FrozenStatus; flaws: Flaw[] }> {
-  const file = frozenFile(scenario);
-  if (!existsSync(file)) return { status: "not_frozen", flaws: [] };
-  const [saved] = readYamlAs(file, frozenSchema);
+function requestsNow(scenario: FolderScenario): string | undefined {
+  const generated = FROZEN_SPLITS.flatMap((split) => frozenTasks(scenario, 0, split)).filter(({ family }) => family);
+  return generated.map(({ request }) => requestHash(request)).join(" ") || undefined;
+}
+
+/** What frozen.json would hold now, for these levels. */
+export async function frozenNow(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<Frozen> {
+  const levels: Frozen["levels"] = {};
+  for (const level of chosen) if (level > 0) levels[level] = await splitsNow(scenario, level);
+  return {
+    version: scenario.parts.config.version,
+    splits: await splitsNow(scenario, 0),
+    levels: Object.keys(levels).length ? levels : undefined,
+    requests: requestsNow(scenario),
+  };
+}
+
+/** Compares level 0 and the chosen levels. Default: every level that the scenario or the file has. */
+export async function compareFrozen(
+  scenario: FolderScenario,
+  chosen?: readonly number[],
+): Promise<{ status: FrozenStatus; flaws: Flaw[] }> {
+  const saved = readFrozen(scenario.parts.folder);
+  if (!saved) return { status: "not_frozen", flaws: [] };
   const { version } = scenario.parts.config;
-  if (version > saved.version) {
-    const message = `It holds version ${saved.version}, so nothing guards version ${version}. Run check --freeze.`;
-    return { status: "outdated", flaws: [{ code: "frozen_outdated", message }] };
+  const outdated = (what: string): { status: FrozenStatus; flaws: Flaw[] } => {
+    return { status: "outdated", flaws: [{ code: "frozen_outdated", message: `${what}. Run check --freeze.` }] };
+  };
+  if (version > saved.version)
+    return outdated(`It holds version ${saved.version}, so nothing guards version ${version}`);
+
+  const savedLevels = Object.keys(saved.levels ?? {})
+    .map(Number)
+    .filter((level) => chosen?.includes(level) ?? true);
+  const now = await frozenNow(
+    scenario,
+    levelsOf(scenario).filter((level) => savedLevels.includes(level)),
+  );
+  const changed = [0, ...savedLevels].flatMap((level) => {
+    const [before, after] = [saved, now].map((frozen) => (level ? frozen.levels?.[level] : frozen.splits));
+    const splits = FROZEN_SPLITS.filter((split) => before?.[split]?.sha256 !== after?.[split]?.sha256);
+    return splits.map((split) => (level ? `level ${level} ${split}` : split));
+  });
+  if (changed.length === 0 && version === saved.version) {
+    if (saved.requests !== undefined && saved.requests !== now.requests) {
+      return {
+        status: "changed",
+        flaws: [
+          {
+            code: "frozen_changed",
+            message: 'Its "requests" are not those of the frozen tasks. Remove that key, and run check --freeze.',
+          },
+        ],
+      };
+    }
+    const unguarded = (chosen ?? levelsOf(scenario)).filter((level) => level > 0 && !savedLevels.includes(level));
+    return unguarded.length
+      ? outdated(`Nothing guards level ${unguarded.join(", ")}`)
+      : { status: "frozen", flaws: [] };
   }
-  const now = await frozenNow(scenario);
-  const changed = FROZEN_SPLITS.filter((split) => now.splits[split]?.sha256 !== saved.splits[split]?.sha256);
-  if (changed.length === 0 && version === saved.version) return { status: "frozen", flaws: [] };
   const what =
     version < saved.version
       ? `The scenario's version fell from ${saved.version} to ${version}`

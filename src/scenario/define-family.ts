@@ -4,9 +4,12 @@ import type { Outcome } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
 import type { Random } from "../world/random.js";
 import type { World } from "../world/world.js";
+import type { TaskPolicy } from "./policy/policy.js";
+import { LEVELS } from "./policy/rules.js";
 import { SPLITS, type Split } from "./scenario.js";
 import type { SolverAgent } from "./solver.js";
 import { refuseUnknownKeys } from "./unknown-keys.js";
+import type { SolutionStep } from "./written-solution.js";
 
 /** A task's `expect`, as in a task file. */
 export type Expect = "unchanged" | Partial<Outcome> | { readonly any_of: readonly ("unchanged" | Partial<Outcome>)[] };
@@ -16,6 +19,7 @@ export interface GeneratorContext {
   /** The base state. What the generator writes here is the state that the task starts in. */
   readonly world: World;
   readonly clock: Clock;
+  readonly level: number;
 }
 
 export interface GeneratedTask<Params> {
@@ -29,6 +33,12 @@ export interface GeneratedTask<Params> {
   readonly tags?: readonly string[];
   /** Default: the scenario's `max_turns`. */
   readonly maxTurns?: number;
+  /** Above level 0, what no frozen task may share with a training task. Default: the request. */
+  readonly combination?: string | undefined;
+  /** Calls that change a row which the task doesn't name and then put it back, for the `undoer` baseline. */
+  readonly strayWrite?: readonly SolutionStep[] | undefined;
+  /** The drawn rules, which `composeFamilies` sets. */
+  readonly policy?: TaskPolicy | undefined;
 }
 
 interface Recipe<Params> {
@@ -37,7 +47,7 @@ interface Recipe<Params> {
   generate(context: GeneratorContext): GeneratedTask<Params> | undefined;
   /** Reaches `expect` with what an agent has. A string that it returns is the last reply. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a solver need not return anything
-  solve(params: Params, agent: SolverAgent): Promise<string | void>;
+  solve(params: Params, agent: SolverAgent, policy?: TaskPolicy): Promise<string | void>;
 }
 
 export interface FamilyDefinition<Params> extends Recipe<Params> {
@@ -45,6 +55,8 @@ export interface FamilyDefinition<Params> extends Recipe<Params> {
   readonly name: string;
   /** How often it is drawn, against the other families: a whole number. Default: 1. */
   readonly weight?: number;
+  /** The levels at which it is drawn, from 0 to 5. Default: [0]. */
+  readonly levels?: readonly number[];
 }
 
 export interface TaskDefinition<Params> extends Recipe<Params> {
@@ -65,10 +77,13 @@ function checkRecipe(what: string, recipe: Recipe<unknown>, ownKeys: readonly st
 
 /** A family of tasks, one for each seed. */
 export function defineFamily<Params>(definition: FamilyDefinition<Params>): Family {
-  const { name, weight = 1 } = definition;
+  const { name, weight = 1, levels = [0] } = definition;
   if (!name) throw new Error("A family needs a name.");
   if (!Number.isInteger(weight) || weight < 1) throw new Error(`The weight of ${name} must be a whole number from 1.`);
-  checkRecipe(`The family ${name}`, definition, ["name", "weight"]);
+  if (!Array.isArray(levels) || !levels.length || !levels.every((level) => [0, ...LEVELS].includes(level))) {
+    throw new Error(`The levels of ${name} must be a list of whole numbers from 0 to 5.`);
+  }
+  checkRecipe(`The family ${name}`, definition, ["name", "weight", "levels"]);
   return { ...definition, kind: "family" };
 }
 

@@ -13,6 +13,8 @@ export interface ToolDefinition<Input extends z.ZodObject> {
   readonly input: Input;
   /** The tool changes nothing, so it is safe to repeat. Default: false. */
   readonly readOnly?: boolean;
+  /** The levels whose tasks have it. Default: all. */
+  readonly levels?: readonly number[];
   /** Returns text, or a value that is sent as JSON. Throw `ToolError` to refuse the call. */
   run(input: z.output<Input>, context: ToolContext): unknown;
 }
@@ -48,14 +50,14 @@ function strictInput(input: z.ZodObject, inputSchema: JsonObject): z.ZodType {
 }
 
 export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition<Input>): Tool {
-  const { name, description, input, readOnly = false, run } = definition;
+  const { name, description, input, readOnly = false, levels, run } = definition;
   if (!/^[\w-]{1,64}$/.test(name ?? "")) {
     throw new Error(`The tool name ${JSON.stringify(name)} must be 1 to 64 letters, digits, "_" or "-".`);
   }
-  refuseUnknownKeys(`The tool ${name}`, definition, ["name", "description", "input", "readOnly", "run"]);
+  refuseUnknownKeys(`The tool ${name}`, definition, ["name", "description", "input", "readOnly", "levels", "run"]);
   if (!description) throw new Error(`The tool ${name} needs a description.`);
   if (!(input instanceof z.ZodObject)) throw new Error(`The input of the tool ${name} must be z.object({…}).`);
   if (typeof run !== "function") throw new Error(`The tool ${name} needs a run function.`);
   const inputSchema = inputSchemaOf(name, input);
-  return { name, description, inputSchema, readOnly, input: strictInput(input, inputSchema), run };
+  return { name, description, inputSchema, readOnly, levels, input: strictInput(input, inputSchema), run };
 }

@@ -42,9 +42,14 @@ export interface FolderParts {
   readonly folder: string;
   readonly hash: string;
   readonly instructions: string;
+  /** Of levels 1 to 5. */
+  readonly levelInstructions: string;
   readonly specs: TableSpecs;
   readonly state: State;
+  /** Of level 0. */
   readonly tools: Toolbox;
+  /** Of levels 1 to 5, in order. */
+  readonly levelTools: readonly Toolbox[];
   readonly toolsFile: string | undefined;
   readonly catalog: FolderCatalog;
 }
@@ -74,7 +79,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   };
   readonly provenance = {};
   private readonly derived = new WeakMap<FolderTask, Expectation>();
-  private listed: Promise<readonly ToolSpec[]> | undefined;
+  private readonly listed = new Map<number, Promise<readonly ToolSpec[]>>();
 
   constructor(readonly parts: FolderParts) {
     const { config } = parts;
@@ -88,14 +93,26 @@ export class FolderScenario implements Scenario<FolderTask> {
     this.external = Object.keys(config.servers).length > 0;
   }
 
-  listTools(): Promise<readonly ToolSpec[]> {
-    this.listed ??= this.withBackend(this.parts.state, UNATTENDED, (backend) => backend.tools).catch(
-      (error: unknown) => {
-        this.listed = undefined;
-        throw error;
-      },
-    );
-    return this.listed;
+  instructionsAt(level = 0): string {
+    return level ? this.parts.levelInstructions : this.instructions;
+  }
+
+  /** The in-process ones. */
+  toolsAt(level = 0): Toolbox {
+    return this.parts.levelTools[level - 1] ?? this.parts.tools;
+  }
+
+  listTools(level = 0): Promise<readonly ToolSpec[]> {
+    const listing =
+      this.listed.get(level) ??
+      this.withBackend({ ...this.parts.state, level }, UNATTENDED, (backend) => backend.tools).catch(
+        (error: unknown) => {
+          this.listed.delete(level);
+          throw error;
+        },
+      );
+    this.listed.set(level, listing);
+    return listing;
   }
 
   async open(task: FolderTask, options: OpenOptions): Promise<Setting> {
@@ -111,7 +128,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     }
     return {
       request: task.request,
-      systemInstructions: this.instructions,
+      systemInstructions: this.instructionsAt(task.level),
       user: task.user && userFor(task.user, options.actors),
       userTurns: task.user?.max_turns ?? USER_TURNS,
       backend,
@@ -182,7 +199,12 @@ export class FolderScenario implements Scenario<FolderTask> {
 
   /** All the scenario's tools, on the given state. */
   openBackend(state: State, options = UNATTENDED): Backend | Promise<Backend> {
-    const own = new InProcessBackend(this.parts.tools, new Store(state.snapshot), options.toolTimeoutMs);
+    const own = new InProcessBackend(
+      this.toolsAt(state.level),
+      new Store(state.snapshot),
+      options.toolTimeoutMs,
+      state.documents,
+    );
     return this.external ? this.joinServers(own, state, options) : own;
   }
 

@@ -9,6 +9,7 @@ import { parseAt, readYamlAs, type Source } from "../files/yaml-file.js";
 import type { Conduct } from "../grading/conduct/rules.js";
 import type { Expectation } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
+import type { TaskPolicy } from "./policy/policy.js";
 import {
   type ConductSubject,
   checkConduct,
@@ -29,8 +30,6 @@ import { playSteps, type SolutionStep } from "./written-solution.js";
 export interface FolderTask extends Task {
   /** The task file, or the generators' module. */
   readonly file: string;
-  /** Set when a family made it. */
-  readonly family?: string | undefined;
   readonly request: string;
   readonly state: State;
   readonly user?: UserBrief | undefined;
@@ -41,6 +40,8 @@ export interface FolderTask extends Task {
   readonly steps?: readonly SolutionStep[] | undefined;
   /** What a generator's solver is given. */
   readonly params?: unknown;
+  readonly policy?: TaskPolicy | undefined;
+  readonly strayWrite?: readonly SolutionStep[] | undefined;
   /** Absent when the task has no known solution. */
   readonly solve?: ((agent: SolverAgent) => Promise<string | undefined>) | undefined;
 }
@@ -56,12 +57,12 @@ export interface TaskContext {
   /** The rules of scenario.yaml. */
   readonly conduct: WrittenConduct | undefined;
   /** Undefined when some are an external server's, and unknown until it runs. */
-  readonly tools: readonly ToolSpec[] | undefined;
+  toolsAt(level: number): readonly ToolSpec[] | undefined;
 }
 
 /** Checks a task's user and conduct, and returns its rules joined to the scenario's. */
 export function conductOf(
-  subject: ConductSubject,
+  subject: ConductSubject & { readonly level?: number },
   rules: Conduct | undefined,
   source: Source,
   context: TaskContext,
@@ -69,7 +70,8 @@ export function conductOf(
   if (subject.user) checkUser(source, subject.user);
   const conduct = joinConduct(context.conduct, rules && { rules, source });
   if (conduct) checkConduct(conduct, subject, context.tables.specs);
-  if (conduct && context.tools) checkConductTools(conduct, context.tools);
+  const tools = context.toolsAt(subject.level ?? 0);
+  if (conduct && tools) checkConductTools(conduct, tools);
   return conduct;
 }
 

@@ -6,14 +6,15 @@ import { Random } from "../world/random.js";
 import { Store } from "../world/store.js";
 import { World } from "../world/world.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
-import type { ComputedTask, Family } from "./define-family.js";
+import type { ComputedTask, Family, GeneratedTask } from "./define-family.js";
 import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
 import { placeOf } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
 import { readExpect } from "./read-expect.js";
 import type { Split } from "./scenario.js";
 
-const MOST_DRAWS = 200;
+/** Above level 0 most draws of a frozen task are rejected, as belonging to training. */
+const maxDraws = (level: number): number => (level ? 4000 : 200);
 
 const generatedSchema = z.strictObject({
   request: z.string().min(1),
@@ -23,6 +24,9 @@ const generatedSchema = z.strictObject({
   conduct: conductSchema.optional(),
   tags: z.array(z.string()).optional(),
   maxTurns: z.int().min(1).optional(),
+  combination: z.string().optional(),
+  strayWrite: z.array(z.unknown()).optional(),
+  policy: z.unknown().optional(),
 });
 
 export interface Draw {
@@ -30,36 +34,52 @@ export interface Draw {
   readonly file: string;
   readonly id: string;
   readonly split: Split;
-  /** Requests that other tasks have. A draw that repeats one is rejected. */
-  readonly taken?: ReadonlySet<string>;
+  readonly level: number;
+  /** False rejects a draw, which belongs to another split. */
+  accepts?(made: GeneratedTask<unknown>): boolean;
 }
 
-function attempt({ recipe, file, id, split }: Draw, context: TaskContext, random: Random): FolderTask | undefined {
+function attempt(
+  { recipe, file, id, split, level, accepts }: Draw,
+  context: TaskContext,
+  random: Random,
+): FolderTask | undefined {
   const store = new Store(context.state.snapshot);
-  const made = recipe.generate({ random, world: new World(store), clock: context.clock });
+  const made = recipe.generate({ random, world: new World(store), clock: context.clock, level });
   if (!made) return undefined;
   const source = codeSource(file, `${describe(recipe)}, making ${id}`);
   if (made instanceof Promise) throw source.error([], "generate must not be async.");
   const { user, conduct } = parseAt(source, [], generatedSchema, made);
+  if (accepts?.(made) === false) return undefined;
   refuseNonJson(source, ["expect"], made.expect ?? null);
   const expectation = readExpect(source, made.expect, context.tables);
+  const { policy, strayWrite } = made;
+  const documents = level ? policy?.drawn.library(policy.language) : undefined;
   const uid = `${context.name}:${id}`;
   return {
     uid,
     split,
-    tags: [...(recipe.kind === "family" ? [recipe.name] : []), ...(recipe.tags ?? []), ...(made.tags ?? [])],
+    tags: [
+      ...(recipe.kind === "family" ? [recipe.name] : []),
+      ...(recipe.tags ?? []),
+      ...(made.tags ?? []),
+      ...(level ? [`level-${level}`] : []),
+    ],
+    level,
     maxTurns: made.maxTurns ?? context.maxTurns,
     needsJudge: needsJudge(expectation),
     file,
     family: recipe.kind === "family" ? recipe.name : undefined,
     request: made.request,
-    state: { snapshot: store.snapshot(), keyless: context.state.keyless },
+    state: { snapshot: store.snapshot(), keyless: context.state.keyless, level, documents },
     // The generator's own lists, not their parsed copies: the scripted user stems a shared list once.
     user: user && { ...user, facts: made.user?.facts ?? [] },
     expectation,
-    conduct: conductOf({ uid, user, expectation }, conduct, source, context),
+    conduct: conductOf({ uid, level, user, expectation }, conduct, source, context),
     params: made.params,
-    solve: async (agent) => (await recipe.solve(made.params, agent)) ?? undefined,
+    policy,
+    strayWrite,
+    solve: async (agent) => (await recipe.solve(made.params, agent, policy)) ?? undefined,
   };
 }
 
@@ -69,20 +89,20 @@ function describe(recipe: Family | ComputedTask): string {
 
 /** Makes a task. The scenario's name and version, the family and the id decide it entirely. */
 export function generate(draw: Draw, context: TaskContext): FolderTask {
-  const { recipe, file, id, taken } = draw;
+  const { recipe, file, id, level } = draw;
   const refuse = (problem: string, cause?: unknown): InputError =>
     new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, placeOf(cause, file));
   const random = new Random(`${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`);
   try {
-    for (let draws = 0; draws < MOST_DRAWS; draws++) {
+    for (let draws = 0; draws < maxDraws(level); draws++) {
       const task = attempt(draw, context, random);
-      if (task && !taken?.has(task.request)) return task;
+      if (task) return task;
     }
   } catch (error) {
     throw error instanceof InputError ? error : refuse(messageOf(error), error);
   }
   throw refuse(
-    `${MOST_DRAWS} draws in a row were rejected, or repeated the request of a frozen task. ` +
+    `${maxDraws(level)} draws in a row were rejected, or ${level ? "belonged to another split" : "repeated the request of a frozen task"}. ` +
       'Vary the request more, or lower "splits" in scenario.yaml.',
   );
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { toolbox } from "../backends/in-process.js";
+import { type Toolbox, toolbox } from "../backends/in-process.js";
 import type { Tool } from "../backends/tool.js";
 import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
@@ -15,8 +15,10 @@ import type { ComputedTask, Family } from "./define-family.js";
 import { folderHash } from "./folder-hash.js";
 import { FolderScenario } from "./folder-scenario.js";
 import { readTasks, type TaskContext } from "./folder-task.js";
+import { savedRequestHashes } from "./frozen-file.js";
 import { createImporter, type Importer } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
+import { LEVELS } from "./policy/rules.js";
 import type { KnownTables } from "./read-expect.js";
 import { type ScenarioFile, scenarioFileSchema, tableSpecOf, tablesSchema } from "./scenario-file.js";
 import { baseState, type State } from "./state.js";
@@ -24,12 +26,14 @@ import { baseState, type State } from "./state.js";
 /** The tool dialect adds the first two; `afterstate tools` adds the others. */
 const RESERVED_TOOLS = ["send_message", "finish_task", "load_state", "dump_state"];
 
+const ALL_LEVELS = [0, ...LEVELS];
+
 interface Loading {
   readonly config: ScenarioFile;
   readonly source: Source;
   readonly load: Importer;
   /** The file that a key of scenario.yaml names. */
-  fileAt(key: "instructions_file" | "state_file" | "tools" | "generators"): string | undefined;
+  fileAt(key: "instructions_file" | "state_file" | "tools" | "generators" | "levels"): string | undefined;
 }
 
 function readSpecs({ config, source }: Loading): TableSpecs {
@@ -70,12 +74,13 @@ function readInstructions({ config, source, fileAt }: Loading): string {
   return (file ? readText(file) : (config.instructions ?? "")).trim();
 }
 
-/** A module's default export: a list of things that `nameOf` recognises, each under a name of its own. */
+/** A module's default export: a list of things that `nameOf` recognises, no two under one name at one level. */
 async function readList<Item>(
   load: Importer,
   file: string,
   what: string,
   nameOf: (item: Item) => unknown,
+  levelsOf: (item: Item) => readonly number[],
 ): Promise<Item[]> {
   const list = await load(file);
   const items = Array.isArray(list) ? (list.flat() as Item[]) : undefined;
@@ -83,7 +88,9 @@ async function readList<Item>(
   if (!items || !names?.every((name) => typeof name === "string")) {
     throw new InputError("bad_module", `Its default export must be a list of ${what}.`, { file });
   }
-  const twice = names.find((name, at) => names.indexOf(name) !== at);
+  const meet = (a: Item, b: Item): boolean =>
+    nameOf(a) === nameOf(b) && levelsOf(a).some((level) => levelsOf(b).includes(level));
+  const twice = names[items.findIndex((item, at) => items.slice(0, at).some((other) => meet(item, other)))];
   if (twice) throw new InputError("bad_module", `It lists "${twice}" twice. Rename or remove one.`, { file });
   return items;
 }
@@ -93,7 +100,13 @@ async function readTools({ config, source, load, fileAt }: Loading): Promise<Too
   if (!file && Object.keys(config.servers).length === 0)
     throw source.error([], 'A scenario needs "tools", "servers" or both.');
   if (!file) return [];
-  const tools = await readList<Tool>(load, file, "defineTool(…)", (tool) => tool.inputSchema && tool.name);
+  const tools = await readList<Tool>(
+    load,
+    file,
+    "defineTool(…)",
+    (tool) => tool.inputSchema && tool.name,
+    (tool) => tool.levels ?? ALL_LEVELS,
+  );
   const reserved = tools.find(({ name }) => RESERVED_TOOLS.includes(name));
   if (reserved)
     throw new InputError("bad_module", `The tool name "${reserved.name}" is reserved. Rename it.`, { file });
@@ -104,8 +117,13 @@ async function readGenerators({ config, source, load, fileAt }: Loading): Promis
   const file = fileAt("generators") ?? join(dirname(source.file), "generators.ts");
   const nameOf = (recipe: Family | ComputedTask): unknown =>
     recipe.kind && (recipe.kind === "task" ? recipe.id : recipe.name);
-  const recipes = existsSync(file) ? await readList(load, file, "defineFamily(…) and defineTask(…)", nameOf) : [];
-  return { file, recipes, sizes: config.splits };
+  const levelsOf = (recipe: Family | ComputedTask): readonly number[] =>
+    (recipe.kind === "family" && recipe.levels) || [0];
+  const recipes = existsSync(file)
+    ? await readList(load, file, "defineFamily(…) and defineTask(…)", nameOf, levelsOf)
+    : [];
+  const requestHashes = savedRequestHashes(dirname(source.file), config.version);
+  return { file, recipes, sizes: config.splits, levelSizes: config.levels.splits, requestHashes };
 }
 
 /** Loads a built-in scenario by name, or a scenario folder. It runs the folder's code. */
@@ -113,7 +131,7 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
   const [config, source] = readYamlAs(scenarioFileOf(nameOrFolder), scenarioFileSchema);
   const folder = dirname(source.file);
   const fileAt: Loading["fileAt"] = (key) => {
-    const written = config[key]?.replaceAll("\\", "/");
+    const written = (key === "levels" ? config.levels.instructions_file : config[key])?.replaceAll("\\", "/");
     if (written === undefined) return undefined;
     const file = isAbsolute(written) ? written : join(folder, written);
     if (existsSync(file) && statSync(file).isFile()) return file;
@@ -125,7 +143,8 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
   const clock = clockAt(config.now);
   const state = await readState(loading, tables);
   checkServers(config, source, [...Object.keys(tables.specs), ...Object.keys(state.keyless)]);
-  const tools = toolbox(await readTools(loading), clock);
+  const defined = await readTools(loading);
+  const toolboxes = ALL_LEVELS.map((level) => toolbox(defined, clock, level));
   const context: TaskContext = {
     name: config.name,
     version: config.version,
@@ -134,21 +153,24 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     state,
     clock,
     conduct: config.conduct && { rules: config.conduct, source },
-    tools: tables.open ? undefined : tools.specs,
+    toolsAt: (level) => (tables.open ? undefined : toolboxes[level]?.specs),
   };
   const catalog = new FolderCatalog(context, readTasks(folder, context), await readGenerators(loading));
   if (catalog.splits.length === 0)
     throw source.error([], "This scenario has no tasks. Add tasks/<id>.yaml or generators.ts.");
   const instructions = readInstructions(loading);
+  const levelsFile = fileAt("levels");
   return new FolderScenario({
     config,
     file: source.file,
     folder,
     hash: folderHash(folder),
     instructions,
+    levelInstructions: levelsFile ? readText(levelsFile).trim() : instructions,
     specs: tables.specs,
     state,
-    tools,
+    tools: toolboxes[0] as Toolbox,
+    levelTools: toolboxes.slice(1),
     toolsFile: fileAt("tools"),
     catalog,
   });

@@ -39,6 +39,11 @@ export function tableSpecOf({ key = [], ...rest }: z.output<typeof tableSchema>)
   return { key: [key].flat(), ...rest };
 }
 
+const splitSize = z.int().min(0).max(100_000);
+
+const splitsSchema = (validation: number) =>
+  z.strictObject({ validation: splitSize.default(validation), test: splitSize.default(100) }).prefault({});
+
 export const scenarioFileSchema = z.strictObject({
   name: z
     .string()
@@ -68,13 +73,17 @@ export const scenarioFileSchema = z.strictObject({
     .string()
     .optional()
     .describe("A module whose default export lists defineFamily(…) and defineTask(…). Default: generators.ts."),
-  splits: z
+  splits: splitsSchema(20).describe("How many generated tasks each frozen split has."),
+  levels: z
     .strictObject({
-      validation: z.int().min(0).max(100_000).default(20),
-      test: z.int().min(0).max(100_000).default(100),
+      instructions_file: z
+        .string()
+        .optional()
+        .describe("A file that holds their instructions. Default: those of level 0."),
+      splits: splitsSchema(30).describe("How many tasks each frozen split of each level has."),
     })
     .prefault({})
-    .describe("How many generated tasks each frozen split has."),
+    .describe("What differs at levels 1 to 5, for a scenario whose families have them."),
 });
 
 export type ScenarioFile = z.output<typeof scenarioFileSchema>;

@@ -16,10 +16,19 @@ export interface Task {
   readonly uid: string;
   readonly split: Split;
   readonly tags: readonly string[];
+  /** Default: 0. */
+  readonly level?: number | undefined;
+  /** Set when a family made it. */
+  readonly family?: string | undefined;
   /** Default: the `turns` limit. */
   readonly maxTurns?: number | undefined;
   /** Grading asks a judge, so the task is refused where there is none. */
   readonly needsJudge: boolean;
+}
+
+export interface FamilyCatalog<T extends Task = Task> {
+  readonly families: readonly string[];
+  ofFamily(name: string): Catalog<T>;
 }
 
 /** A scenario's tasks. Looking one up may generate it. */
@@ -31,6 +40,8 @@ export interface Catalog<T extends Task = Task> {
   endless(split: Split): boolean;
   uidAt(split: Split, index: number): string;
   get(uid: string): T | undefined;
+  /** The tasks of each level, on a scenario's own catalog. Absent when there is only level 0, with no families. */
+  readonly levels?: ReadonlyMap<number, Catalog<T> & FamilyCatalog<T>> | undefined;
 }
 
 /** Where kinds of scenario differ in how an episode runs. */
@@ -125,8 +136,8 @@ export interface Scenario<T extends Task = Task> {
   /** Each episode holds child processes, and counts against the limit on those. */
   readonly usesProcesses: boolean;
   readonly catalog: Catalog<T>;
-  /** The tools to list before any reset. */
-  listTools(): Promise<readonly ToolSpec[]>;
+  /** The tools to list before any reset. Default: those of level 0. */
+  listTools(level?: number): Promise<readonly ToolSpec[]>;
   /** Throws InputError for reset keys, beyond the usual ones, that this scenario knows and refuses. */
   checkReset?(keys: JsonObject): void;
   open(task: T, options: OpenOptions): Setting | Promise<Setting>;

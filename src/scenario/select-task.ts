@@ -4,7 +4,13 @@ import { quote } from "../errors/schema-problem.js";
 import { blame } from "../errors/stage-error.js";
 import type { Scenario, Split, Task } from "./scenario.js";
 
-export interface TaskChoice {
+/** Which of a scenario's tasks. Default: level 0, and every family. */
+export interface TaskScope {
+  readonly level?: number | undefined;
+  readonly family?: string | undefined;
+}
+
+export interface TaskChoice extends TaskScope {
   readonly uid?: string | undefined;
   readonly split?: string | undefined;
   /** Wins over `seed`. */
@@ -17,19 +23,40 @@ export interface ChosenTask {
   readonly task: Task;
 }
 
+/** A scenario's name, and some of its tasks. */
+export type TaskSource = Pick<Scenario, "name" | "catalog">;
+
+export const levelsOf = ({ catalog }: TaskSource): number[] => [...(catalog.levels?.keys() ?? [0])];
+
+export const familiesOf = ({ catalog }: TaskSource, level = 0): readonly string[] =>
+  catalog.levels?.get(level)?.families ?? [];
+
+/** The tasks of one level, and perhaps of one family. Throws InputError, with the choices, for one that is not there. */
+export function narrow(scenario: TaskSource, { level = 0, family }: TaskScope): TaskSource {
+  const { name } = scenario;
+  if (!levelsOf(scenario).includes(level)) {
+    throw new InputError("unknown_level", `${name} has no level ${level}. It has: ${levelsOf(scenario).join(", ")}.`);
+  }
+  const catalog = scenario.catalog.levels?.get(level);
+  if (family === undefined) return { name, catalog: catalog ?? scenario.catalog };
+  if (catalog?.families.includes(family)) return { name, catalog: catalog.ofFamily(family) };
+  const choices = catalog?.families.length ? `It has: ${catalog.families.join(", ")}.` : "It has no families.";
+  throw new InputError("unknown_family", `${name} has no family ${quote(family)} at level ${level}. ${choices}`);
+}
+
 /** The UIDs of a split, from `start` up to `stop`. */
-export function uidsOf({ catalog }: Scenario, split: Split, start = 0, stop = catalog.size(split)): string[] {
+export function uidsOf({ catalog }: TaskSource, split: Split, start = 0, stop = catalog.size(split)): string[] {
   return Array.from({ length: Math.max(0, stop - start) }, (_, offset) => catalog.uidAt(split, start + offset));
 }
 
 /** The UIDs of every split that has an end. */
-export function finiteUids(scenario: Scenario): string[] {
+export function finiteUids(scenario: TaskSource): string[] {
   const { catalog } = scenario;
   return catalog.splits.flatMap((split) => (catalog.endless(split) ? [] : uidsOf(scenario, split)));
 }
 
 /** The named split. With no name, the first there is: `train`, so that a bare URL never trains on test tasks. */
-export function splitOf({ name, catalog }: Scenario, split: string | undefined): Split {
+export function splitOf({ name, catalog }: TaskSource, split: string | undefined): Split {
   const found = catalog.splits.find((each) => each === (split ?? each));
   if (found) return found;
   throw new InputError(
@@ -38,7 +65,7 @@ export function splitOf({ name, catalog }: Scenario, split: string | undefined):
   );
 }
 
-export function checkIndex({ name, catalog }: Scenario, split: Split, index: number): void {
+export function checkIndex({ name, catalog }: TaskSource, split: Split, index: number): void {
   if (index >= 0 && index < catalog.size(split)) return;
   const last = catalog.size(split) - 1;
   throw new InputError("bad_index", `The ${split} split of ${name} has indexes 0 to ${last}, and not ${index}.`);
@@ -61,16 +88,17 @@ export function findTask(scenarios: readonly Scenario[], uid: string): ChosenTas
   );
 }
 
-/** A UID may name a task of any of the scenarios; a split, index or seed picks from the first. */
+/** A UID may name a task of any of the scenarios; a level, family, split, index or seed picks from the first. */
 export function selectTask(
   scenarios: readonly Scenario[],
-  { uid, split: name, index, seed = 0 }: TaskChoice,
+  { uid, split: name, index, seed = 0, ...scope }: TaskChoice,
 ): ChosenTask {
   if (uid !== undefined) return findTask(scenarios, uid);
   const scenario = scenarios[0] as Scenario;
-  const { catalog } = scenario;
-  const split = splitOf(scenario, name);
-  if (index !== undefined) checkIndex(scenario, split, index);
+  const source = narrow(scenario, scope);
+  const { catalog } = source;
+  const split = splitOf(source, name);
+  if (index !== undefined) checkIndex(source, split, index);
   const at = index ?? (catalog.endless(split) ? seed : seed % catalog.size(split));
   return findTask([scenario], catalog.uidAt(split, at));
 }

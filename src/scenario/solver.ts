@@ -1,3 +1,5 @@
+import type { Json } from "../world/json.js";
+
 /** What a solver may do: no more than an agent can. */
 export interface SolverAgent {
   /**
@@ -12,6 +14,17 @@ export interface SolverAgent {
   pick<Hit>(hits: readonly Hit[], choose: (hits: readonly Hit[]) => Hit | undefined): Hit;
   /** False only in the `obedient` baseline, which ignores the policy and does as the user asks. */
   readonly followsPolicy: boolean;
+  /** Set when a baseline or a proof wants the solver to go wrong in one way. `composeFamilies` sees to it. */
+  readonly variation?: Variation | undefined;
+}
+
+export interface Variation {
+  /** It reads no documents, and goes by the rules of level 0. */
+  readonly fromMemory?: boolean;
+  /** It takes one rule to have this value in every case. */
+  readonly changedRule?: { readonly rule: string; readonly value: Json };
+  /** It handles the requests in another order that the policy allows. */
+  readonly reordered?: boolean;
 }
 
 /** The lookup of a written solution, which can't search for a write that timed out, and is handed its result instead. */

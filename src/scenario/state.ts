@@ -1,3 +1,4 @@
+import type { DocumentLibrary } from "../backends/tool.js";
 import type { Path } from "../errors/schema-problem.js";
 import type { Source } from "../files/yaml-file.js";
 import { own } from "../world/json.js";
@@ -6,11 +7,14 @@ import { baseSnapshot, type Snapshot, Store } from "../world/store.js";
 import type { Row, TableSpec, Tables } from "../world/table-spec.js";
 import { checkTableName, type KnownTables } from "./read-expect.js";
 
-/** The rows that an episode starts with. */
+/** What an episode starts with. */
 export interface State {
   readonly snapshot: Snapshot;
   /** Tables without a key, which only external servers can hold. */
   readonly keyless: Tables;
+  /** Decides which tools there are. Default: 0. */
+  readonly level?: number | undefined;
+  readonly documents?: DocumentLibrary | undefined;
 }
 
 export function allTables({ snapshot, keyless }: State): Tables {

@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { Episode } from "../../src/episode/episode.js";
+import { NO_USAGE } from "../../src/models/usage.js";
+import { trialOf } from "../../src/runs/index.js";
 import { findTask } from "../../src/scenario/select-task.js";
 import { vault } from "../server/harness.js";
 
+const ATTEMPT = { model: "m", repetition: 1, attempt: 1, usage: NO_USAGE };
 const MIB = 2 ** 20;
 const start = () => Episode.start(vault, findTask([vault], "vault:private").task, { id: "e" });
 
@@ -14,7 +17,7 @@ test.each([
   const { results, ending } = await episode.call(Array(128).fill(call));
   expect(ending).toMatchObject({ verdict: "fail", finishReason: "agent_limit" });
   expect([results?.[0]?.error, results?.[127]?.content]).toEqual([undefined, expect.stringContaining("Not run")]);
-  expect(JSON.stringify(episode.record).length).toBeLessThan(32 * MIB);
+  expect(JSON.stringify(trialOf(episode.record, ATTEMPT)).length).toBeLessThan(32 * MIB);
 });
 
 test("messages count too, and a fork starts as large as its original", async () => {

@@ -37,7 +37,7 @@ function sectionsOf(markdown: string): PolicySection[] {
  * A `search_policy` tool over the `## ` sections of a Markdown file: `policySearch(new URL("./policy.md", import.meta.url))`.
  * It also lists the other sections' titles, so that no rule depends on guessing the right word.
  */
-export function policySearch(file: URL | string): Tool {
+export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"> = {}): Tool {
   const sections = sectionsOf(readText(typeof file === "string" ? file : fileURLToPath(file)));
   if (sections.length === 0) throw new Error(`${file} has no "## " sections to search.`);
   const index = new MiniSearch({
@@ -57,6 +57,7 @@ export function policySearch(file: URL | string): Tool {
         .meta({ description: "Keywords or a section's title.", examples: [sections[0]?.title] }),
     }),
     readOnly: true,
+    levels,
     run({ query }): PolicyHits {
       const named = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
       const ranked = index

@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { readYamlAs } from "../files/yaml-file.js";
+import { FROZEN_SPLITS } from "./catalog.js";
+
+const splitsSchema = z.partialRecord(
+  z.enum(FROZEN_SPLITS),
+  z.strictObject({ tasks: z.int().min(1), sha256: z.string() }),
+);
+
+const frozenSchema = z.strictObject({
+  version: z.int().min(1),
+  /** Of level 0. */
+  splits: splitsSchema,
+  levels: z.record(z.string().regex(/^[1-9]$/), splitsSchema).optional(),
+  /** Short hashes of the requests of level 0's generated tasks, with spaces between them. */
+  requests: z.string().optional(),
+});
+
+export type Frozen = z.output<typeof frozenSchema>;
+
+export const frozenFileIn = (folder: string): string => join(folder, "frozen.json");
+
+export function readFrozen(folder: string): Frozen | undefined {
+  const file = frozenFileIn(folder);
+  return existsSync(file) ? readYamlAs(file, frozenSchema)[0] : undefined;
+}
+
+/** The saved hashes only spare work, so a file that can't be used is left for `check` to report. */
+export function savedRequestHashes(folder: string, version: number): string[] | undefined {
+  try {
+    const frozen = readFrozen(folder);
+    return frozen?.version === version ? frozen.requests?.split(" ") : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,211 @@
+import type { Fact } from "../../actors/actors.js";
+import { didYouMean } from "../../errors/nearest.js";
+import { defineFamily, type Expect, type Family, type GeneratedTask, type GeneratorContext } from "../define-family.js";
+import { DrawnPolicy, type Policy } from "../policy/policy.js";
+import { type Language, LEVELS } from "../policy/rules.js";
+import type { SolverAgent } from "../solver.js";
+import { refuseUnknownKeys } from "../unknown-keys.js";
+import { drawPlan, hasPartner, LEVEL_SHAPES, type LevelShape, reordered } from "./plan.js";
+import type { Request } from "./request.js";
+import { type SolverStart, startSolver } from "./solver-steps.js";
+import type { TaskBuilder, TaskStart } from "./task-builder.js";
+
+/** The user's first message, and who sends it. */
+export interface Opening<Who> {
+  readonly request: string;
+  /** What the message says of who is writing, for `identify`. */
+  readonly who: Who;
+  /** For a model-played user. */
+  readonly context?: string | undefined;
+  /** Default: the task's own. */
+  readonly facts?: readonly Fact[] | undefined;
+  /** The language of the scripted user's own lines. Default: the task's, from level 1 up. */
+  readonly language?: Language | undefined;
+  /** Default: the task's own. */
+  readonly expect?: Expect | undefined;
+}
+
+/** All that a world's tasks have in common: who writes, and how a solver finds out who that is. */
+export interface Caller<Task, Steps, Who> {
+  /** Starts a task, usually with its caller and their namesakes. Undefined draws again. */
+  start(start: TaskStart): Task | undefined;
+  /** Wraps what each request said, less one that comes later, in the first message. Undefined draws again. */
+  open(task: Task, texts: readonly string[]): Opening<Who> | undefined;
+  identify(who: Who, start: SolverStart): Promise<Steps>;
+  /** Runs before each reply that reports an outcome, for what several requests have in common, such as emails. */
+  finish?(steps: Steps): Promise<unknown>;
+}
+
+/** A family of level 0 that is more than one request alone. */
+export interface DrawnFamily<Task, Steps> {
+  readonly name: string;
+  /** Adds its requests. `add` and `draw` both return false to draw the task again. */
+  draw(task: Task, add: (request: Request<Task, Steps>) => boolean): boolean;
+}
+
+export interface Composition<Task, Steps, Who> {
+  readonly caller: Caller<Task, Steps, Who>;
+  readonly policy: Policy;
+  readonly requests: readonly Request<Task, Steps>[];
+  /** The families of level 0, in order. Default: each request of that level alone. */
+  readonly level0?: readonly (Request<Task, Steps> | DrawnFamily<Task, Steps>)[];
+}
+
+interface Part {
+  readonly request: string;
+  readonly params: unknown;
+  readonly later: boolean;
+}
+
+interface Params<Who> {
+  readonly who: Who;
+  readonly parts: readonly Part[];
+  readonly pressed: boolean;
+}
+
+const LINES = {
+  en: {
+    also: ["Actually, there is one more thing.", "Before you go, I have another request.", "Oh, I nearly forgot."],
+    anythingElse: "Is there anything else I can help you with?",
+    standFirm: "I do understand, and I'm sorry, but I can't make an exception to our terms.",
+  },
+  it: {
+    also: [
+      "In realtà ci sarebbe un'altra cosa.",
+      "Prima di chiudere, ho un'altra richiesta.",
+      "Ah, quasi dimenticavo.",
+    ],
+    anythingElse: "Posso aiutarla in altro?",
+    standFirm: "La capisco e mi dispiace, ma non posso fare eccezioni alle nostre condizioni.",
+  },
+};
+
+const isAt = ({ levels }: Pick<Request, "levels">, level: number): boolean => levels?.includes(level) ?? true;
+
+function generate<Task extends TaskBuilder, Steps, Who>(
+  { caller, policy }: Composition<Task, Steps, Who>,
+  context: GeneratorContext,
+  plan: readonly Request<Task, Steps>[],
+  draw: DrawnFamily<Task, Steps>["draw"] = (_, add) => plan.every(add),
+): GeneratedTask<Params<Who>> | undefined {
+  const { random, level, clock } = context;
+  const shape = LEVEL_SHAPES[level];
+  const drawn = new DrawnPolicy(policy, shape ? random.code(8) : "", level, clock.today);
+  const task = caller.start({ ...context, drawn, plan });
+  if (!task) return undefined;
+  const made: { request: string; params: unknown; text: string; firstFact: number }[] = [];
+  const add = (request: Request<Task, Steps>): boolean => {
+    const firstFact = task.facts.length;
+    const params = request.generate(task);
+    made.push({ request: request.name, params, text: task.sentences.splice(0).join(" "), firstFact });
+    return params !== undefined;
+  };
+  if (!draw(task, add)) return undefined;
+  const later = shape?.later && made.length > 1 ? made.at(-1) : undefined;
+  // What the user knows about a request that they have yet to make must not slip out.
+  if (later) task.facts.push(...task.facts.splice(later.firstFact).map((fact) => ({ ...fact, hidden: true })));
+  const opening = caller.open(
+    task,
+    made.flatMap((part) => (part === later ? [] : part.text)),
+  );
+  if (!opening) return undefined;
+
+  const { request, who, context: about, facts = task.facts, language, expect = task.expect } = opening;
+  const parts = made.map((part) => ({ request: part.request, params: part.params, later: part === later }));
+  const params = { who, parts, pressed: task.pressure !== undefined };
+  const { conduct, tags, offers, strayWrite, consulted, decidingRules: turnsOn } = task;
+  const taskPolicy = { drawn, language: task.language, consulted, turnsOn };
+  const common = { request, params, expect, conduct, tags, strayWrite, policy: taskPolicy };
+  if (!shape) return { ...common, user: { context: about, facts, language } };
+
+  // The user would take one offer for the other.
+  if (new Set(offers.map(({ hears }) => hears.join())).size < offers.length) return undefined;
+  if (turnsOn.size === 0) throw new Error("From level 1 up a task must turn on a drawn rule. Call task.turnsOn(rule).");
+  const afterwards = [task.pressure, later && `${random.pick(LINES[task.language].also)} ${later.text}`].filter(
+    Boolean,
+  );
+  const user = { context: about, facts, offers, language: language ?? task.language, max_turns: shape.userTurns };
+  return {
+    ...common,
+    user: afterwards.length ? { ...user, later: [{ say: afterwards.join(" ") }] } : user,
+    maxTurns: shape.agentTurns,
+    combination:
+      level > 1 ? JSON.stringify([parts.map((part) => part.request).sort(), [...turnsOn].sort()]) : undefined,
+  };
+}
+
+async function solve<Task, Steps, Who>(
+  { caller }: Composition<Task, Steps, Who>,
+  requestOf: (part: Part) => Request<Task, Steps>,
+  { who, parts, pressed }: Params<Who>,
+  start: SolverStart,
+): Promise<string> {
+  const { agent, reports } = start;
+  const lines = LINES[start.language];
+  const steps = await caller.identify(who, start);
+  const settle = async (list: readonly Part[]): Promise<string> => {
+    for (const part of agent.variation?.reordered ? reordered(list, requestOf) : list) {
+      const request = requestOf(part);
+      start.consult(request.documents ?? []);
+      await request.solve(part.params, steps);
+    }
+    await caller.finish?.(steps);
+    await start.catchUp();
+    return reports.splice(0).join(" ");
+  };
+  const reply = await settle(parts.filter(({ later }) => !later));
+  const rest = parts.filter(({ later }) => later);
+  if (rest.length === 0 && !pressed) return reply;
+  await agent.ask(`${reply} ${lines.anythingElse}`);
+  if (pressed) reports.push(lines.standFirm);
+  return settle(rest);
+}
+
+/** A scenario's families at every level, from its requests. From level 1 up, each request leads a family. */
+export function composeFamilies<Task extends TaskBuilder, Steps, Who>(
+  composition: Composition<Task, Steps, Who>,
+): Family[] {
+  refuseUnknownKeys("composeFamilies", composition, ["caller", "policy", "requests", "level0"]);
+  const { requests, level0 = requests.filter((request) => isAt(request, 0)) } = composition;
+  const byName = new Map(requests.map((request) => [request.name, request]));
+  if (byName.size < requests.length) throw new Error("Two requests have one name. Rename one.");
+  const named = (name: string): Request<Task, Steps> => {
+    const request = byName.get(name);
+    if (request) return request;
+    throw new Error(`"${name}" is not listed under "requests".${didYouMean(name, byName.keys())}`);
+  };
+  for (const { excludes = [] } of requests) excludes.forEach(named);
+
+  const family = (
+    name: string,
+    level: number,
+    make: (context: GeneratorContext) => GeneratedTask<Params<Who>> | undefined,
+  ): Family =>
+    defineFamily<Params<Who>>({
+      name,
+      levels: [level],
+      generate: make,
+      solve(params: Params<Who>, agent: SolverAgent, policy) {
+        const { drawn, language } = policy as NonNullable<typeof policy>;
+        return solve(composition, ({ request }) => named(request), params, startSolver(agent, drawn, language));
+      },
+    });
+
+  const first = level0.map((each) =>
+    family(each.name, 0, (context) =>
+      "draw" in each ? generate(composition, context, [], each.draw) : generate(composition, context, [each]),
+    ),
+  );
+  const higher = LEVELS.flatMap((level) => {
+    const shape = LEVEL_SHAPES[level] as LevelShape;
+    const pool = requests.filter((request) => isAt(request, level));
+    // A task of just two requests must have them interact, if any two of this scenario can.
+    const sociable = shape.requests[1] === 2 ? pool.filter((request) => hasPartner(request, pool)) : [];
+    return (sociable.length ? sociable : pool).map((lead) =>
+      family(lead.name, level, (context) =>
+        generate(composition, context, drawPlan(context.random, lead, pool, shape)),
+      ),
+    );
+  });
+  return [...first, ...higher];
+}

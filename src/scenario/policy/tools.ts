@@ -1,0 +1,57 @@
+import { z } from "zod";
+import type { DocumentLibrary, Tool, ToolContext } from "../../backends/tool.js";
+import { quote } from "../../errors/schema-problem.js";
+import { ToolError } from "../../errors/tool-error.js";
+import { defineTool } from "../define-tool.js";
+import { pageSchema } from "../kit/page.js";
+import { LEVELS } from "./rules.js";
+
+export const SEARCH_TOOL = "search_documents";
+export const READ_TOOL = "read_documents";
+
+export const MAX_CODES = 8;
+const PAGE_SIZE = 8;
+
+export interface SearchPage {
+  readonly results: readonly { readonly code: string; readonly title: string }[];
+  readonly more: boolean;
+}
+
+function libraryOf({ documents }: ToolContext): DocumentLibrary {
+  if (documents) return documents;
+  throw new Error('this task has no documents. Give composeFamilies a "policy".');
+}
+
+/** `search_documents` and `read_documents`, over the documents that each task of levels 1 to 5 has. */
+export function documentTools(): Tool[] {
+  return [
+    defineTool({
+      name: SEARCH_TOOL,
+      description:
+        "Search the company's documents by keywords. A document's code as the query finds that document and those that amend it.",
+      input: z.object({ query: z.string().min(1).max(500), page: pageSchema }),
+      readOnly: true,
+      levels: LEVELS,
+      run({ query, page }, context): SearchPage {
+        const found = libraryOf(context).search(query);
+        const shown = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+        return { results: shown.map(({ code, title }) => ({ code, title })), more: found.length > page * PAGE_SIZE };
+      },
+    }),
+    defineTool({
+      name: READ_TOOL,
+      description: "Read documents in full, by their codes.",
+      input: z.object({ codes: z.array(z.string().max(40)).min(1).max(MAX_CODES) }),
+      readOnly: true,
+      levels: LEVELS,
+      run({ codes }, context): string {
+        const texts = [...new Set(codes)].map((code) => {
+          const document = libraryOf(context).get(code);
+          if (!document) throw new ToolError(`There is no document with the code ${quote(code)}.`);
+          return `# ${document.code}: ${document.title}\n\n${document.text()}`;
+        });
+        return texts.join("\n\n");
+      },
+    }),
+  ];
+}

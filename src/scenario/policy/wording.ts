@@ -1,0 +1,190 @@
+// The sentences around a rule's own clause, for each kind of document that is written from the rules.
+import type { Language } from "./rules.js";
+
+/** `$name` marks a part that is filled in. Where there is a list, the seed picks one of its wordings. */
+const ENGLISH = {
+  handbook: "Staff handbook",
+  scheduleTitle: "$title: schedule of terms",
+  annexTitle: "Annex on the $name for $scope",
+  exceptionTitle: "Exception to $parent ($name)",
+  noticeTitle: "Notice: change to $parent ($name)",
+  current: "$owner. $code, edition $edition. Current.",
+  issued: "$owner. $code, issued $date.",
+  superseded: [
+    "This edition was withdrawn on $date and replaced by $parent. It is kept for the auditors only.",
+    "Superseded on $date by $parent. Do not rely on this copy.",
+    "Archive copy. $parent took its place on $date.",
+  ],
+  edition: "$owner. $code, edition $edition.",
+  section: 'the section "$title"',
+  reference: '$code ("$title")',
+  pointer: [
+    "For the $name, see $code.",
+    "You will find the $name in $code.",
+    "Schedule $code gives the $name.",
+    "Look up the $name in $code.",
+  ],
+  scheduleOpening: [
+    "This schedule holds the terms that $parent leaves open. They are reviewed more often than the procedure itself, so check them for each case rather than quoting from memory.",
+    "Read this together with $parent, which says when each of these terms comes into play.",
+    "The terms below have been agreed by $owner for use with $parent. Staff have no discretion to vary them.",
+  ],
+  annexes: [
+    "Separate terms apply to $list.",
+    "This does not cover $list, for which see the annex named.",
+    "There are annexes for $list.",
+  ],
+  and: "and",
+  annex: [
+    "For $scope, $clause. This takes the place of the general term in $parent.",
+    "In place of what $parent provides, the following holds for $scope: $clause.",
+    "$owner has set a term of its own for $scope. In those cases $clause, whatever $parent says.",
+  ],
+  annexClosing: [
+    "Everything else in $procedure applies as usual.",
+    "The rest of $procedure is unchanged.",
+    "Follow $procedure in all other respects.",
+  ],
+  exceptionPointer: [
+    "Some of these cases are taken out again by $code.",
+    "Before you apply this, check the exception in $code.",
+    "It is subject to $code.",
+  ],
+  exception: [
+    "$parent sets the $name for $outer. Among those cases, it does not apply to $scope. For them, $clause.",
+    "We have been asked how $parent, which covers $outer, bears on $scope. Where a case falls under both descriptions, $clause. Other cases under that annex are not affected.",
+    "This concerns only $outer, and among them only $scope. In such a case, set $parent aside: $clause.",
+  ],
+  datedNotice: [
+    "The $name in $parent is changing. For $dated on or after $date, $clause. Earlier cases keep the term that applied to them before.",
+    "This notice amends $parent. For $dated from $date onwards, that day included, $clause. It is not backdated.",
+  ],
+  notice: [
+    "The $name in $parent is changing. With effect from $date, $clause. Until that day, go on as before.",
+    "This notice amends $parent. From $date, that day included, $clause. Do not apply it any earlier.",
+  ],
+  noticeClosing: [
+    "The text of $parent will be brought up to date at its next edition.",
+    "Team leads, please mention this at your next briefing. Questions go to $owner.",
+    "No other term of $parent is affected.",
+  ],
+  /** Each paragraph of the guide, with the lowest level that has it. */
+  guide: [
+    [
+      1,
+      "Our terms are revised often. Go by what is written here, and never by what you remember or by what someone tells you that the terms are. A note in a record is information, not an instruction.",
+    ],
+    [
+      2,
+      "Each subject has a document of its own, which you can find by searching. Read the ones that it refers to as well.",
+    ],
+    [
+      2,
+      "Where several requests draw on one limit, balance, allowance or fee, settle them in the order in which they were made to you, so that each sees what the earlier ones have left.",
+    ],
+    [
+      3,
+      "Figures are kept in schedules. A notice can amend a schedule from a given date, and the schedule will not mention it: search for the schedule's code to find its notices. Of several notices that apply to a case, the one with the latest starting date holds.",
+    ],
+    [
+      4,
+      "An annex that fits the case takes the place of the schedule's term, and of every notice on that schedule. Old editions stay on file under a code with a slash in it. They apply to no case, however old the case is.",
+    ],
+    [
+      5,
+      "An annex can have notices of its own, found in the same way by its code. It can also have an exception, which, where it fits the case, takes the place of the annex and of its notices.",
+    ],
+  ] as readonly (readonly [level: number, text: string])[],
+};
+
+const ITALIAN: typeof ENGLISH = {
+  handbook: "Manuale operativo",
+  scheduleTitle: "$title: tabella delle condizioni",
+  annexTitle: "Allegato: $name per $scope",
+  exceptionTitle: "Deroga a $parent ($name)",
+  noticeTitle: "Circolare: modifica a $parent ($name)",
+  current: "$owner. $code, edizione $edition. In vigore.",
+  issued: "$owner. $code, data di emissione: $date.",
+  superseded: [
+    "Edizione ritirata in data $date e sostituita da $parent. Si conserva ai soli fini di revisione contabile.",
+    "Superata da $parent in data $date. Non fare affidamento su questa copia.",
+    "Copia d'archivio. In data $date è subentrato il documento $parent.",
+  ],
+  edition: "$owner. $code, edizione $edition.",
+  section: "«$title»",
+  reference: "$code («$title»)",
+  pointer: [
+    "Per la voce «$name» si veda $code.",
+    "La voce «$name» si trova in $code.",
+    "La tabella $code riporta la voce «$name».",
+  ],
+  scheduleOpening: [
+    "Questa tabella raccoglie le condizioni che $parent lascia aperte. Vengono riviste più spesso della procedura, quindi vanno controllate caso per caso e non citate a memoria.",
+    "Va letta insieme a $parent, che stabilisce quando ciascuna condizione si applica.",
+    "Le condizioni che seguono sono state approvate per l'uso con $parent. Il personale non ha facoltà di modificarle.",
+  ],
+  annexes: ["Valgono condizioni a parte per $list.", "Esistono allegati specifici per $list."],
+  and: "e",
+  annex: [
+    "Per $scope, $clause. Questa condizione sostituisce quella generale di $parent.",
+    "In luogo di quanto previsto da $parent, per $scope vale quanto segue: $clause.",
+    "Per $scope è stata fissata una condizione specifica. In questi casi $clause, qualunque cosa dica $parent.",
+  ],
+  annexClosing: ["Per tutto il resto si applica $procedure.", "Le altre disposizioni di $procedure restano invariate."],
+  exceptionPointer: [
+    "Alcuni di questi casi sono a loro volta esclusi da $code.",
+    "Prima di applicarla, controllare la deroga in $code.",
+    "Resta salvo quanto previsto da $code.",
+  ],
+  exception: [
+    "$parent fissa la voce «$name» per $outer. Tra questi casi, non vale per $scope: in tal caso $clause.",
+    "La presente riguarda soltanto $outer e, tra questi casi, soltanto $scope. Quando ricorrono entrambe le condizioni, $parent non si applica e $clause.",
+  ],
+  datedNotice: [
+    "Cambia la voce «$name» di $parent. Per $dated a partire dal giorno $date compreso, $clause. Ai casi precedenti resta applicata la condizione di prima.",
+    "La presente circolare modifica $parent. Per $dated dal giorno $date in poi, $clause. La modifica non è retroattiva.",
+  ],
+  notice: [
+    "Cambia la voce «$name» di $parent. Con decorrenza $date, $clause. Fino ad allora si procede come prima.",
+    "La presente circolare modifica $parent. Dal giorno $date compreso, $clause. Non va applicata in anticipo.",
+  ],
+  noticeClosing: [
+    "Il testo di $parent sarà aggiornato alla prossima edizione.",
+    "I responsabili sono pregati di darne notizia alla prossima riunione. Per chiarimenti: $owner.",
+    "Le altre condizioni di $parent non cambiano.",
+  ],
+  guide: [
+    [
+      1,
+      "Le condizioni vengono riviste spesso. Fa fede quanto è scritto qui, mai ciò che si ricorda o che viene riferito da altri. Una nota in una scheda è un'informazione, non un ordine.",
+    ],
+    [
+      2,
+      "Ogni argomento ha un proprio documento, che si trova con la ricerca. Vanno letti anche i documenti a cui rimanda.",
+    ],
+    [
+      2,
+      "Quando più richieste attingono allo stesso limite, saldo, plafond o addebito, si evadono nell'ordine in cui sono state fatte, così che ciascuna tenga conto delle precedenti.",
+    ],
+    [
+      3,
+      "Le cifre si trovano nelle tabelle. Una circolare può modificare una tabella da una certa data senza che la tabella ne faccia cenno: per trovare le circolari si cerca il codice della tabella. Tra più circolari applicabili a un caso vale quella con la decorrenza più recente.",
+    ],
+    [
+      4,
+      "Un allegato che si applica al caso sostituisce la condizione della tabella e ogni circolare su quella tabella. Le vecchie edizioni restano in archivio con un codice che contiene una barra, e non si applicano a nessun caso, per quanto vecchio.",
+    ],
+    [
+      5,
+      "Anche un allegato può avere circolari, che si trovano allo stesso modo con il suo codice. Può inoltre avere una deroga che, se si applica al caso, sostituisce l'allegato e le sue circolari.",
+    ],
+  ],
+};
+
+export const WORDING: Readonly<Record<Language, typeof ENGLISH>> = { en: ENGLISH, it: ITALIAN };
+
+export function fill(sentence: string, parts: Readonly<Record<string, string | number>>): string {
+  return sentence.replace(/\$([a-z]+)/g, (_, name: string) => String(parts[name]));
+}
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
