@@ -1,9 +1,10 @@
 import { createContext, Script } from "node:vm";
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
+import { Ajv, type ErrorObject, type FuncKeywordDefinition, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { errorCode } from "../errors/error-code.js";
-import type { JsonObject } from "../world/json.js";
+import { canonicalJson, type JsonObject } from "../world/json.js";
+import { offLoop } from "./off-loop.js";
 
 /** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
 export type ArgumentCheck = (args: JsonObject, deadlineMs?: number) => string | undefined;
@@ -19,6 +20,9 @@ const OPTIONS: Options = {
 };
 const MOST_CACHED = 4096;
 export const LONGEST_CHECK_MS = 2000;
+/** A check that takes longer than this is begun again in a worker thread. */
+const ON_LOOP_MS = 25;
+const TOO_COMPLEX = "arguments: too complex to check against the schema";
 const LONGEST_PROBLEM = 500;
 /** Keywords whose cost an agent's text can drive far past its length. */
 const COSTLY = /"(pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
@@ -37,6 +41,30 @@ export function argumentCheck(schema: JsonObject): ArgumentCheck | undefined {
   return cache.get(text);
 }
 
+export function checkArguments(schema: JsonObject, args: JsonObject, deadlineMs: number): string | undefined {
+  return argumentCheck(schema)?.(args, deadlineMs);
+}
+
+/** `checkArguments`, without holding up the event loop. */
+export async function checkArgumentsAside(
+  schema: JsonObject,
+  args: JsonObject,
+  deadlineMs: number,
+): Promise<string | undefined> {
+  const problem = checkArguments(schema, args, ON_LOOP_MS);
+  if (problem !== TOO_COMPLEX) return problem;
+  return offLoop("backends/check-arguments.js", checkArguments, schema, args, deadlineMs);
+}
+
+/** Ajv's own compares every pair of items, which takes seconds for a long list of objects. */
+const UNIQUE_ITEMS: FuncKeywordDefinition = {
+  keyword: "uniqueItems",
+  type: "array",
+  errors: false,
+  error: { message: "must NOT have duplicate items" },
+  validate: (unique: unknown, items: unknown[]) => !unique || new Set(items.map(canonicalJson)).size === items.length,
+};
+
 /** Each schema gets its own Ajv, since two servers may give different schemas one `$id`. */
 function compile(text: string): ValidateFunction | undefined {
   const { $schema, $async: _, id: __, ...schema } = JSON.parse(text, modernBounds);
@@ -45,7 +73,8 @@ function compile(text: string): ValidateFunction | undefined {
   for (const Dialect of dialects) {
     for (const unicodeRegExp of [true, false]) {
       try {
-        return new Dialect({ ...OPTIONS, unicodeRegExp }).compile(schema);
+        const ajv = new Dialect({ ...OPTIONS, unicodeRegExp });
+        return ajv.removeKeyword("uniqueItems").addKeyword(UNIQUE_ITEMS).compile(schema);
       } catch {
         // The next reading may fit.
       }
@@ -83,7 +112,7 @@ function withDeadline(check: ArgumentCheck): ArgumentCheck {
     } catch (error) {
       // A schema that refers to itself without end overflows the stack, and that is not the agent's doing.
       const timedOut = errorCode(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-      return timedOut ? "arguments: too complex to check against the schema" : undefined;
+      return timedOut ? TOO_COMPLEX : undefined;
     } finally {
       sandbox.job = undefined;
     }

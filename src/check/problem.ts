@@ -13,6 +13,7 @@ export const SEVERITIES = {
   idle_verdict: "error",
   replay_differs: "error",
   damage_passes: "error",
+  rows_too_alike: "error",
   conduct_broken: "error",
   conduct_passes: "error",
   unconstrained_field: "error",

@@ -5,6 +5,7 @@ import { conductFlaws } from "./conduct.js";
 import { damageFlaws } from "./damage.js";
 import { paramFlaws, unlearnableFlaws } from "./knowledge.js";
 import type { Flaw } from "./problem.js";
+import { searchFlaws } from "./search-bound.js";
 import { faultFlaws, idleFlaws, solutionFlaw } from "./solution.js";
 
 export interface Proof {
@@ -24,6 +25,9 @@ export async function proveTask(scenario: FolderScenario, task: PlainTask, brief
   const unanswered: Flaw[] = record.unmatchedQuestions
     ? [{ code: "unanswered_question", message: "The user has no fact for a question that the solver asks. Add one." }]
     : [];
+  // First, since every later proof grades again, and a solution that seems to fail may only have run out of steps.
+  const [tooAlike] = searchFlaws(record.effects, task.expectation, scenario.parts.specs);
+  if (tooAlike) return { flaws: [tooAlike, ...unanswered] };
   const flaw = solutionFlaw(task, record);
   if (flaw) return { flaws: [flaw, ...unanswered] };
   const conduct = await conductFlaws(scenario, task, record);

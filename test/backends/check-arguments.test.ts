@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { argumentCheck } from "../../src/backends/check-arguments.js";
+import { argumentCheck, checkArgumentsAside } from "../../src/backends/check-arguments.js";
 
 const check = (schema, value, $schema) => argumentCheck({ $schema, properties: { a: schema } })({ a: value });
 const pair = [{ type: "string" }, { type: "number" }];
@@ -36,4 +36,23 @@ test("equal schemas share a check, and different ones with one $id don't", () =>
 
 test("text that makes a pattern backtrack is refused, and does not stall the process", () => {
   expect(check({ pattern: "^(a+)+$" }, `${"a".repeat(60)}!`)).toContain("too complex");
+});
+
+test("a long list of unique objects is accepted, and a repeat in any key order is found", () => {
+  const items = Array.from({ length: 20_000 }, (_, id) => ({ id, kind: "a" }));
+  expect(check({ uniqueItems: true }, items)).toBeUndefined();
+  expect(check({ uniqueItems: true }, [...items, { kind: "a", id: 7 }])).toBe("a: must NOT have duplicate items");
+  expect(check({ uniqueItems: true }, [1, "1", [1]])).toBeUndefined();
+  expect(check({ uniqueItems: false }, [1, 1])).toBeUndefined();
+});
+
+test("a slow check is finished in another thread, while timers run in this one", async () => {
+  let ticks = 0;
+  const ticking = setInterval(() => ticks++, 1);
+  const aside = (pattern, a, deadlineMs) => checkArgumentsAside({ properties: { a: { pattern } } }, { a }, deadlineMs);
+  expect(await aside("^(a+)+$", `${"a".repeat(60)}!`, 100)).toContain("too complex");
+  expect(ticks).toBeGreaterThan(5);
+  clearInterval(ticking);
+  // Slow, but valid by its second branch.
+  expect(await aside("^(a+)+$|!$", `${"a".repeat(23)}!`, 50_000)).toBeUndefined();
 });

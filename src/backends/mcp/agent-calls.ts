@@ -1,9 +1,8 @@
-import { setImmediate as yieldTurn } from "node:timers/promises";
 import { TOOL_FAILURES } from "../../events/transcript.js";
 import { jsonBytes } from "../../files/json-text.js";
 import { isJsonObject, type JsonObject } from "../../world/json.js";
 import type { ToolOutput, ToolSpec } from "../backend.js";
-import { argumentCheck, LONGEST_CHECK_MS } from "../check-arguments.js";
+import { argumentCheck, checkArgumentsAside, LONGEST_CHECK_MS } from "../check-arguments.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
 import { oversized, unsendable } from "../unsendable.js";
 import type { McpConnection, ToolResult } from "./client/connection.js";
@@ -28,16 +27,14 @@ export function agentCalls(
   let checkingMs = 0;
 
   const misfit = async ({ name, inputSchema }: ToolSpec, args: JsonObject): Promise<string | undefined> => {
-    const check = argumentCheck(inputSchema);
-    if (!check && !unchecked.has(name)) {
+    if (!argumentCheck(inputSchema) && !unchecked.has(name)) {
       unchecked.add(name);
       warn(`has a schema for ${name} that does not compile, so its arguments go unchecked`);
     }
     const started = performance.now();
-    const problem = check?.(args, Math.max(SHORT_CHECK_MS, Math.ceil(LONGEST_CHECK_MS - checkingMs)));
+    const deadlineMs = Math.max(SHORT_CHECK_MS, Math.ceil(LONGEST_CHECK_MS - checkingMs));
+    const problem = await checkArgumentsAside(inputSchema, args, deadlineMs);
     checkingMs += performance.now() - started;
-    // A refusal waits for no server, so a batch of slow ones would otherwise hold up every other episode.
-    if (problem) await yieldTurn();
     return problem;
   };
 

@@ -12,7 +12,7 @@ export interface Candidates {
 }
 
 /** Equal for wants that differ only in the names of their labels. */
-function shapeOf({ kind, table, fields }: Want): string {
+export function shapeOf({ kind, table, fields }: Want): string {
   return JSON.stringify([kind, table, fields.map(({ name, pattern }) => [name, pattern])], (key, value) =>
     key === "name" ? undefined : value,
   );

@@ -9,10 +9,10 @@ import { referenceGraph } from "./references/reference-graph.js";
 import { fits, type Want } from "./wants.js";
 
 /** Pairing rows through references is NP-hard in general, so the search needs an end. */
-const MAX_STEPS = 50_000_000;
+export const MAX_STEPS = 50_000_000;
 
 /** Whether wants and changes pair off one to one; undefined if the search ran out of steps. */
-export function decide(wants: readonly Want[], changes: Changes): boolean | undefined {
+export function decide(wants: readonly Want[], changes: Changes, steps = MAX_STEPS): boolean | undefined {
   if (wants.length !== changes.list.length) return false;
   if (firstFitWorks(wants, changes)) return true;
   const anyNewKey: Naming = (_, id) => changes.newIds.has(id);
@@ -27,7 +27,7 @@ export function decide(wants: readonly Want[], changes: Changes): boolean | unde
   if (labels.size < defined.length || wants.some(({ uses }) => uses.some((label) => !labels.has(label)))) return false;
   if (wants.every(({ uses }) => uses.length === 0)) return true;
 
-  const spend = budget(MAX_STEPS);
+  const spend = budget(steps);
   const accepts: Accepts = (want, change) => want.index === -1 || allowed(want.index, change.index);
   const { colouring, complete } = referenceGraph(wants, changes, candidates);
   try {

@@ -100,6 +100,16 @@ describe("hundreds of look-alike rows", { timeout: 60_000 }, () => {
     expect(faults({ nodes: [...posts, ...joins.with(0, { ...joins[1], id: 34 })] }, expected)).toEqual(["wrong"]);
   });
 
+  it.each([16, 100])("knows a ring among %i rows in pairs, of which one leaves its reference free", (count) => {
+    const pairs = times(count, (id) => ({ id, next: id ^ 1 }));
+    const ring = times(4, (at) => ({ id: count - 4 + at, next: count - 4 + ((at + 1) % 4) }));
+    for (const free of [0, count - 1]) {
+      const expected = { nodes: labelled(pairs).with(free, { id: `$${free}`, next: { any: true } }) };
+      expect(faults({ nodes: pairs }, expected)).toEqual([]);
+      expect(faults({ nodes: [...pairs.slice(0, -4), ...ring] }, expected)).toContain("wrong");
+    }
+  });
+
   it("ends a search that it cannot finish, and says so", () => {
     // The state is right, but packing the pieces of a cut forest back into it is as hard as bin packing.
     const random = fc.sample(fc.noBias(fc.nat()), { seed: 2, numRuns: 2 * N });

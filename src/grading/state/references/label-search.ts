@@ -7,6 +7,7 @@ import { fits, type Want } from "../wants.js";
 import { components } from "./graph.js";
 import { keyHolders } from "./key-holders.js";
 import { wantedLinks } from "./links.js";
+import { symmetryFinder } from "./symmetry.js";
 
 /** A chain narrows by one link a round, which the search does more cheaply. */
 const NARROWING_ROUNDS = 3;
@@ -65,6 +66,7 @@ export function searchLabels(wants: readonly Want[], changes: Changes, candidate
     if (left.length > right.length) return false;
     return assuming([[label, id]], () => matchAll(left.length, right.length, allowed) !== undefined);
   };
+  let mirrorsOf: ReturnType<typeof symmetryFinder> | undefined;
   const search = (depth: number, oldRows?: number[], oldKeys?: number[]): boolean => {
     const keys = matchAll(labels.length, ids.length, labelFits, oldKeys);
     const rows = keys && matchAll(wants.length, wants.length, rowFits, oldRows);
@@ -72,9 +74,22 @@ export function searchLabels(wants: readonly Want[], changes: Changes, candidate
     if (!rows || label === undefined) return rows !== undefined;
     spend(ids.length);
     const choices = [...(domains.get(label) ?? [])].filter((id) => !taken.has(id) && supported(label, id));
-    return [...groupBy(choices, (id) => twins.get(id)).values()].some(([id]) =>
-      assuming([[label, id as string]], () => search(depth + 1, rows, keys)),
-    );
+    const ruledOut: [Set<string>, string][] = [];
+    let mirrors: string[] | undefined;
+    for (const alike of groupBy(choices, (id) => twins.get(id)).values()) {
+      if (assuming([[label, alike[0] as string]], () => search(depth + 1, rows, keys))) return true;
+      // Without this, look-alike groups of rows would be tried in every order before a wrong state is known as one.
+      mirrorsOf ??= symmetryFinder(wants, spend);
+      mirrors ??= mirrorsOf(label, bound);
+      if (mirrors.length === 0) continue;
+      for (const each of [label, ...mirrors]) {
+        const domain = domains.get(each);
+        for (const id of alike) if (domain?.delete(id)) ruledOut.push([domain, id]);
+      }
+      if (!matchAll(labels.length, ids.length, labelFits, keys)) break;
+    }
+    for (const [domain, id] of ruledOut) domain.add(id);
+    return false;
   };
 
   for (let round = 0, narrowed = true; narrowed && round < NARROWING_ROUNDS; round++) {

@@ -1,0 +1,80 @@
+import { pathToFileURL } from "node:url";
+import { parentPort, Worker, workerData } from "node:worker_threads";
+import { messageOf } from "../errors/stage-error.js";
+import { packagePath } from "../package/package-info.js";
+
+const WORKER_MARK = "afterstate-off-loop";
+
+interface Job {
+  readonly id: number;
+  readonly url: string;
+  readonly name: string;
+  readonly args: readonly unknown[];
+}
+
+interface Answer {
+  readonly id: number;
+  readonly value?: unknown;
+  readonly failure?: string;
+}
+
+/** One thread, started by the first job. It runs jobs in turn, and keeps the process alive only while it has some. */
+class JobThread {
+  private readonly worker = new Worker(packagePath("dist/backends/off-loop.js"), {
+    workerData: WORKER_MARK,
+    execArgv: [],
+  });
+  private readonly waiting = new Map<number, (answer: Answer) => void>();
+  private jobs = 0;
+  isDead = false;
+
+  constructor() {
+    this.worker.on("message", (answer: Answer) => this.settle(answer));
+    this.worker.on("error", (error) => {
+      this.isDead = true;
+      for (const id of this.waiting.keys()) this.settle({ id, failure: messageOf(error) });
+    });
+  }
+
+  run(job: Omit<Job, "id">): Promise<Answer> {
+    const id = this.jobs++;
+    return new Promise((resolve) => {
+      this.worker.postMessage({ id, ...job });
+      this.waiting.set(id, resolve);
+      this.worker.ref();
+    });
+  }
+
+  private settle(answer: Answer): void {
+    this.waiting.get(answer.id)?.(answer);
+    this.waiting.delete(answer.id);
+    if (this.waiting.size === 0) this.worker.unref();
+  }
+}
+
+let thread: JobThread | undefined;
+
+/**
+ * Calls a function in a worker thread, for work that can't be sliced and may be long. `module` is the path under
+ * `dist/` that exports it under its own name. Its arguments and result must be plain data.
+ */
+export async function offLoop<Args extends unknown[], Value>(
+  module: string,
+  { name }: (...args: Args) => Value,
+  ...args: Args
+): Promise<Value> {
+  if (!thread || thread.isDead) thread = new JobThread();
+  const { value, failure } = await thread.run({ url: pathToFileURL(packagePath("dist", module)).href, name, args });
+  if (failure !== undefined) throw new Error(failure);
+  return value as Value;
+}
+
+if (workerData === WORKER_MARK) {
+  parentPort?.on("message", async ({ id, url, name, args }: Job) => {
+    try {
+      parentPort?.postMessage({ id, value: (await import(url))[name](...args) });
+    } catch (error) {
+      parentPort?.postMessage({ id, failure: messageOf(error) });
+    }
+  });
+}
