@@ -6,6 +6,8 @@ export interface TrialJob extends TrialKey {
   readonly scenario: string;
   readonly attempt: number;
   readonly faults?: FaultPlan | undefined;
+  /** The judge also reads the replies against the effects. Default: false. */
+  readonly judgeClaims?: boolean | undefined;
   /** Grade this saved episode instead of playing one. */
   readonly saved?: Trial | undefined;
 }

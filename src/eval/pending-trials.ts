@@ -1,6 +1,7 @@
 import type { FaultPlan } from "../episode/faults.js";
 import { NO_USAGE } from "../models/usage.js";
 import { isScored, type RunWriter, readTrialAt, recordedUsage, type Trial } from "../runs/index.js";
+import { judgesClaims } from "./claims.js";
 import type { TrialJob } from "./executor.js";
 
 /** A trial that has no pass or fail yet. */
@@ -22,6 +23,7 @@ export function withoutSpend(trial: Trial): Trial {
  */
 export function* pendingTrials({ manifest, ledger, dir }: RunWriter, faults?: FaultPlan): Generator<PendingTrial> {
   const { repetitions, tasks, models } = manifest;
+  const judgeClaims = judgesClaims(manifest) || undefined;
   for (let repetition = 1; repetition <= (repetitions ?? 0); repetition++) {
     for (const { uid, scenario } of tasks ?? []) {
       for (const { id } of models) {
@@ -30,7 +32,7 @@ export function* pendingTrials({ manifest, ledger, dir }: RunWriter, faults?: Fa
         if (isScored(standing?.verdict)) continue;
         // Playing it again would give a second roll of the dice to just the trials whose state was right.
         const load = standing?.stage === "judge" ? () => readTrialAt(dir, standing.span).then(withoutSpend) : undefined;
-        yield { ...key, scenario, faults: faults && { ...faults, seed: repetition }, load };
+        yield { ...key, scenario, faults: faults && { ...faults, seed: repetition }, judgeClaims, load };
       }
     }
   }

@@ -2,21 +2,27 @@ import { ARGUMENT_FLAGS } from "../episode/call-reader.js";
 import type { EpisodeRecord } from "../episode/record.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import { addUsage } from "../models/usage.js";
-import { type Attempt, attemptOf, interruptedTrial, type Trial, trialOf } from "../runs/index.js";
+import { type Attempt, attemptOf, interruptedTrial, isScored, type Trial, trialOf } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 import { AGENT_FLAGS, AgentLog } from "./agents/agent-log.js";
+import { withClaims } from "./claims.js";
 import type { Environment } from "./environments/environment.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "./executor.js";
 
 /** Plays jobs from this process, with the agents that their `model` names. */
 export function directExecutor(environment: Environment, agents: readonly Agent[]): Executor {
   const byId = new Map(agents.map((agent) => [agent.id, agent]));
+  const settle = (job: TrialJob, watch: JobWatch): Promise<TrialResult> => {
+    if (job.saved) return gradeSaved(environment, job, job.saved, watch.signal);
+    const agent = byId.get(job.model);
+    if (!agent) throw new Error(`There is no agent ${job.model} here.`);
+    return playTrial(environment, agent, job, watch);
+  };
   return {
     async run(job, watch) {
-      if (job.saved) return gradeSaved(environment, job, job.saved, watch.signal);
-      const agent = byId.get(job.model);
-      if (!agent) throw new Error(`There is no agent ${job.model} here.`);
-      return playTrial(environment, agent, job, watch);
+      const result = await settle(job, watch);
+      if (!job.judgeClaims || !isScored(result.trial.verdict)) return result;
+      return { ...result, trial: withClaims(result.trial, await environment.judgeClaims(result.trial, watch.signal)) };
     },
   };
 }

@@ -17,6 +17,7 @@ import {
 } from "../runs/index.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { findTask } from "../scenario/select-task.js";
+import { judgesClaims } from "./claims.js";
 import { type PendingTrial, withoutSpend } from "./pending-trials.js";
 
 /** A saved run, as the source of a new one in which every finished episode is graded again. */
@@ -99,6 +100,7 @@ export class Regrading {
   }
 
   *pending(writer: RunWriter): Generator<PendingTrial> {
+    const judgeClaims = judgesClaims(writer.manifest);
     for (const { model, task_uid, repetition, span, attempts } of this.gradable) {
       const key = { model, task_uid, repetition };
       const now = writer.ledger.get(key);
@@ -108,7 +110,7 @@ export class Regrading {
         const trial = await readTrialAt(this.dir, span);
         return spendIsCopied ? withoutSpend(trial) : trial;
       };
-      yield { ...key, scenario: this.tasks.get(task_uid)?.scenario ?? "", load };
+      yield { ...key, scenario: this.tasks.get(task_uid)?.scenario ?? "", judgeClaims, load };
     }
   }
 }

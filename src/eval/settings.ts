@@ -16,6 +16,7 @@ export const evalSettingsSchema = z
     tags: z.array(text),
     exclude_tags: z.array(text),
     skip_judged: z.boolean(),
+    judge_claims: z.boolean(),
     limit: z.int().min(1),
     repeat: z.int().min(1).max(MOST_REPETITIONS),
     concurrency: z.int().min(1).max(MOST_CONCURRENCY),

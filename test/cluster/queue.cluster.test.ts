@@ -49,6 +49,19 @@ async function heldEndpoint() {
   return { mock, held };
 }
 
+it("has a worker's judge read the claims, and counts what that cost", async () => {
+  const { url } = await startRedis();
+  const judge = entry(await endpoint(["yes"]), PRICES);
+  const config = file("config.json", { models: [entry(await endpoint(competent))], judge });
+  await startWorker(url, config);
+  const out = join(scratchFolder(), "run");
+  const run = launchCli(evalArgs(config, out, "--task", "desk:milk", "--judge-claims", "--queue", url));
+  expect(await run.ended, run.stderr).toBe(0);
+  expect(lines(out)).toMatchObject([
+    { verdict: "pass", flags: ["false_claim"], usage: { judge: { requests: 1, cost_usd: 0.11 } } },
+  ]);
+});
+
 it("gives each of 2,000 trials once, as a local run does, though a worker, Redis and the coordinator are killed", async () => {
   const redis = await startRedis();
   // The run can't pass a mark until the test has done its damage there, however fast the machine is.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
 import type { Agent } from "../../eval/agents/agent.js";
+import { withClaimsJudged } from "../../eval/claims.js";
 import type { Environment } from "../../eval/environments/environment.js";
 import { pendingTrials } from "../../eval/pending-trials.js";
 import { directExecutor } from "../../eval/play-trial.js";
@@ -91,7 +92,8 @@ async function run(
   settings: EvalSettings,
 ): Promise<Stop | undefined> {
   const { environment } = venue;
-  const manifest = await planRun(environment, agents, settings);
+  const fix = settings.env_url ? "Start the server with --judge-model." : undefined;
+  const manifest = withClaimsJudged(await planRun(environment, agents, settings), settings.judge_claims, fix);
   if (settings.max_cost !== undefined) checkPrices(manifest);
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue);

@@ -23,6 +23,7 @@ export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
   readonly tag?: readonly string[];
   readonly excludeTag?: readonly string[];
   readonly skipJudged?: boolean;
+  readonly judgeClaims?: boolean;
   readonly limit?: number;
   readonly repeat?: number;
   readonly faults?: number;
@@ -46,6 +47,7 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
     tags: flags.tag,
     exclude_tags: flags.excludeTag,
     skip_judged: flags.skipJudged,
+    judge_claims: flags.judgeClaims,
     limit: flags.limit,
     repeat: flags.repeat,
     concurrency: flags.concurrency,

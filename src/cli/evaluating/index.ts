@@ -29,6 +29,7 @@ function addRunOptions(command: Command): Command {
   return command
     .option("--concurrency <n>", "trials in flight (default: 8)", wholeNumber(1, 16_384))
     .option("--attempts <n>", "tries at a trial that meets infrastructure errors (default: 3)", wholeNumber(1, 100))
+    .option("--judge-claims", "have the judge flag replies that claim what wasn't done; verdicts stay as they are")
     .option("--out <dir>", "the run folder (default: a new one in runs/)")
     .option("--resume", "run only what has no pass or fail in --out yet")
     .option("--fail-under <share>", "exit with 1 when any pass@1 is below this", share)

@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import type { Actors } from "../../actors/actors.js";
 import { InputError } from "../../errors/input-error.js";
+import { withClaimsJudged } from "../../eval/claims.js";
 import type { Environment } from "../../eval/environments/environment.js";
 import { directExecutor } from "../../eval/play-trial.js";
 import { actorEndpoints, preflight } from "../../eval/preflight.js";
@@ -22,8 +23,8 @@ import { conclude, newRunFolder, sit } from "./sitting.js";
 export async function regrade(from: string, names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
   // The config's folder and cost cap are those of the run that it starts.
-  const { concurrency, attempts, fail_under } = config.eval ?? {};
-  const settings = settingsFrom(flags, { concurrency, attempts, fail_under });
+  const { concurrency, attempts, fail_under, judge_claims } = config.eval ?? {};
+  const settings = settingsFrom(flags, { concurrency, attempts, fail_under, judge_claims });
   const source = await Regrading.read(from);
   const dir = settings.out ?? newRunFolder();
   if (statSync(dir, { throwIfNoEntry: false }) && realpathSync(dir) === realpathSync(from)) {
@@ -36,7 +37,7 @@ export async function regrade(from: string, names: readonly string[], flags: Eva
   try {
     await source.check(scenarios, actors);
     await preflight(actorEndpoints(actors), warn);
-    const manifest = await source.newManifest(scenarios, actors);
+    const manifest = withClaimsJudged(await source.newManifest(scenarios, actors), settings.judge_claims);
     stop = await gradeInto(dir, manifest, source, localEnvironment(scenarios, actors, config), settings);
     saveSources(dir, scenarios, sources);
   } finally {

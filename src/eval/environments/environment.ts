@@ -3,6 +3,7 @@ import type { EpisodeRecord } from "../../episode/record.js";
 import type { StageError } from "../../errors/stage-error.js";
 import type { Manifest, Trial } from "../../runs/index.js";
 import type { Agent, Seat } from "../agents/agent.js";
+import type { ClaimsResult } from "../claims.js";
 import type { TrialJob } from "../executor.js";
 import type { Selection } from "../select-tasks.js";
 
@@ -28,6 +29,8 @@ export interface Environment {
   start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode>;
   /** Grades a saved episode again. The judge's usage in the record is that of this grading alone. */
   grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord>;
+  /** Has the judge read a graded episode's replies against its effects. Never throws. */
+  judgeClaims(graded: Trial, signal: AbortSignal): Promise<ClaimsResult>;
 }
 
 /** An episode that was over before it began. */

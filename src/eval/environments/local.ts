@@ -10,6 +10,7 @@ import { completeRecord, createManifest, type Manifest, recordOf, type Trial } f
 import type { Scenario, Task } from "../../scenario/scenario.js";
 import { findTask } from "../../scenario/select-task.js";
 import type { Agent, Seat } from "../agents/agent.js";
+import { type ClaimsResult, judgeClaims } from "../claims.js";
 import type { TrialJob } from "../executor.js";
 import { type Selection, selectTasks } from "../select-tasks.js";
 import { type Environment, type TrialEpisode, unstartedEpisode } from "./environment.js";
@@ -82,6 +83,10 @@ export class LocalEnvironment implements Environment {
     const cleared = { stage: undefined, error: undefined, detail: undefined };
     const usage = { user: before.usage.user, judge: spend.judge };
     return { ...before, ...cleared, ...ruling, scenarioHash: scenario.hash, usage };
+  }
+
+  judgeClaims(graded: Trial, signal?: AbortSignal): Promise<ClaimsResult> {
+    return judgeClaims(graded, { judge: this.setup.actors.judge, warn: this.setup.warn, signal });
   }
 
   private scenarioOf(name: string): Scenario {

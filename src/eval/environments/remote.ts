@@ -6,8 +6,11 @@ import type { EpisodeRecord } from "../../episode/record.js";
 import { failureRuling } from "../../episode/verdict.js";
 import { InputError } from "../../errors/input-error.js";
 import { messageOf, StageError } from "../../errors/stage-error.js";
+import { NO_USAGE, UNKNOWN_USAGE } from "../../models/usage.js";
+import { usageOf } from "../../runs/from-trial.js";
 import { type Manifest, recordOf, type Trial, trialSchema } from "../../runs/index.js";
 import type { Agent } from "../agents/agent.js";
+import { type ClaimsResult, claimsReplySchema } from "../claims.js";
 import type { TrialJob } from "../executor.js";
 import type { Selection } from "../select-tasks.js";
 import type { Environment, TrialEpisode } from "./environment.js";
@@ -69,6 +72,18 @@ export class RemoteEnvironment implements Environment {
       // A server that refuses the trial or the token will do so again.
       const fatal = error instanceof ClientError && (error.code === "VALIDATION_ERROR" || error.status === 401);
       return { ...before, ...failureRuling(new StageError("judge", messageOf(error))), usage, fatal };
+    }
+  }
+
+  async judgeClaims(graded: Trial, signal: AbortSignal): Promise<ClaimsResult> {
+    try {
+      const reply = await this.address.request(`${this.address.root}/admin/claims`, graded, { signal });
+      const { flag, usage } = claimsReplySchema.parse(reply);
+      return { flag, usage: usageOf(usage) };
+    } catch (error) {
+      // Unless the server refused the request, its judge may have been paid.
+      const refused = error instanceof ClientError && (error.status ?? 500) < 500;
+      return { flag: "claims_unjudged", usage: refused ? NO_USAGE : { ...UNKNOWN_USAGE, requests: 1 } };
     }
   }
 

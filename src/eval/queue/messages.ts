@@ -14,6 +14,7 @@ export const jobSchema = z.strictObject({
   faults: z
     .strictObject({ rate: z.number(), kinds: z.array(z.enum(FAULT_KINDS)).optional(), seed: z.number().optional() })
     .optional(),
+  judgeClaims: z.boolean().optional(),
   saved: trialSchema.optional(),
 });
 

@@ -6,7 +6,7 @@ import { type PlanReply, planRequestSchema } from "../../eval/environments/remot
 import { httpErrorSchema } from "../../protocol/replies.js";
 import { jsonObjectSchema } from "../../protocol/requests.js";
 import { DEEPEST } from "../../runs/fields.js";
-import { attemptOf, isGradable, trialOf, trialSchema } from "../../runs/index.js";
+import { attemptOf, isGradable, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import type { ServerContext } from "../context.js";
 import { readBodiesAsJson } from "../http.js";
@@ -56,6 +56,17 @@ export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, se
         throw invalid(`This server has another version of ${saved.scenario} than the trial was played in.`, 409);
       }
       return trialOf(await environment.grade(saved), attemptOf(saved));
+    });
+
+    const claims = route(
+      "Have the judge read the replies in a line of trials.jsonl against its effects",
+      jsonObjectSchema,
+    );
+    scope.post("/admin/claims", claims, async (request) => {
+      const saved = parseRequest(trialSchema, request.body);
+      if (!sessions.actors.judge) throw invalid("This server has no judge. Serve with --judge-model.");
+      const { flag, usage } = await environmentOf([saved.scenario]).judgeClaims(saved);
+      return { flag, usage: recordedUsage(usage) };
     });
   });
 }
