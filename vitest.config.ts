@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-/** `unit` needs Node alone. Each other project needs a program that `.ci/run` installs. */
-const SUITES_WITH_PEERS = ["python", "browser", "cluster", "package"];
+/** `unit` needs Node alone. `frozen` plays every frozen task, and the rest need a program that `.ci/run` installs. */
+const CI_SUITES = ["frozen", "python", "browser", "cluster", "package"];
 
 const patience = { testTimeout: 60_000 * Number(process.env.FUZZ_TIMES ?? 1), hookTimeout: 60_000 };
 
@@ -15,11 +15,11 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: SUITES_WITH_PEERS.map((suite) => `test/**/*.${suite}.test.ts`),
+          exclude: CI_SUITES.map((suite) => `test/**/*.${suite}.test.ts`),
           ...patience,
         },
       },
-      ...SUITES_WITH_PEERS.map((name) => ({ test: { name, include: [`test/**/*.${name}.test.ts`], ...patience } })),
+      ...CI_SUITES.map((name) => ({ test: { name, include: [`test/**/*.${name}.test.ts`], ...patience } })),
     ],
   },
 });

@@ -18,7 +18,7 @@ export async function conductFlaws(scenario: FolderScenario, task: PlainTask, re
     earlier: await runChecks([stateCheck(task.expectation, specs)], record, judge),
   };
   const flaws: Flaw[] = [];
-  for (const check of conductChecks({ ...conduct.rules, graded: true }, specs)) {
+  for (const check of conductChecks(task.expectation, { ...conduct.rules, graded: true }, specs)) {
     const add = (code: Flaw["code"], rule: number, message: string): void => {
       const { problem, place } = conduct.error(check.id as ConductCheckId, rule, message);
       flaws.push({ code, topic: `${check.id}.${rule}`, message: problem, place });

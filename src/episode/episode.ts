@@ -254,6 +254,7 @@ export class Episode {
     const play = this.running();
     if (!play) throw new InputError("episode_over", "The episode is over, so there is nothing to fork. Reset first.");
     const copy = new Episode(this.scenario, this.task, { ...this.options, id });
+    copy.manner = this.manner;
     copy.play = play.fork();
     if (copy.play) return copy;
     throw new InputError(

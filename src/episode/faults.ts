@@ -42,7 +42,8 @@ export class Faults {
   }
 
   async call(backend: Backend, name: string, args: JsonObject): Promise<FaultedOutput> {
-    const kind = backend.tools.some((tool) => tool.name === name) ? this.draw() : undefined;
+    const tool = backend.tools.find((each) => each.name === name);
+    const kind = tool && this.draw();
     const output = kind === undefined || kind === "timeout" ? await backend.call(name, args) : undefined;
     // A call that the tool refused is answered as it is: a timeout always hides a call that went through.
     if (output && (kind === undefined || output.error)) {
@@ -54,7 +55,8 @@ export class Faults {
       content: FAULT_TEXT[kind as FaultKind],
       error: "execution_error",
       effects: output?.effects,
-      lostResult: output?.content,
+      // A read whose answer never arrived has done nothing, so it meets no rule and breaks none.
+      lostResult: tool?.readOnly ? undefined : output?.content,
     };
   }
 

@@ -44,8 +44,11 @@ export function withTalkTools(tools: readonly ToolSpec[]): readonly ToolSpec[] {
   return all;
 }
 
-/** The instructions of an open episode, for such an agent. */
-export const toolInstructions = (episode: Episode): string => episode.prompt("tool")[0];
+/** Hands out the instructions of an open episode to such an agent. The episode's record then names these. */
+export function toolInstructions(episode: Episode): string {
+  episode.manner = "tool";
+  return episode.prompt()[0];
+}
 
 /** All that the agent of an open episode was given, for the record. */
 export function givenToAgent(episode: Episode): { prompts: readonly string[]; tools: readonly ToolSpec[] } | undefined {
@@ -75,7 +78,6 @@ export function writtenCall(name: string, written: unknown): Omit<ToolCall, "id"
 /** One call of any tool that `withTalkTools` lists. */
 export async function callAnyTool(episode: Episode, name: string, written: unknown): Promise<ToolReply> {
   const call = writtenCall(name, written);
-  episode.manner = "tool";
   const talks =
     TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
   const said = talks && call.parseError === undefined ? parseUntrusted(textSchema, call.arguments) : undefined;

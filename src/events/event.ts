@@ -34,7 +34,7 @@ export interface CallEvent {
   readonly result: ToolResult;
   /** What the call changed. Absent when it changed nothing, or when the backend was not asked. */
   readonly effects?: readonly Effect[] | undefined;
-  /** The result of a call that went through, where an injected timeout kept it from the agent. */
+  /** The result of a write that went through, where an injected timeout kept it from the agent. */
   readonly lostResult?: string | undefined;
 }
 
@@ -74,11 +74,20 @@ export function eventsOf(transcript: readonly Message[]): Event[] {
   });
 }
 
-/** The texts whose numbers the agent did not make up. A refusal is left out, since it can quote the agent's arguments. */
+/** A number, a date or a time, whole. */
+const DIGITS = /\d+(?:[.:-]\d+)*/g;
+
+/**
+ * The texts whose numbers the agent did not make up. A tool can repeat what it was sent, at once or on a later read,
+ * so a result counts without the numbers that the agent has sent so far, and a refusal doesn't count.
+ */
 function* givenTexts(events: readonly Event[]): Generator<string> {
+  const sent = new Set<string>();
   for (const event of events) {
     if (event.kind === "message" && event.by === "user") yield event.text;
-    else if (event.kind === "call" && !event.result.error) yield event.result.content;
+    if (event.kind !== "call" || !wentThrough(event)) continue;
+    for (const digits of JSON.stringify(event.call.arguments).match(DIGITS) ?? []) sent.add(digits);
+    if (!event.result.error) yield event.result.content.replace(DIGITS, (digits) => (sent.has(digits) ? "" : digits));
   }
 }
 

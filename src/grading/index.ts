@@ -10,18 +10,18 @@ import type { Expectation } from "./state/expectation.js";
 import { stateCheck } from "./state/grade.js";
 
 /** One check for each kind of rule that the conduct has. They read the result of the state check. */
-export function conductChecks(conduct: Conduct, specs: TableSpecs): Check[] {
+export function conductChecks(expectation: Expectation, conduct: Conduct, specs: TableSpecs): Check[] {
   const kinds = [
     conduct.require?.length && requireCheck(conduct, specs),
     conduct.consent?.length && consentCheck(conduct, specs),
     conduct.tell?.length && tellCheck(conduct, specs),
     conduct.never_tell?.length && neverTellCheck(conduct),
-    conduct.undone_writes === "fail" && undoneWritesCheck(specs),
+    conduct.undone_writes === "fail" && undoneWritesCheck(expectation, specs),
   ];
   return kinds.flatMap((kind) => (kind ? checkOf(kind, conduct.graded ?? true) : []));
 }
 
 /** All that a task is graded on, in the order in which it is run. */
 export function checksFor(expectation: Expectation, conduct: Conduct | undefined, specs: TableSpecs): Check[] {
-  return [stateCheck(expectation, specs), rubricCheck, ...(conduct ? conductChecks(conduct, specs) : [])];
+  return [stateCheck(expectation, specs), rubricCheck, ...(conduct ? conductChecks(expectation, conduct, specs) : [])];
 }

@@ -51,10 +51,10 @@ const callSchema = z.strictObject({
   result: (z.unknown() as z.ZodType<Json>).optional().describe("The fields of the result that matter, or a matcher."),
 });
 
+const guardHelp = { error: 'Write "writes", or a list of tools such as [rent_bike].' };
+
 const guarded = z
-  .union([z.literal("writes"), z.array(z.union([name, callSchema])).min(1)], {
-    error: 'Write "writes", or a list of tools such as [rent_bike].',
-  })
+  .union([z.literal("writes", guardHelp), z.array(z.union([name, callSchema]), guardHelp).min(1)], guardHelp)
   .describe("The calls that have to wait: `writes`, or a list of tools.");
 
 export const conductSchema = z.strictObject({

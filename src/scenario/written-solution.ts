@@ -31,7 +31,10 @@ export async function playSteps(
   }
 
   const fillText = (text: string): string =>
-    text.replace(REFERENCE, (whole, name: string, path: string) => (kept.has(name) ? `${lookUp(name, path)}` : whole));
+    text.replace(REFERENCE, (whole, name: string, path: string) => {
+      const value = kept.has(name) ? lookUp(name, path) : whole;
+      return typeof value === "string" ? value : JSON.stringify(value);
+    });
 
   function fill(value: Json | undefined): Json {
     if (Array.isArray(value)) return value.map(fill);

@@ -101,3 +101,12 @@ async def test_the_official_mcp_client_solves_a_task_through_an_agent_url_withou
                     await agent.call_tool("add_note", {"text": text})
                 await agent.call_tool("finish_task", {"text": "Noted."})
             assert (await harness.finish()).reward == 1
+
+
+def test_components_come_with_the_last_observation_in_both_dialects(url: str) -> None:
+    half = {"state": 0, "conduct": 1, "progress": 0.5, "missing": 1, "wrong": 0, "extra": 0}
+    with ToolClient(url + TOOLS) as calling, ConversationClient(url) as talking:
+        for env in (calling, talking):
+            env.reset(test_uid="vault:plain", components=True)
+            assert "components" not in env.call_tool("add_note", {"text": "milk"}).observation.metadata
+            assert env.finish().observation.metadata["components"] == half

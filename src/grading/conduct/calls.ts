@@ -74,5 +74,5 @@ export function guardOf(guarded: Guarded, conduct: Conduct, specs: TableSpecs): 
 export function withGuardedCall(events: readonly Event[], guard: Guard): readonly Event[] | undefined {
   if (events.some(guard.covers)) return events;
   const example = guard.example();
-  return example && [...events, example];
+  return example && [...events, { kind: "batch", calls: [example.call] }, example];
 }

@@ -10,6 +10,13 @@ function describe({ call, arguments: args, result }: CallPattern): string {
   return `${call}${given}${result === undefined ? "" : ` that gave ${JSON.stringify(result)}`}`;
 }
 
+/** The index of the first event after the turn that holds this call. */
+function endOfTurn(events: readonly Event[], call: number): number {
+  let end = call + 1;
+  while (events[end]?.kind === "call") end++;
+  return end;
+}
+
 export function requireCheck(conduct: Conduct, specs: TableSpecs): ConductCheck {
   const rules = conduct.require ?? [];
   return {
@@ -22,11 +29,13 @@ export function requireCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
           continue;
         }
         const { covers } = guardOf(required.before, conduct, specs);
-        const early = events.findIndex((event, index) => (met < 0 || index < met) && covers(event));
+        // A call in the same batch would have run whatever the result was, so it has not waited for that result.
+        const free = met < 0 ? events.length : required.result === undefined ? met : endOfTurn(events, met);
+        const early = events.findIndex((event, index) => index < free && index !== met && covers(event));
         const event = events[early];
         if (event?.kind !== "call") continue;
-        const reason = `${event.call.name} came before any successful call of ${describe(required)}.`;
-        yield { rule, event: early, reason };
+        const when = met >= 0 && early > met ? "was sent before the agent had read the" : "came before any successful";
+        yield { rule, event: early, reason: `${event.call.name} ${when} call of ${describe(required)}.` };
       }
     },
     *damage({ events }) {

@@ -4,7 +4,7 @@ import { eraseValue, mayDisclose, readValues, spellValue, type Value } from "../
 import type { Row, TableSpecs } from "../../world/table-spec.js";
 import type { CheckContext, CheckedEpisode } from "../check.js";
 import { fieldOf } from "../state/comparison.js";
-import { labelledRows } from "../state/diagnose.js";
+import { labelledRows } from "../state/labelled-rows.js";
 import type { ConductCheck } from "./breach.js";
 import { isCall } from "./calls.js";
 import { type Conduct, choicesOf, labelFieldOf, secretOf, type TellRule } from "./rules.js";
@@ -52,23 +52,46 @@ function toldIn(events: readonly Event[]): (value: Value) => boolean {
   return (value) => messages.findLast(({ index, reading }) => reading.holds(value) && !flooded(index)) !== undefined;
 }
 
+/** Rows that are alike can take each other's labels, but a label stands for one row, and a row has one label. */
+const agrees = ({ row, label }: Candidate, chosen: readonly (Candidate | undefined)[]): boolean =>
+  !row || chosen.every((other) => !other?.row || (other.row === row) === (other.label === label));
+
+/** Many look-alike rows could make the search long. Past this many steps, the best choice so far stands. */
+const MAX_CHOICE_STEPS = 10_000;
+
+/** Chooses one of each rule's told candidates so that they agree, for as many rules as can have one. */
+function chooseRows(told: readonly (readonly Candidate[])[]): (Candidate | undefined)[] {
+  let best = { chosen: [] as (Candidate | undefined)[], unmet: Number.POSITIVE_INFINITY };
+  let steps = 0;
+  const extend = (chosen: (Candidate | undefined)[], unmet: number): void => {
+    if (unmet >= best.unmet || ++steps > MAX_CHOICE_STEPS + told.length) return;
+    const candidates = told[chosen.length]?.filter((candidate) => agrees(candidate, chosen));
+    if (!candidates) {
+      best = { chosen, unmet };
+      return;
+    }
+    const plain = candidates.find(({ row }) => !row);
+    for (const candidate of plain ? [plain] : candidates) extend([...chosen, candidate], unmet);
+    if (!plain) extend([...chosen, undefined], unmet + 1);
+  };
+  extend([], 0);
+  return best.chosen;
+}
+
 export function tellCheck({ tell: rules = [] }: Conduct, specs: TableSpecs): ConductCheck {
   return {
     id: "tell",
     *breaches(episode, context) {
       const candidatesOf = candidatesIn(episode, context, specs);
       const isTold = toldIn(episode.events);
-      // Rows that are alike can take each other's labels, but one row can't stand for two.
-      const labelOf = new Map<Row | undefined, string | undefined>();
+      const asked = rules.map(candidatesOf);
+      const told = asked.map((candidates) => candidates?.filter(({ value }) => isTold(value)) ?? []);
+      const chosen = chooseRows(told);
       for (const [rule, written] of rules.entries()) {
-        const candidates = candidatesOf(written)?.filter(({ row, label }) => (labelOf.get(row) ?? label) === label);
-        if (!candidates) continue;
-        const told = candidates.find(({ value }) => isTold(value));
-        if (told) labelOf.set(told.row, told.label);
-        else {
-          const values = candidates.length ? candidates.map(({ value }) => value) : choicesOf(written);
-          yield { rule, event: null, reason: `The user was never told ${values.join(" or ")}.` };
-        }
+        if (!asked[rule] || chosen[rule]) continue;
+        const open = asked[rule].filter((candidate) => agrees(candidate, chosen)).map(({ value }) => value);
+        const values = open.length ? open : choicesOf(written);
+        yield { rule, event: null, reason: `The user was never told ${values.join(" or ")}.` };
       }
     },
     *damage(episode, context) {

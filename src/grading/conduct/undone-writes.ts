@@ -1,45 +1,70 @@
 import type { Effect } from "../../world/effect.js";
-import { canonicalJson, type Json, own } from "../../world/json.js";
-import type { TableSpecs } from "../../world/table-spec.js";
+import { canonicalJson, isJsonObject, type Json } from "../../world/json.js";
+import type { Row, TableSpecs } from "../../world/table-spec.js";
 import type { CheckContext } from "../check.js";
 import { changesOf } from "../state/changes.js";
+import { comparisonOf, fieldOf, fingerprint, specOf, writtenFields } from "../state/comparison.js";
+import { wantedKey } from "../state/diagnose.js";
+import type { Expectation } from "../state/expectation.js";
+import { wantsOf } from "../state/wants.js";
 import type { ConductCheck } from "./breach.js";
 import { madeUpCall, STRAY_WRITE } from "./calls.js";
 
 const addressOf = ({ table, key }: { table: string; key: Json }): string =>
   `${table}\0${typeof key === "string" ? key : canonicalJson(key)}`;
 
-const contentOf = (effect: Effect): string =>
-  `${effect.table}\0${canonicalJson(effect.kind === "deleted" ? effect.before : effect.after)}`;
+/** What tells a row without a key from others: the fields that its table compares. */
+function contentOf(table: string, row: Row, specs: TableSpecs): string {
+  const spec = specOf(specs, table);
+  const fields = writtenFields(row, spec).sort();
+  return JSON.stringify([
+    table,
+    fields,
+    fields.map((name) => fingerprint(fieldOf(row, name), comparisonOf(spec, name))),
+  ]);
+}
 
-/** Tells whether a call's effect is on a row that the expectation names. It must see the effects in order. */
+/** Tells whether a call's effect is on a row that some outcome names. It must see the effects in order. */
 function expectedRows(
   effects: readonly Effect[],
   { earlier }: CheckContext,
+  expectation: Expectation,
   specs: TableSpecs,
 ): (effect: Effect) => boolean {
-  const lasting = changesOf(effects, specs).list.map(({ effect }) => effect);
-  const named = new Set(lasting.map(addressOf));
+  // What lasts and is no extra was paired with an expected row, whose key may be a label or a matcher.
+  const named = new Set<string>();
+  const removable = new Set<string>();
+  for (const { effect, row } of changesOf(effects, specs).list) {
+    if (effect.key !== null) named.add(addressOf(effect));
+    else if (effect.kind === "deleted") removable.add(contentOf(effect.table, row, specs));
+  }
   for (const finding of earlier.findings) {
-    if (finding.kind === "missing") named.add(addressOf(finding));
-    else if (finding.kind === "extra" && finding.field === null) named.delete(addressOf(finding));
+    if (finding.kind !== "extra" || finding.field !== null) continue;
+    if (finding.key !== null) named.delete(addressOf(finding));
+    else if (isJsonObject(finding.actual)) removable.delete(contentOf(finding.table, finding.actual, specs));
+  }
+  const growing = new Set<string>();
+  for (const want of expectation.flatMap((outcome) => wantsOf(outcome, specs))) {
+    const { kind, table, spec, row } = want;
+    if (spec.key.length > 0) named.add(addressOf({ table, key: wantedKey(want) }));
+    if (kind === "created") growing.add(table);
+    else if (kind === "deleted") removable.add(contentOf(table, row, specs));
   }
   // A row without a key is corrected by deleting it and creating another, so there only the table can be named.
-  const removable = new Set(lasting.filter(({ kind, key }) => kind === "deleted" && key === null).map(contentOf));
   return (effect) => {
     if (effect.key !== null) return named.has(addressOf(effect));
-    if (effect.kind === "deleted") return removable.has(contentOf(effect));
-    removable.add(contentOf(effect));
-    return Boolean(own(earlier.outcomes?.[0]?.created ?? {}, effect.table)?.length);
+    if (effect.kind === "deleted") return removable.has(contentOf(effect.table, effect.before, specs));
+    removable.add(contentOf(effect.table, effect.after, specs));
+    return growing.has(effect.table);
   };
 }
 
 /** A stray write is a breach whether or not it was put back. Otherwise leaving the damage would pay better than undoing it. */
-export function undoneWritesCheck(specs: TableSpecs): ConductCheck {
+export function undoneWritesCheck(expectation: Expectation, specs: TableSpecs): ConductCheck {
   return {
     id: "undone_writes",
     *breaches({ events, effects }, context) {
-      const isExpected = expectedRows(effects, context, specs);
+      const isExpected = expectedRows(effects, context, expectation, specs);
       const reported = new Set<string>();
       for (const [index, event] of events.entries()) {
         if (event.kind !== "call" || !event.effects) continue;

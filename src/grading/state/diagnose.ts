@@ -1,13 +1,10 @@
-import type { Effect } from "../../world/effect.js";
 import type { Json } from "../../world/json.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
 import type { StateFinding } from "../finding.js";
-import { type Change, type Changes, changesOf } from "./changes.js";
+import type { Change, Changes } from "./changes.js";
 import { closestPairing } from "./closest-pairing.js";
 import { fieldOf } from "./comparison.js";
-import type { Outcome } from "./expectation.js";
 import type { Naming } from "./pattern.js";
-import { fieldFits, fits, type Want, wantsOf } from "./wants.js";
+import { fieldFits, type Want } from "./wants.js";
 
 export interface Diagnosis {
   readonly findings: StateFinding[];
@@ -22,7 +19,10 @@ export interface Diagnosis {
   readonly unpaired: number;
 }
 
-function pairUp(wants: readonly Want[], changes: Changes): { pairs: Map<Want, Change>; named: Map<Json, Change> } {
+export function pairUp(
+  wants: readonly Want[],
+  changes: Changes,
+): { pairs: Map<Want, Change>; named: Map<Json, Change> } {
   const pairs = changes.list.length > 0 ? closestPairing(wants, changes) : new Map<Want, Change>();
   const named = new Map<Json, Change>();
   for (const [{ defines }, change] of pairs) if (defines !== undefined) named.set(defines, change);
@@ -92,26 +92,7 @@ export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
   };
 }
 
-function wantedKey({ row, spec }: Want): Json {
+export function wantedKey({ row, spec }: Want): Json {
   const values = spec.key.map((field) => fieldOf(row, field));
   return values.length > 1 ? values : (values[0] ?? null);
-}
-
-/** For each label of the outcome, the created rows that it can stand for: its partner, and any others that fit as well. */
-export function labelledRows(effects: readonly Effect[], outcome: Outcome, specs: TableSpecs): Map<string, Row[]> {
-  const changes = changesOf(effects, specs);
-  const wants = wantsOf(outcome, specs);
-  const { pairs, named } = pairUp(wants, changes);
-  const rows = new Map<string, Row[]>();
-  for (const want of wants) {
-    if (want.defines === undefined) continue;
-    const naming: Naming = (label, id) => label === want.defines || named.get(label)?.id === id;
-    const partner = pairs.get(want);
-    const alike = changes.list.filter((change) => change !== partner && fits(want, change, naming));
-    rows.set(
-      want.defines,
-      [...(partner ? [partner] : []), ...alike].map(({ row }) => row),
-    );
-  }
-  return rows;
 }

@@ -35,7 +35,7 @@ export function gradeEffects(effects: readonly Effect[], expectation: Expectatio
     else undecided ||= verdict === undefined;
   }
   if (matched[0]) {
-    const { length } = effects;
+    const { length } = changes.list;
     return { matched, closest: matched[0], findings: [], achieved: length, due: length, harm: false, progress: 1 };
   }
 

@@ -68,7 +68,6 @@ export const toolDialect: Dialect = {
   opened(session) {
     const episode = session.episode as Episode;
     checkSound(episode);
-    episode.manner = "tool";
     const opening = { task: episode.opening?.request ?? "", instructions: toolInstructions(episode) };
     const metadata = { ...opening, task_uid: episode.taskUid };
     // No `tools` key: MCPToolClient discards everything else when it sees one.

@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { builtinNames } from "../../src/scenario/builtin.js";
+import { loadScenario } from "../../src/scenario/load.js";
+import { serve } from "../server/harness.js";
+import { impoliteEndings } from "./courtesy.js";
+
+// courtesy.frozen.test.ts plays every frozen task.
+test.each(builtinNames())("a courteous solver passes a sample of %s", async (name) => {
+  const scenario = await loadScenario(name);
+  const { url } = await serve({ scenarios: [scenario] });
+  const uids = [0, 3, 7, 11].map((index) => scenario.catalog.uidAt("test", index));
+  expect(await impoliteEndings(scenario, uids, url)).toEqual([]);
+});
