@@ -5,6 +5,7 @@ import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
 import { counted } from "../../report/numbers.js";
 import { plainLine } from "../../report/plain-text.js";
+import type { Briefing } from "../../runs/index.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import { readConfig } from "../config.js";
 import { actorFrom, modelFrom } from "../models.js";
@@ -14,6 +15,7 @@ import { agentModels } from "./agents.js";
 import { remoteEnvironment } from "./environment.js";
 import type { EvalFlags } from "./flags.js";
 
+type Briefings = Map<string, Briefing>;
 type Health = Omit<Diagnosis, "usage">;
 type Check = Health & { readonly part: Endpoint["role"] | "scenario" | "server" };
 
@@ -29,19 +31,26 @@ async function check(part: Check["part"], examine: () => Promise<Health | undefi
   }
 }
 
-function checkEndpoint(role: Endpoint["role"], create: () => Model | undefined): Promise<Check[]> {
+function checkEndpoint(
+  role: Endpoint["role"],
+  create: () => Model | undefined,
+  briefings?: Briefings,
+): Promise<Check[]> {
   return check(role, async () => {
     const model = create();
-    return model && tryEndpoint({ role, model });
+    return model && tryEndpoint({ role, model, briefings });
   });
 }
 
-async function examineScenario(name: string, flags: EvalFlags): Promise<Health | undefined> {
+/** Starts a scenario, and adds what it gives an agent to `briefings`. */
+async function examineScenario(name: string, flags: EvalFlags, briefings: Briefings): Promise<Health | undefined> {
   const scenarios = await openScenarios([name], flags);
   try {
     for (const scenario of scenarios) {
       await scenario.probe();
-      const tools = counted((await scenario.listTools()).length, "tool");
+      const specs = await scenario.listTools();
+      briefings.set(scenario.name, { prompts: [scenario.instructions].filter(Boolean), tools: specs });
+      const tools = counted(specs.length, "tool");
       const { notices } = scenario.provenance;
       const message = [`${scenario.name} starts, with ${tools}.`, ...(Array.isArray(notices) ? notices : [])].join(" ");
       return { status: "ok", code: "ok", message };
@@ -67,17 +76,21 @@ async function examineServer(url: string, names: readonly string[]): Promise<Hea
 
 export async function doctor(names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
-  const endpoints = [
-    ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => modelFrom(entry))),
-    ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config))),
-  ];
-  const checks = (await Promise.all(endpoints)).flat();
+  const briefings: Briefings = new Map();
+  const checks: Check[] = [];
   const given = names.length ? names : config.scenarios;
   const url = flags.envUrl ?? config.eval?.env_url;
   if (url) checks.push(...(await check("server", () => examineServer(url, given ?? []))));
   for (const name of url ? [] : (given ?? builtinNames())) {
-    checks.push(...(await check("scenario", () => examineScenario(name, flags))));
+    checks.push(...(await check("scenario", () => examineScenario(name, flags, briefings))));
   }
+  // Prompts cost tokens, so only those of scenarios that were asked for are sent.
+  const asked = given ? briefings : undefined;
+  const endpoints = [
+    ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => modelFrom(entry), asked)),
+    ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config))),
+  ];
+  checks.unshift(...(await Promise.all(endpoints)).flat());
 
   const ok = checks.every(({ status }) => status !== "failed");
   if (!ok) process.exitCode = 1;

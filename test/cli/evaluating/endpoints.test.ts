@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { competent, endpoint, entry, manifestOf, note, refusal, runEval } from "../../eval/desk.js";
+import { doctor } from "../../../src/cli/evaluating/doctor.js";
+import { captured, competent, DESK, endpoint, entry, manifestOf, note, refusal, runEval } from "../../eval/desk.js";
 import { scratchFolder } from "../../scratch.js";
 import { afterstate } from "../run-cli.js";
 
@@ -18,6 +19,8 @@ it.each([
   const out = join(scratchFolder(), "run");
   await expect(runEval({ ...MILK, out, preflight: true }, { models: [entry(mock)] })).rejects.toThrow(message);
   expect(existsSync(out)).toBe(false);
+  const examined = await captured(() => doctor([DESK], { model: ["local/mock"], baseUrl: mock.url }));
+  expect(examined).toMatchObject({ status: 1, stdout: expect.stringMatching(message) });
 });
 
 describe("a model that takes tools only over Responses", () => {
