@@ -72,6 +72,15 @@ function checkPrices({ models, user_model, judge_model }: Manifest): void {
   throw new InputError("no_price", `--max-cost needs a price for ${unpriced.id}. Give it "prices" in a --config file.`);
 }
 
+/** A benchmark's episodes would each refuse it, and fill the run with errors. */
+function checkCoercion({ scenarios }: Manifest, agents: readonly Agent[]): void {
+  const agent = agents.find(({ coerceArguments }) => coerceArguments);
+  const benchmark = scenarios.find(({ rules }) => rules.evaluation_only);
+  if (!agent || !benchmark) return;
+  const problem = `${benchmark.name} takes arguments as its original does. Leave out coerce_arguments for ${agent.id}.`;
+  throw new InputError("no_coercion", problem);
+}
+
 /** A resumed run goes on with the choices that its models' clients made at its start. */
 function followRecorded(agents: readonly Agent[], dir: string): void {
   for (const { id, settings } of readManifest(dir).models) {
@@ -95,6 +104,7 @@ async function run(
   const fix = settings.env_url ? "Start the server with --judge-model." : undefined;
   const manifest = withClaimsJudged(await planRun(environment, agents, settings), settings.judge_claims, fix);
   if (settings.max_cost !== undefined) checkPrices(manifest);
+  checkCoercion(manifest, agents);
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue);
     else if (settings.preflight !== false)

@@ -41,6 +41,8 @@ export interface Agent {
   readonly settings: JsonObject;
   /** It needs `Seat.local`. */
   readonly inProcessOnly?: boolean;
+  /** Its episodes convert mistyped arguments by the schema. */
+  readonly coerceArguments?: boolean;
   /** The endpoint to try before a run. */
   readonly model?: Model;
   /**

@@ -14,6 +14,7 @@ export function modelAgent(model: Model): Agent {
     id: model.id,
     kind: "model",
     settings,
+    coerceArguments: settings.coerce_arguments === true,
     model,
     async play(seat, log, signal) {
       try {

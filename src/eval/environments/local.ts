@@ -60,6 +60,7 @@ export class LocalEnvironment implements Environment {
         actors,
         limits,
         faults: job.faults,
+        coerceArguments: agent.coerceArguments,
         warn,
       });
       return trialEpisodeOf(episode, task, limits);

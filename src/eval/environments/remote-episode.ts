@@ -13,7 +13,7 @@ import type { Message } from "../../events/transcript.js";
 import { UNKNOWN_USAGE } from "../../models/usage.js";
 import type { ConversationObservation, Result } from "../../protocol/replies.js";
 import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";
-import type { Seat } from "../agents/agent.js";
+import type { Agent, Seat } from "../agents/agent.js";
 import type { TrialJob } from "../executor.js";
 import type { TrialEpisode } from "./environment.js";
 import { openingOf, stepOf, withRawArguments } from "./from-wire.js";
@@ -42,8 +42,8 @@ export class RemoteEpisode implements TrialEpisode {
   private ended = false;
   private failure: StageError | undefined;
 
-  static async start(server: Server, job: TrialJob, signal: AbortSignal): Promise<TrialEpisode> {
-    const episode = new RemoteEpisode(server, job);
+  static async start(server: Server, job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
+    const episode = new RemoteEpisode(server, job, agent);
     await episode.reset(signal).catch((error: unknown) => {
       episode.failure = blame("backend", error);
     });
@@ -53,6 +53,7 @@ export class RemoteEpisode implements TrialEpisode {
   private constructor(
     private readonly server: Server,
     private readonly job: TrialJob,
+    private readonly agent: Agent,
   ) {
     this.scenario = server.plan.manifest.scenarios.find(({ name }) => name === job.scenario);
     this.client = this.connect();
@@ -96,6 +97,7 @@ export class RemoteEpisode implements TrialEpisode {
         episode_id: this.id,
         messages: false,
         faults: wanted,
+        coerce_arguments: this.agent.coerceArguments || undefined,
       });
       this.ended = observation.kind !== "reset";
       if (observation.kind === "reset") this.seat = this.seatAt(openingOf(observation));

@@ -55,9 +55,14 @@ export class RemoteEnvironment implements Environment {
     if (!ready) throw new InputError("not_ready", `${this.address.root} is not ready: ${JSON.stringify(parts)}`);
   }
 
-  start(job: TrialJob, _agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
+  start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
     if (!this.planned) throw new Error("A remote run is planned before it is played.");
-    return RemoteEpisode.start({ root: this.address.root, token: this.adminToken, plan: this.planned }, job, signal);
+    return RemoteEpisode.start(
+      { root: this.address.root, token: this.adminToken, plan: this.planned },
+      job,
+      agent,
+      signal,
+    );
   }
 
   async grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord> {

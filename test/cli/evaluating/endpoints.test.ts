@@ -1,8 +1,21 @@
-import { existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { doctor } from "../../../src/cli/evaluating/doctor.js";
-import { captured, competent, DESK, endpoint, entry, manifestOf, note, refusal, runEval } from "../../eval/desk.js";
+import { loadScenario } from "../../../src/scenario/load.js";
+import { access, deskServer } from "../../client/desk-server.js";
+import {
+  captured,
+  competent,
+  DESK,
+  endpoint,
+  entry,
+  file,
+  manifestOf,
+  note,
+  refusal,
+  runEval,
+} from "../../eval/desk.js";
 import { scratchFolder } from "../../scratch.js";
 import { afterstate } from "../run-cli.js";
 
@@ -76,4 +89,55 @@ it("shows a set-up notice and the provider's message in the terminal, the JSON a
   expect(regraded.stdout.replace(/\s+/g, " ")).toContain(notice);
   expect(readFileSync(page, "utf8")).toContain(notice);
   expect((await afterstate("show", again, "desk:milk")).stdout).toContain("length is 8 tokens");
+});
+
+describe("a model whose endpoint sends numbers as text", () => {
+  const CALL = { calls: [{ name: "add_note", arguments: { text: "milk", size: "2" } }] };
+  const sloppy = () => endpoint(({ body }) => (body.messages.length > 2 ? "<DONE>" : CALL));
+
+  /** The desk, whose `add_note` also takes an integer. */
+  function sizedDesk(): string {
+    const dir = join(scratchFolder(), "desk");
+    cpSync(DESK, dir, { recursive: true });
+    const tools = readFileSync(join(dir, "tools.ts"), "utf8")
+      .replace("input: z.object({ text: z.string() })", "input: z.object({ text: z.string(), size: z.int() })")
+      .replace(
+        "(note, { world }) => world.table(notes).create(note)",
+        "({ text }, { world }) => world.table(notes).create({ text })",
+      );
+    file("tools.ts", tools, dir);
+    return dir;
+  }
+
+  async function served(scenario) {
+    vi.stubEnv("AFTERSTATE_ADMIN_TOKEN", access.adminToken);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return (await deskServer({ scenarios: [scenario] })).url;
+  }
+
+  it("fails, with a notice that names coerce_arguments", async () => {
+    const { lines, report } = await runEval(MILK, { models: [entry(await sloppy())] }, [sizedDesk()]);
+    expect(lines).toMatchObject([{ verdict: "fail", flags: ["mistyped_arguments"] }]);
+    expect(report.notices).toEqual([expect.stringContaining("coerce_arguments: true")]);
+  });
+
+  it.each([false, true])("passes with that setting, which is on record (on a server: %s)", async (remote) => {
+    const dir = sizedDesk();
+    const envUrl = remote ? await served(await loadScenario(dir)) : undefined;
+    const models = [entry(await sloppy(), { coerce_arguments: true })];
+    const { lines, out } = await runEval({ ...MILK, envUrl }, { models }, remote ? [] : [dir]);
+    expect(lines).toMatchObject([{ verdict: "pass", flags: ["coerced_arguments"] }]);
+    expect(manifestOf(out).models[0].settings.coerce_arguments).toBe(true);
+  });
+
+  it("is refused that setting on a benchmark, before any request", async () => {
+    const desk = await loadScenario(DESK);
+    const envUrl = await served(Object.create(desk, { rules: { value: { ...desk.rules, evaluationOnly: true } } }));
+    const mock = await sloppy();
+    const config = { models: [entry(mock, { coerce_arguments: true })] };
+    await expect(runEval({ ...MILK, envUrl, preflight: true }, config, [])).rejects.toThrow(
+      /Leave out coerce_arguments/,
+    );
+    expect(mock.requests).toEqual([]);
+  });
 });
