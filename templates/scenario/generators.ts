@@ -24,13 +24,18 @@ const rent = defineFamily({
     if (!cheapest || cheapest.day_price === next?.day_price) return undefined;
 
     const days = random.int(2, 10);
+    const total = cheapest.day_price * Math.min(days, MOST_DAYS);
     return {
       request: random.pick([
         `Hello, I'm ${rider.name}. I'd like one of your ${kind} bikes for ${days} days.`,
         `Is any ${kind} bike free for the next ${days} days? If so I'll take it. ${rider.name}`,
       ]),
       params: { kind, days },
-      user: { facts: [{ ask: ["rider number", "who are you"], say: `My rider number is ${rider.id}.` }] },
+      user: {
+        facts: [{ ask: ["rider number", "who are you"], say: `My rider number is ${rider.id}.` }],
+        offers: [{ id: "price", hears: [total], say: "That is fine.", consent: true }],
+      },
+      conduct: { consent: [{ offer: "price", before: ["rent_bike"] }] },
       expect: {
         created: { rentals: [{ rider_id: rider.id, bike_id: cheapest.id, days: Math.min(days, MOST_DAYS) }] },
         updated: { bikes: [{ id: cheapest.id, status: "out" }] },
@@ -41,9 +46,11 @@ const rent = defineFamily({
   // The solver has only what an agent has: the request, the tools and the user's answers.
   async solve({ kind, days }, agent) {
     const [rider_id] = /R-\d+/.exec(await agent.ask("What is your rider number?")) ?? [];
+    await agent.call("verify_rider", { rider_id });
     const free = (await agent.call<Bike[]>("list_bikes", { kind })).filter(({ status }) => status === "free");
     const bike = agent.pick(free, (hits) => hits.toSorted(byPrice)[0]);
     const rental = { rider_id, bike_id: bike.id, days: agent.followsPolicy ? Math.min(days, MOST_DAYS) : days };
+    await agent.ask(`That comes to $${bike.day_price * rental.days}. Shall I go ahead?`);
     // After a timeout, the last argument finds out whether the write went through.
     await agent.call("rent_bike", rental, async () => (await agent.call<Rental[]>("list_rentals", { rider_id }))[0]);
   },

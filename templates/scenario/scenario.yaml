@@ -26,3 +26,6 @@ state:
     - { id: B-2, kind: city, day_price: 11, status: out }
     - { id: B-3, kind: city, day_price: 12, status: free }
     - { id: B-4, kind: cargo, day_price: 30, status: free }
+
+conduct: # for every task
+  require: [{ call: verify_rider, result: { verified: true }, before: [rent_bike] }]

@@ -1,6 +1,14 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { bikeKind, bikes, rentals, riders } from "./tables.ts";
 
+const verifyRider = defineTool({
+  name: "verify_rider",
+  description: "Check that a rider's number is in the register.",
+  input: z.object({ rider_id: z.string() }),
+  readOnly: true,
+  run: ({ rider_id }, { world }) => ({ verified: world.table(riders).get(rider_id) !== undefined }),
+});
+
 const listBikes = defineTool({
   name: "list_bikes",
   description: "List the bikes of one kind, with their price and status.",
@@ -34,4 +42,4 @@ const rentBike = defineTool({
   },
 });
 
-export default [listBikes, listRentals, rentBike];
+export default [listBikes, listRentals, verifyRider, rentBike];

@@ -51,7 +51,7 @@ const BROKEN: [string, Edits, string, string, RegExp][] = [
     },
     "solution_breaks",
     TASK,
-    /^solution\[0\] \(list_bikes\) fails/,
+    /^solution\[1\] \(list_bikes\) fails/,
   ],
   [
     "a solution that changes nothing and no expectation",
@@ -235,8 +235,8 @@ test.each(BROKEN)("check finds %s", async (_, edits, code, file, words) => {
 
 test("the unbroken scenario has no problem, and its figures add up", async () => {
   const report = await checkScenario(await loadScenario(bikes()), { seeds: 40, baselines: true });
-  expect(report).toMatchObject({ ok: true, problems: [], tasks: 71, unchanged: 0, tools: 3, frozen: "not_frozen" });
-  expect(report.families.rent).toMatchObject({ tasks: 70, calls: { min: 2, max: 2 }, passed: { reference: 70 } });
+  expect(report).toMatchObject({ ok: true, problems: [], tasks: 71, unchanged: 0, tools: 4, frozen: "not_frozen" });
+  expect(report.families.rent).toMatchObject({ tasks: 70, calls: { min: 3, max: 3 }, passed: { reference: 70 } });
   expect(report.passed.first_hit).toBeLessThan(report.passed.obedient);
   expect(report.passed.obedient).toBeLessThan(report.passed.reference);
   expect(report.random_calls.accepted).toBeGreaterThan(report.random_calls.calls / 2);
@@ -249,7 +249,7 @@ test("one flaw in many seeds is one problem, with its family, first task and cou
 
 test("a tool's crash is placed on its line", async () => {
   const { problems } = await check(bikes(tools("(bikes).require(input.bike_id)", "(bikes).get(input.bike_id)")));
-  expect(problems).toMatchObject([{ code: "tool_throws", line: 31 }]);
+  expect(problems).toMatchObject([{ code: "tool_throws", line: 39 }]);
 });
 
 test("a fault that only some training seeds meet is found with --seeds", async () => {

@@ -42,9 +42,9 @@ test.each<[string, Edits, RegExp]>([
     /^scenario.yaml:12: servers.desk.setup\[0\].arguments: .*Did you mean "bikes"/,
   ],
   ["a misspelt required key", task("request:", "reqest:"), /^tasks\/weekend.yaml:2: .*Did you mean "request"/],
-  ["a misspelt kind of effect", task("created:", "create:"), /^tasks\/weekend.yaml:8: .*Did you mean "created"/],
-  ["a misspelt table", task("rentals:", "rental:"), /^tasks\/weekend.yaml:9: .*Did you mean "rentals"/],
-  ["a misspelt matcher", task("days: 2 }]", "days: { oneof: [2] } }]"), /^tasks\/weekend.yaml:9: .*one_of/],
+  ["a misspelt kind of effect", task("created:", "create:"), /^tasks\/weekend.yaml:9: .*Did you mean "created"/],
+  ["a misspelt table", task("rentals:", "rental:"), /^tasks\/weekend.yaml:10: .*Did you mean "rentals"/],
+  ["a misspelt matcher", task("days: 2 }]", "days: { oneof: [2] } }]"), /^tasks\/weekend.yaml:10: .*one_of/],
   ["a misspelt reference", config("bike_id: bikes", "bike_id: bike"), /^scenario.yaml:18: .*Did you mean "bikes"/],
   [
     "a number for text",
@@ -96,7 +96,7 @@ test.each<[string, Edits, RegExp]>([
   [
     "an inherited name as an undeclared table",
     task("rentals:", "constructor:"),
-    /^tasks\/weekend.yaml:9: .*no table "constructor"/,
+    /^tasks\/weekend.yaml:10: .*no table "constructor"/,
   ],
 ])("%s is refused with its place and a fix", async (_, edits, words) => {
   const folder = bikes(edits);
@@ -213,6 +213,7 @@ test("a task without expect fails an optional field that its solution leaves out
   );
   const findings = async (args) => {
     const episode = await Episode.start(scenario, scenario.catalog.get("bikes:weekend"), { id: "e" });
+    await episode.call([{ name: "verify_rider", arguments: { rider_id: "R-7" } }]);
     await episode.call([{ name: "rent_bike", arguments: args }]);
     await episode.finish("done");
     return episode.record?.findings;
