@@ -1,5 +1,6 @@
 // `npm run bench` runs every part; `npm run bench -- calls sessions` runs those. This process makes the load.
 import { cpus, totalmem } from "node:os";
+import { benchAgainst } from "./against.js";
 import { benchCalls } from "./calls.js";
 import { benchEpisodes } from "./episodes.js";
 import { benchEvaluator } from "./evaluator.js";
@@ -12,6 +13,7 @@ const PARTS = new Map([
   ["sessions", benchSessions],
   ["world-size", benchWorldSize],
   ["episodes", benchEpisodes],
+  ["against", benchAgainst],
   ["eval", benchEvaluator],
   ["reading", benchReading],
 ]);

@@ -6,8 +6,8 @@ import { packagePath } from "../../src/package/package-info.js";
 
 export const CLI = packagePath("dist/cli/main.js");
 
-/** Answers each message with the process's memory after a full collection. */
-const PROBE = `data:text/javascript,process.on("message", () => { gc(); gc(); process.send(process.memoryUsage()); }); process.channel.unref();`;
+/** Answers a message with the process's CPU time, or with its memory after a full collection. */
+const PROBE = `data:text/javascript,process.on("message", (asked) => { if (asked === "cpu") return process.send(process.cpuUsage()); gc(); gc(); process.send(process.memoryUsage()); }); process.channel.unref();`;
 
 /** A server in a process of its own. */
 export interface Child {
@@ -15,6 +15,8 @@ export interface Child {
   readonly pid: number;
   /** Node processes only. */
   memory(): Promise<NodeJS.MemoryUsage>;
+  /** Node processes only. */
+  cpuSeconds(): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -29,6 +31,11 @@ async function served(child: ChildProcess): Promise<Child> {
     async memory() {
       child.send("memory");
       return (await once(child, "message"))[0];
+    },
+    async cpuSeconds() {
+      child.send("cpu");
+      const [{ user, system }] = await once(child, "message");
+      return (user + system) / 1e6;
     },
     async stop() {
       child.kill();

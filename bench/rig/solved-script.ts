@@ -1,5 +1,6 @@
 import { Episode } from "../../src/episode/episode.js";
 import { playSolution } from "../../src/episode/solve.js";
+import type { Message } from "../../src/events/transcript.js";
 import type { Scenario } from "../../src/scenario/scenario.js";
 import { selectTask } from "../../src/scenario/select-task.js";
 import { callFrame, stepFrame } from "./searches.js";
@@ -10,7 +11,11 @@ export async function solvedSteps(scenario: Scenario, seed: number): Promise<Buf
   const episode = await Episode.start(scenario, task, { id: "bench" });
   await playSolution(episode, task);
   if (episode.ending?.verdict !== "pass") throw new Error(`The solver did not pass ${task.uid}.`);
-  const { transcript } = episode;
+  return framesOf(episode.transcript);
+}
+
+/** The agent's side of a conversation, as frames. */
+export function framesOf(transcript: readonly Message[]): Buffer[] {
   return transcript.flatMap((entry, at) => {
     if (entry.role === "calls") return entry.calls.map((call) => callFrame(call.name, call.arguments));
     if (entry.role !== "assistant") return [];

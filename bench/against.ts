@@ -1,0 +1,91 @@
+// Whole episodes a second of CPU time, beside those of another built checkout.
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { remainsOf } from "../src/runs/from-trial.js";
+import { scanTrials } from "../src/runs/index.js";
+import { builtinNames } from "../src/scenario/builtin.js";
+import { type Child, startAfterstate, startNode } from "./rig/child.js";
+import { median, printTable } from "./rig/figures.js";
+import { closeLines, frameOf, openLines } from "./rig/line.js";
+import { framesOf } from "./rig/solved-script.js";
+
+const SEEDS = 200;
+const SESSIONS = 16;
+const WARM_UP_ROUNDS = 4;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
+
+/** The other checkout's own solutions of its first training tasks, so that both servers get the same frames. */
+async function scriptsOf(cli: string, name: string): Promise<Buffer[][]> {
+  const folder = mkdtempSync(join(tmpdir(), "afterstate-bench-"));
+  try {
+    const out = join(folder, "run");
+    const flags = ["--agent", "reference", "--split", "train", "--limit", `${SEEDS}`, "--out", out];
+    await promisify(execFile)(process.execPath, [cli, "eval", name, ...flags]);
+    const scripts: Buffer[][] = [];
+    for await (const { trial } of scanTrials(out)) {
+      const reset = frameOf({ type: "reset", data: { test_uid: trial.task_uid, messages: false } });
+      scripts.push([reset, ...framesOf(remainsOf(trial).transcript)]);
+    }
+    return scripts;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Plays each script once. Throws unless all pass, since a failure could pass for speed. */
+async function episodesPerCpuSecond(server: Child, name: string, scripts: readonly Buffer[][]): Promise<number> {
+  const lines = await openLines(`${server.url}/scenarios/${name}`, SESSIONS);
+  const waiting = [...scripts];
+  const before = await server.cpuSeconds();
+  await Promise.all(
+    lines.map(async (line) => {
+      for (let script = waiting.pop(); script; script = waiting.pop()) {
+        let reply = "";
+        for (const frame of script) reply = await line.ask(frame);
+        if (JSON.parse(reply).data.reward !== 1) throw new Error(`An episode did not pass: ${reply.slice(0, 300)}`);
+      }
+    }),
+  ).finally(() => closeLines(lines));
+  return scripts.length / ((await server.cpuSeconds()) - before);
+}
+
+export async function benchAgainst(): Promise<void> {
+  const other = process.env.BENCH_AGAINST;
+  if (!other) return console.log("\nSet BENCH_AGAINST to a built checkout to compare whole episodes with it.");
+  const cli = resolve(other, "dist/cli/main.js");
+  if (!existsSync(cli)) throw new Error(`BENCH_AGAINST: there is no ${cli}. Run npm ci in that checkout.`);
+  const servers = await Promise.all([startAfterstate(), startNode([cli, "serve", "--port", "0"])]);
+  const rows: (string | number)[][] = [];
+  try {
+    for (const name of builtinNames()) {
+      const scripts = await scriptsOf(cli, name);
+      const rounds: [here: number, there: number][] = [];
+      for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+        const rates: [number, number] = [0, 0];
+        for (const side of round % 2 ? ([0, 1] as const) : ([1, 0] as const)) {
+          rates[side] = await episodesPerCpuSecond(servers[side], name, scripts);
+        }
+        if (round >= 0) rounds.push(rates);
+      }
+      const ratios = rounds.map(([here, there]) => here / there);
+      const spread = `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`;
+      rows.push([
+        name,
+        median(rounds.map(([here]) => here)),
+        median(rounds.map(([, there]) => there)),
+        median(ratios),
+        spread,
+      ]);
+    }
+  } finally {
+    await Promise.all(servers.map((server) => server.stop()));
+  }
+  printTable(
+    `Whole episodes for a second of the server's CPU time, taking turns with ${other}`,
+    ["Scenario", "Here", "There", "Here ÷ there", "In single rounds"],
+    rows,
+  );
+}
