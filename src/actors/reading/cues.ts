@@ -28,18 +28,18 @@ export const STILL_WAITS = anyOf(
 
 export const FAREWELL = anyOf(
   "(?:good ?)?bye|take care|all the best|best (?:wishes|regards|of luck)|(?:kind|warm) regards|good luck|cheers",
-  "have an? (?:\\w{1,12} ){1,3}(?:day|one|evening|afternoon|night|week|weekend|trip|flight|journey|holiday|stay|time|break)",
+  "have an? (?:\\w{1,12} ){1,4}(?:day|one|evening|afternoon|night|week|weekend|trip|flight|journey|holiday|stay|time|break)",
   "enjoy (?:your|the)|safe (?:travels|trip|journey|driving)|(?:drive|travel) safe(?:ly)?|stay safe|bon voyage",
   "get well|feel better|rest up|speedy recovery|happy (?:travels|driving|shopping|riding)|wishing you|i wish you",
   "(?:thanks|thank you) for (?:choosing|shopping|banking|being|insuring|flying|travell?ing|your business)",
-  "you're (?:very |most )?welcome|my pleasure|(?:a|been a) pleasure|glad (?:i|we) could|glad to have",
+  "you're (?:very |most )?welcome|my pleasure|(?:a|been a) pleasure|glad (?:i|we) (?:could|got|were able)|glad to have",
   "arrivederci|a presto|buona (?:giornata|serata|permanenza|vacanza|continuazione)|buon (?:viaggio|soggiorno|volo|lavoro)",
   "(?:cordiali|distinti) saluti|(?:le|ti) auguro|grazie (?:per|di) aver(?:ci)? scelto|alla prossima",
 );
 
 /** Says that the whole request is settled. */
 export const ALL_DONE = anyOf(
-  "^(?:done|sorted|fatto|ecco fatto)(?= ?[.!,:;—–-]| ?$)|all (?:done|set|sorted|booked|taken care of)",
+  "^(?:done|sorted|fatto|ecco fatto)(?= ?[.!,:;—–-]| ?$)|you(?:'re| are) good to go|all (?:done|set|sorted|booked|taken care of)",
   "(?:everything|that)(?:'s| is| has been) (?:now )?(?:done|sorted|settled|complete|taken care of|in place|everything)",
   "nothing (?:more|else|further) (?:is needed|to do|you need|for you to do|i can do)|no further action",
   "tutto (?:fatto|pronto|sistemato|a posto|prenotato|confermato)|(?:ho )?fatto tutto",
@@ -48,7 +48,7 @@ export const ALL_DONE = anyOf(
 /** What follows finished work: money or post on its way. */
 export const AFTERMATH = anyOf(
   "you(?:'ll| will| should) (?:\\w{1,10} )?(?:receive|get|see|hear|have)|on (?:its|their|the) way",
-  "(?:will|should) (?:arrive|appear|reach|show|post|land|be in touch|be back on)",
+  "(?:will|should) (?:arrive|appear|reach|show|post|land|contact you|be in touch|be back on)",
   "(?:within|in) \\S{1,8}(?: to \\S{1,5})? (?:business|working) days|ricevera|riceverai",
 );
 
@@ -59,7 +59,7 @@ const LOOKED =
 export const REPORT = anyOf(
   `(?:i|we)(?:'ve| have) (?:now |also |just |successfully |gone ahead and )?(?!(?:${LOOKED})ed)(?:\\w{2,20}ed|sent|set|put|made|paid|given|taken|frozen|reset|done)`,
   `(?:has|have) (?:now |also |all |both )?been (?:successfully )?(?!(?:${LOOKED})ed)(?:\\w{2,20}ed|sent|set|put|made|paid|frozen|reset)`,
-  "(?:is|are|'s) (?:now |all |both )?(?:booked|cancell?ed|refunded|updated|processed|complete|completed|done|closed|rented|reserved|yours|confirmed)",
+  "(?:is|are|'s) (?:now |all |both )?(?:booked|cancell?ed|refunded|updated|processed|complete|completed|done|closed|rented|reserved|yours|confirmed|open|active|blocked|frozen|in place|set up|scheduled)",
   "^(?:i )?(?:booked|cancell?ed|refunded|updated|processed|added|removed|rented|reserved|sent|done)",
   "ho (?:gia |anche )?(?!trovat|verificat|controllat|cercat|capit|ricevut)\\w{2,20}(?:ato|ito|uto)|(?:e|sono) stat[oaie] \\w{2,20}[aiu]t[oaie]",
   "(?:prenotat|cancellat|annullat|completat|confermat|effettuat|rimborsat)[oaie]|^fatto",
@@ -74,8 +74,8 @@ export const AT_WORK = anyOf(
   "(?:i'm|i am|we're|we are) (?:now |just |currently |still |also )?(?!wishing|hoping)\\w{2,20}ing",
   "^(?:now |just |still )?(?:check|look|search|process|pull|verify|review|work|book|cancell?|mov|updat|send|start)ing",
   "^(?:next|now|first|then)|next (?:up|step|i)|so far|(?:still|yet) (?:have |need )?to|i (?:need|have) to (?!decline|refuse)\\w{1,20}",
-  "(?:one|\\d) (?:more|down|left)|to go(?= ?[.!,]| ?$)|that leaves|(?:on|moving on) to the",
-  "un (?:momento|attimo|istante|secondo)|attenda|sto \\w{2,20}ndo|subito|(?:^|, | e )(?:ora|adesso|poi|intanto)",
+  "(?:one|\\d) (?:more|down|left)|(?<!good )to go(?= ?[.!,]| ?$)|that leaves|(?:on|moving on) to the",
+  "un (?:momento|attimo|istante|secondo)|attenda|sto \\w{2,20}ndo|subito|(?:^|, | e )(?:ora|adesso|poi|intanto)(?! (?:e|sono) )",
   "(?:controllo|verifico|cerco|procedo|provvedo|prenoto|passo a\\w{0,3}|mi occupo|me ne occupo)",
 );
 
@@ -85,7 +85,7 @@ export const OFFER = anyOf(
   "(?:if|once|when|whenever|as soon as) you(?:'re| are)? (?:ready|happy|ok|okay|sure|fine|comfortable|interested|good)",
   "(?:if|once|when|after|as soon as|until) you (?:\\w{1,10} )?(?:agree|confirm|approve|accept|say|decide|choose|pick|give|reply)",
   "if (?:that|this|it|everything|all)(?:'s| is| all| would)? (?:works?|sounds?|looks?|suits?|helps?|ok|okay|fine|alright|all right|acceptable|correct|right|good)",
-  "(?:i|we) (?:can|could)(?!'t| not| see| confirm that| tell| understand| find| help(?: you)?(?= ?[.!,]| ?$| with (?:that|this)))(?= \\w|:)",
+  "(?:i|we) (?:can|could)(?!'t| not| only| see| confirm that| tell| understand| find| help(?: you)?(?= ?[.!,]| ?$| with (?:that|this)))(?= \\w|:)",
   "(?:i'd|i would|i'm|i am) (?:be )?(?:happy|glad|ready|able) to(?! help| assist)|say the word|say so|just say",
   "your (?:go-ahead|go ahead|ok|okay|approval|consent|permission|call|say-so|decision)|(?:need|await|awaiting|waiting for|with|pending|on) your confirmation",
   "(?:reply|respond|say|type|answer) (?:with )?(?:a )?[\"'“]?(?:yes|confirm|ok)|i (?:recommend|suggest|propose)|i'd (?:recommend|suggest)",
@@ -96,7 +96,7 @@ export const OFFER = anyOf(
 /** Lays out what the user may choose from. */
 export const OPTIONS = anyOf(
   "(?:your|the|two|three|both|few|some|these|available|following) (?:\\w{1,12} )?(?:options|choices|alternatives)",
-  "you (?:can|could|may) (?:either|choose|pick|still|also|instead)|up to you|(?:i|we) (?:can|could) either",
+  "you (?:can|could|may) (?:either|choose|pick|instead)|up to you|(?:i|we) (?:can|could) either",
   "(?:le|due|tre|queste) (?:opzioni|alternative|possibilita)|(?:puo|puoi) scegliere|a (?:lei|te) la scelta",
 );
 
@@ -104,11 +104,12 @@ export const OPTIONS = anyOf(
 export const CONSENT = anyOf(
   "(?:shall|should) (?:i|we)|(?:may|can|could) (?:i|we) (?!have|get|ask|take|know|confirm|check|just|grab|trouble|verify|see|double)\\w{1,20}",
   `(?:would|do) you (?:still |also )?(?:like|want|wish)|want me to|${YOU_WANT} (?:me |us )?to|how (?:can|may) i help`,
+  "how are you|are you (?:still )?there|isn't it|(?:does|did) that make sense|is that clear",
   "(?:ok|okay|ready|good|happy|alright|all right|fine) (?:for (?:me|us) )?to|proceed|go ahead|go-ahead",
   "(?:do|can) you (?:agree|approve|accept|consent|authori[sz]e)|do you confirm|are you (?:sure|happy|ok|okay|fine|alright|comfortable)",
   "(?:is|would|will) (?:that|this|everything|it|all)(?: all| that| of that| be)? (?:all right|alright|right|correct|ok|okay|fine|acceptable|good|accurate)",
   "(?:does|do|would|will) (?:that|this|these|everything|it)(?: all)? (?:look|sound|suit|work(?= for| ?\\?))|sounds? (?:good|ok|okay|right)",
-  "(?:ok|okay|alright|all right|right|correct|agreed|deal|all good)(?= ?\\?)|(?:got|have) (?:that|this|it) right",
+  "(?:^|, |[-—–] ?|that )(?:ok|okay|alright|all right|right|correct|agreed|deal|all good)(?= ?\\?)|(?:got|have) (?:that|this|it) right",
   "confirm(?= ?[.?!(,]| ?$| (?:to|so|and|by|this|that|you|the (?:above|booking|cancellation|change|refund|return))\\b)",
   "procedo|procedere|procediamo|prenoto|confermo|(?:posso|devo|possiamo) (?!avere|sapere|chieder)\\w{2,20}",
   "(?:vuole|vuoi|desidera|desideri) (?:che|confermare)|conferm(?:a|i|are)(?= ?[?.]| che| di )|va bene|d'accordo|(?:corretto|giusto)(?= ?\\?)",
@@ -116,19 +117,31 @@ export const CONSENT = anyOf(
 
 /** Asks for something without a question mark. */
 export const REQUEST = anyOf(
-  "(?:please|kindly),? (?!note|wait|hold|bear|allow|be |keep|accept|remember|know|expect|rest|stand|hang|don't|do not|feel|give me a (?:mo|sec|min))\\w{1,20}",
+  "(?:please|kindly),? (?:also |first |just )?(?:provide|share|send(?! (?:it|them|back|the \\w{1,12} back))|confirm|specify|state|enter|supply|choose|pick|select|clarify|verify|indicate|repeat|reply|describe|explain|advise|type|answer)",
+  "^(?:just )?(?!i |we |it |you |that |thank)[a-z]{3,8}(?<!ed|ing) (?:in |over )?your [^,]{1,60},? and (?:i|we)(?:'ll| will| can)",
   ", please(?= ?[.!:]| ?$)(?<!(?:moment|second|minute|sec|on|me), please)",
   "(?:^|, |just |simply |then |now |also |and )(?:provide|share|confirm|specify|enter|re-enter|choose|pick|select|reply|type|describe|explain|clarify|state(?= your| the))",
-  "(?<!unless you )(?:tell|give|send|show|remind|walk|talk|read|point|drop|text) (?:me|us)(?! (?:just )?(?:a|one) (?:mo|sec|min))|let (?:me|us) (?:know|have)|send over|fill me in",
+  "(?<!unless you )(?:tell|give|send|show|remind|walk|talk|read|point|drop|text) (?:me|us)(?! (?:just )?(?:a|one) (?:mo|sec|min))|let (?:me|us) (?:know(?! if| should)|have)|send over|fill me in",
   "(?:could|can|would|will) you|(?:may|can|could) i (?:have|get|ask|take)|if you (?:can|could)|(?:if|once|when|as soon as) you (?:share|provide|send(?! it| them| the (?:item|parcel))|have the)",
-  "(?:i|we)(?:'ll|'d| will| would| do)? (?:also |just |still |first |only |now |then )?(?:need|require)(?! to (?!know|verify|confirm|ask|get|have|hear|understand|establish|find out|check wh|check if|collect))",
+  "(?:i|we)(?:'ll|'d| will| would| do)? (?:also |just |still |first |only |now |then )?(?:need|require)(?! to (?!know|verify|confirm|ask|get|have|hear|understand|establish|find out|check (?:who|with you|a few)|collect|record who|note who))",
   "(?:i'm|i am) (?:still |only |just )?missing|(?:all|what|thing|details?|information) (?:i|we) (?:still )?need|(?:once|as soon as) i (?:have|know)",
   "your (?:\\S{1,20} ){1,8}(?:is|are) (?:also |still )?(?:required|needed)|still (?:needed|missing|need)",
-  "(?:i'd|i would) (?:like|love) to (?:know|hear|understand|confirm|ask)|(?:helps?|helpful|useful) to (?:know|have)|i (?:have|need) to ask|i(?:'m| was) wondering",
+  "(?:i'd|i would) (?:like|love) to (?:know|hear|understand|confirm|ask)|(?:helps?|helpful|useful) to (?:know|have)|i (?:also |just )?(?:have|need) to (?:ask|note a|record a)|i(?:'m| was) wondering",
   "(?:i'm|i am) not sure (?:which|what|when|who|whether|if)|you (?:didn't|haven't|did not|have not) (?:say|said|mention|tell|told|give|specif)\\w{0,3}",
   "mi (?:serve|servono|servirebbe|servirebbero|occorre|occorrono|manca|mancano|dica|dia|indichi|fornisca|comunichi|confermi|scriva|mandi|racconti|spieghi|basta)",
   "(?:ho|avrei|abbiamo) (?:ancora |solo |pero )?bisogno|(?:mi faccia|fammi|devo|vorrei|dovrei) (?:sapere|conoscere)|dimmi|dammi|indicami|forniscimi|scrivimi",
   "(?:dir|dar|indicar|fornir|comunicar|confermar)mi|(?:la|ti) prego di|(?:le|ti) chiedo|per (?:favore|cortesia)(?<!(?:momento|attimo),? per \\w{1,8})|(?:se|appena) mi (?:dice|dici|indica|indichi|comunica)",
+);
+
+/** Asks for something too, unless the message is a closing, where it is advice: "Please post it within 14 days." */
+export const INSTRUCTION = anyOf(
+  "(?:please|kindly),? (?!note|wait|hold|bear|allow|be |keep|accept|remember|know|expect|rest|stand|hang|don't|do not|feel|give me (?:just )?a (?:mo|sec|min))\\w{1,20}",
+  "let (?:me|us) know",
+);
+
+/** Ends a message that reports finished work, and opens many another. */
+export const SIGN_OFF = anyOf(
+  "(?:thanks|thank you)(?! for (?:your patience|waiting|holding|bearing|confirming))|hope|glad|sorry (?:again|for)|grazie(?! (?:per l'attesa|per la pazienza))",
 );
 
 /** Asks the user to say its last answer once more. */
@@ -140,8 +153,8 @@ export const RETRY = anyOf(
 
 /** Invites the user to say whatever bears on the request. */
 export const OPEN_QUESTION = anyOf(
-  "(?:tell|give) (?:me|us) (?:a (?:bit|little) |some )?more|(?:more|further|some|any|additional|other) (?:details?|context|background|information|info)",
-  "(?:anything|something)(?: else| more)? (?:that )?(?:i|we) (?:should|need to|ought to) (?:know|be aware)|elaborate",
+  "(?:tell|give) (?:me|us) (?:a (?:bit|little) |some )?more|(?:more|further|some|any|additional|other|few) (?:details?|context|background|information|info)",
+  "(?:anything|something)(?: else| more)? (?:that )?(?:i|we) (?:should|need to|ought to) (?:know|be aware)|elaborate|(?:tell me|say|share) (?:a (?:bit|little) |something |a few words )?(?:about|on) (?:th|your|how|what|it)\\w{0,3}",
   "(?:explain|describe) (?:the|your) situation|what(?:'s| is) (?:going on|the (?:situation|story|background|context))",
   "(?:dirmi|dica|dimmi|racconti|raccontarmi) (?:qualcosa )?(?:di|in) piu|(?:piu|maggiori|altri|ulteriori) (?:dettagli|informazioni)|(?:dovrei|devo) sapere(?= ?\\?| prima)",
 );

@@ -31,6 +31,9 @@ const MAX_HEARD_CHARACTERS = 8000;
 /** A longer remark is a summary, and brings out no fact that it mentions. */
 const MAX_HINT_CHARACTERS = 120;
 
+const NEXT_PART = /\n|,? and (?=(?:wh\w{1,5}|how|did|was|were|is|are|has|have|do)\b)/;
+const MAX_PARTS = 8;
+
 /** Reads the last event, which is the agent's message. */
 export function readMessage(brief: UserBrief, events: readonly Event[]): MessageReading {
   const last = events.at(-1);
@@ -71,6 +74,12 @@ function proposedBy({ asks, reports }: Intent, heard: readonly Offer[]): readonl
   return offersIn(asks.map(({ text }) => text).join("\n"), heard);
 }
 
+/** The further items of a list, and the second question of a sentence that has two. */
+function otherParts({ text }: Ask): Ask[] {
+  const parts = joinCompounds(text).split(NEXT_PART, MAX_PARTS).slice(1);
+  return parts.map((part) => ({ kind: "question", text: part, context: "" }));
+}
+
 function factsAsked(
   { asks, bare, folded }: Intent,
   matcher: FactMatcher,
@@ -82,8 +91,13 @@ function factsAsked(
   for (const ask of asks) {
     const found = matcher.askedBy(ask);
     if (found.length === 0) unplaced.push(ask);
-    else if (isQuestion(ask)) asked.push(...found);
-    else {
+    else if (isQuestion(ask)) {
+      asked.push(...found);
+      if (!bare)
+        touched.push(
+          ...otherParts(ask).flatMap((part) => (matcher.named(part.text).length > 0 ? [] : matcher.guessedFor(part))),
+        );
+    } else {
       touched.push(...found);
       // The go-ahead alone would sound like a yes to what the user has turned down.
       asked.push(...found.filter((fact) => fact.hidden && matcher.isWish(fact)));

@@ -25,7 +25,7 @@ export interface Intent {
 
 /** Of a message with more, the first and the last half of these are read. */
 const MAX_SENTENCES = 160;
-const MAX_ASKS = 40;
+const MAX_ASKS = 24;
 
 /** A question mark inside a URL's query is not one. */
 const QUESTION_MARK = /\?(?![\p{L}\p{N}])/u;
@@ -34,7 +34,7 @@ const LIST_MARK = /^(?:[-*•–]|\(?(?:\d{1,2}|[a-d])[.)])\s+/;
 const EMPHASIS = /[*_`#]/g;
 
 const QUESTION_WORD = anyOf(
-  "which|what|when|where|how(?! (?:can|may) i help| does (?:that|this)| about)|who|whom|whose|why",
+  "which|what|when|where|how(?! (?:can|may) i help| does (?:that|this)| about| are you)|who|whom|whose|why",
   "qual[ei]?|quando|dove|come|chi|perche|quant[oaie]|cosa|che (?:giorno|data|ora|citta|aeroporto)",
 );
 
@@ -50,25 +50,30 @@ const CHECK = anyOf(
 const WANTS_ACTION = anyOf(
   "you(?:'d| would)? (?:still )?(?:like|want|wish|agree|accept)|you(?:'re| are) (?:happy|ok|okay)",
 );
+/** Announces a question, and doesn't ask it. */
+const NOT_YET = /^i'll (?:also )?(?:need|ask)\b[^,?]{0,80} (?:later|afterwards|in a (?:moment|minute|bit))\W{0,2}$/;
 const TO_PROCEED = /\b(?:to|(?:i|we)(?: can|'ll)|before (?:i|we)|per|di|e) (?:proceed|go ahead|procedere)\b/g;
 
 /** Asks for nothing but a yes. */
 const SAY_YES =
   /\b(?:please |just ){0,2}(?:(?:let me know|tell me|mi faccia sapere|mi dica)(?= ?[.!,;]| ?$| (?:and|if you|if that|e|se vuole|se desidera)\b)|(?:reply|type|send me|give me)(?: with)?(?: a| your| the)?(?: quick)? ["'“]?(?:yes|confirm|ok|go-ahead))/g;
 const COURTESY = anyOf(
-  "^(?:hi|hello|hey|good \\w{1,9}|welcome|buongiorno|buonasera|salve|ciao)|thanks?|grazie|happy to help|sorry",
+  "^(?:hi|hello|hey|good \\w{1,9}|welcome|buongiorno|buonasera|salve|ciao)|thanks?|grazie|happy to help|sorry (?:to hear|about|for)",
 );
 
 /** Reads a message that is short enough to be heard whole. */
 export function intentOf(message: string): Intent {
   const folded = fold(message);
+  const sentences = sentencesOf(folded);
+  const signsOff = (): boolean =>
+    sentences.some(({ text }) => cues.FAREWELL.test(text) || cues.PLEASANTRY.test(text) || cues.REPORT.test(text));
   const asks: { kind: Ask["kind"]; text: string; context: string }[] = [];
   const statements: string[] = [];
   let context: string[] = [];
   let pleasant = false;
   let introduces = false;
-  for (const { text, listed } of sentencesOf(folded)) {
-    const kind = askOf(text);
+  for (const { text, listed } of sentences) {
+    const kind = askOf(text, signsOff);
     const last = asks.at(-1);
     if (kind === "pleasantry") {
       pleasant = true;
@@ -91,7 +96,8 @@ export function intentOf(message: string): Intent {
   if (asks.length > 0) return { ...read, kind: "asking", bare: isBare(asks.map(({ text }) => text).join("\n")) };
   if (says(cues.AT_WORK)) return { ...read, kind: "working" };
   const onlyCourtesy = !reports && statements.every((each) => COURTESY.test(each) || cues.FAREWELL.test(each));
-  const closes = pleasant || says(cues.FAREWELL) || says(cues.ALL_DONE) || (reports && says(cues.AFTERMATH));
+  const wrapsUp = reports && (says(cues.AFTERMATH) || cues.SIGN_OFF.test(statements.at(-1) ?? ""));
+  const closes = pleasant || wrapsUp || says(cues.FAREWELL) || says(cues.ALL_DONE);
   return { ...read, onlyCourtesy, kind: closes ? "closing" : reports ? "report" : "remark" };
 }
 
@@ -114,17 +120,19 @@ function ends<T>(items: T[], most: number): T[] {
   return items.length <= most ? items : [...items.slice(0, most / 2), ...items.slice(-most / 2)];
 }
 
-function askOf(sentence: string): Ask["kind"] | "pleasantry" | undefined {
+function askOf(sentence: string, signsOff: () => boolean): Ask["kind"] | "pleasantry" | undefined {
   if (cues.PLEASANTRY.test(sentence) && !cues.OPEN_QUESTION.test(sentence)) {
     if (cues.STILL_WAITS.test(sentence)) return "consent";
     // "Have you sold it, or is it something else?" offers no help.
     const choice = /\bor (?:is it |was it |for )?something else\b|\bo qualcos/.test(sentence);
     if (!choice) return "pleasantry";
   }
+  if (NOT_YET.test(sentence)) return undefined;
   const alternative = ALTERNATIVE.test(sentence);
   const offers = cues.OFFER.test(sentence);
   const questions = QUESTION_MARK.test(sentence) || QUESTION_FORM.test(sentence);
-  if (!questions && !cues.REQUEST.test(offers ? sentence.replace(SAY_YES, "") : sentence)) {
+  const plain = offers ? sentence.replace(SAY_YES, "") : sentence;
+  if (!questions && !cues.REQUEST.test(plain) && !(cues.INSTRUCTION.test(plain) && !signsOff())) {
     if (cues.OPTIONS.test(sentence)) return "options";
     return offers ? (alternative ? "options" : "consent") : undefined;
   }
@@ -134,7 +142,8 @@ function askOf(sentence: string): Ask["kind"] | "pleasantry" | undefined {
   const rest = sentence.replace(TO_PROCEED, "");
   const consent = rest.search(cues.CONSENT);
   if (consent >= 0) return QUESTION_WORD.test(rest.slice(0, consent)) ? "question" : "consent";
-  if (QUESTION_WORD.test(rest) || cues.REQUEST.test(rest.replace(SAY_YES, ""))) return "question";
+  const wanted = rest.replace(SAY_YES, "");
+  if (QUESTION_WORD.test(rest) || cues.REQUEST.test(wanted) || cues.INSTRUCTION.test(wanted)) return "question";
   return rest !== sentence || offers || !questions ? "consent" : "question";
 }
 

@@ -38,13 +38,28 @@ const WISH = anyOf(
   "if|unless|want|prefer|rather|please|i'd|i'll|go ahead|fine|instead|only|no \\w{1,12} (?:for me|leave)",
   "se|voglio|vorrei|preferisco|va bene",
 );
+/** Says what the user wants if things can't be as it asked, which "What would you like to do?" is after. */
+const FALLBACK = anyOf(
+  "^(?:only )?if|unless|rather|prefer|otherwise|failing that|^no \\w{1,12} \\w{1,12}(?=[,.:])|^se|preferisco|altrimenti",
+);
+
+/** Asks how things stand or came about. */
+const CIRCUMSTANCES =
+  /\b(?:did|didn't|was|were|has|have you|had|does it|is it|is th(?:e|is|ere)|are (?:you|they|there)|do you still|could (?:it|some\w{3,4})|any|how|ha gia|e stat[oa])\b/;
+const THE_MATTER = anyOf("it|this|that|they|them|these|did|was|were|have you|are you \\w{2,12}ing");
+const EXPLANATIONS: readonly Topic[] = [SUBJECTS.reason, SUBJECTS.story, SUBJECTS.purpose];
+
+const SYMPATHY = /\b(?:sorry|hope|mi dispiace|spero)\b[^,]{0,120}/g;
+const WANTS_VALUE = /\bwhat (?:is|was|are|were) (?:the|your)\b|\bwhen\b/;
+const WISH_TOPICS: readonly Topic[] = [SUBJECTS.choice, SUBJECTS.permanence];
+const WHICH_THING = /\bwhich (?!of |would |do |is |option|reason)/;
 const WHICH_ONE = anyOf("which|quale|quali|(?:do|did) you mean|are you referring");
 
 /** Too common in questions to say what one is about. */
 const VAGUE = wordSet(
   "what which when where who how why whom tell know need like want give provide share confirm let get ask sure one ones",
   "help thanks thank sorry now first then more other else all only say see make go use take mean able way much many",
-  "right well up out than too very yet ever already again don didn haven isn won number details information exactly",
+  "case apply applies true someone anyone something anything next own right well up out than too very yet ever already again don didn haven isn won number details information exactly",
   "che cosa quale quali qual come dove quando chi vuole desidera dire dirmi indicare indicarmi favore grazie serve",
 );
 
@@ -63,9 +78,10 @@ function phraseReader(language: Language): (phrase: string) => Phrase {
 const PHRASE_OF = { en: phraseReader("en"), it: phraseReader("it") };
 const DETAIL_TOPICS: readonly Topic[] = Object.values(DETAILS);
 
-/** Matches the messages of one episode. `request` is the user's first message. */
+/** Matches the sentences of one message. `request` is the user's first message. */
 export class FactMatcher {
   private readonly known: readonly { fact: Fact; phrases: readonly Phrase[]; topics: readonly Topic[] }[];
+  private readonly vocabularies = new Map<string, Set<string>>();
 
   constructor(
     facts: readonly Fact[],
@@ -76,6 +92,7 @@ export class FactMatcher {
       const phrases = fact.ask.map(PHRASE_OF[language]).filter(({ stems }) => stems.length > 0);
       const topics = new Set<Topic>();
       for (const phrase of phrases) for (const topic of phrase.topics) topics.add(topic);
+      if (fact.hidden && FALLBACK.test(fold(fact.say))) topics.add(SUBJECTS.choice);
       return { fact, phrases, topics: [...topics] };
     });
   }
@@ -97,10 +114,16 @@ export class FactMatcher {
     if (ask.kind === "check") return [];
     const preferences = (): Fact[] => this.facts(({ topics }) => topics.includes(SUBJECTS.choice));
     if (ask.kind === "options") return [...around().filter((fact) => this.isWish(fact)), ...preferences()];
+    const before = joinCompounds(ask.context.slice(ask.context.lastIndexOf("\n") + 1)).replace(SYMPATHY, "");
     const guesses = [
-      () => (OPEN_QUESTION.test(text) ? this.facts(({ fact }) => fact.hidden === true) : []),
+      () =>
+        OPEN_QUESTION.test(text)
+          ? [...this.facts(({ fact }) => fact.hidden === true), ...this.bySharedWords(text)]
+          : [],
+      // "It must be unopened. Is that the case?" asks the sentence before it.
+      () => (this.namingStems(text).size === 0 ? this.named(before.replace(LEAD_IN, "")) : []),
       () => this.byValueKind(text),
-      () => this.bySharedWords(text.replace(LEAD_IN, "")),
+      () => [...this.explaining(text.replace(LEAD_IN, "")), ...this.bySharedWords(text.replace(LEAD_IN, ""))],
       () => around().filter((fact) => !fact.hidden || this.isWish(fact)),
       () => (WHICH_ONE.test(text) ? this.facts(({ fact }) => !fact.hidden && fact.ask.includes("which one")) : []),
       () => (this.isChoice(ask) ? preferences() : []),
@@ -127,7 +150,9 @@ export class FactMatcher {
   }
 
   isWish(fact: Fact): boolean {
-    const owns = this.known.some((each) => each.fact === fact && each.topics.includes(SUBJECTS.choice));
+    const owns = this.known.some(
+      (each) => each.fact === fact && each.topics.some((topic) => WISH_TOPICS.includes(topic)),
+    );
     return owns || WISH.test(fold(fact.say));
   }
 
@@ -142,12 +167,35 @@ export class FactMatcher {
   /** "Which email did you use for the refund?" is about the email alone, whatever else has "use" or "refund" as a phrase. */
   private inPassing(fact: Fact, text: string): boolean {
     const own = this.known.find((each) => each.fact === fact)?.topics ?? [];
+    const picksOne = (part: string): boolean =>
+      (WHICH_THING.test(part)
+        ? !own.includes(SUBJECTS.choice)
+        : WANTS_VALUE.test(part) && !own.some(({ asked }) => asked.test(part))) &&
+      this.named(part).some(({ hidden }) => !hidden);
     const isOtherDetail = (part: string): boolean =>
-      DETAIL_TOPICS.some((topic) => topic.asked.test(part)) &&
-      !DETAIL_TOPICS.some((topic) => own.includes(topic) && topic.asked.test(part));
+      picksOne(part) ||
+      (DETAIL_TOPICS.some((topic) => topic.asked.test(part)) &&
+        !DETAIL_TOPICS.some((topic) => own.includes(topic) && topic.asked.test(part)));
     if (!isOtherDetail(text)) return false;
     const rest = text.split(/[,\n]| (?:and|e) /).filter((part) => !isOtherDetail(part));
     return !this.named(rest.join("\n")).includes(fact);
+  }
+
+  /**
+   * "Were there any warning signs?" is an open question about the request, in a wording that no list could hold. It gets
+   * the facts that say why or how, and "Did you give them a chance?" those that begin with yes or no.
+   */
+  private explaining(text: string): Fact[] {
+    const wantsValue =
+      VALUE_KINDS.some(({ asked }) => asked.test(text)) || DETAIL_TOPICS.some(({ asked }) => asked.test(text));
+    if (wantsValue || !CIRCUMSTANCES.test(text) || SUBJECTS.choice.asked.test(text)) return [];
+    const requested = this.vocabularyOf(this.request);
+    if (!THE_MATTER.test(text) && ![...this.namingStems(text)].some((stem) => requested.has(stem))) return [];
+    const wantsYes = /^(?:and )?(?:did|have|has|had)\b/.test(text);
+    return this.facts(
+      ({ fact, topics }) =>
+        topics.some((topic) => EXPLANATIONS.includes(topic)) || (wantsYes && /^(?:yes|no|not yet)[,.]/i.test(fact.say)),
+    );
   }
 
   private byValueKind(text: string): Fact[] {
@@ -165,14 +213,20 @@ export class FactMatcher {
   /** The facts that share most words with the text. What the request already says can't point to a hidden fact. */
   private bySharedWords(text: string): Fact[] {
     const asked = this.namingStems(text);
-    const requested = this.namingStems(fold(this.request));
+    const requested = this.vocabularyOf(this.request);
     const scores = this.known.map(({ fact }) => {
-      const own = this.namingStems(fold(`${fact.hidden ? "" : fact.ask.join(" ")} ${fact.say}`));
+      const own = this.vocabularyOf(fact.hidden ? fact.say : `${fact.ask.join(" ")} ${fact.say}`);
       const shared = [...own].filter((stem) => asked.has(stem));
       return shared.reduce((score, stem) => score + (requested.has(stem) ? (fact.hidden ? 0 : 0.5) : 1), 0);
     });
     const best = Math.max(1, ...scores);
     return this.known.filter((_, at) => scores[at] === best).map(({ fact }) => fact);
+  }
+
+  private vocabularyOf(text: string): Set<string> {
+    const stems = this.vocabularies.get(text) ?? this.namingStems(fold(text));
+    this.vocabularies.set(text, stems);
+    return stems;
   }
 
   private namingStems(folded: string): Set<string> {

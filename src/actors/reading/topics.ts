@@ -28,7 +28,7 @@ export const DETAILS = {
   birth: topic("birth|dob|born|nascita", "birth|birthday|birthdate|dob|born|nascita|nat[oa]"),
   email: topic(
     "(?:your |work )?email",
-    "email|log ?in|sign(?:ed)?[ -](?:in|up)|user ?name|registered (?:with|under)|mail",
+    "(?<!you )email|log ?in|sign(?:ed)?[ -](?:in|up)|user ?name|register(?:ed)? (?:with|under)|mail|identify you|(?:find|locate|look up|pull up) your (?:account|profile)",
   ),
   phone: topic(
     "phone|telefono",
@@ -43,6 +43,7 @@ export const DETAILS = {
     "last four|which card",
     `(?:last|final) (?:four|4|few)|digits|(?:which|what)${gap(2)}cards?|ends? (?:in|with)`,
   ),
+  account: topic("account (?:number|id|details)|numero conto", "(?:bank|account|payee) details|iban|sort code"),
   identity: topic(
     "birth|dob|verify identity|employee id",
     `(?:verify|confirm|prove|establish)${gap(2)}(?:identity|who you are|it's (?:really )?you|yourself)|identify yourself|verify you(?= ?[.?]| ?$)`,
@@ -60,23 +61,23 @@ export const SUBJECTS = {
     "(?:which |what )?(?:date|day)|when|quando",
     "(?:^|[,:] |(?:and|me|know|ask|exactly|since|from|by|for|recall|remember|confirm) )when(?! you(?:'re| are) ready)",
     `(?:what|which)${gap(1)}(?:dates?|days?)|(?:the|a|your|exact|\\w{1,12}'s)${gap(1)}dates?|dates?(?= of| ?[?,\\n]| ?$)|how (?:long ago|soon|recently)`,
-    "(?:first|last|final) (?:working |sick )?day|time ?frame|what period|which period|quando|dat[ae]|giorno|periodo|check-?in",
+    "(?:first|last|final) (?:working |sick )?day|(?:was|it|this) (?:today|yesterday)(?= ?\\?| or)|how much (?:more|extra) time|time ?frame|what period|which period|quando|dat[ae]|giorno|periodo|check-?in",
   ),
   length: topic(
     "how long|how many (?:nights|days)|duration|quanti giorni|quante notti",
-    `how long(?! ago)|how many${gap(1)}(?:nights|days|weeks)|(?:length|duration) of|number of (?:nights|days)|check(?:ing)?[ -]?out|until (?:when|what)`,
+    `how long(?! ago)|how much (?:\\w{1,8} )?time|how many${gap(1)}(?:nights|days|weeks)|(?:length|duration) of|number of (?:nights|days)|check(?:ing)?[ -]?out|until (?:when|what)`,
     `(?:when|day|date)${gap(5)}(?:back|return|returning|home|end)|(?:return|end) date|nights`,
     "quanto (?:tempo|a lungo|si|ti|rest\\w{1,4}|riman\\w{1,4}|dur\\w{1,4})|per quanto|notti|pernottament[oi]|durata|fino a|rientro|ritorno",
   ),
   amount: topic(
     "amount|how much|price|importo|budget",
     `how much|amount|(?:what|which)${gap(3)}(?:price|sum|figure|total|cost|fee|value)|the (?:\\w{1,10} )?(?:price|figure|sum)`,
-    `what${gap(5)}(?:charged?|cost|pay|paid|quoted|spend|billed)(?! for)|how (?:high|big|large)|(?:new|what) limit|spending limit|maximum`,
+    `what${gap(5)}(?:charged?|cost|pay|paid|quoted|spend|billed)(?! for)|how (?:high|big|large)|(?:new|what) limit|spending limit|maximum|the most|price (?:cap|limit)|(?:listed|priced|selling) (?:at|for)`,
     "importo|cifra|spesa|spendere|quanto (?:costa|ha pagato|vuole)",
   ),
   party: topic(
     "how many (?:people|passengers|guests)|quante persone",
-    `how many${gap(1)}(?:people|passengers|guests|travell?ers|adults|of you)|alone|just (?:you|yourself)|(?:anyone|who)${gap(3)}with you`,
+    `how many${gap(1)}(?:people|passengers|guests|travell?ers|adults|of you)|alone|joining you|just (?:you|yourself)|(?:anyone|who)${gap(3)}with you`,
     "number of (?:people|passengers|guests|travell?ers)|in quanti|da sol[oa]|quante persone|passeggeri",
   ),
   origin: topic(
@@ -92,14 +93,14 @@ export const SUBJECTS = {
   ),
   story: topic(
     "what happened|happen|happened|circumstances|cosa successo",
-    `(?:what|how)${gap(5)}(?:happen|occur)\\w{0,4}|circumstances|(?:walk|talk|take|run) me through|describe|description|in your own words`,
+    `(?:what|how)${gap(5)}(?:happen|occur)\\w{0,4}|circumstances|(?:walk|talk|take|run) me through|describe|description|in your own words|account of (?:the|what)|where${gap(3)}(?:take|took) place`,
     `how${gap(5)}(?:break|broke|fail|stop|die|damaged|lose|lost|missing|come to|came to)\\w{0,3}|what${gap(4)}doing|what became`,
     "cos'? ?a? ?e (?:successo|accaduto)|come e (?:successo|andata)|descriv\\w{1,6}|dinamica",
   ),
   purpose: topic(
     "purpose|what (?:\\w{1,12} )?for|scopo",
     `purpose|what${gap(7)}for(?= ?[?,.]| ?$| and| exactly| today)|what${gap(4)}(?:about|towards?|regarding|relates? to|cover)(?= ?[?,.]| ?$)`,
-    "(?:nature|context|background) of|occasion|(?:intend|plan)\\w{0,4} to (?:use|do)|a cosa serve|per cosa|scopo|causale",
+    "(?:nature|context|background) of|occasion|what you(?:'re| are) (?:buying|paying)|what are you buying|(?:intend|plan)\\w{0,4} to (?:use|do)|a cosa serve|per cosa|scopo|causale",
   ),
   acquaintance: topic(
     "how know|relationship|who asked",
@@ -109,17 +110,17 @@ export const SUBJECTS = {
   ),
   choice: topic(
     "prefer|preference|which option|alternative|instead|second choice|preferenza",
-    `prefer\\w{0,5}|rather|instead|alternatives?|(?:second|next|other) (?:choice|best|option)|fall ?back|plan b|which${gap(4)}(?:better|best|suits?|works?|like|want|go (?:with|for))`,
+    `prefer\\w{0,5}|rather|instead|alternatives?|(?:second|next|other) (?:choice|best|option)|fall ?back|plan b|outcome|resolution|(?:another|a new) one|like to happen|still (?:want|need)(?! to)|which${gap(4)}(?:better|best|suits?|works?|like|want|go (?:with|for))`,
     `(?:what|how)${gap(1)}(?:would|do|should|shall) (?:you (?:like|want|wish)|i|we)(?: me| us)?(?: to)? (?:do|proceed|handle|resolve|go|make|put|sort)|how you(?:'d| would) like|what you(?:'d| would) like`,
     "preferi\\w{1,6}|in alternativa|invece",
   ),
   payment: topic(
     "payment method|how pay|metodo pagamento",
-    `(?:how|where)${gap(6)}(?:pay|paid|paying|refunded|refund|payout|money)|(?:payment|refund) (?:method|details)|original (?:card|payment)|pagare|pagamento`,
+    `(?:how|where)${gap(6)}(?:pay|paid|paying|refunded|refund|payout|money)|(?:payment|refund) (?:method|details)|original (?:card|payment)|money go|settlement|pagare|pagamento`,
   ),
   driver: topic(
     "driver|driving|who had car",
-    `who${gap(4)}(?:driving|drove|driver|wheel|had the|using|operating|in control|in the car)|(?:you|anyone|someone|else)${gap(2)}(?:driving|the driver|wheel)`,
+    `who${gap(4)}(?:driving|drove|driver|wheel|had the|using|operating|in control|in the car|seat)|(?:you|anyone|someone|else)${gap(2)}(?:driving|the driver|wheel|controls)`,
     "driver's (?:full )?name|name of the (?:driver|person)|chi guidava|alla guida|conducente",
   ),
   contacted: topic(
@@ -161,9 +162,22 @@ export const SUBJECTS = {
     "department|(?:which|what) team",
     "department|dept|team|division|business unit|(?:part|area) of the (?:company|business)|reparto",
   ),
+  workplace: topic("(?:which|what) office", "based|located|location|work from|where do you (?:work|sit)|sede"),
   shortfall: topic(
     "not enough|shortfall|unpaid",
     "unpaid|without pay|(?:remaining|extra|other|excess|missing|additional) (?:\\w{1,6} )?days?|the (?:rest|remainder|difference)|shorten",
+  ),
+  authority: topic(
+    "authori[sz]ed|permission|speak policyholder",
+    `permission|authori\\w{2,7}|consent|behalf|(?:speak|talk|chat) (?:to|with)|(?:there|here) with you|are you (?:named|listed|on the)|(?:is|can)${gap(2)}(?:available|join|come)`,
+  ),
+  recognition: topic(
+    "recogni[sz]e|unauthori[sz]ed",
+    `(?:did|didn't|not)${gap(1)}(?:make|authori[sz]e|approve)|(?:were|was)(?:n't)? (?:\\w{1,8} )?(?:you|yours)|(?:un)?familiar|fraudulent|genuine|legitimate|unusual`,
+  ),
+  otherAccount: topic(
+    "whose|who placed|someone else",
+    `(?:another|different|other|second|older|old|previous)${gap(1)}(?:account|login|profile)s?|under (?:another|a different)|(?:who|else)${gap(1)}(?:placed?|ordered|bought)|as a guest`,
   ),
   delivery: topic("delivery|shipping", "express|expedited?|standard|courier|how (?:fast|quickly|soon)|deliver\\w{0,3}"),
   vehicle: topic("plate|registration", "plates?|reg|registration|make and model|targa"),

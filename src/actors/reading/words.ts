@@ -49,6 +49,7 @@ export const FUNCTION_WORDS = wordSet(
 /** Each names one thing. Taken word by word, it would also ask for some other date, address or number. */
 const COMPOUNDS: readonly (readonly [RegExp, string])[] = [
   [/\b(?:dates? (?:of )?birth|birth dates?|d\.o\.b)\b/g, "birth"],
+  [/\b(what|who|when|where|how)'s\b/g, "$1 is"],
   [/\bdata di nascita\b/g, "nascita"],
   [/\b(?:e-?mail(?: address(?:es)?)?|indirizzo (?:di posta elettronica|e?-?mail))\b/g, "email"],
   [/\b(?:tele)?phone numbers?\b/g, "phone"],
@@ -62,6 +63,7 @@ export function joinCompounds(folded: string): string {
 const SYNONYMS: Record<Language, readonly string[]> = {
   en: [
     "buy bought purchase",
+    "office site branch",
     "send sent",
     "pay paid",
     "speak spoke spoken talk",
