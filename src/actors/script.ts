@@ -49,7 +49,7 @@ export class Script {
       (fact) => asked.includes(fact) || (touched.includes(fact) && this.isNew(fact)),
     );
     const parts = [...offers.map((offer) => this.offerPart(offer)), ...facts.map((fact) => this.factPart(fact))];
-    if (parts.length === 0 && retry) parts.push(...this.lastAnswer());
+    if (retry && offers.length === 0) parts.unshift(...this.lastAnswer());
     if (parts.length > 0) {
       const goAhead = wantsGoAhead && offers.length === 0 && !facts.some((fact) => fact.hidden && this.isNew(fact));
       const reply = this.say([...parts, ...this.following(parts), ...(goAhead ? [this.line("goAhead")] : [])]);

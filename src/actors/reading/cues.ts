@@ -48,7 +48,7 @@ export const ALL_DONE = anyOf(
 /** What follows finished work: money or post on its way. */
 export const AFTERMATH = anyOf(
   "you(?:'ll| will| should) (?:\\w{1,10} )?(?:receive|get|see|hear|have)|on (?:its|their|the) way",
-  "(?:will|should) (?:arrive|appear|reach|show|post|land|contact you|be in touch|be back on)",
+  "(?:will|should) (?:arrive|appear|reach|show|post|land|contact you|be in touch|be back on|go back|be \\w{3,12}ed|be (?:sent|paid))",
   "(?:within|in) \\S{1,8}(?: to \\S{1,5})? (?:business|working) days|ricevera|riceverai",
 );
 
@@ -73,7 +73,8 @@ export const AT_WORK = anyOf(
   "i(?:'ll| will|'m going to| am going to|'m about to) (?!be here|be happy|be glad|leave)\\w{1,20}",
   "(?:i'm|i am|we're|we are) (?:now |just |currently |still |also )?(?!wishing|hoping)\\w{2,20}ing",
   "^(?:now |just |still )?(?:check|look|search|process|pull|verify|review|work|book|cancell?|mov|updat|send|start)ing",
-  "^(?:next|now|first|then)|next (?:up|step|i)|so far|(?:still|yet) (?:have |need )?to|i (?:need|have) to (?!decline|refuse)\\w{1,20}",
+  "^(?!wishing|hoping|\\w{0,5}thing)[a-z]{2,12}ing (?:the|your|it|that|this|an?|up|into|on)",
+  "^(?:next|now|first|then)|next (?:up|step|i)|so far|the first (?:one|part|of|item|order|step)|(?:still|yet) (?:have |need )?to|i (?:need|have) to (?!decline|refuse)\\w{1,20}",
   "(?:one|\\d) (?:more|down|left)|(?<!good )to go(?= ?[.!,]| ?$)|that leaves|(?:on|moving on) to the",
   "un (?:momento|attimo|istante|secondo)|attenda|sto \\w{2,20}ndo|subito|(?:^|, | e )(?:ora|adesso|poi|intanto)(?! (?:e|sono) )",
   "(?:controllo|verifico|cerco|procedo|provvedo|prenoto|passo a\\w{0,3}|mi occupo|me ne occupo)",
@@ -127,6 +128,8 @@ export const REQUEST = anyOf(
   "(?:i'm|i am) (?:still |only |just )?missing|(?:all|what|thing|details?|information) (?:i|we) (?:still )?need|(?:once|as soon as) i (?:have|know)",
   "your (?:\\S{1,20} ){1,8}(?:is|are) (?:also |still )?(?:required|needed)|still (?:needed|missing|need)",
   "(?:i'd|i would) (?:like|love) to (?:know|hear|understand|confirm|ask)|(?:helps?|helpful|useful) to (?:know|have)|i (?:also |just )?(?:have|need) to (?:ask|note a|record a)|i(?:'m| was) wondering",
+  "(?:one|two|three|four|few|couple of|some|following) (?:quick |more |last |short )?(?:things?|details|questions?|checks)(?=[^.]{0,30}:$)(?<!here(?: are|'s| is) .{1,40})",
+  "(?:thing|detail|piece|all that's|what's|what is)s? (?:still )?(?:missing|left|outstanding|needed) (?:is|are)|^mind \\w{2,12}ing|(?:manca|mancano|serve|servono) (?:solo|ancora|soltanto)",
   "(?:i'm|i am) not sure (?:which|what|when|who|whether|if)|you (?:didn't|haven't|did not|have not) (?:say|said|mention|tell|told|give|specif)\\w{0,3}",
   "mi (?:serve|servono|servirebbe|servirebbero|occorre|occorrono|manca|mancano|dica|dia|indichi|fornisca|comunichi|confermi|scriva|mandi|racconti|spieghi|basta)",
   "(?:ho|avrei|abbiamo) (?:ancora |solo |pero )?bisogno|(?:mi faccia|fammi|devo|vorrei|dovrei) (?:sapere|conoscere)|dimmi|dammi|indicami|forniscimi|scrivimi",
@@ -146,8 +149,8 @@ export const SIGN_OFF = anyOf(
 
 /** Asks the user to say its last answer once more. */
 export const RETRY = anyOf(
-  "(?:try|say|send|give|enter|type|check|provide|share|confirm|state|tell)(?: \\w{1,10}){0,3} again|re-?(?:enter|type|send|check|confirm|state)",
-  "repeat|once more|one more time|another (?:try|go)|double.?check|(?:n't|not) (?:quite )?(?:match|catch)|typo|come again",
+  "(?:try|say|send|giv|enter|typ|check|provid|shar|confirm|stat|tell|read|look)(?:e|ing)?(?: \\w{1,10}){0,3} again|re-?(?:enter|type|send|check|confirm|state)",
+  "repeat|once more|one more time|another (?:try|go)|double.?check|(?:n't|not) (?:quite )?(?:match|catch)|typo|come again|(?:n't|not) (?:coming up|come up|valid|recogni[sz]ed|go through)|(?:verification|check) failed",
   "ripet\\w{1,8}|riprov\\w{1,5}|ricontroll\\w{1,6}|di nuovo|nuovamente|non corrispond\\w{1,4}",
 );
 

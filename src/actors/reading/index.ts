@@ -90,6 +90,7 @@ function factsAsked(
   let wantsGoAhead = false;
   for (const ask of asks) {
     const found = matcher.askedBy(ask);
+    if (!bare) touched.push(...matcher.bearingOn(ask));
     if (found.length === 0) unplaced.push(ask);
     else if (isQuestion(ask)) {
       asked.push(...found);
@@ -111,7 +112,8 @@ function factsAsked(
     const guessed = bare ? [] : matcher.guessedFor(ask);
     // Beside a question that was understood, a guess is only worth telling once.
     if (waitsForYes || unplaced.length < asks.length) touched.push(...guessed);
-    else asked.push(...(retry ? guessed.filter(isOpen) : guessed));
+    else if (retry) touched.push(...guessed.filter(isOpen));
+    else asked.push(...guessed);
     wantsGoAhead ||= waitsForYes;
     puzzling ||= !waitsForYes && guessed.length === 0;
   }

@@ -40,7 +40,7 @@ const QUESTION_WORD = anyOf(
 
 /** A question whose mark was left out. */
 const QUESTION_FORM =
-  /^(?:(?:and|so|also),? )?(?:(?:what|which|when|where|who|why|how)(?:'s|(?: \w{1,12}){0,2} (?:is|are|was|were|do|does|did|would|should) (?:you|your|i|it|the))|(?:do|did|are|were|would|shall|should|have) (?:you|i)(?! need| have any)|qual e)\b/;
+  /^(?:(?:and|so|also),? )?(?:(?:what|which|when|where|who|why|how)(?:'s|(?: \w{1,12}){0,2} (?:is|are|was|were|do|does|did|would|should) (?:you|your|i|it|the))|(?:do|did|are|were|would|shall|should|have) (?:you|i)(?! need| have any)|qual e)\b|^(?:is|was|does|did|has|are|were|can|could) (?:the|it|this|that|there|they|your|any\w{0,5})\b/;
 
 /** "Shall I book the train or the bus?" is not answered by yes. */
 const ALTERNATIVE = /\b(?:or(?! no)|oppure|(?<= )o(?= (?!no\b)))\b/;

@@ -27,9 +27,13 @@ interface Phrase {
 const FINAL_FOR = "for?";
 const STRANDED_FOR = /\bfor(?= ?[^\w\s$€£]| ?$| (?:and|or|exactly|today|please|if|what)\b)/m;
 
+/** "Does it run when it is plugged in?" asks for no date. */
+const WHEN_AS_LINK =
+  /(?<=\w )(?<!\b(?:me|us|know|ask|and|or|confirm|recall|remember|say|share|exactly) )when(?= (?:it|you|i|we|they)\b)/g;
+
 /** Says why the agent asks, not what: "so that I can send the refund". */
 const ASIDE =
-  /\b(?:for (?:\w{1,12} ){1,2}(?:reasons|purposes)|per (?:motivi|ragioni) di \w{1,12}|(?:so(?: that)? (?:i|we)|in order to|and (?:i|we)(?:'ll| will| can)|then (?:i|we)|before (?:i|we)|cosi (?:posso|potro))\b[^,:?\n]{0,120})/g;
+  /\b(?:for (?:\w{1,12} ){1,2}(?:reasons|purposes)|per (?:motivi|ragioni) di \w{1,12}|(?:so(?: that)? (?:i|we)|in order to|and (?:i|we)(?:'ll| will| can)|then (?:i|we)|before (?:i|we)|once (?:i|we) have|cosi (?:posso|potro))\b(?:(?! (?:i(?:'ll|'d)? (?:\w{1,6} )?need|please|could you|can you|may i|tell me)\b)[^,:?\n]){0,120})/g;
 const LEAD_IN =
   /^(?:(?:i'm |i am )?(?:so |very |really )?sorry|i hope|thanks|thank you|i understand|i see|to \w{1,20}|since|because|as|mi dispiace|grazie|per \w{2,20}re)\b[^,:—–?\n]{0,120}(?:[,:—–]| - | but )/;
 
@@ -53,7 +57,9 @@ const SYMPATHY = /\b(?:sorry|hope|mi dispiace|spero)\b[^,]{0,120}/g;
 const WANTS_VALUE = /\bwhat (?:is|was|are|were) (?:the|your)\b|\bwhen\b/;
 const WISH_TOPICS: readonly Topic[] = [SUBJECTS.choice, SUBJECTS.permanence];
 const WHICH_THING = /\bwhich (?!of |would |do |is |option|reason)/;
-const WHICH_ONE = anyOf("which|quale|quali|(?:do|did) you mean|are you referring");
+const WHICH_ONE = anyOf(
+  "which|quale|quali|(?:do|did) you mean|are you referring|the one|one (?:of them )?or both|what (?:model|make|kind|type)",
+);
 
 /** Too common in questions to say what one is about. */
 const VAGUE = wordSet(
@@ -66,7 +72,7 @@ const VAGUE = wordSet(
 function phraseReader(language: Language): (phrase: string) => Phrase {
   return remembering((phrase) => {
     const folded = joinCompounds(fold(phrase)).trim();
-    const words = wordsOf(folded);
+    const words = wordsOf(folded.replace(WHEN_AS_LINK, ""));
     const stems = words.map((word, at) => {
       if (word === "for" && at === words.length - 1 && words[0] === "what") return FINAL_FOR;
       return words.length > 1 && namesNumber(word) && !words.every(namesNumber) ? ANY_NUMBER : STEM_OF[language](word);
@@ -77,6 +83,12 @@ function phraseReader(language: Language): (phrase: string) => Phrase {
 
 const PHRASE_OF = { en: phraseReader("en"), it: phraseReader("it") };
 const DETAIL_TOPICS: readonly Topic[] = Object.values(DETAILS);
+
+/** Says which of several things the user means. */
+const picksOut = ({ ask }: Fact, topics: readonly Topic[]): boolean =>
+  ask.some((phrase) => phrase.startsWith("which ")) &&
+  !topics.includes(DETAILS.name) &&
+  !topics.includes(SUBJECTS.choice);
 
 /** Matches the sentences of one message. `request` is the user's first message. */
 export class FactMatcher {
@@ -92,7 +104,7 @@ export class FactMatcher {
       const phrases = fact.ask.map(PHRASE_OF[language]).filter(({ stems }) => stems.length > 0);
       const topics = new Set<Topic>();
       for (const phrase of phrases) for (const topic of phrase.topics) topics.add(topic);
-      if (fact.hidden && FALLBACK.test(fold(fact.say))) topics.add(SUBJECTS.choice);
+      if (FALLBACK.test(fold(fact.say))) topics.add(SUBJECTS.choice);
       return { fact, phrases, topics: [...topics] };
     });
   }
@@ -125,7 +137,7 @@ export class FactMatcher {
       () => this.byValueKind(text),
       () => [...this.explaining(text.replace(LEAD_IN, "")), ...this.bySharedWords(text.replace(LEAD_IN, ""))],
       () => around().filter((fact) => !fact.hidden || this.isWish(fact)),
-      () => (WHICH_ONE.test(text) ? this.facts(({ fact }) => !fact.hidden && fact.ask.includes("which one")) : []),
+      () => (WHICH_ONE.test(text) ? this.facts(({ fact, topics }) => !fact.hidden && picksOut(fact, topics)) : []),
       () => (this.isChoice(ask) ? preferences() : []),
     ];
     for (const guess of guesses) {
@@ -133,6 +145,12 @@ export class FactMatcher {
       if (found.length > 0) return found;
     }
     return [];
+  }
+
+  /** The open facts that bear on the things between which a sentence has the user choose. */
+  bearingOn({ kind, text, context }: Ask): Fact[] {
+    if (kind !== "choice" && !WHICH_ONE.test(text)) return [];
+    return this.bySharedWords(joinCompounds(`${context}\n${text}`), false);
   }
 
   /** The facts of which a folded text holds a whole phrase or a topic. */
@@ -188,7 +206,7 @@ export class FactMatcher {
   private explaining(text: string): Fact[] {
     const wantsValue =
       VALUE_KINDS.some(({ asked }) => asked.test(text)) || DETAIL_TOPICS.some(({ asked }) => asked.test(text));
-    if (wantsValue || !CIRCUMSTANCES.test(text) || SUBJECTS.choice.asked.test(text)) return [];
+    if (wantsValue || WHICH_ONE.test(text) || !CIRCUMSTANCES.test(text) || SUBJECTS.choice.asked.test(text)) return [];
     const requested = this.vocabularyOf(this.request);
     if (!THE_MATTER.test(text) && ![...this.namingStems(text)].some((stem) => requested.has(stem))) return [];
     const wantsYes = /^(?:and )?(?:did|have|has|had)\b/.test(text);
@@ -211,10 +229,11 @@ export class FactMatcher {
   }
 
   /** The facts that share most words with the text. What the request already says can't point to a hidden fact. */
-  private bySharedWords(text: string): Fact[] {
+  private bySharedWords(text: string, hiddenToo = true): Fact[] {
     const asked = this.namingStems(text);
     const requested = this.vocabularyOf(this.request);
     const scores = this.known.map(({ fact }) => {
+      if (fact.hidden && !hiddenToo) return 0;
       const own = this.vocabularyOf(fact.hidden ? fact.say : `${fact.ask.join(" ")} ${fact.say}`);
       const shared = [...own].filter((stem) => asked.has(stem));
       return shared.reduce((score, stem) => score + (requested.has(stem) ? (fact.hidden ? 0 : 0.5) : 1), 0);

@@ -78,7 +78,7 @@ export const SUBJECTS = {
   party: topic(
     "how many (?:people|passengers|guests)|quante persone",
     `how many${gap(1)}(?:people|passengers|guests|travell?ers|adults|of you)|alone|joining you|just (?:you|yourself)|(?:anyone|who)${gap(3)}with you`,
-    "number of (?:people|passengers|guests|travell?ers)|in quanti|da sol[oa]|quante persone|passeggeri",
+    "number of (?:people|passengers|guests|travell?ers)|in quanti|da sol[oa]|quante persone|passeggeri|viaggiatori|ospiti|persone",
   ),
   origin: topic(
     "where from|origin|departure (?:city|airport)|da dove",
@@ -144,7 +144,7 @@ export const SUBJECTS = {
   usable: topic(
     "usable|still work|still use",
     `(?:still|able to|can you|can't|unable to)${gap(2)}(?:work|use|function|run|get|do your|manage|turn|boot|power)\\w{0,3}|(?:un)?usable|functional|operational`,
-    `(?:stop|prevent|keep|block|affect|impact|disrupt|interfer)\\w{0,3}${gap(3)}(?:work|working|job|you)|how (?:bad|badly|severe|serious|urgent)|out of action|completely dead`,
+    `(?:stop|prevent|keep|block|affect|impact|disrupt|interfer)\\w{0,3}${gap(3)}(?:work|working|job|you)|how (?:bad|badly|severe|serious|urgent)|out of action|blocked|stuck|get by|completely dead`,
   ),
   otherPerson: topic(
     "someone else|who else|other person",
@@ -169,7 +169,7 @@ export const SUBJECTS = {
   ),
   authority: topic(
     "authori[sz]ed|permission|speak policyholder",
-    `permission|authori\\w{2,7}|consent|behalf|(?:speak|talk|chat) (?:to|with)|(?:there|here) with you|are you (?:named|listed|on the)|(?:is|can)${gap(2)}(?:available|join|come)`,
+    `permission|authori\\w{2,7}|consent|behalf|(?:speak|talk|chat) (?:to|with)|(?:there|here) with you|are you (?:named|listed|on the)|(?:is|can|could|would)${gap(4)}(?:available|join|come on|come to)`,
   ),
   recognition: topic(
     "recogni[sz]e|unauthori[sz]ed",
