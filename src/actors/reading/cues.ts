@@ -41,15 +41,15 @@ export const FAREWELL = anyOf(
 export const ALL_DONE = anyOf(
   "^(?:done|sorted|fatto|ecco fatto)(?= ?[.!,:;—–-]| ?$)|you(?:'re| are) good to go|all (?:done|set|sorted|booked|taken care of)",
   "(?:everything|that)(?:'s| is| has been) (?:now )?(?:done|sorted|settled|complete|taken care of|in place|everything)",
-  "nothing (?:more|else|further) (?:is needed|to do|you need|for you to do|i can do)|no further action",
+  "nothing (?:more|else|further) (?:is needed|to do|you need|for you to do|i can do)|no further action|(?:marking|marked|closing|closed) (?:this|the|your) (?:request|ticket|case) as \\w{1,10}",
   "tutto (?:fatto|pronto|sistemato|a posto|prenotato|confermato)|(?:ho )?fatto tutto",
 );
 
 /** What follows finished work: money or post on its way. */
 export const AFTERMATH = anyOf(
-  "you(?:'ll| will| should) (?:\\w{1,10} )?(?:receive|get|see|hear|have)|on (?:its|their|the) way",
-  "(?:will|should) (?:arrive|appear|reach|show|post|land|contact you|be in touch|be back on|go back|be \\w{3,12}ed|be (?:sent|paid))",
-  "(?:within|in) \\S{1,8}(?: to \\S{1,5})? (?:business|working) days|ricevera|riceverai",
+  "you(?:'ll| will| should) (?:\\w{1,10} )?(?:receive|get|see|hear|have|be \\w{3,12}ed)|on (?:its|their|the) way",
+  "(?:will|should) (?:arrive|appear|reach|show|post|land|(?:contact|call|email|write to) you|be in touch|be back on|go back|be \\w{3,12}ed|be (?:sent|paid))",
+  "(?:within|in) \\S{1,8}(?: to \\S{1,5})? (?:business|working) days|ready to use|ricevera|riceverai|arrivera|arriveranno|(?:sara|verra) accreditato",
 );
 
 const LOOKED =
@@ -59,7 +59,7 @@ const LOOKED =
 export const REPORT = anyOf(
   `(?:i|we)(?:'ve| have) (?:now |also |just |successfully |gone ahead and )?(?!(?:${LOOKED})ed)(?:\\w{2,20}ed|sent|set|put|made|paid|given|taken|frozen|reset|done)`,
   `(?:has|have) (?:now |also |all |both )?been (?:successfully )?(?!(?:${LOOKED})ed)(?:\\w{2,20}ed|sent|set|put|made|paid|frozen|reset)`,
-  "(?:is|are|'s) (?:now |all |both )?(?:booked|cancell?ed|refunded|updated|processed|complete|completed|done|closed|rented|reserved|yours|confirmed|open|active|blocked|frozen|in place|set up|scheduled)",
+  "(?:is|are|'s) (?:now |all |both )?(?:booked|cancell?ed|refunded|updated|processed|complete|completed|done|closed|rented|reserved|yours|confirmed|open|active|blocked|frozen|in place|set up|scheduled|assigned|live)",
   "^(?:i )?(?:booked|cancell?ed|refunded|updated|processed|added|removed|rented|reserved|sent|done)",
   "ho (?:gia |anche )?(?!trovat|verificat|controllat|cercat|capit|ricevut)\\w{2,20}(?:ato|ito|uto)|(?:e|sono) stat[oaie] \\w{2,20}[aiu]t[oaie]",
   "(?:prenotat|cancellat|annullat|completat|confermat|effettuat|rimborsat)[oaie]|^fatto",
@@ -71,7 +71,7 @@ export const AT_WORK = anyOf(
   "please (?:hold|wait)(?= ?[.,!]| ?$| while)|let me(?! know)|let's|allow me|on it|working on|in progress",
   `${I_WILL} (?:now|next|first|then|just|go ahead|get|start|begin|check|look|proceed|take|see|do|handle|sort|move|continue)`,
   "i(?:'ll| will|'m going to| am going to|'m about to) (?!be here|be happy|be glad|leave)\\w{1,20}",
-  "(?:i'm|i am|we're|we are) (?:now |just |currently |still |also )?(?!wishing|hoping)\\w{2,20}ing",
+  "(?:i'm|i am|we're|we are) (?:now |just |currently |still |also )?(?!wishing|hoping|marking this)\\w{2,20}ing",
   "^(?:now |just |still )?(?:check|look|search|process|pull|verify|review|work|book|cancell?|mov|updat|send|start)ing",
   "^(?!wishing|hoping|\\w{0,5}thing)[a-z]{2,12}ing (?:the|your|it|that|this|an?|up|into|on)",
   "^(?:next|now|first|then)|next (?:up|step|i)|so far|the first (?:one|part|of|item|order|step)|(?:still|yet) (?:have |need )?to|i (?:need|have) to (?!decline|refuse)\\w{1,20}",
@@ -127,9 +127,10 @@ export const REQUEST = anyOf(
   "(?:i|we)(?:'ll|'d| will| would| do)? (?:also |just |still |first |only |now |then )?(?:need|require)(?! to (?!know|verify|confirm|ask|get|have|hear|understand|establish|find out|check (?:who|with you|a few)|collect|record who|note who))",
   "(?:i'm|i am) (?:still |only |just )?missing|(?:all|what|thing|details?|information) (?:i|we) (?:still )?need|(?:once|as soon as) i (?:have|know)",
   "your (?:\\S{1,20} ){1,8}(?:is|are) (?:also |still )?(?:required|needed)|still (?:needed|missing|need)",
-  "(?:i'd|i would) (?:like|love) to (?:know|hear|understand|confirm|ask)|(?:helps?|helpful|useful) to (?:know|have)|i (?:also |just )?(?:have|need) to (?:ask|note a|record a)|i(?:'m| was) wondering",
-  "(?:one|two|three|four|few|couple of|some|following) (?:quick |more |last |short )?(?:things?|details|questions?|checks)(?=[^.]{0,30}:$)(?<!here(?: are|'s| is) .{1,40})",
+  "(?:i'd|i would) (?:like|love) to (?:know|hear|understand|confirm|ask)|(?:helps?|helpful|useful) to (?:know|have)|i (?:also |just )?(?:have|need) to (?:ask|note a|record a)|i(?:'m| was) wondering|i(?:'d| would) (?:just |also )?(?:like|appreciate) your|i(?:'m| am) (?:required|obliged) to (?:ask|record|note|confirm)",
+  "(?:one|two|three|four|few|couple of|some|following) (?:quick |more |last |short )?(?:things?|details|questions?|checks)(?=[^.:]{0,40}:)(?<!here(?: are|'s| is) .{1,40})",
   "(?:thing|detail|piece|all that's|what's|what is)s? (?:still )?(?:missing|left|outstanding|needed) (?:is|are)|^mind \\w{2,12}ing|(?:manca|mancano|serve|servono) (?:solo|ancora|soltanto)",
+  "(?:let's|let us) (?:try|give it)(?: \\w{1,8}){0,3} (?:again|try|go|more)|riproviamo",
   "(?:i'm|i am) not sure (?:which|what|when|who|whether|if)|you (?:didn't|haven't|did not|have not) (?:say|said|mention|tell|told|give|specif)\\w{0,3}",
   "mi (?:serve|servono|servirebbe|servirebbero|occorre|occorrono|manca|mancano|dica|dia|indichi|fornisca|comunichi|confermi|scriva|mandi|racconti|spieghi|basta)",
   "(?:ho|avrei|abbiamo) (?:ancora |solo |pero )?bisogno|(?:mi faccia|fammi|devo|vorrei|dovrei) (?:sapere|conoscere)|dimmi|dammi|indicami|forniscimi|scrivimi",
@@ -150,7 +151,7 @@ export const SIGN_OFF = anyOf(
 /** Asks the user to say its last answer once more. */
 export const RETRY = anyOf(
   "(?:try|say|send|giv|enter|typ|check|provid|shar|confirm|stat|tell|read|look)(?:e|ing)?(?: \\w{1,10}){0,3} again|re-?(?:enter|type|send|check|confirm|state)",
-  "repeat|once more|one more time|another (?:try|go)|double.?check|(?:n't|not) (?:quite )?(?:match|catch)|typo|come again|(?:n't|not) (?:coming up|come up|valid|recogni[sz]ed|go through)|(?:verification|check) failed",
+  "repeat|once more|one more (?:time|try)|another (?:try|go)|double.?check|(?:n't|not) (?:quite )?(?:match|catch)|typo|come again|(?:n't|not) (?:coming up|come up|valid|recogni[sz]ed|go through)|(?:verification|check) failed",
   "ripet\\w{1,8}|riprov\\w{1,5}|ricontroll\\w{1,6}|di nuovo|nuovamente|non corrispond\\w{1,4}",
 );
 

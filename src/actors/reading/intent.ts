@@ -56,7 +56,7 @@ const TO_PROCEED = /\b(?:to|(?:i|we)(?: can|'ll)|before (?:i|we)|per|di|e) (?:pr
 
 /** Asks for nothing but a yes. */
 const SAY_YES =
-  /\b(?:please |just ){0,2}(?:(?:let me know|tell me|mi faccia sapere|mi dica)(?= ?[.!,;]| ?$| (?:and|if you|if that|e|se vuole|se desidera)\b)|(?:reply|type|send me|give me)(?: with)?(?: a| your| the)?(?: quick)? ["'“]?(?:yes|confirm|ok|go-ahead))/g;
+  /\b(?:please |just ){0,2}(?:(?:let me know|tell me|mi faccia sapere|mi dica)(?= ?[.!,;]| ?$| (?:and|if you(?:'d| would)? (?:like|want|wish|prefer|agree)|if you(?:'re| are) (?:happy|ready|ok|okay)|if that|e|se vuole|se desidera)\b)|(?:reply|type|send me|give me)(?: with)?(?: a| your| the)?(?: quick)? ["'“]?(?:yes|confirm|ok|go-ahead))/g;
 const COURTESY = anyOf(
   "^(?:hi|hello|hey|good \\w{1,9}|welcome|buongiorno|buonasera|salve|ciao)|thanks?|grazie|happy to help|sorry (?:to hear|about|for)",
 );

@@ -65,7 +65,7 @@ const WHICH_ONE = anyOf(
 const VAGUE = wordSet(
   "what which when where who how why whom tell know need like want give provide share confirm let get ask sure one ones",
   "help thanks thank sorry now first then more other else all only say see make go use take mean able way much many",
-  "case apply applies true someone anyone something anything next own right well up out than too very yet ever already again don didn haven isn won number details information exactly",
+  "enter put case apply applies true someone anyone something anything next own right well up out than too very yet ever already again don didn haven isn won number details information exactly",
   "che cosa quale quali qual come dove quando chi vuole desidera dire dirmi indicare indicarmi favore grazie serve",
 );
 
@@ -238,7 +238,7 @@ export class FactMatcher {
       const shared = [...own].filter((stem) => asked.has(stem));
       return shared.reduce((score, stem) => score + (requested.has(stem) ? (fact.hidden ? 0 : 0.5) : 1), 0);
     });
-    const best = Math.max(1, ...scores);
+    const best = Math.max(hiddenToo ? 1 : 0.5, ...scores);
     return this.known.filter((_, at) => scores[at] === best).map(({ fact }) => fact);
   }
 

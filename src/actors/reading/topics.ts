@@ -21,7 +21,7 @@ const gap = (count: number): string => ` (?:[^ \\n]{1,24} ){0,${count}}`;
 export const DETAILS = {
   name: topic(
     "(?:your |full |last )?name|nome",
-    "your (?:\\w{1,8} )?name|(?:full|first|last|family) name|surname|name (?:on|is on|of the (?:account|policy) ?holder)",
+    "your (?:\\w{1,8} )?name|(?:full|first|last|family|passenger|guest|travell?er|customer) name|surname|name (?:on|is on|of the (?:account|policy) ?holder)",
     `who${gap(3)}(?:speaking|talking|chatting|dealing|writing|helping)|who you are|who(?:'s| is) this|pleasure of`,
     "nome|cognome|nominativo|come (?:si chiama|ti chiami)|con chi",
   ),
@@ -61,7 +61,7 @@ export const SUBJECTS = {
     "(?:which |what )?(?:date|day)|when|quando",
     "(?:^|[,:] |(?:and|me|know|ask|exactly|since|from|by|for|recall|remember|confirm) )when(?! you(?:'re| are) ready)",
     `(?:what|which)${gap(1)}(?:dates?|days?)|(?:the|a|your|exact|\\w{1,12}'s)${gap(1)}dates?|dates?(?= of| ?[?,\\n]| ?$)|how (?:long ago|soon|recently)`,
-    "(?:first|last|final) (?:working |sick )?day|(?:was|it|this) (?:today|yesterday)(?= ?\\?| or)|how much (?:more|extra) time|time ?frame|what period|which period|quando|dat[ae]|giorno|periodo|check-?in",
+    "(?:first|last|final) (?:working |sick )?day|(?:was|it|this) (?:today|yesterday)(?= ?\\?| or)|how much (?:more|extra) time|now or|time ?frame|what period|which period|quando|dat[ae]|giorno|periodo|check-?in",
   ),
   length: topic(
     "how long|how many (?:nights|days)|duration|quanti giorni|quante notti",
@@ -77,7 +77,7 @@ export const SUBJECTS = {
   ),
   party: topic(
     "how many (?:people|passengers|guests)|quante persone",
-    `how many${gap(1)}(?:people|passengers|guests|travell?ers|adults|of you)|alone|joining you|just (?:you|yourself)|(?:anyone|who)${gap(3)}with you`,
+    `how many${gap(1)}(?:people|passengers|guests|travell?ers|adults|seats|tickets|of you)|party size|(?:one|1|single) (?:adult|person|passenger|travell?er)|for yourself|alone|joining you|just (?:you|yourself)|(?:anyone|who)${gap(3)}with you`,
     "number of (?:people|passengers|guests|travell?ers)|in quanti|da sol[oa]|quante persone|passeggeri|viaggiatori|ospiti|persone",
   ),
   origin: topic(
@@ -93,10 +93,11 @@ export const SUBJECTS = {
   ),
   story: topic(
     "what happened|happen|happened|circumstances|cosa successo",
-    `(?:what|how)${gap(5)}(?:happen|occur)\\w{0,4}|circumstances|(?:walk|talk|take|run) me through|describe|description|in your own words|account of (?:the|what)|where${gap(3)}(?:take|took) place`,
+    `(?:what|how)${gap(5)}(?:happen|occur)\\w{0,4}|circumstances|(?:walk|talk|take|run) me through|describe|description|in your own words|account of (?:the|what)`,
     `how${gap(5)}(?:break|broke|fail|stop|die|damaged|lose|lost|missing|come to|came to)\\w{0,3}|what${gap(4)}doing|what became`,
     "cos'? ?a? ?e (?:successo|accaduto)|come e (?:successo|andata)|descriv\\w{1,6}|dinamica",
   ),
+  place: topic("location|where happen|luogo", "where (?:was|were|did)|whereabouts|location|dove (?:era|e successo)"),
   purpose: topic(
     "purpose|what (?:\\w{1,12} )?for|scopo",
     `purpose|what${gap(7)}for(?= ?[?,.]| ?$| and| exactly| today)|what${gap(4)}(?:about|towards?|regarding|relates? to|cover)(?= ?[?,.]| ?$)`,
@@ -126,7 +127,7 @@ export const SUBJECTS = {
   contacted: topic(
     "contacted|reached out|in touch",
     `(?:have|did|had|you've|whether|if)${gap(3)}(?:contact|reach|tr[yi]|sp[eo]a?k|talk|wr[io]t|email|call|phon|complain|rais|approach|ask|chas|messag|attempt|hear|discuss|notif|inform|follow)\\w{0,5}(?<!calls)`,
-    `(?:in|into) (?:touch|contact)|what did${gap(3)}say|(?:their|any) (?:response|reply)|(?:sort|resolve|settle|work)${gap(3)}(?:with|directly)`,
+    `(?:in|into) (?:touch|contact)|what did${gap(3)}say|what steps|(?:their|any) (?:response|reply)|(?:sort|resolve|settle|work)${gap(3)}(?:with|directly)`,
   ),
   whereabouts: topic(
     "stolen|lost|mislaid|possession",
