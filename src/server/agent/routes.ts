@@ -30,7 +30,7 @@ async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply
   // The SDK is loaded by the first agent, not by every start of the server.
   const { respond } = await import("./mcp.js");
   const answer = await respond(pass, request.headers, message);
-  return reply.code(answer.status).type("application/json").send(answer.body);
+  return reply.code(answer.status).type(answer.type).send(answer.body);
 }
 
 /** MCP over Streamable HTTP at each pass's URL. The token in the path stands in for the server's. */

@@ -73,7 +73,11 @@ const schemas = {
 };
 
 const methods = {
-  initialize: () => ({ protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "unruly" } }),
+  initialize: () => ({
+    protocolVersion: process.env.REVISION ?? "2025-06-18",
+    capabilities: { tools: {} },
+    serverInfo: { name: "unruly" },
+  }),
   "tools/list"({ cursor = "0" }) {
     const names = Object.keys(tools);
     const end = Number(cursor) + 4;
@@ -85,6 +89,10 @@ const methods = {
 
 if (process.env.REPORT)
   writeFileSync(process.env.REPORT, JSON.stringify({ pid: process.pid, tmp: process.env.TMPDIR }));
+if (flags.has("--shouting")) {
+  await write("\u001b[2J\u001b]0;title\u0007no \u009b1mlicence\u001b[0m \u0007\u202efound\n", process.stderr);
+  process.exit(3);
+}
 if (flags.has("--stubborn")) {
   process.on("SIGTERM", () => {});
   setInterval(() => {}, 1000);
@@ -100,5 +108,6 @@ createInterface({ input: process.stdin }).on("line", async (line) => {
     if (id === undefined) await send({ id: null, error: { code: -32601, message: "No such method." } });
   }
   if (!method) onAnswer(message);
+  else if (process.env.REFUSAL) send({ id, error: { code: -32000, message: process.env.REFUSAL } });
   else if (id !== undefined) send({ id, result: await methods[method](params, id) });
 });

@@ -81,6 +81,12 @@ test("the SDK's client is served on stdio, with nothing else on stdout and no tr
   expect(errors).toEqual([]);
 });
 
+test("on stdio, requests from a pipe that has already ended are still answered", () => {
+  const input = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"nothing"}}\n';
+  const { status, stdout } = spawnSync(TOOLS_COMMAND[0], [...TOOLS_COMMAND.slice(1), "travel"], { input });
+  expect([status, JSON.parse(String(stdout))]).toMatchObject([0, { id: 1, result: { isError: true } }]);
+});
+
 test("over HTTP, the token, Host and Origin are checked, and health needs no token", async () => {
   const url = await serveTools([noisyScenario()], { AFTERSTATE_TOKEN: "test-token" });
   const status = async (address, headers) => (await request(address, { headers })).statusCode;

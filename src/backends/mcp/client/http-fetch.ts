@@ -5,6 +5,7 @@ import { parseJson } from "../../../files/json-text.js";
 import { type Frame, FrameBuffer, splitLines } from "../../../process/frames.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import { parseMessage, wellFormed } from "./parse-message.js";
+import { spokenRevisions } from "./sdk-client.js";
 
 /** The connection's own timer bounds every request. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
@@ -27,10 +28,10 @@ export class HttpRefusal extends Error {
   ) {
     const json = parseJson(body);
     const reply = isJsonObject(json) && isJsonObject(json.error) ? json : undefined;
-    const said = isJsonObject(reply?.error) ? reply.error.message : undefined;
+    const { message: said, data } = isJsonObject(reply?.error) ? reply.error : ({} as JsonObject);
     const rpcMessage = typeof said === "string" && reply?.jsonrpc === "2.0" ? said : undefined;
     const explanation = (rpcMessage ?? body).slice(0, MAX_EXPLANATION).replace(/\s+/g, " ").trim();
-    super(`HTTP ${status}${explanation && `: ${explanation}`}`);
+    super(`HTTP ${status}${explanation && `: ${explanation}`}${spokenRevisions(data)}`);
     this.reply = reply;
     this.rpcMessage = rpcMessage;
   }

@@ -12,7 +12,7 @@ import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import { SendFailure } from "./wire.js";
 
-export const MAX_PAGES = 1000;
+const MAX_PAGES = 1000;
 
 /** The connection's own timer bounds every request, so the SDK's is set as far off as a timer can be. */
 export const UNTIMED: RequestOptions = { timeout: 2 ** 31 - 1 };
@@ -77,6 +77,10 @@ export function explain(method: string, error: unknown): string {
     return `lists its tools on more than ${MAX_PAGES} pages`;
   }
   if (!(cause instanceof ProtocolError)) return `failed at ${method}: ${messageOf(cause)}`;
-  const supported = isJsonObject(cause.data) ? cause.data.supported : undefined;
-  return `refused ${method}: ${cause.message}${Array.isArray(supported) ? ` (it speaks ${supported.join(", ")})` : ""}`;
+  return `refused ${method}: ${cause.message}${spokenRevisions(cause.data)}`;
+}
+
+/** What the `data` of a refusal says of the server's revisions, to go after its message. */
+export function spokenRevisions(data: unknown): string {
+  return isJsonObject(data) && Array.isArray(data.supported) ? ` (it speaks ${data.supported.join(", ")})` : "";
 }

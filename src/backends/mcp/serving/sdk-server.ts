@@ -28,15 +28,14 @@ export interface ToolOffer {
 export function sdkServer({ name, version, instructions, capabilities, tools, call }: ToolOffer): Server {
   const server = new Server({ name, version }, { capabilities: { tools: {}, ...capabilities }, instructions });
   server.setRequestHandler("tools/list", () => ({ tools: tools() as Tool[] }));
-  // The fallback gets a request as it was sent. The SDK's typed handler would drop an argument named `__proto__`.
-  server.fallbackRequestHandler = async ({ method, params }) => {
-    if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
+  // Middleware gets a request as it was sent. The SDK's typed handler would drop an argument named `__proto__`.
+  server.use("tools/call", async ({ params }) => {
     const args = params?.arguments ?? {};
     if (typeof params?.name !== "string" || !isJsonObject(args)) {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call takes a name and an object of arguments.");
     }
     return call(params.name, args);
-  };
+  });
   return server;
 }
 
@@ -48,12 +47,13 @@ export function webRequest(method: string, headers: IncomingHttpHeaders): Reques
 
 export interface HttpAnswer {
   readonly status: number;
-  /** JSON, or empty. */
+  readonly type: string;
   readonly body: string;
 }
 
-/** We only ever answer in JSON, so a client need not say what it sends or accepts. */
-const MEDIA_TYPES = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+const JSON_TYPE = "application/json";
+/** A client need not say what it sends or accepts. */
+const MEDIA_TYPES = { "content-type": JSON_TYPE, accept: "application/json, text/event-stream" };
 
 /** Answers one message of any revision with no session, from a server that is made for it. */
 async function answerAlone(make: () => Server, headers: IncomingHttpHeaders, message: unknown): Promise<HttpAnswer> {
@@ -61,11 +61,12 @@ async function answerAlone(make: () => Server, headers: IncomingHttpHeaders, mes
   const options = { parsedBody: message };
   const read = async (response: Response): Promise<HttpAnswer> => ({
     status: response.status,
+    type: response.headers.get("content-type") ?? JSON_TYPE,
     body: await response.text(),
   });
   if (!(await isLegacyRequest(request, message))) {
-    // Nothing that we offer ever changes, so there is nothing to subscribe to.
-    return createMcpHandler(make, { legacy: "reject", maxSubscriptions: 0 }).fetch(request, options).then(read);
+    // Nothing that we offer ever changes, so the stream of a subscription ends at once.
+    return createMcpHandler(make, { legacy: "reject" }).fetch(request, options).then(read);
   }
   // The SDK's own fallback would answer with an event stream.
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
@@ -79,9 +80,14 @@ export async function answerWithoutSession(
   headers: IncomingHttpHeaders,
   body: unknown,
 ): Promise<HttpAnswer> {
-  if (!Array.isArray(body)) return answerAlone(make, headers, body);
+  const isBatch = Array.isArray(body) && (await isLegacyRequest(webRequest("POST", headers), body));
+  if (!isBatch) return answerAlone(make, headers, body);
   const answers = await Promise.all(body.map((message) => answerAlone(make, headers, message)));
   const bodies = answers.map((answer) => answer.body).filter(Boolean);
-  if (bodies.length === 0) return { status: 202, body: "" };
-  return { status: answers.every(({ status }) => status >= 400) ? 400 : 200, body: `[${bodies.join(",")}]` };
+  if (bodies.length === 0) return { status: 202, type: JSON_TYPE, body: "" };
+  return {
+    status: answers.every(({ status }) => status >= 400) ? 400 : 200,
+    type: JSON_TYPE,
+    body: `[${bodies.join(",")}]`,
+  };
 }

@@ -121,7 +121,7 @@ class Worlds {
     const { offer, expiry } = this.#named.get(name) ?? this.#startNamed(name);
     expiry.refresh();
     const answer = await answerWithoutSession(() => sdkServer(offer), headers, body);
-    return reply.code(answer.status).type("application/json").send(answer.body);
+    return reply.code(answer.status).type(answer.type).send(answer.body);
   }
 
   async close(): Promise<void> {

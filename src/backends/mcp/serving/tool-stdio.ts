@@ -10,7 +10,7 @@ export function serveToolsOnStdio(source: ToolSource, options: ToolServerOptions
   // The SDK would drop the requests that it has not yet answered when its input ends, as a shell's pipe does at once.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
   const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize });
-  serveStdio(() => sdkServer(world), { transport, maxSubscriptions: 0 });
+  serveStdio(() => sdkServer(world), { transport });
   // The transport gives up on an oversized message. Exiting tells the client so, where staying would hang it.
   transport.onclose = () => {
     options.warn(`A message exceeded ${maxBufferSize} bytes`);

@@ -104,3 +104,35 @@ test("an idle session expires", async () => {
   await expect.poll(sessions, { timeout: 30_000 }).toBe(0);
   await expect(client.listTools()).rejects.toThrow(/expired/);
 });
+
+test("a DELETE that names JSON and has no body ends its session", async () => {
+  const { url, connect, sessions } = await serve();
+  const headers = { "mcp-session-id": (await connect()).transport.sessionId, "content-type": "application/json" };
+  expect((await fetch(url, { method: "DELETE", headers })).status).toBe(200);
+  expect(await sessions()).toBe(0);
+  const broken = await fetch(url, { method: "POST", headers, body: "{" });
+  expect([broken.status, (await broken.json()).error.code]).toEqual([400, -32700]);
+});
+
+test("without sessions each name has its own world, and a client that names none is told to", async () => {
+  const { url } = await serve({ trusted: true });
+  const config = { protocol: "2026-07-28" };
+  const named = (id) => open({ url: `${url}/$episode`, ...config }, { state: { notes: [{ id }] } });
+  const [one, two] = [await named(1), await named(2)];
+  // In a shared world, the second start would have replaced the first one's note.
+  expect([await one.backend.effects(), await two.backend.effects()]).toEqual([[], []]);
+  expect(await one.backend.call("refuse", {})).toEqual({ content: "Not today.", error: "execution_error" });
+  await expect(one.backend.call("crash", {})).rejects.toMatchObject(BACKEND_FAILURE);
+  await expect(open({ url, ...config })).rejects.toThrow(/Use \/mcp\/NAME/);
+});
+
+test("named worlds are bounded, and one that has expired is not replaced in silence", async () => {
+  const { app, sessions } = await serve({ maxSessions: 1, idleMs: 500 });
+  const payload = { jsonrpc: "2.0", id: 1, method: "ping" };
+  const ping = async (name) => (await app.inject({ method: "POST", url: `/mcp/${name}`, payload })).statusCode;
+  expect(await Promise.all([ping("one"), ping("two")])).toEqual([200, 503]);
+  await expect.poll(sessions, { timeout: 30_000 }).toBe(0);
+  expect(await ping("one")).toBe(404);
+  await app.inject({ method: "DELETE", url: "/mcp/one" });
+  expect(await ping("one")).toBe(200);
+});

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { Duplex } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { connectStream } from "../../../src/backends/mcp/client/connection.js";
-import { BACKEND_FAILURE, folder, UNRULY } from "./unruly.js";
+import { connectStream } from "../../../../src/backends/mcp/client/connection.js";
+import { BACKEND_FAILURE, folder, UNRULY } from "../unruly.js";
 
 test("any duplex stream of JSON lines is a connection, until it ends", async () => {
   const child = spawn(UNRULY[0], UNRULY.slice(1), { cwd: folder });

@@ -6,7 +6,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { afterTimeout, BACKEND_FAILURE, open } from "./unruly.js";
+import { afterTimeout, BACKEND_FAILURE, open } from "../unruly.js";
 
 const STATELESS = { setup: [], snapshot: false };
 const text = (value) => ({ content: [{ type: "text", text: value }] });
@@ -136,4 +136,29 @@ test("a redirect is followed within the origin only", async () => {
   const elsewhere = await serve();
   await expect(openWith(redirect(elsewhere.url))).rejects.toThrow(/HTTP 307/);
   expect(elsewhere.seen).toEqual([]);
+});
+
+test("the agent reads why its call was refused, but never a server's error page", async () => {
+  const bodies = {
+    rpc: JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32600, message: "Too many words." } }),
+    page: "<pre>private-marker</pre>",
+  };
+  const { say } = await openWith(({ params }, response) => {
+    const body = bodies[params?.arguments?.word];
+    return body && response.writeHead(400).end(body);
+  });
+  expect((await say("rpc")).content).toBe("The server refused the call (HTTP 400): Too many words.");
+  expect((await say("page")).content).toBe("The server refused the call (HTTP 400).");
+});
+
+test.each([
+  ['"result":null', undefined],
+  ['"result":{"content":"no list","_meta":7},"extra":1', undefined],
+  ['"result":null,"error":{"code":"bad"}', "execution_error"],
+  [`"result":{"structuredContent":${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "execution_error"],
+])("a reply that the SDK would drop still ends its call (%#)", async (rest, error) => {
+  const { say } = await openWith(
+    ({ id, method }, response) => method === "tools/call" && response.end(`{"jsonrpc":"2.0","id":${id},${rest}}`),
+  );
+  expect((await say()).error).toBe(error);
 });

@@ -1,0 +1,20 @@
+import { join } from "node:path";
+import { loadScenario } from "../../src/scenario/load.js";
+import { ROOT } from "../backends/mcp/played.js";
+import { serve } from "../server/harness.js";
+
+/** Where `.ci/run mcp` installs the conformance suite and the Python SDK. */
+export const PEERS = join(ROOT, "node_modules/.cache/mcp-peers");
+export const SCENARIO = join(import.meta.dirname, "scenario");
+export const REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"];
+export const NEWEST = "2026-07-28";
+
+/** A server of the scenario. Each `admit` starts an episode, and gives its agent URL and a way to read its state. */
+export async function agentUrls() {
+  const { http } = await serve({ scenarios: [await loadScenario(SCENARIO)] });
+  return async function admit() {
+    const session = (await http("/reset", { test_uid: "peers:keep" })).json.session_id;
+    const url: string = (await http("/agent", {}, { session })).json.url;
+    return { url, state: async () => (await http("/state", undefined, { session })).json };
+  };
+}
