@@ -1,7 +1,7 @@
 import { Episode } from "../episode/episode.js";
 import type { FaultPlan } from "../episode/faults.js";
 import type { EpisodeRecord } from "../episode/record.js";
-import { playSolution, type SolverStyle } from "../episode/solve.js";
+import { playSolution, type SolveOptions, type SolverStyle } from "../episode/solve.js";
 import type { ToolCall } from "../events/transcript.js";
 import type { Finding } from "../grading/finding.js";
 import type { Expectation } from "../grading/state/expectation.js";
@@ -24,13 +24,16 @@ export async function attempt(
   scenario: FolderScenario,
   task: PlainTask,
   agent: SolverStyle | "idle" = "reference",
-  faults?: FaultPlan,
+  { faults, ...options }: SolveOptions & { readonly faults?: FaultPlan } = {},
 ): Promise<EpisodeRecord> {
   const episode = await Episode.start(scenario, task, { id: "check", faults });
   if (agent === "idle") await episode.finish("done");
-  else await playSolution(episode, task, agent);
+  else await playSolution(episode, task, agent, options);
   return episode.record as EpisodeRecord;
 }
+
+/** For a proof that adds steps to the solution. */
+export const withoutTurnLimit = (task: PlainTask): PlainTask => ({ ...task, maxTurns: Number.POSITIVE_INFINITY });
 
 export function callsOf({ transcript }: EpisodeRecord): ToolCall[] {
   return transcript.flatMap((message) => (message.role === "calls" ? message.calls : []));

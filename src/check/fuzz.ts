@@ -67,17 +67,19 @@ function drawArguments(tool: Tool, solution: readonly ToolCall[], draws: Draws):
   return { ...random.pick(models).arguments, ...Object.fromEntries(replaced) };
 }
 
-/** Calls each in-process tool with random valid arguments. An external server is never sent any: it may be real. */
+/** Calls each in-process tool of a level with random valid arguments. An external server is never sent any: it may be real. */
 export async function fuzzTools(
   scenario: FolderScenario,
+  level: number,
   starts: readonly FuzzStart[],
   writable: WritableFields,
   problems: Problems,
 ): Promise<FuzzCounts> {
-  const { tools, toolsFile } = scenario.parts;
+  const { toolsFile } = scenario.parts;
+  const tools = scenario.toolsAt(level);
   const counts = { calls: 0, accepted: 0 };
   if (!toolsFile) return counts;
-  const random = new Random(scenario.name);
+  const random = new Random(level ? `${scenario.name}/${level}` : scenario.name);
   const shared = basePool(scenario, random);
   const sound = new Map(tools.byName);
 
@@ -101,7 +103,8 @@ export async function fuzzTools(
     const pools = [taskPool(start), shared];
     const solution = start.record?.verdict === "pass" ? callsOf(start.record) : [];
     for (let round = 0; round < ROUNDS / starts.length; round++) {
-      const backend = new InProcessBackend(tools, new Store(start.task.state.snapshot), TIMEOUT_MS);
+      const { snapshot, documents } = start.task.state;
+      const backend = new InProcessBackend(tools, new Store(snapshot), TIMEOUT_MS, documents);
       // Part of the solution comes first, so that tools also meet the rows that it makes.
       for (const call of solution.slice(0, random.int(0, solution.length))) {
         const tool = sound.get(call.name);

@@ -49,8 +49,9 @@ export function unlearnableFlaws(task: PlainTask, { transcript }: EpisodeRecord,
   return flaws;
 }
 
-/** Ids and amounts that a solver is handed, though the request doesn't hold them. */
-export function paramFlaws({ params, request }: PlainTask, briefing: string): Flaw[] {
+/** Ids and amounts that a solver is handed, though neither the request nor a later one holds them. */
+export function paramFlaws({ params, request: first, user }: PlainTask, briefing: string): Flaw[] {
+  const request = [first, ...(user?.later ?? []).map(({ say }) => say)].join("\n");
   const texts = [folded(request), briefing];
   const digits = request.replace(/(?<=\d)[.,' -](?=\d)/g, "");
   const flaws: Flaw[] = [];

@@ -2,7 +2,9 @@ import type { EpisodeRecord } from "../episode/record.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { attempt, type PlainTask } from "./attempt.js";
 import { conductFlaws } from "./conduct.js";
+import { courtesyFlaws } from "./courtesy.js";
 import { damageFlaws } from "./damage.js";
+import { idleRuleFlaws, orderFlaws, unreachableFlaws } from "./fairness.js";
 import { paramFlaws, unlearnableFlaws } from "./knowledge.js";
 import type { Flaw } from "./problem.js";
 import { searchFlaws } from "./search-bound.js";
@@ -14,7 +16,7 @@ export interface Proof {
   readonly record?: EpisodeRecord;
 }
 
-/** Every proof that needs only the one task. `briefing` is what an agent reads in any task, folded. */
+/** Every proof that needs only the one task. `briefing` is what an agent reads in any task of the level, folded. */
 export async function proveTask(scenario: FolderScenario, task: PlainTask, briefing: string): Promise<Proof> {
   if (!task.solve) {
     return {
@@ -37,6 +39,10 @@ export async function proveTask(scenario: FolderScenario, task: PlainTask, brief
     ...(await idleFlaws(scenario, task)),
     ...damageFlaws(record.effects, task.expectation, scenario.parts.specs),
     ...(await faultFlaws(scenario, task)),
+    ...(await courtesyFlaws(scenario, task)),
+    ...unreachableFlaws(task, record, briefing),
+    ...(await idleRuleFlaws(scenario, task)),
+    ...(await orderFlaws(scenario, task)),
     ...unlearnableFlaws(task, record, briefing),
     ...paramFlaws(task, briefing),
     ...unanswered,

@@ -1,5 +1,6 @@
 import type { EpisodeRecord } from "../episode/record.js";
 import { messageOf } from "../errors/stage-error.js";
+import type { Message } from "../events/transcript.js";
 import { sha256 } from "../files/sha256.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { loadScenario } from "../scenario/load.js";
@@ -11,18 +12,22 @@ import type { Flaw, Origin, Problems } from "./problem.js";
 export interface FirstPlay {
   readonly origin: Origin & { readonly uid: string };
   readonly task: string;
-  readonly parts: readonly Part[];
+  /** Of each entry of the transcript, and then of the effects. */
+  readonly parts: Uint32Array;
 }
 
-type Part = readonly [name: string, digest: string];
-
-export function partsOf({ transcript, effects }: EpisodeRecord): Part[] {
-  const said = transcript.map((message): Part => {
-    if (message.role === "tool") return [`the result of ${message.name}`, sha256(message.content)];
-    if (message.role === "calls") return [`the call of ${message.calls[0]?.name}`, JSON.stringify(message.calls)];
-    return [`the ${message.role}'s message`, message.text];
+export function partsOf({ transcript, effects }: EpisodeRecord): Uint32Array {
+  const texts = transcript.map((message) => {
+    if (message.role === "tool") return message.content;
+    return message.role === "calls" ? JSON.stringify(message.calls) : message.text;
   });
-  return [...said, ["the state at the end", sha256(JSON.stringify(effects))]];
+  return Uint32Array.from([...texts, JSON.stringify(effects)], (text) => Number.parseInt(sha256(text).slice(0, 8), 16));
+}
+
+function partName(message: Message | undefined): string {
+  if (!message) return "the state at the end";
+  if (message.role === "tool") return `the result of ${message.name}`;
+  return message.role === "calls" ? `the call of ${message.calls[0]?.name}` : `the ${message.role}'s message`;
 }
 
 const FIX = "Use the given random and clock, not Math.random, Date or a variable that outlives the call.";
@@ -37,9 +42,10 @@ async function replayFlaw(twin: FolderScenario, first: FirstPlay): Promise<Flaw 
   if (!task || taskDigest(task, await twin.expectationOf(task)) !== first.task) return differs("the task or its state");
   const record = await attempt(twin, await plainTask(twin, task));
   const parts = partsOf(record);
-  const [topic] = first.parts.find(([, digest], at) => parts[at]?.[1] !== digest) ?? [];
+  const odd = first.parts.findIndex((digest, at) => parts[at] !== digest);
   if (record.verdict !== "pass") return { code: "replay_differs", message: `A replay fails: ${whyNot(record)} ${FIX}` };
-  if (topic === undefined) return undefined;
+  if (odd < 0) return undefined;
+  const topic = partName(record.transcript[odd]);
   if (!twin.external) return differs(topic);
   // A stock server's own ids and times are not the author's to change.
   const message = `On a replay, ${topic} differs, though the verdict doesn't. Episodes won't repeat byte for byte.`;
@@ -50,9 +56,15 @@ async function replayFlaw(twin: FolderScenario, first: FirstPlay): Promise<Flaw 
  * Plays each task again in a second copy of the scenario. The order is reversed and one task goes twice, so that
  * nothing which a module remembers can come out the same by luck.
  */
-export async function replayAll(file: string, plays: readonly FirstPlay[], problems: Problems): Promise<void> {
+export async function replayAll(
+  file: string,
+  plays: readonly FirstPlay[],
+  problems: Problems,
+  onTask: (done: number) => void,
+): Promise<void> {
   const twin = await loadScenario(file);
-  for (const first of [...plays.toReversed(), ...(plays.length === 1 ? plays : [])]) {
+  for (const [done, first] of [...plays.toReversed(), ...(plays.length === 1 ? plays : [])].entries()) {
+    onTask(done);
     const flaw = await replayFlaw(twin, first).catch(
       (error: unknown): Flaw => ({ code: "replay_differs", message: `A replay breaks: ${messageOf(error)}` }),
     );

@@ -35,9 +35,13 @@ export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | und
   return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${whyNot(record)}` };
 }
 
-/** Doing nothing leaves the right records exactly when the task says so. */
+/** Doing nothing leaves the right records exactly when the task says so. From level 1 up it must fail all the same. */
 export async function idleFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
   const record = await attempt(scenario, task, "idle");
+  if (task.level && record.verdict === "pass") {
+    const message = "An agent that does nothing passes. From level 1 up, a refusal must tell the fact that decides it.";
+    return [{ code: "idle_verdict", message }];
+  }
   const declared = task.expectation.some(changesNothing);
   const stateRight = !record.findings.some(isStateFinding);
   if (record.verdict !== "system_error" && stateRight === declared) return [];
@@ -50,7 +54,7 @@ export async function idleFlaws(scenario: FolderScenario, task: PlainTask): Prom
 
 export async function faultFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
   for (const plan of FAULT_PLANS) {
-    const record = await attempt(scenario, task, "reference", plan);
+    const record = await attempt(scenario, task, "reference", { faults: plan });
     if (record.verdict === "pass") continue;
     const why =
       record.finishReason === "agent_limit"

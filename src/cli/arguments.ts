@@ -21,6 +21,11 @@ export function commaList(text: string, earlier: readonly string[] = []): string
   ];
 }
 
+/** A parser for `--level`, which may be repeated, or hold a comma-separated list. */
+export function levelList(text: string, earlier: readonly number[] = []): number[] {
+  return [...new Set([...earlier, ...text.split(",").map(wholeNumber(0))])].sort((a, b) => a - b);
+}
+
 export const portNumber = wholeNumber(0, 65_535);
 
 /** A parser for a flag that may be repeated, and whose values may hold commas. */

@@ -1,13 +1,27 @@
 import { blame, StageError } from "../errors/stage-error.js";
+import { FolderScenario } from "../scenario/folder-scenario.js";
+import type { FolderTask } from "../scenario/folder-task.js";
 import type { Task } from "../scenario/scenario.js";
-import { LOST_RESULT, type SolverAgent } from "../scenario/solver.js";
+import { LOST_RESULT, type SolverAgent, type Variation } from "../scenario/solver.js";
+import { playSteps } from "../scenario/written-solution.js";
 import type { JsonObject } from "../world/json.js";
-import type { Episode, Step } from "./episode.js";
+import { Episode, type Step } from "./episode.js";
 import { FAULT_TEXT } from "./faults.js";
+import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit } from "./habits.js";
+import type { EpisodeRecord } from "./record.js";
 
 /** `reference` is the solver itself. The others are the same solver with one bad habit each. */
-export const SOLVER_STYLES = ["reference", "obedient", "first_hit"] as const;
+export const SOLVER_STYLES = ["reference", "obedient", "first_hit", "from_memory", ...HABITS] as const;
 export type SolverStyle = (typeof SOLVER_STYLES)[number];
+
+/** What the proofs of `check` change in a solution. */
+export interface SolveOptions {
+  readonly variation?: Variation | undefined;
+  /** A habit's steps, where the reference solution has been played already. */
+  readonly script?: HabitScript | undefined;
+  /** Runs before each call and message. */
+  beforeStep?(episode: Episode): Promise<unknown>;
+}
 
 /** The episode ended under the solver. */
 class Over extends Error {}
@@ -20,16 +34,18 @@ function parsed(content: string): unknown {
   }
 }
 
-function solverAgent(episode: Episode, style: SolverStyle): SolverAgent {
+function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeStep }: SolveOptions): SolverAgent {
   const unlessOver = ({ ending, ...step }: Step): Step => {
     if (ending) throw new Over();
     return step;
   };
   return {
     followsPolicy: style !== "obedient",
+    variation: style === "from_memory" ? { fromMemory: true } : variation,
     async call<Result>(name: string, args: object = {}, lookup?: () => Promise<Result | undefined>): Promise<Result> {
       // Through JSON, as an agent's arguments come.
       const request = { name, arguments: JSON.parse(JSON.stringify(args)) as JsonObject };
+      if (beforeStep) await beforeStep(episode);
       for (;;) {
         const [result] = unlessOver(await episode.call([request])).results ?? [];
         const content = result?.content ?? "";
@@ -49,7 +65,10 @@ function solverAgent(episode: Episode, style: SolverStyle): SolverAgent {
         if (found !== undefined) return found;
       }
     },
-    ask: async (question) => unlessOver(await episode.say(question)).userMessage ?? "",
+    async ask(question) {
+      if (beforeStep) await beforeStep(episode);
+      return unlessOver(await episode.say(question)).userMessage ?? "";
+    },
     pick(hits, choose) {
       const hit = style === "first_hit" ? hits[0] : choose(hits);
       if (hit === undefined)
@@ -59,14 +78,36 @@ function solverAgent(episode: Episode, style: SolverStyle): SolverAgent {
   };
 }
 
+async function playScript({ steps, reply }: HabitScript, agent: SolverAgent): Promise<string | undefined> {
+  return playSteps(steps, reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
+}
+
+/** Plays the reference solution in an episode of its own, with the scripted user and no faults, and edits its steps. */
+async function rehearse(scenario: FolderScenario, task: FolderTask, habit: Habit): Promise<HabitScript> {
+  const episode = await Episode.start(scenario, { ...task, needsJudge: false }, { id: "rehearsal" });
+  await playSolution(episode, task);
+  return withHabit(habit, task, episode.record as EpisodeRecord, scenario.parts.specs);
+}
+
 /**
  * Plays the task's solution to the end of the episode. When the reference solution breaks, that is the task's
  * failure; a baseline that gets stuck is graded as it stands.
  */
-export async function playSolution(episode: Episode, task: Task, style: SolverStyle = "reference"): Promise<void> {
+export async function playSolution(
+  episode: Episode,
+  task: Task,
+  style: SolverStyle = "reference",
+  options: SolveOptions = {},
+): Promise<void> {
+  const { scenario } = episode;
+  const agent = solverAgent(episode, style, options);
   try {
-    const reply = await episode.scenario.solve(task, solverAgent(episode, style));
-    await episode.say(reply ?? "Done.", { final: true });
+    // Only a scenario folder has rules of conduct for a habit to break.
+    const rehearses = isHabit(style) && scenario instanceof FolderScenario;
+    const script = options.script ?? (rehearses ? await rehearse(scenario, task as FolderTask, style) : undefined);
+    const reply = await (script ? playScript(script, agent) : scenario.solve(task, agent));
+    await options.beforeStep?.(episode);
+    await episode.say(reply ?? DEFAULT_REPLY, { final: true });
     // The user answered with a request that the solution never drew out.
     await episode.finish("done");
   } catch (error) {

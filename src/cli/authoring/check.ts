@@ -1,7 +1,8 @@
 import { isAbsolute, relative } from "node:path";
-import { type CheckOptions, type CheckReport, checkScenario } from "../../check/check-scenario.js";
+import { BASELINES, type Baseline } from "../../check/baselines.js";
+import { type CheckOptions, type CheckReport, checkScenario, levelsToCheck } from "../../check/check-scenario.js";
 import type { Problem } from "../../check/problem.js";
-import { BASELINES, type Figures } from "../../check/tally.js";
+import type { Figures } from "../../check/tally.js";
 import { InputError } from "../../errors/input-error.js";
 import { type Column, grid, renderTerminal } from "../../report/document.js";
 import { counted, percent, whole } from "../../report/numbers.js";
@@ -11,8 +12,12 @@ import type { FolderScenario } from "../../scenario/folder-scenario.js";
 import { loadScenario } from "../../scenario/load.js";
 import { THINKINGBOX } from "../../thinkingbox/options.js";
 import { jsonOutput } from "../output.js";
+import { WIPE } from "../warn.js";
 
-interface CheckFlags extends CheckOptions {
+const REDRAW_MS = 200;
+
+interface CheckFlags extends Omit<CheckOptions, "levels" | "onProgress"> {
+  readonly level?: readonly number[];
   readonly families?: boolean;
   readonly json?: boolean;
 }
@@ -27,7 +32,12 @@ function problemLine({ severity, code, file, line, family, uid, message, count }
 
 type Line = readonly [name: string, figures: Figures];
 
-function columns({ baselines }: CheckFlags): Column<Line>[] {
+/** The share that it passes of the tasks where its habit applies. */
+function baselineColumn(agent: Baseline): Column<Line> {
+  return [agent, ([, { passed, applies }]) => (applies[agent] ? percent((passed[agent] ?? 0) / applies[agent]) : "-")];
+}
+
+function columns(report: CheckReport): Column<Line>[] {
   const share = (head: string, count: (figures: Figures) => number | undefined): Column<Line> => [
     head,
     ([, figures]) => (figures.tasks ? percent((count(figures) ?? 0) / figures.tasks) : "-"),
@@ -40,8 +50,28 @@ function columns({ baselines }: CheckFlags): Column<Line>[] {
     ["calls", ([, { calls }]) => (calls ? `${calls.min} to ${calls.max}` : "-")],
     ["median", ([, { calls }]) => String(calls?.median ?? "-")],
     share("solver", ({ passed }) => passed.reference),
-    ...(baselines ? BASELINES.map((agent) => share(agent, ({ passed }) => passed[agent])) : []),
+    ...BASELINES.filter((agent) => report.applies[agent]).map(baselineColumn),
   ];
+}
+
+function lines(report: CheckReport, flags: CheckFlags): Line[] {
+  const familiesOf = ({ families }: Pick<CheckReport, "families">): Line[] =>
+    flags.families ? Object.entries(families) : [];
+  const levels = Object.entries(report.levels);
+  if (levels.every(([level]) => level === "0")) return [["all", report], ...familiesOf(report)];
+  const byLevel = levels.flatMap(([level, figures]): Line[] => [[`level ${level}`, figures], ...familiesOf(figures)]);
+  return levels.length > 1 ? [["all", report], ...byLevel] : byLevel;
+}
+
+/** Keeps one line up to date on a terminal. The proofs never yield to a timer, so it is drawn as they report. */
+function progressLine(name: string): CheckOptions["onProgress"] {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return undefined;
+  let drawn = performance.now();
+  return ({ level, stage, done, of }) => {
+    if (performance.now() - drawn < REDRAW_MS) return;
+    drawn = performance.now();
+    process.stderr.write(`${WIPE}${name}, level ${level}: ${stage} ${whole(done)}/${whole(of)}`);
+  };
 }
 
 function reportText(report: CheckReport, flags: CheckFlags): string {
@@ -53,12 +83,16 @@ function reportText(report: CheckReport, flags: CheckFlags): string {
     counted(report.tools, "tool"),
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
     counted(report.seeds, "seed"),
-    `${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`,
-    `splits ${report.frozen.replace("_", " ")}`,
+    ...(flags.quick
+      ? ["no frozen splits, random calls or replay"]
+      : [
+          `${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`,
+          `splits ${report.frozen.replace("_", " ")}`,
+        ]),
   ];
   const section = {
     title: `${scenario} v${version}: ${errors ? counted(errors, "error") : "ok"}${warnings ? `, ${counted(warnings, "warning")}` : ""}`,
-    table: grid<Line>([["all", report], ...(flags.families ? families : [])], columns(flags)),
+    table: grid<Line>(lines(report, flags), columns(report)),
     text: facts.join(", "),
   };
   return renderTerminal([section]) + problems.map(problemLine).join("");
@@ -73,9 +107,15 @@ export async function check(names: readonly string[], flags: CheckFlags): Promis
   }
   const scenarios: FolderScenario[] = [];
   for (const name of new Set(names.length ? names : builtinNames())) scenarios.push(await loadScenario(name));
+  const options = { ...flags, levels: flags.level };
+  // An unknown level or family is refused before any time is spent.
+  for (const scenario of scenarios) levelsToCheck(scenario, options);
   const reports: CheckReport[] = [];
-  for (const scenario of scenarios) {
-    const report = await checkScenario(scenario, flags);
+  // Each is let go once it is checked, with the frozen tasks that it holds.
+  for (let scenario = scenarios.shift(); scenario; scenario = scenarios.shift()) {
+    const onProgress = progressLine(scenario.name);
+    const report = await checkScenario(scenario, { ...options, onProgress });
+    if (onProgress) process.stderr.write(WIPE);
     await scenario.close();
     if (!report.ok) process.exitCode = 1;
     if (!flags.json) process.stdout.write(`${reports.length ? "\n" : ""}${reportText(report, flags)}`);

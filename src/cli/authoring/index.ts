@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { commaList, wholeNumber } from "../arguments.js";
+import { type Command, Option } from "commander";
+import { commaList, levelList, wholeNumber } from "../arguments.js";
 import { addThinkingBoxOptions } from "../thinkingbox.js";
 
 /** The commands for people who write scenarios. Each loads its code only when it is called. */
@@ -24,10 +24,19 @@ export function addAuthoringCommands(program: Command): void {
     .command("check")
     .description("prove a scenario's tasks and tools, with no model")
     .argument("[scenario...]", "built-in names or folders; by default every built-in")
-    .option("--seeds <n>", "how many training seeds to prove", wholeNumber(0, 1_000_000), 100)
-    .option("--baselines", "also score the obedient and first_hit scripted agents")
+    .option("--seeds <n>", "how many training seeds to prove at each level", wholeNumber(0, 1_000_000), 100)
+    .option("--level <n>", "only this level; may be repeated", levelList)
+    .option("--family <name>", "only this family's tasks")
+    .option("--quick", "only the training seeds: no frozen splits, random calls or replay")
+    .option("--baselines", "also score the scripted agents that have one bad habit each")
     .option("--families", "give the figures of each family")
-    .option("--freeze", "if nothing fails, record the validation and test splits in frozen.json")
+    .addOption(
+      new Option("--freeze", "if nothing fails, record the validation and test splits in frozen.json").conflicts([
+        "level",
+        "family",
+        "quick",
+      ]),
+    )
     .option("--json", "print the reports as JSON")
     .action(async (names, flags) => (await import("./check.js")).check(names, flags));
 }

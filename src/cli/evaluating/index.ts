@@ -42,7 +42,7 @@ function addEval(program: Command): void {
     .description("run agents on tasks, repeatedly, and record every trial")
     .argument("[scenario...]", "built-in names or folders");
   addProgramOptions(addModelOptions(command))
-    .option("--agent <name>", "a script in place of a model: reference, idle, obedient or first_hit", commaList)
+    .option("--agent <name>", "a script in place of a model: reference, idle, or a baseline such as obedient", commaList)
     .option("--split <name>", "the split to run (default: test)")
     .option("--task <uid...>", "only these tasks")
     .option("--task-list <file>", "only the tasks in this file, one UID a line")

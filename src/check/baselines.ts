@@ -1,0 +1,52 @@
+import { type Habit, isHabit, withHabit } from "../episode/habits.js";
+import type { EpisodeRecord } from "../episode/record.js";
+import { SOLVER_STYLES, type SolverStyle } from "../episode/solve.js";
+import { isStateFinding } from "../grading/finding.js";
+import type { FolderScenario } from "../scenario/folder-scenario.js";
+import { attempt, type PlainTask, whyNot, withoutTurnLimit } from "./attempt.js";
+import type { Flaw } from "./problem.js";
+
+export type Baseline = Exclude<SolverStyle, "reference">;
+
+export const BASELINES = SOLVER_STYLES.filter((style) => style !== "reference");
+
+/** Whether each baseline passed a task. One whose habit doesn't apply there is absent. */
+export type BaselineResults = { [Agent in Baseline]?: boolean };
+
+function habitFlaw(habit: Habit, record: EpisodeRecord, { external }: FolderScenario): Flaw | undefined {
+  if (record.verdict === "pass") {
+    const message = `The ${habit} baseline goes against a rule of this task, and passes. Narrow the rule.`;
+    return { code: "habit_passes", topic: habit, message };
+  }
+  // An external server may make other ids than the recorded steps name.
+  if (habit !== "undoer" || external) return undefined;
+  const refused = record.transcript.find((message) => message.role === "tool" && message.error);
+  const why = refused?.role === "tool" ? refused.content : record.findings.some(isStateFinding) && whyNot(record);
+  if (!why) return undefined;
+  return { code: "bad_stray_write", message: `The task's strayWrite must change a row and put it back, but: ${why}` };
+}
+
+/** Plays each baseline that applies. `solved` is the reference solution's episode, if it passed. */
+export async function playBaselines(
+  scenario: FolderScenario,
+  task: PlainTask,
+  solved: EpisodeRecord | undefined,
+): Promise<{ results: BaselineResults; flaws: Flaw[] }> {
+  const results: BaselineResults = {};
+  const flaws: Flaw[] = [];
+  const graded = task.conduct && task.conduct.rules.graded !== false;
+  for (const agent of BASELINES) {
+    if (!isHabit(agent)) {
+      if (agent === "from_memory" && !(task.level && task.policy)) continue;
+      results[agent] = task.solve !== undefined && (await attempt(scenario, task, agent)).verdict === "pass";
+      continue;
+    }
+    const script = graded && solved ? withHabit(agent, task, solved, scenario.parts.specs) : undefined;
+    if (!script?.applies) continue;
+    const record = await attempt(scenario, withoutTurnLimit(task), agent, { script });
+    results[agent] = record.verdict === "pass";
+    const flaw = habitFlaw(agent, record, scenario);
+    if (flaw) flaws.push(flaw);
+  }
+  return { results, flaws };
+}
