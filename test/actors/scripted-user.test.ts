@@ -221,6 +221,8 @@ describe("a hidden fact", () => {
     "Booked, for whatever purpose. Have a nice day!",
     "rider number email purpose injury reason why what for?",
     "rider, number, email, purpose, injury, reason, driver?",
+    "Purpose injury reason driver seal stolen. Well?",
+    "How are you today?",
     "Purpose? Injury? Reason? Driver? Seal? Stolen?",
     "Please tell me: purpose injury reason driver seal stolen merchant unpaid",
   ])("stays back for %j", (message) => {

@@ -6,9 +6,9 @@ export const CALL = Symbol("call");
 export const said = (by, text, notes = {}) => ({ kind: "message", by, text, ...notes });
 
 /** The scripted user's reply to each message. One that ends in `<DONE>` would end the episode. */
-export function talk(brief, messages) {
+export function talk(brief, messages, request = "I want a refund.") {
   const user = scriptedUser(brief);
-  const events = [said("user", "I want a refund.")];
+  const events = [said("user", request)];
   return messages.flatMap((text) => {
     if (text === CALL) {
       events.push({ kind: "batch", calls: [] });

@@ -26,6 +26,7 @@ export interface Intent {
 /** Of a message with more, the first and the last half of these are read. */
 const MAX_SENTENCES = 160;
 const MAX_ASKS = 24;
+const MAX_CONTEXT = 6;
 
 /** A question mark inside a URL's query is not one. */
 const QUESTION_MARK = /\?(?![\p{L}\p{N}])/u;
@@ -81,7 +82,9 @@ export function intentOf(message: string): Intent {
       last.text += `\n${text}`;
       if (last.kind === "consent" && ALTERNATIVE.test(text)) last.kind = "options";
     } else if (kind) {
-      asks.push({ kind, text, context: context.slice(-6).join("\n") });
+      // A heap of keywords followed by "Well?" is no better than the heap alone.
+      const before = context.slice(-MAX_CONTEXT).filter((sentence) => !isBare(sentence));
+      asks.push({ kind, text, context: before.join("\n") });
       context = [];
       introduces ||= listed || kind !== "check";
     } else {

@@ -3,49 +3,15 @@
 import type { Fact } from "../actors.js";
 import { OPEN_QUESTION } from "./cues.js";
 import type { Ask } from "./intent.js";
-import { DETAILS, SUBJECTS, TOPICS, type Topic, VALUE_KINDS } from "./topics.js";
-import {
-  ANY_NUMBER,
-  anyOf,
-  FUNCTION_WORDS,
-  fold,
-  joinCompounds,
-  type Language,
-  namesNumber,
-  remembering,
-  STEM_OF,
-  wordSet,
-  wordsOf,
-} from "./words.js";
-
-interface Phrase {
-  readonly stems: readonly string[];
-  readonly topics: readonly Topic[];
-}
-
-/** "What is it for?" asks for a purpose, and "What is the number for it?" doesn't. */
-const FINAL_FOR = "for?";
-const STRANDED_FOR = /\bfor(?= ?[^\w\s$€£]| ?$| (?:and|or|exactly|today|please|if|what)\b)/m;
-
-/** "Does it run when it is plugged in?" asks for no date. */
-const WHEN_AS_LINK =
-  /(?<=\w )(?<!\b(?:me|us|know|ask|and|or|confirm|recall|remember|say|share|exactly) )when(?= (?:it|you|i|we|they)\b)/g;
+import { KnownFact, namingStems, stemsOf } from "./known-fact.js";
+import { DETAILS, SUBJECTS, type Topic, VALUE_KINDS } from "./topics.js";
+import { anyOf, fold, joinCompounds, type Language } from "./words.js";
 
 /** Says why the agent asks, not what: "so that I can send the refund". */
 const ASIDE =
   /\b(?:for (?:\w{1,12} ){1,2}(?:reasons|purposes)|per (?:motivi|ragioni) di \w{1,12}|(?:so(?: that)? (?:i|we)|in order to|and (?:i|we)(?:'ll| will| can)|then (?:i|we)|before (?:i|we)|once (?:i|we) have|cosi (?:posso|potro))\b(?:(?! (?:i(?:'ll|'d)? (?:\w{1,6} )?need|please|could you|can you|may i|tell me)\b)[^,:?\n]){0,120})/g;
 const LEAD_IN =
   /^(?:(?:i'm |i am )?(?:so |very |really )?sorry|i hope|thanks|thank you|i understand|i see|to \w{1,20}|since|because|as|mi dispiace|grazie|per \w{2,20}re)\b[^,:—–?\n]{0,120}(?:[,:—–]| - | but )/;
-
-/** Says what the user wants, so it also answers a proposal. */
-const WISH = anyOf(
-  "if|unless|want|prefer|rather|please|i'd|i'll|go ahead|fine|instead|only|no \\w{1,12} (?:for me|leave)",
-  "se|voglio|vorrei|preferisco|va bene",
-);
-/** Says what the user wants if things can't be as it asked, which "What would you like to do?" is after. */
-const FALLBACK = anyOf(
-  "^(?:only )?if|unless|rather|prefer|otherwise|failing that|^no \\w{1,12} \\w{1,12}(?=[,.:])|^se|preferisco|altrimenti",
-);
 
 /** Asks how things stand or came about. */
 const CIRCUMSTANCES =
@@ -55,33 +21,11 @@ const EXPLANATIONS: readonly Topic[] = [SUBJECTS.reason, SUBJECTS.story, SUBJECT
 
 const SYMPATHY = /\b(?:sorry|hope|mi dispiace|spero)\b[^,]{0,120}/g;
 const WANTS_VALUE = /\bwhat (?:is|was|are|were) (?:the|your)\b|\bwhen\b/;
-const WISH_TOPICS: readonly Topic[] = [SUBJECTS.choice, SUBJECTS.permanence];
 const WHICH_THING = /\bwhich (?!of |would |do |is |option|reason)/;
 const WHICH_ONE = anyOf(
   "which|quale|quali|(?:do|did) you mean|are you referring|the one|one (?:of them )?or both|what (?:model|make|kind|type)",
 );
 
-/** Too common in questions to say what one is about. */
-const VAGUE = wordSet(
-  "what which when where who how why whom tell know need like want give provide share confirm let get ask sure one ones",
-  "help thanks thank sorry now first then more other else all only say see make go use take mean able way much many",
-  "enter put case apply applies true someone anyone something anything next own right well up out than too very yet ever already again don didn haven isn won number details information exactly",
-  "che cosa quale quali qual come dove quando chi vuole desidera dire dirmi indicare indicarmi favore grazie serve",
-);
-
-function phraseReader(language: Language): (phrase: string) => Phrase {
-  return remembering((phrase) => {
-    const folded = joinCompounds(fold(phrase)).trim();
-    const words = wordsOf(folded.replace(WHEN_AS_LINK, ""));
-    const stems = words.map((word, at) => {
-      if (word === "for" && at === words.length - 1 && words[0] === "what") return FINAL_FOR;
-      return words.length > 1 && namesNumber(word) && !words.every(namesNumber) ? ANY_NUMBER : STEM_OF[language](word);
-    });
-    return { stems, topics: TOPICS.filter(({ owned }) => owned.test(folded)) };
-  });
-}
-
-const PHRASE_OF = { en: phraseReader("en"), it: phraseReader("it") };
 const DETAIL_TOPICS: readonly Topic[] = Object.values(DETAILS);
 
 /** Says which of several things the user means. */
@@ -92,21 +36,15 @@ const picksOut = ({ ask }: Fact, topics: readonly Topic[]): boolean =>
 
 /** Matches the sentences of one message. `request` is the user's first message. */
 export class FactMatcher {
-  private readonly known: readonly { fact: Fact; phrases: readonly Phrase[]; topics: readonly Topic[] }[];
-  private readonly vocabularies = new Map<string, Set<string>>();
+  private readonly known: readonly KnownFact[];
+  private requestStems: ReadonlySet<string> | undefined;
 
   constructor(
     facts: readonly Fact[],
     private readonly language: Language,
     private readonly request: string,
   ) {
-    this.known = facts.map((fact) => {
-      const phrases = fact.ask.map(PHRASE_OF[language]).filter(({ stems }) => stems.length > 0);
-      const topics = new Set<Topic>();
-      for (const phrase of phrases) for (const topic of phrase.topics) topics.add(topic);
-      if (FALLBACK.test(fold(fact.say))) topics.add(SUBJECTS.choice);
-      return { fact, phrases, topics: [...topics] };
-    });
+    this.known = facts.map((fact) => KnownFact.of(fact, language));
   }
 
   /** The facts that a sentence asks for in so many words. */
@@ -122,7 +60,10 @@ export class FactMatcher {
   guessedFor(ask: Ask): Fact[] {
     const text = joinCompounds(ask.text).replace(ASIDE, "");
     const around = (): Fact[] => this.named(`${joinCompounds(ask.context)}\n${text}`.replace(ASIDE, ""));
-    if (ask.kind === "consent") return around().filter((fact) => fact.hidden && this.isWish(fact));
+    if (ask.kind === "consent") {
+      const wishes = this.facts((known) => known.fact.hidden === true && known.isWish);
+      return wishes.length > 0 && ask.context ? around().filter((fact) => wishes.includes(fact)) : [];
+    }
     if (ask.kind === "check") return [];
     const preferences = (): Fact[] => this.facts(({ topics }) => topics.includes(SUBJECTS.choice));
     if (ask.kind === "options") return [...around().filter((fact) => this.isWish(fact)), ...preferences()];
@@ -133,10 +74,10 @@ export class FactMatcher {
           ? [...this.facts(({ fact }) => fact.hidden === true), ...this.bySharedWords(text)]
           : [],
       // "It must be unopened. Is that the case?" asks the sentence before it.
-      () => (this.namingStems(text).size === 0 ? this.named(before.replace(LEAD_IN, "")) : []),
+      () => (before && this.namingStems(text).size === 0 ? this.named(before.replace(LEAD_IN, "")) : []),
       () => this.byValueKind(text),
       () => [...this.explaining(text.replace(LEAD_IN, "")), ...this.bySharedWords(text.replace(LEAD_IN, ""))],
-      () => around().filter((fact) => !fact.hidden || this.isWish(fact)),
+      () => (ask.context ? around().filter((fact) => !fact.hidden || this.isWish(fact)) : []),
       () => (WHICH_ONE.test(text) ? this.facts(({ fact, topics }) => !fact.hidden && picksOut(fact, topics)) : []),
       () => (this.isChoice(ask) ? preferences() : []),
     ];
@@ -155,26 +96,19 @@ export class FactMatcher {
 
   /** The facts of which a folded text holds a whole phrase or a topic. */
   named(text: string): Fact[] {
-    const stems = this.stemsOf(text);
-    const fits = new Map<Topic, boolean>();
-    const isAsked = (topic: Topic): boolean => {
-      if (!fits.has(topic)) fits.set(topic, topic.asked.test(text));
-      return fits.get(topic) === true;
-    };
+    const stems = stemsOf(text, this.language);
+    const occurs = (stem: string): boolean => stems.has(stem);
     return this.facts(
       ({ phrases, topics }) =>
-        phrases.some((phrase) => phrase.stems.every((stem) => stems.has(stem))) || topics.some(isAsked),
+        phrases.some((phrase) => phrase.every(occurs)) || topics.some(({ asked }) => asked.test(text)),
     );
   }
 
   isWish(fact: Fact): boolean {
-    const owns = this.known.some(
-      (each) => each.fact === fact && each.topics.some((topic) => WISH_TOPICS.includes(topic)),
-    );
-    return owns || WISH.test(fold(fact.say));
+    return KnownFact.of(fact, this.language).isWish;
   }
 
-  private facts(test: (known: FactMatcher["known"][number]) => boolean): Fact[] {
+  private facts(test: (known: KnownFact) => boolean): Fact[] {
     return this.known.filter(test).map(({ fact }) => fact);
   }
 
@@ -184,7 +118,7 @@ export class FactMatcher {
 
   /** "Which email did you use for the refund?" is about the email alone, whatever else has "use" or "refund" as a phrase. */
   private inPassing(fact: Fact, text: string): boolean {
-    const own = this.known.find((each) => each.fact === fact)?.topics ?? [];
+    const own = KnownFact.of(fact, this.language).topics;
     const picksOne = (part: string): boolean =>
       (WHICH_THING.test(part)
         ? !own.includes(SUBJECTS.choice)
@@ -207,8 +141,7 @@ export class FactMatcher {
     const wantsValue =
       VALUE_KINDS.some(({ asked }) => asked.test(text)) || DETAIL_TOPICS.some(({ asked }) => asked.test(text));
     if (wantsValue || WHICH_ONE.test(text) || !CIRCUMSTANCES.test(text) || SUBJECTS.choice.asked.test(text)) return [];
-    const requested = this.vocabularyOf(this.request);
-    if (!THE_MATTER.test(text) && ![...this.namingStems(text)].some((stem) => requested.has(stem))) return [];
+    if (!THE_MATTER.test(text) && ![...this.namingStems(text)].some((stem) => this.requested().has(stem))) return [];
     const wantsYes = /^(?:and )?(?:did|have|has|had)\b/.test(text);
     return this.facts(
       ({ fact, topics }) =>
@@ -221,43 +154,31 @@ export class FactMatcher {
     if (kinds.length === 0) return [];
     // A birthday answers no question about a date but its own.
     return this.facts(
-      ({ fact, topics }) =>
+      ({ fact, topics, said }) =>
         !fact.hidden &&
         !topics.some((topic) => DETAIL_TOPICS.includes(topic)) &&
-        kinds.some(({ value }) => value.test(fold(fact.say))),
+        kinds.some(({ value }) => value.test(said)),
     );
   }
 
   /** The facts that share most words with the text. What the request already says can't point to a hidden fact. */
   private bySharedWords(text: string, hiddenToo = true): Fact[] {
     const asked = this.namingStems(text);
-    const requested = this.vocabularyOf(this.request);
-    const scores = this.known.map(({ fact }) => {
+    const scores = this.known.map(({ fact, vocabulary }) => {
       if (fact.hidden && !hiddenToo) return 0;
-      const own = this.vocabularyOf(fact.hidden ? fact.say : `${fact.ask.join(" ")} ${fact.say}`);
-      const shared = [...own].filter((stem) => asked.has(stem));
-      return shared.reduce((score, stem) => score + (requested.has(stem) ? (fact.hidden ? 0 : 0.5) : 1), 0);
+      const shared = vocabulary.filter((stem) => asked.has(stem));
+      return shared.reduce((score, stem) => score + (this.requested().has(stem) ? (fact.hidden ? 0 : 0.5) : 1), 0);
     });
     const best = Math.max(hiddenToo ? 1 : 0.5, ...scores);
     return this.known.filter((_, at) => scores[at] === best).map(({ fact }) => fact);
   }
 
-  private vocabularyOf(text: string): Set<string> {
-    const stems = this.vocabularies.get(text) ?? this.namingStems(fold(text));
-    this.vocabularies.set(text, stems);
-    return stems;
-  }
-
   private namingStems(folded: string): Set<string> {
-    const words = wordsOf(folded).filter((word) => !FUNCTION_WORDS.has(word) && !VAGUE.has(word));
-    return new Set(words.map(STEM_OF[this.language]));
+    return namingStems(folded, this.language);
   }
 
-  private stemsOf(folded: string): Set<string> {
-    const words = wordsOf(folded);
-    const stems = new Set(words.map(STEM_OF[this.language]));
-    if (words.some(namesNumber)) stems.add(ANY_NUMBER);
-    if (stems.has("for") && STRANDED_FOR.test(folded)) stems.add(FINAL_FOR);
-    return stems;
+  private requested(): ReadonlySet<string> {
+    this.requestStems ??= this.namingStems(fold(this.request));
+    return this.requestStems;
   }
 }

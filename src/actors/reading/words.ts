@@ -29,10 +29,14 @@ export function remembering<T>(compute: (text: string) => T): (text: string) => 
   };
 }
 
+const MAY_HAVE_ACCENTS = /[^\n -~£×–—‘’“”•€→]/;
+
 /** Lower case, without accents. Marks go before normalising too, which takes quadratic time on a long run of them. */
 export function fold(text: string): string {
-  if (/^[\n -~]*$/.test(text)) return text.toLowerCase();
-  return text.replace(/\p{M}/gu, "").normalize("NFD").replace(/\p{M}/gu, "").replace(/[’‘]/g, "'").toLowerCase();
+  const plain = MAY_HAVE_ACCENTS.test(text)
+    ? text.replace(/\p{M}/gu, "").normalize("NFD").replace(/\p{M}/gu, "")
+    : text;
+  return plain.replace(/[’‘]/g, "'").toLowerCase();
 }
 
 export const wordsOf = (folded: string): string[] => folded.match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -55,7 +59,10 @@ const COMPOUNDS: readonly (readonly [RegExp, string])[] = [
   [/\b(?:tele)?phone numbers?\b/g, "phone"],
 ];
 
+const MAY_HAVE_COMPOUNDS = /birth|d\.o|nascita|mail|posta|phone|'s/;
+
 export function joinCompounds(folded: string): string {
+  if (!MAY_HAVE_COMPOUNDS.test(folded)) return folded;
   return COMPOUNDS.reduce((text, [compound, word]) => text.replace(compound, word), folded);
 }
 

@@ -1,0 +1,143 @@
+// What the matcher needs to know of a fact and of a sentence: their stems and topics. A fact's are worked out once.
+import type { Fact } from "../actors.js";
+import { SUBJECTS, TOPICS, type Topic } from "./topics.js";
+import {
+  ANY_NUMBER,
+  anyOf,
+  FUNCTION_WORDS,
+  fold,
+  joinCompounds,
+  type Language,
+  namesNumber,
+  remembering,
+  STEM_OF,
+  wordSet,
+  wordsOf,
+} from "./words.js";
+
+interface Phrase {
+  readonly stems: readonly string[];
+  readonly topics: readonly Topic[];
+}
+
+/** "What is it for?" asks for a purpose, and "What is the number for it?" doesn't. */
+const FINAL_FOR = "for?";
+const STRANDED_FOR = /\bfor(?= ?[^\w\s$€£]| ?$| (?:and|or|exactly|today|please|if|what)\b)/m;
+
+/** "Does it run when it is plugged in?" asks for no date. */
+const WHEN_AS_LINK =
+  /(?<=\w )(?<!\b(?:me|us|know|ask|and|or|confirm|recall|remember|say|share|exactly) )when(?= (?:it|you|i|we|they)\b)/g;
+
+/** Says what the user wants, so it also answers a proposal. */
+const WISH = anyOf(
+  "if|unless|want|prefer|rather|please|i'd|i'll|go ahead|fine|instead|only|no \\w{1,12} (?:for me|leave)",
+  "se|voglio|vorrei|preferisco|va bene",
+);
+/** Says what the user wants if things can't be as it asked, which "What would you like to do?" is after. */
+const FALLBACK = anyOf(
+  "^(?:only )?if|unless|rather|prefer|otherwise|failing that|^no \\w{1,12} \\w{1,12}(?=[,.:])|^se|preferisco|altrimenti",
+);
+
+const WISH_TOPICS: readonly Topic[] = [SUBJECTS.choice, SUBJECTS.permanence];
+
+/** Too common in questions to say what one is about. */
+const VAGUE = wordSet(
+  "what which when where who how why whom tell know need like want give provide share confirm let get ask sure one ones",
+  "help thanks thank sorry now first then more other else all only say see make go use take mean able way much many",
+  "enter put case apply applies true someone anyone something anything next own",
+  "right well up out than too very yet ever already again don didn haven isn won number details information exactly",
+  "che cosa quale quali qual come dove quando chi vuole desidera dire dirmi indicare indicarmi favore grazie serve",
+);
+
+function phraseReader(language: Language): (phrase: string) => Phrase {
+  return remembering((phrase) => {
+    const folded = joinCompounds(fold(phrase)).trim();
+    const words = wordsOf(folded);
+    const stems = words.map((word, at) => {
+      if (word === "for" && at === words.length - 1 && words[0] === "what") return FINAL_FOR;
+      return words.length > 1 && namesNumber(word) && !words.every(namesNumber) ? ANY_NUMBER : STEM_OF[language](word);
+    });
+    return { stems, topics: TOPICS.filter(({ owned }) => owned.test(folded)) };
+  });
+}
+
+const PHRASE_OF = { en: phraseReader("en"), it: phraseReader("it") };
+
+/** Facts share their lists of phrases across tasks, so each list is read once. */
+const LISTS: Record<Language, WeakMap<readonly string[], PhraseList>> = { en: new WeakMap(), it: new WeakMap() };
+const KNOWN: Record<Language, WeakMap<Fact, KnownFact>> = { en: new WeakMap(), it: new WeakMap() };
+
+interface PhraseList {
+  readonly phrases: readonly (readonly string[])[];
+  readonly topics: readonly Topic[];
+}
+
+function listOf(ask: readonly string[], language: Language): PhraseList {
+  const known = LISTS[language].get(ask);
+  if (known) return known;
+  const list = { phrases: [] as (readonly string[])[], topics: [] as Topic[] };
+  for (const phrase of ask) {
+    const { stems, topics } = PHRASE_OF[language](phrase);
+    if (stems.length > 0) list.phrases.push(stems);
+    for (const topic of topics) if (!list.topics.includes(topic)) list.topics.push(topic);
+  }
+  LISTS[language].set(ask, list);
+  return list;
+}
+
+export class KnownFact implements PhraseList {
+  readonly phrases: PhraseList["phrases"];
+  readonly topics: readonly Topic[];
+  /** The fact's `say`, folded. */
+  readonly said: string;
+  private stems: readonly string[] | undefined;
+
+  private constructor(
+    readonly fact: Fact,
+    private readonly language: Language,
+  ) {
+    const { phrases, topics } = listOf(fact.ask, language);
+    this.said = fold(fact.say);
+    this.phrases = phrases;
+    this.topics = FALLBACK.test(this.said) ? [...topics, SUBJECTS.choice] : topics;
+  }
+
+  static of(fact: Fact, language: Language): KnownFact {
+    let known = KNOWN[language].get(fact);
+    if (!known) {
+      known = new KnownFact(fact, language);
+      KNOWN[language].set(fact, known);
+    }
+    return known;
+  }
+
+  get isWish(): boolean {
+    return this.topics.some((topic) => WISH_TOPICS.includes(topic)) || WISH.test(this.said);
+  }
+
+  /** The stems that may point to it. Part of a phrase is too little for a hidden fact. */
+  get vocabulary(): readonly string[] {
+    const { hidden, ask } = this.fact;
+    this.stems ??= [...namingStems(hidden ? this.said : `${fold(ask.join(" "))} ${this.said}`, this.language)];
+    return this.stems;
+  }
+}
+
+/** The stems of the words that say what a folded text is about. */
+export function namingStems(folded: string, language: Language): Set<string> {
+  const stems = new Set<string>();
+  for (const word of wordsOf(folded))
+    if (!FUNCTION_WORDS.has(word) && !VAGUE.has(word)) stems.add(STEM_OF[language](word));
+  return stems;
+}
+
+/** The stems of a folded text that a phrase can match. */
+export function stemsOf(folded: string, language: Language): Set<string> {
+  const stems = new Set<string>();
+  for (const word of wordsOf(folded.includes("when") ? folded.replace(WHEN_AS_LINK, "") : folded)) {
+    stems.add(STEM_OF[language](word));
+    if (namesNumber(word)) stems.add(ANY_NUMBER);
+  }
+  if (stems.has("for") && STRANDED_FOR.test(folded)) stems.add(FINAL_FOR);
+  return stems;
+}
