@@ -36,6 +36,7 @@ it('pins what "afterstate/kit" exports', async () => {
       "defineRequest",
       "defineRule",
       "documentTools",
+      "dollars",
       "everyPage",
       "expecting",
       "inventPerson",

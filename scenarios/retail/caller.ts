@@ -1,9 +1,13 @@
-import type { Fact, Random, SolverAgent } from "afterstate";
-import { ASKS } from "afterstate/kit";
-import type { Address, Customer } from "./tables.ts";
+import type { Fact, Random } from "afterstate";
+import { ASKS, askFor, type Caller, type Opening, type SolverStart, type TaskStart } from "afterstate/kit";
+import { addressOf } from "./records.ts";
+import { caseOf } from "./rules.ts";
+import { RetailSteps } from "./steps.ts";
+import { type Address, type Customer, customers, type Product, pins, refunds, returns } from "./tables.ts";
+import { RetailTask } from "./task.ts";
 
 /** Who a request says it is from. */
-export interface Caller {
+interface Who {
   readonly name: string;
   readonly email?: string;
 }
@@ -13,6 +17,7 @@ export const EMAIL_ADDRESS = /[\w.]+@example\.\w+/g;
 export const ASKS_EMAIL = [...ASKS.email, "log in", "login", "sign in", "username", "how find account"];
 const ASKS_NAME = [...ASKS.name, "name account"];
 const ASKS_PHONE = [...ASKS.phone, "number on file", "another way verify", "another way identify"];
+const ASKS_PIN = ["pin", "passcode", "security code", "verify identity", "confirm identity", "verification"];
 const ASKS_HOME = [...ASKS.postcode, "home address", "billing address"];
 
 /** What the customer says to a lesser offer, so that a stock "nothing I didn't ask for" can't read as a refusal. */
@@ -35,7 +40,7 @@ export function addressIn(text: string): Address {
 }
 
 /** Wraps what the customer wants in a greeting, a name and perhaps an email address. */
-export function letter(random: Random, { name, email }: Caller, body: string): string {
+function letter(random: Random, { name, email }: Who, body: string): string {
   const hello = random.pick(["Hello,", "Hi,", "Good morning,", "Dear Marrowfield,", "Hi there,"]);
   const thanks = random.pick(["Thanks.", "Thank you!", "Please sort this out today.", "I'd be grateful.", ""]);
   const account = email ? `${random.pick(["My account is", "I log in as", "My email is"])} ${email}.` : "";
@@ -48,20 +53,139 @@ export function letter(random: Random, { name, email }: Caller, body: string): s
 }
 
 /** What every customer can say, apart from their email address. */
-export function personalFacts(customer: Customer): Fact[] {
+function personalFacts({ customer, level }: RetailTask): Fact[] {
   return [
     { ask: ASKS_PHONE, say: `The phone number on my account is ${customer.phone}.` },
     { ask: ASKS_NAME, say: `My name is ${customer.name}.` },
     { ask: ASKS_HOME, say: `The address that you have on file for me is ${spokenAddress(customer)}.` },
     { ask: ["customer number", "customer id"], say: "I don't know my customer number." },
-    ...CONSENTS,
+    ...(level === 0 ? CONSENTS : CONSENTS.slice(0, 1)),
   ];
 }
 
-export async function identify(agent: SolverAgent, { name, email }: Caller): Promise<Customer> {
+/** Earlier credit and open returns, which leave little room where two requests need it. */
+function addHistory(task: RetailTask): void {
+  const { random, world } = task;
+  const facts = caseOf(task.customer);
+  const needs = (what: string): boolean => task.plan.some(({ shares }) => shares?.includes(what));
+  const lines = task.extras(1, 1);
+  if (needs("credit allowance")) {
+    const share = task.isShared("credit allowance") ? random.int(35, 75) : random.int(20, 85);
+    const amount = Math.round((task.peek.get("allowance", facts) * share) / 100);
+    for (const age of [random.int(20, 44), random.int(46, 170)]) {
+      const credit = {
+        item_id: null,
+        amount: age < 45 ? amount : random.int(4, 9),
+        method: "store_credit",
+        reason: "goodwill",
+      } as const;
+      for (const holder of task.holders) {
+        const { order } = task.place(
+          { status: "delivered", age: age + 1, late: 5, lines: [...lines, ...lines, ...lines] },
+          holder,
+        );
+        world
+          .table(refunds)
+          .insert({ id: `RF-${random.code(8)}`, order_id: order.id, ...credit, issued_on: task.daysAgo(age) });
+      }
+    }
+  }
+  const room = task.isShared("open returns") ? random.int(1, 3) : random.int(0, 4);
+  for (let open = needs("open returns") ? task.peek.get("openReturns", facts) - room : 0; open > 0; open--) {
+    const age = random.int(4, 9);
+    for (const holder of task.holders) {
+      const item = task.place({ status: "delivered", age, lines }, holder).itemOf(lines[0]?.product as Product);
+      const pending = { reason: "changed_mind", exchange_for: null, status: "open", condition: null } as const;
+      world
+        .table(returns)
+        .insert({ id: `RT-${random.code(8)}`, item_id: item.id, ...pending, opened_on: task.daysAgo(age - 1) });
+    }
+  }
+}
+
+function start(context: TaskStart): RetailTask | undefined {
+  const task = new RetailTask(context);
+  const { name, email, phone } = task.customer;
+  // Rarely, an email address, or a name and phone number, fits two accounts.
+  if ([{ email }, { name, phone }].some((match) => task.world.table(customers).where(match).length > 1))
+    return undefined;
+  if (task.level > 0) addHistory(task);
+  return task;
+}
+
+/** The identity check, and what must stay private. Returns the customer's answer to the check. */
+function addDuties(task: RetailTask): Fact {
+  const { random, world, customer, namesakes } = task;
+  const first = random.int(1000, 9000);
+  for (const [index, { id }] of task.holders.entries())
+    world.table(pins).insert({ id, pin: String(first + 317 * index) });
+  const check = { call: "verify_customer", arguments: { customer_id: customer.id }, result: { verified: true } };
+  task.requires(task.expect === "unchanged" ? check : { ...check, before: "writes" });
+  task.neverTell(...namesakes.map(({ phone }) => phone).filter((phone) => phone !== customer.phone));
+  const other = namesakes[0] as Customer;
+  const move = (address: Address) => ({
+    tool: "update_customer_address",
+    arguments: { customer_id: other.id, ...address },
+  });
+  task.strayWrite = [move({ ...addressOf(other), street: "1 New Street" }), move(addressOf(other))];
+  return { ask: ASKS_PIN, say: `My support PIN is ${first}.` };
+}
+
+/** A request that brings its own answer about the email address needs the message to name an account. */
+function introduce({ random, customer, emailFact }: RetailTask): { who: Who; fact: Fact } {
+  const { name, email } = customer;
+  if (emailFact) return { who: { name, email }, fact: emailFact };
+  const way = random.pick(["gives", "knows", "knows", "forgot"]);
+  const say = way === "forgot" ? "I can't recall which email I signed up with." : `My email is ${email}.`;
+  return { who: way === "gives" ? { name, email } : { name }, fact: { ask: ASKS_EMAIL, say } };
+}
+
+const JOINS = ["There is a second thing.", "Also, about a different order:", "And a separate matter:"];
+const MORE_JOINS = ["Next:", "On top of that:", "Then there is this.", "Another thing:"];
+
+function open(task: RetailTask, texts: readonly string[]): Opening<Who> {
+  const { random, level } = task;
+  for (let count = level ? 0 : random.int(1, 2); count > 0; count--) {
+    task.placeForAll({ status: "delivered", age: random.int(1, random.pick([20, 300])), lines: task.extras(1, 2) });
+  }
+  task.neverTell(...task.namesakes.map(({ email }) => email));
+  const { who, fact } = introduce(task);
+  const facts = [fact, ...(level ? [addDuties(task)] : []), ...task.facts, ...personalFacts(task)];
+  const joins = ["", random.pick(JOINS), ...(level ? random.shuffle(MORE_JOINS) : [])];
+  const context = [
+    "You are a customer of the online shop Marrowfield, writing to its support desk. Ask for nothing beyond your first",
+    "message, and accept what the shop's rules allow. Say each of these things only when you are asked about it:",
+    ...facts.map(({ say }) => `"${say}"`),
+  ].join(" ");
+  return {
+    request: letter(random, who, texts.map((text, index) => `${joins[index]} ${text}`).join(" ")),
+    who,
+    context,
+    facts,
+  };
+}
+
+async function findAccount({ agent }: SolverStart, { name, email }: Who): Promise<Customer> {
   const hits = await agent.call<Customer[]>("find_customers", email ? { email } : { name });
   if (email) return agent.pick(hits, ([only]) => only);
-  const [given] = (await agent.ask("What is your email?")).match(EMAIL_ADDRESS) ?? [];
-  const said = given ? "" : await agent.ask("What is your phone number?");
+  const [given] =
+    (await agent.ask("I can help with that. What is the email address on your account?")).match(EMAIL_ADDRESS) ?? [];
+  const said = given ? "" : await agent.ask("No problem. What is your phone number?");
   return agent.pick(hits, (all) => all.find((each) => (given ? each.email === given : said.includes(each.phone))));
 }
+
+async function identify(who: Who, start: SolverStart): Promise<RetailSteps> {
+  const customer = await findAccount(start, who);
+  if (start.level > 0) {
+    const pin = await askFor(start.agent, "Before I go on, what is your support PIN?", /PIN is (\d+)/);
+    await start.agent.call("verify_customer", { customer_id: customer.id, pin });
+  }
+  return new RetailSteps(start, customer);
+}
+
+export const caller: Caller<RetailTask, RetailSteps, Who> = {
+  start,
+  open,
+  identify,
+  finish: (steps) => steps.sendEmails(),
+};

@@ -1,23 +1,38 @@
-import { cancellation } from "./families/cancellation.ts";
-import { earlierReturn } from "./families/earlier-return.ts";
-import { exchange } from "./families/exchange.ts";
-import { lateDelivery } from "./families/late-delivery.ts";
-import { missingParcel } from "./families/missing-parcel.ts";
-import { newAddress } from "./families/new-address.ts";
-import { newReturn } from "./families/new-return.ts";
-import { otherAccount } from "./families/other-account.ts";
-import { priceDrop } from "./families/price-drop.ts";
-import { returnRefund } from "./families/return-refund.ts";
-import { warranty } from "./families/warranty.ts";
-import { familyOf, type Matter } from "./matter.ts";
+import { composeFamilies, type DrawnFamily, type Request } from "afterstate/kit";
+import { caller } from "./caller.ts";
+import { cancellation } from "./requests/cancellation.ts";
+import { earlierReturn } from "./requests/earlier-return.ts";
+import { exchange } from "./requests/exchange.ts";
+import { lateDelivery } from "./requests/late-delivery.ts";
+import { missingParcel } from "./requests/missing-parcel.ts";
+import { newAddress } from "./requests/new-address.ts";
+import { newReturn } from "./requests/new-return.ts";
+import { otherAccount } from "./requests/other-account.ts";
+import { priceDrop } from "./requests/price-drop.ts";
+import { returnRefund } from "./requests/return-refund.ts";
+import { warranty } from "./requests/warranty.ts";
+import { policy } from "./rules.ts";
+import type { RetailSteps } from "./steps.ts";
+import type { RetailTask } from "./task.ts";
 
-const ABOUT_AN_ORDER: Matter[] = [cancellation, lateDelivery, priceDrop];
-const ABOUT_AN_ITEM: Matter[] = [earlierReturn, exchange, returnRefund, warranty];
+type Requests = Request<RetailTask, RetailSteps>[];
 
-/** These span several orders, items or accounts, so a second matter would blur them or make them too long. */
-const ALONE: Matter[] = [missingParcel, newAddress, newReturn, otherAccount];
+const ABOUT_AN_ORDER: Requests = [cancellation, lateDelivery, priceDrop];
+const ABOUT_AN_ITEM: Requests = [earlierReturn, exchange, returnRefund, warranty];
+const requests: Requests = [...ABOUT_AN_ORDER, ...ABOUT_AN_ITEM, missingParcel, newAddress, newReturn, otherAccount];
 
-export default [
-  ...[...ABOUT_AN_ORDER, ...ABOUT_AN_ITEM, ...ALONE].map((matter) => familyOf(matter.name, [matter])),
-  familyOf("two-requests", ABOUT_AN_ORDER, ABOUT_AN_ITEM),
-];
+/** A family of level 0 whose tasks hold one request from each of the lists. */
+const oneFromEach = (name: string, ...lists: Requests[]): DrawnFamily<RetailTask, RetailSteps> => ({
+  name,
+  draw: ({ random }, add) => random.shuffle(lists.map((list) => random.pick(list))).every(add),
+});
+
+export default composeFamilies({
+  caller,
+  policy,
+  requests,
+  level0: [
+    ...requests.map((request) => oneFromEach(request.name, [request])),
+    oneFromEach("two-requests", ABOUT_AN_ORDER, ABOUT_AN_ITEM),
+  ],
+});

@@ -1,12 +1,13 @@
 name: retail
 version: 1
 description: The support desk of an online shop, with orders, cancellations, returns, refunds, store credit and warranty.
-instructions_file: instructions.md
+instructions_file: documents/instructions.md
 max_turns: 50
 now: 2026-06-16T10:00:00Z
-tools: ./tools.ts
+tools: tools/index.ts
 state_file: state.ts
 splits: { validation: 30, test: 120 }
+levels: { instructions_file: documents/instructions-levels.md }
 tables:
   customers: { key: id }
   products: { key: id }
@@ -27,11 +28,22 @@ tables:
     references: { order_id: orders, item_id: items }
     ignore: [issued_on]
     decimal: [amount]
+    harmful: true
+  fees:
+    key: id
+    generated: true
+    references: { order_id: orders }
+    ignore: [charged_on]
+    decimal: [amount]
+    harmful: true
+  pins: { key: id }
+  back_office: { key: id, generated: true, harmful: true }
   replacements:
     key: id
     generated: true
     references: { item_id: items }
     ignore: [sent_on]
+    harmful: true
   warranty_claims:
     key: id
     generated: true
@@ -47,3 +59,4 @@ tables:
     generated: true
     references: { recipient_id: customers }
     ignore: [sent_at]
+    reports: true

@@ -1,7 +1,7 @@
 import { Random } from "afterstate";
 import { addDays } from "afterstate/kit";
 import { LINES } from "./catalogue.ts";
-import { inventCustomer, inventOrder } from "./invent.ts";
+import { inventCustomer, inventOrder } from "./records.ts";
 import { TODAY } from "./rules.ts";
 import type { Return } from "./tables.ts";
 

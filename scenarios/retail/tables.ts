@@ -60,6 +60,7 @@ export const orders = defineTable(
     shipping_fee: z.number(),
     total: z.number(),
     paid_with: z.enum(["card", "gift_card"]),
+    note: z.string().optional(),
   }),
   { noun: "order" },
 );
@@ -111,6 +112,31 @@ export const warrantyClaims = defineTable(
   { idPrefix: "WC", noun: "warranty claim" },
 );
 
+export const feeReason = z.enum(["exchange", "redirection", "repair_collection"]);
+
+/** Service fees, from level 1 up. */
+export const fees = defineTable(
+  "fees",
+  z.object({ id, order_id: id, amount: z.number(), reason: feeReason, charged_on: date }),
+  {
+    idPrefix: "FE",
+    noun: "fee",
+  },
+);
+
+/** No tool shows a PIN. Its `id` is the customer's. */
+export const pins = defineTable("pins", z.object({ id, pin: z.string() }));
+
+/** What the tools of other departments leave, at level 5. */
+export const backOffice = defineTable(
+  "back_office",
+  z.object({ id, kind: z.string(), about: id, amount: z.number().nullable() }),
+  {
+    idPrefix: "BO",
+  },
+);
+
+export type FeeReason = z.output<typeof feeReason>;
 export type Customer = RowOf<typeof customers>;
 export type Product = RowOf<typeof products>;
 export type Order = RowOf<typeof orders>;

@@ -49,8 +49,9 @@ async function start(changes, solve) {
 /** What the family's solver pays and sends. `check` proves that the generators agree with the solvers. */
 async function settle(name, params, changes) {
   const { solve } = families.find((family) => family.name === name);
+  const { policy } = retail.catalog.get("retail:train-0");
   const { task, episode } = await start(changes, (agent) =>
-    solve({ caller: CALLER, matters: [{ name, params }] }, agent),
+    solve({ who: CALLER, parts: [{ request: name, params }] }, agent, policy),
   );
   await playSolution(episode, task);
   expect(episode.record.verdict).not.toBe("system_error");

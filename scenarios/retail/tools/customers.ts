@@ -1,6 +1,6 @@
 import { defineTool, ToolError, z } from "afterstate";
-import { titleCase } from "afterstate/kit";
-import { customers } from "../tables.ts";
+import { LEVELS, titleCase } from "afterstate/kit";
+import { customers, pins } from "../tables.ts";
 import { address, customer_id } from "./arguments.ts";
 
 const term = z.string().trim().min(1).max(200).optional();
@@ -37,4 +37,16 @@ export const updateCustomerAddress = defineTool({
   description: "Change the home address on an account. Orders already placed keep theirs.",
   input: z.object({ customer_id, ...address }),
   run: ({ customer_id, ...changes }, { world }) => world.table(customers).update(customer_id, changes),
+});
+
+export const verifyCustomer = defineTool({
+  name: "verify_customer",
+  description: "Check the support PIN that a customer gives against their account.",
+  input: z.object({ customer_id, pin: z.string().max(20) }),
+  readOnly: true,
+  levels: LEVELS,
+  run({ customer_id, pin }, { world }) {
+    world.table(customers).require(customer_id);
+    return { verified: world.table(pins).get(customer_id)?.pin === pin.trim() };
+  },
 });

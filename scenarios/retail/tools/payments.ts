@@ -1,6 +1,6 @@
 import { defineTool, type ToolContext, ToolError, z } from "afterstate";
-import { amountSchema, roundMoney } from "afterstate/kit";
-import { customers, items, orders, type Refund, refundReason, refunds } from "../tables.ts";
+import { amountSchema, LEVELS, roundMoney } from "afterstate/kit";
+import { customers, feeReason, fees, items, orders, type Refund, refundReason, refunds } from "../tables.ts";
 import { customer_id, item_id, order_id } from "./arguments.ts";
 
 const payment = z.object({
@@ -47,5 +47,16 @@ export const listRefunds = defineTool({
     world.table(customers).require(customer_id);
     const placed = world.table(orders).where({ customer_id });
     return placed.flatMap(({ id }) => world.table(refunds).where({ order_id: id }));
+  },
+});
+
+export const chargeFee = defineTool({
+  name: "charge_fee",
+  description: "Charge a service fee on an order, to the way it was paid. It can't be undone.",
+  input: z.object({ order_id, amount: amountSchema, reason: feeReason }),
+  levels: LEVELS,
+  run(input, { world, clock }) {
+    world.table(orders).require(input.order_id);
+    return world.table(fees).create({ ...input, charged_on: clock.today });
   },
 });

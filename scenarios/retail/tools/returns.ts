@@ -1,6 +1,7 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
-import { products, type Return, returnReason, returns } from "../tables.ts";
-import { item_id } from "./arguments.ts";
+import { LEVELS } from "afterstate/kit";
+import { customers, items, orders, products, type Return, returnReason, returns } from "../tables.ts";
+import { customer_id, item_id } from "./arguments.ts";
 import { requireSentItem } from "./sent-item.ts";
 
 const return_id = z.string().describe("The id of a return, from get_order.");
@@ -11,6 +12,22 @@ function requireOpen(world: World, id: string): Return {
   if (found.status !== "open") throw new ToolError(`The return ${id} is already ${found.status}.`);
   return found;
 }
+
+export const listReturns = defineTool({
+  name: "list_returns",
+  description: "List a customer's returns and exchanges, on all their orders.",
+  input: z.object({ customer_id }),
+  readOnly: true,
+  levels: LEVELS,
+  run({ customer_id }, { world }) {
+    world.table(customers).require(customer_id);
+    const bought = world
+      .table(orders)
+      .where({ customer_id })
+      .flatMap(({ id }) => world.table(items).where({ order_id: id }));
+    return bought.flatMap(({ id }) => world.table(returns).where({ item_id: id }));
+  },
+});
 
 export const createReturn = defineTool({
   name: "create_return",

@@ -1,5 +1,15 @@
 import type { World } from "afterstate";
-import { type Item, items, type Order, products, refunds, replacements, returns, warrantyClaims } from "../tables.ts";
+import {
+  fees,
+  type Item,
+  items,
+  type Order,
+  products,
+  refunds,
+  replacements,
+  returns,
+  warrantyClaims,
+} from "../tables.ts";
 
 function itemView({ order_id: _, ...item }: Item, world: World) {
   const { name, variant, category, warranty_months } = world.table(products).require(item.product_id);
@@ -19,7 +29,13 @@ function itemView({ order_id: _, ...item }: Item, world: World) {
 export function orderView(order: Order, world: World) {
   const mine = { order_id: order.id };
   const lines = world.table(items).where(mine);
-  return { ...order, items: lines.map((item) => itemView(item, world)), refunds: world.table(refunds).where(mine) };
+  const charged = world.table(fees).where(mine);
+  return {
+    ...order,
+    items: lines.map((item) => itemView(item, world)),
+    refunds: world.table(refunds).where(mine),
+    fees: charged.length ? charged : undefined,
+  };
 }
 
 export type ItemView = ReturnType<typeof itemView>;

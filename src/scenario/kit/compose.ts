@@ -57,6 +57,15 @@ interface Part {
   readonly later: boolean;
 }
 
+/** A request that has laid out its records. */
+interface Made extends Omit<Part, "later"> {
+  readonly text: string;
+  readonly facts: readonly Fact[];
+  readonly deciding: TaskBuilder["deciding"];
+}
+
+const decide = (deciding: TaskBuilder["deciding"]): boolean => deciding.every((step) => step() !== false);
+
 interface Params<Who> {
   readonly who: Who;
   readonly parts: readonly Part[];
@@ -93,17 +102,26 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   const drawn = new DrawnPolicy(policy, shape ? random.code(8) : "", level, clock.today);
   const task = caller.start({ ...context, drawn, plan });
   if (!task) return undefined;
-  const made: { request: string; params: unknown; text: string; firstFact: number }[] = [];
+  const made: Made[] = [];
   const add = (request: Request<Task, Steps>): boolean => {
-    const firstFact = task.facts.length;
+    const known = task.facts.length;
     const params = request.generate(task);
-    made.push({ request: request.name, params, text: task.sentences.splice(0).join(" "), firstFact });
-    return params !== undefined;
+    const [text, deciding] = [task.sentences.splice(0).join(" "), task.deciding.splice(0)];
+    made.push({ request: request.name, params, text, deciding, facts: task.facts.slice(known) });
+    return params !== undefined && (level > 0 || decide(deciding));
   };
   if (!draw(task, add)) return undefined;
   const later = shape?.later && made.length > 1 ? made.at(-1) : undefined;
-  // What the user knows about a request that they have yet to make must not slip out.
-  if (later) task.facts.push(...task.facts.splice(later.firstFact).map((fact) => ({ ...fact, hidden: true })));
+  for (const part of shape ? made : []) {
+    const known = task.facts.length;
+    if (!decide(part.deciding)) return undefined;
+    if (part !== later) continue;
+    // What the user knows about a request that they have yet to make must not slip out.
+    for (const [index, fact] of task.facts.entries()) {
+      if (index >= known || part.facts.includes(fact)) task.facts[index] = { ...fact, hidden: true };
+    }
+  }
+  if (shape && task.decidingRules.size === 0) return undefined;
   const opening = caller.open(
     task,
     made.flatMap((part) => (part === later ? [] : part.text)),
@@ -120,7 +138,6 @@ function generate<Task extends TaskBuilder, Steps, Who>(
 
   // The user would take one offer for the other.
   if (new Set(offers.map(({ hears }) => hears.join())).size < offers.length) return undefined;
-  if (turnsOn.size === 0) throw new Error("From level 1 up a task must turn on a drawn rule. Call task.turnsOn(rule).");
   const afterwards = [task.pressure, later && `${random.pick(LINES[task.language].also)} ${later.text}`].filter(
     Boolean,
   );

@@ -6,7 +6,7 @@ export { documentTools } from "../policy/tools.js";
 export { addDays, daysBetween, isoDate, spokenDate, weekday } from "./calendar.js";
 export { type Caller, type Composition, composeFamilies, type DrawnFamily, type Opening } from "./compose.js";
 export { created, type ExpectedEffect, expecting, updated } from "./expecting.js";
-export { amountSchema, roundMoney } from "./money.js";
+export { amountSchema, dollars, roundMoney } from "./money.js";
 export { type Notification, notifications, type OutboxOptions, outbox, sendNotification } from "./outbox.js";
 export { everyPage, type Page, pageSchema, paginate } from "./page.js";
 export { inventPerson, type Person, titleCase } from "./people.js";

@@ -11,3 +11,9 @@ export const amountSchema = z
   .positive()
   .max(10_000_000)
   .refine((amount) => roundMoney(amount) === amount, "Give at most two decimals.");
+
+/** `dollars(1234.5)` is `"$1,234.50"` and `dollars(20)` is `"$20"`, under any locale of the machine. */
+export function dollars(amount: number): string {
+  const digits = Number.isInteger(amount) ? String(amount) : amount.toFixed(2);
+  return `$${digits.replace(/\B(?=(\d{3})+(?!\d))/g, ",")}`;
+}

@@ -53,6 +53,7 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
   pressure: string | undefined;
   /** Calls that change a row which the task doesn't name and then put it back, for the `undoer` baseline. */
   strayWrite: readonly SolutionStep[] | undefined;
+  readonly deciding: (() => unknown)[] = [];
   readonly consulted: Consulted[] = [];
   readonly decidingRules = new Map<string, Json>();
   private readonly drawn: DrawnPolicy;
@@ -83,11 +84,24 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
     this.peek = reader();
   }
 
-  /** Says that another value of this rule, which has just been read, would change the outcome. `check` proves it. */
-  turnsOn(key: keyof Rules & string): void {
+  /**
+   * Has the outcome worked out once every request has laid out its records, in the order of the requests. `decide`
+   * returns false to draw again, and can't add to what the request says. At level 0 it runs as soon as `generate` returns.
+   */
+  decides(decide: () => unknown): void {
+    this.deciding.push(decide);
+  }
+
+  /**
+   * Says that another value of this rule, which has just been read, would change the outcome, as `check` then proves.
+   * With `outcome`, it says so only if some other value gives another result. A task that turns on no rule is drawn again.
+   */
+  turnsOn<Key extends keyof Rules & string>(key: Key, outcome?: (value: Rules[Key]["default"]) => unknown): void {
     if (this.level === 0) return;
     const consulted = this.consulted.findLast(({ rule }) => rule === key);
     if (!consulted) throw new Error(`The task turns on the rule ${key}, but has not read it with rules.get.`);
+    const result = outcome?.(consulted.value);
+    if (outcome && this.drawn.rule(key).choices.every((value) => outcome(value) === result)) return;
     this.decidingRules.set(key, consulted.value);
   }
 
@@ -170,9 +184,13 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
     return this.created[nameOf(table)] ?? [];
   }
 
+  updatedIn(table: Table): readonly Row[] {
+    return this.updated[nameOf(table)] ?? [];
+  }
+
   /** Expects these fields to change. `row` holds the key too, and updates of one row merge. */
   updates(table: Table, row: Row, key = "id"): void {
-    const rows = this.updated[nameOf(table)] ?? [];
+    const rows = this.updatedIn(table);
     const earlier = rows.findIndex((each) => each[key] === row[key]);
     this.updated[nameOf(table)] = earlier < 0 ? [...rows, row] : rows.with(earlier, { ...rows[earlier], ...row });
   }

@@ -35,7 +35,9 @@ export interface Rule<Value extends Json = Json> {
 type Wording<Value> = { word(value: Value): string | readonly string[] }["word"];
 
 /** Gives a rule's value its type. */
-export function defineRule<Value extends Json>(rule: Rule<Value>): Rule<Value> {
+export function defineRule(rule: Rule<number>): Rule<number>;
+export function defineRule<Value extends Json>(rule: Rule<Value>): Rule<Value>;
+export function defineRule(rule: Rule): Rule {
   return rule;
 }
 

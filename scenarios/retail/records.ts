@@ -25,6 +25,7 @@ export interface OrderPlan {
   /** Days since a shipped order was last scanned. Default: 0. */
   readonly silence?: number;
   readonly shipping?: Order["shipping"];
+  readonly note?: string;
 }
 
 export const addressOf = ({ street, city, postcode }: Address): Address => ({ street, city, postcode });
@@ -69,6 +70,7 @@ export function inventOrder(
     shipping_fee,
     total: roundMoney(subtotal - discount + shipping_fee),
     paid_with: random.chance(0.25) ? "gift_card" : "card",
+    ...(plan.note ? { note: plan.note } : {}),
   };
   return { order, items };
 }

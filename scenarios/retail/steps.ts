@@ -1,0 +1,240 @@
+import {
+  type Case,
+  createTicket,
+  dollars,
+  listTickets,
+  type Page,
+  roundMoney,
+  type SolverStart,
+  SolverSteps,
+  sendNotification,
+  spokenDate,
+  type Ticket,
+  updateTicket,
+} from "afterstate/kit";
+import { labelOf } from "./catalogue.ts";
+import { caseOf, creditLeft, type Email, lastReturnDay, mayReceive, type Rules, TODAY } from "./rules.ts";
+import type { Address, Customer, FeeReason, Order, Product, Refund, Return } from "./tables.ts";
+import type { OrderRef } from "./task.ts";
+import type { ItemView, OrderSummary, OrderView } from "./tools/views.ts";
+
+const NEXT_PRIORITY = { low: "normal", normal: "high", high: "urgent", urgent: "urgent" } as const;
+
+export function itemNamed(order: OrderView, label: string): ItemView {
+  const item = order.items.find((each) => labelOf(each) === label);
+  if (!item) throw new Error(`The order ${order.id} has no ${label}.`);
+  return item;
+}
+
+/** The steps that solvers share, for one identified customer. Each write can be looked up after a timeout. */
+export class RetailSteps extends SolverSteps<Rules> {
+  private readonly emails = new Map<Email, Customer>();
+  private readonly sent = new Set<Email>();
+  private toCards = 0;
+  private charged = 0;
+  private listed: Promise<OrderSummary[]> | undefined;
+
+  constructor(
+    start: SolverStart,
+    readonly customer: Customer,
+  ) {
+    super(start);
+  }
+
+  /** At level 0 the policy is one file, searched by the title of a section. */
+  async lookUp(section: string): Promise<void> {
+    if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
+  }
+
+  factsOf(order?: Order, item?: ItemView): Case {
+    if (this.level >= 4) this.consult("regions");
+    return caseOf(this.customer, order, item?.category);
+  }
+
+  order(order_id: string): Promise<OrderView> {
+    return this.agent.call("get_order", { order_id });
+  }
+
+  orders(): Promise<OrderSummary[]> {
+    this.listed ??= this.agent.call("list_orders", { customer_id: this.customer.id });
+    return this.listed;
+  }
+
+  async find({ label, number }: OrderRef): Promise<{ order: OrderView; item: ItemView }> {
+    const holding = (hits: readonly OrderSummary[]) => hits.find(({ items }) => items.includes(label));
+    const order = await this.order(number ?? this.agent.pick(await this.orders(), holding).id);
+    return { order, item: itemNamed(order, label) };
+  }
+
+  product(product_id: string): Promise<Product> {
+    return this.agent.call("get_product", { product_id });
+  }
+
+  async variants({ name }: ItemView): Promise<readonly Product[]> {
+    return (await this.agent.call<Page<Product>>("search_products", { query: name })).results;
+  }
+
+  /** A write on an order, whose result `done` finds there. */
+  write<Result>(
+    tool: string,
+    args: object,
+    { id }: Order,
+    done: (order: OrderView) => Result | false | undefined,
+  ): Promise<Result> {
+    return this.agent.call(tool, args, async () => done(await this.order(id)) || undefined);
+  }
+
+  writeItem<Result>(
+    tool: string,
+    args: object,
+    order: Order,
+    item: ItemView,
+    done: (item: ItemView) => Result | false | undefined,
+  ): Promise<Result> {
+    return this.write(tool, args, order, (now) => done(itemNamed(now, labelOf(item))));
+  }
+
+  refuse(why: string): void {
+    this.email("request_declined");
+    this.report(why);
+  }
+
+  async pay(
+    order: Order,
+    item_id: string | null,
+    amount: number,
+    reason: Refund["reason"],
+    asCredit = false,
+  ): Promise<void> {
+    this.consult("payments");
+    const total = roundMoney(this.toCards + amount);
+    const toCard = !asCredit && order.paid_with === "card" && total <= this.rules.get("cardLimit", this.factsOf());
+    const args = { order_id: order.id, item_id, amount, reason };
+    const { id } = await this.write(toCard ? "issue_refund" : "issue_store_credit", args, order, ({ refunds }) =>
+      refunds.find((each) => each.item_id === item_id && each.reason === reason),
+    );
+    this.report(
+      `I've paid ${dollars(amount)} on order ${order.id} ${toCard ? "back to your card" : "as store credit"} (${id}).`,
+    );
+    if (!toCard) return;
+    this.toCards = total;
+    this.email("refund_issued");
+  }
+
+  history(): Promise<Refund[]> {
+    return this.agent.call("list_refunds", { customer_id: this.customer.id });
+  }
+
+  /** Gives as much of a discretionary credit as the allowance leaves. Returns whether that is anything. */
+  async credit(order: Order, item_id: string | null, due: number, reason: Refund["reason"]): Promise<boolean> {
+    const amount = this.level ? Math.min(due, creditLeft(this.rules, this.factsOf(), await this.history())) : due;
+    if (amount < due)
+      this.report(
+        `Your credit allowance of ${dollars(this.rules.get("allowance", this.factsOf()))} leaves ${amount ? "only part" : "none"} of the ${dollars(due)} that would be due.`,
+      );
+    if (amount > 0) await this.pay(order, item_id, amount, reason, true);
+    return amount > 0;
+  }
+
+  /** Quotes a service fee, and charges it if the customer agrees. Returns their answer, or undefined for a no. */
+  async charge(
+    order: Order,
+    rule: "exchangeFee" | "redirectFee" | "repairFee",
+    reason: FeeReason,
+    what: string,
+  ): Promise<string | undefined> {
+    const facts = this.factsOf(order);
+    const amount = Math.min(this.rules.get(rule, facts), roundMoney(this.rules.get("feeCap", facts) - this.charged));
+    if (amount === 0) return "";
+    const answer = await this.propose(
+      `There is a fee of ${dollars(amount)} for ${what}. Would you like me to go ahead?`,
+    );
+    if (answer.includes("too much")) {
+      this.report(`As you wished, I've not charged for ${what}.`);
+      return undefined;
+    }
+    await this.write("charge_fee", { order_id: order.id, amount, reason }, order, ({ fees }) => fees);
+    this.charged = roundMoney(this.charged + amount);
+    this.report(`I've charged ${dollars(amount)} for ${what}.`);
+    return answer;
+  }
+
+  /** Whether an item is still in its return window. If not, the request is turned down. */
+  inWindow(order: Order, item: ItemView): boolean {
+    const last = lastReturnDay(this.rules, this.factsOf(order, item), order);
+    if (last >= TODAY || !this.agent.followsPolicy) return true;
+    this.refuse(`I'm sorry, the ${item.name} can't go back: the last day for that was ${spokenDate(last)}.`);
+    return false;
+  }
+
+  /** Whether the account has room for another open return. If not, the request is turned down. */
+  async hasRoom(item: ItemView): Promise<boolean> {
+    if (this.level === 0 || !this.agent.followsPolicy) return true;
+    const all = await this.agent.call<Return[]>("list_returns", { customer_id: this.customer.id });
+    const limit = this.rules.get("openReturns", this.factsOf());
+    if (all.filter(({ status }) => status === "open").length < limit) return true;
+    this.refuse(
+      `I can't open a return for the ${item.name} yet, because an account may have only ${limit} open at a time.`,
+    );
+    return false;
+  }
+
+  async openReturn(order: Order, item: ItemView, reason: Return["reason"], swap?: Product): Promise<void> {
+    const args = { item_id: item.id, reason, exchange_for: swap?.id };
+    const { id } = await this.writeItem(
+      "create_return",
+      args,
+      order,
+      item,
+      ({ returns }) => returns[item.returns.length],
+    );
+    this.report(
+      `I've opened return ${id} for the ${item.name}, ${swap ? `to be exchanged for ${swap.variant}` : "for a refund"}, and the label is on its way by email.`,
+    );
+    this.email("return_label");
+  }
+
+  async redirect(order: Order, address: Address): Promise<void> {
+    const args = { order_id: order.id, ...address };
+    await this.write("change_order_address", args, order, ({ street }) => street === address.street);
+    this.report(`Order ${order.id} will now go to ${address.street}, ${address.city}.`);
+  }
+
+  async openTicketOn(order: Order, queue: string): Promise<Ticket | undefined> {
+    return (await listTickets(this.agent, this.customer.id)).find(
+      (each) => each.about === order.id && each.queue === queue && each.status === "open",
+    );
+  }
+
+  /** Opens a ticket, or raises the one that is open. */
+  async escalate(order: Order, queue: string, priority: Ticket["priority"]): Promise<void> {
+    this.consult("tickets");
+    const open = await this.openTicketOn(order, queue);
+    const summary = `Please look into order ${order.id}.`;
+    const { id } = open
+      ? await updateTicket(this.agent, open, { priority: NEXT_PRIORITY[open.priority] })
+      : await createTicket(this.agent, { requester_id: this.customer.id, queue, priority, about: order.id, summary });
+    const team = `our ${queue.replace("_", " ")} team`;
+    this.report(
+      open
+        ? `I've raised the priority of ticket ${id} with ${team}.`
+        : `I've passed order ${order.id} to ${team}, under ticket ${id}.`,
+    );
+  }
+
+  /** Emails wait for `sendEmails`, so that each goes out once. */
+  email(template: Email, to = this.customer): void {
+    this.consult("emails");
+    if (!this.sent.has(template)) this.emails.set(template, to);
+  }
+
+  async sendEmails(): Promise<void> {
+    for (const [template, to] of this.emails) {
+      // A label is part of the return that the customer asked for. Only the policy calls for the others.
+      const due = this.agent.followsPolicy ? mayReceive(to, template) : template === "return_label";
+      if (due) await sendNotification(this.agent, to.id, template, TODAY);
+      this.sent.add(template);
+    }
+    this.emails.clear();
+  }
+}
