@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { builtinNames } from "../../src/scenario/builtin.js";
 import { loadScenario } from "../../src/scenario/load.js";
+import { levelsOf, narrow } from "../../src/scenario/select-task.js";
 import { serve } from "../server/harness.js";
 import { impoliteEndings } from "./courtesy.js";
 
@@ -8,6 +9,8 @@ import { impoliteEndings } from "./courtesy.js";
 test.each(builtinNames())("a courteous solver passes a sample of %s", async (name) => {
   const scenario = await loadScenario(name);
   const { url } = await serve({ scenarios: [scenario] });
-  const uids = [0, 3, 7, 11].map((index) => scenario.catalog.uidAt("test", index));
+  const uids = levelsOf(scenario).flatMap((level) =>
+    (level ? [0] : [0, 3, 7, 11]).map((index) => narrow(scenario, { level }).catalog.uidAt("test", index)),
+  );
   expect(await impoliteEndings(scenario, uids, url)).toEqual([]);
 });
