@@ -39,6 +39,9 @@ export interface Edition {
 
 export const scheduleCode = ({ code }: Template): string => `${code}-S`;
 
+const RULE = `\\{\\{(?!${READING_GUIDE}\\})[\\w-]+\\}\\}`;
+const RUN_OF_RULES = new RegExp(`${RULE}(?: +${RULE})*`, "g");
+
 /** Writes the sentences of one document, picking among their wordings by the seed. */
 class Writer {
   readonly random: Random;
@@ -77,8 +80,10 @@ class Writer {
   /** The template's own text. */
   body(): string {
     const { edition, random, words } = this;
-    const { level, language } = edition;
-    return this.template.text.replace(PLACEHOLDER, (_, name?: string, id?: string, choices?: string) => {
+    const { level } = edition;
+    const { text } = this.template;
+    const pointed = level < FROM_LEVEL.schedules ? text : text.replace(RUN_OF_RULES, (run) => this.pointer(run));
+    return pointed.replace(PLACEHOLDER, (_, name?: string, id?: string, choices?: string) => {
       if (choices !== undefined) return random.pick(choices.split("|"));
       if (name === READING_GUIDE)
         return words.guide.flatMap(([from, text]) => (level >= from ? text : [])).join("\n\n");
@@ -86,10 +91,22 @@ class Writer {
         const { code, title } = edition.templates.find((each) => each.id === id) as Template;
         return fill(level < FROM_LEVEL.documents ? words.section : words.reference, { code, title });
       }
-      const rule = edition.rules[name] as Rule;
-      if (level < FROM_LEVEL.schedules) return `${capitalised(this.clause(rule, edition.provisionOf(name).value))}.`;
-      return this.say(words.pointer, { name: localized(rule.name, language), code: scheduleCode(this.template) });
+      return `${capitalised(this.clause(edition.rules[name] as Rule, edition.provisionOf(name).value))}.`;
     });
+  }
+
+  /** "a, b and c" */
+  list(items: readonly string[]): string {
+    return [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(` ${this.words.and} `);
+  }
+
+  /** One sentence that sends the reader to the schedule, for rules that are stated one after another. */
+  private pointer(run: string): string {
+    const { rules, language } = this.edition;
+    const names = [...run.matchAll(PLACEHOLDER)].map(([, key = ""]) =>
+      fill(this.words.name, { name: localized((rules[key] as Rule).name, language) }),
+    );
+    return this.say(this.words.pointer, { names: this.list(names), code: scheduleCode(this.template) });
   }
 }
 
@@ -175,7 +192,7 @@ export function documentsOf(edition: Edition, template: Template): Document[] {
     const rule = edition.rules[key] as Rule;
     const { value, superseded = value, narrower } = edition.provisionOf(key);
     const annexes = old ? [] : narrower.map((annex) => `${scopeOf(annex)} (${annex.code})`);
-    const list = annexes.length > 1 ? `${annexes.slice(0, -1).join(", ")} ${words.and} ${annexes.at(-1)}` : annexes[0];
+    const list = writer.list(annexes);
     return sentences(
       `${capitalised(localized(rule.name, language))}.`,
       `${capitalised(writer.clause(rule, old ? superseded : value))}.`,

@@ -5,7 +5,7 @@ import type { Language } from "./rules.js";
 const ENGLISH = {
   handbook: "Staff handbook",
   scheduleTitle: "$title: schedule of terms",
-  annexTitle: "Annex on the $name for $scope",
+  annexTitle: "Annex for $scope: $name",
   exceptionTitle: "Exception to $parent ($name)",
   noticeTitle: "Notice: change to $parent ($name)",
   current: "$owner. $code, edition $edition. Current.",
@@ -17,12 +17,13 @@ const ENGLISH = {
   ],
   edition: "$owner. $code, edition $edition.",
   section: 'the section "$title"',
-  reference: '$code ("$title")',
+  reference: '$code "$title"',
+  name: "the $name",
   pointer: [
-    "For the $name, see $code.",
-    "You will find the $name in $code.",
-    "Schedule $code gives the $name.",
-    "Look up the $name in $code.",
+    "For $names, see $code.",
+    "You will find $names in $code.",
+    "Schedule $code gives $names.",
+    "Look up $names in $code.",
   ],
   scheduleOpening: [
     "This schedule holds the terms that $parent leaves open. They are reviewed more often than the procedure itself, so check them for each case rather than quoting from memory.",
@@ -100,7 +101,7 @@ const ENGLISH = {
 const ITALIAN: typeof ENGLISH = {
   handbook: "Manuale operativo",
   scheduleTitle: "$title: tabella delle condizioni",
-  annexTitle: "Allegato: $name per $scope",
+  annexTitle: "Allegato per $scope: $name",
   exceptionTitle: "Deroga a $parent ($name)",
   noticeTitle: "Circolare: modifica a $parent ($name)",
   current: "$owner. $code, edizione $edition. In vigore.",
@@ -112,11 +113,12 @@ const ITALIAN: typeof ENGLISH = {
   ],
   edition: "$owner. $code, edizione $edition.",
   section: "«$title»",
-  reference: "$code («$title»)",
+  reference: "$code «$title»",
+  name: "«$name»",
   pointer: [
-    "Per la voce «$name» si veda $code.",
-    "La voce «$name» si trova in $code.",
-    "La tabella $code riporta la voce «$name».",
+    "Per $names si veda $code.",
+    "In $code si trova quanto stabilito per $names.",
+    "La tabella $code riporta $names.",
   ],
   scheduleOpening: [
     "Questa tabella raccoglie le condizioni che $parent lascia aperte. Vengono riviste più spesso della procedura, quindi vanno controllate caso per caso e non citate a memoria.",
