@@ -1,7 +1,7 @@
 import type { Fact, Random } from "afterstate";
 import { ASKS, askFor, type Caller, type Opening, type SolverStart, type TaskStart } from "afterstate/kit";
 import { addressOf } from "./records.ts";
-import { caseOf } from "./rules.ts";
+import { caseOf } from "./rules/index.ts";
 import { RetailSteps } from "./steps.ts";
 import { type Address, type Customer, customers, type Product, pins, refunds, returns } from "./tables.ts";
 import { RetailTask } from "./task.ts";

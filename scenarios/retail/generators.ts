@@ -11,7 +11,7 @@ import { otherAccount } from "./requests/other-account.ts";
 import { priceDrop } from "./requests/price-drop.ts";
 import { returnRefund } from "./requests/return-refund.ts";
 import { warranty } from "./requests/warranty.ts";
-import { policy } from "./rules.ts";
+import { policy } from "./rules/index.ts";
 import type { RetailSteps } from "./steps.ts";
 import type { RetailTask } from "./task.ts";
 

@@ -2,7 +2,7 @@ import { Random } from "afterstate";
 import { addDays } from "afterstate/kit";
 import { LINES } from "./catalogue.ts";
 import { inventCustomer, inventOrder } from "./records.ts";
-import { TODAY } from "./rules.ts";
+import { TODAY } from "./rules/index.ts";
 import type { Return } from "./tables.ts";
 
 const random = new Random("retail/state");

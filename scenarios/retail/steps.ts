@@ -13,7 +13,7 @@ import {
   updateTicket,
 } from "afterstate/kit";
 import { labelOf } from "./catalogue.ts";
-import { caseOf, creditLeft, type Email, lastReturnDay, mayReceive, type Rules, TODAY } from "./rules.ts";
+import { caseOf, creditLeft, type Email, lastReturnDay, mayReceive, type Rules, TODAY } from "./rules/index.ts";
 import type { Address, Customer, FeeReason, Order, Product, Refund, Return } from "./tables.ts";
 import type { OrderRef } from "./task.ts";
 import type { ItemView, OrderSummary, OrderView } from "./tools/views.ts";

@@ -13,7 +13,7 @@ import {
 } from "afterstate/kit";
 import { type Category, LINES, labelOf, variantsOf } from "./catalogue.ts";
 import { addressOf, inventCustomer, inventOrder, type LinePlan, type OrderPlan } from "./records.ts";
-import { caseOf, creditLeft, type Email, lastReturnDay, mayReceive, type Rules, returnWindow } from "./rules.ts";
+import { caseOf, creditLeft, type Email, lastReturnDay, mayReceive, type Rules, returnWindow } from "./rules/index.ts";
 import {
   type Customer,
   customers,

@@ -9,7 +9,7 @@ import {
   spokenDate,
 } from "afterstate/kit";
 import { labelOf } from "../catalogue.ts";
-import { paidPrice, percentOf, type Rules, TODAY } from "../rules.ts";
+import { paidPrice, percentOf, type Rules, TODAY } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Item, items, type Order, orders } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,5 +1,5 @@
 import { ASKS, defineRequest, notifications } from "afterstate/kit";
-import { caseOf, daysSince } from "../rules.ts";
+import { caseOf, daysSince } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { returns } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,5 +1,5 @@
 import { ASKS, type Case, daysBetween, defineRequest, type RuleReader, roundMoney, spokenDate } from "afterstate/kit";
-import { daysSince, percentOf, type Rules } from "../rules.ts";
+import { daysSince, percentOf, type Rules } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Order, refunds } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

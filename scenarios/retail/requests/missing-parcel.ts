@@ -1,5 +1,5 @@
 import { ASKS, defineRequest, tickets, updateTicket } from "afterstate/kit";
-import { caseOf, daysSince, paidPrice } from "../rules.ts";
+import { caseOf, daysSince, paidPrice } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { products, replacements } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,7 +1,7 @@
 import { ASKS, defineRequest, inventPerson } from "afterstate/kit";
 import { addressIn, spokenAddress } from "../caller.ts";
 import { addressOf, type OrderPlan } from "../records.ts";
-import { caseOf } from "../rules.ts";
+import { caseOf } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Address, type Customer, customers, type Order, orders } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,5 +1,5 @@
 import { ASKS, addDays, defineRequest, dollars, roundMoney, spokenDate } from "afterstate/kit";
-import { caseOf, paidPrice, percentOf, TODAY } from "../rules.ts";
+import { caseOf, paidPrice, percentOf, TODAY } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { products } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,5 +1,5 @@
 import { ASKS, type Case, defineRequest, dollars, type RuleReader, roundMoney } from "afterstate/kit";
-import { paidPrice, percentOf, type Rules } from "../rules.ts";
+import { paidPrice, percentOf, type Rules } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Return, refunds, returns } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,5 +1,5 @@
 import { ASKS, addDays, defineRequest, spokenDate } from "afterstate/kit";
-import { TODAY } from "../rules.ts";
+import { TODAY } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { warrantyClaims } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";

@@ -1,5 +1,5 @@
 import { documentTools, outbox, policySearch, ticketing } from "afterstate/kit";
-import { EMAILS } from "../rules.ts";
+import { EMAILS } from "../rules/index.ts";
 import { customers } from "../tables.ts";
 import { findCustomers, getCustomer, updateCustomerAddress, verifyCustomer } from "./customers.ts";
 import { lookAlikes } from "./look-alikes.ts";
