@@ -74,7 +74,7 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   });
   // After the WebSocket plugin, whose own hooks release the socket of a refused upgrade.
   guardAccess(app, agents.host ? access : agentUrls.admitting(access));
-  await addOpenApi(app);
+  await addOpenApi(app, scenarios[0] as Scenario);
 
   const sessions = new Sessions(limits, actors, log, options.replica);
   const readiness = new Readiness(actors);
