@@ -119,6 +119,13 @@ export class Episode {
     return this.task.uid;
   }
 
+  /** How many more turns the agent may take, and whether anyone will answer its messages. Undefined once it is over. */
+  get allowance(): { readonly turnsLeft: number; readonly hasUser: boolean } | undefined {
+    const play = this.running();
+    const maxTurns = this.task.maxTurns ?? this.limits.turns;
+    return play && { turnsLeft: Math.max(0, maxTurns - play.turns), hasUser: play.setting.user !== undefined };
+  }
+
   /** What the agent is given. Undefined after a failed start. */
   get opening():
     | (Pick<Setting, "request" | "systemInstructions" | "botInstructions"> & Pick<Setting["backend"], "tools">)

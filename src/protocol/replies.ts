@@ -98,6 +98,8 @@ export const stateSchema = z.strictObject({
   status: z.enum(["idle", "active", "finalizing", "done", "closed", "error"]),
   system_error: z.boolean(),
   reward: z.number().optional().describe("Once the episode has a verdict of pass or fail."),
+  turns_left: z.int().optional().describe("While the episode is active."),
+  has_user: z.boolean().optional().describe("While the episode is active. False: the first message ends it."),
 });
 
 export const forkSchema = z.strictObject({ session_id: text, episode_id: text });

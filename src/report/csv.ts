@@ -2,6 +2,7 @@ import { stringify } from "csv-stringify/sync";
 import type { Usage } from "../models/model.js";
 import { addUsage, NO_USAGE } from "../models/usage.js";
 import { type AgentKind, type Standing, scanTrials, type Trial, type TrialKey, usageOf } from "../runs/index.js";
+import { levelOf } from "./labels.js";
 import { plainText } from "./plain-text.js";
 import { RunResults } from "./run-results.js";
 import { describeFinding } from "./trial-text.js";
@@ -41,6 +42,9 @@ const COLUMNS: Record<string, (source: Source) => string | number | null | undef
   findings: ({ trial }) => trial.findings.map((finding) => `${finding.kind}: ${describeFinding(finding)}`).join("\n"),
   error: ({ trial }) => trial.error,
   reply: ({ trial }) => trial.reply,
+  // New columns go last, so that a reader that counts them keeps working.
+  conduct: ({ trial }) => trial.problems.conduct,
+  level: ({ trial }) => levelOf(trial.tags),
 };
 
 function csvLine(cells: readonly (string | number | null | undefined)[]): string {

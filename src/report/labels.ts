@@ -1,5 +1,5 @@
-import type { AgentKind, Manifest } from "../runs/index.js";
-import type { Json } from "../world/json.js";
+import type { AgentKind, Manifest, Trial } from "../runs/index.js";
+import { type Json, own } from "../world/json.js";
 
 const QUALIFIERS: Record<AgentKind, string> = {
   model: "",
@@ -15,3 +15,56 @@ export function labelOf(manifest: Pick<Manifest, "models">, model: string): stri
 
 export const rowName = (table: string, key: Json): string =>
   key === null ? table : `${table} ${typeof key === "string" ? key : JSON.stringify(key)}`;
+
+const ENDINGS: Readonly<Record<string, string>> = {
+  done: "The agent gave its last reply.",
+  user_done: "The user said goodbye.",
+  agent_limit: "The agent ran out of turns, or the episode outgrew its size limit.",
+  context_limit: "The conversation outgrew the model's context.",
+  output_refused: "The provider withheld the model's reply.",
+  user_limit: "The user had answered as often as the task allows.",
+  end_turn_tool: "The agent called a tool that ends the conversation.",
+  no_user_llm: "The agent wrote a message, and there was no user to answer it.",
+  agent_exit: "The agent program exited before it finished the task.",
+  agent_crash: "The agent program crashed.",
+  agent_timeout: "The agent program ran out of time.",
+  system_error: "The infrastructure failed.",
+  reset_error: "The infrastructure failed before the episode began.",
+  interrupted: "The run was stopped in the middle of this trial.",
+  harness: "The harness asked for the verdict.",
+};
+
+/** A `finish_reason` as a sentence. A harness may give a reason of its own. */
+export function endingText(reason: string): string {
+  return own(ENDINGS, reason) ?? `It ended for the reason "${reason}".`;
+}
+
+const CONDUCT: Readonly<Record<string, string>> = {
+  require: "a required call was missing or late",
+  consent: "acted without the user's consent",
+  tell: "the user was not told a value",
+  never_tell: "gave away a private value",
+  undone_writes: "wrote to a record outside the task",
+};
+
+/** What it means to break a conduct rule, with the rule's key. */
+export function conductText(check: string): string {
+  const text = own(CONDUCT, check);
+  return text ? `${text} (${check})` : check;
+}
+
+const LEVEL_TAG = /^level-(\d+)$/;
+
+export const isLevelTag = (tag: string): boolean => LEVEL_TAG.test(tag);
+
+/** A task without a level tag is of level 0. */
+export const levelOf = (tags: readonly string[]): number =>
+  Number(tags.find(isLevelTag)?.replace(LEVEL_TAG, "$1") ?? 0);
+
+/**
+ * False when the trial was cut short before its records were read. Its `effects` are then empty, whatever its calls
+ * wrote. A judge is asked only after the records have been read.
+ */
+export function recordsWereRead({ verdict, stage, effects }: Pick<Trial, "verdict" | "stage" | "effects">): boolean {
+  return verdict === "pass" || verdict === "fail" || stage === "judge" || effects.length > 0;
+}

@@ -6,10 +6,11 @@ import {
   type Manifest,
   readManifest,
   START,
-  scanHeads,
+  scanFindings,
   type TrialHead,
 } from "../runs/index.js";
-import { labelOf } from "./labels.js";
+import { FailureCauses } from "./failure-causes.js";
+import { labelOf, levelOf } from "./labels.js";
 import type { ModelSummary } from "./summary.js";
 import { Tally, type TaskStanding } from "./tally.js";
 
@@ -18,14 +19,15 @@ export interface TaskFacts {
   readonly tags: readonly string[];
 }
 
-type Facet = "model" | "scenario" | "tag";
+type Facet = "model" | "scenario" | "tag" | "level";
 
-/** A run's results so far, from the heads of its lines. It holds no transcript, and can follow a run in progress. */
+/** A run's results so far, from the heads and findings of its lines. It holds no transcript, and can follow a run in progress. */
 export class RunResults {
   readonly manifest: Manifest;
   readonly ledger: Ledger;
   /** The plan's tasks, or those that a recording has met. */
   readonly tasks = new Map<string, TaskFacts>();
+  readonly causes = new FailureCauses();
   readonly #tallies = new Map<string, Tally>();
   #cursor: Cursor = START;
   #reading: Promise<unknown> = Promise.resolve();
@@ -47,9 +49,10 @@ export class RunResults {
   catchUp(onLine?: (entry: Entry<TrialHead>, scored: boolean) => void): Promise<number> {
     const read = async (): Promise<number> => {
       let lines = 0;
-      for await (const entry of scanHeads(this.dir, this.#cursor)) {
+      for await (const entry of scanFindings(this.dir, this.#cursor)) {
         const scored = this.ledger.add(entry.trial, entry.span);
         this.#count(entry.trial, scored);
+        if (scored && entry.trial.verdict === "fail") this.causes.add(entry.trial, entry.trial.findings);
         this.#cursor = entry.next;
         onLine?.(entry, scored);
         lines++;
@@ -86,6 +89,10 @@ export class RunResults {
         ...this.#tally(id, "model", "").figures(tasks, repetitions),
         scenarios: breakdown("scenario", (facts) => [facts.scenario]).map(([scenario, of]) => ({ scenario, ...of })),
         tags: breakdown("tag", (facts) => facts.tags).map(([tag, of]) => ({ tag, ...of })),
+        levels: breakdown("level", (facts) => [`${levelOf(facts.tags)}`])
+          .map(([level, of]) => ({ level: Number(level), ...of }))
+          .sort((a, b) => a.level - b.level),
+        failure_causes: this.causes.of(id),
         tasks: tasks.map(({ uid, scored, passed, planned, stages }) => ({
           task_uid: uid,
           scored,
@@ -102,6 +109,7 @@ export class RunResults {
     this.tasks.set(head.task_uid, task);
     this.#tally(head.model, "model", "").add(head, scored);
     this.#tally(head.model, "scenario", task.scenario).add(head, scored);
+    this.#tally(head.model, "level", `${levelOf(task.tags)}`).add(head, scored);
     for (const tag of new Set(task.tags)) this.#tally(head.model, "tag", tag).add(head, scored);
   }
 

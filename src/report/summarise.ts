@@ -31,7 +31,9 @@ export function runNotices(runs: readonly RunResults[]): string[] {
 }
 
 export function summarise(runs: readonly RunResults[]): Summary {
-  const models = distinctlyLabelled(runs.flatMap((run) => run.models()));
+  const all = distinctlyLabelled(runs.flatMap((run) => run.models()));
+  const levelled = all.some(({ levels }) => levels.some(({ level }) => level > 0));
+  const models = levelled ? all : all.map((model) => ({ ...model, levels: [] }));
   return {
     models,
     complete: models.every(({ complete }) => complete),

@@ -1,8 +1,11 @@
 import { type Column, grid, type Section } from "./document.js";
+import { isLevelTag } from "./labels.js";
 import { counted, dollars, duration, NO_FIGURE, percent, range, whole } from "./numbers.js";
+import { isProvisional, knownRate, knownRates, ranked } from "./ranking.js";
 import type { Counts, Failures, Figures, ModelSummary, RunFacts, Summary, TaskContrast } from "./summary.js";
 
-const MOST_TASKS_NAMED = 15;
+const MAX_TASKS_NAMED = 15;
+const MAX_CAUSES_NAMED = 5;
 
 type Row = Figures & { readonly label: string; readonly repetitions: number };
 
@@ -13,24 +16,18 @@ const listCounts = (counts: Counts): string =>
     .map(([name, count]) => `${name} ${whole(count)}`)
     .join(", ");
 
-/** The best first, and those without a figure last. */
-export function ranked<T extends Figures>(rows: readonly T[]): T[] {
-  const standing = (row: T): number => row.pass_at_1 ?? (row.pass_at_1_so_far ?? -1) - 2;
-  return rows.toSorted((a, b) => standing(b) - standing(a));
-}
-
 function scoreColumns(rows: readonly Row[]): Column<Row>[] {
   const ks = new Set(rows.map(({ repetitions }) => repetitions));
   const k = ks.size === 1 ? [...ks][0] : "k";
   const reliability: Column<Row>[] = [
-    [`pass@${k}`, (row) => percent(row.pass_at_k[row.repetitions])],
-    [`pass^${k}`, (row) => percent(row.pass_all_k[row.repetitions])],
+    [`pass@${k}`, (row) => percent(knownRates(row).pass_at_k[row.repetitions])],
+    [`pass^${k}`, (row) => percent(knownRates(row).pass_all_k[row.repetitions])],
   ];
   return [
-    ["Tasks", (row) => whole(row.task_count)],
+    ["Tasks", (row) => (isProvisional(row) ? `${whole(row.tasks_scored)} of ` : "") + whole(row.task_count)],
     ["Passed", (row) => `${whole(row.passed)}/${whole(row.scored)}`],
-    ["pass@1", (row) => percent(row.pass_at_1)],
-    ["95% interval", (row) => range(row.pass_at_1_interval)],
+    ["pass@1", (row) => percent(knownRate(row)) + (isProvisional(row) ? " so far" : "")],
+    ["95% interval", (row) => range(knownRates(row).pass_at_1_interval)],
     ...(k === "k" ? [["k", (row) => whole(row.repetitions)] satisfies Column<Row>] : []),
     ...(k === 1 ? [] : reliability),
     ["Errors", (row) => whole(row.errors)],
@@ -39,7 +36,7 @@ function scoreColumns(rows: readonly Row[]): Column<Row>[] {
 
 function breakdown(title: string, heading: string, rows: readonly (Row & { name: string })[]): Section[] {
   if (rows.length === 0) return [];
-  const sorted = rows.toSorted((a, b) => (a.name < b.name ? -1 : +(a.name > b.name)));
+  const sorted = rows.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL, ...scoreColumns(rows)], 2) }];
 }
 
@@ -72,9 +69,33 @@ function failures(models: readonly ModelSummary[]): Section[] {
     share("Wrong", "wrong"),
     share("Extra", "extra"),
     share("Rubric", "rubric"),
+    ...(rows.some((row) => row.failures.conduct > 0) ? [share("Conduct", "conduct")] : []),
     share("Ended as if all were well", "ended_normally"),
   ]);
   return [{ title: "Failures", table, text: "Shares of the failed trials. One trial may count in several columns." }];
+}
+
+function causes(models: readonly ModelSummary[]): Section[] {
+  const rows = models.flatMap(({ label, failure_causes }) =>
+    failure_causes.slice(0, MAX_CAUSES_NAMED).map((cause) => ({ label, ...cause })),
+  );
+  if (rows.length === 0) return [];
+  const table = grid(
+    rows,
+    [
+      ["Model", ({ label }) => label],
+      ["Cause", ({ name }) => name],
+      [
+        "For example",
+        ({ example }) => example.task_uid + (example.repetition > 1 ? `, repetition ${example.repetition}` : ""),
+      ],
+      ["Trials", ({ trials }) => whole(trials)],
+      ["Tasks", ({ tasks }) => whole(tasks)],
+    ],
+    3,
+  );
+  const cut = models.some(({ failure_causes }) => failure_causes.length > MAX_CAUSES_NAMED);
+  return [{ title: "Commonest causes of failure", table, text: cut ? "--json lists every cause." : undefined }];
 }
 
 export function conversations(models: readonly ModelSummary[]): Section {
@@ -92,6 +113,8 @@ export function conversations(models: readonly ModelSummary[]): Section {
 
 export function spend(models: readonly ModelSummary[]): Section[] {
   if (models.every(({ usage }) => usage.total.requests === 0)) return [];
+  const perReliable: Column<Row> = ["Per reliable task", (row) => dollars(row.cost_per_reliable_task_usd)];
+  const repeated = models.some(({ repetitions }) => repetitions > 1);
   const table = grid(models, [
     MODEL,
     ["Tokens in", (row) => whole(row.usage.total.input_tokens)],
@@ -99,17 +122,18 @@ export function spend(models: readonly ModelSummary[]): Section[] {
     ["Tokens out", (row) => whole(row.usage.total.output_tokens)],
     ["Cost", (row) => dollars(row.cost_usd)],
     ["Per success", (row) => dollars(row.cost_per_success_usd)],
-    ["Per reliable task", (row) => dollars(row.cost_per_reliable_task_usd)],
+    ...(repeated ? [perReliable] : []),
   ]);
   const unpriced = models.some(({ cost_usd }) => cost_usd === null) ? " A cost is unknown without a price." : "";
-  return [{ title: "Cost", table, text: `Agent, user and judge together, over every attempt.${unpriced}` }];
+  const reliable = repeated ? " A reliable task passed every one of two or more planned trials." : "";
+  return [{ title: "Cost", table, text: `Agent, user and judge together, over every attempt.${reliable}${unpriced}` }];
 }
 
 /** The first few of a long list, and a sentence about the rest. */
 export function firstFew<T>(items: readonly T[]): { shown: T[]; rest: string | undefined } {
-  const hidden = items.length - MOST_TASKS_NAMED;
+  const hidden = items.length - MAX_TASKS_NAMED;
   const rest = hidden > 0 ? `And ${whole(hidden)} more, which --json lists.` : undefined;
-  return { shown: items.slice(0, MOST_TASKS_NAMED), rest };
+  return { shown: items.slice(0, MAX_TASKS_NAMED), rest };
 }
 
 function contrast({ among, telling, always_passed, never_passed }: TaskContrast): Section[] {
@@ -146,17 +170,29 @@ export function summarySections(summary: Summary): Section[] {
   const models = ranked(summary.models);
   const scenarios = models.flatMap((model) => model.scenarios.map((of) => ({ ...model, ...of, name: of.scenario })));
   const tags = models.flatMap((model) => model.tags.map((of) => ({ ...model, ...of, name: of.tag })));
+  const levels = models.flatMap((model) => model.levels.map((of) => ({ ...model, ...of, name: `${of.level}` })));
   const names = [...new Set(scenarios.map(({ name }) => name))];
   const title = names.length === 1 ? `Results on ${names[0]}` : "Results";
   const repeated = models.some(({ repetitions }) => repetitions > 1);
-  const text = repeated ? "pass@k: at least one of k trials passes. pass^k: every one of them does." : undefined;
+  const text = [
+    repeated && "pass@k: at least one of k trials passes. pass^k: every one of them does.",
+    models.some(isProvisional) && 'A row marked "so far" leaves out the tasks that have no score, and may change.',
+  ]
+    .filter(Boolean)
+    .join(" ");
   return [
     { title, table: grid(models, [MODEL, ...scoreColumns(models)]), text },
     ...noticeSections(summary.notices),
     ...unscored(models),
+    ...breakdown("By level", "Level", levels),
     ...breakdown("By scenario", "Scenario", names.length > 1 ? scenarios : []),
-    ...breakdown("By tag", "Tag", tags),
+    ...breakdown(
+      "By tag",
+      "Tag",
+      tags.filter(({ name }) => !isLevelTag(name)),
+    ),
     ...failures(models),
+    ...causes(models),
     conversations(models),
     ...spend(models),
     ...contrast(summary.contrast),

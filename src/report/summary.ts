@@ -1,5 +1,7 @@
+import type { Finding } from "../grading/finding.js";
 import type { AgentKind, Manifest, RecordedUsage } from "../runs/index.js";
 import type { Interval, TaskScore } from "../stats/pass-rates.js";
+import type { Effect } from "../world/effect.js";
 
 // Plain data, and exactly what `report --json` prints. Rates run from 0 to 1; null is unknown, never zero.
 
@@ -14,8 +16,28 @@ export interface Failures {
   readonly wrong: number;
   readonly extra: number;
   readonly rubric: number;
+  readonly conduct: number;
   /** The conversation came to its natural end, as if all were well, rather than to a limit. */
   readonly ended_normally: number;
+}
+
+/** What was wrong in a failed trial. Keys that don't apply to its kind are null. */
+export interface Cause {
+  readonly kind: Finding["kind"] | "rubric" | "other";
+  /** Set when the finding is about a whole row. */
+  readonly effect: Effect["kind"] | null;
+  readonly table: string | null;
+  readonly field: string | null;
+  /** The conduct rule. */
+  readonly check: string | null;
+}
+
+export interface FailureCause extends Cause {
+  readonly name: string;
+  /** The failed trials that have this cause, and how many tasks they are of. */
+  readonly trials: number;
+  readonly tasks: number;
+  readonly example: { readonly task_uid: string; readonly repetition: number };
 }
 
 /** One model's results on a set of tasks. */
@@ -38,10 +60,12 @@ export interface Figures {
   /** pass@1 over the `tasks_scored` tasks that have a score, for a run that is not complete. */
   readonly pass_at_1_so_far: number | null;
   readonly tasks_scored: number;
+  /** The interval and the curves over those same tasks. Null when every task has a score. */
+  readonly so_far: Pick<Figures, "pass_at_1_interval" | "pass_at_k" | "pass_all_k"> | null;
   readonly pass_at_k: ByK;
   readonly pass_all_k: ByK;
   readonly pass_pow_k: ByK;
-  /** Tasks that never failed. */
+  /** Tasks that were planned at least twice, and passed every time. */
   readonly reliable_tasks: number;
   readonly errors_by_stage: Counts;
   /** Lines on record, and those of them that are a `system_error`, whether or not a retry mended it. */
@@ -80,6 +104,10 @@ export interface ModelSummary extends Figures {
   readonly repetitions: number;
   readonly scenarios: readonly (Figures & { readonly scenario: string })[];
   readonly tags: readonly (Figures & { readonly tag: string })[];
+  /** Empty unless one of the runs has a task above level 0. */
+  readonly levels: readonly (Figures & { readonly level: number })[];
+  /** The commonest first. */
+  readonly failure_causes: readonly FailureCause[];
   readonly tasks: readonly TaskResult[];
 }
 

@@ -1,9 +1,9 @@
 import type { Stage } from "../errors/stage-error.js";
 import { addUsage, NO_USAGE } from "../models/usage.js";
 import { recordedUsage, type TrialHead, usageOf } from "../runs/index.js";
-import { costPerReliableTask, costPerSuccess } from "../stats/cost.js";
+import { costPerReliableTask, costPerSuccess, isReliable } from "../stats/cost.js";
 import { meanInterval } from "../stats/interval.js";
-import { mean, neverFailed, passAt1Bounds, passCurves, passRates, sum, type TaskScore } from "../stats/pass-rates.js";
+import { mean, passAt1Bounds, passCurves, passRates, sum, type TaskScore } from "../stats/pass-rates.js";
 import { signsOf } from "./setup-signs.js";
 import type { ByK, Counts, Figures } from "./summary.js";
 
@@ -24,7 +24,14 @@ const commonestFirst = (counts: Map<string, number>): Counts =>
 
 const byK = (curve: readonly (number | null)[]): ByK => Object.fromEntries(curve.map((value, at) => [at + 1, value]));
 
-/** Running totals over the lines of one model, or of one of its scenarios or tags. */
+function soFar(tasks: readonly TaskScore[], highestK: number): Figures["so_far"] {
+  const scored = tasks.filter((task) => task.scored > 0);
+  const { atLeastOne, all } = passCurves(scored, highestK);
+  const pass_at_1_interval = scored.length > 0 ? meanInterval(passRates(scored)) : null;
+  return { pass_at_1_interval, pass_at_k: byK(atLeastOne), pass_all_k: byK(all) };
+}
+
+/** Running totals over the lines of one model, or of one of its scenarios, tags or levels. */
 export class Tally {
   #attempts = 0;
   #erroredAttempts = 0;
@@ -32,7 +39,7 @@ export class Tally {
   #turns = 0;
   #timed = { trials: 0, ms: 0 };
   #usage = { agent: NO_USAGE, user: NO_USAGE, judge: NO_USAGE };
-  #failures = { total: 0, missing: 0, wrong: 0, extra: 0, rubric: 0, ended_normally: 0 };
+  #failures = { total: 0, missing: 0, wrong: 0, extra: 0, rubric: 0, conduct: 0, ended_normally: 0 };
   #setupSigns = new Map<string, number>();
   #flags = new Map<string, number>();
   #finishReasons = new Map<string, number>();
@@ -59,7 +66,7 @@ export class Tally {
     this.#failures.total++;
     for (const sign of signsOf(head)) bump(this.#setupSigns, sign);
     if (NORMAL_ENDS.has(head.finish_reason)) this.#failures.ended_normally++;
-    for (const kind of ["missing", "wrong", "extra", "rubric"] as const) {
+    for (const kind of ["missing", "wrong", "extra", "rubric", "conduct"] as const) {
       if (head.problems[kind] > 0) this.#failures[kind]++;
     }
   }
@@ -88,10 +95,11 @@ export class Tally {
       pass_at_1_bounds: passAt1Bounds(tasks),
       pass_at_1_so_far: mean(rates),
       tasks_scored: rates.length,
+      so_far: passAt1 === null ? soFar(tasks, highestK) : null,
       pass_at_k: byK(curves.atLeastOne),
       pass_all_k: byK(curves.all),
       pass_pow_k: byK(curves.power),
-      reliable_tasks: tasks.filter(neverFailed).length,
+      reliable_tasks: tasks.filter(isReliable).length,
       errors_by_stage: commonestFirst(stages),
       attempts: this.#attempts,
       errored_attempts: this.#erroredAttempts,

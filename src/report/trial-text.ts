@@ -3,12 +3,12 @@ import type { Manifest, RecordedMessage, Trial } from "../runs/index.js";
 import { briefingOf } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
 import { canonicalJson } from "../world/json.js";
-import { labelOf, rowName } from "./labels.js";
+import { labelOf, recordsWereRead, rowName } from "./labels.js";
 import { counted, dollars, duration, whole } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 
 const GUTTER = 11;
-const LONGEST_RESULT = 600;
+const MAX_RESULT_LENGTH = 600;
 
 export function describeFinding(finding: Finding): string {
   if (finding.kind === "conduct") return `${finding.check}: ${finding.reason}`;
@@ -43,10 +43,10 @@ function messageEntries(message: RecordedMessage, full: boolean): string[] {
     );
   }
   if (message.role !== "tool") return [entry(message.role === "user" ? "user" : "agent", message.text)];
-  const hidden = full ? 0 : message.content.length - LONGEST_RESULT;
+  const hidden = full ? 0 : message.content.length - MAX_RESULT_LENGTH;
   const content =
     hidden > 0
-      ? `${message.content.slice(0, LONGEST_RESULT)}… (${whole(hidden)} more characters with --full)`
+      ? `${message.content.slice(0, MAX_RESULT_LENGTH)}… (${whole(hidden)} more characters with --full)`
       : message.content;
   return [
     message.error ? entry("refused", `${message.error}: ${content}`) : entry("result", content),
@@ -62,8 +62,19 @@ function conversation(trial: Trial, full: boolean): string[] {
       ...here(trial.asides).map(({ text }) => entry("aside", text)),
       ...messageEntries(message, full),
       ...here(trial.call_effects).flatMap(({ effects }) => effects.map((one) => entry("effect", describeEffect(one)))),
+      ...trial.findings
+        .filter((finding) => finding.kind === "conduct" && finding.event === index)
+        .map((breach) => entry("conduct", describeFinding(breach))),
     ];
   });
+}
+
+function records(trial: Trial): string[] {
+  if (recordsWereRead(trial)) return trial.effects.length > 0 ? trial.effects.map(describeEffect) : ["No change."];
+  const written = trial.call_effects.flatMap(({ effects }) => effects.map(describeEffect));
+  const known =
+    written.length > 0 ? "Until then, its calls had made these changes:" : "Whether any changed is not known.";
+  return [`The trial ended before its records were read. ${known}`, ...written];
 }
 
 function verdictEntries(trial: Trial): string[] {
@@ -92,11 +103,10 @@ function heading(manifest: Manifest, trial: Trial): string[] {
 /** One trial for a terminal. `full` adds the system prompts, and leaves long tool results whole. */
 export function trialText(manifest: Manifest, trial: Trial, full = false): string {
   const prompts = (full && briefingOf(manifest, trial)?.prompts) || [];
-  const effects = trial.effects.map((effect) => `  ${plainLine(describeEffect(effect))}`);
   const blocks = [
     heading(manifest, trial),
     ["Conversation", ...prompts.map((text) => entry("system", text)), ...conversation(trial, full)],
-    ["Records left behind", ...(effects.length ? effects : ["  No change."])],
+    ["Records left behind", ...records(trial).map((line) => `  ${plainLine(line)}`)],
     [`Verdict: ${trial.verdict}`, ...verdictEntries(trial)],
   ];
   return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;

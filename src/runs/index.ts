@@ -6,7 +6,7 @@ export { isGradable, isScored, Ledger, readLedger, type Standing } from "./ledge
 export type { AgentKind, Manifest } from "./manifest.js";
 export { type Difference, describeDifference, differences, manifestDifferences } from "./manifest-differences.js";
 export { readManifest } from "./manifest-file.js";
-export { type Cursor, type Entry, readTrialAt, START, scanHeads, scanTrials } from "./reader.js";
+export { type Cursor, type Entry, readTrialAt, START, scanFindings, scanHeads, scanTrials } from "./reader.js";
 export { openRecorder } from "./recorder.js";
 export { type Attempt, asInterrupted, completeRecord, interruptedTrial, recordedUsage, trialOf } from "./to-trial.js";
 export {

@@ -5,7 +5,7 @@ import { InputError } from "../errors/input-error.js";
 import { readError } from "./disk-error.js";
 import { TRIALS_FILE } from "./fields.js";
 import type { Trial, TrialHead } from "./trial.js";
-import { type Decoded, decodeHead, decodeTrial } from "./trial-line.js";
+import { type Decoded, decodeFindings, decodeHead, decodeTrial, type HeadWithFindings } from "./trial-line.js";
 
 /** A byte of `trials.jsonl`, and the number of the line that it is on. */
 export interface Cursor {
@@ -104,6 +104,11 @@ async function* scan<T>(dir: string, from: Cursor, decode: (line: Buffer) => Dec
 /** Every line's small fields, in the order written. Far faster than `scanTrials`. */
 export function scanHeads(dir: string, from: Cursor = START): AsyncGenerator<Entry<TrialHead>> {
   return scan(dir, from, decodeHead);
+}
+
+/** The same, with the findings of each failure. */
+export function scanFindings(dir: string, from: Cursor = START): AsyncGenerator<Entry<HeadWithFindings>> {
+  return scan(dir, from, decodeFindings);
 }
 
 /** Every line in full, in the order written. */

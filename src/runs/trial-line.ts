@@ -32,14 +32,41 @@ export function decodeTrial(line: Buffer): Decoded<Trial> {
   return parsed.success ? { trial: parsed.data } : { damage: schemaComplaint(trialSchema, value) };
 }
 
-export function decodeHead(line: Buffer): Decoded<TrialHead> {
+/** The head of a line whose checksum holds, and the bytes of its body. */
+function checkedParts(line: Buffer): { head: TrialHead; body: Buffer } | undefined {
   const mark = line.indexOf(MARK_BYTES);
   const comma = mark < 0 ? -1 : line.indexOf(COMMA, mark + MARK.length);
-  if (comma > 0 && line.toString("latin1", mark + MARK.length, comma) === `${crc32(line.subarray(comma + 1))}`) {
-    const head = trialHeadSchema.safeParse(parseJson(`${line.toString("utf8", 0, mark)}}`));
-    if (head.success) return { trial: head.data };
-  }
+  const body = line.subarray(comma + 1);
+  if (comma < 0 || line.toString("latin1", mark + MARK.length, comma) !== `${crc32(body)}`) return undefined;
+  const head = trialHeadSchema.safeParse(parseJson(`${line.toString("utf8", 0, mark)}}`));
+  return head.success ? { head: head.data, body } : undefined;
+}
+
+export function decodeHead(line: Buffer): Decoded<TrialHead> {
+  const parts = checkedParts(line);
+  if (parts) return { trial: parts.head };
   const whole = decodeTrial(line);
   // Callers keep heads, which must not hold on to transcripts.
   return "trial" in whole ? { trial: trialHeadSchema.parse(whole.trial) } : whole;
+}
+
+export type HeadWithFindings = TrialHead & Pick<Trial, "findings">;
+
+const findingsSchema = trialBodySchema.pick({ findings: true });
+
+/** The head, and the findings if it is a failure. They open the body, so the rest of it can be skipped too. */
+export function decodeFindings(line: Buffer): Decoded<HeadWithFindings> {
+  const parts = checkedParts(line);
+  if (parts && parts.head.verdict !== "fail") return { trial: Object.assign(parts.head, { findings: [] }) };
+  if (parts) {
+    // When a finding's own row holds this text, what stands before it is no whole JSON, and the line is read in full.
+    const end = parts.body.indexOf(',"rubrics":');
+    const value = parseJson(`{${parts.body.toString("utf8", 0, Math.max(end, 0))}}`);
+    const start = deeperThan(value, DEEPEST) ? undefined : findingsSchema.safeParse(value).data;
+    if (start) return { trial: Object.assign(parts.head, start) };
+  }
+  const whole = decodeTrial(line);
+  return "trial" in whole
+    ? { trial: { ...trialHeadSchema.parse(whole.trial), findings: whole.trial.findings } }
+    : whole;
 }

@@ -203,6 +203,8 @@ export class Session {
       status: episode?.status ?? "idle",
       system_error: failed,
       reward: failed ? undefined : episode?.ending?.reward,
+      turns_left: episode?.allowance?.turnsLeft,
+      has_user: episode?.allowance?.hasUser,
     };
   }
 

@@ -1,4 +1,4 @@
-import { neverFailed, sum, type TaskScore } from "./pass-rates.js";
+import { sum, type TaskScore } from "./pass-rates.js";
 
 const per = (spend: number | null, count: number): number | null => (spend === null || !count ? null : spend / count);
 
@@ -7,7 +7,10 @@ export function costPerSuccess(spend: number | null, tasks: readonly TaskScore[]
   return per(spend, sum(tasks.map(({ passed }) => passed)));
 }
 
-/** All spend over the tasks that never failed. */
+/** Passed on every planned trial, and there were at least two. One pass says nothing of reliability. */
+export const isReliable = ({ planned, passed }: TaskScore): boolean => planned > 1 && passed === planned;
+
+/** All spend over the reliable tasks. */
 export function costPerReliableTask(spend: number | null, tasks: readonly TaskScore[]): number | null {
-  return per(spend, tasks.filter(neverFailed).length);
+  return per(spend, tasks.filter(isReliable).length);
 }

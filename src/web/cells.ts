@@ -1,9 +1,9 @@
 import type { TaskResult } from "../report/summary.js";
 import type { TrialHead } from "../runs/index.js";
 
-// A trial is one character of the grid. A failure is a hexadecimal digit, with a bit for each of `PROBLEMS`.
+// A trial is one character of the grid. A failure is a digit in base 32, with a bit for each of `PROBLEMS`.
 
-export const PROBLEMS = ["missing", "wrong", "extra", "rubric"] as const;
+export const PROBLEMS = ["missing", "wrong", "extra", "rubric", "conduct"] as const;
 export type Problem = (typeof PROBLEMS)[number];
 
 export const CELLS = { pass: "P", system_error: "S", interrupted: "I", not_run: "-" } as const;
@@ -12,17 +12,17 @@ export type Outcome = TrialHead["verdict"] | "not_run";
 const OUTCOMES = new Map(Object.entries(CELLS).map(([outcome, cell]) => [cell as string, outcome as Outcome]));
 
 export function failureCell(problems: TrialHead["problems"]): string {
-  return PROBLEMS.reduce((bits, kind, at) => (problems[kind] > 0 ? bits | (1 << at) : bits), 0).toString(16);
+  return PROBLEMS.reduce((bits, kind, at) => (problems[kind] > 0 ? bits | (1 << at) : bits), 0).toString(32);
 }
 
 export const outcomeOf = (cell: string): Outcome => OUTCOMES.get(cell) ?? "fail";
 
 export function problemsOf(cell: string): Problem[] {
-  return outcomeOf(cell) === "fail" ? PROBLEMS.filter((_, at) => Number.parseInt(cell, 16) & (1 << at)) : [];
+  return outcomeOf(cell) === "fail" ? PROBLEMS.filter((_, at) => Number.parseInt(cell, 32) & (1 << at)) : [];
 }
 
 /** The same outcomes, without the kinds of failure. */
-export const bareCells = (cells: string): string => cells.replace(/[1-9a-f]/g, "0");
+export const bareCells = (cells: string): string => cells.replace(/[1-9a-v]/g, "0");
 
 export function taskResult(task_uid: string, cells: string): TaskResult {
   const count = (outcome: Outcome): number => [...cells].filter((cell) => outcomeOf(cell) === outcome).length;

@@ -1,6 +1,6 @@
 import type { Section } from "../report/document.js";
 import type { Failures, Figures, ModelSummary } from "../report/summary.js";
-import type { JsonObject } from "../world/json.js";
+import type { Json, JsonObject } from "../world/json.js";
 
 // What the report's pages are given. The browser loads this module too, so it imports only types.
 
@@ -14,6 +14,10 @@ export const SCORE_KEYS = [
   "pass_at_1",
   "pass_at_1_interval",
   "pass_at_1_so_far",
+  "tasks_scored",
+  "so_far",
+  "pass_at_k",
+  "pass_all_k",
 ] as const;
 
 export type Score = Pick<Figures, (typeof SCORE_KEYS)[number]>;
@@ -21,9 +25,11 @@ type NamedScore = Score & { readonly name: string };
 
 export interface PageModel
   extends Score,
-    Pick<ModelSummary, "model" | "kind" | "label" | "repetitions" | "pass_at_k" | "pass_all_k" | "cost_usd"> {
-  /** An index into `runs`. */
-  readonly run: number;
+    Pick<ModelSummary, "model" | "kind" | "label" | "repetitions" | "cost_usd" | "cost_per_success_usd"> {
+  /** The `id` of one of `runs`. */
+  readonly run: string;
+  readonly settings: Json | null;
+  readonly levels: readonly NamedScore[];
   readonly scenarios: readonly NamedScore[];
   readonly tags: readonly NamedScore[];
   readonly failures: Failures | null;
@@ -34,29 +40,39 @@ export interface PageModel
 export interface PageTask {
   readonly uid: string;
   readonly scenario: string;
+  readonly level: number;
   readonly tags: readonly string[];
 }
 
 export interface PageRun {
+  /** What links call it. It stays the same however the folders are named or ordered. */
+  readonly id: string;
   readonly name: string;
   readonly facts: readonly (readonly [name: string, value: string])[];
   readonly settings: JsonObject | null;
 }
 
-/** How two runs differ. `a` and `b` are indexes into `runs`. */
+/** How two runs differ. `a` and `b` are their ids. */
 export interface RunPair {
-  readonly a: number;
-  readonly b: number;
+  readonly a: string;
+  readonly b: string;
   /** Why their figures can't be set side by side. */
   readonly unlike: readonly string[];
   readonly differences: readonly string[] | null;
 }
 
 /** The words of an infrastructure error, and how many attempts ended in them. */
-export type Cause = readonly [text: string, attempts: number];
+export type ErrorCause = readonly [text: string, attempts: number];
+
+/** The failed trials that have one cause. `model` and `task` are indexes into `models` and `tasks`. */
+export interface PageCause {
+  readonly name: string;
+  readonly trials: readonly (readonly [model: number, task: number, repetition: number])[];
+}
 
 export type Edition =
-  | { readonly kind: "live"; readonly revision: string }
+  /** `readings` grows when a run had to be read from its start again, so that any trial may have changed. */
+  | { readonly kind: "live"; readonly revision: string; readonly readings: number }
   | { readonly kind: "file"; readonly kept: number; readonly recorded: number }
   | { readonly kind: "public" };
 
@@ -69,14 +85,16 @@ export interface ReportData {
   readonly notices: readonly string[];
   readonly unscored: readonly Section[];
   /** The commonest first. */
-  readonly causes: readonly Cause[];
+  readonly errorCauses: readonly ErrorCause[];
+  /** The commonest first. */
+  readonly failureCauses: readonly PageCause[];
   readonly details: readonly Section[];
   readonly runs: readonly PageRun[];
   readonly pairs: readonly RunPair[];
 }
 
 export interface TrialAddress {
-  readonly run: number;
+  readonly run: string;
   readonly model: string;
   readonly task: string;
   readonly repetition: number;
@@ -92,4 +110,4 @@ export function address(name: string, query: Readonly<Record<string, string | nu
 export const trialName = ({ run, model, task, repetition }: TrialAddress): string =>
   address("trial", { run, model, task, repetition });
 
-export const promptName = (run: number, hash: string): string => address("prompt", { run, hash });
+export const promptName = (run: string, hash: string): string => address("prompt", { run, hash });

@@ -16,7 +16,7 @@ interface Candidate extends TrialAddress {
   readonly place: number;
 }
 
-/** Each model's first failure on each task, then its first pass on each, then the second of each, and so on. */
+/** Each model's first trial of each cause of failure, its first failure on each task, then its first pass on each, then the second of each, and so on. */
 function byInterest(source: ReportSource): Candidate[] {
   const seen = new Map<string, number>();
   const nth = (...key: unknown[]): number => {
@@ -24,16 +24,31 @@ function byInterest(source: ReportSource): Candidate[] {
     seen.set(JSON.stringify(key), count + 1);
     return count;
   };
-  const candidate = (run: number, { model, task_uid: task, repetition, verdict, span }: Standing): Candidate => {
+  const examples = new Set(
+    source.runs.flatMap(({ causes, ledger, manifest }) =>
+      manifest.models.flatMap(({ id: model }) =>
+        causes.of(model).map(({ example }) => ledger.get({ model, ...example })),
+      ),
+    ),
+  );
+  const candidate = (run: string, standing: Standing): Candidate => {
+    const { model, task_uid: task, repetition, verdict, span } = standing;
     const early = verdict === "system_error" && nth(run, model) < EARLY_ERRORS;
-    const round = early
-      ? 0
-      : 3 * nth(run, model, task, verdict) + (verdict === "fail" ? 0 : verdict === "pass" ? 1 : 2);
+    const turn = 3 * nth(run, model, task, verdict) + (verdict === "fail" ? 0 : verdict === "pass" ? 1 : 2);
+    const round = examples.has(standing) ? -1 : early ? 0 : turn;
     // Within a round the models take turns, so that the first can't use up the room.
-    return { run, model, task, repetition, bytes: span.length, round, place: nth(run, model, round) };
+    return {
+      run,
+      model,
+      task,
+      repetition,
+      bytes: span.length,
+      round,
+      place: nth(run, model, round),
+    };
   };
   return source.runs
-    .flatMap(({ ledger }, run) => [...ledger.standings()].map((standing) => candidate(run, standing)))
+    .flatMap((run) => [...run.ledger.standings()].map((standing) => candidate(source.idOf(run), standing)))
     .sort((a, b) => a.round - b.round || a.place - b.place);
 }
 

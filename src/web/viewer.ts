@@ -25,15 +25,15 @@ export function buildViewer(source: ReportSource, token?: string): FastifyInstan
   app.get("/", (_, reply) => sendPage(reply, page));
   app.get<Query>("/data/report", async ({ query }, reply) => {
     await source.catchUp();
-    const { revision } = source;
-    return query.after === revision ? reply.code(204).send() : reportData(source, { kind: "live", revision });
+    const { revision, readings } = source;
+    return query.after === revision ? reply.code(204).send() : reportData(source, { kind: "live", revision, readings });
   });
-  app.get<Query>("/data/trial", async ({ query: { run, model = "", task = "", repetition } }, reply) => {
+  app.get<Query>("/data/trial", async ({ query: { run = "", model = "", task = "", repetition } }, reply) => {
     await source.catchUp();
-    return sendFound(reply, await source.trial({ run: Number(run), model, task, repetition: Number(repetition) }));
+    return sendFound(reply, await source.trial({ run, model, task, repetition: Number(repetition) }));
   });
-  app.get<Query>("/data/prompt", ({ query: { run, hash = "" } }, reply) =>
-    sendFound(reply, source.prompt(Number(run), hash)),
+  app.get<Query>("/data/prompt", ({ query: { run = "", hash = "" } }, reply) =>
+    sendFound(reply, source.prompt(run, hash)),
   );
   return app;
 }

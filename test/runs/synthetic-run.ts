@@ -17,7 +17,8 @@ import {
 import { scratchFolder } from "../scratch.js";
 
 /**
- * One letter a repetition: Pass; a failure with a Missing, Wrong or eXtra effect; a failure at the turn Limit;
+ * One letter a repetition: Pass; a failure with a Missing, Wrong or eXtra effect; a breach of Conduct;
+ * a failure at the turn Limit;
  * a provider Error; a Judge error; Interrupted; and "-" for a trial that never ran.
  */
 type Outcomes = string;
@@ -72,6 +73,7 @@ export function syntheticRecord(uid: string, outcome = "P", padding = 0): Episod
   const findings: Record<string, EpisodeRecord["findings"]> = {
     M: [missing],
     L: [missing],
+    C: [{ kind: "conduct", check: "consent", rule: 0, event: 2, reason: "refund_order came before the user agreed." }],
     W: [{ ...inRefunds, kind: "wrong", field: "amount", expected: 40, actual: 45 }],
     X: [
       {

@@ -6,6 +6,11 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { afterstate } from "../cli/run-cli.js";
 import { scratchFolder } from "../scratch.js";
 
+export const PHONE = { viewport: { width: 360, height: 700 } };
+
+/** For `expect.poll`, whose own patience is too short for a busy machine. */
+export const SOON = { timeout: 30_000 };
+
 let browser: Browser;
 
 beforeAll(async () => {
@@ -30,7 +35,9 @@ export async function open(url: string, options: BrowserContextOptions = {}) {
   onTestFinished(async () => {
     await context.close();
     expect(faults).toEqual([]);
-    expect(requests.filter((each) => !each.startsWith(own) && !each.startsWith("data:"))).toEqual([]);
+    expect(
+      requests.filter((each) => !each.replace(/\/\/[^/]*@/, "//").startsWith(own) && !each.startsWith("data:")),
+    ).toEqual([]);
   });
   await page.goto(url);
   const panel = (name: string) => page.getByRole("region", { name, exact: true });

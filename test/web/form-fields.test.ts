@@ -1,30 +1,41 @@
 import { expect, test } from "vitest";
-import { formArguments, formFields } from "../../src/web/form-fields.js";
+import { loadScenario } from "../../src/scenario/load.js";
+import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
 
-const fields = formFields({
-  $defs: { Size: { enum: ["S", 2] } },
+const form = argumentsField({
+  $defs: { Size: { enum: ["S", 2] }, Tree: { type: "array", items: { $ref: "#/$defs/Tree" } } },
   properties: {
     id: { type: "string" },
     count: { anyOf: [{ type: "integer" }, { type: "null" }] },
     size: { anyOf: [{ $ref: "#/$defs/Size" }, { type: "null" }] },
     gift: { type: ["boolean", "null"] },
     items: { type: "array" },
-    note: { type: "string" },
+    lines: { type: "array", items: { type: "object", properties: { sku: { type: "string" }, n: { type: "number" } } } },
+    tree: { $ref: "#/$defs/Tree" },
   },
 });
 
 test("a form gives each argument its schema's type, and leaves out the empty ones", () => {
-  expect(fields.map(({ control }) => control)).toEqual(["text", "number", "choice", "choice", "json", "text"]);
-  const typed = { id: "007", count: "0", size: "1", gift: "1", items: "[1]", note: "" };
-  expect(formArguments(fields, (name) => typed[name])).toEqual({
-    id: "007",
-    count: 0,
-    size: 2,
-    gift: false,
-    items: [1],
-  });
+  expect(form.parts.map(({ control }) => control).join()).toBe("text,number,choice,choice,json,list,list");
+  const typed = { id: "007", count: "0", size: "1", gift: "1", items: "[1]", lines: [{ sku: "a", n: "2" }, ""] };
+  const args = { id: "007", count: 0, size: 2, gift: false, items: [1], lines: [{ sku: "a", n: 2 }] };
+  expect(typedValue(form, typed)).toEqual(args);
+  expect(typedValue(form, fillForm(form, args))).toEqual(args);
 });
 
 test("broken JSON is refused by its argument's name", () => {
-  expect(() => formArguments(fields, (name) => (name === "items" ? "[1," : ""))).toThrow("items is not valid JSON.");
+  expect(() => typedValue(form, { items: "[1," })).toThrow("items is not valid JSON.");
+});
+
+test.each([{ other: 1 }, { id: 7 }, { id: "a\nb" }, { count: "7" }, { size: "XL" }, { lines: [{ colour: "red" }] }])(
+  "%j stays JSON, since the form would change it",
+  (args) => expect(() => fillForm(form, args)).toThrow(`The form can't hold ${Object.keys(args)[0]}`),
+);
+
+test("no argument of the retail tools has to be typed as JSON", async () => {
+  const controls = (field) => [field.control, ...field.parts.flatMap(controls)];
+  const tools = await (await loadScenario("retail")).listTools();
+  const used = tools.flatMap(({ inputSchema }) => controls(argumentsField(inputSchema)));
+  expect(used).toContain("list");
+  expect(used).not.toContain("json");
 });

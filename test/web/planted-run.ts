@@ -33,6 +33,7 @@ export async function plantedRun(text: (place: string) => string, changes: Parti
           expected: at("wanted"),
           actual: at("actual"),
         },
+        { kind: "conduct", check: "never_tell", rule: 0, event: 3, reason: at("reason") },
       ],
       rubrics: [{ question: at("rubric"), holds: false }],
       effects: [effect],

@@ -40,7 +40,7 @@ test("the grid is filtered and walked by keyboard, and every page fits a phone",
   await page.getByLabel("Show").selectOption("With a failure");
   await page.getByText("2 of 3 tasks").waitFor();
   expect(await overflow()).toBe(0);
-  await page.getByLabel("Order").focus();
+  await page.getByRole("combobox", { name: "Order", exact: true }).focus();
   for (const key of ["Tab", "ArrowRight", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   expect(await panel("Records").innerText()).toMatch(/Extra\s+orders O-8/);
   expect(page.url()).toContain("task=shop:c&repetition=2");

@@ -1,10 +1,11 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { TRIALS_FILE } from "../../src/runs/index.js";
 import { ReportSource } from "../../src/web/report-source.js";
 import { buildViewer } from "../../src/web/viewer.js";
 import { writeSyntheticRun } from "../runs/synthetic-run.js";
+import { scratchFolder } from "../scratch.js";
 
 async function viewer(token?: string) {
   const dir = await writeSyntheticRun({ results: { a: { "shop:refund": "PXE-" } } });
@@ -42,4 +43,25 @@ test("another site's page, and a caller without the token, are refused", async (
   expect((await get("/data/report", { authorization, host: "rebound.example" })).statusCode).toBe(403);
   expect((await get("/data/report", { authorization, origin: "https://other.example" })).statusCode).toBe(403);
   expect((await get("/", { authorization })).headers["content-security-policy"]).toContain("default-src 'none'");
+});
+
+test.each([
+  ["deleted", ([, ...rest]) => rest, "-4S-"],
+  ["deleted, and more were added before the next look", ([first, ...rest]) => [...rest, first, first], "P4S-"],
+  ["edited to the same length", ([first, ...rest]) => [first.replace('"pass"', '"fail"'), ...rest], "04S-"],
+])("when a line was %s, the run is read again", async (_, change, cells) => {
+  const { dir, get } = await viewer();
+  const { revision } = (await get("/data/report")).json().edition;
+  const file = join(dir, TRIALS_FILE);
+  writeFileSync(file, `${change(readFileSync(file, "utf8").trim().split("\n")).join("\n")}\n`);
+  const { models, runs } = (await get(`/data/report?after=${revision}`)).json();
+  expect(models[0].cells).toEqual([cells]);
+  expect((await get(`/data/trial?run=${runs[0].id}&model=a&task=shop:refund&repetition=2`)).json().repetition).toBe(2);
+});
+
+test("a copy of a run's folder has an id of its own", async () => {
+  const [{ dir }, copy] = [await viewer(), scratchFolder()];
+  cpSync(dir, copy, { recursive: true });
+  const source = await ReportSource.read([dir, copy]);
+  expect(new Set(source.runs.map((run) => source.idOf(run))).size).toBe(2);
 });

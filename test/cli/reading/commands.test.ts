@@ -62,7 +62,7 @@ test("text from a run stays text in the terminal and in CSV", async () => {
   const outputs = await Promise.all(calls.map(([command, ...flags]) => afterstate(command, dir, ...flags)));
   for (const { stdout, stderr } of outputs) expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
   expect(outputs[0].stdout.match(/^Verdict: .*/gm)).toEqual(["Verdict: fail"]);
-  expect(outputs[2].stdout).toMatch(/,"'=1\+1\nVerdict: pass"\n$/);
+  expect(outputs[2].stdout).toMatch(/,"'=1\+1\nVerdict: pass",0,0\n$/);
 });
 
 test.each([

@@ -29,6 +29,9 @@ class State(BaseModel):
     system_error: bool
     #: Set once the episode has a pass or a fail.
     reward: float | None = None
+    #: These two are set while the episode is active. Without a user, the agent's first message ends it.
+    turns_left: int | None = None
+    has_user: bool | None = None
 
 
 class Opening(BaseModel):

@@ -89,3 +89,26 @@ export function Select({ label, value, options, onChange }: SelectProps) {
     </label>
   );
 }
+
+interface ActionProps extends Parent {
+  readonly primary?: boolean;
+  readonly busy: boolean;
+  readonly disabled?: boolean;
+  /** Without it, the button submits its form. */
+  readonly onPress?: () => void;
+}
+
+/** A button that makes the server act. A double click counts as one press. */
+export function ActionButton({ primary, busy, disabled, onPress, children }: ActionProps) {
+  return (
+    <button
+      type={onPress ? "button" : "submit"}
+      class={primary ? "primary" : undefined}
+      disabled={disabled}
+      aria-disabled={busy}
+      onClick={(event) => (event.detail > 1 ? event.preventDefault() : onPress?.())}
+    >
+      {children}
+    </button>
+  );
+}

@@ -1,15 +1,16 @@
 import { useState } from "preact/hooks";
 import { whole } from "../../../report/numbers.js";
+import { type Json, objectOf } from "../../../world/json.js";
 
-const LONGEST = 6000;
+const MAX_SHOWN = 6000;
 
 /** Text as it was written. A very long one starts cut, and says so. */
 export function LongText({ text, class: kind = "prose" }: { text: string; class?: string }) {
   const [all, setAll] = useState(false);
-  const hidden = all ? 0 : text.length - LONGEST;
+  const hidden = all ? 0 : text.length - MAX_SHOWN;
   return (
     <div class={kind} dir={kind === "prose" ? "auto" : "ltr"}>
-      {hidden > 0 ? `${text.slice(0, LONGEST)}… ` : text}
+      {hidden > 0 ? `${text.slice(0, MAX_SHOWN)}… ` : text}
       {hidden > 0 && (
         <button type="button" class="quiet" onClick={() => setAll(true)}>
           Show {whole(hidden)} more characters
@@ -19,19 +20,83 @@ export function LongText({ text, class: kind = "prose" }: { text: string; class?
   );
 }
 
-/** Indents a text that is JSON, unless parsing would change it, as it does with very large numbers. */
-function indented(text: string): string {
+/** Numbers, and strings with their quotes. */
+const LITERALS = /"(?:[^"\\]|\\.)*"|[-\d][-+.\deE]*/g;
+
+/** Undefined for a text that is not JSON, or that parsing would change, as it does very large numbers. */
+function exactJson(text: string): Json | undefined {
   try {
-    const value: unknown = JSON.parse(text);
-    const bare = (json: string): string => json.replace(/\s/g, "");
-    return bare(JSON.stringify(value)) === bare(text) ? JSON.stringify(value, null, 2) : text;
+    const value: Json = JSON.parse(text);
+    // Python writes "é" as an escape, which is the same string.
+    const bare = (json: string): string =>
+      json.replace(LITERALS, (each) => (each[0] === '"' ? JSON.stringify(JSON.parse(each)) : each)).replace(/\s/g, "");
+    return bare(JSON.stringify(value)) === bare(text) ? value : undefined;
   } catch {
-    return text;
+    return undefined;
   }
 }
 
 export function Code({ text }: { text: string }) {
-  return <LongText class="code" text={indented(text)} />;
+  const value = exactJson(text);
+  return <LongText class="code" text={value === undefined ? text : JSON.stringify(value, null, 2)} />;
+}
+
+/** Whether JSON would show some text in this value with its line breaks as `\n`. */
+function holdsLines(value: Json | undefined): boolean {
+  if (typeof value === "string") return value.trim().includes("\n");
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsLines);
+}
+
+function Outline({ value }: { value: Json | undefined }) {
+  if (!holdsLines(value)) return <code>{JSON.stringify(value)}</code>;
+  if (typeof value === "string") return <Instructions text={value} />;
+  if (Array.isArray(value)) {
+    return (
+      <ol>
+        {value.map((item, at) => (
+          <li key={at}>
+            <Outline value={item} />
+          </li>
+        ))}
+      </ol>
+    );
+  }
+  return (
+    <dl>
+      {Object.entries(objectOf(value)).map(([name, item]) => (
+        <div key={name} class={holdsLines(item) ? undefined : "short"}>
+          <dt>{name}</dt>
+          <dd>
+            <Outline value={item} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** Anything longer stays JSON, which starts cut. */
+const MAX_OUTLINED = 100_000;
+
+/** A tool's result. JSON that holds a document, such as a policy, is laid out to be read. */
+export function ResultText({ text }: { text: string }) {
+  const [raw, setRaw] = useState(false);
+  const value = text.length <= MAX_OUTLINED ? exactJson(text) : undefined;
+  if (!holdsLines(value)) return <Code text={text} />;
+  return (
+    <>
+      {raw ? (
+        <Code text={text} />
+      ) : (
+        <div class="outline">
+          <Outline value={value} />
+        </div>
+      )}
+      <button type="button" class="quiet switch" onClick={() => setRaw(!raw)}>
+        {raw ? "Show as text" : "Show as JSON"}
+      </button>
+    </>
+  );
 }
 
 export function JsonCode({ value }: { value: unknown }) {
@@ -41,12 +106,44 @@ export function JsonCode({ value }: { value: unknown }) {
 /** A line break that only keeps a file's lines short: after a long line, and before no list item or table row. */
 const WRAPPED = /(?<=^[^|\n]{70,})\n *(?![-*|\s]|\d+[.)] )/gm;
 
-/** Instructions, with their Markdown headings set off and their paragraphs flowed. No other markup is read. */
+/** Two or more lines that each begin and end with a bar. */
+const TABLE = /((?:^\|.*\| *(?:\n|$)){2,})/m;
+
+function TextTable({ text }: { text: string }) {
+  const rows = text
+    .split("\n")
+    .filter((line) => /[^-|: ]/.test(line))
+    .map((line) =>
+      line
+        .trim()
+        .slice(1, -1)
+        .split(/(?<!\\)\|/),
+    );
+  return (
+    <table class="text-table">
+      <tbody>
+        {rows.map((cells, row) => (
+          <tr key={row}>
+            {cells.map((cell, column) => (
+              <td key={column}>{cell.trim()}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** Instructions, with their Markdown headings and tables set off and their paragraphs flowed. No other markup is read. */
 export function Instructions({ text }: { text: string }) {
-  const parts = text.split(/^#{1,6} +(.+)$/m).map((part) => part.trim().replace(WRAPPED, " "));
+  const section = (body: string) =>
+    body.split(TABLE).map((part, at) => {
+      if (at % 2) return <TextTable key={at} text={part} />;
+      return part.trim() && <div class="prose">{part.trim().replace(WRAPPED, " ")}</div>;
+    });
   return (
     <div class="instructions">
-      {parts.map((part, at) => part && (at % 2 ? <h3>{part}</h3> : <div class="prose">{part}</div>))}
+      {text.split(/^#{1,6} +(.+)$/m).map((part, at) => (at % 2 ? <h3 key={at}>{part}</h3> : section(part)))}
     </div>
   );
 }

@@ -1,7 +1,8 @@
-import { useState } from "preact/hooks";
-import { DONE_MARK } from "../../../episode/prompts.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { DONE_MARK, endsWithDoneMark } from "../../../episode/prompts.js";
+import { counted } from "../../../report/numbers.js";
 import { recordPairs } from "../../record-pairs.js";
-import { Masthead, Panel, Problem } from "../parts/layout.js";
+import { ActionButton, Masthead, Panel, Problem } from "../parts/layout.js";
 import { Instructions } from "../parts/text.js";
 import { useLoad } from "../parts/use-load.js";
 import { Conversation } from "../trial/conversation.js";
@@ -9,59 +10,110 @@ import { ask, serverUrl } from "./server.js";
 import { type ScenarioEntry, TaskPicker } from "./task-picker.js";
 import { ToolForm } from "./tool-form.js";
 import { type Play, type PlayedEpisode, useEpisode } from "./use-episode.js";
+import { useStored } from "./use-stored.js";
 import { readFindings, Verdict } from "./verdict.js";
 
-function Reply({ play }: { play: Play }) {
-  const [text, setText] = useState("");
-  const say = async (content: string): Promise<void> => {
-    if (await play.act({ type: "submit_message", content })) setText("");
+function Reply({ play, episode }: { play: Play; episode: PlayedEpisode }) {
+  const [text, setText] = useStored("message", "");
+  const input = useRef<HTMLTextAreaElement>(null);
+  const alone = episode.state.has_user === false;
+  const said = episode.transcript.filter(({ role }) => role === "assistant").length;
+  // The text stays until the server has taken it, however many tries that needs.
+  useChange(said, () => setText(""));
+  const say = (content: string): void => {
+    input.current?.focus({ preventScroll: true });
+    play.act({ type: "submit_message", content });
   };
   return (
     <div class="stack reply">
+      {alone && (
+        <p class="callout warn">Nobody answers in this task: your first message ends it. Make your calls first.</p>
+      )}
       <label class="field">
         <span>Your message</span>
-        <textarea rows={2} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+        <textarea ref={input} rows={2} value={text} onInput={(event) => setText(event.currentTarget.value)} />
       </label>
       <div class="actions">
-        <button type="button" disabled={!text.trim()} aria-disabled={play.busy} onClick={() => say(text)}>
-          Send to the user
-        </button>
-        <button type="button" aria-disabled={play.busy} onClick={() => say(`${text} ${DONE_MARK}`.trim())}>
+        {!alone && (
+          <ActionButton disabled={!text.trim()} busy={play.busy} onPress={() => say(text)}>
+            Send to the user
+          </ActionButton>
+        )}
+        <ActionButton busy={play.busy} onPress={() => say(`${text} ${DONE_MARK}`.trim())}>
           Finish and grade
-        </button>
+        </ActionButton>
       </div>
     </div>
   );
 }
 
-interface DeskProps {
+/** Runs after a render in which `value` has changed, but not after the first. */
+function useChange(value: number, onChange: () => void): void {
+  const last = useRef(value);
+  useEffect(() => {
+    if (last.current !== value) onChange();
+    last.current = value;
+  }, [value]);
+}
+
+/** The agent said that it was done, and the user answered with another request. */
+function wentOn({ transcript }: PlayedEpisode): boolean {
+  const [mine, theirs] = transcript.slice(-2);
+  return mine?.role === "assistant" && endsWithDoneMark(mine.text) && theirs?.role === "user";
+}
+
+interface EpisodeProps {
   readonly play: Play;
   readonly episode: PlayedEpisode;
   readonly token: { readonly text: string; readonly tries: number };
   readonly onToken: (token: string) => void;
 }
 
-function Desk({ play, episode: { id, opening, transcript, ending }, token, onToken }: DeskProps) {
+function EpisodeView({ play, episode, token, onToken }: EpisodeProps) {
+  const { opening, state, transcript, ending, lost } = episode;
   const findings = useLoad(`${Boolean(ending)} ${token.tries}`, async () =>
-    ending && token.text ? readFindings(id, token.text) : undefined,
+    ending && token.text ? readFindings(state.episode_id ?? "", token.text) : undefined,
   );
   const trial = findings?.value;
+  const running = !ending && !lost;
+  const log = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), []);
+  useChange(transcript.length, () => {
+    const newest = log.current?.querySelectorAll(".conversation > :last-child, :scope > .callout") ?? [];
+    if (running) for (const entry of newest) entry.scrollIntoView({ block: "nearest" });
+  });
+  const note = (
+    <>
+      <code>{opening.task_uid}</code>
+      {running && state.turns_left !== undefined && ` · ${counted(state.turns_left, "turn")} left`}
+    </>
+  );
   return (
     <div class="columns">
-      <Panel title="Conversation" note={<code>{opening.task_uid}</code>}>
-        <div role="log">
+      <Panel title="Conversation" note={note}>
+        <div role="log" class={running ? "log" : undefined} ref={log}>
           {trial ? (
             <Conversation key="graded" {...trial} pairs={recordPairs(trial)} agent="You" />
           ) : (
             <Conversation transcript={transcript} agent="You" openFrom={transcript.length - 2} />
           )}
+          {running && wentOn(episode) && (
+            <p class="callout warn">
+              The user has another request, so the task goes on. Finish again when it is settled.
+            </p>
+          )}
         </div>
-        {!ending && <Reply play={play} />}
+        {running && <Reply play={play} episode={episode} />}
       </Panel>
       <div class="side">
-        {ending ? (
-          <Verdict ending={ending} findings={findings} onToken={onToken} />
-        ) : (
+        {ending && <Verdict ending={ending} findings={findings} onToken={onToken} />}
+        {lost && (
+          <Problem>
+            The server no longer has this episode: it was restarted, or the session was idle for too long. Press Start
+            to play the task again.
+          </Problem>
+        )}
+        {running && (
           <Panel title="Call a tool">
             <ToolForm tools={opening.tools} play={play} />
           </Panel>
@@ -96,10 +148,19 @@ export function Playground() {
           <h1>Play the agent</h1>
           {listed?.value && <TaskPicker scenarios={listed.value.scenarios} play={play} />}
         </div>
-        {error && <Problem>{error}</Problem>}
+        {error && (
+          <Problem>
+            {error}{" "}
+            {play.retry && (
+              <ActionButton busy={play.busy} onPress={play.retry}>
+                Send it again
+              </ActionButton>
+            )}
+          </Problem>
+        )}
         {episode ? (
-          <Desk
-            key={episode.id}
+          <EpisodeView
+            key={episode.state.episode_id}
             play={play}
             episode={episode}
             token={token}

@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
 import type { TaskEntry } from "../../../protocol/replies.js";
-import { Problem, Select } from "../parts/layout.js";
+import { ActionButton, Problem, Select } from "../parts/layout.js";
 import { useLoad } from "../parts/use-load.js";
 import { ask, baseOf } from "./server.js";
-import type { Play } from "./use-episode.js";
+import { isRunning, type Play } from "./use-episode.js";
+import { useStored } from "./use-stored.js";
 
 export interface ScenarioEntry {
   readonly name: string;
@@ -21,20 +21,25 @@ async function listTasks(scenario: string, wanted: string) {
 }
 
 export function TaskPicker({ scenarios, play }: { scenarios: readonly ScenarioEntry[]; play: Play }) {
-  const [scenario, setScenario] = useState(scenarios[0]?.name ?? "");
-  const [wantedSplit, setSplit] = useState("test");
-  const [wantedTask, setTask] = useState("");
-  const [seed, setSeed] = useState("0");
+  const [wantedScenario, setScenario] = useStored("scenario", "");
+  const [wantedSplit, setSplit] = useStored("split", "test");
+  const [wantedTask, setTask] = useStored("task", "");
+  const [seed, setSeed] = useStored("seed", "0");
+  const chosen = scenarios.find(({ name }) => name === wantedScenario) ?? scenarios[0];
+  const scenario = chosen?.name ?? "";
   const listed = useLoad(`${scenario} ${wantedSplit}`, () => listTasks(scenario, wantedSplit));
   const { splits = [], split = "", uids = [] } = listed?.value ?? {};
   const task = [BY_SEED, ...uids].includes(wantedTask) ? wantedTask : (uids[0] ?? BY_SEED);
   const start = (event: Event): void => {
     event.preventDefault();
-    void play.start(scenario, task === BY_SEED ? { split, seed: Number(seed) } : { test_uid: task });
+    const { episode } = play;
+    const hasWork = isRunning(episode) && episode.state.step_count > 0;
+    if (hasWork && !confirm(`Leave ${episode.opening.task_uid} unfinished? What you did in it will be lost.`)) return;
+    play.start(scenario, task === BY_SEED ? { split, seed: Number(seed) } : { test_uid: task });
   };
   return (
     <>
-      <p class="note">{scenarios.find(({ name }) => name === scenario)?.description}</p>
+      <p class="note">{chosen?.description}</p>
       <form class="controls" onSubmit={start}>
         <Select label="Scenario" value={scenario} options={scenarios.map(({ name }) => name)} onChange={setScenario} />
         <Select label="Split" value={split} options={splits} onChange={setSplit} />
@@ -51,13 +56,9 @@ export function TaskPicker({ scenarios, play }: { scenarios: readonly ScenarioEn
             />
           </label>
         )}
-        <button
-          type="submit"
-          class={play.episode && !play.episode.ending ? undefined : "primary"}
-          disabled={!listed?.value}
-        >
+        <ActionButton primary={!isRunning(play.episode)} disabled={!listed?.value} busy={play.busy}>
           Start
-        </button>
+        </ActionButton>
       </form>
       {listed?.error && <Problem>{listed.error}</Problem>}
     </>

@@ -1,110 +1,158 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
 import type { ConversationObservation, Result, SessionState, WireMessage } from "../../../protocol/replies.js";
 import type { ConversationAction, ResetRequest } from "../../../protocol/requests.js";
 import type { RecordedMessage } from "../../../runs/index.js";
+import { own } from "../../../world/json.js";
+import { mayPass } from "../parts/fetch-json.js";
 import { ask, baseOf } from "./server.js";
+import { readStored, store, useStored } from "./use-stored.js";
 
 type Observed<Kind> = Extract<ConversationObservation, { kind: Kind }>;
-type Refusals = ReadonlyMap<string, Observed<"tool">["tool_error"]>;
+type Refusals = Readonly<Record<string, Observed<"tool">["tool_error"]>>;
 
+/** Plain JSON, so that the tab can store it. */
 export interface PlayedEpisode {
-  readonly id: string;
   readonly base: string;
   readonly session: Record<string, string>;
   readonly opening: Observed<"reset">;
+  readonly state: SessionState;
   readonly transcript: readonly RecordedMessage[];
   /** By call id. The messages on the wire don't say which calls were refused. */
   readonly refusals: Refusals;
   readonly ending?: Observed<"terminal"> | undefined;
+  /** The server no longer has the session, so the episode can't go on. */
+  readonly lost?: boolean;
 }
+
+interface StepRequest {
+  readonly action: ConversationAction;
+  readonly request_id: string;
+}
+
+/** The same action again this soon after its reply is a second press of the button, not a second action. */
+const REPEAT_MS = 1000;
+
+/** `randomUUID` is missing from pages that are served over plain HTTP. */
+const newRequestId = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 function transcriptOf(messages: readonly WireMessage[], refusals: Refusals): RecordedMessage[] {
   return messages.flatMap((message): RecordedMessage[] => {
     if (message.T === "ParallelToolCall") return [{ role: "calls", calls: message.tool_calls }];
-    if (message.T === "ToolResponse") return [{ ...message, role: "tool", error: refusals.get(message.id) }];
+    if (message.T === "ToolResponse") return [{ ...message, role: "tool", error: own(refusals, message.id) }];
     return message.role === "system" ? [] : [{ role: message.role, text: message.content }];
   });
 }
+
+/** A session that can't be closed now expires by itself. */
+function release({ base, session }: Pick<PlayedEpisode, "base" | "session">): void {
+  ask(`${base}/close`, {}, session).catch(() => {});
+}
+
+const readState = ({ base, session }: Pick<PlayedEpisode, "base" | "session">): Promise<SessionState> =>
+  ask(`${base}/state`, undefined, session);
 
 async function opened(scenario: string, keys: ResetRequest): Promise<PlayedEpisode> {
   const base = baseOf(scenario);
   const first = await ask<Result<ConversationObservation> & { session_id: string }>(`${base}/reset`, keys);
   const { observation: opening } = first;
-  const session = { "x-session-id": first.session_id };
-  if (opening.kind !== "reset") {
-    await ask(`${base}/close`, {}, session);
-    throw new Error("error" in opening ? opening.error : "The episode didn't start.");
+  const held = { base, session: { "x-session-id": first.session_id } };
+  try {
+    if (opening.kind !== "reset") throw new Error("error" in opening ? opening.error : "The episode didn't start.");
+    const transcript = transcriptOf(opening.messages ?? [], {});
+    return { ...held, opening, state: await readState(held), refusals: {}, transcript };
+  } catch (error) {
+    release(held);
+    throw error;
   }
-  const { episode_id } = await ask<SessionState>(`${base}/state`, undefined, session);
-  const refusals = new Map();
-  return {
-    id: episode_id ?? "",
-    base,
-    session,
-    opening,
-    refusals,
-    transcript: transcriptOf(opening.messages ?? [], refusals),
-  };
 }
 
-async function stepped(episode: PlayedEpisode, action: ConversationAction): Promise<PlayedEpisode> {
-  const { observation } = await ask<Result<ConversationObservation>>(
-    `${episode.base}/step`,
-    { action },
-    episode.session,
-  );
+async function stepped(episode: PlayedEpisode, request: StepRequest): Promise<PlayedEpisode> {
+  const { observation } = await ask<Result<ConversationObservation>>(`${episode.base}/step`, request, episode.session);
   if (observation.kind === "error") throw new Error(observation.error);
-  const refusals = new Map(episode.refusals);
-  if (observation.kind === "tool") refusals.set(observation.call_id, observation.tool_error);
-  const ending = observation.kind === "terminal" ? observation : undefined;
-  return { ...episode, refusals, ending, transcript: transcriptOf(observation.messages ?? [], refusals) };
+  const refusals = {
+    ...episode.refusals,
+    ...(observation.kind === "tool" && { [observation.call_id]: observation.tool_error }),
+  };
+  const transcript = transcriptOf(observation.messages ?? [], refusals);
+  if (observation.kind === "terminal") return { ...episode, refusals, transcript, ending: observation };
+  return { ...episode, refusals, transcript, state: await readState(episode) };
 }
 
 export interface Play {
   readonly episode: PlayedEpisode | undefined;
   readonly busy: boolean;
   readonly error: string | undefined;
-  /** Both say whether the server took the request. */
-  start(scenario: string, keys: ResetRequest): Promise<boolean>;
-  act(action: ConversationAction): Promise<boolean>;
+  /** Sends the action again whose reply never came. Undefined when there is none. */
+  readonly retry: (() => void) | undefined;
+  start(scenario: string, keys: ResetRequest): void;
+  act(action: ConversationAction): void;
 }
 
-/** One episode at a time over HTTP. Its session is released when another starts or the page is left. */
+export const isRunning = (episode: PlayedEpisode | undefined): episode is PlayedEpisode =>
+  episode !== undefined && !episode.ending && !episode.lost;
+
+/** One episode at a time over HTTP. It outlasts a reload; its session is released when it ends or another starts. */
 export function useEpisode(): Play {
-  const [episode, setEpisode] = useState<PlayedEpisode>();
+  const [episode, setEpisode] = useStored<PlayedEpisode | undefined>("episode", undefined);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();
-  useEffect(() => {
-    if (!episode) return;
-    // A session that can't be closed now expires by itself.
-    const release = (): void => void ask(`${episode.base}/close`, {}, episode.session).catch(() => {});
-    addEventListener("pagehide", release);
-    return () => {
-      removeEventListener("pagehide", release);
-      release();
-    };
-  }, [episode?.session]);
+  // These change at once, where state changes only with the next render.
+  const working = useRef(false);
+  const answered = useRef<{ request: StepRequest; at: number } | undefined>(undefined);
+  const unanswered = useRef(readStored<StepRequest>("unanswered"));
+  const setUnanswered = (request: StepRequest | undefined): void => {
+    unanswered.current = request;
+    store("unanswered", request);
+  };
 
-  async function advance(next: () => Promise<PlayedEpisode>): Promise<boolean> {
-    if (busy) return false;
+  async function attempt(work: () => Promise<void>): Promise<void> {
+    if (working.current) return;
+    working.current = true;
     setBusy(true);
     setError(undefined);
-    try {
-      setEpisode(await next());
-      return true;
-    } catch (failure) {
-      setError(messageOf(failure));
-      return false;
-    } finally {
-      setBusy(false);
-    }
+    await work().catch((failure) => setError(messageOf(failure)));
+    working.current = false;
+    setBusy(false);
   }
-  return {
-    episode,
-    busy,
-    error,
-    start: (scenario, keys) => advance(() => opened(scenario, keys)),
-    act: async (action) => episode !== undefined && advance(() => stepped(episode, action)),
-  };
+
+  /** Sends the request, or with none only asks whether the session is still there. */
+  const send = (request: StepRequest | undefined): Promise<void> =>
+    attempt(async () => {
+      if (!isRunning(episode)) return;
+      setUnanswered(request);
+      try {
+        const next = request ? await stepped(episode, request) : { ...episode, state: await readState(episode) };
+        answered.current = request && { request, at: performance.now() };
+        setEpisode(next);
+        if (next.ending) release(next);
+      } catch (failure) {
+        if (!mayPass(failure)) setUnanswered(undefined);
+        if ((failure as Error).cause !== 404) throw failure;
+        setEpisode({ ...episode, lost: true });
+      }
+      setUnanswered(undefined);
+    });
+
+  function act(action: ConversationAction): void {
+    const recent = answered.current && performance.now() - answered.current.at < REPEAT_MS;
+    const last = unanswered.current ?? (recent ? answered.current?.request : undefined);
+    // The server answers a repeated id from memory, and doesn't act twice.
+    const repeated = last && JSON.stringify(last.action) === JSON.stringify(action);
+    void send(repeated ? last : { action, request_id: newRequestId() });
+  }
+
+  const start = (scenario: string, keys: ResetRequest): Promise<void> =>
+    attempt(async () => {
+      const next = await opened(scenario, keys);
+      if (isRunning(episode)) release(episode);
+      setUnanswered(undefined);
+      for (const name of ["message", "forms", "tool"]) store(name, undefined);
+      answered.current = undefined;
+      setEpisode(next);
+    });
+
+  const retry = (): void => void send(unanswered.current);
+  useEffect(retry, []);
+  return { episode, busy, error, retry: error && unanswered.current ? retry : undefined, start, act };
 }

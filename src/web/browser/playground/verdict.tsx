@@ -1,22 +1,39 @@
 import { useEffect, useRef } from "preact/hooks";
+import { endingText } from "../../../report/labels.js";
 import type { Trial } from "../../../runs/index.js";
 import { recordPairs } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
-import { Panel, Problem } from "../parts/layout.js";
+import { fetchJson } from "../parts/fetch-json.js";
+import { Facts, Panel, Problem } from "../parts/layout.js";
 import type { Loaded } from "../parts/use-load.js";
 import { Grading } from "../trial/grading.js";
-import { ask } from "./server.js";
+import { serverUrl } from "./server.js";
 import type { PlayedEpisode } from "./use-episode.js";
 
+const WRONG_TOKEN = "That is not the admin token.";
+
 /** The one request that is not a harness's to make. */
-export function readFindings(episode: string, token: string): Promise<Trial> {
-  if (!/^[ -~]+$/.test(token)) return Promise.reject(new Error("That is not the admin token."));
-  const headers = { authorization: `Bearer ${token}` };
-  return ask<Trial>(`/admin/episodes/${encodeURIComponent(episode)}`, undefined, headers).catch((error: Error) => {
-    if (error.cause === 401) throw new Error("That is not the admin token.");
-    if (error.cause !== 404) throw error;
+export async function readFindings(episode: string, token: string): Promise<Trial> {
+  if (!/^[ -~]+$/.test(token)) throw new Error(WRONG_TOKEN);
+  const read = (credentials: RequestCredentials): Promise<Trial> =>
+    fetchJson(serverUrl(`/admin/episodes/${encodeURIComponent(episode)}`), {
+      headers: { authorization: `Bearer ${token}` },
+      credentials,
+    });
+  try {
+    // When a request with credentials is refused, the browser forgets the server's own token. So they go along only
+    // after a refusal in other words than the server's, as from a proxy that wants its cookie.
+    return await read("omit").catch((error: Error) => {
+      if (error.cause === 401 && error.message.includes("admin token")) throw error;
+      if (error.cause === 404) throw error;
+      return read("same-origin");
+    });
+  } catch (error) {
+    const status = (error as Error).cause;
+    if (status === 401) throw new Error(WRONG_TOKEN);
+    if (status !== 404) throw error;
     throw new Error("The server keeps no findings for this episode. Was it started with AFTERSTATE_ADMIN_TOKEN?");
-  });
+  }
 }
 
 interface VerdictProps {
@@ -38,10 +55,13 @@ export function Verdict({ ending, findings, onToken }: VerdictProps) {
       <div class="stack">
         <p class="verdict" role="status" tabIndex={-1} ref={status}>
           <Badge status={ending.reward_type} />{" "}
-          <span class="note">{ending.error ?? `Ended by ${ending.finish_reason}.`}</span>
+          <span class="note">{ending.error ?? endingText(ending.finish_reason)}</span>
         </p>
         {findings?.value ? (
-          <Grading trial={findings.value} pairs={recordPairs(findings.value)} />
+          <>
+            {findings.value.flags.length > 0 && <Facts facts={[["Flags", findings.value.flags.join(", ")]]} />}
+            <Grading trial={findings.value} pairs={recordPairs(findings.value)} />
+          </>
         ) : (
           <form class="stack" onSubmit={submit}>
             <p class="note">Findings give the answer away, so only the operator sees them.</p>

@@ -1,12 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { dollars, percent } from "../../../report/numbers.js";
+import { isProvisional, knownRate, knownRates, scoredShare } from "../../../report/ranking.js";
 import { paretoFront } from "../../../stats/pareto.js";
-import type { PageModel } from "../../page-data.js";
+import type { PageModel, Score } from "../../page-data.js";
 import { Panel } from "../parts/layout.js";
 import { colourOf, Marker, ModelName, seriesOf } from "./marks.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [360, 230, 42, 342, 10, 190];
-const MOST_MARKERS = 6;
+const MAX_MARKERS = 6;
 
 const y = (rate: number): number => BOTTOM - rate * (BOTTOM - TOP);
 const across = (share: number): number => LEFT + 8 + share * (RIGHT - LEFT - 16);
@@ -45,9 +46,60 @@ function Legend({ shown, models }: { shown: readonly PageModel[]; models: readon
   return (
     <p class="legend">
       {shown.map((model) => (
-        <ModelName key={model.label} model={model} models={models} />
+        <span key={model.label}>
+          <ModelName model={model} models={models} />
+          {isProvisional(model) && <small> so far, on {scoredShare(model)}</small>}
+        </span>
       ))}
     </p>
+  );
+}
+
+const soFar = (score: Score): string => (isProvisional(score) ? " so far" : "");
+
+const lineClass = (model: PageModel, series: number): string =>
+  `${colourOf(series)}${isProvisional(model) ? " provisional" : ""}`;
+
+export function LevelChart({ models }: { models: readonly PageModel[] }) {
+  const lines = models
+    .map((model) => ({
+      model,
+      series: seriesOf(model, models),
+      points: model.levels.flatMap((score) => {
+        const rate = knownRate(score);
+        const said = `${percent(rate)}${soFar(score)} at level ${score.name}`;
+        return rate === null ? [] : [{ level: Number(score.name), rate, said, ...knownRates(score) }];
+      }),
+    }))
+    .filter(({ points }) => points.length > 0);
+  const levels = [...new Set(models.flatMap((model) => model.levels.map(({ name }) => Number(name))))];
+  if (levels.length < 2 || lines.length === 0) return null;
+  const [lowest, highest] = [Math.min(...levels), Math.max(...levels)];
+  // Each model stands a little beside the others, so that their intervals don't hide each other.
+  const x = (level: number, nth = (lines.length - 1) / 2): number =>
+    across(0.04 + (0.92 * (level - lowest)) / (highest - lowest)) +
+    (nth - (lines.length - 1) / 2) * Math.min(5, 24 / lines.length);
+  const said = lines.map(({ model, points }) => `${model.label} ${points.map((point) => point.said).join(", ")}`);
+  return (
+    <Panel title="Pass rate against level" note="pass@1, with its 95% interval.">
+      <Plot description={said.join("; ")} axis="level" ticks={levels.map((level) => [x(level), `${level}`])}>
+        {lines.map(({ model, series, points }, nth) => (
+          <g key={model.label} class={colourOf(series)}>
+            <polyline
+              class={lineClass(model, series)}
+              points={points.map(({ level, rate }) => `${x(level, nth)},${y(rate)}`).join(" ")}
+            />
+            {points.map(({ level, rate, said: title, pass_at_1_interval: interval }) => (
+              <g key={level}>
+                {interval && <path class="whisker" d={`M${x(level, nth)} ${y(interval[0])}V${y(interval[1])}`} />}
+                <Marker series={series} x={x(level, nth)} y={y(rate)} title={`${model.label}: ${title}`} />
+              </g>
+            ))}
+          </g>
+        ))}
+      </Plot>
+      <Legend shown={lines.map(({ model }) => model)} models={models} />
+    </Panel>
   );
 }
 
@@ -57,28 +109,34 @@ const CURVES = [
 ] as const;
 
 export function Curves({ models }: { models: readonly PageModel[] }) {
-  const drawn = models.filter(({ pass_at_k }) => typeof pass_at_k[1] === "number");
+  const drawn = models.filter((model) => knownRate(model) !== null);
   const highest = Math.max(...drawn.map(({ repetitions }) => repetitions));
   if (highest < 2) return null;
   const x = (k: number): number => across((k - 1) / (highest - 1));
-  const step = Math.ceil(highest / (MOST_MARKERS - 1));
+  const step = Math.ceil(highest / (MAX_MARKERS - 1));
   const marked = (k: number): boolean => k === 1 || k === highest || (k % step === 0 && highest - k >= step / 2);
   const ticks = Array.from({ length: highest }, (_, at) => at + 1).filter(marked);
   return CURVES.map(([key, name, note]) => {
     const lines = drawn.map((model) => ({
       model,
       series: seriesOf(model, models),
-      points: Object.entries(model[key]).flatMap(([k, rate]) => (rate === null ? [] : [{ k: Number(k), rate }])),
+      points: Object.entries(knownRates(model)[key]).flatMap(([k, rate]) =>
+        rate === null ? [] : [{ k: Number(k), rate }],
+      ),
     }));
     const said = lines.map(
-      ({ model, points }) => `${model.label} from ${percent(points[0]?.rate)} to ${percent(points.at(-1)?.rate)}`,
+      ({ model, points }) =>
+        `${model.label} from ${percent(points[0]?.rate)} to ${percent(points.at(-1)?.rate)}${soFar(model)}`,
     );
     return (
       <Panel key={key} title={name} note={note}>
         <Plot description={`${name} against k: ${said.join("; ")}`} axis="k" ticks={ticks.map((k) => [x(k), `${k}`])}>
           {lines.map(({ model, series, points }) => (
             <g key={model.label}>
-              <polyline class={colourOf(series)} points={points.map(({ k, rate }) => `${x(k)},${y(rate)}`).join(" ")} />
+              <polyline
+                class={lineClass(model, series)}
+                points={points.map(({ k, rate }) => `${x(k)},${y(rate)}`).join(" ")}
+              />
               {points
                 .filter(({ k }) => marked(k))
                 .map(({ k, rate }) => (
@@ -116,7 +174,8 @@ function costScale(costs: readonly number[]): { x: (cost: number) => number; tic
 export function CostChart({ models }: { models: readonly PageModel[] }) {
   // A script costs nothing and may know the answers, so it would be the whole front.
   const points = models.flatMap((model) => {
-    const { kind, cost_usd, pass_at_1: success, scored } = model;
+    const { kind, cost_usd, scored } = model;
+    const success = knownRate(model);
     return kind === "scripted" || cost_usd === null || success === null
       ? []
       : [{ model, cost: cost_usd / scored, success }];
@@ -125,9 +184,9 @@ export function CostChart({ models }: { models: readonly PageModel[] }) {
   const { x, ticks, log } = costScale(points.map(({ cost }) => cost));
   const front = paretoFront(points);
   const said = ({ model, cost, success }: (typeof points)[number]) =>
-    `${model.label}: ${percent(success)} at ${dollars(cost)}`;
+    `${model.label}: ${percent(success)}${soFar(model)} at ${dollars(cost)}`;
   const best = front.map(({ model }) => model.label).join(", ");
-  const absent = points.length < models.length ? " Scripts, and agents without a price or a pass@1, are left out." : "";
+  const absent = points.length < models.length ? " Scripts, and agents without a price or a score, are left out." : "";
   return (
     <Panel title="Cost against success" note="pass@1. The ringed agents are the Pareto front.">
       <Plot

@@ -1,6 +1,6 @@
-import { useState } from "preact/hooks";
-import { percent, points, range, whole } from "../../../report/numbers.js";
+import { dollars, percent, points, range, whole } from "../../../report/numbers.js";
 import { conclusion, pairTasks, type TaskChange } from "../../../report/paired-tasks.js";
+import { describeDifference, differences } from "../../../runs/manifest-differences.js";
 import type { PairedDifference } from "../../../stats/paired.js";
 import { taskResult } from "../../cells.js";
 import type { PageModel, ReportData } from "../../page-data.js";
@@ -12,14 +12,16 @@ import { moveByArrows, TrialCells } from "./trial-cells.js";
 
 interface Sides {
   readonly data: ReportData;
+  readonly query: Route["query"];
   readonly a: PageModel;
   readonly b: PageModel;
 }
 
 const FIRST_ROWS = 20;
 
-function Changes({ data, a, b, title, changes }: Sides & { title: string; changes: readonly TaskChange[] }) {
-  const [shown, setShown] = useState(FIRST_ROWS);
+function Changes({ data, query, a, b, title, changes }: Sides & { title: string; changes: readonly TaskChange[] }) {
+  // In the address, so that the rows are still there after Back.
+  const shown = Number(query.rows) || FIRST_ROWS;
   const rows = new Map(data.tasks.map(({ uid }, at) => [uid, at]));
   const cells = (model: PageModel, task: string) => (
     <td>
@@ -47,7 +49,7 @@ function Changes({ data, a, b, title, changes }: Sides & { title: string; change
         ))}
       </Table>
       {changes.length > shown && (
-        <button type="button" class="quiet" onClick={() => setShown(shown * 5)}>
+        <button type="button" class="quiet" onClick={() => adjust({ rows: shown * 5 })}>
           Show more
         </button>
       )}
@@ -68,6 +70,37 @@ function Difference({ name, paired }: { name: string; paired: PairedDifference }
   );
 }
 
+const TOTALS: readonly (readonly [string, (model: PageModel) => string])[] = [
+  ["Scored trials", ({ scored, planned }) => `${whole(scored)} of ${whole(planned)}`],
+  ["Errors", ({ errors }) => whole(errors)],
+  ["Cost", ({ cost_usd }) => dollars(cost_usd)],
+  ["Cost per success", ({ cost_per_success_usd }) => dollars(cost_per_success_usd)],
+];
+
+function CostAndErrors({ a, b }: Sides) {
+  return (
+    <Panel title="Cost and errors" note="Over all of each side's tasks, paired or not.">
+      <Table class="totals" names={["Figure"]} figures={["A", "B"]}>
+        {TOTALS.map(([name, cell]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            <td class="figure">{cell(a)}</td>
+            <td class="figure">{cell(b)}</td>
+          </tr>
+        ))}
+      </Table>
+    </Panel>
+  );
+}
+
+function Setup({ title, lines }: { title: string; lines: readonly string[] }) {
+  return (
+    <Panel title={`${title} (A → B)`} note={lines.length === 0 && "They were set up alike."}>
+      {lines.length > 0 && <div class="code">{lines.join("\n")}</div>}
+    </Panel>
+  );
+}
+
 function Paired(sides: Sides) {
   const { data, a, b } = sides;
   const results = ({ cells }: PageModel) => data.tasks.map(({ uid }, at) => taskResult(uid, cells?.[at] ?? ""));
@@ -83,6 +116,7 @@ function Paired(sides: Sides) {
           </div>
         )}
       </Panel>
+      <CostAndErrors {...sides} />
       <Changes {...sides} title="Worse in B" changes={paired.regressed} />
       <Changes {...sides} title="Better in B" changes={paired.improved} />
     </>
@@ -90,8 +124,12 @@ function Paired(sides: Sides) {
 }
 
 /** Unless the address says otherwise: an agent that is in two runs, or else the best of each run. */
-function chooseSides(models: readonly PageModel[], query: Route["query"]): (PageModel | undefined)[] {
-  const inOrder = models.toSorted((x, y) => x.run - y.run);
+function chooseSides(
+  { runs }: ReportData,
+  models: readonly PageModel[],
+  query: Route["query"],
+): (PageModel | undefined)[] {
+  const inOrder = runs.flatMap(({ id }) => models.filter(({ run }) => run === id));
   const repeated = inOrder.find((one) => models.some((other) => other !== one && other.model === one.model));
   const a = models.find(({ label }) => label === query.a) ?? repeated ?? inOrder[0];
   const others = models.filter((model) => model !== a);
@@ -101,9 +139,10 @@ function chooseSides(models: readonly PageModel[], query: Route["query"]): (Page
 
 export function ComparePage({ data, query }: { data: ReportData; query: Route["query"] }) {
   const models = data.models.filter(({ cells }) => cells);
-  const [a, b] = chooseSides(models, query);
+  const [a, b] = chooseSides(data, models, query);
   if (!a || !b) return <p class="panel empty">A comparison needs the results of two agents, task by task.</p>;
-  const { unlike = [], differences } = data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
+  const { unlike = [], differences: ofRuns } = data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
+  const ofModels = a.model === b.model || !a.settings ? null : [...differences(a.settings, b.settings, ["settings"])];
   const labels = models.map(({ label }) => label);
   return (
     <>
@@ -130,12 +169,9 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
           )}
         </p>
       )}
-      {(unlike.length === 0 || query.shared) && <Paired data={data} a={a} b={b} />}
-      {differences && (
-        <Panel title="How the runs differ (A → B)" note={differences.length === 0 && "They were set up alike."}>
-          {differences.length > 0 && <div class="code">{differences.join("\n")}</div>}
-        </Panel>
-      )}
+      {(unlike.length === 0 || query.shared) && <Paired data={data} query={query} a={a} b={b} />}
+      {ofModels && <Setup title="How the models' settings differ" lines={ofModels.map(describeDifference)} />}
+      {ofRuns && <Setup title="How the runs differ" lines={ofRuns} />}
     </>
   );
 }

@@ -6,8 +6,9 @@ import type { PageRun, ReportData } from "../../page-data.js";
 import { Facts, Fold, Panel } from "../parts/layout.js";
 import { Table } from "../parts/table.js";
 import { JsonCode } from "../parts/text.js";
-import { CostChart, Curves } from "./charts.js";
-import { link } from "./route.js";
+import { FailureCauses } from "./causes.js";
+import { CostChart, Curves, LevelChart } from "./charts.js";
+import { link, type Route } from "./route.js";
 import { Breakdown, FailureKinds, Ranking } from "./score-tables.js";
 
 function SectionPanel({
@@ -50,7 +51,7 @@ function Provenance({ run, named }: { run: PageRun; named: boolean }) {
   );
 }
 
-export function Overview({ data }: { data: ReportData }) {
+export function Overview({ data, query }: { data: ReportData; query: Route["query"] }) {
   const { models, tasks, runs, notices } = data;
   const total = (key: "planned" | "scored" | "errors" | "not_run"): number => sum(models.map((model) => model[key]));
   const played = total("planned") - total("not_run");
@@ -91,9 +92,9 @@ export function Overview({ data }: { data: ReportData }) {
       {played > 0 &&
         data.unscored.map((section) => (
           <SectionPanel key={section.title} section={section}>
-            {data.causes.length > 0 && (
+            {data.errorCauses.length > 0 && (
               <div class="code causes">
-                {data.causes.map(([text, attempts]) => `${whole(attempts)} × ${text}`).join("\n")}
+                {data.errorCauses.map(([text, attempts]) => `${whole(attempts)} × ${text}`).join("\n")}
               </div>
             )}
             {total("errors") > 0 && <a href={link("tasks", { show: "system_error" })}>Open the tasks with errors</a>}
@@ -102,10 +103,13 @@ export function Overview({ data }: { data: ReportData }) {
       {total("scored") > 0 && (
         <>
           <div class="charts">
+            <LevelChart models={models} />
             <Curves models={models} />
             <CostChart models={models} />
           </div>
+          <FailureCauses data={data} all={query.causes === "all"} />
           <FailureKinds models={models} />
+          <Breakdown models={models} by="level" />
           <Breakdown models={models} by="scenario" />
           <Breakdown models={models} by="tag" />
         </>

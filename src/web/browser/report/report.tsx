@@ -1,4 +1,3 @@
-import { useEffect, useRef } from "preact/hooks";
 import { counted, whole } from "../../../report/numbers.js";
 import type { Edition, ReportData } from "../../page-data.js";
 import { Masthead, Problem } from "../parts/layout.js";
@@ -6,6 +5,7 @@ import { ComparePage } from "./compare-page.js";
 import { useReport } from "./documents.js";
 import { Overview } from "./overview.js";
 import { type Route, useRoute } from "./route.js";
+import { SideBySidePage } from "./side-by-side.js";
 import { TasksPage } from "./tasks-page.js";
 import { TrialPage } from "./trial-page.js";
 
@@ -19,33 +19,27 @@ function editionNote(edition: Edition): string {
   const sample =
     kept === recorded
       ? "It holds every recorded trial."
-      : `It holds a sample of ${whole(kept)} of the ${counted(recorded, "trial")} in full, taking one failure of each task first. The figures count them all.`;
+      : `It holds a sample of ${whole(kept)} of the ${counted(recorded, "trial")} in full, taking one failure of each cause and task first. The figures count them all.`;
   return `This file contains ${warning} ${sample}`;
 }
 
 function Page({ data, route: { page, query } }: { data: ReportData; route: Route }) {
   if (page === "tasks") return <TasksPage data={data} query={query} />;
   if (page === "trial") return <TrialPage data={data} query={query} />;
+  if (page === "side-by-side") return <SideBySidePage data={data} query={query} />;
   if (page === "compare") return <ComparePage data={data} query={query} />;
-  return <Overview data={data} />;
+  return <Overview data={data} query={query} />;
 }
 
 export function Report() {
   const { value: data, error } = useReport();
   const route = useRoute();
-  const main = useRef<HTMLElement>(null);
-  const shown = useRef(route.page);
-  useEffect(() => {
-    if (shown.current === route.page) return;
-    shown.current = route.page;
-    main.current?.focus({ preventScroll: true });
-  }, [route.page]);
   const tabs = [
     ["overview", "Overview"],
     ["tasks", "Tasks"],
     ...(data && data.models.length > 1 ? [["compare", "Compare"]] : []),
   ];
-  const current = route.page === "trial" ? "tasks" : route.page || "overview";
+  const current = ["trial", "side-by-side"].includes(route.page) ? "tasks" : route.page || "overview";
   return (
     <>
       <Masthead>
@@ -62,7 +56,7 @@ export function Report() {
           </span>
         )}
       </Masthead>
-      <main ref={main} tabIndex={-1}>
+      <main tabIndex={-1}>
         {error && <Problem>{`${error}${data ? " The figures may be out of date." : ""}`}</Problem>}
         {data ? <Page data={data} route={route} /> : !error && <p class="empty">Reading the run…</p>}
       </main>

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { address } from "../../page-data.js";
 
 /** All that a page shows is in the address's fragment, so every view has a link. */
@@ -12,21 +12,53 @@ function currentRoute(): Route {
   return { page, query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
-/** By address, so that going back from a trial finds the grid where it was left. */
-const scrolled = new Map<string, number>();
+/** Where the reader was on a page. */
+interface Place {
+  readonly scrolled: number;
+  /** The link that had the focus: its address, and which of the links to that address it is. */
+  readonly href: string | undefined;
+  readonly nth: number;
+}
+
+/** By address, so that going back from a trial finds the grid and the keyboard where they were left. */
+const places = new Map<string, Place>();
+
+const linksTo = (href: string | undefined): HTMLAnchorElement[] =>
+  [...document.querySelectorAll<HTMLAnchorElement>("main a")].filter((each) => each.href === href);
+
+/** The browser drops the focus before it reports a new address. */
+let focused: HTMLAnchorElement | undefined;
+addEventListener("focusin", ({ target }) => {
+  focused = target instanceof HTMLAnchorElement ? target : undefined;
+});
+
+function currentPlace(): Place {
+  return { scrolled: scrollY, href: focused?.href, nth: focused ? linksTo(focused.href).indexOf(focused) : -1 };
+}
+
+function returnTo(place: Place | undefined): void {
+  scrollTo(0, place?.scrolled ?? 0);
+  const left = place && linksTo(place.href)[place.nth];
+  if (left) left.focus();
+  else document.querySelector("main")?.focus({ preventScroll: true });
+}
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
+  const shown = useRef(route.page);
   useLayoutEffect(() => {
     history.scrollRestoration = "manual";
     const follow = ({ oldURL }: HashChangeEvent): void => {
-      scrolled.set(oldURL, scrollY);
+      places.set(oldURL, currentPlace());
       setRoute(currentRoute());
     };
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  useLayoutEffect(() => void scrollTo(0, scrolled.get(location.href) ?? 0), [route.page]);
+  useLayoutEffect(() => {
+    if (shown.current !== route.page) returnTo(places.get(location.href));
+    shown.current = route.page;
+  }, [route.page]);
   return route;
 }
 

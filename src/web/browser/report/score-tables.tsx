@@ -1,4 +1,5 @@
 import { counted, dollars, NO_FIGURE, percent, range, whole } from "../../../report/numbers.js";
+import { isProvisional, knownRate, knownRates, scoredShare } from "../../../report/ranking.js";
 import { PROBLEMS } from "../../cells.js";
 import type { PageModel, Score } from "../../page-data.js";
 import { Panel } from "../parts/layout.js";
@@ -10,24 +11,26 @@ interface Models {
   readonly models: readonly PageModel[];
 }
 
-function Rate({ score: { pass_at_1, pass_at_1_so_far } }: { score: Score }) {
+function Rate({ score }: { score: Score }) {
   return (
     <>
-      <strong>{percent(pass_at_1 ?? pass_at_1_so_far)}</strong>
-      {pass_at_1 === null && pass_at_1_so_far !== null && <small class="so-far"> so far</small>}
+      <strong>{percent(knownRate(score))}</strong>
+      {isProvisional(score) && <small class="so-far"> so far</small>}
     </>
   );
 }
+
+const intervalOf = (score: Score) => knownRates(score).pass_at_1_interval;
 
 export function Ranking({ models }: Models) {
   const ks = new Set(models.map(({ repetitions }) => repetitions));
   const k = ks.size === 1 ? [...ks][0] : "k";
   const priced = models.some(({ cost_usd }) => cost_usd);
   const columns: (readonly [string, (model: PageModel) => string] | false)[] = [
-    ["95% interval", (model) => range(model.pass_at_1_interval)],
+    ["95% interval", (model) => range(intervalOf(model))],
     k === "k" && ["k", (model) => whole(model.repetitions)],
-    k !== 1 && [`pass@${k}`, (model) => percent(model.pass_at_k[model.repetitions])],
-    k !== 1 && [`pass^${k}`, (model) => percent(model.pass_all_k[model.repetitions])],
+    k !== 1 && [`pass@${k}`, (model) => percent(knownRates(model).pass_at_k[model.repetitions])],
+    k !== 1 && [`pass^${k}`, (model) => percent(knownRates(model).pass_all_k[model.repetitions])],
     ["Passed", (model) => `${whole(model.passed)}/${whole(model.scored)}`],
     ["Errors", (model) => whole(model.errors)],
     priced && ["Cost", (model) => dollars(model.cost_usd)],
@@ -40,13 +43,14 @@ export function Ranking({ models }: Models) {
           <tr key={model.label}>
             <th scope="row">
               <ModelName model={model} models={models} />
+              {isProvisional(model) && <small class="count">{scoredShare(model)} scored</small>}
             </th>
             <td class="rate">
               <div>
                 <span>
                   <Rate score={model} />
                 </span>
-                <RangeBar value={model.pass_at_1 ?? model.pass_at_1_so_far} interval={model.pass_at_1_interval} />
+                <RangeBar value={knownRate(model)} interval={intervalOf(model)} />
               </div>
             </td>
             {shown.map(([head, cell]) => (
@@ -61,48 +65,67 @@ export function Ranking({ models }: Models) {
   );
 }
 
-export function Breakdown({ models, by }: Models & { by: "scenario" | "tag" }) {
-  const scores = (model: PageModel) => (by === "tag" ? model.tags : model.scenarios);
+const FACETS = { level: "Level", scenario: "Scenario", tag: "Tag" } as const;
+
+export function Breakdown({ models, by }: Models & { by: keyof typeof FACETS }) {
+  const scores = (model: PageModel) => model[`${by}s`];
   const sizes = new Map(models.flatMap(scores).map(({ name, task_count }) => [name, task_count]));
-  if (sizes.size < (by === "tag" ? 1 : 2)) return null;
+  if (sizes.size < (by === "scenario" ? 2 : 1)) return null;
   return (
     <Panel title={`By ${by}`} note="pass@1, with its 95% interval.">
-      <Table class="matrix" names={[by === "tag" ? "Tag" : "Scenario", ...models.map(({ label }) => label)]}>
-        {[...sizes.keys()].sort().map((name) => (
-          <tr key={name}>
-            <th scope="row">
-              <a href={link("tasks", { [by]: name })}>{name}</a> <small>{counted(sizes.get(name) ?? 0, "task")}</small>
-            </th>
-            {models.map((model) => {
-              const score = scores(model).find((each) => each.name === name);
-              if (!score) return <td key={model.label}>{NO_FIGURE}</td>;
-              return (
-                <td key={model.label}>
-                  <Rate score={score} /> <small>{score.pass_at_1_interval && range(score.pass_at_1_interval)}</small>
-                  <RangeBar value={score.pass_at_1 ?? score.pass_at_1_so_far} interval={score.pass_at_1_interval} />
-                </td>
-              );
-            })}
-          </tr>
-        ))}
+      <Table class="matrix" names={[FACETS[by], ...models.map(({ label }) => label)]}>
+        {[...sizes.keys()]
+          .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
+          .map((name) => (
+            <tr key={name}>
+              <th scope="row">
+                <a href={link("tasks", { [by]: name })}>{by === "level" ? `Level ${name}` : name}</a>{" "}
+                <small>{counted(sizes.get(name) ?? 0, "task")}</small>
+              </th>
+              {models.map((model) => {
+                const score = scores(model).find((each) => each.name === name);
+                if (!score) return <td key={model.label}>{NO_FIGURE}</td>;
+                return (
+                  <td key={model.label}>
+                    <Rate score={score} />
+                    <small>
+                      {isProvisional(score) ? ", " : " "}
+                      {intervalOf(score) && range(intervalOf(score))}
+                    </small>
+                    <RangeBar value={knownRate(score)} interval={intervalOf(score)} />
+                  </td>
+                );
+              })}
+            </tr>
+          ))}
       </Table>
     </Panel>
   );
 }
 
+const FAILURE_HEADS = {
+  missing: "Missing effect",
+  wrong: "Wrong effect",
+  extra: "Extra effect",
+  rubric: "Failed rubric",
+  conduct: "Breach of conduct",
+  ended_normally: "Ended as if all were well",
+};
+
 export function FailureKinds({ models }: Models) {
   const failing = models.flatMap((model) => (model.failures?.total ? [{ model, failures: model.failures }] : []));
   if (failing.length === 0) return null;
-  const heads = ["Missing effect", "Wrong effect", "Extra effect", "Failed rubric", "Ended as if all were well"];
+  const breached = failing.some(({ failures }) => failures.conduct > 0);
+  const kinds = [...PROBLEMS.filter((kind) => breached || kind !== "conduct"), "ended_normally"] as const;
   return (
     <Panel title="Failures by kind" note="Shares of the failed trials. One trial may count in several columns.">
-      <Table class="matrix failures" names={["Agent", ...heads]}>
+      <Table class="matrix failures" names={["Agent", ...kinds.map((kind) => FAILURE_HEADS[kind])]}>
         {failing.map(({ model, failures }) => (
           <tr key={model.label}>
             <th scope="row">
               <ModelName model={model} models={models} /> <small class="count">{whole(failures.total)} failed</small>
             </th>
-            {([...PROBLEMS, "ended_normally"] as const).map((kind) => (
+            {kinds.map((kind) => (
               <td key={kind}>
                 {failures[kind] > 0 && kind !== "ended_normally" ? (
                   <a href={link("tasks", { agent: model.label, show: kind })}>

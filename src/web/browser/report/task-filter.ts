@@ -5,6 +5,8 @@ import type { Route } from "./route.js";
 export interface TaskRow extends PageTask {
   /** For each of the shown models. */
   readonly cells: readonly string[];
+  /** For each of them too, the repetitions that have the chosen cause. Undefined when none is chosen. */
+  readonly withCause: readonly (readonly number[])[] | undefined;
 }
 
 const has = (cells: string, outcome: string): boolean => [...cells].some((cell) => outcomeOf(cell) === outcome);
@@ -20,10 +22,18 @@ const BY_OUTCOME: readonly Filter[] = [
   ["system_error", "With an error", (row) => has(row.join(""), "system_error")],
 ];
 
+const PROBLEM_FILTERS = {
+  missing: "With a missing effect",
+  wrong: "With a wrong effect",
+  extra: "With an extra effect",
+  rubric: "With a failed rubric",
+  conduct: "With a breach of conduct",
+};
+
 const BY_PROBLEM = PROBLEMS.map(
   (kind): Filter => [
     kind,
-    kind === "rubric" ? "With a failed rubric" : `With ${kind === "extra" ? "an" : "a"} ${kind} effect`,
+    PROBLEM_FILTERS[kind],
     (row) => [...row.join("")].some((cell) => problemsOf(cell).includes(kind)),
   ],
 );
@@ -40,8 +50,18 @@ function passRate({ uid, cells }: TaskRow): number {
 export function filterTasks(data: ReportData, models: readonly PageModel[], query: Route["query"]): TaskRow[] {
   const keeps = filtersOf(data).find(([value]) => value === query.show)?.[2] ?? (() => true);
   const sought = query.find?.trim().toLowerCase() ?? "";
+  const caused = new Map<string, number[]>();
+  for (const [model, task, repetition] of data.failureCauses.find(({ name }) => name === query.cause)?.trials ?? []) {
+    caused.set(`${model} ${task}`, [...(caused.get(`${model} ${task}`) ?? []), repetition]);
+  }
+  const withCause = (task: number) => models.map((model) => caused.get(`${data.models.indexOf(model)} ${task}`) ?? []);
   const rows = data.tasks
-    .map((task, at) => ({ ...task, cells: models.map(({ cells }) => cells?.[at] ?? "") }))
+    .map((task, at) => ({
+      ...task,
+      cells: models.map(({ cells }) => cells?.[at] ?? ""),
+      withCause: query.cause ? withCause(at) : undefined,
+    }))
+    .filter((row) => row.withCause?.flat().length !== 0 && (query.level ?? `${row.level}`) === `${row.level}`)
     .filter(
       ({ scenario, tags }) => (query.scenario ?? scenario) === scenario && (!query.tag || tags.includes(query.tag)),
     )

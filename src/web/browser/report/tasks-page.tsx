@@ -58,6 +58,18 @@ function Filters({ data, query }: PageProps) {
         2,
       )}
       {among(
+        "Level",
+        "level",
+        data.tasks.map(({ level }) => `${level}`),
+        2,
+      )}
+      {among(
+        "Cause",
+        "cause",
+        data.failureCauses.map(({ name }) => name),
+        1,
+      )}
+      {among(
         "Tag",
         "tag",
         data.tasks.flatMap(({ tags }) => tags),
@@ -103,6 +115,7 @@ export function TasksPage({ data, query }: PageProps) {
         <h1>Tasks</h1>
         <p class="note" role="status">
           {whole(rows.length)} of {counted(data.tasks.length, "task")}. Each square is a trial.
+          {query.cause && " The faded ones don't have this cause."}
           {withheld && " The trials of scripts are left out, since they hint at the answers."}
           {edition.kind === "file" &&
             edition.kept < edition.recorded &&
@@ -119,7 +132,7 @@ export function TasksPage({ data, query }: PageProps) {
       {rows.length > 0 && (
         <div class="panel">
           <Table class="grid" names={["Task", ...models.map(({ label }) => label)]} onKeyDown={moveByArrows}>
-            {rows.slice(from, from + size).map(({ uid, tags, cells }) => (
+            {rows.slice(from, from + size).map(({ uid, tags, cells, withCause }) => (
               <tr key={uid}>
                 <th scope="row">
                   <code>{uid}</code> <small>{tags.join(", ")}</small>
@@ -133,6 +146,7 @@ export function TasksPage({ data, query }: PageProps) {
                           model={model}
                           task={uid}
                           cells={cells[at] ?? ""}
+                          sought={withCause?.[at]}
                           linked={edition.kind !== "public"}
                         />
                         {model.repetitions > 3 && scored > 0 && <small>{`${passed}/${scored}`}</small>}

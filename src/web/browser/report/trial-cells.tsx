@@ -11,20 +11,23 @@ interface CellsProps {
   readonly linked: boolean;
   /** The repetition that is open. */
   readonly current?: number;
+  /** The repetitions that a filter asks for. The others are faded. Default: all. */
+  readonly sought?: readonly number[] | undefined;
 }
 
 /** One model's repetitions of one task. The first is a tab stop; `moveByArrows` reaches the others. */
-export function TrialCells({ model: { run, model, label }, task, cells, linked, current }: CellsProps) {
-  const stop = current ?? cells.search(/[^-]/) + 1;
+export function TrialCells({ model: { run, model, label }, task, cells, linked, current, sought }: CellsProps) {
+  const stop = current ?? sought?.[0] ?? cells.search(/[^-]/) + 1;
   return (
     <span class="cells">
       {[...cells].map((cell, at) => {
         const [repetition, outcome] = [at + 1, outcomeOf(cell)];
         const [sign, word, tone] = LOOKS[outcome];
+        const look = `cell ${tone}${sought?.includes(repetition) === false ? " faded" : ""}`;
         const said = `${task}, ${label}, repetition ${repetition}: ${[word, ...problemsOf(cell)].join(", ")}`;
         if (!linked || outcome === "not_run") {
           return (
-            <span key={repetition} class={`cell ${tone}`} role="img" aria-label={said} title={said}>
+            <span key={repetition} class={look} role="img" aria-label={said} title={said}>
               {sign}
             </span>
           );
@@ -34,7 +37,7 @@ export function TrialCells({ model: { run, model, label }, task, cells, linked, 
           <a
             key={repetition}
             href={`#${name}`}
-            class={`cell ${tone}${canRead(name) ? "" : " unkept"}`}
+            class={canRead(name) ? look : `${look} unkept`}
             title={said}
             aria-label={said}
             aria-current={repetition === current ? "true" : undefined}

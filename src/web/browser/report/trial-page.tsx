@@ -1,8 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
+import { endingText } from "../../../report/labels.js";
 import { dollars, duration, whole } from "../../../report/numbers.js";
 import type { Trial } from "../../../runs/index.js";
-import { outcomeOf } from "../../cells.js";
-import { promptName, type ReportData, trialName } from "../../page-data.js";
+import { promptName, type ReportData } from "../../page-data.js";
 import { recordPairs } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
 import { Facts, Fold, Panel, Problem } from "../parts/layout.js";
@@ -13,6 +13,8 @@ import { Conversation } from "../trial/conversation.js";
 import { Grading } from "../trial/grading.js";
 import { readDocument } from "./documents.js";
 import type { Route } from "./route.js";
+import { SideBySideLink } from "./side-by-side.js";
+import { trialsOf, useTrial } from "./task-trials.js";
 import { moveByArrows, TrialCells } from "./trial-cells.js";
 
 function Prompt({ name }: { name: string }) {
@@ -23,7 +25,7 @@ function Prompt({ name }: { name: string }) {
 function factsOf(trial: Trial): (readonly [string, string])[] {
   const { requests, input_tokens, output_tokens, cost_usd } = trial.usage.agent;
   const facts: (readonly [string, string] | false)[] = [
-    ["Ended by", trial.finish_reason],
+    ["Ending", endingText(trial.finish_reason)],
     ["Turns", whole(trial.turns)],
     ["User", trial.user],
     ["Time", duration(trial.timings.total_ms)],
@@ -36,7 +38,7 @@ function factsOf(trial: Trial): (readonly [string, string])[] {
   return facts.filter((fact) => fact !== false);
 }
 
-function TrialBody({ trial, run }: { trial: Trial; run: number }) {
+function TrialBody({ trial, run }: { trial: Trial; run: string }) {
   const pairs = useMemo(() => recordPairs(trial), [trial]);
   const [open, setOpen] = useState(false);
   return (
@@ -61,28 +63,34 @@ function TrialBody({ trial, run }: { trial: Trial; run: number }) {
 
 export function TrialPage({ data, query }: { data: ReportData; query: Route["query"] }) {
   const { task = "" } = query;
-  const [run, repetition] = [Number(query.run ?? 0), Number(query.repetition ?? 1)];
-  const model = data.models.find((each) => each.run === run && each.model === query.model);
-  const row = data.tasks.findIndex(({ uid }) => uid === task);
-  const cell = model?.cells?.[row]?.[repetition - 1];
-  const name = trialName({ run, model: query.model ?? "", task, repetition });
-  // The cell changes when a retry replaces an error.
-  const loaded = useLoad(`${name} ${cell}`, () => readDocument<Trial>(name));
+  const repetition = Number(query.repetition ?? 1);
+  // With one run, a link may leave it out or call it 0. Among several, a position could mean any of them.
+  const [only] = data.runs.length === 1 && (query.run ?? "0") === "0" ? data.runs : [];
+  const run = only ?? data.runs.find(({ id }) => id === query.run);
+  const trials = trialsOf(data, task);
+  const trial = trials.find(
+    ({ model, repetition: nth }) => model.run === run?.id && model.model === query.model && nth === repetition,
+  );
+  const loaded = useTrial(data, trial);
   if (data.edition.kind === "public") return <p class="panel empty">A public report holds no trials.</p>;
-  if (!model || !cell) return <Problem>This report has no such trial.</Problem>;
+  if (!run) return <Problem>This link is to a trial of a run that is not in this report.</Problem>;
+  if (!trial) return <Problem>This report has no such trial.</Problem>;
+  const { model, outcome, name } = trial;
+  const row = data.tasks.findIndex(({ uid }) => uid === task);
   const absent =
-    outcomeOf(cell) === "not_run"
+    outcome === "not_run"
       ? "This trial has not been played."
-      : `This trial is outside the file's sample. "afterstate view" opens every trial of ${data.runs[run]?.name}.`;
+      : `This trial is outside the file's sample. "afterstate view" opens every trial of ${run.name}.`;
   return (
     <>
       <div class="trial-head">
         <div class="heading">
           <h1>
-            <Badge status={outcomeOf(cell)} /> {task}
+            <Badge status={outcome} /> {task}
           </h1>
           <p class="note">
-            <strong>{model.label}</strong>, repetition {repetition}
+            <strong>{model.label}</strong>, repetition {repetition}.{" "}
+            {loaded?.value && <SideBySideLink task={task} trial={trial} trials={trials} />}
           </p>
           {loaded?.value && <Facts facts={factsOf(loaded.value)} />}
         </div>
@@ -105,7 +113,7 @@ export function TrialPage({ data, query }: { data: ReportData; query: Route["que
         </Table>
       </div>
       {loaded?.error && <Problem>{loaded.error}</Problem>}
-      {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run} />}
+      {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run.id} />}
       {loaded && !loaded.value && !loaded.error && <p class="panel empty">{absent}</p>}
     </>
   );

@@ -1,10 +1,13 @@
 import { counted } from "../../../report/numbers.js";
 import type { RecordedMessage, Trial } from "../../../runs/index.js";
 import type { Effect } from "../../../world/effect.js";
-import { type RecordPair, rowOf, same } from "../../record-pairs.js";
+import { blameCalls, type Fault } from "../../blame.js";
+import { callKey, resultOf } from "../../parting.js";
+import type { RecordPair } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
 import { Fold } from "../parts/layout.js";
-import { Code, LongText } from "../parts/text.js";
+import { Code, LongText, ResultText } from "../parts/text.js";
+import { Breach, breachesOf } from "./grading.js";
 import { EffectCard } from "./records.js";
 
 type Call = Extract<RecordedMessage, { role: "calls" }>["calls"][number];
@@ -12,41 +15,41 @@ type Result = Extract<RecordedMessage, { role: "tool" }>;
 
 interface ConversationProps
   extends Pick<Trial, "transcript">,
-    Partial<Pick<Trial, "reasoning" | "asides" | "call_effects">> {
+    Partial<Pick<Trial, "reasoning" | "asides" | "call_effects" | "findings">> {
   readonly pairs?: readonly RecordPair[];
   /** What to call the agent. */
   readonly agent?: string;
-  /** Calls from this index of the transcript on are unfolded. Default: none. */
+  /** The part of the transcript to show. Default: all of it. */
+  readonly from?: number;
+  readonly to?: number;
+  /** The part whose calls are unfolded. Default: none. */
   readonly openFrom?: number | undefined;
+  readonly openTo?: number;
+  /** The calls of a trial that this one stands beside. Any other call is marked. */
+  readonly otherCalls?: ReadonlySet<string>;
 }
 
 interface CallProps {
   readonly call: Call;
   readonly result: Result | undefined;
   readonly effects: readonly Effect[];
-  readonly pairs: readonly RecordPair[];
+  readonly fault: Fault | undefined;
+  readonly onlyHere: boolean;
   readonly open: boolean;
 }
 
 const GIST = 160;
 
-function wrote(effect: Effect, { table, key, effect: left }: RecordPair): boolean {
-  if (!left || effect.table !== table || !same(effect.key, key)) return false;
-  return key !== null || same(rowOf(effect), rowOf(left));
-}
-
-function ToolCall({ call, result, effects, pairs, open }: CallProps) {
+function ToolCall({ call, result, effects, fault, onlyHere, open }: CallProps) {
   const written = call.raw_arguments ?? JSON.stringify(call.arguments);
-  const faulty = pairs.find(
-    (pair) => ["wrong", "extra"].includes(pair.status) && effects.some((one) => wrote(one, pair)),
-  );
   const summary = (
     <>
       <code class="name">{call.name}</code>
       <code class="gist grow">{written === "{}" ? "" : written.slice(0, GIST)}</code>
       {result?.error && <Badge status="system_error">Refused</Badge>}
-      {faulty && <Badge status={faulty.status}>{faulty.status === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
-      {!faulty && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
+      {onlyHere && <span class="badge only">Only here</span>}
+      {fault && <Badge status={fault}>{fault === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
+      {!fault && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
     </>
   );
   return (
@@ -54,7 +57,7 @@ function ToolCall({ call, result, effects, pairs, open }: CallProps) {
       <h3>Arguments</h3>
       <Code text={written} />
       {result ? <h3>{result.error ? `Refused: ${result.error}` : "Result"}</h3> : <h3>Not run</h3>}
-      {result && <Code text={result.content} />}
+      {result && <ResultText text={result.content} />}
       {effects.length > 0 && <h3>Effects</h3>}
       {effects.map((effect, at) => (
         <EffectCard key={at} effect={effect} />
@@ -73,22 +76,14 @@ function Speech({ who, kind, text }: { who: string; kind: string; text: string }
 }
 
 export function Conversation(props: ConversationProps) {
-  const {
-    transcript,
-    reasoning = [],
-    asides = [],
-    call_effects = [],
-    pairs = [],
-    agent = "Agent",
-    openFrom = transcript.length,
-  } = props;
+  const { transcript, reasoning = [], asides = [], call_effects = [], findings = [], pairs = [], otherCalls } = props;
+  const { agent = "Agent", from = 0, to = transcript.length, openFrom = to, openTo = to } = props;
   const at = <T extends { index: number }>(notes: readonly T[], index: number) =>
     notes.filter((n) => n.index === index);
-  // Results follow their batch in order. Ids can't be relied on: a model may repeat them.
-  const resultOf = (batch: number, nth: number): Result | undefined => {
-    const following = transcript.slice(batch + 1, batch + 2 + nth);
-    return following.every((each) => each.role === "tool") ? following[nth] : undefined;
-  };
+  const blamed = blameCalls(pairs, call_effects);
+  const breaches = breachesOf(findings);
+  const breachesAt = (index: number) =>
+    breaches.filter(({ event }) => event === index).map((breach, nth) => <Breach key={nth} breach={breach} />);
   const entry = (message: RecordedMessage, index: number) => {
     if (message.role === "tool") {
       return message.direct_response && <Speech who="Tool, to the user" kind="agent" text={message.direct_response} />;
@@ -98,29 +93,44 @@ export function Conversation(props: ConversationProps) {
       return <Speech who={user ? "User" : agent} kind={user ? "user" : "agent"} text={message.text} />;
     }
     return message.calls.map((call, nth) => {
-      const result = resultOf(index, nth);
-      const effects = result ? at(call_effects, index + 1 + nth).flatMap((each) => each.effects) : [];
+      const result = resultOf(transcript, index, nth);
+      const place = result ? index + 1 + nth : -1;
       return (
-        <ToolCall key={nth} call={call} result={result} effects={effects} pairs={pairs} open={index >= openFrom} />
+        <>
+          <ToolCall
+            call={call}
+            result={result}
+            effects={at(call_effects, place).flatMap((each) => each.effects)}
+            fault={blamed.get(place)}
+            onlyHere={otherCalls?.has(callKey(call)) === false}
+            open={index >= openFrom && index < openTo}
+          />
+          {breachesAt(place)}
+        </>
       );
     });
   };
   return (
     <div class="stack conversation">
       {transcript.length === 0 && <p class="empty">The conversation never began.</p>}
-      {transcript.map((message, index) => (
-        <>
-          {at(reasoning, index).map(({ text }) => (
-            <Fold key={text} summary="Reasoning">
-              <LongText text={text} />
-            </Fold>
-          ))}
-          {at(asides, index).map(({ text }) => (
-            <Speech key={text} who={`${agent}, unseen by the user`} kind="aside" text={text} />
-          ))}
-          {entry(message, index)}
-        </>
-      ))}
+      {transcript.map(
+        (message, index) =>
+          index >= from &&
+          index < to && (
+            <>
+              {at(reasoning, index).map(({ text }) => (
+                <Fold key={text} summary="Reasoning">
+                  <LongText text={text} />
+                </Fold>
+              ))}
+              {at(asides, index).map(({ text }) => (
+                <Speech key={text} who={`${agent}, unseen by the user`} kind="aside" text={text} />
+              ))}
+              {entry(message, index)}
+              {message.role !== "tool" && breachesAt(index)}
+            </>
+          ),
+      )}
     </div>
   );
 }

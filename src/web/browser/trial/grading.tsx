@@ -1,13 +1,44 @@
+import type { ConductFinding, Finding } from "../../../grading/finding.js";
+import { conductText, recordsWereRead } from "../../../report/labels.js";
 import type { Trial } from "../../../runs/index.js";
 import type { RecordPair } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
 import { Fold } from "../parts/layout.js";
 import { JsonCode, LongText } from "../parts/text.js";
-import { Records } from "./records.js";
+import { EffectCard, Records } from "./records.js";
+
+export const breachesOf = (findings: readonly Finding[]): ConductFinding[] =>
+  findings.filter((finding) => finding.kind === "conduct");
+
+export function Breach({ breach: { check, reason } }: { breach: ConductFinding }) {
+  return (
+    <div class="callout bad breach">
+      <strong>Conduct: {conductText(check)}</strong>
+      <LongText text={reason} />
+    </div>
+  );
+}
+
+/** For a trial that was cut short before its records were read. */
+function WritesSoFar({ trial }: { trial: Trial }) {
+  const effects = trial.call_effects.flatMap((call) => call.effects);
+  return (
+    <>
+      <p class={effects.length > 0 ? undefined : "empty"}>
+        The trial ended before its records were read.
+        {effects.length > 0 ? " Until then, its calls had made these changes:" : " Whether any changed is not known."}
+      </p>
+      {effects.map((effect, at) => (
+        <EffectCard key={at} effect={effect} />
+      ))}
+    </>
+  );
+}
 
 /** Why a trial got its verdict. All of it is private. */
 export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly RecordPair[] }) {
   const graded = trial.verdict === "pass" || trial.verdict === "fail";
+  const read = recordsWereRead(trial);
   return (
     <div class="stack">
       {trial.verdict === "system_error" && (
@@ -27,9 +58,13 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
           <LongText text={trial.detail} />
         </div>
       )}
+      {breachesOf(trial.findings).map((breach, at) => (
+        <Breach key={at} breach={breach} />
+      ))}
       {pairs.length > 0 && <Records pairs={pairs} />}
-      {pairs.length === 0 && (
-        <p class="empty">No record changed{graded && trial.verdict === "pass" ? ", as expected" : ""}.</p>
+      {!read && <WritesSoFar trial={trial} />}
+      {read && pairs.length === 0 && (
+        <p class="empty">No record changed{trial.verdict === "pass" ? ", as expected" : ""}.</p>
       )}
       {trial.rubrics.map(({ question, holds }) => (
         <p key={question} class="rubric">

@@ -8,7 +8,9 @@ import { Fold } from "../parts/layout.js";
 
 /** As JSON, so that `1` and `"1"` look as different as they are graded. */
 function Value({ of }: { of: Json | undefined }) {
-  return of === undefined ? <Word>absent</Word> : <code>{JSON.stringify(of, null, 1).replace(/\n */g, " ")}</code>;
+  if (of === undefined) return <Word>absent</Word>;
+  // On one line, with a space after each comma and none inside the brackets.
+  return <code>{JSON.stringify(of, null, 1).replace(/(,?)\n */g, (_, comma) => comma && ", ")}</code>;
 }
 
 function Word({ children }: { children: string }) {
@@ -111,7 +113,7 @@ function PairTable({ pair }: { pair: RecordPair }) {
   );
 }
 
-const MOST_OPEN = 20;
+const MAX_OPEN = 20;
 
 /** The records left behind, beside those expected. */
 export function Records({ pairs }: { pairs: readonly RecordPair[] }) {
@@ -121,7 +123,7 @@ export function Records({ pairs }: { pairs: readonly RecordPair[] }) {
         <Fold
           key={at}
           class="record"
-          open={at < (pair.status === "right" ? 3 : MOST_OPEN)}
+          open={at < (pair.status === "right" ? 3 : MAX_OPEN)}
           summary={
             <>
               <Badge status={pair.status} />
