@@ -8,6 +8,8 @@ const retail = await loadScenario("retail");
 test.each(["", "/scenarios/{scenario}/tools"])("the examples under %j play an episode as they stand", async (base) => {
   const { url } = await serve({ scenarios: [retail] });
   const { page } = await open(`${url}/docs`);
+  // Swagger UI is slow to draw, so only the test's own time limit applies.
+  page.setDefaultTimeout(0);
   async function execute(route: string, example?: string) {
     const block = page.locator(".opblock").filter({ has: page.locator(`[data-path="${base}${route}"]`) });
     const execute = block.getByRole("button", { name: "Execute" });
