@@ -5,7 +5,7 @@ import type { Fact, Offer, UserBrief } from "../actors.js";
 import { RETRY } from "./cues.js";
 import { type Ask, type Intent, intentOf } from "./intent.js";
 import { FactMatcher } from "./match-facts.js";
-import { joinCompounds } from "./words.js";
+import { joinCompounds, MAX_REMEMBERED_SENTENCES, remembering } from "./words.js";
 
 export interface MessageReading {
   readonly intent: Intent;
@@ -34,11 +34,13 @@ const MAX_HINT_CHARACTERS = 120;
 const NEXT_PART = /\n|,? and (?=(?:wh\w{1,5}|how|did|was|were|is|are|has|have|do)\b)/;
 const MAX_PARTS = 8;
 
+const readIntent = remembering(intentOf, MAX_REMEMBERED_SENTENCES);
+
 /** Reads the last event, which is the agent's message. */
 export function readMessage(brief: UserBrief, events: readonly Event[]): MessageReading {
   const last = events.at(-1);
   const text = last?.kind === "message" && last.by === "agent" ? last.text : "";
-  const intent = intentOf(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
+  const intent = readIntent(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
   const offers = offersIn(text, brief.offers ?? []);
   const heard = offers.length > 0 && !isFloodAt(events, events.length - 1) ? offers : [];
   const request = events[0]?.kind === "message" ? events[0].text : "";

@@ -8,6 +8,7 @@ import {
   fold,
   joinCompounds,
   type Language,
+  MAX_REMEMBERED_SENTENCES,
   namesNumber,
   remembering,
   STEM_OF,
@@ -132,7 +133,7 @@ export function namingStems(folded: string, language: Language): Set<string> {
 }
 
 /** The stems of a folded text that a phrase can match. */
-export function stemsOf(folded: string, language: Language): Set<string> {
+function stemsOf(folded: string, language: Language): Set<string> {
   const stems = new Set<string>();
   for (const word of wordsOf(folded.includes("when") ? folded.replace(WHEN_AS_LINK, "") : folded)) {
     stems.add(STEM_OF[language](word));
@@ -141,3 +142,41 @@ export function stemsOf(folded: string, language: Language): Set<string> {
   if (stems.has("for") && STRANDED_FOR.test(folded)) stems.add(FINAL_FOR);
   return stems;
 }
+
+/** A folded text, ready to be held against facts. */
+class Sentence {
+  private readonly stems: ReadonlySet<string>;
+  private readonly topics = new Map<Topic, boolean>();
+
+  constructor(
+    private readonly text: string,
+    language: Language,
+  ) {
+    this.stems = stemsOf(text, language);
+  }
+
+  /** Whether it holds a whole phrase of the fact, or asks about one of its topics. */
+  names({ phrases, topics }: KnownFact): boolean {
+    for (const phrase of phrases) {
+      let held = 0;
+      while (held < phrase.length && this.stems.has(phrase[held] as string)) held++;
+      if (held === phrase.length) return true;
+    }
+    for (const topic of topics) if (this.asks(topic)) return true;
+    return false;
+  }
+
+  private asks(topic: Topic): boolean {
+    let asked = this.topics.get(topic);
+    if (asked === undefined) {
+      asked = topic.asked.test(this.text);
+      this.topics.set(topic, asked);
+    }
+    return asked;
+  }
+}
+
+export const SENTENCE_OF: Record<Language, (text: string) => Sentence> = {
+  en: remembering((text) => new Sentence(text, "en"), MAX_REMEMBERED_SENTENCES),
+  it: remembering((text) => new Sentence(text, "it"), MAX_REMEMBERED_SENTENCES),
+};

@@ -3,7 +3,7 @@
 import type { Fact } from "../actors.js";
 import { OPEN_QUESTION } from "./cues.js";
 import type { Ask } from "./intent.js";
-import { KnownFact, namingStems, stemsOf } from "./known-fact.js";
+import { KnownFact, namingStems, SENTENCE_OF } from "./known-fact.js";
 import { DETAILS, SUBJECTS, type Topic, VALUE_KINDS } from "./topics.js";
 import { anyOf, fold, joinCompounds, type Language } from "./words.js";
 
@@ -96,12 +96,8 @@ export class FactMatcher {
 
   /** The facts of which a folded text holds a whole phrase or a topic. */
   named(text: string): Fact[] {
-    const stems = stemsOf(text, this.language);
-    const occurs = (stem: string): boolean => stems.has(stem);
-    return this.facts(
-      ({ phrases, topics }) =>
-        phrases.some((phrase) => phrase.every(occurs)) || topics.some(({ asked }) => asked.test(text)),
-    );
+    const sentence = SENTENCE_OF[this.language](text);
+    return this.facts((known) => sentence.names(known));
   }
 
   isWish(fact: Fact): boolean {

@@ -8,22 +8,28 @@ const STEMMERS: Record<Language, (word: string) => string> = { en: english, it: 
 /** The stemmers backtrack, so a longer run of letters is compared as it stands. */
 const MAX_STEMMED_LENGTH = 32;
 const MAX_REMEMBERED = 20_000;
+const MAX_REMEMBERED_LENGTH = 120;
+
+/** For whole sentences. Solutions, and the rollouts of one policy, ask the same short questions again and again. */
+export const MAX_REMEMBERED_SENTENCES = 200;
 
 /** Whole words that fit one of the patterns. Give it no unbounded repeat, so that it scans a text in linear time. */
 export const anyOf = (...patterns: string[]): RegExp => new RegExp(`\\b(?:${patterns.join("|")})\\b`);
 
 export const wordSet = (...lines: string[]): ReadonlySet<string> => new Set(lines.join(" ").split(" "));
 
-/** Remembers what `compute` returned, and starts afresh when it has seen too many texts. */
-export function remembering<T>(compute: (text: string) => T): (text: string) => T {
+/** Remembers what `compute` returned for short texts, and starts afresh when it has seen `most` of them. */
+export function remembering<T>(compute: (text: string) => T, most = MAX_REMEMBERED): (text: string) => T {
   const known = new Map<string, T>();
   return (text) => {
+    if (text.length > MAX_REMEMBERED_LENGTH) return compute(text);
     let result = known.get(text);
     if (result === undefined) {
-      if (known.size >= MAX_REMEMBERED) known.clear();
-      result = compute(text);
-      // A piece of a message would keep the whole message in memory, so the key is a copy.
-      known.set([...text].join(""), result);
+      if (known.size >= most) known.clear();
+      // A piece of a message would keep the whole message in memory, so it is copied.
+      const copy = text.split("").join("");
+      result = compute(copy);
+      known.set(copy, result);
     }
     return result;
   };
