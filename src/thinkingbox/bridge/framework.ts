@@ -17,8 +17,12 @@ const STEP_TIMEOUT_MS = 300_000;
 function wellFormed<T>(value: T): T {
   const mend = (_: string, part: unknown): unknown =>
     typeof part === "string" ? part.replace(/\p{Surrogate}/gu, "\uFFFD") : part;
-  const text = JSON.stringify(value);
-  return /\\ud[89a-f]/.test(text) ? JSON.parse(text, mend) : value;
+  return holdsHalfPair(value) ? JSON.parse(JSON.stringify(value), mend) : value;
+}
+
+function holdsHalfPair(value: unknown): boolean {
+  if (typeof value === "string") return /\p{Surrogate}/u.test(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsHalfPair);
 }
 
 function requestOf({ messages, schema }: Question): ModelRequest {
