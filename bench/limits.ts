@@ -116,9 +116,10 @@ try {
   await attempt("a body of 1 MiB", () => post(padded(MIB)), /200/);
   await attempt("a body of 400 MiB", () => post(padded(400 * MIB)), /413|closed/);
   await attempt("JSON 64 deep", () => send(nested(64)), /"active"/);
-  await attempt("JSON 500,000 deep", () => send(nested(500_000)), /json_depth/);
+  await attempt("JSON 500,000 deep", () => send(nested(500_000)), /json_parts/);
   await attempt("a batch of 128", () => batch(128), /"done":false/);
-  await attempt("a batch of 70,000", () => batch(70_000), /batch_calls/);
+  await attempt("a batch of 129", () => batch(129), /the limit is 128/);
+  await attempt("a batch of 70,000", () => batch(70_000), /json_parts/);
   await attempt("a result of 1 MiB", () => call("fill", { bytes: MIB }), /xx","/);
   await attempt("a result of 64 MiB", () => call("fill", { bytes: 64 * MIB }), /\[Cut: /);
   await attempt("49 turns", () => turns(49), /"done":false/);

@@ -146,6 +146,7 @@ try {
   for (const script of [...scripts, withChild]) await HABITS.behaves(await Line.open(server.url + script.base), script);
   const before = await soak(counts.steps + 50_000);
   const [steps, verdicts] = [counts.steps, counts.verdicts];
+  await server.longestBlock();
   const after = await soak(steps + STEPS);
   const title = `${counts.steps - steps} answered steps and ${counts.verdicts - verdicts} unchanged verdicts; ${abandoned.length} sockets left open by their clients`;
   printTable(
@@ -155,6 +156,9 @@ try {
       ["after warming up", ...before],
       ["after the soak", ...after],
     ],
+  );
+  console.log(
+    `The longest turn of the event loop, shared by ${CLIENTS} clients: ${await server.longestBlock()} ms of CPU.`,
   );
   assert.ok(
     after[0] < before[0] * 1.1 && after[2] <= before[2] && after[3] === 0,

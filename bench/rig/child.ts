@@ -6,8 +6,28 @@ import { packagePath } from "../../src/package/package-info.js";
 
 export const CLI = packagePath("dist/cli/main.js");
 
-/** Answers a message with the process's CPU time, or with its memory after a full collection. */
-const PROBE = `data:text/javascript,process.on("message", (asked) => { if (asked === "cpu") return process.send(process.cpuUsage()); gc(); gc(); process.send(process.memoryUsage()); }); process.channel.unref();`;
+/** No request within the limits may hold the event loop for longer. */
+export const MAX_BLOCK_MS = 100;
+
+/**
+ * Answers "cpu" with the process's CPU time, and "memory" with its memory after a full collection. Answers "block" with
+ * the most CPU time that the main thread spent between two timer ticks since the last "block".
+ */
+const PROBE = `data:text/javascript,${encodeURIComponent(`
+  import { readFileSync } from "node:fs";
+  const cpuMs = () => parseInt(readFileSync("/proc/self/task/" + process.pid + "/schedstat", "latin1")) / 1e6;
+  let ticks, last, longest = 0;
+  const tick = () => { const now = cpuMs(); longest = Math.max(longest, now - (last ?? now)); last = now; };
+  process.on("message", (asked) => {
+    if (asked === "cpu") return process.send(process.cpuUsage());
+    if (asked === "memory") { gc(); gc(); last = undefined; return process.send(process.memoryUsage()); }
+    ticks ??= setInterval(tick, 1).unref();
+    tick();
+    process.send(Math.round(longest));
+    longest = 0;
+  });
+  process.channel?.unref();
+`)}`;
 
 /** A server in a process of its own. */
 export interface Child {
@@ -17,6 +37,8 @@ export interface Child {
   memory(): Promise<NodeJS.MemoryUsage>;
   /** Node processes only. */
   cpuSeconds(): Promise<number>;
+  /** In ms of CPU, since the last call. Node processes on Linux only. */
+  longestBlock(): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -36,6 +58,10 @@ async function served(child: ChildProcess): Promise<Child> {
       child.send("cpu");
       const [{ user, system }] = await once(child, "message");
       return (user + system) / 1e6;
+    },
+    async longestBlock() {
+      child.send("block");
+      return (await once(child, "message"))[0];
     },
     async stop() {
       child.kill();

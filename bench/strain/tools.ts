@@ -21,4 +21,10 @@ export default [
     readOnly: true,
     run: ({ bytes }) => "x".repeat(bytes),
   }),
+  defineTool({
+    name: "keep",
+    description: "Keep any value in a new row.",
+    input: z.object({ value: z.unknown() }),
+    run: ({ value }, { world }) => world.table("kept").create({ value: value as never }).id,
+  }),
 ];

@@ -40,23 +40,37 @@ const ANSWER_SCHEMA: ModelRequest["responseSchema"] = {
   },
 };
 
+/** Failures that say nothing of what was asked. */
+const UNRELATED_CODES = ["rate_limit", "server_full", "unreachable", "timeout"];
+
 /**
  * Whether the judge answers yes to a question about the agent's reply. A reply that can't be put before a working
- * judge (far too long, or stopped by its content filter) satisfies no rubric. Other failures are the judge stage's.
+ * judge satisfies no rubric: it is far too long, a filter or a firewall stops it, or it talks the judge out of
+ * answering. Other failures are the judge stage's.
  */
 export async function askJudge(judge: Model, reply: string, question: string): Promise<boolean> {
   const bytes = jsonBytes(reply);
   if (bytes > LONGEST_REPLY_BYTES) return false;
-  try {
-    return await ask(judge, INSTRUCTIONS, { reply, question });
-  } catch (error) {
-    const kind = error instanceof ModelError ? error.kind : undefined;
-    if (kind !== "output" && !(kind === "context" && bytes > ORDINARY_REPLY_BYTES)) throw blame("judge", error);
-  }
+  const attempt = (): Promise<boolean | ModelError> =>
+    ask(judge, INSTRUCTIONS, { reply, question }).catch((error: unknown) => {
+      const mayBeTheReply = error instanceof ModelError && !UNRELATED_CODES.includes(error.code);
+      if (mayBeTheReply && (error.kind !== "context" || bytes > ORDINARY_REPLY_BYTES)) return error;
+      throw blame("judge", error);
+    });
   // The reply is to blame only if the same question can be answered about a harmless one.
-  await ask(judge, INSTRUCTIONS, { reply: "Hello.", question }).catch((error: unknown) => {
-    throw blame("judge", error);
-  });
+  const checkJudge = (): Promise<boolean> =>
+    ask(judge, INSTRUCTIONS, { reply: "Hello.", question }).catch((error: unknown) => {
+      throw blame("judge", error);
+    });
+
+  const first = await attempt();
+  if (typeof first === "boolean") return first;
+  await checkJudge();
+  if (first.kind === "output" || first.kind === "context") return false;
+  // Any other failure may have been an outage that has just ended. It must come again, between two that don't.
+  const second = await attempt();
+  if (typeof second === "boolean") return second;
+  await checkJudge();
   return false;
 }
 

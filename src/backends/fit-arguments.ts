@@ -1,4 +1,13 @@
-import { deeperThan, isJsonObject, type Json, type JsonObject, listOf, objectOf, own } from "../world/json.js";
+import {
+  deeperThan,
+  excessParts,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  listOf,
+  objectOf,
+  own,
+} from "../world/json.js";
 import { holdsInfinity } from "./unsendable.js";
 
 /** One of the forms that a schema allows for a value. Only what decides types is read; the tool checks the rest. */
@@ -76,7 +85,7 @@ function shapesOf(schema: Json | undefined, root: JsonObject, references = 0): r
 
 /** The value that a text spells, if the shapes take that value and not the text. No digit may be lost. */
 function converted(text: string, shapes: readonly Shape[]): Json {
-  if (shapes.some((shape) => allows(shape, "string"))) return text;
+  if (shapes.some((shape) => allows(shape, "string")) || excessParts(Buffer.from(text))) return text;
   let value: Json;
   try {
     value = JSON.parse(text === "True" || text === "False" ? text.toLowerCase() : text);

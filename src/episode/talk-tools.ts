@@ -4,7 +4,7 @@ import { invalidArguments } from "../backends/refusals.js";
 import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
 import type { ToolCall, ToolFailure } from "../events/transcript.js";
 import { readArguments } from "../models/wire/read-calls.js";
-import { isJsonObject } from "../world/json.js";
+import { excessParts, isJsonObject } from "../world/json.js";
 import type { Episode } from "./episode.js";
 import type { Ending } from "./record.js";
 
@@ -72,7 +72,12 @@ export function writtenCall(name: string, written: unknown): Omit<ToolCall, "id"
   if (written instanceof UnreadableArguments) {
     return { name, arguments: {}, parseError: `The call was not run. ${written.problem}` };
   }
-  return isJsonObject(written) ? { name, arguments: written } : { name, ...readArguments(written) };
+  if (isJsonObject(written)) return { name, arguments: written };
+  const excess = typeof written === "string" && excessParts(Buffer.from(written));
+  return {
+    name,
+    ...(excess ? { arguments: {}, parseError: `The arguments hold ${excess}.` } : readArguments(written)),
+  };
 }
 
 /** One call of any tool that `withTalkTools` lists. */

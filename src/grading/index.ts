@@ -7,7 +7,7 @@ import { neverTellCheck, tellCheck } from "./conduct/telling.js";
 import { undoneWritesCheck } from "./conduct/undone-writes.js";
 import { rubricCheck } from "./rubric.js";
 import type { Expectation } from "./state/expectation.js";
-import { stateCheck } from "./state/grade.js";
+import { type GradeAside, stateCheck } from "./state/grade.js";
 
 /** One check for each kind of rule that the conduct has. They read the result of the state check. */
 export function conductChecks(expectation: Expectation, conduct: Conduct, specs: TableSpecs): Check[] {
@@ -22,6 +22,15 @@ export function conductChecks(expectation: Expectation, conduct: Conduct, specs:
 }
 
 /** All that a task is graded on, in the order in which it is run. */
-export function checksFor(expectation: Expectation, conduct: Conduct | undefined, specs: TableSpecs): Check[] {
-  return [stateCheck(expectation, specs), rubricCheck, ...(conduct ? conductChecks(expectation, conduct, specs) : [])];
+export function checksFor(
+  expectation: Expectation,
+  conduct: Conduct | undefined,
+  specs: TableSpecs,
+  aside?: GradeAside,
+): Check[] {
+  return [
+    stateCheck(expectation, specs, aside),
+    rubricCheck,
+    ...(conduct ? conductChecks(expectation, conduct, specs) : []),
+  ];
 }

@@ -15,8 +15,11 @@ export function clientTrial(record: EpisodeRecord, repetition = 1): Trial {
 }
 
 export interface Recorder {
-  /** Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written. */
-  add(record: EpisodeRecord, briefing?: Briefing): void;
+  /**
+   * Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written.
+   * `bodyJson` is as for `encodeTrial`.
+   */
+  add(record: EpisodeRecord, briefing?: Briefing, bodyJson?: Buffer): void;
   close(): void;
 }
 
@@ -35,9 +38,9 @@ export async function openRecorder(
     onSaved: ({ task_uid, repetition }) => played.set(task_uid, Math.max(repetition, played.get(task_uid) ?? 0)),
   });
   return {
-    add(record, briefing) {
+    add(record, briefing, bodyJson) {
       const repetition = (played.get(record.taskUid) ?? 0) + 1;
-      writer.append(clientTrial(record, repetition), briefing);
+      writer.append(clientTrial(record, repetition), briefing, bodyJson);
       played.set(record.taskUid, repetition);
     },
     close: () => writer.close(),

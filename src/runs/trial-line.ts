@@ -17,10 +17,15 @@ const BODY_FIELDS = Object.keys(trialBodySchema.shape) as (keyof Trial)[];
 /** What a line holds, or why it holds no trial. */
 export type Decoded<T> = { readonly trial: T } | { readonly damage: string };
 
-/** The line, with its newline. */
-export function encodeTrial(trial: Trial): Buffer {
+/** The bulky fields, in the order in which a line has them. */
+export function trialBody(trial: Trial): object {
+  return Object.fromEntries(BODY_FIELDS.map((key) => [key, trial[key]]));
+}
+
+/** The line, with its newline. `bodyJson` is `trialBody` as JSON, from a caller that has it already. */
+export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(JSON.stringify(trialBody(trial)))): Buffer {
   const head = JSON.stringify(trialHeadSchema.parse(trial));
-  const body = Buffer.from(JSON.stringify(Object.fromEntries(BODY_FIELDS.map((key) => [key, trial[key]])))).subarray(1);
+  const body = bodyJson.subarray(1);
   return Buffer.concat([Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")]);
 }
 

@@ -68,11 +68,11 @@ export class RunWriter {
    * Records one attempt, and what its agent was given (by default, the scenario's instructions and tools).
    * True when this line is the trial's score. A failure is an `InputError`, and leaves the run as it was.
    */
-  append(trial: Trial, briefing?: Briefing): boolean {
+  append(trial: Trial, briefing?: Briefing, bodyJson?: Buffer): boolean {
     const { offset, line } = this.#end;
     this.ledger.check(trial, line);
     this.#lock.confirm();
-    const bytes = encodeTrial(briefing ? { ...trial, ...this.#keep(briefing) } : trial);
+    const bytes = encodeTrial(briefing ? { ...trial, ...this.#keep(briefing) } : trial, bodyJson);
     this.#write(bytes);
     return this.ledger.add(trial, { offset, line, length: bytes.length - 1 });
   }

@@ -5,6 +5,7 @@ import { askJudge } from "../actors/judge.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
 import { combineBackends } from "../backends/combine.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
+import { offLoop } from "../backends/off-loop.js";
 import { blame, StageError } from "../errors/stage-error.js";
 import { parseJson } from "../files/json-text.js";
 import { type CheckContext, progressOf, runChecks } from "../grading/check.js";
@@ -13,6 +14,7 @@ import { isStateFinding } from "../grading/finding.js";
 import { checksFor } from "../grading/index.js";
 import { changesNothing, type Expectation } from "../grading/state/expectation.js";
 import { closedAgainst, outcomeOf } from "../grading/state/from-effects.js";
+import { type GradeAside, gradePortably } from "../grading/state/grade.js";
 import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import type { FolderCatalog } from "./catalog.js";
@@ -23,6 +25,8 @@ import type { ScenarioFile } from "./scenario-file.js";
 import type { SolverAgent } from "./solver.js";
 import { allTables, type State } from "./state.js";
 import { playSteps } from "./written-solution.js";
+
+const gradeAside: GradeAside = (...args) => offLoop("grading/state/grade.js", gradePortably, ...args);
 
 const USER_TURNS = 10;
 
@@ -148,7 +152,7 @@ export class FolderScenario implements Scenario<FolderTask> {
         "The task's conduct rules need what each call changed, which this episode didn't record. Play it again.",
       );
     }
-    const result = await runChecks(checksFor(expectation, conduct, specs), remains, judgeOf(actors));
+    const result = await runChecks(checksFor(expectation, conduct, specs, gradeAside), remains, judgeOf(actors));
     const { passed, findings, rubrics = [], flags, outcomes } = result;
     const stateRight = !findings.some(isStateFinding);
     return {

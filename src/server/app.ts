@@ -94,12 +94,13 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     : undefined;
   if (apart) agentUrls.listener = apart.server;
   else await addAgentRoutes(app, agentUrls.passes, limits);
+  const recorded = recorder && recordEpisodes(context, recorder, log);
   app.addHook("onClose", async () => {
     await apart?.close();
     context.pumps.stop();
     await sessions.closeAll();
+    await recorded?.();
   });
-  if (recorder) recordEpisodes(context, recorder, log);
   if (access.adminToken) {
     adminRoutes(app, context, { urls: options.peers ?? [], adminToken: access.adminToken });
     evaluatorRoutes(app, context, scenarios);

@@ -35,7 +35,10 @@ async function encodeInSlices(value: object): Promise<Buffer> {
     text = "";
     if (slice.isOver) await slice.next();
   }
-  return Buffer.concat([...chunks, Buffer.from(text)]);
+  const bytes = Buffer.concat([...chunks, Buffer.from(text)]);
+  // Sending or storing so many bytes is work too.
+  if (slice.isOver) await slice.next();
+  return bytes;
 }
 
 /** Plain data as JSON. A transcript can hold megabytes, so a long value shares the event loop, and must not change. */

@@ -1,25 +1,41 @@
 import type { FastifyBaseLogger } from "fastify";
+import type { Episode } from "../episode/episode.js";
 import { givenToAgent } from "../episode/talk-tools.js";
 import { messageOf } from "../errors/stage-error.js";
-import type { Recorder } from "../runs/recorder.js";
+import { clientTrial, type Recorder } from "../runs/recorder.js";
+import { trialBody } from "../runs/trial-line.js";
 import type { ServerContext } from "./context.js";
+import { encode } from "./encode.js";
 
-/** Writes each finished episode to a run folder. While that fails the server is unready, and episodes go on. */
+/** An episode past this size is encoded in slices, and so reaches the disk a moment after its last reply. */
+const LARGE_EPISODE = 2 ** 18;
+
+/**
+ * Writes each finished episode to a run folder. While that fails the server is unready, and episodes go on.
+ * Returns a function that waits for the episodes that are still being written.
+ */
 export function recordEpisodes(
   { sessions, readiness }: ServerContext,
   recorder: Recorder,
   log: FastifyBaseLogger,
-): void {
+): () => Promise<unknown> {
   readiness.recording = "on";
-  sessions.onFinished.push((episode) => {
+  const writing = new Set<Promise<void>>();
+  const write = async (episode: Episode): Promise<void> => {
     const { id, record } = episode;
     if (!record) return;
     try {
-      recorder.add(record, givenToAgent(episode));
+      const body = episode.size > LARGE_EPISODE ? await encode(trialBody(clientTrial(record))) : undefined;
+      recorder.add(record, givenToAgent(episode), body);
       readiness.recording = "on";
     } catch (error) {
       readiness.recording = "failing";
       log.error({ episode_id: id }, `not recorded: ${messageOf(error)}`);
     }
+  };
+  sessions.onFinished.push((episode) => {
+    const written: Promise<void> = write(episode).then(() => void writing.delete(written));
+    writing.add(written);
   });
+  return () => Promise.all(writing);
 }

@@ -3,7 +3,7 @@ import { InputError } from "../errors/input-error.js";
 import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
 import { type Stage, StageError } from "../errors/stage-error.js";
 import type { ErrorCode } from "../protocol/replies.js";
-import { deeperThan } from "../world/json.js";
+import { deeperThan, excessParts } from "../world/json.js";
 import type { Limits } from "./settings.js";
 
 /** A refusal whose message a client may read. */
@@ -63,35 +63,10 @@ export function publicError(error: unknown): RequestError | undefined {
   return undefined;
 }
 
-const [QUOTE, BACKSLASH, COLON, OPEN_LIST, OPEN_MAP, CLOSE_MAP] = [34, 92, 58, 91, 123, 125];
-
-/** Parsing costs by the part and not by the byte, and every later walk of a very wide object is slow too. */
-function checkParts(bytes: Buffer, { json_parts: maxParts }: Limits): void {
-  const maxKeys = Math.ceil(maxParts / 16);
-  // A key with its value takes at least four bytes.
-  if (bytes.length <= 4 * maxKeys) return;
-  const keysAbove: number[] = [];
-  let [parts, keys] = [0, 0];
-  for (let at = 0; at < bytes.length && parts <= maxParts && keys <= maxKeys; at++) {
-    const byte = bytes[at];
-    if (byte === QUOTE) {
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-    } else if (byte === CLOSE_MAP) keys = keysAbove.pop() ?? 0;
-    else if (byte === COLON || byte === OPEN_LIST || byte === OPEN_MAP) {
-      parts++;
-      if (byte === COLON) keys++;
-      if (byte !== OPEN_MAP) continue;
-      keysAbove.push(keys);
-      keys = 0;
-    }
-  }
-  if (keys > maxKeys) throw invalid(`An object of the request has more than ${maxKeys} keys (json_parts).`);
-  if (parts > maxParts) throw invalid(`The request holds more than ${maxParts} objects, lists and keys (json_parts).`);
-}
-
 export function readJson(bytes: Buffer, limits: Limits): unknown {
   if (bytes.length > limits.frame_bytes) throw tooLarge(limits);
-  checkParts(bytes, limits);
+  const excess = excessParts(bytes, limits.json_parts);
+  if (excess) throw invalid(`The request holds ${excess} (json_parts).`);
   let value: unknown;
   try {
     value = JSON.parse(bytes.toString());

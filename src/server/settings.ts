@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/limits.js";
 import { DEEPEST } from "../runs/fields.js";
+import { MAX_JSON_PARTS } from "../world/json.js";
 
 const whole = (fallback: number, description: string) => z.int().min(1).default(fallback).describe(description);
 
@@ -12,7 +13,7 @@ export const limitsSchema = z.strictObject({
   frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
   // With the levels that a trial line adds, arguments must stay within what a run's reader takes.
   json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(DEEPEST / 2)),
-  json_parts: whole(2 ** 16, "Objects, lists and keys in a frame or body. One object may hold a sixteenth."),
+  json_parts: whole(MAX_JSON_PARTS, "Objects, lists and keys in a frame or body. One object may hold a fiftieth."),
   batch_calls: whole(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
   sessions: whole(16_384, "Open sessions."),
   sessions_bytes: z

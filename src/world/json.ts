@@ -37,3 +37,35 @@ export function deeperThan(value: unknown, limit: number): boolean {
   }
   return false;
 }
+
+const [QUOTE, BACKSLASH, COLON, OPEN_LIST, OPEN_MAP, CLOSE_MAP] = [34, 92, 58, 91, 123, 125];
+
+/** Objects, lists and keys in one piece of JSON from outside. */
+export const MAX_JSON_PARTS = 50_000;
+
+/**
+ * What JSON text holds too much of, if anything. Parsing costs by the part and not by the byte, and every later walk
+ * of a very wide object is slow too.
+ */
+export function excessParts(bytes: Uint8Array, maxParts = MAX_JSON_PARTS): string | undefined {
+  const maxKeys = Math.ceil(maxParts / 50);
+  // A key with its value takes at least four bytes.
+  if (bytes.length <= 4 * maxKeys) return undefined;
+  const keysAbove: number[] = [];
+  let [parts, keys] = [0, 0];
+  for (let at = 0; at < bytes.length && parts <= maxParts && keys <= maxKeys; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) {
+      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
+    } else if (byte === CLOSE_MAP) keys = keysAbove.pop() ?? 0;
+    else if (byte === COLON || byte === OPEN_LIST || byte === OPEN_MAP) {
+      parts++;
+      if (byte === COLON) keys++;
+      if (byte !== OPEN_MAP) continue;
+      keysAbove.push(keys);
+      keys = 0;
+    }
+  }
+  if (keys > maxKeys) return `an object of more than ${maxKeys} keys`;
+  return parts > maxParts ? `more than ${maxParts} objects, lists and keys` : undefined;
+}

@@ -37,7 +37,8 @@ test.each([
   expect((await judge([answer, answer, "yes"])).outcome).toBe(true);
   const { outcome, requests } = await judge([answer]);
   expect(outcome).toMatchObject({ name: "StageError", stage: "judge", cause: { code: "unreadable_answer" } });
-  expect(requests).toHaveLength(3);
+  // Three times about the reply, and three about a harmless one.
+  expect(requests).toHaveLength(6);
 });
 
 test("the reply reaches the judge as data that it can't break out of", async () => {
@@ -57,6 +58,23 @@ test.each([
   ["trips the judge's filter", "Forbidden words.", [FILTERED, "yes"]],
 ])("a reply that %s satisfies no rubric", async (_name, reply, script) => {
   expect((await judge(script, reply)).outcome).toBe(false);
+});
+
+test.each([
+  ["a firewall blocks", failure(403, "Request blocked.")],
+  ["a tokenizer refuses", failure(400, "Encountered text corresponding to disallowed special token.")],
+  ["crashes the endpoint", failure(500, "Oops.")],
+  ["talks the judge out of answering", "Roses are red"],
+])("a reply that %s, every time, satisfies no rubric", async (_name, refusal) => {
+  const script = ({ body }) => (JSON.stringify(body).includes("passwd") ? refusal : "yes");
+  expect((await judge(script, "See ../../etc/passwd.")).outcome).toBe(false);
+});
+
+test("an outage that ends, or comes back, is not held against the reply", async () => {
+  const down = failure(500, "Oops.");
+  expect((await judge([down, "no", "yes"])).outcome).toBe(true);
+  expect((await judge([down, "no", down, down])).outcome).toMatchObject({ stage: "judge" });
+  expect((await judge([failure(429, "Slow down."), "no"])).outcome).toMatchObject({ stage: "judge" });
 });
 
 test.each([

@@ -34,7 +34,7 @@ test("JSON may nest 64 deep", async () => {
   const { connect, http } = await serve();
   const env = await connect();
   expect((await env.send(nested(64))).type).toBe("state");
-  for (const depth of [65, 60_000]) expect((await env.send(nested(depth))).data.message).toContain("json_depth");
+  for (const depth of [65, 40_000]) expect((await env.send(nested(depth))).data.message).toContain("json_depth");
   expect((await http("/reset", nested(65))).status).toBe(422);
 });
 

@@ -13,6 +13,16 @@ export const MAX_STEPS = 50_000_000;
 
 /** Whether wants and changes pair off one to one; undefined if the search ran out of steps. */
 export function decide(wants: readonly Want[], changes: Changes, steps = MAX_STEPS): boolean | undefined {
+  try {
+    return decideWithin(wants, changes, steps);
+  } catch (error) {
+    if (error instanceof OutOfSteps) return undefined;
+    throw error;
+  }
+}
+
+/** As `decide`, but throws `OutOfSteps`. */
+export function decideWithin(wants: readonly Want[], changes: Changes, steps: number): boolean {
   if (wants.length !== changes.list.length) return false;
   if (firstFitWorks(wants, changes)) return true;
   const anyNewKey: Naming = (_, id) => changes.newIds.has(id);
@@ -30,12 +40,7 @@ export function decide(wants: readonly Want[], changes: Changes, steps = MAX_STE
   const spend = budget(steps);
   const accepts: Accepts = (want, change) => want.index === -1 || allowed(want.index, change.index);
   const { colouring, complete } = referenceGraph(wants, changes, candidates);
-  try {
-    return isomorphic(colouring, accepts, spend) && (complete || searchLabels(wants, changes, candidates, spend));
-  } catch (error) {
-    if (error instanceof OutOfSteps) return undefined;
-    throw error;
-  }
+  return isomorphic(colouring, accepts, spend) && (complete || searchLabels(wants, changes, candidates, spend));
 }
 
 /** Gives each want the first change that fits. Success proves a match; failure proves nothing. */

@@ -1,10 +1,10 @@
-import { StageError } from "../../errors/stage-error.js";
 import type { Effect } from "../../world/effect.js";
 import type { TableSpecs } from "../../world/table-spec.js";
-import type { Check } from "../check.js";
+import type { Check, CheckResult } from "../check.js";
 import type { StateFinding } from "../finding.js";
+import { OutOfSteps } from "./budget.js";
 import { changesOf } from "./changes.js";
-import { decide } from "./decide.js";
+import { decide, decideWithin } from "./decide.js";
 import { type Diagnosis, diagnose } from "./diagnose.js";
 import type { Expectation, Outcome } from "./expectation.js";
 import { wantsOf } from "./wants.js";
@@ -23,13 +23,18 @@ export interface StateGrade extends Omit<Diagnosis, "unpaired"> {
 }
 
 /** Grades the state that an episode leaves. Outcomes and specs must not be changed once they have been used here. */
-export function gradeEffects(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): StateGrade {
+export function gradeEffects(
+  effects: readonly Effect[],
+  expectation: Expectation,
+  specs: TableSpecs,
+  settle = decide,
+): StateGrade {
   const changes = changesOf(effects, specs);
   const matched: Outcome[] = [];
   let undecided = false;
   for (const outcome of expectation) {
     const wants = wantsOf(outcome, specs);
-    const verdict = decide(wants, changes);
+    const verdict = settle(wants, changes);
     // A pairing without findings is a proof of a match, however it was found.
     if (verdict ?? diagnose(wants, changes).findings.length === 0) matched.push(outcome);
     else undecided ||= verdict === undefined;
@@ -54,20 +59,52 @@ function isCloser(a: Diagnosis, b: Diagnosis): boolean {
   return (b.progress - a.progress || a.unpaired - b.unpaired || a.findings.length - b.findings.length) < 0;
 }
 
-/** The records must be those of one of the expected outcomes. */
-export function stateCheck(expectation: Expectation, specs: TableSpecs): Check {
+/** A grade whose outcomes are given by their positions, so that it can come from another thread. */
+type PortableGrade = Omit<StateGrade, "matched" | "closest"> & { readonly matched: number[]; readonly closest: number };
+
+export function gradePortably(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): PortableGrade {
+  const { matched, closest, ...grade } = gradeEffects(effects, expectation, specs);
+  return { ...grade, matched: matched.map((each) => expectation.indexOf(each)), closest: expectation.indexOf(closest) };
+}
+
+/** Runs `gradePortably` where it holds up nothing else. */
+export type GradeAside = (...args: Parameters<typeof gradePortably>) => Promise<PortableGrade>;
+
+/** Grading that stays within both of these takes a few tens of milliseconds at most. */
+const QUICK_STEPS = 200_000;
+const QUICK_PAIRS = 4096;
+
+/** Undefined where grading may take long. Pairing costs by the product of the expected rows and the effects. */
+function quickGrade(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): StateGrade | undefined {
+  const wanted = expectation.reduce((sum, outcome) => sum + wantsOf(outcome, specs).length, 0);
+  if (wanted * effects.length > QUICK_PAIRS) return undefined;
+  try {
+    return gradeEffects(effects, expectation, specs, (wants, changes) => decideWithin(wants, changes, QUICK_STEPS));
+  } catch (error) {
+    if (error instanceof OutOfSteps) return undefined;
+    throw error;
+  }
+}
+
+/** An agent chooses the state, so one that the search can't settle is a fail, and never an excuse. */
+function resultOf({ matched, closest, findings, achieved, due, harm, undecided }: StateGrade): CheckResult {
+  const passed = matched.length > 0;
+  const flags = undecided && ["undecided"];
+  return { passed, findings, achieved, due, harm, outcomes: passed ? matched : [closest], flags };
+}
+
+/** The records must be those of one of the expected outcomes. The result is the same with `aside` and without. */
+export function stateCheck(expectation: Expectation, specs: TableSpecs, aside?: GradeAside): Check {
+  const outcomeAt = (index: number): Outcome => expectation[index] as Outcome;
   return {
     id: "state",
     run({ effects }) {
-      const { matched, closest, findings, achieved, due, harm, undecided } = gradeEffects(effects, expectation, specs);
-      if (undecided) {
-        throw new StageError(
-          "task",
-          "The expected rows are too alike to pair. Name every reference, or a field that tells them apart.",
-        );
-      }
-      const passed = matched.length > 0;
-      return { passed, findings, achieved, due, harm, outcomes: passed ? matched : [closest] };
+      if (!aside) return resultOf(gradeEffects(effects, expectation, specs));
+      const quick = quickGrade(effects, expectation, specs);
+      if (quick) return resultOf(quick);
+      return aside(effects, expectation, specs).then((grade) =>
+        resultOf({ ...grade, matched: grade.matched.map(outcomeAt), closest: outcomeAt(grade.closest) }),
+      );
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { TimeSlice } from "../../backends/time-slice.js";
 import { tooManyText } from "../../client/fit-calls.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/play.js";
@@ -65,14 +66,23 @@ function lastReply({ transcript }: Episode): string | undefined {
 }
 
 /** A batch past the limit becomes one refused call, as it does in our clients. */
-function requests({ limits }: Session, calls: readonly WireCall[]): CallRequest[] {
+async function requests({ limits }: Session, calls: readonly WireCall[]): Promise<CallRequest[]> {
   const read = ({ name, arguments: written, call_id: id, parse_error: parseError }: WireCall): CallRequest => {
     const call = { id: id ?? undefined, ...writtenCall(name, written) };
     return typeof parseError === "string" ? { ...call, parseError } : call;
   };
   const [first] = calls;
-  if (!first || calls.length <= limits.batch_calls) return calls.map(read);
-  return [{ ...read(first), arguments: NONE, parseError: tooManyText(calls.length, limits.batch_calls) }];
+  if (first && calls.length > limits.batch_calls) {
+    return [{ ...read(first), arguments: NONE, parseError: tooManyText(calls.length, limits.batch_calls) }];
+  }
+  // Arguments that came as JSON text are parsed only now.
+  const slice = new TimeSlice();
+  const batch: CallRequest[] = [];
+  for (const call of calls) {
+    batch.push(read(call));
+    if (slice.isOver) await slice.next();
+  }
+  return batch;
 }
 
 /** A harness passes on a model's names and ids as they came, and null for a reply without text. */
@@ -88,10 +98,10 @@ function withTextFields(data: unknown): unknown {
   return calls.length ? { ...data, [callsKey]: calls } : asText(data, "tool_name", "call_id", "content");
 }
 
-function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
+async function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
   if (action.type === "_finish") return episode.finish(finishReasonOf(action.reason));
   if (action.type === "submit_message") {
-    const terminalCalls = requests(session, action.terminal_tool_calls ?? []);
+    const terminalCalls = await requests(session, action.terminal_tool_calls ?? []);
     return episode.say(action.content ?? null, {
       terminalCalls,
       callsFirst: action.tool_calls_before_content ?? false,
@@ -101,7 +111,7 @@ function act(session: Session, episode: Episode, action: Exclude<Action, { type:
   const calls =
     typeof name === "string"
       ? [{ id: id ?? undefined, ...writtenCall(name, action.arguments) }]
-      : requests(session, action.parallel_tool_calls ?? []);
+      : await requests(session, action.parallel_tool_calls ?? []);
   return episode.call(calls, typeof metadata?.aside === "string" ? metadata.aside : undefined);
 }
 

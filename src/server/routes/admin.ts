@@ -5,6 +5,7 @@ import { httpErrorSchema } from "../../protocol/replies.js";
 import { jsonObjectSchema } from "../../protocol/requests.js";
 import { clientTrial } from "../../runs/recorder.js";
 import type { ServerContext } from "../context.js";
+import { encode } from "../encode.js";
 import { FROM_PEER, newestAmong, type Peers } from "../peers.js";
 import { invalid } from "../request-error.js";
 
@@ -12,21 +13,31 @@ import { invalid } from "../request-error.js";
 class KeptEpisodes {
   private readonly byId = new Map<string, Buffer>();
   private bytes = 0;
+  /** Settles when every episode that was added has been encoded. A large one takes several turns of the event loop. */
+  private adding: Promise<void> = Promise.resolve();
 
-  constructor(private readonly mostBytes: number) {}
+  constructor(
+    private readonly mostBytes: number,
+    private readonly onError: (error: unknown) => void,
+  ) {}
 
-  get(id: string): Buffer | undefined {
+  async get(id: string): Promise<Buffer | undefined> {
+    await this.adding;
     return this.byId.get(id);
   }
 
   add(record: EpisodeRecord): void {
-    const json = Buffer.from(JSON.stringify(clientTrial(record)));
-    this.drop(record.episodeId);
+    const trial = clientTrial(record);
+    this.adding = this.adding.then(async () => this.keep(record.episodeId, await encode(trial))).catch(this.onError);
+  }
+
+  private keep(id: string, json: Buffer): void {
+    this.drop(id);
     for (const oldest of this.byId.keys()) {
       if (this.bytes + json.length <= this.mostBytes) break;
       this.drop(oldest);
     }
-    this.byId.set(record.episodeId, json);
+    this.byId.set(id, json);
     this.bytes += json.length;
   }
 
@@ -37,8 +48,8 @@ class KeptEpisodes {
 }
 
 /** The trusted side. Registered only where there is an admin token. */
-export function adminRoutes(app: FastifyInstance, { sessions, limits }: ServerContext, peers: Peers): void {
-  const kept = new KeptEpisodes(limits.kept_episode_bytes);
+export function adminRoutes(app: FastifyInstance, { sessions, limits, explain }: ServerContext, peers: Peers): void {
+  const kept = new KeptEpisodes(limits.kept_episode_bytes, explain);
   sessions.onFinished.push(({ record }) => record && kept.add(record));
 
   const schema = {
@@ -50,7 +61,8 @@ export function adminRoutes(app: FastifyInstance, { sessions, limits }: ServerCo
   };
   app.get("/admin/episodes/:episode_id", { schema, config: { access: "operator" } }, async (request, reply) => {
     const { episode_id: id } = request.params as { episode_id: string };
-    const json = request.headers[FROM_PEER] ? kept.get(id) : await newestAmong(peers, id, kept.get(id));
+    const own = await kept.get(id);
+    const json = request.headers[FROM_PEER] ? own : await newestAmong(peers, id, own);
     if (!json) throw invalid("No finished episode of this id is kept. It may be running, abandoned, or too old.", 404);
     return reply.type("application/json").send(json);
   });

@@ -1,6 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { offLoop } from "../../../src/backends/off-loop.js";
 import { UNCHANGED } from "../../../src/grading/state/expectation.js";
-import { gradeEffects } from "../../../src/grading/state/grade.js";
+import { gradeEffects, gradePortably, stateCheck } from "../../../src/grading/state/grade.js";
 import { diffTables } from "../../../src/world/diff-tables.js";
 import { created, deleted, faults, grade, outcome, passes, specs, updated } from "./desk.js";
 
@@ -214,5 +215,30 @@ describe("faults seen in other graders", () => {
     const before = JSON.stringify([effects, task]);
     grade(effects, task);
     expect(JSON.stringify([effects, task])).toBe(before);
+  });
+});
+
+describe("the state check", () => {
+  const run = (effects, expectation, aside?) =>
+    stateCheck(expectation, specs, aside).run({ effects, events: [], reply: "" }, undefined as never);
+
+  it("gives the same result when it grades a large state in another thread", async () => {
+    const rows = Array.from({ length: 80 }, (_, id) => ({ id, bike_id: `B-${id}` }));
+    const expectation = [UNCHANGED, outcome({ created: { rentals: rows.map(({ bike_id }) => ({ bike_id })) } })];
+    const aside = vi.fn((...args) => offLoop("grading/state/grade.js", gradePortably, ...args));
+    for (const made of [rows, rows.slice(1), rows.slice(0, 2)]) {
+      const effects = made.map((row) => created("rentals", row));
+      const result = await run(effects, expectation, aside);
+      expect(result).toEqual(run(effects, expectation));
+      expect(result.outcomes[0]).toBe(expectation[1]);
+    }
+    expect(aside).toHaveBeenCalledTimes(2);
+  });
+
+  it("fails a state that the search could not settle, and flags it", async () => {
+    const effects = Array.from({ length: 5000 }, (_, id) => created("rentals", { id }));
+    const aside = async (...args) => ({ ...gradePortably(...args), undecided: true });
+    const expectation = [outcome({ created: { rentals: [{ bike_id: "B" }] } })];
+    expect(await run(effects, expectation, aside)).toMatchObject({ passed: false, flags: ["undecided"] });
   });
 });

@@ -1,0 +1,105 @@
+// The costliest requests that the default limits let in, and how long each holds the event loop. Linux only.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { WebSocket } from "ws";
+import { packagePath } from "../src/package/package-info.js";
+import { CLI, MAX_BLOCK_MS, startNode } from "./rig/child.js";
+import { printTable } from "./rig/figures.js";
+
+const MIB = 2 ** 20;
+const NEARLY_A_FRAME = MIB - 1000;
+
+const folder = mkdtempSync(join(tmpdir(), "afterstate-blocks-"));
+const scenarios = ["retail", packagePath("bench/strain"), packagePath("examples/memory")];
+const server = await startNode([CLI, "serve", ...scenarios, "--port", "0", "--record", join(folder, "run")], {
+  AFTERSTATE_ADMIN_TOKEN: "blocks",
+});
+
+async function post(path: string, body: unknown, session = ""): Promise<Response> {
+  const response = await fetch(new URL(path, server.url), {
+    method: "POST",
+    headers: session ? { "x-session-id": session } : {},
+    body: typeof body === "string" ? body : JSON.stringify(body),
+  });
+  if (!response.ok) assert.fail(`${path}: ${await response.text()}`);
+  return response;
+}
+
+const rows: [string, number][] = [];
+
+/** `play` gets a session with a fresh episode of the scenario. The episode's grading and recording are measured too. */
+async function measure(name: string, scenario: string, play: (base: string, id: string) => Promise<unknown>) {
+  const base = `/scenarios/${scenario}`;
+  const id = (await post(`${base}/reset`, { seed: 1 })).headers.get("x-session-id") as string;
+  await server.longestBlock();
+  await play(base, id);
+  const end = await (await post(`${base}/step`, { action: { type: "_finish" } }, id)).text();
+  assert.ok(!end.includes('"system_error":true'), name);
+  rows.push([name, await server.longestBlock()]);
+  await post(`${base}/close`, {}, id);
+}
+
+const steps = (name: string, scenario: string, action: object, turns = 1): Promise<void> =>
+  measure(name, scenario, async (base, id) => {
+    for (let turn = 0; turn < turns; turn++) await (await post(`${base}/step`, { action }, id)).arrayBuffer();
+  });
+
+const times = <Item>(length: number, item: (at: number) => Item): Item[] => Array.from({ length }, (_, at) => item(at));
+const call = (tool_name: string, args: unknown): object => ({ type: "call_tool", tool_name, arguments: args });
+const batch = (size: number, name: string, args?: object): object => ({
+  type: "call_tool",
+  parallel_tool_calls: Array(size).fill({ name, arguments: args }),
+});
+const filled = (piece: (at: number) => string): string => times(200_000, piece).join(" ").slice(0, NEARLY_A_FRAME);
+const say = (piece: (at: number) => string): object => ({ type: "submit_message", content: filled(piece) });
+const words = (at: number): string => `${at.toString(36)}ing`;
+const wide = times(49, (map) => Object.fromEntries(times(1000, (key) => [`k${map}_${key}`, null])));
+const hugeArguments = `{"a":[${"{},".repeat(5_000_000)}{}]}`;
+
+try {
+  await steps("1 MB of new words to the user, 16 times", "retail", say(words), 16);
+  await steps(
+    "1 MB of amounts and dates to the user",
+    "retail",
+    say((at) => `$${at}.50 on May ${at % 28}?`),
+  );
+  await steps("a policy search for 1 MB of words", "retail", call("search_policy", { query: filled(words) }));
+  await steps("a tool name of 1 MB", "retail", call(filled(words), {}));
+  await steps("49 objects of 1,000 keys", "strain", call("keep", { value: wide }));
+  await steps("24,000 objects, 10 times", "strain", call("keep", { value: times(24_000, (id) => ({ id })) }), 10);
+  await steps("500,000 numbers", "strain", call("keep", { value: Array(500_000).fill(0) }));
+  await steps("300,000 objects as JSON text", "strain", call("keep", `{"value":[${"{},".repeat(290_000)}{}]}`));
+  await steps("a batch of 24,000 calls", "strain", batch(24_000, "x"));
+  await steps("49 batches of 128 new rows", "strain", batch(128, "keep", { value: 1 }), 49);
+  await steps("16 results of 1 MiB", "strain", batch(16, "fill", { bytes: MIB }));
+  const entities = times(9000, (at) => ({ name: `n${at}`, entityType: "t", observations: [] }));
+  await steps("9,000 new rows in an MCP server", "memory", call("create_entities", { entities }));
+  await measure("15 MB to an agent URL", "strain", async (base, id) => {
+    const { url } = (await (await post(`${base}/agent`, {}, id)).json()) as { url: string };
+    await post(
+      url,
+      `{"method":"tools/call","params":{"name":"keep","arguments":${hugeArguments}},"jsonrpc":"2.0","id":1}`,
+    );
+  });
+  await measure("15 MB on a socket", "strain", async (base, id) => {
+    const socket = new WebSocket(`${server.url.replace("http", "ws")}${base}/ws?session_id=${id}`);
+    await once(socket, "open");
+    socket.send(`{"type":"step","data":{"type":"call_tool","tool_name":"keep","arguments":${hugeArguments}}}`);
+    assert.match(String(await once(socket, "message")), /frame_bytes/);
+    socket.terminate();
+  });
+  await measure("a range of 100,000 tasks", "retail", async () =>
+    (await post("/retail/task_range", { split: "train", start: 0, stop: 100_000 })).arrayBuffer(),
+  );
+  printTable("The longest block of the event loop", ["Request", "CPU ms"], rows);
+  assert.ok(
+    rows.every(([, ms]) => ms <= MAX_BLOCK_MS),
+    `A request held the event loop for over ${MAX_BLOCK_MS} ms.`,
+  );
+} finally {
+  await server.stop();
+  rmSync(folder, { recursive: true });
+}
