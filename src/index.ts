@@ -8,6 +8,7 @@ export { type ToolCallResult, ToolClient } from "./client/tool-client.js";
 export type { CallRequest } from "./episode/play.js";
 export type {
   ConversationObservation,
+  LevelEntry,
   Result,
   SessionState,
   TaskEntry,
@@ -17,3 +18,4 @@ export type {
 } from "./protocol/replies.js";
 export type { ConversationAction, ResetRequest, ToolAction } from "./protocol/requests.js";
 export * from "./scenario/authoring.js";
+export type { TaskScope } from "./scenario/select-task.js";

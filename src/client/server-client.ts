@@ -1,5 +1,6 @@
-import type { TaskEntry } from "../protocol/replies.js";
+import type { LevelEntry, TaskEntry } from "../protocol/replies.js";
 import type { Split } from "../scenario/scenario.js";
+import type { TaskScope } from "../scenario/select-task.js";
 import type { JsonObject } from "../world/json.js";
 import { Address, type ClientOptions } from "./address.js";
 
@@ -21,17 +22,28 @@ export class ServerClient {
     return (await this.taskRoute<{ name: Split }[]>("splits")).map(({ name }) => name);
   }
 
-  async numTasks(split: Split): Promise<number> {
-    return (await this.taskRoute<{ num_tasks: number }>("num_tasks", { split })).num_tasks;
+  /** Each level, with its splits and families. */
+  levels(): Promise<LevelEntry[]> {
+    return this.taskRoute("levels");
   }
 
-  async task(split: Split, index: number): Promise<TaskEntry> {
-    return (await this.taskRoute<{ task: TaskEntry }>("task", { split, index })).task;
+  async numTasks(split: Split, scope?: TaskScope): Promise<number> {
+    return (await this.taskRoute<{ num_tasks: number }>("num_tasks", { split, ...scope })).num_tasks;
+  }
+
+  async task(split: Split, index: number, scope?: TaskScope): Promise<TaskEntry> {
+    return (await this.taskRoute<{ task: TaskEntry }>("task", { split, index, ...scope })).task;
   }
 
   /** A split's tasks, or a slice of them. Without a slice, an endless split gives its first 1,000. */
-  async tasks(split: Split, slice?: { readonly start?: number; readonly stop?: number }): Promise<TaskEntry[]> {
-    return (await this.taskRoute<{ tasks: TaskEntry[] }>(slice ? "task_range" : "tasks", { split, ...slice })).tasks;
+  async tasks(
+    split: Split,
+    choice?: TaskScope & { readonly start?: number; readonly stop?: number },
+  ): Promise<TaskEntry[]> {
+    const { start, stop, level, family } = choice ?? {};
+    // An empty choice is the slice that has no bounds.
+    const isSlice = choice && ((start ?? stop) !== undefined || (level ?? family) === undefined);
+    return (await this.taskRoute<{ tasks: TaskEntry[] }>(isSlice ? "task_range" : "tasks", { split, ...choice })).tasks;
   }
 
   /** A finished episode with its findings, as a line of `trials.jsonl`. Needs the admin token. */

@@ -71,7 +71,11 @@ export class Regrading {
       actors: { judge },
       regradedFrom,
       models: [],
-      tasks: [],
+      // Their levels decide which tools and instructions are compared.
+      tasks: (regradedFrom.tasks ?? []).flatMap(({ uid, scenario }) => {
+        const task = scenarios.find(({ name }) => name === scenario)?.catalog.get(uid);
+        return task ? { uid, scenario, split: task.split, tags: [], level: task.level } : [];
+      }),
       repetitions: 1,
     });
     const notices = [...regradedFrom.notices];

@@ -3,33 +3,36 @@ import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
 import { quote } from "../errors/schema-problem.js";
 import type { Scenario, Split, Task } from "../scenario/scenario.js";
-import { findTask, finiteUids, splitOf } from "../scenario/select-task.js";
+import { findTask, finiteUids, levelsOf, narrow, splitOf } from "../scenario/select-task.js";
 
 /** Which tasks a run is of. Each part that is given narrows it. */
 export const selectionSchema = z
   .strictObject({
     tasks: z.array(z.string()).describe("UIDs. Default: the whole split."),
     split: z.string().describe("Default: test, or else the only kind there is."),
+    levels: z.array(z.int()).min(1).describe("Default: 0, or those of the tasks that are named."),
+    family: z.string().describe("Only this family's tasks."),
     tags: z.array(z.string()).describe("Tasks with any of these."),
     exclude_tags: z.array(z.string()).describe("Tasks with none of these."),
     skip_judged: z.boolean().describe("Leave out the tasks that need a judge."),
-    limit: z.int().min(1).describe("The first so many of each scenario."),
+    limit: z.int().min(1).describe("The first so many of each scenario and level."),
   })
   .partial();
 
 export type Selection = z.infer<typeof selectionSchema>;
 
-export interface SelectedTask extends Pick<Task, "uid" | "split" | "tags" | "needsJudge"> {
+export interface SelectedTask extends Pick<Task, "uid" | "split" | "tags" | "level" | "needsJudge"> {
   readonly scenario: string;
 }
 
 /** An endless split is searched no further than this after its last match. */
 const MOST_MISSES = 2000;
 
-function* tasksOfSplit(scenario: Scenario, { split: name, limit }: Selection): Generator<Task> {
-  const { catalog } = scenario;
+function* tasksOfSplit(scenario: Scenario, level: number, { split: name, family, limit }: Selection): Generator<Task> {
+  const source = narrow(scenario, { level, family });
+  const { catalog } = source;
   const preferred: Split[] = ["test", "validation"];
-  const split = splitOf(scenario, name ?? preferred.find((each) => catalog.splits.includes(each)));
+  const split = splitOf(source, name ?? preferred.find((each) => catalog.splits.includes(each)));
   if (catalog.endless(split) && limit === undefined) {
     const problem = `The ${split} split of ${scenario.name} has no end. Say how many tasks with --limit.`;
     throw new InputError("endless_split", problem);
@@ -39,10 +42,18 @@ function* tasksOfSplit(scenario: Scenario, { split: name, limit }: Selection): G
 }
 
 /** A misspelt tag would otherwise select or leave out nothing, in silence. */
-function checkTags(scenarios: readonly Scenario[], wanted: readonly string[], seen: Set<string>): void {
+function checkTags(
+  scenarios: readonly Scenario[],
+  levels: readonly number[],
+  wanted: readonly string[],
+  seen: Set<string>,
+): void {
   if (wanted.every((tag) => seen.has(tag))) return;
   for (const scenario of scenarios) {
-    for (const uid of finiteUids(scenario)) for (const tag of scenario.catalog.get(uid)?.tags ?? []) seen.add(tag);
+    const uids = levelsOf(scenario).flatMap((level) =>
+      levels.includes(level) ? finiteUids(narrow(scenario, { level })) : [],
+    );
+    for (const uid of uids) for (const tag of scenario.catalog.get(uid)?.tags ?? []) seen.add(tag);
   }
   const unknown = wanted.find((tag) => !seen.has(tag));
   if (unknown === undefined) return;
@@ -62,26 +73,33 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
   const named = selection.tasks?.map((uid) => findTask(scenarios, uid));
   const wanted = (task: Task): boolean =>
     task.split === (selection.split ?? task.split) &&
+    task.family === (selection.family ?? task.family) &&
     (tags.length === 0 || tags.some((tag) => task.tags.includes(tag))) &&
     !excluded.some((tag) => task.tags.includes(tag)) &&
     !(selection.skip_judged && task.needsJudge);
 
   const seenTags = new Set<string>();
-  const selected = scenarios.flatMap((scenario) => {
-    const own = named?.filter((chosen) => chosen.scenario === scenario).map(({ task }) => task);
+  const levels = [...new Set(selection.levels ?? named?.map(({ task }) => task.level ?? 0) ?? [0])];
+  // Where tasks are named, no split is opened that would refuse an unknown level.
+  for (const { scenario } of named ?? []) for (const level of selection.levels ?? []) narrow(scenario, { level });
+  function selectAt(scenario: Scenario, level: number): SelectedTask[] {
+    const own = named?.flatMap(({ scenario: of, task }) =>
+      of === scenario && (task.level ?? 0) === level ? task : [],
+    );
     const chosen = new Map<string, SelectedTask>();
     let misses = 0;
-    for (const task of own ?? tasksOfSplit(scenario, selection)) {
+    for (const task of own ?? tasksOfSplit(scenario, level, selection)) {
       const { uid, split, needsJudge } = task;
       for (const tag of task.tags) seenTags.add(tag);
       misses = wanted(task) ? 0 : misses + 1;
-      if (misses === 0) chosen.set(uid, { uid, scenario: scenario.name, split, tags: task.tags, needsJudge });
+      if (misses === 0) chosen.set(uid, { uid, scenario: scenario.name, split, tags: task.tags, level, needsJudge });
       if (chosen.size >= limit || (!own && misses > MOST_MISSES && scenario.catalog.endless(split))) break;
     }
     return [...chosen.values()];
-  });
+  }
+  const selected = scenarios.flatMap((scenario) => levels.flatMap((level) => selectAt(scenario, level)));
 
-  checkTags(scenarios, [...tags, ...excluded], seenTags);
+  checkTags(scenarios, levels, [...tags, ...excluded], seenTags);
   if (selected.length === 0) throw new InputError("no_tasks", "No task fits all of the flags that select tasks.");
   if (!hasJudge) checkJudge(selected);
   return selected;

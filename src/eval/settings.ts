@@ -11,6 +11,8 @@ const MOST_CONCURRENCY = 16_384;
 export const evalSettingsSchema = z
   .strictObject({
     split: text,
+    levels: z.array(z.int().min(0)).min(1),
+    family: text,
     tasks: z.array(text).min(1),
     task_list: text,
     tags: z.array(text),

@@ -106,6 +106,12 @@ export const forkSchema = z.strictObject({ session_id: text, episode_id: text })
 
 export const taskEntrySchema = z.strictObject({ id: text, split: z.enum(SPLITS), index: z.int() });
 
+export const levelEntrySchema = z.strictObject({
+  level: z.int(),
+  splits: z.array(z.enum(SPLITS)).readonly(),
+  families: z.array(text).readonly(),
+});
+
 export const ERROR_CODES = [
   "INVALID_JSON",
   "UNKNOWN_TYPE",
@@ -129,4 +135,5 @@ export type Result<Observation = ConversationObservation | ToolObservation> = z.
 >;
 export type SessionState = z.infer<typeof stateSchema>;
 export type Fork = z.infer<typeof forkSchema>;
+export type LevelEntry = z.infer<typeof levelEntrySchema>;
 export type TaskEntry = z.infer<typeof taskEntrySchema>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { FAULT_KINDS } from "../episode/faults.js";
+import type { TaskScope } from "../scenario/select-task.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 
 /** Any JSON object, passed on untouched. */
@@ -28,9 +29,15 @@ const faultsSchema = z.strictObject({
   seed: seed.nullish().describe("Decides which calls. Default: the reset's seed."),
 });
 
+const scope = {
+  level: z.int().nullish().describe("One of those that /<env>/levels lists. Default: 0."),
+  family: name.nullish().describe("Only this family's tasks, of those that the level has. Default: all."),
+};
+
 /** Unknown keys are ignored, since trainers pass whole dataset rows. */
 export const resetSchema = z.object({
-  test_uid: name.nullish().describe("This task, whatever the seed."),
+  test_uid: name.nullish().describe("This task, whatever the seed, level and family."),
+  ...scope,
   split: name.nullish().describe("Default: train where there is one."),
   index: z.int().nullish().describe("This task of the split. Wins over seed."),
   seed: seed.nullish().describe("Picks or generates a task of the split, repeatably. Default: 0."),
@@ -122,9 +129,9 @@ export function stepBodySchema<Action extends z.ZodType>(action: Action) {
   return z.object({ action, request_id });
 }
 
-export const splitBodySchema = z.object({ split: name });
-export const taskBodySchema = z.object({ split: name, index: z.int() });
-export const taskRangeBodySchema = z.object({ split: name, start: z.int().nullish(), stop: z.int().nullish() });
+export const splitBodySchema = z.object({ split: name, ...scope });
+export const taskBodySchema = splitBodySchema.extend({ index: z.int() });
+export const taskRangeBodySchema = splitBodySchema.extend({ start: z.int().nullish(), stop: z.int().nullish() });
 
 export const jsonRpcRequestSchema = z.object({
   jsonrpc: z.literal("2.0"),
@@ -132,6 +139,11 @@ export const jsonRpcRequestSchema = z.object({
   params: jsonObjectSchema.nullish(),
   id: z.union([z.string(), z.number()]).nullish(),
 });
+
+/** Reads which tasks a request is about. Null counts as absent. */
+export function scopeOf({ level, family }: Pick<ResetRequest, "level" | "family">): TaskScope {
+  return { level: level ?? undefined, family: family ?? undefined };
+}
 
 export type ResetRequest = z.input<typeof resetSchema>;
 export type WireCall = z.input<typeof wireCallSchema>;

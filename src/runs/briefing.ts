@@ -1,5 +1,6 @@
 import type { ToolSpec } from "../backends/backend.js";
 import { sha256 } from "../files/sha256.js";
+import type { Scenario } from "../scenario/scenario.js";
 import { canonicalJson } from "../world/json.js";
 import type { Manifest, RecordedTool } from "./manifest.js";
 import type { TrialHead } from "./trial.js";
@@ -9,6 +10,15 @@ export interface Briefing {
   /** The system messages, in order. */
   readonly prompts: readonly string[];
   readonly tools: readonly ToolSpec[];
+}
+
+/** What every task of one level gives an agent. */
+export async function briefingAt(
+  scenario: Pick<Scenario, "instructions" | "instructionsAt" | "listTools">,
+  level: number,
+): Promise<Briefing> {
+  const instructions = scenario.instructionsAt?.(level) ?? scenario.instructions;
+  return { prompts: [instructions].filter(Boolean), tools: await scenario.listTools(level) };
 }
 
 /** The part of a manifest that holds each prompt and toolset once. */

@@ -5,14 +5,14 @@ import type { Model } from "../models/model.js";
 import { VERSION } from "../package/package-info.js";
 import type { Scenario, Task } from "../scenario/scenario.js";
 import type { Json, JsonObject } from "../world/json.js";
-import { indexBriefing, mergeLibraries } from "./briefing.js";
+import { briefingAt, indexBriefing, mergeLibraries } from "./briefing.js";
 import { FORMAT_VERSION } from "./fields.js";
 import type { AgentKind, Manifest } from "./manifest.js";
 
 /** As much of a scenario as a manifest records, so that one on another server can be described too. */
 export type ScenarioFacts = Pick<
   Scenario,
-  "name" | "version" | "hash" | "rules" | "provenance" | "instructions" | "listTools"
+  "name" | "version" | "hash" | "rules" | "provenance" | "instructions" | "instructionsAt" | "listTools"
 >;
 
 type Role = Pick<Model, "id" | "settings">;
@@ -21,7 +21,7 @@ type Role = Pick<Model, "id" | "settings">;
 export interface RunPlan {
   readonly scenarios: readonly ScenarioFacts[];
   /** Null for a recording, and so is `repetitions`. */
-  readonly tasks: readonly (Pick<Task, "uid" | "split" | "tags"> & { readonly scenario: string })[] | null;
+  readonly tasks: readonly (Pick<Task, "uid" | "split" | "tags" | "level"> & { readonly scenario: string })[] | null;
   readonly repetitions: number | null;
   readonly models: readonly (Role & { readonly kind: AgentKind })[];
   readonly actors?: { readonly user?: Role | undefined; readonly judge?: Role | undefined } | undefined;
@@ -42,10 +42,11 @@ export function hashTaskList(uids: Iterable<string>): string {
 
 const roleOf = (role: Role | undefined): Role | null => (role ? { id: role.id, settings: role.settings } : null);
 
-async function describeScenario(scenario: ScenarioFacts) {
+/** Each trial records what its own agent was given. The scenario's entry has that of the run's highest level. */
+async function describeScenario(scenario: ScenarioFacts, { tasks }: RunPlan) {
   const { name, version, hash, rules, provenance } = scenario;
-  const briefing = { prompts: [scenario.instructions], tools: await scenario.listTools() };
-  const { prompts, toolset, library } = indexBriefing(briefing);
+  const top = (tasks ?? []).reduce((top, task) => (task.scenario === name ? Math.max(top, task.level ?? 0) : top), 0);
+  const { prompts, toolset, library } = indexBriefing(await briefingAt(scenario, top));
   const recordedRules = {
     user_stop: rules.userStop,
     context_overflow: rules.contextOverflow,
@@ -57,7 +58,7 @@ async function describeScenario(scenario: ScenarioFacts) {
 
 export async function createManifest(plan: RunPlan): Promise<Manifest> {
   const { actors, limits, regradedFrom, tasks } = plan;
-  const scenarios = await Promise.all(plan.scenarios.map(describeScenario));
+  const scenarios = await Promise.all(plan.scenarios.map((scenario) => describeScenario(scenario, plan)));
   return {
     format_version: FORMAT_VERSION,
     run_id: randomUUID(),

@@ -128,8 +128,10 @@ export interface Scenario<T extends Task = Task> {
   readonly description: string;
   /** SHA-256 of everything that defines it. */
   readonly hash: string;
-  /** The public instructions, where every task has the same. */
+  /** The public instructions of level 0, where every task has the same. */
   readonly instructions: string;
+  /** Absent where there is only level 0. */
+  instructionsAt?(level: number): string;
   readonly rules: Rules;
   /** Further facts for a run's manifest. `notices`, a list of sentences, is repeated in reports. */
   readonly provenance: JsonObject;

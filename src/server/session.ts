@@ -7,10 +7,10 @@ import type { EpisodeLimits } from "../episode/limits.js";
 import type { ToolReply } from "../episode/talk-tools.js";
 import { blame } from "../errors/stage-error.js";
 import type { Fork, Result, SessionState } from "../protocol/replies.js";
-import { resetSchema } from "../protocol/requests.js";
+import { resetSchema, scopeOf } from "../protocol/requests.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { selectTask } from "../scenario/select-task.js";
-import type { JsonObject } from "../world/json.js";
+import { isJsonObject, type JsonObject } from "../world/json.js";
 import type { Counts, Durations } from "./metrics-counts.js";
 import { invalid, NO_EPISODE, parseRequest, sessionGone } from "./request-error.js";
 import type { Limits } from "./settings.js";
@@ -133,10 +133,13 @@ export class Session {
   reset(data: unknown): Promise<Result> {
     return this.run(async () => {
       this.host.admit(this);
-      const keys = parseRequest(resetSchema, data);
+      // A dataset's row that names its task may have columns of its own under these two names.
+      const named = isJsonObject(data) && typeof data.test_uid === "string";
+      const keys = parseRequest(resetSchema, named ? { ...data, level: null, family: null } : data);
       const seed = keys.seed ?? undefined;
       const choice = {
         uid: keys.test_uid ?? undefined,
+        ...scopeOf(keys),
         split: keys.split ?? undefined,
         index: keys.index ?? undefined,
         seed,

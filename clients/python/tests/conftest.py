@@ -22,5 +22,5 @@ def serving(*arguments, port=0, env=None):
 
 @pytest.fixture(scope="session")
 def url():
-    with serving(VAULT, "travel", "test/eval/desk") as server:
+    with serving(VAULT, "travel", "test/eval/desk", "examples/levels") as server:
         yield server.url

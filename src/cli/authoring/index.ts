@@ -9,6 +9,9 @@ export function addAuthoringCommands(program: Command): void {
     .description("list the built-in scenarios, or one scenario's tasks")
     .argument("[scenario]", "a built-in name, a folder or thinkingbox")
     .option("--split <name>", "only this split's tasks")
+    .option("--level <n>", "this level's tasks; may be repeated (default: 0)", levelList)
+    .option("--family <name>", "only this family's tasks")
+    .option("--limit <n>", "how many generated tasks --split train lists (default: 20)", wholeNumber(1, 100_000))
     .option("--tag <tag>", "only tasks with every one of these tags", commaList)
     .option("--json", "print the list as JSON");
   addThinkingBoxOptions(list).action(async (name, flags) => (await import("./list.js")).list(name, flags));

@@ -1,12 +1,15 @@
 import { type Column, grid, renderTerminal, type Section } from "../../report/document.js";
-import { type Scenario, SPLITS, type Task } from "../../scenario/scenario.js";
-import { findTask, splitOf, uidsOf } from "../../scenario/select-task.js";
+import { type Scenario, SPLITS, type Split, type Task } from "../../scenario/scenario.js";
+import { familiesOf, findTask, levelsOf, narrow, splitOf, type TaskSource } from "../../scenario/select-task.js";
 import { jsonOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import type { ThinkingBoxFlags } from "../thinkingbox.js";
 
 interface ListFlags extends ThinkingBoxFlags {
   readonly split?: string;
+  readonly level?: readonly number[];
+  readonly family?: string;
+  readonly limit?: number;
   readonly tag?: readonly string[];
   readonly json?: boolean;
 }
@@ -15,26 +18,51 @@ interface Listing {
   readonly name: string;
   readonly version: string;
   readonly description: string;
-  /** Each split's size. An endless one has none. */
+  /** Each split's size at level 0. An endless one has none. */
   readonly splits: Readonly<Record<string, { readonly tasks: number | null; readonly endless: boolean }>>;
+  readonly levels: readonly { readonly level: number; readonly families: readonly string[] }[];
   readonly tasks?: readonly Pick<Task, "uid" | "split" | "tags">[] | undefined;
 }
 
-/** Every task that has a fixed id. Those that a seed makes are without number. */
-function tasksOf(scenario: Scenario, { split: only, tag: tags = [] }: ListFlags): Listing["tasks"] {
-  const { catalog } = scenario;
-  const splits = only === undefined ? catalog.splits : [splitOf(scenario, only)];
-  return splits
-    .flatMap((split) => uidsOf(scenario, split, 0, catalog.endless(split) ? fixedCount(scenario) : undefined))
-    .map((uid) => findTask([scenario], uid).task)
-    .filter((task) => tags.every((tag) => task.tags.includes(tag)))
-    .map(({ uid, split, tags }) => ({ uid, split, tags }));
+/** The search of an endless split gives up after this many tasks in a row without the tags. */
+const MAX_MISSES = 2000;
+const TRAINING_TASKS = 20;
+
+/** Every task that has a fixed id. Those that a seed makes are without number, so they have to be asked for. */
+function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generator<Task> {
+  const { split: only, family, tag: tags = [], limit = TRAINING_TASKS } = flags;
+  const source = narrow(scenario, { level, family });
+  const { catalog } = source;
+  const taskAt = (split: Split, index: number): Task => findTask([scenario], catalog.uidAt(split, index)).task;
+  const fits = (task: Task): boolean => tags.every((tag) => task.tags.includes(tag));
+  const generates = only === "train" && (flags.level ?? family ?? flags.tag ?? flags.limit) !== undefined;
+  for (const split of only === undefined ? catalog.splits : [splitOf(source, only)]) {
+    const endless = catalog.endless(split);
+    const fixed = endless ? fixedCount(source) : catalog.size(split);
+    yield* Array.from({ length: fixed }, (_, index) => taskAt(split, index)).filter(fits);
+    for (
+      let [index, found, misses] = [fixed, 0, 0];
+      endless && generates && found < limit && misses < MAX_MISSES;
+      index++
+    ) {
+      const task = taskAt(split, index);
+      misses = fits(task) ? 0 : misses + 1;
+      if (misses > 0) continue;
+      found++;
+      yield task;
+    }
+  }
+}
+
+function tasksOf(scenario: Scenario, flags: ListFlags): Listing["tasks"] {
+  const tasks = (flags.level ?? [0]).flatMap((level) => [...tasksAt(scenario, level, flags)]);
+  return tasks.map(({ uid, split, tags }) => ({ uid, split, tags }));
 }
 
 /** An endless split starts with the tasks from files. */
-function fixedCount({ name, catalog }: Scenario): number {
+function fixedCount({ catalog }: TaskSource): number {
   let count = 0;
-  while (catalog.uidAt("train", count) !== `${name}:train-${count}`) count++;
+  while (!/:(l\d-)?train-\d+$/.test(catalog.uidAt("train", count))) count++;
   return count;
 }
 
@@ -44,7 +72,8 @@ function listingOf(scenario: Scenario, tasks: Listing["tasks"]): Listing {
     const endless = catalog.endless(split);
     return [split, { tasks: endless ? null : catalog.size(split), endless }];
   });
-  return { name, version, description, splits: Object.fromEntries(splits), tasks };
+  const levels = levelsOf(scenario).map((level) => ({ level, families: familiesOf(scenario, level) }));
+  return { name, version, description, splits: Object.fromEntries(splits), levels, tasks };
 }
 
 const size = ({ splits }: Listing, split: string): string =>
@@ -55,6 +84,7 @@ function sections(listings: readonly Listing[]): Section[] {
     ["name", ({ name }) => name],
     ["version", ({ version }) => version],
     ...SPLITS.map((split): Column<Listing> => [split, (listing) => size(listing, split)]),
+    ["levels", ({ levels }) => levels.map(({ level }) => level).join(" ")],
     ["description", ({ description }) => description],
   ];
   const tasks = listings.flatMap((listing) => listing.tasks ?? []);
@@ -72,7 +102,7 @@ function sections(listings: readonly Listing[]): Section[] {
 export async function list(name: string | undefined, flags: ListFlags): Promise<void> {
   const scenarios = await openScenarios(name === undefined ? [] : [name], flags);
   try {
-    const withTasks = name !== undefined || flags.split !== undefined || flags.tag !== undefined;
+    const withTasks = (name ?? flags.split ?? flags.level ?? flags.family ?? flags.tag) !== undefined;
     const listings = scenarios.map((scenario) => listingOf(scenario, withTasks ? tasksOf(scenario, flags) : undefined));
     process.stdout.write(flags.json ? jsonOutput(listings) : renderTerminal(sections(listings)));
   } finally {

@@ -5,8 +5,9 @@ import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
 import { counted } from "../../report/numbers.js";
 import { plainLine } from "../../report/plain-text.js";
-import type { Briefing } from "../../runs/index.js";
+import { type Briefing, briefingAt } from "../../runs/briefing.js";
 import { builtinNames } from "../../scenario/builtin.js";
+import { narrow } from "../../scenario/select-task.js";
 import { readConfig } from "../config.js";
 import { actorFrom, modelFrom } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
@@ -43,29 +44,40 @@ function checkEndpoint(
 }
 
 /** Starts a scenario, and adds what it gives an agent to `briefings`. */
-async function examineScenario(name: string, flags: EvalFlags, briefings: Briefings): Promise<Health | undefined> {
+async function examineScenario(
+  name: string,
+  flags: EvalFlags,
+  levels: readonly number[],
+  briefings: Briefings,
+): Promise<Health | undefined> {
   const scenarios = await openScenarios([name], flags);
   try {
     for (const scenario of scenarios) {
       await scenario.probe();
-      const specs = await scenario.listTools();
-      briefings.set(scenario.name, { prompts: [scenario.instructions].filter(Boolean), tools: specs });
-      const tools = counted(specs.length, "tool");
+      const names = new Set<string>();
+      for (const level of levels) {
+        narrow(scenario, { level });
+        const briefing = await briefingAt(scenario, level);
+        briefings.set(level ? `${scenario.name} at level ${level}` : scenario.name, briefing);
+        for (const tool of briefing.tools) names.add(tool.name);
+      }
+      const tools = counted(names.size, "tool");
       const { notices } = scenario.provenance;
       const message = [`${scenario.name} starts, with ${tools}.`, ...(Array.isArray(notices) ? notices : [])].join(" ");
       return { status: "ok", code: "ok", message };
     }
     return undefined;
   } catch (error) {
+    if (error instanceof InputError && error.code === "unknown_level") throw error;
     return { status: "failed", code: "backend", message: `${name}: ${messageOf(error)}` };
   } finally {
     await closeScenarios(scenarios);
   }
 }
 
-async function examineServer(url: string, names: readonly string[]): Promise<Health> {
+async function examineServer(url: string, names: readonly string[], levels: number[] | undefined): Promise<Health> {
   const server = remoteEnvironment(url, names);
-  const { scenarios } = await server.plan({ limit: 1, skip_judged: true });
+  const { scenarios } = await server.plan({ levels, limit: 1, skip_judged: true });
   await server.checkReady();
   return {
     status: "ok",
@@ -79,10 +91,11 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   const briefings: Briefings = new Map();
   const checks: Check[] = [];
   const given = names.length ? names : config.scenarios;
+  const levels = flags.level ? [...flags.level] : config.eval?.levels;
   const url = flags.envUrl ?? config.eval?.env_url;
-  if (url) checks.push(...(await check("server", () => examineServer(url, given ?? []))));
+  if (url) checks.push(...(await check("server", () => examineServer(url, given ?? [], levels))));
   for (const name of url ? [] : (given ?? builtinNames())) {
-    checks.push(...(await check("scenario", () => examineScenario(name, flags, briefings))));
+    checks.push(...(await check("scenario", () => examineScenario(name, flags, levels ?? [0], briefings))));
   }
   // Prompts cost tokens, so only those of scenarios that were asked for are sent.
   const asked = given ? briefings : undefined;

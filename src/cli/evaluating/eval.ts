@@ -38,11 +38,22 @@ export async function evaluate(names: readonly string[], flags: EvalFlags): Prom
 }
 
 async function planRun(environment: Environment, agents: readonly Agent[], settings: EvalSettings): Promise<Manifest> {
-  const { split, tags, exclude_tags, skip_judged, limit, repeat = 1, faults: rate, fault_kinds: kinds } = settings;
+  const {
+    split,
+    levels,
+    family,
+    tags,
+    exclude_tags,
+    skip_judged,
+    limit,
+    repeat = 1,
+    faults: rate,
+    fault_kinds: kinds,
+  } = settings;
   const listed = settings.task_list === undefined ? undefined : readTaskList(settings.task_list);
   const tasks = listed ? [...(settings.tasks ?? []), ...listed.map(({ uid }) => uid)] : settings.tasks;
   try {
-    const manifest = await environment.plan({ tasks, split, tags, exclude_tags, skip_judged, limit });
+    const manifest = await environment.plan({ tasks, split, levels, family, tags, exclude_tags, skip_judged, limit });
     const models = agents.map(({ id, kind, settings: own }) => ({ id, kind, settings: own }));
     return withUserNotice({ ...manifest, models, repetitions: repeat, faults: rate ? { rate, kinds } : null });
   } catch (error) {

@@ -18,6 +18,8 @@ export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
   readonly envUrl?: string;
   readonly queue?: string;
   readonly split?: string;
+  readonly level?: readonly number[];
+  readonly family?: string;
   readonly task?: readonly string[];
   readonly taskList?: string;
   readonly tag?: readonly string[];
@@ -42,6 +44,8 @@ export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
 export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): EvalSettings {
   const flagged: Record<keyof EvalSettings, unknown> = {
     split: flags.split,
+    levels: flags.level,
+    family: flags.family,
     tasks: flags.task,
     task_list: flags.taskList,
     tags: flags.tag,

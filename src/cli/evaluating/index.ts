@@ -1,6 +1,6 @@
 import type { Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
-import { commaList, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
+import { commaList, levelList, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
 import { addThinkingBoxOptions } from "../thinkingbox.js";
 
 const apiOption = (): Option =>
@@ -42,14 +42,20 @@ function addEval(program: Command): void {
     .description("run agents on tasks, repeatedly, and record every trial")
     .argument("[scenario...]", "built-in names or folders");
   addProgramOptions(addModelOptions(command))
-    .option("--agent <name>", "a script in place of a model: reference, idle, or a baseline such as obedient", commaList)
+    .option(
+      "--agent <name>",
+      "a script in place of a model: reference, idle, or a baseline such as obedient",
+      commaList,
+    )
     .option("--split <name>", "the split to run (default: test)")
+    .option("--level <n>", "the level to run; may be repeated (default: 0)", levelList)
+    .option("--family <name>", "only this family's tasks")
     .option("--task <uid...>", "only these tasks")
     .option("--task-list <file>", "only the tasks in this file, one UID a line")
     .option("--tag <tag>", "only tasks with this tag; may be repeated", repeated)
     .option("--exclude-tag <tag>", "no task with this tag; may be repeated", repeated)
     .option("--skip-judged", "leave out the tasks that need a judge")
-    .option("--limit <n>", "only the first n tasks of each scenario", wholeNumber(1))
+    .option("--limit <n>", "only the first n tasks of each scenario and level", wholeNumber(1))
     .option("--repeat <n>", "trials of each task (default: 1)", wholeNumber(1, 100_000))
     .option("--faults <rate>", "the share of tool calls that meet a seeded fault", share)
     .option("--fault-kinds <kinds>", "unavailable, rate_limited, timeout (default: all)", commaList)
@@ -96,6 +102,7 @@ export function addEvaluatingCommands(program: Command): void {
     .description("try each endpoint and start each backend, before money is spent")
     .argument("[scenario...]", "built-in names or folders (default: every built-in)");
   addModelOptions(doctor)
+    .option("--level <n>", "try this level's prompt and tools; may be repeated (default: 0)", levelList)
     .option("--json", "print the checks as JSON")
     .action(async (names, flags) => (await import("./doctor.js")).doctor(names, flags));
 }

@@ -48,6 +48,7 @@ function addTools(program: Command): void {
     .command("tools")
     .description("serve a scenario's tools as a plain MCP server, with a world for each MCP session")
     .argument("<scenario>", "a built-in name or a folder")
+    .option("--task <uid>", "serve this task's records, with its level's tools, instructions and documents")
     .option("--port <n>", "serve Streamable HTTP in place of stdio; 0 picks a free port", portNumber)
     .option("--host <address>", "the address to bind", "127.0.0.1")
     .option("--trusted", "answer load_state and dump_state; not for an agent that connects directly")

@@ -5,7 +5,9 @@ import type { ToolServerOptions, ToolSource } from "../../backends/mcp/serving/t
 import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
 import { codeSource } from "../../files/yaml-file.js";
+import type { FolderTask } from "../../scenario/folder-task.js";
 import { loadScenario } from "../../scenario/load.js";
+import { findTask } from "../../scenario/select-task.js";
 import { baseState } from "../../scenario/state.js";
 import { Store } from "../../world/store.js";
 import { listen } from "../listen.js";
@@ -14,6 +16,7 @@ import { harnessToken } from "../tokens.js";
 import { warn } from "../warn.js";
 
 interface ToolsFlags {
+  readonly task?: string;
   readonly port?: number;
   readonly host: string;
   readonly trusted?: boolean;
@@ -24,22 +27,29 @@ interface ToolsFlags {
   readonly allowedOrigins?: string[];
 }
 
-async function loadTools(nameOrFolder: string): Promise<ToolSource> {
-  const { name, version, instructions, external, parts } = await loadScenario(nameOrFolder);
+async function loadTools(nameOrFolder: string, uid: string | undefined): Promise<ToolSource> {
+  const scenario = await loadScenario(nameOrFolder);
+  const { name, version, external, parts } = scenario;
   if (external) {
     throw new InputError(
       "external_tools",
       `"${name}" uses MCP servers of its own. Only in-process tools can be served.`,
     );
   }
+  const { state } = uid === undefined ? parts : (findTask([scenario], uid).task as FolderTask);
   const known = { specs: parts.specs, open: false };
   return {
     name,
     version,
-    instructions,
+    instructions: scenario.instructionsAt(state.level),
     open(tables) {
-      const { snapshot } = tables ? baseState(codeSource(name, "state"), [], tables, known) : parts.state;
-      return new InProcessBackend(parts.tools, new Store(snapshot), EPISODE_LIMITS.toolTimeoutMs);
+      const { snapshot } = tables ? baseState(codeSource(name, "state"), [], tables, known) : state;
+      return new InProcessBackend(
+        scenario.toolsAt(state.level),
+        new Store(snapshot),
+        EPISODE_LIMITS.toolTimeoutMs,
+        state.documents,
+      );
     },
   };
 }
@@ -63,12 +73,12 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
 
 export async function serveTools(name: string, flags: ToolsFlags, command: Command): Promise<void> {
   const options: ToolServerOptions = { trusted: flags.trusted ?? false, warn };
-  if (flags.port !== undefined) return serveHttp(await loadTools(name), flags, options);
+  if (flags.port !== undefined) return serveHttp(await loadTools(name, flags.task), flags, options);
   if (command.getOptionValueSource("host") === "cli") {
     throw new InputError("bad_flag", "--host needs --port. Without a port, the tools are served on stdio.");
   }
   // Stdout is the protocol's, whatever a scenario's code logs.
   globalThis.console = new Console(process.stderr);
   const { serveToolsOnStdio } = await import("../../backends/mcp/serving/tool-stdio.js");
-  serveToolsOnStdio(await loadTools(name), options);
+  serveToolsOnStdio(await loadTools(name, flags.task), options);
 }

@@ -1,10 +1,18 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { quote } from "../../errors/schema-problem.js";
-import { type TaskEntry, taskEntrySchema } from "../../protocol/replies.js";
-import { splitBodySchema, taskBodySchema, taskRangeBodySchema } from "../../protocol/requests.js";
+import { type LevelEntry, levelEntrySchema, type TaskEntry, taskEntrySchema } from "../../protocol/replies.js";
+import { scopeOf, splitBodySchema, taskBodySchema, taskRangeBodySchema } from "../../protocol/requests.js";
 import { type Scenario, SPLITS, type Split } from "../../scenario/scenario.js";
-import { checkIndex, splitOf, uidsOf } from "../../scenario/select-task.js";
+import {
+  checkIndex,
+  familiesOf,
+  levelsOf,
+  narrow,
+  splitOf,
+  type TaskSource,
+  uidsOf,
+} from "../../scenario/select-task.js";
 import { documented, type Routes } from "../context.js";
 import { invalid, parseRequest } from "../request-error.js";
 
@@ -12,7 +20,7 @@ import { invalid, parseRequest } from "../request-error.js";
 const PREVIEW = 1000;
 const LONGEST_RANGE = 100_000;
 
-function entries(scenario: Scenario, split: Split, start: number, stop: number): TaskEntry[] {
+function entries(scenario: TaskSource, split: Split, start: number, stop: number): TaskEntry[] {
   return uidsOf(scenario, split, start, stop).map((id, offset) => ({ id, split, index: start + offset }));
 }
 
@@ -33,9 +41,10 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
     throw invalid(`The environment at this base URL is "${scenario.name}", not ${quote(env)}.`, 404);
   };
 
-  const read = <Body extends { split: string }>(request: FastifyRequest, schema: z.ZodType<Body>) => {
-    const scenario = scenarioOf(request);
+  const read = <Body extends z.output<typeof splitBodySchema>>(request: FastifyRequest, schema: z.ZodType<Body>) => {
+    const whole = scenarioOf(request);
     const body = parseRequest(schema, request.body ?? {});
+    const scenario = narrow(whole, scopeOf(body));
     const split = splitOf(scenario, body.split);
     return { ...body, scenario, split, size: scenario.catalog.size(split) };
   };
@@ -50,6 +59,18 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
     "/:env/splits",
     docs("The splits", z.array(z.strictObject({ name: z.string(), type: z.enum(SPLITS) }))),
     (request) => scenarioOf(request).catalog.splits.map((name) => ({ name, type: name })),
+  );
+
+  app.get(
+    "/:env/levels",
+    docs("The levels, each with its splits and families", z.array(levelEntrySchema)),
+    (request) => {
+      const scenario = scenarioOf(request);
+      return levelsOf(scenario).map((level): LevelEntry => {
+        const { splits } = narrow(scenario, { level }).catalog;
+        return { level, splits, families: familiesOf(scenario, level) };
+      });
+    },
   );
 
   const listed = z.strictObject({ tasks, env_name: z.string() });

@@ -80,7 +80,7 @@ class AsyncToolClient(AsyncSession):
     """A session at `/scenarios/<name>/tools`. An infrastructure failure raises `AfterstateError`."""
 
     async def reset(self, /, **keys: object) -> Result[Opening]:
-        """Starts an episode. The keys are the protocol's: `test_uid`, `split`, `index`, `seed`, `reward`, …"""
+        """Starts an episode. The keys are the protocol's: `test_uid`, `level`, `split`, `index`, `seed`, `reward`, …"""
         return Result[Opening].model_validate(await self._reset(keys, "instructions"))
 
     async def call_tool(self, name: str, arguments: object = None) -> Result[ToolObservation]:
@@ -116,7 +116,7 @@ class AsyncConversationClient(AsyncSession):
     """A session at `/` or `/scenarios/<name>`. An infrastructure failure ends the episode with the reward None."""
 
     async def reset(self, /, **keys: object) -> Result[ConversationObservation]:
-        """Starts an episode. The keys are the protocol's: `test_uid`, `split`, `index`, `seed`, `reward`, …"""
+        """Starts an episode. The keys are the protocol's: `test_uid`, `level`, `split`, `index`, `seed`, `reward`, …"""
         return _conversation_result(await self._reset(keys, "kind"))
 
     async def step(self, action: dict[str, Any]) -> Result[ConversationObservation]:

@@ -46,8 +46,13 @@ class Server:
     def splits(self) -> list[str]:
         return [split["name"] for split in self._request(f"/{self.scenario()}/splits")]
 
-    def num_tasks(self, split: str) -> int:
-        return int(self._request(f"/{self.scenario()}/num_tasks", {"split": split})["num_tasks"])
+    def levels(self) -> dict[int, list[str]]:
+        """Each level, with the names of its families."""
+        return {each["level"]: each["families"] for each in self._request(f"/{self.scenario()}/levels")}
+
+    def num_tasks(self, split: str, *, level: int | None = None, family: str | None = None) -> int:
+        body = {"split": split, "level": level, "family": family}
+        return int(self._request(f"/{self.scenario()}/num_tasks", body)["num_tasks"])
 
     def limits(self) -> Limits:
         limits = self._request("/limits")

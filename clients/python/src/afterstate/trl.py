@@ -17,7 +17,8 @@ from .server import Server
 from .signatures import argument_names, describe, free_name
 
 #: A row's other columns may hold anything, so they are not sent.
-_RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "reward", "coerce_arguments")
+_TASK_KEYS = ("test_uid", "level", "family", "split", "index", "seed")
+_RESET_KEYS = (*_TASK_KEYS, "episode_id", "faults", "reward", "coerce_arguments")
 
 Rewards = Callable[..., Sequence[float | None]]
 
@@ -37,6 +38,12 @@ class Environment:
         keys |= {key: operator.index(value) for key, value in keys.items() if isinstance(value, SupportsIndex)}
         if not keys.keys() & {"test_uid", "index", "seed"}:
             warnings.warn("The row names no task, so all such rows get the same one. See task_dataset.", stacklevel=2)
+        level = self._defaults["level"]
+        if "test_uid" not in keys and bool(keys.get("level", level)) != bool(level):
+            raise ValueError(
+                f"The row is of level {keys['level']}, and this environment has the tools of level {level or 0}. "
+                "Give environment_factory the rows' highest level, and keep level 0 apart from the others."
+            )
         opening = submit(self._rollouts.start(self._defaults | keys)).result()
         if opening is None:
             return UNAVAILABLE
@@ -75,6 +82,7 @@ def _tool_method(name: str, tool: Tool, concurrent: bool) -> Callable[..., objec
 def environment_factory(
     url: str,
     *,
+    level: int | None = None,
     token: str | None = None,
     reward: Literal["binary", "progress"] = "binary",
     faults: Mapping[str, object] | None = None,
@@ -87,6 +95,7 @@ def environment_factory(
 
     Args:
         url: Any base URL of the scenario.
+        level: The level whose tools it has, and that of rows which name none. Default: 0.
         token: Default: `AFTERSTATE_TOKEN`.
         reward: `progress` gives a share of the reward for a share of the work.
         faults: Seeded tool faults, such as `{"rate": 0.1}`.
@@ -98,6 +107,8 @@ def environment_factory(
     server = Server(url, token=token)
     tool_url, limits, shared = server.tool_url(), server.limits(), Patience(patience)
     with ToolClient(tool_url, token=server.token, timeout=timeout) as client:
+        if level:
+            client.reset(level=level)
         tools = client.list_tools()
 
     def open_rollouts() -> Rollouts:
@@ -105,7 +116,12 @@ def environment_factory(
 
     members: dict[str, object] = {
         "_open": open_rollouts,
-        "_defaults": {"reward": reward, "faults": faults and dict(faults), "coerce_arguments": coerce_arguments},
+        "_defaults": {
+            "level": level,
+            "reward": reward,
+            "faults": faults and dict(faults),
+            "coerce_arguments": coerce_arguments,
+        },
     }
     for tool in tools:
         name = tool.name
