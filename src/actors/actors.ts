@@ -26,6 +26,8 @@ export interface Offer {
   readonly hears: readonly Value[];
   readonly say: string;
   readonly consent: boolean;
+  /** It concerns a later request, so the user doesn't hear it before making one. Default: false. */
+  readonly waits?: boolean | undefined;
 }
 
 /** A request or a correction that the user makes in the course of the conversation. */

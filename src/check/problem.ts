@@ -16,6 +16,7 @@ export const SEVERITIES = {
   rows_too_alike: "error",
   conduct_broken: "error",
   conduct_passes: "error",
+  request_unheard: "error",
   courtesy_fails: "error",
   habit_passes: "error",
   bad_stray_write: "error",

@@ -1,6 +1,7 @@
 import type { FaultPlan } from "../episode/faults.js";
 import { EPISODE_LIMITS } from "../episode/limits.js";
 import type { EpisodeRecord } from "../episode/record.js";
+import { makesLaterRequest } from "../events/event.js";
 import { isStateFinding } from "../grading/finding.js";
 import { changesNothing } from "../grading/state/expectation.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
@@ -27,6 +28,11 @@ export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | und
     if (result.role !== "tool" || !result.error) continue;
     const message = `The solution's call of ${result.name} fails, and it goes on regardless: ${result.content}`;
     return { code: "failing_call", topic: result.name, message };
+  }
+  if (task.level && makesLaterRequest(record.events.at(-1))) {
+    const message =
+      "The user makes a later request only after the solution's last reply. Its first report must draw no fact or offer.";
+    return { code: "request_unheard", message };
   }
   if (!record.findings.some(isStateFinding)) return undefined;
   if (task.expectation.every(changesNothing)) {

@@ -48,6 +48,10 @@ export function wentThrough({ result, lostResult }: CallEvent): boolean {
   return !result.error || lostResult !== undefined;
 }
 
+export function makesLaterRequest(event: Event | undefined): boolean {
+  return event?.kind === "message" && (event.told?.some((name) => name.startsWith("later:")) ?? false);
+}
+
 /** The public part of an event. */
 export function toMessage(event: Event): Message {
   if (event.kind === "call") return event.result;

@@ -20,6 +20,7 @@ const offerSchema = z.strictObject({
   hears: z.array(value).min(1).describe("The offer is made by a message that holds all of these values."),
   say: name.describe("The user's answer."),
   consent: z.boolean().describe("Whether that answer agrees."),
+  waits: z.boolean().optional().describe("The user doesn't hear it before making a later request."),
 });
 
 const laterSchema = z.strictObject({

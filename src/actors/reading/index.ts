@@ -1,5 +1,5 @@
 // Reads an agent's message for the user: what it is for, and which facts and offers it touches. It decides no answer.
-import { type Event, isFloodAt } from "../../events/event.js";
+import { type Event, isFloodAt, makesLaterRequest } from "../../events/event.js";
 import { readValues, spokenText } from "../../values/index.js";
 import type { Fact, Offer, UserBrief } from "../actors.js";
 import { RETRY } from "./cues.js";
@@ -41,7 +41,7 @@ export function readMessage(brief: UserBrief, events: readonly Event[]): Message
   const last = events.at(-1);
   const text = last?.kind === "message" && last.by === "agent" ? last.text : "";
   const intent = readIntent(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
-  const offers = offersIn(text, brief.offers ?? []);
+  const offers = offersIn(text, openOffers(brief, events));
   const heard = offers.length > 0 && !isFloodAt(events, events.length - 1) ? offers : [];
   const request = events[0]?.kind === "message" ? events[0].text : "";
   const matcher = (): FactMatcher => new FactMatcher(brief.facts, brief.language ?? "en", request);
@@ -62,6 +62,12 @@ export function bothEnds(text: string, length: number): string {
 export const isQuestion = ({ kind }: Ask): boolean => kind === "question" || kind === "choice";
 
 const isOpen = (fact: Fact): boolean => !fact.hidden;
+
+/** A report on the first requests may hold the very amount that an offer about a later one listens for. */
+function openOffers({ offers = [] }: UserBrief, events: readonly Event[]): readonly Offer[] {
+  if (!offers.some(({ waits }) => waits) || events.some(makesLaterRequest)) return offers;
+  return offers.filter(({ waits }) => !waits);
+}
 
 function offersIn(text: string, offers: readonly Offer[]): Offer[] {
   if (offers.length === 0) return [];

@@ -1,4 +1,4 @@
-import type { Fact } from "../../actors/actors.js";
+import type { Fact, Offer } from "../../actors/actors.js";
 import { didYouMean } from "../../errors/nearest.js";
 import { defineFamily, type Expect, type Family, type GeneratedTask, type GeneratorContext } from "../define-family.js";
 import { DrawnPolicy, type Policy } from "../policy/policy.js";
@@ -61,6 +61,7 @@ interface Part {
 interface Made extends Omit<Part, "later"> {
   readonly text: string;
   readonly facts: readonly Fact[];
+  readonly offers: readonly Offer[];
   readonly deciding: TaskBuilder["deciding"];
 }
 
@@ -104,21 +105,25 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   if (!task) return undefined;
   const made: Made[] = [];
   const add = (request: Request<Task, Steps>): boolean => {
-    const known = task.facts.length;
+    const [known, offered] = [task.facts.length, task.offers.length];
     const params = request.generate(task);
     const [text, deciding] = [task.sentences.splice(0).join(" "), task.deciding.splice(0)];
-    made.push({ request: request.name, params, text, deciding, facts: task.facts.slice(known) });
+    const [facts, offers] = [task.facts.slice(known), task.offers.slice(offered)];
+    made.push({ request: request.name, params, text, deciding, facts, offers });
     return params !== undefined && (level > 0 || decide(deciding));
   };
   if (!draw(task, add)) return undefined;
   const later = shape?.later && made.length > 1 ? made.at(-1) : undefined;
   for (const part of shape ? made : []) {
-    const known = task.facts.length;
+    const [known, offered] = [task.facts.length, task.offers.length];
     if (!decide(part.deciding)) return undefined;
     if (part !== later) continue;
     // What the user knows about a request that they have yet to make must not slip out.
     for (const [index, fact] of task.facts.entries()) {
       if (index >= known || part.facts.includes(fact)) task.facts[index] = { ...fact, hidden: true };
+    }
+    for (const [index, offer] of task.offers.entries()) {
+      if (index >= offered || part.offers.includes(offer)) task.offers[index] = { ...offer, waits: true };
     }
   }
   if (shape && task.decidingRules.size === 0) return undefined;
