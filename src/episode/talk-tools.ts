@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { ToolSpec } from "../backends/backend.js";
 import { invalidArguments } from "../backends/refusals.js";
 import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
-import type { ToolCall, ToolFailure } from "../events/transcript.js";
+import type { ToolFailure } from "../events/transcript.js";
 import { readArguments } from "../models/wire/read-calls.js";
 import { excessParts, isJsonObject } from "../world/json.js";
 import type { Episode } from "./episode.js";
+import type { CallRequest } from "./play.js";
 import type { Ending } from "./record.js";
 
 const textSchema = z.strictObject({ text: z.string() });
@@ -68,16 +69,12 @@ export class UnreadableArguments {
 }
 
 /** A call from whatever a client sent as its arguments. JSON text is parsed, and what is no object is refused. */
-export function writtenCall(name: string, written: unknown): Omit<ToolCall, "id"> {
-  if (written instanceof UnreadableArguments) {
-    return { name, arguments: {}, parseError: `The call was not run. ${written.problem}` };
-  }
-  if (isJsonObject(written)) return { name, arguments: written };
+export function writtenCall(name: string, written: unknown, id?: string): CallRequest {
+  const refused = (parseError: string): CallRequest => ({ id, name, arguments: {}, parseError });
+  if (written instanceof UnreadableArguments) return refused(`The call was not run. ${written.problem}`);
+  if (isJsonObject(written)) return { id, name, arguments: written };
   const excess = typeof written === "string" && excessParts(Buffer.from(written));
-  return {
-    name,
-    ...(excess ? { arguments: {}, parseError: `The arguments hold ${excess}.` } : readArguments(written)),
-  };
+  return excess ? refused(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written) };
 }
 
 /** One call of any tool that `withTalkTools` lists. */

@@ -20,6 +20,8 @@ interface Line {
   readonly raw: Writable;
   /** The number of the session's latest request that came on this socket, and not from an agent URL. */
   request?: number;
+  /** Set while a long reply is being encoded. */
+  encoding?: Promise<unknown> | undefined;
 }
 
 export interface DrainTimes {
@@ -49,6 +51,18 @@ export class Drain {
     if (session.id) return;
     this.lines.set(session, { socket, raw });
     if (this.begun) this.listen(session);
+  }
+
+  /** Takes a reply that needs several turns of the event loop, so that its socket is not closed before it. */
+  async waitFor(session: Session, reply: Promise<Buffer>): Promise<Buffer> {
+    const line = this.lines.get(session);
+    if (!line) return reply;
+    line.encoding = reply.catch(() => {});
+    try {
+      return await reply;
+    } finally {
+      line.encoding = undefined;
+    }
   }
 
   /** Resolves with the number of episodes that are still running, which is 0 unless the deadline has passed. */
@@ -106,15 +120,18 @@ export class Drain {
 
   /** What `act` sends shares a packet with the coming reply, so no client can slip its next reset in between. */
   private afterReply(session: Session, act: () => unknown): void {
-    const raw = this.lines.get(session)?.raw;
-    raw?.cork();
+    const line = this.lines.get(session);
+    line?.raw.cork();
     // The reply leaves at the end of this turn of the event loop, so `act` comes in the next.
-    void endOfTurn().then(() =>
-      setImmediate(() => {
-        act();
-        raw?.uncork();
-      }),
-    );
+    const inNextTurn = (): void =>
+      void endOfTurn().then(() =>
+        setImmediate(() => {
+          if (line?.encoding) return void line.encoding.then(inNextTurn);
+          act();
+          line?.raw.uncork();
+        }),
+      );
+    inNextTurn();
   }
 
   private hangUp(session: Session): void {

@@ -45,6 +45,16 @@ it("closes a socket that goes from episode to episode together with its final re
   expect([await client.closed, await drained]).toEqual([1012, 0]);
 });
 
+it("does not close it before a final reply that takes long to encode", async () => {
+  const server = await serve();
+  const client = await veteran(server);
+  const long = { name: "repeat", arguments: { text: '"', times: 1_000_000 } };
+  await client.step({ type: "call_tool", parallel_tool_calls: Array(4).fill(long) });
+  const drained = server.context.drain.run(LONG);
+  expect(await Promise.race([client.step(DONE), client.closed])).toMatchObject({ done: true });
+  expect([await client.closed, await drained]).toEqual([1012, 0]);
+});
+
 it("first answers a client that reads the state after the end", async () => {
   const server = await serve();
   const client = await veteran(server, (each) => each.state());

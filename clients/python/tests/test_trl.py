@@ -7,7 +7,7 @@ import typing
 from pathlib import Path
 
 import pytest
-from afterstate import AfterstateError, Tool, environment_factory, task_rows, unless_outage
+from afterstate import AfterstateError, Tool, ToolClient, environment_factory, task_rows, unless_outage
 from afterstate.signatures import argument_names, describe
 from conftest import VAULT, serving
 
@@ -140,6 +140,13 @@ def test_mistyped_arguments_are_converted_only_on_request(url, vault):
     assert strict.repeat(text="ab", times="2").startswith("Invalid arguments")
     strict.reset(**PLAIN, coerce_arguments=True)
     assert strict.repeat(text="ab", times="2") == "abab"
+
+
+def test_arguments_may_be_json_text(url):
+    with ToolClient(f"{url}/scenarios/vault/tools") as client:
+        client.reset(**PLAIN)
+        assert client.call_tool("repeat", '{"text": "ab", "times": 2}').observation.text == "abab"
+        assert client.call_tool("repeat", '{"text": ').observation.error.error_type == "invalid_args"
 
 
 def test_a_servers_lower_limits_are_known():

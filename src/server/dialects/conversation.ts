@@ -68,7 +68,7 @@ function lastReply({ transcript }: Episode): string | undefined {
 /** A batch past the limit becomes one refused call, as it does in our clients. */
 async function requests({ limits }: Session, calls: readonly WireCall[]): Promise<CallRequest[]> {
   const read = ({ name, arguments: written, call_id: id, parse_error: parseError }: WireCall): CallRequest => {
-    const call = { id: id ?? undefined, ...writtenCall(name, written) };
+    const call = writtenCall(name, written, id ?? undefined);
     return typeof parseError === "string" ? { ...call, parseError } : call;
   };
   const [first] = calls;
@@ -98,21 +98,19 @@ function withTextFields(data: unknown): unknown {
   return calls.length ? { ...data, [callsKey]: calls } : asText(data, "tool_name", "call_id", "content");
 }
 
-async function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
+function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
   if (action.type === "_finish") return episode.finish(finishReasonOf(action.reason));
   if (action.type === "submit_message") {
-    const terminalCalls = await requests(session, action.terminal_tool_calls ?? []);
-    return episode.say(action.content ?? null, {
-      terminalCalls,
-      callsFirst: action.tool_calls_before_content ?? false,
-    });
+    const { content = null, terminal_tool_calls: last, tool_calls_before_content: callsFirst } = action;
+    if (!last?.length) return episode.say(content);
+    return requests(session, last).then((terminalCalls) =>
+      episode.say(content, { terminalCalls, callsFirst: callsFirst ?? false }),
+    );
   }
   const { tool_name: name, call_id: id, metadata } = action;
-  const calls =
-    typeof name === "string"
-      ? [{ id: id ?? undefined, ...writtenCall(name, action.arguments) }]
-      : await requests(session, action.parallel_tool_calls ?? []);
-  return episode.call(calls, typeof metadata?.aside === "string" ? metadata.aside : undefined);
+  const aside = typeof metadata?.aside === "string" ? metadata.aside : undefined;
+  if (typeof name === "string") return episode.call([writtenCall(name, action.arguments, id ?? undefined)], aside);
+  return requests(session, action.parallel_tool_calls ?? []).then((calls) => episode.call(calls, aside));
 }
 
 function observed(action: Action, { results = [], userMessage = "" }: Step): Particular {

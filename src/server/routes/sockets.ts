@@ -77,7 +77,8 @@ function serve(context: MountContext, talk: Talk, socket: WebSocket, request: Fa
     try {
       const frame = readRequest(bytes, context.limits);
       const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request);
-      return reply && encode(reply);
+      const encoded = reply && encode(reply);
+      return encoded instanceof Promise ? await context.drain.waitFor(session, encoded) : encoded;
     } catch (error) {
       return encode(talk.refuse(context.explain(error)));
     }
