@@ -58,6 +58,23 @@ test("on a phone, a seed gives a task whose user answers, and the focus stays in
   expect(await overflow()).toBe(0);
 });
 
+test("a task is picked by level and family, from the list or by seed", async () => {
+  const { page, panel, press, choose, http } = await playground({ scenarios: [retail] });
+  const family = (await http("/retail/levels")).json[2].families.at(-1);
+  await choose("Level", "2");
+  await choose("Task", "retail:l2-test-001");
+  await press("Start");
+  await panel("Conversation").getByText("retail:l2-test-001").waitFor();
+  await choose("Family", family);
+  await choose("Split", "train");
+  await choose("Task", "By seed");
+  await page.getByLabel("Seed", { exact: true }).fill("3");
+  await press("Start");
+  const { observation } = (await http("/reset", { level: 2, family, split: "train", seed: 3 })).json;
+  expect(observation.task_uid).toContain("l2-");
+  await panel("Conversation").getByText(observation.task_uid, { exact: true }).waitFor();
+});
+
 test("a task without a user says so and offers no message to send, and the turns count down", async () => {
   const { page, panel, press, choose, call, button } = await playground({ scenarios: [vault] });
   await choose("Task", "vault:plain");

@@ -17,6 +17,7 @@ function Reply({ play, episode }: { play: Play; episode: PlayedEpisode }) {
   const [text, setText] = useStored("message", "");
   const input = useRef<HTMLTextAreaElement>(null);
   const alone = episode.state.has_user === false;
+  const turnsLeft = episode.state.turns_left;
   const said = episode.transcript.filter(({ role }) => role === "assistant").length;
   // The text stays until the server has taken it, however many tries that needs.
   useChange(said, () => setText(""));
@@ -42,6 +43,7 @@ function Reply({ play, episode }: { play: Play; episode: PlayedEpisode }) {
         <ActionButton busy={play.busy} onPress={() => say(`${text} ${DONE_MARK}`.trim())}>
           Finish and grade
         </ActionButton>
+        {turnsLeft !== undefined && <span class="note">{counted(turnsLeft, "turn")} left</span>}
       </div>
     </div>
   );
@@ -82,15 +84,9 @@ function EpisodeView({ play, episode, token, onToken }: EpisodeProps) {
     const newest = log.current?.querySelectorAll(".conversation > :last-child, :scope > .callout") ?? [];
     if (running) for (const entry of newest) entry.scrollIntoView({ block: "nearest" });
   });
-  const note = (
-    <>
-      <code>{opening.task_uid}</code>
-      {running && state.turns_left !== undefined && ` · ${counted(state.turns_left, "turn")} left`}
-    </>
-  );
   return (
     <div class="columns">
-      <Panel title="Conversation" note={note}>
+      <Panel title="Conversation" note={<code>{opening.task_uid}</code>}>
         <div role="log" class={running ? "log" : undefined} ref={log}>
           {trial ? (
             <Conversation key="graded" {...trial} pairs={recordPairs(trial)} agent="You" />
