@@ -21,6 +21,6 @@ test("every request body on the API page has examples, and the server takes each
       session = json.session_id ?? session;
     }
   }
-  // Its body is a whole line of a run.
-  expect(without).toEqual(["/admin/grade"]);
+  // Their body is a whole line of a run.
+  expect(without).toEqual(["/admin/grade", "/admin/claims"]);
 });

@@ -36,7 +36,7 @@ async function listTasks(scenario: string, wanted: Wanted) {
   const choices = { levels: entries.map((each) => `${each.level}`), families, splits };
   try {
     const { tasks } = await ask<{ tasks: TaskEntry[] }>(`${env}/tasks`, keys);
-    return { ...choices, keys, uids: tasks.map(({ id }) => id) };
+    return { ...choices, keys, uids: tasks.map(({ id }) => id), refusal: undefined };
   } catch (error) {
     if (mayPass(error)) throw error;
     // A family may have no task in a split. The selects stay, so that another can be picked.
