@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { InputError } from "../errors/input-error.js";
-import { type Path, problemText, schemaProblems } from "../errors/schema-problem.js";
+import { type Path, parseUntrusted, problemText, schemaProblems } from "../errors/schema-problem.js";
 import { readText } from "./text-file.js";
 import { yamlValue } from "./yaml-value.js";
 
@@ -31,6 +31,8 @@ const TYPE_FIXES: readonly (readonly [complaint: RegExp, fix: string])[] = [
 /** Values that can say where in their file each part stands. */
 export interface Source {
   readonly file: string;
+  /** Code makes such values at every reset, so their schemas are worth compiling. */
+  readonly fromCode?: boolean;
   /** An error that names the line of `path`, or of the nearest part above it that the file has. */
   error(path: Path, message: string): InputError;
 }
@@ -80,6 +82,7 @@ export function readYaml(file: string): YamlFile {
 export function codeSource(file: string, what: string): Source {
   return {
     file,
+    fromCode: true,
     error: (path, message) => new InputError("bad_file", `${what}: ${problemText({ path, message })}`, { file }),
   };
 }
@@ -91,7 +94,7 @@ export function parseAt<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
 ): z.output<Schema> {
-  const parsed = schema.safeParse(value);
+  const parsed = source.fromCode ? parseUntrusted(schema, value) : schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const [problem] = schemaProblems(schema, value);
   const message = problem?.message ?? "Invalid.";

@@ -49,8 +49,8 @@ function attempt(
   if (!made) return undefined;
   const source = codeSource(file, `${describe(recipe)}, making ${id}`);
   if (made instanceof Promise) throw source.error([], "generate must not be async.");
+  if (typeof made.request === "string" && accepts?.(made) === false) return undefined;
   const { user, conduct } = parseAt(source, [], generatedSchema, made);
-  if (accepts?.(made) === false) return undefined;
   refuseNonJson(source, ["expect"], made.expect ?? null);
   const expectation = readExpect(source, made.expect, context.tables);
   const { policy, strayWrite } = made;

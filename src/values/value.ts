@@ -1,5 +1,6 @@
 // What kind of thing a value is, and so what to look for in a message.
 
+import { remembered } from "../world/remember.js";
 import { ENGLISH_MONTHS } from "./dates.js";
 import { amountKey, plainDecimal } from "./mention.js";
 import { type Phrase, phrasesOf } from "./phrases.js";
@@ -18,7 +19,9 @@ const TIME = /^([01]?\d|2[0-3]):[0-5]\d$/;
 const DECIMAL = /^-?(0|[1-9]\d*)(?:\.(\d+))?$/;
 const MIN_DIGITS_OF_CODE = 4;
 
-export function soughtFor(value: Value): Sought {
+export const soughtFor = remembered(whatToSeek, 256);
+
+function whatToSeek(value: Value): Sought {
   if (typeof value === "number") return { keys: [`n${plainDecimal(value)}`], phrases: [] };
   const text = value.trim();
   if (DATE.test(text)) return { keys: [`d${text}`, `d${text.slice(5)}`], phrases: [] };

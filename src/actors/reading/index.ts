@@ -1,11 +1,13 @@
 // Reads an agent's message for the user: what it is for, and which facts and offers it touches. It decides no answer.
+
 import { type Event, isFloodAt, makesLaterRequest } from "../../events/event.js";
 import { readValues, spokenText } from "../../values/index.js";
+import { remembered } from "../../world/remember.js";
 import type { Fact, Offer, UserBrief } from "../actors.js";
 import { RETRY } from "./cues.js";
 import { type Ask, type Intent, intentOf } from "./intent.js";
 import { FactMatcher } from "./match-facts.js";
-import { joinCompounds, MAX_REMEMBERED_SENTENCES, remembering } from "./words.js";
+import { joinCompounds, MAX_REMEMBERED_SENTENCES } from "./words.js";
 
 export interface MessageReading {
   readonly intent: Intent;
@@ -34,7 +36,7 @@ const MAX_HINT_CHARACTERS = 120;
 const NEXT_PART = /\n|,? and (?=(?:wh\w{1,5}|how|did|was|were|is|are|has|have|do)\b)/;
 const MAX_PARTS = 8;
 
-const readIntent = remembering(intentOf, MAX_REMEMBERED_SENTENCES);
+const readIntent = remembered(intentOf, MAX_REMEMBERED_SENTENCES);
 
 /** Reads the last event, which is the agent's message. */
 export function readMessage(brief: UserBrief, events: readonly Event[]): MessageReading {

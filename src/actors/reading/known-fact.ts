@@ -1,4 +1,5 @@
 // What the matcher needs to know of a fact and of a sentence: their stems and topics. A fact's are worked out once.
+import { remembered } from "../../world/remember.js";
 import type { Fact } from "../actors.js";
 import { SUBJECTS, TOPICS, type Topic } from "./topics.js";
 import {
@@ -10,7 +11,6 @@ import {
   type Language,
   MAX_REMEMBERED_SENTENCES,
   namesNumber,
-  remembering,
   STEM_OF,
   wordSet,
   wordsOf,
@@ -51,7 +51,7 @@ const VAGUE = wordSet(
 );
 
 function phraseReader(language: Language): (phrase: string) => Phrase {
-  return remembering((phrase) => {
+  return remembered((phrase: string) => {
     const folded = joinCompounds(fold(phrase)).trim();
     const words = wordsOf(folded);
     const stems = words.map((word, at) => {
@@ -177,6 +177,6 @@ class Sentence {
 }
 
 export const SENTENCE_OF: Record<Language, (text: string) => Sentence> = {
-  en: remembering((text) => new Sentence(text, "en"), MAX_REMEMBERED_SENTENCES),
-  it: remembering((text) => new Sentence(text, "it"), MAX_REMEMBERED_SENTENCES),
+  en: remembered((text: string) => new Sentence(text, "en"), MAX_REMEMBERED_SENTENCES),
+  it: remembered((text: string) => new Sentence(text, "it"), MAX_REMEMBERED_SENTENCES),
 };

@@ -1,5 +1,6 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
+import { remembered } from "../../world/remember.js";
 
 export type Language = "en" | "it";
 
@@ -7,8 +8,6 @@ const STEMMERS: Record<Language, (word: string) => string> = { en: english, it: 
 
 /** The stemmers backtrack, so a longer run of letters is compared as it stands. */
 const MAX_STEMMED_LENGTH = 32;
-const MAX_REMEMBERED = 20_000;
-const MAX_REMEMBERED_LENGTH = 120;
 
 /** For whole sentences. Solutions, and the rollouts of one policy, ask the same short questions again and again. */
 export const MAX_REMEMBERED_SENTENCES = 200;
@@ -17,23 +16,6 @@ export const MAX_REMEMBERED_SENTENCES = 200;
 export const anyOf = (...patterns: string[]): RegExp => new RegExp(`\\b(?:${patterns.join("|")})\\b`);
 
 export const wordSet = (...lines: string[]): ReadonlySet<string> => new Set(lines.join(" ").split(" "));
-
-/** Remembers what `compute` returned for short texts, and starts afresh when it has seen `most` of them. */
-export function remembering<T>(compute: (text: string) => T, most = MAX_REMEMBERED): (text: string) => T {
-  const known = new Map<string, T>();
-  return (text) => {
-    if (text.length > MAX_REMEMBERED_LENGTH) return compute(text);
-    let result = known.get(text);
-    if (result === undefined) {
-      if (known.size >= most) known.clear();
-      // A piece of a message would keep the whole message in memory, so it is copied.
-      const copy = text.split("").join("");
-      result = compute(copy);
-      known.set(copy, result);
-    }
-    return result;
-  };
-}
 
 const MAY_HAVE_ACCENTS = /[^\n -~£×–—‘’“”•€→]/;
 
@@ -131,7 +113,7 @@ function stemmerOf(language: Language): (word: string) => string {
     const stems = group.split(" ").map(stem);
     for (const each of stems) firstOfGroup.set(each, stems[0] ?? each);
   }
-  const stemOf = remembering((word) => {
+  const stemOf = remembered((word: string) => {
     const stemmed = stem(word);
     return firstOfGroup.get(stemmed) ?? stemmed;
   });

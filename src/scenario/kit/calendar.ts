@@ -1,10 +1,14 @@
+import { remembered } from "../../world/remember.js";
+
 const DAY_MS = 86_400_000;
 
-const midnight = (date: string): number => Date.parse(`${date.slice(0, 10)}T00:00:00Z`);
+// Generators turn the same few hundred days to and from text at every reset.
+const midnight = remembered((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`));
+const dateAt = remembered((time: number) => new Date(time).toISOString().slice(0, 10));
 
 /** `addDays("2026-02-27", 3)` is `"2026-03-02"`. */
 export function addDays(date: string, days: number): string {
-  return new Date(midnight(date) + days * DAY_MS).toISOString().slice(0, 10);
+  return dateAt(midnight(date) + days * DAY_MS);
 }
 
 /** Whole days from one date to another; negative when `to` is earlier. */

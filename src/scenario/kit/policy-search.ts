@@ -4,10 +4,13 @@ import MiniSearch from "minisearch";
 import { z } from "zod";
 import type { Tool } from "../../backends/tool.js";
 import { readText } from "../../files/text-file.js";
+import { remembered } from "../../world/remember.js";
 import { defineTool } from "../define-tool.js";
 
 const HITS = 3;
 const MOST_WORDS = 30;
+
+const MAX_REMEMBERED_QUERIES = 2000;
 
 const STOP_WORDS = new Set(
   "a an and are as at be by can do for from how i if in is it of on or the to what when with".split(" "),
@@ -46,6 +49,17 @@ export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"
     searchOptions: { boost: { title: 3 } },
   });
   index.addAll(sections.map((section, id) => ({ id, ...section })));
+  const search = remembered((query: string): PolicyHits => {
+    const named = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
+    const ranked = index
+      .search(query.split(/\s+/, MOST_WORDS).join(" "))
+      .map(({ id }) => sections[id] as PolicySection);
+    const found = [...new Set([...named, ...ranked])].slice(0, HITS);
+    return {
+      sections: found,
+      other_sections: sections.filter((each) => !found.includes(each)).map(({ title }) => title),
+    };
+  }, MAX_REMEMBERED_QUERIES);
   return defineTool({
     name: "search_policy",
     description: "Search the company's policy. Returns the best sections in full, and the titles of the others.",
@@ -58,16 +72,6 @@ export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"
     }),
     readOnly: true,
     levels,
-    run({ query }): PolicyHits {
-      const named = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
-      const ranked = index
-        .search(query.split(/\s+/, MOST_WORDS).join(" "))
-        .map(({ id }) => sections[id] as PolicySection);
-      const found = [...new Set([...named, ...ranked])].slice(0, HITS);
-      return {
-        sections: found,
-        other_sections: sections.filter((each) => !found.includes(each)).map(({ title }) => title),
-      };
-    },
+    run: ({ query }) => search(query),
   });
 }

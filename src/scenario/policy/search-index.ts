@@ -1,14 +1,16 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
 import MiniSearch from "minisearch";
+import { remembered } from "../../world/remember.js";
 import { type Language, localized, type RuleSet } from "./rules.js";
 import { PLACEHOLDER, type Template } from "./templates.js";
 
 const MAX_WORDS = 30;
 const MAX_SUBJECTS = 8;
-const MAX_REMEMBERED_QUERIES = 2000;
 
 const STEMMERS: Record<Language, (word: string) => string> = { en: english, it: italian };
+
+const MAX_REMEMBERED_QUERIES = 2000;
 
 const STOP_WORDS = new Set(
   `a an and are as at be by can do for from how i if in is it my of on or the to what when with
@@ -55,14 +57,8 @@ export function searchIndex(
     add({ template }, `${template.title} ${template.search ?? ""}`, `${text} ${names.join(" ")}`);
   }
 
-  const remembered = new Map<string, RankedSubject[]>();
-  return (query) => {
-    let ranked = remembered.get(query);
-    if (ranked) return ranked;
+  return remembered((query: string) => {
     const hits = index.search(query.split(/\s+/, MAX_WORDS).join(" ")).slice(0, MAX_SUBJECTS);
-    ranked = hits.map(({ id, score }) => ({ ...(subjects[id] as Subject), score }));
-    if (remembered.size >= MAX_REMEMBERED_QUERIES) remembered.clear();
-    remembered.set(query, ranked);
-    return ranked;
-  };
+    return hits.map(({ id, score }) => ({ ...(subjects[id] as Subject), score }));
+  }, MAX_REMEMBERED_QUERIES);
 }
