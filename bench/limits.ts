@@ -12,7 +12,9 @@ const HEAP_MB = 256;
 const MIB = 2 ** 20;
 
 const scenarios = [packagePath("bench/strain"), packagePath("examples/memory")];
-const server = await startNode([`--max-old-space-size=${HEAP_MB}`, CLI, "serve", ...scenarios, "--port", "0"]);
+// In so small a heap, the default `sessions_bytes` would be reached before `sessions`.
+const flags = ["--port", "0", "--limit", `sessions_bytes=${2 ** 30}`];
+const server = await startNode([`--max-old-space-size=${HEAP_MB}`, CLI, "serve", ...scenarios, ...flags]);
 const RESET = frameOf({ type: "reset", data: { messages: false } });
 
 /** The reply to one frame of any size after a reset, or "closed". */

@@ -31,5 +31,6 @@ export function unsendable(args: JsonObject): string | undefined {
 /** Whether any key or plain value passes `test`. */
 function holds(value: unknown, test: (value: unknown) => boolean): boolean {
   if (typeof value !== "object" || value === null) return test(value);
-  return (Array.isArray(value) ? value : Object.entries(value)).some((part) => holds(part, test));
+  if (Array.isArray(value)) return value.some((item) => holds(item, test));
+  return Object.keys(value).some((key) => test(key) || holds((value as JsonObject)[key], test));
 }

@@ -14,6 +14,9 @@ export type CallRequest = Omit<ToolCall, "id"> & { readonly id?: string | undefi
 
 const TOO_LARGE: ToolOutput = { content: "Not run: the episode has grown too large.", error: "execution_error" };
 
+/** Reading calls of this size has taken a slice of time before they run. */
+const LARGE_CALLS = 2 ** 16;
+
 function cut(content: string, limit: number): string {
   if (content.length * 3 <= limit) return content;
   const bytes = Buffer.from(content);
@@ -41,6 +44,8 @@ export class Play {
   userLeft = false;
   /** What rubrics ask about. */
   reply = "";
+  /** Of the calls that were noted last. */
+  private notedSize = 0;
 
   constructor(
     readonly setting: Setting,
@@ -65,7 +70,8 @@ export class Play {
       return this.reader?.read(call) ?? call;
     });
     this.calls += calls.length;
-    this.size += sizeOf(calls);
+    this.notedSize = sizeOf(calls);
+    this.size += this.notedSize;
     if (calls.length) this.log({ kind: "batch", calls });
     return calls;
   }
@@ -77,6 +83,7 @@ export class Play {
     const slice = new TimeSlice();
     const results: ToolResult[] = [];
     let struck = false;
+    if (this.notedSize > LARGE_CALLS) await slice.next();
     try {
       for (const call of calls) {
         const { id, name, parseError } = call;

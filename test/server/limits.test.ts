@@ -50,6 +50,9 @@ test("a batch may hold 128 calls, and a larger one is one refused call", async (
   ]);
   const { observation } = await env.step(batch(128));
   expect([observation.tool_results.length, observation.steps_taken]).toEqual([128, 2]);
+  expect((await env.step(batch(30_000))).observation.tool_results).toMatchObject([
+    { tool_error: "invalid_args", content: expect.stringContaining("json_parts") },
+  ]);
 });
 
 test("a result over 1 MiB is cut between characters, and marked", async () => {

@@ -4,7 +4,7 @@ import { tooManyText } from "../../client/fit-calls.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/play.js";
 import type { Ending } from "../../episode/record.js";
-import { writtenCall } from "../../episode/talk-tools.js";
+import { UnreadableArguments, writtenCall } from "../../episode/talk-tools.js";
 import { parseUntrusted } from "../../errors/schema-problem.js";
 import type { ToolResult } from "../../events/transcript.js";
 import { type ConversationObservation, conversationObservationSchema, type Result } from "../../protocol/replies.js";
@@ -73,6 +73,8 @@ async function requests({ limits }: Session, calls: readonly WireCall[]): Promis
   };
   const [first] = calls;
   if (first && calls.length > limits.batch_calls) {
+    // The outline of an unreadable request holds only some of its calls, so their count would mislead.
+    if (first.arguments instanceof UnreadableArguments) return [read(first)];
     return [{ ...read(first), arguments: NONE, parseError: tooManyText(calls.length, limits.batch_calls) }];
   }
   // Arguments that came as JSON text are parsed only now.

@@ -1,5 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { TimeSlice } from "../../backends/time-slice.js";
 import { quote } from "../../errors/schema-problem.js";
 import { type LevelEntry, levelEntrySchema, type TaskEntry, taskEntrySchema } from "../../protocol/replies.js";
 import { scopeOf, splitBodySchema, taskBodySchema, taskRangeBodySchema } from "../../protocol/requests.js";
@@ -14,6 +15,7 @@ import {
   uidsOf,
 } from "../../scenario/select-task.js";
 import { documented, type Routes } from "../context.js";
+import { encode } from "../encode.js";
 import { invalid, parseRequest } from "../request-error.js";
 
 /** How many tasks of an endless split `/tasks` shows. */
@@ -103,13 +105,19 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
   app.post(
     "/:env/task_range",
     docs("Tasks, as a Python slice picks them", z.strictObject({ tasks }), taskRangeBodySchema),
-    (request) => {
+    async (request, reply) => {
       const { scenario, split, size, start, stop } = read(request, taskRangeBodySchema);
       const within = (bound: number): number => (bound < 0 ? Math.max(0, size + bound) : Math.min(size, bound));
       const [from, to] = [within(start ?? 0), within(stop ?? size)];
       if (to - from > LONGEST_RANGE)
         throw invalid(`A range holds at most ${LONGEST_RANGE} tasks. Ask for it in parts.`, 400);
-      return { tasks: entries(scenario, split, from, to) };
+      const slice = new TimeSlice();
+      const range: TaskEntry[] = [];
+      for (let at = from; at < to; at += PREVIEW) {
+        range.push(...entries(scenario, split, at, Math.min(to, at + PREVIEW)));
+        if (slice.isOver) await slice.next();
+      }
+      return reply.type("application/json; charset=utf-8").send(await encode({ tasks: range }));
     },
   );
 };
