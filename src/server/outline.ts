@@ -51,7 +51,7 @@ class Outliner {
 
   private async list(depth: number): Promise<Json> {
     const items: Json[] = [];
-    while (await this.hasMore(CLOSE_LIST, items.length, this.valuesLeft > 0)) items.push(await this.value(depth + 1));
+    while (await this.hasMore(CLOSE_LIST, items.length, this.valuesLeft > 1)) items.push(await this.value(depth + 1));
     return items;
   }
 

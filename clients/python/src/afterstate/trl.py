@@ -35,7 +35,8 @@ class Environment:
     def reset(self, /, **row: object) -> str:
         """Starts the task that a row names. Returns the request, after the instructions if the row lacks them."""
         keys = {key: value for key, value in row.items() if key in _RESET_KEYS and value is not None}
-        keys |= {key: operator.index(value) for key, value in keys.items() if isinstance(value, SupportsIndex)}
+        numbers = {key: value for key, value in keys.items() if not isinstance(value, bool)}
+        keys |= {key: operator.index(value) for key, value in numbers.items() if isinstance(value, SupportsIndex)}
         if not keys.keys() & {"test_uid", "index", "seed"}:
             warnings.warn("The row names no task, so all such rows get the same one. See task_dataset.", stacklevel=2)
         level = self._defaults["level"]
