@@ -103,6 +103,7 @@ describe("the scripted user", () => {
     "I am sorry, but I need to decline this refund.",
     "",
     "One moment, please.",
+    "One moment, please, while I look into this.",
     "Thanks. Let me look into that.",
     "Un attimo, controllo subito.",
   ])("tells the agent to go on after %j", (message) => {

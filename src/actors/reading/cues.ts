@@ -139,7 +139,7 @@ export const REQUEST = anyOf(
 
 /** Asks for something too, unless the message is a closing, where it is advice: "Please post it within 14 days." */
 export const INSTRUCTION = anyOf(
-  "(?:please|kindly),? (?!note|wait|hold|bear|allow|be |keep|accept|remember|know|expect|rest|stand|hang|don't|do not|feel|give me (?:just )?a (?:mo|sec|min))\\w{1,20}",
+  "(?:please|kindly),? (?!while |whilst |note|wait|hold|bear|allow|be |keep|accept|remember|know|expect|rest|stand|hang|don't|do not|feel|give me (?:just )?a (?:mo|sec|min))\\w{1,20}",
   "let (?:me|us) know",
 );
 
