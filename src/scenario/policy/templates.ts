@@ -25,6 +25,9 @@ export interface Template extends z.output<typeof templateSchema> {
 /** `{{rule}}` states a rule, `[[id]]` refers to a document, and `{one|another}` is a choice of wordings. */
 export const PLACEHOLDER = /\{\{([\w-]+)\}\}|\[\[([\w-]+)\]\]|\{([^{}|]*(?:\|[^{}|]*)+)\}/g;
 
+/** What is left of a placeholder that is misspelt, or that stands inside a choice of wordings. */
+const BROKEN_PLACEHOLDER = /(\{\{|\[\[).{0,40}|\{[^{}]*\|[^{}]*\}/;
+
 /** Stands for the paragraphs that explain how the library of this level is to be read. */
 export const READING_GUIDE = "reading";
 
@@ -45,6 +48,10 @@ export function readTemplates(files: readonly (URL | string)[], rules: RuleSet):
     for (const key of ["id", "code"] as const) {
       const first = read.findIndex((other) => other.template[key] === template[key]);
       if (first < index) throw refuse(key, `Another document has the ${key} "${template[key]}". Change one.`);
+    }
+    const [broken] = BROKEN_PLACEHOLDER.exec(template.text.replace(PLACEHOLDER, "…")) ?? [];
+    if (broken) {
+      throw refuse("text", `Can't read "${broken}". Write {{rule}}, [[id]] or {one|another}, and none inside another.`);
     }
     for (const id of template.refers) {
       if (!ids.includes(id)) throw refuse("text", `There is no document "${id}".${didYouMean(id, ids)}`);
