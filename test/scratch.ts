@@ -44,6 +44,13 @@ export function scratch(files: Edits = {}, name = "scenario"): string {
   return edit(join(root, name), files);
 }
 
+/** The example that has levels, edited. */
+export function lending(edits: Edits = {}): string {
+  const folder = scratch({}, "lending");
+  cpSync("examples/levels", folder, { recursive: true });
+  return edit(folder, edits);
+}
+
 /** The scenario that `init` writes, edited. */
 export function bikes(edits: Edits = {}, name = "bikes"): string {
   const folder = scratch({}, name);

@@ -26,7 +26,11 @@ export interface SolveOptions {
 /** The episode ended under the solver. */
 class Over extends Error {}
 
+/** A failed parse is slow, and the documents that a solver reads are plain text. */
+const JSON_START = /^\s*[[{"\dtfn-]/;
+
 function parsed(content: string): unknown {
+  if (!JSON_START.test(content)) return content;
   try {
     return JSON.parse(content);
   } catch {

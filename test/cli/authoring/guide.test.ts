@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SEVERITIES } from "../../../src/check/problem.js";
 import * as kit from "../../../src/scenario/kit/index.js";
@@ -38,8 +39,21 @@ test("the guide to writing scenarios works from its first block to its last", { 
   expect(statuses, output).toEqual([0, 0, 1, 0, 0, 0]);
 });
 
+test("the guide to levels quotes its example as it is, and its commands work", { timeout: 180_000 }, () => {
+  const folder = scratch();
+  cpSync("examples/levels", join(folder, "examples/levels"), { recursive: true });
+  const blocks = [...readFileSync("docs/writing-levels.md", "utf8").matchAll(/^```(\w+) ?(\S*)\n(.*?)^```$/gms)];
+  const runs = [];
+  for (const [, language, file, body] of blocks) {
+    if (file) expect(readFileSync(file, "utf8")).toContain(body);
+    else if (language === "text") expect(runs.at(-1).stdout).toBe(body);
+    else for (const line of body.trim().split("\n")) runs.push(afterstateIn(folder, ...line.split(" ").slice(1)));
+  }
+  expect(runs.map(({ status }) => status)).toEqual([0, 0, 0]);
+});
+
 test("the reference names every key, part of the kit and problem", () => {
-  const reference = readFileSync("docs/scenario-format.md", "utf8");
+  const reference = ["scenario-format", "writing-levels"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join();
   const names = [scenarioFileSchema.shape, taskFileSchema.shape, kit, SEVERITIES].flatMap(Object.keys);
   expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(reference))).toEqual([]);
 });
