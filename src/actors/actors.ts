@@ -17,6 +17,8 @@ export interface Fact {
   readonly say: string;
   /** The user never volunteers it: it takes a question about it, or an open one about the request. Default: false. */
   readonly hidden?: boolean | undefined;
+  /** It concerns a later request, so the user doesn't tell it before making one. Default: false. */
+  readonly waits?: boolean | undefined;
 }
 
 /** Something that the agent may propose, and what the user answers. */

@@ -4,7 +4,7 @@
 import type { Event, MessageEvent, OfferAnswer } from "../events/event.js";
 import type { Fact, LaterRequest, Offer, UserBrief, UserReply } from "./actors.js";
 import { LINES, type Line } from "./lines.js";
-import type { MessageReading } from "./reading/index.js";
+import { inPlay, type MessageReading } from "./reading/index.js";
 
 /** The user leaves at this many messages in a row that ask nothing, with no tool call between them. */
 const MAX_IDLE_MESSAGES = 3;
@@ -30,6 +30,8 @@ export class Script {
   /** The user's replies since the agent's last tool call. */
   private readonly sinceCall: readonly MessageEvent[];
   private readonly hasCalled: boolean;
+  /** The facts that the user can tell by now. */
+  private readonly facts: readonly Fact[];
 
   constructor(
     private readonly brief: UserBrief,
@@ -40,14 +42,13 @@ export class Script {
     this.told = new Set(this.replies.flatMap(({ told = [] }) => told));
     this.sinceCall = events.slice(Math.max(lastCall, 1)).filter(isReply);
     this.hasCalled = lastCall >= 0;
+    this.facts = inPlay(brief.facts, events);
   }
 
   answer(reading: MessageReading): UserReply {
     const { asked, touched, retry, wantsGoAhead, puzzling, intent } = reading;
     const offers = reading.offers.filter((offer) => reading.proposed.includes(offer) || !this.isAnswered(offer));
-    const facts = this.brief.facts.filter(
-      (fact) => asked.includes(fact) || (touched.includes(fact) && this.isNew(fact)),
-    );
+    const facts = this.facts.filter((fact) => asked.includes(fact) || (touched.includes(fact) && this.isNew(fact)));
     const parts = [...offers.map((offer) => this.offerPart(offer)), ...facts.map((fact) => this.factPart(fact))];
     if (retry && offers.length === 0) parts.unshift(...this.lastAnswer());
     if (parts.length > 0) {
@@ -92,7 +93,7 @@ export class Script {
   }
 
   private volunteer(): UserReply {
-    const fact = this.brief.facts.find((each) => !each.hidden && this.isNew(each));
+    const fact = this.facts.find((each) => !each.hidden && this.isNew(each));
     if (!fact) return { ...this.say([this.line("unmatched")]), unmatched: true, free: this.followsCall() };
     const part = this.factPart(fact);
     return { ...this.say([part, ...this.following([part]), this.line("unsure")]), unmatched: true };

@@ -13,6 +13,7 @@ const factSchema = z.strictObject({
   ask: z.array(name).min(1),
   say: name,
   hidden: z.boolean().optional().describe("The user never volunteers it."),
+  waits: z.boolean().optional().describe("The user doesn't tell it before making a later request."),
 });
 
 const offerSchema = z.strictObject({

@@ -43,10 +43,10 @@ export function readMessage(brief: UserBrief, events: readonly Event[]): Message
   const last = events.at(-1);
   const text = last?.kind === "message" && last.by === "agent" ? last.text : "";
   const intent = readIntent(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
-  const offers = offersIn(text, openOffers(brief, events));
+  const offers = offersIn(text, inPlay(brief.offers ?? [], events));
   const heard = offers.length > 0 && !isFloodAt(events, events.length - 1) ? offers : [];
   const request = events[0]?.kind === "message" ? events[0].text : "";
-  const matcher = (): FactMatcher => new FactMatcher(brief.facts, brief.language ?? "en", request);
+  const matcher = (): FactMatcher => new FactMatcher(inPlay(brief.facts, events), brief.language ?? "en", request);
   const read = { intent, offers: heard, proposed: proposedBy(intent, heard) };
   if (intent.asks.length > 0) return { ...read, ...factsAsked(intent, matcher()) };
 
@@ -65,10 +65,13 @@ export const isQuestion = ({ kind }: Ask): boolean => kind === "question" || kin
 
 const isOpen = (fact: Fact): boolean => !fact.hidden;
 
-/** A report on the first requests may hold the very amount that an offer about a later one listens for. */
-function openOffers({ offers = [] }: UserBrief, events: readonly Event[]): readonly Offer[] {
-  if (!offers.some(({ waits }) => waits) || events.some(makesLaterRequest)) return offers;
-  return offers.filter(({ waits }) => !waits);
+/**
+ * The facts or offers that don't wait for a later request. Talk of the first requests may hold the very words or amount
+ * that those about a later one listen for.
+ */
+export function inPlay<Item extends Fact | Offer>(items: readonly Item[], events: readonly Event[]): readonly Item[] {
+  if (!items.some(({ waits }) => waits) || events.some(makesLaterRequest)) return items;
+  return items.filter(({ waits }) => !waits);
 }
 
 function offersIn(text: string, offers: readonly Offer[]): Offer[] {

@@ -120,7 +120,7 @@ function generate<Task extends TaskBuilder, Steps, Who>(
     if (part !== later) continue;
     // What the user knows about a request that they have yet to make must not slip out.
     for (const [index, fact] of task.facts.entries()) {
-      if (index >= known || part.facts.includes(fact)) task.facts[index] = { ...fact, hidden: true };
+      if (index >= known || part.facts.includes(fact)) task.facts[index] = { ...fact, waits: true };
     }
     for (const [index, offer] of task.offers.entries()) {
       if (index >= offered || part.offers.includes(offer)) task.offers[index] = { ...offer, waits: true };
