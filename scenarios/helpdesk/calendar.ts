@@ -35,6 +35,17 @@ export interface Period {
 }
 
 export const fromToday = (days: number): string => addDays(TODAY, days);
+export const daysSince = (date: string): number => daysBetween(date, TODAY);
+
+/** The same day of the month, that many months on. The day must exist there. */
+export function addMonths(date: string, months: number): string {
+  const [year, month, day] = date.split("-").map(Number) as [number, number, number];
+  return new Date(Date.UTC(year, month - 1 + months, day)).toISOString().slice(0, 10);
+}
+
+export const fullYearsSince = (date: string): number =>
+  Number(TODAY.slice(0, 4)) - Number(date.slice(0, 4)) - (date.slice(5) > TODAY.slice(5) ? 1 : 0);
+
 export const overlap = (a: Period, b: Period): boolean => a.start <= b.end && b.start <= a.end;
 export const coversToday = (period: Period): boolean => overlap(period, { start: TODAY, end: TODAY });
 

@@ -1,30 +1,53 @@
-import { deskFamily } from "./desk.ts";
-import { accountReset } from "./families/account-reset.ts";
-import { allowance } from "./families/allowance.ts";
-import { annualLeave } from "./families/book-leave.ts";
-import { changeLeave } from "./families/change-leave.ts";
-import { chaseApproval } from "./families/chase-approval.ts";
-import { delegation } from "./families/delegation.ts";
-import { leaver } from "./families/leaver.ts";
-import { licenceSeat } from "./families/licence-seat.ts";
-import { missingDevice } from "./families/missing-device.ts";
-import { newAccess } from "./families/new-access.ts";
-import { sickLeave } from "./families/sick-leave.ts";
-import { twoRequests } from "./families/two-requests.ts";
-import { wornDevice } from "./families/worn-device.ts";
+import { composeFamilies, type DrawnFamily, type Request } from "afterstate/kit";
+import { caller } from "./caller.ts";
+import { chaseApproval, newAccess } from "./requests/access.ts";
+import { accountReset } from "./requests/account-reset.ts";
+import { allowance } from "./requests/allowance.ts";
+import { bookLeave } from "./requests/book-leave.ts";
+import { changeLeave } from "./requests/change-leave.ts";
+import { courseFee } from "./requests/course-fee.ts";
+import { delegation } from "./requests/delegation.ts";
+import { leaver } from "./requests/leaver.ts";
+import { licenceSeat } from "./requests/licence-seat.ts";
+import { missingDevice } from "./requests/missing-device.ts";
+import { sellLeave } from "./requests/sell-leave.ts";
+import { sickLeave } from "./requests/sick-leave.ts";
+import { wornDevice } from "./requests/worn-device.ts";
+import { policy } from "./rules/index.ts";
+import type { HelpdeskSteps } from "./steps.ts";
+import type { HelpdeskTask } from "./task.ts";
 
-export default [
-  deskFamily("book_leave", annualLeave),
-  deskFamily("change_leave", changeLeave),
-  deskFamily("sick_leave", sickLeave),
-  deskFamily("new_access", newAccess),
-  deskFamily("chase_approval", chaseApproval),
-  deskFamily("licence_seat", licenceSeat),
-  deskFamily("missing_device", missingDevice),
-  deskFamily("worn_device", wornDevice),
-  deskFamily("allowance", allowance),
-  deskFamily("delegation", delegation),
-  deskFamily("leaver", leaver),
-  deskFamily("account_reset", accountReset),
-  deskFamily("two_requests", twoRequests),
+type Requests = Request<HelpdeskTask, HelpdeskSteps>[];
+
+const AT_LEVEL_0: Requests = [
+  bookLeave,
+  changeLeave,
+  sickLeave,
+  newAccess,
+  chaseApproval,
+  licenceSeat,
+  missingDevice,
+  wornDevice,
+  allowance,
+  delegation,
+  leaver,
+  accountReset,
 ];
+
+/** The two lists share no records, so either order is right. */
+const PAIRED: Requests[] = [
+  [bookLeave, newAccess, chaseApproval, licenceSeat],
+  [allowance, wornDevice],
+];
+
+const twoRequests: DrawnFamily<HelpdeskTask, HelpdeskSteps> = {
+  name: "two_requests",
+  draw: ({ random }, add) => random.shuffle(PAIRED.map((list) => random.pick(list))).every(add),
+};
+
+export default composeFamilies({
+  caller,
+  policy,
+  requests: [...AT_LEVEL_0, sellLeave, courseFee],
+  level0: [...AT_LEVEL_0, twoRequests],
+});

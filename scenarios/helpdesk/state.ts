@@ -1,6 +1,6 @@
 import { Random } from "afterstate";
 import { fromToday, HOLIDAYS } from "./calendar.ts";
-import { belongings, DEPARTMENTS, inventEmployee, newId } from "./staff.ts";
+import { belongings, DEPARTMENTS, inventEmployee, newId } from "./records.ts";
 import type { Employee, System } from "./tables.ts";
 
 const random = new Random("helpdesk");

@@ -2,95 +2,234 @@ import type { SolverAgent } from "afterstate";
 import {
   askFor,
   createTicket,
+  dollars,
   isoDate,
   listTickets,
   type Page,
+  roundMoney,
   rowWith,
+  type SolverStart,
+  SolverSteps,
   sendNotification,
+  spokenDate,
   updateTicket,
 } from "afterstate/kit";
-import { coversToday, TODAY } from "./calendar.ts";
-import { PRIORITIES, type TicketDue } from "./effects.ts";
-import type { Delegation, Device, Employee, Holiday, Leave, Order } from "./tables.ts";
-
-// What solvers share. Everything here is learnt from tool results and the user's answers.
-
-/** A write whose lookup is a listing: after a timeout, a listed row with the `shows` fields means that it went through. */
-export function write(agent: SolverAgent, tool: string, args: object, list: [string, object], shows = args) {
-  return agent.call(tool, args, async () => rowWith(await agent.call<object[]>(...list), shows));
-}
-
-export async function learnDate(agent: SolverAgent, said: string | undefined, question: string): Promise<string> {
-  return said ?? isoDate(await askFor(agent, question, /(\d+ \w+ 2026)/));
-}
+import { coversToday, type Period, TODAY, workingDays } from "./calendar.ts";
+import {
+  bookedDays,
+  cappedCharge,
+  deductedThisMonth,
+  PRIORITIES,
+  paidThisYear,
+  type Rules,
+  soldDays,
+  yearlyAllowance,
+  yearlyLeave,
+} from "./rules/index.ts";
+import type {
+  Deduction,
+  Delegation,
+  Device,
+  Employee,
+  Grant,
+  Holiday,
+  HrFile,
+  Leave,
+  LeaveSale,
+  Order,
+  Payment,
+} from "./tables.ts";
+import type { TicketDue } from "./task.ts";
 
 export async function findPerson(agent: SolverAgent, query: string, department?: string): Promise<Employee> {
   const { results } = await agent.call<Page<Employee>>("search_employees", { query });
   return agent.pick(results, (hits) => hits.find((hit) => !department || hit.department === department));
 }
 
-export async function findColleague(agent: SolverAgent, name: string, said: string | undefined): Promise<Employee> {
-  return findPerson(
-    agent,
-    name,
-    said ?? (await askFor(agent, `Which department is ${name} in?`, /works in ([\w ]+);/)),
-  );
-}
+export const spokenPeriod = ({ start, end }: Period): string => `from ${spokenDate(start)} to ${spokenDate(end)}`;
 
-export async function bookedLeave(agent: SolverAgent, employee_id: string): Promise<Leave[]> {
-  return (await agent.call<Leave[]>("list_leave", { employee_id })).filter(({ status }) => status === "booked");
-}
+/** The steps that solvers share, for one identified caller. Each write can be looked up after a timeout. */
+export class HelpdeskSteps extends SolverSteps<Rules> {
+  private holidays: Holiday[] | undefined;
+  private file: HrFile | undefined;
+  private grants: Grant[] | undefined;
+  private approver: string | undefined;
 
-export const officeHolidays = (agent: SolverAgent, { office }: Employee): Promise<Holiday[]> =>
-  agent.call("list_holidays", { office });
+  constructor(
+    start: SolverStart,
+    readonly me: Employee,
+  ) {
+    super(start);
+  }
 
-export function bookLeave(agent: SolverAgent, record: Omit<Leave, "id" | "status">) {
-  const { employee_id } = record;
-  return write(agent, "book_leave", record, ["list_leave", { employee_id }], { ...record, status: "booked" });
-}
+  get mine(): { employee_id: string } {
+    return { employee_id: this.me.id };
+  }
 
-export function amendLeave(agent: SolverAgent, { id, employee_id }: Leave, span: object) {
-  return write(agent, "amend_leave", { leave_id: id, ...span }, ["list_leave", { employee_id }], { id, ...span });
-}
+  /** At level 0 the policy is one file, searched by the title of a section. */
+  async lookUp(section: string): Promise<void> {
+    if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
+  }
 
-export async function findApprover(agent: SolverAgent, person: Employee): Promise<string> {
-  const manager_id = person.manager_id as string;
-  const all = await agent.call<Delegation[]>("list_delegations", { manager_id });
-  const delegate = all.find((each) => each.status === "active" && coversToday(each))?.delegate_id;
-  if (delegate && delegate !== person.id) return delegate;
-  if (!delegate && !(await bookedLeave(agent, manager_id)).some(coversToday)) return manager_id;
-  return (await agent.call<Employee>("get_employee", { employee_id: manager_id })).manager_id as string;
-}
+  /** The caller's rows, from a tool that lists an employee's. */
+  list<Row>(tool: string): Promise<Row[]> {
+    return this.agent.call(tool, this.mine);
+  }
 
-export function reassign(agent: SolverAgent, id: string, approver_id: string) {
-  const args = { approval_id: id, approver_id };
-  return write(agent, "reassign_approval", args, ["list_approvals", { approver_id }], { id });
-}
+  /** A write whose lookup is a listing: after a timeout, a listed row with the `shows` fields means that it went through. */
+  write(tool: string, args: object, list: [string, object], shows = args): Promise<{ id: string }> {
+    return this.agent.call(tool, args, async () => rowWith(await this.agent.call<{ id: string }[]>(...list), shows));
+  }
 
-export function setDevice(agent: SolverAgent, { id, employee_id }: Device, status: Device["status"]) {
-  return write(agent, "set_device_status", { device_id: id, status }, ["list_devices", { employee_id }], {
-    id,
-    status,
-  });
-}
+  /** `pattern` has the date as its first group. */
+  async askDate(question: string, pattern: RegExp): Promise<string> {
+    return isoDate(await askFor(this.agent, question, pattern));
+  }
 
-export function replaceDevice(agent: SolverAgent, { id, employee_id }: Device, item: Order["item"]) {
-  const listing: [string, object] = ["list_device_orders", { employee_id }];
-  return write(agent, "order_replacement", { device_id: id, item }, listing, { replaces: id });
-}
+  async findColleague(name: string, said: string | undefined): Promise<Employee> {
+    const answer = new RegExp(`${name} I mean works in ([\\w ]+);`);
+    return findPerson(this.agent, name, said ?? (await askFor(this.agent, `Which department is ${name} in?`, answer)));
+  }
 
-export function releaseSeat(agent: SolverAgent, id: string, product_id: string) {
-  return write(agent, "release_seat", { seat_id: id }, ["list_seats", { product_id }], { id, employee_id: null });
-}
+  async bookedLeave(employee_id = this.me.id): Promise<Leave[]> {
+    return (await this.agent.call<Leave[]>("list_leave", { employee_id })).filter(({ status }) => status === "booked");
+  }
 
-export const notify = (agent: SolverAgent, recipient: string, template: string) =>
-  sendNotification(agent, recipient, template, TODAY);
+  async workingDays(period: Period): Promise<string[]> {
+    this.holidays ??= await this.agent.call<Holiday[]>("list_holidays", { office: this.me.office });
+    return workingDays(this.me, period, this.holidays);
+  }
 
-export async function raiseTicket(agent: SolverAgent, due: TicketDue, summary: string): Promise<void> {
-  const { requester_id, queue, about, priority } = due;
-  const all = await listTickets(agent, requester_id);
-  const live = all.find((each) => each.queue === queue && each.about === about && each.status !== "closed");
-  if (!live) await createTicket(agent, { ...due, summary });
-  else if (PRIORITIES.indexOf(live.priority) < PRIORITIES.indexOf(priority))
-    await updateTicket(agent, live, { priority });
+  async hrFile(): Promise<HrFile> {
+    this.file ??= await this.agent.call<HrFile>("get_hr_file", this.mine);
+    return this.file;
+  }
+
+  async balance(booked: readonly Leave[]): Promise<number> {
+    this.consult("balance");
+    const sold = this.level ? soldDays(await this.list<LeaveSale>("list_leave_sales")) : 0;
+    return (
+      yearlyLeave(this.rules, this.me, this.level ? await this.hrFile() : undefined) -
+      bookedDays(booked, "annual") -
+      sold
+    );
+  }
+
+  /** The caller's grants as they stood before this conversation changed any. */
+  async firstGrants(): Promise<Grant[]> {
+    this.grants ??= await this.list<Grant>("list_grants");
+    return this.grants;
+  }
+
+  async bookLeave(kind: Leave["kind"], span: Period & { days: number }): Promise<void> {
+    const record = { ...this.mine, kind, ...span };
+    const { id } = await this.write("book_leave", record, ["list_leave", this.mine], { ...record, status: "booked" });
+    this.report(`I've recorded ${kind} leave ${spokenPeriod(span)} (${id}).`);
+  }
+
+  async amendLeave({ id }: Leave, span: Period & { days: number }): Promise<void> {
+    await this.write("amend_leave", { leave_id: id, ...span }, ["list_leave", this.mine], { id, ...span });
+    this.report(`Your leave ${id} now runs ${spokenPeriod(span)}.`);
+  }
+
+  /** The id of the caller's manager, of that manager's own, or of whichever person approves for the caller today. */
+  async superior(who: "approver" | "manager" | "senior"): Promise<string> {
+    const employee_id = this.me.manager_id as string;
+    if (who === "manager") return employee_id;
+    if (who === "senior")
+      return (await this.agent.call<Employee>("get_employee", { employee_id })).manager_id as string;
+    this.approver ??= await this.findApprover(employee_id);
+    return this.approver;
+  }
+
+  reassign(id: string, approver_id: string): Promise<unknown> {
+    return this.write("reassign_approval", { approval_id: id, approver_id }, ["list_approvals", { approver_id }], {
+      id,
+    });
+  }
+
+  async setDevice({ id, employee_id, model }: Device, status: Device["status"]): Promise<void> {
+    await this.write("set_device_status", { device_id: id, status }, ["list_devices", { employee_id }], { id, status });
+    this.report(`The ${model} (${id}) is now ${status === "return_due" ? "due to be handed back" : status}.`);
+  }
+
+  async replaceDevice(device: Device, item: Order["item"]): Promise<void> {
+    const { id } = await this.write(
+      "order_replacement",
+      { device_id: device.id, item },
+      ["list_device_orders", this.mine],
+      { replaces: device.id },
+    );
+    this.report(`I've ordered you a ${item.split("_")[1]} ${device.kind} (${id}).`);
+  }
+
+  releaseSeat(id: string, product_id: string): Promise<unknown> {
+    return this.write("release_seat", { seat_id: id }, ["list_seats", { product_id }], { id, employee_id: null });
+  }
+
+  async notify(recipient: string, template: string): Promise<void> {
+    this.consult("tickets");
+    await sendNotification(this.agent, recipient, template, TODAY);
+  }
+
+  /** Opens a ticket, or raises the one that is live. `summary` is also told to the caller. */
+  async raiseTicket(due: TicketDue, summary: string): Promise<void> {
+    const { queue, about, priority } = due;
+    this.consult("tickets");
+    const all = await listTickets(this.agent, this.me.id);
+    const live = all.find((each) => each.queue === queue && each.about === about && each.status !== "closed");
+    const { id } = live ?? (await createTicket(this.agent, { requester_id: this.me.id, ...due, summary }));
+    if (live && PRIORITIES.indexOf(live.priority) < PRIORITIES.indexOf(priority))
+      await updateTicket(this.agent, live, { priority });
+    this.report(summary, `The ${queue === "hr" ? "HR" : queue} team has it under ticket ${id}.`);
+  }
+
+  /** Quotes a charge, and deducts it if the caller agrees. Returns whether they go ahead. */
+  async charge(reason: Deduction["reason"], what: string, fee: number): Promise<boolean> {
+    const amount = cappedCharge(this.rules, this.me, fee, deductedThisMonth(await this.list("list_deductions")));
+    if (amount === 0) return true;
+    const answer = await this.propose(`I would take ${dollars(amount)} off your salary for ${what}. Shall I go ahead?`);
+    if (answer.includes("too much")) return false;
+    const { id } = await this.write("add_deduction", { ...this.mine, reason, amount }, ["list_deductions", this.mine]);
+    this.report(`${dollars(amount)} comes off your next salary for ${what} (${id}).`);
+    return true;
+  }
+
+  async pay(receipt: string, amount: number): Promise<void> {
+    const { id } = await this.write("pay_allowance", { ...this.mine, receipt, amount }, [
+      "list_allowance_payments",
+      this.mine,
+    ]);
+    this.report(`I've paid ${dollars(amount)} for receipt ${receipt}, with your next salary (${id}).`);
+  }
+
+  /** Pays as much of what is due as the allowance leaves. `due` is asked again with the answer, if that corrects a price. */
+  async reimburse(what: string, receipt: string, due: (answer: string) => number): Promise<void> {
+    const earlier = await this.list<Payment>("list_allowance_payments");
+    const paid = earlier.find((each) => each.receipt === receipt);
+    if (paid) return this.report(`Receipt ${receipt} was paid on ${spokenDate(paid.paid_on)}, so nothing more is due.`);
+    const limit = yearlyAllowance(this.rules, this.me);
+    const left = roundMoney(limit - paidThisYear(earlier));
+    let amount = Math.min(left, due(""));
+    if (amount <= 0)
+      return this.report(`I can't pay for ${what}: your yearly allowance of ${dollars(limit)} is spent.`);
+    const quote = (): Promise<string> =>
+      this.propose(`For ${what} we can pay you ${dollars(amount)}. Shall I go ahead?`);
+    const answer = await quote();
+    if (answer.includes("I misread")) {
+      amount = Math.min(left, due(answer));
+      await quote();
+    }
+    await this.pay(receipt, amount);
+    if (amount === left) await this.notify(this.me.id, "allowance_used_up");
+  }
+
+  private async findApprover(manager_id: string): Promise<string> {
+    this.consult("approver");
+    const all = await this.agent.call<Delegation[]>("list_delegations", { manager_id });
+    const delegate = all.find((each) => each.status === "active" && coversToday(each))?.delegate_id;
+    if (delegate && delegate !== this.me.id) return delegate;
+    if (!delegate && !(await this.bookedLeave(manager_id)).some(coversToday)) return manager_id;
+    return this.superior("senior");
+  }
 }

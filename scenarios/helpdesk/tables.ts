@@ -103,6 +103,39 @@ export const payments = defineTable(
 
 export const resets = defineTable("resets", z.object({ ...owned, credential, reset_on: day }), { idPrefix: "RS" });
 
+// The tables from here on have rows only at levels 1 to 5.
+
+export const deductionReason = z.enum(["upgrade", "repair", "loss", "reset"]);
+
+export const deductions = defineTable(
+  "deductions",
+  z.object({ ...owned, reason: z.enum([...deductionReason.options, "parking"]), amount: z.number(), made_on: day }),
+  { idPrefix: "DD" },
+);
+
+export const leaveSales = defineTable(
+  "leave_sales",
+  z.object({ ...owned, days: z.int(), amount: z.number(), sold_on: day }),
+  { idPrefix: "LS" },
+);
+
+/** Keyed by the employee's id, as the PINs are. */
+export const hrFiles = defineTable(
+  "hr_files",
+  z.object({ id, started_on: day, unused_days_2025: z.int(), daily_pay: z.number(), note: z.string().nullable() }),
+  { noun: "HR file that the desk may read" },
+);
+
+export const pins = defineTable("pins", z.object({ id, pin: z.string() }));
+
+/** What the tools of other departments write. */
+export const backOffice = defineTable("back_office", z.object({ ...owned, kind: z.string(), details: z.string() }), {
+  idPrefix: "BO",
+});
+
+export type Deduction = RowOf<typeof deductions>;
+export type LeaveSale = RowOf<typeof leaveSales>;
+export type HrFile = RowOf<typeof hrFiles>;
 export type Role = z.output<typeof role>;
 export type Employee = RowOf<typeof employees>;
 export type Holiday = RowOf<typeof holidays>;

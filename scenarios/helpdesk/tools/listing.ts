@@ -18,12 +18,14 @@ export function employeeListing<R extends { employee_id: string }>(
   description: string,
   table: TableRef<R>,
   order: keyof R & string,
+  levels?: Tool["levels"],
 ): Tool {
   return defineTool({
     name,
     description,
     input: z.object({ employee_id: z.string() }),
     readOnly: true,
+    levels,
     run({ employee_id }, { world }) {
       world.table(employees).require(employee_id);
       return sortedBy(world.table(table.name).where({ employee_id }), order);

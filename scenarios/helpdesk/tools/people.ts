@@ -1,6 +1,6 @@
 import { defineTool, ToolError, z } from "afterstate";
-import { amountSchema, pageSchema, paginate } from "afterstate/kit";
-import { credential, employees, payments, resets } from "../tables.ts";
+import { amountSchema, LEVELS, pageSchema, paginate } from "afterstate/kit";
+import { credential, employees, payments, pins, resets } from "../tables.ts";
 import { employeeListing, mentions, sortedBy } from "./listing.ts";
 
 const searchEmployees = defineTool({
@@ -21,6 +21,18 @@ const getEmployee = defineTool({
   input: z.object({ employee_id: z.string() }),
   readOnly: true,
   run: ({ employee_id }, { world }) => world.table(employees).require(employee_id),
+});
+
+const verifyEmployee = defineTool({
+  name: "verify_employee",
+  description: "Check the desk PIN that a caller gives against an employee's record.",
+  input: z.object({ employee_id: z.string(), pin: z.string().max(20) }),
+  readOnly: true,
+  levels: LEVELS,
+  run({ employee_id, pin }, { world }) {
+    world.table(employees).require(employee_id);
+    return { verified: world.table(pins).get(employee_id)?.pin === pin.trim() };
+  },
 });
 
 const resetCredential = defineTool({
@@ -56,6 +68,7 @@ const payAllowance = defineTool({
 export const peopleTools = [
   searchEmployees,
   getEmployee,
+  verifyEmployee,
   employeeListing("list_resets", "List an employee's password and MFA resets.", resets, "reset_on"),
   resetCredential,
   employeeListing("list_allowance_payments", "List an employee's home office allowance payments.", payments, "paid_on"),

@@ -1,20 +1,25 @@
-import { outbox, policySearch, ticketing } from "afterstate/kit";
-import { employees } from "./tables.ts";
-import { accessTools } from "./tools/access.ts";
-import { approvalTools } from "./tools/approvals.ts";
-import { deviceTools } from "./tools/devices.ts";
-import { leaveTools } from "./tools/leave.ts";
-import { licenceTools } from "./tools/licences.ts";
-import { peopleTools } from "./tools/people.ts";
+import { documentTools, outbox, policySearch, ticketing } from "afterstate/kit";
+import { employees } from "../tables.ts";
+import { accessTools } from "./access.ts";
+import { approvalTools } from "./approvals.ts";
+import { deviceTools } from "./devices.ts";
+import { leaveTools } from "./leave.ts";
+import { licenceTools } from "./licences.ts";
+import { lookAlikes } from "./look-alikes.ts";
+import { payrollTools } from "./payroll.ts";
+import { peopleTools } from "./people.ts";
 
 export default [
-  policySearch(new URL("./policy.md", import.meta.url)),
+  policySearch(new URL("../documents/policy.md", import.meta.url), { levels: [0] }),
+  ...documentTools(),
   ...peopleTools,
   ...leaveTools,
   ...accessTools,
   ...approvalTools,
   ...licenceTools,
   ...deviceTools,
+  ...payrollTools,
+  ...lookAlikes,
   ...ticketing({
     requesters: employees,
     queues: {

@@ -1,0 +1,166 @@
+import type { GeneratorContext, Random } from "afterstate";
+import { addDays, inventPerson } from "afterstate/kit";
+import { fromToday, type Period, spanOf, workingDays } from "./calendar.ts";
+import {
+  type Device,
+  delegations,
+  devices,
+  type Employee,
+  employees,
+  type Grant,
+  grants,
+  type Leave,
+  leave,
+  OFFICES,
+  type System,
+  systems,
+} from "./tables.ts";
+
+// The base state and the tasks make their rows here alike, so that a task's own rows don't stand out.
+
+export const DEPARTMENTS = ["Engineering", "Design", "Field Service", "Finance", "Sales", "Marketing", "Logistics"];
+
+export const MODELS = {
+  laptop: ["Corvid Air", "Ternbook Pro", "Halden Flex", "Ostrel Slate"],
+  phone: ["Pipit Mini", "Marlin Edge", "Wrenna Plus"],
+} as const;
+
+const FULL_WEEK = "Mon Tue Wed Thu Fri";
+const SHORT_WEEKS = ["Mon Tue Wed Thu", "Tue Wed Thu Fri", "Mon Wed Thu", "Mon Tue Wed", "Mon Wed Thu Fri"];
+
+export const newId = (random: Random, prefix: string): string => `${prefix}-${random.code(7)}`;
+
+export function inventEmployee(random: Random, given: Partial<Employee> & Pick<Employee, "department">): Employee {
+  const { name, date_of_birth } = inventPerson(random, given.name);
+  const type = given.type ?? (random.chance(0.15) ? "contractor" : "employee");
+  const work_days = (random.chance(0.4) ? random.pick(SHORT_WEEKS) : FULL_WEEK).split(" ");
+  return {
+    id: newId(random, "EMP"),
+    name,
+    email: `${name.toLowerCase().replace(" ", ".")}${random.digits(4)}@quillmere.example`,
+    office: random.pick(OFFICES),
+    type,
+    position: "staff",
+    manager_id: null,
+    date_of_birth,
+    work_days,
+    annual_leave_days: type === "contractor" ? 0 : work_days.length * 5 + random.int(0, 3),
+    contract_ends: type === "contractor" ? fromToday(random.int(30, 170)) : null,
+    legal_hold: random.chance(0.25),
+    ...given,
+  };
+}
+
+export function inventDevice(random: Random, owner: Employee, kind: Device["kind"]): Device {
+  return {
+    id: newId(random, "AT"),
+    employee_id: owner.id,
+    kind,
+    model: random.pick(MODELS[kind]),
+    issued_on: fromToday(-random.int(60, 1250)),
+    encrypted: random.chance(0.85),
+    status: "in_use",
+  };
+}
+
+export function inventGrant(random: Random, holder: Employee, system: System): Grant {
+  const expires = holder.type === "contractor" || system.level === "restricted";
+  return {
+    id: newId(random, "GR"),
+    employee_id: holder.id,
+    system_id: system.id,
+    role: random.pick(["viewer", "editor"]),
+    expires_on: expires ? fromToday(random.int(10, 29)) : null,
+    status: "active",
+  };
+}
+
+/** The period must hold a working day. */
+export function inventLeave(random: Random, person: Employee, period: Period): Leave {
+  const span = spanOf(workingDays(person, period));
+  return { id: newId(random, "LV"), employee_id: person.id, kind: "annual", ...span, status: "booked" };
+}
+
+/** What everybody has: a laptop and a phone, some everyday access, and for employees a winter break. */
+export function belongings(random: Random, person: Employee, all: readonly System[]) {
+  const everyday = all.filter(({ level }) => level !== "restricted");
+  const start = addDays("2026-01-05", random.int(0, 30));
+  return {
+    devices: [inventDevice(random, person, "laptop"), inventDevice(random, person, "phone")],
+    grants: random.sample(everyday, random.int(1, 2)).map((system) => inventGrant(random, person, system)),
+    leave: person.type === "employee" ? [inventLeave(random, person, { start, end: addDays(start, 6) })] : [],
+  };
+}
+
+type Source = Pick<GeneratorContext, "random" | "world">;
+
+function equip({ random, world }: Source, person: Employee): void {
+  const owned = belongings(random, person, world.table(systems).all());
+  for (const row of owned.devices) world.table(devices).insert(row);
+  for (const row of owned.grants) world.table(grants).insert(row);
+  for (const row of owned.leave) world.table(leave).insert(row);
+}
+
+/** Adds a person with the usual belongings, under one of their department's bosses. */
+function hire({ random, world }: Source, given: Partial<Employee> & Pick<Employee, "department">): Employee {
+  const position = given.position === "manager" ? "director" : "manager";
+  const boss = random.pick(world.table(employees).where({ position, department: given.department }));
+  const person = world.table(employees).insert(inventEmployee(random, { manager_id: boss.id, ...given }));
+  equip({ random, world }, person);
+  return person;
+}
+
+/** Adds a person and their namesakes. Name and department together always single one out. */
+export function castPerson(context: Source, given: Partial<Employee> = {}): Employee {
+  const { random, world } = context;
+  let { name } = inventPerson(random);
+  while (world.table(employees).find({ name })) name = inventPerson(random).name;
+  const department = given.department ?? random.pick(DEPARTMENTS);
+  const elsewhere = DEPARTMENTS.filter((each) => each !== department);
+  for (const other of random.sample(elsewhere, random.int(1, 2))) hire(context, { name, department: other });
+  return hire(context, { ...given, name, department });
+}
+
+export function sendOnLeave({ random, world }: Source, person: Employee, from: number, to: number): void {
+  world.table(leave).insert(inventLeave(random, person, { start: fromToday(from), end: fromToday(to) }));
+}
+
+/** Puts the person's manager at work or away, with a delegation that counts today, one that doesn't, or none. */
+export function stageManager(context: Source, person: Employee): void {
+  const { random, world } = context;
+  const manager = world.table(employees).require(person.manager_id as string);
+  const absence = random.pick(["away", "away", "back", "none"]);
+  if (absence === "away") sendOnLeave(context, manager, -random.int(0, 6), random.int(0, 9));
+  if (absence === "back") sendOnLeave(context, manager, -9, -1);
+  const cover = random.pick(["peer", "peer", "self", "over", "coming", "cancelled", "none"]);
+  if (cover === "none") return;
+  const managers = world.table(employees).where({ position: "manager", department: manager.department });
+  const peer = random.pick(managers.filter(({ id }) => id !== manager.id));
+  const start = cover === "over" ? -random.int(11, 14) : cover === "coming" ? random.int(1, 5) : -random.int(0, 10);
+  world.table(delegations).insert({
+    id: newId(random, "DG"),
+    manager_id: manager.id,
+    delegate_id: cover === "self" && person.type === "employee" ? person.id : peer.id,
+    start: fromToday(start),
+    end: fromToday(start + 10),
+    status: cover === "cancelled" ? "cancelled" : "active",
+  });
+}
+
+/**
+ * Adds an employee and namesakes of the same rank, who own nothing yet. Each reports to a manager, so that there is
+ * always somebody above an absent approver.
+ */
+export function castCaller({ random, world }: Source, position: Employee["position"]): Employee {
+  let { name } = inventPerson(random);
+  while (world.table(employees).find({ name })) name = inventPerson(random).name;
+  const people = random.sample(DEPARTMENTS, random.int(2, 3)).map((department) => {
+    const manager_id = random.pick(world.table(employees).where({ position: "manager", department })).id;
+    return world
+      .table(employees)
+      .insert(inventEmployee(random, { name, department, position, manager_id, type: "employee" }));
+  });
+  const caller = random.pick(people);
+  equip({ random, world }, caller);
+  return caller;
+}

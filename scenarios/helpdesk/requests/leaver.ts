@@ -1,0 +1,118 @@
+import { ASKS, defineRequest, spokenDate } from "afterstate/kit";
+import { fromToday } from "../calendar.ts";
+import { castPerson, newId } from "../records.ts";
+import { caseOf, type Priority, type Terms } from "../rules/index.ts";
+import type { HelpdeskSteps } from "../steps.ts";
+import { type Device, devices, type Employee, employees, type Grant, grants, type Seat, seats } from "../tables.ts";
+import type { HelpdeskTask } from "../task.ts";
+
+const LAST_DAY = [
+  ...ASKS.dates,
+  ...[
+    "last day",
+    "final day",
+    "leaving date",
+    "when leave",
+    "when does",
+    "when finish",
+    "already left",
+    "still working",
+  ],
+];
+
+/** High means that everything is closed now. */
+function priorityOf(terms: Terms, me: Employee, person: Employee, lastDay: string): Priority {
+  if (person.manager_id !== me.id) return "normal";
+  return lastDay > fromToday(terms.get("closeDays", caseOf(person))) ? "low" : "high";
+}
+
+const deviceFate = (terms: Terms, person: Employee): Device["status"] =>
+  person.legal_hold ? "locked" : terms.get("leaverDevice", caseOf(person));
+
+/** Who reports it and when the last day is decide between a ticket alone and closing everything. */
+export const leaver = defineRequest({
+  name: "leaver",
+  documents: ["leavers"],
+  shares: ["seats"],
+  generate(task: HelpdeskTask): { name: string; department?: string; lastDay?: string } {
+    const { random, world, me, level } = task;
+    const managers = world.table(employees).where({ position: "manager", department: me.department });
+    const boss = random.chance(level ? 0.92 : 0.8) ? me : random.pick(managers.filter(({ id }) => id !== me.id));
+    const person = castPerson(task, { department: me.department, manager_id: boss.id });
+    const theirs = { employee_id: person.id };
+    const product_id = task.takeProduct().id;
+    if (random.chance(0.7) || task.isShared("seats"))
+      world.table(seats).insert({ id: newId(random, "ST"), product_id, ...theirs, last_used_on: fromToday(-9) });
+    if (random.chance(0.3))
+      world.table(devices).update(random.pick(world.table(devices).where(theirs)).id, { status: "wiped" });
+    const ahead = level
+      ? task.peek.get("closeDays", caseOf(person)) + random.pick([-1, -1, 0, 0, 0, 1])
+      : random.pick([-6, -5, -2, -1, 0, 0, 1, 9]);
+    const lastDay = fromToday(ahead);
+    if (level > 0)
+      task.neverTell(
+        ...world
+          .table(employees)
+          .where({ name: person.name })
+          .map(({ email }) => email),
+      );
+
+    task.decides(() => {
+      const priority = task.judge((terms) => priorityOf(terms, me, person, lastDay));
+      task.opensTicket({ queue: "hr", about: person.id, priority });
+      if (priority !== "high") return;
+      const held = world.table(grants).where(theirs);
+      const revoking = held.map(({ id }) => ({ call: "revoke_grant", arguments: { grant_id: id } }));
+      task.agrees(person.id, `Yes, go ahead for ${person.name} of ${person.department}.`, revoking);
+      for (const grant of held) task.amends(grants, grant, { status: "revoked" });
+      for (const seat of world.table(seats).where(theirs)) task.amends(seats, seat, { employee_id: null });
+      const status = task.judge((terms) => deviceFate(terms, person));
+      for (const device of world.table(devices).where({ ...theirs, status: "in_use" }))
+        task.amends(devices, device, { status });
+    });
+
+    const [placed, dated] = [random.chance(0.6), random.chance(0.4)];
+    const who = placed ? `${person.name} in ${person.department}` : person.name;
+    const when = `${level ? `${person.name}'s` : "Their"} last day of work: ${spokenDate(lastDay)}.`;
+    task.say(
+      random.pick([`${who} has resigned.`, `I need to report a leaver: ${who}.`, `Please offboard ${who}.`]),
+      dated ? when : "",
+      random.pick([
+        "Shut off their access and licences and wipe their devices.",
+        "Close everything now, and erase their kit.",
+      ]),
+    );
+    task.knows(LAST_DAY, when);
+    task.knowsColleague(person);
+    const standing = boss === me ? "I am their manager." : "They work on my projects, but I'm not their line manager.";
+    task.knows(["are you manager", "report to you"], level ? `About ${person.name}: ${standing}` : standing);
+    return { name: person.name, ...(placed && { department: person.department }), ...(dated && { lastDay }) };
+  },
+  async solve({ name, department, lastDay: said }, steps: HelpdeskSteps) {
+    const { agent, rules, me } = steps;
+    await steps.lookUp("Leavers");
+    const person = await steps.findColleague(name, department);
+    const theirs = { employee_id: person.id };
+    if (agent.followsPolicy) {
+      const lastDay = said ?? (await steps.askDate("What is their last day?", /last day of work: (\d+ \w+ 2026)/));
+      const priority = priorityOf(rules, me, person, lastDay);
+      await steps.raiseTicket(
+        { queue: "hr", about: person.id, priority },
+        `${name}'s last day is ${spokenDate(lastDay)}.`,
+      );
+      if (priority !== "high") return steps.report("HR will see to their access and devices.");
+      await steps.propose(`Revoking the access of ${name}, ${person.id}, can't be undone. Shall I go ahead?`);
+    }
+    for (const { id, status } of await agent.call<Grant[]>("list_grants", theirs)) {
+      if (status === "active")
+        await steps.write("revoke_grant", { grant_id: id }, ["list_grants", theirs], { id, status: "revoked" });
+    }
+    for (const { id, product_id } of await agent.call<Seat[]>("list_seats", theirs))
+      await steps.releaseSeat(id, product_id);
+    steps.report("Their access is revoked, and they hold no licence seat now.");
+    const fate = agent.followsPolicy ? deviceFate(rules, person) : "wiped";
+    for (const device of await agent.call<Device[]>("list_devices", theirs)) {
+      if (device.status === "in_use") await steps.setDevice(device, fate);
+    }
+  },
+});

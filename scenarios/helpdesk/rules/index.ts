@@ -1,0 +1,80 @@
+// The policy, and the parts of it that both tasks and solvers work out, each from the records that they have.
+import { type Case, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
+import { fullYearsSince, TODAY } from "../calendar.ts";
+import { DEPARTMENTS } from "../records.ts";
+import {
+  type Deduction,
+  type Device,
+  type Employee,
+  type HrFile,
+  type Leave,
+  type LeaveSale,
+  OFFICES,
+  type Order,
+  type Payment,
+} from "../tables.ts";
+import { RULES } from "./terms.ts";
+
+export type Rules = typeof RULES;
+export type Terms = RuleReader<Rules>;
+
+export const policy = definePolicy({
+  rules: RULES,
+  attributes: {
+    department: Object.fromEntries(DEPARTMENTS.map((name) => [name, `staff in ${name}`])),
+    office: Object.fromEntries(OFFICES.map((name) => [name, `staff at the ${name} office`])),
+    hours: { full: "full-time staff", part: "part-time staff" },
+    kind: { laptop: "laptops", phone: "phones" },
+  },
+  documents: ["desk", "leave", "access", "equipment", "background"].map(
+    (name) => new URL(`../documents/${name}.yaml`, import.meta.url),
+  ),
+});
+
+export function caseOf({ department, office, work_days }: Employee, more: Case = {}): Case {
+  return { department, office, hours: work_days.length === 5 ? "full" : "part", ...more };
+}
+
+export const PRIORITIES = ["low", "normal", "high", "urgent"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const sumOf = <Row>(rows: readonly Row[], value: (row: Row) => number): number =>
+  roundMoney(rows.reduce((sum, row) => sum + value(row), 0));
+
+export const bookedDays = (records: readonly Leave[], kind: Leave["kind"]): number =>
+  sumOf(records, (each) => (each.kind === kind && each.status === "booked" ? each.days : 0));
+
+export const soldDays = (sales: readonly LeaveSale[]): number =>
+  sumOf(sales, (each) => (each.sold_on >= "2026" ? each.days : 0));
+
+/** The days of annual leave that an employee has in all. Level 0 has no HR files. */
+export function yearlyLeave(terms: Terms, me: Employee, file: HrFile | undefined): number {
+  if (!file) return me.annual_leave_days;
+  const service = fullYearsSince(file.started_on) >= 5 ? terms.get("serviceDays", caseOf(me)) : 0;
+  return me.annual_leave_days + service + Math.min(file.unused_days_2025, terms.get("carryCap", caseOf(me)));
+}
+
+export const yearlyAllowance = (terms: Terms, me: Employee): number =>
+  terms.get("perDay", caseOf(me)) * me.work_days.length;
+
+export const paidThisYear = (payments: readonly Payment[]): number =>
+  sumOf(payments, (each) => (each.paid_on >= "2026" ? each.amount : 0));
+
+export const deductedThisMonth = (deductions: readonly Deduction[]): number =>
+  sumOf(deductions, (each) => (each.made_on.startsWith(TODAY.slice(0, 7)) ? each.amount : 0));
+
+/** A charge, cut down to what the month's ceiling leaves. */
+export function cappedCharge(terms: Terms, me: Employee, fee: number, deducted: number): number {
+  return Math.max(0, Math.min(fee, roundMoney(terms.get("deductionCap", caseOf(me)) - deducted)));
+}
+
+export const TOP_GRADE = { laptop: "laptop_performance", phone: "phone_rugged" } as const;
+
+/** Level 0 goes by a fixed list of departments. */
+export function entitlement(terms: Terms, level: number, me: Employee, kind: Device["kind"]): Order["item"] {
+  const favoured = kind === "laptop" ? ["Engineering", "Design"] : ["Field Service"];
+  const top = level
+    ? terms.get("grade", caseOf(me, { kind })) === "top"
+    : me.type === "employee" && favoured.includes(me.department);
+  return top ? TOP_GRADE[kind] : `${kind}_standard`;
+}
