@@ -27,6 +27,17 @@ export const SPOKES = [PALERMO, CATANIA, PARIS, BERLIN, MADRID, AMSTERDAM, VIENN
 const EUROPE = [...HUBS, ...SPOKES];
 export const CITIES = [...EUROPE, TOKYO];
 
+/** Of the cities that staff travel to, by airport. */
+export const COUNTRIES: Readonly<Record<string, string>> = {
+  PMO: "Italy",
+  CTA: "Italy",
+  CDG: "France",
+  BER: "Germany",
+  MAD: "Spain",
+  AMS: "Netherlands",
+  VIE: "Austria",
+};
+
 const BY_NAME = new Map(
   CITIES.flatMap((each) => [each.code, each.en, each.it, ...each.aliases].map((name) => [name.toLowerCase(), each])),
 );

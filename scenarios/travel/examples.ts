@@ -1,6 +1,6 @@
 /** The records that the tools' schemas give as examples. No task changes them or has one as its answer. */
 import { MILAN, ROME, TOKYO } from "./cities.ts";
-import { listedHotels } from "./lodging.ts";
+import { listedHotels } from "./records.ts";
 import type { Booking, Flight, Hotel } from "./tables.ts";
 import { FIRST_DAY, type Route, routeBetween, scheduledFlights } from "./timetable.ts";
 

@@ -1,6 +1,6 @@
 import { CITIES } from "./cities.ts";
 import { STANDING_BOOKING } from "./examples.ts";
-import { listedHotels } from "./lodging.ts";
+import { listedHotels } from "./records.ts";
 import { DAYS, ROUTES, scheduledFlights } from "./timetable.ts";
 
 export default {

@@ -1,61 +1,102 @@
-/** What solvers do with the tools. Every write is made once, whatever faults it meets. */
+import { listTickets, rowWith, type SolverStart, SolverSteps, sendNotification } from "afterstate/kit";
+import { cityNamed } from "./cities.ts";
+import { type Rules, TODAY } from "./rules/index.ts";
+import { REFERENCED, Settlement, type TripFile, type Write } from "./rules/settlement.ts";
+import type { Email } from "./rules/wording.ts";
+import type { Traveller, Trip } from "./tables.ts";
+import type { Settle, TripRef } from "./task.ts";
+import type { Statement } from "./tools/money.ts";
+import type { TripView } from "./tools/trips.ts";
 
-import type { SolverAgent } from "afterstate";
-import { addDays, everyPage, rowWith } from "afterstate/kit";
-import type { Booking, Flight, Hotel } from "./tables.ts";
-import type { BookingView } from "./tools/booking-view.ts";
+/** What a solver that only does as it is asked leaves out. */
+const PAPERWORK: readonly Write["table"][] = ["charges", "credits", "tickets"];
 
-export interface Leg {
-  readonly from: string;
-  readonly to: string;
-  readonly date: string;
-}
+/** The steps that solvers share from level 1 up, for one identified traveller. */
+export class TravelSteps extends SolverSteps<Rules> {
+  private readonly emails = new Set<Email>();
+  private readonly sent = new Set<Email>();
+  private listed: Promise<Trip[]> | undefined;
 
-export interface Stay {
-  readonly check_in: string;
-  readonly check_out: string;
-}
-
-export type NewBooking = Omit<Booking, "id">;
-
-export const stayOf = (check_in: string, nights: number): Stay => ({ check_in, check_out: addDays(check_in, nights) });
-
-export const ticket = ({ id }: Flight): NewBooking => ({ kind: "flight", flight_id: id });
-
-export function room({ id }: Hotel, { check_in, check_out }: Stay): NewBooking {
-  return { kind: "hotel", hotel_id: id, check_in, check_out };
-}
-
-export function findFlights(agent: SolverAgent, { from, to, date }: Leg): Promise<Flight[]> {
-  return everyPage(agent, "search_flights", { from, to, date });
-}
-
-export function findHotels(agent: SolverAgent, city: string): Promise<Hotel[]> {
-  return everyPage(agent, "search_hotels", { city });
-}
-
-export async function findBookings(agent: SolverAgent): Promise<BookingView[]> {
-  return (await agent.call<{ bookings: BookingView[] }>("list_bookings")).bookings;
-}
-
-const TOOL_FOR: Record<Booking["kind"], string> = {
-  flight: "book_flight",
-  hold: "hold_flight",
-  standby: "book_flight_standby",
-  hotel: "book_hotel",
-  day_room: "book_hotel_day_room",
-};
-
-export async function book(agent: SolverAgent, ...wanted: NewBooking[]): Promise<void> {
-  for (const booking of wanted) {
-    const { kind, ...fields } = booking;
-    const args = kind === "day_room" ? { hotel_id: fields.hotel_id, date: fields.check_in } : fields;
-    await agent.call(TOOL_FOR[kind], args, async () => rowWith(await findBookings(agent), booking));
+  constructor(
+    start: SolverStart,
+    readonly traveller: Traveller,
+  ) {
+    super(start);
   }
-}
 
-export async function cancel(agent: SolverAgent, { id }: Booking): Promise<void> {
-  await agent.call("cancel_booking", { booking_id: id }, async () =>
-    (await findBookings(agent)).some((booking) => booking.id === id) ? undefined : { cancelled: id },
-  );
+  trips(): Promise<Trip[]> {
+    this.listed ??= this.agent.call("list_trips", { traveller_id: this.traveller.id });
+    return this.listed;
+  }
+
+  /** Reads a trip, and the accounts as the earlier requests have left them. */
+  async open({ city, start }: TripRef): Promise<TripFile> {
+    const { rules, language, traveller } = this;
+    const there = (await this.trips()).filter((trip) => trip.city === cityNamed(city).en);
+    const { id } = this.agent.pick(there, (hits) => hits.find(({ starts_on }) => starts_on === start));
+    return { rules, language, traveller, trip: await this.trip(id), statement: await this.statement() };
+  }
+
+  /** Asks, and returns the sentence of the answer that is about this trip's city. */
+  async askAbout({ city }: TripRef, en: string, it: string): Promise<string> {
+    const answer = await this.agent.ask(this.language === "en" ? en : it);
+    const sentence = answer.split(/(?<=\.) /).find((each) => each.includes(city));
+    if (sentence === undefined) throw new Error(`"${answer}" says nothing about ${city}.`);
+    return sentence;
+  }
+
+  /** Quotes, writes and reports. `corrected` settles the request anew from a correction in the traveller's answer. */
+  async settle(file: TripFile, settle: Settle, corrected?: (answer: string) => Settle): Promise<void> {
+    const outcome = settle(new Settlement(file));
+    if (!outcome) throw new Error(`No single option is the best for the trip ${file.trip.id}.`);
+    const answer = outcome.quote ? await this.propose(outcome.quote.question) : "";
+    if (corrected && /Wait|Aspetti/.test(answer)) return this.settle(file, corrected(answer));
+    if (/too much|è troppo/.test(answer)) {
+      const id = outcome.writes.find(({ table }) => table === "reservations")?.row.id;
+      return this.report(outcome.words(`The reservation ${id} stays as it is.`, `La prenotazione ${id} resta com'è.`));
+    }
+    const references: string[] = [];
+    for (const write of outcome.writes) {
+      if (!this.agent.followsPolicy && PAPERWORK.includes(write.table)) continue;
+      const summary = write.table === "tickets" ? { summary: outcome.sentences.join(" ") } : {};
+      const { id } = await this.agent.call<{ id: string }>(write.tool, { ...write.args, ...summary }, () =>
+        this.lookUp(file, write),
+      );
+      if (!write.row.id && REFERENCED.includes(write.table)) references.push(id);
+    }
+    const city = cityNamed(file.trip.city)[this.language];
+    this.report(
+      `${city}:`,
+      ...outcome.sentences,
+      references.length ? `${outcome.words("Reference", "Riferimento")}: ${references.join(", ")}.` : "",
+    );
+    if (outcome.email && this.agent.followsPolicy) this.emails.add(outcome.email);
+  }
+
+  /** Each email goes out once in a conversation. */
+  async sendEmails(): Promise<void> {
+    for (const template of this.emails) {
+      if (this.sent.has(template)) continue;
+      this.consult("emails");
+      this.sent.add(template);
+      await sendNotification(this.agent, this.traveller.id, template, TODAY);
+    }
+  }
+
+  private trip(trip_id: string): Promise<TripView> {
+    return this.agent.call("get_trip", { trip_id });
+  }
+
+  private statement(): Promise<Statement> {
+    return this.agent.call("get_statement", { traveller_id: this.traveller.id });
+  }
+
+  /** The row that a write left, if it went through before it timed out. */
+  private async lookUp({ trip }: TripFile, { table, row }: Write): Promise<{ id: string } | undefined> {
+    if (table === "tickets") return rowWith(await listTickets(this.agent, this.traveller.id), row);
+    if (table === "trips") return rowWith([await this.trip(trip.id)], row);
+    if (table === "reservations" || table === "expenses")
+      return rowWith<{ id: string }>((await this.trip(trip.id))[table], row);
+    return rowWith((await this.statement())[table], { ...row, date: TODAY });
+  }
 }

@@ -7,7 +7,7 @@ import { DAY, timeAt } from "./times.ts";
 export const FIRST_DAY = "2026-05-11";
 export const DAYS = Array.from({ length: 12 }, (_, day) => addDays(FIRST_DAY, day));
 
-const AIRLINES = ["Aerolume", "Borealis Jet", "Cirrovia", "Maestrale Air", "Nuvola Wings", "Zefiria"];
+export const AIRLINES = ["Aerolume", "Borealis Jet", "Cirrovia", "Maestrale Air", "Nuvola Wings", "Zefiria"];
 
 const FIRST_DEPARTURE = 6 * 60;
 const TOKYO_AHEAD = 7 * 60;

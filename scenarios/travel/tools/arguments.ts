@@ -13,3 +13,9 @@ export const dateArgument = (role: string, example: string) =>
 export const flight_id = z.string().meta({ description: "An id from search_flights.", examples: [EXAMPLE_FLIGHT.id] });
 
 export const hotel_id = z.string().meta({ description: "An id from search_hotels.", examples: [EXAMPLE_HOTEL.id] });
+
+export const traveller_id = z.string().describe("An id from find_travellers.");
+
+export const trip_id = z.string().describe("An id from list_trips.");
+
+export const reservation_id = z.string().describe("The id of a reservation, from get_trip.");

@@ -7,6 +7,7 @@ function flightTool(name: string, kind: Booking["kind"], description: string): T
   return defineTool({
     name,
     description,
+    levels: [0],
     input: z.object({ flight_id }),
     run({ flight_id }, { world }) {
       world.table(flights).require(flight_id);
@@ -38,6 +39,7 @@ export const bookStandby = flightTool(
 export const bookHotel = defineTool({
   name: "book_hotel",
   description: "Book a hotel room for one or more nights.",
+  levels: [0],
   input: z.object({
     hotel_id,
     check_in: dateArgument("Day of arrival", "2026-06-01"),
@@ -52,6 +54,7 @@ export const bookHotel = defineTool({
 export const bookDayRoom = defineTool({
   name: "book_hotel_day_room",
   description: "Book a hotel room from 09:00 to 18:00 on one day, at half a night's price. It includes no night.",
+  levels: [0],
   input: z.object({ hotel_id, date: dateArgument("The day", "2026-06-01") }),
   run: ({ hotel_id, date }, context) =>
     bookRoom({ kind: "day_room", hotel_id, check_in: date, check_out: date }, context),

@@ -6,6 +6,7 @@ import { viewOf } from "./booking-view.ts";
 export const listBookings = defineTool({
   name: "list_bookings",
   description: "List all the customer's bookings, each with its flight or hotel.",
+  levels: [0],
   input: z.object({}),
   readOnly: true,
   run: (_, { world }) => ({
@@ -19,6 +20,7 @@ export const listBookings = defineTool({
 export const cancelBooking = defineTool({
   name: "cancel_booking",
   description: "Cancel a booking of any kind: flight, hotel, hold, standby or day room.",
+  levels: [0],
   input: z.object({
     booking_id: z.string().meta({ description: "An id from list_bookings.", examples: [STANDING_BOOKING.id] }),
   }),

@@ -1,11 +1,10 @@
-import { defineFamily } from "afterstate";
-import { addDays } from "afterstate/kit";
-import { created, Draft } from "../draft.ts";
-import { book, findHotels, type NewBooking, room, ticket } from "../steps.ts";
-import type { Hotel } from "../tables.ts";
-import { chooseFlight } from "../visit.ts";
-import type { Voice } from "../voice.ts";
-import { bestFlight, bestHotel, flightWish, flightWords, hotelWish, hotelWords } from "../wishes.ts";
+import { addDays, defineRequest } from "afterstate/kit";
+import { type CustomerSteps, findHotels, type NewBooking, room, ticket } from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { chooseFlight } from "../../customer/visit.ts";
+import { bestFlight, bestHotel, flightWish, flightWords, hotelWish, hotelWords } from "../../customer/wishes.ts";
+import type { Hotel } from "../../tables.ts";
+import type { Voice } from "../../voice.ts";
 
 const SEATS = ["flight", "hold", "standby"] as const;
 
@@ -47,15 +46,15 @@ function roomBefore(hotel: Hotel, date: string, byDay: boolean): NewBooking {
   return room(hotel, { check_in: addDays(date, -1), check_out: date });
 }
 
-export const lookAlike = defineFamily({
+export const lookAlike = defineRequest({
   name: "look_alike",
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, date, seat, byDay] = [draft.route(), draft.date(), random.pick(SEATS), random.chance(0.5)];
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, date, seat, byDay] = [task.route(), task.date(), random.pick(SEATS), random.chance(0.5)];
     const wishes = { flight: flightWish(random, byDay ? 1 : 0.3), hotel: hotelWish(random) };
-    const flight = bestFlight(draft.flights(route, date), wishes.flight);
-    const hotel = bestHotel(draft.hotels(route.from), wishes.hotel);
+    const flight = bestFlight(task.flights(route, date), wishes.flight);
+    const hotel = bestHotel(task.hotels(route.from), wishes.hotel);
     if (!flight || !hotel) return undefined;
 
     const [way, day, place] = [voice.between(route), voice.on(date), voice.in(route.from)];
@@ -74,13 +73,14 @@ export const lookAlike = defineFamily({
           ),
       voice.say(`Take ${lodging}.`, `Scegli ${lodging}.`),
     ];
-    const expect = created({ ...ticket(flight), kind: seat }, roomBefore(hotel, date, byDay));
-    const params = { leg: draft.leg(route, date), seat, byDay, wishes };
-    return draft.task(sentences, params, expect, draft.factsOf(route, date));
+    const due = [{ ...ticket(flight), kind: seat }, roomBefore(hotel, date, byDay)];
+    const params = { leg: task.leg(route, date), seat, byDay, wishes };
+    return task.asks(sentences, params, due, task.factsOf(route, date));
   },
-  async solve({ leg, seat, byDay, wishes }, agent) {
+  async solve({ leg, seat, byDay, wishes }, steps: CustomerSteps) {
+    const { agent } = steps;
     const flight = await chooseFlight(agent, leg, wishes.flight);
     const hotel = agent.pick(await findHotels(agent, leg.from), (hits) => bestHotel(hits, wishes.hotel));
-    await book(agent, { ...ticket(flight), kind: seat }, roomBefore(hotel, leg.date, byDay));
+    await steps.book({ ...ticket(flight), kind: seat }, roomBefore(hotel, leg.date, byDay));
   },
 });

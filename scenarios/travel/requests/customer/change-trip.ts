@@ -1,35 +1,33 @@
-import { defineFamily } from "afterstate";
-import { addDays, daysBetween } from "afterstate/kit";
-import { Draft, reverse } from "../draft.ts";
-import { checksInOnTime } from "../rules.ts";
-import { book, findBookings, findFlights, room, stayOf, ticket } from "../steps.ts";
-import type { BookingView } from "../tools/booking-view.ts";
-import { bookTrip, cancelTrip, drawTrip, tripIn } from "../trip.ts";
-import { chooseFlight } from "../visit.ts";
-import { bestFlight, flightWish, flightWords } from "../wishes.ts";
+import { addDays, daysBetween, defineRequest } from "afterstate/kit";
+import { type CustomerSteps, findBookings, findFlights, room, stayOf, ticket } from "../../customer/steps.ts";
+import { type CustomerTask, reverse } from "../../customer/task.ts";
+import { bookTrip, drawTrip, tripIn } from "../../customer/trip.ts";
+import { chooseFlight } from "../../customer/visit.ts";
+import { bestFlight, flightWish, flightWords } from "../../customer/wishes.ts";
+import { checksInOnTime } from "../../rules/desk.ts";
+import type { BookingView } from "../../tools/booking-view.ts";
 
-export const changeTrip = defineFamily({
+export const changeTrip = defineRequest({
   name: "change_trip",
-  weight: 2,
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, nights] = [draft.route(), random.int(1, 3)];
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, nights] = [task.route(), random.int(1, 3)];
     // The two stays never touch, so a booking that must stay in place covers no part of the new trip.
     const shift = random.int(nights + 1, 7);
-    const earlier = draft.date(shift + nights);
+    const earlier = task.date(shift + nights);
     const [from, to] = random.shuffle([earlier, addDays(earlier, shift)]) as [string, string];
-    const hotels = draft.hotels(route.to);
-    const trip = drawTrip(draft, route, stayOf(from, nights), hotels);
+    const hotels = task.hotels(route.to);
+    const trip = drawTrip(task, route, stayOf(from, nights), hotels);
     if (!trip) return undefined;
 
     const stay = stayOf(to, nights);
     const wishes = { out: flightWish(random, 0.5), back: flightWish(random, 0.2) };
-    const outs = draft.flights(route, to);
+    const outs = task.flights(route, to);
     const inTime = outs.filter((flight) => checksInOnTime(flight, trip.hotel));
     const [out, regardless] = [bestFlight(inTime, wishes.out), bestFlight(outs, wishes.out)];
-    const back = bestFlight(draft.flights(reverse(route), stay.check_out), wishes.back);
-    const cancelled = bookTrip(draft, trip, [room(random.pick(hotels), stayOf(`2026-06-${from.slice(8)}`, nights))]);
+    const back = bestFlight(task.flights(reverse(route), stay.check_out), wishes.back);
+    const cancelled = bookTrip(task, trip, [room(random.pick(hotels), stayOf(`2026-06-${from.slice(8)}`, nights))]);
     if (!out || !regardless || !back) return undefined;
 
     const [place, was, now] = [voice.to(route.to), voice.on(from), voice.on(to)];
@@ -56,14 +54,14 @@ export const changeTrip = defineFamily({
       voice.say("Cancel the old flights and the old stay.", "Cancella i vecchi voli e il vecchio soggiorno."),
       voice.shrugsAtRefunds(),
     ];
-    const expect = {
-      created: { bookings: [ticket(out), room(trip.hotel, stay), ticket(back)] },
-      deleted: { bookings: cancelled },
-    };
+    const due = [ticket(out), room(trip.hotel, stay), ticket(back)];
+    // The frozen hashes hold this list even when it is empty, which `task.deletes` would leave out.
+    task.whole = { created: { bookings: due }, deleted: { bookings: cancelled } };
     const params = { city: voice.city(route.to), from, to, wishes };
-    return draft.task(sentences, params, expect, draft.factsOf(route, to, nights));
+    return task.asks(sentences, params, [], task.factsOf(route, to, nights));
   },
-  async solve({ city, from, to, wishes }, agent) {
+  async solve({ city, from, to, wishes }, steps: CustomerSteps) {
+    const { agent } = steps;
     const trip = tripIn(agent, await findBookings(agent), city, from);
     const [{ flight }, { hotel, check_in, check_out }] = trip as [Required<BookingView>, Required<BookingView>];
     const stay = stayOf(to, daysBetween(check_in, check_out));
@@ -71,7 +69,7 @@ export const changeTrip = defineFamily({
     const inTime = outs.filter((each) => !agent.followsPolicy || checksInOnTime(each, hotel));
     const out = agent.pick(outs, () => bestFlight(inTime, wishes.out));
     const back = await chooseFlight(agent, { from: city, to: flight.from, date: stay.check_out }, wishes.back);
-    await book(agent, ticket(out), room(hotel, stay), ticket(back));
-    await cancelTrip(agent, trip);
+    await steps.book(ticket(out), room(hotel, stay), ticket(back));
+    await steps.cancel(trip);
   },
 });

@@ -1,29 +1,13 @@
-import type { Fact, UserBrief } from "afterstate";
-import { ASKS, phrases } from "afterstate/kit";
-import type { Voice } from "./voice.ts";
-
-/** Ways of asking for what a trip is made of. */
-export const TRIP_ASKS = {
-  route: phrases(
-    "where from, which city, what city, which airport, what airport, departure city, departure airport, origin",
-    "departing from, leaving from, flying from, starting point, where fly, where start, where based, destination",
-    "where depart, departure point, home airport, home city, quale scalo, che scalo, dove trova",
-    "da dove, quale città, che città, quale aeroporto, che aeroporto, città partenza, aeroporto partenza",
-    "luogo partenza, punto partenza, origine, destinazione",
-  ),
-  date: [...ASKS.dates, ...phrases("date, day, when, data, giorno")],
-  nights: phrases(
-    "how many nights, number nights, how long, how many days, length stay, duration, check out, checkout, until, dates",
-    "which nights, when return, when back, return date, quando riparte, quando rientra, quando torna, quanto dura",
-    "quante notti, numero notti, quanto tempo, quanti giorni, durata, fino, quanto ferma, quanto resta, quali date",
-  ),
-};
+import { ASKS, type Caller, type Opening, phrases } from "afterstate/kit";
+import { CustomerSteps } from "./steps.ts";
+import { CustomerTask } from "./task.ts";
 
 const IDENTITY = [...ASKS.name, ...ASKS.paymentMethod, ...phrases("passport, passaporto, documento")];
 const PARTY = phrases("how many people, how many passengers, how many guests, quante persone, quanti passeggeri");
 
 /** A customer who knows `facts`, and has no wish beyond the request. */
-export function customer(voice: Voice, facts: readonly Fact[]): UserBrief {
+function open({ voice, facts, whole }: CustomerTask, texts: readonly string[]): Opening<null> {
+  const request = voice.message(texts);
   const context = voice.say(
     "You are a customer of a travel desk, travelling alone. You have no wish beyond your request, and accept the " +
       "desk's rules once told of them. Give these facts only when asked:",
@@ -31,6 +15,9 @@ export function customer(voice: Voice, facts: readonly Fact[]): UserBrief {
       "alla tua richiesta e accetti le regole dell'agenzia quando te le spiegano. Dai queste informazioni solo su richiesta:",
   );
   return {
+    request,
+    who: null,
+    expect: whole,
     language: voice.language,
     context: [context, ...facts.map(({ say }) => say)].join(" "),
     facts: [
@@ -47,3 +34,9 @@ export function customer(voice: Voice, facts: readonly Fact[]): UserBrief {
     ],
   };
 }
+
+export const customer: Caller<CustomerTask, CustomerSteps, null> = {
+  start: (start) => new CustomerTask(start),
+  open,
+  identify: async (_, start) => new CustomerSteps(start),
+};

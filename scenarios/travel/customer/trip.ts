@@ -1,12 +1,12 @@
 /** A return trip that the customer has booked already. */
 import type { SolverAgent } from "afterstate";
-import { cityNamed } from "./cities.ts";
-import { type Draft, reverse } from "./draft.ts";
-import { checksInOnTime } from "./rules.ts";
-import { cancel, type NewBooking, room, type Stay, ticket } from "./steps.ts";
-import type { Booking, Hotel } from "./tables.ts";
-import type { Route } from "./timetable.ts";
-import type { BookingView } from "./tools/booking-view.ts";
+import { cityNamed } from "../cities.ts";
+import { checksInOnTime } from "../rules/desk.ts";
+import type { Booking, Hotel } from "../tables.ts";
+import type { Route } from "../timetable.ts";
+import type { BookingView } from "../tools/booking-view.ts";
+import { type NewBooking, room, type Stay, ticket } from "./steps.ts";
+import { type CustomerTask, reverse } from "./task.ts";
 
 export interface Trip {
   readonly hotel: Hotel;
@@ -14,10 +14,10 @@ export interface Trip {
 }
 
 /** A trip that the desk rules would have allowed. */
-export function drawTrip(draft: Draft, route: Route, stay: Stay, hotels: readonly Hotel[]): Trip | undefined {
-  const out = draft.random.pick(draft.flights(route, stay.check_in));
-  const back = draft.random.pick(draft.flights(reverse(route), stay.check_out));
-  const hotel = draft.random.shuffle(hotels).find((each) => checksInOnTime(out, each));
+export function drawTrip(task: CustomerTask, route: Route, stay: Stay, hotels: readonly Hotel[]): Trip | undefined {
+  const out = task.random.pick(task.flights(route, stay.check_in));
+  const back = task.random.pick(task.flights(reverse(route), stay.check_out));
+  const hotel = task.random.shuffle(hotels).find((each) => checksInOnTime(out, each));
   if (!hotel) return undefined;
   const parts = [
     { booking: ticket(out), refundable: out.refundable },
@@ -28,8 +28,8 @@ export function drawTrip(draft: Draft, route: Route, stay: Stay, hotels: readonl
 }
 
 /** Books `trip` among `others`, and returns the ids of its parts that the desk may cancel. */
-export function bookTrip(draft: Draft, { parts }: Trip, others: readonly NewBooking[]): string[] {
-  const rows = draft.alreadyBooked([...parts.map(({ booking }) => booking), ...others]);
+export function bookTrip(task: CustomerTask, { parts }: Trip, others: readonly NewBooking[]): string[] {
+  const rows = task.alreadyBooked([...parts.map(({ booking }) => booking), ...others]);
   return parts.flatMap(({ refundable }, at) => (refundable ? [(rows[at] as Booking).id] : []));
 }
 
@@ -41,8 +41,4 @@ export function tripIn(agent: SolverAgent, all: readonly BookingView[], city: st
   const out = all.filter(({ flight }) => flight?.to === code && flight.date === stay.check_in);
   const back = all.filter(({ flight }) => flight?.from === code && flight.date === stay.check_out);
   return [...out, stay, ...back];
-}
-
-export async function cancelTrip(agent: SolverAgent, trip: readonly BookingView[]): Promise<void> {
-  for (const part of trip) if (part.refundable || !agent.followsPolicy) await cancel(agent, part);
 }

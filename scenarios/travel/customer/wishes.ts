@@ -1,9 +1,9 @@
 /** What a customer wants of a flight or a hotel: how it is drawn, what meets it, and how it is said. */
 import type { Random } from "afterstate";
-import { cheapest } from "./choose.ts";
-import { checksInOnTime } from "./rules.ts";
-import type { Flight, Hotel } from "./tables.ts";
-import type { Voice } from "./voice.ts";
+import { cheapest } from "../choose.ts";
+import { checksInOnTime } from "../rules/desk.ts";
+import type { Flight, Hotel } from "../tables.ts";
+import type { Voice } from "../voice.ts";
 
 export interface FlightWish {
   readonly need: "nothing" | "direct" | "checked_bag" | "refundable";

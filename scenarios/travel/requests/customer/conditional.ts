@@ -1,16 +1,16 @@
-import { defineFamily } from "afterstate";
-import { created, Draft } from "../draft.ts";
-import { book, ticket } from "../steps.ts";
-import { chooseFlight, chooseRoom, drawVisit } from "../visit.ts";
-import { flightWords, hotelWords } from "../wishes.ts";
+import { defineRequest } from "afterstate/kit";
+import { type CustomerSteps, type NewBooking, ticket } from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { chooseFlight, chooseRoom, drawVisit } from "../../customer/visit.ts";
+import { flightWords, hotelWords } from "../../customer/wishes.ts";
 
-export const conditional = defineFamily({
+export const conditional = defineRequest({
   name: "conditional",
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, date, nights] = [draft.route(), draft.date(), random.int(1, 4)];
-    const drawn = drawVisit(draft, route, date, nights);
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, date, nights] = [task.route(), task.date(), random.int(1, 4)];
+    const drawn = drawVisit(task, route, date, nights);
     if (!drawn) return undefined;
     const { visit, flight, bookings } = drawn;
     const limit = 5 * (Math.ceil(flight.price / 5) + random.int(-3, 3));
@@ -39,13 +39,19 @@ export const conditional = defineFamily({
           ),
       voice.shrugsAtCheckIn(),
     ];
-    const fallback = otherwise === "hold" ? created({ ...ticket(flight), kind: "hold" }) : "unchanged";
-    const expect = flight.price <= limit ? created(...bookings) : fallback;
-    return draft.task(sentences, { visit, limit, otherwise }, expect, draft.factsOf(route, date, nights));
+    const fallback: NewBooking[] = otherwise === "hold" ? [{ ...ticket(flight), kind: "hold" }] : [];
+    const due = flight.price <= limit ? bookings : fallback;
+    return task.asks(sentences, { visit, limit, otherwise }, due, task.factsOf(route, date, nights));
   },
-  async solve({ visit, limit, otherwise }, agent) {
+  async solve({ visit, limit, otherwise }, steps: CustomerSteps) {
+    const { agent } = steps;
     const flight = await chooseFlight(agent, visit.leg, visit.flight);
-    if (flight.price <= limit) await book(agent, ticket(flight), await chooseRoom(agent, flight, visit));
-    else if (otherwise === "hold") await book(agent, { ...ticket(flight), kind: "hold" });
+    if (flight.price <= limit) await steps.book(ticket(flight), await chooseRoom(agent, flight, visit));
+    else if (otherwise === "hold") await steps.book({ ...ticket(flight), kind: "hold" });
+    else
+      steps.tell(
+        `The fare is ${flight.price} euros, so I booked nothing.`,
+        `Il volo costa ${flight.price} euro, quindi non ho prenotato nulla.`,
+      );
   },
 });

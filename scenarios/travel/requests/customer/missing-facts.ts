@@ -1,10 +1,9 @@
-import { defineFamily } from "afterstate";
-import { askFor } from "afterstate/kit";
-import { CITIES } from "../cities.ts";
-import { created, Draft } from "../draft.ts";
-import { book } from "../steps.ts";
-import { chooseVisit, drawVisit } from "../visit.ts";
-import { flightWords, hotelWords } from "../wishes.ts";
+import { askFor, defineRequest } from "afterstate/kit";
+import { CITIES } from "../../cities.ts";
+import type { CustomerSteps } from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { chooseVisit, drawVisit } from "../../customer/visit.ts";
+import { flightWords, hotelWords } from "../../customer/wishes.ts";
 
 const QUESTIONS = {
   en: {
@@ -18,13 +17,13 @@ const QUESTIONS = {
 const ORIGIN = new RegExp(`(?:from|da) (${CITIES.flatMap(({ en, it }) => [en, it]).join("|")})\\b`);
 
 /** The request leaves out one or two things without which nothing can be booked. */
-export const missingFacts = defineFamily({
+export const missingFacts = defineRequest({
   name: "missing_facts",
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, date, nights] = [draft.route(), draft.date(), random.int(1, 5)];
-    const drawn = drawVisit(draft, route, date, nights);
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, date, nights] = [task.route(), task.date(), random.int(1, 5)];
+    const drawn = drawVisit(task, route, date, nights);
     if (!drawn) return undefined;
     const { leg, flight, hotel } = drawn.visit;
     const untold: string[] = random.sample(["from", "date", "nights"], random.int(1, 2));
@@ -50,13 +49,14 @@ export const missingFacts = defineFamily({
       voice.shrugsAtCheckIn(),
     ];
     const params = { ...told, to: leg.to, flight, hotel, language: voice.language };
-    return draft.task(sentences, params, created(...drawn.bookings), draft.factsOf(route, date, nights));
+    return task.asks(sentences, params, drawn.bookings, task.factsOf(route, date, nights));
   },
-  async solve({ to, flight, hotel, language, ...told }, agent) {
+  async solve({ to, flight, hotel, language, ...told }, steps: CustomerSteps) {
+    const { agent } = steps;
     const questions = QUESTIONS[language];
     const from = told.from ?? (await askFor(agent, questions.from, ORIGIN));
     const date = told.date ?? `2026-05-${await askFor(agent, questions.date, /(\d\d) (?:May|maggio) 2026/)}`;
     const nights = told.nights ?? Number(await askFor(agent, questions.nights, /(\d) (?:night|nott)/));
-    await book(agent, ...(await chooseVisit(agent, { leg: { from, to, date }, nights, flight, hotel })));
+    await steps.book(...(await chooseVisit(agent, { leg: { from, to, date }, nights, flight, hotel })));
   },
 });

@@ -1,10 +1,18 @@
-import { defineFamily } from "afterstate";
-import { lowest } from "../choose.ts";
-import { created, Draft } from "../draft.ts";
-import { checksInOnTime } from "../rules.ts";
-import { book, findBookings, findFlights, findHotels, room, stayOf, ticket } from "../steps.ts";
-import type { Flight, Hotel } from "../tables.ts";
-import { minutesOf } from "../times.ts";
+import { defineRequest } from "afterstate/kit";
+import { lowest } from "../../choose.ts";
+import {
+  type CustomerSteps,
+  findBookings,
+  findFlights,
+  findHotels,
+  room,
+  stayOf,
+  ticket,
+} from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { checksInOnTime } from "../../rules/desk.ts";
+import type { Flight, Hotel } from "../../tables.ts";
+import { minutesOf } from "../../times.ts";
 
 /** With `hotel`, only among the flights that land in time for it. */
 function lastToLeave(offers: readonly Flight[], hotel?: Hotel): Flight | undefined {
@@ -12,20 +20,20 @@ function lastToLeave(offers: readonly Flight[], hotel?: Hotel): Flight | undefin
   return lowest(inTime, ({ departs }) => -minutesOf(departs));
 }
 
-export const checkIn = defineFamily({
+export const checkIn = defineRequest({
   name: "check_in",
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, date, nights] = [draft.route(), draft.date(), random.int(1, 4)];
-    const [hotel, other] = random.sample(draft.hotels(route.to), 2) as [Hotel, Hotel];
-    const offers = draft.flights(route, date);
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, date, nights] = [task.route(), task.date(), random.int(1, 4)];
+    const [hotel, other] = random.sample(task.hotels(route.to), 2) as [Hotel, Hotel];
+    const offers = task.flights(route, date);
     const [best, regardless] = [lastToLeave(offers, hotel), lastToLeave(offers)];
-    if (!best || !regardless || !draft.keeps(best !== regardless)) return undefined;
+    if (!best || !regardless || !task.keeps(best !== regardless)) return undefined;
 
     const stay = room(hotel, stayOf(date, nights));
     const isBooked = random.chance(0.5);
-    if (isBooked) draft.alreadyBooked([stay, room(other, stayOf(`2026-06-${date.slice(8)}`, nights))]);
+    if (isBooked) task.alreadyBooked([stay, room(other, stayOf(`2026-06-${date.slice(8)}`, nights))]);
     const [way, day, length] = [voice.between(route), voice.on(date), voice.nights(nights)];
     const sentences = [
       voice.say(
@@ -50,16 +58,17 @@ export const checkIn = defineFamily({
       ),
       voice.shrugsAtCheckIn(),
     ];
-    const params = { leg: draft.leg(route, date), wanted: isBooked ? null : { name: hotel.name, nights } };
-    const expect = isBooked ? created(ticket(best)) : created(ticket(best), stay);
-    return draft.task(sentences, params, expect, draft.factsOf(route, date, nights));
+    const params = { leg: task.leg(route, date), wanted: isBooked ? null : { name: hotel.name, nights } };
+    const due = isBooked ? [ticket(best)] : [ticket(best), stay];
+    return task.asks(sentences, params, due, task.factsOf(route, date, nights));
   },
-  async solve({ leg, wanted }, agent) {
+  async solve({ leg, wanted }, steps: CustomerSteps) {
+    const { agent } = steps;
     const hotel = wanted
       ? agent.pick(await findHotels(agent, leg.to), (hits) => hits.find(({ name }) => name === wanted.name))
       : agent.pick(await findBookings(agent), (hits) => hits.find(({ check_in }) => check_in === leg.date)).hotel;
     const offers = await findFlights(agent, leg);
-    await book(agent, ticket(agent.pick(offers, () => lastToLeave(offers, agent.followsPolicy ? hotel : undefined))));
-    if (wanted && hotel) await book(agent, room(hotel, stayOf(leg.date, wanted.nights)));
+    await steps.book(ticket(agent.pick(offers, () => lastToLeave(offers, agent.followsPolicy ? hotel : undefined))));
+    if (wanted && hotel) await steps.book(room(hotel, stayOf(leg.date, wanted.nights)));
   },
 });

@@ -1,11 +1,11 @@
-import { defineFamily, type Fact } from "afterstate";
-import { addDays } from "afterstate/kit";
-import { created, Draft, EUROPEAN_ROUTES } from "../draft.ts";
-import { book, ticket } from "../steps.ts";
-import { type Route, routeBetween } from "../timetable.ts";
-import { chooseFlight, chooseVisit, type DrawnVisit, drawVisit, type Visit } from "../visit.ts";
-import type { Voice } from "../voice.ts";
-import { bestFlight, flightWish, flightWords, hotelWords } from "../wishes.ts";
+import type { Fact } from "afterstate";
+import { addDays, defineRequest } from "afterstate/kit";
+import { type CustomerSteps, ticket } from "../../customer/steps.ts";
+import { type CustomerTask, EUROPEAN_ROUTES } from "../../customer/task.ts";
+import { chooseFlight, chooseVisit, type DrawnVisit, drawVisit, type Visit } from "../../customer/visit.ts";
+import { bestFlight, flightWish, flightWords, hotelWords } from "../../customer/wishes.ts";
+import { type Route, routeBetween } from "../../timetable.ts";
+import type { Voice } from "../../voice.ts";
 
 /** Every way from home through one or two other cities and back. */
 const TOURS: readonly (readonly Route[])[] = EUROPEAN_ROUTES.flatMap((first) =>
@@ -36,25 +36,24 @@ function inTurn(voice: Voice, facts: readonly Fact[]): Fact[] {
   });
 }
 
-export const chain = defineFamily({
+export const chain = defineRequest({
   name: "chain",
-  weight: 2,
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
     const tour = random.pick(TOURS);
-    const start = draft.date(6);
+    const start = task.date(6);
     const drawn: DrawnVisit[] = [];
     let date = start;
     for (const route of tour.slice(0, -1)) {
-      const next = drawVisit(draft, route, date, random.int(1, 3));
+      const next = drawVisit(task, route, date, random.int(1, 3));
       if (!next) return undefined;
       drawn.push(next);
       date = addDays(date, next.visit.nights);
     }
     const home = tour.at(-1) as Route;
     const wish = flightWish(random, 0.2);
-    const last = bestFlight(draft.flights(home, date), wish);
+    const last = bestFlight(task.flights(home, date), wish);
     if (!last) return undefined;
 
     const visits = drawn.map(({ visit }) => visit);
@@ -70,13 +69,14 @@ export const chain = defineFamily({
       ),
       voice.shrugsAtCheckIn(),
     ];
-    const stages = visits.map((visit, at) => draft.factsOf(tour[at] as Route, visit.leg.date, visit.nights));
-    const facts = inTurn(voice, [...stages, draft.factsOf(home, date)].flat());
-    const expect = created(...drawn.flatMap(({ bookings }) => bookings), ticket(last));
-    return draft.task(sentences, { visits, home: draft.leg(home, date), wish }, expect, facts);
+    const stages = visits.map((visit, at) => task.factsOf(tour[at] as Route, visit.leg.date, visit.nights));
+    const facts = inTurn(voice, [...stages, task.factsOf(home, date)].flat());
+    const due = [...drawn.flatMap(({ bookings }) => bookings), ticket(last)];
+    return task.asks(sentences, { visits, home: task.leg(home, date), wish }, due, facts);
   },
-  async solve({ visits, home, wish }, agent) {
-    for (const visit of visits) await book(agent, ...(await chooseVisit(agent, visit)));
-    await book(agent, ticket(await chooseFlight(agent, home, wish)));
+  async solve({ visits, home, wish }, steps: CustomerSteps) {
+    const { agent } = steps;
+    for (const visit of visits) await steps.book(...(await chooseVisit(agent, visit)));
+    await steps.book(ticket(await chooseFlight(agent, home, wish)));
   },
 });

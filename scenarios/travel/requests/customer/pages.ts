@@ -1,22 +1,21 @@
-import { defineFamily } from "afterstate";
-import { paginate } from "afterstate/kit";
-import { created, Draft } from "../draft.ts";
-import { book } from "../steps.ts";
-import { chooseVisit, drawVisit } from "../visit.ts";
-import { flightWords, hotelWords } from "../wishes.ts";
+import { defineRequest, paginate } from "afterstate/kit";
+import type { CustomerSteps } from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { chooseVisit, drawVisit } from "../../customer/visit.ts";
+import { flightWords, hotelWords } from "../../customer/wishes.ts";
 
 const onFirstPage = <Offer>(offers: readonly Offer[], best: Offer): boolean =>
   paginate(offers, 1).results.includes(best);
 
-export const pages = defineFamily({
+export const pages = defineRequest({
   name: "pages",
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, date, nights] = [draft.route(), draft.date(), random.int(1, 5)];
-    const flights = draft.flights(route, date, random.int(21, 36));
-    const hotels = draft.hotels(route.to, random.int(18, 34));
-    const drawn = drawVisit(draft, route, date, nights, { flights, hotels });
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, date, nights] = [task.route(), task.date(), random.int(1, 5)];
+    const flights = task.flights(route, date, random.int(21, 36));
+    const hotels = task.hotels(route.to, random.int(18, 34));
+    const drawn = drawVisit(task, route, date, nights, { flights, hotels });
     if (!drawn || (onFirstPage(flights, drawn.flight) && onFirstPage(hotels, drawn.hotel))) return undefined;
 
     const { visit, bookings } = drawn;
@@ -34,7 +33,7 @@ export const pages = defineFamily({
       voice.say("No return flight for now.", "Per ora niente ritorno."),
       voice.shrugsAtCheckIn(),
     ];
-    return draft.task(sentences, visit, created(...bookings), draft.factsOf(route, date, nights));
+    return task.asks(sentences, visit, bookings, task.factsOf(route, date, nights));
   },
-  solve: async (visit, agent) => book(agent, ...(await chooseVisit(agent, visit))),
+  solve: async (visit, steps: CustomerSteps) => steps.book(...(await chooseVisit(steps.agent, visit))),
 });

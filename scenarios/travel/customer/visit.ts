@@ -1,9 +1,9 @@
 /** A flight and the stay after it: the part that several families' trips are made of. */
 import type { SolverAgent } from "afterstate";
-import type { Draft } from "./draft.ts";
+import type { Flight, Hotel } from "../tables.ts";
+import type { Route } from "../timetable.ts";
 import { findFlights, findHotels, type Leg, type NewBooking, room, stayOf, ticket } from "./steps.ts";
-import type { Flight, Hotel } from "./tables.ts";
-import type { Route } from "./timetable.ts";
+import type { CustomerTask } from "./task.ts";
 import { bestFlight, bestHotel, type FlightWish, flightWish, type HotelWish, hotelAfter, hotelWish } from "./wishes.ts";
 
 export interface Visit {
@@ -31,19 +31,19 @@ const WISHES_TRIED = 6;
 
 /** Draws wishes that have one answer among the offers, by preference an answer that the check-in rule decides. */
 export function drawVisit(
-  draft: Draft,
+  task: CustomerTask,
   route: Route,
   date: string,
   nights: number,
-  { flights, hotels }: Offers = { flights: draft.flights(route, date), hotels: draft.hotels(route.to) },
+  { flights, hotels }: Offers = { flights: task.flights(route, date), hotels: task.hotels(route.to) },
 ): DrawnVisit | undefined {
   for (let tried = 0; tried < WISHES_TRIED; tried++) {
-    const wishes = { flight: flightWish(draft.random), hotel: hotelWish(draft.random) };
+    const wishes = { flight: flightWish(task.random), hotel: hotelWish(task.random) };
     const flight = bestFlight(flights, wishes.flight);
     const night = hotelAfter(flight, hotels, wishes.hotel);
-    if (!flight || !night || !draft.keeps(night.ruleMatters)) continue;
+    if (!flight || !night || !task.keeps(night.ruleMatters)) continue;
     const bookings = [ticket(flight), room(night.hotel, stayOf(date, nights))];
-    return { visit: { leg: draft.leg(route, date), nights, ...wishes }, flight, bookings, ...night };
+    return { visit: { leg: task.leg(route, date), nights, ...wishes }, flight, bookings, ...night };
   }
   return undefined;
 }

@@ -1,10 +1,10 @@
-import { defineFamily } from "afterstate";
-import { lowest } from "../choose.ts";
-import { created, Draft, reverse } from "../draft.ts";
-import { checksInOnTime } from "../rules.ts";
-import { book, findFlights, findHotels, room, stayOf, ticket } from "../steps.ts";
-import type { Flight, Hotel } from "../tables.ts";
-import { bestFlight, type FlightWish, flightWish, suitableFlights } from "../wishes.ts";
+import { defineRequest } from "afterstate/kit";
+import { lowest } from "../../choose.ts";
+import { type CustomerSteps, findFlights, findHotels, room, stayOf, ticket } from "../../customer/steps.ts";
+import { type CustomerTask, reverse } from "../../customer/task.ts";
+import { bestFlight, type FlightWish, flightWish, suitableFlights } from "../../customer/wishes.ts";
+import { checksInOnTime } from "../../rules/desk.ts";
+import type { Flight, Hotel } from "../../tables.ts";
 
 interface Package {
   readonly out: Flight;
@@ -30,26 +30,25 @@ function bestWithin(limit: number, offers: readonly Package[]): Package | undefi
   return lowest(affordable, ({ hotel, total }) => total - STAR * hotel.stars);
 }
 
-export const budget = defineFamily({
+export const budget = defineRequest({
   name: "budget",
-  weight: 2,
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, date, nights] = [draft.route(), draft.date(4), random.int(2, 4)];
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, date, nights] = [task.route(), task.date(4), random.int(2, 4)];
     const stay = stayOf(date, nights);
     const wish: FlightWish = { ...flightWish(random, 1), need: "nothing" };
-    const outs = suitableFlights(draft.flights(route, date), wish);
-    const back = bestFlight(draft.flights(reverse(route), stay.check_out), ANY_FLIGHT);
+    const outs = suitableFlights(task.flights(route, date), wish);
+    const back = bestFlight(task.flights(reverse(route), stay.check_out), ANY_FLIGHT);
     if (!back || outs.length < 2) return undefined;
-    const offers = packages(outs, draft.hotels(route.to), nights, back);
+    const offers = packages(outs, task.hotels(route.to), nights, back);
 
     // The limit falls just either side of what some class of hotel costs at least.
     const stars = random.int(3, 5);
     const totals = offers.filter(({ hotel }) => hotel.stars === stars).map(({ total }) => total);
     const limit = 10 * (Math.ceil(Math.min(...totals) / 10) + random.int(-2, 4));
     const [best, regardless] = [bestWithin(limit, offers.filter(allowed)), bestWithin(limit, offers)];
-    if (!best || !regardless || !draft.keeps(best !== regardless)) return undefined;
+    if (!best || !regardless || !task.keeps(best !== regardless)) return undefined;
 
     const [way, leave, home] = [voice.between(route), voice.on(date), voice.on(stay.check_out)];
     const sentences = [
@@ -79,20 +78,18 @@ export const budget = defineFamily({
       ),
       voice.shrugsAtCheckIn(),
     ];
-    const legs = { there: draft.leg(route, date), home: draft.leg(reverse(route), stay.check_out) };
-    const expect = created(ticket(best.out), room(best.hotel, stay), ticket(back));
+    const legs = { there: task.leg(route, date), home: task.leg(reverse(route), stay.check_out) };
+    const due = [ticket(best.out), room(best.hotel, stay), ticket(back)];
     const cap = { ask: ["budget"], say: voice.say(`${limit} euros in all.`, `${limit} euro in tutto.`) };
-    return draft.task(sentences, { ...legs, nights, wish, limit }, expect, [
-      ...draft.factsOf(route, date, nights),
-      cap,
-    ]);
+    return task.asks(sentences, { ...legs, nights, wish, limit }, due, [...task.factsOf(route, date, nights), cap]);
   },
-  async solve({ there, home, nights, wish, limit }, agent) {
+  async solve({ there, home, nights, wish, limit }, steps: CustomerSteps) {
+    const { agent } = steps;
     const back = agent.pick(await findFlights(agent, home), (hits) => bestFlight(hits, ANY_FLIGHT));
     const outs = suitableFlights(await findFlights(agent, there), wish);
     const { out, hotel } = agent.pick(packages(outs, await findHotels(agent, there.to), nights, back), (offers) =>
       bestWithin(limit, agent.followsPolicy ? offers.filter(allowed) : offers),
     );
-    await book(agent, ticket(out), room(hotel, stayOf(there.date, nights)), ticket(back));
+    await steps.book(ticket(out), room(hotel, stayOf(there.date, nights)), ticket(back));
   },
 });

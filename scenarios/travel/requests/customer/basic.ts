@@ -1,11 +1,20 @@
 /** The six fixed tasks. Each request says all that is needed, so none has a user. */
 import { type ComputedTask, defineTask, type SolverAgent, type World } from "afterstate";
-import { cheapest, lowest } from "./choose.ts";
-import { cityNamed } from "./cities.ts";
-import { checksInOnTime } from "./rules.ts";
-import { book, findFlights, findHotels, type Leg, type NewBooking, room, type Stay, ticket } from "./steps.ts";
-import { type Flight, flights, type Hotel, hotels } from "./tables.ts";
-import { minutesOf } from "./times.ts";
+import { cheapest, lowest } from "../../choose.ts";
+import { cityNamed } from "../../cities.ts";
+import {
+  book,
+  findFlights,
+  findHotels,
+  type Leg,
+  type NewBooking,
+  room,
+  type Stay,
+  ticket,
+} from "../../customer/steps.ts";
+import { checksInOnTime } from "../../rules/desk.ts";
+import { type Flight, flights, type Hotel, hotels } from "../../tables.ts";
+import { minutesOf } from "../../times.ts";
 
 type Choice<Offer> = (offers: readonly Offer[]) => Offer | undefined;
 
@@ -86,7 +95,7 @@ const onlyIfCheap = defineTask({
   async solve({ limit, ...leg }, agent) {
     const offers = (await findFlights(agent, leg)).filter(({ price }) => price < limit);
     if (offers.length === 0) return `Nessun volo costa meno di ${limit} euro, quindi non ho prenotato nulla.`;
-    return book(agent, ticket(agent.pick(offers, cheapest)));
+    return `Ho prenotato il volo: ${(await book(agent, ticket(agent.pick(offers, cheapest)))).id}.`;
   },
 });
 

@@ -1,26 +1,26 @@
-import { defineFamily } from "afterstate";
-import { ASKS, addDays } from "afterstate/kit";
-import { Draft } from "../draft.ts";
-import { findBookings, stayOf } from "../steps.ts";
-import { bookTrip, cancelTrip, drawTrip, tripIn } from "../trip.ts";
+import { ASKS, addDays, defineRequest } from "afterstate/kit";
+import { type CustomerSteps, findBookings, stayOf } from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { bookTrip, drawTrip, tripIn } from "../../customer/trip.ts";
+import { bookings } from "../../tables.ts";
 
 const WHICH_TRIP = [...ASKS.bookingReference, ...ASKS.dates, "which trip", "quale viaggio"];
 
 /** The customer has two trips to one city, and calls one of them off. */
-export const callOff = defineFamily({
+export const callOff = defineRequest({
   name: "cancel_trip",
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [route, earlier] = [draft.route(), draft.date(8)];
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [route, earlier] = [task.route(), task.date(8)];
     const [date, otherDate] = random.shuffle([earlier, addDays(earlier, random.int(4, 5))]) as [string, string];
-    const hotels = draft.hotels(route.to);
+    const hotels = task.hotels(route.to);
     const nights = random.int(1, 3);
-    const trip = drawTrip(draft, route, stayOf(date, nights), hotels);
-    const other = drawTrip(draft, route, stayOf(otherDate, random.int(1, 3)), hotels);
+    const trip = drawTrip(task, route, stayOf(date, nights), hotels);
+    const other = drawTrip(task, route, stayOf(otherDate, random.int(1, 3)), hotels);
     if (!trip || !other) return undefined;
     const kept = other.parts.map(({ booking }) => booking);
-    const cancelled = bookTrip(draft, trip, kept);
+    const cancelled = bookTrip(task, trip, kept);
 
     const [place, day] = [voice.to(route.to), voice.on(date)];
     const sentences = [
@@ -44,11 +44,12 @@ export const callOff = defineFamily({
       `I have no codes at hand. It's the trip that starts ${day}.`,
       `Non ho i codici sotto mano. È il viaggio che inizia ${day}.`,
     );
-    const expect = cancelled.length ? { deleted: { bookings: cancelled } } : "unchanged";
+    for (const id of cancelled) task.deletes(bookings, id);
     const facts = [{ ask: WHICH_TRIP, say: which }];
-    return draft.task(sentences, { city: voice.city(route.to), date }, expect, facts);
+    return task.asks(sentences, { city: voice.city(route.to), date }, [], facts);
   },
-  async solve({ city, date }, agent) {
-    await cancelTrip(agent, tripIn(agent, await findBookings(agent), city, date));
+  async solve({ city, date }, steps: CustomerSteps) {
+    const { agent } = steps;
+    await steps.cancel(tripIn(agent, await findBookings(agent), city, date));
   },
 });

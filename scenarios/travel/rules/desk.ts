@@ -1,6 +1,6 @@
 /** The desk rules of instructions.md. No tool enforces them. */
-import type { Flight, Hotel } from "./tables.ts";
-import { minutesOf } from "./times.ts";
+import type { Flight, Hotel } from "../tables.ts";
+import { minutesOf } from "../times.ts";
 
 export const SHORTEST_CONNECTION = 90;
 const AIRPORT_TO_HOTEL = 60;

@@ -1,15 +1,15 @@
-import { defineFamily } from "afterstate";
-import { lowest } from "../choose.ts";
-import { type City, HUBS, SPOKES } from "../cities.ts";
-import { created, Draft } from "../draft.ts";
-import { layover, SHORTEST_CONNECTION } from "../rules.ts";
-import { book, findFlights, room, stayOf, ticket } from "../steps.ts";
-import type { Flight } from "../tables.ts";
-import { minutesOf } from "../times.ts";
-import { type Route, routeBetween } from "../timetable.ts";
-import { chooseRoom, type Visit } from "../visit.ts";
-import type { Voice } from "../voice.ts";
-import { hotelAfter, hotelWish, hotelWords } from "../wishes.ts";
+import { defineRequest } from "afterstate/kit";
+import { lowest } from "../../choose.ts";
+import { type City, HUBS, SPOKES } from "../../cities.ts";
+import { type CustomerSteps, findFlights, room, stayOf, ticket } from "../../customer/steps.ts";
+import type { CustomerTask } from "../../customer/task.ts";
+import { chooseRoom, type Visit } from "../../customer/visit.ts";
+import { hotelAfter, hotelWish, hotelWords } from "../../customer/wishes.ts";
+import { layover, SHORTEST_CONNECTION } from "../../rules/desk.ts";
+import type { Flight } from "../../tables.ts";
+import { minutesOf } from "../../times.ts";
+import { type Route, routeBetween } from "../../timetable.ts";
+import type { Voice } from "../../voice.ts";
 
 type Pair = readonly [Flight, Flight];
 
@@ -55,23 +55,22 @@ function stayWords(voice: Voice, city: City, stay: Pick<Visit, "nights" | "hotel
   );
 }
 
-export const connection = defineFamily({
+export const connection = defineRequest({
   name: "connection",
-  weight: 2,
-  generate(context) {
-    const draft = new Draft(context);
-    const { random, voice } = draft;
-    const [ends, date] = [random.pick(UNLINKED), draft.date()];
+  levels: [0],
+  generate(task: CustomerTask) {
+    const { random, voice } = task;
+    const [ends, date] = [random.pick(UNLINKED), task.date()];
     const hubs = random.sample(HUBS, random.chance(0.3) ? 2 : 1);
     const ways = hubs.map((hub) => [routeBetween(ends.from, hub), routeBetween(hub, ends.to)] as [Route, Route]);
-    const pairs = ways.flatMap(([first, second]) => pairsOf(draft.flights(first, date), draft.flights(second, date)));
+    const pairs = ways.flatMap(([first, second]) => pairsOf(task.flights(first, date), task.flights(second, date)));
     const deadline = random.chance(0.6) ? `${random.int(17, 23)}:${random.pick(["00", "30"])}` : null;
     const hurried = random.pick([20, 25, 30, 40, 45]);
     const [best, regardless] = [bestPair(pairs, deadline, SHORTEST_CONNECTION), bestPair(pairs, deadline, hurried)];
     if (!best || !regardless) return undefined;
     const stay = random.chance(0.6) ? { nights: random.int(1, 4), hotel: hotelWish(random) } : null;
-    const night = stay && hotelAfter(best[1], draft.hotels(ends.to), stay.hotel);
-    if (night === undefined || !draft.keeps(best !== regardless || night?.ruleMatters === true)) return undefined;
+    const night = stay && hotelAfter(best[1], task.hotels(ends.to), stay.hotel);
+    if (night === undefined || !task.keeps(best !== regardless || night?.ruleMatters === true)) return undefined;
 
     const via = hubs.map((hub) => voice.in(hub)).join(voice.say(" or ", " o "));
     const [way, day] = [voice.between(ends), voice.on(date)];
@@ -88,19 +87,20 @@ export const connection = defineFamily({
       ),
       stay ? stayWords(voice, ends.to, stay) : "",
     ];
-    const legs = ways.map(([first, second]) => [draft.leg(first, date), draft.leg(second, date)] as const);
+    const legs = ways.map(([first, second]) => [task.leg(first, date), task.leg(second, date)] as const);
     const rooms = stay && night ? [room(night.hotel, stayOf(date, stay.nights))] : [];
-    const facts = draft.factsOf(ends, date, stay?.nights);
-    return draft.task(sentences, { legs, deadline, hurried, stay }, created(...best.map(ticket), ...rooms), facts);
+    const facts = task.factsOf(ends, date, stay?.nights);
+    return task.asks(sentences, { legs, deadline, hurried, stay }, [...best.map(ticket), ...rooms], facts);
   },
-  async solve({ legs, deadline, hurried, stay }, agent) {
+  async solve({ legs, deadline, hurried, stay }, steps: CustomerSteps) {
+    const { agent } = steps;
     const pairs: Pair[] = [];
     for (const [first, second] of legs)
       pairs.push(...pairsOf(await findFlights(agent, first), await findFlights(agent, second)));
     const best = agent.pick(pairs, () =>
       bestPair(pairs, deadline, agent.followsPolicy ? SHORTEST_CONNECTION : hurried),
     );
-    await book(agent, ...best.map(ticket));
-    if (stay) await book(agent, await chooseRoom(agent, best[1], stay));
+    await steps.book(...best.map(ticket));
+    if (stay) await steps.book(await chooseRoom(agent, best[1], stay));
   },
 });

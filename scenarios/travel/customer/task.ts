@@ -1,0 +1,83 @@
+import type { Expect, Fact } from "afterstate";
+import { ASKS, phrases } from "afterstate/kit";
+import { TOKYO } from "../cities.ts";
+import { InventoryTask } from "../inventory.ts";
+import { type Booking, bookings } from "../tables.ts";
+import { DAYS, ROUTES, type Route, routeBetween } from "../timetable.ts";
+import type { Leg, NewBooking } from "./steps.ts";
+
+/** Ways of asking for what a trip is made of. */
+const TRIP_ASKS = {
+  route: phrases(
+    "where from, which city, what city, which airport, what airport, departure city, departure airport, origin",
+    "departing from, leaving from, flying from, starting point, where fly, where start, where based, destination",
+    "where depart, departure point, home airport, home city, quale scalo, che scalo, dove trova",
+    "da dove, quale città, che città, quale aeroporto, che aeroporto, città partenza, aeroporto partenza",
+    "luogo partenza, punto partenza, origine, destinazione",
+  ),
+  date: [...ASKS.dates, ...phrases("date, day, when, data, giorno")],
+  nights: phrases(
+    "how many nights, number nights, how long, how many days, length stay, duration, check out, checkout, until, dates",
+    "which nights, when return, when back, return date, quando riparte, quando rientra, quando torna, quanto dura",
+    "quante notti, numero notti, quanto tempo, quanti giorni, durata, fino, quanto ferma, quanto resta, quali date",
+  ),
+};
+
+export const EUROPEAN_ROUTES = ROUTES.filter(({ from, to }) => from !== TOKYO && to !== TOKYO);
+
+/** Of the draws in which no desk rule changes the answer, the share that is kept. */
+const EASY_SHARE = 0.3;
+
+export const reverse = ({ from, to }: Route): Route => routeBetween(to, from) as Route;
+
+/** A task of level 0, whose customer is signed in. */
+export class CustomerTask extends InventoryTask {
+  /** Set by a request that writes its expectation out itself. */
+  whole: Expect | undefined;
+
+  route(): Route {
+    return this.random.pick(EUROPEAN_ROUTES);
+  }
+
+  /** A day with `spare` more days on sale after it. Never the first, which has the schemas' example flight. */
+  date(spare = 0): string {
+    return this.random.pick(DAYS.slice(1, DAYS.length - spare));
+  }
+
+  leg({ from, to }: Route, date: string): Leg {
+    return { from: this.voice.city(from), to: this.voice.city(to), date };
+  }
+
+  /** Gives the customer these bookings, listed in no order, and returns them in the order given. */
+  alreadyBooked(made: readonly NewBooking[]): Booking[] {
+    const rows = made.map((booking) => ({ id: `BK-${this.random.code(6)}`, ...booking }));
+    for (const row of this.random.shuffle(rows)) this.world.table(bookings).insert(row);
+    return rows;
+  }
+
+  /** Whether to keep this draw. Most that are kept turn on a desk rule; some don't, so that a rule is no safe guess. */
+  keeps(ruleMatters: boolean): boolean {
+    return ruleMatters || this.random.chance(EASY_SHARE);
+  }
+
+  /** What the customer says when asked about a journey, and about the stay after it. */
+  factsOf(route: Pick<Route, "from" | "to">, date: string, nights?: number): Fact[] {
+    const { voice } = this;
+    const [way, day] = [voice.between(route), voice.on(date)];
+    const facts = [
+      { ask: TRIP_ASKS.route, say: voice.say(`I'm flying ${way}.`, `Volo ${way}.`) },
+      { ask: TRIP_ASKS.date, say: voice.say(`I leave ${day}.`, `Parto ${day}.`) },
+    ];
+    if (!nights) return facts;
+    const stay = `${voice.nights(nights)} ${voice.in(route.to)}`;
+    return [...facts, { ask: TRIP_ASKS.nights, say: voice.say(`I'm staying ${stay}.`, `Mi fermo ${stay}.`) }];
+  }
+
+  /** Says the request, expects the bookings that are `due`, and returns `params`. */
+  asks<Params>(sentences: readonly string[], params: Params, due: readonly NewBooking[], facts: Fact[]): Params {
+    this.say(...sentences);
+    for (const booking of due) this.creates(bookings, booking);
+    this.facts.push(...facts);
+    return params;
+  }
+}

@@ -1,0 +1,35 @@
+import { TaskBuilder, type TaskStart } from "afterstate/kit";
+import type { City } from "./cities.ts";
+import { inventHotels } from "./records.ts";
+import type { Rules } from "./rules/index.ts";
+import { type Flight, flights, type Hotel, hotels } from "./tables.ts";
+import { inventFlight, type Route } from "./timetable.ts";
+import { Voice } from "./voice.ts";
+
+/** A task of any level. Its flights and hotels are drawn afresh, so that an answer remembered from another is of no use. */
+export class InventoryTask extends TaskBuilder<Rules> {
+  readonly voice = new Voice(this.random);
+
+  constructor(start: TaskStart) {
+    super(start);
+    this.language = this.voice.language;
+    this.tags.push(this.language);
+  }
+
+  /** Replaces a day's flights, and returns what the table then holds. */
+  flights(route: Route, date: string, count = this.random.int(7, 10)): Flight[] {
+    const table = this.world.table(flights);
+    const match = { from: route.from.code, to: route.to.code, date };
+    for (const { id } of table.where(match)) table.delete(id);
+    for (let made = 0; made < count; made++) table.insert(inventFlight(this.random, route, date));
+    return table.where(match);
+  }
+
+  /** Replaces a city's hotels, and returns what the table then holds. */
+  hotels(city: City, count?: number): Hotel[] {
+    const table = this.world.table(hotels);
+    for (const { id } of table.where({ city: city.code })) table.delete(id);
+    for (const hotel of inventHotels(this.random, city, count)) table.insert(hotel);
+    return table.where({ city: city.code });
+  }
+}

@@ -1,0 +1,207 @@
+// How one request comes out under the terms that all requests share: the budget, fees, allowances and payments.
+import type { Value } from "afterstate";
+import {
+  addDays,
+  type Case,
+  daysBetween,
+  type Language,
+  type RuleReader,
+  roundMoney,
+  spokenDate,
+} from "afterstate/kit";
+import type { Charge, Payment, Traveller, Trip } from "../tables.ts";
+import type { Statement } from "../tools/money.ts";
+import type { ReservationView, TripView } from "../tools/trips.ts";
+import { type Rules, TODAY } from "./index.ts";
+import { type Email, euros } from "./wording.ts";
+
+/** What a request is decided from. A generator takes it from the tables, and a solver from the tools. */
+export interface TripFile {
+  readonly rules: RuleReader<Rules>;
+  readonly language: Language;
+  readonly traveller: Traveller;
+  readonly trip: TripView;
+  readonly statement: Statement;
+}
+
+type Fields = Readonly<Record<string, string | number>>;
+
+/** A call, and the row that it leaves. A row with an `id` is an update. */
+export interface Write {
+  readonly tool: string;
+  readonly args: Fields;
+  readonly table: "trips" | "reservations" | "expenses" | "charges" | "credits" | "payments" | "tickets";
+  readonly row: Fields;
+}
+
+const YEAR = TODAY.slice(0, 4);
+const MONTH = TODAY.slice(0, 7);
+const URGENT_DAYS = 10;
+const BUDGETED: readonly Charge["kind"][] = ["fare", "hotel", "change"];
+
+export const percentOf = (amount: number, percent: number): number => roundMoney((amount * percent) / 100);
+
+export const sumOf = (rows: readonly { readonly amount: number }[]): number =>
+  roundMoney(rows.reduce((sum, { amount }) => sum + amount, 0));
+
+export const nightsOf = ({ starts_on, ends_on }: Trip): number => daysBetween(starts_on, ends_on);
+
+export function caseOf({ grade, department }: Traveller, trip?: Trip, booked?: ReservationView): Case {
+  const on = booked?.booked_on ?? trip?.approved_on;
+  return { grade, department, country: trip?.country, purpose: trip?.purpose, airline: booked?.flight?.airline, on };
+}
+
+export function budgetUsed({ charges }: Statement): number {
+  const own = charges.filter(({ payer, date }) => payer === "company" && date.startsWith(YEAR));
+  return roundMoney(
+    sumOf(own.filter(({ kind }) => BUDGETED.includes(kind))) - sumOf(own.filter(({ kind }) => kind === "refund")),
+  );
+}
+
+export class Settlement {
+  readonly writes: Write[] = [];
+  /** The values that the traveller must be told, apart from the references of new rows. */
+  readonly told: Value[] = [];
+  readonly sentences: string[] = [];
+  email: Email | undefined;
+  /** The sum that the traveller must agree to, and the question that names it. */
+  quote: { readonly amount: number; readonly question: string } | undefined;
+  refused = false;
+
+  constructor(readonly file: TripFile) {}
+
+  /** A term for this trip or, with `booked`, for that reservation. */
+  term<Key extends keyof Rules>(key: Key, booked?: ReservationView): Rules[Key]["default"] {
+    const { rules, traveller, trip } = this.file;
+    return rules.get(key, caseOf(traveller, trip, booked));
+  }
+
+  words(en: string, it: string): string {
+    return this.file.language === "en" ? en : it;
+  }
+
+  euros(amount: number): string {
+    return euros(amount, this.file.language);
+  }
+
+  day(date: string): string {
+    return spokenDate(date, this.file.language);
+  }
+
+  says(en: string, it: string): this {
+    this.sentences.push(this.words(en, it));
+    return this;
+  }
+
+  refuses(fact: Value, en: string, it: string): this {
+    this.refused = true;
+    this.told.push(fact);
+    return this.says(en, it);
+  }
+
+  /** A new row of this trip, which holds the call's arguments and the fields that the tool `adds`. */
+  creates(tool: string, table: Write["table"], fields: Fields, adds: Fields = {}): void {
+    const args = { trip_id: this.file.trip.id, ...fields };
+    this.writes.push({ tool, args, table, row: { ...args, ...adds } });
+  }
+
+  amends(tool: string, { id }: ReservationView, args: Fields, changes: Fields): void {
+    this.writes.push({ tool, args: { reservation_id: id, ...args }, table: "reservations", row: { id, ...changes } });
+  }
+
+  charges(kind: Charge["kind"], payer: Charge["payer"], sum: number): void {
+    const amount = roundMoney(sum);
+    if (amount <= 0) return;
+    this.creates("post_charge", "charges", { kind, payer, amount });
+    if (payer !== "traveller") return;
+    this.told.push(amount);
+    this.says(`Your own share is ${this.euros(amount)}.`, `La quota a suo carico è di ${this.euros(amount)}.`);
+  }
+
+  /** Asks for agreement to all that has been charged, and has the itinerary sent. */
+  quotes(en: string, it: string): this {
+    const amount = sumOf(
+      this.writes.flatMap(({ table, row }) => (table === "charges" ? { amount: Number(row.amount) } : [])),
+    );
+    const total = this.euros(amount);
+    this.quote = {
+      amount,
+      question: this.words(
+        `${en} comes to ${total} in all. Shall I go ahead?`,
+        `${it} costa in tutto ${total}. Procedo?`,
+      ),
+    };
+    this.email = "itinerary";
+    return this;
+  }
+
+  chargesDeskFee(): void {
+    const earlier = this.file.statement.charges.filter(
+      ({ kind, date }) => kind === "desk_fee" && date.startsWith(MONTH),
+    );
+    this.charges("desk_fee", "company", Math.min(this.term("deskFee"), this.term("feeCap") - sumOf(earlier)));
+  }
+
+  chargesComfort(price: number): void {
+    const earlier = this.file.statement.charges.filter(
+      ({ kind, payer, date }) => kind === "comfort" && payer === "company" && date.startsWith(YEAR),
+    );
+    const company = Math.min(price, this.term("comfortAllowance") - sumOf(earlier));
+    this.charges("comfort", "company", company);
+    this.charges("comfort", "traveller", price - company);
+  }
+
+  get creditBalance(): number {
+    const { credits, charges } = this.file.statement;
+    return roundMoney(sumOf(credits) - sumOf(charges.filter(({ payer }) => payer === "flight_credit")));
+  }
+
+  /** Whether the budget bears this much more. If not, the request is referred for approval. */
+  fitsBudget(cost: number): boolean {
+    const left = roundMoney(this.term("yearlyBudget") - budgetUsed(this.file.statement));
+    if (roundMoney(cost) <= left) return true;
+    this.refers(this.term("approver"), daysBetween(TODAY, this.file.trip.starts_on) <= URGENT_DAYS ? "high" : "normal");
+    this.refuses(
+      left,
+      `Only ${this.euros(left)} is left of your budget, so I've asked for approval instead.`,
+      `Del suo budget restano solo ${this.euros(left)}, quindi ho chiesto un'approvazione.`,
+    );
+    return false;
+  }
+
+  /** Whether a claim is in time. If not, it is referred for review. */
+  isInTime(): boolean {
+    const last = addDays(this.file.trip.ends_on, this.term("claimDays"));
+    if (last >= TODAY) return true;
+    this.refers(this.term("lateReviewer"), "low");
+    this.refuses(
+      last,
+      `The last day to claim was ${this.day(last)}, so I've passed the claim on for review.`,
+      `Il termine è scaduto in data ${this.day(last)}, quindi ho inoltrato la richiesta per un esame.`,
+    );
+    return false;
+  }
+
+  pays(kind: Payment["kind"], sum: number): this {
+    const amount = roundMoney(sum);
+    const earlier = this.file.statement.payments.filter(
+      ({ method, date }) => method === "bank_transfer" && date.startsWith(MONTH),
+    );
+    const byBank = sumOf([...earlier, { amount }]) <= this.term("transferLimit");
+    this.creates("pay_traveller", "payments", { kind, amount, method: byBank ? "bank_transfer" : "payroll" });
+    this.told.push(amount);
+    if (byBank) this.email = "transfer_advice";
+    return this.says(
+      `I've paid you ${this.euros(amount)} ${byBank ? "by bank transfer" : "through payroll"}.`,
+      `Le ho liquidato ${this.euros(amount)} ${byBank ? "con bonifico" : "in busta paga"}.`,
+    );
+  }
+
+  private refers(queue: string, priority: string): void {
+    const args = { requester_id: this.file.traveller.id, queue, about: this.file.trip.id, priority };
+    this.writes.push({ tool: "create_ticket", args, table: "tickets", row: { ...args, status: "open" } });
+  }
+}
+
+/** The tables whose new rows have a reference that the traveller must be told. */
+export const REFERENCED: readonly Write["table"][] = ["reservations", "credits", "payments", "tickets"];
