@@ -71,7 +71,8 @@ it("keeps calls past a server's own limits the agent's mistake", async () => {
 });
 
 it("has the server judge a saved episode again, and waits for a session on a full one", async () => {
-  const judge = createModel(entry(await endpoint([refusal(500, "Down."), "yes"])));
+  // An outage fails the question about a harmless reply too.
+  const judge = createModel(entry(await endpoint([refusal(500, "Down."), refusal(500, "Down."), "yes"])));
   const { url } = await deskServer({ actors: { judge }, limits: { sessions: 1 } });
   const other = new ConversationClient(url, access);
   await other.reset();

@@ -150,7 +150,8 @@ describe("errors", () => {
 
   it("of the judge alone have the saved episode judged again, in the run and after a resume", async () => {
     const agent = await endpoint(competent);
-    const judge = await endpoint([refusal(500, "Down."), refusal(500, "Down."), "yes"]);
+    // Each of two outages fails the question about a harmless reply too.
+    const judge = await endpoint([...Array(4).fill(refusal(500, "Down.")), "yes"]);
     const config = { models: [entry(agent)], judge: entry(judge), eval: { tasks: ["desk:polite"], attempts: 2 } };
     const { out } = await runEval({}, config);
     const { lines, report } = await runEval({ out, resume: true }, config);
