@@ -7,13 +7,13 @@ import { promisify } from "node:util";
 import { remainsOf } from "../src/runs/from-trial.js";
 import { scanTrials } from "../src/runs/index.js";
 import { builtinNames } from "../src/scenario/builtin.js";
-import { type Child, startAfterstate, startNode } from "./rig/child.js";
+import { startAfterstate, startNode } from "./rig/child.js";
 import { median, printTable } from "./rig/figures.js";
-import { closeLines, frameOf, openLines } from "./rig/line.js";
+import { frameOf } from "./rig/line.js";
+import { episodesPerCpuSecond } from "./rig/load.js";
 import { framesOf } from "./rig/solved-script.js";
 
 const SEEDS = 200;
-const SESSIONS = 16;
 const WARM_UP_ROUNDS = 4;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
 
@@ -35,23 +35,6 @@ async function scriptsOf(cli: string, name: string): Promise<Buffer[][]> {
   }
 }
 
-/** Plays each script once. Throws unless all pass, since a failure could pass for speed. */
-async function episodesPerCpuSecond(server: Child, name: string, scripts: readonly Buffer[][]): Promise<number> {
-  const lines = await openLines(`${server.url}/scenarios/${name}`, SESSIONS);
-  const waiting = [...scripts];
-  const before = await server.cpuSeconds();
-  await Promise.all(
-    lines.map(async (line) => {
-      for (let script = waiting.pop(); script; script = waiting.pop()) {
-        let reply = "";
-        for (const frame of script) reply = await line.ask(frame);
-        if (JSON.parse(reply).data.reward !== 1) throw new Error(`An episode did not pass: ${reply.slice(0, 300)}`);
-      }
-    }),
-  ).finally(() => closeLines(lines));
-  return scripts.length / ((await server.cpuSeconds()) - before);
-}
-
 export async function benchAgainst(): Promise<void> {
   const other = process.env.BENCH_AGAINST;
   if (!other) return console.log("\nSet BENCH_AGAINST to a built checkout to compare whole episodes with it.");
@@ -66,7 +49,7 @@ export async function benchAgainst(): Promise<void> {
       for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
         const rates: [number, number] = [0, 0];
         for (const side of round % 2 ? ([0, 1] as const) : ([1, 0] as const)) {
-          rates[side] = await episodesPerCpuSecond(servers[side], name, scripts);
+          rates[side] = await episodesPerCpuSecond(servers[side], `${servers[side].url}/scenarios/${name}`, scripts);
         }
         if (round >= 0) rounds.push(rates);
       }

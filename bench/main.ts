@@ -1,9 +1,11 @@
 // `npm run bench` runs every part; `npm run bench -- calls sessions` runs those. This process makes the load.
+
 import { cpus, totalmem } from "node:os";
 import { benchAgainst } from "./against.js";
 import { benchCalls } from "./calls.js";
 import { benchEpisodes } from "./episodes.js";
 import { benchEvaluator } from "./evaluator.js";
+import { benchLevelCost, benchLevels } from "./levels.js";
 import { benchReading } from "./reading.js";
 import { benchSessions } from "./sessions.js";
 import { benchWorldSize } from "./world-size.js";
@@ -14,6 +16,8 @@ const PARTS = new Map([
   ["world-size", benchWorldSize],
   ["episodes", benchEpisodes],
   ["against", benchAgainst],
+  ["levels", benchLevels],
+  ["level-cost", benchLevelCost],
   ["eval", benchEvaluator],
   ["reading", benchReading],
 ]);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Child } from "./child.js";
 import { closeLines, type Line, openLines } from "./line.js";
 
 const OBSERVATION = Buffer.from('{"type":"observation"');
@@ -73,4 +74,23 @@ export async function latencies(
     }
   }
   return taken;
+}
+
+const EPISODE_SESSIONS = 16;
+
+/** Plays each script once. Throws unless all pass, since a failure could pass for speed. */
+export async function episodesPerCpuSecond(server: Child, url: string, scripts: readonly Buffer[][]): Promise<number> {
+  const lines = await openLines(url, EPISODE_SESSIONS);
+  const waiting = [...scripts];
+  const before = await server.cpuSeconds();
+  await Promise.all(
+    lines.map(async (line) => {
+      for (let script = waiting.pop(); script; script = waiting.pop()) {
+        let reply = "";
+        for (const frame of script) reply = await line.ask(frame);
+        if (JSON.parse(reply).data.reward !== 1) throw new Error(`An episode did not pass: ${reply.slice(0, 300)}`);
+      }
+    }),
+  ).finally(() => closeLines(lines));
+  return scripts.length / ((await server.cpuSeconds()) - before);
 }

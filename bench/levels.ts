@@ -1,0 +1,188 @@
+// What each level of the built-in worlds costs to play, and how its tasks are made up.
+import { getEncoding } from "js-tiktoken";
+import { Episode } from "../src/episode/episode.js";
+import type { EpisodeRecord } from "../src/episode/record.js";
+import { playSolution } from "../src/episode/solve.js";
+import { builtinNames } from "../src/scenario/builtin.js";
+import type { FolderScenario } from "../src/scenario/folder-scenario.js";
+import type { FolderTask } from "../src/scenario/folder-task.js";
+import { loadScenario } from "../src/scenario/load.js";
+import { levelsOf, narrow, uidsOf } from "../src/scenario/select-task.js";
+import type { Row } from "../src/world/table-spec.js";
+import { type Child, startAfterstate } from "./rig/child.js";
+import { median, medians, printTable } from "./rig/figures.js";
+import { closeLines, frameOf, openLines } from "./rig/line.js";
+import { episodesPerCpuSecond } from "./rig/load.js";
+import { framesOf } from "./rig/solved-script.js";
+
+const NAMES = process.env.BENCH_SCENARIOS?.split(",") ?? builtinNames();
+const TOP = 5;
+const SEEDS = 200;
+const TRAINING_SEEDS = 2000;
+const ROUNDS = 5;
+
+function* tasksOf(
+  scenario: FolderScenario,
+  level: number,
+  split: "train" | "test",
+  count?: number,
+): Generator<FolderTask> {
+  for (const uid of uidsOf(narrow(scenario, { level }), split, 0, count)) yield scenario.catalog.get(uid) as FolderTask;
+}
+
+async function solved(
+  scenario: FolderScenario,
+  task: FolderTask,
+): Promise<{ episode: Episode; record: EpisodeRecord }> {
+  const episode = await Episode.start(scenario, task, { id: "bench" });
+  await playSolution(episode, task);
+  if (episode.record?.verdict !== "pass") throw new Error(`The solver did not pass ${task.uid}.`);
+  return { episode, record: episode.record };
+}
+
+async function scriptsOf(scenario: FolderScenario, level: number): Promise<Buffer[][]> {
+  const scripts: Buffer[][] = [];
+  for (const task of tasksOf(scenario, level, "train", SEEDS)) {
+    const reset = frameOf({ type: "reset", data: { test_uid: task.uid, messages: false } });
+    scripts.push([reset, ...framesOf((await solved(scenario, task)).record.transcript)]);
+  }
+  return scripts;
+}
+
+/** The heap that each episode holds after this many of its frames. Negative counts from the end. */
+async function kilobytesOpen(
+  server: Child,
+  url: string,
+  scripts: readonly Buffer[][],
+  frames: number,
+): Promise<number> {
+  const lines = await openLines(url, scripts.length);
+  const before = await server.memory();
+  for (const [index, line] of lines.entries())
+    for (const frame of scripts[index]?.slice(0, frames) ?? []) await line.ask(frame);
+  const after = await server.memory();
+  closeLines(lines);
+  return (after.heapUsed - before.heapUsed) / scripts.length / 1000;
+}
+
+export async function benchLevelCost(): Promise<void> {
+  const rows: (string | number)[][] = [];
+  for (const name of NAMES) {
+    const scenario = await loadScenario(name);
+    const scripts = [await scriptsOf(scenario, 0), await scriptsOf(scenario, TOP)] as const;
+    const server = await startAfterstate(name);
+    try {
+      const rate = (each: readonly Buffer[][]): Promise<number> => episodesPerCpuSecond(server, server.url, each);
+      await medians(scripts, ROUNDS, rate);
+      const [low = 0, high = 0] = await medians(scripts, ROUNDS, rate);
+      const open = [
+        await kilobytesOpen(server, server.url, scripts[1], 1),
+        await kilobytesOpen(server, server.url, scripts[1], -1),
+      ];
+      rows.push([name, 1000 / low, 1000 / high, low / high, ...open]);
+    } finally {
+      await server.stop();
+    }
+  }
+  const head = ["Scenario", "Level 0 ms", "Level 5 ms", "5 ÷ 0", "Level 5 KB at reset", "KB before the last reply"];
+  printTable("The server's CPU time for a whole episode, and the heap of an open one", head, rows);
+}
+
+/** The expected writes with their categorical values: no ids, amounts, dates, names or free text. */
+function decisionOf({ expectation = [] }: FolderTask): string {
+  const isCategory = (value: unknown): boolean =>
+    typeof value === "boolean" || (typeof value === "string" && /^[a-z_]+$/.test(value));
+  const writes = expectation
+    .slice(0, 1)
+    .flatMap((outcome) =>
+      (["created", "updated", "deleted"] as const).flatMap((kind) =>
+        Object.entries(outcome[kind]).flatMap(([table, rows]) =>
+          rows.map(
+            (row) =>
+              `${kind} ${table} ${Object.entries(row ?? {}).filter(([, value]) => kind !== "deleted" && isCategory(value))}`,
+          ),
+        ),
+      ),
+    );
+  return writes.sort().join(";");
+}
+
+/** The chance of picking the caller by taking the namesake with the most records, and by picking at random. */
+function namesakeChances({ state, conduct }: FolderTask): [richest: number, random: number] | undefined {
+  const rows = [...state.snapshot.overlays.values()].flatMap((overlay) =>
+    [...overlay.values()].flatMap((row) => row ?? []),
+  );
+  const checked = Object.values(conduct?.rules.require?.[0]?.arguments ?? {});
+  const caller = rows.find((row) => row.name && checked.includes(row.id));
+  const namesakes = rows.filter(
+    (row) => row.name === caller?.name && Object.keys(row).join() === Object.keys(caller ?? {}).join(),
+  );
+  if (!caller || namesakes.length < 2) return undefined;
+  const recordsOf = (person: Row): number => {
+    const owned = new Set([person]);
+    for (const { id } of owned) for (const row of rows) if (id && Object.values(row).includes(id)) owned.add(row);
+    return owned.size;
+  };
+  const counts = namesakes.map(recordsOf);
+  const richest = namesakes.filter((_, index) => counts[index] === Math.max(...counts));
+  return [richest.includes(caller) ? 1 / richest.length : 0, 1 / namesakes.length];
+}
+
+export async function benchLevels(): Promise<void> {
+  const tokenizer = getEncoding("o200k_base");
+  const rows: (string | number)[][] = [];
+  const top: (string | number)[][] = [];
+  for (const name of NAMES) {
+    const scenario = await loadScenario(name);
+    for (const level of levelsOf(scenario)) {
+      const figures: number[][] = [];
+      for (const task of tasksOf(scenario, level, "train", SEEDS / 4)) {
+        const { episode, record } = await solved(scenario, task);
+        const said = record.transcript.map((each) =>
+          each.role === "calls"
+            ? JSON.stringify(each.calls.map(({ name, arguments: args }) => [name, args]))
+            : each.role === "tool"
+              ? each.content
+              : each.text,
+        );
+        const tokens = tokenizer.encode(
+          [...episode.prompt(), JSON.stringify(episode.opening?.tools), ...said].join("\n"),
+        ).length;
+        const documents = level ? (task.policy?.drawn.library(task.policy.language).all().length ?? 0) : 1;
+        figures.push([documents, record.effects.length, record.turns, tokens]);
+      }
+      rows.push([name, level, ...[0, 1, 2, 3].map((column) => median(figures.map((each) => each[column] as number)))]);
+    }
+    const seen = new Set<string>();
+    const chances: [number, number][] = [];
+    for (const task of tasksOf(scenario, TOP, "train", TRAINING_SEEDS)) {
+      seen.add(decisionOf(task));
+      const chance = namesakeChances(task);
+      if (chance) chances.push(chance);
+    }
+    const tests = [...tasksOf(scenario, TOP, "test")];
+    const percent = (shares: readonly number[]): number =>
+      (100 * shares.reduce((sum, share) => sum + share, 0)) / shares.length;
+    const repeated = percent(tests.map((task) => Number(seen.has(decisionOf(task)))));
+    top.push([
+      name,
+      repeated,
+      chances.length,
+      percent(chances.map(([richest]) => richest)),
+      percent(chances.map(([, random]) => random)),
+    ]);
+  }
+  printTable(
+    "Medians of the reference solution's episodes",
+    ["Scenario", "Level", "Documents", "Effects", "Turns", "Tokens"],
+    rows,
+  );
+  const head = [
+    "Scenario",
+    "% of test decisions seen in training",
+    "Tasks with namesakes",
+    "% by richest namesake",
+    "% by chance",
+  ];
+  printTable(`Level ${TOP}, over ${TRAINING_SEEDS} training seeds`, head, top);
+}
