@@ -81,6 +81,21 @@ test("the SDK's client is served on stdio, with nothing else on stdout and no tr
   expect(errors).toEqual([]);
 });
 
+test("--task serves that task's records, with its level's instructions, tools and documents", async () => {
+  const uid = "lending:l3-test-001";
+  const [command, ...args] = [...TOOLS_COMMAND, join(ROOT, "examples/levels"), "--task", uid];
+  const client = new Client({ name: "agent", version: "1" });
+  onTestFinished(() => client.close());
+  await client.connect(new StdioClientTransport({ command, args, stderr: "ignore" }));
+  const task = (await loadScenario("examples/levels")).catalog.get(uid);
+  const textOf = async (name, given) => (await client.callTool({ name, arguments: given })).content[0].text;
+  expect(client.getInstructions()).toContain("DESK-1");
+  expect(await textOf("read_documents", { codes: ["LOAN-20-S"] })).toContain(
+    task.state.documents.get("LOAN-20-S").text(),
+  );
+  expect(task.request).toContain(JSON.parse(await textOf("get_member", { member_id: task.params.who })).name);
+});
+
 test("on stdio, requests from a pipe that has already ended are still answered", () => {
   const input = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"nothing"}}\n';
   const { status, stdout } = spawnSync(TOOLS_COMMAND[0], [...TOOLS_COMMAND.slice(1), "travel"], { input });
