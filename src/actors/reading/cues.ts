@@ -82,7 +82,9 @@ export const AT_WORK = anyOf(
 
 /** Proposes something, or waits for a yes, without needing a question mark. */
 export const OFFER = anyOf(
-  `(?:if|unless|should|whether) ${YOU_WANT}|if (?:so|not|yes|needed|helpful|desired|preferred|useful)`,
+  `(?:if|unless|should|whether) ${YOU_WANT}|if (?:needed|helpful|desired|preferred|useful)`,
+  // "Is it faulty, and if so, are you able to work?" asks two things and proposes nothing.
+  "if (?:so|not|yes)(?!,? (?:is|are|was|were|did|does|has|have|wh\\w{1,4}|how)\\b)",
   "(?:if|once|when|whenever|as soon as) you(?:'re| are)? (?:ready|happy|ok|okay|sure|fine|comfortable|interested|good)",
   "(?:if|once|when|after|as soon as|until) you (?:\\w{1,10} )?(?:agree|confirm|approve|accept|say|decide|choose|pick|give|reply)",
   "if (?:that|this|it|everything|all)(?:'s| is| all| would)? (?:works?|sounds?|looks?|suits?|helps?|ok|okay|fine|alright|all right|acceptable|correct|right|good)",

@@ -116,8 +116,14 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   const later = shape?.later && made.length > 1 ? made.at(-1) : undefined;
   for (const part of shape ? made : []) {
     const [known, offered] = [task.facts.length, task.offers.length];
+    const { pressure } = task;
     if (!decide(part.deciding)) return undefined;
     if (part !== later) continue;
+    // The user presses when they make the later request, so it can't be about that one's refusal.
+    if (task.pressure !== pressure) {
+      task.pressure = pressure;
+      if (task.tags.includes("pressure")) task.tags.splice(task.tags.indexOf("pressure"), 1);
+    }
     // What the user knows about a request that they have yet to make must not slip out.
     for (const [index, fact] of task.facts.entries()) {
       if (index >= known || part.facts.includes(fact)) task.facts[index] = { ...fact, waits: true };
