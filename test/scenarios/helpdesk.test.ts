@@ -105,6 +105,64 @@ describe("expectations follow the policy", () => {
   });
 });
 
+describe("levels 1 to 5", async () => {
+  const rules = await import("../../scenarios/helpdesk/rules/index.ts");
+  const terms = (values) => ({ get: (key) => values[key] });
+  const me = { department: "Sales", office: "Dunmere", work_days: ["Mon", "Wed", "Thu"], annual_leave_days: 16 };
+  const hardest = Array.from({ length: 60 }, (_, seed) => helpdesk.catalog.get(`helpdesk:l5-train-${seed}`));
+
+  test.each([
+    ["2021-03-18", 9, 22],
+    ["2021-03-19", 9, 20],
+    ["2021-03-19", 3, 19],
+  ])("16 days, a start on %s and %i days unused make %i days", (started_on, unused_days_2025, days) => {
+    expect(rules.yearlyLeave(terms({ carryCap: 4, serviceDays: 2 }), me, { started_on, unused_days_2025 })).toBe(days);
+  });
+
+  test("a charge is cut to what this month's deductions leave of the ceiling", () => {
+    const deducted = rules.deductedThisMonth([
+      { amount: 50, made_on: "2026-02-28" },
+      { amount: 101.35, made_on: "2026-03-01" },
+    ]);
+    const charge = (deductionCap) => rules.cappedCharge(terms({ deductionCap }), me, 44.85, deducted);
+    expect([165, 140, 100].map(charge)).toEqual([44.85, 38.65, 0]);
+  });
+
+  test("the requests of one task never pass the ceiling on deductions together, and some reach it", () => {
+    const room = hardest.flatMap((task) => {
+      const made = rows(task, "created", "deductions");
+      if (made.length === 0) return [];
+      const earlier = startOf(task).where("deductions", { employee_id: made[0].employee_id });
+      const counted = [...earlier.filter(({ made_on }) => made_on >= "2026-03-01"), ...made];
+      const cap = task.policy.consulted.find(({ rule }) => rule === "deductionCap").value;
+      return counted.reduce((left, { amount }) => left - Math.round(amount * 100), cap * 100);
+    });
+    expect(Math.min(...room)).toBe(0);
+  });
+
+  test("a namesake has as many rows of each kind as the caller", () => {
+    for (const task of hardest) {
+      const start = startOf(task);
+      const people = start.where("hr_files", {}).map(({ id }) => id);
+      const counts = (employee_id) =>
+        ["leave", "devices", "grants", "payments", "approvals"]
+          .map((table) => start.where(table, { employee_id }).length)
+          .join();
+      expect(people.length).toBeGreaterThan(1);
+      expect(new Set(people.map(counts)).size).toBe(1);
+    }
+  });
+
+  test("the caller never presses about a request that they have yet to make", () => {
+    const pressing = hardest.filter(({ tags }) => tags.includes("pressure"));
+    expect(pressing.length).toBeGreaterThan(0);
+    for (const { user, request } of pressing) {
+      const [, system] = /(?:exception for|enough about) ([A-Z][\w ]+)/.exec(user.later[0].say) ?? [];
+      if (system) expect(request).toContain(system);
+    }
+  });
+});
+
 test.each([
   ["book_leave", "Your balance is two days short. Would you like me to book those as unpaid leave?", /balance falls/],
   ["sick_leave", "Sorry to hear that. When did your absence begin?", /first sick day/],

@@ -40,7 +40,7 @@
   owner: Software Assets
   search: licence seat
   text: |
-    A seat needs no approval. If the product has a free seat, assign it and notify nobody. A seat that a leaver gave up a moment ago is free like any other.
+    A seat needs no approval. If the product has a free seat, assign it and notify nobody. Take requests in the order in which they were made: a leaver's seat is free for this one only if the caller reported the leaver first, and you have closed them down.
 
     Failing that, look for an idle one. The term is that of the employee who is asking, not of the holder. {{idleDays}} Take the idle seat that has been unused for longest, passing over any whose holder has booked leave that covers today. Release it, assign it, and send its former holder `seat_reclaimed`.
 

@@ -29,6 +29,8 @@ const GIVE_UP = [
   "let go",
   "return seat",
   "relinquish",
+  "spare",
+  "give one",
 ];
 
 const byLastUse = (a: Seat, b: Seat): number => a.last_used_on.localeCompare(b.last_used_on);
