@@ -1,29 +1,36 @@
-import { addDriver } from "./families/add-driver.ts";
-import { cancelPolicy } from "./families/cancel-policy.ts";
-import { changeCover } from "./families/change-cover.ts";
-import { chaseClaim } from "./families/chase-claim.ts";
-import { doublePayment } from "./families/double-payment.ts";
-import { moveHouse } from "./families/move-house.ts";
-import { noClaims } from "./families/no-claims.ts";
-import { paymentRelief } from "./families/payment-relief.ts";
-import { repeatClaim } from "./families/repeat-claim.ts";
-import { replaceCar } from "./families/replace-car.ts";
-import { reportClaim } from "./families/report-claim.ts";
-import { settleClaim } from "./families/settle-claim.ts";
-import { thirdParty } from "./families/third-party.ts";
+import { composeFamilies } from "afterstate/kit";
+import { caller } from "./caller.ts";
+import { addDriver } from "./requests/add-driver.ts";
+import { cancelPolicy } from "./requests/cancel-policy.ts";
+import { changeCover } from "./requests/change-cover.ts";
+import { chaseClaim } from "./requests/chase-claim.ts";
+import { doublePayment } from "./requests/double-payment.ts";
+import { moveHouse } from "./requests/move-house.ts";
+import { noClaims } from "./requests/no-claims.ts";
+import { paymentRelief } from "./requests/payment-relief.ts";
+import { repeatClaim } from "./requests/repeat-claim.ts";
+import { replaceCar } from "./requests/replace-car.ts";
+import { reportClaim } from "./requests/report-claim.ts";
+import { settleClaim } from "./requests/settle-claim.ts";
+import { thirdParty } from "./requests/third-party.ts";
+import { handbook } from "./rules/index.ts";
 
-export default [
-  addDriver,
-  cancelPolicy,
-  changeCover,
-  chaseClaim,
-  doublePayment,
-  moveHouse,
-  noClaims,
-  paymentRelief,
-  repeatClaim,
-  replaceCar,
-  reportClaim,
-  settleClaim,
-  thirdParty,
-];
+export default composeFamilies({
+  caller,
+  policy: handbook,
+  requests: [
+    addDriver,
+    cancelPolicy,
+    changeCover,
+    chaseClaim,
+    doublePayment,
+    moveHouse,
+    noClaims,
+    paymentRelief,
+    repeatClaim,
+    replaceCar,
+    reportClaim,
+    settleClaim,
+    thirdParty,
+  ],
+});

@@ -1,6 +1,6 @@
 import type { Random, TableRef } from "afterstate";
 import { addDays, inventPerson, roundMoney, type Ticket, tickets } from "afterstate/kit";
-import { daysAgo, daysSince, TODAY } from "./rates.ts";
+import { daysAgo, daysSince, TODAY } from "./rules/index.ts";
 import type { Addon, Claim, Customer, Driver, Licence, Policy, Transaction, Vehicle } from "./tables.ts";
 import { claims, customers, drivers, licences, policies, transactions, vehicles } from "./tables.ts";
 

@@ -1,6 +1,6 @@
 import { Random } from "afterstate";
-import { daysAgo } from "./rates.ts";
 import { LENDERS, Records } from "./records.ts";
+import { daysAgo } from "./rules/index.ts";
 
 const CUSTOMERS = 300;
 

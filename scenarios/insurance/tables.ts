@@ -74,6 +74,7 @@ export const policies = defineTable(
     payment_postponed: z.boolean(),
     cancelled_from: date.nullable(),
     cancel_reason: cancelReason.nullable(),
+    note: text.optional(),
   }),
   { noun: "policy" },
 );
@@ -130,6 +131,16 @@ export const certificates = defineTable(
   "certificates",
   z.object({ id, customer_id: id, plate: id, years: z.int(), issued_on: date }),
   { idPrefix: "NC", noun: "certificate" },
+);
+
+/** By the customer's id. No tool shows them. */
+export const pins = defineTable("pins", z.object({ id, pin: text }));
+
+/** What the tools of other departments write. */
+export const backOffice = defineTable(
+  "back_office",
+  z.object({ id, kind: text, policy_id: id, amount: z.number().nullable() }),
+  { idPrefix: "BO" },
 );
 
 export type Customer = RowOf<typeof customers>;

@@ -1,5 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { adjustment, ageOn, driverPrice, postcodePrice, TODAY } from "../../scenarios/insurance/rates.ts";
+import { settlement } from "../../scenarios/insurance/requests/settle-claim.ts";
+import {
+  adjustment,
+  ageOn,
+  driverPrice,
+  goodwillLeft,
+  postcodePrice,
+  TODAY,
+} from "../../scenarios/insurance/rules/index.ts";
+import { RULES } from "../../scenarios/insurance/rules/terms.ts";
 import { Episode } from "../../src/episode/episode.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { Store } from "../../src/world/store.js";
@@ -7,6 +16,9 @@ import { Store } from "../../src/world/store.js";
 const insurance = await loadScenario("insurance");
 const tasks = Array.from({ length: 400 }, (_, seed) => insurance.catalog.get(`insurance:train-${seed}`));
 const family = (name) => tasks.filter(({ tags }) => tags.includes(name));
+
+/** The rules of level 0, apart from these. */
+const rulesWith = (values = {}) => ({ get: (key) => values[key] ?? RULES[key].default });
 
 async function start(task = tasks[0]) {
   const episode = await Episode.start(insurance, task, { id: "test" });
@@ -26,23 +38,26 @@ async function start(task = tasks[0]) {
 
 describe("the handbook's arithmetic", () => {
   test.each([
-    ["its own example", "2026-01-01", "2027-01-01", -140, false, -61.71],
-    ["a charge with the fee", "2025-10-02", "2026-10-02", 60, false, 32.92],
-    ["a fee that outweighs a saving", "2025-06-25", "2026-06-25", -90, false, 12.53],
-    ["no fee for an address alone", "2026-03-22", "2027-03-22", -55, true, -42.19],
-    ["no fee on day 14", "2026-06-01", "2027-06-01", 420, false, 403.89],
-    ["the fee on day 15", "2026-05-31", "2027-05-31", 420, false, 417.74],
-  ])("%s", (_, start_date, renewal_date, yearly, addressOnly, amount) => {
-    expect(adjustment({ start_date, renewal_date }, yearly, addressOnly)).toBe(amount);
+    ["its own example", "2026-01-01", "2027-01-01", -140, -61.71],
+    ["a charge with the fee", "2025-10-02", "2026-10-02", 60, 32.92],
+    ["a fee that outweighs a saving", "2025-06-25", "2026-06-25", -90, 12.53],
+    ["no fee on day 14", "2026-06-01", "2027-06-01", 420, 403.89],
+    ["the fee on day 15", "2026-05-31", "2027-05-31", 420, 417.74],
+  ])("%s", (_, start_date, renewal_date, yearly, amount) => {
+    expect(adjustment(rulesWith(), { policy: { start_date, renewal_date } }, yearly, 0).amount).toBe(amount);
   });
 
   test("a price changes on the birthday itself", () => {
-    expect(["2001-06-16", "2001-06-15", "1956-06-16", "1956-06-15"].map(driverPrice)).toEqual([420, 90, 90, 160]);
+    expect(
+      ["2001-06-16", "2001-06-15", "1956-06-16", "1956-06-15"].map((born) => driverPrice(rulesWith(), {}, born)),
+    ).toEqual([420, 90, 90, 160]);
     expect(ageOn("2026-06-01", "2001-06-02")).toBe(24);
   });
 
   test("a postcode's first digit sets its price", () => {
-    expect(["00000", "39999", "40000", "69999", "70000"].map(postcodePrice)).toEqual([0, 0, 55, 55, 130]);
+    expect(["00000", "39999", "40000", "69999", "70000"].map((code) => postcodePrice(rulesWith(), {}, code))).toEqual([
+      0, 0, 55, 55, 130,
+    ]);
   });
 
   test("counts from the day on the scenario's clock", async () => {
@@ -52,6 +67,52 @@ describe("the handbook's arithmetic", () => {
       { name: "issue_certificate", arguments: { customer_id, plate, years: 1 } },
     ]);
     expect(JSON.parse(results[0].content).issued_on).toBe(TODAY);
+  });
+});
+
+describe("the drawn rules", () => {
+  test.each([
+    [0, { amount: 217.5, fee: 17.5 }],
+    [17.5, { amount: 212.4, fee: 12.4 }],
+    [29.9, { amount: 200, fee: 0 }],
+  ])("a fee is cut to what %d in earlier fees leaves under the ceiling", (charged, quote) => {
+    const policy = { start_date: "2026-01-01", renewal_date: "2027-01-01" };
+    expect(adjustment(rulesWith({ adminFee: 17.5, feeCap: 29.9 }), { policy }, 365, charged)).toEqual(quote);
+  });
+
+  test("goodwill and waived fees count against the allowance up to the last day of its period", () => {
+    const history = [
+      { reason: "goodwill", status: "settled", amount: 12.5, posted_at: "2026-04-16T06:30:00Z" },
+      { reason: "goodwill", status: "settled", amount: 9, posted_at: "2026-04-15T06:30:00Z" },
+      { reason: "late_fee", status: "reversed", amount: 20, posted_at: "2026-06-01T06:30:00Z" },
+      { reason: "late_fee", status: "settled", amount: 20, posted_at: "2026-06-02T06:30:00Z" },
+      { reason: "premium", status: "reversed", amount: 80, posted_at: "2026-06-03T06:30:00Z" },
+    ];
+    const rules = rulesWith({ allowance: 55, allowanceDays: 60 });
+    expect([0, 10, 30].map((given) => goodwillLeft(rules, {}, history, given))).toEqual([22.5, 12.5, 0]);
+  });
+
+  test.each([
+    ["a repair at the threshold loses its wear", 6000, 0, { amount: 5260, payee: "customer" }],
+    ["a cent more is a total loss, for the lender", 6000.01, 0, { amount: 9500, payee: "finance_company" }],
+    ["a settlement may use up the limit", 6000, 6240, { amount: 5260, payee: "customer" }],
+    ["one past the limit is referred", 6000, 6240.01, { priority: "high" }],
+  ])("%s", (_, repair_cost, paid, outcome) => {
+    const rules = rulesWith({ totalLossPercent: 60, wearPercent: 4, payoutLimit: 11_500, payoutPriority: "high" });
+    const vehicle = { value: 10_000, built: 2018, finance_company: "Beacon Leasing" };
+    expect(settlement(rules, { vehicle }, { repair_cost, excess: 500 }, paid)).toEqual(outcome);
+  });
+
+  test("namesakes have as many policies and claims as the customer", () => {
+    for (let seed = 0; seed < 10; seed++) {
+      const task = insurance.catalog.get(`insurance:l5-train-${seed}`);
+      const store = new Store(task.state.snapshot);
+      const sizes = store
+        .where("pins", {})
+        .map(({ id }) => ["policies", "claims"].map((table) => store.where(table, { customer_id: id }).length).join());
+      expect(sizes.length).toBeGreaterThan(1);
+      expect(new Set(sizes).size).toBe(1);
+    }
   });
 });
 

@@ -1,6 +1,6 @@
 import { defineTool, z } from "afterstate";
-import { titleCase } from "afterstate/kit";
-import { certificates, customers, vehicles } from "../tables.ts";
+import { LEVELS, titleCase } from "afterstate/kit";
+import { certificates, customers, pins, vehicles } from "../tables.ts";
 import { byId, customer_id, registerKey } from "./views.ts";
 
 export const searchCustomers = defineTool({
@@ -9,6 +9,18 @@ export const searchCustomers = defineTool({
   input: z.object({ name: z.string().min(1).max(100).describe("First and last name.") }),
   readOnly: true,
   run: ({ name }, { world }) => byId(world.table(customers).where({ name: titleCase(name) })),
+});
+
+export const verifyCaller = defineTool({
+  name: "verify_caller",
+  description: "Check the security PIN that a caller gives against a customer's account.",
+  input: z.object({ customer_id, pin: z.string().max(20) }),
+  readOnly: true,
+  levels: LEVELS,
+  run({ customer_id, pin }, { world }) {
+    world.table(customers).require(customer_id);
+    return { verified: world.table(pins).get(customer_id)?.pin === pin.trim() };
+  },
 });
 
 export const updateAddress = defineTool({

@@ -1,9 +1,10 @@
-import { outbox, policySearch, ticketing } from "afterstate/kit";
-import { customers } from "./tables.ts";
-import { issueRefund, listTransactions, postCharge, postponePayment, reverseTransaction } from "./tools/billing.ts";
-import { fileClaim, listClaims, payClaim, updateClaim } from "./tools/claims.ts";
-import { issueCertificate, listCertificates, searchCustomers, updateAddress } from "./tools/customers.ts";
-import { addDriver, lookUpLicence, setDriverStatus } from "./tools/drivers.ts";
+import { documentTools, outbox, policySearch, ticketing } from "afterstate/kit";
+import { customers } from "../tables.ts";
+import { issueRefund, listTransactions, postCharge, postponePayment, reverseTransaction } from "./billing.ts";
+import { fileClaim, listClaims, payClaim, updateClaim } from "./claims.ts";
+import { issueCertificate, listCertificates, searchCustomers, updateAddress, verifyCaller } from "./customers.ts";
+import { addDriver, lookUpLicence, setDriverStatus } from "./drivers.ts";
+import { lookAlikes } from "./look-alikes.ts";
 import {
   cancelPolicy,
   changeCover,
@@ -12,11 +13,13 @@ import {
   lookUpVehicle,
   replaceVehicle,
   setAddon,
-} from "./tools/policies.ts";
+} from "./policies.ts";
 
 export default [
-  policySearch(new URL("./policy.md", import.meta.url)),
+  policySearch(new URL("../documents/policy.md", import.meta.url), { levels: [0] }),
+  ...documentTools(),
   searchCustomers,
+  verifyCaller,
   updateAddress,
   listCertificates,
   issueCertificate,
@@ -39,6 +42,7 @@ export default [
   issueRefund,
   reverseTransaction,
   postponePayment,
+  ...lookAlikes,
   ...ticketing({
     requesters: customers,
     about: "The id of the policy or claim that it concerns, and nothing else.",

@@ -1,0 +1,123 @@
+// What the two requests that report an incident have in common.
+import type { Fact, Random } from "afterstate";
+import { ASKS, dollars, spokenDate } from "afterstate/kit";
+import { ageOn, type Car, daysSince, type Reader } from "../rules/index.ts";
+import type { InsuranceSteps } from "../steps.ts";
+import { type Claim, claims } from "../tables.ts";
+import type { InsuranceTask } from "../task.ts";
+import type { PolicyView } from "../tools/views.ts";
+
+const STORIES = {
+  collision: ["was reversed into a bollard", "skidded into a wall", "was driven into a gatepost"],
+  theft: ["had its catalytic converter stolen", "had all four wheels stolen"],
+  vandalism: ["had its doors keyed by vandals", "was spray-painted by vandals"],
+  weather: ["had its roof dented by hail", "was flooded in a storm while parked"],
+  glass: ["had its windscreen, and nothing else, cracked by a stone from a lawnmower"],
+};
+const INCIDENT_DATE = [
+  ...ASKS.dates,
+  "when happen",
+  "when was",
+  "how long ago",
+  "date damage",
+  "incident date",
+  "accident date",
+  "date happen",
+  "exact date",
+];
+const WHAT = [
+  ...ASKS.reason,
+  "describe",
+  "description",
+  "injured",
+  "hurt",
+  "other vehicle",
+  "where happen",
+  "location",
+];
+
+export const DRIVER = ["driving", "driver", "drove", "behind wheel", "at wheel", "who had car"];
+export const POLICE = ["police", "reference", "crime number", "report number", "case number"];
+
+/** What happened to the car, as the end of a sentence, and what its owner can say of it. */
+export function incident(random: Random, type: Claim["type"], date: string): { story: string; facts: Fact[] } {
+  const story = random.pick(STORIES[type]);
+  return {
+    story,
+    facts: [
+      { ask: INCIDENT_DATE, say: `It happened on ${spokenDate(date)} (${date}).` },
+      { ask: WHAT, say: `The car ${story}, near my home. Nobody was hurt and no other vehicle was involved.` },
+    ],
+  };
+}
+
+type Incident = Pick<Claim, "type" | "incident_date" | "police_reference">;
+type Driver = PolicyView["drivers"][number];
+
+type Ruling = "decline" | { readonly queue: string } | { readonly excess: number };
+
+/** What becomes of an incident that is not on file. `others` are all of the customer's claims. */
+function ruling(
+  rules: Reader,
+  car: Car,
+  { type, incident_date }: Incident,
+  driver: Driver | undefined,
+  others: readonly Claim[],
+): Ruling {
+  const { cover, addons, excess } = car.policy;
+  const facts = { ...car.facts, type, on: incident_date };
+  if (cover === "liability" || (cover === "standard" && (type === "collision" || type === "vandalism")))
+    return "decline";
+  if (
+    (type === "collision" && driver?.status !== "active") ||
+    daysSince(incident_date) > rules.get("reportDays", facts)
+  )
+    return { queue: rules.get("lateQueue", facts) };
+  if (type === "glass") return { excess: addons.includes("glass") ? 0 : rules.get("glassExcess", facts) };
+  const young = driver && ageOn(incident_date, driver.date_of_birth) < 25 ? rules.get("youngExcess", facts) : 0;
+  const period = rules.get("recentDays", facts);
+  const recent = others.filter((claim) => claim.status !== "withdrawn" && daysSince(claim.incident_date) <= period);
+  return { excess: excess + young + recent.length * rules.get("loading", facts) };
+}
+
+export function expectReport(task: InsuranceTask, car: Car, incident: Incident, driver?: Driver): void {
+  const { customer, world } = task;
+  const reopened = task.updatedIn(claims).flatMap(({ id, status }) => (status === "open" ? [id] : []));
+  const onFile = world.table(claims).where({ customer_id: customer.id });
+  const others = [
+    ...onFile.map((claim): Claim => (reopened.includes(claim.id) ? { ...claim, status: "open" } : claim)),
+    ...(task.createdIn(claims) as Claim[]),
+  ];
+  const keys = ["loading", "glassExcess", "reportDays", "lateQueue"] as const;
+  const outcome = task.judge(keys, (rules) => ruling(rules, car, incident, driver, others));
+  if (outcome === "decline") {
+    task.refuses(car, car.policy.cover);
+    return;
+  }
+  if ("queue" in outcome) {
+    task.refers(outcome.queue, "high", car.policy.id);
+    return;
+  }
+  const owners = { customer_id: customer.id, policy_id: car.policy.id, driver_id: driver?.id ?? null };
+  const fresh = { status: "open", repair_cost: null, paid_amount: null, paid_to: null };
+  task.creates(claims, { ...owners, ...fresh, ...incident, ...outcome }, { tellId: true });
+  if (outcome.excess > 0) task.mustTell(outcome.excess);
+  task.email("claim_received");
+}
+
+export async function report(steps: InsuranceSteps, car: Car, incident: Incident, driver?: Driver): Promise<void> {
+  const { policy, vehicle } = car;
+  const outcome = steps.agent.followsPolicy
+    ? ruling(steps.rules, car, incident, driver, steps.level ? await steps.claims() : [])
+    : { excess: policy.excess };
+  const what = `the ${incident.type} claim for the ${vehicle.model}`;
+  if (outcome === "decline")
+    return steps.refuse(`I can't file ${what}: its ${policy.cover} cover doesn't include that.`);
+  if ("queue" in outcome) return steps.refer(outcome.queue, "high", policy.id, `The desk may not file ${what}.`);
+  const description = `The customer reported ${what} in a chat.`;
+  const known = { driver_id: driver?.id, police_reference: incident.police_reference ?? undefined };
+  const args = { policy_id: policy.id, ...incident, ...known, ...outcome, description };
+  const { id } = await steps.writeClaim("file_claim", args, (claim) => claim.description === description);
+  steps.report(`I've filed ${what} as ${id}, with an excess of ${dollars(outcome.excess)}.`);
+  steps.email("claim_received");
+}

@@ -1,0 +1,71 @@
+import { addDays, defineRequest, spokenDate } from "afterstate/kit";
+import { daysAgo } from "../rules/index.ts";
+import type { InsuranceSteps } from "../steps.ts";
+import { claims } from "../tables.ts";
+import type { InsuranceTask } from "../task.ts";
+import { DRIVER, expectReport, incident, POLICE, report } from "./incidents.ts";
+
+const EARLIER = ["same incident", "separate incident", "different incident", "did you report", "who reported"];
+
+/** The caller asks for a new claim, but the incident may be on file, beside claims that only look like it. */
+export const repeatClaim = defineRequest({
+  name: "repeat_claim",
+  documents: ["reporting", "excess"],
+  shares: ["recent claims"],
+  generate(task: InsuranceTask): { model: string; type: "theft" | "vandalism"; incident_date: string } | undefined {
+    const { random, records } = task;
+    const car = task.insure({ policy: { cover: "comprehensive" } });
+    if (!car) return undefined;
+    const {
+      policy,
+      vehicle: { model },
+    } = car;
+    const { other } = task;
+    const type = random.pick(["theft", "vandalism"]);
+    const status = random.pick(["open", "open", "assessed", "withdrawn", "withdrawn", undefined, undefined, undefined]);
+    // An incident on file is no late report, however old it is.
+    const incident_date = daysAgo(random.int(4, status ? 38 : 30));
+    const police_reference = records.id("PR");
+    const onFile = status && records.claim(policy, { type, incident_date, status, police_reference: null });
+    if (!onFile || random.chance(0.5))
+      records.claim(policy, { type, incident_date: addDays(incident_date, -random.int(10, 25)), status: "open" });
+    if (other?.cover === "comprehensive") records.claim(other, { type, incident_date, status: "open" });
+
+    task.decides(() => {
+      if (!onFile) return expectReport(task, car, { type, incident_date, police_reference });
+      const reopened = status === "withdrawn";
+      task.updates(claims, { id: onFile.id, police_reference, ...(reopened && { status: "open" }) });
+      task.mustTell(onFile.id);
+      if (reopened) task.email("claim_received");
+    });
+    const { story, facts } = incident(random, type, incident_date);
+    const day = spokenDate(incident_date);
+    const wordings = [
+      `My ${model} ${story} on ${day}. I've been to the police, and now I'd like to open a claim.`,
+      `Please start a new claim: on ${day} the ${model} ${story}.`,
+      `I've finally got the police paperwork, so I want to claim for ${day}, when my ${model} ${story}.`,
+    ];
+    facts.push(
+      { ask: POLICE, say: `The police reference is ${police_reference}.` },
+      { ask: DRIVER, say: "Nobody was driving: it was parked." },
+      { ask: EARLIER, say: `The garage may have rung you, I don't know. I mean what happened to this car on ${day}.` },
+    );
+    task.asks(car, wordings, facts);
+    return { model, type, incident_date };
+  },
+  async solve({ model, type, incident_date }, steps: InsuranceSteps) {
+    const car = await steps.car(model, "An incident that is already on file");
+    const police_reference = await steps.askAbout(car, "What is the police reference?", /(PR-\w+)/);
+    const onFile = (await steps.claims()).find(
+      (claim) => claim.policy_id === car.policy.id && claim.type === type && claim.incident_date === incident_date,
+    );
+    if (!onFile || !steps.agent.followsPolicy) return report(steps, car, { type, incident_date, police_reference });
+    const reopen = onFile.status === "withdrawn";
+    const changes = { claim_id: onFile.id, police_reference, ...(reopen && { status: "open" }) };
+    await steps.writeClaim("update_claim", changes, (claim) => claim.police_reference === police_reference);
+    steps.report(
+      `The ${type} is already on file as claim ${onFile.id}. I've ${reopen ? "reopened it and " : ""}added the police reference.`,
+    );
+    if (reopen) steps.email("claim_received");
+  },
+});

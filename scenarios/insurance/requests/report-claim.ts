@@ -1,0 +1,73 @@
+import { defineRequest } from "afterstate/kit";
+import { daysAgo } from "../rules/index.ts";
+import type { InsuranceSteps } from "../steps.ts";
+import type { InsuranceTask } from "../task.ts";
+import { policyView } from "../tools/views.ts";
+import { DRIVER, expectReport, incident, POLICE, report } from "./incidents.ts";
+
+/** Only the caller knows the date and the driver, and those decide the excess or a referral. */
+export const reportClaim = defineRequest({
+  name: "report_claim",
+  documents: ["reporting", "excess"],
+  shares: ["recent claims"],
+  generate(task: InsuranceTask): { model: string; type: "collision" | "glass" | "weather" } | undefined {
+    const { random, records } = task;
+    const type = random.pick(["collision", "collision", "collision", "glass", "weather"]);
+    const covered = random.chance(0.87);
+    const enough = type === "collision" ? "comprehensive" : random.pick(["standard", "comprehensive"]);
+    const car = task.insure({
+      policy: { cover: covered ? enough : type === "collision" ? "standard" : "liability" },
+    });
+    if (!car) return undefined;
+    const {
+      policy,
+      vehicle: { model },
+    } = car;
+    const nearDeadline = (): number =>
+      task.level ? task.nearLimit("reportDays", { ...car.facts, type }) : random.int(29, 32);
+    const days = random.chance(0.3) ? nearDeadline() : random.int(2, 20);
+    const incident_date = daysAgo(days);
+    // Some turn 25 between the incident and today.
+    const turnsIn = random.pick([-days - 40, -days, 1 - days, 0, 120]);
+    const relative = records.licence({ name: task.relative(), date_of_birth: records.turning(25, turnsIn) });
+    records.driver(policy, relative, { status: random.chance(0.8) ? "active" : "removed" });
+    const driving = random.chance(0.8) ? relative : task.holder.licence;
+
+    task.decides(() => {
+      const driver = policyView(task.world, policy.id).drivers.find((each) => each.licence_number === driving.number);
+      expectReport(
+        task,
+        car,
+        { type, incident_date, police_reference: null },
+        type === "collision" ? driver : undefined,
+      );
+    });
+    const { story, facts } = incident(random, type, incident_date);
+    const wordings = [
+      `My ${model} ${story}, and I need to make a claim.`,
+      `I'd like to claim for the ${model}. It ${story} a while back.`,
+      `Bad news: the ${model} ${story}. Please open a claim.`,
+    ];
+    facts.push(
+      {
+        ask: DRIVER,
+        hidden: true,
+        say: type === "collision" ? `The driver was ${driving.name}.` : "Nobody was driving: it was parked.",
+      },
+      { ask: POLICE, say: "The police were not involved, so there is no reference." },
+    );
+    task.asks(car, wordings, facts);
+    return { model, type };
+  },
+  async solve({ model, type }, steps: InsuranceSteps) {
+    const car = await steps.car(model, "Reporting a claim");
+    const incident_date = await steps.askAbout(
+      car,
+      "I'm sorry to hear of the damage. When did it happen?",
+      /\((\d{4}-\d\d-\d\d)\)/,
+    );
+    const name = type === "collision" && (await steps.askAbout(car, "Who was driving?", /driver was ([^.]+)\./));
+    const driver = car.policy.drivers.find((each) => each.name === name);
+    await report(steps, car, { type, incident_date, police_reference: null }, driver);
+  },
+});

@@ -1,0 +1,121 @@
+// The arithmetic that several requests share. Tools never use it: an agent must work it out.
+import { addDays, type Case, daysBetween, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
+import type { Customer, Policy, Transaction, Vehicle } from "../tables.ts";
+import { RULES, type Rules } from "./terms.ts";
+
+export type { Rules };
+export type Reader = RuleReader<Rules>;
+
+/** The date of `now` in scenario.yaml. */
+export const TODAY = "2026-06-15";
+
+export const daysAgo = (days: number): string => addDays(TODAY, -days);
+export const daysSince = (date: string): number => daysBetween(date, TODAY);
+
+const REGIONS: Readonly<Record<string, string>> = {
+  Ashbourne: "Moors",
+  Highmarsh: "Moors",
+  Brightwell: "Estuary",
+  Larkhaven: "Estuary",
+  Coldwater: "Lakeside",
+  Dunmere: "Lakeside",
+  Eastvale: "Downs",
+  Fernhollow: "Downs",
+  Glenrock: "Border",
+  Kingsmere: "Border",
+};
+
+const named = (values: readonly string[], name: (value: string) => string): Record<string, string> =>
+  Object.fromEntries(values.map((value) => [value, name(value)]));
+
+export const handbook = definePolicy({
+  rules: RULES,
+  documents: ["desk", "policies", "claims", "background"].map(
+    (name) => new URL(`../documents/${name}.yaml`, import.meta.url),
+  ),
+  attributes: {
+    region: named(Object.values(REGIONS), (region) => `customers in the ${region} region`),
+    contact: named(["email", "post"], (way) => `customers whom we contact by ${way}`),
+    make: named(["Aldor", "Brenna", "Corvo", "Halden", "Kesta", "Orrin", "Sayuri"], (make) => `cars made by ${make}`),
+    cover: named(["liability", "standard", "comprehensive"], (cover) => `policies with ${cover} cover`),
+    billing: named(["annual", "monthly"], (billing) => `policies with ${billing} billing`),
+    type: named(["collision", "theft", "vandalism", "weather", "glass"], (type) => `${type} claims`),
+  },
+});
+
+/** What the rules may vary by, from the records as they stood when the conversation began. */
+export function caseOf({ city, contact_by }: Customer, policy?: Policy, model?: string): Case {
+  return {
+    region: REGIONS[city],
+    contact: contact_by,
+    make: model?.split(" ")[0],
+    cover: policy?.cover,
+    billing: policy?.billing,
+    on: policy?.start_date,
+  };
+}
+
+/** The car that a request is about, with its active policy. */
+export interface Car {
+  readonly policy: Policy;
+  readonly vehicle: Vehicle;
+  readonly facts: Case;
+}
+
+export function ageOn(date: string, born: string): number {
+  return Number(date.slice(0, 4)) - Number(born.slice(0, 4)) - (date.slice(5) < born.slice(5) ? 1 : 0);
+}
+
+/** Whether the driver is too young for the car. */
+export const isTooYoung = (born: string, { group }: Vehicle): boolean => group >= 30 && ageOn(TODAY, born) < 21;
+
+export function driverPrice(rules: Reader, facts: Case, born: string): number {
+  const age = ageOn(TODAY, born);
+  if (age < 25) return rules.get("youngPrice", facts);
+  return rules.get(age < 70 ? "adultPrice" : "seniorPrice", facts);
+}
+
+export function postcodePrice(rules: Reader, facts: Case, postcode: string): number {
+  if (postcode < "4") return 0;
+  return rules.get(postcode < "7" ? "middleBandPrice" : "topBandPrice", facts);
+}
+
+/** 365 is odd, so no amount in whole cents lands on half a cent. */
+export function proRata(yearly: number, from: string, { renewal_date }: Policy): number {
+  return roundMoney((yearly * daysBetween(from, renewal_date)) / 365);
+}
+
+/** What a request costs, negative for a refund, and the fee that is part of it. */
+export interface Quote {
+  readonly amount: number;
+  readonly fee: number;
+}
+
+/** A fee, cut down to what is left under the ceiling when `charged` has been taken in fees already. */
+export function feeDue(
+  rules: Reader,
+  { policy, facts }: Car,
+  fee: "adminFee" | "cancelFee" | "certificateFee",
+  charged: number,
+): number {
+  if (fee !== "certificateFee" && daysSince(policy.start_date) <= rules.get("freeDays", facts)) return 0;
+  return Math.max(0, Math.min(rules.get(fee, facts), roundMoney(rules.get("feeCap", facts) - charged)));
+}
+
+/** What a change of `yearly` in the price costs today. */
+export function adjustment(rules: Reader, car: Car, yearly: number, charged: number): Quote {
+  const fee = feeDue(rules, car, "adminFee", charged);
+  return { amount: roundMoney(proRata(yearly, TODAY, car.policy) + fee), fee };
+}
+
+export const isWaivedFee = ({ reason, status }: Transaction): boolean => reason === "late_fee" && status === "reversed";
+
+/** What is left of the goodwill allowance, given the earlier transactions of all policies and what was `given` today. */
+export function goodwillLeft(rules: Reader, facts: Case, history: readonly Transaction[], given: number): number {
+  const period = rules.get("allowanceDays", facts);
+  const counted = history.filter(
+    (each) => (each.reason === "goodwill" || isWaivedFee(each)) && daysSince(each.posted_at) <= period,
+  );
+  const used = counted.reduce((sum, { amount }) => sum + amount, given);
+  return Math.max(0, roundMoney(rules.get("allowance", facts) - used));
+}
