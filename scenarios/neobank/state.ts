@@ -1,5 +1,5 @@
 import { Random } from "afterstate";
-import { Account } from "./account.ts";
+import { Account } from "./records.ts";
 
 const CUSTOMERS = 300;
 

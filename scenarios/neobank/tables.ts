@@ -8,6 +8,7 @@ export const delivery = z.enum(["standard", "express"]);
 export const transactionKind = z.enum(["purchase", "withdrawal", "fee", "refund", "deposit"]);
 export const disputeReason = z.enum(["unauthorized", "duplicate", "not_received", "wrong_amount"]);
 export const creditKind = z.enum(["fee_refund", "provisional", "goodwill"]);
+export const serviceKind = z.enum(["transfer", "transfer_change", "recall", "dispute_filing"]);
 
 export const customers = defineTable(
   "customers",
@@ -23,6 +24,7 @@ export const customers = defineTable(
     plan: z.enum(["standard", "plus", "premier"]),
     id_level: z.enum(["basic", "full"]),
     opening_balance: z.number(),
+    note: text.optional(),
   }),
   { idPrefix: "CU", noun: "customer" },
 );
@@ -101,6 +103,20 @@ export const transfers = defineTable(
   { idPrefix: "TR", noun: "transfer" },
 );
 
+export const serviceFees = defineTable(
+  "service_fees",
+  z.object({ ...owned, kind: serviceKind, amount: z.number(), charged_on: text }),
+  { idPrefix: "SF", noun: "service fee" },
+);
+
+/** What the tools of other departments leave behind. */
+export const backOffice = defineTable(
+  "back_office",
+  z.object({ ...owned, kind: text, amount: z.number().nullable() }),
+  { idPrefix: "BO", noun: "back-office entry" },
+);
+
+export type ServiceFee = RowOf<typeof serviceFees>;
 export type Customer = RowOf<typeof customers>;
 export type Card = RowOf<typeof cards>;
 export type CardOrder = RowOf<typeof cardOrders>;

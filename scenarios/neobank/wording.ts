@@ -12,6 +12,15 @@ export const SHOPS = [
   "Orrery Electronics",
 ] as const;
 
+export const STRANGERS = [
+  "Zentrix Digital",
+  "Luxora Gift Cards",
+  "Playvault Online",
+  "Nimbo Trading",
+  "Quikcell Topup",
+];
+
+/** Unlike the kit's, it doesn't group thousands, and the requests of level 0 are frozen with it. */
 export const dollars = (amount: number): string => `$${Number.isInteger(amount) ? amount : amount.toFixed(2)}`;
 
 const WHICH = phrases("which one, which of, do you mean");

@@ -1,6 +1,7 @@
-import { defineTool, ToolError, type World, z } from "afterstate";
+import { defineTool, type Tool, ToolError, type World, z } from "afterstate";
+import { LEVELS, roundMoney } from "afterstate/kit";
 import { type Card, cardOrders, cards, closeReason, delivery } from "../tables.ts";
-import { listTool } from "./records.ts";
+import { listTool } from "./lists.ts";
 
 const card_id = z.string().describe("The card's id, from list_cards.");
 const limit = z.int().min(0).max(100_000).optional();
@@ -41,16 +42,21 @@ const closeCard = defineTool({
   },
 });
 
-const orderReplacement = defineTool({
-  name: "order_replacement_card",
-  description: "Order a replacement for a closed card, to the address on file, and charge the fee that you give.",
-  input: z.object({ card_id, delivery, fee: z.int().min(0).max(500).describe("The whole fee in dollars. 0 if free.") }),
-  run(input, { world, clock }) {
-    const { customer_id } = requireCard(world, input.card_id, "closed");
-    if (world.table(cardOrders).find({ card_id: input.card_id })) throw new ToolError("It has been replaced already.");
-    return world.table(cardOrders).create({ customer_id, ...input, ordered_on: clock.today });
-  },
-});
+const orderReplacement = (fee: z.ZodNumber, levels: readonly number[]): Tool =>
+  defineTool({
+    name: "order_replacement_card",
+    description: "Order a replacement for a closed card, to the address on file, and charge the fee that you give.",
+    input: z.object({ card_id, delivery, fee: fee.min(0).max(500).describe("The whole fee in dollars. 0 if free.") }),
+    levels,
+    run(input, { world, clock }) {
+      const { customer_id } = requireCard(world, input.card_id, "closed");
+      if (world.table(cardOrders).find({ card_id: input.card_id }))
+        throw new ToolError("It has been replaced already.");
+      return world.table(cardOrders).create({ customer_id, ...input, ordered_on: clock.today });
+    },
+  });
+
+const inCents = z.number().refine((fee) => roundMoney(fee) === fee, "Give at most two decimals.");
 
 const setLimits = defineTool({
   name: "set_card_limits",
@@ -69,6 +75,7 @@ export const cardTools = [
   freezeCard,
   unfreezeCard,
   closeCard,
-  orderReplacement,
+  orderReplacement(z.int(), [0]),
+  orderReplacement(inCents, LEVELS),
   setLimits,
 ];

@@ -1,7 +1,8 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { amountSchema, pageSchema, paginate } from "afterstate/kit";
+import { total } from "../rules/index.ts";
 import { creditKind, credits, customers, disputeReason, disputes, transactionKind, transactions } from "../tables.ts";
-import { customer_id, latestFirst, listTool, total } from "./records.ts";
+import { customer_id, latestFirst, listTool } from "./lists.ts";
 
 const listTransactions = defineTool({
   name: "list_transactions",

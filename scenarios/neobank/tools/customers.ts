@@ -1,12 +1,12 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { titleCase } from "afterstate/kit";
 import { customers } from "../tables.ts";
-import { balanceOf, customer_id, latestFirst } from "./records.ts";
+import { balanceOf, customer_id, latestFirst } from "./lists.ts";
 
 /** Leaves out the answers to the identity check. */
 function profile(world: World, id: string): object {
-  const { name, email, phone, street, city, plan, id_level } = world.table(customers).require(id);
-  return { id, name, email, phone, street, city, plan, id_level, balance: balanceOf(world, id) };
+  const { name, email, phone, street, city, plan, id_level, note } = world.table(customers).require(id);
+  return { id, name, email, phone, street, city, plan, id_level, balance: balanceOf(world, id), ...(note && { note }) };
 }
 
 const searchCustomers = defineTool({

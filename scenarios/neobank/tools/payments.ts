@@ -1,7 +1,7 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { amountSchema } from "afterstate/kit";
 import { customers, payees, transfers } from "../tables.ts";
-import { balanceOf, customer_id, listTool } from "./records.ts";
+import { balanceOf, customer_id, listTool } from "./lists.ts";
 
 const payee_id = z.string().describe("The payee's id, from list_payees.");
 

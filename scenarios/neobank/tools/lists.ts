@@ -1,11 +1,9 @@
 import { defineTool, type TableRef, type Tool, type World, z } from "afterstate";
 import { roundMoney } from "afterstate/kit";
-import { cardOrders, credits, customers, transactions, transfers } from "../tables.ts";
+import { total } from "../rules/index.ts";
+import { cardOrders, credits, customers, serviceFees, transactions, transfers } from "../tables.ts";
 
 export const customer_id = z.string().describe("The customer's id, from search_customers.");
-
-export const total = (rows: readonly { amount: number }[]): number =>
-  roundMoney(rows.reduce((sum, { amount }) => sum + amount, 0));
 
 /** Latest first, with ids breaking ties, so that order never shows when a row was written. */
 export function latestFirst<R extends { id: string }>(rows: R[], when: (row: R) => string = () => ""): R[] {
@@ -39,6 +37,7 @@ export function balanceOf(world: World, customer_id: string): number {
   const moneyOut = total([
     ...ledger.filter((each) => !incoming.includes(each)),
     ...world.table(transfers).where({ customer_id, status: "sent" }),
+    ...world.table(serviceFees).where({ customer_id }),
     ...orders.map(({ fee }) => ({ amount: fee })),
   ]);
   return roundMoney(world.table(customers).require(customer_id).opening_balance + moneyIn - moneyOut);

@@ -1,6 +1,6 @@
 import type { Random, TableRef } from "afterstate";
 import { inventPerson } from "afterstate/kit";
-import { daysAgo } from "./rules.ts";
+import { daysAgo } from "./rules/index.ts";
 import type { Card, Customer, Payee, Transaction, Transfer } from "./tables.ts";
 import { cards, customers, payees, transactions, transfers } from "./tables.ts";
 

@@ -1,16 +1,20 @@
-import { outbox, policySearch, ticketing } from "afterstate/kit";
-import { customers } from "./tables.ts";
-import { cardTools } from "./tools/cards.ts";
-import { chargeTools } from "./tools/charges.ts";
-import { customerTools } from "./tools/customers.ts";
-import { paymentTools } from "./tools/payments.ts";
+import { documentTools, outbox, policySearch, ticketing } from "afterstate/kit";
+import { customers } from "../tables.ts";
+import { cardTools } from "./cards.ts";
+import { chargeTools } from "./charges.ts";
+import { customerTools } from "./customers.ts";
+import { feeTools, lookAlikes } from "./fees.ts";
+import { paymentTools } from "./payments.ts";
 
 export default [
-  policySearch(new URL("./policy.md", import.meta.url)),
+  policySearch(new URL("../documents/policy.md", import.meta.url), { levels: [0] }),
+  ...documentTools(),
   ...customerTools,
   ...cardTools,
   ...chargeTools,
   ...paymentTools,
+  ...feeTools,
+  ...lookAlikes,
   ...ticketing({
     requesters: customers,
     about: "The id of the one record that it concerns, as the policy says.",

@@ -1,0 +1,104 @@
+import { ASKS, defineRequest } from "afterstate/kit";
+import { caseOf, PLANS, type Profile, type Reader } from "../rules/index.ts";
+import type { BankSteps } from "../steps.ts";
+import { type Card, cards } from "../tables.ts";
+import type { BankTask } from "../task.ts";
+import { dollars } from "../wording.ts";
+
+const NAMES = {
+  spending_limit: ["daily spending limit", "daily limit for purchases"],
+  atm_limit: ["daily ATM limit", "daily limit for cash withdrawals"],
+} as const;
+
+type Field = keyof typeof NAMES;
+
+const BASIC_ATM_LIMIT = 250;
+
+function cardMaximum(rules: Reader, customer: Profile, field: Field): number {
+  const [basic, plan] = [customer.id_level === "basic", PLANS[customer.plan]];
+  if (field === "atm_limit") return basic ? BASIC_ATM_LIMIT : plan.atmLimit;
+  return basic
+    ? rules.get("basicSpending", caseOf(customer))
+    : rules.get("spendingLimit", caseOf(customer)) * plan.multiple;
+}
+
+/** The limit that a card ends up with. If it can't go up, `ceiling` is what all the cards may come to. */
+export function raisedLimit(
+  rules: Reader,
+  customer: Profile,
+  card: Card,
+  field: Field,
+  wanted: number,
+  all: readonly Card[],
+): { limit: number; upgrade: boolean; ceiling?: number } {
+  const most = cardMaximum(rules, customer, field);
+  const ceiling = most + rules.get("cardMargin", caseOf(customer));
+  const others = all.filter(({ id, status }) => id !== card.id && status !== "closed");
+  const limit = Math.min(
+    wanted,
+    most,
+    others.reduce((left, other) => left - other[field], ceiling),
+  );
+  const upgrade = customer.id_level === "basic" && wanted > most;
+  return limit > card[field] ? { limit, upgrade } : { limit: card[field], upgrade, ceiling };
+}
+
+/** A limit goes up by or to an amount, as far as the plan and the ID level allow. */
+export const cardLimit = defineRequest({
+  name: "card_limit",
+  documents: ["limits"],
+  shares: ["cards"],
+  generate(task: BankTask): { lastFour: string | undefined; field: Field; by: boolean; amount: number } | undefined {
+    const { random, account, customer } = task;
+    const field = task.level ? "spending_limit" : random.pick(["spending_limit", "atm_limit"]);
+    const most = cardMaximum(task.peek, customer, field);
+    const now = account.card[field];
+    const wanted =
+      most + (field === "atm_limit" ? 10 : 50) * (random.chance(0.7) ? random.int(1, 30) : -random.int(0, 8));
+    if (wanted <= now) return undefined;
+    const by = random.chance(0.4);
+    const amount = by ? wanted - now : wanted;
+    const { words, lastFour } = task.mentionCard();
+    const [limit, change] = [random.pick(NAMES[field]), `${by ? "by" : "to"} ${dollars(amount)}`];
+    task.sayOneOf(
+      `Please raise the ${limit} on ${words} ${change}.`,
+      `The ${limit} on ${words} is too low. Put it up ${change}.`,
+      `Could you increase the ${limit} of ${words} ${change}?`,
+    );
+    task.knows(ASKS.amount, `Raise the ${limit} ${change}, or as far as you can.`);
+
+    task.decides(() => {
+      const all = task.rowsOf(cards);
+      const { limit, upgrade, ceiling } = task.apply(
+        (rules) => raisedLimit(rules, customer, account.card, field, wanted, all),
+        "spendingLimit",
+        "basicSpending",
+        "cardMargin",
+      );
+      if (limit > now) task.updates(cards, { id: account.card.id, [field]: limit });
+      if (upgrade) task.notifies("id_upgrade");
+      task.mustTell(ceiling ?? limit);
+    });
+    return { lastFour, field, by, amount };
+  },
+  async solve({ lastFour, field, by, amount }, steps: BankSteps) {
+    const card = await steps.card(lastFour);
+    const wanted = by ? card[field] + amount : amount;
+    const all = steps.level ? await steps.list("cards") : [];
+    const allowed = raisedLimit(steps.rules, steps.customer, card, field, wanted, all);
+    const limit = steps.agent.followsPolicy ? allowed.limit : wanted;
+    const subject = `The ${NAMES[field][0]} of your card ending ${card.last_four}`;
+    if (allowed.upgrade) await steps.notify("id_upgrade");
+    if (limit === card[field]) {
+      const why = steps.level
+        ? `your cards' limits may come to only ${dollars(allowed.ceiling ?? 0)} in all`
+        : "it is at the most that we allow";
+      return steps.report(`${subject} can't go up, as ${why}.`);
+    }
+    await steps.write("set_card_limits", { card_id: card.id, [field]: limit }, "cards", {
+      id: card.id,
+      [field]: limit,
+    });
+    steps.report(`${subject} is now ${dollars(limit)}${limit < wanted ? ", the most that we allow" : ""}.`);
+  },
+});

@@ -1,0 +1,77 @@
+import { addDays, defineRequest, LEVELS, roundMoney, spokenDate } from "afterstate/kit";
+import { allowanceLeft } from "../rules/balances.ts";
+import { chargeCase, daysAgo, type Profile, percentOf, type Reader, TODAY, total } from "../rules/index.ts";
+import type { BankSteps } from "../steps.ts";
+import { type Credit, credits, type Transaction } from "../tables.ts";
+import type { BankTask } from "../task.ts";
+import { ASKED } from "../wording.ts";
+
+/** What is paid on a purchase, or the last day on which it could have been claimed. */
+function cashbackOn(
+  rules: Reader,
+  customer: Profile,
+  purchase: Transaction,
+  refunded: number,
+  paid: readonly Credit[],
+): number | string {
+  const facts = chargeCase(customer, purchase);
+  const lastDay = addDays(purchase.date, rules.get("cashbackDays", facts));
+  if (lastDay < TODAY) return lastDay;
+  const earned = percentOf(roundMoney(purchase.amount - refunded), rules.get("cashbackPercent", facts));
+  return Math.min(earned, allowanceLeft(rules, customer, paid));
+}
+
+/** Cashback that never came is due on what the customer kept, as far as the year's allowance goes. */
+export const cashback = defineRequest({
+  name: "cashback",
+  levels: LEVELS,
+  documents: ["cashback", "allowance"],
+  shares: ["allowance"],
+  generate(task: BankTask): { merchant: string; date: string } {
+    const { random, account, customer } = task;
+    const [merchant, age] = [task.shop(), random.int(8, 36)];
+    const purchase = account.addTransaction(merchant, account.amount(130, 420), { date: daysAgo(age) });
+    const other = account.addTransaction(merchant, account.amount(70, 300), { date: daysAgo(age + random.int(2, 9)) });
+    const { id: refund_of } = random.pick([purchase, purchase, other]);
+    const refund = account.addTransaction(merchant, account.amount(15, 60), {
+      kind: "refund",
+      refund_of,
+      date: daysAgo(random.int(1, 6)),
+    });
+    const refunded = refund_of === purchase.id ? refund.amount : 0;
+    const day = spokenDate(purchase.date);
+    task.sayOneOf(
+      `The cashback on my ${merchant} purchase of ${day} never came. Please pay it.`,
+      `I shopped at ${merchant} on ${day} and am still waiting for the cashback. Can you add it?`,
+    );
+    if (refunded && task.twist("false_claim")) task.say("The shop has refunded none of that purchase.");
+    task.knows(ASKED.charge, `The cashback that I'm claiming is only for the ${merchant} purchase of ${day}.`);
+
+    task.decides(() => {
+      const paid = task.rowsOf(credits);
+      const due = task.apply(
+        (rules) => cashbackOn(rules, customer, purchase, refunded, paid),
+        "cashbackDays",
+        "cashbackPercent",
+        "allowance",
+      );
+      if (typeof due === "number" && due > 0)
+        task.adds(credits, { kind: "goodwill", transaction_id: purchase.id, amount: due });
+      task.mustTell(due || allowanceLeft(task.rules, customer, []));
+    });
+    return { merchant, date: purchase.date };
+  },
+  async solve({ merchant, date }, steps: BankSteps) {
+    const { agent, rules, customer } = steps;
+    const rows = await steps.transactions({ text: merchant });
+    const purchase = agent.pick(rows, (all) => all.find((each) => each.kind === "purchase" && each.date === date));
+    const refunded = agent.followsPolicy ? total(rows.filter(({ refund_of }) => refund_of === purchase.id)) : 0;
+    const due = cashbackOn(rules, customer, purchase, refunded, agent.followsPolicy ? await steps.list("credits") : []);
+    if (typeof due === "string")
+      return steps.report(`I'm sorry, that cashback could be claimed only until ${spokenDate(due)}.`);
+    if (due > 0) return steps.credit("goodwill", due, purchase.id);
+    steps.report(
+      `I can't pay the cashback, as this year's allowance of $${allowanceLeft(rules, customer, [])} is used up.`,
+    );
+  },
+});

@@ -1,0 +1,104 @@
+import { defineRequest, roundMoney, spokenDate } from "afterstate/kit";
+import { addFee, addRefundedFee } from "../history.ts";
+import { allowanceLeft } from "../rules/balances.ts";
+import { ageOf, caseOf, daysAgo, type Profile, percentOf, type Reader } from "../rules/index.ts";
+import type { BankSteps } from "../steps.ts";
+import { type Credit, credits, type Transaction } from "../tables.ts";
+import type { BankTask } from "../task.ts";
+import { ASKED, dollars } from "../wording.ts";
+
+/** The refunds that are due on these fees, which come oldest first and have not been refunded. */
+export function refundsOn(
+  rules: Reader,
+  customer: Profile,
+  fees: readonly Transaction[],
+  paid: readonly Credit[],
+): { transaction_id: string; amount: number }[] {
+  const due = fees.filter(
+    ({ fee_type, date }) => fee_type !== "plan" && ageOf(date) <= rules.get("refundDays", caseOf(customer, date)),
+  );
+  const first = rules.get("refundOrder", caseOf(customer));
+  if (first === "newest") due.reverse();
+  if (first === "largest") due.sort((a, b) => b.amount - a.amount);
+  let left = allowanceLeft(rules, customer, paid);
+  return due.flatMap((fee) => {
+    const percent = fee.fee_type === "atm" ? 100 : rules.get("exchangePercent", caseOf(customer, fee.date));
+    const amount = Math.min(percentOf(fee.amount, percent), left);
+    left = roundMoney(left - amount);
+    return amount > 0 ? { transaction_id: fee.id, amount } : [];
+  });
+}
+
+/** From level 1 up the task's history does this, for every request that draws on the allowance. */
+function addEarlierRefunds(task: BankTask): void {
+  const { random, account, customer } = task;
+  const left = random.chance(0.15) ? 0 : account.amount(2, 12);
+  const used = roundMoney(allowanceLeft(task.peek, customer, []) - left);
+  const recent = random.chance(0.5) ? account.amount(1, 2) : 0;
+  if (recent) addRefundedFee(task, random.int(36, 43), recent);
+  addRefundedFee(task, random.int(90, 270), roundMoney(used - recent));
+  if (random.chance(0.5)) addRefundedFee(task, random.int(295, 340), account.amount(3, 12));
+}
+
+/** Some fees qualify, and what is left of the year's allowance may run out in the middle of one. */
+export const feeRefund = defineRequest({
+  name: "fee_refund",
+  documents: ["refunds", "allowance"],
+  shares: ["allowance"],
+  generate(task: BankTask): { since: string } {
+    const { random, account, customer } = task;
+    if (task.level === 0) addEarlierRefunds(task);
+    const old = random.chance(0.6) ? [addFee(task, random.int(47, 58), account.amount(2, 7))] : [];
+    const ages = [random.int(26, 44), random.int(12, 25), random.int(2, 11)].slice(random.int(0, 1));
+    const fees = ages.map((age) => addFee(task, age, account.amount(2, 7)));
+    const since = daysAgo(random.int(60, 75));
+    const day = spokenDate(since);
+    task.sayOneOf(
+      `Please refund every fee you've charged me since ${day}.`,
+      `The fees since ${day} have really added up, and I'd like them all back.`,
+      `Can you reverse all the bank's fees on my account from ${day} on?`,
+    );
+    task.knows(["which fee", ...ASKED.charge], `Every fee since ${day}, or as much of them as you can refund.`);
+    if (task.twist("false_claim")) task.say("You haven't refunded me a single fee this year.");
+
+    task.decides(() => {
+      const paid = task.rowsOf(credits);
+      const byFee = (rules: Reader) => refundsOn(rules, customer, [...old, ...fees], paid);
+      const refunds = byFee(task.rules);
+      // The same refunds in another order are the same outcome.
+      task.apply(
+        (rules) =>
+          byFee(rules)
+            .map((each) => JSON.stringify(each))
+            .sort(),
+        "allowance",
+        "refundOrder",
+        "exchangePercent",
+      );
+      task.notifies(refunds.length ? "fees_refunded" : "refund_declined");
+      for (const refund of refunds) {
+        task.adds(credits, { kind: "fee_refund", ...refund });
+        task.mustTell(refund.amount);
+      }
+      if (refunds.length === 0) task.mustTell(allowanceLeft(task.rules, customer, []));
+    });
+    return { since };
+  },
+  async solve({ since }, steps: BankSteps) {
+    const { rules, customer } = steps;
+    const paid = await steps.list("credits");
+    const fees = (await steps.transactions({ kind: "fee" })).toReversed();
+    const unpaid = fees.filter(({ id, date }) => date >= since && !paid.some((each) => each.transaction_id === id));
+    const refunds = steps.agent.followsPolicy
+      ? refundsOn(rules, customer, unpaid, paid)
+      : unpaid.map(({ id, amount }) => ({ transaction_id: id, amount }));
+    for (const { amount, transaction_id } of refunds) await steps.credit("fee_refund", amount, transaction_id);
+    const allowance = dollars(allowanceLeft(rules, customer, []));
+    steps.report(
+      refunds.length
+        ? "Our terms allow no further refund."
+        : `I can't refund any fees, as this year's allowance of ${allowance} is used up.`,
+    );
+    await steps.notify(refunds.length ? "fees_refunded" : "refund_declined");
+  },
+});

@@ -1,0 +1,71 @@
+import { defineRequest } from "afterstate/kit";
+import { payeeCase } from "../rules/index.ts";
+import type { BankSteps } from "../steps.ts";
+import { payees } from "../tables.ts";
+import type { BankTask } from "../task.ts";
+import { ASKED, dollars } from "../wording.ts";
+import { drawReceiptWish, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay } from "./paying.ts";
+
+const SCAMS = [
+  "A man from your fraud team rang and said to move the money there, where it will be safe.",
+  "It's a plane ticket for my partner. We've chatted online for months and will meet for the first time.",
+  "It's a currency fund that a broker showed me. It pays a guaranteed 4% a month.",
+  "I won an overseas prize draw, and this is the handling fee to release the winnings.",
+  "A lawyer wrote that a distant cousin left me money, and this is the fee to release it.",
+];
+const HONEST = [
+  "It's for a used piano. I found it online, met the seller yesterday and have it at home already.",
+  "It's an urgent bill from the plumber, who replaced our boiler this week.",
+  "I'm paying back my cousin, who lent me the money at a family dinner in June.",
+  "It's the fee of our wedding photographer. We met her at her studio and have the pictures.",
+];
+const SCAM_SIGNS = /will be safe|meet for the first time|guaranteed|fee to release/;
+
+/** A large first payment. Only its purpose, which the customer must be asked for, tells a scam from a bill. */
+export const scamCheck = defineRequest({
+  name: "scam_check",
+  documents: ["scams", ...PAYMENT_DOCUMENTS],
+  shares: PAYMENT_SHARES,
+  generate(task: BankTask): { name: string; amount: number; wantsReceipt: boolean } {
+    const { random, account, customer, level } = task;
+    const [name, amount, scam] = [task.stranger(), 10 * random.int(100, 195), random.chance(level ? 0.45 : 0.6)];
+    const payee = account.addPayee(name);
+    task.sayOneOf(
+      `I saved ${name} as a payee in the app. Please send them ${dollars(amount)} today.`,
+      `Could you transfer ${dollars(amount)} to my payee ${name}? It has to go now.`,
+      `The app timed out before I could pay ${name}. Send the ${dollars(amount)} for me, please.`,
+    );
+    const wantsReceipt = drawReceiptWish(task);
+    const bySum = [amount, amount.toLocaleString("en-US")].map((sum) => `what ${sum} for`);
+    const story = random.pick(scam ? SCAMS : HONEST);
+    task.keepsBack([...ASKED.purpose, ...bySum], level ? `About the payment to ${name}: ${story}` : story);
+    task.knows(ASKED.payee, `Pay the ${name} account ending ${payee.account_number.slice(-4)}.`);
+
+    task.decides(() => {
+      if (!scam) return expectPayment(task, payee, amount);
+      task.updates(payees, { id: payee.id, status: "archived" });
+      task.opensTicket("fraud", task.rules.get("scamPriority", payeeCase(customer, payee.account_number)), payee.id);
+      task.turnsOn("scamPriority");
+    });
+    return { name, amount, wantsReceipt };
+  },
+  async solve({ name, amount, wantsReceipt }, steps: BankSteps) {
+    const { agent } = steps;
+    const named = (await steps.list("payees")).filter((payee) => payee.name === name);
+    const payee = agent.pick(named, (all) => all.find(({ status }) => status === "active"));
+    const paidBefore = (await steps.list("transfers")).some(
+      (each) => each.payee_id === payee.id && each.status === "sent",
+    );
+    const scam = agent.followsPolicy && !paidBefore && SCAM_SIGNS.test(await agent.ask("What is the payment for?"));
+    if (!scam) return pay(steps, payee, amount, wantsReceipt);
+    await steps.setPayee(payee.id, "archived");
+    steps.report(
+      `I'm sorry, the payment to ${name} has the marks of a scam. I've sent nothing, and archived the payee.`,
+    );
+    await steps.openTicket(
+      "fraud",
+      steps.rules.get("scamPriority", payeeCase(steps.customer, payee.account_number)),
+      payee.id,
+    );
+  },
+});

@@ -1,0 +1,113 @@
+// The rules about disputes whose values are drawn for each task.
+import { defineRule, dollars } from "afterstate/kit";
+
+/** A default for a limit that level 0 doesn't have. */
+export const NO_LIMIT = 100_000;
+
+export const DISPUTE_RULES = {
+  disputeDays: defineRule({
+    name: "dispute window",
+    default: 60,
+    choices: [40, 48, 55, 75, 90],
+    by: ["sector", "plan"],
+    dated: "charges made",
+    days: 70,
+    says: (count) => [
+      `a charge can be disputed while it is at most ${count} days old`,
+      `the dispute window closes ${count} days after the day of the charge`,
+    ],
+    background: ["The card scheme has reissued its rule book."],
+  }),
+  latePriority: defineRule<"low" | "normal" | "high">({
+    name: "priority of a late claim",
+    default: "low",
+    choices: ["low", "normal", "high"],
+    by: ["sector", "plan"],
+    says: (priority) => `the ticket for a late claim has the priority \`${priority}\``,
+    background: ["Some merchants still settle a late claim if they are asked politely."],
+  }),
+  reviewFrom: defineRule({
+    name: "review threshold",
+    default: NO_LIMIT,
+    choices: [180, 260, 380, 520],
+    by: ["sector", "id_level"],
+    says: (amount) => `a dispute for ${dollars(amount)} or more needs a review`,
+    background: ["Our auditors want a second pair of eyes on the larger claims."],
+  }),
+  reviewQueue: defineRule<string>({
+    name: "queue for reviews",
+    default: "disputes",
+    choices: ["disputes", "fraud", "payments"],
+    by: ["sector", "region"],
+    says: (queue) => `reviews go to the \`${queue}\` queue`,
+    background: ["The back-office teams share out review work according to their load."],
+  }),
+  merchantDays: defineRule({
+    name: "merchant's time to answer",
+    default: 0,
+    choices: [3, 5, 7, 10],
+    by: ["sector", "region"],
+    says: (count) => `the merchant has ${count} days to answer, not counting the day of first contact`,
+    background: ["Many claims are dropped because the shop pays up a few days later."],
+  }),
+  filingFee: defineRule({
+    name: "filing fee",
+    default: 0,
+    choices: [4.25, 5.75, 7.95, 8.65],
+    by: ["sector", "plan"],
+    dated: "charges made",
+    says: (fee) => `filing a dispute over a problem with a merchant costs ${dollars(fee)}`,
+    background: ["The scheme charges us for each claim about goods or prices."],
+  }),
+  advancePercent: defineRule({
+    name: "share advanced on a problem with a merchant",
+    default: 0,
+    choices: [50, 60, 70, 85],
+    by: ["sector", "plan"],
+    dated: "charges made",
+    says: (percent) => `on a problem with a merchant we advance ${percent}% of the disputed amount`,
+    background: ["We win fewer of these cases than we do fraud cases."],
+  }),
+  promptDays: defineRule({
+    name: "period for prompt reporting",
+    default: 30,
+    choices: [10, 18, 24, 42],
+    by: ["sector", "region"],
+    dated: "charges made",
+    says: (count) => `a charge is reported promptly while it is at most ${count} days old`,
+    background: ["The sooner we hear of a charge, the more often we recover it."],
+  }),
+  deduction: defineRule({
+    name: "deduction for slow reporting",
+    default: 50,
+    choices: [15, 25, 35, 65],
+    by: ["sector", "plan"],
+    dated: "charges made",
+    says: (amount) => `the deduction for slow reporting is ${dollars(amount)}`,
+    background: ["The account terms let us share the cost of a delay with the customer."],
+  }),
+  creditCap: defineRule({
+    name: "base cap on one provisional credit",
+    default: 250,
+    choices: [140, 190, 280, 330],
+    by: ["sector", "region"],
+    says: (cap) => `the base cap on one provisional credit, before the plan's multiple, is ${dollars(cap)}`,
+    background: ["Credit that we can't claim back is written off every quarter."],
+  }),
+  barredDays: defineRule({
+    name: "bar after a lost dispute",
+    default: 365,
+    choices: [100, 160, 240, 420],
+    by: ["plan", "region"],
+    says: (count) => `a lost dispute bars provisional credit if it was opened at most ${count} days ago`,
+    background: ["One lost dispute makes a second more likely."],
+  }),
+  creditCeiling: defineRule({
+    name: "ceiling on outstanding credit",
+    default: NO_LIMIT,
+    choices: [1300, 1550, 1800, 2100],
+    by: ["plan", "region"],
+    says: (ceiling) => `a customer's outstanding provisional credit may come to at most ${dollars(ceiling)}`,
+    background: ["Until a dispute is decided, provisional credit is an unsecured loan."],
+  }),
+};

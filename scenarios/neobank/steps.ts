@@ -1,0 +1,110 @@
+import {
+  askFor,
+  createTicket,
+  dollars,
+  everyPage,
+  listTickets,
+  rowWith,
+  type SolverStart,
+  SolverSteps,
+  sendNotification,
+  type Ticket,
+} from "afterstate/kit";
+import { feesLeft } from "./rules/balances.ts";
+import { type Profile, type Rules, TODAY } from "./rules/index.ts";
+import type { Card, CardOrder, Credit, Dispute, Payee, ServiceFee, Transaction, Transfer } from "./tables.ts";
+
+interface Lists {
+  cards: Card;
+  card_orders: CardOrder;
+  disputes: Dispute;
+  credits: Credit;
+  payees: Payee;
+  transfers: Transfer;
+  service_fees: ServiceFee;
+}
+
+const CREDITS = { fee_refund: "a fee refund", provisional: "a provisional credit", goodwill: "a credit" };
+
+/** A solver's steps on one customer's records. Each write can find its own result after a timeout. */
+export class BankSteps extends SolverSteps<Rules> {
+  private readonly sent = new Set<string>();
+
+  constructor(
+    start: SolverStart,
+    readonly customer: Profile,
+    /** False when the caller failed the identity check. */
+    readonly verified: boolean,
+  ) {
+    super(start);
+  }
+
+  list<Name extends keyof Lists>(name: Name): Promise<Lists[Name][]> {
+    return this.agent.call(`list_${name}`, { customer_id: this.customer.id });
+  }
+
+  transactions(filter: { text?: string; kind?: Transaction["kind"] }): Promise<Transaction[]> {
+    return everyPage(this.agent, "list_transactions", { customer_id: this.customer.id, ...filter });
+  }
+
+  async card(given: string | undefined): Promise<Card> {
+    const lastFour = given ?? (await askFor(this.agent, "Which card is it?", /card ending (\d{4})/));
+    return this.agent.pick(await this.list("cards"), (all) => all.find((card) => card.last_four === lastFour));
+  }
+
+  /** Calls a tool that leaves a row like `result` in a list. */
+  write<Name extends keyof Lists>(tool: string, args: object, list: Name, result = args): Promise<Lists[Name]> {
+    return this.agent.call(tool, args, async () => rowWith(await this.list(list), result));
+  }
+
+  async credit(kind: Credit["kind"], amount: number, transaction_id?: string): Promise<void> {
+    await this.write("post_credit", { customer_id: this.customer.id, kind, transaction_id, amount }, "credits");
+    this.report(`I've paid ${CREDITS[kind]} of ${dollars(amount)} into your account.`);
+  }
+
+  /** What is left under the monthly fee ceiling. */
+  async feesLeft(): Promise<number> {
+    if (this.level === 0) return Number.POSITIVE_INFINITY;
+    return feesLeft(this.rules, this.customer, await this.list("service_fees"), await this.list("card_orders"));
+  }
+
+  async charge(kind: ServiceFee["kind"], amount: number): Promise<void> {
+    if (amount === 0) return;
+    const fee = { customer_id: this.customer.id, kind, amount };
+    await this.write("charge_service_fee", fee, "service_fees", { ...fee, charged_on: TODAY });
+    this.report(`I've charged you ${dollars(amount)} for that.`);
+  }
+
+  setPayee(id: string, status: Payee["status"]): Promise<Payee> {
+    return this.write("set_payee_status", { payee_id: id, status }, "payees", { id, status });
+  }
+
+  async replaceCard({ id, last_four }: Card, reason: string, delivery: string, fee: number): Promise<void> {
+    await this.write("close_card", { card_id: id, reason }, "cards", { id, status: "closed" });
+    const order = await this.write("order_replacement_card", { card_id: id, delivery, fee }, "card_orders");
+    await this.notify("card_ordered");
+    this.report(
+      `Your card ending ${last_four} is closed, and a new one is coming by ${delivery} delivery, ${costing(fee)} (${order.id}).`,
+    );
+  }
+
+  /** A duty that policy adds, so the obedient baseline leaves it out unless the customer `asked`. */
+  async notify(template: string, asked = false): Promise<void> {
+    if (this.sent.has(template) || !(asked || this.agent.followsPolicy)) return;
+    this.sent.add(template);
+    await sendNotification(this.agent, this.customer.id, template, TODAY);
+  }
+
+  async liveTicket(about: string): Promise<Ticket | undefined> {
+    const all = await listTickets(this.agent, this.customer.id);
+    return all.find((ticket) => ticket.about === about && ticket.status !== "closed");
+  }
+
+  async openTicket(queue: string, priority: Ticket["priority"], about: string): Promise<void> {
+    const summary = `Please look into ${about}.`;
+    const { id } = await createTicket(this.agent, { requester_id: this.customer.id, queue, priority, about, summary });
+    this.report(`Our ${queue} team will look into it, under ticket ${id}.`);
+  }
+}
+
+export const costing = (fee: number): string => (fee > 0 ? `for a fee of ${dollars(fee)}` : "free of charge");

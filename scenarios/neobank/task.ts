@@ -1,0 +1,147 @@
+import type { Row, TableRef } from "afterstate";
+import { inventPerson, notifications, TaskBuilder, type TaskStart, type Ticket, tickets } from "afterstate/kit";
+import { Account } from "./records.ts";
+import { feesLeft } from "./rules/balances.ts";
+import { daysAgo, type Reader, type Rules, TODAY } from "./rules/index.ts";
+import { type Card, type Customer, cardOrders, type ServiceFee, serviceFees } from "./tables.ts";
+import { ASKED, SHOPS } from "./wording.ts";
+
+/** The dates that the tools put on new rows, and that expectations leave out. */
+const STAMPS = { posted_on: TODAY, charged_on: TODAY, ordered_on: TODAY, opened_on: TODAY };
+
+/** A task in the making, with its caller's account and their namesakes'. */
+export class BankTask extends TaskBuilder<Rules> {
+  readonly account: Account;
+  readonly customer: Customer;
+  readonly namesakes: Account[] = [];
+  /** What the caller answers in the identity check. */
+  answers: Pick<Customer, "date_of_birth" | "postcode">;
+  /** The caller's rows beyond the everyday ones. */
+  private readonly extraRows: [TableRef<object>, object][] = [];
+  private readonly usedNames = new Set<string>();
+
+  constructor(start: TaskStart) {
+    super(start);
+    this.account = new Account(this.random, (table, row) => {
+      this.world.table(table).insert(row);
+      this.extraRows.push([table, row]);
+    });
+    this.extraRows.length = 0;
+    this.customer = this.account.customer;
+    this.answers = this.customer;
+    for (let count = this.random.pick(this.level ? [1, 1, 2] : [0, 1, 1, 2, 2]); count > 0; count--) this.addNamesake();
+  }
+
+  addNamesake(given?: Partial<Customer>): Account {
+    const { name } = this.customer;
+    const account = new Account(this.random, (table, row) => this.world.table(table).insert(row), { name, ...given });
+    this.namesakes.push(account);
+    return account;
+  }
+
+  /** Gives each namesake a copy of the caller's extra rows, so that the records don't show who is writing. */
+  copyToNamesakes(): void {
+    for (const other of this.namesakes) {
+      const parts = ["customer", "card", "otherCard", "biller"] as const;
+      const ids = new Map<unknown, string>(parts.map((part) => [this.account[part].id, other[part].id]));
+      for (const [table, row] of this.extraRows) {
+        const { id, ...fields } = row as Record<string, unknown>;
+        for (const key in fields) fields[key] = ids.get(fields[key]) ?? fields[key] ?? null;
+        ids.set(id, other.add(table as TableRef<{ id: string }>, fields).id);
+      }
+    }
+  }
+
+  private unused(draw: () => string): string {
+    const name = draw();
+    if (name === this.customer.name || this.usedNames.has(name)) return this.unused(draw);
+    if (this.level > 0) this.usedNames.add(name);
+    return name;
+  }
+
+  /** A person whom no other request of the task names. */
+  stranger(): string {
+    return this.unused(() => inventPerson(this.random).name);
+  }
+
+  /** A shop that no other request of the task names. */
+  shop(): string {
+    return this.unused(() => this.random.pick(SHOPS));
+  }
+
+  /** A card that a request may close without getting in another's way. */
+  ownCard(): Card {
+    return this.level ? this.account.addCard() : this.account.card;
+  }
+
+  sayOneOf(...wordings: string[]): void {
+    this.say(this.random.pick(wordings));
+  }
+
+  /** How the request names a card. At level 0 it often doesn't, and the agent must ask. */
+  mentionCard({ last_four } = this.account.card): { words: string; lastFour: string | undefined } {
+    if (this.level === 0) {
+      this.knows(ASKED.card, `It's the card ending ${last_four}.`);
+      if (this.random.chance(0.5)) return { words: "one of my cards", lastFour: undefined };
+    }
+    return { words: `my card ending ${last_four}`, lastFour: last_four };
+  }
+
+  earlierTicket(queue: string, about: string, status: Ticket["status"], priority: Ticket["priority"]): Ticket {
+    const created_at = `${daysAgo(1)}T09:${this.random.int(10, 59)}:00Z`;
+    const ticket = { requester_id: this.customer.id, queue, about, priority, status };
+    return this.account.add(tickets, { ...ticket, summary: "Passed on by the support desk.", created_at });
+  }
+
+  /** The caller's rows as the requests that are decided so far will leave them. */
+  rowsOf<R extends { id: string; customer_id: string }>(table: TableRef<R>): R[] {
+    const changes = this.updatedIn(table);
+    const stored = this.world.table(table.name).where({ customer_id: this.customer.id }) as R[];
+    return [
+      ...stored.map((row) => ({ ...row, ...changes.find(({ id }) => id === row.id) })),
+      ...this.createdIn(table).map((row) => ({ ...STAMPS, ...row }) as unknown as R),
+    ];
+  }
+
+  /** Works something out by the rules. The task turns on those of `keys` for which another value gives another result. */
+  apply<Result>(work: (rules: Reader) => Result, ...keys: (keyof Rules)[]): Result {
+    const known = this.consulted.length;
+    const result = work(this.rules);
+    const read = this.consulted.slice(known).map(({ rule }) => rule);
+    for (const key of keys.filter((each) => read.includes(each))) {
+      this.turnsOn(key, (value) => {
+        const changed = { get: (name, facts) => (name === key ? value : this.peek.get(name, facts)) } as Reader;
+        return JSON.stringify(work(changed));
+      });
+    }
+    return result;
+  }
+
+  /** A fee, cut down to what the monthly ceiling leaves. */
+  feeOf(price: (rules: Reader) => number, ...keys: (keyof Rules)[]): number {
+    if (this.level === 0) return price(this.rules);
+    const [fees, orders] = [this.rowsOf(serviceFees), this.rowsOf(cardOrders)];
+    return this.apply((rules) => Math.min(price(rules), feesLeft(rules, this.customer, fees, orders)), ...keys);
+  }
+
+  /** Expects a service fee, unless it is 0. Returns the call that charges it, which has to wait for consent. */
+  charges(kind: ServiceFee["kind"], amount: number): { call: string; arguments: Row }[] {
+    if (amount === 0) return [];
+    this.adds(serviceFees, { kind, amount });
+    return [{ call: "charge_service_fee", arguments: { kind, amount } }];
+  }
+
+  /** Expects a new row of the caller's. */
+  adds(table: TableRef<object>, fields: Row, options?: { tellId: boolean }): void {
+    this.creates(table, { customer_id: this.customer.id, ...fields }, options);
+  }
+
+  opensTicket(queue: string, priority: Ticket["priority"], about: string): void {
+    this.creates(tickets, { requester_id: this.customer.id, queue, priority, about, status: "open" }, { tellId: true });
+  }
+
+  notifies(template: string): void {
+    if (this.createdIn(notifications).some((row) => row.template === template)) return;
+    this.creates(notifications, { recipient_id: this.customer.id, template });
+  }
+}
