@@ -1,8 +1,8 @@
-import { scheduleCode } from "../policy/documents.js";
 import type { Consulted, DrawnPolicy, RuleReader } from "../policy/policy.js";
 import { FROM_LEVEL, type Language, type Provision, type RuleSet } from "../policy/rules.js";
-import type { Template } from "../policy/templates.js";
+import { scheduleCode, type Template } from "../policy/templates.js";
 import { MAX_CODES, READ_TOOL, SEARCH_TOOL, type SearchPage } from "../policy/tools.js";
+import { WORDING } from "../policy/wording.js";
 import type { SolverAgent } from "../solver.js";
 
 /** Fetches the documents behind what a solver does, as an agent would find them: by searching, and by their references. */
@@ -44,17 +44,24 @@ class Reading {
     await this.fetch(rules.map(({ template }) => scheduleCode(template)));
     await this.fetch(rules.flatMap(({ path }) => path[1]?.code ?? []));
     const deciding = rules.map(({ path }) => path[1] ?? (path[0] as Provision));
-    const unsearched = [...new Set(deciding.map(({ code }) => code))].filter((code) => !this.searched.has(code));
-    for (const code of unsearched) this.searched.add(code);
-    for (let page = 1, more = unsearched.length > 0; more; page++) {
-      ({ more } = await this.agent.call<SearchPage>(SEARCH_TOOL, {
-        query: unsearched.join(" "),
-        page: page > 1 ? page : undefined,
-      }));
-    }
+    await this.search(deciding.map(({ code }) => code));
+    const notices = deciding.flatMap(({ amendments }) => amendments);
+    if (this.drawn.level >= FROM_LEVEL.exceptions) await this.search(notices.map(({ code }) => code));
+    if (this.drawn.level >= FROM_LEVEL.local && rules.length > 0) await this.search([WORDING[this.language].localName]);
     // An exception or a notice has to be read to learn that it doesn't apply.
     const exceptions = rules.flatMap(({ path }) => path[1]?.narrower ?? []);
-    await this.fetch([...exceptions, ...deciding.flatMap(({ amendments }) => amendments)].map(({ code }) => code));
+    const others = [...notices.map(({ followUp }) => followUp), ...rules.map(({ amendment }) => amendment)];
+    await this.fetch([...exceptions, ...notices, ...others].flatMap((each) => each?.code ?? []));
+  }
+
+  /** Goes through every page of one search for those of the terms that are new. */
+  private async search(terms: readonly string[]): Promise<void> {
+    const unsearched = [...new Set(terms)].filter((term) => !this.searched.has(term));
+    for (const term of unsearched) this.searched.add(term);
+    for (let page = 1, more = unsearched.length > 0; more; page++) {
+      const args = { query: unsearched.join(" "), page: page > 1 ? page : undefined };
+      ({ more } = await this.agent.call<SearchPage>(SEARCH_TOOL, args));
+    }
   }
 
   private async fetchProcedures(wanted: readonly Template[]): Promise<void> {

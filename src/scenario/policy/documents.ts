@@ -1,18 +1,10 @@
 // Writes one task's documents from the author's templates and the drawn provisions. A text is made only when it is read.
-import type { Json } from "../../world/json.js";
-import { Random } from "../../world/random.js";
-import { addDays, daysBetween, spokenDate } from "../kit/calendar.js";
-import {
-  type Attributes,
-  FROM_LEVEL,
-  type Language,
-  localized,
-  type Provision,
-  type Rule,
-  type RuleSet,
-} from "./rules.js";
-import { PLACEHOLDER, READING_GUIDE, type Template } from "./templates.js";
-import { capitalised, fill, WORDING } from "./wording.js";
+import { groupBy } from "../../grading/group-by.js";
+import { daysBetween, spokenDate } from "../kit/calendar.js";
+import { FROM_LEVEL, localized, type Provision, type Rule } from "./rules.js";
+import { scheduleCode, type Template } from "./templates.js";
+import { fill, WORDING } from "./wording.js";
+import { type Edition, Writer } from "./writer.js";
 
 export interface Document {
   readonly code: string;
@@ -25,90 +17,8 @@ export interface Document {
   text(): string;
 }
 
-/** All that one task's documents are written from. */
-export interface Edition {
-  readonly seed: string;
-  readonly level: number;
-  readonly today: string;
-  readonly language: Language;
-  readonly rules: RuleSet;
-  readonly attributes: Attributes;
-  readonly templates: readonly Template[];
-  provisionOf(rule: string): Provision;
-}
-
-export const scheduleCode = ({ code }: Template): string => `${code}-S`;
-
-const RULE = `\\{\\{(?!${READING_GUIDE}\\})[\\w-]+\\}\\}`;
-const RUN_OF_RULES = new RegExp(`${RULE}(?: +${RULE})*`, "g");
-
-/** Writes the sentences of one document, picking among their wordings by the seed. */
-class Writer {
-  readonly random: Random;
-  readonly words: (typeof WORDING)[Language];
-
-  constructor(
-    private readonly edition: Edition,
-    private readonly template: Template,
-    private readonly code: string,
-  ) {
-    this.random = new Random(edition.seed + code);
-    this.words = WORDING[edition.language];
-  }
-
-  say(wordings: string | readonly string[], parts: Readonly<Record<string, string | number>> = {}): string {
-    const { owner, code: procedure } = this.template;
-    const wording = typeof wordings === "string" ? wordings : this.random.pick(wordings);
-    return fill(wording, { owner, procedure, code: this.code, ...parts });
-  }
-
-  clause(rule: Rule, value: Json): string {
-    const said = localized(rule.says, this.edition.language)(value);
-    return typeof said === "string" ? said : this.random.pick(said);
-  }
-
-  background({ background }: Rule): string {
-    const sentences = background && localized(background, this.edition.language);
-    return sentences?.length ? this.random.pick(sentences) : "";
-  }
-
-  /** A day between that many days before the given one. */
-  dateBefore(date: string, least: number, most: number): string {
-    return spokenDate(addDays(date, -this.random.int(least, most)), this.edition.language);
-  }
-
-  /** The template's own text. */
-  body(): string {
-    const { edition, random, words } = this;
-    const { level } = edition;
-    const { text } = this.template;
-    const pointed = level < FROM_LEVEL.schedules ? text : text.replace(RUN_OF_RULES, (run) => this.pointer(run));
-    return pointed.replace(PLACEHOLDER, (_, name?: string, id?: string, choices?: string) => {
-      if (choices !== undefined) return random.pick(choices.split("|"));
-      if (name === READING_GUIDE)
-        return words.guide.flatMap(([from, text]) => (level >= from ? text : [])).join("\n\n");
-      if (name === undefined) {
-        const { code, title } = edition.templates.find((each) => each.id === id) as Template;
-        return fill(level < FROM_LEVEL.documents ? words.section : words.reference, { code, title });
-      }
-      return `${capitalised(this.clause(edition.rules[name] as Rule, edition.provisionOf(name).value))}.`;
-    });
-  }
-
-  /** "a, b and c" */
-  list(items: readonly string[]): string {
-    return [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(` ${this.words.and} `);
-  }
-
-  /** One sentence that sends the reader to the schedule, for rules that are stated one after another. */
-  private pointer(run: string): string {
-    const { rules, language } = this.edition;
-    const names = [...run.matchAll(PLACEHOLDER)].map(([, key = ""]) =>
-      fill(this.words.name, { name: localized((rules[key] as Rule).name, language) }),
-    );
-    return this.say(this.words.pointer, { names: this.list(names), code: scheduleCode(this.template) });
-  }
-}
+/** What local instructions have in place of the name of a rule, since each concerns several. */
+export const LOCAL = "~local";
 
 const paragraphs = (...parts: readonly (string | false)[]): string => parts.filter(Boolean).join("\n\n");
 const sentences = (...parts: readonly (string | undefined)[]): string => parts.filter(Boolean).join(" ");
@@ -130,7 +40,7 @@ export function documentsOf(edition: Edition, template: Template): Document[] {
   const add = (document: Omit<Document, "text">, write: (writer: Writer) => string): void => {
     documents.push({ ...document, text: () => write(new Writer(edition, template, document.code)) });
   };
-  const scopeOf = ({ scope }: Provision): string =>
+  const scopeOf = ({ scope }: Pick<Provision, "scope">): string =>
     localized(edition.attributes[scope?.attribute ?? ""]?.[scope?.is ?? ""] ?? "", language);
 
   /** A document in its current edition and, if `hasOld`, in the one before. */
@@ -151,15 +61,51 @@ export function documentsOf(edition: Edition, template: Template): Document[] {
   function addNotices(key: string, rule: Rule, { code: parent, amendments }: Provision): void {
     const name = localized(rule.name, language);
     const dated = rule.dated ? localized(rule.dated, language) : "";
-    for (const { code, from, value } of amendments) {
-      add({ code, title: fill(words.noticeTitle, { parent, name }), about: parent, rule: key }, (writer) => {
-        const parts = { parent, name, dated, date: spokenDate(from, language), clause: writer.clause(rule, value) };
-        return paragraphs(
-          writer.say(words.issued, { date: writer.dateBefore(daysBetween(today, from) < 0 ? from : today, 2, 12) }),
-          sentences(writer.background(rule), writer.say(dated ? words.datedNotice : words.notice, parts)),
-          writer.say(words.noticeClosing, parts),
-        );
-      });
+    const named = level < FROM_LEVEL.exceptions;
+    for (const { code, from, value, until, scope, followUp } of amendments) {
+      const parts = { parent, name, dated, date: spokenDate(from, language), notice: code };
+      const issued = daysBetween(today, from) < 0 ? from : today;
+      add(
+        { code, title: fill(named ? words.noticeTitle : words.plainTitle, parts), about: parent, rule: key },
+        (writer) => {
+          const clause = writer.clause(rule, value);
+          return paragraphs(
+            writer.say(words.issued, { date: writer.dateBefore(issued, 4, 12) }),
+            sentences(
+              writer.background(rule),
+              writer.say(dated ? words.datedNotice : words.notice, { ...parts, clause }),
+            ),
+            sentences(
+              scope && writer.say(words.noticeScope, { scope: scopeOf({ scope }) }),
+              until &&
+                writer.say(dated ? words.datedEnd : words.noticeEnd, { dated, date: spokenDate(until, language) }),
+              writer.say(words.noticeClosing, parts),
+            ),
+          );
+        },
+      );
+      if (!followUp) continue;
+      add({ code: followUp.code, title: fill(words.plainTitle, { parent: code }), about: code }, (writer) =>
+        paragraphs(
+          writer.say(words.issued, { date: writer.dateBefore(issued, 1, 3) }),
+          followUp.from
+            ? writer.say(words.putOff, { ...parts, start: spokenDate(followUp.from, language) })
+            : writer.say(words.withdrawn, parts),
+        ),
+      );
+    }
+  }
+
+  function addLocalInstructions(): void {
+    for (const [code, terms] of groupBy([...edition.localTerms()], ([, term]) => term.code)) {
+      const scope = scopeOf(terms[0]?.[1] ?? {});
+      add({ code, title: fill(words.localTitle, { scope }), rule: LOCAL }, (writer) =>
+        paragraphs(
+          writer.say(words.issued, { date: writer.dateBefore(today, 60, 300) }),
+          writer.say(words.localOpening, { scope }),
+          ...terms.map(([key, { value }]) => `- ${writer.term(edition.rules[key] as Rule, value)}`),
+        ),
+      );
     }
   }
 
@@ -193,14 +139,11 @@ export function documentsOf(edition: Edition, template: Template): Document[] {
     const { value, superseded = value, narrower } = edition.provisionOf(key);
     const annexes = old ? [] : narrower.map((annex) => `${scopeOf(annex)} (${annex.code})`);
     const list = writer.list(annexes);
-    return sentences(
-      `${capitalised(localized(rule.name, language))}.`,
-      `${capitalised(writer.clause(rule, old ? superseded : value))}.`,
-      list && writer.say(words.annexes, { list }),
-    );
+    return sentences(writer.term(rule, old ? superseded : value), list && writer.say(words.annexes, { list }));
   }
 
   addEditions({ code: template.code, title: template.title }, false, (writer) => writer.body());
+  if (template === edition.templates[0]) addLocalInstructions();
   if (level < FROM_LEVEL.schedules || template.rules.length === 0) return documents;
   const schedule = { code: scheduleCode(template), title: fill(words.scheduleTitle, { title: template.title }) };
   addEditions(schedule, level >= FROM_LEVEL.superseded, (writer, old) =>

@@ -1,13 +1,21 @@
 import type { DocumentLibrary } from "../../backends/tool.js";
-import { type Document, documentsOf, type Edition, handbook, scheduleCode } from "./documents.js";
+import { type Document, documentsOf, handbook, LOCAL } from "./documents.js";
 import { FROM_LEVEL } from "./rules.js";
 import type { RankedSubject } from "./search-index.js";
-import type { Template } from "./templates.js";
+import { scheduleCode, type Template } from "./templates.js";
+import type { Edition } from "./writer.js";
 
 export const DOCUMENT_CODE = /\b[A-Z]+-\d+(?:-[A-Z]\d*[a-z]?)?(?:\/\d+)?/gi;
 
 /** A procedure comes before the documents that are written from its rules, unless a rule fits the query far better. */
 const RULE_WEIGHT = 0.6;
+
+/** An open episode keeps the documents of this many procedures. Others are listed again when they are wanted. */
+const MAX_KEPT = 2;
+
+type Hit = Pick<Document, "code" | "title">;
+
+const distinct = (hits: readonly Hit[]): Hit[] => [...new Map(hits.map((hit) => [hit.code, hit])).values()];
 
 /** One task's documents. */
 export class Library implements DocumentLibrary {
@@ -29,19 +37,20 @@ export class Library implements DocumentLibrary {
   }
 
   /** For a query that holds codes, those documents with their notices and old editions. Otherwise, by its words. */
-  search(query: string): Document[] {
+  search(query: string): Hit[] {
     if (this.edition.level < FROM_LEVEL.documents) return this.all();
     const named = (query.match(DOCUMENT_CODE) ?? []).flatMap((written) => {
       const document = this.get(written);
       return document ? [document, ...this.near(written).filter(({ about }) => about === document.code)] : [];
     });
-    if (named.length > 0) return [...new Set(named)];
+    if (named.length > 0) return distinct(named);
 
     const words = query.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
-    const scored = this.rank(query).flatMap(({ template, rule, score }) => {
+    const scored = this.rank(query).flatMap(({ template, rule, score }): { document: Hit; score: number }[] => {
       if (!this.edition.templates.includes(template)) return [];
+      if (rule === undefined) return [{ document: template, score }];
       const documents = this.of(template);
-      if (rule === undefined) return [{ document: documents[0] as Document, score }];
+      if (rule === LOCAL) return documents.flatMap((document) => (document.rule === rule ? { document, score } : []));
       const own = documents.filter(
         (each) => each.rule === rule || ((each.about ?? each.code) === scheduleCode(template) && !each.rule),
       );
@@ -51,7 +60,7 @@ export class Library implements DocumentLibrary {
         return { document, score: score * RULE_WEIGHT * (1 + inTitle / 10) };
       });
     });
-    return [...new Set(scored.sort((a, b) => b.score - a.score).map(({ document }) => document))];
+    return distinct(scored.sort((a, b) => b.score - a.score).map(({ document }) => document));
   }
 
   /** The documents whose code begins as this one does. */
@@ -66,6 +75,7 @@ export class Library implements DocumentLibrary {
     let documents = this.written.get(template);
     if (!documents) {
       documents = documentsOf(this.edition, template);
+      if (this.written.size >= MAX_KEPT) this.written.delete(this.written.keys().next().value as Template);
       this.written.set(template, documents);
     }
     return documents;

@@ -2,15 +2,16 @@ import { didYouMean } from "../../errors/nearest.js";
 import type { Json } from "../../world/json.js";
 import { Random } from "../../world/random.js";
 import { refuseUnknownKeys } from "../unknown-keys.js";
-import { scheduleCode } from "./documents.js";
 import { Library } from "./library.js";
 import {
   type Attributes,
   type Case,
+  drawLocalTerms,
   drawProvisions,
   FROM_LEVEL,
   type Language,
   type Localized,
+  type LocalTerm,
   localized,
   type Provision,
   type Rule,
@@ -19,7 +20,7 @@ import {
   ruleOn,
 } from "./rules.js";
 import { searchIndex } from "./search-index.js";
-import { readTemplates, type Template } from "./templates.js";
+import { readTemplates, scheduleCode, type Template } from "./templates.js";
 
 export interface PolicyDefinition<Rules extends RuleSet> {
   readonly rules: Rules;
@@ -102,9 +103,12 @@ export interface Consulted extends Ruling {
   readonly template: Template;
 }
 
+const NO_TERMS: ReadonlyMap<string, LocalTerm> = new Map();
+
 /** The rules of one task. */
 export class DrawnPolicy {
   private readonly provisions = new Map<string, Provision>();
+  private local: ReadonlyMap<string, LocalTerm> | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -119,7 +123,11 @@ export class DrawnPolicy {
     if (needed)
       throw new Error(`The rule ${key} depends on "${needed}". Give it: rules.get("${key}", { ${needed}: … }).`);
     const date = rule.dated ? (facts.on as string).slice(0, 10) : this.today;
-    return { ...ruleOn(this.provisionOf(key), facts, date), rule: key, template: this.templateOf(key) };
+    return {
+      ...ruleOn(this.provisionOf(key), this.localTerms().get(key), facts, date),
+      rule: key,
+      template: this.templateOf(key),
+    };
   }
 
   rule(key: string): Rule {
@@ -141,8 +149,17 @@ export class DrawnPolicy {
       attributes: policy.attributes,
       templates,
       provisionOf,
+      localTerms: () => this.localTerms(),
     };
     return new Library(edition, (query) => policy.index(language)(query));
+  }
+
+  private localTerms(): ReadonlyMap<string, LocalTerm> {
+    const { level, policy } = this;
+    if (level < FROM_LEVEL.local) return NO_TERMS;
+    const { code } = policy.templates("en")[0] as Template;
+    this.local ??= drawLocalTerms(policy.rules, policy.attributes, new Random(this.seed + code), code);
+    return this.local;
   }
 
   private templateOf(key: string): Template {

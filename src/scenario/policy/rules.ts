@@ -52,10 +52,28 @@ export interface Case {
   readonly [attribute: string]: string | undefined;
 }
 
+/** The cases that have one value of one attribute. */
+export interface Scope {
+  readonly attribute: string;
+  readonly is: string;
+}
+
 export interface Amendment {
   readonly code: string;
-  /** The first day to which it applies. */
+  /** The first day to which it says that it applies. */
   readonly from: string;
+  readonly value: Json;
+  /** The last day of one that is temporary. */
+  readonly until?: string | undefined;
+  readonly scope?: Scope | undefined;
+  /** A later notice that puts its start off to `from`, or without that withdraws it. */
+  readonly followUp?: { readonly code: string; readonly from?: string | undefined } | undefined;
+}
+
+/** A term that one group of cases has, whatever the schedules say. One document holds all those of a group. */
+export interface LocalTerm {
+  readonly code: string;
+  readonly scope: Scope;
   readonly value: Json;
 }
 
@@ -64,7 +82,7 @@ export interface Provision {
   readonly code: string;
   readonly value: Json;
   /** The cases that it is for, within those of the provision above it. Absent on the general one. */
-  readonly scope?: { readonly attribute: string; readonly is: string } | undefined;
+  readonly scope?: Scope | undefined;
   /** What a superseded edition of its document said, if one is on file. */
   readonly superseded?: Json | undefined;
   /** Oldest first. */
@@ -76,7 +94,15 @@ export interface Provision {
 export const LEVELS = [1, 2, 3, 4, 5] as const;
 
 /** The lowest level at which each feature of the rules appears. */
-export const FROM_LEVEL = { documents: 2, schedules: 3, amendments: 3, variants: 4, superseded: 4, exceptions: 5 };
+export const FROM_LEVEL = {
+  documents: 2,
+  schedules: 3,
+  amendments: 3,
+  variants: 4,
+  superseded: 4,
+  exceptions: 5,
+  local: 5,
+};
 
 const AMENDMENT_DAYS = 45;
 
@@ -91,7 +117,7 @@ export interface RuleDraw {
   /** The code of the document that states the general value. */
   readonly code: string;
   /** Makes the code of a further document of this rule, such as its second annex. */
-  codeOf(letter: "A" | "X" | "N", count: number): string;
+  codeOf(letter: "A" | "X" | "N" | "F", count: number): string;
 }
 
 export function drawProvisions(rule: Rule, { random, level, today, attributes, code, codeOf }: RuleDraw): Provision {
@@ -99,16 +125,34 @@ export function drawProvisions(rule: Rule, { random, level, today, attributes, c
   const otherThan = (value: Json): Json => random.pick(rule.choices.filter((choice) => choice !== value));
   let notices = 0;
 
-  function amendments(value: Json, count: number): Amendment[] {
+  const scopeIn = (attribute: string): Scope => ({
+    attribute,
+    is: random.pick(Object.keys(attributes[attribute] ?? {})),
+  });
+
+  /** Only the latest notice can be put off, so that it stays the latest. */
+  function complication(day: number, isLatest: boolean, taken: string | undefined): Partial<Amendment> {
+    const later = (): string => addDays(today, day + random.int(2, Math.max(4, 6 - day)));
+    const free = rule.by?.filter((attribute) => attribute !== taken) ?? [];
+    const kind = random.pick(["none", "none", "temporary", "scoped", "withdrawn", "put off"]);
+    if (kind === "temporary") return { until: later() };
+    if (kind === "scoped" && free.length > 0) return { scope: scopeIn(random.pick(free)) };
+    if (kind === "withdrawn") return { followUp: { code: codeOf("F", notices) } };
+    return kind === "put off" && isLatest ? { followUp: { code: codeOf("F", notices), from: later() } } : {};
+  }
+
+  function amendments(value: Json, count: number, taken?: string): Amendment[] {
     const made: Amendment[] = [];
     const last = rule.dated ? -1 : DAYS_AHEAD;
     for (let day = -(rule.days ?? AMENDMENT_DAYS); made.length < count && day <= last; day += 2) {
-      day = random.int(day, last);
-      made.push({
+      // Of several notices, most have begun.
+      day = random.int(day, made.length < count - 1 ? Math.ceil((day + last) / 2) : last);
+      const notice = {
         code: codeOf("N", ++notices),
         from: addDays(today, day),
         value: otherThan(made.at(-1)?.value ?? value),
-      });
+      };
+      made.push(top ? { ...notice, ...complication(day, made.length === count - 1, taken) } : notice);
     }
     return made;
   }
@@ -121,22 +165,27 @@ export function drawProvisions(rule: Rule, { random, level, today, attributes, c
     return random.sample(values, count).map((is, index) => {
       const own = otherThan(value);
       const exception = (attribute: string): Provision => {
-        const scope = { attribute, is: random.pick(Object.keys(attributes[attribute] ?? {})) };
-        return { code: codeOf("X", index + 1), value: otherThan(own), scope, amendments: [], narrower: [] };
+        return {
+          code: codeOf("X", index + 1),
+          value: otherThan(own),
+          scope: scopeIn(attribute),
+          amendments: [],
+          narrower: [],
+        };
       };
       return {
         code: codeOf("A", index + 1),
         value: own,
         scope: { attribute, is },
-        superseded: top && random.chance(0.5) ? otherThan(own) : undefined,
-        amendments: amendments(own, top && random.chance(0.5) ? 1 : 0),
+        superseded: top && random.chance(0.3) ? otherThan(own) : undefined,
+        amendments: amendments(own, top ? random.pick([0, 1, 1]) : 0, attribute),
         narrower: top && second && random.chance(0.75) ? [exception(second)] : [],
       };
     });
   }
 
   const value = random.pick(rule.choices);
-  const count = level < FROM_LEVEL.amendments ? 0 : random.pick(top ? [0, 1, 1, 2] : [0, 1, 1, 1]);
+  const count = level < FROM_LEVEL.amendments ? 0 : random.pick(top ? [1, 1, 2, 2] : [0, 1, 1, 1]);
   return {
     code,
     value,
@@ -146,24 +195,52 @@ export function drawProvisions(rule: Rule, { random, level, today, attributes, c
   };
 }
 
+/** At most one for each rule, so that no two can disagree. `stem` is what their codes begin with. */
+export function drawLocalTerms(
+  rules: RuleSet,
+  attributes: Attributes,
+  random: Random,
+  stem: string,
+): Map<string, LocalTerm> {
+  const terms = new Map<string, LocalTerm>();
+  const groups: string[] = [];
+  for (const [key, { by = [], choices }] of Object.entries(rules)) {
+    if (by.length === 0 || random.chance(0.5)) continue;
+    const attribute = random.pick(by);
+    const is = random.pick(Object.keys(attributes[attribute] ?? {}));
+    const number = groups.indexOf(`${attribute} ${is}`) + 1 || groups.push(`${attribute} ${is}`);
+    terms.set(key, { code: `${stem}-L${number}`, scope: { attribute, is }, value: random.pick(choices) });
+  }
+  return terms;
+}
+
 /** How a rule came out in one case. */
 export interface Ruling {
   readonly value: Json;
-  /** The provisions that fit, from the general one to the one that decides. */
+  /** The provisions that fit, from the general one to the narrowest. */
   readonly path: readonly Provision[];
-  readonly amendment: Amendment | undefined;
+  /** What changes the narrowest provision's value in this case, if anything does. */
+  readonly amendment: Amendment | LocalTerm | undefined;
 }
 
-/** The narrowest provision that fits decides, as last amended by the date of the case. */
-export function ruleOn(general: Provision, facts: Case, date: string): Ruling {
+const fits = (scope: Scope | undefined, facts: Case): boolean => !scope || facts[scope.attribute] === scope.is;
+
+function isInForce({ from, until, scope, followUp }: Amendment, facts: Case, date: string): boolean {
+  const start = followUp ? followUp.from : from;
+  return start !== undefined && start <= date && date <= (until ?? date) && fits(scope, facts);
+}
+
+/** A local term that fits decides. Otherwise the narrowest provision does, as last amended by the date of the case. */
+export function ruleOn(general: Provision, local: LocalTerm | undefined, facts: Case, date: string): Ruling {
   const path = [general];
   let deciding = general;
   for (;;) {
-    const next = deciding.narrower.find(({ scope }) => scope && facts[scope.attribute] === scope.is);
+    const next = deciding.narrower.find(({ scope }) => fits(scope, facts));
     if (!next) break;
     path.push(next);
     deciding = next;
   }
-  const amendment = deciding.amendments.findLast(({ from }) => from <= date);
+  const amendment =
+    local && fits(local.scope, facts) ? local : deciding.amendments.findLast((each) => isInForce(each, facts, date));
   return { value: (amendment ?? deciding).value, path, amendment };
 }

@@ -2,8 +2,10 @@ import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
 import MiniSearch from "minisearch";
 import { remembered } from "../../world/remember.js";
+import { LOCAL } from "./documents.js";
 import { type Language, localized, type RuleSet } from "./rules.js";
 import { PLACEHOLDER, type Template } from "./templates.js";
+import { WORDING } from "./wording.js";
 
 const MAX_WORDS = 30;
 const MAX_SUBJECTS = 8;
@@ -56,6 +58,8 @@ export function searchIndex(
     const text = template.text.replace(PLACEHOLDER, (_, _rule, _id, choices = "") => choices);
     add({ template }, `${template.title} ${template.search ?? ""}`, `${text} ${names.join(" ")}`);
   }
+
+  if (templates[0]) add({ template: templates[0], rule: LOCAL }, WORDING[language].localName, "");
 
   return remembered((query: string) => {
     const hits = index.search(query.split(/\s+/, MAX_WORDS).join(" ")).slice(0, MAX_SUBJECTS);

@@ -22,6 +22,8 @@ export interface Template extends z.output<typeof templateSchema> {
   readonly refers: readonly string[];
 }
 
+export const scheduleCode = ({ code }: Template): string => `${code}-S`;
+
 /** `{{rule}}` states a rule, `[[id]]` refers to a document, and `{one|another}` is a choice of wordings. */
 export const PLACEHOLDER = /\{\{([\w-]+)\}\}|\[\[([\w-]+)\]\]|\{([^{}|]*(?:\|[^{}|]*)+)\}/g;
 

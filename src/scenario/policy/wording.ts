@@ -8,6 +8,9 @@ const ENGLISH = {
   annexTitle: "Annex for $scope: $name",
   exceptionTitle: "Exception to $parent ($name)",
   noticeTitle: "Notice: change to $parent ($name)",
+  plainTitle: "Notice on $parent",
+  localName: "local instruction",
+  localTitle: "Local instruction for $scope",
   current: "$owner. $code, edition $edition. Current.",
   issued: "$owner. $code, issued $date.",
   superseded: [
@@ -64,6 +67,27 @@ const ENGLISH = {
     "The $name in $parent is changing. With effect from $date, $clause. Until that day, go on as before.",
     "This notice amends $parent. From $date, that day included, $clause. Do not apply it any earlier.",
   ],
+  noticeScope: [
+    "The change is being tried on $scope only.",
+    "This concerns only $scope; other cases are not affected.",
+  ],
+  noticeEnd: ["This is a trial, and $date is its last day.", "The change lapses at the end of $date."],
+  datedEnd: [
+    "This is a trial. It does not reach $dated after $date.",
+    "It holds only for $dated up to and including $date.",
+  ],
+  putOff: [
+    "Our systems will not be ready in time. In $notice, read $start in place of $date. The rest of it stands.",
+    "At the request of the team leads, the starting date in $notice moves from $date to $start.",
+  ],
+  withdrawn: [
+    "$notice was sent out before it had been approved, and is withdrawn. Treat it as never having been issued.",
+    "After a second look at the figures, $owner has cancelled $notice. It applies to no case.",
+  ],
+  localOpening: [
+    "Until further notice, the team that looks after $scope has set the following for them.",
+    "The following has been agreed for $scope, and for no other cases.",
+  ],
   noticeClosing: [
     "The text of $parent will be brought up to date at its next edition.",
     "Team leads, please mention this at your next briefing. Questions go to $owner.",
@@ -93,7 +117,11 @@ const ENGLISH = {
     ],
     [
       5,
-      "An annex can have notices of its own, found in the same way by its code. It can also have an exception, which, where it fits the case, takes the place of the annex and of its notices.",
+      "An annex can have notices of its own, found in the same way by its code. It can also have an exception, which, where it fits the case, takes the place of the annex and of its notices. A notice can itself be put off or withdrawn by a later one, which names only that notice.",
+    ],
+    [
+      5,
+      "Teams may also issue a local instruction for one group of cases. Where it fits the case, it outranks every other document on the terms that it names. Nothing refers to these instructions, so they have to be searched for.",
     ],
   ] as readonly (readonly [level: number, text: string])[],
 };
@@ -104,6 +132,9 @@ const ITALIAN: typeof ENGLISH = {
   annexTitle: "Allegato per $scope: $name",
   exceptionTitle: "Deroga a $parent ($name)",
   noticeTitle: "Circolare: modifica a $parent ($name)",
+  plainTitle: "Circolare su $parent",
+  localName: "istruzione locale",
+  localTitle: "Istruzione locale per $scope",
   current: "$owner. $code, edizione $edition. In vigore.",
   issued: "$owner. $code, data di emissione: $date.",
   superseded: [
@@ -150,6 +181,30 @@ const ITALIAN: typeof ENGLISH = {
     "Cambia la voce «$name» di $parent. Con decorrenza $date, $clause. Fino ad allora si procede come prima.",
     "La presente circolare modifica $parent. Dal giorno $date compreso, $clause. Non va applicata in anticipo.",
   ],
+  noticeScope: [
+    "La modifica è in prova soltanto per $scope.",
+    "Riguarda soltanto $scope; gli altri casi non cambiano.",
+  ],
+  noticeEnd: [
+    "Si tratta di una prova, il cui ultimo giorno è: $date.",
+    "La modifica decade al termine del giorno $date.",
+  ],
+  datedEnd: [
+    "Si tratta di una prova. Non vale per $dated dopo il giorno $date.",
+    "Vale solo per $dated fino al giorno $date compreso.",
+  ],
+  putOff: [
+    "I sistemi non saranno pronti in tempo. In $notice la decorrenza $date è sostituita da: $start. Il resto rimane valido.",
+    "Su richiesta dei responsabili, la decorrenza di $notice slitta dal giorno $date al giorno $start.",
+  ],
+  withdrawn: [
+    "La circolare $notice è stata diffusa prima dell'approvazione ed è ritirata. Va considerata come mai emessa.",
+    "Dopo un riesame delle cifre, la circolare $notice è annullata. Non si applica ad alcun caso.",
+  ],
+  localOpening: [
+    "Fino a nuovo avviso, per $scope è stabilito quanto segue.",
+    "Quanto segue è stato concordato per $scope, e per nessun altro caso.",
+  ],
   noticeClosing: [
     "Il testo di $parent sarà aggiornato alla prossima edizione.",
     "I responsabili sono pregati di darne notizia alla prossima riunione. Per chiarimenti: $owner.",
@@ -178,7 +233,11 @@ const ITALIAN: typeof ENGLISH = {
     ],
     [
       5,
-      "Anche un allegato può avere circolari, che si trovano allo stesso modo con il suo codice. Può inoltre avere una deroga che, se si applica al caso, sostituisce l'allegato e le sue circolari.",
+      "Anche un allegato può avere circolari, che si trovano allo stesso modo con il suo codice. Può inoltre avere una deroga che, se si applica al caso, sostituisce l'allegato e le sue circolari. Una circolare può a sua volta essere rinviata o ritirata da una successiva, che cita soltanto quella circolare.",
+    ],
+    [
+      5,
+      "I reparti possono inoltre emettere un'istruzione locale per un gruppo di casi. Se si applica al caso, prevale su ogni altro documento per le voci che indica. Nessun documento rimanda a queste istruzioni, che vanno quindi cercate.",
     ],
   ],
 };

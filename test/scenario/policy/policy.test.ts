@@ -54,6 +54,14 @@ function readAsAnAgent(library: Library, level: number, name: string, scopes: st
   const valueIn = (code: string) => Number(stated.exec(textOf(code))[1]);
   if (level < 3) return valueIn(level === 1 ? "GEN-1" : "FEE-10");
 
+  const local = library
+    .search("local instruction")
+    .find(
+      ({ title, code }) =>
+        title.startsWith("Local") && scopes.some((scope) => title.endsWith(scope)) && paragraphOf(code),
+    );
+  if (local) return valueIn(local.code);
+
   const [schedule] = textOf("FEE-10").match(/FEE-10-S/);
   const annexes = scopes.flatMap((scope) => new RegExp(`${scope} \\((\\S+)\\)`).exec(paragraphOf(schedule))?.[1] ?? []);
   expect(annexes.length).toBeLessThan(2);
@@ -63,8 +71,17 @@ function readAsAnAgent(library: Library, level: number, name: string, scopes: st
   const notices = library
     .search(deciding)
     .filter(({ title, code }) => title.startsWith("Notice") && paragraphOf(code))
-    .map(({ code }) => ({ code, from: isoDate(/\d+ \w+ \d{4}/.exec(paragraphOf(code))[0]) }))
-    .filter(({ from }) => from <= date)
+    .flatMap(({ code }) => {
+      const datesIn = (text: string) => (text.match(/\d+ \w+ \d{4}/g) ?? []).map(isoDate).sort();
+      const [, , conditions] = textOf(code).split("\n\n");
+      const followUp = library.search(code).find((each) => each.code !== code);
+      // A notice that is put off gets the later of two dates, and one that is withdrawn gets none.
+      const from = datesIn(followUp ? textOf(followUp.code).split("\n\n")[1] : paragraphOf(code)).at(-1);
+      const [until = date] = datesIn(conditions);
+      const fits =
+        !/\bonly\b(?! for parcels sent)/.test(conditions) || scopes.some((scope) => conditions.includes(scope));
+      return from <= date && date <= until && fits ? [{ code, from }] : [];
+    })
     .sort((a, b) => a.from.localeCompare(b.from));
   return valueIn(notices.at(-1)?.code ?? deciding);
 }
@@ -86,8 +103,8 @@ test.each(LEVELS)(
         deciders.add(`${path.length} ${Boolean(amendment)}`);
       }
     }
-    // The general term, its notices, annexes, their notices and exceptions.
-    expect(deciders.size).toBe([1, 1, 2, 3, 5][level - 1]);
+    // The general term, its notices, annexes, their notices, exceptions, and local terms over those.
+    expect(deciders.size).toBe([1, 1, 2, 3, 6][level - 1]);
   },
 );
 
