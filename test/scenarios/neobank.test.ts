@@ -1,4 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { raisedLimit } from "../../scenarios/neobank/requests/card-limit.ts";
+import { provisionalCredit } from "../../scenarios/neobank/requests/disputing.ts";
+import { refundsOn } from "../../scenarios/neobank/requests/fee-refund.ts";
+import { splitPayment, transferFee } from "../../scenarios/neobank/requests/paying.ts";
+import { feesLeft } from "../../scenarios/neobank/rules/balances.ts";
 import { Episode } from "../../src/episode/episode.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { Store } from "../../src/world/store.js";
@@ -134,5 +139,87 @@ describe("the expectations", () => {
   test("charge $0, $8, $15 or $23 for a new card", () => {
     const fees = new Set(family("replace_card").map((task) => created(task, "card_orders")[0].fee));
     expect([...fees].sort((a, b) => a - b)).toEqual([0, 8, 15, 23]);
+  });
+});
+
+// The figures below were worked out from the documents, and not by the code.
+describe("the drawn rules", () => {
+  const customer = { id: "CU-1", plan: "plus", id_level: "full", city: "Dunmere" };
+  const terms = (values) => ({ get: (key) => values[key] });
+
+  test("count this month's service fees and card orders towards the fee ceiling", () => {
+    const fees = [
+      { amount: 40.1, charged_on: "2026-10-01" },
+      { amount: 9, charged_on: "2026-09-30" },
+    ];
+    expect(feesLeft(terms({ feeCeiling: 65 }), customer, fees, [{ fee: 13.6, ordered_on: "2026-10-09" }])).toBe(11.3);
+  });
+
+  test("take the share, then the deduction, then the cap, then the room for provisional credit", () => {
+    const values = {
+      advancePercent: 70,
+      promptDays: 18,
+      deduction: 25,
+      creditCap: 140,
+      creditCeiling: 1300,
+      barredDays: 100,
+    };
+    const charge = { id: "TX-1", description: "Dunlin Furniture", date: "2026-09-27" };
+    const credit = (amount, paid = [], history = []) =>
+      provisionalCredit(terms(values), customer, { charge, reason: "not_received", amount }, paid, history);
+    const paid = [{ kind: "provisional", transaction_id: "TX-0", amount: 1200 }];
+    const earlier = (status, opened_on) => [{ transaction_id: "TX-0", status, opened_on }];
+    expect(credit(300.15)).toBe(185.11);
+    expect(credit(500)).toBe(280);
+    expect(credit(500, paid, earlier("open", "2026-09-01"))).toBe(100);
+    expect(credit(500, paid, earlier("lost", "2026-07-07"))).toBe(280);
+    expect(credit(500, paid, earlier("lost", "2026-07-08"))).toBe(0);
+  });
+
+  test("send what the daily limit and the first-payment cap allow, and charge on the whole payment", () => {
+    const rules = terms({
+      dailyTransfers: 2400,
+      firstPayment: 580,
+      holdDays: 3,
+      receiptFrom: 700,
+      transferPercent: 0.45,
+      minimumFee: 3.15,
+    });
+    const payee = { id: "PY-1", name: "Ada", account_number: "5000000000" };
+    const sent = (payee_id) => [{ payee_id, amount: 3100, date: "2026-10-16", status: "sent" }];
+    expect(splitPayment(rules, customer, payee, 1000, sent("PY-2"))).toEqual({
+      parts: [
+        { amount: 580, date: "2026-10-16", status: "sent" },
+        { amount: 420, date: "2026-10-21", status: "scheduled" },
+      ],
+      receipt: false,
+    });
+    expect(splitPayment(rules, customer, payee, 1000, sent("PY-1"))).toMatchObject({
+      parts: [{ amount: 800 }, { amount: 200 }],
+      receipt: true,
+    });
+    expect([1000, 200].map((amount) => transferFee(rules, customer, payee, amount))).toEqual([4.5, 3.15]);
+  });
+
+  test("refund the largest fee first, from what cashback has left of the allowance", () => {
+    const rules = terms({ refundDays: 30, refundOrder: "largest", allowance: 26, exchangePercent: 75 });
+    const fees = [
+      { id: "old", fee_type: "atm", amount: 7, date: "2026-09-15" },
+      { id: "atm", fee_type: "atm", amount: 4, date: "2026-09-16" },
+      { id: "exchange", fee_type: "foreign_exchange", amount: 6.5, date: "2026-10-02" },
+    ];
+    expect(refundsOn(rules, customer, fees, [{ kind: "goodwill", amount: 45, posted_on: "2026-03-01" }])).toEqual([
+      { transaction_id: "exchange", amount: 4.88 },
+      { transaction_id: "atm", amount: 2.12 },
+    ]);
+  });
+
+  test("leave a card more room once another is closed", () => {
+    const rules = terms({ spendingLimit: 1600, cardMargin: 650 });
+    const card = { id: "CD-1", status: "active", spending_limit: 800 };
+    const limit = (status) =>
+      raisedLimit(rules, customer, card, "spending_limit", 4000, [card, { id: "CD-2", status, spending_limit: 900 }])
+        .limit;
+    expect(["frozen", "closed"].map(limit)).toEqual([2950, 3200]);
   });
 });
