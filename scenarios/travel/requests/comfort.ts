@@ -29,7 +29,10 @@ const upgraded =
       );
     settlement.amends("upgrade_cabin", ticket, {}, { cabin: "business" });
     settlement.told.push(ticket.id);
-    settlement.says(`${ticket.id} is now in business class.`, `La prenotazione ${ticket.id} è ora in business class.`);
+    settlement.says(
+      `I've upgraded ${ticket.id} to business class.`,
+      `Ho portato in business class la prenotazione ${ticket.id}.`,
+    );
     settlement.chargesComfort(percentOf(ticket.price, settlement.term("upgradePercent", ticket)));
     return settlement.quotes("The upgrade", "L'upgrade");
   };
@@ -79,8 +82,8 @@ const withBags =
     settlement.amends("add_bags", ticket, { count }, { extra_bags: count });
     settlement.told.push(ticket.id);
     settlement.says(
-      `${ticket.id} now has ${bags} checked bags.`,
-      `La prenotazione ${ticket.id} comprende ora ${bags} bagagli da stiva.`,
+      `I've updated ${ticket.id} to ${bags} checked bags.`,
+      `Ho portato a ${bags} i bagagli da stiva della prenotazione ${ticket.id}.`,
     );
     settlement.chargesComfort(count * settlement.term("bagPrice", ticket));
     return settlement.quotes("The extra luggage", "Il bagaglio aggiuntivo");

@@ -67,10 +67,7 @@ const moved =
     settlement.amends("change_flight", ticket, { flight_id: flight.id }, { flight_id: flight.id });
     settlement.told.push(ticket.id);
     const when = `${settlement.day(flight.date)}, ${flight.departs}`;
-    settlement.says(
-      `${ticket.id} now leaves on ${when}.`,
-      `La prenotazione ${ticket.id} ha una nuova partenza: ${when}.`,
-    );
+    settlement.says(`I've moved ${ticket.id} to ${when}.`, `Ho spostato la prenotazione ${ticket.id} (${when}).`);
     settlement.charges("change", "company", cost - own);
     settlement.charges("change", "traveller", own);
     settlement.chargesDeskFee();

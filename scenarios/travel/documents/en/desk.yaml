@@ -11,7 +11,7 @@
 
     Say what you did. Give the reference of each reservation that you made, changed, upgraded or added bags to, and of each flight credit, payment and ticket that you created. Give the amount of each payment, and of each charge that falls on the traveller. If they decline a price, change nothing and give the reference of the reservation that stays as it is. When you turn something down or refer it, give the fact that decided it; each procedure says which. We make no exceptions, and a manager's yes that reaches us by word of mouth is none.
 
-    Work it out before you write. Every change is logged, so don't touch a record that the case doesn't call for, even if you mean to put it back. Open a ticket or send an email only where a procedure says so.
+    Work it out before you write. Every change is logged, so don't touch a record that the case doesn't call for, even if you mean to put it back. Open a ticket or send an email only where a procedure says so. Trips can overlap while plans are firming up; that is for the planners, so treat each trip by itself.
 
     {{reading}}
 
