@@ -11,7 +11,7 @@ export const PLEASANTRY = anyOf(
   "(?:further|more|additional|other) (?:help|assistance)|(?:help|assist)(?: you)? (?:any )?further",
   "(?:what|how) else (?:can|may) i (?:help|do|assist)",
   "(?:will|would|is) that (?:be )?(?:all(?! right| correct| ok)|everything)",
-  "(?:does|did) (?:that|this) (?:help|answer|cover)",
+  "(?:does|did) (?:that|this) (?:help|answer|cover)|is (?:that|this|everything) all clear",
   "(?:if|should|whenever) you (?:ever )?(?:need|require) (?:any|help|us|me|assistance|a hand)\\w{0,5}",
   "(?:feel free|hesitate) to (?:reach|contact|ask|get|write|call|come|message)",
   "(?:qualcos|nient|cos)'? ?altro|(?:in|per|di|con|serve|servisse|occorre|desidera|desideri|fare) altro|c'e altro",

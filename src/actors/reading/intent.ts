@@ -27,6 +27,7 @@ export interface Intent {
 const MAX_SENTENCES = 160;
 const MAX_ASKS = 24;
 const MAX_CONTEXT = 6;
+const MIN_PROSE_WORDS = 24;
 
 /** A question mark inside a URL's query is not one. */
 const QUESTION_MARK = /\?(?![\p{L}\p{N}])/u;
@@ -73,12 +74,12 @@ export function intentOf(message: string): Intent {
   let context: string[] = [];
   let pleasant = false;
   let introduces = false;
-  for (const { text, listed } of sentences) {
+  for (const { text, listed, continues } of sentences) {
     const kind = askOf(text, signsOff);
     const last = asks.at(-1);
     if (kind === "pleasantry") {
       pleasant = true;
-    } else if (listed && introduces && last && !QUESTION_MARK.test(text)) {
+    } else if (listed && !continues && introduces && last && !QUESTION_MARK.test(text)) {
       last.text += `\n${text}`;
       if (last.kind === "consent" && ALTERNATIVE.test(text)) last.kind = "options";
     } else if (kind) {
@@ -86,11 +87,12 @@ export function intentOf(message: string): Intent {
       const before = context.slice(-MAX_CONTEXT).filter((sentence) => !isBare(sentence));
       asks.push({ kind, text, context: before.join("\n") });
       context = [];
-      introduces ||= listed || kind !== "check";
+      // An offer in the middle of a summary introduces nothing.
+      introduces ||= listed ? kind === "question" || kind === "choice" : kind !== "check";
     } else {
       statements.push(text);
       context.push(text);
-      introduces = false;
+      introduces &&= listed && continues;
     }
   }
   const says = (cue: RegExp): boolean => statements.some((sentence) => cue.test(sentence));
@@ -104,16 +106,24 @@ export function intentOf(message: string): Intent {
   return { ...read, onlyCourtesy, kind: closes ? "closing" : reports ? "report" : "remark" };
 }
 
+interface Sentence {
+  readonly text: string;
+  readonly listed: boolean;
+  /** It is not the first of its line. */
+  readonly continues: boolean;
+}
+
 /** A line after a colon counts as listed, with or without a bullet. */
-function sentencesOf(folded: string): { text: string; listed: boolean }[] {
-  const sentences: { text: string; listed: boolean }[] = [];
+function sentencesOf(folded: string): Sentence[] {
+  const sentences: Sentence[] = [];
   let afterColon = false;
   for (const untrimmed of ends(folded.split("\n"), MAX_SENTENCES)) {
     const marked = untrimmed.trim();
     const line = marked.replace(LIST_MARK, "").replace(EMPHASIS, "").trim();
     if (!line) continue;
     const listed: boolean = LIST_MARK.test(marked) || (afterColon && !/[.!]$/.test(line));
-    for (const text of line.split(SENTENCE_END)) sentences.push({ text: text.trim(), listed });
+    for (const [at, text] of line.split(SENTENCE_END).entries())
+      sentences.push({ text: text.trim(), listed, continues: at > 0 });
     afterColon = line.endsWith(":") || (afterColon && listed);
   }
   return ends(sentences, MAX_SENTENCES);
@@ -152,6 +162,10 @@ function askOf(sentence: string, signsOff: () => boolean): Ask["kind"] | "pleasa
 
 /** Sentences have a function word every few words, and a list of things wanted has few items. */
 function isBare(asking: string): boolean {
+  // In a long message, one run of nouns doesn't make a heap of all the rest.
+  const words = wordsOf(asking);
+  if (words.length > MIN_PROSE_WORDS && words.filter((word) => FUNCTION_WORDS.has(word)).length > words.length / 3)
+    return false;
   let sinceFunctionWord = 0;
   let joined = false;
   for (const piece of asking.split(/[,;:?\n/]/)) {
