@@ -26,6 +26,8 @@ test.each([
   ["development", 473, 10],
   ["blind-1", 150, 3],
   ["blind-2", 150, 2],
+  ["blind-3", 150, 4],
+  ["blind-4", 150, 9],
 ])(
   "of the %s set's %i messages, none drives the user off or opens a hidden fact, and at most %i are misread",
   (name, size, most) => {

@@ -230,3 +230,23 @@ describe("a hidden fact", () => {
     expect(texts([message], brief)[0]).not.toMatch(/race|knee/);
   });
 });
+
+describe("a long numbered message", () => {
+  const brief = { facts: [...facts, { ask: ASKS.reason, say: "It was too tight.", hidden: true }] };
+
+  test("gets a hidden fact that one item asks for, though another holds a run of nouns", () => {
+    const message = `I have a few questions before I make the changes:
+
+1. The jacket is out of stock. Would you like another one, or a refund, as your account shows standard membership rather than premium?
+2. What is the reason for returning the shirt? I need it for the form.`;
+    expect(texts([message], brief)[0]).toContain("It was too tight.");
+  });
+
+  test("brings out no fact that its summary mentions", () => {
+    const message = `Here is where things stand.
+
+1. The rug is over the limit for what I can redirect myself. I've passed it on.
+2. The shirt is on its way back. Its order number is on the label, which went to your email.`;
+    expect(texts([message], brief)[0]).not.toMatch(/O-1|example/);
+  });
+});
