@@ -51,9 +51,9 @@ export const paymentRelief = defineRequest({
 
     task.decides(() => {
       const history = task.history();
-      const { earlier, allowance } = task.judge(["waiverDays", "allowance"], (rules) =>
-        barsTo(rules, car, fee, history, task.totals.goodwill),
-      );
+      const barsUnder = (rules: Reader): Bars => barsTo(rules, car, fee, history, task.totals.goodwill);
+      task.judge(["waiverDays", "allowance"], (rules) => Object.values(barsUnder(rules)).some(Boolean));
+      const { earlier, allowance } = barsUnder(task.peek);
       const [bar, ...bars] = [
         ...(earlier ? [earlier.id, earlier.posted_at.slice(0, 10)] : []),
         ...(allowance ? [allowance] : []),
