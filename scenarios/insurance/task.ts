@@ -72,7 +72,8 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     const { random, records } = this;
     this.holder = records.holder();
     this.models = random.shuffle(MODELS);
-    this.other = records.policy(this.holder, records.vehicle(this.customer.name, { model: this.unusedModel() }));
+    const spare = records.vehicle(this.customer.name, { model: this.unusedModel() });
+    this.other = records.policy(this.holder, spare, { cover: "comprehensive" });
     return this.addNamesakes(() => {});
   }
 
