@@ -1,5 +1,6 @@
 import type { Fact } from "afterstate";
 import { ASKS, askFor, type Caller, type Opening, phrases, type SolverStart } from "afterstate/kit";
+import { addHistory } from "./history.ts";
 import { TravelSteps } from "./steps.ts";
 import { pins, type Traveller } from "./tables.ts";
 import { TravelTask } from "./task.ts";
@@ -79,7 +80,12 @@ async function identify(name: string, start: SolverStart): Promise<TravelSteps> 
 }
 
 export const caller: Caller<TravelTask, TravelSteps, string> = {
-  start: (start) => new TravelTask(start),
+  start(start) {
+    const task = new TravelTask(start);
+    // What is left of the budget depends on every request's records, so this waits for them.
+    task.decides(() => addHistory(task));
+    return task;
+  },
   open,
   identify,
   finish: (steps) => steps.sendEmails(),

@@ -1,12 +1,12 @@
 import { roundMoney } from "afterstate/kit";
-import type { City } from "./cities.ts";
 import { budgetUsed } from "./rules/settlement.ts";
 import { type Charge, charges, credits, payments, type Trip } from "./tables.ts";
 import type { TravelTask } from "./task.ts";
-import { type Statement, statementOf } from "./tools/money.ts";
+import { statementOf } from "./tools/money.ts";
 
-/** Adds earlier trips, which leave little room in whatever two requests share, and returns the traveller's statement. */
-export function addHistory(task: TravelTask, city: City): Statement {
+/** Adds earlier trips, which leave little room in whatever two requests share. */
+export function addHistory(task: TravelTask): void {
+  const city = task.unusedCity();
   const { random } = task;
   const [lastYear, february, april, june] = ["2025-11-17", "2026-02-09", "2026-04-01", "2026-06-15"].map((start) =>
     task.addTrip(city, start, 3),
@@ -47,5 +47,4 @@ export function addHistory(task: TravelTask, city: City): Statement {
       date: "2026-05-02",
     });
   }
-  return statementOf(task.world, task.traveller.id);
 }

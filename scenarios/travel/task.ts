@@ -1,7 +1,6 @@
 import type { TableRef } from "afterstate";
 import { addDays, inventPerson, notifications, type RuleReader, type TaskStart } from "afterstate/kit";
 import { type City, COUNTRIES, HUBS, SPOKES } from "./cities.ts";
-import { addHistory } from "./history.ts";
 import { InventoryTask } from "./inventory.ts";
 import type { Rules } from "./rules/index.ts";
 import { caseOf, REFERENCED, Settlement, type TripFile, type Write } from "./rules/settlement.ts";
@@ -19,7 +18,7 @@ import {
 } from "./tables.ts";
 import { minutesOf, timeAt } from "./times.ts";
 import { DAYS, inventFlight, type Route, routeBetween } from "./timetable.ts";
-import type { Statement } from "./tools/money.ts";
+import { type Statement, statementOf } from "./tools/money.ts";
 import { tripView } from "./tools/trips.ts";
 
 /** How a request points at a trip. */
@@ -75,6 +74,10 @@ export class TravelTask extends InventoryTask {
     super(start);
     this.traveller = this.hire();
     this.namesakes = Array.from({ length: this.random.chance(0.25) ? 2 : 1 }, () => this.hire(this.traveller.name));
+  }
+
+  unusedCity(): City {
+    return this.cities.pop() as City;
   }
 
   /** A term for laying out records. */
@@ -184,7 +187,7 @@ export class TravelTask extends InventoryTask {
   settles(subject: Subject, terms: readonly (keyof Rules)[], first: Settle, { correction, keeps }: Twists = {}): void {
     this.decides(() => {
       const { voice, language, traveller } = this;
-      this.statement ??= addHistory(this, this.cities.pop() as City);
+      this.statement ??= statementOf(this.world, traveller.id);
       const file = { language, traveller, trip: tripView(this.world, subject.trip.id), statement: this.statement };
       const run = (settle: Settle, rules: TripFile["rules"]) => settle(new Settlement({ ...file, rules }));
       const before = this.consulted.length;
@@ -263,7 +266,7 @@ export class TravelTask extends InventoryTask {
   /** The trip, and from level 2 up another to the same city. */
   private subject(start: string, nights: number, approved: string): Subject {
     const { random, voice } = this;
-    const city = this.cities.pop() as City;
+    const city = this.unusedCity();
     const trip = this.addTrip(
       city,
       start,
