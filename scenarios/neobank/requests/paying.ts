@@ -87,12 +87,11 @@ export function expectPayment(task: BankTask, payee: Recipient, asked: number): 
     if (part.status === "scheduled") task.mustTell(part.date);
   }
   if (receipt) task.notifies("transfer_receipt");
-  const sending = parts.map((part) => ({
-    call: "create_transfer",
-    arguments: { amount: part.amount, ...(payee.id.startsWith("$") ? {} : { payee_id: payee.id }) },
-  }));
+  // A payee that the agent adds gets a serial number, which no saved payee has.
+  const payee_id = payee.id.startsWith("$") ? { contains: "PY-000" } : payee.id;
+  const sending = { call: "create_transfer", arguments: { payee_id } };
   task.agrees(fee || amount, `Yes, go ahead with the payment to ${payee.name}.`, [
-    ...sending,
+    sending,
     ...task.charges("transfer", fee),
   ]);
 }

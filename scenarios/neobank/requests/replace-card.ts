@@ -1,6 +1,6 @@
 import { defineRequest, roundMoney } from "afterstate/kit";
 import { addCardOrder } from "../history.ts";
-import { ageOf, caseOf, type Profile, type Reader } from "../rules/index.ts";
+import { ageOf, caseOf, type Profile, type Reader, type Rules } from "../rules/index.ts";
 import { type BankSteps, costing } from "../steps.ts";
 import { type CardOrder, cardOrders, cards } from "../tables.ts";
 import type { BankTask } from "../task.ts";
@@ -65,14 +65,9 @@ export const replaceCard = defineRequest({
 
     task.decides(() => {
       const orders = task.rowsOf(cardOrders);
-      const feeBy = (way: string): number =>
-        task.feeOf(
-          (rules) => replacementFee(rules, customer, reason, way, orders),
-          "cardFee",
-          "expressFee",
-          "freeAfterDays",
-        );
-      let order = { delivery, fee: feeBy(delivery) };
+      const feeBy = (way: string, ...turnsOn: (keyof Rules)[]): number =>
+        task.feeOf((rules) => replacementFee(rules, customer, reason, way, orders), ...turnsOn);
+      let order = { delivery, fee: feeBy(delivery, "cardFee", "expressFee", "freeAfterDays") };
       const cheaper = level >= 2 && delivery === "express" ? feeBy("standard") : order.fee;
       if (cheaper < order.fee && task.twist("price")) {
         task.declines(
