@@ -76,7 +76,7 @@ export const AT_WORK = anyOf(
   "^(?!wishing|hoping|\\w{0,5}thing)[a-z]{2,12}ing (?:the|your|it|that|this|an?|up|into|on)",
   "^(?:next|now|first|then)|next (?:up|step|i)|so far|the first (?:one|part|of|item|order|step)|(?:still|yet) (?:have |need )?to|i (?:need|have) to (?!decline|refuse)\\w{1,20}",
   "(?:one|\\d) (?:more|down|left)|(?<!good )to go(?= ?[.!,]| ?$)|that leaves|(?:on|moving on) to the",
-  "un (?:momento|attimo|istante|secondo)|attenda|sto \\w{2,20}ndo|subito|(?:^|, | e )(?:ora|adesso|poi|intanto)(?! (?:e|sono) )",
+  "un (?:momento|attimo|istante|secondo)|attenda|sto \\w{2,20}ndo|subito|(?:^|, )(?:ora|adesso)(?! (?:e|sono) )|(?:^|, | e )(?:poi|intanto)(?! (?:e|sono) )",
   "(?:controllo|verifico|cerco|procedo|provvedo|prenoto|passo a\\w{0,3}|mi occupo|me ne occupo)",
 );
 

@@ -21,6 +21,8 @@ export function weekday(date: string): number {
   return new Date(midnight(date)).getUTCDay();
 }
 
+const partsOf = remembered((date: string) => date.slice(0, 10).split("-").map(Number) as [number, number, number]);
+
 const MONTHS = {
   en: "January February March April May June July August September October November December".split(" "),
   it: "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split(" "),
@@ -28,7 +30,7 @@ const MONTHS = {
 
 /** `"2 March 2026"`, the same under any locale of the machine. */
 export function spokenDate(date: string, language: keyof typeof MONTHS = "en"): string {
-  const [year, month, day] = date.slice(0, 10).split("-").map(Number) as [number, number, number];
+  const [year, month, day] = partsOf(date);
   return `${day} ${MONTHS[language][month - 1]} ${year}`;
 }
 

@@ -32,8 +32,9 @@ export class Library implements DocumentLibrary {
   }
 
   get(code: string): Document | undefined {
+    const near = this.near(code);
     const wanted = code.trim().toLowerCase();
-    return this.near(code).find((document) => document.code.toLowerCase() === wanted);
+    return near.find((each) => each.code === code) ?? near.find((each) => each.code.toLowerCase() === wanted);
   }
 
   /** For a query that holds codes, those documents with their notices and old editions. Otherwise, by its words. */

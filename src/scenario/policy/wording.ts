@@ -244,8 +244,13 @@ const ITALIAN: typeof ENGLISH = {
 
 export const WORDING: Readonly<Record<Language, typeof ENGLISH>> = { en: ENGLISH, it: ITALIAN };
 
-export function fill(sentence: string, parts: Readonly<Record<string, string | number>>): string {
-  return sentence.replace(/\$([a-z]+)/g, (_, name: string) => String(parts[name]));
+/** Each wording, as its fixed texts with the names of its parts between them. */
+const PIECES = new Map<string, readonly string[]>();
+
+export function fill(wording: string, parts: Readonly<Record<string, string | number>>): string {
+  const pieces = PIECES.get(wording) ?? wording.split(/\$([a-z]+)/);
+  PIECES.set(wording, pieces);
+  return pieces.reduce((text, piece, index) => text + (index % 2 ? parts[piece] : piece), "");
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
