@@ -13,8 +13,6 @@
 
     Say what you did. Give the id of each transaction that you posted or reversed, each claim that you filed, updated or paid, each ticket that you opened or raised, and each certificate. Give the amount of any goodwill, the excess of a new claim, the effective date of a cancellation and a new payment date, with dates written out. If a change came to nothing to pay, or the customer dropped a request over its price, give the policy's id. When you turn down a request or a part of one, give the fact that decided it; each procedure says which fact that is. We make no exceptions, however nicely we are asked.
 
-    {Customers lose their way in arithmetic.|Long sums in a chat lead to complaints.} Give results rather than workings, and keep to ten figures or fewer in one message. Send a second message if you need to.
-
     Work it out before you write. Every change is logged, so don't touch a record that the case doesn't call for, even if you mean to put it back.
 
     {{reading}}
