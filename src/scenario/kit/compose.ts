@@ -172,10 +172,9 @@ async function solve<Task, Steps, Who>(
   const lines = LINES[start.language];
   const steps = await caller.identify(who, start);
   const settle = async (list: readonly Part[]): Promise<string> => {
+    start.consult(list.flatMap((part) => requestOf(part).documents ?? []));
     for (const part of agent.variation?.reordered ? reordered(list, requestOf) : list) {
-      const request = requestOf(part);
-      start.consult(request.documents ?? []);
-      await request.solve(part.params, steps);
+      await requestOf(part).solve(part.params, steps);
     }
     await caller.finish?.(steps);
     await start.catchUp();

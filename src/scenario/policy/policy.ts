@@ -178,6 +178,7 @@ export class DrawnPolicy {
       level,
       today,
       attributes: policy.attributes,
+      ruleCount: Object.keys(policy.rules).length,
       code: level < FROM_LEVEL.schedules ? holder.code : scheduleCode(template),
       codeOf: (letter, count) =>
         `${template.code}-${letter}${template.rules.indexOf(key) + 1}${String.fromCharCode(96 + count)}`,

@@ -104,6 +104,9 @@ export const FROM_LEVEL = {
   local: 5,
 };
 
+/** Of all rules together, below the top level and at it. A policy of many rules thus has a library of the same size. */
+const MAX_ANNEXES = [110, 118] as const;
+
 const AMENDMENT_DAYS = 45;
 
 /** An amendment that today's date decides may be one that has not begun yet. */
@@ -114,15 +117,21 @@ export interface RuleDraw {
   readonly level: number;
   readonly today: string;
   readonly attributes: Attributes;
+  /** How many rules the policy has. */
+  readonly ruleCount: number;
   /** The code of the document that states the general value. */
   readonly code: string;
   /** Makes the code of a further document of this rule, such as its second annex. */
   codeOf(letter: "A" | "X" | "N" | "F", count: number): string;
 }
 
-export function drawProvisions(rule: Rule, { random, level, today, attributes, code, codeOf }: RuleDraw): Provision {
+export function drawProvisions(
+  rule: Rule,
+  { random, level, today, attributes, ruleCount, code, codeOf }: RuleDraw,
+): Provision {
   const top = level >= FROM_LEVEL.exceptions;
   const otherThan = (value: Json): Json => random.pick(rule.choices.filter((choice) => choice !== value));
+  const annexes = Math.min(5, Math.max(2, Math.floor(MAX_ANNEXES[top ? 1 : 0] / ruleCount)));
   let notices = 0;
 
   const scopeIn = (attribute: string): Scope => ({
@@ -161,7 +170,7 @@ export function drawProvisions(rule: Rule, { random, level, today, attributes, c
     const [attribute, second] = random.shuffle(rule.by ?? []);
     if (attribute === undefined) return [];
     const values = Object.keys(attributes[attribute] ?? {});
-    const count = Math.min(values.length - 1, random.int(2, top ? 5 : 4));
+    const count = Math.min(values.length - 1, random.int(Math.max(1, annexes - 2), annexes));
     return random.sample(values, count).map((is, index) => {
       const own = otherThan(value);
       const exception = (attribute: string): Provision => {
@@ -221,6 +230,7 @@ export interface Ruling {
   readonly path: readonly Provision[];
   /** What changes the narrowest provision's value in this case, if anything does. */
   readonly amendment: Amendment | LocalTerm | undefined;
+  readonly isLocal: boolean;
 }
 
 const fits = (scope: Scope | undefined, facts: Case): boolean => !scope || facts[scope.attribute] === scope.is;
@@ -233,6 +243,7 @@ function isInForce({ from, until, scope, followUp }: Amendment, facts: Case, dat
 /** A local term that fits decides. Otherwise the narrowest provision does, as last amended by the date of the case. */
 export function ruleOn(general: Provision, local: LocalTerm | undefined, facts: Case, date: string): Ruling {
   const path = [general];
+  if (local && fits(local.scope, facts)) return { value: local.value, path, amendment: local, isLocal: true };
   let deciding = general;
   for (;;) {
     const next = deciding.narrower.find(({ scope }) => fits(scope, facts));
@@ -240,7 +251,6 @@ export function ruleOn(general: Provision, local: LocalTerm | undefined, facts: 
     path.push(next);
     deciding = next;
   }
-  const amendment =
-    local && fits(local.scope, facts) ? local : deciding.amendments.findLast((each) => isInForce(each, facts, date));
-  return { value: (amendment ?? deciding).value, path, amendment };
+  const amendment = deciding.amendments.findLast((each) => isInForce(each, facts, date));
+  return { value: (amendment ?? deciding).value, path, amendment, isLocal: false };
 }

@@ -4,13 +4,16 @@ import { quote } from "../../errors/schema-problem.js";
 import { ToolError } from "../../errors/tool-error.js";
 import { defineTool } from "../define-tool.js";
 import { pageSchema } from "../kit/page.js";
+import { DOCUMENT_CODE } from "./library.js";
 import { LEVELS } from "./rules.js";
 
 export const SEARCH_TOOL = "search_documents";
 export const READ_TOOL = "read_documents";
 
-export const MAX_CODES = 8;
-const PAGE_SIZE = 8;
+export const MAX_CODES = 12;
+
+/** Hits on a page. A search by words is a ranking, and one by codes a list that has to be gone through. */
+const pageSize = (query: string): number => (query.match(DOCUMENT_CODE) ? 24 : 8);
 
 export interface SearchPage {
   readonly results: readonly { readonly code: string; readonly title: string }[];
@@ -34,8 +37,9 @@ export function documentTools(): Tool[] {
       levels: LEVELS,
       run({ query, page }, context): SearchPage {
         const found = libraryOf(context).search(query);
-        const shown = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-        return { results: shown.map(({ code, title }) => ({ code, title })), more: found.length > page * PAGE_SIZE };
+        const size = pageSize(query);
+        const shown = found.slice((page - 1) * size, page * size);
+        return { results: shown.map(({ code, title }) => ({ code, title })), more: found.length > page * size };
       },
     }),
     defineTool({
