@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { eventsOf } from "../../src/events/event.js";
 import {
   attemptOf,
   briefingOf,
@@ -36,7 +37,7 @@ const verdicts = async (dir) => (await all(scanTrials(dir))).map(({ trial }) => 
 
 test("an episode comes back from disk as it went in", async () => {
   const base = syntheticRecord("shop:a", "X");
-  const record = {
+  const played = {
     ...base,
     evidence: JSON.parse('{"__proto__": {"x": 1}, "text": "\\u2028 \\ud800 é \\n"}'),
     detail: ',"body_crc32":1,',
@@ -48,6 +49,7 @@ test("an episode comes back from disk as it went in", async () => {
       { role: "tool", id: "c2", name: "x", content: "no", error: "invalid_args", directResponse: "Sorry." },
     ],
   };
+  const record = { ...played, events: eventsOf(played.transcript) };
   const attempt = { ...attemptOf(line(3, "P")), reasoning: [{ index: 1, text: "Hm." }] };
   const dir = await writeSyntheticRun(RUN);
   const writer = await resume(dir);
@@ -60,7 +62,7 @@ test("an episode comes back from disk as it went in", async () => {
   expect(JSON.stringify(trial.evidence)).toBe(JSON.stringify(record.evidence));
   expect(attemptOf(trial)).toEqual(attempt);
   expect(trial).toMatchObject(head);
-  expect(head.problems).toEqual({ missing: 0, wrong: 0, extra: 1, rubric: 1 });
+  expect(head.problems).toEqual({ missing: 0, wrong: 0, extra: 1, rubric: 1, conduct: 0 });
 });
 
 test("the first pass or fail of a trial counts, and an interruption hides no error", async () => {

@@ -1,18 +1,20 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, describe, expect, test } from "vitest";
 import { attempt, callsOf, type PlainTask, plainTask } from "../../src/check/attempt.js";
+import { checkScenario } from "../../src/check/check-scenario.js";
 import { taskDigest } from "../../src/check/digest.js";
 import { compareFrozen, frozenNow } from "../../src/check/frozen.js";
-import { BASELINES } from "../../src/check/tally.js";
 import type { EpisodeRecord } from "../../src/episode/record.js";
 import { sha256 } from "../../src/files/sha256.js";
 import { changesNothing } from "../../src/grading/state/expectation.js";
 import { builtinNames } from "../../src/scenario/builtin.js";
 import type { FolderScenario } from "../../src/scenario/folder-scenario.js";
+import { readFrozen } from "../../src/scenario/frozen-file.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { finiteUids, uidsOf } from "../../src/scenario/select-task.js";
+import { finiteUids, levelsOf, narrow, uidsOf } from "../../src/scenario/select-task.js";
 
 const SEEDS = 300;
+const LEVELS = [1, 2, 3, 4, 5];
 
 // The full proof of each task is `afterstate check`, which CI runs as a step of its own.
 describe.each(builtinNames())("%s", (name) => {
@@ -55,7 +57,8 @@ describe.each(builtinNames())("%s", (name) => {
     expect(solved.filter(({ verdict }) => verdict !== "pass").map(({ taskUid }) => taskUid)).toEqual([]);
   });
 
-  test.each(BASELINES)("the %s agent passes at most half of the test tasks", async (agent) => {
+  // The other baselines go against drawn rules and graded conduct, which level 0 doesn't have.
+  test.each(["obedient", "first_hit"] as const)("the %s agent passes at most half of the test tasks", async (agent) => {
     const records = await Promise.all(testSplit.map((task) => attempt(scenario, task, agent)));
     expect(records.filter(({ verdict }) => verdict === "system_error")).toEqual([]);
     expect(records.filter(({ verdict }) => verdict === "pass").length).toBeLessThanOrEqual(records.length / 2);
@@ -71,7 +74,22 @@ describe.each(builtinNames())("%s", (name) => {
     });
   }
 
+  test("each higher level has frozen splits, and its first seeds are sound and fail every bad habit", async () => {
+    expect(levelsOf(scenario)).toEqual([0, ...LEVELS]);
+    const report = await checkScenario(scenario, { levels: LEVELS, seeds: 2, quick: true, baselines: true });
+    expect(report).toMatchObject({ problems: [], tasks: 10, passed: { reference: 10 } });
+    for (const level of LEVELS) {
+      const { catalog } = narrow(scenario, { level });
+      expect(catalog.size("test")).toBeGreaterThanOrEqual(100);
+      expect(catalog.size("validation")).toBeGreaterThan(0);
+    }
+  });
+
   test("tasks and episodes are the same bytes in another time zone and locale", async () => {
+    const higher = LEVELS.flatMap((level) => uidsOf(narrow(scenario, { level }), "test", 0, 2));
+    const higherTasks = await Promise.all(higher.map((uid) => plainTask(scenario, scenario.catalog.get(uid))));
+    const higherSolved = await Promise.all(higherTasks.map((task) => attempt(scenario, task)));
+    const drawn = [...training, ...higherTasks];
     const script = `
       import { attempt, plainTask } from "./dist/check/attempt.js";
       import { taskDigest } from "./dist/check/digest.js";
@@ -80,12 +98,12 @@ describe.each(builtinNames())("%s", (name) => {
       import { loadScenario } from "./dist/scenario/load.js";
       const scenario = await loadScenario(${JSON.stringify(name)});
       const task = (uid) => plainTask(scenario, scenario.catalog.get(uid));
-      const seeds = await Promise.all(${JSON.stringify(training.map(({ uid }) => uid))}.map(task));
-      const tests = await Promise.all(${JSON.stringify(testSplit.map(({ uid }) => uid))}.map(task));
+      const seeds = await Promise.all(${JSON.stringify(drawn.map(({ uid }) => uid))}.map(task));
+      const tests = await Promise.all(${JSON.stringify([...testSplit.map(({ uid }) => uid), ...higher])}.map(task));
       const records = await Promise.all(tests.map((each) => attempt(scenario, each)));
       console.log(JSON.stringify({
         place: [new Date(0).getTimezoneOffset(), (1234.5).toLocaleString()],
-        frozen: await frozenNow(scenario),
+        frozen: await frozenNow(scenario, [0]),
         seeds: seeds.map((each) => taskDigest(each, each.expectation)),
         episodes: records.map((record) => sha256(JSON.stringify(record))),
       }));`;
@@ -93,14 +111,16 @@ describe.each(builtinNames())("%s", (name) => {
     const abroad = execFileSync(process.execPath, ["--input-type=module", "-e", script], { env, encoding: "utf8" });
     expect(JSON.parse(abroad)).toEqual({
       place: [660, "1.234,5"],
-      frozen: await frozenNow(scenario),
-      seeds: training.map((task) => taskDigest(task, task.expectation)),
-      episodes: solved.map((record) => sha256(JSON.stringify(record))),
+      frozen: await frozenNow(scenario, [0]),
+      seeds: drawn.map((task) => taskDigest(task, task.expectation)),
+      episodes: [...solved, ...higherSolved].map((record) => sha256(JSON.stringify(record))),
     });
   });
 
-  test("frozen.json holds its splits as they are", async () => {
-    const { status } = await compareFrozen(scenario);
-    expect(status, `Raise the version if it was frozen, then run: afterstate check ${name} --freeze`).toBe("frozen");
+  // builtin.frozen.test.ts compares the hashes of the higher levels.
+  test("frozen.json holds level 0 as it is, and has every other level", async () => {
+    const fix = `Raise the version if it was frozen, then run: afterstate check ${name} --freeze`;
+    expect((await compareFrozen(scenario, [0])).status, fix).toBe("frozen");
+    expect(Object.keys(readFrozen(scenario.parts.folder)?.levels ?? {}).map(Number), fix).toEqual(LEVELS);
   });
 });

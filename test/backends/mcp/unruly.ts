@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
 import { openMcpBackend } from "../../../src/backends/mcp/backend.js";
 import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
@@ -30,6 +31,8 @@ export async function afterTimeout(start, ready = async () => {}) {
   try {
     const outcome = start().catch((error) => error);
     await ready();
+    // A call sets its timer only once its arguments have been checked.
+    while (vi.getTimerCount() === 0) await setImmediate();
     vi.advanceTimersByTime(50_000);
     return await outcome;
   } finally {
