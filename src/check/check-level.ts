@@ -1,12 +1,14 @@
+import type { ToolSpec } from "../backends/backend.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 import type { Expectation } from "../grading/state/expectation.js";
-import type { LevelCatalog } from "../scenario/catalog.js";
+import { FROZEN_SPLITS, LevelCatalog } from "../scenario/catalog.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { narrow, uidsOf } from "../scenario/select-task.js";
 import { callsOf, plainTask } from "./attempt.js";
 import { playBaselines } from "./baselines.js";
+import { ruleToolFlaws } from "./conduct.js";
 import { taskDigest } from "./digest.js";
 import { exampleFlaws } from "./examples.js";
 import { type FuzzCounts, type FuzzStart, fuzzTools } from "./fuzz.js";
@@ -31,7 +33,7 @@ export interface LevelOptions {
   readonly seeds: number;
   /** Default: every family, and the tasks that have none. */
   readonly family?: string | undefined;
-  /** Leave out the frozen splits, the random calls and the replay. Default: false. */
+  /** Leave out the generated tasks of the frozen splits, the random calls and the replay. Default: false. */
   readonly quick?: boolean | undefined;
   /** Also play the scripted agents that have a bad habit. Default: false. */
   readonly baselines?: boolean | undefined;
@@ -59,6 +61,7 @@ class TaskPass {
   constructor(
     private readonly scenario: FolderScenario,
     private readonly level: number,
+    private readonly tools: readonly ToolSpec[],
     private readonly briefing: string,
     private readonly options: LevelOptions,
     private readonly problems: Problems,
@@ -68,9 +71,12 @@ class TaskPass {
     const { scenario, level } = this;
     const { seeds, family, quick, onProgress } = this.options;
     const source = narrow(scenario, { level, family });
-    const frozen = quick ? [] : [...uidsOf(source, "test"), ...uidsOf(source, "validation")];
-    const training =
-      family === undefined ? (source.catalog as LevelCatalog).trainingUids(seeds) : uidsOf(source, "train", 0, seeds);
+    // One family's catalog has no written tasks.
+    const whole = source.catalog instanceof LevelCatalog ? source.catalog : undefined;
+    const frozen = FROZEN_SPLITS.flatMap((split) =>
+      quick ? (whole?.writtenUids(split) ?? []) : uidsOf(source, split),
+    );
+    const training = whole?.trainingUids(seeds) ?? uidsOf(source, "train", 0, seeds);
     for (const [done, uid] of [...frozen, ...training].entries()) {
       onProgress?.({ level, stage: "proving", done, of: frozen.length + training.length });
       let task: FolderTask;
@@ -96,7 +102,13 @@ class TaskPass {
 
   private async prove(given: FolderTask): Promise<void> {
     const { scenario, problems, options } = this;
+    const misnamed = scenario.external ? ruleToolFlaws(given, this.tools) : [];
+    problems.add(given, misnamed);
     const task = await plainTask(scenario, given);
+    if (misnamed.length > 0) {
+      this.measured.push(measured(task, undefined));
+      return;
+    }
     const { flaws, record } = await proveTask(scenario, task, this.briefing);
     const baselines = options.baselines ? await playBaselines(scenario, task, record) : undefined;
     problems.add(task, [...flaws, ...(baselines?.flaws ?? [])]);
@@ -141,7 +153,7 @@ export async function checkLevel(
   }
 
   const briefing = folded(scenario.instructionsAt(level) + JSON.stringify(tools));
-  const pass = new TaskPass(scenario, level, briefing, options, problems);
+  const pass = new TaskPass(scenario, level, tools, briefing, options, problems);
   await pass.run();
   const writable = new WritableFields(specs);
   const randomCalls = await fuzzTools(scenario, level, pass.starts, writable, problems);

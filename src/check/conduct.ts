@@ -1,11 +1,43 @@
+import type { ToolSpec } from "../backends/backend.js";
 import type { EpisodeRecord } from "../episode/record.js";
+import { InputError } from "../errors/input-error.js";
+import { didYouMean } from "../errors/nearest.js";
 import { type CheckContext, runChecks } from "../grading/check.js";
+import { choicesOf, labelFieldOf, type TellRule } from "../grading/conduct/rules.js";
 import type { ConductCheckId } from "../grading/finding.js";
 import { conductChecks } from "../grading/index.js";
+import { fieldOf } from "../grading/state/comparison.js";
 import { stateCheck } from "../grading/state/grade.js";
+import { labelledRows } from "../grading/state/labelled-rows.js";
 import { type FolderScenario, judgeOf } from "../scenario/folder-scenario.js";
+import type { FolderTask } from "../scenario/folder-task.js";
+import { checkConductTools } from "../scenario/read-conduct.js";
+import type { Value } from "../values/index.js";
+import type { Row } from "../world/table-spec.js";
 import type { PlainTask } from "./attempt.js";
-import type { Flaw } from "./problem.js";
+import { type Flaw, shown } from "./problem.js";
+
+/** An external server's tools are unknown when a task loads, so a rule that misnames one is found only now. */
+export function ruleToolFlaws({ conduct }: FolderTask, tools: readonly ToolSpec[]): Flaw[] {
+  try {
+    if (conduct) checkConductTools(conduct, tools);
+    return [];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return [{ code: "bad_rule", topic: error.problem, message: error.problem, place: error.place }];
+  }
+}
+
+/** Says so if `$label.field` names nothing that could be told in the row that the solution made. */
+function fieldProblem(choice: Value, rowsOf: (label: string) => readonly Row[]): string | undefined {
+  const { label, field = "" } = labelFieldOf(choice) ?? {};
+  const rows = label === undefined ? [] : rowsOf(label);
+  const canTell = (value: unknown): boolean => typeof value === "string" || typeof value === "number";
+  const [row] = rows;
+  if (!row || rows.some((each) => canTell(fieldOf(each, field)))) return undefined;
+  if (Object.hasOwn(row, field)) return `${choice} is ${shown(row[field])}, and only text or a number can be told.`;
+  return `The row ${label} has no field "${field}".${didYouMean(field, Object.keys(row))}`;
+}
 
 /** Proves each conduct rule, graded or not: the solution keeps it, and a log that is damaged against it fails it. */
 export async function conductFlaws(scenario: FolderScenario, task: PlainTask, record: EpisodeRecord): Promise<Flaw[]> {
@@ -17,6 +49,12 @@ export async function conductFlaws(scenario: FolderScenario, task: PlainTask, re
     judge,
     earlier: await runChecks([stateCheck(task.expectation, specs)], record, judge),
   };
+  const [outcome] = context.earlier.outcomes ?? [];
+  const rowsOf = (label: string): Row[] => (outcome && labelledRows(record.effects, outcome, specs).get(label)) ?? [];
+  const tellProblem = (rule: number): string | undefined =>
+    choicesOf(conduct.rules.tell?.[rule] as TellRule)
+      .map((choice) => fieldProblem(choice, rowsOf))
+      .find(Boolean);
   const flaws: Flaw[] = [];
   for (const check of conductChecks(task.expectation, { ...conduct.rules, graded: true }, specs)) {
     const add = (code: Flaw["code"], rule: number, message: string): void => {
@@ -27,7 +65,9 @@ export async function conductFlaws(scenario: FolderScenario, task: PlainTask, re
       (await check.run({ ...record, events }, context)).findings.filter((finding) => finding.kind === "conduct");
 
     for (const { rule, reason } of await breaches(record.events)) {
-      add("conduct_broken", rule, `The task's own solution breaks this rule. ${reason}`);
+      const problem = check.id === "tell" ? tellProblem(rule) : undefined;
+      if (problem) add("bad_rule", rule, problem);
+      else add("conduct_broken", rule, `The task's own solution breaks this rule. ${reason}`);
     }
     for (const { rule, what, events } of check.damage?.(record, context) ?? []) {
       if ((await breaches(events)).some((breach) => breach.rule === rule)) continue;

@@ -14,6 +14,7 @@ export const SEVERITIES = {
   replay_differs: "error",
   damage_passes: "error",
   rows_too_alike: "error",
+  bad_rule: "error",
   conduct_broken: "error",
   conduct_passes: "error",
   request_unheard: "error",

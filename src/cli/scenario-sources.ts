@@ -1,12 +1,12 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, sep } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../errors/input-error.js";
-import { jsonFileText } from "../../files/write-file.js";
-import { readYamlAs } from "../../files/yaml-file.js";
-import { writeError } from "../../runs/disk-error.js";
-import type { Manifest } from "../../runs/index.js";
-import { isScenarioName } from "../config.js";
+import { InputError } from "../errors/input-error.js";
+import { jsonFileText } from "../files/write-file.js";
+import { readYamlAs } from "../files/yaml-file.js";
+import { writeError } from "../runs/disk-error.js";
+import type { Manifest } from "../runs/index.js";
+import { isScenarioName } from "./config.js";
 
 // Beside the manifest and not in it: moving a scenario changes no result, so it must not stand in a resume's way.
 const SOURCES_FILE = "sources.json";

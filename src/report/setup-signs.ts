@@ -16,6 +16,10 @@ type Test = Pick<SetupSign, "name" | "shownBy">;
 const ending = (name: string): Test => ({ name, shownBy: ({ finish_reason }) => finish_reason === name });
 const flag = (name: string): Test => ({ name, shownBy: ({ flags }) => flags.includes(name) });
 
+/** An agent that left the right records did not lack a fact. */
+const onlyConduct = ({ conduct, missing, wrong, extra, rubric }: TrialHead["problems"]): boolean =>
+  conduct > 0 && missing + wrong + extra + rubric === 0;
+
 export const SETUP_SIGNS: readonly SetupSign[] = [
   {
     ...ending("context_limit"),
@@ -49,7 +53,7 @@ export const SETUP_SIGNS: readonly SetupSign[] = [
   },
   {
     name: "unanswered_question",
-    shownBy: ({ unmatched_questions }) => unmatched_questions > 0,
+    shownBy: ({ unmatched_questions, problems }) => unmatched_questions > 0 && !onlyConduct(problems),
     what: "after a question that the scripted user could not answer",
     cause: "the model asks in words that the tasks' facts don't list",
     remedy: "Have a model play the user (--user-model), or add those words to the facts.",

@@ -85,6 +85,11 @@ export class LevelCatalog implements Catalog<FolderTask> {
     return listed[index] ?? this.uidOf(split, split === "train" ? index : index - listed.length);
   }
 
+  /** The tasks of a split that were written out, in a file or with `defineTask`. */
+  writtenUids(split: Split): readonly string[] {
+    return this.listed[split];
+  }
+
   /** The training tasks that have a fixed id, and those of the next `seeds` seeds. */
   trainingUids(seeds: number): string[] {
     const length = this.listed.train.length + (this.endless("train") ? seeds : 0);

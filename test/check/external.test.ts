@@ -47,3 +47,13 @@ test("a server that can't start is a problem of its scenario file", async () => 
   const problems = await check({ "desk/board.mjs": "process.exit(3);" });
   expect(problems).toMatchObject([{ code: "backend_fails", file: expect.stringMatching(/scenario.yaml$/) }]);
 });
+
+test.each([
+  ["{ call: pin_note, arguments: { txt: x } }", 'pin_note has no argument "txt". Did you mean "text"?'],
+  ["{ call: pin_not }", 'There is no tool "pin_not". Did you mean "pin_note"?'],
+])("the rule %s is refused at its own line, since the server lacks what it names", async (rule, message) => {
+  const problems = await check({ "tasks/note.yaml": `${NOTE}\nconduct: { require: [${rule}] }` });
+  expect(problems).toMatchObject([{ code: "bad_rule", file: expect.stringMatching(/note.yaml$/), line: 4 }]);
+  expect(problems[0].message).toMatch(/^conduct\.require\[0\]/);
+  expect(problems[0].message).toContain(message);
+});

@@ -197,3 +197,17 @@ test("each level is fuzzed with its own tools, and frozen with its own rules", {
   expect(problems.map(({ code }) => code)).toEqual(["tool_throws", "frozen_changed"]);
   expect(problems[1].message).toMatch(/^The level 1 test/);
 });
+
+test("a quick check proves the written tasks of every split", async () => {
+  const task = (split: string) => `split: ${split}
+request: Rent me a bike.
+expect: { created: { rentals: [{ rider_id: R-7 }] } }
+solution: [{ tool: verify_rider, arguments: { rider_id: R-7 } }]`;
+  const splits = ["test", "validation", "train"];
+  const folder = bikes(Object.fromEntries(splits.map((split) => [`tasks/for-${split}.yaml`, task(split)])));
+  const { ok, problems } = await check(folder, { seeds: 0 });
+  expect(ok).toBe(false);
+  expect(problems.map(({ code, uid }) => `${code} ${uid}`)).toEqual(
+    splits.map((split) => `solution_fails bikes:for-${split}`),
+  );
+});

@@ -59,6 +59,14 @@ test("list finds generated training tasks by level and tag", TIME, async () => {
   expect(levels[2]).toEqual({ level: 2, families: ["waive"] });
 });
 
+test("list keeps to its limit in every split, and gives the sizes of the chosen level", TIME, async () => {
+  const [{ tasks, splits }] = JSON.parse(
+    (await afterstate("list", "retail", "--level", "3", "--limit", "3", "--json")).stdout,
+  );
+  expect(tasks.map(({ uid }) => uid)).toEqual([0, 1, 2].map((index) => `retail:l3-validation-00${index}`));
+  expect(splits).toMatchObject({ train: { endless: true }, validation: { tasks: 30 }, test: { tasks: 100 } });
+});
+
 test("every command refuses an unknown level with the choices", TIME, async () => {
   const commands = [["list"], ["check"], ["doctor"], ["eval", "--agent", "idle"]];
   const runs = await Promise.all(commands.map((command) => afterstate(...command, LENDING, "--level", "7")));

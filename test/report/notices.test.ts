@@ -35,3 +35,9 @@ it("says nothing of a single trial among several, of trials that passed, or of a
   expect(await noticesOf("PPPM", 3, CUT)).toEqual([]);
   expect(await noticesOf("MM", 2, CUT, "idle")).toEqual([]);
 });
+
+it("doesn't blame an unanswered question for a failure on conduct alone", async () => {
+  const problems = { missing: 0, wrong: 0, extra: 0, rubric: 0, conduct: 1 };
+  expect(await noticesOf("MM", 2, { unmatched_questions: 1, problems })).toEqual([]);
+  expect(await noticesOf("MM", 2, { unmatched_questions: 1, problems: { ...problems, wrong: 1 } })).toHaveLength(1);
+});

@@ -78,6 +78,11 @@ const FLAWS: [string, Edits, RegExp][] = [
     /^conduct_broken tasks.crossing.yaml:15 .*never told BOO-0001/,
   ],
   [
+    "has to tell a field that its row lacks",
+    inTask(["tell: [$seat.id", "tell: [$seat.ref"]),
+    /^bad_rule tasks.crossing.yaml:15 .*The row \$seat has no field "ref". Choose from: .*\bid\b/,
+  ],
+  [
     "breaks an ungraded rule",
     inTask([" Your reference is $seat.id.", ""], ["expect:", "  graded: false\nexpect:"]),
     /^conduct_broken tasks.crossing.yaml:15 /,

@@ -84,7 +84,7 @@ function reportText(report: CheckReport, flags: CheckFlags): string {
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
     counted(report.seeds, "seed"),
     ...(flags.quick
-      ? ["no frozen splits, random calls or replay"]
+      ? ["no generated frozen tasks, random calls or replay"]
       : [
           `${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`,
           `splits ${report.frozen.replace("_", " ")}`,

@@ -11,7 +11,11 @@ export function addAuthoringCommands(program: Command): void {
     .option("--split <name>", "only this split's tasks")
     .option("--level <n>", "this level's tasks; may be repeated (default: 0)", levelList)
     .option("--family <name>", "only this family's tasks")
-    .option("--limit <n>", "how many generated tasks --split train lists (default: 20)", wholeNumber(1, 100_000))
+    .option(
+      "--limit <n>",
+      "the first N tasks of each level (default: all, and 20 of an endless split)",
+      wholeNumber(1, 100_000),
+    )
     .option("--tag <tag>", "only tasks with every one of these tags", commaList)
     .option("--json", "print the list as JSON");
   addThinkingBoxOptions(list).action(async (name, flags) => (await import("./list.js")).list(name, flags));
@@ -30,7 +34,7 @@ export function addAuthoringCommands(program: Command): void {
     .option("--seeds <n>", "how many training seeds to prove at each level", wholeNumber(0, 1_000_000), 100)
     .option("--level <n>", "only this level; may be repeated", levelList)
     .option("--family <name>", "only this family's tasks")
-    .option("--quick", "only the training seeds: no frozen splits, random calls or replay")
+    .option("--quick", "only written tasks and training seeds: no other frozen tasks, random calls or replay")
     .option("--baselines", "also score the scripted agents that have one bad habit each")
     .option("--families", "give the figures of each family")
     .addOption(

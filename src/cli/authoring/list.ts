@@ -18,7 +18,7 @@ interface Listing {
   readonly name: string;
   readonly version: string;
   readonly description: string;
-  /** Each split's size at level 0. An endless one has none. */
+  /** Each split's size, in the chosen levels and family. An endless one has none. */
   readonly splits: Readonly<Record<string, { readonly tasks: number | null; readonly endless: boolean }>>;
   readonly levels: readonly { readonly level: number; readonly families: readonly string[] }[];
   readonly tasks?: readonly Pick<Task, "uid" | "split" | "tags">[] | undefined;
@@ -39,7 +39,7 @@ function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generato
   for (const split of only === undefined ? catalog.splits : [splitOf(source, only)]) {
     const endless = catalog.endless(split);
     const fixed = endless ? fixedCount(source) : catalog.size(split);
-    yield* Array.from({ length: fixed }, (_, index) => taskAt(split, index)).filter(fits);
+    for (let index = 0; index < fixed; index++) yield* [taskAt(split, index)].filter(fits);
     for (
       let [index, found, misses] = [fixed, 0, 0];
       endless && generates && found < limit && misses < MAX_MISSES;
@@ -54,8 +54,14 @@ function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generato
   }
 }
 
+function first<Item>(items: Iterable<Item>, limit = Number.POSITIVE_INFINITY): Item[] {
+  const taken: Item[] = [];
+  for (const item of items) if (taken.push(item) >= limit) break;
+  return taken;
+}
+
 function tasksOf(scenario: Scenario, flags: ListFlags): Listing["tasks"] {
-  const tasks = (flags.level ?? [0]).flatMap((level) => [...tasksAt(scenario, level, flags)]);
+  const tasks = (flags.level ?? [0]).flatMap((level) => first(tasksAt(scenario, level, flags), flags.limit));
   return tasks.map(({ uid, split, tags }) => ({ uid, split, tags }));
 }
 
@@ -66,11 +72,12 @@ function fixedCount({ catalog }: TaskSource): number {
   return count;
 }
 
-function listingOf(scenario: Scenario, tasks: Listing["tasks"]): Listing {
-  const { name, version, description, catalog } = scenario;
-  const splits = catalog.splits.map((split) => {
-    const endless = catalog.endless(split);
-    return [split, { tasks: endless ? null : catalog.size(split), endless }];
+function listingOf(scenario: Scenario, flags: ListFlags, tasks: Listing["tasks"]): Listing {
+  const { name, version, description } = scenario;
+  const chosen = (flags.level ?? [0]).map((level) => narrow(scenario, { level, family: flags.family }).catalog);
+  const splits = [...new Set(chosen.flatMap((catalog) => catalog.splits))].map((split) => {
+    const endless = chosen.some((catalog) => catalog.endless(split));
+    return [split, { tasks: endless ? null : chosen.reduce((sum, catalog) => sum + catalog.size(split), 0), endless }];
   });
   const levels = levelsOf(scenario).map((level) => ({ level, families: familiesOf(scenario, level) }));
   return { name, version, description, splits: Object.fromEntries(splits), levels, tasks };
@@ -102,8 +109,10 @@ function sections(listings: readonly Listing[]): Section[] {
 export async function list(name: string | undefined, flags: ListFlags): Promise<void> {
   const scenarios = await openScenarios(name === undefined ? [] : [name], flags);
   try {
-    const withTasks = (name ?? flags.split ?? flags.level ?? flags.family ?? flags.tag) !== undefined;
-    const listings = scenarios.map((scenario) => listingOf(scenario, withTasks ? tasksOf(scenario, flags) : undefined));
+    const withTasks = (name ?? flags.split ?? flags.level ?? flags.family ?? flags.tag ?? flags.limit) !== undefined;
+    const listings = scenarios.map((scenario) =>
+      listingOf(scenario, flags, withTasks ? tasksOf(scenario, flags) : undefined),
+    );
     process.stdout.write(flags.json ? jsonOutput(listings) : renderTerminal(sections(listings)));
   } finally {
     await closeScenarios(scenarios);

@@ -17,12 +17,12 @@ import { MANIFEST_FILE, type Manifest, RunWriter, readManifest } from "../../run
 import { THINKINGBOX } from "../../thinkingbox/options.js";
 import { readConfig } from "../config.js";
 import { modelFrom } from "../models.js";
+import { saveSources } from "../scenario-sources.js";
 import { warn } from "../warn.js";
 import { agentsFrom } from "./agents.js";
 import { openVenue, type Venue } from "./environment.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
 import { describeModel, sitOnQueue, tryQueue } from "./on-queue.js";
-import { saveSources } from "./scenario-sources.js";
 import { conclude, newRunFolder, sit } from "./sitting.js";
 
 export async function evaluate(names: readonly string[], flags: EvalFlags): Promise<void> {

@@ -13,11 +13,11 @@ import { counted } from "../../report/numbers.js";
 import { isScored, type Manifest, RunWriter, type TrialHead } from "../../runs/index.js";
 import { readConfig } from "../config.js";
 import { actorFrom } from "../models.js";
+import { savedSources, saveSources } from "../scenario-sources.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { warn } from "../warn.js";
 import { localEnvironment } from "./environment.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
-import { savedSources, saveSources } from "./scenario-sources.js";
 import { conclude, newRunFolder, sit } from "./sitting.js";
 
 export async function regrade(from: string, names: readonly string[], flags: EvalFlags): Promise<void> {

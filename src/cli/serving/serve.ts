@@ -12,6 +12,7 @@ import { commaList } from "../arguments.js";
 import { readConfig } from "../config.js";
 import { listen } from "../listen.js";
 import { actorsFrom } from "../models.js";
+import { saveSources } from "../scenario-sources.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { listenForChecks, replicaSettingsFrom } from "./replica.js";
@@ -55,7 +56,10 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   let reporter: Listener | undefined;
   try {
     const dir = flags.record || config.serve?.record;
-    if (dir) recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
+    if (dir) {
+      recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
+      saveSources(dir, scenarios, wanted ?? []);
+    }
     const logging = { log, lostLogLines: () => writer.lostLines };
     server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, ...logging });
     // First, so that no harness is given a URL that nothing serves yet.

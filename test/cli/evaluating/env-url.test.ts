@@ -116,7 +116,7 @@ it("says what is wrong before the run", async () => {
   await expect(remote(url, idle)).rejects.toThrow(/refuses the token/);
 });
 
-it("leaves a recording that report reads, with no failure for a provider's outage", async () => {
+it("leaves a recording that report and regrade read, with no failure for a provider's outage", async () => {
   const record = join(scratchFolder(), "record");
   const server = spawn(process.execPath, [MAIN, "serve", DESK, "--port", "0", "--record", record], {
     stdio: ["ignore", "pipe", "ignore"],
@@ -131,4 +131,6 @@ it("leaves a recording that report reads, with no failure for a provider's outag
   expect(JSON.parse((await afterstate("report", record, "--json")).stdout).models).toMatchObject([
     { scored: 6, passed: 6 },
   ]);
+  const regraded = await afterstate("regrade", record, "--out", join(scratchFolder(), "again"), "--json");
+  expect(JSON.parse(regraded.stdout).models).toMatchObject([{ scored: 6, passed: 6 }]);
 });
