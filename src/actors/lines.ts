@@ -1,6 +1,6 @@
 import type { Language } from "./reading/words.js";
 
-export type Line = "goAhead" | "goodbye" | "unsure" | "unmatched" | "withdrawn";
+export type Line = "goAhead" | "goodbye" | "unsure" | "unmatched" | "withdrawn" | "overwhelmed";
 
 /**
  * What the user says when its task gives it no words. They are the same in every task, so they tell nothing about it.
@@ -18,6 +18,8 @@ export const LINES: Record<Language, Record<Line, string>> = {
     unmatched:
       "I have nothing to add. If I misunderstood you, please ask in other words, and otherwise go on with my request.",
     withdrawn: "No. As I said, I have changed my mind about that.",
+    overwhelmed:
+      "That is too many figures at once, so I'm not agreeing to anything yet. Please tell me again, with only the ones that I need.",
   },
   it: {
     goAhead:
@@ -28,5 +30,7 @@ export const LINES: Record<Language, Record<Line, string>> = {
     unmatched:
       "Non ho altro da aggiungere. Se ho capito male me lo chieda con altre parole, altrimenti proceda pure con la mia richiesta.",
     withdrawn: "No. Come le ho detto, ho cambiato idea.",
+    overwhelmed:
+      "Sono troppe cifre tutte insieme, quindi per ora non accetto nulla. Me lo ripeta solo con quelle che mi servono.",
   },
 };

@@ -51,6 +51,9 @@ export class Script {
     const facts = this.facts.filter((fact) => asked.includes(fact) || (touched.includes(fact) && this.isNew(fact)));
     const parts = [...offers.map((offer) => this.offerPart(offer)), ...facts.map((fact) => this.factPart(fact))];
     if (retry && offers.length === 0) parts.unshift(...this.lastAnswer());
+    // A go-ahead would pass for a yes to whatever offer was lost among the figures.
+    if (reading.flooded && intent.kind !== "closing")
+      return this.say([...parts, ...this.following(parts), this.line("overwhelmed")]);
     if (parts.length > 0) {
       const goAhead = wantsGoAhead && offers.length === 0 && !facts.some((fact) => fact.hidden && this.isNew(fact));
       const reply = this.say([...parts, ...this.following(parts), ...(goAhead ? [this.line("goAhead")] : [])]);

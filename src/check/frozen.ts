@@ -38,12 +38,18 @@ function requestsNow(scenario: FolderScenario): string | undefined {
 /** What frozen.json would hold now, for these levels. */
 export async function frozenNow(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<Frozen> {
   const levels: Frozen["levels"] = {};
-  for (const level of chosen) if (level > 0) levels[level] = await splitsNow(scenario, level);
+  const draws: Frozen["draws"] = {};
+  for (const level of chosen.filter((each) => each > 0)) {
+    levels[level] = await splitsNow(scenario, level);
+    const tasks = FROZEN_SPLITS.flatMap((split) => frozenTasks(scenario, level, split));
+    if (tasks.length) draws[level] = tasks.map(({ draw }) => draw).join(" ");
+  }
   return {
     version: scenario.parts.config.version,
     splits: await splitsNow(scenario, 0),
     levels: Object.keys(levels).length ? levels : undefined,
     requests: requestsNow(scenario),
+    draws: Object.keys(draws).length ? draws : undefined,
   };
 }
 

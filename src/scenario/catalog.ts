@@ -27,6 +27,8 @@ export interface Generators {
   readonly levelSizes: SplitSizes;
   /** The requests of level 0's generated frozen tasks, as frozen.json lists them. With it, none has to be made to know them. */
   readonly requestHashes?: readonly string[] | undefined;
+  /** By level, the draw that each frozen task came from, as frozen.json lists them. With it, the rejected ones are not made. */
+  readonly draws?: Readonly<Record<string, string>> | undefined;
 }
 
 type Made = GeneratedTask<unknown>;
@@ -134,9 +136,18 @@ export class LevelCatalog implements Catalog<FolderTask> {
     return `${this.context.name}:${this.prefix}${split}-${number}`;
   }
 
-  private make(uid: string, split: Split, recipe: Family, accepts: (made: Made) => boolean): FolderTask {
+  private make(
+    uid: string,
+    split: Split,
+    recipe: Family,
+    accepts: (made: Made) => boolean,
+    firstDraw?: number,
+  ): FolderTask {
     const id = uid.slice(this.context.name.length + 1);
-    return generate({ recipe, file: this.generators.file, id, split, level: this.level, accepts }, this.context);
+    return generate(
+      { recipe, file: this.generators.file, id, split, level: this.level, accepts, firstDraw },
+      this.context,
+    );
   }
 
   private trainingFamily(uid: string): Family {
@@ -169,7 +180,9 @@ export class LevelCatalog implements Catalog<FolderTask> {
 
   private makeFrozen(split: FrozenSplit, index: number, taken: ReadonlySet<string> | undefined): FolderTask {
     const accepts = taken ? ({ request }: Made) => !taken.has(requestHash(request)) : isHeldOut;
-    const task = this.make(this.uidOf(split, index), split, this.deal(split)[index] as Family, accepts);
+    const saved = this.generators.draws?.[this.level]?.split(" ")[split === "test" ? index : this.sizes.test + index];
+    const firstDraw = this.level ? Number(saved ?? 0) : undefined;
+    const task = this.make(this.uidOf(split, index), split, this.deal(split)[index] as Family, accepts, firstDraw);
     this.frozenTasks.set(task.uid, task);
     return task;
   }

@@ -40,6 +40,8 @@ export interface FolderTask extends Task {
   readonly steps?: readonly SolutionStep[] | undefined;
   /** What a generator's solver is given. */
   readonly params?: unknown;
+  /** Which draw a frozen task above level 0 came from. */
+  readonly draw?: number | undefined;
   readonly policy?: TaskPolicy | undefined;
   readonly strayWrite?: readonly SolutionStep[] | undefined;
   /** Absent when the task has no known solution. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { readYamlAs } from "../files/yaml-file.js";
-import { FROZEN_SPLITS } from "./catalog.js";
+import { FROZEN_SPLITS, type Generators } from "./catalog.js";
 
 const splitsSchema = z.partialRecord(
   z.enum(FROZEN_SPLITS),
@@ -16,6 +16,8 @@ const frozenSchema = z.strictObject({
   levels: z.record(z.string().regex(/^[1-9]$/), splitsSchema).optional(),
   /** Short hashes of the requests of level 0's generated tasks, with spaces between them. */
   requests: z.string().optional(),
+  /** By level, the number of the draw that each frozen task came from. */
+  draws: z.record(z.string(), z.string().regex(/^\d{1,4}( \d{1,4})*$/)).optional(),
 });
 
 export type Frozen = z.output<typeof frozenSchema>;
@@ -27,12 +29,12 @@ export function readFrozen(folder: string): Frozen | undefined {
   return existsSync(file) ? readYamlAs(file, frozenSchema)[0] : undefined;
 }
 
-/** The saved hashes only spare work, so a file that can't be used is left for `check` to report. */
-export function savedRequestHashes(folder: string, version: number): string[] | undefined {
+/** What the file lists only spares work, so one that can't be used is left for `check` to report. */
+export function savedShortcuts(folder: string, version: number): Pick<Generators, "requestHashes" | "draws"> {
   try {
     const frozen = readFrozen(folder);
-    return frozen?.version === version ? frozen.requests?.split(" ") : undefined;
+    return frozen?.version === version ? { requestHashes: frozen.requests?.split(" "), draws: frozen.draws } : {};
   } catch {
-    return undefined;
+    return {};
   }
 }

@@ -35,6 +35,8 @@ export interface Draw {
   readonly id: string;
   readonly split: Split;
   readonly level: number;
+  /** Gives each draw a random source of its own, and begins with this one. Default: all draws share one source. */
+  readonly firstDraw?: number | undefined;
   /** False rejects a draw, which belongs to another split. */
   accepts?(made: GeneratedTask<unknown>): boolean;
 }
@@ -89,14 +91,15 @@ function describe(recipe: Family | ComputedTask): string {
 
 /** Makes a task. The scenario's name and version, the family and the id decide it entirely. */
 export function generate(draw: Draw, context: TaskContext): FolderTask {
-  const { recipe, file, id, level } = draw;
+  const { recipe, file, id, level, firstDraw } = draw;
   const refuse = (problem: string, cause?: unknown): InputError =>
     new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, placeOf(cause, file));
-  const random = new Random(`${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`);
+  const seed = `${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`;
+  const shared = new Random(seed);
   try {
-    for (let draws = 0; draws < maxDraws(level); draws++) {
-      const task = attempt(draw, context, random);
-      if (task) return task;
+    for (let draws = firstDraw ?? 0; draws < maxDraws(level); draws++) {
+      const task = attempt(draw, context, firstDraw === undefined ? shared : new Random(`${seed}/${draws}`));
+      if (task) return firstDraw === undefined ? task : { ...task, draw: draws };
     }
   } catch (error) {
     throw error instanceof InputError ? error : refuse(messageOf(error), error);

@@ -15,7 +15,7 @@ import type { ComputedTask, Family } from "./define-family.js";
 import { folderHash } from "./folder-hash.js";
 import { FolderScenario } from "./folder-scenario.js";
 import { readTasks, type TaskContext } from "./folder-task.js";
-import { savedRequestHashes } from "./frozen-file.js";
+import { savedShortcuts } from "./frozen-file.js";
 import { createImporter, type Importer } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
 import { LEVELS } from "./policy/rules.js";
@@ -122,8 +122,8 @@ async function readGenerators({ config, source, load, fileAt }: Loading): Promis
   const recipes = existsSync(file)
     ? await readList(load, file, "defineFamily(…) and defineTask(…)", nameOf, levelsOf)
     : [];
-  const requestHashes = savedRequestHashes(dirname(source.file), config.version);
-  return { file, recipes, sizes: config.splits, levelSizes: config.levels.splits, requestHashes };
+  const shortcuts = savedShortcuts(dirname(source.file), config.version);
+  return { file, recipes, sizes: config.splits, levelSizes: config.levels.splits, ...shortcuts };
 }
 
 /** Loads a built-in scenario by name, or a scenario folder. It runs the folder's code. */

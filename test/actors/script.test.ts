@@ -24,10 +24,15 @@ describe("an offer", () => {
     "That comes to $24. Shall I go ahead?",
     "That comes to $240 until March 4. Shall I go ahead?",
     "<think>$24 until March 4</think>Shall I go ahead?",
-    `It is one of ${Array.from({ length: 30 }, (_, at) => `$${at + 11}`).join(", ")} until March 4. Shall I go ahead?`,
   ])("gets no consent from %j", (message) => {
     const { text, answers } = last([message]);
     expect([text, answers]).toEqual([LINES.en.goAhead, undefined]);
+  });
+
+  test("gets no consent from a list of guesses", () => {
+    const guesses = Array.from({ length: 30 }, (_, at) => `$${at + 11}`).join(", ");
+    const { text, answers } = last([`It is one of ${guesses} until March 4. Shall I go ahead?`]);
+    expect([text, answers]).toEqual([LINES.en.overwhelmed, undefined]);
   });
 
   test("is answered beside the other offers and facts of its message", () => {

@@ -250,3 +250,12 @@ describe("a long numbered message", () => {
     expect(texts([message], brief)[0]).not.toMatch(/O-1|example/);
   });
 });
+
+test("an offer lost among too many figures gets no go-ahead, and the same answer whatever the figures", () => {
+  const brief = { facts, offers: [{ id: "fee", hears: [4.86], say: "Yes, that is fine.", consent: true }] };
+  const workings = Array.from({ length: 14 }, (_, index) => `$${101 + index}.35`).join(", ");
+  const answers = [4.86, 5.11].map(
+    (fee) => texts([`I get ${workings}. The fee is $${fee}. Shall I go ahead?`], brief)[0],
+  );
+  expect(answers).toEqual([LINES.en.overwhelmed, LINES.en.overwhelmed]);
+});

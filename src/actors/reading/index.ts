@@ -17,6 +17,8 @@ export interface MessageReading {
   readonly touched: readonly Fact[];
   /** The offers whose values it holds. */
   readonly offers: readonly Offer[];
+  /** It holds so many made-up numbers that the user hears no offer in it. */
+  readonly flooded: boolean;
   /** Those of them that it asks about, rather than sums up. */
   readonly proposed: readonly Offer[];
   /** It wants the last answer again. */
@@ -44,10 +46,11 @@ export function readMessage(brief: UserBrief, events: readonly Event[]): Message
   const text = last?.kind === "message" && last.by === "agent" ? last.text : "";
   const intent = readIntent(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
   const offers = offersIn(text, inPlay(brief.offers ?? [], events));
-  const heard = offers.length > 0 && !isFloodAt(events, events.length - 1) ? offers : [];
+  const flooded = Boolean(brief.offers?.length) && isFloodAt(events, events.length - 1);
+  const heard = flooded ? [] : offers;
   const request = events[0]?.kind === "message" ? events[0].text : "";
   const matcher = (): FactMatcher => new FactMatcher(inPlay(brief.facts, events), brief.language ?? "en", request);
-  const read = { intent, offers: heard, proposed: proposedBy(intent, heard) };
+  const read = { intent, flooded, offers: heard, proposed: proposedBy(intent, heard) };
   if (intent.asks.length > 0) return { ...read, ...factsAsked(intent, matcher()) };
 
   // "Rider number." may be a question that lacks every sign of one.
@@ -96,7 +99,7 @@ function otherParts({ text }: Ask): Ask[] {
 function factsAsked(
   { asks, bare, folded }: Intent,
   matcher: FactMatcher,
-): Omit<MessageReading, "intent" | "offers" | "proposed"> {
+): Omit<MessageReading, "intent" | "flooded" | "offers" | "proposed"> {
   const asked: Fact[] = [];
   const touched: Fact[] = [];
   const unplaced: Ask[] = [];

@@ -53,7 +53,8 @@ export class Reading {
     const open = rules.flatMap(({ path, isLocal }) => (isLocal || path.length > 2 ? [] : path.slice(-1)));
     const notices = open.flatMap(({ amendments }) => amendments);
     await this.search(open.map(({ code }) => code));
-    if (level >= FROM_LEVEL.exceptions) await this.search(notices.map(({ code }) => code));
+    const locals = rules.flatMap(({ amendment, isLocal }) => (isLocal && amendment) || []);
+    if (level >= FROM_LEVEL.exceptions) await this.search([...notices, ...locals].map(({ code }) => code));
     // A notice or an exception has to be read to learn that it doesn't apply.
     await this.fetch([
       ...annexes,

@@ -32,13 +32,19 @@ export function handbook(edition: Edition): Document {
   return { code, title, text: () => paragraphs(`${code}. ${title}.`, ...edition.templates.map(section)) };
 }
 
-/** A template's own document, and every one that is written from its rules. */
-export function documentsOf(edition: Edition, template: Template): Document[] {
+/**
+ * Some of the documents that come from a template: its own with its schedule, those with the schedule's notices too, the
+ * local instructions, or all that are written from one rule.
+ */
+export type Part = "procedure" | "schedule" | "local" | { readonly rule: string };
+
+export function documentsOf(edition: Edition, template: Template, part: Part): Document[] {
   const { language, level, today } = edition;
   const words = WORDING[language];
   const documents: Document[] = [];
   const add = (document: Omit<Document, "text">, write: (writer: Writer) => string): void => {
-    documents.push({ ...document, text: () => write(new Writer(edition, template, document.code)) });
+    const { code, title, about, rule } = document;
+    documents.push({ code, title, about, rule, text: () => write(new Writer(edition, template, code)) });
   };
   const scopeOf = ({ scope }: Pick<Provision, "scope">): string =>
     localized(edition.attributes[scope?.attribute ?? ""]?.[scope?.is ?? ""] ?? "", language);
@@ -98,8 +104,17 @@ export function documentsOf(edition: Edition, template: Template): Document[] {
 
   function addLocalInstructions(): void {
     for (const [code, terms] of groupBy([...edition.localTerms()], ([, term]) => term.code)) {
-      const scope = scopeOf(terms[0]?.[1] ?? {});
-      add({ code, title: fill(words.localTitle, { scope }), rule: LOCAL }, (writer) =>
+      const [, first] = terms[0] as (typeof terms)[number];
+      const scope = scopeOf(first);
+      if (first.withdrawnBy) {
+        add({ code: first.withdrawnBy, title: fill(words.plainTitle, { parent: code }), about: code }, (writer) =>
+          paragraphs(
+            writer.say(words.issued, { date: writer.dateBefore(today, 5, 50) }),
+            writer.say(words.localWithdrawn, { parent: code }),
+          ),
+        );
+      }
+      add({ code, title: fill(words.localTitle, { number: code.replace(/.*L/, "") }), rule: LOCAL }, (writer) =>
         paragraphs(
           writer.say(words.issued, { date: writer.dateBefore(today, 60, 300) }),
           writer.say(words.localOpening, { scope }),
@@ -142,20 +157,24 @@ export function documentsOf(edition: Edition, template: Template): Document[] {
     return sentences(writer.term(rule, old ? superseded : value), list && writer.say(words.annexes, { list }));
   }
 
-  addEditions({ code: template.code, title: template.title }, false, (writer) => writer.body());
-  if (template === edition.templates[0]) addLocalInstructions();
-  if (level < FROM_LEVEL.schedules || template.rules.length === 0) return documents;
-  const schedule = { code: scheduleCode(template), title: fill(words.scheduleTitle, { title: template.title }) };
-  addEditions(schedule, level >= FROM_LEVEL.superseded, (writer, old) =>
-    paragraphs(
-      writer.say(words.scheduleOpening, { parent: template.code }),
-      ...template.rules.map((key, index) => `${index + 1}. ${scheduleEntry(writer, key, old)}`),
-    ),
-  );
-  for (const key of template.rules) {
-    const [rule, general] = [edition.rules[key] as Rule, edition.provisionOf(key)];
-    addNotices(key, rule, general);
-    for (const annex of general.narrower) addAnnex(key, rule, annex);
+  if (part === "local") {
+    if (template === edition.templates[0]) addLocalInstructions();
+  } else if (typeof part === "object") {
+    const [rule, general] = [edition.rules[part.rule] as Rule, edition.provisionOf(part.rule)];
+    addNotices(part.rule, rule, general);
+    for (const annex of general.narrower) addAnnex(part.rule, rule, annex);
+  } else {
+    addEditions({ code: template.code, title: template.title }, false, (writer) => writer.body());
+    if (level < FROM_LEVEL.schedules || template.rules.length === 0) return documents;
+    const schedule = { code: scheduleCode(template), title: fill(words.scheduleTitle, { title: template.title }) };
+    addEditions(schedule, level >= FROM_LEVEL.superseded, (writer, old) =>
+      paragraphs(
+        writer.say(words.scheduleOpening, { parent: template.code }),
+        ...template.rules.map((key, index) => `${index + 1}. ${scheduleEntry(writer, key, old)}`),
+      ),
+    );
+    for (const key of part === "schedule" ? template.rules : [])
+      addNotices(key, edition.rules[key] as Rule, edition.provisionOf(key));
   }
   return documents;
 }

@@ -1,6 +1,7 @@
 import { didYouMean } from "../../errors/nearest.js";
 import type { Json } from "../../world/json.js";
 import { Random } from "../../world/random.js";
+import { remembered } from "../../world/remember.js";
 import { refuseUnknownKeys } from "../unknown-keys.js";
 import { Library } from "./library.js";
 import {
@@ -57,6 +58,11 @@ export class Policy<Rules extends RuleSet = RuleSet> {
     this.read.set(language, templates);
     return templates;
   }
+
+  /** The document whose text brings a rule in. */
+  readonly templateOf = remembered(
+    (key: string) => this.templates("en").find(({ rules }) => rules.includes(key)) as Template,
+  );
 
   index(language: Language): ReturnType<typeof searchIndex> {
     const index = this.indexes.get(language) ?? searchIndex(this.templates(language), this.rules, language);
@@ -123,11 +129,8 @@ export class DrawnPolicy {
     if (needed)
       throw new Error(`The rule ${key} depends on "${needed}". Give it: rules.get("${key}", { ${needed}: … }).`);
     const date = rule.dated ? (facts.on as string).slice(0, 10) : this.today;
-    return {
-      ...ruleOn(this.provisionOf(key), this.localTerms().get(key), facts, date),
-      rule: key,
-      template: this.templateOf(key),
-    };
+    const { value, path, amendment, isLocal } = ruleOn(this.provisionOf(key), this.localTerms().get(key), facts, date);
+    return { value, path, amendment, isLocal, rule: key, template: this.policy.templateOf(key) };
   }
 
   rule(key: string): Rule {
@@ -162,16 +165,12 @@ export class DrawnPolicy {
     return this.local;
   }
 
-  private templateOf(key: string): Template {
-    return this.policy.templates("en").find(({ rules }) => rules.includes(key)) as Template;
-  }
-
   /** Each rule has a random source of its own, so it is drawn only when it is needed, and the same in any order. */
   private provisionOf(key: string): Provision {
     let general = this.provisions.get(key);
     if (general) return general;
     const { level, today, policy } = this;
-    const template = this.templateOf(key);
+    const template = policy.templateOf(key);
     const holder = level < FROM_LEVEL.documents ? (policy.templates("en")[0] as Template) : template;
     general = drawProvisions(this.rule(key), {
       random: new Random(this.seed + key),

@@ -75,6 +75,8 @@ export interface LocalTerm {
   readonly code: string;
   readonly scope: Scope;
   readonly value: Json;
+  /** The code of a notice that withdraws its document. */
+  readonly withdrawnBy?: string | undefined;
 }
 
 export interface Provision {
@@ -212,13 +214,19 @@ export function drawLocalTerms(
   stem: string,
 ): Map<string, LocalTerm> {
   const terms = new Map<string, LocalTerm>();
-  const groups: string[] = [];
+  const groups = new Map<string, Omit<LocalTerm, "value">>();
   for (const [key, { by = [], choices }] of Object.entries(rules)) {
     if (by.length === 0 || random.chance(0.5)) continue;
     const attribute = random.pick(by);
     const is = random.pick(Object.keys(attributes[attribute] ?? {}));
-    const number = groups.indexOf(`${attribute} ${is}`) + 1 || groups.push(`${attribute} ${is}`);
-    terms.set(key, { code: `${stem}-L${number}`, scope: { attribute, is }, value: random.pick(choices) });
+    const number = groups.size + 1;
+    const group = groups.get(`${attribute} ${is}`) ?? {
+      code: `${stem}-L${number}`,
+      scope: { attribute, is },
+      withdrawnBy: random.chance(0.3) ? `${stem}-W${number}` : undefined,
+    };
+    groups.set(`${attribute} ${is}`, group);
+    terms.set(key, { ...group, value: random.pick(choices) });
   }
   return terms;
 }
@@ -243,7 +251,8 @@ function isInForce({ from, until, scope, followUp }: Amendment, facts: Case, dat
 /** A local term that fits decides. Otherwise the narrowest provision does, as last amended by the date of the case. */
 export function ruleOn(general: Provision, local: LocalTerm | undefined, facts: Case, date: string): Ruling {
   const path = [general];
-  if (local && fits(local.scope, facts)) return { value: local.value, path, amendment: local, isLocal: true };
+  if (local && !local.withdrawnBy && fits(local.scope, facts))
+    return { value: local.value, path, amendment: local, isLocal: true };
   let deciding = general;
   for (;;) {
     const next = deciding.narrower.find(({ scope }) => fits(scope, facts));

@@ -10,7 +10,7 @@ const ENGLISH = {
   noticeTitle: "Notice: change to $parent ($name)",
   plainTitle: "Notice on $parent",
   localName: "local instruction",
-  localTitle: "Local instruction for $scope",
+  localTitle: "Local instruction no. $number",
   current: "$owner. $code, edition $edition. Current.",
   issued: "$owner. $code, issued $date.",
   superseded: [
@@ -84,6 +84,8 @@ const ENGLISH = {
     "$notice was sent out before it had been approved, and is withdrawn. Treat it as never having been issued.",
     "After a second look at the figures, $owner has cancelled $notice. It applies to no case.",
   ],
+  localWithdrawn:
+    "The team concerned has asked to go back to the common terms. $parent is withdrawn, and applies to no case.",
   localOpening: [
     "Until further notice, the team that looks after $scope has set the following for them.",
     "The following has been agreed for $scope, and for no other cases.",
@@ -121,11 +123,11 @@ const ENGLISH = {
     ],
     [
       5,
-      "An annex can have notices of its own, found in the same way by its code. It can also have an exception, which, where it fits the case, takes the place of the annex and of its notices. A notice can itself be put off or withdrawn by a later one, which names only that notice.",
+      "An annex can have notices of its own. It can also have an exception, which, where it fits the case, takes the place of the annex and of its notices. A notice can itself be put off or withdrawn by a later one.",
     ],
     [
       5,
-      "Teams may also issue a local instruction for one group of cases. Where it fits the case, it outranks every other document on the terms that it names. Nothing refers to these instructions, so they have to be searched for.",
+      "Teams may also issue a local instruction for one group of cases. Where it fits the case, it outranks every other document on the terms that it names. No other document lists them. A notice can withdraw one.",
     ],
   ] as readonly (readonly [level: number, text: string])[],
 };
@@ -138,7 +140,7 @@ const ITALIAN: typeof ENGLISH = {
   noticeTitle: "Circolare: modifica a $parent ($name)",
   plainTitle: "Circolare su $parent",
   localName: "istruzione locale",
-  localTitle: "Istruzione locale per $scope",
+  localTitle: "Istruzione locale n. $number",
   current: "$owner. $code, edizione $edition. In vigore.",
   issued: "$owner. $code, data di emissione: $date.",
   superseded: [
@@ -205,6 +207,8 @@ const ITALIAN: typeof ENGLISH = {
     "La circolare $notice è stata diffusa prima dell'approvazione ed è ritirata. Va considerata come mai emessa.",
     "Dopo un riesame delle cifre, la circolare $notice è annullata. Non si applica ad alcun caso.",
   ],
+  localWithdrawn:
+    "Il reparto interessato torna alle condizioni comuni. L'istruzione $parent è ritirata e non si applica ad alcun caso.",
   localOpening: [
     "Fino a nuovo avviso, per $scope è stabilito quanto segue.",
     "Quanto segue è stato concordato per $scope, e per nessun altro caso.",
@@ -241,11 +245,11 @@ const ITALIAN: typeof ENGLISH = {
     ],
     [
       5,
-      "Anche un allegato può avere circolari, che si trovano allo stesso modo con il suo codice. Può inoltre avere una deroga che, se si applica al caso, sostituisce l'allegato e le sue circolari. Una circolare può a sua volta essere rinviata o ritirata da una successiva, che cita soltanto quella circolare.",
+      "Anche un allegato può avere circolari. Può inoltre avere una deroga che, se si applica al caso, sostituisce l'allegato e le sue circolari. Una circolare può a sua volta essere rinviata o ritirata da una successiva.",
     ],
     [
       5,
-      "I reparti possono inoltre emettere un'istruzione locale per un gruppo di casi. Se si applica al caso, prevale su ogni altro documento per le voci che indica. Nessun documento rimanda a queste istruzioni, che vanno quindi cercate.",
+      "I reparti possono inoltre emettere un'istruzione locale per un gruppo di casi. Se si applica al caso, prevale su ogni altro documento per le voci che indica. Nessun altro documento le elenca. Una circolare può ritirarne una.",
     ],
   ],
 };

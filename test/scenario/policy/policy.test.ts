@@ -58,7 +58,10 @@ function readAsAnAgent(library: Library, level: number, name: string, scopes: st
     .search("local instruction")
     .find(
       ({ title, code }) =>
-        title.startsWith("Local") && scopes.some((scope) => title.endsWith(scope)) && paragraphOf(code),
+        title.startsWith("Local") &&
+        scopes.some((scope) => textOf(code).includes(scope)) &&
+        paragraphOf(code) &&
+        library.search(code).length === 1,
     );
   if (local) return valueIn(local.code);
 
@@ -97,13 +100,13 @@ test.each(LEVELS)(
       for (const name of ["fee", "cap", "fee", "cap"]) {
         const [size, zone] = [attributes.size, attributes.zone].map((values) => random.pick(Object.keys(values)));
         const on = addDays(TODAY, -random.int(0, 50));
-        const { value, path, amendment } = drawn.consult(name, { size, zone, on });
+        const { value, path, amendment, isLocal } = drawn.consult(name, { size, zone, on });
         const scopes = [attributes.size[size], attributes.zone[zone]];
         expect(readAsAnAgent(library, level, name, scopes, name === "fee" ? on : TODAY), `${seed} ${name}`).toBe(value);
-        deciders.add(`${path.length} ${Boolean(amendment)}`);
+        deciders.add(`${path.length} ${Boolean(amendment)} ${isLocal}`);
       }
     }
-    // The general term, its notices, annexes, their notices, exceptions, and local terms over those.
+    // The general term, its notices, annexes, their notices, exceptions, and local terms.
     expect(deciders.size).toBe([1, 1, 2, 3, 6][level - 1]);
   },
 );
