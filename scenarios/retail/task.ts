@@ -231,7 +231,8 @@ export class RetailTask extends TaskBuilder<Rules> {
     const last = lastReturnDay(this.rules, facts, order);
     if (last >= this.today) return true;
     const own = this.rules.get("returnDays", facts);
-    this.turnsOn("returnDays", (days) => addDays(last, days - own) >= this.today);
+    const hasRoom = this.level > 0 && this.openReturns() < this.peek.get("openReturns", facts);
+    this.turnsOn("returnDays", (days) => hasRoom && addDays(last, days - own) >= this.today);
     this.refuses(product.name, last);
     return false;
   }
@@ -239,14 +240,7 @@ export class RetailTask extends TaskBuilder<Rules> {
   /** Whether the account has room for another open return. If not, the request is turned down. */
   hasRoom(product: Product): boolean {
     if (this.level === 0) return true;
-    const { world } = this;
-    const bought = world
-      .table(orders)
-      .where({ customer_id: this.customer.id })
-      .flatMap(({ id }) => world.table(items).where({ order_id: id }));
-    const earlier = bought.flatMap(({ id }) => world.table(returns).where({ item_id: id, status: "open" }));
-    const cancelled = this.updatedIn(returns).filter(({ status }) => status === "cancelled");
-    const open = earlier.length - cancelled.length + this.createdIn(returns).length;
+    const open = this.openReturns();
     const limit = this.rules.get("openReturns", caseOf(this.customer));
     this.turnsOn("openReturns", (most) => open < most);
     if (open >= limit) this.refuses(product.name, limit);
@@ -256,6 +250,17 @@ export class RetailTask extends TaskBuilder<Rules> {
   opensReturn(item_id: string, reason: Return["reason"], exchange_for: string | null = null): void {
     this.creates(returns, { item_id, reason, exchange_for, status: "open", condition: null }, { tellId: true });
     this.email("return_label");
+  }
+
+  private openReturns(): number {
+    const { world } = this;
+    const bought = world
+      .table(orders)
+      .where({ customer_id: this.customer.id })
+      .flatMap(({ id }) => world.table(items).where({ order_id: id }));
+    const earlier = bought.flatMap(({ id }) => world.table(returns).where({ item_id: id, status: "open" }));
+    const cancelled = this.updatedIn(returns).filter(({ status }) => status === "cancelled");
+    return earlier.length - cancelled.length + this.createdIn(returns).length;
   }
 
   private cardTakes(amount: number): boolean {

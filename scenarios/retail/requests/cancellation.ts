@@ -88,7 +88,9 @@ export const cancellation = defineRequest({
     const what = whole ? `the whole order that has the ${ref.label} in it` : `the ${labels.join(" and the ")}`;
     task.knows(
       ASKS_SCOPE,
-      level ? "As for cancelling, I've simply changed my mind." : `I want to cancel ${what}, as I've changed my mind.`,
+      level
+        ? "My reason for cancelling is that I no longer need those things."
+        : `I want to cancel ${what}, as I've changed my mind.`,
     );
     const text = random.pick([
       `Please cancel ${what} and give me my money back.`,
