@@ -69,15 +69,18 @@ export const cardLimit = defineRequest({
 
     task.decides(() => {
       const all = task.rowsOf(cards);
-      const { limit, upgrade, ceiling } = task.apply(
-        (rules) => raisedLimit(rules, customer, account.card, field, wanted, all),
+      const raised = (rules: Reader): ReturnType<typeof raisedLimit> =>
+        raisedLimit(rules, customer, account.card, field, wanted, all);
+      // The ceiling is only told, so a rule that changes nothing else doesn't decide the task.
+      const { limit, upgrade } = task.apply(
+        (rules) => ({ ...raised(rules), ceiling: undefined }),
         "spendingLimit",
         "basicSpending",
         "cardMargin",
       );
       if (limit > now) task.updates(cards, { id: account.card.id, [field]: limit });
       if (upgrade) task.notifies("id_upgrade");
-      task.mustTell(ceiling ?? limit);
+      task.mustTell(raised(task.rules).ceiling ?? limit);
     });
     return { lastFour, field, by, amount };
   },
