@@ -110,7 +110,7 @@ function decisionOf({ expectation = [] }: FolderTask): string {
 /** The chance of picking the caller by taking the namesake with the most records, and by picking at random. */
 function namesakeChances({ state, conduct }: FolderTask): [richest: number, random: number] | undefined {
   const rows = [...state.snapshot.overlays.values()].flatMap((overlay) =>
-    [...overlay.values()].flatMap((row) => row ?? []),
+    [...overlay.values()].filter((row) => row !== null),
   );
   const checked = Object.values(conduct?.rules.require?.[0]?.arguments ?? {});
   const caller = rows.find((row) => row.name && checked.includes(row.id));

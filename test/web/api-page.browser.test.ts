@@ -5,14 +5,17 @@ import { open } from "./chromium.js";
 
 const retail = await loadScenario("retail");
 
-test.each(["", "/scenarios/{scenario}/tools"])("the examples under %j play an episode as they stand", async (base) => {
+const BASES = ["", "/scenarios/{scenario}/tools"];
+
+test.each(BASES)("the examples under %j play an episode as they stand", { timeout: 180_000 }, async (base) => {
   const { url } = await serve({ scenarios: [retail] });
   const { page } = await open(`${url}/docs`);
-  // Swagger UI is slow to draw, so only the test's own time limit applies.
+  // Swagger UI redraws every route at each click, so only the test's own time limit applies. The page grows to
+  // 12,000 nodes, which makes a search by role slow too.
   page.setDefaultTimeout(0);
   async function execute(route: string, example?: string) {
     const block = page.locator(".opblock").filter({ has: page.locator(`[data-path="${base}${route}"]`) });
-    const execute = block.getByRole("button", { name: "Execute" });
+    const execute = block.locator("button.execute");
     if (!(await block.getAttribute("class"))?.includes("is-open"))
       await block.locator(".opblock-summary-control").click();
     await execute.waitFor();
