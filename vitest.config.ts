@@ -16,6 +16,11 @@ export default defineConfig({
           name: "unit",
           include: ["test/**/*.test.ts"],
           exclude: CI_SUITES.map((suite) => `test/**/*.${suite}.test.ts`),
+          // Loading and warming up src/ anew for each file took a third of the time. So a worker's files share their
+          // modules: spy on an export and don't `vi.mock` it. Spies and variables are put back before each test.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
           ...patience,
         },
       },

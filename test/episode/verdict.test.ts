@@ -1,16 +1,14 @@
 import { expect, test, vi } from "vitest";
 import { rule } from "../../src/episode/verdict.js";
-import { decide } from "../../src/grading/state/decide.js";
+import * as deciding from "../../src/grading/state/decide.js";
 import { loadScenario } from "../../src/scenario/load.js";
-
-// The grader's own tests reach its step limit, which takes seconds.
-vi.mock("../../src/grading/state/decide.js", { spy: true });
 
 test("a state that the grader can't decide is a fail that is flagged, so an agent can't escape a verdict", async () => {
   const scenario = await loadScenario("templates/scenario");
   const task = scenario.catalog.get("bikes:weekend");
   const remains = { effects: [], events: [], transcript: [], reply: "", finishReason: "done" };
   expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: [] });
-  vi.mocked(decide).mockReturnValueOnce(undefined);
+  // The grader's own tests reach its step limit, which takes seconds.
+  vi.spyOn(deciding, "decideWithin").mockReturnValueOnce(undefined);
   expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: ["undecided"] });
 });

@@ -146,6 +146,7 @@ describe("credentials", () => {
       getToken = async (scope: string) => ({ token: [...this.given, scope].join(".") });
     }
     vi.doMock("@azure/identity", () => ({ ClientSecretCredential }));
+    onTestFinished(() => vi.doUnmock("@azure/identity"));
     const secrets = { tenant_id: "t", client_id: "c", client_secret: "s" };
     const { send } = await agent({
       credential: { type: "azure-identity", name: "ClientSecretCredential", scope: "all", ...secrets },

@@ -1,10 +1,12 @@
-import { expect, it, vi } from "vitest";
+import { beforeEach, expect, it, vi } from "vitest";
 import { sha256 } from "../../src/files/sha256.js";
 import { type Facts, provenanceOf } from "../../src/thinkingbox/data/provenance.js";
 import { RELEASE } from "../../src/thinkingbox/data/release.js";
 import { DATA } from "./desk.js";
 
-vi.spyOn(RELEASE, "listHash", "get").mockReturnValue(sha256("a.py:one\na.py:two") as never);
+beforeEach(() => {
+  vi.spyOn(RELEASE, "listHash", "get").mockReturnValue(sha256("a.py:one\na.py:two") as never);
+});
 
 const PUBLISHED: Facts = {
   options: { data: DATA, typesenseUrl: "http://127.0.0.1:1" },
