@@ -19,6 +19,8 @@ export interface FoundCar extends Car {
 
 /** The steps that solvers share, for one identified customer. Each write can be looked up after a timeout. */
 export class InsuranceSteps extends SolverSteps<Rules> {
+  /** A charge and a refund of one sum would look alike to a lookup. */
+  private readonly posted = new Set<string>();
   /** What this conversation has taken in fees, given in goodwill and paid in settlements so far. */
   readonly totals = { fees: 0, goodwill: 0, settlements: 0 };
   private readonly emails = new Map<string, "due" | "sent">();
@@ -113,12 +115,13 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   async post(policy_id: string, signed: number, reason: Transaction["reason"]): Promise<string> {
     const amount = Math.abs(signed);
     const isIt = (each: Transaction): boolean =>
-      each.reason === reason && each.amount === amount && each.posted_at.startsWith(TODAY);
+      each.reason === reason && each.amount === amount && each.posted_at.startsWith(TODAY) && !this.posted.has(each.id);
     const { id } = await this.agent.call<Transaction>(
       signed > 0 ? "post_charge" : "issue_refund",
       { policy_id, amount, reason },
       async () => (await this.transactions(policy_id)).find(isIt),
     );
+    this.posted.add(id);
     return id;
   }
 
