@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { ConversationClient } from "../../src/client/conversation-client.js";
 import { linesOf } from "../eval/desk.js";
@@ -131,6 +131,10 @@ it("loses no episode of any client in a rolling restart", async () => {
     },
   };
   let playing = true;
+  // After a failure, a client whose socket has closed would be refused in a loop that never yields.
+  onTestFinished(() => {
+    playing = false;
+  });
   const loops = Object.entries(players).map(async ([name, play]) => {
     while (playing) played.push([name, await play().catch(String)]);
   });
