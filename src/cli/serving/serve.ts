@@ -1,5 +1,6 @@
 import type { Server as Listener } from "node:net";
 import type { Command } from "commander";
+import { warmUpReading } from "../../actors/reading/warm-up.js";
 import { VERSION } from "../../package/package-info.js";
 import { openRecorder, type Recorder } from "../../runs/recorder.js";
 import type { Scenario } from "../../scenario/scenario.js";
@@ -62,6 +63,7 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
     }
     const logging = { log, lostLogLines: () => writer.lostLines };
     server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, ...logging });
+    warmUpReading();
     // First, so that no harness is given a URL that nothing serves yet.
     const agentsAt =
       server.agentApp && (await listen(server.agentApp, agents.host as string, agents.port ?? 0, "--agent-"));
