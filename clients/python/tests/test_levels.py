@@ -16,7 +16,8 @@ def test_a_server_lists_its_levels_and_their_families(lending):
 
 def test_rows_of_a_level_start_its_tasks_with_its_instructions_and_tools(lending):
     rows = task_rows(lending, "test", level=1, family="lost")
-    assert [(row["level"], row["family"], row["index"]) for row in rows] == [(1, "lost", 0), (1, "lost", 1)]
+    chosen = [(row["afterstate_level"], row["afterstate_family"], row["index"]) for row in rows]
+    assert chosen == [(1, "lost", 0), (1, "lost", 1)]
     assert "DESK-1" in rows[0]["prompt"][0]["content"]
     environment = environment_factory(lending, level=1)()
     request = environment.reset(**rows[1])
@@ -27,6 +28,12 @@ def test_rows_of_a_level_start_its_tasks_with_its_instructions_and_tools(lending
 def test_a_row_whose_tools_the_class_lacks_is_refused(lending):
     with pytest.raises(ValueError, match="level 2, and this environment has the tools of level 0"):
         environment_factory(lending)().reset(**task_rows(lending, level=2, size=1)[0])
+
+
+def test_a_datasets_own_level_and_family_columns_choose_nothing(lending):
+    row = task_rows(lending, size=1)[0]
+    environment = environment_factory(lending)()
+    assert environment.reset(**row, level=2, family="algebra") == environment.reset(**row)
 
 
 def test_an_unknown_level_is_refused_with_the_choices(lending):

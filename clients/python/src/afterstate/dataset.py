@@ -8,6 +8,9 @@ from .server import Server
 if TYPE_CHECKING:
     from datasets import Dataset
 
+#: The columns that hold these reset keys. Plain `level` and `family` are left to a dataset's own use.
+SCOPE_COLUMNS = {"level": "afterstate_level", "family": "afterstate_family"}
+
 
 def task_rows(
     url: str,
@@ -19,7 +22,7 @@ def task_rows(
     start: int = 0,
     token: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Up to `size` rows of `{prompt, split, index}`, from the task at `start` on, with `level` and `family` if given.
+    """Up to `size` rows of `{prompt, split, index}`, from the task at `start` on, with any level and family.
 
     The prompt is the instructions and an empty user message, to which the environment's reset adds the request.
     """
@@ -35,7 +38,7 @@ def task_rows(
             "prompt": [{"role": "system", "content": instructions}, {"role": "user", "content": ""}],
             "split": split,
             "index": index,
-            **scope,
+            **{SCOPE_COLUMNS[key]: value for key, value in scope.items()},
         }
         for index in range(start, min(start + size, count))
     ]

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, SupportsIndex
 from .background import submit
 from .blocking import ToolClient
 from .clients import AsyncToolClient
+from .dataset import SCOPE_COLUMNS
 from .limits import well_formed
 from .observations import Tool
 from .rollout import UNAVAILABLE, Patience, Rollouts
@@ -17,8 +18,7 @@ from .server import Server
 from .signatures import argument_names, describe, free_name
 
 #: A row's other columns may hold anything, so they are not sent.
-_TASK_KEYS = ("test_uid", "level", "family", "split", "index", "seed")
-_RESET_KEYS = (*_TASK_KEYS, "episode_id", "faults", "reward", "coerce_arguments")
+_RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "reward", "coerce_arguments")
 
 Rewards = Callable[..., Sequence[float | None]]
 
@@ -35,6 +35,7 @@ class Environment:
     def reset(self, /, **row: object) -> str:
         """Starts the task that a row names. Returns the request, after the instructions if the row lacks them."""
         keys = {key: value for key, value in row.items() if key in _RESET_KEYS and value is not None}
+        keys |= {key: row[column] for key, column in SCOPE_COLUMNS.items() if row.get(column) is not None}
         numbers = {key: value for key, value in keys.items() if not isinstance(value, bool)}
         keys |= {key: operator.index(value) for key, value in numbers.items() if isinstance(value, SupportsIndex)}
         if not keys.keys() & {"test_uid", "index", "seed"}:
