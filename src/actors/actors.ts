@@ -61,6 +61,8 @@ export interface UserReply extends UserNotes {
   readonly stop: boolean;
   /** The agent asked something that the scripted user has no fact for. */
   readonly unmatched?: boolean;
+  /** The user's model gave no reading of the agent's message that could be used, so the script's own stood. */
+  readonly unreadable?: boolean;
   /** The reply doesn't count towards the user's limit of turns. */
   readonly free?: boolean;
 }

@@ -44,8 +44,10 @@ export function guidedUser(brief: UserBrief): User {
     patient: true,
     async reply(events, actors) {
       const model = modelOf(actors);
-      const reading = await widened(readMessage(brief, events), model, brief, events);
-      return worded(new Script(brief, events).answer(reading), model);
+      const own = readMessage(brief, events);
+      const reading = await widened(own, model, brief, events);
+      const reply = await worded(new Script(brief, events).answer(reading ?? own), model);
+      return reading ? reply : { ...reply, unreadable: true };
     },
     beforeEnd(events, actors) {
       const request = new Script(brief, events).laterRequest();
@@ -61,14 +63,14 @@ function modelOf({ user }: Actors): Model {
 
 /**
  * Adds what the model understood to the script's own reading, and takes nothing away. An offer still needs its values,
- * and a hidden fact a sentence that asks something.
+ * and a hidden fact a sentence that asks something. Undefined when the model's answer can't be read.
  */
 async function widened(
   reading: MessageReading,
   model: Model,
   brief: UserBrief,
   events: readonly Event[],
-): Promise<MessageReading> {
+): Promise<MessageReading | undefined> {
   const { kind, bare, asks, reports } = reading.intent;
   const last = events.at(-1);
   if (kind === "closing" || kind === "report" || bare || last?.kind !== "message") return reading;
@@ -81,7 +83,7 @@ async function widened(
   // The message may be what the endpoint refuses. An endpoint that is down also fails the wording, which holds none of it.
   const answer = await complete(model, READING_INSTRUCTIONS, question, () => true);
   const found = readingSchema.safeParse(parseJson(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1))).data;
-  if (!found) return reading;
+  if (!found) return undefined;
   const questions = asks.some((ask) => isQuestion(ask) || ask.kind === "check");
   const facts = brief.facts.filter((fact, number) => found.facts.includes(number) && (questions || !fact.hidden));
   const proposed = reports ? [] : reading.offers.filter((offer) => found.offers.includes(offers.indexOf(offer)));

@@ -216,6 +216,7 @@ export class Episode {
     }
     if (!reply) return this.finish("done");
     const { text, stop, unmatched, told, answers, free } = reply;
+    if (reply.unreadable) play.userFlags = ["unreadable_user_model"];
     if (!free && play.userTurns++ >= play.setting.userTurns) return this.finish("user_limit");
     if (unmatched) play.unmatchedQuestions++;
     if (text || !stop) play.log({ kind: "message", by: "user", text, told, answers });
@@ -307,7 +308,7 @@ export class Episode {
       usage: this.spend,
       ...remains,
       ...ruling,
-      flags: [...ruling.flags, ...(this.play?.reader?.flags ?? [])],
+      flags: [...ruling.flags, ...(this.play?.reader?.flags ?? []), ...(this.play?.userFlags ?? [])],
     };
     return { ending: this.ending };
   }

@@ -7,6 +7,7 @@ import type { Setting } from "../scenario/scenario.js";
 import type { JsonObject } from "../world/json.js";
 import type { CallReader } from "./call-reader.js";
 import { type FaultedOutput, type Faults, MOST_IN_A_ROW } from "./faults.js";
+import type { USER_FLAGS } from "./record.js";
 import { largestEpisode, sizeOf } from "./size.js";
 
 /** A call as an agent sends it. One without an id gets a counted one. */
@@ -40,6 +41,7 @@ export class Play {
   calls = 0;
   userTurns = 0;
   unmatchedQuestions = 0;
+  userFlags: readonly (typeof USER_FLAGS)[number][] = [];
   /** The user has gone, and the agent's next message is its last. */
   userLeft = false;
   /** What rubrics ask about. */
@@ -124,7 +126,7 @@ export class Play {
     const { directResponse, evidence } = this.setting;
     const backend = directResponse || evidence ? undefined : this.setting.backend.fork?.();
     if (!backend) return undefined;
-    const { turns, freeTurns, size, calls, userTurns, unmatchedQuestions, userLeft, reply } = this;
+    const { turns, freeTurns, size, calls, userTurns, unmatchedQuestions, userFlags, userLeft, reply } = this;
     const copy = new Play({ ...this.setting, backend }, this.faults?.fork(), this.reader?.fork(), this.events);
     return Object.assign(copy, {
       turns,
@@ -133,6 +135,7 @@ export class Play {
       calls,
       userTurns,
       unmatchedQuestions,
+      userFlags,
       userLeft,
       reply,
     });

@@ -44,3 +44,6 @@ export interface EpisodeRecord extends Ending, Remains {
   readonly unmatchedQuestions: number;
   readonly usage: { readonly user: Usage; readonly judge: Usage };
 }
+
+/** Signs of trouble with the model that plays the user. */
+export const USER_FLAGS = ["unreadable_user_model"] as const;

@@ -1,5 +1,6 @@
 import { ARGUMENT_FLAGS } from "../episode/call-reader.js";
 import type { EpisodeRecord } from "../episode/record.js";
+import { USER_FLAGS } from "../episode/record.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import { addUsage } from "../models/usage.js";
 import { type Attempt, attemptOf, interruptedTrial, isScored, type Trial, trialOf } from "../runs/index.js";
@@ -71,7 +72,7 @@ async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: J
 }
 
 /** Flags that come from the play, which grading again can't find. */
-const PLAY_FLAGS: readonly string[] = [...AGENT_FLAGS, ...ARGUMENT_FLAGS];
+const PLAY_FLAGS: readonly string[] = [...AGENT_FLAGS, ...ARGUMENT_FLAGS, ...USER_FLAGS];
 
 async function gradeSaved(env: Environment, job: TrialJob, saved: Trial, signal: AbortSignal): Promise<TrialResult> {
   const record = await env.grade(saved, signal);

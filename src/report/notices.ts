@@ -22,7 +22,12 @@ export function provenanceNotices(manifest: Manifest): string[] {
 
 /** What the trials say that bears on how to read each model's figures. */
 export function modelNotices(models: readonly ModelSummary[]): string[] {
-  return [...incompleteNotices(models), ...models.flatMap(setupNotices), ...models.flatMap(apiNotices)];
+  return [
+    ...incompleteNotices(models),
+    ...models.flatMap(setupNotices),
+    ...models.flatMap(apiNotices),
+    ...models.flatMap(userNotices),
+  ];
 }
 
 /** A sign is named when the failed trials that show it are at least this share of all that were scored. */
@@ -42,6 +47,12 @@ function setupNotices({ label, kind, scored, setup_signs: counts }: ModelSummary
 function apiNotices({ label, flags: { switched_api: count } }: ModelSummary): string[] {
   if (!count) return [];
   return [`${label} takes no tools on Chat Completions, so ${counted(count, "trial")} used the Responses API.`];
+}
+
+function userNotices({ label, flags: { unreadable_user_model: count } }: ModelSummary): string[] {
+  if (!count) return [];
+  const found = `In ${counted(count, "trial")} of ${label} the user's model gave a reading that could not be used`;
+  return [`${found}, so the script's own stood. If that is most of them, choose another --user-model.`];
 }
 
 function incompleteNotices(models: readonly ModelSummary[]): string[] {

@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
 import { guidedUser, userFor } from "../../src/actors/guided-user.js";
 import { saysTheSame } from "../../src/actors/wording.js";
+import { Episode } from "../../src/episode/episode.js";
+import { playSolution } from "../../src/episode/solve.js";
+import { loadScenario } from "../../src/scenario/load.js";
 import { connect, failure } from "../models/harness.js";
+import { bikes } from "../scratch.js";
 import { RENTAL, said, talk } from "./talk.js";
 
 const brief = { ...RENTAL, later: [{ say: "And 2 helmets, please." }] };
@@ -51,7 +55,7 @@ test.each([
 ])("a model that %s leaves the script's decisions as they are", async (_name, model) => {
   const { replies } = await play(CONVERSATION, model);
   const scripted = talk(brief, CONVERSATION);
-  expect(replies.slice(0, -1)).toEqual(scripted.slice(0, -1));
+  expect(replies.slice(0, -1).map(({ unreadable: _, ...decided }) => decided)).toEqual(scripted.slice(0, -1));
   expect(replies.map(({ stop }) => stop).indexOf(true)).toBe(CONVERSATION.length - 1);
 });
 
@@ -101,4 +105,16 @@ test.each([
   ["I am the driver.", "You are the driver.", false],
 ])("%j may be worded as %j: %s", (script, wording, same) => {
   expect(saysTheSame(wording, script)).toBe(same);
+});
+
+test.each([
+  ["I don't follow.", ["unreadable_user_model"]],
+  ['{"facts": [], "offers": []}', []],
+])("a model that always answers %j gives its episode the flags %j", async (answer, flags) => {
+  const { model } = await connect(() => answer);
+  const scenario = await loadScenario(bikes());
+  const task = scenario.catalog.get(`${scenario.name}:weekend`);
+  const episode = await Episode.start(scenario, task, { id: "guided", actors: { user: model } });
+  await playSolution(episode, task);
+  expect(episode.record).toMatchObject({ verdict: "pass", user: "model", flags });
 });

@@ -41,3 +41,9 @@ it("doesn't blame an unanswered question for a failure on conduct alone", async 
   expect(await noticesOf("MM", 2, { unmatched_questions: 1, problems })).toEqual([]);
   expect(await noticesOf("MM", 2, { unmatched_questions: 1, problems: { ...problems, wrong: 1 } })).toHaveLength(1);
 });
+
+it("says when the user's model could not be read, also in trials that passed", async () => {
+  const edit = (trial) => ({ ...trial, flags: ["unreadable_user_model"] });
+  const dir = await writeSyntheticRun({ results: { m: { "shop:refund": "PP" } }, edit });
+  expect(summarise(await readRuns([dir])).notices).toEqual([expect.stringMatching(/^In 2 trials of m .*--user-model/)]);
+});
