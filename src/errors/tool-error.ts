@@ -2,3 +2,6 @@
 export class ToolError extends Error {
   override readonly name = "ToolError";
 }
+
+/** An insert of a row whose key is taken. */
+export class KeyTakenError extends ToolError {}

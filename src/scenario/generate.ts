@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
+import { KeyTakenError } from "../errors/tool-error.js";
 import { codeSource, parseAt } from "../files/yaml-file.js";
 import { Random } from "../world/random.js";
 import { Store } from "../world/store.js";
@@ -15,6 +16,9 @@ import type { Split } from "./scenario.js";
 
 /** Above level 0 most draws of a frozen task are rejected, as belonging to training. */
 const maxDraws = (level: number): number => (level ? 4000 : 200);
+
+/** A random id is taken now and then, which only rejects that draw. More often than this, it is the generator's fault. */
+const MAX_TAKEN_KEYS = 2;
 
 const generatedSchema = z.strictObject({
   request: z.string().min(1),
@@ -96,13 +100,15 @@ export function generate(draw: Draw, context: TaskContext): FolderTask {
     new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, placeOf(cause, file));
   const seed = `${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`;
   const shared = new Random(seed);
-  try {
-    for (let draws = firstDraw ?? 0; draws < maxDraws(level); draws++) {
+  let takenKeys = 0;
+  for (let draws = firstDraw ?? 0; draws < maxDraws(level); draws++) {
+    try {
       const task = attempt(draw, context, firstDraw === undefined ? shared : new Random(`${seed}/${draws}`));
       if (task) return firstDraw === undefined ? task : { ...task, draw: draws };
+    } catch (error) {
+      if (error instanceof KeyTakenError && ++takenKeys <= MAX_TAKEN_KEYS) continue;
+      throw error instanceof InputError ? error : refuse(messageOf(error), error);
     }
-  } catch (error) {
-    throw error instanceof InputError ? error : refuse(messageOf(error), error);
   }
   throw refuse(
     `${maxDraws(level)} draws in a row were rejected, or ${level ? "belonged to another split" : "repeated the request of a frozen task"}. ` +

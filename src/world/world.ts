@@ -1,5 +1,5 @@
 import { quote } from "../errors/schema-problem.js";
-import { ToolError } from "../errors/tool-error.js";
+import { KeyTakenError, ToolError } from "../errors/tool-error.js";
 import type { Match } from "./base-table.js";
 import { faultyKeyField, frozenRow, type Key, keyOf, slotOf } from "./row.js";
 import type { Store } from "./store.js";
@@ -61,7 +61,7 @@ export class Table<R extends object> {
     if (lacking) throw new Error(`A new row of "${name}" needs text or a number in its key field "${lacking}".`);
     const key = keyOf(row, spec);
     if (this.store.get(name, slotOf(key)))
-      throw new ToolError(`The ${this.noun} ${quote(String(key))} exists already.`);
+      throw new KeyTakenError(`The ${this.noun} ${quote(String(key))} exists already.`);
     this.store.write(name, slotOf(key), row);
     return row as R;
   }

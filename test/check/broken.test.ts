@@ -252,6 +252,18 @@ test("a tool's crash is placed on its line", async () => {
   expect(problems).toMatchObject([{ code: "tool_throws", line: 39 }]);
 });
 
+test("an id that is taken now and then is drawn again, and one that always is taken is an error", async () => {
+  const clashing = (when) =>
+    bikes({
+      ...family("const days =", `if (${when}) world.table({ name: "riders" }).insert(rider);\nconst days =`),
+      "scenario.yaml": [["validation: 10, test: 20", "validation: 0, test: 0"]],
+    });
+  expect((await check(clashing("random.chance(0.05)"), 100)).problems).toEqual([]);
+  expect((await check(clashing("true"), 1)).problems).toMatchObject([
+    { code: "generator_fails", message: expect.stringMatching(/exists already/) },
+  ]);
+});
+
 test("a fault that only some training seeds meet is found with --seeds", async () => {
   const rare = family("const days =", 'if (rider.id.endsWith("00")) throw new Error("rare");\nconst days =');
   const folder = bikes({ ...rare, "scenario.yaml": [["validation: 10, test: 20", "validation: 0, test: 0"]] });
