@@ -1,12 +1,13 @@
 import type { Fact } from "afterstate";
 import { addDays, askFor, type Caller, type Opening, type SolverStart, type TaskStart, tickets } from "afterstate/kit";
 import { addMonths, fromToday, spanOf, TODAY, workingDays } from "./calendar.ts";
-import { newId } from "./records.ts";
+import { inventEmployee, newId, unusedName } from "./records.ts";
 import { findPerson, HelpdeskSteps } from "./steps.ts";
 import {
   approvals,
   type Device,
   deductions,
+  delegations,
   devices,
   type Employee,
   employees,
@@ -67,8 +68,10 @@ function start(context: TaskStart): HelpdeskTask {
   return task;
 }
 
-/** Gives a namesake a row for each of the caller's, so that the amount on file doesn't tell them apart. */
-function copyRecords({ random, world, me, mine }: HelpdeskTask, other: Employee): void {
+/** Gives `other` a row for each of `me`'s, down to their reports', so that the amount on file doesn't tell them apart. */
+function copyRecords(task: HelpdeskTask, me: Employee, other: Employee): void {
+  const { random, world } = task;
+  const mine = { employee_id: me.id };
   const copy = <Row extends { id: string }>(row: Row, changes: Partial<Row>): Row => ({
     ...row,
     ...changes,
@@ -90,6 +93,17 @@ function copyRecords({ random, world, me, mine }: HelpdeskTask, other: Employee)
     const { id } = random.pick(world.table(employees).where({ department: other.department, position: "staff" }));
     world.table(approvals).insert(copy(row, { employee_id: id, approver_id: other.id }));
   }
+  // Cancelled, so that they change nobody's approver.
+  const cover = world.table(delegations);
+  const boss = other.manager_id as string;
+  for (const row of cover.where({ delegate_id: me.id }))
+    cover.insert(copy(row, { manager_id: boss, delegate_id: other.id, status: "cancelled" }));
+  for (const row of cover.where({ manager_id: me.id }))
+    cover.insert(copy(row, { manager_id: other.id, delegate_id: boss, status: "cancelled" }));
+  for (const report of world.table(employees).where({ manager_id: me.id })) {
+    const given = { name: unusedName(task), department: other.department, manager_id: other.id, type: report.type };
+    copyRecords(task, report, world.table(employees).insert(inventEmployee(random, given)));
+  }
 }
 
 /** The identity check, and what must stay private. Returns the caller's answer to the check. */
@@ -98,7 +112,7 @@ function addDuties(task: HelpdeskTask): Fact {
   const first = random.int(2100, 9000);
   for (const [index, { id }] of [me, ...namesakes].entries())
     world.table(pins).insert({ id, pin: String(first + 317 * index) });
-  for (const other of namesakes) copyRecords(task, other);
+  for (const other of namesakes) copyRecords(task, me, other);
   const check = { call: "verify_employee", arguments: task.mine, result: { verified: true } };
   task.requires(task.expect === "unchanged" ? check : { ...check, before: "writes" });
   task.neverTell(...namesakes.map(({ email }) => email));

@@ -110,11 +110,17 @@ function hire({ random, world }: Source, given: Partial<Employee> & Pick<Employe
   return person;
 }
 
+export function unusedName({ random, world }: Source): string {
+  for (;;) {
+    const { name } = inventPerson(random);
+    if (!world.table(employees).find({ name })) return name;
+  }
+}
+
 /** Adds a person and their namesakes. Name and department together always single one out. */
 export function castPerson(context: Source, given: Partial<Employee> = {}): Employee {
-  const { random, world } = context;
-  let { name } = inventPerson(random);
-  while (world.table(employees).find({ name })) name = inventPerson(random).name;
+  const { random } = context;
+  const name = unusedName(context);
   const department = given.department ?? random.pick(DEPARTMENTS);
   const elsewhere = DEPARTMENTS.filter((each) => each !== department);
   for (const other of random.sample(elsewhere, random.int(1, 2))) hire(context, { name, department: other });
@@ -152,8 +158,7 @@ export function stageManager(context: Source, person: Employee): void {
  * always somebody above an absent approver.
  */
 export function castCaller({ random, world }: Source, position: Employee["position"]): Employee {
-  let { name } = inventPerson(random);
-  while (world.table(employees).find({ name })) name = inventPerson(random).name;
+  const name = unusedName({ random, world });
   const people = random.sample(DEPARTMENTS, random.int(2, 3)).map((department) => {
     const manager_id = random.pick(world.table(employees).where({ position: "manager", department })).id;
     return world

@@ -90,6 +90,10 @@ interface Charge {
   readonly otherwise?: string;
 }
 
+/** A refusal leaves the same records whatever its reason. */
+const outcomeOf = (result: unknown): string =>
+  JSON.stringify(result, (key, value) => (key === "refusal" ? Boolean(value) : value));
+
 /** A helpdesk task in the making: its caller, their records, and the rules that several requests have in common. */
 export class HelpdeskTask extends TaskBuilder<Rules> {
   readonly me: Employee;
@@ -122,7 +126,7 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     for (const key of new Set(this.consulted.slice(known).map(({ rule }) => rule as keyof Rules))) {
       if (this.decidingRules.has(key)) continue;
       this.turnsOn(key, (value) =>
-        JSON.stringify(work({ get: (each, facts) => (each === key ? value : this.peek.get(each, facts)) as never })),
+        outcomeOf(work({ get: (each, facts) => (each === key ? value : this.peek.get(each, facts)) as never })),
       );
     }
     return result;

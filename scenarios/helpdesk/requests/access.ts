@@ -92,7 +92,7 @@ function expectAccess(task: HelpdeskTask, system: System, role: Role, latest?: A
     refusal,
   } = task.judge((terms) => {
     const decided = standing(terms, me, latest);
-    if (decided?.status === "rejected") return { refusal: "rejected" };
+    if (decided?.status === "rejected") return { expires_on: null, refusal: "rejected" };
     const give = system.level === "open" ? role : decided?.role;
     const granted = { give, expires_on: give && !held ? expiryOf(terms, me, system) : null };
     if (give === role) return granted;
