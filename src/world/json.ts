@@ -1,10 +1,12 @@
+import { isExactNumber } from "./exact-number.js";
+
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 export interface JsonObject {
   readonly [key: string]: Json | undefined;
 }
 
 export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isExactNumber(value);
 }
 
 /** The value if it is an object, or else an empty one: for reading JSON of which any part may be missing. */
@@ -20,7 +22,7 @@ export function own<T>(record: Readonly<Record<string, T>>, name: string): T | u
 /** JSON with object keys in code-point order, so equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  if (!isJsonObject(value)) return JSON.stringify(value) ?? "null";
+  if (!isJsonObject(value)) return isExactNumber(value) ? value.digits : (JSON.stringify(value) ?? "null");
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
   return `{${keys
     .sort()
