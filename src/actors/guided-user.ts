@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { blame, StageError } from "../errors/stage-error.js";
 import type { Event } from "../events/event.js";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import type { Model } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
 import { spokenText } from "../values/index.js";
@@ -82,7 +82,9 @@ async function widened(
   });
   // The message may be what the endpoint refuses. An endpoint that is down also fails the wording, which holds none of it.
   const answer = await complete(model, READING_INSTRUCTIONS, question, () => true);
-  const found = readingSchema.safeParse(parseJson(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1))).data;
+  const found = readingSchema.safeParse(
+    tryParseJson(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1)),
+  ).data;
   if (!found) return undefined;
   const questions = asks.some((ask) => isQuestion(ask) || ask.kind === "check");
   const facts = brief.facts.filter((fact, number) => found.facts.includes(number) && (questions || !fact.hidden));

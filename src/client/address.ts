@@ -1,7 +1,7 @@
 import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import { httpErrorSchema } from "../protocol/replies.js";
 import { ClientError } from "./client-error.js";
 
@@ -40,7 +40,7 @@ export class Address {
   }
 
   refusal(status: number, body: string): ClientError {
-    const { detail, code } = httpErrorSchema.loose().safeParse(parseJson(body)).data ?? {};
+    const { detail, code } = httpErrorSchema.loose().safeParse(tryParseJson(body)).data ?? {};
     return new ClientError(code ?? "HTTP_ERROR", detail ?? `${this.base} answered HTTP ${status}.`, status);
   }
 
@@ -67,7 +67,7 @@ export class Address {
       throw this.unreachable(error);
     }
     if (!accepted.includes(status)) throw this.refusal(status, text);
-    const reply = parseJson(text);
+    const reply = tryParseJson(text);
     if (reply === undefined)
       throw new ClientError("HTTP_ERROR", `${this.base} is no afterstate server: it sent no JSON.`, status);
     return reply as Reply;

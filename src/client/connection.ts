@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import type { ErrorCode } from "../protocol/replies.js";
 import { isJsonObject } from "../world/json.js";
 import type { Address } from "./address.js";
@@ -42,7 +42,7 @@ export class Connection {
     private readonly address: Address,
   ) {
     const heartbeat = setInterval(() => this.beat(), PING_MS).unref();
-    socket.on("message", (frame) => this.receive(parseJson(frame.toString())));
+    socket.on("message", (frame) => this.receive(tryParseJson(frame.toString())));
     socket.on("pong", () => {
       this.missedPings = 0;
     });

@@ -1,12 +1,13 @@
+import { parseJson, stringifyJson } from "../world/exact-number.js";
 import type { Json } from "../world/json.js";
 
 /** Undefined for text that is not JSON. */
-export function parseJson(text: string): Json | undefined {
+export function tryParseJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
 }
 
-export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(stringifyJson(value));

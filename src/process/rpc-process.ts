@@ -1,5 +1,5 @@
 import { StageError } from "../errors/stage-error.js";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import { childChannel, type StdioTarget } from "./child-channel.js";
 import type { Frame } from "./frames.js";
@@ -63,7 +63,7 @@ export class RpcProcess {
       return;
     }
     // An interpreter may print while it starts, before the program takes stdout for itself.
-    const message = parseJson(text.slice(Math.max(0, text.indexOf('{"jsonrpc"'))));
+    const message = tryParseJson(text.slice(Math.max(0, text.indexOf('{"jsonrpc"'))));
     if (!isJsonObject(message) || typeof message.id !== "number") return;
     const { id, result, error } = message;
     this.#pending.get(id)?.(isJsonObject(error) ? { error } : { result: isJsonObject(result) ? result : {} });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import { jsonFileText, replaceFile } from "../files/write-file.js";
 import { deeperThan, isJsonObject } from "../world/json.js";
 import { readError, writeError } from "./disk-error.js";
@@ -35,7 +35,7 @@ function checkManifest(value: unknown, file: string): Manifest {
 
 export function readManifest(dir: string): Manifest {
   const file = join(dir, MANIFEST_FILE);
-  const value = parseJson(readText(dir, file));
+  const value = tryParseJson(readText(dir, file));
   if (value === undefined) throw new InputError("bad_run", "is damaged: it is not JSON.", { file });
   return checkManifest(value, file);
 }

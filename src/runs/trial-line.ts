@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import { schemaComplaint } from "../errors/schema-problem.js";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import { deeperThan } from "../world/json.js";
 import { DEEPEST } from "./fields.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
@@ -30,7 +30,7 @@ export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(JSON.st
 }
 
 export function decodeTrial(line: Buffer): Decoded<Trial> {
-  const value = parseJson(line.toString().replace(/^\uFEFF/, ""));
+  const value = tryParseJson(line.toString().replace(/^\uFEFF/, ""));
   if (value === undefined) return { damage: "it is not JSON" };
   if (deeperThan(value, DEEPEST)) return { damage: "it nests too deeply" };
   const parsed = trialSchema.safeParse(value);
@@ -43,7 +43,7 @@ function checkedParts(line: Buffer): { head: TrialHead; body: Buffer } | undefin
   const comma = mark < 0 ? -1 : line.indexOf(COMMA, mark + MARK.length);
   const body = line.subarray(comma + 1);
   if (comma < 0 || line.toString("latin1", mark + MARK.length, comma) !== `${crc32(body)}`) return undefined;
-  const head = trialHeadSchema.safeParse(parseJson(`${line.toString("utf8", 0, mark)}}`));
+  const head = trialHeadSchema.safeParse(tryParseJson(`${line.toString("utf8", 0, mark)}}`));
   return head.success ? { head: head.data, body } : undefined;
 }
 
@@ -66,7 +66,7 @@ export function decodeFindings(line: Buffer): Decoded<HeadWithFindings> {
   if (parts) {
     // When a finding's own row holds this text, what stands before it is no whole JSON, and the line is read in full.
     const end = parts.body.indexOf(',"rubrics":');
-    const value = parseJson(`{${parts.body.toString("utf8", 0, Math.max(end, 0))}}`);
+    const value = tryParseJson(`{${parts.body.toString("utf8", 0, Math.max(end, 0))}}`);
     const start = deeperThan(value, DEEPEST) ? undefined : findingsSchema.safeParse(value).data;
     if (start) return { trial: Object.assign(parts.head, start) };
   }

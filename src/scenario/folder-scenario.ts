@@ -7,7 +7,7 @@ import { combineBackends } from "../backends/combine.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
 import { offLoop } from "../backends/off-loop.js";
 import { blame, StageError } from "../errors/stage-error.js";
-import { parseJson } from "../files/json-text.js";
+import { tryParseJson } from "../files/json-text.js";
 import { type CheckContext, progressOf, runChecks } from "../grading/check.js";
 import { needsCallEffects } from "../grading/conduct/rules.js";
 import { isStateFinding } from "../grading/finding.js";
@@ -185,7 +185,7 @@ export class FolderScenario implements Scenario<FolderTask> {
         async call(tool, args, index) {
           const { error, content } = await backend.call(tool, args);
           if (error) throw new StageError("task", `${task.file}: solution[${index}] (${tool}) fails: ${content}`);
-          return parseJson(content) ?? content;
+          return tryParseJson(content) ?? content;
         },
         say: async () => {},
       });

@@ -5,8 +5,9 @@
  */
 export type ExactNumber = { readonly digits: string };
 
-/** Set while `stringifyJson` runs. */
-let writing: string[] | undefined;
+/** While `stringifyJson` runs: what exact numbers are marked with, and how many have been. */
+let mark = "";
+let marked = 0;
 
 class Digits {
   constructor(readonly digits: string) {}
@@ -17,30 +18,30 @@ class Digits {
 
   /** A plain `JSON.stringify` writes the digits as text, which loses the type and no digit. */
   toJSON(): string {
-    writing?.push(this.digits);
-    return this.digits;
+    marked++;
+    return mark + this.digits;
   }
 }
 
 export const isExactNumber = (value: unknown): value is ExactNumber => value instanceof Digits;
 
-const NUMBER = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
+const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
 /** Up to this many zeros are written out. Beyond it, a number keeps its exponent. */
 const MAX_ZEROS = 100;
 
-/** The one spelling of a decimal number: no sign on zero, no idle zeros, and an exponent only where it is extreme. */
-function canonicalDigits(text: string): string | undefined {
+/** The one spelling of a decimal number that is not zero: no idle zeros, and an exponent only where it is extreme. */
+function canonicalDigits(text: string): string {
   const [, sign, whole = "", fraction = "", exponent = "0"] = NUMBER.exec(text) ?? [];
-  if (sign === undefined || whole + fraction === "") return undefined;
   const padded = (whole + fraction).replace(/^0+/, "");
   let length = padded.length;
   while (padded[length - 1] === "0") length--;
-  if (length === 0) return "0";
   const digits = padded.slice(0, length);
   const minus = sign === "-" ? "-" : "";
   // An exponent of more than 15 digits is kept as it was written.
-  if (!Number.isSafeInteger(Number(exponent) * 2)) return `${minus}${padded}e${exponent}`;
+  if (!Number.isSafeInteger(Number(exponent) * 2)) {
+    return `${minus}${whole.replace(/^0+/, "") || "0"}${fraction && "."}${fraction}e${exponent}`;
+  }
   const shift = Number(exponent) - fraction.length + padded.length - length;
   if (shift > MAX_ZEROS || -shift - length > MAX_ZEROS) return `${minus}${digits}e${shift}`;
   if (shift >= 0) return minus + digits + "0".repeat(shift);
@@ -48,30 +49,120 @@ function canonicalDigits(text: string): string | undefined {
   return `${minus}${full.slice(0, shift)}.${full.slice(shift)}`;
 }
 
+const [QUOTE, BACKSLASH, PLUS, MINUS, POINT, ZERO, NINE, SMALL_E, LARGE_E] = [34, 92, 43, 45, 46, 48, 57, 101, 69];
+
+/** From the first digit that is not zero to the last, without the point and the exponent. */
+function significantDigits(text: string): string {
+  let [first, last, point] = [-1, -1, -1];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === SMALL_E || code === LARGE_E) break;
+    if (code === POINT) point = at;
+    if (code <= ZERO) continue;
+    if (first < 0) first = at;
+    last = at;
+  }
+  if (first < point && point < last) return text.slice(first, point) + text.slice(point + 1, last + 1);
+  return first < 0 ? "" : text.slice(first, last + 1);
+}
+
+/** Whether the double nearest to a decimal number is written as that same number. */
+function fitsDouble(text: string): boolean {
+  const digits = significantDigits(text);
+  if (digits.length === 0 || digits.length > 17) return digits.length === 0;
+  const size = Math.abs(Number(text));
+  if (size === 0 || size === Number.POSITIVE_INFINITY) return false;
+  return (digits.length <= 15 && size > 1e-307) || significantDigits(String(size)) === digits;
+}
+
+const WHOLE_NUMBER = /^-?[1-9]\d{0,99}$/;
+
+function exact(text: string): ExactNumber {
+  return new Digits(WHOLE_NUMBER.test(text) ? text : canonicalDigits(text)) as unknown as ExactNumber;
+}
+
 /** The number that decimal text or a bigint stands for. Undefined for text that is no decimal number. */
 export function numberFrom(value: string | bigint): number | ExactNumber | undefined {
-  const digits = canonicalDigits(String(value));
-  if (digits === undefined) return undefined;
-  const double = Number(digits);
-  return canonicalDigits(String(double)) === digits ? double : (new Digits(digits) as unknown as ExactNumber);
+  const text = String(value);
+  if (!NUMBER.test(text)) return undefined;
+  return fitsDouble(text) ? Number(text) + 0 : exact(text);
 }
+
+/** A double holds every number of up to 15 digits with an exponent of up to two. This finds the start of any other. */
+const LONG_NUMBER = /(?:^|[:,[\s])-?\d(?:[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})/;
+
+/** Valid JSON text with each exact number replaced by its place in `found`, in quotes. */
+function withPlaces(json: string, found: ExactNumber[], maxExact: number): string {
+  let [result, copied] = ["", 0];
+  for (let at = 0; at < json.length; at++) {
+    let code = json.charCodeAt(at);
+    if (code === QUOTE) {
+      for (code = json.charCodeAt(++at); code !== QUOTE; code = json.charCodeAt(++at)) if (code === BACKSLASH) at++;
+    } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
+      const start = at;
+      let exponentAt = Number.POSITIVE_INFINITY;
+      for (; ; code = json.charCodeAt(++at)) {
+        if (code === SMALL_E || code === LARGE_E) exponentAt = at;
+        else if (!(code >= ZERO && code <= NINE) && code !== POINT && code !== MINUS && code !== PLUS) break;
+      }
+      if ((at - start <= 15 && at - exponentAt <= 3) || fitsDouble(json.slice(start, at))) continue;
+      if (found.length >= maxExact) throw new RangeError(`more than ${maxExact} numbers that a double can't hold`);
+      result += `${json.slice(copied, start)}"${found.push(exact(json.slice(start, at))) - 1}"`;
+      copied = at;
+    }
+  }
+  return result + json.slice(copied);
+}
+
+type Holder = Record<string | number, unknown>;
+
+/**
+ * `JSON.parse`, with an exact number wherever a double would lose digits. It throws what that throws, and a
+ * `RangeError` that says what there is too much of when the text holds more than `maxExact` of them.
+ */
+// biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
+export function parseJson(text: string, maxExact = Number.POSITIVE_INFINITY): any {
+  const rounded = JSON.parse(text);
+  if (!LONG_NUMBER.test(text)) return rounded;
+  const found: ExactNumber[] = [];
+  const placed = withPlaces(text, found, maxExact);
+  if (found.length === 0) return rounded;
+  // The two values differ only where the first has a number and the second its place. Any depth is walked.
+  const root: Holder = { value: rounded };
+  const pending: Holder[] = [root, { value: JSON.parse(placed) }];
+  while (pending.length > 0) {
+    const places = pending.pop() as Holder;
+    const holder = pending.pop() as Holder;
+    for (const key of Array.isArray(holder) ? holder.keys() : Object.keys(holder)) {
+      const item = holder[key];
+      const place = places[key];
+      if (typeof item === "number" && typeof place === "string") holder[key] = found[Number(place)];
+      else if (typeof item === "object" && item !== null) pending.push(item as Holder, place as Holder);
+    }
+  }
+  return root.value;
+}
+
+function markedJson(value: unknown, indent: number | undefined, withMark: string): string {
+  const outer = mark;
+  mark = withMark;
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } finally {
+    mark = outer;
+  }
+}
+
+const MARKED = /"exact:([\d.e+-]+)"/g;
 
 /** `JSON.stringify`, with exact numbers written as numbers. A value that has none costs no more than it does there. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const outer = writing;
-  const seen: string[] = [];
-  writing = seen;
-  try {
-    const text = JSON.stringify(value, undefined, indent);
-    if (seen.length === 0) return text;
-    // The mark occurs in no string of the value, so nothing else can be taken for a number.
-    let mark = "exact:";
-    while (text.includes(mark)) mark = `exact${mark.length * text.length}${mark}`;
-    const marked = function (this: Record<string, unknown>, key: string, item: unknown): unknown {
-      return isExactNumber(this[key]) ? mark + item : item;
-    };
-    return JSON.stringify(value, marked, indent).replace(new RegExp(`"${mark}([^"]*)"`, "g"), "$1");
-  } finally {
-    writing = outer;
-  }
+  const before = marked;
+  const text = markedJson(value, indent, "exact:");
+  const count = marked - before;
+  if (count === 0) return text;
+  if (text.match(MARKED)?.length === count) return text.replace(MARKED, "$1");
+  // Some text looks like a marked number. Only the numbers change with the mark.
+  const other = markedJson(value, indent, "Exact:");
+  return text.replace(MARKED, (whole, digits: string, at: number) => (other[at + 1] === "E" ? digits : whole));
 }

@@ -1,4 +1,4 @@
-import { parseJson } from "../../files/json-text.js";
+import { tryParseJson } from "../../files/json-text.js";
 import { isJsonObject, type Json } from "../../world/json.js";
 import type { Row, Tables } from "../../world/table-spec.js";
 import type { ToolResult } from "./client/tool-result.js";
@@ -30,7 +30,7 @@ function jsonOf(call: TrustedCall, { result, text }: ToolResult): Json {
 }
 
 function parse(call: TrustedCall, text: string): Json {
-  const value = parseJson(text);
+  const value = tryParseJson(text);
   if (value === undefined) throw new Error(`the result of ${call.tool} is not JSON.`);
   return value;
 }

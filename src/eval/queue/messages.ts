@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { FAULT_KINDS } from "../../episode/faults.js";
-import { parseJson } from "../../files/json-text.js";
+import { tryParseJson } from "../../files/json-text.js";
 import { jsonObject } from "../../runs/fields.js";
 import { trialSchema } from "../../runs/index.js";
 
@@ -41,7 +41,7 @@ export type Reply = z.infer<typeof replySchema>;
 
 /** Undefined for a text that is not what the schema describes. */
 export function decode<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> | undefined {
-  return schema.safeParse(parseJson(text)).data;
+  return schema.safeParse(tryParseJson(text)).data;
 }
 
 export const decodeReply = (text: string): Reply | undefined => decode(replySchema, text);

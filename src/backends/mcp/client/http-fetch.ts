@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { Agent, request } from "undici";
-import { parseJson } from "../../../files/json-text.js";
+import { tryParseJson } from "../../../files/json-text.js";
 import { type Frame, FrameBuffer, splitLines } from "../../../process/frames.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import { parseMessage, wellFormed } from "./parse-message.js";
@@ -26,7 +26,7 @@ export class HttpRefusal extends Error {
     readonly status: number,
     body: string,
   ) {
-    const json = parseJson(body);
+    const json = tryParseJson(body);
     const reply = isJsonObject(json) && isJsonObject(json.error) ? json : undefined;
     const { message: said, data } = isJsonObject(reply?.error) ? reply.error : ({} as JsonObject);
     const rpcMessage = typeof said === "string" && reply?.jsonrpc === "2.0" ? said : undefined;

@@ -1,4 +1,4 @@
-import { parseJson } from "../../../files/json-text.js";
+import { tryParseJson } from "../../../files/json-text.js";
 import type { Frame } from "../../../process/frames.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 
@@ -36,7 +36,7 @@ export function wellFormed({ id, method, result, error }: JsonObject): JsonObjec
 }
 
 function parse(text: string): JsonObject | undefined {
-  const message = parseJson(text);
+  const message = tryParseJson(text);
   return isJsonObject(message) && message.jsonrpc === "2.0" ? message : undefined;
 }
 

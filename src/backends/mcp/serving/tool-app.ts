@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { INVALID_REQUEST, PARSE_ERROR, SERVER_ERROR } from "../../../errors/rpc-codes.js";
-import { parseJson } from "../../../files/json-text.js";
+import { tryParseJson } from "../../../files/json-text.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import { answerWithoutSession, sdkServer, type ToolOffer, webRequest } from "./sdk-server.js";
@@ -48,7 +48,7 @@ export function toolApp(
   const worlds = new Worlds(source, options);
   // Fastify's own parser refuses a DELETE that names JSON and has no body, which is what Python's clients send.
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "string" }, async (_: unknown, text: string) => parseJson(text));
+  app.addContentTypeParser("*", { parseAs: "string" }, async (_: unknown, text: string) => tryParseJson(text));
   app.addHook("preHandler", async ({ method, body, is404 }, reply) => {
     if (method === "POST" && body === undefined && !is404) {
       return refuse(reply, 400, "The request is not valid JSON.", { code: PARSE_ERROR });
