@@ -1,10 +1,10 @@
 /** Top to bottom. A folder imports from its own line or a later one, never from an earlier one. */
 const LAYERS = [
   ["cli"],
-  ["server", "web"],
+  ["server", "web", "benchmarks"],
   ["eval", "check", "report", "runs"],
   ["client"],
-  ["protocol", "thinkingbox"],
+  ["protocol"],
   ["episode"],
   ["scenario", "backends", "models", "actors"],
   ["files", "package", "process"],
@@ -27,6 +27,18 @@ module.exports = {
       severity: "error",
       from: {},
       to: { path: "^src/[^/]+/", pathNot: folders(LAYERS.flat()) },
+    },
+    {
+      name: "only-the-cli-and-the-entry-import-benchmarks",
+      severity: "error",
+      from: { path: "^src/", pathNot: "^src/(cli/|benchmarks/|index\\.ts$)" },
+      to: { path: "^src/benchmarks/" },
+    },
+    {
+      name: "benchmarks-share-nothing-but-the-core",
+      severity: "error",
+      from: { path: "^src/benchmarks/([^/]+)/" },
+      to: { path: "^src/benchmarks/[^/]+/", pathNot: "^src/benchmarks/$1/" },
     },
     {
       name: "pure-layers-do-no-io",

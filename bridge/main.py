@@ -1,6 +1,6 @@
-"""The bridge between afterstate and ThinkingBox. afterstate starts it with the installation's own Python.
+"""The bridge between afterstate and a benchmark. afterstate starts it with the installation's own Python.
 
-main.py framework               answers requests with the installed loader, simulated user and test runner
+main.py thinkingbox             answers requests with ThinkingBox's loader, simulated user and test runner
 main.py server ARGS...          runs `python ARGS...`, an MCP server, for one episode
 main.py forks SOCKET ARGS...    imports that server once, then forks a copy for each connection to SOCKET
 """
@@ -8,19 +8,19 @@ main.py forks SOCKET ARGS...    imports that server once, then forks a copy for 
 import sys
 
 if sys.version_info < (3, 10):  # noqa: UP036 - the interpreter is whichever one the user named.
-    sys.exit("ThinkingBox needs Python 3.10 or newer, and this is " + sys.version.split()[0])
+    sys.exit("The bridge needs Python 3.10 or newer, and this is " + sys.version.split()[0])
 
 if __name__ == "__main__":
     role, rest = sys.argv[1], sys.argv[2:]
-    if role == "framework":
-        from afterstate_bridge.framework import serve
+    if role == "thinkingbox":
+        from afterstate_bridge.thinkingbox.framework import serve
 
         serve()
     elif role == "server":
-        from afterstate_bridge.server import run_server
+        from afterstate_bridge.thinkingbox.server import run_server
 
         run_server(rest)
     else:
-        from afterstate_bridge.forks import serve_forks
+        from afterstate_bridge.thinkingbox.forks import serve_forks
 
         serve_forks(rest[0], rest[1:])

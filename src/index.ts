@@ -5,7 +5,7 @@ export type { FrameLimits } from "./client/fit-calls.js";
 export { ServerClient } from "./client/server-client.js";
 export type { SessionOptions } from "./client/session-client.js";
 export { type ToolCallResult, ToolClient } from "./client/tool-client.js";
-export type { CallRequest } from "./episode/play.js";
+export type { CallRequest } from "./episode/episode-state.js";
 export type {
   ConversationObservation,
   LevelEntry,

@@ -39,7 +39,7 @@ function essence({ body, headers }: MockRequest): unknown {
 }
 
 /** Plays the scripts in order through one program, and gives each episode's requests. */
-async function record(scripts: readonly Script[], conduct: object, program: (config: string) => Promise<unknown>) {
+async function record(scripts: readonly Script[], settings: object, program: (config: string) => Promise<unknown>) {
   const episodes: { role: Role; request: unknown }[][] = [];
   const said = (role: Role): number => episodes.at(-1)?.filter((each) => each.role === role).length ?? 0;
   const endpoint = await mockEndpoint((request): MockReply => {
@@ -58,7 +58,7 @@ async function record(scripts: readonly Script[], conduct: object, program: (con
     orchestrator: { type: "thinkingbox", agent_model: model("agent", { is_reasoning: true, reasoning_effort: "low" }) },
     user_model: model("user", { temperature: 0.3 }),
     judge_model: model("judge", { temperature: 0, seed: 42, max_completion_tokens: 128 }),
-    ...conduct,
+    ...settings,
   };
   writeFileSync(join(folder, "config.yaml"), stringify(config));
   // Both programs exit with an error when an episode ends in one, as one here must.
@@ -75,11 +75,11 @@ function endingIn(file: string, uid: string): string {
     : `${result.test_result.result ? "pass" : "fail"} ${result.finish_reason}`;
 }
 
-async function compare(name: string, scripts: readonly Script[], conduct: object): Promise<void> {
+async function compare(name: string, scripts: readonly Script[], settings: object): Promise<void> {
   const path = (suffix: string): string => join(folder, `${name}-${suffix}`);
   const [list, out, theirLines, ourLines] = [path("list.yaml"), path("run"), path("tb.jsonl"), path("export.jsonl")];
   writeFileSync(list, stringify(scripts.map(({ uid }) => uid)));
-  const theirs = await record(scripts, conduct, (config) =>
+  const theirs = await record(scripts, settings, (config) =>
     tb(
       "infer",
       "-c",
@@ -97,7 +97,7 @@ async function compare(name: string, scripts: readonly Script[], conduct: object
     ),
   );
   const serial = ["--concurrency", "1", "--attempts", "1", "--no-preflight"];
-  const ours = await record(scripts, conduct, (config) =>
+  const ours = await record(scripts, settings, (config) =>
     run(process.execPath, [
       CLI,
       "eval",

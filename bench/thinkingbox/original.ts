@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
-import { typesenseStandIn } from "../../test/thinkingbox/typesense-stand-in.js";
+import { typesenseStandIn } from "../../test/benchmarks/thinkingbox/typesense-stand-in.js";
 
 const { THINKINGBOX_DATA, THINKINGBOX_PYTHON } = process.env;
 if (!THINKINGBOX_DATA || !THINKINGBOX_PYTHON) {

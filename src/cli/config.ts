@@ -1,12 +1,12 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
+import { nativeConfigOf, sectionSchema } from "../benchmarks/thinkingbox/config/config.js";
+import { THINKINGBOX } from "../benchmarks/thinkingbox/options.js";
 import { evalSettingsSchema } from "../eval/settings.js";
 import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { limitsSchema, serveSectionSchema } from "../server/settings.js";
-import { nativeConfigOf, sectionSchema } from "../thinkingbox/config/config.js";
-import { THINKINGBOX } from "../thinkingbox/options.js";
 
 const text = z.string().min(1);
 const model = z.union([modelConfigSchema, text.transform((name): ModelConfig => ({ model: name }))]);

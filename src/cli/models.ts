@@ -2,7 +2,7 @@ import type { Actors } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import type { Model } from "../models/model.js";
 import type { Api } from "../models/model-config.js";
-import { createEntryModel, type ModelEntry } from "../thinkingbox/config/models.js";
+import { createEntryModel, type ModelEntry } from "../models/model-entry.js";
 import type { ActorFlags } from "./actor-options.js";
 import type { Config } from "./config.js";
 import { warn } from "./warn.js";
@@ -22,7 +22,7 @@ export function withApi(entry: ModelEntry, api: Api | undefined): ModelEntry {
   if (!entry.native || entry.api === api) return { ...entry, api };
   throw new InputError(
     "bad_flag",
-    `--api can't change ${entry.model}: a ThinkingBox config sets that with its "type".`,
+    `--api can't change ${entry.model}: the benchmark's config sets that with its "type".`,
   );
 }
 

@@ -1,8 +1,8 @@
+import { THINKINGBOX } from "../benchmarks/thinkingbox/options.js";
 import { InputError } from "../errors/input-error.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { loadScenario } from "../scenario/load.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { THINKINGBOX } from "../thinkingbox/options.js";
 import { openThinkingBoxFrom, type ThinkingBoxFlags } from "./thinkingbox.js";
 
 export async function closeScenarios(scenarios: readonly Scenario[]): Promise<void> {

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
+import { RELEASE } from "../benchmarks/thinkingbox/data/release.js";
+import { THINKINGBOX, type ThinkingBoxOptions } from "../benchmarks/thinkingbox/options.js";
 import { InputError } from "../errors/input-error.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { RELEASE } from "../thinkingbox/data/release.js";
-import { THINKINGBOX, type ThinkingBoxOptions } from "../thinkingbox/options.js";
 import { saysYes } from "./arguments.js";
 import type { Config } from "./config.js";
 
@@ -71,7 +71,7 @@ function optionsFrom(flags: ThinkingBoxFlags, { thinkingbox: section = {} }: Con
     typesenseUrl: flags.typesenseUrl || section.typesense_url,
     fork: flags.freshProcesses || section.fresh_processes ? false : undefined,
     config: flags.config,
-    conduct: {
+    settings: {
       judgeType: section.judge_type ?? "legacy",
       userCanEnd: section.user_can_end_conversation ?? false,
       alwaysJson: section.always_json_output ?? false,
@@ -83,6 +83,6 @@ function optionsFrom(flags: ThinkingBoxFlags, { thinkingbox: section = {} }: Con
 /** Loads its code only when it is called, since every command imports this file. */
 export async function openThinkingBoxFrom(flags: ThinkingBoxFlags): Promise<Scenario> {
   const options = optionsFrom(flags, (await import("./config.js")).readConfig(flags.config));
-  const { openThinkingBox } = await import("../thinkingbox/scenario.js");
+  const { openThinkingBox } = await import("../benchmarks/thinkingbox/scenario.js");
   return openThinkingBox(options);
 }

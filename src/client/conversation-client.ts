@@ -1,4 +1,4 @@
-import type { CallRequest } from "../episode/play.js";
+import type { CallRequest } from "../episode/episode-state.js";
 import { jsonBytes } from "../files/json-text.js";
 import type { ConversationObservation, Result, WireTool } from "../protocol/replies.js";
 import type { ConversationAction, ResetRequest } from "../protocol/requests.js";

@@ -1,5 +1,5 @@
+import type { CallRequest } from "../episode/episode-state.js";
 import { EPISODE_LIMITS } from "../episode/limits.js";
-import type { CallRequest } from "../episode/play.js";
 import { jsonBytes } from "../files/json-text.js";
 import type { WireCall } from "../protocol/requests.js";
 import { deeperThan } from "../world/json.js";

@@ -3,16 +3,16 @@ import { InputError } from "../errors/input-error.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import type { Event } from "../events/event.js";
 import type { Message, ToolResult } from "../events/transcript.js";
-import type { Remains, Scenario, Setting, Task } from "../scenario/scenario.js";
+import type { EpisodeSetup, GradingInput, Scenario, Task } from "../scenario/scenario.js";
 import { CallReader } from "./call-reader.js";
+import { type CallRequest, EpisodeState } from "./episode-state.js";
 import { type FaultPlan, Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
-import { type CallRequest, Play } from "./play.js";
 import { type AgentPrompt, agentPrompt, endsWithDoneMark, type Manner } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
-import { failureRuling, type RewardOptions, type Ruling, rule } from "./verdict.js";
+import { failureRuling, type GradeResult, type RewardOptions, rule } from "./verdict.js";
 
 export interface EpisodeOptions extends RewardOptions {
   readonly id: string;
@@ -76,7 +76,7 @@ export class Episode {
   /** How the agent talks and stops, and so which prompt it was given. */
   manner: Manner = "conversation";
   readonly spend: Spend = noSpend();
-  private play: Play | undefined;
+  private state: EpisodeState | undefined;
   private readonly actors: Actors;
   private readonly limits: EpisodeLimits;
   private readonly cancel: AbortController | undefined;
@@ -98,13 +98,13 @@ export class Episode {
     const episode = new Episode(scenario, task, options);
     const { faults, coerceArguments = false, warn = () => {} } = options;
     try {
-      const setting = await scenario.open(task, {
+      const setup = await scenario.open(task, {
         actors: episode.actors,
         toolTimeoutMs: episode.limits.toolTimeoutMs,
         warn,
       });
-      const reader = setting.verbatim ? undefined : new CallReader(setting.backend.tools, coerceArguments);
-      episode.play = new Play(setting, faults && new Faults(faults, task.uid), reader);
+      const reader = setup.verbatim ? undefined : new CallReader(setup.backend.tools, coerceArguments);
+      episode.state = new EpisodeState(setup, faults && new Faults(faults, task.uid), reader);
     } catch (error) {
       await episode.fail(blame("backend", error), "reset_error");
     }
@@ -121,93 +121,97 @@ export class Episode {
 
   /** How many more turns the agent may take, and whether anyone will answer its messages. Undefined once it is over. */
   get allowance(): { readonly turnsLeft: number; readonly hasUser: boolean } | undefined {
-    const play = this.running();
+    const state = this.running();
     const maxTurns = this.task.maxTurns ?? this.limits.turns;
-    return play && { turnsLeft: Math.max(0, maxTurns - play.turns), hasUser: play.setting.user !== undefined };
+    return state && { turnsLeft: Math.max(0, maxTurns - state.turns), hasUser: state.setup.user !== undefined };
   }
 
   /** What the agent is given. Undefined after a failed start. */
   get opening():
-    | (Pick<Setting, "request" | "systemInstructions" | "botInstructions"> & Pick<Setting["backend"], "tools">)
+    | (Pick<EpisodeSetup, "request" | "systemInstructions" | "botInstructions"> &
+        Pick<EpisodeSetup["backend"], "tools">)
     | undefined {
-    if (!this.play) return undefined;
-    const { request, systemInstructions, botInstructions, backend } = this.play.setting;
+    if (!this.state) return undefined;
+    const { request, systemInstructions, botInstructions, backend } = this.state.setup;
     return { request, systemInstructions, botInstructions, tools: backend.tools };
   }
 
   /** The instructions as an agent of that manner reads them. */
   prompt(manner: Manner = this.manner): AgentPrompt {
-    return agentPrompt(this.scenario.rules, this.play?.setting, manner);
+    return agentPrompt(this.scenario.rules, this.state?.setup, manner);
   }
 
   /** Private. */
   get events(): readonly Event[] {
-    return this.play?.events ?? [];
+    return this.state?.events ?? [];
   }
 
   /** Roughly the length as JSON of all that the agent has sent and caused. */
   get size(): number {
-    return this.play?.size ?? 0;
+    return this.state?.size ?? 0;
   }
 
   get transcript(): readonly Message[] {
-    return this.play?.transcript ?? [];
+    return this.state?.transcript ?? [];
   }
 
   /** Runs calls in order, as one turn. `aside` is the text that came with them, which no user answers. */
   async call(requests: readonly CallRequest[], aside?: string): Promise<Step> {
-    const play = this.running();
-    if (!play) return { ending: this.ending };
-    if (this.outOfTurns(play)) return this.finish("agent_limit");
-    if (aside && play.setting.keepsAsides) {
-      play.log({ kind: "message", by: "agent", text: aside });
-      play.size += aside.length;
-      play.turns++;
+    const state = this.running();
+    if (!state) return { ending: this.ending };
+    if (this.outOfTurns(state)) return this.finish("agent_limit");
+    if (aside && state.setup.keepsAsides) {
+      state.log({ kind: "message", by: "agent", text: aside });
+      state.size += aside.length;
+      state.turns++;
     }
-    const calls = play.note(requests);
-    const { endTurnTools, lateTurnLimit } = play.setting;
+    const calls = state.note(requests);
+    const { endTurnTools, lateTurnLimit } = state.setup;
     if (endTurnTools && calls.some(({ name }) => endTurnTools.has(name))) {
-      play.turns++;
+      state.turns++;
       return this.finish("end_turn_tool");
     }
     let results: ToolResult[];
     try {
-      results = await play.run(calls, this.limits.resultBytes);
+      results = await state.run(calls, this.limits.resultBytes);
     } catch (error) {
       return this.fail(blame("backend", error));
     }
-    return this.outOfTurns(play) && !lateTurnLimit ? { results, ...(await this.finish("agent_limit")) } : { results };
+    return this.outOfTurns(state) && !lateTurnLimit ? { results, ...(await this.finish("agent_limit")) } : { results };
   }
 
   /** Sends the user a message. Null text needs terminal calls. */
   async say(text: string | null, { final, terminalCalls = [], callsFirst }: SayOptions = {}): Promise<Step> {
-    const play = this.running();
-    if (!play) return { ending: this.ending };
-    if (this.outOfTurns(play)) return this.finish("agent_limit");
-    if (callsFirst) play.note(terminalCalls);
-    if (text !== null) play.log({ kind: "message", by: "agent", text });
-    if (!callsFirst) play.note(terminalCalls);
-    play.size += text?.length ?? 0;
-    play.turns++;
+    const state = this.running();
+    if (!state) return { ending: this.ending };
+    if (this.outOfTurns(state)) return this.finish("agent_limit");
+    if (callsFirst) state.note(terminalCalls);
+    if (text !== null) state.log({ kind: "message", by: "agent", text });
+    if (!callsFirst) state.note(terminalCalls);
+    state.size += text?.length ?? 0;
+    state.turns++;
     // A farewell after the user has left doesn't replace the answer that came before it.
-    if (text !== null) play.reply = play.userLeft ? `${play.reply}\n\n${text}` : text;
+    if (text !== null) state.reply = state.userLeft ? `${state.reply}\n\n${text}` : text;
 
-    const { user, userTurns, noUserReason = "done", verbatim } = play.setting;
+    const { user, userTurns, noUserReason = "done", verbatim } = state.setup;
     if (final || endsWithDoneMark(text ?? "", verbatim)) {
       // Nobody fails for what they were never asked, so a user who still has a request gets to make it.
-      if (!user?.beforeEnd || play.userLeft || this.outOfTurns(play)) return this.finish("done");
-      return this.hear(play, () => user.beforeEnd?.(play.events, this.actors));
+      if (!user?.beforeEnd || state.userLeft || this.outOfTurns(state)) return this.finish("done");
+      return this.hear(state, () => user.beforeEnd?.(state.events, this.actors));
     }
     if (terminalCalls.length) return this.finish("end_turn_tool");
     if (!user) return this.finish(noUserReason);
-    if (play.userLeft && (!user.patient || this.outOfTurns(play))) return this.finish("user_done");
-    if (this.outOfTurns(play)) return this.finish("agent_limit");
-    if (play.userTurns >= userTurns && !user.patient) return this.finish("user_limit");
-    return this.hear(play, () => user.reply(play.events, this.actors));
+    if (state.userLeft && (!user.patient || this.outOfTurns(state))) return this.finish("user_done");
+    if (this.outOfTurns(state)) return this.finish("agent_limit");
+    if (state.userTurns >= userTurns && !user.patient) return this.finish("user_limit");
+    return this.hear(state, () => user.reply(state.events, this.actors));
   }
 
   /** Logs the user's answer. Without one, the episode is done. */
-  private async hear(play: Play, answer: () => UserReply | undefined | Promise<UserReply | undefined>): Promise<Step> {
+  private async hear(
+    state: EpisodeState,
+    answer: () => UserReply | undefined | Promise<UserReply | undefined>,
+  ): Promise<Step> {
     let reply: UserReply | undefined;
     try {
       reply = await answer();
@@ -216,55 +220,55 @@ export class Episode {
     }
     if (!reply) return this.finish("done");
     const { text, stop, unmatched, told, answers, free } = reply;
-    if (reply.unreadable) play.userFlags = ["unreadable_user_model"];
-    if (!free && play.userTurns++ >= play.setting.userTurns) return this.finish("user_limit");
-    if (unmatched) play.unmatchedQuestions++;
-    if (text || !stop) play.log({ kind: "message", by: "user", text, told, answers });
-    play.userLeft = stop;
+    if (reply.unreadable) state.userFlags = ["unreadable_user_model"];
+    if (!free && state.userTurns++ >= state.setup.userTurns) return this.finish("user_limit");
+    if (unmatched) state.unmatchedQuestions++;
+    if (text || !stop) state.log({ kind: "message", by: "user", text, told, answers });
+    state.userLeft = stop;
     if (stop && (!text || this.scenario.rules.userStop === "ends")) return this.finish("user_done");
     return { userMessage: text };
   }
 
   /** Grades the episode as it stands. */
   async finish(reason: string): Promise<Step> {
-    const play = this.running();
-    if (!play) return { ending: this.ending };
+    const state = this.running();
+    if (!state) return { ending: this.ending };
     this.status = "finalizing";
-    const { setting, events, transcript, reply } = play;
-    let remains: Remains;
+    const { setup, events, transcript, reply } = state;
+    let remains: GradingInput;
     try {
-      const effects = await setting.backend.effects();
+      const effects = await setup.backend.effects();
       remains = {
         effects,
         events,
         transcript,
         reply,
         finishReason: reason,
-        evidence: setting.evidence && (await setting.evidence()),
+        evidence: setup.evidence && (await setup.evidence()),
       };
     } catch (error) {
       return this.fail(blame("backend", error));
     }
-    await setting.backend.close();
+    await setup.backend.close();
     return this.end(remains, await rule(this.scenario, this.task, remains, this.actors, this.options));
   }
 
   /** Ends the episode as a `system_error`. */
   async fail(failure: StageError, finishReason = "system_error"): Promise<Step> {
-    await this.play?.setting.backend.close();
+    await this.state?.setup.backend.close();
     const { events, transcript } = this;
-    const remains = { effects: [], events, transcript, reply: this.play?.reply ?? "", finishReason };
+    const remains = { effects: [], events, transcript, reply: this.state?.reply ?? "", finishReason };
     return this.end(remains, failureRuling(failure));
   }
 
   /** A copy that goes its own way. Its spend starts at nothing. */
   fork(id: string): Episode {
-    const play = this.running();
-    if (!play) throw new InputError("episode_over", "The episode is over, so there is nothing to fork. Reset first.");
+    const state = this.running();
+    if (!state) throw new InputError("episode_over", "The episode is over, so there is nothing to fork. Reset first.");
     const copy = new Episode(this.scenario, this.task, { ...this.options, id });
     copy.manner = this.manner;
-    copy.play = play.fork();
-    if (copy.play) return copy;
+    copy.state = state.fork();
+    if (copy.state) return copy;
     throw new InputError(
       "cannot_fork",
       `The state of ${this.scenario.name} lives in an external backend, which can't be forked.`,
@@ -276,19 +280,19 @@ export class Episode {
     if (this.ending || this.status === "closed") return;
     this.status = "closed";
     this.cancel?.abort();
-    await this.play?.setting.backend.close();
+    await this.state?.setup.backend.close();
   }
 
-  private running(): Play | undefined {
-    return this.status === "active" ? this.play : undefined;
+  private running(): EpisodeState | undefined {
+    return this.status === "active" ? this.state : undefined;
   }
 
-  private outOfTurns(play: Play): boolean {
+  private outOfTurns(state: EpisodeState): boolean {
     const { turns, resultBytes } = this.limits;
-    return play.turns >= (this.task.maxTurns ?? turns) || play.size > largestEpisode(resultBytes);
+    return state.turns >= (this.task.maxTurns ?? turns) || state.size > largestEpisode(resultBytes);
   }
 
-  private end(remains: Remains, ruling: Ruling): Step {
+  private end(remains: GradingInput, ruling: GradeResult): Step {
     if (this.ending || this.status === "closed") return { ending: this.ending };
     const { verdict, reward, stage, components } = ruling;
     const failed = verdict === "system_error";
@@ -302,13 +306,13 @@ export class Episode {
       scenarioHash: this.scenario.hash,
       taskUid: this.task.uid,
       tags: this.task.tags,
-      turns: this.play?.turns ?? 0,
-      user: this.play?.setting.user?.kind ?? "none",
-      unmatchedQuestions: this.play?.unmatchedQuestions ?? 0,
+      turns: this.state?.turns ?? 0,
+      user: this.state?.setup.user?.kind ?? "none",
+      unmatchedQuestions: this.state?.unmatchedQuestions ?? 0,
       usage: this.spend,
       ...remains,
       ...ruling,
-      flags: [...ruling.flags, ...(this.play?.reader?.flags ?? []), ...(this.play?.userFlags ?? [])],
+      flags: [...ruling.flags, ...(this.state?.reader?.flags ?? []), ...(this.state?.userFlags ?? [])],
     };
     return { ending: this.ending };
   }

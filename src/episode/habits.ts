@@ -3,7 +3,7 @@ import type { Event, MessageEvent } from "../events/event.js";
 import { guardOf, isCall } from "../grading/conduct/calls.js";
 import { type Conduct, choicesOf, type Guarded, labelFieldOf, secretOf } from "../grading/conduct/rules.js";
 import type { FolderTask } from "../scenario/folder-task.js";
-import type { Remains } from "../scenario/scenario.js";
+import type { GradingInput } from "../scenario/scenario.js";
 import type { SolutionStep } from "../scenario/written-solution.js";
 import { readValues, spellValue, type Value } from "../values/index.js";
 import type { TableSpecs } from "../world/table-spec.js";
@@ -34,7 +34,7 @@ interface Move {
 interface Played {
   readonly task: FolderTask;
   readonly rules: Conduct;
-  readonly effects: Remains["effects"];
+  readonly effects: GradingInput["effects"];
   /** All but the last reply. */
   readonly moves: readonly Move[];
   readonly reply: string;
@@ -127,7 +127,7 @@ function movesOf(events: readonly Event[]): Move[] {
 export function withHabit(
   habit: Habit,
   task: FolderTask,
-  { events, effects }: Pick<Remains, "events" | "effects">,
+  { events, effects }: Pick<GradingInput, "events" | "effects">,
   specs: TableSpecs,
 ): HabitScript {
   const rules = task.conduct?.rules ?? {};

@@ -1,4 +1,4 @@
-import type { Rules, Setting } from "../scenario/scenario.js";
+import type { EpisodeSetup, Rules } from "../scenario/scenario.js";
 
 export const DONE_MARK = "<DONE>";
 
@@ -30,13 +30,13 @@ export type Manner = keyof typeof CLOSING_LINES;
 /** The system messages that an agent is given, in order. Only the first may be empty. */
 export type AgentPrompt = readonly [system: string] | readonly [system: string, bot: string];
 
-/** An agent that can only call tools gets one text. A setting is missing after a failed start. */
+/** An agent that can only call tools gets one text. A setup is missing after a failed start. */
 export function agentPrompt(
   { closingLine }: Rules,
-  setting: Pick<Setting, "systemInstructions" | "botInstructions"> | undefined,
+  setup: Pick<EpisodeSetup, "systemInstructions" | "botInstructions"> | undefined,
   manner: Manner,
 ): AgentPrompt {
-  const { systemInstructions: system = "", botInstructions: bot } = setting ?? {};
+  const { systemInstructions: system = "", botInstructions: bot } = setup ?? {};
   const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");
   const closing = closingLine ? CLOSING_LINES[manner] : undefined;
   if (manner === "tool") return [joined(system, bot, closing)];

@@ -2,7 +2,7 @@ import type { Stage } from "../errors/stage-error.js";
 import type { RubricResult } from "../grading/check.js";
 import type { Finding } from "../grading/finding.js";
 import type { Usage } from "../models/model.js";
-import type { Remains } from "../scenario/scenario.js";
+import type { GradingInput } from "../scenario/scenario.js";
 import type { Json } from "../world/json.js";
 
 export const VERDICTS = ["pass", "fail", "system_error"] as const;
@@ -24,7 +24,7 @@ export interface Ending {
 }
 
 /** Everything about a finished episode. Private: for the operator alone. */
-export interface EpisodeRecord extends Ending, Remains {
+export interface EpisodeRecord extends Ending, GradingInput {
   readonly episodeId: string;
   readonly scenario: string;
   readonly scenarioHash: string;

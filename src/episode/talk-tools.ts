@@ -6,7 +6,7 @@ import type { ToolFailure } from "../events/transcript.js";
 import { readArguments } from "../models/wire/read-calls.js";
 import { excessParts, isJsonObject } from "../world/json.js";
 import type { Episode } from "./episode.js";
-import type { CallRequest } from "./play.js";
+import type { CallRequest } from "./episode-state.js";
 import type { Ending } from "./record.js";
 
 const textSchema = z.strictObject({ text: z.string() });

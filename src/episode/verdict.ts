@@ -1,7 +1,7 @@
 import type { Actors } from "../actors/actors.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import { ModelError } from "../models/model-error.js";
-import type { Grade, Remains, Scenario, Task } from "../scenario/scenario.js";
+import type { Grade, GradingInput, Scenario, Task } from "../scenario/scenario.js";
 import type { Components, EpisodeRecord } from "./record.js";
 
 export type RewardKind = "binary" | "progress";
@@ -14,7 +14,7 @@ export interface RewardOptions {
 }
 
 /** The part of a record that grading decides. */
-export type Ruling = Pick<
+export type GradeResult = Pick<
   EpisodeRecord,
   | "verdict"
   | "reward"
@@ -34,7 +34,7 @@ function isFatal(error: unknown): boolean {
   return error instanceof Error && isFatal(error.cause);
 }
 
-export function failureRuling(failure: StageError): Ruling {
+export function failureRuling(failure: StageError): GradeResult {
   const { stage, message: error } = failure;
   const fatal = isFatal(failure);
   return {
@@ -61,10 +61,10 @@ function componentsOf({ passed, stateRight = passed, findings, progress }: Grade
 export async function rule(
   scenario: Scenario,
   task: Task,
-  remains: Remains,
+  remains: GradingInput,
   actors: Actors,
   options: RewardOptions = {},
-): Promise<Ruling> {
+): Promise<GradeResult> {
   try {
     const grade = await scenario.grade(task, remains, actors);
     const { passed, progress, findings, rubrics, expected, flags = [], detail } = grade;

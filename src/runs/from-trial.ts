@@ -2,7 +2,7 @@ import type { EpisodeRecord } from "../episode/record.js";
 import { type Event, eventsOf } from "../events/event.js";
 import type { Message } from "../events/transcript.js";
 import type { Usage } from "../models/model.js";
-import type { Remains } from "../scenario/scenario.js";
+import type { GradingInput } from "../scenario/scenario.js";
 import type { Attempt } from "./to-trial.js";
 import type { RecordedMessage, RecordedUsage, Trial } from "./trial.js";
 
@@ -43,7 +43,7 @@ function eventsFrom(trial: Trial, transcript: readonly Message[]): Event[] {
 }
 
 /** What grading needs, to grade a saved trial again. */
-export function remainsOf(trial: Trial): Remains {
+export function remainsOf(trial: Trial): GradingInput {
   const transcript = trial.transcript.map(messageFrom);
   return {
     effects: trial.effects,

@@ -20,7 +20,7 @@ import type { TableSpecs } from "../world/table-spec.js";
 import type { FolderCatalog } from "./catalog.js";
 import type { FolderTask } from "./folder-task.js";
 import { checkConductTools } from "./read-conduct.js";
-import type { Catalog, Grade, OpenOptions, Remains, Rules, Scenario, Setting } from "./scenario.js";
+import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Scenario } from "./scenario.js";
 import type { ScenarioFile } from "./scenario-file.js";
 import type { SolverAgent } from "./solver.js";
 import { allTables, type State } from "./state.js";
@@ -119,7 +119,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     return listing;
   }
 
-  async open(task: FolderTask, options: OpenOptions): Promise<Setting> {
+  async open(task: FolderTask, options: OpenOptions): Promise<EpisodeSetup> {
     // A broken solution is found before an agent spends anything on the task.
     if (!task.expectation) await this.expectationOf(task, options);
     const { conduct } = task;
@@ -139,7 +139,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     };
   }
 
-  async grade(task: FolderTask, remains: Remains, actors: Actors): Promise<Grade> {
+  async grade(task: FolderTask, remains: GradingInput, actors: Actors): Promise<Grade> {
     const { specs } = this.parts;
     const expectation =
       task.expectation ?? (await this.expectationOf(task)).map((each) => closedAgainst(each, remains.effects, specs));

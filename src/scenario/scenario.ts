@@ -57,7 +57,7 @@ export interface Rules {
 }
 
 /** What an episode leaves: all that grading needs, then or later from a saved trial. */
-export interface Remains {
+export interface GradingInput {
   readonly effects: readonly Effect[];
   readonly events: readonly Event[];
   /** The public part of `events`. */
@@ -86,7 +86,7 @@ export interface Grade {
 }
 
 /** Everything that one episode is played with. */
-export interface Setting {
+export interface EpisodeSetup {
   readonly request: string;
   readonly systemInstructions: string;
   readonly botInstructions?: string | undefined;
@@ -142,8 +142,8 @@ export interface Scenario<T extends Task = Task> {
   listTools(level?: number): Promise<readonly ToolSpec[]>;
   /** Throws InputError for reset keys, beyond the usual ones, that this scenario knows and refuses. */
   checkReset?(keys: JsonObject): void;
-  open(task: T, options: OpenOptions): Setting | Promise<Setting>;
-  grade(task: T, remains: Remains, actors: Actors): Grade | Promise<Grade>;
+  open(task: T, options: OpenOptions): EpisodeSetup | Promise<EpisodeSetup>;
+  grade(task: T, remains: GradingInput, actors: Actors): Grade | Promise<Grade>;
   /** Plays the task's known solution. A string that it returns is the last reply. */
   solve(task: T, agent: SolverAgent): Promise<string | undefined>;
   /** Starts and stops each backend, and throws what went wrong. */

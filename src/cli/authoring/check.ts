@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import { THINKINGBOX } from "../../benchmarks/thinkingbox/options.js";
 import { BASELINES, type Baseline } from "../../check/baselines.js";
 import { type CheckOptions, type CheckReport, checkScenario, levelsToCheck } from "../../check/check-scenario.js";
 import type { Problem } from "../../check/problem.js";
@@ -10,7 +11,6 @@ import { plainLine } from "../../report/plain-text.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import type { FolderScenario } from "../../scenario/folder-scenario.js";
 import { loadScenario } from "../../scenario/load.js";
-import { THINKINGBOX } from "../../thinkingbox/options.js";
 import { jsonOutput } from "../output.js";
 import { WIPE } from "../warn.js";
 

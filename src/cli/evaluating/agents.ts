@@ -2,7 +2,7 @@ import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
 import { modelAgent } from "../../eval/agents/model-agent.js";
 import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
-import type { ModelEntry } from "../../thinkingbox/config/models.js";
+import type { ModelEntry } from "../../models/model-entry.js";
 import type { Config } from "../config.js";
 import { chooseModel, modelFrom, withApi } from "../models.js";
 import type { EvalFlags } from "./flags.js";

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { THINKINGBOX } from "../../benchmarks/thinkingbox/options.js";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
 import type { Agent } from "../../eval/agents/agent.js";
@@ -14,7 +15,6 @@ import type { EvalSettings } from "../../eval/settings.js";
 import { readTaskList } from "../../eval/task-list.js";
 import { counted } from "../../report/numbers.js";
 import { MANIFEST_FILE, type Manifest, RunWriter, readManifest } from "../../runs/index.js";
-import { THINKINGBOX } from "../../thinkingbox/options.js";
 import { readConfig } from "../config.js";
 import { modelFrom } from "../models.js";
 import { saveSources } from "../scenario-sources.js";

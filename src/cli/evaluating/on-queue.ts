@@ -3,8 +3,8 @@ import type { Stop } from "../../eval/scheduler.js";
 import type { EvalSettings } from "../../eval/settings.js";
 import { createModel } from "../../models/create-model.js";
 import type { Model } from "../../models/model.js";
+import type { ModelEntry } from "../../models/model-entry.js";
 import type { Manifest, Trial } from "../../runs/index.js";
-import type { ModelEntry } from "../../thinkingbox/config/models.js";
 import { warn } from "../warn.js";
 import { type Sitting, sit } from "./sitting.js";
 

@@ -1,3 +1,4 @@
+import { thinkingbox } from "../../benchmarks/thinkingbox/export.js";
 import { exportRun } from "../../report/export/export-run.js";
 import type { ExportOptions } from "../../report/export/format.js";
 import { counted } from "../../report/numbers.js";
@@ -10,7 +11,7 @@ export interface ExportFlags extends ExportOptions {
 }
 
 export async function exportTrials(dir: string, flags: ExportFlags): Promise<void> {
-  const records = await exportRun(dir, flags.format, flags);
+  const records = await exportRun(dir, flags.format, flags, { thinkingbox });
   let written = 0;
   async function* lines(): AsyncGenerator<string> {
     for await (const record of records) {

@@ -1,6 +1,6 @@
 import type { ToolSpec } from "../../backends/backend.js";
 import type { Episode, Step } from "../../episode/episode.js";
-import type { CallRequest } from "../../episode/play.js";
+import type { CallRequest } from "../../episode/episode-state.js";
 import type { Message } from "../../events/transcript.js";
 import type { Model } from "../../models/model.js";
 import type { AgentKind } from "../../runs/index.js";

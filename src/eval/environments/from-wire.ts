@@ -2,14 +2,14 @@ import type { Step } from "../../episode/episode.js";
 import { StageError } from "../../errors/stage-error.js";
 import type { Message, ToolResult } from "../../events/transcript.js";
 import type { ConversationObservation, Result } from "../../protocol/replies.js";
-import { fromNative } from "../../thinkingbox/messages.js";
+import { transcriptOf } from "../../protocol/wire-messages.js";
 import type { Opening } from "../agents/agent.js";
 
 export function openingOf(reset: Extract<ConversationObservation, { kind: "reset" }>): Opening {
   return {
     prompts: [reset.system_instructions, reset.bot_instructions ?? ""].filter(Boolean),
     tools: reset.tools.map(({ name, description, input_schema }) => ({ name, description, inputSchema: input_schema })),
-    history: reset.messages ? fromNative(reset.messages) : [{ role: "user", text: reset.task }],
+    history: reset.messages ? transcriptOf(reset.messages) : [{ role: "user", text: reset.task }],
   };
 }
 

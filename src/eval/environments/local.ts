@@ -4,7 +4,7 @@ import { Episode } from "../../episode/episode.js";
 import type { EpisodeLimits } from "../../episode/limits.js";
 import { meteredActors, noSpend } from "../../episode/meter.js";
 import type { EpisodeRecord } from "../../episode/record.js";
-import { failureRuling, type Ruling, rule } from "../../episode/verdict.js";
+import { failureRuling, type GradeResult, rule } from "../../episode/verdict.js";
 import { blame } from "../../errors/stage-error.js";
 import { completeRecord, createManifest, type Manifest, recordOf, type Trial } from "../../runs/index.js";
 import type { Scenario, Task } from "../../scenario/scenario.js";
@@ -74,7 +74,7 @@ export class LocalEnvironment implements Environment {
     const scenario = this.scenarioOf(saved.scenario);
     const before = recordOf(saved);
     const spend = noSpend();
-    let ruling: Ruling;
+    let ruling: GradeResult;
     try {
       const { task } = findTask([scenario], saved.task_uid);
       ruling = await rule(scenario, task, before, meteredActors(this.setup.actors, spend, signal));

@@ -6,17 +6,14 @@ import type { Json } from "../../world/json.js";
 import { requireKnown } from "../choose-trial.js";
 import { chat } from "./chat.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
-import { thinkingbox } from "./thinkingbox.js";
 
-const FORMATS = new Map<string, ExportFormat>([
-  ["chat", chat],
-  ["thinkingbox", thinkingbox],
-]);
+export type ExportFormats = Readonly<Record<string, ExportFormat>>;
 
-function formatNamed(name: string): ExportFormat {
-  const format = FORMATS.get(name);
+function formatNamed(name: string, others: ExportFormats): ExportFormat {
+  const formats = new Map(Object.entries({ chat, ...others }));
+  const format = formats.get(name);
   if (format) return format;
-  throw new InputError("unknown_format", `There is no format ${quote(name)}.${didYouMean(name, FORMATS.keys())}`);
+  throw new InputError("unknown_format", `There is no format ${quote(name)}.${didYouMean(name, formats.keys())}`);
 }
 
 function refuseEvaluationOnly(dir: string, manifest: Manifest, only: string | undefined): void {
@@ -40,9 +37,17 @@ async function* convertAll(dir: string, ledger: Ledger, format: ExportFormat, op
   }
 }
 
-/** A run's trials in another format. A wrong call or a damaged run is refused before anything is produced. */
-export async function exportRun(dir: string, name: string, options: ExportOptions = {}): Promise<AsyncIterable<Json>> {
-  const format = formatNamed(name);
+/**
+ * A run's trials as `chat`, or in one of `formats`.
+ * A wrong call or a damaged run is refused before anything is produced.
+ */
+export async function exportRun(
+  dir: string,
+  name: string,
+  options: ExportOptions = {},
+  formats: ExportFormats = {},
+): Promise<AsyncIterable<Json>> {
+  const format = formatNamed(name, formats);
   const manifest = readManifest(dir);
   const [models, scenarios] = [manifest.models.map(({ id }) => id), manifest.scenarios.map((of) => of.name)];
   requireKnown("model", options.model, models, dir);

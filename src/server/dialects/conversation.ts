@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { TimeSlice } from "../../backends/time-slice.js";
 import { tooManyText } from "../../client/fit-calls.js";
 import type { Episode, Step } from "../../episode/episode.js";
-import type { CallRequest } from "../../episode/play.js";
+import type { CallRequest } from "../../episode/episode-state.js";
 import type { Ending } from "../../episode/record.js";
 import { UnreadableArguments, writtenCall } from "../../episode/talk-tools.js";
 import { parseUntrusted } from "../../errors/schema-problem.js";
@@ -14,10 +14,10 @@ import {
   publicConversationActionSchema,
   type WireCall,
 } from "../../protocol/requests.js";
+import { wireMessages } from "../../protocol/wire-messages.js";
 import { isJsonObject, type JsonObject, listOf } from "../../world/json.js";
 import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
-import { wireMessages } from "./wire-messages.js";
 import { wireTools } from "./wire-tools.js";
 
 type Action = z.output<typeof conversationActionSchema>;

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Episode, type EpisodeOptions } from "../../../src/episode/episode.js";
-import type { CallRequest } from "../../../src/episode/play.js";
+import type { CallRequest } from "../../../src/episode/episode-state.js";
 import type { EpisodeRecord } from "../../../src/episode/record.js";
 import { loadScenario } from "../../../src/scenario/load.js";
 import type { Scenario, Task } from "../../../src/scenario/scenario.js";

@@ -1,0 +1,140 @@
+"""Imports a server once, then gives each connection a forked copy of it.
+
+Servers keep their state in module globals, so no process serves twice. A copy writes one line with its process id,
+and the rest is MCP.
+"""
+
+import contextlib
+import gc
+import os
+import random
+import select
+import signal
+import socket
+import stat
+import sys
+import threading
+from importlib import import_module
+from typing import NoReturn
+
+from ..channel import Channel, Json
+from .server import run_server
+
+# What every copy would otherwise import for itself on its first request.
+LAZY_IMPORTS = (
+    "anyio._backends._asyncio",
+    "fastmcp.server.tasks.handlers",
+    "fastmcp.server.tasks.routing",
+    "httpcore",
+    "encodings.idna",
+)
+
+
+def _open_files() -> int:
+    """Counts the descriptors through which copies could reach each other. Devices such as /dev/urandom can't."""
+    count = 0
+    for name in os.listdir("/dev/fd"):
+        with contextlib.suppress(OSError):
+            count += not stat.S_ISCHR(os.fstat(int(name)).st_mode)
+    return count
+
+
+def _kill(pid: int) -> None:
+    with contextlib.suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+class Forks:
+    def __init__(self, path: str, channel: Channel, request: Json) -> None:
+        self._path = path
+        self._channel = channel
+        self._request = request
+        self._files = _open_files()
+        self._random = random.getstate()
+        self._copies: set[int] = set()
+        self.is_copy = False
+
+    def decline(self, reason: str) -> NoReturn:
+        self._channel.reply(self._request, {"value": {"declined": reason}})
+        os._exit(0)
+
+    def wait_for_episode(self) -> None:
+        """Returns in each copy, with the connection as its stdin and stdout. Never returns in the original."""
+        if threading.active_count() > 1 or _open_files() > self._files:
+            self.decline("it starts a thread or keeps a file open when it is imported")
+        for module in LAZY_IMPORTS:
+            with contextlib.suppress(ImportError):
+                import_module(module)
+        try:
+            listener = socket.create_server(self._path, family=socket.AF_UNIX, backlog=1024)
+        except OSError as error:
+            self.decline(f"there can be no socket in the temporary folder ({error})")
+        # The collector writes to every object that it visits, which would give each copy its own heap.
+        gc.collect()
+        gc.freeze()
+        on_terminate = signal.signal(signal.SIGTERM, lambda *_: self._leave())
+        self._channel.reply(self._request, {"value": {"declined": None}})
+        seeded = random.getstate()
+        while True:
+            ready, _, _ = select.select(
+                [self._channel.input.fileno(), listener.fileno()], [], [], 1 if self._copies else None
+            )
+            if self._channel.input.fileno() in ready:
+                self._leave()
+            if ready and self._fork(listener):
+                signal.signal(signal.SIGTERM, on_terminate)
+                # Python seeds a fork afresh, which would undo a seed that the server set when it was imported.
+                if seeded != self._random:
+                    random.setstate(seeded)
+                return
+            self._reap()
+
+    def _fork(self, listener: socket.socket) -> bool:
+        connection, _ = listener.accept()
+        with connection:
+            if pid := os.fork():
+                self._copies.add(pid)
+                return False
+            self.is_copy = True
+            self._copies.clear()
+            os.setsid()
+            for inherited in (listener, self._channel.input, self._channel.output):
+                inherited.close()
+            with open(os.devnull, "wb") as nothing:
+                os.dup2(nothing.fileno(), 2)
+            os.dup2(connection.fileno(), 0)
+            os.dup2(connection.fileno(), 1)
+        sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", closefd=False)
+        print(os.getpid(), flush=True)
+        return True
+
+    def _reap(self) -> None:
+        while self._copies and (pid := os.waitpid(-1, os.WNOHANG)[0]):
+            if pid in self._copies:
+                self._copies.remove(pid)
+                _kill(pid)
+
+    def _leave(self) -> NoReturn:
+        for pid in self._copies:
+            _kill(pid)
+        os._exit(0)
+
+
+def serve_forks(path: str, arguments: list[str]) -> None:
+    channel = Channel()
+    request = channel.read()
+    if request is None:
+        return
+    forks = Forks(path, channel, request)
+    try:
+        run_server(arguments, forks.wait_for_episode)
+    except BaseException as error:
+        if not forks.is_copy and not (isinstance(error, SystemExit) and not error.code):
+            channel.reply(request, error)
+            return
+    finally:
+        if forks.is_copy:
+            # Exit handlers belong to the original, and whatever the copy started ends with it.
+            _kill(os.getpid())
+            os._exit(0)
+    forks.decline("it is not built on FastMCP")

@@ -1,0 +1,109 @@
+import type { ToolSpec } from "../../../backends/backend.js";
+import {
+  type ConnectOptions,
+  connectHttp,
+  connectStdio,
+  type McpConnection,
+} from "../../../backends/mcp/client/connection.js";
+import { messageOf, StageError } from "../../../errors/stage-error.js";
+import { bridgeTarget, type Python, type Variables } from "../../../process/python-bridge.js";
+import type { Shapes } from "../grade/records.js";
+import { Forks } from "./forks.js";
+
+interface ProcessConfig {
+  readonly type: "mcp-process";
+  readonly command: readonly string[];
+  readonly env: Variables;
+  readonly cwd: string | null;
+  /** The arguments of a command that runs a module or a script with the installation's interpreter. */
+  readonly python?: readonly string[];
+  /** The package that holds the module, and where it is installed. */
+  readonly package?: { readonly name: string; readonly folder: string | null };
+}
+
+/** An entry of `servers.yaml`, as the framework read it. */
+export type ServerConfig =
+  | ProcessConfig
+  | {
+      readonly type: "mcp-remote";
+      readonly endpoint: string;
+      readonly headers: Variables;
+      readonly transport: string;
+      readonly credential: object | null;
+    };
+
+/** What is the same in every copy of a server. */
+export interface Listing {
+  readonly tools: readonly ToolSpec[];
+  /** Present when the server runs inside the bridge: its tables, and what it logged while it was imported. */
+  readonly about?: { readonly tables: Shapes; readonly warnings: readonly string[] } | undefined;
+}
+
+const ABOUT_TOOL = "__afterstate__about";
+
+/** One of the dataset's MCP servers, which gives each episode a copy of its own. */
+export class Server {
+  #forks: Forks | undefined;
+  #listing: Listing | undefined;
+  #closed = false;
+
+  constructor(
+    readonly name: string,
+    private readonly config: ServerConfig,
+    private readonly python: Python,
+    private fork: boolean,
+  ) {}
+
+  async connect(given: Omit<ConnectOptions, "name">): Promise<McpConnection> {
+    const { config, python } = this;
+    const options = { ...given, name: this.name };
+    if (config.type === "mcp-remote") return connectHttp({ url: config.endpoint, headers: config.headers }, options);
+    const cwd = config.cwd ?? ".";
+    const all = { ...python.env, ...config.env };
+    if (!config.python) return connectStdio({ command: config.command, cwd, env: all }, options);
+    const forked = await this.#forked(config, options);
+    return forked ?? connectStdio(bridgeTarget(python, ["server", ...config.python], all, cwd), options);
+  }
+
+  async listing(connection: McpConnection): Promise<Listing> {
+    if (!this.#listing) {
+      const tools = await connection.listTools();
+      const bridged = tools.some(({ name }) => name === ABOUT_TOOL);
+      this.#listing = {
+        tools,
+        about: bridged ? JSON.parse((await connection.callTool(ABOUT_TOOL, {})).text) : undefined,
+      };
+    }
+    return this.#listing;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#forks?.close();
+  }
+
+  async #forked(config: ProcessConfig, options: ConnectOptions): Promise<McpConnection | undefined> {
+    if (this.#closed) throw new StageError("backend", `Server "${this.name}" was closed`);
+    if (!this.fork) return undefined;
+    const running = this.#forks;
+    const forks =
+      running ??
+      new Forks((socket) =>
+        bridgeTarget(this.python, ["forks", socket, ...(config.python ?? [])], config.env, config.cwd ?? "."),
+      );
+    this.#forks = forks;
+    try {
+      const declined = await forks.declined;
+      if (declined === null) return await forks.connect(options);
+      if (this.fork) options.warn(`Server "${this.name}" gets a fresh process for each episode: ${declined}`);
+      this.fork = false;
+      await forks.close();
+      return undefined;
+    } catch (error) {
+      if (this.#forks === forks) this.#forks = undefined;
+      await forks.close();
+      if (running) return this.#forked(config, options);
+      throw new StageError("backend", `Server "${this.name}" did not start: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { parseAt, type YamlFile } from "../../../files/yaml-file.js";
+import type { ModelEntry } from "../../../models/model-entry.js";
+import { isJsonObject, objectOf } from "../../../world/json.js";
+import { nativeModelSchema } from "./models.js";
+import { flag, judgeType } from "./values.js";
+
+const text = z.string().min(1);
+
+/** The `thinkingbox` section of a config file of ours. */
+export const sectionSchema = z
+  .strictObject({
+    data: text,
+    python: text,
+    test_list: text,
+    agent: text,
+    servers: text,
+    typesense_url: text,
+    fresh_processes: z.boolean(),
+    judge_type: judgeType,
+    user_can_end_conversation: z.boolean(),
+    always_json_output: z.boolean(),
+    geteffects_proxy_info: z.boolean(),
+  })
+  .partial();
+
+export interface NativeConfig {
+  readonly models: ModelEntry[] | undefined;
+  readonly user: ModelEntry | undefined;
+  readonly judge: ModelEntry | undefined;
+  readonly thinkingbox: z.output<typeof sectionSchema>;
+}
+
+const proxySchema = z.object({ always_json_output: flag.optional(), geteffects_proxy_info: flag.optional() });
+
+// Like the framework, it passes over keys that it does not know.
+const nativeSchema = z.object({
+  mcp_proxy: z.preprocess(objectOf, proxySchema).optional(),
+  orchestrator: z.object({ agent_model: nativeModelSchema }).nullish(),
+  agent_model: nativeModelSchema.nullish(),
+  user_model: nativeModelSchema.nullish(),
+  judge_model: nativeModelSchema.nullish(),
+  judge_type: judgeType.optional(),
+  user_can_end_conversation: flag.optional(),
+});
+
+/** Keys that no config file of ours has. */
+const MARKS = ["mcp_proxy", "orchestrator", "judge_model", "user_model"];
+
+/** What a ThinkingBox config file says, in the terms of ours. Undefined for a file that is not one. */
+export function nativeConfigOf(yaml: YamlFile): NativeConfig | undefined {
+  const { value } = yaml;
+  if (!isJsonObject(value) || !MARKS.some((key) => (key === "mcp_proxy" ? key in value : isJsonObject(value[key]))))
+    return undefined;
+  const { mcp_proxy, orchestrator, agent_model, user_model, judge_model, ...settings } = parseAt(
+    yaml,
+    [],
+    nativeSchema,
+    value,
+  );
+  const agent = orchestrator?.agent_model ?? agent_model;
+  return {
+    models: agent ? [agent] : undefined,
+    user: user_model ?? undefined,
+    judge: judge_model ?? undefined,
+    thinkingbox: { ...settings, ...mcp_proxy },
+  };
+}

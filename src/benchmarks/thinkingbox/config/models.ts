@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { ModelConfig } from "../../../models/model-config.js";
+import type { ModelEntry } from "../../../models/model-entry.js";
+import { bearerOf, credentialSchema } from "./credentials.js";
+import { flag, number, path, text } from "./values.js";
+
+const shared = {
+  deployment: text,
+  credential: credentialSchema.nullish(),
+  client_certificate: path.nullish(),
+  trust_ca_path: path.nullish(),
+  headers: z.record(z.string(), text).nullish(),
+  timeout: number.default(60),
+  max_retries_server_error: number.default(5),
+  max_completion_tokens: number.default(4096),
+  parallel_tool_calls: flag.default(false),
+};
+const url = z.url({ protocol: /^https?$/ });
+const openAi = {
+  ...shared,
+  account_name: z
+    .string()
+    .regex(/^[a-z\d-]+$/i, "Give the name of your Azure OpenAI resource.")
+    .nullish(),
+  endpoint_url: url.nullish(),
+  api_version: text.default("2024-10-21"),
+  temperature: number.default(1),
+  is_reasoning: flag.default(false),
+  reasoning_effort: text.nullish(),
+};
+const object = z.record(z.string(), z.json()).nullish();
+
+const sessionSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("aoai"),
+    ...openAi,
+    seed: number.nullish(),
+    disabled_params: z.array(z.string()).default([]),
+  }),
+  z.object({
+    type: z.literal("aoai_responses"),
+    ...openAi,
+    reasoning_source: z.enum(["none", "summary", "content"]).default("summary"),
+  }),
+  z.object({
+    type: z.literal("anthropic"),
+    ...shared,
+    endpoint_url: url,
+    temperature: number.nullish(),
+    top_k: number.nullish(),
+    top_p: number.nullish(),
+    stop_sequences: z.array(z.string()).nullish(),
+    thinking: object,
+    output_config: object,
+  }),
+]);
+type Session = z.output<typeof sessionSchema>;
+
+function addressOf(session: Session): Pick<ModelConfig, "model" | "api" | "base_url"> {
+  const { deployment, endpoint_url } = session;
+  if (session.type === "anthropic")
+    return { model: `anthropic/${deployment}`, api: "messages", base_url: session.endpoint_url };
+  const api = session.type === "aoai" ? "chat" : "responses";
+  if (endpoint_url) {
+    const provider = new URL(endpoint_url).host === "api.openai.com" ? "openai" : "local";
+    return { model: `${provider}/${deployment}`, api, base_url: endpoint_url };
+  }
+  const route = api === "chat" ? `deployments/${deployment}/chat/completions` : "responses";
+  const base_url = `https://${session.account_name}.openai.azure.com/openai/${route}?api-version=${session.api_version}`;
+  return { model: `azure/${deployment}`, api, base_url };
+}
+
+/** The fields that the framework sends, its defaults included: a score is only comparable with the same sampling. */
+function bodyOf(session: Session): Record<string, unknown> {
+  const { temperature, max_completion_tokens: most } = session;
+  if (session.type === "anthropic") {
+    const { top_k, top_p, stop_sequences, thinking, output_config } = session;
+    const cache_control = { type: "ephemeral" };
+    return { max_tokens: most, temperature, top_k, top_p, stop_sequences, thinking, output_config, cache_control };
+  }
+  const effort = (session.is_reasoning && session.reasoning_effort) || undefined;
+  if (session.type === "aoai")
+    return { temperature, max_completion_tokens: most, seed: session.seed, reasoning_effort: effort };
+  const summary = session.is_reasoning && session.reasoning_source === "summary" && { summary: "detailed" };
+  const reasoning = effort || summary ? { ...(effort && { effort }), ...summary } : undefined;
+  return { temperature, max_output_tokens: most, reasoning };
+}
+
+function entryOf(session: Session): ModelEntry {
+  const disabled = session.type === "aoai" ? session.disabled_params : [];
+  const body = Object.entries(bodyOf(session)).filter(
+    ([key, value]) => (value ?? null) !== null && !disabled.includes(key),
+  );
+  const certificate = session.client_certificate && {
+    cert_file: session.client_certificate,
+    key_file: session.client_certificate,
+  };
+  const authority = session.trust_ca_path && { ca_file: session.trust_ca_path };
+  return {
+    ...addressOf(session),
+    extra_body: Object.fromEntries(body) as ModelConfig["extra_body"],
+    parallel_tool_calls: disabled.includes("parallel_tool_calls") ? undefined : session.parallel_tool_calls,
+    headers: session.headers ?? undefined,
+    tls: certificate || authority ? { ...certificate, ...authority } : undefined,
+    timeout: session.timeout,
+    retries: session.max_retries_server_error,
+    native: {
+      bearer: session.credential ? bearerOf(session.credential) : undefined,
+      closesSchemas: session.type !== "anthropic",
+    },
+  };
+}
+
+/** One of the framework's three model types. Its `custom` type is a Python class, which has no counterpart here. */
+export const nativeModelSchema = z
+  .preprocess((given) => (typeof given === "object" ? { type: "aoai", ...given } : given), sessionSchema)
+  .refine(
+    (session) => session.endpoint_url || ("account_name" in session && session.account_name),
+    "Give endpoint_url or account_name.",
+  )
+  .transform(entryOf);

@@ -1,0 +1,64 @@
+import { InputError } from "../../../errors/input-error.js";
+import { messageOf } from "../../../errors/stage-error.js";
+import { type Python, PythonError } from "../../../process/python-bridge.js";
+import { own } from "../../../world/json.js";
+import type { Framework } from "../bridge/framework.js";
+import type { ServerConfig } from "../bridge/servers.js";
+import type { Layout } from "./layout.js";
+import { RELEASE } from "./release.js";
+
+export interface Installation {
+  /** The interpreter's version. */
+  readonly python: string;
+  readonly versions: Readonly<Record<string, string>>;
+  /** Where the framework's package is. */
+  readonly folder: string;
+  readonly servers: Readonly<Record<string, ServerConfig>>;
+}
+
+const QUOTED = 200;
+
+function missingPackage(name: string, python: Python): InputError {
+  const advice = `Install it as ${RELEASE.guide} describes, or give --python the interpreter that has it.`;
+  return new InputError("missing_package", `The package "${name}" is not installed in ${python.executable}. ${advice}`);
+}
+
+/** Asks the interpreter what it has, and says what to do when it can't answer. */
+export async function inspect(framework: Framework, python: Python, layout: Layout): Promise<Installation> {
+  try {
+    return await framework.call<Installation>("describe", { servers_file: layout.serversFile });
+  } catch (error) {
+    const cause = messageOf(error);
+    const [, absent] = /No module named '(\w+)'/.exec(cause) ?? [];
+    if (absent) throw missingPackage(absent, python);
+    if (error instanceof PythonError) {
+      const subject = /^(Import|ModuleNotFound)Error/.test(cause) ? undefined : layout.serversFile;
+      const problem = `The framework in ${python.executable} failed: ${cause}`;
+      throw new InputError("bad_installation", problem, subject ? { file: subject } : undefined);
+    }
+    const problem = cause.includes("ENOENT")
+      ? "There is no such program"
+      : `This did not run the bridge (${cause.slice(0, QUOTED)})`;
+    const advice = "Give --python the interpreter in which ThinkingBox is installed.";
+    throw new InputError("bad_python", `${problem}. ${advice}`, { file: python.executable });
+  }
+}
+
+/** The config of a server that some task uses. */
+export function serverConfig(name: string, { servers }: Installation, python: Python, layout: Layout): ServerConfig {
+  const config = own(servers, name);
+  const place = { file: layout.serversFile ?? layout.root };
+  if (!config) {
+    throw new InputError("unknown_server", `No server "${name}" is defined. Check --thinkingbox-servers.`, place);
+  }
+  if (config.type === "mcp-remote") {
+    if (config.transport === "streamable-http" && !config.credential) return config;
+    const problem = `Server "${name}" needs SSE or a browser sign-in. Use streamable-http, with a token in its headers.`;
+    throw new InputError("unsupported_server", problem, place);
+  }
+  // With a folder or a path of its own, the server may find a package that the framework's process can't.
+  if (config.package?.folder === null && !config.cwd && !config.env.PYTHONPATH) {
+    throw missingPackage(config.package.name, python);
+  }
+  return config;
+}

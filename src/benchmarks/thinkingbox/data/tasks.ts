@@ -1,0 +1,124 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { inflateSync } from "node:zlib";
+import { z } from "zod";
+import { InputError } from "../../../errors/input-error.js";
+import { sha256 } from "../../../files/sha256.js";
+import { replaceFile } from "../../../files/write-file.js";
+import { packagePath } from "../../../package/package-info.js";
+import { type Python, PythonError } from "../../../process/python-bridge.js";
+import type { LooseWireMessage } from "../../../protocol/wire-messages.js";
+import type { Task } from "../../../scenario/scenario.js";
+import type { JsonObject } from "../../../world/json.js";
+import { Framework } from "../bridge/framework.js";
+import { contentHash } from "./content-hash.js";
+import type { Layout } from "./layout.js";
+import { DOMAINS } from "./release.js";
+
+/** The benchmark sets no limit on an agent's turns. This one only stops an agent that would never end. */
+const SAFETY_CAP = 1000;
+const LOAD_TIMEOUT_MS = 3_600_000;
+
+const loadedTasks = z.array(
+  z.object({
+    uid: z.string(),
+    scenario: z.string(),
+    servers: z.array(z.string()),
+    labels: z.array(z.string()),
+    maxTurns: z.number().nullable(),
+    needsJudge: z.boolean(),
+    details: z.string(),
+  }),
+);
+
+export interface ThinkingBoxTask extends Task {
+  /** The name of its file in `dataset/scenario`. */
+  readonly scenario: string;
+  readonly servers: readonly string[];
+  /** `maxTurns` is the safety cap, not a limit of the task's own. */
+  readonly capped: boolean;
+  /** `Details`, compressed: each task repeats its scenario's policy and documents. */
+  readonly details: string;
+}
+
+/** A tool in the framework's terms. */
+export interface NativeTool {
+  readonly name: string;
+  readonly description: string;
+  readonly input_schema: JsonObject;
+  readonly direct_response: string | null;
+  readonly is_end_turn: boolean;
+}
+
+export interface Details {
+  readonly query: string;
+  readonly systemInstructions: string;
+  readonly botInstructions: string | null;
+  readonly userContext: string | null;
+  /** The scenario's and the task's instructions, where the texts must be filled from the servers' first answers. */
+  readonly unformatted: readonly (string | null)[] | null;
+  readonly userTurns: number;
+  readonly history: readonly LooseWireMessage[];
+  readonly builtinTools: readonly NativeTool[];
+  readonly overrides: readonly { readonly name: string }[];
+  /** Each server's start-up config as JSON text, in the order in which they start. */
+  readonly configs: readonly (readonly [server: string, config: string])[];
+  readonly fixtures: string;
+  readonly testCode: string;
+  readonly solution: readonly (readonly [tool: string, args: JsonObject])[] | null;
+}
+
+export function detailsOf(task: ThinkingBoxTask): Details {
+  return JSON.parse(inflateSync(Buffer.from(task.details, "base64")).toString());
+}
+
+/** In a process of its own, which takes the loader's memory with it. */
+async function runLoader(python: Python, { dataset, agent, selection }: Layout): Promise<unknown> {
+  const loader = new Framework(python, LOAD_TIMEOUT_MS);
+  try {
+    return await loader.call("load", { dataset, agent, ...selection });
+  } catch (error) {
+    if (!(error instanceof PythonError)) throw error;
+    const problem = error.message.replace(/^FileNotFoundError: (?!\[)(.*)/, "the dataset has no $1, or tags it skip");
+    throw new InputError("bad_thinkingbox_data", `The tasks did not load: ${problem}`, { file: selection.path });
+  } finally {
+    await loader.close();
+  }
+}
+
+/** The cache only saves time, so a file that can't be read or written is no error. */
+async function cached(file: string, load: () => Promise<unknown>): Promise<z.infer<typeof loadedTasks>> {
+  try {
+    return loadedTasks.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    const tasks = loadedTasks.parse(await load());
+    try {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      replaceFile(file, JSON.stringify(tasks), `${file}.${process.pid}`, 0o600);
+    } catch {
+      // They are loaded again next time.
+    }
+    return tasks;
+  }
+}
+
+/** `sources` are the hashes of the data and of the framework. */
+export async function loadTasks(
+  python: Python,
+  layout: Layout,
+  sources: readonly string[],
+  cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "afterstate"),
+): Promise<ThinkingBoxTask[]> {
+  const { path, uids } = layout.selection;
+  const inputs = [sources, contentHash(packagePath("bridge")), layout.agent, uids ?? [path, contentHash(path)]];
+  const file = join(cacheFolder, `thinkingbox-${sha256(JSON.stringify(inputs)).slice(0, 32)}.json`);
+  const tasks = await cached(file, () => runLoader(python, layout));
+  return tasks.map(({ labels, maxTurns, ...task }) => ({
+    ...task,
+    split: "test",
+    tags: [...new Set([DOMAINS[task.scenario] ?? task.scenario, ...labels])],
+    maxTurns: maxTurns ?? SAFETY_CAP,
+    capped: maxTurns === null,
+  }));
+}

@@ -1,0 +1,46 @@
+import type { Finding } from "../../../grading/finding.js";
+import type { Outcome } from "../../../grading/state/expectation.js";
+import { outcomeOf } from "../../../grading/state/from-effects.js";
+import { gradeEffects } from "../../../grading/state/grade.js";
+import { diffTables } from "../../../world/diff-tables.js";
+import { isJsonObject } from "../../../world/json.js";
+import type { Tables } from "../../../world/table-spec.js";
+import { parsePythonJson } from "../python-json.js";
+import type { ServerEffects } from "./evidence.js";
+import { withGeneratedIds, withIdLists } from "./generated-ids.js";
+import { keyedSpecs, stableRow, statesOf, touchedTables, viewOf } from "./records.js";
+
+export interface Diagnosis {
+  readonly expected: Outcome;
+  readonly findings: readonly Finding[];
+  readonly progress: number;
+  /**
+   * How the state compares with the golden one: `equal` by the benchmark's hash, or else the same records under other
+   * generated ids, the very same records in another order, or `different`.
+   */
+  readonly state: "equal" | "ids_only" | "order_only" | "different";
+}
+
+/** Compares a server's final state with its golden one by row. Undefined for a server that reports no such states. */
+export function diagnose({ text, tables: shapes }: ServerEffects): Diagnosis | undefined {
+  const report = parsePythonJson(text);
+  const reported = isJsonObject(report) && statesOf(report);
+  if (!reported) return undefined;
+  const names = touchedTables(reported);
+  const stable = (tables: Tables): Tables => viewOf(tables, names, (row, table) => stableRow(row, shapes[table]));
+  const states = {
+    initial: stable(reported.initial),
+    result: stable(reported.result),
+    golden: stable(reported.golden),
+  };
+  const specs = withGeneratedIds(keyedSpecs(names, shapes), states);
+  const before = withIdLists(states.initial, specs);
+  const expected = outcomeOf(diffTables(before, withIdLists(states.golden, specs), specs), specs);
+  if (report.result_db_hash === report.golden_db_hash) return { expected, findings: [], progress: 1, state: "equal" };
+
+  const effects = diffTables(before, withIdLists(states.result, specs), specs);
+  const { findings, progress } = gradeEffects(effects, [expected], specs);
+  if (findings.length > 0) return { expected, findings, progress, state: "different" };
+  const renamed = diffTables(states.golden, states.result, specs).length > 0;
+  return { expected, findings, progress, state: renamed ? "ids_only" : "order_only" };
+}

@@ -1,0 +1,58 @@
+import { DONE_MARK } from "../../episode/prompts.js";
+import type { Message } from "../../events/transcript.js";
+import type { WireMessage } from "../../protocol/replies.js";
+import type { LooseWireMessage, WireCall } from "../../protocol/wire-messages.js";
+import type { JsonObject } from "../../world/json.js";
+
+type NativeText = Extract<WireMessage, { T: "Text" }>;
+type NativeResponse = Extract<WireMessage, { T: "ToolResponse" }>;
+
+export interface NativeConversation {
+  readonly messages: readonly LooseWireMessage[];
+  readonly tool_calls: readonly { readonly tool_call: WireCall; readonly tool_response: NativeResponse }[];
+  readonly tool_direct_responses: readonly string[];
+}
+
+export function nativeText(role: NativeText["role"], content: string, metadata: JsonObject = {}): NativeText {
+  return { T: "Text", role, content, metadata };
+}
+
+/** A transcript that starts with the request, as the framework would have recorded it. */
+export function toNative(transcript: readonly Message[], endTurnTools: readonly string[] = []): NativeConversation {
+  const messages: LooseWireMessage[] = [];
+  const exchanges: NativeConversation["tool_calls"][number][] = [];
+  const directResponses: string[] = [];
+  let unanswered: WireCall[] = [];
+  let unsaid: string[] = [];
+  const respond = (call: WireCall, content: string): NativeResponse => {
+    const response = { T: "ToolResponse", name: call.name, content, id: call.id, metadata: {} } as const;
+    exchanges.push({ tool_call: call, tool_response: response });
+    return response;
+  };
+
+  for (const [index, message] of transcript.entries()) {
+    if (message.role === "calls") {
+      unanswered = message.calls.map(({ id, name, arguments: args, parseError }) => {
+        const metadata = { error: parseError ?? null, ...(endTurnTools.includes(name) && { is_end_turn_tool: true }) };
+        return { T: "ToolCall", name, arguments: args, id, metadata };
+      });
+      const ending = unanswered.filter((call) => call.metadata.is_end_turn_tool);
+      for (const call of ending) respond(call, "");
+      const metadata = ending.length > 0 ? { is_end_turn_tool: true } : {};
+      messages.push({ T: "ParallelToolCall", tool_calls: [...unanswered], metadata });
+    } else if (message.role === "tool") {
+      const call = unanswered.shift();
+      if (call) messages.push(respond(call, message.content));
+      if (message.directResponse !== undefined) unsaid.push(message.directResponse);
+      if (transcript[index + 1]?.role === "tool") continue;
+      messages.push(...unsaid.map((text) => nativeText("assistant", text, { tag: "direct" })));
+      directResponses.push(...unsaid);
+      unsaid = [];
+    } else {
+      const done = message.text.trim().endsWith(DONE_MARK) && { is_done: true };
+      const simulated = message.role === "user" && index > 0 && { is_user_llm: true };
+      messages.push(nativeText(message.role, message.text, { ...done, ...simulated }));
+    }
+  }
+  return { messages, tool_calls: exchanges, tool_direct_responses: directResponses };
+}

@@ -1,0 +1,87 @@
+import { resolve } from "node:path";
+import type { ToolSpec } from "../../backends/backend.js";
+import { InputError } from "../../errors/input-error.js";
+import { StageError } from "../../errors/stage-error.js";
+import type { Catalog, Scenario } from "../../scenario/scenario.js";
+import type { JsonObject } from "../../world/json.js";
+import { assemble } from "./assemble.js";
+import type { Layout } from "./data/layout.js";
+import { detailsOf, type ThinkingBoxTask } from "./data/tasks.js";
+import { gradeTask } from "./grade/grade.js";
+import { THINKINGBOX, type ThinkingBoxOptions } from "./options.js";
+import { openTask } from "./session/open.js";
+
+const PROBING = { toolTimeoutMs: 120_000, warn() {} };
+
+function catalogOf(tasks: readonly ThinkingBoxTask[]): Catalog<ThinkingBoxTask> {
+  const byUid = new Map(tasks.map((task) => [task.uid, task]));
+  return {
+    splits: ["test"],
+    size: (split) => (split === "test" ? tasks.length : 0),
+    endless: () => false,
+    uidAt(split, index) {
+      const task = split === "test" ? tasks[index] : undefined;
+      if (!task) throw new RangeError(`${THINKINGBOX} has no task ${index} in ${split}`);
+      return task.uid;
+    },
+    get: (uid) => byUid.get(uid),
+  };
+}
+
+/** `ThinkingBoxEnv` may name paths at reset. None is ever opened, and the refusal doesn't tell the right one. */
+function checkReset(data: JsonObject, { root, dataset, agent }: Layout, config: string | undefined): void {
+  const configured = { dataset: [root, dataset], config: config ? [resolve(config)] : [], agent: [resolve(agent)] };
+  for (const [key, values] of Object.entries(configured)) {
+    const value = data[key] ?? "";
+    if (value === "" || (typeof value === "string" && values.includes(resolve(value)))) continue;
+    throw new InputError("not_configured", `"${key}" is not the one this server was started with. Leave it out.`);
+  }
+}
+
+/** ThinkingBox tasks, run by the installed framework and servers. The caller closes it. */
+export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scenario<ThinkingBoxTask>> {
+  const {
+    layout,
+    tasks,
+    provenance: { hash, ...provenance },
+    search,
+    pool,
+  } = await assemble(options);
+  const { settings = {} } = options;
+  const oneOfEachScenario = [...new Map(tasks.map((task) => [task.scenario, task])).values()];
+  let firstTools: readonly ToolSpec[] | undefined;
+
+  async function toolsOf(task: ThinkingBoxTask): Promise<readonly ToolSpec[]> {
+    const links = await pool.connect(task.servers, PROBING);
+    return (await pool.tools(task.scenario, detailsOf(task), links).finally(links.close)).specs;
+  }
+
+  return {
+    name: THINKINGBOX,
+    version: provenance.release ?? "custom",
+    description: `${tasks.length} ThinkingBox tasks, graded by their own tests. For evaluation only.`,
+    hash,
+    instructions: detailsOf(tasks[0]).systemInstructions,
+    rules: { userStop: "ends", contextOverflow: "system_error", closingLine: false, evaluationOnly: true },
+    provenance,
+    usesProcesses: true,
+    catalog: catalogOf(tasks),
+    checkReset: (data) => checkReset(data, layout, options.config),
+    async listTools() {
+      firstTools ??= await toolsOf(tasks[0]);
+      return firstTools;
+    },
+    open: (task, given) => openTask(task, given, pool, settings),
+    grade: (task, remains, actors) => gradeTask(task, remains, actors, pool.framework, settings),
+    async solve(task, agent) {
+      const { solution } = detailsOf(task);
+      if (!solution) throw new StageError("task", "This task has no golden calls for the reference agent to play");
+      for (const [tool, args] of solution) await agent.call(tool, args);
+      return undefined;
+    },
+    async probe() {
+      await Promise.all([search.probe(), ...oneOfEachScenario.map(toolsOf)]);
+    },
+    close: () => pool.close(),
+  };
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import type { McpConnection, ToolResult } from "../../../backends/mcp/client/connection.js";
+import { StageError } from "../../../errors/stage-error.js";
+import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import type { Listing } from "../bridge/servers.js";
+import { parsePythonJson } from "../python-json.js";
+
+const STATE_BYTES = 2 ** 28;
+const TEARDOWN_MS = 5000;
+const QUOTED = 2000;
+
+/** The Session Proxy passes on the first block of a result and drops the rest. */
+export function firstText({ result, text }: ToolResult): string {
+  const [block] = Array.isArray(result?.content) ? result.content : [];
+  return isJsonObject(block) && typeof block.text === "string" ? block.text : text;
+}
+
+/** One episode's copy of one server, with the three reserved tools through which it is set up and read. */
+export class Link {
+  readonly #session = randomUUID();
+
+  constructor(
+    readonly name: string,
+    readonly connection: McpConnection,
+    readonly listing: Listing,
+  ) {}
+
+  /** Returns what the server answered, without its status. */
+  async init(config: string): Promise<JsonObject> {
+    const given = this.listing.about ? { __afterstate__json: config } : JSON.parse(config);
+    const text = await this.#reserved("init", { config: given });
+    const answer = parsePythonJson(text);
+    if (isJsonObject(answer)) {
+      const { status, ...result } = answer;
+      if (status === "ok" || Object.keys(answer).length === 0) return result;
+    }
+    throw this.#failure("start its task", text);
+  }
+
+  /** The server's state as it wrote it, and parsed. */
+  async effects(): Promise<[text: string, state: JsonObject]> {
+    const text = await this.#reserved("geteffects", {});
+    const state = parsePythonJson(text);
+    if (isJsonObject(state) && state.status === "error") throw this.#failure("give its effects", text);
+    return [text, isJsonObject(state) ? state : {}];
+  }
+
+  /** Closing the connection ends a teardown that hangs. */
+  async close(): Promise<void> {
+    const timer = setTimeout(() => this.connection.close(), TEARDOWN_MS);
+    await this.#reserved("teardown", {}).catch(() => {});
+    clearTimeout(timer);
+    await this.connection.close();
+  }
+
+  /** A server may leave any of them out. */
+  async #reserved(action: string, args: JsonObject): Promise<string> {
+    const tool = this.listing.tools.find(({ name }) => name === `__reserved__${action}`);
+    if (!tool) return "{}";
+    const { properties } = tool.inputSchema;
+    const session = isJsonObject(properties) && "session_id" in properties && { session_id: this.#session };
+    const answer = await this.connection.callTool(tool.name, { ...args, ...session }, STATE_BYTES);
+    if (answer.isError || answer.cut) throw this.#failure(`answer ${tool.name}`, answer.text);
+    return firstText(answer);
+  }
+
+  #failure(action: string, answer: string): StageError {
+    return new StageError("backend", `Server "${this.name}" could not ${action}: ${answer.slice(0, QUOTED)}`);
+  }
+}

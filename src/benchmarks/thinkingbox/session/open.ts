@@ -1,0 +1,82 @@
+import type { User, UserReply } from "../../../actors/actors.js";
+import { StageError } from "../../../errors/stage-error.js";
+import { toMessage } from "../../../events/event.js";
+import type { Message } from "../../../events/transcript.js";
+import { transcriptOf } from "../../../protocol/wire-messages.js";
+import type { EpisodeSetup, OpenOptions } from "../../../scenario/scenario.js";
+import type { JsonObject } from "../../../world/json.js";
+import type { Framework } from "../bridge/framework.js";
+import { type Details, detailsOf, type ThinkingBoxTask } from "../data/tasks.js";
+import { packEvidence } from "../grade/evidence.js";
+import type { EpisodeSettings } from "../options.js";
+import { conversationOf, formatted } from "./conversation.js";
+import type { ServerPool } from "./server-pool.js";
+import { Session } from "./session.js";
+
+function simulatedUser(details: Details, framework: Framework, canEnd: boolean): User {
+  return {
+    kind: "model",
+    reply(events, { user }) {
+      if (!user) throw new StageError("user", "This task's user is played by a model, and there is none");
+      // The simulator reads only what the user has seen.
+      const messages = conversationOf(details, events.map(toMessage), []).messages.filter(({ T }) => T === "Text");
+      const params = { messages, context: details.userContext, can_end: canEnd };
+      return framework.call<UserReply>("user", params, async (request) => (await user.complete(request)).message.text);
+    },
+  };
+}
+
+/** Makes the calls of a task's history again, so that the servers are in the state that it describes. */
+async function replay(history: readonly Message[], { builtinTools }: Details, session: Session): Promise<void> {
+  for (const { name, arguments: args, parseError } of history.flatMap((entry) =>
+    entry.role === "calls" ? entry.calls : [],
+  )) {
+    if (parseError || builtinTools.some((tool) => tool.name === name)) continue;
+    const { error, content } = await session.call(name, args);
+    if (error) throw new StageError("task", `The task's history could not be replayed: ${content}`);
+  }
+}
+
+export async function openTask(
+  task: ThinkingBoxTask,
+  options: OpenOptions,
+  pool: ServerPool,
+  settings: EpisodeSettings,
+): Promise<EpisodeSetup> {
+  const { framework } = pool;
+  const loaded = detailsOf(task);
+  const links = await pool.connect(task.servers, options);
+  try {
+    const tools = await pool.tools(task.scenario, loaded, links);
+    const configs = new Map(loaded.configs);
+    const initResult: Record<string, JsonObject> = {};
+    for (const link of links.all) initResult[link.name] = await link.init(configs.get(link.name) ?? "{}");
+    const details = await formatted(loaded, initResult, framework);
+    const session = new Session(links, tools, details, framework, settings);
+    const history = transcriptOf(details.history);
+    await replay(history, details, session);
+
+    const canEnd = settings.userCanEnd ?? false;
+    const endTurnTools = tools.native.filter((tool) => tool.is_end_turn).map(({ name }) => name);
+    return {
+      request: details.query,
+      systemInstructions: details.systemInstructions,
+      botInstructions: details.botInstructions ?? undefined,
+      history: [...history, { role: "user", text: details.query }],
+      backend: session,
+      user: options.actors.user && details.userContext ? simulatedUser(details, framework, canEnd) : undefined,
+      noUserReason: "no_user_llm",
+      // The benchmark allows a user who may end the conversation one more turn in which to do it.
+      userTurns: details.userTurns + Number(canEnd),
+      lateTurnLimit: true,
+      keepsAsides: true,
+      verbatim: true,
+      endTurnTools: new Set(endTurnTools),
+      directResponse: ({ name }) => session.directResponses.get(name),
+      evidence: async () => packEvidence({ states: session.states, initResult, endTurnTools }),
+    };
+  } catch (error) {
+    await links.close();
+    throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Message, ToolCall } from "../events/transcript.js";
+import type { WireMessage } from "./replies.js";
+
+export type WireCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
+
+/** A message of the conversation dialect, or a call outside a batch, which a task's history may hold. */
+export type LooseWireMessage = WireMessage | WireCall;
+
+const NONE = {};
+
+function wireCall({ name, arguments: args, id, parseError }: ToolCall) {
+  return {
+    T: "ToolCall",
+    name,
+    arguments: args,
+    id,
+    metadata: parseError === undefined ? NONE : { error: parseError },
+  } as const;
+}
+
+/** The conversation as a model would be sent it: the instructions, then the transcript. */
+export function wireMessages(
+  instructions: readonly (string | undefined)[],
+  transcript: readonly Message[],
+): WireMessage[] {
+  const messages: WireMessage[] = [];
+  for (const content of instructions)
+    if (content) messages.push({ T: "Text", role: "system", content, metadata: NONE });
+  // Direct responses follow the last result of their batch.
+  const direct: WireMessage[] = [];
+  transcript.forEach((message, at) => {
+    if (message.role === "calls") {
+      messages.push({ T: "ParallelToolCall", tool_calls: message.calls.map(wireCall), metadata: NONE });
+    } else if (message.role === "tool") {
+      const { name, content, id, directResponse } = message;
+      messages.push({ T: "ToolResponse", name, content, id, metadata: NONE });
+      if (directResponse !== undefined)
+        direct.push({ T: "Text", role: "assistant", content: directResponse, metadata: { tag: "direct" } });
+      if (direct.length && transcript[at + 1]?.role !== "tool") messages.push(...direct.splice(0));
+    } else messages.push({ T: "Text", role: message.role, content: message.text, metadata: NONE });
+  });
+  return messages;
+}
+
+function callOf({ id, name, arguments: args, metadata }: WireCall): ToolCall {
+  return { id, name, arguments: args, ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
+}
+
+/** Messages as a transcript. Reasoning and system messages are not part of one. */
+export function transcriptOf(messages: readonly LooseWireMessage[]): Message[] {
+  return messages.flatMap((message): Message[] => {
+    if (message.T === "ToolResponse")
+      return [{ role: "tool", id: message.id, name: message.name, content: message.content }];
+    if (message.T === "ToolCall") return [{ role: "calls", calls: [callOf(message)] }];
+    if (message.T === "ParallelToolCall") return [{ role: "calls", calls: message.tool_calls.map(callOf) }];
+    return message.role === "system" || message.metadata.tag === "think"
+      ? []
+      : [{ role: message.role, text: message.content }];
+  });
+}

@@ -1,0 +1,34 @@
+import type { Backend } from "../../src/backends/backend.js";
+import type { EpisodeSetup, Rules, Scenario, Task } from "../../src/scenario/scenario.js";
+
+/** Every tool answers with its own name, and `broken` refuses. */
+export const callStub: Backend["call"] = (name) =>
+  name === "broken" ? { content: "refused", error: "execution_error" } : { content: name };
+
+/** One task that always passes, played with the given setup. */
+export function stubScenario(setup: Partial<EpisodeSetup>, rules: Partial<Rules> = {}): Scenario {
+  const task: Task = { uid: "stub:test/only", split: "test", tags: [], needsJudge: false };
+  return {
+    name: "stub",
+    version: "1",
+    description: "",
+    hash: "0",
+    instructions: "Help.",
+    rules: { userStop: "last_turn", contextOverflow: "graded", closingLine: true, evaluationOnly: false, ...rules },
+    provenance: {},
+    usesProcesses: false,
+    catalog: { splits: ["test"], size: () => 1, endless: () => false, uidAt: () => task.uid, get: () => task },
+    listTools: async () => [],
+    open: () => ({
+      request: "Hello.",
+      systemInstructions: "Help.",
+      backend: { tools: [], call: callStub, effects: () => [], close() {} },
+      userTurns: 10,
+      ...setup,
+    }),
+    grade: () => ({ passed: true, findings: [], rubrics: [], progress: 1, expected: null }),
+    solve: async () => undefined,
+    async probe() {},
+    async close() {},
+  };
+}
