@@ -78,10 +78,13 @@ function copyRecords(task: HelpdeskTask, me: Employee, other: Employee): void {
     id: newId(random, row.id.slice(0, 2)),
   });
   const theirs = { employee_id: other.id };
-  for (const { name } of [devices, grants, seats, payments, deductions, leaveSales, resets, approvals]) {
+  for (const { name } of [devices, grants, seats, payments, deductions, leaveSales, resets]) {
     const table = world.table<{ id: string; employee_id: string }>(name);
     for (const row of table.where(mine)) table.insert(copy(row, theirs));
   }
+  // A report's request to the caller is copied with the caller's inbox, below. A second copy would land in that inbox.
+  for (const row of world.table(approvals).where(mine))
+    if (row.approver_id !== task.me.id) world.table(approvals).insert(copy(row, theirs));
   for (const row of world.table(leave).where(mine)) {
     const days = workingDays(other, row);
     const [next] = workingDays(other, { start: row.start, end: addDays(row.start, 14) });

@@ -1,7 +1,7 @@
 import { InputError } from "../errors/input-error.js";
 import { sha256 } from "../files/sha256.js";
 import { Random } from "../world/random.js";
-import type { ComputedTask, Family, GeneratedTask } from "./define-family.js";
+import type { ComputedTask, Family } from "./define-family.js";
 import type { FolderTask, TaskContext } from "./folder-task.js";
 import { generate } from "./generate.js";
 import { type Catalog, SPLITS, type Split } from "./scenario.js";
@@ -31,12 +31,9 @@ export interface Generators {
   readonly draws?: Readonly<Record<string, string>> | undefined;
 }
 
-type Made = GeneratedTask<unknown>;
-
 export const requestHash = (request: string): string => sha256(request).slice(0, 12);
 
-const isHeldOut = ({ combination, request }: Made): boolean =>
-  Number.parseInt(requestHash(combination ?? request), 16) % FROZEN_SHARE === 0;
+const isHeldOut = (combination: string): boolean => Number.parseInt(requestHash(combination), 16) % FROZEN_SHARE === 0;
 
 /** The tasks of one level. Each split holds those that have a fixed id first, then generated ones. */
 export class LevelCatalog implements Catalog<FolderTask> {
@@ -140,7 +137,7 @@ export class LevelCatalog implements Catalog<FolderTask> {
     uid: string,
     split: Split,
     recipe: Family,
-    accepts: (made: Made) => boolean,
+    accepts: (identity: string) => boolean,
     firstDraw?: number,
   ): FolderTask {
     const id = uid.slice(this.context.name.length + 1);
@@ -156,10 +153,10 @@ export class LevelCatalog implements Catalog<FolderTask> {
 
   /** No training task repeats the request of a frozen one, nor from level 2 up its combination. */
   private trainingTask(uid: string): FolderTask {
-    if (this.level) return this.make(uid, "train", this.trainingFamily(uid), (task) => !isHeldOut(task));
+    if (this.level) return this.make(uid, "train", this.trainingFamily(uid), (combination) => !isHeldOut(combination));
     this.frozenRequests ??= this.requestsBefore(Number.POSITIVE_INFINITY);
     const taken = this.frozenRequests;
-    return this.make(uid, "train", this.trainingFamily(uid), ({ request }) => !taken.has(requestHash(request)));
+    return this.make(uid, "train", this.trainingFamily(uid), (request) => !taken.has(requestHash(request)));
   }
 
   private deal(split: FrozenSplit): readonly Family[] {
@@ -179,7 +176,7 @@ export class LevelCatalog implements Catalog<FolderTask> {
   }
 
   private makeFrozen(split: FrozenSplit, index: number, taken: ReadonlySet<string> | undefined): FolderTask {
-    const accepts = taken ? ({ request }: Made) => !taken.has(requestHash(request)) : isHeldOut;
+    const accepts = taken ? (request: string) => !taken.has(requestHash(request)) : isHeldOut;
     const saved = this.generators.draws?.[this.level]?.split(" ")[split === "test" ? index : this.sizes.test + index];
     const firstDraw = this.level ? Number(saved ?? 0) : undefined;
     const task = this.make(this.uidOf(split, index), split, this.deal(split)[index] as Family, accepts, firstDraw);

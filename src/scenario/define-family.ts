@@ -20,6 +20,8 @@ export interface GeneratorContext {
   readonly world: World;
   readonly clock: Clock;
   readonly level: number;
+  /** Above level 0, whether this split takes that `combination`. A generator that knows it early need not make the rest. */
+  readonly accepts?: ((combination: string) => boolean) | undefined;
 }
 
 export interface GeneratedTask<Params> {

@@ -7,7 +7,7 @@ import { Random } from "../world/random.js";
 import { Store } from "../world/store.js";
 import { World } from "../world/world.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
-import type { ComputedTask, Family, GeneratedTask } from "./define-family.js";
+import type { ComputedTask, Family } from "./define-family.js";
 import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
 import { placeOf } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
@@ -41,8 +41,8 @@ export interface Draw {
   readonly level: number;
   /** Gives each draw a random source of its own, and begins with this one. Default: all draws share one source. */
   readonly firstDraw?: number | undefined;
-  /** False rejects a draw, which belongs to another split. */
-  accepts?(made: GeneratedTask<unknown>): boolean;
+  /** False rejects a draw, which belongs to another split. It is given the request, or above level 0 the combination. */
+  accepts?(identity: string): boolean;
 }
 
 function attempt(
@@ -51,11 +51,12 @@ function attempt(
   random: Random,
 ): FolderTask | undefined {
   const store = new Store(context.state.snapshot);
-  const made = recipe.generate({ random, world: new World(store), clock: context.clock, level });
+  const made = recipe.generate({ random, world: new World(store), clock: context.clock, level, accepts });
   if (!made) return undefined;
   const source = codeSource(file, `${describe(recipe)}, making ${id}`);
   if (made instanceof Promise) throw source.error([], "generate must not be async.");
-  if (typeof made.request === "string" && accepts?.(made) === false) return undefined;
+  const identity = (level ? made.combination : undefined) ?? made.request;
+  if (typeof identity === "string" && accepts?.(identity) === false) return undefined;
   const { user, conduct } = parseAt(source, [], generatedSchema, made);
   refuseNonJson(source, ["expect"], made.expect ?? null);
   const expectation = readExpect(source, made.expect, context.tables);

@@ -85,6 +85,20 @@ describe.each(builtinNames())("%s", (name) => {
     }
   });
 
+  test("no training task of level 5 holds the set of requests that a test task holds", () => {
+    const requestsOf = (uid: string) =>
+      String(
+        scenario.catalog
+          .get(uid)
+          .params.parts.map(({ request }) => request)
+          .sort(),
+      );
+    const top = narrow(scenario, { level: 5 });
+    const held = new Set(uidsOf(top, "test", 0, 20).map(requestsOf));
+    expect(held.size).toBeGreaterThan(10);
+    expect(uidsOf(top, "train", 0, 60).filter((uid) => held.has(requestsOf(uid)))).toEqual([]);
+  });
+
   test("tasks and episodes are the same bytes in another time zone and locale", async () => {
     const higher = LEVELS.flatMap((level) => uidsOf(narrow(scenario, { level }), "test", 0, 2));
     const higherTasks = await Promise.all(higher.map((uid) => plainTask(scenario, scenario.catalog.get(uid))));

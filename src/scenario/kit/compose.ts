@@ -90,6 +90,9 @@ const LINES = {
   },
 };
 
+/** With fewer kinds of request, a family could have no set of them that falls to the frozen splits. */
+const MIN_KINDS_TO_HOLD_OUT_PLANS = 10;
+
 const isAt = ({ levels }: Pick<Request, "levels">, level: number): boolean => levels?.includes(level) ?? true;
 
 function generate<Task extends TaskBuilder, Steps, Who>(
@@ -228,10 +231,15 @@ export function composeFamilies<Task extends TaskBuilder, Steps, Who>(
     const pool = requests.filter((request) => isAt(request, level));
     // A task of just two requests must have them interact, if any two of this scenario can.
     const sociable = shape.requests[1] === 2 ? pool.filter((request) => hasPartner(request, pool)) : [];
+    const holdsOutPlans = shape.holdsOutPlans && pool.length >= MIN_KINDS_TO_HOLD_OUT_PLANS;
     return (sociable.length ? sociable : pool).map((lead) =>
-      family(lead.name, level, (context) =>
-        generate(composition, context, drawPlan(context.random, lead, pool, shape)),
-      ),
+      family(lead.name, level, (context) => {
+        const plan = drawPlan(context.random, lead, pool, shape);
+        if (!holdsOutPlans) return generate(composition, context, plan);
+        const combination = JSON.stringify(plan.map(({ name }) => name).sort());
+        const task = context.accepts?.(combination) === false ? undefined : generate(composition, context, plan);
+        return task && { ...task, combination };
+      }),
     );
   });
   return [...first, ...higher];

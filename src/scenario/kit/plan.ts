@@ -10,6 +10,8 @@ export interface LevelShape {
   readonly later: boolean;
   readonly agentTurns: number;
   readonly userTurns: number;
+  /** Training never draws the set of requests that a frozen task holds, whatever the rules' values. */
+  readonly holdsOutPlans?: boolean;
 }
 
 export const LEVEL_SHAPES: Readonly<Record<number, LevelShape>> = {
@@ -17,7 +19,7 @@ export const LEVEL_SHAPES: Readonly<Record<number, LevelShape>> = {
   2: { requests: [2, 2], later: false, agentTurns: 100, userTurns: 25 },
   3: { requests: [2, 3], later: false, agentTurns: 150, userTurns: 30 },
   4: { requests: [3, 4], later: true, agentTurns: 200, userTurns: 40 },
-  5: { requests: [4, 6], later: true, agentTurns: 300, userTurns: 50 },
+  5: { requests: [4, 6], later: true, agentTurns: 300, userTurns: 50, holdsOutPlans: true },
 };
 
 export const interact = (a: Plannable, b: Plannable): boolean =>
