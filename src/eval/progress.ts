@@ -2,16 +2,26 @@ import { isScored, type TrialHead } from "../runs/index.js";
 
 type Role = keyof TrialHead["usage"];
 
-/** Running totals of a run, earlier sittings included. Each update takes constant time. */
-export class Progress {
+/** Running totals of a run, including what it held before it was resumed. */
+export interface RunProgress {
+  readonly planned: number;
   /** Trials with a pass or fail. */
+  readonly scored: number;
+  readonly passed: number;
+  /** Trials that this call has given up on. */
+  readonly errors: number;
+  /** The known spend in US dollars: every line on record, and what the trials in flight have reported. */
+  readonly spentUsd: number;
+  /** Something had no price or no token counts, so more was spent. */
+  readonly unpriced: boolean;
+}
+
+/** Each update takes constant time. */
+export class Progress implements RunProgress {
   scored = 0;
   passed = 0;
-  /** Trials that this sitting has given up on. */
   errors = 0;
-  /** The known spend in US dollars: every line on record, and what the trials in flight have reported. */
   spentUsd = 0;
-  /** Something had no price or no token counts, so more was spent. */
   unpriced = false;
 
   constructor(

@@ -11,7 +11,7 @@ export interface Schedule {
   readonly progress: Progress;
   /** Trials in flight. */
   readonly concurrency: number;
-  /** The most attempts at one trial in this sitting. */
+  /** The most attempts at one trial in this invocation. */
   readonly attempts: number;
   /** US dollars for the whole run. Default: no cap. */
   readonly maxCost?: number | undefined;
@@ -19,6 +19,8 @@ export interface Schedule {
   readonly signal?: AbortSignal | undefined;
   /** Sees each `system_error` once it is on record. */
   onError?(line: Trial): void;
+  /** Sees each line once it is on record. */
+  onRecorded?(line: Trial): void;
 }
 
 /** Why a run stopped with trials left. */
@@ -30,7 +32,7 @@ export interface Stop {
 const RETRY_PAUSE_MS = 200;
 
 /** So many of one agent's trials in a row may run out of attempts before the run stops, or all in flight if more. */
-const LONGEST_OUTAGE = 20;
+const MAX_OUTAGE = 20;
 
 /** Plays trials and records every attempt. What the executor or the writer throws ends the rest, and is rethrown. */
 export function runTrials(trials: Iterator<PendingTrial>, schedule: Schedule): Promise<Stop | undefined> {
@@ -40,7 +42,7 @@ export function runTrials(trials: Iterator<PendingTrial>, schedule: Schedule): P
 class Scheduler {
   private stop: Stop | undefined;
   private crash: { readonly error: unknown } | undefined;
-  /** The first agent in whose trials, in this sitting, a cost was unknown. */
+  /** The first agent in whose trials, in this invocation, a cost was unknown. */
   private unpriced: string | undefined;
   private readonly inFlight = new Set<AbortController>();
   private readonly errorsInARow = new Map<string, number>();
@@ -98,7 +100,7 @@ class Scheduler {
   }
 
   private async attempt(job: TrialJob): Promise<Trial> {
-    const { executor, writer, progress, onError } = this.schedule;
+    const { executor, writer, progress, onError, onRecorded } = this.schedule;
     const control = new AbortController();
     let reported = 0;
     // The cap ends a trial between two requests, so that all that was spent is known and on record.
@@ -116,7 +118,10 @@ class Scheduler {
     const usage = Object.values(trial.usage);
     if (usage.some(({ cost_usd }) => cost_usd === null)) this.unpriced ??= job.model;
     const worthKeeping = trial.verdict !== "interrupted" || usage.some(({ requests }) => requests > 0);
-    if (worthKeeping) progress.add(trial, writer.append(trial, briefing));
+    if (worthKeeping) {
+      progress.add(trial, writer.append(trial, briefing));
+      onRecorded?.(trial);
+    }
     if (fatal) this.stop ??= { reason: "fatal", message: `Stopped: ${trial.error}` };
     else if (trial.verdict === "system_error") onError?.(trial);
     return trial;
@@ -135,7 +140,7 @@ class Scheduler {
   private noteOutage({ model, error }: Trial): void {
     const count = (this.errorsInARow.get(model) ?? 0) + 1;
     this.errorsInARow.set(model, count);
-    if (count <= Math.max(LONGEST_OUTAGE, this.schedule.concurrency)) return;
+    if (count <= Math.max(MAX_OUTAGE, this.schedule.concurrency)) return;
     this.stop ??= { reason: "outage", message: `Stopped after ${count} errors in a row for ${model}: ${error}` };
   }
 }

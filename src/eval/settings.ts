@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { FAULT_KINDS } from "../episode/faults.js";
+import { InputError } from "../errors/input-error.js";
+import { schemaComplaint } from "../errors/schema-problem.js";
 import { MOST_REPETITIONS } from "../runs/manifest.js";
 
 const text = z.string().min(1);
 const share = z.number().min(0).max(1);
 
-const MOST_CONCURRENCY = 16_384;
+const MAX_CONCURRENCY = 16_384;
 
 /** The `eval` section of a config file. Each key is the flag of the same name. */
 export const evalSettingsSchema = z
@@ -21,7 +23,7 @@ export const evalSettingsSchema = z
     judge_claims: z.boolean(),
     limit: z.int().min(1),
     repeat: z.int().min(1).max(MOST_REPETITIONS),
-    concurrency: z.int().min(1).max(MOST_CONCURRENCY),
+    concurrency: z.int().min(1).max(MAX_CONCURRENCY),
     attempts: z.int().min(1).max(100),
     faults: share,
     fault_kinds: z.array(z.enum(FAULT_KINDS)).min(1),
@@ -36,3 +38,18 @@ export const evalSettingsSchema = z
   .partial();
 
 export type EvalSettings = z.infer<typeof evalSettingsSchema>;
+
+/** Throws `InputError`, with `code`, for a wrong value and for settings that don't go together. */
+export function checkSettings(given: unknown, code: string): EvalSettings {
+  const parsed = evalSettingsSchema.safeParse(given);
+  if (!parsed.success) throw new InputError(code, schemaComplaint(evalSettingsSchema, given));
+  const settings = parsed.data;
+  if (settings.resume && !settings.out) throw new InputError(code, "--resume needs the run's folder as --out.");
+  if (settings.queue && settings.env_url) {
+    throw new InputError(code, "Workers play their own episodes. Give --queue or --env-url, not both.");
+  }
+  if (settings.fault_kinds && settings.faults === undefined) {
+    throw new InputError(code, "--fault-kinds needs a rate as --faults.");
+  }
+  return settings;
+}

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
 import { packagePath } from "../package/package-info.js";
@@ -29,4 +29,11 @@ export function scenarioFileOf(nameOrFolder: string): string {
   if (file) return file;
   const problem = 'This folder has no scenario.yaml. "afterstate init" writes one.';
   throw new InputError("unknown_scenario", problem, { file: dirname(join(nameOrFolder, "scenario.yaml")) });
+}
+
+/** The real path that `scenarioFileOf` finds this file by. Undefined for a built-in scenario. */
+export function sourceOf(file: string): string | undefined {
+  if (!SCENARIO_FILE_NAMES.includes(basename(file))) return realpathSync(file);
+  const folder = realpathSync(dirname(file));
+  return dirname(folder) === realpathSync(packagePath("scenarios")) ? undefined : folder;
 }

@@ -17,6 +17,7 @@ import { closedAgainst, outcomeOf } from "../grading/state/from-effects.js";
 import { type GradeAside, gradePortably } from "../grading/state/grade.js";
 import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
+import { sourceOf } from "./builtin.js";
 import type { FolderCatalog } from "./catalog.js";
 import type { FolderTask } from "./folder-task.js";
 import { checkConductTools } from "./read-conduct.js";
@@ -70,6 +71,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   readonly version: string;
   readonly description: string;
   readonly hash: string;
+  readonly source: string | undefined;
   readonly instructions: string;
   readonly catalog: Catalog<FolderTask>;
   readonly usesProcesses: boolean;
@@ -91,6 +93,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     this.version = String(config.version);
     this.description = config.description;
     this.hash = parts.hash;
+    this.source = sourceOf(parts.file);
     this.instructions = parts.instructions;
     this.catalog = parts.catalog;
     this.usesProcesses = Object.values(config.servers).some((server) => server.command !== undefined);

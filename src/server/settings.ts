@@ -1,34 +1,26 @@
 import { z } from "zod";
-import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/limits.js";
+import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../eval/limits.js";
 import { DEEPEST } from "../runs/fields.js";
 import { MAX_JSON_PARTS } from "../world/json.js";
 
-const whole = (fallback: number, description: string) => z.int().min(1).default(fallback).describe(description);
-
-/** Node's timers overflow past about 24 days. */
-const seconds = (fallback: number, description: string) =>
-  z.number().positive().max(2_000_000).default(fallback).describe(description);
+export { episodeLimits } from "../eval/limits.js";
 
 export const limitsSchema = z.strictObject({
+  ...playLimitsSchema.shape,
   frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
   // With the levels that a trial line adds, arguments must stay within what a run's reader takes.
   json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(DEEPEST / 2)),
   json_parts: whole(MAX_JSON_PARTS, "Objects, lists and keys in a frame or body. One object may hold a fiftieth."),
-  batch_calls: whole(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
   sessions: whole(16_384, "Open sessions."),
   sessions_bytes: z
     .int()
     .min(1)
     .optional()
     .describe("Estimated memory of all sessions, past which resets are refused. Default: half of Node's heap limit."),
-  process_episodes: whole(64, "Running episodes that hold child processes."),
   unanswered_frames: whole(
     64,
     "Frames or pipelined requests that a connection may have waiting before the server stops reading it.",
   ),
-  turns: whole(EPISODE_LIMITS.turns, "The agent's turns, unless the task says otherwise."),
-  tool_seconds: seconds(EPISODE_LIMITS.toolTimeoutMs / 1000, "How long a tool call may take."),
-  result_bytes: whole(EPISODE_LIMITS.resultBytes, "Bytes in a tool's result."),
   idle_seconds: seconds(1800, "How long a session without a socket is kept after its last request."),
   ping_seconds: seconds(120, "How long a socket may leave pings unanswered."),
   kept_episode_bytes: whole(64 * 2 ** 20, "Memory for the finished episodes that /admin/episodes serves."),
@@ -37,15 +29,6 @@ export const limitsSchema = z.strictObject({
 export type Limits = z.output<typeof limitsSchema>;
 
 export const DEFAULT_LIMITS: Limits = limitsSchema.parse({});
-
-export function episodeLimits(limits: Limits): EpisodeLimits {
-  return {
-    turns: limits.turns,
-    batchCalls: limits.batch_calls,
-    toolTimeoutMs: limits.tool_seconds * 1000,
-    resultBytes: limits.result_bytes,
-  };
-}
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
-import { evaluate } from "../../src/cli/evaluating/eval.js";
+import { evalCommand } from "../../src/cli/evaluating/eval.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
 import { scratchFolder } from "../scratch.js";
 
@@ -67,6 +67,6 @@ export async function captured(action) {
 export async function runEval(flags, config?, names = [DESK]) {
   const out = flags.out ?? join(scratchFolder(), "run");
   const all = { json: true, preflight: false, config: config && file("config.json", config), ...flags, out };
-  const result = await captured(() => evaluate(names, all));
+  const result = await captured(() => evalCommand(names, all));
   return { ...result, out, lines: linesOf(out), report: JSON.parse(result.stdout) };
 }

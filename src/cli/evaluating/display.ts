@@ -1,4 +1,4 @@
-import type { Progress } from "../../eval/progress.js";
+import type { RunProgress } from "../../eval/progress.js";
 import { dollars, whole } from "../../report/numbers.js";
 import { WIPE } from "../warn.js";
 
@@ -15,7 +15,7 @@ function clock(ms: number): string {
 }
 
 /** Keeps one line up to date on a terminal, and writes a line now and then elsewhere. Returns the way to stop. */
-export function showProgress(progress: Progress, screen: Screen = process.stderr): () => void {
+export function showProgress(progress: RunProgress, screen: Screen = process.stderr): () => void {
   const live = screen.isTTY && process.env.TERM !== "dumb";
   const started = performance.now();
   const before = progress.scored;

@@ -1,5 +1,6 @@
 import { InputError } from "../../errors/input-error.js";
 import { messageOf } from "../../errors/stage-error.js";
+import { remoteEnvironment } from "../../eval/environments/open.js";
 import { type Endpoint, tryEndpoint } from "../../eval/preflight.js";
 import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
@@ -13,7 +14,6 @@ import { actorFrom, modelFrom } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentModels } from "./agents.js";
-import { remoteEnvironment } from "./environment.js";
 import type { EvalFlags } from "./flags.js";
 
 type Briefings = Map<string, Briefing>;

@@ -1,6 +1,4 @@
-import { InputError } from "../../errors/input-error.js";
-import { schemaComplaint } from "../../errors/schema-problem.js";
-import { type EvalSettings, evalSettingsSchema } from "../../eval/settings.js";
+import { checkSettings, type EvalSettings } from "../../eval/settings.js";
 import type { Api } from "../../models/model-config.js";
 import type { ActorFlags } from "../actor-options.js";
 import type { ThinkingBoxFlags } from "../thinkingbox.js";
@@ -69,16 +67,5 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
   const given = Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined));
   // Tasks named by either flag replace those that the file names in either way.
   const named = flags.task || flags.taskList ? { tasks: undefined, task_list: undefined } : {};
-  const merged = { ...section, ...named, ...given };
-  const parsed = evalSettingsSchema.safeParse(merged);
-  if (!parsed.success) throw new InputError("bad_flag", schemaComplaint(evalSettingsSchema, merged));
-  const settings = parsed.data;
-  if (settings.resume && !settings.out) throw new InputError("bad_flag", "--resume needs the run's folder as --out.");
-  if (settings.queue && settings.env_url) {
-    throw new InputError("bad_flag", "Workers play their own episodes. Give --queue or --env-url, not both.");
-  }
-  if (settings.fault_kinds && settings.faults === undefined) {
-    throw new InputError("bad_flag", "--fault-kinds needs a rate as --faults.");
-  }
-  return settings;
+  return checkSettings({ ...section, ...named, ...given }, "bad_flag");
 }

@@ -62,7 +62,7 @@ function addEval(program: Command): void {
     .option("--max-cost <usd>", "stop, resumably, when the run has cost this much", usDollars)
     .addOption(queueOption("have workers play the trials"))
     .option("--no-preflight", "don't try the endpoints first");
-  addRunOptions(command).action(async (names, flags) => (await import("./eval.js")).evaluate(names, flags));
+  addRunOptions(command).action(async (names, flags) => (await import("./eval.js")).evalCommand(names, flags));
 }
 
 function addWorker(program: Command): void {

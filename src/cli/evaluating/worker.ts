@@ -2,21 +2,21 @@ import { hostname } from "node:os";
 import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
 import { SCRIPTED } from "../../eval/agents/scripted-agents.js";
+import { localEnvironment } from "../../eval/environments/open.js";
 import type { Executor } from "../../eval/executor.js";
+import { episodeLimits, playLimitsOf } from "../../eval/limits.js";
 import { directExecutor } from "../../eval/play-trial.js";
 import { actorEndpoints, agentEndpoints, preflight } from "../../eval/preflight.js";
 import { connect } from "../../eval/queue/redis.js";
-import { type Terms, termsOf } from "../../eval/queue/terms.js";
+import { type RunRequirements, requirementsOf } from "../../eval/queue/requirements.js";
 import { QueueWorker } from "../../eval/queue/worker.js";
 import { createManifest } from "../../runs/index.js";
-import { DEFAULT_LIMITS, episodeLimits } from "../../server/settings.js";
 import { type Config, readConfig } from "../config.js";
 import { actorsFrom } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { warn } from "../warn.js";
 import { agentsFrom } from "./agents.js";
-import { localEnvironment } from "./environment.js";
 import type { EvalFlags } from "./flags.js";
 
 interface WorkerFlags extends EvalFlags {
@@ -43,27 +43,34 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
   const actors = actorsFrom(flags, config);
   const scenarios = await openScenarios(names.length ? names : (config.scenarios ?? []), flags);
   try {
-    const limits = episodeLimits(config.limits ?? DEFAULT_LIMITS);
-    const manifest = await createManifest({ scenarios, actors, limits, models: agents, tasks: [], repetitions: 1 });
+    const limits = playLimitsOf(config.limits);
+    const manifest = await createManifest({
+      scenarios,
+      actors,
+      limits: episodeLimits(limits),
+      models: agents,
+      tasks: [],
+      repetitions: 1,
+    });
     const endpoints = [...agentEndpoints(agents, manifest), ...actorEndpoints(actors)];
     if (flags.preflight !== false) await preflight(endpoints, warn);
-    const terms = termsOf(manifest);
-    const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, config).capacity);
-    const executorFor = (run: Terms): Executor => {
+    const requirements = requirementsOf(manifest);
+    const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, limits, warn).capacity);
+    const executorFor = (run: RunRequirements): Executor => {
       const cast = {
         user: run.user_model ? actors.user : undefined,
         judge: run.judge_model ? actors.judge : undefined,
       };
       const places = scenarios.filter(({ name }) => Object.hasOwn(run.scenarios, name));
       const asked = agents.filter(({ id }) => Object.hasOwn(run.agents, id));
-      return directExecutor(localEnvironment(places, cast, config), asked);
+      return directExecutor(localEnvironment(places, cast, limits, warn), asked);
     };
 
     const { redis, shown, close } = await connect(url, warn);
     const name = `${hostname()}/${process.pid}`;
     const stopped = stopSignal();
     const lostAfterMs = flags.lostSeconds * 1000;
-    const worker = new QueueWorker({ redis, name, terms, concurrency, lostAfterMs, executorFor, warn });
+    const worker = new QueueWorker({ redis, name, requirements, concurrency, lostAfterMs, executorFor, warn });
     process.stderr.write(`Worker ${name} takes up to ${concurrency} trials at a time from ${shown}\n`);
     const seconds = (await stopped) === "SIGTERM" ? flags.drainSeconds : 0;
     process.stderr.write(`Stopping. Trials that are unfinished after ${seconds} s go back to the queue.\n`);

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { warmUpReading } from "../../actors/reading/warm-up.js";
 import { VERSION } from "../../package/package-info.js";
 import { openRecorder, type Recorder } from "../../runs/recorder.js";
+import { saveSources } from "../../runs/sources.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { finiteUids } from "../../scenario/select-task.js";
 import { buildServer, type Server } from "../../server/app.js";
@@ -13,7 +14,6 @@ import { commaList } from "../arguments.js";
 import { readConfig } from "../config.js";
 import { listen } from "../listen.js";
 import { actorsFrom } from "../models.js";
-import { saveSources } from "../scenario-sources.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { listenForChecks, replicaSettingsFrom } from "./replica.js";
@@ -59,7 +59,7 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
     const dir = flags.record || config.serve?.record;
     if (dir) {
       recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
-      saveSources(dir, scenarios, wanted ?? []);
+      saveSources(dir, scenarios);
     }
     const logging = { log, lostLogLines: () => writer.lostLines };
     server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, ...logging });

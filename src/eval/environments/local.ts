@@ -12,6 +12,7 @@ import { findTask } from "../../scenario/select-task.js";
 import type { Agent, Seat } from "../agents/agent.js";
 import { type ClaimsResult, judgeClaims } from "../claims.js";
 import type { TrialJob } from "../executor.js";
+import { actorEndpoints, preflight } from "../preflight.js";
 import { type Selection, selectTasks } from "../select-tasks.js";
 import { type Environment, type TrialEpisode, unstartedEpisode } from "./environment.js";
 
@@ -46,6 +47,10 @@ export class LocalEnvironment implements Environment {
       manifest.notices.push(`${entry.name}: only ${chosen} of its ${all} tasks are in this run.`);
     }
     return manifest;
+  }
+
+  checkReady(): Promise<void> {
+    return preflight(actorEndpoints(this.setup.actors), this.setup.warn ?? (() => {}));
   }
 
   async start(job: TrialJob, agent: Agent): Promise<TrialEpisode> {

@@ -5,12 +5,12 @@ import { messageOf } from "../../errors/stage-error.js";
 import { asInterrupted, type Trial } from "../../runs/index.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import { onceEach } from "../once-each.js";
+import { erase, openQueue } from "./invocation-queue.js";
 import { lostTrial } from "./lost-trial.js";
 import type { Reply } from "./messages.js";
-import { atMost, type Link, leaseKey, repliesKey, SITTINGS_KEY } from "./redis.js";
+import { atMost, INVOCATIONS_KEY, type Link, leaseKey, repliesKey } from "./redis.js";
 import { readReplies } from "./reply-reader.js";
-import { erase, openQueue } from "./sitting-queue.js";
-import type { Terms } from "./terms.js";
+import type { RunRequirements } from "./requirements.js";
 
 const TICK_MS = 1000;
 const LEASE_MS = 15_000;
@@ -19,7 +19,7 @@ const LEASE_MS = 15_000;
 const STOPPING_MS = 5000;
 
 /** Without a bound, a trial whose result never arrives would be paid for without end. */
-const MOST_LOSSES = 5;
+const MAX_LOSSES = 5;
 
 export interface CoordinatorHooks {
   warn(message: string): void;
@@ -39,7 +39,7 @@ interface Outstanding {
 }
 
 /**
- * Has workers play one sitting's jobs. The run folder is the only record: Redis holds just the jobs in flight, and
+ * Has workers play one invocation's jobs. The run folder is the only record: Redis holds just the jobs in flight, and
  * whatever it loses is added again. The first result of a job is its outcome, however often it ran.
  */
 export class Coordinator implements Executor {
@@ -56,7 +56,7 @@ export class Coordinator implements Executor {
 
   constructor(
     private readonly link: Link,
-    private readonly terms: Terms,
+    private readonly requirements: RunRequirements,
     private readonly hooks: CoordinatorHooks,
   ) {
     this.queue = openQueue(link.redis, this.id);
@@ -143,7 +143,7 @@ export class Coordinator implements Executor {
     const entry = this.outstanding.get(id);
     if (!entry) return;
     this.outstanding.delete(id);
-    const hash = String(this.terms.scenarios[entry.job.scenario]?.hash);
+    const hash = String(this.requirements.scenarios[entry.job.scenario]?.hash);
     entry.resolve({ trial: lostTrial(entry.job, hash, entry.costUsd, failure) });
   }
 
@@ -162,7 +162,7 @@ export class Coordinator implements Executor {
     const { redis } = this.link;
     await Promise.all([
       redis.set(leaseKey(this.id), this.state, "PX", LEASE_MS),
-      redis.hsetnx(SITTINGS_KEY, this.id, JSON.stringify(this.terms)),
+      redis.hsetnx(INVOCATIONS_KEY, this.id, JSON.stringify(this.requirements)),
     ]);
   }
 
@@ -178,8 +178,8 @@ export class Coordinator implements Executor {
       const lost = entry.missed && !present[at];
       entry.missed = !present[at] && !lost;
       if (!lost || this.state !== "open" || !this.outstanding.has(id)) continue;
-      if (++entry.losses < MOST_LOSSES) this.add(id, entry.job);
-      else this.giveUp(id, `This trial was queued ${MOST_LOSSES} times, and no result came back.`);
+      if (++entry.losses < MAX_LOSSES) this.add(id, entry.job);
+      else this.giveUp(id, `This trial was queued ${MAX_LOSSES} times, and no result came back.`);
     }
   }
 

@@ -5,14 +5,14 @@ import { messageOf } from "../../errors/stage-error.js";
 /** Every key of ours starts with this, BullMQ's included. */
 export const PREFIX = "afterstate";
 
-/** A hash of every open sitting's terms, by its id. */
-export const SITTINGS_KEY = `${PREFIX}:sittings`;
+/** A hash of every open invocation's requirements, by its id. Running workers of any version know this key. */
+export const INVOCATIONS_KEY = `${PREFIX}:sittings`;
 
 /** Holds `open` or `stopping`, and expires when the coordinator has died. */
-export const leaseKey = (sitting: string): string => `${PREFIX}:lease:${sitting}`;
+export const leaseKey = (invocation: string): string => `${PREFIX}:lease:${invocation}`;
 
 /** A stream of what workers tell the coordinator. */
-export const repliesKey = (sitting: string): string => `${PREFIX}:replies:${sitting}`;
+export const repliesKey = (invocation: string): string => `${PREFIX}:replies:${invocation}`;
 
 /** Rejects while Redis refuses writes, as it does when it is full, read-only or unable to save. */
 export async function checkWritable(redis: Redis): Promise<void> {

@@ -1,34 +1,34 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../errors/stage-error.js";
 import type { Executor } from "../executor.js";
+import { erase } from "./invocation-queue.js";
 import { decode } from "./messages.js";
-import { atMost, checkWritable, leaseKey, SITTINGS_KEY } from "./redis.js";
-import { Shift, type ShiftSetup, tell } from "./shift.js";
-import { erase } from "./sitting-queue.js";
-import { mismatch, type Terms, termsSchema } from "./terms.js";
+import { atMost, checkWritable, INVOCATIONS_KEY, leaseKey } from "./redis.js";
+import { mismatch, type RunRequirements, requirementsSchema } from "./requirements.js";
+import { type ConsumerSetup, RunConsumer, tell } from "./run-consumer.js";
 
 const LOOK_MS = 250;
 const LEAVING_MS = 3000;
 
-/** After a restart Redis may be empty. A live coordinator has announced its sitting again within so many looks. */
-const MOST_MISSES = 20;
+/** After a restart Redis may be empty. A live coordinator has announced its invocation again within so many looks. */
+const MAX_MISSES = 20;
 
-export interface WorkerSetup extends ShiftSetup {
+export interface WorkerSetup extends ConsumerSetup {
   /** All that this worker has. */
-  readonly terms: Terms;
+  readonly requirements: RunRequirements;
   /** Trials in flight, over all runs. */
   readonly concurrency: number;
-  /** Plays a run whose terms are met, with nothing that those leave out. */
-  executorFor(terms: Terms): Executor;
+  /** Plays a run whose requirements are met, with nothing that those leave out. */
+  executorFor(requirements: RunRequirements): Executor;
 }
 
 interface Known {
-  /** Undefined for a sitting that was refused, or is stopping. */
-  shift?: Shift | undefined;
+  /** Undefined for an invocation that was refused, or is stopping. */
+  consumer?: RunConsumer | undefined;
   misses: number;
 }
 
-/** Joins each announced sitting whose terms it meets, and shares its slots between them. */
+/** Joins each announced invocation whose requirements it meets, and shares its slots between them. */
 export class QueueWorker {
   private readonly known = new Map<string, Known>();
   private readonly leaving = new Set<Promise<void>>();
@@ -42,14 +42,14 @@ export class QueueWorker {
   /** Takes no more trials, lets those in flight finish for up to `graceMs`, and hands back the rest. */
   async stop(graceMs: number): Promise<void> {
     this.stopped = true;
-    await atMost(graceMs, Promise.all(this.shifts().map((shift) => shift.finish())));
+    await atMost(graceMs, Promise.all(this.consumers().map((consumer) => consumer.finish())));
     for (const entry of this.known.values()) this.leave(entry);
     await Promise.all(this.leaving);
     this.known.clear();
   }
 
-  private shifts(): Shift[] {
-    return [...this.known.values()].flatMap(({ shift }) => shift ?? []);
+  private consumers(): RunConsumer[] {
+    return [...this.known.values()].flatMap(({ consumer }) => consumer ?? []);
   }
 
   private async watch(): Promise<void> {
@@ -65,49 +65,56 @@ export class QueueWorker {
 
   private async look(): Promise<void> {
     const { redis, concurrency } = this.setup;
-    for (const id of new Set([...this.known.keys(), ...(await redis.hkeys(SITTINGS_KEY))])) {
+    for (const id of new Set([...this.known.keys(), ...(await redis.hkeys(INVOCATIONS_KEY))])) {
       const lease = await redis.get(leaseKey(id));
       const entry = this.known.get(id);
       // While Redis refuses writes no coordinator can renew its lease, so a lapsed one proves nothing.
-      if (!lease && entry?.shift) await checkWritable(redis);
+      if (!lease && entry?.consumer) await checkWritable(redis);
       if (!entry) {
         if (lease === "open") await this.consider(id);
         else if (!lease && !this.stopped) this.known.set(id, { misses: 1 });
       } else if (lease) {
         if (lease !== "open") this.leave(entry);
         // Its coordinator was only late.
-        if (entry.misses > 0 && !entry.shift) this.known.delete(id);
+        if (entry.misses > 0 && !entry.consumer) this.known.delete(id);
         entry.misses = 0;
-      } else if (++entry.misses > MOST_MISSES) {
+      } else if (++entry.misses > MAX_MISSES) {
         this.leave(entry);
         await Promise.all(this.leaving);
         await erase(redis, id);
         this.known.delete(id);
       }
     }
-    const shifts = this.shifts();
-    for (const shift of shifts) shift.concurrency = Math.max(1, Math.floor(concurrency / shifts.length));
+    const consumers = this.consumers();
+    for (const consumer of consumers) consumer.concurrency = Math.max(1, Math.floor(concurrency / consumers.length));
   }
 
   private async consider(id: string): Promise<void> {
-    const { redis, name: worker, terms: own, concurrency, executorFor, warn } = this.setup;
-    const text = await redis.hget(SITTINGS_KEY, id);
-    if (text === null || this.stopped || this.shifts().length >= concurrency) return;
-    const terms = decode(termsSchema, text);
-    const reason = terms ? mismatch(terms, own) : "its terms are unreadable; is the version the same?";
-    const share = Math.floor(concurrency / (this.shifts().length + 1));
-    const shift = terms && !reason ? new Shift(this.setup, id, executorFor(terms), share) : undefined;
-    this.known.set(id, { shift, misses: 0 });
-    warn(reason ? `Refused a run (${reason}).` : `Joined a run of ${Object.keys(terms?.scenarios ?? {}).join(", ")}.`);
+    const { redis, name: worker, requirements: own, concurrency, executorFor, warn } = this.setup;
+    const text = await redis.hget(INVOCATIONS_KEY, id);
+    if (text === null || this.stopped || this.consumers().length >= concurrency) return;
+    const requirements = decode(requirementsSchema, text);
+    const reason = requirements
+      ? mismatch(requirements, own)
+      : "its requirements are unreadable; is the version the same?";
+    const share = Math.floor(concurrency / (this.consumers().length + 1));
+    const consumer =
+      requirements && !reason ? new RunConsumer(this.setup, id, executorFor(requirements), share) : undefined;
+    this.known.set(id, { consumer, misses: 0 });
+    warn(
+      reason
+        ? `Refused a run (${reason}).`
+        : `Joined a run of ${Object.keys(requirements?.scenarios ?? {}).join(", ")}.`,
+    );
     await tell(redis, id, reason ? { type: "refused", worker, reason } : { type: "joined", worker });
   }
 
   private leave(entry: Known): void {
-    const { shift } = entry;
-    if (!shift) return;
-    entry.shift = undefined;
-    const left = atMost(LEAVING_MS, shift.drop())
-      .then(() => atMost(LEAVING_MS, shift.close()))
+    const { consumer } = entry;
+    if (!consumer) return;
+    entry.consumer = undefined;
+    const left = atMost(LEAVING_MS, consumer.drop())
+      .then(() => atMost(LEAVING_MS, consumer.close()))
       .then(() => void this.leaving.delete(left));
     this.leaving.add(left);
   }

@@ -15,7 +15,7 @@ function shown(isTTY) {
   return written;
 }
 
-it("writes plain lines to a log, with the time left at this sitting's pace", () => {
+it("writes plain lines to a log, with the time left at the pace since the resume", () => {
   const counts = "60/100 done, 40 passed, 1 in error, $1.50 spent";
   expect(shown(false)).toEqual([`${counts}, about 40 s left\n`, `${counts}\n`]);
 });

@@ -4,18 +4,16 @@ import { z } from "zod";
 import { InputError } from "../errors/input-error.js";
 import { jsonFileText } from "../files/write-file.js";
 import { readYamlAs } from "../files/yaml-file.js";
-import { writeError } from "../runs/disk-error.js";
-import type { Manifest } from "../runs/index.js";
-import { isScenarioName } from "./config.js";
+import type { Scenario } from "../scenario/scenario.js";
+import { writeError } from "./disk-error.js";
+import type { Manifest } from "./manifest.js";
 
 // Beside the manifest and not in it: moving a scenario changes no result, so it must not stand in a resume's way.
 const SOURCES_FILE = "sources.json";
 
-/** Notes which folders a run's scenarios came from, for `regrade`. `given` is in their order. */
-export function saveSources(dir: string, scenarios: readonly { name: string }[], given: readonly string[]): void {
-  const folders = [...new Set(given)].flatMap((source, index) =>
-    isScenarioName(source) ? [] : [[scenarios[index]?.name, realpathSync(source)]],
-  );
+/** Notes which folders a run's scenarios came from, for `regrade`. */
+export function saveSources(dir: string, scenarios: readonly Pick<Scenario, "name" | "source">[]): void {
+  const folders = scenarios.flatMap(({ name, source }) => (source === undefined ? [] : [[name, source]]));
   const file = join(dir, SOURCES_FILE);
   try {
     if (folders.length > 0) writeFileSync(file, jsonFileText(Object.fromEntries(folders)));
@@ -31,7 +29,7 @@ function isOutside(path: string, dir: string): boolean {
 }
 
 /** Where a run's scenarios were, as arguments to open them with. */
-export function savedSources(dir: string, manifest: Manifest): string[] {
+export function savedSources(dir: string, manifest: Manifest, isScenarioName: (name: string) => boolean): string[] {
   const file = join(dir, SOURCES_FILE);
   const folders = new Map(
     existsSync(file) ? Object.entries(readYamlAs(file, z.record(z.string(), z.string()))[0]) : [],

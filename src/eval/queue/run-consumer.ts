@@ -7,14 +7,14 @@ import { jobSchema, type Reply } from "./messages.js";
 import { PREFIX, repliesKey } from "./redis.js";
 
 /** A trial that has been under this many dying workers may be what kills them. */
-const MOST_LOST_WORKERS = 3;
+const MAX_LOST_WORKERS = 3;
 
-/** Replies that arrive after their sitting was erased must not stay for ever. */
+/** Replies that arrive after their invocation was erased must not stay for ever. */
 const REPLIES_KEPT_SECONDS = 3600;
 
 const RETRY_MS = 250;
 
-export interface ShiftSetup {
+export interface ConsumerSetup {
   readonly redis: Redis;
   /** The worker's name in the coordinator's messages. */
   readonly name: string;
@@ -25,13 +25,13 @@ export interface ShiftSetup {
 
 type Outgoing = Reply | { type: "result"; job: string; worker: string; result: TrialResult };
 
-export async function tell(redis: Redis, sitting: string, reply: Outgoing): Promise<void> {
-  const key = repliesKey(sitting);
+export async function tell(redis: Redis, invocation: string, reply: Outgoing): Promise<void> {
+  const key = repliesKey(invocation);
   await Promise.all([redis.xadd(key, "*", "reply", JSON.stringify(reply)), redis.expire(key, REPLIES_KEPT_SECONDS)]);
 }
 
-/** One worker's part in one sitting. */
-export class Shift {
+/** One worker's part in one invocation. */
+export class RunConsumer {
   private readonly worker: Worker;
   private readonly running = new Set<AbortController>();
   private finishing: Promise<void> | undefined;
@@ -41,18 +41,18 @@ export class Shift {
   private held = 0;
 
   constructor(
-    private readonly setup: ShiftSetup,
-    private readonly sitting: string,
+    private readonly setup: ConsumerSetup,
+    private readonly invocation: string,
     private readonly executor: Executor,
     concurrency: number,
   ) {
-    this.worker = new Worker(sitting, (job) => this.take(job), {
+    this.worker = new Worker(invocation, (job) => this.take(job), {
       connection: setup.redis,
       prefix: PREFIX,
       concurrency,
       lockDuration: setup.lostAfterMs,
       stalledInterval: Math.ceil(setup.lostAfterMs / 4),
-      maxStalledCount: MOST_LOST_WORKERS - 1,
+      maxStalledCount: MAX_LOST_WORKERS - 1,
       runRetryDelay: 500,
     });
     // Lost locks and connections. The coordinator makes up for both.
@@ -90,7 +90,7 @@ export class Shift {
     if (this.dropped) control.abort();
     let reported: number | null = 0;
     const spent = (costUsd: number | null): void => {
-      if (costUsd !== reported) tell(redis, this.sitting, { type: "spent", job: id, costUsd }).catch(() => {});
+      if (costUsd !== reported) tell(redis, this.invocation, { type: "spent", job: id, costUsd }).catch(() => {});
       reported = costUsd;
     };
     this.running.add(control);
@@ -111,7 +111,7 @@ export class Shift {
     let refused = false;
     for (;;) {
       try {
-        await tell(redis, this.sitting, reply);
+        await tell(redis, this.invocation, reply);
         break;
       } catch (error) {
         if (this.closed) throw error;

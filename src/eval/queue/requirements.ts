@@ -4,7 +4,7 @@ import { describeDifference, differences, type Manifest } from "../../runs/index
 import type { JsonObject } from "../../world/json.js";
 
 /** All that a worker must have in common with a run for its manifest to be true. Holds no secret. */
-export const termsSchema = z.object({
+export const requirementsSchema = z.object({
   afterstate_version: z.string(),
   scenarios: z.record(z.string(), jsonObject),
   agents: z.record(z.string(), jsonObject),
@@ -13,9 +13,9 @@ export const termsSchema = z.object({
   limits: jsonObject,
 });
 
-export type Terms = z.infer<typeof termsSchema>;
+export type RunRequirements = z.infer<typeof requirementsSchema>;
 
-export function termsOf(manifest: Manifest): Terms {
+export function requirementsOf(manifest: Manifest): RunRequirements {
   const { afterstate_version, user_model, judge_model, limits } = manifest;
   const scenarios = manifest.scenarios.map(({ name, hash, rules, provenance }): [string, JsonObject] => {
     // These two depend on which tasks were selected, and that is the coordinator's affair.
@@ -33,10 +33,10 @@ export function termsOf(manifest: Manifest): Terms {
   };
 }
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 /** Why a worker that has `own` can't take a run's trials. It may have more than the run asks for. */
-export function mismatch(wanted: Terms, own: Terms): string | undefined {
+export function mismatch(wanted: RunRequirements, own: RunRequirements): string | undefined {
   const asked = (part: "scenarios" | "agents"): JsonObject =>
     Object.fromEntries(Object.entries(own[part]).filter(([name]) => Object.hasOwn(wanted[part], name)));
   const offered = {
@@ -46,6 +46,6 @@ export function mismatch(wanted: Terms, own: Terms): string | undefined {
     user_model: wanted.user_model && own.user_model,
     judge_model: wanted.judge_model && own.judge_model,
   };
-  const found = [...differences(wanted, offered)].slice(0, MOST_NAMED);
+  const found = [...differences(wanted, offered)].slice(0, MAX_NAMED);
   return found.length ? `run → worker: ${found.map(describeDifference).join("; ")}` : undefined;
 }

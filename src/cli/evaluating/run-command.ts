@@ -1,0 +1,55 @@
+// What `eval` and `regrade` share: the terminal while a run goes on, and the report at its end.
+import type { RunHooks, RunOutcome, RunStart } from "../../eval/invocation.js";
+import type { EvalSettings } from "../../eval/settings.js";
+import { renderTerminal } from "../../report/document.js";
+import { percent } from "../../report/numbers.js";
+import { summarySections } from "../../report/summary-sections.js";
+import { jsonOutput, STDOUT, writeOutput } from "../output.js";
+import { STOP_SIGNALS } from "../signals.js";
+import { warn } from "../warn.js";
+import { showProgress } from "./display.js";
+
+/** Runs under a progress display. Once trials have started, the first Ctrl-C stops cleanly; a second has its usual effect. */
+export async function inTerminal<Outcome>(
+  headline: (start: RunStart, trialsLeft: number) => string,
+  run: (hooks: RunHooks) => Promise<Outcome>,
+): Promise<Outcome> {
+  const control = new AbortController();
+  const interrupt = (): void => {
+    for (const name of STOP_SIGNALS) process.off(name, interrupt);
+    control.abort();
+  };
+  let endDisplay = (): void => {};
+  const onStart = (start: RunStart): void => {
+    const { progress, queue } = start;
+    for (const name of STOP_SIGNALS) process.on(name, interrupt);
+    process.stderr.write(`${headline(start, progress.planned - progress.scored)}\n`);
+    if (queue) process.stderr.write(`Waiting for workers on ${queue}\n`);
+    endDisplay = showProgress(progress);
+  };
+  try {
+    return await run({ signal: control.signal, onStart, onWarning: warn });
+  } finally {
+    endDisplay();
+    interrupt();
+  }
+}
+
+function howToGoOn({ dir, manifest, summary, stop }: RunOutcome): string {
+  const allGraded = !stop && summary.models.every(({ errors_by_stage }) => !errors_by_stage.judge);
+  return manifest.regraded_from && allGraded
+    ? "Only finished episodes can be graded again."
+    : `To go on, repeat the command with --out ${dir} --resume.`;
+}
+
+/** Prints a run's report, and sets the exit status. */
+export async function printOutcome(outcome: RunOutcome, settings: EvalSettings, json = false): Promise<void> {
+  const { summary, ok, below, stop } = outcome;
+  if (!ok) process.exitCode = 1;
+  await writeOutput(STDOUT, json ? jsonOutput(summary) : renderTerminal(summarySections(summary)));
+  if (stop) warn(stop.message);
+  if (!summary.complete) warn(`The run is incomplete. ${howToGoOn(outcome)}`);
+  for (const { model, pass_at_1 } of summary.models.filter(({ model }) => below.includes(model))) {
+    warn(`${model} has pass@1 ${percent(pass_at_1)}, which is under ${percent(settings.fail_under)}.`);
+  }
+}

@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../errors/input-error.js";
+import { MANIFEST_FILE, type Manifest, RunWriter, readManifest } from "../runs/index.js";
+import { saveSources } from "../runs/sources.js";
+import type { Agent } from "./agents/agent.js";
+import { modelAgent } from "./agents/model-agent.js";
+import { scriptedAgent } from "./agents/scripted-agents.js";
+import { type EnvironmentOptions, type OpenEnvironment, openEnvironment } from "./environments/open.js";
+import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./invocation.js";
+import { type CreateModel, emitWarning, listOption, type ModelChoice, modelCreator, modelOf } from "./options.js";
+import { pendingTrials } from "./pending-trials.js";
+import { planRun } from "./plan-run.js";
+import { directExecutor } from "./play-trial.js";
+import { agentEndpoints, preflight } from "./preflight.js";
+import { Progress } from "./progress.js";
+import { describeModel, invokeOnQueue, tryQueue } from "./queue/on-queue.js";
+import type { Stop } from "./scheduler.js";
+import { checkSettings, type EvalSettings } from "./settings.js";
+
+/** The keys of a config file and of its `eval` section, side by side, and the hooks. */
+export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {
+  /** Models to play the agent, each in the built-in loop. */
+  readonly models?: readonly ModelChoice[] | undefined;
+  /** Other agents. A string names a script, such as `reference` or `idle`. */
+  readonly agents?: readonly (string | Agent)[] | undefined;
+}
+
+function agentsOf({ models, agents: choices }: Pick<EvaluateOptions, "models" | "agents">, create: CreateModel) {
+  const agents = [
+    ...listOption("models", models).map((choice, at) => modelAgent(modelOf(`models[${at}]`, choice, create))),
+    ...listOption("agents", choices).map((choice) => (typeof choice === "string" ? scriptedAgent(choice) : choice)),
+  ];
+  if (agents.length === 0) throw new InputError("no_agent", 'Say who plays, in "models" or "agents".');
+  const twice = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
+  if (twice) throw new InputError("duplicate_agent", `${twice.id} is named twice. Give each its own label.`);
+  return agents;
+}
+
+/**
+ * Runs agents on tasks, and records every attempt in a run folder. It prints nothing and takes no signals of the
+ * process. Throws `InputError` for what keeps a run from starting; a run that stops early is a result.
+ */
+export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
+  const { scenarios, user, judge, limits, admin_token, models, agents: choices, ...rest } = options;
+  const { signal, onStart, onTrial, onWarning = emitWarning, ...given } = rest;
+  const settings = checkSettings(given, "bad_option");
+  const create = settings.queue ? describeModel : modelCreator(onWarning);
+  const agents = agentsOf({ models, agents: choices }, create);
+  const dir = settings.out ?? newRunFolder();
+  const opened = await openEnvironment(options, { url: settings.env_url, agents, create, warn: onWarning });
+  const hooks = { signal, onStart, onTrial, onWarning };
+  const stop = await run(dir, opened, agents, settings, hooks).finally(opened.close);
+  return outcomeOf(dir, stop, settings);
+}
+
+/** A resumed run goes on with the choices that its models' clients made at its start. */
+function followRecorded(agents: readonly Agent[], dir: string): void {
+  for (const { id, settings } of readManifest(dir).models) {
+    agents.find((agent) => agent.id === id)?.model?.follow?.(settings);
+  }
+}
+
+/** The preflight may have moved a model to another API since the run was planned. */
+function withCurrentSettings(manifest: Manifest, agents: readonly Agent[]): Manifest {
+  const models = agents.map(({ id, kind, settings, model }) => ({ id, kind, settings: model?.settings ?? settings }));
+  return { ...manifest, models };
+}
+
+async function run(
+  dir: string,
+  { environment, scenarios }: OpenEnvironment,
+  agents: readonly Agent[],
+  settings: EvalSettings,
+  hooks: RunHooks,
+): Promise<Stop | undefined> {
+  const { onWarning: warn = emitWarning } = hooks;
+  const manifest = await planRun(environment, agents, settings, warn);
+  const tryEndpoints = async (): Promise<void> => {
+    if (settings.queue) await tryQueue(settings.queue, warn);
+    else if (settings.preflight !== false)
+      await Promise.all([preflight(agentEndpoints(agents, manifest), warn), environment.checkReady()]);
+  };
+
+  // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
+  const begun = existsSync(join(dir, MANIFEST_FILE));
+  if (begun) followRecorded(agents, dir);
+  else await tryEndpoints();
+  const tasks = manifest.tasks?.length ?? 0;
+  const progress = new Progress(tasks * agents.length * (settings.repeat ?? 1));
+  const onSaved = progress.add.bind(progress);
+  const writer = await RunWriter.open(dir, withCurrentSettings(manifest, agents), { resume: settings.resume, onSaved });
+  try {
+    saveSources(dir, scenarios);
+    const unfinished = progress.scored < progress.planned;
+    if (begun && unfinished) await tryEndpoints();
+    const { faults: rate, fault_kinds: kinds } = settings;
+    const parts = { trials: pendingTrials(writer, rate ? { rate, kinds } : undefined), writer, progress };
+    if (settings.queue && unfinished) return await invokeOnQueue(settings.queue, manifest, parts, settings, hooks);
+    hooks.onStart?.({ dir, tasks, progress });
+    const executor = directExecutor(environment, agents);
+    return await invoke({ ...parts, executor, capacity: environment.capacity }, settings, hooks);
+  } finally {
+    writer.close();
+  }
+}

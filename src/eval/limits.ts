@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/limits.js";
+
+export const wholeLimit = (fallback: number, description: string) =>
+  z.int().min(1).default(fallback).describe(description);
+
+/** Node's timers overflow past about 24 days. */
+export const secondsLimit = (fallback: number, description: string) =>
+  z.number().positive().max(2_000_000).default(fallback).describe(description);
+
+/** The keys of a config's `limits` that apply without a server too. */
+export const playLimitsSchema = z.strictObject({
+  batch_calls: wholeLimit(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
+  process_episodes: wholeLimit(64, "Running episodes that hold child processes."),
+  turns: wholeLimit(EPISODE_LIMITS.turns, "The agent's turns, unless the task says otherwise."),
+  tool_seconds: secondsLimit(EPISODE_LIMITS.toolTimeoutMs / 1000, "How long a tool call may take."),
+  result_bytes: wholeLimit(EPISODE_LIMITS.resultBytes, "Bytes in a tool's result."),
+});
+
+export type PlayLimits = z.output<typeof playLimitsSchema>;
+
+/** The limits on episodes, out of a server's limits or none. */
+export const playLimitsOf = (limits: Partial<PlayLimits> = {}): PlayLimits => playLimitsSchema.strip().parse(limits);
+
+export function episodeLimits(limits: PlayLimits): EpisodeLimits {
+  return {
+    turns: limits.turns,
+    batchCalls: limits.batch_calls,
+    toolTimeoutMs: limits.tool_seconds * 1000,
+    resultBytes: limits.result_bytes,
+  };
+}

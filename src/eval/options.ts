@@ -1,0 +1,76 @@
+// What a caller's options stand for. They may come from JavaScript, so each is checked here.
+import type { z } from "zod";
+import { InputError } from "../errors/input-error.js";
+import { schemaComplaint } from "../errors/schema-problem.js";
+import { createModel } from "../models/create-model.js";
+import type { Model } from "../models/model.js";
+import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
+import { loadScenario } from "../scenario/load.js";
+import type { Scenario } from "../scenario/scenario.js";
+
+export type Warn = (message: string) => void;
+
+export const emitWarning: Warn = (message) => process.emitWarning(message, "AfterstateWarning");
+
+/** A built-in name, a folder, or a scenario that is already loaded. */
+export type ScenarioChoice = string | Scenario;
+
+/** `provider/name`, an entry as in a config file, or a client that is already made. */
+export type ModelChoice = string | ModelConfig | Model;
+
+/** Throws `InputError` for a value that the schema refuses. `name` is the option's. */
+export function parseOption<Schema extends z.ZodType>(name: string, schema: Schema, value: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new InputError("bad_option", `${name}: ${schemaComplaint(schema, value)}`);
+}
+
+export function listOption<Item>(name: string, value: readonly Item[] | undefined): readonly Item[] {
+  if (value === undefined || Array.isArray(value)) return value ?? [];
+  throw new InputError("bad_option", `${name}: Expected a list.`);
+}
+
+export type CreateModel = (config: ModelConfig) => Model;
+
+export const modelCreator =
+  (warn: Warn): CreateModel =>
+  (config) =>
+    createModel(config, { warn });
+
+export function modelOf(name: string, choice: ModelChoice, create: CreateModel): Model {
+  if (typeof choice === "object" && choice && "complete" in choice) return choice;
+  return create(parseOption(name, modelConfigSchema, typeof choice === "string" ? { model: choice } : choice));
+}
+
+export interface OpenScenarios {
+  readonly scenarios: readonly Scenario[];
+  /** Closes those that were loaded here. The others are their owner's to close. */
+  close(): Promise<void>;
+}
+
+export async function openScenarioChoices(
+  choices: readonly ScenarioChoice[],
+  load: (name: string) => Promise<Scenario> = loadScenario,
+): Promise<OpenScenarios> {
+  const scenarios: Scenario[] = [];
+  const loaded: Scenario[] = [];
+  const close = async (): Promise<void> => void (await Promise.all(loaded.map((scenario) => scenario.close())));
+  try {
+    for (const choice of new Set(choices)) {
+      const scenario = typeof choice === "string" ? await load(choice) : choice;
+      if (typeof choice === "string") loaded.push(scenario);
+      if (!scenario?.catalog) {
+        throw new InputError("bad_option", "A scenario is a name, a folder, or the awaited result of loadScenario().");
+      }
+      if (scenarios.some(({ name }) => name === scenario.name)) {
+        const place = typeof choice === "string" ? { file: choice } : undefined;
+        throw new InputError("duplicate_scenario", `Two scenarios are named "${scenario.name}". Rename one.`, place);
+      }
+      scenarios.push(scenario);
+    }
+    return { scenarios, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
