@@ -1,12 +1,12 @@
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import { classify } from "./http/classify.js";
 import type { Endpoint } from "./http/endpoint.js";
-import { causeOf, Refusal } from "./http/refusal.js";
+import { explainRefusal } from "./http/explain.js";
+import { Refusal } from "./http/refusal.js";
 import { type RetryPolicy, withRetries } from "./http/retry.js";
 import { EventStream, transportTo } from "./http/transport.js";
 import type { Completion, Model, ModelRequest, Usage } from "./model.js";
 import type { Api } from "./model-config.js";
-import { ModelError } from "./model-error.js";
 import { outputLimitOf } from "./output-limit.js";
 import type { Pricing } from "./pricing.js";
 import { watchPrompts } from "./prompt-watch.js";
@@ -27,7 +27,6 @@ export interface ClientParts {
 }
 
 const PROBE_TIMEOUT_MS = 10_000;
-const LONGEST_DETAIL = 300;
 
 const TIMEOUT_SECONDS = 600;
 /** Anthropic reckons with an hour for a reply of 128,000 tokens. */
@@ -136,19 +135,8 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
     }
   }
 
-  function explained(error: unknown, usage?: Usage, first = false): unknown {
-    if (!(error instanceof Refusal)) return error;
-    const code = (first && error.codeAtFirst) || error.code;
-    const { kind, says, advice } = causeOf(code);
-    // Hidden before it is cut: half a key would no longer be recognised.
-    const detail = endpoint.secrets.hide(error.message).replace(/[\s\p{C}]+/gu, " ");
-    let next = advice ?? "";
-    if (code === "bad_key") next = `Check ${endpoint.keySource}.`;
-    if (code === "bad_parameter" && error.code === "context_overflow")
-      next = "Lower max_tokens, or raise the context size.";
-    const message = `${id} at ${endpoint.shown}: ${says} (${detail.slice(0, LONGEST_DETAIL).trim()}). ${next}`;
-    return new ModelError(kind, code, message.trim(), usage);
-  }
+  const explained = (error: unknown, usage?: Usage, first?: boolean): unknown =>
+    error instanceof Refusal ? explainRefusal(id, endpoint, error, usage, first) : error;
 
   return { complete, probe };
 }

@@ -18,7 +18,7 @@ export interface ModelOptions extends EndpointOptions {
   readonly warn?: ((message: string) => void) | undefined;
 }
 
-const FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, responses, messages: anthropicMessages };
+export const FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, responses, messages: anthropicMessages };
 
 /**
  * A client for one model. Sends nothing yet; throws `InputError` for whatever can be seen to be wrong already.

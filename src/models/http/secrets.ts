@@ -4,6 +4,7 @@ const HIDDEN = "[hidden]";
 
 /** Hiding anything shorter would shred the message around it, and protect nothing. */
 const SHORTEST_SECRET = 4;
+const SHORTEST_KEY = 8;
 
 /** Providers echo a refused key partly masked, so it no longer equals the one that was sent. */
 const KEY_SHAPES = /\b(?:sk-[\w*.-]{6,}|AIza[\w*-]{10,}|eyJ[\w.-]{20,})/g;
@@ -24,6 +25,15 @@ export class Secrets {
   hide(text: string): string {
     const longestFirst = [...this.#values].sort((a, b) => b.length - a.length);
     return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text).replace(KEY_SHAPES, HIDDEN);
+  }
+
+  /**
+   * For text that must otherwise stay as it is, such as a model's reply. It leaves stand-in keys like "none" or
+   * "anything", which are also words, and what merely looks like a key.
+   */
+  hideExact(text: string): string {
+    const keys = [...this.#values].filter((secret) => secret.length >= SHORTEST_KEY && /[^a-z ]/i.test(secret));
+    return keys.sort((a, b) => b.length - a.length).reduce((rest, key) => rest.replaceAll(key, HIDDEN), text);
   }
 
   /** A copy without the text of fields named like credentials, which become secrets too. */

@@ -83,7 +83,7 @@ export function transportTo(endpoint: Endpoint): Send {
 }
 
 /** A connection for each request in flight. undici's own 300 s timers are off: the attempt's timer covers it all. */
-async function dispatcherFor({ url, env, tls }: Endpoint): Promise<Dispatcher> {
+export async function dispatcherFor({ url, env, tls }: Endpoint): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import("undici");
   const options = { connections: null, headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true, connect: tls };
   const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
@@ -99,7 +99,7 @@ async function dispatcherFor({ url, env, tls }: Endpoint): Promise<Dispatcher> {
   });
 }
 
-async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
+export async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of body) {
@@ -119,7 +119,7 @@ function parse(text: string): unknown {
   }
 }
 
-function connectionFailure(error: unknown): Refusal {
+export function connectionFailure(error: unknown): Refusal {
   const code = isJsonObject(error) && typeof error.code === "string" ? error.code : "";
   if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code)) return new Refusal("timeout", "the stream fell silent");
   const tls = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code);
