@@ -3,6 +3,7 @@ import { isCompared, isGeneratedKey, specOf } from "../grading/state/comparison.
 import type { Expectation, Outcome } from "../grading/state/expectation.js";
 import { gradeEffects } from "../grading/state/grade.js";
 import type { Effect } from "../world/effect.js";
+import { isNumber } from "../world/exact-number.js";
 import { isJsonObject, type Json } from "../world/json.js";
 import { keyOf } from "../world/row.js";
 import type { Row, TableSpecs } from "../world/table-spec.js";
@@ -14,7 +15,10 @@ const FAR = 1e15;
 /** Values far from this one on either side, so that any real bound, list or part refuses one of them. */
 function alterations(value: Json | undefined): Json[] {
   if (typeof value === "boolean") return [!value];
-  if (typeof value === "number") return [value + FAR, value - FAR];
+  if (isNumber(value)) {
+    const far = Math.max(FAR, 2 * Math.abs(Number(value)));
+    return [Number(value) + far, Number(value) - far];
+  }
   if (Array.isArray(value)) return [[...value, STRAY], value.slice(1), [STRAY]];
   return [STRAY, "!"];
 }
@@ -74,6 +78,7 @@ export function* damageFlaws(effects: readonly Effect[], expectation: Expectatio
   }
   for (const table of new Set([...effects.map((effect) => effect.table), Object.keys(specs)[0] ?? STRAY])) {
     const spec = specOf(specs, table);
+    if (spec.ignored) continue;
     const after = Object.fromEntries([...spec.key, STRAY].map((field) => [field, STRAY]));
     const key = spec.key.length ? keyOf(after, spec) : null;
     if (accepted([...effects, { kind: "created", table, key, after }])) yield flaw(`a stray row in ${table}`);

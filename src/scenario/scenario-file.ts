@@ -28,15 +28,19 @@ const tableSchema = z.strictObject({
     .describe("The field or fields that identify a row. Without a key, rows are compared whole."),
   generated: z.boolean().default(false).describe("The backend invents the keys of new rows."),
   references: z.record(z.string(), z.string()).default({}).describe("Field to the table whose key it holds."),
-  ignore: fields("Fields that are never compared."),
+  ignore: z
+    .union([z.array(z.string()), z.boolean()])
+    .default([])
+    .describe("Fields that are never compared, such as created_at or meta.request_id. true ignores the whole table."),
   unordered: fields("Lists compared as multisets."),
   decimal: fields('Amounts for which 12.5 and "12.50" are equal.'),
+  datetime: fields("Times that are equal when they name the same moment, however they are spelled."),
   reports: z.boolean().optional().describe("Its rows only say that something was done, so progress counts them last."),
   harmful: z.boolean().optional().describe("An extra effect in this table makes progress 0."),
 });
 
-export function tableSpecOf({ key = [], ...rest }: z.output<typeof tableSchema>): TableSpec {
-  return { key: [key].flat(), ...rest };
+export function tableSpecOf({ key = [], ignore, ...rest }: z.output<typeof tableSchema>): TableSpec {
+  return { key: [key].flat(), ...(Array.isArray(ignore) ? { ignore } : { ignore: [], ignored: ignore }), ...rest };
 }
 
 const splitSize = z.int().min(0).max(100_000);

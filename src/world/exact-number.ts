@@ -16,6 +16,11 @@ class Digits {
     return this.digits;
   }
 
+  /** Arithmetic gets the nearest double. */
+  valueOf(): number {
+    return Number(this.digits);
+  }
+
   /** A plain `JSON.stringify` writes the digits as text, which loses the type and no digit. */
   toJSON(): string {
     marked++;
@@ -24,6 +29,9 @@ class Digits {
 }
 
 export const isExactNumber = (value: unknown): value is ExactNumber => value instanceof Digits;
+
+export const isNumber = (value: unknown): value is number | ExactNumber =>
+  typeof value === "number" || value instanceof Digits;
 
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
@@ -86,6 +94,12 @@ export function numberFrom(value: string | bigint): number | ExactNumber | undef
   const text = String(value);
   if (!NUMBER.test(text)) return undefined;
   return fitsDouble(text) ? Number(text) + 0 : exact(text);
+}
+
+/** The number that text spells, if it is an integer past 2^53. YAML files give such integers as text. */
+export function longInteger(value: unknown): number | ExactNumber | undefined {
+  if (typeof value !== "string" || value.length < 16 || !WHOLE_NUMBER.test(value)) return undefined;
+  return Number.isSafeInteger(Number(value)) ? undefined : numberFrom(value);
 }
 
 /** A double holds every number of up to 15 digits with an exponent of up to two. This finds the start of any other. */

@@ -1,7 +1,9 @@
 /**
- * JSON as `JSON.stringify` writes it, for the two places where that function took a third of a step: tool results,
+ * JSON as `stringifyJson` writes it, for the two places where that function took a third of a step: tool results,
  * which are mostly shared rows, and replies, which hold those results as text full of quotes to escape.
  */
+
+import { isExactNumber, stringifyJson } from "./exact-number.js";
 
 const SCRATCH_BYTES = 2 ** 17;
 /** Up to here a loop over a string's characters beats a call that copies them. */
@@ -113,11 +115,12 @@ function write(value: unknown, at: number): number {
   if (typeof value === "number") return writeAscii(Number.isFinite(value) ? `${value}` : "null", at);
   if (typeof value === "boolean" || value === null) return writeAscii(`${value}`, at);
   if (typeof value !== "object") return GAVE_UP;
+  if (isExactNumber(value)) return writeJson(value.digits, at);
   let bytes = constants.get(value);
   if (bytes === undefined)
     return Array.isArray(value) ? writeList(value, at) : writeMap(value as Record<string, unknown>, at);
   if (bytes === null) {
-    bytes = Buffer.from(JSON.stringify(value));
+    bytes = Buffer.from(stringifyJson(value));
     constants.set(value, bytes);
   }
   if (at + bytes.length >= GAVE_UP) return GAVE_UP;
@@ -128,7 +131,7 @@ function write(value: unknown, at: number): number {
 /** Undefined where `JSON.stringify` gives that. */
 export function jsonText(value: unknown): string | undefined {
   const end = write(value, 0);
-  return end < GAVE_UP ? scratch.toString("utf8", 0, end) : JSON.stringify(value);
+  return end < GAVE_UP ? scratch.toString("utf8", 0, end) : stringifyJson(value);
 }
 
 /** In UTF-8. Undefined for a value that is long, or not plain data. */

@@ -32,7 +32,7 @@ export function canonicalJson(value: unknown): string {
 
 /** Whether arrays and objects nest more than `limit` deep. Recurses no further than the limit, whatever the input. */
 export function deeperThan(value: unknown, limit: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
+  if (typeof value !== "object" || value === null || isExactNumber(value)) return false;
   if (limit === 0) return true;
   for (const item of Array.isArray(value) ? value : Object.values(value)) {
     if (typeof item === "object" && deeperThan(item, limit - 1)) return true;

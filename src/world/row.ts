@@ -1,3 +1,4 @@
+import { isExactNumber, isNumber } from "./exact-number.js";
 import { canonicalJson, type Json } from "./json.js";
 import type { Row, TableSpec } from "./table-spec.js";
 
@@ -17,12 +18,13 @@ export function keyOf(row: Row, { key }: TableSpec): Json {
 
 /** The first key field that the row lacks, or holds something other than text or a number in. */
 export function faultyKeyField(row: Row, { key }: TableSpec): string | undefined {
-  return key.find((field) => typeof row[field] !== "string" && typeof row[field] !== "number");
+  return key.find((field) => typeof row[field] !== "string" && !isNumber(row[field]));
 }
 
 function frozenValue(value: unknown): Json {
   if (value === null || typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "number" && Number.isFinite(value)) return value + 0;
+  if (isExactNumber(value)) return value;
   if (Array.isArray(value)) return Object.freeze(value.map(frozenValue));
   if (Object.prototype.toString.call(value) === "[object Object]") return frozenRow(value as object);
   throw new TypeError(`A row holds only JSON values, and ${String(value)} is not one.`);

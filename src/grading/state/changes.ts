@@ -28,6 +28,7 @@ export function changesOf(effects: readonly Effect[], specs: TableSpecs): Change
   let deletions = 0;
   for (const effect of effects) {
     const spec = specOf(specs, effect.table);
+    if (spec.ignored) continue;
     const row = effect.kind === "deleted" ? effect.before : effect.after;
     let mustName = NONE;
     if (effect.kind === "updated") {

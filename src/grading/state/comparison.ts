@@ -1,25 +1,77 @@
-import { isJsonObject, type Json, own } from "../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, own } from "../../world/json.js";
 import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../world/table-spec.js";
 import { parseDecimal } from "./decimal.js";
+import { momentText } from "./moment.js";
 
-/** How one field is compared. `decimal` reaches every value inside it; `unordered` only its outermost list. */
+/** A table's options, or what its dotted paths say about the parts of one field. */
+type Options = Pick<TableSpec, "ignore" | "unordered" | "decimal" | "datetime">;
+
+/** How one value is compared. `decimal` and `datetime` reach every value inside it; `unordered` only its outermost list. */
 export interface Comparison {
   readonly decimal: boolean;
+  readonly datetime: boolean;
   readonly unordered: boolean;
+  /** Options for the keys of a map here, or of each map in a list. */
+  readonly parts: Options | undefined;
 }
 
-export const STRICT: Comparison = { decimal: false, unordered: false };
+export const STRICT: Comparison = { decimal: false, datetime: false, unordered: false, parts: undefined };
 
 export function specOf(specs: TableSpecs, table: string): TableSpec {
   return own(specs, table) ?? WHOLE_ROW;
 }
 
-export function comparisonOf(spec: TableSpec, field: string): Comparison {
-  return { decimal: spec.decimal.includes(field), unordered: spec.unordered.includes(field) };
+const isBelow = (path: string, field: string): boolean => path[field.length] === "." && path.startsWith(field);
+
+function reachesInto(paths: readonly string[] | undefined, field: string): boolean {
+  if (paths) for (const path of paths) if (isBelow(path, field)) return true;
+  return false;
 }
 
+function partsOf({ ignore, unordered, decimal, datetime }: Options, field: string): Options | undefined {
+  const isReached =
+    reachesInto(ignore, field) ||
+    reachesInto(unordered, field) ||
+    reachesInto(decimal, field) ||
+    reachesInto(datetime, field);
+  if (!isReached) return undefined;
+  const below = (paths: readonly string[] = []): string[] =>
+    paths.filter((path) => isBelow(path, field)).map((path) => path.slice(field.length + 1));
+  return { ignore: below(ignore), unordered: below(unordered), decimal: below(decimal), datetime: below(datetime) };
+}
+
+export function comparisonOf(options: Options, field: string): Comparison {
+  return {
+    decimal: options.decimal.includes(field),
+    datetime: options.datetime?.includes(field) ?? false,
+    unordered: options.unordered.includes(field),
+    parts: partsOf(options, field),
+  };
+}
+
+/** For the items of a list. */
 export function inside(comparison: Comparison): Comparison {
-  return comparison.unordered ? { decimal: comparison.decimal, unordered: false } : comparison;
+  return comparison.unordered ? { ...comparison, unordered: false } : comparison;
+}
+
+/** For the value under one key of a map. */
+export function under(comparison: Comparison, key: string): Comparison {
+  if (!comparison.parts) return inside(comparison);
+  const { decimal, datetime, unordered, parts } = comparisonOf(comparison.parts, key);
+  return { decimal: decimal || comparison.decimal, datetime: datetime || comparison.datetime, unordered, parts };
+}
+
+/** The keys of a map that no dotted path ignores. */
+export function comparedKeys(map: JsonObject, { parts }: Comparison): string[] {
+  return parts ? Object.keys(map).filter((key) => !parts.ignore.includes(key)) : Object.keys(map);
+}
+
+export function withoutIgnoredParts(value: Json, comparison: Comparison): Json {
+  if (!comparison.parts) return value;
+  if (Array.isArray(value)) return value.map((item) => withoutIgnoredParts(item, comparison));
+  if (!isJsonObject(value)) return value;
+  const kept = (key: string): [string, Json] => [key, withoutIgnoredParts(fieldOf(value, key), under(comparison, key))];
+  return Object.fromEntries(comparedKeys(value, comparison).map(kept));
 }
 
 /** Null when absent, also for a field named like a member of Object.prototype. */
@@ -57,6 +109,8 @@ export function fingerprint(value: Json | undefined, comparison: Comparison): st
   const amount = comparison.decimal ? parseDecimal(value) : undefined;
   if (amount) return `#${amount.sign}.${amount.digits}e${amount.exponent}`;
   if (typeof value === "string") {
+    const moment = comparison.datetime ? momentText(value) : undefined;
+    if (moment) return moment;
     const text = nfc(value);
     return `${text.length}"${text}`;
   }
@@ -65,9 +119,9 @@ export function fingerprint(value: Json | undefined, comparison: Comparison): st
     return `[${comparison.unordered ? items.sort() : items}]`;
   }
   if (!isJsonObject(value)) return String(value ?? null);
-  const entries = Object.keys(value)
+  const entries = comparedKeys(value, comparison)
     .filter((key) => fieldOf(value, key) !== null)
-    .map((key) => `${fingerprint(key, STRICT)}:${fingerprint(value[key], inside(comparison))}`);
+    .map((key) => `${fingerprint(key, STRICT)}:${fingerprint(value[key], under(comparison, key))}`);
   return `{${entries.sort()}}`;
 }
 

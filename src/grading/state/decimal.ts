@@ -1,3 +1,5 @@
+import { isNumber } from "../../world/exact-number.js";
+
 /** The number sign × 0.digits × 10^exponent. `digits` has no zero at either end, so each amount has one form. */
 export interface Decimal {
   readonly sign: number;
@@ -9,7 +11,7 @@ const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,9}))?$/;
 
 /** A number is read as the digits that JSON would print for it. */
 export function parseDecimal(value: unknown): Decimal | undefined {
-  if (typeof value !== "string" && typeof value !== "number") return undefined;
+  if (typeof value !== "string" && !isNumber(value)) return undefined;
   const [, sign, whole = "", fraction = "", power = "0"] = DECIMAL.exec(String(value)) ?? [];
   const all = whole + fraction;
   if (all === "") return undefined;

@@ -1,9 +1,20 @@
 import type { Effect } from "../../world/effect.js";
+import { isNumber } from "../../world/exact-number.js";
 import { isJsonObject, type Json } from "../../world/json.js";
 import type { Row, TableSpecs } from "../../world/table-spec.js";
 import { groupBy } from "../group-by.js";
 import { type Change, changesOf } from "./changes.js";
-import { fieldOf, isCompared, isGeneratedKey, keyId, keySource, specOf, writtenFields } from "./comparison.js";
+import {
+  comparisonOf,
+  fieldOf,
+  isCompared,
+  isGeneratedKey,
+  keyId,
+  keySource,
+  specOf,
+  withoutIgnoredParts,
+  writtenFields,
+} from "./comparison.js";
 import type { Outcome } from "./expectation.js";
 import { resemblesMatcher } from "./matcher-problems.js";
 import { isLabel } from "./pattern.js";
@@ -14,8 +25,8 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
   const labels = new Map<string, string>();
   for (const { id, effect } of list) if (id !== undefined) labels.set(id, `$${effect.table}_${labels.size + 1}`);
 
-  const expected = ({ row, effect }: Change, field: string): Json => {
-    const value = fieldOf(row, field);
+  const expected = ({ row, effect, spec }: Change, field: string): Json => {
+    const value = withoutIgnoredParts(fieldOf(row, field), comparisonOf(spec, field));
     const source = keySource(specs, effect.table, field);
     if (source === undefined || effect.kind === "deleted") return literal(value);
     const labelled = (key: Json): Json => labels.get(keyId(source, key)) ?? literal(key);
@@ -42,7 +53,7 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
       const { key } = change.spec;
       const row = rowOf(change, key.length > 0 ? key : change.mustName);
       const single = key.length === 1 ? fieldOf(row, key[0] as string) : null;
-      return typeof single === "object" ? row : single;
+      return typeof single === "object" && !isNumber(single) ? row : single;
     }),
     rubrics: [],
   };

@@ -1,9 +1,10 @@
 import { distance } from "fastest-levenshtein";
 import type { Path } from "../../errors/schema-problem.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
-import { fieldOf } from "./comparison.js";
+import { type Comparison, fieldOf, under } from "./comparison.js";
 import { MATCHERS, matcherOf } from "./pattern.js";
-import { compareToBound } from "./range.js";
+import { boundOf, compareToBound } from "./range.js";
 
 export type Report = (path: Path, message: string) => void;
 
@@ -35,9 +36,9 @@ export function resemblesMatcher(value: JsonObject): boolean {
 export function checkValue(
   value: Json,
   path: Path,
-  context: { readonly decimal: boolean; readonly report: Report; leaf(value: Json, path: Path): void },
+  context: { readonly comparison: Comparison; readonly report: Report; leaf(value: Json, path: Path): void },
 ): void {
-  const { decimal, report } = context;
+  const { comparison, report } = context;
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) checkValue(item, [...path, index], context);
     return;
@@ -47,10 +48,13 @@ export function checkValue(
     return;
   }
   const matcher = matcherOf(value);
-  const problem = matcher ? operandProblem(matcher, value, decimal) : spellingProblem(value);
+  const problem = matcher ? operandProblem(matcher, value, comparison) : spellingProblem(value);
   if (problem) report(path, problem);
   else if (matcher === undefined || matcher === "one_of" || matcher === "contains") {
-    for (const key of Object.keys(value)) checkValue(fieldOf(value, key), [...path, key], context);
+    for (const key of Object.keys(value)) {
+      const inner = matcher ? context : { ...context, comparison: under(comparison, key) };
+      checkValue(fieldOf(value, key), [...path, key], inner);
+    }
   }
 }
 
@@ -64,8 +68,8 @@ function spellingProblem(value: JsonObject): string | undefined {
   return `"${stray}" is not a matcher. ${meant ? `Did you mean "${meant}"?` : `Use ${MATCHERS.join(", ")}.`} ${AS_DATA}`;
 }
 
-function operandProblem(matcher: string, value: JsonObject, decimal: boolean): string | undefined {
-  if (matcher === "range") return rangeProblem(value, decimal);
+function operandProblem(matcher: string, value: JsonObject, comparison: Comparison): string | undefined {
+  if (matcher === "range") return rangeProblem(value, comparison);
   const operand = fieldOf(value, matcher);
   const items: readonly Json[] = Array.isArray(operand) ? operand : [operand];
   if (matcher === "any" && operand !== true) return "any takes only true. Write {any: true}, or null for no value.";
@@ -78,18 +82,18 @@ function operandProblem(matcher: string, value: JsonObject, decimal: boolean): s
   return undefined;
 }
 
-function rangeProblem(range: JsonObject, decimal: boolean): string | undefined {
+function rangeProblem(range: JsonObject, comparison: Comparison): string | undefined {
   for (const name of Object.keys(range)) {
     const bound = fieldOf(range, name);
-    if (compareToBound(bound, bound, decimal) === 0) continue;
-    const fix = decimal
+    if (compareToBound(boundOf(bound), bound, comparison) === 0) continue;
+    const fix = comparison.decimal
       ? 'Give an amount, such as "12.50".'
       : "Give a number or an ISO date or time; for amounts held as text, list the field under the table's decimal.";
-    return `${name} can't be ${JSON.stringify(bound)}. ${fix}`;
+    return `${name} can't be ${stringifyJson(bound)}. ${fix}`;
   }
   const { min, max } = range;
   if (min === undefined || max === undefined) return undefined;
-  const orders = [compareToBound(min, max, decimal), -compareToBound(max, min, decimal)];
+  const orders = [compareToBound(boundOf(min), max, comparison), -compareToBound(boundOf(max), min, comparison)];
   if (orders.every(Number.isNaN)) return "min and max are of different kinds. Write both in the same form.";
   return orders.some((order) => order <= 0) ? undefined : "min is above max, so nothing matches. Swap them.";
 }

@@ -1,5 +1,6 @@
+import { longInteger } from "../../world/exact-number.js";
 import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
-import { type Comparison, fieldOf, fingerprint, inside, keyId, nfc } from "./comparison.js";
+import { type Comparison, comparedKeys, fieldOf, fingerprint, inside, keyId, nfc, under } from "./comparison.js";
 import { matchAll } from "./matching.js";
 import { compareToBound } from "./range.js";
 
@@ -38,6 +39,9 @@ export function parsePattern(value: Json, comparison: Comparison, scope: LabelSc
     values.map((item) => parsePattern(item, how, scope));
   if (scope && isLabel(value)) return { kind: "label", name: value, table: scope.table };
   if (Array.isArray(value)) return { kind: "list", items: parts(value) };
+  // YAML gives a long integer as text, so the author may have meant either.
+  const number = longInteger(value);
+  if (number !== undefined) return { kind: "one_of", items: [literal(value), literal(number)] };
   if (!isJsonObject(value)) return literal(value);
   switch (matcherOf(value)) {
     case "equals":
@@ -54,12 +58,11 @@ export function parsePattern(value: Json, comparison: Comparison, scope: LabelSc
       const { min = null, max = null } = value;
       return min === null && max === null ? literal(value) : { kind: "range", min, max };
     }
-    default:
-      return {
-        kind: "map",
-        keys: Object.keys(value).map(nfc),
-        items: parts(Object.values(value).map((v) => v ?? null)),
-      };
+    default: {
+      const keys = comparedKeys(value, comparison);
+      const items = keys.map((key) => parsePattern(fieldOf(value, key), under(comparison, nfc(key)), scope));
+      return { kind: "map", keys: keys.map(nfc), items };
+    }
   }
 }
 
@@ -73,8 +76,8 @@ export function matches(pattern: Pattern, value: Json, comparison: Comparison, n
       return true;
     case "range":
       return (
-        (pattern.min === null || compareToBound(value, pattern.min, comparison.decimal) >= 0) &&
-        (pattern.max === null || compareToBound(value, pattern.max, comparison.decimal) <= 0)
+        (pattern.min === null || compareToBound(value, pattern.min, comparison) >= 0) &&
+        (pattern.max === null || compareToBound(value, pattern.max, comparison) <= 0)
       );
     case "one_of":
       return pattern.items.some((item) => matches(item, value, comparison, naming));
@@ -87,11 +90,11 @@ export function matches(pattern: Pattern, value: Json, comparison: Comparison, n
       return pattern.items.every((item, index) => matches(item, value[index] ?? null, comparison, naming));
     case "map": {
       if (!isJsonObject(value)) return false;
-      const written = Object.keys(value).filter((key) => fieldOf(value, key) !== null);
+      const written = comparedKeys(value, comparison).filter((key) => fieldOf(value, key) !== null);
       const entries = new Map(written.map((key) => [nfc(key), fieldOf(value, key)]));
       if (entries.size < written.length || [...entries.keys()].some((key) => !pattern.keys.includes(key))) return false;
-      return pattern.items.every((item, index) =>
-        matches(item, entries.get(pattern.keys[index] as string) ?? null, inside(comparison), naming),
+      return pattern.keys.every((key, index) =>
+        matches(pattern.items[index] as Pattern, entries.get(key) ?? null, under(comparison, key), naming),
       );
     }
   }

@@ -1,8 +1,9 @@
 import { didYouMean } from "../../errors/nearest.js";
 import type { Path } from "../../errors/schema-problem.js";
+import { isNumber } from "../../world/exact-number.js";
 import { isJsonObject, type Json } from "../../world/json.js";
 import type { Row, TableSpec, TableSpecs } from "../../world/table-spec.js";
-import { fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf } from "./comparison.js";
+import { comparisonOf, fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf } from "./comparison.js";
 import type { Expectation, Outcome } from "./expectation.js";
 import { checkValue, type Report } from "./matcher-problems.js";
 import { isLabel, matcherOf } from "./pattern.js";
@@ -51,6 +52,13 @@ function entriesOf(outcome: Outcome, specs: TableSpecs, report: Report): Entry[]
       values.flatMap((value, index): Entry[] => {
         const spec = specOf(specs, table);
         const path = [kind, table, index];
+        if (spec.ignored) {
+          report(
+            path,
+            `${table} is ignored, so no change to it counts. Remove this row, or the table's "ignore: true".`,
+          );
+          return [];
+        }
         const keyed = kind === "deleted" && spec.key.length > 0;
         if (!keyed && !isJsonObject(value)) {
           report(path, `This is not a row of ${table}. Write a map of its fields.`);
@@ -94,7 +102,9 @@ function rowProblem({ kind, table, spec: { key }, row }: Entry): string | undefi
 
 function repeatProblem({ table, spec, row }: Entry, seen: Set<string>): string | undefined {
   const key = spec.key.map((field) => fieldOf(row, field));
-  if (key.length === 0 || key.some((part) => typeof part === "object" || (spec.generated && isLabel(part)))) return;
+  const isOpen = (part: Json): boolean =>
+    (typeof part === "object" && !isNumber(part)) || (spec.generated && isLabel(part));
+  if (key.length === 0 || key.some(isOpen)) return;
   const text = fingerprint([table, key], STRICT);
   if (seen.has(text))
     return `Row ${key.join(", ")} of ${table} is listed twice. A row has one effect; merge the entries.`;
@@ -135,7 +145,7 @@ function checkField(entry: Entry, field: string, specs: TableSpecs, labels: Map<
     return `${label} labels a row of ${home}, but ${field} refers to ${scope.table}. Use the label of a ${scope.table} row.`;
   };
   checkValue(value, at(field), {
-    decimal: spec.decimal.includes(field),
+    comparison: comparisonOf(spec, field),
     report,
     leaf(leaf, path) {
       const problem = isLabel(leaf) ? labelProblem(leaf) : undefined;
