@@ -39,6 +39,8 @@ export function levelsToCheck(scenario: FolderScenario, { levels, family }: Chec
 /** Proves a scenario's tasks and tools, with no model. */
 export async function checkScenario(scenario: FolderScenario, options: CheckOptions): Promise<CheckReport> {
   const problems = new Problems();
+  for (const { code, message, ...place } of scenario.parts.warnings)
+    problems.add(place, [{ code, message, topic: message }]);
   const levels = levelsToCheck(scenario, options);
   const byLevel = new Map<number, LevelResult>();
   for (const level of levels) {

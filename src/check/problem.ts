@@ -30,6 +30,7 @@ export const SEVERITIES = {
   bad_example: "error",
   frozen_changed: "error",
   frozen_in_training: "error",
+  idle_option: "warning",
   optional_field: "warning",
   unlearnable_value: "warning",
   param_not_in_request: "warning",

@@ -6,6 +6,7 @@ import type { Backend, ToolSpec } from "../backends/backend.js";
 import { combineBackends } from "../backends/combine.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
 import { offLoop } from "../backends/off-loop.js";
+import type { Place } from "../errors/input-error.js";
 import { blame, StageError } from "../errors/stage-error.js";
 import { tryParseJson } from "../files/json-text.js";
 import { type CheckContext, progressOf, runChecks } from "../grading/check.js";
@@ -39,6 +40,11 @@ export interface BackendOptions extends Pick<OpenOptions, "toolTimeoutMs" | "war
 /** For backends opened outside an episode. */
 const UNATTENDED: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
 
+export interface LoadWarning extends Place {
+  readonly code: "idle_option";
+  readonly message: string;
+}
+
 /** A scenario folder's contents, read and checked. */
 export interface FolderParts {
   readonly config: ScenarioFile;
@@ -57,6 +63,8 @@ export interface FolderParts {
   readonly levelTools: readonly Toolbox[];
   readonly toolsFile: string | undefined;
   readonly catalog: FolderCatalog;
+  /** What loads, but does not do what its author meant. */
+  readonly warnings: readonly LoadWarning[];
 }
 
 export function judgeOf({ judge }: Actors): CheckContext["judge"] {

@@ -6,6 +6,7 @@ import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
 import { readText } from "../files/text-file.js";
 import { codeSource, parseAt, readYamlAs, type Source } from "../files/yaml-file.js";
+import { idleOptions } from "../grading/state/idle-options.js";
 import { clockAt } from "../world/clock.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import { scenarioFileOf } from "./builtin.js";
@@ -13,7 +14,7 @@ import { FolderCatalog, type Generators } from "./catalog.js";
 import { checkServers } from "./check-servers.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { folderHash } from "./folder-hash.js";
-import { FolderScenario } from "./folder-scenario.js";
+import { FolderScenario, type LoadWarning } from "./folder-scenario.js";
 import { readTasks, type TaskContext } from "./folder-task.js";
 import { savedShortcuts } from "./frozen-file.js";
 import { createImporter, type Importer } from "./import-module.js";
@@ -50,6 +51,13 @@ function readSpecs({ config, source }: Loading): TableSpecs {
     }
   }
   return specs;
+}
+
+function optionWarnings(source: Source, specs: TableSpecs): LoadWarning[] {
+  return idleOptions(specs).map(({ path, message }) => {
+    const { place, problem } = source.error(["tables", ...path], message);
+    return { code: "idle_option", file: source.file, line: place?.line, message: problem };
+  });
 }
 
 async function readState({ config, source, load, fileAt }: Loading, tables: KnownTables): Promise<State> {
@@ -173,5 +181,6 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     levelTools: toolboxes.slice(1),
     toolsFile: fileAt("tools"),
     catalog,
+    warnings: optionWarnings(source, tables.specs),
   });
 }

@@ -15,6 +15,7 @@ import {
   secretOf,
 } from "../grading/conduct/rules.js";
 import type { ConductCheckId } from "../grading/finding.js";
+import { STRICT } from "../grading/state/comparison.js";
 import type { Expectation } from "../grading/state/expectation.js";
 import { checkValue } from "../grading/state/matcher-problems.js";
 import { wantsOf } from "../grading/state/wants.js";
@@ -99,7 +100,7 @@ function checkMatchers(conduct: TaskConduct): void {
     const report = (path: Path, problem: string): never => {
       throw refuse(problem, path);
     };
-    const context = { decimal: false, report, leaf: () => {} };
+    const context = { comparison: STRICT, report, leaf: () => {} };
     for (const [name, value = null] of Object.entries(args)) checkValue(value, ["arguments", name], context);
     checkValue(result, ["result"], context);
   }

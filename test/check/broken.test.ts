@@ -33,6 +33,13 @@ const BROKEN: [string, Edits, string, string, RegExp][] = [
     /rentals.tip/,
   ],
   [
+    "an option that does nothing",
+    { "scenario.yaml": [["riders: { key: id", 'riders: { ignore: ["*"], key: id']] },
+    "idle_option",
+    "scenario.yaml",
+    /^tables.riders.ignore: .*"ignore: true"/,
+  ],
+  [
     "a wrong expectation",
     task(RENTAL, RENTAL.replace("2", "3")),
     "solution_fails",
