@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { NO_USAGE } from "../src/models/usage.js";
 import { completeRecord, createManifest, RunWriter, TRIALS_FILE, trialOf } from "../src/runs/index.js";
+import { DEFAULT_TURN_POLICY } from "../src/scenario/turn-policy.js";
 import { CLI } from "./rig/child.js";
 import { PRINT_RESOURCES } from "./rig/child-resources.js";
 
@@ -18,7 +19,12 @@ const CASES = [
 
 async function writeRun(dir: string, tasks: number, transcriptBytes: number): Promise<void> {
   const uids = Array.from({ length: tasks }, (_, at) => `made-up:${at}`);
-  const rules = { userStop: "ends", contextOverflow: "graded", closingLine: false, evaluationOnly: false } as const;
+  const rules = {
+    turns: DEFAULT_TURN_POLICY,
+    contextOverflow: "graded",
+    closingLine: false,
+    evaluationOnly: false,
+  } as const;
   const scenario = { name: "made-up", version: "1", hash: "0", rules, provenance: {}, instructions: "" };
   const manifest = await createManifest({
     scenarios: [{ ...scenario, listTools: async () => [] }],

@@ -1,4 +1,5 @@
-import type { Event, UserNotes } from "../events/event.js";
+import type { Event, UserCallsEvent, UserNotes } from "../events/event.js";
+import type { ToolCall } from "../events/transcript.js";
 import type { Model } from "../models/model.js";
 import type { Value } from "../values/index.js";
 
@@ -55,8 +56,10 @@ export interface UserBrief {
 }
 
 export interface UserReply extends UserNotes {
-  /** May be empty only with `stop`. */
+  /** May be empty only with `stop` or `calls`. */
   readonly text: string;
+  /** Calls of the user's own tools. They are run and the user is asked again, so the agent reads none of this reply. */
+  readonly calls?: readonly ToolCall[] | undefined;
   /** The user has left the conversation. */
   readonly stop: boolean;
   /** The agent asked something that the scripted user has no fact for. */
@@ -73,7 +76,7 @@ export interface User {
   /** It is still asked after its goodbye and past its limit, since it may come back or have a free reply. */
   readonly patient?: boolean;
   /** Answers the agent's message, the last event. Whatever it throws is the user stage's failure. */
-  reply(events: readonly Event[], actors: Actors): UserReply | Promise<UserReply>;
+  reply(events: readonly Event[], actors: Actors, ownCalls?: readonly UserCallsEvent[]): UserReply | Promise<UserReply>;
   /** The agent's message would end the episode. A reply is something that the user has yet to ask, and keeps it going. */
   beforeEnd?(events: readonly Event[], actors: Actors): UserReply | undefined | Promise<UserReply | undefined>;
 }

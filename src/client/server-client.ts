@@ -1,5 +1,5 @@
 import type { LevelEntry, TaskEntry } from "../protocol/replies.js";
-import type { Split } from "../scenario/scenario.js";
+import type { CatalogSplit } from "../scenario/scenario.js";
 import type { TaskScope } from "../scenario/select-task.js";
 import type { JsonObject } from "../world/json.js";
 import { Address, type ClientOptions } from "./address.js";
@@ -18,8 +18,8 @@ export class ServerClient {
     return this.address.request(`${this.address.base}/ready`, undefined, { accepted: [200, 503] });
   }
 
-  async splits(): Promise<Split[]> {
-    return (await this.taskRoute<{ name: Split }[]>("splits")).map(({ name }) => name);
+  async splits(): Promise<CatalogSplit[]> {
+    return (await this.taskRoute<{ name: CatalogSplit }[]>("splits")).map(({ name }) => name);
   }
 
   /** Each level, with its splits and families. */
@@ -27,17 +27,17 @@ export class ServerClient {
     return this.taskRoute("levels");
   }
 
-  async numTasks(split: Split, scope?: TaskScope): Promise<number> {
+  async numTasks(split: CatalogSplit, scope?: TaskScope): Promise<number> {
     return (await this.taskRoute<{ num_tasks: number }>("num_tasks", { split, ...scope })).num_tasks;
   }
 
-  async task(split: Split, index: number, scope?: TaskScope): Promise<TaskEntry> {
+  async task(split: CatalogSplit, index: number, scope?: TaskScope): Promise<TaskEntry> {
     return (await this.taskRoute<{ task: TaskEntry }>("task", { split, index, ...scope })).task;
   }
 
   /** A split's tasks, or a slice of them. Without a slice, an endless split gives its first 1,000. */
   async tasks(
-    split: Split,
+    split: CatalogSplit,
     choice?: TaskScope & { readonly start?: number; readonly stop?: number },
   ): Promise<TaskEntry[]> {
     const { start, stop, level, family } = choice ?? {};

@@ -1,17 +1,21 @@
+import type { UserReply } from "../actors/actors.js";
 import type { ToolOutput } from "../backends/backend.js";
 import { TimeSlice } from "../backends/time-slice.js";
-import { blame } from "../errors/stage-error.js";
-import { type Event, eventsOf, toMessage } from "../events/event.js";
+import { blame, StageError } from "../errors/stage-error.js";
+import { type Event, eventsOf, toMessage, type UserCallsEvent } from "../events/event.js";
 import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
-import type { EpisodeSetup } from "../scenario/scenario.js";
+import type { EpisodeSetup, GradingInput } from "../scenario/scenario.js";
 import type { JsonObject } from "../world/json.js";
 import type { CallReader } from "./call-reader.js";
-import { type FaultedOutput, type Faults, MOST_IN_A_ROW } from "./faults.js";
+import { type FaultedOutput, type Faults, MAX_IN_A_ROW } from "./faults.js";
 import type { USER_FLAGS } from "./record.js";
 import { largestEpisode, sizeOf } from "./size.js";
 
 /** A call as an agent sends it. One without an id gets a counted one. */
 export type CallRequest = Omit<ToolCall, "id"> & { readonly id?: string | undefined };
+
+/** One step sends a batch, and another answers it. */
+export const STEPS_OF_A_BATCH = 2;
 
 const TOO_LARGE: ToolOutput = { content: "Not run: the episode has grown too large.", error: "execution_error" };
 
@@ -27,13 +31,26 @@ function cut(content: string, limit: number): string {
   return `${kept}\n[Cut: the result had ${bytes.length} bytes, and the limit is ${limit}.]`;
 }
 
+/** After a greeting, the user has yet to make the request. */
+function historyOf({ history, greeting, request, user }: EpisodeSetup): readonly Message[] {
+  const asking: Message[] = [{ role: "user", text: request }];
+  if (greeting === undefined) return history ?? asking;
+  return [{ role: "assistant", text: greeting }, ...(user ? [] : asking)];
+}
+
 /** What has happened in an episode so far: all that a fork copies. */
 export class EpisodeState {
   /** Private. */
   readonly events: Event[];
   /** The public part of each event. */
   readonly transcript: Message[];
+  /** Private. */
+  userCalls: readonly UserCallsEvent[] = [];
+  /** The agent's. */
   turns = 0;
+  /** Steps and refused calls of both sides, as `TurnPolicy` counts them. */
+  steps = 0;
+  errors = 0;
   /** Turns that met an injected fault, and were not counted. */
   freeTurns = 0;
   /** Of all that the agent has sent and caused; see `largestEpisode`. */
@@ -54,7 +71,7 @@ export class EpisodeState {
     private readonly faults: Faults | undefined,
     /** Undefined where calls are taken verbatim. */
     readonly reader: CallReader | undefined,
-    events: readonly Event[] = eventsOf(setup.history ?? [{ role: "user", text: setup.request }]),
+    events: readonly Event[] = eventsOf(historyOf(setup)),
   ) {
     this.events = [...events];
     this.transcript = events.map(toMessage);
@@ -63,6 +80,22 @@ export class EpisodeState {
   log(event: Event): void {
     this.events.push(event);
     this.transcript.push(toMessage(event));
+  }
+
+  /** Logs a message of the agent's to the user. */
+  logReply(text: string): void {
+    this.log({ kind: "message", by: "agent", text });
+    this.size += text.length;
+    // A farewell after the user has left doesn't replace the answer that came before it.
+    this.reply = this.userLeft ? `${this.reply}\n\n${text}` : text;
+  }
+
+  logAnswer({ text, stop, unmatched, told, answers, free }: UserReply): void {
+    if (text || !stop) this.log({ kind: "message", by: "user", text, told, answers });
+    if (!free) this.userTurns++;
+    if (unmatched) this.unmatchedQuestions++;
+    this.steps++;
+    this.userLeft = stop;
   }
 
   /** Records calls without running them. */
@@ -90,6 +123,7 @@ export class EpisodeState {
       for (const call of calls) {
         const { id, name, parseError } = call;
         let output: FaultedOutput;
+        let injected = false;
         if (parseError !== undefined) output = { content: parseError, error: "invalid_args" };
         else if (this.size > largestEpisode(resultBytes)) output = TOO_LARGE;
         else {
@@ -98,8 +132,10 @@ export class EpisodeState {
           output = await (reader ? reader.run(call, run) : run(call.arguments));
           // A refusal is never an injected fault, though it may have come before the faults were asked.
           if (output.error === "invalid_args") reader?.refused(call);
-          else struck ||= faults?.struck === true;
+          else injected = faults?.struck === true;
         }
+        struck ||= injected;
+        if (output.error && !injected) this.errors++;
         const content = cut(output.content, resultBytes);
         const directResponse =
           this.setup.directResponse && !output.error ? await this.setup.directResponse(call, content) : undefined;
@@ -115,20 +151,51 @@ export class EpisodeState {
       throw blame("backend", error);
     }
     // A long batch always meets a fault, so it earns no more free turns than single calls can.
-    if (struck && this.freeTurns < MOST_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
-    else this.turns++;
+    if (struck && this.freeTurns < MAX_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
+    else {
+      this.turns++;
+      this.steps += STEPS_OF_A_BATCH;
+    }
     return results;
+  }
+
+  /** Runs a batch of the user's own calls, which meet no injected faults. */
+  async runAsUser(calls: readonly ToolCall[], text: string, resultBytes: number): Promise<void> {
+    const { callAsUser } = this.setup;
+    if (!callAsUser) throw new StageError("user", `The user called ${calls[0]?.name}, and has no tools in this task`);
+    const results: ToolResult[] = [];
+    for (const { id, name, arguments: args, parseError } of calls) {
+      const { content, error }: ToolOutput =
+        parseError === undefined ? await callAsUser(name, args) : { content: parseError, error: "invalid_args" };
+      results.push({ role: "tool", id, name, content: cut(content, resultBytes), error });
+      if (error) this.errors++;
+    }
+    const before = this.events.length;
+    const event: UserCallsEvent = { kind: "user_calls", by: "user", before, text: text || undefined, calls, results };
+    this.userCalls = [...this.userCalls, event];
+    this.steps += STEPS_OF_A_BATCH;
+    this.size += sizeOf(event);
+  }
+
+  /** Reads the backend's state, so it throws what that does. */
+  async gradingInput(finishReason: string): Promise<GradingInput> {
+    const { setup, events, userCalls, transcript, reply } = this;
+    const effects = await setup.backend.effects();
+    const evidence = setup.evidence && (await setup.evidence());
+    return { effects, events, userCalls, transcript, reply, finishReason, evidence };
   }
 
   /** Undefined when the state lives in another process. */
   fork(): EpisodeState | undefined {
-    // These two are bound to the backend that they were made with.
-    const { directResponse, evidence } = this.setup;
-    const backend = directResponse || evidence ? undefined : this.setup.backend.fork?.();
+    // These are bound to the backend that they were made with.
+    const { directResponse, evidence, callAsUser } = this.setup;
+    const backend = directResponse || evidence || callAsUser ? undefined : this.setup.backend.fork?.();
     if (!backend) return undefined;
     const { turns, freeTurns, size, calls, userTurns, unmatchedQuestions, userFlags, userLeft, reply } = this;
     const copy = new EpisodeState({ ...this.setup, backend }, this.faults?.fork(), this.reader?.fork(), this.events);
     return Object.assign(copy, {
+      steps: this.steps,
+      errors: this.errors,
       turns,
       freeTurns,
       size,

@@ -2,66 +2,27 @@ import type { Actors, UserReply } from "../actors/actors.js";
 import { InputError } from "../errors/input-error.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import type { Event } from "../events/event.js";
-import type { Message, ToolResult } from "../events/transcript.js";
+import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
 import type { EpisodeSetup, GradingInput, Scenario, Task } from "../scenario/scenario.js";
+import type { TurnPolicy } from "../scenario/turn-policy.js";
 import { CallReader } from "./call-reader.js";
-import { type CallRequest, EpisodeState } from "./episode-state.js";
-import { type FaultPlan, Faults } from "./faults.js";
+import { type CallRequest, EpisodeState, STEPS_OF_A_BATCH } from "./episode-state.js";
+import { Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
-import { type AgentPrompt, agentPrompt, endsWithDoneMark, type Manner } from "./prompts.js";
+import { checkPlayable, type EpisodeOptions } from "./options.js";
+import { type AgentPrompt, agentPrompt, type Manner } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
-import { failureRuling, type GradeResult, type RewardOptions, rule } from "./verdict.js";
+import type { SayOptions, Step } from "./step.js";
+import { afterAnswer, afterCalls, afterMessage, isClosing, isUserSpent, sharedLimit } from "./turn-policy.js";
+import { failureRuling, type GradeResult, rule } from "./verdict.js";
 
-export interface EpisodeOptions extends RewardOptions {
-  readonly id: string;
-  /** Default: the scripted user and no judge. */
-  readonly actors?: Actors | undefined;
-  readonly limits?: EpisodeLimits | undefined;
-  readonly faults?: FaultPlan | undefined;
-  /** Convert arguments that came as text to the types of the tool's schema. Default: false. */
-  readonly coerceArguments?: boolean | undefined;
-  /** For the operator's log. */
-  warn?(message: string): void;
-}
+export type { EpisodeOptions, Step };
 
-/** What an action led to. Public. `ending` is set when the episode is over. */
-export interface Step {
-  readonly results?: readonly ToolResult[] | undefined;
-  readonly userMessage?: string | undefined;
-  readonly ending?: Ending | undefined;
-}
-
-export interface SayOptions {
-  /** The agent means this as its last reply, whatever the text says. */
-  readonly final?: boolean;
-  /** Calls that came with a last message. They are recorded, never run. */
-  readonly terminalCalls?: readonly CallRequest[];
-  readonly callsFirst?: boolean;
-}
+type Answer = UserReply | undefined;
 
 export type EpisodeStatus = "active" | "finalizing" | "done" | "error" | "closed";
-
-/** Throws InputError when the task can't be played as asked, before anything is started. */
-export function checkPlayable(
-  scenario: Scenario,
-  task: Task,
-  { actors, reward, components, coerceArguments }: Omit<EpisodeOptions, "id">,
-): void {
-  if (task.needsJudge && !actors?.judge) {
-    throw new InputError("no_judge", `${task.uid} is graded by a judge, and none is configured. Give --judge-model.`);
-  }
-  if ((reward === "progress" || components) && scenario.rules.evaluationOnly) {
-    throw new InputError("binary_only", `${scenario.name} is for evaluation only, so its reward is always binary.`);
-  }
-  if (coerceArguments && scenario.rules.evaluationOnly) {
-    throw new InputError(
-      "no_coercion",
-      `${scenario.name} takes arguments as its original does. Leave out coerce_arguments.`,
-    );
-  }
-}
 
 /**
  * One attempt at a task, from reset to verdict. Actions must not overlap. They don't throw: an agent's mistake is
@@ -77,6 +38,7 @@ export class Episode {
   manner: Manner = "conversation";
   readonly spend: Spend = noSpend();
   private state: EpisodeState | undefined;
+  private readonly policy: TurnPolicy;
   private readonly actors: Actors;
   private readonly limits: EpisodeLimits;
   private readonly cancel: AbortController | undefined;
@@ -90,9 +52,13 @@ export class Episode {
     this.cancel = actors.user || actors.judge ? new AbortController() : undefined;
     this.actors = this.cancel ? meteredActors(actors, this.spend, this.cancel.signal) : actors;
     this.limits = limits;
+    this.policy = scenario.rules.turns;
   }
 
-  /** Throws only what `checkPlayable` does. When a backend fails to start, the episode has ended already. */
+  /**
+   * Throws only what `checkPlayable` does. The episode has ended already when a backend fails to start, and when the
+   * user fails or leaves in answer to a greeting.
+   */
   static async start(scenario: Scenario, task: Task, options: EpisodeOptions): Promise<Episode> {
     checkPlayable(scenario, task, options);
     const episode = new Episode(scenario, task, options);
@@ -103,12 +69,25 @@ export class Episode {
         toolTimeoutMs: episode.limits.toolTimeoutMs,
         warn,
       });
-      const reader = setup.verbatim ? undefined : new CallReader(setup.backend.tools, coerceArguments);
+      const verbatim = episode.policy.arguments === "verbatim";
+      const reader = verbatim ? undefined : new CallReader(setup.backend.tools, coerceArguments);
       episode.state = new EpisodeState(setup, faults && new Faults(faults, task.uid), reader);
     } catch (error) {
       await episode.fail(blame("backend", error), "reset_error");
     }
+    if (episode.state?.setup.greeting !== undefined) await episode.hearRequest(episode.state);
     return episode;
+  }
+
+  private async hearRequest(state: EpisodeState): Promise<void> {
+    const { user } = state.setup;
+    if (!user) return;
+    const { signal } = this.options;
+    const abandon = (): Promise<void> => this.abandon();
+    if (signal?.aborted) return abandon();
+    signal?.addEventListener("abort", abandon);
+    await this.hear(state, () => user.reply(state.events, this.actors, state.userCalls), "reset_error");
+    signal?.removeEventListener("abort", abandon);
   }
 
   get id(): string {
@@ -122,8 +101,10 @@ export class Episode {
   /** How many more turns the agent may take, and whether anyone will answer its messages. Undefined once it is over. */
   get allowance(): { readonly turnsLeft: number; readonly hasUser: boolean } | undefined {
     const state = this.running();
-    const maxTurns = this.task.maxTurns ?? this.limits.turns;
-    return state && { turnsLeft: Math.max(0, maxTurns - state.turns), hasUser: state.setup.user !== undefined };
+    if (!state) return undefined;
+    const byTurns = (this.task.maxTurns ?? this.limits.turns) - state.turns;
+    const bySteps = Math.ceil((this.policy.maxSteps - state.steps) / STEPS_OF_A_BATCH);
+    return { turnsLeft: Math.max(0, Math.min(byTurns, bySteps)), hasUser: state.setup.user !== undefined };
   }
 
   /** What the agent is given. Undefined after a failed start. */
@@ -131,8 +112,10 @@ export class Episode {
     | (Pick<EpisodeSetup, "request" | "systemInstructions" | "botInstructions"> &
         Pick<EpisodeSetup["backend"], "tools">)
     | undefined {
-    if (!this.state) return undefined;
-    const { request, systemInstructions, botInstructions, backend } = this.state.setup;
+    if (!this.state || this.ending?.finishReason === "reset_error") return undefined;
+    const { greeting, systemInstructions, botInstructions, backend } = this.state.setup;
+    const answer = greeting === undefined ? undefined : this.state.transcript[1];
+    const request = answer?.role === "user" ? answer.text : this.state.setup.request;
     return { request, systemInstructions, botInstructions, tools: backend.tools };
   }
 
@@ -160,16 +143,18 @@ export class Episode {
     const state = this.running();
     if (!state) return { ending: this.ending };
     if (this.outOfTurns(state)) return this.finish("agent_limit");
-    if (aside && state.setup.keepsAsides) {
+    const { textWithCalls } = this.policy;
+    if (aside && textWithCalls !== "dropped") {
       state.log({ kind: "message", by: "agent", text: aside });
       state.size += aside.length;
-      state.turns++;
+      if (textWithCalls === "own_turn") state.turns++;
     }
     const calls = state.note(requests);
-    const { endTurnTools, lateTurnLimit } = state.setup;
-    if (endTurnTools && calls.some(({ name }) => endTurnTools.has(name))) {
+    const breaksRule = textWithCalls === "ends" && Boolean(aside?.trim());
+    const { endTurnTools } = state.setup;
+    if (breaksRule || (endTurnTools && calls.some(({ name }) => endTurnTools.has(name)))) {
       state.turns++;
-      return this.finish("end_turn_tool");
+      return this.finish(breaksRule ? "agent_error" : "end_turn_tool");
     }
     let results: ToolResult[];
     try {
@@ -177,56 +162,67 @@ export class Episode {
     } catch (error) {
       return this.fail(blame("backend", error));
     }
-    return this.outOfTurns(state) && !lateTurnLimit ? { results, ...(await this.finish("agent_limit")) } : { results };
+    const reason = afterCalls(this.policy, state, this.outOfTurns(state));
+    return reason ? { results, ...(await this.finish(reason)) } : { results };
   }
 
   /** Sends the user a message. Null text needs terminal calls. */
-  async say(text: string | null, { final, terminalCalls = [], callsFirst }: SayOptions = {}): Promise<Step> {
+  async say(text: string | null, { final = false, terminalCalls = [], callsFirst }: SayOptions = {}): Promise<Step> {
     const state = this.running();
     if (!state) return { ending: this.ending };
     if (this.outOfTurns(state)) return this.finish("agent_limit");
     if (callsFirst) state.note(terminalCalls);
-    if (text !== null) state.log({ kind: "message", by: "agent", text });
+    if (text !== null) state.logReply(text);
     if (!callsFirst) state.note(terminalCalls);
-    state.size += text?.length ?? 0;
     state.turns++;
-    // A farewell after the user has left doesn't replace the answer that came before it.
-    if (text !== null) state.reply = state.userLeft ? `${state.reply}\n\n${text}` : text;
+    state.steps++;
 
-    const { user, userTurns, noUserReason = "done", verbatim } = state.setup;
-    if (final || endsWithDoneMark(text ?? "", verbatim)) {
+    const { user } = state.setup;
+    if (isClosing(this.policy, state, text ?? "", final)) {
       // Nobody fails for what they were never asked, so a user who still has a request gets to make it.
       if (!user?.beforeEnd || state.userLeft || this.outOfTurns(state)) return this.finish("done");
       return this.hear(state, () => user.beforeEnd?.(state.events, this.actors));
     }
     if (terminalCalls.length) return this.finish("end_turn_tool");
-    if (!user) return this.finish(noUserReason);
-    if (state.userLeft && (!user.patient || this.outOfTurns(state))) return this.finish("user_done");
-    if (this.outOfTurns(state)) return this.finish("agent_limit");
-    if (state.userTurns >= userTurns && !user.patient) return this.finish("user_limit");
-    return this.hear(state, () => user.reply(state.events, this.actors));
+    const reason = afterMessage(this.policy, state, text ?? "", this.outOfTurns(state));
+    if (reason) return this.finish(reason);
+    return this.hear(state, () => user?.reply(state.events, this.actors, state.userCalls));
   }
 
-  /** Logs the user's answer. Without one, the episode is done. */
+  /** Runs calls as the user, for a solution that plays both sides. */
+  async callAsUser(calls: readonly ToolCall[], text = "", failureReason?: string): Promise<Step> {
+    const state = this.running();
+    if (!state) return { ending: this.ending };
+    try {
+      await state.runAsUser(calls, text, this.limits.resultBytes);
+    } catch (error) {
+      return this.fail(blame("backend", error), failureReason);
+    }
+    const reason = sharedLimit(this.policy, state);
+    return reason ? this.finish(reason) : {};
+  }
+
+  /** Asks the user until it has made its own calls and answers, and logs that. Without an answer, the episode is done. */
   private async hear(
     state: EpisodeState,
-    answer: () => UserReply | undefined | Promise<UserReply | undefined>,
+    answer: () => Answer | Promise<Answer>,
+    failureReason?: string,
   ): Promise<Step> {
-    let reply: UserReply | undefined;
+    let reply: Answer;
     try {
-      reply = await answer();
+      for (reply = await answer(); reply?.calls?.length; reply = await answer()) {
+        const step = await this.callAsUser(reply.calls, reply.text, failureReason);
+        if (!this.running()) return step;
+      }
     } catch (error) {
-      return this.fail(blame("user", error));
+      return this.fail(blame("user", error), failureReason);
     }
     if (!reply) return this.finish("done");
-    const { text, stop, unmatched, told, answers, free } = reply;
     if (reply.unreadable) state.userFlags = ["unreadable_user_model"];
-    if (!free && state.userTurns++ >= state.setup.userTurns) return this.finish("user_limit");
-    if (unmatched) state.unmatchedQuestions++;
-    if (text || !stop) state.log({ kind: "message", by: "user", text, told, answers });
-    state.userLeft = stop;
-    if (stop && (!text || this.scenario.rules.userStop === "ends")) return this.finish("user_done");
-    return { userMessage: text };
+    if (!reply.free && isUserSpent(state)) return this.finish("user_limit");
+    state.logAnswer(reply);
+    const reason = afterAnswer(this.policy, state, reply.text);
+    return reason ? this.finish(reason) : { userMessage: reply.text };
   }
 
   /** Grades the episode as it stands. */
@@ -234,31 +230,23 @@ export class Episode {
     const state = this.running();
     if (!state) return { ending: this.ending };
     this.status = "finalizing";
-    const { setup, events, transcript, reply } = state;
-    let remains: GradingInput;
+    let input: GradingInput;
     try {
-      const effects = await setup.backend.effects();
-      remains = {
-        effects,
-        events,
-        transcript,
-        reply,
-        finishReason: reason,
-        evidence: setup.evidence && (await setup.evidence()),
-      };
+      input = await state.gradingInput(reason);
     } catch (error) {
       return this.fail(blame("backend", error));
     }
-    await setup.backend.close();
-    return this.end(remains, await rule(this.scenario, this.task, remains, this.actors, this.options));
+    await state.setup.backend.close();
+    return this.end(input, await rule(this.scenario, this.task, input, this.actors, this.options));
   }
 
   /** Ends the episode as a `system_error`. */
   async fail(failure: StageError, finishReason = "system_error"): Promise<Step> {
     await this.state?.setup.backend.close();
     const { events, transcript } = this;
-    const remains = { effects: [], events, transcript, reply: this.state?.reply ?? "", finishReason };
-    return this.end(remains, failureRuling(failure));
+    const { userCalls, reply = "" } = this.state ?? {};
+    const input = { effects: [], events, userCalls, transcript, reply, finishReason };
+    return this.end(input, failureRuling(failure));
   }
 
   /** A copy that goes its own way. Its spend starts at nothing. */
@@ -292,12 +280,12 @@ export class Episode {
     return state.turns >= (this.task.maxTurns ?? turns) || state.size > largestEpisode(resultBytes);
   }
 
-  private end(remains: GradingInput, ruling: GradeResult): Step {
+  private end(input: GradingInput, result: GradeResult): Step {
     if (this.ending || this.status === "closed") return { ending: this.ending };
-    const { verdict, reward, stage, components } = ruling;
+    const { verdict, reward, stage, components } = result;
     const failed = verdict === "system_error";
     // The record keeps why the agent stopped, so that a trial whose judge failed can be graded again.
-    const finishReason = failed && remains.finishReason !== "reset_error" ? "system_error" : remains.finishReason;
+    const finishReason = failed && input.finishReason !== "reset_error" ? "system_error" : input.finishReason;
     this.status = failed ? "error" : "done";
     this.ending = { verdict, finishReason, reward, stage, components };
     this.record = {
@@ -310,9 +298,9 @@ export class Episode {
       user: this.state?.setup.user?.kind ?? "none",
       unmatchedQuestions: this.state?.unmatchedQuestions ?? 0,
       usage: this.spend,
-      ...remains,
-      ...ruling,
-      flags: [...ruling.flags, ...(this.state?.reader?.flags ?? []), ...(this.state?.userFlags ?? [])],
+      ...input,
+      ...result,
+      flags: [...result.flags, ...(this.state?.reader?.flags ?? []), ...(this.state?.userFlags ?? [])],
     };
     return { ending: this.ending };
   }

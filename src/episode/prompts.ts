@@ -24,6 +24,9 @@ export const CLOSING_LINES = {
   tool: "Use send_message to talk to the user. When the request is settled, or can't be carried out, call finish_task with your last reply.",
 };
 
+/** Where only the user ends the conversation, an agent that can only call tools must still learn how to talk. */
+export const TALKING_LINE = "Use send_message to talk to the user, until the user ends the conversation.";
+
 /** How an agent talks and stops: in text, or with two tools. */
 export type Manner = keyof typeof CLOSING_LINES;
 
@@ -32,13 +35,13 @@ export type AgentPrompt = readonly [system: string] | readonly [system: string, 
 
 /** An agent that can only call tools gets one text. A setup is missing after a failed start. */
 export function agentPrompt(
-  { closingLine }: Rules,
+  { closingLine, turns }: Rules,
   setup: Pick<EpisodeSetup, "systemInstructions" | "botInstructions"> | undefined,
   manner: Manner,
 ): AgentPrompt {
   const { systemInstructions: system = "", botInstructions: bot } = setup ?? {};
   const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");
   const closing = closingLine ? CLOSING_LINES[manner] : undefined;
-  if (manner === "tool") return [joined(system, bot, closing)];
+  if (manner === "tool") return [joined(system, bot, turns.agentEnds === "never" ? TALKING_LINE : closing)];
   return bot ? [joined(system, closing), bot] : [joined(system, closing)];
 }

@@ -8,8 +8,10 @@ import type { Json } from "../world/json.js";
 export const VERDICTS = ["pass", "fail", "system_error"] as const;
 type Verdict = (typeof VERDICTS)[number];
 
-/** The parts of a reward. `state` and `conduct` are 1 or 0, and the last three count findings. */
-export type Components = Readonly<Record<"state" | "conduct" | "progress" | "missing" | "wrong" | "extra", number>>;
+/** The parts of a reward. `state` and `conduct` are 1 or 0, and the last three count findings. A benchmark adds its own. */
+export type Components = Readonly<
+  Record<"state" | "conduct" | "progress" | "missing" | "wrong" | "extra", number> & Record<string, number>
+>;
 
 /** How an episode ended, as far as a client may know. */
 export interface Ending {
@@ -39,6 +41,10 @@ export interface EpisodeRecord extends Ending, GradingInput {
   readonly expected: Json;
   readonly flags: readonly string[];
   readonly detail?: string | undefined;
+  /** The parts of a benchmark's own reward, whether or not the client asked for components. */
+  readonly rewardParts?: Readonly<Record<string, number>> | undefined;
+  /** The result as a benchmark's own evaluator wrote it. */
+  readonly native?: Json | undefined;
   readonly turns: number;
   readonly user: "scripted" | "model" | "none";
   readonly unmatchedQuestions: number;

@@ -2,11 +2,11 @@ import { blame, StageError } from "../errors/stage-error.js";
 import { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import type { Task } from "../scenario/scenario.js";
-import { LOST_RESULT, type SolverAgent, type Variation } from "../scenario/solver.js";
+import { type BothSides, LOST_RESULT, type SolverAgent, type Variation } from "../scenario/solver.js";
 import { playSteps } from "../scenario/written-solution.js";
 import type { JsonObject } from "../world/json.js";
 import { Episode, type Step } from "./episode.js";
-import { FAULT_TEXT } from "./faults.js";
+import { FAULT_TEXT, ranAs } from "./faults.js";
 import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit } from "./habits.js";
 import type { EpisodeRecord } from "./record.js";
 
@@ -82,6 +82,20 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
   };
 }
 
+function bothSides(episode: Episode): BothSides {
+  let userCalls = 0;
+  return {
+    async call(by, name, args) {
+      const { ending } = await (by === "user"
+        ? episode.callAsUser([{ id: `user_call_${++userCalls}`, name, arguments: args }])
+        : episode.call([{ name, arguments: args }]));
+      if (ending) throw new Over();
+      const last = episode.events.at(-1);
+      if (by === "agent" && last?.kind === "call" && ranAs(last) === undefined) await this.call(by, name, args);
+    },
+  };
+}
+
 async function playScript({ steps, reply }: HabitScript, agent: SolverAgent): Promise<string | undefined> {
   return playSteps(steps, reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
 }
@@ -109,7 +123,7 @@ export async function playSolution(
     // Only a scenario folder has rules of conduct for a habit to break.
     const rehearses = isHabit(style) && scenario instanceof FolderScenario;
     const script = options.script ?? (rehearses ? await rehearse(scenario, task as FolderTask, style) : undefined);
-    const reply = await (script ? playScript(script, agent) : scenario.solve(task, agent));
+    const reply = await (script ? playScript(script, agent) : scenario.solve(task, agent, bothSides(episode)));
     await options.beforeStep?.(episode);
     await episode.say(reply ?? DEFAULT_REPLY, { final: true });
     // The user answered with a request that the solution never drew out.

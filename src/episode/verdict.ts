@@ -27,7 +27,10 @@ export type GradeResult = Pick<
   | "flags"
   | "detail"
   | "components"
->;
+  | "rewardParts"
+  | "native"
+> &
+  Partial<Pick<EpisodeRecord, "effects">>;
 
 function isFatal(error: unknown): boolean {
   if (error instanceof ModelError) return error.kind === "fatal";
@@ -47,14 +50,16 @@ export function failureRuling(failure: StageError): GradeResult {
     rubrics: [],
     expected: null,
     flags: [],
+    rewardParts: undefined,
+    native: undefined,
   };
 }
 
-function componentsOf({ passed, stateRight = passed, findings, progress }: Grade): Components {
+function componentsOf({ passed, stateRight = passed, findings, progress, components }: Grade): Components {
   const counts = { missing: 0, wrong: 0, extra: 0, conduct: 0 };
   for (const { kind } of findings) counts[kind]++;
   const { conduct, ...effects } = counts;
-  return { state: Number(stateRight), conduct: Number(conduct === 0), progress, ...effects };
+  return { state: Number(stateRight), conduct: Number(conduct === 0), progress, ...effects, ...components };
 }
 
 /** Grades what an episode left, now or from a saved trial. Never throws: a failure to grade is a `system_error`. */
@@ -67,10 +72,11 @@ export async function rule(
 ): Promise<GradeResult> {
   try {
     const grade = await scenario.grade(task, remains, actors);
-    const { passed, progress, findings, rubrics, expected, flags = [], detail } = grade;
+    const { passed, progress, findings, rubrics, expected, flags = [], detail, native, effects } = grade;
     const reward = passed ? 1 : options.reward === "progress" ? progress : 0;
     const components = options.components ? componentsOf(grade) : undefined;
-    return { verdict: passed ? "pass" : "fail", reward, components, findings, rubrics, expected, flags, detail };
+    const explained = { findings, rubrics, expected, flags, detail, rewardParts: grade.components, native };
+    return { verdict: passed ? "pass" : "fail", reward, components, ...explained, ...(effects && { effects }) };
   } catch (error) {
     return failureRuling(blame("task", error));
   }

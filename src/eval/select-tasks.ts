@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
 import { quote } from "../errors/schema-problem.js";
-import type { Scenario, Split, Task } from "../scenario/scenario.js";
+import type { CatalogSplit, Scenario, Task } from "../scenario/scenario.js";
 import { findTask, finiteUids, levelsOf, narrow, splitOf } from "../scenario/select-task.js";
 
 /** Which tasks a run is of. Each part that is given narrows it. */
@@ -31,7 +31,7 @@ const MOST_MISSES = 2000;
 function* tasksOfSplit(scenario: Scenario, level: number, { split: name, family, limit }: Selection): Generator<Task> {
   const source = narrow(scenario, { level, family });
   const { catalog } = source;
-  const preferred: Split[] = ["test", "validation"];
+  const preferred: CatalogSplit[] = ["base", "test", "validation"];
   const split = splitOf(source, name ?? preferred.find((each) => catalog.splits.includes(each)));
   if (catalog.endless(split) && limit === undefined) {
     const problem = `The ${split} split of ${scenario.name} has no end. Say how many tasks with --limit.`;
@@ -72,7 +72,7 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
   const { tags = [], exclude_tags: excluded = [], limit = Number.POSITIVE_INFINITY } = selection;
   const named = selection.tasks?.map((uid) => findTask(scenarios, uid));
   const wanted = (task: Task): boolean =>
-    task.split === (selection.split ?? task.split) &&
+    (selection.split === "base" || task.split === (selection.split ?? task.split)) &&
     task.family === (selection.family ?? task.family) &&
     (tags.length === 0 || tags.some((tag) => task.tags.includes(tag))) &&
     !excluded.some((tag) => task.tags.includes(tag)) &&
@@ -82,6 +82,7 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
   const levels = [...new Set(selection.levels ?? named?.map(({ task }) => task.level ?? 0) ?? [0])];
   // Where tasks are named, no split is opened that would refuse an unknown level.
   for (const { scenario } of named ?? []) for (const level of selection.levels ?? []) narrow(scenario, { level });
+  if (selection.split === "base") for (const { scenario } of named ?? []) splitOf(scenario, "base");
   function selectAt(scenario: Scenario, level: number): SelectedTask[] {
     const own = named?.flatMap(({ scenario: of, task }) =>
       of === scenario && (task.level ?? 0) === level ? task : [],

@@ -44,6 +44,33 @@ export interface CallEvent {
  */
 export type Event = MessageEvent | BatchEvent | CallEvent;
 
+/**
+ * A batch of the user's own calls. Private, and hidden from the agent too. These are kept beside the log, which so
+ * keeps the indexes of the public transcript.
+ */
+export interface UserCallsEvent {
+  readonly kind: "user_calls";
+  readonly by: "user";
+  /** The index in the log of the event that came next. */
+  readonly before: number;
+  /** What the user wrote beside the calls. */
+  readonly text?: string | undefined;
+  readonly calls: readonly ToolCall[];
+  /** One for each call. */
+  readonly results: readonly ToolResult[];
+}
+
+/** The log with the user's calls in their places. */
+export function withUserCalls<Entry = Event>(
+  events: readonly Entry[],
+  userCalls: readonly UserCallsEvent[] = [],
+): (Entry | UserCallsEvent)[] {
+  return [
+    ...events.flatMap((event, index) => [...userCalls.filter(({ before }) => before === index), event]),
+    ...userCalls.filter(({ before }) => before >= events.length),
+  ];
+}
+
 export function wentThrough({ result, lostResult }: CallEvent): boolean {
   return !result.error || lostResult !== undefined;
 }

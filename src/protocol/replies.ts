@@ -2,7 +2,7 @@ import { z } from "zod";
 import { VERDICTS } from "../episode/record.js";
 import { STAGES } from "../errors/stage-error.js";
 import { TOOL_FAILURES } from "../events/transcript.js";
-import { SPLITS } from "../scenario/scenario.js";
+import { CATALOG_SPLITS } from "../scenario/scenario.js";
 import { jsonObjectSchema as object } from "./requests.js";
 
 /** Everything that a client can receive is typed here. It is the allow-list: no private field has a place in it. */
@@ -104,11 +104,11 @@ export const stateSchema = z.strictObject({
 
 export const forkSchema = z.strictObject({ session_id: text, episode_id: text });
 
-export const taskEntrySchema = z.strictObject({ id: text, split: z.enum(SPLITS), index: z.int() });
+export const taskEntrySchema = z.strictObject({ id: text, split: z.enum(CATALOG_SPLITS), index: z.int() });
 
 export const levelEntrySchema = z.strictObject({
   level: z.int(),
-  splits: z.array(z.enum(SPLITS)).readonly(),
+  splits: z.array(z.enum(CATALOG_SPLITS)).readonly(),
   families: z.array(text).readonly(),
 });
 

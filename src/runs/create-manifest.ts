@@ -48,10 +48,13 @@ async function describeScenario(scenario: ScenarioFacts, { tasks }: RunPlan) {
   const top = (tasks ?? []).reduce((top, task) => (task.scenario === name ? Math.max(top, task.level ?? 0) : top), 0);
   const { prompts, toolset, library } = indexBriefing(await briefingAt(scenario, top));
   const recordedRules = {
-    user_stop: rules.userStop,
+    user_stop: rules.turns.userStop,
     context_overflow: rules.contextOverflow,
     closing_line: rules.closingLine,
     evaluation_only: rules.evaluationOnly,
+    ...(rules.needsUserModel && { needs_user_model: true }),
+    ...(rules.turns.arguments === "verbatim" && { verbatim_arguments: true }),
+    ...(rules.turns.agentEnds === "never" && { only_user_ends: true }),
   };
   return { entry: { name, version, hash, rules: recordedRules, provenance, prompts, toolset }, library };
 }

@@ -1,10 +1,10 @@
 import type { EpisodeRecord } from "../episode/record.js";
 import { type Event, eventsOf } from "../events/event.js";
-import type { Message } from "../events/transcript.js";
+import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
 import type { Usage } from "../models/model.js";
 import type { GradingInput } from "../scenario/scenario.js";
 import type { Attempt } from "./to-trial.js";
-import type { RecordedMessage, RecordedUsage, Trial } from "./trial.js";
+import type { RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, Trial } from "./trial.js";
 
 export function usageOf(recorded: RecordedUsage): Usage {
   return {
@@ -17,18 +17,17 @@ export function usageOf(recorded: RecordedUsage): Usage {
   };
 }
 
+function callFrom({ parse_error, raw_arguments, ...call }: RecordedCall): ToolCall {
+  return { ...call, parseError: parse_error, rawArguments: raw_arguments };
+}
+
+function resultFrom({ direct_response, ...result }: RecordedResult): ToolResult {
+  return { ...result, directResponse: direct_response };
+}
+
 function messageFrom(recorded: RecordedMessage): Message {
-  if (recorded.role === "tool") {
-    const { direct_response, ...result } = recorded;
-    return { ...result, directResponse: direct_response };
-  }
-  if (recorded.role !== "calls") return recorded;
-  const calls = recorded.calls.map(({ parse_error, raw_arguments, ...call }) => ({
-    ...call,
-    parseError: parse_error,
-    rawArguments: raw_arguments,
-  }));
-  return { role: "calls", calls };
+  if (recorded.role === "tool") return resultFrom(recorded);
+  return recorded.role === "calls" ? { role: "calls", calls: recorded.calls.map(callFrom) } : recorded;
 }
 
 /** The log again: the transcript with the notes that were saved beside it. */
@@ -48,6 +47,13 @@ export function remainsOf(trial: Trial): GradingInput {
   return {
     effects: trial.effects,
     events: eventsFrom(trial, transcript),
+    userCalls: trial.user_calls?.map(({ calls, results, ...place }) => ({
+      kind: "user_calls",
+      by: "user",
+      ...place,
+      calls: calls.map(callFrom),
+      results: results.map(resultFrom),
+    })),
     transcript,
     reply: trial.reply,
     finishReason: trial.finish_reason,
@@ -73,6 +79,8 @@ export function recordOf(trial: Trial): EpisodeRecord {
     expected: trial.expected,
     flags: trial.flags,
     detail: trial.detail ?? undefined,
+    rewardParts: trial.components,
+    native: trial.native,
     turns: trial.turns,
     user: trial.user,
     unmatchedQuestions: trial.unmatched_questions,

@@ -1,9 +1,9 @@
 import type { EpisodeRecord } from "../episode/record.js";
 import type { Event } from "../events/event.js";
-import type { Message } from "../events/transcript.js";
+import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
 import type { Usage } from "../models/model.js";
 import { NO_USAGE } from "../models/usage.js";
-import type { Note, RecordedMessage, RecordedUsage, Trial } from "./trial.js";
+import type { Note, RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, Trial } from "./trial.js";
 
 /** What the evaluator knows of an attempt, beside the episode's own record. */
 export interface Attempt {
@@ -38,20 +38,28 @@ export function recordedUsage(usage: Usage): RecordedUsage {
   };
 }
 
+function recordedCall({ id, name, arguments: args, parseError, rawArguments }: ToolCall): RecordedCall {
+  return { id, name, arguments: args, parse_error: parseError, raw_arguments: rawArguments };
+}
+
+function recordedResult({ role, id, name, content, error, directResponse }: ToolResult): RecordedResult {
+  return { role, id, name, content, error, direct_response: directResponse };
+}
+
 function recordedMessage(message: Message): RecordedMessage {
-  if (message.role === "tool") {
-    const { role, id, name, content, error, directResponse } = message;
-    return { role, id, name, content, error, direct_response: directResponse };
-  }
-  if (message.role !== "calls") return { role: message.role, text: message.text };
-  const calls = message.calls.map((call) => ({
-    id: call.id,
-    name: call.name,
-    arguments: call.arguments,
-    parse_error: call.parseError,
-    raw_arguments: call.rawArguments,
+  if (message.role === "tool") return recordedResult(message);
+  if (message.role === "calls") return { role: "calls", calls: message.calls.map(recordedCall) };
+  return { role: message.role, text: message.text };
+}
+
+function recordedUserCalls({ userCalls }: EpisodeRecord): Trial["user_calls"] {
+  if (!userCalls?.length) return undefined;
+  return userCalls.map(({ before, text, calls, results }) => ({
+    before,
+    text,
+    calls: calls.map(recordedCall),
+    results: results.map(recordedResult),
   }));
-  return { role: "calls", calls };
 }
 
 /** What the log holds beyond the transcript. */
@@ -117,6 +125,9 @@ export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
     expected: record.expected,
     effects: record.effects,
     ...privateNotes(record.events),
+    user_calls: recordedUserCalls(record),
+    components: record.rewardParts,
+    native: record.native,
     evidence: record.evidence,
     transcript: record.transcript.map(recordedMessage),
     reasoning: attempt.reasoning ?? [],

@@ -94,18 +94,28 @@ const call = z.object({
   raw_arguments: z.string().optional(),
 });
 
+const result = z.object({
+  role: z.literal("tool"),
+  id: z.string(),
+  name: z.string(),
+  content: z.string(),
+  error: z.enum(TOOL_FAILURES).optional(),
+  direct_response: z.string().optional(),
+});
+
 const message = z.discriminatedUnion("role", [
   z.object({ role: z.enum(["user", "assistant"]), text: z.string() }),
   z.object({ role: z.literal("calls"), calls: z.array(call) }),
-  z.object({
-    role: z.literal("tool"),
-    id: z.string(),
-    name: z.string(),
-    content: z.string(),
-    error: z.enum(TOOL_FAILURES).optional(),
-    direct_response: z.string().optional(),
-  }),
+  result,
 ]);
+
+/** A batch of the user's own calls, which came before the transcript's entry at `before`. */
+const userCalls = z.object({
+  before: count,
+  text: z.string().optional(),
+  calls: z.array(call),
+  results: z.array(result),
+});
 
 /** Text that belongs to the transcript's entry at `index`. */
 const note = z.object({ index: count, text: z.string() });
@@ -122,6 +132,10 @@ export const trialBodySchema = z.object({
   user_notes: z.array(userNote).readonly().optional(),
   /** The results that injected timeouts kept from the agent. */
   lost_results: z.array(note).readonly().optional(),
+  user_calls: z.array(userCalls).readonly().optional(),
+  /** The parts of a benchmark's own reward, and its evaluator's result as it wrote it. */
+  components: z.record(z.string(), z.number()).optional(),
+  native: json.optional(),
   evidence: json.optional(),
   transcript: z.array(message).readonly(),
   reasoning: z.array(note).readonly(),
@@ -137,4 +151,6 @@ export type Trial = z.infer<typeof trialSchema>;
 export type TrialKey = Pick<TrialHead, "model" | "task_uid" | "repetition">;
 export type RecordedUsage = z.infer<typeof usage>;
 export type RecordedMessage = z.infer<typeof message>;
+export type RecordedCall = z.infer<typeof call>;
+export type RecordedResult = z.infer<typeof result>;
 export type Note = z.infer<typeof note>;

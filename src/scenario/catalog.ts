@@ -117,7 +117,7 @@ export class LevelCatalog implements Catalog<FolderTask> {
       size,
       endless: (split) => split === "train",
       get: (uid) => this.get(uid),
-      uidAt: (split, index) => {
+      uidAt: (split: Split, index) => {
         if (split !== "train") return uids[split][index] as string;
         for (let seed = BigInt(index) * FAMILY_STRIDE; ; seed++) {
           const uid = this.uidOf(split, seed);

@@ -26,6 +26,7 @@ import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Sc
 import type { ScenarioFile } from "./scenario-file.js";
 import type { SolverAgent } from "./solver.js";
 import { allTables, type State } from "./state.js";
+import { DEFAULT_TURN_POLICY } from "./turn-policy.js";
 import { playSteps } from "./written-solution.js";
 
 const gradeAside: GradeAside = (...args) => offLoop("grading/state/grade.js", gradePortably, ...args);
@@ -86,7 +87,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   /** Whether some of its tools are an external server's. */
   readonly external: boolean;
   readonly rules: Rules = {
-    userStop: "last_turn",
+    turns: DEFAULT_TURN_POLICY,
     contextOverflow: "graded",
     closingLine: true,
     evaluationOnly: false,

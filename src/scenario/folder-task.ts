@@ -20,7 +20,7 @@ import {
   type WrittenConduct,
 } from "./read-conduct.js";
 import { type KnownTables, readExpect } from "./read-expect.js";
-import type { Task } from "./scenario.js";
+import type { Split, Task } from "./scenario.js";
 import { LOST_RESULT, type SolverAgent } from "./solver.js";
 import { mergedState, type State } from "./state.js";
 import { stepSchemaFor, taskFileSchema } from "./task-file.js";
@@ -28,6 +28,7 @@ import { playSteps, type SolutionStep } from "./written-solution.js";
 
 /** A task of a scenario folder, from a file or a generator. Private. */
 export interface FolderTask extends Task {
+  readonly split: Split;
   /** The task file, or the generators' module. */
   readonly file: string;
   readonly request: string;

@@ -1,20 +1,25 @@
 import type { Actors, User } from "../actors/actors.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
-import type { Event } from "../events/event.js";
+import type { Event, UserCallsEvent } from "../events/event.js";
 import type { Message, ToolCall } from "../events/transcript.js";
 import type { RubricResult } from "../grading/check.js";
 import type { Finding } from "../grading/finding.js";
 import type { Effect } from "../world/effect.js";
 import type { Json, JsonObject } from "../world/json.js";
-import type { SolverAgent } from "./solver.js";
+import type { BothSides, SolverAgent } from "./solver.js";
+import type { TurnPolicy } from "./turn-policy.js";
 
 export const SPLITS = ["train", "validation", "test"] as const;
 export type Split = (typeof SPLITS)[number];
 
+/** A benchmark may also have `base`, which holds all of its tasks, those of its other splits too, and is its default. */
+export const CATALOG_SPLITS = [...SPLITS, "base"] as const;
+export type CatalogSplit = (typeof CATALOG_SPLITS)[number];
+
 /** What every kind of scenario says of a task. Private, but for `uid` and `split`. */
 export interface Task {
   readonly uid: string;
-  readonly split: Split;
+  readonly split: CatalogSplit;
   readonly tags: readonly string[];
   /** Default: 0. */
   readonly level?: number | undefined;
@@ -34,11 +39,11 @@ export interface FamilyCatalog<T extends Task = Task> {
 /** A scenario's tasks. Looking one up may generate it. */
 export interface Catalog<T extends Task = Task> {
   /** The splits that have tasks. */
-  readonly splits: readonly Split[];
-  size(split: Split): number;
+  readonly splits: readonly CatalogSplit[];
+  size(split: CatalogSplit): number;
   /** Whether the split makes a new task for any index, `size` notwithstanding. */
-  endless(split: Split): boolean;
-  uidAt(split: Split, index: number): string;
+  endless(split: CatalogSplit): boolean;
+  uidAt(split: CatalogSplit, index: number): string;
   get(uid: string): T | undefined;
   /** The tasks of each level, on a scenario's own catalog. Absent when there is only level 0, with no families. */
   readonly levels?: ReadonlyMap<number, Catalog<T> & FamilyCatalog<T>> | undefined;
@@ -46,20 +51,23 @@ export interface Catalog<T extends Task = Task> {
 
 /** Where kinds of scenario differ in how an episode runs. */
 export interface Rules {
-  /** When the user leaves, the agent gets a last turn, or the episode ends there. */
-  readonly userStop: "last_turn" | "ends";
+  readonly turns: TurnPolicy;
   /** A conversation that outgrows the model's context is graded as it stands, or is an infrastructure failure. */
   readonly contextOverflow: "graded" | "system_error";
   /** The instructions close with a line on how to end the episode. */
   readonly closingLine: boolean;
   /** The data may not be trained on: no dense reward and no export for fine-tuning. */
   readonly evaluationOnly: boolean;
+  /** Its tasks have no scripted user, so without a model for that part an agent's first message ends them. */
+  readonly needsUserModel?: boolean | undefined;
 }
 
 /** What an episode leaves: all that grading needs, then or later from a saved trial. */
 export interface GradingInput {
   readonly effects: readonly Effect[];
   readonly events: readonly Event[];
+  /** What the user did with its own tools. Default: nothing. */
+  readonly userCalls?: readonly UserCallsEvent[] | undefined;
   /** The public part of `events`. */
   readonly transcript: readonly Message[];
   /** The agent's last reply, which rubrics ask about. */
@@ -83,6 +91,12 @@ export interface Grade {
   readonly flags?: readonly string[] | undefined;
   /** Why it failed, where findings and rubrics don't say. */
   readonly detail?: string | undefined;
+  /** The parts of a benchmark's own reward, by name. */
+  readonly components?: Readonly<Record<string, number>> | undefined;
+  /** The result as a benchmark's own evaluator wrote it, for export in its format. */
+  readonly native?: Json | undefined;
+  /** What the episode changed, where grading works that out from the log. Default: what the backend gave. */
+  readonly effects?: readonly Effect[] | undefined;
 }
 
 /** Everything that one episode is played with. */
@@ -92,18 +106,15 @@ export interface EpisodeSetup {
   readonly botInstructions?: string | undefined;
   /** The conversation before the agent's first turn, ending with the request. Default: the request alone. */
   readonly history?: readonly Message[] | undefined;
+  /** The agent opens with this, and the user's answer is the request. Without a user, `request` stands in. */
+  readonly greeting?: string | undefined;
   readonly backend: Backend;
+  /** The user's own tools. The agent sees neither these calls nor their results. */
+  readonly callAsUser?: Backend["call"] | undefined;
   /** Without one, the agent's first message ends the episode. */
   readonly user?: User | undefined;
-  /** The episode's finish reason when there is a message and no user to answer it. Default: `done`. */
-  readonly noUserReason?: string | undefined;
-  readonly userTurns: number;
-  /** The call that reaches the turn limit does not end the episode; the next one does, unrun. Default: false. */
-  readonly lateTurnLimit?: boolean | undefined;
-  /** Text that comes with calls joins the transcript, as a turn of its own. Default: false. */
-  readonly keepsAsides?: boolean | undefined;
-  /** Arguments reach the tools as written, nulls included, and only a bare `<DONE>` ends the episode. Default: false. */
-  readonly verbatim?: boolean | undefined;
+  /** How many messages the user answers. Default: no limit. */
+  readonly userTurns?: number | undefined;
   /** A batch that holds one of these tools ends the episode, and nothing in it runs. */
   readonly endTurnTools?: ReadonlySet<string> | undefined;
   /** Words a tool's result as a message to the user, for the tools that do so. */
@@ -147,7 +158,7 @@ export interface Scenario<T extends Task = Task> {
   open(task: T, options: OpenOptions): EpisodeSetup | Promise<EpisodeSetup>;
   grade(task: T, remains: GradingInput, actors: Actors): Grade | Promise<Grade>;
   /** Plays the task's known solution. A string that it returns is the last reply. */
-  solve(task: T, agent: SolverAgent): Promise<string | undefined>;
+  solve(task: T, agent: SolverAgent, sides: BothSides): Promise<string | undefined>;
   /** Starts and stops each backend, and throws what went wrong. */
   probe(): Promise<void>;
   close(): Promise<void>;

@@ -2,7 +2,7 @@ import { InputError } from "../errors/input-error.js";
 import { nearest } from "../errors/nearest.js";
 import { quote } from "../errors/schema-problem.js";
 import { blame } from "../errors/stage-error.js";
-import type { Scenario, Split, Task } from "./scenario.js";
+import type { CatalogSplit, Scenario, Task } from "./scenario.js";
 
 /** Which of a scenario's tasks. Default: level 0, and every family. */
 export interface TaskScope {
@@ -45,19 +45,25 @@ export function narrow(scenario: TaskSource, { level = 0, family }: TaskScope): 
 }
 
 /** The UIDs of a split, from `start` up to `stop`. */
-export function uidsOf({ catalog }: TaskSource, split: Split, start = 0, stop = catalog.size(split)): string[] {
+export function uidsOf({ catalog }: TaskSource, split: CatalogSplit, start = 0, stop = catalog.size(split)): string[] {
   return Array.from({ length: Math.max(0, stop - start) }, (_, offset) => catalog.uidAt(split, start + offset));
+}
+
+/** The splits that together hold each task once. */
+export function distinctSplits({ catalog }: TaskSource): readonly CatalogSplit[] {
+  return catalog.splits.includes("base") ? ["base"] : catalog.splits;
 }
 
 /** The UIDs of every split that has an end. */
 export function finiteUids(scenario: TaskSource): string[] {
   const { catalog } = scenario;
-  return catalog.splits.flatMap((split) => (catalog.endless(split) ? [] : uidsOf(scenario, split)));
+  return distinctSplits(scenario).flatMap((split) => (catalog.endless(split) ? [] : uidsOf(scenario, split)));
 }
 
-/** The named split. With no name, the first there is: `train`, so that a bare URL never trains on test tasks. */
-export function splitOf({ name, catalog }: TaskSource, split: string | undefined): Split {
-  const found = catalog.splits.find((each) => each === (split ?? each));
+/** The named split. With no name, `base`, or else the first: `train`, so that a bare URL never trains on test tasks. */
+export function splitOf({ name, catalog }: TaskSource, split: string | undefined): CatalogSplit {
+  const found =
+    split === undefined ? distinctSplits({ name, catalog })[0] : catalog.splits.find((each) => each === split);
   if (found) return found;
   throw new InputError(
     "unknown_split",
@@ -65,7 +71,7 @@ export function splitOf({ name, catalog }: TaskSource, split: string | undefined
   );
 }
 
-export function checkIndex({ name, catalog }: TaskSource, split: Split, index: number): void {
+export function checkIndex({ name, catalog }: TaskSource, split: CatalogSplit, index: number): void {
   if (index >= 0 && index < catalog.size(split)) return;
   const last = catalog.size(split) - 1;
   throw new InputError("bad_index", `The ${split} split of ${name} has indexes 0 to ${last}, and not ${index}.`);

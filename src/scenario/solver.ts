@@ -1,4 +1,4 @@
-import type { Json } from "../world/json.js";
+import type { Json, JsonObject } from "../world/json.js";
 
 /** What a solver may do: no more than an agent can. */
 export interface SolverAgent {
@@ -16,6 +16,12 @@ export interface SolverAgent {
   readonly followsPolicy: boolean;
   /** Set when a baseline or a proof wants the solver to go wrong in one way. `composeFamilies` sees to it. */
   readonly variation?: Variation | undefined;
+}
+
+/** For a solution that is a recorded list of calls, some of them the user's. */
+export interface BothSides {
+  /** Makes one call for that side. A tool's refusal is logged and passed over. */
+  call(by: "agent" | "user", tool: string, args: JsonObject): Promise<void>;
 }
 
 export interface Variation {

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import type { Actors } from "../actors/actors.js";
 import type { ToolSpec } from "../backends/backend.js";
-import { checkPlayable, Episode } from "../episode/episode.js";
+import { Episode } from "../episode/episode.js";
 import type { EpisodeLimits } from "../episode/limits.js";
+import { checkPlayable } from "../episode/options.js";
 import type { ToolReply } from "../episode/talk-tools.js";
 import { blame } from "../errors/stage-error.js";
 import type { Fork, Result, SessionState } from "../protocol/replies.js";
@@ -93,6 +94,8 @@ export class Session {
   private bytes = 0;
   private storedBytes = 0;
   private closed = false;
+  /** Stops a reset that is waiting for the user's model. */
+  private closing: AbortController | undefined;
   private reported = false;
   private tail: Promise<unknown> | undefined;
   private stored: Map<string, Result> | undefined;
@@ -146,9 +149,11 @@ export class Session {
       };
       const { scenario, task } = selectTask(this.base.scenarios, choice);
       const id = keys.episode_id ?? randomUUID();
+      if (this.host.actors.user) this.closing ??= new AbortController();
       const options = {
         id,
         actors: this.host.actors,
+        signal: this.closing?.signal,
         limits: this.host.episodeLimits,
         reward: keys.reward ?? undefined,
         coerceArguments: keys.coerce_arguments ?? undefined,
@@ -224,6 +229,7 @@ export class Session {
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
+    this.closing?.abort();
     this.weigh();
     this.host.closed(this);
     await this.episode?.abandon();

@@ -26,8 +26,7 @@ async function start(scenario: Scenario, options: Partial<EpisodeOptions> = {}, 
 }
 
 const verbatimVault: Scenario = Object.create(vault, {
-  rules: { value: { ...vault.rules, evaluationOnly: true } },
-  open: { value: async (...args: [never, never]) => ({ ...(await vault.open(...args)), verbatim: true }) },
+  rules: { value: { ...vault.rules, turns: { ...vault.rules.turns, arguments: "verbatim", agentEnds: "bare_mark" } } },
 });
 
 describe.each([

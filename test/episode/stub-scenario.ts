@@ -1,5 +1,6 @@
 import type { Backend } from "../../src/backends/backend.js";
 import type { EpisodeSetup, Rules, Scenario, Task } from "../../src/scenario/scenario.js";
+import { DEFAULT_TURN_POLICY } from "../../src/scenario/turn-policy.js";
 
 /** Every tool answers with its own name, and `broken` refuses. */
 export const callStub: Backend["call"] = (name) =>
@@ -14,7 +15,13 @@ export function stubScenario(setup: Partial<EpisodeSetup>, rules: Partial<Rules>
     description: "",
     hash: "0",
     instructions: "Help.",
-    rules: { userStop: "last_turn", contextOverflow: "graded", closingLine: true, evaluationOnly: false, ...rules },
+    rules: {
+      turns: DEFAULT_TURN_POLICY,
+      contextOverflow: "graded",
+      closingLine: true,
+      evaluationOnly: false,
+      ...rules,
+    },
     provenance: {},
     usesProcesses: false,
     catalog: { splits: ["test"], size: () => 1, endless: () => false, uidAt: () => task.uid, get: () => task },

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import type { User, UserReply } from "../../src/actors/actors.js";
+import { TURN_POLICY } from "../../src/benchmarks/thinkingbox/scenario.js";
 import { Episode, type Step } from "../../src/episode/episode.js";
 import type { EpisodeSetup, Task } from "../../src/scenario/scenario.js";
-import { stubScenario } from "./stub-scenario.js";
+import { DEFAULT_TURN_POLICY, type TurnPolicy } from "../../src/scenario/turn-policy.js";
+import { callStub, stubScenario } from "./stub-scenario.js";
 
 type Action = (episode: Episode) => Promise<Step>;
 
@@ -31,22 +33,32 @@ function user(replies: UserReply[] = [ANSWER], more: Partial<User> = {}): User {
   return { kind: "scripted", reply: () => replies[Math.min(next++, replies.length - 1)] as UserReply, ...more };
 }
 
-const STRICT = {
-  noUserReason: "no_user_llm",
-  lateTurnLimit: true,
-  keepsAsides: true,
-  verbatim: true,
-  endTurnTools: new Set(["hang_up"]),
+const STRICT: Given = { turns: TURN_POLICY, endTurnTools: new Set(["hang_up"]) };
+
+const USER_LED: Partial<TurnPolicy> = {
+  agentEnds: "never",
+  userStop: "ends",
+  textWithCalls: "kept",
+  emptyMessage: "ends",
 };
+const calling = (name: string): UserReply => ({ text: "", stop: false, calls: [{ id: "u", name, arguments: {} }] });
+
+/** The agent greets, and the user's first reply is its request. */
+const greeted = (turns: Partial<TurnPolicy>, ...replies: UserReply[]): Given => ({
+  turns: { ...USER_LED, ...turns },
+  greeting: "Hi.",
+  callAsUser: callStub,
+  user: user(replies.length ? replies : undefined),
+});
 
 interface Given extends Partial<EpisodeSetup> {
   readonly maxTurns?: number;
-  readonly userStop?: "ends";
+  readonly turns?: Partial<TurnPolicy>;
 }
 
 /** What the agent gets for each action, and then the turns that the record counts. */
-async function play({ maxTurns, userStop, ...setup }: Given, actions: Action[]): Promise<string> {
-  const scenario = stubScenario(setup, userStop && { userStop });
+async function play({ maxTurns, turns, ...setup }: Given, actions: Action[]): Promise<string> {
+  const scenario = stubScenario(setup, { turns: { ...DEFAULT_TURN_POLICY, ...turns } });
   const episode = await Episode.start(scenario, { ...(scenario.catalog.get("") as Task), maxTurns }, { id: "e" });
   const seen: string[] = [];
   for (const action of actions) {
@@ -87,9 +99,25 @@ const RULES: [rule: string, given: Given, actions: Action[], expected: string][]
   ["after a goodbye the agent has a last turn", { user: user([GOODBYE]) }, [say(), call("a"), say()], "Thanks. results user_done (3)"],
   ["which it may close itself", { user: user([GOODBYE]) }, [say(), say("<DONE>")], "Thanks. done (2)"],
   ["a patient user may come back", { user: user([GOODBYE, ANSWER], { patient: true }) }, [say(), say()], "Thanks. Yes. (2)"],
-  ["or the goodbye ends it", { user: user([GOODBYE]), userStop: "ends" }, [say()], "user_done (1)"],
+  ["or the goodbye ends it", { user: user([GOODBYE]), turns: { userStop: "ends" } }, [say()], "user_done (1)"],
   ["a user who leaves without a word ends it", { user: user([{ text: "", stop: true }]) }, [say()], "user_done (1)"],
   ["a user that fails is a system error", { user: user([], { reply: () => Promise.reject(new Error("down")) }) }, [say()], "system_error (1)"],
+  ["where only the user ends it, the mark and a final reply are messages", greeted({}), [say("<DONE>"), sayFinal], "Yes. Yes. (2)"],
+  ["unless there is no user", { turns: USER_LED, greeting: "Hi." }, [sayFinal], "done (1)"],
+  ["the user may leave at the greeting", greeted({}, GOODBYE), [say()], "user_done (0)"],
+  ["a user that fails at the greeting is a failed reset", { ...greeted({}), user: user([], { reply: () => Promise.reject(new Error("down")) }) }, [say()], "reset_error (0)"],
+  ["the user calls its tools before it answers", greeted({}, ANSWER, calling("a"), calling("b"), ANSWER), [say()], "Yes. (1)"],
+  ["a user without tools that calls one is a system error", { user: user([calling("a")]) }, [say()], "system_error (1)"],
+  ["kept text with calls is no turn and no step", greeted({ maxSteps: 4 }), [callSaying("One moment.")], "results (1)"],
+  ["text with calls may be forbidden", greeted({ textWithCalls: "ends" }), [callSaying(" "), callSaying("One moment.")], "results agent_error (2)"],
+  ["an empty message goes to the user", { user: user() }, [say("")], "Yes. (1)"],
+  ["or is the agent's error", greeted({}), [say(" ")], "agent_error (1)"],
+  ["a message that is the last step is not answered", greeted({ maxSteps: 4 }), [say(), say()], "Yes. max_steps (2)"],
+  ["a batch that is the last step still runs", greeted({ maxSteps: 2 }), [call("a", "b")], "results+max_steps (1)"],
+  ["the limit of steps wins over a goodbye", greeted({ maxSteps: 3 }, ANSWER, GOODBYE), [say()], "max_steps (1)"],
+  ["a user that only ever calls meets the limit of steps", greeted({ maxSteps: 9 }, calling("a")), [say()], "max_steps (0)"],
+  ["the errors of both sides add up", greeted({ maxErrors: 3 }, calling("broken"), ANSWER), [call("broken"), call("broken", "a")], "results results+too_many_errors (2)"],
+  ["and win over the limit of steps", greeted({ maxErrors: 1, maxSteps: 3 }), [call("broken")], "results+too_many_errors (1)"],
   ["after the end the ending repeats", {}, [say(), call("a"), say()], "done done done (1)"],
 ];
 

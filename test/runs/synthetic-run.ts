@@ -14,6 +14,7 @@ import {
   type Trial,
   trialOf,
 } from "../../src/runs/index.js";
+import { DEFAULT_TURN_POLICY } from "../../src/scenario/turn-policy.js";
 import { scratchFolder } from "../scratch.js";
 
 /**
@@ -52,7 +53,7 @@ export function syntheticScenario(name: string, changes: Partial<ScenarioFacts> 
     name,
     version: "1.0.0",
     hash: `hash-of-${name}`,
-    rules: { userStop: "last_turn", contextOverflow: "graded", closingLine: true, evaluationOnly: false },
+    rules: { turns: DEFAULT_TURN_POLICY, contextOverflow: "graded", closingLine: true, evaluationOnly: false },
     provenance: {},
     instructions: `You serve the customers of ${name}.`,
     listTools: async () => TOOLS,

@@ -3,6 +3,7 @@ import type { ToolSpec } from "../../backends/backend.js";
 import { InputError } from "../../errors/input-error.js";
 import { StageError } from "../../errors/stage-error.js";
 import type { Catalog, Scenario } from "../../scenario/scenario.js";
+import { DEFAULT_TURN_POLICY, type TurnPolicy } from "../../scenario/turn-policy.js";
 import type { JsonObject } from "../../world/json.js";
 import { assemble } from "./assemble.js";
 import type { Layout } from "./data/layout.js";
@@ -10,6 +11,16 @@ import { detailsOf, type ThinkingBoxTask } from "./data/tasks.js";
 import { gradeTask } from "./grade/grade.js";
 import { THINKINGBOX, type ThinkingBoxOptions } from "./options.js";
 import { openTask } from "./session/open.js";
+
+export const TURN_POLICY: TurnPolicy = {
+  ...DEFAULT_TURN_POLICY,
+  agentEnds: "bare_mark",
+  userStop: "ends",
+  textWithCalls: "own_turn",
+  arguments: "verbatim",
+  turnLimit: "at_next_action",
+  noUserReason: "no_user_llm",
+};
 
 const PROBING = { toolTimeoutMs: 120_000, warn() {} };
 
@@ -62,7 +73,13 @@ export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scen
     description: `${tasks.length} ThinkingBox tasks, graded by their own tests. For evaluation only.`,
     hash,
     instructions: detailsOf(tasks[0]).systemInstructions,
-    rules: { userStop: "ends", contextOverflow: "system_error", closingLine: false, evaluationOnly: true },
+    rules: {
+      turns: TURN_POLICY,
+      contextOverflow: "system_error",
+      closingLine: false,
+      evaluationOnly: true,
+      needsUserModel: true,
+    },
     provenance,
     usesProcesses: true,
     catalog: catalogOf(tasks),

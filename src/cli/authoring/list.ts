@@ -1,6 +1,14 @@
 import { type Column, grid, renderTerminal, type Section } from "../../report/document.js";
-import { type Scenario, SPLITS, type Split, type Task } from "../../scenario/scenario.js";
-import { familiesOf, findTask, levelsOf, narrow, splitOf, type TaskSource } from "../../scenario/select-task.js";
+import { CATALOG_SPLITS, type CatalogSplit, type Scenario, type Task } from "../../scenario/scenario.js";
+import {
+  distinctSplits,
+  familiesOf,
+  findTask,
+  levelsOf,
+  narrow,
+  splitOf,
+  type TaskSource,
+} from "../../scenario/select-task.js";
 import { jsonOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import type { ThinkingBoxFlags } from "../thinkingbox.js";
@@ -33,10 +41,10 @@ function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generato
   const { split: only, family, tag: tags = [], limit = TRAINING_TASKS } = flags;
   const source = narrow(scenario, { level, family });
   const { catalog } = source;
-  const taskAt = (split: Split, index: number): Task => findTask([scenario], catalog.uidAt(split, index)).task;
+  const taskAt = (split: CatalogSplit, index: number): Task => findTask([scenario], catalog.uidAt(split, index)).task;
   const fits = (task: Task): boolean => tags.every((tag) => task.tags.includes(tag));
   const generates = only === "train" && (flags.level ?? family ?? flags.tag ?? flags.limit) !== undefined;
-  for (const split of only === undefined ? catalog.splits : [splitOf(source, only)]) {
+  for (const split of only === undefined ? distinctSplits(source) : [splitOf(source, only)]) {
     const endless = catalog.endless(split);
     const fixed = endless ? fixedCount(source) : catalog.size(split);
     for (let index = 0; index < fixed; index++) yield* [taskAt(split, index)].filter(fits);
@@ -87,10 +95,11 @@ const size = ({ splits }: Listing, split: string): string =>
   String(splits[split] ? (splits[split].tasks ?? "endless") : 0);
 
 function sections(listings: readonly Listing[]): Section[] {
+  const splits = CATALOG_SPLITS.filter((split) => split !== "base" || listings.some(({ splits }) => splits.base));
   const columns: Column<Listing>[] = [
     ["name", ({ name }) => name],
     ["version", ({ version }) => version],
-    ...SPLITS.map((split): Column<Listing> => [split, (listing) => size(listing, split)]),
+    ...splits.map((split): Column<Listing> => [split, (listing) => size(listing, split)]),
     ["levels", ({ levels }) => levels.map(({ level }) => level).join(" ")],
     ["description", ({ description }) => description],
   ];

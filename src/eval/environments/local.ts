@@ -53,7 +53,7 @@ export class LocalEnvironment implements Environment {
     return preflight(actorEndpoints(this.setup.actors), this.setup.warn ?? (() => {}));
   }
 
-  async start(job: TrialJob, agent: Agent): Promise<TrialEpisode> {
+  async start(job: TrialJob, agent: Agent, signal?: AbortSignal): Promise<TrialEpisode> {
     const { limits, warn } = this.setup;
     const scenario = this.scenarioOf(job.scenario);
     // A solution asks its questions in the words that the scripted user knows.
@@ -66,6 +66,7 @@ export class LocalEnvironment implements Environment {
         limits,
         faults: job.faults,
         coerceArguments: agent.coerceArguments,
+        signal,
         warn,
       });
       return trialEpisodeOf(episode, task, limits);
@@ -104,7 +105,7 @@ export class LocalEnvironment implements Environment {
 
 function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Seat | undefined {
   const { opening, scenario } = episode;
-  if (!opening) return undefined;
+  if (!opening || episode.ending) return undefined;
   const prompts = episode.prompt("conversation").filter(Boolean);
   return {
     opening: { prompts, tools: opening.tools, history: [...episode.transcript] },

@@ -155,7 +155,7 @@ export const conversationDialect: Dialect = {
   opened(session) {
     const episode = session.episode as Episode;
     const { opening, ending } = episode;
-    if (!opening) return ended(session, ending as Ending);
+    if (!opening || ending) return ended(session, ending as Ending);
     const instructions = {
       system_instructions: episode.prompt("conversation")[0],
       bot_instructions: opening.botInstructions,

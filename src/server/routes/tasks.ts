@@ -4,7 +4,7 @@ import { TimeSlice } from "../../backends/time-slice.js";
 import { quote } from "../../errors/schema-problem.js";
 import { type LevelEntry, levelEntrySchema, type TaskEntry, taskEntrySchema } from "../../protocol/replies.js";
 import { scopeOf, splitBodySchema, taskBodySchema, taskRangeBodySchema } from "../../protocol/requests.js";
-import { type Scenario, SPLITS, type Split } from "../../scenario/scenario.js";
+import { type CatalogSplit, type Scenario, SPLITS } from "../../scenario/scenario.js";
 import {
   checkIndex,
   familiesOf,
@@ -22,7 +22,7 @@ import { invalid, parseRequest } from "../request-error.js";
 const PREVIEW = 1000;
 const LONGEST_RANGE = 100_000;
 
-function entries(scenario: TaskSource, split: Split, start: number, stop: number): TaskEntry[] {
+function entries(scenario: TaskSource, split: CatalogSplit, start: number, stop: number): TaskEntry[] {
   return uidsOf(scenario, split, start, stop).map((id, offset) => ({ id, split, index: start + offset }));
 }
 
@@ -60,7 +60,7 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
   app.get(
     "/:env/splits",
     docs("The splits", z.array(z.strictObject({ name: z.string(), type: z.enum(SPLITS) }))),
-    (request) => scenarioOf(request).catalog.splits.map((name) => ({ name, type: name })),
+    (request) => scenarioOf(request).catalog.splits.map((name) => ({ name, type: name === "base" ? "test" : name })),
   );
 
   app.get(

@@ -65,12 +65,8 @@ export async function openTask(
       history: [...history, { role: "user", text: details.query }],
       backend: session,
       user: options.actors.user && details.userContext ? simulatedUser(details, framework, canEnd) : undefined,
-      noUserReason: "no_user_llm",
       // The benchmark allows a user who may end the conversation one more turn in which to do it.
       userTurns: details.userTurns + Number(canEnd),
-      lateTurnLimit: true,
-      keepsAsides: true,
-      verbatim: true,
       endTurnTools: new Set(endTurnTools),
       directResponse: ({ name }) => session.directResponses.get(name),
       evidence: async () => packEvidence({ states: session.states, initResult, endTurnTools }),
