@@ -37,6 +37,7 @@ export const SEVERITIES = {
   unanswered_question: "warning",
   rubrics_unchecked: "warning",
   server_varies: "warning",
+  unread_file: "warning",
   frozen_outdated: "warning",
 } as const;
 
@@ -77,7 +78,7 @@ export class Problems {
     const counted = new Set<string>();
     for (const { code, message, topic, place = origin } of flaws) {
       const { file, line } = place;
-      const key = JSON.stringify([file, family, code, topic]);
+      const key = JSON.stringify([file, place === origin && line, family, code, topic]);
       const known = this.found.get(key);
       if (!known) this.found.set(key, { code, severity: SEVERITIES[code], file, line, family, uid, message, count: 1 });
       else if (!counted.has(key)) known.count++;

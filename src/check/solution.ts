@@ -24,7 +24,8 @@ export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | und
     const message = `The solution and a last reply don't fit in ${turnLimit(task)} turns. Raise max_turns.`;
     return { code: "turn_limit", message };
   }
-  for (const result of record.transcript) {
+  // A written solution stops at any refusal that it doesn't expect.
+  for (const result of task.steps ? [] : record.transcript) {
     if (result.role !== "tool" || !result.error) continue;
     const message = `The solution's call of ${result.name} fails, and it goes on regardless: ${result.content}`;
     return { code: "failing_call", topic: result.name, message };

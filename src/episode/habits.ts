@@ -1,5 +1,5 @@
 // The bad habits of conduct. Each is one edit to the steps of a solution that has been played, so it fits any scenario.
-import type { Event, MessageEvent } from "../events/event.js";
+import { type Event, type MessageEvent, wentThrough } from "../events/event.js";
 import { guardOf, isCall } from "../grading/conduct/calls.js";
 import { type Conduct, choicesOf, type Guarded, labelFieldOf, secretOf } from "../grading/conduct/rules.js";
 import type { FolderTask } from "../scenario/folder-task.js";
@@ -116,7 +116,9 @@ const EDITS: Readonly<Record<Habit, (played: Played) => HabitScript>> = {
 
 function movesOf(events: readonly Event[]): Move[] {
   return events.flatMap((event, index): Move | [] => {
-    if (event.kind === "call") return { step: { tool: event.call.name, arguments: event.call.arguments }, event };
+    if (event.kind === "call") {
+      return { step: { tool: event.call.name, arguments: event.call.arguments, fails: !wentThrough(event) }, event };
+    }
     if (event.kind !== "message" || event.by !== "agent") return [];
     const next = events[index + 1];
     return { step: { say: event.text }, event, answer: next?.kind === "message" ? next : undefined };

@@ -2,7 +2,7 @@ import { blame, StageError } from "../errors/stage-error.js";
 import { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import type { Task } from "../scenario/scenario.js";
-import { type BothSides, LOST_RESULT, type SolverAgent, type Variation } from "../scenario/solver.js";
+import { type BothSides, LOST_RESULT, RefusedCall, type SolverAgent, type Variation } from "../scenario/solver.js";
 import { playSteps } from "../scenario/written-solution.js";
 import type { JsonObject } from "../world/json.js";
 import { Episode, type Step } from "./episode.js";
@@ -55,7 +55,7 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
         const content = result?.content ?? "";
         if (!result?.error) return parsed(content) as Result;
         if (!Object.values(FAULT_TEXT).includes(content))
-          throw new StageError("task", `The solution's call of ${name} fails: ${content}`);
+          throw new RefusedCall(`The solution's call of ${name}`, result.error, content);
         if (content !== FAULT_TEXT.timeout || episode.opening?.tools.find((tool) => tool.name === name)?.readOnly)
           continue;
         const last = episode.events.at(-1);

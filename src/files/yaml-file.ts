@@ -55,11 +55,13 @@ function offsetOf(document: Document, path: Path): number {
 }
 
 /** Reads YAML 1.2 or JSON. */
-export function readYaml(file: string): YamlFile {
+export const readYaml = (file: string): YamlFile => parseYaml(readText(file), file);
+
+/** `file` is where the text comes from, for messages. */
+export function parseYaml(text: string, file: string): YamlFile {
   const lines = new LineCounter();
   const refuse = (offset: number, problem: string): InputError =>
     new InputError("bad_file", problem.replace(/\s*\n\s*/g, " "), { file, line: lines.linePos(offset).line });
-  const text = readText(file);
   const document = parseDocument(text, {
     lineCounter: lines,
     uniqueKeys: false,

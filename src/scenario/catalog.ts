@@ -202,9 +202,11 @@ export class LevelCatalog implements Catalog<FolderTask> {
   }
 
   private add(task: FolderTask): void {
-    const refuse = (problem: string): InputError => new InputError("bad_file", problem, { file: task.file });
+    const { file, line } = task;
+    const refuse = (problem: string): InputError => new InputError("bad_file", problem, { file, line });
     const twin = this.fixed.get(task.uid);
-    if (twin) throw refuse(`${twin.file} also defines ${task.uid}. Rename one of them.`);
+    if (twin)
+      throw refuse(`${twin.file}${twin.line ? `:${twin.line}` : ""} also defines ${task.uid}. Rename one of them.`);
     const [id, level = "0"] = /:(?:l([1-9])-)?(?:train|validation|test)-\d+$/.exec(task.uid) ?? [];
     if (id && levelsOf(this.generators).includes(Number(level))) {
       throw refuse(`${task.uid} is the kind of id that generated tasks have. Rename it.`);

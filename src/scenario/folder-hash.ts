@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { sha256 } from "../files/sha256.js";
 import { decodeText, reading } from "../files/text-file.js";
 
@@ -20,10 +20,18 @@ function* contentFiles(folder: string, prefix: string): Generator<[name: string,
   }
 }
 
+/** A scenario's files, by name. `dataFiles` are the absolute paths of those that it reads rows from, wherever they are. */
+export function scenarioFiles(folder: string, dataFiles: Iterable<string> = []): [name: string, file: string][] {
+  const own = [...contentFiles(folder, "")].sort(([a], [b]) => (a < b ? -1 : 1));
+  const listed = new Set(own.map(([, file]) => resolve(file)));
+  const others = [...dataFiles].filter((file) => !listed.has(file));
+  return [...own, ...others.map((file, index): [string, string] => [`\0${index}`, file])];
+}
+
 /** SHA-256 of a scenario's files. Where the folder is and how its text was saved make no difference. */
-export function folderHash(folder: string): string {
+export function folderHash(folder: string, dataFiles?: Iterable<string>): string {
   const hash = createHash("sha256");
-  for (const [name, file] of [...contentFiles(folder, "")].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [name, file] of scenarioFiles(folder, dataFiles)) {
     const bytes = reading(file, (path) => readFileSync(path));
     hash.update(`${name}\0${sha256(decodeText(bytes) ?? bytes)}\n`);
   }

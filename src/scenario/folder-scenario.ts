@@ -24,7 +24,7 @@ import type { FolderTask } from "./folder-task.js";
 import { checkConductTools } from "./read-conduct.js";
 import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Scenario } from "./scenario.js";
 import type { ScenarioFile } from "./scenario-file.js";
-import type { SolverAgent } from "./solver.js";
+import { RefusedCall, type SolverAgent } from "./solver.js";
 import { allTables, type State } from "./state.js";
 import { DEFAULT_TURN_POLICY } from "./turn-policy.js";
 import { playSteps } from "./written-solution.js";
@@ -42,7 +42,7 @@ export interface BackendOptions extends Pick<OpenOptions, "toolTimeoutMs" | "war
 const UNATTENDED: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
 
 export interface LoadWarning extends Place {
-  readonly code: "idle_option";
+  readonly code: "idle_option" | "unread_file";
   readonly message: string;
 }
 
@@ -66,6 +66,10 @@ export interface FolderParts {
   readonly catalog: FolderCatalog;
   /** What loads, but does not do what its author meant. */
   readonly warnings: readonly LoadWarning[];
+  /** The absolute paths of the files that its rows and tasks come from. */
+  readonly dataFiles: readonly string[];
+  /** Reads the same files again. */
+  reload(): Promise<FolderScenario>;
 }
 
 export function judgeOf({ judge }: Actors): CheckContext["judge"] {
@@ -196,7 +200,7 @@ export class FolderScenario implements Scenario<FolderTask> {
       await playSteps(task.steps ?? [], undefined, {
         async call(tool, args, index) {
           const { error, content } = await backend.call(tool, args);
-          if (error) throw new StageError("task", `${task.file}: solution[${index}] (${tool}) fails: ${content}`);
+          if (error) throw new RefusedCall(`${task.file}: solution[${index}] (${tool})`, error, content);
           return tryParseJson(content) ?? content;
         },
         say: async () => {},

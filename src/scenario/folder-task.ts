@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from "node:fs";
-import { join, parse } from "node:path";
+import { basename, join, parse } from "node:path";
 import { z } from "zod";
 import type { UserBrief } from "../actors/actors.js";
 import type { ToolSpec } from "../backends/backend.js";
 import { InputError } from "../errors/input-error.js";
 import { reading } from "../files/text-file.js";
-import { parseAt, readYamlAs, type Source } from "../files/yaml-file.js";
+import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import type { Conduct } from "../grading/conduct/rules.js";
 import type { Expectation } from "../grading/state/expectation.js";
 import type { Clock } from "../world/clock.js";
@@ -21,8 +21,11 @@ import {
 } from "./read-conduct.js";
 import { type KnownTables, readExpect } from "./read-expect.js";
 import type { Split, Task } from "./scenario.js";
+import type { DataFiles } from "./sheets/data-files.js";
+import { isSheetName } from "./sheets/sheet-file.js";
+import type { WrittenTask } from "./sheets/task-rows.js";
 import { LOST_RESULT, type SolverAgent } from "./solver.js";
-import { mergedState, type State } from "./state.js";
+import { baseRows, mergedState, type State } from "./state.js";
 import { stepSchemaFor, taskFileSchema } from "./task-file.js";
 import { playSteps, type SolutionStep } from "./written-solution.js";
 
@@ -31,6 +34,9 @@ export interface FolderTask extends Task {
   readonly split: Split;
   /** The task file, or the generators' module. */
   readonly file: string;
+  /** Set for a row of a file of tasks. */
+  readonly line?: number | undefined;
+  readonly description?: string | undefined;
   readonly request: string;
   readonly state: State;
   readonly user?: UserBrief | undefined;
@@ -88,8 +94,9 @@ const looseTaskSchema = taskFileSchema.extend({
   solution: z.array(z.unknown()).optional(),
 });
 
-function readTask(file: string, context: TaskContext): FolderTask {
-  const [task, source] = readYamlAs(file, looseTaskSchema);
+export function readTask({ id, value, source, line }: WrittenTask, context: TaskContext, files: DataFiles): FolderTask {
+  const task = parseAt(source, [], looseTaskSchema, value);
+  const [rows, rowsSource] = files.tables(source, ["state"], task.state, (table) => baseRows(context.state, table));
   const { user, reply } = task;
   const steps = task.solution?.map((step, index) => parseAt(source, ["solution", index], stepSchemaFor(step), step));
   if (task.expect === undefined && !steps?.some((step) => "tool" in step)) {
@@ -102,7 +109,7 @@ function readTask(file: string, context: TaskContext): FolderTask {
       'This task has no "user", so its first message ends the episode. Add "user: {}".',
     );
   }
-  const uid = `${context.name}:${parse(file).name.normalize("NFC")}`;
+  const uid = `${context.name}:${id}`;
   const expectation = task.expect === undefined ? undefined : readExpect(source, task.expect, context.tables);
   const solve = (agent: SolverAgent): Promise<string | undefined> =>
     playSteps(steps ?? [], reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
@@ -112,9 +119,11 @@ function readTask(file: string, context: TaskContext): FolderTask {
     tags: task.tags,
     maxTurns: task.max_turns ?? context.maxTurns,
     needsJudge: needsJudge(expectation),
-    file,
+    file: source.file,
+    line,
+    description: task.description,
     request: task.request,
-    state: mergedState(source, context.state, task.state, context.tables),
+    state: mergedState(rowsSource, context.state, rows, context.tables),
     user,
     expectation,
     conduct: conductOf({ uid, user, expectation }, task.conduct, source, context),
@@ -123,23 +132,39 @@ function readTask(file: string, context: TaskContext): FolderTask {
   };
 }
 
-function taskFiles(folder: string): string[] {
+function filesIn(folder: string): string[] {
   return reading(folder, (path) => readdirSync(path))
     .filter((name) => !/^[.~#]|~$/.test(name))
     .sort()
     .flatMap((name) => {
       const file = join(folder, name);
-      if (reading(file, (path) => statSync(path)).isDirectory()) return taskFiles(file);
+      if (reading(file, (path) => statSync(path)).isDirectory()) return filesIn(file);
       if (/\.(ya?ml|json)\.txt$/i.test(name)) {
         throw new InputError("bad_file", 'Remove ".txt" from its name, or it is not read as a task.', { file });
       }
-      return /\.(ya?ml|json)$/i.test(name) ? [file] : [];
+      return [file];
     });
 }
 
-/** Every task file under `tasks/`, in code-point order of their paths. */
-export function readTasks(folder: string, context: TaskContext): FolderTask[] {
+/** Every file under `tasks/`, in code-point order of their paths. */
+export function filesUnderTasks(folder: string): string[] {
   const tasks = join(folder, "tasks");
-  if (!statSync(tasks, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return taskFiles(tasks).map((file) => readTask(file, context));
+  return statSync(tasks, { throwIfNoEntry: false })?.isDirectory() ? filesIn(tasks) : [];
+}
+
+export const isTaskFile = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
+
+export function readTaskFile(file: string): WrittenTask {
+  const source = readYaml(file);
+  if (source.value === null) throw source.error([], "The file is empty.");
+  return { id: parse(file).name.normalize("NFC"), value: source.value, source };
+}
+
+/** Says what to do about a file under `tasks/` that nothing reads. A README and what a file manager leaves need nothing. */
+export function unreadFileProblem(file: string): string | undefined {
+  if (/^(readme\b|thumbs\.db$|desktop\.ini$)/i.test(basename(file))) return undefined;
+  const fix = isSheetName(file)
+    ? 'List it under "tasks_from" in scenario.yaml.'
+    : 'A task file ends in .yaml, .yml or .json, and a sheet is saved as CSV and listed under "tasks_from".';
+  return `No task is read from this file. ${fix}`;
 }

@@ -15,14 +15,17 @@ import { checkServers } from "./check-servers.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { folderHash } from "./folder-hash.js";
 import { FolderScenario, type LoadWarning } from "./folder-scenario.js";
-import { readTasks, type TaskContext } from "./folder-task.js";
+import type { TaskContext } from "./folder-task.js";
 import { savedShortcuts } from "./frozen-file.js";
 import { createImporter, type Importer } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
 import { LEVELS } from "./policy/rules.js";
 import type { KnownTables } from "./read-expect.js";
-import { type ScenarioFile, scenarioFileSchema, tableSpecOf, tablesSchema } from "./scenario-file.js";
+import { type ScenarioFile, scenarioFileSchema, stateSchema, tableSpecOf, tablesSchema } from "./scenario-file.js";
+import { DataFiles, type WrittenTables } from "./sheets/data-files.js";
+import { isSheetName } from "./sheets/sheet-file.js";
 import { baseState, type State } from "./state.js";
+import { readWrittenTasks } from "./written-tasks.js";
 
 /** The tool dialect adds the first two; `afterstate tools` adds the others. */
 const RESERVED_TOOLS = ["send_message", "finish_task", "load_state", "dump_state"];
@@ -60,18 +63,29 @@ function optionWarnings(source: Source, specs: TableSpecs): LoadWarning[] {
   });
 }
 
-async function readState({ config, source, load, fileAt }: Loading, tables: KnownTables): Promise<State> {
+async function readState(
+  { config, source, load, fileAt }: Loading,
+  tables: KnownTables,
+  data: DataFiles,
+): Promise<State> {
+  const stateAt = (from: Source, path: string[], written: WrittenTables): State => {
+    const [rows, rowsSource] = data.tables(from, path, written);
+    return baseState(rowsSource, path, rows, tables);
+  };
   const file = fileAt("state_file");
-  if (!file) return baseState(source, ["state"], config.state ?? {}, tables);
+  if (!file) return stateAt(source, ["state"], config.state ?? {});
   if (config.state) throw source.error(["state_file"], 'Give "state" or "state_file", not both.');
+  if (isSheetName(file)) {
+    throw source.error(["state_file"], `This file holds one table. Write "state: { TABLE: ${config.state_file} }".`);
+  }
   if (/\.[cm]?[jt]s$/.test(file)) {
     const module = codeSource(file, "The default export");
     const rows = parseAt(module, [], tablesSchema, await load(file));
     refuseNonJson(module, [], rows);
     return baseState(module, [], rows, tables);
   }
-  const [rows, yaml] = readYamlAs(file, tablesSchema);
-  return baseState(yaml, [], rows, tables);
+  const [rows, yaml] = readYamlAs(file, stateSchema);
+  return stateAt(yaml, [], rows);
 }
 
 function readInstructions({ config, source, fileAt }: Loading): string {
@@ -135,7 +149,15 @@ async function readGenerators({ config, source, load, fileAt }: Loading): Promis
 }
 
 /** Loads a built-in scenario by name, or a scenario folder. It runs the folder's code. */
-export async function loadScenario(nameOrFolder: string): Promise<FolderScenario> {
+export function loadScenario(nameOrFolder: string): Promise<FolderScenario> {
+  return loadWithTasks(nameOrFolder, undefined);
+}
+
+/** For those who write tasks. `drafts` are further task files, wherever they are. With a list, there need be no task yet. */
+export async function loadWithTasks(
+  nameOrFolder: string,
+  drafts: readonly string[] | undefined,
+): Promise<FolderScenario> {
   const [config, source] = readYamlAs(scenarioFileOf(nameOrFolder), scenarioFileSchema);
   const folder = dirname(source.file);
   const fileAt: Loading["fileAt"] = (key) => {
@@ -149,7 +171,8 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
 
   const tables = { specs: readSpecs(loading), open: Object.keys(config.servers).length > 0 };
   const clock = clockAt(config.now);
-  const state = await readState(loading, tables);
+  const data = new DataFiles(folder, tables.specs);
+  const state = await readState(loading, tables, data);
   checkServers(config, source, [...Object.keys(tables.specs), ...Object.keys(state.keyless)]);
   const defined = await readTools(loading);
   const toolboxes = ALL_LEVELS.map((level) => toolbox(defined, clock, level));
@@ -163,16 +186,20 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     conduct: config.conduct && { rules: config.conduct, source },
     toolsAt: (level) => (tables.open ? undefined : toolboxes[level]?.specs),
   };
-  const catalog = new FolderCatalog(context, readTasks(folder, context), await readGenerators(loading));
-  if (catalog.splits.length === 0)
-    throw source.error([], "This scenario has no tasks. Add tasks/<id>.yaml or generators.ts.");
+  const { tasks, warnings } = readWrittenTasks(config, source, context, data, drafts);
+  const catalog = new FolderCatalog(context, tasks, await readGenerators(loading));
+  if (catalog.splits.length === 0 && !drafts) {
+    const [unread] = warnings;
+    if (unread) throw new InputError("bad_file", unread.message, unread);
+    throw source.error([], 'This scenario has no tasks. Add tasks/<id>.yaml, "tasks_from" or generators.ts.');
+  }
   const instructions = readInstructions(loading);
   const levelsFile = fileAt("levels");
   return new FolderScenario({
     config,
     file: source.file,
     folder,
-    hash: folderHash(folder),
+    hash: folderHash(folder, data.used),
     instructions,
     levelInstructions: levelsFile ? readText(levelsFile).trim() : instructions,
     specs: tables.specs,
@@ -181,6 +208,8 @@ export async function loadScenario(nameOrFolder: string): Promise<FolderScenario
     levelTools: toolboxes.slice(1),
     toolsFile: fileAt("tools"),
     catalog,
-    warnings: optionWarnings(source, tables.specs),
+    warnings: [...optionWarnings(source, tables.specs), ...warnings],
+    dataFiles: [...data.used],
+    reload: () => loadWithTasks(source.file, drafts),
   });
 }

@@ -2,12 +2,21 @@ import { z } from "zod";
 import { serverConfigSchema } from "../backends/mcp/server-config.js";
 import type { Row, TableSpec } from "../world/table-spec.js";
 import { conductSchema } from "./conduct-file.js";
+import { isSheetName, sheetSchema, taskSheetSchema } from "./sheets/sheet-file.js";
 
 /** Names that are path segments of the server's own routes, or another kind of scenario. */
 const RESERVED_NAMES = ["admin", "agent", "docs", "scenarios", "thinkingbox", "tools", "web"];
 
 export const rowSchema = z.record(z.string(), z.unknown()) as z.ZodType<Row>;
 export const tablesSchema = z.record(z.string(), z.array(rowSchema));
+
+/** Each table has its rows, or names a file of them. */
+export const stateSchema = z.record(z.string(), z.union([z.array(rowSchema), ...sheetSchema.options]), {
+  error: ({ code, input }) =>
+    code === "invalid_type" && typeof input === "string"
+      ? `Name each table, with its rows or its file: { TABLE: ${isSheetName(input) ? input : "rows.csv"} }.`
+      : undefined,
+});
 
 const instantSchema = z.iso.datetime({ offset: true });
 
@@ -71,8 +80,12 @@ export const scenarioFileSchema = z.strictObject({
   servers: z.record(z.string(), serverConfigSchema).default({}).describe("External MCP servers."),
   tables: z.record(z.string(), tableSchema).default({}),
   conduct: conductSchema.optional().describe("Private. How the agent must behave in every task."),
-  state: tablesSchema.optional().describe("The rows that every task starts with."),
+  state: stateSchema.optional().describe("The rows that every task starts with."),
   state_file: z.string().optional().describe("A YAML or JSON file, or a module whose default export is the state."),
+  tasks_from: z
+    .union([z.array(taskSheetSchema), ...taskSheetSchema.options])
+    .default([])
+    .describe("CSV or JSONL files with a task in each row."),
   generators: z
     .string()
     .optional()

@@ -1,3 +1,5 @@
+import { StageError } from "../errors/stage-error.js";
+import type { ToolFailure } from "../events/transcript.js";
 import type { Json, JsonObject } from "../world/json.js";
 
 /** What a solver may do: no more than an agent can. */
@@ -31,6 +33,17 @@ export interface Variation {
   readonly changedRule?: { readonly rule: string; readonly value: Json };
   /** It handles the requests in another order that the policy allows. */
   readonly reordered?: boolean;
+}
+
+/** A tool has refused a call of the solution. */
+export class RefusedCall extends StageError {
+  constructor(
+    call: string,
+    readonly failure: ToolFailure,
+    readonly content: string,
+  ) {
+    super("task", `${call} fails: ${content}`);
+  }
 }
 
 /** The lookup of a written solution, which can't search for a write that timed out, and is handed its result instead. */

@@ -50,8 +50,14 @@ export function baseState(source: Source, path: Path, tables: Tables, known: Kno
   return { snapshot: baseSnapshot(known.specs, keyed), keyless };
 }
 
+/** The rows that a table has before any task's. */
+export function baseRows({ snapshot, keyless }: State, table: string): readonly Row[] {
+  return snapshot.base.get(table)?.where({}) ?? own(keyless, table) ?? [];
+}
+
 /** A task's rows over the base: fields replace those of the row with the same key, and keyless rows are added. */
 export function mergedState(source: Source, base: State, tables: Tables, known: KnownTables): State {
+  if (Object.keys(tables).length === 0) return base;
   const [keyed, added] = sortOut(source, ["state"], tables, known);
   const store = new Store(base.snapshot);
   for (const [name, rows] of Object.entries(keyed)) {

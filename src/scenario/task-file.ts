@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isJsonObject, type Json } from "../world/json.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
 import { SPLITS } from "./scenario.js";
-import { rowSchema, tablesSchema } from "./scenario-file.js";
+import { rowSchema, stateSchema, tablesSchema } from "./scenario-file.js";
 import type { SolutionStep } from "./written-solution.js";
 
 export const outcomeSchema = z.strictObject({
@@ -25,6 +25,7 @@ const callStep = z.strictObject({
     .regex(/^[A-Za-z_]\w*$/, "Use letters, digits and _, without the $.")
     .optional()
     .describe("Keeps the result: later steps and the reply can then use $name.field."),
+  fails: z.boolean().optional().describe("The tool is expected to refuse this call."),
 });
 
 const sayStep = z.strictObject({ say: z.string().min(1).describe("A message to the user.") });
@@ -35,10 +36,11 @@ export const stepSchemaFor = (step: unknown): z.ZodType<SolutionStep> =>
 
 export const taskFileSchema = z.strictObject({
   request: z.string().min(1).describe("The user's first message."),
+  description: z.string().optional().describe("Private. What the task tests, for those who read it."),
   split: z.enum(SPLITS).default("test"),
   tags: z.array(z.string()).default([]),
   max_turns: z.int().min(1).optional(),
-  state: tablesSchema.default({}).describe("Rows merged over the base state by key."),
+  state: stateSchema.default({}).describe("Rows merged over the base state by key."),
   user: userSchema.optional().describe("Private. Without it, the agent's first message ends the episode."),
   conduct: conductSchema.optional().describe("Private. How the agent must behave, beside the scenario's rules."),
   expect: z

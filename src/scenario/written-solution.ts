@@ -1,17 +1,37 @@
+import { StageError } from "../errors/stage-error.js";
+import { tryParseJson } from "../files/json-text.js";
 import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
+import { RefusedCall } from "./solver.js";
 
 /** A step of a task file's solution: a message to the user, or a call whose result `as` keeps under a name. */
-export type SolutionStep =
-  | { readonly say: string }
-  | { readonly tool: string; readonly arguments: JsonObject; readonly as?: string | undefined };
+export type SolutionStep = { readonly say: string } | CallStep;
+
+export interface CallStep {
+  readonly tool: string;
+  readonly arguments: JsonObject;
+  readonly as?: string | undefined;
+  /** The tool must refuse it, and the refusal is its result. Default: false. */
+  readonly fails?: boolean | undefined;
+}
 
 export interface StepPlayer {
-  /** Gives the result, parsed when it is JSON. */
+  /** Gives the result, parsed when it is JSON. Throws RefusedCall. */
   call(tool: string, args: JsonObject, index: number): Promise<unknown>;
   say(text: string): Promise<unknown>;
 }
 
 const REFERENCE = /\$([A-Za-z_]\w*)((?:\.\w+)*)/g;
+
+async function refusalOf(calling: Promise<unknown>, { tool }: CallStep, index: number): Promise<Json> {
+  try {
+    await calling;
+  } catch (error) {
+    // A misspelt name is refused too, and shows nothing about the tool.
+    if (!(error instanceof RefusedCall) || error.failure === "tool_not_found") throw error;
+    return tryParseJson(error.content) ?? error.content;
+  }
+  throw new StageError("task", `solution[${index}] (${tool}) has "fails: true", but the call goes through.`);
+}
 
 /** Plays the steps, and returns the reply. In both, `$name.field` is a field of a result that was kept. */
 export async function playSteps(
@@ -48,7 +68,8 @@ export async function playSteps(
   for (const [index, step] of steps.entries()) {
     if ("say" in step) await player.say(fillText(step.say));
     else {
-      const result = await player.call(step.tool, fill(step.arguments) as JsonObject, index);
+      const calling = player.call(step.tool, fill(step.arguments) as JsonObject, index);
+      const result = await (step.fails ? refusalOf(calling, step, index) : calling);
       if (step.as) kept.set(step.as, result as Json);
     }
   }

@@ -1,0 +1,237 @@
+// Turns the text of a CSV file's cells into values, a column at a time. What can be read in two ways is an error.
+import type { InputError } from "../../errors/input-error.js";
+import { quote } from "../../errors/schema-problem.js";
+import { tryParseJson } from "../../files/json-text.js";
+import type { Json } from "../../world/json.js";
+import type { ColumnType } from "../../world/table-spec.js";
+import { type Csv, type CsvRow, cellError } from "./csv.js";
+import type { SheetOptions } from "./sheet-file.js";
+import { type DateOrder, isIso, isoDay, readDate } from "./spelt-dates.js";
+import {
+  type DecimalMark,
+  hasLostDigits,
+  isDecoratedNumber,
+  isDigitCode,
+  isGroupedDigits,
+  isNumber,
+  readNumber,
+} from "./spelt-numbers.js";
+
+/** A column to read. */
+export interface Column {
+  readonly index: number;
+  /** The field that it fills. */
+  readonly name: string;
+  /** Undefined: its cells decide. */
+  readonly type: ColumnType | undefined;
+  /** The type comes from a store or from other rows, where "text" may well stand for a date. Default: false. */
+  readonly inherited?: boolean | undefined;
+}
+
+/** A cell that is not null. */
+interface Cell {
+  readonly row: CsvRow;
+  readonly text: string;
+}
+
+const truths = (yes: string, no: string): [string, boolean][] =>
+  [yes, no].flatMap((words, at) => words.split(" ").map((word): [string, boolean] => [word, at === 0]));
+
+/** What spreadsheets write, in the languages of their menus. */
+const TRUTHS = new Map(truths("true wahr vrai vero verdadero", "false falsch faux falso"));
+const TYPED_TRUTHS = new Map([...TRUTHS, ...truths("yes y t 1", "no n f 0")]);
+
+const SPREADSHEET_ERROR = /^(#(N\/A|NAME\?|(DIV\/0|REF|VALUE|NUM|NULL|SPILL)!)|Err:\d{3})$/;
+
+/** `="02134"` is how an export keeps a spreadsheet from taking a code for a number. */
+const FORCED_TEXT = /^="([^"]*)"$/;
+
+const NOUNS = { decimal: "numbers", date: "dates", boolean: "true or false", json: "JSON" } as const;
+
+function kindOf(text: string): keyof typeof NOUNS | undefined {
+  if (isNumber(text) || isDecoratedNumber(text)) return "decimal";
+  if (readDate(text)) return "date";
+  if (TRUTHS.has(text.toLowerCase())) return "boolean";
+  return /^[[{]/.test(text) && tryParseJson(text) !== undefined ? "json" : undefined;
+}
+
+const markOf = (text: string): DecimalMark | undefined => {
+  const [point, comma] = [readNumber(text, ".") !== undefined, readNumber(text, ",") !== undefined];
+  return point === comma ? undefined : point ? "." : ",";
+};
+
+const orderOf = (text: string): DateOrder | undefined => {
+  const date = readDate(text);
+  return date?.ordered ? (date.readings.dmy ? "dmy" : "mdy") : undefined;
+};
+
+/** The one thing that these cells show, if they agree. */
+function agreed<Sign>(cells: readonly Cell[], signOf: (text: string) => Sign | undefined): Sign | undefined {
+  const signs = new Set(cells.map(({ text }) => signOf(text)));
+  signs.delete(undefined);
+  return signs.size === 1 ? [...signs][0] : undefined;
+}
+
+class ColumnReader {
+  readonly cells: Cell[];
+  readonly type: ColumnType;
+
+  constructor(
+    private readonly csv: Csv,
+    private readonly column: Column,
+    private readonly options: Omit<SheetOptions, "file">,
+  ) {
+    const all = csv.rows.map((row) => ({ row, text: row.cells[column.index] ?? "" }));
+    const present = all.filter(({ text }) => text !== (options.null_text ?? ""));
+    const written = present.filter(({ text }) => text);
+    for (const cell of written) this.checkIntact(cell);
+    this.type = this.typeOf(written);
+    this.cells = this.type === "text" ? present : written;
+  }
+
+  private refuse({ row, text }: Cell, problem: string): InputError {
+    return cellError(this.csv, row, this.column.index, `${quote(text)} ${problem}`);
+  }
+
+  private declare(type: ColumnType): string {
+    return `"columns: { ${this.column.name}: ${type} }"`;
+  }
+
+  private checkIntact(cell: Cell): void {
+    const { text } = cell;
+    if (SPREADSHEET_ERROR.test(text)) throw this.refuse(cell, "is a spreadsheet's error. Mend its formula.");
+    if (hasLostDigits(text)) {
+      throw this.refuse(cell, "has lost digits in a spreadsheet. Format the column as text, and enter it again.");
+    }
+    if (this.options.null_text === undefined && (text === "NULL" || text === "\\N")) {
+      throw this.refuse(
+        cell,
+        `may be null or text. Give "null_text: '${text}'" for null, or "null_text: ''" for text.`,
+      );
+    }
+  }
+
+  private typeOf(cells: readonly Cell[]): ColumnType {
+    const { type, inherited } = this.column;
+    if (type === "text" && inherited && cells.every(({ text }) => readDate(text))) {
+      const respelt = cells.find(({ text }) => !isIso(text));
+      const fix = `Give ${this.declare("datetime")} to store it in ISO form, or ${this.declare("text")} to keep it.`;
+      if (respelt) throw this.refuse(respelt, `is a date in a column of text. ${fix}`);
+    }
+    if (type) return type;
+    if (cells.some(({ text }) => isDigitCode(text) || FORCED_TEXT.test(text))) return "text";
+    const kinds = cells.map(({ text }) => kindOf(text));
+    const counted = (kind: string): number => kinds.filter((each) => each === kind).length;
+    const kind = (Object.keys(NOUNS) as (keyof typeof NOUNS)[]).find((each) => 2 * counted(each) >= cells.length);
+    if (!kind || cells.length === 0) return "text";
+    const odd = cells[kinds.findIndex((each) => each !== kind)];
+    if (odd) {
+      throw this.refuse(odd, `stands among cells that hold ${NOUNS[kind]}. Mend it, or give ${this.declare("text")}.`);
+    }
+    // Between commas, "1,2" is as likely a list as a number.
+    const listLike = (text: string): boolean =>
+      this.csv.separator === "," && !this.options.decimal_mark && /^\d+(,\d+)+$/.test(text);
+    const unsure = kind === "decimal" && cells.find(({ text }) => isGroupedDigits(text) || listLike(text));
+    if (unsure) {
+      throw this.refuse(unsure, `may be a number or text. Give ${this.declare("decimal")} or ${this.declare("text")}.`);
+    }
+    return kind === "date" ? "datetime" : kind;
+  }
+
+  /** `shown` is the mark that the file's numbers agree on. */
+  private numbers(shown: DecimalMark | undefined): Json[] {
+    const mark = this.options.decimal_mark ?? agreed(this.cells, markOf) ?? shown;
+    return this.cells.map((cell) => {
+      const { text } = cell;
+      // A file with commas between its cells writes numbers as JSON does, unless it shows otherwise.
+      const chosen = mark ?? (this.csv.separator === "," && !text.includes(",") ? "." : undefined);
+      const [value, other] = (chosen ? [chosen] : ([".", ","] as const))
+        .map((each) => readNumber(text, each))
+        .filter((each) => each !== undefined);
+      if (value === undefined) {
+        const fix = this.column.type ? "" : `, or give ${this.declare("text")}`;
+        const how = isNumber(text) ? ` with the decimal mark "${chosen}"` : "";
+        throw this.refuse(cell, `is not a number${how}. Write the figure alone${fix}.`);
+      }
+      if (other !== undefined && String(other) !== String(value)) {
+        throw this.refuse(cell, `may be ${value} or ${other}. Give "decimal_mark: '.'" or "decimal_mark: ','".`);
+      }
+      if (this.type === "integer" && /\.|e-/.test(String(value))) throw this.refuse(cell, "is not a whole number.");
+      return value;
+    });
+  }
+
+  /** `shown` is the order that the file's dates agree on. */
+  private dates(shown: DateOrder | undefined): Json[] {
+    const first = this.cells.find(({ text }) => orderOf(text));
+    const order = this.options.dates ?? (first && orderOf(first.text)) ?? shown;
+    return this.cells.map((cell) => {
+      const date = readDate(cell.text);
+      if (!date) {
+        const serial = /^\d{5}([.,]\d+)?$/.test(cell.text);
+        const fix = serial
+          ? "It may be a spreadsheet's count of days: format the column as a date"
+          : "Write 2026-03-02";
+        throw this.refuse(cell, `is not a date. ${fix}.`);
+      }
+      const { dmy, mdy } = date.readings;
+      if (!order && String(dmy) !== String(mdy)) {
+        throw this.refuse(cell, 'may have the day or the month first. Give "dates: dmy" or "dates: mdy".');
+      }
+      const { century } = this.options;
+      if (date.year.length === 2 && century === undefined) {
+        throw this.refuse(cell, 'has no century. Write the year in full, or give "century: 2000".');
+      }
+      const reading = date.readings[order ?? "dmy"];
+      const day = reading && isoDay(Number(date.year) + (date.year.length === 2 ? (century ?? 0) : 0), reading);
+      if (!day) {
+        const how = date.ordered && !reading ? ` with the ${order === "dmy" ? "day" : "month"} first` : "";
+        throw this.refuse(cell, `is no day of the calendar${how}.`);
+      }
+      if (this.type === "date") {
+        if (date.time && !/^00:00:00(\.0+)?$/.test(date.time))
+          throw this.refuse(cell, "has a time, in a column of days.");
+        return day;
+      }
+      return isIso(cell.text) ? cell.text : date.time ? `${day}T${date.time}` : day;
+    });
+  }
+
+  private single(cell: Cell): Json {
+    const { text } = cell;
+    if (this.type === "text" || this.type === "blob") return text.replace(FORCED_TEXT, "$1");
+    const value = this.type === "json" ? tryParseJson(text) : TYPED_TRUTHS.get(text.toLowerCase());
+    if (value !== undefined) return value;
+    throw this.refuse(cell, this.type === "json" ? "is not JSON." : "is neither true nor false.");
+  }
+
+  get holdsNumbers(): boolean {
+    return this.type === "integer" || this.type === "decimal";
+  }
+
+  get holdsDates(): boolean {
+    return this.type === "date" || this.type === "datetime";
+  }
+
+  values(mark: DecimalMark | undefined, order: DateOrder | undefined): Map<CsvRow, Json> {
+    const { cells } = this;
+    let values: Json[];
+    if (this.holdsNumbers) values = this.numbers(mark);
+    else values = this.holdsDates ? this.dates(order) : cells.map((cell) => this.single(cell));
+    return new Map(cells.map(({ row }, at) => [row, values[at] as Json]));
+  }
+}
+
+/** Each row's values, by field. */
+export function readCells(
+  csv: Csv,
+  columns: readonly Column[],
+  options: Omit<SheetOptions, "file">,
+): Record<string, Json>[] {
+  const readers = columns.map((column) => new ColumnReader(csv, column, options));
+  const numbers = readers.flatMap((reader) => (reader.holdsNumbers ? reader.cells : []));
+  const dates = readers.flatMap((reader) => (reader.holdsDates ? reader.cells : []));
+  const [mark, order] = [agreed(numbers, markOf), agreed(dates, orderOf)];
+  const values = readers.map((reader) => reader.values(mark, order));
+  return csv.rows.map((row) => Object.fromEntries(columns.map(({ name }, at) => [name, values[at]?.get(row) ?? null])));
+}

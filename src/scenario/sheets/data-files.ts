@@ -1,0 +1,93 @@
+// The files of rows that a scenario names, and the tables of `state` that come from them.
+import { statSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import type { Path } from "../../errors/schema-problem.js";
+import type { Source } from "../../files/yaml-file.js";
+import { own } from "../../world/json.js";
+import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/table-spec.js";
+import { type KnownColumns, readSheet, type Sheet, typeOfValues } from "./sheet.js";
+import { isSheetName, optionsOf, type SheetOptions } from "./sheet-file.js";
+
+/** `state` as it is written: each table has rows, or a file. */
+export type WrittenTables = Readonly<Record<string, readonly Row[] | string | SheetOptions>>;
+
+/** The rows that a table is known to have. */
+export type RowsOf = (table: string) => readonly Row[];
+
+/** What the schema, the table's options and its other rows say of its columns. */
+export function knownColumns(table: string, specs: TableSpecs, rowsOf: RowsOf, rows = rowsOf(table)): KnownColumns {
+  const { columns, key, references, decimal, unordered, datetime = [] } = own(specs, table) ?? WHOLE_ROW;
+  const seen = new Set<string>([...key, ...Object.keys(references), ...decimal, ...unordered, ...datetime]);
+  for (const row of rows) for (const name in row) seen.add(name);
+  return {
+    names: columns ? Object.keys(columns) : [...seen],
+    required: key,
+    closed: columns !== undefined,
+    typeOf(name) {
+      const stored = columns && own(columns, name);
+      if (datetime.includes(name) && (stored ?? "text") === "text") return { type: "datetime" };
+      if (stored || decimal.includes(name)) return { type: stored ?? "decimal", inherited: true };
+      const type = typeOfValues(rows.map((row) => own(row, name)));
+      const target = own(references, name);
+      if (type || target === undefined) return { type, inherited: true };
+      // "100" must stay text where the keys that it points to are "001" to "100". A list of keys is JSON.
+      const [field = ""] = own(specs, target)?.key ?? [];
+      const keys = rowsOf(target).map((row) => own(row, field));
+      const digitsAsText = keys.some((each) => typeof each === "string" && /^\d+$/.test(each));
+      return { type: digitsAsText ? "text" : undefined };
+    },
+  };
+}
+
+export class DataFiles {
+  /** The absolute path of each file that has been named, in order. */
+  readonly used = new Set<string>();
+
+  constructor(
+    private readonly folder: string,
+    readonly specs: TableSpecs,
+  ) {}
+
+  /** The file that `written` names. `path` is where it does so. */
+  locate(source: Source, path: Path, written: string): string {
+    const name = written.replaceAll("\\", "/");
+    const file = isAbsolute(name) ? name : join(this.folder, name);
+    if (!isSheetName(file)) {
+      const fix = /\.(xlsx?|ods|numbers)$/i.test(file) ? "Save the sheet as CSV" : "Name a .csv, .tsv or .jsonl file";
+      throw source.error(path, `Rows can't be read from ${written}. ${fix}.`);
+    }
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
+      throw source.error(path, `There is no file ${file}. Paths start at the scenario's folder.`);
+    }
+    this.used.add(resolve(file));
+    return file;
+  }
+
+  /**
+   * The rows of each table, and a source that sends an error in one of them to its own file. `path` is where the
+   * tables stand in `source`, and `base` gives the rows that they are merged over.
+   */
+  tables(source: Source, path: Path, written: WrittenTables, base: RowsOf = () => []): [Tables, Source] {
+    const sheets = new Map<string, Sheet | undefined>();
+    const rowsOf: RowsOf = (table) => {
+      const entry = own(written, table) ?? [];
+      if (Array.isArray(entry)) return entry;
+      if (!sheets.has(table)) {
+        // A table that refers to itself meets no rows.
+        sheets.set(table, undefined);
+        const options = optionsOf(entry as string | SheetOptions);
+        const known = knownColumns(table, this.specs, (other) => [...base(other), ...rowsOf(other)], base(table));
+        sheets.set(table, readSheet(this.locate(source, [...path, table], options.file), known, options));
+      }
+      return sheets.get(table)?.rows ?? [];
+    };
+    const tables = Object.fromEntries(Object.keys(written).map((table) => [table, rowsOf(table)]));
+    const error: Source["error"] = (at, message) => {
+      const [table, row, field] = path.every((step, index) => at[index] === step) ? at.slice(path.length) : [];
+      const sheet = sheets.get(String(table));
+      if (!sheet || typeof row !== "number") return source.error(at, message);
+      return sheet.error(row, typeof field === "string" ? field : undefined, message);
+    };
+    return [tables, sheets.size ? { ...source, error } : source];
+  }
+}

@@ -1,0 +1,143 @@
+// Reads a file of rows, CSV or JSON Lines, and can say where in it each value stands.
+import { InputError } from "../../errors/input-error.js";
+import { didYouMean } from "../../errors/nearest.js";
+import { quote } from "../../errors/schema-problem.js";
+import { tryParseJson } from "../../files/json-text.js";
+import { readText } from "../../files/text-file.js";
+import { deeperThan, isJsonObject, own } from "../../world/json.js";
+import type { ColumnType, Row } from "../../world/table-spec.js";
+import { type Column, readCells } from "./cells.js";
+import { type Csv, type CsvRow, cellError, cellName, looseName, readCsv } from "./csv.js";
+import type { SheetOptions } from "./sheet-file.js";
+
+const MAX_DEPTH = 64;
+
+export interface Sheet {
+  readonly file: string;
+  /** Whether lists and maps have to be written as text inside a cell. */
+  readonly flat: boolean;
+  readonly rows: readonly Row[];
+  lineOf(row: number): number;
+  /** Names the field's cell where there is one, and else the row. */
+  error(row: number, field: string | undefined, problem: string): InputError;
+}
+
+/** What is known of a file's columns before it is read. */
+export interface KnownColumns {
+  readonly names: readonly string[];
+  /** Those that it must have. */
+  readonly required: readonly string[];
+  /** There are no others. */
+  readonly closed: boolean;
+  typeOf(name: string): Pick<Column, "type" | "inherited">;
+}
+
+function unknownColumn(name: string, known: readonly string[]): string {
+  return `${quote(name)} is not a known column.${didYouMean(name, known)} To leave it out, give "skip: [${name}]".`;
+}
+
+/** Matches the header to the known names, whatever its case and spacing. */
+function columnsOf(csv: Csv, known: KnownColumns, options: Omit<SheetOptions, "file">): Column[] {
+  const { header } = csv;
+  const declared = options.columns ?? {};
+  const names = [...new Set([...known.names, ...(known.closed ? [] : Object.keys(declared))])];
+  const skipped = new Set(options.skip?.map(looseName));
+  const found = header.cells.flatMap((written, index) => {
+    if (!written || skipped.has(looseName(written))) return [];
+    const name = names.includes(written) ? written : names.find((each) => looseName(each) === looseName(written));
+    return [{ written, index, name }];
+  });
+  const respelt = found.find(({ written, name }) => name && name !== written);
+  const columns: Column[] = [];
+  for (const { written, index, name } of found) {
+    const refuse = (problem: string): InputError => cellError(csv, header, index, problem);
+    if (!name && known.closed) throw refuse(unknownColumn(written, names));
+    if (written === "__proto__") throw refuse('No row can hold "__proto__". Rename the column.');
+    if (!name && (respelt || /\s/.test(written))) {
+      const sign = respelt ? `Since ${quote(respelt.written)} stands for "${respelt.name}", ` : "";
+      const fix = 'Spell it as the tools do, or list the field under "columns".';
+      throw refuse(`${sign}${quote(written)} may be a heading and not the name of a field. ${fix}`);
+    }
+    const field = name ?? written;
+    const twin = columns.find((each) => each.name === field);
+    if (twin) throw refuse(`${cellName(header, twin.index)} is the column "${field}" too. Rename or remove one.`);
+    const type = own(declared, field) ?? own(declared, written);
+    columns.push({ index, name: field, ...(type ? { type } : known.typeOf(field)) });
+  }
+  const has = new Set(header.cells.map(looseName));
+  const absent = [...known.required, ...Object.keys(declared)].find((name) => !has.has(looseName(name)));
+  if (absent === undefined) return columns;
+  const problem = `Row ${header.number} names no column "${absent}". It has: ${header.cells.filter(Boolean).join(", ")}.`;
+  throw new InputError("bad_file", problem, { file: csv.file, line: header.line });
+}
+
+function csvSheet(file: string, known: KnownColumns, options: Omit<SheetOptions, "file">): Sheet {
+  const csv = readCsv(file, [...known.names, ...Object.keys(options.columns ?? {})], options);
+  const columns = columnsOf(csv, known, options);
+  return {
+    file,
+    flat: true,
+    rows: readCells(csv, columns, options),
+    lineOf: (row) => (csv.rows[row] as CsvRow).line,
+    error(at, field, problem) {
+      const [row, column] = [csv.rows[at] as CsvRow, columns.find(({ name }) => name === field)];
+      if (column) return cellError(csv, row, column.index, problem);
+      return new InputError("bad_file", `Row ${row.number}: ${problem}`, { file, line: row.line });
+    },
+  };
+}
+
+/** The objects of a JSON Lines file, each with its line. */
+export function readJsonLines(file: string): { readonly line: number; readonly value: Row }[] {
+  return readText(file)
+    .split("\n")
+    .flatMap((text, at) => {
+      if (!text.trim()) return [];
+      const value = tryParseJson(text.trim());
+      if (isJsonObject(value)) return [{ line: at + 1, value }];
+      const problem = `${quote(text.trim())} is not a JSON object. Write one whole object on each line, with no comma after it.`;
+      throw new InputError("bad_file", problem, { file, line: at + 1 });
+    });
+}
+
+function jsonSheet(file: string, known: KnownColumns, { skip = [] }: Omit<SheetOptions, "file">): Sheet {
+  const lines = readJsonLines(file);
+  const lineOf = (row: number): number => lines[row]?.line as number;
+  const error: Sheet["error"] = (row, field, problem) =>
+    new InputError("bad_file", field === undefined ? problem : `${field}: ${problem}`, { file, line: lineOf(row) });
+  const rows = lines.map(({ value }, at) => {
+    const entries = Object.entries(value).filter(([name]) => !skip.includes(name));
+    const [strange] = entries.find(([name]) => known.closed && !known.names.includes(name)) ?? [];
+    if (strange !== undefined) throw error(at, undefined, unknownColumn(strange, known.names));
+    return Object.fromEntries(entries);
+  });
+  return { file, flat: false, rows, lineOf, error };
+}
+
+const namesPrototype = (value: unknown): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (Object.hasOwn(value, "__proto__") || Object.values(value).some(namesPrototype));
+
+export function readSheet(file: string, known: KnownColumns, options: Omit<SheetOptions, "file">): Sheet {
+  const sheet = (/\.[ct]sv$/i.test(file) ? csvSheet : jsonSheet)(file, known, options);
+  for (const [at, row] of sheet.rows.entries()) {
+    for (const [field, value] of Object.entries(row)) {
+      if (deeperThan(value, MAX_DEPTH))
+        throw sheet.error(at, field, `It nests more than ${MAX_DEPTH} deep. Flatten it.`);
+      if (field === "__proto__" || namesPrototype(value)) throw sheet.error(at, field, 'Rename the key "__proto__".');
+    }
+  }
+  return sheet;
+}
+
+/** The type of a column that holds these values, if they have one. */
+export function typeOfValues(values: readonly unknown[]): ColumnType | undefined {
+  const typeOf = (value: unknown): ColumnType => {
+    if (typeof value === "string") return "text";
+    if (typeof value === "boolean") return "boolean";
+    return Array.isArray(value) || isJsonObject(value) ? "json" : "decimal";
+  };
+  const types = new Set(values.filter((value) => value !== null && value !== undefined).map(typeOf));
+  return types.size === 1 ? [...types][0] : undefined;
+}
