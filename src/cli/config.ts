@@ -1,7 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { nativeConfigOf, sectionSchema } from "../benchmarks/thinkingbox/config/config.js";
-import { THINKINGBOX } from "../benchmarks/thinkingbox/options.js";
+import type { SettingValues } from "../benchmarks/benchmark.js";
+import { BENCHMARKS, benchmarkNamed } from "../benchmarks/index.js";
+import { pathKeys, sectionSchema } from "../benchmarks/settings.js";
 import { evalSettingsSchema } from "../eval/settings.js";
 import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
@@ -21,37 +22,53 @@ const configSchema = z
     limits: limitsSchema,
     serve: serveSectionSchema,
     eval: evalSettingsSchema,
-    thinkingbox: sectionSchema,
   })
   .partial();
 
+const fileSchema = configSchema.extend(
+  Object.fromEntries(BENCHMARKS.map((benchmark) => [benchmark.name, sectionSchema(benchmark).optional()])),
+);
+
+const nativeReaders = await Promise.all(
+  BENCHMARKS.map(async ({ name, config }) => [name, await config?.load()] as const),
+);
+
 /** What a `--config` file says. Its paths are absolute. */
-export type Config = z.output<typeof configSchema> & { readonly source?: Source };
+export type Config = z.output<typeof configSchema> & {
+  /** Each benchmark's section, by its name. */
+  readonly benchmarks?: Readonly<Record<string, SettingValues | undefined>>;
+  readonly source?: Source;
+};
 
 /** Whether a scenario is given by its name, and not by a path. */
 export function isScenarioName(scenario: string): boolean {
-  return scenario === THINKINGBOX || builtinNames().includes(scenario);
+  return benchmarkNamed(scenario) !== undefined || builtinNames().includes(scenario);
 }
 
-/** Reads a `--config` file, ours or ThinkingBox's. Without one, nothing is set. */
+/** Reads a `--config` file, ours or a benchmark's. Without one, nothing is set. */
 export function readConfig(file: string | undefined): Config {
   if (!file) return {};
   const source = readYaml(file);
-  const native = nativeConfigOf(source);
-  if (native) return { ...native, source };
+  for (const [name, read] of nativeReaders) {
+    const { settings, ...models } = read?.(source) ?? {};
+    if (settings) return { ...models, benchmarks: { [name]: settings }, source };
+  }
   if (source.value === null) throw source.error([], "The file is empty.");
-  const config = parseAt(source, [], configSchema, source.value);
+  const parsed = parseAt(source, [], fileSchema, source.value);
+  const config = parsed as Config;
+  const benchmarks = Object.fromEntries(
+    BENCHMARKS.map(({ name }) => [name, parsed[name] as SettingValues | undefined]),
+  );
   const beside = (path: string): string => resolve(dirname(file), path);
   const anchor = (section: Record<string, unknown> | undefined, keys: readonly string[]): void => {
     for (const key of keys) if (typeof section?.[key] === "string") section[key] = beside(section[key]);
   };
   anchor(config.eval, ["out", "task_list"]);
   anchor(config.serve, ["record"]);
-  anchor(config.thinkingbox, ["data", "test_list", "servers"]);
-  // A bare name is looked up on PATH.
-  if (/[/\\]/.test(config.thinkingbox?.python ?? "")) anchor(config.thinkingbox, ["python"]);
+  for (const each of BENCHMARKS) anchor(benchmarks[each.name], pathKeys(each, benchmarks[each.name]));
   return {
     ...config,
+    benchmarks,
     scenarios: config.scenarios?.map((each) => (isScenarioName(each) ? each : beside(each))),
     source,
   };

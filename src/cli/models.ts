@@ -1,4 +1,5 @@
 import type { Actors } from "../actors/actors.js";
+import { benchmarkNamed } from "../benchmarks/index.js";
 import { InputError } from "../errors/input-error.js";
 import type { Model } from "../models/model.js";
 import type { Api } from "../models/model-config.js";
@@ -29,6 +30,12 @@ export function withApi(entry: ModelEntry, api: Api | undefined): ModelEntry {
 /** The client for a model of a config file or of `chooseModel`. Sends nothing yet. */
 export function modelFrom(entry: ModelEntry): Model {
   return createEntryModel(entry, { warn });
+}
+
+/** `create`, with the defaults of a benchmark where that is the command's only scenario. */
+export function creatorFor(scenarios: readonly string[], create = modelFrom): typeof modelFrom {
+  const benchmark = new Set(scenarios).size === 1 ? benchmarkNamed(scenarios[0] as string) : undefined;
+  return (entry) => create(benchmark?.withModelDefaults?.(entry) ?? entry);
 }
 
 export function actorFrom(

@@ -1,20 +1,21 @@
-import { THINKINGBOX } from "../benchmarks/thinkingbox/options.js";
+import { benchmarkNamed } from "../benchmarks/index.js";
 import { InputError } from "../errors/input-error.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { loadScenario } from "../scenario/load.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { openThinkingBoxFrom, type ThinkingBoxFlags } from "./thinkingbox.js";
+import { type BenchmarkFlags, openBenchmarkFrom } from "./benchmarks.js";
 
 export async function closeScenarios(scenarios: readonly Scenario[]): Promise<void> {
   await Promise.all(scenarios.map((scenario) => scenario.close()));
 }
 
 /** The scenarios that a command's arguments name; every built-in one when they name none. */
-export async function openScenarios(names: readonly string[], flags: ThinkingBoxFlags = {}): Promise<Scenario[]> {
+export async function openScenarios(names: readonly string[], flags: BenchmarkFlags = {}): Promise<Scenario[]> {
   const scenarios: Scenario[] = [];
   try {
     for (const name of new Set(names.length ? names : builtinNames())) {
-      const scenario = await (name === THINKINGBOX ? openThinkingBoxFrom(flags) : loadScenario(name));
+      const benchmark = benchmarkNamed(name);
+      const scenario = await (benchmark ? openBenchmarkFrom(benchmark, flags) : loadScenario(name));
       if (scenarios.push(scenario) - 1 !== scenarios.findIndex((each) => each.name === scenario.name)) {
         throw new InputError("duplicate_scenario", `Two scenarios are named "${scenario.name}". Rename one.`, {
           file: name,

@@ -1,4 +1,3 @@
-import { THINKINGBOX } from "../benchmarks/thinkingbox/options.js";
 import { InputError } from "../errors/input-error.js";
 import { quote } from "../errors/schema-problem.js";
 import type { Manifest } from "../runs/index.js";
@@ -53,14 +52,18 @@ async function manifestOf(
   }
 }
 
-/** ThinkingBox tasks have no scripted user, so without a model for that part an agent's first question ends them. */
+/** A benchmark has no scripted user, so without a model for that part an agent's first question ends them. */
 function withUserNotice(manifest: Manifest, warn: Warn): Manifest {
   const { user_model, models, scenarios, notices } = manifest;
   const talks = models.some(({ kind }) => kind !== "scripted");
-  if (user_model || !talks || !scenarios.some(({ name }) => name === THINKINGBOX)) return manifest;
-  const notice = `${THINKINGBOX}: no model plays the user (--user-model), so the scores compare with no published ones.`;
-  warn(notice);
-  return { ...manifest, notices: [...notices, notice] };
+  if (user_model || !talks) return manifest;
+  const added = scenarios
+    .filter(({ rules }) => rules.needs_user_model)
+    .map(
+      ({ name }) => `${name}: no model plays the user (--user-model), so the scores compare with no published ones.`,
+    );
+  for (const notice of added) warn(notice);
+  return { ...manifest, notices: [...notices, ...added] };
 }
 
 /** A cap that can't see some of the spend is no cap. */
@@ -77,7 +80,7 @@ function checkPrices({ models, user_model, judge_model }: Manifest): void {
 /** A benchmark's episodes would each refuse it, and fill the run with errors. */
 function checkCoercion({ scenarios }: Manifest, agents: readonly Agent[]): void {
   const agent = agents.find(({ coerceArguments }) => coerceArguments);
-  const benchmark = scenarios.find(({ rules }) => rules.evaluation_only);
+  const benchmark = scenarios.find(({ rules }) => rules.evaluation_only || rules.verbatim_arguments);
   if (!agent || !benchmark) return;
   const problem = `${benchmark.name} takes arguments as its original does. Leave out coerce_arguments for ${agent.id}.`;
   throw new InputError("no_coercion", problem);

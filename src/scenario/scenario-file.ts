@@ -5,7 +5,7 @@ import { conductSchema } from "./conduct-file.js";
 import { isSheetName, sheetSchema, taskSheetSchema } from "./sheets/sheet-file.js";
 
 /** Names that are path segments of the server's own routes, or another kind of scenario. */
-const RESERVED_NAMES = ["admin", "agent", "docs", "scenarios", "thinkingbox", "tools", "web"];
+const RESERVED_NAMES = ["admin", "agent", "docs", "scenarios", "tools", "web"];
 
 export const rowSchema = z.record(z.string(), z.unknown()) as z.ZodType<Row>;
 export const tablesSchema = z.record(z.string(), z.array(rowSchema));

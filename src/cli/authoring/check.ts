@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from "node:path";
-import { THINKINGBOX } from "../../benchmarks/thinkingbox/options.js";
+import { benchmarkNamed } from "../../benchmarks/index.js";
 import { BASELINES, type Baseline } from "../../check/baselines.js";
 import { type CheckOptions, type CheckReport, checkScenario, levelsToCheck } from "../../check/check-scenario.js";
 import type { Problem } from "../../check/problem.js";
@@ -99,10 +99,11 @@ function reportText(report: CheckReport, flags: CheckFlags): string {
 }
 
 export async function check(names: readonly string[], flags: CheckFlags): Promise<void> {
-  if (names.includes(THINKINGBOX)) {
+  const benchmark = names.find(benchmarkNamed);
+  if (benchmark) {
     throw new InputError(
       "unknown_scenario",
-      `check proves scenario folders, and ${THINKINGBOX} is not one. Try "afterstate doctor".`,
+      `check proves scenario folders, and ${benchmark} is not one. Try "afterstate doctor".`,
     );
   }
   const scenarios: FolderScenario[] = [];

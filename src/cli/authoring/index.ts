@@ -1,13 +1,17 @@
 import { type Command, Option } from "commander";
+import { BENCHMARKS } from "../../benchmarks/index.js";
 import { commaList, levelList, wholeNumber } from "../arguments.js";
-import { addThinkingBoxOptions } from "../thinkingbox.js";
+import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The commands for people who write scenarios. Each loads its code only when it is called. */
 export function addAuthoringCommands(program: Command): void {
   const list = program
     .command("list")
     .description("list the built-in scenarios, or one scenario's tasks")
-    .argument("[scenario]", "a built-in name, a folder or thinkingbox")
+    .argument(
+      "[scenario]",
+      `a built-in name, a folder, or a benchmark: ${BENCHMARKS.map(({ name }) => name).join(", ")}`,
+    )
     .option("--split <name>", "only this split's tasks")
     .option("--level <n>", "this level's tasks; may be repeated (default: 0)", levelList)
     .option("--family <name>", "only this family's tasks")
@@ -18,7 +22,7 @@ export function addAuthoringCommands(program: Command): void {
     )
     .option("--tag <tag>", "only tasks with every one of these tags", commaList)
     .option("--json", "print the list as JSON");
-  addThinkingBoxOptions(list).action(async (name, flags) => (await import("./list.js")).list(name, flags));
+  addBenchmarkOptions(list).action(async (name, flags) => (await import("./list.js")).list(name, flags));
 
   program
     .command("init")

@@ -9,11 +9,11 @@ import {
   splitOf,
   type TaskSource,
 } from "../../scenario/select-task.js";
+import type { BenchmarkFlags } from "../benchmarks.js";
 import { jsonOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import type { ThinkingBoxFlags } from "../thinkingbox.js";
 
-interface ListFlags extends ThinkingBoxFlags {
+interface ListFlags extends BenchmarkFlags {
   readonly split?: string;
   readonly level?: readonly number[];
   readonly family?: string;

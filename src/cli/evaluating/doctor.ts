@@ -10,7 +10,7 @@ import { type Briefing, briefingAt } from "../../runs/briefing.js";
 import { builtinNames } from "../../scenario/builtin.js";
 import { narrow } from "../../scenario/select-task.js";
 import { readConfig } from "../config.js";
-import { actorFrom, modelFrom } from "../models.js";
+import { actorFrom, creatorFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentModels } from "./agents.js";
@@ -99,9 +99,10 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   }
   // Prompts cost tokens, so only those of scenarios that were asked for are sent.
   const asked = given ? briefings : undefined;
+  const create = creatorFor(given ?? []);
   const endpoints = [
-    ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => modelFrom(entry), asked)),
-    ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config))),
+    ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => create(entry), asked)),
+    ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config, create))),
   ];
   checks.unshift(...(await Promise.all(endpoints)).flat());
 

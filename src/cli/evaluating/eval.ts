@@ -6,7 +6,7 @@ import type { Model } from "../../models/model.js";
 import type { ModelEntry } from "../../models/model-entry.js";
 import { counted } from "../../report/numbers.js";
 import { readConfig } from "../config.js";
-import { actorFrom, modelFrom } from "../models.js";
+import { actorFrom, creatorFor, modelFrom } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
@@ -18,9 +18,9 @@ const describeEntry = ({ native, ...config }: ModelEntry): Model =>
 export async function evalCommand(names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
   const settings = settingsFrom(flags, config.eval);
-  const create = settings.queue ? describeEntry : modelFrom;
-  const agents = agentsFrom(flags, config, create);
   const given = names.length ? names : (config.scenarios ?? []);
+  const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
+  const agents = agentsFrom(flags, config, create);
   const run = (options: EvaluateOptions) =>
     inTerminal(
       ({ dir, tasks }, left) => `Running ${counted(left, "trial")} of ${counted(tasks, "task")} into ${dir}`,

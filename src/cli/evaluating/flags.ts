@@ -1,10 +1,10 @@
 import { checkSettings, type EvalSettings } from "../../eval/settings.js";
 import type { Api } from "../../models/model-config.js";
 import type { ActorFlags } from "../actor-options.js";
-import type { ThinkingBoxFlags } from "../thinkingbox.js";
+import type { BenchmarkFlags } from "../benchmarks.js";
 
 /** The flags of `eval`. `regrade` and `doctor` have some of them. */
-export interface EvalFlags extends ActorFlags, ThinkingBoxFlags {
+export interface EvalFlags extends ActorFlags, BenchmarkFlags {
   readonly model?: readonly string[];
   readonly baseUrl?: string;
   readonly api?: Api;

@@ -1,7 +1,7 @@
 import type { Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, levelList, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
-import { addThinkingBoxOptions } from "../thinkingbox.js";
+import { addBenchmarkOptions } from "../benchmarks.js";
 
 const apiOption = (): Option =>
   setting("--api <name>", "their wire format (default: the provider's)").choices(["chat", "responses", "messages"]);
@@ -12,7 +12,7 @@ function addModelOptions(command: Command): Command {
     .addOption(setting("--base-url <url>", "their endpoint"))
     .addOption(apiOption())
     .option("--env-url <url>", "use a running server, with AFTERSTATE_ADMIN_TOKEN (default: in process)");
-  return addThinkingBoxOptions(addActorOptions(command));
+  return addBenchmarkOptions(addActorOptions(command));
 }
 
 function addProgramOptions(command: Command): Command {
@@ -78,7 +78,7 @@ function addWorker(program: Command): void {
     .option("--drain-seconds <n>", "how long trials may go on after SIGTERM", wholeNumber(0, 86_400), 300)
     .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)
     .option("--no-preflight", "don't try the endpoints first");
-  addThinkingBoxOptions(addActorOptions(addProgramOptions(command))).action(async (names, flags) =>
+  addBenchmarkOptions(addActorOptions(addProgramOptions(command))).action(async (names, flags) =>
     (await import("./worker.js")).work(names, flags),
   );
 }
@@ -93,7 +93,7 @@ export function addEvaluatingCommands(program: Command): void {
     .description("grade a run's episodes again into a new run, with no agent calls")
     .argument("<dir>", "a run folder")
     .argument("[scenario...]", "where its scenarios are now (default: where they were)");
-  addRunOptions(addThinkingBoxOptions(addActorOptions(regrade, ["judge"]))).action(async (dir, names, flags) =>
+  addRunOptions(addBenchmarkOptions(addActorOptions(regrade, ["judge"]))).action(async (dir, names, flags) =>
     (await import("./regrade.js")).regrade(dir, names, flags),
   );
 

@@ -4,7 +4,7 @@ import { regradeRun } from "../../eval/regrade-run.js";
 import { counted } from "../../report/numbers.js";
 import { savedSources } from "../../runs/sources.js";
 import { isScenarioName, readConfig } from "../config.js";
-import { actorFrom } from "../models.js";
+import { actorFrom, creatorFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
 import { inTerminal, printOutcome } from "./run-command.js";
@@ -15,8 +15,8 @@ export async function regrade(from: string, names: readonly string[], flags: Eva
   const { concurrency, attempts, fail_under, judge_claims } = config.eval ?? {};
   const settings = settingsFrom(flags, { concurrency, attempts, fail_under, judge_claims });
   const source = await Regrading.read(from);
-  const actors = { judge: actorFrom("judge", flags, config) };
   const sources = names.length ? names : (config.scenarios ?? savedSources(from, source.manifest, isScenarioName));
+  const actors = { judge: actorFrom("judge", flags, config, creatorFor(sources)) };
   const scenarios = await openScenarios(sources, flags);
   const outcome = await inTerminal(
     ({ dir }, left) => `Grading ${counted(left, "episode")} again into ${dir}`,

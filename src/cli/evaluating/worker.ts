@@ -12,7 +12,7 @@ import { type RunRequirements, requirementsOf } from "../../eval/queue/requireme
 import { QueueWorker } from "../../eval/queue/worker.js";
 import { createManifest } from "../../runs/index.js";
 import { type Config, readConfig } from "../config.js";
-import { actorsFrom } from "../models.js";
+import { actorsFrom, creatorFor, type modelFrom } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { warn } from "../warn.js";
@@ -26,12 +26,16 @@ interface WorkerFlags extends EvalFlags {
 }
 
 /** What its own flags and config name, and the scripts. Nothing that comes through the queue adds to them. */
-function ownAgents(flags: WorkerFlags, config: Config): Agent[] {
+function ownAgents(flags: WorkerFlags, config: Config, create: typeof modelFrom): Agent[] {
   const scripts = SCRIPTED.map(({ id }) => id);
-  return agentsFrom((flags.model ?? flags.agentCommand) ? { ...flags, agent: scripts } : flags, {
-    ...config,
-    agents: scripts,
-  });
+  return agentsFrom(
+    (flags.model ?? flags.agentCommand) ? { ...flags, agent: scripts } : flags,
+    {
+      ...config,
+      agents: scripts,
+    },
+    create,
+  );
 }
 
 /** Plays trials until a signal asks it to stop. */
@@ -39,9 +43,10 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
   const config = readConfig(flags.config);
   const url = flags.queue || config.eval?.queue;
   if (!url) throw new InputError("bad_flag", "Say where the trials are: --queue redis://host:port.");
-  const agents = ownAgents(flags, config);
-  const actors = actorsFrom(flags, config);
-  const scenarios = await openScenarios(names.length ? names : (config.scenarios ?? []), flags);
+  const given = names.length ? names : (config.scenarios ?? []);
+  const agents = ownAgents(flags, config, creatorFor(given));
+  const actors = actorsFrom(flags, config, creatorFor(given));
+  const scenarios = await openScenarios(given, flags);
   try {
     const limits = playLimitsOf(config.limits);
     const manifest = await createManifest({

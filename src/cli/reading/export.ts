@@ -1,6 +1,6 @@
-import { thinkingbox } from "../../benchmarks/thinkingbox/export.js";
+import { BENCHMARKS } from "../../benchmarks/index.js";
 import { exportRun } from "../../report/export/export-run.js";
-import type { ExportOptions } from "../../report/export/format.js";
+import type { ExportFormat, ExportOptions } from "../../report/export/format.js";
 import { counted } from "../../report/numbers.js";
 import { printableJson } from "../../report/plain-text.js";
 import { STDOUT, writeOutput } from "../output.js";
@@ -11,7 +11,9 @@ export interface ExportFlags extends ExportOptions {
 }
 
 export async function exportTrials(dir: string, flags: ExportFlags): Promise<void> {
-  const records = await exportRun(dir, flags.format, flags, { thinkingbox });
+  const formats: Record<string, ExportFormat> = {};
+  for (const { name, exporter } of BENCHMARKS) if (exporter) formats[name] = await exporter.load();
+  const records = await exportRun(dir, flags.format, flags, formats);
   let written = 0;
   async function* lines(): AsyncGenerator<string> {
     for await (const record of records) {

@@ -1,7 +1,12 @@
 import { type Command, Option } from "commander";
+import { BENCHMARKS } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/input-error.js";
 import { plainLine } from "../../report/plain-text.js";
 import { portNumber, wholeNumber } from "../arguments.js";
+
+const BENCHMARK_FORMATS = BENCHMARKS.flatMap(({ name, exporter }) =>
+  exporter ? `${name}: ${exporter.description}` : [],
+).join("; ");
 
 /** An error may quote a run, and a run may come from anywhere. */
 function defused(error: unknown): never {
@@ -60,7 +65,7 @@ export function addReadingCommands(program: Command): void {
     .command("export")
     .description("write a run's trials as JSON lines in another format")
     .argument("<dir>", "a run folder")
-    .requiredOption("--format <name>", "chat: tool-calling conversations for fine-tuning; thinkingbox: for tb agg")
+    .requiredOption("--format <name>", `chat: tool-calling conversations for fine-tuning; ${BENCHMARK_FORMATS}`)
     .option("--out <file>", "where to write, by default standard output")
     .option("--model <id>", "only this model's trials")
     .option("--scenario <name>", "only this scenario's trials")

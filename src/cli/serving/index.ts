@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, portNumber, setting, wholeNumber } from "../arguments.js";
-import { addThinkingBoxOptions } from "../thinkingbox.js";
+import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The longest delay that a timer can hold. */
 const LONGEST_IDLE_SECONDS = Math.floor(2 ** 31 / 1000);
@@ -40,7 +40,7 @@ function addServe(program: Command): void {
     .action(async (names: string[], flags, command: Command) =>
       (await import("./serve.js")).serve(names, flags, command),
     );
-  addThinkingBoxOptions(addActorOptions(serve));
+  addBenchmarkOptions(addActorOptions(serve));
 }
 
 function addTools(program: Command): void {

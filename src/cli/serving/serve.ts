@@ -13,7 +13,7 @@ import { episodeLimits } from "../../server/settings.js";
 import { commaList } from "../arguments.js";
 import { readConfig } from "../config.js";
 import { listen } from "../listen.js";
-import { actorsFrom } from "../models.js";
+import { actorsFrom, creatorFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { listenForChecks, replicaSettingsFrom } from "./replica.js";
@@ -45,12 +45,12 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
     ...(flags.limit ?? []),
     ...(flags.maxSessions ? [`sessions=${flags.maxSessions}`] : []),
   ]);
-  const actors = actorsFrom(flags, config);
   const level = flags.logLevel ?? config.serve?.log_level ?? "info";
   const { log, writer } = openLog(level);
   const wanted = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? ""), config.scenarios ?? []].find(
     (list) => list.length,
   );
+  const actors = actorsFrom(flags, config, creatorFor(wanted ?? []));
   const scenarios = await openScenarios(wanted ?? [], flags);
   let recorder: Recorder | undefined;
   let server: Server | undefined;

@@ -86,7 +86,9 @@ user_can_end_conversation: on`);
       judge: {
         base_url: "https://acme.openai.azure.com/openai/deployments/small/chat/completions?api-version=2025-04-01",
       },
-      thinkingbox: { judge_type: "motivation", user_can_end_conversation: true, always_json_output: true },
+      benchmarks: {
+        thinkingbox: { judge_type: "motivation", user_can_end_conversation: true, always_json_output: true },
+      },
     });
     expect(Object.keys(actorsFrom({}, config).judge ?? {})).toContain("complete");
   });

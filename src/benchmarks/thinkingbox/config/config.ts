@@ -1,35 +1,9 @@
 import { z } from "zod";
 import { parseAt, type YamlFile } from "../../../files/yaml-file.js";
-import type { ModelEntry } from "../../../models/model-entry.js";
 import { isJsonObject, objectOf } from "../../../world/json.js";
+import type { NativeConfig } from "../../benchmark.js";
 import { nativeModelSchema } from "./models.js";
 import { flag, judgeType } from "./values.js";
-
-const text = z.string().min(1);
-
-/** The `thinkingbox` section of a config file of ours. */
-export const sectionSchema = z
-  .strictObject({
-    data: text,
-    python: text,
-    test_list: text,
-    agent: text,
-    servers: text,
-    typesense_url: text,
-    fresh_processes: z.boolean(),
-    judge_type: judgeType,
-    user_can_end_conversation: z.boolean(),
-    always_json_output: z.boolean(),
-    geteffects_proxy_info: z.boolean(),
-  })
-  .partial();
-
-export interface NativeConfig {
-  readonly models: ModelEntry[] | undefined;
-  readonly user: ModelEntry | undefined;
-  readonly judge: ModelEntry | undefined;
-  readonly thinkingbox: z.output<typeof sectionSchema>;
-}
 
 const proxySchema = z.object({ always_json_output: flag.optional(), geteffects_proxy_info: flag.optional() });
 
@@ -63,6 +37,6 @@ export function nativeConfigOf(yaml: YamlFile): NativeConfig | undefined {
     models: agent ? [agent] : undefined,
     user: user_model ?? undefined,
     judge: judge_model ?? undefined,
-    thinkingbox: { ...settings, ...mcp_proxy },
+    settings: { ...settings, ...mcp_proxy },
   };
 }
