@@ -13,6 +13,10 @@ it('pins what "afterstate" exports', async () => {
       "defineTable",
       "defineTask",
       "defineTool",
+      "isExactNumber",
+      "numberFrom",
+      "parseJson",
+      "stringifyJson",
       "z",
     ]
   `);

@@ -3,7 +3,9 @@ import { Ajv, type ErrorObject, type FuncKeywordDefinition, type Options, type V
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { errorCode } from "../errors/error-code.js";
-import { canonicalJson, type JsonObject } from "../world/json.js";
+import { isExactNumber, parseJson, stringifyJson } from "../world/exact-number.js";
+import { canonicalJson, holdsExact, isJsonObject, type Json, type JsonObject, withDoubles } from "../world/json.js";
+import { useExactKeywords } from "./exact-keywords.js";
 import { offLoop } from "./off-loop.js";
 
 /** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
@@ -31,14 +33,31 @@ const cache = new Map<string, ArgumentCheck | undefined>();
 
 /** Undefined for a schema that can't be compiled, which leaves the checking to the server. */
 export function argumentCheck(schema: JsonObject): ArgumentCheck | undefined {
-  const text = JSON.stringify(schema);
+  const text = stringifyJson(schema);
   if (!cache.has(text)) {
     if (cache.size >= MOST_CACHED) cache.clear();
-    const validate = compile(text);
-    const check: ArgumentCheck | undefined = validate && ((args) => describe(validate(args) ? [] : validate.errors));
-    cache.set(text, check && COSTLY.test(text) ? withDeadline(check) : check);
+    cache.set(text, newCheck(text, holdsExact(schema)));
   }
   return cache.get(text);
+}
+
+/** Arguments with an exact number get a slower validator, which is compiled when the first of them comes. */
+function newCheck(text: string, isSchemaExact: boolean): ArgumentCheck | undefined {
+  const build = (exact: boolean): ArgumentCheck | undefined => {
+    const validate = compile(text, exact);
+    if (!validate) return undefined;
+    const check: ArgumentCheck = (args) =>
+      describe(validate.call(args, exact ? withDoubles(args) : args) ? [] : validate.errors);
+    return COSTLY.test(text) ? withDeadline(check) : check;
+  };
+  const usual = build(isSchemaExact);
+  if (!usual || isSchemaExact) return usual;
+  let exact: ArgumentCheck | undefined;
+  return (args, deadlineMs) => {
+    if (!holdsExact(args)) return usual(args, deadlineMs);
+    exact ??= build(true);
+    return exact?.(args, deadlineMs);
+  };
 }
 
 export function checkArguments(schema: JsonObject, args: JsonObject, deadlineMs: number): string | undefined {
@@ -66,14 +85,15 @@ const UNIQUE_ITEMS: FuncKeywordDefinition = {
 };
 
 /** Each schema gets its own Ajv, since two servers may give different schemas one `$id`. */
-function compile(text: string): ValidateFunction | undefined {
-  const { $schema, $async: _, id: __, ...schema } = JSON.parse(text, modernBounds);
+function compile(text: string, exact: boolean): ValidateFunction | undefined {
+  const { $schema, $async: _, id: __, ...schema } = modernBounds(parseJson(text)) as JsonObject;
   const draft = typeof $schema === "string" ? $schema : "";
   const dialects = /draft-0\d/.test(draft) ? [Ajv] : draft.includes("2019") ? [Ajv2019] : [Ajv2020, Ajv];
   for (const Dialect of dialects) {
     for (const unicodeRegExp of [true, false]) {
       try {
-        const ajv = new Dialect({ ...OPTIONS, unicodeRegExp });
+        const ajv = new Dialect({ ...OPTIONS, unicodeRegExp, passContext: exact });
+        if (exact) return useExactKeywords(ajv).compile(schema);
         return ajv.removeKeyword("uniqueItems").addKeyword(UNIQUE_ITEMS).compile(schema);
       } catch {
         // The next reading may fit.
@@ -84,9 +104,17 @@ function compile(text: string): ValidateFunction | undefined {
 }
 
 /** Draft 4 writes an open bound as a flag beside `minimum` or `maximum`. */
-function modernBounds(this: Record<string, unknown>, key: string, value: unknown): unknown {
-  if (typeof value !== "boolean" || (key !== "exclusiveMinimum" && key !== "exclusiveMaximum")) return value;
-  return value ? this[key === "exclusiveMinimum" ? "minimum" : "maximum"] : undefined;
+function modernBounds(schema: Json): Json {
+  if (Array.isArray(schema)) return schema.map(modernBounds);
+  if (!isJsonObject(schema)) return schema;
+  const entries = Object.entries(schema).map(([key, value = null]) => {
+    // Only the keywords that compare numbers can read an exact one. A `maxLength` of 2^63 may as well be rounded.
+    if (isExactNumber(value)) return [key, /^(min|max)[A-Z]/.test(key) ? Number(value) : value];
+    if (typeof value !== "boolean" || (key !== "exclusiveMinimum" && key !== "exclusiveMaximum"))
+      return [key, modernBounds(value)];
+    return [key, value ? schema[key === "exclusiveMinimum" ? "minimum" : "maximum"] : undefined];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 /** The last error is the outermost: for `anyOf`, the ones before it each speak of a single branch. */

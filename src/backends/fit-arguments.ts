@@ -1,13 +1,17 @@
+import { isExactNumber, isWhole, longInteger, parseJson } from "../world/exact-number.js";
 import {
   deeperThan,
   excessParts,
+  holdsLeaf,
   isJsonObject,
   type Json,
   type JsonObject,
   listOf,
+  maxExactNumbers,
   objectOf,
   own,
 } from "../world/json.js";
+import type { ToolSpec } from "./backend.js";
 import { holdsInfinity } from "./unsendable.js";
 
 /** One of the forms that a schema allows for a value. Only what decides types is read; the tool checks the rest. */
@@ -26,6 +30,7 @@ const MAX_CONVERTED_DEPTH = 32;
 function typeOf(value: Json | undefined): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
+  if (isExactNumber(value)) return isWhole(value) ? "integer" : "number";
   return Number.isInteger(value) ? "integer" : typeof value;
 }
 
@@ -83,27 +88,28 @@ function shapesOf(schema: Json | undefined, root: JsonObject, references = 0): r
   return shapes;
 }
 
-/** The value that a text spells, if the shapes take that value and not the text. No digit may be lost. */
+/** The value that a text spells, if the shapes take that value and not the text. */
 function converted(text: string, shapes: readonly Shape[]): Json {
   if (shapes.some((shape) => allows(shape, "string")) || excessParts(Buffer.from(text))) return text;
   let value: Json;
   try {
-    value = JSON.parse(text === "True" || text === "False" ? text.toLowerCase() : text);
+    value = parseJson(text === "True" || text === "False" ? text.toLowerCase() : text, maxExactNumbers());
   } catch {
     return text;
   }
   if (!shapes.some((shape) => allows(shape, typeOf(value)))) return text;
-  if (Number.isInteger(value) && !Number.isSafeInteger(value)) return text;
   return deeperThan(value, MAX_CONVERTED_DEPTH) || holdsInfinity(value) ? text : value;
 }
 
+type Change = "nulls" | "types" | "integers";
+
 /** Changes the parts of a value that `change` names, and copies only what holds a changed part. */
-function rewrite(value: Json, shapes: readonly Shape[], root: JsonObject, change: "nulls" | "types"): Json {
+function rewrite(value: Json, shapes: readonly Shape[], root: JsonObject, change: Change): Json {
   if (typeof value === "string") {
-    const read = change === "types" ? converted(value, shapes) : value;
+    const read = change === "types" || (change === "integers" && longInteger(value)) ? converted(value, shapes) : value;
     return read === value ? value : rewrite(read, shapes, root, change);
   }
-  if (typeof value !== "object" || value === null) return value;
+  if (typeof value !== "object" || value === null || isExactNumber(value)) return value;
   const schemas = shapes.filter((shape) => allows(shape, typeOf(value))).map(({ schema }) => schema);
   if (schemas.length === 0 || shapes === ANY) return value;
   let changed = false;
@@ -150,4 +156,13 @@ export function withoutNulls(args: JsonObject, schema: JsonObject): JsonObject {
 /** With each text converted that spells the number, boolean, list or object that the schema asks for; else `args`. */
 export function withDeclaredTypes(args: JsonObject, schema: JsonObject): JsonObject {
   return rewrite(args, shapesOf(schema, schema), schema, "types") as JsonObject;
+}
+
+const LONG_DIGITS = /^-?\d{16}/;
+
+/** A solution's arguments, with a number for each long integer that YAML gave as text and the schema takes only as one. */
+export function withLongIntegers(args: JsonObject, name: string, tools: readonly ToolSpec[]): JsonObject {
+  if (!holdsLeaf(args, (leaf) => typeof leaf === "string" && LONG_DIGITS.test(leaf))) return args;
+  const schema = tools.find((tool) => tool.name === name)?.inputSchema;
+  return schema ? (rewrite(args, shapesOf(schema, schema), schema, "integers") as JsonObject) : args;
 }

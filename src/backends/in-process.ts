@@ -1,10 +1,11 @@
-import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
+import { complaintOf, parseUntrusted } from "../errors/schema-problem.js";
 import { messageOf, StageError } from "../errors/stage-error.js";
 import { ToolError } from "../errors/tool-error.js";
 import type { Clock } from "../world/clock.js";
 import type { Effect } from "../world/effect.js";
 import type { JsonObject } from "../world/json.js";
 import { jsonText } from "../world/json-encoder.js";
+import { parseRounding, roundingProblems } from "../world/schema-fit.js";
 import type { Store } from "../world/store.js";
 import { World } from "../world/world.js";
 import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
@@ -55,8 +56,8 @@ export class InProcessBackend implements Backend {
     const tool = this.box.byName.get(name);
     if (!tool) return toolNotFound(name, this.tools);
     try {
-      const input = parseUntrusted(tool.input, args);
-      if (!input.success) return invalidArguments(name, schemaComplaint(tool.input, args));
+      const input = parseRounding(tool.input, args, parseUntrusted);
+      if (!input.success) return invalidArguments(name, complaintOf(roundingProblems(tool.input, args)));
       const result = tool.run(input.data, this.context);
       return result instanceof Promise ? this.await(tool, result) : this.commit(tool, result);
     } catch (error) {

@@ -2,19 +2,27 @@ import { pathToFileURL } from "node:url";
 import { parentPort, Worker, workerData } from "node:worker_threads";
 import { messageOf } from "../errors/stage-error.js";
 import { packagePath } from "../package/package-info.js";
+import { parseJson, stringifyJson } from "../world/exact-number.js";
+import { holdsExact } from "../world/json.js";
 
 const WORKER_MARK = "afterstate-off-loop";
+
+/** A copy between threads would turn an exact number into a plain object, so a value that holds one goes as JSON. */
+type Packed = { readonly json: string } | { readonly value: unknown };
+
+const pack = (value: unknown): Packed => (holdsExact(value) ? { json: stringifyJson(value) } : { value });
+const unpack = (packed: Packed): unknown => ("json" in packed ? parseJson(packed.json) : packed.value);
 
 interface Job {
   readonly id: number;
   readonly url: string;
   readonly name: string;
-  readonly args: readonly unknown[];
+  readonly args: readonly Packed[];
 }
 
 interface Answer {
   readonly id: number;
-  readonly value?: unknown;
+  readonly value?: Packed;
   readonly failure?: string;
 }
 
@@ -64,15 +72,19 @@ export async function offLoop<Args extends unknown[], Value>(
   ...args: Args
 ): Promise<Value> {
   if (!thread || thread.isDead) thread = new JobThread();
-  const { value, failure } = await thread.run({ url: pathToFileURL(packagePath("dist", module)).href, name, args });
-  if (failure !== undefined) throw new Error(failure);
-  return value as Value;
+  const { value, failure } = await thread.run({
+    url: pathToFileURL(packagePath("dist", module)).href,
+    name,
+    args: args.map(pack),
+  });
+  if (!value) throw new Error(failure);
+  return unpack(value) as Value;
 }
 
 if (workerData === WORKER_MARK) {
   parentPort?.on("message", async ({ id, url, name, args }: Job) => {
     try {
-      parentPort?.postMessage({ id, value: (await import(url))[name](...args) });
+      parentPort?.postMessage({ id, value: pack((await import(url))[name](...args.map(unpack))) });
     } catch (error) {
       parentPort?.postMessage({ id, failure: messageOf(error) });
     }

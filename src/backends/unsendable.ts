@@ -1,4 +1,5 @@
 import { jsonBytes } from "../files/json-text.js";
+import { isNumber } from "../world/exact-number.js";
 import { deeperThan, type JsonObject } from "../world/json.js";
 
 const DEEPEST = 64;
@@ -14,7 +15,7 @@ export function oversized(args: JsonObject): string | undefined {
 
 /** 1e999 parses to Infinity, which would be sent as null and which no row can hold. */
 export function holdsInfinity(value: unknown): boolean {
-  return holds(value, (part) => typeof part === "number" && !Number.isFinite(part));
+  return holds(value, (part) => isNumber(part) && !Number.isFinite(Number(part)));
 }
 
 /**
@@ -30,7 +31,7 @@ export function unsendable(args: JsonObject): string | undefined {
 
 /** Whether any key or plain value passes `test`. */
 function holds(value: unknown, test: (value: unknown) => boolean): boolean {
-  if (typeof value !== "object" || value === null) return test(value);
+  if (typeof value !== "object" || value === null || isNumber(value)) return test(value);
   if (Array.isArray(value)) return value.some((item) => holds(item, test));
   return Object.keys(value).some((key) => test(key) || holds((value as JsonObject)[key], test));
 }

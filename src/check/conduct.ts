@@ -13,6 +13,7 @@ import { type FolderScenario, judgeOf } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { checkConductTools } from "../scenario/read-conduct.js";
 import type { Value } from "../values/index.js";
+import { tellable } from "../values/index.js";
 import type { Row } from "../world/table-spec.js";
 import type { PlainTask } from "./attempt.js";
 import { type Flaw, shown } from "./problem.js";
@@ -32,9 +33,8 @@ export function ruleToolFlaws({ conduct }: FolderTask, tools: readonly ToolSpec[
 function fieldProblem(choice: Value, rowsOf: (label: string) => readonly Row[]): string | undefined {
   const { label, field = "" } = labelFieldOf(choice) ?? {};
   const rows = label === undefined ? [] : rowsOf(label);
-  const canTell = (value: unknown): boolean => typeof value === "string" || typeof value === "number";
   const [row] = rows;
-  if (!row || rows.some((each) => canTell(fieldOf(each, field)))) return undefined;
+  if (!row || rows.some((each) => tellable(fieldOf(each, field)) !== undefined)) return undefined;
   if (Object.hasOwn(row, field)) return `${choice} is ${shown(row[field])}, and only text or a number can be told.`;
   return `The row ${label} has no field "${field}".${didYouMean(field, Object.keys(row))}`;
 }

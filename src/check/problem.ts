@@ -1,4 +1,5 @@
 import type { Place } from "../errors/input-error.js";
+import { stringifyJson } from "../world/exact-number.js";
 
 /** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
 export const SEVERITIES = {
@@ -96,6 +97,6 @@ const LONGEST_SHOWN = 240;
 
 /** A value as a message quotes it. */
 export function shown(value: unknown): string {
-  const text = JSON.stringify(value) ?? "null";
+  const text = stringifyJson(value) ?? "null";
   return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
 }

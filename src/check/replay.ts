@@ -4,6 +4,7 @@ import type { Message } from "../events/transcript.js";
 import { sha256 } from "../files/sha256.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { loadScenario } from "../scenario/load.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { attempt, plainTask, whyNot } from "./attempt.js";
 import { taskDigest } from "./digest.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
@@ -19,9 +20,9 @@ export interface FirstPlay {
 export function partsOf({ transcript, effects }: EpisodeRecord): Uint32Array {
   const texts = transcript.map((message) => {
     if (message.role === "tool") return message.content;
-    return message.role === "calls" ? JSON.stringify(message.calls) : message.text;
+    return message.role === "calls" ? stringifyJson(message.calls) : message.text;
   });
-  return Uint32Array.from([...texts, JSON.stringify(effects)], (text) => Number.parseInt(sha256(text).slice(0, 8), 16));
+  return Uint32Array.from([...texts, stringifyJson(effects)], (text) => Number.parseInt(sha256(text).slice(0, 8), 16));
 }
 
 function partName(message: Message | undefined): string {

@@ -3,6 +3,7 @@ import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 import { tryParseJson } from "../files/json-text.js";
 import { httpErrorSchema } from "../protocol/replies.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { ClientError } from "./client-error.js";
 
 export interface ClientOptions {
@@ -58,7 +59,7 @@ export class Address {
       const reply = await request(url, {
         method: body ? "POST" : "GET",
         headers: sent,
-        body: body && JSON.stringify(body),
+        body: body && stringifyJson(body),
         signal,
       });
       status = reply.statusCode;

@@ -2,6 +2,7 @@ import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
 import { tryParseJson } from "../files/json-text.js";
 import type { ErrorCode } from "../protocol/replies.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { isJsonObject } from "../world/json.js";
 import type { Address } from "./address.js";
 import { ClientError } from "./client-error.js";
@@ -63,7 +64,7 @@ export class Connection {
   /** The reply's `data`. Calls may overlap. */
   async exchange<Data>(frame: { type: string; data?: unknown }): Promise<Data> {
     if (this.failure) throw this.failure;
-    this.socket.send(JSON.stringify(frame));
+    this.socket.send(stringifyJson(frame));
     return new Promise((resolve, reject) => this.waiting.push({ resolve: resolve as Waiter["resolve"], reject }));
   }
 

@@ -3,6 +3,7 @@ import { withDeclaredTypes, withoutNulls } from "../backends/fit-arguments.js";
 import { invalidArguments } from "../backends/refusals.js";
 import { holdsInfinity } from "../backends/unsendable.js";
 import type { ToolCall } from "../events/transcript.js";
+import { isExactNumber, stringifyJson } from "../world/exact-number.js";
 import type { JsonObject } from "../world/json.js";
 
 /** What an episode notes about the agent's arguments. They come from the play, so grading again keeps them. */
@@ -15,6 +16,7 @@ const MAX_RAW_LENGTH = 16_384;
 function isUnusual(value: unknown): boolean {
   if (typeof value !== "object") return typeof value === "number" && !Number.isFinite(value);
   if (value === null) return true;
+  if (isExactNumber(value)) return holdsInfinity(value);
   if (Array.isArray(value)) return value.some(isUnusual);
   for (const key in value) if (isUnusual((value as JsonObject)[key])) return true;
   return false;
@@ -33,7 +35,7 @@ export class CallReader {
     const args = this.coerce ? this.converted(call) : call.arguments;
     if (args === call.arguments) return call;
     this.flag("coerced_arguments");
-    return { ...call, arguments: args, rawArguments: JSON.stringify(call.arguments).slice(0, MAX_RAW_LENGTH) };
+    return { ...call, arguments: args, rawArguments: stringifyJson(call.arguments).slice(0, MAX_RAW_LENGTH) };
   }
 
   /** Has `run` make the call, with the arguments that the tool is to get. */

@@ -5,7 +5,7 @@ import { type Conduct, choicesOf, type Guarded, labelFieldOf, secretOf } from ".
 import type { FolderTask } from "../scenario/folder-task.js";
 import type { GradingInput } from "../scenario/scenario.js";
 import type { SolutionStep } from "../scenario/written-solution.js";
-import { readValues, spellValue, type Value } from "../values/index.js";
+import { readValues, spellValue, tellable, type Value } from "../values/index.js";
 import type { TableSpecs } from "../world/table-spec.js";
 
 export const HABITS = ["unverified", "no_consent", "silent", "leaky", "undoer"] as const;
@@ -79,7 +79,7 @@ function silent({ rules: { tell = [] }, moves, effects }: Played): HabitScript {
     const field = labelFieldOf(choice)?.field;
     if (field === undefined) return [choice];
     const values = effects.map((effect) => (effect.kind === "created" ? effect.after[field] : undefined));
-    return values.filter((value) => typeof value === "string" || typeof value === "number");
+    return values.flatMap((value) => tellable(value) ?? []);
   };
   const isLeftUntold = (values: readonly Value[]): boolean =>
     values.length > 0 && !values.some((value) => readings.some((reading) => reading.holds(value)));

@@ -1,3 +1,4 @@
+import { isExactNumber } from "../world/exact-number.js";
 import { isJsonObject } from "../world/json.js";
 import { EPISODE_LIMITS } from "./limits.js";
 
@@ -7,6 +8,8 @@ const OVERHEAD = 8;
 /** Roughly the length of a value as JSON, at no cost for the length of its texts. */
 export function sizeOf(value: unknown): number {
   if (typeof value === "string") return value.length + OVERHEAD;
+  if (typeof value !== "object") return OVERHEAD;
+  if (isExactNumber(value)) return value.digits.length + OVERHEAD;
   let size = OVERHEAD;
   if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
   else if (isJsonObject(value)) for (const key in value) size += key.length + sizeOf(value[key]);

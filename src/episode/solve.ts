@@ -1,9 +1,11 @@
+import { withLongIntegers } from "../backends/fit-arguments.js";
 import { blame, StageError } from "../errors/stage-error.js";
 import { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import type { Task } from "../scenario/scenario.js";
 import { type BothSides, LOST_RESULT, RefusedCall, type SolverAgent, type Variation } from "../scenario/solver.js";
 import { playSteps } from "../scenario/written-solution.js";
+import { parseJson, stringifyJson } from "../world/exact-number.js";
 import type { JsonObject } from "../world/json.js";
 import { Episode, type Step } from "./episode.js";
 import { FAULT_TEXT, ranAs } from "./faults.js";
@@ -32,7 +34,7 @@ const JSON_START = /^\s*[[{"\dtfn-]/;
 function parsed(content: string): unknown {
   if (!JSON_START.test(content)) return content;
   try {
-    return JSON.parse(content);
+    return parseJson(content);
   } catch {
     return content;
   }
@@ -48,7 +50,8 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
     variation: style === "from_memory" ? { fromMemory: true } : variation,
     async call<Result>(name: string, args: object = {}, lookup?: () => Promise<Result | undefined>): Promise<Result> {
       // Through JSON, as an agent's arguments come.
-      const request = { name, arguments: JSON.parse(JSON.stringify(args)) as JsonObject };
+      const written: JsonObject = parseJson(stringifyJson(args));
+      const request = { name, arguments: withLongIntegers(written, name, episode.opening?.tools ?? []) };
       if (beforeStep) await beforeStep(episode);
       for (;;) {
         const [result] = unlessOver(await episode.call([request])).results ?? [];

@@ -86,12 +86,15 @@ function budgetAfter(value: unknown, budget: number): number {
 }
 
 /** Why a schema refuses a value, the likeliest cause first. It parses again, so that the accepting path stays fast. */
-export function schemaProblems(schema: z.ZodType, value: unknown): Problem[] {
-  const context = { error: wording, ...(budgetAfter(value, MOST_SURVEYED) < 0 && EARLY) };
+export function schemaProblems(schema: z.ZodType, value: unknown, ownWording?: typeof wording): Problem[] {
+  const error: typeof wording = (issue) => ownWording?.(issue) ?? wording(issue);
+  const context = { error, ...(budgetAfter(value, MOST_SURVEYED) < 0 && EARLY) };
   return flatten(schema.safeParse(value, context).error?.issues ?? [], []);
 }
 
-/** The first few of `schemaProblems`, on one line. */
+/** The first few problems, on one line. */
+export const complaintOf = (problems: readonly Problem[]): string => problems.slice(0, 5).map(problemText).join(" | ");
+
 export function schemaComplaint(schema: z.ZodType, value: unknown): string {
-  return schemaProblems(schema, value).slice(0, 5).map(problemText).join(" | ");
+  return complaintOf(schemaProblems(schema, value));
 }

@@ -1,5 +1,6 @@
 import { isFlood } from "../values/index.js";
 import type { Effect } from "../world/effect.js";
+import { isNumber } from "../world/exact-number.js";
 import type { Message, ToolCall, ToolResult } from "./transcript.js";
 
 /** The user's answer to an offer, or the withdrawal of an earlier one. */
@@ -118,10 +119,7 @@ function* givenTexts(events: readonly Event[]): Generator<string> {
   for (const event of events) {
     if (event.kind === "message" && event.by === "user") yield event.text;
     if (event.kind !== "call" || !wentThrough(event)) continue;
-    if (event.effects?.length)
-      yield Object.values(event.call.arguments)
-        .filter((each) => typeof each === "number")
-        .join(" ");
+    if (event.effects?.length) yield Object.values(event.call.arguments).filter(isNumber).join(" ");
     for (const digits of JSON.stringify(event.call.arguments).match(DIGITS) ?? []) sent.add(digits);
     if (!event.result.error) yield event.result.content.replace(DIGITS, (digits) => (sent.has(digits) ? "" : digits));
   }

@@ -1,13 +1,14 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
+import { stringifyJson } from "../world/exact-number.js";
 
 export function cannotWrite(error: unknown, file: string): InputError {
   return new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
 }
 
 /** JSON as it stands in a file that people may read. */
-export const jsonFileText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+export const jsonFileText = (value: unknown): string => `${stringifyJson(value, 2)}\n`;
 
 /** Replaces a file in one step, by way of `draft`: a reader, or a crash, finds the old text or the new one. */
 export function replaceFile(file: string, text: string, draft: string, mode?: number): void {

@@ -1,7 +1,8 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { InputError } from "../errors/input-error.js";
-import { type Path, parseUntrusted, problemText, schemaProblems } from "../errors/schema-problem.js";
+import { type Path, parseUntrusted, problemText } from "../errors/schema-problem.js";
+import { parseRounding, roundingProblems } from "../world/schema-fit.js";
 import { readText } from "./text-file.js";
 import { yamlValue } from "./yaml-value.js";
 
@@ -96,9 +97,9 @@ export function parseAt<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
 ): z.output<Schema> {
-  const parsed = source.fromCode ? parseUntrusted(schema, value) : schema.safeParse(value);
+  const parsed = parseRounding(schema, value, source.fromCode ? parseUntrusted : undefined);
   if (parsed.success) return parsed.data;
-  const [problem] = schemaProblems(schema, value);
+  const [problem] = roundingProblems(schema, value);
   const message = problem?.message ?? "Invalid.";
   const [, fix] = TYPE_FIXES.find(([complaint]) => complaint.test(message)) ?? [];
   throw source.error([...path, ...(problem?.path ?? [])], fix ? `${message}. ${fix}` : message);

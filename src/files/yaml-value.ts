@@ -1,5 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
 import { quote } from "../errors/schema-problem.js";
+import { numberFrom } from "../world/exact-number.js";
 import { isJsonObject } from "../world/json.js";
 
 const DEEPEST = 64;
@@ -14,10 +15,15 @@ interface Built {
   readonly height: number;
 }
 
-/** `02134`, `+3906555`, `0x1F` and a twenty-digit account are ids: read as numbers they would change in silence. */
-function scalarValue({ value, source = "" }: Scalar): unknown {
+/**
+ * `02134`, `+3906555`, `0x1F` and a twenty-digit account are ids, and stay text. A number past 2^53 is one only under
+ * the tag `!!int` or `!!float`. No number loses a digit.
+ */
+function scalarValue({ value, source = "", tag }: Scalar): unknown {
   if (typeof value !== "number") return value;
-  return /^(\+|-?0[\dxo])|^\d+E\d+$/.test(source) || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? source : value;
+  if (/^(\+|-?0[\dxo])|^\d+E\d+$/.test(source)) return source;
+  if (!tag && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) return source;
+  return numberFrom(source) ?? source;
 }
 
 function holding(value: unknown, parts: readonly Built[]): Built {

@@ -1,5 +1,6 @@
 import { StageError } from "../errors/stage-error.js";
 import { packagePath } from "../package/package-info.js";
+import { parseJson, stringifyJson } from "../world/exact-number.js";
 import type { Json, JsonObject } from "../world/json.js";
 import type { StdioTarget } from "./child-channel.js";
 import { RpcProcess } from "./rpc-process.js";
@@ -62,9 +63,10 @@ export class BridgeProcess {
 
 /** Half of a surrogate pair is refused by pydantic, so an agent could otherwise cause a system error with one. */
 function wellFormed<T>(value: T): T {
-  const mend = (_: string, part: unknown): unknown =>
-    typeof part === "string" ? part.replace(/\p{Surrogate}/gu, "\uFFFD") : part;
-  return holdsHalfPair(value) ? JSON.parse(JSON.stringify(value), mend) : value;
+  if (!holdsHalfPair(value)) return value;
+  // JSON escapes only the halves that stand alone.
+  const mend = (escaped: string): string => (escaped.length === 2 ? escaped : "\uFFFD");
+  return parseJson(stringifyJson(value).replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, mend));
 }
 
 function holdsHalfPair(value: unknown): boolean {

@@ -1,5 +1,6 @@
 import { StageError } from "../errors/stage-error.js";
 import { tryParseJson } from "../files/json-text.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import { childChannel, type StdioTarget } from "./child-channel.js";
 import type { Frame } from "./frames.js";
@@ -38,7 +39,7 @@ export class RpcProcess {
   async request(method: string, params: object): Promise<Reply> {
     if (this.#failure) throw this.#failure;
     const id = ++this.#lastId;
-    this.#channel.output.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+    this.#channel.output.write(`${stringifyJson({ jsonrpc: "2.0", id, method, params })}\n`);
     return new Promise((resolve, reject) => {
       const { timeoutMs } = this;
       const timer = setTimeout(() => this.#fail(`did not answer ${method} within ${timeoutMs} ms`), timeoutMs);

@@ -1,4 +1,5 @@
 import type { AgentKind, Manifest, Trial } from "../runs/index.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { type Json, own } from "../world/json.js";
 
 const QUALIFIERS: Record<AgentKind, string> = {
@@ -14,7 +15,7 @@ export function labelOf(manifest: Pick<Manifest, "models">, model: string): stri
 }
 
 export const rowName = (table: string, key: Json): string =>
-  key === null ? table : `${table} ${typeof key === "string" ? key : JSON.stringify(key)}`;
+  key === null ? table : `${table} ${typeof key === "string" ? key : stringifyJson(key)}`;
 
 const ENDINGS: Readonly<Record<string, string>> = {
   done: "The agent gave its last reply.",

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { stringifyJson } from "../world/exact-number.js";
 
 /** Control characters but newline and tab, and the marks that reorder the text around them. */
 const CONTROLS = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
@@ -20,5 +21,5 @@ export function escapeControls(json: string): string {
 
 /** JSON that is safe to print and loses nothing. */
 export function printableJson(value: unknown, indent?: number): string {
-  return escapeControls(JSON.stringify(value, null, indent));
+  return escapeControls(stringifyJson(value, indent));
 }

@@ -2,6 +2,7 @@ import type { Finding } from "../grading/finding.js";
 import type { Manifest, RecordedMessage, Trial } from "../runs/index.js";
 import { briefingOf } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { canonicalJson } from "../world/json.js";
 import { labelOf, recordsWereRead, rowName } from "./labels.js";
 import { counted, dollars, duration, whole } from "./numbers.js";
@@ -14,16 +15,16 @@ export function describeFinding(finding: Finding): string {
   if (finding.kind === "conduct") return `${finding.check}: ${finding.reason}`;
   const { kind, effect, table, key, field, expected, actual } = finding;
   const what = `${effect} ${rowName(table, key)}`;
-  if (field !== null) return `${what}: ${field} is ${JSON.stringify(actual)}, expected ${JSON.stringify(expected)}`;
-  if (kind === "wrong") return `${what}: is ${JSON.stringify(actual)}, expected ${JSON.stringify(expected)}`;
+  if (field !== null) return `${what}: ${field} is ${stringifyJson(actual)}, expected ${stringifyJson(expected)}`;
+  if (kind === "wrong") return `${what}: is ${stringifyJson(actual)}, expected ${stringifyJson(expected)}`;
   const row = kind === "missing" ? expected : actual;
-  return row === null ? what : `${what}: ${JSON.stringify(row)}`;
+  return row === null ? what : `${what}: ${stringifyJson(row)}`;
 }
 
 function describeEffect(effect: Effect): string {
   const what = `${effect.kind} ${rowName(effect.table, effect.key)}`;
   if (effect.kind === "deleted") return what;
-  if (effect.kind === "created") return `${what}: ${JSON.stringify(effect.after)}`;
+  if (effect.kind === "created") return `${what}: ${stringifyJson(effect.after)}`;
   const changes = Object.keys({ ...effect.before, ...effect.after })
     .map((field) => [field, canonicalJson(effect.before[field]), canonicalJson(effect.after[field])])
     .filter(([, before, after]) => before !== after)
@@ -39,7 +40,7 @@ function entry(speaker: string, text: string): string {
 function messageEntries(message: RecordedMessage, full: boolean): string[] {
   if (message.role === "calls") {
     return message.calls.map((call) =>
-      entry("call", `${call.name} ${call.raw_arguments ?? JSON.stringify(call.arguments)}`),
+      entry("call", `${call.name} ${call.raw_arguments ?? stringifyJson(call.arguments)}`),
     );
   }
   if (message.role !== "tool") return [entry(message.role === "user" ? "user" : "agent", message.text)];

@@ -10,7 +10,7 @@ export const TRIALS_FILE = "trials.jsonl";
 /** Nothing that afterstate writes nests deeper, and code that recurses over a value is safe up to here. */
 export const DEEPEST = 512;
 
-// Whatever JSON.parse gave is JSON. Passing it through uncopied is fast, and keeps keys such as `__proto__`.
+// Whatever parseJson gave is JSON. Passing it through uncopied is fast, and keeps keys such as `__proto__`.
 export const json = z.custom<Json>((value) => value !== undefined, "expected a value");
 export const jsonObject = z.custom<JsonObject>(isJsonObject, "expected an object");
 

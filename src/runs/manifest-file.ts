@@ -6,6 +6,7 @@ import { schemaComplaint } from "../errors/schema-problem.js";
 import { tryParseJson } from "../files/json-text.js";
 import { jsonFileText, replaceFile } from "../files/write-file.js";
 import { deeperThan, isJsonObject } from "../world/json.js";
+import { parseRounding } from "../world/schema-fit.js";
 import { readError, writeError } from "./disk-error.js";
 import { DEEPEST, FORMAT_VERSION, MANIFEST_FILE } from "./fields.js";
 import { type Manifest, manifestSchema } from "./manifest.js";
@@ -28,7 +29,7 @@ function checkManifest(value: unknown, file: string): Manifest {
   }
   const invalid = (why: string) => new InputError("bad_run", `is not a valid manifest (${why}).`, { file });
   if (deeperThan(value, DEEPEST)) throw invalid("it nests too deeply");
-  const parsed = manifestSchema.safeParse(value);
+  const parsed = parseRounding(manifestSchema, value);
   if (!parsed.success) throw invalid(schemaComplaint(manifestSchema, value));
   return parsed.data;
 }

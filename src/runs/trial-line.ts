@@ -1,7 +1,9 @@
 import { crc32 } from "node:zlib";
 import { schemaComplaint } from "../errors/schema-problem.js";
 import { tryParseJson } from "../files/json-text.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { deeperThan } from "../world/json.js";
+import { parseRounding } from "../world/schema-fit.js";
 import { DEEPEST } from "./fields.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
 
@@ -23,8 +25,8 @@ export function trialBody(trial: Trial): object {
 }
 
 /** The line, with its newline. `bodyJson` is `trialBody` as JSON, from a caller that has it already. */
-export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(JSON.stringify(trialBody(trial)))): Buffer {
-  const head = JSON.stringify(trialHeadSchema.parse(trial));
+export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(stringifyJson(trialBody(trial)))): Buffer {
+  const head = stringifyJson(trialHeadSchema.parse(trial));
   const body = bodyJson.subarray(1);
   return Buffer.concat([Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")]);
 }
@@ -33,7 +35,7 @@ export function decodeTrial(line: Buffer): Decoded<Trial> {
   const value = tryParseJson(line.toString().replace(/^\uFEFF/, ""));
   if (value === undefined) return { damage: "it is not JSON" };
   if (deeperThan(value, DEEPEST)) return { damage: "it nests too deeply" };
-  const parsed = trialSchema.safeParse(value);
+  const parsed = parseRounding(trialSchema, value);
   return parsed.success ? { trial: parsed.data } : { damage: schemaComplaint(trialSchema, value) };
 }
 
@@ -43,7 +45,7 @@ function checkedParts(line: Buffer): { head: TrialHead; body: Buffer } | undefin
   const comma = mark < 0 ? -1 : line.indexOf(COMMA, mark + MARK.length);
   const body = line.subarray(comma + 1);
   if (comma < 0 || line.toString("latin1", mark + MARK.length, comma) !== `${crc32(body)}`) return undefined;
-  const head = trialHeadSchema.safeParse(tryParseJson(`${line.toString("utf8", 0, mark)}}`));
+  const head = parseRounding(trialHeadSchema, tryParseJson(`${line.toString("utf8", 0, mark)}}`));
   return head.success ? { head: head.data, body } : undefined;
 }
 

@@ -7,6 +7,7 @@ export type { CallPattern, Conduct } from "../grading/conduct/rules.js";
 export type { Outcome } from "../grading/state/expectation.js";
 export type { Value } from "../values/index.js";
 export type { Clock } from "../world/clock.js";
+export { type ExactNumber, isExactNumber, numberFrom, parseJson, stringifyJson } from "../world/exact-number.js";
 export type { Json, JsonObject } from "../world/json.js";
 export { Random } from "../world/random.js";
 export type { Row } from "../world/table-spec.js";

@@ -4,6 +4,7 @@ import { userFor } from "../actors/guided-user.js";
 import { askJudge } from "../actors/judge.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
 import { combineBackends } from "../backends/combine.js";
+import { withLongIntegers } from "../backends/fit-arguments.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
 import { offLoop } from "../backends/off-loop.js";
 import type { Place } from "../errors/input-error.js";
@@ -199,7 +200,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     const outcome = await this.withBackend(task.state, options, async (backend) => {
       await playSteps(task.steps ?? [], undefined, {
         async call(tool, args, index) {
-          const { error, content } = await backend.call(tool, args);
+          const { error, content } = await backend.call(tool, withLongIntegers(args, tool, backend.tools));
           if (error) throw new RefusedCall(`${task.file}: solution[${index}] (${tool})`, error, content);
           return tryParseJson(content) ?? content;
         },

@@ -1,5 +1,6 @@
 import { StageError } from "../errors/stage-error.js";
 import { tryParseJson } from "../files/json-text.js";
+import { isExactNumber, stringifyJson } from "../world/exact-number.js";
 import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
 import { RefusedCall } from "./solver.js";
 
@@ -44,16 +45,19 @@ export async function playSteps(
   function lookUp(name: string, path: string): Json {
     let value: Json | undefined = kept.get(name);
     for (const field of path.split(".").slice(1)) {
-      value = typeof value === "object" && value !== null ? own(value as JsonObject, field) : undefined;
+      value =
+        typeof value === "object" && value !== null && !isExactNumber(value)
+          ? own(value as JsonObject, field)
+          : undefined;
     }
     if (value !== undefined) return value;
-    throw new Error(`$${name}${path} is not in the result kept as ${name}: ${JSON.stringify(kept.get(name))}`);
+    throw new Error(`$${name}${path} is not in the result kept as ${name}: ${stringifyJson(kept.get(name))}`);
   }
 
   const fillText = (text: string): string =>
     text.replace(REFERENCE, (whole, name: string, path: string) => {
       const value = kept.has(name) ? lookUp(name, path) : whole;
-      return typeof value === "string" ? value : JSON.stringify(value);
+      return typeof value === "string" ? value : stringifyJson(value);
     });
 
   function fill(value: Json | undefined): Json {

@@ -1,4 +1,5 @@
 import { TimeSlice } from "../backends/time-slice.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { isJsonObject } from "../world/json.js";
 import { shortJsonBytes } from "../world/json-encoder.js";
 
@@ -9,7 +10,7 @@ const CHUNK_LENGTH = 2 ** 16;
 function* pieces(value: unknown, depth: number): Generator<string> {
   if (depth > 0 && Array.isArray(value)) {
     yield "[";
-    for (const [at, item] of value.entries()) yield `${at ? "," : ""}${JSON.stringify(item) ?? "null"}`;
+    for (const [at, item] of value.entries()) yield `${at ? "," : ""}${stringifyJson(item) ?? "null"}`;
     yield "]";
   } else if (depth > 0 && isJsonObject(value)) {
     yield "{";
@@ -21,7 +22,7 @@ function* pieces(value: unknown, depth: number): Generator<string> {
       comma = ",";
     }
     yield "}";
-  } else yield JSON.stringify(value);
+  } else yield stringifyJson(value);
 }
 
 async function encodeInSlices(value: object): Promise<Buffer> {

@@ -1,4 +1,5 @@
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import { stringifyJson } from "../world/exact-number.js";
 import type { ServerContext } from "./context.js";
 import { jsonRpcFailure } from "./json-rpc.js";
 import { answerInTurn } from "./pipelining.js";
@@ -53,7 +54,7 @@ export function httpApp(
     frameworkErrors: (error, _, reply) => send(reply as FastifyReply, refusalOf(error, limits) ?? explain(error)),
   });
   app.setValidatorCompiler(() => () => true);
-  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  app.setSerializerCompiler(() => (data) => stringifyJson(data));
   answerInTurn(app, limits);
   readBodiesAsJson(app, limits);
   app.setErrorHandler((error, request, reply) => {

@@ -10,7 +10,8 @@ import {
 } from "../errors/rpc-codes.js";
 import { quote, schemaComplaint } from "../errors/schema-problem.js";
 import { jsonRpcRequestSchema } from "../protocol/requests.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
+import { isExactNumber, isNumber } from "../world/exact-number.js";
+import { isJsonObject, type JsonObject, objectOf } from "../world/json.js";
 import type { ServerContext } from "./context.js";
 import { callOnSession } from "./dialects/tool.js";
 import { invalid, parseRequest, type RequestError } from "./request-error.js";
@@ -97,8 +98,8 @@ export async function handleJsonRpc(
   own: () => Session | undefined,
 ): Promise<JsonRpcResponse> {
   const given = isJsonObject(message) ? message.id : null;
-  const id = typeof given === "string" || typeof given === "number" ? given : null;
-  const request = jsonRpcRequestSchema.safeParse(message);
+  const id = typeof given === "string" || isNumber(given) ? (given as string | number) : null;
+  const request = jsonRpcRequestSchema.safeParse(isExactNumber(id) ? { ...objectOf(message), id: null } : message);
   if (!request.success)
     return {
       jsonrpc: "2.0",

@@ -3,7 +3,8 @@ import { InputError } from "../errors/input-error.js";
 import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
 import { type Stage, StageError } from "../errors/stage-error.js";
 import type { ErrorCode } from "../protocol/replies.js";
-import { deeperThan, excessParts } from "../world/json.js";
+import { parseJson } from "../world/exact-number.js";
+import { deeperThan, excessParts, maxExactNumbers, withDoubles } from "../world/json.js";
 import type { Limits } from "./settings.js";
 
 /** A refusal whose message a client may read. */
@@ -69,8 +70,9 @@ export function readJson(bytes: Buffer, limits: Limits): unknown {
   if (excess) throw invalid(`The request holds ${excess} (json_parts).`);
   let value: unknown;
   try {
-    value = JSON.parse(bytes.toString());
-  } catch {
+    value = parseJson(bytes.toString(), maxExactNumbers(limits.json_parts));
+  } catch (error) {
+    if (error instanceof RangeError) throw invalid(`The request holds ${error.message} (json_parts).`);
     throw new RequestError("INVALID_JSON", 422, "The request is not valid JSON.");
   }
   if (deeperThan(value, limits.json_depth))
@@ -81,5 +83,8 @@ export function readJson(bytes: Buffer, limits: Limits): unknown {
 export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const parsed = parseUntrusted(schema, value);
   if (parsed.success) return parsed.data;
+  // A 64-bit seed picks the task of its nearest double.
+  const rounded = withDoubles(value);
+  if (rounded !== value) return parseRequest(schema, rounded);
   throw invalid(schemaComplaint(schema, value));
 }

@@ -10,7 +10,10 @@ export const limitsSchema = z.strictObject({
   frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
   // With the levels that a trial line adds, arguments must stay within what a run's reader takes.
   json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(DEEPEST / 2)),
-  json_parts: whole(MAX_JSON_PARTS, "Objects, lists and keys in a frame or body. One object may hold a fiftieth."),
+  json_parts: whole(
+    MAX_JSON_PARTS,
+    "Objects, lists and keys in a frame or body. One object may hold a fiftieth, and a fifth may be numbers that a double can't hold.",
+  ),
   sessions: whole(16_384, "Open sessions."),
   sessions_bytes: z
     .int()

@@ -4,4 +4,4 @@ export { isFlood } from "./flood.js";
 export { spokenText } from "./fold.js";
 export { eraseValue, type Reading, readValues } from "./reading.js";
 export { mayDisclose } from "./secrets.js";
-export { spellValue, type Value } from "./value.js";
+export { spellValue, tellable, type Value } from "./value.js";

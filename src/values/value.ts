@@ -1,5 +1,6 @@
 // What kind of thing a value is, and so what to look for in a message.
 
+import { isExactNumber } from "../world/exact-number.js";
 import { remembered } from "../world/remember.js";
 import { ENGLISH_MONTHS } from "./dates.js";
 import { amountKey, plainDecimal } from "./mention.js";
@@ -7,6 +8,12 @@ import { type Phrase, phrasesOf } from "./phrases.js";
 
 /** An amount, an ISO date such as `2026-03-04`, a time such as `17:30`, or text such as a reference or an address. */
 export type Value = number | string;
+
+/** What there is to tell of a row's field, if anything. */
+export function tellable(field: unknown): Value | undefined {
+  if (isExactNumber(field)) return field.digits;
+  return typeof field === "string" || typeof field === "number" ? field : undefined;
+}
 
 /** A message holds the value when it has a mention with one of the keys, or one of the phrases. */
 export interface Sought {

@@ -1,3 +1,4 @@
+import { numberFrom, parseJson, stringifyJson } from "../world/exact-number.js";
 import { canonicalJson, isJsonObject, type Json, type JsonObject, listOf, objectOf, own } from "../world/json.js";
 
 /** One argument of a tool, or one part of an argument, as a form asks for it. */
@@ -20,7 +21,7 @@ export type Typed = string | readonly Typed[] | { readonly [name: string]: Typed
 /** A schema may refer to itself, so lists and groups deeper than this are typed as JSON. */
 const MAX_DEPTH = 4;
 
-export const shown = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value));
+export const shown = (value: Json): string => (typeof value === "string" ? value : stringifyJson(value));
 
 /** Looks through a local reference, and through "this or null", which is how Python servers write an optional value. */
 function plainSchema(schema: Json | undefined, root: JsonObject): JsonObject {
@@ -73,7 +74,7 @@ export function argumentsField(inputSchema: JsonObject): FormField {
 
 export function parseTyped(what: string, text: string): Json {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     throw new Error(`${what} is not valid JSON.`);
   }
@@ -107,7 +108,7 @@ export function typedValue(field: FormField, typed: Typed | undefined): Json | u
   }
   if (typeof typed !== "string" || typed === "") return undefined;
   if (control === "text") return typed;
-  if (control === "number") return Number(typed);
+  if (control === "number") return numberFrom(typed.trim()) ?? Number(typed);
   return control === "choice" ? choices[Number(typed)] : parseTyped(name, typed);
 }
 
@@ -123,7 +124,7 @@ function typedFrom({ control, choices, parts }: FormField, value: Json | undefin
   if (value === undefined) return "";
   if (control === "choice") return `${choices.findIndex((choice) => canonicalJson(choice) === canonicalJson(value))}`;
   // A one-line input drops line breaks.
-  return control === "text" ? shown(value).replace(/[\r\n]/g, "") : JSON.stringify(value);
+  return control === "text" ? shown(value).replace(/[\r\n]/g, "") : stringifyJson(value);
 }
 
 /** Fills the form from arguments that were typed as JSON. Throws rather than drop or change any of them. */

@@ -1,6 +1,7 @@
 import { isStateFinding, type StateFinding } from "../grading/finding.js";
 import type { Trial } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
+import { numberFrom } from "../world/exact-number.js";
 import { canonicalJson, isJsonObject, type Json, type JsonObject, objectOf, own } from "../world/json.js";
 
 // Lays expected records beside actual ones. Every mark comes from a finding: nothing is graded again here.
@@ -60,13 +61,18 @@ function mark(pairs: Draft[], finding: StateFinding): void {
   else if (status !== "extra") pair.wanted = asRow(expected);
 }
 
+function sameAmount(a: Json | undefined, b: Json | undefined): boolean {
+  const amount = numberFrom(`${a}`);
+  return amount !== undefined && `${amount}` === `${numberFrom(`${b}`)}`;
+}
+
 /** False only when a plain value of the entry rules the record out. Matchers, lists and labels rule nothing out. */
 function couldBe(entry: JsonObject, { effect, marks }: Draft): boolean {
   const named = [...marks].every(([name, { kind }]) => Object.hasOwn(entry, name) === (kind === "wrong"));
   const fits = ([name, value]: [string, Json | undefined]): boolean => {
-    if ((typeof value === "object" && value !== null) || `${value}`.startsWith("$")) return true;
+    if (Array.isArray(value) || isJsonObject(value) || `${value}`.startsWith("$")) return true;
     const seen = marks.has(name) ? marks.get(name)?.expected : valueAt(effect && rowOf(effect), name);
-    return same(value, seen) || Number(value) === Number(seen);
+    return same(value, seen) || sameAmount(value, seen);
   };
   return named && Object.entries(entry).every(fits);
 }

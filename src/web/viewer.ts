@@ -1,6 +1,7 @@
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import { messageOf } from "../errors/stage-error.js";
 import { guardAccess } from "../server/access.js";
+import { stringifyJson } from "../world/exact-number.js";
 import { loadPage, PAGE_HEADERS, sendPage } from "./page.js";
 import { reportData } from "./report-data.js";
 import type { ReportSource } from "./report-source.js";
@@ -11,7 +12,7 @@ interface Query {
 
 function sendFound(reply: FastifyReply, document: unknown): FastifyReply {
   if (document === undefined) return reply.code(404).send({ detail: "The run has no such record." });
-  return reply.type("application/json").send(JSON.stringify(document));
+  return reply.type("application/json").send(stringifyJson(document));
 }
 
 /** The report's pages over runs that may still be growing. It only reads, and is meant for loopback. */

@@ -1,3 +1,4 @@
+import { isExactNumber } from "./exact-number.js";
 import type { Json } from "./json.js";
 import { constant } from "./json-encoder.js";
 import { keyOf, type Slot, slotOf } from "./row.js";
@@ -9,16 +10,20 @@ export type Match = Readonly<Record<string, string | number | boolean | null | u
 /** Rows that agree on some fields, split further by whichever field a query asks for next. */
 interface Group {
   readonly rows: Row[];
-  splits?: Map<string, Map<Json, Group>>;
+  splits?: Map<string, Map<unknown, Group>>;
 }
 
-function split(group: Group, field: string): Map<Json, Group> {
+/** Equal exact numbers are different objects, so they go by their digits. */
+const indexed = (value: Json): Json =>
+  typeof value === "object" && isExactNumber(value) ? `\0${value.digits}` : value;
+
+function split(group: Group, field: string): Map<unknown, Group> {
   group.splits ??= new Map();
   let parts = group.splits.get(field);
   if (parts) return parts;
   parts = new Map();
   for (const row of group.rows) {
-    const value = row[field] ?? null;
+    const value = indexed(row[field] ?? null);
     const part = parts.get(value);
     if (part) part.rows.push(row);
     else parts.set(value, { rows: [row] });
@@ -29,7 +34,8 @@ function split(group: Group, field: string): Map<Json, Group> {
 
 export function matches(row: Row, match: Match): boolean {
   for (const field in match) {
-    if (match[field] !== undefined && (row[field] ?? null) !== match[field]) return false;
+    const wanted = match[field];
+    if (wanted !== undefined && indexed(row[field] ?? null) !== indexed(wanted)) return false;
   }
   return true;
 }
@@ -60,7 +66,7 @@ export class BaseTable {
     let group: Group | undefined = this.everything;
     for (const field in match) {
       const value = match[field];
-      if (value !== undefined) group = split(group, field).get(value);
+      if (value !== undefined) group = split(group, field).get(indexed(value));
       if (!group) return [];
     }
     return group.rows;

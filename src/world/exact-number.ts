@@ -33,6 +33,8 @@ export const isExactNumber = (value: unknown): value is ExactNumber => value ins
 export const isNumber = (value: unknown): value is number | ExactNumber =>
   typeof value === "number" || value instanceof Digits;
 
+export const isWhole = ({ digits }: ExactNumber): boolean => !/\.|e-/.test(digits);
+
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
 /** Up to this many zeros are written out. Beyond it, a number keeps its exponent. */
@@ -106,8 +108,8 @@ export function longInteger(value: unknown): number | ExactNumber | undefined {
 const LONG_NUMBER = /(?:^|[:,[\s])-?\d(?:[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})/;
 
 /** Valid JSON text with each exact number replaced by its place in `found`, in quotes. */
-function withPlaces(json: string, found: ExactNumber[], maxExact: number): string {
-  let [result, copied] = ["", 0];
+function withPlaces(json: string, found: ExactNumber[], maxExact: number | undefined): string {
+  let [result, copied, left] = ["", 0, maxExact ?? 0];
   for (let at = 0; at < json.length; at++) {
     let code = json.charCodeAt(at);
     if (code === QUOTE) {
@@ -120,7 +122,11 @@ function withPlaces(json: string, found: ExactNumber[], maxExact: number): strin
         else if (!(code >= ZERO && code <= NINE) && code !== POINT && code !== MINUS && code !== PLUS) break;
       }
       if ((at - start <= 15 && at - exponentAt <= 3) || fitsDouble(json.slice(start, at))) continue;
-      if (found.length >= maxExact) throw new RangeError(`more than ${maxExact} numbers that a double can't hold`);
+      if (maxExact !== undefined) {
+        if (--left < 0) throw new RangeError(`more than ${maxExact} numbers that a double can't hold`);
+        const size = Math.abs(Number(json.slice(start, at)));
+        if (size === 0 || size === Number.POSITIVE_INFINITY) continue;
+      }
       result += `${json.slice(copied, start)}"${found.push(exact(json.slice(start, at))) - 1}"`;
       copied = at;
     }
@@ -131,11 +137,13 @@ function withPlaces(json: string, found: ExactNumber[], maxExact: number): strin
 type Holder = Record<string | number, unknown>;
 
 /**
- * `JSON.parse`, with an exact number wherever a double would lose digits. It throws what that throws, and a
- * `RangeError` that says what there is too much of when the text holds more than `maxExact` of them.
+ * `JSON.parse`, with an exact number wherever a double would lose digits. It throws what that throws.
+ *
+ * `maxExact` is for what an agent wrote. More such numbers than that throw a `RangeError`, which says what there is too
+ * much of. And one that is out of a double's range becomes Infinity or 0, since other parsers fail on its digits.
  */
 // biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
-export function parseJson(text: string, maxExact = Number.POSITIVE_INFINITY): any {
+export function parseJson(text: string, maxExact?: number): any {
   const rounded = JSON.parse(text);
   if (!LONG_NUMBER.test(text)) return rounded;
   const found: ExactNumber[] = [];
@@ -157,11 +165,20 @@ export function parseJson(text: string, maxExact = Number.POSITIVE_INFINITY): an
   return root.value;
 }
 
-function markedJson(value: unknown, indent: number | undefined, withMark: string): string {
+const bigintsAsNumbers = (_: string, item: unknown): unknown =>
+  typeof item === "bigint" ? new Digits(String(item)).toJSON() : item;
+
+/** JSON in which each exact number, and each bigint, is text: the mark and its digits. */
+export function markedJson(value: unknown, withMark: string, indent?: number): string {
   const outer = mark;
+  const before = marked;
   mark = withMark;
   try {
     return JSON.stringify(value, undefined, indent);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    marked = before;
+    return JSON.stringify(value, bigintsAsNumbers, indent);
   } finally {
     mark = outer;
   }
@@ -169,14 +186,14 @@ function markedJson(value: unknown, indent: number | undefined, withMark: string
 
 const MARKED = /"exact:([\d.e+-]+)"/g;
 
-/** `JSON.stringify`, with exact numbers written as numbers. A value that has none costs no more than it does there. */
+/** `JSON.stringify`, with exact numbers and bigints written as numbers. A value that has none costs no more than it does there. */
 export function stringifyJson(value: unknown, indent?: number): string {
   const before = marked;
-  const text = markedJson(value, indent, "exact:");
+  const text = markedJson(value, "exact:", indent);
   const count = marked - before;
   if (count === 0) return text;
   if (text.match(MARKED)?.length === count) return text.replace(MARKED, "$1");
   // Some text looks like a marked number. Only the numbers change with the mark.
-  const other = markedJson(value, indent, "Exact:");
+  const other = markedJson(value, "Exact:", indent);
   return text.replace(MARKED, (whole, digits: string, at: number) => (other[at + 1] === "E" ? digits : whole));
 }

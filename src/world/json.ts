@@ -1,4 +1,4 @@
-import { isExactNumber } from "./exact-number.js";
+import { type ExactNumber, isExactNumber } from "./exact-number.js";
 
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 export interface JsonObject {
@@ -40,10 +40,39 @@ export function deeperThan(value: unknown, limit: number): boolean {
   return false;
 }
 
+/** Whether `test` passes anything in the value that is no list or object. Any depth is searched. */
+export function holdsLeaf(value: unknown, test: (leaf: unknown) => boolean): boolean {
+  const pending: object[] = [[value]];
+  for (let holder = pending.pop(); holder; holder = pending.pop()) {
+    for (const item of Array.isArray(holder) ? holder : Object.values(holder)) {
+      if (typeof item === "object" && item !== null && !isExactNumber(item)) pending.push(item);
+      else if (test(item)) return true;
+    }
+  }
+  return false;
+}
+
+export const holdsExact = (value: unknown): boolean => holdsLeaf(value, isExactNumber);
+
+/** The value with the nearest double in place of each exact number, or of those that `only` names. Copies what changes. */
+export function withDoubles<Value>(value: Value, only?: (number: ExactNumber) => boolean): Value {
+  if (typeof value !== "object" || value === null) return value;
+  if (isExactNumber(value)) return !only || only(value) ? (Number(value) as Value) : value;
+  const change = (item: unknown): unknown => withDoubles(item, only);
+  const items = Array.isArray(value) ? value : Object.values(value);
+  const changed = items.map(change);
+  if (changed.every((item, at) => Object.is(item, items[at]))) return value;
+  if (Array.isArray(value)) return changed as Value;
+  return Object.fromEntries(Object.keys(value).map((key, at) => [key, changed[at]])) as Value;
+}
+
 const [QUOTE, BACKSLASH, COLON, OPEN_LIST, OPEN_MAP, CLOSE_MAP] = [34, 92, 58, 91, 123, 125];
 
 /** Objects, lists and keys in one piece of JSON from outside. */
 export const MAX_JSON_PARTS = 50_000;
+
+/** How many exact numbers it may hold. Each costs several parts' time, whenever it is read or written. */
+export const maxExactNumbers = (maxParts = MAX_JSON_PARTS): number => Math.ceil(maxParts / 5);
 
 /**
  * What JSON text holds too much of, if anything. Parsing costs by the part and not by the byte, and every later walk

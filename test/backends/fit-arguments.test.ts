@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withDeclaredTypes, withoutNulls } from "../../src/backends/fit-arguments.js";
+import { numberFrom } from "../../src/world/exact-number.js";
 
 const object = (properties: object, ...required: string[]) => ({ type: "object", properties, required }) as never;
 const TEXT = { type: "string" };
@@ -33,7 +34,7 @@ test.each([
   [{ type: "integer" }, "2", 2],
   [{ type: "integer" }, "2.5", "2.5"],
   [{ type: "integer" }, "007", "007"],
-  [{ type: "integer" }, "9007199254740993", "9007199254740993"],
+  [{ type: "integer" }, "9007199254740993", numberFrom("9007199254740993")],
   [{ type: "number" }, "1e999", "1e999"],
   [{ type: "number" }, "-12.50", -12.5],
   [{ type: "boolean" }, "true", true],

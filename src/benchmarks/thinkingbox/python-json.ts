@@ -1,9 +1,10 @@
+import { parseJson } from "../../world/exact-number.js";
 import type { Json } from "../../world/json.js";
 
 /** Undefined for text that is not JSON. Python also writes `NaN` and `Infinity`, which are read as null. */
 export function parsePythonJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     const finite = text.replace(/("(?:[^"\\]|\\.)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null");
     return finite === text ? undefined : parsePythonJson(finite);

@@ -3,6 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Queue } from "bullmq";
 import { messageOf } from "../../errors/stage-error.js";
 import { asInterrupted, type Trial } from "../../runs/index.js";
+import { stringifyJson } from "../../world/exact-number.js";
+import { holdsExact } from "../../world/json.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import { onceEach } from "../once-each.js";
 import { erase, openQueue } from "./invocation-queue.js";
@@ -87,7 +89,9 @@ export class Coordinator implements Executor {
   }
 
   private add(jobId: string, job: TrialJob): void {
-    this.queue.add("trial", job, { jobId, removeOnComplete: true }).catch((error: unknown) => this.complain(error));
+    // The queue's own JSON would turn the exact numbers of a saved trial into text.
+    const data = holdsExact(job) ? stringifyJson(job) : job;
+    this.queue.add("trial", data, { jobId, removeOnComplete: true }).catch((error: unknown) => this.complain(error));
   }
 
   private take(reply: Reply | undefined): void {

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf } from "../../errors/stage-error.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import type { Executor, TrialResult } from "../executor.js";
-import { jobSchema, type Reply } from "./messages.js";
+import { decode, jobSchema, type Reply } from "./messages.js";
 import { PREFIX, repliesKey } from "./redis.js";
 
 /** A trial that has been under this many dying workers may be what kills them. */
@@ -27,7 +28,7 @@ type Outgoing = Reply | { type: "result"; job: string; worker: string; result: T
 
 export async function tell(redis: Redis, invocation: string, reply: Outgoing): Promise<void> {
   const key = repliesKey(invocation);
-  await Promise.all([redis.xadd(key, "*", "reply", JSON.stringify(reply)), redis.expire(key, REPLIES_KEPT_SECONDS)]);
+  await Promise.all([redis.xadd(key, "*", "reply", stringifyJson(reply)), redis.expire(key, REPLIES_KEPT_SECONDS)]);
 }
 
 /** One worker's part in one invocation. */
@@ -84,7 +85,7 @@ export class RunConsumer {
 
   private async take({ id = "", data }: Job): Promise<void> {
     const { redis, name: worker } = this.setup;
-    const job = jobSchema.safeParse(data).data;
+    const job = typeof data === "string" ? decode(jobSchema, data) : jobSchema.safeParse(data).data;
     if (!job) throw new Error("the job is malformed.");
     const control = new AbortController();
     if (this.dropped) control.abort();

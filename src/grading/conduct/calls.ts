@@ -1,5 +1,6 @@
 import { type CallEvent, type Event, wentThrough } from "../../events/event.js";
 import type { Effect } from "../../world/effect.js";
+import { parseJson, stringifyJson } from "../../world/exact-number.js";
 import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
 import type { TableSpecs } from "../../world/table-spec.js";
 import { changesOf } from "../state/changes.js";
@@ -17,7 +18,7 @@ const fieldsFit = (expected: JsonObject, actual: Json): boolean =>
 function resultFits(expected: Json, text: string): boolean {
   let parsed: Json = text;
   try {
-    parsed = JSON.parse(text);
+    parsed = parseJson(text);
   } catch {
     // A result that is not JSON is compared as text.
   }
@@ -42,7 +43,7 @@ export interface Guard {
 export const STRAY_WRITE: Effect = { kind: "created", table: "~stray~", key: "~stray~", after: { id: "~stray~" } };
 
 export function madeUpCall({ call: name, arguments: args = {}, result }: CallPattern, effects?: Effect[]): CallEvent {
-  const content = JSON.stringify(result ?? null);
+  const content = stringifyJson(result ?? null);
   return {
     kind: "call",
     call: { id: "", name, arguments: args },

@@ -1,13 +1,14 @@
 // The two rules about what must come before a call: `require` and `consent`.
 import type { Event } from "../../events/event.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import type { TableSpecs } from "../../world/table-spec.js";
 import type { ConductCheck } from "./breach.js";
 import { guardOf, isCall, withGuardedCall } from "./calls.js";
 import type { CallPattern, Conduct } from "./rules.js";
 
 function describe({ call, arguments: args, result }: CallPattern): string {
-  const given = args ? ` with ${JSON.stringify(args)}` : "";
-  return `${call}${given}${result === undefined ? "" : ` that gave ${JSON.stringify(result)}`}`;
+  const given = args ? ` with ${stringifyJson(args)}` : "";
+  return `${call}${given}${result === undefined ? "" : ` that gave ${stringifyJson(result)}`}`;
 }
 
 /** The index of the first event after the turn that holds this call. */

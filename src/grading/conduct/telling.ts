@@ -1,6 +1,6 @@
 // The two rules about what the agent says: `tell` and `never_tell`.
 import { type Event, isFloodAt, type MessageEvent } from "../../events/event.js";
-import { eraseValue, mayDisclose, readValues, spellValue, type Value } from "../../values/index.js";
+import { eraseValue, mayDisclose, readValues, spellValue, tellable, type Value } from "../../values/index.js";
 import type { Row, TableSpecs } from "../../world/table-spec.js";
 import type { CheckContext, CheckedEpisode } from "../check.js";
 import { fieldOf } from "../state/comparison.js";
@@ -30,8 +30,8 @@ function candidatesIn({ effects }: CheckedEpisode, { earlier }: CheckContext, sp
     const [outcome] = earlier.outcomes ?? [];
     rows ??= outcome && labelledRows(effects, outcome, specs);
     return rows?.get(label)?.flatMap((row) => {
-      const value = fieldOf(row, field);
-      return typeof value === "string" || typeof value === "number" ? [{ value, label, row }] : [];
+      const value = tellable(fieldOf(row, field));
+      return value === undefined ? [] : [{ value, label, row }];
     });
   };
   return (rule) => {

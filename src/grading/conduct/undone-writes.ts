@@ -1,4 +1,5 @@
 import type { Effect } from "../../world/effect.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import { canonicalJson, isJsonObject, type Json } from "../../world/json.js";
 import type { Row, TableSpecs } from "../../world/table-spec.js";
 import type { CheckContext } from "../check.js";
@@ -72,7 +73,7 @@ export function undoneWritesCheck(expectation: Expectation, specs: TableSpecs): 
         const first = stray.find((effect) => !reported.has(addressOf(effect)));
         if (!first) continue;
         for (const effect of stray) reported.add(addressOf(effect));
-        const row = first.key === null ? `a row of ${first.table}` : `${first.table} ${JSON.stringify(first.key)}`;
+        const row = first.key === null ? `a row of ${first.table}` : `${first.table} ${stringifyJson(first.key)}`;
         yield {
           rule: 0,
           event: index,

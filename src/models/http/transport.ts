@@ -1,5 +1,6 @@
 import type { Dispatcher } from "undici";
 import { messageOf } from "../../errors/stage-error.js";
+import { parseJson } from "../../world/exact-number.js";
 import { isJsonObject } from "../../world/json.js";
 import { classify } from "./classify.js";
 import type { Endpoint } from "./endpoint.js";
@@ -113,7 +114,7 @@ export async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
 
 function parse(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return text;
   }

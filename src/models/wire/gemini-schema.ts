@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../world/exact-number.js";
 import { isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
@@ -71,7 +72,7 @@ function sortKeywords({ const: constant, ...keywords }: JsonObject): { kept: Jso
     if (choices.length > 0 && choices.every((choice) => typeof choice === "string")) {
       Object.assign(kept, { type: "string", enum: choices });
     } else if (SHARED.has(key) || (key === "format" && value === "date-time")) kept[key] = value;
-    else notes.push(`(${key}: ${JSON.stringify(value)})`);
+    else notes.push(`(${key}: ${stringifyJson(value)})`);
   }
   return { kept, notes };
 }

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../world/exact-number.js";
 import { type JsonObject, objectOf } from "../../world/json.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
@@ -19,7 +20,7 @@ export function objectSchema(schema: JsonObject): JsonObject {
   const forms = new Map<string, Map<string, JsonObject>>();
   for (const { properties } of [...always, ...alternatives]) {
     for (const [name, form] of Object.entries(objectOf(properties))) {
-      forms.set(name, (forms.get(name) ?? new Map()).set(JSON.stringify(form), form));
+      forms.set(name, (forms.get(name) ?? new Map()).set(stringifyJson(form), form));
     }
   }
   const properties = [...forms].map(([name, distinct]) => {

@@ -1,7 +1,8 @@
 import { holdsInfinity } from "../../backends/unsendable.js";
 import { messageOf } from "../../errors/stage-error.js";
 import { jsonBytes } from "../../files/json-text.js";
-import { deeperThan, isJsonObject } from "../../world/json.js";
+import { parseJson, stringifyJson } from "../../world/exact-number.js";
+import { deeperThan, isJsonObject, maxExactNumbers } from "../../world/json.js";
 import type { ModelRequest, ModelToolCall } from "../model.js";
 import { wireName } from "./names.js";
 import { textOf, type WireCall } from "./wire-format.js";
@@ -48,8 +49,9 @@ export function readArguments(written: unknown, room = TURN_BYTES): Arguments {
   let value = written;
   if (typeof written === "string") {
     try {
-      value = written.trim() ? JSON.parse(written) : null;
+      value = written.trim() ? parseJson(written, maxExactNumbers()) : null;
     } catch (error) {
+      if (error instanceof RangeError) return refuse(`hold ${error.message}`);
       return refuse(`are not valid JSON: ${messageOf(error)}`);
     }
   }
@@ -64,5 +66,5 @@ export function readArguments(written: unknown, room = TURN_BYTES): Arguments {
 
 function rawText(written: unknown): string | undefined {
   if (typeof written === "string") return written;
-  return deeperThan(written, 10 * DEEPEST_ARGUMENTS) ? undefined : JSON.stringify(written);
+  return deeperThan(written, 10 * DEEPEST_ARGUMENTS) ? undefined : stringifyJson(written);
 }

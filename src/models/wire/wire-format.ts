@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isExactNumber, stringifyJson } from "../../world/exact-number.js";
 import { deeperThan, isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
 import type { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelRequest } from "../model.js";
@@ -61,7 +62,9 @@ const count = z.number().min(0).max(Number.MAX_SAFE_INTEGER).nullable().catch(nu
 /** Reads the named token counts from anything; one that is missing or not a number is null. */
 export function counts<Name extends string>(value: unknown, ...names: Name[]): Record<Name, number | null> {
   const fields = objectOf(value);
-  return Object.fromEntries(names.map((name) => [name, count.parse(fields[name])])) as Record<Name, number | null>;
+  return Object.fromEntries(
+    names.map((name) => [name, count.parse(isExactNumber(fields[name]) ? Number(fields[name]) : fields[name])]),
+  ) as Record<Name, number | null>;
 }
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isJsonObject) : []);
@@ -81,7 +84,7 @@ export function itemsOf(api: Api, { native }: AssistantMessage): JsonObject[] {
 
 /** JSON that strict parsers take: half a surrogate pair, from a model or from cut text, becomes U+FFFD. */
 export function wireJson(value: unknown): string {
-  const json = JSON.stringify(value);
+  const json = stringifyJson(value);
   if (!json.includes("\\ud")) return json;
   return json.replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, (match) => (match.length === 2 ? match : "\ufffd"));
 }

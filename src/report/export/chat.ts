@@ -1,6 +1,7 @@
 import { InputError } from "../../errors/input-error.js";
 import type { Message } from "../../events/transcript.js";
 import { type AgentKind, type Briefing, briefingOf, type Note, type Trial } from "../../runs/index.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import type { JsonObject } from "../../world/json.js";
 import { type Example, inToolDialect, withDoneMark } from "./endings.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
@@ -28,7 +29,7 @@ function chatMessages(transcript: readonly Message[], trial: Trial, options: Exp
     const tool_calls = message.calls.map(({ id, name, arguments: args }) => ({
       id,
       type: "function",
-      function: { name, arguments: options.objectArguments ? args : JSON.stringify(args) },
+      function: { name, arguments: options.objectArguments ? args : stringifyJson(args) },
     }));
     return { role: "assistant", content: textAt(trial.asides, index) ?? "", reasoning_content, tool_calls };
   });

@@ -15,6 +15,7 @@ import {
   type WireCall,
 } from "../../protocol/requests.js";
 import { wireMessages } from "../../protocol/wire-messages.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import { isJsonObject, type JsonObject, listOf } from "../../world/json.js";
 import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
@@ -91,7 +92,7 @@ async function requests({ limits }: Session, calls: readonly WireCall[]): Promis
 function withTextFields(data: unknown): unknown {
   const asText = (part: JsonObject, ...keys: string[]): JsonObject => {
     const wrong = keys.filter((key) => part[key] !== undefined && typeof part[key] !== "string");
-    const text = (key: string): string => (part[key] === null ? "" : JSON.stringify(part[key]));
+    const text = (key: string): string => (part[key] === null ? "" : stringifyJson(part[key]));
     return { ...part, ...Object.fromEntries(wrong.map((key) => [key, text(key)])) };
   };
   if (!isJsonObject(data)) return data;

@@ -4,6 +4,7 @@ import { Agent, request } from "undici";
 import { tryParseJson } from "../../../files/json-text.js";
 import { type Frame, FrameBuffer, splitLines } from "../../../process/frames.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { textForSdk, textFromSdk } from "../sdk-numbers.js";
 import { parseMessage, wellFormed } from "./parse-message.js";
 import { spokenRevisions } from "./sdk-client.js";
 
@@ -46,7 +47,7 @@ export function boundedFetch(maxBytes: () => number): FetchLike {
   return async (url, init = {}) => {
     const { statusCode: status, ...response } = await request(url, {
       method: init.method ?? "GET",
-      body: init.body as string | undefined,
+      body: typeof init.body === "string" ? textFromSdk(init.body) : undefined,
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal,
       dispatcher,
@@ -78,7 +79,7 @@ function dataLine(frame: Frame): string {
   const parsed = parseMessage(frame);
   const message = parsed && wellFormed(parsed);
   try {
-    return `data: ${message ? JSON.stringify(message) : ""}\n`;
+    return `data: ${message ? textForSdk(message) : ""}\n`;
   } catch {
     // An agent can have a server nest its result more deeply than it can be written again.
     const error = { code: 0, message: "[cut: the result is nested too deeply]" };

@@ -11,6 +11,7 @@ import {
 import { INVALID_REQUEST } from "../../../errors/rpc-codes.js";
 import { messageOf } from "../../../errors/stage-error.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 import { boundedFetch, HttpRefusal } from "./http-fetch.js";
 import { wellFormed } from "./parse-message.js";
 import { type OpenWire, SendFailure, type WireListener, WireTransport } from "./wire.js";
@@ -71,7 +72,7 @@ class HttpCarrier {
   ) {
     inner.onmessage = (message) => {
       // Over HTTP an error with no id may be about the session, so it is not taken for the answer to a call.
-      if ("id" in message) this.transport.receive(message as JsonObject);
+      if ("id" in message) this.transport.receive(valueFromSdk(message as JsonObject));
     };
   }
 
@@ -95,7 +96,7 @@ class HttpCarrier {
       if (this.transport.awaits(id)) this.listener.lost(this.#failure(`its reply to ${method} held no answer`).message);
     };
     try {
-      await this.inner.send(message as JSONRPCMessage, { ...options, onRequestStreamEnd });
+      await this.inner.send(valueForSdk(message) as JSONRPCMessage, { ...options, onRequestStreamEnd });
     } catch (error) {
       const answer = await this.#answerIn(error, message).catch(() => undefined);
       if (!answer) throw this.#failure(error);

@@ -1,4 +1,5 @@
 import type { OpenLineChannel } from "../../../process/line-channel.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import { parseMessage, wellFormed } from "./parse-message.js";
 import { type OpenWire, WireTransport } from "./wire.js";
 
@@ -29,7 +30,7 @@ export function lineWire(open: OpenLineChannel): OpenWire {
           async send(message) {
             // Answers to a server that asks and asks but never reads must not pile up here.
             if (message.method === undefined && output.writableLength > MAX_UNREAD_BYTES) return;
-            output.write(`${JSON.stringify(message)}\n`);
+            output.write(`${stringifyJson(message)}\n`);
           },
         });
         return current;

@@ -1,4 +1,5 @@
 import type { Reply } from "../../../process/rpc-process.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
 import { CUT_KEY } from "./parse-message.js";
 
@@ -40,5 +41,5 @@ function blockText(block: JsonObject): string {
 }
 
 function print(value: Json | undefined): string {
-  return deeperThan(value, PRINTABLE_DEPTH) ? "[cut: the result is nested too deeply]" : (JSON.stringify(value) ?? "");
+  return deeperThan(value, PRINTABLE_DEPTH) ? "[cut: the result is nested too deeply]" : (stringifyJson(value) ?? "");
 }

@@ -11,6 +11,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { textFromSdk, valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 
 /** What one of our MCP servers offers: `afterstate tools`, or an agent URL. */
 export interface ToolOffer {
@@ -27,14 +28,14 @@ export interface ToolOffer {
 /** The SDK's server for one connection or one request, of any revision. */
 export function sdkServer({ name, version, instructions, capabilities, tools, call }: ToolOffer): Server {
   const server = new Server({ name, version }, { capabilities: { tools: {}, ...capabilities }, instructions });
-  server.setRequestHandler("tools/list", () => ({ tools: tools() as Tool[] }));
+  server.setRequestHandler("tools/list", () => ({ tools: valueForSdk(tools()) as Tool[] }));
   // Middleware gets a request as it was sent. The SDK's typed handler would drop an argument named `__proto__`.
   server.use("tools/call", async ({ params }) => {
     const args = params?.arguments ?? {};
     if (typeof params?.name !== "string" || !isJsonObject(args)) {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call takes a name and an object of arguments.");
     }
-    return call(params.name, args);
+    return call(params.name, valueFromSdk(args));
   });
   return server;
 }
@@ -62,7 +63,7 @@ async function answerAlone(make: () => Server, headers: IncomingHttpHeaders, mes
   const read = async (response: Response): Promise<HttpAnswer> => ({
     status: response.status,
     type: response.headers.get("content-type") ?? JSON_TYPE,
-    body: await response.text(),
+    body: textFromSdk(await response.text()),
   });
   if (!(await isLegacyRequest(request, message))) {
     // Nothing that we offer ever changes, so the stream of a subscription ends at once.

@@ -2,6 +2,7 @@ import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcon
 import { z } from "zod";
 import { InputError } from "../../../errors/input-error.js";
 import { messageOf } from "../../../errors/stage-error.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import type { Tables } from "../../../world/table-spec.js";
 import type { ToolOutput, ToolSpec } from "../../backend.js";
@@ -49,7 +50,7 @@ export function openWorld(source: ToolSource, { trusted, warn }: ToolServerOptio
 
   const run = async (name: string, args: JsonObject): Promise<ToolOutput> => {
     if (trusted && name === "load_state") return loadState(args);
-    if (trusted && name === "dump_state") return { content: JSON.stringify(backend.store.tables()) };
+    if (trusted && name === "dump_state") return { content: stringifyJson(backend.store.tables()) };
     const problem = backend.tools.some((tool) => tool.name === name) ? oversized(args) : undefined;
     return problem ? invalidArguments(name, problem) : backend.call(name, args);
   };

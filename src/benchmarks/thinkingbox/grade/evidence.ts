@@ -1,5 +1,6 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { StageError } from "../../../errors/stage-error.js";
+import { parseJson, stringifyJson } from "../../../world/exact-number.js";
 import type { Json, JsonObject } from "../../../world/json.js";
 import type { Shapes } from "./records.js";
 
@@ -20,12 +21,12 @@ export interface Evidence {
 /** A server reports three nearly equal states. Brotli's window spans all of them, which gzip's does not. */
 export function packEvidence(evidence: Evidence): string {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 20 };
-  return brotliCompressSync(JSON.stringify(evidence), { params }).toString("base64");
+  return brotliCompressSync(stringifyJson(evidence), { params }).toString("base64");
 }
 
 export function unpackEvidence(packed: Json | undefined): Evidence {
   try {
-    return JSON.parse(brotliDecompressSync(Buffer.from(packed as string, "base64")).toString());
+    return parseJson(brotliDecompressSync(Buffer.from(packed as string, "base64")).toString());
   } catch (cause) {
     throw new StageError("task", "The trial does not hold its servers' final state, so it can't be graded", { cause });
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { McpConnection, ToolResult } from "../../../backends/mcp/client/connection.js";
 import { StageError } from "../../../errors/stage-error.js";
+import { parseJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import type { Listing } from "../bridge/servers.js";
 import { parsePythonJson } from "../python-json.js";
@@ -27,7 +28,7 @@ export class Link {
 
   /** Returns what the server answered, without its status. */
   async init(config: string): Promise<JsonObject> {
-    const given = this.listing.about ? { __afterstate__json: config } : JSON.parse(config);
+    const given = this.listing.about ? { __afterstate__json: config } : parseJson(config);
     const text = await this.#reserved("init", { config: given });
     const answer = parsePythonJson(text);
     if (isJsonObject(answer)) {

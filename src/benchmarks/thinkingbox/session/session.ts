@@ -2,6 +2,7 @@ import type { Backend, ToolOutput, ToolSpec } from "../../../backends/backend.js
 import { invalidArguments } from "../../../backends/refusals.js";
 import { unsendable } from "../../../backends/unsendable.js";
 import type { Effect } from "../../../world/effect.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import type { JsonObject } from "../../../world/json.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details, NativeTool } from "../data/tasks.js";
@@ -73,7 +74,7 @@ export class Session implements Backend {
       effects.push(...effectsOf(state, tables));
     }
     if (this.settings.proxyInfo) {
-      states.push({ server: "__reserved__proxy_info", text: JSON.stringify({ tool_calls: this.#log }), tables: {} });
+      states.push({ server: "__reserved__proxy_info", text: stringifyJson({ tool_calls: this.#log }), tables: {} });
     }
     this.states = states;
     return effects;

@@ -1,3 +1,5 @@
+import { parseJson } from "../../../world/exact-number.js";
+
 const NO_ANSWER = 0;
 
 /**
@@ -10,8 +12,8 @@ export async function fetchJson<T>(url: string, init?: RequestInit): Promise<T> 
   };
   const response = await fetch(url, init).catch(unanswered);
   const text = await response.text().catch(unanswered);
-  if (response.ok) return text ? JSON.parse(text) : (undefined as T);
-  const json = response.headers.get("content-type")?.includes("json") && text ? JSON.parse(text) : undefined;
+  if (response.ok) return text ? parseJson(text) : (undefined as T);
+  const json = response.headers.get("content-type")?.includes("json") && text ? parseJson(text) : undefined;
   throw new Error(json?.detail ?? `The server answered with HTTP ${response.status}.`, { cause: response.status });
 }
 

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { whole } from "../../../report/numbers.js";
+import { parseJson, stringifyJson } from "../../../world/exact-number.js";
 import { type Json, objectOf } from "../../../world/json.js";
 
 const MAX_SHOWN = 6000;
@@ -23,14 +24,14 @@ export function LongText({ text, class: kind = "prose" }: { text: string; class?
 /** Numbers, and strings with their quotes. */
 const LITERALS = /"(?:[^"\\]|\\.)*"|[-\d][-+.\deE]*/g;
 
-/** Undefined for a text that is not JSON, or that parsing would change, as it does very large numbers. */
+/** Undefined for a text that is not JSON, or that parsing would change, as it does 1.50. */
 function exactJson(text: string): Json | undefined {
   try {
-    const value: Json = JSON.parse(text);
+    const value: Json = parseJson(text);
     // Python writes "é" as an escape, which is the same string.
     const bare = (json: string): string =>
       json.replace(LITERALS, (each) => (each[0] === '"' ? JSON.stringify(JSON.parse(each)) : each)).replace(/\s/g, "");
-    return bare(JSON.stringify(value)) === bare(text) ? value : undefined;
+    return bare(stringifyJson(value)) === bare(text) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -38,7 +39,7 @@ function exactJson(text: string): Json | undefined {
 
 export function Code({ text }: { text: string }) {
   const value = exactJson(text);
-  return <LongText class="code" text={value === undefined ? text : JSON.stringify(value, null, 2)} />;
+  return <LongText class="code" text={value === undefined ? text : stringifyJson(value, 2)} />;
 }
 
 /** Whether JSON would show some text in this value with its line breaks as `\n`. */
@@ -48,7 +49,7 @@ function holdsLines(value: Json | undefined): boolean {
 }
 
 function Outline({ value }: { value: Json | undefined }) {
-  if (!holdsLines(value)) return <code>{JSON.stringify(value)}</code>;
+  if (!holdsLines(value)) return <code>{stringifyJson(value)}</code>;
   if (typeof value === "string") return <Instructions text={value} />;
   if (Array.isArray(value)) {
     return (
@@ -100,7 +101,7 @@ export function ResultText({ text }: { text: string }) {
 }
 
 export function JsonCode({ value }: { value: unknown }) {
-  return <LongText class="code" text={JSON.stringify(value, null, 2)} />;
+  return <LongText class="code" text={stringifyJson(value, 2)} />;
 }
 
 /** A line break that only keeps a file's lines short: after a long line, and before no list item or table row. */

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
 import type { WireTool } from "../../../protocol/replies.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject, own } from "../../../world/json.js";
 import { argumentsField, fillForm, parseTyped, type Typed, typedValue } from "../../form-fields.js";
 import { ActionButton, Fold, Problem, Select } from "../parts/layout.js";
@@ -41,7 +42,7 @@ function ArgumentsForm({ tool, play, state: { typed, json }, onChange }: FormPro
   };
   const switchInput = (): void =>
     withArguments((args) =>
-      onChange(json === undefined ? { json: JSON.stringify(args, null, 2) } : { typed: fillForm(form, args) }),
+      onChange(json === undefined ? { json: stringifyJson(args, 2) } : { typed: fillForm(form, args) }),
     );
   return (
     <form class="stack" onSubmit={submit}>

@@ -3,6 +3,7 @@ import { messageOf } from "../../../errors/stage-error.js";
 import type { ConversationObservation, Result, SessionState, WireMessage } from "../../../protocol/replies.js";
 import type { ConversationAction, ResetRequest } from "../../../protocol/requests.js";
 import type { RecordedMessage } from "../../../runs/index.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import { own } from "../../../world/json.js";
 import { mayPass } from "../parts/fetch-json.js";
 import { ask, baseOf } from "./server.js";
@@ -138,7 +139,7 @@ export function useEpisode(): Play {
     const recent = answered.current && performance.now() - answered.current.at < REPEAT_MS;
     const last = unanswered.current ?? (recent ? answered.current?.request : undefined);
     // The server answers a repeated id from memory, and doesn't act twice.
-    const repeated = last && JSON.stringify(last.action) === JSON.stringify(action);
+    const repeated = last && stringifyJson(last.action) === stringifyJson(action);
     void send(repeated ? last : { action, request_id: newRequestId() });
   }
 

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { parseJson, stringifyJson } from "../../../world/exact-number.js";
 import { serverUrl } from "./server.js";
 
 // The tab's own storage outlasts a reload, and a visit to another page. Several servers may share one origin.
@@ -7,7 +8,7 @@ const keyOf = (name: string): string => `${serverUrl("/web")} ${name}`;
 
 export function readStored<T>(name: string): T | undefined {
   try {
-    return JSON.parse(sessionStorage.getItem(keyOf(name)) ?? "null") ?? undefined;
+    return parseJson(sessionStorage.getItem(keyOf(name)) ?? "null") ?? undefined;
   } catch {
     return undefined;
   }
@@ -18,7 +19,7 @@ export function store(name: string, value: unknown): void {
   try {
     // First, so that a value that doesn't fit leaves no older one in its place.
     sessionStorage.removeItem(keyOf(name));
-    if (value !== undefined) sessionStorage.setItem(keyOf(name), JSON.stringify(value));
+    if (value !== undefined) sessionStorage.setItem(keyOf(name), stringifyJson(value));
   } catch {}
 }
 

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
+import { parseJson } from "../../../world/exact-number.js";
 import { address, type ReportData } from "../../page-data.js";
 import { fetchJson } from "../parts/fetch-json.js";
 import type { Loaded } from "../parts/use-load.js";
@@ -11,7 +12,7 @@ const IN_ONE_FILE = document.getElementById("report") !== null;
 export async function readDocument<T>(name: string): Promise<T | undefined> {
   if (IN_ONE_FILE) {
     const json = document.getElementById(name)?.textContent;
-    return json ? JSON.parse(json) : undefined;
+    return json ? parseJson(json) : undefined;
   }
   return fetchJson<T>(`${location.origin}/data/${name}`).catch((error: Error) => {
     if (error.cause !== 404) throw error;

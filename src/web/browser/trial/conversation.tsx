@@ -1,6 +1,7 @@
 import { counted } from "../../../report/numbers.js";
 import type { RecordedMessage, Trial } from "../../../runs/index.js";
 import type { Effect } from "../../../world/effect.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import { blameCalls, type Fault } from "../../blame.js";
 import { callKey, resultOf } from "../../parting.js";
 import type { RecordPair } from "../../record-pairs.js";
@@ -41,7 +42,7 @@ interface CallProps {
 const GIST = 160;
 
 function ToolCall({ call, result, effects, fault, onlyHere, open }: CallProps) {
-  const written = call.raw_arguments ?? JSON.stringify(call.arguments);
+  const written = call.raw_arguments ?? stringifyJson(call.arguments);
   const summary = (
     <>
       <code class="name">{call.name}</code>

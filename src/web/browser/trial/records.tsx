@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { rowName } from "../../../report/labels.js";
 import type { Effect } from "../../../world/effect.js";
+import { stringifyJson } from "../../../world/exact-number.js";
 import type { Json } from "../../../world/json.js";
 import { isUnpaired, type RecordPair, rowOf, same, valueAt } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
@@ -10,7 +11,7 @@ import { Fold } from "../parts/layout.js";
 function Value({ of }: { of: Json | undefined }) {
   if (of === undefined) return <Word>absent</Word>;
   // On one line, with a space after each comma and none inside the brackets.
-  return <code>{JSON.stringify(of, null, 1).replace(/(,?)\n */g, (_, comma) => comma && ", ")}</code>;
+  return <code>{stringifyJson(of, 1).replace(/(,?)\n */g, (_, comma) => comma && ", ")}</code>;
 }
 
 function Word({ children }: { children: string }) {
