@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { SettingValues } from "../benchmarks/benchmark.js";
 import { BENCHMARKS, benchmarkNamed } from "../benchmarks/index.js";
 import { pathKeys, sectionSchema } from "../benchmarks/settings.js";
+import { programSchema } from "../eval/agents/program-entry.js";
 import { evalSettingsSchema } from "../eval/settings.js";
 import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
@@ -17,6 +18,7 @@ const configSchema = z
     scenarios: z.array(text),
     models: z.array(model),
     agents: z.array(text),
+    programs: z.array(programSchema),
     user: model,
     judge: model,
     limits: limitsSchema,

@@ -77,11 +77,14 @@ export function writtenCall(name: string, written: unknown, id?: string): CallRe
   return excess ? refused(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written) };
 }
 
+/** Whether a call of that name is a message to the user. */
+export const isTalkTool = (episode: Episode, name: string): boolean =>
+  TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
+
 /** One call of any tool that `withTalkTools` lists. */
 export async function callAnyTool(episode: Episode, name: string, written: unknown): Promise<ToolReply> {
   const call = writtenCall(name, written);
-  const talks =
-    TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
+  const talks = isTalkTool(episode, name);
   const said = talks && call.parseError === undefined ? parseUntrusted(textSchema, call.arguments) : undefined;
   if (said?.success) {
     const { userMessage, ending } = await episode.say(said.data.text, { final: name === FINISH_TASK.name });

@@ -79,7 +79,7 @@ async function run(
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue, warn);
     else if (settings.preflight !== false)
-      await Promise.all([preflight(agentEndpoints(agents, manifest), warn), environment.checkReady()]);
+      await Promise.all([preflight(agentEndpoints(agents, manifest), warn, agents), environment.checkReady()]);
   };
 
   // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.

@@ -74,6 +74,9 @@ function checkPrices({ models, user_model, judge_model }: Manifest): void {
     (role) => role && !role.settings.prices && !`${role.settings.model}`.startsWith("openrouter/"),
   );
   if (!unpriced) return;
+  if (!unpriced.settings.model) {
+    throw new InputError("no_price", `--max-cost can't see what ${unpriced.id} spends. Give --agent-model.`);
+  }
   throw new InputError("no_price", `--max-cost needs a price for ${unpriced.id}. Give it "prices" in a --config file.`);
 }
 

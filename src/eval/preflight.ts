@@ -49,8 +49,13 @@ async function tryBriefing(model: Model, scenario: string, briefing: Briefing, s
   }
 }
 
-/** Throws `InputError` for an endpoint that no trial could work with. */
-export async function preflight(endpoints: readonly Endpoint[], warn: (message: string) => void): Promise<void> {
+/** Throws `InputError` for an endpoint or an agent that no trial could work with. */
+export async function preflight(
+  endpoints: readonly Endpoint[],
+  warn: (message: string) => void,
+  agents: readonly Agent[] = [],
+): Promise<void> {
+  await Promise.all(agents.map((agent) => agent.preflight?.()));
   for (const { status, code, message } of await Promise.all(endpoints.map(tryEndpoint))) {
     if (status === "failed" && !PASSING.includes(code)) throw new InputError(code, message);
     if (status !== "ok") warn(message);

@@ -16,6 +16,8 @@ function causeOf(finding: Finding): Cause {
 export function causeName({ kind, effect, table, field, check }: Cause): string {
   if (check !== null) return `Conduct: ${conductText(check)}`;
   if (kind === "rubric") return "A rubric failed";
+  if (kind === "agent_crash") return "The agent crashed";
+  if (kind === "agent_timeout") return "The agent ran out of time";
   if (table === null) return "No finding was recorded";
   if (field !== null) return `${table}.${field} ${kind === "extra" ? "was changed needlessly" : `is ${kind}`}`;
   if (kind === "wrong") return `${table}: the wrong row was ${effect}`;
@@ -31,9 +33,10 @@ export interface CauseTrials {
 export class FailureCauses {
   readonly byName = new Map<string, CauseTrials>();
 
-  add({ model, task_uid, repetition, problems }: TrialHead, findings: readonly Finding[]): void {
+  add({ model, task_uid, repetition, problems, finish_reason: ending }: TrialHead, findings: readonly Finding[]): void {
     const causes = findings.map(causeOf);
     if (problems.rubric > 0) causes.push({ kind: "rubric", ...NO_PLACE });
+    if (ending === "agent_crash" || ending === "agent_timeout") causes.push({ kind: ending, ...NO_PLACE });
     if (causes.length === 0) causes.push({ kind: "other", ...NO_PLACE });
     const trial = { model, task_uid, repetition };
     for (const [name, cause] of new Map(causes.map((each) => [causeName(each), each]))) {

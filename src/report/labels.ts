@@ -26,14 +26,22 @@ const ENDINGS: Readonly<Record<string, string>> = {
   user_limit: "The user had answered as often as the task allows.",
   end_turn_tool: "The agent called a tool that ends the conversation.",
   no_user_llm: "The agent wrote a message, and there was no user to answer it.",
-  agent_exit: "The agent program exited before it finished the task.",
-  agent_crash: "The agent program crashed.",
-  agent_timeout: "The agent program ran out of time.",
+  agent_exit: "The agent program ended without a last reply.",
+  agent_crash: "The agent crashed, which is never a pass.",
+  agent_timeout: "The agent ran out of time, which is never a pass.",
   system_error: "The infrastructure failed.",
   reset_error: "The infrastructure failed before the episode began.",
   interrupted: "The run was stopped in the middle of this trial.",
   harness: "The harness asked for the verdict.",
 };
+
+/** Whether the agent crashed or ran out of time. */
+export const brokeDown = (finishReason: string): boolean =>
+  finishReason === "agent_crash" || finishReason === "agent_timeout";
+
+/** Whose words the `error` of a graded trial are about. */
+export const endedBy = ({ finish_reason }: Pick<Trial, "finish_reason">): "agent" | "provider" =>
+  finish_reason.startsWith("agent_") ? "agent" : "provider";
 
 /** A `finish_reason` as a sentence. A harness may give a reason of its own. */
 export function endingText(reason: string): string {

@@ -34,6 +34,18 @@ export const SETUP_SIGNS: readonly SetupSign[] = [
     remedy: "Read the provider's message in one of those trials, and change that setting of the endpoint.",
   },
   {
+    ...ending("agent_crash"),
+    what: "when the agent crashed",
+    cause: "a fault in the agent's own code, or a package or variable that it lacks",
+    remedy: "afterstate show prints its output. A program gets only the variables that --agent-env names.",
+  },
+  {
+    ...ending("agent_timeout"),
+    what: "when the agent ran out of time",
+    cause: "it waits for something, or too many trials share this machine",
+    remedy: "Raise --agent-seconds, or lower --concurrency.",
+  },
+  {
     ...flag("truncated"),
     what: "after a reply was cut",
     cause: "thinking uses up max_tokens, or the rest of the context",

@@ -23,7 +23,7 @@ export interface Failures {
 
 /** What was wrong in a failed trial. Keys that don't apply to its kind are null. */
 export interface Cause {
-  readonly kind: Finding["kind"] | "rubric" | "other";
+  readonly kind: Finding["kind"] | "rubric" | "agent_crash" | "agent_timeout" | "other";
   /** Set when the finding is about a whole row. */
   readonly effect: Effect["kind"] | null;
   readonly table: string | null;

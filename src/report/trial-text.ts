@@ -4,7 +4,7 @@ import { briefingOf } from "../runs/index.js";
 import type { Effect } from "../world/effect.js";
 import { stringifyJson } from "../world/exact-number.js";
 import { canonicalJson } from "../world/json.js";
-import { labelOf, recordsWereRead, rowName } from "./labels.js";
+import { endedBy, labelOf, recordsWereRead, rowName } from "./labels.js";
 import { counted, dollars, duration, whole } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 
@@ -55,12 +55,29 @@ function messageEntries(message: RecordedMessage, full: boolean): string[] {
   ];
 }
 
+/** What a program's model wrote at that point and the episode never got, such as a call of the program's own tool. */
+function unseenReplies({ model_replies = [], transcript, asides }: Trial, index: number): string[] {
+  const later = transcript.slice(index);
+  const shown = [...asides, ...later.filter((message) => message.role === "assistant")].map((each) =>
+    "text" in each ? each.text.trim() : "",
+  );
+  const called = later.flatMap((message) => (message.role === "calls" ? message.calls.map(({ name }) => name) : []));
+  return model_replies
+    .filter((reply) => reply.index === index)
+    .flatMap(({ text, calls }) => [
+      ...(text.trim() && !shown.includes(text.trim()) ? [text] : []),
+      ...calls.filter(({ name }) => !called.includes(name)).map((call) => `${call.name} ${call.arguments}`),
+    ])
+    .map((text) => entry("model", text));
+}
+
 function conversation(trial: Trial, full: boolean): string[] {
   return trial.transcript.flatMap((message, index) => {
     const here = <T extends { index: number }>(notes: readonly T[]): T[] => notes.filter((n) => n.index === index);
     return [
       ...here(trial.reasoning).map(({ text }) => entry("reasoning", text)),
       ...here(trial.asides).map(({ text }) => entry("aside", text)),
+      ...unseenReplies(trial, index),
       ...messageEntries(message, full),
       ...here(trial.call_effects).flatMap(({ effects }) => effects.map((one) => entry("effect", describeEffect(one)))),
       ...trial.findings
@@ -83,7 +100,7 @@ function verdictEntries(trial: Trial): string[] {
     ...(trial.verdict === "system_error" ? [entry(trial.stage ?? "error", trial.error ?? "No cause recorded.")] : []),
     ...trial.findings.map((finding) => entry(finding.kind, describeFinding(finding))),
     ...trial.rubrics.map(({ question, holds }) => entry("rubric", `${holds ? "holds" : "fails"}: ${question}`)),
-    ...(trial.verdict !== "system_error" && trial.error ? [entry("provider", trial.error)] : []),
+    ...(trial.verdict !== "system_error" && trial.error ? [entry(endedBy(trial), trial.error)] : []),
     ...(trial.detail ? [entry("detail", trial.detail)] : []),
     ...(trial.flags.length ? [entry("flags", trial.flags.join(", "))] : []),
   ];
@@ -106,7 +123,13 @@ export function trialText(manifest: Manifest, trial: Trial, full = false): strin
   const prompts = (full && briefingOf(manifest, trial)?.prompts) || [];
   const blocks = [
     heading(manifest, trial),
-    ["Conversation", ...prompts.map((text) => entry("system", text)), ...conversation(trial, full)],
+    [
+      "Conversation",
+      ...prompts.map((text) => entry("system", text)),
+      ...conversation(trial, full),
+      ...unseenReplies(trial, trial.transcript.length),
+    ],
+    ...(trial.agent_output ? [["The end of the agent's output", entry("output", trial.agent_output)]] : []),
     ["Records left behind", ...records(trial).map((line) => `  ${plainLine(line)}`)],
     [`Verdict: ${trial.verdict}`, ...verdictEntries(trial)],
   ];

@@ -96,6 +96,8 @@ export function attemptOf(trial: Trial): Attempt {
     usage: usageOf(trial.usage.agent),
     reasoning: trial.reasoning,
     asides: trial.asides,
+    modelReplies: trial.model_replies,
+    agentOutput: trial.agent_output,
     totalMs: trial.timings.total_ms ?? undefined,
     agentMs: trial.timings.agent_ms ?? undefined,
   };

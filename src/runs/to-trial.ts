@@ -18,6 +18,8 @@ export interface Attempt {
   readonly reasoning?: readonly Note[] | undefined;
   /** The text that came with tool calls, by the index of their `calls` entry. */
   readonly asides?: readonly Note[] | undefined;
+  readonly modelReplies?: Trial["model_replies"];
+  readonly agentOutput?: string | undefined;
   readonly totalMs?: number | undefined;
   /** The part of `totalMs` spent waiting for the agent. */
   readonly agentMs?: number | undefined;
@@ -132,6 +134,8 @@ export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
     transcript: record.transcript.map(recordedMessage),
     reasoning: attempt.reasoning ?? [],
     asides: attempt.asides ?? [],
+    model_replies: attempt.modelReplies,
+    agent_output: attempt.agentOutput,
   };
 }
 

@@ -120,6 +120,14 @@ const userCalls = z.object({
 /** Text that belongs to the transcript's entry at `index`. */
 const note = z.object({ index: count, text: z.string() });
 
+/** `index` is the length of the transcript when the reply was asked for. Arguments are text, as they were written. */
+const modelReply = note.extend({
+  model: z.string(),
+  reasoning: z.string(),
+  calls: z.array(z.object({ name: z.string(), arguments: z.string() })),
+  usage,
+});
+
 /** The bulky fields. */
 export const trialBodySchema = z.object({
   findings: z.array(finding).readonly(),
@@ -141,6 +149,10 @@ export const trialBodySchema = z.object({
   reasoning: z.array(note).readonly(),
   /** What the agent wrote beside its tool calls, which the user never saw. */
   asides: z.array(note).readonly(),
+  /** What an agent program's model wrote, where its requests went through afterstate. */
+  model_replies: z.array(modelReply).readonly().optional(),
+  /** The end of what an agent program printed. */
+  agent_output: z.string().optional(),
 });
 
 export const trialSchema = trialHeadSchema.extend(trialBodySchema.shape);
@@ -153,4 +165,5 @@ export type RecordedUsage = z.infer<typeof usage>;
 export type RecordedMessage = z.infer<typeof message>;
 export type RecordedCall = z.infer<typeof call>;
 export type RecordedResult = z.infer<typeof result>;
+export type ModelReply = z.infer<typeof modelReply>;
 export type Note = z.infer<typeof note>;

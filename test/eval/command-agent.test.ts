@@ -44,7 +44,7 @@ test("a program gets its task, an empty folder and one URL, and nothing of ours"
     Object.keys(env)
       .filter((name) => name.startsWith("AFTERSTATE"))
       .sort(),
-  ).toEqual(["INSTRUCTIONS", "MCP_URL", "TASK"].map((name) => `AFTERSTATE_${name}`));
+  ).toEqual(["INSTRUCTIONS", "MCP_URL", "MESSAGES", "TASK"].map((name) => `AFTERSTATE_${name}`));
   for (const secret of ["hush", DESK, "desk:milk", lines[0].episode_id])
     expect(JSON.stringify(env)).not.toContain(secret);
   expect([files, existsSync(cwd), statuses]).toEqual([[], false, [404, 404, 404, 404, 404]]);
@@ -52,8 +52,8 @@ test("a program gets its task, an empty folder and one URL, and nothing of ours"
 });
 
 test.each([
-  [`${PROGRAM} 3`, { verdict: "pass", finish_reason: "agent_crash" }, /exited \(3\) in desk:milk. last words at <url>/],
-  [`${PROGRAM} 127`, { verdict: "pass", finish_reason: "agent_crash" }, /exited \(127\)/],
+  [`${PROGRAM} 3`, { verdict: "fail", finish_reason: "agent_crash" }, /exited \(3\) in desk:milk. last words at <url>/],
+  [`${PROGRAM} 127`, { verdict: "fail", finish_reason: "agent_crash" }, /exited \(127\)/],
   ["kill -9 $$", { verdict: "fail", finish_reason: "agent_crash" }, /SIGKILL.*called no tool/],
   ["exit 75", { verdict: "system_error", stage: "provider" }, /reports an outage/],
 ])("the end of %j has its owner", async (command, line, warning) => {

@@ -5,10 +5,9 @@ import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
 import type { ModelEntry } from "../../models/model-entry.js";
 import type { Config } from "../config.js";
 import { chooseModel, modelFrom, withApi } from "../models.js";
+import { warn } from "../warn.js";
 import type { EvalFlags } from "./flags.js";
-import { programsFrom } from "./program.js";
-
-const namesAgents = ({ model, agent, agentCommand }: EvalFlags): boolean => Boolean(model ?? agent ?? agentCommand);
+import { namesAgents, programEntries, programLabels, programMaker } from "./program.js";
 
 /** The models that play the agent. Any agent named by a flag replaces all of the config's. */
 export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
@@ -19,11 +18,14 @@ export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
   return chosen.map((entry) => withApi(entry, flags.api));
 }
 
-export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom): Agent[] {
+/** With `describedOnly`, workers will play them, and this machine needs none of their keys. */
+export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom, describedOnly = false): Agent[] {
+  const labels = programLabels(config);
+  const scripts = namesAgents(flags) ? flags.agent?.filter((name) => !labels.includes(name)) : config.agents;
   const agents = [
     ...agentModels(flags, config).map((entry) => modelAgent(create(entry))),
-    ...((namesAgents(flags) ? flags.agent : config.agents) ?? []).map(scriptedAgent),
-    ...programsFrom(flags, config),
+    ...(scripts ?? []).map(scriptedAgent),
+    ...programEntries(flags, config).map(programMaker(flags, config, { warn, describedOnly })),
   ];
   if (agents.length === 0) {
     throw new InputError("no_agent", "Say who plays: --model provider/name, or --agent reference to try the tasks.");

@@ -1,20 +1,24 @@
 import { InputError } from "../../errors/input-error.js";
 import { messageOf } from "../../errors/stage-error.js";
+import { tryAgent } from "../../eval/agents/try-agent.js";
 import { remoteEnvironment } from "../../eval/environments/open.js";
+import { episodeLimits, playLimitsOf } from "../../eval/limits.js";
 import { type Endpoint, tryEndpoint } from "../../eval/preflight.js";
+import { selectTasks } from "../../eval/select-tasks.js";
 import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
 import { counted } from "../../report/numbers.js";
 import { plainLine } from "../../report/plain-text.js";
 import { type Briefing, briefingAt } from "../../runs/briefing.js";
 import { builtinNames } from "../../scenario/builtin.js";
-import { narrow } from "../../scenario/select-task.js";
-import { readConfig } from "../config.js";
+import { findTask, narrow } from "../../scenario/select-task.js";
+import { type Config, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentModels } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
+import { programEntries, programMaker } from "./program.js";
 
 type Briefings = Map<string, Briefing>;
 type Health = Omit<Diagnosis, "usage">;
@@ -75,6 +79,35 @@ async function examineScenario(
   }
 }
 
+/** Has each program and service begin the scenario's first task. */
+async function checkPrograms(
+  name: string | undefined,
+  flags: EvalFlags,
+  config: Config,
+  levels?: number[],
+): Promise<Check[]> {
+  const create = programMaker(flags, config, { warn: () => {} });
+  const limits = episodeLimits(playLimitsOf(config.limits));
+  const tries = programEntries(flags, config).map((entry) =>
+    check("agent", async () => {
+      const agent = create(entry);
+      if (!name) throw new InputError("no_scenario", `${agent.id} runs in process only, and needs a scenario here.`);
+      const scenarios = await openScenarios([name], flags);
+      try {
+        const [first] = selectTasks(scenarios, { levels, limit: 1 }, true);
+        const { scenario, task } = findTask(scenarios, first?.uid ?? "");
+        return await tryAgent(agent, scenario, task, {
+          limits,
+          user: actorFrom("user", flags, config, creatorFor([name])),
+        });
+      } finally {
+        await closeScenarios(scenarios);
+      }
+    }),
+  );
+  return (await Promise.all(tries)).flat();
+}
+
 async function examineServer(url: string, names: readonly string[], levels: number[] | undefined): Promise<Health> {
   const server = remoteEnvironment(url, names);
   const { scenarios } = await server.plan({ levels, limit: 1, skip_judged: true });
@@ -102,6 +135,7 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   const create = creatorFor(given ?? []);
   const endpoints = [
     ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => create(entry), asked)),
+    checkPrograms(url ? undefined : (given ?? builtinNames())[0], flags, config, levels),
     ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config, create))),
   ];
   checks.unshift(...(await Promise.all(endpoints)).flat());

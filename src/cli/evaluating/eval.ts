@@ -20,7 +20,7 @@ export async function evalCommand(names: readonly string[], flags: EvalFlags): P
   const settings = settingsFrom(flags, config.eval);
   const given = names.length ? names : (config.scenarios ?? []);
   const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
-  const agents = agentsFrom(flags, config, create);
+  const agents = agentsFrom(flags, config, create, Boolean(settings.queue));
   const run = (options: EvaluateOptions) =>
     inTerminal(
       ({ dir, tasks }, left) => `Running ${counted(left, "trial")} of ${counted(tasks, "task")} into ${dir}`,

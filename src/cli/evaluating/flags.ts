@@ -9,8 +9,14 @@ export interface EvalFlags extends ActorFlags, BenchmarkFlags {
   readonly baseUrl?: string;
   readonly api?: Api;
   readonly agent?: readonly string[];
-  readonly agentCommand?: string;
-  readonly agentLabel?: string;
+  readonly agentCommand?: string | readonly string[];
+  readonly agentEndpoint?: string | readonly string[];
+  readonly agentLabel?: string | readonly string[];
+  readonly agentModel?: string | readonly string[];
+  readonly agentTurns?: boolean;
+  readonly agentHost?: string;
+  readonly agentPort?: number;
+  readonly agentUrl?: string;
   readonly agentSeconds?: number;
   readonly agentEnv?: readonly string[];
   readonly envUrl?: string;

@@ -1,6 +1,6 @@
 import type { Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
-import { commaList, levelList, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
+import { commaList, levelList, portNumber, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 const apiOption = (): Option =>
@@ -17,10 +17,16 @@ function addModelOptions(command: Command): Command {
 
 function addProgramOptions(command: Command): Command {
   return command
-    .option("--agent-command <command>", "your own agent program, run once a trial with an MCP URL")
-    .option("--agent-label <name>", "its name in the run (default: program)")
+    .option("--agent-command <command>", "your own agent program, run with an MCP URL; may be repeated", repeated)
+    .option("--agent-endpoint <url>", "your own agent as an OpenAI-style chat service; may be repeated", repeated)
+    .option("--agent-label <name>", "its name in the run; one for each (default: program or service)", repeated)
+    .option("--agent-model <provider/name>", "its model, whose usage and cost are then recorded", repeated)
+    .option("--agent-turns", "send the program's output to the user, and run it again with the answer")
     .option("--agent-seconds <n>", "its time limit for a trial (default: 600)", wholeNumber(1, 86_400))
-    .option("--agent-env <names>", "variables to pass on to it, such as its model's key", commaList);
+    .option("--agent-env <names>", "variables to pass on to the program", commaList)
+    .addOption(setting("--agent-host <address>", "where a service's MCP URLs are served (default: 127.0.0.1)"))
+    .addOption(setting("--agent-port <n>", "their port (default: any free one)").argParser(portNumber))
+    .addOption(setting("--agent-url <url>", "what they start with, such as http://eval:8001"));
 }
 
 const queueOption = (purpose: string): Option => setting("--queue <url>", `${purpose}: redis://host:port`);
@@ -44,7 +50,7 @@ function addEval(program: Command): void {
   addProgramOptions(addModelOptions(command))
     .option(
       "--agent <name>",
-      "a script in place of a model: reference, idle, or a baseline such as obedient",
+      "a script in place of a model, such as reference or idle, or a program of the config",
       commaList,
     )
     .option("--split <name>", "the split to run (default: test)")
@@ -101,7 +107,7 @@ export function addEvaluatingCommands(program: Command): void {
     .command("doctor")
     .description("try each endpoint and start each backend, before money is spent")
     .argument("[scenario...]", "built-in names or folders (default: every built-in)");
-  addModelOptions(doctor)
+  addProgramOptions(addModelOptions(doctor))
     .option("--level <n>", "try this level's prompt and tools; may be repeated (default: 0)", levelList)
     .option("--json", "print the checks as JSON")
     .action(async (names, flags) => (await import("./doctor.js")).doctor(names, flags));

@@ -1,47 +1,100 @@
-import { pino } from "pino";
+import { dirname, resolve } from "node:path";
 import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
-import { commandAgent, type OpenDoor } from "../../eval/agents/command-agent.js";
-import { agentPath, type Pass } from "../../server/agent/passes.js";
-import { secretId } from "../../server/ids.js";
-import { DEFAULT_LIMITS, type Limits } from "../../server/settings.js";
+import type { ProgramConfig, ProgramEntry, ProgramHost } from "../../eval/agents/program-entry.js";
+import { AgentListener, agentOn } from "../../server/agent/program-agent.js";
 import type { Config } from "../config.js";
-import { listen } from "../listen.js";
-import { warn } from "../warn.js";
+import { chooseModel } from "../models.js";
 import type { EvalFlags } from "./flags.js";
 
-/** Agent URLs on a loopback port that serves nothing else. It opens with the first trial, and holds no process up. */
-function loopbackDoors(limits: Limits): OpenDoor {
-  const passes = new Map<string, Pass>();
-  const start = async (): Promise<string> => {
-    const { agentApp } = await import("../../server/agent/routes.js");
-    const { explainer } = await import("../../server/context.js");
-    const app = await agentApp(passes, { limits, explain: explainer(pino({ base: null }, process.stderr)) });
-    const url = await listen(app, "127.0.0.1", 0);
-    app.server.unref().on("connection", (socket) => socket.unref());
-    return url;
-  };
-  let base: Promise<string> | undefined;
-  return async (episode, call) => {
-    base ??= start();
-    const token = secretId();
-    const url = (await base) + agentPath(token);
-    passes.set(token, { episode, call });
-    return { url, close: () => passes.delete(token) };
-  };
+/** The variable that holds the key of the service that --agent-endpoint names. */
+const SERVICE_KEY = "AFTERSTATE_AGENT_KEY";
+
+const listOf = (flag: string | readonly string[] | undefined): string[] => (flag === undefined ? [] : [flag].flat());
+
+const badFlag = (problem: string): InputError => new InputError("bad_flag", problem);
+
+/** Any agent that a flag names replaces all of the config's. */
+export const namesAgents = ({ model, agent, agentCommand, agentEndpoint }: EvalFlags): boolean =>
+  (model ?? agent ?? agentCommand ?? agentEndpoint) !== undefined;
+
+/** Gives those without a label one: `program`, `program-2` and so on. */
+function labelled(entries: readonly ProgramConfig[]): (ProgramConfig & { label: string })[] {
+  const counts = { program: 0, service: 0 };
+  return entries.map((entry) => {
+    const kind = entry.command === undefined ? "service" : "program";
+    const count = ++counts[kind];
+    return { ...entry, label: entry.label || (count > 1 ? `${kind}-${count}` : kind) };
+  });
 }
 
-/** The agent program that the flags name, if they name one. */
-export function programsFrom(flags: EvalFlags, config: Config): Agent[] {
-  const { agentCommand: command, agentLabel, agentSeconds, agentEnv } = flags;
-  if (command === undefined) {
-    if ((agentLabel ?? agentSeconds ?? agentEnv) === undefined) return [];
-    throw new InputError("bad_flag", "--agent-label, --agent-seconds and --agent-env need --agent-command.");
+/** The labels of the config's programs, by which --agent may pick them. */
+export const programLabels = ({ programs = [] }: Config): string[] => labelled(programs).map(({ label }) => label);
+
+/** The commands, then the endpoints. Labels and models are theirs in that order. */
+function flagged(flags: EvalFlags): ProgramConfig[] {
+  const [commands, endpoints] = [listOf(flags.agentCommand), listOf(flags.agentEndpoint)];
+  if (commands.some((command) => !command.trim())) throw badFlag("--agent-command is empty.");
+  const api_key_env = process.env[SERVICE_KEY]?.trim() ? SERVICE_KEY : undefined;
+  const entries = [
+    ...commands.map((command) => ({ command })),
+    ...endpoints.map((endpoint) => ({ endpoint, api_key_env })),
+  ];
+  const labels = listOf(flags.agentLabel);
+  if (labels.length > 0 && labels.length !== entries.length) {
+    throw badFlag("Give one --agent-label for each --agent-command and --agent-endpoint, or none.");
   }
-  if (!command.trim()) throw new InputError("bad_flag", "--agent-command is empty.");
-  if ((flags.maxCost ?? config.eval?.max_cost) !== undefined) {
-    throw new InputError("no_price", "--max-cost can't see what an agent program spends. Leave one of them out.");
+  return entries.map((entry, at) => ({ ...entry, label: labels[at] }));
+}
+
+/** The programs and services that play, with the flags laid over the config's entries. */
+export function programEntries(flags: EvalFlags, config: Config): ProgramEntry[] {
+  const folder = flags.config && resolve(dirname(flags.config));
+  const picked = labelled(config.programs ?? []).filter(
+    ({ label }) => !namesAgents(flags) || flags.agent?.includes(label),
+  );
+  const entries: (ProgramConfig & Pick<ProgramEntry, "label" | "folder">)[] = [
+    ...labelled(flagged(flags)),
+    ...picked.map((entry) => ({ ...entry, folder })),
+  ];
+  const { agentSeconds, agentEnv, agentTurns } = flags;
+  const models = listOf(flags.agentModel);
+  if (entries.length === 0 && (agentSeconds ?? models[0]) !== undefined) {
+    throw badFlag("--agent-seconds and --agent-model need --agent-command or --agent-endpoint.");
   }
-  const program = { command, label: agentLabel || "program", seconds: agentSeconds ?? 600, variables: agentEnv ?? [] };
-  return [commandAgent(program, loopbackDoors(config.limits ?? DEFAULT_LIMITS), warn)];
+  if ((agentEnv ?? agentTurns) !== undefined && !entries.some(({ command }) => command)) {
+    throw badFlag("--agent-env and --agent-turns need --agent-command.");
+  }
+  if (models.length > 1 && models.length !== entries.length) {
+    throw badFlag("Give --agent-model once for all programs, or once for each.");
+  }
+  return entries.map((entry, at) => {
+    const model = models[at] ?? models[0] ?? entry.model;
+    // An entry of the program's own lends its settings, as one of `models` does.
+    const known = [...(typeof entry.model === "object" ? [entry.model] : []), ...(config.models ?? [])];
+    const name = typeof model === "object" ? model.model : model;
+    return {
+      ...entry,
+      seconds: agentSeconds ?? entry.seconds,
+      turns: agentTurns ?? entry.turns,
+      env: agentEnv ? [...agentEnv] : entry.env,
+      model: name ? chooseModel(name, flags.baseUrl, typeof model === "object" ? [model] : known) : undefined,
+    };
+  });
+}
+
+/** Makes agents of entries. Commands reach their episodes on loopback, and services where the flags say. */
+export function programMaker(
+  flags: EvalFlags,
+  config: Config,
+  host: Omit<ProgramHost, "openDoor">,
+): (entry: ProgramEntry) => Agent {
+  const address = { host: flags.agentHost, port: flags.agentPort, url: flags.agentUrl };
+  const loopback = new AgentListener({}, config.limits);
+  let published: AgentListener | undefined;
+  return (entry) => {
+    if (entry.command) return agentOn(loopback, entry, host);
+    published ??= new AgentListener(address, config.limits);
+    return agentOn(published, entry, host);
+  };
 }

@@ -18,6 +18,7 @@ import { stopSignal } from "../signals.js";
 import { warn } from "../warn.js";
 import { agentsFrom } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
+import { namesAgents } from "./program.js";
 
 interface WorkerFlags extends EvalFlags {
   readonly concurrency: number;
@@ -29,7 +30,7 @@ interface WorkerFlags extends EvalFlags {
 function ownAgents(flags: WorkerFlags, config: Config, create: typeof modelFrom): Agent[] {
   const scripts = SCRIPTED.map(({ id }) => id);
   return agentsFrom(
-    (flags.model ?? flags.agentCommand) ? { ...flags, agent: scripts } : flags,
+    namesAgents(flags) ? { ...flags, agent: scripts } : flags,
     {
       ...config,
       agents: scripts,
@@ -58,7 +59,7 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
       repetitions: 1,
     });
     const endpoints = [...agentEndpoints(agents, manifest), ...actorEndpoints(actors)];
-    if (flags.preflight !== false) await preflight(endpoints, warn);
+    if (flags.preflight !== false) await preflight(endpoints, warn, agents);
     const requirements = requirementsOf(manifest);
     const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, limits, warn).capacity);
     const executorFor = (run: RunRequirements): Executor => {

@@ -1,6 +1,6 @@
+import { listen } from "../../server/listen.js";
 import { ReportSource } from "../../web/report-source.js";
 import { buildViewer } from "../../web/viewer.js";
-import { listen } from "../listen.js";
 import { stopSignal } from "../signals.js";
 import { adminToken } from "../tokens.js";
 

@@ -3,8 +3,8 @@ import type { Server } from "node:net";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
 import type { DrainTimes } from "../../server/drain.js";
+import { cannotListen } from "../../server/listen.js";
 import type { Config } from "../config.js";
-import { cannotListen } from "../listen.js";
 import type { ServeFlags } from "./serve-settings.js";
 
 const REPLICA_DRAIN_SECONDS = 300;

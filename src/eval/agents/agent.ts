@@ -45,6 +45,8 @@ export interface Agent {
   readonly coerceArguments?: boolean;
   /** The endpoint to try before a run. */
   readonly model?: Model;
+  /** For an agent without a `model`. Called before a run; throws `InputError` if no trial could be played. */
+  preflight?(): Promise<void>;
   /**
    * Plays until the episode ends; one that is left open is graded as it stands. An agent's own mistakes never throw:
    * whatever does is an infrastructure failure, the provider's unless it is a `StageError`. Stops when `signal` aborts.

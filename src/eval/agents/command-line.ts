@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { fillEnvironment } from "../../backends/mcp/placeholders.js";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
-import { minimalEnvironment } from "../../process/child-channel.js";
+import { messageOf } from "../../errors/stage-error.js";
 
 const SHELL_WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 /** A word that the shell would not expand, bare or in one pair of quotes. */
@@ -27,12 +28,26 @@ export function anchorFiles(command: string, folder: string): string {
   });
 }
 
-/** The minimal environment of a child process, and those of our variables that the operator names. */
-export function programEnvironment(names: readonly string[]): NodeJS.ProcessEnv {
-  for (const name of names) {
-    if (!/^\w+$/.test(name)) throw new InputError("bad_flag", "--agent-env takes names of variables, without values.");
-    if (/^AFTERSTATE_/i.test(name)) throw new InputError("bad_flag", `--agent-env: ${name} is not for an agent.`);
-    if (process.env[name] === undefined) throw new InputError("missing_key", `--agent-env: ${quote(name)} is not set.`);
-  }
-  return { ...minimalEnvironment(), ...Object.fromEntries(names.map((name) => [name, process.env[name]])) };
+/** Names of our variables to pass on, or variables with their values, in which `${NAME}` stands for one of ours. */
+export type Variables = readonly string[] | Readonly<Record<string, string | number | boolean>>;
+
+/** What a program gets beside the minimal environment of a child process. */
+export function programVariables(label: string, variables: Variables): Record<string, string> {
+  const refuse = (code: string, problem: string): never => {
+    throw new InputError(code, `The variables of ${label}: ${problem}`);
+  };
+  const pairs = Array.isArray(variables) ? variables.map((name) => [name]) : Object.entries(variables);
+  const filled = pairs.map(([name = "", template]) => {
+    if (!/^\w+$/.test(name)) refuse("bad_flag", "give names of variables, without values.");
+    const text = template === undefined ? undefined : `${template}`;
+    const ours = /^AFTERSTATE_\w*/i.exec(name) ?? /(?<=\$\{)AFTERSTATE_\w*/i.exec(text ?? "");
+    if (ours) refuse("bad_flag", `${ours[0]} is not for an agent.`);
+    if (text === undefined) return [name, process.env[name] ?? refuse("missing_key", `${quote(name)} is not set.`)];
+    try {
+      return [name, fillEnvironment(text)];
+    } catch (error) {
+      return refuse("missing_key", messageOf(error));
+    }
+  });
+  return Object.fromEntries(filled);
 }

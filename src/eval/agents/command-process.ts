@@ -2,53 +2,71 @@ import { spawn } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { keepOutputTail } from "../../process/output-tail.js";
+import { keepTail } from "../../process/output-tail.js";
 import { ProcessTree } from "../../process/process-tree.js";
 
 export interface ProgramEnd {
-  /** Its exit status, or the signal that ended it. Undefined when it had to be stopped. */
-  readonly status: number | NodeJS.Signals | undefined;
-  /** The end of what it printed, on one line. */
-  readonly lastWords: string;
+  /** Its exit status or the signal that ended it, or why it had to be stopped. */
+  readonly status: number | NodeJS.Signals | "stopped" | "flooded";
+  /** The end of its standard output. */
+  readonly stdout: string;
+  /** More of that came before. */
+  readonly cut: boolean;
+  /** The end of both streams, as they came. */
+  readonly output: string;
 }
 
-const TAIL_BYTES = 400;
+/** Far more than a person would read as a message, and half of what a variable can hold. */
+const MAX_REPLY_BYTES = 2 ** 16;
+const OUTPUT_BYTES = 2 ** 14;
+/** A program that has written this much is stuck in a loop, and would keep a core busy until its time is up. */
+export const FLOOD_MIB = 256;
 const SURVEY_MS = 250;
 
+/** Gives `work` a new, empty folder, and removes it afterwards. */
+export async function inNewFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = await mkdtemp(join(tmpdir(), "afterstate-agent-"));
+  try {
+    return await work(folder);
+  } finally {
+    // A program can make its folder impossible to remove, which must not turn its trial into an error.
+    await rm(folder, { recursive: true, force: true }).catch(() => {});
+  }
+}
+
 /**
- * Runs a shell command in a new, empty folder, until it exits or `until` settles. Nothing is left of its processes or
- * its folder. Throws when not even the shell can be started.
+ * Runs a shell command until it exits or `signal` aborts. Nothing is left of its processes, nor of `cwd` should this
+ * process be killed meanwhile. Throws when not even the shell can be started.
  */
 export async function runProgram(
   command: string,
+  cwd: string,
   env: NodeJS.ProcessEnv,
-  until: Promise<unknown>,
+  signal: AbortSignal,
 ): Promise<ProgramEnd> {
-  const cwd = await mkdtemp(join(tmpdir(), "afterstate-agent-"));
-  try {
-    const detached = process.platform !== "win32";
-    const child = spawn(command, {
-      shell: true,
-      cwd,
-      env,
-      detached,
-      windowsHide: true,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
+  const detached = process.platform !== "win32";
+  const child = spawn(command, {
+    shell: true,
+    cwd,
+    env,
+    detached,
+    windowsHide: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const streams = [child.stdout, child.stderr];
+  const [stdout, output] = [keepTail([child.stdout], MAX_REPLY_BYTES), keepTail(streams, OUTPUT_BYTES)];
+  const ended = new Promise<ProgramEnd["status"]>((resolve, reject) => {
     // `exit`, since `close` would never come while a grandchild holds the pipes.
-    const exited = new Promise<ProgramEnd["status"]>((resolve, reject) => {
-      child.once("error", reject).once("exit", (code, signal) => resolve(code ?? signal ?? undefined));
-    });
-    const tree = new ProcessTree(child, cwd);
-    const surveys = setInterval(() => tree.survey(), SURVEY_MS);
-    const lastWords = keepOutputTail([child.stdout, child.stderr], TAIL_BYTES);
-    const status = await Promise.race([exited, until.then(() => undefined)]).finally(() => {
-      clearInterval(surveys);
-      return tree.stop();
-    });
-    return { status, lastWords: lastWords() };
-  } finally {
-    // A program can make its folder impossible to remove, which must not turn its trial into an error.
-    await rm(cwd, { recursive: true, force: true }).catch(() => {});
-  }
+    child.once("error", reject).once("exit", (code, name) => resolve(code ?? name ?? "stopped"));
+    if (signal.aborted) resolve("stopped");
+    signal.addEventListener("abort", () => resolve("stopped"));
+    for (const stream of streams) stream.on("data", () => output.written > FLOOD_MIB * 2 ** 20 && resolve("flooded"));
+  });
+  const tree = new ProcessTree(child, cwd);
+  const surveys = setInterval(() => tree.survey(), SURVEY_MS);
+  const status = await ended.finally(() => {
+    clearInterval(surveys);
+    return tree.stop();
+  });
+  return { status, stdout: stdout.text(), cut: stdout.written > MAX_REPLY_BYTES, output: output.text() };
 }

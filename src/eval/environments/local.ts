@@ -103,7 +103,7 @@ export class LocalEnvironment implements Environment {
   }
 }
 
-function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Seat | undefined {
+export function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Seat | undefined {
   const { opening, scenario } = episode;
   if (!opening || episode.ending) return undefined;
   const prompts = episode.prompt("conversation").filter(Boolean);

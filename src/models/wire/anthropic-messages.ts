@@ -7,7 +7,7 @@ import { objectSchema } from "./object-schema.js";
 import { CACHE_MARK, marksPrompts } from "./prompt-cache.js";
 import { counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
 
-const VERTEX_VERSION = "vertex-2023-10-16";
+export const VERTEX_VERSION = "vertex-2023-10-16";
 
 const CALL_ID = /^[\w-]+$/;
 

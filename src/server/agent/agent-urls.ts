@@ -16,7 +16,7 @@ export interface AgentSettings {
 }
 
 /** The start of every agent URL, without a closing slash. */
-function publicBase(url: string): string {
+export function publicBase(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (parsed && /^https?:$/.test(parsed.protocol) && parsed.href === parsed.origin + parsed.pathname)
     return parsed.href.replace(/\/+$/, "");

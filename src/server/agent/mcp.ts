@@ -15,15 +15,23 @@ const GREETING = { protocolVersion: "", capabilities: {}, clientInfo: { name: ""
 /** Strict clients drop a message with half a surrogate pair, and then wait for ever. */
 const text = (content: string): TextContent => ({ type: "text", text: content.replace(/\p{Surrogate}/gu, "\uFFFD") });
 
-function agentServer({ episode }: Pass, call: (name: string, args: JsonObject) => Promise<BlindReply>): Server {
+function agentServer({ episode, manner }: Pass, call: (name: string, args: JsonObject) => Promise<BlindReply>): Server {
   const { tools = [], request = "" } = episode.opening ?? {};
+  const talks = manner !== "conversation";
   const server = sdkServer({
     name: episode.scenario.name,
     version: episode.scenario.version,
     // Most agents show their model these, and few fetch a prompt unasked.
-    instructions: `${toolInstructions(episode)}\n\nThe user writes:\n${request}`.trimStart(),
+    instructions: talks
+      ? `${toolInstructions(episode)}\n\nThe user writes:\n${request}`.trimStart()
+      : episode.prompt().join("\n\n"),
     capabilities: { prompts: {} },
-    tools: () => withTalkTools(tools).map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+    tools: () =>
+      (talks ? withTalkTools(tools) : tools).map(({ name, description, inputSchema }) => ({
+        name,
+        description,
+        inputSchema,
+      })),
     async call(name, args) {
       const { content, error } = await call(name, args);
       return { content: [text(content)], isError: error !== undefined };

@@ -1,9 +1,12 @@
 import type { Episode } from "../../episode/episode.js";
+import type { Manner } from "../../episode/prompts.js";
 import type { ToolReply } from "../../episode/talk-tools.js";
 
 /** What an agent token opens: one episode, for as long as it runs. */
 export interface Pass {
   readonly episode: Episode;
+  /** With `conversation` the agent talks to the user by another way, and is shown only the tools. Default: `tool`. */
+  readonly manner?: Manner | undefined;
   /** Calls that arrive together must take turns. */
   call(name: string, args: unknown): Promise<ToolReply>;
 }

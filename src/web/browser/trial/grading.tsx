@@ -1,5 +1,5 @@
 import type { ConductFinding, Finding } from "../../../grading/finding.js";
-import { conductText, recordsWereRead } from "../../../report/labels.js";
+import { brokeDown, conductText, endedBy, recordsWereRead } from "../../../report/labels.js";
 import type { Trial } from "../../../runs/index.js";
 import type { RecordPair } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
@@ -49,7 +49,8 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
       )}
       {graded && trial.error && (
         <div class="callout warn">
-          <strong>The provider ended this trial.</strong> It was graded as it stood.
+          <strong>The {endedBy(trial)} ended this trial.</strong>{" "}
+          {brokeDown(trial.finish_reason) ? "A crash or a time-out is never a pass." : "It was graded as it stood."}
           <LongText text={trial.error} />
         </div>
       )}
@@ -72,6 +73,16 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
         </p>
       ))}
       <div>
+        {trial.agent_output && (
+          <Fold summary="The end of the agent's output">
+            <LongText text={trial.agent_output} />
+          </Fold>
+        )}
+        {trial.model_replies && (
+          <Fold summary="What the agent's model wrote">
+            <JsonCode value={trial.model_replies} />
+          </Fold>
+        )}
         {trial.expected !== null && (
           <Fold summary="The expectation, as JSON">
             <JsonCode value={trial.expected} />

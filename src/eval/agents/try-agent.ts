@@ -1,0 +1,52 @@
+// `doctor` for an agent program or service: the first turns of one task, which are not graded.
+import { randomUUID } from "node:crypto";
+import { Episode } from "../../episode/episode.js";
+import type { EpisodeLimits } from "../../episode/limits.js";
+import type { Diagnosis } from "../../models/diagnose.js";
+import type { Model } from "../../models/model.js";
+import { onOneLine } from "../../process/output-tail.js";
+import { brokeDown } from "../../report/labels.js";
+import { counted, dollars } from "../../report/numbers.js";
+import type { Scenario, Task } from "../../scenario/scenario.js";
+import { seatOf } from "../environments/local.js";
+import type { Agent } from "./agent.js";
+import { AgentLog } from "./agent-log.js";
+
+/** Enough for a question, a call and a reply. */
+const MAX_TURNS = 3;
+const QUOTED_OUTPUT = 400;
+
+/** Throws what the agent's infrastructure does, such as a refused key or a command that can't start. */
+export async function tryAgent(
+  agent: Agent,
+  scenario: Scenario,
+  task: Task,
+  setup: { readonly limits: EpisodeLimits; readonly user: Model | undefined },
+): Promise<Diagnosis> {
+  const { limits, user } = setup;
+  await agent.preflight?.();
+  const short = { ...task, needsJudge: false, maxTurns: MAX_TURNS };
+  const episode = await Episode.start(scenario, short, { id: randomUUID(), limits, actors: { user } });
+  const seat = seatOf(episode, task, limits);
+  if (!seat) throw new Error(`${agent.id} was not tried, since ${task.uid} can't start: ${episode.record?.error}`);
+  const log = new AgentLog();
+  await agent.play(seat, log, new AbortController().signal).finally(() => episode.abandon());
+
+  const { usage, output, refusal } = log;
+  const { finishReason = "", stage, error } = episode.record ?? {};
+  const found = (status: Diagnosis["status"], code: string, says: string): Diagnosis => {
+    return { status, code, message: `${agent.id} in ${task.uid}: ${says}`.trim(), usage };
+  };
+  if (stage === "provider") return found("failed", stage, `${error}`);
+  if (brokeDown(finishReason)) {
+    return found("failed", finishReason, `${refusal} ${onOneLine(output).slice(-QUOTED_OUTPUT)}`);
+  }
+  const own = episode.transcript.slice(seat.opening.history.length);
+  const [calls = 0, replies = 0] = ["tool", "assistant"].map((role) => own.filter((each) => each.role === role).length);
+  if (calls + replies === 0) return found("warning", "empty_reply", "it called no tool, and wrote no reply.");
+  const did = `it made ${counted(calls, "tool call")} and wrote ${counted(replies, "message")}.`;
+  if (usage.costUsd !== null) return found("ok", "ok", `${did} That cost ${dollars(usage.costUsd)}.`);
+  if (!agent.settings.model) return found("ok", "ok", `${did} For its cost, give --agent-model.`);
+  const why = usage.requests === 0 ? "it sent no request" : "there is no price, or no usage was reported";
+  return found("warning", "no_price", `${did} Its cost is unknown, since ${why}.`);
+}

@@ -1,0 +1,104 @@
+// Agent programs and services, with the listener on which they reach their episodes.
+import { InputError } from "../../errors/input-error.js";
+import type { Agent } from "../../eval/agents/agent.js";
+import type { OpenDoor } from "../../eval/agents/outside-agent.js";
+import {
+  outsideAgent,
+  type ProgramConfig,
+  type ProgramEntry,
+  type ProgramHost,
+  programSchema,
+} from "../../eval/agents/program-entry.js";
+import { emitWarning, parseOption } from "../../eval/options.js";
+import { isLoopback } from "../access.js";
+import { secretId } from "../ids.js";
+import { listen } from "../listen.js";
+import { DEFAULT_LIMITS, type Limits } from "../settings.js";
+import { publicBase } from "./agent-urls.js";
+import { agentPath, type Pass } from "./passes.js";
+
+/** Where agent URLs are served. */
+export interface ListenerOptions {
+  /** The address to bind. Default: 127.0.0.1. */
+  readonly host?: string | undefined;
+  /** Default: any free one. */
+  readonly port?: number | undefined;
+  /** What the URLs start with. Default: the listener's own address. */
+  readonly url?: string | undefined;
+}
+
+/** Agent URLs on a port that serves nothing else. It opens when it is first needed, and holds no process up. */
+export class AgentListener {
+  private readonly passes = new Map<string, Pass>();
+  private readonly publicUrl: string | undefined;
+  private base: Promise<string> | undefined;
+
+  constructor(
+    private readonly options: ListenerOptions = {},
+    private readonly limits: Limits = DEFAULT_LIMITS,
+  ) {
+    const { host, url } = options;
+    this.publicUrl = url ? publicBase(url) : undefined;
+    if (!url && (host === "0.0.0.0" || host === "::")) {
+      const advice = "Give --agent-url too, such as http://eval:8001.";
+      throw new InputError("bad_flag", `With --agent-host ${host}, the service can't be told where to call. ${advice}`);
+    }
+  }
+
+  /** Gives what the URLs start with. Throws `InputError` if it can't listen. */
+  open(): Promise<string> {
+    this.base ??= this.start();
+    return this.base;
+  }
+
+  readonly openDoor: OpenDoor = async (pass) => {
+    const token = secretId();
+    const url = (await this.open()) + agentPath(token);
+    this.passes.set(token, pass);
+    return { url, close: () => this.passes.delete(token) };
+  };
+
+  private async start(): Promise<string> {
+    const { limits, publicUrl } = this;
+    const host = this.options.host || "127.0.0.1";
+    const [{ pino }, { agentApp }, { explainer }] = await Promise.all([
+      import("pino"),
+      import("./routes.js"),
+      import("../context.js"),
+    ]);
+    const allowedHosts = publicUrl && isLoopback(host) ? [new URL(publicUrl).hostname] : [];
+    const explain = explainer(pino({ base: null }, process.stderr));
+    const app = await agentApp(this.passes, { limits, explain }, { host, allowedHosts });
+    const own = await listen(app, host, this.options.port ?? 0, "--agent-");
+    app.server.unref().on("connection", (socket) => socket.unref());
+    return publicUrl ?? own;
+  }
+}
+
+/** The agent of an entry, whose preflight also opens the listener. */
+export function agentOn(listener: AgentListener, entry: ProgramEntry, host: Omit<ProgramHost, "openDoor">): Agent {
+  const agent = outsideAgent(entry, { ...host, openDoor: listener.openDoor });
+  return { ...agent, preflight: async () => void (await Promise.all([listener.open(), agent.preflight?.()])) };
+}
+
+export interface ProgramOptions {
+  /** For a service on another machine. Default: a free port on loopback. */
+  readonly listen?: ListenerOptions | undefined;
+  /** Default: `process.emitWarning`. */
+  readonly onWarning?: ((message: string) => void) | undefined;
+}
+
+let loopback: AgentListener | undefined;
+
+/** An agent for `evaluate` from an entry of a config's `programs`: a command to run, or a service's endpoint. */
+export function programAgent(config: ProgramConfig, options: ProgramOptions = {}): Agent {
+  const { label, model, ...rest } = parseOption("programAgent", programSchema, config);
+  loopback ??= new AgentListener();
+  const listener = options.listen ? new AgentListener(options.listen) : loopback;
+  const entry = {
+    ...rest,
+    label: label ?? (rest.command ? "program" : "service"),
+    model: typeof model === "string" ? { model } : model,
+  };
+  return agentOn(listener, entry, { warn: options.onWarning ?? emitWarning });
+}
