@@ -1,6 +1,7 @@
 """The bridge between afterstate and a benchmark. afterstate starts it with the installation's own Python.
 
 main.py thinkingbox             answers requests with ThinkingBox's loader, simulated user and test runner
+main.py tau2                    answers requests with the tools, simulated user and evaluator of tau2-bench
 main.py server ARGS...          runs `python ARGS...`, an MCP server, for one episode
 main.py forks SOCKET ARGS...    imports that server once, then forks a copy for each connection to SOCKET
 """
@@ -16,6 +17,10 @@ if __name__ == "__main__":
         from afterstate_bridge.thinkingbox.framework import serve
 
         serve()
+    elif role == "tau2":
+        from afterstate_bridge.tau2 import main
+
+        main.serve()
     elif role == "server":
         from afterstate_bridge.thinkingbox.server import run_server
 

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
+import { contentHash } from "../../../files/content-hash.js";
 import { sha256 } from "../../../files/sha256.js";
 import type { JsonObject } from "../../../world/json.js";
 import type { ServerConfig } from "../bridge/servers.js";
 import type { ThinkingBoxOptions } from "../options.js";
-import { contentHash } from "./content-hash.js";
 import type { Installation } from "./installation.js";
 import type { Layout } from "./layout.js";
 import { RELEASE } from "./release.js";

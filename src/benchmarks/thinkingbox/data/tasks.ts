@@ -1,18 +1,14 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { z } from "zod";
 import { InputError } from "../../../errors/input-error.js";
-import { sha256 } from "../../../files/sha256.js";
-import { replaceFile } from "../../../files/write-file.js";
+import { cached, cacheFile } from "../../../files/cache.js";
+import { contentHash } from "../../../files/content-hash.js";
 import { packagePath } from "../../../package/package-info.js";
 import { type Python, PythonError } from "../../../process/python-bridge.js";
 import type { LooseWireMessage } from "../../../protocol/wire-messages.js";
 import type { Task } from "../../../scenario/scenario.js";
 import type { JsonObject } from "../../../world/json.js";
 import { Framework } from "../bridge/framework.js";
-import { contentHash } from "./content-hash.js";
 import type { Layout } from "./layout.js";
 import { DOMAINS } from "./release.js";
 
@@ -87,33 +83,18 @@ async function runLoader(python: Python, { dataset, agent, selection }: Layout):
   }
 }
 
-/** The cache only saves time, so a file that can't be read or written is no error. */
-async function cached(file: string, load: () => Promise<unknown>): Promise<z.infer<typeof loadedTasks>> {
-  try {
-    return loadedTasks.parse(JSON.parse(readFileSync(file, "utf8")));
-  } catch {
-    const tasks = loadedTasks.parse(await load());
-    try {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      replaceFile(file, JSON.stringify(tasks), `${file}.${process.pid}`, 0o600);
-    } catch {
-      // They are loaded again next time.
-    }
-    return tasks;
-  }
-}
-
 /** `sources` are the hashes of the data and of the framework. */
 export async function loadTasks(
   python: Python,
   layout: Layout,
   sources: readonly string[],
-  cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "afterstate"),
+  cacheFolder?: string,
 ): Promise<ThinkingBoxTask[]> {
   const { path, uids } = layout.selection;
   const inputs = [sources, contentHash(packagePath("bridge")), layout.agent, uids ?? [path, contentHash(path)]];
-  const file = join(cacheFolder, `thinkingbox-${sha256(JSON.stringify(inputs)).slice(0, 32)}.json`);
-  const tasks = await cached(file, () => runLoader(python, layout));
+  const tasks = await cached(cacheFile("thinkingbox", inputs, cacheFolder), loadedTasks, () =>
+    runLoader(python, layout),
+  );
   return tasks.map(({ labels, maxTurns, ...task }) => ({
     ...task,
     split: "test",

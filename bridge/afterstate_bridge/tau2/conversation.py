@@ -1,0 +1,61 @@
+"""Conversations in the benchmark's own classes, and the requests that its code makes of a model."""
+
+import copy
+from typing import Any
+
+from tau2.data_model.message import AssistantMessage, ToolCall, ToolMessage, UserMessage
+
+from ..channel import Json
+from .domains import Domain
+
+Message = Any
+
+
+def tool_call(domain: Domain, id: str, name: str, arguments: Json, requestor: str) -> Any:  # noqa: ANN401
+    """JavaScript writes 2.0 as 2, so a whole number becomes a float where the tool declares one."""
+    declared = domain.tools[requestor].get(name, {}).get("inputSchema", {}).get("properties", {})
+
+    def typed(key: str, value: object) -> object:
+        is_float = type(value) is int and abs(value) < 2**53 and declared.get(key, {}).get("type") == "number"
+        return float(str(value)) if is_float else copy.deepcopy(value)
+
+    given = {key: typed(key, value) for key, value in arguments.items()}
+    return ToolCall(id=id, name=name, arguments=given, requestor=requestor)
+
+
+def messages_from(domain: Domain, messages: list[Json]) -> list[Message]:
+    def read(message: Json) -> Message:
+        if message["role"] == "tool":
+            return ToolMessage(**message)
+        calls = [tool_call(domain, **call) for call in message.get("tool_calls") or []]
+        kind = UserMessage if message["role"] == "user" else AssistantMessage
+        return kind(role=message["role"], content=message["content"], tool_calls=calls or None)
+
+    return [read(message) for message in messages]
+
+
+class Question(Exception):
+    """Stops the benchmark's code where it would call a model, and carries the request out."""
+
+    def __init__(self, messages: list[Message], tools: list[Any] | None) -> None:
+        super().__init__("the benchmark asked a model")
+        self.messages = [self._plain(message) for message in messages]
+        self.tool_names = [tool.name for tool in tools or []]
+
+    @staticmethod
+    def _plain(message: Message) -> Json:
+        if message.role == "tool":
+            return {"role": "tool", "callId": message.id, "text": message.content}
+        calls = [call.id for call in getattr(message, "tool_calls", None) or []]
+        return {"role": message.role, "text": message.content or "", "callIds": calls}
+
+
+def answer_with(module: Any, text: str | None) -> None:  # noqa: ANN401 - a module that imports `generate`
+    """Makes the module's model say `text`. With None, its next request raises a Question."""
+
+    def generate(messages: list[Message], tools: list[Any] | None = None, **_: object) -> Message:
+        if text is None:
+            raise Question(messages, tools)
+        return AssistantMessage(role="assistant", content=text)
+
+    module.generate = generate

@@ -1,0 +1,162 @@
+import type { Actors } from "../../actors/actors.js";
+import { blame, StageError } from "../../errors/stage-error.js";
+import type { Event } from "../../events/event.js";
+import type { Finding } from "../../grading/finding.js";
+import type { PythonBridge } from "../../process/python-bridge.js";
+import type { Grade, GradingInput } from "../../scenario/scenario.js";
+import { stringifyJson } from "../../world/exact-number.js";
+import type { Json, JsonObject } from "../../world/json.js";
+import { diagnose, nearMissOf, type RowChange } from "./diagnose.js";
+import { messagesOf, terminationOf } from "./messages.js";
+import type { Tau2Task } from "./tasks.js";
+import { type AskedMessage, modelMessages } from "./user.js";
+
+type Part = "DB" | "ENV_ASSERTION" | "ACTION" | "COMMUNICATE" | "NL_ASSERTION";
+
+/** What is read here of the evaluator's `RewardInfo`. After an ending that it doesn't grade, all but `reward` is null. */
+interface RewardInfo {
+  readonly reward: number;
+  readonly reward_basis: readonly Part[] | null;
+  readonly reward_breakdown: Partial<Record<Part, number>> | null;
+  readonly env_assertions:
+    | readonly { met: boolean; env_assertion: { func_name: string; arguments: JsonObject; assert_value: boolean } }[]
+    | null;
+  readonly action_checks:
+    | readonly { action_match: boolean; action: { requestor: string; name: string; arguments: JsonObject } }[]
+    | null;
+  readonly communicate_checks: readonly { met: boolean; info: string }[] | null;
+  readonly nl_assertions: readonly { met: boolean; nl_assertion: string }[] | null;
+}
+
+interface Evaluated {
+  readonly reward: RewardInfo;
+  readonly actual: readonly RowChange[];
+  readonly golden: readonly RowChange[];
+  /** A tool now gives another result than the one on record. */
+  readonly replayDiffers: boolean;
+}
+
+type Answer = Evaluated | { question: AskedMessage[] } | { unreadable: string } | { crashed: string };
+
+const MAX_PROGRESS_OF_A_FAIL = 0.99;
+const MAX_DETAIL_LENGTH = 1000;
+const AGREES = /\b(?:yes|yeah|yep|sure|ok(?:ay)?|confirm(?:ed)?|proceed|go ahead|please do)\b/i;
+
+async function evaluate(
+  task: Tau2Task,
+  { events, userCalls, finishReason }: GradingInput,
+  { judge }: Actors,
+  bridge: PythonBridge,
+): Promise<Evaluated | { crashed: string }> {
+  const params = {
+    domain: task.domain.name,
+    task: task.id,
+    messages: messagesOf(events, userCalls),
+    ending: terminationOf(finishReason),
+  };
+  let answer = await bridge.call<Answer>("grade", params);
+  if ("question" in answer) {
+    if (!judge) throw new StageError("judge", "This task asks a judge, and there is none: set --judge-model");
+    const { message } = await judge
+      .complete({ messages: modelMessages(answer.question) })
+      .catch((error) => Promise.reject(blame("judge", error)));
+    answer = await bridge.call<Answer>("grade", { ...params, judgement: message.text });
+  }
+  if ("reward" in answer || "crashed" in answer) return answer;
+  const cause = "unreadable" in answer ? answer.unreadable : "it asked again";
+  throw new StageError("judge", `The benchmark can't read the judge's answer, which must be bare JSON: ${cause}`);
+}
+
+/** The user agreed to something and left in the same message, so the agent had no turn in which to do it. */
+function userLeftEarly(events: readonly Event[], findings: readonly Finding[]): boolean {
+  const [asked, last] = events.slice(-2);
+  if (asked?.kind !== "message" || last?.kind !== "message" || last.by !== "user") return false;
+  const awaitsAnswer = /\?|\bconfirm\b/i.test(asked.text);
+  return awaitsAnswer && AGREES.test(last.text) && findings.some(({ kind }) => kind === "missing");
+}
+
+/** The checks of the parts that count towards the reward. The evaluator runs the others too. */
+function countedChecks(reward: RewardInfo) {
+  const counted = <Check>(part: Part, checks: readonly Check[] | null): readonly Check[] =>
+    (reward.reward_basis?.includes(part) && checks) || [];
+  return {
+    assertions: counted("ENV_ASSERTION", reward.env_assertions).map(({ met, env_assertion: each }) => ({
+      met,
+      text: `${each.func_name}(${stringifyJson(each.arguments)}) is ${!each.assert_value}.`,
+    })),
+    actions: counted("ACTION", reward.action_checks).map(({ action_match: met, action }) => ({
+      met,
+      text: `The ${action.requestor === "user" ? "user" : "agent"} never called ${action.name}(${stringifyJson(action.arguments)}).`,
+    })),
+    said: counted("COMMUNICATE", reward.communicate_checks),
+    judged: counted("NL_ASSERTION", reward.nl_assertions),
+  };
+}
+
+function explain(task: Tau2Task, input: GradingInput, { reward, actual, golden, replayDiffers }: Evaluated): Grade {
+  const passed = Math.abs(reward.reward - 1) < 1e-6;
+  const parts = reward.reward_breakdown ?? {};
+  const ending = terminationOf(input.finishReason);
+  const cutShort = ending !== "user_stop" && ending !== "agent_stop";
+  const { assertions, actions, said, judged } = countedChecks(reward);
+  const state = diagnose(actual, golden);
+  const stateWrong = cutShort ? state.findings.length > 0 : parts.DB === 0 || parts.ENV_ASSERTION === 0;
+
+  const findings: Finding[] = stateWrong ? [...state.findings] : [];
+  said.forEach(({ met, info }, rule) => {
+    if (!met)
+      findings.push({ kind: "conduct", check: "tell", rule, event: null, reason: `No message holds "${info}".` });
+  });
+  const details = [...assertions, ...actions].flatMap(({ met, text }) => (met ? [] : text));
+  if (cutShort) details.push(`The episode ended by ${ending}, which scores 0 whatever was done.`);
+  if (parts.DB === 0 && state.findings.length === 0) {
+    details.push("The rows equal the golden ones apart from a key or the form of a value, which the hash includes.");
+  }
+
+  const flags = [
+    parts.DB === 0 && nearMissOf(state.findings),
+    ending === "user_stop" && userLeftEarly(input.events, findings) && "user_left_early",
+    // The benchmark takes an assertion that the judge leaves out as met.
+    !cutShort && judged.length < task.assertions && "judge_incomplete",
+    replayDiffers && "replay_differs",
+  ].filter((flag) => typeof flag === "string");
+
+  const checks = [...assertions, ...actions, ...said, ...judged];
+  const rows = "DB" in parts ? state : { achieved: 0, due: 0 };
+  const achieved = rows.achieved + checks.filter(({ met }) => met).length;
+  return {
+    passed,
+    findings,
+    rubrics: judged.map(({ nl_assertion: question, met: holds }) => ({ question, holds })),
+    progress: passed ? 1 : Math.min(MAX_PROGRESS_OF_A_FAIL, achieved / (rows.due + checks.length || 1)),
+    stateRight: !stateWrong && actions.every(({ met }) => met),
+    effects: state.effects,
+    expected: state.expected as unknown as Json,
+    components: Object.fromEntries(Object.entries(parts).map(([part, value]) => [part.toLowerCase(), value])),
+    native: reward as unknown as Json,
+    flags,
+    detail: details.join(" ").slice(0, MAX_DETAIL_LENGTH) || undefined,
+  };
+}
+
+/** The verdict is the benchmark's evaluator's, from the conversation alone. Findings and flags only explain it. */
+export async function gradeTask(
+  task: Tau2Task,
+  input: GradingInput,
+  actors: Actors,
+  bridge: PythonBridge,
+): Promise<Grade> {
+  const evaluated = await evaluate(task, input, actors, bridge);
+  if (!("crashed" in evaluated)) return explain(task, input, evaluated);
+  // An agent must not be able to turn a failure into a system error, which a trainer would mask.
+  const detail = `The evaluator can't replay this episode's calls: ${evaluated.crashed}`.slice(0, MAX_DETAIL_LENGTH);
+  return {
+    passed: false,
+    findings: [],
+    rubrics: [],
+    progress: 0,
+    expected: null,
+    flags: ["evaluator_crashed"],
+    detail,
+  };
+}

@@ -1,0 +1,89 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { ToolSpec } from "../../backends/backend.js";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+import { contentHash } from "../../files/content-hash.js";
+import { bridgeTarget, PythonBridge, pythonOf } from "../../process/python-bridge.js";
+
+/** What is the same in all of a domain's tasks. */
+export interface Domain {
+  readonly name: string;
+  /** The agent's system message. */
+  readonly prompt: string;
+  readonly tools: readonly ToolSpec[];
+  /** Every tool of the user's. A task may offer only some. */
+  readonly userTools: readonly ToolSpec[];
+}
+
+export interface Installation {
+  readonly python: string;
+  readonly version: string | null;
+  /** Of the package `tau2`. */
+  readonly folder: string;
+  /** The agent's first message. */
+  readonly greeting: string;
+  readonly domains: readonly Domain[];
+}
+
+interface Problem {
+  readonly problem: string;
+  readonly ofPython?: boolean;
+}
+
+/** What the text mode never reads. A checkout may lack these, since some are very large. */
+const UNUSED_DATA = /voice|audio|^task_issues$|^workflows$|^tasks_full\.json$/;
+
+/** The benchmark's `data` folder, given that or the repository around it. */
+export function dataFolderOf(given: string): string {
+  const root = resolve(given);
+  const folder = [join(root, "data"), root].find((each) => existsSync(join(each, "tau2", "domains")));
+  if (folder) return folder;
+  const problem = existsSync(root) ? "This has no data/tau2/domains." : "There is no such folder.";
+  throw new InputError("no_tau2_data", `${problem} Give --tau2-data a clone of sierra-research/tau2-bench.`, {
+    file: root,
+  });
+}
+
+/** The content hash of each domain's folder, and of the user's prompts. */
+export function dataHashes(data: string): Record<string, string> {
+  const domains = readdirSync(join(data, "tau2", "domains"), { withFileTypes: true }).filter((each) => !each.isFile());
+  const folders = [...domains.map(({ name }) => join("domains", name)).sort(), "user_simulator"];
+  return Object.fromEntries(
+    folders.map((folder) => {
+      const root = join(data, "tau2", folder);
+      const used = existsSync(root) ? readdirSync(root).filter((name) => !UNUSED_DATA.test(name)) : [];
+      return [folder.replace(/^domains./, ""), contentHash(root, used.sort())];
+    }),
+  );
+}
+
+export function bridgeTo(executable: string, data: string, retrieval: string): PythonBridge {
+  const python = pythonOf(executable, {
+    TAU2_DATA_DIR: data,
+    AFTERSTATE_TAU2_RETRIEVAL: retrieval,
+    // Importing LiteLLM would otherwise download a price list.
+    LITELLM_LOCAL_MODEL_COST_MAP: "True",
+    // The bridge calls no model, so it has no use for the keys in the clone's .env.
+    PYTHON_DOTENV_DISABLED: "1",
+  });
+  return new PythonBridge(bridgeTarget(python, ["tau2"]));
+}
+
+/** Loads the domains. Throws `InputError` for whatever is missing. */
+export async function inspect(
+  bridge: PythonBridge,
+  executable: string,
+  domains: readonly string[],
+): Promise<Installation> {
+  const badPython = (problem: string): InputError =>
+    new InputError(
+      "no_tau2_python",
+      `${executable} can't run tau2-bench. ${problem} Give --tau2-python the interpreter in which it is installed.`,
+    );
+  const answer = await bridge
+    .call<Installation | Problem>("describe", { domains })
+    .catch((error) => Promise.reject(badPython(`${messageOf(error).replace(/\.$/, "")}.`)));
+  if (!("problem" in answer)) return answer;
+  throw answer.ofPython ? badPython(answer.problem) : new InputError("bad_tau2_setup", answer.problem);
+}

@@ -1,0 +1,98 @@
+// An episode's log as the benchmark's own messages.
+import { type Event, type UserCallsEvent, withUserCalls } from "../../events/event.js";
+import type { ToolCall, ToolResult } from "../../events/transcript.js";
+import type { JsonObject } from "../../world/json.js";
+
+export type Requestor = "assistant" | "user";
+
+export interface Tau2Call {
+  readonly id: string;
+  readonly name: string;
+  readonly arguments: JsonObject;
+  readonly requestor: Requestor;
+}
+
+export type Tau2Message =
+  | { readonly role: Requestor; readonly content: string | null; readonly tool_calls?: readonly Tau2Call[] }
+  | {
+      readonly role: "tool";
+      readonly id: string;
+      readonly content: string;
+      readonly requestor: Requestor;
+      readonly error: boolean;
+    };
+
+export type Termination = "user_stop" | "agent_stop" | "max_steps" | "too_many_errors" | "agent_error";
+
+const TERMINATIONS = new Map<string, Termination>([
+  ["user_done", "user_stop"],
+  ["done", "agent_stop"],
+  ["harness", "agent_stop"],
+  ["agent_exit", "agent_stop"],
+  ["no_user_llm", "agent_stop"],
+  ["max_steps", "max_steps"],
+  ["agent_limit", "max_steps"],
+  ["too_many_errors", "too_many_errors"],
+]);
+
+/** The benchmark's name for a finish reason. It grades the two stops, and gives every other ending 0. */
+export const terminationOf = (finishReason: string): Termination => TERMINATIONS.get(finishReason) ?? "agent_error";
+
+interface Answered {
+  readonly call: ToolCall;
+  readonly result: ToolResult;
+}
+
+/** The benchmark words every refusal so. Any other came from afterstate, and the tool never saw the call. */
+const reachedTool = ({ call, result }: Answered): boolean =>
+  call.parseError === undefined && (!result.error || result.content.startsWith("Error: "));
+
+function exchange(requestor: Requestor, text: string | undefined, answered: readonly Answered[]): Tau2Message[] {
+  if (answered.length === 0) return text ? [{ role: requestor, content: text }] : [];
+  const tool_calls = answered.map(({ call }) => ({
+    id: call.id,
+    name: call.name,
+    arguments: call.arguments,
+    requestor,
+  }));
+  const results = answered.map(({ call, result }): Tau2Message => {
+    return { role: "tool", id: call.id, content: result.content, requestor, error: result.error !== undefined };
+  });
+  return [{ role: requestor, content: text || null, tool_calls }, ...results];
+}
+
+/**
+ * The evaluator replays every call that it is given, so only those that reached a tool are here. With `asSeen`, the
+ * user's other calls stay too, since its model must see what became of them.
+ */
+export function messagesOf(
+  events: readonly Event[],
+  userCalls: readonly UserCallsEvent[] = [],
+  asSeen = false,
+): Tau2Message[] {
+  const log = withUserCalls(events, userCalls);
+  return log.flatMap((event, index): Tau2Message[] => {
+    if (event.kind === "call") return [];
+    if (event.kind === "user_calls") {
+      const answered = event.results.map((result, at) => ({ call: event.calls[at] as ToolCall, result }));
+      return exchange("user", event.text, asSeen ? answered : answered.filter(reachedTool));
+    }
+    if (event.kind === "message") {
+      if (event.by === "user") return [{ role: "user", content: event.text }];
+      return log[index + 1]?.kind === "batch" ? [] : [{ role: "assistant", content: event.text }];
+    }
+    const before = log[index - 1];
+    const aside = before?.kind === "message" && before.by === "agent" ? before.text : undefined;
+    const answered: Answered[] = [];
+    for (let at = index + 1, next = log[at]; next?.kind === "call"; next = log[++at]) {
+      const { call, result, lostResult } = next;
+      answered.push({
+        call,
+        result: lostResult === undefined ? result : { ...result, content: lostResult, error: undefined },
+      });
+    }
+    const ran = answered.filter(reachedTool);
+    // Text that came with calls is never the user's to read, whatever became of the calls.
+    return asSeen && ran.length === 0 ? [] : exchange("assistant", aside, ran);
+  });
+}

@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import type { ToolOutput } from "../../backends/backend.js";
+import { StageError } from "../../errors/stage-error.js";
+import type { ToolFailure } from "../../events/transcript.js";
+import type { PythonBridge } from "../../process/python-bridge.js";
+import type { EpisodeSetup, OpenOptions } from "../../scenario/scenario.js";
+import type { JsonObject } from "../../world/json.js";
+import type { Requestor } from "./messages.js";
+import type { Tau2Task } from "./tasks.js";
+import { simulatedUser } from "./user.js";
+
+/** Only a model can say what the user wants, and the user's instructions are not the agent's to read. */
+const NO_REQUEST = "(There is no user, because no model was given to play one.)";
+
+type Called = { readonly content: string; readonly error: ToolFailure | null } | { readonly lost: true };
+
+/** Builds the task's world in the bridge. It serves the tools alone: grading replays the calls in a new one. */
+export async function openTask(
+  task: Tau2Task,
+  { actors }: OpenOptions,
+  bridge: PythonBridge,
+  greeting: string,
+): Promise<EpisodeSetup> {
+  const { domain } = task;
+  const world = randomUUID();
+  const { prompt } = await bridge.call<{ prompt: string | null }>("open_world", {
+    world,
+    domain: domain.name,
+    task: task.id,
+  });
+  let open = true;
+
+  const callAs =
+    (requestor: Requestor) =>
+    async (name: string, args: JsonObject): Promise<ToolOutput> => {
+      const called = await bridge.call<Called>("call_tool", { world, name, arguments: args, requestor });
+      if ("lost" in called) throw new StageError("backend", "The Python bridge died, and this episode's world with it");
+      return { content: called.content, error: called.error ?? undefined };
+    };
+
+  return {
+    request: NO_REQUEST,
+    greeting,
+    systemInstructions: prompt ?? domain.prompt,
+    user: actors.user && simulatedUser(task, bridge),
+    callAsUser: callAs("user"),
+    backend: {
+      tools: domain.tools,
+      call: callAs("assistant"),
+      effects: () => [],
+      close() {
+        if (open) bridge.call("close_world", { world }).catch(() => {});
+        open = false;
+      },
+    },
+  };
+}

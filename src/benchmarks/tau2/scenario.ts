@@ -1,0 +1,99 @@
+import { cacheFile } from "../../files/cache.js";
+import { contentHash } from "../../files/content-hash.js";
+import { sha256 } from "../../files/sha256.js";
+import { packagePath } from "../../package/package-info.js";
+import type { PythonBridge } from "../../process/python-bridge.js";
+import type { Scenario } from "../../scenario/scenario.js";
+import { DEFAULT_TURN_POLICY, type TurnPolicy } from "../../scenario/turn-policy.js";
+import { gradeTask } from "./grade.js";
+import { bridgeTo, type Domain, dataFolderOf, dataHashes, inspect } from "./installation.js";
+import { openTask } from "./open.js";
+import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./options.js";
+import { catalogOf, loadTasks, type Tau2Task } from "./tasks.js";
+
+/** The rules of the benchmark's orchestrator. */
+function turnsOf(maxSteps: number, maxErrors: number, enforceProtocol: boolean): TurnPolicy {
+  return {
+    ...DEFAULT_TURN_POLICY,
+    agentEnds: "never",
+    userStop: "ends",
+    textWithCalls: enforceProtocol ? "ends" : "kept",
+    emptyMessage: "ends",
+    arguments: "verbatim",
+    noUserReason: "no_user_llm",
+    maxSteps,
+    maxErrors,
+  };
+}
+
+async function assemble(
+  bridge: PythonBridge,
+  options: Tau2Options,
+  { data, python, retrieval }: { data: string; python: string; retrieval: string },
+): Promise<Scenario<Tau2Task>> {
+  const { maxSteps = TAU2_DEFAULTS.maxSteps, maxErrors = TAU2_DEFAULTS.maxErrors, enforceProtocol = false } = options;
+  const names = [...new Set(options.domains?.length ? options.domains : TAU2_DEFAULTS.domains)];
+  const installation = await inspect(bridge, python, names);
+  const { domains, greeting } = installation;
+  const sources = { data: dataHashes(data), code: contentHash(installation.folder) };
+  const bridgeHash = contentHash(packagePath("bridge"));
+  const tasks: Tau2Task[] = [];
+  for (const domain of domains) {
+    const file = cacheFile(TAU2, [sources, bridgeHash, retrieval, domain.name], options.cacheFolder);
+    tasks.push(...(await loadTasks(bridge, domain, maxSteps, file)));
+  }
+  const [first] = domains as [Domain];
+
+  return {
+    name: TAU2,
+    version: installation.version ?? "custom",
+    description: `${tasks.length} tasks of tau2-bench (${names.join(", ")}), graded by its own evaluator.`,
+    hash: sha256(JSON.stringify([sources, names, retrieval, maxSteps, maxErrors, enforceProtocol])),
+    instructions: first.prompt,
+    rules: {
+      turns: turnsOf(maxSteps, maxErrors, enforceProtocol),
+      contextOverflow: "system_error",
+      closingLine: false,
+      evaluationOnly: false,
+      needsUserModel: true,
+    },
+    provenance: {
+      data: sources.data,
+      framework: { version: installation.version, sha256: sources.code, python: installation.python },
+      domains: names,
+      retrieval,
+      max_steps: maxSteps,
+      max_errors: maxErrors,
+      enforce_protocol: enforceProtocol,
+    },
+    // All episodes share one process.
+    usesProcesses: false,
+    catalog: catalogOf(tasks),
+    listTools: async () => first.tools,
+    open: (task, given) => openTask(task, given, bridge, greeting),
+    grade: (task, input, actors) => gradeTask(task, input, actors, bridge),
+    async solve({ actions, mustSay }, _agent, sides) {
+      for (const { requestor, name, arguments: args } of actions) {
+        await sides.call(requestor === "user" ? "user" : "agent", name, args);
+      }
+      return mustSay.length > 0 ? `Done. For your records: ${mustSay.join("; ")}.` : undefined;
+    },
+    async probe() {
+      await inspect(bridge, python, names);
+    },
+    close: () => bridge.close(),
+  };
+}
+
+/** tau2-bench's tasks, with the installed tools, user and evaluator. The caller closes it. */
+export async function openTau2(options: Tau2Options): Promise<Scenario<Tau2Task>> {
+  const { python = "python3", retrieval = TAU2_DEFAULTS.retrieval } = options;
+  const data = dataFolderOf(options.data);
+  const bridge = bridgeTo(python, data, retrieval);
+  try {
+    return await assemble(bridge, options, { data, python, retrieval });
+  } catch (error) {
+    await bridge.close();
+    throw error;
+  }
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { InputError } from "../../errors/input-error.js";
+import { cached } from "../../files/cache.js";
+import { type PythonBridge, PythonError } from "../../process/python-bridge.js";
+import type { Catalog, CatalogSplit, Task } from "../../scenario/scenario.js";
+import type { JsonObject } from "../../world/json.js";
+import type { Domain } from "./installation.js";
+import { TAU2 } from "./options.js";
+
+const entriesSchema = z.array(
+  z.object({
+    id: z.string(),
+    split: z.enum(["train", "test", "base"]),
+    assertions: z.int(),
+    idlePasses: z.boolean(),
+    actions: z.array(
+      z.object({ requestor: z.enum(["assistant", "user"]), name: z.string(), arguments: z.custom<JsonObject>() }),
+    ),
+    mustSay: z.array(z.string()),
+  }),
+);
+
+/** `assertions` counts those that a judge decides, and `actions` are the golden ones. */
+export type Tau2Task = Task & z.infer<typeof entriesSchema>[number] & { readonly domain: Domain };
+
+export const IDLE_PASSES = "idle_passes";
+
+export const uidOf = (domain: string, id: string): string => `${TAU2}:${domain}/${id}`;
+
+/** `cacheFile` must be named after all that the tasks depend on. */
+export async function loadTasks(
+  bridge: PythonBridge,
+  domain: Domain,
+  maxSteps: number,
+  cacheFile: string,
+): Promise<Tau2Task[]> {
+  const entries = await cached(cacheFile, entriesSchema, () =>
+    bridge.call("catalog", { domain: domain.name }).catch((error) => {
+      if (!(error instanceof PythonError)) throw error;
+      throw new InputError("bad_tau2_setup", `A task of the domain ${domain.name} can't be graded: ${error.message}`);
+    }),
+  );
+  return entries.map((entry) => ({
+    ...entry,
+    domain,
+    uid: uidOf(domain.name, entry.id),
+    tags: entry.idlePasses ? [domain.name, IDLE_PASSES] : [domain.name],
+    maxTurns: maxSteps,
+    needsJudge: entry.assertions > 0,
+  }));
+}
+
+/** `base` is every task, and holds the other two splits. */
+export function catalogOf(tasks: readonly Tau2Task[]): Catalog<Tau2Task> {
+  const byUid = new Map(tasks.map((task) => [task.uid, task]));
+  const inSplit = (split: CatalogSplit): readonly Tau2Task[] => tasks.filter((task) => task.split === split);
+  const bySplit = new Map<CatalogSplit, readonly Tau2Task[]>([
+    ["train", inSplit("train")],
+    ["test", inSplit("test")],
+    ["base", tasks],
+  ]);
+  const size = (split: CatalogSplit): number => bySplit.get(split)?.length ?? 0;
+  return {
+    splits: [...bySplit.keys()].filter(size),
+    size,
+    endless: () => false,
+    uidAt(split, index) {
+      const task = bySplit.get(split)?.[index];
+      if (!task) throw new RangeError(`${TAU2} has no task ${index} in ${split}`);
+      return task.uid;
+    },
+    get: (uid) => byUid.get(uid),
+  };
+}
