@@ -54,3 +54,8 @@ export function setting(flags: string, description: string): Option {
 export function saysYes(variable: string): boolean {
   return /^(1|true|yes|on)$/i.test(process.env[variable] ?? "");
 }
+
+export function percentagePoints(text: string): number {
+  if (decimal(text) <= 100) return decimal(text);
+  throw new InvalidArgumentError("Give percentage points from 0 to 100, such as 5 or 2.5.");
+}

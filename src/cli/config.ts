@@ -4,6 +4,7 @@ import type { SettingValues } from "../benchmarks/benchmark.js";
 import { BENCHMARKS, benchmarkNamed } from "../benchmarks/index.js";
 import { pathKeys, sectionSchema } from "../benchmarks/settings.js";
 import { programSchema } from "../eval/agents/program-entry.js";
+import { agentModelSchema } from "../eval/instructions.js";
 import { evalSettingsSchema } from "../eval/settings.js";
 import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
@@ -11,12 +12,13 @@ import { builtinNames } from "../scenario/builtin.js";
 import { limitsSchema, serveSectionSchema } from "../server/settings.js";
 
 const text = z.string().min(1);
-const model = z.union([modelConfigSchema, text.transform((name): ModelConfig => ({ model: name }))]);
+const named = text.transform((name): ModelConfig => ({ model: name }));
+const model = z.union([modelConfigSchema, named]);
 
 const configSchema = z
   .strictObject({
     scenarios: z.array(text),
-    models: z.array(model),
+    models: z.array(z.union([agentModelSchema, named])),
     agents: z.array(text),
     programs: z.array(programSchema),
     user: model,
@@ -65,7 +67,8 @@ export function readConfig(file: string | undefined): Config {
   const anchor = (section: Record<string, unknown> | undefined, keys: readonly string[]): void => {
     for (const key of keys) if (typeof section?.[key] === "string") section[key] = beside(section[key]);
   };
-  anchor(config.eval, ["out", "task_list"]);
+  anchor(config.eval, ["out", "task_list", "instructions_file"]);
+  for (const entry of config.models ?? []) anchor(entry, ["instructions_file"]);
   anchor(config.serve, ["record"]);
   for (const each of BENCHMARKS) anchor(benchmarks[each.name], pathKeys(each, benchmarks[each.name]));
   return {

@@ -11,7 +11,7 @@ import { Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
 import { checkPlayable, type EpisodeOptions } from "./options.js";
-import { type AgentPrompt, agentPrompt, type Manner } from "./prompts.js";
+import { type AgentPrompt, agentPrompt, type Manner, withOwnInstructions } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
 import type { SayOptions, Step } from "./step.js";
@@ -121,7 +121,8 @@ export class Episode {
 
   /** The instructions as an agent of that manner reads them. */
   prompt(manner: Manner = this.manner): AgentPrompt {
-    return agentPrompt(this.scenario.rules, this.state?.setup, manner);
+    const prompt = agentPrompt(this.scenario.rules, this.state?.setup, manner);
+    return withOwnInstructions(prompt, this.options.instructions) as AgentPrompt;
   }
 
   /** Private. */

@@ -15,6 +15,8 @@ export interface EpisodeOptions extends RewardOptions {
   readonly coerceArguments?: boolean | undefined;
   /** Abandons the episode while it starts, which may take the user's model many requests. */
   readonly signal?: AbortSignal | undefined;
+  /** The agent's own system prompt, to go before the scenario's. */
+  readonly instructions?: string | undefined;
   /** For the operator's log. */
   warn?(message: string): void;
 }

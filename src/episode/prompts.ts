@@ -45,3 +45,9 @@ export function agentPrompt(
   if (manner === "tool") return [joined(system, bot, turns.agentEnds === "never" ? TALKING_LINE : closing)];
   return bot ? [joined(system, closing), bot] : [joined(system, closing)];
 }
+
+/** With the agent's own instructions in front. They join the first message, since many chat templates take only one. */
+export function withOwnInstructions(prompts: readonly string[], own: string | undefined): readonly string[] {
+  const [first, ...rest] = prompts;
+  return own ? [first ? `${own}\n\n${first}` : own, ...rest] : prompts;
+}

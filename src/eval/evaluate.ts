@@ -1,16 +1,25 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors/input-error.js";
-import { MANIFEST_FILE, type Manifest, RunWriter, readManifest } from "../runs/index.js";
+import { MANIFEST_FILE, RunWriter, readManifest } from "../runs/index.js";
 import { saveSources } from "../runs/sources.js";
 import type { Agent } from "./agents/agent.js";
 import { modelAgent } from "./agents/model-agent.js";
 import { scriptedAgent } from "./agents/scripted-agents.js";
 import { type EnvironmentOptions, type OpenEnvironment, openEnvironment } from "./environments/open.js";
+import { type AgentModelConfig, agentModelSchema, readInstructions, withInstructions } from "./instructions.js";
 import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./invocation.js";
-import { type CreateModel, emitWarning, listOption, type ModelChoice, modelCreator, modelOf } from "./options.js";
+import {
+  type CreateModel,
+  emitWarning,
+  listOption,
+  type ModelChoice,
+  modelCreator,
+  modelOf,
+  parseOption,
+} from "./options.js";
 import { pendingTrials } from "./pending-trials.js";
-import { planRun } from "./plan-run.js";
+import { agentEntry, planRun } from "./plan-run.js";
 import { directExecutor } from "./play-trial.js";
 import { agentEndpoints, preflight } from "./preflight.js";
 import { Progress } from "./progress.js";
@@ -21,14 +30,20 @@ import { checkSettings, type EvalSettings } from "./settings.js";
 /** The keys of a config file and of its `eval` section, side by side, and the hooks. */
 export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {
   /** Models to play the agent, each in the built-in loop. */
-  readonly models?: readonly ModelChoice[] | undefined;
+  readonly models?: readonly (ModelChoice | AgentModelConfig)[] | undefined;
   /** Other agents. A string names a script, such as `reference` or `idle`. */
   readonly agents?: readonly (string | Agent)[] | undefined;
 }
 
+function agentOfModel(name: string, choice: ModelChoice | AgentModelConfig, create: CreateModel): Agent {
+  if (typeof choice !== "object" || !choice || "complete" in choice) return modelAgent(modelOf(name, choice, create));
+  const { instructions_file, ...config } = parseOption(name, agentModelSchema, choice);
+  return withInstructions(modelAgent(create(config)), readInstructions(instructions_file));
+}
+
 function agentsOf({ models, agents: choices }: Pick<EvaluateOptions, "models" | "agents">, create: CreateModel) {
   const agents = [
-    ...listOption("models", models).map((choice, at) => modelAgent(modelOf(`models[${at}]`, choice, create))),
+    ...listOption("models", models).map((choice, at) => agentOfModel(`models[${at}]`, choice, create)),
     ...listOption("agents", choices).map((choice) => (typeof choice === "string" ? scriptedAgent(choice) : choice)),
   ];
   if (agents.length === 0) throw new InputError("no_agent", 'Say who plays, in "models" or "agents".');
@@ -46,7 +61,8 @@ export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
   const { signal, onStart, onTrial, onWarning = emitWarning, ...given } = rest;
   const settings = checkSettings(given, "bad_option");
   const create = settings.queue ? describeModel : modelCreator(onWarning);
-  const agents = agentsOf({ models, agents: choices }, create);
+  const instructions = readInstructions(settings.instructions_file);
+  const agents = agentsOf({ models, agents: choices }, create).map((agent) => withInstructions(agent, instructions));
   const dir = settings.out ?? newRunFolder();
   const opened = await openEnvironment(options, { url: settings.env_url, agents, create, warn: onWarning });
   const hooks = { signal, onStart, onTrial, onWarning };
@@ -59,12 +75,6 @@ function followRecorded(agents: readonly Agent[], dir: string): void {
   for (const { id, settings } of readManifest(dir).models) {
     agents.find((agent) => agent.id === id)?.model?.follow?.(settings);
   }
-}
-
-/** The preflight may have moved a model to another API since the run was planned. */
-function withCurrentSettings(manifest: Manifest, agents: readonly Agent[]): Manifest {
-  const models = agents.map(({ id, kind, settings, model }) => ({ id, kind, settings: model?.settings ?? settings }));
-  return { ...manifest, models };
 }
 
 async function run(
@@ -89,7 +99,11 @@ async function run(
   const tasks = manifest.tasks?.length ?? 0;
   const progress = new Progress(tasks * agents.length * (settings.repeat ?? 1));
   const onSaved = progress.add.bind(progress);
-  const writer = await RunWriter.open(dir, withCurrentSettings(manifest, agents), { resume: settings.resume, onSaved });
+  const writer = await RunWriter.open(
+    dir,
+    { ...manifest, models: agents.map(agentEntry) },
+    { resume: settings.resume, onSaved },
+  );
   try {
     saveSources(dir, scenarios);
     const unfinished = progress.scored < progress.planned;

@@ -17,10 +17,15 @@ export async function planRun(
 ): Promise<Manifest> {
   const planned = withUserNotice(await manifestOf(environment, agents, settings), warn);
   const fix = settings.env_url ? "Start the server with --judge-model." : undefined;
-  const manifest = withClaimsJudged(planned, settings.judge_claims, fix);
+  const manifest = withClaimsJudged(withPromptNotice(planned), settings.judge_claims, fix);
   if (settings.max_cost !== undefined) checkPrices(manifest);
   checkCoercion(manifest, agents);
   return manifest;
+}
+
+/** An agent as a manifest lists it. A model's settings are those of now: the preflight may move it to another API. */
+export function agentEntry({ id, kind, settings, model, instructions }: Agent): Manifest["models"][number] {
+  return { id, kind, settings: model?.settings ?? settings, ...(instructions && { instructions: instructions.text }) };
 }
 
 async function manifestOf(
@@ -43,9 +48,12 @@ async function manifestOf(
   const listed = settings.task_list === undefined ? undefined : readTaskList(settings.task_list);
   const tasks = listed ? [...(settings.tasks ?? []), ...listed.map(({ uid }) => uid)] : settings.tasks;
   try {
-    const manifest = await environment.plan({ tasks, split, levels, family, tags, exclude_tags, skip_judged, limit });
-    const models = agents.map(({ id, kind, settings: own }) => ({ id, kind, settings: own }));
-    return { ...manifest, models, repetitions: repeat, faults: rate ? { rate, kinds } : null };
+    const selection = { tasks, split, levels, family, tags, exclude_tags, skip_judged, limit };
+    const manifest = await environment.plan(
+      selection,
+      agents.flatMap(({ instructions }) => instructions?.file ?? []),
+    );
+    return { ...manifest, models: agents.map(agentEntry), repetitions: repeat, faults: rate ? { rate, kinds } : null };
   } catch (error) {
     if (!(error instanceof InputError) || error.code !== "unknown_task") throw error;
     throw listed?.find(({ uid }) => error.problem.includes(quote(uid)))?.error(error.problem) ?? error;
@@ -64,6 +72,19 @@ function withUserNotice(manifest: Manifest, warn: Warn): Manifest {
     );
   for (const notice of added) warn(notice);
   return { ...manifest, notices: [...notices, ...added] };
+}
+
+/** A published score is one with the benchmark's own prompt. */
+function withPromptNotice(manifest: Manifest): Manifest {
+  const ids = manifest.models.flatMap(({ id, instructions }) => (instructions ? id : []));
+  const benchmarks = manifest.scenarios.filter(({ provenance }) => ids.length && provenance.canonical !== undefined);
+  const notices = benchmarks.map(
+    ({ name }) => `${name}: the prompt of ${ids.join(", ")} is not the original one alone.`,
+  );
+  const scenarios = manifest.scenarios.map((each) =>
+    benchmarks.includes(each) ? { ...each, provenance: { ...each.provenance, canonical: false } } : each,
+  );
+  return { ...manifest, scenarios, notices: [...manifest.notices, ...notices] };
 }
 
 /** A cap that can't see some of the spend is no cap. */

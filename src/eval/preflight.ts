@@ -1,4 +1,5 @@
 import type { Actors } from "../actors/actors.js";
+import { withOwnInstructions } from "../episode/prompts.js";
 import { InputError } from "../errors/input-error.js";
 import { type Diagnosis, diagnose } from "../models/diagnose.js";
 import type { Model } from "../models/model.js";
@@ -70,7 +71,16 @@ export function agentEndpoints(agents: readonly Agent[], manifest: Manifest): En
     const briefing = played && briefingOf(manifest, { scenario: name, prompts: null, toolset: null });
     if (briefing) briefings.set(name, briefing);
   }
-  return agents.flatMap(({ model }) => (model ? [{ role: "agent", model, briefings }] : []));
+  return agents.flatMap(({ model, instructions }) =>
+    model ? [{ role: "agent", model, briefings: withPrompt(briefings, instructions?.text) }] : [],
+  );
+}
+
+/** The briefings as an agent with instructions of its own gets them. */
+export function withPrompt(briefings: ReadonlyMap<string, Briefing>, own: string | undefined): Map<string, Briefing> {
+  return new Map(
+    [...briefings].map(([name, { prompts, tools }]) => [name, { prompts: withOwnInstructions(prompts, own), tools }]),
+  );
 }
 
 export function actorEndpoints(actors: Actors): Endpoint[] {

@@ -80,11 +80,12 @@ export class Regrading {
     });
     const notices = [...regradedFrom.notices];
     const entries = regradedFrom.scenarios.map((before) => {
-      const { version, hash, prompts, toolset } = now.scenarios.find(({ name }) => name === before.name) ?? before;
+      const { version, hash, hash_without_prompts, prompts, toolset } =
+        now.scenarios.find(({ name }) => name === before.name) ?? before;
       if (toolset !== before.toolset || prompts.join() !== before.prompts.join()) {
         notices.push(`${before.name}: its tools or instructions have changed since these episodes were played.`);
       }
-      return { ...before, version, hash };
+      return { ...before, version, hash, hash_without_prompts };
     });
     const { created_at, afterstate_version, judge_model, regraded_from } = now;
     const graded = { created_at, afterstate_version, judge_model, regraded_from, scenarios: entries };

@@ -21,6 +21,7 @@ export const evalSettingsSchema = z
     exclude_tags: z.array(text),
     skip_judged: z.boolean(),
     judge_claims: z.boolean(),
+    instructions_file: text,
     limit: z.int().min(1),
     repeat: z.int().min(1).max(MOST_REPETITIONS),
     concurrency: z.int().min(1).max(MAX_CONCURRENCY),

@@ -10,7 +10,11 @@ export interface NativeSettings {
 }
 
 /** A model of a config file, ours or a benchmark's. */
-export type ModelEntry = ModelConfig & { readonly native?: NativeSettings | undefined };
+export type ModelEntry = ModelConfig & {
+  readonly native?: NativeSettings | undefined;
+  /** Only of a model that plays the agent. */
+  readonly instructions_file?: string | undefined;
+};
 
 /** `createModel`, for an entry from either kind of config file. */
 export function createEntryModel({ native, ...config }: ModelEntry, options: ModelOptions): Model {

@@ -1,13 +1,15 @@
 import { InputError } from "../errors/input-error.js";
 import { type Difference, differences, manifestDifferences } from "../runs/index.js";
 import { requireKnown } from "./choose-trial.js";
+import { type Gate, type GateOptions, gateOf } from "./gate.js";
 import { modelNotices, snapshotDifferences } from "./notices.js";
 import { type PairedTasks, pairTasks } from "./paired-tasks.js";
+import { type PromptDifference, promptDifferences } from "./prompt-differences.js";
 import type { RunResults } from "./run-results.js";
 import { distinctlyLabelled, runNotices } from "./summarise.js";
 import type { ModelSummary } from "./summary.js";
 
-export interface CompareOptions {
+export interface CompareOptions extends GateOptions {
   readonly modelA?: string | undefined;
   readonly modelB?: string | undefined;
   /** Compare the shared tasks of runs whose snapshots differ. Default: false. */
@@ -21,6 +23,9 @@ export interface ModelComparison extends PairedTasks {
   readonly b: Side;
   /** How the two models' own settings differ, when they are different models. */
   readonly model_differences: readonly Difference[];
+  readonly prompt_differences: readonly PromptDifference[];
+  /** Every planned trial of both has a pass or fail. */
+  readonly complete: boolean;
 }
 
 /** Exactly what `compare --json` prints. */
@@ -28,6 +33,8 @@ export interface Comparison {
   readonly comparisons: readonly ModelComparison[];
   readonly differences: readonly Difference[];
   readonly complete: boolean;
+  /** Null unless a gate was asked for. */
+  readonly gate: Gate | null;
   readonly notices: readonly string[];
 }
 
@@ -57,8 +64,9 @@ function sideOf({ model, kind, label, run, errors, cost_usd, cost_per_success_us
   return { model, kind, label, run, errors, cost_usd, cost_per_success_usd };
 }
 
-function compareModels([first, second]: Pair): Omit<ModelComparison, "model_differences"> {
-  return { a: sideOf(first), b: sideOf(second), ...pairTasks(first.tasks, second.tasks) };
+function compareModels([first, second]: Pair): Omit<ModelComparison, "model_differences" | "prompt_differences"> {
+  const complete = first.complete && second.complete;
+  return { a: sideOf(first), b: sideOf(second), ...pairTasks(first.tasks, second.tasks), complete };
 }
 
 /** Pairs two runs by task. Give the same run twice to compare two of its models. */
@@ -72,14 +80,17 @@ export function compareRuns(a: RunResults, b: RunResults, options: CompareOption
   const models = distinctlyLabelled(pairs.flat());
   const settings = (run: RunResults, { model }: ModelSummary) =>
     run.manifest.models.find(({ id }) => id === model)?.settings;
+  const comparisons = pairs.map(([first, second], at) => ({
+    ...compareModels([models[2 * at] ?? first, models[2 * at + 1] ?? second]),
+    model_differences:
+      first.model === second.model ? [] : [...differences(settings(a, first), settings(b, second), ["settings"])],
+    prompt_differences: promptDifferences([a, first.model], [b, second.model]),
+  }));
   return {
-    comparisons: pairs.map(([first, second], at) => ({
-      ...compareModels([models[2 * at] ?? first, models[2 * at + 1] ?? second]),
-      model_differences:
-        first.model === second.model ? [] : [...differences(settings(a, first), settings(b, second), ["settings"])],
-    })),
+    comparisons,
     differences: manifestDifferences(a.manifest, b.manifest),
     complete: models.every(({ complete }) => complete),
+    gate: gateOf(comparisons, options),
     notices: [...modelNotices(models), ...runNotices([a, b])],
   };
 }

@@ -2,8 +2,10 @@ import { describeDifference } from "../runs/index.js";
 import type { PairedDifference } from "../stats/paired.js";
 import type { Comparison, ModelComparison } from "./compare.js";
 import { grid, type Section } from "./document.js";
-import { dollars, percent, points, range, whole } from "./numbers.js";
+import type { Gate } from "./gate.js";
+import { counted, dollars, percent, points, range, whole } from "./numbers.js";
 import { conclusion, type TaskChange } from "./paired-tasks.js";
+import type { PromptDifference } from "./prompt-differences.js";
 import { firstFew, noticeSections } from "./summary-sections.js";
 
 function figureRow(name: string, paired: PairedDifference): string[] {
@@ -21,6 +23,16 @@ function changes(title: string, tasks: readonly TaskChange[]): Section[] {
   return [{ title: `${title} (${whole(tasks.length)})`, table, text: rest }];
 }
 
+export function promptSection({ scenarios, tasks, diff }: PromptDifference): Section {
+  return { title: `How the prompts differ in ${counted(tasks, "task")} of ${scenarios.join(", ")} (A → B)`, diff };
+}
+
+function gateSections(gate: Gate | null): Section[] {
+  if (!gate) return [];
+  if (gate.passed) return [{ title: "Gate: passed", text: "None of its rules finds B worse than A." }];
+  return [{ title: "Gate: failed", items: gate.failures.map(({ message }) => message) }];
+}
+
 function pairSections(pair: ModelComparison): Section[] {
   const { a, b, model_differences } = pair;
   const rows = [
@@ -36,10 +48,11 @@ function pairSections(pair: ModelComparison): Section[] {
     ...changes("Worse in B", pair.regressed),
     ...changes("Better in B", pair.improved),
     ...(settings.items.length ? [settings] : []),
+    ...pair.prompt_differences.map(promptSection),
   ];
 }
 
-export function comparisonSections({ comparisons, differences, notices }: Comparison): Section[] {
+export function comparisonSections({ comparisons, differences, gate, notices }: Comparison): Section[] {
   const ofTasks = firstFew(differences.filter(({ path }) => path[0] === "tasks"));
   const listed = [...differences.filter(({ path }) => path[0] !== "tasks"), ...ofTasks.shown];
   const setup = {
@@ -48,5 +61,10 @@ export function comparisonSections({ comparisons, differences, notices }: Compar
     text: listed.length ? ofTasks.rest : "They were set up alike.",
   };
   const twoRuns = comparisons.some(({ a, b }) => a.run !== b.run);
-  return [...comparisons.flatMap(pairSections), ...noticeSections(notices), ...(twoRuns ? [setup] : [])];
+  return [
+    ...gateSections(gate),
+    ...comparisons.flatMap(pairSections),
+    ...noticeSections(notices),
+    ...(twoRuns ? [setup] : []),
+  ];
 }

@@ -7,6 +7,8 @@ export interface Section {
   readonly text?: string | undefined;
   readonly items?: readonly string[] | undefined;
   readonly table?: Grid | undefined;
+  /** The lines of a unified diff. */
+  readonly diff?: readonly string[] | undefined;
 }
 
 export interface Grid {
@@ -40,11 +42,12 @@ function terminalTable({ head, rows, names }: Grid): string[] {
 }
 
 export function renderTerminal(sections: readonly Section[]): string {
-  const blocks = sections.map(({ title, text, items = [], table }) => {
+  const blocks = sections.map(({ title, text, items = [], table, diff = [] }) => {
     const body = [
       ...(table ? terminalTable(table) : []),
       ...items.map((item) => `- ${plainLine(item)}`),
       ...(text ? [plainLine(text)] : []),
+      ...diff.map(plainLine),
     ];
     return [plainLine(title), ...body.map((line) => `  ${line}`.trimEnd())].join("\n");
   });
@@ -66,12 +69,20 @@ function markdownTable({ head, rows, names }: Grid): string {
   return [head.map(markdownText), rule, ...rows.map((row) => row.map(markdownText))].map(line).join("\n");
 }
 
+/** Nothing in a fence is markup, as long as no line of it can close the fence. */
+function markdownDiff(lines: readonly string[]): string {
+  const text = lines.map(plainLine).join("\n");
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length + 1), 3));
+  return `${fence}diff\n${text}\n${fence}`;
+}
+
 export function renderMarkdown(sections: readonly Section[]): string {
-  const blocks = sections.flatMap(({ title, text, items = [], table }) => [
+  const blocks = sections.flatMap(({ title, text, items = [], table, diff }) => [
     `### ${markdownText(title)}`,
     table && markdownTable(table),
     items.map((item) => `- ${markdownText(item)}`).join("\n"),
     text && markdownText(text),
+    diff && markdownDiff(diff),
   ]);
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

@@ -64,10 +64,16 @@ function incompleteNotices(models: readonly ModelSummary[]): string[] {
     });
 }
 
+type ScenarioEntry = Manifest["scenarios"][number];
+
+/** Other instructions make another experiment on the same tasks. */
+const sameTasks = (a: ScenarioEntry, b: ScenarioEntry): boolean =>
+  a.hash === b.hash || (a.hash_without_prompts !== undefined && a.hash_without_prompts === b.hash_without_prompts);
+
 /** How two runs' task snapshots differ, as phrases. None when their figures can be set side by side. */
 export function snapshotDifferences(a: RunResults, b: RunResults): string[] {
   const phrases = a.manifest.scenarios
-    .filter(({ name, hash }) => b.manifest.scenarios.some((other) => other.name === name && other.hash !== hash))
+    .filter((one) => b.manifest.scenarios.some((other) => other.name === one.name && !sameTasks(one, other)))
     .map(({ name }) => `the content of scenario ${name} differs`);
   if (hashTaskList(a.tasks.keys()) === hashTaskList(b.tasks.keys())) return phrases;
   const shared = [...a.tasks.keys()].filter((uid) => b.tasks.has(uid)).length;

@@ -29,6 +29,9 @@ export class RunResults {
   readonly tasks = new Map<string, TaskFacts>();
   readonly causes = new FailureCauses();
   readonly #tallies = new Map<string, Tally>();
+  /** By model and task: the keys of the prompts in its first scored trial, joined by commas. */
+  readonly #promptKeys = new Map<string, Map<string, string>>();
+  #prompts: Manifest["prompts"];
   #cursor: Cursor = START;
   #reading: Promise<unknown> = Promise.resolve();
 
@@ -42,6 +45,8 @@ export class RunResults {
   constructor(readonly dir: string) {
     this.manifest = readManifest(dir);
     this.ledger = new Ledger(dir, this.manifest);
+    this.#prompts = this.manifest.prompts;
+    for (const { id } of this.manifest.models) this.#promptKeys.set(id, new Map());
     for (const task of this.manifest.tasks ?? []) this.tasks.set(task.uid, task);
   }
 
@@ -104,9 +109,27 @@ export class RunResults {
     });
   }
 
+  /** Equal for equal prompts. Undefined until the model has a score for the task. */
+  promptKeys(model: string, uid: string): string | undefined {
+    return this.#promptKeys.get(model)?.get(uid);
+  }
+
+  /** The system messages that a model was given in a task, as one text. */
+  prompt(model: string, uid: string): string | undefined {
+    const keys = this.promptKeys(model, uid)?.split(",").filter(Boolean);
+    // A writer adds prompts to the manifest as it meets them.
+    if (keys?.some((key) => !this.#prompts[key])) this.#prompts = readManifest(this.dir).prompts;
+    const texts = keys?.map((key) => this.#prompts[key]);
+    return texts?.includes(undefined) ? undefined : texts?.join("\n\n");
+  }
+
   #count(head: TrialHead, scored: boolean): void {
     const task = this.tasks.get(head.task_uid) ?? { scenario: head.scenario, tags: head.tags };
     this.tasks.set(head.task_uid, task);
+    if (scored && this.promptKeys(head.model, head.task_uid) === undefined) {
+      const keys = head.prompts ?? this.manifest.scenarios.find(({ name }) => name === head.scenario)?.prompts;
+      this.#promptKeys.get(head.model)?.set(head.task_uid, keys?.join() ?? "");
+    }
     this.#tally(head.model, "model", "").add(head, scored);
     this.#tally(head.model, "scenario", task.scenario).add(head, scored);
     this.#tally(head.model, "level", `${levelOf(task.tags)}`).add(head, scored);

@@ -95,7 +95,7 @@ function records(trial: Trial): string[] {
   return [`The trial ended before its records were read. ${known}`, ...written];
 }
 
-function verdictEntries(trial: Trial): string[] {
+export function verdictEntries(trial: Trial): string[] {
   return [
     ...(trial.verdict === "system_error" ? [entry(trial.stage ?? "error", trial.error ?? "No cause recorded.")] : []),
     ...trial.findings.map((finding) => entry(finding.kind, describeFinding(finding))),

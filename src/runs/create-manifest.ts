@@ -7,12 +7,20 @@ import type { Scenario, Task } from "../scenario/scenario.js";
 import type { Json, JsonObject } from "../world/json.js";
 import { briefingAt, indexBriefing, mergeLibraries } from "./briefing.js";
 import { FORMAT_VERSION } from "./fields.js";
-import type { AgentKind, Manifest } from "./manifest.js";
+import type { Manifest } from "./manifest.js";
 
 /** As much of a scenario as a manifest records, so that one on another server can be described too. */
 export type ScenarioFacts = Pick<
   Scenario,
-  "name" | "version" | "hash" | "rules" | "provenance" | "instructions" | "instructionsAt" | "listTools"
+  | "name"
+  | "version"
+  | "hash"
+  | "hashWithoutPrompts"
+  | "rules"
+  | "provenance"
+  | "instructions"
+  | "instructionsAt"
+  | "listTools"
 >;
 
 type Role = Pick<Model, "id" | "settings">;
@@ -23,7 +31,9 @@ export interface RunPlan {
   /** Null for a recording, and so is `repetitions`. */
   readonly tasks: readonly (Pick<Task, "uid" | "split" | "tags" | "level"> & { readonly scenario: string })[] | null;
   readonly repetitions: number | null;
-  readonly models: readonly (Role & { readonly kind: AgentKind })[];
+  readonly models: readonly Manifest["models"][number][];
+  /** The files of the agents' own instructions, which may lie in a scenario's folder. */
+  readonly promptFiles?: readonly string[] | undefined;
   readonly actors?: { readonly user?: Role | undefined; readonly judge?: Role | undefined } | undefined;
   /** Default: `model` with a user model, else `scripted`. */
   readonly user?: Manifest["user"] | undefined;
@@ -43,7 +53,7 @@ export function hashTaskList(uids: Iterable<string>): string {
 const roleOf = (role: Role | undefined): Role | null => (role ? { id: role.id, settings: role.settings } : null);
 
 /** Each trial records what its own agent was given. The scenario's entry has that of the run's highest level. */
-async function describeScenario(scenario: ScenarioFacts, { tasks }: RunPlan) {
+async function describeScenario(scenario: ScenarioFacts, { tasks, promptFiles = [] }: RunPlan) {
   const { name, version, hash, rules, provenance } = scenario;
   const top = (tasks ?? []).reduce((top, task) => (task.scenario === name ? Math.max(top, task.level ?? 0) : top), 0);
   const { prompts, toolset, library } = indexBriefing(await briefingAt(scenario, top));
@@ -56,7 +66,11 @@ async function describeScenario(scenario: ScenarioFacts, { tasks }: RunPlan) {
     ...(rules.turns.arguments === "verbatim" && { verbatim_arguments: true }),
     ...(rules.turns.agentEnds === "never" && { only_user_ends: true }),
   };
-  return { entry: { name, version, hash, rules: recordedRules, provenance, prompts, toolset }, library };
+  const hash_without_prompts = scenario.hashWithoutPrompts?.(promptFiles);
+  return {
+    entry: { name, version, hash, hash_without_prompts, rules: recordedRules, provenance, prompts, toolset },
+    library,
+  };
 }
 
 export async function createManifest(plan: RunPlan): Promise<Manifest> {
@@ -67,7 +81,7 @@ export async function createManifest(plan: RunPlan): Promise<Manifest> {
     run_id: randomUUID(),
     created_at: new Date().toISOString(),
     afterstate_version: VERSION,
-    models: plan.models.map(({ id, kind, settings }) => ({ id, kind, settings })),
+    models: plan.models.map(({ id, kind, settings, instructions }) => ({ id, kind, settings, instructions })),
     user: plan.user ?? (actors?.user ? "model" : "scripted"),
     user_model: roleOf(actors?.user),
     judge_model: roleOf(actors?.judge),

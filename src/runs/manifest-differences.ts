@@ -19,7 +19,7 @@ function comparable(manifest: Manifest): JsonObject {
     ...settings,
     models: byName(manifest.models, ({ id, ...model }) => [id, model]),
     tasks: manifest.tasks && byName(manifest.tasks, ({ uid, ...task }) => [uid, task]),
-    scenarios: byName(manifest.scenarios, ({ name, toolset, ...scenario }) => [
+    scenarios: byName(manifest.scenarios, ({ name, toolset, hash_without_prompts, ...scenario }) => [
       name,
       {
         ...scenario,

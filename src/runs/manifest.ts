@@ -13,6 +13,8 @@ const scenario = z.object({
   name: z.string(),
   version: z.string(),
   hash: z.string(),
+  /** Stays the same when only instructions change. */
+  hash_without_prompts: z.string().optional(),
   rules: z.object({
     user_stop: z.string(),
     context_overflow: z.string(),
@@ -39,7 +41,7 @@ export const manifestSchema = z.object({
   created_at: z.string(),
   afterstate_version: z.string(),
   models: z
-    .array(role.extend({ kind: z.enum(AGENT_KINDS) }))
+    .array(role.extend({ kind: z.enum(AGENT_KINDS), instructions: z.string().optional() }))
     .refine((models) => distinct(models.map(({ id }) => id)), "a model is listed twice"),
   /** The user that the run was set up with. Each trial says which one played in it. */
   user: userKind,

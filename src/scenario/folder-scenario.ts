@@ -21,6 +21,7 @@ import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import { sourceOf } from "./builtin.js";
 import type { FolderCatalog } from "./catalog.js";
+import type { FolderHashes } from "./folder-hash.js";
 import type { FolderTask } from "./folder-task.js";
 import { checkConductTools } from "./read-conduct.js";
 import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Scenario } from "./scenario.js";
@@ -48,12 +49,11 @@ export interface LoadWarning extends Place {
 }
 
 /** A scenario folder's contents, read and checked. */
-export interface FolderParts {
+export interface FolderParts extends FolderHashes {
   readonly config: ScenarioFile;
   /** scenario.yaml */
   readonly file: string;
   readonly folder: string;
-  readonly hash: string;
   readonly instructions: string;
   /** Of levels 1 to 5. */
   readonly levelInstructions: string;
@@ -112,6 +112,10 @@ export class FolderScenario implements Scenario<FolderTask> {
     this.catalog = parts.catalog;
     this.usesProcesses = Object.values(config.servers).some((server) => server.command !== undefined);
     this.external = Object.keys(config.servers).length > 0;
+  }
+
+  hashWithoutPrompts(promptFiles: readonly string[]): string {
+    return this.parts.hashWithoutPrompts(promptFiles);
   }
 
   instructionsAt(level = 0): string {

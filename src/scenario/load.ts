@@ -13,7 +13,7 @@ import { scenarioFileOf } from "./builtin.js";
 import { FolderCatalog, type Generators } from "./catalog.js";
 import { checkServers } from "./check-servers.js";
 import type { ComputedTask, Family } from "./define-family.js";
-import { folderHash } from "./folder-hash.js";
+import { folderHashes } from "./folder-hash.js";
 import { FolderScenario, type LoadWarning } from "./folder-scenario.js";
 import type { TaskContext } from "./folder-task.js";
 import { savedShortcuts } from "./frozen-file.js";
@@ -199,7 +199,7 @@ export async function loadWithTasks(
     config,
     file: source.file,
     folder,
-    hash: folderHash(folder, data.used),
+    ...folderHashes(source, [fileAt("instructions_file"), levelsFile], data.used),
     instructions,
     levelInstructions: levelsFile ? readText(levelsFile).trim() : instructions,
     specs: tables.specs,

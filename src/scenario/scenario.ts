@@ -139,6 +139,8 @@ export interface Scenario<T extends Task = Task> {
   readonly description: string;
   /** SHA-256 of everything that defines it. */
   readonly hash: string;
+  /** The same without its instructions and these files, so that runs which differ only in prompts compare. */
+  hashWithoutPrompts?(promptFiles: readonly string[]): string;
   /** The real path to load it from again. Absent where its name is enough. */
   readonly source?: string | undefined;
   /** The public instructions of level 0, where every task has the same. */

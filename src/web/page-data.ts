@@ -61,6 +61,13 @@ export interface RunPair {
   readonly differences: readonly string[] | null;
 }
 
+/** How the prompts of two agents differed, a section for each way. `a` and `b` are their labels. */
+export interface PromptPair {
+  readonly a: string;
+  readonly b: string;
+  readonly sections: readonly Section[];
+}
+
 /** The words of an infrastructure error, and how many attempts ended in them. */
 export type ErrorCause = readonly [text: string, attempts: number];
 
@@ -91,6 +98,8 @@ export interface ReportData {
   readonly details: readonly Section[];
   readonly runs: readonly PageRun[];
   readonly pairs: readonly RunPair[];
+  /** Only those that differ. */
+  readonly promptPairs: readonly PromptPair[];
 }
 
 export interface TrialAddress {

@@ -1,6 +1,8 @@
+import { promptSection } from "../report/comparison-sections.js";
 import { isLevelTag, levelOf } from "../report/labels.js";
 import { snapshotDifferences } from "../report/notices.js";
 import { whole } from "../report/numbers.js";
+import { type PromptSide, promptDifferences } from "../report/prompt-differences.js";
 import { ranked } from "../report/ranking.js";
 import type { RunResults } from "../report/run-results.js";
 import { summarise } from "../report/summarise.js";
@@ -13,6 +15,7 @@ import {
   type PageCause,
   type PageModel,
   type PageRun,
+  type PromptPair,
   type ReportData,
   type RunPair,
   SCORE_KEYS,
@@ -86,6 +89,16 @@ function runPairs(source: ReportSource, open: boolean): RunPair[] {
   );
 }
 
+function promptPairs(runs: readonly RunResults[], models: readonly ModelSummary[]): PromptPair[] {
+  const side = ({ run, model }: ModelSummary): PromptSide => [runs.find(({ dir }) => dir === run) as RunResults, model];
+  return models.flatMap((a) =>
+    models.flatMap((b) => {
+      const sections = a === b ? [] : promptDifferences(side(a), side(b)).map(promptSection);
+      return sections.length ? { a: a.label, b: b.label, sections } : [];
+    }),
+  );
+}
+
 function failureCauses(
   runs: readonly RunResults[],
   models: readonly ModelSummary[],
@@ -133,5 +146,6 @@ export function reportData(source: ReportSource, edition: Edition): ReportData {
     details: [...spend(models), ...(open && models.some(({ scored }) => scored > 0) ? [conversations(models)] : [])],
     runs: runs.map((run) => pageRun(source.idOf(run), run, open)),
     pairs: runPairs(source, open),
+    promptPairs: open ? promptPairs(runs, models) : [],
   };
 }

@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { RunWriter } from "../../src/runs/index.js";
 import { afterstate, MAIN } from "../cli/run-cli.js";
 import { syntheticManifest, syntheticTrial, writeSyntheticRun } from "../runs/synthetic-run.js";
-import { scratchFolder } from "../scratch.js";
-import { open, reportUrl } from "./chromium.js";
+import { scratchFolder, writeFolder } from "../scratch.js";
+import { open, PHONE, reportUrl } from "./chromium.js";
 import { plantedRun } from "./planted-run.js";
 
 const TASKS = { "shop:a": "PWP", "shop:b": "PPP", "shop:c": "MXE" };
@@ -114,4 +116,30 @@ test("view follows a run from empty, through errors alone, to a score, and says 
   viewer.kill("SIGINT");
   expect(await once(viewer, "exit")).toEqual([0, null]);
   expect(await page.getByRole("alert").innerText()).toContain("The server doesn't answer.");
+});
+
+test("the compare page has the whole difference of two prompts, as text, and a public report has none of it", async () => {
+  const long = `<img src=x onerror=alert(1)> ${"Be thorough. ".repeat(40)}Then stop.`;
+  const dirs = [];
+  for (const text of ["Be brief.", long]) {
+    const [dir, prompt] = [scratchFolder(), join(writeFolder({ "p.md": text }), "p.md")];
+    await afterstate(
+      "eval",
+      "travel",
+      "--agent",
+      "idle",
+      "--task",
+      "travel:t1",
+      "--instructions",
+      prompt,
+      "--out",
+      dir,
+    );
+    dirs.push(dir);
+  }
+  const { panel, overflow } = await open(`${await reportUrl(...dirs)}#compare`, PHONE);
+  const diff = panel("How the prompts differ in 1 task of travel (A → B)");
+  expect(await diff.locator(".removed, .added").allInnerTexts()).toEqual(["-Be brief.", `+${long}`]);
+  expect(await overflow()).toBe(0);
+  expect(readFileSync(new URL(await reportUrl(...dirs, "--public")), "utf8")).not.toMatch(/Be brief|Be thorough/);
 });

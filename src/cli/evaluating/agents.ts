@@ -2,6 +2,7 @@ import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
 import { modelAgent } from "../../eval/agents/model-agent.js";
 import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
+import { type Instructions, readInstructions, withInstructions } from "../../eval/instructions.js";
 import type { ModelEntry } from "../../models/model-entry.js";
 import type { Config } from "../config.js";
 import { chooseModel, modelFrom, withApi } from "../models.js";
@@ -18,15 +19,21 @@ export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
   return chosen.map((entry) => withApi(entry, flags.api));
 }
 
+/** The flag wins over a model's own file, and that over the `eval` section's. */
+export const instructionsFor = (flags: EvalFlags, config: Config, entry?: ModelEntry): Instructions | undefined =>
+  readInstructions(flags.instructions ?? entry?.instructions_file ?? config.eval?.instructions_file);
+
 /** With `describedOnly`, workers will play them, and this machine needs none of their keys. */
 export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom, describedOnly = false): Agent[] {
   const labels = programLabels(config);
   const scripts = namesAgents(flags) ? flags.agent?.filter((name) => !labels.includes(name)) : config.agents;
+  const shared = instructionsFor(flags, config);
+  const own = (entry: ModelEntry) => (flags.instructions ? shared : readInstructions(entry.instructions_file));
   const agents = [
-    ...agentModels(flags, config).map((entry) => modelAgent(create(entry))),
+    ...agentModels(flags, config).map((entry) => withInstructions(modelAgent(create(entry)), own(entry))),
     ...(scripts ?? []).map(scriptedAgent),
     ...programEntries(flags, config).map(programMaker(flags, config, { warn, describedOnly })),
-  ];
+  ].map((agent) => withInstructions(agent, shared));
   if (agents.length === 0) {
     throw new InputError("no_agent", "Say who plays: --model provider/name, or --agent reference to try the tasks.");
   }

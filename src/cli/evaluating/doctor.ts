@@ -3,7 +3,7 @@ import { messageOf } from "../../errors/stage-error.js";
 import { tryAgent } from "../../eval/agents/try-agent.js";
 import { remoteEnvironment } from "../../eval/environments/open.js";
 import { episodeLimits, playLimitsOf } from "../../eval/limits.js";
-import { type Endpoint, tryEndpoint } from "../../eval/preflight.js";
+import { type Endpoint, tryEndpoint, withPrompt } from "../../eval/preflight.js";
 import { selectTasks } from "../../eval/select-tasks.js";
 import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
@@ -16,7 +16,7 @@ import { type Config, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import { agentModels } from "./agents.js";
+import { agentModels, instructionsFor } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
 import { programEntries, programMaker } from "./program.js";
 
@@ -131,10 +131,12 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
     checks.push(...(await check("scenario", () => examineScenario(name, flags, levels ?? [0], briefings))));
   }
   // Prompts cost tokens, so only those of scenarios that were asked for are sent.
-  const asked = given ? briefings : undefined;
+  const asked = given ? briefings : new Map();
   const create = creatorFor(given ?? []);
   const endpoints = [
-    ...agentModels(flags, config).map((entry) => checkEndpoint("agent", () => create(entry), asked)),
+    ...agentModels(flags, config).map((entry) =>
+      checkEndpoint("agent", () => create(entry), withPrompt(asked, instructionsFor(flags, config, entry)?.text)),
+    ),
     checkPrograms(url ? undefined : (given ?? builtinNames())[0], flags, config, levels),
     ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config, create))),
   ];

@@ -21,10 +21,11 @@ export async function evalCommand(names: readonly string[], flags: EvalFlags): P
   const given = names.length ? names : (config.scenarios ?? []);
   const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
   const agents = agentsFrom(flags, config, create, Boolean(settings.queue));
+  // The agents have their instructions already, and a file that is a pipe can be read only once.
   const run = (options: EvaluateOptions) =>
     inTerminal(
       ({ dir, tasks }, left) => `Running ${counted(left, "trial")} of ${counted(tasks, "task")} into ${dir}`,
-      (hooks) => evaluate({ ...settings, ...options, ...hooks, agents }),
+      (hooks) => evaluate({ ...settings, ...options, ...hooks, agents, instructions_file: undefined }),
     );
   if (settings.env_url) {
     const outcome = await run({ scenarios: given, user: flags.userModel, judge: flags.judgeModel });

@@ -30,6 +30,7 @@ export interface EvalFlags extends ActorFlags, BenchmarkFlags {
   readonly excludeTag?: readonly string[];
   readonly skipJudged?: boolean;
   readonly judgeClaims?: boolean;
+  readonly instructions?: string;
   readonly limit?: number;
   readonly repeat?: number;
   readonly faults?: number;
@@ -56,6 +57,7 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
     exclude_tags: flags.excludeTag,
     skip_judged: flags.skipJudged,
     judge_claims: flags.judgeClaims,
+    instructions_file: flags.instructions || undefined,
     limit: flags.limit,
     repeat: flags.repeat,
     concurrency: flags.concurrency,

@@ -1,4 +1,4 @@
-import type { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, levelList, portNumber, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
@@ -29,6 +29,9 @@ function addProgramOptions(command: Command): Command {
     .addOption(setting("--agent-url <url>", "what they start with, such as http://eval:8001"));
 }
 
+const instructionsOption = (): Option =>
+  new Option("--instructions <file>", "your own system prompt, to go before the scenario's");
+
 const queueOption = (purpose: string): Option => setting("--queue <url>", `${purpose}: redis://host:port`);
 
 function addRunOptions(command: Command): Command {
@@ -53,6 +56,7 @@ function addEval(program: Command): void {
       "a script in place of a model, such as reference or idle, or a program of the config",
       commaList,
     )
+    .addOption(instructionsOption())
     .option("--split <name>", "the split to run (default: test)")
     .option("--level <n>", "the level to run; may be repeated (default: 0)", levelList)
     .option("--family <name>", "only this family's tasks")
@@ -80,6 +84,7 @@ function addWorker(program: Command): void {
     .option("--model <provider/name...>", "the models that may play here, or labels from the config")
     .addOption(setting("--base-url <url>", "their endpoint"))
     .addOption(apiOption())
+    .addOption(instructionsOption())
     .option("--concurrency <n>", "trials in flight here", wholeNumber(1, 16_384), 8)
     .option("--drain-seconds <n>", "how long trials may go on after SIGTERM", wholeNumber(0, 86_400), 300)
     .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)
@@ -108,6 +113,7 @@ export function addEvaluatingCommands(program: Command): void {
     .description("try each endpoint and start each backend, before money is spent")
     .argument("[scenario...]", "built-in names or folders (default: every built-in)");
   addProgramOptions(addModelOptions(doctor))
+    .addOption(instructionsOption())
     .option("--level <n>", "try this level's prompt and tools; may be repeated (default: 0)", levelList)
     .option("--json", "print the checks as JSON")
     .action(async (names, flags) => (await import("./doctor.js")).doctor(names, flags));

@@ -5,6 +5,7 @@ import { SCRIPTED } from "../../eval/agents/scripted-agents.js";
 import { localEnvironment } from "../../eval/environments/open.js";
 import type { Executor } from "../../eval/executor.js";
 import { episodeLimits, playLimitsOf } from "../../eval/limits.js";
+import { agentEntry } from "../../eval/plan-run.js";
 import { directExecutor } from "../../eval/play-trial.js";
 import { actorEndpoints, agentEndpoints, preflight } from "../../eval/preflight.js";
 import { connect } from "../../eval/queue/redis.js";
@@ -54,7 +55,7 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
       scenarios,
       actors,
       limits: episodeLimits(limits),
-      models: agents,
+      models: agents.map(agentEntry),
       tasks: [],
       repetitions: 1,
     });

@@ -4,6 +4,7 @@ import { comparisonSections } from "../../report/comparison-sections.js";
 import { renderMarkdown, renderTerminal } from "../../report/document.js";
 import { RunResults } from "../../report/run-results.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
+import { warn } from "../warn.js";
 
 export interface CompareFlags extends CompareOptions {
   readonly json?: boolean;
@@ -16,5 +17,8 @@ export async function compare(dirA: string, dirB: string | undefined, flags: Com
   const comparison = compareRuns(a, b, flags);
   const render = flags.markdown ? renderMarkdown : renderTerminal;
   await writeOutput(STDOUT, flags.json ? jsonOutput(comparison) : render(comparisonSections(comparison)));
-  if (!comparison.complete) process.exitCode = 1;
+  const { complete, gate } = comparison;
+  if (!complete || gate?.passed === false) process.exitCode = 1;
+  // These forms go to a file, and the log of a failed job should still say why.
+  if (flags.json || flags.markdown) for (const { message } of gate?.failures ?? []) warn(message);
 }

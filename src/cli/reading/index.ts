@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/input-error.js";
 import { plainLine } from "../../report/plain-text.js";
-import { portNumber, wholeNumber } from "../arguments.js";
+import { percentagePoints, portNumber, wholeNumber } from "../arguments.js";
 
 const BENCHMARK_FORMATS = BENCHMARKS.flatMap(({ name, exporter }) =>
   exporter ? `${name}: ${exporter.description}` : [],
@@ -21,6 +21,7 @@ export function addReadingCommands(program: Command): void {
     .argument("<dir...>", "run folders")
     .option("--json", "print every figure as JSON")
     .option("--csv <file>", "write a row per trial; - is standard output")
+    .option("--junit <file>", "write JUnit XML, with a case for each task")
     .option("--markdown [file]", "write the summary as Markdown, by default to standard output")
     .option("--html <file>", "write the pages as one file that works offline; it contains answers")
     .option("--public", "with --html: scores only, with nothing that gives an answer away")
@@ -57,6 +58,8 @@ export function addReadingCommands(program: Command): void {
     .option("--model-a <id>", "the model on side A")
     .option("--model-b <id>", "the model on side B")
     .option("--allow-different-tasks", "compare the shared tasks even when the task snapshots differ")
+    .option("--fail-on-regression", "exit with 1 when B is shown to be worse, or never passes a task that A always did")
+    .option("--max-drop <points>", "exit with 1 when B's pass@1 is more than this below A's", percentagePoints)
     .option("--json", "print the comparison as JSON")
     .addOption(new Option("--markdown", "print the comparison as Markdown").conflicts("json"))
     .action(async (a, b, flags) => (await import("./compare.js")).compare(a, b, flags).catch(defused));

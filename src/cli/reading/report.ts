@@ -1,6 +1,7 @@
 import { InputError } from "../../errors/input-error.js";
 import { csvLines } from "../../report/csv.js";
 import { renderMarkdown, renderTerminal } from "../../report/document.js";
+import { junitLines } from "../../report/junit.js";
 import { plainLine } from "../../report/plain-text.js";
 import { summarise } from "../../report/summarise.js";
 import { summarySections } from "../../report/summary-sections.js";
@@ -11,6 +12,7 @@ import { checkTarget, jsonOutput, STDOUT, writeOutput } from "../output.js";
 export interface ReportFlags {
   readonly json?: boolean;
   readonly csv?: string;
+  readonly junit?: string;
   readonly markdown?: string | true;
   readonly html?: string;
   readonly public?: boolean;
@@ -24,14 +26,14 @@ function checkPageFlags(flags: ReportFlags, outputs: number): void {
   if (flags.public && outputs > 1) {
     throw new InputError(
       "bad_flag",
-      "--public covers only --html: --csv, --json and --markdown hold private details. Ask for them separately.",
+      "--public covers only --html: --csv, --json, --junit and --markdown hold private details. Ask for them separately.",
     );
   }
 }
 
 export async function report(dirs: readonly string[], flags: ReportFlags): Promise<void> {
   const markdown = flags.markdown === true ? STDOUT : flags.markdown;
-  const targets = [flags.json ? STDOUT : undefined, flags.csv, markdown, flags.html].filter(
+  const targets = [flags.json ? STDOUT : undefined, flags.csv, flags.junit, markdown, flags.html].filter(
     (target) => target !== undefined,
   );
   if (new Set(targets).size < targets.length) {
@@ -50,6 +52,7 @@ export async function report(dirs: readonly string[], flags: ReportFlags): Promi
     if (flags.html !== STDOUT) process.stderr.write(`Wrote ${plainLine(flags.html)}. ${holds}\n`);
   }
   if (flags.csv !== undefined) await writeOutput(flags.csv, csvLines(runs.map(({ dir }) => dir)));
+  if (flags.junit !== undefined) await writeOutput(flags.junit, junitLines(dirs));
   if (markdown !== undefined) await writeOutput(markdown, renderMarkdown(summarySections(summary)));
   if (flags.json) await writeOutput(STDOUT, jsonOutput(summary));
   // The terminal's summary names tags, and may end up in a public log.

@@ -39,6 +39,8 @@ export interface Agent {
   readonly kind: AgentKind;
   /** For the manifest. Holds no secret. */
   readonly settings: JsonObject;
+  /** Its own system prompt. The environment puts it before the scenario's. */
+  readonly instructions?: { readonly text: string; readonly file?: string | undefined } | undefined;
   /** It needs `Seat.local`. */
   readonly inProcessOnly?: boolean;
   /** Its episodes convert mistyped arguments by the schema. */

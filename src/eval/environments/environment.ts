@@ -24,7 +24,7 @@ export interface Environment {
   /** The most episodes that may be open at once. */
   readonly capacity: number;
   /** The manifest of a run of the selected tasks, still without agents and repetitions. Throws `InputError`. */
-  plan(selection: Selection): Promise<Manifest>;
+  plan(selection: Selection, promptFiles?: readonly string[]): Promise<Manifest>;
   /** Throws `InputError` unless what its episodes depend on answers. */
   checkReady(): Promise<void>;
   /** When the backend fails to start, the episode has already ended and `seat` is undefined. */

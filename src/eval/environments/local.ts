@@ -34,10 +34,18 @@ export class LocalEnvironment implements Environment {
     this.capacity = (limited ? setup.processEpisodes : undefined) ?? Number.POSITIVE_INFINITY;
   }
 
-  async plan(selection: Selection): Promise<Manifest> {
+  async plan(selection: Selection, promptFiles?: readonly string[]): Promise<Manifest> {
     const { scenarios, actors, limits } = this.setup;
     const tasks = selectTasks(scenarios, selection, actors.judge !== undefined);
-    const manifest = await createManifest({ scenarios, tasks, actors, limits, models: [], repetitions: 1 });
+    const manifest = await createManifest({
+      scenarios,
+      tasks,
+      actors,
+      limits,
+      promptFiles,
+      models: [],
+      repetitions: 1,
+    });
     // A published score stands for its whole list of tasks.
     for (const [index, entry] of manifest.scenarios.entries()) {
       const chosen = tasks.filter(({ scenario }) => scenario === entry.name).length;
@@ -66,6 +74,7 @@ export class LocalEnvironment implements Environment {
         limits,
         faults: job.faults,
         coerceArguments: agent.coerceArguments,
+        instructions: agent.instructions?.text,
         signal,
         warn,
       });

@@ -6,6 +6,7 @@ import { ServerClient } from "../../client/server-client.js";
 import type { Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/episode-state.js";
 import { noSpend } from "../../episode/meter.js";
+import { withOwnInstructions } from "../../episode/prompts.js";
 import type { EpisodeRecord } from "../../episode/record.js";
 import { failureRuling } from "../../episode/verdict.js";
 import { blame, StageError } from "../../errors/stage-error.js";
@@ -113,7 +114,7 @@ export class RemoteEpisode implements TrialEpisode {
   private seatAt(opening: Seat["opening"]): Seat {
     this.transcript.push(...opening.history);
     return {
-      opening,
+      opening: { ...opening, prompts: withOwnInstructions(opening.prompts, this.agent.instructions?.text) },
       contextOverflow: this.scenario?.rules.context_overflow === "graded" ? "graded" : "system_error",
       batchCalls: this.server.plan.batch_calls,
       call: (requests, aside) => this.call(requests, aside),

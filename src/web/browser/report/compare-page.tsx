@@ -1,3 +1,4 @@
+import type { Section } from "../../../report/document.js";
 import { dollars, percent, points, range, whole } from "../../../report/numbers.js";
 import { conclusion, pairTasks, type TaskChange } from "../../../report/paired-tasks.js";
 import { describeDifference, differences } from "../../../runs/manifest-differences.js";
@@ -101,6 +102,22 @@ function Setup({ title, lines }: { title: string; lines: readonly string[] }) {
   );
 }
 
+const DIFF_CLASSES: Readonly<Record<string, string>> = { "+": "added", "-": "removed", "@": "place" };
+
+function PromptDiff({ title, diff = [] }: Section) {
+  return (
+    <Panel title={title}>
+      <div class="code prompt-diff">
+        {diff.map((line, at) => (
+          <div key={at} class={DIFF_CLASSES[line.charAt(0)]}>
+            {line}
+          </div>
+        ))}
+      </div>
+    </Panel>
+  );
+}
+
 function Paired(sides: Sides) {
   const { data, a, b } = sides;
   const results = ({ cells }: PageModel) => data.tasks.map(({ uid }, at) => taskResult(uid, cells?.[at] ?? ""));
@@ -143,6 +160,7 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
   if (!a || !b) return <p class="panel empty">A comparison needs the results of two agents, task by task.</p>;
   const { unlike = [], differences: ofRuns } = data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
   const ofModels = a.model === b.model || !a.settings ? null : [...differences(a.settings, b.settings, ["settings"])];
+  const prompts = data.promptPairs.find((pair) => pair.a === a.label && pair.b === b.label);
   const labels = models.map(({ label }) => label);
   return (
     <>
@@ -170,6 +188,9 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
         </p>
       )}
       {(unlike.length === 0 || query.shared) && <Paired data={data} query={query} a={a} b={b} />}
+      {prompts?.sections.map((section, at) => (
+        <PromptDiff key={at} {...section} />
+      ))}
       {ofModels && <Setup title="How the models' settings differ" lines={ofModels.map(describeDifference)} />}
       {ofRuns && <Setup title="How the runs differ" lines={ofRuns} />}
     </>
