@@ -7,6 +7,8 @@ const isPastSafe = (value: unknown): boolean => isNumber(value) && Math.abs(Numb
 const LONG_NUMBER: ScalarTag = {
   tag: "tag:yaml.org,2002:float",
   default: true,
+  // The library prefers a tag that has a test. This one is never used to read.
+  test: /(?!)/,
   identify: (value) => isExactNumber(value) || isPastSafe(value),
   resolve: (text) => text,
   stringify: ({ value }) =>

@@ -7,6 +7,8 @@ export interface MockRequest {
   readonly headers: IncomingHttpHeaders;
   // biome-ignore lint/suspicious/noExplicitAny: tests reach into whatever was sent
   readonly body: any;
+  /** The body as it came. */
+  readonly text: string;
 }
 
 export type MockReply =
@@ -42,7 +44,7 @@ export async function mockEndpoint(
   const server = createServer(async (incoming, response) => {
     try {
       const text = Buffer.concat(await incoming.toArray()).toString();
-      const request = { path: incoming.url ?? "", headers: incoming.headers, body: text && JSON.parse(text) };
+      const request = { path: incoming.url ?? "", headers: incoming.headers, body: text && JSON.parse(text), text };
       if (incoming.method === "GET") {
         probes.push(request);
         return send(response, models, 0);
