@@ -15,6 +15,13 @@ export function quote(name: string): string {
   return JSON.stringify(name.length > LONGEST_QUOTED ? `${name.slice(0, LONGEST_QUOTED)}…` : name);
 }
 
+const LONGEST_EXCERPT = 200;
+
+/** The start of some output that could not be read, on one line. */
+export function excerpt(text: string): string {
+  return JSON.stringify(text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}…` : text);
+}
+
 /** `expect.created.rentals[1].price` */
 function pathText(path: Path): string {
   return path
@@ -43,11 +50,27 @@ function closestBranch(branches: readonly (readonly z.core.$ZodIssue[])[]): read
   return [...branches].sort((a, b) => depth(b) - depth(a) || a.length - b.length)[0];
 }
 
+/** For a value whose type no branch of a union takes: one complaint that names them all. */
+function allTypes(branches: readonly (readonly z.core.$ZodIssue[])[]): string | undefined {
+  const complaints = branches.map((issues) => {
+    const [first] = issues;
+    return first?.path.length === 0
+      ? /^Invalid input: expected ([^,]+)(?:, received (\w+))?$/.exec(first.message)
+      : null;
+  });
+  const received = complaints.find((complaint) => complaint?.[2])?.[2];
+  if (!received || !complaints.every(Boolean)) return undefined;
+  const expected = new Set(complaints.map((complaint) => complaint?.[1]));
+  return `Invalid input: expected ${[...expected].join(" or ")}, received ${received}`;
+}
+
 function flatten(issues: readonly z.core.$ZodIssue[], above: Path): Problem[] {
   // A misspelt key also makes the right one missing, and the misspelling is the cause.
   const ordered = issues.toSorted((a, b) => +(b.code === "unrecognized_keys") - +(a.code === "unrecognized_keys"));
   return ordered.flatMap((issue) => {
     const path = [...above, ...(issue.path as Path)];
+    const ofType = issue.code === "invalid_union" ? allTypes(issue.errors) : undefined;
+    if (ofType) return [{ path, message: ofType }];
     const branch = issue.code === "invalid_union" ? closestBranch(issue.errors) : undefined;
     if (branch) return flatten(branch, path);
     if (issue.code === "invalid_key") return flatten(issue.issues, path);

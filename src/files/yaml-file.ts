@@ -4,13 +4,23 @@ import { InputError } from "../errors/input-error.js";
 import { type Path, parseUntrusted, problemText } from "../errors/schema-problem.js";
 import { parseRounding, roundingProblems } from "../world/schema-fit.js";
 import { readText } from "./text-file.js";
+import { withAdvice } from "./type-advice.js";
 import { yamlValue } from "./yaml-value.js";
 
 const FIXES: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "Indent with spaces.",
-  RESOURCE_EXHAUSTION: "Nest its values less deeply.",
-  MULTIPLE_DOCS: "Keep one document a file.",
+  BAD_DQ_ESCAPE: "Put 'single quotes' around text that holds a backslash.",
+  BAD_SCALAR_START: "Put quotes around it.",
   BLOCK_AS_IMPLICIT_KEY: 'Put quotes around text that holds ": ".',
+};
+
+/** Faults for which the parser's own words are addressed to a programmer. */
+const REWORDED: Readonly<Record<string, string>> = {
+  RESOURCE_EXHAUSTION: "Its values nest too deeply. Flatten them.",
+  MULTIPLE_DOCS:
+    'A second YAML document starts here, and a file holds one document. Remove the line "---", and move what follows it to a file of its own.',
+  TAG_RESOLVE_FAILED:
+    "YAML reads a word that starts with ! as a tag, and this one is unknown or doesn't fit its value. Put quotes around such text, or remove the tag.",
 };
 
 /** What comes along with text from a chat or a web page. The parser's own words would not name it. */
@@ -18,15 +28,6 @@ const PASTED: readonly (readonly [sign: RegExp, problem: string])[] = [
   [/^\s*```/, "This is a Markdown fence. Remove the lines that start with ```."],
   [/^\s*\/[/*]/, "This is not a comment here. Start it with #, or remove it."],
   [/(^ *|[:-])\u00a0/, "This line has a no-break space. Replace it with a plain one."],
-];
-
-/** What a person who writes YAML does about a value of the wrong type. */
-const TYPE_FIXES: readonly (readonly [complaint: RegExp, fix: string])[] = [
-  [/received null$/, "Give it a value, or remove the key."],
-  [/expected string, received (number|boolean|object)$/, "Put quotes around it."],
-  [/expected (number|boolean), received string$/, "Write a plain number, true or false, without quotes."],
-  [/expected array, received \w+$/, "Write a list, such as [a, b]."],
-  [/expected (object|record), received \w+$/, "Write a map, such as { key: value }."],
 ];
 
 /** Values that can say where in their file each part stands. */
@@ -73,7 +74,7 @@ export function parseYaml(text: string, file: string): YamlFile {
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) {
     const line = text.split("\n")[lines.linePos(fault.pos[0]).line - 1] ?? "";
-    const [, cause] = PASTED.find(([sign]) => sign.test(line)) ?? [];
+    const [, cause = REWORDED[fault.code]] = PASTED.find(([sign]) => sign.test(line)) ?? [];
     throw refuse(fault.pos[0], cause ?? `${fault.message}. ${FIXES[fault.code] ?? "Check indentation and quotes."}`);
   }
 
@@ -100,9 +101,9 @@ export function parseAt<Schema extends z.ZodType>(
   const parsed = parseRounding(schema, value, source.fromCode ? parseUntrusted : undefined);
   if (parsed.success) return parsed.data;
   const [problem] = roundingProblems(schema, value);
-  const message = problem?.message ?? "Invalid.";
-  const [, fix] = TYPE_FIXES.find(([complaint]) => complaint.test(message)) ?? [];
-  throw source.error([...path, ...(problem?.path ?? [])], fix ? `${message}. ${fix}` : message);
+  const { path: within = [], message = "Invalid." } = problem ?? {};
+  const refused = within.reduce((at, step) => (at as Record<string, unknown> | undefined)?.[step], value);
+  throw source.error([...path, ...within], withAdvice(message, refused));
 }
 
 /** Reads a file that must fit a schema. */

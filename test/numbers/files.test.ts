@@ -105,9 +105,9 @@ test("a run keeps the digits in its files, its views, its exports and when it is
   expect(JSON.parse(readFileSync(join(again, "trials.jsonl"), "utf8")).verdict).toBe("pass");
 
   // As a program that prints doubles with 17 digits would save it.
-  const resaved = Buffer.from(line.replace('"progress":0', '"progress":0.10000000000000001'));
+  const resaved = Buffer.from(line.replace('"reward":0', '"reward":0.10000000000000001'));
   expect([decodeHead(resaved), decodeTrial(resaved)]).toMatchObject([
-    { trial: { progress: 0.1 } },
-    { trial: { progress: 0.1 } },
+    { trial: { reward: 0.1 } },
+    { trial: { reward: 0.1 } },
   ]);
 });
