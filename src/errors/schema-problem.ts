@@ -17,9 +17,10 @@ export function quote(name: string): string {
 
 const LONGEST_EXCERPT = 200;
 
-/** The start of some output that could not be read, on one line. */
+/** The start of output that could not be read. It is not escaped and no word is cut, so a secret in it can be found. */
 export function excerpt(text: string): string {
-  return JSON.stringify(text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}…` : text);
+  const start = text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT).replace(/[^\s,]*$/, "")}…` : text;
+  return start.trim().replace(/\s*\n\s*/g, " ");
 }
 
 /** `expect.created.rentals[1].price` */

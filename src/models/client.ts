@@ -1,3 +1,4 @@
+import { excerpt } from "../errors/schema-problem.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import { classify } from "./http/classify.js";
 import type { Endpoint } from "./http/endpoint.js";
@@ -69,7 +70,9 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
     const body = await send(url, json, { timeoutMs, streamed, signal });
     if (body instanceof EventStream) return messageOfEvents(body.events);
     if (isJsonObject(body)) return body;
-    throw Array.isArray(body) ? classify(200, body) : new Refusal("bad_reply", "not JSON");
+    throw Array.isArray(body)
+      ? classify(200, body)
+      : new Refusal("bad_reply", `not JSON: ${excerpt(String(body)) || "it is empty"}`);
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { InputError } from "../../src/errors/input-error.js";
 import { readText } from "../../src/files/text-file.js";
-import { readYaml } from "../../src/files/yaml-file.js";
+import { readYaml, readYamlAs } from "../../src/files/yaml-file.js";
 import { scratch } from "../scratch.js";
 
 const saved = (content) => join(scratch({ "file.yaml": content }), "file.yaml");
@@ -62,7 +63,10 @@ test.each([
   ["a no-break space", "a: 1\nb:\u00a02\nc: 3", /^2: .*no-break space/],
   ["text that a comment would cut", "a: 1 # 2 is fine too\nrequest: Cancel order #A-123 please", /^2: .*Put quotes/],
   ["text that a comma would cut", "a: { b: , c: null }\nd: { name: Example, Ada }", /^2: "Ada" has no value/],
-  ["two documents", "a: 1\n---\nb: 2", /^2: .*one document/],
+  ["two documents", "a: 1\n---\nb: 2", /^2: A second YAML document starts here.* of its own\.$/],
+  ["a Windows path", 'a: "C:\\data"', /^1: .*single quotes/],
+  ["text that starts with a mark", "a: @ada", /^1: .*Put quotes around it/],
+  ["text that starts with !", "a: !urgent now", /^1: .*starts with ! as a tag/],
   ["an unknown alias", "a: 1\nb: *nope", /^2: .*nope/],
   ["a tag", "a: 1\nb: !!js/function x", /^2: /],
   ["a map as a key", "a: {{ name }}", /^1: A key must be plain text/],
@@ -78,6 +82,25 @@ test.each([
 ])("%s is refused with its line and a fix", (_, content, words) => {
   expect(refusal(content)).toMatch(words);
   expect({}.admin).toBeUndefined();
+});
+
+test.each([
+  [z.string(), "{ tool: load }", "expected string, received object. Write one piece of text here, not a map."],
+  [z.string(), "[a, b]", "not a list."],
+  [z.string(), "7", "Put quotes around it."],
+  [z.array(z.string()), "\n  - Does the reply say: sorry", 'holds ": " as a map. Put quotes around it.'],
+  [z.union([z.string(), z.array(z.string())]), "{ tool: load }", "Write text, or a list, such as [a, b]."],
+  [z.union([z.literal(false), z.array(z.string())]), "3", "Write false, or a list, such as [a, b]."],
+  [
+    z.record(z.string(), z.string()),
+    "rows.csv",
+    "This key takes no file. Write the values here, as a map, such as { key: value }.",
+  ],
+  [z.int(), '"3"', "Write it without quotes, a + or zeros in front, and below 2^53."],
+  [z.int(), "ten", "Write a number."],
+  [z.boolean(), "yes", "Write true or false."],
+])("a value of the wrong type is told what belongs there: %#", (schema, written, advice) => {
+  expect(() => readYamlAs(saved(`key: ${written}`), z.object({ key: schema }))).toThrow(advice);
 });
 
 test("a missing file and a folder are told apart", () => {

@@ -1,4 +1,7 @@
+import { didYouMean } from "../../errors/nearest.js";
+import { excerpt } from "../../errors/schema-problem.js";
 import { tryParseJson } from "../../files/json-text.js";
+import { stringifyJson } from "../../world/exact-number.js";
 import { isJsonObject, type Json } from "../../world/json.js";
 import type { Row, Tables } from "../../world/table-spec.js";
 import type { ToolResult } from "./client/tool-result.js";
@@ -8,13 +11,16 @@ import type { TrustedCall } from "./server-config.js";
 export function snapshotTables(call: TrustedCall, answer: ToolResult): Tables {
   let value: Json | undefined = jsonOf(call, answer);
   for (const step of call.field?.split(".") ?? []) {
-    value = isJsonObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
-    if (value === undefined) throw new Error(`the result of ${call.tool} has no field "${call.field}".`);
+    if (!isJsonObject(value) || !Object.hasOwn(value, step)) {
+      const found = isJsonObject(value) ? didYouMean(step, Object.keys(value)) : ` It has ${shown(value)} there.`;
+      throw new Error(`the result of ${call.tool} has no field "${call.field}".${found}`);
+    }
+    value = value[step];
   }
   if (call.table !== undefined) return { [call.table]: rowsOf(value) };
   if (!isJsonObject(value)) {
     throw new Error(
-      `${call.tool} must return {table: [rows]}. If it returns one table's rows, name it with \`table\`.`,
+      `${call.tool} must return {table: [rows]}, and returned ${shown(value)}. If it returns one table's rows, name it with \`table\`.`,
     );
   }
   return Object.fromEntries(Object.entries(value).map(([table, rows]) => [table, rowsOf(rows)]));
@@ -31,9 +37,22 @@ function jsonOf(call: TrustedCall, { result, text }: ToolResult): Json {
 
 function parse(call: TrustedCall, text: string): Json {
   const value = tryParseJson(text);
-  if (value === undefined) throw new Error(`the result of ${call.tool} is not JSON.`);
-  return value;
+  if (value !== undefined) return value;
+  if (text.trim() === "") throw new Error(`the result of ${call.tool} is empty, and a snapshot must be JSON.`);
+  const cause = NOT_JSON.find(([sign]) => sign.test(text))?.[1] ?? "A snapshot tool must return JSON and nothing else.";
+  throw new Error(`the result of ${call.tool} is not JSON. ${cause} It returned: ${excerpt(text)}`);
 }
+
+const shown = (value: Json | undefined): string => excerpt(stringifyJson(value ?? null));
+
+const NOT_JSON: readonly (readonly [sign: RegExp, cause: string])[] = [
+  [
+    /^\s*[[{(][\s[{(]{0,20}'/,
+    "It looks like Python's str() of a value. Return json.dumps() of it, or read the database as a store.",
+  ],
+  [/[:[,] ?(NaN|-?Infinity)[,\]}]/, "JSON has no NaN or Infinity. Return null or text for them."],
+  [/^\s*\{.*\}\n\{/, "It holds several values. Return them as one list or map."],
+];
 
 /** Whatever its shape, no part of a snapshot is dropped: a change that nobody compares would pass unseen. */
 function rowsOf(value: Json | undefined): Row[] {

@@ -30,7 +30,13 @@ test("what is not a list of rows is still compared", () => {
 });
 
 test("an unreadable snapshot says how to read it", () => {
-  expect(() => read({}, "Done")).toThrow("is not JSON");
-  expect(() => read({}, "[]")).toThrow("name it with `table`");
+  expect(() => read({}, "Done")).toThrow(/is not JSON.* It returned: Done$/);
+  expect(() => read({}, "[{'id': 1}]")).toThrow(/json.dumps.*: \[\{'id': 1\}\]$/);
+  expect(() => read({}, '{"a": [NaN]}')).toThrow("JSON has no NaN");
+  expect(() => read({}, '{"id":1}\n{"id":2}')).toThrow("several values");
+  expect(() => read({}, "")).toThrow("is empty");
+  expect(() => read({}, `Rows: ${"x".repeat(500)}`)).toThrow(/Rows: …$/);
+  expect(() => read({}, "[7]")).toThrow(/returned \[7\].* name it with `table`/);
+  expect(() => read({ field: "data.item" }, '{"data":{"items":[]}}')).toThrow('Did you mean "items"?');
   expect(() => read({ field: "items" }, "{}")).toThrow('no field "items"');
 });
