@@ -1,4 +1,5 @@
 import { contrastTasks } from "./contrast.js";
+import { domainsOf } from "./domains.js";
 import { modelNotices, provenanceNotices, snapshotDifferences } from "./notices.js";
 import { RunResults } from "./run-results.js";
 import type { ModelSummary, RunFacts, Summary } from "./summary.js";
@@ -31,7 +32,9 @@ export function runNotices(runs: readonly RunResults[]): string[] {
 }
 
 export function summarise(runs: readonly RunResults[]): Summary {
-  const all = distinctlyLabelled(runs.flatMap((run) => run.models()));
+  const all = distinctlyLabelled(
+    runs.flatMap((run) => run.models().map((of) => ({ ...of, domains: domainsOf(run, of) }))),
+  );
   const levelled = all.some(({ levels }) => levels.some(({ level }) => level > 0));
   const models = levelled ? all : all.map((model) => ({ ...model, levels: [] }));
   return {

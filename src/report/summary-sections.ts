@@ -1,4 +1,5 @@
 import { type Column, grid, type Section } from "./document.js";
+import { domainSections } from "./domains.js";
 import { isLevelTag } from "./labels.js";
 import { counted, dollars, duration, NO_FIGURE, percent, range, whole } from "./numbers.js";
 import { isProvisional, knownRate, knownRates, ranked } from "./ranking.js";
@@ -184,12 +185,13 @@ export function summarySections(summary: Summary): Section[] {
     { title, table: grid(models, [MODEL, ...scoreColumns(models)]), text },
     ...noticeSections(summary.notices),
     ...unscored(models),
+    ...domainSections(models),
     ...breakdown("By level", "Level", levels),
     ...breakdown("By scenario", "Scenario", names.length > 1 ? scenarios : []),
     ...breakdown(
       "By tag",
       "Tag",
-      tags.filter(({ name }) => !isLevelTag(name)),
+      tags.filter(({ name, domains }) => !isLevelTag(name) && !domains?.some(({ domain }) => domain === name)),
     ),
     ...failures(models),
     ...causes(models),

@@ -93,6 +93,16 @@ export interface TaskResult extends TaskScore {
   readonly errors: number;
 }
 
+/** pass^k over the `tasks_scored` tasks that have a score. */
+export type DomainScore = Pick<Figures, "task_count" | "tasks_scored" | "pass_all_k">;
+
+export interface DomainFigures extends DomainScore {
+  readonly scenario: string;
+  readonly domain: string;
+  /** Without the tasks that doing nothing passes. */
+  readonly without_idle_passes: DomainScore;
+}
+
 export interface ModelSummary extends Figures {
   readonly model: string;
   readonly kind: AgentKind;
@@ -106,6 +116,8 @@ export interface ModelSummary extends Figures {
   readonly tags: readonly (Figures & { readonly tag: string })[];
   /** Empty unless one of the runs has a task above level 0. */
   readonly levels: readonly (Figures & { readonly level: number })[];
+  /** Only for a benchmark that publishes its scores by domain. */
+  readonly domains?: readonly DomainFigures[] | undefined;
   /** The commonest first. */
   readonly failure_causes: readonly FailureCause[];
   readonly tasks: readonly TaskResult[];

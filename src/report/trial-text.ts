@@ -71,10 +71,24 @@ function unseenReplies({ model_replies = [], transcript, asides }: Trial, index:
     .map((text) => entry("model", text));
 }
 
+/** The user's own calls that came before the transcript's entry at `index`. They stand further in than the agent's. */
+function userCallEntries({ user_calls = [] }: Trial, index: number, full: boolean): string[] {
+  return user_calls
+    .filter(({ before }) => before === index)
+    .flatMap(({ text, calls, results }) => [
+      entry("user", "(with its own tools, unseen by the agent)"),
+      ...[
+        ...(text ? [entry("aside", text)] : []),
+        ...[{ role: "calls", calls } as const, ...results].flatMap((message) => messageEntries(message, full)),
+      ].map((line) => line.replace(/^/gm, "  ")),
+    ]);
+}
+
 function conversation(trial: Trial, full: boolean): string[] {
-  return trial.transcript.flatMap((message, index) => {
+  const entries = trial.transcript.flatMap((message, index) => {
     const here = <T extends { index: number }>(notes: readonly T[]): T[] => notes.filter((n) => n.index === index);
     return [
+      ...userCallEntries(trial, index, full),
       ...here(trial.reasoning).map(({ text }) => entry("reasoning", text)),
       ...here(trial.asides).map(({ text }) => entry("aside", text)),
       ...unseenReplies(trial, index),
@@ -85,6 +99,7 @@ function conversation(trial: Trial, full: boolean): string[] {
         .map((breach) => entry("conduct", describeFinding(breach))),
     ];
   });
+  return [...entries, ...userCallEntries(trial, trial.transcript.length, full)];
 }
 
 function records(trial: Trial): string[] {
@@ -96,11 +111,13 @@ function records(trial: Trial): string[] {
 }
 
 export function verdictEntries(trial: Trial): string[] {
+  const parts = Object.entries(trial.components ?? {}).map(([name, value]) => `${name} ${value}`);
   return [
     ...(trial.verdict === "system_error" ? [entry(trial.stage ?? "error", trial.error ?? "No cause recorded.")] : []),
     ...trial.findings.map((finding) => entry(finding.kind, describeFinding(finding))),
     ...trial.rubrics.map(({ question, holds }) => entry("rubric", `${holds ? "holds" : "fails"}: ${question}`)),
     ...(trial.verdict !== "system_error" && trial.error ? [entry(endedBy(trial), trial.error)] : []),
+    ...(parts.length ? [entry("parts", parts.join(", "))] : []),
     ...(trial.detail ? [entry("detail", trial.detail)] : []),
     ...(trial.flags.length ? [entry("flags", trial.flags.join(", "))] : []),
   ];

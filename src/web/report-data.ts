@@ -1,4 +1,5 @@
 import { promptSection } from "../report/comparison-sections.js";
+import { domainSections } from "../report/domains.js";
 import { isLevelTag, levelOf } from "../report/labels.js";
 import { snapshotDifferences } from "../report/notices.js";
 import { whole } from "../report/numbers.js";
@@ -143,7 +144,11 @@ export function reportData(source: ReportSource, edition: Edition): ReportData {
     unscored: unscored(models),
     errorCauses: open ? source.errorCauses : [],
     failureCauses: open ? failureCauses(runs, models, uids) : [],
-    details: [...spend(models), ...(open && models.some(({ scored }) => scored > 0) ? [conversations(models)] : [])],
+    details: [
+      ...(open ? domainSections(models) : []),
+      ...spend(models),
+      ...(open && models.some(({ scored }) => scored > 0) ? [conversations(models)] : []),
+    ],
     runs: runs.map((run) => pageRun(source.idOf(run), run, open)),
     pairs: runPairs(source, open),
     promptPairs: open ? promptPairs(runs, models) : [],

@@ -3,24 +3,31 @@ import type { Message } from "../../events/transcript.js";
 import { type AgentKind, type Briefing, briefingOf, type Note, type Trial } from "../../runs/index.js";
 import { stringifyJson } from "../../world/exact-number.js";
 import type { JsonObject } from "../../world/json.js";
-import { type Example, inToolDialect, withDoneMark } from "./endings.js";
+import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./endings.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
+
+interface Form {
+  readonly toolDialect: boolean;
+  /** The scenario's agent greets first, and the user ends the conversation. */
+  readonly onlyUserEnds: boolean;
+}
 
 function textAt(notes: readonly Note[], index: number): string | undefined {
   const texts = notes.filter((note) => note.index === index).map(({ text }) => text);
   return texts.join("\n\n") || undefined;
 }
 
-function exampleOf(trial: Trial, given: Briefing, kind: AgentKind | undefined, options: ExportOptions): Example {
+function exampleOf(trial: Trial, given: Briefing, kind: AgentKind | undefined, form: Form): Example {
   // The user's goodbye teaches nothing, and some trainers refuse an example that ends with it.
   const end = trial.transcript.findLastIndex(({ role }) => role !== "user") + 1;
   const example = { briefing: given, transcript: trial.transcript.slice(0, end) };
-  if (options.toolDialect || kind === "program") return inToolDialect(example, trial);
+  if (form.toolDialect) return inToolDialect(example, trial, form.onlyUserEnds);
   return kind === "model" ? example : withDoneMark(example, trial);
 }
 
 function chatMessages(transcript: readonly Message[], trial: Trial, options: ExportOptions): JsonObject[] {
-  return transcript.map((message, index) => {
+  return transcript.flatMap<JsonObject>((message, index) => {
+    if (isAside(trial, index)) return [];
     if (message.role === "tool") {
       return { role: "tool", tool_call_id: message.id, name: message.name, content: message.content };
     }
@@ -31,7 +38,9 @@ function chatMessages(transcript: readonly Message[], trial: Trial, options: Exp
       type: "function",
       function: { name, arguments: options.objectArguments ? args : stringifyJson(args) },
     }));
-    return { role: "assistant", content: textAt(trial.asides, index) ?? "", reasoning_content, tool_calls };
+    const before = transcript[index - 1];
+    const aside = isAside(trial, index - 1) && before?.role === "assistant" ? before.text : textAt(trial.asides, index);
+    return { role: "assistant", content: aside ?? "", reasoning_content, tool_calls };
   });
 }
 
@@ -44,9 +53,12 @@ export const chat: ExportFormat = {
     const given = briefingOf(manifest, trial);
     if (!given) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
     const kind = manifest.models.find(({ id }) => id === model)?.kind;
-    const { briefing, transcript } = exampleOf(trial, given, kind, options);
-    const messages = chatMessages(transcript, trial, options);
-    if (!messages.some(({ role }) => role === "assistant")) return undefined;
+    const toolDialect = options.toolDialect || kind === "program";
+    const onlyUserEnds = manifest.scenarios.some(({ name, rules }) => name === trial.scenario && rules.only_user_ends);
+    const { briefing, transcript } = exampleOf(trial, given, kind, { toolDialect, onlyUserEnds });
+    // An agent that can only call tools is given the request without the greeting.
+    const messages = chatMessages(transcript, trial, options).slice(toolDialect && greets(trial) ? 1 : 0);
+    if (!messages.some(({ role }, at) => role === "assistant" && at > 0)) return undefined;
     // Many chat templates take one system message at most.
     const system = briefing.prompts.join("\n\n");
     return {

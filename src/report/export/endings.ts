@@ -1,4 +1,4 @@
-import { CLOSING_LINES, DONE_MARK, withoutDoneMark } from "../../episode/prompts.js";
+import { CLOSING_LINES, DONE_MARK, TALKING_LINE, withoutDoneMark } from "../../episode/prompts.js";
 import { withTalkTools } from "../../episode/talk-tools.js";
 import type { Message } from "../../events/transcript.js";
 import type { Briefing, Trial } from "../../runs/index.js";
@@ -11,6 +11,13 @@ export interface Example {
 
 const isLastReply = ({ transcript, finish_reason }: Trial, index: number): boolean =>
   finish_reason === "done" && index === transcript.length - 1;
+
+/** The episode opened with a greeting in the agent's name. */
+export const greets = ({ transcript }: Trial): boolean => transcript[0]?.role === "assistant";
+
+/** The entry is text that came with the calls after it. The user, who never saw it, gave no answer in between. */
+export const isAside = ({ transcript }: Trial, index: number): boolean =>
+  transcript[index]?.role === "assistant" && transcript[index + 1]?.role === "calls";
 
 /** A script ends its episode directly. Its example must end as the instructions say, or it teaches not to. */
 export function withDoneMark({ briefing, transcript }: Example, trial: Trial): Example {
@@ -26,11 +33,13 @@ export function withDoneMark({ briefing, transcript }: Example, trial: Trial): E
 }
 
 /** The example as an agent that can only call tools would have played it. */
-export function inToolDialect({ briefing, transcript }: Example, trial: Trial): Example {
+export function inToolDialect({ briefing, transcript }: Example, trial: Trial, onlyUserEnds: boolean): Example {
   const prompts = briefing.prompts.map((prompt) => prompt.replace(CLOSING_LINES.conversation, CLOSING_LINES.tool));
+  if (onlyUserEnds && !prompts.at(-1)?.endsWith(TALKING_LINE)) prompts.push(TALKING_LINE);
   return {
     briefing: { prompts, tools: withTalkTools(briefing.tools) },
     transcript: transcript.map((message, index): Message => {
+      if (isAside(trial, index) || (index < 2 && greets(trial))) return message;
       if (message.role === "user" && transcript[index - 1]?.role === "assistant")
         return { role: "tool", id: `talk_${index - 1}`, name: "send_message", content: message.text };
       if (message.role !== "assistant") return message;

@@ -16,7 +16,7 @@ type Result = Extract<RecordedMessage, { role: "tool" }>;
 
 interface ConversationProps
   extends Pick<Trial, "transcript">,
-    Partial<Pick<Trial, "reasoning" | "asides" | "call_effects" | "findings">> {
+    Partial<Pick<Trial, "reasoning" | "asides" | "call_effects" | "findings" | "user_calls">> {
   readonly pairs?: readonly RecordPair[];
   /** What to call the agent. */
   readonly agent?: string;
@@ -37,17 +37,19 @@ interface CallProps {
   readonly fault: Fault | undefined;
   readonly onlyHere: boolean;
   readonly open: boolean;
+  readonly byUser?: boolean;
 }
 
 const GIST = 160;
 
-function ToolCall({ call, result, effects, fault, onlyHere, open }: CallProps) {
+function ToolCall({ call, result, effects, fault, onlyHere, open, byUser }: CallProps) {
   const written = call.raw_arguments ?? stringifyJson(call.arguments);
   const summary = (
     <>
       <code class="name">{call.name}</code>
       <code class="gist grow">{written === "{}" ? "" : written.slice(0, GIST)}</code>
       {result?.error && <Badge status="system_error">Refused</Badge>}
+      {byUser && <span class="badge plain">User's, unseen by the agent</span>}
       {onlyHere && <span class="badge only">Only here</span>}
       {fault && <Badge status={fault}>{fault === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
       {!fault && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
@@ -74,6 +76,28 @@ function Speech({ who, kind, text }: { who: string; kind: string; text: string }
       {text ? <LongText text={text} /> : <span class="word">No text.</span>}
     </div>
   );
+}
+
+function UserCalls({ batches = [], before }: { batches: Trial["user_calls"]; before: number }) {
+  return batches
+    .filter((batch) => batch.before === before)
+    .map(({ text, calls, results }) => (
+      <>
+        {text && <Speech who="User, unseen by the agent" kind="aside" text={text} />}
+        {calls.map((call, nth) => (
+          <ToolCall
+            key={nth}
+            call={call}
+            result={results[nth]}
+            effects={[]}
+            fault={undefined}
+            onlyHere={false}
+            open={false}
+            byUser
+          />
+        ))}
+      </>
+    ));
 }
 
 export function Conversation(props: ConversationProps) {
@@ -119,6 +143,7 @@ export function Conversation(props: ConversationProps) {
           index >= from &&
           index < to && (
             <>
+              <UserCalls batches={props.user_calls} before={index} />
               {at(reasoning, index).map(({ text }) => (
                 <Fold key={text} summary="Reasoning">
                   <LongText text={text} />
@@ -132,6 +157,7 @@ export function Conversation(props: ConversationProps) {
             </>
           ),
       )}
+      {to >= transcript.length && <UserCalls batches={props.user_calls} before={transcript.length} />}
     </div>
   );
 }

@@ -88,6 +88,11 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
             <JsonCode value={trial.expected} />
           </Fold>
         )}
+        {trial.native !== undefined && (
+          <Fold summary="The benchmark's own result">
+            <JsonCode value={trial.native} />
+          </Fold>
+        )}
         {trial.evidence !== undefined && trial.evidence !== null && (
           <Fold summary="Other evidence that was graded">
             <JsonCode value={trial.evidence} />
