@@ -150,6 +150,8 @@ export interface Scenario<T extends Task = Task> {
   readonly rules: Rules;
   /** Further facts for a run's manifest. `notices`, a list of sentences, is repeated in reports. */
   readonly provenance: JsonObject;
+  /** Why a run of just these tasks compares with no published score. */
+  departures?(uids: ReadonlySet<string>): readonly string[];
   /** Each episode holds child processes, and counts against the limit on those. */
   readonly usesProcesses: boolean;
   readonly catalog: Catalog<T>;

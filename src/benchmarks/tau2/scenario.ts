@@ -9,6 +9,7 @@ import { gradeTask } from "./grade.js";
 import { bridgeTo, type Domain, dataFolderOf, dataHashes, inspect } from "./installation.js";
 import { openTask } from "./open.js";
 import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./options.js";
+import { partialDomains, provenanceOf } from "./provenance.js";
 import { catalogOf, loadTasks, type Tau2Task } from "./tasks.js";
 
 /** The rules of the benchmark's orchestrator. */
@@ -57,7 +58,7 @@ async function assemble(
       evaluationOnly: false,
       needsUserModel: true,
     },
-    provenance: {
+    provenance: provenanceOf({
       data: sources.data,
       framework: { version: installation.version, sha256: sources.code, python: installation.python },
       domains: names,
@@ -65,7 +66,8 @@ async function assemble(
       max_steps: maxSteps,
       max_errors: maxErrors,
       enforce_protocol: enforceProtocol,
-    },
+    }),
+    departures: (chosen) => partialDomains(tasks, chosen),
     // All episodes share one process.
     usesProcesses: false,
     catalog: catalogOf(tasks),

@@ -81,6 +81,8 @@ export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scen
       needsUserModel: true,
     },
     provenance,
+    departures: ({ size }) =>
+      size < tasks.length ? [`only ${size} of its ${tasks.length} tasks are in this run.`] : [],
     usesProcesses: true,
     catalog: catalogOf(tasks),
     checkReset: (data) => checkReset(data, layout, options.config),

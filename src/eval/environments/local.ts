@@ -46,13 +46,11 @@ export class LocalEnvironment implements Environment {
       models: [],
       repetitions: 1,
     });
-    // A published score stands for its whole list of tasks.
     for (const [index, entry] of manifest.scenarios.entries()) {
-      const chosen = tasks.filter(({ scenario }) => scenario === entry.name).length;
-      const all = scenarios[index]?.catalog.size("test") ?? 0;
-      if (entry.provenance.canonical === undefined || chosen >= all) continue;
-      entry.provenance = { ...entry.provenance, canonical: false };
-      manifest.notices.push(`${entry.name}: only ${chosen} of its ${all} tasks are in this run.`);
+      const chosen = new Set(tasks.flatMap(({ scenario, uid }) => (scenario === entry.name ? uid : [])));
+      const departures = scenarios[index]?.departures?.(chosen) ?? [];
+      if (departures.length > 0) entry.provenance = { ...entry.provenance, canonical: false };
+      manifest.notices.push(...departures.map((departure) => `${entry.name}: ${departure}`));
     }
     return manifest;
   }

@@ -1,0 +1,71 @@
+// What sets a run apart from those on the benchmark's leaderboard.
+import { TAU2_DEFAULTS } from "./options.js";
+import type { Tau2Task } from "./tasks.js";
+
+/** tau2-bench as published. The hashes are `contentHash` of its package, and those of `dataHashes`. */
+export const RELEASE = {
+  tag: "v1.0.1",
+  commit: "fc0055dc4e0a316c3f83133267fbd6faaa770992",
+  code: "8b624ce8efc9591ed91eec520fe023f23af31f8bf1b29ab6acbaacacbc24c2ea",
+  data: {
+    airline: "52a08c0920d085c40e96235c030ed419469b24f156eea2defdfa337510b333ba",
+    banking_knowledge: "90b9417391991e777b0b2a3b6aa4b1ded534ebe8faa42d64f5646d75d0fe2aea",
+    retail: "d3d2b69cf7c7ed52df0f5a98c8d970c09b2a55cedf36362fa89d95ef1b52f41c",
+    telecom: "38db14619e45b4ef7ce073909f217b81661f1d6eaa55843d523471891dd6a281",
+    user_simulator: "77ccd262de99c6b335f0862502aa6e51f1a3bd9915d2dab38a28a12cfe7d7f1a",
+  } as Readonly<Record<string, string>>,
+} as const;
+
+/** The one domain whose agent searches documents. */
+export const BANKING = "banking_knowledge";
+
+export type Tau2Facts = {
+  /** The content hash of each domain's folder, and of `user_simulator`. */
+  readonly data: Readonly<Record<string, string>>;
+  readonly framework: { readonly version: string | null; readonly sha256: string; readonly python: string };
+  readonly domains: readonly string[];
+  readonly retrieval: string;
+  readonly max_steps: number;
+  readonly max_errors: number;
+  readonly enforce_protocol: boolean;
+};
+
+type Limits = Pick<Tau2Facts, "max_steps" | "max_errors">;
+
+export function limitNotices({ max_steps, max_errors }: Limits): string[] {
+  const { maxSteps, maxErrors } = TAU2_DEFAULTS;
+  return [
+    ...(max_steps === maxSteps ? [] : [`The limit of steps is ${max_steps}, where the benchmark's is ${maxSteps}.`]),
+    ...(max_errors === maxErrors
+      ? []
+      : [`The limit of errors is ${max_errors}, where the benchmark's is ${maxErrors}.`]),
+  ];
+}
+
+/** `canonical` holds for the published code, data and rules. The leaderboard takes any retrieval, and names it. */
+export function provenanceOf(facts: Tau2Facts) {
+  const changed = [...facts.domains, "user_simulator"].filter((name) => facts.data[name] !== RELEASE.data[name]);
+  const departures = [
+    ...(facts.framework.sha256 === RELEASE.code ? [] : [`The installed package is not that of ${RELEASE.tag}.`]),
+    ...(changed.length ? [`The data of ${changed.join(", ")} is not that of ${RELEASE.tag}.`] : []),
+    ...limitNotices(facts),
+    ...(facts.enforce_protocol ? ["Text with calls ends an episode, which by default it doesn't."] : []),
+  ];
+  const retrieval = `${BANKING} is searched with ${facts.retrieval}, so compare it only with scores that were too.`;
+  return {
+    ...facts,
+    canonical: departures.length === 0,
+    notices: facts.domains.includes(BANKING) ? [...departures, retrieval] : departures,
+  };
+}
+
+/** The leaderboard ranks each domain by itself, so a run may leave one out, but no part of one. */
+export function partialDomains(tasks: readonly Tau2Task[], chosen: ReadonlySet<string>): string[] {
+  return [...new Set(tasks.map(({ domain }) => domain.name))].flatMap((name) => {
+    const own = tasks.filter(({ domain }) => domain.name === name);
+    const count = own.filter(({ uid }) => chosen.has(uid)).length;
+    return count > 0 && count < own.length
+      ? `only ${count} of the ${own.length} tasks of ${name} are in this run.`
+      : [];
+  });
+}

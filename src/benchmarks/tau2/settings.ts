@@ -1,0 +1,72 @@
+import { InputError } from "../../errors/input-error.js";
+import type { SettingSpecs, SettingValues } from "../benchmark.js";
+import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./options.js";
+
+const { domains, retrieval, maxSteps, maxErrors } = TAU2_DEFAULTS;
+
+export const SETTINGS = {
+  data: {
+    kind: "path",
+    flag: {
+      syntax: "--tau2-data <dir>",
+      description: "a clone of tau2-bench, or its data folder",
+      variable: "TAU2_DATA",
+    },
+  },
+  python: {
+    kind: "program",
+    flag: {
+      syntax: "--tau2-python <exe>",
+      description: "the interpreter that has tau2-bench installed (default: python3)",
+      variable: "TAU2_PYTHON",
+    },
+  },
+  domains: {
+    kind: "list",
+    flag: {
+      syntax: "--tau2-domains <names>",
+      description: `load only these (default: ${domains.join(", ")})`,
+      variable: "TAU2_DOMAINS",
+    },
+  },
+  retrieval: {
+    kind: "text",
+    flag: {
+      syntax: "--tau2-retrieval <name>",
+      description: `how the agent searches the banking domain's documents (default: ${retrieval})`,
+      variable: "TAU2_RETRIEVAL",
+    },
+  },
+  max_steps: {
+    kind: "count",
+    flag: {
+      syntax: "--tau2-max-steps <n>",
+      description: `steps of the agent and the user together (default: ${maxSteps})`,
+      variable: "TAU2_MAX_STEPS",
+    },
+  },
+  max_errors: {
+    kind: "count",
+    flag: {
+      syntax: "--tau2-max-errors <n>",
+      description: `refused calls of the agent and the user together (default: ${maxErrors})`,
+      variable: "TAU2_MAX_ERRORS",
+    },
+  },
+  enforce_protocol: {
+    kind: "switch",
+    flag: {
+      syntax: "--tau2-enforce-protocol",
+      description: "end an episode whose agent sends text with calls",
+      variable: "TAU2_ENFORCE_PROTOCOL",
+    },
+  },
+} as const satisfies SettingSpecs;
+
+export type Tau2Settings = SettingValues<typeof SETTINGS>;
+
+export function optionsOf({ data, max_steps, max_errors, enforce_protocol, ...rest }: Tau2Settings): Tau2Options {
+  if (data) return { ...rest, data, maxSteps: max_steps, maxErrors: max_errors, enforceProtocol: enforce_protocol };
+  const advice = "Give --tau2-data a clone of sierra-research/tau2-bench, and --tau2-python its interpreter.";
+  throw new InputError("no_tau2_data", `${TAU2} runs from your own installation. ${advice}`);
+}
