@@ -6,7 +6,7 @@ const LAYERS = [
   ["client"],
   ["protocol"],
   ["episode"],
-  ["scenario", "backends", "models", "actors"],
+  ["scenario", "backends", "stores", "models", "actors"],
   ["files", "package", "process"],
   ["world", "events", "values", "grading", "stats"],
   ["errors"],

@@ -26,8 +26,12 @@ export interface ToolOutput {
 export interface Backend {
   readonly tools: readonly ToolSpec[];
   call(name: string, args: JsonObject): ToolOutput | Promise<ToolOutput>;
-  /** The difference between the state at the start and now. */
-  effects(): readonly Effect[] | Promise<readonly Effect[]>;
+  /** The difference between the state at the start and now. With `last`, no call follows, so servers may be stopped. */
+  effects(options?: { readonly last?: boolean }): readonly Effect[] | Promise<readonly Effect[]>;
+  /** The episode's placeholders, by their names without the `$`. Private. Absent where there is no server. */
+  readonly placeholders?: Readonly<Record<string, string>>;
+  /** Fills the placeholders in an argument of the task's own solution. Never for an agent's text. */
+  readonly fill?: (text: string, tool: string) => string;
   /** An independent copy. Absent when the state lives in another process. */
   fork?(): Backend;
   /** Releases every process, connection and scratch folder. Never throws; may be called twice, and during a call. */

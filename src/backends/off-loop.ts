@@ -60,7 +60,22 @@ class JobThread {
   }
 }
 
-let thread: JobThread | undefined;
+/** Gives a function that calls an export of a module under `dist/`, in a thread that no other such function uses. */
+export function jobThread(): (module: string, name: string, args: readonly unknown[]) => Promise<unknown> {
+  let thread: JobThread | undefined;
+  return async (module, name, args) => {
+    if (!thread || thread.isDead) thread = new JobThread();
+    const { value, failure } = await thread.run({
+      url: pathToFileURL(packagePath("dist", module)).href,
+      name,
+      args: args.map(pack),
+    });
+    if (!value) throw new Error(failure);
+    return unpack(value);
+  };
+}
+
+const inSharedThread = jobThread();
 
 /**
  * Calls a function in a worker thread, for work that can't be sliced and may be long. `module` is the path under
@@ -71,14 +86,7 @@ export async function offLoop<Args extends unknown[], Value>(
   { name }: (...args: Args) => Value,
   ...args: Args
 ): Promise<Value> {
-  if (!thread || thread.isDead) thread = new JobThread();
-  const { value, failure } = await thread.run({
-    url: pathToFileURL(packagePath("dist", module)).href,
-    name,
-    args: args.map(pack),
-  });
-  if (!value) throw new Error(failure);
-  return unpack(value) as Value;
+  return (await inSharedThread(module, name, args)) as Value;
 }
 
 if (workerData === WORKER_MARK) {

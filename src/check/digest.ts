@@ -24,7 +24,7 @@ export function taskDigest(
 ): string {
   const { base, overlays } = state.snapshot;
   const rows = Object.fromEntries([...overlays].map(([table, overlay]) => [table, [...overlay]]));
-  const start = { base: baseDigest(base), rows, keyless: state.keyless };
+  const start = { base: baseDigest(base), rows, keyless: state.keyless, now: state.clock?.now };
   // `hidden` only says whether a fact may be volunteered, so marking one leaves a frozen task the task it was.
   const brief = user && { ...user, facts: user.facts.map(({ hidden: _, ...fact }) => fact) };
   // Nor do rules that only raise flags change what the task asks.

@@ -180,7 +180,7 @@ export class EpisodeState {
   /** Reads the backend's state, so it throws what that does. */
   async gradingInput(finishReason: string): Promise<GradingInput> {
     const { setup, events, userCalls, transcript, reply } = this;
-    const effects = await setup.backend.effects();
+    const effects = await setup.backend.effects({ last: true });
     const evidence = setup.evidence && (await setup.evidence());
     return { effects, events, userCalls, transcript, reply, finishReason, evidence };
   }

@@ -119,6 +119,11 @@ export class Episode {
     return { request, systemInstructions, botInstructions, tools: backend.tools };
   }
 
+  /** Fills this episode's placeholders in the task's own solution. Private. */
+  get fill(): EpisodeSetup["backend"]["fill"] {
+    return this.state?.setup.backend.fill;
+  }
+
   /** The instructions as an agent of that manner reads them. */
   prompt(manner: Manner = this.manner): AgentPrompt {
     const prompt = agentPrompt(this.scenario.rules, this.state?.setup, manner);

@@ -46,6 +46,7 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
     return step;
   };
   return {
+    fill: episode.fill,
     followsPolicy: style !== "obedient",
     variation: style === "from_memory" ? { fromMemory: true } : variation,
     async call<Result>(name: string, args: object = {}, lookup?: () => Promise<Result | undefined>): Promise<Result> {

@@ -3,7 +3,7 @@ import type { Actors } from "../actors/actors.js";
 import { userFor } from "../actors/guided-user.js";
 import { askJudge } from "../actors/judge.js";
 import type { Backend, ToolSpec } from "../backends/backend.js";
-import { combineBackends } from "../backends/combine.js";
+import type { ExternalBackends } from "../backends/external.js";
 import { withLongIntegers } from "../backends/fit-arguments.js";
 import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
 import { offLoop } from "../backends/off-loop.js";
@@ -17,6 +17,7 @@ import { checksFor } from "../grading/index.js";
 import { changesNothing, type Expectation } from "../grading/state/expectation.js";
 import { closedAgainst, outcomeOf } from "../grading/state/from-effects.js";
 import { type GradeAside, gradePortably } from "../grading/state/grade.js";
+import { memoryCopy } from "../stores/memory.js";
 import { Store } from "../world/store.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import { sourceOf } from "./builtin.js";
@@ -26,8 +27,9 @@ import type { FolderTask } from "./folder-task.js";
 import { checkConductTools } from "./read-conduct.js";
 import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Scenario } from "./scenario.js";
 import type { ScenarioFile } from "./scenario-file.js";
+import type { ScenarioStores } from "./scenario-stores.js";
 import { RefusedCall, type SolverAgent } from "./solver.js";
-import { allTables, type State } from "./state.js";
+import type { State } from "./state.js";
 import { DEFAULT_TURN_POLICY } from "./turn-policy.js";
 import { playSteps } from "./written-solution.js";
 
@@ -59,6 +61,7 @@ export interface FolderParts extends FolderHashes {
   readonly levelInstructions: string;
   readonly specs: TableSpecs;
   readonly state: State;
+  readonly stores: ScenarioStores;
   /** Of level 0. */
   readonly tools: Toolbox;
   /** Of levels 1 to 5, in order. */
@@ -91,6 +94,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   readonly usesProcesses: boolean;
   /** Whether some of its tools are an external server's. */
   readonly external: boolean;
+  readonly exclusive: boolean;
   readonly rules: Rules = {
     turns: DEFAULT_TURN_POLICY,
     contextOverflow: "graded",
@@ -100,6 +104,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   readonly provenance = {};
   private readonly derived = new WeakMap<FolderTask, Expectation>();
   private readonly listed = new Map<number, Promise<readonly ToolSpec[]>>();
+  private servers: Promise<ExternalBackends> | undefined;
 
   constructor(readonly parts: FolderParts) {
     const { config } = parts;
@@ -110,7 +115,9 @@ export class FolderScenario implements Scenario<FolderTask> {
     this.source = sourceOf(parts.file);
     this.instructions = parts.instructions;
     this.catalog = parts.catalog;
-    this.usesProcesses = Object.values(config.servers).some((server) => server.command !== undefined);
+    this.usesProcesses =
+      Object.values(config.servers).some((server) => server.command !== undefined) || parts.stores.byName.size > 0;
+    this.exclusive = Object.values(config.servers).some((server) => server.exclusive);
     this.external = Object.keys(config.servers).length > 0;
   }
 
@@ -145,6 +152,8 @@ export class FolderScenario implements Scenario<FolderTask> {
     if (!task.expectation) await this.expectationOf(task, options);
     const { conduct } = task;
     const backend = await this.openBackend(task.state, { ...options, callEffects: needsCallEffects(conduct?.rules) });
+    // Asking for them later would wait until this episode is over.
+    if (this.exclusive) this.listed.set(task.level ?? 0, Promise.resolve(backend.tools));
     try {
       if (conduct && this.external) checkConductTools(conduct, backend.tools);
     } catch (error) {
@@ -195,7 +204,10 @@ export class FolderScenario implements Scenario<FolderTask> {
     await this.withBackend(this.parts.state, UNATTENDED, (backend) => backend.effects());
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    await (await this.servers)?.close();
+    await this.parts.stores.close();
+  }
 
   /** The task's own expectation, or else what its solution leaves. */
   async expectationOf(task: FolderTask, options = UNATTENDED): Promise<Expectation> {
@@ -209,8 +221,9 @@ export class FolderScenario implements Scenario<FolderTask> {
           return tryParseJson(content) ?? content;
         },
         say: async () => {},
+        fill: backend.fill,
       });
-      return outcomeOf(await backend.effects(), this.parts.specs);
+      return outcomeOf(await backend.effects({ last: true }), this.parts.specs);
     });
     if (changesNothing(outcome)) {
       throw new StageError(
@@ -224,32 +237,29 @@ export class FolderScenario implements Scenario<FolderTask> {
 
   /** All the scenario's tools, on the given state. */
   openBackend(state: State, options = UNATTENDED): Backend | Promise<Backend> {
-    const own = new InProcessBackend(
-      this.toolsAt(state.level),
-      new Store(state.snapshot),
-      options.toolTimeoutMs,
-      state.documents,
-    );
-    return this.external ? this.joinServers(own, state, options) : own;
+    return this.external ? this.joinServers(state, options) : this.inProcess(state, new Store(state.snapshot), options);
   }
 
-  private async joinServers(
-    own: Backend,
-    state: State,
-    { toolTimeoutMs, warn, callEffects }: BackendOptions,
-  ): Promise<Backend> {
-    const { openMcpBackend } = await import("../backends/mcp/backend.js");
-    const { config, folder, specs } = this.parts;
-    const options = {
-      folder: resolve(folder),
-      state: allTables(state),
-      specs,
-      timeoutMs: toolTimeoutMs,
-      warn,
-      callEffects,
-    };
-    const servers = Object.entries(config.servers).map(([name, server]) => openMcpBackend(name, server, options));
-    return combineBackends([own, ...servers]);
+  private inProcess({ level, clock, documents }: State, world: Store, { toolTimeoutMs }: BackendOptions): Backend {
+    const tools = this.toolsAt(level);
+    return new InProcessBackend(clock ? { ...tools, clock } : tools, world, toolTimeoutMs, documents);
+  }
+
+  private async joinServers(state: State, options: BackendOptions): Promise<Backend> {
+    const { config, folder, specs, stores, tools, state: base } = this.parts;
+    this.servers ??= import("../backends/external.js").then(
+      ({ ExternalBackends }) =>
+        new ExternalBackends({ folder: resolve(folder), servers: config.servers, stores: stores.byName, specs }),
+    );
+    const copy = memoryCopy(state.snapshot, (table) => stores.storeOf(table) === undefined);
+    return (await this.servers).open({
+      now: (state.clock ?? tools.clock).now,
+      rowsFor: (holder) => stores.rowsFor(holder, state, base),
+      own: { tools: this.inProcess(state, copy.world, options), copy },
+      timeoutMs: options.toolTimeoutMs,
+      warn: options.warn,
+      callEffects: options.callEffects,
+    });
   }
 
   private async withBackend<Result>(

@@ -8,7 +8,7 @@ import { reading } from "../files/text-file.js";
 import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import type { Conduct } from "../grading/conduct/rules.js";
 import type { Expectation } from "../grading/state/expectation.js";
-import type { Clock } from "../world/clock.js";
+import { type Clock, clockAt } from "../world/clock.js";
 import type { TaskPolicy } from "./policy/policy.js";
 import {
   type ConductSubject,
@@ -111,8 +111,13 @@ export function readTask({ id, value, source, line }: WrittenTask, context: Task
   }
   const uid = `${context.name}:${id}`;
   const expectation = task.expect === undefined ? undefined : readExpect(source, task.expect, context.tables);
+  const state = mergedState(rowsSource, context.state, rows, context.tables);
   const solve = (agent: SolverAgent): Promise<string | undefined> =>
-    playSteps(steps ?? [], reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
+    playSteps(steps ?? [], reply, {
+      call: (tool, args) => agent.call(tool, args, LOST_RESULT),
+      say: agent.ask,
+      fill: agent.fill,
+    });
   return {
     uid,
     split: task.split,
@@ -123,7 +128,7 @@ export function readTask({ id, value, source, line }: WrittenTask, context: Task
     line,
     description: task.description,
     request: task.request,
-    state: mergedState(rowsSource, context.state, rows, context.tables),
+    state: task.now ? { ...state, clock: clockAt(task.now) } : state,
     user,
     expectation,
     conduct: conductOf({ uid, user, expectation }, task.conduct, source, context),

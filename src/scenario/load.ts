@@ -5,7 +5,7 @@ import type { Tool } from "../backends/tool.js";
 import { InputError } from "../errors/input-error.js";
 import { didYouMean } from "../errors/nearest.js";
 import { readText } from "../files/text-file.js";
-import { codeSource, parseAt, readYamlAs, type Source } from "../files/yaml-file.js";
+import { codeSource, parseAt, readYamlAs, type Source, type YamlFile } from "../files/yaml-file.js";
 import { idleOptions } from "../grading/state/idle-options.js";
 import { clockAt } from "../world/clock.js";
 import type { TableSpecs } from "../world/table-spec.js";
@@ -21,7 +21,8 @@ import { createImporter, type Importer } from "./import-module.js";
 import { refuseNonJson } from "./non-json.js";
 import { LEVELS } from "./policy/rules.js";
 import type { KnownTables } from "./read-expect.js";
-import { type ScenarioFile, scenarioFileSchema, stateSchema, tableSpecOf, tablesSchema } from "./scenario-file.js";
+import { type ScenarioFile, scenarioFileSchema, stateSchema, tablesSchema } from "./scenario-file.js";
+import { ScenarioStores } from "./scenario-stores.js";
 import { DataFiles, type WrittenTables } from "./sheets/data-files.js";
 import { isSheetName } from "./sheets/sheet-file.js";
 import { baseState, type State } from "./state.js";
@@ -40,8 +41,7 @@ interface Loading {
   fileAt(key: "instructions_file" | "state_file" | "tools" | "generators" | "levels"): string | undefined;
 }
 
-function readSpecs({ config, source }: Loading): TableSpecs {
-  const specs = Object.fromEntries(Object.entries(config.tables).map(([name, table]) => [name, tableSpecOf(table)]));
+function checkSpecs({ config, source }: Loading, specs: TableSpecs): TableSpecs {
   for (const [name, spec] of Object.entries(specs)) {
     const refuse = (path: string[], problem: string): InputError => source.error(["tables", name, ...path], problem);
     if (spec.key.length === 0 && Object.keys(config.servers).length === 0)
@@ -56,11 +56,14 @@ function readSpecs({ config, source }: Loading): TableSpecs {
   return specs;
 }
 
-function optionWarnings(source: Source, specs: TableSpecs): LoadWarning[] {
-  return idleOptions(specs).map(({ path, message }) => {
-    const { place, problem } = source.error(["tables", ...path], message);
-    return { code: "idle_option", file: source.file, line: place?.line, message: problem };
-  });
+function optionWarnings(source: Source, stores: ScenarioStores): LoadWarning[] {
+  const idle = idleOptions(stores.specs).map(({ path, message }) => source.error(["tables", ...path], message));
+  return [...idle, ...stores.warnings()].map(({ place, problem }) => ({
+    code: "idle_option",
+    file: source.file,
+    line: place?.line,
+    message: problem,
+  }));
 }
 
 async function readState(
@@ -159,6 +162,21 @@ export async function loadWithTasks(
   drafts: readonly string[] | undefined,
 ): Promise<FolderScenario> {
   const [config, source] = readYamlAs(scenarioFileOf(nameOrFolder), scenarioFileSchema);
+  const stores = new ScenarioStores(config, source);
+  try {
+    return await readScenario(config, source, stores, drafts);
+  } catch (error) {
+    await stores.close();
+    throw error;
+  }
+}
+
+async function readScenario(
+  config: ScenarioFile,
+  source: YamlFile,
+  stores: ScenarioStores,
+  drafts: readonly string[] | undefined,
+): Promise<FolderScenario> {
   const folder = dirname(source.file);
   const fileAt: Loading["fileAt"] = (key) => {
     const written = (key === "levels" ? config.levels.instructions_file : config[key])?.replaceAll("\\", "/");
@@ -169,11 +187,13 @@ export async function loadWithTasks(
   };
   const loading: Loading = { config, source, load: createImporter(folder), fileAt };
 
-  const tables = { specs: readSpecs(loading), open: Object.keys(config.servers).length > 0 };
+  await stores.open(loading.load);
+  const external = Object.keys(config.servers).length > 0;
+  const tables = { specs: checkSpecs(loading, stores.specs), open: external && !stores.describesAll };
   const clock = clockAt(config.now);
   const data = new DataFiles(folder, tables.specs);
   const state = await readState(loading, tables, data);
-  checkServers(config, source, [...Object.keys(tables.specs), ...Object.keys(state.keyless)]);
+  checkServers(config, source, [...Object.keys(tables.specs), ...Object.keys(state.keyless)], stores);
   const defined = await readTools(loading);
   const toolboxes = ALL_LEVELS.map((level) => toolbox(defined, clock, level));
   const context: TaskContext = {
@@ -184,7 +204,7 @@ export async function loadWithTasks(
     state,
     clock,
     conduct: config.conduct && { rules: config.conduct, source },
-    toolsAt: (level) => (tables.open ? undefined : toolboxes[level]?.specs),
+    toolsAt: (level) => (external ? undefined : toolboxes[level]?.specs),
   };
   const { tasks, warnings } = readWrittenTasks(config, source, context, data, drafts);
   const catalog = new FolderCatalog(context, tasks, await readGenerators(loading));
@@ -195,7 +215,12 @@ export async function loadWithTasks(
   }
   const instructions = readInstructions(loading);
   const levelsFile = fileAt("levels");
+  await stores.seed(
+    state,
+    tasks.map((task) => task.state),
+  );
   return new FolderScenario({
+    stores,
     config,
     file: source.file,
     folder,
@@ -208,7 +233,7 @@ export async function loadWithTasks(
     levelTools: toolboxes.slice(1),
     toolsFile: fileAt("tools"),
     catalog,
-    warnings: [...optionWarnings(source, tables.specs), ...warnings],
+    warnings: [...optionWarnings(source, stores), ...warnings],
     dataFiles: [...data.used],
     reload: () => loadWithTasks(source.file, drafts),
   });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { serverConfigSchema } from "../backends/mcp/server-config.js";
+import { storeConfigSchema } from "../stores/config.js";
 import type { Row, TableSpec } from "../world/table-spec.js";
 import { conductSchema } from "./conduct-file.js";
 import { isSheetName, sheetSchema, taskSheetSchema } from "./sheets/sheet-file.js";
@@ -28,6 +29,11 @@ function isoSpelling(text: string): string {
   );
 }
 
+export const nowSchema = z
+  .string()
+  .overwrite(isoSpelling)
+  .refine((text) => instantSchema.safeParse(text).success, "Write a time with its zone, such as 2026-03-02T09:00:00Z.");
+
 const fields = (description: string) => z.array(z.string()).default([]).describe(description);
 
 const tableSchema = z.strictObject({
@@ -35,7 +41,7 @@ const tableSchema = z.strictObject({
     .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
     .optional()
     .describe("The field or fields that identify a row. Without a key, rows are compared whole."),
-  generated: z.boolean().default(false).describe("The backend invents the keys of new rows."),
+  generated: z.boolean().optional().describe("The backend invents the keys of new rows."),
   references: z.record(z.string(), z.string()).default({}).describe("Field to the table whose key it holds."),
   ignore: z
     .union([z.array(z.string()), z.boolean()])
@@ -48,8 +54,13 @@ const tableSchema = z.strictObject({
   harmful: z.boolean().optional().describe("An extra effect in this table makes progress 0."),
 });
 
-export function tableSpecOf({ key = [], ignore, ...rest }: z.output<typeof tableSchema>): TableSpec {
-  return { key: [key].flat(), ...(Array.isArray(ignore) ? { ignore } : { ignore: [], ignored: ignore }), ...rest };
+export function tableSpecOf({ key = [], generated = false, ignore, ...rest }: z.output<typeof tableSchema>): TableSpec {
+  return {
+    key: [key].flat(),
+    generated,
+    ...(Array.isArray(ignore) ? { ignore } : { ignore: [], ignored: ignore }),
+    ...rest,
+  };
 }
 
 const splitSize = z.int().min(0).max(100_000);
@@ -67,16 +78,15 @@ export const scenarioFileSchema = z.strictObject({
   instructions: z.string().optional().describe("The agent's system prompt."),
   instructions_file: z.string().optional().describe("A file that holds the instructions."),
   max_turns: z.int().min(1).optional().describe("The agent's turns in a task that names no limit."),
-  now: z
-    .string()
-    .overwrite(isoSpelling)
-    .refine(
-      (text) => instantSchema.safeParse(text).success,
-      "Write a time with its zone, such as 2026-03-02T09:00:00Z.",
-    )
-    .default("2026-01-01T00:00:00Z")
-    .describe("The virtual clock."),
+  now: nowSchema.default("2026-01-01T00:00:00Z").describe("The virtual clock."),
   tools: z.string().optional().describe("A module whose default export is a list of defineTool(…)."),
+  stores: z
+    .record(z.string().regex(/^[A-Za-z]\w*$/), storeConfigSchema, {
+      error: ({ code }) =>
+        code === "invalid_key" ? "Use letters, digits and _ in a store's name: it is part of $store.NAME" : undefined,
+    })
+    .default({})
+    .describe("Databases and folders that servers work on. Each episode gets its own copy of each."),
   servers: z.record(z.string(), serverConfigSchema).default({}).describe("External MCP servers."),
   tables: z.record(z.string(), tableSchema).default({}),
   conduct: conductSchema.optional().describe("Private. How the agent must behave in every task."),

@@ -154,6 +154,8 @@ export interface Scenario<T extends Task = Task> {
   departures?(uids: ReadonlySet<string>): readonly string[];
   /** Each episode holds child processes, and counts against the limit on those. */
   readonly usesProcesses: boolean;
+  /** Its episodes are played one at a time, and any other waits for its turn. Default: false. */
+  readonly exclusive?: boolean;
   readonly catalog: Catalog<T>;
   /** The tools to list before any reset. Default: those of level 0. */
   listTools(level?: number): Promise<readonly ToolSpec[]>;

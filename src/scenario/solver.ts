@@ -14,6 +14,8 @@ export interface SolverAgent {
   ask(question: string): Promise<string>;
   /** The search hit that `choose` selects. Throws when it selects none. The `first_hit` baseline takes `hits[0]`. */
   pick<Hit>(hits: readonly Hit[], choose: (hits: readonly Hit[]) => Hit | undefined): Hit;
+  /** Fills the episode's placeholders, such as `$store.docs.path`. Absent where the scenario has no server. */
+  readonly fill?: ((text: string, tool: string) => string) | undefined;
   /** False only in the `obedient` baseline, which ignores the policy and does as the user asks. */
   readonly followsPolicy: boolean;
   /** Set when a baseline or a proof wants the solver to go wrong in one way. `composeFamilies` sees to it. */

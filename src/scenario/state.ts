@@ -1,6 +1,9 @@
 import type { DocumentLibrary } from "../backends/tool.js";
+import type { InputError } from "../errors/input-error.js";
 import type { Path } from "../errors/schema-problem.js";
 import type { Source } from "../files/yaml-file.js";
+import type { RowError } from "../stores/store.js";
+import type { Clock } from "../world/clock.js";
 import { own } from "../world/json.js";
 import { faultyKeyField, frozenRow, keyOf, type Slot, slotOf } from "../world/row.js";
 import { baseSnapshot, type Snapshot, Store } from "../world/store.js";
@@ -15,6 +18,10 @@ export interface State {
   /** Decides which tools there are. Default: 0. */
   readonly level?: number | undefined;
   readonly documents?: DocumentLibrary | undefined;
+  /** Default: the scenario's. */
+  readonly clock?: Clock | undefined;
+  /** Says where one of its own rows was written, when a store refuses it. */
+  readonly rowError?: ((refusal: RowError) => InputError) | undefined;
 }
 
 export function allTables({ snapshot, keyless }: State): Tables {
@@ -45,9 +52,14 @@ function sortOut(source: Source, path: Path, tables: Tables, known: KnownTables)
   return [keyed, keyless];
 }
 
+const rowErrorIn =
+  (source: Source, path: Path): State["rowError"] =>
+  ({ table, index, problem }) =>
+    source.error([...path, table, ...(index === undefined ? [] : [index])], problem);
+
 export function baseState(source: Source, path: Path, tables: Tables, known: KnownTables): State {
   const [keyed, keyless] = sortOut(source, path, tables, known);
-  return { snapshot: baseSnapshot(known.specs, keyed), keyless };
+  return { snapshot: baseSnapshot(known.specs, keyed), keyless, rowError: rowErrorIn(source, path) };
 }
 
 /** The rows that a table has before any task's. */
@@ -68,5 +80,5 @@ export function mergedState(source: Source, base: State, tables: Tables, known: 
   }
   const keyless = new Map(Object.entries(base.keyless));
   for (const [name, rows] of Object.entries(added)) keyless.set(name, [...(keyless.get(name) ?? []), ...rows]);
-  return { snapshot: store.snapshot(), keyless: Object.fromEntries(keyless) };
+  return { snapshot: store.snapshot(), keyless: Object.fromEntries(keyless), rowError: rowErrorIn(source, ["state"]) };
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isJsonObject, type Json } from "../world/json.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
 import { SPLITS } from "./scenario.js";
-import { rowSchema, stateSchema, tablesSchema } from "./scenario-file.js";
+import { nowSchema, rowSchema, stateSchema, tablesSchema } from "./scenario-file.js";
 import type { SolutionStep } from "./written-solution.js";
 
 export const outcomeSchema = z.strictObject({
@@ -40,6 +40,7 @@ export const taskFileSchema = z.strictObject({
   split: z.enum(SPLITS).default("test"),
   tags: z.array(z.string()).default([]),
   max_turns: z.int().min(1).optional(),
+  now: nowSchema.optional().describe("The virtual clock in this task. Default: the scenario's."),
   state: stateSchema.default({}).describe("Rows merged over the base state by key."),
   user: userSchema.optional().describe("Private. Without it, the agent's first message ends the episode."),
   conduct: conductSchema.optional().describe("Private. How the agent must behave, beside the scenario's rules."),

@@ -19,6 +19,8 @@ export interface StepPlayer {
   /** Gives the result, parsed when it is JSON. Throws RefusedCall. */
   call(tool: string, args: JsonObject, index: number): Promise<unknown>;
   say(text: string): Promise<unknown>;
+  /** Fills the episode's placeholders in an argument. A name that `as` has kept comes first. */
+  readonly fill?: ((text: string, tool: string) => string) | undefined;
 }
 
 const REFERENCE = /\$([A-Za-z_]\w*)((?:\.\w+)*)/g;
@@ -54,25 +56,28 @@ export async function playSteps(
     throw new Error(`$${name}${path} is not in the result kept as ${name}: ${stringifyJson(kept.get(name))}`);
   }
 
-  const fillText = (text: string): string =>
+  const fillText = (text: string, fillOther?: (text: string) => string): string =>
     text.replace(REFERENCE, (whole, name: string, path: string) => {
-      const value = kept.has(name) ? lookUp(name, path) : whole;
+      const value = kept.has(name) ? lookUp(name, path) : (fillOther?.(whole) ?? whole);
       return typeof value === "string" ? value : stringifyJson(value);
     });
 
-  function fill(value: Json | undefined): Json {
-    if (Array.isArray(value)) return value.map(fill);
-    if (isJsonObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item)]));
+  function fill(value: Json | undefined, tool: string): Json {
+    if (Array.isArray(value)) return value.map((item) => fill(item, tool));
+    if (isJsonObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, tool)]));
     if (typeof value !== "string") return value ?? null;
     // An argument that is nothing but a reference keeps the value's own type.
     const [[whole, name = "", path = ""] = []] = value.matchAll(REFERENCE);
-    return whole === value && kept.has(name) ? lookUp(name, path) : fillText(value);
+    return whole === value && kept.has(name)
+      ? lookUp(name, path)
+      : fillText(value, (text) => player.fill?.(text, tool) ?? text);
   }
 
   for (const [index, step] of steps.entries()) {
     if ("say" in step) await player.say(fillText(step.say));
     else {
-      const calling = player.call(step.tool, fill(step.arguments) as JsonObject, index);
+      const calling = player.call(step.tool, fill(step.arguments, step.tool) as JsonObject, index);
       const result = await (step.fails ? refusalOf(calling, step, index) : calling);
       if (step.as) kept.set(step.as, result as Json);
     }

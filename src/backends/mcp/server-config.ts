@@ -27,18 +27,21 @@ const snapshotCall = z.strictObject({
 /** YAML reads `8080` and `true` as a number and a boolean, where a process takes text. `1.10` would lose a digit. */
 const word = z.union([z.string(), z.number().refine(Number.isSafeInteger, "Put this number in quotes"), z.boolean()]);
 
+export const commandSchema = z
+  .array(word, "Write the program and its arguments as a list, such as [node, server.js]")
+  .min(1);
+export const environmentSchema = z.record(z.string(), word);
+
 /** One entry of `servers:` in scenario.yaml. */
 export const serverConfigSchema = z
   .strictObject({
-    command: z
-      .array(word, "Write the program and its arguments as a list, such as [node, server.js]")
-      .min(1)
+    command: commandSchema
       .optional()
       .describe("A stdio server's program and arguments, run once per episode in the scenario's folder."),
-    env: z
-      .record(z.string(), word)
+    env: environmentSchema
       .optional()
       .describe("Variables for the command. Here and in the command, $scratch is an empty folder for the episode."),
+    cwd: z.string().min(1).optional().describe("The folder that the command runs in. Default: the scenario's."),
     url: z
       .string()
       .min(1)
@@ -57,13 +60,18 @@ export const serverConfigSchema = z
       .optional()
       .describe("Loads the starting state: a trusted tool that takes {state}, or a list of calls."),
     snapshot: z
-      .union([toolName, snapshotCall, z.array(snapshotCall).min(1), z.literal(false)], {
-        error: (issue) =>
-          issue.input === undefined
-            ? "Name the tool that returns the server's tables, or write `snapshot: false` if it keeps no state"
-            : undefined,
-      })
-      .describe("Reads the state as {table: [rows]}: a trusted tool, a call or a list of calls. false: no state."),
+      .union([toolName, snapshotCall, z.array(snapshotCall).min(1), z.literal(false)])
+      .optional()
+      .describe(
+        "Reads the state as {table: [rows]}: a trusted tool, a call or a list of calls. false: no state. Required unless there are stores.",
+      ),
+    warm: z
+      .int()
+      .min(0)
+      .max(64)
+      .optional()
+      .describe("How many are kept started ahead, for a server that reads its store only when it is called."),
+    exclusive: z.boolean().optional().describe("Its episodes share one state, so they are played one at a time."),
     hide: z.array(toolName).optional().describe("Tools that the agent can neither see nor call."),
     only: z.array(toolName).optional().describe("The only tools that the agent can see and call. Default: all."),
     owns: z
@@ -77,8 +85,12 @@ export const serverConfigSchema = z
       refuse("command", "Give either `command` (stdio) or `url` (Streamable HTTP)");
     }
     if (config.env && !config.command) refuse("env", "`env` goes with `command`; a `url` takes `headers`");
+    if (config.cwd && !config.command) refuse("cwd", "`cwd` goes with `command`");
+    if (config.warm && config.exclusive)
+      refuse("warm", "A server that is `exclusive` can't be started ahead of its turn");
     if (config.headers && !config.url) refuse("headers", "`headers` goes with `url`; a `command` takes `env`");
-    if (config.url && !/^(https?:\/\/|\$\{)/i.test(config.url)) refuse("url", "Start it with http:// or https://");
+    if (config.url && !/^(https?:\/\/|\$(\{|env\.|store\.))/i.test(config.url))
+      refuse("url", "Start it with http:// or https://");
   });
 
 export type ServerConfig = z.infer<typeof serverConfigSchema>;
@@ -90,7 +102,9 @@ export function setupCalls({ setup }: ServerConfig): readonly TrustedCall[] {
   return typeof setup === "string" ? [{ tool: setup, arguments: { state: "$state" } }] : (setup ?? []);
 }
 
+export const hasSnapshot = ({ snapshot }: ServerConfig): boolean => Boolean(snapshot);
+
 export function snapshotCalls({ snapshot }: ServerConfig): readonly TrustedCall[] {
-  if (snapshot === false) return [];
+  if (!snapshot) return [];
   return typeof snapshot === "string" ? [{ tool: snapshot }] : [snapshot].flat();
 }

@@ -2,7 +2,7 @@ import { didYouMean } from "../../errors/nearest.js";
 import { excerpt } from "../../errors/schema-problem.js";
 import { tryParseJson } from "../../files/json-text.js";
 import { stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type Json } from "../../world/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
 import type { Row, Tables } from "../../world/table-spec.js";
 import type { ToolResult } from "./client/tool-result.js";
 import type { TrustedCall } from "./server-config.js";
@@ -23,7 +23,11 @@ export function snapshotTables(call: TrustedCall, answer: ToolResult): Tables {
       `${call.tool} must return {table: [rows]}, and returned ${shown(value)}. If it returns one table's rows, name it with \`table\`.`,
     );
   }
-  return Object.fromEntries(Object.entries(value).map(([table, rows]) => [table, rowsOf(rows)]));
+  return tablesOf(value);
+}
+
+export function tablesOf(snapshot: JsonObject): Tables {
+  return Object.fromEntries(Object.entries(snapshot).map(([table, rows]) => [table, rowsOf(rows)]));
 }
 
 function jsonOf(call: TrustedCall, { result, text }: ToolResult): Json {

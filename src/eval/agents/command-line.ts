@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { fillEnvironment } from "../../backends/mcp/placeholders.js";
+import { fillEnvironment } from "../../backends/placeholders.js";
 import { InputError } from "../../errors/input-error.js";
 import { quote } from "../../errors/schema-problem.js";
 import { messageOf } from "../../errors/stage-error.js";

@@ -40,11 +40,11 @@ describe("state", () => {
     expect(await backend.effects()).toEqual([{ kind: "created", table: "notes", key: 2, after: { id: 2 } }]);
   });
 
-  test("a server gets only the tables that it owns, and their text is never taken for a placeholder", async () => {
+  test("the text of a server's rows is never taken for a placeholder", async () => {
     const notes = [{ id: 1, body: "$scratch $state ${HOME}", pinned: true }];
     const { json } = await open(
       { owns: ["notes"], snapshot: { tool: "dump_state", visible: true } },
-      { state: { notes, others: [{ id: 1 }] } },
+      { state: { notes } },
     );
     expect(await json("dump_state")).toEqual({ notes });
   });

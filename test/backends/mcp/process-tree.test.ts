@@ -83,9 +83,10 @@ describe("nothing outlives the episode", () => {
     ["is killed", 'process.kill(process.pid, "SIGKILL")'],
   ])("not when afterstate itself %s", async (_, ending) => {
     const script = `
-      import { openMcpBackend } from "../../../dist/backends/mcp/backend.js";
-      const options = { folder: ".", state: {}, specs: {}, timeoutMs: 50000, warn() {} };
-      const backend = await openMcpBackend("desk", { command: ${JSON.stringify(WRAPPED)}, snapshot: false }, options);
+      import { ExternalBackends } from "../../../dist/backends/external.js";
+      const servers = { desk: { command: ${JSON.stringify(WRAPPED)}, snapshot: false } };
+      const start = { rowsFor() {}, timeoutMs: 50000, warn() {} };
+      const backend = await new ExternalBackends({ folder: ".", servers, stores: new Map(), specs: {} }).open(start);
       const json = async (tool) => JSON.parse((await backend.call(tool, {})).content);
       process.stdout.write(JSON.stringify([await json("whoami"), await json("spawn")]), () => ${ending});`;
     const host = spawn(process.execPath, ["--input-type=module", "-e", script], {

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
-import { openMcpBackend } from "../../../src/backends/mcp/backend.js";
+import { ExternalBackends } from "../../../src/backends/external.js";
 import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
 import { WHOLE_ROW } from "../../../src/world/table-spec.js";
 
@@ -12,13 +12,18 @@ export const BACKEND_FAILURE = { name: "StageError", stage: "backend" };
 export async function open(config = {}, options = {}) {
   const warnings = [];
   const entry = { ...(!config.url && { command: UNRULY }), setup: "load_state", snapshot: "dump_state", ...config };
-  const backend = await openMcpBackend("desk", serverConfigSchema.parse(entry), {
-    folder,
-    state: { notes: [{ id: 1, body: "first" }] },
-    specs: { notes: { ...WHOLE_ROW, key: ["id"] } },
+  const {
+    state = { notes: [{ id: 1, body: "first" }] },
+    specs = { notes: { ...WHOLE_ROW, key: ["id"] } },
+    ...rest
+  } = options;
+  const servers = { desk: serverConfigSchema.parse(entry) };
+  const backend = await new ExternalBackends({ folder, servers, stores: new Map(), specs }).open({
+    now: "2026-01-01T00:00:00Z",
+    rowsFor: () => ({ written: {}, removed: {}, all: () => state }),
     timeoutMs: 50_000,
     warn: (message) => warnings.push(message),
-    ...options,
+    ...rest,
   });
   onTestFinished(() => backend.close());
   const json = async (tool, args = {}) => JSON.parse((await backend.call(tool, args)).content);

@@ -87,7 +87,12 @@ describe("the 2026-07-28 revision", () => {
 test("the older SSE transport is found by itself, and the end of its stream is a backend failure", async () => {
   const streams = [];
   const url = await listen(async (request, response) => {
-    if (request.url.startsWith("/messages")) return streams.at(-1).handlePostMessage(request, response);
+    // The last call may arrive after its stream has ended.
+    if (request.url.startsWith("/messages"))
+      return streams
+        .at(-1)
+        .handlePostMessage(request, response)
+        .catch(() => {});
     if (request.method !== "GET") return response.writeHead(405).end();
     streams.push(new SSEServerTransport("/messages", response));
     await withTools(new OlderServer({ name: "desk", version: "1" })).connect(streams.at(-1));

@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { messageOf, StageError } from "../errors/stage-error.js";
+import { makeOwnFolder } from "../files/own-folder.js";
+import type { Store, StoreCopy } from "../stores/store.js";
+import type { ToolSpec } from "./backend.js";
+import { type ReachedServer, reachServer } from "./mcp/reach-server.js";
+import type { ServerConfig } from "./mcp/server-config.js";
+import { fillText, type Placeholders } from "./placeholders.js";
+import { Secrets } from "./secrets.js";
+
+export interface ResourceOptions {
+  /** How long a server or a store may take over any one request. */
+  readonly timeoutMs: number;
+  warn(message: string): void;
+}
+
+export interface RunningServer extends ReachedServer {
+  readonly listed: readonly ToolSpec[];
+}
+
+/** What one episode holds outside this process: a copy of each store, its servers and their shared folder. */
+export class EpisodeResources {
+  readonly secrets = new Secrets();
+  readonly copies = new Map<string, StoreCopy>();
+  readonly servers = new Map<string, RunningServer>();
+  /** `episode`, `shared`, and `now` once there is a task. */
+  readonly facts: Record<string, string> = { episode: randomUUID() };
+  private removeShared: (() => Promise<void>) | undefined;
+  private stopping: Promise<unknown> | undefined;
+  private releasing: Promise<void> | undefined;
+
+  constructor(
+    private readonly folder: string,
+    /** Replaced when an episode takes over resources that were started ahead of it. */
+    public options: ResourceOptions,
+  ) {}
+
+  get placeholders(): Placeholders {
+    const ofStores = [...this.copies].flatMap(([name, copy]) =>
+      Object.entries(copy.placeholders).map(([key, value]) => [`store.${name}.${key}`, value]),
+    );
+    return { ...this.facts, ...Object.fromEntries(ofStores) };
+  }
+
+  fill(text: string, scratch?: string): string {
+    const values = scratch === undefined ? this.placeholders : { ...this.placeholders, scratch };
+    return fillText(text, values, { onVariable: this.secrets.addVariable });
+  }
+
+  /** Runs a step of a store or a server. Whatever goes wrong is a backend failure that names it and no password. */
+  async attempt<Result>(owner: string, step: () => Promise<Result>): Promise<Result> {
+    try {
+      return await step();
+    } catch (error) {
+      const message = error instanceof StageError ? error.message : `${owner}: ${messageOf(error)}`;
+      throw new StageError("backend", this.secrets.blot(message));
+    }
+  }
+
+  async makeSharedFolder(): Promise<void> {
+    const { path, remove } = await makeOwnFolder("shared");
+    this.facts.shared = path;
+    this.removeShared = remove;
+  }
+
+  async openCopy(name: string, store: Store): Promise<void> {
+    const context = {
+      fill: (text: string) => this.fill(text),
+      timeoutMs: this.options.timeoutMs,
+      warn: (message: string) => this.options.warn(`Store "${name}": ${this.secrets.blot(message)}`),
+    };
+    const copy = await this.attempt(`Store "${name}"`, () => store.open(context));
+    this.copies.set(name, copy);
+    this.secrets.add(copy.secrets);
+  }
+
+  async startServer(name: string, config: ServerConfig): Promise<void> {
+    const site = { folder: this.folder, placeholders: this.placeholders, onVariable: this.secrets.addVariable };
+    const current = (): ResourceOptions => this.options;
+    const options = {
+      name,
+      revision: config.protocol,
+      get timeoutMs() {
+        return current().timeoutMs;
+      },
+      warn: (message: string) => current().warn(this.secrets.blot(message)),
+    };
+    await this.attempt(`MCP server "${name}"`, async () => {
+      const server = await reachServer(config, site, options);
+      try {
+        this.servers.set(name, { ...server, listed: await server.connection.listTools() });
+      } catch (error) {
+        await server.release();
+        throw error;
+      }
+    });
+  }
+
+  async stopServers(): Promise<void> {
+    this.stopping ??= Promise.all([...this.servers.values()].map((server) => server.release()));
+    await this.stopping;
+  }
+
+  /** Never rejects, and may be called twice. */
+  release(): Promise<void> {
+    this.releasing ??= this.stopServers().then(async () => {
+      // A later store may have been built on an earlier one.
+      for (const copy of [...this.copies.values()].reverse()) await copy.close();
+      await this.removeShared?.();
+    });
+    return this.releasing;
+  }
+}
+
+/** `Promise.all`, but a failure waits for the others, so that all which they started is there to be released. */
+export async function allSettled<Value>(steps: readonly Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(steps);
+  return Promise.all(steps);
+}

@@ -1,0 +1,190 @@
+import { StageError } from "../errors/stage-error.js";
+import { effectsBetween } from "../stores/effects-between.js";
+import { snapshotCopy } from "../stores/mcp-snapshot.js";
+import type { StartingRows, Store, StoreCopy } from "../stores/store.js";
+import type { Effect } from "../world/effect.js";
+import type { TableSpecs } from "../world/table-spec.js";
+import type { Backend, ToolOutput } from "./backend.js";
+import { allSettled, EpisodeResources, type ResourceOptions, type RunningServer } from "./episode-resources.js";
+import { takeTurn } from "./exclusive.js";
+import { agentCalls } from "./mcp/agent-calls.js";
+import { agentTools } from "./mcp/reach-server.js";
+import type { ServerConfig } from "./mcp/server-config.js";
+import { toolNotFound } from "./refusals.js";
+
+/** The parts of a scenario that live outside this process. */
+export interface ExternalParts {
+  /** The scenario's folder, where a command runs. */
+  readonly folder: string;
+  readonly servers: Readonly<Record<string, ServerConfig>>;
+  readonly stores: ReadonlyMap<string, Store>;
+  readonly specs: TableSpecs;
+}
+
+export interface EpisodeStart extends ResourceOptions {
+  readonly now: string;
+  /** The task's rows of the tables that a store or a server holds. */
+  rowsFor(holder: { readonly store: string } | { readonly server: string }): StartingRows;
+  /** In-process tools, and the world that they work on. */
+  readonly own?: { readonly tools: Pick<Backend, "tools" | "call">; readonly copy: StoreCopy };
+  /** Reads the state after each call, to report what it changed. Default: false. */
+  readonly callEffects?: boolean | undefined;
+}
+
+/** A copy, with the name that its failures go by and its effects when it was last read. */
+interface Holder {
+  readonly owner: string;
+  readonly copy: StoreCopy;
+  latest: readonly Effect[];
+}
+
+/** Gives each episode its own servers and its own copy of each store, as one backend. */
+export class ExternalBackends {
+  /** Resources with their `warm` servers started, oldest first. Undefined where that failed. */
+  private readonly ahead: Promise<EpisodeResources | undefined>[] = [];
+  private closed = false;
+
+  constructor(private readonly parts: ExternalParts) {}
+
+  /** Every failure is a backend `StageError`, and leaves nothing behind. */
+  async open(start: EpisodeStart): Promise<Backend> {
+    const { folder, servers } = this.parts;
+    const exclusive = Object.values(servers).filter((server) => server.exclusive);
+    const free = await takeTurn(exclusive.map(({ url, command }) => url ?? JSON.stringify([folder, command])));
+    let resources: EpisodeResources | undefined;
+    const close = async (): Promise<void> => {
+      await resources?.release();
+      free();
+    };
+    try {
+      resources = (await this.takeWarm(start)) ?? (await this.prepare(start, []));
+      return { ...(await this.begin(resources, start)), close };
+    } catch (error) {
+      await close();
+      throw error;
+    }
+  }
+
+  /** Releases what was started ahead. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all(this.ahead.splice(0).map(async (starting) => (await starting)?.release()));
+  }
+
+  /** All that needs no task: the copies of the base state, and the servers that may start before their rows are in. */
+  private async prepare(options: ResourceOptions, early: readonly [string, ServerConfig][]): Promise<EpisodeResources> {
+    const resources = new EpisodeResources(this.parts.folder, options);
+    try {
+      const copies = [...this.parts.stores].map(([name, store]) => resources.openCopy(name, store));
+      await allSettled([resources.attempt("$shared", () => resources.makeSharedFolder()), ...copies]);
+      await allSettled(early.map(([name, config]) => resources.startServer(name, config)));
+      return resources;
+    } catch (error) {
+      await resources.release();
+      throw error;
+    }
+  }
+
+  private async takeWarm({ timeoutMs, warn }: ResourceOptions): Promise<EpisodeResources | undefined> {
+    const warm = Object.entries(this.parts.servers).filter(([, server]) => server.warm);
+    if (warm.length === 0 || this.closed) return undefined;
+    const wanted = Math.max(...warm.map(([, server]) => server.warm ?? 0));
+    // A failure is left for the episode's own start to meet again and report.
+    while (this.ahead.length <= wanted) this.ahead.push(this.prepare({ timeoutMs, warn }, warm).catch(() => undefined));
+    const resources = await this.ahead.shift();
+    if (!resources) return undefined;
+    resources.options = { timeoutMs, warn };
+    try {
+      // A server may have died while it waited.
+      for (const { connection } of resources.servers.values()) await connection.listTools();
+      return resources;
+    } catch {
+      await resources.release();
+      return undefined;
+    }
+  }
+
+  private async begin(resources: EpisodeResources, start: EpisodeStart): Promise<Omit<Backend, "close">> {
+    const { servers, stores, specs } = this.parts;
+    const { secrets } = resources;
+    const step = <Result>({ owner, copy }: Holder, run: (copy: StoreCopy) => Promise<Result>): Promise<Result> =>
+      resources.attempt(owner, () => run(copy));
+    const read = async (holder: Holder): Promise<readonly Effect[]> =>
+      secrets.blotAll(await step(holder, (copy) => copy.effects()));
+    const readAll = async (holders: readonly Holder[]): Promise<Effect[]> =>
+      (await allSettled(holders.map(read))).flat();
+
+    resources.facts.now = start.now;
+    const inStores: Holder[] = [];
+    for (const name of stores.keys()) {
+      const holder = { owner: `Store "${name}"`, copy: resources.copies.get(name) as StoreCopy, latest: [] };
+      await step(holder, (copy) => copy.load(start.rowsFor({ store: name })));
+      secrets.add(holder.copy.secrets);
+      inStores.push(holder);
+    }
+
+    const started = await allSettled(
+      Object.entries(servers).map(async ([name, config]) => {
+        if (!resources.servers.has(name)) await resources.startServer(name, config);
+        const { connection, scratch, listed } = resources.servers.get(name) as RunningServer;
+        const copy = snapshotCopy(connection, config, specs, { fill: (text) => resources.fill(text, scratch) });
+        const holder: Holder = { owner: `MCP server "${name}"`, copy, latest: [] };
+        const tools = await step(holder, async () => agentTools(listed, config));
+        await step(holder, () => copy.load(start.rowsFor({ server: name })));
+        return {
+          holder,
+          tools,
+          scratch,
+          call: agentCalls(connection, tools, (text) => start.warn(`${holder.owner} ${text}`)),
+        };
+      }),
+    );
+    const inServers = started.map(({ holder }) => holder);
+    await allSettled([...inStores, ...inServers].map((holder) => step(holder, (copy) => copy.begin())));
+
+    const sinceLastRead = async (holder: Holder): Promise<readonly Effect[]> => {
+      const previous = holder.latest;
+      holder.latest = await read(holder);
+      return effectsBetween(previous, holder.latest, specs);
+    };
+    const providers = started.map(
+      ({ holder, tools, call }): Pick<Backend, "tools" | "call"> => ({
+        tools: secrets.blotAll(tools),
+        async call(name, args): Promise<ToolOutput> {
+          const output = secrets.blotAll(await step(holder, () => call(name, args)));
+          if (!start.callEffects) return output;
+          return { ...output, effects: (await allSettled([holder, ...inStores].map(sinceLastRead))).flat() };
+        },
+      }),
+    );
+
+    return {
+      ...joinTools(start.own ? [start.own.tools, ...providers] : providers),
+      placeholders: resources.placeholders,
+      fill(text, tool) {
+        const server = started.find(({ tools }) => tools.some(({ name }) => name === tool));
+        const filled = resources.fill(text, server?.scratch);
+        if (secrets.blot(filled) === filled) return filled;
+        throw new StageError("task", `${text} holds a password, which a solution's arguments would record.`);
+      },
+      async effects({ last = false } = {}) {
+        const held = [...((await start.own?.copy.effects()) ?? []), ...(await readAll(inServers))];
+        // A server may keep writes back until it exits.
+        if (last && inStores.length > 0) await resources.stopServers();
+        return [...held, ...(await readAll(inStores))];
+      },
+    };
+  }
+}
+
+function joinTools(providers: readonly Pick<Backend, "tools" | "call">[]): Pick<Backend, "tools" | "call"> {
+  const owners = new Map<string, Pick<Backend, "call">>();
+  for (const provider of providers) {
+    for (const { name } of provider.tools) {
+      if (owners.has(name)) throw new StageError("backend", `Two backends offer a tool named "${name}". Hide one.`);
+      owners.set(name, provider);
+    }
+  }
+  const tools = providers.flatMap((provider) => provider.tools);
+  return { tools, call: (name, args) => owners.get(name)?.call(name, args) ?? toolNotFound(name, tools) };
+}

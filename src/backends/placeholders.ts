@@ -1,0 +1,80 @@
+import { didYouMean } from "../errors/nearest.js";
+import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
+import type { Tables } from "../world/table-spec.js";
+
+/** Values by their names without the `$`, such as `episode` and `store.db.path`. */
+export type Placeholders = Readonly<Record<string, string>>;
+
+export interface FillOptions {
+  /** Also fills `${VAR}` and `${VAR:-default}`. In a command those stay the shell's. */
+  readonly braces?: boolean;
+  /** Told of each of the operator's variables that is used. */
+  onVariable?(name: string, value: string): void;
+}
+
+const PLACEHOLDER =
+  /\$(scratch|shared|episode|now|store\.\w+(?:\.\w+)?)\b|\$\{(scratch)\}|\$env\.(\w+)|\$\{(\w+)(?::-([^}]*))?\}/g;
+
+/** The names of the placeholders in a text, without the operator's variables. */
+export const placeholdersIn = (text: string): string[] =>
+  [...text.matchAll(PLACEHOLDER)].flatMap(([, name, braced]) => name ?? braced ?? []);
+
+export function missingPlaceholder(name: string, known: readonly string[]): string {
+  if (name === "scratch") return "$scratch exists only for a server that has a `command`.";
+  const stores = known.filter((each) => each.startsWith("store.")).map((each) => `$${each}`);
+  if (!name.startsWith("store.")) return `$${name} has no value here.`;
+  return `There is no $${name}. ${stores.length ? `There are ${stores.join(", ")}.` : 'Declare the store under "stores".'}`;
+}
+
+/** Fills in one pass, so that no value is itself searched for placeholders. */
+export function fillText(text: string, values: Placeholders, { braces, onVariable }: FillOptions = {}): string {
+  return text.replace(PLACEHOLDER, (whole, bare, braced, variable, shellVariable, fallback: string | undefined) => {
+    const name: string | undefined = bare ?? braced;
+    if (name !== undefined) {
+      const value = own(values, name);
+      if (value === undefined) throw new Error(missingPlaceholder(name, Object.keys(values)));
+      return value;
+    }
+    if (shellVariable && !braces) return whole;
+    // As in a shell, a default also stands in for an empty variable.
+    const value = variable ? process.env[variable] : process.env[shellVariable] || fallback;
+    if (value === undefined) {
+      const fix = variable ? "Set it." : `Set it, or give a default: \${${shellVariable}:-value}.`;
+      throw new Error(`${variable ?? shellVariable} is not set. ${fix}`);
+    }
+    onVariable?.(variable ?? shellVariable, value);
+    return value;
+  });
+}
+
+/** Fills `${VAR}` and `${VAR:-default}` alone. */
+export const fillEnvironment = (text: string): string =>
+  text.replace(/\$\{\w+(?::-[^}]*)?\}/g, (variable) => fillText(variable, {}, { braces: true }));
+
+export function fillValues(record: object | undefined, fill: (text: string) => string): Record<string, string> {
+  return Object.fromEntries(Object.entries(record ?? {}).map(([name, value]) => [name, fill(String(value))]));
+}
+
+export interface ArgumentValues {
+  readonly state: Tables;
+  fill(text: string): string;
+}
+
+/** Fills a trusted call's arguments. The state's own text is data, and is never searched for placeholders. */
+export function fillArguments(template: JsonObject, values: ArgumentValues): JsonObject {
+  return Object.fromEntries(Object.entries(template).map(([key, value]) => [key, fill(value ?? null, values)]));
+}
+
+function fill(template: Json, values: ArgumentValues): Json {
+  if (Array.isArray(template)) return template.map((item) => fill(item, values));
+  if (isJsonObject(template)) return fillArguments(template, values);
+  if (typeof template !== "string") return template;
+  const match = /^\$state(?:\.(.+))?$/.exec(template) ?? /^\$\{state(?:\.(.+))?\}$/.exec(template);
+  if (!match) return values.fill(template);
+  const { state } = values;
+  const table = match[1];
+  if (table === undefined) return state;
+  const rows = own(state, table);
+  if (!rows) throw new Error(`${template} names no table of this server.${didYouMean(table, Object.keys(state))}`);
+  return rows;
+}

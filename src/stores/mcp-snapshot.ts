@@ -1,0 +1,56 @@
+import type { McpConnection, ToolResult } from "../backends/mcp/client/connection.js";
+import { type ServerConfig, setupCalls, snapshotCalls, type TrustedCall } from "../backends/mcp/server-config.js";
+import { snapshotTables } from "../backends/mcp/snapshot.js";
+import { fillArguments } from "../backends/placeholders.js";
+import { diffTables } from "../world/diff-tables.js";
+import type { Row, TableSpecs, Tables } from "../world/table-spec.js";
+import type { CopyContext, StoreCopy } from "./store.js";
+
+const SNAPSHOT_BYTES = 256 * 2 ** 20;
+
+/** The state that a running server keeps itself: loaded by its `setup` calls, and read by its `snapshot` calls. */
+export function snapshotCopy(
+  connection: McpConnection,
+  config: ServerConfig,
+  specs: TableSpecs,
+  { fill }: Pick<CopyContext, "fill">,
+): StoreCopy {
+  let state: Tables = {};
+  let before: Tables = {};
+
+  async function callTrusted(call: TrustedCall): Promise<ToolResult> {
+    const args = fillArguments(call.arguments ?? {}, { state, fill });
+    const answer = await connection.callTool(call.tool, args, SNAPSHOT_BYTES);
+    if (answer.cut) throw new Error(`the result of ${call.tool} exceeds ${SNAPSHOT_BYTES} bytes.`);
+    if (answer.isError) throw new Error(`the call to ${call.tool} failed: ${answer.text.slice(0, 1000)}`);
+    return answer;
+  }
+
+  async function snapshot(): Promise<Tables> {
+    const tables = new Map<string, readonly Row[]>();
+    for (const call of snapshotCalls(config)) {
+      for (const [table, rows] of Object.entries(snapshotTables(call, await callTrusted(call)))) {
+        tables.set(table, tables.get(table)?.concat(rows) ?? rows);
+      }
+    }
+    return Object.fromEntries(tables);
+  }
+
+  return {
+    placeholders: {},
+    async load(rows) {
+      if (config.setup || config.snapshot) state = rows.all();
+      for (const call of setupCalls(config)) await callTrusted(call);
+    },
+    async begin() {
+      // The server's own account of the start, not ours: it may add defaults to the rows that it was given.
+      before = await snapshot();
+      // A table that the snapshot leaves out would never be graded.
+      const missing = config.owns?.find((table) => state[table]?.length && !Object.hasOwn(before, table));
+      if (config.snapshot && missing) throw new Error(`it owns "${missing}", but its snapshot has no such table.`);
+    },
+    effects: async () => diffTables(before, await snapshot(), specs),
+    // The state goes with the server's process or session.
+    close: async () => {},
+  };
+}

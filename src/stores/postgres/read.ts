@@ -1,0 +1,155 @@
+import type { Client } from "pg";
+import pg from "pg";
+import { TimeSlice } from "../../backends/time-slice.js";
+import { diffTables } from "../../world/diff-tables.js";
+import type { Effect } from "../../world/effect.js";
+import { numberFrom, parseJson } from "../../world/exact-number.js";
+import { type Json, own } from "../../world/json.js";
+import type { Row, TableSpecs } from "../../world/table-spec.js";
+import { describeTables, type PostgresColumn, type PostgresTable, schemaObjects, typeOf } from "./catalog.js";
+
+/** Rows that arrive at once, few enough that parsing them never holds up the event loop. */
+const BATCH_ROWS = 5000;
+
+/**
+ * One moment, in one spelling. The admin runs no function that a server could have put in its copy: names resolve in
+ * the system catalog alone, rows are printed and never cast, and a row security policy is an error, not a filter.
+ */
+const BEGIN = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = pg_catalog, pg_temp;
+  SET LOCAL row_security = off; SET LOCAL timezone = 'UTC'; SET LOCAL datestyle = 'ISO'; SET LOCAL intervalstyle = 'postgres';
+  SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL lc_monetary = 'C'; SET LOCAL jit = off;
+  SET LOCAL cursor_tuple_fraction = 1`;
+
+function scalarOf(text: string, base: string): Json {
+  switch (typeOf(base)) {
+    case "integer":
+    case "decimal":
+      // NaN and Infinity stay text.
+      return (numberFrom(base === "money" ? text.replace(/[$,]/g, "") : text) as Json | undefined) ?? text;
+    case "boolean":
+      return text === "t";
+    case "datetime":
+      return text.replace(/^([\d-]+) ([\d:.]+)(\+00)?$/, (_, day, time, zone) => `${day}T${time}${zone ? "Z" : ""}`);
+    case "json":
+      return parseJson(text);
+    default:
+      return text;
+  }
+}
+
+/** `pg` has this parser, and its published type is out of date. */
+const arrayParser = pg.types.arrayParser as unknown as {
+  create(text: string, element: (text: string) => Json): { parse(): Json };
+};
+
+function fieldValue(text: string, { base, isArray }: PostgresColumn): Json {
+  return isArray ? arrayParser.create(text, (element) => scalarOf(element, base)).parse() : scalarOf(text, base);
+}
+
+/** Reads a row as PostgreSQL prints it, such as `(7,"Ann ""A"" Lee",)`, where an empty field is null. */
+function rowOf(text: string, columns: readonly PostgresColumn[]): Row {
+  let at = 1;
+  const fields = columns.map((column): [string, Json] => {
+    const start = at;
+    const isQuoted = text[start] === '"';
+    if (isQuoted) while (text[at] === '"') at = text.indexOf('"', at + 1) + 1;
+    else at = column === columns.at(-1) ? text.length - 1 : text.indexOf(",", at);
+    const field = isQuoted ? text.slice(start + 1, at - 1).replace(/(["\\])\1/g, "$1") : text.slice(start, at);
+    at++;
+    return [column.name, isQuoted || field ? fieldValue(field, column) : null];
+  });
+  return Object.fromEntries(fields);
+}
+
+async function eachRow(client: Client, table: PostgresTable, see: (text: string) => void): Promise<void> {
+  const fetch = `FETCH ${BATCH_ROWS} FROM rows`;
+  let text = `DECLARE rows NO SCROLL CURSOR FOR SELECT ROW(t.*) FROM ${table.own} t; ${fetch}`;
+  for (let count = BATCH_ROWS; count === BATCH_ROWS; text = fetch) {
+    const { rows = [] } = [await client.query<[string]>({ text, rowMode: "array" })].flat().at(-1) ?? {};
+    for (const [row] of rows) see(row);
+    count = rows.length;
+  }
+  await client.query("CLOSE rows");
+}
+
+/** Changes with every write to a table, and costs far less than reading it. */
+async function stampOf(client: Client, table: PostgresTable): Promise<string> {
+  const { rows } = await client.query(`SELECT count(*), sum(xmin::text::bigint) FROM ${table.own}`);
+  return JSON.stringify(rows);
+}
+
+interface BaseTable {
+  readonly table: PostgresTable;
+  readonly stamp: string;
+  /** The text of each distinct row, to its place in `counts`. */
+  readonly places: Map<string, number>;
+  readonly counts: number[];
+}
+
+/** The template's rows, read once. A copy is compared with them as text, and only rows that differ are parsed. */
+export class BaseRows {
+  private constructor(
+    private readonly tables: ReadonlyMap<string, BaseTable>,
+    private readonly objects: readonly Row[],
+    private readonly specs: TableSpecs,
+    private readonly schemaTable: string,
+  ) {}
+
+  static async read(client: Client, specs: TableSpecs, schemaTable: string): Promise<BaseRows> {
+    await client.query(BEGIN);
+    const tables = new Map<string, BaseTable>();
+    for (const table of await gradedTables(client, specs)) {
+      const base: BaseTable = { table, stamp: await stampOf(client, table), places: new Map(), counts: [] };
+      await eachRow(client, table, (text) => {
+        const place = base.places.get(text) ?? base.counts.length;
+        base.places.set(text, place);
+        base.counts[place] = (base.counts[place] ?? 0) + 1;
+      });
+      tables.set(table.name, base);
+    }
+    return new BaseRows(tables, await schemaObjects(client), specs, schemaTable);
+  }
+
+  /** The effects that lead from the template to a copy. `byStamps` passes over tables that no one has written to. */
+  async effectsIn(client: Client, byStamps: boolean): Promise<Effect[]> {
+    await client.query(BEGIN);
+    const now = new Map((await gradedTables(client, this.specs)).map((table) => [table.name, table]));
+    const before = new Map([[this.schemaTable, this.objects]]);
+    const after = new Map([[this.schemaTable, await schemaObjects(client)]]);
+    for (const name of new Set([...this.tables.keys(), ...now.keys()])) {
+      const [base, table] = [this.tables.get(name), now.get(name)];
+      const isAlike = JSON.stringify(base?.table.columns) === JSON.stringify(table?.columns);
+      if (byStamps && isAlike && table && base?.stamp === (await stampOf(client, table))) continue;
+      const unseen = Uint32Array.from(base?.counts ?? []);
+      const added: string[] = [];
+      if (table) {
+        await eachRow(client, table, (text) => {
+          const place = isAlike ? base?.places.get(text) : undefined;
+          if (place !== undefined && unseen[place]) unseen[place]--;
+          else added.push(text);
+        });
+      }
+      const removed: string[] = [];
+      base?.places.forEach((place, text) => {
+        for (let left = unseen[place] ?? 0; left > 0; left--) removed.push(text);
+      });
+      before.set(name, await rowsOf(removed, base?.table));
+      after.set(name, await rowsOf(added, table));
+    }
+    return diffTables(Object.fromEntries(before), Object.fromEntries(after), this.specs);
+  }
+}
+
+async function gradedTables(client: Client, specs: TableSpecs): Promise<PostgresTable[]> {
+  return (await describeTables(client)).filter(({ name }) => !own(specs, name)?.ignored);
+}
+
+async function rowsOf(texts: readonly string[], table: PostgresTable | undefined): Promise<Row[]> {
+  const slice = new TimeSlice();
+  const rows: Row[] = [];
+  for (const text of texts) {
+    rows.push(rowOf(text, table?.columns ?? []));
+    if (slice.isOver) await slice.next();
+  }
+  return rows;
+}

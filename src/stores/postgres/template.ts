@@ -1,0 +1,112 @@
+import pg from "pg";
+import { errorCode } from "../../errors/error-code.js";
+import { InputError } from "../../errors/input-error.js";
+import { didYouMean } from "../../errors/nearest.js";
+import type { ConfigOf } from "../config.js";
+import { lineAt, quoted, type Script } from "../sql.js";
+import type { StoreSite } from "../store.js";
+import { handOver } from "./catalog.js";
+import { type Cluster, isDenied, problemOf } from "./cluster.js";
+
+/** `DROP DATABASE … WITH (FORCE)` came with it. */
+const OLDEST_VERSION = 13;
+
+interface Admin {
+  readonly name: string;
+  readonly database: string;
+  readonly version: number;
+  readonly databases: boolean;
+  readonly roles: boolean;
+}
+
+const ADMIN = `SELECT rolname AS name, current_database() AS database, current_setting('server_version_num')::int / 10000 AS version,
+  rolsuper OR rolcreatedb AS databases, rolsuper OR rolcreaterole AS roles FROM pg_roles WHERE rolname = current_user`;
+
+/** Connects, and refuses a server or a role that won't do. */
+export async function checkAdmin(cluster: Cluster, config: ConfigOf<"postgres">, site: StoreSite): Promise<Admin> {
+  const { rows } = await cluster
+    .within(undefined, (client) => client.query<Admin>(ADMIN))
+    .catch((error: unknown) => {
+      throw site.error(
+        "url",
+        `The PostgreSQL server can't be used: ${problemOf(error)} Check the url, and that it is running.`,
+      );
+    });
+  const admin = rows[0] as Admin;
+  const lacks = (right: string): string =>
+    `The role ${admin.name} lacks the right ${right}. Give it with: ALTER ROLE ${quoted(admin.name)} ${right};`;
+  if (admin.version < OLDEST_VERSION)
+    throw site.error("url", `This is PostgreSQL ${admin.version}. Use ${OLDEST_VERSION} or newer.`);
+  if (!admin.databases) throw site.error("url", lacks("CREATEDB"));
+  if (config.role && !admin.roles) throw site.error("role", lacks("CREATEROLE"));
+  if (admin.database === config.template) {
+    throw site.error(
+      "url",
+      "A database can't be copied while anyone is in it. End the url with another, such as /postgres.",
+    );
+  }
+  return admin;
+}
+
+async function copyProblem(cluster: Cluster, template: string, admin: Admin, error: unknown): Promise<string> {
+  if (isDenied(error)) {
+    return `The role ${admin.name} may not copy it. It must own the database, or its owner can run: ALTER DATABASE ${quoted(template)} IS_TEMPLATE true;`;
+  }
+  if (errorCode(error) === "55006") return `${problemOf(error)} It can't be copied until they have closed.`;
+  if (errorCode(error) !== "3D000") return problemOf(error);
+  const names = (await cluster.query<{ datname: string }>("SELECT datname FROM pg_database")).map(
+    ({ datname }) => datname,
+  );
+  return `The server has no database "${template}".${didYouMean(template, names)}`;
+}
+
+/** `pg_dump` frames its output with these two commands of psql's, which mean nothing to the server. */
+const PSQL_GUARDS = /^\\(un)?restrict .*/gm;
+
+async function runScript(client: pg.Client, { file, text }: Script): Promise<void> {
+  const sql = text.replace(PSQL_GUARDS, "");
+  const data = /^COPY .* FROM stdin;$/im.exec(sql);
+  if (data) {
+    const problem = "Only psql can run COPY … FROM stdin. Dump with --schema-only or --inserts.";
+    throw new InputError("bad_file", problem, { file, line: lineAt(sql, data.index) });
+  }
+  try {
+    // As one transaction with a second statement, a script can create or drop no other database.
+    await client.query(`${sql}\n;SELECT`);
+  } catch (error) {
+    if (!(error instanceof pg.DatabaseError)) throw error;
+    // The position counts characters, not UTF-16 units.
+    const offset = error.position ? [...sql].slice(0, Number(error.position) - 1).join("").length : undefined;
+    const line = offset === undefined ? undefined : lineAt(sql, offset);
+    throw new InputError("bad_file", `PostgreSQL refuses this: ${problemOf(error)}`, { file, line });
+  }
+}
+
+/** Makes the database that every copy is made from: the author's template or an empty one, with the scripts run. */
+export async function buildTemplate(
+  cluster: Cluster,
+  name: string,
+  { template, scripts, admin }: { template: string | undefined; scripts: readonly Script[]; admin: Admin },
+  site: StoreSite,
+): Promise<void> {
+  await cluster.createDatabase(name, template).catch(async (error: unknown) => {
+    throw template ? site.error("template", await copyProblem(cluster, template, admin, error)) : error;
+  });
+  // A connection for each, since a dump changes the search path.
+  for (const script of scripts) await cluster.within(name, (client) => runScript(client, script));
+}
+
+/** Gives the template's objects to a role of the same name, which every copy's own role joins. */
+export async function shareTemplate(cluster: Cluster, name: string, site: StoreSite): Promise<void> {
+  await cluster.createRole(name);
+  await cluster
+    .within(name, (client) => handOver(client, name))
+    .catch((error: unknown) => {
+      if (!isDenied(error)) throw error;
+      const fix = 'Use a role that owns them, or write "role: false" to hand servers the url\'s own role.';
+      throw site.error(
+        "url",
+        `The url's role can't hand the tables to a role for each episode: ${problemOf(error)} ${fix}`,
+      );
+    });
+}

@@ -1,0 +1,122 @@
+import type { Client } from "pg";
+import pg from "pg";
+import { stringifyJson } from "../../world/exact-number.js";
+import { own } from "../../world/json.js";
+import type { Row, TableSpecs, Tables } from "../../world/table-spec.js";
+import { quoted, tableFor } from "../sql.js";
+import { RowError } from "../store.js";
+import type { PostgresTable } from "./catalog.js";
+import { problemOf } from "./cluster.js";
+
+interface Entry {
+  readonly table: PostgresTable;
+  readonly index: number;
+  readonly row: Row;
+}
+
+/** Parents first. Tables that refer to each other come last, together. */
+function inOrder(tables: readonly PostgresTable[]): PostgresTable[][] {
+  const waits = (table: PostgresTable): boolean =>
+    table.foreignKeys.some((key) => key.table !== table.name && tables.some(({ name }) => name === key.table));
+  const free = tables.filter((table) => !waits(table));
+  if (free.length === 0) return tables.length ? [[...tables]] : [];
+  return [...free.map((table) => [table]), ...inOrder(tables.filter(waits))];
+}
+
+const matching = (key: readonly string[]): string =>
+  key.map((field) => `t.${quoted(field)} = r.${quoted(field)}`).join(" AND ");
+
+function recordsOf({ columns }: PostgresTable, fields: readonly string[], parameter: number): string {
+  const declared = fields.map((field) => `${quoted(field)} ${columns.find(({ name }) => name === field)?.declared}`);
+  return `json_to_recordset($${parameter}) r (${declared.join(", ") || "none int"})`;
+}
+
+function upsertSteps(
+  table: PostgresTable,
+  key: readonly string[],
+  fields: readonly string[],
+  parameter: number,
+): string[] {
+  const records = recordsOf(table, fields, parameter);
+  const changed = fields
+    .filter((field) => !key.includes(field))
+    .map((field) => `${quoted(field)} = r.${quoted(field)}`);
+  const columns = fields.map(quoted).join(", ");
+  const insert = `INSERT INTO ${table.qualified} ${columns && `(${columns})`} OVERRIDING SYSTEM VALUE SELECT ${columns} FROM ${records}`;
+  if (key.length === 0) return [insert];
+  return [
+    `${insert} WHERE NOT EXISTS (SELECT FROM ${table.own} t WHERE ${matching(key)})`,
+    ...(changed.length
+      ? [`UPDATE ${table.own} t SET ${changed.join(", ")} FROM ${records} WHERE ${matching(key)}`]
+      : []),
+  ];
+}
+
+/** One statement, since references are checked when it ends: rows may then refer to each other in any order. */
+async function upsert(client: Client, entries: readonly Entry[], specs: TableSpecs): Promise<void> {
+  const alike = new Map<string, { table: PostgresTable; fields: string[]; rows: Row[] }>();
+  for (const { table, row } of entries) {
+    const fields = Object.keys(row).sort();
+    const shape = JSON.stringify([table.name, fields]);
+    const group = alike.get(shape) ?? { table, fields, rows: [] };
+    alike.set(shape, group);
+    group.rows.push(row);
+  }
+  const groups = [...alike.values()];
+  const steps = groups.flatMap(({ table, fields }, at) =>
+    upsertSteps(table, own(specs, table.name)?.key ?? [], fields, at + 1),
+  );
+  const values = groups.map(({ rows }) => stringifyJson(rows));
+  await client.query(`WITH ${steps.map((step, at) => `step${at} AS (${step})`).join(", ")} SELECT`, values);
+}
+
+/** Only a failure of the data is a row's to answer for, not a lost connection or a full disk. */
+const isRefusal = (error: unknown): error is pg.DatabaseError =>
+  error instanceof pg.DatabaseError && !/^(08|5[3-8]|XX)/.test(error.code ?? "");
+
+/** PostgreSQL doesn't say which row it refused, so this finds the shortest run of rows that fails in the same way. */
+async function blameRow(
+  client: Client,
+  entries: readonly Entry[],
+  specs: TableSpecs,
+  error: unknown,
+): Promise<RowError> {
+  let [passes, fails] = [0, entries.length];
+  while (fails - passes > 1) {
+    const middle = (passes + fails) >> 1;
+    await client.query("ROLLBACK TO rows");
+    const problem = await upsert(client, entries.slice(0, middle), specs).catch(problemOf);
+    if (problem === problemOf(error)) fails = middle;
+    else passes = middle;
+  }
+  const { table, index } = entries[fails - 1] as Entry;
+  return new RowError(table.name, index, `PostgreSQL refuses this row: ${problemOf(error)}`);
+}
+
+/** Writes rows inside the client's open transaction. Throws `RowError`. */
+export async function writeRows(
+  client: Client,
+  tables: readonly PostgresTable[],
+  { written, removed }: { readonly written: Tables; readonly removed: Tables },
+  specs: TableSpecs,
+): Promise<void> {
+  const tablesOf = (rows: Tables): PostgresTable[] =>
+    Object.entries(rows).flatMap(([name, list]) => (list.length ? tableFor(tables, name, list) : []));
+  // A deferred check would fail at the commit, where no row can be named.
+  await client.query("SET CONSTRAINTS ALL IMMEDIATE");
+  for (const table of inOrder(tablesOf(removed)).flat().reverse()) {
+    const key = own(specs, table.name)?.key ?? [];
+    const statement = `DELETE FROM ${table.own} t USING ${recordsOf(table, key, 1)} WHERE ${matching(key)}`;
+    await client.query(statement, [stringifyJson(removed[table.name])]);
+  }
+  for (const together of inOrder(tablesOf(written))) {
+    const entries = together.flatMap(
+      (table) => written[table.name]?.map((row, index) => ({ table, index, row })) ?? [],
+    );
+    await client.query("SAVEPOINT rows");
+    await upsert(client, entries, specs).catch(async (error: unknown) => {
+      throw isRefusal(error) ? await blameRow(client, entries, specs, error) : error;
+    });
+    await client.query("RELEASE rows");
+  }
+}

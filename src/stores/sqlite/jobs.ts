@@ -1,0 +1,99 @@
+// All that touches SQLite. These run in a worker thread, on files that no other program is using.
+import driver, { type Database } from "node-sqlite3-wasm";
+import { messageOf } from "../../errors/stage-error.js";
+import { diffTables } from "../../world/diff-tables.js";
+import { parseJson, stringifyJson } from "../../world/exact-number.js";
+import { own } from "../../world/json.js";
+import type { Row, TableSpecs } from "../../world/table-spec.js";
+import { lineAt, quoted, type SqlTable } from "../sql.js";
+import { RowError } from "../store.js";
+import { describeTables, type SqliteTable, select } from "./catalog.js";
+import { readRows, writeRows } from "./rows.js";
+
+function withDatabase<Result>(file: string, use: (db: Database) => Result): Result {
+  const db = new driver.Database(file);
+  try {
+    // With no shared memory, a write-ahead log can be read only under an exclusive lock.
+    db.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF");
+    return use(db);
+  } finally {
+    db.close();
+  }
+}
+
+export const describe = (file: string): SqlTable[] => withDatabase(file, (db) => describeTables(db));
+
+const TOKEN = /--.*|\/\*[\s\S]*?\*\/|'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|;|[^\s;'"`[/-]+|\S/g;
+
+/** The `sqlite3` shell prints these in a schema, and they can't be made by hand. */
+const INTERNAL_TABLE = /^CREATE\s+TABLE\s+(IF\s+NOT\s+EXISTS\s+)?["']?sqlite_/i;
+
+/** Runs a script one statement at a time, so as to know the line of a failure. */
+export function runScript(file: string, text: string): { line: number; problem: string } | undefined {
+  return withDatabase(file, (db) => {
+    let start: number | undefined;
+    for (const { 0: token, index } of `${text}\n;`.matchAll(TOKEN)) {
+      if (/^(--|\/\*)/.test(token)) continue;
+      start ??= index;
+      if (token !== ";") continue;
+      const statement = text.slice(start, index + 1);
+      try {
+        if (!INTERNAL_TABLE.test(statement)) db.exec(statement);
+      } catch (error) {
+        // A trigger has semicolons inside it.
+        if (messageOf(error) === "incomplete input" && index < text.length) continue;
+        return { line: lineAt(text, start), problem: messageOf(error) };
+      }
+      start = undefined;
+    }
+    return db.inTransaction ? { line: lineAt(text, text.length), problem: "a BEGIN has no COMMIT" } : undefined;
+  });
+}
+
+/** `rows` is the JSON of `[written, removed]`, since an exact number would not survive the way to this thread. */
+export function write(
+  file: string,
+  rows: string,
+  specs: TableSpecs,
+  ending: "COMMIT" | "ROLLBACK",
+): Pick<RowError, "table" | "index" | "problem"> | undefined {
+  const [written, removed] = parseJson(rows);
+  return withDatabase(file, (db) => {
+    // Kept in memory, so that rows which are only tried never reach the file.
+    db.exec("PRAGMA cache_spill = OFF; BEGIN");
+    try {
+      writeRows(db, written, removed, specs);
+    } catch (error) {
+      if (error instanceof RowError) return { table: error.table, index: error.index, problem: error.problem };
+      throw error;
+    }
+    db.exec(ending);
+    return undefined;
+  });
+}
+
+/** The rows of `schema` that the other copy lacks or holds otherwise. It may give more, which the diff drops. */
+function unmatchedRows(db: Database, schema: string, table: SqliteTable, other: string, twin?: SqliteTable): Row[] {
+  if (twin?.sql !== table.sql || table.address.length === 0) return readRows(db, schema, table);
+  const values = (of: string): string[] => table.columns.map(({ name }) => `${of}.${quoted(name)} COLLATE BINARY`);
+  const found = table.address.map((column) => `b.${column} = a.${column}`).join(" AND ");
+  const same = `SELECT 1 FROM ${other}.${quoted(table.name)} b WHERE ${found} AND (${values("a")}) IS (${values("b")})`;
+  return readRows(db, schema, table, `NOT EXISTS (${same})`);
+}
+
+/** The JSON of the effects between two files. SQLite compares them, so only rows that differ reach JavaScript. */
+export function effects(startFile: string, file: string, specs: TableSpecs, schemaTable: string): string {
+  return withDatabase(file, (db) => {
+    db.run("ATTACH ? AS start", startFile);
+    const [before, after] = [describeTables(db, "start"), describeTables(db, "main")];
+    const side = (schema: string, tables: SqliteTable[], other: string, twins: SqliteTable[]) => {
+      const objects = `SELECT name, type, sql AS definition FROM ${schema}.sqlite_schema WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'`;
+      const twinOf = (name: string) => twins.find((twin) => twin.name === name);
+      const rows = tables
+        .filter(({ name }) => !own(specs, name)?.ignored)
+        .map((table) => [table.name, unmatchedRows(db, schema, table, other, twinOf(table.name))]);
+      return Object.fromEntries([...rows, [schemaTable, select<Row>(db, objects)]]);
+    };
+    return stringifyJson(diffTables(side("start", before, "main", after), side("main", after, "start", before), specs));
+  });
+}

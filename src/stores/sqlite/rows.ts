@@ -1,0 +1,140 @@
+import { isUtf8 } from "node:buffer";
+import type { Database, SQLiteValue, Statement } from "node-sqlite3-wasm";
+import { messageOf } from "../../errors/stage-error.js";
+import { tryParseJson } from "../../files/json-text.js";
+import { isExactNumber, numberFrom, stringifyJson } from "../../world/exact-number.js";
+import { type Json, own } from "../../world/json.js";
+import type { ColumnType, Row, TableSpecs, Tables } from "../../world/table-spec.js";
+import { blobText, quoted, tableFor } from "../sql.js";
+import { RowError } from "../store.js";
+import { describeTables, type SqliteTable } from "./catalog.js";
+
+const TEXT_MARK = "t".charCodeAt(0);
+
+/** The driver ends a text at its first zero byte, so texts come as bytes. A first byte tells them from blobs. */
+const readable = (column: string): string =>
+  `CASE WHEN typeof(${column}) IN ('text', 'blob') THEN CAST(substr(typeof(${column}), 1, 1) || ${column} AS BLOB) ELSE ${column} END`;
+
+function jsonOf(value: SQLiteValue, type: ColumnType | undefined): Json {
+  if (typeof value === "bigint") return numberFrom(value) as Json;
+  if (typeof value === "number") {
+    if (type === "boolean" && (value === 0 || value === 1)) return value === 1;
+    return Number.isFinite(value) ? value + 0 : String(value);
+  }
+  if (!(value instanceof Uint8Array)) return value;
+  const bytes = Buffer.from(value.buffer, value.byteOffset + 1, value.length - 1);
+  if (value[0] !== TEXT_MARK || !isUtf8(bytes)) return blobText(bytes);
+  const parsed = type === "json" ? tryParseJson(bytes.toString()) : undefined;
+  return parsed === undefined ? bytes.toString() : parsed;
+}
+
+/** The rows of a table, which is `a` in the condition. */
+export function readRows(db: Database, schema: string, { name, columns }: SqliteTable, condition = "1"): Row[] {
+  const list = columns.map((column, at) => `${readable(`a.${quoted(column.name)}`)} AS c${at}`);
+  return db
+    .all(`SELECT ${list} FROM ${schema}.${quoted(name)} a WHERE ${condition}`)
+    .map((row) =>
+      Object.fromEntries(columns.map(({ name, type }, at) => [name, jsonOf(row[`c${at}`] as SQLiteValue, type)])),
+    );
+}
+
+function storedValue(value: Json | undefined, type: ColumnType | undefined): SQLiteValue {
+  if (value === undefined || value === null) return null;
+  if (type === "json") return stringifyJson(value);
+  if (typeof value === "boolean") return Number(value);
+  if (typeof value === "number" || isExactNumber(value)) {
+    const digits = String(value);
+    const whole = /^-?\d+$/.test(digits) ? BigInt(digits) : undefined;
+    if (whole !== undefined && BigInt.asIntN(64, whole) === whole) return whole;
+    return typeof value === "number" ? value : digits;
+  }
+  if (typeof value !== "string") return stringifyJson(value);
+  const isBytes = type === "blob" && value.length % 2 === 0 && /^\\x[\da-f]*$/i.test(value);
+  return isBytes ? Buffer.from(value.slice(2), "hex") : value;
+}
+
+/** Runs statements on the fields of rows, and prepares each only once. */
+class RowStatements {
+  private readonly prepared = new Map<string, Statement>();
+
+  constructor(private readonly db: Database) {}
+
+  /** `sql` gets a function that gives the parameter for one of the row's fields. */
+  run(table: SqliteTable, row: Row, sql: (parameter: (field: string) => string) => string): number {
+    const values: SQLiteValue[] = [];
+    const text = sql((field) => {
+      const value = storedValue(own(row, field), table.columns.find(({ name }) => name === field)?.type);
+      const holdsZero = typeof value === "string" && value.includes("\0");
+      values.push(holdsZero ? Buffer.from(value) : value);
+      return holdsZero ? "CAST(? AS TEXT)" : "?";
+    });
+    const statement = this.prepared.get(text) ?? this.db.prepare(text);
+    this.prepared.set(text, statement);
+    return text.startsWith("SELECT") ? statement.all(values).length : statement.run(values).changes;
+  }
+
+  close(): void {
+    for (const statement of this.prepared.values()) {
+      try {
+        statement.finalize();
+      } catch {
+        // It repeats the error of its last run.
+      }
+    }
+  }
+}
+
+const equalities = (fields: readonly string[], parameter: (field: string) => string, joint: string): string =>
+  fields.map((field) => `${quoted(field)} = ${parameter(field)}`).join(joint);
+
+function upsert(statements: RowStatements, table: SqliteTable, key: readonly string[], row: Row): void {
+  const [name, fields] = [quoted(table.name), Object.keys(row)];
+  const update = (of: (field: string) => string): string =>
+    `UPDATE ${name} SET ${equalities(fields, of, ", ")} WHERE ${equalities(key, of, " AND ")}`;
+  if (key.length > 0 && statements.run(table, row, update) > 0) return;
+  statements.run(table, row, (of) =>
+    fields.length
+      ? `INSERT INTO ${name} (${fields.map(quoted)}) VALUES (${fields.map(of)})`
+      : `INSERT INTO ${name} DEFAULT VALUES`,
+  );
+}
+
+/** SQLite's own check would not say which row, and would stop at the dangling rows that a copied database has. */
+function checkReferences(statements: RowStatements, table: SqliteTable, row: Row): void {
+  for (const { columns, table: parent, targets } of table.foreignKeys) {
+    if (columns.some((column) => (own(row, column) ?? null) === null)) continue;
+    const found = statements.run(table, row, (of) => {
+      const conditions = columns.map((column, at) => `${quoted(targets[at] as string)} = ${of(column)}`);
+      return `SELECT 1 FROM ${quoted(parent)} WHERE ${conditions.join(" AND ")} LIMIT 1`;
+    });
+    const values = columns.map((column) => `${column} ${stringifyJson(row[column])}`).join(" and ");
+    if (!found) throw new Error(`FOREIGN KEY constraint failed: ${parent} has no row for ${values}`);
+  }
+}
+
+/** Writes rows in any order of tables. Throws `RowError`. */
+export function writeRows(db: Database, written: Tables, removed: Tables, specs: TableSpecs): void {
+  const tables = describeTables(db);
+  const statements = new RowStatements(db);
+  const each = (rows: Tables, step: (table: SqliteTable, row: Row, key: readonly string[]) => unknown): void => {
+    for (const [name, list] of Object.entries(rows).filter(([, list]) => list.length > 0)) {
+      const table = tableFor(tables, name, list);
+      for (const [index, row] of list.entries()) {
+        try {
+          step(table, row, own(specs, name)?.key ?? []);
+        } catch (error) {
+          throw new RowError(name, index, `SQLite refuses this row: ${messageOf(error)}.`);
+        }
+      }
+    }
+  };
+  try {
+    each(removed, (table, row, key) =>
+      statements.run(table, row, (of) => `DELETE FROM ${quoted(table.name)} WHERE ${equalities(key, of, " AND ")}`),
+    );
+    each(written, (table, row, key) => upsert(statements, table, key, row));
+    each(written, (table, row) => checkReferences(statements, table, row));
+  } finally {
+    statements.close();
+  }
+}

@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { jobThread } from "../../backends/off-loop.js";
+import { InputError } from "../../errors/input-error.js";
+import { messageOf } from "../../errors/stage-error.js";
+import { makeOwnFolder } from "../../files/own-folder.js";
+import { parseJson, stringifyJson } from "../../world/exact-number.js";
+import type { TableSpecs, Tables } from "../../world/table-spec.js";
+import type { ConfigOf } from "../config.js";
+import { type SqlTable, schemaScripts, schemaTableOf, specsOf } from "../sql.js";
+import { hasRows, RowError, type Store, type StoreCopy, type StoreSite, sourcePath } from "../store.js";
+import { copyDatabase } from "./copy-database.js";
+import type * as Jobs from "./jobs.js";
+
+/** A thread of its own, so that a large database holds up neither the event loop nor the grader's thread. */
+const inThread = jobThread();
+
+function run<Name extends keyof typeof Jobs>(
+  name: Name,
+  ...args: Parameters<(typeof Jobs)[Name]>
+): Promise<ReturnType<(typeof Jobs)[Name]>> {
+  return inThread("stores/sqlite/jobs.js", name, args) as Promise<ReturnType<(typeof Jobs)[Name]>>;
+}
+
+async function write(file: string, rows: [Tables, Tables], specs: TableSpecs, keep = true): Promise<void> {
+  const refusal = await run("write", file, stringifyJson(rows), specs, keep ? "COMMIT" : "ROLLBACK");
+  if (refusal) throw new RowError(refusal.table, refusal.index, refusal.problem);
+}
+
+async function buildTemplate(file: string, config: ConfigOf<"sqlite">, site: StoreSite): Promise<SqlTable[]> {
+  if (config.from) {
+    const source = sourcePath(site, "from", config.from, "file");
+    try {
+      await copyDatabase(source, file);
+      await run("describe", file);
+    } catch (error) {
+      const hint = /\.sql$/i.test(source) ? ' An SQL file goes under "schema".' : "";
+      throw site.error("from", `SQLite can't read ${source}: ${messageOf(error).replace(/\.?$/, ".")}${hint}`);
+    }
+  }
+  for (const script of schemaScripts(site, config.schema)) {
+    const failure = await run("runScript", file, script.text);
+    if (!failure) continue;
+    const place = { file: script.file, line: failure.line };
+    throw new InputError("bad_file", `SQLite refuses this statement: ${failure.problem}.`, place);
+  }
+  return run("describe", file);
+}
+
+async function openCopy(template: string, specs: TableSpecs, store: string): Promise<StoreCopy> {
+  const folder = await makeOwnFolder("store");
+  // A server that may write beside its database still can't reach the two that are compared.
+  const path = join(folder.path, "data", basename(template));
+  const [start, now] = [join(folder.path, "start"), join(folder.path, "now")];
+  try {
+    await mkdir(join(folder.path, "data"));
+    await copyDatabase(template, path);
+  } catch (error) {
+    await folder.remove();
+    throw error;
+  }
+  return {
+    placeholders: { path, url: `sqlite:///${path}` },
+    async load(rows) {
+      if (!hasRows(rows)) return;
+      if (existsSync(`${path}-shm`)) {
+        throw new Error(
+          "a server has the database open before the task's rows are in it. Remove that server's `warm`.",
+        );
+      }
+      await write(path, [rows.written, rows.removed], specs);
+    },
+    begin: () => copyDatabase(path, start),
+    async effects() {
+      await copyDatabase(path, now);
+      return parseJson(await run("effects", start, now, specs, schemaTableOf(store)));
+    },
+    close: folder.remove,
+  };
+}
+
+/** Each copy is a file, made from a template that holds the base state. */
+export async function openSqlite(config: ConfigOf<"sqlite">, site: StoreSite): Promise<Store> {
+  const folder = await makeOwnFolder("store");
+  const template = join(folder.path, `${site.name}.db`);
+  let specs: TableSpecs = {};
+  try {
+    return {
+      tables: specsOf(await buildTemplate(template, config, site), site),
+      seed(rows, final) {
+        specs = final;
+        return write(template, [rows, {}], specs);
+      },
+      verify: (rows) => write(template, [rows.written, rows.removed], specs, false),
+      open: () => openCopy(template, specs, site.name),
+      close: folder.remove,
+    };
+  } catch (error) {
+    await folder.remove();
+    throw error;
+  }
+}
