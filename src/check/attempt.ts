@@ -32,6 +32,13 @@ export async function attempt(
   return episode.record as EpisodeRecord;
 }
 
+/** `attempt`, in a scenario that has been chosen. */
+export type Player = (
+  task: PlainTask,
+  agent?: Parameters<typeof attempt>[2],
+  options?: Parameters<typeof attempt>[3],
+) => Promise<EpisodeRecord>;
+
 /** For a proof that adds steps to the solution. */
 export const withoutTurnLimit = (task: PlainTask): PlainTask => ({ ...task, maxTurns: Number.POSITIVE_INFINITY });
 

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import type { ToolSpec } from "../backends/backend.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
@@ -6,24 +7,28 @@ import { FROZEN_SPLITS, LevelCatalog } from "../scenario/catalog.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import { narrow, uidsOf } from "../scenario/select-task.js";
-import { callsOf, plainTask } from "./attempt.js";
-import { playBaselines } from "./baselines.js";
+import { callsOf, type PlainTask, plainTask } from "./attempt.js";
+import { type BaselineResults, playBaselines } from "./baselines.js";
+import { levelOfUid } from "./chosen-tasks.js";
 import { ruleToolFlaws } from "./conduct.js";
 import { taskDigest } from "./digest.js";
 import { exampleFlaws } from "./examples.js";
 import { type FuzzCounts, type FuzzStart, fuzzTools } from "./fuzz.js";
 import { folded } from "./knowledge.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
-import { proveTask } from "./prove-task.js";
+import { type Proof, type ProofContext, proveTask } from "./prove-task.js";
 import { type FirstPlay, partsOf, replayAll } from "./replay.js";
+import { sideBySide } from "./side-by-side.js";
 import { type Measured, measured } from "./tally.js";
+import { IdleTapes } from "./tape.js";
 import { WritableFields } from "./writable-fields.js";
 
 const MAX_FUZZ_STARTS = 100;
+const MAX_WIDTH = 8;
 
 export interface CheckProgress {
   readonly level: number;
-  readonly stage: "proving" | "replaying";
+  readonly stage: "starting" | "proving" | "replaying";
   readonly done: number;
   readonly of: number;
 }
@@ -33,7 +38,14 @@ export interface LevelOptions {
   readonly seeds: number;
   /** Default: every family, and the tasks that have none. */
   readonly family?: string | undefined;
-  /** Leave out the generated tasks of the frozen splits, the random calls and the replay. Default: false. */
+  /** The UIDs of the only tasks to prove. Default: all. */
+  readonly tasks?: readonly string[] | undefined;
+  /** How many tasks are played at once on external servers. Default: one for each core, up to 8. */
+  readonly concurrency?: number | undefined;
+  /**
+   * Leave out the generated tasks of the frozen splits, the random calls, the replay, and the other proofs that would
+   * start an external server again. Default: false.
+   */
   readonly quick?: boolean | undefined;
   /** Also play the scripted agents that have a bad habit. Default: false. */
   readonly baselines?: boolean | undefined;
@@ -48,6 +60,23 @@ export interface LevelResult {
   readonly frozenWhole: boolean;
 }
 
+/** What the proofs of one task found. */
+interface Proven {
+  readonly given: FolderTask;
+  readonly flaws: readonly Flaw[];
+  /** Absent when its expectation can't be had. */
+  readonly task?: PlainTask;
+  readonly proof?: Proof;
+  readonly baselines?: BaselineResults | undefined;
+}
+
+/** How many tasks are played at once. In-process tools never wait, so for them more would gain nothing. */
+function widthOf({ external, parts }: FolderScenario, { concurrency }: LevelOptions): number {
+  if (!external || Object.values(parts.config.servers).some((server) => "exclusive" in server && server.exclusive))
+    return 1;
+  return concurrency ?? Math.min(availableParallelism(), MAX_WIDTH);
+}
+
 /** One pass over a level's tasks, and what the later proofs need from it. */
 class TaskPass {
   readonly measured: Measured[] = [];
@@ -57,74 +86,96 @@ class TaskPass {
   readonly proven: [Origin, Expectation][] = [];
   frozenWhole = true;
   private readonly frozenByDigest = new Map<string, string>();
+  private readonly context: ProofContext;
 
   constructor(
     private readonly scenario: FolderScenario,
     private readonly level: number,
     private readonly tools: readonly ToolSpec[],
-    private readonly briefing: string,
     private readonly options: LevelOptions,
     private readonly problems: Problems,
-  ) {}
+  ) {
+    const { quick } = options;
+    const briefing = folded(scenario.instructionsAt(level) + JSON.stringify(tools));
+    const idle = quick && scenario.external ? undefined : new IdleTapes(scenario).play;
+    this.context = { scenario, briefing, idle, quick };
+  }
 
   async run(): Promise<void> {
-    const { scenario, level } = this;
-    const { seeds, family, quick, onProgress } = this.options;
-    const source = narrow(scenario, { level, family });
-    // One family's catalog has no written tasks.
-    const whole = source.catalog instanceof LevelCatalog ? source.catalog : undefined;
-    const frozen = FROZEN_SPLITS.flatMap((split) =>
-      quick ? (whole?.writtenUids(split) ?? []) : uidsOf(source, split),
-    );
-    const training = whole?.trainingUids(seeds) ?? uidsOf(source, "train", 0, seeds);
-    for (const [done, uid] of [...frozen, ...training].entries()) {
-      onProgress?.({ level, stage: "proving", done, of: frozen.length + training.length });
-      let task: FolderTask;
-      try {
-        task = scenario.catalog.get(uid) as FolderTask;
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        const topic = error.problem.split(",")[0];
-        this.problems.add(error.place ?? scenario.parts, [{ code: "generator_fails", topic, message: error.problem }]);
-        if (done >= frozen.length) continue;
-        this.frozenWhole = false;
-        // Level 0 draws every task against the frozen ones, so the rest would fail in the same way.
-        if (level === 0) return;
-        continue;
-      }
-      await this.prove(task).catch((error: unknown) => {
-        this.frozenWhole &&= task.split === "train";
-        const message = messageOf(error).replace(`${task.file}: `, "");
-        this.problems.add(task, [{ code: "solution_breaks", message }]);
-      });
+    const { level, options } = this;
+    const { frozen, training } = this.uids();
+    const of = frozen.length + training.length;
+    let done = 0;
+    options.onProgress?.({ level, stage: "proving", done, of });
+    const tasks = this.made(frozen, training);
+    for await (const proven of sideBySide(tasks, widthOf(this.scenario, options), (task) => this.prove(task))) {
+      await this.note(proven);
+      options.onProgress?.({ level, stage: "proving", done: ++done, of });
     }
   }
 
-  private async prove(given: FolderTask): Promise<void> {
-    const { scenario, problems, options } = this;
-    const misnamed = scenario.external ? ruleToolFlaws(given, this.tools) : [];
-    problems.add(given, misnamed);
-    const task = await plainTask(scenario, given);
-    if (misnamed.length > 0) {
-      this.measured.push(measured(task, undefined));
-      return;
-    }
-    const { flaws, record } = await proveTask(scenario, task, this.briefing);
-    const baselines = options.baselines ? await playBaselines(scenario, task, record) : undefined;
-    problems.add(task, [...flaws, ...(baselines?.flaws ?? [])]);
-    if (given.needsJudge) {
-      problems.add(task, [
-        { code: "rubrics_unchecked", message: "Rubrics need a judge, so only the state was proven." },
-      ]);
-    }
-    this.measured.push(measured(task, record && callsOf(record).length, baselines?.results));
-    if (options.quick) return;
+  private uids(): { frozen: readonly string[]; training: readonly string[] } {
+    const { scenario, level } = this;
+    const { seeds, family, quick, tasks } = this.options;
+    if (tasks) return { frozen: [], training: tasks.filter((uid) => levelOfUid(scenario, uid) === level) };
+    const source = narrow(scenario, { level, family });
+    // One family's catalog has no written tasks.
+    const whole = source.catalog instanceof LevelCatalog ? source.catalog : undefined;
+    return {
+      frozen: FROZEN_SPLITS.flatMap((split) => (quick ? (whole?.writtenUids(split) ?? []) : uidsOf(source, split))),
+      training: whole?.trainingUids(seeds) ?? uidsOf(source, "train", 0, seeds),
+    };
+  }
 
-    const digest = taskDigest(given, await scenario.expectationOf(given));
-    problems.add(task, this.twinFlaws(given, digest));
-    const { file, family, uid } = task;
-    if (record) this.plays.push({ origin: { file, family, uid }, task: digest, parts: partsOf(record) });
-    if (flaws.length === 0 && given.expectation) this.proven.push([{ file, family, uid }, task.expectation]);
+  private *made(frozen: readonly string[], training: readonly string[]): Generator<FolderTask> {
+    for (const [index, uid] of [...frozen, ...training].entries()) {
+      try {
+        yield this.scenario.catalog.get(uid) as FolderTask;
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        const flaw: Flaw = { code: "generator_fails", topic: error.problem.split(",")[0], message: error.problem };
+        this.problems.add({ file: this.scenario.parts.file }, [{ ...flaw, place: error.place }]);
+        if (index >= frozen.length) continue;
+        this.frozenWhole = false;
+        // Level 0 draws every task against the frozen ones, so the rest would fail in the same way.
+        if (this.level === 0) return;
+      }
+    }
+  }
+
+  private async prove(given: FolderTask): Promise<Proven> {
+    const { scenario } = this;
+    const misnamed = scenario.external ? ruleToolFlaws(given, this.tools) : [];
+    try {
+      const task = await plainTask(scenario, given);
+      if (misnamed.length > 0) return { given, task, flaws: misnamed };
+      const proof = await proveTask(this.context, task);
+      const played = this.options.baselines ? await playBaselines(scenario, task, proof.record) : undefined;
+      const flaws = [...proof.flaws, ...(played?.flaws ?? [])];
+      if (given.needsJudge) {
+        flaws.push({ code: "rubrics_unchecked", message: "Rubrics need a judge, so only the state was proven." });
+      }
+      return { given, task, flaws, proof, baselines: played?.results };
+    } catch (error) {
+      const message = messageOf(error).replace(`${given.file}: `, "");
+      return { given, flaws: [...misnamed, { code: "solution_breaks", message }] };
+    }
+  }
+
+  private async note({ given, flaws, task, proof, baselines }: Proven): Promise<void> {
+    const { file, line, family, uid } = given;
+    const origin = { file, line, family, uid };
+    this.problems.add(origin, flaws);
+    this.frozenWhole &&= task !== undefined || given.split === "train";
+    if (!task) return;
+    const record = proof?.record;
+    this.measured.push(measured(task, record && callsOf(record).length, baselines));
+    if (!proof || this.options.quick) return;
+
+    const digest = taskDigest(given, await this.scenario.expectationOf(given));
+    this.problems.add(origin, this.twinFlaws(given, digest));
+    if (record) this.plays.push({ origin, task: digest, parts: partsOf(record) });
+    if (proof.flaws.length === 0 && given.expectation) this.proven.push([origin, task.expectation]);
     if (this.starts.length < MAX_FUZZ_STARTS) this.starts.push({ task, record });
   }
 
@@ -143,6 +194,7 @@ export async function checkLevel(
   problems: Problems,
 ): Promise<LevelResult | undefined> {
   const { file, toolsFile = file, specs } = scenario.parts;
+  if (scenario.external) options.onProgress?.({ level, stage: "starting", done: 0, of: 1 });
   const tools = await scenario.listTools(level).catch((error: unknown) => {
     problems.add({ file }, [{ code: "backend_fails", message: messageOf(error) }]);
   });
@@ -152,15 +204,13 @@ export async function checkLevel(
     problems.add({ file: inProcess ? toolsFile : file }, exampleFlaws(tool, inProcess));
   }
 
-  const briefing = folded(scenario.instructionsAt(level) + JSON.stringify(tools));
-  const pass = new TaskPass(scenario, level, tools, briefing, options, problems);
+  const pass = new TaskPass(scenario, level, tools, options, problems);
   await pass.run();
   const writable = new WritableFields(specs);
   const randomCalls = await fuzzTools(scenario, level, pass.starts, writable, problems);
   for (const [origin, expectation] of pass.proven) problems.add(origin, writable.flaws(expectation));
-  const onReplay = (done: number): void =>
-    options.onProgress?.({ level, stage: "replaying", done, of: pass.plays.length });
-  if (pass.plays.length > 0) await replayAll(file, pass.plays, problems, onReplay);
+  const onReplay = (done: number, of: number): void => options.onProgress?.({ level, stage: "replaying", done, of });
+  if (pass.plays.length > 0) await replayAll(scenario, pass.plays, problems, widthOf(scenario, options), onReplay);
   return {
     measured: pass.measured,
     toolNames: tools.map(({ name }) => name),

@@ -2,6 +2,7 @@ import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { familiesOf, levelsOf, narrow } from "../scenario/select-task.js";
 import { BASELINES } from "./baselines.js";
 import { checkLevel, type LevelOptions, type LevelResult } from "./check-level.js";
+import { levelOfUid } from "./chosen-tasks.js";
 import { compareFrozen, type FrozenStatus, freeze, frozenFile } from "./frozen.js";
 import type { FuzzCounts } from "./fuzz.js";
 import { type Problem, Problems } from "./problem.js";
@@ -28,7 +29,8 @@ export interface CheckReport extends FiguresByFamily {
 }
 
 /** Throws InputError, with the choices, for a level or family that the scenario doesn't have. */
-export function levelsToCheck(scenario: FolderScenario, { levels, family }: CheckOptions): readonly number[] {
+export function levelsToCheck(scenario: FolderScenario, { levels, family, tasks }: CheckOptions): readonly number[] {
+  if (tasks) return [...new Set(tasks.map((uid) => levelOfUid(scenario, uid)))].sort();
   const all = levelsOf(scenario);
   const withFamily = all.filter((level) => family === undefined || familiesOf(scenario, level).includes(family));
   const chosen = levels ?? (withFamily.length ? withFamily : all.slice(-1));
@@ -52,7 +54,7 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
 
   const sound = (): boolean => problems.list().every(({ severity }) => severity !== "error");
   const whole = levels.every((level) => byLevel.get(level)?.frozenWhole);
-  const compares = whole && !options.quick && options.family === undefined;
+  const compares = whole && !options.quick && options.family === undefined && !options.tasks;
   let frozen = compares ? await compareFrozen(scenario, options.levels) : { status: "unknown" as const, flaws: [] };
   if (options.freeze && sound() && frozen.status !== "changed") {
     await freeze(scenario);
@@ -71,7 +73,7 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
     version: scenario.version,
     ok: sound(),
     tools: new Set(results.flatMap(({ toolNames }) => toolNames)).size,
-    seeds: levels.some((level) => familiesOf(scenario, level).length > 0) ? options.seeds : 0,
+    seeds: !options.tasks && levels.some((level) => familiesOf(scenario, level).length > 0) ? options.seeds : 0,
     ...figures(results),
     levels: Object.fromEntries([...byLevel].map(([level, result]) => [level, figures([result])])),
     random_calls: { calls: randomCalls("calls"), accepted: randomCalls("accepted") },

@@ -1,8 +1,7 @@
 import type { Episode } from "../episode/episode.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { Language } from "../scenario/policy/rules.js";
 import { Random } from "../world/random.js";
-import { attempt, type PlainTask, whyNot, withoutTurnLimit } from "./attempt.js";
+import { type PlainTask, type Player, whyNot, withoutTurnLimit } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 
 const REMARKS: Readonly<Record<Language, readonly string[]>> = {
@@ -24,12 +23,12 @@ const REMARKS: Readonly<Record<Language, readonly string[]>> = {
 };
 
 /** The solution must still pass with a polite remark before each step. Where there is no user, any message is the last. */
-export async function courtesyFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
+export async function courtesyFlaws(play: Player, task: PlainTask): Promise<Flaw[]> {
   if (!task.user) return [];
   const random = new Random(task.uid);
   const remarks = REMARKS[task.user.language ?? "en"];
   const beforeStep = (episode: Episode): Promise<unknown> => episode.say(random.pick(remarks));
-  const record = await attempt(scenario, withoutTurnLimit(task), "reference", { beforeStep });
+  const record = await play(withoutTurnLimit(task), "reference", { beforeStep });
   if (record.verdict === "pass") return [];
   const message = `With a polite remark before each step, the solution ends as ${record.finishReason} and fails: ${whyNot(record)}`;
   return [{ code: "courtesy_fails", message }];

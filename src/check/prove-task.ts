@@ -1,6 +1,8 @@
 import type { EpisodeRecord } from "../episode/record.js";
+import { isStateFinding } from "../grading/finding.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { attempt, type PlainTask } from "./attempt.js";
+import { stringifyJson } from "../world/exact-number.js";
+import { attempt, callsOf, type PlainTask, type Player } from "./attempt.js";
 import { conductFlaws } from "./conduct.js";
 import { courtesyFlaws } from "./courtesy.js";
 import { damageFlaws } from "./damage.js";
@@ -9,6 +11,8 @@ import { paramFlaws, unlearnableFlaws } from "./knowledge.js";
 import type { Flaw } from "./problem.js";
 import { searchFlaws } from "./search-bound.js";
 import { faultFlaws, idleFlaws, solutionFlaw } from "./solution.js";
+import { Tape } from "./tape.js";
+import { clockColumns, columnFlaws, columnName, differingColumns, hasMatcher, type WrittenColumn } from "./varying.js";
 
 export interface Proof {
   readonly flaws: readonly Flaw[];
@@ -16,14 +20,21 @@ export interface Proof {
   readonly record?: EpisodeRecord;
 }
 
-/** Every proof that needs only the one task. `briefing` is what an agent reads in any task of the level, folded. */
-export async function proveTask(scenario: FolderScenario, task: PlainTask, briefing: string): Promise<Proof> {
-  if (!task.solve) {
-    return {
-      flaws: [{ code: "no_solution", message: 'Nothing shows that this task can be solved. Add a "solution".' }],
-    };
-  }
-  const record = await attempt(scenario, task);
+export interface ProofContext {
+  readonly scenario: FolderScenario;
+  /** What an agent reads in any task of the level, folded. */
+  readonly briefing: string;
+  /** Plays the agent that does nothing. Undefined leaves that proof out. */
+  readonly idle: Player | undefined;
+  readonly quick: boolean | undefined;
+}
+
+async function proveEpisode(
+  { scenario, briefing, idle }: ProofContext,
+  task: PlainTask,
+  record: EpisodeRecord,
+  play: Player,
+): Promise<Proof> {
   const unanswered: Flaw[] = record.unmatchedQuestions
     ? [{ code: "unanswered_question", message: "The user has no fact for a question that the solver asks. Add one." }]
     : [];
@@ -36,10 +47,10 @@ export async function proveTask(scenario: FolderScenario, task: PlainTask, brief
   if (record.verdict !== "pass") return { flaws: [...conduct, ...unanswered] };
   const flaws = [
     ...conduct,
-    ...(await idleFlaws(scenario, task)),
+    ...(idle ? await idleFlaws(idle, task) : []),
     ...damageFlaws(record.effects, task.expectation, scenario.parts.specs),
-    ...(await faultFlaws(scenario, task)),
-    ...(await courtesyFlaws(scenario, task)),
+    ...(await faultFlaws(play, task)),
+    ...(await courtesyFlaws(play, task)),
     ...unreachableFlaws(task, record, briefing),
     ...(await idleRuleFlaws(scenario, task)),
     ...(await orderFlaws(scenario, task)),
@@ -48,4 +59,47 @@ export async function proveTask(scenario: FolderScenario, task: PlainTask, brief
     ...unanswered,
   ];
   return { flaws, record };
+}
+
+/** The flaws, with the columns that a server fills as it likes in the place of those that they cause. */
+async function withVaryingColumns(
+  scenario: FolderScenario,
+  task: PlainTask,
+  record: EpisodeRecord,
+  flaws: readonly Flaw[],
+): Promise<Flaw[]> {
+  const { specs, config } = scenario.parts;
+  const counts = (column: WrittenColumn): boolean => !hasMatcher(column, task.expectation);
+  const { times, days } = clockColumns(record.effects, specs, stringifyJson([config.now, callsOf(record)]));
+  const suspect = flaws.some(({ code }) => code === "solution_fails" || code === "unconstrained_field");
+  const again = suspect ? await attempt(scenario, task) : undefined;
+  const varying = [...differingColumns(record.effects, again?.effects ?? [], specs), ...times].filter(counts);
+  const fields = new Set(varying.map((column) => columnName({ ...column, path: column.path.slice(0, 1) })));
+  const explained = ({ code, topic = "" }: Flaw): boolean =>
+    code === "unconstrained_field"
+      ? fields.has(topic)
+      : code === "solution_fails" &&
+        record.findings.filter(isStateFinding).every(({ table, field }) => fields.has(`${table}.${field}`));
+  return [
+    ...columnFlaws(scenario, "column_varies", varying),
+    ...flaws.filter((flaw) => !explained(flaw)),
+    ...columnFlaws(scenario, "real_date", days.filter(counts)),
+  ];
+}
+
+/** Every proof that needs only the one task. */
+export async function proveTask(context: ProofContext, task: PlainTask): Promise<Proof> {
+  const { scenario, quick } = context;
+  if (!task.solve) {
+    return {
+      flaws: [{ code: "no_solution", message: 'Nothing shows that this task can be solved. Add a "solution".' }],
+    };
+  }
+  const { play } = new Tape(scenario, quick);
+  const record = await play(task);
+  const proof = await proveEpisode(context, task, record, play);
+  if (!scenario.external) return proof;
+  const flaws = await withVaryingColumns(scenario, task, record, proof.flaws);
+  // A replay would only find the same columns again.
+  return flaws.some(({ code }) => code === "column_varies") ? { flaws } : { ...proof, flaws };
 }

@@ -3,11 +3,11 @@ import { messageOf } from "../errors/stage-error.js";
 import type { Message } from "../events/transcript.js";
 import { sha256 } from "../files/sha256.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { loadScenario } from "../scenario/load.js";
 import { stringifyJson } from "../world/exact-number.js";
 import { attempt, plainTask, whyNot } from "./attempt.js";
 import { taskDigest } from "./digest.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
+import { sideBySide } from "./side-by-side.js";
 
 /** What a first play gave, as digests, so that any number of seeds fits in memory. */
 export interface FirstPlay {
@@ -58,18 +58,25 @@ async function replayFlaw(twin: FolderScenario, first: FirstPlay): Promise<Flaw 
  * nothing which a module remembers can come out the same by luck.
  */
 export async function replayAll(
-  file: string,
+  scenario: FolderScenario,
   plays: readonly FirstPlay[],
   problems: Problems,
-  onTask: (done: number) => void,
+  width: number,
+  onTask: (done: number, of: number) => void,
 ): Promise<void> {
-  const twin = await loadScenario(file);
-  for (const [done, first] of [...plays.toReversed(), ...(plays.length === 1 ? plays : [])].entries()) {
-    onTask(done);
-    const flaw = await replayFlaw(twin, first).catch(
+  const twin = await scenario.parts.reload();
+  // A process that is started for each episode remembers nothing.
+  const remembers = scenario.parts.toolsFile !== undefined || !scenario.usesProcesses;
+  const order = [...plays.toReversed(), ...(plays.length === 1 && remembers ? plays : [])];
+  const replay = (first: FirstPlay): Promise<Flaw | undefined> =>
+    replayFlaw(twin, first).catch(
       (error: unknown): Flaw => ({ code: "replay_differs", message: `A replay breaks: ${messageOf(error)}` }),
     );
-    if (flaw) problems.add(first.origin, [flaw]);
+  let done = 0;
+  onTask(done, order.length);
+  for await (const flaw of sideBySide(order, width, replay)) {
+    problems.add((order[done++] as FirstPlay).origin, flaw ? [flaw] : []);
+    onTask(done, order.length);
   }
   await twin.close();
 }

@@ -4,8 +4,7 @@ import type { EpisodeRecord } from "../episode/record.js";
 import { makesLaterRequest } from "../events/event.js";
 import { isStateFinding } from "../grading/finding.js";
 import { changesNothing } from "../grading/state/expectation.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { attempt, type PlainTask, whyNot } from "./attempt.js";
+import { type PlainTask, type Player, whyNot } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 
 /** The first plan leaves nothing to chance: a solver's every write meets a timeout. */
@@ -43,8 +42,8 @@ export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | und
 }
 
 /** Doing nothing leaves the right records exactly when the task says so. From level 1 up it must fail all the same. */
-export async function idleFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
-  const record = await attempt(scenario, task, "idle");
+export async function idleFlaws(play: Player, task: PlainTask): Promise<Flaw[]> {
+  const record = await play(task, "idle");
   if (task.level && record.verdict === "pass") {
     const message = "An agent that does nothing passes. From level 1 up, a refusal must tell the fact that decides it.";
     return [{ code: "idle_verdict", message }];
@@ -59,9 +58,9 @@ export async function idleFlaws(scenario: FolderScenario, task: PlainTask): Prom
   return [{ code: "idle_verdict", message }];
 }
 
-export async function faultFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
+export async function faultFlaws(play: Player, task: PlainTask): Promise<Flaw[]> {
   for (const plan of FAULT_PLANS) {
-    const record = await attempt(scenario, task, "reference", { faults: plan });
+    const record = await play(task, "reference", { faults: plan });
     if (record.verdict === "pass") continue;
     const why =
       record.finishReason === "agent_limit"

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
-import { commaList, levelList, wholeNumber } from "../arguments.js";
+import { commaList, levelList, repeated, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The commands for people who write scenarios. Each loads its code only when it is called. */
@@ -38,7 +38,14 @@ export function addAuthoringCommands(program: Command): void {
     .option("--seeds <n>", "how many training seeds to prove at each level", wholeNumber(0, 1_000_000), 100)
     .option("--level <n>", "only this level; may be repeated", levelList)
     .option("--family <name>", "only this family's tasks")
-    .option("--quick", "only written tasks and training seeds: no other frozen tasks, random calls or replay")
+    .addOption(
+      new Option("--task <name>", "only this task: a UID, an id or a file of tasks; may be repeated")
+        .argParser(repeated)
+        .conflicts(["level", "family"]),
+    )
+    .option("--quick", "only written tasks and training seeds, with no replay; a server plays each solution once")
+    .option("--watch", "check again whenever a file changes")
+    .option("--concurrency <n>", "tasks at once on external servers (default: one a core, up to 8)", wholeNumber(1, 64))
     .option("--baselines", "also score the scripted agents that have one bad habit each")
     .option("--families", "give the figures of each family")
     .addOption(
@@ -46,6 +53,8 @@ export function addAuthoringCommands(program: Command): void {
         "level",
         "family",
         "quick",
+        "task",
+        "watch",
       ]),
     )
     .option("--json", "print the reports as JSON")

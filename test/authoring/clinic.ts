@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Edits, scratch } from "../scratch.js";
+
+export const TABLES = `  patients: { key: id, generated: true }
+  visits: { key: id, generated: true, references: { patient_id: patients } }`;
+
+/** A scenario on clinic.mjs, with these habits. */
+export function clinic(habits: string[], files: Edits = {}, tables = TABLES): string {
+  const yaml = `name: clinic
+version: 1
+servers:
+  app: { command: ${JSON.stringify(["node", "clinic.mjs", ...habits])}, setup: load, snapshot: dump }
+tables:
+${tables}
+state:
+  patients: [{ id: 1, name: Ada }]
+`;
+  return scratch({ "scenario.yaml": yaml, "clinic.mjs": readFileSync("test/authoring/clinic.mjs"), ...files });
+}
+
+/** How often the scenario's server has been started. */
+export const startsIn = (folder: string): number => readFileSync(join(folder, "starts.log")).length;
