@@ -98,7 +98,7 @@ export function reportText(report: CheckReport, flags: ReportFlags): string {
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
     counted(report.seeds, "seed"),
     ...(flags.quick
-      ? ["a quick check, with no generated frozen tasks, random calls or replay"]
+      ? ["no generated frozen tasks, random calls or replay"]
       : [
           `${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`,
           `splits ${report.frozen.replace("_", " ")}`,
