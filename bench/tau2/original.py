@@ -3,7 +3,7 @@
 original.py record    reads a JSON list of UIDs from stdin, and plays each task four ways
 original.py time      reads one UID a line, and plays its golden actions
 
-Only the three models are replaced. The user's part is the one in scripted-user.ts.
+Only the three models are replaced. The user's part is the one in afterstate.ts.
 """
 
 import copy

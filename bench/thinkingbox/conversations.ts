@@ -8,7 +8,7 @@ import { isDeepStrictEqual as equal, parseArgs, promisify } from "node:util";
 import { stringify } from "yaml";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI } from "../rig/child.js";
-import { claim } from "./claims.js";
+import { claim } from "../rig/claims.js";
 import { DATA, PYTHON, PYTHON_ENV, startOriginal } from "./original.js";
 import { type Call, recordingsOf } from "./recording.js";
 import { leavingScripts, plainScripts, RUBRIC_TASK, SAMPLE, type Script } from "./scripts.js";

@@ -1,7 +1,7 @@
 // Plays every task through the original and through afterstate's WebSocket, and compares all that an agent sees.
 import { isDeepStrictEqual as equal, parseArgs } from "node:util";
+import { claim, Tallies } from "../rig/claims.js";
 import { startAfterstate } from "./afterstate.js";
-import { claim } from "./claims.js";
 import { UIDS } from "./original.js";
 import { type Recording, recordingsOf } from "./recording.js";
 
@@ -12,32 +12,26 @@ if (!/^[1-9]\d*$/.test(values.every)) throw new Error("--every takes a whole num
 const uids = UIDS.filter((_, index) => index % Number(values.every) === 0);
 const recordings = await recordingsOf(uids, values.recordings);
 const afterstate = await startAfterstate();
-const tallies = new Map<string, { all: number; failures: string[] }>();
+const tallies = new Tallies();
 const passes = new Map<string, string[]>();
 const idsOnly = new Set<string>();
 let swaps = 0;
-
-function tally(what: string, holds: boolean, where: string): void {
-  const counts = tallies.get(what) ?? { all: 0, failures: [] };
-  tallies.set(what, counts);
-  counts.all++;
-  if (!holds) counts.failures.push(where);
-}
 
 async function compare({ uid, reset, calls, results, plays }: Recording): Promise<void> {
   for (const [play, { length, verdict }] of Object.entries(plays)) {
     const played = await afterstate.play(uid, calls.slice(0, length));
     const ours = await played.finish();
     if (play === "idle") {
-      for (const [key, value] of Object.entries(reset)) tally(`equal ${key}`, equal(played.reset[key], value), uid);
+      for (const [key, value] of Object.entries(reset))
+        tallies.add(`equal ${key}`, equal(played.reset[key], value), uid);
     }
     for (const [at, text] of played.results.entries())
-      tally("equal tool results", text === results[at], `${uid} call ${at}`);
-    tally(`equal verdicts, ${play}`, ours === verdict, `${uid}: ${ours}, not ${verdict}`);
+      tallies.add("equal tool results", text === results[at], `${uid} call ${at}`);
+    tallies.add(`equal verdicts, ${play}`, ours === verdict, `${uid}: ${ours}, not ${verdict}`);
     if (ours === "pass") passes.set(play, [...(passes.get(play) ?? []), uid]);
     if (ours !== "fail") continue;
     const { findings, flags } = await afterstate.record(played.id);
-    tally("failures explained by a finding or a flag", findings.length + flags.length > 0, `${uid}, ${play}`);
+    tallies.add("failures explained by a finding or a flag", findings.length + flags.length > 0, `${uid}, ${play}`);
   }
 }
 
@@ -65,9 +59,7 @@ await Promise.all(
 );
 await afterstate.close();
 
-for (const [what, { all, failures }] of tallies) {
-  claim(failures.length === 0, `${what}: ${all - failures.length} of ${all} ${failures.slice(0, 5).join("; ")}`);
-}
+tallies.claim();
 const passed = (play: string): string[] => passes.get(play) ?? [];
 claim(passed("golden").length === uids.length, `golden calls pass ${passed("golden").length} of ${uids.length}`);
 console.log(`        damaged copies that pass: ${passed("cut").length} cut, ${passed("altered").length} altered`);

@@ -1,9 +1,9 @@
 // Times golden episodes and weighs open ones, on the original and on afterstate in turn. Needs Linux, for /proc.
-import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { claim } from "../rig/claims.js";
 import { median } from "../rig/figures.js";
+import { descendants, megabytes } from "../rig/processes.js";
 import { startAfterstate } from "./afterstate.js";
-import { claim } from "./claims.js";
 import { startOriginal, UIDS } from "./original.js";
 import type { Call } from "./recording.js";
 
@@ -18,18 +18,6 @@ interface Timed {
 const SAMPLE = UIDS.filter((_, index) => index % 34 === 0);
 const AT_ONCE = 64;
 
-function descendants(pid: number): number[] {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
-  );
-  return children.map(Number).flatMap((child) => [child, ...descendants(child)]);
-}
-
-/** The sum of these lines of each process's `smaps_rollup`. */
-function megabytes(pids: readonly number[], lines: RegExp): number {
-  const sizes = pids.flatMap((pid) => [...readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").matchAll(lines)]);
-  return sizes.reduce((sum, [, kilobytes]) => sum + Number(kilobytes) / 1024, 0);
-}
 const privateOf = (pid: number): number => megabytes([pid], /^Private_\w+: +(\d+)/gm);
 const settle = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 2000));
 

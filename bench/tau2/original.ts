@@ -1,0 +1,85 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { dataFolderOf } from "../../src/benchmarks/tau2/installation.js";
+import type { JsonObject } from "../../src/world/json.js";
+
+const { TAU2_DATA, TAU2_PYTHON } = process.env;
+if (!TAU2_DATA || !TAU2_PYTHON) {
+  console.error("Set TAU2_DATA and TAU2_PYTHON to an installation of the benchmark.");
+  process.exit(2);
+}
+export const PYTHON = TAU2_PYTHON;
+export const DATA = dataFolderOf(TAU2_DATA);
+
+/** Every model that the benchmark may ask is at `url`, which by default is a closed port. */
+export function pythonEnv(url = "http://127.0.0.1:9/v1"): NodeJS.ProcessEnv {
+  return {
+    PATH: process.env.PATH,
+    TAU2_DATA_DIR: DATA,
+    PYTHONHASHSEED: "0",
+    PYTHON_DOTENV_DISABLED: "1",
+    LOGURU_AUTOINIT: "False",
+    LITELLM_LOCAL_MODEL_COST_MAP: "True",
+    OPENAI_API_KEY: "none",
+    OPENAI_API_BASE: url,
+    OPENAI_BASE_URL: url,
+  };
+}
+
+export interface Call {
+  readonly name: string;
+  readonly arguments: JsonObject;
+}
+
+/** One turn of the agent's. A message that starts with "Call " has the user make a call. */
+export type Step = Call | { readonly say: string };
+
+export interface Play {
+  readonly steps: readonly Step[];
+  /** What the agent read after each step. */
+  readonly answers: readonly { readonly content: string; readonly error: boolean }[];
+  /** The evaluator's whole result. */
+  readonly reward: JsonObject;
+  readonly cpuMs: number;
+}
+
+interface Shown {
+  readonly prompt: string;
+  readonly tools: readonly JsonObject[];
+}
+
+/** What the original showed and decided on one task. */
+export interface Recording {
+  readonly uid: string;
+  readonly agent: Shown;
+  readonly user: Shown;
+  readonly plays: Readonly<Record<"golden" | "idle" | "cut" | "altered", Play>>;
+}
+
+export function startOriginal(mode: "record" | "time"): ChildProcessByStdio<Writable, Readable, null> {
+  const script = fileURLToPath(new URL("original.py", import.meta.url));
+  return spawn(PYTHON, [script, mode], { env: pythonEnv(), stdio: ["pipe", "pipe", "inherit"] });
+}
+
+/** The original takes seconds a task, so `file` keeps its answers and only the missing ones are played. */
+export async function recordingsOf(uids: readonly string[], file: string): Promise<Recording[]> {
+  const read = (): Map<string, Recording> => {
+    const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+    return new Map(lines.map((line): Recording => JSON.parse(line)).map((each) => [each.uid, each]));
+  };
+  let known = read();
+  const missing = uids.filter((uid) => !known.has(uid));
+  if (missing.length > 0) {
+    const original = startOriginal("record");
+    const exited = once(original, "exit");
+    original.stdin.end(`${JSON.stringify(missing)}\n`);
+    for await (const line of createInterface(original.stdout)) appendFileSync(file, `${line}\n`);
+    if ((await exited)[0] !== 0) throw new Error("original.py failed.");
+    known = read();
+  }
+  return uids.map((uid) => known.get(uid) as Recording);
+}
