@@ -199,6 +199,7 @@ export class Episode {
   async callAsUser(calls: readonly ToolCall[], text = "", failureReason?: string): Promise<Step> {
     const state = this.running();
     if (!state) return { ending: this.ending };
+    if (this.policy.textWithCalls === "ends" && text.trim()) return this.finish("user_error");
     try {
       await state.runAsUser(calls, text, this.limits.resultBytes);
     } catch (error) {

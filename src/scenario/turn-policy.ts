@@ -9,7 +9,7 @@ export interface TurnPolicy {
   readonly userStop: "last_turn" | "ends";
   /**
    * Text that comes with calls is left out of the log, joins it, joins it as a turn of its own, or ends the episode
-   * as an `agent_error`. The user never answers it.
+   * as an `agent_error`, or as a `user_error` where it is the user's. The other side never answers it.
    */
   readonly textWithCalls: "dropped" | "kept" | "own_turn" | "ends";
   /** A message without text goes to the user like any other, or ends the episode as an `agent_error`. */

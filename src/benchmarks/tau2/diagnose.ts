@@ -69,14 +69,16 @@ function unordered(value: Json): string {
 
 const letters = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").trim();
 
-function differsInText({ field, expected, actual }: StateFinding): boolean {
+/** A single word is a code, and a phrase that the policy spells out is one of its choices. */
+function differsInText({ field, expected, actual }: StateFinding, policy: string): boolean {
   if (typeof expected !== "string" || typeof actual !== "string") return false;
-  return letters(expected) === letters(actual) || FREE_TEXT.test(field ?? "");
+  if (letters(expected) === letters(actual)) return true;
+  return FREE_TEXT.test(field ?? "") && expected.includes(" ") && !policy.includes(expected);
 }
 
 /** The flag for findings that are all of one harmless-looking kind. */
-export function nearMissOf(findings: readonly StateFinding[]): "order_only" | "text_only" | undefined {
+export function nearMissOf(findings: readonly StateFinding[], policy: string): "order_only" | "text_only" | undefined {
   if (findings.length === 0 || findings.some(({ kind }) => kind !== "wrong")) return undefined;
   if (findings.every(({ expected, actual }) => unordered(expected) === unordered(actual))) return "order_only";
-  return findings.every(differsInText) ? "text_only" : undefined;
+  return findings.every((finding) => differsInText(finding, policy)) ? "text_only" : undefined;
 }

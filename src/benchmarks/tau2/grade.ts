@@ -40,6 +40,8 @@ type Answer = Evaluated | { question: AskedMessage[] } | { unreadable: string } 
 
 const MAX_PROGRESS_OF_A_FAIL = 0.99;
 const MAX_DETAIL_LENGTH = 1000;
+/** In the benchmark's runs an agent can't leave a user who is still pressing it. */
+const STOPS_OF_A_CLIENT = ["harness", "agent_exit"];
 const AGREES = /\b(?:yes|yeah|yep|sure|ok(?:ay)?|confirm(?:ed)?|proceed|go ahead|please do)\b/i;
 
 async function evaluate(
@@ -114,10 +116,11 @@ function explain(task: Tau2Task, input: GradingInput, { reward, actual, golden, 
   }
 
   const flags = [
-    parts.DB === 0 && nearMissOf(state.findings),
+    parts.DB === 0 && nearMissOf(state.findings, task.domain.prompt),
     ending === "user_stop" && userLeftEarly(input.events, findings) && "user_left_early",
     // The benchmark takes an assertion that the judge leaves out as met.
     !cutShort && judged.length < task.assertions && "judge_incomplete",
+    STOPS_OF_A_CLIENT.includes(input.finishReason) && "agent_stopped",
     replayDiffers && "replay_differs",
   ].filter((flag) => typeof flag === "string");
 

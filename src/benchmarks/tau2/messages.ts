@@ -22,7 +22,7 @@ export type Tau2Message =
       readonly error: boolean;
     };
 
-export type Termination = "user_stop" | "agent_stop" | "max_steps" | "too_many_errors" | "agent_error";
+export type Termination = "user_stop" | "agent_stop" | "max_steps" | "too_many_errors" | "agent_error" | "user_error";
 
 const TERMINATIONS = new Map<string, Termination>([
   ["user_done", "user_stop"],
@@ -33,6 +33,7 @@ const TERMINATIONS = new Map<string, Termination>([
   ["max_steps", "max_steps"],
   ["agent_limit", "max_steps"],
   ["too_many_errors", "too_many_errors"],
+  ["user_error", "user_error"],
 ]);
 
 /** The benchmark's name for a finish reason. It grades the two stops, and gives every other ending 0. */

@@ -216,6 +216,13 @@ describe("the verdict", () => {
     expect(episode.record).toMatchObject({ verdict: "fail", flags });
   });
 
+  it("is given when a client stops before the user has, with a flag, and is 0 for any other reason", async () => {
+    const [stopped, timedOut] = await Promise.all([start(tau2, "lockers/refuse"), start(tau2, "lockers/refuse")]);
+    await Promise.all([stopped.finish("harness"), timedOut.finish("timeout")]);
+    expect(stopped.record).toMatchObject({ verdict: "pass", flags: ["agent_stopped"] });
+    expect(timedOut.record).toMatchObject({ verdict: "fail", flags: [] });
+  });
+
   it.each([
     [judgement(true), { verdict: "pass", flags: [] }],
     [judgement(false), { verdict: "fail", rubrics: [{ question: "No animals.", holds: false }] }],
