@@ -90,7 +90,7 @@ async function compare(
     writeFileSync(config, JSON.stringify({ models: [seeded("agent")], user: seeded("user"), judge: model(JUDGE) }));
     const flags = [
       ...["--config", config, "--out", ourFolder, "--concurrency", "1", "--attempts", "1", "--no-preflight"],
-      ...["--tau2-data", DATA, "--tau2-domain", domain, ...limitFlags("--tau2-")],
+      ...["--tau2-data", DATA, "--tau2-domains", domain, ...limitFlags("--tau2-")],
       ...ids.flatMap((id) => ["--task", uidOf(domain, id)]),
       ...(strict ? ["--tau2-enforce-protocol"] : []),
     ];

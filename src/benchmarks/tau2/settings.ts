@@ -57,7 +57,7 @@ export const SETTINGS = {
     kind: "switch",
     flag: {
       syntax: "--tau2-enforce-protocol",
-      description: "end an episode whose agent sends text with calls",
+      description: "end an episode in which a message has both text and calls",
       variable: "TAU2_ENFORCE_PROTOCOL",
     },
   },

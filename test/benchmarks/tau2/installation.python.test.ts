@@ -89,7 +89,7 @@ it("keeps the list of tasks until the data changes, and leaves no process when i
 
 it("leaves no process when the server is killed during a call", async () => {
   const env = { ...process.env, XDG_CACHE_HOME: scratchFolder(), TAU2_DATA: DATA, TAU2_PYTHON: "python3" };
-  const server = spawn(process.execPath, [MAIN, "serve", "tau2", "--tau2-domain", "lockers", "--port", "0"], { env });
+  const server = spawn(process.execPath, [MAIN, "serve", "tau2", "--tau2-domains", "lockers", "--port", "0"], { env });
   onTestFinished(() => void server.kill());
   const [banner] = await once(server.stdout, "data");
   const post = (path: string, body: object) => {
