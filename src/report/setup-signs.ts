@@ -48,7 +48,7 @@ export const SETUP_SIGNS: readonly SetupSign[] = [
   {
     ...flag("truncated"),
     what: "after a reply was cut",
-    cause: "thinking uses up max_tokens, or the rest of the context",
+    cause: "the reply, or the thinking before it, uses up max_tokens or the rest of the context",
     remedy: "Raise max_tokens or the server's context, or lower reasoning_effort.",
   },
   {

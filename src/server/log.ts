@@ -5,6 +5,8 @@ import { escapeControls } from "../report/plain-text.js";
 
 const MAX_BACKLOG_BYTES = 2 ** 24;
 const RETRY_MS = 20;
+/** Each write wakes another thread, so lines are gathered for this long first. */
+const GATHER_MS = 20;
 const CLOSING_MS = 1000;
 const NEWLINE = 10;
 
@@ -40,7 +42,7 @@ export class LogWriter {
     }
     this.backlog.push(escapeControls(line));
     this.backlogBytes += line.length;
-    if (!this.writing) this.sendBacklog();
+    if (!this.writing) this.gather();
   }
 
   /** Waits for the backlog to be written, but only briefly. */
@@ -57,9 +59,12 @@ export class LogWriter {
     }
   }
 
-  private sendBacklog(): void {
+  private gather(): void {
     this.writing = this.backlog.length > 0;
-    if (!this.writing) return;
+    if (this.writing) setTimeout(() => this.sendBacklog(), GATHER_MS).unref();
+  }
+
+  private sendBacklog(): void {
     const lines = this.backlog;
     this.backlog = [];
     this.backlogBytes = 0;
@@ -77,7 +82,7 @@ export class LogWriter {
         this.reportedLines = this.lostLines;
         if (lost > 0) this.onRecovered(lost);
       }
-      this.sendBacklog();
+      this.gather();
     });
   }
 }

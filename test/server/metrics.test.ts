@@ -40,9 +40,8 @@ it("counts system errors by their stage", async () => {
   });
 });
 
-it("reports a blocked event loop", async () => {
+it("reports a blocked event loop, at the first scrape too", async () => {
   const server = await serve();
-  await scrape(server);
   await new Promise((resolve) => setTimeout(resolve, 60));
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
   await new Promise((resolve) => setTimeout(resolve, 30));
