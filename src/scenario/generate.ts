@@ -60,7 +60,7 @@ function attempt(
   const { user, conduct } = parseAt(source, [], generatedSchema, made);
   refuseNonJson(source, ["expect"], made.expect ?? null);
   const expectation = readExpect(source, made.expect, context.tables);
-  const { policy, strayWrite } = made;
+  const { params, policy, strayWrite } = made;
   const documents = level ? policy?.drawn.library(policy.language) : undefined;
   const uid = `${context.name}:${id}`;
   return {
@@ -83,10 +83,10 @@ function attempt(
     user: user && { ...user, facts: made.user?.facts ?? [] },
     expectation,
     conduct: conductOf({ uid, level, user, expectation }, conduct, source, context),
-    params: made.params,
+    params,
     policy,
     strayWrite,
-    solve: async (agent) => (await recipe.solve(made.params, agent, policy)) ?? undefined,
+    solve: async (agent) => (await recipe.solve(params, agent, policy)) ?? undefined,
   };
 }
 

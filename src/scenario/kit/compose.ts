@@ -1,7 +1,7 @@
 import type { Fact, Offer } from "../../actors/actors.js";
 import { didYouMean } from "../../errors/nearest.js";
 import { defineFamily, type Expect, type Family, type GeneratedTask, type GeneratorContext } from "../define-family.js";
-import { DrawnPolicy, type Policy } from "../policy/policy.js";
+import { compactPolicy, DrawnPolicy, type Policy } from "../policy/policy.js";
 import { type Language, LEVELS } from "../policy/rules.js";
 import type { SolverAgent } from "../solver.js";
 import { refuseUnknownKeys } from "../unknown-keys.js";
@@ -147,8 +147,8 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   const params = { who, parts, pressed: task.pressure !== undefined };
   const { conduct, tags, offers, strayWrite, consulted, decidingRules: turnsOn } = task;
   const taskPolicy = { drawn, language: task.language, consulted, turnsOn };
-  const common = { request, params, expect, conduct, tags, strayWrite, policy: taskPolicy };
-  if (!shape) return { ...common, user: { context: about, facts, language } };
+  const common = { request, params, expect, conduct, tags, strayWrite };
+  if (!shape) return { ...common, policy: taskPolicy, user: { context: about, facts, language } };
 
   // The user would take one offer for the other.
   if (new Set(offers.map(({ hears }) => hears.join())).size < offers.length) return undefined;
@@ -158,6 +158,7 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   const user = { context: about, facts, offers, language: language ?? task.language, max_turns: shape.userTurns };
   return {
     ...common,
+    policy: compactPolicy(taskPolicy),
     user: afterwards.length ? { ...user, later: [{ say: afterwards.join(" ") }] } : user,
     maxTurns: shape.agentTurns,
     combination:

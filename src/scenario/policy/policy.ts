@@ -105,16 +105,22 @@ export interface RuleReader<Rules extends RuleSet = RuleSet> {
 /** A rule that was looked up for a case. */
 export interface Consulted extends Ruling {
   readonly rule: string;
+  readonly facts: Case;
   /** The document whose text brings the rule in. */
   readonly template: Template;
 }
 
 const NO_TERMS: ReadonlyMap<string, LocalTerm> = new Map();
 
+interface Drawn {
+  readonly provisions: Map<string, Provision>;
+  local?: ReadonlyMap<string, LocalTerm>;
+}
+
 /** The rules of one task. */
 export class DrawnPolicy {
-  private readonly provisions = new Map<string, Provision>();
-  private local: ReadonlyMap<string, LocalTerm> | undefined;
+  /** All of it follows from the seed, so an open episode doesn't hold on to it. */
+  private cache: WeakRef<Drawn> | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -130,7 +136,7 @@ export class DrawnPolicy {
       throw new Error(`The rule ${key} depends on "${needed}". Give it: rules.get("${key}", { ${needed}: … }).`);
     const date = rule.dated ? (facts.on as string).slice(0, 10) : this.today;
     const { value, path, amendment, isLocal } = ruleOn(this.provisionOf(key), this.localTerms().get(key), facts, date);
-    return { value, path, amendment, isLocal, rule: key, template: this.policy.templateOf(key) };
+    return { value, path, amendment, isLocal, rule: key, facts, template: this.policy.templateOf(key) };
   }
 
   rule(key: string): Rule {
@@ -157,17 +163,27 @@ export class DrawnPolicy {
     return new Library(edition, (query) => policy.index(language)(query));
   }
 
+  private drawnSoFar(): Drawn {
+    const kept = this.cache?.deref();
+    if (kept) return kept;
+    const drawn = { provisions: new Map() };
+    this.cache = new WeakRef(drawn);
+    return drawn;
+  }
+
   private localTerms(): ReadonlyMap<string, LocalTerm> {
     const { level, policy } = this;
     if (level < FROM_LEVEL.local) return NO_TERMS;
     const { code } = policy.templates("en")[0] as Template;
-    this.local ??= drawLocalTerms(policy.rules, policy.attributes, new Random(this.seed + code), code);
-    return this.local;
+    const drawn = this.drawnSoFar();
+    drawn.local ??= drawLocalTerms(policy.rules, policy.attributes, new Random(this.seed + code), code);
+    return drawn.local;
   }
 
   /** Each rule has a random source of its own, so it is drawn only when it is needed, and the same in any order. */
   private provisionOf(key: string): Provision {
-    let general = this.provisions.get(key);
+    const { provisions } = this.drawnSoFar();
+    let general = provisions.get(key);
     if (general) return general;
     const { level, today, policy } = this;
     const template = policy.templateOf(key);
@@ -182,7 +198,7 @@ export class DrawnPolicy {
       codeOf: (letter, count) =>
         `${template.code}-${letter}${template.rules.indexOf(key) + 1}${String.fromCharCode(96 + count)}`,
     });
-    this.provisions.set(key, general);
+    provisions.set(key, general);
     return general;
   }
 }
@@ -195,4 +211,17 @@ export interface TaskPolicy {
   readonly consulted: readonly Consulted[];
   /** The rules that the task is meant to turn on, each with the value that it has there. */
   readonly turnsOn: ReadonlyMap<string, Json>;
+}
+
+/** Keeps only which rules were consulted for which cases. Their rulings are worked out again for whoever asks. */
+export function compactPolicy({ drawn, language, consulted, turnsOn }: TaskPolicy): TaskPolicy {
+  const cases = consulted.map(({ rule, facts }) => ({ rule, facts }));
+  return {
+    drawn,
+    language,
+    turnsOn,
+    get consulted() {
+      return cases.map(({ rule, facts }) => drawn.consult(rule, facts));
+    },
+  };
 }
