@@ -170,6 +170,48 @@ services:
     depends_on:
       model: { condition: service_healthy }
 
+  # Your agent as a service with a chat endpoint. It holds its own model's key.
+  agent-service:
+    <<: *locked
+    profiles: [service]
+    build: { context: "${SERVICE_CONTEXT:-../examples/agents}" }
+    environment:
+      <<: *proxy
+      NO_PROXY: service-eval,${NO_PROXY:-}
+      OPENAI_API_KEY:
+      OPENAI_BASE_URL:
+    healthcheck:
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8080))"]
+      interval: 2s
+      retries: 30
+    networks: [service, outside]
+
+  # It sends each turn to the service, which calls the episode's tools back on port 8001.
+  service-eval:
+    <<: *job
+    profiles: [service]
+    entrypoint:
+      [
+        node,
+        /app/dist/cli/main.js,
+        eval,
+        "${EVAL_SCENARIO:-travel}",
+        "--agent-endpoint=http://agent-service:8080/v1",
+        "--agent-model=${SERVICE_MODEL:-openai/gpt-5-mini}",
+        --agent-host=0.0.0.0,
+        --agent-port=8001,
+        "--agent-url=http://service-eval:8001",
+      ]
+    command: [--skip-judged]
+    user: ${RUN_AS:-1000:1000}
+    working_dir: /tmp
+    environment: *actors
+    volumes:
+      - ${RUNS_DIR:-../runs}:/tmp/runs
+    networks: [service, models]
+    depends_on:
+      agent-service: { condition: service_healthy }
+
   typesense:
     profiles: [thinkingbox]
     image: typesense/typesense:30.1
@@ -275,6 +317,7 @@ networks:
   search: { internal: true }
   replicas: { internal: true }
   queue: { internal: true }
+  service: { internal: true }
   published: {}
   outside: {}
   downloads: {}

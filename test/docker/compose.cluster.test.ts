@@ -14,7 +14,10 @@ import { mcpAgent, post } from "../server/agent/mcp-agent.js";
 
 const SECRETS = { AFTERSTATE_TOKEN: "harness-token", AFTERSTATE_ADMIN_TOKEN: "admin-token" };
 const example = readFileSync(dockerFile(".env.example"), "utf8");
-const PROFILES = ["agent", "eval", "thinkingbox", "scaled", "coordinator"].flatMap((name) => ["--profile", name]);
+const PROFILES = ["agent", "eval", "thinkingbox", "scaled", "coordinator", "service"].flatMap((name) => [
+  "--profile",
+  name,
+]);
 
 function resolved(settings: string, env = {}) {
   const args = ["-f", dockerFile("compose.yaml"), "--env-file", file("env", settings), ...PROFILES, "config"];
@@ -48,6 +51,18 @@ it("gives the default services no way out and no key, and the agent nothing but 
   ]);
   for (const name of ["agent", "tools", "gateway"]) expect(environmentOf(services[name])).toEqual({});
   expect(environmentOf(services.worker).OPENAI_API_KEY).toBe("real-key");
+});
+
+it("keeps the agent service away from the scenarios, and its key away from the run", () => {
+  const { services } = resolved(example, { ...SECRETS, OPENAI_API_KEY: "real-key" });
+  const { "agent-service": service, "service-eval": run } = services;
+  expect(Object.keys(service.networks).filter((network) => network in run.networks)).toEqual(["service"]);
+  expect([service.image, service.volumes, environmentOf(service).OPENAI_API_KEY]).toEqual([
+    undefined,
+    undefined,
+    "real-key",
+  ]);
+  expect(JSON.stringify(run)).not.toContain("real-key");
 });
 
 it("sends only local/ models to the model service, and passes on where the other providers are", () => {

@@ -22,6 +22,8 @@ export const AGENT_FLAGS = [
 const OUTPUT_LENGTH = 8192;
 /** How much a trial keeps of what an agent's own model wrote. Past it, only each reply's usage is kept. */
 const MODEL_TEXT_LENGTH = 2 ** 20;
+/** Past this many, replies only add to the trial's usage. */
+const MAX_MODEL_REPLIES = 1000;
 
 /** A reply that an agent program got from its model, when the transcript had `index` entries. */
 export interface SeenReply {
@@ -62,6 +64,7 @@ export class AgentLog {
 
   /** `hide` takes secrets out of a text. */
   modelWrote({ index, model, usage, reply }: SeenReply, hide: (text: string) => string): void {
+    if (this.replies.length >= MAX_MODEL_REPLIES) return;
     const kept = (written: unknown): string => {
       const text = hide(typeof written === "string" ? written : stringifyJson(written ?? null)).slice(0, this.room);
       this.room -= text.length;

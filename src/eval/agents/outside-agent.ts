@@ -130,8 +130,9 @@ class Conversation {
         return;
       }
       this.acted = true;
+      const asks = episode.allowance?.hasUser && end.reply.endsWith("?");
       const { ending } = await episode.say(end.reply, { final });
-      if (final && (!ending || end.reply.endsWith("?"))) {
+      if (final && (!ending || asks)) {
         outsider.warn(`did not hear the user's answer in ${episode.taskUid}. For a conversation, give --agent-turns.`);
         await episode.finish("agent_exit");
       }

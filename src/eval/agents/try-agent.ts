@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { Episode } from "../../episode/episode.js";
 import type { EpisodeLimits } from "../../episode/limits.js";
+import { messageOf } from "../../errors/stage-error.js";
 import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
 import { onOneLine } from "../../process/output-tail.js";
@@ -16,7 +17,7 @@ import { AgentLog } from "./agent-log.js";
 const MAX_TURNS = 3;
 const QUOTED_OUTPUT = 400;
 
-/** Throws what the agent's infrastructure does, such as a refused key or a command that can't start. */
+/** Throws when the agent's preflight fails, or the task can't start. */
 export async function tryAgent(
   agent: Agent,
   scenario: Scenario,
@@ -30,14 +31,15 @@ export async function tryAgent(
   const seat = seatOf(episode, task, limits);
   if (!seat) throw new Error(`${agent.id} was not tried, since ${task.uid} can't start: ${episode.record?.error}`);
   const log = new AgentLog();
-  await agent.play(seat, log, new AbortController().signal).finally(() => episode.abandon());
+  const failure = await agent.play(seat, log, new AbortController().signal).catch(messageOf);
+  await episode.abandon();
 
   const { usage, output, refusal } = log;
   const { finishReason = "", stage, error } = episode.record ?? {};
   const found = (status: Diagnosis["status"], code: string, says: string): Diagnosis => {
     return { status, code, message: `${agent.id} in ${task.uid}: ${says}`.trim(), usage };
   };
-  if (stage === "provider") return found("failed", stage, `${error}`);
+  if (stage === "provider" || (failure && !episode.record)) return found("failed", "provider", `${failure ?? error}`);
   if (brokeDown(finishReason)) {
     return found("failed", finishReason, `${refusal} ${onOneLine(output).slice(-QUOTED_OUTPUT)}`);
   }
