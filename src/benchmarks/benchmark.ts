@@ -2,6 +2,7 @@ import type { YamlFile } from "../files/yaml-file.js";
 import type { ModelConfig } from "../models/model-config.js";
 import type { ModelEntry } from "../models/model-entry.js";
 import type { ExportFormat } from "../report/export/format.js";
+import type { Briefing, Manifest, Trial } from "../runs/index.js";
 import type { Scenario } from "../scenario/scenario.js";
 
 /** In a config file, a `path` is relative to the file, and so is a `program` that is more than a bare name. */
@@ -45,14 +46,18 @@ export interface NativeConfig {
   readonly settings: SettingValues;
 }
 
-/** A part whose code is loaded when it is first needed, since every command imports the list of benchmarks. */
-interface Deferred<Part> {
-  /** For the command line's help. */
-  readonly description: string;
-  load(): Promise<Part>;
+/** Trials that the benchmark's own runner played, as a run of ours. */
+export interface ImportedRun {
+  readonly manifest: Manifest;
+  /** Each is worked out when it is asked for. */
+  readonly trials: AsyncIterable<{ readonly trial: Trial; readonly briefing: Briefing }>;
+  close(): Promise<void>;
 }
 
-/** A public benchmark, run by its own code from the user's installation of it. */
+/**
+ * A public benchmark, run by its own code from the user's installation of it. Every command imports the list of these,
+ * so each function loads its code only when it is called.
+ */
 export interface Benchmark<Specs extends SettingSpecs = SettingSpecs> {
   /** Stands for it wherever a scenario is named. It also names its config section and its file format. */
   readonly name: string;
@@ -68,5 +73,16 @@ export interface Benchmark<Specs extends SettingSpecs = SettingSpecs> {
   withModelDefaults?<Entry extends ModelConfig>(entry: Entry): Entry;
   /** Checks the installation and loads its tasks. The caller closes the scenario. */
   open(settings: SettingValues<Specs>, configFile?: string): Promise<Scenario>;
-  readonly exporter?: Deferred<ExportFormat>;
+  readonly exporter?: {
+    /** For the command line's help. */
+    readonly description: string;
+    /** Otherwise `load` is given no settings. */
+    readonly usesInstallation?: boolean;
+    load(settings: SettingValues<Specs>): Promise<ExportFormat>;
+  };
+  readonly importer?: {
+    readonly description: string;
+    /** Throws `InputError` for a file that can't be imported, before any trial is worked out. */
+    read(files: readonly string[], settings: SettingValues<Specs>): Promise<ImportedRun>;
+  };
 }

@@ -6,7 +6,7 @@ import { VERSION } from "../package/package-info.js";
 import { plainText } from "../report/plain-text.js";
 import { addAuthoringCommands } from "./authoring/index.js";
 import { addEvaluatingCommands } from "./evaluating/index.js";
-import { addReadingCommands } from "./reading/index.js";
+import { addReadingCommands, addResultImporters } from "./reading/index.js";
 import { addServingCommands } from "./serving/index.js";
 
 const WRONG_INPUT = 2;
@@ -20,6 +20,7 @@ addServingCommands(program);
 addEvaluatingCommands(program);
 addReadingCommands(program);
 addAuthoringCommands(program);
+addResultImporters(program);
 
 // A reader such as `head` may stop reading early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

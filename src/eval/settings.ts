@@ -2,7 +2,7 @@ import { z } from "zod";
 import { FAULT_KINDS } from "../episode/faults.js";
 import { InputError } from "../errors/input-error.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
-import { MOST_REPETITIONS } from "../runs/manifest.js";
+import { MAX_REPETITIONS } from "../runs/manifest.js";
 
 const text = z.string().min(1);
 const share = z.number().min(0).max(1);
@@ -23,7 +23,7 @@ export const evalSettingsSchema = z
     judge_claims: z.boolean(),
     instructions_file: text,
     limit: z.int().min(1),
-    repeat: z.int().min(1).max(MOST_REPETITIONS),
+    repeat: z.int().min(1).max(MAX_REPETITIONS),
     concurrency: z.int().min(1).max(MAX_CONCURRENCY),
     attempts: z.int().min(1).max(100),
     faults: share,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { contentHash, FORMAT_VERSION, json, jsonObject, userKind } from "./fields.js";
 
-export const MOST_REPETITIONS = 100_000;
+export const MAX_REPETITIONS = 100_000;
 
 /** What played the agent: a model, `reference` or `idle`, an agent program, or whoever called a recording server. */
 const AGENT_KINDS = ["model", "scripted", "program", "client"] as const;
@@ -48,7 +48,7 @@ export const manifestSchema = z.object({
   user_model: role.nullable(),
   judge_model: role.nullable(),
   /** Null in a recording, which has no plan; so are `tasks` and `tasks_hash`. */
-  repetitions: z.int().min(1).max(MOST_REPETITIONS).nullable(),
+  repetitions: z.int().min(1).max(MAX_REPETITIONS).nullable(),
   faults: json,
   limits: jsonObject,
   /** Anything else that shapes the results. */

@@ -20,6 +20,7 @@ METHODS = {
     "user_request": "episodes",
     "user_stops": "episodes",
     "grade": "verdict",
+    "results_head": "results",
 }
 
 

@@ -18,4 +18,13 @@ export const tau2: Benchmark<typeof SETTINGS> = {
     const options = optionsOf(settings);
     return (await import("./scenario.js")).openTau2(options);
   },
+  exporter: {
+    description: "one domain's results file",
+    usesInstallation: true,
+    load: async (settings) => (await import("./results/export.js")).resultsFormat(settings),
+  },
+  importer: {
+    description: "turn tau2-bench's results files into a run, with findings",
+    read: async (files, settings) => (await import("./results/import.js")).importResults(files, settings),
+  },
 };

@@ -28,11 +28,13 @@ export type Tau2Facts = {
   readonly max_steps: number;
   readonly max_errors: number;
   readonly enforce_protocol: boolean;
+  /** Of an imported run: what its files say. The rest then describes the installation that replayed it. */
+  readonly imported?: { readonly git_commit: string; readonly retrieval: string | null };
 };
 
 type Limits = Pick<Tau2Facts, "max_steps" | "max_errors">;
 
-export function limitNotices({ max_steps, max_errors }: Limits): string[] {
+function limitNotices({ max_steps, max_errors }: Limits): string[] {
   const { maxSteps, maxErrors } = TAU2_DEFAULTS;
   return [
     ...(max_steps === maxSteps ? [] : [`The limit of steps is ${max_steps}, where the benchmark's is ${maxSteps}.`]),

@@ -2,24 +2,32 @@ import { BENCHMARKS } from "../../benchmarks/index.js";
 import { exportRun } from "../../report/export/export-run.js";
 import type { ExportFormat, ExportOptions } from "../../report/export/format.js";
 import { counted } from "../../report/numbers.js";
-import { printableJson } from "../../report/plain-text.js";
+import { escapeControls, printableJson } from "../../report/plain-text.js";
+import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
 import { STDOUT, writeOutput } from "../output.js";
 
-export interface ExportFlags extends ExportOptions {
+export interface ExportFlags extends ExportOptions, BenchmarkFlags {
   readonly format: string;
   readonly out?: string;
 }
 
 export async function exportTrials(dir: string, flags: ExportFlags): Promise<void> {
   const formats: Record<string, ExportFormat> = {};
-  for (const { name, exporter } of BENCHMARKS) if (exporter) formats[name] = await exporter.load();
+  for (const benchmark of BENCHMARKS) {
+    const { name, exporter } = benchmark;
+    const needsSettings = exporter?.usesInstallation && name === flags.format;
+    if (exporter) formats[name] = await exporter.load(needsSettings ? await settingsOf(benchmark, flags) : {});
+  }
   const records = await exportRun(dir, flags.format, flags, formats);
   let written = 0;
   async function* lines(): AsyncGenerator<string> {
+    const { layout } = records;
+    if (layout) yield escapeControls(layout.start);
     for await (const record of records) {
-      written++;
-      yield `${printableJson(record)}\n`;
+      const separator = written++ > 0 ? layout?.separator : "";
+      yield layout ? separator + escapeControls(layout.encode(record)) : `${printableJson(record)}\n`;
     }
+    if (layout) yield layout.end;
   }
   await writeOutput(flags.out ?? STDOUT, lines());
   process.stderr.write(`Exported ${counted(written, "trial")}.\n`);

@@ -2,11 +2,14 @@ import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/input-error.js";
 import { plainLine } from "../../report/plain-text.js";
-import { percentagePoints, portNumber, wholeNumber } from "../arguments.js";
+import { percentagePoints, portNumber, setting, wholeNumber } from "../arguments.js";
+import { addBenchmarkOptions } from "../benchmarks.js";
 
 const BENCHMARK_FORMATS = BENCHMARKS.flatMap(({ name, exporter }) =>
   exporter ? `${name}: ${exporter.description}` : [],
 ).join("; ");
+
+const configOption = (): Option => setting("--config <file>", "a YAML file that says where the benchmark is installed");
 
 /** An error may quote a run, and a run may come from anywhere. */
 function defused(error: unknown): never {
@@ -64,9 +67,9 @@ export function addReadingCommands(program: Command): void {
     .addOption(new Option("--markdown", "print the comparison as Markdown").conflicts("json"))
     .action(async (a, b, flags) => (await import("./compare.js")).compare(a, b, flags).catch(defused));
 
-  program
+  const exporting = program
     .command("export")
-    .description("write a run's trials as JSON lines in another format")
+    .description("write a run's trials in another format")
     .argument("<dir>", "a run folder")
     .requiredOption("--format <name>", `chat: tool-calling conversations for fine-tuning; ${BENCHMARK_FORMATS}`)
     .option("--out <file>", "where to write, by default standard output")
@@ -77,4 +80,26 @@ export function addReadingCommands(program: Command): void {
     .option("--tool-dialect", "chat: talk and stop with send_message and finish_task, as under TRL")
     .option("--reasoning", "chat: keep the agent's reasoning, as reasoning_content")
     .action(async (dir, flags) => (await import("./export.js")).exportTrials(dir, flags).catch(defused));
+  const installed = BENCHMARKS.filter(({ exporter }) => exporter?.usesInstallation);
+  addBenchmarkOptions(exporting.addOption(configOption()), installed);
+}
+
+/** Adds to `import` a subcommand for each benchmark whose results can be read. */
+export function addResultImporters(program: Command): void {
+  const parent =
+    program.commands.find((command) => command.name() === "import") ??
+    program.command("import").description("bring in what other tools have made");
+  for (const benchmark of BENCHMARKS) {
+    if (!benchmark.importer) continue;
+    const command = parent
+      .command(benchmark.name)
+      .description(benchmark.importer.description)
+      .argument("<file...>", "results files or folders")
+      .option("--out <dir>", "the new run's folder (default: one under runs/)")
+      .option("--json", "print every figure as JSON")
+      .addOption(configOption());
+    addBenchmarkOptions(command, [benchmark]).action(async (files, flags) =>
+      (await import("./import.js")).importRun(benchmark, files, flags).catch(defused),
+    );
+  }
 }

@@ -1,13 +1,16 @@
 import { InputError } from "../../errors/input-error.js";
 import { didYouMean } from "../../errors/nearest.js";
 import { quote } from "../../errors/schema-problem.js";
-import { type Ledger, type Manifest, readLedger, readManifest, scanTrials } from "../../runs/index.js";
+import { type Ledger, type Manifest, readLedger, readManifest, scanTrials, type TrialKey } from "../../runs/index.js";
 import type { Json } from "../../world/json.js";
 import { requireKnown } from "../choose-trial.js";
 import { chat } from "./chat.js";
-import type { ExportFormat, ExportOptions } from "./format.js";
+import type { DocumentLayout, ExportFormat, ExportOptions } from "./format.js";
 
 export type ExportFormats = Readonly<Record<string, ExportFormat>>;
+
+/** The records, and how they are joined where they are not lines. */
+export type ExportedRun = AsyncIterable<Json> & { readonly layout: DocumentLayout | undefined };
 
 function formatNamed(name: string, others: ExportFormats): ExportFormat {
   const formats = new Map(Object.entries({ chat, ...others }));
@@ -24,7 +27,13 @@ function refuseEvaluationOnly(dir: string, manifest: Manifest, only: string | un
   throw new InputError("evaluation_only", problem, { file: dir });
 }
 
-async function* convertAll(dir: string, ledger: Ledger, format: ExportFormat, options: ExportOptions) {
+async function* convertAll(
+  dir: string,
+  ledger: Ledger,
+  format: ExportFormat,
+  options: ExportOptions,
+  layout?: DocumentLayout,
+) {
   // Read after the ledger, so that in a live run it has the prompts of every trial that counts.
   const manifest = readManifest(dir);
   const verdicts = format.verdicts(options);
@@ -32,6 +41,7 @@ async function* convertAll(dir: string, ledger: Ledger, format: ExportFormat, op
     if (ledger.get(trial)?.span.offset !== span.offset || !verdicts.includes(trial.verdict)) continue;
     if ((options.model ?? trial.model) !== trial.model) continue;
     if ((options.scenario ?? trial.scenario) !== trial.scenario) continue;
+    if (layout && !layout.holds(trial)) continue;
     const converted = format.convert(trial, manifest, options);
     if (converted !== undefined) yield converted;
   }
@@ -46,7 +56,7 @@ export async function exportRun(
   name: string,
   options: ExportOptions = {},
   formats: ExportFormats = {},
-): Promise<AsyncIterable<Json>> {
+): Promise<ExportedRun> {
   const format = formatNamed(name, formats);
   const manifest = readManifest(dir);
   const [models, scenarios] = [manifest.models.map(({ id }) => id), manifest.scenarios.map((of) => of.name)];
@@ -57,5 +67,8 @@ export async function exportRun(
     throw new InputError("several_models", problem, { file: dir });
   }
   if (format.forTraining) refuseEvaluationOnly(dir, manifest, options.scenario);
-  return convertAll(dir, await readLedger(dir, manifest), format, options);
+  const ledger = await readLedger(dir, manifest);
+  const ofModel = ({ model }: TrialKey): boolean => model === (options.model ?? model);
+  const layout = await format.layout?.(manifest, [...ledger.standings()].filter(ofModel));
+  return Object.assign(convertAll(dir, ledger, format, options, layout), { layout });
 }

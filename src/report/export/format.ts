@@ -1,4 +1,4 @@
-import type { Manifest, Trial } from "../../runs/index.js";
+import type { Manifest, Trial, TrialKey } from "../../runs/index.js";
 import type { Json } from "../../world/json.js";
 
 export interface ExportOptions {
@@ -14,12 +14,24 @@ export interface ExportOptions {
   readonly reasoning?: boolean | undefined;
 }
 
-/** One way to write trials as JSON lines. It is given the line that counts of each trial, and no other attempt. */
+/** How a format that is one document joins its records. */
+export interface DocumentLayout {
+  /** The document has no place for other trials. */
+  holds(trial: TrialKey): boolean;
+  readonly start: string;
+  encode(record: Json): string;
+  readonly separator: string;
+  readonly end: string;
+}
+
+/** One way to write trials, by default as JSON lines. It is given the line that counts of each trial, and no other attempt. */
 export interface ExportFormat {
   /** Meant for fine-tuning, so evaluation-only data is refused. */
   readonly forTraining: boolean;
   /** Its readers can't tell models apart, so a run of several is refused without a choice. Default: false. */
   readonly oneModel?: boolean;
+  /** For a format that is one document. It is given the trials to export, and throws `InputError` to refuse them. */
+  layout?(manifest: Manifest, trials: readonly TrialKey[]): Promise<DocumentLayout>;
   verdicts(options: ExportOptions): readonly Trial["verdict"][];
   /** Undefined leaves the trial out. */
   convert(trial: Trial, manifest: Manifest, options: ExportOptions): Json | undefined;

@@ -1,0 +1,137 @@
+// A run as the results file that `tau2 run` writes.
+import { randomUUID } from "node:crypto";
+import { InputError } from "../../../errors/input-error.js";
+import type { DocumentLayout, ExportFormat } from "../../../report/export/format.js";
+import { type Manifest, remainsOf, type Trial, type TrialKey } from "../../../runs/index.js";
+import { stringifyJson } from "../../../world/exact-number.js";
+import { type Json, type JsonObject, listOf, objectOf } from "../../../world/json.js";
+import { bridgeTo, type Domain, dataFolderOf, dataHashes, inspect } from "../installation.js";
+import { messagesOf, type Tau2Call, terminationOf } from "../messages.js";
+import { TAU2 } from "../options.js";
+import { BANKING, RELEASE, type Tau2Facts } from "../provenance.js";
+import { optionsOf, type Tau2Settings } from "../settings.js";
+import { uidOf } from "../tasks.js";
+import { OWN_ENDINGS } from "./simulation.js";
+
+const partsOf = (uid: string): [domain: string, id: string] | [] => {
+  const [, domain, id] = new RegExp(`^${TAU2}:([^/]+)/(.*)$`, "s").exec(uid) ?? [];
+  return domain === undefined || id === undefined ? [] : [domain, id];
+};
+
+/** The benchmark writes times without a zone. */
+const timeAt = (ms: number): string => new Date(Number.isFinite(ms) ? ms : 0).toISOString().replace("Z", "000");
+
+function simulationOf(trial: Trial): Json {
+  const { verdict, finish_reason, usage } = trial;
+  const { events, userCalls } = remainsOf(trial);
+  const [ended, took] = [Date.parse(trial.recorded_at), trial.timings.total_ms ?? 0];
+  const failed = verdict === "system_error";
+  const ending = OWN_ENDINGS.includes(finish_reason) ? finish_reason : terminationOf(finish_reason);
+  // Its tools put messages in the order of their times, which a run doesn't keep.
+  const messages = messagesOf(events, userCalls).map((message, turn_idx) => {
+    return { ...message, turn_idx, timestamp: timeAt(ended - took + turn_idx) };
+  });
+  return {
+    id: trial.episode_id || randomUUID(),
+    task_id: partsOf(trial.task_uid)[1],
+    trial: trial.repetition - 1,
+    timestamp: timeAt(ended),
+    start_time: timeAt(ended - took),
+    end_time: timeAt(ended),
+    duration: took / 1000,
+    termination_reason: failed ? "infrastructure_error" : ending,
+    agent_cost: usage.agent.cost_usd,
+    user_cost: usage.user.cost_usd,
+    reward_info: failed ? null : (trial.native ?? { reward: trial.reward }),
+    messages: messages as unknown as Json,
+    info: failed ? { error: trial.error } : null,
+  };
+}
+
+/**
+ * Writes a whole number as 2.0 where its tool declares a float, as the bridge handed it over. The benchmark's hash
+ * tells the two apart, so its tools would otherwise grade the file differently.
+ */
+function encoderFor({ tools, userTools }: Domain): (record: Json) => string {
+  const mark = randomUUID();
+  const withFloats = (call: Tau2Call): Tau2Call => {
+    const tool = (call.requestor === "user" ? userTools : tools).find(({ name }) => name === call.name);
+    const declared = objectOf(tool?.inputSchema.properties);
+    const entries = Object.entries(call.arguments).map(([key, value]) => {
+      const isFloat = Number.isSafeInteger(value) && objectOf(declared[key]).type === "number";
+      return [key, isFloat ? `${mark}${value}` : value];
+    });
+    return { ...call, arguments: Object.fromEntries(entries) };
+  };
+  return (record) => {
+    const messages = listOf(objectOf(record).messages).map((message) => {
+      const calls = objectOf(message).tool_calls as unknown as Tau2Call[] | undefined;
+      return { ...objectOf(message), tool_calls: calls?.map(withFloats) };
+    });
+    return stringifyJson({ ...objectOf(record), messages }).replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1.0");
+  };
+}
+
+function chooseDomain(trials: readonly TrialKey[], wanted: readonly string[] | undefined): string {
+  const played = [...new Set(trials.flatMap(({ task_uid }) => partsOf(task_uid).slice(0, 1)))];
+  const [domain, ...more] = played.filter((name) => wanted?.includes(name) ?? true);
+  if (domain && more.length === 0) return domain;
+  if (played.length === 0) throw new InputError("no_trials", `This run has no trial of ${TAU2}.`);
+  const problem = `A ${TAU2} results file holds one domain. Choose with --tau2-domains: ${played.join(", ")}.`;
+  throw new InputError("several_domains", problem);
+}
+
+function infoOf(manifest: Manifest, facts: Tau2Facts, trials: readonly TrialKey[], domain: string, policy: string) {
+  const agent = manifest.models.find(({ id }) => id === trials[0]?.model);
+  const player = (implementation: string, role: Manifest["user_model"] | undefined): JsonObject => {
+    return { implementation, llm: role?.id ?? null, llm_args: objectOf(role?.settings.parameters) };
+  };
+  return {
+    git_commit: facts.imported?.git_commit ?? (facts.framework.sha256 === RELEASE.code ? RELEASE.commit : "unknown"),
+    num_trials: manifest.repetitions ?? trials.reduce((most, { repetition }) => Math.max(most, repetition), 1),
+    max_steps: facts.max_steps,
+    max_errors: facts.max_errors,
+    // Only a model in the built-in loop is the benchmark's standard agent.
+    agent_info: player(agent?.kind === "model" ? "llm_agent" : `afterstate_${agent?.kind}`, agent),
+    user_info: player("user_simulator", agent?.kind === "scripted" ? null : manifest.user_model),
+    environment_info: { domain_name: domain, policy },
+    retrieval_config: domain === BANKING ? (facts.imported ?? facts).retrieval : null,
+  };
+}
+
+async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: Tau2Settings): Promise<DocumentLayout> {
+  const name = chooseDomain(all, settings.domains);
+  const holds = ({ task_uid }: TrialKey): boolean => task_uid.startsWith(uidOf(name, ""));
+  const trials = all.filter(holds);
+  const facts = manifest.scenarios.find((each) => each.name === TAU2)?.provenance as Tau2Facts | undefined;
+  const { data: given, python = "python3" } = optionsOf(settings);
+  const data = dataFolderOf(given);
+  if (!facts?.data || dataHashes(data)[name] !== facts.data[name]) {
+    const problem = `The run was played on other data of ${name} than this, whose tasks the file would hold.`;
+    throw new InputError("other_data", `${problem} Give --tau2-data the run's own.`, { file: data });
+  }
+  const bridge = bridgeTo(python, data, facts.retrieval);
+  try {
+    const [domain] = (await inspect(bridge, python, [name])).domains as [Domain];
+    const uids = manifest.tasks?.map(({ uid }) => uid) ?? trials.map(({ task_uid }) => task_uid);
+    const ids = [...new Set(uids)].map(partsOf).flatMap(([of, id]) => (of === name ? id : []));
+    const head = await bridge.call<{ policy: string; tasks: string[] }>("results_head", { domain: name, tasks: ids });
+    const info = stringifyJson(infoOf(manifest, facts, trials, name, head.policy));
+    const time = stringifyJson(timeAt(Date.parse(manifest.created_at)));
+    const start = `{"timestamp":${time},"info":${info},\n"tasks":[\n${head.tasks.join(",\n")}\n],\n"simulations":[\n`;
+    return { holds, start, encode: encoderFor(domain), separator: ",\n", end: "\n]}\n" };
+  } finally {
+    await bridge.close();
+  }
+}
+
+/** The file holds the tasks too, which only the installation knows. */
+export function resultsFormat(settings: Tau2Settings): ExportFormat {
+  return {
+    forTraining: false,
+    oneModel: true,
+    layout: (manifest, trials) => layoutOf(manifest, trials, settings),
+    verdicts: () => ["pass", "fail", "system_error"],
+    convert: simulationOf,
+  };
+}

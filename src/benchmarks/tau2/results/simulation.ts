@@ -1,0 +1,96 @@
+// One simulation of a results file, as an episode of ours.
+import type { Event, UserCallsEvent } from "../../../events/event.js";
+import { toMessage } from "../../../events/event.js";
+import type { ToolCall, ToolResult } from "../../../events/transcript.js";
+import type { Model, Usage } from "../../../models/model.js";
+import { NO_USAGE } from "../../../models/usage.js";
+import type { GradingInput } from "../../../scenario/scenario.js";
+import type { Simulation } from "./results-file.js";
+
+/** Endings that afterstate has no word for. They score 0, and a trial keeps their names. */
+export const OWN_ENDINGS: readonly string[] = ["timeout", "user_error", "context_window_exceeded", "unexpected_error"];
+
+const FINISH_REASONS = new Map([
+  ["user_stop", "user_done"],
+  ["agent_stop", "done"],
+  ["infrastructure_error", "system_error"],
+]);
+
+type Messages = NonNullable<Simulation["messages"]>;
+
+/** The results that follow the message at `index`, in the order of its calls. */
+function resultsOf(messages: Messages, index: number, calls: readonly ToolCall[]): ToolResult[] {
+  const results: ToolResult[] = [];
+  for (const { id, name } of calls) {
+    const message = messages[index + 1 + results.length];
+    if (message?.role !== "tool") break;
+    const error = message.error ? "execution_error" : undefined;
+    results.push({ role: "tool", id, name, content: message.content ?? "", error });
+  }
+  return results;
+}
+
+export function episodeOf({ messages: given, termination_reason: ending }: Simulation): GradingInput {
+  const messages = given ?? [];
+  const events: Event[] = [];
+  const userCalls: UserCallsEvent[] = [];
+  let reply = "";
+  for (const [index, message] of messages.entries()) {
+    if (message.role === "tool" || message.role === "system") continue;
+    const by = message.role === "user" ? "user" : "agent";
+    const text = message.content ?? "";
+    const calls = (message.tool_calls ?? []).map((call, at) => ({ ...call, id: call.id || `call_${index}_${at}` }));
+    const results = resultsOf(messages, index, calls);
+    if (calls.length === 0) {
+      events.push({ kind: "message", by, text });
+      if (by === "agent") reply = text;
+    } else if (by === "user") {
+      userCalls.push({ kind: "user_calls", by, before: events.length, text: text || undefined, calls, results });
+    } else {
+      if (text) events.push({ kind: "message", by, text });
+      events.push({ kind: "batch", calls });
+      events.push(...results.map((result, at): Event => ({ kind: "call", call: calls[at] as ToolCall, result })));
+    }
+  }
+  const finishReason = FINISH_REASONS.get(ending) ?? ending;
+  return { effects: [], events, userCalls, transcript: events.map(toMessage), reply, finishReason };
+}
+
+/** The messages that a model wrote for one side. The greeting is none of them. */
+const writtenBy = ({ messages }: Simulation, side: "assistant" | "user") =>
+  (messages ?? []).flatMap((message, at) =>
+    message.role !== "tool" && message.role === side && (at > 0 || side === "user") ? message : [],
+  );
+
+export function usageOf(simulation: Simulation, side: "assistant" | "user"): Usage {
+  const written = writtenBy(simulation, side);
+  const total = (key: "prompt_tokens" | "completion_tokens"): number | null =>
+    written.reduce<number | null>((sum, { usage }) => {
+      const tokens = usage?.[key] ?? null;
+      return sum === null || tokens === null ? null : sum + tokens;
+    }, 0);
+  return {
+    requests: written.length,
+    input: total("prompt_tokens"),
+    cachedInput: null,
+    output: total("completion_tokens"),
+    reasoning: null,
+    costUsd: (side === "user" ? simulation.user_cost : simulation.agent_cost) ?? null,
+  };
+}
+
+/** Gives the answers that the file has on record, so that an import asks no model. */
+export function recordedJudge({ reward_info }: Simulation): Model {
+  const results = (reward_info?.nl_assertions ?? []).map(({ nl_assertion, met, justification }) => ({
+    expectedOutcome: nl_assertion,
+    metExpectation: met,
+    reasoning: String(justification ?? ""),
+  }));
+  const message = { role: "assistant", text: JSON.stringify({ results }), calls: [] } as const;
+  return {
+    id: "recorded",
+    settings: {},
+    complete: async () => ({ message, truncated: false, usage: NO_USAGE }),
+    async probe() {},
+  };
+}
