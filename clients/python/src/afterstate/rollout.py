@@ -64,6 +64,14 @@ class Rollouts:
                     self._running = True
                     return opening
 
+    async def tool_names(self) -> set[str]:
+        """The running episode's. None of them after an outage, which the next call meets too."""
+        async with self._turn:
+            try:
+                return {tool.name for tool in await self._client.list_tools()}
+            except AfterstateError:
+                return set()
+
     async def call(self, name: str, arguments: dict[str, object]) -> str:
         """What the model reads. A trainer goes on calling after the end, which changes nothing."""
         async with self._turn:

@@ -28,6 +28,9 @@ class Environment:
 
     _open: ClassVar[Callable[[], Rollouts]]
     _defaults: ClassVar[dict[str, object]]
+    _tool_names: ClassVar[set[str]]
+    #: The instructions whose tasks' tools have been compared with these.
+    _compared: ClassVar[set[int]]
 
     def __init__(self) -> None:
         self._rollouts = type(self)._open()
@@ -49,10 +52,23 @@ class Environment:
         opening = submit(self._rollouts.start(self._defaults | keys)).result()
         if opening is None:
             return UNAVAILABLE
+        self._compare_tools(opening.instructions)
         prompt = row.get("prompt")
         given = [each.get("content") for each in prompt if isinstance(each, dict)] if isinstance(prompt, list) else []
         has_instructions = any(isinstance(text, str) and opening.instructions in text for text in given)
         return well_formed(opening.task if has_instructions else f"{opening.instructions}\n\n{opening.task}")
+
+    def _compare_tools(self, instructions: str) -> None:
+        """A benchmark's domains each have their own tools, and TRL offers a model one set for all rows."""
+        if hash(instructions) in self._compared:
+            return
+        self._compared.add(hash(instructions))
+        if lacking := submit(self._rollouts.tool_names()).result() - self._tool_names:
+            warnings.warn(
+                f"This task has tools that the environment lacks, such as {min(lacking)}, so the model can't solve it. "
+                "Train on tasks that share their tools: one domain of a benchmark, or the rows' highest level.",
+                stacklevel=3,
+            )
 
     def get_reward(self) -> float | None:
         """Ends the episode if the model has not. None, which TRL masks, after an outage."""
@@ -118,6 +134,8 @@ def environment_factory(
 
     members: dict[str, object] = {
         "_open": open_rollouts,
+        "_tool_names": {tool.name for tool in tools},
+        "_compared": set(),
         "_defaults": {
             "level": level,
             "reward": reward,

@@ -1,0 +1,74 @@
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { ConversationClient } from "../../../src/client/conversation-client.js";
+import { ServerClient } from "../../../src/client/server-client.js";
+import { packagePath } from "../../../src/package/package-info.js";
+import { MAIN } from "../../cli/run-cli.js";
+import { type MockEndpoint, mockEndpoint } from "../../models/mock-endpoint.js";
+import { mcpAgent } from "../../server/agent/mcp-agent.js";
+import { commandLine, renter, renting } from "./command.js";
+import { RENT } from "./small-domains.js";
+
+const { env, run } = commandLine();
+const TOKEN = "an-admin-token-for-this-test";
+Object.assign(env, { AFTERSTATE_ADMIN_TOKEN: TOKEN });
+let endpoint: MockEndpoint;
+let server: ChildProcess;
+let url: string;
+
+beforeAll(async () => {
+  endpoint = await mockEndpoint((request) => (request.body.model === "user" ? renter : renting(2))(request));
+  const user = ["--user-model", "local/user", "--user-base-url", endpoint.url];
+  const child = spawn(process.execPath, [MAIN, "serve", "tau2", "--port", "0", ...user], {
+    env,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  server = child;
+  url = /http:\S+/.exec(String((await once(child.stdout, "data"))[0]))?.[0] ?? "";
+});
+
+afterAll(async () => {
+  server.kill("SIGINT");
+  await Promise.all([once(server, "exit"), endpoint.close()]);
+});
+
+test("base holds every task, and is the default split", async () => {
+  const client = new ServerClient(url);
+  expect(await client.splits()).toEqual(["train", "test", "base"]);
+  expect(await client.numTasks("base")).toBe(7);
+  const session = new ConversationClient(url);
+  const { observation } = await session.reset({ index: 6 }).finally(() => session.close());
+  expect(observation.task_uid).toBe("tau2:heating/leak");
+});
+
+test("the Python client trains on a split, gets the reward's parts, and warns of a domain with other tools", async () => {
+  const script = fileURLToPath(new URL("trainer.py", import.meta.url));
+  const { stdout } = await promisify(execFile)("python3", [script, url], {
+    env: { PATH: env.PATH, PYTHONPATH: packagePath("clients", "python", "src") },
+  });
+  const seen = JSON.parse(stdout);
+  expect(seen).toMatchObject({ request: "A locker, please.", reward: 1, components: { db: 1, communicate: 0 } });
+  expect(seen.silent > 0 && seen.silent < 1).toBe(true);
+  expect(seen.warnings).toEqual([expect.stringMatching(/lacks, such as call_engineer/)]);
+});
+
+test("an agent URL has the agent's tools and none of the user's", async () => {
+  const session = new ConversationClient(url);
+  await session.reset({ test_uid: "tau2:lockers/rent" });
+  const { client, call } = await mcpAgent(await session.agentUrl());
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+  expect([names.includes("rent"), names.includes("close_door")]).toEqual([true, false]);
+  await call("rent", RENT);
+  await call("send_message", { text: "That is 4.50." });
+  const { reward, observation } = await session.finish().finally(() => session.close());
+  expect([reward, observation]).toMatchObject([1, { finish_reason: "user_done" }]);
+});
+
+test("eval plays on the server, where text beside a call counts as said", async () => {
+  const model = ["--model", "local/agent", "--base-url", endpoint.url, "--no-preflight"];
+  const { stdout } = await run("eval", "tau2", "--env-url", url, ...model, "--task", "tau2:lockers/rent", "--json");
+  expect(JSON.parse(stdout).models[0]).toMatchObject({ passed: 1, domains: [{ domain: "lockers" }] });
+});
