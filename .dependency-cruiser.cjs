@@ -1,6 +1,6 @@
 /** Top to bottom. A folder imports from its own line or a later one, never from an earlier one. */
 const LAYERS = [
-  ["cli"],
+  ["cli", "library"],
   ["server", "web", "benchmarks"],
   ["eval", "check", "report", "runs"],
   ["client"],

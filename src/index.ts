@@ -6,6 +6,7 @@ export { ServerClient } from "./client/server-client.js";
 export type { SessionOptions } from "./client/session-client.js";
 export { type ToolCallResult, ToolClient } from "./client/tool-client.js";
 export type { CallRequest } from "./episode/episode-state.js";
+export * from "./library/index.js";
 export type {
   ConversationObservation,
   LevelEntry,

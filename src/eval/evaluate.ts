@@ -5,8 +5,8 @@ import { MANIFEST_FILE, RunWriter, readManifest } from "../runs/index.js";
 import { saveSources } from "../runs/sources.js";
 import type { Agent } from "./agents/agent.js";
 import { modelAgent } from "./agents/model-agent.js";
-import { scriptedAgent } from "./agents/scripted-agents.js";
 import { type EnvironmentOptions, type OpenEnvironment, openEnvironment } from "./environments/open.js";
+import { type AgentChoice, agentOfChoice } from "./function-agent.js";
 import { type AgentModelConfig, agentModelSchema, readInstructions, withInstructions } from "./instructions.js";
 import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./invocation.js";
 import {
@@ -17,6 +17,8 @@ import {
   modelCreator,
   modelOf,
   parseOption,
+  refuseUnknownOptions,
+  type Warn,
 } from "./options.js";
 import { pendingTrials } from "./pending-trials.js";
 import { agentEntry, planRun } from "./plan-run.js";
@@ -25,15 +27,20 @@ import { agentEndpoints, preflight } from "./preflight.js";
 import { Progress } from "./progress.js";
 import { describeModel, invokeOnQueue, tryQueue } from "./queue/on-queue.js";
 import type { Stop } from "./scheduler.js";
-import { checkSettings, type EvalSettings } from "./settings.js";
+import { checkSettings, type EvalSettings, evalSettingsSchema } from "./settings.js";
 
 /** The keys of a config file and of its `eval` section, side by side, and the hooks. */
 export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {
   /** Models to play the agent, each in the built-in loop. */
   readonly models?: readonly (ModelChoice | AgentModelConfig)[] | undefined;
-  /** Other agents. A string names a script, such as `reference` or `idle`. */
-  readonly agents?: readonly (string | Agent)[] | undefined;
+  readonly agents?: readonly (AgentChoice | Agent)[] | undefined;
 }
+
+const OPTION_NAMES = [
+  ...Object.keys(evalSettingsSchema.shape),
+  ...["scenarios", "models", "agents", "user", "judge", "limits", "admin_token"],
+  ...["signal", "onStart", "onTrial", "onWarning"],
+];
 
 function agentOfModel(name: string, choice: ModelChoice | AgentModelConfig, create: CreateModel): Agent {
   if (typeof choice !== "object" || !choice || "complete" in choice) return modelAgent(modelOf(name, choice, create));
@@ -41,12 +48,16 @@ function agentOfModel(name: string, choice: ModelChoice | AgentModelConfig, crea
   return withInstructions(modelAgent(create(config)), readInstructions(instructions_file));
 }
 
-function agentsOf({ models, agents: choices }: Pick<EvaluateOptions, "models" | "agents">, create: CreateModel) {
+function agentsOf(
+  { models, agents: choices }: Pick<EvaluateOptions, "models" | "agents">,
+  create: CreateModel,
+  warn: Warn,
+): Agent[] {
   const agents = [
     ...listOption("models", models).map((choice, at) => agentOfModel(`models[${at}]`, choice, create)),
-    ...listOption("agents", choices).map((choice) => (typeof choice === "string" ? scriptedAgent(choice) : choice)),
+    ...listOption("agents", choices).map((choice, at) => agentOfChoice(`agents[${at}]`, choice, warn)),
   ];
-  if (agents.length === 0) throw new InputError("no_agent", 'Say who plays, in "models" or "agents".');
+  if (agents.length === 0) throw new InputError("no_agent", 'Say who plays, in "agents", "models" or "programs".');
   const twice = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
   if (twice) throw new InputError("duplicate_agent", `${twice.id} is named twice. Give each its own label.`);
   return agents;
@@ -57,12 +68,15 @@ function agentsOf({ models, agents: choices }: Pick<EvaluateOptions, "models" | 
  * process. Throws `InputError` for what keeps a run from starting; a run that stops early is a result.
  */
 export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
+  refuseUnknownOptions(options, OPTION_NAMES);
   const { scenarios, user, judge, limits, admin_token, models, agents: choices, ...rest } = options;
   const { signal, onStart, onTrial, onWarning = emitWarning, ...given } = rest;
   const settings = checkSettings(given, "bad_option");
   const create = settings.queue ? describeModel : modelCreator(onWarning);
   const instructions = readInstructions(settings.instructions_file);
-  const agents = agentsOf({ models, agents: choices }, create).map((agent) => withInstructions(agent, instructions));
+  const agents = agentsOf({ models, agents: choices }, create, onWarning).map((agent) =>
+    withInstructions(agent, instructions),
+  );
   const dir = settings.out ?? newRunFolder();
   const opened = await openEnvironment(options, { url: settings.env_url, agents, create, warn: onWarning });
   const hooks = { signal, onStart, onTrial, onWarning };

@@ -1,7 +1,9 @@
 // What a caller's options stand for. They may come from JavaScript, so each is checked here.
+
 import type { z } from "zod";
 import { InputError } from "../errors/input-error.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
+import { didYouMean } from "../errors/nearest.js";
+import { quote, schemaComplaint } from "../errors/schema-problem.js";
 import { createModel } from "../models/create-model.js";
 import type { Model } from "../models/model.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
@@ -23,6 +25,15 @@ export function parseOption<Schema extends z.ZodType>(name: string, schema: Sche
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new InputError("bad_option", `${name}: ${schemaComplaint(schema, value)}`);
+}
+
+/** A misspelt option would otherwise do nothing, in silence. */
+export function refuseUnknownOptions(options: object, known: readonly string[]): void {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw new InputError("bad_option", "Give the options as an object.");
+  }
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown) throw new InputError("bad_option", `Unknown option ${quote(unknown)}.${didYouMean(unknown, known)}`);
 }
 
 export function listOption<Item>(name: string, value: readonly Item[] | undefined): readonly Item[] {

@@ -89,7 +89,12 @@ function withPromptNotice(manifest: Manifest): Manifest {
 
 /** A cap that can't see some of the spend is no cap. */
 function checkPrices({ models, user_model, judge_model }: Manifest): void {
-  const paid = [...models.filter(({ kind }) => kind !== "scripted"), user_model, judge_model];
+  // A function reports its own spend, and the run stops at the first trial in which it doesn't.
+  const paid = [
+    ...models.filter(({ kind, settings }) => kind !== "scripted" && !settings.function),
+    user_model,
+    judge_model,
+  ];
   // OpenRouter says in each reply what it charged.
   const unpriced = paid.find(
     (role) => role && !role.settings.prices && !`${role.settings.model}`.startsWith("openrouter/"),

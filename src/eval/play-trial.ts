@@ -4,11 +4,11 @@ import { USER_FLAGS } from "../episode/record.js";
 import { blame, type StageError } from "../errors/stage-error.js";
 import { addUsage } from "../models/usage.js";
 import { brokeDown } from "../report/labels.js";
-import { type Attempt, attemptOf, interruptedTrial, isScored, type Trial, trialOf } from "../runs/index.js";
+import { type Attempt, attemptOf, interruptedTrial, isGradable, isScored, type Trial, trialOf } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 import { AGENT_FLAGS, AgentLog } from "./agents/agent-log.js";
 import { withClaims } from "./claims.js";
-import type { Environment } from "./environments/environment.js";
+import type { Environment, TrialEpisode } from "./environments/environment.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "./executor.js";
 
 /** Plays jobs from this process, with the agents that their `model` names. */
@@ -39,9 +39,19 @@ function resultOf(record: EpisodeRecord, attempt: Attempt, signal: AbortSignal):
 }
 
 async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: JobWatch): Promise<TrialResult> {
-  const { signal } = watch;
   const started = performance.now();
-  const episode = await env.start(job, agent, signal);
+  return playEpisode(await env.start(job, agent, watch.signal), agent, job, watch, started);
+}
+
+/** Has the agent play an episode that was started at `started`, and gives its line. */
+export async function playEpisode(
+  episode: TrialEpisode,
+  agent: Agent,
+  job: TrialJob,
+  watch: JobWatch,
+  started: number,
+): Promise<TrialResult> {
+  const { signal } = watch;
   const { seat, spend } = episode;
   const log = new AgentLog(() => watch.spent([spend.user, spend.judge].reduce(addUsage, log.usage).costUsd));
 
@@ -72,7 +82,9 @@ async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: J
   };
   const briefing = log.briefing ?? (seat && { prompts: seat.opening.prompts, tools: seat.opening.tools });
   const own = { flags: [...record.flags, ...log.flags], error: record.error ?? log.refusal };
-  return { ...resultOf({ ...record, ...own }, attempt, signal), briefing };
+  const graded = isGradable({ verdict: record.verdict, stage: record.stage ?? null });
+  const finishReason = (graded && log.breakdown) || record.finishReason;
+  return { ...resultOf({ ...record, ...own, finishReason }, attempt, signal), briefing };
 }
 
 /** Flags that come from the play, which grading again can't find. */

@@ -17,6 +17,7 @@ import {
 } from "../runs/index.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { findTask } from "../scenario/select-task.js";
+import { objectOf } from "../world/json.js";
 import { judgesClaims } from "./claims.js";
 import { type PendingTrial, withoutSpend } from "./pending-trials.js";
 
@@ -43,6 +44,11 @@ export class Regrading {
 
   /** Refuses scenarios in which a saved episode is no longer an attempt at its task, or can't be graded. */
   async check(scenarios: readonly Scenario[], { judge }: Actors): Promise<void> {
+    for (const { name, provenance } of this.manifest.scenarios) {
+      const ids = Object.keys(objectOf(provenance.checks)).join(", ");
+      const problem = `${name} was also graded by checks in code (${ids}), which regrade can't run. Evaluate it anew.`;
+      if (ids) throw new InputError("own_checks", problem, { file: this.dir });
+    }
     const judged: string[] = [];
     for (const [uid, { span }] of new Map(this.gradable.map((standing) => [standing.task_uid, standing]))) {
       const { task } = findTask(scenarios, uid);

@@ -20,7 +20,8 @@ export type ConductCheckId = (typeof CONDUCT_CHECKS)[number];
 /** A breach of a conduct rule. */
 export interface ConductFinding {
   readonly kind: "conduct";
-  readonly check: ConductCheckId;
+  /** A `ConductCheckId`, or the id of a check that was given in code. */
+  readonly check: string;
   /** The rule's place in that check's list, from 0. The scenario's rules come before the task's. */
   readonly rule: number;
   /** The index in the transcript of the message or result at fault. Null when the fault is something left undone. */

@@ -1,6 +1,6 @@
 // JUnit XML: a suite for each agent of each run, and a case for each task.
 import { readTrialAt, type Standing } from "../runs/index.js";
-import { endingText } from "./labels.js";
+import { brokeDown, endingText } from "./labels.js";
 import { counted, whole } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { RunResults } from "./run-results.js";
@@ -68,7 +68,8 @@ async function describe(dir: string, trials: readonly Standing[]): Promise<{ rea
     const trial = await readTrialAt(dir, span);
     const [entries, ending] = [verdictEntries(trial), endingText(trial.finish_reason)];
     const first = entries.find((entry) => !/^\s*(flags|rubric\s+holds:) /.test(entry));
-    reason ??= first?.trim().replace(/\s+/, ": ") ?? ending;
+    // What a crashed agent left undone says less than how it crashed.
+    reason ??= (brokeDown(trial.finish_reason) && trial.error) || (first?.trim().replace(/\s+/, ": ") ?? ending);
     blocks.push(cut([`Repetition ${trial.repetition}. ${ending}`, ...entries].join("\n"), MAX_TRIAL_LENGTH));
   }
   if (trials.length > blocks.length) blocks.push(`And ${counted(trials.length - blocks.length, "more trial")}.`);

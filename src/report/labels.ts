@@ -29,7 +29,7 @@ const ENDINGS: Readonly<Record<string, string>> = {
   user_limit: "The user had answered as often as the task allows.",
   end_turn_tool: "The agent called a tool that ends the conversation.",
   no_user_llm: "The agent wrote a message, and there was no user to answer it.",
-  agent_exit: "The agent program ended without a last reply.",
+  agent_exit: "The agent ended without a last reply.",
   agent_crash: "The agent crashed, which is never a pass.",
   agent_timeout: "The agent ran out of time, which is never a pass.",
   system_error: "The infrastructure failed.",

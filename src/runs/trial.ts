@@ -2,7 +2,6 @@ import { z } from "zod";
 import { VERDICTS } from "../episode/record.js";
 import { STAGES } from "../errors/stage-error.js";
 import { TOOL_FAILURES } from "../events/transcript.js";
-import { CONDUCT_CHECKS } from "../grading/finding.js";
 import type { Row } from "../world/table-spec.js";
 import { contentHash, count, json, jsonObject, userKind } from "./fields.js";
 
@@ -68,7 +67,7 @@ const stateFinding = z.object({
 
 const conductFinding = z.object({
   kind: z.literal("conduct"),
-  check: z.enum(CONDUCT_CHECKS),
+  check: z.string(),
   rule: count,
   event: count.nullable(),
   reason: z.string(),

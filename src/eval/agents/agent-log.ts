@@ -42,6 +42,8 @@ export class AgentLog {
   briefing: Briefing | undefined;
   /** What ended an episode that was then graded: the provider's refusal, or how the agent broke down. */
   refusal: string | undefined;
+  /** Set when the agent broke down, also after its episode had ended. It replaces the finish reason. */
+  breakdown: "agent_crash" | "agent_timeout" | undefined;
   readonly flags = new Set<(typeof AGENT_FLAGS)[number]>();
   /** One for each turn that the agent took, where it keeps them. */
   readonly turns: Pick<AssistantMessage, "text" | "reasoning">[] = [];

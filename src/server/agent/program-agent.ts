@@ -81,24 +81,27 @@ export function agentOn(listener: AgentListener, entry: ProgramEntry, host: Omit
   return { ...agent, preflight: async () => void (await Promise.all([listener.open(), agent.preflight?.()])) };
 }
 
-export interface ProgramOptions {
+export interface ProgramOptions extends Pick<ProgramHost, "describedOnly"> {
   /** For a service on another machine. Default: a free port on loopback. */
   readonly listen?: ListenerOptions | undefined;
   /** Default: `process.emitWarning`. */
   readonly onWarning?: ((message: string) => void) | undefined;
 }
 
-let loopback: AgentListener | undefined;
+/** They stay open, so a second run on the same port takes the first one's. */
+const listeners = new Map<string, AgentListener>();
 
 /** An agent for `evaluate` from an entry of a config's `programs`: a command to run, or a service's endpoint. */
 export function programAgent(config: ProgramConfig, options: ProgramOptions = {}): Agent {
   const { label, model, ...rest } = parseOption("programAgent", programSchema, config);
-  loopback ??= new AgentListener();
-  const listener = options.listen ? new AgentListener(options.listen) : loopback;
+  const { host, port, url } = options.listen ?? {};
+  const address = JSON.stringify([host, port, url]);
+  const listener = listeners.get(address) ?? new AgentListener(options.listen);
+  listeners.set(address, listener);
   const entry = {
     ...rest,
     label: label ?? (rest.command ? "program" : "service"),
     model: typeof model === "string" ? { model } : model,
   };
-  return agentOn(listener, entry, { warn: options.onWarning ?? emitWarning });
+  return agentOn(listener, entry, { warn: options.onWarning ?? emitWarning, describedOnly: options.describedOnly });
 }

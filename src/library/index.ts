@@ -1,0 +1,57 @@
+// Each function loads its code when it is first called, so that scenario files and clients import "afterstate" cheaply.
+import type { RunOutcome } from "../eval/invocation.js";
+import type { ScenarioChoice } from "../eval/options.js";
+import type { Run } from "../report/read-run.js";
+import type { Scenario } from "../scenario/scenario.js";
+import type { Server, ServerOptions } from "./create-server.js";
+import type { EvaluateOptions } from "./evaluate.js";
+import type { LoadOptions } from "./load-scenario.js";
+import type { Episode, StartOptions } from "./start-episode.js";
+
+export type { ToolSpec } from "../backends/backend.js";
+export { InputError } from "../errors/input-error.js";
+export { type Stage, StageError } from "../errors/stage-error.js";
+export type { AgentEpisode, AgentSpend, ToolAnswer } from "../eval/agent-episode.js";
+export type { ProgramConfig } from "../eval/agents/program-entry.js";
+export type { AgentFunction as Agent, LabelledAgent } from "../eval/function-agent.js";
+export type { RunStart } from "../eval/invocation.js";
+export type { RunProgress } from "../eval/progress.js";
+export type { Event } from "../events/event.js";
+export type { Message } from "../events/transcript.js";
+export type { Finding } from "../grading/finding.js";
+export type { ModelConfig } from "../models/model-config.js";
+export type { TrialFilter } from "../report/read-run.js";
+export type { ModelSummary, Summary } from "../report/summary.js";
+export type { Manifest, Trial } from "../runs/index.js";
+export type { Task } from "../scenario/scenario.js";
+export type { Effect } from "../world/effect.js";
+export type { Check, CheckInput, CheckResult } from "./checks.js";
+export type { Episode, EvaluateOptions, LoadOptions, Run, RunOutcome, Scenario, Server, ServerOptions, StartOptions };
+
+/** Loads a built-in scenario by name, or a scenario folder, whose code it runs. The caller closes it. */
+export async function loadScenario(nameOrFolder: string, options?: LoadOptions): Promise<Scenario> {
+  return (await import("./load-scenario.js")).loadScenario(nameOrFolder, options);
+}
+
+/** Starts one episode in this process. Nothing is written to disk. */
+export async function startEpisode(scenario: ScenarioChoice, options?: StartOptions): Promise<Episode> {
+  return (await import("./start-episode.js")).startEpisode(scenario, options);
+}
+
+/**
+ * Runs agents on tasks and records every attempt, as `afterstate eval` does. Throws `InputError` for what keeps a run
+ * from starting. A run that stops early is a result, whose `ok` is false.
+ */
+export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
+  return (await import("./evaluate.js")).evaluate(options);
+}
+
+/** Reads a run folder, also one that is being written. */
+export async function readRun(dir: string): Promise<Run> {
+  return (await import("../report/read-run.js")).readRun(dir);
+}
+
+/** The server of `afterstate serve`, not yet listening. */
+export async function createServer(options?: ServerOptions): Promise<Server> {
+  return (await import("./create-server.js")).createServer(options);
+}
