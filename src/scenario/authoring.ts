@@ -5,6 +5,7 @@ export type { Tool, ToolContext } from "../backends/tool.js";
 export { ToolError } from "../errors/tool-error.js";
 export type { CallPattern, Conduct } from "../grading/conduct/rules.js";
 export type { Outcome } from "../grading/state/expectation.js";
+export { type CopyContext, RowError, type StartingRows, type Store, type StoreCopy } from "../stores/store.js";
 export type { Value } from "../values/index.js";
 export type { Clock } from "../world/clock.js";
 export { type ExactNumber, isExactNumber, numberFrom, parseJson, stringifyJson } from "../world/exact-number.js";
