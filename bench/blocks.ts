@@ -47,6 +47,16 @@ const steps = (name: string, scenario: string, action: object, turns = 1): Promi
     for (let turn = 0; turn < turns; turn++) await (await post(`${base}/step`, { action }, id)).arrayBuffer();
   });
 
+/** The numbers are put in as text, since this process would round them. */
+const numbers = (name: string, number: string, count: number, turns = 1): Promise<void> =>
+  measure(name, "strain", async (base, id) => {
+    const body = JSON.stringify({ action: call("keep", { value: [0] }) }).replace(
+      "0",
+      Array(count).fill(number).join(),
+    );
+    for (let turn = 0; turn < turns; turn++) await (await post(`${base}/step`, body, id)).arrayBuffer();
+  });
+
 const times = <Item>(length: number, item: (at: number) => Item): Item[] => Array.from({ length }, (_, at) => item(at));
 const call = (tool_name: string, args: unknown): object => ({ type: "call_tool", tool_name, arguments: args });
 const batch = (size: number, name: string, args?: object): object => ({
@@ -71,6 +81,12 @@ try {
   await steps("49 objects of 1,000 keys", "strain", call("keep", { value: wide }));
   await steps("24,000 objects, 10 times", "strain", call("keep", { value: times(24_000, (id) => ({ id })) }), 10);
   await steps("500,000 numbers", "strain", call("keep", { value: Array(500_000).fill(0) }));
+  await numbers("10,000 64-bit ids, 10 times", "1234567890123456789", 10_000, 10);
+  await numbers("10,000 decimals of 100 digits", `0.${"7".repeat(100)}`, 10_000);
+  await numbers("43,000 doubles of 17 digits", "1.2345678901234568e-05", 43_000);
+  await numbers("170,000 numbers out of range", "1e999", 170_000);
+  await numbers("149,000 numbers with long exponents", "1e-100", 149_000);
+  await numbers("a number of 1 MB", `0.${"7".repeat(NEARLY_A_FRAME)}`, 1);
   await steps("300,000 objects as JSON text", "strain", call("keep", `{"value":[${"{},".repeat(290_000)}{}]}`));
   await steps("a batch of 24,000 calls", "strain", batch(24_000, "x"));
   await steps("49 batches of 128 new rows", "strain", batch(128, "keep", { value: 1 }), 49);

@@ -192,7 +192,8 @@ export function stringifyJson(value: unknown, indent?: number): string {
   const text = markedJson(value, "exact:", indent);
   const count = marked - before;
   if (count === 0) return text;
-  if (text.match(MARKED)?.length === count) return text.replace(MARKED, "$1");
+  const unmarked = text.replace(MARKED, "$1");
+  if (text.length - unmarked.length === count * '"exact:"'.length) return unmarked;
   // Some text looks like a marked number. Only the numbers change with the mark.
   const other = markedJson(value, "Exact:", indent);
   return text.replace(MARKED, (whole, digits: string, at: number) => (other[at + 1] === "E" ? digits : whole));

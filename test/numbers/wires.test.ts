@@ -21,11 +21,11 @@ function started(...args: string[]) {
 
 async function overHttp(form: string) {
   const [port] = await once(started(SERVER, form).stdout, "data");
-  return { url: `http://127.0.0.1:${Number(port)}/mcp` };
+  return `http://127.0.0.1:${Number(port)}/mcp`;
 }
 
-async function servingBank(reach?: object, files = {}) {
-  const scenario = await loadScenario(bank(reach, files));
+async function servingBank(url?: string, files = {}) {
+  const scenario = await loadScenario(bank(url, files));
   onTestFinished(() => scenario.close());
   return { scenario, ...(await serve({ scenarios: [scenario] })) };
 }

@@ -5,6 +5,7 @@ import { TRIALS_FILE } from "../../src/runs/index.js";
 import { ReportSource } from "../../src/web/report-source.js";
 import { buildViewer } from "../../src/web/viewer.js";
 import { afterstate } from "../cli/run-cli.js";
+import { ADA, AMOUNT, BOB, bank, paying } from "../numbers/bank.js";
 import { writeSyntheticRun } from "../runs/synthetic-run.js";
 import { scratchFolder } from "../scratch.js";
 import { open, PHONE, reportUrl } from "./chromium.js";
@@ -40,6 +41,18 @@ test("of two calls that wrote one record, only the one that wrote the faulty fie
   );
   expect(words.some(([word]) => word.length > 13)).toBe(true);
   expect(words.filter(([, lines]) => lines > 1)).toEqual([]);
+});
+
+test("a wrong 64-bit id is shown with all its digits, in the call and in the record", async () => {
+  const dir = scratchFolder();
+  const folder = bank(undefined, {
+    "tasks/written.yaml": [[`arguments: { account: ${ADA}`, `arguments: { account: ${BOB}`]],
+  });
+  await afterstate("eval", folder, "--agent", "reference", "--task", "bank:written", "--out", dir);
+  const { panel } = await open(firstTrial(await reportUrl(dir), "reference", "bank:written"));
+  await panel("Records").waitFor();
+  expect(await panel("Records").locator("code").allInnerTexts()).toEqual(expect.arrayContaining([BOB, AMOUNT]));
+  expect(await panel("Conversation").textContent()).toContain(paying(BOB));
 });
 
 test("a trial that errs after its writes lists them, and doesn't say that nothing changed", async () => {

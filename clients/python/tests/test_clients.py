@@ -30,6 +30,18 @@ def test_a_blocking_client_solves_a_task_and_a_fork_goes_its_own_way(url):
         assert env.state().status == "active"
 
 
+def test_long_numbers_keep_their_digits():
+    account, amount = 1234567890123456789, "0.123456789012345678901"
+    with serving("test/numbers/bank") as server, ConversationClient(server.url) as env:
+        for paid, reward in ((account, 1), (account + 1, 0)):
+            env.reset(test_uid="bank:written")
+            result = env.call_tool("pay", f'{{"account": {paid}, "amount": {amount}}}')
+            assert f'"account":{paid},"amount":{amount}' in result.observation.tool_result
+            assert env.finish().reward == reward
+        env.reset(test_uid="bank:written")
+        assert f'"account":{account}' in env.call_tool("pay", {"account": account}).observation.tool_result
+
+
 async def test_overlapping_requests_get_their_own_replies(url):
     async with AsyncConversationClient(url) as env:
         await env.reset(test_uid="vault:plain")

@@ -1,0 +1,3 @@
+request: Pay Ada.
+expect: { created: { payments: [{ account: 1234567890123456789, amount: 0.123456789012345678901 }] } }
+solution: [{ tool: pay, arguments: { account: 1234567890123456789, amount: 0.123456789012345678901 } }]
