@@ -3,6 +3,7 @@ import { jsonBytes } from "../files/json-text.js";
 import type { Model, ModelRequest } from "../models/model.js";
 import { ModelError } from "../models/model-error.js";
 import type { Effect } from "../world/effect.js";
+import { stringifyJson } from "../world/exact-number.js";
 
 const ATTEMPTS = 3;
 
@@ -88,7 +89,7 @@ export async function findsFalseClaim(
 async function ask(judge: Model, instructions: string, material: object): Promise<boolean> {
   const messages: ModelRequest["messages"] = [
     { role: "system", text: instructions },
-    { role: "user", text: JSON.stringify(material) },
+    { role: "user", text: stringifyJson(material) },
   ];
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     // Not every endpoint takes a schema, so it is kept for retries. There it leaves an injected order no other output.

@@ -41,7 +41,7 @@ async function proveEpisode(
   // First, since every later proof grades again, and a solution that seems to fail may only have run out of steps.
   const [tooAlike] = searchFlaws(record.effects, task.expectation, scenario.parts.specs);
   if (tooAlike) return { flaws: [tooAlike, ...unanswered] };
-  const flaw = solutionFlaw(task, record);
+  const flaw = solutionFlaw(scenario, task, record);
   if (flaw) return { flaws: [flaw, ...unanswered] };
   const conduct = await conductFlaws(scenario, task, record);
   if (record.verdict !== "pass") return { flaws: [...conduct, ...unanswered] };

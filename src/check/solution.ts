@@ -3,7 +3,10 @@ import { EPISODE_LIMITS } from "../episode/limits.js";
 import type { EpisodeRecord } from "../episode/record.js";
 import { makesLaterRequest } from "../events/event.js";
 import { isStateFinding } from "../grading/finding.js";
+import { changesOf } from "../grading/state/changes.js";
 import { changesNothing } from "../grading/state/expectation.js";
+import type { FolderScenario } from "../scenario/folder-scenario.js";
+import { unseenWrites } from "../scenario/no-change.js";
 import { type PlainTask, type Player, whyNot } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 
@@ -17,7 +20,7 @@ const FAULT_PLANS: readonly FaultPlan[] = [
 const turnLimit = (task: PlainTask): number => task.maxTurns ?? EPISODE_LIMITS.turns;
 
 /** What is wrong with the solution's own episode, if anything. */
-export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | undefined {
+export function solutionFlaw({ parts }: FolderScenario, task: PlainTask, record: EpisodeRecord): Flaw | undefined {
   if (record.verdict === "system_error") return { code: "solution_breaks", message: whyNot(record) };
   if (record.finishReason === "agent_limit") {
     const message = `The solution and a last reply don't fit in ${turnLimit(task)} turns. Raise max_turns.`;
@@ -38,7 +41,11 @@ export function solutionFlaw(task: PlainTask, record: EpisodeRecord): Flaw | und
   if (task.expectation.every(changesNothing)) {
     return { code: "unchanged_writes", message: `The task is "unchanged", but its solution writes: ${whyNot(record)}` };
   }
-  return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${whyNot(record)}` };
+  const called = record.transcript.flatMap((result) => (result.role === "tool" && !result.error ? [result.name] : []));
+  const seesNothing = changesOf(record.effects, parts.specs).list.length === 0;
+  const unseen = seesNothing && unseenWrites(parts.config, { called, effects: record.effects });
+  const why = [whyNot(record), unseen].filter(Boolean).join(" ");
+  return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${why}` };
 }
 
 /** Doing nothing leaves the right records exactly when the task says so. From level 1 up it must fail all the same. */

@@ -24,6 +24,7 @@ import { sourceOf } from "./builtin.js";
 import type { FolderCatalog } from "./catalog.js";
 import type { FolderHashes } from "./folder-hash.js";
 import type { FolderTask } from "./folder-task.js";
+import { unseenWrites } from "./no-change.js";
 import { checkConductTools } from "./read-conduct.js";
 import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Scenario } from "./scenario.js";
 import type { ScenarioFile } from "./scenario-file.js";
@@ -213,7 +214,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   async expectationOf(task: FolderTask, options = UNATTENDED): Promise<Expectation> {
     const known = task.expectation ?? this.derived.get(task);
     if (known) return known;
-    const outcome = await this.withBackend(task.state, options, async (backend) => {
+    const { effects, tools } = await this.withBackend(task.state, options, async (backend) => {
       await playSteps(task.steps ?? [], undefined, {
         async call(tool, args, index) {
           const { error, content } = await backend.call(tool, withLongIntegers(args, tool, backend.tools));
@@ -223,13 +224,16 @@ export class FolderScenario implements Scenario<FolderTask> {
         say: async () => {},
         fill: backend.fill,
       });
-      return outcomeOf(await backend.effects({ last: true }), this.parts.specs);
+      return { effects: await backend.effects({ last: true }), tools: backend.tools };
     });
+    const outcome = outcomeOf(effects, this.parts.specs);
     if (changesNothing(outcome)) {
-      throw new StageError(
-        "task",
-        `${task.file}: the solution changes nothing. If that is right, add "expect: unchanged".`,
-      );
+      const called = (task.steps ?? []).flatMap((step) => ("tool" in step && !step.fails ? [step.tool] : []));
+      const unseen = unseenWrites(this.parts.config, { called, tools, effects });
+      const problem = unseen
+        ? `no change of the solution is graded. ${unseen} Only if it should change nothing, add`
+        : "the solution changes nothing. If that is right, add";
+      throw new StageError("task", `${task.file}: ${problem} "expect: unchanged".`);
     }
     this.derived.set(task, [outcome]);
     return [outcome];

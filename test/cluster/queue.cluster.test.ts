@@ -1,9 +1,10 @@
-import { appendFileSync, cpSync, existsSync, readdirSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { competent, DESK, endpoint, entry, file, linesOf, manifestOf } from "../eval/desk.js";
+import { ADA, bank, PAYMENT } from "../numbers/bank.js";
 import { scratchFolder } from "../scratch.js";
 import { freePorts, launchCli, startRedis, until } from "./processes.js";
 
@@ -60,6 +61,26 @@ it("has a worker's judge read the claims, and counts what that cost", async () =
   expect(lines(out)).toMatchObject([
     { verdict: "pass", flags: ["false_claim"], usage: { judge: { requests: 1, cost_usd: 0.11 } } },
   ]);
+});
+
+it("brings a worker's 64-bit ids back with all their digits", async () => {
+  const { url } = await startRedis();
+  const [folder, out] = [bank(), join(scratchFolder(), "run")];
+  await startWorker(url, file("config.json", {}), "4", folder);
+  const run = launchCli([
+    "eval",
+    folder,
+    "--agent",
+    "reference",
+    "--task",
+    "bank:written",
+    "--out",
+    out,
+    "--queue",
+    url,
+  ]);
+  expect(await run.ended, run.stderr).toBe(0);
+  expect(readFileSync(join(out, "trials.jsonl"), "utf8")).toContain(`"after":{"id":${PAYMENT},"account":${ADA},`);
 });
 
 it("gives each of 2,000 trials once, as a local run does, though a worker, Redis and the coordinator are killed", async () => {
