@@ -2,7 +2,7 @@
 const LAYERS = [
   ["cli", "library"],
   ["server", "web", "benchmarks"],
-  ["eval", "check", "report", "runs"],
+  ["eval", "authoring", "check", "report", "runs"],
   ["client"],
   ["protocol"],
   ["episode"],

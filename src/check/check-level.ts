@@ -71,9 +71,11 @@ interface Proven {
 }
 
 /** How many tasks are played at once. In-process tools never wait, so for them more would gain nothing. */
-function widthOf({ external, parts }: FolderScenario, { concurrency }: LevelOptions): number {
-  if (!external || Object.values(parts.config.servers).some((server) => "exclusive" in server && server.exclusive))
-    return 1;
+export function widthOf(
+  { external, exclusive }: FolderScenario,
+  { concurrency }: Pick<LevelOptions, "concurrency"> = {},
+): number {
+  if (!external || exclusive) return 1;
   return concurrency ?? Math.min(availableParallelism(), MAX_WIDTH);
 }
 
@@ -174,7 +176,7 @@ class TaskPass {
 
     const digest = taskDigest(given, await this.scenario.expectationOf(given));
     this.problems.add(origin, this.twinFlaws(given, digest));
-    if (record) this.plays.push({ origin, task: digest, parts: partsOf(record) });
+    if (record) this.plays.push({ origin, task: digest, parts: partsOf(this.scenario, record) });
     if (proof.flaws.length === 0 && given.expectation) this.proven.push([origin, task.expectation]);
     if (this.starts.length < MAX_FUZZ_STARTS) this.starts.push({ task, record });
   }

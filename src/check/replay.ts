@@ -1,13 +1,18 @@
 import type { EpisodeRecord } from "../episode/record.js";
 import { messageOf } from "../errors/stage-error.js";
 import type { Message } from "../events/transcript.js";
+import { ANY_OWN_FOLDER } from "../files/own-folder.js";
 import { sha256 } from "../files/sha256.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
+import type { Effect } from "../world/effect.js";
 import { stringifyJson } from "../world/exact-number.js";
+import type { TableSpecs } from "../world/table-spec.js";
 import { attempt, plainTask, whyNot } from "./attempt.js";
 import { taskDigest } from "./digest.js";
+import { eachLeaf } from "./leaves.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
 import { sideBySide } from "./side-by-side.js";
+import { gradedText } from "./varying.js";
 
 /** What a first play gave, as digests, so that any number of seeds fits in memory. */
 export interface FirstPlay {
@@ -17,12 +22,30 @@ export interface FirstPlay {
   readonly parts: Uint32Array;
 }
 
-export function partsOf({ transcript, effects }: EpisodeRecord): Uint32Array {
+/** A shorter value may stand in a result by chance. */
+const MIN_INVENTED_LENGTH = 8;
+
+/**
+ * The effects as they are graded, and a way to take out of a text what the author has declared to be the server's own
+ * choice: generated keys and ignored values. So are the names of the episode's folders.
+ */
+function asGraded(effects: readonly Effect[], specs: TableSpecs): [state: string, blank: (text: string) => string] {
+  const state = gradedText(effects, specs);
+  const free = new Set<string>();
+  eachLeaf(effects, (leaf) => {
+    if (String(leaf).length >= MIN_INVENTED_LENGTH && !state.includes(String(leaf))) free.add(String(leaf));
+  });
+  const blank = (text: string): string => [...free].reduce((rest, value) => rest.replaceAll(value, ""), text);
+  return [state, (text) => blank(text).replace(ANY_OWN_FOLDER, "")];
+}
+
+export function partsOf({ external, parts }: FolderScenario, { transcript, effects }: EpisodeRecord): Uint32Array {
   const texts = transcript.map((message) => {
     if (message.role === "tool") return message.content;
     return message.role === "calls" ? stringifyJson(message.calls) : message.text;
   });
-  return Uint32Array.from([...texts, stringifyJson(effects)], (text) => Number.parseInt(sha256(text).slice(0, 8), 16));
+  const [state, blank] = external ? asGraded(effects, parts.specs) : [stringifyJson(effects), String];
+  return Uint32Array.from([...texts, state], (text) => Number.parseInt(sha256(blank(text)).slice(0, 8), 16));
 }
 
 function partName(message: Message | undefined): string {
@@ -42,7 +65,7 @@ async function replayFlaw(twin: FolderScenario, first: FirstPlay): Promise<Flaw 
   const task = twin.catalog.get(first.origin.uid);
   if (!task || taskDigest(task, await twin.expectationOf(task)) !== first.task) return differs("the task or its state");
   const record = await attempt(twin, await plainTask(twin, task));
-  const parts = partsOf(record);
+  const parts = partsOf(twin, record);
   const odd = first.parts.findIndex((digest, at) => parts[at] !== digest);
   if (record.verdict !== "pass") return { code: "replay_differs", message: `A replay fails: ${whyNot(record)} ${FIX}` };
   if (odd < 0) return undefined;

@@ -40,6 +40,15 @@ function columnsOf(effects: readonly Effect[], specs: TableSpecs): Map<string, W
   return columns;
 }
 
+const content = ({ values }: WrittenColumn): string => values.map(canonicalJson).sort().join();
+
+/** What the effects write, in a form that no order of rows, generated key or ignored value changes. */
+export const gradedText = (effects: readonly Effect[], specs: TableSpecs): string =>
+  [...columnsOf(effects, specs)]
+    .map(([id, column]) => id + content(column))
+    .sort()
+    .join();
+
 /** The columns to which two plays of one solution wrote as many values, and not the same. */
 export function differingColumns(
   first: readonly Effect[],
@@ -47,7 +56,6 @@ export function differingColumns(
   specs: TableSpecs,
 ): WrittenColumn[] {
   const others = columnsOf(second, specs);
-  const content = ({ values }: WrittenColumn): string => values.map(canonicalJson).sort().join();
   return [...columnsOf(first, specs)].flatMap(([id, column]) => {
     const other = others.get(id);
     return other?.values.length === column.values.length && content(other) !== content(column) ? column : [];

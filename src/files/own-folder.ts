@@ -89,3 +89,15 @@ export async function makeOwnFolder(kind: string): Promise<OwnFolder> {
   if (PLAIN_KINDS.includes(kind)) live.add(path);
   return { path, remove: () => removeTree(path).then(() => void live.delete(path)) };
 }
+
+/** The name of any such folder, whoever made it and wherever. */
+export const ANY_OWN_FOLDER = /afterstate-(\w+)-\w{6}-\d+-\d+-\w{6}/g;
+
+/** For a path in such a folder, a pattern that finds the same place in any other of its kind. */
+export function anyOwnFolder(path: string): RegExp | undefined {
+  const [found] = path.matchAll(ANY_OWN_FOLDER);
+  if (!found) return undefined;
+  const inside = path.slice(found.index + found[0].length).replace(/\W/g, "\\$&");
+  const name = ANY_OWN_FOLDER.source.replace("(\\w+)", found[1] as string);
+  return new RegExp(`(?:[A-Z]:)?(?:[/\\\\][^\\s"'/\\\\]{1,255}){0,16}[/\\\\]${name}${inside}(?![\\w-])`, "g");
+}

@@ -28,15 +28,19 @@ function isOutside(path: string, dir: string): boolean {
   return plain && !`${path}${sep}`.startsWith(realpathSync(dir) + sep);
 }
 
+/** Where one of a run's scenarios was, as an argument to open it with. Undefined when the run can't say. */
+export function savedSource(dir: string, name: string, isScenarioName: (name: string) => boolean): string | undefined {
+  const file = join(dir, SOURCES_FILE);
+  const folders = existsSync(file) ? readYamlAs(file, z.record(z.string(), z.string()))[0] : {};
+  const folder = Object.hasOwn(folders, name) ? folders[name] : undefined;
+  return (folder === undefined ? isScenarioName(name) : isOutside(folder, dir)) ? (folder ?? name) : undefined;
+}
+
 /** Where a run's scenarios were, as arguments to open them with. */
 export function savedSources(dir: string, manifest: Manifest, isScenarioName: (name: string) => boolean): string[] {
-  const file = join(dir, SOURCES_FILE);
-  const folders = new Map(
-    existsSync(file) ? Object.entries(readYamlAs(file, z.record(z.string(), z.string()))[0]) : [],
-  );
   return manifest.scenarios.map(({ name }) => {
-    const folder = folders.get(name);
-    if (folder === undefined ? isScenarioName(name) : isOutside(folder, dir)) return folder ?? name;
+    const source = savedSource(dir, name, isScenarioName);
+    if (source !== undefined) return source;
     throw new InputError("unknown_scenario", `Say where the scenario "${name}" is: afterstate regrade ${dir} FOLDER.`);
   });
 }

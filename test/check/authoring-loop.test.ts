@@ -57,7 +57,7 @@ test("the lines that check gives for keys and references mend the scenario", asy
   );
   expect(lines).toHaveLength(2);
   const mended = clinic(["uuid"], { "tasks/t.yaml": BOOK }, lines.map((line) => `  ${line} }`).join("\n"));
-  expect((await check(mended, { quick: true })).problems).toEqual([]);
+  expect((await check(mended)).problems).toEqual([]);
 });
 
 test("today's date is a warning, and a column with a matcher is the author's own affair", async () => {

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
-import { commaList, levelList, repeated, wholeNumber } from "../arguments.js";
+import { SPLITS } from "../../scenario/scenario.js";
+import { commaList, levelList, portNumber, repeated, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The commands for people who write scenarios. Each loads its code only when it is called. */
@@ -28,6 +29,12 @@ export function addAuthoringCommands(program: Command): void {
     .command("init")
     .description("write a small working scenario to start from")
     .argument("<dir>", "its folder, which also gives it its name")
+    .addOption(
+      new Option("--from <file>", "start from the servers in an MCP client's file, such as mcp.json").conflicts(
+        "editor",
+      ),
+    )
+    .option("--server <name>", "with --from: only this server; may be repeated", repeated)
     .option("--editor", "only renew the schemas and types that editors use, in an existing scenario")
     .action(async (dir, flags) => (await import("./init.js")).init(dir, flags));
 
@@ -59,4 +66,29 @@ export function addAuthoringCommands(program: Command): void {
     )
     .option("--json", "print the reports as JSON")
     .action(async (names, flags) => (await import("./check.js")).check(names, flags));
+
+  const split = (): Option =>
+    new Option("--split <name>", "the split of what is written (default: test)").choices(SPLITS);
+  program
+    .command("record")
+    .description("play a free episode in the playground or with an agent, and save it as a task")
+    .argument("<scenario>", "a folder or a built-in name")
+    .requiredOption("--out <file>", "the task file to write, such as tasks/late-refund.yaml")
+    .option("--request <text>", "what the user asks for (default: that of --task, or you are asked)")
+    .option("--task <uid>", "start from this task's rows and clock, and without --request from its user and rules")
+    .addOption(split())
+    .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one", portNumber, 8200)
+    .action(async (name, flags) => (await import("./record.js")).record(name, flags));
+
+  const imports =
+    program.commands.find((command) => command.name() === "import") ??
+    program.command("import").description("bring in what other tools have made");
+  imports
+    .command("chat")
+    .description("replay Chat Completions transcripts in a scenario, and save each as a task")
+    .argument("<file>", "JSON or JSON Lines")
+    .requiredOption("--into <scenario>", "the scenario's folder")
+    .option("--out <dir>", "where to write the tasks (default: the scenario's tasks/)")
+    .addOption(split())
+    .action(async (file, flags) => (await import("./import-chat.js")).importChat(file, flags));
 }

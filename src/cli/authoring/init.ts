@@ -1,8 +1,10 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { type ImportedServers, importServers } from "../../authoring/mcp-config.js";
 import { InputError } from "../../errors/input-error.js";
 import { cannotWrite } from "../../files/write-file.js";
+import { yamlText } from "../../files/yaml-text.js";
 import { packagePath } from "../../package/package-info.js";
 import { SCENARIO_FILE_NAMES, scenarioFileOf } from "../../scenario/builtin.js";
 import { scenarioFileSchema } from "../../scenario/scenario-file.js";
@@ -58,7 +60,58 @@ function forShell(word: string): string {
   return /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export function init(folder: string, { editor }: { readonly editor?: boolean }): void {
+interface InitFlags {
+  readonly editor?: boolean;
+  readonly from?: string;
+  readonly server?: readonly string[];
+}
+
+const NO_STORE = `
+# Nothing that these servers change is graded yet, and they work on the data that they had in your client.
+# Declare where they keep it, point them at each episode's copy, and remove "snapshot: false":
+#
+# stores:
+#   db: { kind: sqlite, schema: schema.sql }                          # give the server $store.db.path
+#   crm: { kind: postgres, url: "\${PG_ADMIN_URL}", schema: crm.sql }  # give the server $store.crm.url
+#   docs: { kind: files, from: fixtures }                             # give the server $store.docs.path
+`;
+
+function serverFiles(name: string, { servers, stores }: ImportedServers): Map<string, string> {
+  const hasStore = Object.keys(stores).length > 0;
+  const entries = Object.entries(servers).map(([key, server]) => [
+    key,
+    hasStore ? server : { ...server, snapshot: false },
+  ]);
+  const keys = {
+    name,
+    version: 1,
+    instructions_file: "instructions.md",
+    ...(hasStore && { stores }),
+    servers: Object.fromEntries(entries),
+  };
+  return new Map([
+    [
+      "scenario.yaml",
+      `# yaml-language-server: $schema=${EDITOR_FOLDER}/scenario.schema.json\n${yamlText(keys)}${hasStore ? "" : NO_STORE}`,
+    ],
+    ["instructions.md", "Use the tools to do what the user asks.\n"],
+  ]);
+}
+
+function stepsAfterImport(path: string, { stores, variables }: ImportedServers): string[] {
+  const copied = Object.keys(stores).length > 0;
+  return [
+    copied
+      ? 'Each episode gets a copy of the SQLite files under "stores". Any other data of the servers is still the real one.'
+      : 'Declare "stores" in scenario.yaml. Until then the servers work on their real data, and no change is graded.',
+    ...(variables.length ? [`Set ${variables.join(", ")}. Their values were not copied.`] : []),
+    "Put your agent's system prompt in instructions.md.",
+    `afterstate record ${path} --out tasks/first.yaml`,
+  ];
+}
+
+export function init(folder: string, { editor, from, server }: InitFlags): void {
+  if (server && !from) throw new InputError("bad_flag", "--server goes with --from.");
   if (editor) {
     const home = dirname(scenarioFileOf(asPath(folder)));
     writeAll(home, editorFiles(), "w");
@@ -67,7 +120,8 @@ export function init(folder: string, { editor }: { readonly editor?: boolean }):
     return;
   }
   const name = nameFor(folder);
-  const own = templateFiles(name);
+  const imported = from === undefined ? undefined : importServers(from, folder, server);
+  const own = imported ? serverFiles(name, imported) : templateFiles(name);
   const files = new Map([...own, ...editorFiles()]);
   const taken = [...SCENARIO_FILE_NAMES, ...files.keys()].map((path) => join(folder, path)).find(isTaken);
   if (taken) {
@@ -77,6 +131,8 @@ export function init(folder: string, { editor }: { readonly editor?: boolean }):
   }
   writeAll(folder, files, "wx");
   const listed = [...own.keys()].sort().map((path) => `  ${path}\n`);
-  const next = ["check", "serve"].map((command) => `  afterstate ${command} ${forShell(asPath(folder))}\n`);
+  const path = forShell(asPath(folder));
+  const steps = imported ? stepsAfterImport(path, imported) : [`afterstate check ${path}`, `afterstate serve ${path}`];
+  const next = steps.map((step) => `  ${step}\n`);
   process.stdout.write(`Wrote the scenario ${name} to ${folder}:\n${listed.join("")}\nNext:\n${next.join("")}`);
 }

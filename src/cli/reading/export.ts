@@ -1,4 +1,5 @@
 import { BENCHMARKS } from "../../benchmarks/index.js";
+import { InputError } from "../../errors/input-error.js";
 import { exportRun } from "../../report/export/export-run.js";
 import type { ExportFormat, ExportOptions } from "../../report/export/format.js";
 import { counted } from "../../report/numbers.js";
@@ -12,6 +13,8 @@ export interface ExportFlags extends ExportOptions, BenchmarkFlags {
 }
 
 export async function exportTrials(dir: string, flags: ExportFlags): Promise<void> {
+  const idle = (["task", "repetition", "into"] as const).find((name) => name in flags);
+  if (idle) throw new InputError("bad_flag", `--${idle} goes with --format task.`);
   const formats: Record<string, ExportFormat> = {};
   for (const benchmark of BENCHMARKS) {
     const { name, exporter } = benchmark;

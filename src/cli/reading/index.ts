@@ -69,17 +69,27 @@ export function addReadingCommands(program: Command): void {
 
   const exporting = program
     .command("export")
-    .description("write a run's trials in another format")
+    .description("write a run's trials in another format, or one trial as a task")
     .argument("<dir>", "a run folder")
-    .requiredOption("--format <name>", `chat: tool-calling conversations for fine-tuning; ${BENCHMARK_FORMATS}`)
-    .option("--out <file>", "where to write, by default standard output")
+    .requiredOption(
+      "--format <name>",
+      `chat: tool-calling conversations for fine-tuning; task: a task file; ${BENCHMARK_FORMATS}`,
+    )
+    .option("--out <file>", "where to write, by default standard output, or for a task the scenario's tasks/")
     .option("--model <id>", "only this model's trials")
     .option("--scenario <name>", "only this scenario's trials")
-    .option("--all", "chat: failures as well as passes")
+    .option("--all", "chat and task: failures as well as passes")
+    .option("--task <uid>", "task: the task whose trial is taken")
+    .option("--repetition <n>", "task: only this repetition, counted from 1", wholeNumber(1))
+    .option("--into <scenario>", "task: the scenario's folder (default: where the run found it)")
     .option("--object-arguments", "chat: tool arguments as objects, for Hugging Face chat templates")
     .option("--tool-dialect", "chat: talk and stop with send_message and finish_task, as under TRL")
     .option("--reasoning", "chat: keep the agent's reasoning, as reasoning_content")
-    .action(async (dir, flags) => (await import("./export.js")).exportTrials(dir, flags).catch(defused));
+    .action(async (dir, flags) => {
+      if (flags.format === "task")
+        return (await import("../authoring/export-task.js")).exportTask(dir, flags).catch(defused);
+      return (await import("./export.js")).exportTrials(dir, flags).catch(defused);
+    });
   const installed = BENCHMARKS.filter(({ exporter }) => exporter?.usesInstallation);
   addBenchmarkOptions(exporting.addOption(configOption()), installed);
 }

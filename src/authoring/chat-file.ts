@@ -1,0 +1,95 @@
+// Reads transcripts in the form of OpenAI's Chat Completions.
+import { z } from "zod";
+import { OVER_TEXT } from "../episode/talk-tools.js";
+import { InputError } from "../errors/input-error.js";
+import { schemaComplaint } from "../errors/schema-problem.js";
+import { tryParseJson } from "../files/json-text.js";
+import { readText } from "../files/text-file.js";
+import { readArguments } from "../models/wire/read-calls.js";
+import { readJsonLines } from "../scenario/sheets/sheet.js";
+import { stringifyJson } from "../world/exact-number.js";
+import { isJsonObject, type Json, objectOf } from "../world/json.js";
+import type { Move } from "./conversation.js";
+
+const functionSchema = z.object({ name: z.string(), arguments: z.unknown().optional() });
+
+const messageSchema = z.object({
+  role: z.enum(["system", "developer", "user", "assistant", "tool", "function"]),
+  content: z.unknown().optional(),
+  tool_calls: z.array(z.object({ id: z.string().nullish(), function: functionSchema })).nullish(),
+  function_call: functionSchema.nullish(),
+  tool_call_id: z.string().nullish(),
+});
+
+const chatSchema = z.object({ messages: z.array(messageSchema) });
+
+type ChatMessage = z.output<typeof messageSchema>;
+
+export interface Transcript {
+  /** In a JSON Lines file. */
+  readonly line: number | undefined;
+  readonly value: Json;
+}
+
+/** A JSON file holds a list of messages, an object with `messages`, or a list of those. JSON Lines has one to a line. */
+export function readTranscripts(file: string): Transcript[] {
+  const whole = tryParseJson(readText(file));
+  const found: Transcript[] =
+    whole === undefined
+      ? readJsonLines(file)
+      : (Array.isArray(whole) ? whole : [whole]).map((value) => ({ line: undefined, value }));
+  if (found.length === 0) throw new InputError("bad_file", "It holds no transcript.", { file });
+  const areMessages = found.every(({ value }) => isJsonObject(value) && "role" in value);
+  return areMessages ? [{ line: undefined, value: found.map(({ value }) => value) }] : found;
+}
+
+function textOf({ role, content }: ChatMessage): string {
+  if (typeof content === "string" || content === null || content === undefined) return content ?? "";
+  const parts = Array.isArray(content) ? content.map(objectOf) : undefined;
+  const strange = parts?.find(({ text, refusal }) => typeof (text ?? refusal) !== "string");
+  if (parts && !strange) return parts.map(({ text, refusal }) => text ?? refusal).join("\n");
+  if (role === "tool" || role === "function") return stringifyJson(content);
+  const what = strange?.type ? `a part of the type ${stringifyJson(strange.type)}` : "content that is not text";
+  throw new InputError("bad_file", `A message of the ${role} has ${what}. Only text and "tool_calls" can be replayed.`);
+}
+
+/** Clients put a server's name before its tools', as in `mcp__clinic__book`. */
+function ownName(name: string, tools: readonly string[]): string {
+  const ending = tools.filter((tool) => name.endsWith(`__${tool}`) || name.endsWith(`.${tool}`));
+  return tools.includes(name) || ending.length !== 1 ? name : (ending[0] as string);
+}
+
+/** Throws InputError, without a place. `tools` are the scenario's. */
+export function chatMoves({ value }: Transcript, tools: readonly string[]): Move[] {
+  const chat = Array.isArray(value) ? { messages: value } : value;
+  const parsed = chatSchema.safeParse(chat);
+  if (!parsed.success) {
+    throw new InputError("bad_file", `This is not a Chat Completions transcript. ${schemaComplaint(chatSchema, chat)}`);
+  }
+  const { messages } = parsed.data;
+  return messages.flatMap((message, at): Move[] => {
+    if (message.role === "user") return [{ by: "user", text: textOf(message) }];
+    if (message.role !== "assistant") return [];
+    const text = textOf(message);
+    const calls = message.tool_calls ?? (message.function_call ? [{ id: null, function: message.function_call }] : []);
+    // Text beside calls never reached the user.
+    if (calls.length === 0) return [{ by: "agent", text }];
+    const end = messages.findIndex(({ role }, index) => index > at && role === "assistant");
+    const answers = messages
+      .slice(at, end < 0 ? undefined : end)
+      .filter(({ role }) => role === "tool" || role === "function");
+    return calls.flatMap(({ id, function: { name, arguments: written } }, index): Move[] => {
+      const byPlace = answers[index]?.tool_call_id ? undefined : answers[index];
+      const answer = answers.find(({ tool_call_id }) => id && tool_call_id === id) ?? byPlace;
+      const result = answer && textOf(answer);
+      const { arguments: args, parseError } = readArguments(written);
+      if (parseError) return [];
+      const tool = ownName(name, tools);
+      if (tools.includes(tool) || (tool !== "send_message" && tool !== "finish_task")) {
+        return [{ tool, arguments: args, result, refused: undefined }];
+      }
+      const said: Move = { by: "agent", text: String(args.text ?? "") };
+      return tool === "send_message" && result && result !== OVER_TEXT ? [said, { by: "user", text: result }] : [said];
+    });
+  });
+}

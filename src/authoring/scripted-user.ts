@@ -1,0 +1,41 @@
+// Writes a scripted user who answers as the person in a conversation did.
+import type { UserBrief } from "../actors/actors.js";
+import { isQuestion } from "../actors/reading/index.js";
+import { intentOf } from "../actors/reading/intent.js";
+import { FUNCTION_WORDS, wordSet, wordsOf } from "../actors/reading/words.js";
+import type { Exchange } from "./conversation.js";
+
+/** Words that make a sentence a question, and don't say what it asks for. */
+const ASKING_WORDS = wordSet(
+  "what which who when where how why tell give provide share send know need like want get let confirm help first sure",
+  "thanks thank before go ahead able use prefer",
+);
+
+/** The scripted user gives a go-ahead by itself. */
+const PLAIN_YES =
+  /^(\W*(yes|yeah|yep|sure|ok|okay|please|do|go ahead|proceed|correct|fine|that'?s|that is|right|thanks|it|confirm(ed)?|si|sì)(?!\p{L}))+\W*$/iu;
+
+const MAX_PHRASE_WORDS = 2;
+
+/** The last words that name something, where English has what a question is about. */
+function phraseFor(question: string): string {
+  const words = wordsOf(question).filter((word) => !FUNCTION_WORDS.has(word) && !/\d/.test(word));
+  const telling = words.filter((word) => !ASKING_WORDS.has(word));
+  return (telling.length ? telling : words).slice(-MAX_PHRASE_WORDS).join(" ");
+}
+
+/** An answer to a question is a fact. Whatever else the person brought up is a later request. */
+export function userFrom(exchanges: readonly Exchange[]): Partial<UserBrief> {
+  const facts = new Map<string, { ask: string[]; say: string }>();
+  const later: { say: string }[] = [];
+  for (const { say, answer } of exchanges) {
+    const { kind, asks } = intentOf(say);
+    const questions = asks.some(isQuestion) ? asks.filter(isQuestion) : asks;
+    if (!answer || (PLAIN_YES.test(answer) && !asks.some(isQuestion))) continue;
+    const ask = kind === "asking" ? [...new Set(questions.map(({ text }) => phraseFor(text)))].filter(Boolean) : [];
+    // Where a question came twice, the second answer is the one that the agent went on with.
+    if (ask.length > 0) facts.set(ask.join(), { ask, say: answer });
+    else later.push({ say: answer });
+  }
+  return { ...(facts.size > 0 && { facts: [...facts.values()] }), ...(later.length > 0 && { later }) };
+}

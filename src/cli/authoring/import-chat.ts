@@ -1,0 +1,58 @@
+import { basename, join, parse } from "node:path";
+import { chatMoves, readTranscripts } from "../../authoring/chat-file.js";
+import { conversationOf } from "../../authoring/conversation.js";
+import { type Draft, draftTask } from "../../authoring/draft-task.js";
+import { widthOf } from "../../check/check-level.js";
+import { sideBySide } from "../../check/side-by-side.js";
+import { InputError } from "../../errors/input-error.js";
+import { counted } from "../../report/numbers.js";
+import type { Split } from "../../scenario/scenario.js";
+import { warn } from "../warn.js";
+import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
+
+interface ImportFlags {
+  readonly into: string;
+  readonly out?: string;
+  readonly split?: Split;
+}
+
+/** Writes a task for each transcript that the scenario can replay, and says why for each that it can't. */
+export async function importChat(file: string, { into, out, split }: ImportFlags): Promise<void> {
+  const transcripts = readTranscripts(file);
+  const stem = parse(file)
+    .name.replace(/[^\p{L}\p{N}_-]+/gu, "-")
+    .replace(/^(?=-|(train|validation|test)$)/, "chat-");
+  const written: string[] = [];
+  await withScenario(into, [], async (scenario) => {
+    const folder = outPath(scenario, out);
+    const tools = (await scenario.listTools()).map(({ name }) => name);
+    const digits = String(transcripts.length).length;
+    const outcomes = sideBySide(transcripts.entries(), widthOf(scenario), async ([index, transcript]) => {
+      const which = transcripts.length > 1 ? `Transcript ${index + 1}` : "The transcript";
+      const target = join(
+        folder,
+        `${stem}${transcripts.length > 1 ? `-${String(index + 1).padStart(digits, "0")}` : ""}.yaml`,
+      );
+      try {
+        checkNewTask(scenario, target);
+        const conversation = conversationOf(chatMoves(transcript, tools));
+        if (!conversation) throw new InputError("bad_file", "It has no message from a user.");
+        const description = `${which} of ${basename(file)}.`;
+        return [target, await draftTask(scenario, conversation, { split, description })] as [string, Draft];
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        return new InputError(error.code, `${which} is left out. ${error.message}`, { file, line: transcript.line });
+      }
+    });
+    for await (const outcome of outcomes) {
+      if (outcome instanceof InputError) warn(outcome.message);
+      else {
+        writeTask(...outcome);
+        written.push(outcome[0]);
+      }
+    }
+  });
+  if (written.length > 0) await checkNewTasks(into, written);
+  process.stdout.write(`Imported ${written.length} of ${counted(transcripts.length, "transcript")}.\n`);
+  if (written.length < transcripts.length) process.exitCode = 1;
+}

@@ -1,0 +1,145 @@
+// `record`: serves one free episode, and writes what is done in it as a task.
+import { createInterface } from "node:readline/promises";
+import { conversationOf, movesOf } from "../../authoring/conversation.js";
+import { type Draft, type DraftOptions, draftTask, freeTask, ownRows, plainDraft } from "../../authoring/draft-task.js";
+import type { Episode } from "../../episode/episode.js";
+import { InputError } from "../../errors/input-error.js";
+import { StageError } from "../../errors/stage-error.js";
+import type { Event } from "../../events/event.js";
+import type { FolderScenario } from "../../scenario/folder-scenario.js";
+import type { FolderTask } from "../../scenario/folder-task.js";
+import type { Catalog, Scenario, Split } from "../../scenario/scenario.js";
+import { findTask } from "../../scenario/select-task.js";
+import { buildServer, type Server } from "../../server/app.js";
+import { listen } from "../../server/listen.js";
+import { stopSignal } from "../signals.js";
+import { warn } from "../warn.js";
+import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
+
+interface RecordFlags {
+  readonly out: string;
+  readonly request?: string;
+  readonly task?: string;
+  readonly split?: Split;
+  readonly port: number;
+}
+
+/** A person may take a long time. */
+const IDLE_SECONDS = 7 * 86_400;
+
+async function askForRequest(): Promise<string> {
+  const missing = new InputError("bad_flag", 'Say what the user asks for, with --request "…", or start from a --task.');
+  if (!process.stdin.isTTY) throw missing;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("What does the user ask for? ").catch(() => "");
+  terminal.close();
+  if (!answer.trim()) throw missing;
+  return answer;
+}
+
+/** The scenario with this one task, which anything passes. `beforeOpen` runs before each episode. */
+function freeScenario(scenario: FolderScenario, task: FolderTask, beforeOpen: () => Promise<unknown>): Scenario {
+  const catalog: Catalog<FolderTask> = {
+    splits: ["test"],
+    size: (split) => Number(split === "test"),
+    endless: () => false,
+    uidAt: () => task.uid,
+    get: (uid) => (uid === task.uid ? task : undefined),
+  };
+  const own: Partial<Scenario<FolderTask>> = {
+    catalog,
+    description: "Recording. What you do becomes the task's solution, so it always passes.",
+    open: (...opening) => beforeOpen().then(() => scenario.open(...opening)),
+    grade: () => ({ passed: true, findings: [], rubrics: [], progress: 1, expected: null }),
+  };
+  return Object.assign(Object.create(scenario), own);
+}
+
+const callsIn = (episode: Episode | undefined): number =>
+  episode?.events.filter(({ kind }) => kind === "call").length ?? 0;
+
+/** Opens an episode as a harness would, and gives the URL at which an agent plays it. */
+async function agentUrl({ context }: Server, address: string): Promise<string> {
+  const post = async (path: string, headers = {}): Promise<Record<string, string>> => {
+    const reply = await fetch(address + path, { method: "POST", headers });
+    const body = (await reply.json()) as Record<string, string>;
+    const failure = [...context.sessions].find(({ episode }) => episode?.record)?.episode?.record?.error;
+    if (failure || !reply.ok) throw new StageError("backend", failure ?? `${body.detail}`);
+    return body;
+  };
+  const { session_id: session } = await post("/reset");
+  return (await post("/agent", { "x-session-id": session })).url as string;
+}
+
+/** The log of the first episode that ends, or at Ctrl-C of the one with the most calls. Undefined when nothing was done. */
+async function serveUntilDone(
+  scenario: FolderScenario,
+  task: FolderTask,
+  port: number,
+): Promise<readonly Event[] | undefined> {
+  let server: Server | undefined;
+  const running = (): Episode[] => [...(server?.context.sessions ?? [])].flatMap(({ episode }) => episode ?? []);
+  // A server that plays one episode at a time would make the playground wait for an agent that never comes.
+  const makeWay = (): Promise<unknown> =>
+    Promise.all(running().map((episode) => scenario.exclusive && callsIn(episode) === 0 && episode.abandon()));
+  server = await buildServer({
+    scenarios: [freeScenario(scenario, task, makeWay)],
+    limits: { idle_seconds: IDLE_SECONDS },
+  });
+  try {
+    const address = await listen(server.app, "127.0.0.1", port);
+    const url = await agentUrl(server, address);
+    const finished = new Promise<Episode>((resolve) => {
+      server?.context.sessions.onFinished.push((episode) => {
+        const { error } = episode.record ?? {};
+        if (error) warn(error);
+        if (!error || callsIn(episode) > 0) resolve(episode);
+      });
+    });
+    const busiest = (): Episode | undefined =>
+      running()
+        .sort((a, b) => callsIn(b) - callsIn(a))
+        .find(callsIn);
+    const ended = Promise.race([finished, stopSignal().then(busiest)]);
+    process.stdout.write(
+      `Recording a task of ${scenario.name}. Use one of these:\n` +
+        `  Playground  ${address}/web  (press Start, and at the end "Finish and grade")\n` +
+        `  Agent URL   ${url}  (MCP; the agent ends with finish_task)\n` +
+        "Ctrl-C saves what has been done so far.\n",
+    );
+    const episode = await ended;
+    return episode && [...episode.events];
+  } finally {
+    await server.app.close();
+  }
+}
+
+async function draftOf(scenario: FolderScenario, events: readonly Event[], options: DraftOptions): Promise<Draft> {
+  const conversation = conversationOf(movesOf(events));
+  if (!conversation) throw new InputError("bad_flag", "The request is empty.");
+  return draftTask(scenario, conversation, options).catch((error: unknown) => {
+    if (!(error instanceof InputError || error instanceof StageError)) throw error;
+    return plainDraft(scenario, conversation, options, error.message);
+  });
+}
+
+export async function record(name: string, flags: RecordFlags): Promise<void> {
+  const file = await withScenario(name, [], async (scenario) => {
+    const target = outPath(scenario, flags.out);
+    checkNewTask(scenario, target);
+    const uid = flags.task?.includes(":") ? flags.task : `${scenario.name}:${flags.task}`;
+    const found = flags.task === undefined ? undefined : (findTask([scenario], uid).task as FolderTask);
+    // Its user, rules and rubrics are about its own request.
+    const bare = { user: undefined, conduct: undefined, expectation: undefined, tags: [] };
+    const base = found && flags.request?.trim() ? { ...found, ...bare } : found;
+    if (base) ownRows(scenario, base);
+    const request = flags.request?.trim() || base?.request || (await askForRequest());
+    const events = await serveUntilDone(scenario, freeTask(scenario, request, base), flags.port);
+    if (!events) return undefined;
+    writeTask(target, await draftOf(scenario, events, { base, split: flags.split }));
+    return target;
+  });
+  if (file) return checkNewTasks(name, [file]);
+  warn("No tool was called, so nothing was written.");
+  process.exitCode = 1;
+}
