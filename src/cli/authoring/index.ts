@@ -80,9 +80,7 @@ export function addAuthoringCommands(program: Command): void {
     .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one", portNumber, 8200)
     .action(async (name, flags) => (await import("./record.js")).record(name, flags));
 
-  const imports =
-    program.commands.find((command) => command.name() === "import") ??
-    program.command("import").description("bring in what other tools have made");
+  const imports = program.command("import").description("bring in what other tools have made");
   imports
     .command("chat")
     .description("replay Chat Completions transcripts in a scenario, and save each as a task")
