@@ -6,6 +6,7 @@ import { levelOfUid } from "./chosen-tasks.js";
 import { compareFrozen, type FrozenStatus, freeze, frozenFile } from "./frozen.js";
 import type { FuzzCounts } from "./fuzz.js";
 import { type Problem, Problems } from "./problem.js";
+import { sharedStateFlaw } from "./shared-state.js";
 import { type FiguresByFamily, figuresByFamily } from "./tally.js";
 
 export interface CheckOptions extends LevelOptions {
@@ -45,7 +46,10 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
     problems.add(place, [{ code, message, topic: message }]);
   const levels = levelsToCheck(scenario, options);
   const byLevel = new Map<number, LevelResult>();
-  for (const level of levels) {
+  const shared = options.quick ? undefined : await sharedStateFlaw(scenario);
+  if (shared) problems.add({ file: scenario.parts.file }, [shared]);
+  // Its tasks are proved side by side, and would fail each other.
+  for (const level of shared ? [] : levels) {
     const result = await checkLevel(scenario, level, options, problems);
     if (!result) break;
     byLevel.set(level, result);

@@ -4,6 +4,7 @@ import { stringifyJson } from "../world/exact-number.js";
 /** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
 export const SEVERITIES = {
   backend_fails: "error",
+  shared_state: "error",
   generator_fails: "error",
   no_solution: "error",
   solution_breaks: "error",

@@ -27,7 +27,7 @@ import { agentEndpoints, preflight } from "./preflight.js";
 import { Progress } from "./progress.js";
 import { describeModel, invokeOnQueue, tryQueue } from "./queue/on-queue.js";
 import type { Stop } from "./scheduler.js";
-import { checkSettings, type EvalSettings, evalSettingsSchema } from "./settings.js";
+import { checkSettings, DEFAULT_CONCURRENCY, type EvalSettings, evalSettingsSchema } from "./settings.js";
 
 /** The keys of a config file and of its `eval` section, side by side, and the hooks. */
 export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {
@@ -100,18 +100,20 @@ async function run(
 ): Promise<Stop | undefined> {
   const { onWarning: warn = emitWarning } = hooks;
   const manifest = await planRun(environment, agents, settings, warn);
+  const tasks = manifest.tasks?.length ?? 0;
+  const trials = tasks * agents.length * (settings.repeat ?? 1);
+  const atOnce = Math.min(settings.concurrency ?? DEFAULT_CONCURRENCY, trials);
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue, warn);
     else if (settings.preflight !== false)
-      await Promise.all([preflight(agentEndpoints(agents, manifest), warn, agents), environment.checkReady()]);
+      await Promise.all([preflight(agentEndpoints(agents, manifest), warn, agents), environment.checkReady(atOnce)]);
   };
 
   // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
   const begun = existsSync(join(dir, MANIFEST_FILE));
   if (begun) followRecorded(agents, dir);
   else await tryEndpoints();
-  const tasks = manifest.tasks?.length ?? 0;
-  const progress = new Progress(tasks * agents.length * (settings.repeat ?? 1));
+  const progress = new Progress(trials);
   const onSaved = progress.add.bind(progress);
   const writer = await RunWriter.open(
     dir,

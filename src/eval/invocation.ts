@@ -8,7 +8,7 @@ import { emitWarning, type Warn } from "./options.js";
 import type { PendingTrial } from "./pending-trials.js";
 import type { Progress, RunProgress } from "./progress.js";
 import { runTrials, type Stop } from "./scheduler.js";
-import type { EvalSettings } from "./settings.js";
+import { DEFAULT_CONCURRENCY, type EvalSettings } from "./settings.js";
 
 export interface RunStart {
   readonly dir: string;
@@ -64,7 +64,7 @@ export function newRunFolder(): string {
 /** Plays the trials, and warns of the first few different errors. */
 export function invoke(
   { trials, capacity, ...parts }: RunInvocation,
-  { concurrency = 8, attempts = 3, max_cost: maxCost }: EvalSettings,
+  { concurrency = DEFAULT_CONCURRENCY, attempts = 3, max_cost: maxCost }: EvalSettings,
   { signal, onTrial, onWarning: warn = emitWarning }: RunHooks,
 ): Promise<Stop | undefined> {
   if (concurrency > capacity) warn(`The limits allow ${counted(capacity, "trial")} at a time, not ${concurrency}.`);

@@ -7,6 +7,7 @@ import { MAX_REPETITIONS } from "../runs/manifest.js";
 const text = z.string().min(1);
 const share = z.number().min(0).max(1);
 
+export const DEFAULT_CONCURRENCY = 8;
 const MAX_CONCURRENCY = 16_384;
 
 /** The `eval` section of a config file. Each key is the flag of the same name. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { constants, createReadStream } from "node:fs";
-import { cp, lstat, mkdir, readdir, readFile, readlink, realpath, rm, writeFile } from "node:fs/promises";
+import { cp, lstat, mkdir, readdir, readFile, readlink, realpath, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { errorCode } from "../errors/error-code.js";
@@ -100,6 +100,17 @@ function checkRow({ path, content = "", ...rest }: Row): string {
   return path;
 }
 
+/** Throws if what is in the folder already stands in the way of a path. */
+async function checkPlace(root: string, path: string): Promise<void> {
+  const parts = path.split("/");
+  for (const at of parts.keys()) {
+    const way = parts.slice(0, at + 1).join("/");
+    const stats = parts[at] ? await stat(join(root, way)).catch(() => undefined) : undefined;
+    if (!stats || stats.isDirectory() === at < parts.length - 1) continue;
+    throw new Error(`"${way}" is a ${stats.isDirectory() ? "folder" : "file"} already.`);
+  }
+}
+
 async function eachRow(table: string, rows: readonly Row[], step: (row: Row, path: string) => unknown): Promise<void> {
   for (const [index, row] of rows.entries()) {
     try {
@@ -113,6 +124,7 @@ async function eachRow(table: string, rows: readonly Row[], step: (row: Row, pat
 function writeRows(root: string, table: string, rows: readonly Row[]): Promise<void> {
   return eachRow(table, rows, async ({ content }, path) => {
     const file = join(root, path);
+    await checkPlace(root, path);
     await mkdir(path.endsWith("/") ? file : dirname(file), { recursive: true });
     if (!path.endsWith("/")) await writeFile(file, String(content ?? ""));
   });
@@ -183,7 +195,7 @@ export async function openFiles(config: ConfigOf<"files">, site: StoreSite): Pro
       await writeRows(template, table, own(rows, table) ?? []);
       base = await list(template, ignored);
     },
-    verify: ({ written }) => eachRow(table, own(written, table) ?? [], () => {}),
+    verify: ({ written }) => eachRow(table, own(written, table) ?? [], (_, path) => checkPlace(template, path)),
     open,
     close: folder.remove,
   };

@@ -44,4 +44,5 @@ export async function bareCopy(scenario, rows = NO_ROWS) {
   return copy;
 }
 
-export const ownFoldersIn = (folder: string) => readdirSync(folder).filter((name) => name.startsWith("afterstate-"));
+export const ownFoldersIn = (folder: string) =>
+  readdirSync(folder).filter((name) => /^afterstate-(?!cache)/.test(name));

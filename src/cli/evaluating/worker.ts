@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { refuseSharedState } from "../../check/shared-state.js";
 import { InputError } from "../../errors/input-error.js";
 import type { Agent } from "../../eval/agents/agent.js";
 import { SCRIPTED } from "../../eval/agents/scripted-agents.js";
@@ -61,6 +62,8 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
     });
     const endpoints = [...agentEndpoints(agents, manifest), ...actorEndpoints(actors)];
     if (flags.preflight !== false) await preflight(endpoints, warn, agents);
+    // Other workers play at the same time, whatever this one's concurrency.
+    if (flags.preflight !== false) await refuseSharedState(scenarios);
     const requirements = requirementsOf(manifest);
     const concurrency = Math.min(flags.concurrency, localEnvironment(scenarios, actors, limits, warn).capacity);
     const executorFor = (run: RunRequirements): Executor => {

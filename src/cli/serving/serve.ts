@@ -1,6 +1,7 @@
 import type { Server as Listener } from "node:net";
 import type { Command } from "commander";
 import { warmUpReading } from "../../actors/reading/warm-up.js";
+import { refuseSharedState } from "../../check/shared-state.js";
 import { VERSION } from "../../package/package-info.js";
 import { openRecorder, type Recorder } from "../../runs/recorder.js";
 import { saveSources } from "../../runs/sources.js";
@@ -16,6 +17,7 @@ import { readConfig } from "../config.js";
 import { actorsFrom, creatorFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
+import { warn } from "../warn.js";
 import { listenForChecks, replicaSettingsFrom } from "./replica.js";
 import { accessFrom, agentSettingsFrom, limitsFrom, type ServeFlags } from "./serve-settings.js";
 
@@ -61,6 +63,8 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
       recorder = await openRecorder(dir, scenarios, actors, episodeLimits(limits));
       saveSources(dir, scenarios);
     }
+    // One harness at a time is sound all the same, and only the operator knows how many will come.
+    if (limits.sessions > 1) await refuseSharedState(scenarios).catch((error: Error) => warn(error.message));
     const logging = { log, lostLogLines: () => writer.lostLines };
     server = await buildServer({ scenarios, actors, limits, access, agents, replica, peers, recorder, ...logging });
     warmUpReading();

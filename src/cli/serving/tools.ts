@@ -31,6 +31,7 @@ async function loadTools(nameOrFolder: string, uid: string | undefined): Promise
   const scenario = await loadScenario(nameOrFolder);
   const { name, version, external, parts } = scenario;
   if (external) {
+    await scenario.close();
     throw new InputError(
       "external_tools",
       `"${name}" uses MCP servers of its own. Only in-process tools can be served.`,

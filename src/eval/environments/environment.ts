@@ -25,8 +25,8 @@ export interface Environment {
   readonly capacity: number;
   /** The manifest of a run of the selected tasks, still without agents and repetitions. Throws `InputError`. */
   plan(selection: Selection, promptFiles?: readonly string[]): Promise<Manifest>;
-  /** Throws `InputError` unless what its episodes depend on answers. */
-  checkReady(): Promise<void>;
+  /** Throws `InputError` unless what its episodes depend on answers, and keeps that many at once apart. */
+  checkReady(concurrency?: number): Promise<void>;
   /** When the backend fails to start, the episode has already ended and `seat` is undefined. */
   start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode>;
   /** Grades a saved episode again. The judge's usage in the record is that of this grading alone. */

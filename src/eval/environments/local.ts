@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Actors } from "../../actors/actors.js";
+import { refuseSharedState } from "../../check/shared-state.js";
 import { Episode } from "../../episode/episode.js";
 import type { EpisodeLimits } from "../../episode/limits.js";
 import { meteredActors, noSpend } from "../../episode/meter.js";
@@ -31,7 +32,10 @@ export class LocalEnvironment implements Environment {
 
   constructor(private readonly setup: LocalSetup) {
     const limited = setup.scenarios.some(({ usesProcesses }) => usesProcesses);
-    this.capacity = (limited ? setup.processEpisodes : undefined) ?? Number.POSITIVE_INFINITY;
+    const most = (limited ? setup.processEpisodes : undefined) ?? Number.POSITIVE_INFINITY;
+    // A trial's time would otherwise include its wait for the server.
+    const exclusive = setup.scenarios.length > 0 && setup.scenarios.every((scenario) => scenario.exclusive);
+    this.capacity = exclusive ? 1 : most;
   }
 
   async plan(selection: Selection, promptFiles?: readonly string[]): Promise<Manifest> {
@@ -55,8 +59,9 @@ export class LocalEnvironment implements Environment {
     return manifest;
   }
 
-  checkReady(): Promise<void> {
-    return preflight(actorEndpoints(this.setup.actors), this.setup.warn ?? (() => {}));
+  async checkReady(concurrency = 1): Promise<void> {
+    await preflight(actorEndpoints(this.setup.actors), this.setup.warn ?? (() => {}));
+    if (Math.min(concurrency, this.capacity) > 1) await refuseSharedState(this.setup.scenarios);
   }
 
   async start(job: TrialJob, agent: Agent, signal?: AbortSignal): Promise<TrialEpisode> {

@@ -134,15 +134,12 @@ export class Cluster {
       values,
     ).catch(() => []);
     // One that belongs to another admin is refused, and stays for that admin's next start.
-    for (const [kind, ending] of [
-      ["DATABASE", "WITH (FORCE)"],
-      ["ROLE", ""],
-    ]) {
-      const drops = found
-        .filter((each) => each.kind === kind)
-        .map(({ name }) => `DROP ${kind} IF EXISTS ${name} ${ending}`);
-      await Promise.allSettled(drops.map((statement) => this.query(statement)));
-    }
+    const named = (kind: string): string[] => found.filter((each) => each.kind === kind).map(({ name }) => name);
+    await Promise.allSettled(
+      named("DATABASE").map((name) => this.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`)),
+    );
+    // In turn, since dropping a role and dropping its member both remove their membership.
+    for (const name of named("ROLE")) await this.query(`DROP ROLE IF EXISTS ${name}`).catch(() => {});
   }
 
   drop(name: string): Promise<void> {
