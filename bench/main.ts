@@ -8,12 +8,14 @@ import { benchEvaluator } from "./evaluator.js";
 import { benchLevelCost, benchLevels } from "./levels.js";
 import { benchReading } from "./reading.js";
 import { benchSessions } from "./sessions.js";
+import { benchStores } from "./stores.js";
 import { benchWorldSize } from "./world-size.js";
 
 const PARTS = new Map([
   ["calls", benchCalls],
   ["sessions", benchSessions],
   ["world-size", benchWorldSize],
+  ["stores", benchStores],
   ["episodes", benchEpisodes],
   ["against", benchAgainst],
   ["levels", benchLevels],

@@ -309,7 +309,27 @@ services:
       - ${RUNS_DIR:-../runs}:/tmp/runs
     networks: [queue]
 
+  # For a `postgres` store of a scenario that runs on the host. It holds nothing but copies, so it keeps nothing on disk.
+  postgres:
+    <<: *locked
+    profiles: [postgres]
+    image: postgres:15-bookworm
+    user: postgres
+    command: [postgres, -c, fsync=off, -c, full_page_writes=off, -c, max_connections=300]
+    environment:
+      # The image refuses to start without one.
+      POSTGRES_PASSWORD:
+      PGDATA: /var/lib/postgresql/data/copies
+    tmpfs: [/tmp, "/var/run/postgresql:mode=1777", "/var/lib/postgresql/data:mode=1777"]
+    ports: ["${PUBLISH_POSTGRES:-127.0.0.1:5433}:5432"]
+    networks: [database]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1]
+      interval: 2s
+      retries: 30
+
 networks:
+  database: {}
   harness: { internal: true }
   agents: { internal: true }
   tools: { internal: true }

@@ -14,7 +14,7 @@ import { mcpAgent, post } from "../server/agent/mcp-agent.js";
 
 const SECRETS = { AFTERSTATE_TOKEN: "harness-token", AFTERSTATE_ADMIN_TOKEN: "admin-token" };
 const example = readFileSync(dockerFile(".env.example"), "utf8");
-const PROFILES = ["agent", "eval", "thinkingbox", "scaled", "coordinator", "service"].flatMap((name) => [
+const PROFILES = ["agent", "eval", "thinkingbox", "scaled", "coordinator", "service", "postgres"].flatMap((name) => [
   "--profile",
   name,
 ]);
@@ -51,6 +51,13 @@ it("gives the default services no way out and no key, and the agent nothing but 
   ]);
   for (const name of ["agent", "tools", "gateway"]) expect(environmentOf(services[name])).toEqual({});
   expect(environmentOf(services.worker).OPENAI_API_KEY).toBe("real-key");
+});
+
+it("offers PostgreSQL to the host alone, and its password to no other service", () => {
+  const { postgres, ...others } = resolved(example, { ...SECRETS, POSTGRES_PASSWORD: "admin-password" }).services;
+  expect(environmentOf(postgres).POSTGRES_PASSWORD).toBe("admin-password");
+  expect(JSON.stringify(postgres.ports)).toMatch(/127\.0\.0\.1.*5433/);
+  expect(JSON.stringify(others)).not.toMatch(/admin-password|"database"/);
 });
 
 it("keeps the agent service away from the scenarios, and its key away from the run", () => {
