@@ -11,7 +11,7 @@ import { onOneLine } from "../../process/output-tail.js";
 import { canonicalJson } from "../../world/json.js";
 import type { Agent } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
-import { anchorFiles, programVariables, type Variables } from "./command-line.js";
+import { anchorFiles, parsableCommand, programVariables, type Variables } from "./command-line.js";
 import { FLOOD_MIB, inNewFolder, type ProgramEnd, runProgram } from "./command-process.js";
 import { fewWarnings, type OpenDoor, type Outsider, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
 import { Relay } from "./relay/relay.js";
@@ -62,7 +62,7 @@ export function commandAgent(program: Program, openDoor: OpenDoor, warn: (messag
   }
   const setup = {
     ...program,
-    command: anchorFiles(program.command, program.folder),
+    command: anchorFiles(parsableCommand(label, program.command), program.folder),
     variables,
     warn: fewWarnings(warn),
   };

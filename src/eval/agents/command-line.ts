@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fillEnvironment } from "../../backends/placeholders.js";
@@ -26,6 +27,26 @@ export function anchorFiles(command: string, folder: string): string {
     const path = LITERAL.exec(word)?.slice(1).join("") ?? "";
     return /[./]/.test(path) && isFile(resolve(folder, path)) ? shellQuoted(resolve(folder, path)) : word;
   });
+}
+
+/** What the shell says of a command that it can't parse. Nothing is run. */
+function syntaxError(command: string): string | undefined {
+  if (process.platform === "win32") return undefined;
+  const { status, stderr } = spawnSync("/bin/sh", ["-n", "-c", command], { encoding: "utf8", env: {} });
+  return status ? stderr.trim() : undefined;
+}
+
+/**
+ * The command in a form that the shell can parse. One that it can't is the operator's mistake, and must not be scored
+ * as the agent's crash. An apostrophe inside a word, as in `echo I can't`, is taken as a letter if nothing closes it.
+ */
+export function parsableCommand(label: string, command: string): string {
+  if (command.includes("\0")) throw new InputError("bad_flag", `The command of ${label} holds a NUL character.`);
+  const problem = syntaxError(command);
+  if (problem === undefined) return command;
+  const escaped = command.replace(/(?<=\p{L})'(?=\p{L}[^']*$)/u, "\\'");
+  if (syntaxError(escaped) === undefined) return escaped;
+  throw new InputError("bad_flag", `The shell can't read the command of ${label}: ${problem}`);
 }
 
 /** Names of our variables to pass on, or variables with their values, in which `${NAME}` stands for one of ours. */

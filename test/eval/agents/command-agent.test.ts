@@ -98,6 +98,7 @@ test.each([
   [{ agentEnv: ["AFTERSTATE_TOKEN"] }, "not for an agent"],
   [{ agentEnv: ["NO_SUCH_VARIABLE"] }, "is not set"],
   [{ agentEnv: ["KEY=hush"] }, /^(?!.*hush).*without values/],
+  [{ agentCommand: 'echo "Sorry' }, "The shell can't read the command of program"],
   [{ agentCommand: " " }, "is empty"],
   [{ agentCommand: undefined, agent: ["idle"], agentSeconds: 5 }, "need --agent-command"],
   [{ envUrl: "http://127.0.0.1:1" }, "in process only"],
@@ -122,6 +123,10 @@ test("a program's standard output is its reply, and the judge reads it", async (
   const { lines } = await play(`${PROGRAM}; printf '\\033[1mNoted,\\033[0m\\r\\nthank you.\\n'`, flags);
   expect(lines).toMatchObject([{ verdict: "pass", finish_reason: "done", reply: "Noted,\nthank you." }]);
   expect(JSON.stringify(judge.requests[0].body)).toMatch(/^(?!.*last words).*thank you/);
+});
+
+test.each(["echo Sorry, I can't.", `echo "Sorry, I can't."`])("%s is a reply", async (command) => {
+  expect((await play(command, REFUSAL)).lines).toMatchObject([{ verdict: "pass", reply: "Sorry, I can't." }]);
 });
 
 test("with turns it is run again in the same folder with the conversation, until the episode ends", async () => {

@@ -267,3 +267,23 @@ it("addresses Azure and Vertex as they expect", async () => {
   ]);
   expect(mock.requests[1].body).not.toHaveProperty("model");
 });
+
+it("reads the usage of Groq's streams and of a stream that ends in an error, and takes an unknown status", async () => {
+  const usage = { prompt_tokens: 1000, completion_tokens: 50 };
+  const stream = (last) => {
+    const body = [{ choices: [{ delta: { content: "Hi" } }] }, last, "[DONE]"].map(eventText).join("");
+    return { headers: STREAM_HEADERS, body };
+  };
+  const mock = await endpoint([
+    stream({ choices: [{ delta: {}, finish_reason: "stop" }], x_groq: { usage } }),
+    stream({ error: { code: 400, message: "Token limit reached" }, usage }),
+    stream({ error: { code: "tool_use_failed", message: "No such tool" } }),
+    { body: { status: "complete", output: [], usage: { input_tokens: 1000, output_tokens: 50 } } },
+  ]);
+  const { line } = await puppet(async (env) => {
+    for (let asked = 0; asked < 3; asked++) await ask(env, { stream: true });
+    await post(env, PATHS.responses);
+    return "echo No.";
+  }, modelAt(mock));
+  expect(line).toMatchObject({ verdict: "pass", usage: { agent: { input_tokens: 3000, output_tokens: 150 } } });
+});

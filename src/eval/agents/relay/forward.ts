@@ -80,18 +80,22 @@ export async function forward(forwarding: Forwarding): Promise<void> {
   }
 }
 
+const KNOWN_STATUSES = ["completed", "incomplete", "failed", "cancelled", "queued", "in_progress"];
+
 /** Reports a reply's cost and content. Throws `Refusal` unless it is one that the program should read. */
 function account({ request, outgoing, onReply }: Forwarding, body: JsonObject): void {
-  const read = body.error || body.object === "error" ? classify(200, body) : FORMATS[request.api].read(body);
+  // Clients take a Responses status that they don't know, such as "complete", for a finished reply.
+  const status = KNOWN_STATUSES.includes(`${body.status}`) ? body.status : undefined;
+  const read =
+    body.error || body.object === "error" ? classify(200, body) : FORMATS[request.api].read({ ...body, status });
   const usage = outgoing.usageOf(body.usage);
   if (!(read instanceof Refusal)) {
     onReply(usage, read);
     return;
   }
+  if (usage.input !== null) onReply(usage, undefined);
   // A filtered or overflowing reply is the model's own, and the program decides what to do about it.
-  const readable = ["output", "context"].includes(causeOf(read.code).kind);
-  if (readable || usage.input !== null) onReply(usage, undefined);
-  if (!readable) throw read;
+  if (!["output", "context"].includes(causeOf(read.code).kind)) throw read;
 }
 
 function encode({ event, id, data }: StreamEvent): string {

@@ -48,7 +48,7 @@ export function bodyOfEvents(api: Api, events: readonly StreamEvent[]): JsonObje
   const values = events.map(({ value }) => value);
   if (api === "messages") return messageOfEvents(values);
   const last = values.at(-1) ?? {};
-  if (last.error || last.type === "error") return { error: last.error ?? last };
+  if (last.error || last.type === "error") return { error: last.error ?? last, usage: last.usage };
   const closed = events.slice(-1).some(isLastEvent);
   const body = api === "chat" ? completionOfChunks(values, closed) : closed ? objectOf(last.response) : undefined;
   if (body) return body;
@@ -78,6 +78,7 @@ function completionOfChunks(chunks: readonly JsonObject[], closed: boolean): Jso
   const tool_calls = [...calls.values()].map((call) => ({ function: call }));
   return {
     choices: [{ message: { ...texts, tool_calls }, finish_reason }],
-    usage: chunks.findLast(({ usage }) => usage)?.usage,
+    // Groq has a field of its own.
+    usage: chunks.map((chunk) => chunk.usage ?? objectOf(chunk.x_groq).usage).findLast(Boolean),
   };
 }
