@@ -62,6 +62,8 @@ function unseenReplies({ model_replies = [], transcript, asides }: Trial, index:
     "text" in each ? each.text.trim() : "",
   );
   const called = later.flatMap((message) => (message.role === "calls" ? message.calls.map(({ name }) => name) : []));
+  // These two calls stand in the transcript as messages.
+  if (later.some(({ role }) => role === "assistant")) called.push("send_message", "finish_task");
   return model_replies
     .filter((reply) => reply.index === index)
     .flatMap(({ text, calls }) => [

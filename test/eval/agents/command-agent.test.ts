@@ -200,6 +200,12 @@ test("a flood is stopped, and only the end of a long reply is kept", async () =>
   expect(Buffer.byteLength(long.reply)).toBeLessThanOrEqual(2 ** 16);
 });
 
+test("--instructions come before the scenario's in a program's variable", async () => {
+  const instructions = file("prompt.md", "Be brief.");
+  const { lines } = await play('echo "$AFTERSTATE_INSTRUCTIONS"', { ...REFUSAL, instructions });
+  expect(lines[0].reply).toMatch(/^Be brief.\s+You keep notes.*finish_task/s);
+});
+
 const replies = (lines) => Object.fromEntries(lines.map(({ model, reply }) => [model, reply]));
 
 test("a repeated --agent-command runs each, under its own label", async () => {
