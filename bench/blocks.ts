@@ -87,6 +87,11 @@ try {
   await numbers("170,000 numbers out of range", "1e999", 170_000);
   await numbers("149,000 numbers with long exponents", "1e-100", 149_000);
   await numbers("a number of 1 MB", `0.${"7".repeat(NEARLY_A_FRAME)}`, 1);
+  const ids = `{"value":[${Array(10_000).fill("9007199254740993")}]}`;
+  await steps("6 calls of 10,000 ids as JSON text", "strain", {
+    type: "call_tool",
+    parallel_tool_calls: Array(6).fill({ name: "keep", arguments: ids }),
+  });
   await steps("300,000 objects as JSON text", "strain", call("keep", `{"value":[${"{},".repeat(290_000)}{}]}`));
   await steps("a batch of 24,000 calls", "strain", batch(24_000, "x"));
   await steps("49 batches of 128 new rows", "strain", batch(128, "keep", { value: 1 }), 49);

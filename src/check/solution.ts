@@ -4,6 +4,7 @@ import type { EpisodeRecord } from "../episode/record.js";
 import { makesLaterRequest } from "../events/event.js";
 import { isStateFinding } from "../grading/finding.js";
 import { changesOf } from "../grading/state/changes.js";
+import { fingerprint, STRICT } from "../grading/state/comparison.js";
 import { changesNothing } from "../grading/state/expectation.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import { unseenWrites } from "../scenario/no-change.js";
@@ -18,6 +19,19 @@ const FAULT_PLANS: readonly FaultPlan[] = [
 ];
 
 const turnLimit = (task: PlainTask): number => task.maxTurns ?? EPISODE_LIMITS.turns;
+
+/** The option to add, when a wrong field holds the expected value in another spelling. */
+function spellingFix({ findings }: EpisodeRecord): string | undefined {
+  for (const finding of findings) {
+    if (finding.kind !== "wrong") continue;
+    const option = (["datetime", "decimal", "unordered"] as const).find((name) => {
+      const comparison = { ...STRICT, [name]: true };
+      return fingerprint(finding.expected, comparison) === fingerprint(finding.actual, comparison);
+    });
+    if (option) return `If the two mean the same, add "${option}: [${finding.field}]" to the table ${finding.table}.`;
+  }
+  return undefined;
+}
 
 /** What is wrong with the solution's own episode, if anything. */
 export function solutionFlaw({ parts }: FolderScenario, task: PlainTask, record: EpisodeRecord): Flaw | undefined {
@@ -44,7 +58,7 @@ export function solutionFlaw({ parts }: FolderScenario, task: PlainTask, record:
   const called = record.transcript.flatMap((result) => (result.role === "tool" && !result.error ? [result.name] : []));
   const seesNothing = changesOf(record.effects, parts.specs).list.length === 0;
   const unseen = seesNothing && unseenWrites(parts.config, { called, effects: record.effects });
-  const why = [whyNot(record), unseen].filter(Boolean).join(" ");
+  const why = [whyNot(record), unseen, spellingFix(record)].filter(Boolean).join(" ");
   return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${why}` };
 }
 

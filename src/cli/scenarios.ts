@@ -1,9 +1,11 @@
 import { benchmarkNamed } from "../benchmarks/index.js";
 import { InputError } from "../errors/input-error.js";
 import { builtinNames } from "../scenario/builtin.js";
+import { FolderScenario } from "../scenario/folder-scenario.js";
 import { loadScenario } from "../scenario/load.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { type BenchmarkFlags, openBenchmarkFrom } from "./benchmarks.js";
+import { warn } from "./warn.js";
 
 export async function closeScenarios(scenarios: readonly Scenario[]): Promise<void> {
   await Promise.all(scenarios.map((scenario) => scenario.close()));
@@ -16,6 +18,9 @@ export async function openScenarios(names: readonly string[], flags: BenchmarkFl
     for (const name of new Set(names.length ? names : builtinNames())) {
       const benchmark = benchmarkNamed(name);
       const scenario = await (benchmark ? openBenchmarkFrom(benchmark, flags) : loadScenario(name));
+      for (const { file, line, message } of scenario instanceof FolderScenario ? scenario.parts.warnings : []) {
+        warn(`${file}${line ? `:${line}` : ""}: ${message}`);
+      }
       if (scenarios.push(scenario) - 1 !== scenarios.findIndex((each) => each.name === scenario.name)) {
         throw new InputError("duplicate_scenario", `Two scenarios are named "${scenario.name}". Rename one.`, {
           file: name,

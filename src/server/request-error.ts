@@ -70,7 +70,11 @@ export function readJson(bytes: Buffer, limits: Limits): unknown {
   if (excess) throw invalid(`The request holds ${excess} (json_parts).`);
   let value: unknown;
   try {
-    value = parseJson(bytes.toString(), maxExactNumbers(limits.json_parts));
+    // Only an operator's requests have no limit. They carry saved trials, which are read as they were written.
+    value = parseJson(
+      bytes.toString(),
+      Number.isFinite(limits.json_parts) ? maxExactNumbers(limits.json_parts) : undefined,
+    );
   } catch (error) {
     if (error instanceof RangeError) throw invalid(`The request holds ${error.message} (json_parts).`);
     throw new RequestError("INVALID_JSON", 422, "The request is not valid JSON.");

@@ -46,6 +46,13 @@ const BROKEN: [string, Edits, string, string, RegExp][] = [
     TASK,
     /rentals.days .* expected 3, found 2/,
   ],
+  [
+    "an amount in another spelling",
+    task(RENTAL, RENTAL.replace("2", '"2.0"')),
+    "solution_fails",
+    TASK,
+    /add "decimal: \[days\]" to the table rentals/,
+  ],
   ["a solution that stops short", task(RENT_CALL, ""), "solution_fails", TASK, /missing created row of rentals/],
   ["a refused call", task(RENT_CALL, RENT_CALL.replace("B-3", "B-2")), "solution_breaks", TASK, /B-2 is out/],
   [

@@ -1,6 +1,8 @@
+import { spawn } from "node:child_process";
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { type Edits, edit, scratch } from "../scratch.js";
+import { onTestFinished } from "vitest";
+import { bikes, type Edits, edit, scratch } from "../scratch.js";
 
 const FOLDER = fileURLToPath(new URL("bank", import.meta.url));
 export const SERVER = `${FOLDER}/server.mjs`;
@@ -20,3 +22,19 @@ export function bank(url?: string, edits: Edits = {}): string {
   if (url) edit(folder, { "scenario.yaml": [["command: [node, server.mjs]", `url: ${url}`]] });
   return edit(folder, edits);
 }
+
+/** Its tool `pay` answers with the arguments that it got. */
+export function echoing(): string {
+  const pay = `defineTool({ name: "pay", description: "Echoes.", run: (input) => input,
+    input: z.object({ any: z.unknown().optional(), number: z.number().optional(), text: z.string().optional() }) })`;
+  return bikes({ "tools.ts": [["export default [", `export default [${pay}, `]] });
+}
+
+export function started(...args: string[]) {
+  const child = spawn(process.execPath, args, { stdio: ["pipe", "pipe", "inherit"] });
+  onTestFinished(() => void child.kill());
+  return child;
+}
+
+export const rpc = (args: string) =>
+  `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"pay","arguments":${args}}}`;

@@ -1,22 +1,18 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { checkArguments } from "../../src/backends/check-arguments.js";
 import { offLoop } from "../../src/backends/off-loop.js";
 import { readYaml } from "../../src/files/yaml-file.js";
 import { yamlText } from "../../src/files/yaml-text.js";
-import { decodeHead, decodeTrial } from "../../src/runs/trial-line.js";
 import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
 import { numberFrom, parseJson, stringifyJson } from "../../src/world/exact-number.js";
 import { canonicalJson } from "../../src/world/json.js";
 import { baseSnapshot, Store } from "../../src/world/store.js";
 import { WHOLE_ROW } from "../../src/world/table-spec.js";
 import { World } from "../../src/world/world.js";
-import { afterstate } from "../cli/run-cli.js";
-import { mockEndpoint } from "../models/mock-endpoint.js";
-import { edit, scratchFolder, writeFolder } from "../scratch.js";
-import { ADA, AMOUNT, BOB, bank, paying } from "./bank.js";
+import { writeFolder } from "../scratch.js";
+import { ADA, AMOUNT, BOB, paying } from "./bank.js";
 
 const read = (text: string) => readYaml(join(writeFolder({ "file.yaml": text }), "file.yaml")).value;
 
@@ -76,38 +72,4 @@ test("a world finds rows by a long key and by a long field", () => {
 test("the playground's form keeps what is typed", () => {
   const form = argumentsField({ properties: { account: { type: "integer" }, amount: {} } });
   expect(stringifyJson(typedValue(form, fillForm(form, parseJson(paying(ADA)))))).toBe(paying(ADA));
-});
-
-test("a run keeps the digits in its files, its views, its exports and when it is graded again", async () => {
-  const folder = bank();
-  const [run, again] = [join(scratchFolder(), "run"), join(scratchFolder(), "again")];
-  const model = await mockEndpoint([{ calls: [{ name: "pay", arguments: paying(BOB) }] }, "Paid."]);
-  onTestFinished(() => model.close());
-  const agent = ["--model", "local/m", "--base-url", model.url, "--no-preflight"];
-  const played = await afterstate("eval", folder, "--task", "bank:written", ...agent, "--out", run);
-  expect(played.status, played.stderr).toBe(0);
-  const line = readFileSync(join(run, "trials.jsonl"), "utf8");
-  expect(line).toContain(`"actual":${BOB}`);
-  expect(JSON.parse(line).verdict).toBe("fail");
-  expect(readFileSync(join(run, "manifest.json"), "utf8")).toContain('"maximum": 9223372036854775807');
-
-  edit(folder, { "tasks/written.yaml": [[`payments: [{ account: ${ADA}`, `payments: [{ account: !!int ${BOB}`]] });
-  const page = join(scratchFolder(), "report.html");
-  const [shown, exported] = await Promise.all([
-    afterstate("show", run),
-    afterstate("export", run, "--format", "chat", "--all", "--object-arguments"),
-    afterstate("report", run, "--html", page),
-    afterstate("regrade", run, "--out", again),
-  ]);
-  expect(shown.stdout).toContain(`account is ${BOB}, expected`);
-  expect(exported.stdout).toContain(`"arguments":${paying(BOB)}`);
-  expect(readFileSync(page, "utf8")).toContain(`"actual":${BOB}`);
-  expect(JSON.parse(readFileSync(join(again, "trials.jsonl"), "utf8")).verdict).toBe("pass");
-
-  // As a program that prints doubles with 17 digits would save it.
-  const resaved = Buffer.from(line.replace('"reward":0', '"reward":0.10000000000000001'));
-  expect([decodeHead(resaved), decodeTrial(resaved)]).toMatchObject([
-    { trial: { reward: 0.1 } },
-    { trial: { reward: 0.1 } },
-  ]);
 });

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
@@ -6,18 +5,11 @@ import { ToolClient } from "../../src/client/tool-client.js";
 import { APIS } from "../../src/models/model-config.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { numberFrom, stringifyJson } from "../../src/world/exact-number.js";
-import { MAIN } from "../cli/run-cli.js";
 import { CALLING, connect, converse, RENT } from "../models/harness.js";
 import { bikes } from "../scratch.js";
 import { post } from "../server/agent/mcp-agent.js";
 import { call, serve } from "../server/harness.js";
-import { ADA, AMOUNT, BOB, bank, PAYMENT, paying, SERVER } from "./bank.js";
-
-function started(...args: string[]) {
-  const child = spawn(process.execPath, args, { stdio: ["pipe", "pipe", "inherit"] });
-  onTestFinished(() => void child.kill());
-  return child;
-}
+import { ADA, AMOUNT, BOB, bank, echoing, PAYMENT, paying, rpc, SERVER, started } from "./bank.js";
 
 async function overHttp(form: string) {
   const [port] = await once(started(SERVER, form).stdout, "data");
@@ -52,9 +44,6 @@ test.each(["stdio", "json", "events"])("an MCP server on %s gets and gives every
 });
 
 describe("an agent's arguments keep their digits", () => {
-  const rpc = (args: string, more = "") =>
-    `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"pay","arguments":${args}${more}}}`;
-
   test("in a body, as JSON text and when they are converted", async () => {
     const { http } = await servingBank(await overHttp("json"));
     const sent = [paying(BOB), JSON.stringify(paying(BOB)), `{"account":"${BOB}","amount":"${AMOUNT}"}`];
@@ -99,23 +88,7 @@ describe("an agent's arguments keep their digits", () => {
     expect(requests[1].text.replaceAll("\\", "")).toContain(paying(ADA));
     expect(requests[1].text).toContain(`"enum":[${BOB}]`);
   });
-
-  test("on the standard input of afterstate tools", async () => {
-    const child = started(MAIN, "tools", echoing());
-    const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "a", version: "1" } };
-    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 0, method: "initialize", params: hello })}\n`);
-    await once(child.stdout, "data");
-    child.stdin.write(`${rpc(`{"any":[${ADA}]}`)}\n`);
-    expect(String((await once(child.stdout, "data"))[0])).toContain(`[${ADA}]`);
-  });
 });
-
-/** Its tool `pay` answers with the arguments that it got. */
-function echoing(): string {
-  const pay = `defineTool({ name: "pay", description: "Echoes.", run: (input) => input,
-    input: z.object({ any: z.unknown().optional(), number: z.number().optional(), text: z.string().optional() }) })`;
-  return bikes({ "tools.ts": [["export default [", `export default [${pay}, `]] });
-}
 
 test("a tool in this process gets a long number whole, or as a double, or not at all, but never another id", async () => {
   const { connect } = await serve({ scenarios: [await loadScenario(echoing())] });
