@@ -8,6 +8,7 @@ import { changesNothing, type Outcome, UNCHANGED } from "../grading/state/expect
 import { outcomeOf } from "../grading/state/from-effects.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
+import { unseenWrites } from "../scenario/no-change.js";
 import type { Split } from "../scenario/scenario.js";
 import { stringifyJson } from "../world/exact-number.js";
 import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
@@ -190,6 +191,9 @@ export async function draftTask(
     notes.push(
       'Nothing was changed, so an agent that does nothing passes. Add "conduct" or "rubrics" to ask for more.',
     );
+    const called = first.solution.flatMap((step) => ("tool" in step && !step.fails ? step.tool : []));
+    const unseen = unseenWrites(config, { called, tools: await scenario.listTools(), effects: first.effects });
+    if (unseen) notes.push(unseen);
   }
   const solution = first.solution.map((step) => filled(step));
   const expect = filled(outcome) ?? "unchanged";

@@ -50,6 +50,10 @@ describe.each([
       ),
     ],
     [
+      "French, with commas",
+      'id,name,zip,fee,hired,active\n1,"Okafor, Ada",02134,"1250,5",14/03/2024,VRAI\n2,Renée,10115,"80,00",02/11/2021,FAUX',
+    ],
+    [
       "typed by hand",
       'sep=|\nid | name | zip | fee | hired | active\n\n1.0 | "Okafor, Ada" | 02134 | 1.2505e3 | March 14th, 2024 | True\nid|name|zip|fee|hired|active\n2 | Renée | 10115 | 80 | 2 Nov 2021 | False\n  \n',
     ],
@@ -71,6 +75,7 @@ describe.each([
     ["a currency", ",80,", ",$80,", /Cell D3 \(fee\): "\$80" is not a number/],
     ["a broken formula", "Renée", "#REF!", /Cell B3 \(name\)/],
     ["a shortened id", "10115", "9.0072E+15", /Cell C3 .* has lost digits/],
+    ["an id as LibreOffice shortens it", "10115", "9.00719925474099E+015", /Cell C3 .* has lost digits/],
     ["NULL", "Renée", "NULL", /Cell B3 .* may be null or text/],
     ["a comma without quotes", '"Okafor, Ada"', "Okafor, Ada", /Cell G2: "true" is in a column with no name/],
     ["a cell left out", "Renée,", "", /Cell F3 .* has 5 of 6 cells/],
@@ -98,6 +103,7 @@ test.each([
   ["id,a,b\n1,NULL,", /null or text/, { null_text: "NULL" }, { a: null, b: "" }],
   ["id,Seen at\n1,x", /may be a heading/, { columns: { seen_at: "text" } }, { seen_at: "x" }],
   ["ID,NAME\n1,x", /Since "ID" stands for "id", "NAME" may be a heading/, { skip: ["name"] }, {}],
+  ["id,due_date\n1,45365", /count of days/, { columns: { due_date: "integer" } }, { due_date: 45365 }],
   ["id,n\n1,2\nTotal,2", /totals/, { footer: 1 }, { n: 2 }],
 ])("%j is refused until an option settles it", (content, message, options, fields) => {
   expect(() => read(content)).toThrow(message);
@@ -133,6 +139,13 @@ test.each([
   ['{"id": 1, "a": {"__proto__": 1}}', /doctors.jsonl:1: a: Rename/],
 ])("a line of %j is refused", (content, message) => {
   expect(() => read(content, {}, {}, "doctors.jsonl")).toThrow(message);
+});
+
+test("JSONL's text is held to the store's types", () => {
+  const line = (fields) => read(JSON.stringify(fields), {}, { columns: TYPES }, "doctors.jsonl");
+  expect(line({ id: "7", zip: "10115", fee: "12.50" })).toEqual([{ id: 7, zip: "10115", fee: "12.50" }]);
+  expect(() => line({ id: 1, fee: "n/a" })).toThrow(/:1: fee: "n\/a" is not a number/);
+  expect(() => line({ id: 1, hired: "01/02/2026" })).toThrow(/:1: hired: .* ISO form/);
 });
 
 test("any text comes back as it was written, whatever the separator", () => {

@@ -46,6 +46,10 @@ const SPREADSHEET_ERROR = /^(#(N\/A|NAME\?|(DIV\/0|REF|VALUE|NUM|NULL|SPILL)!)|E
 /** `="02134"` is how an export keeps a spreadsheet from taking a code for a number. */
 const FORCED_TEXT = /^="([^"]*)"$/;
 
+/** A spreadsheet saves a date that has lost its format as the days since 1900. */
+const DAY_COUNT = /^[1-6]\d{4}([.,]\d+)?$/;
+const DATE_NAME = /(?<![a-z])(date|day|at|on|due|born|dob|since|until)$|^date|[a-z](Date|At|On)$|[a-z]{3}ed$/;
+
 const NOUNS = { decimal: "numbers", date: "dates", boolean: "true or false", json: "JSON" } as const;
 
 function kindOf(text: string): keyof typeof NOUNS | undefined {
@@ -129,11 +133,19 @@ class ColumnReader {
       throw this.refuse(odd, `stands among cells that hold ${NOUNS[kind]}. Mend it, or give ${this.declare("text")}.`);
     }
     // Between commas, "1,2" is as likely a list as a number.
-    const listLike = (text: string): boolean =>
-      this.csv.separator === "," && !this.options.decimal_mark && /^\d+(,\d+)+$/.test(text);
+    const isList = (text: string): boolean => /^\d+(,[1-9]\d*)+$/.test(text);
+    const settled = this.options.decimal_mark || cells.some(({ text }) => text.includes(",") && !isList(text));
+    const listLike = (text: string): boolean => this.csv.separator === "," && !settled && isList(text);
     const unsure = kind === "decimal" && cells.find(({ text }) => isGroupedDigits(text) || listLike(text));
     if (unsure) {
       throw this.refuse(unsure, `may be a number or text. Give ${this.declare("decimal")} or ${this.declare("text")}.`);
+    }
+    const [first] = cells;
+    if (first && DATE_NAME.test(this.column.name) && cells.every(({ text }) => DAY_COUNT.test(text))) {
+      throw this.refuse(
+        first,
+        `may be a spreadsheet's count of days. Format it as a date, or give ${this.declare("decimal")}.`,
+      );
     }
     return kind === "date" ? "datetime" : kind;
   }
@@ -168,7 +180,7 @@ class ColumnReader {
     return this.cells.map((cell) => {
       const date = readDate(cell.text);
       if (!date) {
-        const serial = /^\d{5}([.,]\d+)?$/.test(cell.text);
+        const serial = DAY_COUNT.test(cell.text);
         const fix = serial
           ? "It may be a spreadsheet's count of days: format the column as a date"
           : "Write 2026-03-02";

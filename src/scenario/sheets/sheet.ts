@@ -4,11 +4,13 @@ import { didYouMean } from "../../errors/nearest.js";
 import { quote } from "../../errors/schema-problem.js";
 import { tryParseJson } from "../../files/json-text.js";
 import { readText } from "../../files/text-file.js";
+import { numberFrom } from "../../world/exact-number.js";
 import { deeperThan, isJsonObject, own } from "../../world/json.js";
 import type { ColumnType, Row } from "../../world/table-spec.js";
 import { type Column, readCells } from "./cells.js";
 import { type Csv, type CsvRow, cellError, cellName, looseName, readCsv } from "./csv.js";
 import type { SheetOptions } from "./sheet-file.js";
+import { isIso, readDate } from "./spelt-dates.js";
 
 const MAX_DEPTH = 64;
 
@@ -100,16 +102,30 @@ export function readJsonLines(file: string): { readonly line: number; readonly v
     });
 }
 
-function jsonSheet(file: string, known: KnownColumns, { skip = [] }: Omit<SheetOptions, "file">): Sheet {
+function jsonSheet(file: string, known: KnownColumns, { skip = [], columns = {} }: Omit<SheetOptions, "file">): Sheet {
   const lines = readJsonLines(file);
   const lineOf = (row: number): number => lines[row]?.line as number;
   const error: Sheet["error"] = (row, field, problem) =>
     new InputError("bad_file", field === undefined ? problem : `${field}: ${problem}`, { file, line: lineOf(row) });
+  const types = new Map<string, ColumnType | undefined>();
+  const typeOf = (name: string): ColumnType | undefined =>
+    (types.has(name) ? types : types.set(name, known.typeOf(name).type)).get(name);
   const rows = lines.map(({ value }, at) => {
     const entries = Object.entries(value).filter(([name]) => !skip.includes(name));
     const [strange] = entries.find(([name]) => known.closed && !known.names.includes(name)) ?? [];
     if (strange !== undefined) throw error(at, undefined, unknownColumn(strange, known.names));
-    return Object.fromEntries(entries);
+    const typed = entries.map(([name, item]) => {
+      if (typeof item !== "string") return [name, item];
+      const type = own(columns, name) ?? typeOf(name);
+      const number = type === "integer" || type === "decimal" ? numberFrom(item) : item;
+      if (number === undefined) throw error(at, name, `${quote(item)} is not a number.`);
+      if ((type === "date" || type === "datetime") && readDate(item) && !isIso(item)) {
+        throw error(at, name, `Write ${quote(item)} in ISO form, such as 2026-03-02 or 2026-03-02T09:00:00Z.`);
+      }
+      // Exports put quotes around a 64-bit integer.
+      return [name, type === "integer" ? number : item];
+    });
+    return Object.fromEntries(typed);
   });
   return { file, flat: false, rows, lineOf, error };
 }

@@ -29,7 +29,7 @@ function isoTime([, hours, minutes, seconds = "00", fraction = "", half, zone]: 
   if (Number(hours) > (half ? 12 : 23) || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
   const digits = zone?.replace(":", "").padEnd(5, "0") ?? "";
-  const offset = !zone ? "" : /^[+-]/.test(zone) ? `${digits.slice(0, 3)}:${digits.slice(3)}` : "Z";
+  const offset = !zone ? "" : /[1-9]/.test(zone) ? `${digits.slice(0, 3)}:${digits.slice(3)}` : "Z";
   return `${String(hour).padStart(2, "0")}:${minutes}:${seconds}${fraction.replace(",", ".")}${offset}`;
 }
 

@@ -36,6 +36,6 @@ export function isDecoratedNumber(text: string): boolean {
 
 /** A spreadsheet shows a long id as `9.0072E+15`, and saves what it shows. */
 export function hasLostDigits(text: string): boolean {
-  const [, fraction, exponent] = /^-?\d[.,](\d+)E\+(\d\d)$/i.exec(text) ?? [];
-  return fraction !== undefined && Number(exponent) >= 11 && fraction.length < Number(exponent);
+  const [, fraction = "", exponent] = /^-?\d(?:[.,](\d+))?E\+(\d{2,3})$/i.exec(text) ?? [];
+  return Number(exponent) >= 11 && fraction.length < Number(exponent);
 }
