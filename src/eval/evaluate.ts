@@ -77,6 +77,8 @@ export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
   const agents = agentsOf({ models, agents: choices }, create, onWarning).map((agent) =>
     withInstructions(agent, instructions),
   );
+  const local = settings.queue && agents.find((agent) => agent.settings.function);
+  if (local) throw new InputError("bad_option", `${local.id} is a function, which no worker has. Leave out "queue".`);
   const dir = settings.out ?? newRunFolder();
   const opened = await openEnvironment(options, { url: settings.env_url, agents, create, warn: onWarning });
   const hooks = { signal, onStart, onTrial, onWarning };

@@ -86,11 +86,15 @@ export function compareRuns(a: RunResults, b: RunResults, options: CompareOption
       first.model === second.model ? [] : [...differences(settings(a, first), settings(b, second), ["settings"])],
     prompt_differences: promptDifferences([a, first.model], [b, second.model]),
   }));
+  const chosen = a === b || (options.modelA ?? options.modelB) !== undefined;
+  const unpaired = (chosen ? [] : a.manifest.models)
+    .filter(({ id, kind }) => kind !== "scripted" && !pairs.some(([{ model }]) => model === id))
+    .map(({ id }) => id);
   return {
     comparisons,
     differences: manifestDifferences(a.manifest, b.manifest),
     complete: models.every(({ complete }) => complete),
-    gate: gateOf(comparisons, options),
+    gate: gateOf(comparisons, unpaired, options),
     notices: [...modelNotices(models), ...runNotices([a, b])],
   };
 }

@@ -2,7 +2,6 @@ import { describeDifference } from "../runs/index.js";
 import type { PairedDifference } from "../stats/paired.js";
 import type { Comparison, ModelComparison } from "./compare.js";
 import { grid, type Section } from "./document.js";
-import type { Gate } from "./gate.js";
 import { counted, dollars, percent, points, range, whole } from "./numbers.js";
 import { conclusion, type TaskChange } from "./paired-tasks.js";
 import type { PromptDifference } from "./prompt-differences.js";
@@ -27,10 +26,12 @@ export function promptSection({ scenarios, tasks, diff }: PromptDifference): Sec
   return { title: `How the prompts differ in ${counted(tasks, "task")} of ${scenarios.join(", ")} (A → B)`, diff };
 }
 
-function gateSections(gate: Gate | null): Section[] {
+function gateSections({ gate, comparisons }: Pick<Comparison, "gate" | "comparisons">): Section[] {
   if (!gate) return [];
-  if (gate.passed) return [{ title: "Gate: passed", text: "None of its rules finds B worse than A." }];
-  return [{ title: "Gate: failed", items: gate.failures.map(({ message }) => message) }];
+  if (!gate.passed) return [{ title: "Gate: failed", items: gate.failures.map(({ message }) => message) }];
+  const unsure = comparisons.flatMap(({ regressed }) => regressed).filter(({ a }) => a.scored === 1).length;
+  const doubt = ` But ${counted(unsure, "task")} got worse after a single trial in A, which may have been luck: use --repeat 2 or more.`;
+  return [{ title: "Gate: passed", text: `None of its rules finds B worse than A.${unsure ? doubt : ""}` }];
 }
 
 function pairSections(pair: ModelComparison): Section[] {
@@ -62,7 +63,7 @@ export function comparisonSections({ comparisons, differences, gate, notices }: 
   };
   const twoRuns = comparisons.some(({ a, b }) => a.run !== b.run);
   return [
-    ...gateSections(gate),
+    ...gateSections({ gate, comparisons }),
     ...comparisons.flatMap(pairSections),
     ...noticeSections(notices),
     ...(twoRuns ? [setup] : []),

@@ -10,8 +10,8 @@ export interface GateOptions {
 }
 
 export interface GateFailure {
-  readonly rule: "worse" | "broken_tasks" | "max_drop" | "nothing_paired" | "incomplete";
-  /** The agent on side B. */
+  readonly rule: "worse" | "broken_tasks" | "max_drop" | "nothing_paired" | "incomplete" | "unpaired_agent";
+  /** The agent on side B, or the one of A that B lacks. */
   readonly model: string;
   readonly message: string;
   /** The UIDs, for `broken_tasks`. */
@@ -62,9 +62,14 @@ function* failuresOf(pair: GatedPair, { failOnRegression, maxDrop }: GateOptions
   }
 }
 
-/** Null when no gate was asked for. */
-export function gateOf(pairs: readonly GatedPair[], options: GateOptions): Gate | null {
+/** Null when no gate was asked for. `unpaired` are the agents of A that no pair has, and that nobody left out by name. */
+export function gateOf(pairs: readonly GatedPair[], unpaired: readonly string[], options: GateOptions): Gate | null {
   if (!options.failOnRegression && options.maxDrop === undefined) return null;
   const failures = pairs.flatMap((pair) => [...failuresOf(pair, options)]);
+  // Otherwise a change of model would pass on the scores of whatever else is in both runs.
+  for (const model of unpaired) {
+    const message = `B has no ${model}. Say what to compare with --model-a and --model-b, or keep an agent's label.`;
+    failures.push({ rule: "unpaired_agent", model, message });
+  }
   return { passed: failures.length === 0, failures };
 }

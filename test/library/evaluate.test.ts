@@ -110,6 +110,7 @@ test.each([
   [{ agents: [() => {}, () => {}] }, "agent is named twice"],
   [{ models: [{ model: "local/x", temprature: 0 }] }, 'models[0]: temprature: Unknown key "temprature"'],
   [{ programs: [{ label: "x" }] }, "Give either command or endpoint."],
+  [{ agents: [noter], queue: "redis://127.0.0.1:1" }, "noter is a function, which no worker has."],
   [{ scenarios: [] }, "Name a scenario"],
   [{ scenarios: [Promise.resolve()] }, "the awaited result of loadScenario()"],
   [{ limits: { turns: 0 } }, "limits: turns"],

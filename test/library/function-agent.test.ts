@@ -15,8 +15,8 @@ const raise = (error) => {
   throw error;
 };
 
-/** One task with markers in all that is private, and a user who has a second request. */
-function guarded(): string {
+/** One task with markers in all that is private. */
+function guarded(user = {}): string {
   return writeFolder({
     "scenario.yaml": {
       name: "guarded",
@@ -29,7 +29,7 @@ function guarded(): string {
     "tasks/one.yaml": {
       request: "Note milk",
       tags: ["SECRET-tag"],
-      user: { facts: [{ ask: ["colour"], say: "SECRET-fact" }] },
+      user: { facts: [{ ask: ["colour"], say: "SECRET-fact" }], ...user },
       expect: {
         any_of: [{ created: { notes: [{ text: "milk" }] } }, { created: { notes: [{ text: "SECRET-answer" }] } }],
       },
@@ -241,4 +241,14 @@ test("a function is given its own prompt before the scenario's", async () => {
   await runDesk({ agents: [{ run, instructions_file }], tasks: ["desk:milk"] });
   await play("milk", run, { instructions_file });
   expect(given).toEqual(Array(2).fill(["Be kind.", "You keep notes for people."]));
+});
+
+test("finish gives a later request, which a returned reply leaves unanswered", async () => {
+  const scenario = await loadScenario(guarded({ later: [{ say: "Note tea too." }] }));
+  const start = () => startEpisode(scenario, { task: "guarded:one" });
+  const episode = await start();
+  expect([await episode.finish("Noted."), episode.done]).toEqual([expect.stringContaining("Note tea too."), false]);
+  expect([await episode.finish("No. <DONE>"), episode.done]).toEqual([undefined, true]);
+  expect(await episode.grade()).toMatchObject({ finish_reason: "done", reply: "No. <DONE>" });
+  expect((await (await start()).play(noter)).finish_reason).toBe("agent_exit");
 });

@@ -59,3 +59,20 @@ test("the command names the broken task first, and without a gate the same runs 
 test.each(["-1", "101", "5%", "five", ""])("--max-drop refuses %j", (text) => {
   expect(() => percentagePoints(text)).toThrow("percentage points from 0 to 100");
 });
+
+test("a change of model can't pass on the scores of a script that both runs have", async () => {
+  const idle = { "shop:a": "MM" };
+  const a = await writeSyntheticRun({ results: { old: { "shop:a": "PP" }, idle } });
+  const b = await writeSyntheticRun({ results: { new: { "shop:a": "WW" }, idle } });
+  const failures = async (flags) =>
+    JSON.parse((await captured(() => compare(a, b, { ...REGRESSION, ...flags, json: true }))).stdout).gate.failures;
+  expect(await failures({})).toMatchObject([{ rule: "unpaired_agent", model: "old" }]);
+  expect(await failures({ modelA: "old", modelB: "new" })).toMatchObject([{ rule: "broken_tasks", model: "new" }]);
+  expect(await failures({ modelA: "idle" })).toEqual([]);
+});
+
+test("a gate that passes says when A had too few trials to tell", async () => {
+  const [a, b] = [await run("P P"), await run("P W")];
+  const { status, stdout } = await captured(() => compare(a, b, REGRESSION));
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/^Gate: passed\n.*1 task got worse.*--repeat 2/)]);
+});
