@@ -196,7 +196,6 @@ export async function checkLevel(
   problems: Problems,
 ): Promise<LevelResult | undefined> {
   const { file, toolsFile = file, specs } = scenario.parts;
-  if (scenario.external) options.onProgress?.({ level, stage: "starting", done: 0, of: 1 });
   const tools = await scenario.listTools(level).catch((error: unknown) => {
     problems.add({ file }, [{ code: "backend_fails", message: messageOf(error) }]);
   });

@@ -46,6 +46,7 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
     problems.add(place, [{ code, message, topic: message }]);
   const levels = levelsToCheck(scenario, options);
   const byLevel = new Map<number, LevelResult>();
+  if (scenario.external) options.onProgress?.({ level: 0, stage: "starting", done: 0, of: 1 });
   const shared = options.quick ? undefined : await sharedStateFlaw(scenario);
   if (shared) problems.add({ file: scenario.parts.file }, [shared]);
   // Its tasks are proved side by side, and would fail each other.
@@ -57,6 +58,9 @@ export async function checkScenario(scenario: FolderScenario, options: CheckOpti
   const results = [...byLevel.values()];
 
   const sound = (): boolean => problems.list().every(({ severity }) => severity !== "error");
+  // A quick check looks for shared state only when that could be why its tasks fail.
+  const lateShared = options.quick && !sound() && results.length > 0 ? await sharedStateFlaw(scenario) : undefined;
+  if (lateShared) problems.add({ file: scenario.parts.file }, [lateShared]);
   const whole = levels.every((level) => byLevel.get(level)?.frozenWhole);
   const compares = whole && !options.quick && options.family === undefined && !options.tasks;
   let frozen = compares ? await compareFrozen(scenario, options.levels) : { status: "unknown" as const, flaws: [] };

@@ -36,6 +36,8 @@ function suspectsOf({ parts: { config, stores } }: FolderScenario): Suspect[] {
   ];
 }
 
+export const mayShareState = (scenario: FolderScenario): boolean => suspectsOf(scenario).length > 0;
+
 /** Those whose solutions write come first. Starting any task is a write too, where it has rows of its own. */
 function writersOf({ catalog }: FolderScenario): FolderTask[] {
   const tasks = catalog.splits.flatMap((split) =>

@@ -1,8 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { chatMoves, readTranscripts } from "../../src/authoring/chat-file.js";
 import { conversationOf } from "../../src/authoring/conversation.js";
 import { draftTask } from "../../src/authoring/draft-task.js";
@@ -13,9 +11,9 @@ import { Episode } from "../../src/episode/episode.js";
 import { evaluate } from "../../src/eval/evaluate.js";
 import { parseYaml, readYaml } from "../../src/files/yaml-file.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { MAIN } from "../cli/run-cli.js";
 import { bikes, scratch } from "../scratch.js";
 import { clinic } from "./clinic.js";
+import { recording } from "./recording.js";
 
 const user = (content) => ({ role: "user", content });
 const agent = (content) => ({ role: "assistant", content });
@@ -189,31 +187,10 @@ test("a trial becomes a task with its generated rows, user and rules, and a fail
   await run(() => expect(exportTask(good, { task: "train-3", out: "tasks/again.yaml" })).rejects.toThrow(/no longer/));
 });
 
-async function recording(folder: string) {
-  const args = [
-    "record",
-    folder,
-    "--out",
-    "tasks/new.yaml",
-    "--request",
-    "Rent me B-3 for two days. I am R-7.",
-    "--port",
-    "0",
-  ];
-  const child = spawn(process.execPath, [MAIN, ...args]);
-  onTestFinished(() => void child.kill("SIGKILL"));
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
-  const closed = once(child, "close").then(([status]) => ({ status, output }));
-  await vi.waitFor(() => expect(output).toContain("Ctrl-C"), 50_000);
-  const [playground, agentUrl] = output.match(/http:\S+/g);
-  return { child, closed, base: playground.replace("/web", ""), agentUrl };
-}
-
-const post = (url: string, body: unknown, headers = {}) =>
+const post = (url: string, body: unknown) =>
   fetch(url, {
     method: "POST",
-    headers: { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers },
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
     body: JSON.stringify(body),
   });
 

@@ -3,6 +3,7 @@ import { chatMoves, readTranscripts } from "../../authoring/chat-file.js";
 import { conversationOf } from "../../authoring/conversation.js";
 import { type Draft, draftTask } from "../../authoring/draft-task.js";
 import { widthOf } from "../../check/check-level.js";
+import { mayShareState } from "../../check/shared-state.js";
 import { sideBySide } from "../../check/side-by-side.js";
 import { InputError } from "../../errors/input-error.js";
 import { counted } from "../../report/numbers.js";
@@ -27,7 +28,9 @@ export async function importChat(file: string, { into, out, split }: ImportFlags
     const folder = outPath(scenario, out);
     const tools = (await scenario.listTools()).map(({ name }) => name);
     const digits = String(transcripts.length).length;
-    const outcomes = sideBySide(transcripts.entries(), widthOf(scenario), async ([index, transcript]) => {
+    // Calls of one replay that showed in another would become part of its expectation.
+    const width = mayShareState(scenario) ? 1 : widthOf(scenario);
+    const outcomes = sideBySide(transcripts.entries(), width, async ([index, transcript]) => {
       const which = transcripts.length > 1 ? `Transcript ${index + 1}` : "The transcript";
       const target = join(
         folder,

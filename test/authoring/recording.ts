@@ -1,0 +1,26 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { expect, onTestFinished, vi } from "vitest";
+import { MAIN } from "../cli/run-cli.js";
+
+/** Starts `record` for tasks/new.yaml, and waits for its addresses. */
+export async function recording(folder: string) {
+  const args = [
+    "record",
+    folder,
+    "--out",
+    "tasks/new.yaml",
+    "--request",
+    "Rent me B-3 for two days. I am R-7.",
+    "--port",
+    "0",
+  ];
+  const child = spawn(process.execPath, [MAIN, ...args]);
+  onTestFinished(() => void child.kill("SIGKILL"));
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+  const closed = once(child, "close").then(([status]) => ({ status, output }));
+  await vi.waitFor(() => expect(output).toContain("Ctrl-C"), 50_000);
+  const [playground, agentUrl] = output.match(/http:\S+/g);
+  return { child, closed, playground, agentUrl };
+}
