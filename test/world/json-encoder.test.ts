@@ -46,9 +46,10 @@ test.each(["x", '"', "é", "€", "\u0001", "😀"])(
   },
 );
 
-test("honours toJSON, and throws where JSON.stringify throws", () => {
+test("honours toJSON, writes a bigint as a number, and throws on a value that holds itself", () => {
   expect(jsonText({ a: { toJSON: () => 1 } })).toBe('{"a":1}');
   const loop: unknown[] = [];
   loop.push(loop);
-  for (const value of [{ n: 1n }, loop]) expect(() => jsonText(value)).toThrow();
+  expect(jsonText({ n: 2n ** 63n })).toBe('{"n":9223372036854775808}');
+  expect(() => jsonText(loop)).toThrow();
 });

@@ -14,5 +14,5 @@ test("an episode gets one long check of its arguments, and other work goes on be
   for (let at = 0; at < 2; at++) order.push((await call("find", { a: `${"a".repeat(60)}!` })).error);
   expect(order).toEqual(["other", "invalid_args", "invalid_args"]);
   expect(run.mock.calls.map(([, options]) => options.timeout)).toEqual([25, 25]);
-  expect(sent.mock.calls.map(([job]) => job.args[2])).toEqual([2000, 200]);
+  expect(sent.mock.calls.map(([job]) => job.args[2].value)).toEqual([2000, 200]);
 });
