@@ -1,9 +1,8 @@
 // The stores' own cost, with no server: from nothing to a loaded copy, and from an agent's last write to the verdict.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import sqlite from "node-sqlite3-wasm";
 import pg from "pg";
@@ -91,6 +90,22 @@ async function timed<Result>(act: () => Promise<Result>): Promise<[number, Resul
   return [performance.now() - began, result];
 }
 
+const SCHEDULER_COUNTS = "/proc/thread-self/schedstat";
+
+/** Milliseconds between two turns of a timer. Where Linux counts it, time spent waiting for a core is left out. */
+async function longestStall(act: () => Promise<unknown>): Promise<number> {
+  const isCounted = existsSync(SCHEDULER_COUNTS);
+  const clock = (): number =>
+    performance.now() - (isCounted ? Number(readFileSync(SCHEDULER_COUNTS, "latin1").split(" ")[1]) / 1e6 : 0);
+  let [last, longest] = [clock(), 0];
+  const timer = setInterval(() => {
+    const now = clock();
+    [last, longest] = [now, Math.max(longest, now - last)];
+  }, 1);
+  await act().finally(() => clearInterval(timer));
+  return longest;
+}
+
 /** Milliseconds for the reset and for the grading. */
 async function episode(scenario: FolderScenario, database: Database): Promise<[number, number]> {
   const { stores, state } = scenario.parts;
@@ -135,11 +150,10 @@ async function measure(folder: string, database: Database, rows: number): Promis
       await sleep(200);
       if (round > 0) samples.push([reset, grading, copying, reading, (reset + grading) / (copying + reading)]);
     }
-    const delay = monitorEventLoopDelay({ resolution: 1 });
-    delay.enable();
-    await Promise.all(Array.from({ length: AT_ONCE }, () => episode(scenario, database)));
-    delay.disable();
-    return [...[0, 1, 2, 3, 4].map((at) => median(samples.map((sample) => sample[at] as number))), delay.max / 1e6];
+    const stall = await longestStall(() =>
+      Promise.all(Array.from({ length: AT_ONCE }, () => episode(scenario, database))),
+    );
+    return [...[0, 1, 2, 3, 4].map((at) => median(samples.map((sample) => sample[at] as number))), stall];
   } finally {
     await scenario.close();
     await database.remove("original");

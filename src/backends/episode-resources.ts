@@ -8,6 +8,9 @@ import type { ServerConfig } from "./mcp/server-config.js";
 import { fillText, type Placeholders } from "./placeholders.js";
 import { Secrets } from "./secrets.js";
 
+/** Lets a store that keeps the timeout itself say which of its steps it was. */
+const GRACE_MS = 3000;
+
 export interface ResourceOptions {
   /** How long a server or a store may take over any one request. */
   readonly timeoutMs: number;
@@ -57,6 +60,16 @@ export class EpisodeResources {
     }
   }
 
+  /** A database that stops answering must not hold its episode for ever. */
+  inTime<Result>(step: Promise<Result>): Promise<Result> {
+    const { timeoutMs } = this.options;
+    let timer: NodeJS.Timeout;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`it did not answer within ${timeoutMs} ms.`)), timeoutMs + GRACE_MS);
+    });
+    return Promise.race([step, late]).finally(() => clearTimeout(timer));
+  }
+
   async makeSharedFolder(): Promise<void> {
     const { path, remove } = await makeOwnFolder("shared");
     this.facts.shared = path;
@@ -69,7 +82,13 @@ export class EpisodeResources {
       timeoutMs: this.options.timeoutMs,
       warn: (message: string) => this.options.warn(`Store "${name}": ${this.secrets.blot(message)}`),
     };
-    const copy = await this.attempt(`Store "${name}"`, () => store.open(context));
+    const copy = await this.attempt(`Store "${name}"`, () => {
+      const opening = store.open(context);
+      return this.inTime(opening).catch((error: unknown) => {
+        void opening.then((late) => late.close()).catch(() => {});
+        throw error;
+      });
+    });
     this.copies.set(name, copy);
     this.secrets.add(copy.secrets);
   }

@@ -35,6 +35,8 @@ export interface EpisodeStart extends ResourceOptions {
 interface Holder {
   readonly owner: string;
   readonly copy: StoreCopy;
+  /** A server's connection keeps the timeout for each of its requests. */
+  readonly isStore?: boolean;
   latest: readonly Effect[];
 }
 
@@ -43,6 +45,7 @@ export class ExternalBackends {
   /** Resources with their `warm` servers started, oldest first. Undefined where that failed. */
   private readonly ahead: Promise<EpisodeResources | undefined>[] = [];
   private closed = false;
+  private readonly held = new Set<EpisodeResources>();
 
   constructor(private readonly parts: ExternalParts) {}
 
@@ -54,15 +57,23 @@ export class ExternalBackends {
     let resources: EpisodeResources | undefined;
     const close = async (): Promise<void> => {
       await resources?.release();
+      if (resources) this.held.delete(resources);
       free();
     };
     try {
       resources = (await this.takeWarm(start)) ?? (await this.prepare(start, []));
-      return { ...(await this.begin(resources, start)), close };
+      const backend = await this.begin(resources, start);
+      this.held.add(resources);
+      return { ...backend, close };
     } catch (error) {
       await close();
       throw error;
     }
+  }
+
+  /** Whether an episode is being played. */
+  get isInUse(): boolean {
+    return this.held.size > 0;
   }
 
   /** Releases what was started ahead. */
@@ -107,8 +118,10 @@ export class ExternalBackends {
   private async begin(resources: EpisodeResources, start: EpisodeStart): Promise<Omit<Backend, "close">> {
     const { servers, stores, specs } = this.parts;
     const { secrets } = resources;
-    const step = <Result>({ owner, copy }: Holder, run: (copy: StoreCopy) => Promise<Result>): Promise<Result> =>
-      resources.attempt(owner, () => run(copy));
+    const step = <Result>(
+      { owner, copy, isStore }: Holder,
+      run: (copy: StoreCopy) => Promise<Result>,
+    ): Promise<Result> => resources.attempt(owner, () => (isStore ? resources.inTime(run(copy)) : run(copy)));
     const read = async (holder: Holder): Promise<readonly Effect[]> =>
       secrets.blotAll(await step(holder, (copy) => copy.effects()));
     const readAll = async (holders: readonly Holder[]): Promise<Effect[]> =>
@@ -117,7 +130,12 @@ export class ExternalBackends {
     resources.facts.now = start.now;
     const inStores: Holder[] = [];
     for (const name of stores.keys()) {
-      const holder = { owner: `Store "${name}"`, copy: resources.copies.get(name) as StoreCopy, latest: [] };
+      const holder = {
+        owner: `Store "${name}"`,
+        copy: resources.copies.get(name) as StoreCopy,
+        isStore: true,
+        latest: [],
+      };
       await step(holder, (copy) => copy.load(start.rowsFor({ store: name })));
       secrets.add(holder.copy.secrets);
       inStores.push(holder);

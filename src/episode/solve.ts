@@ -123,6 +123,10 @@ export async function playSolution(
 ): Promise<void> {
   const { scenario } = episode;
   const agent = solverAgent(episode, style, options);
+  if (scenario.exclusive && isHabit(style) && !options.script) {
+    const problem = `${style} first plays the solution in a second episode, which an exclusive server doesn't allow.`;
+    return void (await episode.fail(new StageError("task", problem)));
+  }
   try {
     // Only a scenario folder has rules of conduct for a habit to break.
     const rehearses = isHabit(style) && scenario instanceof FolderScenario;

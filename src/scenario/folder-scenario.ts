@@ -202,6 +202,8 @@ export class FolderScenario implements Scenario<FolderTask> {
   }
 
   async probe(): Promise<void> {
+    // It would wait for the episode that has the server, which shows that the server starts.
+    if (this.exclusive && (await this.servers)?.isInUse) return;
     await this.withBackend(this.parts.state, UNATTENDED, (backend) => backend.effects());
   }
 

@@ -25,6 +25,12 @@ export interface SqlTable {
   readonly foreignKeys: readonly ForeignKey[];
 }
 
+/**
+ * How many rows beyond those that it began with are read from one table. One statement can make more than fit in
+ * memory, and these are enough to fail the episode.
+ */
+export const MAX_NEW_ROWS = 100_000;
+
 export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** The table whose rows are a store's own tables, views and indexes, so that changing one of those is an effect too. */

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { numberFrom } from "../../src/world/exact-number.js";
+import { afterTimeout } from "../backends/mcp/unruly.js";
 import { scratchFolder } from "../scratch.js";
 import { IDLE_TASK, load, SERVER, start } from "./stored.js";
 
@@ -85,4 +86,14 @@ test("a module gives a store of the author's own", async () => {
   await expect(load(config, { "store.ts": "export default {}" })).rejects.toThrow(
     "must be a function that returns a Store",
   );
+});
+
+test("a store that stops answering is the backend's failure", async () => {
+  const module = `export default () => ({ async seed() {}, open: () => new Promise(() => {}), async close() {} });`;
+  const config = { stores: { db: { kind: "module", module: "store.ts" } }, servers: { app: { command: SERVER } } };
+  const scenario = await load(config, { "store.ts": module });
+  expect(await afterTimeout(() => start(scenario, "t", { toolTimeoutMs: 1000 }))).toMatchObject({
+    stage: "backend",
+    message: 'Store "db": it did not answer within 1000 ms.',
+  });
 });

@@ -7,7 +7,7 @@ import { canonicalJson } from "../../src/world/json.js";
 import { frozenRow, keyOf, slotOf } from "../../src/world/row.js";
 import { baseSnapshot, Store } from "../../src/world/store.js";
 import { startPostgres } from "./postgres-server.js";
-import { CONTEXT, load, NO_ROWS, SERVER } from "./stored.js";
+import { bareCopy, CONTEXT, load, NO_ROWS, SERVER } from "./stored.js";
 
 const postgres = await startPostgres();
 afterAll(postgres.stop);
@@ -190,5 +190,20 @@ test.each(Object.entries(DATABASES))(
       { numRuns: database.runs * TIMES, seed: Number(process.env.FUZZ_SEED ?? 15) },
     );
     expect(kinds.size).toBe(6);
+  },
+);
+
+test.each(Object.entries(DATABASES))(
+  "of a flood of new rows in %s, enough are read to fail the episode",
+  async (_, database) => {
+    const servers = { app: { command: [...SERVER, "$store.db.url"] } };
+    const stores = { db: { ...database.store, schema: "schema.sql" } };
+    const copy = await bareCopy(await load({ stores, servers }, { "schema.sql": "CREATE TABLE items (id int)" }));
+    const flood =
+      "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300000) INSERT INTO items SELECT i FROM n";
+    await database.run(copy.placeholders, flood, false);
+    const { length } = await copy.effects();
+    expect(length).toBeGreaterThanOrEqual(100_000);
+    expect(length).toBeLessThan(110_000);
   },
 );

@@ -184,15 +184,18 @@ describe("a server that keeps its state outside the episode", () => {
     expect(await sharedStateFlaw(await loadScenario(folder))).toBeUndefined();
   });
 
-  test("gives right verdicts with `exclusive`, also to two loads of the scenario, whose tools can be listed meanwhile", async () => {
+  test("gives right verdicts with `exclusive`, also to two loads of the scenario, which can be listed and probed meanwhile", async () => {
     const folder = folderWith({ exclusive: true });
     const [scenario, twin] = [await loadScenario(folder), await loadScenario(folder)];
     const episodes = [scenario, twin].flatMap((each) =>
       ["s:a", "s:b"].map(async (uid) => {
         const task = await plainTask(each, each.catalog.get(uid));
-        return (await attempt(each, task, "reference", { beforeStep: () => each.listTools() })).verdict;
+        return (await attempt(each, task, "reference", { beforeStep: () => each.listTools().then(() => each.probe()) }))
+          .verdict;
       }),
     );
     expect(await Promise.all(episodes)).toEqual(Array(4).fill("pass"));
+    const habit = await attempt(scenario, await plainTask(scenario, scenario.catalog.get("s:a")), "silent");
+    expect(habit).toMatchObject({ verdict: "system_error", error: expect.stringContaining("exclusive server") });
   });
 });

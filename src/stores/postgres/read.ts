@@ -6,10 +6,13 @@ import type { Effect } from "../../world/effect.js";
 import { numberFrom, parseJson } from "../../world/exact-number.js";
 import { type Json, own } from "../../world/json.js";
 import type { Row, TableSpecs } from "../../world/table-spec.js";
+import { MAX_NEW_ROWS } from "../sql.js";
 import { describeTables, type PostgresColumn, type PostgresTable, schemaObjects, typeOf } from "./catalog.js";
 
-/** Rows that arrive at once, few enough that parsing them never holds up the event loop. */
-const BATCH_ROWS = 5000;
+/** Rows that arrive at once, over all tables being read: few enough that parsing them never holds up the event loop. */
+const BATCH_ROWS = 8000;
+const MIN_BATCH_ROWS = 250;
+let tablesBeingRead = 0;
 
 /**
  * One moment, in one spelling. The admin runs no function that a server could have put in its copy: names resolve in
@@ -61,15 +64,26 @@ function rowOf(text: string, columns: readonly PostgresColumn[]): Row {
   return Object.fromEntries(fields);
 }
 
-async function eachRow(client: Client, table: PostgresTable, see: (text: string) => void): Promise<void> {
-  const fetch = `FETCH ${BATCH_ROWS} FROM rows`;
-  let text = `DECLARE rows NO SCROLL CURSOR FOR SELECT ROW(t.*) FROM ${table.own} t; ${fetch}`;
-  for (let count = BATCH_ROWS; count === BATCH_ROWS; text = fetch) {
-    const { rows = [] } = [await client.query<[string]>({ text, rowMode: "array" })].flat().at(-1) ?? {};
-    for (const [row] of rows) see(row);
-    count = rows.length;
+/** Stops early once `isEnough`. */
+async function eachRow(
+  client: Client,
+  table: PostgresTable,
+  see: (text: string) => void,
+  isEnough = () => false,
+): Promise<void> {
+  tablesBeingRead++;
+  try {
+    await client.query(`DECLARE rows NO SCROLL CURSOR FOR SELECT ROW(t.*) FROM ${table.own} t`);
+    for (let isOver = false; !isOver; ) {
+      const count = Math.max(MIN_BATCH_ROWS, Math.floor(BATCH_ROWS / tablesBeingRead));
+      const { rows } = await client.query<[string]>({ text: `FETCH ${count} FROM rows`, rowMode: "array" });
+      for (const [row] of rows) see(row);
+      isOver = rows.length < count || isEnough();
+    }
+    await client.query("CLOSE rows");
+  } finally {
+    tablesBeingRead--;
   }
-  await client.query("CLOSE rows");
 }
 
 /** Changes with every write to a table, and costs far less than reading it. */
@@ -110,8 +124,11 @@ export class BaseRows {
     return new BaseRows(tables, await schemaObjects(client), specs, schemaTable);
   }
 
-  /** The effects that lead from the template to a copy. `byStamps` passes over tables that no one has written to. */
-  async effectsIn(client: Client, byStamps: boolean): Promise<Effect[]> {
+  /**
+   * The effects that lead from the template to a copy. `start` is what this gave as the episode began. That first time,
+   * tables that no one has written to are passed over.
+   */
+  async effectsIn(client: Client, start: readonly Effect[] | undefined): Promise<Effect[]> {
     await client.query(BEGIN);
     const now = new Map((await gradedTables(client, this.specs)).map((table) => [table.name, table]));
     const before = new Map([[this.schemaTable, this.objects]]);
@@ -119,16 +136,17 @@ export class BaseRows {
     for (const name of new Set([...this.tables.keys(), ...now.keys()])) {
       const [base, table] = [this.tables.get(name), now.get(name)];
       const isAlike = JSON.stringify(base?.table.columns) === JSON.stringify(table?.columns);
-      if (byStamps && isAlike && table && base?.stamp === (await stampOf(client, table))) continue;
+      if (!start && isAlike && table && base?.stamp === (await stampOf(client, table))) continue;
       const unseen = Uint32Array.from(base?.counts ?? []);
       const added: string[] = [];
-      if (table) {
-        await eachRow(client, table, (text) => {
-          const place = isAlike ? base?.places.get(text) : undefined;
-          if (place !== undefined && unseen[place]) unseen[place]--;
-          else added.push(text);
-        });
-      }
+      const see = (text: string): void => {
+        const place = isAlike ? base?.places.get(text) : undefined;
+        if (place !== undefined && unseen[place]) unseen[place]--;
+        else added.push(text);
+      };
+      // The start is always read whole, and what it added doesn't count towards the end's limit.
+      const known = (base?.counts.reduce((sum, count) => sum + count, 0) ?? 0) + (start?.length ?? 0);
+      if (table) await eachRow(client, table, see, () => start !== undefined && added.length > known + MAX_NEW_ROWS);
       const removed: string[] = [];
       base?.places.forEach((place, text) => {
         for (let left = unseen[place] ?? 0; left > 0; left--) removed.push(text);

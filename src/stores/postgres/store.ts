@@ -135,12 +135,12 @@ class PostgresStore implements Store {
       throw error instanceof RowError ? error : new Error(problemOf(error));
     };
     const { name, login } = await this.take().catch(explained);
-    const read = (byStamps: boolean): Promise<Effect[]> =>
+    const read = (start?: readonly Effect[]): Promise<Effect[]> =>
       cluster
         .within(name, async (client) => {
           // A lock that a server keeps must not hold the episode for ever.
           await client.query(`SET statement_timeout = ${Math.ceil(timeoutMs)}`);
-          return this.base.effectsIn(client, byStamps);
+          return this.base.effectsIn(client, start);
         })
         .catch(explained);
     const url = cluster.urlOf(name, login);
@@ -150,9 +150,9 @@ class PostgresStore implements Store {
       secrets: [...this.passwords, ...passwordsIn(url)],
       load: async (rows) => (hasRows(rows) ? this.write(name, rows, "COMMIT").catch(explained) : undefined),
       async begin() {
-        start = await read(true);
+        start = await read();
       },
-      effects: async () => effectsBetween(start, await read(false), specs),
+      effects: async () => effectsBetween(start, await read(start), specs),
       close: async () => this.drop(name),
     };
   }

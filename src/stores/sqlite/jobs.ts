@@ -5,7 +5,7 @@ import { diffTables } from "../../world/diff-tables.js";
 import { parseJson, stringifyJson } from "../../world/exact-number.js";
 import { own } from "../../world/json.js";
 import type { Row, TableSpecs } from "../../world/table-spec.js";
-import { lineAt, quoted, type SqlTable } from "../sql.js";
+import { lineAt, MAX_NEW_ROWS, quoted, type SqlTable } from "../sql.js";
 import { RowError } from "../store.js";
 import { describeTables, type SqliteTable, select } from "./catalog.js";
 import { readRows, writeRows } from "./rows.js";
@@ -74,11 +74,15 @@ export function write(
 
 /** The rows of `schema` that the other copy lacks or holds otherwise. It may give more, which the diff drops. */
 function unmatchedRows(db: Database, schema: string, table: SqliteTable, other: string, twin?: SqliteTable): Row[] {
-  if (twin?.sql !== table.sql || table.address.length === 0) return readRows(db, schema, table);
+  const limit =
+    schema === "start"
+      ? ""
+      : `LIMIT ${MAX_NEW_ROWS} + ${twin ? `(SELECT count(*) FROM start.${quoted(table.name)})` : 0}`;
+  if (twin?.sql !== table.sql || table.address.length === 0) return readRows(db, schema, table, limit);
   const values = (of: string): string[] => table.columns.map(({ name }) => `${of}.${quoted(name)} COLLATE BINARY`);
   const found = table.address.map((column) => `b.${column} = a.${column}`).join(" AND ");
   const same = `SELECT 1 FROM ${other}.${quoted(table.name)} b WHERE ${found} AND (${values("a")}) IS (${values("b")})`;
-  return readRows(db, schema, table, `NOT EXISTS (${same})`);
+  return readRows(db, schema, table, `WHERE NOT EXISTS (${same}) ${limit}`);
 }
 
 /** The JSON of the effects between two files. SQLite compares them, so only rows that differ reach JavaScript. */

@@ -28,11 +28,11 @@ function jsonOf(value: SQLiteValue, type: ColumnType | undefined): Json {
   return parsed === undefined ? bytes.toString() : parsed;
 }
 
-/** The rows of a table, which is `a` in the condition. */
-export function readRows(db: Database, schema: string, { name, columns }: SqliteTable, condition = "1"): Row[] {
+/** The rows of a table, which is `a` in the clauses. */
+export function readRows(db: Database, schema: string, { name, columns }: SqliteTable, clauses: string): Row[] {
   const list = columns.map((column, at) => `${readable(`a.${quoted(column.name)}`)} AS c${at}`);
   return db
-    .all(`SELECT ${list} FROM ${schema}.${quoted(name)} a WHERE ${condition}`)
+    .all(`SELECT ${list} FROM ${schema}.${quoted(name)} a ${clauses}`)
     .map((row) =>
       Object.fromEntries(columns.map(({ name, type }, at) => [name, jsonOf(row[`c${at}`] as SQLiteValue, type)])),
     );
