@@ -7,6 +7,7 @@ Only the three models are replaced. The user's part is the one in afterstate.ts.
 """
 
 import copy
+import gc
 import json
 import sys
 import time
@@ -128,6 +129,8 @@ if __name__ == "__main__":
     logger.remove()
     output, sys.stdout = sys.stdout, sys.stderr
     if sys.argv[1] == "record":
+        # Half of the original's time goes to the collector, and nothing is timed here.
+        gc.set_threshold(1_000_000)
         for uid in json.loads(sys.stdin.readline()):
             shown: Json = {}
             plays = {name: play(uid, name, shown) for name in ("golden", "idle", "cut", "altered")}

@@ -1,13 +1,28 @@
 """Cheap copies of a domain's database."""
 
+import functools
 import pickle
 import weakref
 from typing import Any
+
+from tau2.environment import toolkit as toolkits
 
 from .lazy_table import BaseTable, LazyTable
 
 Database = Any
 Toolkit = Any
+
+
+_merge = toolkits.update_pydantic_model_with_dict
+
+
+@functools.lru_cache(maxsize=128)
+def _merged(arguments: bytes) -> bytes:
+    return pickle.dumps(_merge(*pickle.loads(arguments)))
+
+
+# Merging a task's initial data into the database is slow, and is done for each of an episode's four worlds.
+toolkits.update_pydantic_model_with_dict = lambda *arguments: pickle.loads(_merged(pickle.dumps(arguments)))
 
 
 def _is_table(value: object) -> bool:

@@ -14,6 +14,7 @@ from tau2.runner.helpers import load_tasks
 from ..channel import Json
 from . import retrieval
 from .databases import BaseDatabase, hash_only_changes
+from .remember import remembered
 
 Task = Any
 Environment = Any
@@ -54,6 +55,7 @@ class Domain:
         copies = "db" in inspect.signature(self._construct).parameters and not has_own_user_database(loaded)
         self._base = BaseDatabase(loaded.tools.db) if copies else None
         self._sample = self.new_world(first)
+        self._sample.get_user_tools = remembered(self._sample.get_user_tools, lambda include=None: repr(include))
         self.tools = {"assistant": self._specs(self._sample.tools), "user": self._specs(self._sample.user_tools)}
         self.prompt = self.prompt_in(self._sample)
 

@@ -1,7 +1,6 @@
 """The worlds of open episodes, and the simulated user."""
 
 import contextlib
-import functools
 import signal
 from collections.abc import Iterator
 from typing import NoReturn
@@ -12,7 +11,7 @@ from tau2.user.user_simulator_base import is_valid_user_history_message
 
 from ..channel import Json
 from .conversation import Question, answer_with, messages_from, tool_call
-from .domains import Domain, Environment, UserSimulator, domain_named
+from .domains import Domain, Environment, domain_named
 
 MAX_TOOL_CPU_SECONDS = 2
 
@@ -68,15 +67,10 @@ def close_world(world: str) -> None:
     _worlds.pop(world, None)
 
 
-@functools.lru_cache(maxsize=1024)
-def _user(domain: str, task: str) -> UserSimulator:
-    found = domain_named(domain)
-    return found.user(found.tasks[task])
-
-
 def user_request(domain: str, task: str, messages: list[Json]) -> Json:
     """What the benchmark's user asks its model at the end of this conversation."""
-    found, user = domain_named(domain), _user(domain, task)
+    found = domain_named(domain)
+    user = found.user(found.tasks[task])
     *earlier, last = filter(is_valid_user_history_message, messages_from(found, messages))
     answer_with(user_simulator, None)
     try:

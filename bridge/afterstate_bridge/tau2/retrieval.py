@@ -1,10 +1,11 @@
 """The knowledge base of the banking domain."""
 
 import functools
-from collections.abc import Callable
 from importlib import import_module, util
 from pathlib import Path
 from typing import Any
+
+from .remember import remembered
 
 DOMAIN = "banking_knowledge"
 
@@ -49,23 +50,11 @@ def check_files(task_count: int) -> None:
         raise ValueError(f"only {task_count} of the {files} files in {paths.KNOWLEDGE_TASK_SET_PATH} hold a task")
 
 
-def _once(build: Callable[..., object]) -> Callable[..., object]:
-    built: dict[str, object] = {}
-
-    def shared(knowledge_base: object, **options: object) -> object:
-        key = repr(options)
-        if key not in built:
-            built[key] = build(knowledge_base, **options)
-        return built[key]
-
-    return shared
-
-
 @functools.cache
 def share_between_worlds() -> None:
     """Has the documents read and indexed once, and not for every world. No tool changes them."""
     environment: Any = import_module(f"tau2.domains.{DOMAIN}.environment")
     retrieval: Any = import_module(f"tau2.domains.{DOMAIN}.retrieval")
     environment.get_knowledge_base = functools.cache(environment.get_knowledge_base)
-    retrieval.create_bm25_retrieval_pipeline = _once(retrieval.create_bm25_retrieval_pipeline)
-    retrieval.create_grep_retrieval_pipeline = _once(retrieval.create_grep_retrieval_pipeline)
+    for name in ("create_bm25_retrieval_pipeline", "create_grep_retrieval_pipeline"):
+        setattr(retrieval, name, remembered(getattr(retrieval, name), lambda knowledge_base, **options: repr(options)))

@@ -1,6 +1,5 @@
 """Has the benchmark's evaluator grade a conversation, and keeps the worlds that it compared."""
 
-from collections.abc import Callable
 from typing import Any
 
 from tau2.data_model.simulation import SimulationRun
@@ -11,6 +10,7 @@ from tau2.registry import registry
 from ..channel import Json, describe
 from .conversation import Message, Question, answer_with, messages_from, tool_call
 from .domains import Domain, Environment, Task, domain_named
+from .remember import remembered
 from .rows import changes
 
 RewardInfo = Any
@@ -21,20 +21,9 @@ GRADED_ENDINGS = ("user_stop", "agent_stop")
 WORLDS = "afterstate"
 registry.register_domain(lambda build, solo_mode=False: build(), WORLDS)
 
-
-def _remembered(get_tool_types: Callable[[object], Json]) -> Callable[[object], Json]:
-    """Listing a toolkit's tools builds two models for each, and the answer depends on its class alone."""
-    known: dict[type, Json] = {}
-
-    def remembered(toolkit: object) -> Json:
-        if type(toolkit) not in known:
-            known[type(toolkit)] = get_tool_types(toolkit)
-        return dict(known[type(toolkit)])
-
-    return remembered
-
-
-evaluator.get_tool_types = _remembered(evaluator.get_tool_types)
+# Listing a toolkit's tools builds two models for each. The evaluator adds to the answer, so it gets a copy.
+_tool_types = remembered(evaluator.get_tool_types, type)
+evaluator.get_tool_types = lambda toolkit: dict(_tool_types(toolkit))
 
 
 def _basis(task: Task) -> list[str]:
@@ -85,24 +74,26 @@ def _played_golden(domain: Domain, task: Task) -> Environment:
     return world
 
 
-def _replayed(domain: Domain, task: Task, messages: list[Message], ending: str) -> Json:
-    def evaluate(strict: bool) -> tuple[RewardInfo, list[Environment]]:
-        reward, worlds = _evaluate(domain, task, messages, ending, strict=strict)
-        # An episode that was cut short scores 0 unseen, and still has rows to show.
-        return reward, worlds or _evaluate(domain, task, messages, "agent_stop", "env", strict)[1]
-
+def _rows(domain: Domain, task: Task, messages: list[Message], worlds: list[Environment]) -> Json:
+    """What the episode and the golden actions changed. Where that can't be told, the verdict stands without it."""
     try:
-        (reward, worlds), differs = evaluate(strict=True), False
+        # An episode that was cut short scores 0 unseen, and still has rows to show.
+        replayed, golden = worlds or _evaluate(domain, task, messages, "agent_stop", "env", strict=False)[1]
+        start = domain.started_world(task)
+        if "DB" not in _basis(task):
+            golden = _played_golden(domain, task)
+        return {"actual": changes(start, replayed), "golden": changes(start, golden)}
+    except Exception:
+        return {"actual": [], "golden": []}
+
+
+def _graded(domain: Domain, task: Task, messages: list[Message], ending: str) -> Json:
+    try:
+        (reward, worlds), differs = _evaluate(domain, task, messages, ending), False
     except ValueError:
         # A recorded result is not what the tool says now. The benchmark grades old results in this way too.
-        (reward, worlds), differs = evaluate(strict=False), True
-    graded = {"reward": reward.model_dump(mode="json"), "replayDiffers": differs, "actual": [], "golden": []}
-    if not worlds:
-        return graded
-    start, (replayed, golden) = domain.started_world(task), worlds
-    if "DB" not in _basis(task):
-        golden = _played_golden(domain, task)
-    return {**graded, "actual": changes(start, replayed), "golden": changes(start, golden)}
+        (reward, worlds), differs = _evaluate(domain, task, messages, ending, strict=False), True
+    return {"reward": reward.model_dump(mode="json"), "replayDiffers": differs, **_rows(domain, task, messages, worlds)}
 
 
 def grade(domain: str, task: str, messages: list[Json], ending: str, judgement: str | None = None) -> Json:
@@ -118,8 +109,10 @@ def grade(domain: str, task: str, messages: list[Json], ending: str, judgement: 
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return {"unreadable": describe(error)}
     try:
-        return _replayed(found, chosen, conversation, ending)
-    except (ValueError, TypeError, RecursionError) as error:
+        return _graded(found, chosen, conversation, ending)
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:
         # This raises too when the task is at fault. Otherwise it is something that the episode stored.
-        _replayed(found, chosen, [], "max_steps")
+        _evaluate(found, chosen, [], "agent_stop", "env")
         return {"crashed": describe(error)}

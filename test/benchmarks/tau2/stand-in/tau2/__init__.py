@@ -14,5 +14,6 @@ MODULES = {
 for module, names in MODULES.items():
     sys.modules.update({f"tau2.{name}": module for name in names.split()})
 running.evaluator = running.evaluator_nl_assertions = running.user_simulator = running
+worlds.toolkit = worlds
 
 import small_domains  # noqa: E402, F401 - it registers them.

@@ -48,8 +48,7 @@ def is_valid_user_history_message(message):
 
 class UserSimulator:
     def __init__(self, name, world, task, llm):
-        offered = world.user_tools.get_tools()
-        self.tools = [tool for name, tool in offered.items() if task.user_tools is None or name in task.user_tools]
+        self.tools = world.get_user_tools(include=task.user_tools)
         self.wish = task.user_scenario["instructions"]
 
     def get_init_state(self, history=()):

@@ -75,6 +75,11 @@ class DB(BaseModel):
         return cls.model_validate(json.loads(Path(path).read_text()))
 
 
+def update_pydantic_model_with_dict(database, tables):
+    dump = database.model_dump()
+    return type(database).model_validate({name: {**rows, **tables.get(name, {})} for name, rows in dump.items()})
+
+
 def is_tool(kind):
     def mark(method):
         method.kind = kind
@@ -114,6 +119,9 @@ class Environment:
     def sync_tools(self):
         pass
 
+    def get_user_tools(self, include=None):
+        return [tool for name, tool in self.user_tools.get_tools().items() if include is None or name in include]
+
     def side(self, name):
         return self.user_tools if name == "user" else self.tools
 
@@ -133,10 +141,8 @@ class Environment:
 
     def set_state(self, initialization_data, initialization_actions, message_history, strict=True):
         if initialization_data:
-            dump = self.tools.db.model_dump()
-            for table, rows in initialization_data["agent_data"].items():
-                dump[table].update(rows)
-            self.tools.db = self.user_tools.db = type(self.tools.db).model_validate(dump)
+            merged = update_pydantic_model_with_dict(self.tools.db, initialization_data["agent_data"])
+            self.tools.db = self.user_tools.db = merged
         for step in initialization_actions or []:
             self.run(step)
         calls = [call for message in message_history for call in message.tool_calls or []]
