@@ -10,6 +10,7 @@ import type { Play, Step } from "./original.js";
 export interface Played {
   readonly id: string;
   readonly reset: JsonObject;
+  readonly firstUserRequest: MockRequest["body"];
   /** What the agent read after each step so far. */
   readonly answers: Play["answers"];
   /** Takes the last step, and gives the reward. */
@@ -19,8 +20,6 @@ export interface Played {
 export interface Afterstate {
   readonly pid: number;
   readonly uids: readonly string[];
-  /** The body of the last request to the user's model. */
-  lastUserRequest(): MockRequest["body"];
   /** Resets a task on a WebSocket of its own, and takes all steps but the last. */
   play(uid: string, steps: readonly Step[]): Promise<Played>;
   record(id: string): Promise<Trial>;
@@ -31,12 +30,12 @@ const JUDGE_SAYS_YES = JSON.stringify({
   results: [{ expectedOutcome: "all", reasoning: "Scripted.", metExpectation: true }],
 });
 
-/** The same user as in original.py. */
-function scriptedUser({ body }: MockRequest): MockReply {
+/** The same user as in original.py, but that its first words give the number of the request for them. */
+function scriptedUser({ body }: MockRequest, index: number): MockReply {
   const { role, content } = body.messages.at(-1);
   if (role === "tool") return `It says: ${content}`;
   if (content.startsWith("Call ")) return { calls: [JSON.parse(content.slice("Call ".length))] };
-  return content.endsWith("Goodbye.") ? "###STOP###" : "I need some help.";
+  return content.endsWith("Goodbye.") ? "###STOP###" : `I need some help. ${index}`;
 }
 
 function actionOf(step: Step): object {
@@ -66,7 +65,6 @@ export async function startAfterstate(): Promise<Afterstate> {
   return {
     pid,
     uids: tasks.map(({ id }) => id),
-    lastUserRequest: () => user.requests.splice(0).at(-1)?.body,
     async play(uid, steps) {
       const socket = new WebSocket(`${url.replace("http", "ws")}/ws`);
       await once(socket, "open");
@@ -89,7 +87,13 @@ export async function startAfterstate(): Promise<Afterstate> {
         socket.close();
         return reward;
       };
-      return { id, reset, answers, finish };
+      return {
+        id,
+        reset,
+        firstUserRequest: user.requests[Number(/\d+/.exec(String(reset.task)))]?.body,
+        answers,
+        finish,
+      };
     },
     async record(id) {
       const headers = { authorization: `Bearer ${token}` };

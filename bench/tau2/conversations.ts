@@ -129,7 +129,9 @@ const RUNS: [domain: string, ids: string[], limits: Limits][] = [
 ];
 for (const [domain, ids, limits] of RUNS) {
   const uids = ids.slice(0, 3).map((id) => uidOf(domain, id));
-  await compare(domain, ids, scriptsFor(await recordingsOf(uids, values.recordings), limits), limits);
+  const recordings = await Promise.all(recordingsOf(uids, values.recordings));
+  recordings.sort((a, b) => uids.indexOf(a.uid) - uids.indexOf(b.uid));
+  await compare(domain, ids, scriptsFor(recordings, limits), limits);
 }
 const odd = { steps: 9, errors: 4 };
 await compare("retail", ["0", "1", "5"], strictScripts(odd), odd, true);

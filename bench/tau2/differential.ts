@@ -11,6 +11,8 @@ if (!values.recordings || !Number.isInteger(every) || every < 1) {
   throw new Error("Give --recordings FILE, outside this project, and --every N to play only every Nth task.");
 }
 
+const AT_ONCE = 8;
+
 const afterstate = await startAfterstate();
 const uids = afterstate.uids.filter((_, index) => index % every === 0);
 const tallies = new Tallies();
@@ -25,7 +27,7 @@ async function compare({ uid, agent, user, plays }: Recording): Promise<void> {
   for (const [name, { steps, answers, reward }] of Object.entries(plays)) {
     const where = `${uid}, ${name}`;
     const played = await afterstate.play(uid, steps);
-    const asked = afterstate.lastUserRequest();
+    const asked = played.firstUserRequest;
     const ours = await played.finish();
     const record = await afterstate.record(played.id);
     if (name === "idle") {
@@ -56,7 +58,12 @@ async function compare({ uid, agent, user, plays }: Recording): Promise<void> {
   }
 }
 
-for (const recording of await recordingsOf(uids, values.recordings)) await compare(recording);
+const pending = recordingsOf(uids, values.recordings).values();
+await Promise.all(
+  Array.from({ length: AT_ONCE }, async () => {
+    for (const recording of pending) await compare(await recording);
+  }),
+);
 await afterstate.close();
 
 tallies.claim();

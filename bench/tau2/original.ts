@@ -1,5 +1,4 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
-import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
@@ -65,21 +64,24 @@ export function startOriginal(mode: "record" | "time"): ChildProcessByStdio<Writ
   return spawn(PYTHON, [script, mode], { env: pythonEnv(), stdio: ["pipe", "pipe", "inherit"] });
 }
 
-/** The original takes seconds a task, so `file` keeps its answers and only the missing ones are played. */
-export async function recordingsOf(uids: readonly string[], file: string): Promise<Recording[]> {
-  const read = (): Map<string, Recording> => {
-    const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
-    return new Map(lines.map((line): Recording => JSON.parse(line)).map((each) => [each.uid, each]));
-  };
-  let known = read();
+/**
+ * The original takes seconds a task, so `file` keeps its answers. The missing ones are played at once, by two processes,
+ * while the caller uses the others.
+ */
+export function recordingsOf(uids: readonly string[], file: string): Promise<Recording>[] {
+  const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+  const known = new Map(lines.map((line): Recording => JSON.parse(line)).map((each) => [each.uid, each]));
   const missing = uids.filter((uid) => !known.has(uid));
-  if (missing.length > 0) {
-    const original = startOriginal("record");
-    const exited = once(original, "exit");
-    original.stdin.end(`${JSON.stringify(missing)}\n`);
-    for await (const line of createInterface(original.stdout)) appendFileSync(file, `${line}\n`);
-    if ((await exited)[0] !== 0) throw new Error("original.py failed.");
-    known = read();
-  }
-  return uids.map((uid) => known.get(uid) as Recording);
+  const players = [0, 1].slice(0, missing.length).map((half) => {
+    const { stdin, stdout } = startOriginal("record");
+    stdin.end(`${JSON.stringify(missing.filter((_, at) => at % 2 === half))}\n`);
+    return createInterface(stdout)[Symbol.asyncIterator]();
+  });
+  const played = missing.map(async (uid, at): Promise<Recording> => {
+    const line = (await players[at % 2]?.next())?.value;
+    if (!line) throw new Error(`original.py failed on ${uid}.`);
+    appendFileSync(file, `${line}\n`);
+    return JSON.parse(line);
+  });
+  return [...uids.flatMap((uid) => known.get(uid) ?? []).map(async (each) => each), ...played];
 }
