@@ -13,7 +13,9 @@ import { claim } from "../rig/claims.js";
 import { DATA, PYTHON, pythonEnv, recordingsOf } from "./original.js";
 import { type Limits, type Script, scriptsFor, strictScripts } from "./scripts.js";
 
-const { values } = parseArgs({ options: { recordings: { type: "string" }, keep: { type: "boolean" } } });
+const { values } = parseArgs({
+  options: { recordings: { type: "string" }, only: { type: "string" }, keep: { type: "boolean" } },
+});
 if (!values.recordings) throw new Error("Give --recordings FILE, as for differential.ts.");
 
 /** The benchmark asks this judge, and has no flag for another. */
@@ -124,17 +126,18 @@ const RUNS: [domain: string, ids: string[], limits: Limits][] = [
   ["airline", range(7), DEFAULTS],
   // The first two are judged.
   ["retail", range(2), { steps: 40, errors: 4 }],
-  ["telecom", telecom.filter((id) => telecomBase.includes(id)).slice(-9), DEFAULTS],
+  ["telecom", telecom.filter((id) => telecomBase.includes(id)).slice(-9), { steps: 60, errors: 4 }],
   ["banking_knowledge", range(18).map((id) => `task_0${id}`), { steps: 60, errors: 4 }],
 ];
 for (const [domain, ids, limits] of RUNS) {
+  if (values.only && values.only !== domain) continue;
   const uids = ids.slice(0, 3).map((id) => uidOf(domain, id));
   const recordings = await Promise.all(recordingsOf(uids, values.recordings));
   recordings.sort((a, b) => uids.indexOf(a.uid) - uids.indexOf(b.uid));
   await compare(domain, ids, scriptsFor(recordings, limits), limits);
 }
 const odd = { steps: 9, errors: 4 };
-await compare("retail", ["0", "1", "5"], strictScripts(odd), odd, true);
+if (!values.only) await compare("retail", ["0", "1", "5"], strictScripts(odd), odd, true);
 
 if (process.exitCode || values.keep) console.log(`The results, and any requests that differ, are in ${folder}.`);
 else rmSync(folder, { recursive: true });

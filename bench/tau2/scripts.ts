@@ -20,12 +20,17 @@ const UNKNOWN: Call = { name: "no_such_tool", arguments: { città: "Forlì" } };
 const STOP = "Thanks. ###STOP###";
 const times = <Item>(count: number, item: Item): Item[] => Array.from({ length: count }, () => item);
 
+/** The tasks write this amount as a float, which JavaScript doesn't. The tool's result repeats it as it was written. */
+function asInTheTask({ name, arguments: args }: Call): { name: string; arguments: string } {
+  return { name, arguments: JSON.stringify(args).replace(/("gb_amount":\d+)(?=[,}])/, "$1.0") };
+}
+
 /** The golden actions of both sides, with text beside every call. */
 function golden({ plays }: Recording): Script {
   const agent: MockReply[] = [];
   const user: MockReply[] = ["I need some help."];
   for (const step of plays.golden.steps) {
-    if (!("say" in step)) agent.push({ text: "One moment.", calls: [step] });
+    if (!("say" in step)) agent.push({ text: "One moment.", calls: [asInTheTask(step)] });
     else if (!step.say.startsWith("Call ")) agent.push(`${step.say} <DONE>`);
     else {
       agent.push("Please try it yourself.");

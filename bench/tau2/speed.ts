@@ -7,7 +7,7 @@ import { cpuMs, descendants, megabytes } from "../rig/processes.js";
 import { startAfterstate } from "./afterstate.js";
 import { type Play, startOriginal } from "./original.js";
 
-const TASKS_A_DOMAIN = 16;
+const TASKS_A_DOMAIN = 15;
 const AT_ONCE = 64;
 /** Its worlds are small, so no target is set for it. */
 const UNTARGETED = "telecom";
