@@ -162,7 +162,7 @@ export class ScenarioStores {
   warnings(): InputError[] {
     const warning = (path: string[], message: string): InputError => this.source.error(path, message);
     const strays = this.describesAll && !this.config.tools ? Object.keys(this.config.tables) : [];
-    const note = "so this applies only if an agent creates it.";
+    const note = "so this applies only if a server creates it.";
     return [
       ...[...this.byName].flatMap(([name, { warnings = [] }]) =>
         warnings.map((text) => warning(["stores", name], text)),

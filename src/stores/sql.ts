@@ -104,7 +104,9 @@ export interface Script {
 export function schemaScripts(site: StoreSite, schema: string | readonly string[] = []): Script[] {
   return [schema].flat().map((written) => {
     const file = sourcePath(site, "schema", written, "file");
-    return { file, text: readText(file) };
+    const text = readText(file);
+    if (text.trim()) return { file, text };
+    throw site.error("schema", `${file} is empty. If the server makes its own tables, say so there in an SQL comment.`);
   });
 }
 

@@ -149,6 +149,7 @@ test.each([
   [{}, { "schema.sql": `BEGIN;${SCHEMA}` }, /schema\.sql:10: .*a BEGIN has no COMMIT/],
   [{ stores: { db: { kind: "sqlite", schema: "shema.sql" } } }, {}, /stores\.db\.schema: There is no file/],
   [{ stores: { db: { kind: "sqlite", from: "schema.sql" } } }, {}, /not a database\. An SQL file goes under "schema"/],
+  [{}, { "schema.sql": "\n" }, /schema\.sql is empty/],
   [{ stores: { db: { kind: "sqlite" } } }, {}, /Give "schema"/],
   [{ stores: { db: { kind: "mysql" } } }, {}, /sqlite, postgres, files/],
   [
