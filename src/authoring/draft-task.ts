@@ -1,5 +1,5 @@
 // Makes a task of a conversation: its request and calls, and an expectation from what a replay of those leaves.
-import { clockColumns, columnName, differingColumns, type WrittenColumn } from "../check/varying.js";
+import { clockColumns, columnName, differingColumns, isKeyColumn, type WrittenColumn } from "../check/varying.js";
 import { EPISODE_LIMITS } from "../episode/limits.js";
 import { InputError } from "../errors/input-error.js";
 import { yamlText } from "../files/yaml-text.js";
@@ -180,6 +180,15 @@ export async function draftTask(
     ...differingColumns(first.effects, second.effects, specs),
     ...(scenario.external ? [...times, ...days] : []),
   ];
+  const solution = first.solution.map((step) => filled(step));
+  const key = varying.find((column) => isKeyColumn(column, specs));
+  if (key) {
+    // Its labels would be refused until the key is declared, and without them the references would be lost.
+    notes.push(
+      `It has no "expect", since ${columnName(key)} is not declared as generated. What the solution leaves is expected.`,
+    );
+    return { text: fileText({ ...setting, solution, reply: first.reply }, notes), notes };
+  }
   if (varying.length) {
     const names = [...new Set(varying.map(columnName))].join(", ");
     notes.push(`Nothing is expected of ${names}, which the backend fills as it likes.`);
@@ -195,7 +204,6 @@ export async function draftTask(
     const unseen = unseenWrites(config, { called, tools: await scenario.listTools(), effects: first.effects });
     if (unseen) notes.push(unseen);
   }
-  const solution = first.solution.map((step) => filled(step));
   const expect = filled(outcome) ?? "unchanged";
   return { text: fileText({ ...setting, expect, solution, reply: first.reply }, notes), notes };
 }

@@ -100,7 +100,7 @@ class TaskPass {
     const { quick } = options;
     const briefing = folded(scenario.instructionsAt(level) + JSON.stringify(tools));
     const idle = quick && scenario.external ? undefined : new IdleTapes(scenario).play;
-    this.context = { scenario, briefing, idle, quick };
+    this.context = { scenario, briefing, idle };
   }
 
   async run(): Promise<void> {

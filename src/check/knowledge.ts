@@ -23,13 +23,16 @@ function occurs(value: string, texts: readonly string[]): boolean {
  * Graded text that the solution passes to a tool without having met it. `briefing` is the folded instructions and
  * tool schemas. A written solution need not make the reads that an agent would, so it may draw on the whole state.
  */
-export function unlearnableFlaws(task: PlainTask, { transcript }: EpisodeRecord, briefing: string): Flaw[] {
+export function unlearnableFlaws(task: PlainTask, { transcript, effects }: EpisodeRecord, briefing: string): Flaw[] {
   const graded = new Map<string, string>();
   eachLeaf(task.expectation, (leaf, field) => {
     if (typeof leaf === "string" && !COMPUTABLE.test(leaf)) graded.set(leaf, field);
   });
   const known = [briefing];
   if (task.steps) known.push(folded(JSON.stringify([task.user?.facts.map(({ say }) => say), allTables(task.state)])));
+  // A store may start with rows that are in no state, such as those of a folder or a database that it copies.
+  if (task.steps)
+    known.push(folded(JSON.stringify(effects.map((effect) => effect.kind !== "created" && effect.before))));
   const flaws: Flaw[] = [];
   for (const message of transcript) {
     if (message.role === "tool") known.push(folded(message.content));

@@ -26,7 +26,6 @@ export interface ProofContext {
   readonly briefing: string;
   /** Plays the agent that does nothing. Undefined leaves that proof out. */
   readonly idle: Player | undefined;
-  readonly quick: boolean | undefined;
 }
 
 async function proveEpisode(
@@ -89,13 +88,13 @@ async function withVaryingColumns(
 
 /** Every proof that needs only the one task. */
 export async function proveTask(context: ProofContext, task: PlainTask): Promise<Proof> {
-  const { scenario, quick } = context;
+  const { scenario } = context;
   if (!task.solve) {
     return {
       flaws: [{ code: "no_solution", message: 'Nothing shows that this task can be solved. Add a "solution".' }],
     };
   }
-  const { play } = new Tape(scenario, quick);
+  const { play } = new Tape(scenario);
   const record = await play(task);
   const proof = await proveEpisode(context, task, record, play);
   if (!scenario.external) return proof;

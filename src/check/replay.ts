@@ -12,6 +12,7 @@ import { taskDigest } from "./digest.js";
 import { eachLeaf } from "./leaves.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
 import { sideBySide } from "./side-by-side.js";
+import { withRepeatedReads } from "./tape.js";
 import { gradedText } from "./varying.js";
 
 /** What a first play gave, as digests, so that any number of seeds fits in memory. */
@@ -64,10 +65,21 @@ async function replayFlaw(twin: FolderScenario, first: FirstPlay): Promise<Flaw 
   });
   const task = twin.catalog.get(first.origin.uid);
   if (!task || taskDigest(task, await twin.expectationOf(task)) !== first.task) return differs("the task or its state");
-  const record = await attempt(twin, await plainTask(twin, task));
-  const parts = partsOf(twin, record);
-  const odd = first.parts.findIndex((digest, at) => parts[at] !== digest);
+  const plain = await plainTask(twin, task);
+  const oddPart = (played: EpisodeRecord): number => {
+    const parts = partsOf(twin, played);
+    return first.parts.findIndex((digest, at) => parts[at] !== digest);
+  };
+  // One start of a server proves both that it repeats itself and that reads can be sent again. If not, a second says which.
+  const repeated = twin.external ? await attempt(withRepeatedReads(twin), plain) : undefined;
+  if (repeated?.verdict === "pass" && oddPart(repeated) < 0) return undefined;
+  const record = await attempt(twin, plain);
+  const odd = oddPart(record);
   if (record.verdict !== "pass") return { code: "replay_differs", message: `A replay fails: ${whyNot(record)} ${FIX}` };
+  if (repeated && repeated.verdict !== "pass") {
+    const message = `When its reads are sent again, as after a timeout, the solution fails: ${whyNot(repeated)} A tool that says it only reads must change nothing that is graded.`;
+    return { code: "fault_recovery", message };
+  }
   if (odd < 0) return undefined;
   const topic = partName(record.transcript[odd]);
   if (!twin.external) return differs(topic);

@@ -1,6 +1,6 @@
 // Starting an external server takes seconds, and most proofs send it the very calls that the solution has sent.
 import type { Backend, ToolOutput } from "../backends/backend.js";
-import type { EpisodeRecord } from "../episode/record.js";
+import { MOST_IN_A_ROW } from "../episode/faults.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { Effect } from "../world/effect.js";
 import { canonicalJson } from "../world/json.js";
@@ -19,37 +19,48 @@ interface Recording {
   readonly effects: readonly Effect[];
 }
 
-/** Why an episode could not be answered from the recording. */
-type Departure = "repeated_read" | "other_calls";
+const isRead = ({ tools }: Backend, name: string): boolean => tools.some((tool) => tool.name === name && tool.readOnly);
+
+/** The scenario with each read sent as often as timeouts can have it sent. A tape takes it on trust that this is harmless. */
+export function withRepeatedReads(scenario: FolderScenario): FolderScenario {
+  return withBackends(scenario, async (...opening) => {
+    const backend = await scenario.openBackend(...opening);
+    const call: Backend["call"] = async (name, args) => {
+      let output = await backend.call(name, args);
+      for (let again = 0; again < MOST_IN_A_ROW && !output.error && isRead(backend, name); again++) {
+        const next = await backend.call(name, args);
+        output = { ...next, effects: next.effects && [...(output.effects ?? []), ...next.effects] };
+      }
+      return output;
+    };
+    return { ...backend, call };
+  });
+}
 
 /**
  * Plays one task's episodes. The first is recorded. A later one that makes the same calls in the same order gets the
- * same answers, with no server, and any other is played for real. That a server repeats itself is the replay's proof.
+ * same answers, with no server, and any other is played for real. That a server repeats itself, also when a read is
+ * sent again, is the replay's proof.
  */
 export class Tape {
   private recording: Recording | undefined;
-  /** Set when a real episode has passed with reads sent twice, as after a timeout. */
-  private readsRepeat: boolean;
 
-  /** With `quick`, tools that say they only read are believed. */
-  constructor(
-    private readonly scenario: FolderScenario,
-    quick = false,
-  ) {
-    this.readsRepeat = quick;
-  }
+  constructor(private readonly scenario: FolderScenario) {}
 
   readonly play: Player = async (...episode) => {
     const { scenario, recording } = this;
     if (!scenario.external) return attempt(scenario, ...episode);
     if (!recording) return attempt(withBackends(scenario, this.record), ...episode);
-    let departure: Departure | undefined;
-    const open: OpenBackend = () => this.playBack(recording, (why) => (departure ??= why));
-    const taped: EpisodeRecord = await attempt(withBackends(scenario, open), ...episode);
-    if (!departure) return taped;
-    const real = await attempt(scenario, ...episode);
-    this.readsRepeat ||= departure === "repeated_read" && real.verdict === "pass";
-    return real;
+    let departed = false;
+    const depart = (): never => {
+      departed = true;
+      throw new Error("The episode has left the recording.");
+    };
+    const taped = await attempt(
+      withBackends(scenario, () => playBack(recording, depart)),
+      ...episode,
+    );
+    return departed ? attempt(scenario, ...episode) : taped;
   };
 
   private readonly record: OpenBackend = async (...opening) => {
@@ -70,31 +81,21 @@ export class Tape {
       close: () => backend.close(),
     };
   };
+}
 
-  private playBack({ backend, calls, effects }: Recording, onDeparture: (why: Departure) => void): Backend {
-    let next = 0;
-    const depart = (why: Departure): never => {
-      onDeparture(why);
-      throw new Error("The episode has left the recording.");
-    };
-    return {
-      ...backend,
-      call: (name, args) => {
-        const call = canonicalJson([name, args]);
-        const [last, due] = [calls[next - 1], calls[next]];
-        if (due?.call === call) {
-          next++;
-          return due.output;
-        }
-        if (last?.call !== call || !backend.tools.find((tool) => tool.name === name)?.readOnly) {
-          return depart("other_calls");
-        }
-        return this.readsRepeat ? last.output : depart("repeated_read");
-      },
-      effects: () => (next === calls.length ? effects : depart("other_calls")),
-      close: () => {},
-    };
-  }
+function playBack({ backend, calls, effects }: Recording, depart: () => never): Backend {
+  let next = 0;
+  return {
+    ...backend,
+    call(name, args) {
+      const call = canonicalJson([name, args]);
+      if (calls[next]?.call === call) next++;
+      else if (calls[next - 1]?.call !== call || !isRead(backend, name)) depart();
+      return calls[next - 1]?.output ?? depart();
+    },
+    effects: () => (next === calls.length ? effects : depart()),
+    close: () => {},
+  };
 }
 
 /** Plays the agent that does nothing. Tasks that start alike share one real episode. */

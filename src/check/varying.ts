@@ -103,6 +103,10 @@ export function hasMatcher({ table, path }: WrittenColumn, expectation: Expectat
 
 export const columnName = ({ table, path }: WrittenColumn): string => [table, ...path].join(".");
 
+/** In a table with no key, `id` is taken for one. */
+export const isKeyColumn = ({ table, path }: WrittenColumn, specs: TableSpecs): boolean =>
+  path.join() === (specOf(specs, table).key.join() || "id");
+
 /** Says, for each table, which options make these columns stop counting. */
 export function columnFlaws(
   { parts: { config, file, specs } }: FolderScenario,
@@ -110,7 +114,7 @@ export function columnFlaws(
   found: readonly WrittenColumn[],
 ): Flaw[] {
   const columns = [...new Map(found.map((column) => [columnName(column), column])).values()];
-  const keys = columns.filter(({ table, path }) => path.join() === (specOf(specs, table).key.join() || "id"));
+  const keys = columns.filter((column) => isKeyColumn(column, specs));
   return [...new Set(columns.map(({ table }) => table))].map((table) => {
     const written = own(config.tables, table);
     const here = columns.filter((column) => column.table === table);

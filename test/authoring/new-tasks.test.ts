@@ -135,6 +135,12 @@ test("an id that another system gave is taken from the replay's result, and a nu
   expect(task.notes).toEqual([expect.stringContaining("patients.meta.request_id")]);
 });
 
+test("a key that is not declared as generated leaves the expectation to the solution", async () => {
+  const added = call("add_patient", { name: "Cy" }, { id: "a", name: "Cy" });
+  const task = await drafted(clinic(["uuid"], {}, "  patients: { key: id }"), [user("Register Cy."), added]);
+  expect([task.expect, task.notes]).toEqual([undefined, [expect.stringContaining("patients.id is not declared")]]);
+});
+
 test("a write that failed in the transcript is never expected, and other rows get a note", async () => {
   const folder = written();
   const failed = drafted(folder, [user("Rent."), call("rent_bike", RENT, "Error: the bike is out")]);

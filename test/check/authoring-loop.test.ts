@@ -12,7 +12,7 @@ import { bikes, edit, lending } from "../scratch.js";
 const register = (name: string, fields = "") => `request: Register ${name}.
 user: {}
 expect: { created: { patients: [{ name: ${name}${fields} }] } }
-solution: [{ tool: add_patient, arguments: { name: ${name} } }]`;
+solution: [{ tool: list_patients }, { tool: add_patient, arguments: { name: ${name} } }]`;
 
 const BOOK = `request: Register Cy, and book room 2.
 solution:

@@ -93,16 +93,18 @@ export function reportText(report: CheckReport, flags: ReportFlags): string {
   const errors = problems.filter(({ severity }) => severity === "error").length;
   const warnings = problems.length - errors;
   const families = Object.entries(report.families);
-  const facts = [
-    counted(report.tools, "tool"),
+  const generated = [
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
     counted(report.seeds, "seed"),
-    ...(flags.quick
-      ? ["no generated frozen tasks, random calls or replay"]
-      : [
-          `${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`,
-          `splits ${report.frozen.replace("_", " ")}`,
-        ]),
+  ];
+  const thorough = [
+    ...(random.calls ? [`${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`] : []),
+    ...(report.frozen === "unknown" ? [] : [`splits ${report.frozen.replace("_", " ")}`]),
+  ];
+  const facts = [
+    counted(report.tools, "tool"),
+    ...(families.length ? generated : []),
+    ...(flags.quick ? [families.length ? "no generated frozen tasks, random calls or replay" : "no replay"] : thorough),
   ];
   const section = {
     title: `${scenario} v${version}: ${errors ? counted(errors, "error") : "ok"}${warnings ? `, ${counted(warnings, "warning")}` : ""}`,
