@@ -1,6 +1,6 @@
 // Starting an external server takes seconds, and most proofs send it the very calls that the solution has sent.
 import type { Backend, ToolOutput } from "../backends/backend.js";
-import { MOST_IN_A_ROW } from "../episode/faults.js";
+import { MAX_IN_A_ROW } from "../episode/faults.js";
 import type { FolderScenario } from "../scenario/folder-scenario.js";
 import type { Effect } from "../world/effect.js";
 import { canonicalJson } from "../world/json.js";
@@ -27,7 +27,7 @@ export function withRepeatedReads(scenario: FolderScenario): FolderScenario {
     const backend = await scenario.openBackend(...opening);
     const call: Backend["call"] = async (name, args) => {
       let output = await backend.call(name, args);
-      for (let again = 0; again < MOST_IN_A_ROW && !output.error && isRead(backend, name); again++) {
+      for (let again = 0; again < MAX_IN_A_ROW && !output.error && isRead(backend, name); again++) {
         const next = await backend.call(name, args);
         output = { ...next, effects: next.effects && [...(output.effects ?? []), ...next.effects] };
       }

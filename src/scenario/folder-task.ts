@@ -36,7 +36,6 @@ export interface FolderTask extends Task {
   readonly file: string;
   /** Set for a row of a file of tasks. */
   readonly line?: number | undefined;
-  readonly description?: string | undefined;
   readonly request: string;
   readonly state: State;
   readonly user?: UserBrief | undefined;

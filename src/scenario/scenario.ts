@@ -21,6 +21,8 @@ export interface Task {
   readonly uid: string;
   readonly split: CatalogSplit;
   readonly tags: readonly string[];
+  /** What it tests, in its author's words. */
+  readonly description?: string | undefined;
   /** Default: 0. */
   readonly level?: number | undefined;
   /** Set when a family made it. */

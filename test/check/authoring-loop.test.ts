@@ -89,6 +89,24 @@ test("work goes on side by side, behind a slow item too, and comes back in order
   expect(results).toEqual([0, 1, 2, 3]);
 });
 
+test.each([
+  ["two at once", "", 2],
+  ["one at a time on an exclusive server", "exclusive: true, ", 1],
+])("tasks are played %s", async (_, key, most) => {
+  const folder = clinic([], { "tasks/a.yaml": register("Bo"), "tasks/b.yaml": register("Cy") });
+  const scenario = await loadScenario(edit(folder, { "scenario.yaml": [["setup:", `${key}setup:`]] }));
+  await scenario.listTools();
+  const open = scenario.openBackend.bind(scenario);
+  const live = [0];
+  vi.spyOn(scenario, "openBackend").mockImplementation(async (...opening) => {
+    live.push(live.at(-1) + 1);
+    const backend = await open(...opening);
+    return { ...backend, close: () => Promise.resolve(backend.close()).then(() => void live.push(live.at(-1) - 1)) };
+  });
+  const { ok } = await checkScenario(scenario, { seeds: 0, quick: true, concurrency: 4 });
+  expect([ok, Math.max(...live)]).toEqual([true, most]);
+});
+
 test("--task takes an id, a UID of any level or a file, and proves nothing else", async () => {
   const folder = bikes({ "tasks/broken.yaml": "request: Hi\nexpect: { deleted: { bikes: [B-1] } }" });
   const scenarios = [await loadScenario(folder), await loadScenario(lending())];

@@ -29,7 +29,7 @@ interface Listing {
   /** Each split's size, in the chosen levels and family. An endless one has none. */
   readonly splits: Readonly<Record<string, { readonly tasks: number | null; readonly endless: boolean }>>;
   readonly levels: readonly { readonly level: number; readonly families: readonly string[] }[];
-  readonly tasks?: readonly Pick<Task, "uid" | "split" | "tags">[] | undefined;
+  readonly tasks?: readonly Pick<Task, "uid" | "split" | "tags" | "description">[] | undefined;
 }
 
 /** The search of an endless split gives up after this many tasks in a row without the tags. */
@@ -70,7 +70,7 @@ function first<Item>(items: Iterable<Item>, limit = Number.POSITIVE_INFINITY): I
 
 function tasksOf(scenario: Scenario, flags: ListFlags): Listing["tasks"] {
   const tasks = (flags.level ?? [0]).flatMap((level) => first(tasksAt(scenario, level, flags), flags.limit));
-  return tasks.map(({ uid, split, tags }) => ({ uid, split, tags }));
+  return tasks.map(({ uid, split, tags, description }) => ({ uid, split, tags, description }));
 }
 
 /** An endless split starts with the tasks from files. */
@@ -109,6 +109,8 @@ function sections(listings: readonly Listing[]): Section[] {
     ["split", ({ split }) => split],
     ["tags", ({ tags }) => tags.join(", ")],
   ];
+  if (tasks.some(({ description }) => description))
+    taskColumns.push(["description", ({ description = "" }) => description]);
   const scenarios = { title: "Scenarios", table: grid(listings, columns, columns.length) };
   if (!listings.some((listing) => listing.tasks)) return [scenarios];
   const body = tasks.length ? { table: grid(tasks, taskColumns, taskColumns.length) } : { text: "None." };

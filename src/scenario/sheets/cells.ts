@@ -214,7 +214,10 @@ class ColumnReader {
     if (this.type === "text" || this.type === "blob") return text.replace(FORCED_TEXT, "$1");
     const value = this.type === "json" ? tryParseJson(text) : TYPED_TRUTHS.get(text.toLowerCase());
     if (value !== undefined) return value;
-    throw this.refuse(cell, this.type === "json" ? "is not JSON." : "is neither true nor false.");
+    throw this.refuse(
+      cell,
+      this.type === "json" ? `is not JSON. Mend it, or give ${this.declare("text")}.` : "is neither true nor false.",
+    );
   }
 
   get holdsNumbers(): boolean {

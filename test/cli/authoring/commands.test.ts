@@ -47,7 +47,9 @@ test("every schema that a new file points to is there, and --editor brings them 
 });
 
 test("list gives a scenario's splits and the tasks that have an id, and nothing of their answers", async () => {
-  const folder = bikes({ "tasks/practice.yaml": "request: Hi\nsplit: train\ntags: [easy, en]\nexpect: unchanged" });
+  const folder = bikes({
+    "tasks/practice.yaml": "request: Hi\ndescription: A greeting.\nsplit: train\ntags: [easy, en]\nexpect: unchanged",
+  });
   const [listing] = JSON.parse(await printed(() => list(folder, { json: true })));
   expect(listing.splits).toEqual({
     train: { tasks: null, endless: true },
@@ -55,7 +57,12 @@ test("list gives a scenario's splits and the tasks that have an id, and nothing 
     test: { tasks: 21, endless: false },
   });
   expect(listing.tasks).toHaveLength(32);
-  expect(listing.tasks[0]).toEqual({ uid: "bikes:practice", split: "train", tags: ["easy", "en"] });
+  expect(listing.tasks[0]).toEqual({
+    uid: "bikes:practice",
+    split: "train",
+    tags: ["easy", "en"],
+    description: "A greeting.",
+  });
   expect((await printed(() => list(folder, { tag: ["easy"] }))).match(/bikes:\S+/g)).toEqual(["bikes:practice"]);
   expect((await printed(() => list(folder, { split: "validation" }))).match(/bikes:\S+/g)).toHaveLength(10);
 });
