@@ -161,6 +161,38 @@ test("any text comes back as it was written, whatever the separator", () => {
   fc.assert(cases, { numRuns: 60 });
 });
 
+test("any damage to a CSV file gives rows or an InputError", () => {
+  const pieces = [
+    '"',
+    ",",
+    ";",
+    "\n",
+    "\t",
+    "=",
+    "{",
+    "[1]",
+    "1e999",
+    "0",
+    ".",
+    "/",
+    ":",
+    "-",
+    "id",
+    "constructor",
+    "__proto__",
+  ];
+  const damage = fc.array(fc.tuple(fc.nat(CLEAN.length), fc.nat(6), fc.constantFrom("", ...pieces)), { maxLength: 4 });
+  const cases = fc.property(damage, fc.constantFrom({}, { columns: TYPES }), (cuts, spec) => {
+    const text = cuts.reduce((rest, [at, length, piece]) => rest.slice(0, at) + piece + rest.slice(at + length), CLEAN);
+    try {
+      expect(read(text, {}, spec)).toBeInstanceOf(Array);
+    } catch (error) {
+      expect(error).toMatchObject({ name: "InputError", place: { file: expect.stringContaining("doctors.csv") } });
+    }
+  });
+  fc.assert(cases, { numRuns: 100 * Number(process.env.FUZZ_TIMES ?? 1) });
+});
+
 const RIDERS = "  riders:\n    - { id: R-7, name: Ada Example }";
 
 const withKeys = (keys: string, files: Edits) =>

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { benchmarkNamed } from "../../benchmarks/index.js";
 import { type CheckOptions, type CheckReport, checkScenario, levelsToCheck } from "../../check/check-scenario.js";
 import { chosenTasks, tasksInFile } from "../../check/chosen-tasks.js";
@@ -10,7 +11,7 @@ import { jsonOutput } from "../output.js";
 import { closeScenarios } from "../scenarios.js";
 import { warn } from "../warn.js";
 import { nearPath, progressLine, type ReportFlags, reportText } from "./check-report.js";
-import { FileWatch } from "./watch.js";
+import { FileWatch, filesBeyond } from "./watch.js";
 
 interface CheckFlags extends Omit<CheckOptions, "levels" | "tasks" | "onProgress">, ReportFlags {
   readonly level?: readonly number[];
@@ -63,7 +64,7 @@ async function watch(names: readonly string[], flags: CheckFlags): Promise<never
   let unchecked: string[] | undefined;
   for (;;) {
     await checkOnce(names, flags, (scenarios) => {
-      files.include(scenarios.flatMap(({ parts }) => parts.dataFiles));
+      files.include(scenarios.flatMap(filesBeyond));
       const changed = unchecked;
       unchecked = [];
       const holdsTasks = (file: string): boolean =>
@@ -71,6 +72,7 @@ async function watch(names: readonly string[], flags: CheckFlags): Promise<never
       return flags.task ?? (changed?.every(holdsTasks) && !flags.level && !flags.family ? changed : undefined);
     }).catch((error: unknown) => {
       if (!(error instanceof InputError || error instanceof StageError)) throw error;
+      if (error instanceof InputError && error.place) files.include([resolve(error.place.file)]);
       warn(error.message);
     });
     const changing = files.nextChange();

@@ -1,10 +1,11 @@
 // Notices changes to scenarios' files. It polls, which also works where editors replace a file, and on shared folders.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../errors/input-error.js";
 import { scenarioFileOf } from "../../scenario/builtin.js";
 import { scenarioFiles } from "../../scenario/folder-hash.js";
+import type { FolderScenario } from "../../scenario/folder-scenario.js";
 
 const POLL_MS = 200;
 
@@ -20,6 +21,14 @@ function stampOf(file: string): string {
 
 function differences(before: Stamps, after: Stamps): string[] {
   return [...new Set([...before.keys(), ...after.keys()])].filter((file) => before.get(file) !== after.get(file));
+}
+
+/** What a scenario rests on that need not be in its folder: its files of rows, and the source files in its commands. */
+export function filesBeyond({ parts: { config, folder, dataFiles } }: FolderScenario): string[] {
+  const named = Object.values(config.servers).flatMap(({ command = [], cwd = "." }) =>
+    command.map((word) => resolve(folder, cwd, String(word))),
+  );
+  return [...dataFiles, ...named.filter((file) => SOURCE.test(file) && existsSync(file))];
 }
 
 export class FileWatch {

@@ -11,7 +11,7 @@ import { Episode } from "../../src/episode/episode.js";
 import { evaluate } from "../../src/eval/evaluate.js";
 import { parseYaml, readYaml } from "../../src/files/yaml-file.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { bikes, scratch } from "../scratch.js";
+import { bikes, edit, scratch } from "../scratch.js";
 import { clinic } from "./clinic.js";
 import { recording } from "./recording.js";
 
@@ -199,6 +199,22 @@ const post = (url: string, body: unknown) =>
     headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
     body: JSON.stringify(body),
   });
+
+test("on an exclusive server, the unused agent URL gives way to the playground", async () => {
+  const folder = edit(clinic([]), { "scenario.yaml": [["setup:", "exclusive: true, setup:"]] });
+  const { closed, playground } = await recording(folder);
+  const base = playground.replace("/web", "");
+  const { session_id } = await (await post(`${base}/reset`, {})).json();
+  const actions = [
+    { type: "call_tool", tool_name: "add_patient", arguments: { name: "Cy" } },
+    { type: "submit_message", content: "Done." },
+  ];
+  for (const action of actions) await (await post(`${base}/step?session_id=${session_id}`, { action })).text();
+  expect((await closed).status).toBe(0);
+  expect(readYaml(join(folder, "tasks/new.yaml")).value).toMatchObject({
+    expect: { created: { patients: [{ name: "Cy" }] } },
+  });
+});
 
 test("record saves an agent's calls at Ctrl-C, without those that never reached a tool, and checks the task", async () => {
   const folder = written();

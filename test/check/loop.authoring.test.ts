@@ -142,4 +142,8 @@ test("--watch checks a changed task alone, outlives a file that doesn't load, an
   await shows(/all +1 [\s\S]*no_solution/);
   edit(folder, { "tools.ts": [['name: "list_bikes"', 'name: "all_bikes"']] });
   await shows(/all +2 [\s\S]*list_bikes/);
+  edit(folder, { "../more.jsonl": "{", "scenario.yaml": [["tables:", "tasks_from: ../more.jsonl\ntables:"]] });
+  await shows(/more.jsonl:1: /);
+  edit(folder, { "../more.jsonl": '{"request": "Ho", "expect": "unchanged"}' });
+  await shows(/all +3 /);
 });
