@@ -85,7 +85,8 @@ def plays_of(task: Task) -> dict[str, list[Json]]:
     golden = [{"by": each.requestor, "name": each.name, "arguments": each.arguments} for each in criteria.actions or []]
     writes = [at for at, call in enumerate(golden) if not call["name"].startswith(READS)] or [len(golden) - 1]
     at = writes[-1]
-    damaged = [{**call, "arguments": altered(call["arguments"])} for call in golden[at : at + 1]]
+    # A call without arguments gets one that its tool refuses.
+    damaged = [{**call, "arguments": altered(call["arguments"]) or {"twice": True}} for call in golden[at : at + 1]]
     # No golden action searches the knowledge base.
     search = [{"by": "assistant", "name": "KB_search", "arguments": {"query": str(task.description)[:300]}}]
     told = " ".join([*(criteria.communicate_info or []), "Goodbye."])
