@@ -25,11 +25,11 @@ export interface Afterstate {
 }
 
 /** `afterstate serve thinkingbox`, with a judge that always says Yes, as on the original's side. */
-export async function startAfterstate(): Promise<Afterstate> {
+export async function startAfterstate(cli = CLI): Promise<Afterstate> {
   const judge = await mockEndpoint(["Yes"]);
   const token = randomUUID();
   const args = ["serve", "thinkingbox", "--port", "0", "--log-level", "warn"];
-  const server = spawn(process.execPath, [CLI, ...args, "--judge-model", "local/mock", "--judge-base-url", judge.url], {
+  const server = spawn(process.execPath, [cli, ...args, "--judge-model", "local/mock", "--judge-base-url", judge.url], {
     env: { ...process.env, AFTERSTATE_ADMIN_TOKEN: token },
     stdio: ["ignore", "pipe", "inherit"],
   });

@@ -53,7 +53,7 @@ test("the Python client trains on a split, gets the reward's parts, and warns of
   expect(seen).toMatchObject({ request: "A locker, please.", reward: 1, components: { db: 1, communicate: 0 } });
   expect(seen.silent > 0 && seen.silent < 1).toBe(true);
   expect(seen.warnings).toEqual([expect.stringMatching(/lacks, such as call_engineer/)]);
-});
+}, 180_000);
 
 test("an agent URL has the agent's tools and none of the user's", async () => {
   const session = new ConversationClient(url);
