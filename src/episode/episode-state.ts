@@ -181,7 +181,7 @@ export class EpisodeState {
   async gradingInput(finishReason: string): Promise<GradingInput> {
     const { setup, events, userCalls, transcript, reply } = this;
     const effects = await setup.backend.effects({ last: true });
-    const evidence = setup.evidence && (await setup.evidence());
+    const evidence = setup.evidence && (await setup.evidence(effects));
     return { effects, events, userCalls, transcript, reply, finishReason, evidence };
   }
 

@@ -121,8 +121,8 @@ export interface EpisodeSetup {
   readonly endTurnTools?: ReadonlySet<string> | undefined;
   /** Words a tool's result as a message to the user, for the tools that do so. */
   directResponse?(call: ToolCall, content: string): string | undefined | Promise<string | undefined>;
-  /** Called once at the end, after `backend.effects()`. */
-  evidence?(): Promise<Json>;
+  /** Called once at the end, with what `backend.effects()` gave. */
+  evidence?(effects: readonly Effect[]): Promise<Json>;
 }
 
 export interface OpenOptions {

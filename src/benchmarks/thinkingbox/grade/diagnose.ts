@@ -3,12 +3,9 @@ import type { Outcome } from "../../../grading/state/expectation.js";
 import { outcomeOf } from "../../../grading/state/from-effects.js";
 import { gradeEffects } from "../../../grading/state/grade.js";
 import { diffTables } from "../../../world/diff-tables.js";
-import { isJsonObject } from "../../../world/json.js";
 import type { Tables } from "../../../world/table-spec.js";
-import { parsePythonJson } from "../python-json.js";
-import type { ServerEffects } from "./evidence.js";
 import { withGeneratedIds, withIdLists } from "./generated-ids.js";
-import { keyedSpecs, stableRow, statesOf, touchedTables, viewOf } from "./records.js";
+import { keyedSpecs, reportOf, type ServerEffects, stableRow, viewOf } from "./records.js";
 
 export interface Diagnosis {
   readonly expected: Outcome;
@@ -22,11 +19,10 @@ export interface Diagnosis {
 }
 
 /** Compares a server's final state with its golden one by row. Undefined for a server that reports no such states. */
-export function diagnose({ text, tables: shapes }: ServerEffects): Diagnosis | undefined {
-  const report = parsePythonJson(text);
-  const reported = isJsonObject(report) && statesOf(report);
+export function diagnose(given: ServerEffects): Diagnosis | undefined {
+  const { answer: report, states: reported, touched: names } = reportOf(given);
   if (!reported) return undefined;
-  const names = touchedTables(reported);
+  const shapes = given.tables;
   const stable = (tables: Tables): Tables => viewOf(tables, names, (row, table) => stableRow(row, shapes[table]));
   const states = {
     initial: stable(reported.initial),

@@ -1,15 +1,10 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { StageError } from "../../../errors/stage-error.js";
+import type { GradingInput } from "../../../scenario/scenario.js";
+import type { Effect } from "../../../world/effect.js";
 import { parseJson, stringifyJson } from "../../../world/exact-number.js";
-import type { Json, JsonObject } from "../../../world/json.js";
-import type { Shapes } from "./records.js";
-
-export interface ServerEffects {
-  readonly server: string;
-  /** What the server wrote, to the byte: a test may tell 1.0 from 1, or go by the order of keys. */
-  readonly text: string;
-  readonly tables: Shapes;
-}
+import type { JsonObject } from "../../../world/json.js";
+import type { ServerEffects } from "./records.js";
 
 /** What a task's test function needs beside the transcript. */
 export interface Evidence {
@@ -19,12 +14,24 @@ export interface Evidence {
 }
 
 /** A server reports three nearly equal states. Brotli's window spans all of them, which gzip's does not. */
-export function packEvidence(evidence: Evidence): string {
+function packEvidence(evidence: Evidence): string {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 20 };
   return brotliCompressSync(stringifyJson(evidence), { params }).toString("base64");
 }
 
-export function unpackEvidence(packed: Json | undefined): Evidence {
+/** The evidence of episodes that have just ended, which need not be unpacked again. Each is dropped when it is graded. */
+const unpacked = new WeakMap<readonly Effect[], Evidence>();
+
+/** `effects` are the episode's, and stand for it until it is graded. */
+export function keepEvidence(evidence: Evidence, effects: readonly Effect[]): string {
+  unpacked.set(effects, evidence);
+  return packEvidence(evidence);
+}
+
+export function evidenceOf({ effects, evidence: packed }: GradingInput): Evidence {
+  const kept = unpacked.get(effects);
+  unpacked.delete(effects);
+  if (kept) return kept;
   try {
     return parseJson(brotliDecompressSync(Buffer.from(packed as string, "base64")).toString());
   } catch (cause) {

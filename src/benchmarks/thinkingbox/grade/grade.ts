@@ -9,7 +9,7 @@ import { detailsOf, type ThinkingBoxTask } from "../data/tasks.js";
 import type { EpisodeSettings } from "../options.js";
 import { conversationOf, formatted } from "../session/conversation.js";
 import { diagnose } from "./diagnose.js";
-import { unpackEvidence } from "./evidence.js";
+import { evidenceOf } from "./evidence.js";
 
 interface TestResult {
   readonly passed: boolean;
@@ -54,7 +54,7 @@ export async function gradeTask(
   framework: Framework,
   settings: EpisodeSettings,
 ): Promise<Grade> {
-  const { states, initResult, endTurnTools } = unpackEvidence(remains.evidence);
+  const { states, initResult, endTurnTools } = evidenceOf(remains);
   const details = await formatted(detailsOf(task), initResult, framework);
   const flags = new Set<string>();
   const ask = async (request: ModelRequest): Promise<string> => {

@@ -1,7 +1,8 @@
 import { diffTables } from "../../../world/diff-tables.js";
 import type { Effect } from "../../../world/effect.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
 import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../../world/table-spec.js";
+import { parsePythonJson } from "../python-json.js";
 
 /** A table as the server's own model declares it. */
 interface Shape {
@@ -28,18 +29,46 @@ function isTables(value: unknown): value is Tables {
 }
 
 /** Undefined for a server that reports its effects in some other form. */
-export function statesOf(state: JsonObject): States | undefined {
+function statesOf(state: JsonObject): States | undefined {
   const { initial_db_state: initial, result_db_state: result, golden_db_state: golden } = state;
   return isTables(initial) && isTables(result) && isTables(golden) ? { initial, result, golden } : undefined;
 }
 
 /** Most tables are the same in all three states, and need no comparing by row. */
-export function touchedTables({ initial, result, golden }: States): string[] {
+function touchedTables({ initial, result, golden }: States): string[] {
   const names = new Set([initial, result, golden].flatMap((tables) => Object.keys(tables)));
   return [...names].filter((name) => {
     const before = JSON.stringify(initial[name]);
     return before !== JSON.stringify(result[name]) || before !== JSON.stringify(golden[name]);
   });
+}
+
+export interface ServerEffects {
+  readonly server: string;
+  /** What the server wrote, to the byte: a test may tell 1.0 from 1, or go by the order of keys. */
+  readonly text: string;
+  readonly tables: Shapes;
+}
+
+interface Report {
+  /** Empty for an answer that is no JSON object. */
+  readonly answer: JsonObject;
+  readonly states: States | undefined;
+  readonly touched: readonly string[];
+}
+
+// Reading three whole states is a large part of an episode's work, so its effects and its diagnosis share that.
+const reports = new WeakMap<ServerEffects, Report>();
+
+export function reportOf(given: ServerEffects): Report {
+  let report = reports.get(given);
+  if (!report) {
+    const answer = objectOf(parsePythonJson(given.text));
+    const states = statesOf(answer);
+    report = { answer, states, touched: states ? touchedTables(states) : [] };
+    reports.set(given, report);
+  }
+  return report;
 }
 
 export function keyedSpecs(names: readonly string[], shapes: Shapes): TableSpecs {
@@ -70,9 +99,9 @@ export function stableRow(row: Row, { key, unstable, only }: Shape = PLAIN): Row
   return sortLists(Object.fromEntries(Object.entries(row).filter(([field]) => counts(field)))) as Row;
 }
 
-export function effectsOf(state: JsonObject, shapes: Shapes): Effect[] {
-  const states = statesOf(state);
+export function effectsOf(given: ServerEffects): Effect[] {
+  const { states, touched } = reportOf(given);
   if (!states) return [];
-  const names = touchedTables(states);
-  return diffTables(viewOf(states.initial, names), viewOf(states.result, names), keyedSpecs(names, shapes));
+  const [before, after] = [viewOf(states.initial, touched), viewOf(states.result, touched)];
+  return diffTables(before, after, keyedSpecs(touched, given.tables));
 }

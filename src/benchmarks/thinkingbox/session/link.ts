@@ -4,6 +4,7 @@ import { StageError } from "../../../errors/stage-error.js";
 import { parseJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import type { Listing } from "../bridge/servers.js";
+import { reportOf, type ServerEffects } from "../grade/records.js";
 import { parsePythonJson } from "../python-json.js";
 
 const STATE_BYTES = 2 ** 28;
@@ -38,12 +39,12 @@ export class Link {
     throw this.#failure("start its task", text);
   }
 
-  /** The server's state as it wrote it, and parsed. */
-  async effects(): Promise<[text: string, state: JsonObject]> {
+  /** The server's state as it wrote it. */
+  async effects(): Promise<ServerEffects> {
     const text = await this.#reserved("geteffects", {});
-    const state = parsePythonJson(text);
-    if (isJsonObject(state) && state.status === "error") throw this.#failure("give its effects", text);
-    return [text, isJsonObject(state) ? state : {}];
+    const state = { server: this.name, text, tables: this.listing.about?.tables ?? {} };
+    if (reportOf(state).answer.status === "error") throw this.#failure("give its effects", text);
+    return state;
   }
 
   /** Closing the connection ends a teardown that hangs. */

@@ -7,7 +7,7 @@ import type { EpisodeSetup, OpenOptions } from "../../../scenario/scenario.js";
 import type { JsonObject } from "../../../world/json.js";
 import type { Framework } from "../bridge/framework.js";
 import { type Details, detailsOf, type ThinkingBoxTask } from "../data/tasks.js";
-import { packEvidence } from "../grade/evidence.js";
+import { keepEvidence } from "../grade/evidence.js";
 import type { EpisodeSettings } from "../options.js";
 import { conversationOf, formatted } from "./conversation.js";
 import type { ServerPool } from "./server-pool.js";
@@ -69,7 +69,7 @@ export async function openTask(
       userTurns: details.userTurns + Number(canEnd),
       endTurnTools: new Set(endTurnTools),
       directResponse: ({ name }) => session.directResponses.get(name),
-      evidence: async () => packEvidence({ states: session.states, initResult, endTurnTools }),
+      evidence: async (effects) => keepEvidence({ states: session.takeStates(), initResult, endTurnTools }, effects),
     };
   } catch (error) {
     await links.close();

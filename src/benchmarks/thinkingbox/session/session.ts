@@ -6,8 +6,7 @@ import { stringifyJson } from "../../../world/exact-number.js";
 import type { JsonObject } from "../../../world/json.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details, NativeTool } from "../data/tasks.js";
-import type { ServerEffects } from "../grade/evidence.js";
-import { effectsOf } from "../grade/records.js";
+import { effectsOf, type ServerEffects } from "../grade/records.js";
 import type { EpisodeSettings } from "../options.js";
 import { parsePythonJson } from "../python-json.js";
 import { firstText, type Link } from "./link.js";
@@ -24,8 +23,7 @@ export class Session implements Backend {
   readonly tools: readonly ToolSpec[];
   /** The latest direct response of each tool that has one. */
   readonly directResponses = new Map<string, string | undefined>();
-  /** What `effects` last read. */
-  states: readonly ServerEffects[] = [];
+  #states: ServerEffects[] = [];
   readonly #owners: ReadonlyMap<string, Link>;
   readonly #native: readonly NativeTool[];
   readonly #log: JsonObject[] = [];
@@ -66,18 +64,18 @@ export class Session implements Backend {
 
   async effects(): Promise<Effect[]> {
     const states: ServerEffects[] = [];
-    const effects: Effect[] = [];
-    for (const link of this.links.all) {
-      const [text, state] = await link.effects();
-      const tables = link.listing.about?.tables ?? {};
-      states.push({ server: link.name, text, tables });
-      effects.push(...effectsOf(state, tables));
-    }
+    for (const link of this.links.all) states.push(await link.effects());
+    const effects = states.flatMap(effectsOf);
     if (this.settings.proxyInfo) {
       states.push({ server: "__reserved__proxy_info", text: stringifyJson({ tool_calls: this.#log }), tables: {} });
     }
-    this.states = states;
+    this.#states = states;
     return effects;
+  }
+
+  /** Hands over what `effects` last read. It is large, and a finished episode may be held for long. */
+  takeStates(): ServerEffects[] {
+    return this.#states.splice(0);
   }
 
   close(): Promise<void> {
