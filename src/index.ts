@@ -1,3 +1,4 @@
+export { loadBenchmark } from "./benchmarks/index.js";
 export type { ClientOptions } from "./client/address.js";
 export { ClientError } from "./client/client-error.js";
 export { ConversationClient, type ResultOf } from "./client/conversation-client.js";

@@ -24,6 +24,7 @@ it('pins what "afterstate" exports', async () => {
       "defineTool",
       "evaluate",
       "isExactNumber",
+      "loadBenchmark",
       "loadScenario",
       "numberFrom",
       "parseJson",

@@ -11,6 +11,8 @@ export type SettingKind =
 
 export interface BenchmarkSetting {
   readonly kind: SettingKind;
+  /** The provenance has it under the same key, and `regrade` takes it from there by default. Never for a path. */
+  readonly recorded?: boolean;
   /** Absent where only a config file gives it. */
   readonly flag?: {
     /** As in `--name <value>`. */

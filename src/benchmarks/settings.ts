@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { JsonObject } from "../world/json.js";
 import type { Benchmark, SettingKind, SettingValues } from "./benchmark.js";
 
 const text = z.string().min(1);
@@ -14,6 +15,14 @@ function schemaOf(kind: SettingKind): z.ZodType {
 export function sectionSchema({ settings }: Benchmark): z.ZodType<SettingValues> {
   const shape = Object.entries(settings).map(([key, { kind }]) => [key, schemaOf(kind).optional()]);
   return z.strictObject(Object.fromEntries(shape)) as z.ZodType<SettingValues>;
+}
+
+/** The settings that a run was played with, as far as its provenance has them. A run may come from anywhere. */
+export function recordedSettings(benchmark: Benchmark, provenance: JsonObject): SettingValues {
+  const recorded = Object.entries(benchmark.settings).flatMap(([key, { recorded }]) =>
+    recorded ? [[key, provenance[key]]] : [],
+  );
+  return sectionSchema(benchmark).safeParse(Object.fromEntries(recorded)).data ?? {};
 }
 
 /** The keys of a section whose values are paths. A program's bare name is looked up on PATH. */

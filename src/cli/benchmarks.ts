@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { BenchmarkSetting, SettingValues } from "../benchmarks/benchmark.js";
 import { BENCHMARKS, type Benchmark } from "../benchmarks/index.js";
+import type { Manifest } from "../runs/index.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { commaList, saysYes, wholeNumber } from "./arguments.js";
 
@@ -52,6 +53,13 @@ export async function settingsOf(benchmark: Benchmark, flags: BenchmarkFlags): P
   return { ...benchmarks?.[benchmark.name], ...Object.fromEntries(given) };
 }
 
-export async function openBenchmarkFrom(benchmark: Benchmark, flags: BenchmarkFlags): Promise<Scenario> {
-  return benchmark.open(await settingsOf(benchmark, flags), flags.config);
+/** `run` is one to grade again, whose own settings are then the defaults. */
+export async function openBenchmarkFrom(
+  benchmark: Benchmark,
+  flags: BenchmarkFlags,
+  run?: Manifest,
+): Promise<Scenario> {
+  const { provenance = {} } = run?.scenarios.find(({ name }) => name === benchmark.name) ?? {};
+  const recorded = (await import("../benchmarks/settings.js")).recordedSettings(benchmark, provenance);
+  return benchmark.open({ ...recorded, ...(await settingsOf(benchmark, flags)) }, flags.config);
 }

@@ -1,5 +1,6 @@
 import { benchmarkNamed } from "../benchmarks/index.js";
 import { InputError } from "../errors/input-error.js";
+import type { Manifest } from "../runs/index.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { FolderScenario } from "../scenario/folder-scenario.js";
 import { loadScenario } from "../scenario/load.js";
@@ -12,12 +13,16 @@ export async function closeScenarios(scenarios: readonly Scenario[]): Promise<vo
 }
 
 /** The scenarios that a command's arguments name; every built-in one when they name none. */
-export async function openScenarios(names: readonly string[], flags: BenchmarkFlags = {}): Promise<Scenario[]> {
+export async function openScenarios(
+  names: readonly string[],
+  flags: BenchmarkFlags = {},
+  run?: Manifest,
+): Promise<Scenario[]> {
   const scenarios: Scenario[] = [];
   try {
     for (const name of new Set(names.length ? names : builtinNames())) {
       const benchmark = benchmarkNamed(name);
-      const scenario = await (benchmark ? openBenchmarkFrom(benchmark, flags) : loadScenario(name));
+      const scenario = await (benchmark ? openBenchmarkFrom(benchmark, flags, run) : loadScenario(name));
       for (const { file, line, message } of scenario instanceof FolderScenario ? scenario.parts.warnings : []) {
         warn(`${file}${line ? `:${line}` : ""}: ${message}`);
       }

@@ -46,7 +46,9 @@ function limitNotices({ max_steps, max_errors }: Limits): string[] {
 
 /** `canonical` holds for the published code, data and rules. The leaderboard takes any retrieval, and names it. */
 export function provenanceOf(facts: Tau2Facts) {
-  const changed = [...facts.domains, "user_simulator"].filter((name) => facts.data[name] !== RELEASE.data[name]);
+  const changed = [...facts.domains, "user_simulator"].filter(
+    (name) => !RELEASE.data[name] || facts.data[name] !== RELEASE.data[name],
+  );
   const departures = [
     ...(facts.framework.sha256 === RELEASE.code ? [] : [`The installed package is not that of ${RELEASE.tag}.`]),
     ...(changed.length ? [`The data of ${changed.join(", ")} is not that of ${RELEASE.tag}.`] : []),

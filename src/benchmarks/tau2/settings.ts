@@ -23,6 +23,7 @@ export const SETTINGS = {
   },
   domains: {
     kind: "list",
+    recorded: true,
     flag: {
       syntax: "--tau2-domains <names>",
       description: `load only these (default: ${domains.join(", ")})`,
@@ -31,6 +32,7 @@ export const SETTINGS = {
   },
   retrieval: {
     kind: "text",
+    recorded: true,
     flag: {
       syntax: "--tau2-retrieval <name>",
       description: `how the agent searches the banking domain's documents (default: ${retrieval})`,
@@ -39,6 +41,7 @@ export const SETTINGS = {
   },
   max_steps: {
     kind: "count",
+    recorded: true,
     flag: {
       syntax: "--tau2-max-steps <n>",
       description: `steps of the agent and the user together (default: ${maxSteps})`,
@@ -47,6 +50,7 @@ export const SETTINGS = {
   },
   max_errors: {
     kind: "count",
+    recorded: true,
     flag: {
       syntax: "--tau2-max-errors <n>",
       description: `refused calls of the agent and the user together (default: ${maxErrors})`,
@@ -55,6 +59,7 @@ export const SETTINGS = {
   },
   enforce_protocol: {
     kind: "switch",
+    recorded: true,
     flag: {
       syntax: "--tau2-enforce-protocol",
       description: "end an episode in which a message has both text and calls",

@@ -66,8 +66,15 @@ async function examineScenario(
         for (const tool of briefing.tools) names.add(tool.name);
       }
       const tools = counted(names.size, "tool");
-      const { notices } = scenario.provenance;
-      const message = [`${scenario.name} starts, with ${tools}.`, ...(Array.isArray(notices) ? notices : [])].join(" ");
+      const { notices, canonical, domains } = scenario.provenance;
+      const lacksUser = scenario.rules.needsUserModel && !flags.userModel && !readConfig(flags.config).user;
+      const message = [
+        // Each domain has tools of its own.
+        domains ? `${scenario.name} starts. ${scenario.description}` : `${scenario.name} starts, with ${tools}.`,
+        ...(canonical ? ["Its code, data and rules are the published ones."] : []),
+        ...(Array.isArray(notices) ? notices : []),
+        ...(lacksUser ? ["Any agent but a script needs --user-model."] : []),
+      ].join(" ");
       return { status: "ok", code: "ok", message };
     }
     return undefined;

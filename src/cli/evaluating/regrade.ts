@@ -17,7 +17,7 @@ export async function regrade(from: string, names: readonly string[], flags: Eva
   const source = await Regrading.read(from);
   const sources = names.length ? names : (config.scenarios ?? savedSources(from, source.manifest, isScenarioName));
   const actors = { judge: actorFrom("judge", flags, config, creatorFor(sources)) };
-  const scenarios = await openScenarios(sources, flags);
+  const scenarios = await openScenarios(sources, flags, source.manifest);
   const outcome = await inTerminal(
     ({ dir }, left) => `Grading ${counted(left, "episode")} again into ${dir}`,
     (hooks) => regradeRun(source, { scenarios, actors, limits: playLimitsOf(config.limits) }, settings, hooks),
