@@ -29,6 +29,9 @@ LAZY_IMPORTS = (
     "encodings.idna",
 )
 
+# Most of what a copy makes is its database, which lives as long as it does, so frequent collections find little.
+YOUNG_OBJECTS = 20_000
+
 
 def _open_files() -> int:
     """Counts the descriptors through which copies could reach each other. Devices such as /dev/urandom can't."""
@@ -72,6 +75,7 @@ class Forks:
         # The collector writes to every object that it visits, which would give each copy its own heap.
         gc.collect()
         gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         on_terminate = signal.signal(signal.SIGTERM, lambda *_: self._leave())
         self._channel.reply(self._request, {"value": {"declined": None}})
         seeded = random.getstate()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import json
 import logging
 import os
@@ -33,7 +35,14 @@ class VerbatimConfig(Middleware):
         return await call_next(context)
 
 
-def run_server(arguments: list[str], before_serving: Callable[[], None] = lambda: None) -> None:
+def _list_tools_once(server: FastMCP[Any]) -> None:
+    """The MCP library lists every tool at a process's first call, and keeps the list. So copies inherit it."""
+    # It is only a saving, and another version of the library may have no such method.
+    with contextlib.suppress(Exception):
+        asyncio.run(server._mcp_server._get_cached_tool_definition(ABOUT_TOOL))
+
+
+def run_server(arguments: list[str], before_serving: Callable[[], None] | None = None) -> None:
     """Does what `python ARGUMENTS` does. `before_serving` is called only by a server built on FastMCP."""
     original: Callable[..., None] = FastMCP.run
     # A server that lacks a package may only log it and go on without some of its tools.
@@ -47,7 +56,9 @@ def run_server(arguments: list[str], before_serving: Callable[[], None] = lambda
         about = json.dumps({"tables": tables_of(vars(sys.modules["__main__"])), "warnings": warnings})
         server.tool(name=ABOUT_TOOL)(lambda: about)
         server.add_middleware(VerbatimConfig())
-        before_serving()
+        if before_serving:
+            _list_tools_once(server)
+            before_serving()
         original(server, *given, **options)
 
     setattr(FastMCP, "run", run)  # noqa: B010 - an assignment to a method does not type-check.
