@@ -11,6 +11,7 @@ import { Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
 import { meteredActors, noSpend, type Spend } from "./meter.js";
 import { checkPlayable, type EpisodeOptions } from "./options.js";
+import { endingOf, recordOf } from "./outcome.js";
 import { type AgentPrompt, agentPrompt, type Manner, withOwnInstructions } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
@@ -289,26 +290,10 @@ export class Episode {
 
   private end(input: GradingInput, result: GradeResult): Step {
     if (this.ending || this.status === "closed") return { ending: this.ending };
-    const { verdict, reward, stage, components } = result;
-    const failed = verdict === "system_error";
-    // The record keeps why the agent stopped, so that a trial whose judge failed can be graded again.
-    const finishReason = failed && input.finishReason !== "reset_error" ? "system_error" : input.finishReason;
-    this.status = failed ? "error" : "done";
-    this.ending = { verdict, finishReason, reward, stage, components };
-    this.record = {
-      episodeId: this.id,
-      scenario: this.scenario.name,
-      scenarioHash: this.scenario.hash,
-      taskUid: this.task.uid,
-      tags: this.task.tags,
-      turns: this.state?.turns ?? 0,
-      user: this.state?.setup.user?.kind ?? "none",
-      unmatchedQuestions: this.state?.unmatchedQuestions ?? 0,
-      usage: this.spend,
-      ...input,
-      ...result,
-      flags: [...result.flags, ...(this.state?.reader?.flags ?? []), ...(this.state?.userFlags ?? [])],
-    };
+    this.status = result.verdict === "system_error" ? "error" : "done";
+    this.ending = endingOf(input, result);
+    const { id, scenario, task, spend } = this;
+    this.record = recordOf({ id, scenario, task, spend }, this.state, input, result);
     return { ending: this.ending };
   }
 }

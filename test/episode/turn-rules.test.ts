@@ -111,6 +111,7 @@ const RULES: [rule: string, given: Given, actions: Action[], expected: string][]
   ["kept text with calls is no turn and no step", greeted({ maxSteps: 4 }), [callSaying("One moment.")], "results (1)"],
   ["text with calls may be forbidden", greeted({ textWithCalls: "ends" }), [callSaying(" "), callSaying("One moment.")], "results agent_error (2)"],
   ["and then the user's is too", greeted({ textWithCalls: "ends" }, ANSWER, { ...calling("a"), text: "Trying." }), [say()], "user_error (1)"],
+  ["for the user too", greeted({ textWithCalls: "ends" }, ANSWER, { ...calling("a"), text: "Hm." }), [say()], "user_error (1)"],
   ["an empty message goes to the user", { user: user() }, [say("")], "Yes. (1)"],
   ["or is the agent's error", greeted({}), [say(" ")], "agent_error (1)"],
   ["a message that is the last step is not answered", greeted({ maxSteps: 4 }), [say(), say()], "Yes. max_steps (2)"],

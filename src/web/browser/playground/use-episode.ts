@@ -59,6 +59,7 @@ async function opened(scenario: string, keys: ResetRequest): Promise<PlayedEpiso
   const { observation: opening } = first;
   const held = { base, session: { "x-session-id": first.session_id } };
   try {
+    if (opening.kind === "terminal") throw new Error("The user left in its first message. Start again.");
     if (opening.kind !== "reset") throw new Error("error" in opening ? opening.error : "The episode didn't start.");
     const transcript = transcriptOf(opening.messages ?? [], {});
     return { ...held, opening, state: await readState(held), refusals: {}, transcript };
