@@ -14,6 +14,8 @@ import { median, printTable } from "./rig/figures.js";
 
 const SIZES = [1000, 10_000, 100_000];
 const ROUNDS = 9;
+/** Rounds that are not counted read this many rows, while V8 compiles both sides' code. */
+const WARM_UP_ROWS = 30_000;
 const AT_ONCE = 8;
 
 const schemaOf = (rows: number): string => `
@@ -141,13 +143,13 @@ async function measure(folder: string, database: Database, rows: number): Promis
   try {
     await database.make(schemaOf(rows));
     const samples: number[][] = [];
-    for (let round = 0; round <= ROUNDS; round++) {
+    for (let round = 1 - Math.ceil(WARM_UP_ROWS / rows); round <= ROUNDS; round++) {
       const [copying, copy] = await timed(database.copy);
       const [reading] = await timed(() => database.run(copy, "SELECT * FROM orders"));
       await database.remove("copy");
       const [reset, grading] = await episode(scenario, database);
       // A copy is dropped after its episode has ended, which must not slow the next measure.
-      await sleep(200);
+      if (round >= 0) await sleep(200);
       if (round > 0) samples.push([reset, grading, copying, reading, (reset + grading) / (copying + reading)]);
     }
     const stall = await longestStall(() =>
