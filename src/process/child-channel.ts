@@ -37,17 +37,22 @@ const STDERR_FLOOD_BYTES = 2 ** 20;
 /** How long the news of an exit waits for the output that came before it, and the other way round. */
 const SETTLE_MS = 200;
 
+/** Starts a program as the leader of a new process group, with none of the operator's keys. */
+export function startChild({ command, cwd, env }: StdioTarget): ChildProcessWithoutNullStreams {
+  const [program = "", ...args] = command;
+  // On Windows `npx` and its like are .cmd files, which Node itself starts only through a shell.
+  return spawn(program, args, {
+    cwd,
+    env: { ...minimalEnvironment(), ...env },
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  }) as ChildProcessWithoutNullStreams;
+}
+
 /** Lines over the stdin and stdout of a new child. Closing ends its whole process tree. */
 export function childChannel({ command, cwd, env, temporaryFolder }: StdioTarget): OpenLineChannel {
   return (listener) => {
-    const [program = "", ...args] = command;
-    // On Windows `npx` and its like are .cmd files, which Node itself starts only through a shell.
-    const child = spawn(program, args, {
-      cwd,
-      env: { ...minimalEnvironment(), ...env },
-      detached: process.platform !== "win32",
-      windowsHide: true,
-    }) as ChildProcessWithoutNullStreams;
+    const child = startChild({ command, cwd, env });
     child.on("error", (error) => listener.lost(`could not be started in ${cwd}: ${error.message}`));
     const tree = new ProcessTree(child, temporaryFolder);
     readLines(child.stdout, listener);

@@ -1,14 +1,12 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import spawn from "cross-spawn";
 import { tablesOf } from "../backends/mcp/snapshot.js";
 import { fillValues } from "../backends/placeholders.js";
 import { secretsOf } from "../backends/secrets.js";
 import { tryParseJson } from "../files/json-text.js";
 import { makeOwnFolder, sweepFolders } from "../files/own-folder.js";
 import { sha256 } from "../files/sha256.js";
-import { minimalEnvironment } from "../process/child-channel.js";
+import { startChild } from "../process/child-channel.js";
 import { keepOutputTail } from "../process/output-tail.js";
 import { ProcessTree } from "../process/process-tree.js";
 import { diffTables } from "../world/diff-tables.js";
@@ -34,13 +32,7 @@ interface Run {
 
 /** Gives what the command prints. Whatever it has started ends with it. */
 async function run({ step, command, env, cwd }: Run, input: string, timeoutMs: number): Promise<string> {
-  const [program = "", ...args] = command;
-  const child = spawn(program, args, {
-    cwd,
-    env: { ...minimalEnvironment(), ...env },
-    detached: process.platform !== "win32",
-    windowsHide: true,
-  }) as ChildProcessWithoutNullStreams;
+  const child = startChild({ command, cwd, env });
   const tree = new ProcessTree(child);
   const stderrTail = keepOutputTail([child.stderr], STDERR_TAIL_BYTES);
   const chunks: Buffer[] = [];
