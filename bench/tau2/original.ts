@@ -14,8 +14,8 @@ if (!TAU2_DATA || !TAU2_PYTHON) {
 export const PYTHON = TAU2_PYTHON;
 export const DATA = dataFolderOf(TAU2_DATA);
 
-/** Every model that the benchmark may ask is at `url`, which by default is a closed port. */
-export function pythonEnv(url = "http://127.0.0.1:9/v1"): NodeJS.ProcessEnv {
+/** Every model that the benchmark may ask is at `url`, which by default is no address at all. */
+export function pythonEnv(url = "none://no-model"): NodeJS.ProcessEnv {
   return {
     PATH: process.env.PATH,
     TAU2_DATA_DIR: DATA,
