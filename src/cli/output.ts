@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync } from "node:fs";
+import { createWriteStream, existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { errorCode } from "../errors/error-code.js";
@@ -23,7 +23,10 @@ export async function writeOutput(file: string, text: string | AsyncIterable<str
   const source = typeof text === "string" ? [text] : text;
   try {
     if (file === STDOUT) await pipeline(source, process.stdout, { end: false });
-    else await pipeline(source, createWriteStream(file));
+    else {
+      mkdirSync(dirname(file), { recursive: true });
+      await pipeline(source, createWriteStream(file));
+    }
   } catch (error) {
     // A reader such as `head` has had enough.
     if (errorCode(error) === "EPIPE") return;

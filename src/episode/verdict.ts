@@ -1,5 +1,6 @@
 import type { Actors } from "../actors/actors.js";
 import { blame, type StageError } from "../errors/stage-error.js";
+import { brokeDown } from "../events/broke-down.js";
 import { ModelError } from "../models/model-error.js";
 import type { Grade, GradingInput, Scenario, Task } from "../scenario/scenario.js";
 import type { Components, EpisodeRecord } from "./record.js";
@@ -72,8 +73,10 @@ export async function rule(
 ): Promise<GradeResult> {
   try {
     const grade = await scenario.grade(task, remains, actors);
-    const { passed, progress, findings, rubrics, expected, flags = [], detail, native, effects } = grade;
-    const reward = passed ? 1 : options.reward === "progress" ? progress : 0;
+    const { progress, findings, rubrics, expected, flags = [], detail, native, effects } = grade;
+    // An agent that broke down has decided nothing, even where leaving the records alone was right.
+    const passed = grade.passed && !brokeDown(remains.finishReason);
+    const reward = grade.passed ? Number(passed) : options.reward === "progress" ? progress : 0;
     const components = options.components ? componentsOf(grade) : undefined;
     const explained = { findings, rubrics, expected, flags, detail, rewardParts: grade.components, native };
     return { verdict: passed ? "pass" : "fail", reward, components, ...explained, ...(effects && { effects }) };

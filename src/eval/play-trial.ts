@@ -2,8 +2,8 @@ import { ARGUMENT_FLAGS } from "../episode/call-reader.js";
 import type { EpisodeRecord } from "../episode/record.js";
 import { USER_FLAGS } from "../episode/record.js";
 import { blame, type StageError } from "../errors/stage-error.js";
+import { brokeDown } from "../events/broke-down.js";
 import { addUsage } from "../models/usage.js";
-import { brokeDown } from "../report/labels.js";
 import { type Attempt, attemptOf, interruptedTrial, isGradable, isScored, type Trial, trialOf } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 import { AGENT_FLAGS, AgentLog } from "./agents/agent-log.js";
@@ -32,7 +32,7 @@ export function directExecutor(environment: Environment, agents: readonly Agent[
 /** Stopping a run breaks what is in flight, which says nothing about the infrastructure. */
 function resultOf(record: EpisodeRecord, attempt: Attempt, signal: AbortSignal): TrialResult {
   if (signal.aborted && record.verdict === "system_error") return { trial: interruptedTrial(record, attempt) };
-  // An agent that broke down has decided nothing, even where leaving the records alone was right.
+  // An agent may break down after its episode was graded, and an older server passes one that did so before.
   const overruled =
     record.verdict === "pass" && brokeDown(record.finishReason) && ({ verdict: "fail", reward: 0 } as const);
   return { trial: trialOf({ ...record, ...overruled }, attempt), fatal: record.fatal };

@@ -1,7 +1,7 @@
 import { excerpt } from "../errors/schema-problem.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import { classify } from "./http/classify.js";
-import type { Endpoint } from "./http/endpoint.js";
+import { asProbed, type Endpoint } from "./http/endpoint.js";
 import { explainRefusal } from "./http/explain.js";
 import { Refusal } from "./http/refusal.js";
 import { type RetryPolicy, withRetries } from "./http/retry.js";
@@ -133,7 +133,7 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
     } catch (error) {
       // Gateways and restricted keys may offer no list of models. One completion then settles it.
       const unlisted = error instanceof Refusal && ["bad_url", "forbidden", "bad_request"].includes(error.code);
-      if (!unlisted) throw explained(error);
+      if (!unlisted) throw error instanceof Refusal ? explainRefusal(id, asProbed(endpoint), error) : error;
       if (!completedOnce) await complete({ messages: [{ role: "user", text: "Say OK." }] });
     }
   }

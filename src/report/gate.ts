@@ -51,7 +51,8 @@ function* failuresOf(pair: GatedPair, { failOnRegression, maxDrop }: GateOptions
     yield { rule: "broken_tasks", model, message, tasks };
   }
   if (maxDrop !== undefined && -(difference ?? 0) * 100 > maxDrop + ROUNDING) {
-    const message = `The pass@1 of ${model} in B is ${points(difference)} points from A's, and --max-drop allows ${maxDrop}.`;
+    const drop = Number(points(-(difference ?? 0)));
+    const message = `The pass@1 of ${model} in B is ${drop} ${drop === 1 ? "point" : "points"} below A's, and --max-drop allows ${maxDrop}.`;
     yield { rule: "max_drop", model, message };
   }
   // What was not measured can't count as unharmed.

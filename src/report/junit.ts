@@ -1,6 +1,7 @@
 // JUnit XML: a suite for each agent of each run, and a case for each task.
+import { brokeDown } from "../events/broke-down.js";
 import { readTrialAt, type Standing } from "../runs/index.js";
-import { brokeDown, endingText } from "./labels.js";
+import { endingText } from "./labels.js";
 import { counted, whole } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { RunResults } from "./run-results.js";

@@ -38,10 +38,6 @@ const ENDINGS: Readonly<Record<string, string>> = {
   harness: "The harness asked for the verdict.",
 };
 
-/** Whether the agent crashed or ran out of time. */
-export const brokeDown = (finishReason: string): boolean =>
-  finishReason === "agent_crash" || finishReason === "agent_timeout";
-
 /** Whose words the `error` of a graded trial are about. */
 export const endedBy = ({ finish_reason }: Pick<Trial, "finish_reason">): "agent" | "provider" =>
   finish_reason.startsWith("agent_") ? "agent" : "provider";

@@ -36,8 +36,8 @@ export const SETUP_SIGNS: readonly SetupSign[] = [
   {
     ...ending("agent_crash"),
     what: "when the agent crashed",
-    cause: "a fault in the agent's own code, or a package or variable that it lacks",
-    remedy: "afterstate show prints its output. A program gets only the variables that --agent-env names.",
+    cause: "a fault in the agent's own code or settings",
+    remedy: "afterstate show says how each one ended, and prints the end of its output.",
   },
   {
     ...ending("agent_timeout"),

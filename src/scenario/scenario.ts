@@ -31,6 +31,8 @@ export interface Task {
   readonly maxTurns?: number | undefined;
   /** Grading asks a judge, so the task is refused where there is none. */
   readonly needsJudge: boolean;
+  /** Private. Set where the task itself says who answers the agent. */
+  readonly user?: object | undefined;
 }
 
 export interface FamilyCatalog<T extends Task = Task> {

@@ -106,6 +106,15 @@ test("a crash keeps its stack and causes but not the error's fields, is warned o
   expect(warnings.sort()).toEqual(["early threw: boom", "late threw: boom"]);
 });
 
+test("a crash is no pass in the server's recording either", async () => {
+  const record = join(scratchFolder(), "record");
+  const { server, url } = await serveDesk({ record });
+  const agents = [async () => raise(new Error("boom"))];
+  await runDesk({ agents, tasks: ["desk:nothing"], scenarios: [], env_url: url, admin_token: "admin" });
+  await server.close();
+  expect(linesOf(record)).toMatchObject([{ verdict: "fail", reward: 0, finish_reason: "agent_crash" }]);
+});
+
 test("a crash stays a failure when the judge fails at first", async () => {
   let down = true;
   const judge = entry(await endpoint(() => (down ? refusal(500, "Down.") : "yes")));

@@ -189,7 +189,10 @@ describe("probe", () => {
 
   test("rejects a bad key", async () => {
     const { model } = await connect([], {}, {}, failure(401, "No."));
-    await expect(model.probe()).rejects.toMatchObject({ code: "bad_key" });
+    await expect(model.probe()).rejects.toMatchObject({
+      code: "bad_key",
+      message: expect.stringMatching(/at GET \S+\/models: /),
+    });
   });
 });
 

@@ -50,7 +50,7 @@ test("the command names the broken task first, and without a gate the same runs 
   const { status, stdout } = await afterstate("compare", a, b, "--fail-on-regression", "--max-drop", "10");
   expect(status).toBe(1);
   expect(stdout).toMatch(
-    /^Gate: failed\n.*never passes 1 task that always passed in A: shop:1\.\n.*-50\.0 points.* 10\.\n/,
+    /^Gate: failed\n.*never passes 1 task that always passed in A: shop:1\.\n.* 50 points below A's.* 10\.\n/,
   );
   const plain = await captured(() => compare(a, b, { json: true }));
   expect([plain.status, JSON.parse(plain.stdout).gate]).toEqual([0, null]);

@@ -86,7 +86,10 @@ async function examineScenario(
   }
 }
 
-/** Has each program and service begin the scenario's first task. */
+/** How many of a scenario's tasks are searched for one with a user. */
+const SEARCHED_TASKS = 30;
+
+/** Has each program and service begin the scenario's first task with a user, or else its first. */
 async function checkPrograms(
   name: string | undefined,
   flags: EvalFlags,
@@ -101,8 +104,9 @@ async function checkPrograms(
       if (!name) throw new InputError("no_scenario", `${agent.id} runs in process only, and needs a scenario here.`);
       const scenarios = await openScenarios([name], flags);
       try {
-        const [first] = selectTasks(scenarios, { levels, limit: 1 }, true);
-        const { scenario, task } = findTask(scenarios, first?.uid ?? "");
+        const uids = selectTasks(scenarios, { levels, limit: SEARCHED_TASKS }, true).map(({ uid }) => uid);
+        const uid = uids.find((each) => findTask(scenarios, each).task.user) ?? uids[0];
+        const { scenario, task } = findTask(scenarios, uid ?? "");
         return await tryAgent(agent, scenario, task, {
           limits,
           user: actorFrom("user", flags, config, creatorFor([name])),

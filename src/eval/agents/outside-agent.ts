@@ -8,7 +8,8 @@ import type { AgentLog } from "./agent-log.js";
 
 /** Serves an episode to an MCP client at `url`, until `close`. `manner` says which instructions and tools it lists. */
 export type OpenDoor = (pass: {
-  readonly episode: Episode;
+  /** Without one it lists no tools. */
+  readonly episode?: Episode;
   readonly manner: Manner;
   call(name: string, args: unknown): Promise<ToolReply>;
 }) => Promise<{ readonly url: string; close(): void }>;

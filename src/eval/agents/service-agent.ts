@@ -7,7 +7,7 @@ import { tryParseJson } from "../../files/json-text.js";
 import { classify } from "../../models/http/classify.js";
 import { type Endpoint, endpointOf } from "../../models/http/endpoint.js";
 import { Refusal } from "../../models/http/refusal.js";
-import { connectionFailure, dispatcherFor, readBody, transportTo } from "../../models/http/transport.js";
+import { connectionFailure, dispatcherFor, readBody } from "../../models/http/transport.js";
 import type { ModelConfig } from "../../models/model-config.js";
 import { ModelError } from "../../models/model-error.js";
 import { pricingOf } from "../../models/pricing.js";
@@ -42,8 +42,14 @@ const WRONG_SETUP = [301, 302, 307, 308, 401, 403, 404, 405];
 const DROPPED = /^(?:UND_ERR_(?:SOCKET|RES_|HEADERS_OVERFLOW)|ECONNRESET|EPIPE|HPE_)/;
 
 /** A service that is started beside a run may need a moment. */
-const START_TRIES = 10;
+const START_WAIT_MS = 5000;
 const START_PAUSE_MS = 500;
+const GREETING_SECONDS = 60;
+const GREETING = {
+  instructions: "This is a test of the connection. Answer with one word.",
+  messages: [{ role: "user", content: "Hello." }],
+} as const;
+const NO_TOOLS = { content: "There are no tools in a test of the connection.", error: "execution_error" } as const;
 const MAX_REPLY_LENGTH = 160_000;
 const QUOTED_LENGTH = 300;
 
@@ -61,7 +67,7 @@ export function serviceAgent(service: Service, openDoor: OpenDoor, warn: (messag
       prices: client.pricing?.settings,
     },
     inProcessOnly: true,
-    preflight: () => client.awaitStart(),
+    preflight: () => client.greet(openDoor),
     play(seat, log, signal) {
       const takeTurn = (turn: Turn): Promise<TurnEnd> => client.takeTurn(turn, log);
       const own = { seconds, takeTurn, warn: (problem: string) => tell(`${label} ${problem}`) };
@@ -74,6 +80,17 @@ export function serviceAgent(service: Service, openDoor: OpenDoor, warn: (messag
 interface Answer {
   readonly status: number;
   readonly body: unknown;
+  /** The body as it came, or the data of its events. */
+  readonly text: string;
+}
+
+type TurnRequest = Pick<Turn, "mcpUrl" | "instructions" | "messages">;
+
+/** `own` says that the service took the request, so that the failure is its doing. */
+function failureOf(error: unknown): { refusal: Refusal; own: boolean } {
+  const refusal = error instanceof Refusal ? error : connectionFailure(error);
+  const dropped = DROPPED.test(errorCode(error) ?? "") || (error as Error).name === "HTTPParserError";
+  return { refusal, own: refusal.code === "bad_reply" || dropped };
 }
 
 class ServiceClient {
@@ -91,14 +108,29 @@ class ServiceClient {
     this.pricing = model && pricingOf(model, parseModelName(model.model));
   }
 
-  /** Any answer will do, since a service needn't list models. */
-  async awaitStart(): Promise<void> {
-    const send = transportTo(this.endpoint);
-    for (let tries = 1; ; tries++) {
-      const failure = await send(this.endpoint.probeUrl, undefined, { timeoutMs: 2000 }).catch((error) => error);
-      if (!(failure instanceof Refusal) || !["unreachable", "bad_certificate"].includes(failure.code)) return;
-      if (tries === START_TRIES || failure.code !== "unreachable") {
-        throw new InputError(failure.code, this.says(`can't be reached (${this.quoted(failure.message)})`));
+  /** Posts a greeting as a turn would, with an MCP URL that lists no tools. Only a wrong address or key is thrown. */
+  async greet(openDoor: OpenDoor): Promise<void> {
+    const door = await openDoor({ manner: "conversation", call: async () => NO_TOOLS });
+    const request = { ...GREETING, mcpUrl: door.url };
+    const answer = await this.postOnceStarted(request).finally(door.close);
+    if (!answer || !WRONG_SETUP.includes(answer.status)) return;
+    const code = [401, 403].includes(answer.status) ? "bad_key" : "bad_url";
+    throw new InputError(code, this.wrongSetup(answer, request));
+  }
+
+  /** Undefined when the service took the request, and gave no whole reply. */
+  private async postOnceStarted(request: TurnRequest): Promise<Answer | undefined> {
+    const deadline = performance.now() + START_WAIT_MS;
+    for (;;) {
+      const signal = AbortSignal.timeout(Math.min(this.service.seconds, GREETING_SECONDS) * 1000);
+      try {
+        return await this.post(request, signal);
+      } catch (error) {
+        const { refusal, own } = failureOf(error);
+        if (own || signal.aborted) return undefined;
+        if (performance.now() > deadline || refusal.code !== "unreachable") {
+          throw new InputError(refusal.code, this.says(`can't be reached (${this.quoted(refusal.message)})`));
+        }
       }
       await sleep(START_PAUSE_MS);
     }
@@ -107,14 +139,15 @@ class ServiceClient {
   /** A turn is never sent twice, since the first may have called tools. */
   async takeTurn(turn: Turn, log: AgentLog): Promise<TurnEnd> {
     log.checkpoint();
-    const crash = (problem: string): TurnEnd => ({ reason: "agent_crash", problem });
-    let answer: Answer;
+    let answer: Answer | undefined;
+    const crash = (problem: string): TurnEnd => {
+      if (answer) log.printed(this.hidden(answer.text, turn));
+      return { reason: "agent_crash", problem };
+    };
     try {
-      answer = await this.post(turn);
+      answer = await this.post(turn, turn.signal);
     } catch (error) {
-      const refusal = error instanceof Refusal ? error : connectionFailure(error);
-      const dropped = DROPPED.test(errorCode(error) ?? "") || (error as Error).name === "HTTPParserError";
-      const own = refusal.code === "bad_reply" || dropped;
+      const { refusal, own } = failureOf(error);
       if (own || turn.signal.aborted) log.spend(UNKNOWN_USAGE);
       if (turn.signal.aborted) return { reason: "agent_timeout", problem: `ran past ${this.service.seconds} s` };
       if (own) return crash(`gave no whole reply (${this.quoted(refusal.message)})`);
@@ -124,11 +157,10 @@ class ServiceClient {
 
     const { status, body } = answer;
     const refused = status >= 300 || (isJsonObject(body) && Boolean(body.error));
-    const answered = refused ? `answered ${this.quoted(classify(status, body).message, turn)}` : "";
+    const answered = refused ? this.answered(answer, turn) : "";
     if (OUTAGES.includes(status)) throw new ModelError("outage", "server_error", this.says(answered));
     if (WRONG_SETUP.includes(status) && !turn.hasActed()) {
-      const advice = "Check its key, and its URL, to which /chat/completions is added.";
-      throw new ModelError("fatal", "no_program", `${this.says(answered)} ${advice}`);
+      throw new ModelError("fatal", "no_program", this.wrongSetup(answer, turn));
     }
     const tokens = chatCompletions.tokens(isJsonObject(body) ? body.usage : undefined);
     const { input, cachedInput, output, reasoning } = tokens;
@@ -136,18 +168,18 @@ class ServiceClient {
     if (refused) return crash(answered);
 
     const reply = isJsonObject(body) ? chatCompletions.read(body) : new Refusal("bad_reply", "it is no JSON object");
-    if (reply instanceof Refusal) {
-      log.printed(this.hidden(typeof body === "string" ? body : wireJson(body), turn));
-      return crash(`answered with no chat completion (${reply.message})`);
-    }
+    if (reply instanceof Refusal)
+      return crash(`answered with no chat completion (${this.quoted(reply.message, turn)})`);
     if (reply.calls.length > 0)
       return crash(`answered with tool calls, which it must make itself at ${MCP_URL_HEADER}`);
+    const text = this.endpoint.secrets.hideExact(reply.text.replaceAll(turn.mcpUrl, "<url>")).trim();
+    // Frameworks answer so when they have swallowed an error, which must not pass where nothing was to change.
+    if (!text) return crash("answered with a chat completion that has no text");
     if (reply.truncated || reply.text.length > MAX_REPLY_LENGTH) log.flags.add("truncated");
-    const text = this.endpoint.secrets.hideExact(reply.text.replaceAll(turn.mcpUrl, "<url>"));
     return { reply: text.slice(0, MAX_REPLY_LENGTH).trim() };
   }
 
-  private async post({ mcpUrl, instructions, messages, signal }: Turn): Promise<Answer> {
+  private async post({ mcpUrl, instructions, messages }: TurnRequest, signal: AbortSignal): Promise<Answer> {
     const { origin, pathname, search } = this.endpoint.url;
     const system = instructions ? [{ role: "system", content: instructions }] : [];
     this.dispatcher ??= dispatcherFor(this.endpoint);
@@ -164,25 +196,33 @@ class ServiceClient {
     const status = reply.statusCode;
     if (status >= 300 || !/event-stream/.test(`${reply.headers["content-type"]}`)) {
       const text = await readBody(reply.body);
-      return { status, body: tryParseJson(text) ?? text };
+      return { status, body: tryParseJson(text) ?? text, text };
     }
     const events: StreamEvent[] = [];
     for await (const event of eventsIn(reply.body)) {
       events.push(event);
       if (isLastEvent(event)) break;
     }
-    return { status, body: bodyOfEvents("chat", events) };
+    return { status, body: bodyOfEvents("chat", events), text: events.map(({ data }) => data).join("\n") };
+  }
+
+  private answered({ status, body }: Answer, turn: TurnRequest): string {
+    return `answered ${this.quoted(classify(status, body).message, turn)}`;
+  }
+
+  private wrongSetup(answer: Answer, turn: TurnRequest): string {
+    return `${this.says(this.answered(answer, turn))} Check its key, and its URL, to which /chat/completions is added.`;
   }
 
   private says(what: string): string {
     return `${this.service.label} at ${this.endpoint.shown} ${what}.`;
   }
 
-  private hidden(text: string, turn?: Turn): string {
+  private hidden(text: string, turn?: TurnRequest): string {
     return this.endpoint.secrets.hide(turn ? text.replaceAll(turn.mcpUrl, "<url>") : text);
   }
 
-  private quoted(text: string, turn?: Turn): string {
+  private quoted(text: string, turn?: TurnRequest): string {
     return onOneLine(this.hidden(text, turn)).slice(0, QUOTED_LENGTH);
   }
 }

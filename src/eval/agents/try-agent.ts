@@ -1,12 +1,13 @@
 // `doctor` for an agent program or service: the first turns of one task, which are not graded.
+
 import { randomUUID } from "node:crypto";
 import { Episode } from "../../episode/episode.js";
 import type { EpisodeLimits } from "../../episode/limits.js";
 import { messageOf } from "../../errors/stage-error.js";
+import { brokeDown } from "../../events/broke-down.js";
 import type { Diagnosis } from "../../models/diagnose.js";
 import type { Model } from "../../models/model.js";
 import { onOneLine } from "../../process/output-tail.js";
-import { brokeDown } from "../../report/labels.js";
 import { counted, dollars } from "../../report/numbers.js";
 import type { Scenario, Task } from "../../scenario/scenario.js";
 import { seatOf } from "../environments/local.js";
@@ -30,6 +31,7 @@ export async function tryAgent(
   const episode = await Episode.start(scenario, short, { id: randomUUID(), limits, actors: { user } });
   const seat = seatOf(episode, task, limits);
   if (!seat) throw new Error(`${agent.id} was not tried, since ${task.uid} can't start: ${episode.record?.error}`);
+  const alone = episode.allowance?.hasUser ? "" : " The task has no user, so no conversation was tried.";
   const log = new AgentLog();
   const failure = await agent.play(seat, log, new AbortController().signal).catch(messageOf);
   await episode.abandon();
@@ -46,7 +48,7 @@ export async function tryAgent(
   const own = episode.transcript.slice(seat.opening.history.length);
   const [calls = 0, replies = 0] = ["tool", "assistant"].map((role) => own.filter((each) => each.role === role).length);
   if (calls + replies === 0) return found("warning", "empty_reply", "it called no tool, and wrote no reply.");
-  const did = `it made ${counted(calls, "tool call")} and wrote ${counted(replies, "message")}.`;
+  const did = `it made ${counted(calls, "tool call")} and wrote ${counted(replies, "message")}.${alone}`;
   if (usage.costUsd !== null) return found("ok", "ok", `${did} That cost ${dollars(usage.costUsd)}.`);
   if (!agent.settings.model) return found("ok", "ok", `${did} For its cost, give --agent-model.`);
   const why = usage.requests === 0 ? "it sent no request" : "there is no price, or no usage was reported";

@@ -82,6 +82,12 @@ export function endpointOf(config: ModelConfig, model: ModelName, api: Api, opti
   return { ...address, shown, keySource, secrets, env, tls: readTlsFiles(config), headers };
 }
 
+/** The endpoint as messages about its probe name it. */
+export function asProbed(endpoint: Endpoint): Endpoint {
+  const { probeUrl, secrets } = endpoint;
+  return { ...endpoint, shown: `GET ${probeUrl.origin}${secrets.hide(probeUrl.pathname)}` };
+}
+
 /** Marks the URL's query as secret, and turns its user and password into the header that they stand for. */
 function urlCredentials(url: URL, secrets: Secrets): Record<string, string> {
   for (const [name, value] of url.searchParams) if (name !== "api-version") secrets.add(value || name);

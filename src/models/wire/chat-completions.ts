@@ -92,6 +92,7 @@ export const chatCompletions: WireFormat = {
       return new Refusal("server_error", `the reply ended with "${finish}"`);
     }
     if (!isJsonObject(choice.message)) return new Refusal("bad_reply", "its choice has no message");
+    if (!isContent(message.content)) return new Refusal("bad_reply", "its content is no text");
 
     const own = pick(
       message,
@@ -117,6 +118,9 @@ export const chatCompletions: WireFormat = {
     };
   },
 };
+
+const isContent = (content: unknown): boolean =>
+  content == null || typeof content === "string" || (Array.isArray(content) && content.every(isJsonObject));
 
 function schemaFor({ provider, name, traits }: Target, schema: JsonObject): JsonObject {
   if (provider === "gemini" || /gemini/i.test(name)) return geminiSchema(objectSchema(schema));

@@ -12,6 +12,7 @@ const TICK_MS = 20;
  */
 export function blindCall(pass: Pass, name: string, args: unknown): Promise<BlindReply> {
   const { episode } = pass;
+  if (!episode) return pass.call(name, args);
   let ticks: NodeJS.Timeout;
   return new Promise<BlindReply>((resolve, reject) => {
     ticks = setInterval(() => isRunning(episode) || resolve(OVER), TICK_MS);

@@ -16,15 +16,15 @@ const GREETING = { protocolVersion: "", capabilities: {}, clientInfo: { name: ""
 const text = (content: string): TextContent => ({ type: "text", text: content.replace(/\p{Surrogate}/gu, "\uFFFD") });
 
 function agentServer({ episode, manner }: Pass, call: (name: string, args: JsonObject) => Promise<BlindReply>): Server {
-  const { tools = [], request = "" } = episode.opening ?? {};
-  const talks = manner !== "conversation";
+  const { tools = [], request = "" } = episode?.opening ?? {};
+  const talks = episode && manner !== "conversation";
   const server = sdkServer({
-    name: episode.scenario.name,
-    version: episode.scenario.version,
+    name: episode?.scenario.name ?? "afterstate",
+    version: episode?.scenario.version ?? "0",
     // Most agents show their model these, and few fetch a prompt unasked.
     instructions: talks
       ? `${toolInstructions(episode)}\n\nThe user writes:\n${request}`.trimStart()
-      : episode.prompt().join("\n\n"),
+      : (episode?.prompt().join("\n\n") ?? ""),
     capabilities: { prompts: {} },
     tools: () =>
       (talks ? withTalkTools(tools) : tools).map(({ name, description, inputSchema }) => ({

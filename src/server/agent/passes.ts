@@ -4,7 +4,8 @@ import type { ToolReply } from "../../episode/talk-tools.js";
 
 /** What an agent token opens: one episode, for as long as it runs. */
 export interface Pass {
-  readonly episode: Episode;
+  /** Absent in the preflight of a service, where no tools are listed. */
+  readonly episode?: Episode;
   /** With `conversation` the agent talks to the user by another way, and is shown only the tools. Default: `tool`. */
   readonly manner?: Manner | undefined;
   /** Calls that arrive together must take turns. */

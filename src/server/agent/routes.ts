@@ -37,7 +37,7 @@ async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply
 export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limits: Limits): Promise<void> {
   const passOf = ({ params }: FastifyRequest): Pass | undefined => {
     const pass = passes.get((params as { token: string }).token);
-    return pass && isRunning(pass.episode) ? pass : undefined;
+    return pass && (!pass.episode || isRunning(pass.episode)) ? pass : undefined;
   };
   await app.register(async (scope) => {
     scope.removeAllContentTypeParsers();

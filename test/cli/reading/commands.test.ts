@@ -68,7 +68,7 @@ test("text from a run stays text in the terminal and in CSV", async () => {
 test.each([
   [["report", "DIR/nowhere"], "no such folder"],
   [["report", "DIR", "--csv", "DIR/trials.jsonl"], "won't be overwritten"],
-  [["report", "DIR", "--csv", "DIR/no/t.csv"], "can't be written"],
+  [["report", "DIR", "--csv", "DIR/trials.jsonl/t.csv"], "can't be written"],
   [["report", "DIR", "--json", "--markdown"], "one place"],
   [["show", "DIR", "shop:aa"], 'Did you mean "shop:a"?'],
   [["show", "DIR", "--repetition", "9"], "no trial has been recorded for repetition 9"],
@@ -79,6 +79,16 @@ test.each([
   const { status, stdout, stderr } = await afterstate(...args.map((arg) => arg.replace("DIR", dir)));
   expect([status, stdout, stderr.trim().split("\n")]).toEqual([2, "", [expect.stringContaining(cause)]]);
   expect([readFileSync(join(dir, "trials.jsonl"), "utf8"), existsSync(join(dir, "out"))]).toEqual([before, false]);
+});
+
+test("the folders of an output file are created", async () => {
+  const dir = await writeSyntheticRun(RUN);
+  const [junit, csv] = [join(dir, "a", "b", "j.xml"), join(dir, "c", "t.csv")];
+  expect((await afterstate("report", dir, "--junit", junit, "--csv", csv)).status).toBe(0);
+  expect([readFileSync(junit, "utf8"), readFileSync(csv, "utf8")]).toEqual([
+    expect.stringContaining("<testsuite"),
+    expect.stringContaining("shop:a"),
+  ]);
 });
 
 test("report reads transcripts that are three times the size of its heap", async () => {

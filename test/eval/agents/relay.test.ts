@@ -212,7 +212,9 @@ it("stops the run at a refused key or a wire format that the model lacks, and be
   const crash = async (env) => (await ask(env)) && "exit 1";
   expect((await puppet(crash, modelAt(mock), many)).lines).toMatchObject([OUTAGE]);
   const programs = [{ command: "true", ...modelAt(mock) }];
-  await expect(runEval({ preflight: true, skipJudged: true }, { programs })).rejects.toThrow("the key was refused");
+  await expect(runEval({ preflight: true, skipJudged: true }, { programs })).rejects.toThrow(
+    `GET ${mock.url}/models: the key was refused`,
+  );
   vi.stubEnv("ANTHROPIC_API_KEY", REAL_KEY);
   const { lines } = await puppet(crash, modelAt(mock, { model: "anthropic/claude" }), many);
   expect(lines).toMatchObject([{ error: expect.stringContaining("speaks the chat api") }]);

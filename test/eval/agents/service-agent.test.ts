@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { doctor } from "../../../src/cli/evaluating/doctor.js";
+import { scratchFolder } from "../../scratch.js";
 import { captured, DESK, endpoint, manifestOf, note, refusal, runEval } from "../desk.js";
 import { mcp } from "./puppet.js";
 import { wireReply } from "./scripted-model.js";
@@ -22,7 +25,7 @@ it("holds the conversation with a service, which reaches the tools at the URL in
   const { lines, out } = await play(service, { task: ["desk:ask"], agentModel: "openai/gpt-5-mini", preflight: true });
   expect(lines).toMatchObject([{ model: "service", verdict: "pass", reply: "2 tools. <DONE>" }]);
   expect(lines[0].usage.agent.cost_usd).toBeCloseTo((2 * (800 * 0.25 + 200 * 0.025 + 50 * 2)) / 1e6, 10);
-  const [first, second] = service.requests;
+  const [, first, second] = service.requests;
   expect(second.body).toEqual({
     model: "gpt-5-mini",
     messages: [
@@ -52,8 +55,25 @@ const crash = (error: RegExp) => ({
   error: expect.stringMatching(error),
 });
 const outage = (error: RegExp) => ({ verdict: "system_error", stage: "provider", error: expect.stringMatching(error) });
+const saying = (content: unknown) => ({ body: { choices: [{ message: { content } }] } });
+const streaming = (content: unknown) => ({
+  raw: (response) =>
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .end(`data: ${JSON.stringify({ choices: [{ delta: { content } }] })}\n\ndata: [DONE]\n\n`),
+});
+const kept = (content: unknown) => ({
+  ...crash(/no text/),
+  agent_output: expect.stringContaining(`"content":${JSON.stringify(content)}`),
+});
 
 it.each([
+  ...[42, { text: "No." }, ["No."], null, " ", "<think>Hm"].map((each) => [
+    JSON.stringify(each),
+    saying(each),
+    kept(each),
+  ]),
+  ["a streamed number", streaming(42), kept(42)],
   ["a page", { body: "<html>Welcome" }, { ...crash(/no chat completion/), agent_output: "<html>Welcome" }],
   ["other JSON", { body: { answer: "No." } }, crash(/no choices/)],
   ["no HTTP", { raw: ({ socket }) => socket.end("rubbish\r\n\r\n") }, crash(/no whole reply/)],
@@ -76,6 +96,32 @@ it("stops the run at a wrong key or path, and scores nothing while the service i
   ]);
   await service.close();
   expect((await play(service)).lines).toMatchObject([outage(/can't be reached/)]);
+});
+
+it("greets a service on its one route, with an MCP URL that works and lists nothing", async () => {
+  const listed = [];
+  const service = await endpoint(async (request, index) => {
+    listed.push((await mcp(urlIn(request), "tools/list")).tools.length);
+    return index === 0 ? refusal(500, "No tools.") : "No. <DONE>";
+  });
+  expect((await play(service, { preflight: true })).lines).toMatchObject([{ verdict: "pass" }]);
+  expect([listed, service.probes, service.requests[0].path]).toEqual([[0, 2], [], "/v1/chat/completions"]);
+});
+
+it.each([
+  [404, "bad_url"],
+  [401, "bad_key"],
+])("stops in the preflight at a %i, before it has a folder", async (status, code) => {
+  const [service, out] = [await endpoint([refusal(status, "No")]), join(scratchFolder(), "run")];
+  const message = expect.stringContaining(`/v1/chat/completions answered HTTP ${status}`);
+  await expect(play(service, { preflight: true, out })).rejects.toMatchObject({ code, message });
+  expect(existsSync(out)).toBe(false);
+});
+
+it("has doctor pass over tasks without a user", async () => {
+  const service = await endpoint(["Which one?"]);
+  const { stdout } = await captured(() => doctor(["travel"], { agentEndpoint: [service.url] }));
+  expect(stdout).toMatch(/^ok +agent +service in travel:test-000: it made 0 tool calls and wrote [23] messages/);
 });
 
 it("is tried by doctor", async () => {

@@ -4,7 +4,7 @@ import type { Dispatcher } from "undici";
 import { InputError } from "../../../errors/input-error.js";
 import { merge } from "../../../models/client.js";
 import { FORMATS } from "../../../models/create-model.js";
-import { type Endpoint, type EndpointOptions, endpointOf } from "../../../models/http/endpoint.js";
+import { asProbed, type Endpoint, type EndpointOptions, endpointOf } from "../../../models/http/endpoint.js";
 import { explainRefusal } from "../../../models/http/explain.js";
 import { Refusal } from "../../../models/http/refusal.js";
 import type { RetryPolicy } from "../../../models/http/retry.js";
@@ -97,7 +97,7 @@ export class Upstream {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (!["bad_key", "bad_certificate", "unreachable"].includes(error.code)) return;
-      throw new InputError(error.code, explainRefusal(this.id, endpoint, error).message);
+      throw new InputError(error.code, explainRefusal(this.id, asProbed(endpoint), error).message);
     }
   }
 

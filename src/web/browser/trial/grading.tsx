@@ -1,5 +1,6 @@
+import { brokeDown } from "../../../events/broke-down.js";
 import type { ConductFinding, Finding } from "../../../grading/finding.js";
-import { brokeDown, conductText, endedBy, recordsWereRead } from "../../../report/labels.js";
+import { conductText, endedBy, recordsWereRead } from "../../../report/labels.js";
 import type { Trial } from "../../../runs/index.js";
 import type { RecordPair } from "../../record-pairs.js";
 import { Badge } from "../parts/badge.js";
