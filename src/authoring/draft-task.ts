@@ -131,7 +131,7 @@ function settingOf(
   const { max_turns: usual = EPISODE_LIMITS.turns } = scenario.parts.config;
   const given = base?.maxTurns ?? usual;
   const user = base?.user ?? (exchanges.length ? userFrom(exchanges) : undefined);
-  if (user && !base?.user && Object.keys(user).length > 0) {
+  if (user?.facts && !base?.user) {
     notes.push("The user's answers are keyed to one agent's questions. Add other ways of asking under \"ask\".");
   }
   const head = filled({

@@ -41,5 +41,6 @@ export function readText(file: string): string {
   if (text !== undefined) return text;
   const lines = bytes.toString("utf8").split(/\r\n?|\n/);
   const line = lines.findIndex((each) => each.includes("\uFFFD") || each.includes("\0")) + 1;
-  throw new InputError("bad_encoding", "This is not UTF-8 text. Save the file as UTF-8.", { file, line });
+  const how = /\.csv$/i.test(file) ? ', which Excel calls "CSV UTF-8"' : "";
+  throw new InputError("bad_encoding", `This is not UTF-8 text. Save the file as UTF-8${how}.`, { file, line });
 }

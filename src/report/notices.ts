@@ -24,7 +24,6 @@ export function provenanceNotices(manifest: Manifest): string[] {
 export function modelNotices(models: readonly ModelSummary[]): string[] {
   return [
     ...incompleteNotices(models),
-    ...models.flatMap(errorNotices),
     ...models.flatMap(setupNotices),
     ...models.flatMap(apiNotices),
     ...models.flatMap(userNotices),
@@ -43,10 +42,6 @@ function setupNotices({ label, kind, scored, setup_signs: counts }: ModelSummary
     const found = `${whole(count)} of ${counted(scored, "trial")} failed ${what}`;
     return [`The score of ${label} may measure its set-up: ${found}. Likely cause: ${cause}. ${remedy}`];
   });
-}
-
-function errorNotices({ label, errors, commonest_error }: ModelSummary): string[] {
-  return errors && commonest_error ? [`The commonest error of ${label}: ${commonest_error}`] : [];
 }
 
 function apiNotices({ label, flags: { switched_api: count } }: ModelSummary): string[] {

@@ -71,8 +71,6 @@ export interface Figures {
   /** Lines on record, and those of them that are a `system_error`, whether or not a retry mended it. */
   readonly attempts: number;
   readonly errored_attempts: number;
-  /** The beginning of the message that most of those have. */
-  readonly commonest_error: string | null;
   readonly failures: Failures;
   /** How many failed trials show each sign that the set-up may be at fault, rather than the model. */
   readonly setup_signs: Counts;

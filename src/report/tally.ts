@@ -10,10 +10,6 @@ import type { ByK, Counts, Figures } from "./summary.js";
 /** The agent said that it was done, or gave its answer and the user left. */
 const NORMAL_ENDS = new Set(["done", "end_turn_tool", "user_done", "no_user_llm"]);
 
-/** Messages may hold ids and whole replies, so only this many are counted, and only by their beginnings. */
-const MAX_ERROR_KINDS = 100;
-const MAX_ERROR_LENGTH = 400;
-
 /** A task's score, and the stage of each trial that still ends in an error. */
 export interface TaskStanding extends TaskScore {
   readonly stages: readonly (Stage | null)[];
@@ -45,7 +41,6 @@ export class Tally {
   #usage = { agent: NO_USAGE, user: NO_USAGE, judge: NO_USAGE };
   #failures = { total: 0, missing: 0, wrong: 0, extra: 0, rubric: 0, conduct: 0, ended_normally: 0 };
   #setupSigns = new Map<string, number>();
-  #errors = new Map<string, number>();
   #flags = new Map<string, number>();
   #finishReasons = new Map<string, number>();
   #users = new Map<string, number>();
@@ -53,11 +48,7 @@ export class Tally {
   /** Every line adds its spend; only the one that is its trial's score adds anything else. */
   add(head: TrialHead, scored: boolean): void {
     this.#attempts++;
-    if (head.verdict === "system_error") {
-      this.#erroredAttempts++;
-      const message = head.error?.slice(0, MAX_ERROR_LENGTH);
-      if (message && (this.#errors.size < MAX_ERROR_KINDS || this.#errors.has(message))) bump(this.#errors, message);
-    }
+    if (head.verdict === "system_error") this.#erroredAttempts++;
     for (const role of ["agent", "user", "judge"] as const) {
       this.#usage[role] = addUsage(this.#usage[role], usageOf(head.usage[role]));
     }
@@ -112,7 +103,6 @@ export class Tally {
       errors_by_stage: commonestFirst(stages),
       attempts: this.#attempts,
       errored_attempts: this.#erroredAttempts,
-      commonest_error: [...this.#errors].sort(([, many], [, more]) => more - many)[0]?.[0] ?? null,
       failures: { ...this.#failures },
       setup_signs: commonestFirst(this.#setupSigns),
       flags: commonestFirst(this.#flags),

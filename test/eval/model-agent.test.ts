@@ -55,9 +55,10 @@ describe("a model as the agent", () => {
       { role: "tool", id: "old", name: "list_notes", content: "[]" },
       { role: "user", text: "Note milk" },
     ];
-    const setting = { history, botInstructions: "Be brief.", keepsAsides: true, directResponse: () => "Saved." };
+    const setting = { history, botInstructions: "Be brief.", directResponse: () => "Saved." };
+    const rules = { turns: { ...desk.rules.turns, textWithCalls: "own_turn" } };
     const { trial, sent } = await play([{ text: "On it.", calls: [note("milk")] }, DONE], {
-      scenario: deskWith({ setting }),
+      scenario: deskWith({ rules, setting }),
     });
     expect(sent[0].map(({ role }) => role)).toEqual(["system", "system", "user", "assistant", "tool", "user"]);
     expect(sent[1].at(-1)).toEqual({ role: "assistant", content: "Saved." });

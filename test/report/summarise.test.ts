@@ -135,11 +135,3 @@ test("a run that was written in format 1 stays readable", async () => {
   const trials = await Promise.all([...run.ledger.standings()].map(({ span }) => readTrialAt(run.dir, span)));
   expect(trials.map(({ transcript }) => transcript.length)).toEqual(Array(8).fill(4));
 });
-
-test("a run with unscored trials gives the message that most of their errors have", async () => {
-  const { notices } = await summaryOf({
-    results: { m: { "shop:a": "EE", "shop:b": "EP" } },
-    edit: (trial) => [{ ...trial, error: trial.error && (trial.task_uid === "shop:a" ? "Raise the context." : "503") }],
-  });
-  expect(notices).toContain("The commonest error of m: Raise the context.");
-});
