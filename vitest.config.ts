@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-/** `unit` needs Node alone. `frozen` plays every frozen task, `authoring` starts many servers, and the rest need a program that `.ci/run` installs. */
-const CI_SUITES = ["frozen", "authoring", "python", "browser", "cluster", "package", "mcp", "stores", "frameworks"];
+/** `unit` needs Node alone. `frozen` plays every frozen task, `commands` starts many processes, and the rest need a program that `.ci/run` installs. */
+const CI_SUITES = ["frozen", "commands", "python", "browser", "cluster", "package", "mcp", "stores", "frameworks"];
 
 const patience = { testTimeout: 60_000 * Number(process.env.FUZZ_TIMES ?? 1), hookTimeout: 60_000 };
 
