@@ -64,6 +64,8 @@ export interface Benchmark<Specs extends SettingSpecs = SettingSpecs> {
   /** Stands for it wherever a scenario is named. It also names its config section and its file format. */
   readonly name: string;
   readonly title: string;
+  /** Default: a folder of its name wins, so that a new benchmark changes no command that worked. */
+  readonly winsOverFolder?: boolean;
   readonly settings: Specs;
   /** Its own kind of config file. The reader gives undefined for a file that is not one. */
   readonly config?: {

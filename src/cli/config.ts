@@ -10,6 +10,7 @@ import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { limitsSchema, serveSectionSchema } from "../server/settings.js";
+import { hidesBenchmark } from "./scenario-names.js";
 
 const text = z.string().min(1);
 const named = text.transform((name): ModelConfig => ({ model: name }));
@@ -74,7 +75,9 @@ export function readConfig(file: string | undefined): Config {
   return {
     ...config,
     benchmarks,
-    scenarios: config.scenarios?.map((each) => (isScenarioName(each) ? each : beside(each))),
+    scenarios: config.scenarios?.map((each) =>
+      isScenarioName(each) && !hidesBenchmark(each, dirname(file)) ? each : beside(each),
+    ),
     source,
   };
 }

@@ -52,11 +52,11 @@ export function domainSections(models: readonly ModelSummary[]): Section[] {
       ["Model", ({ label }) => label],
       ["Tasks", taskCount],
       ...curve,
-      ["Need work", (row) => taskCount(row.without_idle_passes)],
-      ["Their pass^1", (row) => percent(row.without_idle_passes.pass_all_k[1])],
+      ["Non-idle tasks", (row) => taskCount(row.without_idle_passes)],
+      ["Non-idle pass^1", (row) => percent(row.without_idle_passes.pass_all_k[1])],
     ],
     2,
   );
-  const text = `pass^k: all of k trials pass. The last two columns leave out the tasks tagged ${IDLE_PASSES}, which doing nothing passes.`;
+  const text = `pass^k: all of k trials pass. The non-idle columns leave out the tasks tagged ${IDLE_PASSES}, which doing nothing passes.`;
   return [{ title: "By domain", table, text }];
 }

@@ -49,6 +49,8 @@ export interface Catalog<T extends Task = Task> {
   endless(split: CatalogSplit): boolean;
   uidAt(split: CatalogSplit, index: number): string;
   get(uid: string): T | undefined;
+  /** Why `get` has no such task, where that helps more than the nearest UIDs. */
+  whyAbsent?(uid: string): string | undefined;
   /** The tasks of each level, on a scenario's own catalog. Absent when there is only level 0, with no families. */
   readonly levels?: ReadonlyMap<number, Catalog<T> & FamilyCatalog<T>> | undefined;
 }

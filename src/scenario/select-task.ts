@@ -87,6 +87,8 @@ export function findTask(scenarios: readonly Scenario[], uid: string): ChosenTas
       throw blame("task", error);
     }
   }
+  const [why] = scenarios.flatMap(({ catalog }) => catalog.whyAbsent?.(uid) ?? []);
+  if (why) throw new InputError("unknown_task", `There is no task ${quote(uid)}. ${why}`);
   const near = nearest(uid, scenarios.flatMap(finiteUids));
   throw new InputError(
     "unknown_task",

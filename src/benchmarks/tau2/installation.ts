@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ToolSpec } from "../../backends/backend.js";
 import { InputError } from "../../errors/input-error.js";
@@ -70,6 +70,18 @@ export function bridgeTo(executable: string, data: string, retrieval: string): P
   return new PythonBridge(bridgeTarget(python, ["tau2"]));
 }
 
+/** What the system's own words for a failed start mean here. */
+function startProblem(executable: string, message: string): string {
+  if (!message.includes("could not be started")) return `${message.replace(/\.$/, "")}.`;
+  if (message.endsWith("ENOENT") && !existsSync(executable)) return "There is no such program.";
+  if (!existsSync(executable) || !statSync(executable).isDirectory()) {
+    return `It can't be run as a program (${message.split(" ").at(-1)}).`;
+  }
+  const inside = ["bin/python", ".venv/bin/python", "Scripts/python.exe"].map((path) => join(executable, path));
+  const found = inside.find((path) => existsSync(path));
+  return found ? `It is a folder, whose interpreter is ${found}.` : "It is a folder.";
+}
+
 /** Loads the domains. Throws `InputError` for whatever is missing. */
 export async function inspect(
   bridge: PythonBridge,
@@ -83,7 +95,7 @@ export async function inspect(
     );
   const answer = await bridge
     .call<Installation | Problem>("describe", { domains })
-    .catch((error) => Promise.reject(badPython(`${messageOf(error).replace(/\.$/, "")}.`)));
+    .catch((error) => Promise.reject(badPython(startProblem(executable, messageOf(error)))));
   if (!("problem" in answer)) return answer;
   throw answer.ofPython ? badPython(answer.problem) : new InputError("bad_tau2_setup", answer.problem);
 }

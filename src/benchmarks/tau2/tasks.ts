@@ -27,6 +27,11 @@ export const IDLE_PASSES = "idle_passes";
 
 export const uidOf = (domain: string, id: string): string => `${TAU2}:${domain}/${id}`;
 
+export const partsOf = (uid: string): [domain: string, id: string] | [] => {
+  const [, domain, id] = new RegExp(`^${TAU2}:([^/]+)/(.*)$`, "s").exec(uid) ?? [];
+  return domain === undefined || id === undefined ? [] : [domain, id];
+};
+
 /** `cacheFile` must be named after all that the tasks depend on. */
 export async function loadTasks(
   bridge: PythonBridge,
@@ -70,5 +75,11 @@ export function catalogOf(tasks: readonly Tau2Task[]): Catalog<Tau2Task> {
       return task.uid;
     },
     get: (uid) => byUid.get(uid),
+    whyAbsent(uid) {
+      const [domain] = partsOf(uid);
+      const loaded = [...new Set(tasks.map((task) => task.domain.name))];
+      if (domain === undefined || loaded.includes(domain)) return undefined;
+      return `Its domain is not loaded: --tau2-domains chooses them, and these are ${loaded.join(", ")}.`;
+    },
   };
 }

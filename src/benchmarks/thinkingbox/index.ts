@@ -96,6 +96,7 @@ function optionsOf(given: ThinkingBoxSettings, config: string | undefined): Thin
 export const thinkingBox: Benchmark<typeof SETTINGS> = {
   name: THINKINGBOX,
   title: "ThinkingBox",
+  winsOverFolder: true,
   settings: SETTINGS,
   config: { variable: "OPENENV_TB_CONFIG", load: async () => (await import("./config/config.js")).nativeConfigOf },
   async open(settings, configFile) {

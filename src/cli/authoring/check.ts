@@ -8,6 +8,7 @@ import { builtinNames } from "../../scenario/builtin.js";
 import type { FolderScenario } from "../../scenario/folder-scenario.js";
 import { loadScenario } from "../../scenario/load.js";
 import { jsonOutput } from "../output.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios } from "../scenarios.js";
 import { warn } from "../warn.js";
 import { nearPath, progressLine, type ReportFlags, reportText } from "./check-report.js";
@@ -84,7 +85,7 @@ async function watch(names: readonly string[], flags: CheckFlags): Promise<never
 }
 
 export async function check(given: readonly string[], flags: CheckFlags): Promise<void> {
-  const benchmark = given.find(benchmarkNamed);
+  const benchmark = preferFolders(given).find(benchmarkNamed);
   if (benchmark) {
     throw new InputError(
       "unknown_scenario",

@@ -47,7 +47,9 @@ export async function exportTask(dir: string, flags: ExportTaskFlags): Promise<v
   const run = await RunResults.read(dir);
   const trial = await chooseTrial(run, flags);
   const { task_uid: uid, model, repetition, verdict } = trial;
-  if (benchmarkNamed(trial.scenario)) {
+  // A folder's scenario may have a benchmark's name, but it has no provenance.
+  const { provenance = {} } = run.manifest.scenarios.find(({ name }) => name === trial.scenario) ?? {};
+  if (benchmarkNamed(trial.scenario) && Object.keys(provenance).length > 0) {
     throw new InputError("not_writable", `${trial.scenario} is a benchmark, and its tasks can't be written as files.`);
   }
   const name = flags.into ?? savedSource(dir, trial.scenario, isScenarioName);

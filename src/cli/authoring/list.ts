@@ -11,6 +11,7 @@ import {
 } from "../../scenario/select-task.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
 import { jsonOutput } from "../output.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 
 interface ListFlags extends BenchmarkFlags {
@@ -118,7 +119,7 @@ function sections(listings: readonly Listing[]): Section[] {
 }
 
 export async function list(name: string | undefined, flags: ListFlags): Promise<void> {
-  const scenarios = await openScenarios(name === undefined ? [] : [name], flags);
+  const scenarios = await openScenarios(name === undefined ? [] : preferFolders([name]), flags);
   try {
     const withTasks = (name ?? flags.split ?? flags.level ?? flags.family ?? flags.tag ?? flags.limit) !== undefined;
     const listings = scenarios.map((scenario) =>

@@ -1,3 +1,4 @@
+import { benchmarkNamed } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/input-error.js";
 import { messageOf } from "../../errors/stage-error.js";
 import { tryAgent } from "../../eval/agents/try-agent.js";
@@ -15,6 +16,7 @@ import { findTask, narrow } from "../../scenario/select-task.js";
 import { type Config, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentModels, instructionsFor } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
@@ -54,7 +56,11 @@ async function examineScenario(
   levels: readonly number[],
   briefings: Briefings,
 ): Promise<Health | undefined> {
-  const scenarios = await openScenarios([name], flags);
+  const scenarios = await openScenarios([name], flags).catch((error) => {
+    // A folder's errors name its file already.
+    if (!benchmarkNamed(name) || !(error instanceof InputError)) throw error;
+    throw new InputError(error.code, `${name}: ${error.message}`);
+  });
   try {
     for (const scenario of scenarios) {
       await scenario.probe();
@@ -70,7 +76,9 @@ async function examineScenario(
       const lacksUser = scenario.rules.needsUserModel && !flags.userModel && !readConfig(flags.config).user;
       const message = [
         // Each domain has tools of its own.
-        domains ? `${scenario.name} starts. ${scenario.description}` : `${scenario.name} starts, with ${tools}.`,
+        domains
+          ? `${scenario.name} (version ${scenario.version}) starts. ${scenario.description}`
+          : `${scenario.name} starts, with ${tools}.`,
         ...(canonical ? ["Its code, data and rules are the published ones."] : []),
         ...(Array.isArray(notices) ? notices : []),
         ...(lacksUser ? ["Any agent but a script needs --user-model."] : []),
@@ -134,9 +142,10 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   const config = readConfig(flags.config);
   const briefings: Briefings = new Map();
   const checks: Check[] = [];
-  const given = names.length ? names : config.scenarios;
   const levels = flags.level ? [...flags.level] : config.eval?.levels;
   const url = flags.envUrl ?? config.eval?.env_url;
+  const typed = url ? names : preferFolders(names);
+  const given = names.length ? typed : config.scenarios;
   if (url) checks.push(...(await check("server", () => examineServer(url, given ?? [], levels))));
   for (const name of url ? [] : (given ?? builtinNames())) {
     checks.push(...(await check("scenario", () => examineScenario(name, flags, levels ?? [0], briefings))));
@@ -156,7 +165,7 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   const ok = checks.every(({ status }) => status !== "failed");
   if (!ok) process.exitCode = 1;
   const lines = checks.map(
-    ({ status, part, message }) => `${status.padEnd(8)}${part.padEnd(9)}${plainLine(message)}\n`,
+    ({ status, part, message }) => `${status.padEnd(8)}${part.padEnd(10)}${plainLine(message)}\n`,
   );
   await writeOutput(STDOUT, flags.json ? jsonOutput({ ok, checks }) : lines.join(""));
 }

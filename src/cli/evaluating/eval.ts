@@ -7,6 +7,7 @@ import type { ModelEntry } from "../../models/model-entry.js";
 import { counted } from "../../report/numbers.js";
 import { readConfig } from "../config.js";
 import { actorFrom, creatorFor, modelFrom } from "../models.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
@@ -18,7 +19,8 @@ const describeEntry = ({ native, ...config }: ModelEntry): Model =>
 export async function evalCommand(names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
   const settings = settingsFrom(flags, config.eval);
-  const given = names.length ? names : (config.scenarios ?? []);
+  const typed = settings.env_url ? names : preferFolders(names);
+  const given = names.length ? typed : (config.scenarios ?? []);
   const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
   const agents = agentsFrom(flags, config, create, Boolean(settings.queue));
   // The agents have their instructions already, and a file that is a pipe can be read only once.

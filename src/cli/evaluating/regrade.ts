@@ -5,6 +5,7 @@ import { counted } from "../../report/numbers.js";
 import { savedSources } from "../../runs/sources.js";
 import { isScenarioName, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
 import { inTerminal, printOutcome } from "./run-command.js";
@@ -15,7 +16,9 @@ export async function regrade(from: string, names: readonly string[], flags: Eva
   const { concurrency, attempts, fail_under, judge_claims } = config.eval ?? {};
   const settings = settingsFrom(flags, { concurrency, attempts, fail_under, judge_claims });
   const source = await Regrading.read(from);
-  const sources = names.length ? names : (config.scenarios ?? savedSources(from, source.manifest, isScenarioName));
+  const sources = names.length
+    ? preferFolders(names)
+    : (config.scenarios ?? savedSources(from, source.manifest, isScenarioName));
   const actors = { judge: actorFrom("judge", flags, config, creatorFor(sources)) };
   const scenarios = await openScenarios(sources, flags, source.manifest);
   const outcome = await inTerminal(

@@ -5,6 +5,7 @@ import { playLimitsOf } from "../../eval/limits.js";
 import { startWorker } from "../../eval/queue/start-worker.js";
 import { type Config, readConfig } from "../config.js";
 import { actorsFrom, creatorFor, type modelFrom } from "../models.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { warn } from "../warn.js";
@@ -36,7 +37,7 @@ export async function work(names: readonly string[], flags: WorkerFlags): Promis
   const config = readConfig(flags.config);
   const url = flags.queue || config.eval?.queue;
   if (!url) throw new InputError("bad_flag", "Say where the trials are: --queue redis://host:port.");
-  const given = names.length ? names : (config.scenarios ?? []);
+  const given = names.length ? preferFolders(names) : (config.scenarios ?? []);
   const agents = ownAgents(flags, config, creatorFor(given));
   const actors = actorsFrom(flags, config, creatorFor(given));
   const scenarios = await openScenarios(given, flags);

@@ -6,6 +6,7 @@ import { counted } from "../../report/numbers.js";
 import { escapeControls, printableJson } from "../../report/plain-text.js";
 import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
 import { STDOUT, writeOutput } from "../output.js";
+import { warn } from "../warn.js";
 
 export interface ExportFlags extends ExportOptions, BenchmarkFlags {
   readonly format: string;
@@ -21,7 +22,7 @@ export async function exportTrials(dir: string, flags: ExportFlags): Promise<voi
     const needsSettings = exporter?.usesInstallation && name === flags.format;
     if (exporter) formats[name] = await exporter.load(needsSettings ? await settingsOf(benchmark, flags) : {});
   }
-  const records = await exportRun(dir, flags.format, flags, formats);
+  const records = await exportRun(dir, flags.format, { ...flags, warn }, formats);
   let written = 0;
   async function* lines(): AsyncGenerator<string> {
     const { layout } = records;

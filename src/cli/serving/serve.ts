@@ -15,6 +15,7 @@ import { episodeLimits } from "../../server/settings.js";
 import { commaList } from "../arguments.js";
 import { readConfig } from "../config.js";
 import { actorsFrom, creatorFor } from "../models.js";
+import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { stopSignal } from "../signals.js";
 import { warn } from "../warn.js";
@@ -49,9 +50,8 @@ export async function serve(names: readonly string[], flags: ServeFlags, command
   ]);
   const level = flags.logLevel ?? config.serve?.log_level ?? "info";
   const { log, writer } = openLog(level);
-  const wanted = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? ""), config.scenarios ?? []].find(
-    (list) => list.length,
-  );
+  const typed = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? "")];
+  const wanted = [...typed.map(preferFolders), config.scenarios ?? []].find((list) => list.length);
   const actors = actorsFrom(flags, config, creatorFor(wanted ?? []));
   const scenarios = await openScenarios(wanted ?? [], flags);
   let recorder: Recorder | undefined;

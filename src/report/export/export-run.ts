@@ -1,9 +1,18 @@
 import { InputError } from "../../errors/input-error.js";
 import { didYouMean } from "../../errors/nearest.js";
 import { quote } from "../../errors/schema-problem.js";
-import { type Ledger, type Manifest, readLedger, readManifest, scanTrials, type TrialKey } from "../../runs/index.js";
+import {
+  type Ledger,
+  type Manifest,
+  readLedger,
+  readManifest,
+  scanTrials,
+  type Trial,
+  type TrialKey,
+} from "../../runs/index.js";
 import type { Json } from "../../world/json.js";
 import { requireKnown } from "../choose-trial.js";
+import { counted } from "../numbers.js";
 import { chat } from "./chat.js";
 import type { DocumentLayout, ExportFormat, ExportOptions } from "./format.js";
 
@@ -27,6 +36,20 @@ function refuseEvaluationOnly(dir: string, manifest: Manifest, only: string | un
   throw new InputError("evaluation_only", problem, { file: dir });
 }
 
+/** Whether a trial is of a published benchmark, and not known to be of its `train` split. */
+function heldOutIn({ scenarios, tasks }: Manifest): (trial: Trial) => boolean {
+  const published = new Set(scenarios.flatMap(({ name, provenance }) => (provenance.domains ? name : [])));
+  const train = new Set(tasks?.flatMap(({ uid, split }) => (split === "train" ? uid : [])));
+  return ({ scenario, task_uid }) => published.has(scenario) && !train.has(task_uid);
+}
+
+function heldOutWarning({ tasks }: Manifest, count: number, example: string): string {
+  // A server's recording has no list of tasks, and so no splits.
+  const where = tasks ? "outside its train split" : "that may be outside its train split";
+  const risk = "A model that is trained on them has seen the answers, and its score compares with no other.";
+  return `The export has ${counted(count, "trial")} of a benchmark's tasks ${where}, such as ${example}. ${risk} Train on a run with --split train.`;
+}
+
 async function* convertAll(
   dir: string,
   ledger: Ledger,
@@ -37,14 +60,19 @@ async function* convertAll(
   // Read after the ledger, so that in a live run it has the prompts of every trial that counts.
   const manifest = readManifest(dir);
   const verdicts = format.verdicts(options);
+  const isHeldOut = heldOutIn(manifest);
+  const heldOut: string[] = [];
   for await (const { trial, span } of scanTrials(dir)) {
     if (ledger.get(trial)?.span.offset !== span.offset || !verdicts.includes(trial.verdict)) continue;
     if ((options.model ?? trial.model) !== trial.model) continue;
     if ((options.scenario ?? trial.scenario) !== trial.scenario) continue;
     if (layout && !layout.holds(trial)) continue;
     const converted = format.convert(trial, manifest, options);
-    if (converted !== undefined) yield converted;
+    if (converted === undefined) continue;
+    if (format.forTraining && isHeldOut(trial)) heldOut.push(trial.task_uid);
+    yield converted;
   }
+  if (heldOut[0]) options.warn?.(heldOutWarning(manifest, heldOut.length, heldOut[0]));
 }
 
 /**

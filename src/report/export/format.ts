@@ -12,6 +12,8 @@ export interface ExportOptions {
   readonly toolDialect?: boolean | undefined;
   /** Keep the agent's reasoning. Default: false. */
   readonly reasoning?: boolean | undefined;
+  /** Told, after the last record, what the user should know about them. */
+  readonly warn?: ((message: string) => void) | undefined;
 }
 
 /** How a format that is one document joins its records. */

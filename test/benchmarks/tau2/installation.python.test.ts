@@ -6,6 +6,7 @@ import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import type { Tau2Options } from "../../../src/benchmarks/tau2/options.js";
 import { openTau2 } from "../../../src/benchmarks/tau2/scenario.js";
 import { InputError } from "../../../src/errors/input-error.js";
+import { findTask } from "../../../src/scenario/select-task.js";
 import { MAIN } from "../../cli/run-cli.js";
 import { expectGone } from "../../running.js";
 import { type Edits, edit, scratchFolder, writeFolder } from "../../scratch.js";
@@ -37,7 +38,9 @@ async function refusal(options: Partial<Tau2Options>): Promise<string> {
 it.each<[Partial<Tau2Options>, RegExp]>([
   [{ data: "no-such-folder" }, /no such folder.*--tau2-data/],
   [{ data: "templates" }, /no data\/tau2\/domains/],
-  [{ python: "no-such-python" }, /no-such-python can't run tau2-bench.*--tau2-python/],
+  [{ python: "no-such-python" }, /no-such-python can't run tau2-bench. There is no such program.*--tau2-python/],
+  [{ python: "package.json/python" }, /can't run tau2-bench.*--tau2-python/],
+  [{ python: "./package.json" }, /can't be run as a program \(EACCES\)/],
   [{ domains: ["locker"] }, /no domain "locker".*lockers, heating\./],
   [{ domains: ["banking_knowledge"], retrieval: "alltools" }, /embedding service \(acme-large.*sandbox.*full_kb\./],
   [{ domains: ["banking_knowledge"], retrieval: "bm52" }, /no retrieval variant "bm52". Use one of full_kb\./],
@@ -66,6 +69,17 @@ it.each([
 ])("says what an interpreter with %j lacks", async (files, message) => {
   vi.stubEnv("PYTHONPATH", writeFolder(files));
   expect(await refusal({})).toMatch(message);
+});
+
+it("names the interpreter of a folder that is given as one", async () => {
+  const python = writeFolder({ "bin/python": "" });
+  expect(await refusal({ python })).toContain(`a folder, whose interpreter is ${join(python, "bin", "python")}.`);
+});
+
+it("tells a task of a domain that is not loaded from a misspelt one", async () => {
+  const scenarios = [await open({ domains: ["lockers"] })];
+  expect(() => findTask(scenarios, "tau2:heating/leak")).toThrow(/not loaded: --tau2-domains .* are lockers\.$/);
+  expect(() => findTask(scenarios, "tau2:lockers/rant")).toThrow(/Nearest: tau2:lockers\/rent/);
 });
 
 it("keeps the list of tasks until the data changes, and leaves no process when it is closed", async () => {

@@ -27,8 +27,9 @@ beforeAll(async () => {
   let episodes = 0;
   const endpoint = await mockEndpoint((request) => {
     const { model, messages } = request.body;
+    if (model === "agent" && messages.at(-1).content === "It leaks.") return "I see.";
     if (model === "agent") return renting(episodes === 1 ? 2 : 3)(request);
-    if (messages[0].content.includes("boiler")) return "###STOP###";
+    if (messages[0].content.includes("boiler")) return messages.length === 2 ? "It leaks." : "###STOP###";
     if (messages.length === 2) episodes++;
     return renter(request);
   });
@@ -60,6 +61,7 @@ beforeAll(async () => {
 test("eval samples as the benchmark does, reports by domain, and says why the run is not the leaderboard's", () => {
   expect(new Set(requests.map(({ body }) => body.temperature))).toEqual(new Set([0]));
   expect(report).toMatch(/lockers +local\/agent +1 +50\.0% +0\.0%/);
+  expect(report).toMatch(/Non-idle tasks +Non-idle pass\^1/);
   expect(report).toMatch(/only 1 of the 5 tasks of lockers/);
   expect(report).toMatch(/The installed package is not that of v1\.0\.1/);
 });
@@ -93,20 +95,38 @@ test("an export holds one domain with its tasks, both sides' calls, and floats w
   });
 });
 
+test("a chat export warns of the trials outside the train split, and of no other", async () => {
+  const { stderr } = await run("export", "played", "--format", "chat", "--all");
+  expect(stderr).toMatch(/has 2 trials of a benchmark's tasks outside its train split, such as tau2:heating\/leak/);
+  expect((await run("export", "played", "--format", "chat")).stderr).toBe("Exported 1 trial.\n");
+});
+
+test("doctor says what is installed and needed, or what is wrong", async () => {
+  expect((await run("doctor", "tau2")).stdout).toMatch(
+    /^ok +scenario {2}tau2 \(version \S+\) starts\. 7 tasks of tau2-bench \(lockers, heating\).*needs --user-model/,
+  );
+  const { stdout } = await run("doctor", "tau2", "--tau2-domains", "locker");
+  expect(stdout).toMatch(/^failed +scenario {2}tau2: There is no domain/);
+});
+
 test("an import and a regrade give the trials that were played", async () => {
   const essence = (trials: Trial[]) =>
-    trials.map(({ verdict, findings, effects, transcript, user_calls, components, flags, finish_reason, turns }) => ({
-      verdict,
-      findings,
-      effects,
-      transcript,
-      user_calls,
-      components,
-      flags,
-      finish_reason,
-      turns,
-    }));
+    trials.map(
+      ({ verdict, findings, effects, transcript, user_calls, components, flags, finish_reason, turns, usage }) => ({
+        verdict,
+        findings,
+        effects,
+        transcript,
+        user_calls,
+        components,
+        flags,
+        finish_reason,
+        turns,
+        usage,
+      }),
+    );
   const played = essence(await trialsOf("played"));
+  expect(played[1]?.usage.agent.input_tokens).toBeGreaterThan(0);
   expect(played[1]).toMatchObject({
     findings: [{ kind: "wrong", field: "hours" }],
     components: { db: 0, communicate: 1 },

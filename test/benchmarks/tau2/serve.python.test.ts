@@ -1,5 +1,7 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -10,9 +12,9 @@ import { MAIN } from "../../cli/run-cli.js";
 import { type MockEndpoint, mockEndpoint } from "../../models/mock-endpoint.js";
 import { mcpAgent } from "../../server/agent/mcp-agent.js";
 import { commandLine, renter, renting } from "./command.js";
-import { RENT } from "./small-domains.js";
+import { COLD_HOME, RENT } from "./small-domains.js";
 
-const { env, run } = commandLine();
+const { env, folder, run } = commandLine();
 const TOKEN = "an-admin-token-for-this-test";
 Object.assign(env, { AFTERSTATE_ADMIN_TOKEN: TOKEN });
 let endpoint: MockEndpoint;
@@ -71,4 +73,27 @@ test("eval plays on the server, where text beside a call counts as said", async 
   const model = ["--model", "local/agent", "--base-url", endpoint.url, "--no-preflight"];
   const { stdout } = await run("eval", "tau2", "--env-url", url, ...model, "--task", "tau2:lockers/rent", "--json");
   expect(JSON.parse(stdout).models[0]).toMatchObject({ passed: 1, domains: [{ domain: "lockers" }] });
+});
+
+test("nothing that an agent is given names the task, since a UID may give its answer away", async () => {
+  const session = new ConversationClient(url);
+  const { observation } = await session.reset({ test_uid: `tau2:${COLD_HOME}` });
+  const address = await session.agentUrl();
+  const { client, call } = await mcpAgent(address);
+  const given = [address, observation.messages, client.getInstructions(), await client.listTools()];
+  const results = [await call("no_such_tool", {}), await call("send_message", { text: "Hello." })];
+  await session.close();
+
+  const seen = join(folder, "seen.json");
+  const program = `require("fs").writeFileSync(${JSON.stringify(seen)}, JSON.stringify([process.env, process.cwd()]))`;
+  writeFileSync(join(folder, "agent.cjs"), program);
+  const model = ["--model", "local/agent", "--base-url", endpoint.url, "--no-preflight"];
+  const command = ["--agent-command", `"${process.execPath}" "${join(folder, "agent.cjs")}"`];
+  const user = ["--user-model", "local/user", "--user-base-url", endpoint.url];
+  await run("eval", "tau2", ...model, ...user, ...command, "--task", `tau2:${COLD_HOME}`);
+  const requests = endpoint.requests.map(({ body }) => body);
+  const everything = JSON.stringify([given, results, requests, readFileSync(seen, "utf8")]);
+  expect(observation.task_uid).toContain("PERSONA");
+  expect(everything).toMatch(/call_engineer.*AFTERSTATE_TASK/);
+  expect(everything).not.toMatch(/PERSONA:|PERSONA%|tau2:/);
 });

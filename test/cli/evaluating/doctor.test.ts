@@ -8,7 +8,7 @@ it("is content with a model that calls tools and a scenario that starts", async 
   const { stdout, status } = await captured(() => doctor([DESK], { model: ["local/mock"], baseUrl: url }));
   expect([status, stdout]).toEqual([
     0,
-    expect.stringMatching(/^ok +agent +local\/mock called.*\nok +scenario desk starts, with 2 tools/),
+    expect.stringMatching(/^ok +agent +local\/mock called.*\nok +scenario {2}desk starts, with 2 tools/),
   ]);
 });
 

@@ -10,13 +10,8 @@ import { messagesOf, type Tau2Call, terminationOf } from "../messages.js";
 import { TAU2 } from "../options.js";
 import { BANKING, RELEASE, type Tau2Facts } from "../provenance.js";
 import { optionsOf, type Tau2Settings } from "../settings.js";
-import { uidOf } from "../tasks.js";
+import { partsOf, uidOf } from "../tasks.js";
 import { OWN_ENDINGS } from "./simulation.js";
-
-const partsOf = (uid: string): [domain: string, id: string] | [] => {
-  const [, domain, id] = new RegExp(`^${TAU2}:([^/]+)/(.*)$`, "s").exec(uid) ?? [];
-  return domain === undefined || id === undefined ? [] : [domain, id];
-};
 
 /** The benchmark writes times without a zone. */
 const timeAt = (ms: number): string => new Date(Number.isFinite(ms) ? ms : 0).toISOString().replace("Z", "000");
@@ -44,7 +39,8 @@ function simulationOf(trial: Trial): Json {
     user_cost: usage.user.cost_usd,
     reward_info: failed ? null : (trial.native ?? { reward: trial.reward }),
     messages: messages as unknown as Json,
-    info: failed ? { error: trial.error } : null,
+    // The benchmark counts tokens by message, and a run keeps only the sums.
+    info: { ...(failed && { error: trial.error }), afterstate_usage: usage },
   };
 }
 

@@ -4,7 +4,6 @@ import { failureRuling, type GradeResult, rule } from "../../../episode/verdict.
 import { InputError } from "../../../errors/input-error.js";
 import { quote } from "../../../errors/schema-problem.js";
 import { StageError } from "../../../errors/stage-error.js";
-import { NO_USAGE } from "../../../models/usage.js";
 import { type Briefing, completeRecord, createManifest, type Manifest, trialOf } from "../../../runs/index.js";
 import type { GradingInput, Scenario } from "../../../scenario/scenario.js";
 import { canonicalJson, type Json } from "../../../world/json.js";
@@ -15,7 +14,7 @@ import { openTau2 } from "../scenario.js";
 import { optionsOf, type Tau2Settings } from "../settings.js";
 import { type Tau2Task, uidOf } from "../tasks.js";
 import { type Player, type ResultsFile, readResults, type Simulation } from "./results-file.js";
-import { episodeOf, recordedJudge, usageOf } from "./simulation.js";
+import { episodeOf, recordedJudge, turnsOf, usageOf } from "./simulation.js";
 
 /** Those that need no service. Any other is replayed with the default, since a search changes no record. */
 const REPLAYED_RETRIEVALS = ["bm25", "bm25_grep", "full_kb"];
@@ -183,16 +182,16 @@ async function* trialsOf(scenario: Scenario<Tau2Task>, trials: readonly PlannedT
   for (const planned of trials) {
     const { simulation, task, model, repetition } = planned;
     const input = episodeOf(simulation);
-    const usage = usageOf(simulation, "assistant");
+    const usage = usageOf(simulation, "agent");
     const record: EpisodeRecord = completeRecord({
       episodeId: simulation.id,
       scenario: TAU2,
       scenarioHash: scenario.hash,
       taskUid: task.uid,
       tags: task.tags,
-      turns: usage.requests,
+      turns: turnsOf(simulation),
       user: planned.results.info.user_info.llm ? "model" : "none",
-      usage: { user: usageOf(simulation, "user"), judge: NO_USAGE },
+      usage: { user: usageOf(simulation, "user"), judge: usageOf(simulation, "judge") },
       ...input,
       ...(await resultOf(scenario, planned, input)),
     });

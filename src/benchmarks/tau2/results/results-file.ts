@@ -36,6 +36,15 @@ const rewardInfo = z.looseObject({
   nl_assertions: z.array(z.looseObject({ nl_assertion: z.string(), met: z.boolean() })).nullish(),
 });
 
+const sums = z.object({
+  requests: z.int().min(0),
+  input_tokens: amount,
+  cached_input_tokens: amount,
+  output_tokens: amount,
+  reasoning_tokens: amount,
+  cost_usd: amount,
+});
+
 const simulation = z.object({
   id: z.string(),
   task_id: z.string(),
@@ -51,7 +60,12 @@ const simulation = z.object({
   user_cost: amount,
   reward_info: rewardInfo.nullish(),
   messages: z.array(message).nullish(),
-  info: object.nullish(),
+  info: z
+    .object({
+      error: z.unknown().optional(),
+      afterstate_usage: z.object({ agent: sums, user: sums, judge: sums }).optional(),
+    })
+    .nullish(),
 });
 
 const player = z.object({ implementation: z.string(), llm: z.string().nullish(), llm_args: object.nullish() });

@@ -62,7 +62,24 @@ const writtenBy = ({ messages }: Simulation, side: "assistant" | "user") =>
     message.role !== "tool" && message.role === side && (at > 0 || side === "user") ? message : [],
   );
 
-export function usageOf(simulation: Simulation, side: "assistant" | "user"): Usage {
+/** How many messages the agent wrote. */
+export const turnsOf = (simulation: Simulation): number => writtenBy(simulation, "assistant").length;
+
+/** The sums that our own export left, or else those of the messages. */
+export function usageOf(simulation: Simulation, role: "agent" | "user" | "judge"): Usage {
+  const sums = simulation.info?.afterstate_usage?.[role];
+  if (sums) {
+    return {
+      requests: sums.requests,
+      input: sums.input_tokens ?? null,
+      cachedInput: sums.cached_input_tokens ?? null,
+      output: sums.output_tokens ?? null,
+      reasoning: sums.reasoning_tokens ?? null,
+      costUsd: sums.cost_usd ?? null,
+    };
+  }
+  if (role === "judge") return NO_USAGE;
+  const side = role === "agent" ? "assistant" : role;
   const written = writtenBy(simulation, side);
   const total = (key: "prompt_tokens" | "completion_tokens"): number | null =>
     written.reduce<number | null>((sum, { usage }) => {
