@@ -15,7 +15,7 @@ import { framesOf } from "./rig/solved-script.js";
 
 const SEEDS = 200;
 const WARM_UP_ROUNDS = 4;
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 60);
 
 /** The other checkout's own solutions of its first training tasks, so that both servers get the same frames. */
 async function scriptsOf(cli: string, name: string): Promise<Buffer[][]> {
