@@ -24,11 +24,15 @@ export function trialBody(trial: Trial): object {
   return Object.fromEntries(BODY_FIELDS.map((key) => [key, trial[key]]));
 }
 
-/** The line, with its newline. `bodyJson` is `trialBody` as JSON, from a caller that has it already. */
-export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(stringifyJson(trialBody(trial)))): Buffer {
+/** A longer body is not copied just to be written in one piece. */
+const MAX_JOINED_BYTES = 2 ** 20;
+
+/** The pieces of the line, with its newline. `bodyJson` is `trialBody` as JSON, from a caller that has it already. */
+export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(stringifyJson(trialBody(trial)))): Buffer[] {
   const head = stringifyJson(trialHeadSchema.parse(trial));
   const body = bodyJson.subarray(1);
-  return Buffer.concat([Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")]);
+  const pieces = [Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")];
+  return body.length > MAX_JOINED_BYTES ? pieces : [Buffer.concat(pieces)];
 }
 
 export function decodeTrial(line: Buffer): Decoded<Trial> {

@@ -72,9 +72,9 @@ export class RunWriter {
     const { offset, line } = this.#end;
     this.ledger.check(trial, line);
     this.#lock.confirm();
-    const bytes = encodeTrial(briefing ? { ...trial, ...this.#keep(briefing) } : trial, bodyJson);
-    this.#write(bytes);
-    return this.ledger.add(trial, { offset, line, length: bytes.length - 1 });
+    const pieces = encodeTrial(briefing ? { ...trial, ...this.#keep(briefing) } : trial, bodyJson);
+    this.#write(...pieces);
+    return this.ledger.add(trial, { offset, line, length: this.#end.offset - offset - 1 });
   }
 
   /** May be called twice. */
@@ -128,15 +128,16 @@ export class RunWriter {
     this.#torn = false;
   }
 
-  #write(line: Buffer): void {
+  #write(...pieces: Buffer[]): void {
     if (this.#fd === undefined) throw new Error("The run has been closed.");
     try {
       this.#cutTornEnd(this.#fd);
-      writeFileSync(this.#fd, line);
+      for (const piece of pieces) writeFileSync(this.#fd, piece);
     } catch (error) {
       this.#torn = true;
       throw writeError(error, this.#file);
     }
-    this.#end = { offset: this.#end.offset + line.length, line: this.#end.line + 1 };
+    const offset = pieces.reduce((end, { length }) => end + length, this.#end.offset);
+    this.#end = { offset, line: this.#end.line + 1 };
   }
 }

@@ -36,9 +36,14 @@ async function encodeInSlices(value: object): Promise<Buffer> {
     text = "";
     if (slice.isOver) await slice.next();
   }
-  const bytes = Buffer.concat([...chunks, Buffer.from(text)]);
-  // Sending or storing so many bytes is work too.
-  if (slice.isOver) await slice.next();
+  chunks.push(Buffer.from(text));
+  // Fresh memory is slow to touch, so the copy is sliced too.
+  const bytes = Buffer.allocUnsafe(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    at += chunk.copy(bytes, at);
+    if (slice.isOver) await slice.next();
+  }
   return bytes;
 }
 

@@ -198,3 +198,14 @@ test("usage that can't be true is recorded as unknown", async () => {
   const [{ trial }] = await all(scanHeads(dir));
   expect(trial.usage.agent).toMatchObject({ input_tokens: 1000, output_tokens: null, cost_usd: null });
 });
+
+test("a line of megabytes comes back whole, and the next is found after it", async () => {
+  const dir = await writeSyntheticRun(RUN);
+  const writer = await resume(dir);
+  const long = { ...line(3, "E"), detail: "é".repeat(2 ** 20) };
+  for (const trial of [long, line(3, "P")]) writer.append(trial);
+  writer.close();
+  expect([...(await readLedger(dir, readManifest(dir))).standings()]).toEqual([...writer.ledger.standings()]);
+  const { span } = (await all(scanHeads(dir))).at(-2);
+  expect((await readTrialAt(dir, span)).detail).toBe(long.detail);
+});
