@@ -19,7 +19,7 @@ const NAMES = process.env.BENCH_SCENARIOS?.split(",") ?? builtinNames();
 const TOP = 5;
 const SEEDS = 200;
 const TRAINING_SEEDS = 2000;
-const ROUNDS = 5;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
 
 function* tasksOf(
   scenario: FolderScenario,
@@ -84,6 +84,8 @@ export async function benchLevelCost(): Promise<void> {
       await server.stop();
     }
   }
+  const mean = (column: number): number => rows.reduce((sum, row) => sum + Number(row[column]), 0) / rows.length;
+  rows.push(["mean", mean(1), mean(2), mean(2) / mean(1), mean(4), mean(5)]);
   const head = ["Scenario", "Level 0 ms", "Level 5 ms", "5 ÷ 0", "Level 5 KB at reset", "KB before the last reply"];
   printTable("The server's CPU time for a whole episode, and the heap of an open one", head, rows);
 }

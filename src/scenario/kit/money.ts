@@ -2,7 +2,11 @@ import { z } from "zod";
 
 /** Rounds to whole cents, half up, without the drift of binary fractions: 1.005 gives 1.01. */
 export function roundMoney(amount: number): number {
-  return Math.round(Number((amount * 100).toPrecision(14))) / 100;
+  const cents = amount * 100;
+  const nearest = Math.round(cents);
+  // Drift matters only near half a cent, and going through text is slow.
+  if (cents !== 0 && Math.abs(cents) < 1e11 && Math.abs(cents - nearest) < 0.49) return nearest / 100;
+  return Math.round(Number(cents.toPrecision(14))) / 100;
 }
 
 /** A tool argument: more than nothing, in whole cents. */

@@ -101,7 +101,8 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
     const consulted = this.consulted.findLast(({ rule }) => rule === key);
     if (!consulted) throw new Error(`The task turns on the rule ${key}, but has not read it with rules.get.`);
     const result = outcome?.(consulted.value);
-    if (outcome && this.drawn.rule(key).choices.every((value) => outcome(value) === result)) return;
+    const changes = (value: Json): boolean => value !== consulted.value && outcome?.(value) !== result;
+    if (outcome && !this.drawn.rule(key).choices.some(changes)) return;
     this.decidingRules.set(key, consulted.value);
   }
 

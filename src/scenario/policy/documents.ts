@@ -69,14 +69,26 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
     const dated = rule.dated ? localized(rule.dated, language) : "";
     const named = level < FROM_LEVEL.exceptions;
     for (const { code, from, value, until, scope, followUp } of amendments) {
-      const parts = { parent, name, dated, date: spokenDate(from, language), notice: code };
-      const issued = daysBetween(today, from) < 0 ? from : today;
+      const issued = (): string => (daysBetween(today, from) < 0 ? from : today);
+      const partsOf = (): Record<string, string> => ({
+        parent,
+        name,
+        dated,
+        date: spokenDate(from, language),
+        notice: code,
+      });
       add(
-        { code, title: fill(named ? words.noticeTitle : words.plainTitle, parts), about: parent, rule: key },
+        {
+          code,
+          title: named ? fill(words.noticeTitle, partsOf()) : fill(words.plainTitle, { parent }),
+          about: parent,
+          rule: key,
+        },
         (writer) => {
+          const parts = partsOf();
           const clause = writer.clause(rule, value);
           return paragraphs(
-            writer.say(words.issued, { date: writer.dateBefore(issued, 4, 12) }),
+            writer.say(words.issued, { date: writer.dateBefore(issued(), 4, 12) }),
             sentences(
               writer.background(rule),
               writer.say(dated ? words.datedNotice : words.notice, { ...parts, clause }),
@@ -93,10 +105,10 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
       if (!followUp) continue;
       add({ code: followUp.code, title: fill(words.plainTitle, { parent: code }), about: code }, (writer) =>
         paragraphs(
-          writer.say(words.issued, { date: writer.dateBefore(issued, 1, 3) }),
+          writer.say(words.issued, { date: writer.dateBefore(issued(), 1, 3) }),
           followUp.from
-            ? writer.say(words.putOff, { ...parts, start: spokenDate(followUp.from, language) })
-            : writer.say(words.withdrawn, parts),
+            ? writer.say(words.putOff, { ...partsOf(), start: spokenDate(followUp.from, language) })
+            : writer.say(words.withdrawn, partsOf()),
         ),
       );
     }

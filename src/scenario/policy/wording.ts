@@ -260,9 +260,14 @@ export const WORDING: Readonly<Record<Language, typeof ENGLISH>> = { en: ENGLISH
 const PIECES = new Map<string, readonly string[]>();
 
 export function fill(wording: string, parts: Readonly<Record<string, string | number>>): string {
-  const pieces = PIECES.get(wording) ?? wording.split(/\$([a-z]+)/);
-  PIECES.set(wording, pieces);
-  return pieces.reduce((text, piece, index) => text + (index % 2 ? parts[piece] : piece), "");
+  let pieces = PIECES.get(wording);
+  if (!pieces) {
+    pieces = wording.split(/\$([a-z]+)/);
+    PIECES.set(wording, pieces);
+  }
+  let text = pieces[0] as string;
+  for (let at = 1; at < pieces.length; at += 2) text += `${parts[pieces[at] as string]}${pieces[at + 1]}`;
+  return text;
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
