@@ -42,19 +42,37 @@ install_server() {
   [ ! -d /run/systemd/system ] || $sudo systemctl disable -q "$1"
 }
 
-# need_python: puts a virtual environment holding .ci/requirements.txt first on PATH.
+# Each Python environment has its wishes in .ci/python/NAME.in, and every version that it installs in NAME.txt.
+# lock_python [--upgrade]: rewrites the latter.
+lock_python() {
+  local wishes
+  need_python
+  for wishes in .ci/python/*.in; do
+    uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate "$@" "$wishes" -o "${wishes%.in}.txt"
+  done
+}
+
+# need_python: puts the main environment, with uv, first on PATH.
 need_python() {
   local venv="${AFTERSTATE_CI_VENV:-$PWD/.venv}"
+  export UV_SYSTEM_CERTS=true
   alone venv install_python "$venv"
   export PATH="$venv/bin:$PATH"
 }
 
 install_python() {
   local venv=$1
-  if ! cmp -s .ci/requirements.txt "$venv/requirements.txt"; then
+  if ! cmp -s .ci/python/main.txt "$venv/requirements.txt"; then
     python3 -m venv "$venv"
-    "$venv/bin/pip" install -q uv
-    "$venv/bin/uv" pip install -q --native-tls --python "$venv/bin/python" -r .ci/requirements.txt
-    cp .ci/requirements.txt "$venv/requirements.txt"
+    "$venv/bin/pip" install -q --disable-pip-version-check "$(grep '^uv==' .ci/python/main.txt)"
+    "$venv/bin/uv" pip install -q --python "$venv/bin/python" -r .ci/python/main.txt
+    cp .ci/python/main.txt "$venv/requirements.txt"
   fi
+}
+
+# need_environment NAME FOLDER: makes an environment for packages whose versions the main one can't hold.
+need_environment() {
+  need_python
+  uv venv -q --allow-existing "$2"
+  uv pip install -q --compile-bytecode --python "$2/bin/python" -r ".ci/python/$1.txt"
 }
