@@ -48,7 +48,7 @@ lock_python() {
   local wishes
   need_python
   for wishes in .ci/python/*.in; do
-    uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate "$@" "$wishes" -o "${wishes%.in}.txt"
+    uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate "$@" "$wishes" -o "${wishes%.in}.txt"
   done
 }
 
