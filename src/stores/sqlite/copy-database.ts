@@ -1,11 +1,15 @@
 import { constants } from "node:fs";
-import { chmod, copyFile, open, readFile, rm, stat } from "node:fs/promises";
+import { chmod, copyFile, open, readFile, stat, unlink } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../../errors/error-code.js";
 
 /** The write-ahead log holds rows that were committed, and the journal undoes rows that were not. */
 const PARTS = ["", "-wal", "-journal"];
 const ATTEMPTS = 50;
+
+function unlessMissing(error: unknown): void {
+  if (errorCode(error) !== "ENOENT") throw error;
+}
 
 /** Empty for a file that is not there. */
 async function versionOf(file: string): Promise<string> {
@@ -20,10 +24,9 @@ async function versionOf(file: string): Promise<string> {
 export async function copyDatabase(from: string, to: string): Promise<void> {
   const versions = (): Promise<string[]> => Promise.all(PARTS.map((part) => versionOf(from + part)));
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const before = await versions();
+    const [before] = await Promise.all([versions(), ...PARTS.map((part) => unlink(to + part).catch(unlessMissing))]);
     if (!before[0]) throw new Error("its database file is gone.");
     for (const [at, part] of PARTS.entries()) {
-      await rm(to + part, { force: true });
       if (before[at]) await copyPart(from + part, to + part);
     }
     if (before.join() === (await versions()).join()) return before[2] ? rollBack(to) : undefined;
@@ -38,7 +41,7 @@ async function copyPart(from: string, to: string): Promise<void> {
     await chmod(to, 0o600);
   } catch (error) {
     // A log that has just been folded into the database shows in the versions.
-    if (errorCode(error) !== "ENOENT") throw error;
+    unlessMissing(error);
   }
 }
 
@@ -53,7 +56,7 @@ async function rollBack(file: string): Promise<void> {
   const journal = await readFile(`${file}-journal`);
   const hasHeader = (at: number): boolean =>
     at + HEADER_BYTES <= journal.length && journal.subarray(at, at + 8).equals(JOURNAL_MAGIC);
-  await rm(`${file}-journal`);
+  await unlink(`${file}-journal`);
   if (!hasHeader(0)) return;
   const [pages, sector, pageSize] = [journal.readUInt32BE(16), journal.readUInt32BE(20), journal.readUInt32BE(24)];
   const database = await open(file, "r+");

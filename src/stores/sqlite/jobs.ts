@@ -1,10 +1,11 @@
 // All that touches SQLite. These run in a worker thread, on files that no other program is using.
+import { isDeepStrictEqual } from "node:util";
 import driver, { type Database } from "node-sqlite3-wasm";
 import { messageOf } from "../../errors/stage-error.js";
 import { diffTables } from "../../world/diff-tables.js";
 import { parseJson, stringifyJson } from "../../world/exact-number.js";
 import { own } from "../../world/json.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
+import type { Row, TableSpecs, Tables } from "../../world/table-spec.js";
 import { lineAt, MAX_NEW_ROWS, quoted, type SqlTable } from "../sql.js";
 import { RowError } from "../store.js";
 import { describeTables, type SqliteTable, select } from "./catalog.js";
@@ -85,19 +86,28 @@ function unmatchedRows(db: Database, schema: string, table: SqliteTable, other: 
   return readRows(db, schema, table, `WHERE NOT EXISTS (${same}) ${limit}`);
 }
 
+const schemaObjects = (db: Database, schema: string): Row[] =>
+  select<Row>(
+    db,
+    `SELECT name, type, sql AS definition FROM ${schema}.sqlite_schema WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'`,
+  );
+
 /** The JSON of the effects between two files. SQLite compares them, so only rows that differ reach JavaScript. */
 export function effects(startFile: string, file: string, specs: TableSpecs, schemaTable: string): string {
   return withDatabase(file, (db) => {
     db.run("ATTACH ? AS start", startFile);
-    const [before, after] = [describeTables(db, "start"), describeTables(db, "main")];
-    const side = (schema: string, tables: SqliteTable[], other: string, twins: SqliteTable[]) => {
-      const objects = `SELECT name, type, sql AS definition FROM ${schema}.sqlite_schema WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'`;
+    const [oldObjects, newObjects] = [schemaObjects(db, "start"), schemaObjects(db, "main")];
+    const before = describeTables(db, "start");
+    const after = isDeepStrictEqual(oldObjects, newObjects) ? before : describeTables(db, "main");
+    const side = (schema: string, tables: SqliteTable[], other: string, twins: SqliteTable[]): Tables => {
       const twinOf = (name: string) => twins.find((twin) => twin.name === name);
       const rows = tables
         .filter(({ name }) => !own(specs, name)?.ignored)
         .map((table) => [table.name, unmatchedRows(db, schema, table, other, twinOf(table.name))]);
-      return Object.fromEntries([...rows, [schemaTable, select<Row>(db, objects)]]);
+      return Object.fromEntries(rows);
     };
-    return stringifyJson(diffTables(side("start", before, "main", after), side("main", after, "start", before), specs));
+    const start = { ...side("start", before, "main", after), [schemaTable]: oldObjects };
+    const end = { ...side("main", after, "start", before), [schemaTable]: newObjects };
+    return stringifyJson(diffTables(start, end, specs));
   });
 }
