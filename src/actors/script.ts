@@ -26,7 +26,7 @@ const isReply = (event: Event): event is MessageEvent => event.kind === "message
 /** The user's next move, given all that has happened. The last event is the agent's message. */
 export class Script {
   private readonly replies: readonly MessageEvent[];
-  private readonly told: ReadonlySet<string>;
+  private readonly told = new Set<string>();
   /** The user's replies since the agent's last tool call. */
   private readonly sinceCall: readonly MessageEvent[];
   private readonly hasCalled: boolean;
@@ -39,7 +39,7 @@ export class Script {
   ) {
     const lastCall = events.findLastIndex(({ kind }) => kind !== "message");
     this.replies = events.slice(1).filter(isReply);
-    this.told = new Set(this.replies.flatMap(({ told = [] }) => told));
+    for (const { told = [] } of this.replies) for (const name of told) this.told.add(name);
     this.sinceCall = events.slice(Math.max(lastCall, 1)).filter(isReply);
     this.hasCalled = lastCall >= 0;
     this.facts = inPlay(brief.facts, events);

@@ -51,13 +51,13 @@ export function readMessage(brief: UserBrief, events: readonly Event[]): Message
   const request = events[0]?.kind === "message" ? events[0].text : "";
   const matcher = (): FactMatcher => new FactMatcher(inPlay(brief.facts, events), brief.language ?? "en", request);
   const read = { intent, flooded, offers: heard, proposed: proposedBy(intent, heard) };
-  if (intent.asks.length > 0) return { ...read, ...factsAsked(intent, matcher()) };
+  if (intent.asks.length > 0) return Object.assign(read, factsAsked(intent, matcher()));
 
   // "Rider number." may be a question that lacks every sign of one.
   const { kind, folded, onlyCourtesy } = intent;
   const hints = kind === "remark" && !onlyCourtesy && folded.length <= MAX_HINT_CHARACTERS && !/[\d@]/.test(folded);
   const touched = hints ? matcher().named(joinCompounds(folded)).filter(isOpen) : [];
-  return { ...read, asked: [], touched, retry: false, wantsGoAhead: false, puzzling: false };
+  return Object.assign(read, { asked: [], touched, retry: false, wantsGoAhead: false, puzzling: false });
 }
 
 export function bothEnds(text: string, length: number): string {

@@ -20,8 +20,16 @@ export interface Document {
 /** What local instructions have in place of the name of a rule, since each concerns several. */
 export const LOCAL = "~local";
 
-const paragraphs = (...parts: readonly (string | false)[]): string => parts.filter(Boolean).join("\n\n");
-const sentences = (...parts: readonly (string | undefined)[]): string => parts.filter(Boolean).join(" ");
+type Optional = string | false | undefined;
+
+function joined(parts: readonly Optional[], joint: string): string {
+  let text = "";
+  for (const part of parts) if (part) text = text ? text + joint + part : part;
+  return text;
+}
+
+const paragraphs = (...parts: readonly Optional[]): string => joined(parts, "\n\n");
+const sentences = (...parts: readonly Optional[]): string => joined(parts, " ");
 
 /** At level 1 every template is a section of one handbook, which takes the code of the first. */
 export function handbook(edition: Edition): Document {
@@ -58,7 +66,7 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
     const number = 2 + (head.title.length % 4);
     add(head, (writer) => paragraphs(writer.say(words.current, { edition: number }), write(writer, false)));
     if (!hasOld) return;
-    add({ ...head, code: `${head.code}/${number - 1}`, about: head.code }, (writer) => {
+    add({ code: `${head.code}/${number - 1}`, title: head.title, about: head.code, rule: head.rule }, (writer) => {
       const status = writer.say(words.superseded, { parent: head.code, date: writer.dateBefore(today, 60, 400) });
       return paragraphs(writer.say(words.edition, { edition: number - 1 }), write(writer, true), status);
     });
@@ -86,13 +94,10 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
         },
         (writer) => {
           const parts = partsOf();
-          const clause = writer.clause(rule, value);
+          parts.clause = writer.clause(rule, value);
           return paragraphs(
             writer.say(words.issued, { date: writer.dateBefore(issued(), 4, 12) }),
-            sentences(
-              writer.background(rule),
-              writer.say(dated ? words.datedNotice : words.notice, { ...parts, clause }),
-            ),
+            sentences(writer.background(rule), writer.say(dated ? words.datedNotice : words.notice, parts)),
             sentences(
               scope && writer.say(words.noticeScope, { scope: scopeOf({ scope }) }),
               until &&

@@ -2,6 +2,7 @@ import type { DocumentLibrary } from "../../backends/tool.js";
 import { type Document, documentsOf, handbook, LOCAL, type Part } from "./documents.js";
 import { FROM_LEVEL } from "./rules.js";
 import type { RankedSubject } from "./search-index.js";
+import type { Template } from "./templates.js";
 import type { Edition } from "./writer.js";
 
 export const DOCUMENT_CODE = /\b[A-Z]+-\d+(?:-[A-Z]\d*[a-z]?)?(?:\/\d+)?/gi;
@@ -11,7 +12,10 @@ const RULE_WEIGHT = 0.6;
 
 type Hit = Pick<Document, "code" | "title">;
 
-const distinct = (hits: readonly Hit[]): Hit[] => [...new Map(hits.map((hit) => [hit.code, hit])).values()];
+function distinct(hits: readonly Hit[]): Hit[] {
+  const codes = new Set<string>();
+  return hits.filter(({ code }) => !codes.has(code) && codes.add(code));
+}
 
 const withCode = (documents: readonly Document[], code: string): Document | undefined =>
   documents.find((each) => each.code === code) ??
@@ -41,28 +45,40 @@ export class Library implements DocumentLibrary {
   search(query: string): Hit[] {
     const { edition } = this;
     if (edition.level < FROM_LEVEL.documents) return this.all();
-    const named = (query.match(DOCUMENT_CODE) ?? []).flatMap((written) => {
+    const named: Hit[] = [];
+    for (const written of query.match(DOCUMENT_CODE) ?? []) {
       const near = this.near(written, "schedule");
       const document = withCode(near, written);
-      return document ? [document, ...near.filter(({ about }) => about === document.code)] : [];
-    });
-    if (named.length > 0) return distinct(named);
+      if (document) named.push(document, ...near.filter(({ about }) => about === document.code));
+    }
+    return distinct(named.length > 0 ? named : this.byWords(query));
+  }
 
+  private byWords(query: string): Hit[] {
+    const { edition } = this;
     const words = query.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
-    const scored = this.rank(query).flatMap(({ template, rule, score }): { hit: Hit; score: number }[] => {
-      if (!edition.templates.includes(template)) return [];
-      if (rule === undefined) return [{ hit: template, score }];
-      if (rule === LOCAL)
-        return documentsOf(edition, template, "local").flatMap((hit) => (hit.rule ? { hit, score } : []));
-      const [procedure, ...schedules] = documentsOf(edition, template, "procedure");
-      const own = [...schedules, ...documentsOf(edition, template, { rule }).filter((each) => each.rule)];
-      return (own.length ? own : [procedure as Document]).map((hit) => {
-        const title = hit.title.toLowerCase();
-        const inTitle = words.filter((word) => title.includes(word)).length;
-        return { hit, score: score * RULE_WEIGHT * (1 + inTitle / 10) };
-      });
-    });
-    return distinct(scored.sort((a, b) => b.score - a.score).map(({ hit }) => hit));
+    const scored: { hit: Hit; score: number }[] = [];
+    for (const { template, rule, score } of this.rank(query)) {
+      if (!edition.templates.includes(template)) continue;
+      if (rule === undefined) scored.push({ hit: template, score });
+      else if (rule === LOCAL) {
+        for (const hit of documentsOf(edition, template, "local")) if (hit.rule) scored.push({ hit, score });
+      } else {
+        for (const hit of this.stating(template, rule)) {
+          const title = hit.title.toLowerCase();
+          const inTitle = words.filter((word) => title.includes(word)).length;
+          scored.push({ hit, score: score * RULE_WEIGHT * (1 + inTitle / 10) });
+        }
+      }
+    }
+    return scored.sort((a, b) => b.score - a.score).map(({ hit }) => hit);
+  }
+
+  /** The schedules, annexes and notices that give a rule a value. Where there are none, its procedure does. */
+  private stating(template: Template, rule: string): readonly Document[] {
+    const procedure = documentsOf(this.edition, template, "procedure");
+    const own = procedure.slice(1).concat(documentsOf(this.edition, template, { rule }).filter((each) => each.rule));
+    return own.length ? own : procedure;
   }
 
   /** The few documents among which one with this code would be. */

@@ -163,7 +163,7 @@ export function drawProvisions(
         from: addDays(today, day),
         value: otherThan(made.at(-1)?.value ?? value),
       };
-      made.push(top ? { ...notice, ...complication(day, made.length === count - 1, taken) } : notice);
+      made.push(top ? Object.assign(notice, complication(day, made.length === count - 1, taken)) : notice);
     }
     return made;
   }
@@ -226,7 +226,8 @@ export function drawLocalTerms(
       withdrawnBy: random.chance(0.3) ? `${stem}-W${number}` : undefined,
     };
     groups.set(`${attribute} ${is}`, group);
-    terms.set(key, { ...group, value: random.pick(choices) });
+    const { code, scope, withdrawnBy } = group;
+    terms.set(key, { code, scope, withdrawnBy, value: random.pick(choices) });
   }
   return terms;
 }

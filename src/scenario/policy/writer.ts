@@ -28,6 +28,7 @@ export interface Edition {
 }
 
 const RULE = `\\{\\{(?!${READING_GUIDE}\\})[\\w-]+\\}\\}`;
+const RULE_KEY = /[\w-]+/g;
 const RUN_OF_RULES = new RegExp(`${RULE}(?: +${RULE})*`, "g");
 
 /** Writes the sentences of one document, picking among their wordings by the seed. */
@@ -96,7 +97,7 @@ export class Writer {
   /** One sentence that sends the reader to the schedule, for rules that are stated one after another. */
   private pointer(run: string): string {
     const { rules, language } = this.edition;
-    const names = [...run.matchAll(PLACEHOLDER)].map(([, key = ""]) =>
+    const names = (run.match(RULE_KEY) ?? []).map((key) =>
       fill(this.words.name, { name: localized((rules[key] as Rule).name, language) }),
     );
     return this.say(this.words.pointer, { names: this.list(names), code: scheduleCode(this.template) });
