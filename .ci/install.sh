@@ -43,12 +43,12 @@ install_server() {
 }
 
 # Each Python environment has its wishes in .ci/python/NAME.in, and every version that it installs in NAME.txt.
-# lock_python [--upgrade]: rewrites the latter.
+# Both are installed together, so that versions which disagree are an error.
+# lock_python [--upgrade]: rewrites each NAME.txt.
 lock_python() {
   local wishes
-  need_python
   for wishes in .ci/python/*.in; do
-    uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate "$@" "$wishes" -o "${wishes%.in}.txt"
+    uv pip compile -q --system-certs --universal --python-version 3.11 --no-header --no-annotate "$@" "$wishes" -o "${wishes%.in}.txt"
   done
 }
 
@@ -62,11 +62,11 @@ need_python() {
 
 install_python() {
   local venv=$1
-  if ! cmp -s .ci/python/main.txt "$venv/requirements.txt"; then
+  if ! cmp -s <(cat .ci/python/main.{in,txt}) "$venv/requirements.txt"; then
     python3 -m venv "$venv"
     "$venv/bin/pip" install -q --disable-pip-version-check "$(grep '^uv==' .ci/python/main.txt)"
-    "$venv/bin/uv" pip install -q --python "$venv/bin/python" -r .ci/python/main.txt
-    cp .ci/python/main.txt "$venv/requirements.txt"
+    "$venv/bin/uv" pip install -q --python "$venv/bin/python" -r .ci/python/main.in -r .ci/python/main.txt
+    cat .ci/python/main.{in,txt} >"$venv/requirements.txt"
   fi
 }
 
@@ -74,5 +74,5 @@ install_python() {
 need_environment() {
   need_python
   uv venv -q --allow-existing "$2"
-  uv pip install -q --compile-bytecode --python "$2/bin/python" -r ".ci/python/$1.txt"
+  uv pip install -q --compile-bytecode --python "$2/bin/python" -r ".ci/python/$1.in" -r ".ci/python/$1.txt"
 }
