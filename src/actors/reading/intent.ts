@@ -97,15 +97,8 @@ export function intentOf(message: string): Intent {
   }
   const says = (cue: RegExp): boolean => statements.some((sentence) => cue.test(sentence));
   const reports = says(cues.REPORT) || says(cues.ALL_DONE);
-  const read: Intent = {
-    kind: "asking",
-    asks: ends(asks, MAX_ASKS),
-    folded,
-    reports,
-    onlyCourtesy: false,
-    bare: false,
-  };
-  if (asks.length > 0) return { ...read, bare: isBare(asks.map(({ text }) => text).join("\n")) };
+  const read = { asks: ends(asks, MAX_ASKS), folded, reports, onlyCourtesy: false, bare: false };
+  if (asks.length > 0) return { ...read, kind: "asking", bare: isBare(asks.map(({ text }) => text).join("\n")) };
   if (says(cues.AT_WORK)) return { ...read, kind: "working" };
   const onlyCourtesy = !reports && statements.every((each) => COURTESY.test(each) || cues.FAREWELL.test(each));
   const wrapsUp = reports && (says(cues.AFTERMATH) || cues.SIGN_OFF.test(statements.at(-1) ?? ""));

@@ -22,6 +22,7 @@ export const LOCAL = "~local";
 
 type Optional = string | false | undefined;
 
+/** A loop, since filtering and joining showed in the profile of a level 5 episode. */
 function joined(parts: readonly Optional[], joint: string): string {
   let text = "";
   for (const part of parts) if (part) text = text ? text + joint + part : part;
