@@ -20,8 +20,13 @@ export const UIDS: string[] = parse(
   readFileSync(join(DATA, "releases/thinkingbox_bench_v1/testlist_thinkingbox_bench_v1.yaml"), "utf8"),
 );
 
-/** One tool lists a Python set, whose order follows the hash seed; afterstate's bridge fixes it at 0. */
-export const PYTHON_ENV = { PATH: process.env.PATH, THINKINGBOX_DATA: DATA, PYTHONHASHSEED: "0" };
+export const PYTHON_ENV = {
+  PATH: process.env.PATH,
+  THINKINGBOX_DATA: DATA,
+  // One tool lists a Python set, whose order follows the hash seed; afterstate's bridge fixes it at 0.
+  PYTHONHASHSEED: "0",
+  FASTMCP_CHECK_FOR_UPDATES: "off",
+};
 
 /** The port that is written into the benchmark's servers. */
 const TYPESENSE_PORT = 8108;
