@@ -108,6 +108,12 @@ export class Episode {
     return { turnsLeft: Math.max(0, Math.min(byTurns, bySteps)), hasUser: state.setup.user !== undefined };
   }
 
+  /** Whether the same actions would bring a new episode to the same state: no model plays in it, and no other program. */
+  get repeatable(): boolean {
+    const setup = this.running()?.setup;
+    return setup?.backend.fork !== undefined && !(setup.user && this.actors.user);
+  }
+
   /** What the agent is given. Undefined after a failed start. */
   get opening():
     | (Pick<EpisodeSetup, "request" | "systemInstructions" | "botInstructions"> &

@@ -77,7 +77,7 @@ export const conversationObservationSchema = z.discriminatedUnion("kind", [
 ]);
 
 export const toolObservationSchema = z.union([
-  z.strictObject({ task: text, instructions: text, metadata: object }),
+  z.strictObject({ task: text, instructions: text, available_tools: tools, metadata: object }),
   z.strictObject({ tools, metadata: object }),
   z.strictObject({
     tool_name: text,
@@ -87,8 +87,18 @@ export const toolObservationSchema = z.union([
   }),
 ]);
 
+const replaySchema = z
+  .strictObject({ key: text, episode_id: text })
+  .describe("On a reset that asks for it. A server that gives the same key plays the same actions alike.");
+
 export function resultSchema<Observation extends z.ZodType>(observation: Observation) {
-  return z.strictObject({ observation, reward: z.number().nullable(), done: z.boolean(), metadata: object.optional() });
+  return z.strictObject({
+    observation,
+    reward: z.number().nullable(),
+    done: z.boolean(),
+    metadata: object.optional(),
+    replay: replaySchema.optional(),
+  });
 }
 
 export const stateSchema = z.strictObject({
@@ -104,7 +114,12 @@ export const stateSchema = z.strictObject({
 
 export const forkSchema = z.strictObject({ session_id: text, episode_id: text });
 
-export const taskEntrySchema = z.strictObject({ id: text, split: z.enum(CATALOG_SPLITS), index: z.int() });
+export const taskEntrySchema = z.strictObject({
+  id: text,
+  split: z.enum(CATALOG_SPLITS),
+  index: z.int(),
+  family: text.optional(),
+});
 
 export const levelEntrySchema = z.strictObject({
   level: z.int(),

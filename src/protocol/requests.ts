@@ -50,6 +50,8 @@ export const resetSchema = z.object({
     .describe('Convert arguments that came as text, such as "2", to the types of the schema. Default: false.'),
   reward: z.enum(["binary", "progress"]).nullish().describe("Default: binary."),
   components: z.boolean().nullish().describe("True adds the parts of the reward to the last observation's metadata."),
+  // Any other value is a dataset's own column, and is ignored like an unknown key.
+  replay: z.unknown().optional().describe("True adds `replay` to the result, where the episode can be played again."),
 });
 
 const wireCallSchema = z.strictObject({
@@ -131,7 +133,11 @@ export function stepBodySchema<Action extends z.ZodType>(action: Action) {
 
 export const splitBodySchema = z.object({ split: name, ...scope });
 export const taskBodySchema = splitBodySchema.extend({ index: z.int() });
-export const taskRangeBodySchema = splitBodySchema.extend({ start: z.int().nullish(), stop: z.int().nullish() });
+export const taskRangeBodySchema = splitBodySchema.extend({
+  start: z.int().nullish(),
+  stop: z.int().nullish(),
+  with_family: z.boolean().nullish().describe("True adds each generated task's family, which no agent should see."),
+});
 
 export const jsonRpcRequestSchema = z.object({
   jsonrpc: z.literal("2.0"),

@@ -84,6 +84,13 @@ export class LevelCatalog implements Catalog<FolderTask> {
     return listed[index] ?? this.uidOf(split, split === "train" ? index : index - listed.length);
   }
 
+  familyAt(split: Split, index: number): string | undefined {
+    const written = this.listed[split].length;
+    if (index < written) return undefined;
+    return (split === "train" ? this.trainingFamily(this.uidOf(split, index)) : this.deal(split)[index - written])
+      ?.name;
+  }
+
   /** The tasks of a split that were written out, in a file or with `defineTask`. */
   writtenUids(split: Split): readonly string[] {
     return this.listed[split];
@@ -116,6 +123,7 @@ export class LevelCatalog implements Catalog<FolderTask> {
       splits: SPLITS.filter((split) => size(split) > 0),
       size,
       endless: (split) => split === "train",
+      familyAt: () => name,
       get: (uid) => this.get(uid),
       uidAt: (split: Split, index) => {
         if (split !== "train") return uids[split][index] as string;

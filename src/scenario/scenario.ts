@@ -48,6 +48,8 @@ export interface Catalog<T extends Task = Task> {
   /** Whether the split makes a new task for any index, `size` notwithstanding. */
   endless(split: CatalogSplit): boolean;
   uidAt(split: CatalogSplit, index: number): string;
+  /** The family that makes this task, found without making it. Private. */
+  familyAt?(split: CatalogSplit, index: number): string | undefined;
   get(uid: string): T | undefined;
   /** Why `get` has no such task, where that helps more than the nearest UIDs. */
   whyAbsent?(uid: string): string | undefined;

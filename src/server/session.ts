@@ -7,6 +7,8 @@ import type { EpisodeLimits } from "../episode/limits.js";
 import { checkPlayable } from "../episode/options.js";
 import type { ToolReply } from "../episode/talk-tools.js";
 import { blame } from "../errors/stage-error.js";
+import { sha256 } from "../files/sha256.js";
+import { VERSION } from "../package/package-info.js";
 import type { Fork, Result, SessionState } from "../protocol/replies.js";
 import { resetSchema, scopeOf } from "../protocol/requests.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -171,7 +173,10 @@ export class Session {
       this.begin(await Episode.start(scenario, task, options), keys.messages ?? true, 0);
       if (this.closed) await this.episode?.abandon();
       this.checkOpen();
-      return this.base.dialect.opened(this);
+      const opened = this.base.dialect.opened(this);
+      if (keys.replay === true && this.episode?.repeatable)
+        opened.replay = { key: this.replayKey(scenario), episode_id: id };
+      return opened;
     }, this.host.counts.resets);
   }
 
@@ -236,6 +241,12 @@ export class Session {
     // A reset in progress may still be starting processes.
     await this.tail?.catch(() => {});
     this.host.holdProcesses(this, false);
+  }
+
+  /** Equal on two servers when both would play and grade an episode of this scenario alike. */
+  private replayKey({ hash }: Scenario): string {
+    const { episodeLimits, actors } = this.host;
+    return sha256(JSON.stringify([VERSION, hash, episodeLimits, actors.judge?.id]));
   }
 
   private begin(episode: Episode, sendsMessages: boolean, steps: number): void {

@@ -92,3 +92,26 @@ test("no reply to an episode names its family, its twists or its level's tag", a
   }
   expect(seen.filter((text) => /"waive"|pressure|level-5|"family"|"tags"/.test(text))).toEqual([]);
 });
+
+test("the tool dialect's reset lists the tools of its own level", async () => {
+  const env = await (await start()).connect("/scenarios/lending/tools/ws");
+  const namesAt = async (level: number) =>
+    (await env.reset({ level })).observation.available_tools.map(({ name }) => name);
+  expect(await namesAt(3)).toContain("read_documents");
+  expect(await namesAt(0)).not.toContain("read_documents");
+});
+
+test.each([
+  { split: "train" },
+  { split: "test" },
+  { split: "train", level: 2 },
+  { split: "validation", level: 4 },
+  { split: "train", level: 1, family: "lost" },
+])("a range of %j names the family that makes each task, on request only", async (keys) => {
+  const { http } = await start();
+  const range = async (more: object) => (await http("/lending/task_range", { ...keys, stop: 12, ...more })).json.tasks;
+  const tasks = await range({ with_family: true });
+  expect(tasks.some(({ family }) => family)).toBe(true);
+  for (const { id, family } of tasks) expect(family, id).toBe(lending.catalog.get(id)?.family);
+  expect(JSON.stringify(await range({}))).not.toContain("family");
+});

@@ -12,7 +12,8 @@ test("an episode is played with tools alone", async () => {
     "finish_task",
   ]);
   const opened = await env.reset();
-  expect(Object.keys(opened.observation)).toEqual(["task", "instructions", "metadata"]);
+  expect(Object.keys(opened.observation)).toEqual(["task", "instructions", "available_tools", "metadata"]);
+  expect(opened.observation.available_tools).toEqual(listed.observation.tools);
   expect(opened.metadata).toMatchObject({
     task: "Note milk and eggs.",
     instructions: expect.stringContaining("finish_task"),

@@ -68,10 +68,12 @@ export const toolDialect: Dialect = {
   opened(session) {
     const episode = session.episode as Episode;
     checkSound(episode);
-    const opening = { task: episode.opening?.request ?? "", instructions: toolInstructions(episode) };
-    const metadata = { ...opening, task_uid: episode.taskUid };
-    // No `tools` key: MCPToolClient discards everything else when it sees one.
-    return { observation: { ...opening, metadata }, reward: null, done: false, metadata };
+    const { request: task = "", tools = [] } = episode.opening ?? {};
+    const instructions = toolInstructions(episode);
+    const metadata = { task, instructions, task_uid: episode.taskUid };
+    // The key is not `tools`: MCPToolClient discards everything else when it sees that one.
+    const available_tools = wireTools(withTalkTools(tools));
+    return { observation: { task, instructions, available_tools, metadata }, reward: null, done: false, metadata };
   },
 
   async step(session, data) {

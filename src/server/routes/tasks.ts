@@ -26,7 +26,7 @@ function entries(scenario: TaskSource, split: CatalogSplit, start: number, stop:
   return uidsOf(scenario, split, start, stop).map((id, offset) => ({ id, split, index: start + offset }));
 }
 
-/** OpenEnv's task API. A task shows its UID alone: even its tags can give the answer away. */
+/** OpenEnv's task API. A task shows its UID, and on request its family. Even its tags can give the answer away. */
 export const taskRoutes: Routes = (app, { mount, baseOf }) => {
   const params = {
     env: z.string().meta({ description: "The name that /list_environments gives.", examples: ["travel"] }),
@@ -106,7 +106,7 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
     "/:env/task_range",
     docs("Tasks, as a Python slice picks them", z.strictObject({ tasks }), taskRangeBodySchema),
     async (request, reply) => {
-      const { scenario, split, size, start, stop } = read(request, taskRangeBodySchema);
+      const { scenario, split, size, start, stop, with_family } = read(request, taskRangeBodySchema);
       const within = (bound: number): number => (bound < 0 ? Math.max(0, size + bound) : Math.min(size, bound));
       const [from, to] = [within(start ?? 0), within(stop ?? size)];
       if (to - from > LONGEST_RANGE)
@@ -114,7 +114,10 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
       const slice = new TimeSlice();
       const range: TaskEntry[] = [];
       for (let at = from; at < to; at += PREVIEW) {
-        range.push(...entries(scenario, split, at, Math.min(to, at + PREVIEW)));
+        for (const entry of entries(scenario, split, at, Math.min(to, at + PREVIEW))) {
+          if (with_family) entry.family = scenario.catalog.familyAt?.(split, entry.index);
+          range.push(entry);
+        }
         if (slice.isOver) await slice.next();
       }
       return reply.type("application/json; charset=utf-8").send(await encode({ tasks: range }));
