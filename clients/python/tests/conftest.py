@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 from contextlib import contextmanager
@@ -7,6 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parents[3]
 VAULT = "test/fixtures/vault"
+
+# Ray reads these on import. Without them it reports its usage, and leaves loopback to find the machine's address.
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
 @contextmanager
@@ -18,6 +22,10 @@ def serving(*arguments, port=0, env=None):
             yield server
         finally:
             server.kill()
+
+
+def port_of(server):
+    return int(server.url.split(":")[-1])
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from afterstate import (
     Server,
     ToolClient,
 )
-from conftest import VAULT, serving
+from conftest import VAULT, port_of, serving
 from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
 
@@ -84,12 +84,12 @@ def test_mistakes_are_named(url):
         ToolClient("localhost:8000")
 
 
-def test_only_a_reset_replaces_a_lost_socket_and_a_closed_fork_frees_its_session():
+def test_only_a_reset_replaces_a_lost_socket_without_replay_and_a_closed_fork_frees_its_session():
     with serving(VAULT) as server:
         env, idle = ToolClient(server.url + TOOLS), ToolClient(server.url + TOOLS)
         for each in (env, idle):
-            each.reset(test_uid="vault:plain")
-    with serving(VAULT, "--max-sessions", "2", port=server.url.split(":")[-1]), env, idle:
+            each.reset(test_uid="vault:plain", replay=False)
+    with serving(VAULT, "--max-sessions", "2", port=port_of(server)), env, idle:
         for _ in range(2):
             with pytest.raises(AfterstateError, match="CONNECTION_ERROR"):
                 env.finish()

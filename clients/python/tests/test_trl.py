@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from afterstate import AfterstateError, Tool, ToolClient, environment_factory, task_rows, unless_outage
 from afterstate.signatures import argument_names, describe
-from conftest import VAULT, serving
+from conftest import VAULT, port_of, serving
 
 PLAIN = {"test_uid": "vault:plain"}
 
@@ -206,9 +206,9 @@ def test_a_killed_server_gives_none_and_the_pool_recovers_with_its_successor():
     assert (solve(talking), solve(late), finished.get_reward()) == (None, None, 1)
     reset = threading.Thread(target=waiting.reset, kwargs=PLAIN)
     reset.start()
-    with serving(VAULT, port=server.url.split(":")[-1]):
+    with serving(VAULT, port=port_of(server)):
         reset.join()
-        assert (solve(waiting), silent.get_reward()) == (1, None)
+        assert (solve(waiting), silent.get_reward(), talking.get_reward()) == (1, 0, None)
         for env in (talking, silent, finished, late):
             env.reset(**PLAIN)
             assert solve(env) == 1

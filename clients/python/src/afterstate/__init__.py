@@ -1,20 +1,25 @@
-"""Typed clients and a TRL environment for an afterstate server."""
+"""Serves afterstate from Python, and gives its episodes to clients and trainers."""
 
 from .blocking import ConversationClient, ToolClient
+from .chat import AsyncChat, Chat, Turn
 from .clients import AsyncConversationClient, AsyncToolClient
+from .curriculum import Curriculum
 from .dataset import task_dataset, task_rows
 from .errors import AfterstateError
 from .limits import Limits
 from .observations import ConversationObservation, Opening, Result, State, Tool, ToolObservation
 from .server import Server
-from .trl import environment_factory, unless_outage
+from .trl import environment_factories, environment_factory, unless_outage
 
 __all__ = [
     "AfterstateError",
+    "AsyncChat",
     "AsyncConversationClient",
     "AsyncToolClient",
+    "Chat",
     "ConversationClient",
     "ConversationObservation",
+    "Curriculum",
     "Limits",
     "Opening",
     "Result",
@@ -23,6 +28,8 @@ __all__ = [
     "Tool",
     "ToolClient",
     "ToolObservation",
+    "Turn",
+    "environment_factories",
     "environment_factory",
     "task_dataset",
     "task_rows",

@@ -1,4 +1,8 @@
-"""One event loop on a thread of its own, so that a thousand blocking clients don't need a thousand threads."""
+"""One event loop on a thread of its own, which holds every socket.
+
+So a thousand blocking clients don't need a thousand threads, and a socket answers the server's pings whether its
+owner's loop is running, blocked or closed.
+"""
 
 import asyncio
 import os
@@ -11,14 +15,46 @@ T = TypeVar("T")
 
 #: By process id, since a forked process inherits a loop but not its thread.
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
-_starting = threading.Lock()
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    pid = os.getpid()
+    if pid not in _loops:
+        # No lock, which a fork could inherit while it is held. Of two threads that race here, one loop is kept.
+        loop = asyncio.new_event_loop()
+        if _loops.setdefault(pid, loop) is loop:
+            threading.Thread(target=loop.run_forever, name="afterstate", daemon=True).start()
+        else:
+            loop.close()
+    return _loops[pid]
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
     """Work starts in the order in which it was submitted."""
-    with _starting:
-        loop = _loops.get(os.getpid())
-        if loop is None:
-            loop = _loops[os.getpid()] = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="afterstate", daemon=True).start()
-    return asyncio.run_coroutine_threadsafe(work, loop)
+    return asyncio.run_coroutine_threadsafe(work, _loop())
+
+
+async def in_background(work: Coroutine[Any, Any, T]) -> T:
+    """`submit` for a caller on any event loop. Cancelling the caller cancels the work."""
+    return await (work if asyncio.get_running_loop() is _loop() else asyncio.wrap_future(submit(work)))
+
+
+class Turns:
+    """Runs work on the background loop, one piece at a time and in order. A pickled or forked copy starts free."""
+
+    def __init__(self) -> None:
+        self._locks: dict[int, asyncio.Lock] = {}
+
+    def __reduce__(self) -> tuple[type["Turns"], tuple[()]]:
+        return Turns, ()
+
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        return await in_background(self._run(work))
+
+    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            async with self._locks.setdefault(os.getpid(), asyncio.Lock()):
+                return await work
+        finally:
+            # Work that was cancelled while it waited has never started, which Python would warn of.
+            work.close()

@@ -28,9 +28,15 @@ class Session:
     _kind: type[AsyncSession]
 
     def __init__(
-        self, url: str, *, token: str | None = None, limits: Limits | None = None, timeout: float = 600
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        limits: Limits | None = None,
+        timeout: float = 600,
+        patience: float = 60,
     ) -> None:
-        self._inner = self._kind(url, token=token, limits=limits, timeout=timeout)
+        self._inner = self._kind(url, token=token, limits=limits, timeout=timeout, patience=patience)
 
     list_tools = _blocking(AsyncSession.list_tools)
     state = _blocking(AsyncSession.state)
@@ -66,5 +72,6 @@ class ConversationClient(Session):
     reset = _blocking(AsyncConversationClient.reset)
     step = _blocking(AsyncConversationClient.step)
     call_tool = _blocking(AsyncConversationClient.call_tool)
+    call_tools = _blocking(AsyncConversationClient.call_tools)
     say = _blocking(AsyncConversationClient.say)
     finish = _blocking(AsyncConversationClient.finish)

@@ -1,11 +1,12 @@
 """Asynchronous clients, one for each dialect."""
 
-from contextlib import suppress
+import copy
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from .connection import Connection
 from .errors import VALIDATION_ERROR, AfterstateError
-from .limits import LONGEST_NAME, Limits, well_formed
+from .limits import LONGEST_NAME, Limits, refused_call, well_formed
 from .observations import ConversationObservation, Opening, Result, State, Tool, ToolObservation
 from .server import Server
 
@@ -13,20 +14,27 @@ SessionT = TypeVar("SessionT", bound="AsyncSession")
 
 
 class AsyncSession:
-    """One session. It connects with its first request, and a reset connects again if it must.
+    """One session, which connects with its first request.
+
+    When the session is lost, or the client is pickled, a deterministic episode is played again in a new one.
 
     `token` defaults to `AFTERSTATE_TOKEN`. `limits` are the server's, where they are not the default ones.
     `timeout` is the seconds to wait for a reply, which may take a tool, a simulated user and a judge.
+    `patience` is the seconds for which an episode that has lost its session waits for a server.
     """
 
     def __init__(
-        self, url: str, *, token: str | None = None, limits: Limits | None = None, timeout: float = 600
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        limits: Limits | None = None,
+        timeout: float = 600,
+        patience: float = 60,
     ) -> None:
         self._server = Server(url, token=token)
         self._limits = limits or Limits()
-        self._timeout = timeout
-        self._connection = Connection(self._server.url, self._server.headers, timeout)
-        self._is_fork = False
+        self._connection = Connection(self._server.url, self._server.headers, timeout, patience)
 
     async def list_tools(self) -> list[Tool]:
         """The running episode's tools, or before a reset the default scenario's."""
@@ -44,19 +52,12 @@ class AsyncSession:
 
     async def fork(self: SessionT) -> SessionT:
         """A client for a copy of the running episode, which goes its own way. Close it too."""
-        session_id = (await self._connection.exchange("fork"))["session_id"]
-        server = self._server
-        copy = type(self)(server.url, token=server.token, limits=self._limits, timeout=self._timeout)
-        copy._connection = Connection(server.url, {**server.headers, "X-Session-Id": session_id}, self._timeout)
-        copy._is_fork = True
-        return copy
+        forked = copy.copy(self)
+        forked._connection = await self._connection.fork()
+        return forked
 
     async def close(self) -> None:
         """Drops an unfinished episode without a verdict. May be called twice."""
-        if self._is_fork:
-            # A fork's session outlives its socket. A server that can't be told releases it when it has been idle.
-            with suppress(AfterstateError):
-                await self._connection.exchange("mcp", {"jsonrpc": "2.0", "id": 1, "method": "openenv/session/close"})
         await self._connection.close()
 
     async def __aenter__(self: SessionT) -> SessionT:
@@ -67,7 +68,7 @@ class AsyncSession:
 
     async def _reset(self, keys: dict[str, object], mark: str) -> dict[str, Any]:
         """`mark` is a key that the first observation has in this client's dialect alone."""
-        reply = await self._connection.exchange("reset", keys, anew=True)
+        reply = await self._connection.exchange("reset", keys | {"replay": keys.get("replay") is not False}, anew=True)
         if mark in reply["observation"]:
             return reply
         raise ValueError(
@@ -129,13 +130,16 @@ class AsyncConversationClient(AsyncSession):
         problem = self._limits.refusal(name, arguments)
         if not problem:
             return await self.step({"type": "call_tool", "tool_name": name, "arguments": arguments})
-        refused = {"name": name[:LONGEST_NAME].encode("ascii", "replace").decode(), "parse_error": problem}
-        return await self.step({"type": "call_tool", "parallel_tool_calls": [refused]})
+        return await self.step({"type": "call_tool", "parallel_tool_calls": [refused_call(name, problem)]})
+
+    async def call_tools(self, calls: Sequence[Mapping[str, Any]], aside: str = "") -> Result[ConversationObservation]:
+        """Runs calls of `{name, arguments}` in order, as one turn. `aside` is the text that came with them."""
+        return await self.step(self._limits.fit_calls(calls, aside))
 
     async def say(self, text: str) -> Result[ConversationObservation]:
         """A message to the user; one that closes with `<DONE>` ends the episode. Oversized text loses its middle."""
         return await self.step({"type": "submit_message", "content": self._limits.fit_text(text)})
 
-    async def finish(self) -> Result[ConversationObservation]:
+    async def finish(self, reason: str | None = None) -> Result[ConversationObservation]:
         """Has the episode graded as it stands. After the end it repeats the final result."""
-        return await self.step({"type": "_finish"})
+        return await self.step({"type": "_finish", "reason": reason})

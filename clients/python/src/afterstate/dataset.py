@@ -1,60 +1,152 @@
-"""A split as a trainer's dataset. A row names one task, so all rollouts of a GRPO group share it."""
+"""Tasks as a trainer's dataset. A row names one task, so all rollouts of a GRPO group share it."""
 
+import heapq
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from .blocking import ToolClient
+from .chat import Chat
+from .errors import CONNECTION_ERROR, AfterstateError
+from .rows import environment_name
 from .server import Server
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
-#: The columns that hold these reset keys. Plain `level` and `family` are left to a dataset's own use.
-SCOPE_COLUMNS = {"level": "afterstate_level", "family": "afterstate_family"}
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Source:
+    """The tasks of one scenario and level, and perhaps of one family."""
+
+    server: Server
+    scenario: str
+    level: int
+    family: str | None
+    count: int
+    weight: float
 
 
 def task_rows(
     url: str,
     split: str = "train",
     *,
-    level: int | None = None,
-    family: str | None = None,
+    mix: Mapping[str, float] | None = None,
+    level: int | Sequence[int] | None = None,
+    family: str | Sequence[str] | None = None,
     size: int = 10_000,
     start: int = 0,
+    opening: bool = False,
     token: str | None = None,
-) -> list[dict[str, Any]]:
-    """Up to `size` rows of `{prompt, split, index}`, from the task at `start` on, with any level and family.
+) -> list[Row]:
+    """Up to `size` rows, from the one at `start` on. The same arguments always give the same rows.
 
-    The prompt is the instructions and an empty user message, to which the environment's reset adds the request.
+    Args:
+        url: Any base URL of the server. Without `mix`, the rows are of this URL's scenario.
+        split: `train`, `validation` or `test`.
+        mix: Each scenario's weight. Any stretch of rows is in those proportions, until a scenario has no more tasks.
+        level: One level, or several, which get equal shares. Default: 0.
+        family: One family, or several, which get equal shares wherever they exist. Default: all.
+        size: The most rows to give.
+        start: How many rows to leave out before them.
+        opening: Add each task's first `messages` and its `tools`, as `Chat` gives them. It takes a reset for each row.
+        token: Default: `AFTERSTATE_TOKEN`.
     """
     server = Server(url, token=token)
-    scope = {key: value for key, value in (("level", level), ("family", family)) if value is not None}
-    count = server.num_tasks(split, level=level, family=family)
+    sources = _sources(server, split, {server.scenario(): 1} if mix is None else mix, _listed(level), _listed(family))
+    count = sum(source.count for source in sources)
     if size < 1 or not 0 <= start < count:
         raise ValueError(f"The {split} split has {count} tasks, so size={size} and start={start} choose none.")
-    with ToolClient(server.tool_url(), token=token) as client:
-        instructions = client.reset(split=split, index=start, **scope).observation.instructions
-    return [
-        {
-            "prompt": [{"role": "system", "content": instructions}, {"role": "user", "content": ""}],
-            "split": split,
-            "index": index,
-            **{SCOPE_COLUMNS[key]: value for key, value in scope.items()},
-        }
-        for index in range(start, min(start + size, count))
-    ]
+    order = heapq.merge(*(_places(at, source) for at, source in enumerate(sources)))
+    chosen = [(at, index) for _, at, index in islice(order, start, start + size)]
+    indexes = [[index for each, index in chosen if each == at] for at in range(len(sources))]
+    streams = [_rows(source, split, own) for source, own in zip(sources, indexes, strict=True)]
+    rows = [next(streams[at]) for at, _ in chosen]
+    if opening:
+        _add_openings(server, rows)
+    return rows
 
 
-def task_dataset(
-    url: str,
-    split: str = "train",
-    *,
-    level: int | None = None,
-    family: str | None = None,
-    size: int = 10_000,
-    start: int = 0,
-    token: str | None = None,
-) -> "Dataset":
-    """`task_rows` as a Hugging Face dataset. Needs the `datasets` package."""
+def task_dataset(url: str, split: str = "train", **options: Any) -> "Dataset":  # noqa: ANN401 (those of task_rows)
+    """`task_rows` as a Hugging Face dataset. Needs the `datasets` package.
+
+    `tools` is JSON text there, since Arrow would give every schema the keys of all the others.
+    """
     from datasets import Dataset
 
-    return Dataset.from_list(task_rows(url, split, level=level, family=family, size=size, start=start, token=token))
+    rows = task_rows(url, split, **options)
+    return Dataset.from_list([row | {"tools": json.dumps(row["tools"])} if "tools" in row else row for row in rows])
+
+
+def _listed(choice: object) -> list[Any]:
+    if isinstance(choice, str) or not isinstance(choice, Sequence):
+        return [choice]
+    if not choice:
+        raise ValueError("An empty list of levels or families chooses no task. Leave it out for the default.")
+    return list(dict.fromkeys(choice))
+
+
+def _sources(
+    server: Server, split: str, mix: Mapping[str, float], levels: list[int | None], families: list[str | None]
+) -> list[_Source]:
+    if not all(0 <= weight < math.inf for weight in mix.values()) or not any(mix.values()):
+        raise ValueError(f"mix needs weights of 0 or more, and one above 0, not {dict(mix)}.")
+    sources = []
+    for name, weight in mix.items():
+        own = server.at(name)
+        scopes = _scopes(own, [int(level or 0) for level in levels], families) if weight else []
+        for level, family in scopes:
+            count = own.num_tasks(split, level=level, family=family)
+            sources.append(_Source(own, name, level, family, count, weight / len(scopes)))
+    if unknown := set(families) - {source.family for source in sources}:
+        raise ValueError(f"None of the chosen scenarios and levels has the family {min(map(str, unknown))!r}.")
+    return sources
+
+
+def _scopes(server: Server, levels: list[int], families: list[str | None]) -> list[tuple[int, str | None]]:
+    """An unknown level is kept, and so is a family when none is known, so that the server names the choices."""
+    known = server.levels()
+    scopes = [(level, family) for level in levels for family in families]
+    return [(lv, f) for lv, f in scopes if f is None or lv not in known or f in known[lv]] or scopes
+
+
+def _places(at: int, source: _Source) -> Iterator[tuple[float, int, int]]:
+    """A source's tasks, spaced evenly along the line on which all sources' are merged."""
+    return (((index + 0.5) / source.weight, at, index) for index in range(source.count))
+
+
+def _rows(source: _Source, split: str, indexes: list[int]) -> Iterator[Row]:
+    """The indexes are consecutive. The prompt ends in an empty user message, to which TRL adds the request."""
+    server, level = source.server, source.level
+    tasks = server.tasks(split, indexes[0], indexes[-1] + 1, level=level, family=source.family)
+    with ToolClient(server.tool_url(), token=server.token) as client:
+        instructions = client.reset(test_uid=tasks[0]["id"]).observation.instructions
+    for task in tasks:
+        yield {
+            "prompt": [{"role": "system", "content": instructions}, {"role": "user", "content": ""}],
+            "split": split,
+            "index": task["index"],
+            "scenario": source.scenario,
+            "level": level,
+            "family": task.get("family"),
+            "test_uid": task["id"],
+            "environment": environment_name(source.scenario, level),
+        }
+
+
+def _add_openings(server: Server, rows: list[Row]) -> None:
+    """Rows share their list of tools where it is equal, since it is most of a row's size."""
+    known: dict[str, object] = {}
+    with Chat(server.url, token=server.token, patience=0) as chat:
+        for row in rows:
+            turn = chat.reset(row)
+            if turn.masked:
+                raise AfterstateError(CONNECTION_ERROR, f"{row['test_uid']} could not be opened. {turn.error}")
+            if known.get(row["environment"]) != chat.tools:
+                known[row["environment"]] = chat.tools
+            row |= {"messages": turn.messages, "tools": known[row["environment"]]}

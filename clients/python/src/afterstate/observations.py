@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 ToolFailure = Literal["tool_not_found", "invalid_args", "execution_error"]
 ObservationT = TypeVar("ObservationT", bound=BaseModel)
@@ -13,6 +13,16 @@ class Result(BaseModel, Generic[ObservationT]):
     #: None on reset and after an infrastructure failure, and otherwise 0 until the episode is done.
     reward: float | None
     done: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """pickle can't find a class such as `Result[Opening]` by its name."""
+        return _result, (self.observation, self.reward, self.done)
+
+
+def _result(observation: BaseModel, reward: float | None, done: bool) -> BaseModel:
+    kind: Any = Result.__class_getitem__(type(observation))
+    result: BaseModel = kind(observation=observation, reward=reward, done=done)
+    return result
 
 
 class Tool(BaseModel):
@@ -39,6 +49,7 @@ class Opening(BaseModel):
 
     task: str
     instructions: str
+    tools: list[Tool] = Field([], validation_alias=AliasChoices("available_tools", "tools"))
     metadata: dict[str, Any] = {}
 
 

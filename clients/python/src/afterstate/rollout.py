@@ -1,37 +1,39 @@
 """Plays a trainer's rollouts, and decides which of them may be learned from."""
 
-import asyncio
 import logging
-import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TypeVar
 
+from .background import Turns
 from .clients import AsyncToolClient
-from .errors import CONNECTION_ERROR, VALIDATION_ERROR, AfterstateError
+from .errors import VALIDATION_ERROR, AfterstateError
 from .limits import well_formed
-from .observations import Opening
+from .observations import Opening, Result, ToolObservation
+from .patience import Patience
 
 log = logging.getLogger("afterstate")
+
+T = TypeVar("T")
 
 OVER = "The conversation is over."
 UNAVAILABLE = "The environment is unavailable."
 
-_PASSING = (CONNECTION_ERROR, "CAPACITY_REACHED", "SESSION_ERROR")
-_RETRY_SECONDS = 0.25
 
-
-class Patience:
-    """How long resets wait for a server. Rollouts share it, so that a batch waits once and not once for each."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._deadline: float | None = None
-
-    def renew(self) -> None:
-        self._deadline = None
-
-    def lasts(self) -> bool:
-        if self._deadline is None:
-            self._deadline = time.monotonic() + self._seconds
-        return time.monotonic() < self._deadline
+async def reset_patiently(reset: Callable[..., Awaitable[T]], keys: Mapping[str, object], patience: Patience) -> T:
+    """Waits for a server that is down or full, and asks for the reward's components where the scenario has them."""
+    components = True
+    while True:
+        try:
+            opened = await reset(**keys, components=components)
+        except AfterstateError as error:
+            # A scenario that is for evaluation only refuses them.
+            if error.code == VALIDATION_ERROR and components:
+                components = False
+            else:
+                await patience.wait_or_raise(error)
+        else:
+            patience.renew()
+            return opened
 
 
 class Rollouts:
@@ -42,68 +44,64 @@ class Rollouts:
         self._patience = patience
         self._running = False
         self._reward: float | None = None
-        self._turn = asyncio.Lock()
+        self._turns = Turns()
+        #: The parts of the last reward. Empty while a rollout runs, and when it is masked.
+        self.components: dict[str, float] = {}
 
     async def start(self, keys: dict[str, object]) -> Opening | None:
         """None after an outage. A wrong request is the operator's mistake, and raises."""
-        async with self._turn:
-            await self._end(None)
-            while True:
-                try:
-                    opening = (await self._client.reset(**keys)).observation
-                except AfterstateError as error:
-                    if error.code == VALIDATION_ERROR:
-                        await self._end(None)
-                        raise
-                    if error.code not in _PASSING or not self._patience.lasts():
-                        await self._mask(error)
-                        return None
-                    await asyncio.sleep(_RETRY_SECONDS)
-                else:
-                    self._patience.renew()
-                    self._running = True
-                    return opening
-
-    async def tool_names(self) -> set[str]:
-        """The running episode's. None of them after an outage, which the next call meets too."""
-        async with self._turn:
-            try:
-                return {tool.name for tool in await self._client.list_tools()}
-            except AfterstateError:
-                return set()
+        return await self._turns.run(self._start(keys))
 
     async def call(self, name: str, arguments: dict[str, object]) -> str:
         """What the model reads. A trainer goes on calling after the end, which changes nothing."""
-        async with self._turn:
-            if not self._running:
-                return UNAVAILABLE if self._reward is None else OVER
-            try:
-                result = await self._client.call_tool(name, arguments)
-            except AfterstateError as error:
-                # The server refused what the model wrote, and the episode goes on.
-                if error.code in (VALIDATION_ERROR, "INVALID_JSON"):
-                    return well_formed(error.message)
-                await self._mask(error)
-                return UNAVAILABLE
-            if result.done:
-                await self._end(result.reward)
-            return well_formed(result.observation.text)
+        return await self._turns.run(self._call(name, arguments))
 
     async def reward(self) -> float | None:
         """Has an unfinished episode graded as it stands."""
-        async with self._turn:
-            if self._running:
-                try:
-                    await self._end((await self._client.finish()).reward)
-                except AfterstateError as error:
-                    await self._mask(error)
-            return self._reward
+        return await self._turns.run(self._grade())
+
+    async def _start(self, keys: dict[str, object]) -> Opening | None:
+        await self._end(None)
+        try:
+            opening = (await reset_patiently(self._client.reset, keys, self._patience)).observation
+        except AfterstateError as error:
+            if error.code == VALIDATION_ERROR:
+                await self._end(None)
+                raise
+            await self._mask(error)
+            return None
+        self._running = True
+        return opening
+
+    async def _call(self, name: str, arguments: dict[str, object]) -> str:
+        if not self._running:
+            return UNAVAILABLE if self._reward is None else OVER
+        try:
+            result = await self._client.call_tool(name, arguments)
+        except AfterstateError as error:
+            # The server refused what the model wrote, and the episode goes on.
+            if error.code in (VALIDATION_ERROR, "INVALID_JSON"):
+                return well_formed(error.message)
+            await self._mask(error)
+            return UNAVAILABLE
+        if result.done:
+            await self._end(result)
+        return well_formed(result.observation.text)
+
+    async def _grade(self) -> float | None:
+        if self._running:
+            try:
+                await self._end(await self._client.finish())
+            except AfterstateError as error:
+                await self._mask(error)
+        return self._reward
 
     async def _mask(self, error: AfterstateError) -> None:
         log.warning("A rollout gets no reward: %s", error)
         await self._end(None)
 
-    async def _end(self, reward: float | None) -> None:
+    async def _end(self, last: Result[ToolObservation] | None) -> None:
         self._running = False
-        self._reward = reward
+        self._reward = last.reward if last else None
+        self.components = last.observation.metadata.get("components", {}) if last else {}
         await self._client.close()

@@ -4,19 +4,24 @@ import ipaddress
 import os
 import re
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
 
 from .errors import CONNECTION_ERROR, AfterstateError
 from .limits import Limits
 
+#: The most tasks that a server lists at once.
+_MAX_RANGE = 100_000
 
-def _is_loopback(host: str) -> bool:
+
+def uses_proxies(url: str) -> bool:
+    """The environment's proxy settings hold for any server but one on this machine."""
+    host = urlsplit(url).hostname or ""
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return not ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return host != "localhost"
 
 
 class Server:
@@ -31,8 +36,16 @@ class Server:
         if not re.fullmatch("[ -~]*", self.token):
             raise ValueError("The token holds a character that a header can't carry.")
         self.headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        # As openenv does for sockets.
-        self._uses_proxies = not _is_loopback(parts.hostname)
+        self._root = re.sub("/scenarios/[^/]+(/tools)?$", "", self.url)
+
+    def at(self, scenario: str | None) -> "Server":
+        """The base URL at which a scenario of this server speaks the conversation dialect. None keeps this one's."""
+        own = self.url if self.url == self._root else re.sub("(/scenarios/[^/]+)/tools$", r"\1", self.url)
+        return Server(own if scenario is None else f"{self._root}/scenarios/{quote(scenario, '')}", token=self.token)
+
+    def scenarios(self) -> list[str]:
+        """The names of all that the server has loaded."""
+        return [each["name"] for each in Server(self._root, token=self.token)._request("/scenarios")["scenarios"]]
 
     def scenario(self) -> str:
         """The name of this base URL's scenario; at the root, the default one's."""
@@ -40,8 +53,7 @@ class Server:
 
     def tool_url(self) -> str:
         """The base URL at which that scenario speaks the tool dialect."""
-        root = re.sub("/scenarios/[^/]+(/tools)?$", "", self.url)
-        return f"{root}/scenarios/{self.scenario()}/tools"
+        return f"{self._root}/scenarios/{self.scenario()}/tools"
 
     def splits(self) -> list[str]:
         return [split["name"] for split in self._request(f"/{self.scenario()}/splits")]
@@ -54,9 +66,18 @@ class Server:
         body = {"split": split, "level": level, "family": family}
         return int(self._request(f"/{self.scenario()}/num_tasks", body)["num_tasks"])
 
+    def tasks(
+        self, split: str, start: int, stop: int, *, level: int | None = None, family: str | None = None
+    ) -> list[dict[str, Any]]:
+        """Each task from `start` up to `stop` as `{id, split, index}`, with its `family` where one generates it."""
+        path = f"/{self.scenario()}/task_range"
+        body = {"split": split, "level": level, "family": family, "with_family": True}
+        parts = ({**body, "start": at, "stop": min(at + _MAX_RANGE, stop)} for at in range(start, stop, _MAX_RANGE))
+        return [task for part in parts for task in self._request(path, part)["tasks"]]
+
     def limits(self) -> Limits:
         limits = self._request("/limits")
-        return Limits(limits["frame_bytes"], limits["json_depth"])
+        return Limits(limits["frame_bytes"], limits["json_depth"], limits.get("batch_calls", Limits.batch_calls))
 
     def _request(self, path: str, body: object = None) -> Any:  # noqa: ANN401 (JSON)
         try:
@@ -66,17 +87,19 @@ class Server:
                 json=body,
                 headers=self.headers,
                 timeout=60,
-                trust_env=self._uses_proxies,
+                trust_env=uses_proxies(self.url),
+                # Loading the certificates takes far longer than a request, and plain HTTP has no use for them.
+                verify=self.url.startswith("https"),
             )
             reply = response.json()
         except httpx.HTTPError as error:
             raise AfterstateError(CONNECTION_ERROR, f"The connection to {self.url} failed: {error}") from error
         except ValueError as error:
             raise AfterstateError(
-                "HTTP_ERROR", f"{self.url} answered HTTP {response.status_code}, and no JSON."
+                "HTTP_ERROR", f"{self.url} answered HTTP {response.status_code}, and no JSON.", response.status_code
             ) from error
         if response.is_success:
             return reply
         refusal = reply if isinstance(reply, dict) else {}
         detail = refusal.get("detail", f"{self.url} answered HTTP {response.status_code}.")
-        raise AfterstateError(refusal.get("code", "HTTP_ERROR"), str(detail))
+        raise AfterstateError(refusal.get("code", "HTTP_ERROR"), str(detail), response.status_code)

@@ -25,6 +25,9 @@ class _Argument(inspect.Parameter):
         super().__init__("_", self.KEYWORD_ONLY, annotation=hint, default=self.empty if required else None)
         self._name = name
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Argument, (self.name, self.annotation, self.default is self.empty)
+
 
 def free_name(wanted: str, taken: Collection[str]) -> str:
     while wanted in taken:

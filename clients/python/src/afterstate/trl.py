@@ -1,74 +1,75 @@
-"""An environment class for TRL's `GRPOTrainer`, built from a server's URL. It doesn't import TRL."""
+"""Environment classes for TRL's `GRPOTrainer`, built from a server's URL. It doesn't import TRL."""
 
 import asyncio
-import operator
+import copyreg
 import warnings
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ClassVar, Literal, SupportsIndex
+from typing import Any, ClassVar, Literal
 
 from .background import submit
 from .blocking import ToolClient
 from .clients import AsyncToolClient
-from .dataset import SCOPE_COLUMNS
-from .limits import well_formed
-from .observations import Tool
-from .rollout import UNAVAILABLE, Patience, Rollouts
+from .limits import Limits, well_formed
+from .observations import Opening, Tool
+from .patience import Patience
+from .rollout import UNAVAILABLE, Rollouts
+from .rows import environment_name, names_a_task, reset_keys
 from .server import Server
 from .signatures import argument_names, describe, free_name
 
-#: A row's other columns may hold anything, so they are not sent.
-_RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "reward", "coerce_arguments")
-
 Rewards = Callable[..., Sequence[float | None]]
 
+_USE_FACTORIES = "Give the trainer environment_factories(url, rows), which has one for each scenario and level."
 
-class Environment:
+
+@dataclass(frozen=True)
+class _Recipe:
+    """All that a class is made from, so that another process can make it again without asking the server."""
+
+    server: Server
+    scenario: str
+    level: int
+    #: The server's other scenarios.
+    others: list[str]
+    tools: list[Tool]
+    limits: Limits
+    keys: dict[str, object]
+    concurrent: bool
+    patience: float
+    timeout: float
+
+
+class _MadeFromRecipe(type):
+    """pickle finds a class by its name, and these are made at run time. It takes another way for a metaclass."""
+
+
+class Environment(metaclass=_MadeFromRecipe):
     """TRL offers the model every public method but these two, so there are no others."""
 
-    _open: ClassVar[Callable[[], Rollouts]]
-    _defaults: ClassVar[dict[str, object]]
-    _tool_names: ClassVar[set[str]]
-    #: The instructions whose tasks' tools have been compared with these.
-    _compared: ClassVar[set[int]]
+    _recipe: ClassVar[_Recipe]
 
     def __init__(self) -> None:
-        self._rollouts = type(self)._open()
+        recipe, server = self._recipe, self._recipe.server
+        client = AsyncToolClient(
+            server.url, token=server.token, limits=recipe.limits, timeout=recipe.timeout, patience=recipe.patience
+        )
+        self._rollouts = Rollouts(client, Patience(recipe.patience, server.url))
 
     def reset(self, /, **row: object) -> str:
         """Starts the task that a row names. Returns the request, after the instructions if the row lacks them."""
-        keys = {key: value for key, value in row.items() if key in _RESET_KEYS and value is not None}
-        keys |= {key: row[column] for key, column in SCOPE_COLUMNS.items() if row.get(column) is not None}
-        numbers = {key: value for key, value in keys.items() if not isinstance(value, bool)}
-        keys |= {key: operator.index(value) for key, value in numbers.items() if isinstance(value, SupportsIndex)}
-        if not keys.keys() & {"test_uid", "index", "seed"}:
+        keys = _keys_of(row, self._recipe)
+        if not names_a_task(keys):
             warnings.warn("The row names no task, so all such rows get the same one. See task_dataset.", stacklevel=2)
-        level = self._defaults["level"]
-        if "test_uid" not in keys and bool(keys.get("level", level)) != bool(level):
-            raise ValueError(
-                f"The row is of level {keys['level']}, and this environment has the tools of level {level or 0}. "
-                "Give environment_factory the rows' highest level, and keep level 0 apart from the others."
-            )
-        opening = submit(self._rollouts.start(self._defaults | keys)).result()
+        opening = submit(self._rollouts.start(keys)).result()
         if opening is None:
             return UNAVAILABLE
-        self._compare_tools(opening.instructions)
+        _compare_tools(opening, keys["level"], self._recipe)
         prompt = row.get("prompt")
         given = [each.get("content") for each in prompt if isinstance(each, dict)] if isinstance(prompt, list) else []
         has_instructions = any(isinstance(text, str) and opening.instructions in text for text in given)
         return well_formed(opening.task if has_instructions else f"{opening.instructions}\n\n{opening.task}")
-
-    def _compare_tools(self, instructions: str) -> None:
-        """A benchmark's domains each have their own tools, and TRL offers a model one set for all rows."""
-        if hash(instructions) in self._compared:
-            return
-        self._compared.add(hash(instructions))
-        if lacking := submit(self._rollouts.tool_names()).result() - self._tool_names:
-            warnings.warn(
-                f"This task has tools that the environment lacks, such as {min(lacking)}, so the model can't solve it. "
-                "Train on tasks that share their tools: one domain of a benchmark, or the rows' highest level.",
-                stacklevel=3,
-            )
 
     def get_reward(self) -> float | None:
         """Ends the episode if the model has not. None, which TRL masks, after an outage."""
@@ -77,6 +78,30 @@ class Environment:
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """Tells a type checker that tools exist."""
         raise AttributeError(f"{type(self).__name__} has no tool {name!r}.")
+
+
+def _keys_of(row: Mapping[str, object], recipe: _Recipe) -> dict[str, object]:
+    """A row that names none of the server's scenarios may use `scenario`, `level` and `family` for its own ends."""
+    scenario = row.get("scenario")
+    if isinstance(scenario, str) and scenario in recipe.others:
+        raise ValueError(f"The row is of {scenario}, and this environment plays {recipe.scenario}. {_USE_FACTORIES}")
+    own = reset_keys(row, "level", "family") if scenario == recipe.scenario else reset_keys(row)
+    return recipe.keys | {"level": recipe.level} | own
+
+
+def _compare_tools(opening: Opening, level: object, recipe: _Recipe) -> None:
+    """Levels and a benchmark's domains have their own tools, and a class offers a model one set for all its rows."""
+    lacking = {tool.name for tool in opening.tools} - {tool.name for tool in recipe.tools}
+    if lacking and level != recipe.level:
+        raise ValueError(
+            f"The row is of level {level}, and this environment has the tools of level {recipe.level}. {_USE_FACTORIES}"
+        )
+    if lacking:
+        warnings.warn(
+            f"This task has tools that the environment lacks, such as {min(lacking)}, so the model can't solve it. "
+            "Train on tasks that share their tools: one level, or one domain of a benchmark.",
+            stacklevel=3,
+        )
 
 
 def _tool_method(name: str, tool: Tool, concurrent: bool) -> Callable[..., object]:
@@ -119,37 +144,54 @@ def environment_factory(
         faults: Seeded tool faults, such as `{"rate": 0.1}`.
         coerce_arguments: Convert arguments that came as text, such as `"2"`, to the types of the tool's schema.
         concurrent: Make the tools `async`, so that TRL runs a batch's calls side by side.
-        patience: Seconds for which resets wait for a server that is down or full, before their rollouts are masked.
+        patience: Seconds to wait for a server that is down or full, before rollouts are masked.
         timeout: Seconds to wait for one reply.
     """
     server = Server(url, token=token)
-    tool_url, limits, shared = server.tool_url(), server.limits(), Patience(patience)
-    with ToolClient(tool_url, token=server.token, timeout=timeout) as client:
-        if level:
-            client.reset(level=level)
-        tools = client.list_tools()
+    scenario = server.scenario()
+    tool_server = Server(server.tool_url(), token=server.token)
+    with ToolClient(tool_server.url, token=server.token, timeout=timeout) as client:
+        tools = client.reset(level=level).observation.tools if level else client.list_tools()
+    others = [name for name in server.scenarios() if name != scenario]
+    keys = {"reward": reward, "faults": dict(faults) if faults else None, "coerce_arguments": coerce_arguments}
+    limits = server.limits()
+    return _class_of(
+        _Recipe(tool_server, scenario, level or 0, others, tools, limits, {**keys}, concurrent, patience, timeout)
+    )
 
-    def open_rollouts() -> Rollouts:
-        return Rollouts(AsyncToolClient(tool_url, token=server.token, limits=limits, timeout=timeout), shared)
 
-    members: dict[str, object] = {
-        "_open": open_rollouts,
-        "_tool_names": {tool.name for tool in tools},
-        "_compared": set(),
-        "_defaults": {
-            "level": level,
-            "reward": reward,
-            "faults": faults and dict(faults),
-            "coerce_arguments": coerce_arguments,
-        },
+def environment_factories(
+    url: str,
+    rows: Iterable[Mapping[str, Any]],
+    **options: Any,  # noqa: ANN401 (those of environment_factory)
+) -> dict[str, type[Environment]]:
+    """A class for each scenario and level of the rows, by the name in their `environment` column, as TRL takes them."""
+    server = Server(url, token=options.get("token"))
+    scopes = sorted({(row["scenario"], row["level"]) for row in rows})
+    return {
+        environment_name(scenario, level): environment_factory(server.at(scenario).url, level=level, **options)
+        for scenario, level in scopes
     }
-    for tool in tools:
+
+
+def _class_of(recipe: _Recipe) -> type[Environment]:
+    members: dict[str, object] = {"_recipe": recipe}
+    for tool in recipe.tools:
         name = tool.name
         if name.startswith("_") or name in ("reset", "get_reward"):
-            name = free_name(f"tool_{name}", {*members, *(each.name for each in tools)})
-        members[name] = _tool_method(name, tool, concurrent)
+            name = free_name(f"tool_{name}", {*members, *(each.name for each in recipe.tools)})
+        members[name] = _tool_method(name, tool, recipe.concurrent)
     # TRL logs the reward under the class's name.
-    return type(server.scenario(), (Environment,), members)
+    return type(environment_name(recipe.scenario, recipe.level), (Environment,), members)
+
+
+def _reduce_class(made: type) -> str | tuple[Any, ...]:
+    """A subclass that a program defines is found by its name, as usual."""
+    recipe = vars(made).get("_recipe")
+    return (_class_of, (recipe,)) if recipe else made.__qualname__
+
+
+copyreg.pickle(_MadeFromRecipe, _reduce_class)
 
 
 def unless_outage(reward_function: Rewards) -> Rewards:

@@ -1,0 +1,265 @@
+"""An episode as chat messages: the model's go in, and the environment's come out, with a reward or a mask.
+
+Every trainer's adapter but TRL's is built on this. It owns the rule that an outage is masked and never scored, and
+that nothing a model writes is an outage.
+"""
+
+import asyncio
+import functools
+import inspect
+import logging
+import threading
+import warnings
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .background import Turns, submit
+from .clients import AsyncConversationClient
+from .errors import VALIDATION_ERROR, AfterstateError
+from .limits import Limits, well_formed
+from .messages import Message, answers, assistant_message, chat_messages, chat_tools, wire_calls
+from .observations import ConversationObservation, Result
+from .patience import Patience
+from .rollout import reset_patiently
+from .rows import names_a_task, reset_keys
+from .server import Server
+
+log = logging.getLogger("afterstate")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What the environment answers."""
+
+    #: To add to the model's conversation: at first the instructions and the request, then tool results or the user.
+    messages: list[Message] = field(default_factory=list)
+    done: bool = False
+    #: The episode's reward. None until it is done, and when it is masked.
+    reward: float | None = None
+    #: The infrastructure failed. The episode is done, and must be neither scored nor learned from.
+    masked: bool = False
+    #: Why it is masked.
+    error: str | None = None
+    finish_reason: str | None = None
+    #: The parts of the reward, for logs.
+    components: dict[str, float] = field(default_factory=dict)
+
+
+_asking = threading.Lock()
+
+
+@functools.cache
+def _limits_at(url: str, token: str) -> Limits:
+    return Server(url, token=token).limits()
+
+
+def _limits_of(server: Server) -> Limits:
+    """A batch's rollouts ask once between them."""
+    with _asking:
+        return _limits_at(server.url, server.token)
+
+
+class AsyncChat:
+    """One episode at a time. It holds a socket only while one runs, and pickles at any point.
+
+    Args:
+        url: Any base URL of the server. A row that names no scenario plays this URL's.
+        token: Default: `AFTERSTATE_TOKEN`.
+        reward: `progress` gives a share of the reward for a share of the work.
+        faults: Seeded tool faults, such as `{"rate": 0.1}`.
+        coerce_arguments: Convert arguments that came as text, such as `"2"`, to the types of the tool's schema.
+        patience: Seconds to wait for a server that is down or full, before the episode is masked.
+        timeout: Seconds to wait for one reply.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        reward: Literal["binary", "progress"] = "binary",
+        faults: Mapping[str, object] | None = None,
+        coerce_arguments: bool = False,
+        patience: float = 60,
+        timeout: float = 600,
+    ) -> None:
+        self._server = Server(url, token=token)
+        self._keys = {
+            "reward": reward,
+            "faults": dict(faults) if faults else None,
+            "coerce_arguments": coerce_arguments,
+        }
+        self._patience = patience
+        self._timeout = timeout
+        self._turns = Turns()
+        self._client: AsyncConversationClient | None = None
+        self._last: Turn | None = None
+        #: The whole conversation so far.
+        self.messages: list[Message] = []
+        #: The episode's tools, in OpenAI's format.
+        self.tools: list[Message] = []
+
+    async def reset(self, row: Mapping[str, object]) -> Turn:
+        """Starts the task that a row names. An unknown task or a wrong token is the operator's mistake, and raises."""
+        keys = self._keys | reset_keys(row, "level", "family")
+        if not names_a_task(keys):
+            warnings.warn("The row names no task, so all such rows get the same one. See task_rows.", stacklevel=2)
+        scenario = row.get("scenario")
+        return await self._turns.run(self._reset(scenario if isinstance(scenario, str) else None, keys))
+
+    async def step(self, message: object) -> Turn:
+        """Takes the assistant's message: text, a dict with `content` and `tool_calls`, or an SDK's object.
+
+        Its calls are run. Without any, its text goes to the user. A call with `parse_error` is answered with that text.
+        """
+        return await self._turns.run(self._step(message))
+
+    async def finish(self, reason: str = "harness") -> Turn:
+        """Has the episode graded as it stands, as when the model is out of tokens. It may be repeated."""
+        return await self._turns.run(self._finish(reason))
+
+    async def play(self, row: Mapping[str, object], model: Callable[[list[Message], list[Message]], object]) -> Turn:
+        """Plays a whole episode. `model(messages, tools)`, sync or async, gives a message, or None to stop."""
+        try:
+            turn = await self.reset(row)
+            while not turn.done:
+                message = model(list(self.messages), self.tools)
+                message = await message if inspect.isawaitable(message) else message
+                turn = await (self.finish() if message is None else self.step(message))
+            return turn
+        finally:
+            await self.close()
+
+    async def close(self) -> None:
+        """Drops an unfinished episode without a verdict. May be called twice."""
+        client, self._client = self._client, None
+        if client:
+            await client.close()
+
+    async def __aenter__(self) -> "AsyncChat":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _reset(self, scenario: str | None, keys: dict[str, object]) -> Turn:
+        await self.close()
+        self._last, self.messages, self.tools = None, [], []
+        server = self._server.at(scenario)
+
+        async def connect_and_reset(**all_keys: object) -> Result[ConversationObservation]:
+            self._client = self._client or AsyncConversationClient(
+                server.url,
+                token=server.token,
+                limits=await asyncio.to_thread(_limits_of, server),
+                timeout=self._timeout,
+                patience=self._patience,
+            )
+            return await self._client.reset(**all_keys, messages=False)
+
+        try:
+            result = await reset_patiently(connect_and_reset, keys, Patience(self._patience, server.url))
+        except AfterstateError as error:
+            if error.code == VALIDATION_ERROR or error.status in (401, 403):
+                await self.close()
+                raise
+            return await self._mask(str(error))
+        if result.done:
+            return await self._end(result)
+        self.tools = chat_tools(result.observation.tools or [])
+        return self._answer(chat_messages(result.observation.messages or []))
+
+    async def _step(self, written: object) -> Turn:
+        if self._last:
+            return self._last
+        client = self._running()
+        message = assistant_message(written, len(self.messages))
+        self.messages.append(message)
+        if "tool_calls" not in message:
+            return await self._act(client.say(message["content"]), message)
+        return await self._act(client.call_tools(wire_calls(message), aside=message["content"]), message)
+
+    async def _finish(self, reason: str) -> Turn:
+        return self._last or await self._act(self._running().finish(reason), {})
+
+    async def _act(self, acting: Awaitable[Result[ConversationObservation]], message: Message) -> Turn:
+        try:
+            result = await acting
+        except AfterstateError as error:
+            if error.code == VALIDATION_ERROR:
+                raise
+            return await self._mask(str(error))
+        if result.done:
+            return await self._end(result)
+        if results := result.observation.tool_results:
+            return self._answer(answers(message, results))
+        return self._answer([{"role": "user", "content": well_formed(result.observation.user_message or "")}])
+
+    def _running(self) -> AsyncConversationClient:
+        if not self._client:
+            raise AfterstateError(VALIDATION_ERROR, "There is no episode. Reset first.")
+        return self._client
+
+    def _answer(self, messages: list[Message]) -> Turn:
+        self.messages += messages
+        return Turn(messages)
+
+    async def _end(self, result: Result[ConversationObservation]) -> Turn:
+        observation = result.observation
+        if result.reward is None:
+            return await self._mask(observation.error or "The infrastructure failed.")
+        components: dict[str, Any] = observation.metadata.get("components", {})
+        self._last = Turn(
+            done=True, reward=result.reward, finish_reason=observation.finish_reason, components=components
+        )
+        await self.close()
+        return self._last
+
+    async def _mask(self, why: str) -> Turn:
+        log.warning("A rollout gets no reward: %s", why)
+        self._last = Turn(done=True, masked=True, error=why, finish_reason="system_error")
+        await self.close()
+        return self._last
+
+
+class Chat:
+    """`AsyncChat`, blocking. It takes the same arguments."""
+
+    def __init__(self, url: str, **options: Any) -> None:  # noqa: ANN401 (AsyncChat's)
+        self._inner = AsyncChat(url, **options)
+
+    @property
+    def messages(self) -> list[Message]:
+        return self._inner.messages
+
+    @property
+    def tools(self) -> list[Message]:
+        return self._inner.tools
+
+    def reset(self, row: Mapping[str, object]) -> Turn:
+        return submit(self._inner.reset(row)).result()
+
+    def step(self, message: object) -> Turn:
+        return submit(self._inner.step(message)).result()
+
+    def finish(self, reason: str = "harness") -> Turn:
+        return submit(self._inner.finish(reason)).result()
+
+    def play(self, row: Mapping[str, object], model: Callable[[list[Message], list[Message]], object]) -> Turn:
+        """The model runs on the caller's thread."""
+        with self:
+            turn = self.reset(row)
+            while not turn.done:
+                message = model(list(self.messages), self.tools)
+                turn = self.finish() if message is None else self.step(message)
+            return turn
+
+    def close(self) -> None:
+        submit(self._inner.close()).result()
+
+    def __enter__(self) -> "Chat":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

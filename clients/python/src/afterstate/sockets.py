@@ -1,0 +1,83 @@
+"""A WebSocket that carries one request and its reply at a time. It lives on the background loop."""
+
+import asyncio
+import os
+import weakref
+from contextlib import suppress
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from .errors import CONNECTION_ERROR, AfterstateError
+from .server import uses_proxies
+
+#: A thousand sockets may be opening at once.
+_OPEN_SECONDS = 30
+_CLOSE_SECONDS = 2
+
+
+def _abort(connection: ClientConnection, pid: int) -> None:
+    if pid == os.getpid():
+        connection.loop.call_soon_threadsafe(connection.transport.abort)
+
+
+class Socket:
+    """Dropping the last reference closes it, which frees its session on the server."""
+
+    def __init__(self, url: str, connection: ClientConnection) -> None:
+        self._url = url
+        self._connection = connection
+        self._pid = os.getpid()
+        self.timed_out = False
+        weakref.finalize(self, _abort, connection, self._pid).atexit = False
+
+    @classmethod
+    async def open(cls, url: str, headers: dict[str, str]) -> "Socket":
+        """`url` is a base URL."""
+        try:
+            connection = await connect(
+                f"ws{url.removeprefix('http')}/ws",
+                additional_headers=headers,
+                proxy=True if uses_proxies(url) else None,
+                compression=None,
+                max_size=None,
+                open_timeout=_OPEN_SECONDS,
+                close_timeout=_CLOSE_SECONDS,
+                # A training step can hold this process for longer than any pong is waited for.
+                ping_timeout=None,
+            )
+        except (OSError, EOFError, asyncio.TimeoutError, WebSocketException) as cause:
+            raise _failure(url, str(cause) or f"no answer in {_OPEN_SECONDS} s") from cause
+        return cls(url, connection)
+
+    @property
+    def is_inherited(self) -> bool:
+        """It belongs to the process that this one was forked from, and must be left alone."""
+        return self._pid != os.getpid()
+
+    async def exchange(self, request: str, timeout: float) -> bytes:
+        timer = asyncio.get_running_loop().call_later(timeout, self._time_out)
+        try:
+            # A server that refuses a socket says why and closes it, and that reply can still be read.
+            with suppress(ConnectionClosed):
+                await self._connection.send(request)
+            return await self._connection.recv(decode=False)
+        except ConnectionClosed as cause:
+            raise _failure(self._url, f"no reply in {timeout} s" if self.timed_out else str(cause)) from cause
+        finally:
+            timer.cancel()
+
+    def abort(self) -> None:
+        _abort(self._connection, self._pid)
+
+    async def close(self) -> None:
+        if not self.is_inherited:
+            await self._connection.close()
+
+    def _time_out(self) -> None:
+        self.timed_out = True
+        self.abort()
+
+
+def _failure(url: str, why: str) -> AfterstateError:
+    return AfterstateError(CONNECTION_ERROR, f"The connection to {url} failed: {why}")
