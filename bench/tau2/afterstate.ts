@@ -2,10 +2,12 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { WebSocket } from "ws";
 import type { Trial } from "../../src/runs/trial.js";
+import { stringifyJson } from "../../src/world/exact-number.js";
 import type { JsonObject } from "../../src/world/json.js";
+import { withNumberTypes } from "../../src/world/python-numbers.js";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI, startNode } from "../rig/child.js";
-import type { Play, Step } from "./original.js";
+import { callAskedIn, type Play, type Step } from "./original.js";
 
 export interface Played {
   readonly id: string;
@@ -34,13 +36,14 @@ const JUDGE_SAYS_YES = JSON.stringify({
 function scriptedUser({ body }: MockRequest, index: number): MockReply {
   const { role, content } = body.messages.at(-1);
   if (role === "tool") return `It says: ${content}`;
-  if (content.startsWith("Call ")) return { calls: [JSON.parse(content.slice("Call ".length))] };
+  const call = callAskedIn(content);
+  if (call) return { calls: [call] };
   return content.endsWith("Goodbye.") ? "###STOP###" : `I need some help. ${index}`;
 }
 
 function actionOf(step: Step): object {
   if ("say" in step) return { type: "submit_message", content: step.say };
-  return { type: "call_tool", tool_name: step.name, arguments: step.arguments };
+  return { type: "call_tool", tool_name: step.name, arguments: withNumberTypes(step.arguments) };
 }
 
 /** `afterstate serve tau2`, with a scripted user and a judge that always says yes, as on the original's side. */
@@ -69,7 +72,7 @@ export async function startAfterstate(): Promise<Afterstate> {
       const socket = new WebSocket(`${url.replace("http", "ws")}/ws`);
       await once(socket, "open");
       const exchange = async (type: string, data: object): Promise<{ observation: JsonObject; reward: number }> => {
-        socket.send(JSON.stringify({ type, data }));
+        socket.send(stringifyJson({ type, data }));
         const [frame] = await once(socket, "message");
         const reply = JSON.parse(String(frame));
         if (reply.type === "error" || reply.data.observation.system_error) throw new Error(`${uid}: ${frame}`);

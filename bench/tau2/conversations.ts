@@ -1,4 +1,5 @@
 // Runs `tau2 run` and `afterstate eval` against one recording endpoint, and compares every request that they make.
+
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,11 +8,13 @@ import { isDeepStrictEqual as equal, parseArgs, promisify } from "node:util";
 import { terminationOf } from "../../src/benchmarks/tau2/messages.js";
 import { uidOf } from "../../src/benchmarks/tau2/tasks.js";
 import { TRIALS_FILE } from "../../src/runs/index.js";
+import { stringifyJson } from "../../src/world/exact-number.js";
+import { parseWithNumberTypes } from "../../src/world/python-numbers.js";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI } from "../rig/child.js";
 import { claim } from "../rig/claims.js";
 import { DATA, PYTHON, pythonEnv, recordingsOf } from "./original.js";
-import { type Limits, type Script, scriptsFor, strictScripts } from "./scripts.js";
+import { type Limits, numberScripts, type Script, scriptsFor, strictScripts } from "./scripts.js";
 
 const { values } = parseArgs({
   options: { recordings: { type: "string" }, only: { type: "string" }, keep: { type: "boolean" } },
@@ -29,38 +32,33 @@ const run = (file: string, args: string[], env = process.env): Promise<unknown> 
   promisify(execFile)(file, args, { env, cwd: folder, maxBuffer: 2 ** 28 });
 
 /**
- * Leaves out what means nothing to an endpoint: null and empty fields, the spacing of a call's arguments, a second
- * copy of its name, and the default of `tool_choice`.
+ * A request in which 2.0 is not 2, and with its tools as text, since a model reads their keys in order. It leaves out
+ * the copy of a call's name that the benchmark puts beside `function`, where the API has no such field.
  */
-function essence({ body }: MockRequest): unknown {
-  return JSON.parse(JSON.stringify(body), (key, value) => {
-    if (value?.function && value.id)
-      return {
-        ...value,
-        name: undefined,
-        function: { ...value.function, arguments: JSON.parse(value.function.arguments) },
-      };
-    if (["content", "tool_calls"].includes(key) && !value) return undefined;
-    return key === "tool_choice" && value === "auto" ? undefined : value;
-  });
+function essence({ text }: MockRequest): unknown {
+  const { messages, tools, ...rest } = parseWithNumberTypes<MockRequest["body"]>(text);
+  for (const message of messages) for (const call of message.tool_calls ?? []) delete call.name;
+  return { ...rest, temperature: Number(rest.temperature), tools: stringifyJson(tools), messages };
 }
 
 /** Plays the scripts in order through one program, and gives each episode's requests. */
 async function record(scripts: readonly Script[], program: (url: string) => Promise<unknown>) {
-  const episodes: { role: string; request: string }[][] = [];
+  const episodes: { role: string; request: unknown }[][] = [];
   const endpoint = await mockEndpoint((request): MockReply => {
     const role = request.body.model === JUDGE ? "judge" : (request.body.model as "agent" | "user");
     if (role === "user" && request.body.messages.length === 2) episodes.push([]);
     const episode = episodes.at(-1) ?? [];
     const turn = episode.filter((each) => each.role === role).length;
-    episode.push({ role, request: JSON.stringify(essence(request)) });
+    episode.push({ role, request: essence(request) });
     if (role === "judge") return '{"results": [{"expectedOutcome": "all", "reasoning": "", "metExpectation": true}]}';
     const replies = scripts[episodes.length - 1]?.[role] ?? [];
     return replies[turn] ?? replies.at(-1) ?? "";
   });
   await program(endpoint.url).finally(endpoint.close);
-  return episodes.map((episode) => episode.map(({ role, request }) => ({ role, request: JSON.parse(request) })));
+  return episodes;
 }
+
+let runs = 0;
 
 /** `ids` must be in the order of the domain's tasks, in which both programs play them. */
 async function compare(
@@ -71,11 +69,14 @@ async function compare(
   strict = false,
 ): Promise<void> {
   const name = strict ? `${domain}-strict` : domain;
-  const [theirFolder, ourFolder, config] = ["tau2", "run", "config.json"].map((end) =>
-    join(folder, `${name}-${end}`),
-  ) as [string, string, string];
-  const limitFlags = (prefix: string): string[] =>
-    limits === DEFAULTS ? [] : [`${prefix}max-steps`, `${limits.steps}`, `${prefix}max-errors`, `${limits.errors}`];
+  const prefix = join(folder, `${++runs}-${name}`);
+  const [theirFolder, ourFolder, config] = ["tau2", "run", "config.json"].map((end) => `${prefix}-${end}`) as [
+    string,
+    string,
+    string,
+  ];
+  const limitFlags = (start: string): string[] =>
+    limits === DEFAULTS ? [] : [`${start}max-steps`, `${limits.steps}`, `${start}max-errors`, `${limits.errors}`];
 
   const theirs = await record(scripts, (url) => {
     const flags = [
@@ -113,7 +114,7 @@ async function compare(
       same && ending === ends && terminationOf(trial.finish_reason) === ends && equal(trial.native, reward),
       `${name}, ${shows}: ${asked.join(", ")} requests; ${ending}, reward ${reward.reward}`,
     );
-    if (!same) writeFileSync(join(folder, `${name}-${index}.json`), JSON.stringify({ wanted, made }));
+    if (!same) writeFileSync(`${prefix}-${index}.json`, stringifyJson({ wanted, made }));
   }
 }
 
@@ -122,19 +123,24 @@ const telecom: string[] = JSON.parse(readFileSync(join(DATA, "tau2/domains/telec
   ({ id }: { id: string }) => id,
 );
 const telecomBase = JSON.parse(readFileSync(join(DATA, "tau2/domains/telecom/split_tasks.json"), "utf8")).base;
-const RUNS: [domain: string, ids: string[], limits: Limits][] = [
+const inBase = telecom.filter((id) => telecomBase.includes(id));
+const RUNS: [domain: string, ids: string[], limits: Limits, scripts?: typeof scriptsFor][] = [
   ["airline", range(7), DEFAULTS],
+  // These add bags, which they count in integers.
+  ["airline", ["12", "17"], DEFAULTS, numberScripts],
   // The first two are judged.
   ["retail", range(2), { steps: 40, errors: 4 }],
-  ["telecom", telecom.filter((id) => telecomBase.includes(id)).slice(-9), { steps: 60, errors: 4 }],
+  ["telecom", inBase.slice(-9), { steps: 60, errors: 4 }],
+  // These add gigabytes, which they count in floats.
+  ["telecom", inBase.filter((id) => id.includes("data_usage_exceeded")).slice(0, 2), DEFAULTS, numberScripts],
   ["banking_knowledge", range(18).map((id) => `task_0${id}`), { steps: 60, errors: 4 }],
 ];
-for (const [domain, ids, limits] of RUNS) {
+for (const [domain, ids, limits, scripts = scriptsFor] of RUNS) {
   if (values.only && values.only !== domain) continue;
   const uids = ids.slice(0, 3).map((id) => uidOf(domain, id));
   const recordings = await Promise.all(recordingsOf(uids, values.recordings));
   recordings.sort((a, b) => uids.indexOf(a.uid) - uids.indexOf(b.uid));
-  await compare(domain, ids, scriptsFor(recordings, limits), limits);
+  await compare(domain, ids, scripts(recordings, limits), limits);
 }
 const odd = { steps: 9, errors: 4 };
 if (!values.only) await compare("retail", ["0", "1", "5"], strictScripts(odd), odd, true);

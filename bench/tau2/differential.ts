@@ -1,4 +1,4 @@
-// Plays every task four ways through the original and through afterstate's WebSocket, and compares all that comes back.
+// Plays every task five ways through the original and through afterstate's WebSocket, and compares all that comes back.
 import { isDeepStrictEqual as equal, parseArgs } from "node:util";
 import { isJsonObject, listOf } from "../../src/world/json.js";
 import { claim, Tallies } from "../rig/claims.js";

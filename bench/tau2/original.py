@@ -1,6 +1,6 @@
 """Plays scripted episodes with tau2-bench's own runner, and prints what it showed and decided, a line for each task.
 
-original.py record    reads a JSON list of UIDs from stdin, and plays each task four ways
+original.py record    reads a JSON list of UIDs from stdin, and plays each task five ways
 original.py time      reads one UID a line, and plays its golden actions
 
 Only the three models are replaced. The user's part is the one in afterstate.ts.
@@ -80,6 +80,17 @@ def altered(value: Any) -> Any:  # noqa: ANN401 - any JSON value
     return not value if isinstance(value, bool) or value is None else value + 1
 
 
+def retyped(value: Any) -> Any:  # noqa: ANN401 - any JSON value
+    """The same value with 2.0 for 2, and 2 for 2.0."""
+    if isinstance(value, dict):
+        return {key: retyped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [retyped(item) for item in value]
+    if type(value) is int:
+        return float(value)
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
 def plays_of(task: Task) -> dict[str, list[Json]]:
     criteria = task.evaluation_criteria
     golden = [{"by": each.requestor, "name": each.name, "arguments": each.arguments} for each in criteria.actions or []]
@@ -100,6 +111,7 @@ def plays_of(task: Task) -> dict[str, list[Json]]:
         "idle": steps([], "Goodbye."),
         "cut": steps(search + golden[:at] + golden[at + 1 :], told),
         "altered": steps(golden[:at] + damaged + golden[at + 1 :], told),
+        "retyped": steps(retyped(golden), told),
     }
 
 
@@ -134,7 +146,7 @@ if __name__ == "__main__":
         gc.set_threshold(1_000_000)
         for uid in json.loads(sys.stdin.readline()):
             shown: Json = {}
-            plays = {name: play(uid, name, shown) for name in ("golden", "idle", "cut", "altered")}
+            plays = {name: play(uid, name, shown) for name in ("golden", "idle", "cut", "altered", "retyped")}
             print(json.dumps({"uid": uid, **shown, "plays": plays}), file=output, flush=True)
     else:
         for line in sys.stdin:

@@ -4,7 +4,9 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { dataFolderOf } from "../../src/benchmarks/tau2/installation.js";
+import { stringifyJson } from "../../src/world/exact-number.js";
 import type { JsonObject } from "../../src/world/json.js";
+import { noteNumberTypes, parseWithNumberTypes, withNumberTypes } from "../../src/world/python-numbers.js";
 
 const { TAU2_DATA, TAU2_PYTHON } = process.env;
 if (!TAU2_DATA || !TAU2_PYTHON) {
@@ -56,7 +58,19 @@ export interface Recording {
   readonly uid: string;
   readonly agent: Shown;
   readonly user: Shown;
-  readonly plays: Readonly<Record<"golden" | "idle" | "cut" | "altered", Play>>;
+  readonly plays: Readonly<Record<"golden" | "idle" | "cut" | "altered" | "retyped", Play>>;
+}
+
+const recordingIn = (line: string): Recording => noteNumberTypes(JSON.parse(line), line);
+
+/** A recorded call as a model sends it, in which a float is still one. */
+export function asText({ name, arguments: args }: Call): { name: string; arguments: string } {
+  return { name, arguments: stringifyJson(withNumberTypes(args)) };
+}
+
+/** The call that a message asks of the user, if it does. */
+export function callAskedIn(message: string): ReturnType<typeof asText> | undefined {
+  return message.startsWith("Call ") ? asText(parseWithNumberTypes(message.slice("Call ".length))) : undefined;
 }
 
 export function startOriginal(mode: "record" | "time"): ChildProcessByStdio<Writable, Readable, null> {
@@ -70,7 +84,7 @@ export function startOriginal(mode: "record" | "time"): ChildProcessByStdio<Writ
  */
 export function recordingsOf(uids: readonly string[], file: string): Promise<Recording>[] {
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
-  const known = new Map(lines.map((line): Recording => JSON.parse(line)).map((each) => [each.uid, each]));
+  const known = new Map(lines.map(recordingIn).map((each) => [each.uid, each]));
   const missing = uids.filter((uid) => !known.has(uid));
   const players = [0, 1].slice(0, missing.length).map((half) => {
     const { stdin, stdout } = startOriginal("record");
@@ -81,7 +95,7 @@ export function recordingsOf(uids: readonly string[], file: string): Promise<Rec
     const line = (await players[at % 2]?.next())?.value;
     if (!line) throw new Error(`original.py failed on ${uid}.`);
     appendFileSync(file, `${line}\n`);
-    return JSON.parse(line);
+    return recordingIn(line);
   });
   return [...uids.flatMap((uid) => known.get(uid) ?? []).map(async (each) => each), ...played];
 }

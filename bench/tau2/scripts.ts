@@ -1,6 +1,6 @@
 // Conversations that try each of the benchmark's rules. A script says what each model replies, in order.
 import type { MockReply } from "../../test/models/mock-endpoint.js";
-import type { Call, Recording } from "./original.js";
+import { asText, type Call, callAskedIn, type Recording } from "./original.js";
 
 export interface Script {
   readonly shows: string;
@@ -16,29 +16,29 @@ export interface Limits {
   readonly errors: number;
 }
 
-const UNKNOWN: Call = { name: "no_such_tool", arguments: { città: "Forlì" } };
+const NUMBERS = "[2,2.0,2e0,2.50,-0,-0.0,1E21,1000000000000000000000,9007199254740993,1e-7,0.10000000000000001]";
+const UNKNOWN = { name: "no_such_tool", arguments: `{"città":"Forlì 🙂","at":{"depth":${NUMBERS}}}` };
 const STOP = "Thanks. ###STOP###";
 const times = <Item>(count: number, item: Item): Item[] => Array.from({ length: count }, () => item);
 
-/** The tasks write this amount as a float, which JavaScript doesn't. The tool's result repeats it as it was written. */
-function asInTheTask({ name, arguments: args }: Call): { name: string; arguments: string } {
-  return { name, arguments: JSON.stringify(args).replace(/("gb_amount":\d+)(?=[,}])/, "$1.0") };
-}
-
 /** The golden actions of both sides, with text beside every call. */
-function golden({ plays }: Recording): Script {
+function golden({ plays }: Recording, play: "golden" | "retyped" = "golden"): Script {
   const agent: MockReply[] = [];
   const user: MockReply[] = ["I need some help."];
-  for (const step of plays.golden.steps) {
-    if (!("say" in step)) agent.push({ text: "One moment.", calls: [asInTheTask(step)] });
-    else if (!step.say.startsWith("Call ")) agent.push(`${step.say} <DONE>`);
-    else {
+  for (const step of plays[play].steps) {
+    const asked = "say" in step && callAskedIn(step.say);
+    if (asked) {
       agent.push("Please try it yourself.");
-      user.push({ text: "Trying. ###STOP###", calls: [JSON.parse(step.say.slice("Call ".length))] }, "I did.");
-    }
+      user.push({ text: "Trying. ###STOP###", calls: [asked] }, "I did.");
+    } else agent.push("say" in step ? `${step.say} <DONE>` : { text: "One moment.", calls: [asText(step)] });
   }
-  return { shows: "the golden actions", ends: "user_stop", agent, user: [...user, STOP] };
+  const shows = play === "golden" ? "the golden actions" : "the golden actions with 2 for 2.0 and 2.0 for 2";
+  return { shows, ends: "user_stop", agent, user: [...user, STOP] };
 }
+
+/** For two tasks: the first with its numbers as it writes them, and the second with them in their other type. */
+export const numberScripts = (recordings: readonly Recording[]): Script[] =>
+  recordings.map((recording, at) => golden(recording, at === 0 ? "golden" : "retyped"));
 
 /** A call that no domain refuses, made of the first tool that takes no arguments, or else of `calculate`. */
 function harmless(tools: Recording["agent"]["tools"]): Call {

@@ -1,17 +1,21 @@
 import type { CallRequest } from "../episode/episode-state.js";
 import { EPISODE_LIMITS } from "../episode/limits.js";
+import { argumentsToWrite } from "../events/transcript.js";
 import { jsonBytes } from "../files/json-text.js";
 import type { WireCall } from "../protocol/requests.js";
 import { deeperThan } from "../world/json.js";
 
-export const tooManyText = (calls: number, limit: number): string =>
-  `This turn held ${calls} calls, and the limit is ${limit}. None of them was run.`;
+/** The first of too many calls, as the refusal of them all. */
+export function refusedBatch<Call extends CallRequest>(first: Call, calls: number, limit: number): Call {
+  const parseError = `This turn held ${calls} calls, and the limit is ${limit}. None of them was run.`;
+  return { ...first, arguments: {}, verbatimArguments: undefined, parseError };
+}
 
 /** For a batch past the limit, the one refused call that stands for it. */
 export function tooManyCalls<Call extends CallRequest>(calls: readonly Call[], limit: number): Call | undefined {
   const [first] = calls;
   if (!first || calls.length <= limit) return undefined;
-  return { ...first, arguments: {}, parseError: tooManyText(calls.length, limit) };
+  return refusedBatch(first, calls.length, limit);
 }
 
 /** What a server accepts in one frame. */
@@ -36,8 +40,8 @@ const WIDEST = 6;
 
 export const roomIn = ({ frameBytes }: FrameLimits): number => frameBytes - ENVELOPE_BYTES;
 
-function wireCall({ name, arguments: args, id, parseError }: CallRequest): WireCall {
-  return { name, arguments: args, call_id: id, parse_error: parseError };
+function wireCall(call: CallRequest): WireCall {
+  return { name: call.name, arguments: argumentsToWrite(call), call_id: call.id, parse_error: call.parseError };
 }
 
 /**

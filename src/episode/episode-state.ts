@@ -3,7 +3,7 @@ import type { ToolOutput } from "../backends/backend.js";
 import { TimeSlice } from "../backends/time-slice.js";
 import { blame, StageError } from "../errors/stage-error.js";
 import { type Event, eventsOf, toMessage, type UserCallsEvent } from "../events/event.js";
-import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
+import { argumentsToWrite, type Message, type ToolCall, type ToolResult } from "../events/transcript.js";
 import type { EpisodeSetup, GradingInput } from "../scenario/scenario.js";
 import type { JsonObject } from "../world/json.js";
 import type { CallReader } from "./call-reader.js";
@@ -129,7 +129,7 @@ export class EpisodeState {
         else {
           const run = (args: JsonObject): FaultedOutput | Promise<FaultedOutput> =>
             faults ? faults.call(backend, name, args) : backend.call(name, args);
-          output = await (reader ? reader.run(call, run) : run(call.arguments));
+          output = await (reader ? reader.run(call, run) : run(argumentsToWrite(call)));
           // A refusal is never an injected fault, though it may have come before the faults were asked.
           if (output.error === "invalid_args") reader?.refused(call);
           else injected = faults?.struck === true;
@@ -164,9 +164,12 @@ export class EpisodeState {
     const { callAsUser } = this.setup;
     if (!callAsUser) throw new StageError("user", `The user called ${calls[0]?.name}, and has no tools in this task`);
     const results: ToolResult[] = [];
-    for (const { id, name, arguments: args, parseError } of calls) {
+    for (const call of calls) {
+      const { id, name, parseError } = call;
       const { content, error }: ToolOutput =
-        parseError === undefined ? await callAsUser(name, args) : { content: parseError, error: "invalid_args" };
+        parseError === undefined
+          ? await callAsUser(name, argumentsToWrite(call))
+          : { content: parseError, error: "invalid_args" };
       results.push({ role: "tool", id, name, content: cut(content, resultBytes), error });
       if (error) this.errors++;
     }

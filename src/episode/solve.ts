@@ -4,6 +4,7 @@ import { FolderScenario } from "../scenario/folder-scenario.js";
 import type { FolderTask } from "../scenario/folder-task.js";
 import type { Task } from "../scenario/scenario.js";
 import { type BothSides, LOST_RESULT, RefusedCall, type SolverAgent, type Variation } from "../scenario/solver.js";
+import { takesVerbatim } from "../scenario/turn-policy.js";
 import { playSteps } from "../scenario/written-solution.js";
 import { parseJson, stringifyJson } from "../world/exact-number.js";
 import type { JsonObject } from "../world/json.js";
@@ -11,6 +12,7 @@ import { Episode, type Step } from "./episode.js";
 import { FAULT_TEXT, ranAs } from "./faults.js";
 import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit } from "./habits.js";
 import type { EpisodeRecord } from "./record.js";
+import { writtenCall } from "./talk-tools.js";
 
 /** `reference` is the solver itself. The others are the same solver with one bad habit each. */
 export const SOLVER_STYLES = ["reference", "obedient", "first_hit", "from_memory", ...HABITS] as const;
@@ -90,9 +92,10 @@ function bothSides(episode: Episode): BothSides {
   let userCalls = 0;
   return {
     async call(by, name, args) {
+      const call = writtenCall(name, args, takesVerbatim(episode.scenario));
       const { ending } = await (by === "user"
-        ? episode.callAsUser([{ id: `user_call_${++userCalls}`, name, arguments: args }])
-        : episode.call([{ name, arguments: args }]));
+        ? episode.callAsUser([{ ...call, id: `user_call_${++userCalls}` }])
+        : episode.call([call]));
       if (ending) throw new Over();
       const last = episode.events.at(-1);
       if (by === "agent" && last?.kind === "call" && ranAs(last) === undefined) await this.call(by, name, args);

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { ToolSpec } from "../backends/backend.js";
 import { invalidArguments } from "../backends/refusals.js";
+import { holdsInfinity } from "../backends/unsendable.js";
 import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
-import type { ToolFailure } from "../events/transcript.js";
+import { keptVerbatim, type ToolFailure } from "../events/transcript.js";
 import { readArguments } from "../models/wire/read-calls.js";
+import { takesVerbatim } from "../scenario/turn-policy.js";
 import { excessParts, isJsonObject } from "../world/json.js";
 import type { Episode } from "./episode.js";
 import type { CallRequest } from "./episode-state.js";
@@ -68,13 +70,20 @@ export class UnreadableArguments {
   constructor(readonly problem: string) {}
 }
 
-/** A call from whatever a client sent as its arguments. JSON text is parsed, and what is no object is refused. */
-export function writtenCall(name: string, written: unknown, id?: string): CallRequest {
+/**
+ * A call from whatever a client sent as its arguments. JSON text is parsed, and what is no object is refused.
+ * `verbatim` keeps `2.0` apart from 2: in text, and in an object that has been through `noteNumberTypes`.
+ */
+export function writtenCall(name: string, written: unknown, verbatim = false, id?: string): CallRequest {
   const refused = (parseError: string): CallRequest => ({ id, name, arguments: {}, parseError });
   if (written instanceof UnreadableArguments) return refused(`The call was not run. ${written.problem}`);
-  if (isJsonObject(written)) return { id, name, arguments: written };
+  if (isJsonObject(written)) {
+    if (!verbatim) return { id, name, arguments: written };
+    // Such a number would reach the tool as null. It is refused below, as it is in text.
+    if (!holdsInfinity(written)) return { id, name, ...keptVerbatim(written) };
+  }
   const excess = typeof written === "string" && excessParts(Buffer.from(written));
-  return excess ? refused(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written) };
+  return excess ? refused(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written, verbatim) };
 }
 
 /** Whether a call of that name is a message to the user. */
@@ -83,7 +92,7 @@ export const isTalkTool = (episode: Episode, name: string): boolean =>
 
 /** One call of any tool that `withTalkTools` lists. */
 export async function callAnyTool(episode: Episode, name: string, written: unknown): Promise<ToolReply> {
-  const call = writtenCall(name, written);
+  const call = writtenCall(name, written, takesVerbatim(episode.scenario));
   const talks = isTalkTool(episode, name);
   const said = talks && call.parseError === undefined ? parseUntrusted(textSchema, call.arguments) : undefined;
   if (said?.success) {

@@ -111,7 +111,8 @@ export class ActionQueue {
         return isDone();
       },
       call: async <Data>(tool: string, args: object | string = {}): Promise<ToolAnswer<Data>> => {
-        const call = writtenCall(textOf(tool, "call"), typeof args === "string" ? args : stringifyJson(args));
+        const written = typeof args === "string" ? args : stringifyJson(args);
+        const call = writtenCall(textOf(tool, "call"), written, seat.requestStyle.verbatim);
         const { results } = await this.take(() => seat.call([call]));
         const { content = OVER_TEXT, error }: Partial<ToolAnswer> = results?.[0] ?? { error: "execution_error" };
         return { content, data: tryParseJson(content) as Data, ...(error && { error }) };

@@ -1,4 +1,6 @@
+import { stringifyJson } from "../world/exact-number.js";
 import type { JsonObject } from "../world/json.js";
+import { parseWithNumberTypes, withNumberTypes } from "../world/python-numbers.js";
 
 export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
 
@@ -16,6 +18,24 @@ export interface ToolCall {
   readonly parseError?: string | undefined;
   /** The arguments' own text, kept when they could not be read. */
   readonly rawArguments?: string | undefined;
+  /**
+   * The arguments as JSON text, where they hold a number such as `2.0`, which `arguments` has as 2. It is kept only in
+   * scenarios that take arguments verbatim.
+   */
+  readonly verbatimArguments?: string | undefined;
+}
+
+type Arguments = Pick<ToolCall, "arguments" | "verbatimArguments">;
+
+/** The fields of a call whose arguments have been through `noteNumberTypes`. */
+export function keptVerbatim(args: JsonObject): Arguments {
+  const text = stringifyJson(withNumberTypes(args));
+  return text === stringifyJson(args) ? { arguments: args } : { arguments: args, verbatimArguments: text };
+}
+
+/** A call's arguments for writing as JSON, in which a `2.0` that was kept is still a float. */
+export function argumentsToWrite({ arguments: args, verbatimArguments }: Arguments): JsonObject {
+  return verbatimArguments === undefined ? args : parseWithNumberTypes(verbatimArguments);
 }
 
 export interface ToolResult {

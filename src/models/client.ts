@@ -62,12 +62,12 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
   let completedOnce = false;
 
   /** Sends one request, and gives its reply's JSON whether or not that came as a stream. */
-  async function post(fields: JsonObject, signal: AbortSignal | undefined): Promise<JsonObject> {
+  async function post(fields: JsonObject, { signal, verbatim }: ModelRequest): Promise<JsonObject> {
     const streamed = api === "messages" && Number(fields.max_tokens) > MAX_UNSTREAMED_TOKENS;
     const url = (streamed && endpoint.streamUrl) || endpoint.url;
     const timeoutMs = (timeout ?? (streamed ? STREAM_TIMEOUT_SECONDS : TIMEOUT_SECONDS)) * 1000;
     const json = wireJson(streamed ? { ...fields, stream: true } : fields);
-    const body = await send(url, json, { timeoutMs, streamed, signal });
+    const body = await send(url, json, { timeoutMs, streamed, verbatim, signal });
     if (body instanceof EventStream) return messageOfEvents(body.events);
     if (isJsonObject(body)) return body;
     throw Array.isArray(body)
@@ -84,7 +84,7 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
       const asked = quirks.has("schema_refused") ? { ...request, responseSchema: undefined } : request;
       const fields = merge({ model: target.name, max_tokens, ...format.conversation(asked, target) }, parameters);
       try {
-        const body = await post(fields, request.signal);
+        const body = await post(fields, request);
         const reply = body.error || body.object === "error" ? classify(200, body) : format.read(body);
         const tokens = format.tokens(body.usage);
         const { input, cachedInput, output, reasoning } = tokens;

@@ -37,7 +37,15 @@ export interface Usage {
   readonly costUsd: number | null;
 }
 
-export interface ModelRequest {
+/** What a benchmark needs of the requests to its agent and its user. */
+export interface RequestStyle {
+  /** The reply's calls keep `2.0` apart from 2, in `verbatimArguments`. */
+  readonly verbatim?: boolean | undefined;
+  /** Earlier calls and the choice of tools are worded as a Python program has LiteLLM word them. */
+  readonly likeLiteLlm?: boolean | undefined;
+}
+
+export interface ModelRequest extends RequestStyle {
   readonly messages: readonly ModelMessage[];
   readonly tools?: readonly ToolSpec[] | undefined;
   /** Asks for a reply that fits this JSON Schema, where the wire format can say so. */

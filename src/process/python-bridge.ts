@@ -1,7 +1,8 @@
 import { StageError } from "../errors/stage-error.js";
 import { packagePath } from "../package/package-info.js";
-import { parseJson, stringifyJson } from "../world/exact-number.js";
+import { stringifyJson } from "../world/exact-number.js";
 import type { Json, JsonObject } from "../world/json.js";
+import { parseWithNumberTypes } from "../world/python-numbers.js";
 import type { StdioTarget } from "./child-channel.js";
 import { RpcProcess } from "./rpc-process.js";
 
@@ -66,7 +67,7 @@ function wellFormed<T>(value: T): T {
   if (!holdsHalfPair(value)) return value;
   // JSON escapes only the halves that stand alone.
   const mend = (escaped: string): string => (escaped.length === 2 ? escaped : "\uFFFD");
-  return parseJson(stringifyJson(value).replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, mend));
+  return parseWithNumberTypes(stringifyJson(value).replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, mend));
 }
 
 function holdsHalfPair(value: unknown): boolean {

@@ -1,4 +1,4 @@
-import type { Message, ToolCall } from "../events/transcript.js";
+import { argumentsToWrite, keptVerbatim, type Message, type ToolCall } from "../events/transcript.js";
 import type { WireMessage } from "./replies.js";
 
 export type WireCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
@@ -8,11 +8,12 @@ export type LooseWireMessage = WireMessage | WireCall;
 
 const NONE = {};
 
-function wireCall({ name, arguments: args, id, parseError }: ToolCall) {
+function wireCall(call: ToolCall) {
+  const { name, id, parseError } = call;
   return {
     T: "ToolCall",
     name,
-    arguments: args,
+    arguments: argumentsToWrite(call),
     id,
     metadata: parseError === undefined ? NONE : { error: parseError },
   } as const;
@@ -43,7 +44,7 @@ export function wireMessages(
 }
 
 function callOf({ id, name, arguments: args, metadata }: WireCall): ToolCall {
-  return { id, name, arguments: args, ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
+  return { id, name, ...keptVerbatim(args), ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
 }
 
 /** Messages as a transcript. Reasoning and system messages are not part of one. */

@@ -40,7 +40,7 @@ function entry(speaker: string, text: string): string {
 function messageEntries(message: RecordedMessage, full: boolean): string[] {
   if (message.role === "calls") {
     return message.calls.map((call) =>
-      entry("call", `${call.name} ${call.raw_arguments ?? stringifyJson(call.arguments)}`),
+      entry("call", `${call.name} ${call.raw_arguments ?? call.verbatim_arguments ?? stringifyJson(call.arguments)}`),
     );
   }
   if (message.role !== "tool") return [entry(message.role === "user" ? "user" : "agent", message.text)];

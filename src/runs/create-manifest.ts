@@ -64,6 +64,7 @@ async function describeScenario(scenario: ScenarioFacts, { tasks, promptFiles = 
     evaluation_only: rules.evaluationOnly,
     ...(rules.needsUserModel && { needs_user_model: true }),
     ...(rules.turns.arguments === "verbatim" && { verbatim_arguments: true }),
+    ...(rules.turns.requests === "litellm" && { litellm_requests: true }),
     ...(rules.turns.agentEnds === "never" && { only_user_ends: true }),
   };
   const hash_without_prompts = scenario.hashWithoutPrompts?.(promptFiles);

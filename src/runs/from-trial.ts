@@ -17,8 +17,8 @@ export function usageOf(recorded: RecordedUsage): Usage {
   };
 }
 
-function callFrom({ parse_error, raw_arguments, ...call }: RecordedCall): ToolCall {
-  return { ...call, parseError: parse_error, rawArguments: raw_arguments };
+function callFrom({ parse_error, raw_arguments, verbatim_arguments, ...call }: RecordedCall): ToolCall {
+  return { ...call, parseError: parse_error, rawArguments: raw_arguments, verbatimArguments: verbatim_arguments };
 }
 
 function resultFrom({ direct_response, ...result }: RecordedResult): ToolResult {

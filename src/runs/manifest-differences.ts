@@ -24,7 +24,12 @@ function comparable(manifest: Manifest): JsonObject {
       {
         ...scenario,
         // Older runs lack these, which follow from the scenario and so can't differ by themselves.
-        rules: { ...scenario.rules, needs_user_model: undefined, verbatim_arguments: undefined },
+        rules: {
+          ...scenario.rules,
+          needs_user_model: undefined,
+          verbatim_arguments: undefined,
+          litellm_requests: undefined,
+        },
         prompts: scenario.prompts.map((hash) => prompts[hash] ?? hash).join("\n\n"),
         tools: byName(toolsets[toolset] ?? [], ({ name: tool, ...spec }) => [tool, spec]),
       },

@@ -20,9 +20,10 @@ const scenario = z.object({
     context_overflow: z.string(),
     closing_line: z.boolean(),
     evaluation_only: z.boolean(),
-    /** These three are written only where they hold. */
+    /** These four are written only where they hold. */
     needs_user_model: z.boolean().optional(),
     verbatim_arguments: z.boolean().optional(),
+    litellm_requests: z.boolean().optional(),
     only_user_ends: z.boolean().optional(),
   }),
   provenance: jsonObject,

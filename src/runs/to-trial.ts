@@ -40,8 +40,22 @@ export function recordedUsage(usage: Usage): RecordedUsage {
   };
 }
 
-function recordedCall({ id, name, arguments: args, parseError, rawArguments }: ToolCall): RecordedCall {
-  return { id, name, arguments: args, parse_error: parseError, raw_arguments: rawArguments };
+function recordedCall({
+  id,
+  name,
+  arguments: args,
+  parseError,
+  rawArguments,
+  verbatimArguments,
+}: ToolCall): RecordedCall {
+  return {
+    id,
+    name,
+    arguments: args,
+    parse_error: parseError,
+    raw_arguments: rawArguments,
+    verbatim_arguments: verbatimArguments,
+  };
 }
 
 function recordedResult({ role, id, name, content, error, directResponse }: ToolResult): RecordedResult {

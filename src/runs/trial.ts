@@ -2,8 +2,10 @@ import { z } from "zod";
 import { VERDICTS } from "../episode/record.js";
 import { STAGES } from "../errors/stage-error.js";
 import { TOOL_FAILURES } from "../events/transcript.js";
+import { tryParseJson } from "../files/json-text.js";
+import { deeperThan, isJsonObject } from "../world/json.js";
 import type { Row } from "../world/table-spec.js";
-import { contentHash, count, json, jsonObject, userKind } from "./fields.js";
+import { contentHash, count, DEEPEST, json, jsonObject, userKind } from "./fields.js";
 
 const amount = z.number().nonnegative().nullable();
 
@@ -85,12 +87,18 @@ const userNote = z.object({
     .optional(),
 });
 
+function isArgumentsText(text: string): boolean {
+  const value = tryParseJson(text);
+  return isJsonObject(value) && !deeperThan(value, DEEPEST);
+}
+
 const call = z.object({
   id: z.string(),
   name: z.string(),
   arguments: jsonObject,
   parse_error: z.string().optional(),
   raw_arguments: z.string().optional(),
+  verbatim_arguments: z.string().refine(isArgumentsText, "expected a JSON object as text").optional(),
 });
 
 const result = z.object({

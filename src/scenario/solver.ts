@@ -24,8 +24,8 @@ export interface SolverAgent {
 
 /** For a solution that is a recorded list of calls, some of them the user's. */
 export interface BothSides {
-  /** Makes one call for that side. A tool's refusal is logged and passed over. */
-  call(by: "agent" | "user", tool: string, args: JsonObject): Promise<void>;
+  /** Makes one call for that side. `args` may be JSON text. A tool's refusal is logged and passed over. */
+  call(by: "agent" | "user", tool: string, args: JsonObject | string): Promise<void>;
 }
 
 export interface Variation {

@@ -14,8 +14,10 @@ export interface TurnPolicy {
   readonly textWithCalls: "dropped" | "kept" | "own_turn" | "ends";
   /** A message without text goes to the user like any other, or ends the episode as an `agent_error`. */
   readonly emptyMessage: "sent" | "ends";
-  /** Arguments are read as models mean them, or reach the tools as they were written, nulls included. */
+  /** Arguments are read as models mean them, or reach the tools as they were written, nulls and `2.0` included. */
   readonly arguments: "read" | "verbatim";
+  /** Requests to the agent's model are worded in afterstate's way, or as a Python program has LiteLLM word them. */
+  readonly requests: "own" | "litellm";
   /** The call that reaches the limit of turns ends the episode, or the agent's next action does, unrun. */
   readonly turnLimit: "at_once" | "at_next_action";
   /** The finish reason when there is a message and no user to answer it. */
@@ -26,6 +28,9 @@ export interface TurnPolicy {
   readonly maxErrors: number;
 }
 
+export const takesVerbatim = ({ rules }: { readonly rules: { readonly turns: TurnPolicy } }): boolean =>
+  rules.turns.arguments === "verbatim";
+
 /** The policy of a scenario folder. */
 export const DEFAULT_TURN_POLICY: TurnPolicy = {
   agentEnds: "mark",
@@ -33,6 +38,7 @@ export const DEFAULT_TURN_POLICY: TurnPolicy = {
   textWithCalls: "dropped",
   emptyMessage: "sent",
   arguments: "read",
+  requests: "own",
   turnLimit: "at_once",
   noUserReason: "done",
   maxSteps: Number.POSITIVE_INFINITY,

@@ -4,6 +4,7 @@ import { pino } from "pino";
 import type { Actors } from "../actors/actors.js";
 import type { Recorder } from "../runs/recorder.js";
 import type { Scenario } from "../scenario/scenario.js";
+import { takesVerbatim } from "../scenario/turn-policy.js";
 import { playgroundRoutes } from "../web/playground.js";
 import { type AccessRules, guardAccess } from "./access.js";
 import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
@@ -107,9 +108,10 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   }
   playgroundRoutes(app);
   metricsRoute(app, context, scenarios);
+  const verbatim = scenarios.some(takesVerbatim);
   for (const mount of MOUNTS) {
     const find = baseFinder(mount, scenarios);
-    const mounted: MountContext = { ...context, mount, baseOf: (request) => find(request.params) };
+    const mounted: MountContext = { ...context, mount, verbatim, baseOf: (request) => find(request.params) };
     await app.register(
       async (scope) => {
         for (const routes of ROUTES) routes(scope, mounted);

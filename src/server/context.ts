@@ -27,6 +27,8 @@ export interface ServerContext {
 /** The context of the routes under one mount. */
 export interface MountContext extends ServerContext {
   readonly mount: Mount;
+  /** One of the scenarios takes arguments verbatim. Only then is it worth noting which numbers are floats. */
+  readonly verbatim: boolean;
   baseOf(request: FastifyRequest): Base;
 }
 

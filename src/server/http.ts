@@ -13,6 +13,8 @@ declare module "fastify" {
     jsonRpc?: boolean;
     /** The body may carry what an agent wrote. See `readRequest`. */
     fromAgent?: boolean;
+    /** That may be for a scenario that takes arguments verbatim. */
+    verbatim?: boolean;
   }
 }
 
@@ -33,7 +35,8 @@ export function readBodiesAsJson(app: FastifyInstance, limits: Limits): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, body: Buffer) => {
     if (body.length === 0) return undefined;
-    return request.routeOptions.config.fromAgent ? readRequest(body, limits) : readJson(body, limits);
+    const { fromAgent, verbatim } = request.routeOptions.config;
+    return fromAgent ? readRequest(body, limits, verbatim) : readJson(body, limits);
   });
 }
 

@@ -14,7 +14,8 @@ export interface Parting {
   readonly from: readonly [number, number];
 }
 
-export const callKey = (call: Call): string => `${call.name} ${call.raw_arguments ?? canonicalJson(call.arguments)}`;
+export const callKey = (call: Call): string =>
+  `${call.name} ${call.raw_arguments ?? call.verbatim_arguments ?? canonicalJson(call.arguments)}`;
 
 /** Results follow their batch in order. Ids can't be relied on: a model may repeat them. */
 export function resultOf(transcript: Transcript, batch: number, nth: number) {

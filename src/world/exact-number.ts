@@ -91,6 +91,9 @@ function exact(text: string): ExactNumber {
   return new Digits(WHOLE_NUMBER.test(text) ? text : canonicalDigits(text)) as unknown as ExactNumber;
 }
 
+/** A number that `stringifyJson` writes as this literal, which has no capital E. It is of no use in a comparison. */
+export const spelledAs = (literal: string): ExactNumber => new Digits(literal) as unknown as ExactNumber;
+
 /** The number that decimal text or a bigint stands for. Undefined for text that is no decimal number. */
 export function numberFrom(value: string | bigint): number | ExactNumber | undefined {
   const text = String(value);

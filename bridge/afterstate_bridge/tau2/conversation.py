@@ -6,28 +6,20 @@ from typing import Any
 from tau2.data_model.message import AssistantMessage, ToolCall, ToolMessage, UserMessage
 
 from ..channel import Json
-from .domains import Domain
 
 Message = Any
 
 
-def tool_call(domain: Domain, id: str, name: str, arguments: Json, requestor: str) -> Any:  # noqa: ANN401
-    """JavaScript writes 2.0 as 2, so a whole number becomes a float where the tool declares one."""
-    declared = domain.tools[requestor].get(name, {}).get("inputSchema", {}).get("properties", {})
-
-    def typed(key: str, value: object) -> object:
-        is_float = type(value) is int and abs(value) < 2**53 and declared.get(key, {}).get("type") == "number"
-        return float(str(value)) if is_float else copy.deepcopy(value)
-
-    given = {key: typed(key, value) for key, value in arguments.items()}
-    return ToolCall(id=id, name=name, arguments=given, requestor=requestor)
+def tool_call(id: str, name: str, arguments: Json, requestor: str) -> Any:  # noqa: ANN401 - the benchmark's ToolCall
+    """A tool may keep an argument and change it later, so the call gets a copy."""
+    return ToolCall(id=id, name=name, arguments=copy.deepcopy(arguments), requestor=requestor)
 
 
-def messages_from(domain: Domain, messages: list[Json]) -> list[Message]:
+def messages_from(messages: list[Json]) -> list[Message]:
     def read(message: Json) -> Message:
         if message["role"] == "tool":
             return ToolMessage(**message)
-        calls = [tool_call(domain, **call) for call in message.get("tool_calls") or []]
+        calls = [tool_call(**call) for call in message.get("tool_calls") or []]
         kind = UserMessage if message["role"] == "user" else AssistantMessage
         return kind(role=message["role"], content=message["content"], tool_calls=calls or None)
 

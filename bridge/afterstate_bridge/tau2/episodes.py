@@ -11,11 +11,11 @@ from tau2.user.user_simulator_base import is_valid_user_history_message
 
 from ..channel import Json
 from .conversation import Question, answer_with, messages_from, tool_call
-from .domains import Domain, Environment, domain_named
+from .domains import Environment, domain_named
 
 MAX_TOOL_CPU_SECONDS = 2
 
-_worlds: dict[str, tuple[Domain, Environment]] = {}
+_worlds: dict[str, Environment] = {}
 
 
 def _time_is_up(*_: object) -> NoReturn:
@@ -41,18 +41,18 @@ def open_world(world: str, domain: str, task: str) -> Json:
     found = domain_named(domain)
     environment = found.started_world(found.tasks[task])
     prompt = found.prompt_in(environment)
-    _worlds[world] = (found, environment)
+    _worlds[world] = environment
     return {"prompt": None if prompt == found.prompt else prompt}
 
 
 def call_tool(world: str, name: str, arguments: Json, requestor: str) -> Json:
     if world not in _worlds:
         return {"lost": True}
-    domain, environment = _worlds[world]
+    environment = _worlds[world]
     toolkit = environment.user_tools if requestor == "user" else environment.tools
     try:
         with _time_limit():
-            result = environment.get_response(tool_call(domain, "call", name, arguments, requestor))
+            result = environment.get_response(tool_call("call", name, arguments, requestor))
         content, failed = result.content, result.error
     except (ValueError, TimeoutError, RecursionError) as error:
         # The benchmark catches what a tool raises. This is a result that the arguments made impossible to write.
@@ -71,7 +71,7 @@ def user_request(domain: str, task: str, messages: list[Json]) -> Json:
     """What the benchmark's user asks its model at the end of this conversation."""
     found = domain_named(domain)
     user = found.user(found.tasks[task])
-    *earlier, last = filter(is_valid_user_history_message, messages_from(found, messages))
+    *earlier, last = filter(is_valid_user_history_message, messages_from(messages))
     answer_with(user_simulator, None)
     try:
         user.generate_next_message(last, user.get_init_state(earlier))

@@ -1,5 +1,6 @@
 """What is installed, and its tasks. A fault that a person must mend is answered as `problem`."""
 
+import json
 import platform
 from importlib import import_module, metadata, util
 from typing import Any
@@ -95,7 +96,8 @@ def catalog(domain: str) -> list[Json]:
             "assertions": len(judged_assertions(task)),
             "idlePasses": idle_passes(found, task),
             "actions": [
-                {"requestor": action.requestor, "name": action.name, "arguments": action.arguments}
+                # As text, in which 2.0 stays 2.0.
+                {"requestor": action.requestor, "name": action.name, "arguments": json.dumps(action.arguments)}
                 for action in (criteria and criteria.actions) or []
             ],
             "mustSay": (criteria and criteria.communicate_info) or [],

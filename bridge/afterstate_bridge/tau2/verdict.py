@@ -70,7 +70,7 @@ def _played_golden(domain: Domain, task: Task) -> Environment:
     """The evaluator's golden world is never synced, which shows where the user has a database of its own."""
     world = domain.started_world(task)
     for action in task.evaluation_criteria.actions or []:
-        world.get_response(tool_call(domain, "golden", action.name, action.arguments, action.requestor))
+        world.get_response(tool_call("golden", action.name, action.arguments, action.requestor))
     return world
 
 
@@ -99,7 +99,7 @@ def _graded(domain: Domain, task: Task, messages: list[Message], ending: str) ->
 def grade(domain: str, task: str, messages: list[Json], ending: str, judgement: str | None = None) -> Json:
     """Answers with `question` when it needs the judge, whose reply then comes as `judgement`."""
     found = domain_named(domain)
-    chosen, conversation = found.tasks[task], messages_from(found, messages)
+    chosen, conversation = found.tasks[task], messages_from(messages)
     answer_with(evaluator_nl_assertions, judgement)
     if ending in GRADED_ENDINGS and judged_assertions(chosen):
         try:

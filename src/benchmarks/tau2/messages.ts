@@ -1,11 +1,11 @@
 // An episode's log as the benchmark's own messages.
 import { type Event, type UserCallsEvent, withUserCalls } from "../../events/event.js";
-import type { ToolCall, ToolResult } from "../../events/transcript.js";
+import { argumentsToWrite, type ToolCall, type ToolResult } from "../../events/transcript.js";
 import type { JsonObject } from "../../world/json.js";
 
 export type Requestor = "assistant" | "user";
 
-export interface Tau2Call {
+interface Tau2Call {
   readonly id: string;
   readonly name: string;
   readonly arguments: JsonObject;
@@ -53,7 +53,7 @@ function exchange(requestor: Requestor, text: string | undefined, answered: read
   const tool_calls = answered.map(({ call }) => ({
     id: call.id,
     name: call.name,
-    arguments: call.arguments,
+    arguments: argumentsToWrite(call),
     requestor,
   }));
   const results = answered.map(({ call, result }): Tau2Message => {

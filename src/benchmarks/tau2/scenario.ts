@@ -21,6 +21,7 @@ function turnsOf(maxSteps: number, maxErrors: number, enforceProtocol: boolean):
     textWithCalls: enforceProtocol ? "ends" : "kept",
     emptyMessage: "ends",
     arguments: "verbatim",
+    requests: "litellm",
     noUserReason: "no_user_llm",
     maxSteps,
     maxErrors,

@@ -3,7 +3,6 @@ import { InputError } from "../../errors/input-error.js";
 import { cached } from "../../files/cache.js";
 import { type PythonBridge, PythonError } from "../../process/python-bridge.js";
 import type { Catalog, CatalogSplit, Task } from "../../scenario/scenario.js";
-import type { JsonObject } from "../../world/json.js";
 import type { Domain } from "./installation.js";
 import { TAU2 } from "./options.js";
 
@@ -13,14 +12,12 @@ const entriesSchema = z.array(
     split: z.enum(["train", "test", "base"]),
     assertions: z.int(),
     idlePasses: z.boolean(),
-    actions: z.array(
-      z.object({ requestor: z.enum(["assistant", "user"]), name: z.string(), arguments: z.custom<JsonObject>() }),
-    ),
+    actions: z.array(z.object({ requestor: z.enum(["assistant", "user"]), name: z.string(), arguments: z.string() })),
     mustSay: z.array(z.string()),
   }),
 );
 
-/** `assertions` counts those that a judge decides, and `actions` are the golden ones. */
+/** `assertions` counts those that a judge decides, and `actions` are the golden ones, with their arguments as JSON text. */
 export type Tau2Task = Task & z.infer<typeof entriesSchema>[number] & { readonly domain: Domain };
 
 export const IDLE_PASSES = "idle_passes";

@@ -48,6 +48,8 @@ export function simulatedUser({ domain, id }: Tau2Task, bridge: PythonBridge): U
       const { message } = await (user as Model).complete({
         messages: modelMessages(asked.messages, made, natives),
         tools: domain.userTools.filter(({ name }) => asked.tools.includes(name)),
+        verbatim: true,
+        likeLiteLlm: true,
       });
       const { text, calls, native } = message;
       if (calls[0]) {

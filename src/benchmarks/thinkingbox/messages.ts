@@ -1,5 +1,5 @@
 import { DONE_MARK } from "../../episode/prompts.js";
-import type { Message } from "../../events/transcript.js";
+import { argumentsToWrite, type Message } from "../../events/transcript.js";
 import type { WireMessage } from "../../protocol/replies.js";
 import type { LooseWireMessage, WireCall } from "../../protocol/wire-messages.js";
 import type { JsonObject } from "../../world/json.js";
@@ -32,9 +32,10 @@ export function toNative(transcript: readonly Message[], endTurnTools: readonly 
 
   for (const [index, message] of transcript.entries()) {
     if (message.role === "calls") {
-      unanswered = message.calls.map(({ id, name, arguments: args, parseError }) => {
+      unanswered = message.calls.map((call) => {
+        const { id, name, parseError } = call;
         const metadata = { error: parseError ?? null, ...(endTurnTools.includes(name) && { is_end_turn_tool: true }) };
-        return { T: "ToolCall", name, arguments: args, id, metadata };
+        return { T: "ToolCall", name, arguments: argumentsToWrite(call), id, metadata };
       });
       const ending = unanswered.filter((call) => call.metadata.is_end_turn_tool);
       for (const call of ending) respond(call, "");

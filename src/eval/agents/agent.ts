@@ -2,7 +2,7 @@ import type { ToolSpec } from "../../backends/backend.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/episode-state.js";
 import type { Message } from "../../events/transcript.js";
-import type { Model } from "../../models/model.js";
+import type { Model, RequestStyle } from "../../models/model.js";
 import type { AgentKind } from "../../runs/index.js";
 import type { Rules, Task } from "../../scenario/scenario.js";
 import type { JsonObject } from "../../world/json.js";
@@ -21,6 +21,7 @@ export interface Opening {
 export interface Seat {
   readonly opening: Opening;
   readonly contextOverflow: Rules["contextOverflow"];
+  readonly requestStyle: RequestStyle;
   /** The most calls that one turn may hold. */
   readonly batchCalls: number;
   /** For agents that need the episode itself. Absent on a server. */

@@ -43,7 +43,7 @@ async function converse(model: Model, seat: Seat, log: AgentLog, signal: AbortSi
   for (let first = true; ; first = false) {
     log.checkpoint();
     signal.throwIfAborted();
-    const completion = await ask(model, { messages, tools, first, signal }, log);
+    const completion = await ask(model, { messages, tools, first, signal, ...seat.requestStyle }, log);
     const message = withinLimit(completion.message, seat.batchCalls);
     const { text, calls, reasoning } = message;
     if (completion.truncated) log.flags.add("truncated");

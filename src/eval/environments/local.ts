@@ -10,6 +10,7 @@ import { blame } from "../../errors/stage-error.js";
 import { completeRecord, createManifest, type Manifest, recordOf, type Trial } from "../../runs/index.js";
 import type { Scenario, Task } from "../../scenario/scenario.js";
 import { findTask } from "../../scenario/select-task.js";
+import { takesVerbatim } from "../../scenario/turn-policy.js";
 import type { Agent, Seat } from "../agents/agent.js";
 import { type ClaimsResult, judgeClaims } from "../claims.js";
 import type { TrialJob } from "../executor.js";
@@ -122,6 +123,7 @@ export function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimi
   return {
     opening: { prompts, tools: opening.tools, history: [...episode.transcript] },
     contextOverflow: scenario.rules.contextOverflow,
+    requestStyle: { verbatim: takesVerbatim(scenario), likeLiteLlm: scenario.rules.turns.requests === "litellm" },
     batchCalls,
     local: { episode, task },
     call: (requests, aside) => episode.call(requests, aside),

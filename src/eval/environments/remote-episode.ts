@@ -113,9 +113,11 @@ export class RemoteEpisode implements TrialEpisode {
 
   private seatAt(opening: Seat["opening"]): Seat {
     this.transcript.push(...opening.history);
+    const rules = this.scenario?.rules;
     return {
       opening: { ...opening, prompts: withOwnInstructions(opening.prompts, this.agent.instructions?.text) },
-      contextOverflow: this.scenario?.rules.context_overflow === "graded" ? "graded" : "system_error",
+      contextOverflow: rules?.context_overflow === "graded" ? "graded" : "system_error",
+      requestStyle: { verbatim: rules?.verbatim_arguments, likeLiteLlm: rules?.litellm_requests },
       batchCalls: this.server.plan.batch_calls,
       call: (requests, aside) => this.call(requests, aside),
       say: (text) => this.say(text),

@@ -2,6 +2,7 @@ import type { Dispatcher } from "undici";
 import { messageOf } from "../../errors/stage-error.js";
 import { parseJson } from "../../world/exact-number.js";
 import { isJsonObject } from "../../world/json.js";
+import { noteNumberTypes } from "../../world/python-numbers.js";
 import { classify } from "./classify.js";
 import type { Endpoint } from "./endpoint.js";
 import { Refusal } from "./refusal.js";
@@ -15,10 +16,10 @@ const MAX_STREAM_SILENCE_MS = 600_000;
 export class EventStream {
   readonly events: unknown[];
 
-  constructor(text: string) {
+  constructor(text: string, verbatim = false) {
     this.events = text.split(/\r?\n\r?\n/).flatMap((event) => {
       const data = event.split(/\r?\n/).flatMap((line) => (line.startsWith("data:") ? [line.slice(5)] : []));
-      return data.length > 0 ? [parse(data.join("\n"))] : [];
+      return data.length > 0 ? [parse(data.join("\n"), verbatim)] : [];
     });
   }
 }
@@ -33,6 +34,8 @@ interface SendOptions {
   readonly timeoutMs: number;
   /** The body asks for a stream, so a long silence is a failure even before the timeout. */
   readonly streamed?: boolean | undefined;
+  /** Notes which of the reply's numbers are floats, since it may hold a call's arguments as an object. */
+  readonly verbatim?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -43,7 +46,7 @@ export function transportTo(endpoint: Endpoint): Send {
     url: URL,
     body: string | undefined,
     signal: AbortSignal,
-    streamed: boolean,
+    { streamed, verbatim }: SendOptions,
   ): Promise<unknown> {
     dispatcher ??= dispatcherFor(endpoint);
     const headers = await endpoint.headers();
@@ -58,10 +61,12 @@ export function transportTo(endpoint: Endpoint): Send {
     });
     const text = await readBody(reply.body);
     if (reply.statusCode >= 300) throw classify(reply.statusCode, parse(text), reply.headers);
-    return streamed && /event-stream/.test(`${reply.headers["content-type"]}`) ? new EventStream(text) : parse(text);
+    const isStream = streamed && /event-stream/.test(`${reply.headers["content-type"]}`);
+    return isStream ? new EventStream(text, verbatim) : parse(text, verbatim);
   }
 
-  return async (url, body, { timeoutMs, streamed = false, signal }) => {
+  return async (url, body, options) => {
+    const { timeoutMs, signal } = options;
     signal?.throwIfAborted();
     const attempt = new AbortController();
     const abort = (): void => attempt.abort(signal?.reason);
@@ -72,7 +77,7 @@ export function transportTo(endpoint: Endpoint): Send {
       attempt.signal.addEventListener("abort", () => reject(attempt.signal.reason));
     });
     try {
-      return await Promise.race([aborted, exchange(url, body, attempt.signal, streamed)]);
+      return await Promise.race([aborted, exchange(url, body, attempt.signal, options)]);
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof Refusal ? error : connectionFailure(error);
@@ -112,9 +117,10 @@ export async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-function parse(text: string): unknown {
+function parse(text: string, verbatim = false): unknown {
   try {
-    return parseJson(text);
+    const value = parseJson(text);
+    return verbatim ? noteNumberTypes(value, text) : value;
   } catch {
     return text;
   }

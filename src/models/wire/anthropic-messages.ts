@@ -1,4 +1,5 @@
 import { InputError } from "../../errors/input-error.js";
+import { argumentsToWrite } from "../../events/transcript.js";
 import { type JsonObject, objectOf } from "../../world/json.js";
 import { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelMessage } from "../model.js";
@@ -120,8 +121,8 @@ function encode(message: ModelMessage): JsonObject[] {
 }
 
 function replay(message: AssistantMessage): JsonObject[] {
-  const calls: JsonObject[] = message.calls.map(({ id, name, arguments: input }) => {
-    return { type: "tool_use", id: wireId(id, CALL_ID), name: wireName(name), input };
+  const calls: JsonObject[] = message.calls.map((call) => {
+    return { type: "tool_use", id: wireId(call.id, CALL_ID), name: wireName(call.name), input: argumentsToWrite(call) };
   });
   const native = itemsOf("messages", message);
   const kept = (native.length > 0 ? native : [{ type: "text", text: message.text }]).flatMap((block: JsonObject) => {

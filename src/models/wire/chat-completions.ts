@@ -1,12 +1,13 @@
 import { isJsonObject, type JsonObject, objectOf } from "../../world/json.js";
 import { classify } from "../http/classify.js";
 import { Refusal } from "../http/refusal.js";
-import type { ModelMessage } from "../model.js";
+import type { ModelMessage, RequestStyle } from "../model.js";
 import { geminiSchema } from "./gemini-schema.js";
 import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
 import { CACHE_MARK, marksPrompts } from "./prompt-cache.js";
 import {
+  argumentsText,
   counts,
   itemsOf,
   objectsIn,
@@ -14,7 +15,6 @@ import {
   type Target,
   textOf,
   type WireFormat,
-  wireJson,
 } from "./wire-format.js";
 
 const MISTRAL_MODEL = /(?:mi[sx]|minis|codes|devs|magis|pix)tral/i;
@@ -35,7 +35,7 @@ export const chatCompletions: WireFormat = {
     };
   },
 
-  conversation({ messages, tools = [], responseSchema }, target) {
+  conversation({ messages, tools = [], responseSchema, likeLiteLlm }, target) {
     const nineCharacters = target.quirks.has("call_id_format") || MISTRAL_MODEL.test(target.name);
     const ids = nineCharacters ? /^[a-zA-Z\d]{9}$/ : /./s;
     const functions = tools.map(({ name, description, inputSchema }) => ({
@@ -46,10 +46,14 @@ export const chatCompletions: WireFormat = {
         parameters: schemaFor(target, inputSchema),
       },
     }));
-    const encoded = messages.map((message) => encode(message, ids));
+    const encoded = messages.map((message) => encode(message, ids, { likeLiteLlm }, target));
     return {
       messages: marksPrompts(target) ? withCacheMarks(encoded) : encoded,
-      ...(tools.length > 0 && { tools: functions, parallel_tool_calls: target.config.parallel_tool_calls }),
+      ...(tools.length > 0 && {
+        tools: functions,
+        tool_choice: likeLiteLlm ? "auto" : undefined,
+        parallel_tool_calls: target.config.parallel_tool_calls,
+      }),
       response_format: responseSchema && { type: "json_schema", json_schema: responseSchema },
     };
   },
@@ -138,7 +142,7 @@ function withCacheMarks(messages: readonly JsonObject[]): JsonObject[] {
   });
 }
 
-function encode(message: ModelMessage, ids: RegExp): JsonObject {
+function encode(message: ModelMessage, ids: RegExp, style: RequestStyle, target: Target): JsonObject {
   if (message.role === "tool")
     return { role: "tool", tool_call_id: wireId(message.callId, ids), content: message.text };
   if (message.role !== "assistant") return { role: message.role, content: message.text };
@@ -147,11 +151,12 @@ function encode(message: ModelMessage, ids: RegExp): JsonObject {
   const calls = message.calls.map((call, index) => ({
     id: wireId(call.id, ids),
     type: "function",
-    function: { name: wireName(call.name), arguments: wireJson(call.arguments) },
+    function: { name: wireName(call.name), arguments: argumentsText(call, style) },
     ...ofCalls[index],
   }));
-  // Never null, which Ollama refuses.
-  return { role: "assistant", content: message.text, ...own, tool_calls: calls };
+  // Never null, which Ollama refuses. LiteLLM leaves it out, which only OpenAI is known to take.
+  const content = !message.text && style.likeLiteLlm && isOpenAi(target) ? undefined : message.text;
+  return { role: "assistant", content, ...own, tool_calls: calls };
 }
 
 function pick(source: JsonObject, ...fields: string[]): JsonObject {

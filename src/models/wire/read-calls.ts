@@ -1,8 +1,10 @@
 import { holdsInfinity } from "../../backends/unsendable.js";
 import { messageOf } from "../../errors/stage-error.js";
+import { keptVerbatim } from "../../events/transcript.js";
 import { jsonBytes } from "../../files/json-text.js";
 import { parseJson, stringifyJson } from "../../world/exact-number.js";
 import { deeperThan, isJsonObject, maxExactNumbers } from "../../world/json.js";
+import { noteNumberTypes } from "../../world/python-numbers.js";
 import type { ModelRequest, ModelToolCall } from "../model.js";
 import { wireName } from "./names.js";
 import { textOf, type WireCall } from "./wire-format.js";
@@ -15,10 +17,13 @@ const LONGEST_NAME = 128;
 const LONGEST_ID = 256;
 const LONGEST_RAW = 16_384;
 
-type Arguments = Pick<ModelToolCall, "arguments" | "parseError" | "rawArguments">;
+type Arguments = Pick<ModelToolCall, "arguments" | "parseError" | "rawArguments" | "verbatimArguments">;
 
 /** Gives every call a unique id and arguments that are safe to run, send and store. Never throws. */
-export function readCalls(calls: readonly WireCall[], { messages, tools = [] }: ModelRequest): ModelToolCall[] {
+export function readCalls(
+  calls: readonly WireCall[],
+  { messages, tools = [], verbatim }: ModelRequest,
+): ModelToolCall[] {
   if (calls.length === 0) return [];
   const used = new Set(
     messages.flatMap((message) => (message.role === "assistant" ? message.calls.map(({ id }) => id) : [])),
@@ -33,14 +38,18 @@ export function readCalls(calls: readonly WireCall[], { messages, tools = [] }: 
     }
     used.add(id);
     const name = textOf(call.name).slice(0, LONGEST_NAME);
-    const read = readArguments(call.arguments, room);
-    room -= jsonBytes(read);
+    const read = readArguments(call.arguments, verbatim, room);
+    // Only one form of the arguments travels.
+    room -= jsonBytes({ ...read, verbatimArguments: undefined });
     return { id, name: names.get(name) ?? name, ...read };
   });
 }
 
-/** Arguments as a model wrote them: an object, its JSON text, or nothing. `room` is the bytes that they may take. */
-export function readArguments(written: unknown, room = TURN_BYTES): Arguments {
+/**
+ * Arguments as a model wrote them: an object, its JSON text, or nothing. `verbatim` keeps `2.0` apart from 2, and
+ * `room` is the bytes that they may take.
+ */
+export function readArguments(written: unknown, verbatim = false, room = TURN_BYTES): Arguments {
   const refuse = (problem: string): Arguments => ({
     arguments: {},
     parseError: `The arguments ${problem}.`,
@@ -61,7 +70,8 @@ export function readArguments(written: unknown, room = TURN_BYTES): Arguments {
   if (holdsInfinity(value)) return refuse("hold a number that is too large");
   if (jsonBytes(value) > Math.max(room, 2))
     return refuse(`are too large: one turn's calls may hold ${TURN_BYTES} bytes`);
-  return { arguments: value };
+  if (!verbatim) return { arguments: value };
+  return keptVerbatim(typeof written === "string" ? noteNumberTypes(value, written) : value);
 }
 
 function rawText(written: unknown): string | undefined {

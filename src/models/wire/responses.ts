@@ -1,9 +1,9 @@
 import { type JsonObject, objectOf } from "../../world/json.js";
 import { Refusal } from "../http/refusal.js";
-import type { AssistantMessage, ModelMessage } from "../model.js";
+import type { AssistantMessage, ModelMessage, RequestStyle } from "../model.js";
 import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
-import { counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat, wireJson } from "./wire-format.js";
+import { argumentsText, counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
 
 const CALL_ID = /^.{1,64}$/s;
 
@@ -17,7 +17,7 @@ export const responses: WireFormat = {
     return { temperature, top_p, max_output_tokens: max_tokens, reasoning: effort && { effort }, store: false };
   },
 
-  conversation({ messages, tools = [], responseSchema }, { config, quirks }) {
+  conversation({ messages, tools = [], responseSchema, likeLiteLlm }, { config, quirks }) {
     // Left out, `strict` is on, and models then fill optional fields with junk.
     const functions = tools.map(({ name, description, inputSchema }) => {
       return {
@@ -29,7 +29,7 @@ export const responses: WireFormat = {
       };
     });
     return {
-      input: messages.flatMap(encode),
+      input: messages.flatMap((message) => encode(message, { likeLiteLlm })),
       ...(tools.length > 0 && { tools: functions, parallel_tool_calls: config.parallel_tool_calls }),
       include: quirks.has("include_refused") ? undefined : ["reasoning.encrypted_content"],
       text: responseSchema && { format: { type: "json_schema", ...responseSchema, strict: false } },
@@ -78,18 +78,18 @@ export const responses: WireFormat = {
   },
 };
 
-function encode(message: ModelMessage): JsonObject[] {
-  if (message.role === "assistant") return replay(message);
+function encode(message: ModelMessage, style: RequestStyle): JsonObject[] {
+  if (message.role === "assistant") return replay(message, style);
   if (message.role !== "tool") return [{ role: message.role, content: message.text }];
   return [{ type: "function_call_output", call_id: wireId(message.callId, CALL_ID), output: message.text }];
 }
 
-function replay(message: AssistantMessage): JsonObject[] {
+function replay(message: AssistantMessage, style: RequestStyle): JsonObject[] {
   const calls = message.calls.map((call) => ({
     type: "function_call",
     call_id: wireId(call.id, CALL_ID),
     name: wireName(call.name),
-    arguments: wireJson(call.arguments),
+    arguments: argumentsText(call, style),
   }));
   const items = itemsOf("responses", message).flatMap((item) => {
     if (!isCall(item)) return [item];

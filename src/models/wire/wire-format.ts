@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { argumentsToWrite } from "../../events/transcript.js";
 import { isExactNumber, stringifyJson } from "../../world/exact-number.js";
 import { deeperThan, isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
+import { pythonJson } from "../../world/python-numbers.js";
 import type { Refusal } from "../http/refusal.js";
-import type { AssistantMessage, ModelRequest } from "../model.js";
+import type { AssistantMessage, ModelRequest, ModelToolCall, RequestStyle } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
 
@@ -80,6 +82,11 @@ export function nativeOf(api: Api, items: readonly JsonObject[]): Json | undefin
 /** The items that a client of the same wire format kept in a message. */
 export function itemsOf(api: Api, { native }: AssistantMessage): JsonObject[] {
   return isJsonObject(native) && native.api === api ? objectsIn(native.items) : [];
+}
+
+/** An earlier call's arguments, for the APIs that take them as text. */
+export function argumentsText(call: ModelToolCall, { likeLiteLlm }: RequestStyle): string {
+  return (likeLiteLlm ? pythonJson : wireJson)(argumentsToWrite(call));
 }
 
 /** JSON that strict parsers take: half a surrogate pair, from a model or from cut text, becomes U+FFFD. */

@@ -1,6 +1,6 @@
 import { InputError } from "../../errors/input-error.js";
-import type { Message } from "../../events/transcript.js";
-import { type AgentKind, type Briefing, briefingOf, type Note, type Trial } from "../../runs/index.js";
+import { argumentsToWrite, type Message } from "../../events/transcript.js";
+import { type AgentKind, type Briefing, briefingOf, type Note, remainsOf, type Trial } from "../../runs/index.js";
 import { stringifyJson } from "../../world/exact-number.js";
 import type { JsonObject } from "../../world/json.js";
 import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./endings.js";
@@ -20,7 +20,7 @@ function textAt(notes: readonly Note[], index: number): string | undefined {
 function exampleOf(trial: Trial, given: Briefing, kind: AgentKind | undefined, form: Form): Example {
   // The user's goodbye teaches nothing, and some trainers refuse an example that ends with it.
   const end = trial.transcript.findLastIndex(({ role }) => role !== "user") + 1;
-  const example = { briefing: given, transcript: trial.transcript.slice(0, end) };
+  const example = { briefing: given, transcript: remainsOf(trial).transcript.slice(0, end) };
   if (form.toolDialect) return inToolDialect(example, trial, form.onlyUserEnds);
   return kind === "model" ? example : withDoneMark(example, trial);
 }
@@ -33,11 +33,11 @@ function chatMessages(transcript: readonly Message[], trial: Trial, options: Exp
     }
     const reasoning_content = options.reasoning ? textAt(trial.reasoning, index) : undefined;
     if (message.role !== "calls") return { role: message.role, content: message.text, reasoning_content };
-    const tool_calls = message.calls.map(({ id, name, arguments: args }) => ({
-      id,
-      type: "function",
-      function: { name, arguments: options.objectArguments ? args : stringifyJson(args) },
-    }));
+    const tool_calls = message.calls.map((call) => {
+      const args = argumentsToWrite(call);
+      const called = { name: call.name, arguments: options.objectArguments ? args : stringifyJson(args) };
+      return { id: call.id, type: "function", function: called };
+    });
     const before = transcript[index - 1];
     const aside = isAside(trial, index - 1) && before?.role === "assistant" ? before.text : textAt(trial.asides, index);
     return { role: "assistant", content: aside ?? "", reasoning_content, tool_calls };

@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { OVER_TEXT } from "../../episode/talk-tools.js";
 import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/rpc-codes.js";
+import { takesVerbatim } from "../../scenario/turn-policy.js";
 import { type AccessRules, guardAccess } from "../access.js";
 import type { ServerContext } from "../context.js";
 import { httpApp } from "../http.js";
@@ -16,9 +17,10 @@ const refuse = (reply: FastifyReply, status: number, message: string, code = INV
 const gone = (reply: FastifyReply): FastifyReply => refuse(reply, 404, `${OVER_TEXT} This URL opens nothing.`);
 
 async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply, limits: Limits): Promise<unknown> {
+  const verbatim = pass.episode && takesVerbatim(pass.episode.scenario);
   let message: unknown;
   try {
-    message = await readRequest((request.body as Buffer | undefined) ?? Buffer.alloc(0), limits);
+    message = await readRequest((request.body as Buffer | undefined) ?? Buffer.alloc(0), limits, verbatim);
   } catch (error) {
     const { code, message: problem } = error as RequestError;
     return refuse(reply, 400, problem, code === "INVALID_JSON" ? PARSE_ERROR : INVALID_REQUEST);

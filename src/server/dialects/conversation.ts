@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { TimeSlice } from "../../backends/time-slice.js";
-import { tooManyText } from "../../client/fit-calls.js";
+import { refusedBatch } from "../../client/fit-calls.js";
 import type { Episode, Step } from "../../episode/episode.js";
 import type { CallRequest } from "../../episode/episode-state.js";
 import type { Ending } from "../../episode/record.js";
@@ -15,6 +15,7 @@ import {
   type WireCall,
 } from "../../protocol/requests.js";
 import { wireMessages } from "../../protocol/wire-messages.js";
+import { takesVerbatim } from "../../scenario/turn-policy.js";
 import { stringifyJson } from "../../world/exact-number.js";
 import { isJsonObject, type JsonObject, listOf } from "../../world/json.js";
 import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
@@ -67,16 +68,16 @@ function lastReply({ transcript }: Episode): string | undefined {
 }
 
 /** A batch past the limit becomes one refused call, as it does in our clients. */
-async function requests({ limits }: Session, calls: readonly WireCall[]): Promise<CallRequest[]> {
+async function requests({ limits }: Session, calls: readonly WireCall[], verbatim: boolean): Promise<CallRequest[]> {
   const read = ({ name, arguments: written, call_id: id, parse_error: parseError }: WireCall): CallRequest => {
-    const call = writtenCall(name, written, id ?? undefined);
+    const call = writtenCall(name, written, verbatim, id ?? undefined);
     return typeof parseError === "string" ? { ...call, parseError } : call;
   };
   const [first] = calls;
   if (first && calls.length > limits.batch_calls) {
     // The outline of an unreadable request holds only some of its calls, so their count would mislead.
     if (first.arguments instanceof UnreadableArguments) return [read(first)];
-    return [{ ...read(first), arguments: NONE, parseError: tooManyText(calls.length, limits.batch_calls) }];
+    return [refusedBatch(read(first), calls.length, limits.batch_calls)];
   }
   // Arguments that came as JSON text are parsed only now.
   const slice = new TimeSlice();
@@ -103,17 +104,19 @@ function withTextFields(data: unknown): unknown {
 
 function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
   if (action.type === "_finish") return episode.finish(finishReasonOf(action.reason));
+  const verbatim = takesVerbatim(episode.scenario);
   if (action.type === "submit_message") {
     const { content = null, terminal_tool_calls: last, tool_calls_before_content: callsFirst } = action;
     if (!last?.length) return episode.say(content);
-    return requests(session, last).then((terminalCalls) =>
+    return requests(session, last, verbatim).then((terminalCalls) =>
       episode.say(content, { terminalCalls, callsFirst: callsFirst ?? false }),
     );
   }
   const { tool_name: name, call_id: id, metadata } = action;
   const aside = typeof metadata?.aside === "string" ? metadata.aside : undefined;
-  if (typeof name === "string") return episode.call([writtenCall(name, action.arguments, id ?? undefined)], aside);
-  return requests(session, action.parallel_tool_calls ?? []).then((calls) => episode.call(calls, aside));
+  if (typeof name === "string")
+    return episode.call([writtenCall(name, action.arguments, verbatim, id ?? undefined)], aside);
+  return requests(session, action.parallel_tool_calls ?? [], verbatim).then((calls) => episode.call(calls, aside));
 }
 
 function observed(action: Action, { results = [], userMessage = "" }: Step): Particular {

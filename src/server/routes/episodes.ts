@@ -44,7 +44,8 @@ export const episodeRoutes: Routes = (app, context) => {
     },
   );
 
-  const fromAgent = { config: { fromAgent: true }, bodyLimit: context.limits.frame_bytes * FRAME_SLACK };
+  const config = { fromAgent: true, verbatim: context.verbatim };
+  const fromAgent = { config, bodyLimit: context.limits.frame_bytes * FRAME_SLACK };
   app.post("/step", { ...docs("Act", result, stepBodySchema(action)), ...fromAgent }, async (request, reply) => {
     const session = requiredSession(context, request);
     const body = parseRequest(envelopeSchema, request.body ?? {});

@@ -75,7 +75,7 @@ function serve(context: MountContext, talk: Talk, socket: WebSocket, request: Fa
   }
   context.pumps.add(socket, async (bytes) => {
     try {
-      const frame = readRequest(bytes, context.limits);
+      const frame = readRequest(bytes, context.limits, context.verbatim);
       const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request);
       const encoded = reply && encode(reply);
       return encoded instanceof Promise ? await context.drain.waitFor(session, encoded) : encoded;
@@ -101,7 +101,8 @@ export const socketRoutes: Routes = (app, context) => {
     session: true,
   });
   const bodyLimit = context.limits.frame_bytes * FRAME_SLACK;
-  app.post("/mcp", { ...docs, bodyLimit, config: { jsonRpc: true, fromAgent: true } }, (request) =>
+  const config = { jsonRpc: true, fromAgent: true, verbatim: context.verbatim };
+  app.post("/mcp", { ...docs, bodyLimit, config }, (request) =>
     handleJsonRpc(context, context.baseOf(request), request.body, () => namedSession(context, request)),
   );
 };

@@ -41,7 +41,7 @@ it.each<[Partial<Tau2Options>, RegExp]>([
   [{ python: "no-such-python" }, /no-such-python can't run tau2-bench. There is no such program.*--tau2-python/],
   [{ python: "package.json/python" }, /can't run tau2-bench.*--tau2-python/],
   [{ python: "./package.json" }, /can't be run as a program \(EACCES\)/],
-  [{ domains: ["locker"] }, /no domain "locker".*lockers, heating\./],
+  [{ domains: ["locker"] }, /no domain "locker".*lockers, heating, parcels\./],
   [{ domains: ["banking_knowledge"], retrieval: "alltools" }, /embedding service \(acme-large.*sandbox.*full_kb\./],
   [{ domains: ["banking_knowledge"], retrieval: "bm52" }, /no retrieval variant "bm52". Use one of full_kb\./],
 ])("refuses %j", async (options, message) => {

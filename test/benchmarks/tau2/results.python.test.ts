@@ -66,7 +66,7 @@ test("eval samples as the benchmark does, reports by domain, and says why the ru
   expect(report).toMatch(/The installed package is not that of v1\.0\.1/);
 });
 
-test("an export holds one domain with its tasks, both sides' calls, and floats where a tool declares them", async () => {
+test("an export holds one domain with its tasks and both sides' calls", async () => {
   const { info, tasks, simulations } = saved();
   expect(info).toMatchObject({
     num_trials: 2,
@@ -87,7 +87,6 @@ test("an export holds one domain with its tasks, both sides' calls, and floats w
     "user's result",
     "user",
   ]);
-  expect(readFileSync(file, "utf8")).toContain('"hours":3.0');
   expect(await run("export", "played", "--format", "tau2")).toMatchObject({
     status: 2,
     stdout: "",

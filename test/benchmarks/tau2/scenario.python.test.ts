@@ -96,7 +96,7 @@ describe("an episode", () => {
       expect.stringMatching(/Rent out free lockers, and tell the customer the price.\n$/),
     ]);
     const { results } = await episode.call([{ name: "rent", arguments: RENT }], "It costs 4.50.");
-    expect(results?.[0]?.content).toBe("Rented as R2 for 2.0 hours.");
+    expect(results?.[0]?.content).toBe("Rented as R2 for 2 hours.");
     expect(await episode.say("Close it, please. <DONE>")).toEqual({ userMessage: "It is shut." });
     await episode.say("Goodbye.");
 

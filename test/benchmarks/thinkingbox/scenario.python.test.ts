@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { openThinkingBox } from "../../../src/benchmarks/thinkingbox/scenario.js";
 import { EPISODE_LIMITS } from "../../../src/episode/limits.js";
+import { callAnyTool } from "../../../src/episode/talk-tools.js";
 import { rule } from "../../../src/episode/verdict.js";
 import { createModel } from "../../../src/models/create-model.js";
 import { type MockScript, mockEndpoint } from "../../models/mock-endpoint.js";
@@ -54,6 +55,20 @@ describe("tasks", () => {
 
   it("reach the server and the test with floats and the order of keys intact", async () => {
     expect((await (await start(desk, "exact_config")).say("<DONE>")).ending?.verdict).toBe("pass");
+  });
+
+  it.each([
+    ["2.0", "pass"],
+    ["2", "fail"],
+  ])("give the server and the test a call's %s as it was written", async (fine, verdict) => {
+    const episode = await start(desk, "exact_call");
+    const { content } = await callAnyTool(
+      episode,
+      "back_office",
+      `{"action":"read","slip":{"fine":${fine},"days":[2]}}`,
+    );
+    expect(content).toBe(`{'fine': ${fine}, 'days': [2]}`);
+    expect((await episode.say("<DONE>")).ending?.verdict).toBe(verdict);
   });
 
   it("replay their history, answer directly, and end on an end-turn tool without running its batch", async () => {

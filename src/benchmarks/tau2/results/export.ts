@@ -4,9 +4,9 @@ import { InputError } from "../../../errors/input-error.js";
 import type { DocumentLayout, ExportFormat } from "../../../report/export/format.js";
 import { type Manifest, remainsOf, type Trial, type TrialKey } from "../../../runs/index.js";
 import { stringifyJson } from "../../../world/exact-number.js";
-import { type Json, type JsonObject, listOf, objectOf } from "../../../world/json.js";
-import { bridgeTo, type Domain, dataFolderOf, dataHashes, inspect } from "../installation.js";
-import { messagesOf, type Tau2Call, terminationOf } from "../messages.js";
+import { type Json, type JsonObject, objectOf } from "../../../world/json.js";
+import { bridgeTo, dataFolderOf, dataHashes, inspect } from "../installation.js";
+import { messagesOf, terminationOf } from "../messages.js";
 import { TAU2 } from "../options.js";
 import { BANKING, RELEASE, type Tau2Facts } from "../provenance.js";
 import { optionsOf, type Tau2Settings } from "../settings.js";
@@ -41,30 +41,6 @@ function simulationOf(trial: Trial): Json {
     messages: messages as unknown as Json,
     // The benchmark counts tokens by message, and a run keeps only the sums.
     info: { ...(failed && { error: trial.error }), afterstate_usage: usage },
-  };
-}
-
-/**
- * Writes a whole number as 2.0 where its tool declares a float, as the bridge handed it over. The benchmark's hash
- * tells the two apart, so its tools would otherwise grade the file differently.
- */
-function encoderFor({ tools, userTools }: Domain): (record: Json) => string {
-  const mark = randomUUID();
-  const withFloats = (call: Tau2Call): Tau2Call => {
-    const tool = (call.requestor === "user" ? userTools : tools).find(({ name }) => name === call.name);
-    const declared = objectOf(tool?.inputSchema.properties);
-    const entries = Object.entries(call.arguments).map(([key, value]) => {
-      const isFloat = Number.isSafeInteger(value) && objectOf(declared[key]).type === "number";
-      return [key, isFloat ? `${mark}${value}` : value];
-    });
-    return { ...call, arguments: Object.fromEntries(entries) };
-  };
-  return (record) => {
-    const messages = listOf(objectOf(record).messages).map((message) => {
-      const calls = objectOf(message).tool_calls as unknown as Tau2Call[] | undefined;
-      return { ...objectOf(message), tool_calls: calls?.map(withFloats) };
-    });
-    return stringifyJson({ ...objectOf(record), messages }).replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1.0");
   };
 }
 
@@ -108,14 +84,14 @@ async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: 
   }
   const bridge = bridgeTo(python, data, facts.retrieval);
   try {
-    const [domain] = (await inspect(bridge, python, [name])).domains as [Domain];
+    await inspect(bridge, python, [name]);
     const uids = manifest.tasks?.map(({ uid }) => uid) ?? trials.map(({ task_uid }) => task_uid);
     const ids = [...new Set(uids)].map(partsOf).flatMap(([of, id]) => (of === name ? id : []));
     const head = await bridge.call<{ policy: string; tasks: string[] }>("results_head", { domain: name, tasks: ids });
     const info = stringifyJson(infoOf(manifest, facts, trials, name, head.policy));
     const time = stringifyJson(timeAt(Date.parse(manifest.created_at)));
     const start = `{"timestamp":${time},"info":${info},\n"tasks":[\n${head.tasks.join(",\n")}\n],\n"simulations":[\n`;
-    return { holds, start, encode: encoderFor(domain), separator: ",\n", end: "\n]}\n" };
+    return { holds, start, encode: stringifyJson, separator: ",\n", end: "\n]}\n" };
   } finally {
     await bridge.close();
   }

@@ -1,4 +1,5 @@
 // Results files as a run. The verdicts stay the files' own, and the installed evaluator explains them.
+
 import type { EpisodeRecord } from "../../../episode/record.js";
 import { failureRuling, type GradeResult, rule } from "../../../episode/verdict.js";
 import { InputError } from "../../../errors/input-error.js";
@@ -6,6 +7,7 @@ import { quote } from "../../../errors/schema-problem.js";
 import { StageError } from "../../../errors/stage-error.js";
 import { type Briefing, completeRecord, createManifest, type Manifest, trialOf } from "../../../runs/index.js";
 import type { GradingInput, Scenario } from "../../../scenario/scenario.js";
+import { parseJson } from "../../../world/exact-number.js";
 import { canonicalJson, type Json } from "../../../world/json.js";
 import type { ImportedRun } from "../../benchmark.js";
 import { TAU2, TAU2_DEFAULTS } from "../options.js";
@@ -129,7 +131,8 @@ function taskDiffers({ results, task }: PlannedTrial): boolean {
   const then = results.tasks.find(({ id }) => id === task.id);
   const written = (calls: readonly { name: string; arguments: Json }[]): string =>
     canonicalJson(calls.map((call) => [call.name, call.arguments]));
-  return then !== undefined && written(then.evaluation_criteria?.actions ?? []) !== written(task.actions);
+  const now = task.actions.map((action) => ({ ...action, arguments: parseJson(action.arguments) }));
+  return then !== undefined && written(then.evaluation_criteria?.actions ?? []) !== written(now);
 }
 
 async function resultOf(

@@ -1,4 +1,5 @@
 // Reads the results that `tau2 run` saves. Only what an import needs is checked, so older files open too.
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
@@ -9,6 +10,7 @@ import { reading, readText } from "../../../files/text-file.js";
 import { MAX_REPETITIONS } from "../../../runs/manifest.js";
 import { parseJson } from "../../../world/exact-number.js";
 import { deeperThan, isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
+import { noteNumberTypes } from "../../../world/python-numbers.js";
 import { parseRounding } from "../../../world/schema-fit.js";
 
 /** Node holds no longer text. */
@@ -108,7 +110,7 @@ function readJson(file: string): Json {
     throw new InputError("bad_results", `This is not JSON: ${messageOf(error)}`, { file });
   }
   if (deeperThan(value, MAX_DEPTH)) throw new InputError("bad_results", "This nests too deeply.", { file });
-  return value;
+  return noteNumberTypes(value, text);
 }
 
 /** `path` is a results file, or a folder with `results.json` and a file for each simulation in `simulations/`. */

@@ -1,7 +1,7 @@
 // One simulation of a results file, as an episode of ours.
 import type { Event, UserCallsEvent } from "../../../events/event.js";
 import { toMessage } from "../../../events/event.js";
-import type { ToolCall, ToolResult } from "../../../events/transcript.js";
+import { keptVerbatim, type ToolCall, type ToolResult } from "../../../events/transcript.js";
 import type { Model, Usage } from "../../../models/model.js";
 import { NO_USAGE } from "../../../models/usage.js";
 import type { GradingInput } from "../../../scenario/scenario.js";
@@ -39,7 +39,9 @@ export function episodeOf({ messages: given, termination_reason: ending }: Simul
     if (message.role === "tool" || message.role === "system") continue;
     const by = message.role === "user" ? "user" : "agent";
     const text = message.content ?? "";
-    const calls = (message.tool_calls ?? []).map((call, at) => ({ ...call, id: call.id || `call_${index}_${at}` }));
+    const calls = (message.tool_calls ?? []).map(({ id, name, arguments: args }, at) => {
+      return { id: id || `call_${index}_${at}`, name, ...keptVerbatim(args) };
+    });
     const results = resultsOf(messages, index, calls);
     if (calls.length === 0) {
       events.push({ kind: "message", by, text });

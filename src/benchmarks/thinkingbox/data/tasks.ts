@@ -8,6 +8,7 @@ import { type Python, PythonError } from "../../../process/python-bridge.js";
 import type { LooseWireMessage } from "../../../protocol/wire-messages.js";
 import type { Task } from "../../../scenario/scenario.js";
 import type { JsonObject } from "../../../world/json.js";
+import { noteNumberTypes } from "../../../world/python-numbers.js";
 import { Framework } from "../bridge/framework.js";
 import type { Layout } from "./layout.js";
 import { DOMAINS } from "./release.js";
@@ -66,7 +67,10 @@ export interface Details {
 }
 
 export function detailsOf(task: ThinkingBoxTask): Details {
-  return JSON.parse(inflateSync(Buffer.from(task.details, "base64")).toString());
+  const text = inflateSync(Buffer.from(task.details, "base64")).toString();
+  const details: Details = JSON.parse(text);
+  // The calls of a history are made again, and a float in them must stay one.
+  return details.history.length > 0 ? noteNumberTypes(details, text) : details;
 }
 
 /** In a process of its own, which takes the loader's memory with it. */

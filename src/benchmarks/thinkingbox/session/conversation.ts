@@ -1,6 +1,7 @@
 import type { Message } from "../../../events/transcript.js";
 import { transcriptOf } from "../../../protocol/wire-messages.js";
 import type { JsonObject } from "../../../world/json.js";
+import { withNumberTypes } from "../../../world/python-numbers.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details } from "../data/tasks.js";
 import { type NativeConversation, nativeText, toNative } from "../messages.js";
@@ -23,6 +24,10 @@ export function conversationOf(
   const instructions = botInstructions ? [systemInstructions, botInstructions] : [systemInstructions];
   return {
     ...played,
-    messages: [...instructions.map((text) => nativeText("system", text)), ...history, ...played.messages],
+    messages: [
+      ...instructions.map((text) => nativeText("system", text)),
+      ...withNumberTypes(history),
+      ...played.messages,
+    ],
   };
 }

@@ -1,7 +1,7 @@
 import type { User, UserReply } from "../../../actors/actors.js";
 import { StageError } from "../../../errors/stage-error.js";
 import { toMessage } from "../../../events/event.js";
-import type { Message } from "../../../events/transcript.js";
+import { argumentsToWrite, type Message } from "../../../events/transcript.js";
 import { transcriptOf } from "../../../protocol/wire-messages.js";
 import type { EpisodeSetup, OpenOptions } from "../../../scenario/scenario.js";
 import type { JsonObject } from "../../../world/json.js";
@@ -28,11 +28,10 @@ function simulatedUser(details: Details, framework: Framework, canEnd: boolean):
 
 /** Makes the calls of a task's history again, so that the servers are in the state that it describes. */
 async function replay(history: readonly Message[], { builtinTools }: Details, session: Session): Promise<void> {
-  for (const { name, arguments: args, parseError } of history.flatMap((entry) =>
-    entry.role === "calls" ? entry.calls : [],
-  )) {
+  for (const call of history.flatMap((entry) => (entry.role === "calls" ? entry.calls : []))) {
+    const { name, parseError } = call;
     if (parseError || builtinTools.some((tool) => tool.name === name)) continue;
-    const { error, content } = await session.call(name, args);
+    const { error, content } = await session.call(name, argumentsToWrite(call));
     if (error) throw new StageError("task", `The task's history could not be replayed: ${content}`);
   }
 }

@@ -4,6 +4,7 @@ import { unsendable } from "../../../backends/unsendable.js";
 import type { Effect } from "../../../world/effect.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import type { JsonObject } from "../../../world/json.js";
+import { pythonJson } from "../../../world/python-numbers.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details, NativeTool } from "../data/tasks.js";
 import { effectsOf, type ServerEffects } from "../grade/records.js";
@@ -11,12 +12,6 @@ import type { EpisodeSettings } from "../options.js";
 import { parsePythonJson } from "../python-json.js";
 import { firstText, type Link } from "./link.js";
 import type { Links, Toolset } from "./server-pool.js";
-
-/** `{"result": text}` as Python writes it. */
-function wrapped(text: string): string {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `{"result": ${JSON.stringify(text).replace(/[^ -~]/g, escaped)}}`;
-}
 
 /** One episode's servers, behaving as they do behind the benchmark's Session Proxy. */
 export class Session implements Backend {
@@ -51,7 +46,8 @@ export class Session implements Backend {
     if (problem) return invalidArguments(name, problem);
 
     const text = firstText(await link.connection.callTool(name, args));
-    const content = this.settings.alwaysJson && parsePythonJson(text) === undefined ? wrapped(text) : text;
+    const content =
+      this.settings.alwaysJson && parsePythonJson(text) === undefined ? pythonJson({ result: text }) : text;
     if (this.settings.proxyInfo) this.#log.push({ tool_name: name, arguments: args, response: content });
 
     const template = this.#native.find((tool) => tool.name === name)?.direct_response ?? null;

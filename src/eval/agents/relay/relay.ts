@@ -1,4 +1,5 @@
 // The model endpoint that one trial's program is given. It holds the real key, and sees what is spent and what fails.
+
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -14,6 +15,7 @@ import { ModelError } from "../../../models/model-error.js";
 import { textOf } from "../../../models/wire/wire-format.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { isJsonObject, own } from "../../../world/json.js";
+import { noteNumberTypes, withNumberTypes } from "../../../world/python-numbers.js";
 import type { AgentLog } from "../agent-log.js";
 import { forward, sendError, sendJson } from "./forward.js";
 import type { Outgoing, ProgramRequest, Upstream } from "./upstream.js";
@@ -152,7 +154,10 @@ export class Relay {
     this.trial.log.checkpoint();
     if (this.trial.signal.aborted || !this.server.listening) return sendError(response, 503, "the trial has ended.");
 
-    const request = { api, counting: path.endsWith("count_tokens"), headers: incoming.headers, body };
+    // Only this API has the arguments of earlier calls as objects, where the model would read 2 for its own 2.0.
+    const sent =
+      api === "messages" ? { ...body, messages: withNumberTypes(noteNumberTypes(body, text).messages) } : body;
+    const request = { api, counting: path.endsWith("count_tokens"), headers: incoming.headers, body: sent };
     const exchange: Exchange = { hash: sha256(text), started: performance.now(), control: new AbortController() };
     try {
       exchange.done = this.pass(request, this.upstream.prepare(request), response, exchange);

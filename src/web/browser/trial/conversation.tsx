@@ -43,7 +43,7 @@ interface CallProps {
 const GIST = 160;
 
 function ToolCall({ call, result, effects, fault, onlyHere, open, byUser }: CallProps) {
-  const written = call.raw_arguments ?? stringifyJson(call.arguments);
+  const written = call.raw_arguments ?? call.verbatim_arguments ?? stringifyJson(call.arguments);
   const summary = (
     <>
       <code class="name">{call.name}</code>

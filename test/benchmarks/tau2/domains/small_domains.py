@@ -1,4 +1,7 @@
-"""Two domains written against tau2-bench's interfaces: one database for both sides, and one for each."""
+"""Domains written against tau2-bench's interfaces.
+
+`lockers` has one database for both sides, and `heating` one for each. `parcels` stores numbers as they come.
+"""
 
 import json
 import os
@@ -133,6 +136,31 @@ def heating(db=None, solo_mode=False):
     return Heating("heating", "Get the home warm.", AccountTools(db or AccountsDB()), HomeTools(HomeDB()))
 
 
+class ParcelsDB(DB):
+    counter: dict = {}
+
+
+class ParcelTools(ToolKitBase):
+    @is_tool(ToolType.WRITE)
+    def post(self, boxes: int, kilos: float, label: dict) -> str:
+        """Takes boxes in."""
+        self.db.counter |= {"boxes": boxes, "kilos": kilos}
+        return ascii([boxes, kilos, label])
+
+
+class SenderTools(ToolKitBase):
+    @is_tool(ToolType.WRITE)
+    def pay(self, euros: float) -> str:
+        """Puts money on the counter."""
+        self.db.counter["euros"] = euros
+        return f"Paid {euros}."
+
+
+def parcels(db=None, solo_mode=False):
+    db = db or ParcelsDB()
+    return Environment("parcels", "Take parcels in.", ParcelTools(db), SenderTools(db))
+
+
 def _read(path):
     return json.loads((FOLDER / path).read_text())
 
@@ -145,3 +173,5 @@ registry.register_domain(lockers, "lockers")
 registry.register_tasks(_tasks("lockers"), "lockers", get_task_splits=lambda: _read("lockers/split_tasks.json"))
 registry.register_domain(heating, "heating")
 registry.register_tasks(_tasks("heating"), "heating")
+registry.register_domain(parcels, "parcels")
+registry.register_tasks(_tasks("parcels"), "parcels")

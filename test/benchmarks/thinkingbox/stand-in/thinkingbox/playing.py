@@ -9,7 +9,7 @@ Text = ToolCall = ToolDef = Record
 def records(value):
     if isinstance(value, list):
         return [records(item) for item in value]
-    nested = ("tool_call", "tool_response")
+    nested = ("tool_calls", "tool_call", "tool_response")
     return Record(**{key: records(part) if key in nested else part for key, part in value.items()})
 
 

@@ -57,6 +57,16 @@ def test_history(x: TestContext, judge: Judge):
     assert x.messages[2].content == "Lend me Emma."
 
 
+def test_exact_call(x: TestContext, judge: Judge):
+    """!
+    query: Read my other slip.
+    history: "slip:0:"
+    """
+    earlier = x.messages[3].tool_calls[0]
+    assert repr(earlier.arguments["slip"]) == "{'fine': 1.0}"
+    assert repr(x.tool_calls[0].tool_call.arguments["slip"]) == "{'fine': 2.0, 'days': [2]}"
+
+
 def test_formatted(x: TestContext, judge: Judge):
     """!
     query: Is this {init[lending][branch]}?

@@ -103,8 +103,10 @@ def fetch_librarian() -> str:
 
 
 @server.tool
-def back_office(action: str) -> str:
-    """Tells about this process, ends it, or never returns."""
+def back_office(action: str, slip: dict | None = None) -> str:
+    """Tells about this process, reads a slip back, ends the process, or never returns."""
+    if action == "read":
+        return repr(slip)
     if action == "crash":
         os._exit(1)
     if action == "hang":
