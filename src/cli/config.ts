@@ -6,7 +6,8 @@ import { pathKeys, sectionSchema } from "../benchmarks/settings.js";
 import { programSchema } from "../eval/agents/program-entry.js";
 import { agentModelSchema } from "../eval/instructions.js";
 import { evalSettingsSchema } from "../eval/settings.js";
-import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
+import { readText } from "../files/text-file.js";
+import { parseAt, parseYaml, type Source } from "../files/yaml-file.js";
 import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
 import { builtinNames } from "../scenario/builtin.js";
 import { limitsSchema, serveSectionSchema } from "../server/settings.js";
@@ -50,10 +51,21 @@ export function isScenarioName(scenario: string): boolean {
   return benchmarkNamed(scenario) !== undefined || builtinNames().includes(scenario);
 }
 
+/** The text that stands for a file in this process. */
+const adopted = new Map<string, string>();
+
+export const configTextOf = (file: string | undefined): string | undefined => (file ? readText(file) : undefined);
+
+/** `readConfig`, by a text that was read before. The file may be a pipe, or may change before a worker starts. */
+export function adoptConfig(file: string | undefined, text: string | undefined): Config {
+  if (file && text !== undefined) adopted.set(file, text);
+  return readConfig(file);
+}
+
 /** Reads a `--config` file, ours or a benchmark's. Without one, nothing is set. */
 export function readConfig(file: string | undefined): Config {
   if (!file) return {};
-  const source = readYaml(file);
+  const source = parseYaml(adopted.get(file) ?? readText(file), file);
   for (const [name, read] of nativeReaders) {
     const { settings, ...models } = read?.(source) ?? {};
     if (settings) return { ...models, benchmarks: { [name]: settings }, source };

@@ -17,6 +17,7 @@ export async function openScenarios(
   names: readonly string[],
   flags: BenchmarkFlags = {},
   run?: Manifest,
+  tell = warn,
 ): Promise<Scenario[]> {
   const scenarios: Scenario[] = [];
   try {
@@ -24,7 +25,7 @@ export async function openScenarios(
       const benchmark = benchmarkNamed(name);
       const scenario = await (benchmark ? openBenchmarkFrom(benchmark, flags, run) : loadScenario(name));
       for (const { file, line, message } of scenario instanceof FolderScenario ? scenario.parts.warnings : []) {
-        warn(`${file}${line ? `:${line}` : ""}: ${message}`);
+        tell(`${file}${line ? `:${line}` : ""}: ${message}`);
       }
       if (scenarios.push(scenario) - 1 !== scenarios.findIndex((each) => each.name === scenario.name)) {
         throw new InputError("duplicate_scenario", `Two scenarios are named "${scenario.name}". Rename one.`, {

@@ -28,6 +28,8 @@ import { Progress } from "./progress.js";
 import { describeModel, invokeOnQueue, tryQueue } from "./queue/on-queue.js";
 import type { Stop } from "./scheduler.js";
 import { checkSettings, DEFAULT_CONCURRENCY, type EvalSettings, evalSettingsSchema } from "./settings.js";
+import type { WorkerRecipe } from "./workers/contract.js";
+import { refuseExclusive } from "./workers/exclusive.js";
 
 /** The keys of a config file and of its `eval` section, side by side, and the hooks. */
 export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {
@@ -48,7 +50,7 @@ function agentOfModel(name: string, choice: ModelChoice | AgentModelConfig, crea
   return withInstructions(modelAgent(create(config)), readInstructions(instructions_file));
 }
 
-function agentsOf(
+export function agentsOf(
   { models, agents: choices }: Pick<EvaluateOptions, "models" | "agents">,
   create: CreateModel,
   warn: Warn,
@@ -66,8 +68,9 @@ function agentsOf(
 /**
  * Runs agents on tasks, and records every attempt in a run folder. It prints nothing and takes no signals of the
  * process. Throws `InputError` for what keeps a run from starting; a run that stops early is a result.
+ * `recipeOf` is called only for a run with several `workers`.
  */
-export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
+export async function evaluate(options: EvaluateOptions, recipeOf?: () => WorkerRecipe): Promise<RunOutcome> {
   refuseUnknownOptions(options, OPTION_NAMES);
   const { scenarios, user, judge, limits, admin_token, models, agents: choices, ...rest } = options;
   const { signal, onStart, onTrial, onWarning = emitWarning, ...given } = rest;
@@ -79,10 +82,15 @@ export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
   );
   const local = settings.queue && agents.find((agent) => agent.settings.function);
   if (local) throw new InputError("bad_option", `${local.id} is a function, which no worker has. Leave out "queue".`);
+  const recipe = (settings.workers ?? 1) > 1 ? recipeOf?.() : undefined;
+  if (recipe?.fixedListener) {
+    const problem = "Each worker serves its own agent URLs, so a service can't reach them all at one port or URL.";
+    throw new InputError("bad_flag", `${problem} Leave out --workers, or --agent-port and --agent-url.`);
+  }
   const dir = settings.out ?? newRunFolder();
   const opened = await openEnvironment(options, { url: settings.env_url, agents, create, warn: onWarning });
   const hooks = { signal, onStart, onTrial, onWarning };
-  const stop = await run(dir, opened, agents, settings, hooks).finally(opened.close);
+  const stop = await run(dir, opened, agents, settings, hooks, recipe).finally(opened.close);
   return outcomeOf(dir, stop, settings);
 }
 
@@ -99,7 +107,9 @@ async function run(
   agents: readonly Agent[],
   settings: EvalSettings,
   hooks: RunHooks,
+  recipe: WorkerRecipe | undefined,
 ): Promise<Stop | undefined> {
+  if (recipe) refuseExclusive(scenarios);
   const { onWarning: warn = emitWarning } = hooks;
   const manifest = await planRun(environment, agents, settings, warn);
   const tasks = manifest.tasks?.length ?? 0;
@@ -130,8 +140,12 @@ async function run(
     const parts = { trials: pendingTrials(writer, rate ? { rate, kinds } : undefined), writer, progress };
     if (settings.queue && unfinished) return await invokeOnQueue(settings.queue, manifest, parts, settings, hooks);
     hooks.onStart?.({ dir, tasks, progress });
-    const executor = directExecutor(environment, agents);
-    return await invoke({ ...parts, executor, capacity: environment.capacity }, settings, hooks);
+    const { capacity } = environment;
+    if (recipe && unfinished) {
+      const { invokeOnWorkers } = await import("./workers/on-workers.js");
+      return await invokeOnWorkers({ recipe, manifest, agents }, { ...parts, capacity }, settings, hooks);
+    }
+    return await invoke({ ...parts, executor: directExecutor(environment, agents), capacity }, settings, hooks);
   } finally {
     writer.close();
   }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { FAULT_KINDS } from "../episode/faults.js";
 import { InputError } from "../errors/input-error.js";
 import { schemaComplaint } from "../errors/schema-problem.js";
+import { MAX_WORKERS } from "../process/workers/worker.js";
 import { MAX_REPETITIONS } from "../runs/manifest.js";
 
 const text = z.string().min(1);
@@ -26,6 +27,7 @@ export const evalSettingsSchema = z
     limit: z.int().min(1),
     repeat: z.int().min(1).max(MAX_REPETITIONS),
     concurrency: z.int().min(1).max(MAX_CONCURRENCY),
+    workers: z.int().min(1).max(MAX_WORKERS),
     attempts: z.int().min(1).max(100),
     faults: share,
     fault_kinds: z.array(z.enum(FAULT_KINDS)).min(1),
@@ -49,6 +51,18 @@ export function checkSettings(given: unknown, code: string): EvalSettings {
   if (settings.resume && !settings.out) throw new InputError(code, "--resume needs the run's folder as --out.");
   if (settings.queue && settings.env_url) {
     throw new InputError(code, "Workers play their own episodes. Give --queue or --env-url, not both.");
+  }
+  if ((settings.workers ?? 1) > 1 && settings.queue) {
+    throw new InputError(
+      code,
+      'With --queue, "afterstate worker" plays the trials. Start more of those, and leave out --workers.',
+    );
+  }
+  if ((settings.workers ?? 1) > 1 && settings.env_url) {
+    throw new InputError(
+      code,
+      'With --env-url, the server plays the episodes. Give --workers to its "serve", not to "eval".',
+    );
   }
   if (settings.fault_kinds && settings.faults === undefined) {
     throw new InputError(code, "--fault-kinds needs a rate as --faults.");

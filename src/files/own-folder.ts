@@ -27,7 +27,7 @@ const OWNER = `${HOST}-${process.pid}-${processStatus(process.pid)?.started ?? 0
 const NAME = new RegExp(`^afterstate-(\\w+)-${HOST}-(\\d+)-(\\d+)-\\w{6}$`);
 
 /** Folders that need no more than removing. */
-const PLAIN_KINDS = ["episode", "shared", "store"];
+const PLAIN_KINDS = ["episode", "shared", "store", "workers"];
 
 function isRunning(pid: number, started: string): boolean {
   const status = processStatus(pid);

@@ -1,9 +1,12 @@
+import type { Agent } from "../eval/agents/agent.js";
 import type { ProgramConfig } from "../eval/agents/program-entry.js";
 import { type EvaluateOptions as CoreOptions, evaluate as evaluateAgents } from "../eval/evaluate.js";
 import type { AgentChoice } from "../eval/function-agent.js";
 import type { RunOutcome } from "../eval/invocation.js";
 import { listOption } from "../eval/options.js";
+import { packagePath } from "../package/package-info.js";
 import type { ListenerOptions } from "../server/agent/program-agent.js";
+import { plainOptions } from "./plain-options.js";
 
 /** The keys of a config file and of its `eval` section side by side, agent functions, and callbacks. */
 export interface EvaluateOptions extends Omit<CoreOptions, "agents"> {
@@ -16,13 +19,21 @@ export interface EvaluateOptions extends Omit<CoreOptions, "agents"> {
 }
 
 /** Programs reach their episodes through the server's routes, which the evaluator's layer is below. */
-export async function evaluate({ programs, listen, ...options }: EvaluateOptions = {}): Promise<RunOutcome> {
+export async function programAgents({ programs, listen, onWarning, queue }: EvaluateOptions): Promise<Agent[]> {
   const entries = listOption("programs", programs);
-  if (entries.length === 0) return evaluateAgents(options);
+  if (entries.length === 0) return [];
   const { programAgent } = await import("../server/agent/program-agent.js");
-  const { onWarning, queue } = options;
-  const outside = entries.map((entry) =>
+  return entries.map((entry) =>
     programAgent(entry, { onWarning, listen: entry?.endpoint ? listen : undefined, describedOnly: Boolean(queue) }),
   );
-  return evaluateAgents({ ...options, agents: [...listOption("agents", options.agents), ...outside] });
+}
+
+export async function evaluate(given: EvaluateOptions = {}): Promise<RunOutcome> {
+  const { programs, listen, ...options } = given;
+  const agents = [...listOption("agents", options.agents), ...(await programAgents(given))];
+  return evaluateAgents({ ...options, agents }, () => ({
+    entry: packagePath("dist/library/worker-main.js"),
+    data: plainOptions(given),
+    fixedListener: Boolean((listen?.port || listen?.url) && programs?.some(({ endpoint }) => endpoint)),
+  }));
 }

@@ -7,7 +7,10 @@ const GRACE_MS = 1000;
 
 /** `read` returns when our end of the pipe closes, which the kernel sees to however this process ends. */
 const WATCHDOG = `read _
-kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"
+left=$3
+kill -s TERM -- "-$1" && while sleep 1 && kill -s 0 -- "-$1"; do
+  [ $((left -= 1)) -gt 0 ] || { kill -s KILL -- "-$1"; break; }
+done
 [ -z "$2" ] || rm -rf -- "$2"`;
 
 /** A child that leads its own process group, and everything that it starts. */
@@ -17,14 +20,16 @@ export class ProcessTree {
   /** Start times by process id, so that an id which has since gone to a stranger is never signalled. */
   readonly #descendants = new Map<number, string>();
 
-  /** `folder` is removed too if this process dies before `stop`. */
+  /** If this process dies before `stop`, the tree has `graceSeconds` to end, and `folder` is removed too. */
   constructor(
     private readonly child: ChildProcess,
     folder = "",
+    graceSeconds = 1,
   ) {
     this.#closed = new Promise((resolve) => child.once("close", resolve));
     if (child.pid === undefined || process.platform === "win32") return;
-    this.#watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "afterstate-watchdog", String(child.pid), folder], {
+    const words = [String(child.pid), folder, String(graceSeconds)];
+    this.#watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "afterstate-watchdog", ...words], {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
       env: { PATH: process.env.PATH },

@@ -24,7 +24,13 @@ export const instructionsFor = (flags: EvalFlags, config: Config, entry?: ModelE
   readInstructions(flags.instructions ?? entry?.instructions_file ?? config.eval?.instructions_file);
 
 /** With `describedOnly`, workers will play them, and this machine needs none of their keys. */
-export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom, describedOnly = false): Agent[] {
+export function agentsFrom(
+  flags: EvalFlags,
+  config: Config,
+  create = modelFrom,
+  describedOnly = false,
+  tell = warn,
+): Agent[] {
   const labels = programLabels(config);
   const scripts = namesAgents(flags) ? flags.agent?.filter((name) => !labels.includes(name)) : config.agents;
   const shared = instructionsFor(flags, config);
@@ -32,7 +38,7 @@ export function agentsFrom(flags: EvalFlags, config: Config, create = modelFrom,
   const agents = [
     ...agentModels(flags, config).map((entry) => withInstructions(modelAgent(create(entry)), own(entry))),
     ...(scripts ?? []).map(scriptedAgent),
-    ...programEntries(flags, config).map(programMaker(flags, config, { warn, describedOnly })),
+    ...programEntries(flags, config).map(programMaker(flags, config, { warn: tell, describedOnly })),
   ].map((agent) => withInstructions(agent, shared));
   if (agents.length === 0) {
     throw new InputError("no_agent", "Say who plays: --model provider/name, or --agent reference to try the tasks.");

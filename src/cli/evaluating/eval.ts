@@ -2,32 +2,49 @@ import { needsUserModel } from "../../eval/environments/open.js";
 import { type EvaluateOptions, evaluate } from "../../eval/evaluate.js";
 import { playLimitsOf } from "../../eval/limits.js";
 import { describeModel } from "../../eval/queue/on-queue.js";
+import type { WorkerRecipe } from "../../eval/workers/contract.js";
 import type { Model } from "../../models/model.js";
 import type { ModelEntry } from "../../models/model-entry.js";
+import { packagePath } from "../../package/package-info.js";
 import { counted } from "../../report/numbers.js";
-import { readConfig } from "../config.js";
+import { adoptConfig, configTextOf } from "../config.js";
 import { actorFrom, creatorFor, modelFrom } from "../models.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
+import { programEntries } from "./program.js";
 import { inTerminal, printOutcome } from "./run-command.js";
 
 const describeEntry = ({ native, ...config }: ModelEntry): Model =>
   describeModel(config, { exactUrl: native !== undefined });
 
+/** What a worker process makes the same scenarios, agents and actors from. */
+export interface EvalRecipe {
+  readonly names: readonly string[];
+  readonly flags: EvalFlags;
+  readonly configText: string | undefined;
+}
+
 export async function evalCommand(names: readonly string[], flags: EvalFlags): Promise<void> {
-  const config = readConfig(flags.config);
+  const configText = configTextOf(flags.config);
+  const config = adoptConfig(flags.config, configText);
   const settings = settingsFrom(flags, config.eval);
   const typed = settings.env_url ? names : preferFolders(names);
   const given = names.length ? typed : (config.scenarios ?? []);
   const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
   const agents = agentsFrom(flags, config, create, Boolean(settings.queue));
+  const recipeOf = (): WorkerRecipe<EvalRecipe> => ({
+    entry: packagePath("dist/cli/evaluating/worker-main.js"),
+    data: { names: given, flags, configText },
+    fixedListener:
+      Boolean(flags.agentPort || flags.agentUrl) && programEntries(flags, config).some(({ endpoint }) => endpoint),
+  });
   // The agents have their instructions already, and a file that is a pipe can be read only once.
   const run = (options: EvaluateOptions) =>
     inTerminal(
       ({ dir, tasks }, left) => `Running ${counted(left, "trial")} of ${counted(tasks, "task")} into ${dir}`,
-      (hooks) => evaluate({ ...settings, ...options, ...hooks, agents, instructions_file: undefined }),
+      (hooks) => evaluate({ ...settings, ...options, ...hooks, agents, instructions_file: undefined }, recipeOf),
     );
   if (settings.env_url) {
     const outcome = await run({ scenarios: given, user: flags.userModel, judge: flags.judgeModel });

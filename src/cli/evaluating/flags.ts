@@ -38,6 +38,7 @@ export interface EvalFlags extends ActorFlags, BenchmarkFlags {
   readonly maxCost?: number;
   readonly preflight?: boolean;
   readonly concurrency?: number;
+  readonly workers?: number;
   readonly attempts?: number;
   readonly out?: string;
   readonly resume?: boolean;
@@ -61,6 +62,7 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
     limit: flags.limit,
     repeat: flags.repeat,
     concurrency: flags.concurrency,
+    workers: flags.workers,
     attempts: flags.attempts,
     faults: flags.faults,
     fault_kinds: flags.faultKinds,

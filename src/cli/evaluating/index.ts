@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { MAX_WORKERS } from "../../process/workers/worker.js";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, levelList, portNumber, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
@@ -70,6 +71,11 @@ function addEval(program: Command): void {
     .option("--faults <rate>", "the share of tool calls that meet a seeded fault", share)
     .option("--fault-kinds <kinds>", "unavailable, rate_limited, timeout (default: all)", commaList)
     .option("--max-cost <usd>", "stop, resumably, when the run has cost this much", usDollars)
+    .option(
+      "--workers <n>",
+      "processes to play the trials, one for each core (default: 1)",
+      wholeNumber(1, MAX_WORKERS),
+    )
     .addOption(queueOption("have workers play the trials"))
     .option("--no-preflight", "don't try the endpoints first");
   addRunOptions(command).action(async (names, flags) => (await import("./eval.js")).evalCommand(names, flags));

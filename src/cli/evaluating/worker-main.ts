@@ -1,0 +1,27 @@
+// The entry of each process that `eval --workers` starts.
+import { needsUserModel } from "../../eval/environments/open.js";
+import { playLimitsOf } from "../../eval/limits.js";
+import { playForPrimary } from "../../eval/workers/play-for-primary.js";
+import { createEntryModel } from "../../models/model-entry.js";
+import { adoptConfig, type Config } from "../config.js";
+import { actorFrom, creatorFor } from "../models.js";
+import { closeScenarios, openScenarios } from "../scenarios.js";
+import { agentsFrom } from "./agents.js";
+import type { EvalRecipe } from "./eval.js";
+
+/** The primary has read the prompts, and sends them along. */
+const withoutPromptFiles = (config: Config): Config => ({
+  ...config,
+  eval: { ...config.eval, instructions_file: undefined },
+  models: config.models?.map((entry) => ({ ...entry, instructions_file: undefined })),
+});
+
+await playForPrimary<EvalRecipe>(async ({ names, flags, configText }, warn) => {
+  const config = withoutPromptFiles(adoptConfig(flags.config, configText));
+  const create = creatorFor(names, (entry) => createEntryModel(entry, { warn }));
+  const agents = agentsFrom({ ...flags, instructions: undefined }, config, create, false, warn);
+  const user = needsUserModel(agents) ? actorFrom("user", flags, config, create) : undefined;
+  const actors = { user, judge: actorFrom("judge", flags, config, create) };
+  const scenarios = await openScenarios(names, flags, undefined, warn);
+  return { scenarios, agents, actors, limits: playLimitsOf(config.limits), close: () => closeScenarios(scenarios) };
+});

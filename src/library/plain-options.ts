@@ -1,0 +1,51 @@
+import { InputError } from "../errors/input-error.js";
+import type { ProgramConfig } from "../eval/agents/program-entry.js";
+import type { EvaluateOptions } from "../eval/evaluate.js";
+import { listOption } from "../eval/options.js";
+import type { ListenerOptions } from "../server/agent/program-agent.js";
+
+/** The options of `evaluate` from which a worker process makes the same scenarios, agents and actors. */
+export interface PlainOptions extends Pick<EvaluateOptions, "models" | "user" | "judge" | "limits"> {
+  readonly scenarios: readonly string[];
+  readonly agents: readonly string[];
+  readonly programs?: readonly ProgramConfig[] | undefined;
+  readonly listen?: ListenerOptions | undefined;
+}
+
+const cannotCross = (name: string, what: string, instead: string): InputError =>
+  new InputError(
+    "bad_option",
+    `${name} is ${what}, which can't go to another process. ${instead}, or leave out "workers".`,
+  );
+
+function namesOf(option: string, choices: readonly unknown[] | undefined, what: string, instead: string): string[] {
+  return listOption(option, choices).map((choice, at) => {
+    if (typeof choice === "string") return choice;
+    throw cannotCross(`${option}[${at}]`, what, instead);
+  });
+}
+
+function plainModel<Choice>(name: string, choice: Choice): Choice {
+  if (typeof choice !== "object" || !choice) return choice;
+  if ("complete" in choice) throw cannotCross(name, "a client", "Give its name or its entry");
+  return choice;
+}
+
+/** Throws `InputError` for what only this process can have. The prompts are sent apart, so their files are left out. */
+export function plainOptions(options: EvaluateOptions & Pick<PlainOptions, "programs" | "listen">): PlainOptions {
+  const { programs, listen, limits } = options;
+  const models = listOption("models", options.models).map((choice, at) => {
+    const plain = plainModel(`models[${at}]`, choice);
+    return typeof plain === "object" ? { ...plain, instructions_file: undefined } : plain;
+  });
+  return {
+    scenarios: namesOf("scenarios", options.scenarios, "already loaded", "Give its name or folder"),
+    agents: namesOf("agents", options.agents, "code of this process", 'Make it one of "programs"'),
+    models,
+    user: plainModel("user", options.user),
+    judge: plainModel("judge", options.judge),
+    programs,
+    listen,
+    limits,
+  };
+}

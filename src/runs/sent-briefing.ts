@@ -1,0 +1,31 @@
+// How a worker hands a briefing to the process that writes the run.
+import type { ToolSpec } from "../backends/backend.js";
+import { parseJson, stringifyJson } from "../world/exact-number.js";
+import { type Briefing, indexBriefing } from "./briefing.js";
+
+export interface SentBriefing {
+  readonly prompts: readonly string[];
+  readonly toolset: string;
+  /** As JSON, and only the first time: tools are large, and most trials have the same. */
+  readonly tools: string | undefined;
+}
+
+/** For one sender, whose briefings must all be read, in order, by one `briefingReader`. */
+export function briefingSender(): (briefing: Briefing) => SentBriefing {
+  const sent = new Set<string>();
+  return ({ prompts, tools }) => {
+    const { toolset } = indexBriefing({ prompts: [], tools });
+    if (sent.has(toolset)) return { prompts, toolset, tools: undefined };
+    sent.add(toolset);
+    const specs = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    return { prompts, toolset, tools: stringifyJson(specs) };
+  };
+}
+
+export function briefingReader(): (sent: SentBriefing) => Briefing {
+  const toolsets = new Map<string, readonly ToolSpec[]>();
+  return ({ prompts, toolset, tools }) => {
+    if (tools !== undefined) toolsets.set(toolset, parseJson(tools));
+    return { prompts, tools: toolsets.get(toolset) as readonly ToolSpec[] };
+  };
+}
