@@ -1,7 +1,6 @@
 import { TimeSlice } from "../backends/time-slice.js";
 import { UnreadableArguments } from "../episode/talk-tools.js";
 import { isJsonObject, type Json, type JsonObject, objectOf } from "../world/json.js";
-import { noteNumberTypes } from "../world/python-numbers.js";
 import { outlineOf } from "./outline.js";
 import { RequestError, readJson } from "./request-error.js";
 import type { Limits } from "./settings.js";
@@ -50,13 +49,12 @@ async function readRefused(bytes: Buffer, error: unknown): Promise<unknown> {
 /**
  * `readJson`, for requests that may carry what an agent wrote. Trainers mask a rollout that meets an error, so a call
  * that breaks a limit or JSON itself is no error: it is passed on with unreadable arguments, and costs its turn.
- * Gives a promise only for a request that is refused or large. `verbatim` notes which of its numbers are floats.
+ * Gives a promise only for a request that is refused or large.
  */
 export function readRequest(bytes: Buffer, limits: Limits, verbatim = false): unknown {
   const pause = bytes.length > LARGE_BYTES ? new TimeSlice() : undefined;
   try {
-    const value = readJson(bytes, limits);
-    if (verbatim) noteNumberTypes(value, bytes.toString());
+    const value = readJson(bytes, limits, verbatim);
     return pause?.isOver ? pause.next().then(() => value) : value;
   } catch (error) {
     return readRefused(bytes, error);

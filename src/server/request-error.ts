@@ -5,6 +5,7 @@ import { type Stage, StageError } from "../errors/stage-error.js";
 import type { ErrorCode } from "../protocol/replies.js";
 import { parseJson } from "../world/exact-number.js";
 import { deeperThan, excessParts, maxExactNumbers, withDoubles } from "../world/json.js";
+import { noteNumberTypes } from "../world/python-numbers.js";
 import type { Limits } from "./settings.js";
 
 /** A refusal whose message a client may read. */
@@ -64,17 +65,18 @@ export function publicError(error: unknown): RequestError | undefined {
   return undefined;
 }
 
-export function readJson(bytes: Buffer, limits: Limits): unknown {
+/** `verbatim` notes which of the numbers are floats. */
+export function readJson(bytes: Buffer, limits: Limits, verbatim = false): unknown {
   if (bytes.length > limits.frame_bytes) throw tooLarge(limits);
   const excess = excessParts(bytes, limits.json_parts);
   if (excess) throw invalid(`The request holds ${excess} (json_parts).`);
   let value: unknown;
   try {
     // Only an operator's requests have no limit. They carry saved trials, which are read as they were written.
-    value = parseJson(
-      bytes.toString(),
-      Number.isFinite(limits.json_parts) ? maxExactNumbers(limits.json_parts) : undefined,
-    );
+    const maxExact = Number.isFinite(limits.json_parts) ? maxExactNumbers(limits.json_parts) : undefined;
+    const text = bytes.toString();
+    value = parseJson(text, maxExact);
+    if (verbatim) noteNumberTypes(value, text, maxExact);
   } catch (error) {
     if (error instanceof RangeError) throw invalid(`The request holds ${error.message} (json_parts).`);
     throw new RequestError("INVALID_JSON", 422, "The request is not valid JSON.");

@@ -46,10 +46,10 @@ function itemAt(level: Level): unknown {
   return holdsItems(holder) && Object.hasOwn(holder, place) ? holder[place] : undefined;
 }
 
-function note(level: Level, literal: string): void {
+function note(level: Level, form: ExactNumber | undefined): void {
   const { holder } = level;
   if (!holdsItems(holder)) return;
-  const [form, forms] = [typedForm(literal), noted.get(holder)];
+  const forms = noted.get(holder);
   if (form) noted.set(holder, (forms ?? new Map()).set(placeIn(level), form));
   else forms?.delete(placeIn(level));
 }
@@ -64,12 +64,13 @@ function endOfString(json: string, start: number): number {
 /**
  * Remembers, for `withNumberTypes`, which whole numbers of a value were written as floats. `json` must be the very
  * text that the value was parsed from. The value is not changed, and a copy of a list or an object has no notes.
+ * Each such number costs time whenever it is written, so more than `max` throw a `RangeError`, as in `parseJson`.
  */
-export function noteNumberTypes<Value>(value: Value, json: string): Value {
+export function noteNumberTypes<Value>(value: Value, json: string, max = Number.POSITIVE_INFINITY): Value {
   const tokens = /[{}[\]:,"]|-?\d[\d.eE+-]*/g;
   const above: Level[] = [];
   let level: Level = { holder: [value], index: 0, key: "" };
-  let lastString = "";
+  let [lastString, count] = ["", 0];
   for (let found = tokens.exec(json); found; found = tokens.exec(json)) {
     const [token] = found;
     if (token === '"') {
@@ -81,7 +82,11 @@ export function noteNumberTypes<Value>(value: Value, json: string): Value {
       above.push(level);
       level = { holder: itemAt(level), index: token === "[" ? 0 : undefined, key: "" };
     } else if (token === "}" || token === "]") level = above.pop() as Level;
-    else note(level, token);
+    else {
+      const form = typedForm(token);
+      if (form && ++count > max) throw new RangeError(`more than ${max} numbers such as 2.0`);
+      note(level, form);
+    }
   }
   return value;
 }

@@ -59,6 +59,7 @@ export function readArguments(written: unknown, verbatim = false, room = TURN_BY
   if (typeof written === "string") {
     try {
       value = written.trim() ? parseJson(written, maxExactNumbers()) : null;
+      if (verbatim) noteNumberTypes(value, written, maxExactNumbers());
     } catch (error) {
       if (error instanceof RangeError) return refuse(`hold ${error.message}`);
       return refuse(`are not valid JSON: ${messageOf(error)}`);
@@ -70,8 +71,7 @@ export function readArguments(written: unknown, verbatim = false, room = TURN_BY
   if (holdsInfinity(value)) return refuse("hold a number that is too large");
   if (jsonBytes(value) > Math.max(room, 2))
     return refuse(`are too large: one turn's calls may hold ${TURN_BYTES} bytes`);
-  if (!verbatim) return { arguments: value };
-  return keptVerbatim(typeof written === "string" ? noteNumberTypes(value, written) : value);
+  return verbatim ? keptVerbatim(value) : { arguments: value };
 }
 
 function rawText(written: unknown): string | undefined {

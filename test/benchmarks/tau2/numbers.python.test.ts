@@ -109,6 +109,20 @@ describe("a server", () => {
     expect(reply).toContain('"kilos":2.0');
   });
 
+  it("refuses a call with so many floats that other sessions would wait for it", async () => {
+    const [send, args] = [
+      overHttp(CONVERSATION, "/step", { action: single }),
+      posting(`[${Array(10_001).fill("1.0")}]`),
+    ];
+    for (const sent of [args, JSON.stringify(args)]) {
+      const { observation } = JSON.parse(await send(sent));
+      expect(observation).toMatchObject({
+        tool_error: "invalid_args",
+        tool_result: expect.stringContaining("more than 10000"),
+      });
+    }
+  });
+
   it("keeps none for a scenario that doesn't take arguments verbatim", async () => {
     expect(await overHttp("/scenarios/helpdesk", "/step", { action: single })(posting("2"))).toContain('"kilos":2,');
   });

@@ -52,6 +52,13 @@ it.each(Object.keys(PATHS).flatMap((api) => [false, true].map((stream) => ({ api
   },
 );
 
+it("shows a model the floats of its earlier calls as it wrote them", async () => {
+  const mock = await endpoint(hello);
+  const messages = '"messages":[{"role":"assistant","content":[{"type":"tool_use","input":{"a":[2.0,2]}}]}]';
+  await puppet(async (env) => void (await post(env, PATHS.messages, {}, { body: `{${messages}}` })), modelAt(mock));
+  expect(mock.requests[0].text).toContain(messages);
+});
+
 it("passes a stream on as it comes, and counts it though the program hangs up", async () => {
   let finish = () => {};
   const mock = await endpoint((request) => ({
