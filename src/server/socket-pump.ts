@@ -15,8 +15,9 @@ const PINGS = 4;
 let turn: Promise<void> | undefined;
 
 /**
- * Resolves when the event loop has read every socket that was ready. Replies that leave together wake their reader
- * once, not once each, and a socket that pipelines gets one frame a turn like any other.
+ * Resolves when the event loop has read every socket that was ready. Frames that are answered together go through each
+ * stage while its code is in the processor's cache, and their replies wake a reader once, not once each. A socket that
+ * pipelines gets one frame a turn like any other.
  */
 export function endOfTurn(): Promise<void> {
   turn ??= new Promise((resolve) =>
@@ -71,9 +72,9 @@ export class SocketPump {
     this.running = true;
     for (let frame = this.waiting.shift(); frame && socket.readyState === socket.OPEN; frame = this.waiting.shift()) {
       this.handling = true;
+      await endOfTurn();
       const reply = await this.handle(frame);
       this.handling = false;
-      await endOfTurn();
       if (reply === undefined) socket.close(1000);
       else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply, AS_TEXT);
       else await new Promise((sent) => socket.send(reply, AS_TEXT, sent));
