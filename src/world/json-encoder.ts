@@ -9,6 +9,7 @@ const SCRATCH_BYTES = 2 ** 17;
 /** Up to here a loop over a string's characters beats a call that copies them. */
 const SHORT = 32;
 
+const SPACE = 32;
 const QUOTE = 34;
 const BACKSLASH = 92;
 const COMMA = 44;
@@ -18,17 +19,27 @@ const CLOSE_LIST = 93;
 const OPEN_MAP = 123;
 const CLOSE_MAP = 125;
 
-/** By byte: 0 when it stands for itself, else what follows the backslash. */
-const ESCAPES = Uint8Array.from({ length: 256 }, (_, byte) => {
+/** By byte: the one or two bytes that stand for it in JSON text, the first lowest. 0 for one that takes `\u` and digits. */
+const ESCAPED = Uint16Array.from({ length: 256 }, (_, byte) => {
   const json = JSON.stringify(String.fromCharCode(byte));
-  return json.length === 3 ? 0 : json.charCodeAt(2);
+  return json.length === 3 ? byte : json.length === 4 ? BACKSLASH | (json.charCodeAt(2) << 8) : 0;
 });
-const NEEDS_DIGITS = "u".charCodeAt(0);
+
+/** The same for each two bytes. A result has a quote every few bytes, so a branch for them would often be mispredicted. */
+const ESCAPED_PAIRS = new Int32Array(2 ** 16);
+ESCAPED.forEach((first, low) => {
+  ESCAPED.forEach((second, high) => {
+    if (first && second) ESCAPED_PAIRS[low | (high << 8)] = first | (second << (first > 255 ? 16 : 8));
+  });
+});
 
 /** Null until a constant is first written. */
 const constants = new WeakMap<object, Buffer | null>();
-const scratch = Buffer.allocUnsafeSlow(SCRATCH_BYTES);
+/** Escaped text is written four bytes at a time, which may reach past its end. */
+const scratch = Buffer.allocUnsafeSlow(SCRATCH_BYTES + 4);
 const unescaped = Buffer.allocUnsafeSlow(SCRATCH_BYTES);
+const scratchView = new DataView(scratch.buffer);
+const unescapedView = new DataView(unescaped.buffer);
 
 /** Where a writer would have ended, when the value doesn't fit or isn't plain data. Every later write keeps it. */
 const GAVE_UP = SCRATCH_BYTES;
@@ -48,22 +59,19 @@ function writeByte(byte: number, at: number): number {
 function writeEscaped(text: string, start: number): number {
   const size = unescaped.write(text);
   if (size !== text.length && /\p{Surrogate}/u.test(text)) return writeJson(JSON.stringify(text), start);
+  // A space fills the last pair of an odd size, and the closing quote replaces it.
+  unescaped[size] = SPACE;
+  scratch[start] = QUOTE;
   // Locals, which the compiler keeps in registers through the loop.
-  const [from, to, escapes] = [unescaped, scratch, ESCAPES];
-  let at = start;
-  to[at++] = QUOTE;
-  for (let index = 0; index < size; index++) {
-    const byte = from[index] as number;
-    const escaped = escapes[byte] as number;
-    if (escaped === 0) to[at++] = byte;
-    else if (escaped === NEEDS_DIGITS) return writeJson(JSON.stringify(text), start);
-    else {
-      to[at++] = BACKSLASH;
-      to[at++] = escaped;
-    }
+  const [from, to, pairs] = [unescapedView, scratchView, ESCAPED_PAIRS];
+  let at = start + 1;
+  for (let index = 0; index < size; index += 2) {
+    const bytes = pairs[from.getUint16(index, true)] as number;
+    if (bytes === 0) return writeJson(JSON.stringify(text), start);
+    to.setInt32(at, bytes, true);
+    at += 4 - (Math.clz32(bytes) >> 3);
   }
-  to[at] = QUOTE;
-  return at + 1;
+  return writeByte(QUOTE, at - (size % 2));
 }
 
 function writeString(text: string, start: number): number {
@@ -72,7 +80,7 @@ function writeString(text: string, start: number): number {
   if (length > SHORT) return writeEscaped(text, start);
   for (let index = 0; index < length; index++) {
     const code = text.charCodeAt(index);
-    if (code > 127 || ESCAPES[code] !== 0) return writeEscaped(text, start);
+    if (code < SPACE || code > 127 || code === QUOTE || code === BACKSLASH) return writeEscaped(text, start);
     scratch[start + 1 + index] = code;
   }
   scratch[start] = QUOTE;
@@ -137,5 +145,8 @@ export function jsonText(value: unknown): string | undefined {
 /** In UTF-8. Undefined for a value that is long, or not plain data. */
 export function shortJsonBytes(value: object): Buffer | undefined {
   const end = write(value, 0);
-  return end < GAVE_UP ? Buffer.from(scratch.subarray(0, end)) : undefined;
+  if (end >= GAVE_UP) return undefined;
+  const bytes = Buffer.allocUnsafe(end);
+  scratch.copy(bytes, 0, 0, end);
+  return bytes;
 }
