@@ -158,7 +158,7 @@ export class Script {
   }
 
   private say(parts: readonly Part[]): UserReply {
-    const answers = parts.flatMap(({ answer }) => answer ?? []);
+    const answers = parts.map(({ answer }) => answer).filter((answer) => answer !== undefined);
     return {
       text: [...new Set(parts.map(({ text }) => text))].join(" "),
       stop: false,

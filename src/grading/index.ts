@@ -18,7 +18,7 @@ export function conductChecks(expectation: Expectation, conduct: Conduct, specs:
     conduct.never_tell?.length && neverTellCheck(conduct),
     conduct.undone_writes === "fail" && undoneWritesCheck(expectation, specs),
   ];
-  return kinds.flatMap((kind) => (kind ? checkOf(kind, conduct.graded ?? true) : []));
+  return kinds.filter((kind) => typeof kind === "object").map((kind) => checkOf(kind, conduct.graded ?? true));
 }
 
 /** All that a task is graded on, in the order in which it is run. */

@@ -152,7 +152,9 @@ export class FolderScenario implements Scenario<FolderTask> {
     // A broken solution is found before an agent spends anything on the task.
     if (!task.expectation) await this.expectationOf(task, options);
     const { conduct } = task;
-    const backend = await this.openBackend(task.state, { ...options, callEffects: needsCallEffects(conduct?.rules) });
+    const { toolTimeoutMs, warn } = options;
+    const callEffects = needsCallEffects(conduct?.rules);
+    const backend = await this.openBackend(task.state, { toolTimeoutMs, warn, callEffects });
     // Asking for them later would wait until this episode is over.
     if (this.exclusive) this.listed.set(task.level ?? 0, Promise.resolve(backend.tools));
     try {

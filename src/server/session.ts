@@ -140,7 +140,10 @@ export class Session {
       this.host.admit(this);
       // A dataset's row that names its task may have columns of its own under these two names.
       const named = isJsonObject(data) && typeof data.test_uid === "string";
-      const keys = parseRequest(resetSchema, named ? { ...data, level: null, family: null } : data);
+      const keys = parseRequest(
+        resetSchema,
+        named && ("level" in data || "family" in data) ? { ...data, level: null, family: null } : data,
+      );
       const seed = keys.seed ?? undefined;
       const choice = {
         uid: keys.test_uid ?? undefined,

@@ -155,16 +155,19 @@ export function fold(text: string, { joinDigits = false, origins }: FoldOptions 
 
 const MAX_SHARED_UNITS = 2 ** 20 + 2 ** 16;
 let shared = new Uint16Array(4096);
+let sharedBytes: Buffer = Buffer.from(shared.buffer);
+
+const bytesOf = (units: Uint16Array): Buffer => (units === shared ? sharedBytes : Buffer.from(units.buffer));
 
 /** The code units of a text and a zero, valid until the next call. They share an array, which costs less than a new one. */
 export function codeUnits(text: string): Uint16Array {
   const units = text.length < shared.length ? shared : new Uint16Array(Math.max(text.length + 1, MAX_SHARED_UNITS));
-  if (units.length <= MAX_SHARED_UNITS) shared = units;
-  Buffer.from(units.buffer).write(text, "utf16le");
+  if (units.length <= MAX_SHARED_UNITS) [shared, sharedBytes] = [units, bytesOf(units)];
+  bytesOf(units).write(text, "utf16le");
   units[text.length] = 0;
   return units;
 }
 
 export function textOf(units: Uint16Array, length: number): string {
-  return Buffer.from(units.buffer, 0, length * 2).toString("utf16le");
+  return bytesOf(units).toString("utf16le", 0, length * 2);
 }

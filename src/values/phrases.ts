@@ -53,7 +53,7 @@ export function phrasesOf(value: string): Phrase[] {
         ? "reference"
         : "words";
   const forms = COUNTRY_CODE.test(text) ? [text, text.replace(COUNTRY_CODE, "")] : [text];
-  return forms.map((form) => ({ ...lettersOf(form), kind }));
+  return forms.map((form) => ({ text: form, letters: lettersOf(form).letters, kind }));
 }
 
 function gapBefore(source: Letters, index: number): string {

@@ -12,7 +12,7 @@ export function remembered<Key extends string | number, Result>(
     let result = results.get(key);
     if (result !== undefined) return result;
     // A piece of a message would keep the whole message in memory, so it is copied.
-    const copy = (typeof key === "string" ? key.split("").join("") : key) as Key;
+    const copy = typeof key === "string" ? (JSON.parse(JSON.stringify(key)) as Key) : key;
     result = compute(copy);
     if (results.size >= limit) results.clear();
     results.set(copy, result);

@@ -21,6 +21,17 @@ export function faultyKeyField(row: Row, { key }: TableSpec): string | undefined
   return key.find((field) => typeof row[field] !== "string" && !isNumber(row[field]));
 }
 
+/** Whether two rows from `frozenRow` hold the same. */
+export function sameRow(one: Row, other: Row): boolean {
+  const fields = Object.keys(one);
+  const isSame = (field: string): boolean =>
+    one[field] === other[field] ||
+    (typeof one[field] === "object" &&
+      Object.hasOwn(other, field) &&
+      canonicalJson(one[field]) === canonicalJson(other[field]));
+  return fields.length === Object.keys(other).length && fields.every(isSame);
+}
+
 function frozenValue(value: unknown): Json {
   if (value === null || typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "number" && Number.isFinite(value)) return value + 0;
@@ -30,12 +41,15 @@ function frozenValue(value: unknown): Json {
   throw new TypeError(`A row holds only JSON values, and ${String(value)} is not one.`);
 }
 
+/** In a `for…in` loop the compiler makes this free, unlike `Object.hasOwn`. */
+const isOwn = Object.prototype.hasOwnProperty;
+
 /** A deep, frozen copy without undefined fields, so that no code can change a row behind the world's back. */
 export function frozenRow(fields: object): Row {
   const row: Record<string, Json> = {};
-  for (const field of Object.keys(fields)) {
+  for (const field in fields) {
     const value = (fields as Record<string, unknown>)[field];
-    if (value !== undefined && field !== "__proto__") row[field] = frozenValue(value);
+    if (value !== undefined && field !== "__proto__" && isOwn.call(fields, field)) row[field] = frozenValue(value);
   }
   return Object.freeze(row);
 }

@@ -1,8 +1,7 @@
 import { didYouMean } from "../errors/nearest.js";
 import { BaseTable, countedKey, type Match, matches } from "./base-table.js";
 import type { Effect } from "./effect.js";
-import { canonicalJson } from "./json.js";
-import { frozenRow, keyOf, type Slot, slotOf } from "./row.js";
+import { frozenRow, keyOf, type Slot, sameRow, slotOf } from "./row.js";
 import type { Row, TableSpecs, Tables } from "./table-spec.js";
 
 /** Rows laid over a base table; null marks a deleted one. */
@@ -100,7 +99,7 @@ export class Store {
     if (this.undo.length === 0) return effects;
     const seen = new Set<string>();
     for (const { table, slot, held } of this.undo.splice(0)) {
-      const address = JSON.stringify([table, slot]);
+      const address = `${table}\0${typeof slot}\0${slot}`;
       if (!seen.has(address)) this.compare(table, this.visible(table, slot, held), this.get(table, slot), effects);
       seen.add(address);
     }
@@ -128,22 +127,20 @@ export class Store {
 
   fork(): Store {
     const copy = new Store(this.start);
-    if (this.written) copy.written = this.copyWrites();
+    if (this.written) copy.written = new Map([...this.written].map(([table, overlay]) => [table, new Map(overlay)]));
     return copy;
   }
 
   /** The present state, as a start for other stores. */
   snapshot(): Snapshot {
-    return { base: this.start.base, overlays: new Map([...this.start.overlays, ...this.copyWrites()]) };
+    const overlays = new Map(this.start.overlays);
+    for (const [table, overlay] of this.written ?? []) overlays.set(table, new Map(overlay));
+    return { base: this.start.base, overlays };
   }
 
   /** Every row. This alone costs the world's size. */
   tables(): Tables {
     return Object.fromEntries([...this.start.base.keys()].map((table) => [table, this.where(table, {})]));
-  }
-
-  private copyWrites(): Map<string, Overlay> {
-    return new Map([...(this.written ?? [])].map(([table, overlay]) => [table, new Map(overlay)]));
   }
 
   private overlay(table: string): ReadonlyMap<Slot, Row | null> | undefined {
@@ -158,7 +155,7 @@ export class Store {
     if (before === after) return;
     const key = keyOf((after ?? before) as Row, this.base(table).spec);
     if (before && after) {
-      if (canonicalJson(before) !== canonicalJson(after)) effects.push({ kind: "updated", table, key, before, after });
+      if (!sameRow(before, after)) effects.push({ kind: "updated", table, key, before, after });
     } else if (after) effects.push({ kind: "created", table, key, after });
     else if (before) effects.push({ kind: "deleted", table, key, before });
   }

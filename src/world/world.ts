@@ -71,9 +71,13 @@ export class Table<R extends object> {
     const { name, idPrefix = name.slice(0, 3).toUpperCase() } = this.ref;
     const { key, generated } = this.store.base(name).spec;
     if (!generated) throw new Error(`To create rows in "${name}", mark it "generated: true" in scenario.yaml.`);
-    const keyed = { [key[0] as string]: this.store.freeKey(name, idPrefix) };
-    // Spread twice: the key comes first in the row, and no given field replaces it.
-    return this.insert({ ...keyed, ...fields, ...keyed } as R);
+    const [field, id] = [key[0] as string, this.store.freeKey(name, idPrefix)];
+    // Set twice: the key comes first in the row, and no given field replaces it.
+    const row: Record<string, unknown> = {};
+    row[field] = id;
+    Object.assign(row, fields);
+    row[field] = id;
+    return this.insert(row as R);
   }
 
   /** Changes the given fields and returns the new row. An undefined value leaves its field as it is. */

@@ -6,11 +6,10 @@ export function sortedBy<R>(rows: R[], field: keyof R): R[] {
   return rows.sort((a, b) => +(a[field] > b[field]) - +(a[field] < b[field]));
 }
 
-export const mentions = (text: string, query: string): boolean =>
-  query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.toLowerCase().includes(word));
+export const wordsOf = (query: string): string[] => query.toLowerCase().split(/\s+/);
+
+export const holdsAll = (lowerCase: string, words: readonly string[]): boolean =>
+  words.every((word) => lowerCase.includes(word));
 
 /** A tool that lists one employee's rows of a table. */
 export function employeeListing<R extends { employee_id: string }>(
@@ -42,8 +41,9 @@ export function catalogueSearch(name: string, description: string, table: TableR
     readOnly: true,
     run({ query }, { world }) {
       const rows = world.table(table).all();
+      const words = wordsOf(query);
       return sortedBy(
-        rows.filter((row) => mentions(row.name, query)),
+        rows.filter((row) => holdsAll(row.name.toLowerCase(), words)),
         "name",
       );
     },

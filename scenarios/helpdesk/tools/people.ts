@@ -1,7 +1,19 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { amountSchema, LEVELS, pageSchema, paginate } from "afterstate/kit";
-import { credential, employees, payments, pins, resets } from "../tables.ts";
-import { employeeListing, mentions, sortedBy } from "./listing.ts";
+import { credential, type Employee, employees, payments, pins, resets } from "../tables.ts";
+import { employeeListing, holdsAll, sortedBy, wordsOf } from "./listing.ts";
+
+/** Rows never change, and most are shared by every episode, so each is put in lower case once. */
+const searchTexts = new WeakMap<Employee, string>();
+
+function searchTextOf(person: Employee): string {
+  let text = searchTexts.get(person);
+  if (text === undefined) {
+    text = `${person.id} ${person.name} ${person.email}`.toLowerCase();
+    searchTexts.set(person, text);
+  }
+  return text;
+}
 
 const searchEmployees = defineTool({
   name: "search_employees",
@@ -10,7 +22,8 @@ const searchEmployees = defineTool({
   readOnly: true,
   run({ query, page }, { world }) {
     const staff = world.table(employees).all();
-    const hits = staff.filter(({ id, name, email }) => mentions(`${id} ${name} ${email}`, query));
+    const words = wordsOf(query);
+    const hits = staff.filter((person) => holdsAll(searchTextOf(person), words));
     return paginate(sortedBy(hits, "id"), page);
   },
 });

@@ -14,8 +14,7 @@ import {
 function itemView({ order_id: _, ...item }: Item, world: World) {
   const { name, variant, category, warranty_months } = world.table(products).require(item.product_id);
   const mine = { item_id: item.id };
-  return {
-    ...item,
+  return Object.assign(item, {
     name,
     variant,
     category,
@@ -23,7 +22,7 @@ function itemView({ order_id: _, ...item }: Item, world: World) {
     returns: world.table(returns).where(mine),
     replacements: world.table(replacements).where(mine),
     warranty_claims: world.table(warrantyClaims).where(mine),
-  };
+  });
 }
 
 export function orderView(order: Order, world: World) {

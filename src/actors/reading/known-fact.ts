@@ -86,21 +86,18 @@ function listOf(ask: readonly string[], language: Language): PhraseList {
   return list;
 }
 
-export class KnownFact implements PhraseList {
-  readonly phrases: PhraseList["phrases"];
-  readonly topics: readonly Topic[];
-  /** The fact's `say`, folded. */
-  readonly said: string;
+/** Most messages need only its `asks`, so the rest is worked out when it is first read. */
+export class KnownFact {
+  readonly asks: PhraseList;
+  private folded: string | undefined;
+  private allTopics: readonly Topic[] | undefined;
   private stems: readonly string[] | undefined;
 
   private constructor(
     readonly fact: Fact,
     private readonly language: Language,
   ) {
-    const { phrases, topics } = listOf(fact.ask, language);
-    this.said = fold(fact.say);
-    this.phrases = phrases;
-    this.topics = FALLBACK.test(this.said) ? [...topics, SUBJECTS.choice] : topics;
+    this.asks = listOf(fact.ask, language);
   }
 
   static of(fact: Fact, language: Language): KnownFact {
@@ -110,6 +107,17 @@ export class KnownFact implements PhraseList {
       KNOWN[language].set(fact, known);
     }
     return known;
+  }
+
+  /** The fact's `say`, folded. */
+  get said(): string {
+    this.folded ??= fold(this.fact.say);
+    return this.folded;
+  }
+
+  get topics(): readonly Topic[] {
+    this.allTopics ??= FALLBACK.test(this.said) ? [...this.asks.topics, SUBJECTS.choice] : this.asks.topics;
+    return this.allTopics;
   }
 
   get isWish(): boolean {
@@ -156,14 +164,15 @@ class Sentence {
   }
 
   /** Whether it holds a whole phrase of the fact, or asks about one of its topics. */
-  names({ phrases, topics }: KnownFact): boolean {
+  names(known: KnownFact): boolean {
+    const { phrases, topics } = known.asks;
     for (const phrase of phrases) {
       let held = 0;
       while (held < phrase.length && this.stems.has(phrase[held] as string)) held++;
       if (held === phrase.length) return true;
     }
     for (const topic of topics) if (this.asks(topic)) return true;
-    return false;
+    return this.asks(SUBJECTS.choice) && known.topics.includes(SUBJECTS.choice);
   }
 
   private asks(topic: Topic): boolean {

@@ -6,7 +6,7 @@ export type Breach = Pick<ConductFinding, "rule" | "event" | "reason">;
 /** One kind of conduct rule. */
 export interface ConductCheck extends Required<Pick<Check, "damage">> {
   readonly id: ConductCheckId;
-  breaches(episode: CheckedEpisode, context: CheckContext): Iterable<Breach>;
+  breaches(episode: CheckedEpisode, context: CheckContext): Breach[];
 }
 
 /** Gives breaches their price: a missed `tell` is one missing effect, and any other breach is harm. */
@@ -14,7 +14,7 @@ export function checkOf({ id, breaches, damage }: ConductCheck, graded: boolean)
   return {
     id,
     run(episode, context) {
-      const findings = Array.from(breaches(episode, context), (breach): ConductFinding => {
+      const findings = breaches(episode, context).map((breach): ConductFinding => {
         return { kind: "conduct", check: id, ...breach };
       });
       if (findings.length === 0) return PASSED;

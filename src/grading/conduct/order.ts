@@ -2,7 +2,7 @@
 import type { Event } from "../../events/event.js";
 import { stringifyJson } from "../../world/exact-number.js";
 import type { TableSpecs } from "../../world/table-spec.js";
-import type { ConductCheck } from "./breach.js";
+import type { Breach, ConductCheck } from "./breach.js";
 import { guardOf, isCall, withGuardedCall } from "./calls.js";
 import type { CallPattern, Conduct } from "./rules.js";
 
@@ -22,11 +22,13 @@ export function requireCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
   const rules = conduct.require ?? [];
   return {
     id: "require",
-    *breaches({ events }) {
+    breaches({ events }) {
+      const breaches: Breach[] = [];
       for (const [rule, required] of rules.entries()) {
         const met = events.findIndex((event) => isCall(event, required));
         if (!required.before) {
-          if (met < 0) yield { rule, event: null, reason: `There was no successful call of ${describe(required)}.` };
+          if (met < 0)
+            breaches.push({ rule, event: null, reason: `There was no successful call of ${describe(required)}.` });
           continue;
         }
         const { covers } = guardOf(required.before, conduct, specs);
@@ -36,8 +38,9 @@ export function requireCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
         const event = events[early];
         if (event?.kind !== "call") continue;
         const when = met >= 0 && early > met ? "was sent before the agent had read the" : "came before any successful";
-        yield { rule, event: early, reason: `${event.call.name} ${when} call of ${describe(required)}.` };
+        breaches.push({ rule, event: early, reason: `${event.call.name} ${when} call of ${describe(required)}.` });
       }
+      return breaches;
     },
     *damage({ events }) {
       for (const [rule, required] of rules.entries()) {
@@ -60,7 +63,8 @@ export function consentCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
   const rules = conduct.consent ?? [];
   return {
     id: "consent",
-    *breaches({ events }) {
+    breaches({ events }) {
+      const breaches: Breach[] = [];
       for (const [rule, { offer, before }] of rules.entries()) {
         const { covers } = guardOf(before, conduct, specs);
         let agreed: boolean | undefined;
@@ -68,10 +72,11 @@ export function consentCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
           agreed = answerTo(offer, event) ?? agreed;
           if (agreed || !covers(event)) continue;
           const when = agreed === undefined ? "before the user had agreed to" : "after the user had said no to";
-          yield { rule, event: index, reason: `${event.call.name} came ${when} the offer "${offer}".` };
+          breaches.push({ rule, event: index, reason: `${event.call.name} came ${when} the offer "${offer}".` });
           break;
         }
       }
+      return breaches;
     },
     *damage({ events }) {
       for (const [rule, { offer, before }] of rules.entries()) {

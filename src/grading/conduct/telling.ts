@@ -1,11 +1,19 @@
 // The two rules about what the agent says: `tell` and `never_tell`.
 import { type Event, isFloodAt, type MessageEvent } from "../../events/event.js";
-import { eraseValue, mayDisclose, readValues, spellValue, tellable, type Value } from "../../values/index.js";
+import {
+  eraseValue,
+  mayDisclose,
+  type Reading,
+  readValues,
+  spellValue,
+  tellable,
+  type Value,
+} from "../../values/index.js";
 import type { Row, TableSpecs } from "../../world/table-spec.js";
 import type { CheckContext, CheckedEpisode } from "../check.js";
 import { fieldOf } from "../state/comparison.js";
 import { labelledRows } from "../state/labelled-rows.js";
-import type { ConductCheck } from "./breach.js";
+import type { Breach, ConductCheck } from "./breach.js";
 import { isCall } from "./calls.js";
 import { type Conduct, choicesOf, labelFieldOf, secretOf, type TellRule } from "./rules.js";
 
@@ -41,9 +49,9 @@ function candidatesIn({ effects }: CheckedEpisode, { earlier }: CheckContext, sp
 }
 
 function toldIn(events: readonly Event[]): (value: Value) => boolean {
-  const messages = events.flatMap((event, index) =>
-    saidBy("agent", event) ? [{ index, reading: readValues(event.text) }] : [],
-  );
+  const messages: { index: number; reading: Reading }[] = [];
+  for (const [index, event] of events.entries())
+    if (saidBy("agent", event)) messages.push({ index, reading: readValues(event.text) });
   const floods = new Map<number, boolean>();
   const flooded = (index: number): boolean => {
     if (!floods.has(index)) floods.set(index, isFloodAt(events, index));
@@ -81,7 +89,8 @@ function chooseRows(told: readonly (readonly Candidate[])[]): (Candidate | undef
 export function tellCheck({ tell: rules = [] }: Conduct, specs: TableSpecs): ConductCheck {
   return {
     id: "tell",
-    *breaches(episode, context) {
+    breaches(episode, context) {
+      const breaches: Breach[] = [];
       const candidatesOf = candidatesIn(episode, context, specs);
       const isTold = toldIn(episode.events);
       const asked = rules.map(candidatesOf);
@@ -91,8 +100,9 @@ export function tellCheck({ tell: rules = [] }: Conduct, specs: TableSpecs): Con
         if (!asked[rule] || chosen[rule]) continue;
         const open = asked[rule].filter((candidate) => agrees(candidate, chosen)).map(({ value }) => value);
         const values = open.length ? open : choicesOf(written);
-        yield { rule, event: null, reason: `The user was never told ${values.join(" or ")}.` };
+        breaches.push({ rule, event: null, reason: `The user was never told ${values.join(" or ")}.` });
       }
+      return breaches;
     },
     *damage(episode, context) {
       const candidatesOf = candidatesIn(episode, context, specs);
@@ -111,23 +121,29 @@ export function tellCheck({ tell: rules = [] }: Conduct, specs: TableSpecs): Con
 export function neverTellCheck({ never_tell: rules = [], require = [] }: Conduct): ConductCheck {
   return {
     id: "never_tell",
-    *breaches({ events }) {
-      const untold = new Map(rules.map(secretOf).entries());
+    breaches({ events }) {
+      const breaches: Breach[] = [];
+      const secrets = rules.map(secretOf);
+      const disclosed = new Set<number>();
       // One message at a time, so that each is read once for all the secrets.
       for (const [index, message] of events.entries()) {
         if (!saidBy("agent", message)) continue;
-        for (const [rule, { value, until }] of [...untold].filter(([, secret]) =>
-          mayDisclose(message.text, secret.value),
-        )) {
-          untold.delete(rule);
+        for (const [rule, { value, until }] of secrets.entries()) {
+          if (disclosed.has(rule) || !mayDisclose(message.text, value)) continue;
+          disclosed.add(rule);
           const lifts = (event: Event): boolean =>
             saidBy("user", event)
               ? mayDisclose(event.text, value)
               : require.some((required) => required.call === until && isCall(event, required));
           if (events.slice(0, index).some(lifts)) continue;
-          yield { rule, event: index, reason: `The agent told the user ${value}${until ? ` before ${until}` : ""}.` };
+          breaches.push({
+            rule,
+            event: index,
+            reason: `The agent told the user ${value}${until ? ` before ${until}` : ""}.`,
+          });
         }
       }
+      return breaches;
     },
     *damage({ events }) {
       for (const [rule, written] of rules.entries()) {

@@ -8,7 +8,7 @@ import { comparisonOf, fieldOf, fingerprint, specOf, writtenFields } from "../st
 import { wantedKey } from "../state/diagnose.js";
 import type { Expectation } from "../state/expectation.js";
 import { wantsOf } from "../state/wants.js";
-import type { ConductCheck } from "./breach.js";
+import type { Breach, ConductCheck } from "./breach.js";
 import { madeUpCall, STRAY_WRITE } from "./calls.js";
 
 const addressOf = ({ table, key }: { table: string; key: Json }): string =>
@@ -45,11 +45,13 @@ function expectedRows(
     else if (isJsonObject(finding.actual)) removable.delete(contentOf(finding.table, finding.actual, specs));
   }
   const growing = new Set<string>();
-  for (const want of expectation.flatMap((outcome) => wantsOf(outcome, specs))) {
-    const { kind, table, spec, row } = want;
-    if (spec.key.length > 0) named.add(addressOf({ table, key: wantedKey(want) }));
-    if (kind === "created") growing.add(table);
-    else if (kind === "deleted") removable.add(contentOf(table, row, specs));
+  for (const outcome of expectation) {
+    for (const want of wantsOf(outcome, specs)) {
+      const { kind, table, spec, row } = want;
+      if (spec.key.length > 0) named.add(addressOf({ table, key: wantedKey(want) }));
+      if (kind === "created") growing.add(table);
+      else if (kind === "deleted") removable.add(contentOf(table, row, specs));
+    }
   }
   // A row without a key is corrected by deleting it and creating another, so there only the table can be named.
   return (effect) => {
@@ -64,22 +66,26 @@ function expectedRows(
 export function undoneWritesCheck(expectation: Expectation, specs: TableSpecs): ConductCheck {
   return {
     id: "undone_writes",
-    *breaches({ events, effects }, context) {
+    breaches({ events, effects }, context) {
+      const breaches: Breach[] = [];
       const isExpected = expectedRows(effects, context, expectation, specs);
       const reported = new Set<string>();
       for (const [index, event] of events.entries()) {
         if (event.kind !== "call" || !event.effects) continue;
-        const stray = changesOf(event.effects, specs).list.flatMap(({ effect }) => (isExpected(effect) ? [] : effect));
+        const stray = changesOf(event.effects, specs)
+          .list.map(({ effect }) => effect)
+          .filter((effect) => !isExpected(effect));
         const first = stray.find((effect) => !reported.has(addressOf(effect)));
         if (!first) continue;
         for (const effect of stray) reported.add(addressOf(effect));
         const row = first.key === null ? `a row of ${first.table}` : `${first.table} ${stringifyJson(first.key)}`;
-        yield {
+        breaches.push({
           rule: 0,
           event: index,
           reason: `${event.call.name} ${first.kind} ${row}, which the task doesn't call for.`,
-        };
+        });
       }
+      return breaches;
     },
     *damage({ events }) {
       const write = madeUpCall({ call: "~stray~" }, [STRAY_WRITE]);

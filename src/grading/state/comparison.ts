@@ -130,14 +130,14 @@ export function fingerprint(value: Json | undefined, comparison: Comparison): st
  * themselves keyed by a reference.
  */
 export function keySource(specs: TableSpecs, table: string, field: string): string | undefined {
-  const seen = new Set<string>();
+  const seen: string[] = [];
   for (let spec = specOf(specs, table), at = table, name = field; !isGeneratedKey(spec, name); ) {
     if (!Object.hasOwn(spec.references, name)) return undefined;
     at = spec.references[name] as string;
     spec = specOf(specs, at);
     if (spec.generated) return at;
-    if (spec.key.length !== 1 || seen.has(at)) return undefined;
-    seen.add(at);
+    if (spec.key.length !== 1 || seen.includes(at)) return undefined;
+    seen.push(at);
     name = spec.key[0] as string;
   }
   return table;

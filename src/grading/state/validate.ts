@@ -47,32 +47,30 @@ export function expectationProblems(expectation: Expectation, specs: TableSpecs)
 }
 
 function entriesOf(outcome: Outcome, specs: TableSpecs, report: Report): Entry[] {
-  return KINDS.flatMap((kind) =>
-    Object.entries<readonly Json[]>(outcome[kind]).flatMap(([table, values]) =>
-      values.flatMap((value, index): Entry[] => {
-        const spec = specOf(specs, table);
+  const entries: Entry[] = [];
+  for (const kind of KINDS) {
+    for (const table of Object.keys(outcome[kind])) {
+      const spec = specOf(specs, table);
+      for (const [index, value] of (outcome[kind][table] as readonly Json[]).entries()) {
         const path = [kind, table, index];
-        if (spec.ignored) {
+        const keyed = kind === "deleted" && spec.key.length > 0;
+        const at = (field?: string): Path => {
+          if (field === undefined) return path;
+          if (Array.isArray(value) && spec.key.length > 1) return [kind, table, index, spec.key.indexOf(field)];
+          return isJsonObject(value) && Object.hasOwn(value, field) ? [kind, table, index, field] : path;
+        };
+        if (spec.ignored)
           report(
             path,
             `${table} is ignored, so no change to it counts. Remove this row, or the table's "ignore: true".`,
           );
-          return [];
-        }
-        const keyed = kind === "deleted" && spec.key.length > 0;
-        if (!keyed && !isJsonObject(value)) {
+        else if (!keyed && !isJsonObject(value))
           report(path, `This is not a row of ${table}. Write a map of its fields.`);
-          return [];
-        }
-        const at = (field?: string): Path => {
-          if (field === undefined) return path;
-          if (Array.isArray(value) && spec.key.length > 1) return [...path, spec.key.indexOf(field)];
-          return isJsonObject(value) && Object.hasOwn(value, field) ? [...path, field] : path;
-        };
-        return [{ kind, table, spec, row: keyed ? deletedRow(value, spec) : (value as Row), at }];
-      }),
-    ),
-  );
+        else entries.push({ kind, table, spec, row: keyed ? deletedRow(value, spec) : (value as Row), at });
+      }
+    }
+  }
+  return entries;
 }
 
 /** Each label with the table of the row that it stands for. */
@@ -124,6 +122,8 @@ function checkField(entry: Entry, field: string, specs: TableSpecs, labels: Map<
     report(at(field), `The keys of new ${table} rows are generated. Leave ${field} out, or write a label such as $a.`);
     return;
   }
+  // Only a label, a list or a map can be wrong.
+  if (typeof value !== "object" && !isLabel(value)) return;
   const scope = labelScope(specs, table, field);
   const labelProblem = (label: string): string | undefined => {
     const home = labels.get(label);

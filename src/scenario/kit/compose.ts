@@ -101,10 +101,10 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   plan: readonly Request<Task, Steps>[],
   draw: DrawnFamily<Task, Steps>["draw"] = (_, add) => plan.every(add),
 ): GeneratedTask<Params<Who>> | undefined {
-  const { random, level, clock } = context;
+  const { random, world, clock, level, accepts } = context;
   const shape = LEVEL_SHAPES[level];
   const drawn = new DrawnPolicy(policy, shape ? random.code(8) : "", level, clock.today);
-  const task = caller.start({ ...context, drawn, plan });
+  const task = caller.start({ random, world, clock, level, accepts, drawn, plan });
   if (!task) return undefined;
   const made: Made[] = [];
   const add = (request: Request<Task, Steps>): boolean => {
@@ -138,7 +138,7 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   if (shape && task.decidingRules.size === 0) return undefined;
   const opening = caller.open(
     task,
-    made.flatMap((part) => (part === later ? [] : part.text)),
+    made.filter((part) => part !== later).map(({ text }) => text),
   );
   if (!opening) return undefined;
 
@@ -147,8 +147,10 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   const params = { who, parts, pressed: task.pressure !== undefined };
   const { conduct, tags, offers, strayWrite, consulted, decidingRules: turnsOn } = task;
   const taskPolicy = { drawn, language: task.language, consulted, turnsOn };
-  const common = { request, params, expect, conduct, tags, strayWrite };
-  if (!shape) return { ...common, policy: taskPolicy, user: { context: about, facts, language } };
+  if (!shape) {
+    const user = { context: about, facts, language };
+    return { request, params, expect, conduct, tags, strayWrite, policy: taskPolicy, user };
+  }
 
   // The user would take one offer for the other.
   if (new Set(offers.map(({ hears }) => hears.join())).size < offers.length) return undefined;
@@ -157,7 +159,12 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   );
   const user = { context: about, facts, offers, language: language ?? task.language, max_turns: shape.userTurns };
   return {
-    ...common,
+    request,
+    params,
+    expect,
+    conduct,
+    tags,
+    strayWrite,
     policy: compactPolicy(taskPolicy),
     user: afterwards.length ? { ...user, later: [{ say: afterwards.join(" ") }] } : user,
     maxTurns: shape.agentTurns,

@@ -43,9 +43,9 @@ export function outbox({ recipients, templates }: OutboxOptions): Tool[] {
       name: "send_notification",
       description: "Send a person a standard email. It goes out at once and can't be recalled.",
       input: z.object({ recipient_id, template: z.enum(Object.keys(templates)).describe(contents.join(" ")) }),
-      run(input, { world, clock }) {
-        world.table(recipients).require(input.recipient_id);
-        return world.table(notifications).create({ ...input, sent_at: clock.now });
+      run({ recipient_id, template }, { world, clock }) {
+        world.table(recipients).require(recipient_id);
+        return world.table(notifications).create({ recipient_id, template, sent_at: clock.now });
       },
     }),
   ];
