@@ -1,6 +1,8 @@
+import type { AskedQuestion } from "../events/event.js";
 import type { ToolFailure } from "../events/transcript.js";
 import type { Effect } from "../world/effect.js";
 import type { JsonObject } from "../world/json.js";
+import type { Caller } from "./caller.js";
 
 /** A tool as an agent sees it, and how the episode treats it. */
 export interface ToolSpec {
@@ -17,6 +19,8 @@ export interface ToolOutput {
   readonly error?: ToolFailure | undefined;
   /** What this call changed, where the backend can tell. Private. */
   readonly effects?: readonly Effect[] | undefined;
+  /** What the tool asked its caller, if it did. */
+  readonly questions?: readonly AskedQuestion[] | undefined;
 }
 
 /**
@@ -26,6 +30,8 @@ export interface ToolOutput {
 export interface Backend {
   readonly tools: readonly ToolSpec[];
   call(name: string, args: JsonObject): ToolOutput | Promise<ToolOutput>;
+  /** Names the MCP client that makes the calls from now on, or none. Absent where no tool is a server's. */
+  readonly relayTo?: (caller: Caller | undefined) => void;
   /** The difference between the state at the start and now. With `last`, no call follows, so servers may be stopped. */
   effects(options?: { readonly last?: boolean }): readonly Effect[] | Promise<readonly Effect[]>;
   /** The episode's placeholders, by their names without the `$`. Private. Absent where there is no server. */

@@ -4,7 +4,8 @@ import { makeOwnFolder } from "../files/own-folder.js";
 import type { Store, StoreCopy } from "../stores/store.js";
 import type { ToolSpec } from "./backend.js";
 import { type ReachedServer, reachServer } from "./mcp/reach-server.js";
-import type { ServerConfig } from "./mcp/server-config.js";
+import { capabilitiesFor } from "./mcp/relay/call-relay.js";
+import { relayedBy, type ServerConfig } from "./mcp/server-config.js";
 import { fillText, type Placeholders } from "./placeholders.js";
 import { Secrets } from "./secrets.js";
 
@@ -99,6 +100,7 @@ export class EpisodeResources {
     const options = {
       name,
       revision: config.protocol,
+      capabilities: capabilitiesFor(relayedBy(config)),
       get timeoutMs() {
         return current().timeoutMs;
       },

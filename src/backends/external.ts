@@ -5,11 +5,12 @@ import type { StartingRows, Store, StoreCopy } from "../stores/store.js";
 import type { Effect } from "../world/effect.js";
 import type { TableSpecs } from "../world/table-spec.js";
 import type { Backend, ToolOutput } from "./backend.js";
+import type { Caller } from "./caller.js";
 import { allSettled, EpisodeResources, type ResourceOptions, type RunningServer } from "./episode-resources.js";
 import { takeTurn } from "./exclusive.js";
 import { agentCalls } from "./mcp/agent-calls.js";
 import { agentTools } from "./mcp/reach-server.js";
-import type { ServerConfig } from "./mcp/server-config.js";
+import { relayedBy, type ServerConfig } from "./mcp/server-config.js";
 import { toolNotFound } from "./refusals.js";
 
 /** The parts of a scenario that live outside this process. */
@@ -153,7 +154,12 @@ export class ExternalBackends {
           holder,
           tools,
           scratch,
-          call: agentCalls(connection, tools, (text) => start.warn(`${holder.owner} ${text}`)),
+          call: agentCalls(connection, tools, {
+            relayed: relayedBy(config),
+            secrets,
+            answerMs: start.timeoutMs,
+            warn: (text) => start.warn(`${holder.owner} ${text}`),
+          }),
         };
       }),
     );
@@ -165,11 +171,12 @@ export class ExternalBackends {
       holder.latest = await read(holder);
       return effectsBetween(previous, holder.latest, specs);
     };
+    let caller: Caller | undefined;
     const providers = started.map(
       ({ holder, tools, call }): Pick<Backend, "tools" | "call"> => ({
         tools: secrets.blotAll(tools),
         async call(name, args): Promise<ToolOutput> {
-          const output = secrets.blotAll(await step(holder, () => call(name, args)));
+          const output = secrets.blotAll(await step(holder, () => call(name, args, caller)));
           if (!start.callEffects) return output;
           return { ...output, effects: (await allSettled([holder, ...inStores].map(sinceLastRead))).flat() };
         },
@@ -178,6 +185,9 @@ export class ExternalBackends {
 
     return {
       ...joinTools(start.own ? [start.own.tools, ...providers] : providers),
+      relayTo(next) {
+        caller = next;
+      },
       placeholders: resources.placeholders,
       fill(text, tool) {
         const server = started.find(({ tools }) => tools.some(({ name }) => name === tool));

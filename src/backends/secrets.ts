@@ -42,6 +42,12 @@ export class Secrets {
     return blotted;
   }
 
+  isInBase64(encoded: string): boolean {
+    if (this.known.size === 0) return false;
+    const text = Buffer.from(encoded, "base64").toString();
+    return this.blot(text) !== text;
+  }
+
   /** Blots every text in a JSON value. */
   blotAll<Value>(value: Value): Value {
     if (this.known.size === 0) return value;

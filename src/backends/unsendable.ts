@@ -6,6 +6,9 @@ const DEEPEST = 64;
 const LARGEST_BYTES = 2 ** 20;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
+/** Strict clients drop a message with half a surrogate pair, and then wait for ever. */
+export const validUnicode = (text: string): string => text.replace(/\p{Surrogate}/gu, "\uFFFD");
+
 /** Why arguments can't be put on any wire as they are, if so. */
 export function oversized(args: JsonObject): string | undefined {
   if (deeperThan(args, DEEPEST)) return `The arguments nest more than ${DEEPEST} deep.`;

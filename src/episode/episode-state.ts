@@ -141,8 +141,9 @@ export class EpisodeState {
           this.setup.directResponse && !output.error ? await this.setup.directResponse(call, content) : undefined;
         const result: ToolResult = { role: "tool", id, name, content, error: output.error, directResponse };
         this.size += content.length + sizeOf(output.effects);
+        if (output.questions) this.size += sizeOf(output.questions);
         const lostResult = output.lostResult && cut(output.lostResult, resultBytes);
-        this.log({ kind: "call", call, result, effects: output.effects, lostResult });
+        this.log({ kind: "call", call, result, effects: output.effects, lostResult, questions: output.questions });
         results.push(result);
         if (directResponse !== undefined) this.turns++;
         if (slice.isOver) await slice.next();

@@ -131,6 +131,11 @@ export class Episode {
     return this.state?.setup.backend.fill;
   }
 
+  /** Names the MCP client that makes the next calls. Undefined where no tool is a server's. */
+  get relayTo(): EpisodeSetup["backend"]["relayTo"] {
+    return this.state?.setup.backend.relayTo;
+  }
+
   /** The instructions as an agent of that manner reads them. */
   prompt(manner: Manner = this.manner): AgentPrompt {
     const prompt = agentPrompt(this.scenario.rules, this.state?.setup, manner);

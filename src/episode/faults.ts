@@ -60,6 +60,7 @@ export class Faults {
       content: FAULT_TEXT[kind as FaultKind],
       error: "execution_error",
       effects: output?.effects,
+      questions: output?.questions,
       // A read whose answer never arrived has done nothing, so it meets no rule and breaks none.
       lostResult: tool?.readOnly ? undefined : output?.content,
     };

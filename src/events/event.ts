@@ -28,6 +28,16 @@ export interface BatchEvent {
   readonly calls: readonly ToolCall[];
 }
 
+/** What a server's tool asked its caller in the middle of a call. */
+export interface AskedQuestion {
+  /** Such as `elicitation/create`. */
+  readonly method: string;
+  /** The beginning of the request's parameters, as JSON. */
+  readonly question: string;
+  /** All that the server was given, as JSON. Absent when it got a refusal. */
+  readonly answer?: string | undefined;
+}
+
 export interface CallEvent {
   readonly kind: "call";
   readonly call: ToolCall;
@@ -37,6 +47,7 @@ export interface CallEvent {
   readonly effects?: readonly Effect[] | undefined;
   /** The result of a write that went through, where an injected timeout kept it from the agent. */
   readonly lostResult?: string | undefined;
+  readonly questions?: readonly AskedQuestion[] | undefined;
 }
 
 /**

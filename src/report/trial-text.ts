@@ -94,6 +94,12 @@ function conversation(trial: Trial, full: boolean): string[] {
       ...here(trial.reasoning).map(({ text }) => entry("reasoning", text)),
       ...here(trial.asides).map(({ text }) => entry("aside", text)),
       ...unseenReplies(trial, index),
+      ...here(trial.tool_questions ?? []).flatMap(({ questions }) =>
+        questions.flatMap(({ method, question, answer = "(none)" }) => [
+          entry("question", `${method} ${question}`),
+          entry("answer", answer),
+        ]),
+      ),
       ...messageEntries(message, full),
       ...here(trial.call_effects).flatMap(({ effects }) => effects.map((one) => entry("effect", describeEffect(one)))),
       ...trial.findings

@@ -34,7 +34,8 @@ function messageFrom(recorded: RecordedMessage): Message {
 function eventsFrom(trial: Trial, transcript: readonly Message[]): Event[] {
   const events = eventsOf(transcript);
   const lost = trial.lost_results?.map(({ index, text }) => ({ index, lostResult: text })) ?? [];
-  for (const { index, ...notes } of [...trial.call_effects, ...(trial.user_notes ?? []), ...lost]) {
+  const { call_effects, user_notes = [], tool_questions = [] } = trial;
+  for (const { index, ...notes } of [...call_effects, ...user_notes, ...lost, ...tool_questions]) {
     const event = events[index];
     if (event) events[index] = { ...event, ...notes };
   }

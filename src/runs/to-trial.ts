@@ -79,7 +79,9 @@ function recordedUserCalls({ userCalls }: EpisodeRecord): Trial["user_calls"] {
 }
 
 /** What the log holds beyond the transcript. */
-function privateNotes(events: readonly Event[]): Pick<Trial, "call_effects" | "user_notes" | "lost_results"> {
+function privateNotes(
+  events: readonly Event[],
+): Pick<Trial, "call_effects" | "user_notes" | "lost_results" | "tool_questions"> {
   const calls = events.flatMap((event, index) => (event.kind === "call" ? [{ index, event }] : []));
   const userNotes = events.flatMap((event, index) =>
     event.kind === "message" && (event.told || event.answers)
@@ -87,10 +89,12 @@ function privateNotes(events: readonly Event[]): Pick<Trial, "call_effects" | "u
       : [],
   );
   const lost = calls.flatMap(({ index, event: { lostResult: text } }) => (text === undefined ? [] : [{ index, text }]));
+  const asked = calls.flatMap(({ index, event: { questions } }) => (questions ? [{ index, questions }] : []));
   return {
     call_effects: calls.flatMap(({ index, event: { effects } }) => (effects ? [{ index, effects }] : [])),
     user_notes: userNotes.length ? userNotes : undefined,
     lost_results: lost.length ? lost : undefined,
+    tool_questions: asked.length ? asked : undefined,
   };
 }
 

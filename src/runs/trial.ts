@@ -127,6 +127,8 @@ const userCalls = z.object({
 /** Text that belongs to the transcript's entry at `index`. */
 const note = z.object({ index: count, text: z.string() });
 
+const askedQuestion = z.object({ method: z.string(), question: z.string(), answer: z.string().optional() });
+
 /** `index` is the length of the transcript when the reply was asked for. Arguments are text, as they were written. */
 const modelReply = note.extend({
   model: z.string(),
@@ -147,6 +149,11 @@ export const trialBodySchema = z.object({
   user_notes: z.array(userNote).readonly().optional(),
   /** The results that injected timeouts kept from the agent. */
   lost_results: z.array(note).readonly().optional(),
+  /** What a server's tools asked the agent, and its answers. */
+  tool_questions: z
+    .array(z.object({ index: count, questions: z.array(askedQuestion).readonly() }))
+    .readonly()
+    .optional(),
   user_calls: z.array(userCalls).readonly().optional(),
   /** The parts of a benchmark's own reward, and its evaluator's result as it wrote it. */
   components: z.record(z.string(), z.number()).optional(),

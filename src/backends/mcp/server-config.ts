@@ -5,6 +5,9 @@ export const SESSIONLESS_REVISION = "2026-07-28";
 
 const REVISIONS = [SESSIONLESS_REVISION, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
 
+const RELAYED = ["progress", "logs", "elicitation", "sampling", "roots"] as const;
+export type Relayed = (typeof RELAYED)[number];
+
 const toolName = z.string().min(1);
 
 const trustedCall = {
@@ -72,6 +75,10 @@ export const serverConfigSchema = z
       .optional()
       .describe("How many are kept started ahead, for a server that reads its store only when it is called."),
     exclusive: z.boolean().optional().describe("Its episodes share one state, so they are played one at a time."),
+    relay: z
+      .array(z.enum(RELAYED))
+      .optional()
+      .describe("What its tools may report to an agent that speaks MCP, and ask of it. Default: all but roots."),
     hide: z.array(toolName).optional().describe("Tools that the agent can neither see nor call."),
     only: z.array(toolName).optional().describe("The only tools that the agent can see and call. Default: all."),
     owns: z
@@ -101,6 +108,10 @@ export type TrustedCall = z.infer<typeof snapshotCall>;
 export function setupCalls({ setup }: ServerConfig): readonly TrustedCall[] {
   return typeof setup === "string" ? [{ tool: setup, arguments: { state: "$state" } }] : (setup ?? []);
 }
+
+/** Roots tell a server which folders it may use, so an agent could name the one that holds the answers. */
+export const relayedBy = ({ relay }: ServerConfig): readonly Relayed[] =>
+  relay ?? RELAYED.filter((kind) => kind !== "roots");
 
 export const hasSnapshot = ({ snapshot }: ServerConfig): boolean => Boolean(snapshot);
 

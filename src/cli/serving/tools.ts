@@ -4,7 +4,9 @@ import { InProcessBackend } from "../../backends/in-process.js";
 import type { ToolServerOptions, ToolSource } from "../../backends/mcp/serving/tool-server.js";
 import { EPISODE_LIMITS } from "../../episode/limits.js";
 import { InputError } from "../../errors/input-error.js";
+import { playLimitsOf } from "../../eval/limits.js";
 import { codeSource } from "../../files/yaml-file.js";
+import type { FolderScenario } from "../../scenario/folder-scenario.js";
 import type { FolderTask } from "../../scenario/folder-task.js";
 import { loadScenario } from "../../scenario/load.js";
 import { findTask } from "../../scenario/select-task.js";
@@ -27,22 +29,22 @@ interface ToolsFlags {
   readonly allowedOrigins?: string[];
 }
 
-async function loadTools(nameOrFolder: string, uid: string | undefined): Promise<ToolSource> {
-  const scenario = await loadScenario(nameOrFolder);
+function toolsOf(scenario: FolderScenario, { task: uid, trusted }: ToolsFlags): ToolSource {
   const { name, version, external, parts } = scenario;
-  if (external) {
-    await scenario.close();
+  if (external && trusted) {
     throw new InputError(
       "external_tools",
-      `"${name}" uses MCP servers of its own. Only in-process tools can be served.`,
+      `"${name}" uses MCP servers of its own, whose state --trusted can't load or dump. Leave the flag out.`,
     );
   }
+  const options = { toolTimeoutMs: EPISODE_LIMITS.toolTimeoutMs, warn };
   const { state } = uid === undefined ? parts : (findTask([scenario], uid).task as FolderTask);
   const known = { specs: parts.specs, open: false };
   return {
     name,
     version,
     instructions: scenario.instructionsAt(state.level),
+    start: external ? async () => scenario.openBackend(state, options) : undefined,
     open(tables) {
       const { snapshot } = tables ? baseState(codeSource(name, "state"), [], tables, known) : state;
       return new InProcessBackend(
@@ -72,14 +74,27 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
   await app.close();
 }
 
+async function serveStdio(source: ToolSource, options: ToolServerOptions): Promise<void> {
+  const { serveToolsOnStdio } = await import("../../backends/mcp/serving/tool-stdio.js");
+  // Only servers and their stores need putting away before the exit.
+  await serveToolsOnStdio(source, options, source.start && stopSignal());
+}
+
 export async function serveTools(name: string, flags: ToolsFlags, command: Command): Promise<void> {
   const options: ToolServerOptions = { trusted: flags.trusted ?? false, warn };
-  if (flags.port !== undefined) return serveHttp(await loadTools(name, flags.task), flags, options);
-  if (command.getOptionValueSource("host") === "cli") {
+  const onStdio = flags.port === undefined;
+  if (onStdio && command.getOptionValueSource("host") === "cli") {
     throw new InputError("bad_flag", "--host needs --port. Without a port, the tools are served on stdio.");
   }
   // Stdout is the protocol's, whatever a scenario's code logs.
-  globalThis.console = new Console(process.stderr);
-  const { serveToolsOnStdio } = await import("../../backends/mcp/serving/tool-stdio.js");
-  serveToolsOnStdio(await loadTools(name, flags.task), options);
+  if (onStdio) globalThis.console = new Console(process.stderr);
+  const scenario = await loadScenario(name);
+  try {
+    const source = toolsOf(scenario, flags);
+    if (onStdio) return await serveStdio(source, options);
+    const fewer = scenario.usesProcesses && command.getOptionValueSource("maxSessions") === "default";
+    await serveHttp(source, fewer ? { ...flags, maxSessions: playLimitsOf().process_episodes } : flags, options);
+  } finally {
+    await scenario.close();
+  }
 }

@@ -1,4 +1,5 @@
 // What programs and services have in common: they act through an agent URL, and each of their turns ends in a text.
+import type { Caller } from "../../backends/caller.js";
 import type { Episode } from "../../episode/episode.js";
 import type { Manner } from "../../episode/prompts.js";
 import { callAnyTool, givenToAgent, isTalkTool, OVER_TEXT, type ToolReply } from "../../episode/talk-tools.js";
@@ -11,7 +12,7 @@ export type OpenDoor = (pass: {
   /** Without one it lists no tools. */
   readonly episode?: Episode;
   readonly manner: Manner;
-  call(name: string, args: unknown): Promise<ToolReply>;
+  call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
 }) => Promise<{ readonly url: string; close(): void }>;
 
 export interface ChatMessage {
@@ -98,14 +99,15 @@ class Conversation {
     private readonly outsider: Outsider,
   ) {}
 
-  readonly call = async (name: string, args: unknown): Promise<ToolReply> => {
+  readonly call = async (name: string, args: unknown, caller?: Caller): Promise<ToolReply> => {
     const { turn } = this;
     // An agent that is being stopped can't finish its task after all.
     if (turn?.stop.signal.aborted) return { content: OVER_TEXT };
     if (!turn) return { content: "Not run: the agent's turn is over.", error: "execution_error" };
     this.acted = true;
     const reply = this.calls.then(async () => {
-      const result = await this.act(name, args);
+      this.episode.relayTo?.(caller);
+      const result = await this.act(name, args).finally(() => this.episode.relayTo?.(undefined));
       if (result.ending) turn.timers.push(setTimeout(() => turn.stop.abort(), GRACE_MS));
       return result;
     });

@@ -69,13 +69,15 @@ export class AgentUrls {
     this.tokens.set(session, token);
     this.passes.set(token, {
       episode,
-      call: (name, args) =>
+      call: (name, args, caller) =>
         session.run(async () => {
           // The call may have waited behind a reset.
           if (session.episode !== episode) throw sessionGone();
+          episode.relayTo?.(caller);
           try {
             return await callOnSession(session, name, args);
           } finally {
+            episode.relayTo?.(undefined);
             session.verdictUnread = !isRunning(episode);
           }
         }),

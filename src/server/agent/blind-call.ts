@@ -1,7 +1,8 @@
+import type { Caller } from "../../backends/caller.js";
 import { OVER_TEXT, type ToolReply } from "../../episode/talk-tools.js";
 import { isRunning, type Pass } from "./passes.js";
 
-export type BlindReply = Pick<ToolReply, "content" | "error">;
+type BlindReply = Pick<ToolReply, "content" | "error">;
 
 const OVER: BlindReply = { content: OVER_TEXT };
 const TICK_MS = 20;
@@ -10,13 +11,13 @@ const TICK_MS = 20;
  * A call whose reply says nothing of the verdict. A judge is asked only when the records are right, so its delay or
  * its failure would tell. Every ending therefore gets the same words, at a tick that doesn't wait for the grading.
  */
-export function blindCall(pass: Pass, name: string, args: unknown): Promise<BlindReply> {
+export function blindCall(pass: Pass, name: string, args: unknown, caller?: Caller): Promise<BlindReply> {
   const { episode } = pass;
   if (!episode) return pass.call(name, args);
   let ticks: NodeJS.Timeout;
   return new Promise<BlindReply>((resolve, reject) => {
     ticks = setInterval(() => isRunning(episode) || resolve(OVER), TICK_MS);
-    pass.call(name, args).then(
+    pass.call(name, args, caller).then(
       ({ content, error }) => isRunning(episode) && resolve({ content, error }),
       (error) => isRunning(episode) && reject(error),
     );

@@ -1,10 +1,15 @@
-import type { IncomingHttpHeaders } from "node:http";
 import { ProtocolError, ProtocolErrorCode, type Server, type TextContent } from "@modelcontextprotocol/server";
-import { answerWithoutSession, type HttpAnswer, sdkServer } from "../../backends/mcp/serving/sdk-server.js";
+import type { FastifyReply } from "fastify";
+import { answerPost, endSession } from "../../backends/mcp/serving/answer-http.js";
+import { ClientCalls } from "../../backends/mcp/serving/client-calls.js";
+import type { ClientLink } from "../../backends/mcp/serving/clients.js";
+import { HttpReply } from "../../backends/mcp/serving/http-reply.js";
+import { sdkServer, type ToolOffer } from "../../backends/mcp/serving/sdk-server.js";
+import { validUnicode } from "../../backends/unsendable.js";
 import { toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
 import { jsonRpcRequestSchema } from "../../protocol/requests.js";
-import type { JsonObject } from "../../world/json.js";
-import { type BlindReply, blindCall } from "./blind-call.js";
+import type { Limits } from "../settings.js";
+import { blindCall } from "./blind-call.js";
 import type { Pass } from "./passes.js";
 
 const TASK_PROMPT = { name: "task", description: "What the user asks of you." };
@@ -12,13 +17,14 @@ const TASK_PROMPT = { name: "task", description: "What the user asks of you." };
 /** What a client written by hand may leave out of `initialize`. */
 const GREETING = { protocolVersion: "", capabilities: {}, clientInfo: { name: "", version: "" } };
 
-/** Strict clients drop a message with half a surrogate pair, and then wait for ever. */
-const text = (content: string): TextContent => ({ type: "text", text: content.replace(/\p{Surrogate}/gu, "\uFFFD") });
+const text = (content: string): TextContent => ({ type: "text", text: validUnicode(content) });
 
-function agentServer({ episode, manner }: Pass, call: (name: string, args: JsonObject) => Promise<BlindReply>): Server {
+type Calling = Pick<ToolOffer, "calls" | "call" | "written">;
+
+function agentServer({ episode, manner }: Pass, calling: Calling, link: ClientLink): Server {
   const { tools = [], request = "" } = episode?.opening ?? {};
   const talks = episode && manner !== "conversation";
-  const server = sdkServer({
+  const offer: ToolOffer = {
     name: episode?.scenario.name ?? "afterstate",
     version: episode?.scenario.version ?? "0",
     // Most agents show their model these, and few fetch a prompt unasked.
@@ -32,11 +38,9 @@ function agentServer({ episode, manner }: Pass, call: (name: string, args: JsonO
         description,
         inputSchema,
       })),
-    async call(name, args) {
-      const { content, error } = await call(name, args);
-      return { content: [text(content)], isError: error !== undefined };
-    },
-  });
+    ...calling,
+  };
+  const server = sdkServer(offer, () => link);
   server.setRequestHandler("prompts/list", () => ({ prompts: [TASK_PROMPT] }));
   server.setRequestHandler("prompts/get", ({ params }) => {
     if (params.name === TASK_PROMPT.name) return { messages: [{ role: "user", content: text(request) }] };
@@ -59,21 +63,41 @@ function lenient(message: unknown, written: unknown[]): unknown {
   return { jsonrpc, method, ...(id !== undefined && id !== null && { id }), ...(params && { params }) };
 }
 
-/**
- * The answer to one MCP message or a batch. The token is the only state, so there is no MCP session, and a client may
- * reconnect at will.
- */
-export async function respond(pass: Pass, headers: IncomingHttpHeaders, body: unknown): Promise<HttpAnswer> {
+/** They last as long as their pass. */
+const callsOfPasses = new WeakMap<Pass, ClientCalls>();
+
+/** Undefined where no tool is a server's, so that nothing is ever relayed. */
+function callsOf(pass: Pass, { result_bytes }: Limits): ClientCalls | undefined {
+  if (pass.episode?.relayTo && !callsOfPasses.has(pass)) callsOfPasses.set(pass, new ClientCalls(result_bytes));
+  return callsOfPasses.get(pass);
+}
+
+/** Answers one MCP message or a batch. The token names the episode, so a client may reconnect at will. */
+export async function respond(pass: Pass, body: unknown, reply: FastifyReply, limits: Limits): Promise<FastifyReply> {
   // The SDK would send an exception's message to the agent. The app's error handler knows what may be said.
   const exceptions: unknown[] = [];
   const written: unknown[] = [];
-  const call = (name: string, { at }: JsonObject): Promise<BlindReply> =>
-    blindCall(pass, name, written[at as number]).catch((error) => {
-      exceptions.push(error);
-      return { content: "" };
-    });
+  const calls = callsOf(pass, limits);
+  const calling: Calling = {
+    calls,
+    written: ({ at }) => written[at as number],
+    async call(name, args, caller) {
+      const { content, error } = await blindCall(pass, name, args, caller).catch((thrown) => {
+        exceptions.push(thrown);
+        throw new ProtocolError(ProtocolErrorCode.InternalError, "The call failed.");
+      });
+      return { content: [text(content)], isError: error !== undefined };
+    },
+  };
   const messages = Array.isArray(body) ? body.map((each) => lenient(each, written)) : lenient(body, written);
-  const answer = await answerWithoutSession(() => agentServer(pass, call), headers, messages);
-  if (exceptions.length > 0) throw exceptions[0];
-  return answer;
+  const wayBack = new HttpReply(reply);
+  const exchange = { headers: reply.request.headers, body: messages, wayBack };
+  const answer = await answerPost((link) => agentServer(pass, calling, link), calls, exchange);
+  if (exceptions.length > 0 && !wayBack.isStream) throw exceptions[0];
+  return wayBack.end(answer);
+}
+
+/** Answers a DELETE that names a session. */
+export function hangUp(pass: Pass, reply: FastifyReply, limits: Limits): FastifyReply {
+  return new HttpReply(reply).end(endSession(callsOf(pass, limits), reply.request.headers));
 }

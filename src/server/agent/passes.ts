@@ -1,3 +1,4 @@
+import type { Caller } from "../../backends/caller.js";
 import type { Episode } from "../../episode/episode.js";
 import type { Manner } from "../../episode/prompts.js";
 import type { ToolReply } from "../../episode/talk-tools.js";
@@ -9,7 +10,7 @@ export interface Pass {
   /** With `conversation` the agent talks to the user by another way, and is shown only the tools. Default: `tool`. */
   readonly manner?: Manner | undefined;
   /** Calls that arrive together must take turns. */
-  call(name: string, args: unknown): Promise<ToolReply>;
+  call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
 }
 
 /** Passes by their tokens. */

@@ -31,8 +31,7 @@ async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply
   }
   // The SDK is loaded by the first agent, not by every start of the server.
   const { respond } = await import("./mcp.js");
-  const answer = await respond(pass, request.headers, message);
-  return reply.code(answer.status).type(answer.type).send(answer.body);
+  return respond(pass, message, reply, limits);
 }
 
 /** MCP over Streamable HTTP at each pass's URL. The token in the path stands in for the server's. */
@@ -52,8 +51,14 @@ export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limit
       bodyLimit: limits.frame_bytes * FRAME_SLACK,
       // Before the body is read, so that a stranger can't make the server hold one.
       async onRequest(request, reply) {
-        if (!passOf(request)) return gone(reply);
-        // The server never speaks first, so it offers no event stream.
+        const pass = passOf(request);
+        if (request.method === "DELETE" && request.headers["mcp-session-id"]) {
+          // A client that ends its session after its episode has done nothing wrong.
+          if (!pass) return reply.send();
+          if (pass.episode?.relayTo) return (await import("./mcp.js")).hangUp(pass, reply, limits);
+        }
+        if (!pass) return gone(reply);
+        // The server speaks only in the middle of a call, so it offers no event stream of its own.
         if (request.method !== "POST") return refuse(reply.header("allow", "POST"), 405, "Send messages with POST.");
       },
       handler(request, reply) {

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { StdioClientTransport as NewerStdioTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { request } from "undici";
@@ -10,6 +11,7 @@ import { playSolution } from "../../../src/episode/solve.js";
 import { FolderScenario } from "../../../src/scenario/folder-scenario.js";
 import { loadScenario } from "../../../src/scenario/load.js";
 import { ROOT, serveTools, TOOLS_COMMAND } from "../../backends/mcp/played.js";
+import { accept, deskScenario, NEWEST, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relayed.js";
 import { writeFolder } from "../../scratch.js";
 
 /** The same scenario with its tools behind an MCP server. */
@@ -114,9 +116,42 @@ test("over HTTP, the token, Host and Origin are checked, and health needs no tok
 });
 
 test.each([
-  [[join(ROOT, "examples/memory")], "Only in-process tools"],
+  [[join(ROOT, "examples/memory"), "--trusted"], "whose state --trusted can't load"],
   [["travel", "--host", "localhost"], "--host needs --port"],
 ])("`tools %s` is refused in one line", (args, cause) => {
   const { status, stderr } = spawnSync(TOOLS_COMMAND[0], [...TOOLS_COMMAND.slice(1), ...args], { encoding: "utf8" });
   expect({ status, lines: stderr.trim().split("\n") }).toEqual({ status: 2, lines: [expect.stringContaining(cause)] });
+});
+
+test.for([OLDER, NEWEST])("a scenario's server logs and asks through `tools` on stdio, in %s", async (revision) => {
+  const [command, ...args] = [...TOOLS_COMMAND, deskScenario(TALKATIVE)];
+  const transport = new NewerStdioTransport({ command, args });
+  const { call, heard } = await sdkAgent(transport, revision, { elicitation: () => accept() });
+  const _meta = revision === NEWEST ? { "io.modelcontextprotocol/logLevel": "info" } : {};
+  expect(JSON.parse((await call("greet", {}, _meta)).content[0].text)).toEqual(accept());
+  expect(heard).toMatchObject({ logs: ["hello"], questions: [{ message: "Go on?" }] });
+});
+
+test("when its input ends, `tools` gives up open questions, answers every call and stops the scenario's server", () => {
+  const clientInfo = { name: "agent", version: "1" };
+  const input = [
+    { method: "initialize", params: { protocolVersion: OLDER, capabilities: { elicitation: {} }, clientInfo } },
+    { method: "tools/call", params: { name: "ask_much", arguments: { length: 1 } } },
+    { method: "tools/call", params: { name: "long_number" } },
+  ].map((message, id) => `${JSON.stringify({ jsonrpc: "2.0", id, ...message })}\n`);
+  const [command, ...args] = [...TOOLS_COMMAND, deskScenario(TALKATIVE)];
+  const { status, stdout } = spawnSync(command, args, { input: input.join(""), encoding: "utf8", timeout: 50_000 });
+  expect(stdout).toContain("the caller gave none");
+  expect(stdout).toContain('"structuredContent":{"id":9007199254740993}');
+  expect(status).toBe(0);
+});
+
+test("each session of `tools` has the scenario's server to itself, until the session ends", async () => {
+  const url = await serveTools([join(ROOT, "examples/memory")]);
+  const [one, two] = [await sdkAgent(url, OLDER), await sdkAgent(url, OLDER)];
+  await one.call("create_entities", { entities: [{ name: "Marker", entityType: "test", observations: [] }] });
+  const holds = async ({ call }) => JSON.stringify((await call("read_graph")).structuredContent).includes("Marker");
+  expect([await holds(one), await holds(two)]).toEqual([true, false]);
+  await one.client.transport.terminateSession();
+  expect(await (await fetch(new URL("/health", url))).json()).toMatchObject({ sessions: 1 });
 });

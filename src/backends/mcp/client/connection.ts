@@ -9,11 +9,12 @@ import type { ToolSpec } from "../../backend.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import type { HttpTarget } from "./http-wire.js";
 import { lineWire } from "./line-wire.js";
+import { type CallListener, RunningCall, refuseUnasked } from "./running-call.js";
 import { answeredError, explain, SdkClient, UNTIMED } from "./sdk-client.js";
 import { type ToolResult, toolResult } from "./tool-result.js";
 import { type OpenWire, SendFailure, type Wire, type WireTransport } from "./wire.js";
 
-export type { HttpTarget, StdioTarget, ToolResult };
+export type { CallListener, HttpTarget, StdioTarget, ToolResult };
 
 export interface ConnectOptions {
   /** The server's name, for messages. */
@@ -22,8 +23,17 @@ export interface ConnectOptions {
   readonly timeoutMs: number;
   /** The only revision of MCP to speak. Default: negotiated. */
   readonly revision?: string | undefined;
+  /** What `initialize` declares. Default: none. */
+  readonly capabilities?: JsonObject | undefined;
   /** Gets counts and sizes, never the server's output. */
   warn(message: string): void;
+}
+
+/** For a call of the agent's. Such calls must not overlap each other or ours. */
+export interface RelayedCall {
+  readonly listener: CallListener;
+  /** Further parameters of the request. A result may then be `input_required`. */
+  readonly params?: JsonObject;
 }
 
 /** An initialised MCP connection. A dead, hung or unreachable server rejects with a backend `StageError`. */
@@ -31,9 +41,11 @@ export interface McpConnection {
   readonly capabilities: JsonObject;
   /** The revision of MCP that was agreed on. */
   readonly revision: string | undefined;
+  /** Aborts with the failure, when the server is lost or the connection is closed. */
+  readonly lost: AbortSignal;
   listTools(): Promise<ToolSpec[]>;
   /** Sends `args` as they are: see `unsendable` for an agent's. A reply past `maxBytes` (default 16 MiB) is cut. */
-  callTool(name: string, args: JsonObject, maxBytes?: number): Promise<ToolResult>;
+  callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<ToolResult>;
   /** Never rejects; may be called twice, and during a call. */
   close(): Promise<void>;
 }
@@ -48,7 +60,8 @@ export function connectStdio(target: StdioTarget, options: ConnectOptions): Prom
 /** Connects over Streamable HTTP, or else over HTTP with SSE. Closing terminates the session. */
 export async function connectHttp(target: HttpTarget, options: ConnectOptions): Promise<McpConnection> {
   const { httpWire } = await import("./http-wire.js");
-  return new Connection(httpWire(target), options).open();
+  const takesQuestions = Object.keys(options.capabilities ?? {}).length > 0;
+  return new Connection(httpWire(target, takesQuestions), options).open();
 }
 
 /** Speaks lines of JSON over a stream. Closing destroys the stream. */
@@ -61,7 +74,10 @@ class Connection implements McpConnection {
   readonly #wire: Wire;
   readonly #pending = new Set<{ readonly maxBytes: number; reject(error: StageError): void }>();
   readonly #schemas = new Map<string, JsonObject>();
+  readonly #lost = new AbortController();
   #client!: SdkClient;
+  /** Only while an agent's call runs does anyone hear what the server reports or asks. */
+  #call: RunningCall | undefined;
   #transport: WireTransport | undefined;
   #failure: StageError | undefined;
   #closing: Promise<void> | undefined;
@@ -79,6 +95,10 @@ class Connection implements McpConnection {
 
   get capabilities(): JsonObject {
     return (this.#client.getServerCapabilities() ?? {}) as JsonObject;
+  }
+
+  get lost(): AbortSignal {
+    return this.#lost.signal;
   }
 
   get revision(): string | undefined {
@@ -120,11 +140,19 @@ class Connection implements McpConnection {
     return [...specs.values()];
   }
 
-  async callTool(name: string, args: JsonObject, maxBytes?: number): Promise<ToolResult> {
+  async callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<ToolResult> {
     // The SDK reads from it which arguments to repeat in headers. With no output schema, it judges no result.
     const toolDefinition = { name, inputSchema: this.#schemas.get(name) ?? { type: "object" } } as Tool;
-    const call = () => this.#client.callTool({ name, arguments: args }, { ...UNTIMED, toolDefinition });
-    const reply = await this.#timed("tools/call", call, maxBytes).then(
+    const running = relayed && new RunningCall(relayed.listener);
+    const params = { name, arguments: args, ...running?.withProgressToken(relayed?.params) };
+    const options = { ...UNTIMED, toolDefinition, allowInputRequired: relayed?.params !== undefined };
+    const call = () => this.#client.callTool(params, options);
+    this.#call = running;
+    const answered = this.#timed("tools/call", call, maxBytes, running).finally(() => {
+      this.#call = undefined;
+      running?.end();
+    });
+    const reply = await answered.then(
       (result): Reply => ({ result: result as JsonObject }),
       (thrown): Reply => {
         const error = answeredError(thrown);
@@ -144,7 +172,10 @@ class Connection implements McpConnection {
   async #shakeHands(transport: WireTransport, revision: string | undefined): Promise<FailedHandshake | undefined> {
     const method = revision === SESSIONLESS_REVISION ? "server/discover" : "initialize";
     this.#transport = transport;
-    this.#client = new SdkClient(revision, this.#warn);
+    this.#client = new SdkClient(revision, this.options.capabilities, this.#warn);
+    transport.onreport = (method, params) => this.#call?.report(method, params);
+    this.#client.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
+      this.#call?.ask({ method, params: params as JsonObject }, mcpReq.signal) ?? refuseUnasked();
     try {
       return await this.#timed(method, () => this.#client.connect(transport, UNTIMED)).then(() => undefined);
     } catch (error) {
@@ -158,10 +189,22 @@ class Connection implements McpConnection {
     }
   }
 
-  #timed<Result>(method: string, ask: () => Promise<Result>, maxBytes = MAX_MESSAGE_BYTES): Promise<Result> {
+  #timed<Result>(
+    method: string,
+    ask: () => Promise<Result>,
+    maxBytes = MAX_MESSAGE_BYTES,
+    call?: RunningCall,
+  ): Promise<Result> {
     if (this.#failure) return Promise.reject(this.#failure);
     const { timeoutMs } = this.options;
-    const timer = setTimeout(() => this.#fail(`did not answer ${method} within ${timeoutMs} ms`), timeoutMs);
+    const expire = (): void => {
+      const moreMs = call?.extend() ?? 0;
+      if (moreMs > 0) timer = setTimeout(expire, moreMs);
+      // An agent must not get an episode masked by leaving a question unanswered. A dead server fails the next request.
+      else if (call?.refusal) this.#transport?.giveUpCall(call.refusal);
+      else this.#fail(`did not answer ${method} within ${timeoutMs} ms`);
+    };
+    let timer = setTimeout(expire, timeoutMs);
     return new Promise<Result>((resolve, reject) => {
       const pending = { maxBytes, reject };
       this.#pending.add(pending);
@@ -181,6 +224,7 @@ class Connection implements McpConnection {
   #fail(reason: string): StageError {
     if (this.#failure) return this.#failure;
     this.#failure = this.#error(reason);
+    this.#lost.abort(this.#failure);
     for (const { reject } of this.#pending) reject(this.#failure);
     void this.#transport?.close();
     this.#closing = this.#wire.close();

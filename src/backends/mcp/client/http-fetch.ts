@@ -3,9 +3,9 @@ import type { FetchLike } from "@modelcontextprotocol/client";
 import { Agent, request } from "undici";
 import { tryParseJson } from "../../../files/json-text.js";
 import { type Frame, FrameBuffer, splitLines } from "../../../process/frames.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../../world/json.js";
 import { textForSdk, textFromSdk } from "../sdk-numbers.js";
-import { parseMessage, wellFormed } from "./parse-message.js";
+import { LOG_METHOD, parseMessage, wellFormed } from "./parse-message.js";
 import { spokenRevisions } from "./sdk-client.js";
 
 /** The connection's own timer bounds every request. */
@@ -41,9 +41,9 @@ export class HttpRefusal extends Error {
 /**
  * The `fetch` of the SDK's transports, which would hold a reply of any size. This one cuts each message at `maxBytes`.
  * It gives every accepted request's reply as a stream of events, because only of a stream does the SDK report that it
- * ended with no answer.
+ * ended with no answer. With `listens` the SDK is shown a 202, upon which it opens the session's own stream.
  */
-export function boundedFetch(maxBytes: () => number): FetchLike {
+export function boundedFetch(maxBytes: () => number, listens: boolean): FetchLike {
   return async (url, init = {}) => {
     const { statusCode: status, ...response } = await request(url, {
       method: init.method ?? "GET",
@@ -57,14 +57,18 @@ export function boundedFetch(maxBytes: () => number): FetchLike {
     for (const name of ["mcp-session-id", "location"]) {
       if (typeof response.headers[name] === "string") headers.set(name, response.headers[name]);
     }
-    if (status >= 300) {
+    if (status >= 300 || (status === 202 && listens && isInitialized(init.body))) {
       await response.body.dump();
       return new Response(null, { status, headers });
     }
     const read = String(response.headers["content-type"]).includes(EVENT_STREAM) ? boundedEvents : asOneEvent;
-    return new Response(Readable.toWeb(Readable.from(read(response.body, maxBytes))) as ReadableStream, { headers });
+    const events = read(response.body, maxBytes, dataLines(init.method === "POST"));
+    return new Response(Readable.toWeb(Readable.from(events)) as ReadableStream, { headers });
   };
 }
+
+const isInitialized = (body: unknown): boolean =>
+  typeof body === "string" && objectOf(tryParseJson(body)).method === "notifications/initialized";
 
 async function beginningOf(body: AsyncIterable<Buffer>): Promise<string> {
   let kept = Buffer.alloc(0);
@@ -75,9 +79,23 @@ async function beginningOf(body: AsyncIterable<Buffer>): Promise<string> {
   return kept.toString();
 }
 
-function dataLine(frame: Frame): string {
-  const parsed = parseMessage(frame);
-  const message = parsed && wellFormed(parsed);
+type DataLine = (frame: Frame) => string;
+
+/**
+ * Rewrites the messages of one stream. A log is kept only in the reply to a request, and before its answer. Any other
+ * may be about our own snapshot, or about another session of a server that sends its logs to all.
+ */
+function dataLines(isReply: boolean): DataLine {
+  let keepsLogs = isReply;
+  return (frame) => {
+    const parsed = parseMessage(frame);
+    const message = parsed && wellFormed(parsed);
+    if (message && message.method === undefined) keepsLogs = false;
+    return dataLineOf(message?.method === LOG_METHOD && !keepsLogs ? undefined : message);
+  };
+}
+
+function dataLineOf(message: JsonObject | undefined): string {
   try {
     return `data: ${message ? textForSdk(message) : ""}\n`;
   } catch {
@@ -87,13 +105,21 @@ function dataLine(frame: Frame): string {
   }
 }
 
-async function* asOneEvent(body: AsyncIterable<Buffer>, maxBytes: () => number): AsyncGenerator<Buffer> {
+async function* asOneEvent(
+  body: AsyncIterable<Buffer>,
+  maxBytes: () => number,
+  dataLine: DataLine,
+): AsyncGenerator<Buffer> {
   const whole = new FrameBuffer(maxBytes);
   for await (const chunk of body) whole.push(chunk);
   yield Buffer.from(`${dataLine(whole.take())}\n`);
 }
 
-async function* boundedEvents(body: AsyncIterable<Buffer>, maxBytes: () => number): AsyncGenerator<Buffer> {
+async function* boundedEvents(
+  body: AsyncIterable<Buffer>,
+  maxBytes: () => number,
+  dataLine: DataLine,
+): AsyncGenerator<Buffer> {
   const data = new FrameBuffer(maxBytes);
   const fields = new Map<string, string>();
   let oversized: Frame | undefined;

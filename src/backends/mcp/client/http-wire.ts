@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type JSONRPCMessage,
+  PROTOCOL_VERSION_META_KEY,
   SdkHttpError,
   SSEClientTransport,
   SseError,
@@ -10,7 +11,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { INVALID_REQUEST } from "../../../errors/rpc-codes.js";
 import { messageOf } from "../../../errors/stage-error.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { type JsonObject, objectOf } from "../../../world/json.js";
 import { valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 import { boundedFetch, HttpRefusal } from "./http-fetch.js";
 import { wellFormed } from "./parse-message.js";
@@ -27,16 +28,23 @@ const CALL_REFUSALS = [400, 413, 422, 431, 500];
 const HANDSHAKE_REFUSALS = [400, 404, 405];
 /** A server may hang up on a body larger than this in place of answering 413. */
 const LARGE_BODY = 64 * 1024;
+const ANSWER_REFUSED = { code: INVALID_REQUEST, message: "The server did not accept the caller's answer." };
 const GOODBYE_MS = 2000;
 const RESUMING = { initialReconnectionDelay: 250, maxReconnectionDelay: 250, reconnectionDelayGrowFactor: 1 };
 /** Shorter values, such as `1` or `json`, are no secrets. */
 const MIN_SECRET_LENGTH = 6;
 
-/** The SDK's HTTP transports. Closing terminates the session. */
-export function httpWire(target: HttpTarget): OpenWire {
+/**
+ * The SDK's HTTP transports. Closing terminates the session. `listens` opens the session's own stream, where many
+ * servers send their questions.
+ */
+export function httpWire(target: HttpTarget, listens: boolean): OpenWire {
   return (listener) => {
     const url = new URL(target.url);
-    const options = { requestInit: { headers: { ...target.headers } }, fetch: boundedFetch(listener.maxBytes) };
+    const options = {
+      requestInit: { headers: { ...target.headers } },
+      fetch: boundedFetch(listener.maxBytes, listens),
+    };
     const opened: Transport[] = [];
     const open = (inner: Transport): WireTransport => {
       opened.push(inner);
@@ -72,7 +80,7 @@ class HttpCarrier {
   ) {
     inner.onmessage = (message) => {
       // Over HTTP an error with no id may be about the session, so it is not taken for the answer to a call.
-      if ("id" in message) this.transport.receive(valueFromSdk(message as JsonObject));
+      if ("id" in message || "method" in message) this.transport.receive(valueFromSdk(message as JsonObject));
     };
   }
 
@@ -98,6 +106,8 @@ class HttpCarrier {
     try {
       await this.inner.send(valueForSdk(message) as JSONRPCMessage, { ...options, onRequestStreamEnd });
     } catch (error) {
+      // A server that won't take the agent's answer, as for its size, would wait for another until the timeout.
+      if (message.result !== undefined) return this.send({ jsonrpc: "2.0", id, error: ANSWER_REFUSED });
       const answer = await this.#answerIn(error, message).catch(() => undefined);
       if (!answer) throw this.#failure(error);
       this.transport.receive(answer);
@@ -125,9 +135,11 @@ class HttpCarrier {
 
   /** Tells a refused call from a lost session, which many servers also answer with 400. */
   #proveAlive({ params }: JsonObject): Promise<void> {
-    // Only the 2026-07-28 revision puts `_meta` in our calls, and it has no ping.
-    const _meta = isJsonObject(params) ? params._meta : undefined;
-    const question = _meta ? { method: "server/discover", params: { _meta } } : { method: "ping" };
+    // Only the 2026-07-28 revision names itself in each call, and it has no ping.
+    const { progressToken: _, ..._meta } = objectOf(objectOf(params)._meta);
+    const question = _meta[PROTOCOL_VERSION_META_KEY]
+      ? { method: "server/discover", params: { _meta } }
+      : { method: "ping" };
     return this.inner.send({ jsonrpc: "2.0", id: "alive", ...question } as JSONRPCMessage);
   }
 

@@ -1,16 +1,27 @@
 import { tryParseJson } from "../../../files/json-text.js";
 import type { Frame } from "../../../process/frames.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { deeperThan, isJsonObject, type JsonObject, objectOf } from "../../../world/json.js";
 
 /** Marks, in `_meta`, a result rebuilt from the ends of an oversized message. */
 export const CUT_KEY = "afterstate/cut";
+
+export const LOG_METHOD = "notifications/message";
+export const PROGRESS_METHOD = "notifications/progress";
+export const CANCEL_METHOD = "notifications/cancelled";
+const NOTIFICATIONS = [LOG_METHOD, PROGRESS_METHOD, CANCEL_METHOD];
+/** The only parameter of a request whose own were too large or too deep to keep. */
+const CUT_PARAMS = { [CUT_KEY]: true };
+const MAX_PARAMS_DEPTH = 100;
 
 const MESSAGE_START = /\{\s*"(?:jsonrpc|result|error|id|method)"\s*:/;
 
 /** The JSON-RPC message in a frame, if any. An answer may follow text that a server printed with no line feed. */
 export function parseMessage({ text, tail, bytes }: Frame): JsonObject | undefined {
   const start = text.search(MESSAGE_START);
-  if (tail !== undefined) return start === -1 ? undefined : rebuildResponse(text.slice(start), tail, bytes);
+  if (tail !== undefined) {
+    if (start === -1) return undefined;
+    return rebuildResponse(text.slice(start), tail, bytes) ?? rebuildRequest(text.slice(start), tail);
+  }
   const whole = /^\s*\{/.test(text) ? parse(text) : undefined;
   if (whole || start < 1) return whole;
   const trailing = parse(text.slice(start));
@@ -21,9 +32,13 @@ export function parseMessage({ text, tail, bytes }: Frame): JsonObject | undefin
  * A message in the exact form that the SDK accepts, or undefined for one that we have no use for. The SDK drops any
  * other without a word, and the call would hang: an agent that found a tool with a sloppy reply could mask its failure.
  */
-export function wellFormed({ id, method, result, error }: JsonObject): JsonObject | undefined {
+export function wellFormed({ id, method, params, result, error }: JsonObject): JsonObject | undefined {
   const head = { jsonrpc: "2.0", ...((typeof id === "string" || Number.isSafeInteger(id)) && { id }) };
-  if (typeof method === "string") return "id" in head ? { ...head, method } : undefined;
+  if (typeof method === "string") {
+    if (!("id" in head) && !NOTIFICATIONS.includes(method)) return undefined;
+    const { _meta, task: _, ...kept } = objectOf(params);
+    return { ...head, method, params: deeperThan(kept, MAX_PARAMS_DEPTH) ? CUT_PARAMS : kept };
+  }
   if (isJsonObject(error)) {
     const { code, message, data } = error;
     const text = typeof message === "string" ? message : "The call failed.";
@@ -50,6 +65,14 @@ function rebuildResponse(head: string, tail: string, bytes: number): JsonObject 
   const isError = opening[2] === "error" || /"isError"\s*:\s*true/.test(head.slice(0, 200) + tail);
   const content = [{ type: "text", text: `${kept}\n[cut: the server sent ${bytes} bytes]` }];
   return { jsonrpc: "2.0", id: Number(id[1]), result: { content, isError, _meta: { [CUT_KEY]: true } } };
+}
+
+/** A tool that puts too much into a question waits for an answer all the same, so it must get its refusal. */
+function rebuildRequest(head: string, tail: string): JsonObject | undefined {
+  const opening = /^\{((?:\s*"(?:jsonrpc|id|method)"\s*:[^,]{1,100},){1,3})\s*"params"\s*:/.exec(head)?.[1];
+  const closing = /\}((?:\s*,\s*"(?:jsonrpc|id|method)"\s*:[^,{}]{1,100}){1,3})\}\s*$/.exec(tail)?.[1] ?? "";
+  const request = opening && parse(`{${opening}"params":{}${closing}}`);
+  return request ? { ...request, params: CUT_PARAMS } : undefined;
 }
 
 /** As much as there is of the JSON string that starts after `opening`. */

@@ -37,13 +37,16 @@ const RESULTS: Readonly<Record<string, StandardSchemaV1>> = {
   "tools/call": z.custom(isJsonObject),
 };
 
-/** The SDK's client for one revision, or else for whichever the server picks in `initialize`. */
+/**
+ * The SDK's client for one revision, or else for whichever the server picks in `initialize`. `capabilities` go into
+ * that request. In 2026-07-28 each call declares its own.
+ */
 export class SdkClient extends Client {
-  constructor(revision: string | undefined, warn: (message: string) => void) {
+  constructor(revision: string | undefined, capabilities: JsonObject | undefined, warn: (message: string) => void) {
     const pinned =
       revision === SESSIONLESS_REVISION
         ? { versionNegotiation: { mode: { pin: revision } } }
-        : revision && { supportedProtocolVersions: [revision] };
+        : { capabilities, ...(revision && { supportedProtocolVersions: [revision] }) };
     const logger = { warn: (message: unknown) => warn(`was warned of by the MCP SDK: ${message}`) };
     super({ name: "afterstate", version: "1" }, { ...pinned, listMaxPages: MAX_PAGES, logger });
   }

@@ -33,8 +33,8 @@ export function toolResult(reply: Reply): ToolResult {
   };
 }
 
-/** Observations are text, so a picture or a sound is named and left out. */
-function blockText(block: JsonObject): string {
+/** In the text form, a picture or a sound is named and left out. */
+export function blockText(block: JsonObject): string {
   const { text, uri, mimeType } = isJsonObject(block.resource) ? block.resource : block;
   if (typeof text === "string") return text;
   return `[${[block.type, uri ?? mimeType].filter((part) => typeof part === "string").join(": ")}]`;

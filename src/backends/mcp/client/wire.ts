@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { JSONRPCMessage, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
+import { CANCEL_METHOD } from "./parse-message.js";
 
 /** What a wire reports to the connection above it. */
 export interface WireListener {
@@ -56,6 +57,8 @@ export class WireTransport implements Transport {
   onclose?: Transport["onclose"];
   onerror?: Transport["onerror"];
   onmessage?: Transport["onmessage"];
+  /** Takes progress and logs. They go past the SDK, which would spend far longer on each of a flood. */
+  onreport?: (method: string, params: JsonObject) => void;
   /** The last error that the server answered. The SDK leaves it out when it reports a failed `server/discover`. */
   lastError: string | undefined;
   readonly #pending = new Map<Json | undefined, { readonly id: Json; readonly method: Json }>();
@@ -90,6 +93,10 @@ export class WireTransport implements Transport {
   receive(message: JsonObject): void {
     if (this.#closed) return;
     if (message.method !== undefined) {
+      if (message.id === undefined && message.method !== CANCEL_METHOD) {
+        this.onreport?.(String(message.method), objectOf(message.params));
+        return;
+      }
       // Our own request comes back from a server that logs what it reads.
       if (this.#pending.get(message.id)?.method !== message.method) this.onmessage?.(message as JSONRPCMessage);
       return;
@@ -100,6 +107,15 @@ export class WireTransport implements Transport {
     this.#pending.delete(id);
     if (isJsonObject(message.error)) this.lastError = String(message.error.message);
     this.onmessage?.({ ...message, id: request.id } as JSONRPCMessage);
+  }
+
+  /** Cancels the running call, and answers it with that error in the server's place. */
+  giveUpCall(error: JsonObject): void {
+    for (const [id, { method }] of this.#pending) {
+      if (method !== "tools/call") continue;
+      this.receive({ jsonrpc: "2.0", id, error });
+      this.carrier.send({ jsonrpc: "2.0", method: CANCEL_METHOD, params: { requestId: id } }).catch(() => {});
+    }
   }
 
   /** Ends the SDK's use of the wire, and leaves the wire open. */

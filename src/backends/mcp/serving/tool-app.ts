@@ -9,10 +9,14 @@ import {
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { INVALID_REQUEST, PARSE_ERROR, SERVER_ERROR } from "../../../errors/rpc-codes.js";
 import { tryParseJson } from "../../../files/json-text.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
+import { CANCEL_METHOD } from "../client/parse-message.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
-import { answerWithoutSession, sdkServer, type ToolOffer, webRequest } from "./sdk-server.js";
-import { messageBytes, openWorld, type ToolServerOptions, type ToolSource } from "./tool-server.js";
+import { ACCEPTED, answerOf, answerPost, endSession, NO_SESSION, SESSION_HEADER, webRequest } from "./answer-http.js";
+import { type ClientProfile, newProfile } from "./clients.js";
+import { HttpReply } from "./http-reply.js";
+import { sdkServer } from "./sdk-server.js";
+import { messageBytes, openWorld, type ToolServerOptions, type ToolSource, type World } from "./tool-server.js";
 
 export interface ToolAppOptions extends ToolServerOptions {
   /** Sessions and named worlds together. */
@@ -22,12 +26,16 @@ export interface ToolAppOptions extends ToolServerOptions {
 }
 
 interface Session {
+  readonly world: World;
+  readonly profile: ClientProfile;
+  /** Of the POSTs that have no answer yet. */
+  readonly replies: Map<object | undefined, HttpReply>;
   readonly transport: WebStandardStreamableHTTPServerTransport;
   readonly expiry: NodeJS.Timeout;
 }
 
 interface NamedWorld {
-  readonly offer: ToolOffer;
+  readonly world: World;
   readonly expiry: NodeJS.Timeout;
 }
 
@@ -57,7 +65,7 @@ export function toolApp(
 
   app.get("/health", () => ({ status: "healthy", sessions: worlds.size }));
   for (const url of ["/mcp", "/mcp/:name"]) {
-    // The server never speaks first, so it offers no event stream.
+    // The server speaks only in the middle of a call, so it offers no event stream of its own.
     app.get(url, (_, reply) => refuse(reply.header("allow", "POST, DELETE"), 405, "Send messages with POST."));
   }
   app.route({ method: ["POST", "DELETE"], url: "/mcp", handler: (...given) => worlds.serveSession(...given) });
@@ -71,6 +79,7 @@ class Worlds {
   readonly #named = new Map<string, NamedWorld>();
   /** A client that comes back late must not take a fresh world for the one that it had changed. */
   readonly #expired = new Set<string>();
+  readonly #closing = new Set<Promise<void>>();
 
   constructor(
     private readonly source: ToolSource,
@@ -83,7 +92,7 @@ class Worlds {
 
   async serveSession({ method, headers, body }: FastifyRequest, reply: FastifyReply): Promise<unknown> {
     const request = webRequest(method, headers);
-    const id = headers["mcp-session-id"];
+    const id = headers[SESSION_HEADER];
     if (id === undefined) {
       if (method === "POST" && !(await isLegacyRequest(request, body))) return refuseSessionless(reply, body);
       if (!isInitializeRequest(body)) {
@@ -92,15 +101,20 @@ class Worlds {
       if (this.size >= this.options.maxSessions) return this.#refuseFull(reply);
     }
     const session = id === undefined ? await this.#startSession() : this.#sessions.get(String(id));
-    if (!session) return refuse(reply, 404, "The session has ended or expired. Initialize a new one.");
+    const wayBack = new HttpReply(reply);
+    if (!session) return wayBack.end(NO_SESSION);
     session.expiry.refresh();
+    const { calls } = session.world;
+    // The SDK would leave the request of a cancelled call open for ever.
+    const isOurs = (message: unknown): boolean =>
+      calls?.hear(message, session.profile) === true || objectOf(message).method === CANCEL_METHOD;
+    const heard = [body].flat().map(isOurs);
+    if (heard.includes(true) && !heard.includes(false)) return wayBack.end(ACCEPTED);
+    if (method === "POST") session.replies.set(request, wayBack);
     try {
-      const response = await session.transport.handleRequest(request, { parsedBody: body });
-      return reply
-        .code(response.status)
-        .headers(Object.fromEntries(response.headers))
-        .send(await response.text());
+      return wayBack.end(await answerOf(await session.transport.handleRequest(request, { parsedBody: body })));
     } finally {
+      session.replies.delete(request);
       // A refused `initialize` gave out no id, so nobody could ever end its session.
       if (session.transport.sessionId === undefined) await session.transport.close();
     }
@@ -109,7 +123,11 @@ class Worlds {
   async serveNamed({ method, headers, body, params }: FastifyRequest, reply: FastifyReply): Promise<unknown> {
     const { name } = params as { name: string };
     if (!name) return refuse(reply, 404, "Use /mcp, or /mcp/NAME with a name of your choice.");
+    const wayBack = new HttpReply(reply);
     if (method === "DELETE") {
+      // A client that ends its session must not take the world from the others.
+      const calls = headers[SESSION_HEADER] ? this.#named.get(name)?.world.calls : undefined;
+      if (calls) return wayBack.end(endSession(calls, headers));
       this.#drop(name);
       return reply.send();
     }
@@ -118,27 +136,40 @@ class Worlds {
     }
     if (this.#expired.has(name)) return refuse(reply, 404, "This world has expired. Use another name, or DELETE it.");
     if (!this.#named.has(name) && this.size >= this.options.maxSessions) return this.#refuseFull(reply);
-    const { offer, expiry } = this.#named.get(name) ?? this.#startNamed(name);
+    const { world, expiry } = this.#named.get(name) ?? this.#startNamed(name);
     expiry.refresh();
-    const answer = await answerWithoutSession(() => sdkServer(offer), headers, body);
-    return reply.code(answer.status).type(answer.type).send(answer.body);
+    return wayBack.end(
+      await answerPost((link) => sdkServer(world, () => link), world.calls, { headers, body, wayBack }),
+    );
   }
 
   async close(): Promise<void> {
     for (const name of this.#named.keys()) this.#drop(name);
     await Promise.all([...this.#sessions.values()].map(({ transport }) => transport.close()));
+    await Promise.all(this.#closing);
   }
 
   async #startSession(): Promise<Session> {
     const id = randomUUID();
-    const server = sdkServer(openWorld(this.source, this.options));
+    const world = openWorld(this.source, this.options);
+    const profile = newProfile();
+    const replies: Session["replies"] = new Map();
+    const server = sdkServer(world, ({ http }) => ({ profile, wayBack: replies.get(http?.req) as HttpReply }));
     const settings = { sessionIdGenerator: () => id, enableJsonResponse: true };
     const transport = new WebStandardStreamableHTTPServerTransport(settings);
-    const session = { transport, expiry: setTimeout(() => void transport.close(), this.options.idleMs).unref() };
+    const session = {
+      world,
+      profile,
+      replies,
+      transport,
+      expiry: setTimeout(() => void transport.close(), this.options.idleMs).unref(),
+    };
     this.#sessions.set(id, session);
     server.onclose = () => {
       clearTimeout(session.expiry);
       this.#sessions.delete(id);
+      for (const reply of replies.values()) reply.end(NO_SESSION);
+      this.#release(world);
     };
     await server.connect(transport);
     return session;
@@ -151,16 +182,25 @@ class Worlds {
       const [oldest = ""] = this.#expired;
       if (this.#expired.size > MAX_EXPIRED_NAMES) this.#expired.delete(oldest);
     };
-    const offer = openWorld(this.source, this.options);
-    const world = { offer, expiry: setTimeout(expire, this.options.idleMs).unref() };
-    this.#named.set(name, world);
-    return world;
+    const named = {
+      world: openWorld(this.source, this.options),
+      expiry: setTimeout(expire, this.options.idleMs).unref(),
+    };
+    this.#named.set(name, named);
+    return named;
   }
 
   #drop(name: string): void {
-    clearTimeout(this.#named.get(name)?.expiry);
+    const { world, expiry } = this.#named.get(name) ?? {};
+    clearTimeout(expiry);
+    if (world) this.#release(world);
     this.#named.delete(name);
     this.#expired.delete(name);
+  }
+
+  #release(world: World): void {
+    const closing = world.close().finally(() => this.#closing.delete(closing));
+    this.#closing.add(closing);
   }
 
   #refuseFull(reply: FastifyReply): FastifyReply {

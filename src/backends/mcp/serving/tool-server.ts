@@ -5,20 +5,24 @@ import { messageOf } from "../../../errors/stage-error.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject } from "../../../world/json.js";
 import type { Tables } from "../../../world/table-spec.js";
-import type { ToolOutput, ToolSpec } from "../../backend.js";
+import type { Backend, ToolOutput, ToolSpec } from "../../backend.js";
+import type { Caller } from "../../caller.js";
 import type { InProcessBackend } from "../../in-process.js";
 import { invalidArguments } from "../../refusals.js";
 import { oversized } from "../../unsendable.js";
 import { CAPABILITY, FAILURE_KEY } from "../extension.js";
+import { ClientCalls } from "./client-calls.js";
 import type { ToolOffer } from "./sdk-server.js";
 
-/** An in-process scenario, as far as serving its tools goes. */
+/** A scenario, as far as serving its tools goes. */
 export interface ToolSource {
   readonly name: string;
   readonly version: string;
   readonly instructions: string;
   /** A fresh world: the base state, or `state` in its place. Throws `InputError` for a state that doesn't fit. */
   open(state?: Tables): InProcessBackend;
+  /** Set where the scenario has MCP servers, and then used in place of `open`: starts them for a fresh world. */
+  readonly start?: (() => Promise<Backend>) | undefined;
 }
 
 export interface ToolServerOptions {
@@ -27,20 +31,40 @@ export interface ToolServerOptions {
   warn(message: string): void;
 }
 
+export interface World extends ToolOffer {
+  /** Stops its servers. Never rejects. */
+  close(): Promise<void>;
+  /** Resolves when the calls that have been made so far have ended. */
+  idle(): Promise<unknown>;
+}
+
+/** All that our client keeps of a server's message. */
+const RESULT_BYTES = 16 * 2 ** 20;
+
 /** A trusted client sends a whole world at once; anyone else sends one call's arguments. */
 export const messageBytes = (trusted: boolean): number => (trusted ? 256 : 2) * 2 ** 20;
 
 const loadInput = z.strictObject({ state: z.record(z.string(), z.array(z.custom<JsonObject>(isJsonObject))) });
 
 /** The scenario's tools on a world of their own. */
-export function openWorld(source: ToolSource, { trusted, warn }: ToolServerOptions): ToolOffer {
-  let backend = source.open();
+export function openWorld(source: ToolSource, { trusted, warn }: ToolServerOptions): World {
+  let own = source.open();
+  let started: Promise<Backend> | undefined;
+  let closed = false;
+
+  /** Servers start when they are first needed, so a client that only says hello costs no process. */
+  const reach = (): Backend | Promise<Backend> => {
+    if (!source.start) return own;
+    if (closed) throw new Error("The world was closed.");
+    started ??= source.start();
+    return started;
+  };
 
   const loadState = (args: JsonObject): ToolOutput => {
     const input = loadInput.safeParse(args);
     if (!input.success) return invalidArguments("load_state", "It takes {state: {<table>: [rows]}}.");
     try {
-      backend = source.open(input.data.state);
+      own = source.open(input.data.state);
       return { content: "OK" };
     } catch (error) {
       if (error instanceof InputError) return invalidArguments("load_state", error.message);
@@ -48,16 +72,18 @@ export function openWorld(source: ToolSource, { trusted, warn }: ToolServerOptio
     }
   };
 
-  const run = async (name: string, args: JsonObject): Promise<ToolOutput> => {
+  const run = async (name: string, args: JsonObject, caller: Caller | undefined): Promise<ToolOutput> => {
     if (trusted && name === "load_state") return loadState(args);
-    if (trusted && name === "dump_state") return { content: stringifyJson(backend.store.tables()) };
+    if (trusted && name === "dump_state") return { content: stringifyJson(own.store.tables()) };
+    const backend = await reach();
+    backend.relayTo?.(caller);
     const problem = backend.tools.some((tool) => tool.name === name) ? oversized(args) : undefined;
     return problem ? invalidArguments(name, problem) : backend.call(name, args);
   };
 
-  const crashed = (name: string, error: unknown): never => {
-    warn(`The tool ${name} threw an exception that is not a ToolError`);
-    const message = trusted ? messageOf(error) : `The tool ${name} failed.`;
+  const crashed = (what: string, error: unknown): never => {
+    if (!closed) warn(source.start ? messageOf(error) : `${what} threw an exception that is not a ToolError`);
+    const message = trusted ? messageOf(error) : `${what} failed.`;
     throw new ProtocolError(ProtocolErrorCode.InternalError, message, { [FAILURE_KEY]: "backend" });
   };
 
@@ -68,11 +94,23 @@ export function openWorld(source: ToolSource, { trusted, warn }: ToolServerOptio
     version: source.version,
     instructions: source.instructions,
     capabilities: { experimental: { [CAPABILITY]: {} } },
-    tools: () => backend.tools.map(listed),
-    call(name, args) {
-      const output = turn.then(() => run(name, args));
+    calls: source.start && new ClientCalls(RESULT_BYTES),
+    async tools() {
+      try {
+        return (await reach()).tools.map(listed);
+      } catch (error) {
+        return crashed("Listing the tools", error);
+      }
+    },
+    call(name, args, caller) {
+      const output = turn.then(() => run(name, args as JsonObject, caller));
       turn = output.catch(() => {});
-      return output.then(wireResult, (error) => crashed(name, error));
+      return output.then(wireResult, (error) => crashed(`The tool ${name}`, error));
+    },
+    idle: () => turn,
+    async close() {
+      closed = true;
+      await (await started?.catch(() => undefined))?.close();
     },
   };
 }

@@ -1,14 +1,17 @@
-import { Transform } from "node:stream";
+import { once } from "node:events";
+import { Transform, Writable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { tryParseJson } from "../../../files/json-text.js";
-import { holdsExact, objectOf } from "../../../world/json.js";
-import { valueForSdk } from "../sdk-numbers.js";
+import { stringifyJson } from "../../../world/exact-number.js";
+import { holdsExact, type JsonObject, objectOf } from "../../../world/json.js";
+import { textFromSdk, valueForSdk } from "../sdk-numbers.js";
+import { newProfile } from "./clients.js";
 import { sdkServer } from "./sdk-server.js";
 import { messageBytes, openWorld, type ToolServerOptions, type ToolSource } from "./tool-server.js";
 
 /** The line, with the exact numbers of a call's arguments in the form that the SDK keeps. */
-function lineForSdk(line: string): string {
-  const message = objectOf(tryParseJson(line));
+function lineForSdk(line: string, message: JsonObject): string {
   const params = objectOf(message.params);
   if (!holdsExact(params.arguments)) return line;
   try {
@@ -19,8 +22,8 @@ function lineForSdk(line: string): string {
   }
 }
 
-/** Passes lines on whole. One that grows past `maxBytes` goes on as it is, for the SDK to refuse. */
-function keepingDigits(maxBytes: number): Transform {
+/** Passes on whole lines, but for those that are `taken`. One past `maxBytes` goes on as it is, for the SDK to refuse. */
+function linesForSdk(maxBytes: number, taken: (message: JsonObject) => boolean): Transform {
   let held: Buffer[] = [];
   let bytes = 0;
   return new Transform({
@@ -30,7 +33,10 @@ function keepingDigits(maxBytes: number): Transform {
         const lines = Buffer.concat([...held, chunk.subarray(0, end - 1)])
           .toString()
           .split("\n");
-        for (const line of lines) this.push(`${lineForSdk(line)}\n`);
+        for (const line of lines) {
+          const message = objectOf(tryParseJson(line));
+          if (!taken(message)) this.push(`${lineForSdk(line, message)}\n`);
+        }
         [held, bytes] = [[], 0];
       }
       held.push(chunk.subarray(end));
@@ -40,17 +46,41 @@ function keepingDigits(maxBytes: number): Transform {
   });
 }
 
-/** Serves one world on this process's stdin and stdout, in the revision that the client opens with. */
-export function serveToolsOnStdio(source: ToolSource, options: ToolServerOptions): void {
+/**
+ * Serves one world on this process's stdin and stdout, in the revision that the client opens with. Resolves with the
+ * world closed, when the input has ended and its calls are answered, or on `stopped`.
+ */
+export async function serveToolsOnStdio(
+  source: ToolSource,
+  options: ToolServerOptions,
+  stopped?: Promise<unknown>,
+): Promise<void> {
   const maxBufferSize = messageBytes(options.trusted);
   const world = openWorld(source, options);
+  const profile = newProfile();
+  const gone = new AbortController().signal;
+  const send = (message: JsonObject): void => void process.stdout.write(`${stringifyJson(message)}\n`);
+  const lines = linesForSdk(maxBufferSize, (message) => world.calls?.hear(message, profile) ?? false);
+  const output = new Writable({
+    decodeStrings: false,
+    write: (line: string, _, done) => void process.stdout.write(textFromSdk(line), done),
+  });
   // The SDK would drop the requests that it has not yet answered when its input ends, as a shell's pipe does at once.
-  const input = process.stdin.pipe(keepingDigits(maxBufferSize), { end: false });
-  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize });
-  serveStdio(() => sdkServer(world), { transport });
+  const input = process.stdin.pipe(lines, { end: false });
+  const transport = new StdioServerTransport(input, output, { maxBufferSize });
+  serveStdio(() => sdkServer(world, () => ({ profile, wayBack: { send, gone } })), { transport });
   // The transport gives up on an oversized message. Exiting tells the client so, where staying would hang it.
   transport.onclose = () => {
     options.warn(`A message exceeded ${maxBufferSize} bytes`);
-    process.exit(1);
+    void world.close().then(() => process.exit(1));
   };
+  const answered = once(process.stdin, "end").then(async () => {
+    // The last lines become calls in this turn of the event loop.
+    await setImmediate();
+    world.calls?.cancelAll();
+    await world.idle();
+  });
+  await Promise.race([answered, ...(stopped ? [stopped] : [])]);
+  process.stdin.destroy();
+  await world.close();
 }

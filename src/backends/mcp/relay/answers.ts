@@ -1,0 +1,44 @@
+// Checks an agent's answer to a tool's question, as its arguments are checked: a server may not survive a bad one.
+import { isSpecType } from "@modelcontextprotocol/client";
+import { isJsonObject, type Json, type JsonObject, objectOf, withDoubles } from "../../../world/json.js";
+import { QUESTION_KINDS, QUESTION_METHODS, type Question, type QuestionKind } from "../../caller.js";
+import { unsendable } from "../../unsendable.js";
+
+const SHAPES = {
+  elicitation: { keys: ["action", "content"], type: "ElicitResult" },
+  sampling: { keys: ["role", "content", "model", "stopReason"], type: "CreateMessageResult" },
+  roots: { keys: ["roots"], type: "ListRootsResult" },
+} as const;
+
+/** Undefined for a question that we never declare: any other method, a link to open, or sampling with tools. */
+export function kindOf({ method, params }: Question): QuestionKind | undefined {
+  if (params.mode === "url" || params.tools || params.toolChoice) return undefined;
+  return QUESTION_KINDS.find((kind) => QUESTION_METHODS[kind] === method);
+}
+
+/** Says what in `values` does not fit `schema`, if anything. */
+export type SchemaCheck = (schema: JsonObject, values: JsonObject) => Promise<string | undefined>;
+
+/** The answer as the server is to get it, or else what is wrong with it. */
+export async function readAnswer(
+  question: Question,
+  written: Json | undefined,
+  misfit: SchemaCheck,
+): Promise<JsonObject | string> {
+  const { keys, type } = SHAPES[kindOf(question) as QuestionKind];
+  const given = objectOf(written);
+  const answer = Object.fromEntries(keys.flatMap((key) => ((given[key] ?? null) === null ? [] : [[key, given[key]]])));
+  if (unsendable(answer)) return "it is too large, too deep or not valid Unicode";
+  if (!isSpecType[type](withDoubles(answer))) return `it is no ${type}`;
+  const schema = question.params.requestedSchema;
+  if (answer.action === undefined || !isJsonObject(schema)) return answer;
+  if (answer.action !== "accept") return { action: answer.action };
+  const content = { ...defaultsOf(schema), ...objectOf(answer.content) };
+  return (await misfit(schema, content)) ?? { ...answer, content };
+}
+
+/** What a form shows in the fields that nobody fills in. */
+function defaultsOf({ properties }: JsonObject): JsonObject {
+  const defaults = Object.entries(objectOf(properties)).map(([name, field]) => [name, objectOf(field).default ?? null]);
+  return Object.fromEntries(defaults.filter(([, value]) => value !== null));
+}

@@ -1,0 +1,46 @@
+// Makes what a server sent fit for an agent's client: bounded, well formed, and without the server's secrets.
+import { isSpecType } from "@modelcontextprotocol/client";
+import { jsonBytes } from "../../../files/json-text.js";
+import { deeperThan, isJsonObject, type Json, listOf, withDoubles } from "../../../world/json.js";
+import type { FullResult } from "../../caller.js";
+import type { Secrets } from "../../secrets.js";
+import { validUnicode } from "../../unsendable.js";
+import { blockText, type ToolResult } from "../client/tool-result.js";
+
+const MAX_DEPTH = 64;
+const MAX_BLOCKS = 1000;
+/** The keys under which MCP has base64. */
+const BINARY_KEYS = ["data", "blob"];
+
+/** Undefined for a value that is too large or too deep, or that has a secret inside a file, where it can't be blotted. */
+export function forCaller<Value>(value: Value, secrets: Secrets, maxBytes: number): Value | undefined {
+  if (deeperThan(value, MAX_DEPTH) || jsonBytes(value) > maxBytes) return undefined;
+  let leaks = false;
+  const text = (written: string): string => validUnicode(secrets.blot(written));
+  const clean = (part: Json | undefined, key = ""): Json | undefined => {
+    if (Array.isArray(part)) return part.map((item) => clean(item) as Json);
+    if (isJsonObject(part))
+      return Object.fromEntries(Object.entries(part).map(([at, item]) => [text(at), clean(item, at)]));
+    if (typeof part !== "string") return part;
+    leaks ||= BINARY_KEYS.includes(key) && secrets.isInBase64(part);
+    return text(part);
+  };
+  const cleaned = clean(value as Json) as Value;
+  return leaks ? undefined : cleaned;
+}
+
+/** What a result holds beyond its text form. A client would refuse all of it for one bad block, so that becomes text. */
+export function fullContent({ result, cut }: ToolResult, secrets: Secrets, maxBytes: number): Omit<FullResult, "text"> {
+  const blocks = listOf(result?.content).filter(isJsonObject);
+  const structuredContent = result?.structuredContent ?? undefined;
+  const isPlain = blocks.length <= 1 && blocks.every((block) => block.type === "text" && !block.annotations);
+  if (cut || blocks.length > MAX_BLOCKS || (isPlain && structuredContent === undefined)) return {};
+  const full = forCaller({ content: blocks, structuredContent }, secrets, maxBytes);
+  if (!full) return {};
+  const content = full.content.map((block) => {
+    // Python's servers may write null for a key that they leave out.
+    const given = Object.fromEntries(Object.entries(block).filter(([, value]) => value !== null));
+    return isSpecType.ContentBlock(withDoubles(given)) ? given : { type: "text", text: blockText(block) };
+  });
+  return { ...full, content };
+}
