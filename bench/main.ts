@@ -9,6 +9,7 @@ import { benchLevelCost, benchLevels } from "./levels.js";
 import { benchReading } from "./reading.js";
 import { benchSessions } from "./sessions.js";
 import { benchStores } from "./stores.js";
+import { benchWorkers } from "./workers.js";
 import { benchWorldSize } from "./world-size.js";
 
 const PARTS = new Map([
@@ -20,6 +21,7 @@ const PARTS = new Map([
   ["against", benchAgainst],
   ["levels", benchLevels],
   ["level-cost", benchLevelCost],
+  ["workers", benchWorkers],
   ["eval", benchEvaluator],
   ["reading", benchReading],
 ]);

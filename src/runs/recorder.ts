@@ -2,8 +2,9 @@ import type { EpisodeRecord } from "../episode/record.js";
 import { UNKNOWN_USAGE } from "../models/usage.js";
 import type { Briefing } from "./briefing.js";
 import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
+import type { Manifest } from "./manifest.js";
 import { trialOf } from "./to-trial.js";
-import type { Trial } from "./trial.js";
+import type { Trial, TrialHead } from "./trial.js";
 import { RunWriter } from "./writer.js";
 
 /** A server can't know what plays its episodes, so a recording has this one entry in place of models. */
@@ -19,8 +20,39 @@ export interface Recorder {
    * Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written.
    * `bodyJson` is as for `encodeTrial`.
    */
-  add(record: EpisodeRecord, briefing?: Briefing, bodyJson?: Buffer): void;
+  add(record: EpisodeRecord, briefing?: Briefing, bodyJson?: Buffer): void | Promise<void>;
   close(): void;
+}
+
+/** A `Recorder` of lines that are made elsewhere. A head alone needs its `bodyJson`. */
+export interface Recording {
+  add(trial: Trial | TrialHead, briefing?: Briefing, bodyJson?: Buffer): void;
+  close(): void;
+}
+
+export function recordingManifest(
+  scenarios: readonly ScenarioFacts[],
+  actors: RunPlan["actors"],
+  limits?: RunPlan["limits"],
+): Promise<Manifest> {
+  const models = [{ id: CLIENT, kind: "client", settings: {} }] as const;
+  return createManifest({ scenarios, actors, limits, models, tasks: null, repetitions: null });
+}
+
+export async function openRecording(dir: string, manifest: Manifest): Promise<Recording> {
+  const played = new Map<string, number>();
+  const writer = await RunWriter.open(dir, manifest, {
+    resume: true,
+    onSaved: ({ task_uid, repetition }) => played.set(task_uid, Math.max(repetition, played.get(task_uid) ?? 0)),
+  });
+  return {
+    add(trial, briefing, bodyJson) {
+      const repetition = (played.get(trial.task_uid) ?? 0) + 1;
+      writer.append({ ...trial, repetition } as Trial, briefing, bodyJson);
+      played.set(trial.task_uid, repetition);
+    },
+    close: () => writer.close(),
+  };
 }
 
 /** Records a server's episodes as a run with no plan. A restart with the same scenarios and actors appends. */
@@ -30,19 +62,6 @@ export async function openRecorder(
   actors: RunPlan["actors"],
   limits?: RunPlan["limits"],
 ): Promise<Recorder> {
-  const models = [{ id: CLIENT, kind: "client", settings: {} }] as const;
-  const manifest = await createManifest({ scenarios, actors, limits, models, tasks: null, repetitions: null });
-  const played = new Map<string, number>();
-  const writer = await RunWriter.open(dir, manifest, {
-    resume: true,
-    onSaved: ({ task_uid, repetition }) => played.set(task_uid, Math.max(repetition, played.get(task_uid) ?? 0)),
-  });
-  return {
-    add(record, briefing, bodyJson) {
-      const repetition = (played.get(record.taskUid) ?? 0) + 1;
-      writer.append(clientTrial(record, repetition), briefing, bodyJson);
-      played.set(record.taskUid, repetition);
-    },
-    close: () => writer.close(),
-  };
+  const { add, close } = await openRecording(dir, await recordingManifest(scenarios, actors, limits));
+  return { add: (record, briefing, bodyJson) => add(clientTrial(record), briefing, bodyJson), close };
 }

@@ -27,6 +27,7 @@ import { taskRoutes } from "./routes/tasks.js";
 import { Sessions } from "./sessions.js";
 import { DEFAULT_LIMITS, type Limits } from "./settings.js";
 import { SocketPumps } from "./socket-pump.js";
+import type { Workers } from "./workers/contract.js";
 
 export interface ServerOptions {
   /** The first is the default. */
@@ -41,6 +42,8 @@ export interface ServerOptions {
   readonly replica?: string | undefined;
   /** The other replicas, which `/admin/episodes` asks too. Default: none. */
   readonly peers?: readonly string[] | undefined;
+  /** Where this server is one of several workers. `joinWorkers` then takes the place of listening. */
+  readonly workers?: Workers | undefined;
   readonly recorder?: Recorder | undefined;
   /** Default: silent. */
   readonly log?: FastifyBaseLogger | undefined;
@@ -62,7 +65,9 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   const { scenarios, actors = {}, access = {}, agents = {}, recorder, log = pino({ level: "silent" }) } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const explain = explainer(log);
-  const agentUrls = new AgentUrls(agents.url, options.replica);
+  const { workers } = options;
+  const origin = { replica: options.replica, worker: workers?.number };
+  const agentUrls = new AgentUrls(agents.url, origin);
   const app = httpApp(limits, explain);
   await app.register(websocket, {
     options: { maxPayload: limits.frame_bytes * FRAME_SLACK, clientTracking: true },
@@ -77,7 +82,7 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   guardAccess(app, agents.host ? access : agentUrls.admitting(access));
   await addOpenApi(app, scenarios[0] as Scenario);
 
-  const sessions = new Sessions(limits, actors, log, options.replica);
+  const sessions = new Sessions(limits, actors, log, origin, workers);
   const readiness = new Readiness(actors);
   const context: ServerContext = {
     limits,
@@ -85,7 +90,8 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     agentUrls,
     pumps: new SocketPumps(limits),
     readiness,
-    drain: new Drain(sessions, readiness),
+    drain: new Drain(sessions, readiness, workers?.counts),
+    workers,
     explain,
     lostLogLines: options.lostLogLines ?? (() => 0),
   };

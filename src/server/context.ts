@@ -10,6 +10,7 @@ import type { Base, Session } from "./session.js";
 import type { Sessions } from "./sessions.js";
 import type { Limits } from "./settings.js";
 import type { SocketPumps } from "./socket-pump.js";
+import type { Workers } from "./workers/contract.js";
 
 /** What the routes share. */
 export interface ServerContext {
@@ -19,6 +20,8 @@ export interface ServerContext {
   readonly pumps: SocketPumps;
   readonly readiness: Readiness;
   readonly drain: Drain;
+  /** Set where this server is one of several workers. */
+  readonly workers?: Workers | undefined;
   /** What a client is told of an error. */
   explain(error: unknown): RequestError;
   lostLogLines(): number;

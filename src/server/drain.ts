@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WebSocket } from "ws";
+import type { SharedCounts } from "../process/workers/shared-counts.js";
 import type { Readiness } from "./readiness.js";
 import { RequestError } from "./request-error.js";
 import type { Session } from "./session.js";
@@ -44,6 +45,8 @@ export class Drain {
   constructor(
     private readonly sessions: Sessions,
     private readonly readiness: Readiness,
+    /** A worker goes on for as long as any other does, since new sessions may still come to it. */
+    private readonly shared?: Pick<SharedCounts<"busy">, "set" | "others">,
   ) {}
 
   /** Takes each socket that is attached to a session, and the connection under it. */
@@ -90,9 +93,12 @@ export class Drain {
         if (now - last.at < quietMs) waiting = true;
         else this.hangUp(session);
       }
-      if (!waiting) break;
+      this.shared?.set("busy", Number(waiting));
+      if (!waiting && !this.shared?.others("busy")) break;
       await sleep(LOOK_MS);
     }
+    // A worker serves until the last has got here.
+    sessions.admit = (session) => this.admit(session, true);
     return [...sessions].filter(isPlaying).length;
   }
 

@@ -16,6 +16,10 @@ declare module "fastify" {
     /** That may be for a scenario that takes arguments verbatim. */
     verbatim?: boolean;
   }
+  interface FastifyRequest {
+    /** The body as it came, on a JSON-RPC route. */
+    bodyBytes?: Buffer;
+  }
 }
 
 /** Fastify's own refusals quote the URL, which may hold a session's id. */
@@ -35,7 +39,8 @@ export function readBodiesAsJson(app: FastifyInstance, limits: Limits): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, body: Buffer) => {
     if (body.length === 0) return undefined;
-    const { fromAgent, verbatim } = request.routeOptions.config;
+    const { fromAgent, verbatim, jsonRpc } = request.routeOptions.config;
+    if (jsonRpc) request.bodyBytes = body;
     return fromAgent ? readRequest(body, limits, verbatim) : readJson(body, limits);
   });
 }

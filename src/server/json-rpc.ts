@@ -16,11 +16,16 @@ import type { ServerContext } from "./context.js";
 import { callOnSession } from "./dialects/tool.js";
 import { invalid, parseRequest, type RequestError } from "./request-error.js";
 import { type Base, defaultTools, type Session } from "./session.js";
+import { holderOf } from "./workers/forward.js";
+import { forwardRpc, type RpcSource } from "./workers/forward-rpc.js";
 
 type Id = string | number | null;
 type Answer =
   { readonly result: JsonObject } | { readonly error: { code: number; message: string; data?: JsonObject } };
 export type JsonRpcResponse = { readonly jsonrpc: "2.0"; readonly id: Id } & Answer;
+
+/** Those whose `session_id` is looked up. */
+const SESSION_METHODS = ["openenv/session/close", "tools/list", "tools/call"];
 
 const sessionParams = z.object({ session_id: z.string().nullish() });
 const callParams = z.object({ name: z.string(), arguments: z.unknown().optional() });
@@ -68,7 +73,7 @@ async function answer(
   };
   switch (method) {
     case "openenv/session/create":
-      return { result: { session_id: sessions.open(base, true).id } };
+      return { result: { session_id: (await sessions.open(base, true)).id } };
     case "openenv/session/close": {
       const session = required();
       await session.close();
@@ -96,6 +101,7 @@ export async function handleJsonRpc(
   base: Base,
   message: unknown,
   own: () => Session | undefined,
+  source: RpcSource,
 ): Promise<JsonRpcResponse> {
   const given = isJsonObject(message) ? message.id : null;
   const id = typeof given === "string" || isNumber(given) ? (given as string | number) : null;
@@ -106,12 +112,13 @@ export async function handleJsonRpc(
       id,
       error: { code: INVALID_REQUEST, message: schemaComplaint(jsonRpcRequestSchema, message) },
     };
+  const { method } = request.data;
+  const params = request.data.params ?? {};
   try {
-    return {
-      jsonrpc: "2.0",
-      id,
-      ...(await answer(context, base, request.data.method, request.data.params ?? {}, own)),
-    };
+    const { workers } = context;
+    const holder = workers && SESSION_METHODS.includes(method) && holderOf(params.session_id, workers);
+    if (holder) return (await forwardRpc(holder, base, source)) as JsonRpcResponse;
+    return { jsonrpc: "2.0", id, ...(await answer(context, base, method, params, own)) };
   } catch (error) {
     return jsonRpcFailure(context.explain(error), id);
   }

@@ -4,6 +4,9 @@ import { errorCode } from "../errors/error-code.js";
 import { InputError } from "../errors/input-error.js";
 import { messageOf } from "../errors/stage-error.js";
 
+/** Connections that may wait to be accepted. A trainer opens a whole batch at once. */
+export const BACKLOG = 4096;
+
 const REASONS: Readonly<Record<string, string>> = {
   EADDRINUSE: "the port is in use. Choose another with --port",
   EACCES: "this user may not use that port. Choose one from 1024 with --port",
@@ -17,13 +20,18 @@ export function cannotListen(error: unknown, host: string, port: number, flags: 
   return new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
 }
 
-/** Listens, and returns a URL at which this machine reaches the app. `flags` starts the flags to blame. */
+/** A URL at which this machine reaches what listens on `host`. */
+export function urlOf(host: string, port: number): string {
+  const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return `http://${name.includes(":") ? `[${name}]` : name}:${port}`;
+}
+
+/** Listens, and returns the app's URL. `flags` starts the flags to blame. */
 export async function listen(app: FastifyInstance, host: string, port: number, flags = "--"): Promise<string> {
   try {
-    await app.listen({ host, port, backlog: 4096 });
+    await app.listen({ host, port, backlog: BACKLOG });
   } catch (error) {
     throw cannotListen(error, host, port, flags);
   }
-  const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
-  return `http://${name.includes(":") ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`;
+  return urlOf(host, (app.server.address() as AddressInfo).port);
 }

@@ -87,8 +87,13 @@ export class LogWriter {
   }
 }
 
+export interface Logging {
+  readonly log: Logger;
+  readonly writer: LogWriter;
+}
+
 /** The server's log, as JSON lines on stderr. */
-export function openLog(level: string): { log: Logger; writer: LogWriter } {
+export function openLog(level: string): Logging {
   // Opening the stream also makes a pipe non-blocking. A write that blocked would keep the process from exiting.
   process.stderr.on("error", () => {});
   const writer = new LogWriter(process.stderr.fd, (lines) => log.warn({ lines }, "log lines were lost"));

@@ -23,11 +23,14 @@ async function ask(url: string, adminToken: string): Promise<Buffer | undefined>
   }
 }
 
-/** The newest record of an episode on any replica. All are asked, since a client may use an id again on another. */
-export async function newestAmong(peers: Peers, id: string, own: Buffer | undefined): Promise<Buffer | undefined> {
+/** Each replica's record of an episode. All are asked, since a client may use an id again on another. */
+export function recordsOn(peers: Peers, id: string): Promise<(Buffer | undefined)[]> {
   const path = `/admin/episodes/${encodeURIComponent(id)}`;
-  const answers = await Promise.all(peers.urls.map((url) => ask(new URL(path, url).href, peers.adminToken)));
-  const records = [own, ...answers].filter((json) => json !== undefined);
+  return Promise.all(peers.urls.map((url) => ask(new URL(path, url).href, peers.adminToken)));
+}
+
+export function newestOf(answers: readonly (Buffer | undefined)[]): Buffer | undefined {
+  const records = answers.filter((json) => json !== undefined);
   if (records.length < 2) return records[0];
   const timeOf = (json: Buffer): string => JSON.parse(json.toString()).recorded_at;
   return records.reduce((newest, each) => (timeOf(each) > timeOf(newest) ? each : newest));

@@ -26,7 +26,7 @@ export function recordEpisodes(
     if (!record) return;
     try {
       const body = episode.size > LARGE_EPISODE ? await encode(trialBody(clientTrial(record))) : undefined;
-      recorder.add(record, givenToAgent(episode), body);
+      await recorder.add(record, givenToAgent(episode), body);
       readiness.recording = "on";
     } catch (error) {
       readiness.recording = "failing";

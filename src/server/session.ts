@@ -50,12 +50,12 @@ export interface SessionHost {
   readonly counts: Counts;
   /** The estimated memory of all sessions. Each keeps its own share up to date. */
   bytes: number;
-  /** Throws when the sessions hold too much memory for another episode, even without `releasedBytes`. */
-  checkMemory(releasedBytes: number): void;
+  /** Fails when the sessions hold too much memory for another episode, even without `releasedBytes`. */
+  checkMemory(releasedBytes: number): true | Promise<true>;
   /** Throws when the session may start no episode, because the server is draining. */
   admit(session: Session): void;
-  /** Throws when the server is full. */
-  open(base: Base, named: boolean): Session;
+  /** Fails when the server is full. */
+  open(base: Base, named: boolean): Session | Promise<Session>;
   /** Takes or gives back the session's place among the episodes with child processes. Taking throws when full. */
   holdProcesses(session: Session, holds: boolean): void;
   finished(episode: Episode, session: Session): void;
@@ -170,7 +170,7 @@ export class Session {
       };
       scenario.checkReset?.(data as JsonObject);
       checkPlayable(scenario, task, options);
-      this.host.checkMemory(this.bytes);
+      await this.host.checkMemory(this.bytes);
       this.host.holdProcesses(this, scenario.usesProcesses);
       await this.episode?.abandon();
       this.begin(await Episode.start(scenario, task, options), keys.messages ?? true, 0);
@@ -194,11 +194,11 @@ export class Session {
 
   /** Copies the running episode into a new session. */
   fork(): Promise<Fork> {
-    return this.run(() => {
+    return this.run(async () => {
       if (!this.episode) throw invalid(NO_EPISODE, 400);
       const episode = this.episode.fork(randomUUID());
-      this.host.checkMemory(0);
-      const copy = this.host.open(this.base, true);
+      await this.host.checkMemory(0);
+      const copy = await this.host.open(this.base, true);
       copy.begin(episode, this.sendsMessages, this.steps);
       copy.weigh();
       return { session_id: copy.id as string, episode_id: episode.id };

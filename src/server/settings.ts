@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../eval/limits.js";
+import { MAX_WORKERS } from "../process/workers/worker.js";
 import { DEEPEST } from "../runs/fields.js";
 import { MAX_JSON_PARTS } from "../world/json.js";
 
@@ -40,6 +41,7 @@ export const serveSectionSchema = z
   .strictObject({
     host: z.string().min(1),
     port: z.int().min(0).max(65_535),
+    workers: z.int().min(1).max(MAX_WORKERS),
     agent_host: z.string().min(1),
     agent_port: z.int().min(0).max(65_535),
     agent_url: z.string().min(1),

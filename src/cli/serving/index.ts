@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { MAX_WORKERS } from "../../process/workers/worker.js";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, portNumber, setting, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
@@ -16,6 +17,11 @@ function addServe(program: Command): void {
     )
     .addOption(setting("--host <address>", "the address to bind (default: 127.0.0.1)"))
     .addOption(setting("--port <number>", "0 picks a free one (default: 8000)").argParser(portNumber))
+    .addOption(
+      setting("--workers <number>", "processes to share the sessions, one for each core (default: 1)").argParser(
+        wholeNumber(1, MAX_WORKERS),
+      ),
+    )
     .addOption(
       setting("--agent-port <number>", "serve agent URLs on this port, and nothing else there").argParser(portNumber),
     )

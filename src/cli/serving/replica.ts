@@ -5,10 +5,16 @@ import { quote } from "../../errors/schema-problem.js";
 import type { DrainTimes } from "../../server/drain.js";
 import { cannotListen } from "../../server/listen.js";
 import type { Config } from "../config.js";
-import type { ServeFlags } from "./serve-settings.js";
 
 const REPLICA_DRAIN_SECONDS = 300;
 const REPLICA_LINGER_MS = 2000;
+
+export interface ReplicaFlags {
+  readonly replica?: string;
+  readonly peers?: readonly string[];
+  readonly loadPort?: number;
+  readonly drainSeconds?: number;
+}
 
 /** How a server takes part in a set of replicas, and how it stops. */
 export interface ReplicaSettings {
@@ -23,7 +29,7 @@ function isOrigin(text: string): boolean {
   return url !== undefined && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`;
 }
 
-export function replicaSettingsFrom(flags: ServeFlags, { serve = {} }: Config): ReplicaSettings {
+export function replicaSettingsFrom(flags: ReplicaFlags, { serve = {} }: Config): ReplicaSettings {
   const replica = flags.replica || serve.replica;
   if (replica && !/^[a-z\d-]{1,63}$/.test(replica)) {
     throw new InputError("bad_flag", `--replica takes lower-case letters, digits and hyphens, not ${quote(replica)}.`);

@@ -5,20 +5,19 @@ import type { AccessRules } from "../../server/access.js";
 import type { AgentSettings } from "../../server/agent/agent-urls.js";
 import { type Limits, limitsSchema } from "../../server/settings.js";
 import type { ActorFlags } from "../actor-options.js";
-import { saysYes } from "../arguments.js";
-import type { Config } from "../config.js";
+import { commaList, saysYes } from "../arguments.js";
+import { adoptConfig, type Config, configTextOf } from "../config.js";
+import { preferFolders } from "../scenario-names.js";
 import { adminToken, harnessToken } from "../tokens.js";
+import { type ReplicaFlags, type ReplicaSettings, replicaSettingsFrom } from "./replica.js";
 
-export interface ServeFlags extends ActorFlags {
+export interface ServeFlags extends ActorFlags, ReplicaFlags {
   readonly host?: string;
   readonly port?: number;
+  readonly workers?: number;
   readonly agentHost?: string;
   readonly agentPort?: number;
   readonly agentUrl?: string;
-  readonly replica?: string;
-  readonly peers?: readonly string[];
-  readonly loadPort?: number;
-  readonly drainSeconds?: number;
   readonly maxSessions?: number;
   readonly limit?: readonly string[];
   readonly record?: string;
@@ -74,4 +73,46 @@ export function accessFrom(
     allowedHosts: flags.allowedHosts ?? serve.allowed_hosts,
     allowedOrigins: flags.allowedOrigins ?? serve.allowed_origins,
   };
+}
+
+/** All that `serve` was asked for, by flags, variables and the config. Plain data, so that a worker can be given it. */
+export interface ServeCommand extends ReplicaSettings {
+  /** The scenarios' names or folders. */
+  readonly wanted: readonly string[];
+  readonly flags: ServeFlags;
+  readonly configText: string | undefined;
+  readonly workers: number;
+  readonly port: number;
+  readonly access: AccessRules & { host: string };
+  readonly agents: AgentSettings & { port?: number };
+  readonly limits: Limits;
+  readonly record: string | undefined;
+  readonly logLevel: string;
+}
+
+export function serveCommandFrom(
+  names: readonly string[],
+  flags: ServeFlags,
+  cli: Command,
+): { command: ServeCommand; config: Config } {
+  const configText = configTextOf(flags.config);
+  const config = adoptConfig(flags.config, configText);
+  const { serve = {} } = config;
+  const access = accessFrom(flags, config, cli);
+  const typed = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? "")];
+  const maxSessions = flags.maxSessions ? [`sessions=${flags.maxSessions}`] : [];
+  const command = {
+    flags,
+    configText,
+    access,
+    agents: agentSettingsFrom(flags, config, access.host),
+    ...replicaSettingsFrom(flags, config),
+    limits: limitsFrom(config, [...(flags.limit ?? []), ...maxSessions]),
+    wanted: [...typed.map(preferFolders), config.scenarios ?? []].find((list) => list.length) ?? [],
+    workers: flags.workers ?? serve.workers ?? 1,
+    port: flags.port ?? serve.port ?? 8000,
+    record: flags.record || serve.record,
+    logLevel: flags.logLevel ?? serve.log_level ?? "info",
+  };
+  return { command, config };
 }

@@ -3,7 +3,7 @@ import type { FastifyRequest } from "fastify";
 import { InputError } from "../../errors/input-error.js";
 import { type AccessRules, isLoopback } from "../access.js";
 import { callOnSession } from "../dialects/tool.js";
-import { secretId } from "../ids.js";
+import { type IdOrigin, secretId } from "../ids.js";
 import { infrastructureFailure, invalid, NO_EPISODE, sessionGone } from "../request-error.js";
 import type { Session } from "../session.js";
 import { agentPath, isRunning, type Pass } from "./passes.js";
@@ -27,13 +27,13 @@ export function publicBase(url: string): string {
 export class AgentUrls {
   readonly passes = new Map<string, Pass>();
   /** Set where agents have a listener of their own. */
-  listener: Server | undefined;
+  listener: Pick<Server, "address"> | undefined;
   private readonly tokens = new Map<Session, string>();
   private readonly base: string | undefined;
 
   constructor(
     url: string | undefined,
-    private readonly replica?: string,
+    private readonly origin: IdOrigin = {},
   ) {
     this.base = url ? publicBase(url) : undefined;
   }
@@ -65,7 +65,7 @@ export class AgentUrls {
     const known = this.tokens.get(session);
     if (known && this.passes.get(known)?.episode === episode) return known;
     this.revoke(session);
-    const token = secretId(this.replica);
+    const token = secretId(this.origin);
     this.tokens.set(session, token);
     this.passes.set(token, {
       episode,

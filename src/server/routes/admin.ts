@@ -6,7 +6,7 @@ import { jsonObjectSchema } from "../../protocol/requests.js";
 import { clientTrial } from "../../runs/recorder.js";
 import type { ServerContext } from "../context.js";
 import { encode } from "../encode.js";
-import { FROM_PEER, newestAmong, type Peers } from "../peers.js";
+import { FROM_PEER, newestOf, type Peers, recordsOn } from "../peers.js";
 import { invalid } from "../request-error.js";
 
 /** The newest finished episodes by id, as JSON, within a number of bytes. The very newest is always kept. */
@@ -48,8 +48,10 @@ class KeptEpisodes {
 }
 
 /** The trusted side. Registered only where there is an admin token. */
-export function adminRoutes(app: FastifyInstance, { sessions, limits, explain }: ServerContext, peers: Peers): void {
-  const kept = new KeptEpisodes(limits.kept_episode_bytes, explain);
+export function adminRoutes(app: FastifyInstance, context: ServerContext, peers: Peers): void {
+  const { sessions, limits, explain, workers } = context;
+  const kept = new KeptEpisodes(limits.kept_episode_bytes / (workers?.size ?? 1), explain);
+  workers?.primary.offer({ episode: (id) => kept.get(id) });
   sessions.onFinished.push(({ record }) => record && kept.add(record));
 
   const schema = {
@@ -61,8 +63,8 @@ export function adminRoutes(app: FastifyInstance, { sessions, limits, explain }:
   };
   app.get("/admin/episodes/:episode_id", { schema, config: { access: "operator" } }, async (request, reply) => {
     const { episode_id: id } = request.params as { episode_id: string };
-    const own = await kept.get(id);
-    const json = request.headers[FROM_PEER] ? own : await newestAmong(peers, id, own);
+    const own = workers ? await workers.primary.call("episodes", id) : [await kept.get(id)];
+    const json = newestOf(request.headers[FROM_PEER] ? own : [...own, ...(await recordsOn(peers, id))]);
     if (!json) throw invalid("No finished episode of this id is kept. It may be running, abandoned, or too old.", 404);
     return reply.type("application/json").send(json);
   });

@@ -31,7 +31,7 @@ export const episodeRoutes: Routes = (app, context) => {
     docs("Start an episode, in a new session unless one is named", opened, resetSchema),
     async (request, reply) => {
       const named = namedSession(context, request);
-      const session = named ?? sessions.open(baseOf(request), true);
+      const session = named ?? (await sessions.open(baseOf(request), true));
       if (!named) closeIfUndelivered(reply, session);
       try {
         const first = await session.reset(request.body ?? {});

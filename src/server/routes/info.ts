@@ -36,7 +36,7 @@ function withOutcome(observation: z.ZodType): z.ZodType {
 const OPEN = { config: { access: "anyone", byAddress: true } } as const;
 
 /** Health, readiness, and what the server says of itself. */
-export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness }) => {
+export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness, workers }) => {
   const health = documented(mount, {
     summary: "Whether the process is up",
     reply: z.strictObject({ status: z.literal("healthy") }),
@@ -49,7 +49,9 @@ export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness }) =>
   const ready = documented(mount, { summary: "Whether every dependency answers", reply: readinessSchema });
   Object.assign(ready.schema.response as object, { 503: readinessSchema });
   app.get("/ready", { ...ready, ...OPEN }, async (request, reply) => {
-    const report = await readiness.report(baseOf(request).scenarios);
+    const { scenarios } = baseOf(request);
+    const names = scenarios.map(({ name }) => name);
+    const report = (await workers?.primary.call("readiness", names)) ?? (await readiness.report(scenarios));
     return reply.code(report.ready ? 200 : 503).send(report);
   });
 

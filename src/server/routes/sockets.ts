@@ -1,23 +1,30 @@
 import type { FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import { jsonObjectSchema } from "../../protocol/requests.js";
-import { isJsonObject } from "../../world/json.js";
+import { isJsonObject, objectOf } from "../../world/json.js";
 import { documented, type MountContext, namedSession, type Routes } from "../context.js";
 import { encode } from "../encode.js";
 import { handleJsonRpc, jsonRpcFailure } from "../json-rpc.js";
 import { FRAME_SLACK, readRequest } from "../read-request.js";
 import { RequestError } from "../request-error.js";
 import type { Session } from "../session.js";
+import { holdsFrame } from "../workers/forward-rpc.js";
 
 /** How one kind of socket answers a parsed frame, and words a refusal. */
 interface Talk {
   /** Undefined closes the socket. */
-  answer(context: MountContext, session: Session, frame: unknown, request: FastifyRequest): Promise<object | undefined>;
+  answer(
+    context: MountContext,
+    session: Session,
+    frame: unknown,
+    request: FastifyRequest,
+    bytes: Buffer,
+  ): Promise<object | undefined>;
   refuse(error: RequestError): object;
 }
 
 const openEnvTalk: Talk = {
-  async answer(context, session, frame, request) {
+  async answer(context, session, frame, request, bytes) {
     const { type, data } = isJsonObject(frame) ? frame : { type: undefined, data: undefined };
     switch (type) {
       case "step":
@@ -30,8 +37,10 @@ const openEnvTalk: Talk = {
         return { type, data: await session.fork() };
       case "agent":
         return { type, data: await context.agentUrls.issue(session, request) };
-      case "mcp":
-        return { type, data: await handleJsonRpc(context, session.base, data, () => session) };
+      case "mcp": {
+        const source = { request, bytes, framed: true };
+        return { type, data: await handleJsonRpc(context, session.base, data, () => session, source) };
+      }
       case "close":
         return undefined;
       default:
@@ -46,13 +55,25 @@ const openEnvTalk: Talk = {
 };
 
 const jsonRpcTalk: Talk = {
-  answer: (context, session, frame) => handleJsonRpc(context, session.base, frame, () => session),
+  answer: (context, session, frame, request, bytes) =>
+    handleJsonRpc(context, session.base, frame, () => session, { request, bytes, framed: false }),
   refuse: jsonRpcFailure,
 };
 
 /** The session that the request names, which outlives the socket, or else one that ends with it. */
-function attach(context: MountContext, request: FastifyRequest, socket: WebSocket): Session {
-  const session = namedSession(context, request) ?? context.sessions.open(context.baseOf(request), false);
+const sessionFor = (context: MountContext, request: FastifyRequest): Session | Promise<Session> =>
+  namedSession(context, request) ?? context.sessions.open(context.baseOf(request), false);
+
+/** A full server's workers may take a moment to make room. Frames wait meanwhile. */
+async function whilePaused(socket: WebSocket, opening: Promise<Session>): Promise<Session> {
+  socket.pause();
+  const session = await opening.finally(() => socket.resume());
+  if (socket.readyState === socket.CLOSED) void session.close();
+  return session;
+}
+
+function attach(context: MountContext, request: FastifyRequest, socket: WebSocket, session: Session): void {
+  session.checkOpen();
   if (session.attached) throw new RequestError("SESSION_ERROR", 409, "Another socket is attached to this session.");
   session.attached = true;
   context.drain.watch(session, socket, request.raw.socket);
@@ -61,13 +82,14 @@ function attach(context: MountContext, request: FastifyRequest, socket: WebSocke
     session.used = true;
     if (!session.id) void session.close();
   });
-  return session;
 }
 
-function serve(context: MountContext, talk: Talk, socket: WebSocket, request: FastifyRequest): void {
+async function serve(context: MountContext, talk: Talk, socket: WebSocket, request: FastifyRequest): Promise<void> {
   let session: Session;
   try {
-    session = attach(context, request, socket);
+    const found = sessionFor(context, request);
+    session = found instanceof Promise ? await whilePaused(socket, found) : found;
+    attach(context, request, socket, session);
   } catch (error) {
     socket.send(JSON.stringify(talk.refuse(context.explain(error))));
     socket.close(1000);
@@ -76,7 +98,7 @@ function serve(context: MountContext, talk: Talk, socket: WebSocket, request: Fa
   context.pumps.add(socket, async (bytes) => {
     try {
       const frame = readRequest(bytes, context.limits, context.verbatim);
-      const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request);
+      const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request, bytes);
       const encoded = reply && encode(reply);
       return encoded instanceof Promise ? await context.drain.waitFor(session, encoded) : encoded;
     } catch (error) {
@@ -102,7 +124,10 @@ export const socketRoutes: Routes = (app, context) => {
   });
   const bodyLimit = context.limits.frame_bytes * FRAME_SLACK;
   const config = { jsonRpc: true, fromAgent: true, verbatim: context.verbatim };
-  app.post("/mcp", { ...docs, bodyLimit, config }, (request) =>
-    handleJsonRpc(context, context.baseOf(request), request.body, () => namedSession(context, request)),
-  );
+  app.post("/mcp", { ...docs, bodyLimit, config }, (request) => {
+    const framed = context.workers !== undefined && holdsFrame(request);
+    const message = framed ? objectOf(request.body).data : request.body;
+    const source = { request, bytes: request.bodyBytes, framed };
+    return handleJsonRpc(context, context.baseOf(request), message, () => namedSession(context, request), source);
+  });
 };

@@ -1,0 +1,31 @@
+import { InputError } from "../../errors/input-error.js";
+import { packagePath } from "../../package/package-info.js";
+import type { Logging } from "../../server/log.js";
+import { Primary } from "../../server/workers/primary.js";
+import type { ServeCommand } from "./serve-settings.js";
+import type { Serving } from "./serving.js";
+
+export async function serveOnWorkers(command: ServeCommand, logging: Logging): Promise<Serving> {
+  const { workers, access, port, agents, record, limits } = command;
+  if (process.platform === "win32") {
+    throw new InputError("bad_flag", "A server's workers talk over Unix sockets. On Windows, leave out --workers.");
+  }
+  const primary = new Primary({
+    entry: packagePath("dist/cli/serving/worker-main.js"),
+    command,
+    size: workers,
+    address: { host: access.host, port },
+    agentAddress: agents.host ? { host: agents.host, port: agents.port ?? 0 } : undefined,
+    record,
+    ...logging,
+  });
+  const close = (): Promise<void> => primary.close();
+  try {
+    const { url, agentsAt, facts } = await primary.start();
+    const load = primary.load(limits.sessions);
+    return { ...facts, url, agentsAt, load, failed: primary.failed, drain: (times) => primary.drain(times), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
