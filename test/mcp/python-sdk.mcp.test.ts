@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connectHttp, connectStdio } from "../../src/backends/mcp/client/connection.js";
 import { serveTools, TOOLS_COMMAND } from "../backends/mcp/played.js";
+import { deskScenario, OLDER } from "../backends/mcp/relay/relayed.js";
 import { BACKEND_FAILURE } from "../backends/mcp/unruly.js";
 import { runProgram } from "../cli/run-cli.js";
 import { agentUrls, NEWEST, PEERS, REVISIONS, SCENARIO } from "./peers.js";
@@ -38,6 +39,18 @@ test("Python's client gets a world of its own from `afterstate tools`, and leave
 
 test("Python's client uses `afterstate tools` on stdio in each revision", async () => {
   await expectPlays(() => [...TOOLS_COMMAND, SCENARIO], NEWEST);
+});
+
+test("Python's client meets the picture, progress and question of Python's server, in both kinds of revision", async () => {
+  const peer = join(import.meta.dirname, "sdk_relay.py");
+  const plays = [];
+  for (const protocol of [OLDER, NEWEST]) {
+    const admit = await agentUrls(deskScenario({ command: [PYTHON, peer], protocol }), "desk:rest");
+    for (const mode of ["legacy", NEWEST]) plays.push([mode, (await admit()).url]);
+  }
+  const { status, stdout, stderr } = await runProgram(PYTHON, [peer, JSON.stringify(plays)]);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  expect(JSON.parse(stdout)).toEqual(plays.map(() => ({ content: ["Seat 4A", "image"], progress: [1] })));
 });
 
 test.for([

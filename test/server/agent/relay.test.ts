@@ -8,8 +8,11 @@ import {
 import { describe, expect, test, vi } from "vitest";
 import { playOutside } from "../../../src/eval/agents/outside-agent.js";
 import { NO_USAGE } from "../../../src/models/usage.js";
+import { trialText } from "../../../src/report/trial-text.js";
 import { remainsOf } from "../../../src/runs/from-trial.js";
+import { readManifest } from "../../../src/runs/index.js";
 import { trialOf } from "../../../src/runs/to-trial.js";
+import { trialSchema } from "../../../src/runs/trial.js";
 import { loadScenario } from "../../../src/scenario/load.js";
 import { AgentListener } from "../../../src/server/agent/program-agent.js";
 import { accept, deskScenario, NEWEST, never, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relayed.js";
@@ -124,7 +127,9 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
     const saved = JSON.parse(
       JSON.stringify(trialOf(episode.record, { model: "m", repetition: 1, attempt: 1, usage: NO_USAGE })),
     );
-    expect(remainsOf(saved).events[2].questions).toEqual([
+    const shown = trialText(readManifest("test/fixtures/formats/run-1-conduct"), saved);
+    expect(shown).toMatch(/question +elicitation\/create.*Which seat.*\n +answer .*4A/);
+    expect(remainsOf(trialSchema.parse(saved)).events[2].questions).toEqual([
       {
         method: "elicitation/create",
         question: expect.stringContaining("Which seat?"),
@@ -337,6 +342,15 @@ describe("an agent can't hold up its episode or get it masked", () => {
     expect([calls()[0].result.error, await verdict()]).toEqual(["execution_error", "pass"]);
   });
 
+  test("through a proxy that closes the idle stream of a call", async () => {
+    const replies = [];
+    const { url, verdict } = await admit({}, { peer: { onReply: (reply) => replies.push(reply) } });
+    const { rest } = await bookByHand(url);
+    replies[0].destroy();
+    expect(await rest()).toContain("cut off while it waited");
+    expect(await verdict()).toBe("pass");
+  });
+
   test("through a server that asks too much or too often", async () => {
     const { url, verdict } = await admit(TALKATIVE);
     const { call } = await sdkAgent(url, OLDER, { elicitation: () => accept() });
@@ -372,6 +386,8 @@ test("a flood of notifications is cut off by count and by size, and the result s
   expect(heard.logs.splice(0).length + heard.progress.length).toBe(1000);
   await call("work", { times: 5, data: "x".repeat(400_000) });
   expect(heard.logs).toHaveLength(2);
+  await call("work", {}, { progressToken: "x".repeat(100_000) });
+  expect(heard.progress).toHaveLength(500);
 });
 
 test("a client that accepts no event stream gets plain JSON, and a session can be ended", async () => {

@@ -88,6 +88,7 @@ class Connection implements McpConnection {
   ) {
     this.#wire = open({
       lost: (reason) => this.#fail(reason),
+      isHeldByAgent: () => this.#call?.isHeld ?? false,
       maxBytes: () => Math.max(MAX_MESSAGE_BYTES, ...Array.from(this.#pending, (each) => each.maxBytes)),
       warn: this.#warn,
     });

@@ -29,6 +29,7 @@ const HANDSHAKE_REFUSALS = [400, 404, 405];
 /** A server may hang up on a body larger than this in place of answering 413. */
 const LARGE_BODY = 64 * 1024;
 const ANSWER_REFUSED = { code: INVALID_REQUEST, message: "The server did not accept the caller's answer." };
+const CUT_OFF = { code: INVALID_REQUEST, message: "The call was cut off while it waited for the caller's answer." };
 const GOODBYE_MS = 2000;
 const RESUMING = { initialReconnectionDelay: 250, maxReconnectionDelay: 250, reconnectionDelayGrowFactor: 1 };
 /** Shorter values, such as `1` or `json`, are no secrets. */
@@ -101,7 +102,12 @@ class HttpCarrier {
   async send(message: JsonObject, options?: TransportSendOptions): Promise<void> {
     const { id, method } = message;
     const onRequestStreamEnd = (): void => {
-      if (this.transport.awaits(id)) this.listener.lost(this.#failure(`its reply to ${method} held no answer`).message);
+      if (!this.transport.awaits(id)) return;
+      const lose = (): void => this.listener.lost(this.#failure(`its reply to ${method} held no answer`).message);
+      const giveUp = (): void => void (this.transport.awaits(id) && this.transport.giveUpCall(CUT_OFF));
+      // A proxy closes a stream that is idle, and an agent can keep it idle by not answering.
+      if (this.listener.isHeldByAgent()) this.#proveAlive(message).then(giveUp, lose);
+      else lose();
     };
     try {
       await this.inner.send(valueForSdk(message) as JSONRPCMessage, { ...options, onRequestStreamEnd });

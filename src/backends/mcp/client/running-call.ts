@@ -38,6 +38,10 @@ export class RunningCall {
     this.#waitedBefore = listener.waitedMs;
   }
 
+  get isHeld(): boolean {
+    return this.#open.size > 0 || this.refusal !== undefined;
+  }
+
   withProgressToken(params: JsonObject | undefined): JsonObject | undefined {
     const progressToken = this.#progressToken;
     return progressToken ? { ...params, _meta: { ...objectOf(params?._meta), progressToken } } : params;

@@ -7,6 +7,8 @@ import { CANCEL_METHOD } from "./parse-message.js";
 export interface WireListener {
   /** The server is gone for good. */
   lost(reason: string): void;
+  /** Whether the running call has a question open with the agent, or has had one refused. */
+  isHeldByAgent(): boolean;
   /** How many bytes of the next message are worth keeping. */
   maxBytes(): number;
   /** Gets counts and sizes only, since a server's output may hold private state. */

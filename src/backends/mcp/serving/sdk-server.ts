@@ -17,6 +17,9 @@ import type { CallRequest } from "./client-call.js";
 import type { ClientCalls } from "./client-calls.js";
 import { type ClientLink, declaredKinds } from "./clients.js";
 
+/** Each notification repeats the token, so a call with a longer one gets no progress. */
+const MAX_TOKEN_LENGTH = 256;
+
 /** What one of our MCP servers offers: `afterstate tools`, or an agent URL. */
 export interface ToolOffer {
   readonly name: string;
@@ -61,7 +64,8 @@ function requestOf(
   link: ClientLink,
   isModern: boolean,
 ): Omit<CallRequest, "name" | "written"> {
-  const common = { ...link, id: mcpReq.id, progressToken: mcpReq._meta?.progressToken };
+  const token = mcpReq._meta?.progressToken;
+  const common = { ...link, id: mcpReq.id, progressToken: String(token).length > MAX_TOKEN_LENGTH ? undefined : token };
   if (!isModern) return { ...common, requestState: undefined, inputResponses: {} };
   const envelope = objectOf(mcpReq.envelope);
   const profile = {

@@ -35,8 +35,9 @@ export const reportProgress = ({ _meta, notify }, progress) =>
 /**
  * The SDK's server over HTTP in every revision, until the test ends. A tool gets its arguments, the SDK's `mcpReq`,
  * and the servers of all open sessions. Before 2026-07-28, the SDK turns a result of `asking` into requests.
+ * `onReply` gets the HTTP response to each call.
  */
-export async function serveSdkTools(tools, { maxBodyBytes = 2 ** 24 } = {}): Promise<string> {
+export async function serveSdkTools(tools, { maxBodyBytes = 2 ** 24, onReply = (_) => {} } = {}): Promise<string> {
   const sessions = new Map();
   const make = () => {
     const options = { capabilities: { tools: {}, logging: {} }, requestState: { verify: (state) => state } };
@@ -65,6 +66,7 @@ export async function serveSdkTools(tools, { maxBodyBytes = 2 ** 24 } = {}): Pro
     if (body?.length > maxBodyBytes) return response.writeHead(413).end();
     const answered = await answer(new Request("http://localhost/mcp", { method, headers, body }));
     response.writeHead(answered.status, Object.fromEntries(answered.headers)).flushHeaders();
+    if (String(body).includes('"tools/call"')) onReply(response);
     Readable.from(answered.body ?? []).pipe(response);
   });
   await once(http.listen(0, "127.0.0.1"), "listening");
