@@ -7,6 +7,9 @@ import type { AppName, ServerContract } from "./contract.js";
 
 type ServerWorker = Worker<ServerContract>;
 
+/** How long a worker may take over a connection before it is asked whether it got it. */
+const PING_AFTER_MS = 1000;
+
 /**
  * Accepts connections, and gives each to the worker that has the fewest. The worker gets the connection itself, so
  * none of its bytes pass through the primary.
@@ -68,11 +71,28 @@ export class Balancer {
     const load = this.loadOf(worker);
     load.connections++;
     load.lastTurn = ++this.turns;
-    // A worker answers before it reads, so a connection that a dead one never answered for is whole.
-    worker.channel.call("connection", app, { socket }).then(
-      () => socket.destroy(),
-      () => worker.channel.closed.then(() => setImmediate(() => this.deal(socket, app))),
-    );
+    void this.handOver(worker, socket, app);
+  }
+
+  private async handOver(worker: ServerWorker, socket: Socket, app: AppName): Promise<void> {
+    const { channel } = worker;
+    // Node drops a call with a socket when the worker is out of file descriptors. Calls arrive in order, so an answer
+    // to a later one shows that.
+    let late: NodeJS.Timeout | undefined;
+    const dropped = new Promise((resolve) => {
+      late = setTimeout(resolve, PING_AFTER_MS);
+    }).then(() => channel.call("ping", undefined));
+    try {
+      const taken = await Promise.race([channel.call("connection", app, { socket }), dropped]);
+      if (!taken) this.unloaded(worker);
+      socket.destroy();
+    } catch {
+      // A worker answers before it reads, so a connection that a dead one never answered for is whole.
+      await channel.closed;
+      setImmediate(() => this.deal(socket, app));
+    } finally {
+      clearTimeout(late);
+    }
   }
 
   /** Equals take turns. */

@@ -53,7 +53,9 @@ export interface PrimaryCalls {
 
 /** Each of these is about one worker. */
 export interface WorkerCalls {
-  connection(app: AppName, socket: Socket): void;
+  /** Whether it has taken the connection. */
+  connection(app: AppName, socket: Socket | undefined): boolean;
+  ping(nothing: undefined): void;
   readiness(scenarios: readonly string[]): Promise<ReadinessReport>;
   figures(scraped: boolean): Figures;
   episode(id: string): Promise<Buffer | undefined>;

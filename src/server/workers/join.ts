@@ -69,10 +69,10 @@ export async function joinWorkers(server: Server, scenarios: readonly Scenario[]
   counts.set("busy", 1);
   primary.offer({
     connection(name, socket) {
-      // The system hands over no socket to a process that is out of file descriptors.
       if (socket) takers[name]?.(socket);
-      else primary.tell("unloaded", undefined);
+      return socket !== undefined;
     },
+    ping() {},
     readiness: (names) => context.readiness.report(scenarios.filter(({ name }) => names.includes(name))),
     evict: () => context.sessions.evictOne(),
     drain(times) {
