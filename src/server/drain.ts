@@ -128,7 +128,7 @@ export class Drain {
   private afterReply(session: Session, act: () => unknown): void {
     const line = this.lines.get(session);
     line?.raw.cork();
-    // The reply leaves at the end of this turn of the event loop, so `act` comes in the next.
+    // The reply leaves by the end of this turn of the event loop, so `act` comes after that.
     const inNextTurn = (): void =>
       void endOfTurn().then(() =>
         setImmediate(() => {

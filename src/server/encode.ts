@@ -25,7 +25,10 @@ function* pieces(value: unknown, depth: number): Generator<string> {
   } else yield stringifyJson(value);
 }
 
-async function encodeInSlices(value: object): Promise<Buffer> {
+/** Gives a buffer that ends in `size` bytes to be filled. */
+type Allocate = (size: number) => Buffer;
+
+async function encodeInSlices(value: object, allocate: Allocate): Promise<Buffer> {
   const slice = new TimeSlice();
   const chunks: Buffer[] = [];
   let text = "";
@@ -38,8 +41,9 @@ async function encodeInSlices(value: object): Promise<Buffer> {
   }
   chunks.push(Buffer.from(text));
   // Fresh memory is slow to touch, so the copy is sliced too.
-  const bytes = Buffer.allocUnsafe(chunks.reduce((size, chunk) => size + chunk.length, 0));
-  let at = 0;
+  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const bytes = allocate(size);
+  let at = bytes.length - size;
   for (const chunk of chunks) {
     at += chunk.copy(bytes, at);
     if (slice.isOver) await slice.next();
@@ -48,6 +52,10 @@ async function encodeInSlices(value: object): Promise<Buffer> {
 }
 
 /** Plain data as JSON. A transcript can hold megabytes, so a long value shares the event loop, and must not change. */
-export function encode(value: object): Buffer | Promise<Buffer> {
-  return shortJsonBytes(value) ?? encodeInSlices(value);
+export function encode(value: object, allocate: Allocate = Buffer.allocUnsafe): Buffer | Promise<Buffer> {
+  const json = shortJsonBytes(value);
+  if (!json) return encodeInSlices(value, allocate);
+  const bytes = allocate(json.length);
+  bytes.set(json, bytes.length - json.length);
+  return bytes;
 }

@@ -1,13 +1,13 @@
+import type { Writable } from "node:stream";
 import type { WebSocket } from "ws";
 import type { Limits } from "./settings.js";
+import { outOfBlock } from "./text-frame.js";
 
-/** The reply to a frame, or undefined to close the socket without one. Must not reject. */
+/** The reply to a payload as a whole frame, or undefined to close the socket without one. Must not reject. */
 export type FrameHandler = (frame: Buffer) => Promise<Buffer | undefined>;
 
 /** Unsent bytes past which the next frame waits for the client to read. */
 const MOST_UNSENT = 256 * 1024;
-
-const AS_TEXT = { binary: false };
 
 /** A socket is pinged this many times within its limit. */
 const PINGS = 4;
@@ -40,6 +40,8 @@ export class SocketPump {
 
   constructor(
     private readonly socket: WebSocket,
+    /** The connection under it. `ws` writes its own frames there at once and whole, as long as nothing is compressed. */
+    private readonly raw: Writable,
     private readonly limits: Limits,
     private readonly handle: FrameHandler,
   ) {
@@ -68,7 +70,7 @@ export class SocketPump {
   }
 
   private async pump(): Promise<void> {
-    const { socket } = this;
+    const { socket, raw } = this;
     this.running = true;
     for (let frame = this.waiting.shift(); frame && socket.readyState === socket.OPEN; frame = this.waiting.shift()) {
       this.handling = true;
@@ -76,8 +78,11 @@ export class SocketPump {
       const reply = await this.handle(frame);
       this.handling = false;
       if (reply === undefined) socket.close(1000);
-      else if (socket.bufferedAmount + reply.length < MOST_UNSENT) socket.send(reply, AS_TEXT);
-      else await new Promise((sent) => socket.send(reply, AS_TEXT, sent));
+      else if (socket.readyState === socket.OPEN) {
+        const bytes = raw.writableLength > 0 ? outOfBlock(reply) : reply;
+        if (raw.writableLength + bytes.length < MOST_UNSENT) raw.write(bytes);
+        else await new Promise((sent) => raw.write(bytes, sent));
+      }
       if (frame.length > this.limits.frame_bytes) this.oversized--;
       if (socket.isPaused && !this.isFull()) socket.resume();
     }
@@ -97,8 +102,8 @@ export class SocketPumps {
     this.heartbeat = setInterval(beat, (limits.ping_seconds * 1000) / PINGS).unref();
   }
 
-  add(socket: WebSocket, handle: FrameHandler): void {
-    const pump = new SocketPump(socket, this.limits, handle);
+  add(socket: WebSocket, raw: Writable, handle: FrameHandler): void {
+    const pump = new SocketPump(socket, raw, this.limits, handle);
     this.pumps.add(pump);
     socket.on("close", () => this.pumps.delete(pump));
   }

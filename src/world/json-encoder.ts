@@ -142,11 +142,8 @@ export function jsonText(value: unknown): string | undefined {
   return end < GAVE_UP ? scratch.toString("utf8", 0, end) : stringifyJson(value);
 }
 
-/** In UTF-8. Undefined for a value that is long, or not plain data. */
+/** In UTF-8, and valid only until the next value is written. Undefined for one that is long, or not plain data. */
 export function shortJsonBytes(value: object): Buffer | undefined {
   const end = write(value, 0);
-  if (end >= GAVE_UP) return undefined;
-  const bytes = Buffer.allocUnsafe(end);
-  scratch.copy(bytes, 0, 0, end);
-  return bytes;
+  return end < GAVE_UP ? scratch.subarray(0, end) : undefined;
 }

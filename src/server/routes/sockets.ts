@@ -8,6 +8,7 @@ import { handleJsonRpc, jsonRpcFailure } from "../json-rpc.js";
 import { FRAME_SLACK, readRequest } from "../read-request.js";
 import { RequestError } from "../request-error.js";
 import type { Session } from "../session.js";
+import { blankFrame } from "../text-frame.js";
 import { holdsFrame } from "../workers/forward-rpc.js";
 
 /** How one kind of socket answers a parsed frame, and words a refusal. */
@@ -95,14 +96,14 @@ async function serve(context: MountContext, talk: Talk, socket: WebSocket, reque
     socket.close(1000);
     return;
   }
-  context.pumps.add(socket, async (bytes) => {
+  context.pumps.add(socket, request.raw.socket, async (bytes) => {
     try {
       const frame = readRequest(bytes, context.limits, context.verbatim);
       const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request, bytes);
-      const encoded = reply && encode(reply);
+      const encoded = reply && encode(reply, blankFrame);
       return encoded instanceof Promise ? await context.drain.waitFor(session, encoded) : encoded;
     } catch (error) {
-      return encode(talk.refuse(context.explain(error)));
+      return encode(talk.refuse(context.explain(error)), blankFrame);
     }
   });
 }
