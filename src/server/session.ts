@@ -12,9 +12,9 @@ import { VERSION } from "../package/package-info.js";
 import type { Fork, Result, SessionState } from "../protocol/replies.js";
 import { resetSchema, scopeOf } from "../protocol/requests.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { selectTask } from "../scenario/select-task.js";
 import { isJsonObject, type JsonObject } from "../world/json.js";
 import type { Counts, Durations } from "./metrics-counts.js";
+import type { RecentTasks } from "./recent-tasks.js";
 import { invalid, NO_EPISODE, parseRequest, sessionGone } from "./request-error.js";
 import type { Limits } from "./settings.js";
 
@@ -48,6 +48,7 @@ export interface SessionHost {
   readonly episodeLimits: EpisodeLimits;
   readonly actors: Actors;
   readonly counts: Counts;
+  readonly tasks: RecentTasks;
   /** The estimated memory of all sessions. Each keeps its own share up to date. */
   bytes: number;
   /** Fails when the sessions hold too much memory for another episode, even without `releasedBytes`. */
@@ -152,7 +153,7 @@ export class Session {
         index: keys.index ?? undefined,
         seed,
       };
-      const { scenario, task } = selectTask(this.base.scenarios, choice);
+      const { scenario, task } = this.host.tasks.select(this.base, choice);
       const id = keys.episode_id ?? randomUUID();
       if (this.host.actors.user) this.closing ??= new AbortController();
       const options = {
@@ -170,7 +171,10 @@ export class Session {
       };
       scenario.checkReset?.(data as JsonObject);
       checkPlayable(scenario, task, options);
-      await this.host.checkMemory(this.bytes);
+      const room = this.host.checkMemory(this.bytes);
+      if (room !== true) await room;
+      // At once, since the other resets of this turn look for room before this one's episode has begun.
+      this.weigh(EPISODE_BYTES);
       this.host.holdProcesses(this, scenario.usesProcesses);
       await this.episode?.abandon();
       this.begin(await Episode.start(scenario, task, options), keys.messages ?? true, 0);
@@ -276,9 +280,10 @@ export class Session {
     return result;
   }
 
-  private weigh(): void {
+  private weigh(atLeast = 0): void {
     const { episode } = this;
-    const bytes = episode && !this.closed ? EPISODE_BYTES + BYTES_PER_CHARACTER * episode.size + this.storedBytes : 0;
+    const held = episode ? EPISODE_BYTES + BYTES_PER_CHARACTER * episode.size + this.storedBytes : 0;
+    const bytes = this.closed ? 0 : Math.max(held, atLeast);
     this.host.bytes += bytes - this.bytes;
     this.bytes = bytes;
   }

@@ -6,6 +6,7 @@ import type { EpisodeLimits } from "../episode/limits.js";
 import type { SharedCounts } from "../process/workers/shared-counts.js";
 import { type IdOrigin, secretId } from "./ids.js";
 import { Counts } from "./metrics-counts.js";
+import { RecentTasks } from "./recent-tasks.js";
 import { invalid, RequestError, sessionGone } from "./request-error.js";
 import { type Base, Session, type SessionHost } from "./session.js";
 import { episodeLimits, type Limits } from "./settings.js";
@@ -27,6 +28,7 @@ interface OtherWorkers {
 export class Sessions implements SessionHost {
   readonly episodeLimits: EpisodeLimits;
   readonly counts = new Counts();
+  readonly tasks = new RecentTasks();
   readonly maxBytes: number;
   admit: SessionHost["admit"] = () => {};
   /** Each is told of every episode that reaches a verdict. */

@@ -76,6 +76,14 @@ test("past the memory of all sessions, resets and forks are refused and running 
   await vi.waitFor(() => expect(context.sessions.bytes).toBe(0));
 });
 
+test("resets that arrive together don't all take the last of the memory", async () => {
+  const { connect, context } = await serve({ limits: { sessions_bytes: 40_000 } });
+  const sockets = await Promise.all(Array.from({ length: 10 }, () => connect()));
+  const replies = await Promise.all(sockets.map((each) => each.reset(PLAIN)));
+  expect(replies.filter(({ code }) => code === "CAPACITY_REACHED")).toHaveLength(7);
+  expect(context.sessions.bytes).toBeLessThan(60_000);
+});
+
 test("pipelined HTTP steps wait for their client to read, and are then all answered", async () => {
   const { url, http, app } = await serve({ limits: { unanswered_frames: 8 } });
   const session = (await http("/reset", { test_uid: "vault:plain" })).json.session_id;

@@ -3,22 +3,22 @@ import { remembered } from "../../world/remember.js";
 const DAY_MS = 86_400_000;
 
 // Generators turn the same few hundred days to and from text at every reset.
-const midnight = remembered((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`));
-const dateAt = remembered((time: number) => new Date(time).toISOString().slice(0, 10));
+const dayOf = remembered((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`) / DAY_MS);
+const dateOf = remembered((day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10));
 
 /** `addDays("2026-02-27", 3)` is `"2026-03-02"`. */
 export function addDays(date: string, days: number): string {
-  return dateAt(midnight(date) + days * DAY_MS);
+  return dateOf(dayOf(date) + days);
 }
 
 /** Whole days from one date to another; negative when `to` is earlier. */
 export function daysBetween(from: string, to: string): number {
-  return Math.round((midnight(to) - midnight(from)) / DAY_MS);
+  return dayOf(to) - dayOf(from);
 }
 
 /** 0 for Sunday to 6 for Saturday. */
 export function weekday(date: string): number {
-  return new Date(midnight(date)).getUTCDay();
+  return new Date(dayOf(date) * DAY_MS).getUTCDay();
 }
 
 const partsOf = remembered((date: string) => date.slice(0, 10).split("-").map(Number) as [number, number, number]);
