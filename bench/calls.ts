@@ -1,22 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { packagePath } from "../src/package/package-info.js";
 import { type Child, startAfterstate, startPeer, startPython } from "./rig/child.js";
 import { medians, printTable } from "./rig/figures.js";
 import { Line } from "./rig/line.js";
 import { scriptsPerSecond } from "./rig/load.js";
+import { findOpenEnv } from "./rig/openenv.js";
 import { CALLS, recordReplies, searchScripts } from "./rig/searches.js";
 
 const SESSIONS = 64;
-
-/** An interpreter that has the `openenv` package, and that package's version. */
-function findOpenEnv(): { python: string; version: string } | undefined {
-  for (const python of [process.env.AFTERSTATE_BENCH_PYTHON, packagePath(".venv/bin/python"), "python3"]) {
-    const run =
-      python && spawnSync(python, ["-c", "from importlib.metadata import version; print(version('openenv'))"]);
-    if (run && run.status === 0) return { python, version: run.stdout.toString().trim() };
-  }
-  return undefined;
-}
 
 /** A peer that answers with a tool error would be timed on the wrong path. */
 async function checkAnswers({ url }: Child, [reset, call]: readonly Buffer[]): Promise<void> {

@@ -6,6 +6,7 @@ import { benchCalls } from "./calls.js";
 import { benchEpisodes } from "./episodes.js";
 import { benchEvaluator } from "./evaluator.js";
 import { benchLevelCost, benchLevels } from "./levels.js";
+import { benchPythonImport } from "./python-import.js";
 import { benchReading } from "./reading.js";
 import { benchSessions } from "./sessions.js";
 import { benchStores } from "./stores.js";
@@ -24,6 +25,7 @@ const PARTS = new Map([
   ["workers", benchWorkers],
   ["eval", benchEvaluator],
   ["reading", benchReading],
+  ["import", benchPythonImport],
 ]);
 
 const asked = process.argv.slice(2);

@@ -10,7 +10,9 @@ import { DEFAULT_LIMITS } from "../src/server/settings.js";
 import { serve } from "./server/harness.js";
 
 const read = (file: string) => readFileSync(packagePath(file), "utf8");
-const PAGES = readdirSync(packagePath("docs")).flatMap((name) => (name.endsWith(".md") ? [`docs/${name}`] : []));
+const PAGES = readdirSync(packagePath("docs"), { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`);
 const prose = (file: string) => read(file).replace(/^```[\s\S]*?^```/gm, "");
 
 function anchors(file: string): string[] {
@@ -42,8 +44,9 @@ test.each(["README.md", ...PAGES])("every link in %s leads somewhere", (page) =>
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("the README lists every page, and the pages list every limit and error code", () => {
-  expect(PAGES.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+test("the README or the trainers' guide lists every page, and the pages list every limit and error code", () => {
+  const lists = read("README.md") + read("docs/trainers.md").replaceAll("](", "](docs/");
+  expect(PAGES.filter((page) => !lists.includes(`(${page})`))).toEqual([]);
   expect(Object.keys(DEFAULT_LIMITS).filter((name) => !read("docs/security.md").includes(`\`${name}\``))).toEqual([]);
   expect(ERROR_CODES.filter((code) => !read("docs/protocol.md").includes(`\`${code}\``))).toEqual([]);
 });

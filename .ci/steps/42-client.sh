@@ -1,5 +1,5 @@
 need_python
-uv pip install -q --python "$(command -v python)" --reinstall-package afterstate-env ./clients/python
+uv pip install -q --python "$(command -v python)" --editable ./clients/python
 cd clients/python
 mypy
 pytest -q

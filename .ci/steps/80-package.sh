@@ -1,1 +1,2 @@
+need_python
 npx vitest run --project package --maxWorkers 2

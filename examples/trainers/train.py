@@ -1,13 +1,15 @@
 import sys
 
-from afterstate import environment_factory, task_dataset
+from afterstate import environment_factories, log_components, serve, task_dataset
 from trl import GRPOConfig, GRPOTrainer
 
-url, model = sys.argv[1:]
-trainer = GRPOTrainer(
-    model=model,
-    args=GRPOConfig("grpo", max_steps=2, max_completion_length=2048, logging_steps=1, bf16=False),
-    train_dataset=task_dataset(url, "train"),
-    environment_factory=environment_factory(url),
-)
-trainer.train()
+with serve("travel", "retail") as server:
+    tasks = task_dataset(server.url, "train", mix={"travel": 2, "retail": 1})
+    trainer = GRPOTrainer(
+        model=sys.argv[1],
+        args=GRPOConfig("grpo", max_steps=2, max_completion_length=8192, logging_steps=1, bf16=False),
+        train_dataset=tasks,
+        environment_factory=environment_factories(server.url, tasks),
+        reward_funcs=[log_components],
+    )
+    trainer.train()

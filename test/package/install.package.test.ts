@@ -1,23 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { packagePath } from "../../src/package/package-info.js";
 import { launch } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
+import { checkout, gitUrl, run } from "./checkout.js";
 import { evaluatesAndAuthors, servesEverything, succeeds } from "./installed.js";
-
-const run = (cwd: string, program: string, ...args: string[]) => launch(program, args, process.env, { cwd });
-
-/** The working tree as git sees it, so with nothing built. */
-function checkout(): string {
-  const copy = scratchFolder();
-  const listing = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], { cwd: packagePath() });
-  for (const path of String(listing).split("\0")) {
-    if (path && existsSync(packagePath(path))) cpSync(packagePath(path), join(copy, path));
-  }
-  return copy;
-}
 
 const SOURCES = {
   async "npm pack"() {
@@ -31,14 +19,7 @@ const SOURCES = {
       readdirSync(copy).find((name) => name.endsWith(".tgz")),
     );
   },
-  async "a git URL"() {
-    const copy = checkout();
-    const author = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-    for (const args of [["init"], ["add", "-A"], [...author, "commit", "-m", "Test"]]) {
-      await succeeds(run(copy, "git", ...args));
-    }
-    return `git+file://${copy}`;
-  },
+  "a git URL": gitUrl,
 };
 
 it.each(Object.keys(SOURCES))(

@@ -9,7 +9,8 @@ from .errors import AfterstateError
 from .limits import Limits
 from .observations import ConversationObservation, Opening, Result, State, Tool, ToolObservation
 from .server import Server
-from .trl import environment_factories, environment_factory, unless_outage
+from .serving import Serving, serve
+from .trl import environment_factories, environment_factory, log_components, unless_outage, update_curriculum
 
 __all__ = [
     "AfterstateError",
@@ -24,6 +25,7 @@ __all__ = [
     "Opening",
     "Result",
     "Server",
+    "Serving",
     "State",
     "Tool",
     "ToolClient",
@@ -31,7 +33,10 @@ __all__ = [
     "Turn",
     "environment_factories",
     "environment_factory",
+    "log_components",
+    "serve",
     "task_dataset",
     "task_rows",
     "unless_outage",
+    "update_curriculum",
 ]

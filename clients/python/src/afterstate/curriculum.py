@@ -12,7 +12,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from datasets import IterableDataset
 
 log = logging.getLogger("afterstate")
 
@@ -71,6 +74,13 @@ class Curriculum:
         """Endless, and each draw follows the updates so far."""
         while True:
             yield from self.sample(1)
+
+    def as_dataset(self) -> "IterableDataset":
+        """The endless draws as a Hugging Face dataset. Needs the `datasets` package."""
+        from datasets import IterableDataset
+
+        # datasets copies what it is given, which would cut a bound method off from later updates, but not a function.
+        return IterableDataset.from_generator(lambda: iter(self))
 
     def update(self, row: Row, rewards: Iterable[float | None]) -> None:
         """Takes the rewards of one group. Masked rollouts (None or NaN) say nothing, and nor does a single one."""

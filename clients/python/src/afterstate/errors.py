@@ -3,6 +3,7 @@
 CONNECTION_ERROR = "CONNECTION_ERROR"
 EXECUTION_ERROR = "EXECUTION_ERROR"
 REPLAY_ERROR = "REPLAY_ERROR"
+SERVE_ERROR = "SERVE_ERROR"
 SESSION_ERROR = "SESSION_ERROR"
 VALIDATION_ERROR = "VALIDATION_ERROR"
 
@@ -12,7 +13,7 @@ class AfterstateError(RuntimeError):
 
     def __init__(self, code: str, message: str, status: int = 0) -> None:
         super().__init__(code, message)
-        #: One of the protocol's codes, `CONNECTION_ERROR`, `REPLAY_ERROR` or `HTTP_ERROR`.
+        #: One of the protocol's codes, `CONNECTION_ERROR`, `REPLAY_ERROR`, `SERVE_ERROR` or `HTTP_ERROR`.
         self.code = code
         self.message = message
         #: The HTTP status, where a route refused the request.

@@ -2,15 +2,19 @@
 
 import asyncio
 import copyreg
+import sys
 import warnings
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ClassVar, Literal
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, ClassVar, Literal, TypeVar
 
 from .background import submit
 from .blocking import ToolClient
 from .clients import AsyncToolClient
+from .curriculum import Curriculum
 from .limits import Limits, well_formed
 from .observations import Opening, Tool
 from .patience import Patience
@@ -19,6 +23,7 @@ from .rows import environment_name, names_a_task, reset_keys
 from .server import Server
 from .signatures import argument_names, describe, free_name
 
+T = TypeVar("T")
 Rewards = Callable[..., Sequence[float | None]]
 
 _USE_FACTORIES = "Give the trainer environment_factories(url, rows), which has one for each scenario and level."
@@ -203,3 +208,38 @@ def unless_outage(reward_function: Rewards) -> Rewards:
         return [None if isinstance(env, Environment) and env.get_reward() is None else value for env, value in pairs]
 
     return masked
+
+
+def log_components(environments: Sequence[object], log_metric: Callable[[str, float], None], **_: object) -> list[None]:
+    """For `reward_funcs`. It adds nothing to the reward, and logs its parts and the share of masked rollouts."""
+    for env in environments:
+        if isinstance(env, Environment):
+            log_metric("afterstate/masked", float(env.get_reward() is None))
+            for name, value in env._rollouts.components.items():
+                log_metric(f"afterstate/{name}", value)
+    return [None] * len(environments)
+
+
+def update_curriculum(curriculum: Curriculum) -> Rewards:
+    """For `reward_funcs`. It adds nothing to the reward, and tells the curriculum of each group's rewards."""
+
+    def curriculum_update(environments: Sequence[Environment], **columns: Sequence[object]) -> list[None]:
+        names = ("test_uid", "split", "scenario", "level", "family")
+        own = [({name: columns[name][at] for name in names}, env.get_reward()) for at, env in enumerate(environments)]
+        for row, group in groupby(_of_all_processes(own), itemgetter(0)):
+            # An evaluation's rows must not steer the training.
+            if row["split"] == "train":
+                curriculum.update(row, [reward for _, reward in group])
+        return [None] * len(environments)
+
+    return curriculum_update
+
+
+def _of_all_processes(own: list[T]) -> list[T]:
+    """A group may span processes. Each has a curriculum too, and all of those must go on drawing the same rows."""
+    distributed = sys.modules.get("torch.distributed")
+    if not (distributed and distributed.is_available() and distributed.is_initialized()):
+        return own
+    shares = [own] * distributed.get_world_size()
+    distributed.all_gather_object(shares, own)
+    return [each for share in shares for each in share]
