@@ -108,8 +108,14 @@ export class Records {
   }
 
   driver(policy: Policy, licence: Licence, fields: Partial<Driver> = {}): Driver {
-    const link = { id: this.id("DR"), policy_id: policy.id, licence_number: licence.number };
-    return this.add<Driver>(drivers, { ...link, role: "named", status: "active", ...fields });
+    return this.add<Driver>(drivers, {
+      id: this.id("DR"),
+      policy_id: policy.id,
+      licence_number: licence.number,
+      role: "named",
+      status: "active",
+      ...fields,
+    });
   }
 
   /** A late fee, unless `fields` says otherwise. */

@@ -55,16 +55,17 @@ export class Store {
     const overlay = this.overlay(table);
     if (!overlay) return base.where(match).slice();
     const rows: Row[] = [];
+    let replacing: Set<Row> | undefined;
     for (const shared of base.where(match)) {
       const own = overlay.get(slotOf(keyOf(shared, base.spec)));
       if (own === undefined) rows.push(shared);
-      else if (own && matches(own, match)) rows.push(own);
+      else if (own && matches(own, match)) {
+        rows.push(own);
+        replacing ??= new Set();
+        replacing.add(own);
+      }
     }
-    for (const [slot, own] of overlay) {
-      if (!own || !matches(own, match)) continue;
-      const shared = base.get(slot);
-      if (!shared || !matches(shared, match)) rows.push(own);
-    }
+    for (const own of overlay.values()) if (own && matches(own, match) && !replacing?.has(own)) rows.push(own);
     return rows;
   }
 
