@@ -7,6 +7,7 @@ import { scriptsPerSecond } from "./rig/load.js";
 import { solvedSteps } from "./rig/solved-script.js";
 
 const SEEDS = 300;
+const GROUP = 8;
 
 /** The kilobytes that an episode's replies take, on average. Throws unless each script passes. */
 async function replySize(url: string, scripts: readonly Buffer[][]): Promise<number> {
@@ -38,15 +39,24 @@ export async function benchEpisodes(): Promise<void> {
         solutions.map((steps, seed) => [frameOf({ type: "reset", data: { seed, messages } }), ...steps]),
       );
       const sizes = await medians(both, 1, (scripts) => replySize(url, scripts));
-      const rates = await medians(both, 3, (scripts) => scriptsPerSecond(url, scripts, 64, 1.5));
+      const grouped = (both[0] as Buffer[][]).flatMap((script) => Array<Buffer[]>(GROUP).fill(script));
+      const rates = await medians([...both, grouped], 3, (scripts) => scriptsPerSecond(url, scripts, 64, 1.5));
       rows.push([name, solutions.flat().length / SEEDS, ...rates, ...sizes]);
     }
   } finally {
     await server.stop();
   }
-  const head = ["Scenario", "Steps", "Episodes a second", "With transcripts", "KB sent", "With transcripts"];
+  const head = [
+    "Scenario",
+    "Steps",
+    "Episodes a second",
+    "With transcripts",
+    `In groups of ${GROUP}`,
+    "KB sent",
+    "With transcripts",
+  ];
   printTable(
-    "Whole generated episodes at 64 sessions: reset, solution, verdict. Each reset makes its task anew",
+    "Whole generated episodes at 64 sessions: reset, solution, verdict. Only a group shares a task",
     head,
     rows,
   );
