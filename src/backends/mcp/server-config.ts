@@ -78,7 +78,7 @@ export const serverConfigSchema = z
     relay: z
       .array(z.enum(RELAYED))
       .optional()
-      .describe("What its tools may report to an agent that speaks MCP, and ask of it. Default: all but roots."),
+      .describe("What its tools may report to an agent that speaks MCP, and ask of it. Default: progress."),
     hide: z.array(toolName).optional().describe("Tools that the agent can neither see nor call."),
     only: z.array(toolName).optional().describe("The only tools that the agent can see and call. Default: all."),
     owns: z
@@ -109,9 +109,11 @@ export function setupCalls({ setup }: ServerConfig): readonly TrustedCall[] {
   return typeof setup === "string" ? [{ tool: setup, arguments: { state: "$state" } }] : (setup ?? []);
 }
 
-/** Roots tell a server which folders it may use, so an agent could name the one that holds the answers. */
-export const relayedBy = ({ relay }: ServerConfig): readonly Relayed[] =>
-  relay ?? RELAYED.filter((kind) => kind !== "roots");
+/**
+ * The rest must be asked for. A log may show more than a result does, a server may ask only when it is told that it can,
+ * and with roots an agent could name the folder that holds the answers.
+ */
+export const relayedBy = ({ relay = ["progress"] }: ServerConfig): readonly Relayed[] => relay;
 
 export const hasSnapshot = ({ snapshot }: ServerConfig): boolean => Boolean(snapshot);
 

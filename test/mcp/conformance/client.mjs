@@ -3,14 +3,13 @@
 import { agentCalls } from "../../../dist/backends/mcp/agent-calls.js";
 import { connectHttp } from "../../../dist/backends/mcp/client/connection.js";
 import { capabilitiesFor } from "../../../dist/backends/mcp/relay/call-relay.js";
-import { relayedBy } from "../../../dist/backends/mcp/server-config.js";
 import { Secrets } from "../../../dist/backends/secrets.js";
 
 const { MCP_CONFORMANCE_SCENARIO: scenario, MCP_CONFORMANCE_CONTEXT: context = "{}" } = process.env;
 // Some of the suite's servers for 2026-07-28 also accept `initialize`, which our client would prefer.
 const revision = process.env.MCP_CONFORMANCE_PROTOCOL_VERSION;
 
-const relayed = relayedBy({});
+const relayed = ["progress", "logs", "elicitation", "sampling"];
 const warn = console.error;
 const options = { name: scenario, timeoutMs: 20_000, revision, capabilities: capabilitiesFor(relayed), warn };
 const connection = await connectHttp({ url: process.argv.at(-1) }, options);

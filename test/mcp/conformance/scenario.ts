@@ -1,6 +1,7 @@
 // The tools that the conformance suite calls: a scenario's own, and those of two MCP servers behind it.
 import { cpSync } from "node:fs";
 import { CLIENT_CAPABILITIES_META_KEY } from "@modelcontextprotocol/server";
+import { RELAY } from "../../backends/mcp/relay/relayed.js";
 import {
   asking,
   form,
@@ -90,7 +91,7 @@ const NEWER_TOOLS = {
 /** Starts the servers, and gives the folder of the peers' scenario with them added. */
 export async function conformanceScenario(): Promise<string> {
   const servers = {
-    older: { url: await serveSdkTools(OLDER_TOOLS), snapshot: false },
+    older: { url: await serveSdkTools(OLDER_TOOLS), snapshot: false, relay: RELAY },
     newer: {
       url: await serveSdkTools(NEWER_TOOLS),
       snapshot: false,

@@ -281,6 +281,15 @@ describe("nothing private is relayed:", () => {
     expect(one.calls()).toHaveLength(1);
   });
 
+  test("only progress, by default", async () => {
+    const { url } = await admit({ relay: undefined });
+    const { call, heard } = await sdkAgent(url, OLDER, { elicitation: () => accept() });
+    await call("work", {}, { progressToken: 1 });
+    expect((await call("book")).isError).toBe(true);
+    expect(heard).toMatchObject({ questions: [], logs: [] });
+    expect(heard.progress).not.toEqual([]);
+  });
+
   test("not anything, with `relay: []`", async () => {
     const { call, heard } = await sdkAgent((await admit({ relay: [] })).url, OLDER, { elicitation: () => accept() });
     await call("work", {}, { progressToken: 1 });

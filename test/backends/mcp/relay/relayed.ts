@@ -6,6 +6,8 @@ import { writeFolder } from "../../../scratch.js";
 export const NEWEST = "2026-07-28";
 export const OLDER = "2025-11-25";
 
+export const RELAY = ["progress", "logs", "elicitation", "sampling"];
+
 export const TALKATIVE = {
   command: [process.execPath, join(import.meta.dirname, "talkative-server.mjs")],
   setup: "load_state",
@@ -20,7 +22,7 @@ export const deskScenario = (server, task = {}) =>
       version: 1,
       description: "A desk.",
       instructions: "Help.",
-      servers: { desk: { snapshot: false, ...server } },
+      servers: { desk: { snapshot: false, relay: RELAY, ...server } },
       tables: { notes: { key: "id" } },
     },
     "tasks/rest.yaml": { request: "Change nothing.", expect: "unchanged", ...task },
