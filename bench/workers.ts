@@ -11,7 +11,8 @@ import { cpuMs, descendants } from "./rig/processes.js";
 const NAMES = process.env.BENCH_SCENARIOS?.split(",") ?? builtinNames();
 const COUNTS = (process.env.BENCH_WORKERS ?? "1,2").split(",").map(Number);
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
-const WARM_UP_ROUNDS = 4;
+/** Each process compiles the generators anew, which takes some thousands of resets. */
+const WARM_UP_ROUNDS = 6;
 const LEVEL = 5;
 const SESSIONS = 32;
 const SECONDS = 3;

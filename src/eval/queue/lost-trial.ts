@@ -4,6 +4,9 @@ import { NO_USAGE, UNKNOWN_USAGE } from "../../models/usage.js";
 import { completeRecord, interruptedTrial, type Trial, trialOf } from "../../runs/index.js";
 import type { TrialJob } from "../executor.js";
 
+/** A trial that has been under this many dying workers may be what kills them. */
+export const MAX_LOST_WORKERS = 3;
+
 /** The line for a job that no worker reported on: an error if there is a `failure`, or else interrupted. */
 export function lostTrial(job: TrialJob, scenarioHash: string, costUsd: number | null, failure?: string): Trial {
   const known = { scenario: job.scenario, scenarioHash, taskUid: job.task_uid };

@@ -4,11 +4,9 @@ import type { Redis } from "ioredis";
 import { messageOf } from "../../errors/stage-error.js";
 import { stringifyJson } from "../../world/exact-number.js";
 import type { Executor, TrialResult } from "../executor.js";
+import { MAX_LOST_WORKERS } from "./lost-trial.js";
 import { decode, jobSchema, type Reply } from "./messages.js";
 import { PREFIX, repliesKey } from "./redis.js";
-
-/** A trial that has been under this many dying workers may be what kills them. */
-const MAX_LOST_WORKERS = 3;
 
 /** Replies that arrive after their invocation was erased must not stay for ever. */
 const REPLIES_KEPT_SECONDS = 3600;

@@ -6,13 +6,10 @@ import { briefingReader } from "../../runs/sent-briefing.js";
 import { parseJson, stringifyJson } from "../../world/exact-number.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import type { Warn } from "../options.js";
-import { lostTrial } from "../queue/lost-trial.js";
+import { lostTrial, MAX_LOST_WORKERS } from "../queue/lost-trial.js";
 import { COUNTS, type TrialContract, type TrialSetup } from "./contract.js";
 
 type TrialWorker = Worker<TrialContract>;
-
-/** A trial that has been under this many dying workers may be what kills them. */
-const MAX_LOST_WORKERS = 3;
 
 const LONGEST_PAUSE_MS = 2000;
 

@@ -27,6 +27,15 @@ const MAX_LINE_BYTES = 2 ** 20;
 /** Node's own flags that make sense in a worker too. Others name a program to run, or a port to debug on. */
 const INHERITED_FLAG = /^--(max[-_].*=|stack[-_].*=|use-.*-ca$|enable-source-maps$|cpu-prof($|.*=)|no-warnings$)/;
 
+/** One process collects garbage on idle cores. Workers leave none idle, so they spend memory to collect less often. */
+const YOUNG_HEAP_FLAG = "--max-semi-space-size=64";
+
+function nodeFlags(): string[] {
+  const inherited = process.execArgv.filter((flag) => INHERITED_FLAG.test(flag));
+  // Of two flags the later wins, and any flag wins over NODE_OPTIONS.
+  return /semi[-_]space/.test(process.env.NODE_OPTIONS ?? "") ? inherited : [YOUNG_HEAP_FLAG, ...inherited];
+}
+
 export interface Worker<Terms extends Contract> {
   readonly number: number;
   readonly pid: number | undefined;
@@ -176,7 +185,7 @@ export class WorkerPool<Terms extends Contract> {
     const child = fork(entry, [], {
       // In a process group of its own, a worker doesn't get the terminal's Ctrl-C, which is the primary's to handle.
       detached: process.platform !== "win32",
-      execArgv: process.execArgv.filter((flag) => INHERITED_FLAG.test(flag)),
+      execArgv: nodeFlags(),
       serialization: "advanced",
       stdio: ["ignore", "inherit", "pipe", "ipc", this.fd],
     });
