@@ -28,7 +28,7 @@ const SOURCES = {
     const wheel = readdirSync(join(folder, "dist")).find((name) => name.endsWith("-py3-none-any.whl"));
     return join(folder, "dist", wheel);
   },
-  "a git URL": async () => `afterstate-env @ ${await gitUrl()}#subdirectory=clients/python`,
+  "a git URL": async () => `${await gitUrl()}#subdirectory=clients/python`,
 };
 
 it.each(Object.keys(SOURCES))(
