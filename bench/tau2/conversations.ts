@@ -1,5 +1,4 @@
 // Runs `tau2 run` and `afterstate eval` against one recording endpoint, and compares every request that they make.
-
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -1,4 +1,5 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -24,7 +25,15 @@ export function commandLine() {
         resolve({ status: error?.code ?? 0, stdout, stderr }),
       );
     });
-  return { folder, env, run };
+  async function serve(...args: string[]) {
+    const child = spawn(process.execPath, [MAIN, "serve", ...args, "--port", "0"], {
+      env,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    const url = /http:\S+/.exec(String((await once(child.stdout, "data"))[0]))?.[0] ?? "";
+    return { url, stop: () => child.kill("SIGINT") && once(child, "exit") };
+  }
+  return { folder, env, run, serve };
 }
 
 /** The user of `lockers/rent`: it asks, closes the door when it has a locker, and leaves. */

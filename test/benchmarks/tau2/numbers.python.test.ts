@@ -1,17 +1,15 @@
 // The benchmark's hash tells 2 from 2.0, so each way in must hand Python the number that was written.
-import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { WebSocket } from "ws";
 import { scanTrials, type Trial } from "../../../src/runs/index.js";
-import { MAIN } from "../../cli/run-cli.js";
 import { type MockEndpoint, type MockReply, type MockRequest, mockEndpoint } from "../../models/mock-endpoint.js";
 import { post } from "../../server/agent/mcp-agent.js";
 import { commandLine } from "./command.js";
 
-const { env, folder, run } = commandLine();
+const { env, folder, run, serve } = commandLine();
 Object.assign(env, { TAU2_DOMAINS: "parcels", AFTERSTATE_ADMIN_TOKEN: "an-admin-token-for-this-test" });
 
 const SIZES = "[2e0,-0.0,-0,1E21,1000000000000000000000,9007199254740993]";
@@ -44,25 +42,17 @@ function clerk({ path, body, text }: MockRequest): MockReply {
 }
 
 let endpoint: MockEndpoint;
-let server: ChildProcess;
+let stop: () => unknown;
 let url: string;
 let user: string[];
 
 beforeAll(async () => {
   endpoint = await mockEndpoint((request) => (request.body.model === "user" ? sender : clerk)(request));
   user = ["--user-model", "local/user", "--user-base-url", endpoint.url];
-  const child = spawn(process.execPath, [MAIN, "serve", "tau2", "helpdesk", "--port", "0", ...user], {
-    env,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  server = child;
-  url = /http:\S+/.exec(String((await once(child.stdout, "data"))[0]))?.[0] ?? "";
+  ({ url, stop } = await serve("tau2", "helpdesk", ...user));
 });
 
-afterAll(async () => {
-  server.kill("SIGINT");
-  await Promise.all([once(server, "exit"), endpoint.close()]);
-});
+afterAll(() => Promise.all([stop(), endpoint.close()]));
 
 describe("a server", () => {
   const CONVERSATION = "/scenarios/tau2";

@@ -1,5 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,34 +7,25 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { ConversationClient } from "../../../src/client/conversation-client.js";
 import { ServerClient } from "../../../src/client/server-client.js";
 import { packagePath } from "../../../src/package/package-info.js";
-import { MAIN } from "../../cli/run-cli.js";
 import { type MockEndpoint, mockEndpoint } from "../../models/mock-endpoint.js";
 import { mcpAgent } from "../../server/agent/mcp-agent.js";
 import { commandLine, renter, renting } from "./command.js";
 import { COLD_HOME, RENT } from "./small-domains.js";
 
-const { env, folder, run } = commandLine();
+const { env, folder, run, serve } = commandLine();
 const TOKEN = "an-admin-token-for-this-test";
 Object.assign(env, { AFTERSTATE_ADMIN_TOKEN: TOKEN });
 let endpoint: MockEndpoint;
-let server: ChildProcess;
+let stop: () => unknown;
 let url: string;
 
 beforeAll(async () => {
   endpoint = await mockEndpoint((request) => (request.body.model === "user" ? renter : renting(2))(request));
   const user = ["--user-model", "local/user", "--user-base-url", endpoint.url];
-  const child = spawn(process.execPath, [MAIN, "serve", "tau2", "--port", "0", ...user], {
-    env,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  server = child;
-  url = /http:\S+/.exec(String((await once(child.stdout, "data"))[0]))?.[0] ?? "";
+  ({ url, stop } = await serve("tau2", ...user));
 });
 
-afterAll(async () => {
-  server.kill("SIGINT");
-  await Promise.all([once(server, "exit"), endpoint.close()]);
-});
+afterAll(() => Promise.all([stop(), endpoint.close()]));
 
 test("base holds every task, and is the default split", async () => {
   const client = new ServerClient(url);

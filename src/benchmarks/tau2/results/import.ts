@@ -1,5 +1,4 @@
 // Results files as a run. The verdicts stay the files' own, and the installed evaluator explains them.
-
 import type { EpisodeRecord } from "../../../episode/record.js";
 import { failureRuling, type GradeResult, rule } from "../../../episode/verdict.js";
 import { InputError } from "../../../errors/input-error.js";

@@ -1,5 +1,4 @@
 // Reads the results that `tau2 run` saves. Only what an import needs is checked, so older files open too.
-
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";

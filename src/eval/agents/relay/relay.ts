@@ -1,5 +1,4 @@
 // The model endpoint that one trial's program is given. It holds the real key, and sees what is spent and what fails.
-
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
