@@ -153,7 +153,8 @@ it.each(["SIGINT", "SIGKILL"] as const)("leaves no agent running after %s, and r
 
 it("plays the library's names and entries on workers, and refuses what can't go there", async () => {
   const { folder, pids } = deskWith("");
-  const models = [entry(await endpoint(competent), { instructions_file: file("p.md", "Be kind.") })];
+  const mock = await endpoint(competent);
+  const models = [entry(mock, { instructions_file: file("p.md", "Be kind.") })];
   const options = { scenarios: [folder], skip_judged: true, repeat: 4, workers: 2, out: newRun(), onWarning() {} };
   const { ok, summary } = await evaluate({ ...options, models, agents: ["reference"] });
   expect([ok, summary.models.map(({ passed }) => passed), pids().length]).toEqual([true, [12, 12], 2]);
@@ -161,12 +162,13 @@ it("plays the library's names and entries on workers, and refuses what can't go 
   await expectGone(...pids());
 
   const out = newRun();
+  const { origin, host, port } = new URL(mock.url);
   const refusals = [
     [{ agents: [async () => "Done."] }, /agents\[0\] is code of this process.*"programs"/],
     [{ scenarios: [await loadScenario(DESK)] }, /scenarios\[0\] is already loaded/],
-    [{ programs: [{ endpoint: "http://127.0.0.1:9" }], listen: { port: 9 } }, /one port or URL/],
-    [{ queue: "redis://127.0.0.1:9" }, /With --queue/],
-    [{ env_url: "http://127.0.0.1:9" }, /With --env-url/],
+    [{ programs: [{ endpoint: mock.url }], listen: { port: Number(port) } }, /one port or URL/],
+    [{ queue: `redis://${host}` }, /With --queue/],
+    [{ env_url: origin }, /With --env-url/],
     [{ workers: 0 }, /workers/],
   ] as const;
   for (const [wrong, message] of refusals) {
