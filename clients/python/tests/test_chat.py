@@ -3,6 +3,7 @@ import pickle
 
 import pytest
 from afterstate import AfterstateError, AsyncChat, Chat, task_rows
+from afterstate.errors import OutageError
 from conftest import VAULT, serving
 from solutions import call, solutions, turns_of
 from test_trl import WRITTEN, nested
@@ -98,6 +99,8 @@ def test_an_outage_is_masked_at_any_point_and_the_next_episode_is_not():
     turns += [solve(cut), late.reset(PLAIN), pickle.loads(pickle.dumps(late)).finish()]
     assert {(turn.done, turn.masked, turn.reward, bool(turn.error)) for turn in turns} == {(True, True, None, True)}
     assert "MARKER" not in repr(turns)
+    with pytest.raises(OutageError, match="masked"):
+        turns[0].unless_masked()
 
 
 def test_the_operators_mistakes_raise(url):

@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from .background import Turns, submit
 from .clients import AsyncConversationClient
-from .errors import VALIDATION_ERROR, AfterstateError
+from .errors import EXECUTION_ERROR, VALIDATION_ERROR, AfterstateError, OutageError
 from .limits import Limits, well_formed
 from .messages import Message, answers, assistant_message, chat_messages, chat_tools, wire_calls
 from .observations import ConversationObservation, Result
@@ -44,6 +44,12 @@ class Turn:
     finish_reason: str | None = None
     #: The parts of the reward, for logs.
     components: dict[str, float] = field(default_factory=dict)
+
+    def unless_masked(self) -> "Turn":
+        """This turn, or `OutageError`."""
+        if self.masked:
+            raise OutageError(EXECUTION_ERROR, f"The rollout is masked: {self.error}")
+        return self
 
 
 _asking = threading.Lock()

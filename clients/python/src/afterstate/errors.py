@@ -1,4 +1,4 @@
-"""The one error that the clients raise."""
+"""The errors that the clients raise."""
 
 CONNECTION_ERROR = "CONNECTION_ERROR"
 EXECUTION_ERROR = "EXECUTION_ERROR"
@@ -21,3 +21,7 @@ class AfterstateError(RuntimeError):
 
     def __str__(self) -> str:
         return f"{self.message} ({self.code})"
+
+
+class OutageError(AfterstateError):
+    """A masked episode, for a trainer that can be told of one only by an exception."""
