@@ -1,6 +1,7 @@
 import type { Event } from "../events/event.js";
 import type { User, UserBrief, UserReply } from "./actors.js";
 import { readMessage } from "./reading/index.js";
+import type { KnownFacts } from "./reading/known-fact.js";
 import { Script } from "./script.js";
 
 export interface ScriptedUser extends User {
@@ -10,10 +11,11 @@ export interface ScriptedUser extends User {
 
 /** A user who needs no model: the same conversation always gets the same answer. */
 export function scriptedUser(brief: UserBrief): ScriptedUser {
+  const kept: KnownFacts = new Map();
   return {
     kind: "scripted",
     patient: true,
-    reply: (events) => new Script(brief, events).answer(readMessage(brief, events)),
+    reply: (events) => new Script(brief, events).answer(readMessage(brief, events, kept)),
     beforeEnd: (events) => (brief.later?.length ? new Script(brief, events).laterRequest() : undefined),
   };
 }

@@ -9,16 +9,17 @@ const MAX_TASKS = 32;
  * quarter of an episode's work. No episode changes its task, so the group can share one.
  */
 export class RecentTasks {
-  private readonly byChoice = new Map<string, ChosenTask>();
+  /** A ring. A `Map` that entries keep leaving would hold them until a full garbage collection. */
+  private readonly tasks: { readonly key: string; readonly chosen: ChosenTask }[] = [];
+  private added = 0;
 
   /** As `selectTask`. */
   select({ path, scenarios }: Base, choice: TaskChoice): ChosenTask {
-    const key = `${path}\0${JSON.stringify(choice.uid ?? choice)}`;
-    const known = this.byChoice.get(key);
-    if (known) return known;
+    const key = JSON.stringify([path, choice.uid ?? choice]);
+    const known = this.tasks.find((each) => each.key === key);
+    if (known) return known.chosen;
     const chosen = selectTask(scenarios, choice);
-    if (this.byChoice.size === MAX_TASKS) this.byChoice.delete(this.byChoice.keys().next().value as string);
-    this.byChoice.set(key, chosen);
+    this.tasks[this.added++ % MAX_TASKS] = { key, chosen };
     return chosen;
   }
 }

@@ -6,7 +6,7 @@ export function remembered<Key extends string | number, Result>(
   compute: (key: Key) => Result,
   limit = 20_000,
 ): (key: Key) => Result {
-  const results = new Map<Key, Result>();
+  let results = new Map<Key, Result>();
   return (key) => {
     if (typeof key === "string" && key.length > MAX_KEY_LENGTH) return compute(key);
     let result = results.get(key);
@@ -14,7 +14,7 @@ export function remembered<Key extends string | number, Result>(
     // A piece of a message would keep the whole message in memory, so it is copied.
     const copy = typeof key === "string" ? (JSON.parse(JSON.stringify(key)) as Key) : key;
     result = compute(copy);
-    if (results.size >= limit) results.clear();
+    if (results.size >= limit) results = new Map();
     results.set(copy, result);
     return result;
   };

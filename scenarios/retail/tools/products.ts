@@ -17,8 +17,9 @@ export const searchProducts = defineTool({
     const wanted = wordsOf(query);
     const catalogue = world.table(products).all();
     const hits = catalogue.filter((product) => {
-      const words = wordsOf(labelOf(product));
-      return wanted.every((word) => words.includes(word));
+      const label = labelOf(product).toLowerCase();
+      // The first test is much the quicker, and rules out most products.
+      return wanted.every((word) => label.includes(word) && wordsOf(label).includes(word));
     });
     return paginate(hits, page, 12);
   },

@@ -6,6 +6,7 @@ import { remembered } from "../../world/remember.js";
 import type { Fact, Offer, UserBrief } from "../actors.js";
 import { RETRY } from "./cues.js";
 import { type Ask, type Intent, intentOf } from "./intent.js";
+import type { KnownFacts } from "./known-fact.js";
 import { FactMatcher } from "./match-facts.js";
 import { joinCompounds, MAX_REMEMBERED_SENTENCES } from "./words.js";
 
@@ -41,7 +42,7 @@ const MAX_PARTS = 8;
 const readIntent = remembered(intentOf, MAX_REMEMBERED_SENTENCES);
 
 /** Reads the last event, which is the agent's message. */
-export function readMessage(brief: UserBrief, events: readonly Event[]): MessageReading {
+export function readMessage(brief: UserBrief, events: readonly Event[], kept?: KnownFacts): MessageReading {
   const last = events.at(-1);
   const text = last?.kind === "message" && last.by === "agent" ? last.text : "";
   const intent = readIntent(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
@@ -49,7 +50,8 @@ export function readMessage(brief: UserBrief, events: readonly Event[]): Message
   const flooded = Boolean(brief.offers?.length) && isFloodAt(events, events.length - 1);
   const heard = flooded ? [] : offers;
   const request = events[0]?.kind === "message" ? events[0].text : "";
-  const matcher = (): FactMatcher => new FactMatcher(inPlay(brief.facts, events), brief.language ?? "en", request);
+  const matcher = (): FactMatcher =>
+    new FactMatcher(inPlay(brief.facts, events), brief.language ?? "en", request, kept);
   const read = { intent, flooded, offers: heard, proposed: proposedBy(intent, heard) };
   if (intent.asks.length > 0) return Object.assign(read, factsAsked(intent, matcher()));
 

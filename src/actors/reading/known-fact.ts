@@ -1,4 +1,4 @@
-// What the matcher needs to know of a fact and of a sentence: their stems and topics. A fact's are worked out once.
+// What the matcher needs to know of a fact and of a sentence: their stems and topics.
 import { remembered } from "../../world/remember.js";
 import type { Fact } from "../actors.js";
 import { SUBJECTS, TOPICS, type Topic } from "./topics.js";
@@ -66,7 +66,6 @@ const PHRASE_OF = { en: phraseReader("en"), it: phraseReader("it") };
 
 /** Facts share their lists of phrases across tasks, so each list is read once. */
 const LISTS: Record<Language, WeakMap<readonly string[], PhraseList>> = { en: new WeakMap(), it: new WeakMap() };
-const KNOWN: Record<Language, WeakMap<Fact, KnownFact>> = { en: new WeakMap(), it: new WeakMap() };
 
 interface PhraseList {
   readonly phrases: readonly (readonly string[])[];
@@ -86,6 +85,9 @@ function listOf(ask: readonly string[], language: Language): PhraseList {
   return list;
 }
 
+/** What has been worked out about one user's facts, kept from message to message. */
+export type KnownFacts = Map<Fact, KnownFact>;
+
 /** Most messages need only its `asks`, so the rest is worked out when it is first read. */
 export class KnownFact {
   readonly asks: PhraseList;
@@ -93,20 +95,11 @@ export class KnownFact {
   private allTopics: readonly Topic[] | undefined;
   private stems: readonly string[] | undefined;
 
-  private constructor(
+  constructor(
     readonly fact: Fact,
     private readonly language: Language,
   ) {
     this.asks = listOf(fact.ask, language);
-  }
-
-  static of(fact: Fact, language: Language): KnownFact {
-    let known = KNOWN[language].get(fact);
-    if (!known) {
-      known = new KnownFact(fact, language);
-      KNOWN[language].set(fact, known);
-    }
-    return known;
   }
 
   /** The fact's `say`, folded. */

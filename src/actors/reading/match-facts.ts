@@ -3,7 +3,7 @@
 import type { Fact } from "../actors.js";
 import { OPEN_QUESTION } from "./cues.js";
 import type { Ask } from "./intent.js";
-import { KnownFact, namingStems, SENTENCE_OF } from "./known-fact.js";
+import { KnownFact, type KnownFacts, namingStems, SENTENCE_OF } from "./known-fact.js";
 import { DETAILS, SUBJECTS, type Topic, VALUE_KINDS } from "./topics.js";
 import { anyOf, fold, joinCompounds, type Language } from "./words.js";
 
@@ -43,8 +43,9 @@ export class FactMatcher {
     facts: readonly Fact[],
     private readonly language: Language,
     private readonly request: string,
+    private readonly kept: KnownFacts = new Map(),
   ) {
-    this.known = facts.map((fact) => KnownFact.of(fact, language));
+    this.known = facts.map((fact) => this.knownOf(fact));
   }
 
   /** The facts that a sentence asks for in so many words. */
@@ -101,7 +102,16 @@ export class FactMatcher {
   }
 
   isWish(fact: Fact): boolean {
-    return KnownFact.of(fact, this.language).isWish;
+    return this.knownOf(fact).isWish;
+  }
+
+  private knownOf(fact: Fact): KnownFact {
+    let known = this.kept.get(fact);
+    if (!known) {
+      known = new KnownFact(fact, this.language);
+      this.kept.set(fact, known);
+    }
+    return known;
   }
 
   private facts(test: (known: KnownFact) => boolean): Fact[] {
@@ -114,7 +124,7 @@ export class FactMatcher {
 
   /** "Which email did you use for the refund?" is about the email alone, whatever else has "use" or "refund" as a phrase. */
   private inPassing(fact: Fact, text: string): boolean {
-    const own = KnownFact.of(fact, this.language).topics;
+    const own = this.knownOf(fact).topics;
     const picksOne = (part: string): boolean =>
       (WHICH_THING.test(part)
         ? !own.includes(SUBJECTS.choice)
