@@ -1,6 +1,7 @@
 import os
 import pickle
 
+import pandas
 import pytest
 from afterstate import AfterstateError, AsyncChat, Chat, task_rows
 from afterstate.errors import OutageError
@@ -80,7 +81,13 @@ def test_nothing_that_a_model_writes_is_masked(url, message):
         turn = chat.step(message)
         assert [each["role"] for each in turn.messages] == ["tool"] * len(message["tool_calls"])
         assert turn.messages[0]["content"].encode()
-        assert solve(chat).reward == 1
+        assert solve(pickle.loads(pickle.dumps(chat))).reward == solve(chat).reward == 1
+
+
+def test_calls_that_are_no_list_are_a_tool_error_and_absent_cells_are_left_out(url):
+    with Chat(url) as chat:
+        chat.reset(PLAIN | {"seed": pandas.NA, "index": float("nan")})
+        assert [each["role"] for each in chat.step({"tool_calls": 5}).messages] == ["tool"]
 
 
 @pytest.mark.parametrize("text", ["", None, "\ud800" * 2**22], ids=["empty", "none", "huge"])

@@ -77,7 +77,8 @@ def test_a_datasets_own_scenario_level_and_family_columns_choose_nothing(lending
     environment = environment_factory(lending)()
     request = environment.reset(**row)
     assert environment.reset(**row | {"level": 2, "family": "algebra"}) == request
-    assert environment.reset(prompt=row["prompt"], index=0, scenario="angry", level=2, family="algebra") == request
+    with pytest.warns(UserWarning, match="family and level and scenario chose nothing"):
+        assert environment.reset(prompt=row["prompt"], index=0, scenario="angry", level=2, family="algebra") == request
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import httpx
 import pytest
 from afterstate import (
     AfterstateError,
+    AsyncChat,
     AsyncToolClient,
     Chat,
     ConversationClient,
@@ -157,12 +158,62 @@ def test_everything_pickles_in_mid_episode_and_a_copy_goes_its_own_way(url, pick
     assert (other.get_reward(), env.get_reward()) == (1, 0)
 
 
-def test_a_forked_process_leaves_its_parents_socket_alone(url):
-    client = begun(url)
+@pytest.mark.parametrize("is_fork", [False, True])
+def test_a_forked_process_leaves_its_parents_session_alone(url, is_fork):
+    client = begun(url).fork() if is_fork else begun(url)
     child = multiprocessing.get_context("fork").Process(target=lambda: exit(int(rest(client)) + 10))
     child.start()
     child.join()
     assert (child.exitcode, client.finish().reward) == (11, 0)
+
+
+async def players(url):
+    """A client, a chat and a TRL environment with milk noted. Each comes as a way to call a tool, and to be scored."""
+    client, chat, env = AsyncToolClient(url + TOOLS), AsyncChat(url), environment_factory(url, concurrent=True)()
+    await asyncio.gather(client.reset(**PLAIN), chat.reset(PLAIN))
+    env.reset(**PLAIN)
+    adders = [
+        lambda **note: client.call_tool("add_note", note),
+        lambda **note: chat.step(call("add_note", note)),
+        env.add_note,
+    ]
+    await asyncio.gather(*(add(text="milk") for add in adders))
+    return (client, chat, env), adders
+
+
+async def assert_unscored(client, chat, env, words):
+    with pytest.raises(AfterstateError, match=words):
+        await client.finish()
+    assert ((await chat.finish()).masked, env.get_reward()) == (True, None)
+
+
+async def test_a_step_that_is_cancelled_after_it_has_run_is_never_scored_twice(url):
+    held, adders = await players(url)
+    steps = [asyncio.ensure_future(add(text="eggs")) for add in adders]
+    await asyncio.sleep(0)
+    time.sleep(1)
+    assert all(step.cancel() for step in steps)
+    await asyncio.wait(steps)
+    await assert_unscored(*held, "cancelled")
+
+
+async def test_a_copy_that_is_made_during_a_step_is_never_scored_without_it(url):
+    held, adders = await players(url)
+    steps = [asyncio.ensure_future(add(text="eggs", wait_ms=500)) for add in adders]
+    await asyncio.sleep(0)
+    copies = pickle.loads(pickle.dumps(held))
+    await asyncio.wait(steps)
+    await assert_unscored(*copies, "copied during a request")
+    assert (await held[1].finish()).reward == held[2].get_reward() == 1
+
+
+async def test_a_chat_that_is_closed_during_its_reset_stays_closed(url):
+    chat = AsyncChat(url)
+    resetting = asyncio.ensure_future(chat.reset(PLAIN))
+    await asyncio.sleep(0)
+    await chat.close()
+    assert (await resetting).masked
+    assert not (await chat.reset(PLAIN)).done
 
 
 def test_a_blocked_or_closed_event_loop_loses_nothing_even_where_nothing_can_be_replayed():

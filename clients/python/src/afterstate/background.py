@@ -7,7 +7,7 @@ owner's loop is running, blocked or closed.
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -43,18 +43,37 @@ class Turns:
     """Runs work on the background loop, one piece at a time and in order. A pickled or forked copy starts free."""
 
     def __init__(self) -> None:
+        #: By process id, the lock, and the work whose caller is still waiting.
         self._locks: dict[int, asyncio.Lock] = {}
+        self._awaited: dict[int, set[object]] = {}
 
     def __reduce__(self) -> tuple[type["Turns"], tuple[()]]:
         return Turns, ()
 
-    async def run(self, work: Coroutine[Any, Any, T]) -> T:
-        return await in_background(self._run(work))
+    def is_busy(self, pid: int | None = None) -> bool:
+        """In this process, or in the one that it was forked from as that was then."""
+        return bool(self._awaited.get(pid or os.getpid()))
 
-    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
+    async def run(self, work: Coroutine[Any, Any, T], unheard: Callable[[], None]) -> T:
+        """`unheard` runs when the caller is cancelled after the work has begun, even if the work has finished."""
+        began = False
+
+        async def in_turn() -> T:
+            nonlocal began
+            try:
+                async with self._locks.setdefault(os.getpid(), asyncio.Lock()):
+                    began = True
+                    return await work
+            finally:
+                # Work that was cancelled while it waited has never started, which Python would warn of.
+                work.close()
+
+        awaited = self._awaited.setdefault(os.getpid(), set())
+        awaited.add(work)
         try:
-            async with self._locks.setdefault(os.getpid(), asyncio.Lock()):
-                return await work
+            return await in_background(in_turn())
+        except asyncio.CancelledError:
+            _loop().call_soon_threadsafe(lambda: unheard() if began else None)
+            raise
         finally:
-            # Work that was cancelled while it waited has never started, which Python would warn of.
-            work.close()
+            awaited.discard(work)

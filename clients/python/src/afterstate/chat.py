@@ -5,10 +5,9 @@ that nothing a model writes is an outage.
 """
 
 import asyncio
-import functools
 import inspect
 import logging
-import threading
+import os
 import warnings
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -52,22 +51,24 @@ class Turn:
         return self
 
 
-_asking = threading.Lock()
+#: Each server's limits, by process, URL and token.
+_limits: dict[tuple[int, str, str], asyncio.Task[Limits]] = {}
 
 
-@functools.cache
-def _limits_at(url: str, token: str) -> Limits:
-    return Server(url, token=token).limits()
+async def _limits_of(server: Server) -> Limits:
+    """A batch's rollouts ask once between them, and share a failure too."""
+    key = (os.getpid(), server.url, server.token)
+    if key not in _limits or (_limits[key].done() and _limits[key].exception()):
+        _limits[key] = asyncio.create_task(asyncio.to_thread(server.limits))
+    return await asyncio.shield(_limits[key])
 
 
-def _limits_of(server: Server) -> Limits:
-    """A batch's rollouts ask once between them."""
-    with _asking:
-        return _limits_at(server.url, server.token)
+def _masked(why: str) -> Turn:
+    return Turn(done=True, masked=True, error=why, finish_reason="system_error")
 
 
 class AsyncChat:
-    """One episode at a time. It holds a socket only while one runs, and pickles at any point.
+    """One episode at a time. It holds a socket only while one runs, and pickles between its steps.
 
     Args:
         url: Any base URL of the server. A row that names no scenario plays this URL's.
@@ -101,10 +102,16 @@ class AsyncChat:
         self._turns = Turns()
         self._client: AsyncConversationClient | None = None
         self._last: Turn | None = None
+        self._closings = 0
         #: The whole conversation so far.
         self.messages: list[Message] = []
         #: The episode's tools, in OpenAI's format.
         self.tools: list[Message] = []
+
+    def __getstate__(self) -> dict[str, object]:
+        if not self._turns.is_busy():
+            return vars(self)
+        return vars(self) | {"_client": None, "_last": _masked("The chat was copied during a step.")}
 
     async def reset(self, row: Mapping[str, object]) -> Turn:
         """Starts the task that a row names. An unknown task or a wrong token is the operator's mistake, and raises."""
@@ -112,18 +119,19 @@ class AsyncChat:
         if not names_a_task(keys):
             warnings.warn("The row names no task, so all such rows get the same one. See task_rows.", stacklevel=2)
         scenario = row.get("scenario")
-        return await self._turns.run(self._reset(scenario if isinstance(scenario, str) else None, keys))
+        work = self._reset(scenario if isinstance(scenario, str) else None, keys, self._closings)
+        return await self._turns.run(work, self._lose)
 
     async def step(self, message: object) -> Turn:
         """Takes the assistant's message: text, a dict with `content` and `tool_calls`, or an SDK's object.
 
         Its calls are run. Without any, its text goes to the user. A call with `parse_error` is answered with that text.
         """
-        return await self._turns.run(self._step(message))
+        return await self._turns.run(self._step(message), self._lose)
 
     async def finish(self, reason: str = "harness") -> Turn:
         """Has the episode graded as it stands, as when the model is out of tokens. It may be repeated."""
-        return await self._turns.run(self._finish(reason))
+        return await self._turns.run(self._finish(reason), self._lose)
 
     async def play(self, row: Mapping[str, object], model: Callable[[list[Message], list[Message]], object]) -> Turn:
         """Plays a whole episode. `model(messages, tools)`, sync or async, gives a message, or None to stop."""
@@ -139,9 +147,8 @@ class AsyncChat:
 
     async def close(self) -> None:
         """Drops an unfinished episode without a verdict. May be called twice."""
-        client, self._client = self._client, None
-        if client:
-            await client.close()
+        self._closings += 1
+        await self._release()
 
     async def __aenter__(self) -> "AsyncChat":
         return self
@@ -149,18 +156,17 @@ class AsyncChat:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _reset(self, scenario: str | None, keys: dict[str, object]) -> Turn:
-        await self.close()
+    async def _reset(self, scenario: str | None, keys: dict[str, object], closings: int) -> Turn:
+        await self._release()
         self._last, self.messages, self.tools = None, [], []
         server = self._server.at(scenario)
 
         async def connect_and_reset(**all_keys: object) -> Result[ConversationObservation]:
+            limits = await _limits_of(server)
+            if self._closings != closings:
+                raise AfterstateError(EXECUTION_ERROR, "The chat was closed during its reset.")
             self._client = self._client or AsyncConversationClient(
-                server.url,
-                token=server.token,
-                limits=await asyncio.to_thread(_limits_of, server),
-                timeout=self._timeout,
-                patience=self._patience,
+                server.url, token=server.token, limits=limits, timeout=self._timeout, patience=self._patience
             )
             return await self._client.reset(**all_keys, messages=False)
 
@@ -168,7 +174,7 @@ class AsyncChat:
             result = await reset_patiently(connect_and_reset, keys, Patience(self._patience, server.url))
         except AfterstateError as error:
             if error.code == VALIDATION_ERROR or error.status in (401, 403):
-                await self.close()
+                await self._release()
                 raise
             return await self._mask(str(error))
         if result.done:
@@ -198,9 +204,16 @@ class AsyncChat:
             return await self._mask(str(error))
         if result.done:
             return await self._end(result)
+        if result.observation.kind == "error":
+            return await self._mask(result.observation.error or "The session has no episode.")
         if results := result.observation.tool_results:
             return self._answer(answers(message, results))
         return self._answer([{"role": "user", "content": well_formed(result.observation.user_message or "")}])
+
+    async def _release(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            await client.close()
 
     def _running(self) -> AsyncConversationClient:
         if not self._client:
@@ -219,13 +232,17 @@ class AsyncChat:
         self._last = Turn(
             done=True, reward=result.reward, finish_reason=observation.finish_reason, components=components
         )
-        await self.close()
+        await self._release()
         return self._last
+
+    def _lose(self) -> None:
+        """The caller has not heard how a step went. Letting go of the client closes its socket."""
+        self._client, self._last = None, _masked("A request was cancelled.")
 
     async def _mask(self, why: str) -> Turn:
         log.warning("A rollout gets no reward: %s", why)
-        self._last = Turn(done=True, masked=True, error=why, finish_reason="system_error")
-        await self.close()
+        self._last = _masked(why)
+        await self._release()
         return self._last
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -40,8 +41,13 @@ class Connection:
         #: Whether the session holds the journal's episode.
         self._in_step = False
         self._lost: AfterstateError | None = None
+        self._pid = os.getpid()
 
     def __getstate__(self) -> dict[str, Any]:
+        self._leave_inherited_session()
+        return self._copied_state() | ({"_lost": _copied_in_mid_request()} if self._turns.is_busy() else {})
+
+    def _copied_state(self) -> dict[str, Any]:
         """A copy has no session. It gets one of its own with its first request."""
         journal = self._journal and self._journal.copy()
         return {**vars(self), "_socket": None, "_session_id": None, "_in_step": False, "_journal": journal}
@@ -49,19 +55,20 @@ class Connection:
     async def exchange(self, kind: str, data: object = None, *, anew: bool = False) -> dict[str, Any]:
         """The reply's data. `anew` is for a reset, which needs nothing of the session's past."""
         request = json.dumps({"type": kind, "data": data})
-        return await self._turns.run(self._reset(request) if anew else self._continue(kind, request))
+        work = self._reset(request) if anew else self._continue(kind, request)
+        return await self._turns.run(work, self._cancel)
 
     async def fork(self) -> "Connection":
-        return await self._turns.run(self._fork())
+        return await self._turns.run(self._fork(), self._cancel)
 
     async def close(self) -> None:
         """Doesn't wait for its turn, so a running request fails."""
         await in_background(self._close())
 
     async def _reset(self, request: str) -> dict[str, Any]:
+        self._leave_inherited_session()
         if self._lost:
             self._lost = self._journal = None
-        self._leave_inherited_socket()
         try:
             data, _ = await self._send_afresh(request)
         except AfterstateError as error:
@@ -86,7 +93,7 @@ class Connection:
         return await self._send(request)
 
     async def _continue(self, kind: str, request: str) -> dict[str, Any]:
-        self._leave_inherited_socket()
+        self._leave_inherited_session()
         journal = self._journal
         failure: AfterstateError | None = None
         for _ in range(_MAX_LOSSES):
@@ -134,7 +141,7 @@ class Connection:
             self._drop(AfterstateError(code, error.message))
             self._check_not_lost()
         except asyncio.CancelledError:
-            self._drop(_cancelled())
+            self._cancel()
             raise
         self._patience.renew()
         log.debug("Played %d steps of episode %s again.", len(journal.steps), journal.episode_id)
@@ -150,8 +157,7 @@ class Connection:
             reply = await socket.exchange(request, self._timeout)
             frame = _read(reply, self._url)
         except asyncio.CancelledError:
-            # Frames carry no ids, so the reply that is on its way would be taken for the next one.
-            self._drop(_cancelled())
+            self._cancel()
             raise
         except AfterstateError as error:
             if error.code in _FATAL:
@@ -162,16 +168,16 @@ class Connection:
     async def _fork(self) -> "Connection":
         named = await self._continue("fork", json.dumps({"type": "fork"}))
         copy = Connection.__new__(Connection)
-        vars(copy).update(self.__getstate__(), _turns=Turns(), _session_id=named["session_id"], _in_step=True)
+        vars(copy).update(self._copied_state(), _turns=Turns(), _session_id=named["session_id"], _in_step=True)
         copy._journal = self._journal and self._journal.copy(named["episode_id"])
         return copy
 
     async def _close(self) -> None:
-        self._leave_inherited_socket()
+        self._leave_inherited_session()
         if self._session_id:
             # A server that can't be told releases the session when it has been idle.
             with suppress(AfterstateError):
-                await self._turns.run(self._send(_CLOSE_SESSION))
+                await self._turns.run(self._send(_CLOSE_SESSION), self._cancel)
         socket, self._socket, self._journal = self._socket, None, None
         self._lost = None
         self._drop(AfterstateError(SESSION_ERROR, "This client has been closed. Reset to use it again."))
@@ -182,9 +188,15 @@ class Connection:
         if self._lost:
             raise AfterstateError(self._lost.code, self._lost.message)
 
-    def _leave_inherited_socket(self) -> None:
-        if self._socket and self._socket.is_inherited:
-            self._drop(None)
+    def _leave_inherited_session(self) -> None:
+        """A forked process must leave its parent's session alone."""
+        if self._pid != os.getpid():
+            self._drop(_copied_in_mid_request() if self._turns.is_busy(self._pid) else None)
+            self._pid = os.getpid()
+
+    def _cancel(self) -> None:
+        """The caller can't know whether its step has run. Frames carry no ids, so its reply would go to the next."""
+        self._drop(AfterstateError(CONNECTION_ERROR, "A request was cancelled, which ends the session."))
 
     def _drop(self, for_good: AfterstateError | None) -> None:
         """Lets go of the session. With an error, the episode goes with it."""
@@ -194,8 +206,8 @@ class Connection:
         self._lost = self._lost or for_good
 
 
-def _cancelled() -> AfterstateError:
-    return AfterstateError(CONNECTION_ERROR, "A request was cancelled, which ends the session.")
+def _copied_in_mid_request() -> AfterstateError:
+    return AfterstateError(SESSION_ERROR, "This client was copied during a request, which the copy would lack.")
 
 
 def _read(reply: bytes, url: str) -> dict[str, Any]:

@@ -10,6 +10,9 @@ from .observations import BatchResult, Tool
 #: A message or a tool in OpenAI's chat format, which chat templates take too.
 Message = dict[str, Any]
 
+#: Deeper than any server takes.
+_MAX_DEPTH = 150
+
 
 def chat_tools(tools: Sequence[Tool]) -> list[Message]:
     return [
@@ -52,6 +55,7 @@ def assistant_message(written: object, position: int) -> Message:
         raise TypeError("A step takes the assistant's message: its text, or a dict with content and tool_calls.")
     message: Message = {**written, "role": "assistant", "content": _text(written.get("content"))}
     if calls := message.pop("tool_calls", None):
+        calls = calls if isinstance(calls, list | tuple) else [calls]
         message["tool_calls"] = [_whole_call(call, f"call_{position}_{at}") for at, call in enumerate(calls)]
     return message
 
@@ -67,8 +71,22 @@ def _whole_call(call: object, spare_id: str) -> Message:
     call = call if isinstance(call, Mapping) else {}
     function = call.get("function", call)
     function = function if isinstance(function, Mapping) else {}
-    whole = _chat_call(str(call.get("id") or spare_id), str(function.get("name") or ""), function.get("arguments", {}))
+    call_id, name = (each if isinstance(each, str) else "" for each in (call.get("id"), function.get("name")))
+    whole = _chat_call(call_id or spare_id, name, function.get("arguments", {}))
+    if _nests_too_deep(call):
+        return _chat_call(whole["id"], whole["function"]["name"], {}) | {"parse_error": "The arguments nest too deep."}
     return {key: value for key, value in call.items() if key not in ("name", "arguments")} | whole
+
+
+def _nests_too_deep(value: object) -> bool:
+    """Such a call is not kept, since pickle and chat templates would overflow on it."""
+    level = [value]
+    for _ in range(_MAX_DEPTH):
+        holders = {id(each): each for each in level if isinstance(each, dict | list | tuple)}.values()
+        level = [part for each in holders for part in (each.values() if isinstance(each, dict) else each)]
+        if not level:
+            return False
+    return True
 
 
 def wire_calls(message: Message) -> list[dict[str, Any]]:

@@ -48,17 +48,25 @@ class Rollouts:
         #: The parts of the last reward. Empty while a rollout runs, and when it is masked.
         self.components: dict[str, float] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy that is made during a request would lack it, and so is masked."""
+        return vars(self) | ({"_running": False, "_reward": None, "components": {}} if self._turns.is_busy() else {})
+
     async def start(self, keys: dict[str, object]) -> Opening | None:
         """None after an outage. A wrong request is the operator's mistake, and raises."""
-        return await self._turns.run(self._start(keys))
+        return await self._turns.run(self._start(keys), self._lose)
 
     async def call(self, name: str, arguments: dict[str, object]) -> str:
         """What the model reads. A trainer goes on calling after the end, which changes nothing."""
-        return await self._turns.run(self._call(name, arguments))
+        return await self._turns.run(self._call(name, arguments), self._lose)
 
     async def reward(self) -> float | None:
         """Has an unfinished episode graded as it stands."""
-        return await self._turns.run(self._grade())
+        return await self._turns.run(self._grade(), self._lose)
+
+    def _lose(self) -> None:
+        """The trainer has not heard how a call went, so the model's conversation and the episode differ."""
+        self._running, self._reward, self.components = False, None, {}
 
     async def _start(self, keys: dict[str, object]) -> Opening | None:
         await self._end(None)

@@ -9,9 +9,17 @@ _RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "re
 
 
 def reset_keys(row: Mapping[str, object], *more: str) -> dict[str, object]:
-    """Tables write an absent value as None or NaN, and hold whole numbers in types of their own."""
+    """Tables hold whole numbers in types of their own."""
     cells = {key: row.get(key) for key in (*_RESET_KEYS, *more)}
-    return {key: _plain(value) for key, value in cells.items() if value is not None and value == value}
+    return {key: _plain(value) for key, value in cells.items() if not _is_absent(value)}
+
+
+def _is_absent(value: object) -> bool:
+    """None, NaN, or pandas' NA, which is neither true nor false."""
+    try:
+        return value is None or bool(value != value)
+    except TypeError:
+        return True
 
 
 def _plain(value: object) -> object:

@@ -17,6 +17,7 @@ _CLOSE_SECONDS = 2
 
 
 def _abort(connection: ClientConnection, pid: int) -> None:
+    """A socket that this process has inherited is its parent's."""
     if pid == os.getpid():
         connection.loop.call_soon_threadsafe(connection.transport.abort)
 
@@ -50,11 +51,6 @@ class Socket:
             raise _failure(url, str(cause) or f"no answer in {_OPEN_SECONDS} s") from cause
         return cls(url, connection)
 
-    @property
-    def is_inherited(self) -> bool:
-        """It belongs to the process that this one was forked from, and must be left alone."""
-        return self._pid != os.getpid()
-
     async def exchange(self, request: str, timeout: float) -> bytes:
         timer = asyncio.get_running_loop().call_later(timeout, self._time_out)
         try:
@@ -71,8 +67,7 @@ class Socket:
         _abort(self._connection, self._pid)
 
     async def close(self) -> None:
-        if not self.is_inherited:
-            await self._connection.close()
+        await self._connection.close()
 
     def _time_out(self) -> None:
         self.timed_out = True

@@ -1,6 +1,5 @@
 """Environment classes for TRL's `GRPOTrainer`, built from a server's URL. It doesn't import TRL."""
 
-import asyncio
 import copyreg
 import sys
 import warnings
@@ -91,6 +90,13 @@ def _keys_of(row: Mapping[str, object], recipe: _Recipe) -> dict[str, object]:
     if isinstance(scenario, str) and scenario in recipe.others:
         raise ValueError(f"The row is of {scenario}, and this environment plays {recipe.scenario}. {_USE_FACTORIES}")
     own = reset_keys(row, "level", "family") if scenario == recipe.scenario else reset_keys(row)
+    unused = reset_keys(row, "scenario", "level", "family").keys() - own.keys()
+    if unused and scenario != recipe.scenario and "test_uid" not in own:
+        warnings.warn(
+            f"The row's {' and '.join(sorted(unused))} chose nothing, since its scenario is not {recipe.scenario!r}. "
+            f"It plays {recipe.scenario} at level {recipe.level}.",
+            stacklevel=3,
+        )
     return recipe.keys | {"level": recipe.level} | own
 
 
@@ -120,7 +126,7 @@ def _tool_method(name: str, tool: Tool, concurrent: bool) -> Callable[..., objec
         return submit(call(environment, arguments)).result()
 
     async def awaited(environment: Environment, /, **arguments: object) -> str:
-        return await asyncio.wrap_future(submit(call(environment, arguments)))
+        return await call(environment, arguments)
 
     method = awaited if concurrent else blocking
     describe(method, name, tool)
