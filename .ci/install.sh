@@ -70,9 +70,9 @@ install_python() {
   fi
 }
 
-# need_environment NAME FOLDER: makes an environment for packages whose versions the main one can't hold.
+# need_environment NAME FOLDER [UV_FLAG...]: makes an environment for packages whose versions the main one can't hold.
 need_environment() {
   need_python
   uv venv -q --allow-existing "$2"
-  uv pip install -q --compile-bytecode --python "$2/bin/python" -r ".ci/python/$1.in" -r ".ci/python/$1.txt"
+  uv pip install -q --compile-bytecode --python "$2/bin/python" -r ".ci/python/$1.in" -r ".ci/python/$1.txt" "${@:3}"
 }

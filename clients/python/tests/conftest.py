@@ -12,6 +12,8 @@ VAULT = "test/fixtures/vault"
 # Ray reads these on import. Without them it reports its usage, and leaves loopback to find the machine's address.
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
+pytest.register_assert_rewrite("chat_hosts")
+
 
 @contextmanager
 def serving(*arguments, port=0, env=None):
