@@ -83,9 +83,7 @@ def play(**options: Any) -> Solver:  # noqa: ANN401 (the fields of ChatSettings)
                 # A time limit arrives as a cancellation.
                 await _grade(chat, state)
                 raise
-            last = await _grade(chat, state)
-        if last.masked:
-            raise RuntimeError(f"The sample is not scored: {last.error}")
+            (await _grade(chat, state)).unless_masked()
         return state
 
     return solve

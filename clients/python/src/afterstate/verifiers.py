@@ -50,9 +50,8 @@ class AfterstateTask(vf.Task[AfterstateData, AfterstateState]):
         chat = trace.state._chat
         if not chat:
             raise ValueError("No episode was played. These tasks need the harness afterstate-verifiers.")
-        last = await chat.finish(OUT_OF_BUDGET)
-        if last.reward is None:
-            raise RuntimeError(f"The rollout is masked: {last.error}")
+        last = (await chat.finish(OUT_OF_BUDGET)).unless_masked()
+        assert last.reward is not None
         trace.record_reward(REWARD, last.reward)
         trace.record_metrics(last.components)
         trace.info["finish_reason"] = last.finish_reason
