@@ -1,5 +1,5 @@
+import type { Scenario } from "../scenario/scenario.js";
 import { type ChosenTask, selectTask, type TaskChoice } from "../scenario/select-task.js";
-import type { Base } from "./session.js";
 
 /** Enough for the groups that begin at one time. A task of level 5 takes some 100 KB. */
 const MAX_TASKS = 32;
@@ -13,8 +13,8 @@ export class RecentTasks {
   private readonly tasks: { readonly key: string; readonly chosen: ChosenTask }[] = [];
   private added = 0;
 
-  /** As `selectTask`. */
-  select({ path, scenarios }: Base, choice: TaskChoice): ChosenTask {
+  /** As `selectTask`, for the scenarios that are served at `path`. */
+  select(path: string, scenarios: readonly Scenario[], choice: TaskChoice): ChosenTask {
     const key = JSON.stringify([path, choice.uid ?? choice]);
     const known = this.tasks.find((each) => each.key === key);
     if (known) return known.chosen;

@@ -153,7 +153,7 @@ export class Session {
         index: keys.index ?? undefined,
         seed,
       };
-      const { scenario, task } = this.host.tasks.select(this.base, choice);
+      const { scenario, task } = this.host.tasks.select(this.base.path, this.base.scenarios, choice);
       const id = keys.episode_id ?? randomUUID();
       if (this.host.actors.user) this.closing ??= new AbortController();
       const options = {
