@@ -6,6 +6,7 @@ import verifiers.v1 as vf
 from chat_hosts import DONE, Contract, Rollout, Run, command, following, note, open_sessions
 from conftest import ROOT
 from scripted_endpoint import endpoint
+from solutions import call
 from verifiers.v1.episode import WireEpisode
 
 
@@ -64,6 +65,13 @@ class TestVerifiers(Contract):
         assert episode.traces[0].is_timeout
         assert rollout(episode).reward == reward
         assert open_sessions(url) == 0
+
+    def test_resuming_plays_a_masked_rollout_again(self, tmp_path, url):
+        endings = iter([call("crash", "{}"), DONE])
+        run = ["afterstate-verifiers", *flags(url=url, size=1), "--run.name", "twice"]
+        with endpoint(following(note, lambda request: next(endings))) as model_url:
+            episodes = vf_eval(tmp_path, model_url, *run) + vf_eval(tmp_path, model_url, *run, "--resume")
+        assert [rollout(each).reward for each in episodes] == [None, 1]
 
     async def test_a_task_plays_from_its_data_alone_as_in_an_env_server(self, url):
         config = vf.resolve_env_config({"taskset": {"id": "afterstate-verifiers", "url": url, "size": 1}})
