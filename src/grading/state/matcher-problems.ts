@@ -22,7 +22,8 @@ const AS_DATA = "For a map that is plain data, write {equals: {…}}.";
 function intendedMatcher(key: string): string | undefined {
   const word = key.toLowerCase().replace(/[-_$ ]/g, "");
   if (MATCHERS.includes(word)) return word;
-  const swapped = (name: string): boolean => [...name].sort().join() === [...key].sort().join();
+  const swapped = (name: string): boolean =>
+    name.length === key.length && [...name].sort().join() === [...key].sort().join();
   return SYNONYMS.get(word) ?? MATCHERS.find((name) => swapped(name) || (name.length > 3 && distance(name, key) === 1));
 }
 
