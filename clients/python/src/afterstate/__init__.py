@@ -5,7 +5,7 @@ from .chat import AsyncChat, Chat, Turn
 from .clients import AsyncConversationClient, AsyncToolClient
 from .curriculum import Curriculum
 from .dataset import task_dataset, task_rows
-from .errors import AfterstateError
+from .errors import AfterstateError, OutageError
 from .limits import Limits
 from .observations import ConversationObservation, Opening, Result, State, Tool, ToolObservation
 from .server import Server
@@ -23,6 +23,7 @@ __all__ = [
     "Curriculum",
     "Limits",
     "Opening",
+    "OutageError",
     "Result",
     "Server",
     "Serving",
