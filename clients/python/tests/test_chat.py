@@ -3,7 +3,7 @@ import pickle
 
 import pandas
 import pytest
-from afterstate import AfterstateError, AsyncChat, Chat, task_rows
+from afterstate import AfterstateError, AsyncChat, Chat, Curriculum, serve, task_rows
 from afterstate.errors import OutageError
 from conftest import VAULT, serving
 from solutions import call, solutions, turns_of
@@ -110,6 +110,41 @@ def test_an_outage_is_masked_at_any_point_and_the_next_episode_is_not():
         turns[0].unless_masked()
 
 
+NOTE = {"name": "add_note", "arguments": {"text": "milk"}}
+FOREIGN = {
+    "the user's": {"role": "user", "content": "Hello."},
+    "a whole completion": {"choices": [{"message": call(**NOTE)}]},
+    "a choice": {"index": 0, "message": call(**NOTE)},
+    "a bare call": NOTE,
+    "the older function call": {"role": "assistant", "content": None, "function_call": NOTE},
+    "Anthropic's": {"role": "assistant", "content": [{"type": "tool_use", "name": "add_note", "input": {}}]},
+    "Gemini's": {"content": {"parts": [{"functionCall": NOTE}]}},
+    "the Responses API's": {"type": "function_call", **NOTE},
+}
+
+
+@pytest.mark.parametrize("message", FOREIGN.values(), ids=FOREIGN)
+def test_a_message_of_another_format_raises_and_costs_nothing(url, message):
+    with Chat(url) as chat:
+        chat.reset(PLAIN)
+        with pytest.raises(TypeError, match="OpenAI's chat format"):
+            chat.step(message)
+        assert solve(chat).reward == 1
+
+
+def test_an_argument_of_the_wrong_type_is_named(url):
+    row = {"scenario": "vault", "level": 0}
+    for mistake, words in [
+        (lambda: Chat(object()), "URL is text"),
+        (lambda: Chat(url, faults=0.1), "faults is a dict"),
+        (lambda: task_rows(url, mix=["travel"]), "a weight"),
+        (lambda: Curriculum([row]).update(row, 1.0), "whole group"),
+        (lambda: serve(["travel"]), "argument of its own"),
+    ]:
+        with pytest.raises(TypeError, match=words):
+            mistake()
+
+
 def test_the_operators_mistakes_raise(url):
     chat = Chat(url)
     with pytest.raises(AfterstateError, match="Reset first"):
@@ -118,10 +153,11 @@ def test_the_operators_mistakes_raise(url):
         chat.reset({"test_uid": "vault:plan"})
     with pytest.raises(AfterstateError, match="no scenario"):
         chat.reset({"scenario": "vaults", "index": 0})
-    with pytest.warns(UserWarning, match="names no task"):
-        chat.reset({"scenario": "travel"})
-    with pytest.raises(TypeError, match="assistant's message"):
-        chat.step({"role": "user", "content": "Hello."})
+    with pytest.raises(AfterstateError, match="no such route"):
+        Chat(f"{url}/v1").reset(PLAIN)
+    for row in ({"task_uid": "vault:plain"}, "vault:plain"):
+        with pytest.raises(ValueError, match="test_uid"):
+            chat.reset(row)
     with serving(VAULT, env={**os.environ, "AFTERSTATE_TOKEN": "hush"}) as server:
         with pytest.raises(AfterstateError, match="token"):
             Chat(server.url, token="wrong").reset(PLAIN)

@@ -8,7 +8,6 @@ import asyncio
 import inspect
 import logging
 import os
-import warnings
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -21,7 +20,7 @@ from .messages import Message, answers, assistant_message, chat_messages, chat_t
 from .observations import ConversationObservation, Result
 from .patience import Patience
 from .rollout import reset_patiently
-from .rows import names_a_task, reset_keys
+from .rows import fault_plan, names_a_task, reset_keys
 from .server import Server
 
 log = logging.getLogger("afterstate")
@@ -94,7 +93,7 @@ class AsyncChat:
         self._server = Server(url, token=token)
         self._keys = {
             "reward": reward,
-            "faults": dict(faults) if faults else None,
+            "faults": fault_plan(faults),
             "coerce_arguments": coerce_arguments,
         }
         self._patience = patience
@@ -114,10 +113,10 @@ class AsyncChat:
         return vars(self) | {"_client": None, "_last": _masked("The chat was copied during a step.")}
 
     async def reset(self, row: Mapping[str, object]) -> Turn:
-        """Starts the task that a row names. An unknown task or a wrong token is the operator's mistake, and raises."""
-        keys = self._keys | reset_keys(row, "level", "family")
+        """Starts the task that a row names. An unknown task, URL or token is the operator's mistake, and raises."""
+        keys = self._keys | reset_keys(row, "level", "family") if isinstance(row, Mapping) else {}
         if not names_a_task(keys):
-            warnings.warn("The row names no task, so all such rows get the same one. See task_rows.", stacklevel=2)
+            raise ValueError('A row is a dict with a test_uid, an index or a seed, such as {"test_uid": "travel:t1"}.')
         scenario = row.get("scenario")
         work = self._reset(scenario if isinstance(scenario, str) else None, keys, self._closings)
         return await self._turns.run(work, self._lose)
@@ -173,7 +172,7 @@ class AsyncChat:
         try:
             result = await reset_patiently(connect_and_reset, keys, Patience(self._patience, server.url))
         except AfterstateError as error:
-            if error.code == VALIDATION_ERROR or error.status in (401, 403):
+            if error.code == VALIDATION_ERROR or error.status in (401, 403, 404):
                 await self._release()
                 raise
             return await self._mask(str(error))

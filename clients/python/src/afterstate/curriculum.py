@@ -84,6 +84,8 @@ class Curriculum:
 
     def update(self, row: Row, rewards: Iterable[float | None]) -> None:
         """Takes the rewards of one group. Masked rollouts (None or NaN) say nothing, and nor does a single one."""
+        if not isinstance(rewards, Iterable):
+            raise TypeError("update takes the rewards of a whole group, as a list.")
         tally = self._tallies.get(_kind(row))
         if tally is None:
             raise ValueError(f"This curriculum has no rows of {_kind(row)}.")

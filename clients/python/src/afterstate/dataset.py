@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from .blocking import ToolClient
@@ -77,7 +78,10 @@ def task_dataset(url: str, split: str = "train", **options: Any) -> "Dataset":  
 
     `tools` is JSON text there, since Arrow would give every schema the keys of all the others.
     """
-    from datasets import Dataset
+    try:
+        from datasets import Dataset
+    except ImportError as error:
+        raise ImportError("task_dataset needs Hugging Face's datasets: pip install datasets") from error
 
     rows = task_rows(url, split, **options)
     return Dataset.from_list([row | {"tools": json.dumps(row["tools"])} if "tools" in row else row for row in rows])
@@ -94,6 +98,8 @@ def _listed(choice: object) -> list[Any]:
 def _sources(
     server: Server, split: str, mix: Mapping[str, float], levels: list[int | None], families: list[str | None]
 ) -> list[_Source]:
+    if not isinstance(mix, Mapping) or not all(isinstance(weight, Real) for weight in mix.values()):
+        raise TypeError(f'mix gives each scenario a weight, as in {{"travel": 2, "retail": 1}}, not {mix!r}.')
     if not all(0 <= weight < math.inf for weight in mix.values()) or not any(mix.values()):
         raise ValueError(f"mix needs weights of 0 or more, and one above 0, not {dict(mix)}.")
     sources = []

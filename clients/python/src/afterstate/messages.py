@@ -51,13 +51,29 @@ def assistant_message(written: object, position: int) -> Message:
         written = written.model_dump(exclude_none=True)
     if isinstance(written, str):
         written = {"content": written}
-    if not isinstance(written, Mapping) or written.get("role", "assistant") != "assistant":
-        raise TypeError("A step takes the assistant's message: its text, or a dict with content and tool_calls.")
+    if not isinstance(written, Mapping) or not _is_chat_message(written):
+        raise TypeError(
+            "A step takes the assistant's message in OpenAI's chat format: its text, or a dict with content and "
+            "tool_calls, such as completion.choices[0].message."
+        )
     message: Message = {**written, "role": "assistant", "content": _text(written.get("content"))}
     if calls := message.pop("tool_calls", None):
         calls = calls if isinstance(calls, list | tuple) else [calls]
         message["tool_calls"] = [_whole_call(call, f"call_{position}_{at}") for at, call in enumerate(calls)]
     return message
+
+
+def _is_chat_message(written: Mapping[str, Any]) -> bool:
+    """The calls of another format would go unseen, and every rollout would score as if it had done nothing."""
+    content = written.get("content")
+    kinds = [part.get("type") for part in content if isinstance(part, Mapping)] if isinstance(content, list) else []
+    return (
+        written.get("role", "assistant") == "assistant"
+        and bool(written.keys() & {"role", "content", "tool_calls"})
+        and not any(written.get(key) for key in ("function_call", "parts", "choices", "message"))
+        and not isinstance(content, Mapping)
+        and not any(kind in ("tool_use", "tool_call", "tool-call", "function_call") for kind in kinds)
+    )
 
 
 def _text(content: object) -> str:

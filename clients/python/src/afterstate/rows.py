@@ -26,6 +26,12 @@ def _plain(value: object) -> object:
     return operator.index(value) if isinstance(value, SupportsIndex) and not isinstance(value, bool) else value
 
 
+def fault_plan(faults: Mapping[str, object] | None) -> dict[str, object] | None:
+    if faults and not isinstance(faults, Mapping):
+        raise TypeError(f'faults is a dict, such as {{"rate": 0.1}}, not {faults!r}.')
+    return dict(faults) if faults else None
+
+
 def names_a_task(keys: Mapping[str, object]) -> bool:
     return bool(keys.keys() & {"test_uid", "index", "seed"})
 

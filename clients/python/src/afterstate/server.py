@@ -28,6 +28,8 @@ class Server:
     """A base URL with its token, which defaults to `AFTERSTATE_TOKEN`."""
 
     def __init__(self, url: str, *, token: str | None = None) -> None:
+        if not isinstance(url, str):
+            raise TypeError(f"A server's URL is text, such as serve().url, not a {type(url).__name__}.")
         parts = urlsplit(url)
         if not re.fullmatch("(http|ws)s?", parts.scheme) or not parts.hostname or parts.username or parts.query:
             raise ValueError("Write the server's URL like http://127.0.0.1:8000, without credentials or query.")

@@ -115,6 +115,8 @@ def serve(
     """
     if isinstance(args, str):
         raise TypeError('args is a list of words, such as ["--record", "runs/train"].')
+    if not all(isinstance(each, str | os.PathLike) for each in scenarios):
+        raise TypeError('Each scenario is an argument of its own, as in serve("travel", "retail").')
     words: list[str | os.PathLike[str]] = ["--port", str(port), "--workers", str(workers), *args, "--", *scenarios]
     env = {"AFTERSTATE_LOG_LEVEL": "warn", **os.environ}
     return Serving([os.fspath(word) for word in words], env, timeout)

@@ -18,7 +18,7 @@ from .limits import Limits, well_formed
 from .observations import Opening, Tool
 from .patience import Patience
 from .rollout import UNAVAILABLE, Rollouts
-from .rows import environment_name, names_a_task, reset_keys
+from .rows import environment_name, fault_plan, names_a_task, reset_keys
 from .server import Server
 from .signatures import argument_names, describe, free_name
 
@@ -65,7 +65,7 @@ class Environment(metaclass=_MadeFromRecipe):
         """Starts the task that a row names. Returns the request, after the instructions if the row lacks them."""
         keys = _keys_of(row, self._recipe)
         if not names_a_task(keys):
-            warnings.warn("The row names no task, so all such rows get the same one. See task_dataset.", stacklevel=2)
+            warnings.warn("The row has no test_uid, index or seed, so all such rows get one task.", stacklevel=2)
         opening = submit(self._rollouts.start(keys)).result()
         if opening is None:
             return UNAVAILABLE
@@ -164,7 +164,7 @@ def environment_factory(
     with ToolClient(tool_server.url, token=server.token, timeout=timeout) as client:
         tools = client.reset(level=level).observation.tools if level else client.list_tools()
     others = [name for name in server.scenarios() if name != scenario]
-    keys = {"reward": reward, "faults": dict(faults) if faults else None, "coerce_arguments": coerce_arguments}
+    keys = {"reward": reward, "faults": fault_plan(faults), "coerce_arguments": coerce_arguments}
     limits = server.limits()
     return _class_of(
         _Recipe(tool_server, scenario, level or 0, others, tools, limits, {**keys}, concurrent, patience, timeout)
