@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from afterstate import AfterstateError, Chat, Curriculum, Server, environment_factories, environment_factory, task_rows
+from conftest import ROOT
 
 MIX = {"lending": 3, "desk": 1}
 
@@ -157,3 +158,12 @@ def test_a_saved_curriculum_goes_on_as_it_would_have(rows, tmp_path):
         with pytest.raises(ValueError, match="curriculum.json"):
             resumed.load(path)
         assert resumed.state_dict() == state
+
+
+def test_a_curriculum_of_format_1_still_opens():
+    kinds = [(0, None), (0, "book"), (2, "change")]
+    rows = [{"scenario": "travel", "level": lv, "family": f, "index": at} for lv, f in kinds for at in range(3)]
+    curriculum = Curriculum(rows)
+    curriculum.load(ROOT / "test/fixtures/formats/curriculum-1.json")
+    assert list(curriculum.weights().values()) == pytest.approx([0.1024, 0.0637, 0.8339], abs=1e-4)
+    assert [row["index"] for row in curriculum.sample(6)] == [0, 1, 1, 2, 0, 1]
