@@ -47,9 +47,8 @@ test("a session takes its address and headers from the environment, and is termi
   const { backend } = await open({ url: "${DESK_URL}", headers, ...STATELESS });
   expect(await backend.call("say", { word: "é" })).toEqual({ content: "é" });
   await backend.close();
-  // The session's own stream is opened beside the list of tools.
-  expect(seen.map((each) => each.what).join()).toMatch(
-    /^initialize,notifications\/initialized,(GET,tools\/list|tools\/list,GET),tools\/call,DELETE$/,
+  expect(seen.map((each) => each.what).join()).toBe(
+    "initialize,notifications/initialized,tools/list,tools/call,DELETE",
   );
   expect(seen.at(-1).headers).toMatchObject({
     authorization: "Bearer test",
