@@ -22,7 +22,11 @@ test.each<[string, (game: Playground) => Promise<unknown>]>([
     async ({ page }) => {
       // The clock stands still, so that a slow machine doesn't turn the second press into a call of its own.
       await page.evaluate("performance.now = () => 0");
-      for (const _ of [1, 2]) await Promise.all([page.waitForResponse(/\/state$/), page.keyboard.press("Enter")]);
+      for (const _ of [1, 2]) {
+        await Promise.all([page.waitForResponse(/\/state$/), page.keyboard.press("Enter")]);
+        // The page ignores a press until it has read that response.
+        await page.locator("[aria-disabled=false]").first().waitFor();
+      }
     },
   ],
   ["Call again after a lost reply", (game) => afterLostReply(game, () => game.press("Call"))],

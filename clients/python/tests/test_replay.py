@@ -3,6 +3,7 @@ import gc
 import multiprocessing
 import pickle
 import shutil
+import socket
 import time
 
 import httpx
@@ -207,13 +208,15 @@ async def test_a_copy_that_is_made_during_a_step_is_never_scored_without_it(url)
     assert (await held[1].finish()).reward == held[2].get_reward() == 1
 
 
-async def test_a_chat_that_is_closed_during_its_reset_stays_closed(url):
-    chat = AsyncChat(url)
-    resetting = asyncio.ensure_future(chat.reset(PLAIN))
-    await asyncio.sleep(0)
-    await chat.close()
-    assert (await resetting).masked
-    assert not (await chat.reset(PLAIN)).done
+async def test_a_chat_that_is_closed_while_its_reset_waits_for_a_server_stays_closed():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        chat = AsyncChat(f"http://127.0.0.1:{not_listening.getsockname()[1]}")
+        resetting = asyncio.ensure_future(chat.reset(PLAIN))
+        await asyncio.sleep(0.3)
+        assert not resetting.done()
+        await chat.close()
+        assert "closed during its reset" in (await resetting).error
 
 
 def test_a_blocked_or_closed_event_loop_loses_nothing_even_where_nothing_can_be_replayed():

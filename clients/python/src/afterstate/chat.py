@@ -161,9 +161,12 @@ class AsyncChat:
         server = self._server.at(scenario)
 
         async def connect_and_reset(**all_keys: object) -> Result[ConversationObservation]:
-            limits = await _limits_of(server)
-            if self._closings != closings:
-                raise AfterstateError(EXECUTION_ERROR, "The chat was closed during its reset.")
+            try:
+                limits = await _limits_of(server)
+            finally:
+                # This also ends the wait for a server that is down.
+                if self._closings != closings:
+                    raise AfterstateError(EXECUTION_ERROR, "The chat was closed during its reset.")
             self._client = self._client or AsyncConversationClient(
                 server.url, token=server.token, limits=limits, timeout=self._timeout, patience=self._patience
             )
