@@ -76,7 +76,7 @@ def test_a_group_shares_its_rows_task_and_reads_the_instructions_once(url):
         task_rows(desk, "validation", start=3)
     with pytest.raises(AfterstateError, match="VALIDATION_ERROR"):
         env.reset(test_uid="desk:mlik")
-    with pytest.warns(UserWarning, match="no test_uid, index or seed"):
+    with pytest.warns(UserWarning, match="names no task"):
         env.reset()
 
 

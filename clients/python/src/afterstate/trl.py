@@ -65,7 +65,7 @@ class Environment(metaclass=_MadeFromRecipe):
         """Starts the task that a row names. Returns the request, after the instructions if the row lacks them."""
         keys = _keys_of(row, self._recipe)
         if not names_a_task(keys):
-            warnings.warn("The row has no test_uid, index or seed, so all such rows get one task.", stacklevel=2)
+            warnings.warn("The row names no task, so all such rows get the same one. See task_dataset.", stacklevel=2)
         opening = submit(self._rollouts.start(keys)).result()
         if opening is None:
             return UNAVAILABLE
