@@ -9,6 +9,7 @@ from skyrl_gym.envs.base_text_env import BaseTextEnv
 
 from ..chat import Chat, Turn
 from ..completions import hermes_message, observations
+from ..endpoints import OUT_OF_BUDGET
 from ..messages import Message
 from ..parquet import task_of
 
@@ -67,7 +68,7 @@ class Env(BaseTextEnv):
         self.turns += 1
         self._last = self._chat.step(hermes_message(action))
         if not self._last.done and self.max_turns and self.turns >= self.max_turns:
-            self._last = self._chat.finish("agent_limit")
+            self._last = self._chat.finish(OUT_OF_BUDGET)
         turn = self._last.unless_masked()
         return {
             "observations": observations(turn.messages),
@@ -79,7 +80,7 @@ class Env(BaseTextEnv):
     def close(self) -> None:
         """A generator that is out of tokens only closes its environment, so the episode is graded here."""
         if self._last and not self._last.done:
-            self._last = self._chat.finish("agent_limit")
+            self._last = self._chat.finish(OUT_OF_BUDGET)
         self._chat.close()
 
     def get_metrics(self) -> dict[str, float]:

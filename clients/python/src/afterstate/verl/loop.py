@@ -10,6 +10,7 @@ from verl.utils.profiler import simple_timer
 
 from ..chat import AsyncChat, Turn
 from ..completions import observations
+from ..endpoints import OUT_OF_BUDGET
 from ..errors import EXECUTION_ERROR, OutageError
 from ..messages import Message
 from ..parquet import task_of
@@ -82,7 +83,7 @@ class AgentLoop(AgentLoopBase):
             history.append(_for_templates(chat.messages[-len(turn.messages) - 1]))
             before, history = history, history + observations(turn.messages)
             if self._out_of_turns(trajectory) or not await self._observe(trajectory, before, history, chat.tools):
-                return await chat.finish("agent_limit")
+                return await chat.finish(OUT_OF_BUDGET)
 
     def _out_of_turns(self, trajectory: _Trajectory) -> bool:
         limits = self.rollout_config.multi_turn
