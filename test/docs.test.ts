@@ -3,8 +3,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { packagePath } from "../src/package/package-info.js";
 import { ERROR_CODES } from "../src/protocol/replies.js";
+import * as requests from "../src/protocol/requests.js";
 import { loadScenario } from "../src/scenario/load.js";
 import { DEFAULT_LIMITS } from "../src/server/settings.js";
 import { serve } from "./server/harness.js";
@@ -49,4 +51,22 @@ test("the README or the trainers' guide lists every page, and the pages list eve
   expect(PAGES.filter((page) => !lists.includes(`(${page})`))).toEqual([]);
   expect(Object.keys(DEFAULT_LIMITS).filter((name) => !read("docs/security.md").includes(`\`${name}\``))).toEqual([]);
   expect(ERROR_CODES.filter((code) => !read("docs/protocol.md").includes(`\`${code}\``))).toEqual([]);
+});
+
+/** The names of a JSON Schema's properties, at any depth. */
+function keysOf(schema: unknown): string[] {
+  if (typeof schema !== "object" || schema === null) return [];
+  const own = "properties" in schema ? Object.keys(schema.properties as object) : [];
+  return [...own, ...Object.values(schema).flatMap(keysOf)];
+}
+
+test("the protocol's page names every key of every request", () => {
+  const schemas = [...Object.values(requests), requests.stepBodySchema(z.unknown())].filter(
+    (exported) => exported instanceof z.ZodType,
+  );
+  const keys = new Set(schemas.flatMap((schema) => keysOf(z.toJSONSchema(schema, { io: "input" }))));
+  const codeSpans = prose("docs/protocol.md").match(/`[^`]+`/g) ?? [];
+  const named = new Set(codeSpans.flatMap((span) => span.split(/\W+/)));
+  expect([...keys]).toEqual(expect.arrayContaining(["test_uid", "rate", "parse_error", "request_id", "with_family"]));
+  expect([...keys].filter((key) => !named.has(key))).toEqual([]);
 });
