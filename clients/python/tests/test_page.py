@@ -6,20 +6,28 @@ import pytest
 from conftest import ROOT
 
 
-def examples(*pages):
+def blocks(language: str, *pages: str) -> list[str]:
     text = "".join((ROOT / "docs" / page).read_text() for page in pages)
-    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def test_the_guide_shows_the_example_scripts_and_the_first_one_passes():
-    scripts = [ROOT / "examples/trainers" / name for name in ("first_episode.py", "train.py")]
-    assert [script.read_text() for script in scripts] == examples("trainers.md")
-    assert subprocess.run([sys.executable, scripts[0]], capture_output=True).stdout.endswith(b"Reward: 1.0\n")
+def test_the_guide_shows_the_scripts_that_its_commands_run() -> None:
+    commands = [line.split() for block in blocks("sh", "trainers.md") for line in block.splitlines()]
+    scripts = [(ROOT / words[1]).read_text() for words in commands if words[0] == "python"]
+    first, _, training = blocks("python", "trainers.md")
+    assert scripts == [first, training]
+
+
+def test_the_guide_says_what_its_examples_print() -> None:
+    # The last example needs torch and a model.
+    examples = blocks("python", "trainers.md")[:-1]
+    for example, printed in zip(examples, blocks("text", "trainers.md"), strict=True):
+        assert subprocess.check_output([sys.executable, "-c", example], text=True).endswith(printed)
 
 
 @pytest.mark.parametrize(
     "example",
-    examples("python.md", "trainers/trl.md", "agent-urls.md"),
+    blocks("python", "python.md", "trainers/trl.md", "agent-urls.md"),
     ids=lambda example: re.search("afterstate import (\\w+)", example)[1],
 )
 def test_an_example_runs(url, example, tmp_path, monkeypatch):
