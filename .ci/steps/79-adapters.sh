@@ -6,4 +6,4 @@ for host in verifiers inspect; do
   AFTERSTATE_BUILD_SERVER=0 uv pip install -q --python "$environment/bin/python" --reinstall-package afterstate-env ./clients/python
   "$environment/bin/pytest" -q "clients/python/tests/adapters/test_$host.py"
 done
-echo "Not run, since it needs Python 3.12 and a gigabyte of packages: test_nemo_gym.py. docs/trainers/nemo-gym.md gives the command."
+echo "Not run, since it needs Python 3.12 and a gigabyte of packages: test_nemo_gym.py. docs/tested.md gives the command."
