@@ -29,6 +29,14 @@ module.exports = {
       to: { path: "^src/[^/]+/", pathNot: folders(LAYERS.flat()) },
     },
     {
+      // Two exceptions keep code small: `import()` names the one file to load later, and the browser's pages take
+      // single files, since an index may lead to Node's own modules.
+      name: "a-folder-is-entered-through-its-index",
+      severity: "error",
+      from: { path: "^src/([^/]+)/", pathNot: "^src/web/browser/" },
+      to: { path: "^src/", pathNot: ["^src/$1/", "/index\\.ts$"], dynamic: false },
+    },
+    {
       name: "only-the-cli-and-the-entry-import-benchmarks",
       severity: "error",
       from: { path: "^src/", pathNot: "^src/(cli/|benchmarks/|index\\.ts$)" },

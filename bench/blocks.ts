@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { WebSocket } from "ws";
-import { packagePath } from "../src/package/package-info.js";
+import { packagePath } from "../src/package/index.js";
 import { CLI, MAX_BLOCK_MS, startNode } from "./rig/child.js";
 import { printTable } from "./rig/figures.js";
 

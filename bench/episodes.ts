@@ -1,5 +1,4 @@
-import { builtinNames } from "../src/scenario/builtin.js";
-import { loadScenario } from "../src/scenario/load.js";
+import { builtinNames, loadScenario } from "../src/scenario/index.js";
 import { startAfterstate } from "./rig/child.js";
 import { medians, printTable } from "./rig/figures.js";
 import { frameOf, Line } from "./rig/line.js";

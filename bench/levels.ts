@@ -1,14 +1,16 @@
 // What each level of the built-in worlds costs to play, and how its tasks are made up.
 import { getEncoding } from "js-tiktoken";
-import { Episode } from "../src/episode/episode.js";
-import type { EpisodeRecord } from "../src/episode/record.js";
-import { playSolution } from "../src/episode/solve.js";
-import { builtinNames } from "../src/scenario/builtin.js";
-import type { FolderScenario } from "../src/scenario/folder-scenario.js";
-import type { FolderTask } from "../src/scenario/folder-task.js";
-import { loadScenario } from "../src/scenario/load.js";
-import { levelsOf, narrow, uidsOf } from "../src/scenario/select-task.js";
-import type { Row } from "../src/world/table-spec.js";
+import { Episode, type EpisodeRecord, playSolution } from "../src/episode/index.js";
+import {
+  builtinNames,
+  type FolderScenario,
+  type FolderTask,
+  levelsOf,
+  loadScenario,
+  narrow,
+  uidsOf,
+} from "../src/scenario/index.js";
+import type { Row } from "../src/world/index.js";
 import { type Child, startAfterstate } from "./rig/child.js";
 import { median, medians, printTable } from "./rig/figures.js";
 import { closeLines, frameOf, openLines } from "./rig/line.js";

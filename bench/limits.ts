@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { packagePath } from "../src/package/package-info.js";
+import { packagePath } from "../src/package/index.js";
 import { CLI, startNode } from "./rig/child.js";
 import { closeLines, frameOf, Line, openLines } from "./rig/line.js";
 import { callFrame } from "./rig/searches.js";

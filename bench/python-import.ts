@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { packagePath } from "../src/package/package-info.js";
+import { packagePath } from "../src/package/index.js";
 import { medians, printTable } from "./rig/figures.js";
 import { findOpenEnv } from "./rig/openenv.js";
 

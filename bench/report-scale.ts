@@ -4,9 +4,9 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { NO_USAGE } from "../src/models/usage.js";
+import { NO_USAGE } from "../src/models/index.js";
 import { completeRecord, createManifest, RunWriter, TRIALS_FILE, trialOf } from "../src/runs/index.js";
-import { DEFAULT_TURN_POLICY } from "../src/scenario/turn-policy.js";
+import { DEFAULT_TURN_POLICY } from "../src/scenario/index.js";
 import { CLI } from "./rig/child.js";
 import { PRINT_RESOURCES } from "./rig/child-resources.js";
 

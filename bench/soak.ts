@@ -2,10 +2,9 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { packagePath } from "../src/package/package-info.js";
-import { builtinNames } from "../src/scenario/builtin.js";
-import { loadScenario } from "../src/scenario/load.js";
-import { Random } from "../src/world/random.js";
+import { packagePath } from "../src/package/index.js";
+import { builtinNames, loadScenario } from "../src/scenario/index.js";
+import { Random } from "../src/world/index.js";
 import { CLI, startNode } from "./rig/child.js";
 import { printTable } from "./rig/figures.js";
 import { frameOf, Line } from "./rig/line.js";

@@ -6,9 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import sqlite from "node-sqlite3-wasm";
 import pg from "pg";
-import type { FolderScenario } from "../src/scenario/folder-scenario.js";
-import type { FolderTask } from "../src/scenario/folder-task.js";
-import { loadScenario } from "../src/scenario/load.js";
+import { type FolderScenario, type FolderTask, loadScenario } from "../src/scenario/index.js";
 import type { Store } from "../src/stores/index.js";
 import { median, printTable } from "./rig/figures.js";
 

@@ -1,7 +1,5 @@
 // What a second worker adds, on the work that costs a server most: making level 5 tasks.
-import { builtinNames } from "../src/scenario/builtin.js";
-import { loadScenario } from "../src/scenario/load.js";
-import { narrow, uidsOf } from "../src/scenario/select-task.js";
+import { builtinNames, loadScenario, narrow, uidsOf } from "../src/scenario/index.js";
 import { type Child, startAfterstate } from "./rig/child.js";
 import { median, medians, printTable } from "./rig/figures.js";
 import { frameOf } from "./rig/line.js";

@@ -1,9 +1,6 @@
-import { Episode } from "../src/episode/episode.js";
-import { playSolution } from "../src/episode/solve.js";
-import type { FolderTask } from "../src/scenario/folder-task.js";
-import { loadScenario } from "../src/scenario/load.js";
-import { allTables } from "../src/scenario/state.js";
-import { baseSnapshot } from "../src/world/store.js";
+import { Episode, playSolution } from "../src/episode/index.js";
+import { allTables, type FolderTask, loadScenario } from "../src/scenario/index.js";
+import { baseSnapshot } from "../src/world/index.js";
 import { medians, printTable } from "./rig/figures.js";
 
 const BATCH = 5000;

@@ -1,23 +1,29 @@
 export { loadBenchmark } from "./benchmarks/index.js";
-export type { ClientOptions } from "./client/address.js";
-export { ClientError } from "./client/client-error.js";
-export { ConversationClient, type ResultOf } from "./client/conversation-client.js";
-export type { FrameLimits } from "./client/fit-calls.js";
-export { ServerClient } from "./client/server-client.js";
-export type { SessionOptions } from "./client/session-client.js";
-export { type ToolCallResult, ToolClient } from "./client/tool-client.js";
-export type { CallRequest } from "./episode/episode-state.js";
+export {
+  ClientError,
+  type ClientOptions,
+  ConversationClient,
+  type FrameLimits,
+  type ResultOf,
+  ServerClient,
+  type SessionOptions,
+  type ToolCallResult,
+  ToolClient,
+} from "./client/index.js";
+export type { CallRequest } from "./episode/index.js";
 export * from "./library/index.js";
 export type {
+  ConversationAction,
   ConversationObservation,
   LevelEntry,
+  ResetRequest,
   Result,
   SessionState,
   TaskEntry,
+  ToolAction,
   ToolObservation,
   WireMessage,
   WireTool,
-} from "./protocol/replies.js";
-export type { ConversationAction, ResetRequest, ToolAction } from "./protocol/requests.js";
+} from "./protocol/index.js";
 export * from "./scenario/authoring.js";
-export type { TaskScope } from "./scenario/select-task.js";
+export type { TaskScope } from "./scenario/index.js";

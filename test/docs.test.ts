@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { packagePath } from "../src/package/package-info.js";
+import { packagePath } from "../src/package/index.js";
 import { ERROR_CODES } from "../src/protocol/replies.js";
 import * as requests from "../src/protocol/requests.js";
 import { loadScenario } from "../src/scenario/load.js";
-import { DEFAULT_LIMITS } from "../src/server/settings.js";
+import { DEFAULT_LIMITS } from "../src/server/settings/index.js";
 import { serve } from "./server/harness.js";
 
 const read = (file: string) => readFileSync(packagePath(file), "utf8");

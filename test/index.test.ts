@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
-import { packagePath } from "../src/package/package-info.js";
+import { packagePath } from "../src/package/index.js";
 import { runProgram } from "./cli/run-cli.js";
 
 it('pins what "afterstate" exports', async () => {

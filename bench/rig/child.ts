@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 
 export const CLI = packagePath("dist/cli/main.js");
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 
 /** An interpreter that has the `openenv` package, and that package's version. */
 export function findOpenEnv(): { python: string; version: string } | undefined {

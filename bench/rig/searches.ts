@@ -1,9 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadScenario } from "../../src/scenario/load.js";
-import { allTables } from "../../src/scenario/state.js";
-import { Random } from "../../src/world/random.js";
+import { allTables, loadScenario } from "../../src/scenario/index.js";
+import { Random } from "../../src/world/index.js";
 import { frameOf, Line } from "./line.js";
 
 export const CALLS = 7;

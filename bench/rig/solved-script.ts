@@ -1,8 +1,6 @@
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
-import type { Message } from "../../src/events/transcript.js";
-import type { Scenario } from "../../src/scenario/scenario.js";
-import { selectTask } from "../../src/scenario/select-task.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
+import type { Message } from "../../src/events/index.js";
+import { type Scenario, selectTask } from "../../src/scenario/index.js";
 import { callFrame, stepFrame } from "./searches.js";
 
 /** The steps by which the solver passes the task of this training seed, as frames. */

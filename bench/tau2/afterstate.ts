@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { WebSocket } from "ws";
-import type { Trial } from "../../src/runs/trial.js";
-import { stringifyJson } from "../../src/world/exact-number.js";
-import type { JsonObject } from "../../src/world/json.js";
-import { withNumberTypes } from "../../src/world/python-numbers.js";
+import type { Trial } from "../../src/runs/index.js";
+import { type JsonObject, stringifyJson, withNumberTypes } from "../../src/world/index.js";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI, startNode } from "../rig/child.js";
 import { callAskedIn, type Play, type Step } from "./original.js";

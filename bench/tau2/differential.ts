@@ -1,6 +1,6 @@
 // Plays every task five ways through the original and through afterstate's WebSocket, and compares all that comes back.
 import { isDeepStrictEqual as equal, parseArgs } from "node:util";
-import { isJsonObject, listOf } from "../../src/world/json.js";
+import { isJsonObject, listOf } from "../../src/world/index.js";
 import { claim, Tallies } from "../rig/claims.js";
 import { startAfterstate } from "./afterstate.js";
 import { type Play, type Recording, recordingsOf } from "./original.js";

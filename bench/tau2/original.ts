@@ -4,9 +4,13 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { dataFolderOf } from "../../src/benchmarks/tau2/installation.js";
-import { stringifyJson } from "../../src/world/exact-number.js";
-import type { JsonObject } from "../../src/world/json.js";
-import { noteNumberTypes, parseWithNumberTypes, withNumberTypes } from "../../src/world/python-numbers.js";
+import {
+  type JsonObject,
+  noteNumberTypes,
+  parseWithNumberTypes,
+  stringifyJson,
+  withNumberTypes,
+} from "../../src/world/index.js";
 
 const { TAU2_DATA, TAU2_PYTHON } = process.env;
 if (!TAU2_DATA || !TAU2_PYTHON) {

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import type { JsonObject } from "../../src/world/json.js";
+import type { JsonObject } from "../../src/world/index.js";
 import { startOriginal } from "./original.js";
 
 export interface Call {

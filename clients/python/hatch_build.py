@@ -15,7 +15,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 #: What a build needs, beside the files that package.json lists.
-SOURCES = ("package.json", "package-lock.json", ".npmrc", "LICENSE", "README.md", "tsconfig.json", "src")
+SOURCES = ("package.json", "package-lock.json", ".npmrc", "LICENSE", "README.md", "tsconfig.json", "compile.js", "src")
 NPM = ("--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
 #: Other packages' source maps and types are over half of their size, and never read by a running server.
 UNUSED = (".map", ".d.ts", ".d.mts", ".d.cts")
@@ -73,9 +73,7 @@ def build_server(checkout: Path, folder: Path) -> Path:
         else:
             shutil.copy(checkout / name, folder)
     run(folder, npm, "ci", "--include=dev", *NPM)
-    # CI checks the types, which takes most of a build's time.
-    run(folder, npm, "exec", "--no", "--", "tsc", "--noCheck", "--incremental", "false")
-    run(folder, npm, "run", "build:pages")
+    run(folder, npm, "run", "build")
     # The optional packages are native code, without which one wheel suits every platform.
     run(folder, npm, "prune", "--omit=dev", "--omit=optional", *NPM)
     shutil.rmtree(folder / "src")

@@ -1,6 +1,5 @@
-import type { Event, UserCallsEvent, UserNotes } from "../events/event.js";
-import type { ToolCall } from "../events/transcript.js";
-import type { Model } from "../models/model.js";
+import type { Event, ToolCall, UserCallsEvent, UserNotes } from "../events/index.js";
+import type { Model } from "../models/index.js";
 import type { Value } from "../values/index.js";
 
 /** The models that play the user and the judge. The episode counts what is spent through them. */

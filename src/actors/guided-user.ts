@@ -1,11 +1,10 @@
 // A model plays the user of a task whose verdict rests on what the user decides. The model reads and words, and the
 // script decides, so the model can't end early, invent consent or change the goal.
 import { z } from "zod";
-import { blame, StageError } from "../errors/stage-error.js";
-import type { Event } from "../events/event.js";
-import { tryParseJson } from "../files/json-text.js";
-import type { Model } from "../models/model.js";
-import { ModelError } from "../models/model-error.js";
+import { blame, StageError } from "../errors/index.js";
+import type { Event } from "../events/index.js";
+import { tryParseJson } from "../files/index.js";
+import { type Model, ModelError } from "../models/index.js";
 import { spokenText } from "../values/index.js";
 import type { Actors, User, UserBrief, UserReply } from "./actors.js";
 import { modelUser } from "./model-user.js";

@@ -1,9 +1,7 @@
-import { blame } from "../errors/stage-error.js";
-import { jsonBytes } from "../files/json-text.js";
-import type { Model, ModelRequest } from "../models/model.js";
-import { ModelError } from "../models/model-error.js";
-import type { Effect } from "../world/effect.js";
-import { stringifyJson } from "../world/exact-number.js";
+import { blame } from "../errors/index.js";
+import { jsonBytes } from "../files/index.js";
+import { type Model, ModelError, type ModelRequest } from "../models/index.js";
+import { type Effect, stringifyJson } from "../world/index.js";
 
 const ATTEMPTS = 3;
 

@@ -1,4 +1,4 @@
-import type { Language } from "./reading/words.js";
+import type { Language } from "./reading/index.js";
 
 export type Line = "goAhead" | "goodbye" | "unsure" | "unmatched" | "withdrawn" | "overwhelmed";
 

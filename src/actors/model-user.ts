@@ -1,8 +1,6 @@
-import { blame, StageError } from "../errors/stage-error.js";
-import { toMessage } from "../events/event.js";
-import type { Message } from "../events/transcript.js";
-import type { Model, ModelMessage } from "../models/model.js";
-import { ModelError } from "../models/model-error.js";
+import { blame, StageError } from "../errors/index.js";
+import { type Message, toMessage } from "../events/index.js";
+import { type Model, ModelError, type ModelMessage } from "../models/index.js";
 import { spokenText } from "../values/index.js";
 import type { User, UserBrief, UserReply } from "./actors.js";
 import { bothEnds } from "./reading/index.js";

@@ -1,7 +1,7 @@
 // Decides what the user answers to a message that has been read. The scripted and the guided user both follow it.
 // It is built so that a misreading costs a turn and never a verdict: the user stays by default, and a goodbye ends
 // nothing until the agent has answered it with one of its own.
-import type { Event, MessageEvent, OfferAnswer } from "../events/event.js";
+import type { Event, MessageEvent, OfferAnswer } from "../events/index.js";
 import type { Fact, LaterRequest, Offer, UserBrief, UserReply } from "./actors.js";
 import { LINES, type Line } from "./lines.js";
 import { inPlay, type MessageReading } from "./reading/index.js";

@@ -1,7 +1,6 @@
-import type { Event } from "../events/event.js";
+import type { Event } from "../events/index.js";
 import type { User, UserBrief, UserReply } from "./actors.js";
-import { readMessage } from "./reading/index.js";
-import type { KnownFacts } from "./reading/known-fact.js";
+import { type KnownFacts, readMessage } from "./reading/index.js";
 import { Script } from "./script.js";
 
 export interface ScriptedUser extends User {

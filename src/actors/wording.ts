@@ -1,6 +1,6 @@
 // Tells whether a model's wording says what the script decided. No program can judge a free paraphrase, and one changed
 // word ("cargo" for "city") can decide a task, so only the words that carry no decision may differ.
-import { fold, wordSet } from "./reading/words.js";
+import { fold, wordSet } from "./reading/index.js";
 
 const FREE_WORDS = wordSet(
   "a an the it that this is am are i my me so and well oh ah um hmm hi hello hey please thanks sorry actually",

@@ -1,14 +1,11 @@
 // Reads transcripts in the form of OpenAI's Chat Completions.
 import { z } from "zod";
-import { OVER_TEXT } from "../episode/talk-tools.js";
-import { InputError } from "../errors/input-error.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import { tryParseJson } from "../files/json-text.js";
-import { readText } from "../files/text-file.js";
-import { readArguments } from "../models/wire/read-calls.js";
-import { readJsonLines } from "../scenario/sheets/sheet.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { isJsonObject, type Json, objectOf } from "../world/json.js";
+import { OVER_TEXT } from "../episode/index.js";
+import { InputError, schemaComplaint } from "../errors/index.js";
+import { readText, tryParseJson } from "../files/index.js";
+import { readArguments } from "../models/index.js";
+import { readJsonLines } from "../scenario/index.js";
+import { isJsonObject, type Json, objectOf, stringifyJson } from "../world/index.js";
 import type { Move } from "./conversation.js";
 
 const functionSchema = z.object({ name: z.string(), arguments: z.unknown().optional() });

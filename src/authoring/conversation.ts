@@ -1,8 +1,7 @@
 // What was said and done in a conversation, whether it was recorded here, played in a run or held somewhere else.
-import { FAULT_TEXT } from "../episode/faults.js";
-import { withoutDoneMark } from "../episode/prompts.js";
-import type { Event } from "../events/event.js";
-import type { JsonObject } from "../world/json.js";
+import { FAULT_TEXT, withoutDoneMark } from "../episode/index.js";
+import type { Event } from "../events/index.js";
+import type { JsonObject } from "../world/index.js";
 
 export interface CallMove {
   readonly tool: string;

@@ -1,18 +1,19 @@
 // Makes a task of a conversation: its request and calls, and an expectation from what a replay of those leaves.
-import { clockColumns, columnName, differingColumns, isKeyColumn, type WrittenColumn } from "../check/varying.js";
-import { EPISODE_LIMITS } from "../episode/limits.js";
-import { InputError } from "../errors/input-error.js";
-import { yamlText } from "../files/yaml-text.js";
-import { type Conduct, choicesOf, labelFieldOf } from "../grading/conduct/rules.js";
-import { changesNothing, type Outcome, UNCHANGED } from "../grading/state/expectation.js";
-import { outcomeOf } from "../grading/state/from-effects.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import { unseenWrites } from "../scenario/no-change.js";
-import type { Split } from "../scenario/scenario.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
-import type { Row } from "../world/table-spec.js";
+import { clockColumns, columnName, differingColumns, isKeyColumn, type WrittenColumn } from "../check/index.js";
+import { EPISODE_LIMITS } from "../episode/index.js";
+import { InputError } from "../errors/index.js";
+import { yamlText } from "../files/index.js";
+import {
+  type Conduct,
+  changesNothing,
+  choicesOf,
+  labelFieldOf,
+  type Outcome,
+  outcomeOf,
+  UNCHANGED,
+} from "../grading/index.js";
+import { type FolderScenario, type FolderTask, type Split, unseenWrites } from "../scenario/index.js";
+import { isJsonObject, type Json, type JsonObject, own, type Row, stringifyJson } from "../world/index.js";
 import type { Conversation } from "./conversation.js";
 import { replayCalls } from "./replay-calls.js";
 import { tellsOtherFacts } from "./results.js";

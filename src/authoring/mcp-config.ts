@@ -2,11 +2,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
 import { z } from "zod";
-import { didYouMean } from "../errors/nearest.js";
-import { tryParseJson } from "../files/json-text.js";
-import { readText } from "../files/text-file.js";
-import { codeSource, parseAt, readYaml, type Source } from "../files/yaml-file.js";
-import { objectOf } from "../world/json.js";
+import { didYouMean } from "../errors/index.js";
+import { codeSource, parseAt, readText, readYaml, type Source, tryParseJson } from "../files/index.js";
+import { objectOf } from "../world/index.js";
 
 const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 

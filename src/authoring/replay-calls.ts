@@ -1,18 +1,11 @@
 // Sends a conversation's calls to a fresh episode, and writes them as the steps of a solution.
-import { placeholdersIn } from "../backends/placeholders.js";
-import { Episode } from "../episode/episode.js";
-import type { EpisodeRecord } from "../episode/record.js";
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
-import { StageError } from "../errors/stage-error.js";
-import { anyOwnFolder } from "../files/own-folder.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import type { CallStep, SolutionStep } from "../scenario/written-solution.js";
-import { placeholdersOf } from "../stores/config.js";
-import type { Effect } from "../world/effect.js";
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { placeholdersIn } from "../backends/index.js";
+import { Episode, type EpisodeRecord } from "../episode/index.js";
+import { didYouMean, InputError, quote, StageError } from "../errors/index.js";
+import { anyOwnFolder } from "../files/index.js";
+import type { CallStep, FolderScenario, FolderTask, SolutionStep } from "../scenario/index.js";
+import { placeholdersOf } from "../stores/index.js";
+import { canonicalJson, type Effect, isJsonObject, type Json, type JsonObject } from "../world/index.js";
 import type { CallMove, Conversation } from "./conversation.js";
 import { fieldOf, fitOf, isDistinctive, type Leaf, leavesOf, namesId, READS_AS_ERROR } from "./results.js";
 

@@ -1,7 +1,6 @@
 // Compares the results that a conversation had with those of its replay, and finds the ids that go from one call to the next.
-import { tryParseJson } from "../files/json-text.js";
-import { isNumber } from "../world/exact-number.js";
-import { canonicalJson, isJsonObject, type Json } from "../world/json.js";
+import { tryParseJson } from "../files/index.js";
+import { canonicalJson, isJsonObject, isNumber, type Json } from "../world/index.js";
 
 /** A text or number in a result, with the path to it. */
 export interface Leaf {

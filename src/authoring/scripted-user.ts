@@ -1,8 +1,5 @@
 // Writes a scripted user who answers as the person in a conversation did.
-import type { UserBrief } from "../actors/actors.js";
-import { isQuestion } from "../actors/reading/index.js";
-import { intentOf } from "../actors/reading/intent.js";
-import { FUNCTION_WORDS, wordSet, wordsOf } from "../actors/reading/words.js";
+import { FUNCTION_WORDS, intentOf, isQuestion, type UserBrief, wordSet, wordsOf } from "../actors/index.js";
 import type { Exchange } from "./conversation.js";
 
 /** Words that make a sentence a question, and don't say what it asks for. */

@@ -1,7 +1,5 @@
-import type { AskedQuestion } from "../events/event.js";
-import type { ToolFailure } from "../events/transcript.js";
-import type { Effect } from "../world/effect.js";
-import type { JsonObject } from "../world/json.js";
+import type { AskedQuestion, ToolFailure } from "../events/index.js";
+import type { Effect, JsonObject } from "../world/index.js";
 import type { Caller } from "./caller.js";
 
 /** A tool as an agent sees it, and how the episode treats it. */

@@ -1,5 +1,5 @@
 // What passes between a server's tool and an agent that speaks MCP, beside the arguments and the text of the result.
-import type { JsonObject } from "../world/json.js";
+import type { JsonObject } from "../world/index.js";
 
 /** The client capabilities that let a tool ask a question, and the method of each. */
 export const QUESTION_METHODS = {

@@ -2,11 +2,20 @@ import { createContext, Script } from "node:vm";
 import { Ajv, type ErrorObject, type FuncKeywordDefinition, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { errorCode } from "../errors/error-code.js";
-import { isExactNumber, parseJson, stringifyJson } from "../world/exact-number.js";
-import { canonicalJson, holdsExact, isJsonObject, type Json, type JsonObject, withDoubles } from "../world/json.js";
+import { errorCode } from "../errors/index.js";
+import { offLoop } from "../process/index.js";
+import {
+  canonicalJson,
+  holdsExact,
+  isExactNumber,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+  withDoubles,
+} from "../world/index.js";
 import { useExactKeywords } from "./exact-keywords.js";
-import { offLoop } from "./off-loop.js";
 
 /** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
 export type ArgumentCheck = (args: JsonObject, deadlineMs?: number) => string | undefined;

@@ -1,16 +1,19 @@
-import { isExactNumber, isWhole, longInteger, parseJson } from "../world/exact-number.js";
 import {
   deeperThan,
   excessParts,
   holdsLeaf,
+  isExactNumber,
   isJsonObject,
+  isWhole,
   type Json,
   type JsonObject,
   listOf,
+  longInteger,
   maxExactNumbers,
   objectOf,
   own,
-} from "../world/json.js";
+  parseJson,
+} from "../world/index.js";
 import type { ToolSpec } from "./backend.js";
 import { holdsInfinity } from "./unsendable.js";
 

@@ -1,13 +1,14 @@
-import { complaintOf, parseUntrusted } from "../errors/schema-problem.js";
-import { messageOf, StageError } from "../errors/stage-error.js";
-import { ToolError } from "../errors/tool-error.js";
-import type { Clock } from "../world/clock.js";
-import type { Effect } from "../world/effect.js";
-import type { JsonObject } from "../world/json.js";
-import { jsonText } from "../world/json-encoder.js";
-import { parseRounding, roundingProblems } from "../world/schema-fit.js";
-import type { Store } from "../world/store.js";
-import { World } from "../world/world.js";
+import { complaintOf, messageOf, parseUntrusted, StageError, ToolError } from "../errors/index.js";
+import {
+  type Clock,
+  type Effect,
+  type JsonObject,
+  jsonText,
+  parseRounding,
+  roundingProblems,
+  type Store,
+  World,
+} from "../world/index.js";
 import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
 import { invalidArguments, toolNotFound } from "./refusals.js";
 import type { DocumentLibrary, Tool, ToolContext } from "./tool.js";

@@ -1,6 +1,5 @@
-import { didYouMean } from "../errors/nearest.js";
-import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
-import type { Tables } from "../world/table-spec.js";
+import { didYouMean } from "../errors/index.js";
+import { isJsonObject, type Json, type JsonObject, own, type Tables } from "../world/index.js";
 
 /** Values by their names without the `$`, such as `episode` and `store.db.path`. */
 export type Placeholders = Readonly<Record<string, string>>;

@@ -1,5 +1,4 @@
-import { didYouMean } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
+import { didYouMean, quote } from "../errors/index.js";
 import type { ToolOutput, ToolSpec } from "./backend.js";
 
 export function toolNotFound(name: string, tools: readonly ToolSpec[]): ToolOutput {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "../world/json.js";
+import { isJsonObject, type Json } from "../world/index.js";
 
 const SECRET_NAME = /PASS|PWD.|.PWD|SECRET|TOKEN|KEY|CREDENTIAL/i;
 const BLOT = "***";

@@ -1,6 +1,5 @@
 import type { z } from "zod";
-import type { Clock } from "../world/clock.js";
-import type { World } from "../world/world.js";
+import type { Clock, World } from "../world/index.js";
 import type { ToolSpec } from "./backend.js";
 
 /** The documents of one task. */

@@ -1,6 +1,5 @@
-import { jsonBytes } from "../files/json-text.js";
-import { isNumber } from "../world/exact-number.js";
-import { deeperThan, type JsonObject } from "../world/json.js";
+import { jsonBytes } from "../files/index.js";
+import { deeperThan, isNumber, type JsonObject } from "../world/index.js";
 
 const DEEPEST = 64;
 const LARGEST_BYTES = 2 ** 20;

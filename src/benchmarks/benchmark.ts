@@ -1,9 +1,8 @@
-import type { YamlFile } from "../files/yaml-file.js";
-import type { ModelConfig } from "../models/model-config.js";
-import type { ModelEntry } from "../models/model-entry.js";
-import type { ExportFormat } from "../report/export/format.js";
+import type { YamlFile } from "../files/index.js";
+import type { ModelConfig, ModelEntry } from "../models/index.js";
+import type { ExportFormat } from "../report/index.js";
 import type { Briefing, Manifest, Trial } from "../runs/index.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Scenario } from "../scenario/index.js";
 
 /** In a config file, a `path` is relative to the file, and so is a `program` that is more than a bare name. */
 export type SettingKind =

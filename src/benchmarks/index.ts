@@ -1,10 +1,10 @@
-import { InputError } from "../errors/input-error.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { InputError } from "../errors/index.js";
+import type { Scenario } from "../scenario/index.js";
 import type { Benchmark, SettingValues } from "./benchmark.js";
 import { tau2 } from "./tau2/index.js";
 import { thinkingBox } from "./thinkingbox/index.js";
 
-export type { Benchmark } from "./benchmark.js";
+export type { Benchmark, BenchmarkSetting, SettingValues } from "./benchmark.js";
 
 export const BENCHMARKS: readonly Benchmark[] = [thinkingBox, tau2];
 
@@ -25,3 +25,4 @@ export async function loadBenchmark(name: string, settings: SettingValues): Prom
   ]);
   return benchmark.open(parseOption("settings", sectionSchema(benchmark), settings ?? {}));
 }
+export { pathKeys, sectionSchema } from "./settings.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../world/json.js";
+import type { JsonObject } from "../world/index.js";
 import type { Benchmark, SettingKind, SettingValues } from "./benchmark.js";
 
 const text = z.string().min(1);

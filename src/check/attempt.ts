@@ -1,12 +1,14 @@
-import { Episode } from "../episode/episode.js";
-import type { FaultPlan } from "../episode/faults.js";
-import type { EpisodeRecord } from "../episode/record.js";
-import { playSolution, type SolveOptions, type SolverStyle } from "../episode/solve.js";
-import type { ToolCall } from "../events/transcript.js";
-import type { Finding } from "../grading/finding.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
+import {
+  Episode,
+  type EpisodeRecord,
+  type FaultPlan,
+  playSolution,
+  type SolveOptions,
+  type SolverStyle,
+} from "../episode/index.js";
+import type { ToolCall } from "../events/index.js";
+import type { Expectation, Finding } from "../grading/index.js";
+import type { FolderScenario, FolderTask } from "../scenario/index.js";
 import { shown } from "./problem.js";
 
 /** A task that can be graded with no model: its expectation is known, and has no rubrics. */

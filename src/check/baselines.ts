@@ -1,8 +1,13 @@
-import { type Habit, isHabit, withHabit } from "../episode/habits.js";
-import type { EpisodeRecord } from "../episode/record.js";
-import { SOLVER_STYLES, type SolverStyle } from "../episode/solve.js";
-import { isStateFinding } from "../grading/finding.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
+import {
+  type EpisodeRecord,
+  type Habit,
+  isHabit,
+  SOLVER_STYLES,
+  type SolverStyle,
+  withHabit,
+} from "../episode/index.js";
+import { isStateFinding } from "../grading/index.js";
+import type { FolderScenario } from "../scenario/index.js";
 import { attempt, type PlainTask, whyNot, withoutTurnLimit } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 

@@ -1,12 +1,15 @@
 import { availableParallelism } from "node:os";
-import type { ToolSpec } from "../backends/backend.js";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import { FROZEN_SPLITS, LevelCatalog } from "../scenario/catalog.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import { narrow, uidsOf } from "../scenario/select-task.js";
+import type { ToolSpec } from "../backends/index.js";
+import { InputError, messageOf } from "../errors/index.js";
+import type { Expectation } from "../grading/index.js";
+import {
+  type FolderScenario,
+  type FolderTask,
+  FROZEN_SPLITS,
+  LevelCatalog,
+  narrow,
+  uidsOf,
+} from "../scenario/index.js";
 import { callsOf, type PlainTask, plainTask } from "./attempt.js";
 import { type BaselineResults, playBaselines } from "./baselines.js";
 import { levelOfUid } from "./chosen-tasks.js";

@@ -1,5 +1,4 @@
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { familiesOf, levelsOf, narrow } from "../scenario/select-task.js";
+import { type FolderScenario, familiesOf, levelsOf, narrow } from "../scenario/index.js";
 import { BASELINES } from "./baselines.js";
 import { checkLevel, type LevelOptions, type LevelResult } from "./check-level.js";
 import { levelOfUid } from "./chosen-tasks.js";

@@ -1,10 +1,7 @@
 // What `check --task` names.
 import { resolve } from "node:path";
-import { InputError } from "../errors/input-error.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import { SPLITS } from "../scenario/scenario.js";
-import { findTask } from "../scenario/select-task.js";
+import { InputError } from "../errors/index.js";
+import { type FolderScenario, type FolderTask, findTask, SPLITS } from "../scenario/index.js";
 
 export function levelOfUid({ name, parts }: FolderScenario, uid: string): number {
   const level = Number(/^:l([1-9])-(train|validation|test)-\d+$/.exec(uid.slice(name.length))?.[1]);

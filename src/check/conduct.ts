@@ -1,20 +1,21 @@
-import type { ToolSpec } from "../backends/backend.js";
-import type { EpisodeRecord } from "../episode/record.js";
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { type CheckContext, runChecks } from "../grading/check.js";
-import { choicesOf, labelFieldOf, type TellRule } from "../grading/conduct/rules.js";
-import type { ConductCheckId } from "../grading/finding.js";
-import { conductChecks } from "../grading/index.js";
-import { fieldOf } from "../grading/state/comparison.js";
-import { stateCheck } from "../grading/state/grade.js";
-import { labelledRows } from "../grading/state/labelled-rows.js";
-import { type FolderScenario, judgeOf } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import { checkConductTools } from "../scenario/read-conduct.js";
-import type { Value } from "../values/index.js";
-import { tellable } from "../values/index.js";
-import type { Row } from "../world/table-spec.js";
+import type { ToolSpec } from "../backends/index.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { didYouMean, InputError } from "../errors/index.js";
+import {
+  type CheckContext,
+  type ConductCheckId,
+  choicesOf,
+  conductChecks,
+  fieldOf,
+  labelFieldOf,
+  labelledRows,
+  runChecks,
+  stateCheck,
+  type TellRule,
+} from "../grading/index.js";
+import { checkConductTools, type FolderScenario, type FolderTask, judgeOf } from "../scenario/index.js";
+import { tellable, type Value } from "../values/index.js";
+import type { Row } from "../world/index.js";
 import type { PlainTask } from "./attempt.js";
 import { type Flaw, shown } from "./problem.js";
 

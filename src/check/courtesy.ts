@@ -1,6 +1,6 @@
-import type { Episode } from "../episode/episode.js";
-import type { Language } from "../scenario/policy/rules.js";
-import { Random } from "../world/random.js";
+import type { Episode } from "../episode/index.js";
+import type { Language } from "../scenario/index.js";
+import { Random } from "../world/index.js";
 import { type PlainTask, type Player, whyNot, withoutTurnLimit } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 

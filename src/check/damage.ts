@@ -1,12 +1,13 @@
-import { changesOf } from "../grading/state/changes.js";
-import { isCompared, isGeneratedKey, specOf } from "../grading/state/comparison.js";
-import type { Expectation, Outcome } from "../grading/state/expectation.js";
-import { gradeEffects } from "../grading/state/grade.js";
-import type { Effect } from "../world/effect.js";
-import { isNumber } from "../world/exact-number.js";
-import { isJsonObject, type Json } from "../world/json.js";
-import { keyOf } from "../world/row.js";
-import type { Row, TableSpecs } from "../world/table-spec.js";
+import {
+  changesOf,
+  type Expectation,
+  gradeEffects,
+  isCompared,
+  isGeneratedKey,
+  type Outcome,
+  specOf,
+} from "../grading/index.js";
+import { type Effect, isJsonObject, isNumber, type Json, keyOf, type Row, type TableSpecs } from "../world/index.js";
 import type { Flaw } from "./problem.js";
 
 const STRAY = "~stray~";

@@ -1,7 +1,6 @@
-import { sha256 } from "../files/sha256.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import { canonicalJson } from "../world/json.js";
-import type { Snapshot } from "../world/store.js";
+import { sha256 } from "../files/index.js";
+import type { FolderTask } from "../scenario/index.js";
+import { canonicalJson, type Snapshot } from "../world/index.js";
 import type { PlainTask } from "./attempt.js";
 
 const baseDigests = new WeakMap<Snapshot["base"], string>();

@@ -1,9 +1,7 @@
 import { z } from "zod";
-import type { ToolSpec } from "../backends/backend.js";
-import { argumentCheck } from "../backends/check-arguments.js";
-import type { Tool } from "../backends/tool.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import { type Json, listOf, objectOf } from "../world/json.js";
+import { argumentCheck, type Tool, type ToolSpec } from "../backends/index.js";
+import { schemaComplaint } from "../errors/index.js";
+import { type Json, listOf, objectOf } from "../world/index.js";
 import { type Flaw, shown } from "./problem.js";
 
 /** An in-process tool's own schema also knows the refinements that JSON Schema can't say. */

@@ -1,14 +1,19 @@
 // The proofs that a task with drawn rules is hard by its work, and never by a guess.
-import type { EpisodeRecord } from "../episode/record.js";
-import { choicesOf } from "../grading/conduct/rules.js";
-import type { Finding } from "../grading/finding.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { DOCUMENT_CODE } from "../scenario/policy/library.js";
-import type { TaskPolicy } from "../scenario/policy/policy.js";
-import { FROM_LEVEL, type Language, localized, type Rule } from "../scenario/policy/rules.js";
-import { searchWords } from "../scenario/policy/search-index.js";
-import { READ_TOOL, SEARCH_TOOL } from "../scenario/policy/tools.js";
-import { canonicalJson, type Json, listOf } from "../world/json.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { choicesOf, type Finding } from "../grading/index.js";
+import {
+  DOCUMENT_CODE,
+  type FolderScenario,
+  FROM_LEVEL,
+  type Language,
+  localized,
+  READ_TOOL,
+  type Rule,
+  SEARCH_TOOL,
+  searchWords,
+  type TaskPolicy,
+} from "../scenario/index.js";
+import { canonicalJson, type Json, listOf } from "../world/index.js";
 import { attempt, type PlainTask, whyNot } from "./attempt.js";
 import { folded } from "./knowledge.js";
 import { type Flaw, shown } from "./problem.js";

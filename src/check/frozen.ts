@@ -1,11 +1,17 @@
 import { join } from "node:path";
-import { sha256 } from "../files/sha256.js";
-import { cannotWrite, jsonFileText, replaceFile } from "../files/write-file.js";
-import { FROZEN_SPLITS, requestHash } from "../scenario/catalog.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import { type Frozen, frozenFileIn, readFrozen } from "../scenario/frozen-file.js";
-import { levelsOf, narrow, uidsOf } from "../scenario/select-task.js";
+import { cannotWrite, jsonFileText, replaceFile, sha256 } from "../files/index.js";
+import {
+  type FolderScenario,
+  type FolderTask,
+  FROZEN_SPLITS,
+  type Frozen,
+  frozenFileIn,
+  levelsOf,
+  narrow,
+  readFrozen,
+  requestHash,
+  uidsOf,
+} from "../scenario/index.js";
 import { taskDigest } from "./digest.js";
 import type { Flaw } from "./problem.js";
 

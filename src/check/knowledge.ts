@@ -1,5 +1,5 @@
-import type { EpisodeRecord } from "../episode/record.js";
-import { allTables } from "../scenario/state.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { allTables } from "../scenario/index.js";
 import type { PlainTask } from "./attempt.js";
 import { eachLeaf } from "./leaves.js";
 import { type Flaw, shown } from "./problem.js";

@@ -1,4 +1,4 @@
-import { isExactNumber } from "../world/exact-number.js";
+import { isExactNumber } from "../world/index.js";
 
 export type Leaf = string | number | boolean;
 

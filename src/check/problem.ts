@@ -1,5 +1,5 @@
-import type { Place } from "../errors/input-error.js";
-import { stringifyJson } from "../world/exact-number.js";
+import type { Place } from "../errors/index.js";
+import { stringifyJson } from "../world/index.js";
 
 /** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
 export const SEVERITIES = {

@@ -1,7 +1,7 @@
-import type { EpisodeRecord } from "../episode/record.js";
-import { isStateFinding } from "../grading/finding.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { stringifyJson } from "../world/exact-number.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { isStateFinding } from "../grading/index.js";
+import type { FolderScenario } from "../scenario/index.js";
+import { stringifyJson } from "../world/index.js";
 import { attempt, callsOf, type PlainTask, type Player } from "./attempt.js";
 import { conductFlaws } from "./conduct.js";
 import { courtesyFlaws } from "./courtesy.js";

@@ -1,5 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../world/json.js";
-import type { Random } from "../world/random.js";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf, type Random } from "../world/index.js";
 import type { ValuePool } from "./value-pool.js";
 
 const DEEPEST = 12;

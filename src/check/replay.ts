@@ -1,12 +1,9 @@
-import type { EpisodeRecord } from "../episode/record.js";
-import { messageOf } from "../errors/stage-error.js";
-import type { Message } from "../events/transcript.js";
-import { ANY_OWN_FOLDER } from "../files/own-folder.js";
-import { sha256 } from "../files/sha256.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { Effect } from "../world/effect.js";
-import { stringifyJson } from "../world/exact-number.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { messageOf } from "../errors/index.js";
+import type { Message } from "../events/index.js";
+import { ANY_OWN_FOLDER, sha256 } from "../files/index.js";
+import type { FolderScenario } from "../scenario/index.js";
+import { type Effect, stringifyJson, type TableSpecs } from "../world/index.js";
 import { attempt, plainTask, whyNot } from "./attempt.js";
 import { taskDigest } from "./digest.js";
 import { eachLeaf } from "./leaves.js";

@@ -1,11 +1,5 @@
-import { changesOf } from "../grading/state/changes.js";
-import { specOf } from "../grading/state/comparison.js";
-import { decide, MAX_STEPS } from "../grading/state/decide.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import { wantsOf } from "../grading/state/wants.js";
-import type { Effect } from "../world/effect.js";
-import { Random } from "../world/random.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import { changesOf, decide, type Expectation, MAX_STEPS, specOf, wantsOf } from "../grading/index.js";
+import { type Effect, Random, type TableSpecs } from "../world/index.js";
 import type { Flaw } from "./problem.js";
 
 /** With fewer labels, trying every pairing is well within the search's steps. */

@@ -1,13 +1,8 @@
-import type { Backend } from "../backends/backend.js";
-import { hasSnapshot } from "../backends/mcp/server-config.js";
-import { Episode } from "../episode/episode.js";
-import { playSolution } from "../episode/solve.js";
-import { InputError } from "../errors/input-error.js";
-import { changesOf } from "../grading/state/changes.js";
-import { changesNothing, UNCHANGED } from "../grading/state/expectation.js";
-import { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { type Backend, hasSnapshot } from "../backends/index.js";
+import { Episode, playSolution } from "../episode/index.js";
+import { InputError } from "../errors/index.js";
+import { changesNothing, changesOf, UNCHANGED } from "../grading/index.js";
+import { FolderScenario, type FolderTask, type Scenario } from "../scenario/index.js";
 import type { Flaw } from "./problem.js";
 
 /** How many of each split's tasks are looked at, and how many of all those are played at most. */

@@ -1,13 +1,7 @@
-import type { FaultPlan } from "../episode/faults.js";
-import { EPISODE_LIMITS } from "../episode/limits.js";
-import type { EpisodeRecord } from "../episode/record.js";
-import { makesLaterRequest } from "../events/event.js";
-import { isStateFinding } from "../grading/finding.js";
-import { changesOf } from "../grading/state/changes.js";
-import { fingerprint, STRICT } from "../grading/state/comparison.js";
-import { changesNothing } from "../grading/state/expectation.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import { unseenWrites } from "../scenario/no-change.js";
+import { EPISODE_LIMITS, type EpisodeRecord, type FaultPlan } from "../episode/index.js";
+import { makesLaterRequest } from "../events/index.js";
+import { changesNothing, changesOf, fingerprint, isStateFinding, STRICT } from "../grading/index.js";
+import { type FolderScenario, unseenWrites } from "../scenario/index.js";
 import { type PlainTask, type Player, whyNot } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 

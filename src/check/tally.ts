@@ -1,6 +1,5 @@
-import { groupBy } from "../grading/group-by.js";
-import { changesNothing } from "../grading/state/expectation.js";
-import { requestHash } from "../scenario/catalog.js";
+import { changesNothing, groupBy } from "../grading/index.js";
+import { requestHash } from "../scenario/index.js";
 import type { PlainTask } from "./attempt.js";
 import type { Baseline, BaselineResults } from "./baselines.js";
 

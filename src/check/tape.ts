@@ -1,9 +1,8 @@
 // Starting an external server takes seconds, and most proofs send it the very calls that the solution has sent.
-import type { Backend, ToolOutput } from "../backends/backend.js";
-import { MAX_IN_A_ROW } from "../episode/faults.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { Effect } from "../world/effect.js";
-import { canonicalJson } from "../world/json.js";
+import type { Backend, ToolOutput } from "../backends/index.js";
+import { MAX_IN_A_ROW } from "../episode/index.js";
+import type { FolderScenario } from "../scenario/index.js";
+import { canonicalJson, type Effect } from "../world/index.js";
 import { attempt, type Player } from "./attempt.js";
 
 type OpenBackend = FolderScenario["openBackend"];

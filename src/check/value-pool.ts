@@ -1,5 +1,4 @@
-import type { Random } from "../world/random.js";
-import type { Row, TableSpec } from "../world/table-spec.js";
+import type { Random, Row, TableSpec } from "../world/index.js";
 import { eachLeaf, type Leaf } from "./leaves.js";
 
 const LONGEST_KEPT = 200;

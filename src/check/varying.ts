@@ -1,12 +1,7 @@
 // Finds the columns that an external server fills differently each time, such as a time of creation or a random id.
-import { specOf } from "../grading/state/comparison.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import { outcomeOf } from "../grading/state/from-effects.js";
-import { isLabel, matcherOf } from "../grading/state/pattern.js";
-import type { FolderScenario } from "../scenario/folder-scenario.js";
-import type { Effect } from "../world/effect.js";
-import { canonicalJson, isJsonObject, type Json, own } from "../world/json.js";
-import type { Row, TableSpecs } from "../world/table-spec.js";
+import { type Expectation, isLabel, matcherOf, outcomeOf, specOf } from "../grading/index.js";
+import type { FolderScenario } from "../scenario/index.js";
+import { canonicalJson, type Effect, isJsonObject, type Json, own, type Row, type TableSpecs } from "../world/index.js";
 import type { Flaw } from "./problem.js";
 
 /** What one play wrote to a column. `path` is a field, and then the keys inside it. */

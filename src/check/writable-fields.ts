@@ -1,7 +1,5 @@
-import { isGeneratedKey, specOf, writtenFields } from "../grading/state/comparison.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import type { Effect } from "../world/effect.js";
-import type { Row, TableSpecs } from "../world/table-spec.js";
+import { type Expectation, isGeneratedKey, specOf, writtenFields } from "../grading/index.js";
+import type { Effect, Row, TableSpecs } from "../world/index.js";
 import type { Flaw } from "./problem.js";
 
 /** The sets of fields that tools have been seen to put in new rows. A solution may leave out some that an agent fills. */

@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
-import type { BenchmarkSetting, SettingValues } from "../benchmarks/benchmark.js";
-import { BENCHMARKS, type Benchmark } from "../benchmarks/index.js";
+import { BENCHMARKS, type Benchmark, type BenchmarkSetting, type SettingValues } from "../benchmarks/index.js";
 import type { Manifest } from "../runs/index.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Scenario } from "../scenario/index.js";
 import { commaList, saysYes, wholeNumber } from "./arguments.js";
 
 /** A command's flags, which also hold those that the benchmarks declare. */

@@ -1,16 +1,11 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import type { SettingValues } from "../benchmarks/benchmark.js";
-import { BENCHMARKS, benchmarkNamed } from "../benchmarks/index.js";
-import { pathKeys, sectionSchema } from "../benchmarks/settings.js";
-import { programSchema } from "../eval/agents/program-entry.js";
-import { agentModelSchema } from "../eval/instructions.js";
-import { evalSettingsSchema } from "../eval/settings.js";
-import { readText } from "../files/text-file.js";
-import { parseAt, parseYaml, type Source } from "../files/yaml-file.js";
-import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
-import { builtinNames } from "../scenario/builtin.js";
-import { limitsSchema, serveSectionSchema } from "../server/settings.js";
+import { BENCHMARKS, benchmarkNamed, pathKeys, type SettingValues, sectionSchema } from "../benchmarks/index.js";
+import { agentModelSchema, evalSettingsSchema, programSchema } from "../eval/index.js";
+import { parseAt, parseYaml, readText, type Source } from "../files/index.js";
+import { type ModelConfig, modelConfigSchema } from "../models/index.js";
+import { builtinNames } from "../scenario/index.js";
+import { limitsSchema, serveSectionSchema } from "../server/index.js";
 import { hidesBenchmark } from "./scenario-names.js";
 
 const text = z.string().min(1);

@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { InputError } from "../errors/input-error.js";
-import { StageError } from "../errors/stage-error.js";
-import { VERSION } from "../package/package-info.js";
-import { plainText } from "../report/plain-text.js";
+import { InputError, StageError } from "../errors/index.js";
+import { VERSION } from "../package/index.js";
+import { plainText } from "../report/index.js";
 import { addAuthoringCommands } from "./authoring/index.js";
 import { addEvaluatingCommands } from "./evaluating/index.js";
 import { addReadingCommands, addResultImporters } from "./reading/index.js";

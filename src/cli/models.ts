@@ -1,9 +1,7 @@
-import type { Actors } from "../actors/actors.js";
+import type { Actors } from "../actors/index.js";
 import { benchmarkNamed } from "../benchmarks/index.js";
-import { InputError } from "../errors/input-error.js";
-import type { Model } from "../models/model.js";
-import type { Api } from "../models/model-config.js";
-import { createEntryModel, type ModelEntry } from "../models/model-entry.js";
+import { InputError } from "../errors/index.js";
+import { type Api, createEntryModel, type Model, type ModelEntry } from "../models/index.js";
 import type { ActorFlags } from "./actor-options.js";
 import type { Config } from "./config.js";
 import { warn } from "./warn.js";

@@ -1,11 +1,10 @@
 import { createWriteStream, existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
-import { cannotWrite } from "../files/write-file.js";
-import { printableJson } from "../report/plain-text.js";
-import { MANIFEST_FILE, TRIALS_FILE } from "../runs/fields.js";
+import { errorCode, InputError } from "../errors/index.js";
+import { cannotWrite } from "../files/index.js";
+import { printableJson } from "../report/index.js";
+import { MANIFEST_FILE, TRIALS_FILE } from "../runs/index.js";
 
 /** Stands for standard output where a file is asked for. */
 export const STDOUT = "-";

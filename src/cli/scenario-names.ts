@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { benchmarkNamed } from "../benchmarks/index.js";
-import { SCENARIO_FILE_NAMES } from "../scenario/builtin.js";
+import { SCENARIO_FILE_NAMES } from "../scenario/index.js";
 
 /** Whether `name` is a benchmark's, and yet stands for the scenario folder of that name in `parent`. */
 export function hidesBenchmark(name: string, parent = "."): boolean {

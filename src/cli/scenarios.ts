@@ -1,10 +1,7 @@
 import { benchmarkNamed } from "../benchmarks/index.js";
-import { InputError } from "../errors/input-error.js";
+import { InputError } from "../errors/index.js";
 import type { Manifest } from "../runs/index.js";
-import { builtinNames } from "../scenario/builtin.js";
-import { FolderScenario } from "../scenario/folder-scenario.js";
-import { loadScenario } from "../scenario/load.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { builtinNames, FolderScenario, loadScenario, type Scenario } from "../scenario/index.js";
 import { type BenchmarkFlags, openBenchmarkFrom } from "./benchmarks.js";
 import { warn } from "./warn.js";
 

@@ -1,4 +1,4 @@
-import { plainLine } from "../report/plain-text.js";
+import { plainLine } from "../report/index.js";
 
 /** Back to the start of the line, and erase it. */
 export const WIPE = "\r\x1b[K";

@@ -1,9 +1,7 @@
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
-import { tryParseJson } from "../files/json-text.js";
-import { httpErrorSchema } from "../protocol/replies.js";
-import { stringifyJson } from "../world/exact-number.js";
+import { errorCode, InputError, messageOf } from "../errors/index.js";
+import { tryParseJson } from "../files/index.js";
+import { httpErrorSchema } from "../protocol/index.js";
+import { stringifyJson } from "../world/index.js";
 import { ClientError } from "./client-error.js";
 
 export interface ClientOptions {

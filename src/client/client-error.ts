@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../protocol/replies.js";
+import type { ErrorCode } from "../protocol/index.js";
 
 /** A server's refusal, or the loss of the connection to it. Never an agent's mistake: those are observations. */
 export class ClientError extends Error {

@@ -1,9 +1,8 @@
 import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
-import { tryParseJson } from "../files/json-text.js";
-import type { ErrorCode } from "../protocol/replies.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { isJsonObject } from "../world/json.js";
+import { tryParseJson } from "../files/index.js";
+import type { ErrorCode } from "../protocol/index.js";
+import { isJsonObject, stringifyJson } from "../world/index.js";
 import type { Address } from "./address.js";
 import { ClientError } from "./client-error.js";
 

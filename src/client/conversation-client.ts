@@ -1,8 +1,7 @@
-import type { CallRequest } from "../episode/episode-state.js";
-import { jsonBytes } from "../files/json-text.js";
-import type { ConversationObservation, Result, WireTool } from "../protocol/replies.js";
-import type { ConversationAction, ResetRequest } from "../protocol/requests.js";
-import type { JsonObject } from "../world/json.js";
+import type { CallRequest } from "../episode/index.js";
+import { jsonBytes } from "../files/index.js";
+import type { ConversationAction, ConversationObservation, ResetRequest, Result, WireTool } from "../protocol/index.js";
+import type { JsonObject } from "../world/index.js";
 import { fitCalls, fitText, roomIn } from "./fit-calls.js";
 import { SessionClient } from "./session-client.js";
 

@@ -1,9 +1,8 @@
-import type { CallRequest } from "../episode/episode-state.js";
-import { EPISODE_LIMITS } from "../episode/limits.js";
-import { argumentsToWrite } from "../events/transcript.js";
-import { jsonBytes } from "../files/json-text.js";
-import type { WireCall } from "../protocol/requests.js";
-import { deeperThan } from "../world/json.js";
+import { type CallRequest, EPISODE_LIMITS } from "../episode/index.js";
+import { argumentsToWrite } from "../events/index.js";
+import { jsonBytes } from "../files/index.js";
+import type { WireCall } from "../protocol/index.js";
+import { deeperThan } from "../world/index.js";
 
 /** The first of too many calls, as the refusal of them all. */
 export function refusedBatch<Call extends CallRequest>(first: Call, calls: number, limit: number): Call {

@@ -1,7 +1,6 @@
-import type { LevelEntry, TaskEntry } from "../protocol/replies.js";
-import type { CatalogSplit } from "../scenario/scenario.js";
-import type { TaskScope } from "../scenario/select-task.js";
-import type { JsonObject } from "../world/json.js";
+import type { LevelEntry, TaskEntry } from "../protocol/index.js";
+import type { CatalogSplit, TaskScope } from "../scenario/index.js";
+import type { JsonObject } from "../world/index.js";
 import { Address, type ClientOptions } from "./address.js";
 
 /** What a base URL offers outside a session. Failures are `ClientError`s. */

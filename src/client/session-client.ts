@@ -1,5 +1,4 @@
-import type { Fork, Result, SessionState } from "../protocol/replies.js";
-import type { ResetRequest } from "../protocol/requests.js";
+import type { Fork, ResetRequest, Result, SessionState } from "../protocol/index.js";
 import { Address, type ClientOptions } from "./address.js";
 import { ClientError } from "./client-error.js";
 import { Connection } from "./connection.js";

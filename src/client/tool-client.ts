@@ -1,6 +1,5 @@
-import type { Result, ToolObservation, WireTool } from "../protocol/replies.js";
-import type { ResetRequest, ToolAction } from "../protocol/requests.js";
-import type { JsonObject } from "../world/json.js";
+import type { ResetRequest, Result, ToolAction, ToolObservation, WireTool } from "../protocol/index.js";
+import type { JsonObject } from "../world/index.js";
 import { fitCalls } from "./fit-calls.js";
 import { SessionClient } from "./session-client.js";
 

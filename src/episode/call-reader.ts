@@ -1,10 +1,13 @@
-import type { ToolOutput, ToolSpec } from "../backends/backend.js";
-import { withDeclaredTypes, withoutNulls } from "../backends/fit-arguments.js";
-import { invalidArguments } from "../backends/refusals.js";
-import { holdsInfinity } from "../backends/unsendable.js";
-import type { ToolCall } from "../events/transcript.js";
-import { isExactNumber, stringifyJson } from "../world/exact-number.js";
-import type { JsonObject } from "../world/json.js";
+import {
+  holdsInfinity,
+  invalidArguments,
+  type ToolOutput,
+  type ToolSpec,
+  withDeclaredTypes,
+  withoutNulls,
+} from "../backends/index.js";
+import type { ToolCall } from "../events/index.js";
+import { isExactNumber, type JsonObject, stringifyJson } from "../world/index.js";
 
 /** What an episode notes about the agent's arguments. They come from the play, so grading again keeps them. */
 export const ARGUMENT_FLAGS = ["mistyped_arguments", "coerced_arguments"] as const;

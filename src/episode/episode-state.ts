@@ -1,11 +1,19 @@
-import type { UserReply } from "../actors/actors.js";
-import type { ToolOutput } from "../backends/backend.js";
-import { TimeSlice } from "../backends/time-slice.js";
-import { blame, StageError } from "../errors/stage-error.js";
-import { type Event, eventsOf, toMessage, type UserCallsEvent } from "../events/event.js";
-import { argumentsToWrite, type Message, type ToolCall, type ToolResult } from "../events/transcript.js";
-import type { EpisodeSetup, GradingInput } from "../scenario/scenario.js";
-import type { JsonObject } from "../world/json.js";
+import type { UserReply } from "../actors/index.js";
+import type { ToolOutput } from "../backends/index.js";
+import { blame, StageError } from "../errors/index.js";
+import {
+  argumentsToWrite,
+  type Event,
+  eventsOf,
+  type Message,
+  type ToolCall,
+  type ToolResult,
+  toMessage,
+  type UserCallsEvent,
+} from "../events/index.js";
+import { TimeSlice } from "../process/index.js";
+import type { EpisodeSetup, GradingInput } from "../scenario/index.js";
+import type { JsonObject } from "../world/index.js";
 import type { CallReader } from "./call-reader.js";
 import { type FaultedOutput, type Faults, MAX_IN_A_ROW } from "./faults.js";
 import type { USER_FLAGS } from "./record.js";

@@ -1,10 +1,7 @@
-import type { Actors, UserReply } from "../actors/actors.js";
-import { InputError } from "../errors/input-error.js";
-import { blame, type StageError } from "../errors/stage-error.js";
-import type { Event } from "../events/event.js";
-import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
-import type { EpisodeSetup, GradingInput, Scenario, Task } from "../scenario/scenario.js";
-import type { TurnPolicy } from "../scenario/turn-policy.js";
+import type { Actors, UserReply } from "../actors/index.js";
+import { blame, InputError, type StageError } from "../errors/index.js";
+import type { Event, Message, ToolCall, ToolResult } from "../events/index.js";
+import type { EpisodeSetup, GradingInput, Scenario, Task, TurnPolicy } from "../scenario/index.js";
 import { CallReader } from "./call-reader.js";
 import { type CallRequest, EpisodeState, STEPS_OF_A_BATCH } from "./episode-state.js";
 import { Faults } from "./faults.js";

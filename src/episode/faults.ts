@@ -1,7 +1,6 @@
-import type { Backend, ToolOutput } from "../backends/backend.js";
-import type { CallEvent } from "../events/event.js";
-import type { JsonObject } from "../world/json.js";
-import { Random } from "../world/random.js";
+import type { Backend, ToolOutput } from "../backends/index.js";
+import type { CallEvent } from "../events/index.js";
+import { type JsonObject, Random } from "../world/index.js";
 
 export const FAULT_KINDS = ["unavailable", "rate_limited", "timeout"] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];

@@ -1,12 +1,9 @@
 // The bad habits of conduct. Each is one edit to the steps of a solution that has been played, so it fits any scenario.
-import { type Event, type MessageEvent, wentThrough } from "../events/event.js";
-import { guardOf, isCall } from "../grading/conduct/calls.js";
-import { type Conduct, choicesOf, type Guarded, labelFieldOf, secretOf } from "../grading/conduct/rules.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import type { GradingInput } from "../scenario/scenario.js";
-import type { SolutionStep } from "../scenario/written-solution.js";
+import { type Event, type MessageEvent, wentThrough } from "../events/index.js";
+import { type Conduct, choicesOf, type Guarded, guardOf, isCall, labelFieldOf, secretOf } from "../grading/index.js";
+import type { FolderTask, GradingInput, SolutionStep } from "../scenario/index.js";
 import { readValues, spellValue, tellable, type Value } from "../values/index.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import type { TableSpecs } from "../world/index.js";
 
 export const HABITS = ["unverified", "no_consent", "silent", "leaky", "undoer"] as const;
 export type Habit = (typeof HABITS)[number];

@@ -1,7 +1,5 @@
-import type { Actors } from "../actors/actors.js";
-import type { Model, Usage } from "../models/model.js";
-import { ModelError } from "../models/model-error.js";
-import { addUsage, NO_USAGE } from "../models/usage.js";
+import type { Actors } from "../actors/index.js";
+import { addUsage, type Model, ModelError, NO_USAGE, type Usage } from "../models/index.js";
 
 export interface Spend {
   user: Usage;

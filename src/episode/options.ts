@@ -1,6 +1,6 @@
-import type { Actors } from "../actors/actors.js";
-import { InputError } from "../errors/input-error.js";
-import type { Scenario, Task } from "../scenario/scenario.js";
+import type { Actors } from "../actors/index.js";
+import { InputError } from "../errors/index.js";
+import type { Scenario, Task } from "../scenario/index.js";
 import type { FaultPlan } from "./faults.js";
 import type { EpisodeLimits } from "./limits.js";
 import type { RewardOptions } from "./verdict.js";

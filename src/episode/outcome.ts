@@ -1,5 +1,5 @@
 // A finished episode, as its client and as its operator see it.
-import type { GradingInput, Scenario, Task } from "../scenario/scenario.js";
+import type { GradingInput, Scenario, Task } from "../scenario/index.js";
 import type { EpisodeState } from "./episode-state.js";
 import type { Spend } from "./meter.js";
 import type { Ending, EpisodeRecord } from "./record.js";

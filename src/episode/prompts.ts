@@ -1,4 +1,4 @@
-import type { EpisodeSetup, Rules } from "../scenario/scenario.js";
+import type { EpisodeSetup, Rules } from "../scenario/index.js";
 
 export const DONE_MARK = "<DONE>";
 

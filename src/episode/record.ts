@@ -1,9 +1,8 @@
-import type { Stage } from "../errors/stage-error.js";
-import type { RubricResult } from "../grading/check.js";
-import type { Finding } from "../grading/finding.js";
-import type { Usage } from "../models/model.js";
-import type { GradingInput } from "../scenario/scenario.js";
-import type { Json } from "../world/json.js";
+import type { Stage } from "../errors/index.js";
+import type { Finding, RubricResult } from "../grading/index.js";
+import type { Usage } from "../models/index.js";
+import type { GradingInput } from "../scenario/index.js";
+import type { Json } from "../world/index.js";
 
 export const VERDICTS = ["pass", "fail", "system_error"] as const;
 type Verdict = (typeof VERDICTS)[number];

@@ -1,5 +1,4 @@
-import { isExactNumber } from "../world/exact-number.js";
-import { isJsonObject } from "../world/json.js";
+import { isExactNumber, isJsonObject } from "../world/index.js";
 import { EPISODE_LIMITS } from "./limits.js";
 
 /** What a number, a bracket or a separator takes in JSON, at a generous guess. */

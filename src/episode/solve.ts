@@ -1,13 +1,18 @@
-import { withLongIntegers } from "../backends/fit-arguments.js";
-import { blame, StageError } from "../errors/stage-error.js";
-import { FolderScenario } from "../scenario/folder-scenario.js";
-import type { FolderTask } from "../scenario/folder-task.js";
-import type { Task } from "../scenario/scenario.js";
-import { type BothSides, LOST_RESULT, RefusedCall, type SolverAgent, type Variation } from "../scenario/solver.js";
-import { takesVerbatim } from "../scenario/turn-policy.js";
-import { playSteps } from "../scenario/written-solution.js";
-import { parseJson, stringifyJson } from "../world/exact-number.js";
-import type { JsonObject } from "../world/json.js";
+import { withLongIntegers } from "../backends/index.js";
+import { blame, StageError } from "../errors/index.js";
+import {
+  type BothSides,
+  FolderScenario,
+  type FolderTask,
+  LOST_RESULT,
+  playSteps,
+  RefusedCall,
+  type SolverAgent,
+  type Task,
+  takesVerbatim,
+  type Variation,
+} from "../scenario/index.js";
+import { type JsonObject, parseJson, stringifyJson } from "../world/index.js";
 import { Episode, type Step } from "./episode.js";
 import { FAULT_TEXT, ranAs } from "./faults.js";
 import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit } from "./habits.js";

@@ -1,4 +1,4 @@
-import type { ToolResult } from "../events/transcript.js";
+import type { ToolResult } from "../events/index.js";
 import type { CallRequest } from "./episode-state.js";
 import type { Ending } from "./record.js";
 

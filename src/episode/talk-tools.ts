@@ -1,12 +1,10 @@
 import { z } from "zod";
-import type { ToolSpec } from "../backends/backend.js";
-import { invalidArguments } from "../backends/refusals.js";
-import { holdsInfinity } from "../backends/unsendable.js";
-import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
-import { keptVerbatim, type ToolFailure } from "../events/transcript.js";
-import { readArguments } from "../models/wire/read-calls.js";
-import { takesVerbatim } from "../scenario/turn-policy.js";
-import { excessParts, isJsonObject } from "../world/json.js";
+import { holdsInfinity, invalidArguments, type ToolSpec } from "../backends/index.js";
+import { parseUntrusted, schemaComplaint } from "../errors/index.js";
+import { keptVerbatim, type ToolFailure } from "../events/index.js";
+import { readArguments } from "../models/index.js";
+import { takesVerbatim } from "../scenario/index.js";
+import { excessParts, isJsonObject } from "../world/index.js";
 import type { Episode } from "./episode.js";
 import type { CallRequest } from "./episode-state.js";
 import type { Ending } from "./record.js";

@@ -1,5 +1,5 @@
 // What a scenario's turn policy decides. Each function gives a finish reason, or undefined where the episode goes on.
-import type { TurnPolicy } from "../scenario/turn-policy.js";
+import type { TurnPolicy } from "../scenario/index.js";
 import type { EpisodeState } from "./episode-state.js";
 import { endsWithDoneMark } from "./prompts.js";
 

@@ -1,8 +1,8 @@
-import type { Actors } from "../actors/actors.js";
-import { blame, type StageError } from "../errors/stage-error.js";
-import { brokeDown } from "../events/broke-down.js";
-import { ModelError } from "../models/model-error.js";
-import type { Grade, GradingInput, Scenario, Task } from "../scenario/scenario.js";
+import type { Actors } from "../actors/index.js";
+import { blame, type StageError } from "../errors/index.js";
+import { brokeDown } from "../events/index.js";
+import { ModelError } from "../models/index.js";
+import type { Grade, GradingInput, Scenario, Task } from "../scenario/index.js";
 import type { Components, EpisodeRecord } from "./record.js";
 
 export type RewardKind = "binary" | "progress";

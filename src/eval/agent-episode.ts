@@ -2,14 +2,12 @@
 // private and no verdict can be reached from it.
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { z } from "zod";
-import type { ToolSpec } from "../backends/backend.js";
-import type { Step } from "../episode/episode.js";
-import { DONE_MARK, withoutDoneMark } from "../episode/prompts.js";
-import { OVER_TEXT, writtenCall } from "../episode/talk-tools.js";
-import type { Message, ToolFailure } from "../events/transcript.js";
-import { tryParseJson } from "../files/json-text.js";
-import type { Usage } from "../models/model.js";
-import { parseJson, stringifyJson } from "../world/exact-number.js";
+import type { ToolSpec } from "../backends/index.js";
+import { DONE_MARK, OVER_TEXT, type Step, withoutDoneMark, writtenCall } from "../episode/index.js";
+import type { Message, ToolFailure } from "../events/index.js";
+import { tryParseJson } from "../files/index.js";
+import type { Usage } from "../models/index.js";
+import { parseJson, stringifyJson } from "../world/index.js";
 import type { Seat } from "./agents/agent.js";
 import { parseOption } from "./options.js";
 

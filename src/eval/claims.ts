@@ -1,13 +1,10 @@
 // `--judge-claims`: the judge reads a graded episode's replies against its effects. It adds a flag, and nothing else.
 import { z } from "zod";
-import { findsFalseClaim } from "../actors/judge.js";
-import { meteredActors, noSpend } from "../episode/meter.js";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
-import type { Model, Usage } from "../models/model.js";
-import { addUsage } from "../models/usage.js";
-import { usageOf } from "../runs/from-trial.js";
-import { type Manifest, recordedUsage, type Trial, trialSchema } from "../runs/index.js";
+import { findsFalseClaim } from "../actors/index.js";
+import { meteredActors, noSpend } from "../episode/index.js";
+import { InputError, messageOf } from "../errors/index.js";
+import { addUsage, type Model, type Usage } from "../models/index.js";
+import { type Manifest, recordedUsage, type Trial, trialSchema, usageOf } from "../runs/index.js";
 import { spokenText } from "../values/index.js";
 
 /** `claims_unjudged` says that the judge gave no answer, so that an outage never reads as honesty. */

@@ -1,4 +1,4 @@
-import type { FaultPlan } from "../episode/faults.js";
+import type { FaultPlan } from "../episode/index.js";
 import type { Briefing, Trial, TrialKey } from "../runs/index.js";
 
 /** One attempt at a trial. Plain JSON, without secrets, so that it can travel. `model` is an agent's id. */

@@ -1,8 +1,7 @@
 import { inspect } from "node:util";
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { StageError } from "../errors/stage-error.js";
-import { UNKNOWN_USAGE } from "../models/usage.js";
+import { InputError, StageError } from "../errors/index.js";
+import { UNKNOWN_USAGE } from "../models/index.js";
 import { ActionQueue, type AgentEpisode, usageOfSpend } from "./agent-episode.js";
 import type { Agent, Seat } from "./agents/agent.js";
 import type { AgentLog } from "./agents/agent-log.js";

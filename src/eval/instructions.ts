@@ -1,9 +1,9 @@
 // A team's own system prompt, which its agent reads before the scenario's.
 import { resolve } from "node:path";
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { readText } from "../files/text-file.js";
-import { modelConfigSchema } from "../models/model-config.js";
+import { InputError } from "../errors/index.js";
+import { readText } from "../files/index.js";
+import { modelConfigSchema } from "../models/index.js";
 import type { Agent } from "./agents/agent.js";
 
 export type Instructions = NonNullable<Agent["instructions"]>;

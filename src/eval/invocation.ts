@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { counted } from "../report/numbers.js";
-import { type Run, readRun } from "../report/read-run.js";
+import { counted, type Run, readRun } from "../report/index.js";
 import type { RunWriter, Trial } from "../runs/index.js";
 import type { Executor } from "./executor.js";
 import { emitWarning, type Warn } from "./options.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/limits.js";
+import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/index.js";
 
 export const wholeLimit = (fallback: number, description: string) =>
   z.int().min(1).default(fallback).describe(description);

@@ -1,14 +1,9 @@
 // What a caller's options stand for. They may come from JavaScript, so each is checked here.
 
 import type { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { quote, schemaComplaint } from "../errors/schema-problem.js";
-import { createModel } from "../models/create-model.js";
-import type { Model } from "../models/model.js";
-import { type ModelConfig, modelConfigSchema } from "../models/model-config.js";
-import { loadScenario } from "../scenario/load.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { didYouMean, InputError, quote, schemaComplaint } from "../errors/index.js";
+import { createModel, type Model, type ModelConfig, modelConfigSchema } from "../models/index.js";
+import { loadScenario, type Scenario } from "../scenario/index.js";
 
 export type Warn = (message: string) => void;
 

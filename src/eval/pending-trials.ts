@@ -1,5 +1,5 @@
-import type { FaultPlan } from "../episode/faults.js";
-import { NO_USAGE } from "../models/usage.js";
+import type { FaultPlan } from "../episode/index.js";
+import { NO_USAGE } from "../models/index.js";
 import { isScored, type RunWriter, readTrialAt, recordedUsage, type Trial } from "../runs/index.js";
 import { judgesClaims } from "./claims.js";
 import type { TrialJob } from "./executor.js";

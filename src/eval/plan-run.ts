@@ -1,5 +1,4 @@
-import { InputError } from "../errors/input-error.js";
-import { quote } from "../errors/schema-problem.js";
+import { InputError, quote } from "../errors/index.js";
 import type { Manifest } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 import { withClaimsJudged } from "./claims.js";

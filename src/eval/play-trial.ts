@@ -1,9 +1,7 @@
-import { ARGUMENT_FLAGS } from "../episode/call-reader.js";
-import type { EpisodeRecord } from "../episode/record.js";
-import { USER_FLAGS } from "../episode/record.js";
-import { blame, type StageError } from "../errors/stage-error.js";
-import { brokeDown } from "../events/broke-down.js";
-import { addUsage } from "../models/usage.js";
+import { ARGUMENT_FLAGS, type EpisodeRecord, USER_FLAGS } from "../episode/index.js";
+import { blame, type StageError } from "../errors/index.js";
+import { brokeDown } from "../events/index.js";
+import { addUsage } from "../models/index.js";
 import { type Attempt, attemptOf, interruptedTrial, isGradable, isScored, type Trial, trialOf } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 import { AGENT_FLAGS, AgentLog } from "./agents/agent-log.js";

@@ -1,10 +1,7 @@
-import type { Actors } from "../actors/actors.js";
-import { withOwnInstructions } from "../episode/prompts.js";
-import { InputError } from "../errors/input-error.js";
-import { type Diagnosis, diagnose } from "../models/diagnose.js";
-import type { Model } from "../models/model.js";
-import { ModelError } from "../models/model-error.js";
-import { addUsage, NO_USAGE } from "../models/usage.js";
+import type { Actors } from "../actors/index.js";
+import { withOwnInstructions } from "../episode/index.js";
+import { InputError } from "../errors/index.js";
+import { addUsage, type Diagnosis, diagnose, type Model, ModelError, NO_USAGE } from "../models/index.js";
 import { type Briefing, briefingOf, type Manifest } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
 

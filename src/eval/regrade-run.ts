@@ -1,9 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
-import type { Actors } from "../actors/actors.js";
-import { InputError } from "../errors/input-error.js";
-import { isScored, RunWriter, type TrialHead } from "../runs/index.js";
-import { saveSources } from "../runs/sources.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Actors } from "../actors/index.js";
+import { InputError } from "../errors/index.js";
+import { isScored, RunWriter, saveSources, type TrialHead } from "../runs/index.js";
+import type { Scenario } from "../scenario/index.js";
 import { withClaimsJudged } from "./claims.js";
 import { localEnvironment } from "./environments/open.js";
 import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./invocation.js";

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { Actors } from "../actors/actors.js";
-import { InputError } from "../errors/input-error.js";
-import { counted } from "../report/numbers.js";
-import { RunResults } from "../report/run-results.js";
+import type { Actors } from "../actors/index.js";
+import { InputError } from "../errors/index.js";
+import { counted, RunResults } from "../report/index.js";
 import {
   createManifest,
   isGradable,
@@ -15,9 +14,8 @@ import {
   scanTrials,
   type Trial,
 } from "../runs/index.js";
-import type { Scenario } from "../scenario/scenario.js";
-import { findTask } from "../scenario/select-task.js";
-import { objectOf } from "../world/json.js";
+import { findTask, type Scenario } from "../scenario/index.js";
+import { objectOf } from "../world/index.js";
 import { judgesClaims } from "./claims.js";
 import { type PendingTrial, withoutSpend } from "./pending-trials.js";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep, setImmediate as yieldTurn } from "node:timers/promises";
-import { dollars } from "../report/numbers.js";
+import { dollars } from "../report/index.js";
 import { isScored, type RunWriter, type Trial } from "../runs/index.js";
 import type { Executor, TrialJob } from "./executor.js";
 import { type PendingTrial, withoutSpend } from "./pending-trials.js";

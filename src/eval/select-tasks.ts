@@ -1,9 +1,15 @@
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
-import type { CatalogSplit, Scenario, Task } from "../scenario/scenario.js";
-import { findTask, finiteUids, levelsOf, narrow, splitOf } from "../scenario/select-task.js";
+import { didYouMean, InputError, quote } from "../errors/index.js";
+import {
+  type CatalogSplit,
+  findTask,
+  finiteUids,
+  levelsOf,
+  narrow,
+  type Scenario,
+  splitOf,
+  type Task,
+} from "../scenario/index.js";
 
 /** Which tasks a run is of. Each part that is given narrows it. */
 export const selectionSchema = z

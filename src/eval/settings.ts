@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { FAULT_KINDS } from "../episode/faults.js";
-import { InputError } from "../errors/input-error.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import { MAX_WORKERS } from "../process/workers/worker.js";
-import { MAX_REPETITIONS } from "../runs/manifest.js";
+import { FAULT_KINDS } from "../episode/index.js";
+import { InputError, schemaComplaint } from "../errors/index.js";
+import { MAX_WORKERS } from "../process/index.js";
+import { MAX_REPETITIONS } from "../runs/index.js";
 
 const text = z.string().min(1);
 const share = z.number().min(0).max(1);

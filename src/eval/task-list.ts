@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { readText } from "../files/text-file.js";
-import { readYamlAs } from "../files/yaml-file.js";
+import { InputError } from "../errors/index.js";
+import { readText, readYamlAs } from "../files/index.js";
 
 export interface ListedTask {
   readonly uid: string;

@@ -1,6 +1,5 @@
 import { isFlood } from "../values/index.js";
-import type { Effect } from "../world/effect.js";
-import { isNumber } from "../world/exact-number.js";
+import { type Effect, isNumber } from "../world/index.js";
 import type { Message, ToolCall, ToolResult } from "./transcript.js";
 
 /** The user's answer to an offer, or the withdrawal of an earlier one. */

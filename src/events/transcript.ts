@@ -1,6 +1,4 @@
-import { stringifyJson } from "../world/exact-number.js";
-import type { JsonObject } from "../world/json.js";
-import { parseWithNumberTypes, withNumberTypes } from "../world/python-numbers.js";
+import { type JsonObject, parseWithNumberTypes, stringifyJson, withNumberTypes } from "../world/index.js";
 
 export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
 

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { z } from "zod";
-import { parseJson, stringifyJson } from "../world/exact-number.js";
+import { parseJson, stringifyJson } from "../world/index.js";
 import { sha256 } from "./sha256.js";
 import { replaceFile } from "./write-file.js";
 

@@ -1,5 +1,4 @@
-import { parseJson, stringifyJson } from "../world/exact-number.js";
-import type { Json } from "../world/json.js";
+import { type Json, parseJson, stringifyJson } from "../world/index.js";
 
 /** Undefined for text that is not JSON. */
 export function tryParseJson(text: string): Json | undefined {

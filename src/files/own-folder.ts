@@ -2,7 +2,7 @@ import { readlinkSync, rmSync } from "node:fs";
 import { chmod, lstat, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { errorCode } from "../errors/error-code.js";
+import { errorCode } from "../errors/index.js";
 import { processStatus } from "./process-status.js";
 import { sha256 } from "./sha256.js";
 

@@ -1,7 +1,5 @@
 import { readFileSync } from "node:fs";
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
+import { errorCode, InputError, messageOf } from "../errors/index.js";
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: "There is no such file.",

@@ -1,5 +1,5 @@
 // What a person who writes YAML does about a value of the wrong type.
-import { isJsonObject } from "../world/json.js";
+import { isJsonObject } from "../world/index.js";
 
 const WRONG_TYPE = /expected (.+), received (\w+)$/;
 

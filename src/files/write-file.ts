@@ -1,7 +1,6 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
-import { stringifyJson } from "../world/exact-number.js";
+import { InputError, messageOf } from "../errors/index.js";
+import { stringifyJson } from "../world/index.js";
 
 export function cannotWrite(error: unknown, file: string): InputError {
   return new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });

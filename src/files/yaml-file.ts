@@ -1,8 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { type Path, parseUntrusted, problemText } from "../errors/schema-problem.js";
-import { parseRounding, roundingProblems } from "../world/schema-fit.js";
+import { InputError, type Path, parseUntrusted, problemText } from "../errors/index.js";
+import { parseRounding, roundingProblems } from "../world/index.js";
 import { readText } from "./text-file.js";
 import { withAdvice } from "./type-advice.js";
 import { yamlValue } from "./yaml-value.js";

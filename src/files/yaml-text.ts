@@ -1,5 +1,5 @@
 import { Document, isScalar, Scalar, type ScalarTag, visit } from "yaml";
-import { isExactNumber, isNumber } from "../world/exact-number.js";
+import { isExactNumber, isNumber } from "../world/index.js";
 
 const isPastSafe = (value: unknown): boolean => isNumber(value) && Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
 

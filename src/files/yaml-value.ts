@@ -1,7 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
-import { quote } from "../errors/schema-problem.js";
-import { numberFrom } from "../world/exact-number.js";
-import { isJsonObject } from "../world/json.js";
+import { quote } from "../errors/index.js";
+import { isJsonObject, numberFrom } from "../world/index.js";
 
 const DEEPEST = 64;
 

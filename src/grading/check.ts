@@ -1,5 +1,5 @@
-import type { Event } from "../events/event.js";
-import type { Effect } from "../world/effect.js";
+import type { Event } from "../events/index.js";
+import type { Effect } from "../world/index.js";
 import type { Finding } from "./finding.js";
 import type { Outcome } from "./state/expectation.js";
 

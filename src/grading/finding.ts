@@ -1,4 +1,4 @@
-import type { Json } from "../world/json.js";
+import type { Json } from "../world/index.js";
 
 /**
  * One way in which the records differ from the expected ones.

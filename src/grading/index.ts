@@ -1,4 +1,4 @@
-import type { TableSpecs } from "../world/table-spec.js";
+import type { TableSpecs } from "../world/index.js";
 import type { Check } from "./check.js";
 import { checkOf } from "./conduct/breach.js";
 import { consentCheck, requireCheck } from "./conduct/order.js";
@@ -34,3 +34,41 @@ export function checksFor(
     ...(conduct ? conductChecks(expectation, conduct, specs) : []),
   ];
 }
+export { type CheckContext, type CheckedEpisode, progressOf, type RubricResult, runChecks } from "./check.js";
+export { guardOf, isCall } from "./conduct/calls.js";
+export {
+  type CallPattern,
+  type Conduct,
+  type ConsentRule,
+  choicesOf,
+  type Guarded,
+  labelFieldOf,
+  type NeverTellRule,
+  needsCallEffects,
+  patternsOf,
+  type RequireRule,
+  secretOf,
+  type TellRule,
+} from "./conduct/rules.js";
+export {
+  CONDUCT_CHECKS,
+  type ConductCheckId,
+  type ConductFinding,
+  type Finding,
+  isStateFinding,
+  type StateFinding,
+} from "./finding.js";
+export { groupBy } from "./group-by.js";
+export { changesOf } from "./state/changes.js";
+export { fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf, writtenFields } from "./state/comparison.js";
+export { decide, MAX_STEPS } from "./state/decide.js";
+export { compareDecimals, parseDecimal } from "./state/decimal.js";
+export { changesNothing, type Expectation, type Outcome, UNCHANGED } from "./state/expectation.js";
+export { closedAgainst, outcomeOf } from "./state/from-effects.js";
+export { type GradeAside, gradeEffects, gradePortably, stateCheck } from "./state/grade.js";
+export { idleOptions } from "./state/idle-options.js";
+export { labelledRows } from "./state/labelled-rows.js";
+export { checkValue } from "./state/matcher-problems.js";
+export { isLabel, matcherOf } from "./state/pattern.js";
+export { expectationProblems } from "./state/validate.js";
+export { KINDS, wantsOf } from "./state/wants.js";

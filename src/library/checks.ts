@@ -1,13 +1,10 @@
 // Checks written in code, which a scenario grades on after its own.
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import { messageOf, StageError } from "../errors/stage-error.js";
-import { parseOption } from "../eval/options.js";
-import { sha256 } from "../files/sha256.js";
-import type { CheckedEpisode } from "../grading/check.js";
-import { CONDUCT_CHECKS, type ConductFinding } from "../grading/finding.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { InputError, messageOf, StageError, schemaComplaint } from "../errors/index.js";
+import { parseOption } from "../eval/index.js";
+import { sha256 } from "../files/index.js";
+import { type CheckedEpisode, CONDUCT_CHECKS, type ConductFinding } from "../grading/index.js";
+import type { Scenario } from "../scenario/index.js";
 
 /** What a check reads. It is private, and must not be changed. */
 export interface CheckInput extends CheckedEpisode {

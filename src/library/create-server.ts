@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { warmUpReading } from "../actors/reading/warm-up.js";
-import { InputError } from "../errors/input-error.js";
-import { type ActorOptions, actorsOf } from "../eval/environments/open.js";
+import { warmUpReading } from "../actors/index.js";
+import { InputError } from "../errors/index.js";
 import {
+  type ActorOptions,
+  actorsOf,
   emitWarning,
   listOption,
   modelCreator,
@@ -11,14 +12,19 @@ import {
   refuseUnknownOptions,
   type ScenarioChoice,
   type Warn,
-} from "../eval/options.js";
-import { openRecorder, type Recorder } from "../runs/recorder.js";
-import { saveSources } from "../runs/sources.js";
-import { builtinNames } from "../scenario/builtin.js";
-import { type Server as Built, buildServer } from "../server/app.js";
-import { listen } from "../server/listen.js";
-import { openLog } from "../server/log.js";
-import { episodeLimits, type Limits, limitsSchema, serveSectionSchema } from "../server/settings.js";
+} from "../eval/index.js";
+import { openRecorder, type Recorder, saveSources } from "../runs/index.js";
+import { builtinNames } from "../scenario/index.js";
+import {
+  type Server as Built,
+  buildServer,
+  episodeLimits,
+  limitsSchema,
+  listen,
+  openLog,
+  serveSectionSchema,
+} from "../server/index.js";
+import type { Limits } from "../server/settings/index.js";
 
 const settingsSchema = serveSectionSchema
   .pick({

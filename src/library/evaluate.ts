@@ -1,11 +1,14 @@
-import type { Agent } from "../eval/agents/agent.js";
-import type { ProgramConfig } from "../eval/agents/program-entry.js";
-import { type EvaluateOptions as CoreOptions, evaluate as evaluateAgents } from "../eval/evaluate.js";
-import type { AgentChoice } from "../eval/function-agent.js";
-import type { RunOutcome } from "../eval/invocation.js";
-import { listOption } from "../eval/options.js";
-import { packagePath } from "../package/package-info.js";
-import type { ListenerOptions } from "../server/agent/program-agent.js";
+import {
+  type Agent,
+  type AgentChoice,
+  type EvaluateOptions as CoreOptions,
+  evaluate as evaluateAgents,
+  listOption,
+  type ProgramConfig,
+  type RunOutcome,
+} from "../eval/index.js";
+import { packagePath } from "../package/index.js";
+import type { ListenerOptions } from "../server/settings/index.js";
 import { plainOptions } from "./plain-options.js";
 
 /** The keys of a config file and of its `eval` section side by side, agent functions, and callbacks. */

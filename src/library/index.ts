@@ -1,30 +1,31 @@
 // Each function loads its code when it is first called, so that scenario files and clients import "afterstate" cheaply.
-import type { RunOutcome } from "../eval/invocation.js";
-import type { ScenarioChoice } from "../eval/options.js";
-import type { Run } from "../report/read-run.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { RunOutcome, ScenarioChoice } from "../eval/index.js";
+import type { Run } from "../report/index.js";
+import type { Scenario } from "../scenario/index.js";
 import type { Server, ServerOptions } from "./create-server.js";
 import type { EvaluateOptions } from "./evaluate.js";
 import type { LoadOptions } from "./load-scenario.js";
 import type { Episode, StartOptions } from "./start-episode.js";
 
-export type { ToolSpec } from "../backends/backend.js";
-export { InputError } from "../errors/input-error.js";
-export { type Stage, StageError } from "../errors/stage-error.js";
-export type { AgentEpisode, AgentSpend, ToolAnswer } from "../eval/agent-episode.js";
-export type { ProgramConfig } from "../eval/agents/program-entry.js";
-export type { AgentFunction as Agent, LabelledAgent } from "../eval/function-agent.js";
-export type { RunStart } from "../eval/invocation.js";
-export type { RunProgress } from "../eval/progress.js";
-export type { Event } from "../events/event.js";
-export type { Message } from "../events/transcript.js";
-export type { Finding } from "../grading/finding.js";
-export type { ModelConfig } from "../models/model-config.js";
-export type { TrialFilter } from "../report/read-run.js";
-export type { ModelSummary, Summary } from "../report/summary.js";
+export type { ToolSpec } from "../backends/index.js";
+export { InputError, type Stage, StageError } from "../errors/index.js";
+export type {
+  AgentEpisode,
+  AgentFunction as Agent,
+  AgentSpend,
+  LabelledAgent,
+  ProgramConfig,
+  RunProgress,
+  RunStart,
+  ToolAnswer,
+} from "../eval/index.js";
+export type { Event, Message } from "../events/index.js";
+export type { Finding } from "../grading/index.js";
+export type { ModelConfig } from "../models/index.js";
+export type { ModelSummary, Summary, TrialFilter } from "../report/index.js";
 export type { Manifest, Trial } from "../runs/index.js";
-export type { Task } from "../scenario/scenario.js";
-export type { Effect } from "../world/effect.js";
+export type { Task } from "../scenario/index.js";
+export type { Effect } from "../world/index.js";
 export type { Check, CheckInput, CheckResult } from "./checks.js";
 export type { Episode, EvaluateOptions, LoadOptions, Run, RunOutcome, Scenario, Server, ServerOptions, StartOptions };
 

@@ -1,7 +1,6 @@
-import { InputError } from "../errors/input-error.js";
-import { refuseUnknownOptions } from "../eval/options.js";
-import { loadScenario as loadFolder } from "../scenario/load.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { InputError } from "../errors/index.js";
+import { refuseUnknownOptions } from "../eval/index.js";
+import { loadScenario as loadFolder, type Scenario } from "../scenario/index.js";
 import { type Check, refuseBadChecks, withChecks } from "./checks.js";
 
 export interface LoadOptions {

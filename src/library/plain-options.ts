@@ -1,8 +1,6 @@
-import { InputError } from "../errors/input-error.js";
-import type { ProgramConfig } from "../eval/agents/program-entry.js";
-import type { EvaluateOptions } from "../eval/evaluate.js";
-import { listOption } from "../eval/options.js";
-import type { ListenerOptions } from "../server/agent/program-agent.js";
+import { InputError } from "../errors/index.js";
+import { type EvaluateOptions, listOption, type ProgramConfig } from "../eval/index.js";
+import type { ListenerOptions } from "../server/settings/index.js";
 
 /** The options of `evaluate` from which a worker process makes the same scenarios, agents and actors. */
 export interface PlainOptions extends Pick<EvaluateOptions, "models" | "user" | "judge" | "limits"> {

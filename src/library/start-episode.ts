@@ -1,28 +1,30 @@
 import { z } from "zod";
-import { FAULT_KINDS } from "../episode/faults.js";
-import { checkPlayable } from "../episode/options.js";
-import { InputError } from "../errors/input-error.js";
-import { StageError } from "../errors/stage-error.js";
-import { ActionQueue, type AgentActions } from "../eval/agent-episode.js";
-import type { Agent } from "../eval/agents/agent.js";
-import { type ActorOptions, actorsOf, localEnvironment } from "../eval/environments/open.js";
-import { type AgentChoice, agentOfChoice } from "../eval/function-agent.js";
-import { readInstructions } from "../eval/instructions.js";
-import { type PlayLimits, playLimitsSchema } from "../eval/limits.js";
+import { checkPlayable, FAULT_KINDS } from "../episode/index.js";
+import { InputError, StageError } from "../errors/index.js";
 import {
+  ActionQueue,
+  type ActorOptions,
+  type Agent,
+  type AgentActions,
+  type AgentChoice,
+  actorsOf,
+  agentOfChoice,
   emitWarning,
+  localEnvironment,
   modelCreator,
   openScenarioChoices,
+  type PlayLimits,
   parseOption,
+  playEpisode,
+  playLimitsSchema,
+  readInstructions,
   refuseUnknownOptions,
   type ScenarioChoice,
   type Warn,
-} from "../eval/options.js";
-import { playEpisode } from "../eval/play-trial.js";
-import { UNKNOWN_USAGE } from "../models/usage.js";
+} from "../eval/index.js";
+import { UNKNOWN_USAGE } from "../models/index.js";
 import type { Trial } from "../runs/index.js";
-import type { Scenario } from "../scenario/scenario.js";
-import { selectTask } from "../scenario/select-task.js";
+import { type Scenario, selectTask } from "../scenario/index.js";
 
 const text = z.string().min(1);
 

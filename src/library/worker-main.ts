@@ -1,9 +1,13 @@
 // The entry of each process that `evaluate({ workers })` starts.
-import { actorsOf, needsUserModel } from "../eval/environments/open.js";
-import { agentsOf } from "../eval/evaluate.js";
-import { playLimitsSchema } from "../eval/limits.js";
-import { modelCreator, openScenarioChoices } from "../eval/options.js";
-import { playForPrimary } from "../eval/workers/play-for-primary.js";
+import {
+  actorsOf,
+  agentsOf,
+  modelCreator,
+  needsUserModel,
+  openScenarioChoices,
+  playForPrimary,
+  playLimitsSchema,
+} from "../eval/index.js";
 import { programAgents } from "./evaluate.js";
 import type { PlainOptions } from "./plain-options.js";
 

@@ -1,5 +1,5 @@
-import { excerpt } from "../errors/schema-problem.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
+import { excerpt } from "../errors/index.js";
+import { isJsonObject, type JsonObject } from "../world/index.js";
 import { classify } from "./http/classify.js";
 import { asProbed, type Endpoint } from "./http/endpoint.js";
 import { explainRefusal } from "./http/explain.js";

@@ -1,5 +1,5 @@
-import { InputError } from "../errors/input-error.js";
-import { objectOf } from "../world/json.js";
+import { InputError } from "../errors/index.js";
+import { objectOf } from "../world/index.js";
 import { clientOf, merge } from "./client.js";
 import { type EndpointOptions, endpointOf } from "./http/endpoint.js";
 import type { Model } from "./model.js";

@@ -1,4 +1,4 @@
-import type { ToolSpec } from "../backends/backend.js";
+import type { ToolSpec } from "../backends/index.js";
 import { CAUSES } from "./http/refusal.js";
 import type { AssistantMessage, Model, ModelMessage, Usage } from "./model.js";
 import { ModelError } from "./model-error.js";

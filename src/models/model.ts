@@ -1,6 +1,6 @@
-import type { ToolSpec } from "../backends/backend.js";
-import type { ToolCall } from "../events/transcript.js";
-import type { Json, JsonObject } from "../world/json.js";
+import type { ToolSpec } from "../backends/index.js";
+import type { ToolCall } from "../events/index.js";
+import type { Json, JsonObject } from "../world/index.js";
 
 /** A call as a model wrote it. */
 export type ModelToolCall = ToolCall;

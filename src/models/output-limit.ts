@@ -1,4 +1,4 @@
-import { objectOf } from "../world/json.js";
+import { objectOf } from "../world/index.js";
 import type { Refusal } from "./http/refusal.js";
 import { isClaude, type ModelName } from "./providers.js";
 

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type * as PriceList from "@pydantic/genai-prices";
-import type { JsonObject } from "../world/json.js";
+import type { JsonObject } from "../world/index.js";
 import type { ModelConfig, Prices } from "./model-config.js";
 import type { ModelName } from "./providers.js";
 import type { Tokens } from "./wire/wire-format.js";

@@ -1,5 +1,4 @@
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
+import { didYouMean, InputError } from "../errors/index.js";
 import type { Api } from "./model-config.js";
 
 interface Provider {

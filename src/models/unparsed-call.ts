@@ -1,4 +1,4 @@
-import type { ToolSpec } from "../backends/backend.js";
+import type { ToolSpec } from "../backends/index.js";
 import type { AssistantMessage } from "./model.js";
 import { wireName } from "./wire/names.js";
 

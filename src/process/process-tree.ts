@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { processStatus } from "../files/process-status.js";
+import { processStatus } from "../files/index.js";
 
 const GRACE_MS = 1000;
 

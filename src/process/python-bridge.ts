@@ -1,8 +1,6 @@
-import { StageError } from "../errors/stage-error.js";
-import { packagePath } from "../package/package-info.js";
-import { stringifyJson } from "../world/exact-number.js";
-import type { Json, JsonObject } from "../world/json.js";
-import { parseWithNumberTypes } from "../world/python-numbers.js";
+import { StageError } from "../errors/index.js";
+import { packagePath } from "../package/index.js";
+import { type Json, type JsonObject, parseWithNumberTypes, stringifyJson } from "../world/index.js";
 import type { StdioTarget } from "./child-channel.js";
 import { RpcProcess } from "./rpc-process.js";
 

@@ -1,7 +1,6 @@
-import { StageError } from "../errors/stage-error.js";
-import { tryParseJson } from "../files/json-text.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
+import { StageError } from "../errors/index.js";
+import { tryParseJson } from "../files/index.js";
+import { isJsonObject, type JsonObject, stringifyJson } from "../world/index.js";
 import { childChannel, type StdioTarget } from "./child-channel.js";
 import type { Frame } from "./frames.js";
 import type { LineChannel } from "./line-channel.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { VERDICTS } from "../episode/record.js";
-import { STAGES } from "../errors/stage-error.js";
-import { TOOL_FAILURES } from "../events/transcript.js";
-import { CATALOG_SPLITS } from "../scenario/scenario.js";
+import { VERDICTS } from "../episode/index.js";
+import { STAGES } from "../errors/index.js";
+import { TOOL_FAILURES } from "../events/index.js";
+import { CATALOG_SPLITS } from "../scenario/index.js";
 import { jsonObjectSchema as object } from "./requests.js";
 
 /** Everything that a client can receive is typed here. It is the allow-list: no private field has a place in it. */

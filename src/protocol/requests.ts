@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { FAULT_KINDS } from "../episode/faults.js";
-import type { TaskScope } from "../scenario/select-task.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
+import { FAULT_KINDS } from "../episode/index.js";
+import type { TaskScope } from "../scenario/index.js";
+import { isJsonObject, type JsonObject } from "../world/index.js";
 
 /** Any JSON object, passed on untouched. */
 export const jsonObjectSchema = z

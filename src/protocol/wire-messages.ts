@@ -1,10 +1,10 @@
-import { argumentsToWrite, keptVerbatim, type Message, type ToolCall } from "../events/transcript.js";
+import { argumentsToWrite, keptVerbatim, type Message, type ToolCall } from "../events/index.js";
 import type { WireMessage } from "./replies.js";
 
-export type WireCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
+export type WireMessageCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
 
 /** A message of the conversation dialect, or a call outside a batch, which a task's history may hold. */
-export type LooseWireMessage = WireMessage | WireCall;
+export type LooseWireMessage = WireMessage | WireMessageCall;
 
 const NONE = {};
 
@@ -43,7 +43,7 @@ export function wireMessages(
   return messages;
 }
 
-function callOf({ id, name, arguments: args, metadata }: WireCall): ToolCall {
+function callOf({ id, name, arguments: args, metadata }: WireMessageCall): ToolCall {
   return { id, name, ...keptVerbatim(args), ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
 }
 

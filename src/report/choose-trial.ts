@@ -1,6 +1,4 @@
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
+import { didYouMean, InputError, quote } from "../errors/index.js";
 import type { Standing } from "../runs/index.js";
 import type { RunResults } from "./run-results.js";
 

@@ -1,4 +1,4 @@
-import { InputError } from "../errors/input-error.js";
+import { InputError } from "../errors/index.js";
 import { type Difference, differences, manifestDifferences } from "../runs/index.js";
 import { requireKnown } from "./choose-trial.js";
 import { type Gate, type GateOptions, gateOf } from "./gate.js";

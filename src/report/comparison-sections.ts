@@ -1,5 +1,5 @@
 import { describeDifference } from "../runs/index.js";
-import type { PairedDifference } from "../stats/paired.js";
+import type { PairedDifference } from "../stats/index.js";
 import type { Comparison, ModelComparison } from "./compare.js";
 import { grid, type Section } from "./document.js";
 import { counted, dollars, percent, points, range, whole } from "./numbers.js";

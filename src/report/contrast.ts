@@ -1,4 +1,4 @@
-import { neverFailed, passRates, type TaskScore } from "../stats/pass-rates.js";
+import { neverFailed, passRates, type TaskScore } from "../stats/index.js";
 import type { ModelSummary, TaskContrast } from "./summary.js";
 
 function gap(scores: readonly TaskScore[]): number {

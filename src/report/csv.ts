@@ -1,6 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import type { Usage } from "../models/model.js";
-import { addUsage, NO_USAGE } from "../models/usage.js";
+import { addUsage, NO_USAGE, type Usage } from "../models/index.js";
 import { type AgentKind, type Standing, scanTrials, type Trial, type TrialKey, usageOf } from "../runs/index.js";
 import { levelOf } from "./labels.js";
 import { plainText } from "./plain-text.js";

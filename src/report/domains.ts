@@ -1,6 +1,6 @@
 // A benchmark publishes its scores by domain. Its provenance lists them, and each is a tag of its tasks.
-import { passCurves, type TaskScore } from "../stats/pass-rates.js";
-import { listOf } from "../world/json.js";
+import { passCurves, type TaskScore } from "../stats/index.js";
+import { listOf } from "../world/index.js";
 import { type Column, grid, type Section } from "./document.js";
 import { percent, whole } from "./numbers.js";
 import type { RunResults } from "./run-results.js";

@@ -1,4 +1,4 @@
-import type { Finding } from "../grading/finding.js";
+import type { Finding } from "../grading/index.js";
 import type { TrialHead, TrialKey } from "../runs/index.js";
 import { conductText } from "./labels.js";
 import type { Cause, FailureCause } from "./summary.js";

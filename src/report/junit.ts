@@ -1,5 +1,5 @@
 // JUnit XML: a suite for each agent of each run, and a case for each task.
-import { brokeDown } from "../events/broke-down.js";
+import { brokeDown } from "../events/index.js";
 import { readTrialAt, type Standing } from "../runs/index.js";
 import { endingText } from "./labels.js";
 import { counted, whole } from "./numbers.js";

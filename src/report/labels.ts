@@ -1,6 +1,5 @@
 import type { AgentKind, Manifest, Trial } from "../runs/index.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { type Json, own } from "../world/json.js";
+import { type Json, own, stringifyJson } from "../world/index.js";
 
 const QUALIFIERS: Record<AgentKind, string> = {
   model: "",

@@ -1,4 +1,4 @@
-import type { Interval } from "../stats/pass-rates.js";
+import type { Interval } from "../stats/index.js";
 
 /** Stands for a figure that is unknown or undefined. */
 export const NO_FIGURE = "–";

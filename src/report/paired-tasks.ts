@@ -1,5 +1,4 @@
-import { type PairedDifference, pairedDifference } from "../stats/paired.js";
-import { neverFailed } from "../stats/pass-rates.js";
+import { neverFailed, type PairedDifference, pairedDifference } from "../stats/index.js";
 import { counted } from "./numbers.js";
 import type { TaskResult } from "./summary.js";
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { stringifyJson } from "../world/exact-number.js";
+import { stringifyJson } from "../world/index.js";
 
 /** Control characters but newline and tab, and the marks that reorder the text around them. */
 const CONTROLS = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;

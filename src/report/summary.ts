@@ -1,7 +1,7 @@
-import type { Finding } from "../grading/finding.js";
+import type { Finding } from "../grading/index.js";
 import type { AgentKind, Manifest, RecordedUsage } from "../runs/index.js";
-import type { Interval, TaskScore } from "../stats/pass-rates.js";
-import type { Effect } from "../world/effect.js";
+import type { Interval, TaskScore } from "../stats/index.js";
+import type { Effect } from "../world/index.js";
 
 // Plain data, and exactly what `report --json` prints. Rates run from 0 to 1; null is unknown, never zero.
 

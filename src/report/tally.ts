@@ -1,9 +1,18 @@
-import type { Stage } from "../errors/stage-error.js";
-import { addUsage, NO_USAGE } from "../models/usage.js";
+import type { Stage } from "../errors/index.js";
+import { addUsage, NO_USAGE } from "../models/index.js";
 import { recordedUsage, type TrialHead, usageOf } from "../runs/index.js";
-import { costPerReliableTask, costPerSuccess, isReliable } from "../stats/cost.js";
-import { meanInterval } from "../stats/interval.js";
-import { mean, passAt1Bounds, passCurves, passRates, sum, type TaskScore } from "../stats/pass-rates.js";
+import {
+  costPerReliableTask,
+  costPerSuccess,
+  isReliable,
+  mean,
+  meanInterval,
+  passAt1Bounds,
+  passCurves,
+  passRates,
+  sum,
+  type TaskScore,
+} from "../stats/index.js";
 import { signsOf } from "./setup-signs.js";
 import type { ByK, Counts, Figures } from "./summary.js";
 

@@ -1,9 +1,6 @@
-import type { Finding } from "../grading/finding.js";
-import type { Manifest, RecordedMessage, Trial } from "../runs/index.js";
-import { briefingOf } from "../runs/index.js";
-import type { Effect } from "../world/effect.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { canonicalJson } from "../world/json.js";
+import type { Finding } from "../grading/index.js";
+import { briefingOf, type Manifest, type RecordedMessage, type Trial } from "../runs/index.js";
+import { canonicalJson, type Effect, stringifyJson } from "../world/index.js";
 import { endedBy, labelOf, recordsWereRead, rowName } from "./labels.js";
 import { counted, dollars, duration, whole } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";

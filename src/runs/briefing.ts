@@ -1,7 +1,7 @@
-import type { ToolSpec } from "../backends/backend.js";
-import { sha256 } from "../files/sha256.js";
-import type { Scenario } from "../scenario/scenario.js";
-import { canonicalJson } from "../world/json.js";
+import type { ToolSpec } from "../backends/index.js";
+import { sha256 } from "../files/index.js";
+import type { Scenario } from "../scenario/index.js";
+import { canonicalJson } from "../world/index.js";
 import type { Manifest, RecordedTool } from "./manifest.js";
 import type { TrialHead } from "./trial.js";
 

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { EpisodeLimits } from "../episode/limits.js";
-import { sha256 } from "../files/sha256.js";
-import type { Model } from "../models/model.js";
-import { VERSION } from "../package/package-info.js";
-import type { Scenario, Task } from "../scenario/scenario.js";
-import type { Json, JsonObject } from "../world/json.js";
+import type { EpisodeLimits } from "../episode/index.js";
+import { sha256 } from "../files/index.js";
+import type { Model } from "../models/index.js";
+import { VERSION } from "../package/index.js";
+import type { Scenario, Task } from "../scenario/index.js";
+import type { Json, JsonObject } from "../world/index.js";
 import { briefingAt, indexBriefing, mergeLibraries } from "./briefing.js";
 import { FORMAT_VERSION } from "./fields.js";
 import type { Manifest } from "./manifest.js";

@@ -1,7 +1,5 @@
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
-import { cannotWrite } from "../files/write-file.js";
+import { errorCode, InputError, messageOf } from "../errors/index.js";
+import { cannotWrite } from "../files/index.js";
 
 const OUT_OF_ROOM = new Set(["ENOSPC", "EDQUOT", "EFBIG"]);
 

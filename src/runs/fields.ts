@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject, type Json, type JsonObject } from "../world/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../world/index.js";
 
 /** Rises only when an older reader would misread a run. A new field with a default leaves it alone. */
 export const FORMAT_VERSION = 1;

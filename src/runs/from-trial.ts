@@ -1,8 +1,7 @@
-import type { EpisodeRecord } from "../episode/record.js";
-import { type Event, eventsOf } from "../events/event.js";
-import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
-import type { Usage } from "../models/model.js";
-import type { GradingInput } from "../scenario/scenario.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { type Event, eventsOf, type Message, type ToolCall, type ToolResult } from "../events/index.js";
+import type { Usage } from "../models/index.js";
+import type { GradingInput } from "../scenario/index.js";
 import type { Attempt } from "./to-trial.js";
 import type { RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, Trial } from "./trial.js";
 

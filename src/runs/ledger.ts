@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../errors/input-error.js";
-import { quote } from "../errors/schema-problem.js";
+import { InputError, quote } from "../errors/index.js";
 import { TRIALS_FILE } from "./fields.js";
 import type { Manifest } from "./manifest.js";
 import { type LineSpan, scanHeads } from "./reader.js";

@@ -1,8 +1,8 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { z } from "zod";
-import { errorCode } from "../errors/error-code.js";
-import { type ProcessStatus, processStatus } from "../files/process-status.js";
+import { errorCode } from "../errors/index.js";
+import { type ProcessStatus, processStatus } from "../files/index.js";
 
 export const holderSchema = z.object({
   host: z.string(),

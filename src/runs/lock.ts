@@ -1,8 +1,7 @@
 import { closeSync, fstatSync, futimesSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
+import { errorCode, InputError } from "../errors/index.js";
 import { writeError } from "./disk-error.js";
 import { type Holder, holderSchema, isRunning, thisProcess } from "./lock-holder.js";
 

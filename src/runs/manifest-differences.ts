@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
+import { canonicalJson, isJsonObject, type Json, type JsonObject, own } from "../world/index.js";
 import type { Manifest } from "./manifest.js";
 
 /** One setting that two runs disagree on. A side that lacks it is undefined. */

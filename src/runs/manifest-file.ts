@@ -1,12 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import { tryParseJson } from "../files/json-text.js";
-import { jsonFileText, replaceFile } from "../files/write-file.js";
-import { deeperThan, isJsonObject } from "../world/json.js";
-import { parseRounding } from "../world/schema-fit.js";
+import { errorCode, InputError, schemaComplaint } from "../errors/index.js";
+import { jsonFileText, replaceFile, tryParseJson } from "../files/index.js";
+import { deeperThan, isJsonObject, parseRounding } from "../world/index.js";
 import { readError, writeError } from "./disk-error.js";
 import { DEEPEST, FORMAT_VERSION, MANIFEST_FILE } from "./fields.js";
 import { type Manifest, manifestSchema } from "./manifest.js";

@@ -1,7 +1,6 @@
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
+import { errorCode, InputError } from "../errors/index.js";
 import { readError } from "./disk-error.js";
 import { TRIALS_FILE } from "./fields.js";
 import type { Trial, TrialHead } from "./trial.js";

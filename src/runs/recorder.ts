@@ -1,5 +1,5 @@
-import type { EpisodeRecord } from "../episode/record.js";
-import { UNKNOWN_USAGE } from "../models/usage.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import { UNKNOWN_USAGE } from "../models/index.js";
 import type { Briefing } from "./briefing.js";
 import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
 import type { Manifest } from "./manifest.js";

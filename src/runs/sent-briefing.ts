@@ -1,6 +1,6 @@
 // How a worker hands a briefing to the process that writes the run.
-import type { ToolSpec } from "../backends/backend.js";
-import { parseJson, stringifyJson } from "../world/exact-number.js";
+import type { ToolSpec } from "../backends/index.js";
+import { parseJson, stringifyJson } from "../world/index.js";
 import { type Briefing, indexBriefing } from "./briefing.js";
 
 export interface SentBriefing {

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../errors/input-error.js";
+import { InputError } from "../errors/index.js";
 import { MANIFEST_FILE, TRIALS_FILE } from "./fields.js";
 import type { Manifest } from "./manifest.js";
 import { describeDifference, manifestDifferences } from "./manifest-differences.js";

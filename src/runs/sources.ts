@@ -1,10 +1,9 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, sep } from "node:path";
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { jsonFileText } from "../files/write-file.js";
-import { readYamlAs } from "../files/yaml-file.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { InputError } from "../errors/index.js";
+import { jsonFileText, readYamlAs } from "../files/index.js";
+import type { Scenario } from "../scenario/index.js";
 import { writeError } from "./disk-error.js";
 import type { Manifest } from "./manifest.js";
 

@@ -1,8 +1,6 @@
-import type { EpisodeRecord } from "../episode/record.js";
-import type { Event } from "../events/event.js";
-import type { Message, ToolCall, ToolResult } from "../events/transcript.js";
-import type { Usage } from "../models/model.js";
-import { NO_USAGE } from "../models/usage.js";
+import type { EpisodeRecord } from "../episode/index.js";
+import type { Event, Message, ToolCall, ToolResult } from "../events/index.js";
+import { NO_USAGE, type Usage } from "../models/index.js";
 import type { Note, RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, Trial } from "./trial.js";
 
 /** What the evaluator knows of an attempt, beside the episode's own record. */

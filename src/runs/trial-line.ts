@@ -1,9 +1,7 @@
 import { crc32 } from "node:zlib";
-import { schemaComplaint } from "../errors/schema-problem.js";
-import { tryParseJson } from "../files/json-text.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { deeperThan } from "../world/json.js";
-import { parseRounding } from "../world/schema-fit.js";
+import { schemaComplaint } from "../errors/index.js";
+import { tryParseJson } from "../files/index.js";
+import { deeperThan, parseRounding, stringifyJson } from "../world/index.js";
 import { DEEPEST } from "./fields.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
 

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { VERDICTS } from "../episode/record.js";
-import { STAGES } from "../errors/stage-error.js";
-import { TOOL_FAILURES } from "../events/transcript.js";
-import { tryParseJson } from "../files/json-text.js";
-import { deeperThan, isJsonObject } from "../world/json.js";
-import type { Row } from "../world/table-spec.js";
+import { VERDICTS } from "../episode/index.js";
+import { STAGES } from "../errors/index.js";
+import { TOOL_FAILURES } from "../events/index.js";
+import { tryParseJson } from "../files/index.js";
+import { deeperThan, isJsonObject, type Row } from "../world/index.js";
 import { contentHash, count, DEEPEST, json, jsonObject, userKind } from "./fields.js";
 
 const amount = z.number().nonnegative().nullable();

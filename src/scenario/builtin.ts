@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import { packagePath } from "../package/package-info.js";
+import { didYouMean, InputError } from "../errors/index.js";
+import { packagePath } from "../package/index.js";
 
 const DEFAULT_SCENARIO = "travel";
 export const SCENARIO_FILE_NAMES = ["scenario.yaml", "scenario.yml", "scenario.json"];

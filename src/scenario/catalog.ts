@@ -1,6 +1,6 @@
-import { InputError } from "../errors/input-error.js";
-import { sha256 } from "../files/sha256.js";
-import { Random } from "../world/random.js";
+import { InputError } from "../errors/index.js";
+import { sha256 } from "../files/index.js";
+import { Random } from "../world/index.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import type { FolderTask, TaskContext } from "./folder-task.js";
 import { generate } from "./generate.js";

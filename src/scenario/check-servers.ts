@@ -1,10 +1,15 @@
-import { hasSnapshot, type ServerConfig, setupCalls, snapshotCalls } from "../backends/mcp/server-config.js";
-import { fillArguments, missingPlaceholder, placeholdersIn } from "../backends/placeholders.js";
-import { didYouMean } from "../errors/nearest.js";
-import type { Path } from "../errors/schema-problem.js";
-import { messageOf } from "../errors/stage-error.js";
-import type { Source } from "../files/yaml-file.js";
-import { placeholdersOf } from "../stores/config.js";
+import {
+  fillArguments,
+  hasSnapshot,
+  missingPlaceholder,
+  placeholdersIn,
+  type ServerConfig,
+  setupCalls,
+  snapshotCalls,
+} from "../backends/index.js";
+import { didYouMean, messageOf, type Path } from "../errors/index.js";
+import type { Source } from "../files/index.js";
+import { placeholdersOf } from "../stores/index.js";
 import type { ScenarioFile } from "./scenario-file.js";
 import type { ScenarioStores } from "./scenario-stores.js";
 

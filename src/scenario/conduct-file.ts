@@ -1,6 +1,6 @@
 // The keys `user` and `conduct`, as task files, scenario.yaml and generators write them.
 import { z } from "zod";
-import type { Json, JsonObject } from "../world/json.js";
+import type { Json, JsonObject } from "../world/index.js";
 
 const name = z.string().min(1);
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { holdsInfinity } from "../backends/unsendable.js";
+import { holdsInfinity } from "../backends/index.js";
 
 /** Where zod's wrappers and containers keep the schemas inside them. */
 const CHILDREN = ["innerType", "element", "valueType", "in", "out", "left", "right", "rest", "options", "items"];

@@ -1,9 +1,6 @@
-import type { UserBrief } from "../actors/actors.js";
-import type { Conduct } from "../grading/conduct/rules.js";
-import type { Outcome } from "../grading/state/expectation.js";
-import type { Clock } from "../world/clock.js";
-import type { Random } from "../world/random.js";
-import type { World } from "../world/world.js";
+import type { UserBrief } from "../actors/index.js";
+import type { Conduct, Outcome } from "../grading/index.js";
+import type { Clock, Random, World } from "../world/index.js";
 import type { TaskPolicy } from "./policy/policy.js";
 import { LEVELS } from "./policy/rules.js";
 import { SPLITS, type Split } from "./scenario.js";

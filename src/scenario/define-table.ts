@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { TableRef } from "../world/world.js";
+import type { TableRef } from "../world/index.js";
 
 /** The type of a table's rows. */
 export type RowOf<Table> = Table extends TableRef<infer R> ? Readonly<R> : never;

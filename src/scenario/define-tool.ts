@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Tool, ToolContext } from "../backends/tool.js";
-import { messageOf } from "../errors/stage-error.js";
-import type { JsonObject } from "../world/json.js";
+import type { Tool, ToolContext } from "../backends/index.js";
+import { messageOf } from "../errors/index.js";
+import type { JsonObject } from "../world/index.js";
 import { deepStrict } from "./deep-strict.js";
 import { refuseUnknownKeys } from "./unknown-keys.js";
 

@@ -1,9 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { sha256 } from "../files/sha256.js";
-import { decodeText, reading } from "../files/text-file.js";
-import type { YamlFile } from "../files/yaml-file.js";
-import { canonicalJson, objectOf } from "../world/json.js";
+import { decodeText, reading, sha256, type YamlFile } from "../files/index.js";
+import { canonicalJson, objectOf } from "../world/index.js";
 
 /** What editors, package managers and afterstate itself leave in a scenario's folder. */
 const NOT_CONTENT = /^\.|~$|^(node_modules|__pycache__|venv|frozen\.json)$|\.(html|jsonl|log|schema\.json)$/;

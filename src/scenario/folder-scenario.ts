@@ -1,25 +1,26 @@
 import { resolve } from "node:path";
-import type { Actors } from "../actors/actors.js";
-import { userFor } from "../actors/guided-user.js";
-import { askJudge } from "../actors/judge.js";
-import type { Backend, ToolSpec } from "../backends/backend.js";
-import type { ExternalBackends } from "../backends/external.js";
-import { withLongIntegers } from "../backends/fit-arguments.js";
-import { InProcessBackend, type Toolbox } from "../backends/in-process.js";
-import { offLoop } from "../backends/off-loop.js";
-import type { Place } from "../errors/input-error.js";
-import { blame, StageError } from "../errors/stage-error.js";
-import { tryParseJson } from "../files/json-text.js";
-import { type CheckContext, progressOf, runChecks } from "../grading/check.js";
-import { needsCallEffects } from "../grading/conduct/rules.js";
-import { isStateFinding } from "../grading/finding.js";
-import { checksFor } from "../grading/index.js";
-import { changesNothing, type Expectation } from "../grading/state/expectation.js";
-import { closedAgainst, outcomeOf } from "../grading/state/from-effects.js";
-import { type GradeAside, gradePortably } from "../grading/state/grade.js";
-import { memoryCopy } from "../stores/memory.js";
-import { Store } from "../world/store.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import { type Actors, askJudge, userFor } from "../actors/index.js";
+import type { ExternalBackends } from "../backends/external/index.js";
+import { type Backend, InProcessBackend, type Toolbox, type ToolSpec, withLongIntegers } from "../backends/index.js";
+import { blame, type Place, StageError } from "../errors/index.js";
+import { tryParseJson } from "../files/index.js";
+import {
+  type CheckContext,
+  changesNothing,
+  checksFor,
+  closedAgainst,
+  type Expectation,
+  type GradeAside,
+  gradePortably,
+  isStateFinding,
+  needsCallEffects,
+  outcomeOf,
+  progressOf,
+  runChecks,
+} from "../grading/index.js";
+import { offLoop } from "../process/index.js";
+import { memoryCopy } from "../stores/index.js";
+import { Store, type TableSpecs } from "../world/index.js";
 import { sourceOf } from "./builtin.js";
 import type { FolderCatalog } from "./catalog.js";
 import type { FolderHashes } from "./folder-hash.js";
@@ -255,7 +256,7 @@ export class FolderScenario implements Scenario<FolderTask> {
 
   private async joinServers(state: State, options: BackendOptions): Promise<Backend> {
     const { config, folder, specs, stores, tools, state: base } = this.parts;
-    this.servers ??= import("../backends/external.js").then(
+    this.servers ??= import("../backends/external/index.js").then(
       ({ ExternalBackends }) =>
         new ExternalBackends({ folder: resolve(folder), servers: config.servers, stores: stores.byName, specs }),
     );

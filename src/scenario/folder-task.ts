@@ -1,14 +1,12 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import { z } from "zod";
-import type { UserBrief } from "../actors/actors.js";
-import type { ToolSpec } from "../backends/backend.js";
-import { InputError } from "../errors/input-error.js";
-import { reading } from "../files/text-file.js";
-import { parseAt, readYaml, type Source } from "../files/yaml-file.js";
-import type { Conduct } from "../grading/conduct/rules.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import { type Clock, clockAt } from "../world/clock.js";
+import type { UserBrief } from "../actors/index.js";
+import type { ToolSpec } from "../backends/index.js";
+import { InputError } from "../errors/index.js";
+import { parseAt, reading, readYaml, type Source } from "../files/index.js";
+import type { Conduct, Expectation } from "../grading/index.js";
+import { type Clock, clockAt } from "../world/index.js";
 import type { TaskPolicy } from "./policy/policy.js";
 import {
   type ConductSubject,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { readYamlAs } from "../files/yaml-file.js";
+import { readYamlAs } from "../files/index.js";
 import { FROZEN_SPLITS, type Generators } from "./catalog.js";
 
 const splitsSchema = z.partialRecord(

@@ -1,11 +1,7 @@
 import { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
-import { KeyTakenError } from "../errors/tool-error.js";
-import { codeSource, parseAt } from "../files/yaml-file.js";
-import { Random } from "../world/random.js";
-import { Store } from "../world/store.js";
-import { World } from "../world/world.js";
+import { InputError, KeyTakenError, messageOf } from "../errors/index.js";
+import { codeSource, parseAt } from "../files/index.js";
+import { Random, Store, World } from "../world/index.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";

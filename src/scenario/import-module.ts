@@ -3,9 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { createJiti } from "jiti";
 import * as zod from "zod";
-import { errorCode } from "../errors/error-code.js";
-import { InputError, type Place } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
+import { errorCode, InputError, messageOf, type Place } from "../errors/index.js";
 import * as authoring from "./authoring.js";
 import * as kit from "./kit/index.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { jsonFileText } from "../files/write-file.js";
+import { jsonFileText } from "../files/index.js";
 import { scenarioFileSchema } from "./scenario-file.js";
 import { taskFileSchema } from "./task-file.js";
 

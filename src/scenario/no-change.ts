@@ -1,9 +1,8 @@
 // Why a solution seems to change nothing. It may write where grading doesn't look, and then `expect: unchanged` would
 // pass every agent.
 
-import type { ToolSpec } from "../backends/backend.js";
-import { hasSnapshot, snapshotCalls } from "../backends/mcp/server-config.js";
-import type { Effect } from "../world/effect.js";
+import { hasSnapshot, snapshotCalls, type ToolSpec } from "../backends/index.js";
+import type { Effect } from "../world/index.js";
 import type { ScenarioFile } from "./scenario-file.js";
 
 const listed = (names: Iterable<string>): string => [...new Set(names)].join(", ");

@@ -1,5 +1,5 @@
-import type { Path } from "../errors/schema-problem.js";
-import type { Source } from "../files/yaml-file.js";
+import type { Path } from "../errors/index.js";
+import type { Source } from "../files/index.js";
 
 const DEEPEST = 64;
 

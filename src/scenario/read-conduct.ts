@@ -1,27 +1,24 @@
 // Joins a scenario's conduct to a task's, and refuses rules that name something which is not there.
-import type { UserBrief } from "../actors/actors.js";
-import type { ToolSpec } from "../backends/backend.js";
-import type { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import type { Path } from "../errors/schema-problem.js";
-import type { Source } from "../files/yaml-file.js";
+import type { UserBrief } from "../actors/index.js";
+import type { ToolSpec } from "../backends/index.js";
+import { didYouMean, type InputError, type Path } from "../errors/index.js";
+import type { Source } from "../files/index.js";
 import {
   type CallPattern,
   type Conduct,
+  type ConductCheckId,
+  checkValue,
   choicesOf,
+  type Expectation,
   type Guarded,
   labelFieldOf,
   patternsOf,
+  STRICT,
   secretOf,
-} from "../grading/conduct/rules.js";
-import type { ConductCheckId } from "../grading/finding.js";
-import { STRICT } from "../grading/state/comparison.js";
-import type { Expectation } from "../grading/state/expectation.js";
-import { checkValue } from "../grading/state/matcher-problems.js";
-import { wantsOf } from "../grading/state/wants.js";
+  wantsOf,
+} from "../grading/index.js";
 import type { Value } from "../values/index.js";
-import { isJsonObject } from "../world/json.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import { isJsonObject, type TableSpecs } from "../world/index.js";
 
 /** A `conduct` key, and the file that it stands in. */
 export interface WrittenConduct {

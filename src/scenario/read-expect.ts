@@ -1,12 +1,15 @@
 import { z } from "zod";
-import { didYouMean } from "../errors/nearest.js";
-import type { Path } from "../errors/schema-problem.js";
-import { parseAt, type Source } from "../files/yaml-file.js";
-import { changesNothing, type Expectation, type Outcome, UNCHANGED } from "../grading/state/expectation.js";
-import { expectationProblems } from "../grading/state/validate.js";
-import { KINDS } from "../grading/state/wants.js";
-import { isJsonObject } from "../world/json.js";
-import type { TableSpecs } from "../world/table-spec.js";
+import { didYouMean, type Path } from "../errors/index.js";
+import { parseAt, type Source } from "../files/index.js";
+import {
+  changesNothing,
+  type Expectation,
+  expectationProblems,
+  KINDS,
+  type Outcome,
+  UNCHANGED,
+} from "../grading/index.js";
+import { isJsonObject, type TableSpecs } from "../world/index.js";
 import { outcomeSchema } from "./task-file.js";
 
 const anyOfSchema = z.strictObject({ any_of: z.array(z.unknown()).min(1, "List at least one outcome.") });

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { serverConfigSchema } from "../backends/mcp/server-config.js";
-import { storeConfigSchema } from "../stores/config.js";
-import type { Row, TableSpec } from "../world/table-spec.js";
+import { serverConfigSchema } from "../backends/index.js";
+import { storeConfigSchema } from "../stores/index.js";
+import type { Row, TableSpec } from "../world/index.js";
 import { conductSchema } from "./conduct-file.js";
 import { isSheetName, sheetSchema, taskSheetSchema } from "./sheets/sheet-file.js";
 

@@ -1,13 +1,10 @@
 import { dirname } from "node:path";
-import type { EpisodeStart } from "../backends/external.js";
-import { hasSnapshot } from "../backends/mcp/server-config.js";
-import type { InputError } from "../errors/input-error.js";
-import { didYouMean } from "../errors/nearest.js";
-import type { Source } from "../files/yaml-file.js";
+import type { EpisodeStart } from "../backends/external/index.js";
+import { hasSnapshot } from "../backends/index.js";
+import { didYouMean, type InputError } from "../errors/index.js";
+import type { Source } from "../files/index.js";
 import { hasRows, openStore, RowError, type StartingRows, type Store } from "../stores/index.js";
-import { own } from "../world/json.js";
-import { Store as WorldStore } from "../world/store.js";
-import type { Row, TableSpec, TableSpecs, Tables } from "../world/table-spec.js";
+import { own, type Row, type TableSpec, type TableSpecs, type Tables, Store as WorldStore } from "../world/index.js";
 
 import type { Importer } from "./import-module.js";
 import { type ScenarioFile, tableSpecOf } from "./scenario-file.js";

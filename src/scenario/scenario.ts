@@ -1,11 +1,8 @@
-import type { Actors, User } from "../actors/actors.js";
-import type { Backend, ToolSpec } from "../backends/backend.js";
-import type { Event, UserCallsEvent } from "../events/event.js";
-import type { Message, ToolCall } from "../events/transcript.js";
-import type { RubricResult } from "../grading/check.js";
-import type { Finding } from "../grading/finding.js";
-import type { Effect } from "../world/effect.js";
-import type { Json, JsonObject } from "../world/json.js";
+import type { Actors, User } from "../actors/index.js";
+import type { Backend, ToolSpec } from "../backends/index.js";
+import type { Event, Message, ToolCall, UserCallsEvent } from "../events/index.js";
+import type { Finding, RubricResult } from "../grading/index.js";
+import type { Effect, Json, JsonObject } from "../world/index.js";
 import type { BothSides, SolverAgent } from "./solver.js";
 import type { TurnPolicy } from "./turn-policy.js";
 

@@ -1,7 +1,4 @@
-import { InputError } from "../errors/input-error.js";
-import { nearest } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
-import { blame } from "../errors/stage-error.js";
+import { blame, InputError, nearest, quote } from "../errors/index.js";
 import type { CatalogSplit, Scenario, Task } from "./scenario.js";
 
 /** Which of a scenario's tasks. Default: level 0, and every family. */

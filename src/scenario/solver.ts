@@ -1,6 +1,6 @@
-import { StageError } from "../errors/stage-error.js";
-import type { ToolFailure } from "../events/transcript.js";
-import type { Json, JsonObject } from "../world/json.js";
+import { StageError } from "../errors/index.js";
+import type { ToolFailure } from "../events/index.js";
+import type { Json, JsonObject } from "../world/index.js";
 
 /** What a solver may do: no more than an agent can. */
 export interface SolverAgent {

@@ -1,13 +1,22 @@
-import type { DocumentLibrary } from "../backends/tool.js";
-import type { InputError } from "../errors/input-error.js";
-import type { Path } from "../errors/schema-problem.js";
-import type { Source } from "../files/yaml-file.js";
-import type { RowError } from "../stores/store.js";
-import type { Clock } from "../world/clock.js";
-import { own } from "../world/json.js";
-import { faultyKeyField, frozenRow, keyOf, type Slot, slotOf } from "../world/row.js";
-import { baseSnapshot, type Snapshot, Store } from "../world/store.js";
-import type { Row, TableSpec, Tables } from "../world/table-spec.js";
+import type { DocumentLibrary } from "../backends/index.js";
+import type { InputError, Path } from "../errors/index.js";
+import type { Source } from "../files/index.js";
+import type { RowError } from "../stores/index.js";
+import {
+  baseSnapshot,
+  type Clock,
+  faultyKeyField,
+  frozenRow,
+  keyOf,
+  own,
+  type Row,
+  type Slot,
+  type Snapshot,
+  Store,
+  slotOf,
+  type TableSpec,
+  type Tables,
+} from "../world/index.js";
 import { checkTableName, type KnownTables } from "./read-expect.js";
 
 /** What an episode starts with. */

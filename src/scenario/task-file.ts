@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject, type Json } from "../world/json.js";
+import { isJsonObject, type Json } from "../world/index.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
 import { SPLITS } from "./scenario.js";
 import { nowSchema, rowSchema, stateSchema, tablesSchema } from "./scenario-file.js";

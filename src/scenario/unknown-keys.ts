@@ -1,4 +1,4 @@
-import { didYouMean } from "../errors/nearest.js";
+import { didYouMean } from "../errors/index.js";
 
 /** Scenario code runs without a type check, so a misspelt option would otherwise do nothing in silence. */
 export function refuseUnknownKeys(what: string, given: object, known: readonly string[]): void {

@@ -1,7 +1,6 @@
-import { StageError } from "../errors/stage-error.js";
-import { tryParseJson } from "../files/json-text.js";
-import { isExactNumber, stringifyJson } from "../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject, own } from "../world/json.js";
+import { StageError } from "../errors/index.js";
+import { tryParseJson } from "../files/index.js";
+import { isExactNumber, isJsonObject, type Json, type JsonObject, own, stringifyJson } from "../world/index.js";
 import { RefusedCall } from "./solver.js";
 
 /** A step of a task file's solution: a message to the user, or a call whose result `as` keeps under a name. */

@@ -1,6 +1,6 @@
 // Gathers a scenario's written tasks: the files under tasks/, and the rows of `tasks_from`.
 import { dirname, resolve } from "node:path";
-import type { Source } from "../files/yaml-file.js";
+import type { Source } from "../files/index.js";
 import type { LoadWarning } from "./folder-scenario.js";
 import {
   type FolderTask,

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import type { FastifyInstance } from "fastify";
-import { InputError } from "../errors/input-error.js";
+import { InputError } from "../errors/index.js";
 
 declare module "fastify" {
   interface FastifyContextConfig {

@@ -1,11 +1,9 @@
 import websocket from "@fastify/websocket";
 import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import { pino } from "pino";
-import type { Actors } from "../actors/actors.js";
-import type { Recorder } from "../runs/recorder.js";
-import type { Scenario } from "../scenario/scenario.js";
-import { takesVerbatim } from "../scenario/turn-policy.js";
-import { playgroundRoutes } from "../web/playground.js";
+import type { Actors } from "../actors/index.js";
+import type { Recorder } from "../runs/index.js";
+import { type Scenario, takesVerbatim } from "../scenario/index.js";
 import { type AccessRules, guardAccess } from "./access.js";
 import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
 import { addAgentRoutes, agentApp } from "./agent/routes.js";
@@ -22,10 +20,11 @@ import { adminRoutes } from "./routes/admin.js";
 import { episodeRoutes } from "./routes/episodes.js";
 import { evaluatorRoutes } from "./routes/evaluator.js";
 import { infoRoutes } from "./routes/info.js";
+import { playgroundRoutes } from "./routes/playground.js";
 import { socketRoutes } from "./routes/sockets.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { Sessions } from "./sessions.js";
-import { DEFAULT_LIMITS, type Limits } from "./settings.js";
+import { DEFAULT_LIMITS, type Limits } from "./settings/index.js";
 import { SocketPumps } from "./socket-pump.js";
 import type { Workers } from "./workers/contract.js";
 

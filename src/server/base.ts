@@ -1,6 +1,5 @@
-import { didYouMean } from "../errors/nearest.js";
-import { quote } from "../errors/schema-problem.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { didYouMean, quote } from "../errors/index.js";
+import type { Scenario } from "../scenario/index.js";
 import { conversationDialect } from "./dialects/conversation.js";
 import { toolDialect } from "./dialects/tool.js";
 import { invalid } from "./request-error.js";

@@ -1,6 +1,6 @@
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest, FastifySchema } from "fastify";
 import { z } from "zod";
-import { httpErrorSchema } from "../protocol/replies.js";
+import { httpErrorSchema } from "../protocol/index.js";
 import type { AgentUrls } from "./agent/agent-urls.js";
 import type { Mount } from "./base.js";
 import type { Drain } from "./drain.js";
@@ -8,7 +8,7 @@ import type { Readiness } from "./readiness.js";
 import { invalid, publicError, RequestError } from "./request-error.js";
 import type { Base, Session } from "./session.js";
 import type { Sessions } from "./sessions.js";
-import type { Limits } from "./settings.js";
+import type { Limits } from "./settings/index.js";
 import type { SocketPumps } from "./socket-pump.js";
 import type { Workers } from "./workers/contract.js";
 

@@ -1,7 +1,7 @@
-import type { ToolSpec } from "../backends/backend.js";
-import { DONE_MARK } from "../episode/prompts.js";
-import type { Scenario } from "../scenario/scenario.js";
-import { type Json, type JsonObject, listOf, objectOf } from "../world/json.js";
+import type { ToolSpec } from "../backends/index.js";
+import { DONE_MARK } from "../episode/index.js";
+import type { Scenario } from "../scenario/index.js";
+import { type Json, type JsonObject, listOf, objectOf } from "../world/index.js";
 
 // Left alone, the API page fills every optional key with a placeholder, which changes what a request means.
 

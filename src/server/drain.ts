@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WebSocket } from "ws";
-import type { SharedCounts } from "../process/workers/shared-counts.js";
+import type { SharedCounts } from "../process/index.js";
 import type { Readiness } from "./readiness.js";
 import { RequestError } from "./request-error.js";
 import type { Session } from "./session.js";

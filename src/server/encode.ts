@@ -1,7 +1,5 @@
-import { TimeSlice } from "../backends/time-slice.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { isJsonObject } from "../world/json.js";
-import { shortJsonBytes } from "../world/json-encoder.js";
+import { TimeSlice } from "../process/index.js";
+import { isJsonObject, shortJsonBytes, stringifyJson } from "../world/index.js";
 
 /** Deep enough for the transcript in a frame. What lies below is one message, which the limits bound. */
 const SPLIT_DEPTH = 4;

@@ -1,11 +1,11 @@
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
-import { stringifyJson } from "../world/exact-number.js";
+import { stringifyJson } from "../world/index.js";
 import type { ServerContext } from "./context.js";
 import { jsonRpcFailure } from "./json-rpc.js";
 import { answerInTurn } from "./pipelining.js";
 import { readRequest } from "./read-request.js";
 import { invalid, type RequestError, readJson, tooLarge } from "./request-error.js";
-import type { Limits } from "./settings.js";
+import type { Limits } from "./settings/index.js";
 
 declare module "fastify" {
   interface FastifyContextConfig {

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { withTalkTools } from "../episode/talk-tools.js";
+import { withTalkTools } from "../episode/index.js";
 import {
   INTERNAL_ERROR,
   INVALID_PARAMS,
   INVALID_REQUEST,
   METHOD_NOT_FOUND,
   PARSE_ERROR,
+  quote,
   SERVER_ERROR,
-} from "../errors/rpc-codes.js";
-import { quote, schemaComplaint } from "../errors/schema-problem.js";
-import { jsonRpcRequestSchema } from "../protocol/requests.js";
-import { isExactNumber, isNumber } from "../world/exact-number.js";
-import { isJsonObject, type JsonObject, objectOf } from "../world/json.js";
+  schemaComplaint,
+} from "../errors/index.js";
+import { jsonRpcRequestSchema } from "../protocol/index.js";
+import { isExactNumber, isJsonObject, isNumber, type JsonObject, objectOf } from "../world/index.js";
 import type { ServerContext } from "./context.js";
 import { callOnSession } from "./dialects/tool.js";
 import { invalid, parseRequest, type RequestError } from "./request-error.js";

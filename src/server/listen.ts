@@ -1,8 +1,6 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
-import { errorCode } from "../errors/error-code.js";
-import { InputError } from "../errors/input-error.js";
-import { messageOf } from "../errors/stage-error.js";
+import { errorCode, InputError, messageOf } from "../errors/index.js";
 
 /** Connections that may wait to be accepted. A trainer opens a whole batch at once. */
 export const BACKLOG = 4096;

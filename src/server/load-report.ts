@@ -1,5 +1,5 @@
 import { createServer, type Server } from "node:net";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Scenario } from "../scenario/index.js";
 import type { ServerContext } from "./context.js";
 
 /** HAProxy's greatest weight. */

@@ -1,7 +1,7 @@
 import { write, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, pino } from "pino";
-import { escapeControls } from "../report/plain-text.js";
+import { escapeControls } from "../report/index.js";
 
 const MAX_BACKLOG_BYTES = 2 ** 24;
 const RETRY_MS = 20;

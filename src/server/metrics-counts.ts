@@ -1,4 +1,4 @@
-import type { Episode } from "../episode/episode.js";
+import type { Episode } from "../episode/index.js";
 
 /** Upper bounds in seconds: from an in-process tool to a slow judge. */
 export const BUCKETS = [0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];

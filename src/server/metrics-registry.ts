@@ -1,6 +1,6 @@
 import { type Metric, Registry } from "prom-client";
-import { VERDICTS } from "../episode/record.js";
-import { STAGES } from "../errors/stage-error.js";
+import { VERDICTS } from "../episode/index.js";
+import { STAGES } from "../errors/index.js";
 import type { ServerContext } from "./context.js";
 import { BUCKETS } from "./metrics-counts.js";
 import { type Figures, QUANTILES } from "./metrics-figures.js";

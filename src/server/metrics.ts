@@ -1,8 +1,8 @@
 import { type IntervalHistogram, monitorEventLoopDelay } from "node:perf_hooks";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { httpErrorSchema } from "../protocol/replies.js";
-import type { Scenario } from "../scenario/scenario.js";
+import { httpErrorSchema } from "../protocol/index.js";
+import type { Scenario } from "../scenario/index.js";
 import type { ServerContext } from "./context.js";
 import { type Figures, processFigures, QUANTILES, sessionFigures, sumFigures } from "./metrics-figures.js";
 

@@ -2,9 +2,9 @@ import swagger from "@fastify/swagger";
 import swaggerUi from "@fastify/swagger-ui";
 import type { FastifyInstance } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
-import type { ToolSpec } from "../backends/backend.js";
-import { VERSION } from "../package/package-info.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { ToolSpec } from "../backends/index.js";
+import { VERSION } from "../package/index.js";
+import type { Scenario } from "../scenario/index.js";
 import { type ApiDocument, addExamples } from "./docs-examples.js";
 
 /** The plugin's own policy admits styles and fonts from any https site, yet blocks a style that its page needs. */

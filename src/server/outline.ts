@@ -1,5 +1,5 @@
-import { TimeSlice } from "../backends/time-slice.js";
-import type { Json } from "../world/json.js";
+import { TimeSlice } from "../process/index.js";
+import type { Json } from "../world/index.js";
 
 /** Enough for a frame, its action, a batch and its calls. */
 const MAX_DEPTH = 5;

@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { FastifyInstance } from "fastify";
-import type { Limits } from "./settings.js";
+import type { Limits } from "./settings/index.js";
 
 /**
  * Starts a pipelined HTTP request only when the reply before it has left, and stops reading a connection on which

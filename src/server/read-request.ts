@@ -1,9 +1,9 @@
-import { TimeSlice } from "../backends/time-slice.js";
-import { UnreadableArguments } from "../episode/talk-tools.js";
-import { isJsonObject, type Json, type JsonObject, objectOf } from "../world/json.js";
+import { UnreadableArguments } from "../episode/index.js";
+import { TimeSlice } from "../process/index.js";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../world/index.js";
 import { outlineOf } from "./outline.js";
 import { RequestError, readJson } from "./request-error.js";
-import type { Limits } from "./settings.js";
+import type { Limits } from "./settings/index.js";
 
 /** A request up to this many times `frame_bytes` is read far enough to answer the agent. A larger one is not read. */
 export const FRAME_SLACK = 16;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Actors } from "../actors/actors.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Actors } from "../actors/index.js";
+import type { Scenario } from "../scenario/index.js";
 
 /** `/ready` needs no token, so probes are shared and their answers kept for a while. */
 const FRESH_MS = { ready: 15_000, failing: 2000 };

@@ -1,5 +1,4 @@
-import type { Scenario } from "../scenario/scenario.js";
-import { type ChosenTask, selectTask, type TaskChoice } from "../scenario/select-task.js";
+import { type ChosenTask, type Scenario, selectTask, type TaskChoice } from "../scenario/index.js";
 
 /** Enough for the groups that begin at one time. A task of level 5 takes some 100 KB. */
 const MAX_TASKS = 32;

@@ -1,9 +1,7 @@
 import type { FastifyBaseLogger } from "fastify";
-import type { Episode } from "../episode/episode.js";
-import { givenToAgent } from "../episode/talk-tools.js";
-import { messageOf } from "../errors/stage-error.js";
-import { clientTrial, type Recorder } from "../runs/recorder.js";
-import { trialBody } from "../runs/trial-line.js";
+import { type Episode, givenToAgent } from "../episode/index.js";
+import { messageOf } from "../errors/index.js";
+import { clientTrial, type Recorder, trialBody } from "../runs/index.js";
 import type { ServerContext } from "./context.js";
 import { encode } from "./encode.js";
 

@@ -1,12 +1,8 @@
 import type { z } from "zod";
-import { InputError } from "../errors/input-error.js";
-import { parseUntrusted, schemaComplaint } from "../errors/schema-problem.js";
-import { type Stage, StageError } from "../errors/stage-error.js";
-import type { ErrorCode } from "../protocol/replies.js";
-import { parseJson } from "../world/exact-number.js";
-import { deeperThan, excessParts, maxExactNumbers, withDoubles } from "../world/json.js";
-import { noteNumberTypes } from "../world/python-numbers.js";
-import type { Limits } from "./settings.js";
+import { InputError, parseUntrusted, type Stage, StageError, schemaComplaint } from "../errors/index.js";
+import type { ErrorCode } from "../protocol/index.js";
+import { deeperThan, excessParts, maxExactNumbers, noteNumberTypes, parseJson, withDoubles } from "../world/index.js";
+import type { Limits } from "./settings/index.js";
 
 /** A refusal whose message a client may read. */
 export class RequestError extends Error {

@@ -1,22 +1,18 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
-import type { Actors } from "../actors/actors.js";
-import type { ToolSpec } from "../backends/backend.js";
-import { Episode } from "../episode/episode.js";
-import type { EpisodeLimits } from "../episode/limits.js";
-import { checkPlayable } from "../episode/options.js";
-import type { ToolReply } from "../episode/talk-tools.js";
-import { blame } from "../errors/stage-error.js";
-import { sha256 } from "../files/sha256.js";
-import { VERSION } from "../package/package-info.js";
-import type { Fork, Result, SessionState } from "../protocol/replies.js";
-import { resetSchema, scopeOf } from "../protocol/requests.js";
-import type { Scenario } from "../scenario/scenario.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
+import type { Actors } from "../actors/index.js";
+import type { ToolSpec } from "../backends/index.js";
+import { checkPlayable, Episode, type EpisodeLimits, type ToolReply } from "../episode/index.js";
+import { blame } from "../errors/index.js";
+import { sha256 } from "../files/index.js";
+import { VERSION } from "../package/index.js";
+import { type Fork, type Result, resetSchema, type SessionState, scopeOf } from "../protocol/index.js";
+import type { Scenario } from "../scenario/index.js";
+import { isJsonObject, type JsonObject } from "../world/index.js";
 import type { Counts, Durations } from "./metrics-counts.js";
 import type { RecentTasks } from "./recent-tasks.js";
 import { invalid, NO_EPISODE, parseRequest, sessionGone } from "./request-error.js";
-import type { Limits } from "./settings.js";
+import type { Limits } from "./settings/index.js";
 
 /** One shape of actions and observations over the episode machine. */
 export interface Dialect {

@@ -1,15 +1,14 @@
 import { getHeapStatistics } from "node:v8";
 import type { FastifyBaseLogger } from "fastify";
-import type { Actors } from "../actors/actors.js";
-import type { Episode } from "../episode/episode.js";
-import type { EpisodeLimits } from "../episode/limits.js";
-import type { SharedCounts } from "../process/workers/shared-counts.js";
+import type { Actors } from "../actors/index.js";
+import type { Episode, EpisodeLimits } from "../episode/index.js";
+import type { SharedCounts } from "../process/index.js";
 import { type IdOrigin, secretId } from "./ids.js";
 import { Counts } from "./metrics-counts.js";
 import { RecentTasks } from "./recent-tasks.js";
 import { invalid, RequestError, sessionGone } from "./request-error.js";
 import { type Base, Session, type SessionHost } from "./session.js";
-import { episodeLimits, type Limits } from "./settings.js";
+import { episodeLimits, type Limits } from "./settings/index.js";
 
 /** An idle session goes between one and 1 + 1/SWEEPS times its limit after its last request. */
 const SWEEPS = 8;

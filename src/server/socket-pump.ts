@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import type { WebSocket } from "ws";
-import type { Limits } from "./settings.js";
+import type { Limits } from "./settings/index.js";
 import { outOfBlock } from "./text-frame.js";
 
 /** The reply to a payload as a whole frame, or undefined to close the socket without one. Must not reject. */

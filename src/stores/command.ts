@@ -1,18 +1,17 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { tablesOf } from "../backends/mcp/snapshot.js";
-import { fillValues } from "../backends/placeholders.js";
-import { secretsOf } from "../backends/secrets.js";
-import { tryParseJson } from "../files/json-text.js";
-import { makeOwnFolder, sweepFolders } from "../files/own-folder.js";
-import { sha256 } from "../files/sha256.js";
-import { startChild } from "../process/child-channel.js";
-import { keepOutputTail } from "../process/output-tail.js";
-import { ProcessTree } from "../process/process-tree.js";
-import { diffTables } from "../world/diff-tables.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { isJsonObject, type JsonObject } from "../world/json.js";
-import { type TableSpecs, type Tables, WHOLE_ROW } from "../world/table-spec.js";
+import { fillValues, secretsOf, tablesOf } from "../backends/index.js";
+import { makeOwnFolder, sha256, sweepFolders, tryParseJson } from "../files/index.js";
+import { keepOutputTail, ProcessTree, startChild } from "../process/index.js";
+import {
+  diffTables,
+  isJsonObject,
+  type JsonObject,
+  stringifyJson,
+  type TableSpecs,
+  type Tables,
+  WHOLE_ROW,
+} from "../world/index.js";
 import type { ConfigOf } from "./config.js";
 import type { CopyContext, Store, StoreCopy, StoreSite } from "./store.js";
 

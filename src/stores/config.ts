@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { commandSchema, environmentSchema } from "../backends/mcp/server-config.js";
+import { commandSchema, environmentSchema } from "../backends/index.js";
 
 const path = z.string().min(1);
 

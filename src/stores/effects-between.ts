@@ -1,7 +1,4 @@
-import { diffTables } from "../world/diff-tables.js";
-import type { Effect } from "../world/effect.js";
-import { canonicalJson } from "../world/json.js";
-import type { Row, TableSpecs } from "../world/table-spec.js";
+import { canonicalJson, diffTables, type Effect, type Row, type TableSpecs } from "../world/index.js";
 
 /** What leads from one state to another, when each is given by its effects on the same starting state. */
 export function effectsBetween(from: readonly Effect[], to: readonly Effect[], specs: TableSpecs): readonly Effect[] {

@@ -4,14 +4,9 @@ import { constants, createReadStream } from "node:fs";
 import { cp, lstat, mkdir, readdir, readFile, readlink, realpath, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { errorCode } from "../errors/error-code.js";
-import { messageOf } from "../errors/stage-error.js";
-import { makeOwnFolder } from "../files/own-folder.js";
-import { sha256 } from "../files/sha256.js";
-import { diffTables } from "../world/diff-tables.js";
-import type { Effect } from "../world/effect.js";
-import { own } from "../world/json.js";
-import { type Row, type TableSpec, WHOLE_ROW } from "../world/table-spec.js";
+import { errorCode, messageOf } from "../errors/index.js";
+import { makeOwnFolder, sha256 } from "../files/index.js";
+import { diffTables, type Effect, own, type Row, type TableSpec, WHOLE_ROW } from "../world/index.js";
 import type { ConfigOf } from "./config.js";
 import { RowError, type Store, type StoreCopy, type StoreSite, sourcePath } from "./store.js";
 

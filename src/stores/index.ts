@@ -1,7 +1,7 @@
 import type { StoreConfig } from "./config.js";
 import { type Store, type StoreSite, sourcePath } from "./store.js";
 
-export { type StoreConfig, storeConfigSchema } from "./config.js";
+export { placeholdersOf, type StoreConfig, storeConfigSchema } from "./config.js";
 export { type CopyContext, hasRows, RowError, type StartingRows, type Store, type StoreCopy } from "./store.js";
 
 async function openModule(file: string, site: StoreSite): Promise<Store> {
@@ -26,3 +26,6 @@ export async function openStore(config: StoreConfig, site: StoreSite): Promise<S
       return openModule(sourcePath(site, "module", config.module, "file"), site);
   }
 }
+export { effectsBetween } from "./effects-between.js";
+export { snapshotCopy } from "./mcp-snapshot.js";
+export { memoryCopy } from "./memory.js";

@@ -1,9 +1,13 @@
-import type { McpConnection, ToolResult } from "../backends/mcp/client/connection.js";
-import { type ServerConfig, setupCalls, snapshotCalls, type TrustedCall } from "../backends/mcp/server-config.js";
-import { snapshotTables } from "../backends/mcp/snapshot.js";
-import { fillArguments } from "../backends/placeholders.js";
-import { diffTables } from "../world/diff-tables.js";
-import type { Row, TableSpecs, Tables } from "../world/table-spec.js";
+import {
+  fillArguments,
+  type ServerConfig,
+  setupCalls,
+  snapshotCalls,
+  snapshotTables,
+  type TrustedCall,
+} from "../backends/index.js";
+import type { McpConnection, ToolResult } from "../backends/mcp/client/index.js";
+import { diffTables, type Row, type TableSpecs, type Tables } from "../world/index.js";
 import type { CopyContext, StoreCopy } from "./store.js";
 
 const SNAPSHOT_BYTES = 256 * 2 ** 20;

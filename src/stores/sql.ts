@@ -1,7 +1,7 @@
 // What the SQLite and PostgreSQL stores share.
-import { didYouMean } from "../errors/nearest.js";
-import { readText } from "../files/text-file.js";
-import { type ColumnType, type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../world/table-spec.js";
+import { didYouMean } from "../errors/index.js";
+import { readText } from "../files/index.js";
+import { type ColumnType, type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../world/index.js";
 import { RowError, type StoreSite, sourcePath } from "./store.js";
 
 export interface SqlColumn {

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import type { Effect } from "../world/effect.js";
-import type { TableSpecs, Tables } from "../world/table-spec.js";
+import type { Effect, TableSpecs, Tables } from "../world/index.js";
 
 /** A task's starting rows, of the tables that one store holds. */
 export interface StartingRows {

@@ -1,5 +1,6 @@
 // Reads amounts, dates, times and references as people write them, in English and Italian. docs/values.md has the rules.
 
+export { namesOfMonth } from "./dates.js";
 export { isFlood } from "./flood.js";
 export { spokenText } from "./fold.js";
 export { eraseValue, type Reading, readValues } from "./reading.js";

@@ -1,7 +1,6 @@
 // What kind of thing a value is, and so what to look for in a message.
 
-import { isExactNumber } from "../world/exact-number.js";
-import { remembered } from "../world/remember.js";
+import { isExactNumber, remembered } from "../world/index.js";
 import { ENGLISH_MONTHS } from "./dates.js";
 import { amountKey, plainDecimal } from "./mention.js";
 import { type Phrase, phrasesOf } from "./phrases.js";

@@ -1,5 +1,5 @@
 import type { Trial } from "../runs/index.js";
-import type { Effect } from "../world/effect.js";
+import type { Effect } from "../world/index.js";
 import { type RecordPair, rowOf, same, valueAt } from "./record-pairs.js";
 
 export type Fault = "wrong" | "extra";

@@ -1,4 +1,4 @@
-import type { TaskResult } from "../report/summary.js";
+import type { TaskResult } from "../report/index.js";
 import type { TrialHead } from "../runs/index.js";
 
 // A trial is one character of the grid. A failure is a digit in base 32, with a bit for each of `PROBLEMS`.

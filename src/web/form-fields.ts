@@ -1,5 +1,15 @@
-import { numberFrom, parseJson, stringifyJson } from "../world/exact-number.js";
-import { canonicalJson, isJsonObject, type Json, type JsonObject, listOf, objectOf, own } from "../world/json.js";
+import {
+  canonicalJson,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  listOf,
+  numberFrom,
+  objectOf,
+  own,
+  parseJson,
+  stringifyJson,
+} from "../world/index.js";
 
 /** One argument of a tool, or one part of an argument, as a form asks for it. */
 export interface FormField {

@@ -1,6 +1,5 @@
-import type { Section } from "../report/document.js";
-import type { Failures, Figures, ModelSummary } from "../report/summary.js";
-import type { Json, JsonObject } from "../world/json.js";
+import type { Failures, Figures, ModelSummary, Section } from "../report/index.js";
+import type { Json, JsonObject } from "../world/index.js";
 
 // What the report's pages are given. The browser loads this module too, so it imports only types.
 

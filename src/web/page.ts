@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { FastifyReply } from "fastify";
-import { packagePath } from "../package/package-info.js";
-import { printableJson } from "../report/plain-text.js";
+import { packagePath } from "../package/index.js";
+import { printableJson } from "../report/index.js";
 
 /** A page with its script and styles inside it. Documents go between `start` and `end`. */
 export interface Page {

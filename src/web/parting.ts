@@ -1,5 +1,5 @@
 import type { RecordedMessage } from "../runs/index.js";
-import { canonicalJson } from "../world/json.js";
+import { canonicalJson } from "../world/index.js";
 
 type Transcript = readonly RecordedMessage[];
 type Call = Extract<RecordedMessage, { role: "calls" }>["calls"][number];

@@ -1,8 +1,15 @@
-import { isStateFinding, type StateFinding } from "../grading/finding.js";
+import { isStateFinding, type StateFinding } from "../grading/index.js";
 import type { Trial } from "../runs/index.js";
-import type { Effect } from "../world/effect.js";
-import { numberFrom } from "../world/exact-number.js";
-import { canonicalJson, isJsonObject, type Json, type JsonObject, objectOf, own } from "../world/json.js";
+import {
+  canonicalJson,
+  type Effect,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  numberFrom,
+  objectOf,
+  own,
+} from "../world/index.js";
 
 // Lays expected records beside actual ones. Every mark comes from a finding: nothing is graded again here.
 

@@ -1,14 +1,21 @@
-import { promptSection } from "../report/comparison-sections.js";
-import { domainSections } from "../report/domains.js";
-import { isLevelTag, levelOf } from "../report/labels.js";
-import { snapshotDifferences } from "../report/notices.js";
-import { whole } from "../report/numbers.js";
-import { type PromptSide, promptDifferences } from "../report/prompt-differences.js";
-import { ranked } from "../report/ranking.js";
-import type { RunResults } from "../report/run-results.js";
-import { summarise } from "../report/summarise.js";
-import type { Figures, ModelSummary } from "../report/summary.js";
-import { conversations, spend, unscored } from "../report/summary-sections.js";
+import {
+  conversations,
+  domainSections,
+  type Figures,
+  isLevelTag,
+  levelOf,
+  type ModelSummary,
+  type PromptSide,
+  promptDifferences,
+  promptSection,
+  type RunResults,
+  ranked,
+  snapshotDifferences,
+  spend,
+  summarise,
+  unscored,
+  whole,
+} from "../report/index.js";
 import { describeDifference, manifestDifferences } from "../runs/index.js";
 import { bareCells } from "./cells.js";
 import {

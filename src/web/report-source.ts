@@ -1,6 +1,6 @@
 import { type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { RunResults } from "../report/run-results.js";
+import { RunResults } from "../report/index.js";
 import {
   type Entry,
   MANIFEST_FILE,

@@ -1,6 +1,6 @@
 // Zod knows only doubles. These read a value that may hold exact numbers with a schema that may not take them.
 import type { z } from "zod";
-import { type Problem, schemaProblems } from "../errors/schema-problem.js";
+import { type Problem, schemaProblems } from "../errors/index.js";
 import { isExactNumber, isWhole } from "./exact-number.js";
 import { deeperThan, withDoubles } from "./json.js";
 

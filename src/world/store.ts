@@ -1,4 +1,4 @@
-import { didYouMean } from "../errors/nearest.js";
+import { didYouMean } from "../errors/index.js";
 import { BaseTable, countedKey, type Match, matches } from "./base-table.js";
 import type { Effect } from "./effect.js";
 import { frozenRow, keyOf, type Slot, sameRow, slotOf } from "./row.js";

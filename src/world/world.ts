@@ -1,5 +1,4 @@
-import { quote } from "../errors/schema-problem.js";
-import { KeyTakenError, ToolError } from "../errors/tool-error.js";
+import { KeyTakenError, quote, ToolError } from "../errors/index.js";
 import type { Match } from "./base-table.js";
 import { faultyKeyField, frozenRow, type Key, keyOf, slotOf } from "./row.js";
 import type { Store } from "./store.js";

@@ -1,7 +1,7 @@
 // The messages in test/fixtures/agent-messages are model-written and model-labelled. Each is put to a built-in task's user.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { talk } from "./talk.js";
 
 const catalogs = {};

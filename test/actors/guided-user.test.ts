@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { guidedUser, userFor } from "../../src/actors/guided-user.js";
 import { saysTheSame } from "../../src/actors/wording.js";
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { connect, failure } from "../models/harness.js";
 import { bikes } from "../scratch.js";
 import { RENTAL, said, talk } from "./talk.js";

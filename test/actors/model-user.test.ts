@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { modelUser } from "../../src/actors/model-user.js";
-import { eventsOf } from "../../src/events/event.js";
+import { eventsOf } from "../../src/events/index.js";
 import { connect, failure } from "../models/harness.js";
 
 const brief = { context: "You are Ada.", facts: [{ ask: ["rider number"], say: "My rider number is R-7." }] };

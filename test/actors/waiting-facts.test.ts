@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { Episode } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 
 const retail = await loadScenario("retail");
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readYaml } from "../../src/files/yaml-file.js";
+import { readYaml } from "../../src/files/index.js";
 import { bikes } from "../scratch.js";
 import { open } from "../web/chromium.js";
 import { recording } from "./recording.js";

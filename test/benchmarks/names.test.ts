@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { expect, test } from "vitest";
 import { BENCHMARKS } from "../../src/benchmarks/index.js";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 
 test("no source file outside src/benchmarks names a benchmark", () => {
   const source = packagePath("src");

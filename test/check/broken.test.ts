@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { SEVERITIES } from "../../src/check/problem.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { bikes, type Edits } from "../scratch.js";
 
 const TASK = "tasks/weekend.yaml";

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { type Edits, edit, scratch } from "../scratch.js";
 
 /** The format's sample, cut down to one task on its external server. */

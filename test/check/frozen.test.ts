@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { compareFrozen, freeze } from "../../src/check/frozen.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { bikes, type Edits, edit } from "../scratch.js";
 
 const check = async (folder, freeze = false) => checkScenario(await loadScenario(folder), { seeds: 0, freeze });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type CheckOptions, checkScenario } from "../../src/check/check-scenario.js";
 import { HABITS } from "../../src/episode/habits.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { bikes, type Edits, edit, lending } from "../scratch.js";
 
 const check = async (folder: string, options: Partial<CheckOptions>) =>

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { chosenTasks } from "../../src/check/chosen-tasks.js";
 import { sideBySide } from "../../src/check/side-by-side.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { clinic, startsIn, TABLES } from "../authoring/clinic.js";
 import { MAIN } from "../cli/run-cli.js";
 import { bikes, edit, lending } from "../scratch.js";

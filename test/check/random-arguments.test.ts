@@ -3,8 +3,7 @@ import { z } from "zod";
 import { randomValue } from "../../src/check/random-arguments.js";
 import { ValuePool } from "../../src/check/value-pool.js";
 import { defineTool } from "../../src/scenario/define-tool.js";
-import { Random } from "../../src/world/random.js";
-import { WHOLE_ROW } from "../../src/world/table-spec.js";
+import { Random, WHOLE_ROW } from "../../src/world/index.js";
 
 function draws(input, pool = new ValuePool()) {
   const { inputSchema: root } = defineTool({ name: "t", description: "t", input, run: () => {} });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfig } from "../../src/cli/config.js";
 import { hidesBenchmark } from "../../src/cli/scenario-names.js";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { scratchFolder, writeFolder } from "../scratch.js";
 import { afterstateIn } from "./run-cli.js";
 

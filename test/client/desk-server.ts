@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { loadScenario } from "../../src/scenario/load.js";
-import { buildServer } from "../../src/server/app.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { buildServer } from "../../src/server/index.js";
 import { DESK } from "../eval/desk.js";
 
 export const access = { token: "harness-token", adminToken: "admin-token" };

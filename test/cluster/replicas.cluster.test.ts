@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { ConversationClient } from "../../src/client/conversation-client.js";
+import { ConversationClient } from "../../src/client/index.js";
 import { linesOf } from "../eval/desk.js";
 import { scratchFolder } from "../scratch.js";
 import { mcpAgent, message, post, toolCall } from "../server/agent/mcp-agent.js";

@@ -1,9 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { ToolClient } from "../../src/client/tool-client.js";
+import { ToolClient } from "../../src/client/index.js";
 import { Episode, type EpisodeOptions } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import type { Scenario } from "../../src/scenario/scenario.js";
-import { findTask } from "../../src/scenario/select-task.js";
+import { findTask, loadScenario, type Scenario } from "../../src/scenario/index.js";
 import { TOOLS_COMMAND } from "../backends/mcp/played.js";
 import { writeFolder } from "../scratch.js";
 import { serve, VAULT, vault } from "../server/harness.js";

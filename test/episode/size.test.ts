@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { Episode } from "../../src/episode/episode.js";
-import { NO_USAGE } from "../../src/models/usage.js";
+import { NO_USAGE } from "../../src/models/index.js";
 import { trialOf } from "../../src/runs/index.js";
-import { findTask } from "../../src/scenario/select-task.js";
+import { findTask } from "../../src/scenario/index.js";
 import { vault } from "../server/harness.js";
 
 const ATTEMPT = { model: "m", repetition: 1, attempt: 1, usage: NO_USAGE };

@@ -1,6 +1,11 @@
-import type { Backend } from "../../src/backends/backend.js";
-import type { EpisodeSetup, Rules, Scenario, Task } from "../../src/scenario/scenario.js";
-import { DEFAULT_TURN_POLICY } from "../../src/scenario/turn-policy.js";
+import type { Backend } from "../../src/backends/index.js";
+import {
+  DEFAULT_TURN_POLICY,
+  type EpisodeSetup,
+  type Rules,
+  type Scenario,
+  type Task,
+} from "../../src/scenario/index.js";
 
 /** Every tool answers with its own name, and `broken` refuses. */
 export const callStub: Backend["call"] = (name) =>

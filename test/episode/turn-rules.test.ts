@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import type { User, UserReply } from "../../src/actors/actors.js";
+import type { User, UserReply } from "../../src/actors/index.js";
 import { TURN_POLICY } from "../../src/benchmarks/thinkingbox/scenario.js";
 import { Episode, type Step } from "../../src/episode/episode.js";
-import type { EpisodeSetup, Task } from "../../src/scenario/scenario.js";
-import { DEFAULT_TURN_POLICY, type TurnPolicy } from "../../src/scenario/turn-policy.js";
+import { DEFAULT_TURN_POLICY, type EpisodeSetup, type Task, type TurnPolicy } from "../../src/scenario/index.js";
 import { callStub, stubScenario } from "./stub-scenario.js";
 
 type Action = (episode: Episode) => Promise<Step>;

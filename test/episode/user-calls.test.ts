@@ -1,16 +1,14 @@
 // A scenario whose agent greets first, and whose user has tools of its own, through the server and the run folder.
 import { expect, test, vi } from "vitest";
-import type { User } from "../../src/actors/actors.js";
+import type { User } from "../../src/actors/index.js";
 import { Episode } from "../../src/episode/episode.js";
 import { TALKING_LINE } from "../../src/episode/prompts.js";
 import { playSolution } from "../../src/episode/solve.js";
-import { evaluate } from "../../src/eval/evaluate.js";
-import type { Model } from "../../src/models/model.js";
-import { exportRun } from "../../src/report/export/export-run.js";
-import { trialText } from "../../src/report/trial-text.js";
+import { evaluate } from "../../src/eval/index.js";
+import type { Model } from "../../src/models/index.js";
+import { exportRun, trialText } from "../../src/report/index.js";
 import { readManifest, remainsOf, scanTrials, type Trial } from "../../src/runs/index.js";
-import type { Scenario, Task } from "../../src/scenario/scenario.js";
-import { DEFAULT_TURN_POLICY } from "../../src/scenario/turn-policy.js";
+import { DEFAULT_TURN_POLICY, type Scenario, type Task } from "../../src/scenario/index.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
 import { scratchFolder } from "../scratch.js";
 import { call, say, serve } from "../server/harness.js";

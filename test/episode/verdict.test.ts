@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { rule } from "../../src/episode/verdict.js";
 import * as deciding from "../../src/grading/state/decide.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 
 test("a state that the grader can't decide is a fail that is flagged, so an agent can't escape a verdict", async () => {
   const scenario = await loadScenario("templates/scenario");

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { EPISODE_LIMITS } from "../../src/episode/limits.js";
+import { EPISODE_LIMITS } from "../../src/episode/index.js";
 import { modelAgent } from "../../src/eval/agents/model-agent.js";
 import { LocalEnvironment } from "../../src/eval/environments/local.js";
 import { directExecutor } from "../../src/eval/play-trial.js";
-import { createModel } from "../../src/models/create-model.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { createModel } from "../../src/models/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { competent, DESK, endpoint, entry, note, refusal } from "./desk.js";
 
 const desk = await loadScenario(DESK);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { InputError } from "../../src/errors/input-error.js";
+import { InputError } from "../../src/errors/index.js";
 import { readText } from "../../src/files/text-file.js";
 import { readYaml, readYamlAs } from "../../src/files/yaml-file.js";
 import { scratch } from "../scratch.js";

@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { type MockReply, type MockRequest, mockEndpoint } from "../models/mock-endpoint.js";
 import { scratchFolder } from "../scratch.js";
 import { followGuide, jsonLines } from "./follow-guide.js";

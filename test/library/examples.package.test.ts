@@ -5,7 +5,7 @@ import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { edit, writeFolder } from "../scratch.js";
 
 const read = (file: string) => readFileSync(packagePath(file), "utf8");
@@ -50,7 +50,7 @@ test("the library's examples compile strictly with the pinned types, and run", (
     "tsconfig.json": { compilerOptions, include: ["*.ts"] },
   });
   const tool = (path: string, ...args: string[]) => run(dir, ["node", packagePath("node_modules", path), ...args]);
-  expect(tool("typescript/bin/tsc")).toEqual({ status: 0, output: "" });
+  expect(tool("@typescript/native/bin/tsc")).toEqual({ status: 0, output: "" });
   const tested = tool(
     "vitest/vitest.mjs",
     "run",

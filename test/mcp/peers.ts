@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { ROOT } from "../backends/mcp/played.js";
 import { serve } from "../server/harness.js";
 

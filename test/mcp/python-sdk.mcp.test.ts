@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { connectHttp, connectStdio } from "../../src/backends/mcp/client/connection.js";
+import { connectHttp, connectStdio } from "../../src/backends/mcp/client/index.js";
 import { serveTools, TOOLS_COMMAND } from "../backends/mcp/played.js";
 import { deskScenario, OLDER } from "../backends/mcp/relay/relayed.js";
 import { BACKEND_FAILURE } from "../backends/mcp/unruly.js";

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { connectHttp, connectStdio } from "../../src/backends/mcp/client/connection.js";
+import { connectHttp, connectStdio } from "../../src/backends/mcp/client/index.js";
 import { serveTools, TOOLS_COMMAND } from "../backends/mcp/played.js";
 import { agentUrls, NEWEST, REVISIONS, SCENARIO } from "./peers.js";
 

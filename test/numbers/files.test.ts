@@ -2,15 +2,19 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkArguments } from "../../src/backends/check-arguments.js";
-import { offLoop } from "../../src/backends/off-loop.js";
-import { readYaml } from "../../src/files/yaml-file.js";
-import { yamlText } from "../../src/files/yaml-text.js";
+import { readYaml, yamlText } from "../../src/files/index.js";
+import { offLoop } from "../../src/process/index.js";
 import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
-import { numberFrom, parseJson, stringifyJson } from "../../src/world/exact-number.js";
-import { canonicalJson } from "../../src/world/json.js";
-import { baseSnapshot, Store } from "../../src/world/store.js";
-import { WHOLE_ROW } from "../../src/world/table-spec.js";
-import { World } from "../../src/world/world.js";
+import {
+  baseSnapshot,
+  canonicalJson,
+  numberFrom,
+  parseJson,
+  Store,
+  stringifyJson,
+  WHOLE_ROW,
+  World,
+} from "../../src/world/index.js";
 import { writeFolder } from "../scratch.js";
 import { ADA, AMOUNT, BOB, paying } from "./bank.js";
 

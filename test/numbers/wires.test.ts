@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { checkScenario } from "../../src/check/check-scenario.js";
-import { ToolClient } from "../../src/client/tool-client.js";
+import { checkScenario } from "../../src/check/index.js";
+import { ToolClient } from "../../src/client/index.js";
 import { APIS } from "../../src/models/model-config.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { numberFrom, stringifyJson } from "../../src/world/exact-number.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { numberFrom, stringifyJson } from "../../src/world/index.js";
 import { CALLING, connect, converse, RENT } from "../models/harness.js";
 import { bikes } from "../scratch.js";
 import { post } from "../server/agent/mcp-agent.js";

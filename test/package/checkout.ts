@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { launch } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { succeeds } from "./installed.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { freePorts, launch } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { evaluatesAndAuthors, servesEverything, succeeds } from "./installed.js";

@@ -1,7 +1,8 @@
-import { cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { launch } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { checkout, gitUrl, run } from "./checkout.js";
@@ -11,8 +12,6 @@ const SOURCES = {
   async "npm pack"() {
     const copy = checkout();
     symlinkSync(packagePath("node_modules"), join(copy, "node_modules"));
-    // The git URL and the image each try the build. This packs the one that the tests run.
-    cpSync(packagePath("dist"), join(copy, "dist"), { recursive: true });
     await succeeds(run(copy, "npm", "pack", "--silent"));
     return join(
       copy,
@@ -22,6 +21,18 @@ const SOURCES = {
   "a git URL": gitUrl,
 };
 
+/** The declarations must not lead to types that only this checkout has, such as `@types/ws`. */
+async function hasEveryDeclaration(dir: string) {
+  writeFileSync(join(dir, "uses.mts"), 'export * from "afterstate";\nexport * as kit from "afterstate/kit";\n');
+  const nodeTypes = ["--typeRoots", packagePath("node_modules/@types"), "--types", "node"];
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--lib", "es2023", "--listFiles", ...nodeTypes];
+  const files = execFileSync(packagePath("node_modules/.bin/tsc"), [...flags, "uses.mts"], {
+    cwd: dir,
+    encoding: "utf8",
+  });
+  expect([...new Set(files.match(/(?<=node_modules\/@types\/)[^/]+/g))]).toEqual(["node"]);
+}
+
 it.each(Object.keys(SOURCES))(
   "works when installed in an empty folder from %s",
   async (source) => {
@@ -29,6 +40,8 @@ it.each(Object.keys(SOURCES))(
     writeFileSync(join(dir, "package.json"), "{}");
     await succeeds(run(dir, "npm", "install", "--prefer-offline", "--no-audit", await SOURCES[source]()));
     expect(existsSync(join(dir, "node_modules", "typescript"))).toBe(false);
+    expect(existsSync(join(dir, "node_modules/afterstate/docs/concepts.md"))).toBe(true);
+    await hasEveryDeclaration(dir);
     const afterstate = (args: string[]) => launch(join(dir, "node_modules/.bin/afterstate"), args, {}, { cwd: dir });
 
     const server = afterstate(["serve", "--port", "0"]);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { builtinNames } from "../../src/scenario/builtin.js";
+import { builtinNames } from "../../src/scenario/index.js";
 import type { launch } from "../cluster/processes.js";
 import { linesOf } from "../eval/desk.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { packagePath } from "../../src/package/package-info.js";
+import { packagePath } from "../../src/package/index.js";
 import { launch } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { checkout, gitUrl, run } from "./checkout.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { ToolClient } from "../../src/client/tool-client.js";
+import { ToolClient } from "../../src/client/index.js";
 import { exportRun } from "../../src/report/export/export-run.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { DESK, endpoint, note, runEval } from "../eval/desk.js";
 import { serve } from "../server/harness.js";
 

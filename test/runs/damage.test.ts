@@ -3,15 +3,17 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../src/errors/input-error.js";
-import { compareRuns } from "../../src/report/compare.js";
-import { csvLines } from "../../src/report/csv.js";
-import { renderMarkdown } from "../../src/report/document.js";
-import { exportRun } from "../../src/report/export/export-run.js";
-import { RunResults } from "../../src/report/run-results.js";
-import { summarise } from "../../src/report/summarise.js";
-import { summarySections } from "../../src/report/summary-sections.js";
-import { trialText } from "../../src/report/trial-text.js";
+import { InputError } from "../../src/errors/index.js";
+import {
+  compareRuns,
+  csvLines,
+  exportRun,
+  RunResults,
+  renderMarkdown,
+  summarise,
+  summarySections,
+  trialText,
+} from "../../src/report/index.js";
 import { readTrialAt } from "../../src/runs/index.js";
 import { fuzzing } from "../fuzzing.js";
 import { writeSyntheticRun } from "./synthetic-run.js";

@@ -1,8 +1,6 @@
-import { EPISODE_LIMITS } from "../../src/episode/limits.js";
-import type { EpisodeRecord } from "../../src/episode/record.js";
-import { eventsOf } from "../../src/events/event.js";
-import type { Message } from "../../src/events/transcript.js";
-import { NO_USAGE } from "../../src/models/usage.js";
+import { EPISODE_LIMITS, type EpisodeRecord } from "../../src/episode/index.js";
+import { eventsOf, type Message } from "../../src/events/index.js";
+import { NO_USAGE } from "../../src/models/index.js";
 import {
   type AgentKind,
   completeRecord,
@@ -14,7 +12,7 @@ import {
   type Trial,
   trialOf,
 } from "../../src/runs/index.js";
-import { DEFAULT_TURN_POLICY } from "../../src/scenario/turn-policy.js";
+import { DEFAULT_TURN_POLICY } from "../../src/scenario/index.js";
 import { scratchFolder } from "../scratch.js";
 
 /**

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { eventsOf } from "../../src/events/event.js";
+import { eventsOf } from "../../src/events/index.js";
 import {
   attemptOf,
   briefingOf,

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { InProcessBackend, toolbox } from "../../src/backends/in-process.js";
+import { InProcessBackend, toolbox } from "../../src/backends/index.js";
 import { defineTool } from "../../src/scenario/define-tool.js";
-import { clockAt } from "../../src/world/clock.js";
-import { baseSnapshot, Store } from "../../src/world/store.js";
+import { baseSnapshot, clockAt, Store } from "../../src/world/index.js";
 
 const define = (fields) =>
   defineTool({ name: "echo", description: "Echoes.", input: z.object({}), run: (input) => input, ...fields });

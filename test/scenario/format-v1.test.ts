@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkScenario } from "../../src/check/check-scenario.js";
+import { checkScenario } from "../../src/check/index.js";
 import { loadScenario } from "../../src/scenario/load.js";
 
 // People keep scenarios for years. If this fails, mend the code and leave the fixture as it is.

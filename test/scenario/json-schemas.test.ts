@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
-import { readYaml } from "../../src/files/yaml-file.js";
+import { readYaml } from "../../src/files/index.js";
 import { jsonSchemas } from "../../src/scenario/json-schemas.js";
 
 const validator = (name) =>

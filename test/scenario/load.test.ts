@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkScenario } from "../../src/check/check-scenario.js";
 import { frozenNow } from "../../src/check/frozen.js";
-import { Episode } from "../../src/episode/episode.js";
-import { InputError } from "../../src/errors/input-error.js";
+import { checkScenario } from "../../src/check/index.js";
+import { Episode } from "../../src/episode/index.js";
+import { InputError } from "../../src/errors/index.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { allTables } from "../../src/scenario/state.js";
 import { bikes, type Edits, edit } from "../scratch.js";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { checkScenario } from "../../src/check/check-scenario.js";
+import { checkScenario } from "../../src/check/index.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { bank } from "../numbers/bank.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkScenario } from "../../src/check/check-scenario.js";
+import { checkScenario } from "../../src/check/index.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { playSteps } from "../../src/scenario/written-solution.js";
 import { serveTools } from "../backends/mcp/played.js";

@@ -2,12 +2,11 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { checkScenario } from "../../src/check/check-scenario.js";
+import { checkScenario } from "../../src/check/index.js";
 import { loadScenario } from "../../src/scenario/load.js";
 import { DataFiles } from "../../src/scenario/sheets/data-files.js";
 import { allTables } from "../../src/scenario/state.js";
-import { stringifyJson } from "../../src/world/exact-number.js";
-import { WHOLE_ROW } from "../../src/world/table-spec.js";
+import { stringifyJson, WHOLE_ROW } from "../../src/world/index.js";
 import { bikes, type Edits, edit, scratch } from "../scratch.js";
 
 const TYPES = { id: "integer", name: "text", zip: "text", fee: "decimal", hired: "date", active: "boolean" };

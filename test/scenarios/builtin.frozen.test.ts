@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { taskDigest } from "../../src/check/digest.js";
 import { compareFrozen } from "../../src/check/frozen.js";
-import { sha256 } from "../../src/files/sha256.js";
-import { builtinNames } from "../../src/scenario/builtin.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { sha256 } from "../../src/files/index.js";
+import { builtinNames, loadScenario } from "../../src/scenario/index.js";
 
 /** Of the digests of level 0's training seeds 0 to 999, as release 0.1.0 made them. People have trained on these. */
 const RELEASED_TRAINING = {

@@ -1,17 +1,22 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, describe, expect, test } from "vitest";
 import { attempt, callsOf, type PlainTask, plainTask } from "../../src/check/attempt.js";
-import { checkScenario } from "../../src/check/check-scenario.js";
 import { taskDigest } from "../../src/check/digest.js";
 import { compareFrozen, frozenNow } from "../../src/check/frozen.js";
-import type { EpisodeRecord } from "../../src/episode/record.js";
-import { sha256 } from "../../src/files/sha256.js";
-import { changesNothing } from "../../src/grading/state/expectation.js";
-import { builtinNames } from "../../src/scenario/builtin.js";
-import type { FolderScenario } from "../../src/scenario/folder-scenario.js";
-import { readFrozen } from "../../src/scenario/frozen-file.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { finiteUids, levelsOf, narrow, uidsOf } from "../../src/scenario/select-task.js";
+import { checkScenario } from "../../src/check/index.js";
+import type { EpisodeRecord } from "../../src/episode/index.js";
+import { sha256 } from "../../src/files/index.js";
+import { changesNothing } from "../../src/grading/index.js";
+import {
+  builtinNames,
+  type FolderScenario,
+  finiteUids,
+  levelsOf,
+  loadScenario,
+  narrow,
+  readFrozen,
+  uidsOf,
+} from "../../src/scenario/index.js";
 
 const SEEDS = 300;
 const LEVELS = [1, 2, 3, 4, 5];

@@ -1,8 +1,6 @@
 import { pino } from "pino";
 import { expect, test } from "vitest";
-import { builtinNames } from "../../src/scenario/builtin.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { finiteUids, levelsOf, narrow } from "../../src/scenario/select-task.js";
+import { builtinNames, finiteUids, levelsOf, loadScenario, narrow } from "../../src/scenario/index.js";
 import { serve } from "../server/harness.js";
 import { impoliteEndings } from "./courtesy.js";
 

@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { builtinNames } from "../../src/scenario/builtin.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { levelsOf, narrow } from "../../src/scenario/select-task.js";
+import { builtinNames, levelsOf, loadScenario, narrow } from "../../src/scenario/index.js";
 import { serve } from "../server/harness.js";
 import { impoliteEndings } from "./courtesy.js";
 

@@ -1,11 +1,9 @@
 // The reference solution with a polite remark before each of its steps, played over a real server.
 import { expect } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
 import { ConversationClient, ToolClient } from "../../src/index.js";
-import type { Scenario, Task } from "../../src/scenario/scenario.js";
-import type { JsonObject } from "../../src/world/json.js";
-import { Random } from "../../src/world/random.js";
+import type { Scenario, Task } from "../../src/scenario/index.js";
+import { type JsonObject, Random } from "../../src/world/index.js";
 
 export const REMARKS = [
   "Thanks for reaching out! I'm checking our policy now.",

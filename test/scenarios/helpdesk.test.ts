@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { Store } from "../../src/world/store.js";
+import { Episode } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { Store } from "../../src/world/index.js";
 
 const helpdesk = await loadScenario("helpdesk");
 const tasks = Array.from({ length: 600 }, (_, seed) => helpdesk.catalog.get(`helpdesk:train-${seed}`));

@@ -9,9 +9,9 @@ import {
   TODAY,
 } from "../../scenarios/insurance/rules/index.ts";
 import { RULES } from "../../scenarios/insurance/rules/terms.ts";
-import { Episode } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { Store } from "../../src/world/store.js";
+import { Episode } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { Store } from "../../src/world/index.js";
 
 const insurance = await loadScenario("insurance");
 const tasks = Array.from({ length: 400 }, (_, seed) => insurance.catalog.get(`insurance:train-${seed}`));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { scriptedUser } from "../../src/actors/scripted-user.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 
 /** A family, the part of its user's answer that an agent needs, and ways of asking that the solver doesn't use. */
 const QUESTIONS = {

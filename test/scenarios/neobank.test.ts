@@ -4,9 +4,9 @@ import { provisionalCredit } from "../../scenarios/neobank/requests/disputing.ts
 import { refundsOn } from "../../scenarios/neobank/requests/fee-refund.ts";
 import { splitPayment, transferFee } from "../../scenarios/neobank/requests/paying.ts";
 import { feesLeft } from "../../scenarios/neobank/rules/balances.ts";
-import { Episode } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { Store } from "../../src/world/store.js";
+import { Episode } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { Store } from "../../src/world/index.js";
 
 const neobank = await loadScenario("neobank");
 const tasks = Array.from({ length: 600 }, (_, seed) => neobank.catalog.get(`neobank:train-${seed}`));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { Episode } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 
 /** What the user answers to a first question, in several tasks of a family. */
 async function answersOf(name) {

@@ -1,10 +1,8 @@
 import { describe, expect, test } from "vitest";
 import families from "../../scenarios/retail/generators.ts";
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { Store } from "../../src/world/store.js";
-import { World } from "../../src/world/world.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { Store, World } from "../../src/world/index.js";
 
 const retail = await loadScenario("retail");
 const HOME = { street: "1 Elm Road", city: "Dunmere", postcode: "12345" };

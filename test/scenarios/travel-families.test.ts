@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { Store } from "../../src/world/store.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { Store } from "../../src/world/index.js";
 
 const travel = await loadScenario("travel");
 const tasks = Array.from({ length: 300 }, (_, seed) => travel.catalog.get(`travel:train-${seed}`));

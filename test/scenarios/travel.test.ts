@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 
 const travel = await loadScenario("travel");
 const BASIC = ["t1", "t2", "t3", "t4", "t5", "t6"];

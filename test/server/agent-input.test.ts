@@ -2,11 +2,8 @@
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Episode } from "../../src/episode/episode.js";
-import { playSolution } from "../../src/episode/solve.js";
-import { builtinNames } from "../../src/scenario/builtin.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { findTask, selectTask } from "../../src/scenario/select-task.js";
+import { Episode, playSolution } from "../../src/episode/index.js";
+import { builtinNames, findTask, loadScenario, selectTask } from "../../src/scenario/index.js";
 import { fuzzing } from "../fuzzing.js";
 import { connect as connectModel, failure } from "../models/harness.js";
 import { serve, vault } from "./harness.js";

@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ConversationClient, ToolClient } from "../../src/index.js";
-import { briefingOf } from "../../src/runs/briefing.js";
-import { openRecorder } from "../../src/runs/recorder.js";
+import { briefingOf, openRecorder } from "../../src/runs/index.js";
 import { linesOf, manifestOf } from "../eval/desk.js";
 import { BOOK, ferry, NOTICE, OFFER, REPLY, VERIFY } from "../grading/conduct/ferry.js";
 import { scratchFolder } from "../scratch.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { conversationObservationSchema, resultSchema } from "../../src/protocol/replies.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { conversationObservationSchema, resultSchema } from "../../src/protocol/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { call, say, serve, vault } from "./harness.js";
 
 const note = (text: string) => call("add_note", { text });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { ConversationClient } from "../../src/client/conversation-client.js";
+import { ConversationClient } from "../../src/client/index.js";
 import { weightOf } from "../../src/server/load-report.js";
 import { post, toolCall } from "./agent/mcp-agent.js";
 import { say, serve } from "./harness.js";

@@ -5,7 +5,7 @@ import { pino } from "pino";
 import { request } from "undici";
 import { onTestFinished } from "vitest";
 import { type ClientOptions, WebSocket } from "ws";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { buildServer, type ServerOptions } from "../../src/server/app.js";
 
 export const VAULT = fileURLToPath(new URL("../fixtures/vault", import.meta.url));

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { createModel } from "../../src/models/create-model.js";
+import { createModel } from "../../src/models/index.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
 import { serve, vault } from "./harness.js";
 

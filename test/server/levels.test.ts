@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ServerClient } from "../../src/index.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { call, serve, vault } from "./harness.js";
 
 const lending = await loadScenario("examples/levels");

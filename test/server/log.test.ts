@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ToolClient } from "../../src/client/tool-client.js";
+import { ToolClient } from "../../src/client/index.js";
 import { LogWriter } from "../../src/server/log.js";
 import { MAIN } from "../cli/run-cli.js";
 import { scratchFolder } from "../scratch.js";

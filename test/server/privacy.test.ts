@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { createModel } from "../../src/models/create-model.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { finiteUids } from "../../src/scenario/select-task.js";
+import { createModel } from "../../src/models/index.js";
+import { finiteUids, loadScenario } from "../../src/scenario/index.js";
 import { BOOK, editedFerry, NOTICE } from "../grading/conduct/ferry.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
 import { call, say, serve, vault } from "./harness.js";

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { InputError } from "../../src/errors/input-error.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { InputError } from "../../src/errors/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { edit, scratch } from "../scratch.js";
 import { call, serve, VAULT } from "./harness.js";
 

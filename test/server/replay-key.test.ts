@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
-import type { Model } from "../../src/models/model.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import type { Model } from "../../src/models/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import type { ServerOptions } from "../../src/server/app.js";
-import { DEFAULT_LIMITS } from "../../src/server/settings.js";
+import { DEFAULT_LIMITS } from "../../src/server/settings/index.js";
 import { serve, vault } from "./harness.js";
 
 const model = { id: "never-asked", settings: {} } as Model;

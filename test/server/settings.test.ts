@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openRecorder, scanTrials } from "../../src/runs/index.js";
-import { limitsSchema } from "../../src/server/settings.js";
+import { limitsSchema } from "../../src/server/settings/index.js";
 import { scratchFolder } from "../scratch.js";
 import { call, serve, vault } from "./harness.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { resultSchema, toolObservationSchema } from "../../src/protocol/replies.js";
+import { resultSchema, toolObservationSchema } from "../../src/protocol/index.js";
 import { call, serve } from "./harness.js";
 
 const BASE = "/scenarios/vault/tools";

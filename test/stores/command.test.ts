@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { numberFrom } from "../../src/world/exact-number.js";
+import { numberFrom } from "../../src/world/index.js";
 import { afterTimeout } from "../backends/mcp/unruly.js";
 import { scratchFolder } from "../scratch.js";
 import { IDLE_TASK, load, SERVER, start } from "./stored.js";

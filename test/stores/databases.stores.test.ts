@@ -2,10 +2,16 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import pg from "pg";
 import { afterAll, expect, test } from "vitest";
-import { numberFrom, stringifyJson } from "../../src/world/exact-number.js";
-import { canonicalJson } from "../../src/world/json.js";
-import { frozenRow, keyOf, slotOf } from "../../src/world/row.js";
-import { baseSnapshot, Store } from "../../src/world/store.js";
+import {
+  baseSnapshot,
+  canonicalJson,
+  frozenRow,
+  keyOf,
+  numberFrom,
+  Store,
+  slotOf,
+  stringifyJson,
+} from "../../src/world/index.js";
 import { startPostgres } from "./postgres-server.js";
 import { bareCopy, CONTEXT, load, NO_ROWS, SERVER } from "./stored.js";
 

@@ -1,9 +1,9 @@
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { attempt, plainTask, whyNot } from "../../src/check/attempt.js";
-import { checkScenario } from "../../src/check/check-scenario.js";
-import { Episode } from "../../src/episode/episode.js";
-import { loadScenario } from "../../src/scenario/load.js";
-import { canonicalJson } from "../../src/world/json.js";
+import { checkScenario } from "../../src/check/index.js";
+import { Episode } from "../../src/episode/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { canonicalJson } from "../../src/world/index.js";
 import { startPostgres } from "./postgres-server.js";
 import { load, SERVER } from "./stored.js";
 

@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256 } from "../../src/files/sha256.js";
-import { loadScenario } from "../../src/scenario/load.js";
+import { sha256 } from "../../src/files/index.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { edit, scratchFolder } from "../scratch.js";
 import { bareCopy, IDLE_TASK, load, NO_ROWS, SERVER, scenarioFolder } from "./stored.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import pg from "pg";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { attempt, plainTask } from "../../src/check/attempt.js";
-import { numberFrom } from "../../src/world/exact-number.js";
+import { numberFrom } from "../../src/world/index.js";
 import { launchCli, until } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { ADMIN_PASSWORD, startPostgres } from "./postgres-server.js";

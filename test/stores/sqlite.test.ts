@@ -2,7 +2,7 @@ import { copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import driver from "node-sqlite3-wasm";
 import { describe, expect, test } from "vitest";
-import { numberFrom } from "../../src/world/exact-number.js";
+import { numberFrom } from "../../src/world/index.js";
 import { scratchFolder } from "../scratch.js";
 import { bareCopy, IDLE_TASK, load, SERVER, start } from "./stored.js";
 

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { loadScenario } from "../../src/scenario/load.js";
-import { parseJson } from "../../src/world/exact-number.js";
+import { loadScenario } from "../../src/scenario/index.js";
+import { parseJson } from "../../src/world/index.js";
 import { writeFolder } from "../scratch.js";
 
 export const SERVER = [process.execPath, join(import.meta.dirname, "plain-server.mjs")];

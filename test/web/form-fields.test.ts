@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
 
 const form = argumentsField({

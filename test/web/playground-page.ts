@@ -1,5 +1,5 @@
 import type { BrowserContextOptions } from "playwright-core";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import type { ServerOptions } from "../../src/server/app.js";
 import { serve } from "../server/harness.js";
 import { open } from "./chromium.js";

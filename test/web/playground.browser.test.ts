@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadScenario } from "../../src/scenario/load.js";
+import { loadScenario } from "../../src/scenario/index.js";
 import { writeFolder } from "../scratch.js";
 import { VAULT, vault } from "../server/harness.js";
 import { PHONE, SOON } from "./chromium.js";

@@ -2,8 +2,8 @@ import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { TRIALS_FILE } from "../../src/runs/index.js";
+import { buildViewer } from "../../src/server/index.js";
 import { ReportSource } from "../../src/web/report-source.js";
-import { buildViewer } from "../../src/web/viewer.js";
 import { writeSyntheticRun } from "../runs/synthetic-run.js";
 import { scratchFolder } from "../scratch.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { outcomeOf } from "../../src/grading/state/from-effects.js";
+import { outcomeOf } from "../../src/grading/index.js";
 import { diffTables } from "../../src/world/diff-tables.js";
 import { canonicalJson } from "../../src/world/json.js";
 import { passes, specs } from "../grading/state/desk.js";

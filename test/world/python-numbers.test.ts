@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { keptVerbatim } from "../../src/events/transcript.js";
+import { keptVerbatim } from "../../src/events/index.js";
 import { parseJson, stringifyJson } from "../../src/world/exact-number.js";
 import { noteNumberTypes, parseWithNumberTypes, pythonJson } from "../../src/world/python-numbers.js";
 

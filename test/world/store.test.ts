@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ToolError } from "../../src/errors/tool-error.js";
+import { ToolError } from "../../src/errors/index.js";
 import { diffTables } from "../../src/world/diff-tables.js";
 import { canonicalJson } from "../../src/world/json.js";
 import { Random } from "../../src/world/random.js";

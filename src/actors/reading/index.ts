@@ -1,8 +1,8 @@
 // Reads an agent's message for the user: what it is for, and which facts and offers it touches. It decides no answer.
 
-import { type Event, isFloodAt, makesLaterRequest } from "../../events/event.js";
+import { type Event, isFloodAt, makesLaterRequest } from "../../events/index.js";
 import { readValues, spokenText } from "../../values/index.js";
-import { remembered } from "../../world/remember.js";
+import { remembered } from "../../world/index.js";
 import type { Fact, Offer, UserBrief } from "../actors.js";
 import { RETRY } from "./cues.js";
 import { type Ask, type Intent, intentOf } from "./intent.js";
@@ -138,3 +138,7 @@ function factsAsked(
   const allowed = (facts: Fact[]): Fact[] => (bare ? facts.filter(isOpen) : facts);
   return { asked: allowed(asked), touched: allowed(touched), retry, wantsGoAhead, puzzling };
 }
+
+export { intentOf } from "./intent.js";
+export type { KnownFacts } from "./known-fact.js";
+export { FUNCTION_WORDS, fold, type Language, wordSet, wordsOf } from "./words.js";

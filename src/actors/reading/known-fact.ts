@@ -1,5 +1,5 @@
 // What the matcher needs to know of a fact and of a sentence: their stems and topics.
-import { remembered } from "../../world/remember.js";
+import { remembered } from "../../world/index.js";
 import type { Fact } from "../actors.js";
 import { SUBJECTS, TOPICS, type Topic } from "./topics.js";
 import {

@@ -1,6 +1,6 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
-import { remembered } from "../../world/remember.js";
+import { remembered } from "../../world/index.js";
 
 export type Language = "en" | "it";
 

@@ -1,7 +1,6 @@
 // The SDK's transports read and write JSON themselves, with doubles. Exact numbers pass through them as marked text.
 import { randomUUID } from "node:crypto";
-import { markedJson, numberFrom } from "../../world/exact-number.js";
-import { holdsExact } from "../../world/json.js";
+import { holdsExact, markedJson, numberFrom } from "../../world/index.js";
 
 /** It never leaves this process, so no text from outside can be taken for a number. */
 const MARK = `${randomUUID()}:`;

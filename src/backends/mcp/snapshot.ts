@@ -1,10 +1,7 @@
-import { didYouMean } from "../../errors/nearest.js";
-import { excerpt } from "../../errors/schema-problem.js";
-import { tryParseJson } from "../../files/json-text.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
-import type { Row, Tables } from "../../world/table-spec.js";
-import type { ToolResult } from "./client/tool-result.js";
+import { didYouMean, excerpt } from "../../errors/index.js";
+import { tryParseJson } from "../../files/index.js";
+import { isJsonObject, type Json, type JsonObject, type Row, stringifyJson, type Tables } from "../../world/index.js";
+import type { ToolResult } from "./client/index.js";
 import type { TrustedCall } from "./server-config.js";
 
 /** Reads a snapshot call's answer as tables. Throws what is wrong with it. */

@@ -1,12 +1,6 @@
 // Says by row and field why two databases have different hashes.
-import type { StateFinding } from "../../grading/finding.js";
-import { groupBy } from "../../grading/group-by.js";
-import type { Outcome } from "../../grading/state/expectation.js";
-import { outcomeOf } from "../../grading/state/from-effects.js";
-import { gradeEffects } from "../../grading/state/grade.js";
-import type { Effect } from "../../world/effect.js";
-import { isJsonObject, type Json } from "../../world/json.js";
-import { type Row, type TableSpecs, WHOLE_ROW } from "../../world/table-spec.js";
+import { gradeEffects, groupBy, type Outcome, outcomeOf, type StateFinding } from "../../grading/index.js";
+import { type Effect, isJsonObject, type Json, type Row, type TableSpecs, WHOLE_ROW } from "../../world/index.js";
 
 /** A row at the start and at the end. Nested objects are flattened into fields such as `address.zip`. */
 export interface RowChange {

@@ -1,11 +1,10 @@
-import type { Actors } from "../../actors/actors.js";
-import { blame, StageError } from "../../errors/stage-error.js";
-import type { Event } from "../../events/event.js";
-import type { Finding } from "../../grading/finding.js";
-import type { PythonBridge } from "../../process/python-bridge.js";
-import type { Grade, GradingInput } from "../../scenario/scenario.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import type { Json, JsonObject } from "../../world/json.js";
+import type { Actors } from "../../actors/index.js";
+import { blame, StageError } from "../../errors/index.js";
+import type { Event } from "../../events/index.js";
+import type { Finding } from "../../grading/index.js";
+import type { PythonBridge } from "../../process/index.js";
+import type { Grade, GradingInput } from "../../scenario/index.js";
+import { type Json, type JsonObject, stringifyJson } from "../../world/index.js";
 import { diagnose, nearMissOf, type RowChange } from "./diagnose.js";
 import { messagesOf, terminationOf } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";

@@ -1,10 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { ToolSpec } from "../../backends/backend.js";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { contentHash } from "../../files/content-hash.js";
-import { bridgeTarget, PythonBridge, pythonOf } from "../../process/python-bridge.js";
+import type { ToolSpec } from "../../backends/index.js";
+import { InputError, messageOf } from "../../errors/index.js";
+import { contentHash } from "../../files/index.js";
+import { bridgeTarget, PythonBridge, pythonOf } from "../../process/index.js";
 
 /** What is the same in all of a domain's tasks. */
 export interface Domain {

@@ -1,7 +1,13 @@
 // An episode's log as the benchmark's own messages.
-import { type Event, type UserCallsEvent, withUserCalls } from "../../events/event.js";
-import { argumentsToWrite, type ToolCall, type ToolResult } from "../../events/transcript.js";
-import type { JsonObject } from "../../world/json.js";
+import {
+  argumentsToWrite,
+  type Event,
+  type ToolCall,
+  type ToolResult,
+  type UserCallsEvent,
+  withUserCalls,
+} from "../../events/index.js";
+import type { JsonObject } from "../../world/index.js";
 
 export type Requestor = "assistant" | "user";
 

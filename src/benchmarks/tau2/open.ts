@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { ToolOutput } from "../../backends/backend.js";
-import { StageError } from "../../errors/stage-error.js";
-import type { ToolFailure } from "../../events/transcript.js";
-import type { PythonBridge } from "../../process/python-bridge.js";
-import type { EpisodeSetup, OpenOptions } from "../../scenario/scenario.js";
-import type { JsonObject } from "../../world/json.js";
+import type { ToolOutput } from "../../backends/index.js";
+import { StageError } from "../../errors/index.js";
+import type { ToolFailure } from "../../events/index.js";
+import type { PythonBridge } from "../../process/index.js";
+import type { EpisodeSetup, OpenOptions } from "../../scenario/index.js";
+import type { JsonObject } from "../../world/index.js";
 import type { Requestor } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";
 import { simulatedUser } from "./user.js";

@@ -1,10 +1,7 @@
-import { cacheFile } from "../../files/cache.js";
-import { contentHash } from "../../files/content-hash.js";
-import { sha256 } from "../../files/sha256.js";
-import { packagePath } from "../../package/package-info.js";
-import type { PythonBridge } from "../../process/python-bridge.js";
-import type { Scenario } from "../../scenario/scenario.js";
-import { DEFAULT_TURN_POLICY, type TurnPolicy } from "../../scenario/turn-policy.js";
+import { cacheFile, contentHash, sha256 } from "../../files/index.js";
+import { packagePath } from "../../package/index.js";
+import type { PythonBridge } from "../../process/index.js";
+import { DEFAULT_TURN_POLICY, type Scenario, type TurnPolicy } from "../../scenario/index.js";
 import { gradeTask } from "./grade.js";
 import { bridgeTo, type Domain, dataFolderOf, dataHashes, inspect } from "./installation.js";
 import { openTask } from "./open.js";

@@ -1,4 +1,4 @@
-import { InputError } from "../../errors/input-error.js";
+import { InputError } from "../../errors/index.js";
 import type { SettingSpecs, SettingValues } from "../benchmark.js";
 import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./options.js";
 

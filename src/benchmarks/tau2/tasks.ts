@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { InputError } from "../../errors/input-error.js";
-import { cached } from "../../files/cache.js";
-import { type PythonBridge, PythonError } from "../../process/python-bridge.js";
-import type { Catalog, CatalogSplit, Task } from "../../scenario/scenario.js";
+import { InputError } from "../../errors/index.js";
+import { cached } from "../../files/index.js";
+import { type PythonBridge, PythonError } from "../../process/index.js";
+import type { Catalog, CatalogSplit, Task } from "../../scenario/index.js";
 import type { Domain } from "./installation.js";
 import { TAU2 } from "./options.js";
 

@@ -1,9 +1,9 @@
-import type { User } from "../../actors/actors.js";
-import { blame, StageError } from "../../errors/stage-error.js";
-import type { ToolCall } from "../../events/transcript.js";
-import type { Model, ModelMessage } from "../../models/model.js";
-import type { PythonBridge } from "../../process/python-bridge.js";
-import type { Json } from "../../world/json.js";
+import type { User } from "../../actors/index.js";
+import { blame, StageError } from "../../errors/index.js";
+import type { ToolCall } from "../../events/index.js";
+import type { Model, ModelMessage } from "../../models/index.js";
+import type { PythonBridge } from "../../process/index.js";
+import type { Json } from "../../world/index.js";
 import { messagesOf, type Tau2Message } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";
 

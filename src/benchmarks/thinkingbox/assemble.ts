@@ -1,5 +1,5 @@
-import { InputError } from "../../errors/input-error.js";
-import { readText } from "../../files/text-file.js";
+import { InputError } from "../../errors/index.js";
+import { readText } from "../../files/index.js";
 import { Framework, frameworkPython } from "./bridge/framework.js";
 import { Server } from "./bridge/servers.js";
 import { inspect, serverConfig } from "./data/installation.js";

@@ -1,7 +1,7 @@
-import { isStateFinding } from "../../grading/finding.js";
-import type { ExportFormat } from "../../report/export/format.js";
+import { isStateFinding } from "../../grading/index.js";
+import type { ExportFormat } from "../../report/index.js";
 import { briefingOf, remainsOf, type Trial } from "../../runs/index.js";
-import type { Json, JsonObject } from "../../world/json.js";
+import type { Json, JsonObject } from "../../world/index.js";
 import { nativeText, toNative } from "./messages.js";
 
 /** The framework refuses a line with any other reason. */

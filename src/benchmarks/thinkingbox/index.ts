@@ -1,4 +1,4 @@
-import { InputError } from "../../errors/input-error.js";
+import { InputError } from "../../errors/index.js";
 import type { Benchmark, SettingSpecs, SettingValues } from "../benchmark.js";
 import { RELEASE } from "./data/release.js";
 import { THINKINGBOX, type ThinkingBoxOptions } from "./options.js";

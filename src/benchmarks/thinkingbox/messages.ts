@@ -1,15 +1,14 @@
-import { DONE_MARK } from "../../episode/prompts.js";
-import { argumentsToWrite, type Message } from "../../events/transcript.js";
-import type { WireMessage } from "../../protocol/replies.js";
-import type { LooseWireMessage, WireCall } from "../../protocol/wire-messages.js";
-import type { JsonObject } from "../../world/json.js";
+import { DONE_MARK } from "../../episode/index.js";
+import { argumentsToWrite, type Message } from "../../events/index.js";
+import type { LooseWireMessage, WireMessage, WireMessageCall } from "../../protocol/index.js";
+import type { JsonObject } from "../../world/index.js";
 
 type NativeText = Extract<WireMessage, { T: "Text" }>;
 type NativeResponse = Extract<WireMessage, { T: "ToolResponse" }>;
 
 export interface NativeConversation {
   readonly messages: readonly LooseWireMessage[];
-  readonly tool_calls: readonly { readonly tool_call: WireCall; readonly tool_response: NativeResponse }[];
+  readonly tool_calls: readonly { readonly tool_call: WireMessageCall; readonly tool_response: NativeResponse }[];
   readonly tool_direct_responses: readonly string[];
 }
 
@@ -22,9 +21,9 @@ export function toNative(transcript: readonly Message[], endTurnTools: readonly 
   const messages: LooseWireMessage[] = [];
   const exchanges: NativeConversation["tool_calls"][number][] = [];
   const directResponses: string[] = [];
-  let unanswered: WireCall[] = [];
+  let unanswered: WireMessageCall[] = [];
   let unsaid: string[] = [];
-  const respond = (call: WireCall, content: string): NativeResponse => {
+  const respond = (call: WireMessageCall, content: string): NativeResponse => {
     const response = { T: "ToolResponse", name: call.name, content, id: call.id, metadata: {} } as const;
     exchanges.push({ tool_call: call, tool_response: response });
     return response;

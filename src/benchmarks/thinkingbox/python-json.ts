@@ -1,5 +1,4 @@
-import { parseJson } from "../../world/exact-number.js";
-import type { Json } from "../../world/json.js";
+import { type Json, parseJson } from "../../world/index.js";
 
 /** Undefined for text that is not JSON. Python also writes `NaN` and `Infinity`, which are read as null. */
 export function parsePythonJson(text: string): Json | undefined {

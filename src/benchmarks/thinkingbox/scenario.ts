@@ -1,10 +1,8 @@
 import { resolve } from "node:path";
-import type { ToolSpec } from "../../backends/backend.js";
-import { InputError } from "../../errors/input-error.js";
-import { StageError } from "../../errors/stage-error.js";
-import type { Catalog, Scenario } from "../../scenario/scenario.js";
-import { DEFAULT_TURN_POLICY, type TurnPolicy } from "../../scenario/turn-policy.js";
-import type { JsonObject } from "../../world/json.js";
+import type { ToolSpec } from "../../backends/index.js";
+import { InputError, StageError } from "../../errors/index.js";
+import { type Catalog, DEFAULT_TURN_POLICY, type Scenario, type TurnPolicy } from "../../scenario/index.js";
+import type { JsonObject } from "../../world/index.js";
 import { assemble } from "./assemble.js";
 import type { Layout } from "./data/layout.js";
 import { detailsOf, type ThinkingBoxTask } from "./data/tasks.js";

@@ -1,12 +1,14 @@
 // What `check` prints.
 import { isAbsolute, relative } from "node:path";
-import { BASELINES, type Baseline } from "../../check/baselines.js";
-import type { CheckOptions, CheckReport } from "../../check/check-scenario.js";
-import type { Problem } from "../../check/problem.js";
-import type { Figures } from "../../check/tally.js";
-import { type Column, grid, renderTerminal } from "../../report/document.js";
-import { counted, percent, whole } from "../../report/numbers.js";
-import { plainLine } from "../../report/plain-text.js";
+import {
+  BASELINES,
+  type Baseline,
+  type CheckOptions,
+  type CheckReport,
+  type Figures,
+  type Problem,
+} from "../../check/index.js";
+import { type Column, counted, grid, percent, plainLine, renderTerminal, whole } from "../../report/index.js";
 import { WIPE } from "../warn.js";
 
 const REDRAW_MS = 200;

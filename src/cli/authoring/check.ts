@@ -1,12 +1,15 @@
 import { resolve } from "node:path";
 import { benchmarkNamed } from "../../benchmarks/index.js";
-import { type CheckOptions, type CheckReport, checkScenario, levelsToCheck } from "../../check/check-scenario.js";
-import { chosenTasks, tasksInFile } from "../../check/chosen-tasks.js";
-import { InputError } from "../../errors/input-error.js";
-import { StageError } from "../../errors/stage-error.js";
-import { builtinNames } from "../../scenario/builtin.js";
-import type { FolderScenario } from "../../scenario/folder-scenario.js";
-import { loadScenario } from "../../scenario/load.js";
+import {
+  type CheckOptions,
+  type CheckReport,
+  checkScenario,
+  chosenTasks,
+  levelsToCheck,
+  tasksInFile,
+} from "../../check/index.js";
+import { InputError, StageError } from "../../errors/index.js";
+import { builtinNames, type FolderScenario, loadScenario } from "../../scenario/index.js";
 import { jsonOutput } from "../output.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios } from "../scenarios.js";

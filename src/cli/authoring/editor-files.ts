@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { jsonFileText } from "../../files/write-file.js";
-import { packagePath } from "../../package/package-info.js";
+import { jsonFileText } from "../../files/index.js";
+import { packagePath } from "../../package/index.js";
 
 /** Holds what belongs to this installation and not to the scenario. Its dot keeps it out of the scenario's hash. */
 export const EDITOR_FOLDER = ".afterstate";

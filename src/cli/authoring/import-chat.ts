@@ -1,13 +1,9 @@
 import { basename, join, parse } from "node:path";
-import { chatMoves, readTranscripts } from "../../authoring/chat-file.js";
-import { conversationOf } from "../../authoring/conversation.js";
-import { type Draft, draftTask } from "../../authoring/draft-task.js";
-import { widthOf } from "../../check/check-level.js";
-import { mayShareState } from "../../check/shared-state.js";
-import { sideBySide } from "../../check/side-by-side.js";
-import { InputError } from "../../errors/input-error.js";
-import { counted } from "../../report/numbers.js";
-import type { Split } from "../../scenario/scenario.js";
+import { chatMoves, conversationOf, type Draft, draftTask, readTranscripts } from "../../authoring/index.js";
+import { mayShareState, sideBySide, widthOf } from "../../check/index.js";
+import { InputError } from "../../errors/index.js";
+import { counted } from "../../report/index.js";
+import type { Split } from "../../scenario/index.js";
 import { warn } from "../warn.js";
 import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 

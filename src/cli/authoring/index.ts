@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
-import { SPLITS } from "../../scenario/scenario.js";
+import { SPLITS } from "../../scenario/index.js";
 import { commaList, levelList, portNumber, repeated, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 

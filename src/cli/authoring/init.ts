@@ -1,13 +1,11 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { type ImportedServers, importServers } from "../../authoring/mcp-config.js";
-import { InputError } from "../../errors/input-error.js";
-import { cannotWrite } from "../../files/write-file.js";
-import { yamlText } from "../../files/yaml-text.js";
-import { packagePath } from "../../package/package-info.js";
-import { SCENARIO_FILE_NAMES, scenarioFileOf } from "../../scenario/builtin.js";
-import { scenarioFileSchema } from "../../scenario/scenario-file.js";
+import { type ImportedServers, importServers } from "../../authoring/index.js";
+import { InputError } from "../../errors/index.js";
+import { cannotWrite, yamlText } from "../../files/index.js";
+import { packagePath } from "../../package/index.js";
+import { SCENARIO_FILE_NAMES, scenarioFileOf, scenarioFileSchema } from "../../scenario/index.js";
 import { EDITOR_FOLDER, editorFiles, TSCONFIG } from "./editor-files.js";
 
 /** `Città Bici` becomes `citta-bici`. */

@@ -1,14 +1,17 @@
-import { type Column, grid, renderTerminal, type Section } from "../../report/document.js";
-import { CATALOG_SPLITS, type CatalogSplit, type Scenario, type Task } from "../../scenario/scenario.js";
+import { type Column, grid, renderTerminal, type Section } from "../../report/index.js";
 import {
+  CATALOG_SPLITS,
+  type CatalogSplit,
   distinctSplits,
   familiesOf,
   findTask,
   levelsOf,
   narrow,
+  type Scenario,
   splitOf,
+  type Task,
   type TaskSource,
-} from "../../scenario/select-task.js";
+} from "../../scenario/index.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
 import { jsonOutput } from "../output.js";
 import { preferFolders } from "../scenario-names.js";

@@ -1,14 +1,12 @@
 // Writes the tasks that `record`, `export` and `import` have made, and checks them.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { Draft } from "../../authoring/draft-task.js";
-import { chosenTasks } from "../../check/chosen-tasks.js";
-import { InputError } from "../../errors/input-error.js";
-import { cannotWrite } from "../../files/write-file.js";
-import { plainLine } from "../../report/plain-text.js";
-import type { FolderScenario } from "../../scenario/folder-scenario.js";
-import { frozenFileIn } from "../../scenario/frozen-file.js";
-import { loadWithTasks } from "../../scenario/load.js";
+import type { Draft } from "../../authoring/index.js";
+import { chosenTasks } from "../../check/index.js";
+import { InputError } from "../../errors/index.js";
+import { cannotWrite } from "../../files/index.js";
+import { plainLine } from "../../report/index.js";
+import { type FolderScenario, frozenFileIn, loadWithTasks } from "../../scenario/index.js";
 import { checkShowing } from "./check.js";
 import { nearPath, reportText } from "./check-report.js";
 

@@ -1,17 +1,27 @@
 // `record`: serves one free episode, and writes what is done in it as a task.
 import { createInterface } from "node:readline/promises";
-import { conversationOf, movesOf } from "../../authoring/conversation.js";
-import { type Draft, type DraftOptions, draftTask, freeTask, ownRows, plainDraft } from "../../authoring/draft-task.js";
-import type { Episode } from "../../episode/episode.js";
-import { InputError } from "../../errors/input-error.js";
-import { StageError } from "../../errors/stage-error.js";
-import type { Event } from "../../events/event.js";
-import type { FolderScenario } from "../../scenario/folder-scenario.js";
-import type { FolderTask } from "../../scenario/folder-task.js";
-import type { Catalog, Scenario, Split } from "../../scenario/scenario.js";
-import { findTask } from "../../scenario/select-task.js";
-import { buildServer, type Server } from "../../server/app.js";
-import { listen } from "../../server/listen.js";
+import {
+  conversationOf,
+  type Draft,
+  type DraftOptions,
+  draftTask,
+  freeTask,
+  movesOf,
+  ownRows,
+  plainDraft,
+} from "../../authoring/index.js";
+import type { Episode } from "../../episode/index.js";
+import { InputError, StageError } from "../../errors/index.js";
+import type { Event } from "../../events/index.js";
+import {
+  type Catalog,
+  type FolderScenario,
+  type FolderTask,
+  findTask,
+  type Scenario,
+  type Split,
+} from "../../scenario/index.js";
+import { buildServer, listen, type Server } from "../../server/index.js";
 import { stopSignal } from "../signals.js";
 import { warn } from "../warn.js";
 import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";

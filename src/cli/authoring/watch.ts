@@ -2,10 +2,8 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../errors/input-error.js";
-import { scenarioFileOf } from "../../scenario/builtin.js";
-import { scenarioFiles } from "../../scenario/folder-hash.js";
-import type { FolderScenario } from "../../scenario/folder-scenario.js";
+import { InputError } from "../../errors/index.js";
+import { type FolderScenario, scenarioFileOf, scenarioFiles } from "../../scenario/index.js";
 
 const POLL_MS = 200;
 

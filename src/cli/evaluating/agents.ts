@@ -1,9 +1,13 @@
-import { InputError } from "../../errors/input-error.js";
-import type { Agent } from "../../eval/agents/agent.js";
-import { modelAgent } from "../../eval/agents/model-agent.js";
-import { scriptedAgent } from "../../eval/agents/scripted-agents.js";
-import { type Instructions, readInstructions, withInstructions } from "../../eval/instructions.js";
-import type { ModelEntry } from "../../models/model-entry.js";
+import { InputError } from "../../errors/index.js";
+import {
+  type Agent,
+  type Instructions,
+  modelAgent,
+  readInstructions,
+  scriptedAgent,
+  withInstructions,
+} from "../../eval/index.js";
+import type { ModelEntry } from "../../models/index.js";
 import type { Config } from "../config.js";
 import { chooseModel, modelFrom, withApi } from "../models.js";
 import { warn } from "../warn.js";

@@ -1,5 +1,5 @@
-import type { RunProgress } from "../../eval/progress.js";
-import { dollars, whole } from "../../report/numbers.js";
+import type { RunProgress } from "../../eval/index.js";
+import { dollars, whole } from "../../report/index.js";
 import { WIPE } from "../warn.js";
 
 const REDRAW_MS = 200;

@@ -1,18 +1,19 @@
 import { benchmarkNamed } from "../../benchmarks/index.js";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { tryAgent } from "../../eval/agents/try-agent.js";
-import { remoteEnvironment } from "../../eval/environments/open.js";
-import { episodeLimits, playLimitsOf } from "../../eval/limits.js";
-import { type Endpoint, tryEndpoint, withPrompt } from "../../eval/preflight.js";
-import { selectTasks } from "../../eval/select-tasks.js";
-import type { Diagnosis } from "../../models/diagnose.js";
-import type { Model } from "../../models/model.js";
-import { counted } from "../../report/numbers.js";
-import { plainLine } from "../../report/plain-text.js";
-import { type Briefing, briefingAt } from "../../runs/briefing.js";
-import { builtinNames } from "../../scenario/builtin.js";
-import { findTask, narrow } from "../../scenario/select-task.js";
+import { InputError, messageOf } from "../../errors/index.js";
+import {
+  type Endpoint,
+  episodeLimits,
+  playLimitsOf,
+  remoteEnvironment,
+  selectTasks,
+  tryAgent,
+  tryEndpoint,
+  withPrompt,
+} from "../../eval/index.js";
+import type { Diagnosis, Model } from "../../models/index.js";
+import { counted, plainLine } from "../../report/index.js";
+import { type Briefing, briefingAt } from "../../runs/index.js";
+import { builtinNames, findTask, narrow } from "../../scenario/index.js";
 import { type Config, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";

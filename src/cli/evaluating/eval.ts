@@ -1,12 +1,8 @@
-import { needsUserModel } from "../../eval/environments/open.js";
-import { type EvaluateOptions, evaluate } from "../../eval/evaluate.js";
-import { playLimitsOf } from "../../eval/limits.js";
-import { describeModel } from "../../eval/queue/on-queue.js";
-import type { WorkerRecipe } from "../../eval/workers/contract.js";
-import type { Model } from "../../models/model.js";
-import type { ModelEntry } from "../../models/model-entry.js";
-import { packagePath } from "../../package/package-info.js";
-import { counted } from "../../report/numbers.js";
+import { type EvaluateOptions, evaluate, needsUserModel, playLimitsOf, type WorkerRecipe } from "../../eval/index.js";
+import { describeModel } from "../../eval/queue/index.js";
+import type { Model, ModelEntry } from "../../models/index.js";
+import { packagePath } from "../../package/index.js";
+import { counted } from "../../report/index.js";
 import { adoptConfig, configTextOf } from "../config.js";
 import { actorFrom, creatorFor, modelFrom } from "../models.js";
 import { preferFolders } from "../scenario-names.js";

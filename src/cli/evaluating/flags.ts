@@ -1,5 +1,5 @@
-import { checkSettings, type EvalSettings } from "../../eval/settings.js";
-import type { Api } from "../../models/model-config.js";
+import { checkSettings, type EvalSettings } from "../../eval/index.js";
+import type { Api } from "../../models/index.js";
 import type { ActorFlags } from "../actor-options.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
 

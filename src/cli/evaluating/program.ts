@@ -1,8 +1,7 @@
 import { dirname, resolve } from "node:path";
-import { InputError } from "../../errors/input-error.js";
-import type { Agent } from "../../eval/agents/agent.js";
-import type { ProgramConfig, ProgramEntry, ProgramHost } from "../../eval/agents/program-entry.js";
-import { AgentListener, agentOn } from "../../server/agent/program-agent.js";
+import { InputError } from "../../errors/index.js";
+import type { Agent, ProgramConfig, ProgramEntry, ProgramHost } from "../../eval/index.js";
+import { AgentListener, agentOn } from "../../server/index.js";
 import type { Config } from "../config.js";
 import { chooseModel } from "../models.js";
 import type { EvalFlags } from "./flags.js";

@@ -1,8 +1,6 @@
-import { playLimitsOf } from "../../eval/limits.js";
-import { Regrading } from "../../eval/regrade.js";
-import { regradeRun } from "../../eval/regrade-run.js";
-import { counted } from "../../report/numbers.js";
-import { savedSources } from "../../runs/sources.js";
+import { playLimitsOf, Regrading, regradeRun } from "../../eval/index.js";
+import { counted } from "../../report/index.js";
+import { savedSources } from "../../runs/index.js";
 import { isScenarioName, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { preferFolders } from "../scenario-names.js";

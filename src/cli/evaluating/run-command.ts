@@ -1,9 +1,6 @@
 // What `eval` and `regrade` share: the terminal while a run goes on, and the report at its end.
-import type { RunHooks, RunOutcome, RunStart } from "../../eval/invocation.js";
-import type { EvalSettings } from "../../eval/settings.js";
-import { renderTerminal } from "../../report/document.js";
-import { percent } from "../../report/numbers.js";
-import { summarySections } from "../../report/summary-sections.js";
+import type { EvalSettings, RunHooks, RunOutcome, RunStart } from "../../eval/index.js";
+import { percent, renderTerminal, summarySections } from "../../report/index.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { STOP_SIGNALS } from "../signals.js";
 import { warn } from "../warn.js";

@@ -1,8 +1,6 @@
 // The entry of each process that `eval --workers` starts.
-import { needsUserModel } from "../../eval/environments/open.js";
-import { playLimitsOf } from "../../eval/limits.js";
-import { playForPrimary } from "../../eval/workers/play-for-primary.js";
-import { createEntryModel } from "../../models/model-entry.js";
+import { needsUserModel, playForPrimary, playLimitsOf } from "../../eval/index.js";
+import { createEntryModel } from "../../models/index.js";
 import { adoptConfig, type Config } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";

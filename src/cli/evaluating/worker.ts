@@ -1,8 +1,6 @@
-import { InputError } from "../../errors/input-error.js";
-import type { Agent } from "../../eval/agents/agent.js";
-import { SCRIPTED } from "../../eval/agents/scripted-agents.js";
-import { playLimitsOf } from "../../eval/limits.js";
-import { startWorker } from "../../eval/queue/start-worker.js";
+import { InputError } from "../../errors/index.js";
+import { type Agent, playLimitsOf, SCRIPTED } from "../../eval/index.js";
+import { startWorker } from "../../eval/queue/index.js";
 import { type Config, readConfig } from "../config.js";
 import { actorsFrom, creatorFor, type modelFrom } from "../models.js";
 import { preferFolders } from "../scenario-names.js";

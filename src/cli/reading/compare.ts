@@ -1,8 +1,12 @@
 import { resolve } from "node:path";
-import { type CompareOptions, compareRuns } from "../../report/compare.js";
-import { comparisonSections } from "../../report/comparison-sections.js";
-import { renderMarkdown, renderTerminal } from "../../report/document.js";
-import { RunResults } from "../../report/run-results.js";
+import {
+  type CompareOptions,
+  compareRuns,
+  comparisonSections,
+  RunResults,
+  renderMarkdown,
+  renderTerminal,
+} from "../../report/index.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { warn } from "../warn.js";
 

@@ -1,9 +1,13 @@
 import { BENCHMARKS } from "../../benchmarks/index.js";
-import { InputError } from "../../errors/input-error.js";
-import { exportRun } from "../../report/export/export-run.js";
-import type { ExportFormat, ExportOptions } from "../../report/export/format.js";
-import { counted } from "../../report/numbers.js";
-import { escapeControls, printableJson } from "../../report/plain-text.js";
+import { InputError } from "../../errors/index.js";
+import {
+  counted,
+  type ExportFormat,
+  type ExportOptions,
+  escapeControls,
+  exportRun,
+  printableJson,
+} from "../../report/index.js";
 import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
 import { STDOUT, writeOutput } from "../output.js";
 import { warn } from "../warn.js";

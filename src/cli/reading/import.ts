@@ -1,6 +1,6 @@
 import type { Benchmark } from "../../benchmarks/index.js";
-import { newRunFolder } from "../../eval/invocation.js";
-import { counted } from "../../report/numbers.js";
+import { newRunFolder } from "../../eval/index.js";
+import { counted } from "../../report/index.js";
 import { RunWriter } from "../../runs/index.js";
 import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
 import { warn } from "../warn.js";

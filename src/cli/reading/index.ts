@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
-import { InputError } from "../../errors/input-error.js";
-import { plainLine } from "../../report/plain-text.js";
+import { InputError } from "../../errors/index.js";
+import { plainLine } from "../../report/index.js";
 import { percentagePoints, portNumber, setting, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 

@@ -1,12 +1,14 @@
-import { InputError } from "../../errors/input-error.js";
-import { csvLines } from "../../report/csv.js";
-import { renderMarkdown, renderTerminal } from "../../report/document.js";
-import { junitLines } from "../../report/junit.js";
-import { plainLine } from "../../report/plain-text.js";
-import { summarise } from "../../report/summarise.js";
-import { summarySections } from "../../report/summary-sections.js";
-import { ReportSource } from "../../web/report-source.js";
-import { privateFile, publicFile } from "../../web/single-file.js";
+import { InputError } from "../../errors/index.js";
+import {
+  csvLines,
+  junitLines,
+  plainLine,
+  renderMarkdown,
+  renderTerminal,
+  summarise,
+  summarySections,
+} from "../../report/index.js";
+import { privateFile, publicFile, ReportSource } from "../../web/index.js";
 import { checkTarget, jsonOutput, STDOUT, writeOutput } from "../output.js";
 
 export interface ReportFlags {

@@ -1,7 +1,4 @@
-import { matchingTrials, type TrialChoice } from "../../report/choose-trial.js";
-import { counted } from "../../report/numbers.js";
-import { RunResults } from "../../report/run-results.js";
-import { trialText } from "../../report/trial-text.js";
+import { counted, matchingTrials, RunResults, type TrialChoice, trialText } from "../../report/index.js";
 import { readTrialAt } from "../../runs/index.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 

@@ -1,6 +1,5 @@
-import { listen } from "../../server/listen.js";
-import { ReportSource } from "../../web/report-source.js";
-import { buildViewer } from "../../web/viewer.js";
+import { buildViewer, listen } from "../../server/index.js";
+import { ReportSource } from "../../web/index.js";
 import { stopSignal } from "../signals.js";
 import { adminToken } from "../tokens.js";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { MAX_WORKERS } from "../../process/workers/worker.js";
+import { MAX_WORKERS } from "../../process/index.js";
 import { addActorOptions } from "../actor-options.js";
 import { commaList, portNumber, setting, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";

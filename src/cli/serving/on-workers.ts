@@ -1,7 +1,6 @@
-import { InputError } from "../../errors/input-error.js";
-import { packagePath } from "../../package/package-info.js";
-import type { Logging } from "../../server/log.js";
-import { Primary } from "../../server/workers/primary.js";
+import { InputError } from "../../errors/index.js";
+import { packagePath } from "../../package/index.js";
+import { type Logging, Primary } from "../../server/index.js";
 import type { ServeCommand } from "./serve-settings.js";
 import type { Serving } from "./serving.js";
 

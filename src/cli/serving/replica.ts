@@ -1,9 +1,7 @@
 import { once } from "node:events";
 import type { Server } from "node:net";
-import { InputError } from "../../errors/input-error.js";
-import { quote } from "../../errors/schema-problem.js";
-import type { DrainTimes } from "../../server/drain.js";
-import { cannotListen } from "../../server/listen.js";
+import { InputError, quote } from "../../errors/index.js";
+import { cannotListen, type DrainTimes } from "../../server/index.js";
 import type { Config } from "../config.js";
 
 const REPLICA_DRAIN_SECONDS = 300;

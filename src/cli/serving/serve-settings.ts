@@ -1,9 +1,6 @@
 import type { Command } from "commander";
-import { InputError } from "../../errors/input-error.js";
-import { schemaComplaint } from "../../errors/schema-problem.js";
-import type { AccessRules } from "../../server/access.js";
-import type { AgentSettings } from "../../server/agent/agent-urls.js";
-import { type Limits, limitsSchema } from "../../server/settings.js";
+import { InputError, schemaComplaint } from "../../errors/index.js";
+import { type AccessRules, type AgentSettings, type Limits, limitsSchema } from "../../server/index.js";
 import type { ActorFlags } from "../actor-options.js";
 import { commaList, saysYes } from "../arguments.js";
 import { adoptConfig, type Config, configTextOf } from "../config.js";

@@ -1,8 +1,7 @@
 import type { Server as Listener } from "node:net";
 import type { Command } from "commander";
-import { VERSION } from "../../package/package-info.js";
-import { loadReporter } from "../../server/load-report.js";
-import { openLog } from "../../server/log.js";
+import { VERSION } from "../../package/index.js";
+import { loadReporter, openLog } from "../../server/index.js";
 import { stopSignal } from "../signals.js";
 import { listenForChecks } from "./replica.js";
 import { type ServeFlags, serveCommandFrom } from "./serve-settings.js";

@@ -1,5 +1,4 @@
-import type { DrainTimes } from "../../server/drain.js";
-import type { Load } from "../../server/load-report.js";
+import type { DrainTimes, Load } from "../../server/index.js";
 
 /** A server that listens, in this process or on workers. */
 export interface Serving {

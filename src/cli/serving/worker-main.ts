@@ -1,17 +1,20 @@
 // The entry of each process that `serve --workers` starts.
-import { warmUpReading } from "../../actors/reading/warm-up.js";
-import { refuseSharedState } from "../../check/shared-state.js";
-import { refuseExclusive } from "../../eval/workers/exclusive.js";
-import { runWorker } from "../../process/workers/worker.js";
-import { recordingManifest } from "../../runs/recorder.js";
-import type { Scenario } from "../../scenario/scenario.js";
-import { finiteUids } from "../../scenario/select-task.js";
-import { buildServer, type Server } from "../../server/app.js";
-import { openLog } from "../../server/log.js";
-import { episodeLimits } from "../../server/settings.js";
-import type { ServerContract } from "../../server/workers/contract.js";
-import { joinWorkers, primaryRecorder } from "../../server/workers/join.js";
-import { stringifyJson } from "../../world/exact-number.js";
+import { warmUpReading } from "../../actors/index.js";
+import { refuseSharedState } from "../../check/index.js";
+import { refuseExclusive } from "../../eval/index.js";
+import { runWorker } from "../../process/index.js";
+import { recordingManifest } from "../../runs/index.js";
+import { finiteUids, type Scenario } from "../../scenario/index.js";
+import {
+  buildServer,
+  episodeLimits,
+  joinWorkers,
+  openLog,
+  primaryRecorder,
+  type Server,
+  type ServerContract,
+} from "../../server/index.js";
+import { stringifyJson } from "../../world/index.js";
 import { adoptConfig } from "../config.js";
 import { actorsFrom, creatorFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";

@@ -1,10 +1,7 @@
-import type { Message } from "../../events/transcript.js";
-import type { AssistantMessage, Usage } from "../../models/model.js";
-import { addUsage, NO_USAGE } from "../../models/usage.js";
-import type { WireReply } from "../../models/wire/wire-format.js";
-import { type Attempt, type Briefing, type Note, recordedUsage } from "../../runs/index.js";
-import type { ModelReply } from "../../runs/trial.js";
-import { stringifyJson } from "../../world/exact-number.js";
+import type { Message } from "../../events/index.js";
+import { type AssistantMessage, addUsage, NO_USAGE, type Usage, type WireReply } from "../../models/index.js";
+import { type Attempt, type Briefing, type ModelReply, type Note, recordedUsage } from "../../runs/index.js";
+import { stringifyJson } from "../../world/index.js";
 
 type AgentNotes = Pick<Attempt, "reasoning" | "asides" | "modelReplies" | "agentOutput">;
 

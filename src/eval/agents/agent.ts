@@ -1,11 +1,10 @@
-import type { ToolSpec } from "../../backends/backend.js";
-import type { Episode, Step } from "../../episode/episode.js";
-import type { CallRequest } from "../../episode/episode-state.js";
-import type { Message } from "../../events/transcript.js";
-import type { Model, RequestStyle } from "../../models/model.js";
+import type { ToolSpec } from "../../backends/index.js";
+import type { CallRequest, Episode, Step } from "../../episode/index.js";
+import type { Message } from "../../events/index.js";
+import type { Model, RequestStyle } from "../../models/index.js";
 import type { AgentKind } from "../../runs/index.js";
-import type { Rules, Task } from "../../scenario/scenario.js";
-import type { JsonObject } from "../../world/json.js";
+import type { Rules, Task } from "../../scenario/index.js";
+import type { JsonObject } from "../../world/index.js";
 import type { AgentLog } from "./agent-log.js";
 
 /** What an agent starts from. */

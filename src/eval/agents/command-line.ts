@@ -1,10 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { fillEnvironment } from "../../backends/placeholders.js";
-import { InputError } from "../../errors/input-error.js";
-import { quote } from "../../errors/schema-problem.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { fillEnvironment } from "../../backends/index.js";
+import { InputError, messageOf, quote } from "../../errors/index.js";
 
 const SHELL_WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 /** A word that the shell would not expand, bare or in one pair of quotes. */

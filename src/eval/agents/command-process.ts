@@ -2,8 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { keepTail } from "../../process/output-tail.js";
-import { ProcessTree } from "../../process/process-tree.js";
+import { keepTail, ProcessTree } from "../../process/index.js";
 
 export interface ProgramEnd {
   /** Its exit status or the signal that ended it, or why it had to be stopped. */

@@ -1,9 +1,15 @@
-import { tooManyCalls } from "../../client/fit-calls.js";
-import { messageOf } from "../../errors/stage-error.js";
-import type { Message, ToolResult } from "../../events/transcript.js";
-import type { AssistantMessage, Completion, Model, ModelMessage, ModelRequest } from "../../models/model.js";
-import { ModelError } from "../../models/model-error.js";
-import { hasUnparsedCall } from "../../models/unparsed-call.js";
+import { tooManyCalls } from "../../client/index.js";
+import { messageOf } from "../../errors/index.js";
+import type { Message, ToolResult } from "../../events/index.js";
+import {
+  type AssistantMessage,
+  type Completion,
+  hasUnparsedCall,
+  type Model,
+  ModelError,
+  type ModelMessage,
+  type ModelRequest,
+} from "../../models/index.js";
 import type { Agent, Opening, Seat } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 

@@ -1,9 +1,15 @@
 // What programs and services have in common: they act through an agent URL, and each of their turns ends in a text.
-import type { Caller } from "../../backends/caller.js";
-import type { Episode } from "../../episode/episode.js";
-import type { Manner } from "../../episode/prompts.js";
-import { callAnyTool, givenToAgent, isTalkTool, OVER_TEXT, type ToolReply } from "../../episode/talk-tools.js";
-import { blame } from "../../errors/stage-error.js";
+import type { Caller } from "../../backends/index.js";
+import {
+  callAnyTool,
+  type Episode,
+  givenToAgent,
+  isTalkTool,
+  type Manner,
+  OVER_TEXT,
+  type ToolReply,
+} from "../../episode/index.js";
+import { blame } from "../../errors/index.js";
 import type { Seat } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 

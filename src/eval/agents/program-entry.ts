@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { modelConfigSchema } from "../../models/model-config.js";
-import type { ModelEntry } from "../../models/model-entry.js";
+import { type ModelEntry, modelConfigSchema } from "../../models/index.js";
 import type { Agent } from "./agent.js";
 import { commandAgent } from "./command-agent.js";
 import type { OpenDoor } from "./outside-agent.js";

@@ -1,7 +1,5 @@
-import { playSolution, SOLVER_STYLES, type SolverStyle } from "../../episode/solve.js";
-import { InputError } from "../../errors/input-error.js";
-import { didYouMean } from "../../errors/nearest.js";
-import { quote } from "../../errors/schema-problem.js";
+import { playSolution, SOLVER_STYLES, type SolverStyle } from "../../episode/index.js";
+import { didYouMean, InputError, quote } from "../../errors/index.js";
 import type { Agent } from "./agent.js";
 
 const idle: Agent = {

@@ -1,22 +1,26 @@
 // An agent that is a running service with an OpenAI-style chat endpoint. Its mistakes are the agent's, unlike a model's.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
-import { errorCode } from "../../errors/error-code.js";
-import { InputError } from "../../errors/input-error.js";
-import { tryParseJson } from "../../files/json-text.js";
-import { classify } from "../../models/http/classify.js";
-import { type Endpoint, endpointOf } from "../../models/http/endpoint.js";
-import { Refusal } from "../../models/http/refusal.js";
-import { connectionFailure, dispatcherFor, readBody } from "../../models/http/transport.js";
-import type { ModelConfig } from "../../models/model-config.js";
-import { ModelError } from "../../models/model-error.js";
-import { pricingOf } from "../../models/pricing.js";
-import { parseModelName } from "../../models/providers.js";
-import { UNKNOWN_USAGE } from "../../models/usage.js";
-import { chatCompletions } from "../../models/wire/chat-completions.js";
-import { wireJson } from "../../models/wire/wire-format.js";
-import { onOneLine } from "../../process/output-tail.js";
-import { isJsonObject } from "../../world/json.js";
+import { errorCode, InputError } from "../../errors/index.js";
+import { tryParseJson } from "../../files/index.js";
+import {
+  chatCompletions,
+  classify,
+  connectionFailure,
+  dispatcherFor,
+  type Endpoint,
+  endpointOf,
+  type ModelConfig,
+  ModelError,
+  parseModelName,
+  pricingOf,
+  Refusal,
+  readBody,
+  UNKNOWN_USAGE,
+  wireJson,
+} from "../../models/index.js";
+import { onOneLine } from "../../process/index.js";
+import { isJsonObject } from "../../world/index.js";
 import type { Agent } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 import { fewWarnings, type OpenDoor, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";

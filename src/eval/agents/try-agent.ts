@@ -1,15 +1,13 @@
 // `doctor` for an agent program or service: the first turns of one task, which are not graded.
 
 import { randomUUID } from "node:crypto";
-import { Episode } from "../../episode/episode.js";
-import type { EpisodeLimits } from "../../episode/limits.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { brokeDown } from "../../events/broke-down.js";
-import type { Diagnosis } from "../../models/diagnose.js";
-import type { Model } from "../../models/model.js";
-import { onOneLine } from "../../process/output-tail.js";
-import { counted, dollars } from "../../report/numbers.js";
-import type { Scenario, Task } from "../../scenario/scenario.js";
+import { Episode, type EpisodeLimits } from "../../episode/index.js";
+import { messageOf } from "../../errors/index.js";
+import { brokeDown } from "../../events/index.js";
+import type { Diagnosis, Model } from "../../models/index.js";
+import { onOneLine } from "../../process/index.js";
+import { counted, dollars } from "../../report/index.js";
+import type { Scenario, Task } from "../../scenario/index.js";
 import { seatOf } from "../environments/local.js";
 import type { Agent } from "./agent.js";
 import { AgentLog } from "./agent-log.js";

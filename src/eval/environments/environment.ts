@@ -1,6 +1,5 @@
-import type { Spend } from "../../episode/meter.js";
-import type { EpisodeRecord } from "../../episode/record.js";
-import type { StageError } from "../../errors/stage-error.js";
+import type { EpisodeRecord, Spend } from "../../episode/index.js";
+import type { StageError } from "../../errors/index.js";
 import type { Manifest, Trial } from "../../runs/index.js";
 import type { Agent, Seat } from "../agents/agent.js";
 import type { ClaimsResult } from "../claims.js";

@@ -1,8 +1,7 @@
-import type { Step } from "../../episode/episode.js";
-import { StageError } from "../../errors/stage-error.js";
-import type { Message, ToolResult } from "../../events/transcript.js";
-import type { ConversationObservation, Result } from "../../protocol/replies.js";
-import { transcriptOf } from "../../protocol/wire-messages.js";
+import type { Step } from "../../episode/index.js";
+import { StageError } from "../../errors/index.js";
+import type { Message, ToolResult } from "../../events/index.js";
+import { type ConversationObservation, type Result, transcriptOf } from "../../protocol/index.js";
 import type { Opening } from "../agents/agent.js";
 
 export function openingOf(reset: Extract<ConversationObservation, { kind: "reset" }>): Opening {

@@ -1,16 +1,19 @@
 import { randomUUID } from "node:crypto";
-import type { Actors } from "../../actors/actors.js";
-import { refuseSharedState } from "../../check/shared-state.js";
-import { Episode } from "../../episode/episode.js";
-import type { EpisodeLimits } from "../../episode/limits.js";
-import { meteredActors, noSpend } from "../../episode/meter.js";
-import type { EpisodeRecord } from "../../episode/record.js";
-import { failureRuling, type GradeResult, rule } from "../../episode/verdict.js";
-import { blame } from "../../errors/stage-error.js";
+import type { Actors } from "../../actors/index.js";
+import { refuseSharedState } from "../../check/index.js";
+import {
+  Episode,
+  type EpisodeLimits,
+  type EpisodeRecord,
+  failureRuling,
+  type GradeResult,
+  meteredActors,
+  noSpend,
+  rule,
+} from "../../episode/index.js";
+import { blame } from "../../errors/index.js";
 import { completeRecord, createManifest, type Manifest, recordOf, type Trial } from "../../runs/index.js";
-import type { Scenario, Task } from "../../scenario/scenario.js";
-import { findTask } from "../../scenario/select-task.js";
-import { takesVerbatim } from "../../scenario/turn-policy.js";
+import { findTask, type Scenario, type Task, takesVerbatim } from "../../scenario/index.js";
 import type { Agent, Seat } from "../agents/agent.js";
 import { type ClaimsResult, judgeClaims } from "../claims.js";
 import type { TrialJob } from "../executor.js";

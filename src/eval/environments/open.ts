@@ -1,7 +1,6 @@
-import type { Actors } from "../../actors/actors.js";
-import { InputError } from "../../errors/input-error.js";
-import { builtinNames } from "../../scenario/builtin.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import type { Actors } from "../../actors/index.js";
+import { InputError } from "../../errors/index.js";
+import { builtinNames, type Scenario } from "../../scenario/index.js";
 import type { Agent } from "../agents/agent.js";
 import { episodeLimits, type PlayLimits, playLimitsSchema } from "../limits.js";
 import { onceEach } from "../once-each.js";

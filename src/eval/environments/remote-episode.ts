@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ClientError } from "../../client/client-error.js";
-import { ConversationClient } from "../../client/conversation-client.js";
-import { ServerClient } from "../../client/server-client.js";
-import type { Step } from "../../episode/episode.js";
-import type { CallRequest } from "../../episode/episode-state.js";
-import { noSpend } from "../../episode/meter.js";
-import { withOwnInstructions } from "../../episode/prompts.js";
-import type { EpisodeRecord } from "../../episode/record.js";
-import { failureRuling } from "../../episode/verdict.js";
-import { blame, StageError } from "../../errors/stage-error.js";
-import type { Message } from "../../events/transcript.js";
-import { UNKNOWN_USAGE } from "../../models/usage.js";
-import type { ConversationObservation, Result } from "../../protocol/replies.js";
+import { ClientError, ConversationClient, ServerClient } from "../../client/index.js";
+import {
+  type CallRequest,
+  type EpisodeRecord,
+  failureRuling,
+  noSpend,
+  type Step,
+  withOwnInstructions,
+} from "../../episode/index.js";
+import { blame, StageError } from "../../errors/index.js";
+import type { Message } from "../../events/index.js";
+import { UNKNOWN_USAGE } from "../../models/index.js";
+import type { ConversationObservation, Result } from "../../protocol/index.js";
 import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";
 import type { Agent, Seat } from "../agents/agent.js";
 import type { TrialJob } from "../executor.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { manifestSchema } from "../../runs/manifest.js";
+import { manifestSchema } from "../../runs/index.js";
 import { selectionSchema } from "../select-tasks.js";
 
 /** The body of `POST /admin/plan`. */

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Queue } from "bullmq";
-import { messageOf } from "../../errors/stage-error.js";
+import { messageOf } from "../../errors/index.js";
 import { asInterrupted, type Trial } from "../../runs/index.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import { holdsExact } from "../../world/json.js";
+import { holdsExact, stringifyJson } from "../../world/index.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import { onceEach } from "../once-each.js";
 import { erase, openQueue } from "./invocation-queue.js";

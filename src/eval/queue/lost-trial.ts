@@ -1,6 +1,6 @@
-import { failureRuling } from "../../episode/verdict.js";
-import { StageError } from "../../errors/stage-error.js";
-import { NO_USAGE, UNKNOWN_USAGE } from "../../models/usage.js";
+import { failureRuling } from "../../episode/index.js";
+import { StageError } from "../../errors/index.js";
+import { NO_USAGE, UNKNOWN_USAGE } from "../../models/index.js";
 import { completeRecord, interruptedTrial, type Trial, trialOf } from "../../runs/index.js";
 import type { TrialJob } from "../executor.js";
 

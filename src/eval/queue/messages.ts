@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { FAULT_KINDS } from "../../episode/faults.js";
-import { tryParseJson } from "../../files/json-text.js";
-import { jsonObject } from "../../runs/fields.js";
-import { trialSchema } from "../../runs/index.js";
+import { FAULT_KINDS } from "../../episode/index.js";
+import { tryParseJson } from "../../files/index.js";
+import { jsonObject, trialSchema } from "../../runs/index.js";
 
 /** A job only names things that its worker already has. It can hold no address, path or command. */
 export const jobSchema = z.strictObject({

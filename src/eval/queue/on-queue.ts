@@ -1,7 +1,5 @@
 // Redis and BullMQ are loaded only by a run that has a queue.
-import { createModel, type ModelOptions } from "../../models/create-model.js";
-import type { Model } from "../../models/model.js";
-import type { ModelConfig } from "../../models/model-config.js";
+import { createModel, type Model, type ModelConfig, type ModelOptions } from "../../models/index.js";
 import type { Manifest, Trial } from "../../runs/index.js";
 import { invoke, type RunHooks, type RunInvocation } from "../invocation.js";
 import { emitWarning, type Warn } from "../options.js";

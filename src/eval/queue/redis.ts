@@ -1,6 +1,5 @@
 import { Redis } from "ioredis";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { InputError, messageOf } from "../../errors/index.js";
 
 /** Every key of ours starts with this, BullMQ's included. */
 export const PREFIX = "afterstate";

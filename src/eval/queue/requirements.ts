@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { jsonObject } from "../../runs/fields.js";
-import { describeDifference, differences, type Manifest } from "../../runs/index.js";
-import type { JsonObject } from "../../world/json.js";
+import { describeDifference, differences, jsonObject, type Manifest } from "../../runs/index.js";
+import type { JsonObject } from "../../world/index.js";
 
 /** All that a worker must have in common with a run for its manifest to be true. Holds no secret. */
 export const requirementsSchema = z.object({

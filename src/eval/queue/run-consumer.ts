@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { messageOf } from "../../errors/stage-error.js";
-import { stringifyJson } from "../../world/exact-number.js";
+import { messageOf } from "../../errors/index.js";
+import { stringifyJson } from "../../world/index.js";
 import type { Executor, TrialResult } from "../executor.js";
 import { MAX_LOST_WORKERS } from "./lost-trial.js";
 import { decode, jobSchema, type Reply } from "./messages.js";

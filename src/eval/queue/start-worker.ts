@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
-import type { Actors } from "../../actors/actors.js";
-import { refuseSharedState } from "../../check/shared-state.js";
+import type { Actors } from "../../actors/index.js";
+import { refuseSharedState } from "../../check/index.js";
 import { createManifest } from "../../runs/index.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import type { Scenario } from "../../scenario/index.js";
 import type { Agent } from "../agents/agent.js";
 import { localEnvironment } from "../environments/open.js";
 import type { Executor } from "../executor.js";

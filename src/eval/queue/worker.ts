@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../errors/stage-error.js";
+import { messageOf } from "../../errors/index.js";
 import type { Executor } from "../executor.js";
 import { erase } from "./invocation-queue.js";
 import { decode } from "./messages.js";

@@ -1,6 +1,6 @@
 // What the primary of `eval --workers` and its workers say to each other. Trials go as JSON text, which keeps long numbers.
-import type { Contract } from "../../process/workers/worker.js";
-import type { SentBriefing } from "../../runs/sent-briefing.js";
+import type { Contract } from "../../process/index.js";
+import type { SentBriefing } from "../../runs/index.js";
 import type { Instructions } from "../instructions.js";
 
 /** US dollars, and 1 once a cost has been unknown. */

@@ -1,5 +1,5 @@
-import { InputError } from "../../errors/input-error.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import { InputError } from "../../errors/index.js";
+import type { Scenario } from "../../scenario/index.js";
 
 /** Episodes take turns at an exclusive server only within one process. In two, they would see each other's writes. */
 export function refuseExclusive(scenarios: readonly Scenario[]): void {

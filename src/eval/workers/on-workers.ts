@@ -1,11 +1,11 @@
 import type { Manifest, Trial } from "../../runs/index.js";
-import { stringifyJson } from "../../world/exact-number.js";
+import { stringifyJson } from "../../world/index.js";
 import type { Agent } from "../agents/agent.js";
 import { invoke, type RunHooks, type RunInvocation } from "../invocation.js";
 import { onceEach } from "../once-each.js";
 import { emitWarning } from "../options.js";
 import { agentEntry } from "../plan-run.js";
-import { requirementsOf } from "../queue/requirements.js";
+import { requirementsOf } from "../queue/index.js";
 import type { Stop } from "../scheduler.js";
 import { DEFAULT_CONCURRENCY, type EvalSettings } from "../settings.js";
 import type { WorkerRecipe } from "./contract.js";

@@ -1,10 +1,8 @@
-import type { Actors } from "../../actors/actors.js";
-import { InputError } from "../../errors/input-error.js";
-import { type Membership, runWorker } from "../../process/workers/worker.js";
-import { createManifest, type Trial } from "../../runs/index.js";
-import { briefingSender } from "../../runs/sent-briefing.js";
-import { parseJson, stringifyJson } from "../../world/exact-number.js";
-import { objectOf } from "../../world/json.js";
+import type { Actors } from "../../actors/index.js";
+import { InputError } from "../../errors/index.js";
+import { type Membership, runWorker } from "../../process/index.js";
+import { briefingSender, createManifest, type Trial } from "../../runs/index.js";
+import { objectOf, parseJson, stringifyJson } from "../../world/index.js";
 import type { Agent } from "../agents/agent.js";
 import { localEnvironment } from "../environments/open.js";
 import type { Executor } from "../executor.js";
@@ -13,7 +11,7 @@ import { episodeLimits, type PlayLimits } from "../limits.js";
 import type { OpenScenarios, Warn } from "../options.js";
 import { agentEntry } from "../plan-run.js";
 import { directExecutor } from "../play-trial.js";
-import { mismatch, type RunRequirements, requirementsOf } from "../queue/requirements.js";
+import { mismatch, type RunRequirements, requirementsOf } from "../queue/index.js";
 import type { SentResult, TrialContract } from "./contract.js";
 
 /** What a worker plays with. Its agents are still without their instructions. */

@@ -1,12 +1,10 @@
 import { EventEmitter, once } from "node:events";
-import { NoAnswer } from "../../process/workers/channel.js";
-import { type Worker, WorkerPool } from "../../process/workers/pool.js";
-import type { Trial } from "../../runs/index.js";
-import { briefingReader } from "../../runs/sent-briefing.js";
-import { parseJson, stringifyJson } from "../../world/exact-number.js";
+import { NoAnswer, type Worker, WorkerPool } from "../../process/index.js";
+import { briefingReader, type Trial } from "../../runs/index.js";
+import { parseJson, stringifyJson } from "../../world/index.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import type { Warn } from "../options.js";
-import { lostTrial, MAX_LOST_WORKERS } from "../queue/lost-trial.js";
+import { lostTrial, MAX_LOST_WORKERS } from "../queue/index.js";
 import { COUNTS, type TrialContract, type TrialSetup } from "./contract.js";
 
 type TrialWorker = Worker<TrialContract>;

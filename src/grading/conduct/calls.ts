@@ -1,8 +1,13 @@
-import { type CallEvent, type Event, wentThrough } from "../../events/event.js";
-import type { Effect } from "../../world/effect.js";
-import { parseJson, stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
-import type { TableSpecs } from "../../world/table-spec.js";
+import { type CallEvent, type Event, wentThrough } from "../../events/index.js";
+import {
+  type Effect,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+  type TableSpecs,
+} from "../../world/index.js";
 import { changesOf } from "../state/changes.js";
 import { fieldOf, STRICT } from "../state/comparison.js";
 import { matcherOf, matches, parsePattern } from "../state/pattern.js";

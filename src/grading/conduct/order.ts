@@ -1,7 +1,6 @@
 // The two rules about what must come before a call: `require` and `consent`.
-import type { Event } from "../../events/event.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import type { TableSpecs } from "../../world/table-spec.js";
+import type { Event } from "../../events/index.js";
+import { stringifyJson, type TableSpecs } from "../../world/index.js";
 import type { Breach, ConductCheck } from "./breach.js";
 import { guardOf, isCall, withGuardedCall } from "./calls.js";
 import type { CallPattern, Conduct } from "./rules.js";

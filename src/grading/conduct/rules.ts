@@ -1,5 +1,5 @@
 import type { Value } from "../../values/index.js";
-import type { Json, JsonObject } from "../../world/json.js";
+import type { Json, JsonObject } from "../../world/index.js";
 
 /** The calls of a tool whose arguments and result fit. Both take the grader's matchers, and name only what matters. */
 export interface CallPattern {

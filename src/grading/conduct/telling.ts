@@ -1,5 +1,5 @@
 // The two rules about what the agent says: `tell` and `never_tell`.
-import { type Event, isFloodAt, type MessageEvent } from "../../events/event.js";
+import { type Event, isFloodAt, type MessageEvent } from "../../events/index.js";
 import {
   eraseValue,
   mayDisclose,
@@ -9,7 +9,7 @@ import {
   tellable,
   type Value,
 } from "../../values/index.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
+import type { Row, TableSpecs } from "../../world/index.js";
 import type { CheckContext, CheckedEpisode } from "../check.js";
 import { fieldOf } from "../state/comparison.js";
 import { labelledRows } from "../state/labelled-rows.js";

@@ -1,7 +1,12 @@
-import type { Effect } from "../../world/effect.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import { canonicalJson, isJsonObject, type Json } from "../../world/json.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
+import {
+  canonicalJson,
+  type Effect,
+  isJsonObject,
+  type Json,
+  type Row,
+  stringifyJson,
+  type TableSpecs,
+} from "../../world/index.js";
 import type { CheckContext } from "../check.js";
 import { changesOf } from "../state/changes.js";
 import { comparisonOf, fieldOf, fingerprint, specOf, writtenFields } from "../state/comparison.js";

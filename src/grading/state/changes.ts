@@ -1,5 +1,4 @@
-import type { Effect } from "../../world/effect.js";
-import type { Row, TableSpec, TableSpecs } from "../../world/table-spec.js";
+import type { Effect, Row, TableSpec, TableSpecs } from "../../world/index.js";
 import { groupBy } from "../group-by.js";
 import { comparisonOf, fieldOf, fingerprint, isCompared, keyId, specOf, writtenFields } from "./comparison.js";
 

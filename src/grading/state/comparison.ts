@@ -1,5 +1,13 @@
-import { isJsonObject, type Json, type JsonObject, own } from "../../world/json.js";
-import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../world/table-spec.js";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  own,
+  type Row,
+  type TableSpec,
+  type TableSpecs,
+  WHOLE_ROW,
+} from "../../world/index.js";
 import { parseDecimal } from "./decimal.js";
 import { momentText } from "./moment.js";
 

@@ -1,4 +1,4 @@
-import { isNumber } from "../../world/exact-number.js";
+import { isNumber } from "../../world/index.js";
 
 /** The number sign × 0.digits × 10^exponent. `digits` has no zero at either end, so each amount has one form. */
 export interface Decimal {

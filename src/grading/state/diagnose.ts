@@ -1,4 +1,4 @@
-import type { Json } from "../../world/json.js";
+import type { Json } from "../../world/index.js";
 import type { StateFinding } from "../finding.js";
 import type { Change, Changes } from "./changes.js";
 import { closestPairing } from "./closest-pairing.js";

@@ -1,5 +1,4 @@
-import type { Json } from "../../world/json.js";
-import type { Row } from "../../world/table-spec.js";
+import type { Json, Row } from "../../world/index.js";
 
 /** One right outcome. Rows may hold matchers, and `$labels` in key and reference fields. */
 export interface Outcome {

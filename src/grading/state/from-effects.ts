@@ -1,7 +1,4 @@
-import type { Effect } from "../../world/effect.js";
-import { isNumber } from "../../world/exact-number.js";
-import { isJsonObject, type Json } from "../../world/json.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
+import { type Effect, isJsonObject, isNumber, type Json, type Row, type TableSpecs } from "../../world/index.js";
 import { groupBy } from "../group-by.js";
 import { type Change, changesOf } from "./changes.js";
 import {

@@ -1,5 +1,4 @@
-import type { Effect } from "../../world/effect.js";
-import type { TableSpecs } from "../../world/table-spec.js";
+import type { Effect, TableSpecs } from "../../world/index.js";
 import type { Check, CheckResult } from "../check.js";
 import type { StateFinding } from "../finding.js";
 import { OutOfSteps } from "./budget.js";

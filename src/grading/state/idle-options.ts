@@ -1,6 +1,5 @@
-import { didYouMean } from "../../errors/nearest.js";
-import { type Problem, quote } from "../../errors/schema-problem.js";
-import type { TableSpec, TableSpecs } from "../../world/table-spec.js";
+import { didYouMean, type Problem, quote } from "../../errors/index.js";
+import type { TableSpec, TableSpecs } from "../../world/index.js";
 import { isCompared, specOf } from "./comparison.js";
 
 const OPTIONS = ["ignore", "decimal", "datetime", "unordered"] as const;

@@ -1,6 +1,5 @@
 // Finds the created rows that an expectation's labels stand for.
-import type { Effect } from "../../world/effect.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
+import type { Effect, Row, TableSpecs } from "../../world/index.js";
 import { type Change, changesOf } from "./changes.js";
 import { decide } from "./decide.js";
 import { pairUp } from "./diagnose.js";

@@ -1,7 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import type { Path } from "../../errors/schema-problem.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import type { Path } from "../../errors/index.js";
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../world/index.js";
 import { type Comparison, fieldOf, under } from "./comparison.js";
 import { MATCHERS, matcherOf } from "./pattern.js";
 import { boundOf, compareToBound } from "./range.js";

@@ -1,4 +1,4 @@
-import type { Json } from "../../world/json.js";
+import type { Json } from "../../world/index.js";
 
 /** A date, a time of day, or both, as written. */
 export interface Moment {

@@ -1,5 +1,4 @@
-import { longInteger } from "../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject } from "../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, longInteger } from "../../world/index.js";
 import { type Comparison, comparedKeys, fieldOf, fingerprint, inside, keyId, nfc, under } from "./comparison.js";
 import { matchAll } from "./matching.js";
 import { compareToBound } from "./range.js";

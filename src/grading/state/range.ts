@@ -1,5 +1,4 @@
-import { isNumber, longInteger } from "../../world/exact-number.js";
-import type { Json } from "../../world/json.js";
+import { isNumber, type Json, longInteger } from "../../world/index.js";
 import type { Comparison } from "./comparison.js";
 import { compareDecimals, parseDecimal } from "./decimal.js";
 import { compareMoments, filledIn, parseMoment } from "./moment.js";

@@ -1,8 +1,5 @@
-import { didYouMean } from "../../errors/nearest.js";
-import type { Path } from "../../errors/schema-problem.js";
-import { isNumber } from "../../world/exact-number.js";
-import { isJsonObject, type Json } from "../../world/json.js";
-import type { Row, TableSpec, TableSpecs } from "../../world/table-spec.js";
+import { didYouMean, type Path } from "../../errors/index.js";
+import { isJsonObject, isNumber, type Json, type Row, type TableSpec, type TableSpecs } from "../../world/index.js";
 import { comparisonOf, fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf } from "./comparison.js";
 import type { Expectation, Outcome } from "./expectation.js";
 import { checkValue, type Report } from "./matcher-problems.js";

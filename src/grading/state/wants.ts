@@ -1,6 +1,4 @@
-import type { Effect } from "../../world/effect.js";
-import { isJsonObject, type Json } from "../../world/json.js";
-import type { Row, TableSpec, TableSpecs } from "../../world/table-spec.js";
+import { type Effect, isJsonObject, type Json, type Row, type TableSpec, type TableSpecs } from "../../world/index.js";
 import { type Change, fingerprintOf } from "./changes.js";
 import { type Comparison, comparisonOf, fieldOf, isCompared, isGeneratedKey, keySource, specOf } from "./comparison.js";
 import type { Outcome } from "./expectation.js";

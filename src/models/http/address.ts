@@ -1,4 +1,4 @@
-import { InputError } from "../../errors/input-error.js";
+import { InputError } from "../../errors/index.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
 

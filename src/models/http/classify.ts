@@ -1,4 +1,4 @@
-import { isJsonObject, objectOf } from "../../world/json.js";
+import { isJsonObject, objectOf } from "../../world/index.js";
 import { Refusal, type RefusalCode } from "./refusal.js";
 
 export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;

@@ -1,6 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { InputError, messageOf } from "../../errors/index.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
 import { type Address, addressOf, type Env } from "./address.js";

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createSecureContext, type SecureContextOptions } from "node:tls";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { InputError, messageOf } from "../../errors/index.js";
 import type { ModelConfig } from "../model-config.js";
 
 export type TlsFiles = Pick<SecureContextOptions, "ca" | "cert" | "key">;

@@ -1,8 +1,6 @@
 import type { Dispatcher } from "undici";
-import { messageOf } from "../../errors/stage-error.js";
-import { parseJson } from "../../world/exact-number.js";
-import { isJsonObject } from "../../world/json.js";
-import { noteNumberTypes } from "../../world/python-numbers.js";
+import { messageOf } from "../../errors/index.js";
+import { isJsonObject, noteNumberTypes, parseJson } from "../../world/index.js";
 import { classify } from "./classify.js";
 import type { Endpoint } from "./endpoint.js";
 import { Refusal } from "./refusal.js";

@@ -1,6 +1,6 @@
-import { InputError } from "../../errors/input-error.js";
-import { argumentsToWrite } from "../../events/transcript.js";
-import { type JsonObject, objectOf } from "../../world/json.js";
+import { InputError } from "../../errors/index.js";
+import { argumentsToWrite } from "../../events/index.js";
+import { type JsonObject, objectOf } from "../../world/index.js";
 import { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelMessage } from "../model.js";
 import { wireId, wireName } from "./names.js";

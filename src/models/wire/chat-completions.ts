@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, objectOf } from "../../world/json.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../world/index.js";
 import { classify } from "../http/classify.js";
 import { Refusal } from "../http/refusal.js";
 import type { ModelMessage, RequestStyle } from "../model.js";

@@ -1,5 +1,4 @@
-import { stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, objectOf, stringifyJson } from "../../world/index.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
 /** The keywords of Gemini's `Schema` that mean the same in JSON Schema. It refuses a request for any that it lacks. */

@@ -1,4 +1,4 @@
-import { sha256 } from "../../files/sha256.js";
+import { sha256 } from "../../files/index.js";
 
 const digest = (text: string): string => sha256(text).slice(0, 9);
 

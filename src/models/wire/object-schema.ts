@@ -1,5 +1,4 @@
-import { stringifyJson } from "../../world/exact-number.js";
-import { type JsonObject, objectOf } from "../../world/json.js";
+import { type JsonObject, objectOf, stringifyJson } from "../../world/index.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
 /**

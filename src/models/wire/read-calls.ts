@@ -1,10 +1,15 @@
-import { holdsInfinity } from "../../backends/unsendable.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { keptVerbatim } from "../../events/transcript.js";
-import { jsonBytes } from "../../files/json-text.js";
-import { parseJson, stringifyJson } from "../../world/exact-number.js";
-import { deeperThan, isJsonObject, maxExactNumbers } from "../../world/json.js";
-import { noteNumberTypes } from "../../world/python-numbers.js";
+import { holdsInfinity } from "../../backends/index.js";
+import { messageOf } from "../../errors/index.js";
+import { keptVerbatim } from "../../events/index.js";
+import { jsonBytes } from "../../files/index.js";
+import {
+  deeperThan,
+  isJsonObject,
+  maxExactNumbers,
+  noteNumberTypes,
+  parseJson,
+  stringifyJson,
+} from "../../world/index.js";
 import type { ModelRequest, ModelToolCall } from "../model.js";
 import { wireName } from "./names.js";
 import { textOf, type WireCall } from "./wire-format.js";

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../world/json.js";
+import { type JsonObject, objectOf } from "../../world/index.js";
 import { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelMessage, RequestStyle } from "../model.js";
 import { wireId, wireName } from "./names.js";

@@ -1,8 +1,15 @@
 import { z } from "zod";
-import { argumentsToWrite } from "../../events/transcript.js";
-import { isExactNumber, stringifyJson } from "../../world/exact-number.js";
-import { deeperThan, isJsonObject, type Json, type JsonObject, objectOf } from "../../world/json.js";
-import { pythonJson } from "../../world/python-numbers.js";
+import { argumentsToWrite } from "../../events/index.js";
+import {
+  deeperThan,
+  isExactNumber,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectOf,
+  pythonJson,
+  stringifyJson,
+} from "../../world/index.js";
 import type { Refusal } from "../http/refusal.js";
 import type { AssistantMessage, ModelRequest, ModelToolCall, RequestStyle } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";

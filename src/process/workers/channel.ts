@@ -1,8 +1,7 @@
 // Calls between a primary and one of its workers, over the pipe that Node gives a forked child. No other process can reach it.
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
-import { InputError, type Place } from "../../errors/input-error.js";
-import { messageOf, type Stage, StageError } from "../../errors/stage-error.js";
+import { InputError, messageOf, type Place, type Stage, StageError } from "../../errors/index.js";
 
 /** What a function that one end offers takes and gives. Both must be what `structuredClone` can copy. */
 export type Argument<Call> = Call extends (argument: infer Given, socket: Socket) => unknown ? Given : never;

@@ -1,8 +1,7 @@
-import { InputError } from "../../errors/input-error.js";
-import { argumentsToWrite, type Message } from "../../events/transcript.js";
+import { InputError } from "../../errors/index.js";
+import { argumentsToWrite, type Message } from "../../events/index.js";
 import { type AgentKind, type Briefing, briefingOf, type Note, remainsOf, type Trial } from "../../runs/index.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import type { JsonObject } from "../../world/json.js";
+import { type JsonObject, stringifyJson } from "../../world/index.js";
 import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./endings.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
 

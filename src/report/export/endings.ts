@@ -1,6 +1,5 @@
-import { CLOSING_LINES, DONE_MARK, TALKING_LINE, withoutDoneMark } from "../../episode/prompts.js";
-import { withTalkTools } from "../../episode/talk-tools.js";
-import type { Message } from "../../events/transcript.js";
+import { CLOSING_LINES, DONE_MARK, TALKING_LINE, withoutDoneMark, withTalkTools } from "../../episode/index.js";
+import type { Message } from "../../events/index.js";
 import type { Briefing, Trial } from "../../runs/index.js";
 
 /** A trial as an example to learn from. Its transcript keeps the indexes of the trial's own. */

@@ -1,6 +1,4 @@
-import { InputError } from "../../errors/input-error.js";
-import { didYouMean } from "../../errors/nearest.js";
-import { quote } from "../../errors/schema-problem.js";
+import { didYouMean, InputError, quote } from "../../errors/index.js";
 import {
   type Ledger,
   type Manifest,
@@ -10,7 +8,7 @@ import {
   type Trial,
   type TrialKey,
 } from "../../runs/index.js";
-import type { Json } from "../../world/json.js";
+import type { Json } from "../../world/index.js";
 import { requireKnown } from "../choose-trial.js";
 import { counted } from "../numbers.js";
 import { chat } from "./chat.js";

@@ -1,5 +1,5 @@
 import type { Manifest, Trial, TrialKey } from "../../runs/index.js";
-import type { Json } from "../../world/json.js";
+import type { Json } from "../../world/index.js";
 
 export interface ExportOptions {
   /** Failures too, in a format that has only passes by default. */

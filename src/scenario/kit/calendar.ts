@@ -1,4 +1,4 @@
-import { remembered } from "../../world/remember.js";
+import { remembered } from "../../world/index.js";
 
 const DAY_MS = 86_400_000;
 

@@ -1,5 +1,5 @@
-import type { Fact, Offer } from "../../actors/actors.js";
-import { didYouMean } from "../../errors/nearest.js";
+import type { Fact, Offer } from "../../actors/index.js";
+import { didYouMean } from "../../errors/index.js";
 import { defineFamily, type Expect, type Family, type GeneratedTask, type GeneratorContext } from "../define-family.js";
 import { compactPolicy, DrawnPolicy, type Policy } from "../policy/policy.js";
 import { type Language, LEVELS } from "../policy/rules.js";

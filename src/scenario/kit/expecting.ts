@@ -1,4 +1,4 @@
-import type { Row } from "../../world/table-spec.js";
+import type { Row } from "../../world/index.js";
 import type { Expect } from "../define-family.js";
 
 /** One row of a task's `expect`. */

@@ -1,5 +1,5 @@
 /** Parts that business scenarios share, imported from "afterstate/kit". */
-export { ASKS, phrases } from "../../actors/asks.js";
+export { ASKS, phrases } from "../../actors/index.js";
 export { definePolicy, type Policy, type RuleReader } from "../policy/policy.js";
 export { type Case, defineRule, type Language, LEVELS, type Localized, type Rule } from "../policy/rules.js";
 export { documentTools } from "../policy/tools.js";

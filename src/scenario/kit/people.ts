@@ -1,4 +1,4 @@
-import type { Random } from "../../world/random.js";
+import type { Random } from "../../world/index.js";
 
 const words = (text: string): string[] => text.split(/\s+/);
 

@@ -1,5 +1,5 @@
 // Which requests a task of each level holds.
-import type { Random } from "../../world/random.js";
+import type { Random } from "../../world/index.js";
 import type { Request } from "./request.js";
 
 type Plannable = Pick<Request, "name" | "shares" | "excludes" | "repeats">;

@@ -2,9 +2,9 @@ import { fileURLToPath } from "node:url";
 import { stemmer } from "@orama/stemmers/english";
 import MiniSearch from "minisearch";
 import { z } from "zod";
-import type { Tool } from "../../backends/tool.js";
-import { readText } from "../../files/text-file.js";
-import { remembered } from "../../world/remember.js";
+import type { Tool } from "../../backends/index.js";
+import { readText } from "../../files/index.js";
+import { remembered } from "../../world/index.js";
 import { defineTool } from "../define-tool.js";
 
 const HITS = 3;

@@ -1,17 +1,7 @@
-import type { Fact, Offer } from "../../actors/actors.js";
-import type {
-  Conduct,
-  ConsentRule,
-  Guarded,
-  NeverTellRule,
-  RequireRule,
-  TellRule,
-} from "../../grading/conduct/rules.js";
+import type { Fact, Offer } from "../../actors/index.js";
+import type { Conduct, ConsentRule, Guarded, NeverTellRule, RequireRule, TellRule } from "../../grading/index.js";
 import type { Value } from "../../values/index.js";
-import type { Json } from "../../world/json.js";
-import type { Random } from "../../world/random.js";
-import type { Row } from "../../world/table-spec.js";
-import type { TableRef, World } from "../../world/world.js";
+import type { Json, Random, Row, TableRef, World } from "../../world/index.js";
 import type { Expect, GeneratorContext } from "../define-family.js";
 import type { Consulted, DrawnPolicy, RuleReader } from "../policy/policy.js";
 import type { Case, Language, RuleSet } from "../policy/rules.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Tool } from "../../backends/tool.js";
-import type { TableRef } from "../../world/world.js";
+import type { Tool } from "../../backends/index.js";
+import type { TableRef } from "../../world/index.js";
 import { defineTable } from "../define-table.js";
 import { defineTool } from "../define-tool.js";
 import type { SolverAgent } from "../solver.js";

@@ -1,5 +1,5 @@
 // Writes one task's documents from the author's templates and the drawn provisions. A text is made only when it is read.
-import { groupBy } from "../../grading/group-by.js";
+import { groupBy } from "../../grading/index.js";
 import { daysBetween, spokenDate } from "../kit/calendar.js";
 import { FROM_LEVEL, localized, type Provision, type Rule } from "./rules.js";
 import { scheduleCode, type Template } from "./templates.js";

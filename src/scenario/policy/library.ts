@@ -1,4 +1,4 @@
-import type { DocumentLibrary } from "../../backends/tool.js";
+import type { DocumentLibrary } from "../../backends/index.js";
 import { type Document, documentsOf, handbook, LOCAL, type Part } from "./documents.js";
 import { FROM_LEVEL } from "./rules.js";
 import type { RankedSubject } from "./search-index.js";

@@ -1,7 +1,5 @@
-import { didYouMean } from "../../errors/nearest.js";
-import type { Json } from "../../world/json.js";
-import { Random } from "../../world/random.js";
-import { remembered } from "../../world/remember.js";
+import { didYouMean } from "../../errors/index.js";
+import { type Json, Random, remembered } from "../../world/index.js";
 import { refuseUnknownKeys } from "../unknown-keys.js";
 import { Library } from "./library.js";
 import {

@@ -1,6 +1,5 @@
 // A rule, and the provisions that are drawn for it: its general value, with amendments, variants and exceptions.
-import type { Json } from "../../world/json.js";
-import type { Random } from "../../world/random.js";
+import type { Json, Random } from "../../world/index.js";
 import { addDays } from "../kit/calendar.js";
 
 export type Language = "en" | "it";

@@ -1,7 +1,7 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
 import MiniSearch from "minisearch";
-import { remembered } from "../../world/remember.js";
+import { remembered } from "../../world/index.js";
 import { LOCAL } from "./documents.js";
 import { type Language, localized, type RuleSet } from "./rules.js";
 import { PLACEHOLDER, type Template } from "./templates.js";

@@ -1,8 +1,8 @@
 // The documents that an author writes, with their placeholders.
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { didYouMean } from "../../errors/nearest.js";
-import { readYamlAs } from "../../files/yaml-file.js";
+import { didYouMean } from "../../errors/index.js";
+import { readYamlAs } from "../../files/index.js";
 import type { RuleSet } from "./rules.js";
 
 const templateSchema = z.strictObject({

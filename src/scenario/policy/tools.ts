@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { DocumentLibrary, Tool, ToolContext } from "../../backends/tool.js";
-import { quote } from "../../errors/schema-problem.js";
-import { ToolError } from "../../errors/tool-error.js";
+import type { DocumentLibrary, Tool, ToolContext } from "../../backends/index.js";
+import { quote, ToolError } from "../../errors/index.js";
 import { defineTool } from "../define-tool.js";
 import { pageSchema } from "../kit/page.js";
 import { DOCUMENT_CODE } from "./library.js";

@@ -1,5 +1,4 @@
-import type { Json } from "../../world/json.js";
-import { Random } from "../../world/random.js";
+import { type Json, Random } from "../../world/index.js";
 import { addDays, spokenDate } from "../kit/calendar.js";
 import {
   type Attributes,

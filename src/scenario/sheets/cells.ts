@@ -1,9 +1,7 @@
 // Turns the text of a CSV file's cells into values, a column at a time. What can be read in two ways is an error.
-import type { InputError } from "../../errors/input-error.js";
-import { quote } from "../../errors/schema-problem.js";
-import { tryParseJson } from "../../files/json-text.js";
-import type { Json } from "../../world/json.js";
-import type { ColumnType } from "../../world/table-spec.js";
+import { type InputError, quote } from "../../errors/index.js";
+import { tryParseJson } from "../../files/index.js";
+import type { ColumnType, Json } from "../../world/index.js";
 import { type Csv, type CsvRow, cellError } from "./csv.js";
 import type { SheetOptions } from "./sheet-file.js";
 import { type DateOrder, isIso, isoDay, readDate } from "./spelt-dates.js";

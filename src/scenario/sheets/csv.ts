@@ -1,8 +1,7 @@
 // Finds the table in a CSV file: its separator, its header and its rows. Every cell is still text.
 import { CsvError, parse } from "csv-parse/sync";
-import { InputError } from "../../errors/input-error.js";
-import { quote } from "../../errors/schema-problem.js";
-import { readText } from "../../files/text-file.js";
+import { InputError, quote } from "../../errors/index.js";
+import { readText } from "../../files/index.js";
 import type { SheetOptions } from "./sheet-file.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];

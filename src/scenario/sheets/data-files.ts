@@ -1,10 +1,9 @@
 // The files of rows that a scenario names, and the tables of `state` that come from them.
 import { statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import type { Path } from "../../errors/schema-problem.js";
-import type { Source } from "../../files/yaml-file.js";
-import { own } from "../../world/json.js";
-import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/table-spec.js";
+import type { Path } from "../../errors/index.js";
+import type { Source } from "../../files/index.js";
+import { own, type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/index.js";
 import { type KnownColumns, readSheet, type Sheet, typeOfValues } from "./sheet.js";
 import { isSheetName, optionsOf, type SheetOptions } from "./sheet-file.js";
 

@@ -1,6 +1,6 @@
 // How scenario.yaml and task files name a file of rows.
 import { z } from "zod";
-import type { ColumnType } from "../../world/table-spec.js";
+import type { ColumnType } from "../../world/index.js";
 
 const COLUMN_TYPES: readonly ColumnType[] = [
   "text",

@@ -1,12 +1,7 @@
 // Reads a file of rows, CSV or JSON Lines, and can say where in it each value stands.
-import { InputError } from "../../errors/input-error.js";
-import { didYouMean } from "../../errors/nearest.js";
-import { quote } from "../../errors/schema-problem.js";
-import { tryParseJson } from "../../files/json-text.js";
-import { readText } from "../../files/text-file.js";
-import { numberFrom } from "../../world/exact-number.js";
-import { deeperThan, isJsonObject, own } from "../../world/json.js";
-import type { ColumnType, Row } from "../../world/table-spec.js";
+import { didYouMean, InputError, quote } from "../../errors/index.js";
+import { readText, tryParseJson } from "../../files/index.js";
+import { type ColumnType, deeperThan, isJsonObject, numberFrom, own, type Row } from "../../world/index.js";
 import { type Column, readCells } from "./cells.js";
 import { type Csv, type CsvRow, cellError, cellName, looseName, readCsv } from "./csv.js";
 import type { SheetOptions } from "./sheet-file.js";

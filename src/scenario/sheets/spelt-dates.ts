@@ -1,5 +1,5 @@
 // Dates and times as spreadsheets write them.
-import { namesOfMonth } from "../../values/dates.js";
+import { namesOfMonth } from "../../values/index.js";
 
 export type DateOrder = "dmy" | "mdy";
 

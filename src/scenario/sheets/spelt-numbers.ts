@@ -1,5 +1,5 @@
 // Numbers as spreadsheets write them.
-import { type ExactNumber, numberFrom } from "../../world/exact-number.js";
+import { type ExactNumber, numberFrom } from "../../world/index.js";
 
 export type DecimalMark = "." | ",";
 

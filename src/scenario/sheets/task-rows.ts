@@ -1,13 +1,17 @@
 // `tasks_from`: a task for each row of a file.
 import { parse } from "node:path";
 import type { z } from "zod";
-import { InputError } from "../../errors/input-error.js";
-import { didYouMean } from "../../errors/nearest.js";
-import { type Path, problemText, quote } from "../../errors/schema-problem.js";
-import { parseYaml, type Source } from "../../files/yaml-file.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject, own } from "../../world/json.js";
-import type { ColumnType, Row } from "../../world/table-spec.js";
+import { didYouMean, InputError, type Path, problemText, quote } from "../../errors/index.js";
+import { parseYaml, type Source } from "../../files/index.js";
+import {
+  type ColumnType,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  own,
+  type Row,
+  stringifyJson,
+} from "../../world/index.js";
 import { taskFileSchema } from "../task-file.js";
 import { type DataFiles, knownColumns, type RowsOf } from "./data-files.js";
 import { type KnownColumns, readSheet, type Sheet } from "./sheet.js";

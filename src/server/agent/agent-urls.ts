@@ -1,6 +1,6 @@
 import type { AddressInfo, Server } from "node:net";
 import type { FastifyRequest } from "fastify";
-import { InputError } from "../../errors/input-error.js";
+import { InputError } from "../../errors/index.js";
 import { type AccessRules, isLoopback } from "../access.js";
 import { callOnSession } from "../dialects/tool.js";
 import { type IdOrigin, secretId } from "../ids.js";

@@ -1,5 +1,5 @@
-import type { Caller } from "../../backends/caller.js";
-import { OVER_TEXT, type ToolReply } from "../../episode/talk-tools.js";
+import type { Caller } from "../../backends/index.js";
+import { OVER_TEXT, type ToolReply } from "../../episode/index.js";
 import { isRunning, type Pass } from "./passes.js";
 
 type BlindReply = Pick<ToolReply, "content" | "error">;

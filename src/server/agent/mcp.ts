@@ -1,14 +1,18 @@
 import { ProtocolError, ProtocolErrorCode, type Server, type TextContent } from "@modelcontextprotocol/server";
 import type { FastifyReply } from "fastify";
-import { answerPost, endSession } from "../../backends/mcp/serving/answer-http.js";
-import { ClientCalls } from "../../backends/mcp/serving/client-calls.js";
-import type { ClientLink } from "../../backends/mcp/serving/clients.js";
-import { HttpReply } from "../../backends/mcp/serving/http-reply.js";
-import { sdkServer, type ToolOffer } from "../../backends/mcp/serving/sdk-server.js";
-import { validUnicode } from "../../backends/unsendable.js";
-import { toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
-import { jsonRpcRequestSchema } from "../../protocol/requests.js";
-import type { Limits } from "../settings.js";
+import { validUnicode } from "../../backends/index.js";
+import {
+  answerPost,
+  ClientCalls,
+  type ClientLink,
+  endSession,
+  HttpReply,
+  sdkServer,
+  type ToolOffer,
+} from "../../backends/mcp/serving/index.js";
+import { toolInstructions, withTalkTools } from "../../episode/index.js";
+import { jsonRpcRequestSchema } from "../../protocol/index.js";
+import type { Limits } from "../settings/index.js";
 import { blindCall } from "./blind-call.js";
 import type { Pass } from "./passes.js";
 

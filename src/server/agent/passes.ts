@@ -1,7 +1,5 @@
-import type { Caller } from "../../backends/caller.js";
-import type { Episode } from "../../episode/episode.js";
-import type { Manner } from "../../episode/prompts.js";
-import type { ToolReply } from "../../episode/talk-tools.js";
+import type { Caller } from "../../backends/index.js";
+import type { Episode, Manner, ToolReply } from "../../episode/index.js";
 
 /** What an agent token opens: one episode, for as long as it runs. */
 export interface Pass {

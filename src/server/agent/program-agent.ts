@@ -1,31 +1,23 @@
 // Agent programs and services, with the listener on which they reach their episodes.
-import { InputError } from "../../errors/input-error.js";
-import type { Agent } from "../../eval/agents/agent.js";
-import type { OpenDoor } from "../../eval/agents/outside-agent.js";
+import { InputError } from "../../errors/index.js";
 import {
+  type Agent,
+  emitWarning,
+  type OpenDoor,
   outsideAgent,
   type ProgramConfig,
   type ProgramEntry,
   type ProgramHost,
+  parseOption,
   programSchema,
-} from "../../eval/agents/program-entry.js";
-import { emitWarning, parseOption } from "../../eval/options.js";
+} from "../../eval/index.js";
 import { isLoopback } from "../access.js";
 import { secretId } from "../ids.js";
 import { listen } from "../listen.js";
-import { DEFAULT_LIMITS, type Limits } from "../settings.js";
+import type { ListenerOptions } from "../settings/index.js";
+import { DEFAULT_LIMITS, type Limits } from "../settings/index.js";
 import { publicBase } from "./agent-urls.js";
 import { agentPath, type Pass } from "./passes.js";
-
-/** Where agent URLs are served. */
-export interface ListenerOptions {
-  /** The address to bind. Default: 127.0.0.1. */
-  readonly host?: string | undefined;
-  /** Default: any free one. */
-  readonly port?: number | undefined;
-  /** What the URLs start with. Default: the listener's own address. */
-  readonly url?: string | undefined;
-}
 
 /** Agent URLs on a port that serves nothing else. It opens when it is first needed, and holds no process up. */
 export class AgentListener {

@@ -1,13 +1,13 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { OVER_TEXT } from "../../episode/talk-tools.js";
-import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/rpc-codes.js";
-import { takesVerbatim } from "../../scenario/turn-policy.js";
+import { OVER_TEXT } from "../../episode/index.js";
+import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/index.js";
+import { takesVerbatim } from "../../scenario/index.js";
 import { type AccessRules, guardAccess } from "../access.js";
 import type { ServerContext } from "../context.js";
 import { httpApp } from "../http.js";
 import { FRAME_SLACK, readRequest } from "../read-request.js";
 import type { RequestError } from "../request-error.js";
-import type { Limits } from "../settings.js";
+import type { Limits } from "../settings/index.js";
 import { agentPath, isRunning, type Pass, type Passes } from "./passes.js";
 
 const refuse = (reply: FastifyReply, status: number, message: string, code = INVALID_REQUEST): FastifyReply =>

@@ -1,23 +1,28 @@
 import type { z } from "zod";
-import { TimeSlice } from "../../backends/time-slice.js";
-import { refusedBatch } from "../../client/fit-calls.js";
-import type { Episode, Step } from "../../episode/episode.js";
-import type { CallRequest } from "../../episode/episode-state.js";
-import type { Ending } from "../../episode/record.js";
-import { UnreadableArguments, writtenCall } from "../../episode/talk-tools.js";
-import { parseUntrusted } from "../../errors/schema-problem.js";
-import type { ToolResult } from "../../events/transcript.js";
-import { type ConversationObservation, conversationObservationSchema, type Result } from "../../protocol/replies.js";
+import { refusedBatch } from "../../client/index.js";
 import {
+  type CallRequest,
+  type Ending,
+  type Episode,
+  type Step,
+  UnreadableArguments,
+  writtenCall,
+} from "../../episode/index.js";
+import { parseUntrusted } from "../../errors/index.js";
+import type { ToolResult } from "../../events/index.js";
+import { TimeSlice } from "../../process/index.js";
+import {
+  type ConversationObservation,
   conversationActionSchema,
+  conversationObservationSchema,
   finishReasonOf,
   publicConversationActionSchema,
+  type Result,
   type WireCall,
-} from "../../protocol/requests.js";
-import { wireMessages } from "../../protocol/wire-messages.js";
-import { takesVerbatim } from "../../scenario/turn-policy.js";
-import { stringifyJson } from "../../world/exact-number.js";
-import { isJsonObject, type JsonObject, listOf } from "../../world/json.js";
+  wireMessages,
+} from "../../protocol/index.js";
+import { takesVerbatim } from "../../scenario/index.js";
+import { isJsonObject, type JsonObject, listOf, stringifyJson } from "../../world/index.js";
 import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
 import { wireTools } from "./wire-tools.js";

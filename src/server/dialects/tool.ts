@@ -1,8 +1,19 @@
-import type { Episode } from "../../episode/episode.js";
-import { callAnyTool, OVER_TEXT, type ToolReply, toolInstructions, withTalkTools } from "../../episode/talk-tools.js";
-import { parseUntrusted, schemaComplaint } from "../../errors/schema-problem.js";
-import { type Result, toolObservationSchema } from "../../protocol/replies.js";
-import { finishReasonOf, publicToolActionSchema, toolActionSchema } from "../../protocol/requests.js";
+import {
+  callAnyTool,
+  type Episode,
+  OVER_TEXT,
+  type ToolReply,
+  toolInstructions,
+  withTalkTools,
+} from "../../episode/index.js";
+import { parseUntrusted, schemaComplaint } from "../../errors/index.js";
+import {
+  finishReasonOf,
+  publicToolActionSchema,
+  type Result,
+  toolActionSchema,
+  toolObservationSchema,
+} from "../../protocol/index.js";
 import { infrastructureFailure, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../session.js";
 import { wireTools } from "./wire-tools.js";

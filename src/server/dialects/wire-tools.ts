@@ -1,6 +1,6 @@
-import type { ToolSpec } from "../../backends/backend.js";
-import type { WireTool } from "../../protocol/replies.js";
-import { constant } from "../../world/json-encoder.js";
+import type { ToolSpec } from "../../backends/index.js";
+import type { WireTool } from "../../protocol/index.js";
+import { constant } from "../../world/index.js";
 
 const converted = new WeakMap<readonly ToolSpec[], readonly WireTool[]>();
 

@@ -1,9 +1,8 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import type { EpisodeRecord } from "../../episode/record.js";
-import { httpErrorSchema } from "../../protocol/replies.js";
-import { jsonObjectSchema } from "../../protocol/requests.js";
-import { clientTrial } from "../../runs/recorder.js";
+import type { EpisodeRecord } from "../../episode/index.js";
+import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
+import { clientTrial } from "../../runs/index.js";
 import type { ServerContext } from "../context.js";
 import { encode } from "../encode.js";
 import { FROM_PEER, newestOf, type Peers, recordsOn } from "../peers.js";

@@ -1,7 +1,6 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { forkSchema, resultSchema, stateSchema } from "../../protocol/replies.js";
-import { resetSchema, stepBodySchema } from "../../protocol/requests.js";
+import { forkSchema, resetSchema, resultSchema, stateSchema, stepBodySchema } from "../../protocol/index.js";
 import { documented, namedSession, type Routes, requiredSession } from "../context.js";
 import { encode } from "../encode.js";
 import { FRAME_SLACK } from "../read-request.js";

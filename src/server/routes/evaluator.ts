@@ -1,13 +1,9 @@
 import type { FastifyInstance } from "fastify";
-import { didYouMean } from "../../errors/nearest.js";
-import { quote } from "../../errors/schema-problem.js";
-import { LocalEnvironment } from "../../eval/environments/local.js";
-import { type PlanReply, planRequestSchema } from "../../eval/environments/remote-plan.js";
-import { httpErrorSchema } from "../../protocol/replies.js";
-import { jsonObjectSchema } from "../../protocol/requests.js";
-import { DEEPEST } from "../../runs/fields.js";
-import { attemptOf, isGradable, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import { didYouMean, quote } from "../../errors/index.js";
+import { LocalEnvironment, type PlanReply, planRequestSchema } from "../../eval/index.js";
+import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
+import { attemptOf, DEEPEST, isGradable, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
+import type { Scenario } from "../../scenario/index.js";
 import type { ServerContext } from "../context.js";
 import { readBodiesAsJson } from "../http.js";
 import { invalid, parseRequest } from "../request-error.js";

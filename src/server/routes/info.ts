@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { VERSION } from "../../package/package-info.js";
-import { stateSchema } from "../../protocol/replies.js";
-import { jsonObjectSchema, resetSchema } from "../../protocol/requests.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import { VERSION } from "../../package/index.js";
+import { jsonObjectSchema, resetSchema, stateSchema } from "../../protocol/index.js";
+import type { Scenario } from "../../scenario/index.js";
 import { documented, type Routes } from "../context.js";
 import { openApiOf } from "../openapi.js";
 import { readinessSchema } from "../readiness.js";

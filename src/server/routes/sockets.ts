@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
-import { jsonObjectSchema } from "../../protocol/requests.js";
-import { isJsonObject, objectOf } from "../../world/json.js";
+import { jsonObjectSchema } from "../../protocol/index.js";
+import { isJsonObject, objectOf } from "../../world/index.js";
 import { documented, type MountContext, namedSession, type Routes } from "../context.js";
 import { encode } from "../encode.js";
 import { handleJsonRpc, jsonRpcFailure } from "../json-rpc.js";

@@ -1,19 +1,29 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { TimeSlice } from "../../backends/time-slice.js";
-import { quote } from "../../errors/schema-problem.js";
-import { type LevelEntry, levelEntrySchema, type TaskEntry, taskEntrySchema } from "../../protocol/replies.js";
-import { scopeOf, splitBodySchema, taskBodySchema, taskRangeBodySchema } from "../../protocol/requests.js";
-import { type CatalogSplit, type Scenario, SPLITS } from "../../scenario/scenario.js";
+import { quote } from "../../errors/index.js";
+import { TimeSlice } from "../../process/index.js";
 import {
+  type LevelEntry,
+  levelEntrySchema,
+  scopeOf,
+  splitBodySchema,
+  type TaskEntry,
+  taskBodySchema,
+  taskEntrySchema,
+  taskRangeBodySchema,
+} from "../../protocol/index.js";
+import {
+  type CatalogSplit,
   checkIndex,
   familiesOf,
   levelsOf,
   narrow,
+  type Scenario,
+  SPLITS,
   splitOf,
   type TaskSource,
   uidsOf,
-} from "../../scenario/select-task.js";
+} from "../../scenario/index.js";
 import { documented, type Routes } from "../context.js";
 import { encode } from "../encode.js";
 import { invalid, parseRequest } from "../request-error.js";

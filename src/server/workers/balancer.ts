@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
-import type { Worker } from "../../process/workers/pool.js";
+import type { Worker } from "../../process/index.js";
 import { BACKLOG, cannotListen } from "../listen.js";
 import type { AppName, ServerContract } from "./contract.js";
 

@@ -1,8 +1,8 @@
 // What the primary of `serve --workers` and its workers say to each other.
 import type { AddressInfo, Socket } from "node:net";
-import type { Contract, Membership } from "../../process/workers/worker.js";
-import type { SentBriefing } from "../../runs/sent-briefing.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import type { Contract, Membership } from "../../process/index.js";
+import type { SentBriefing } from "../../runs/index.js";
+import type { Scenario } from "../../scenario/index.js";
 import type { DrainTimes } from "../drain.js";
 import type { Figures } from "../metrics-figures.js";
 import type { ReadinessReport } from "../readiness.js";

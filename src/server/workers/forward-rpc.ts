@@ -4,8 +4,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { FastifyRequest } from "fastify";
-import { parseJson } from "../../world/exact-number.js";
-import type { JsonObject } from "../../world/json.js";
+import { type JsonObject, parseJson } from "../../world/index.js";
 import type { Base } from "../session.js";
 import { requestTo, unreachable } from "./forward.js";
 

@@ -6,7 +6,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { errorCodes, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
-import { errorCode } from "../../errors/error-code.js";
+import { errorCode } from "../../errors/index.js";
 import { workerOf } from "../ids.js";
 import { RequestError, sessionGone } from "../request-error.js";
 import type { AppName, Workers } from "./contract.js";

@@ -2,13 +2,10 @@
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import type { FastifyInstance } from "fastify";
-import { InputError } from "../../errors/input-error.js";
-import { clientTrial, type Recorder } from "../../runs/recorder.js";
-import { briefingSender } from "../../runs/sent-briefing.js";
-import { trialHeadSchema } from "../../runs/trial.js";
-import { trialBody } from "../../runs/trial-line.js";
-import type { Scenario } from "../../scenario/scenario.js";
-import { stringifyJson } from "../../world/exact-number.js";
+import { InputError } from "../../errors/index.js";
+import { briefingSender, clientTrial, type Recorder, trialBody, trialHeadSchema } from "../../runs/index.js";
+import type { Scenario } from "../../scenario/index.js";
+import { stringifyJson } from "../../world/index.js";
 import type { Server } from "../app.js";
 import { BACKLOG } from "../listen.js";
 import type { AppName, Workers } from "./contract.js";

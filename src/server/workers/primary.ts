@@ -1,11 +1,9 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
-import { InputError } from "../../errors/input-error.js";
-import { type Worker, WorkerPool } from "../../process/workers/pool.js";
-import { openRecording, type Recording } from "../../runs/recorder.js";
-import { briefingReader } from "../../runs/sent-briefing.js";
-import { saveSources } from "../../runs/sources.js";
-import { parseJson } from "../../world/exact-number.js";
+import { InputError } from "../../errors/index.js";
+import { type Worker, WorkerPool } from "../../process/index.js";
+import { briefingReader, openRecording, type Recording, saveSources } from "../../runs/index.js";
+import { parseJson } from "../../world/index.js";
 import type { DrainTimes } from "../drain.js";
 import { urlOf } from "../listen.js";
 import type { Load } from "../load-report.js";

@@ -1,5 +1,4 @@
-import type { Answer, Argument } from "../../process/workers/channel.js";
-import type { Worker } from "../../process/workers/pool.js";
+import type { Answer, Argument, Worker } from "../../process/index.js";
 import { type Figures, NO_FIGURES, processFigures, sumFigures } from "../metrics-figures.js";
 import type { ReadinessReport } from "../readiness.js";
 import type { ServerContract, WorkerCalls } from "./contract.js";

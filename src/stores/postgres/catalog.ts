@@ -1,5 +1,5 @@
 import type { Client } from "pg";
-import type { ColumnType, Row } from "../../world/table-spec.js";
+import type { ColumnType, Row } from "../../world/index.js";
 import type { SqlColumn, SqlTable } from "../sql.js";
 
 export interface PostgresColumn extends SqlColumn {

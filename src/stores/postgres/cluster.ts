@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
-import { errorCode } from "../../errors/error-code.js";
-import { messageOf } from "../../errors/stage-error.js";
+import { errorCode, messageOf } from "../../errors/index.js";
 import { quoted } from "../sql.js";
 
 /**

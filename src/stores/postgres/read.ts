@@ -1,11 +1,16 @@
 import type { Client } from "pg";
 import pg from "pg";
-import { TimeSlice } from "../../backends/time-slice.js";
-import { diffTables } from "../../world/diff-tables.js";
-import type { Effect } from "../../world/effect.js";
-import { numberFrom, parseJson } from "../../world/exact-number.js";
-import { type Json, own } from "../../world/json.js";
-import type { Row, TableSpecs } from "../../world/table-spec.js";
+import { TimeSlice } from "../../process/index.js";
+import {
+  diffTables,
+  type Effect,
+  type Json,
+  numberFrom,
+  own,
+  parseJson,
+  type Row,
+  type TableSpecs,
+} from "../../world/index.js";
 import { MAX_NEW_ROWS } from "../sql.js";
 import { describeTables, type PostgresColumn, type PostgresTable, schemaObjects, typeOf } from "./catalog.js";
 

@@ -1,9 +1,6 @@
-import { fillText } from "../../backends/placeholders.js";
-import { passwordsIn, Secrets } from "../../backends/secrets.js";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
-import type { Effect } from "../../world/effect.js";
-import type { TableSpecs, Tables } from "../../world/table-spec.js";
+import { fillText, passwordsIn, Secrets } from "../../backends/index.js";
+import { InputError, messageOf } from "../../errors/index.js";
+import type { Effect, TableSpecs, Tables } from "../../world/index.js";
 import type { ConfigOf } from "../config.js";
 import { effectsBetween } from "../effects-between.js";
 import { schemaScripts, schemaTableOf, specsOf } from "../sql.js";

@@ -1,7 +1,5 @@
 import pg from "pg";
-import { errorCode } from "../../errors/error-code.js";
-import { InputError } from "../../errors/input-error.js";
-import { didYouMean } from "../../errors/nearest.js";
+import { didYouMean, errorCode, InputError } from "../../errors/index.js";
 import type { ConfigOf } from "../config.js";
 import { lineAt, quoted, type Script } from "../sql.js";
 import type { StoreSite } from "../store.js";

@@ -1,8 +1,6 @@
 import type { Client } from "pg";
 import pg from "pg";
-import { stringifyJson } from "../../world/exact-number.js";
-import { own } from "../../world/json.js";
-import type { Row, TableSpecs, Tables } from "../../world/table-spec.js";
+import { own, type Row, stringifyJson, type TableSpecs, type Tables } from "../../world/index.js";
 import { quoted, tableFor } from "../sql.js";
 import { RowError } from "../store.js";
 import type { PostgresTable } from "./catalog.js";

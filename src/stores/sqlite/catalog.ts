@@ -1,5 +1,5 @@
 import type { Database } from "node-sqlite3-wasm";
-import type { ColumnType } from "../../world/table-spec.js";
+import type { ColumnType } from "../../world/index.js";
 import { type ForeignKey, quoted, type SqlTable } from "../sql.js";
 
 export interface SqliteTable extends SqlTable {

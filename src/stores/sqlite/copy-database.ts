@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { chmod, copyFile, open, readFile, stat, unlink } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode } from "../../errors/error-code.js";
+import { errorCode } from "../../errors/index.js";
 
 /** The write-ahead log holds rows that were committed, and the journal undoes rows that were not. */
 const PARTS = ["", "-wal", "-journal"];

@@ -1,11 +1,16 @@
 // All that touches SQLite. These run in a worker thread, on files that no other program is using.
 import { isDeepStrictEqual } from "node:util";
 import driver, { type Database } from "node-sqlite3-wasm";
-import { messageOf } from "../../errors/stage-error.js";
-import { diffTables } from "../../world/diff-tables.js";
-import { parseJson, stringifyJson } from "../../world/exact-number.js";
-import { own } from "../../world/json.js";
-import type { Row, TableSpecs, Tables } from "../../world/table-spec.js";
+import { messageOf } from "../../errors/index.js";
+import {
+  diffTables,
+  own,
+  parseJson,
+  type Row,
+  stringifyJson,
+  type TableSpecs,
+  type Tables,
+} from "../../world/index.js";
 import { lineAt, MAX_NEW_ROWS, quoted, type SqlTable } from "../sql.js";
 import { RowError } from "../store.js";
 import { describeTables, type SqliteTable, select } from "./catalog.js";

@@ -1,10 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import type { Database, SQLiteValue, Statement } from "node-sqlite3-wasm";
-import { messageOf } from "../../errors/stage-error.js";
-import { tryParseJson } from "../../files/json-text.js";
-import { isExactNumber, numberFrom, stringifyJson } from "../../world/exact-number.js";
-import { type Json, own } from "../../world/json.js";
-import type { ColumnType, Row, TableSpecs, Tables } from "../../world/table-spec.js";
+import { messageOf } from "../../errors/index.js";
+import { tryParseJson } from "../../files/index.js";
+import {
+  type ColumnType,
+  isExactNumber,
+  type Json,
+  numberFrom,
+  own,
+  type Row,
+  stringifyJson,
+  type TableSpecs,
+  type Tables,
+} from "../../world/index.js";
 import { blobText, quoted, tableFor } from "../sql.js";
 import { RowError } from "../store.js";
 import { describeTables, type SqliteTable } from "./catalog.js";

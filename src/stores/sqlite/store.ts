@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { jobThread } from "../../backends/off-loop.js";
-import { InputError } from "../../errors/input-error.js";
-import { messageOf } from "../../errors/stage-error.js";
-import { makeOwnFolder } from "../../files/own-folder.js";
-import { parseJson, stringifyJson } from "../../world/exact-number.js";
-import type { TableSpecs, Tables } from "../../world/table-spec.js";
+import { InputError, messageOf } from "../../errors/index.js";
+import { makeOwnFolder } from "../../files/index.js";
+import { jobThread } from "../../process/index.js";
+import { parseJson, stringifyJson, type TableSpecs, type Tables } from "../../world/index.js";
 import type { ConfigOf } from "../config.js";
 import { type SqlTable, schemaScripts, schemaTableOf, specsOf } from "../sql.js";
 import { hasRows, RowError, type Store, type StoreCopy, type StoreSite, sourcePath } from "../store.js";

@@ -1,7 +1,7 @@
 import { Script } from "node:vm";
 import { Worker } from "node:worker_threads";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { agentCalls } from "../../../src/backends/mcp/agent-calls.js";
+import { agentCalls } from "../../../src/backends/external/agent-calls.js";
 
 test("an episode gets one long check of its arguments, and other work goes on between slow ones", async () => {
   const run = vi.spyOn(Script.prototype, "runInContext");

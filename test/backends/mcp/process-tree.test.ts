@@ -83,7 +83,7 @@ describe("nothing outlives the episode", () => {
     ["is killed", 'process.kill(process.pid, "SIGKILL")'],
   ])("not when afterstate itself %s", async (_, ending) => {
     const script = `
-      import { ExternalBackends } from "../../../dist/backends/external.js";
+      import { ExternalBackends } from "../../../dist/backends/external/index.js";
       const servers = { desk: { command: ${JSON.stringify(WRAPPED)}, snapshot: false } };
       const start = { rowsFor() {}, timeoutMs: 50000, warn() {} };
       const backend = await new ExternalBackends({ folder: ".", servers, stores: new Map(), specs: {} }).open(start);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { writeFolder } from "../../scratch.js";
 import { play, ROOT } from "./played.js";
 import { folder, UNRULY } from "./unruly.js";

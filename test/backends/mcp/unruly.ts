@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
-import { ExternalBackends } from "../../../src/backends/external.js";
+import { ExternalBackends } from "../../../src/backends/external/backend.js";
 import { serverConfigSchema } from "../../../src/backends/mcp/server-config.js";
-import { WHOLE_ROW } from "../../../src/world/table-spec.js";
+import { WHOLE_ROW } from "../../../src/world/index.js";
 
 export const folder = import.meta.dirname;
 export const UNRULY = [process.execPath, "unruly-server.mjs"];

@@ -3,10 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { openTau2 } from "../../../src/benchmarks/tau2/scenario.js";
-import { EPISODE_LIMITS } from "../../../src/episode/limits.js";
-import { playSolution } from "../../../src/episode/solve.js";
-import { rule } from "../../../src/episode/verdict.js";
-import { numberFrom } from "../../../src/world/exact-number.js";
+import { EPISODE_LIMITS, playSolution, rule } from "../../../src/episode/index.js";
+import { numberFrom } from "../../../src/world/index.js";
 import { expectGone } from "../../running.js";
 import {
   bridgeOf,

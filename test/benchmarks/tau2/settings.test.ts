@@ -6,7 +6,7 @@ import { tau2 } from "../../../src/benchmarks/tau2/index.js";
 import { provenanceOf, RELEASE, type Tau2Facts } from "../../../src/benchmarks/tau2/provenance.js";
 import { addBenchmarkOptions, settingsOf } from "../../../src/cli/benchmarks.js";
 import { loadBenchmark } from "../../../src/index.js";
-import type { ModelConfig } from "../../../src/models/model-config.js";
+import type { ModelConfig } from "../../../src/models/index.js";
 import { writeFolder } from "../../scratch.js";
 
 const PUBLISHED: Tau2Facts = {

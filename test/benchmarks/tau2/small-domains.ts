@@ -2,8 +2,8 @@ import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { Episode, type EpisodeOptions } from "../../../src/episode/episode.js";
-import { createModel } from "../../../src/models/create-model.js";
-import type { Scenario } from "../../../src/scenario/scenario.js";
+import { createModel } from "../../../src/models/index.js";
+import type { Scenario } from "../../../src/scenario/index.js";
 import { type MockScript, mockEndpoint } from "../../models/mock-endpoint.js";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));

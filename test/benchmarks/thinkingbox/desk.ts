@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Episode, type EpisodeOptions } from "../../../src/episode/episode.js";
-import type { Scenario } from "../../../src/scenario/scenario.js";
-import type { JsonObject } from "../../../src/world/json.js";
+import type { Scenario } from "../../../src/scenario/index.js";
+import type { JsonObject } from "../../../src/world/index.js";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { diagnose } from "../../../src/benchmarks/thinkingbox/grade/diagnose.js";
-import type { Tables } from "../../../src/world/table-spec.js";
+import type { Tables } from "../../../src/world/index.js";
 
 const SHAPES = {
   loans: { key: ["id"], unstable: ["note"], only: ["id", "title", "note", "shelves"] },

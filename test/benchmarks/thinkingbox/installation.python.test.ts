@@ -6,7 +6,7 @@ import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "
 import type { ThinkingBoxOptions } from "../../../src/benchmarks/thinkingbox/options.js";
 import { openThinkingBox } from "../../../src/benchmarks/thinkingbox/scenario.js";
 import { typesenseSearch } from "../../../src/benchmarks/thinkingbox/search/search.js";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { MAIN } from "../../cli/run-cli.js";
 import { isRunning } from "../../running.js";
 import { call, DATA, lend, PYTHONPATH, processOf, STAND_IN, start, temporaryFolder } from "./desk.js";

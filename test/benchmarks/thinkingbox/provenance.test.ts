@@ -1,7 +1,7 @@
 import { beforeEach, expect, it, vi } from "vitest";
 import { type Facts, provenanceOf } from "../../../src/benchmarks/thinkingbox/data/provenance.js";
 import { RELEASE } from "../../../src/benchmarks/thinkingbox/data/release.js";
-import { sha256 } from "../../../src/files/sha256.js";
+import { sha256 } from "../../../src/files/index.js";
 import { DATA } from "./desk.js";
 
 beforeEach(() => {

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { querySchema, searchDocuments } from "../../../src/benchmarks/thinkingbox/search/query.js";
-import type { JsonObject } from "../../../src/world/json.js";
+import type { JsonObject } from "../../../src/world/index.js";
 
 export interface TypesenseStandIn {
   readonly url: string;

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { init } from "../../../src/cli/authoring/init.js";
 import { list } from "../../../src/cli/authoring/list.js";
-import { builtinNames } from "../../../src/scenario/builtin.js";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { builtinNames, loadScenario } from "../../../src/scenario/index.js";
 import { bikes, edit, scratch } from "../../scratch.js";
 import { afterstateIn } from "../run-cli.js";
 

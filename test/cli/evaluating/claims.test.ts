@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { regrade } from "../../../src/cli/evaluating/regrade.js";
-import { createModel } from "../../../src/models/create-model.js";
+import { createModel } from "../../../src/models/index.js";
 import { access, deskServer } from "../../client/desk-server.js";
 import { captured, competent, endpoint, entry, file, linesOf, manifestOf, refusal, runEval } from "../../eval/desk.js";
 import { scratchFolder } from "../../scratch.js";

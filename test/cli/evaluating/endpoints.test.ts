@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { doctor } from "../../../src/cli/evaluating/doctor.js";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { access, deskServer } from "../../client/desk-server.js";
 import {
   captured,

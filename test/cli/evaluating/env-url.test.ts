@@ -5,7 +5,7 @@ import { afterEach, beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import { doctor } from "../../../src/cli/evaluating/doctor.js";
 import { RemoteEnvironment } from "../../../src/eval/environments/remote.js";
 import { ConversationClient } from "../../../src/index.js";
-import { createModel } from "../../../src/models/create-model.js";
+import { createModel } from "../../../src/models/index.js";
 import { access, deskServer } from "../../client/desk-server.js";
 import { captured, competent, DESK, endpoint, entry, manifestOf, note, refusal, runEval } from "../../eval/desk.js";
 import { scratchFolder } from "../../scratch.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { competent, DESK, endpoint, entry, file, manifestOf, refusal, runEval } from "../../eval/desk.js";
 import { scratchFolder } from "../../scratch.js";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, it } from "vitest";
-import { Random } from "../../../src/world/random.js";
+import { Random } from "../../../src/world/index.js";
 import { competent, DESK, endpoint, linesOf } from "../../eval/desk.js";
 import { scratchFolder } from "../../scratch.js";
 import { afterstate, MAIN, runProgram } from "../run-cli.js";

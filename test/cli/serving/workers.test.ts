@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, it } from "vitest";
-import { readRun } from "../../../src/report/read-run.js";
+import { readRun } from "../../../src/report/index.js";
 import { linesOf } from "../../eval/desk.js";
 import { expectGone } from "../../running.js";
 import { scratchFolder } from "../../scratch.js";

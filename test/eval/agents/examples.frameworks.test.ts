@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it, vi } from "vitest";
 import { parse } from "yaml";
-import { packagePath } from "../../../src/package/package-info.js";
+import { packagePath } from "../../../src/package/index.js";
 import { freePorts, launch, launchCli } from "../../cluster/processes.js";
 import { scratchFolder } from "../../scratch.js";
 import { DESK, endpoint, linesOf, runEval } from "../desk.js";

@@ -1,10 +1,8 @@
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Episode, type EpisodeOptions } from "../../../src/episode/episode.js";
-import type { CallRequest } from "../../../src/episode/episode-state.js";
-import type { EpisodeRecord } from "../../../src/episode/record.js";
-import { loadScenario } from "../../../src/scenario/load.js";
-import type { Scenario, Task } from "../../../src/scenario/scenario.js";
+import type { CallRequest, EpisodeRecord } from "../../../src/episode/index.js";
+import { loadScenario, type Scenario, type Task } from "../../../src/scenario/index.js";
 import { type Edits, edit, scratch } from "../../scratch.js";
 
 export const FERRY = fileURLToPath(new URL("../../fixtures/formats/scenario-v1-conduct", import.meta.url));

@@ -1,7 +1,7 @@
 // People keep scenarios and runs for years. If these fail, mend the code and leave the fixtures as they are.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkScenario } from "../../../src/check/check-scenario.js";
+import { checkScenario } from "../../../src/check/index.js";
 import { regrade } from "../../../src/cli/evaluating/regrade.js";
 import { scanTrials, type Trial } from "../../../src/runs/index.js";
 import { captured, linesOf } from "../../eval/desk.js";

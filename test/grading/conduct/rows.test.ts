@@ -1,13 +1,12 @@
 // The rules that depend on which actual row is which expected one.
 import { expect, test } from "vitest";
-import type { Event } from "../../../src/events/event.js";
+import type { Event } from "../../../src/events/index.js";
 import { runChecks } from "../../../src/grading/check.js";
 import { madeUpCall } from "../../../src/grading/conduct/calls.js";
 import type { Conduct } from "../../../src/grading/conduct/rules.js";
 import { checksFor } from "../../../src/grading/index.js";
 import { type Outcome, UNCHANGED } from "../../../src/grading/state/expectation.js";
-import { diffTables } from "../../../src/world/diff-tables.js";
-import { type Tables, WHOLE_ROW } from "../../../src/world/table-spec.js";
+import { diffTables, type Tables, WHOLE_ROW } from "../../../src/world/index.js";
 
 const SPECS = {
   orders: { ...WHOLE_ROW, key: ["id"], generated: true },

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import type { Episode } from "../../../src/episode/episode.js";
-import { rule } from "../../../src/episode/verdict.js";
-import { NO_USAGE } from "../../../src/models/usage.js";
+import { type Episode, rule } from "../../../src/episode/index.js";
+import { NO_USAGE } from "../../../src/models/index.js";
 import { recordOf, trialOf, trialSchema } from "../../../src/runs/index.js";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { serveTools } from "../../backends/mcp/played.js";
 import {
   BOOK,

@@ -1,7 +1,6 @@
 import { type Outcome, UNCHANGED } from "../../../src/grading/state/expectation.js";
 import { gradeEffects } from "../../../src/grading/state/grade.js";
-import type { Effect } from "../../../src/world/effect.js";
-import { type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../../src/world/table-spec.js";
+import { type Effect, type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../../../src/world/index.js";
 
 const table = (spec: Partial<TableSpec>): TableSpec => ({ ...WHOLE_ROW, key: ["id"], ...spec });
 

@@ -1,8 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
-import { offLoop } from "../../../src/backends/off-loop.js";
 import { UNCHANGED } from "../../../src/grading/state/expectation.js";
 import { gradeEffects, gradePortably, stateCheck } from "../../../src/grading/state/grade.js";
-import { diffTables } from "../../../src/world/diff-tables.js";
+import { offLoop } from "../../../src/process/index.js";
+import { diffTables } from "../../../src/world/index.js";
 import { created, deleted, faults, grade, outcome, passes, specs, updated } from "./desk.js";
 
 const free = { id: "B-1", status: "free", rate: "4.50", tags: ["a", "b"], name: "Caf\u00e9" };

@@ -5,8 +5,7 @@ import { outcomeOf } from "../../../src/grading/state/from-effects.js";
 import { gradeEffects } from "../../../src/grading/state/grade.js";
 import { idleOptions } from "../../../src/grading/state/idle-options.js";
 import { expectationProblems } from "../../../src/grading/state/validate.js";
-import { numberFrom } from "../../../src/world/exact-number.js";
-import { WHOLE_ROW } from "../../../src/world/table-spec.js";
+import { numberFrom, WHOLE_ROW } from "../../../src/world/index.js";
 import { outcome } from "./desk.js";
 
 const specsWith = (options) => ({ visits: { ...WHOLE_ROW, key: ["id"], ...options } });

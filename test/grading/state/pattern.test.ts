@@ -1,6 +1,6 @@
 import { expect, it, vi } from "vitest";
 import { nfc } from "../../../src/grading/state/comparison.js";
-import type { Json } from "../../../src/world/json.js";
+import type { Json } from "../../../src/world/index.js";
 import { created, passes } from "./desk.js";
 
 // In rentals, price is decimal and extras is unordered.

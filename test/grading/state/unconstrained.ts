@@ -3,8 +3,7 @@ import { closestPairing } from "../../../src/grading/state/closest-pairing.js";
 import { isGeneratedKey, writtenFields } from "../../../src/grading/state/comparison.js";
 import type { Outcome } from "../../../src/grading/state/expectation.js";
 import { wantsOf } from "../../../src/grading/state/wants.js";
-import type { Effect } from "../../../src/world/effect.js";
-import type { TableSpecs } from "../../../src/world/table-spec.js";
+import type { Effect, TableSpecs } from "../../../src/world/index.js";
 
 export interface UnconstrainedField {
   readonly table: string;

@@ -1,6 +1,6 @@
 // The program that the conformance suite runs as its client: our own connection, which lists the tools and calls them
 // for an agent that accepts every form.
-import { agentCalls } from "../../../dist/backends/mcp/agent-calls.js";
+import { agentCalls } from "../../../dist/backends/external/agent-calls.js";
 import { connectHttp } from "../../../dist/backends/mcp/client/connection.js";
 import { capabilitiesFor } from "../../../dist/backends/mcp/relay/call-relay.js";
 import { Secrets } from "../../../dist/backends/secrets.js";

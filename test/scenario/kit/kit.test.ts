@@ -1,11 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { InProcessBackend, toolbox } from "../../../src/backends/in-process.js";
+import { InProcessBackend, toolbox } from "../../../src/backends/index.js";
 import * as kit from "../../../src/scenario/kit/index.js";
-import { clockAt } from "../../../src/world/clock.js";
-import { Random } from "../../../src/world/random.js";
-import { baseSnapshot, Store } from "../../../src/world/store.js";
-import { WHOLE_ROW } from "../../../src/world/table-spec.js";
+import { baseSnapshot, clockAt, Random, Store, WHOLE_ROW } from "../../../src/world/index.js";
 import { scratch } from "../../scratch.js";
 
 function desk(tools) {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { drawPlan, interact, LEVEL_SHAPES, reordered } from "../../../src/scenario/kit/plan.js";
 import { LEVELS } from "../../../src/scenario/policy/rules.js";
-import { Random } from "../../../src/world/random.js";
+import { Random } from "../../../src/world/index.js";
 
 const POOL = [
   { name: "refund", shares: ["allowance"], repeats: true },

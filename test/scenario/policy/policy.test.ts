@@ -4,7 +4,7 @@ import { addDays, isoDate } from "../../../src/scenario/kit/calendar.js";
 import { DOCUMENT_CODE, type Library } from "../../../src/scenario/policy/library.js";
 import { DrawnPolicy, definePolicy } from "../../../src/scenario/policy/policy.js";
 import { defineRule, LEVELS } from "../../../src/scenario/policy/rules.js";
-import { Random } from "../../../src/world/random.js";
+import { Random } from "../../../src/world/index.js";
 import { writeFolder } from "../../scratch.js";
 
 const TODAY = "2026-03-02";

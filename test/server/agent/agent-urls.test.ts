@@ -1,8 +1,8 @@
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
-import { ToolClient } from "../../../src/client/tool-client.js";
-import { createModel } from "../../../src/models/create-model.js";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { ToolClient } from "../../../src/client/index.js";
+import { createModel } from "../../../src/models/index.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { mockEndpoint } from "../../models/mock-endpoint.js";
 import { serve } from "../harness.js";
 import { mcpAgent, message, post, toolCall } from "./mcp-agent.js";

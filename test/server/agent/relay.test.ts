@@ -7,13 +7,10 @@ import {
 } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
 import { playOutside } from "../../../src/eval/agents/outside-agent.js";
-import { NO_USAGE } from "../../../src/models/usage.js";
-import { trialText } from "../../../src/report/trial-text.js";
-import { remainsOf } from "../../../src/runs/from-trial.js";
-import { readManifest } from "../../../src/runs/index.js";
-import { trialOf } from "../../../src/runs/to-trial.js";
-import { trialSchema } from "../../../src/runs/trial.js";
-import { loadScenario } from "../../../src/scenario/load.js";
+import { NO_USAGE } from "../../../src/models/index.js";
+import { trialText } from "../../../src/report/index.js";
+import { readManifest, remainsOf, trialOf, trialSchema } from "../../../src/runs/index.js";
+import { loadScenario } from "../../../src/scenario/index.js";
 import { AgentListener } from "../../../src/server/agent/program-agent.js";
 import { accept, deskScenario, NEWEST, never, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relayed.js";
 import {

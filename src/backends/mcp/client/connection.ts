@@ -1,10 +1,8 @@
 import type { Duplex } from "node:stream";
 import { ProtocolError, type Tool } from "@modelcontextprotocol/client";
-import type { StageError } from "../../../errors/stage-error.js";
-import { childChannel, type StdioTarget } from "../../../process/child-channel.js";
-import { streamChannel } from "../../../process/line-channel.js";
-import { peerFailure, type Reply } from "../../../process/rpc-process.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import type { StageError } from "../../../errors/index.js";
+import { childChannel, peerFailure, type Reply, type StdioTarget, streamChannel } from "../../../process/index.js";
+import { isJsonObject, type JsonObject } from "../../../world/index.js";
 import type { ToolSpec } from "../../backend.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import type { HttpTarget } from "./http-wire.js";
@@ -14,7 +12,10 @@ import { answeredError, explain, SdkClient, UNTIMED } from "./sdk-client.js";
 import { type ToolResult, toolResult } from "./tool-result.js";
 import { type OpenWire, SendFailure, type Wire, type WireTransport } from "./wire.js";
 
-export type { CallListener, HttpTarget, StdioTarget, ToolResult };
+export type { StdioTarget } from "../../../process/index.js";
+export type { HttpTarget } from "./http-wire.js";
+export type { CallListener } from "./running-call.js";
+export type { ToolResult } from "./tool-result.js";
 
 export interface ConnectOptions {
   /** The server's name, for messages. */

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { Agent, request } from "undici";
-import { tryParseJson } from "../../../files/json-text.js";
-import { type Frame, FrameBuffer, splitLines } from "../../../process/frames.js";
-import { isJsonObject, type JsonObject, objectOf } from "../../../world/json.js";
+import { tryParseJson } from "../../../files/index.js";
+import { type Frame, FrameBuffer, splitLines } from "../../../process/index.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../../world/index.js";
 import { textForSdk, textFromSdk } from "../sdk-numbers.js";
 import { LOG_METHOD, parseMessage, wellFormed } from "./parse-message.js";
 import { spokenRevisions } from "./sdk-client.js";

@@ -9,9 +9,8 @@ import {
   type Transport,
   type TransportSendOptions,
 } from "@modelcontextprotocol/client";
-import { INVALID_REQUEST } from "../../../errors/rpc-codes.js";
-import { messageOf } from "../../../errors/stage-error.js";
-import { type JsonObject, objectOf } from "../../../world/json.js";
+import { INVALID_REQUEST, messageOf } from "../../../errors/index.js";
+import { type JsonObject, objectOf } from "../../../world/index.js";
 import { valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 import { boundedFetch, HttpRefusal } from "./http-fetch.js";
 import { wellFormed } from "./parse-message.js";

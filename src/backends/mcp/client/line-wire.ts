@@ -1,5 +1,5 @@
-import type { OpenLineChannel } from "../../../process/line-channel.js";
-import { stringifyJson } from "../../../world/exact-number.js";
+import type { OpenLineChannel } from "../../../process/index.js";
+import { stringifyJson } from "../../../world/index.js";
 import { parseMessage, wellFormed } from "./parse-message.js";
 import { type OpenWire, WireTransport } from "./wire.js";
 

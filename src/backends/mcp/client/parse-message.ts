@@ -1,6 +1,6 @@
-import { tryParseJson } from "../../../files/json-text.js";
-import type { Frame } from "../../../process/frames.js";
-import { deeperThan, isJsonObject, type JsonObject, objectOf } from "../../../world/json.js";
+import { tryParseJson } from "../../../files/index.js";
+import type { Frame } from "../../../process/index.js";
+import { deeperThan, isJsonObject, type JsonObject, objectOf } from "../../../world/index.js";
 
 /** Marks, in `_meta`, a result rebuilt from the ends of an oversized message. */
 export const CUT_KEY = "afterstate/cut";

@@ -1,9 +1,8 @@
 // Ties what a server reports and asks to the call of the agent's that is running.
 import { randomUUID } from "node:crypto";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
-import { INVALID_REQUEST } from "../../../errors/rpc-codes.js";
-import { messageOf } from "../../../errors/stage-error.js";
-import { type JsonObject, objectOf } from "../../../world/json.js";
+import { INVALID_REQUEST, messageOf } from "../../../errors/index.js";
+import { type JsonObject, objectOf } from "../../../world/index.js";
 import type { Question } from "../../caller.js";
 import { CUT_KEY, LOG_METHOD } from "./parse-message.js";
 

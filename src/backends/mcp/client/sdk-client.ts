@@ -7,8 +7,8 @@ import {
   type StandardSchemaV1,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { messageOf } from "../../../errors/stage-error.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { messageOf } from "../../../errors/index.js";
+import { isJsonObject, type JsonObject } from "../../../world/index.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import { SendFailure } from "./wire.js";
 

@@ -1,6 +1,5 @@
-import type { Reply } from "../../../process/rpc-process.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import { deeperThan, isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
+import type { Reply } from "../../../process/index.js";
+import { deeperThan, isJsonObject, type Json, type JsonObject, stringifyJson } from "../../../world/index.js";
 import { CUT_KEY } from "./parse-message.js";
 
 /** A live server's answer to a call, good or bad. */

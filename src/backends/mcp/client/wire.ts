@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { JSONRPCMessage, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/index.js";
 import { CANCEL_METHOD } from "./parse-message.js";
 
 /** What a wire reports to the connection above it. */

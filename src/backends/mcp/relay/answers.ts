@@ -1,6 +1,6 @@
 // Checks an agent's answer to a tool's question, as its arguments are checked: a server may not survive a bad one.
 import { isSpecType } from "@modelcontextprotocol/client";
-import { isJsonObject, type Json, type JsonObject, objectOf, withDoubles } from "../../../world/json.js";
+import { isJsonObject, type Json, type JsonObject, objectOf, withDoubles } from "../../../world/index.js";
 import { QUESTION_KINDS, QUESTION_METHODS, type Question, type QuestionKind } from "../../caller.js";
 import { unsendable } from "../../unsendable.js";
 

@@ -6,14 +6,12 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/client";
-import type { AskedQuestion } from "../../../events/event.js";
-import { jsonBytes } from "../../../files/json-text.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import { type Json, type JsonObject, objectOf, own } from "../../../world/json.js";
+import type { AskedQuestion } from "../../../events/index.js";
+import { jsonBytes } from "../../../files/index.js";
+import { type Json, type JsonObject, objectOf, own, stringifyJson } from "../../../world/index.js";
 import { type Caller, QUESTION_KINDS, type Question, type QuestionKind, type QuestionRound } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
-import type { CallListener, McpConnection } from "../client/connection.js";
-import { type ToolResult, toolResult } from "../client/tool-result.js";
+import { type CallListener, type McpConnection, type ToolResult, toolResult } from "../client/index.js";
 import { type Relayed, SESSIONLESS_REVISION } from "../server-config.js";
 import { kindOf, readAnswer, type SchemaCheck } from "./answers.js";
 import { forCaller, fullContent } from "./for-caller.js";

@@ -1,11 +1,11 @@
 // Makes what a server sent fit for an agent's client: bounded, well formed, and without the server's secrets.
 import { isSpecType } from "@modelcontextprotocol/client";
-import { jsonBytes } from "../../../files/json-text.js";
-import { deeperThan, isJsonObject, type Json, listOf, withDoubles } from "../../../world/json.js";
+import { jsonBytes } from "../../../files/index.js";
+import { deeperThan, isJsonObject, type Json, listOf, withDoubles } from "../../../world/index.js";
 import type { FullResult } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
 import { validUnicode } from "../../unsendable.js";
-import { blockText, type ToolResult } from "../client/tool-result.js";
+import { blockText, type ToolResult } from "../client/index.js";
 
 const MAX_DEPTH = 64;
 const MAX_BLOCKS = 1000;

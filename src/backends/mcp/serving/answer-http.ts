@@ -6,8 +6,8 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { SERVER_ERROR } from "../../../errors/rpc-codes.js";
-import { objectOf } from "../../../world/json.js";
+import { SERVER_ERROR } from "../../../errors/index.js";
+import { objectOf } from "../../../world/index.js";
 import { textFromSdk } from "../sdk-numbers.js";
 import type { ClientCalls } from "./client-calls.js";
 import { type ClientLink, newProfile, type WayBack } from "./clients.js";

@@ -5,12 +5,10 @@ import {
   type InputRequiredResult,
   MissingRequiredClientCapabilityError,
 } from "@modelcontextprotocol/server";
-import { isNumber } from "../../../world/exact-number.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../world/json.js";
+import { isJsonObject, isNumber, type Json, type JsonObject } from "../../../world/index.js";
 import type { Caller, FullResult, Question, QuestionKind, QuestionRound } from "../../caller.js";
 import { validUnicode } from "../../unsendable.js";
-import { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "../client/parse-message.js";
-import { blockText } from "../client/tool-result.js";
+import { blockText, CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "../client/index.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import { type ClientLink, LOG_LEVELS } from "./clients.js";
 

@@ -2,10 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { jsonBytes } from "../../../files/json-text.js";
-import { type Json, objectOf } from "../../../world/json.js";
+import { jsonBytes } from "../../../files/index.js";
+import { type Json, objectOf } from "../../../world/index.js";
 import type { Caller, QuestionRound } from "../../caller.js";
-import { CANCEL_METHOD } from "../client/parse-message.js";
+import { CANCEL_METHOD } from "../client/index.js";
 import { type CallAnswer, type CallHost, type CallRequest, ClientCall } from "./client-call.js";
 import { type ClientProfile, ClientSessions, learn } from "./clients.js";
 

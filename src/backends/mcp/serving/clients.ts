@@ -5,7 +5,7 @@ import {
   LATEST_PROTOCOL_VERSION,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
-import { isJsonObject, type JsonObject, objectOf } from "../../../world/json.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../../world/index.js";
 import { QUESTION_KINDS, type QuestionKind } from "../../caller.js";
 
 /** Lowest first. */

@@ -1,7 +1,6 @@
 import { PassThrough } from "node:stream";
 import type { FastifyReply } from "fastify";
-import { stringifyJson } from "../../../world/exact-number.js";
-import type { JsonObject } from "../../../world/json.js";
+import { type JsonObject, stringifyJson } from "../../../world/index.js";
 import type { WayBack } from "./clients.js";
 
 export interface HttpAnswer {

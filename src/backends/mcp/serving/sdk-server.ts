@@ -9,7 +9,7 @@ import {
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
-import { isJsonObject, type JsonObject, objectOf } from "../../../world/json.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../../world/index.js";
 import type { Caller } from "../../caller.js";
 import { valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";

@@ -7,10 +7,10 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
-import { INVALID_REQUEST, PARSE_ERROR, SERVER_ERROR } from "../../../errors/rpc-codes.js";
-import { tryParseJson } from "../../../files/json-text.js";
-import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
-import { CANCEL_METHOD } from "../client/parse-message.js";
+import { INVALID_REQUEST, PARSE_ERROR, SERVER_ERROR } from "../../../errors/index.js";
+import { tryParseJson } from "../../../files/index.js";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/index.js";
+import { CANCEL_METHOD } from "../client/index.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import { ACCEPTED, answerOf, answerPost, endSession, NO_SESSION, SESSION_HEADER, webRequest } from "./answer-http.js";
 import { type ClientProfile, newProfile } from "./clients.js";

@@ -1,10 +1,7 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { InputError } from "../../../errors/input-error.js";
-import { messageOf } from "../../../errors/stage-error.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
-import type { Tables } from "../../../world/table-spec.js";
+import { InputError, messageOf } from "../../../errors/index.js";
+import { isJsonObject, type JsonObject, stringifyJson, type Tables } from "../../../world/index.js";
 import type { Backend, ToolOutput, ToolSpec } from "../../backend.js";
 import type { Caller } from "../../caller.js";
 import type { InProcessBackend } from "../../in-process.js";

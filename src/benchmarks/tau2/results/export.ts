@@ -1,10 +1,9 @@
 // A run as the results file that `tau2 run` writes.
 import { randomUUID } from "node:crypto";
-import { InputError } from "../../../errors/input-error.js";
-import type { DocumentLayout, ExportFormat } from "../../../report/export/format.js";
+import { InputError } from "../../../errors/index.js";
+import type { DocumentLayout, ExportFormat } from "../../../report/index.js";
 import { type Manifest, remainsOf, type Trial, type TrialKey } from "../../../runs/index.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import { type Json, type JsonObject, objectOf } from "../../../world/json.js";
+import { type Json, type JsonObject, objectOf, stringifyJson } from "../../../world/index.js";
 import { bridgeTo, dataFolderOf, dataHashes, inspect } from "../installation.js";
 import { messagesOf, terminationOf } from "../messages.js";
 import { TAU2 } from "../options.js";

@@ -1,13 +1,9 @@
 // Results files as a run. The verdicts stay the files' own, and the installed evaluator explains them.
-import type { EpisodeRecord } from "../../../episode/record.js";
-import { failureRuling, type GradeResult, rule } from "../../../episode/verdict.js";
-import { InputError } from "../../../errors/input-error.js";
-import { quote } from "../../../errors/schema-problem.js";
-import { StageError } from "../../../errors/stage-error.js";
+import { type EpisodeRecord, failureRuling, type GradeResult, rule } from "../../../episode/index.js";
+import { InputError, quote, StageError } from "../../../errors/index.js";
 import { type Briefing, completeRecord, createManifest, type Manifest, trialOf } from "../../../runs/index.js";
-import type { GradingInput, Scenario } from "../../../scenario/scenario.js";
-import { parseJson } from "../../../world/exact-number.js";
-import { canonicalJson, type Json } from "../../../world/json.js";
+import type { GradingInput, Scenario } from "../../../scenario/index.js";
+import { canonicalJson, type Json, parseJson } from "../../../world/index.js";
 import type { ImportedRun } from "../../benchmark.js";
 import { TAU2, TAU2_DEFAULTS } from "../options.js";
 import { BANKING } from "../provenance.js";

@@ -2,15 +2,19 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../../errors/input-error.js";
-import { schemaComplaint } from "../../../errors/schema-problem.js";
-import { messageOf } from "../../../errors/stage-error.js";
-import { reading, readText } from "../../../files/text-file.js";
-import { MAX_REPETITIONS } from "../../../runs/manifest.js";
-import { parseJson } from "../../../world/exact-number.js";
-import { deeperThan, isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
-import { noteNumberTypes } from "../../../world/python-numbers.js";
-import { parseRounding } from "../../../world/schema-fit.js";
+import { InputError, messageOf, schemaComplaint } from "../../../errors/index.js";
+import { reading, readText } from "../../../files/index.js";
+import { MAX_REPETITIONS } from "../../../runs/index.js";
+import {
+  deeperThan,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  noteNumberTypes,
+  objectOf,
+  parseJson,
+  parseRounding,
+} from "../../../world/index.js";
 
 /** Node holds no longer text. */
 const MAX_FILE_BYTES = 500 * 2 ** 20;

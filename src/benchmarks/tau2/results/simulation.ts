@@ -1,10 +1,14 @@
 // One simulation of a results file, as an episode of ours.
-import type { Event, UserCallsEvent } from "../../../events/event.js";
-import { toMessage } from "../../../events/event.js";
-import { keptVerbatim, type ToolCall, type ToolResult } from "../../../events/transcript.js";
-import type { Model, Usage } from "../../../models/model.js";
-import { NO_USAGE } from "../../../models/usage.js";
-import type { GradingInput } from "../../../scenario/scenario.js";
+import {
+  type Event,
+  keptVerbatim,
+  type ToolCall,
+  type ToolResult,
+  toMessage,
+  type UserCallsEvent,
+} from "../../../events/index.js";
+import { type Model, NO_USAGE, type Usage } from "../../../models/index.js";
+import type { GradingInput } from "../../../scenario/index.js";
 import type { Simulation } from "./results-file.js";
 
 /** Endings that afterstate has no word for. They score 0, and a trial keeps their names. */

@@ -3,9 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type ConnectOptions, connectStream, type McpConnection } from "../../../backends/mcp/client/connection.js";
-import type { StdioTarget } from "../../../process/child-channel.js";
-import { BridgeProcess } from "../../../process/python-bridge.js";
+import { type ConnectOptions, connectStream, type McpConnection } from "../../../backends/mcp/client/index.js";
+import { BridgeProcess, type StdioTarget } from "../../../process/index.js";
 
 const IMPORT_TIMEOUT_MS = 300_000;
 

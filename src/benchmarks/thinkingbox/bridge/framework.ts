@@ -1,6 +1,6 @@
-import type { ModelMessage, ModelRequest } from "../../../models/model.js";
-import { bridgeTarget, type Python, PythonBridge, pythonOf } from "../../../process/python-bridge.js";
-import type { JsonObject } from "../../../world/json.js";
+import type { ModelMessage, ModelRequest } from "../../../models/index.js";
+import { bridgeTarget, type Python, PythonBridge, pythonOf } from "../../../process/index.js";
+import type { JsonObject } from "../../../world/index.js";
 
 /** Puts one of the framework's prompts to a model. */
 export type Ask = (request: ModelRequest) => Promise<string>;

@@ -1,12 +1,12 @@
-import type { ToolSpec } from "../../../backends/backend.js";
+import type { ToolSpec } from "../../../backends/index.js";
 import {
   type ConnectOptions,
   connectHttp,
   connectStdio,
   type McpConnection,
-} from "../../../backends/mcp/client/connection.js";
-import { messageOf, StageError } from "../../../errors/stage-error.js";
-import { bridgeTarget, type Python, type Variables } from "../../../process/python-bridge.js";
+} from "../../../backends/mcp/client/index.js";
+import { messageOf, StageError } from "../../../errors/index.js";
+import { bridgeTarget, type Python, type Variables } from "../../../process/index.js";
 import type { Shapes } from "../grade/records.js";
 import { Forks } from "./forks.js";
 

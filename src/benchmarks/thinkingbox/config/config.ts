@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseAt, type YamlFile } from "../../../files/yaml-file.js";
-import { isJsonObject, objectOf } from "../../../world/json.js";
+import { parseAt, type YamlFile } from "../../../files/index.js";
+import { isJsonObject, objectOf } from "../../../world/index.js";
 import type { NativeConfig } from "../../benchmark.js";
 import { nativeModelSchema } from "./models.js";
 import { flag, judgeType } from "./values.js";

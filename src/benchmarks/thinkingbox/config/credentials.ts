@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { z } from "zod";
-import { messageOf } from "../../../errors/stage-error.js";
+import { messageOf } from "../../../errors/index.js";
 import { number, path, text } from "./values.js";
 
 const RESOURCE = "https://cognitiveservices.azure.com/";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ModelConfig } from "../../../models/model-config.js";
-import type { ModelEntry } from "../../../models/model-entry.js";
+import type { ModelConfig, ModelEntry } from "../../../models/index.js";
 import { bearerOf, credentialSchema } from "./credentials.js";
 import { flag, number, path, text } from "./values.js";
 

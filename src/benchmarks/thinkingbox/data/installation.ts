@@ -1,7 +1,6 @@
-import { InputError } from "../../../errors/input-error.js";
-import { messageOf } from "../../../errors/stage-error.js";
-import { type Python, PythonError } from "../../../process/python-bridge.js";
-import { own } from "../../../world/json.js";
+import { InputError, messageOf } from "../../../errors/index.js";
+import { type Python, PythonError } from "../../../process/index.js";
+import { own } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { ServerConfig } from "../bridge/servers.js";
 import type { Layout } from "./layout.js";

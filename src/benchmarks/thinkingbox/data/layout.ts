@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../../errors/input-error.js";
-import { readYamlAs } from "../../../files/yaml-file.js";
+import { InputError } from "../../../errors/index.js";
+import { readYamlAs } from "../../../files/index.js";
 import type { ThinkingBoxOptions } from "../options.js";
 import { RELEASE } from "./release.js";
 

@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { contentHash } from "../../../files/content-hash.js";
-import { sha256 } from "../../../files/sha256.js";
-import type { JsonObject } from "../../../world/json.js";
+import { contentHash, sha256 } from "../../../files/index.js";
+import type { JsonObject } from "../../../world/index.js";
 import type { ServerConfig } from "../bridge/servers.js";
 import type { ThinkingBoxOptions } from "../options.js";
 import type { Installation } from "./installation.js";

@@ -1,9 +1,5 @@
-import type { Finding } from "../../../grading/finding.js";
-import type { Outcome } from "../../../grading/state/expectation.js";
-import { outcomeOf } from "../../../grading/state/from-effects.js";
-import { gradeEffects } from "../../../grading/state/grade.js";
-import { diffTables } from "../../../world/diff-tables.js";
-import type { Tables } from "../../../world/table-spec.js";
+import { type Finding, gradeEffects, type Outcome, outcomeOf } from "../../../grading/index.js";
+import { diffTables, type Tables } from "../../../world/index.js";
 import { withGeneratedIds, withIdLists } from "./generated-ids.js";
 import { keyedSpecs, reportOf, type ServerEffects, stableRow, viewOf } from "./records.js";
 

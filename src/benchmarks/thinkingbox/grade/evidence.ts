@@ -1,9 +1,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
-import { StageError } from "../../../errors/stage-error.js";
-import type { GradingInput } from "../../../scenario/scenario.js";
-import type { Effect } from "../../../world/effect.js";
-import { parseJson, stringifyJson } from "../../../world/exact-number.js";
-import type { JsonObject } from "../../../world/json.js";
+import { StageError } from "../../../errors/index.js";
+import type { GradingInput } from "../../../scenario/index.js";
+import { type Effect, type JsonObject, parseJson, stringifyJson } from "../../../world/index.js";
 import type { ServerEffects } from "./records.js";
 
 /** What a task's test function needs beside the transcript. */

@@ -1,5 +1,4 @@
-import type { Json } from "../../../world/json.js";
-import type { Row, TableSpec, TableSpecs, Tables } from "../../../world/table-spec.js";
+import type { Json, Row, TableSpec, TableSpecs, Tables } from "../../../world/index.js";
 import type { States } from "./records.js";
 
 /** Help desks name a field after the part that a user plays in it. */

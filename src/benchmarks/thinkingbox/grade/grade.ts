@@ -1,9 +1,9 @@
-import type { Actors } from "../../../actors/actors.js";
-import { blame, StageError } from "../../../errors/stage-error.js";
-import type { RubricResult } from "../../../grading/check.js";
-import type { ModelRequest } from "../../../models/model.js";
-import type { Grade, GradingInput } from "../../../scenario/scenario.js";
-import type { Json } from "../../../world/json.js";
+import type { Actors } from "../../../actors/index.js";
+import { blame, StageError } from "../../../errors/index.js";
+import type { RubricResult } from "../../../grading/index.js";
+import type { ModelRequest } from "../../../models/index.js";
+import type { Grade, GradingInput } from "../../../scenario/index.js";
+import type { Json } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import { detailsOf, type ThinkingBoxTask } from "../data/tasks.js";
 import type { EpisodeSettings } from "../options.js";

@@ -1,7 +1,15 @@
-import { diffTables } from "../../../world/diff-tables.js";
-import type { Effect } from "../../../world/effect.js";
-import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/json.js";
-import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../../world/table-spec.js";
+import {
+  diffTables,
+  type Effect,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectOf,
+  type Row,
+  type TableSpecs,
+  type Tables,
+  WHOLE_ROW,
+} from "../../../world/index.js";
 import { parsePythonJson } from "../python-json.js";
 
 /** A table as the server's own model declares it. */

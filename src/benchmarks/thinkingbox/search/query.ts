@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { groupBy } from "../../../grading/group-by.js";
-import type { JsonObject } from "../../../world/json.js";
+import { groupBy } from "../../../grading/index.js";
+import type { JsonObject } from "../../../world/index.js";
 import { rank } from "./ranking.js";
 
 /** The parameters of a Typesense search that the benchmark's servers rely on. */

@@ -4,10 +4,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { InputError } from "../../../errors/input-error.js";
-import { messageOf } from "../../../errors/stage-error.js";
-import type { Variables } from "../../../process/python-bridge.js";
-import type { JsonObject } from "../../../world/json.js";
+import { InputError, messageOf } from "../../../errors/index.js";
+import type { Variables } from "../../../process/index.js";
+import type { JsonObject } from "../../../world/index.js";
 import { querySchema, searchDocuments } from "./query.js";
 
 export interface Search {

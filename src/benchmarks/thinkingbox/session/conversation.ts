@@ -1,7 +1,6 @@
-import type { Message } from "../../../events/transcript.js";
-import { transcriptOf } from "../../../protocol/wire-messages.js";
-import type { JsonObject } from "../../../world/json.js";
-import { withNumberTypes } from "../../../world/python-numbers.js";
+import type { Message } from "../../../events/index.js";
+import { transcriptOf } from "../../../protocol/index.js";
+import { type JsonObject, withNumberTypes } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details } from "../data/tasks.js";
 import { type NativeConversation, nativeText, toNative } from "../messages.js";

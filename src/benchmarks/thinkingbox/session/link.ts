@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { McpConnection, ToolResult } from "../../../backends/mcp/client/connection.js";
-import { StageError } from "../../../errors/stage-error.js";
-import { parseJson } from "../../../world/exact-number.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import type { McpConnection, ToolResult } from "../../../backends/mcp/client/index.js";
+import { StageError } from "../../../errors/index.js";
+import { isJsonObject, type JsonObject, parseJson } from "../../../world/index.js";
 import type { Listing } from "../bridge/servers.js";
 import { reportOf, type ServerEffects } from "../grade/records.js";
 import { parsePythonJson } from "../python-json.js";

@@ -1,10 +1,9 @@
-import type { User, UserReply } from "../../../actors/actors.js";
-import { StageError } from "../../../errors/stage-error.js";
-import { toMessage } from "../../../events/event.js";
-import { argumentsToWrite, type Message } from "../../../events/transcript.js";
-import { transcriptOf } from "../../../protocol/wire-messages.js";
-import type { EpisodeSetup, OpenOptions } from "../../../scenario/scenario.js";
-import type { JsonObject } from "../../../world/json.js";
+import type { User, UserReply } from "../../../actors/index.js";
+import { StageError } from "../../../errors/index.js";
+import { argumentsToWrite, type Message, toMessage } from "../../../events/index.js";
+import { transcriptOf } from "../../../protocol/index.js";
+import type { EpisodeSetup, OpenOptions } from "../../../scenario/index.js";
+import type { JsonObject } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import { type Details, detailsOf, type ThinkingBoxTask } from "../data/tasks.js";
 import { keepEvidence } from "../grade/evidence.js";

@@ -1,6 +1,6 @@
-import type { ToolSpec } from "../../../backends/backend.js";
-import { StageError } from "../../../errors/stage-error.js";
-import type { OpenOptions } from "../../../scenario/scenario.js";
+import type { ToolSpec } from "../../../backends/index.js";
+import { StageError } from "../../../errors/index.js";
+import type { OpenOptions } from "../../../scenario/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Server } from "../bridge/servers.js";
 import type { Details, NativeTool } from "../data/tasks.js";

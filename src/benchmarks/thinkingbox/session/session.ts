@@ -1,10 +1,5 @@
-import type { Backend, ToolOutput, ToolSpec } from "../../../backends/backend.js";
-import { invalidArguments } from "../../../backends/refusals.js";
-import { unsendable } from "../../../backends/unsendable.js";
-import type { Effect } from "../../../world/effect.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import type { JsonObject } from "../../../world/json.js";
-import { pythonJson } from "../../../world/python-numbers.js";
+import { type Backend, invalidArguments, type ToolOutput, type ToolSpec, unsendable } from "../../../backends/index.js";
+import { type Effect, type JsonObject, pythonJson, stringifyJson } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { Details, NativeTool } from "../data/tasks.js";
 import { effectsOf, type ServerEffects } from "../grade/records.js";

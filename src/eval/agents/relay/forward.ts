@@ -1,16 +1,21 @@
 // One request of a program, from the real endpoint's reply back to the program.
 import type { ServerResponse } from "node:http";
 import type { Dispatcher } from "undici";
-import { tryParseJson } from "../../../files/json-text.js";
-import { FORMATS } from "../../../models/create-model.js";
-import { classify } from "../../../models/http/classify.js";
-import { causeOf, Refusal } from "../../../models/http/refusal.js";
-import { type RetryPolicy, withRetries } from "../../../models/http/retry.js";
-import { connectionFailure, readBody } from "../../../models/http/transport.js";
-import type { Usage } from "../../../models/model.js";
-import { objectsIn, type WireReply } from "../../../models/wire/wire-format.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import { isJsonObject, type JsonObject } from "../../../world/json.js";
+import { tryParseJson } from "../../../files/index.js";
+import {
+  causeOf,
+  classify,
+  connectionFailure,
+  FORMATS,
+  objectsIn,
+  Refusal,
+  type RetryPolicy,
+  readBody,
+  type Usage,
+  type WireReply,
+  withRetries,
+} from "../../../models/index.js";
+import { isJsonObject, type JsonObject, stringifyJson } from "../../../world/index.js";
 import { bodyOfEvents, eventsIn, isLastEvent, type StreamEvent } from "./streams.js";
 import type { Outgoing, ProgramRequest } from "./upstream.js";
 

@@ -1,11 +1,8 @@
 // Reads a reply that came as server-sent events, in each of the three wire formats.
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { tryParseJson } from "../../../files/json-text.js";
-import { Refusal } from "../../../models/http/refusal.js";
-import type { Api } from "../../../models/model-config.js";
-import { messageOfEvents } from "../../../models/wire/anthropic-stream.js";
-import { objectsIn, textOf } from "../../../models/wire/wire-format.js";
-import { type JsonObject, objectOf } from "../../../world/json.js";
+import { tryParseJson } from "../../../files/index.js";
+import { type Api, messageOfEvents, objectsIn, Refusal, textOf } from "../../../models/index.js";
+import { type JsonObject, objectOf } from "../../../world/index.js";
 
 /** Each token comes in an event of some hundred bytes, and no output limit allows this many. */
 const MAX_STREAM_BYTES = 128 * 2 ** 20;

@@ -1,24 +1,32 @@
 // The real endpoint behind an agent program's model: where each request goes, with what key, and at what price.
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
-import { InputError } from "../../../errors/input-error.js";
-import { merge } from "../../../models/client.js";
-import { FORMATS } from "../../../models/create-model.js";
-import { asProbed, type Endpoint, type EndpointOptions, endpointOf } from "../../../models/http/endpoint.js";
-import { explainRefusal } from "../../../models/http/explain.js";
-import { Refusal } from "../../../models/http/refusal.js";
-import type { RetryPolicy } from "../../../models/http/retry.js";
-import { dispatcherFor, transportTo } from "../../../models/http/transport.js";
-import type { Usage } from "../../../models/model.js";
-import type { Api } from "../../../models/model-config.js";
-import { createEntryModel, type ModelEntry } from "../../../models/model-entry.js";
-import { ModelError } from "../../../models/model-error.js";
-import { type Pricing, pricingOf } from "../../../models/pricing.js";
-import { type ModelName, parseModelName } from "../../../models/providers.js";
-import { VERTEX_VERSION } from "../../../models/wire/anthropic-messages.js";
-import { textOf } from "../../../models/wire/wire-format.js";
-import { stringifyJson } from "../../../world/exact-number.js";
-import { type JsonObject, objectOf } from "../../../world/json.js";
+import { InputError } from "../../../errors/index.js";
+import {
+  type Api,
+  asProbed,
+  createEntryModel,
+  dispatcherFor,
+  type Endpoint,
+  type EndpointOptions,
+  endpointOf,
+  explainRefusal,
+  FORMATS,
+  type ModelEntry,
+  ModelError,
+  type ModelName,
+  merge,
+  type Pricing,
+  parseModelName,
+  pricingOf,
+  Refusal,
+  type RetryPolicy,
+  textOf,
+  transportTo,
+  type Usage,
+  VERTEX_VERSION,
+} from "../../../models/index.js";
+import { type JsonObject, objectOf, stringifyJson } from "../../../world/index.js";
 
 /** As a model's name: each request keeps the model that it asks for. */
 const ANY_MODEL = "*";

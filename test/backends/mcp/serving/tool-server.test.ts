@@ -4,11 +4,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { InProcessBackend, toolbox } from "../../../../src/backends/in-process.js";
 import { toolApp } from "../../../../src/backends/mcp/serving/tool-app.js";
-import { ToolError } from "../../../../src/errors/tool-error.js";
+import { ToolError } from "../../../../src/errors/index.js";
 import { defineTool } from "../../../../src/scenario/define-tool.js";
-import { clockAt } from "../../../../src/world/clock.js";
-import { baseSnapshot, Store } from "../../../../src/world/store.js";
-import { WHOLE_ROW } from "../../../../src/world/table-spec.js";
+import { baseSnapshot, clockAt, Store, WHOLE_ROW } from "../../../../src/world/index.js";
 import { BACKEND_FAILURE, open } from "../unruly.js";
 
 const specs = { notes: { ...WHOLE_ROW, key: ["id"] } };

@@ -1,10 +1,8 @@
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
-import { messageOf } from "../errors/stage-error.js";
-import { guardAccess } from "../server/access.js";
-import { stringifyJson } from "../world/exact-number.js";
-import { loadPage, PAGE_HEADERS, sendPage } from "./page.js";
-import { reportData } from "./report-data.js";
-import type { ReportSource } from "./report-source.js";
+import { messageOf } from "../errors/index.js";
+import { loadPage, PAGE_HEADERS, type ReportSource, reportData, sendPage } from "../web/index.js";
+import { stringifyJson } from "../world/index.js";
+import { guardAccess } from "./access.js";
 
 interface Query {
   Querystring: Partial<Record<"after" | "run" | "model" | "task" | "repetition" | "hash", string>>;

@@ -1,17 +1,14 @@
-import { StageError } from "../errors/stage-error.js";
-import { effectsBetween } from "../stores/effects-between.js";
-import { snapshotCopy } from "../stores/mcp-snapshot.js";
-import type { StartingRows, Store, StoreCopy } from "../stores/store.js";
-import type { Effect } from "../world/effect.js";
-import type { TableSpecs } from "../world/table-spec.js";
-import type { Backend, ToolOutput } from "./backend.js";
-import type { Caller } from "./caller.js";
+import { StageError } from "../../errors/index.js";
+import { effectsBetween, type StartingRows, type Store, type StoreCopy, snapshotCopy } from "../../stores/index.js";
+import type { Effect, TableSpecs } from "../../world/index.js";
+import type { Backend, ToolOutput } from "../backend.js";
+import type { Caller } from "../caller.js";
+import { takeTurn } from "../exclusive.js";
+import { agentTools } from "../mcp/client/index.js";
+import { relayedBy, type ServerConfig } from "../mcp/server-config.js";
+import { toolNotFound } from "../refusals.js";
+import { agentCalls } from "./agent-calls.js";
 import { allSettled, EpisodeResources, type ResourceOptions, type RunningServer } from "./episode-resources.js";
-import { takeTurn } from "./exclusive.js";
-import { agentCalls } from "./mcp/agent-calls.js";
-import { agentTools } from "./mcp/reach-server.js";
-import { relayedBy, type ServerConfig } from "./mcp/server-config.js";
-import { toolNotFound } from "./refusals.js";
 
 /** The parts of a scenario that live outside this process. */
 export interface ExternalParts {

@@ -1,5 +1,5 @@
-import type { UserBrief } from "../actors.js";
-import { readMessage } from "./index.js";
+import type { UserBrief } from "./actors.js";
+import { readMessage } from "./reading/index.js";
 
 const BRIEF: UserBrief = {
   facts: [{ ask: ["postcode"], say: "N1 4AB" }],

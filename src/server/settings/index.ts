@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../eval/limits.js";
-import { MAX_WORKERS } from "../process/workers/worker.js";
-import { DEEPEST } from "../runs/fields.js";
-import { MAX_JSON_PARTS } from "../world/json.js";
+import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../../eval/index.js";
+import { MAX_WORKERS } from "../../process/index.js";
+import { DEEPEST } from "../../runs/index.js";
+import { MAX_JSON_PARTS } from "../../world/index.js";
 
-export { episodeLimits } from "../eval/limits.js";
+export { episodeLimits } from "../../eval/index.js";
 
 export const limitsSchema = z.strictObject({
   ...playLimitsSchema.shape,
@@ -56,3 +56,13 @@ export const serveSectionSchema = z
     log_level: z.enum(LOG_LEVELS),
   })
   .partial();
+
+/** Where agent URLs are served. */
+export interface ListenerOptions {
+  /** The address to bind. Default: 127.0.0.1. */
+  readonly host?: string | undefined;
+  /** Default: any free one. */
+  readonly port?: number | undefined;
+  /** What the URLs start with. Default: the listener's own address. */
+  readonly url?: string | undefined;
+}

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { messageOf, StageError } from "../errors/stage-error.js";
-import { makeOwnFolder } from "../files/own-folder.js";
-import type { Store, StoreCopy } from "../stores/store.js";
-import type { ToolSpec } from "./backend.js";
-import { type ReachedServer, reachServer } from "./mcp/reach-server.js";
-import { capabilitiesFor } from "./mcp/relay/call-relay.js";
-import { relayedBy, type ServerConfig } from "./mcp/server-config.js";
-import { fillText, type Placeholders } from "./placeholders.js";
-import { Secrets } from "./secrets.js";
+import { messageOf, StageError } from "../../errors/index.js";
+import { makeOwnFolder } from "../../files/index.js";
+import type { Store, StoreCopy } from "../../stores/index.js";
+import type { ToolSpec } from "../backend.js";
+import { type ReachedServer, reachServer } from "../mcp/client/index.js";
+import { capabilitiesFor } from "../mcp/relay/index.js";
+import { relayedBy, type ServerConfig } from "../mcp/server-config.js";
+import { fillText, type Placeholders } from "../placeholders.js";
+import { Secrets } from "../secrets.js";
 
 /** Lets a store that keeps the timeout itself say which of its steps it was. */
 const GRACE_MS = 3000;

@@ -1,11 +1,11 @@
 import { mkdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { didYouMean } from "../../errors/nearest.js";
-import { makeOwnFolder } from "../../files/own-folder.js";
-import type { ToolSpec } from "../backend.js";
-import { type FillOptions, fillText, fillValues, type Placeholders, placeholdersIn } from "../placeholders.js";
-import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "./client/connection.js";
-import { hasSnapshot, SESSIONLESS_REVISION, type ServerConfig, setupCalls, snapshotCalls } from "./server-config.js";
+import { didYouMean } from "../../../errors/index.js";
+import { makeOwnFolder } from "../../../files/index.js";
+import type { ToolSpec } from "../../backend.js";
+import { type FillOptions, fillText, fillValues, type Placeholders, placeholdersIn } from "../../placeholders.js";
+import { hasSnapshot, SESSIONLESS_REVISION, type ServerConfig, setupCalls, snapshotCalls } from "../server-config.js";
+import { type ConnectOptions, connectHttp, connectStdio, type McpConnection } from "./connection.js";
 
 /** One episode's hold on a server. */
 export interface ReachedServer {

@@ -1,9 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { parentPort, Worker, workerData } from "node:worker_threads";
-import { messageOf } from "../errors/stage-error.js";
-import { packagePath } from "../package/package-info.js";
-import { parseJson, stringifyJson } from "../world/exact-number.js";
-import { holdsExact } from "../world/json.js";
+import { messageOf } from "../errors/index.js";
+import { packagePath } from "../package/index.js";
+import { holdsExact, parseJson, stringifyJson } from "../world/index.js";
 
 const WORKER_MARK = "afterstate-off-loop";
 
@@ -28,7 +27,7 @@ interface Answer {
 
 /** One thread, started by the first job. It runs jobs in turn, and keeps the process alive only while it has some. */
 class JobThread {
-  private readonly worker = new Worker(packagePath("dist/backends/off-loop.js"), {
+  private readonly worker = new Worker(packagePath("dist/process/off-loop.js"), {
     workerData: WORKER_MARK,
     execArgv: [],
   });

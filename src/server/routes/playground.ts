@@ -1,5 +1,5 @@
 import type { FastifyInstance } from "fastify";
-import { loadPage, type Page, sendPage } from "./page.js";
+import { loadPage, type Page, sendPage } from "../../web/index.js";
 
 const UNLISTED = { schema: { hide: true } };
 

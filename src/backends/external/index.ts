@@ -1,0 +1,1 @@
+export { type EpisodeStart, ExternalBackends } from "./backend.js";

@@ -1,0 +1,12 @@
+export {
+  type CallListener,
+  type ConnectOptions,
+  connectHttp,
+  connectStdio,
+  connectStream,
+  type McpConnection,
+  type ToolResult,
+} from "./connection.js";
+export { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "./parse-message.js";
+export { agentTools, type ReachedServer, reachServer } from "./reach-server.js";
+export { blockText, toolResult } from "./tool-result.js";

@@ -1,0 +1,1 @@
+export { CallRelay, capabilitiesFor, type RelayRules } from "./call-relay.js";

@@ -1,0 +1,7 @@
+export { Address, type ClientOptions } from "./address.js";
+export { ClientError } from "./client-error.js";
+export { ConversationClient, type ResultOf } from "./conversation-client.js";
+export { type FrameLimits, refusedBatch, tooManyCalls } from "./fit-calls.js";
+export { ServerClient } from "./server-client.js";
+export type { SessionOptions } from "./session-client.js";
+export { type ToolCallResult, ToolClient } from "./tool-client.js";

@@ -1,0 +1,25 @@
+export { brokeDown } from "./broke-down.js";
+export {
+  type AskedQuestion,
+  type CallEvent,
+  type Event,
+  eventsOf,
+  isFloodAt,
+  type MessageEvent,
+  makesLaterRequest,
+  type OfferAnswer,
+  toMessage,
+  type UserCallsEvent,
+  type UserNotes,
+  wentThrough,
+  withUserCalls,
+} from "./event.js";
+export {
+  argumentsToWrite,
+  keptVerbatim,
+  type Message,
+  TOOL_FAILURES,
+  type ToolCall,
+  type ToolFailure,
+  type ToolResult,
+} from "./transcript.js";

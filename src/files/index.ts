@@ -1,0 +1,10 @@
+export { cached, cacheFile } from "./cache.js";
+export { contentHash } from "./content-hash.js";
+export { jsonBytes, tryParseJson } from "./json-text.js";
+export { ANY_OWN_FOLDER, anyOwnFolder, makeOwnFolder, type OwnFolder, sweepFolders } from "./own-folder.js";
+export { type ProcessStatus, processStatus } from "./process-status.js";
+export { sha256 } from "./sha256.js";
+export { decodeText, reading, readText } from "./text-file.js";
+export { cannotWrite, jsonFileText, replaceFile } from "./write-file.js";
+export { codeSource, parseAt, parseYaml, readYaml, readYamlAs, type Source, type YamlFile } from "./yaml-file.js";
+export { yamlText } from "./yaml-text.js";

@@ -1,0 +1,21 @@
+export { childChannel, minimalEnvironment, type StdioTarget, startChild } from "./child-channel.js";
+export { type Frame, FrameBuffer, splitLines } from "./frames.js";
+export { type OpenLineChannel, streamChannel } from "./line-channel.js";
+export { jobThread, offLoop } from "./off-loop.js";
+export { keepOutputTail, keepTail, onOneLine } from "./output-tail.js";
+export { ProcessTree } from "./process-tree.js";
+export {
+  BridgeProcess,
+  bridgeTarget,
+  type Python,
+  PythonBridge,
+  PythonError,
+  pythonOf,
+  type Variables,
+} from "./python-bridge.js";
+export { peerFailure, type Reply } from "./rpc-process.js";
+export { TimeSlice } from "./time-slice.js";
+export { type Answer, type Argument, NoAnswer } from "./workers/channel.js";
+export { type Worker, WorkerPool } from "./workers/pool.js";
+export { SharedCounts } from "./workers/shared-counts.js";
+export { type Contract, MAX_WORKERS, type Membership, runWorker } from "./workers/worker.js";

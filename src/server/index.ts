@@ -1,0 +1,13 @@
+export type { AccessRules } from "./access.js";
+export type { AgentSettings } from "./agent/agent-urls.js";
+export { AgentListener, agentOn } from "./agent/program-agent.js";
+export { buildServer, type Server } from "./app.js";
+export type { DrainTimes } from "./drain.js";
+export { cannotListen, listen } from "./listen.js";
+export { type Load, loadOf, loadReporter } from "./load-report.js";
+export { type Logging, openLog } from "./log.js";
+export { episodeLimits, type Limits, limitsSchema, serveSectionSchema } from "./settings/index.js";
+export { buildViewer } from "./viewer.js";
+export type { ServerContract } from "./workers/contract.js";
+export { joinWorkers, primaryRecorder } from "./workers/join.js";
+export { Primary } from "./workers/primary.js";

@@ -1,0 +1,39 @@
+export { type Clock, clockAt } from "./clock.js";
+export { diffTables } from "./diff-tables.js";
+export type { Effect } from "./effect.js";
+export {
+  type ExactNumber,
+  isExactNumber,
+  isNumber,
+  isWhole,
+  longInteger,
+  markedJson,
+  numberFrom,
+  parseJson,
+  stringifyJson,
+} from "./exact-number.js";
+export {
+  canonicalJson,
+  deeperThan,
+  excessParts,
+  holdsExact,
+  holdsLeaf,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  listOf,
+  MAX_JSON_PARTS,
+  maxExactNumbers,
+  objectOf,
+  own,
+  withDoubles,
+} from "./json.js";
+export { constant, jsonText, shortJsonBytes } from "./json-encoder.js";
+export { noteNumberTypes, parseWithNumberTypes, pythonJson, withNumberTypes } from "./python-numbers.js";
+export { Random } from "./random.js";
+export { remembered } from "./remember.js";
+export { faultyKeyField, frozenRow, keyOf, type Slot, slotOf } from "./row.js";
+export { parseRounding, roundingProblems } from "./schema-fit.js";
+export { baseSnapshot, type Snapshot, Store } from "./store.js";
+export { type ColumnType, type Row, type TableSpec, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
+export { Table, type TableRef, World } from "./world.js";
