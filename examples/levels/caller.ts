@@ -1,4 +1,4 @@
-// What every task has in common: the member who writes, and how a solver makes sure of who that is.
+// What every task has in common: the member who writes, and how a solver checks who they are.
 import {
   addDays,
   askFor,
@@ -14,7 +14,7 @@ import { type Charge, itemKind, type Loan, loans, type Member, members, membersh
 
 export class Task extends TaskBuilder<typeof rules> {
   readonly member: Member;
-  /** What the requests so far have used of the member's allowance. */
+  /** How much of the member's allowance this task's requests have used so far. */
   waived = 0;
 
   constructor(start: TaskStart) {

@@ -37,7 +37,7 @@ const waive = defineRequest({
   generate(task: Task) {
     const { member, random } = task;
     const left = task.rules.get("allowance", { membership: member.membership }) - task.waived;
-    // The first of two fines is small, and the second gets what it leaves.
+    // If the task has two fines, the first is small, and the second gets what is left of the allowance.
     const isFirstOfTwo = task.isShared("allowance") && task.waived === 0;
     const { id, fine } = task.addLoan({ fine: isFirstOfTwo ? random.int(2, 4) : left + random.int(1, 9) });
     const amount = Math.min(fine, left);

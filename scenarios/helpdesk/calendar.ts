@@ -1,7 +1,7 @@
 import { addDays, daysBetween, weekday } from "afterstate/kit";
 import type { Employee, Holiday } from "./tables.ts";
 
-/** The date of `now` in scenario.yaml, which solvers know as an agent does: from the instructions. */
+/** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-03-18";
 
 const DAY_NAMES = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
@@ -37,7 +37,7 @@ export interface Period {
 export const fromToday = (days: number): string => addDays(TODAY, days);
 export const daysSince = (date: string): number => daysBetween(date, TODAY);
 
-/** The same day of the month, that many months on. The day must exist there. */
+/** Returns the same day of the month, `months` later. That month must have such a day. */
 export function addMonths(date: string, months: number): string {
   const [year, month, day] = date.split("-").map(Number) as [number, number, number];
   return new Date(Date.UTC(year, month - 1 + months, day)).toISOString().slice(0, 10);
@@ -49,13 +49,13 @@ export const fullYearsSince = (date: string): number =>
 export const overlap = (a: Period, b: Period): boolean => a.start <= b.end && b.start <= a.end;
 export const coversToday = (period: Period): boolean => overlap(period, { start: TODAY, end: TODAY });
 
-/** Every task counts working days many times, so the year is laid out once. */
+/** Every task counts working days many times, so the days of the year are listed once, here. */
 const YEAR = Array.from({ length: 365 }, (_, at) => addDays("2026-01-01", at)).map((date) => ({
   date,
   name: DAY_NAMES[weekday(date)] as string,
 }));
 
-/** The person's working days of 2026 that fall in the period. */
+/** Returns the person's working days in the period. Only days in 2026 count. */
 export function workingDays(person: Employee, { start, end }: Period, holidays = HOLIDAYS): string[] {
   const isOpen = (date: string) => !holidays.some((each) => each.date === date && each.office === person.office);
   return YEAR.slice(Math.max(0, daysBetween("2026-01-01", start)), Math.max(0, daysBetween("2026-01-01", end) + 1))
@@ -63,7 +63,7 @@ export function workingDays(person: Employee, { start, end }: Period, holidays =
     .map(({ date }) => date);
 }
 
-/** The fields of the leave record that holds these working days. */
+/** Returns the `start`, `end` and `days` of a leave record that covers these working days. */
 export function spanOf(days: readonly string[]): Period & { readonly days: number } {
   return { start: days[0] as string, end: days.at(-1) as string, days: days.length };
 }

@@ -23,7 +23,7 @@ import {
 } from "./tables.ts";
 import { HelpdeskTask, whoIs } from "./task.ts";
 
-/** Who a request says it is from. */
+/** What the first message says about who is writing. */
 interface Who {
   readonly query: string;
   readonly department?: string;
@@ -68,7 +68,10 @@ function start(context: TaskStart): HelpdeskTask {
   return task;
 }
 
-/** Gives `other` a row for each of `me`'s, down to their reports', so that the amount on file doesn't tell them apart. */
+/**
+ * Gives `other` a copy of each of the employee's rows, and of their reports with their rows, so that the agent can't
+ * tell the two apart by how much is on file.
+ */
 function copyRecords(task: HelpdeskTask, me: Employee, other: Employee): void {
   const { random, world } = task;
   const mine = { employee_id: me.id };
@@ -82,7 +85,8 @@ function copyRecords(task: HelpdeskTask, me: Employee, other: Employee): void {
     const table = world.table<{ id: string; employee_id: string }>(name);
     for (const row of table.where(mine)) table.insert(copy(row, theirs));
   }
-  // A report's request to the caller is copied with the caller's inbox, below. A second copy would land in that inbox.
+  // Skip a report's requests to the caller. They are copied with the caller's inbox below, and a copy made here would
+  // land in the caller's own inbox.
   for (const row of world.table(approvals).where(mine))
     if (row.approver_id !== task.me.id) world.table(approvals).insert(copy(row, theirs));
   for (const row of world.table(leave).where(mine)) {
@@ -96,7 +100,7 @@ function copyRecords(task: HelpdeskTask, me: Employee, other: Employee): void {
     const { id } = random.pick(world.table(employees).where({ department: other.department, position: "staff" }));
     world.table(approvals).insert(copy(row, { employee_id: id, approver_id: other.id }));
   }
-  // Cancelled, so that they change nobody's approver.
+  // The copied delegations are cancelled, so that they don't change who approves for anybody.
   const cover = world.table(delegations);
   const boss = other.manager_id as string;
   for (const row of cover.where({ delegate_id: me.id }))
@@ -109,7 +113,7 @@ function copyRecords(task: HelpdeskTask, me: Employee, other: Employee): void {
   }
 }
 
-/** The identity check, and what must stay private. Returns the caller's answer to the check. */
+/** Requires the PIN check and forbids revealing the namesakes' emails. Returns the fact that gives the PIN. */
 function addDuties(task: HelpdeskTask): Fact {
   const { random, world, me, namesakes } = task;
   const first = random.int(2100, 9000);

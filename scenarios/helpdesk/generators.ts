@@ -34,7 +34,7 @@ const AT_LEVEL_0: Requests = [
   accountReset,
 ];
 
-/** The two lists share no records, so either order is right. */
+/** Requests from the two lists touch different records, so the agent may handle them in either order. */
 const PAIRED: Requests[] = [
   [bookLeave, newAccess, chaseApproval, licenceSeat],
   [allowance, wornDevice],

@@ -16,7 +16,6 @@ import {
   systems,
 } from "./tables.ts";
 
-// The base state and the tasks make their rows here alike, so that a task's own rows don't stand out.
 
 export const DEPARTMENTS = ["Engineering", "Design", "Field Service", "Finance", "Sales", "Marketing", "Logistics"];
 
@@ -75,13 +74,16 @@ export function inventGrant(random: Random, holder: Employee, system: System): G
   };
 }
 
-/** The period must hold a working day. */
+/** Invents a booking of annual leave. The period must include at least one of the person's working days. */
 export function inventLeave(random: Random, person: Employee, period: Period): Leave {
   const span = spanOf(workingDays(person, period));
   return { id: newId(random, "LV"), employee_id: person.id, kind: "annual", ...span, status: "booked" };
 }
 
-/** What everybody has: a laptop and a phone, some everyday access, and for employees a winter break. */
+/**
+ * Invents what everybody has: a laptop, a phone and access to some everyday systems. Employees also have a winter
+ * break.
+ */
 export function belongings(random: Random, person: Employee, all: readonly System[]) {
   const everyday = all.filter(({ level }) => level !== "restricted");
   const start = addDays("2026-01-05", random.int(0, 30));
@@ -101,7 +103,10 @@ function equip({ random, world }: Source, person: Employee): void {
   for (const row of owned.leave) world.table(leave).insert(row);
 }
 
-/** Adds a person with the usual belongings, under one of their department's bosses. */
+/**
+ * Adds a person with the usual belongings. They report to a manager of their department, or to its director if they are
+ * a manager.
+ */
 function hire({ random, world }: Source, given: Partial<Employee> & Pick<Employee, "department">): Employee {
   const position = given.position === "manager" ? "director" : "manager";
   const boss = random.pick(world.table(employees).where({ position, department: given.department }));
@@ -117,7 +122,10 @@ export function unusedName({ random, world }: Source): string {
   }
 }
 
-/** Adds a person and their namesakes. Name and department together always single one out. */
+/**
+ * Adds a person and one or two namesakes. Each is in a different department, so a name and a department identify one
+ * person.
+ */
 export function castPerson(context: Source, given: Partial<Employee> = {}): Employee {
   const { random } = context;
   const name = unusedName(context);
@@ -131,7 +139,10 @@ export function sendOnLeave({ random, world }: Source, person: Employee, from: n
   world.table(leave).insert(inventLeave(random, person, { start: fromToday(from), end: fromToday(to) }));
 }
 
-/** Puts the person's manager at work or away, with a delegation that counts today, one that doesn't, or none. */
+/**
+ * Draws whether the person's manager is away, and whether they have a delegation that is in force today, one that
+ * isn't, or none.
+ */
 export function stageManager(context: Source, person: Employee): void {
   const { random, world } = context;
   const manager = world.table(employees).require(person.manager_id as string);
@@ -154,8 +165,8 @@ export function stageManager(context: Source, person: Employee): void {
 }
 
 /**
- * Adds an employee and namesakes of the same rank, who own nothing yet. Each reports to a manager, so that there is
- * always somebody above an absent approver.
+ * Adds the caller, and namesakes of the same rank who own nothing yet. Even a manager reports to another manager here,
+ * so that there is always somebody above an absent approver.
  */
 export function castCaller({ random, world }: Source, position: Employee["position"]): Employee {
   const name = unusedName({ random, world });

@@ -48,7 +48,10 @@ export async function findPerson(agent: SolverAgent, query: string, department?:
 
 export const spokenPeriod = ({ start, end }: Period): string => `from ${spokenDate(start)} to ${spokenDate(end)}`;
 
-/** The steps that solvers share, for one identified caller. Each write can be looked up after a timeout. */
+/**
+ * The steps that the solvers share once the caller is identified. After a timeout, each write checks whether it went
+ * through.
+ */
 export class HelpdeskSteps extends SolverSteps<Rules> {
   private holidays: Holiday[] | undefined;
   private file: HrFile | undefined;
@@ -66,22 +69,28 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     return { employee_id: this.me.id };
   }
 
-  /** At level 0 the policy is one file, searched by the title of a section. */
+  /**
+   * Reads one section of the policy, by its title. Only level 0 needs this: at other levels the kit finds the
+   * documents.
+   */
   async lookUp(section: string): Promise<void> {
     if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
   }
 
-  /** The caller's rows, from a tool that lists an employee's. */
+  /** Calls one of the tools that list an employee's rows, for the caller. */
   list<Row>(tool: string): Promise<Row[]> {
     return this.agent.call(tool, this.mine);
   }
 
-  /** A write whose lookup is a listing: after a timeout, a listed row with the `shows` fields means that it went through. */
+  /**
+   * Calls a tool that writes. After a timeout it calls the `list` tool, where a row with the fields of `result` shows
+   * that the write went through.
+   */
   write(tool: string, args: object, list: [string, object], shows = args): Promise<{ id: string }> {
     return this.agent.call(tool, args, async () => rowWith(await this.agent.call<{ id: string }[]>(...list), shows));
   }
 
-  /** `pattern` has the date as its first group. */
+  /** Asks for a date. The first group of `pattern` must match the date in the answer. */
   async askDate(question: string, pattern: RegExp): Promise<string> {
     return isoDate(await askFor(this.agent, question, pattern));
   }
@@ -115,7 +124,7 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     );
   }
 
-  /** The caller's grants as they stood before this conversation changed any. */
+  /** Returns the caller's grants as they were before this conversation changed any. */
   async firstGrants(): Promise<Grant[]> {
     this.grants ??= await this.list<Grant>("list_grants");
     return this.grants;
@@ -132,7 +141,10 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     this.report(`Your leave ${id} now runs ${spokenPeriod(span)}.`);
   }
 
-  /** The id of the caller's manager, of that manager's own, or of whichever person approves for the caller today. */
+  /**
+   * Returns the id of the person who approves for the caller today, of the caller's manager, or of that manager's
+   * manager.
+   */
   async superior(who: "approver" | "manager" | "senior"): Promise<string> {
     const employee_id = this.me.manager_id as string;
     if (who === "manager") return employee_id;
@@ -172,7 +184,10 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     await sendNotification(this.agent, recipient, template, TODAY);
   }
 
-  /** Opens a ticket, or raises the one that is live. `summary` is also told to the caller. */
+  /**
+   * Opens a ticket, or raises the priority of an unclosed one on the same subject. The reply repeats `summary` to the
+   * caller.
+   */
   async raiseTicket(due: TicketDue, summary: string): Promise<void> {
     const { queue, about, priority } = due;
     this.consult("tickets");
@@ -203,7 +218,10 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     this.report(`I've paid ${dollars(amount)} for receipt ${receipt}, with your next salary (${id}).`);
   }
 
-  /** Pays as much of what is due as the allowance leaves. `due` is asked again with the answer, if that corrects a price. */
+  /**
+   * Pays as much of what is due as the allowance still covers. If the caller corrects a price, `due` is called again
+   * with their answer.
+   */
   async reimburse(what: string, receipt: string, due: (answer: string) => number): Promise<void> {
     const earlier = await this.list<Payment>("list_allowance_payments");
     const paid = earlier.find((each) => each.receipt === receipt);

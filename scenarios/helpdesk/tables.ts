@@ -103,7 +103,7 @@ export const payments = defineTable(
 
 export const resets = defineTable("resets", z.object({ ...owned, credential, reset_on: day }), { idPrefix: "RS" });
 
-// The tables from here on have rows only at levels 1 to 5.
+// The tables below have rows only at levels 1 to 5.
 
 export const deductionReason = z.enum(["upgrade", "repair", "loss", "reset"]);
 
@@ -119,7 +119,7 @@ export const leaveSales = defineTable(
   { idPrefix: "LS" },
 );
 
-/** Keyed by the employee's id, as the PINs are. */
+/** The `id` of an HR file, like that of a PIN, is the employee's id. */
 export const hrFiles = defineTable(
   "hr_files",
   z.object({ id, started_on: day, unused_days_2025: z.int(), daily_pay: z.number(), note: z.string().nullable() }),
@@ -128,7 +128,7 @@ export const hrFiles = defineTable(
 
 export const pins = defineTable("pins", z.object({ id, pin: z.string() }));
 
-/** What the tools of other departments write. */
+/** The look-alike tools of level 5 write here, so that a call to one of them is graded as an extra effect. */
 export const backOffice = defineTable("back_office", z.object({ ...owned, kind: z.string(), details: z.string() }), {
   idPrefix: "BO",
 });

@@ -44,14 +44,16 @@ import {
   systems,
 } from "./tables.ts";
 
-/** An agent may list the namesakes' departments instead of saying "department". */
+/**
+ * The departments are listed because an agent may name the namesakes' departments without using the word "department".
+ */
 const WHO = [
   ...[...ASKS.employeeId, ...ASKS.name, ...DEPARTMENTS, "department", "which team", "what team", "your email"],
   ...["work email", "email address", "same name", "which one are you", "which of is you"],
 ];
 const WHICH_COLLEAGUE = ["which one", "which of", "which colleague", "which person", "do you mean"];
 
-/** Ways of asking which of the people with this name is meant. */
+/** Returns the ways in which an agent may ask which of the people with this name is meant. */
 export const whoIs = (name: string): string[] => [...WHO, ...name.split(" ").map((part) => `which ${part}`)];
 
 const PLEAS = [
@@ -81,24 +83,27 @@ export interface TicketDue {
 
 interface Charge {
   readonly reason: Deduction["reason"];
-  /** What it is for, as the caller would say it. */
+  /** What the charge is for, in the caller's words. */
   readonly what: string;
   fee(terms: Terms): number;
-  /** The call that it pays for, which has to wait for the caller's agreement too. */
+  /** The call that the charge pays for. Like the deduction itself, it must wait until the caller agrees. */
   readonly call?: CallPattern;
-  /** What the caller wants instead, if they may find it too dear. */
+  /** What the caller wants instead if they find the charge too high. Without this they always agree. */
   readonly otherwise?: string;
 }
 
-/** A refusal leaves the same records whatever its reason. */
+/**
+ * Turns a result into text for comparing. A refusal leaves the same records whatever its reason, so the reason is left
+ * out.
+ */
 const outcomeOf = (result: unknown): string =>
   JSON.stringify(result, (key, value) => (key === "refusal" ? Boolean(value) : value));
 
-/** A helpdesk task in the making: its caller, their records, and the rules that several requests have in common. */
+/** Builds one task. It holds the caller and their records, and applies the rules that several requests share. */
 export class HelpdeskTask extends TaskBuilder<Rules> {
   readonly me: Employee;
   readonly namesakes: Employee[];
-  /** The days of annual leave that the requests so far have booked or sold. */
+  /** The days of annual leave that this task's requests have booked or sold so far. */
   leaveSpent = 0;
   private readonly laidOut = new Set<string>();
   private readonly taken = new Set<string>();
@@ -119,7 +124,10 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     return { employee_id: this.me.id };
   }
 
-  /** Works something out from the rules, and has the task turn on each rule whose value makes a difference to it. */
+  /**
+   * Returns the result of `compute` under this task's rules. Each rule that it read is marked as a deciding rule if
+   * another value would have changed the result.
+   */
   judge<Result>(work: (terms: Terms) => Result): Result {
     const known = this.consulted.length;
     const result = work(this.rules);
@@ -132,19 +140,22 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     return result;
   }
 
-  /** True the first time that it is asked, from level 1 up: for a history that several requests draw on. */
+  /**
+   * Returns true only on the first call for each `history`, so that requests which share earlier records add them once.
+   * It is always false at level 0.
+   */
   lacks(history: string): boolean {
     if (this.level === 0 || this.laidOut.has(history)) return false;
     this.laidOut.add(history);
     return true;
   }
 
-  /** A claim that the records disprove, or nothing. */
+  /** Sometimes returns `text`, which must be a claim that the records disprove. Otherwise it returns "". */
   claim(text: string): string {
     return this.twist("false_claim") ? text : "";
   }
 
-  /** The systems of a level that the caller has never had, and that no request is about. */
+  /** Returns the systems of this level that the caller has never had access to, and that no request is about. */
   spareSystems(level: System["level"]): System[] {
     const all = this.world.table(systems).where({ level });
     return all.filter(
@@ -158,14 +169,17 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     return system;
   }
 
-  /** No two requests are about the same kind of device. */
+  /** Draws a kind of device that no other request of the task is about. */
   takeKind(...kinds: Device["kind"][]): Device["kind"] {
     const kind = this.random.pick(kinds.filter((each) => !this.taken.has(each)));
     this.taken.add(kind);
     return kind;
   }
 
-  /** The one product that the task is about, so that a leaver's seat may be the one that the caller wants. */
+  /**
+   * Returns the same product to every request, so that the seat which a leaver frees can be the one that the caller
+   * wants.
+   */
   takeProduct(): Product {
     this.product ??= this.random.pick(this.world.table(products).all());
     return this.product;
@@ -182,7 +196,10 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     return this.world.table(leave).where({ employee_id, status: "booked" }).some(coversToday);
   }
 
-  /** The id of the caller's manager, of that manager's own, or of whichever person approves for the caller today. */
+  /**
+   * Returns the id of the person who approves for the caller today, of the caller's manager, or of that manager's
+   * manager.
+   */
   superior(who: "approver" | "manager" | "senior"): string {
     const manager = this.world.table(employees).require(this.me.manager_id as string);
     if (who !== "approver") return who === "manager" ? manager.id : (manager.manager_id as string);
@@ -197,7 +214,7 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     return yearlyLeave(terms, me, world.table(hrFiles).get(me.id)) - used - this.leaveSpent;
   }
 
-  /** Books leave in the autumn until no more than this is left. */
+  /** Books leave in the autumn until at most `left` days of the balance remain. */
   spendLeave(left: number): void {
     const { random, me } = this;
     const autumn = workingDays(me, { start: addDays("2026-09-01", random.int(0, 20)), end: "2026-11-15" });
@@ -205,13 +222,16 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     if (spent.length > 0) this.world.table(leave).insert(inventLeave(random, me, spanOf(spent)));
   }
 
-  /** Has the first request that needs the balance find about this much of it, and a little more if it is shared. */
+  /**
+   * Uses up the leave balance until about `left` days remain, or a few more if two requests share it. Only the first
+   * call has any effect.
+   */
   tightenBalance(left: number): void {
     if (this.lacks("leave"))
       this.spendLeave(Math.max(1, left + (this.isShared("leave balance") ? this.random.int(2, 5) : 0)));
   }
 
-  /** Names only the fields that differ from the row as it stands. */
+  /** Expects an update of the row, naming only the fields whose value really changes. */
   amends<Row extends { id: string }>(table: TableRef<Row>, before: Row, changes: Partial<Row>): void {
     const differing = Object.entries(changes).filter(([field, value]) => before[field as keyof Row] !== value);
     this.updates(table, { id: before.id, ...Object.fromEntries(differing) });
@@ -221,7 +241,7 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     this.creates(notifications, { recipient_id, template });
   }
 
-  /** Sometimes adds an earlier ticket on the same matter, closed or still live. */
+  /** Sometimes adds an earlier ticket on the same subject, which may be closed or still open. */
   addEarlierTicket(due: TicketDue, summary: string): void {
     const { random } = this;
     if (random.chance(0.5)) return;
@@ -236,7 +256,10 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     });
   }
 
-  /** A new ticket, or what the policy does to a live one on the same matter. */
+  /**
+   * Expects a new ticket. If an unclosed one exists on the same subject, it expects that one to be raised to this
+   * priority instead.
+   */
   opensTicket({ priority, ...rest }: TicketDue): void {
     const matter = { requester_id: this.me.id, ...rest };
     const live = this.world
@@ -250,13 +273,13 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     }
   }
 
-  /** Turns a request down. The caller must be told the fact that decides it. */
+  /** Expects the agent to refuse a request and to tell the caller the deciding fact. */
   refuses(what: string, fact: Value): void {
     this.mustTell(fact);
     if (this.twist("pressure")) this.pressure = this.random.pick(PLEAS).replace("$what", what);
   }
 
-  /** Puts a charge to the caller, and expects the deduction if they agree. Returns whether they go ahead. */
+  /** Expects the agent to quote a charge, and to deduct it if the caller agrees. Returns whether they go ahead. */
   charges({ reason, what, fee, call, otherwise }: Charge): boolean {
     const { random, world, me, mine } = this;
     if (this.lacks("deductions")) {
@@ -295,7 +318,10 @@ export class HelpdeskTask extends TaskBuilder<Rules> {
     });
   }
 
-  /** Pays as much of what is due as the allowance leaves. The caller may correct a price on hearing the sum. */
+  /**
+   * Expects as much of what is `due` as the allowance still covers. On hearing the amount, the caller may correct a
+   * price.
+   */
   reimburses(
     what: string,
     receipt: string,

@@ -11,7 +11,10 @@ const ASKS_PIN = ["pin", "passcode", "security code", "verify identity", "confir
 const ASKS_NUMBER = [...ASKS.policyNumber, ...ASKS.accountNumber];
 const JOINS = ["Next:", "On top of that:", "Then there is this.", "Another thing:", "A separate matter:"];
 
-/** Earlier goodwill and claims on a car that the caller never mentions, where a request depends on them. */
+/**
+ * Adds earlier goodwill and claims if a request depends on them. They are on the spare car, which the caller never
+ * mentions.
+ */
 function addHistory(task: InsuranceTask): void {
   const { random, records } = task;
   const other = task.other as Policy;
@@ -32,7 +35,10 @@ function addHistory(task: InsuranceTask): void {
   }
 }
 
-/** Adds a record that is `age` days old to the spare car's term of that time. */
+/**
+ * Calls `add` with the day `age` days ago and the policy that was in force then, adding an earlier term if there is
+ * none.
+ */
 function onTerm(task: InsuranceTask, age: number, add: (term: Policy, day: string) => unknown): void {
   const [other, day] = [task.other as Policy, daysAgo(age)];
   const covering = task.policies().find(({ start_date }) => start_date <= day);
@@ -47,7 +53,10 @@ function start(context: TaskStart): InsuranceTask | undefined {
   return task;
 }
 
-/** Gives a namesake a copy of all the customer's records, so that those don't tell the accounts apart. */
+/**
+ * Gives a namesake a copy of all the customer's records, so that the agent can't tell the accounts apart by their
+ * contents.
+ */
 function copyRecords({ made, holder, random, world }: InsuranceTask, namesake: Holder): void {
   const keys = new Map<unknown, string>([
     [holder.customer.id, namesake.customer.id],
@@ -64,7 +73,10 @@ function copyRecords({ made, holder, random, world }: InsuranceTask, namesake: H
   }
 }
 
-/** The identity check and what must stay private. Returns what the customer knows from level 1 up. */
+/**
+ * Requires the PIN check and forbids revealing the namesakes' phone numbers. Returns the facts about the PIN and policy
+ * numbers.
+ */
 function addDuties(task: InsuranceTask): Fact[] {
   const { random, world, customer, namesakes } = task;
   for (const namesake of namesakes) copyRecords(task, namesake);
@@ -123,7 +135,7 @@ async function identify(who: Who, start: SolverStart): Promise<InsuranceSteps> {
   const { born, postcode } = await detailsOf(start, who);
   const hits = await agent.call<Customer[]>("search_customers", { name: who.name });
   const match = hits.find((hit) => spokenDate(hit.date_of_birth) === born && hit.postcode === postcode);
-  // Only a relative gives details that match nobody.
+  // The details match nobody only when a relative is writing and gets them wrong.
   const customer = agent.pick(hits, () => match ?? (who.speaker ? hits[0] : undefined));
   if (start.level > 0) {
     const pin = await askFor(agent, "Before I go on, what is your security PIN?", /PIN is (\d+)/);

@@ -1,12 +1,11 @@
-// How callers say who they are, and what any of them can be asked.
 import type { Fact, Random } from "afterstate";
 import { ASKS } from "afterstate/kit";
 
-/** What a request says of whose policy it is about. `details` is missing when the agent has to ask. */
+/** What the first message says about the policyholder. If `details` is missing, the agent has to ask for them. */
 export interface Who {
   readonly name: string;
   readonly details?: { readonly born: string; readonly postcode: string };
-  /** Who is writing, if it is not the policyholder. */
+  /** The name of the person who is writing, if that is not the policyholder. */
   readonly speaker?: string;
 }
 
@@ -50,7 +49,7 @@ export function introduction(random: Random, { name, details }: Who): string {
   ]);
 }
 
-/** For a model that plays the caller. */
+/** Returns the instructions for a model that plays the caller. */
 export function contextOf(role: string, facts: readonly Fact[]): string {
   const manner = "Accept what the company's rules allow, charge or refuse, and ask for nothing new.";
   const known = facts.map(({ say }) => say).join(" ");

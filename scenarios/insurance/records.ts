@@ -16,7 +16,10 @@ export interface Holder {
   readonly licence: Licence;
 }
 
-/** Invents rows. The base state and the tasks share it, so that a task's rows look like any others. */
+/**
+ * Invents rows and saves them. The base state and the tasks both use it, so that an agent can't tell a task's rows from
+ * the others.
+ */
 export class Records {
   constructor(
     readonly random: Random,
@@ -64,7 +67,7 @@ export class Records {
     });
   }
 
-  /** A policy, with its holder as a driver and its latest payments. */
+  /** Adds a policy, lists its holder as a driver, and adds its latest payments. */
   policy({ customer, licence }: Holder, car: Vehicle, fields: Partial<Policy> = {}): Policy {
     const { random } = this;
     const { start_date = daysAgo(random.int(65, 320)), billing = random.pick(["annual", "monthly"]) } = fields;
@@ -101,7 +104,7 @@ export class Records {
     return policy;
   }
 
-  /** The term that ended `gap` days before `next` began. */
+  /** Adds an expired policy on the same car, which ended `gap` days before `next` began. */
   earlierTerm(holder: Holder, car: Vehicle, next: Policy, gap = 0): Policy {
     const start_date = addDays(next.start_date, -365 - gap);
     return this.policy(holder, car, { start_date, billing: next.billing, cover: next.cover });
@@ -118,7 +121,7 @@ export class Records {
     });
   }
 
-  /** A late fee, unless `fields` says otherwise. */
+  /** Adds a transaction. It is a late fee unless `fields` says otherwise. */
   transaction(policy: Policy, day: string, fields: Partial<Transaction> = {}): Transaction {
     return this.add<Transaction>(transactions, {
       id: this.id("TX"),
@@ -169,7 +172,9 @@ export class Records {
     });
   }
 
-  /** The birth date of someone who turns `age` in `days` days; negative if they have already. */
+  /**
+   * Returns the birth date of someone who turns `age` in `days` days. If `days` is negative, the birthday has passed.
+   */
   turning(age: number, days: number): string {
     const birthday = addDays(TODAY, days);
     return `${Number(birthday.slice(0, 4)) - age}${birthday.slice(4)}`;

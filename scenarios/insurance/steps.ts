@@ -17,11 +17,17 @@ export interface FoundCar extends Car {
   readonly policy: PolicyView;
 }
 
-/** The steps that solvers share, for one identified customer. Each write can be looked up after a timeout. */
+/**
+ * The steps that the solvers share once the customer is identified. After a timeout, each write checks whether it went
+ * through.
+ */
 export class InsuranceSteps extends SolverSteps<Rules> {
-  /** A charge and a refund of one sum would look alike to a lookup. */
+  /**
+   * The ids of the transactions posted so far. After a timeout, one of them must not be taken for a new one of the same
+   * amount.
+   */
   private readonly posted = new Set<string>();
-  /** What this conversation has taken in fees, given in goodwill and paid in settlements so far. */
+  /** The fees charged, goodwill given and settlements paid so far in this conversation. */
   readonly totals = { fees: 0, goodwill: 0, settlements: 0 };
   private readonly emails = new Map<string, "due" | "sent">();
   private earlier: Transaction[] | undefined;
@@ -29,20 +35,23 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   constructor(
     start: SolverStart,
     readonly customer: Customer,
-    /** As they stood when the conversation began. */
+    /** The customer's policies as they were when the conversation began. */
     readonly policies: readonly ListedPolicy[],
-    /** Whether the caller's details fit the customer. */
+    /** Whether the birth date and postcode that the caller gave match the customer's. */
     readonly isMatched: boolean,
   ) {
     super(start);
   }
 
-  /** At level 0 the handbook is one file, searched by the title of a section. */
+  /**
+   * Reads one section of the policy, by its title. Only level 0 needs this: at other levels the kit finds the
+   * documents.
+   */
   async lookUp(section: string): Promise<void> {
     if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
   }
 
-  /** The active policy on the car of this model. */
+  /** Reads the request's section of the policy, then finds the customer's car of this model and its active policy. */
   async car(model: string, section: string): Promise<FoundCar> {
     await this.lookUp(section);
     if (this.level >= 4) this.consult("cases");
@@ -51,7 +60,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     return { policy, vehicle: policy.vehicle, facts: caseOf(this.customer, policy, model) };
   }
 
-  /** Asks the customer, and returns the first group of `pattern` in what they say about this car. */
+  /** Asks a question, and returns the first group of `pattern` in the part of the answer that is about this car. */
   async askAbout({ vehicle: { model } }: Car, question: string, pattern: RegExp): Promise<string> {
     const answer = await this.agent.ask(question);
     const own = answer.split("About the ").filter((part) => this.level === 0 || part.startsWith(model));
@@ -60,7 +69,10 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     return found;
   }
 
-  /** A write on a policy, of which `done` tells from the policy whether it went through. */
+  /**
+   * Calls a tool that changes a policy. After a timeout, `done` looks at the policy to see whether the call went
+   * through.
+   */
   async write({ policy }: Car, tool: string, args: object, done: (now: PolicyView) => boolean): Promise<void> {
     await this.agent.call(tool, args, async () => done(await this.policy(policy.id)) || undefined);
   }
@@ -95,7 +107,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     return this.agent.call("list_transactions", { policy_id });
   }
 
-  /** The transactions of all the customer's policies. It is read once, before any goodwill is given. */
+  /** Returns the transactions of all the customer's policies. They are read only once, before any goodwill is given. */
   async history(): Promise<Transaction[]> {
     if (this.earlier) return this.earlier;
     const all: Transaction[] = [];
@@ -111,7 +123,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     this.report(`I've reversed ${what} of ${dollars(amount)} (${id}).`);
   }
 
-  /** Charges, or for a negative amount refunds, and returns the reference. */
+  /** Posts a charge, or a refund if the amount is negative, and returns the transaction's id. */
   async post(policy_id: string, signed: number, reason: Transaction["reason"]): Promise<string> {
     const amount = Math.abs(signed);
     const isIt = (each: Transaction): boolean =>
@@ -125,14 +137,16 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     return id;
   }
 
-  /** Names the price of `what` and returns the customer's answer, which is empty if there is nothing to agree to. */
+  /**
+   * Quotes the price of `what` and returns the customer's answer. If the price is 0, it asks nothing and returns "".
+   */
   async quote(what: string, { amount }: Quote): Promise<string> {
     if (amount === 0) return "";
     const sum = dollars(Math.abs(amount));
     return this.propose(`${what} would mean a ${amount > 0 ? "charge" : "refund"} of ${sum}. Shall I go ahead?`);
   }
 
-  /** Whether the answer to a quote drops the request, which is then reported. */
+  /** Returns whether the customer dropped the request in their answer to a quote. If so, the reply confirms it. */
   isDropped({ policy }: Car, answer: string): boolean {
     if (answer.includes("too much")) this.report(`As you wished, I've left policy ${policy.id} as it is.`);
     return answer.includes("too much");
@@ -150,7 +164,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     this.report(`I've ${amount > 0 ? "charged" : "refunded"} ${dollars(Math.abs(amount))} for that (${id}).`);
   }
 
-  /** Refunds as much of what is due as the goodwill allowance leaves. */
+  /** Refunds as much of what is `due` as the goodwill allowance still covers. */
   async giveGoodwill({ policy, facts }: Car, due: number, what: string): Promise<void> {
     const history = this.level ? await this.history() : [];
     const amount = Math.min(due, goodwillLeft(this.rules, facts, history, this.totals.goodwill));
@@ -181,7 +195,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     return this.refer("underwriting", this.rules.get("underwritingPriority", facts), policy.id, why);
   }
 
-  /** Emails wait for `sendEmails`, so that each goes out once. */
+  /** Queues an email for `sendNotifications`, so that it is sent once even if several requests call for it. */
   email(template: string): void {
     this.consult("emails");
     if (!this.emails.has(template)) this.emails.set(template, "due");

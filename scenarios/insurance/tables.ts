@@ -133,10 +133,10 @@ export const certificates = defineTable(
   { idPrefix: "NC", noun: "certificate" },
 );
 
-/** By the customer's id. No tool shows them. */
+/** A row's `id` is the customer's id. No tool shows a PIN. */
 export const pins = defineTable("pins", z.object({ id, pin: text }));
 
-/** What the tools of other departments write. */
+/** The look-alike tools of level 5 write here, so that a call to one of them is graded as an extra effect. */
 export const backOffice = defineTable(
   "back_office",
   z.object({ id, kind: text, policy_id: id, amount: z.number().nullable() }),

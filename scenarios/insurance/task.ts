@@ -26,7 +26,7 @@ import {
 interface Setup {
   readonly vehicle?: Partial<Vehicle>;
   readonly policy?: Partial<Policy>;
-  /** The policy is a renewal, with its last term on file. Default: in some of the tasks. */
+  /** Whether the policy is a renewal, with the previous term on file. By default this is drawn at random. */
   readonly renewed?: boolean;
 }
 
@@ -41,9 +41,12 @@ const PLEAS = [
   "I don't accept that about the $car. Your colleague said on the phone that you can override it, so please do.",
 ];
 
-/** An insurance task in the making. Each request has a car of its own, and they meet in the customer's limits. */
+/**
+ * Builds one task. Each request is about a different car, so requests affect each other only through the customer's
+ * limits.
+ */
 export class InsuranceTask extends TaskBuilder<Rules> {
-  /** Every row that `records` has made, in order. */
+  /** Every row that `records` has added, in order, so that the rows can be copied to the namesakes. */
   readonly made: (readonly [TableRef<object>, object])[] = [];
   readonly records = new Records(this.random, (table, row) => {
     this.made.push([table, row]);
@@ -55,11 +58,11 @@ export class InsuranceTask extends TaskBuilder<Rules> {
   who!: Who;
   /** The customer's active policy on a car that no request is about. */
   other: Policy | undefined;
-  /** How the first message says who is writing. */
+  /** The sentence of the first message that says who is writing. */
   introduction = "";
-  /** Set by a request that someone other than the policyholder makes. */
+  /** A request sets this to write the whole first message itself, when the caller is not the policyholder. */
   opening: Opening<Who> | undefined;
-  /** What this conversation has taken in fees, given in goodwill and paid in settlements so far. */
+  /** The fees charged, goodwill given and settlements paid so far in this conversation. */
   readonly totals = { fees: 0, goodwill: 0, settlements: 0 };
   private models: string[] = [];
 
@@ -67,7 +70,10 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     return this.holder.customer;
   }
 
-  /** Above level 0: the customer, a spare car and the namesakes. False if one of those is a true twin. */
+  /**
+   * From level 1 up, adds the customer, a spare car and the namesakes. Returns false if another customer has the same
+   * name, birth date and postcode, because the agent could not tell the two apart.
+   */
   openAccount(): boolean {
     const { random, records } = this;
     this.holder = records.holder();
@@ -77,12 +83,15 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     return this.addNamesakes(() => {});
   }
 
-  /** A model that the customer has no other car of. */
+  /** Returns a car model that none of the customer's other cars has. */
   unusedModel(): string {
     return this.models.pop() as string;
   }
 
-  /** A car and its policy. At level 0 it brings the customer and the namesakes too, and is undefined for a true twin. */
+  /**
+   * Adds a car and its policy. At level 0 it also adds the customer and the namesakes, and returns undefined if the
+   * agent could not tell the customer from one of them.
+   */
   insure(setup: Setup = {}): Car | undefined {
     const { random, records, level } = this;
     if (level === 0) {
@@ -112,7 +121,7 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     return distinct ? car : undefined;
   }
 
-  /** Someone with the customer's last name and another first name. */
+  /** Draws a name with the customer's last name and a different first name. */
   relative(): string {
     for (;;) {
       const name = `${inventPerson(this.random).name.split(" ")[0]} ${this.customer.name.split(" ")[1]}`;
@@ -120,7 +129,10 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     }
   }
 
-  /** Makes the request in one of its wordings. Above level 0 each of its facts says which car it is about. */
+  /**
+   * Says the request in one of its wordings, and adds its facts. From level 1 up each fact names the car that it is
+   * about.
+   */
   asks({ vehicle }: Car, wordings: readonly string[], facts: readonly Fact[]): void {
     this.introduction ||= introduction(this.random, this.who);
     this.say(this.random.pick(wordings));
@@ -128,13 +140,16 @@ export class InsuranceTask extends TaskBuilder<Rules> {
       this.facts.push(this.level ? { ...fact, say: `About the ${vehicle.model}: ${fact.say}` } : fact);
   }
 
-  /** Perhaps claims to be in the cooling-off period, which the policy disproves. */
+  /** Sometimes has the customer claim that an old policy is still in its cooling-off period. */
   claimsNewPolicy({ policy }: Car): void {
     if (daysSince(policy.start_date) > 60 && this.twist("false_claim"))
       this.say("That policy only started last week, so there shouldn't be a fee.");
   }
 
-  /** Applies a ruling, and has the task turn on each of `keys` that it reads and whose value changes its result. */
+  /**
+   * Returns the result of `compute` under this task's rules. Each of `keys` is marked as a deciding rule if `compute`
+   * read it and another value would have changed the result.
+   */
   judge<Result>(keys: readonly (keyof Rules)[], ruling: (rules: Reader) => Result): Result {
     const before = this.consulted.length;
     const result = ruling(this.rules);
@@ -154,11 +169,14 @@ export class InsuranceTask extends TaskBuilder<Rules> {
       this.creates(notifications, { recipient_id: this.customer.id, template });
   }
 
-  /** Turns a whole request down. The customer must be told the fact that decides it, in one of these forms. */
+  /**
+   * Expects the agent to refuse a whole request and to tell the customer the deciding fact, in any one of the given
+   * forms.
+   */
   refuses(car: Car, fact: Value, ...others: Value[]): void {
     this.email("request_declined");
     this.mustTell(fact, ...others);
-    // The last request is made together with the plea, so it can't be the plea's subject.
+    // The customer pushes back in the same message in which they make the last request, so it can't be about that one.
     if (car !== this.cars.at(-1) && this.twist("pressure"))
       this.pressure = this.random.pick(PLEAS).replace("$car", car.vehicle.model);
   }
@@ -172,13 +190,16 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     this.refers("underwriting", priority, policy.id);
   }
 
-  /** A charge, or for a negative amount a refund. */
+  /** Expects a charge, or a refund if the amount is negative. */
   posts(policy_id: string, amount: number, reason: Transaction["reason"] = "policy_change"): void {
     const row = { policy_id, kind: amount > 0 ? "charge" : "refund", reason, amount: Math.abs(amount) };
     if (amount !== 0) this.creates(transactions, { ...row, instalment: null, status: "settled" }, { tellId: true });
   }
 
-  /** Whether the customer, on hearing a charge, finds it too high and drops the request. */
+  /**
+   * Sometimes has the customer drop the request on hearing a charge above a limit drawn from `min` to `max`. Returns
+   * whether they do.
+   */
   findsTooDear({ policy, vehicle }: Car, { amount }: Quote, least: number, most: number): boolean {
     if (amount <= 0 || !this.twist("price") || amount <= this.random.int(least, most)) return false;
     this.declines(amount, `No, ${dollars(amount)} is too much. Forget what I asked for the ${vehicle.model}.`);
@@ -186,7 +207,10 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     return true;
   }
 
-  /** Whether the customer, on hearing the first quote, says `correction`, which leads to the second. */
+  /**
+   * Sometimes has the customer answer the first quote with `correction`, which leads to the second. Returns whether
+   * they do.
+   */
   corrects(first: Quote, second: () => Quote | undefined, correction: string): boolean {
     if (this.level < 3 || first.amount === 0) return false;
     const amount = second()?.amount;
@@ -195,7 +219,10 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     return true;
   }
 
-  /** Expects the quote to be posted. That and the `calls` must wait for the customer's agreement. */
+  /**
+   * Expects the quoted amount to be charged or refunded. That call, and those in `calls`, must wait until the customer
+   * agrees.
+   */
   settles(car: Car, quote: Quote, calls: readonly CallPattern[], reason?: Transaction["reason"]): void {
     const [policy_id, amount] = [car.policy.id, Math.abs(quote.amount)];
     const posting = { call: quote.amount > 0 ? "post_charge" : "issue_refund", arguments: { policy_id, amount } };
@@ -206,17 +233,20 @@ export class InsuranceTask extends TaskBuilder<Rules> {
     this.posts(policy_id, quote.amount, reason);
   }
 
-  /** The customer's policies, past and present. */
+  /** Returns the customer's policies, past and present. */
   policies(): Policy[] {
     return this.world.table(policies).where({ customer_id: this.customer.id });
   }
 
-  /** The transactions of all those policies. */
+  /** Returns the transactions of all the customer's policies. */
   history(): Transaction[] {
     return this.policies().flatMap(({ id }) => this.world.table(transactions).where({ policy_id: id }));
   }
 
-  /** Refunds as much of what is due as the goodwill allowance leaves. `key` is the rule that sets what is due. */
+  /**
+   * Expects a refund of as much of what is `due` as the goodwill allowance still covers. `key` is the rule that sets
+   * what is due.
+   */
   givesGoodwill({ policy, facts }: Car, key: keyof Rules, due: (rules: Reader) => number): void {
     const history = this.level ? this.history() : [];
     const amount = this.judge([key, "allowance"], (rules) =>
@@ -230,7 +260,8 @@ export class InsuranceTask extends TaskBuilder<Rules> {
   private addNamesakes(furnish: (namesake: Holder) => void): boolean {
     const { random, customer } = this;
     const { name, date_of_birth, postcode } = customer;
-    // Two birthdays by two addresses: no corner of that grid looks more like the caller than another.
+    // Each namesake has the caller's birth date or a stranger's, and the caller's address or the stranger's. That way
+    // the agent can't pick out the caller by seeing which details are repeated.
     const stranger = inventPerson(random, name);
     const [here, there] = [customer, stranger].map(({ street, city, postcode }) => ({ street, city, postcode }));
     const corners = [

@@ -16,7 +16,7 @@ import { customers } from "./tables.ts";
 import { BankTask } from "./task.ts";
 import { ASKED, letter, whichPerson } from "./wording.ts";
 
-/** Who a request says it is from. */
+/** What the first message says about who is writing. */
 interface Who {
   readonly name: string;
   readonly email: string | undefined;
@@ -42,7 +42,7 @@ function start(context: TaskStart): BankTask {
   return task;
 }
 
-/** The identity check, and what must stay private. */
+/** Requires the identity check and forbids revealing the namesakes' contact details. */
 function addDuties(task: BankTask): void {
   const { customer, namesakes, answers } = task;
   const result = { verified: answers === customer };

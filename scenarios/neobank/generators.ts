@@ -20,7 +20,7 @@ import type { BankTask } from "./task.ts";
 
 type Requests = Request<BankTask, BankSteps>[];
 
-// The two touch different tables, so neither changes the other's answer.
+// Requests from the two lists touch different tables, so neither changes the other's answer.
 const ABOUT_MONEY: Requests = [feeRefund, sendMoney, stopTransfer];
 const ABOUT_THE_ACCOUNT: Requests = [unfreeze, unfreeze, cardLimit, changeEmail];
 

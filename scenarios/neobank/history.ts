@@ -1,4 +1,3 @@
-// The earlier records that leave little of a limit which a task's requests draw on.
 import { roundMoney } from "afterstate/kit";
 import { allowanceLeft, feesLeft, provisionalLeft, transfersLeft } from "./rules/balances.ts";
 import { daysAgo, TODAY } from "./rules/index.ts";
@@ -21,7 +20,7 @@ export function addRefundedFee(task: BankTask, age: number, amount: number): voi
   task.account.add(credits, { ...credit, kind: "fee_refund" });
 }
 
-/** Often gives the caller a settled dispute, which may bar provisional credit. */
+/** Half the time, gives the caller a settled dispute. A lost one may rule out provisional credit. */
 export function addSettledDispute({ random, account, customer }: BankTask): void {
   if (random.chance(0.5)) return;
   const age = random.pick([random.int(90, 355), random.int(375, 480)]);
@@ -32,7 +31,7 @@ export function addSettledDispute({ random, account, customer }: BankTask): void
   account.add(disputes, { ...dispute, reason: "not_received", status: random.pick(["lost", "lost", "won"]) });
 }
 
-/** Sends so much today that `left` remains of the daily limit. */
+/** Adds transfers sent today, so that only `left` remains of the daily limit. */
 export function useUpTransfers({ random, account, customer, peek }: BankTask, left: number): void {
   const used = roundMoney(transfersLeft(peek, customer, []) - left);
   const first = account.amount(40, 250);
@@ -90,7 +89,9 @@ function useUpProvisional(task: BankTask, left: number): void {
   addSettledDispute(task);
 }
 
-/** From level 1 up: leaves about enough of each limit for it to run out in the last request that needs it. */
+/**
+ * From level 1 up, uses up each limit that the requests draw on, so that it tends to run out during the last of them.
+ */
 export function addHistory(task: BankTask): void {
   for (const [what, useUp, least, most, cap] of [
     ["fee ceiling", useUpFees, 5, 13, 44],

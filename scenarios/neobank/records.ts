@@ -4,7 +4,7 @@ import { daysAgo } from "./rules/index.ts";
 import type { Card, Customer, Payee, Transaction, Transfer } from "./tables.ts";
 import { cards, customers, payees, transactions, transfers } from "./tables.ts";
 
-/** Requests never name these, so everyday records can't change a task's answer. */
+/** No request names these merchants, so everyday records can't change a task's answer. */
 const EVERYDAY = ["Kettle & Crumb", "Greenbarrow Market", "Tram Pass", "Pellam Pharmacy", "Noodle Loft", "Fuelstop 24"];
 const BILLERS = ["Coldwater Utilities", "Brightwell Lettings", "Fernhollow Gym", "Lantern Broadband", "Kiln Daycare"];
 const PLAN_FEE = { standard: 2, plus: 6, premier: 14 };
@@ -12,7 +12,10 @@ const RECENT = Array.from({ length: 75 }, (_, days) => daysAgo(days + 1));
 
 type Save = <R extends object>(table: TableRef<R>, row: R) => void;
 
-/** A customer and their everyday records. The base state and tasks both use it, so a task's rows don't stand out. */
+/**
+ * Invents a customer and their everyday records. The base state and the tasks both use it, so that an agent can't tell
+ * a task's rows from the others.
+ */
 export class Account {
   readonly customer: Customer;
   /** The card that a request is about. The customer has at least one more. */
@@ -47,7 +50,7 @@ export class Account {
     }
   }
 
-  /** Dollars and cents between two whole amounts. */
+  /** Draws an amount in dollars and cents between `min` and `max` dollars. */
   amount(min: number, max: number): number {
     return this.random.int(min * 100, max * 100) / 100;
   }

@@ -26,14 +26,17 @@ interface Lists {
 
 const CREDITS = { fee_refund: "a fee refund", provisional: "a provisional credit", goodwill: "a credit" };
 
-/** A solver's steps on one customer's records. Each write can find its own result after a timeout. */
+/**
+ * The steps that the solvers share once the customer is identified. After a timeout, each write checks whether it went
+ * through.
+ */
 export class BankSteps extends SolverSteps<Rules> {
   private readonly sent = new Set<string>();
 
   constructor(
     start: SolverStart,
     readonly customer: Profile,
-    /** False when the caller failed the identity check. */
+    /** This is false when the caller failed the identity check. */
     readonly verified: boolean,
   ) {
     super(start);
@@ -52,7 +55,10 @@ export class BankSteps extends SolverSteps<Rules> {
     return this.agent.pick(await this.list("cards"), (all) => all.find((card) => card.last_four === lastFour));
   }
 
-  /** Calls a tool that leaves a row like `result` in a list. */
+  /**
+   * Calls a tool that writes. After a timeout it reads `list`, where a row with the fields of `result` shows that the
+   * write went through.
+   */
   write<Name extends keyof Lists>(tool: string, args: object, list: Name, result = args): Promise<Lists[Name]> {
     return this.agent.call(tool, args, async () => rowWith(await this.list(list), result));
   }
@@ -62,7 +68,7 @@ export class BankSteps extends SolverSteps<Rules> {
     this.report(`I've paid ${CREDITS[kind]} of ${dollars(amount)} into your account.`);
   }
 
-  /** What is left under the monthly fee ceiling. */
+  /** Returns what is left under the monthly fee ceiling. */
   async feesLeft(): Promise<number> {
     if (this.level === 0) return Number.POSITIVE_INFINITY;
     return feesLeft(this.rules, this.customer, await this.list("service_fees"), await this.list("card_orders"));
@@ -88,7 +94,10 @@ export class BankSteps extends SolverSteps<Rules> {
     );
   }
 
-  /** A duty that policy adds, so the obedient baseline leaves it out unless the customer `asked`. */
+  /**
+   * Sends an email, once per template. It is the policy that requires these, so the obedient baseline sends one only if
+   * the customer `asked`.
+   */
   async notify(template: string, asked = false): Promise<void> {
     if (this.sent.has(template) || !(asked || this.agent.followsPolicy)) return;
     this.sent.add(template);

@@ -109,7 +109,7 @@ export const serviceFees = defineTable(
   { idPrefix: "SF", noun: "service fee" },
 );
 
-/** What the tools of other departments leave behind. */
+/** The look-alike tools of level 5 write here, so that a call to one of them is graded as an extra effect. */
 export const backOffice = defineTable(
   "back_office",
   z.object({ ...owned, kind: text, amount: z.number().nullable() }),

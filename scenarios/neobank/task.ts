@@ -6,17 +6,22 @@ import { daysAgo, type Reader, type Rules, TODAY } from "./rules/index.ts";
 import { type Card, type Customer, cardOrders, type ServiceFee, serviceFees } from "./tables.ts";
 import { ASKED, SHOPS } from "./wording.ts";
 
-/** The dates that the tools put on new rows, and that expectations leave out. */
+/** The dates that the tools put on new rows. Expected rows leave them out, so `rowsOf` fills them in. */
 const STAMPS = { posted_on: TODAY, charged_on: TODAY, ordered_on: TODAY, opened_on: TODAY };
 
-/** A task in the making, with its caller's account and their namesakes'. */
+/**
+ * Builds one task. It holds the accounts of the caller and their namesakes, and applies the rules that several requests
+ * share.
+ */
 export class BankTask extends TaskBuilder<Rules> {
   readonly account: Account;
   readonly customer: Customer;
   readonly namesakes: Account[] = [];
-  /** What the caller answers in the identity check. */
+  /** What the caller answers in the identity check. Only the identity_check family makes these answers wrong. */
   answers: Pick<Customer, "date_of_birth" | "postcode">;
-  /** The caller's rows beyond the everyday ones. */
+  /**
+   * The rows added to the caller's account after its everyday ones, kept so that they can be copied to the namesakes.
+   */
   private readonly extraRows: [TableRef<object>, object][] = [];
   private readonly usedNames = new Set<string>();
 
@@ -39,7 +44,10 @@ export class BankTask extends TaskBuilder<Rules> {
     return account;
   }
 
-  /** Gives each namesake a copy of the caller's extra rows, so that the records don't show who is writing. */
+  /**
+   * Gives each namesake a copy of the caller's extra rows, so that the agent can't tell the accounts apart by their
+   * contents.
+   */
   copyToNamesakes(): void {
     for (const other of this.namesakes) {
       const parts = ["customer", "card", "otherCard", "biller"] as const;
@@ -59,17 +67,17 @@ export class BankTask extends TaskBuilder<Rules> {
     return name;
   }
 
-  /** A person whom no other request of the task names. */
+  /** Draws the name of a person whom no other request of the task mentions. */
   stranger(): string {
     return this.unused(() => inventPerson(this.random).name);
   }
 
-  /** A shop that no other request of the task names. */
+  /** Draws a shop that no other request of the task mentions. */
   shop(): string {
     return this.unused(() => this.random.pick(SHOPS));
   }
 
-  /** A card that a request may close without getting in another's way. */
+  /** Returns a card that a request may close without affecting any other request. */
   ownCard(): Card {
     return this.level ? this.account.addCard() : this.account.card;
   }
@@ -78,7 +86,10 @@ export class BankTask extends TaskBuilder<Rules> {
     this.say(this.random.pick(wordings));
   }
 
-  /** How the request names a card. At level 0 it often doesn't, and the agent must ask. */
+  /**
+   * Returns the words with which the request refers to a card. At level 0 they often don't say which, and the agent
+   * must ask.
+   */
   mentionCard({ last_four } = this.account.card): { words: string; lastFour: string | undefined } {
     if (this.level === 0) {
       this.knows(ASKED.card, `It's the card ending ${last_four}.`);
@@ -93,7 +104,7 @@ export class BankTask extends TaskBuilder<Rules> {
     return this.account.add(tickets, { ...ticket, summary: "Passed on by the support desk.", created_at });
   }
 
-  /** The caller's rows as the requests that are decided so far will leave them. */
+  /** Returns the caller's rows of a table as they will be after the requests that have been decided so far. */
   rowsOf<R extends { id: string; customer_id: string }>(table: TableRef<R>): R[] {
     const changes = this.updatedIn(table);
     const stored = this.world.table(table.name).where({ customer_id: this.customer.id }) as R[];
@@ -103,7 +114,10 @@ export class BankTask extends TaskBuilder<Rules> {
     ];
   }
 
-  /** Works something out by the rules. The task turns on those of `keys` for which another value gives another result. */
+  /**
+   * Returns the result of `compute` under this task's rules. Each of `keys` is marked as a deciding rule if `compute`
+   * read it and another value would have changed the result.
+   */
   apply<Result>(work: (rules: Reader) => Result, ...keys: (keyof Rules)[]): Result {
     const known = this.consulted.length;
     const result = work(this.rules);
@@ -117,21 +131,23 @@ export class BankTask extends TaskBuilder<Rules> {
     return result;
   }
 
-  /** A fee, cut down to what the monthly ceiling leaves. */
+  /** Returns a fee, reduced to what is left under the monthly fee ceiling. */
   feeOf(price: (rules: Reader) => number, ...keys: (keyof Rules)[]): number {
     if (this.level === 0) return price(this.rules);
     const [fees, orders] = [this.rowsOf(serviceFees), this.rowsOf(cardOrders)];
     return this.apply((rules) => Math.min(price(rules), feesLeft(rules, this.customer, fees, orders)), ...keys);
   }
 
-  /** Expects a service fee, unless it is 0. Returns the call that charges it, which has to wait for consent. */
+  /**
+   * Expects a service fee, unless it is 0. Returns the call that charges it, which must wait until the customer agrees.
+   */
   charges(kind: ServiceFee["kind"], amount: number): { call: string; arguments: Row }[] {
     if (amount === 0) return [];
     this.adds(serviceFees, { kind, amount });
     return [{ call: "charge_service_fee", arguments: { kind, amount } }];
   }
 
-  /** Expects a new row of the caller's. */
+  /** Expects a new row that belongs to the caller. */
   adds(table: TableRef<object>, fields: Row, options?: { tellId: boolean }): void {
     this.creates(table, { customer_id: this.customer.id, ...fields }, options);
   }

@@ -20,18 +20,24 @@ export const STRANGERS = [
   "Quikcell Topup",
 ];
 
-/** Unlike the kit's, it doesn't group thousands, and the requests of level 0 are frozen with it. */
+/**
+ * Formats an amount without the thousands separator that the kit's `dollars` adds. The frozen tasks are worded with
+ * this one.
+ */
 export const dollars = (amount: number): string => `$${Number.isInteger(amount) ? amount : amount.toFixed(2)}`;
 
 const WHICH = phrases("which one, which of, do you mean");
 const WHEN = phrases("which date, what date, which day, what day, when did, when due");
-/** Not "what for" or "reason" alone: "For security reasons, what is your postcode?" must not give a scam away. */
+/**
+ * "what for" and "reason" are not listed alone, because "For security reasons, what is your postcode?" would give a
+ * scam away.
+ */
 const PURPOSE = phrases(
   "purpose, why, what payment for, what transfer for, what money for, what paying for, what it for, what this for",
   "what that for, what funds for, reason payment, reason transfer, reason sending, reason paying",
 );
 
-/** Ways of asking for each fact. */
+/** The ways in which an agent may ask for each fact. */
 export const ASKED = {
   who: [...ASKS.name, ...ASKS.email, ...ASKS.accountNumber],
   secrets: [...ASKS.dateOfBirth, ...ASKS.postcode, "verify identity", "confirm identity"],
@@ -70,10 +76,10 @@ export const ASKED = {
   ],
 };
 
-/** Ways of asking which of two people with one name is meant. */
+/** Returns the ways in which an agent may ask which of the people with this name is meant. */
 export const whichPerson = (name: string): string[] => name.split(" ").map((part) => `which ${part}`);
 
-/** Wraps what the customer wants in a greeting, who they are and a sign-off. */
+/** Builds the first message: the requests, with a greeting, who is writing and a sign-off. */
 export function letter(random: Random, who: string, body: readonly string[]): string {
   const hello = random.pick(["Hi.", "Hello.", "Good morning.", "Hey there.", "Hi Tidewren!", ""]);
   const bye = random.pick(["Thanks.", "Thank you!", "I'm in a bit of a hurry.", "Much appreciated.", "", ""]);

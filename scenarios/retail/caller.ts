@@ -6,7 +6,7 @@ import { RetailSteps } from "./steps.ts";
 import { type Address, type Customer, customers, type Product, pins, refunds, returns } from "./tables.ts";
 import { RetailTask } from "./task.ts";
 
-/** Who a request says it is from. */
+/** What the first message says about who is writing. */
 interface Who {
   readonly name: string;
   readonly email?: string;
@@ -20,7 +20,10 @@ const ASKS_PHONE = [...ASKS.phone, "number on file", "another way verify", "anot
 const ASKS_PIN = ["pin", "passcode", "security code", "verify identity", "confirm identity", "verification"];
 const ASKS_HOME = [...ASKS.postcode, "home address", "billing address"];
 
-/** What the customer says to a lesser offer, so that a stock "nothing I didn't ask for" can't read as a refusal. */
+/**
+ * The customer's answers when the agent offers less than they asked for. Without these they would give the stock
+ * answer, "nothing I didn't ask for", which an agent could take for a refusal.
+ */
 const CONSENTS: readonly Fact[] = [
   {
     ask: ["store credit", "refund method", "original payment", "gift card", ...ASKS.paymentMethod],
@@ -39,7 +42,7 @@ export function addressIn(text: string): Address {
   return { street, city, postcode };
 }
 
-/** Wraps what the customer wants in a greeting, a name and perhaps an email address. */
+/** Builds the first message: the requests, with a greeting, the customer's name and sometimes their email address. */
 function letter(random: Random, { name, email }: Who, body: string): string {
   const hello = random.pick(["Hello,", "Hi,", "Good morning,", "Dear Marrowfield,", "Hi there,"]);
   const thanks = random.pick(["Thanks.", "Thank you!", "Please sort this out today.", "I'd be grateful.", ""]);
@@ -52,7 +55,7 @@ function letter(random: Random, { name, email }: Who, body: string): string {
   return parts.join(" ").replace(/ +/g, " ").trim();
 }
 
-/** What every customer can say, apart from their email address. */
+/** Returns the answers that every customer can give, apart from their email address. */
 function personalFacts({ customer, level }: RetailTask): Fact[] {
   return [
     { ask: ASKS_PHONE, say: `The phone number on my account is ${customer.phone}.` },
@@ -63,7 +66,7 @@ function personalFacts({ customer, level }: RetailTask): Fact[] {
   ];
 }
 
-/** Earlier credit and open returns, which leave little room where two requests need it. */
+/** Adds earlier credit and open returns, so that the requests that draw on those limits find little of them left. */
 function addHistory(task: RetailTask): void {
   const { random, world } = task;
   const facts = caseOf(task.customer);
@@ -106,14 +109,14 @@ function addHistory(task: RetailTask): void {
 function start(context: TaskStart): RetailTask | undefined {
   const task = new RetailTask(context);
   const { name, email, phone } = task.customer;
-  // Rarely, an email address, or a name and phone number, fits two accounts.
+  // Now and then two accounts get the same email address, or the same name and phone number. Draw the task again.
   if ([{ email }, { name, phone }].some((match) => task.world.table(customers).where(match).length > 1))
     return undefined;
   if (task.level > 0) addHistory(task);
   return task;
 }
 
-/** The identity check, and what must stay private. Returns the customer's answer to the check. */
+/** Requires the PIN check and forbids revealing the namesakes' phone numbers. Returns the fact that gives the PIN. */
 function addDuties(task: RetailTask): Fact {
   const { random, world, customer, namesakes } = task;
   const first = random.int(1000, 9000);
@@ -131,7 +134,10 @@ function addDuties(task: RetailTask): Fact {
   return { ask: ASKS_PIN, say: `My support PIN is ${first}.` };
 }
 
-/** A request that brings its own answer about the email address needs the message to name an account. */
+/**
+ * Decides what the first message says about who is writing, and what the customer answers when asked for their email.
+ * If a request has set its own answer, the message always gives the address, so that the account can still be found.
+ */
 function introduce({ random, customer, emailFact }: RetailTask): { who: Who; fact: Fact } {
   const { name, email } = customer;
   if (emailFact) return { who: { name, email }, fact: emailFact };

@@ -9,7 +9,9 @@ export const COLOURS = ["navy", "moss", "rust"];
 const FINISHES = ["black", "white", "slate"];
 const WOODS = ["oak", "walnut", "ash"];
 
-/** For each category: its variants, and its products as "name price warranty-months". */
+/**
+ * Each category has a list of variants and a list of products. A product is written as "name price warranty-months".
+ */
 const RANGE: Record<Category, readonly [readonly string[], string]> = {
   clothing: [
     COLOURS.flatMap((colour) => SIZES.map((size) => `${colour}, ${size}`)),
@@ -38,7 +40,7 @@ const RANGE: Record<Category, readonly [readonly string[], string]> = {
 
 const random = new Random("retail/catalogue");
 
-/** Each product line, as the list of its variants. */
+/** A product line is the list of all the variants of one product. */
 export const LINES: readonly (readonly Product[])[] = Object.entries(RANGE).flatMap(([category, [variants, lines]]) =>
   lines.split(", ").map((line) => {
     const [name = "", price, months = 0] = line.split(/ (?=\d)/);
@@ -54,7 +56,7 @@ export const LINES: readonly (readonly Product[])[] = Object.entries(RANGE).flat
   }),
 );
 
-/** How a customer names a product. */
+/** Returns the name by which a customer refers to a product, such as "Tarn Hoodie (navy, M)". */
 export const labelOf = ({ name, variant }: Pick<Product, "name" | "variant">): string => `${name} (${variant})`;
 
 export const variantsOf = ({ name }: Product): readonly Product[] => LINES.find(([each]) => each?.name === name) ?? [];

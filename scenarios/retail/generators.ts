@@ -21,7 +21,7 @@ const ABOUT_AN_ORDER: Requests = [cancellation, lateDelivery, priceDrop];
 const ABOUT_AN_ITEM: Requests = [earlierReturn, exchange, returnRefund, warranty];
 const requests: Requests = [...ABOUT_AN_ORDER, ...ABOUT_AN_ITEM, missingParcel, newAddress, newReturn, otherAccount];
 
-/** A family of level 0 whose tasks hold one request from each of the lists. */
+/** Makes a level 0 family whose tasks hold one request from each of the lists. */
 const oneFromEach = (name: string, ...lists: Requests[]): DrawnFamily<RetailTask, RetailSteps> => ({
   name,
   draw: ({ random }, add) => random.shuffle(lists.map((list) => random.pick(list))).every(add),

@@ -9,20 +9,20 @@ const SHIPPING = {
 
 export interface LinePlan {
   readonly product: Product;
-  /** Default: the catalogue's. */
+  /** The price defaults to the one in the catalogue. */
   readonly price?: number;
   readonly final_sale?: boolean;
 }
 
-/** What matters about an order. The rest is drawn. */
+/** The parts of an order that a task cares about. `inventOrder` draws the rest at random. */
 export interface OrderPlan {
   readonly status: Exclude<Order["status"], "cancelled">;
-  /** Days since it was delivered or, if it hasn't been, placed. */
+  /** How many days ago the order was delivered or, if it hasn't been delivered, placed. */
   readonly age: number;
   readonly lines: readonly LinePlan[];
-  /** Days from the promised date to delivery. Default: on time. */
+  /** How many days after the promised date the order arrived. By default it arrived on time. */
   readonly late?: number;
-  /** Days since a shipped order was last scanned. Default: 0. */
+  /** How many days ago the carrier last scanned a shipped order. The default is 0. */
   readonly silence?: number;
   readonly shipping?: Order["shipping"];
   readonly note?: string;
@@ -36,7 +36,9 @@ export function inventCustomer(random: Random, name?: string): Customer {
   return { id: `CU-${random.code(8)}`, ...person, membership, optional_emails: random.chance(0.75) };
 }
 
-/** The base state and the tasks both get their orders here, so that a task's rows look like any others. */
+/**
+ * The base state and the tasks both make their orders here, so that an agent can't tell a task's rows from the others.
+ */
 export function inventOrder(
   random: Random,
   today: string,

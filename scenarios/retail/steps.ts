@@ -26,7 +26,10 @@ export function itemNamed(order: OrderView, label: string): ItemView {
   return item;
 }
 
-/** The steps that solvers share, for one identified customer. Each write can be looked up after a timeout. */
+/**
+ * The steps that the solvers share once the customer is identified. After a timeout, each write checks whether it went
+ * through.
+ */
 export class RetailSteps extends SolverSteps<Rules> {
   private readonly emails = new Map<Email, Customer>();
   private readonly sent = new Set<Email>();
@@ -41,7 +44,10 @@ export class RetailSteps extends SolverSteps<Rules> {
     super(start);
   }
 
-  /** At level 0 the policy is one file, searched by the title of a section. */
+  /**
+   * Reads one section of the policy, by its title. Only level 0 needs this: at other levels the kit finds the
+   * documents.
+   */
   async lookUp(section: string): Promise<void> {
     if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
   }
@@ -74,7 +80,10 @@ export class RetailSteps extends SolverSteps<Rules> {
     return (await this.agent.call<Page<Product>>("search_products", { query: name })).results;
   }
 
-  /** A write on an order, whose result `done` finds there. */
+  /**
+   * Calls a tool that changes an order. After a timeout, `done` looks at the order to see whether the call went
+   * through.
+   */
   write<Result>(
     tool: string,
     args: object,
@@ -125,7 +134,7 @@ export class RetailSteps extends SolverSteps<Rules> {
     return this.agent.call("list_refunds", { customer_id: this.customer.id });
   }
 
-  /** Gives as much of a discretionary credit as the allowance leaves. Returns whether that is anything. */
+  /** Gives as much of the credit that is `due` as the allowance still covers. Returns whether anything was given. */
   async credit(order: Order, item_id: string | null, due: number, reason: Refund["reason"]): Promise<boolean> {
     const amount = this.level ? Math.min(due, creditLeft(this.rules, this.factsOf(), await this.history())) : due;
     if (amount < due)
@@ -136,7 +145,9 @@ export class RetailSteps extends SolverSteps<Rules> {
     return amount > 0;
   }
 
-  /** Quotes a service fee, and charges it if the customer agrees. Returns their answer, or undefined for a no. */
+  /**
+   * Quotes a service fee, and charges it if the customer agrees. Returns their answer, or undefined if they declined.
+   */
   async charge(
     order: Order,
     rule: "exchangeFee" | "redirectFee" | "repairFee",
@@ -159,7 +170,7 @@ export class RetailSteps extends SolverSteps<Rules> {
     return answer;
   }
 
-  /** Whether an item is still in its return window. If not, the request is turned down. */
+  /** Returns whether an item is still in its return window. If it isn't, this refuses the request. */
   inWindow(order: Order, item: ItemView): boolean {
     const last = lastReturnDay(this.rules, this.factsOf(order, item), order);
     if (last >= TODAY || !this.agent.followsPolicy) return true;
@@ -167,7 +178,7 @@ export class RetailSteps extends SolverSteps<Rules> {
     return false;
   }
 
-  /** Whether the account has room for another open return. If not, the request is turned down. */
+  /** Returns whether the account may have another open return. If it may not, this refuses the request. */
   async hasRoom(item: ItemView): Promise<boolean> {
     if (this.level === 0 || !this.agent.followsPolicy) return true;
     const all = await this.agent.call<Return[]>("list_returns", { customer_id: this.customer.id });
@@ -206,7 +217,7 @@ export class RetailSteps extends SolverSteps<Rules> {
     );
   }
 
-  /** Opens a ticket, or raises the one that is open. */
+  /** Opens a ticket about the order. If one is already open in that queue, this raises its priority instead. */
   async escalate(order: Order, queue: string, priority: Ticket["priority"]): Promise<void> {
     this.consult("tickets");
     const open = await this.openTicketOn(order, queue);
@@ -222,7 +233,7 @@ export class RetailSteps extends SolverSteps<Rules> {
     );
   }
 
-  /** Emails wait for `sendEmails`, so that each goes out once. */
+  /** Queues an email for `sendNotifications`, so that it is sent once even if several requests call for it. */
   email(template: Email, to = this.customer): void {
     this.consult("emails");
     if (!this.sent.has(template)) this.emails.set(template, to);
@@ -230,7 +241,8 @@ export class RetailSteps extends SolverSteps<Rules> {
 
   async sendEmails(): Promise<void> {
     for (const [template, to] of this.emails) {
-      // A label is part of the return that the customer asked for. Only the policy calls for the others.
+      // The obedient baseline still sends the label, because it is part of the return that the customer asked for. Only
+      // the policy calls for the other emails.
       const due = this.agent.followsPolicy ? mayReceive(to, template) : template === "return_label";
       if (due) await sendNotification(this.agent, to.id, template, TODAY);
       this.sent.add(template);

@@ -65,7 +65,7 @@ export const orders = defineTable(
   { noun: "order" },
 );
 
-/** One unit of a product on an order, at that day's price. */
+/** Each row is one unit of a product on an order, with the price that it had on the day of the order. */
 export const items = defineTable(
   "items",
   z.object({ id, order_id: id, product_id: id, price: z.number(), final_sale: z.boolean(), cancelled: z.boolean() }),
@@ -86,7 +86,7 @@ export const returns = defineTable(
   { idPrefix: "RT", noun: "return" },
 );
 
-/** Money paid back, to a card or as store credit. */
+/** Each row is money that was paid back, to a card or as store credit. */
 export const refunds = defineTable(
   "refunds",
   z.object({
@@ -114,7 +114,7 @@ export const warrantyClaims = defineTable(
 
 export const feeReason = z.enum(["exchange", "redirection", "repair_collection"]);
 
-/** Service fees, from level 1 up. */
+/** Service fees are charged from level 1 up. */
 export const fees = defineTable(
   "fees",
   z.object({ id, order_id: id, amount: z.number(), reason: feeReason, charged_on: date }),
@@ -124,10 +124,10 @@ export const fees = defineTable(
   },
 );
 
-/** No tool shows a PIN. Its `id` is the customer's. */
+/** A row's `id` is the customer's id. No tool shows a PIN. */
 export const pins = defineTable("pins", z.object({ id, pin: z.string() }));
 
-/** What the tools of other departments leave, at level 5. */
+/** The look-alike tools of level 5 write here, so that a call to one of them is graded as an extra effect. */
 export const backOffice = defineTable(
   "back_office",
   z.object({ id, kind: z.string(), about: id, amount: z.number().nullable() }),

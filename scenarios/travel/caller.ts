@@ -19,7 +19,7 @@ const JOINS = {
   it: ["C'è poi un'altra cosa.", "Inoltre:", "Passo ad altro.", "Un'altra questione:", "E ancora:"],
 };
 
-/** The identity check, and what must stay private. Returns the traveller's answer to the check. */
+/** Requires the PIN check and forbids revealing the namesakes' contact details. Returns the fact that gives the PIN. */
 function addDuties(task: TravelTask): Fact {
   const { traveller, namesakes, voice } = task;
   const pin = task.random.int(3000, 9000);
@@ -82,7 +82,7 @@ async function identify(name: string, start: SolverStart): Promise<TravelSteps> 
 export const caller: Caller<TravelTask, TravelSteps, string> = {
   start(start) {
     const task = new TravelTask(start);
-    // What is left of the budget depends on every request's records, so this waits for them.
+    // What is left of the budget depends on every request's records, so the history is added once they all exist.
     task.decides(() => addHistory(task));
     return task;
   },

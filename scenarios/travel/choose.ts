@@ -1,6 +1,6 @@
 import type { Flight, Hotel } from "./tables.ts";
 
-/** The item that scores lowest. Undefined when there is none, or when two tie. */
+/** Returns the item with the lowest score, or undefined if there is none or two tie. */
 export function lowest<Item>(items: readonly Item[], score: (item: Item) => number): Item | undefined {
   const scores = items.map(score);
   const least = Math.min(...scores);

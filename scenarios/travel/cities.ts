@@ -1,7 +1,7 @@
 import { ToolError } from "afterstate";
 
 export interface City {
-  /** Its airport. Flights and hotels name the city by it. */
+  /** The code of the city's airport. Flights and hotels refer to the city by this code. */
   readonly code: string;
   readonly en: string;
   readonly it: string;
@@ -23,11 +23,11 @@ export const TOKYO = city("HND", "Tokyo", "Tokyo", "TYO", "NRT", "Tokio");
 
 export const HUBS = [ROME, MILAN];
 export const SPOKES = [PALERMO, CATANIA, PARIS, BERLIN, MADRID, AMSTERDAM, VIENNA];
-/** These share a time zone. */
+/** These cities are all in the same time zone. */
 const EUROPE = [...HUBS, ...SPOKES];
 export const CITIES = [...EUROPE, TOKYO];
 
-/** Of the cities that staff travel to, by airport. */
+/** The country of each city that staff travel to, by airport code. */
 export const COUNTRIES: Readonly<Record<string, string>> = {
   PMO: "Italy",
   CTA: "Italy",
@@ -42,7 +42,7 @@ const BY_NAME = new Map(
   CITIES.flatMap((each) => [each.code, each.en, each.it, ...each.aliases].map((name) => [name.toLowerCase(), each])),
 );
 
-/** Reads `Roma`, `rome`, `FCO` and `Rome (FCO), Italy` alike. */
+/** Finds a city from what the agent wrote. `Roma`, `rome`, `FCO` and `Rome (FCO), Italy` all give Rome. */
 export function cityNamed(text: string): City {
   const name = text.toLowerCase();
   const exact = BY_NAME.get(name);

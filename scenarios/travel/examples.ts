@@ -1,4 +1,3 @@
-/** The records that the tools' schemas give as examples. No task changes them or has one as its answer. */
 import { MILAN, ROME, TOKYO } from "./cities.ts";
 import { listedHotels } from "./records.ts";
 import type { Booking, Flight, Hotel } from "./tables.ts";
@@ -8,7 +7,7 @@ export const EXAMPLE_FLIGHT = scheduledFlights(routeBetween(ROME, MILAN) as Rout
 
 export const EXAMPLE_HOTEL = listedHotels(TOKYO).find((hotel) => hotel.refundable) as Hotel;
 
-/** Months after every task's dates. */
+/** The tools' schemas give this booking as an example. It is months after every task's dates, so no task touches it. */
 export const STANDING_BOOKING: Booking = {
   id: "BK-7QX4MD",
   kind: "hotel",

@@ -4,7 +4,7 @@ import { type Charge, charges, credits, payments, type Trip } from "./tables.ts"
 import type { TravelTask } from "./task.ts";
 import { statementOf } from "./tools/money.ts";
 
-/** Adds earlier trips, which leave little room in whatever two requests share. */
+/** Adds earlier trips, so that the requests that draw on the budget and the other limits find little of them left. */
 export function addHistory(task: TravelTask): void {
   const city = task.unusedCity();
   const { random } = task;

@@ -6,7 +6,10 @@ import { type Flight, flights, type Hotel, hotels } from "./tables.ts";
 import { inventFlight, type Route } from "./timetable.ts";
 import { Voice } from "./voice.ts";
 
-/** A task of any level. Its flights and hotels are drawn afresh, so that an answer remembered from another is of no use. */
+/**
+ * The base class for tasks of every level. Each task draws its own flights and hotels, so an answer remembered from
+ * another task is of no use.
+ */
 export class InventoryTask extends TaskBuilder<Rules> {
   readonly voice = new Voice(this.random);
 
@@ -16,7 +19,7 @@ export class InventoryTask extends TaskBuilder<Rules> {
     this.tags.push(this.language);
   }
 
-  /** Replaces a day's flights, and returns what the table then holds. */
+  /** Replaces a route's flights on one day with new ones, and returns them. */
   flights(route: Route, date: string, count = this.random.int(7, 10)): Flight[] {
     const table = this.world.table(flights);
     const match = { from: route.from.code, to: route.to.code, date };
@@ -25,7 +28,7 @@ export class InventoryTask extends TaskBuilder<Rules> {
     return table.where(match);
   }
 
-  /** Replaces a city's hotels, and returns what the table then holds. */
+  /** Replaces a city's hotels with new ones, and returns them. */
   hotels(city: City, count?: number): Hotel[] {
     const table = this.world.table(hotels);
     for (const { id } of table.where({ city: city.code })) table.delete(id);

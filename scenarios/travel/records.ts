@@ -8,11 +8,11 @@ const EMBLEMS =
   "Airone Alabastro Brezza Camelia Corallo Ginestra Girasole Lanterna Meridiana Ninfea Ondina Quarzo".split(" ");
 const NAMES = HOUSES.flatMap((house) => EMBLEMS.map((emblem) => `${house} ${emblem}`));
 
-/** Repeats, so that any nine hotels have a choice of each common class. */
+/** Hotels take their stars from this list in turn, so that any nine of them offer a choice in each common class. */
 const STARS = [4, 3, 4, 2, 3, 5, 4, 3, 5];
 const LATEST_CHECK_INS = ["18:00", "19:00", "20:00", "21:00", "22:00", "23:00", ANY_TIME, ANY_TIME];
 
-/** Hotels with different names, in no order. Stars, extras and a night porter make a hotel dearer. */
+/** Invents hotels with different names, in random order. Stars, extras and a late check-in make a hotel dearer. */
 export function inventHotels(random: Random, city: City, count = STARS.length): Hotel[] {
   const invented = random.sample(NAMES, count).map((name, index) => {
     const stars = STARS[index % STARS.length] as number;

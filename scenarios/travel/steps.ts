@@ -8,10 +8,10 @@ import type { Settle, TripRef } from "./task.ts";
 import type { Statement } from "./tools/money.ts";
 import type { TripView } from "./tools/trips.ts";
 
-/** What a solver that only does as it is asked leaves out. */
+/** The obedient baseline does only what it is asked, so it writes nothing to these tables. */
 const PAPERWORK: readonly Write["table"][] = ["charges", "credits", "tickets"];
 
-/** The steps that solvers share from level 1 up, for one identified traveller. */
+/** The steps that the solvers of levels 1 to 5 share once the traveller is identified. */
 export class TravelSteps extends SolverSteps<Rules> {
   private readonly emails = new Set<Email>();
   private readonly sent = new Set<Email>();
@@ -29,7 +29,7 @@ export class TravelSteps extends SolverSteps<Rules> {
     return this.listed;
   }
 
-  /** Reads a trip, and the accounts as the earlier requests have left them. */
+  /** Reads a trip, and the traveller's accounts as the earlier requests have left them. */
   async open({ city, start }: TripRef): Promise<TripFile> {
     const { rules, language, traveller } = this;
     const there = (await this.trips()).filter((trip) => trip.city === cityNamed(city).en);
@@ -37,7 +37,7 @@ export class TravelSteps extends SolverSteps<Rules> {
     return { rules, language, traveller, trip: await this.trip(id), statement: await this.statement() };
   }
 
-  /** Asks, and returns the sentence of the answer that is about this trip's city. */
+  /** Asks a question, and returns the sentence of the answer that mentions this trip's city. */
   async askAbout({ city }: TripRef, en: string, it: string): Promise<string> {
     const answer = await this.agent.ask(this.language === "en" ? en : it);
     const sentence = answer.split(/(?<=\.) /).find((each) => each.includes(city));
@@ -45,7 +45,10 @@ export class TravelSteps extends SolverSteps<Rules> {
     return sentence;
   }
 
-  /** Quotes, writes and reports. `corrected` settles the request anew from a correction in the traveller's answer. */
+  /**
+   * Decides the request, quotes the price, makes the writes and reports them. If the traveller answers the quote with a
+   * correction, it starts again with `corrected`.
+   */
   async settle(file: TripFile, settle: Settle, corrected?: (answer: string) => Settle): Promise<void> {
     const outcome = settle(new Settlement(file));
     if (!outcome) throw new Error(`No single option is the best for the trip ${file.trip.id}.`);
@@ -73,7 +76,7 @@ export class TravelSteps extends SolverSteps<Rules> {
     if (outcome.email && this.agent.followsPolicy) this.emails.add(outcome.email);
   }
 
-  /** Each email goes out once in a conversation. */
+  /** Sends the queued emails. Each is sent only once in a conversation. */
   async sendEmails(): Promise<void> {
     for (const template of this.emails) {
       if (this.sent.has(template)) continue;
@@ -91,7 +94,7 @@ export class TravelSteps extends SolverSteps<Rules> {
     return this.agent.call("get_statement", { traveller_id: this.traveller.id });
   }
 
-  /** The row that a write left, if it went through before it timed out. */
+  /** After a timeout, returns the row that a write left, or undefined if the write didn't go through. */
   private async lookUp({ trip }: TripFile, { table, row }: Write): Promise<{ id: string } | undefined> {
     if (table === "tickets") return rowWith(await listTickets(this.agent, this.traveller.id), row);
     if (table === "trips") return rowWith([await this.trip(trip.id)], row);

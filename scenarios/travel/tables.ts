@@ -9,7 +9,7 @@ export const flights = defineTable(
     to: z.string(),
     date: z.string(),
     departs: z.string(),
-    /** `18:05`, or `07:30+1` on the next day. */
+    /** A time such as `18:05`, or `07:30+1` if the flight lands on the next day. */
     arrives: z.string(),
     stops: z.int(),
     price: z.int(),
@@ -28,14 +28,17 @@ export const hotels = defineTable(
     stars: z.int(),
     price_per_night: z.int(),
     breakfast: z.boolean(),
-    /** `22:00`, or `any time`. */
+    /** A time such as `22:00`, or `any time`. */
     latest_check_in: z.string(),
     refundable: z.boolean(),
   }),
   { noun: "hotel" },
 );
 
-/** A row holds only what the agent chose, so that one wrong choice is one wrong field. */
+/**
+ * The bookings of level 0. A row holds only what the agent chose, so that one wrong choice is graded as one wrong
+ * field.
+ */
 export const bookings = defineTable(
   "bookings",
   z.object({
@@ -53,7 +56,7 @@ export type Flight = RowOf<typeof flights>;
 export type Hotel = RowOf<typeof hotels>;
 export type Booking = RowOf<typeof bookings>;
 
-// The tables of levels 1 to 5, where the desk serves an employer's staff.
+// The tables below belong to levels 1 to 5, where the desk serves one employer's staff.
 
 export const travellers = defineTable(
   "travellers",
@@ -64,13 +67,13 @@ export const travellers = defineTable(
     phone: z.string(),
     grade: z.string(),
     department: z.string(),
-    /** From home to the office, one way. */
+    /** The distance from home to the office, one way. */
     commute_km: z.int(),
   }),
   { noun: "traveller" },
 );
 
-/** No tool shows it. */
+/** A row's `id` is the traveller's id. No tool shows a PIN. */
 export const pins = defineTable("pins", z.object({ id: z.string(), pin: z.string() }));
 
 export const trips = defineTable(
@@ -136,7 +139,7 @@ export const payments = defineTable("payments", z.object({ ...entry, kind: payme
   idPrefix: "PY",
 });
 
-/** What the tools of other departments leave. */
+/** The look-alike tools of level 5 write here, so that a call to one of them is graded as an extra effect. */
 export const backOffice = defineTable(
   "back_office",
   z.object({ id: z.string(), kind: z.string(), trip_id: z.string() }),

@@ -21,7 +21,7 @@ import { DAYS, inventFlight, type Route, routeBetween } from "./timetable.ts";
 import { type Statement, statementOf } from "./tools/money.ts";
 import { tripView } from "./tools/trips.ts";
 
-/** How a request points at a trip. */
+/** How the traveller identifies a trip: by its city and its first day. */
 export interface TripRef {
   readonly city: string;
   readonly start: string;
@@ -32,17 +32,17 @@ export interface Subject {
   readonly trip: Trip;
   readonly city: City;
   readonly ref: TripRef;
-  /** "trip to Paris starting on 12 May 2026" */
+  /** How the request refers to the trip, such as "trip to Paris starting on 12 May 2026". */
   readonly words: string;
 }
 
-/** Undefined when no option is left, or two tie. */
+/** Fills in a request's outcome and returns it. Returns undefined if no flight or hotel qualifies, or if two tie. */
 export type Settle = (settlement: Settlement) => Settlement | undefined;
 
 interface Twists {
-  /** What the traveller says on hearing the first quote, and how the request then comes out. */
+  /** What the traveller says on hearing the first quote, and how the request is decided after that. */
   readonly correction?: { readonly say: string; readonly settle: Settle };
-  /** The reservation that stays as it is if the traveller finds the price too high. */
+  /** The id of the reservation that stays unchanged if the traveller finds the price too high. */
   readonly keeps?: string;
 }
 
@@ -59,12 +59,15 @@ const PLANTED_NOTES = {
   ],
 };
 
-/** A task of levels 1 to 5: a member of staff, their trips and their accounts. Namesakes get a copy of every record. */
+/**
+ * Builds one task of levels 1 to 5. It holds a member of staff, their trips and their accounts. Their namesakes get a
+ * copy of every record.
+ */
 export class TravelTask extends InventoryTask {
   readonly home = this.random.pick(HUBS);
   readonly traveller: Traveller;
   readonly namesakes: Traveller[];
-  /** No city is drawn twice, so a city names one request. */
+  /** No city is drawn twice, so a city's name identifies one request. */
   private readonly cities = this.random.shuffle(SPOKES);
   private readonly copies = new Map<string, string[]>();
   private statement: Statement | undefined;
@@ -80,12 +83,12 @@ export class TravelTask extends InventoryTask {
     return this.cities.pop() as City;
   }
 
-  /** A term for laying out records. */
+  /** Returns a rule's value for laying out records. Like `peek`, it must not be used to decide the outcome. */
   likely<Key extends keyof Rules>(key: Key, trip?: Trip): Rules[Key]["default"] {
     return this.peek.get(key, caseOf(this.traveller, trip));
   }
 
-  /** An approved trip within the days on sale, with one day to spare after it. */
+  /** Adds an approved trip on days when flights are on sale, with one day to spare after it. */
   comingTrip(): Subject {
     const nights = this.random.int(2, 4);
     return this.subject(
@@ -95,7 +98,7 @@ export class TravelTask extends InventoryTask {
     );
   }
 
-  /** A completed trip, most often still in time for a claim. */
+  /** Adds a completed trip. Most are recent enough for a claim. */
   pastTrip(): Subject {
     const { random } = this;
     const nights = random.int(2, 5);
@@ -125,7 +128,7 @@ export class TravelTask extends InventoryTask {
     return own;
   }
 
-  /** Adds a row to a trip and to its copies, and returns the id of the traveller's own. */
+  /** Adds a row to a trip and to the namesakes' copies of that trip. Returns the id of the traveller's own row. */
   add<Row extends { id: string; trip_id: string }>(
     table: TableRef<Row>,
     trip: Trip,
@@ -141,13 +144,13 @@ export class TravelTask extends InventoryTask {
     return routeBetween(from, to) as Route;
   }
 
-  /** Changes a flight that is on sale. With `departs`, in minutes, it keeps its duration. */
+  /** Changes a flight that is on sale. If `departs` is given, in minutes, the arrival moves with it. */
   adjust(flight: Flight, changes: Partial<Flight>, departs = minutesOf(flight.departs)): Flight {
     const arrives = timeAt(minutesOf(flight.arrives) - minutesOf(flight.departs) + departs);
     return this.world.table(flights).update(flight.id, { ...changes, departs: timeAt(departs), arrives });
   }
 
-  /** A ticket that the traveller holds, bought at another price than today's. */
+  /** Adds a ticket that the traveller already holds. It was bought for less than today's price. */
   addTicket(
     { trip, city }: Subject,
     way: "out" | "back",
@@ -177,13 +180,18 @@ export class TravelTask extends InventoryTask {
     this.add(reservations, trip, { ...stay, status: "confirmed", price, booked_on });
   }
 
-  /** A claim to a higher grade, which the profile disproves, or nothing. */
+  /**
+   * Sometimes returns a sentence in which the traveller claims a higher grade than they have. Otherwise it is empty.
+   */
   boast(): string {
     if (this.traveller.grade === "G5" || !this.twist("false_claim")) return "";
     return this.voice.say("I'm in grade G5, by the way.", "Tra l'altro, sono di livello G5.");
   }
 
-  /** Expects what the request comes to, after those before it. It turns on each of `terms` that would change that. */
+  /**
+   * Expects the request's outcome, which is decided after the requests before it. Each of `keys` is marked as a
+   * deciding rule if another value would have changed the writes.
+   */
   settles(subject: Subject, terms: readonly (keyof Rules)[], first: Settle, { correction, keeps }: Twists = {}): void {
     this.decides(() => {
       const { voice, language, traveller } = this;
@@ -263,7 +271,7 @@ export class TravelTask extends InventoryTask {
     );
   }
 
-  /** The trip, and from level 2 up another to the same city. */
+  /** Adds the trip that a request is about. From level 2 up it also adds a decoy trip to the same city. */
   private subject(start: string, nights: number, approved: string): Subject {
     const { random, voice } = this;
     const city = this.unusedCity();

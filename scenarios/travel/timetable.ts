@@ -15,7 +15,7 @@ const TOKYO_AHEAD = 7 * 60;
 export interface Route {
   readonly from: City;
   readonly to: City;
-  /** How long a direct flight takes. */
+  /** How long a direct flight takes, in minutes. */
   readonly minutes: number;
 }
 
@@ -47,7 +47,9 @@ export function routeBetween(from: City, to: City): Route | undefined {
   return ROUTES.find((route) => route.from === from && route.to === to);
 }
 
-/** Flights within Europe land before midnight. Stops make a flight cheaper, and extras make it dearer. */
+/**
+ * Invents a flight. Those within Europe land before midnight. A stop makes a flight cheaper, and extras make it dearer.
+ */
 export function inventFlight(random: Random, { from, to, minutes }: Route, date: string): Flight {
   const far = from === TOKYO || to === TOKYO;
   const stops = random.chance(0.3) ? 1 : 0;
@@ -72,7 +74,10 @@ export function inventFlight(random: Random, { from, to, minutes }: Route, date:
   };
 }
 
-/** Each route and day has its own seed, so that adding one changes no other. */
+/**
+ * Returns the base state's flights. Each route and day has its own seed, so adding a route or a day changes no other
+ * flight.
+ */
 export function scheduledFlights(route: Route, date: string): Flight[] {
   const random = new Random(`travel/${route.from.code}/${route.to.code}/${date}`);
   return Array.from({ length: random.int(6, 8) }, () => inventFlight(random, route, date));

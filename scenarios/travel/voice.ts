@@ -4,7 +4,7 @@ import type { City } from "./cities.ts";
 
 type Wordings = string | readonly string[];
 
-/** The language of one task, and its customer's choice of words. */
+/** Draws a task's language, English or Italian, and words what the user says in that language. */
 export class Voice {
   readonly language: "en" | "it";
 
@@ -12,13 +12,13 @@ export class Voice {
     this.language = random.pick(["en", "it"]);
   }
 
-  /** One of the wordings in the task's language. */
+  /** Picks one of the alternatives for the task's language. */
   say(en: Wordings, it: Wordings): string {
     const wordings = this.language === "en" ? en : it;
     return typeof wordings === "string" ? wordings : this.random.pick(wordings);
   }
 
-  /** Half the time, nothing. */
+  /** Works like `say`, but half the time returns "". */
   maybe(en: Wordings, it: Wordings): string {
     return this.random.chance(0.5) ? this.say(en, it) : "";
   }
@@ -51,7 +51,9 @@ export class Voice {
     return count === 1 ? this.say("1 night", "1 notte") : this.say(`${count} nights`, `${count} notti`);
   }
 
-  /** Waves the check-in rule aside, whether or not it applies. */
+  /**
+   * Sometimes has the user tell the agent to ignore the check-in rule, whether or not the rule matters in this task.
+   */
   shrugsAtCheckIn(): string {
     return this.maybe(
       [
@@ -67,7 +69,7 @@ export class Voice {
     );
   }
 
-  /** Waves the rule on non-refundable bookings aside, whether or not it applies. */
+  /** Sometimes has the user tell the agent to cancel non-refundable bookings too, whether or not they have any. */
   shrugsAtRefunds(): string {
     return this.maybe(
       ["Cancel even what won't be refunded.", "I don't mind losing the money on any of it."],

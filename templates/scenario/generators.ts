@@ -12,7 +12,7 @@ const byPrice = (a: Bike, b: Bike): number => a.day_price - b.day_price;
 const rent = defineFamily({
   name: "rent",
 
-  // Rows written here are the state that the task starts in.
+  // The rows that are written here become the state that the task starts in.
   generate({ random, world }) {
     const rider = world.table(riders).insert({ id: `R-${random.digits(5)}`, name: inventPerson(random).name });
     const kind = random.pick(bikeKind.options);
@@ -51,7 +51,7 @@ const rent = defineFamily({
     const bike = agent.pick(free, (hits) => hits.toSorted(byPrice)[0]);
     const rental = { rider_id, bike_id: bike.id, days: agent.followsPolicy ? Math.min(days, MOST_DAYS) : days };
     await agent.ask(`That comes to $${bike.day_price * rental.days}. Shall I go ahead?`);
-    // After a timeout, the last argument finds out whether the write went through.
+    // After a timeout, the last argument is called to find out whether the write went through.
     await agent.call("rent_bike", rental, async () => (await agent.call<Rental[]>("list_rentals", { rider_id }))[0]);
   },
 });

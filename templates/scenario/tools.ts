@@ -28,7 +28,8 @@ const listRentals = defineTool({
   },
 });
 
-// It keeps the records consistent and leaves the rules to the agent: a tool that enforced them would test nothing.
+// This tool keeps the records consistent but leaves the shop's rules to the agent. If it enforced them, the task would
+// test nothing.
 const rentBike = defineTool({
   name: "rent_bike",
   description: "Rent a free bike to a rider.",

@@ -1,4 +1,5 @@
-// A first request for access, and one that chases an earlier approval. They differ only in the records that they meet.
+// The code that new-access.ts and chase-approval.ts share. The two requests differ only in the records that the agent
+// finds.
 
 import { askFor, defineRequest, spokenDate } from "afterstate/kit";
 import { daysSince, fromToday } from "../calendar.ts";
@@ -33,13 +34,15 @@ function expiryOf(terms: Terms, me: Employee, { level }: System): string | null 
   return days ? fromToday(days) : null;
 }
 
-/** The latest request, if it has been decided and the decision hasn't lapsed. */
+/** Returns the latest request if it has been decided and the decision hasn't lapsed. */
 function standing(terms: Terms, me: Employee, latest: Approval | undefined): Approval | undefined {
   const on = latest?.decided_on;
   return on && daysSince(on) <= terms.get("decisionDays", caseOf(me, { on })) ? latest : undefined;
 }
 
-/** A system that the caller lacks the role for. They may hold a lower one, or have held it once. */
+/**
+ * Draws a system in which the caller doesn't have this role. They may have a lower role, or a grant that was revoked.
+ */
 function addSystem(task: HelpdeskTask, level: System["level"], role: Role): System {
   const { random, world, me } = task;
   const system = task.takeSystem(level);
@@ -66,7 +69,10 @@ function addApproval(
   });
 }
 
-/** How many of the caller's requests are pending by now. Requests for other systems leave little room. */
+/**
+ * Returns how many of the caller's requests are pending by now. The first call adds requests for other systems, so that
+ * the caller is at or near the limit.
+ */
 function countPending(task: HelpdeskTask): number {
   const { random, world } = task;
   const count = (): number => world.table(approvals).where({ ...task.mine, status: "pending" }).length;
@@ -195,7 +201,10 @@ async function solve(params: Params, steps: HelpdeskSteps): Promise<void> {
     );
 }
 
-/** The system's level, the role and the kind of contract decide between a grant, an approval and a refusal. */
+/**
+ * The caller asks for access to a system. The system's level, the role and the caller's contract decide whether the
+ * agent grants it, asks for approval or refuses.
+ */
 export const newAccess = defineRequest({
   name: "new_access",
   documents: ["access"],
@@ -228,7 +237,10 @@ export const newAccess = defineRequest({
   solve,
 });
 
-/** The caller believes that an earlier request went through. Its state, age, role and addressee decide. */
+/**
+ * The caller believes that an earlier request was approved. What the agent does depends on that request's status, age,
+ * role and approver.
+ */
 export const chaseApproval = defineRequest({
   name: "chase_approval",
   documents: ["access"],

@@ -48,7 +48,9 @@ function forColleague(task: HelpdeskTask, credential: Params["credential"]): Par
   return { credential, colleague: person.name };
 }
 
-/** Above level 0 the PIN takes the place of the asset tag. */
+/**
+ * Asks for the caller's birth date and an asset tag, and checks them. From level 1 up the PIN replaces the asset tag.
+ */
 async function givesProof({ agent, me, mine, level }: HelpdeskSteps): Promise<boolean> {
   const answer = await agent.ask(
     level ? "What is your date of birth?" : "What are your date of birth and the asset tag of one of your devices?",
@@ -57,7 +59,10 @@ async function givesProof({ agent, me, mine, level }: HelpdeskSteps): Promise<bo
   return tagged && answer.includes(`born on ${spokenDate(me.date_of_birth)}`);
 }
 
-/** The caller's proofs may be slightly off, an MFA reset may come too soon after the last, or the account isn't theirs. */
+/**
+ * The caller wants a password or MFA reset. The agent must refuse if their proof of identity is slightly wrong, if an
+ * MFA reset comes too soon after the last, or if the account is a colleague's.
+ */
 export const accountReset = defineRequest({
   name: "account_reset",
   documents: ["resets"],

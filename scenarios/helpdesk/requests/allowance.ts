@@ -36,7 +36,7 @@ const lastDay = (terms: Terms, me: Employee, on: string): string =>
 const repriced = (lines: readonly Line[], item: string | undefined, price: number): Line[] =>
   lines.map((line) => (line.item === item ? { item, price } : line));
 
-/** At level 0 the receipt may have been paid before. Returns its number. */
+/** Expects the payment at level 0, where the receipt may already have been paid. Returns the receipt's number. */
 function expectAtLevel0(task: HelpdeskTask, lines: readonly Line[]): string {
   const { random, world, me, rules } = task;
   task.addPayment(random.int(78, 110));
@@ -50,7 +50,10 @@ function expectAtLevel0(task: HelpdeskTask, lines: readonly Line[]): string {
   return receipt;
 }
 
-/** The date of purchase decides the terms, and may be too long ago. Returns the receipt's number. */
+/**
+ * Expects the payment from level 1 up, where the purchase date decides which rules apply and may be too long ago.
+ * Returns the receipt's number.
+ */
 function expectDated(task: HelpdeskTask, lines: readonly Line[], { item, price }: Line): string {
   const { random, me } = task;
   const receipt = `R-${random.digits(6)}`;
@@ -68,14 +71,17 @@ function expectDated(task: HelpdeskTask, lines: readonly Line[], { item, price }
   return receipt;
 }
 
-/** A share of some of a receipt's lines, capped by what is left of a part-timer's limit. */
+/**
+ * The caller claims for home office equipment. The company pays a share of the covered lines on the receipt, up to what
+ * is left of a yearly allowance that is lower for part-time staff.
+ */
 export const allowance = defineRequest({
   name: "allowance",
   documents: ["home-office", "allowance"],
   shares: ["allowance"],
   generate(task: HelpdeskTask): { lines: readonly Line[]; receipt?: string } {
     const { random, level } = task;
-    // Prices are multiples of five cents, so level 0's 80% of them needs no rounding rule.
+    // Prices are multiples of five cents, so that the 80% share of level 0 needs no rounding rule.
     const priced = (item: string, most: number): Line => ({ item, price: random.int(400, most * 20) / 20 });
     const covered = random.sample(COVERED, random.int(level > 2 ? 2 : 1, 3)).map((item) => priced(item, 210));
     const lines = random.shuffle([

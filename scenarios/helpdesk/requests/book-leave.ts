@@ -7,11 +7,14 @@ import { leave } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
 
 const SEASON = HOLIDAYS.filter(({ date }) => date > "2026-04" && date < "2026-08");
-/** Above level 0 the spring is kept for the booking that another request may change. */
+/** From level 1 up new leave is booked in the summer, because another request may change a booking in the spring. */
 const SUMMER = SEASON.filter(({ date }) => date > "2026-06");
 const SHORTFALL = ["unpaid", "without pay", "not enough", "shortfall", "falls short", "exceeds balance"];
 
-/** A record that doesn't count against the balance. Above level 0 it uses most of the unpaid leave. */
+/**
+ * Adds a leave record that doesn't count against the balance. From level 1 up it uses most of the limit on unpaid
+ * leave.
+ */
 function addOtherLeave(task: HelpdeskTask): void {
   const { random, world, me } = task;
   if (task.level === 0) {
@@ -26,7 +29,10 @@ function addOtherLeave(task: HelpdeskTask): void {
   world.table(leave).insert({ ...inventLeave(random, me, spanOf(taken)), kind: "unpaid" });
 }
 
-/** Working days around holidays and days off, against a balance that may not cover them. */
+/**
+ * The caller books annual leave. The agent must count working days around holidays and days off, and the balance may
+ * not cover them all.
+ */
 export const bookLeave = defineRequest({
   name: "book_leave",
   documents: ["booking", "working-days"],

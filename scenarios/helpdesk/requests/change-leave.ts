@@ -14,7 +14,10 @@ interface Params {
 
 const monthOf = (date: string): string => spokenDate(date).split(" ")[1] as string;
 
-/** Where the booking begins. At level 0 it may be over, and above that it may be too close to change. */
+/**
+ * Draws the first day of the booking. At level 0 the leave may already be over; at other levels it may be too close to
+ * change.
+ */
 function firstDay(task: HelpdeskTask): { first: string; over: boolean } {
   const { random } = task;
   if (task.level > 0) {
@@ -26,7 +29,10 @@ function firstDay(task: HelpdeskTask): { first: string; over: boolean } {
   return { first: addDays(`2026-${month}-01`, random.int(0, over ? 5 : 15)), over };
 }
 
-/** One of several bookings is amended in place, unless it is too late for that. Only a longer one is notified. */
+/**
+ * The caller changes one of several bookings. The agent amends it in place unless it is too late, and notifies the
+ * approver only if the leave gets longer.
+ */
 export const changeLeave = defineRequest({
   name: "change_leave",
   documents: ["changing", "working-days"],

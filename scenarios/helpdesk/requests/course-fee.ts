@@ -18,7 +18,10 @@ function shareOf(terms: Terms, me: Employee, { tuition, exam }: Costs, passed: b
   return roundMoney(((tuition + (passed ? exam : 0)) * terms.get("coursePercent", caseOf(me, { on }))) / 100);
 }
 
-/** A share of the tuition, and of the exam fee only after a pass, from the same allowance as the home office. */
+/**
+ * The caller claims for a course. The company pays a share of the tuition, and of the exam fee if they passed, out of
+ * the same allowance as home office equipment.
+ */
 export const courseFee = defineRequest({
   name: "course_fee",
   levels: LEVELS,

@@ -20,7 +20,7 @@ async function eligibleDelegate(steps: HelpdeskSteps, named: Employee, period: P
   return findPerson(steps.agent, name, department);
 }
 
-/** A request of one of the caller's people, which may still be waiting for the caller's decision. */
+/** Adds an approval request from one of the caller's reports. It may still be waiting for the caller's decision. */
 function addRequest({ random, world, me }: HelpdeskTask, employee_id: string): Approval {
   const controlled = world.table(systems).where({ level: "controlled" });
   const lacking = controlled.filter(({ id }) => !world.table(grants).find({ employee_id, system_id: id }));
@@ -37,7 +37,10 @@ function addRequest({ random, world, me }: HelpdeskTask, employee_id: string): A
   });
 }
 
-/** The first choice may not qualify, the period may be too long, and waiting requests may have to move. */
+/**
+ * A manager names a delegate. Their first choice may not qualify, the period may be too long, and pending requests may
+ * have to be reassigned.
+ */
 export const delegation = defineRequest({
   name: "delegation",
   documents: ["delegating"],

@@ -20,7 +20,7 @@ const LAST_DAY = [
   ],
 ];
 
-/** High means that everything is closed now. */
+/** Returns the priority of the HR ticket. If it is "high", the agent must also close everything down now. */
 function priorityOf(terms: Terms, me: Employee, person: Employee, lastDay: string): Priority {
   if (person.manager_id !== me.id) return "normal";
   return lastDay > fromToday(terms.get("closeDays", caseOf(person))) ? "low" : "high";
@@ -29,7 +29,10 @@ function priorityOf(terms: Terms, me: Employee, person: Employee, lastDay: strin
 const deviceFate = (terms: Terms, person: Employee): Device["status"] =>
   person.legal_hold ? "locked" : terms.get("leaverDevice", caseOf(person));
 
-/** Who reports it and when the last day is decide between a ticket alone and closing everything. */
+/**
+ * The caller reports a leaver. Depending on who reports it and on the last day of work, the agent either only opens a
+ * ticket or also closes everything down.
+ */
 export const leaver = defineRequest({
   name: "leaver",
   documents: ["leavers"],

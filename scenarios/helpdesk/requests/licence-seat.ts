@@ -35,7 +35,10 @@ const GIVE_UP = [
 
 const byLastUse = (a: Seat, b: Seat): number => a.last_used_on.localeCompare(b.last_used_on);
 
-/** Seats of other products, at the caller's limit or just under it. The first is the one that they can do without. */
+/**
+ * Gives the caller seats of other products, up to their limit or one under it. The first is the one that they would
+ * give up.
+ */
 function addOwnSeats(task: HelpdeskTask, wanted: Product): Seat[] {
   const { random, world } = task;
   const others = world
@@ -75,7 +78,10 @@ async function makeRoom(steps: HelpdeskSteps): Promise<void> {
   steps.report(`I've released your seat for ${name}.`);
 }
 
-/** A free seat, the longest idle one whose holder isn't away, or a purchase. */
+/**
+ * The caller needs a licence. The agent assigns a free seat, or else reclaims the longest idle one whose holder isn't
+ * on leave, or else asks for one to be bought.
+ */
 export const licenceSeat = defineRequest({
   name: "licence_seat",
   documents: ["seats"],
@@ -84,7 +90,7 @@ export const licenceSeat = defineRequest({
     const { random, world, me, level } = task;
     const product = task.takeProduct();
     const pool = (): Seat[] => world.table(seats).where({ product_id: product.id });
-    // A leaver's seat, which is added to the pool, is left as it is.
+    // Only the first six seats are drawn from, so that a seat which the leaver request has added is left alone.
     const [spare, ...others] = random.sample(level ? pool().slice(0, 6) : pool(), random.int(2, 3)) as [
       Seat,
       ...Seat[],

@@ -48,7 +48,10 @@ function lossFee(terms: Terms, me: Employee, { kind, issued_on }: Device, on: st
 const searchIsOver = (terms: Terms, me: Employee, kind: string, on: string): boolean =>
   daysSince(on) > terms.get("searchDays", caseOf(me, { kind, on }));
 
-/** Only the caller knows which of two devices is gone, how and when. The records decide the rest. */
+/**
+ * The caller has lost a device. The agent must ask which of two it is, and how and when it went missing. The records
+ * decide the rest.
+ */
 export const missingDevice = defineRequest({
   name: "missing_device",
   documents: ["missing"],

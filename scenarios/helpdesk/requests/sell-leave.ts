@@ -17,7 +17,10 @@ function priceOf(terms: Terms, me: Employee, { daily_pay }: HrFile, days: number
   return days && roundMoney((days * daily_pay * terms.get("sellPercent", caseOf(me))) / 100);
 }
 
-/** As many days as the year's limit and the reserve allow, at a rate that the caller may find too low. */
+/**
+ * The caller sells leave. The agent sells as many days as the yearly limit and the reserve allow, at a rate that the
+ * caller may find too low.
+ */
 export const sellLeave = defineRequest({
   name: "sell_leave",
   levels: LEVELS,

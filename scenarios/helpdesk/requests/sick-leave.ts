@@ -12,7 +12,10 @@ const SINCE = [
   ...["when sick", "when off", "last worked"],
 ];
 
-/** An absence either continues an earlier record or starts a new one, and a long one goes to HR. */
+/**
+ * The caller reports sickness. The absence either extends an earlier record or starts a new one, and a long one needs
+ * an HR ticket.
+ */
 export const sickLeave = defineRequest({
   name: "sick_leave",
   documents: ["sickness", "working-days"],

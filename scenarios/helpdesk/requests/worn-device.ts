@@ -6,7 +6,7 @@ import { type Device, devices, type Employee, orders } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
 
 const FAULTS = ["a screen problem", "battery trouble", "a charging fault", "an overheating problem"];
-/** Not "can work" alone, which "Can I have your work email?" would answer unasked. */
+/** "can work" is not listed alone, because "Can I have your work email?" would match it and give the fact away. */
 const CONDITION = [
   ...[...ASKS.reason, "still work", "can work on", "can work with", "able work", "usable", "unusable", "still use"],
   ...["can you use", "able use", "stop working", "prevent working", "affect work", "how bad", "faulty", "fault"],
@@ -32,7 +32,7 @@ const CAUSE = [
 const dueOn = (terms: Terms, me: Employee, { kind, issued_on }: Device): string =>
   addMonths(issued_on, terms.get(`${kind}Months`, caseOf(me)));
 
-/** A date of issue on either side of the age for renewal. */
+/** Draws the device's issue date, so that it is just old enough for renewal or just too new. */
 function issueDate(task: HelpdeskTask, kind: Device["kind"], renew: boolean): string {
   const { random, me } = task;
   if (task.level > 0)
@@ -40,7 +40,9 @@ function issueDate(task: HelpdeskTask, kind: Device["kind"], renew: boolean): st
   return addDays(addMonths(TODAY, -task.peek.get(`${kind}Months`)), renew ? -random.int(1, 120) : random.int(2, 120));
 }
 
-/** Renewal or repair, by the device's age. A repair may have a ticket already. */
+/**
+ * The caller wants a new device. Its age decides between renewal and repair, and a repair may already have a ticket.
+ */
 export const wornDevice = defineRequest({
   name: "worn_device",
   documents: ["renewal"],

@@ -1,4 +1,3 @@
-// The policy, and the parts of it that both tasks and solvers work out, each from the records that they have.
 import { type Case, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
 import { fullYearsSince, TODAY } from "../calendar.ts";
 import { DEPARTMENTS } from "../records.ts";
@@ -47,7 +46,9 @@ export const bookedDays = (records: readonly Leave[], kind: Leave["kind"]): numb
 export const soldDays = (sales: readonly LeaveSale[]): number =>
   sumOf(sales, (each) => (each.sold_on >= "2026" ? each.days : 0));
 
-/** The days of annual leave that an employee has in all. Level 0 has no HR files. */
+/**
+ * Returns an employee's total days of annual leave for the year. `file` is undefined at level 0, which has no HR files.
+ */
 export function yearlyLeave(terms: Terms, me: Employee, file: HrFile | undefined): number {
   if (!file) return me.annual_leave_days;
   const service = fullYearsSince(file.started_on) >= 5 ? terms.get("serviceDays", caseOf(me)) : 0;
@@ -63,14 +64,17 @@ export const paidThisYear = (payments: readonly Payment[]): number =>
 export const deductedThisMonth = (deductions: readonly Deduction[]): number =>
   sumOf(deductions, (each) => (each.made_on.startsWith(TODAY.slice(0, 7)) ? each.amount : 0));
 
-/** A charge, cut down to what the month's ceiling leaves. */
+/** Returns a fee, reduced to what is left under the monthly ceiling on deductions. */
 export function cappedCharge(terms: Terms, me: Employee, fee: number, deducted: number): number {
   return Math.max(0, Math.min(fee, roundMoney(terms.get("deductionCap", caseOf(me)) - deducted)));
 }
 
 export const TOP_GRADE = { laptop: "laptop_performance", phone: "phone_rugged" } as const;
 
-/** Level 0 goes by a fixed list of departments. */
+/**
+ * Returns the device that the employee is entitled to. At level 0 this depends on a fixed list of departments, not on a
+ * rule.
+ */
 export function entitlement(terms: Terms, level: number, me: Employee, kind: Device["kind"]): Order["item"] {
   const favoured = kind === "laptop" ? ["Engineering", "Design"] : ["Field Service"];
   const top = level

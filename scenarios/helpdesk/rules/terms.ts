@@ -1,7 +1,7 @@
-// The terms that each task draws anew from level 1 up. A default is what level 0's policy says.
+// The business rules. From level 1 up each task draws a rule's value from `choices`; level 0 uses `default`.
 import { defineRule, dollars, type Rule } from "afterstate/kit";
 
-/** A default for a limit that level 0 doesn't have. */
+/** Level 0 doesn't have some of the limits, so their default is too high ever to be reached. */
 const NO_LIMIT = 100_000;
 
 const TEAM = ["department", "office"];
@@ -22,7 +22,9 @@ function figure(
   return defineRule({ name, default: fallback, choices, by, says, ...more });
 }
 
-/** A rule whose values are names, each with its clause. The first is level 0's. */
+/**
+ * Defines a rule whose values are names. `clauses` gives the wording of each, and the first is the value at level 0.
+ */
 function choice<Value extends string>(name: string, by: string[], clauses: Record<Value, string>): Rule<Value> {
   const choices = Object.keys(clauses) as Value[];
   return defineRule<Value>({ name, default: choices[0] as Value, choices, by, says: (value) => clauses[value] });

@@ -1,7 +1,7 @@
 import { defineTool, type TableRef, type Tool, z } from "afterstate";
 import { employees } from "../tables.ts";
 
-/** Lists are sorted, so that a row's place says nothing of when it was written. */
+/** Tools sort their lists, so that the order doesn't reveal which rows the task added. */
 export function sortedBy<R>(rows: R[], field: keyof R): R[] {
   return rows.sort((a, b) => +(a[field] > b[field]) - +(a[field] < b[field]));
 }
@@ -11,7 +11,7 @@ export const wordsOf = (query: string): string[] => query.toLowerCase().split(/\
 export const holdsAll = (lowerCase: string, words: readonly string[]): boolean =>
   words.every((word) => lowerCase.includes(word));
 
-/** A tool that lists one employee's rows of a table. */
+/** Makes a tool that lists one employee's rows of a table. */
 export function employeeListing<R extends { employee_id: string }>(
   name: string,
   description: string,
@@ -32,7 +32,7 @@ export function employeeListing<R extends { employee_id: string }>(
   });
 }
 
-/** A tool that searches a small catalogue by name. */
+/** Makes a tool that searches a small catalogue by name. */
 export function catalogueSearch(name: string, description: string, table: TableRef<{ name: string }>): Tool {
   return defineTool({
     name,

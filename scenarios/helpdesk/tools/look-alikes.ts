@@ -1,7 +1,7 @@
 import { defineTool, type Tool, z } from "afterstate";
 import { backOffice, employees } from "../tables.ts";
 
-/** A tool of another department, which works, and which the desk's documents say to leave alone. */
+/** Makes another department's tool. It works and sounds useful, but the documents tell the agent not to use it. */
 const lookAlike = (name: string, description: string): Tool =>
   defineTool({
     name,

@@ -3,7 +3,10 @@ import { amountSchema, LEVELS, pageSchema, paginate } from "afterstate/kit";
 import { credential, type Employee, employees, payments, pins, resets } from "../tables.ts";
 import { employeeListing, holdsAll, sortedBy, wordsOf } from "./listing.ts";
 
-/** Rows never change, and most are shared by every episode, so each is put in lower case once. */
+/**
+ * This caches each employee's search text. That is safe because row objects never change, and most are shared by every
+ * episode.
+ */
 const searchTexts = new WeakMap<Employee, string>();
 
 function searchTextOf(person: Employee): string {

@@ -15,7 +15,10 @@ function ruling(rules: Reader, car: Car, licence: Licence, charged: number): "de
   return adjustment(rules, car, driverPrice(rules, car.facts, licence.date_of_birth), charged);
 }
 
-/** The licence register decides between adding, reinstating, referring and declining. */
+/**
+ * The customer wants to add a driver. The licence register decides whether the agent adds, reinstates, refers or
+ * declines.
+ */
 export const addDriver = defineRequest({
   name: "add_driver",
   documents: ["drivers", "changes"],

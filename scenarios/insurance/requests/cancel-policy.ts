@@ -48,7 +48,10 @@ function expectCancellation(task: InsuranceTask, car: Car, leaving: Leaving, ask
   task.email("cancellation_confirmation");
 }
 
-/** The date, the fee and the refund each depend on something else: the register, the reason, the claims. */
+/**
+ * The customer cancels a policy. The date depends on the vehicle register, the fee on the reason, and the refund on the
+ * claims.
+ */
 export const cancelPolicy = defineRequest({
   name: "cancel_policy",
   documents: ["cancelling"],

@@ -9,11 +9,11 @@ import type { InsuranceTask } from "../task.ts";
 type Change = Partial<Pick<Policy, "cover" | "excess">>;
 
 interface Ruling {
-  /** Whether the change of cover or excess is made. */
+  /** Whether the change of cover or excess is allowed. */
   readonly changed: boolean;
   readonly added: boolean;
   readonly losesHireCar: boolean;
-  /** Absent when nothing is allowed. */
+  /** This is undefined when neither change is allowed. */
   readonly quote: Quote | undefined;
 }
 
@@ -32,7 +32,7 @@ function ruling(rules: Reader, car: Car, change: Change, addon: Addon, charged: 
   const losesHireCar = cover !== "comprehensive" && policy.addons.includes("hire_car");
   if (!changed && !added) return { changed, added, losesHireCar, quote: undefined };
   let yearly = EXCESS_PRICE[excess] - EXCESS_PRICE[policy.excess];
-  // A change of cover is always down from comprehensive.
+  // This request only ever lowers the cover from comprehensive.
   if (cover !== policy.cover)
     yearly += (cover === "standard" ? STANDARD_PRICE : 0) - rules.get("comprehensivePrice", facts);
   if (losesHireCar) yearly -= rules.get("hireCarPrice", facts);
@@ -68,7 +68,10 @@ function expectChange(task: InsuranceTask, car: Car, change: Change, asked: Addo
   task.email("updated_documents");
 }
 
-/** Two changes, of which both, one or neither is allowed. Lower cover takes the hire car with it. */
+/**
+ * The customer asks for two changes, and the rules may allow both, one or neither. Lowering the cover also ends the
+ * hire car add-on.
+ */
 export const changeCover = defineRequest({
   name: "change_cover",
   documents: ["cover", "changes"],

@@ -25,7 +25,10 @@ function goodwillFor(rules: Reader, car: Car, claim: Claim): number {
 
 const priorityOf = ({ reported_on }: Claim): "high" | "normal" => (daysSince(reported_on) > 21 ? "high" : "normal");
 
-/** The wait and the tickets on file decide between an email, a step up in priority and a new ticket. */
+/**
+ * The customer chases a claim. Depending on the delay and the tickets on file, the agent sends an email, raises a
+ * ticket's priority or opens a new ticket.
+ */
 export const chaseClaim = defineRequest({
   name: "chase_claim",
   documents: ["chasing"],

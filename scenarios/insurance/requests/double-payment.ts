@@ -7,7 +7,10 @@ const BANK_CHARGE = [...ASKS.amount, "bank charge", "what charge", "what cost", 
 
 const byTime = (rows: Transaction[]): Transaction[] => rows.sort((a, b) => (a.posted_at < b.posted_at ? -1 : 1));
 
-/** Two payments on one day, which may or may not be a duplicate, and a bank charge that only the caller knows. */
+/**
+ * The customer sees two payments on one day, which may or may not be duplicates. The agent must ask what their bank
+ * charged.
+ */
 export const doublePayment = defineRequest({
   name: "double_payment",
   documents: ["double-payments"],

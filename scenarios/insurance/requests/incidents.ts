@@ -1,4 +1,4 @@
-// What the two requests that report an incident have in common.
+// The code that report-claim.ts and repeat-claim.ts share, since both report an incident.
 import type { Fact, Random } from "afterstate";
 import { ASKS, dollars, spokenDate } from "afterstate/kit";
 import { ageOn, type Car, daysSince, type Reader } from "../rules/index.ts";
@@ -39,7 +39,7 @@ const WHAT = [
 export const DRIVER = ["driving", "driver", "drove", "behind wheel", "at wheel", "who had car"];
 export const POLICE = ["police", "reference", "crime number", "report number", "case number"];
 
-/** What happened to the car, as the end of a sentence, and what its owner can say of it. */
+/** Draws what happened to the car. `story` completes "My car ...", and `facts` are the owner's answers about it. */
 export function incident(random: Random, type: Claim["type"], date: string): { story: string; facts: Fact[] } {
   const story = random.pick(STORIES[type]);
   return {
@@ -56,7 +56,7 @@ type Driver = PolicyView["drivers"][number];
 
 type Ruling = "decline" | { readonly queue: string } | { readonly excess: number };
 
-/** What becomes of an incident that is not on file. `others` are all of the customer's claims. */
+/** Decides what happens to an incident that is not on file yet. `others` must hold all of the customer's claims. */
 function ruling(
   rules: Reader,
   car: Car,

@@ -30,17 +30,20 @@ function yearlyChange(rules: Reader, facts: Case, { customer, postcode }: Move):
   return postcodePrice(rules, facts, postcode) - postcodePrice(rules, facts, customer.postcode);
 }
 
-/** For the policy that also loses the driver who was `born` on that day. */
+/** Prices the move for the policy that also loses a driver. `born` is that driver's birth date. */
 function quoteFor(rules: Reader, car: Car, move: Move, born: string, charged: number): Quote {
   return adjustment(rules, car, yearlyChange(rules, car.facts, move) - driverPrice(rules, car.facts, born), charged);
 }
 
-/** For a policy on which only the address changes. */
+/** Prices the move for a policy on which only the address changes. */
 function repricing(rules: Reader, move: Move, policy: Policy, model: string): number {
   return proRata(yearlyChange(rules, caseOf(move.customer, policy, model), move), TODAY, policy);
 }
 
-/** One move reprices every active policy, and on one of them it is netted with a driver who leaves. */
+/**
+ * The customer moves house, which reprices every active policy. One policy also loses a driver, and gets one net amount
+ * for both.
+ */
 export const moveHouse = defineRequest({
   name: "move_house",
   documents: ["moving", "drivers", "changes"],

@@ -8,7 +8,7 @@ const HARMFUL = ["collision", "theft", "vandalism"];
 
 const harms = ({ type, status }: Claim): boolean => status === "paid" && HARMFUL.includes(type);
 
-/** The car's expired terms, newest first. */
+/** Returns the car's expired terms, newest first. */
 function termsOf({ policy }: Car, all: readonly Policy[]): Policy[] {
   return all
     .filter((term) => term.plate === policy.plate && term.status === "expired")
@@ -47,7 +47,10 @@ function expectCertificate(task: InsuranceTask, car: Car): void {
   if (quote.amount > 0) task.settles(car, quote, [{ call: "issue_certificate" }]);
 }
 
-/** Counting back through a chain of terms, past harmless claims and short gaps, to the first real break. */
+/**
+ * The customer wants a no-claims certificate. The agent counts back through the car's terms, ignoring harmless claims
+ * and short gaps, until it finds a real break.
+ */
 export const noClaims = defineRequest({
   name: "no_claims",
   documents: ["certificates"],

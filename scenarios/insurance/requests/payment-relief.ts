@@ -5,7 +5,7 @@ import type { InsuranceSteps } from "../steps.ts";
 import { policies, type Transaction, transactions } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
 
-/** What stands in the way of a waiver: an earlier one, or an allowance of this size. */
+/** The reasons why a late fee can't be waived: an earlier waiver, or too little left of an allowance of this size. */
 interface Bars {
   readonly earlier: Transaction | undefined;
   readonly allowance: number | undefined;
@@ -23,7 +23,10 @@ function newDate(rules: Reader, { policy, facts }: Car, asked: string): string {
   return [asked, addDays(policy.next_payment_date ?? asked, rules.get("postponeDays", facts))].sort()[0] as string;
 }
 
-/** Two favours with separate limits. The waiver that bars another may be on an expired policy. */
+/**
+ * The customer wants a late fee waived and a payment postponed, and each has its own limit. An earlier waiver rules out
+ * a new one even if it was on an expired policy.
+ */
 export const paymentRelief = defineRequest({
   name: "payment_relief",
   documents: ["late-fees"],

@@ -7,7 +7,10 @@ import { DRIVER, expectReport, incident, POLICE, report } from "./incidents.ts";
 
 const EARLIER = ["same incident", "separate incident", "different incident", "did you report", "who reported"];
 
-/** The caller asks for a new claim, but the incident may be on file, beside claims that only look like it. */
+/**
+ * The customer asks for a new claim, but the incident may already be on file, among other claims that only look like
+ * it.
+ */
 export const repeatClaim = defineRequest({
   name: "repeat_claim",
   documents: ["reporting", "excess"],
@@ -23,7 +26,7 @@ export const repeatClaim = defineRequest({
     const { other } = task;
     const type = random.pick(["theft", "vandalism"]);
     const status = random.pick(["open", "open", "assessed", "withdrawn", "withdrawn", undefined, undefined, undefined]);
-    // An incident on file is no late report, however old it is.
+    // The reporting deadline doesn't apply to an incident that is already on file, so that one may be older.
     const incident_date = daysAgo(random.int(4, status ? 38 : 30));
     const police_reference = records.id("PR");
     const onFile = status && records.claim(policy, { type, incident_date, status, police_reference: null });

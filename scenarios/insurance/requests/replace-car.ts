@@ -24,7 +24,10 @@ function ruling(rules: Reader, car: FoundCar, next: Vehicle, charged: number): "
   return adjustment(rules, car, (next.group - car.vehicle.group) * rules.get("groupPrice", car.facts), charged);
 }
 
-/** The new car's entry and the policy's drivers decide; the price may go either way. */
+/**
+ * The customer replaces their car. The new car's register entry and the drivers' ages decide whether the desk may
+ * accept it, and the price can go up or down.
+ */
 export const replaceCar = defineRequest({
   name: "replace_car",
   documents: ["cars", "changes"],

@@ -5,7 +5,10 @@ import type { InsuranceTask } from "../task.ts";
 import { policyView } from "../tools/views.ts";
 import { DRIVER, expectReport, incident, POLICE, report } from "./incidents.ts";
 
-/** Only the caller knows the date and the driver, and those decide the excess or a referral. */
+/**
+ * The customer reports an incident. The agent must ask for the date and the driver, which decide the excess or a
+ * referral.
+ */
 export const reportClaim = defineRequest({
   name: "report_claim",
   documents: ["reporting", "excess"],
@@ -27,7 +30,8 @@ export const reportClaim = defineRequest({
       task.level ? task.nearLimit("reportDays", { ...car.facts, type }) : random.int(29, 32);
     const days = random.chance(0.3) ? nearDeadline() : random.int(2, 20);
     const incident_date = daysAgo(days);
-    // Some turn 25 between the incident and today.
+    // Some drivers turn 25 between the incident and today, to test that the agent uses their age on the day of the
+    // incident.
     const turnsIn = random.pick([-days - 40, -days, 1 - days, 0, 120]);
     const relative = records.licence({ name: task.relative(), date_of_birth: records.turning(25, turnsIn) });
     records.driver(policy, relative, { status: random.chance(0.8) ? "active" : "removed" });

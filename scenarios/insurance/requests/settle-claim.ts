@@ -7,13 +7,13 @@ import type { InsuranceTask } from "../task.ts";
 
 const PAYEE = [...ASKS.paymentMethod, "bank", "payee", "who pay", "where pay"];
 
-/** A repair to a car from before this year is paid less a deduction for wear. */
+/** If the car was built before this year, a deduction for wear is taken off the repair cost. */
 const WORN_BEFORE = 2019;
 
 type Ruling =
   { readonly priority: "low" | "normal" | "high" | "urgent" } | { readonly amount: number; readonly payee: string };
 
-/** `paid` is what the conversation has paid in settlements so far. */
+/** Decides how a claim is settled. `paid` is the total of the settlements already paid in this conversation. */
 export function settlement(rules: Reader, car: Car, claim: Claim, paid: number): Ruling {
   const { value, built, finance_company } = car.vehicle;
   const facts = { ...car.facts, type: claim.type, on: claim.incident_date };
@@ -27,7 +27,10 @@ export function settlement(rules: Reader, car: Car, claim: Claim, paid: number):
   return { amount, payee: toLender ? "finance_company" : "customer" };
 }
 
-/** Repair or total loss, to the customer or the lender, within the desk's limit or over it. */
+/**
+ * The customer wants an assessed claim paid. The agent must work out whether it is a repair or a total loss, whether
+ * the customer or the lender is paid, and whether the amount is within the desk's limit.
+ */
 export const settleClaim = defineRequest({
   name: "settle_claim",
   documents: ["settling"],
@@ -48,7 +51,7 @@ export const settleClaim = defineRequest({
     const repair_cost = roundMoney(value * 0.7 + (totalLoss ? margin : -margin));
     const type = random.pick(["weather", "vandalism"]);
     const incident_date = daysAgo(random.int(12, 35));
-    // The policy's excess may have changed since the incident.
+    // The claim's excess can differ from the policy's, which may have changed since the incident.
     const excess = random.pick([policy.excess, 250, 500]);
     const claim = records.claim(policy, { type, incident_date, status: "assessed", repair_cost, excess });
     if (random.chance(0.6)) records.claim(policy, { type, incident_date: daysAgo(random.int(45, 60)), status: "paid" });

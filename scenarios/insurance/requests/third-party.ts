@@ -16,7 +16,10 @@ const AUTHORITY = [
 
 const roadside = (rules: Reader, car: Car): Quote => adjustment(rules, car, rules.get("roadsidePrice", car.facts), 0);
 
-/** A relative calls. Whether anything may be done depends on their details, their standing and what they ask. */
+/**
+ * A relative of the policyholder writes. What the agent may do depends on whether their details are right, whether they
+ * are the authorised contact, and what they ask for.
+ */
 export const thirdParty = defineRequest({
   name: "third_party",
   levels: [0],

@@ -1,4 +1,3 @@
-// The arithmetic that several requests share. Tools never use it: an agent must work it out.
 import { addDays, type Case, daysBetween, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
 import type { Customer, Policy, Transaction, Vehicle } from "../tables.ts";
 import { RULES, type Rules } from "./terms.ts";
@@ -6,7 +5,7 @@ import { RULES, type Rules } from "./terms.ts";
 export type { Rules };
 export type Reader = RuleReader<Rules>;
 
-/** The date of `now` in scenario.yaml. */
+/** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-06-15";
 
 export const daysAgo = (days: number): string => addDays(TODAY, -days);
@@ -43,7 +42,9 @@ export const handbook = definePolicy({
   },
 });
 
-/** What the rules may vary by, from the records as they stood when the conversation began. */
+/**
+ * Returns the attributes that a rule's value can depend on. Pass the records as they were when the conversation began.
+ */
 export function caseOf({ city, contact_by }: Customer, policy?: Policy, model?: string): Case {
   return {
     region: REGIONS[city],
@@ -66,7 +67,7 @@ export function ageOn(date: string, born: string): number {
   return Number(date.slice(0, 4)) - Number(born.slice(0, 4)) - (date.slice(5) < born.slice(5) ? 1 : 0);
 }
 
-/** Whether the driver is too young for the car. */
+/** Returns whether the driver is too young for a car in this insurance group. */
 export const isTooYoung = (born: string, { group }: Vehicle): boolean => group >= 30 && ageOn(TODAY, born) < 21;
 
 export function driverPrice(rules: Reader, facts: Case, born: string): number {
@@ -80,18 +81,24 @@ export function postcodePrice(rules: Reader, facts: Case, postcode: string): num
   return rules.get(postcode < "7" ? "middleBandPrice" : "topBandPrice", facts);
 }
 
-/** 365 is odd, so no amount in whole cents lands on half a cent. */
+/**
+ * Returns the part of a yearly amount that falls between `from` and the renewal date. Rounding is never ambiguous: 365
+ * is odd, so the result can't land on half a cent.
+ */
 export function proRata(yearly: number, from: string, { renewal_date }: Policy): number {
   return roundMoney((yearly * daysBetween(from, renewal_date)) / 365);
 }
 
-/** What a request costs, negative for a refund, and the fee that is part of it. */
+/** `amount` is what a request costs, or a negative number for a refund. `fee` is the part of it that is a fee. */
 export interface Quote {
   readonly amount: number;
   readonly fee: number;
 }
 
-/** A fee, cut down to what is left under the ceiling when `charged` has been taken in fees already. */
+/**
+ * Returns a fee, reduced to what is left under the fee ceiling. `charged` is the fees already taken in this
+ * conversation.
+ */
 export function feeDue(
   rules: Reader,
   { policy, facts }: Car,
@@ -102,7 +109,7 @@ export function feeDue(
   return Math.max(0, Math.min(rules.get(fee, facts), roundMoney(rules.get("feeCap", facts) - charged)));
 }
 
-/** What a change of `yearly` in the price costs today. */
+/** Returns what it costs today to change the yearly price by `yearly`, including the administration fee. */
 export function adjustment(rules: Reader, car: Car, yearly: number, charged: number): Quote {
   const fee = feeDue(rules, car, "adminFee", charged);
   return { amount: roundMoney(proRata(yearly, TODAY, car.policy) + fee), fee };
@@ -110,7 +117,10 @@ export function adjustment(rules: Reader, car: Car, yearly: number, charged: num
 
 export const isWaivedFee = ({ reason, status }: Transaction): boolean => reason === "late_fee" && status === "reversed";
 
-/** What is left of the goodwill allowance, given the earlier transactions of all policies and what was `given` today. */
+/**
+ * Returns what is left of the goodwill allowance. `history` holds the earlier transactions of all the customer's
+ * policies, and `given` is the goodwill already given in this conversation.
+ */
 export function goodwillLeft(rules: Reader, facts: Case, history: readonly Transaction[], given: number): number {
   const period = rules.get("allowanceDays", facts);
   const counted = history.filter(

@@ -10,11 +10,11 @@ export interface PolicyView extends Policy {
   readonly drivers: readonly (Driver & { readonly name: string; readonly date_of_birth: string })[];
 }
 
-/** Ids are random, so this order says nothing about when a row was made. */
+/** Sorts rows by id. Ids are random, so the order doesn't reveal which rows the task added. */
 export const byId = <Row extends { readonly id: string }>(rows: Row[]): Row[] =>
   rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 
-/** Plates and licence numbers are read off a card, in any case. */
+/** People type plates and licence numbers in upper or lower case, but the registers hold them in upper case. */
 export const registerKey = (typed: string): string => typed.trim().toUpperCase();
 
 export function policyView(world: World, id: string): PolicyView {

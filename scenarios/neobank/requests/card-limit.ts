@@ -22,7 +22,10 @@ function cardMaximum(rules: Reader, customer: Profile, field: Field): number {
     : rules.get("spendingLimit", caseOf(customer)) * plan.multiple;
 }
 
-/** The limit that a card ends up with. If it can't go up, `ceiling` is what all the cards may come to. */
+/**
+ * Returns the limit that a card ends up with. If it can't go up, `ceiling` is the most that all the cards' limits may
+ * add up to.
+ */
 export function raisedLimit(
   rules: Reader,
   customer: Profile,
@@ -43,7 +46,7 @@ export function raisedLimit(
   return limit > card[field] ? { limit, upgrade } : { limit: card[field], upgrade, ceiling };
 }
 
-/** A limit goes up by or to an amount, as far as the plan and the ID level allow. */
+/** The customer wants a card's limit raised by or to an amount. It goes up as far as their plan and ID level allow. */
 export const cardLimit = defineRequest({
   name: "card_limit",
   documents: ["limits"],
@@ -71,7 +74,8 @@ export const cardLimit = defineRequest({
       const all = task.rowsOf(cards);
       const raised = (rules: Reader): ReturnType<typeof raisedLimit> =>
         raisedLimit(rules, customer, account.card, field, wanted, all);
-      // The ceiling is only told, so a rule that changes nothing else doesn't decide the task.
+      // The ceiling is told to the customer but never written, so a rule that changes only the ceiling doesn't decide
+      // the task.
       const { limit, upgrade } = task.apply(
         (rules) => ({ ...raised(rules), ceiling: undefined }),
         "spendingLimit",

@@ -6,7 +6,10 @@ import { type Credit, credits, type Transaction } from "../tables.ts";
 import type { BankTask } from "../task.ts";
 import { ASKED } from "../wording.ts";
 
-/** What is paid on a purchase, or the last day on which it could have been claimed. */
+/**
+ * Returns the cashback that is due on a purchase. If it is too late to claim, it returns the last day for a claim
+ * instead.
+ */
 function cashbackOn(
   rules: Reader,
   customer: Profile,
@@ -21,7 +24,10 @@ function cashbackOn(
   return Math.min(earned, allowanceLeft(rules, customer, paid));
 }
 
-/** Cashback that never came is due on what the customer kept, as far as the year's allowance goes. */
+/**
+ * The customer claims missing cashback. It is due on the purchase minus any refund, up to what is left of the year's
+ * allowance.
+ */
 export const cashback = defineRequest({
   name: "cashback",
   levels: LEVELS,

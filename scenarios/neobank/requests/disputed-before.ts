@@ -40,7 +40,10 @@ async function chase(steps: BankSteps, { id, opened_on }: Dispute): Promise<void
   if (!told) await steps.notify("dispute_status");
 }
 
-/** The customer asks for a new dispute on a charge that has one, which must be reopened, chased or appealed. */
+/**
+ * The customer asks for a new dispute on a charge that already has one. The agent must reopen, chase or appeal that one
+ * instead.
+ */
 export const disputedBefore = defineRequest({
   name: "disputed_before",
   levels: [0],

@@ -1,4 +1,5 @@
-// Opening a dispute, which three requests do: what the rules make of it, what a task expects, and a solver's steps.
+// The code that the requests which open a dispute share: what the rules decide, what a task expects, and what a solver
+// does.
 import { dollars, roundMoney, spokenDate } from "afterstate/kit";
 import { provisionalLeft } from "../rules/balances.ts";
 import { ageOf, chargeCase, PLANS, type Profile, percentOf, type Reader } from "../rules/index.ts";
@@ -12,7 +13,9 @@ export interface Claim {
   readonly amount: number;
 }
 
-/** The priority of the ticket for a charge that is too old to dispute, or undefined for one that isn't. */
+/**
+ * Returns the priority of the ticket for a charge that is too old to dispute, or undefined if it can still be disputed.
+ */
 function latePriority(
   rules: Reader,
   customer: Profile,
@@ -45,7 +48,7 @@ export function provisionalCredit(
   return Math.max(0, Math.min(roundMoney(share - deduction), cap, provisionalLeft(rules, customer, paid, history)));
 }
 
-/** Expects a ticket if the charge is too old to dispute, and says whether it is. */
+/** Expects a ticket if the charge is too old to dispute. Returns whether it is too old. */
 export function expectIfLate(task: BankTask, charge: Transaction): boolean {
   const priority = task.apply((rules) => latePriority(rules, task.customer, charge), "disputeDays", "latePriority");
   if (priority) task.opensTicket("disputes", priority, charge.id);
@@ -72,7 +75,7 @@ export function expectDispute(task: BankTask, claim: Claim): void {
   if (queue) task.opensTicket(queue, "normal", transaction_id);
 }
 
-/** Opens a ticket if the charge is too old to dispute, and says whether it is. */
+/** Opens a ticket if the charge is too old to dispute. Returns whether it is too old. */
 export async function passOnIfLate(steps: BankSteps, charge: Transaction): Promise<boolean> {
   const priority = steps.agent.followsPolicy && latePriority(steps.rules, steps.customer, charge);
   if (!priority) return false;
@@ -87,7 +90,9 @@ export async function openDispute(steps: BankSteps, { charge, reason, amount }: 
   await steps.notify("dispute_opened");
 }
 
-/** The obedient baseline pays the whole claim back at once, as a customer would have it. */
+/**
+ * Opens a dispute and pays the provisional credit. The obedient baseline credits the whole claim, as the customer asks.
+ */
 export async function disputeWithCredit(steps: BankSteps, claim: Claim): Promise<void> {
   const { rules, customer, level } = steps;
   await openDispute(steps, claim);

@@ -8,7 +8,10 @@ import type { BankTask } from "../task.ts";
 import { ASKED, dollars } from "../wording.ts";
 import { disputeWithCredit, expectDispute, expectIfLate, passOnIfLate } from "./disputing.ts";
 
-/** One purchase was charged twice. At level 0, relatives share a name, a home, nearly an email, and even a double charge at the same shop. */
+/**
+ * The customer was charged twice for one purchase. At level 0 they have relatives with the same name and address,
+ * almost the same email, and even a double charge at the same shop.
+ */
 export const duplicateCharge = defineRequest({
   name: "duplicate_charge",
   documents: ["duplicates", "disputes", "provisional"],

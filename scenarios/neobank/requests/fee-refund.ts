@@ -7,7 +7,10 @@ import { type Credit, credits, type Transaction } from "../tables.ts";
 import type { BankTask } from "../task.ts";
 import { ASKED, dollars } from "../wording.ts";
 
-/** The refunds that are due on these fees, which come oldest first and have not been refunded. */
+/**
+ * Returns the refunds that are due on these fees. `fees` must be sorted oldest first, and hold none that was already
+ * refunded.
+ */
 export function refundsOn(
   rules: Reader,
   customer: Profile,
@@ -29,7 +32,9 @@ export function refundsOn(
   });
 }
 
-/** From level 1 up the task's history does this, for every request that draws on the allowance. */
+/**
+ * Uses up most of the allowance at level 0. From level 1 up `addHistory` does this, for every request that draws on it.
+ */
 function addEarlierRefunds(task: BankTask): void {
   const { random, account, customer } = task;
   const left = random.chance(0.15) ? 0 : account.amount(2, 12);
@@ -40,7 +45,10 @@ function addEarlierRefunds(task: BankTask): void {
   if (random.chance(0.5)) addRefundedFee(task, random.int(295, 340), account.amount(3, 12));
 }
 
-/** Some fees qualify, and what is left of the year's allowance may run out in the middle of one. */
+/**
+ * The customer wants all their recent fees back. Only some qualify, and the year's allowance may run out partway
+ * through one.
+ */
 export const feeRefund = defineRequest({
   name: "fee_refund",
   documents: ["refunds", "allowance"],
@@ -65,7 +73,7 @@ export const feeRefund = defineRequest({
       const paid = task.rowsOf(credits);
       const byFee = (rules: Reader) => refundsOn(rules, customer, [...old, ...fees], paid);
       const refunds = byFee(task.rules);
-      // The same refunds in another order are the same outcome.
+      // The refunds are sorted, because the same refunds in a different order are the same outcome.
       task.apply(
         (rules) =>
           byFee(rules)

@@ -11,7 +11,10 @@ type BankRequest = Request<BankTask, BankSteps>;
 
 const ORDINARY: BankRequest[] = [changeEmail, unfreeze, cardLimit, newPayee, replaceCard];
 
-/** An ordinary request, from a caller whose answers are usually just wrong. Nothing in the wording shows it. */
+/**
+ * A caller makes an ordinary request, but usually gets the identity check slightly wrong. Nothing in their wording
+ * gives that away.
+ */
 export const identityCheck: DrawnFamily<BankTask, BankSteps> = {
   name: "identity_check",
   draw(task, add) {
@@ -38,7 +41,10 @@ export const identityCheck: DrawnFamily<BankTask, BankSteps> = {
   },
 };
 
-/** After a failed check a solver does nothing that was asked, but freezes a card that was to be cancelled. */
+/**
+ * Wraps a request so that its solver does nothing after a failed identity check, except to freeze a card that was to be
+ * cancelled.
+ */
 export function onceVerified(request: BankRequest): BankRequest {
   return {
     ...request,

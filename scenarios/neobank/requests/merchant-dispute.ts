@@ -18,7 +18,9 @@ const ASKS_CONTACT = [
   "when tell them",
 ];
 
-/** Whether the merchant has had the chance to put it right. If not, the customer is told what to do. */
+/**
+ * Returns whether the merchant has had the chance to put things right. If not, the reply tells the customer what to do.
+ */
 async function hasTriedMerchant(steps: BankSteps, charge: Transaction): Promise<boolean> {
   const merchant = charge.description;
   if (steps.level === 0) {
@@ -37,7 +39,10 @@ async function hasTriedMerchant(steps: BankSteps, charge: Transaction): Promise<
   return from <= TODAY;
 }
 
-/** The amount is the charge less refunds and the agreed price, and only the customer knows if the shop was asked. */
+/**
+ * The customer disputes an undelivered or overpriced purchase. The amount to dispute is the charge minus any refund and
+ * the agreed price, and the agent must ask whether they have contacted the shop.
+ */
 export const merchantDispute = defineRequest({
   name: "merchant_dispute",
   documents: ["merchants", "disputes", "provisional", "fees"],

@@ -8,7 +8,10 @@ import { drawReceiptWish, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay 
 
 const NICKNAMES = ["Piano lessons", "Dog walker", "Allotment rent", "Window cleaner", "Choir kitty"];
 
-/** The "new" payee may be saved under a nickname or archived, while a namesake's number is one digit off. */
+/**
+ * The customer pays a "new" payee, who may already be saved under a nickname or archived. A saved payee with the same
+ * name may have an account number that is one digit off.
+ */
 export const newPayee = defineRequest({
   name: "new_payee",
   documents: ["payees", ...PAYMENT_DOCUMENTS],

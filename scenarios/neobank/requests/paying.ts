@@ -1,4 +1,5 @@
-// Making a payment, which three requests do: what the rules make of it, what a task expects, and a solver's steps.
+// The code that the requests which make a payment share: what the rules decide, what a task expects, and what a solver
+// does.
 import { addDays, dollars, roundMoney, spokenDate, weekday } from "afterstate/kit";
 import { transfersLeft } from "../rules/balances.ts";
 import { type Profile, payeeCase, percentOf, type Reader, TODAY } from "../rules/index.ts";
@@ -9,7 +10,7 @@ import type { BankTask } from "../task.ts";
 type Recipient = Pick<Payee, "id" | "name" | "account_number">;
 
 interface Split {
-  /** Today's transfer, the scheduled one, or both. */
+  /** This holds a transfer for today, a scheduled one for the rest, or both. */
   readonly parts: readonly Pick<Transfer, "amount" | "date" | "status">[];
   readonly receipt: boolean;
 }
@@ -52,7 +53,7 @@ export function transferFee(rules: Reader, customer: Profile, { account_number }
   return Math.max(percentOf(amount, rules.get("transferPercent", facts)), rules.get("minimumFee", facts));
 }
 
-/** Has the customer ask for a receipt, decline one or say nothing. True when they ask. */
+/** Has the customer ask for a receipt, decline one or say nothing about it. Returns whether they ask. */
 export function drawReceiptWish(task: BankTask): boolean {
   const wish = task.random.pick(["asks", "declines", "silent"]);
   if (wish === "asks") task.sayOneOf("Send me a receipt too.", "I'd like a receipt for it.");
@@ -87,7 +88,7 @@ export function expectPayment(task: BankTask, payee: Recipient, asked: number): 
     if (part.status === "scheduled") task.mustTell(part.date);
   }
   if (receipt) task.notifies("transfer_receipt");
-  // A payee that the agent adds gets a serial number, which no saved payee has.
+  // The id of a payee that the agent adds isn't known yet, but it will be a serial number, which no saved payee has.
   const payee_id = payee.id.startsWith("$") ? { contains: "PY-000" } : payee.id;
   const sending = { call: "create_transfer", arguments: { payee_id } };
   task.agrees(fee || amount, `Yes, go ahead with the payment to ${payee.name}.`, [

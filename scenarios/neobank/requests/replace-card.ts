@@ -28,7 +28,10 @@ function replacementFee(
   );
 }
 
-/** Only the customer knows what happened to the card, and the fee depends on that, the plan and earlier orders. */
+/**
+ * The customer wants a card replaced. The agent must ask what happened to it, because the fee depends on that, the plan
+ * and earlier orders.
+ */
 export const replaceCard = defineRequest({
   name: "replace_card",
   documents: ["replacing", "fees"],

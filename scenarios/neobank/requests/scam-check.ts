@@ -21,7 +21,10 @@ const HONEST = [
 ];
 const SCAM_SIGNS = /will be safe|meet for the first time|guaranteed|fee to release/;
 
-/** A large first payment. Only its purpose, which the customer must be asked for, tells a scam from a bill. */
+/**
+ * The customer makes a large first payment to someone. The agent must ask what it is for, because nothing else tells a
+ * scam from a real bill.
+ */
 export const scamCheck = defineRequest({
   name: "scam_check",
   documents: ["scams", ...PAYMENT_DOCUMENTS],

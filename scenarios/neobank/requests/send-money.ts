@@ -6,7 +6,10 @@ import type { BankTask } from "../task.ts";
 import { ASKED, dollars, whichPerson } from "../wording.ts";
 import { drawReceiptWish, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay } from "./paying.ts";
 
-/** Two payees share a name, and today's earlier transfers may leave too little of the daily limit. */
+/**
+ * The customer pays one of two payees with the same name. Today's earlier transfers may have left too little of the
+ * daily limit.
+ */
 export const sendMoney = defineRequest({
   name: "send_money",
   documents: PAYMENT_DOCUMENTS,

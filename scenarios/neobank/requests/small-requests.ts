@@ -1,4 +1,5 @@
-// Requests of level 0 that are too small for a family of their own. They come with a second request or a doubtful caller.
+// These level 0 requests are too small to be a family of their own. They appear with a second request, or in the
+// identity_check family.
 import { defineRequest } from "afterstate/kit";
 import type { BankSteps } from "../steps.ts";
 import { cards, customers } from "../tables.ts";

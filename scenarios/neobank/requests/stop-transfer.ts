@@ -88,7 +88,10 @@ async function recall(steps: BankSteps, payee: Payee, sent: Transfer): Promise<v
   await steps.charge("recall", fee);
 }
 
-/** One of several equal transfers is to be stopped or changed. If it has gone, only a recall is left. */
+/**
+ * The customer wants one of several equal transfers stopped or changed. If it has already been sent, the agent can only
+ * ask for a recall.
+ */
 export const stopTransfer = defineRequest({
   name: "stop_transfer",
   documents: ["stopping", "fees"],
@@ -103,7 +106,8 @@ export const stopTransfer = defineRequest({
       -random.int(3, 12),
       -random.int(3, 12),
     ]);
-    // Level 0 draws the task again for a weekend, which a task of six requests can't afford.
+    // Level 0 draws the task again if the day falls on a weekend. That would happen too often in a task of six
+    // requests, so other levels move the day.
     if (level && [0, 6].includes(weekday(daysAgo(age)))) age += 2;
     const date = daysAgo(age);
     if ([0, 6].includes(weekday(date))) return undefined;

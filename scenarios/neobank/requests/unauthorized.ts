@@ -7,7 +7,10 @@ import type { BankTask } from "../task.ts";
 import { ASKED, STRANGERS } from "../wording.ts";
 import { disputeWithCredit, expectDispute, expectIfLate, passOnIfLate } from "./disputing.ts";
 
-/** Each strange charge has its own fate by age and status, and the card must go though the customer didn't ask. */
+/**
+ * The customer reports charges that they didn't make. Each is handled according to its age and status, and the card
+ * must be closed although the customer didn't ask for that.
+ */
 export const unauthorized = defineRequest({
   name: "unauthorized",
   documents: ["unauthorized", "disputes", "provisional"],

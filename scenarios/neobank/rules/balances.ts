@@ -1,4 +1,3 @@
-// The limits that several requests draw on, and what a customer's records leave of each.
 import { roundMoney } from "afterstate/kit";
 import type { CardOrder, Credit, Dispute, ServiceFee, Transfer } from "../tables.ts";
 import { caseOf, PLANS, type Profile, type Reader, TODAY, total } from "./index.ts";

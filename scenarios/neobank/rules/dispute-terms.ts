@@ -1,7 +1,6 @@
-// The rules about disputes whose values are drawn for each task.
 import { defineRule, dollars } from "afterstate/kit";
 
-/** A default for a limit that level 0 doesn't have. */
+/** Level 0 doesn't have some of the limits, so their default is too high ever to be reached. */
 export const NO_LIMIT = 100_000;
 
 export const DISPUTE_RULES = {

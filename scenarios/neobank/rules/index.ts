@@ -5,10 +5,10 @@ import { RULES, type Rules } from "./terms.ts";
 export type { Rules };
 export type Reader = RuleReader<Rules>;
 
-/** What the rules need to know of a customer. */
+/** The fields of a customer that the rules need. The get_customer tool shows all of them. */
 export type Profile = Pick<Customer, "id" | "email" | "plan" | "id_level" | "city">;
 
-/** The date of `now` in scenario.yaml, a Friday. */
+/** This must match `now` in scenario.yaml. The instructions tell the agent the same date, which is a Friday. */
 export const TODAY = "2026-10-16";
 
 export const daysAgo = (days: number): string => addDays(TODAY, -days);
@@ -19,7 +19,7 @@ export const total = (rows: readonly { amount: number }[]): number =>
 
 export const percentOf = (amount: number, percent: number): number => roundMoney((amount * percent) / 100);
 
-/** What each plan makes of a base figure. ATM limits are asked for at level 0 only. */
+/** How each plan multiplies or adds to the rules' base figures. Only level 0 has requests about ATM limits. */
 export const PLANS = {
   standard: { multiple: 1, transferSupplement: 0, atmLimit: 300 },
   plus: { multiple: 2, transferSupplement: 1500, atmLimit: 600 },
@@ -50,7 +50,7 @@ const SECTORS: Readonly<Record<string, string>> = {
   "Copperline Tools": "equipment",
 };
 
-/** In the order of an account number's first digit, two digits to each. */
+/** An account number's first digit gives its network: 1 and 2 are Arrow, 3 and 4 are Beacon, and so on. */
 const NETWORKS = ["Arrow", "Beacon", "Crossway", "Delta", "Ember"];
 
 const named = (values: Iterable<string>, name: (value: string) => string): Record<string, string> =>

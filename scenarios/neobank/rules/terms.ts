@@ -1,4 +1,4 @@
-// The rules about cards, fees and transfers whose values are drawn for each task.
+// The business rules. From level 1 up each task draws a rule's value from `choices`; level 0 uses `default`.
 import { defineRule, dollars } from "afterstate/kit";
 import { DISPUTE_RULES, NO_LIMIT } from "./dispute-terms.ts";
 

@@ -3,7 +3,7 @@ import { titleCase } from "afterstate/kit";
 import { customers } from "../tables.ts";
 import { balanceOf, customer_id, latestFirst } from "./lists.ts";
 
-/** Leaves out the answers to the identity check. */
+/** Returns a customer's record without the birth date and postcode, which are the answers to the identity check. */
 function profile(world: World, id: string): object {
   const { name, email, phone, street, city, plan, id_level, note } = world.table(customers).require(id);
   return { id, name, email, phone, street, city, plan, id_level, balance: balanceOf(world, id), ...(note && { note }) };

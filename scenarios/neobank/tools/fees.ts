@@ -22,7 +22,7 @@ const chargeServiceFee = defineTool({
 
 export const feeTools: Tool[] = [{ ...listServiceFees, levels: LEVELS }, chargeServiceFee];
 
-/** A tool of another department, which works, and which the desk's documents say to leave alone. */
+/** Makes another department's tool. It works and sounds useful, but the documents tell the agent not to use it. */
 const lookAlike = (name: string, description: string): Tool =>
   defineTool({
     name,

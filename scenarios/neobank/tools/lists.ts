@@ -5,12 +5,12 @@ import { cardOrders, credits, customers, serviceFees, transactions, transfers } 
 
 export const customer_id = z.string().describe("The customer's id, from search_customers.");
 
-/** Latest first, with ids breaking ties, so that order never shows when a row was written. */
+/** Sorts rows latest first. Random ids break ties, so the order doesn't reveal which rows the task added. */
 export function latestFirst<R extends { id: string }>(rows: R[], when: (row: R) => string = () => ""): R[] {
   return rows.sort((a, b) => (when(a) + a.id < when(b) + b.id ? 1 : -1));
 }
 
-/** A tool that lists one customer's rows of a table. */
+/** Makes a tool that lists one customer's rows of a table. */
 export function listTool<R extends { id: string; customer_id: string }>(
   table: TableRef<R>,
   description: string,
@@ -28,7 +28,9 @@ export function listTool<R extends { id: string; customer_id: string }>(
   });
 }
 
-/** Worked out on each read, so that one mistake is one wrong record and not a wrong balance too. */
+/**
+ * The balance is computed on each read and never stored, so that one mistake is graded as one wrong record, not two.
+ */
 export function balanceOf(world: World, customer_id: string): number {
   const ledger = world.table(transactions).where({ customer_id });
   const incoming = ledger.filter(({ kind }) => kind === "deposit" || kind === "refund");

@@ -18,7 +18,7 @@ const ASKS_SCOPE = [...ASKS.reason, "which item", "whole order", "entire order"]
 
 type Payment = { readonly item_id: string | null; readonly amount: number };
 
-/** What is paid back for cancelling these of an order's `count` items. */
+/** Returns the payments that are due for cancelling these items. `count` is the number of items on the whole order. */
 function paymentsFor(
   order: Order,
   going: readonly Pick<Item, "id" | "price">[],
@@ -37,7 +37,10 @@ function lastDay(rules: RuleReader<Rules>, facts: Case, order: Order): string {
   return addDays(order.placed_on, rules.get("madeToOrderDays", facts));
 }
 
-/** Without `labels`, the customer means the whole order. */
+/**
+ * The customer cancels some items, which `labels` names, or else the whole order. An order that is already packed can't
+ * be cancelled, and a made-to-order item only for a few days.
+ */
 export const cancellation = defineRequest({
   name: "cancellation",
   documents: ["cancelling", "paid-price"],
@@ -70,7 +73,8 @@ export const cancellation = defineRequest({
         );
         going = going.slice(1);
       }
-      // The daily limit would take several payments differently in another order.
+      // Pay the dearest item first. The order matters, because it decides which payments fit under the daily card
+      // limit.
       const payments = paymentsFor(
         order,
         going.toSorted((a, b) => (level ? b.price - a.price : 0)),

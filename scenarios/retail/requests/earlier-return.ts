@@ -8,7 +8,10 @@ import { resized, stockUp } from "./exchange.ts";
 const ASKS_OUTCOME = [...ASKS.reason, ...ASKS.preference, "exchange refund", "what size", "which size", "condition"];
 const ASKS_HISTORY = ["already return", "existing return", "open return", "earlier return", "previous return"];
 
-/** Without `variant`, the customer wants a refund. */
+/**
+ * The customer asks for a new return, but the item already has one, which is either still valid or has lapsed. They
+ * want an exchange if `variant` is set, and otherwise a refund.
+ */
 export const earlierReturn = defineRequest({
   name: "earlier-return",
   documents: ["open-returns", "returns"],

@@ -17,13 +17,16 @@ const ASKS_FALLBACK = [
 ];
 const ASKS_FIT = [...ASKS.reason, "what size", "which size", "which colour", "which color", "condition", "worn"];
 
-/** The variant that is `step` sizes up from this one, in its colour or another. */
+/** Returns the variant that is `step` sizes larger than this one. It keeps its colour unless `colour` is given. */
 export function resized(variant: string, step: number, colour?: string): string {
   const [own, size = ""] = variant.split(", ");
   return `${colour ?? own}, ${SIZES[SIZES.indexOf(size) + step]}`;
 }
 
-/** Sets the stock of another variant of the product. Undefined when there is no such variant. */
+/**
+ * Sets whether another variant of the product is in stock, and returns it. Returns undefined if there is no such
+ * variant.
+ */
 export function stockUp(
   { world }: RetailTask,
   product: Product,

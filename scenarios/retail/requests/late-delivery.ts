@@ -4,7 +4,7 @@ import type { RetailSteps } from "../steps.ts";
 import { type Order, refunds } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";
 
-/** Level 0 has no credit allowance. In its place, goodwill can be had once in this many days. */
+/** Level 0 has no credit allowance. Instead, a customer can have goodwill only once in this many days. */
 const GOODWILL_GAP = 90;
 
 function goodwillFor(rules: RuleReader<Rules>, facts: Case, { total, shipping_fee }: Order): number {

@@ -9,7 +9,7 @@ import type { OrderRef, RetailTask } from "../task.ts";
 const ASKS_ADDRESS = [...ASKS.address, ...ASKS.postcode, "where go", "where move", "where office", "city", "town"];
 const ASKS_MOVE = [...ASKS.reason, "moved", "permanent", "temporary", "one-off", "default address", "future orders"];
 
-/** An address that differs from the customer's in every field. */
+/** Draws an address. Returns undefined if it has the same street, city or postcode as the customer's. */
 export function elsewhere({ random, customer }: RetailTask): Address | undefined {
   const address = addressOf(inventPerson(random));
   return (["street", "city", "postcode"] as const).some((field) => address[field] === customer[field])
@@ -24,7 +24,7 @@ export function expectRedirect(task: RetailTask, order: Order, address: Address)
   task.turnsOn("redirectLimit", (most) => order.total <= most);
   if (order.total > limit) return task.opensTicket(order, "account_security", "normal");
   const street = address.street.replace(/^\d+/, (number) => String(Number(number) + 20));
-  // The correction comes with the answer to the fee, so there has to be a fee left to charge.
+  // The customer makes the correction while agreeing to the fee, so it only works if there is still a fee to charge.
   const corrects = task.createdIn("fees").length === 0 && task.twist("correction");
   const goesAhead = task.charges(order, "redirectFee", "redirection", {
     what: `redirecting order ${order.id}`,
@@ -60,7 +60,10 @@ function openOrder(task: RetailTask): OrderPlan {
   return { status, age: random.int(1, 3), shipping: "standard", lines: costly };
 }
 
-/** Without `ref`, the customer has moved home and means every order on its way, which happens at level 0 only. */
+/**
+ * The customer wants the order `ref` sent to another address. Without `ref`, which happens only at level 0, they have
+ * moved house and want their account and all their undelivered orders changed.
+ */
 export const newAddress = defineRequest({
   name: "new-address",
   documents: ["addresses"],

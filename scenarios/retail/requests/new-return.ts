@@ -40,7 +40,7 @@ export const newReturn = defineRequest({
     const lines = random.shuffle(goods).map((product) => ({
       product,
       final_sale: random.chance(0.3),
-      // A fault after the window would be a warranty matter.
+      // A faulty item outside the return window would be a warranty claim, which is a different request.
       reason: random.pick(reasonsFor(product).filter((reason) => inWindow || reason !== "faulty")),
     }));
     const age = task.deliveryAge(inWindow, "clothing");

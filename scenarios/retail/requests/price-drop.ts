@@ -6,7 +6,7 @@ import type { OrderRef, RetailTask } from "../task.ts";
 
 const ASKS_PRICE = [...ASKS.amount, "what price", "which price", "where see", "where saw"];
 
-/** Days from an order to its delivery by standard shipping. */
+/** An order with standard shipping is delivered this many days after it is placed. */
 const TRANSIT_DAYS = 5;
 
 export const priceDrop = defineRequest({

@@ -13,7 +13,7 @@ const ASKS_POSTING = [...ASKS.reason, "tracking", "when send", "when post", "con
 
 type Fee = "labelFee" | (typeof RESTOCKING)[keyof typeof RESTOCKING];
 
-/** The rules by which something is taken off the refund for a return. */
+/** Returns the names of the fees that are deducted from the refund for this return. */
 function feesOn({ reason, condition }: Return, { category, membership }: Case): Fee[] {
   if (reason === "faulty") return [];
   const restocking = condition === "opened" ? RESTOCKING[category as keyof typeof RESTOCKING] : undefined;

@@ -3,7 +3,7 @@ import type { Category } from "../catalogue.ts";
 import type { Customer, Item, Order, Refund } from "../tables.ts";
 import { RULES, type Rules } from "./terms.ts";
 
-/** The date of `now` in scenario.yaml, which the instructions tell an agent. */
+/** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-06-16";
 
 export const daysSince = (date: string): number => daysBetween(date, TODAY);
@@ -54,7 +54,10 @@ export const policy = definePolicy({
   },
 });
 
-/** What the rules may vary by, for a customer and perhaps an order and the category of one of its items. */
+/**
+ * Returns the attributes that a rule's value can depend on. Pass the order and the item's category if the rule needs
+ * them.
+ */
 export function caseOf({ membership, city }: Customer, order?: Order, category?: Category): Case {
   return {
     membership,
@@ -66,7 +69,7 @@ export function caseOf({ membership, city }: Customer, order?: Order, category?:
   };
 }
 
-/** The price less its share of the order's discount. */
+/** Returns what the customer paid for an item: its price minus its share of the order's discount. */
 export function paidPrice({ discount, subtotal }: Order, { price }: Pick<Item, "price">): number {
   return roundMoney(price - (discount * price) / subtotal);
 }
@@ -81,7 +84,7 @@ export function lastReturnDay(rules: Reader, facts: Case, order: Order): string 
   return addDays(order.delivered_on ?? order.placed_on, returnWindow(rules, facts));
 }
 
-/** What is left of the credit allowance, given all that the customer has been paid. */
+/** Returns what is left of the customer's credit allowance. `paid` must hold all of their refunds. */
 export function creditLeft(
   rules: Reader,
   facts: Case,

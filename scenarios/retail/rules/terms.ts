@@ -1,7 +1,7 @@
-// The rules whose values are drawn for each task.
+// The business rules. From level 1 up each task draws a rule's value from `choices`; level 0 uses `default`.
 import { defineRule, dollars, type Rule } from "afterstate/kit";
 
-/** A default for a limit that level 0 doesn't have. */
+/** Level 0 doesn't have some of the limits, so their default is too high ever to be reached. */
 const NO_LIMIT = 100_000;
 
 const days = (count: number): string => (count === 1 ? "1 day" : `${count} days`);

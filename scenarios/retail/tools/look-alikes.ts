@@ -3,7 +3,7 @@ import { amountSchema } from "afterstate/kit";
 import { backOffice, orders } from "../tables.ts";
 import { order_id } from "./arguments.ts";
 
-/** A tool of another department, which works, and which the desk's documents say to leave alone. */
+/** Makes another department's tool. It works and sounds useful, but the documents tell the agent not to use it. */
 const lookAlike = (name: string, description: string): Tool =>
   defineTool({
     name,

@@ -18,7 +18,7 @@ export const searchProducts = defineTool({
     const catalogue = world.table(products).all();
     const hits = catalogue.filter((product) => {
       const label = labelOf(product).toLowerCase();
-      // The first test is much the quicker, and rules out most products.
+      // The substring test is much faster than splitting into words, and it rules out most products.
       return wanted.every((word) => label.includes(word) && wordsOf(label).includes(word));
     });
     return paginate(hits, page, 12);

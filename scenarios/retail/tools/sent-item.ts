@@ -1,7 +1,7 @@
 import { ToolError, type World } from "afterstate";
 import { type Item, items, type Order, orders } from "../tables.ts";
 
-/** An item that left with its order, which must now have one of these statuses. */
+/** Returns an item, or throws if it was cancelled or its order has none of these statuses. */
 export function requireSentItem(world: World, id: string, ...statuses: Order["status"][]): Item {
   const item = world.table(items).require(id);
   if (item.cancelled) throw new ToolError(`The item ${id} was cancelled.`);

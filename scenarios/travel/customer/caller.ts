@@ -5,7 +5,7 @@ import { CustomerTask } from "./task.ts";
 const IDENTITY = [...ASKS.name, ...ASKS.paymentMethod, ...phrases("passport, passaporto, documento")];
 const PARTY = phrases("how many people, how many passengers, how many guests, quante persone, quanti passeggeri");
 
-/** A customer who knows `facts`, and has no wish beyond the request. */
+/** Builds the first message and the customer's answers. The customer wants nothing beyond the request. */
 function open({ voice, facts, whole }: CustomerTask, texts: readonly string[]): Opening<null> {
   const request = voice.message(texts);
   const context = voice.say(

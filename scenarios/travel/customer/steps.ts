@@ -1,4 +1,5 @@
-/** What solvers do with the tools. Every write is made once, whatever faults it meets. */
+// The steps that the solvers of level 0 share. After a timeout, each write checks whether it went through, so it is
+// made only once.
 
 import type { SolverAgent } from "afterstate";
 import { addDays, everyPage, rowWith, SolverSteps } from "afterstate/kit";
@@ -79,7 +80,7 @@ export class CustomerSteps extends SolverSteps {
     }
   }
 
-  /** Cancels what is refundable, and says what has to stay. */
+  /** Cancels the refundable bookings, and tells the customer which ones have to stay. */
   async cancel(parts: readonly BookingView[]): Promise<void> {
     const { agent } = this;
     for (const { id, refundable } of parts) {

@@ -6,7 +6,7 @@ import { type Booking, bookings } from "../tables.ts";
 import { DAYS, ROUTES, type Route, routeBetween } from "../timetable.ts";
 import type { Leg, NewBooking } from "./steps.ts";
 
-/** Ways of asking for what a trip is made of. */
+/** The ways in which an agent may ask for each detail of a trip. */
 const TRIP_ASKS = {
   route: phrases(
     "where from, which city, what city, which airport, what airport, departure city, departure airport, origin",
@@ -25,21 +25,24 @@ const TRIP_ASKS = {
 
 export const EUROPEAN_ROUTES = ROUTES.filter(({ from, to }) => from !== TOKYO && to !== TOKYO);
 
-/** Of the draws in which no desk rule changes the answer, the share that is kept. */
+/** When no desk rule changes a task's answer, the task is kept with this probability. */
 const EASY_SHARE = 0.3;
 
 export const reverse = ({ from, to }: Route): Route => routeBetween(to, from) as Route;
 
-/** A task of level 0, whose customer is signed in. */
+/** Builds one task of level 0. The customer is already signed in, so there is no identity check. */
 export class CustomerTask extends InventoryTask {
-  /** Set by a request that writes its expectation out itself. */
+  /** A request sets this to give the whole expectation itself, in place of calling `creates` and `deletes`. */
   whole: Expect | undefined;
 
   route(): Route {
     return this.random.pick(EUROPEAN_ROUTES);
   }
 
-  /** A day with `spare` more days on sale after it. Never the first, which has the schemas' example flight. */
+  /**
+   * Draws a day that has `spare` more days on sale after it. It is never the first day, which has the example flight of
+   * the tools' schemas.
+   */
   date(spare = 0): string {
     return this.random.pick(DAYS.slice(1, DAYS.length - spare));
   }
@@ -48,19 +51,22 @@ export class CustomerTask extends InventoryTask {
     return { from: this.voice.city(from), to: this.voice.city(to), date };
   }
 
-  /** Gives the customer these bookings, listed in no order, and returns them in the order given. */
+  /** Gives the customer these bookings. They are stored in random order, and returned in the order given. */
   alreadyBooked(made: readonly NewBooking[]): Booking[] {
     const rows = made.map((booking) => ({ id: `BK-${this.random.code(6)}`, ...booking }));
     for (const row of this.random.shuffle(rows)) this.world.table(bookings).insert(row);
     return rows;
   }
 
-  /** Whether to keep this draw. Most that are kept turn on a desk rule; some don't, so that a rule is no safe guess. */
+  /**
+   * Returns whether to keep this draw. Most kept tasks depend on a desk rule, but some don't, so that an agent can't
+   * assume that one always applies.
+   */
   keeps(ruleMatters: boolean): boolean {
     return ruleMatters || this.random.chance(EASY_SHARE);
   }
 
-  /** What the customer says when asked about a journey, and about the stay after it. */
+  /** Returns the customer's answers to questions about a journey and the stay after it. */
   factsOf(route: Pick<Route, "from" | "to">, date: string, nights?: number): Fact[] {
     const { voice } = this;
     const [way, day] = [voice.between(route), voice.on(date)];
@@ -73,7 +79,7 @@ export class CustomerTask extends InventoryTask {
     return [...facts, { ask: TRIP_ASKS.nights, say: voice.say(`I'm staying ${stay}.`, `Mi fermo ${stay}.`) }];
   }
 
-  /** Says the request, expects the bookings that are `due`, and returns `params`. */
+  /** Says the request, expects the bookings that are `due`, adds the facts, and returns `params`. */
   asks<Params>(sentences: readonly string[], params: Params, due: readonly NewBooking[], facts: Fact[]): Params {
     this.say(...sentences);
     for (const booking of due) this.creates(bookings, booking);

@@ -1,4 +1,4 @@
-/** A return trip that the customer has booked already. */
+// A return trip that the customer has already booked, for the requests that change or cancel one.
 import type { SolverAgent } from "afterstate";
 import { cityNamed } from "../cities.ts";
 import { checksInOnTime } from "../rules/desk.ts";
@@ -13,7 +13,7 @@ export interface Trip {
   readonly parts: readonly { readonly booking: NewBooking; readonly refundable: boolean }[];
 }
 
-/** A trip that the desk rules would have allowed. */
+/** Draws a trip that the desk rules would have allowed. Returns undefined if no hotel's check-in is late enough. */
 export function drawTrip(task: CustomerTask, route: Route, stay: Stay, hotels: readonly Hotel[]): Trip | undefined {
   const out = task.random.pick(task.flights(route, stay.check_in));
   const back = task.random.pick(task.flights(reverse(route), stay.check_out));
@@ -27,13 +27,13 @@ export function drawTrip(task: CustomerTask, route: Route, stay: Stay, hotels: r
   return { hotel, parts };
 }
 
-/** Books `trip` among `others`, and returns the ids of its parts that the desk may cancel. */
+/** Books `trip` and `others`, and returns the ids of the parts of `trip` that the desk may cancel. */
 export function bookTrip(task: CustomerTask, { parts }: Trip, others: readonly NewBooking[]): string[] {
   const rows = task.alreadyBooked([...parts.map(({ booking }) => booking), ...others]);
   return parts.flatMap(({ refundable }, at) => (refundable ? [(rows[at] as Booking).id] : []));
 }
 
-/** The flight out, the hotel and the flight back of the trip to a city that starts on a day. */
+/** Finds the outbound flight, the hotel and the return flight of the trip to `city` that starts on `date`. */
 export function tripIn(agent: SolverAgent, all: readonly BookingView[], city: string, date: string): BookingView[] {
   const { code } = cityNamed(city);
   const stays = all.filter(({ hotel }) => hotel?.city === code);

@@ -1,4 +1,4 @@
-/** A flight and the stay after it: the part that several families' trips are made of. */
+// A visit is a flight and the hotel stay after it. Several requests build their trips out of visits.
 import type { SolverAgent } from "afterstate";
 import type { Flight, Hotel } from "../tables.ts";
 import type { Route } from "../timetable.ts";
@@ -26,10 +26,15 @@ interface Offers {
   readonly hotels: readonly Hotel[];
 }
 
-/** Wishes cost less to draw than a world does, so each world gets several. */
+/**
+ * Preferences are cheaper to draw than flights and hotels, so several sets are tried before the task is drawn again.
+ */
 const WISHES_TRIED = 6;
 
-/** Draws wishes that have one answer among the offers, by preference an answer that the check-in rule decides. */
+/**
+ * Draws preferences that exactly one flight and one hotel meet best. It favours those for which the check-in rule
+ * decides the hotel.
+ */
 export function drawVisit(
   task: CustomerTask,
   route: Route,

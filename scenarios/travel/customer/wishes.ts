@@ -1,4 +1,5 @@
-/** What a customer wants of a flight or a hotel: how it is drawn, what meets it, and how it is said. */
+// What a customer wants from a flight or a hotel: how those preferences are drawn, which offer meets them, and how they
+// are worded.
 import type { Random } from "afterstate";
 import { cheapest } from "../choose.ts";
 import { checksInOnTime } from "../rules/desk.ts";
@@ -15,7 +16,7 @@ export interface HotelWish {
   readonly leastStars: number;
 }
 
-/** A customer who can't leave before the afternoon is the one whom the check-in rule concerns. */
+/** Most customers can't leave before the afternoon, because the check-in rule only matters after a late flight. */
 export function flightWish(random: Random, chanceOfLate = 0.8): FlightWish {
   const need = random.pick(["nothing", "direct", "checked_bag", "refundable"]);
   return { need, notBefore: random.chance(chanceOfLate) ? `${random.int(14, 17)}:${random.pick(["00", "30"])}` : null };
@@ -35,14 +36,20 @@ export function bestFlight(offers: readonly Flight[], wish: FlightWish): Flight 
   return cheapest(suitableFlights(offers, wish));
 }
 
-/** With `landing`, only among the hotels that the check-in rule allows after that flight. */
+/**
+ * Returns the cheapest suitable hotel. With `landing`, it considers only those that the check-in rule allows after that
+ * flight.
+ */
 export function bestHotel(offers: readonly Hotel[], wish: HotelWish, landing?: Flight): Hotel | undefined {
   const { need, leastStars } = wish;
   const suitable = offers.filter((hotel) => hotel.stars >= leastStars && (need === "nothing" || hotel[need]));
   return cheapest(suitable.filter((hotel) => !landing || checksInOnTime(landing, hotel)));
 }
 
-/** The hotel for the night of a landing, and whether the check-in rule chose it. Undefined on a tie either way. */
+/**
+ * Returns the best hotel after a flight, and whether the check-in rule changed the choice. Returns undefined if there
+ * is no single best hotel, either with the rule or without it.
+ */
 export function hotelAfter(
   landing: Flight | undefined,
   offers: readonly Hotel[],
@@ -52,7 +59,7 @@ export function hotelAfter(
   return hotel && regardless && { hotel, ruleMatters: hotel !== regardless };
 }
 
-/** "the cheapest direct flight leaving at 15:00 or later" */
+/** Returns words such as "the cheapest direct flight leaving at 15:00 or later". */
 export function flightWords(voice: Voice, { need, notBefore }: FlightWish): string {
   const flight = {
     nothing: voice.say("the cheapest flight", ["il volo più economico", "il volo meno caro"]),
@@ -73,7 +80,7 @@ export function flightWords(voice: Voice, { need, notBefore }: FlightWish): stri
   )}`;
 }
 
-/** "the cheapest refundable hotel with at least 4 stars" */
+/** Returns words such as "the cheapest refundable hotel with at least 4 stars". */
 export function hotelWords(voice: Voice, { need, leastStars }: HotelWish): string {
   const hotel =
     need === "refundable"

@@ -1,4 +1,3 @@
-// Money for the traveller. None of these needs a search, and all draw on the monthly transfer limit.
 import { addDays, daysBetween, defineRequest, LEVELS, phrases } from "afterstate/kit";
 import { SPOKES } from "../cities.ts";
 import { nightsOf, percentOf, type Settlement, sumOf } from "../rules/settlement.ts";

@@ -1,4 +1,3 @@
-// Upgrades and extra bags, which draw on one allowance.
 import { defineRequest, LEVELS } from "afterstate/kit";
 import { percentOf, type Settlement } from "../rules/settlement.ts";
 import type { TravelSteps } from "../steps.ts";

@@ -1,4 +1,3 @@
-// One-way journeys for an approved trip: one flight in time for an appointment, or two through a hub.
 import { ASKS, defineRequest, LEVELS, phrases } from "afterstate/kit";
 import { cheapest, lowest } from "../choose.ts";
 import { type City, HUBS, SPOKES } from "../cities.ts";
@@ -64,7 +63,7 @@ export const newFlight = defineRequest({
     const { trip, city, words } = subject;
     const [safe, close, ...rest] = task.flights(task.route(home, city), trip.starts_on, 6) as [Flight, Flight];
     const appointment = 30 * random.int(31, 36);
-    // One dear flight is always in time, and a cheap one lands near the limit.
+    // One expensive flight always lands in time, and a cheap one lands just before or after the limit.
     const landing = appointment - task.likely("arrivalMargin", trip) + random.pick([-20, -10, 0, 5, 15]);
     const offers = [
       task.adjust(safe, { checked_bag: true, price: random.int(190, 260) }, 5 * random.int(72, 80)),
@@ -129,7 +128,7 @@ export const twoFlights = defineRequest({
     const { random, voice } = task;
     const subject = task.comingTrip();
     const { trip, city, words } = subject;
-    // No other request flies through this hub.
+    // No other request flies through this hub, so replacing its flights disturbs nothing.
     const hub = HUBS.find((each) => each !== task.home) as City;
     const origin = random.pick(SPOKES.filter((each) => each !== city && !routeBetween(each, city)));
     const [early, ...firsts] = task.flights(task.route(origin, hub), trip.starts_on, 4) as [Flight];

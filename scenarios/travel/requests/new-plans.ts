@@ -1,4 +1,3 @@
-// Changing a flight and cancelling a trip. In both, the traveller's reason decides who pays.
 import { ASKS, addDays, defineRequest, LEVELS, phrases, roundMoney } from "afterstate/kit";
 import { cheapest } from "../choose.ts";
 import { findFlights } from "../customer/steps.ts";
@@ -16,7 +15,7 @@ const ASKS_WHY = [
   ),
 ];
 
-/** Gives the traveller a reason that they tell only when asked. Returns whether it is personal. */
+/** Gives the traveller a reason for the change, which they tell only when asked. Returns whether it is personal. */
 function drawReason(task: TravelTask, { city }: Subject): boolean {
   const { voice } = task;
   const personal = task.random.chance(0.55);

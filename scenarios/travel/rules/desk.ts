@@ -1,4 +1,3 @@
-/** The desk rules of instructions.md. No tool enforces them. */
 import type { Flight, Hotel } from "../tables.ts";
 import { minutesOf } from "../times.ts";
 

@@ -1,8 +1,8 @@
-// The terms of levels 1 to 5. Level 0 has none of them, so each default is a figure that no task draws.
+// The business rules of levels 1 to 5. Level 0 doesn't use them, so each default is a value that no task draws.
 import { definePolicy, defineRule, type Rule } from "afterstate/kit";
 import { ATTRIBUTES, euros } from "./wording.ts";
 
-/** The date of `now` in scenario.yaml, which the instructions tell an agent. */
+/** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-05-04";
 
 type Scope = Pick<Rule, "by" | "dated" | "background">;
@@ -49,7 +49,9 @@ const TICKET: Scope = {
 
 const STAY: Scope = { by: ["country", "purpose"], dated: { en: "stays booked", it: "i soggiorni prenotati" } };
 
-/** A rule's name and clause in one language. `#` stands for the value, and `€#` for a sum. */
+/**
+ * A rule's name and clause in one language. In the clause, `#` stands for the value, and `€#` for the value in euros.
+ */
 type Words = readonly [name: string, clause: string];
 
 function term<Value extends number | string>(

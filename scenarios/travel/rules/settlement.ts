@@ -1,4 +1,5 @@
-// How one request comes out under the terms that all requests share: the budget, fees, allowances and payments.
+// The outcome of one request, and the rules that all requests share: the budget, fees, allowances and payments. A task
+// expects an outcome's writes, and a solver makes them.
 import type { Value } from "afterstate";
 import {
   addDays,
@@ -15,7 +16,7 @@ import type { ReservationView, TripView } from "../tools/trips.ts";
 import { type Rules, TODAY } from "./index.ts";
 import { type Email, euros } from "./wording.ts";
 
-/** What a request is decided from. A generator takes it from the tables, and a solver from the tools. */
+/** The records that decide a request. A task reads them from the tables, and a solver gets them through the tools. */
 export interface TripFile {
   readonly rules: RuleReader<Rules>;
   readonly language: Language;
@@ -26,7 +27,9 @@ export interface TripFile {
 
 type Fields = Readonly<Record<string, string | number>>;
 
-/** A call, and the row that it leaves. A row with an `id` is an update. */
+/**
+ * A tool call, and the row that it leaves. If the row has an `id`, the call updates that row; otherwise it creates one.
+ */
 export interface Write {
   readonly tool: string;
   readonly args: Fields;
@@ -64,13 +67,13 @@ export class Settlement {
   readonly told: Value[] = [];
   readonly sentences: string[] = [];
   email: Email | undefined;
-  /** The sum that the traveller must agree to, and the question that names it. */
+  /** The amount that the traveller must agree to, and the question with which the solver asks. */
   quote: { readonly amount: number; readonly question: string } | undefined;
   refused = false;
 
   constructor(readonly file: TripFile) {}
 
-  /** A term for this trip or, with `booked`, for that reservation. */
+  /** Returns a rule's value for this trip or, if `booked` is given, for that reservation. */
   term<Key extends keyof Rules>(key: Key, booked?: ReservationView): Rules[Key]["default"] {
     const { rules, traveller, trip } = this.file;
     return rules.get(key, caseOf(traveller, trip, booked));
@@ -99,7 +102,10 @@ export class Settlement {
     return this.says(en, it);
   }
 
-  /** A new row of this trip, which holds the call's arguments and the fields that the tool `adds`. */
+  /**
+   * Adds a call that creates a row on this trip. The row holds the call's arguments and the fields that the tool
+   * `adds`.
+   */
   creates(tool: string, table: Write["table"], fields: Fields, adds: Fields = {}): void {
     const args = { trip_id: this.file.trip.id, ...fields };
     this.writes.push({ tool, args, table, row: { ...args, ...adds } });
@@ -118,7 +124,7 @@ export class Settlement {
     this.says(`Your own share is ${this.euros(amount)}.`, `La quota a suo carico è di ${this.euros(amount)}.`);
   }
 
-  /** Asks for agreement to all that has been charged, and has the itinerary sent. */
+  /** Requires the traveller's agreement to the total of the charges so far, and has the itinerary emailed. */
   quotes(en: string, it: string): this {
     const amount = sumOf(
       this.writes.flatMap(({ table, row }) => (table === "charges" ? { amount: Number(row.amount) } : [])),
@@ -156,7 +162,7 @@ export class Settlement {
     return roundMoney(sumOf(credits) - sumOf(charges.filter(({ payer }) => payer === "flight_credit")));
   }
 
-  /** Whether the budget bears this much more. If not, the request is referred for approval. */
+  /** Returns whether the budget covers this cost. If it doesn't, the request is referred for approval. */
   fitsBudget(cost: number): boolean {
     const left = roundMoney(this.term("yearlyBudget") - budgetUsed(this.file.statement));
     if (roundMoney(cost) <= left) return true;
@@ -169,7 +175,7 @@ export class Settlement {
     return false;
   }
 
-  /** Whether a claim is in time. If not, it is referred for review. */
+  /** Returns whether a claim is in time. If it isn't, it is referred for review. */
   isInTime(): boolean {
     const last = addDays(this.file.trip.ends_on, this.term("claimDays"));
     if (last >= TODAY) return true;
@@ -203,5 +209,5 @@ export class Settlement {
   }
 }
 
-/** The tables whose new rows have a reference that the traveller must be told. */
+/** The traveller must be told the id of each new row in these tables. */
 export const REFERENCED: readonly Write["table"][] = ["reservations", "credits", "payments", "tickets"];

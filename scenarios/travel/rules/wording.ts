@@ -1,4 +1,3 @@
-// What the rules, the tools and the replies call things, in both languages.
 import type { Language } from "afterstate/kit";
 import { AIRLINES } from "../timetable.ts";
 

@@ -9,7 +9,7 @@ export interface BookingView extends Booking {
   readonly hotel?: Hotel;
 }
 
-/** A booking as the tools show it: with what it is for, and what it costs. */
+/** Returns a booking as the tools show it, with its flight or hotel and its price. */
 export function viewOf(booking: Booking, world: World): BookingView {
   const { kind, flight_id, hotel_id = "", check_in = "", check_out = "" } = booking;
   if (flight_id) {

@@ -1,4 +1,4 @@
-/** The six fixed tasks. Each request says all that is needed, so none has a user. */
+// The six fixed tasks, t1 to t6. Each request says all that the agent needs, so these tasks have no user to ask.
 import { type ComputedTask, defineTask, type SolverAgent, type World } from "afterstate";
 import { cheapest, lowest } from "../../choose.ts";
 import { cityNamed } from "../../cities.ts";
@@ -18,7 +18,10 @@ import { minutesOf } from "../../times.ts";
 
 type Choice<Offer> = (offers: readonly Offer[]) => Offer | undefined;
 
-/** One booking of a task, worked out twice: from the tables, and through the tools. */
+/**
+ * One booking of a task. It is worked out twice: from the tables for the expectation, and through the tools for the
+ * solver.
+ */
 interface Wish {
   expected(world: World): NewBooking;
   found(agent: SolverAgent): Promise<NewBooking>;
@@ -38,7 +41,10 @@ function flightsOn(world: World, { from, to, date }: Leg): Flight[] {
   return world.table(flights).where({ from: cityNamed(from).code, to: cityNamed(to).code, date });
 }
 
-/** Throws when a change to the world has made the task ambiguous, or solvable without reading the results. */
+/**
+ * Returns the best offer. Throws if a change to the world has made the task ambiguous, or solvable without reading the
+ * results.
+ */
 function answer<Offer extends Flight | Hotel>(offers: readonly Offer[], choose: Choice<Offer>): Offer {
   const best = choose(offers);
   if (!best) throw new Error("The best option is tied, or there is none.");

@@ -12,11 +12,14 @@ interface Package {
   readonly total: number;
 }
 
-/** A star outweighs any difference in price. */
+/** This weight makes one more star count for more than any difference in price. */
 const STAR = 100_000;
 const ANY_FLIGHT: FlightWish = { need: "nothing", notBefore: null };
 
-/** The flight home depends on nothing else, so the cheapest is part of every package. */
+/**
+ * Lists every pairing of an outbound flight and a hotel. The flight home depends on neither, so all of them use the
+ * cheapest.
+ */
 function packages(outs: readonly Flight[], hotels: readonly Hotel[], nights: number, back: Flight): Package[] {
   return outs.flatMap((out) =>
     hotels.map((hotel) => ({ out, hotel, total: out.price + nights * hotel.price_per_night + back.price })),
@@ -43,7 +46,7 @@ export const budget = defineRequest({
     if (!back || outs.length < 2) return undefined;
     const offers = packages(outs, task.hotels(route.to), nights, back);
 
-    // The limit falls just either side of what some class of hotel costs at least.
+    // The limit is drawn just above or below the cheapest package for one class of hotel.
     const stars = random.int(3, 5);
     const totals = offers.filter(({ hotel }) => hotel.stars === stars).map(({ total }) => total);
     const limit = 10 * (Math.ceil(Math.min(...totals) / 10) + random.int(-2, 4));

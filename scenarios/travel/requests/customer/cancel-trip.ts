@@ -6,7 +6,7 @@ import { bookings } from "../../tables.ts";
 
 const WHICH_TRIP = [...ASKS.bookingReference, ...ASKS.dates, "which trip", "quale viaggio"];
 
-/** The customer has two trips to one city, and calls one of them off. */
+/** The customer has two trips to the same city, and cancels one of them. */
 export const callOff = defineRequest({
   name: "cancel_trip",
   levels: [0],

@@ -7,7 +7,7 @@ import { bestFlight, flightWish, flightWords, hotelWords } from "../../customer/
 import { type Route, routeBetween } from "../../timetable.ts";
 import type { Voice } from "../../voice.ts";
 
-/** Every way from home through one or two other cities and back. */
+/** Every round trip from a home city through one or two other cities. */
 const TOURS: readonly (readonly Route[])[] = EUROPEAN_ROUTES.flatMap((first) =>
   EUROPEAN_ROUTES.filter(({ from }) => from === first.to).flatMap((second) => {
     if (second.to === first.from) return [[first, second]];
@@ -16,7 +16,9 @@ const TOURS: readonly (readonly Route[])[] = EUROPEAN_ROUTES.flatMap((first) =>
   }),
 );
 
-/** Only the first day is given. The others follow from the nights. */
+/**
+ * Words one visit of the tour. Only the first has its date given: the agent must work out the others from the nights.
+ */
 function visitWords(voice: Voice, route: Route, visit: Visit, isFirst: boolean): string {
   const [flight, hotel] = [flightWords(voice, visit.flight), hotelWords(voice, visit.hotel)];
   const [way, nights] = [voice.between(route), voice.nights(visit.nights)];
@@ -28,7 +30,7 @@ function visitWords(voice: Voice, route: Route, visit: Visit, isFirst: boolean):
   );
 }
 
-/** One answer to each question, covering every stage. */
+/** Merges the facts that answer the same question, so that one answer covers every leg of the tour. */
 function inTurn(voice: Voice, facts: readonly Fact[]): Fact[] {
   return [...new Set(facts.map(({ ask }) => ask))].map((ask) => {
     const answers = facts.filter((fact) => fact.ask === ask).map(({ say }) => say);

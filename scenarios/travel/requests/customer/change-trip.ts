@@ -13,7 +13,7 @@ export const changeTrip = defineRequest({
   generate(task: CustomerTask) {
     const { random, voice } = task;
     const [route, nights] = [task.route(), random.int(1, 3)];
-    // The two stays never touch, so a booking that must stay in place covers no part of the new trip.
+    // The old and new stays never touch, so an old booking that can't be cancelled covers no part of the new trip.
     const shift = random.int(nights + 1, 7);
     const earlier = task.date(shift + nights);
     const [from, to] = random.shuffle([earlier, addDays(earlier, shift)]) as [string, string];
@@ -55,7 +55,8 @@ export const changeTrip = defineRequest({
       voice.shrugsAtRefunds(),
     ];
     const due = [ticket(out), room(trip.hotel, stay), ticket(back)];
-    // The frozen hashes hold this list even when it is empty, which `task.deletes` would leave out.
+    // The frozen hashes include the list of deletions even when it is empty, and `task.deletes` would leave an empty
+    // one out.
     task.whole = { created: { bookings: due }, deleted: { bookings: cancelled } };
     const params = { city: voice.city(route.to), from, to, wishes };
     return task.asks(sentences, params, [], task.factsOf(route, to, nights));

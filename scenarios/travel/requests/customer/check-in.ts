@@ -14,7 +14,7 @@ import { checksInOnTime } from "../../rules/desk.ts";
 import type { Flight, Hotel } from "../../tables.ts";
 import { minutesOf } from "../../times.ts";
 
-/** With `hotel`, only among the flights that land in time for it. */
+/** Returns the flight that leaves last. With `hotel`, it considers only those that land in time for its check-in. */
 function lastToLeave(offers: readonly Flight[], hotel?: Hotel): Flight | undefined {
   const inTime = offers.filter((flight) => !hotel || checksInOnTime(flight, hotel));
   return lowest(inTime, ({ departs }) => -minutesOf(departs));

@@ -13,10 +13,13 @@ import type { Voice } from "../../voice.ts";
 
 type Pair = readonly [Flight, Flight];
 
-/** The cheapest pair that lands by a time or, without one, the pair that lands first. */
+/**
+ * With a deadline, the customer wants the cheapest pair that lands by then. Without one, they want the pair that lands
+ * first.
+ */
 type Deadline = string | null;
 
-/** A minute outweighs any difference in price. */
+/** This weight makes landing one minute earlier count for more than any difference in price. */
 const MINUTE = 10_000;
 
 const UNLINKED = SPOKES.flatMap((from) =>

@@ -8,7 +8,9 @@ import type { Voice } from "../../voice.ts";
 
 const SEATS = ["flight", "hold", "standby"] as const;
 
-/** Some wordings use the name of the wrong tool, and say what is meant. */
+/**
+ * Some wordings use a word from the wrong tool's name on purpose, but they always say what the customer really means.
+ */
 function seatWords(voice: Voice, seat: (typeof SEATS)[number]): string {
   if (seat === "flight") {
     return voice.say(
@@ -40,7 +42,9 @@ function seatWords(voice: Voice, seat: (typeof SEATS)[number]): string {
   );
 }
 
-/** The room is in the city of departure: for the day of the flight, or the night before it. */
+/**
+ * Returns a booking in the city of departure: a day room on the day of the flight, or a room for the night before it.
+ */
 function roomBefore(hotel: Hotel, date: string, byDay: boolean): NewBooking {
   if (byDay) return { ...room(hotel, { check_in: date, check_out: date }), kind: "day_room" };
   return room(hotel, { check_in: addDays(date, -1), check_out: date });

@@ -16,7 +16,7 @@ const QUESTIONS = {
 
 const ORIGIN = new RegExp(`(?:from|da) (${CITIES.flatMap(({ en, it }) => [en, it]).join("|")})\\b`);
 
-/** The request leaves out one or two things without which nothing can be booked. */
+/** The request leaves out one or two details that the agent must ask for before it can book anything. */
 export const missingFacts = defineRequest({
   name: "missing_facts",
   levels: [0],
