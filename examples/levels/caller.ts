@@ -1,4 +1,5 @@
 // What every task has in common: the member who writes, and how a solver checks who they are.
+
 import {
   addDays,
   askFor,
@@ -12,6 +13,7 @@ import {
 import type { rules } from "./rules.ts";
 import { type Charge, itemKind, type Loan, loans, type Member, members, membership } from "./tables.ts";
 
+/** Builds one task. It holds the member who writes, and adds their records. */
 export class Task extends TaskBuilder<typeof rules> {
   readonly member: Member;
   /** How much of the member's allowance this task's requests have used so far. */
@@ -46,6 +48,7 @@ export class Task extends TaskBuilder<typeof rules> {
   }
 }
 
+/** The steps that the solvers share once the member is identified. */
 export class Steps extends SolverSteps<typeof rules> {
   constructor(
     start: SolverStart,

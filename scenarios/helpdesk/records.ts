@@ -1,3 +1,6 @@
+// Invents rows. The base state and the tasks both use this file, so that an agent can't tell a task's rows from the
+// others.
+
 import type { GeneratorContext, Random } from "afterstate";
 import { addDays, inventPerson } from "afterstate/kit";
 import { fromToday, type Period, spanOf, workingDays } from "./calendar.ts";
@@ -15,7 +18,6 @@ import {
   type System,
   systems,
 } from "./tables.ts";
-
 
 export const DEPARTMENTS = ["Engineering", "Design", "Field Service", "Finance", "Sales", "Marketing", "Logistics"];
 
@@ -84,7 +86,7 @@ export function inventLeave(random: Random, person: Employee, period: Period): L
  * Invents what everybody has: a laptop, a phone and access to some everyday systems. Employees also have a winter
  * break.
  */
-export function belongings(random: Random, person: Employee, all: readonly System[]) {
+export function inventBelongings(random: Random, person: Employee, all: readonly System[]) {
   const everyday = all.filter(({ level }) => level !== "restricted");
   const start = addDays("2026-01-05", random.int(0, 30));
   return {
@@ -94,10 +96,10 @@ export function belongings(random: Random, person: Employee, all: readonly Syste
   };
 }
 
-type Source = Pick<GeneratorContext, "random" | "world">;
+type RandomAndWorld = Pick<GeneratorContext, "random" | "world">;
 
-function equip({ random, world }: Source, person: Employee): void {
-  const owned = belongings(random, person, world.table(systems).all());
+function addBelongings({ random, world }: RandomAndWorld, person: Employee): void {
+  const owned = inventBelongings(random, person, world.table(systems).all());
   for (const row of owned.devices) world.table(devices).insert(row);
   for (const row of owned.grants) world.table(grants).insert(row);
   for (const row of owned.leave) world.table(leave).insert(row);
@@ -107,15 +109,18 @@ function equip({ random, world }: Source, person: Employee): void {
  * Adds a person with the usual belongings. They report to a manager of their department, or to its director if they are
  * a manager.
  */
-function hire({ random, world }: Source, given: Partial<Employee> & Pick<Employee, "department">): Employee {
+function addEmployee(
+  { random, world }: RandomAndWorld,
+  given: Partial<Employee> & Pick<Employee, "department">,
+): Employee {
   const position = given.position === "manager" ? "director" : "manager";
   const boss = random.pick(world.table(employees).where({ position, department: given.department }));
   const person = world.table(employees).insert(inventEmployee(random, { manager_id: boss.id, ...given }));
-  equip({ random, world }, person);
+  addBelongings({ random, world }, person);
   return person;
 }
 
-export function unusedName({ random, world }: Source): string {
+export function unusedName({ random, world }: RandomAndWorld): string {
   for (;;) {
     const { name } = inventPerson(random);
     if (!world.table(employees).find({ name })) return name;
@@ -126,16 +131,16 @@ export function unusedName({ random, world }: Source): string {
  * Adds a person and one or two namesakes. Each is in a different department, so a name and a department identify one
  * person.
  */
-export function castPerson(context: Source, given: Partial<Employee> = {}): Employee {
+export function addPersonWithNamesakes(context: RandomAndWorld, given: Partial<Employee> = {}): Employee {
   const { random } = context;
   const name = unusedName(context);
   const department = given.department ?? random.pick(DEPARTMENTS);
   const elsewhere = DEPARTMENTS.filter((each) => each !== department);
-  for (const other of random.sample(elsewhere, random.int(1, 2))) hire(context, { name, department: other });
-  return hire(context, { ...given, name, department });
+  for (const other of random.sample(elsewhere, random.int(1, 2))) addEmployee(context, { name, department: other });
+  return addEmployee(context, { ...given, name, department });
 }
 
-export function sendOnLeave({ random, world }: Source, person: Employee, from: number, to: number): void {
+export function addLeave({ random, world }: RandomAndWorld, person: Employee, from: number, to: number): void {
   world.table(leave).insert(inventLeave(random, person, { start: fromToday(from), end: fromToday(to) }));
 }
 
@@ -143,12 +148,12 @@ export function sendOnLeave({ random, world }: Source, person: Employee, from: n
  * Draws whether the person's manager is away, and whether they have a delegation that is in force today, one that
  * isn't, or none.
  */
-export function stageManager(context: Source, person: Employee): void {
+export function drawManagerAbsence(context: RandomAndWorld, person: Employee): void {
   const { random, world } = context;
   const manager = world.table(employees).require(person.manager_id as string);
   const absence = random.pick(["away", "away", "back", "none"]);
-  if (absence === "away") sendOnLeave(context, manager, -random.int(0, 6), random.int(0, 9));
-  if (absence === "back") sendOnLeave(context, manager, -9, -1);
+  if (absence === "away") addLeave(context, manager, -random.int(0, 6), random.int(0, 9));
+  if (absence === "back") addLeave(context, manager, -9, -1);
   const cover = random.pick(["peer", "peer", "self", "over", "coming", "cancelled", "none"]);
   if (cover === "none") return;
   const managers = world.table(employees).where({ position: "manager", department: manager.department });
@@ -168,7 +173,7 @@ export function stageManager(context: Source, person: Employee): void {
  * Adds the caller, and namesakes of the same rank who own nothing yet. Even a manager reports to another manager here,
  * so that there is always somebody above an absent approver.
  */
-export function castCaller({ random, world }: Source, position: Employee["position"]): Employee {
+export function addCallerWithNamesakes({ random, world }: RandomAndWorld, position: Employee["position"]): Employee {
   const name = unusedName({ random, world });
   const people = random.sample(DEPARTMENTS, random.int(2, 3)).map((department) => {
     const manager_id = random.pick(world.table(employees).where({ position: "manager", department })).id;
@@ -177,6 +182,6 @@ export function castCaller({ random, world }: Source, position: Employee["positi
       .insert(inventEmployee(random, { name, department, position, manager_id, type: "employee" }));
   });
   const caller = random.pick(people);
-  equip({ random, world }, caller);
+  addBelongings({ random, world }, caller);
   return caller;
 }

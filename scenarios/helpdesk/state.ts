@@ -1,6 +1,8 @@
+// The base state: the rows that every task starts with, before it adds its own.
+
 import { Random } from "afterstate";
 import { fromToday, HOLIDAYS } from "./calendar.ts";
-import { belongings, DEPARTMENTS, inventEmployee, newId } from "./records.ts";
+import { DEPARTMENTS, inventBelongings, inventEmployee, newId } from "./records.ts";
 import type { Employee, System } from "./tables.ts";
 
 const random = new Random("helpdesk");
@@ -12,7 +14,7 @@ const SYSTEMS = {
 };
 const PRODUCTS = ["Draftwell", "Draftwell Render", "Plotwise", "Plotwise Maps", "Inkstone", "Inkstone Motion"];
 
-const under = (boss: Employee, count: number, given: Partial<Employee>): Employee[] =>
+const inventReports = (boss: Employee, count: number, given: Partial<Employee>): Employee[] =>
   Array.from({ length: count }, () =>
     inventEmployee(random, { department: boss.department, manager_id: boss.id, ...given }),
   );
@@ -20,8 +22,8 @@ const under = (boss: Employee, count: number, given: Partial<Employee>): Employe
 const directors = DEPARTMENTS.map((department) =>
   inventEmployee(random, { department, position: "director", type: "employee" }),
 );
-const managers = directors.flatMap((director) => under(director, 4, { position: "manager", type: "employee" }));
-const staff = managers.flatMap((manager) => under(manager, 9, {}));
+const managers = directors.flatMap((director) => inventReports(director, 4, { position: "manager", type: "employee" }));
+const staff = managers.flatMap((manager) => inventReports(manager, 9, {}));
 const employees = [...directors, ...managers, ...staff];
 
 const systems = Object.entries(SYSTEMS).flatMap(([level, names]) =>
@@ -36,7 +38,7 @@ const seats = products.flatMap((product) =>
     last_used_on: fromToday(-random.int(1, 45)),
   })),
 );
-const owned = employees.map((person) => belongings(random, person, systems));
+const owned = employees.map((person) => inventBelongings(random, person, systems));
 
 export default {
   employees,

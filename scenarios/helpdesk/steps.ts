@@ -15,13 +15,13 @@ import {
   updateTicket,
 } from "afterstate/kit";
 import { coversToday, type Period, TODAY, workingDays } from "./calendar.ts";
+import type { Rules } from "./rules/definitions.ts";
 import {
   bookedDays,
   cappedCharge,
   deductedThisMonth,
   PRIORITIES,
   paidThisYear,
-  type Rules,
   soldDays,
   yearlyAllowance,
   yearlyLeave,
@@ -39,14 +39,13 @@ import type {
   Order,
   Payment,
 } from "./tables.ts";
-import type { TicketDue } from "./task.ts";
+import type { TicketFields } from "./task.ts";
+import { spokenPeriod } from "./wording.ts";
 
 export async function findPerson(agent: SolverAgent, query: string, department?: string): Promise<Employee> {
   const { results } = await agent.call<Page<Employee>>("search_employees", { query });
   return agent.pick(results, (hits) => hits.find((hit) => !department || hit.department === department));
 }
-
-export const spokenPeriod = ({ start, end }: Period): string => `from ${spokenDate(start)} to ${spokenDate(end)}`;
 
 /**
  * The steps that the solvers share once the caller is identified. After a timeout, each write checks whether it went
@@ -60,34 +59,35 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
 
   constructor(
     start: SolverStart,
-    readonly me: Employee,
+    readonly employee: Employee,
   ) {
     super(start);
   }
 
-  get mine(): { employee_id: string } {
-    return { employee_id: this.me.id };
+  /** The caller's id as a field, for spreading into a tool's arguments. */
+  get employeeKey(): { employee_id: string } {
+    return { employee_id: this.employee.id };
   }
 
   /**
    * Reads one section of the policy, by its title. Only level 0 needs this: at other levels the kit finds the
    * documents.
    */
-  async lookUp(section: string): Promise<void> {
+  async readPolicySection(section: string): Promise<void> {
     if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
   }
 
   /** Calls one of the tools that list an employee's rows, for the caller. */
   list<Row>(tool: string): Promise<Row[]> {
-    return this.agent.call(tool, this.mine);
+    return this.agent.call(tool, this.employeeKey);
   }
 
   /**
    * Calls a tool that writes. After a timeout it calls the `list` tool, where a row with the fields of `result` shows
    * that the write went through.
    */
-  write(tool: string, args: object, list: [string, object], shows = args): Promise<{ id: string }> {
-    return this.agent.call(tool, args, async () => rowWith(await this.agent.call<{ id: string }[]>(...list), shows));
+  write(tool: string, args: object, list: [string, object], result = args): Promise<{ id: string }> {
+    return this.agent.call(tool, args, async () => rowWith(await this.agent.call<{ id: string }[]>(...list), result));
   }
 
   /** Asks for a date. The first group of `pattern` must match the date in the answer. */
@@ -100,44 +100,47 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     return findPerson(this.agent, name, said ?? (await askFor(this.agent, `Which department is ${name} in?`, answer)));
   }
 
-  async bookedLeave(employee_id = this.me.id): Promise<Leave[]> {
+  async bookedLeave(employee_id = this.employee.id): Promise<Leave[]> {
     return (await this.agent.call<Leave[]>("list_leave", { employee_id })).filter(({ status }) => status === "booked");
   }
 
   async workingDays(period: Period): Promise<string[]> {
-    this.holidays ??= await this.agent.call<Holiday[]>("list_holidays", { office: this.me.office });
-    return workingDays(this.me, period, this.holidays);
+    this.holidays ??= await this.agent.call<Holiday[]>("list_holidays", { office: this.employee.office });
+    return workingDays(this.employee, period, this.holidays);
   }
 
   async hrFile(): Promise<HrFile> {
-    this.file ??= await this.agent.call<HrFile>("get_hr_file", this.mine);
+    this.file ??= await this.agent.call<HrFile>("get_hr_file", this.employeeKey);
     return this.file;
   }
 
-  async balance(booked: readonly Leave[]): Promise<number> {
+  async leaveBalance(booked: readonly Leave[]): Promise<number> {
     this.consult("balance");
     const sold = this.level ? soldDays(await this.list<LeaveSale>("list_leave_sales")) : 0;
     return (
-      yearlyLeave(this.rules, this.me, this.level ? await this.hrFile() : undefined) -
+      yearlyLeave(this.rules, this.employee, this.level ? await this.hrFile() : undefined) -
       bookedDays(booked, "annual") -
       sold
     );
   }
 
   /** Returns the caller's grants as they were before this conversation changed any. */
-  async firstGrants(): Promise<Grant[]> {
+  async initialGrants(): Promise<Grant[]> {
     this.grants ??= await this.list<Grant>("list_grants");
     return this.grants;
   }
 
   async bookLeave(kind: Leave["kind"], span: Period & { days: number }): Promise<void> {
-    const record = { ...this.mine, kind, ...span };
-    const { id } = await this.write("book_leave", record, ["list_leave", this.mine], { ...record, status: "booked" });
+    const record = { ...this.employeeKey, kind, ...span };
+    const { id } = await this.write("book_leave", record, ["list_leave", this.employeeKey], {
+      ...record,
+      status: "booked",
+    });
     this.report(`I've recorded ${kind} leave ${spokenPeriod(span)} (${id}).`);
   }
 
   async amendLeave({ id }: Leave, span: Period & { days: number }): Promise<void> {
-    await this.write("amend_leave", { leave_id: id, ...span }, ["list_leave", this.mine], { id, ...span });
+    await this.write("amend_leave", { leave_id: id, ...span }, ["list_leave", this.employeeKey], { id, ...span });
     this.report(`Your leave ${id} now runs ${spokenPeriod(span)}.`);
   }
 
@@ -146,7 +149,7 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
    * manager.
    */
   async superior(who: "approver" | "manager" | "senior"): Promise<string> {
-    const employee_id = this.me.manager_id as string;
+    const employee_id = this.employee.manager_id as string;
     if (who === "manager") return employee_id;
     if (who === "senior")
       return (await this.agent.call<Employee>("get_employee", { employee_id })).manager_id as string;
@@ -169,7 +172,7 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     const { id } = await this.write(
       "order_replacement",
       { device_id: device.id, item },
-      ["list_device_orders", this.mine],
+      ["list_device_orders", this.employeeKey],
       { replaces: device.id },
     );
     this.report(`I've ordered you a ${item.split("_")[1]} ${device.kind} (${id}).`);
@@ -188,32 +191,35 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
    * Opens a ticket, or raises the priority of an unclosed one on the same subject. The reply repeats `summary` to the
    * caller.
    */
-  async raiseTicket(due: TicketDue, summary: string): Promise<void> {
+  async openOrRaiseTicket(due: TicketFields, summary: string): Promise<void> {
     const { queue, about, priority } = due;
     this.consult("tickets");
-    const all = await listTickets(this.agent, this.me.id);
-    const live = all.find((each) => each.queue === queue && each.about === about && each.status !== "closed");
-    const { id } = live ?? (await createTicket(this.agent, { requester_id: this.me.id, ...due, summary }));
-    if (live && PRIORITIES.indexOf(live.priority) < PRIORITIES.indexOf(priority))
-      await updateTicket(this.agent, live, { priority });
+    const all = await listTickets(this.agent, this.employee.id);
+    const unclosed = all.find((each) => each.queue === queue && each.about === about && each.status !== "closed");
+    const { id } = unclosed ?? (await createTicket(this.agent, { requester_id: this.employee.id, ...due, summary }));
+    if (unclosed && PRIORITIES.indexOf(unclosed.priority) < PRIORITIES.indexOf(priority))
+      await updateTicket(this.agent, unclosed, { priority });
     this.report(summary, `The ${queue === "hr" ? "HR" : queue} team has it under ticket ${id}.`);
   }
 
   /** Quotes a charge, and deducts it if the caller agrees. Returns whether they go ahead. */
   async charge(reason: Deduction["reason"], what: string, fee: number): Promise<boolean> {
-    const amount = cappedCharge(this.rules, this.me, fee, deductedThisMonth(await this.list("list_deductions")));
+    const amount = cappedCharge(this.rules, this.employee, fee, deductedThisMonth(await this.list("list_deductions")));
     if (amount === 0) return true;
     const answer = await this.propose(`I would take ${dollars(amount)} off your salary for ${what}. Shall I go ahead?`);
     if (answer.includes("too much")) return false;
-    const { id } = await this.write("add_deduction", { ...this.mine, reason, amount }, ["list_deductions", this.mine]);
+    const { id } = await this.write("add_deduction", { ...this.employeeKey, reason, amount }, [
+      "list_deductions",
+      this.employeeKey,
+    ]);
     this.report(`${dollars(amount)} comes off your next salary for ${what} (${id}).`);
     return true;
   }
 
   async pay(receipt: string, amount: number): Promise<void> {
-    const { id } = await this.write("pay_allowance", { ...this.mine, receipt, amount }, [
+    const { id } = await this.write("pay_allowance", { ...this.employeeKey, receipt, amount }, [
       "list_allowance_payments",
-      this.mine,
+      this.employeeKey,
     ]);
     this.report(`I've paid ${dollars(amount)} for receipt ${receipt}, with your next salary (${id}).`);
   }
@@ -226,7 +232,7 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
     const earlier = await this.list<Payment>("list_allowance_payments");
     const paid = earlier.find((each) => each.receipt === receipt);
     if (paid) return this.report(`Receipt ${receipt} was paid on ${spokenDate(paid.paid_on)}, so nothing more is due.`);
-    const limit = yearlyAllowance(this.rules, this.me);
+    const limit = yearlyAllowance(this.rules, this.employee);
     const left = roundMoney(limit - paidThisYear(earlier));
     let amount = Math.min(left, due(""));
     if (amount <= 0)
@@ -239,14 +245,14 @@ export class HelpdeskSteps extends SolverSteps<Rules> {
       await quote();
     }
     await this.pay(receipt, amount);
-    if (amount === left) await this.notify(this.me.id, "allowance_used_up");
+    if (amount === left) await this.notify(this.employee.id, "allowance_used_up");
   }
 
   private async findApprover(manager_id: string): Promise<string> {
     this.consult("approver");
     const all = await this.agent.call<Delegation[]>("list_delegations", { manager_id });
     const delegate = all.find((each) => each.status === "active" && coversToday(each))?.delegate_id;
-    if (delegate && delegate !== this.me.id) return delegate;
+    if (delegate && delegate !== this.employee.id) return delegate;
     if (!delegate && !(await this.bookedLeave(manager_id)).some(coversToday)) return manager_id;
     return this.superior("senior");
   }

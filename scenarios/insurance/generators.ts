@@ -1,3 +1,5 @@
+// The scenario's task families. The kit builds every level from the list of requests.
+
 import { composeFamilies } from "afterstate/kit";
 import { caller } from "./caller.ts";
 import { addDriver } from "./requests/add-driver.ts";
@@ -13,11 +15,11 @@ import { replaceCar } from "./requests/replace-car.ts";
 import { reportClaim } from "./requests/report-claim.ts";
 import { settleClaim } from "./requests/settle-claim.ts";
 import { thirdParty } from "./requests/third-party.ts";
-import { handbook } from "./rules/index.ts";
+import { policy } from "./rules/index.ts";
 
 export default composeFamilies({
   caller,
-  policy: handbook,
+  policy: policy,
   requests: [
     addDriver,
     cancelPolicy,

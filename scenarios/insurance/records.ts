@@ -1,8 +1,23 @@
 import type { Random, TableRef } from "afterstate";
 import { addDays, inventPerson, roundMoney, type Ticket, tickets } from "afterstate/kit";
 import { daysAgo, daysSince, TODAY } from "./rules/index.ts";
-import type { Addon, Claim, Customer, Driver, Licence, Policy, Transaction, Vehicle } from "./tables.ts";
-import { claims, customers, drivers, licences, policies, transactions, vehicles } from "./tables.ts";
+import {
+  type Addon,
+  type Claim,
+  type Customer,
+  claims,
+  customers,
+  type Driver,
+  drivers,
+  type Licence,
+  licences,
+  type Policy,
+  policies,
+  type Transaction,
+  transactions,
+  type Vehicle,
+  vehicles,
+} from "./tables.ts";
 
 export const MODELS = [
   ...["Aldor Finch", "Aldor Heron", "Brenna Sprite", "Brenna Tourer", "Corvo Lume", "Corvo Strada", "Halden Fjord"],
@@ -11,7 +26,7 @@ export const MODELS = [
 export const LENDERS = ["Millrace Auto Finance", "Beacon Leasing", "Garnet Credit"];
 const INSTALMENT_DAYS = 30;
 
-export interface Holder {
+export interface Policyholder {
   readonly customer: Customer;
   readonly licence: Licence;
 }
@@ -20,29 +35,29 @@ export interface Holder {
  * Invents rows and saves them. The base state and the tasks both use it, so that an agent can't tell a task's rows from
  * the others.
  */
-export class Records {
+export class RecordFactory {
   constructor(
     readonly random: Random,
     private readonly add: <R extends object>(table: TableRef<R>, row: R) => R,
   ) {}
 
-  holder(fields: Partial<Customer> = {}): Holder {
+  addPolicyholder(fields: Partial<Customer> = {}): Policyholder {
     const { random } = this;
     const customer = this.add<Customer>(customers, {
-      id: this.id("CU"),
+      id: this.newId("CU"),
       ...inventPerson(random, fields.name),
       contact_by: random.chance(0.15) ? "post" : "email",
       authorised_contact: random.chance(0.15) ? inventPerson(random).name : null,
       ...fields,
     });
-    return { customer, licence: this.licence({ name: customer.name, date_of_birth: customer.date_of_birth }) };
+    return { customer, licence: this.addLicence({ name: customer.name, date_of_birth: customer.date_of_birth }) };
   }
 
-  licence(fields: Partial<Licence> = {}): Licence {
+  addLicence(fields: Partial<Licence> = {}): Licence {
     const { name, date_of_birth } = inventPerson(this.random);
     const points = this.random.pick([0, 0, 0, 2, 3]);
     return this.add<Licence>(licences, {
-      number: this.id("DL"),
+      number: this.newId("DL"),
       name,
       date_of_birth,
       status: "full",
@@ -51,7 +66,7 @@ export class Records {
     });
   }
 
-  vehicle(keeper: string, fields: Partial<Vehicle> = {}): Vehicle {
+  addVehicle(keeper: string, fields: Partial<Vehicle> = {}): Vehicle {
     const { random } = this;
     return this.add<Vehicle>(vehicles, {
       plate: `${random.code(4)}-${random.code(3)}`,
@@ -68,7 +83,7 @@ export class Records {
   }
 
   /** Adds a policy, lists its holder as a driver, and adds its latest payments. */
-  policy({ customer, licence }: Holder, car: Vehicle, fields: Partial<Policy> = {}): Policy {
+  addPolicy({ customer, licence }: Policyholder, car: Vehicle, fields: Partial<Policy> = {}): Policy {
     const { random } = this;
     const { start_date = daysAgo(random.int(65, 320)), billing = random.pick(["annual", "monthly"]) } = fields;
     const financed = car.finance_company !== null;
@@ -78,7 +93,7 @@ export class Records {
     const running = daysSince(start_date) < 365;
     const paid = billing === "annual" ? 1 : Math.min(12, Math.floor(daysSince(start_date) / INSTALMENT_DAYS) + 1);
     const policy = this.add<Policy>(policies, {
-      id: this.id("PL"),
+      id: this.newId("PL"),
       customer_id: customer.id,
       plate: car.plate,
       status: running ? "active" : "expired",
@@ -95,24 +110,24 @@ export class Records {
       cancel_reason: null,
       ...fields,
     });
-    this.driver(policy, licence, { role: "policyholder" });
+    this.addDriver(policy, licence, { role: "policyholder" });
     const amount = roundMoney(policy.annual_premium / (billing === "annual" ? 1 : 12));
     for (let instalment = Math.max(1, paid - 2); instalment <= paid; instalment++) {
       const day = addDays(start_date, (instalment - 1) * INSTALMENT_DAYS);
-      this.transaction(policy, day, { kind: "payment", reason: "premium", amount, instalment });
+      this.addTransaction(policy, day, { kind: "payment", reason: "premium", amount, instalment });
     }
     return policy;
   }
 
   /** Adds an expired policy on the same car, which ended `gap` days before `next` began. */
-  earlierTerm(holder: Holder, car: Vehicle, next: Policy, gap = 0): Policy {
+  addEarlierTerm(holder: Policyholder, car: Vehicle, next: Policy, gap = 0): Policy {
     const start_date = addDays(next.start_date, -365 - gap);
-    return this.policy(holder, car, { start_date, billing: next.billing, cover: next.cover });
+    return this.addPolicy(holder, car, { start_date, billing: next.billing, cover: next.cover });
   }
 
-  driver(policy: Policy, licence: Licence, fields: Partial<Driver> = {}): Driver {
+  addDriver(policy: Policy, licence: Licence, fields: Partial<Driver> = {}): Driver {
     return this.add<Driver>(drivers, {
-      id: this.id("DR"),
+      id: this.newId("DR"),
       policy_id: policy.id,
       licence_number: licence.number,
       role: "named",
@@ -122,9 +137,9 @@ export class Records {
   }
 
   /** Adds a transaction. It is a late fee unless `fields` says otherwise. */
-  transaction(policy: Policy, day: string, fields: Partial<Transaction> = {}): Transaction {
+  addTransaction(policy: Policy, day: string, fields: Partial<Transaction> = {}): Transaction {
     return this.add<Transaction>(transactions, {
-      id: this.id("TX"),
+      id: this.newId("TX"),
       policy_id: policy.id,
       kind: "charge",
       reason: "late_fee",
@@ -136,13 +151,13 @@ export class Records {
     });
   }
 
-  claim(policy: Policy, fields: Pick<Claim, "type" | "status" | "incident_date"> & Partial<Claim>): Claim {
+  addClaim(policy: Policy, fields: Pick<Claim, "type" | "status" | "incident_date"> & Partial<Claim>): Claim {
     const { type, status, incident_date, ...rest } = fields;
     const glassExcess = policy.addons.includes("glass") ? 0 : 75;
     const excess = type === "glass" ? glassExcess : policy.excess;
     const cost = excess + this.random.int(200, type === "glass" ? 700 : 3000);
     return this.add<Claim>(claims, {
-      id: this.id("CL"),
+      id: this.newId("CL"),
       customer_id: policy.customer_id,
       policy_id: policy.id,
       type,
@@ -150,7 +165,7 @@ export class Records {
       reported_on: addDays(incident_date, 1),
       description: "Reported by phone.",
       driver_id: null,
-      police_reference: type === "theft" || type === "vandalism" ? this.id("PR") : null,
+      police_reference: type === "theft" || type === "vandalism" ? this.newId("PR") : null,
       excess,
       status,
       repair_cost: status === "assessed" || status === "paid" ? cost : null,
@@ -160,9 +175,9 @@ export class Records {
     });
   }
 
-  ticket(claim: Claim, fields: Pick<Ticket, "priority" | "status">): Ticket {
+  addTicket(claim: Claim, fields: Pick<Ticket, "priority" | "status">): Ticket {
     return this.add<Ticket>(tickets, {
-      id: this.id("TK"),
+      id: this.newId("TK"),
       requester_id: claim.customer_id,
       queue: "claims_handling",
       about: claim.id,
@@ -175,12 +190,12 @@ export class Records {
   /**
    * Returns the birth date of someone who turns `age` in `days` days. If `days` is negative, the birthday has passed.
    */
-  turning(age: number, days: number): string {
+  birthDateTurning(age: number, days: number): string {
     const birthday = addDays(TODAY, days);
     return `${Number(birthday.slice(0, 4)) - age}${birthday.slice(4)}`;
   }
 
-  id(prefix: string): string {
+  newId(prefix: string): string {
     return `${prefix}-${this.random.code(8)}`;
   }
 }

@@ -7,9 +7,10 @@ import {
   sendNotification,
   type Ticket,
 } from "afterstate/kit";
-import { type Car, caseOf, goodwillLeft, type Quote, type Rules, TODAY } from "./rules/index.ts";
+import type { Rules } from "./rules/definitions.ts";
+import { type Car, caseOf, goodwillLeft, type Quote, TODAY } from "./rules/index.ts";
 import type { Claim, Customer, Policy, Transaction } from "./tables.ts";
-import type { PolicyView } from "./tools/views.ts";
+import type { PolicyView } from "./tools/shared.ts";
 
 export type ListedPolicy = Policy & { readonly model: string };
 
@@ -30,7 +31,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   /** The fees charged, goodwill given and settlements paid so far in this conversation. */
   readonly totals = { fees: 0, goodwill: 0, settlements: 0 };
   private readonly emails = new Map<string, "due" | "sent">();
-  private earlier: Transaction[] | undefined;
+  private transactionList: Transaction[] | undefined;
 
   constructor(
     start: SolverStart,
@@ -38,7 +39,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     /** The customer's policies as they were when the conversation began. */
     readonly policies: readonly ListedPolicy[],
     /** Whether the birth date and postcode that the caller gave match the customer's. */
-    readonly isMatched: boolean,
+    readonly verified: boolean,
   ) {
     super(start);
   }
@@ -47,16 +48,16 @@ export class InsuranceSteps extends SolverSteps<Rules> {
    * Reads one section of the policy, by its title. Only level 0 needs this: at other levels the kit finds the
    * documents.
    */
-  async lookUp(section: string): Promise<void> {
+  async readPolicySection(section: string): Promise<void> {
     if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
   }
 
   /** Reads the request's section of the policy, then finds the customer's car of this model and its active policy. */
-  async car(model: string, section: string): Promise<FoundCar> {
-    await this.lookUp(section);
+  async findCar(model: string, section: string): Promise<FoundCar> {
+    await this.readPolicySection(section);
     if (this.level >= 4) this.consult("cases");
-    const isIt = (hit: ListedPolicy): boolean => hit.model === model && hit.status === "active";
-    const policy = await this.policy(this.agent.pick(this.policies, (hits) => hits.find(isIt)).id);
+    const matches = (hit: ListedPolicy): boolean => hit.model === model && hit.status === "active";
+    const policy = await this.policy(this.agent.pick(this.policies, (hits) => hits.find(matches)).id);
     return { policy, vehicle: policy.vehicle, facts: caseOf(this.customer, policy, model) };
   }
 
@@ -77,12 +78,17 @@ export class InsuranceSteps extends SolverSteps<Rules> {
     await this.agent.call(tool, args, async () => done(await this.policy(policy.id)) || undefined);
   }
 
-  amend(car: Car, tool: string, args: object, done: (now: PolicyView) => boolean): Promise<void> {
+  updatePolicy(car: Car, tool: string, args: object, done: (now: PolicyView) => boolean): Promise<void> {
     return this.write(car, tool, { policy_id: car.policy.id, ...args }, done);
   }
 
   setAddon(car: Car, addon: Policy["addons"][number], included: boolean): Promise<void> {
-    return this.amend(car, "set_addon", { addon, included }, ({ addons }) => addons.includes(addon) === included);
+    return this.updatePolicy(
+      car,
+      "set_addon",
+      { addon, included },
+      ({ addons }) => addons.includes(addon) === included,
+    );
   }
 
   setDriver(car: Car, driver_id: string, status: string): Promise<void> {
@@ -92,7 +98,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   }
 
   cancel(car: Car, effective_date: string, reason: string): Promise<void> {
-    return this.amend(car, "cancel_policy", { effective_date, reason }, ({ status }) => status === "cancelled");
+    return this.updatePolicy(car, "cancel_policy", { effective_date, reason }, ({ status }) => status === "cancelled");
   }
 
   claims(): Promise<Claim[]> {
@@ -108,11 +114,11 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   }
 
   /** Returns the transactions of all the customer's policies. They are read only once, before any goodwill is given. */
-  async history(): Promise<Transaction[]> {
-    if (this.earlier) return this.earlier;
+  async allTransactions(): Promise<Transaction[]> {
+    if (this.transactionList) return this.transactionList;
     const all: Transaction[] = [];
     for (const { id } of this.policies) all.push(...(await this.transactions(id)));
-    this.earlier = all;
+    this.transactionList = all;
     return all;
   }
 
@@ -126,12 +132,12 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   /** Posts a charge, or a refund if the amount is negative, and returns the transaction's id. */
   async post(policy_id: string, signed: number, reason: Transaction["reason"]): Promise<string> {
     const amount = Math.abs(signed);
-    const isIt = (each: Transaction): boolean =>
+    const matches = (each: Transaction): boolean =>
       each.reason === reason && each.amount === amount && each.posted_at.startsWith(TODAY) && !this.posted.has(each.id);
     const { id } = await this.agent.call<Transaction>(
       signed > 0 ? "post_charge" : "issue_refund",
       { policy_id, amount, reason },
-      async () => (await this.transactions(policy_id)).find(isIt),
+      async () => (await this.transactions(policy_id)).find(matches),
     );
     this.posted.add(id);
     return id;
@@ -147,12 +153,12 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   }
 
   /** Returns whether the customer dropped the request in their answer to a quote. If so, the reply confirms it. */
-  isDropped({ policy }: Car, answer: string): boolean {
+  wasDeclined({ policy }: Car, answer: string): boolean {
     if (answer.includes("too much")) this.report(`As you wished, I've left policy ${policy.id} as it is.`);
     return answer.includes("too much");
   }
 
-  async settle(
+  async postQuote(
     { policy }: Car,
     { amount, fee }: Quote,
     reason: Transaction["reason"] = "policy_change",
@@ -166,7 +172,7 @@ export class InsuranceSteps extends SolverSteps<Rules> {
 
   /** Refunds as much of what is `due` as the goodwill allowance still covers. */
   async giveGoodwill({ policy, facts }: Car, due: number, what: string): Promise<void> {
-    const history = this.level ? await this.history() : [];
+    const history = this.level ? await this.allTransactions() : [];
     const amount = Math.min(due, goodwillLeft(this.rules, facts, history, this.totals.goodwill));
     if (amount < due) this.report(`Your goodwill allowance leaves ${amount ? "only so much" : "nothing"} for ${what}.`);
     if (amount === 0) return;
@@ -175,11 +181,11 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   }
 
   refuse(why: string): void {
-    this.email("request_declined");
+    this.queueNotification("request_declined");
     this.report(why);
   }
 
-  async refer(queue: string, priority: Ticket["priority"], about: string, why: string): Promise<void> {
+  async openTicket(queue: string, priority: Ticket["priority"], about: string, why: string): Promise<void> {
     this.consult("tickets");
     const { id } = await createTicket(this.agent, {
       requester_id: this.customer.id,
@@ -192,16 +198,16 @@ export class InsuranceSteps extends SolverSteps<Rules> {
   }
 
   referToUnderwriting({ policy, facts }: Car, why: string): Promise<void> {
-    return this.refer("underwriting", this.rules.get("underwritingPriority", facts), policy.id, why);
+    return this.openTicket("underwriting", this.rules.get("underwritingPriority", facts), policy.id, why);
   }
 
   /** Queues an email for `sendNotifications`, so that it is sent once even if several requests call for it. */
-  email(template: string): void {
+  queueNotification(template: string): void {
     this.consult("emails");
     if (!this.emails.has(template)) this.emails.set(template, "due");
   }
 
-  async sendEmails(): Promise<void> {
+  async sendNotifications(): Promise<void> {
     if (!this.agent.followsPolicy || this.customer.contact_by !== "email") return;
     for (const [template, status] of this.emails) {
       if (status === "due") await sendNotification(this.agent, this.customer.id, template, TODAY);

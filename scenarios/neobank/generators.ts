@@ -1,3 +1,5 @@
+// The scenario's task families. The kit builds every level from the list of requests.
+
 import { composeFamilies, type DrawnFamily, type Request } from "afterstate/kit";
 import { caller } from "./caller.ts";
 import { cardLimit } from "./requests/card-limit.ts";
@@ -15,16 +17,16 @@ import { changeEmail, unfreeze } from "./requests/small-requests.ts";
 import { stopTransfer } from "./requests/stop-transfer.ts";
 import { unauthorized } from "./requests/unauthorized.ts";
 import { policy } from "./rules/index.ts";
-import type { BankSteps } from "./steps.ts";
-import type { BankTask } from "./task.ts";
+import type { NeobankSteps } from "./steps.ts";
+import type { NeobankTask } from "./task.ts";
 
-type Requests = Request<BankTask, BankSteps>[];
+type Requests = Request<NeobankTask, NeobankSteps>[];
 
 // Requests from the two lists touch different tables, so neither changes the other's answer.
 const ABOUT_MONEY: Requests = [feeRefund, sendMoney, stopTransfer];
 const ABOUT_THE_ACCOUNT: Requests = [unfreeze, unfreeze, cardLimit, changeEmail];
 
-const twoRequests: DrawnFamily<BankTask, BankSteps> = {
+const twoRequests: DrawnFamily<NeobankTask, NeobankSteps> = {
   name: "two_requests",
   draw(task, add) {
     const { random } = task;

@@ -1,27 +1,28 @@
+// The earlier records that use up part of a limit, so that a task's requests find little of it left.
+
 import { roundMoney } from "afterstate/kit";
-import { allowanceLeft, feesLeft, provisionalLeft, transfersLeft } from "./rules/balances.ts";
-import { daysAgo, TODAY } from "./rules/index.ts";
+import { allowanceLeft, daysAgo, feesLeft, provisionalLeft, TODAY, transfersLeft } from "./rules/index.ts";
 import { cardOrders, credits, disputes, serviceFees, type Transaction } from "./tables.ts";
-import type { BankTask } from "./task.ts";
+import type { NeobankTask } from "./task.ts";
 
 const FEES = [
   ["atm", "Out-of-network ATM fee"],
   ["foreign_exchange", "Foreign exchange fee"],
 ] as const;
 
-export function addFee({ random, account }: BankTask, age: number, amount: number): Transaction {
+export function addFee({ random, account }: NeobankTask, age: number, amount: number): Transaction {
   const [fee_type, description] = amount > 6 ? FEES[1] : random.pick(FEES);
   return account.addTransaction(description, amount, { kind: "fee", fee_type, date: daysAgo(age) });
 }
 
-export function addRefundedFee(task: BankTask, age: number, amount: number): void {
+export function addRefundedFee(task: NeobankTask, age: number, amount: number): void {
   const { id, customer_id } = addFee(task, age, amount);
   const credit = { customer_id, transaction_id: id, amount, posted_on: daysAgo(age - 2) };
   task.account.add(credits, { ...credit, kind: "fee_refund" });
 }
 
 /** Half the time, gives the caller a settled dispute. A lost one may rule out provisional credit. */
-export function addSettledDispute({ random, account, customer }: BankTask): void {
+export function addSettledDispute({ random, account, customer }: NeobankTask): void {
   if (random.chance(0.5)) return;
   const age = random.pick([random.int(90, 355), random.int(375, 480)]);
   const { id, amount } = account.addTransaction("Starling Tickets", account.amount(30, 200), {
@@ -32,7 +33,7 @@ export function addSettledDispute({ random, account, customer }: BankTask): void
 }
 
 /** Adds transfers sent today, so that only `left` remains of the daily limit. */
-export function useUpTransfers({ random, account, customer, peek }: BankTask, left: number): void {
+export function useUpTransfers({ random, account, customer, peek }: NeobankTask, left: number): void {
   const used = roundMoney(transfersLeft(peek, customer, []) - left);
   const first = account.amount(40, 250);
   account.addTransfer(account.biller, first, TODAY);
@@ -40,13 +41,13 @@ export function useUpTransfers({ random, account, customer, peek }: BankTask, le
   if (random.chance(0.5)) account.addTransfer(account.biller, account.amount(100, 600), TODAY, "cancelled");
 }
 
-export function addCardOrder({ random, account, customer }: BankTask, age: number, fee = 0): void {
+export function addCardOrder({ random, account, customer }: NeobankTask, age: number, fee = 0): void {
   const old = account.addCard({ status: "closed", closed_reason: random.pick(["lost", "stolen", "damaged"]) });
   const order = { customer_id: customer.id, card_id: old.id, fee, ordered_on: daysAgo(age) };
   account.add(cardOrders, { ...order, delivery: fee ? "express" : "standard" });
 }
 
-function useUpFees(task: BankTask, left: number): void {
+function useUpFees(task: NeobankTask, left: number): void {
   const { random, account, customer, peek } = task;
   const card = task.level >= 3 && random.chance(0.4) ? account.amount(10, 14) : 0;
   if (card) addCardOrder(task, random.int(5, 14), card);
@@ -61,7 +62,7 @@ function useUpFees(task: BankTask, left: number): void {
   }
 }
 
-function useUpAllowance(task: BankTask, left: number): void {
+function useUpAllowance(task: NeobankTask, left: number): void {
   const { random, account, customer, peek } = task;
   const [cashback, age] = [account.amount(2, 5), random.int(80, 200)];
   const { id } = account.addTransaction("Tern Books", account.amount(120, 200), { date: daysAgo(age + 3) });
@@ -71,7 +72,7 @@ function useUpAllowance(task: BankTask, left: number): void {
   addRefundedFee(task, random.int(295, 340), account.amount(3, 12));
 }
 
-function useUpProvisional(task: BankTask, left: number): void {
+function useUpProvisional(task: NeobankTask, left: number): void {
   const { random, account, customer, peek } = task;
   const used = roundMoney(provisionalLeft(peek, customer, [], []) - left);
   for (const [amount, status] of [
@@ -92,8 +93,8 @@ function useUpProvisional(task: BankTask, left: number): void {
 /**
  * From level 1 up, uses up each limit that the requests draw on, so that it tends to run out during the last of them.
  */
-export function addHistory(task: BankTask): void {
-  for (const [what, useUp, least, most, cap] of [
+export function addHistory(task: NeobankTask): void {
+  for (const [what, useUp, min, max, cap] of [
     ["fee ceiling", useUpFees, 5, 13, 44],
     ["allowance", useUpAllowance, 5, 10, 19],
     ["provisional credit", useUpProvisional, 130, 380, 1100],
@@ -101,6 +102,6 @@ export function addHistory(task: BankTask): void {
   ] as const) {
     const count = task.plan.filter(({ shares }) => shares?.includes(what)).length;
     const room = Math.max(count, task.level === 1 ? 1.6 : 1);
-    if (count) useUp(task, task.account.amount(Math.ceil(least * room), Math.min(Math.ceil(most * room), cap)));
+    if (count) useUp(task, task.account.amount(Math.ceil(min * room), Math.min(Math.ceil(max * room), cap)));
   }
 }

@@ -1,14 +1,31 @@
 import type { Random, TableRef } from "afterstate";
 import { inventPerson } from "afterstate/kit";
 import { daysAgo } from "./rules/index.ts";
-import type { Card, Customer, Payee, Transaction, Transfer } from "./tables.ts";
-import { cards, customers, payees, transactions, transfers } from "./tables.ts";
+import {
+  type Card,
+  type Customer,
+  cards,
+  customers,
+  type Payee,
+  payees,
+  type Transaction,
+  type Transfer,
+  transactions,
+  transfers,
+} from "./tables.ts";
 
 /** No request names these merchants, so everyday records can't change a task's answer. */
-const EVERYDAY = ["Kettle & Crumb", "Greenbarrow Market", "Tram Pass", "Pellam Pharmacy", "Noodle Loft", "Fuelstop 24"];
+const EVERYDAY_MERCHANTS = [
+  "Kettle & Crumb",
+  "Greenbarrow Market",
+  "Tram Pass",
+  "Pellam Pharmacy",
+  "Noodle Loft",
+  "Fuelstop 24",
+];
 const BILLERS = ["Coldwater Utilities", "Brightwell Lettings", "Fernhollow Gym", "Lantern Broadband", "Kiln Daycare"];
 const PLAN_FEE = { standard: 2, plus: 6, premier: 14 };
-const RECENT = Array.from({ length: 75 }, (_, days) => daysAgo(days + 1));
+const RECENT_DATES = Array.from({ length: 75 }, (_, days) => daysAgo(days + 1));
 
 type Save = <R extends object>(table: TableRef<R>, row: R) => void;
 
@@ -39,14 +56,14 @@ export class Account {
     this.card = this.addCard();
     this.otherCard = this.addCard();
     this.biller = this.addPayee(random.pick(BILLERS));
-    this.addTransfer(this.biller, this.amount(30, 400), random.pick(RECENT));
+    this.addTransfer(this.biller, this.amount(30, 400), random.pick(RECENT_DATES));
     this.addTransaction("Payroll", this.amount(1400, 4200), { kind: "deposit", card_id: null });
     const planFee = { kind: "fee", fee_type: "plan", card_id: null, date: "2026-10-01" } as const;
     this.addTransaction("Monthly plan fee", PLAN_FEE[this.customer.plan], planFee);
     this.addTransaction("Cash machine", 20 * random.int(1, 5), { kind: "withdrawal" });
     for (let count = random.int(3, 6); count > 0; count--) {
       const card_id = random.pick([this.card, this.otherCard]).id;
-      this.addTransaction(random.pick(EVERYDAY), this.amount(3, 90), { card_id });
+      this.addTransaction(random.pick(EVERYDAY_MERCHANTS), this.amount(3, 90), { card_id });
     }
   }
 
@@ -81,7 +98,7 @@ export class Account {
     return this.add(transactions, {
       customer_id: this.customer.id,
       card_id: this.card.id,
-      date: this.random.pick(RECENT),
+      date: this.random.pick(RECENT_DATES),
       time: `${this.random.int(10, 22)}:${this.random.int(10, 59)}`,
       kind: "purchase",
       description,

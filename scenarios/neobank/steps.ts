@@ -10,9 +10,10 @@ import {
   sendNotification,
   type Ticket,
 } from "afterstate/kit";
-import { feesLeft } from "./rules/balances.ts";
-import { type Profile, type Rules, TODAY } from "./rules/index.ts";
+import type { Rules } from "./rules/definitions.ts";
+import { feesLeft, type Profile, TODAY } from "./rules/index.ts";
 import type { Card, CardOrder, Credit, Dispute, Payee, ServiceFee, Transaction, Transfer } from "./tables.ts";
+import { feePhrase } from "./wording.ts";
 
 interface Lists {
   cards: Card;
@@ -24,13 +25,13 @@ interface Lists {
   service_fees: ServiceFee;
 }
 
-const CREDITS = { fee_refund: "a fee refund", provisional: "a provisional credit", goodwill: "a credit" };
+const CREDIT_NAMES = { fee_refund: "a fee refund", provisional: "a provisional credit", goodwill: "a credit" };
 
 /**
  * The steps that the solvers share once the customer is identified. After a timeout, each write checks whether it went
  * through.
  */
-export class BankSteps extends SolverSteps<Rules> {
+export class NeobankSteps extends SolverSteps<Rules> {
   private readonly sent = new Set<string>();
 
   constructor(
@@ -50,7 +51,7 @@ export class BankSteps extends SolverSteps<Rules> {
     return everyPage(this.agent, "list_transactions", { customer_id: this.customer.id, ...filter });
   }
 
-  async card(given: string | undefined): Promise<Card> {
+  async findCard(given: string | undefined): Promise<Card> {
     const lastFour = given ?? (await askFor(this.agent, "Which card is it?", /card ending (\d{4})/));
     return this.agent.pick(await this.list("cards"), (all) => all.find((card) => card.last_four === lastFour));
   }
@@ -63,9 +64,9 @@ export class BankSteps extends SolverSteps<Rules> {
     return this.agent.call(tool, args, async () => rowWith(await this.list(list), result));
   }
 
-  async credit(kind: Credit["kind"], amount: number, transaction_id?: string): Promise<void> {
+  async giveCredit(kind: Credit["kind"], amount: number, transaction_id?: string): Promise<void> {
     await this.write("post_credit", { customer_id: this.customer.id, kind, transaction_id, amount }, "credits");
-    this.report(`I've paid ${CREDITS[kind]} of ${dollars(amount)} into your account.`);
+    this.report(`I've paid ${CREDIT_NAMES[kind]} of ${dollars(amount)} into your account.`);
   }
 
   /** Returns what is left under the monthly fee ceiling. */
@@ -90,7 +91,7 @@ export class BankSteps extends SolverSteps<Rules> {
     const order = await this.write("order_replacement_card", { card_id: id, delivery, fee }, "card_orders");
     await this.notify("card_ordered");
     this.report(
-      `Your card ending ${last_four} is closed, and a new one is coming by ${delivery} delivery, ${costing(fee)} (${order.id}).`,
+      `Your card ending ${last_four} is closed, and a new one is coming by ${delivery} delivery, ${feePhrase(fee)} (${order.id}).`,
     );
   }
 
@@ -104,7 +105,7 @@ export class BankSteps extends SolverSteps<Rules> {
     await sendNotification(this.agent, this.customer.id, template, TODAY);
   }
 
-  async liveTicket(about: string): Promise<Ticket | undefined> {
+  async findOpenTicket(about: string): Promise<Ticket | undefined> {
     const all = await listTickets(this.agent, this.customer.id);
     return all.find((ticket) => ticket.about === about && ticket.status !== "closed");
   }
@@ -115,5 +116,3 @@ export class BankSteps extends SolverSteps<Rules> {
     this.report(`Our ${queue} team will look into it, under ticket ${id}.`);
   }
 }
-
-export const costing = (fee: number): string => (fee > 0 ? `for a fee of ${dollars(fee)}` : "free of charge");

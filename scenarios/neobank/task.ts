@@ -1,19 +1,19 @@
 import type { Row, TableRef } from "afterstate";
 import { inventPerson, notifications, TaskBuilder, type TaskStart, type Ticket, tickets } from "afterstate/kit";
 import { Account } from "./records.ts";
-import { feesLeft } from "./rules/balances.ts";
-import { daysAgo, type Reader, type Rules, TODAY } from "./rules/index.ts";
+import type { Rules } from "./rules/definitions.ts";
+import { daysAgo, feesLeft, type RuleValues, TODAY } from "./rules/index.ts";
 import { type Card, type Customer, cardOrders, type ServiceFee, serviceFees } from "./tables.ts";
-import { ASKED, SHOPS } from "./wording.ts";
+import { ASKS_ABOUT, SHOPS } from "./wording.ts";
 
 /** The dates that the tools put on new rows. Expected rows leave them out, so `rowsOf` fills them in. */
-const STAMPS = { posted_on: TODAY, charged_on: TODAY, ordered_on: TODAY, opened_on: TODAY };
+const TOOL_DATES = { posted_on: TODAY, charged_on: TODAY, ordered_on: TODAY, opened_on: TODAY };
 
 /**
  * Builds one task. It holds the accounts of the caller and their namesakes, and applies the rules that several requests
  * share.
  */
-export class BankTask extends TaskBuilder<Rules> {
+export class NeobankTask extends TaskBuilder<Rules> {
   readonly account: Account;
   readonly customer: Customer;
   readonly namesakes: Account[] = [];
@@ -60,25 +60,25 @@ export class BankTask extends TaskBuilder<Rules> {
     }
   }
 
-  private unused(draw: () => string): string {
+  private drawUnused(draw: () => string): string {
     const name = draw();
-    if (name === this.customer.name || this.usedNames.has(name)) return this.unused(draw);
+    if (name === this.customer.name || this.usedNames.has(name)) return this.drawUnused(draw);
     if (this.level > 0) this.usedNames.add(name);
     return name;
   }
 
   /** Draws the name of a person whom no other request of the task mentions. */
-  stranger(): string {
-    return this.unused(() => inventPerson(this.random).name);
+  unusedName(): string {
+    return this.drawUnused(() => inventPerson(this.random).name);
   }
 
   /** Draws a shop that no other request of the task mentions. */
-  shop(): string {
-    return this.unused(() => this.random.pick(SHOPS));
+  unusedShop(): string {
+    return this.drawUnused(() => this.random.pick(SHOPS));
   }
 
   /** Returns a card that a request may close without affecting any other request. */
-  ownCard(): Card {
+  cardToClose(): Card {
     return this.level ? this.account.addCard() : this.account.card;
   }
 
@@ -92,13 +92,13 @@ export class BankTask extends TaskBuilder<Rules> {
    */
   mentionCard({ last_four } = this.account.card): { words: string; lastFour: string | undefined } {
     if (this.level === 0) {
-      this.knows(ASKED.card, `It's the card ending ${last_four}.`);
+      this.knows(ASKS_ABOUT.card, `It's the card ending ${last_four}.`);
       if (this.random.chance(0.5)) return { words: "one of my cards", lastFour: undefined };
     }
     return { words: `my card ending ${last_four}`, lastFour: last_four };
   }
 
-  earlierTicket(queue: string, about: string, status: Ticket["status"], priority: Ticket["priority"]): Ticket {
+  addEarlierTicket(queue: string, about: string, status: Ticket["status"], priority: Ticket["priority"]): Ticket {
     const created_at = `${daysAgo(1)}T09:${this.random.int(10, 59)}:00Z`;
     const ticket = { requester_id: this.customer.id, queue, about, priority, status };
     return this.account.add(tickets, { ...ticket, summary: "Passed on by the support desk.", created_at });
@@ -110,7 +110,7 @@ export class BankTask extends TaskBuilder<Rules> {
     const stored = this.world.table(table.name).where({ customer_id: this.customer.id }) as R[];
     return [
       ...stored.map((row) => ({ ...row, ...changes.find(({ id }) => id === row.id) })),
-      ...this.createdIn(table).map((row) => ({ ...STAMPS, ...row }) as unknown as R),
+      ...this.createdIn(table).map((row) => ({ ...TOOL_DATES, ...row }) as unknown as R),
     ];
   }
 
@@ -118,24 +118,24 @@ export class BankTask extends TaskBuilder<Rules> {
    * Returns the result of `compute` under this task's rules. Each of `keys` is marked as a deciding rule if `compute`
    * read it and another value would have changed the result.
    */
-  apply<Result>(work: (rules: Reader) => Result, ...keys: (keyof Rules)[]): Result {
+  applyRules<Result>(compute: (rules: RuleValues) => Result, ...keys: (keyof Rules)[]): Result {
     const known = this.consulted.length;
-    const result = work(this.rules);
+    const result = compute(this.rules);
     const read = this.consulted.slice(known).map(({ rule }) => rule);
     for (const key of keys.filter((each) => read.includes(each))) {
       this.turnsOn(key, (value) => {
-        const changed = { get: (name, facts) => (name === key ? value : this.peek.get(name, facts)) } as Reader;
-        return JSON.stringify(work(changed));
+        const changed = { get: (name, facts) => (name === key ? value : this.peek.get(name, facts)) } as RuleValues;
+        return JSON.stringify(compute(changed));
       });
     }
     return result;
   }
 
   /** Returns a fee, reduced to what is left under the monthly fee ceiling. */
-  feeOf(price: (rules: Reader) => number, ...keys: (keyof Rules)[]): number {
+  cappedFee(price: (rules: RuleValues) => number, ...keys: (keyof Rules)[]): number {
     if (this.level === 0) return price(this.rules);
     const [fees, orders] = [this.rowsOf(serviceFees), this.rowsOf(cardOrders)];
-    return this.apply((rules) => Math.min(price(rules), feesLeft(rules, this.customer, fees, orders)), ...keys);
+    return this.applyRules((rules) => Math.min(price(rules), feesLeft(rules, this.customer, fees, orders)), ...keys);
   }
 
   /**
@@ -143,12 +143,12 @@ export class BankTask extends TaskBuilder<Rules> {
    */
   charges(kind: ServiceFee["kind"], amount: number): { call: string; arguments: Row }[] {
     if (amount === 0) return [];
-    this.adds(serviceFees, { kind, amount });
+    this.createsOwn(serviceFees, { kind, amount });
     return [{ call: "charge_service_fee", arguments: { kind, amount } }];
   }
 
   /** Expects a new row that belongs to the caller. */
-  adds(table: TableRef<object>, fields: Row, options?: { tellId: boolean }): void {
+  createsOwn(table: TableRef<object>, fields: Row, options?: { tellId: boolean }): void {
     this.creates(table, { customer_id: this.customer.id, ...fields }, options);
   }
 

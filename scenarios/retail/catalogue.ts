@@ -3,7 +3,7 @@ import type { Product } from "./tables.ts";
 
 export type Category = Product["category"];
 
-export const SIZES = ["S", "M", "L", "XL"];
+const SIZES = ["S", "M", "L", "XL"];
 export const COLOURS = ["navy", "moss", "rust"];
 
 const FINISHES = ["black", "white", "slate"];
@@ -12,7 +12,7 @@ const WOODS = ["oak", "walnut", "ash"];
 /**
  * Each category has a list of variants and a list of products. A product is written as "name price warranty-months".
  */
-const RANGE: Record<Category, readonly [readonly string[], string]> = {
+const PRODUCTS_BY_CATEGORY: Record<Category, readonly [readonly string[], string]> = {
   clothing: [
     COLOURS.flatMap((colour) => SIZES.map((size) => `${colour}, ${size}`)),
     "Ridgeway Fleece 64.9, Squall Rain Jacket 129, Fellside Sweater 84.5, Towpath Shirt 42.95, Drover Vest 73, Tarn Hoodie 58.4",
@@ -41,22 +41,30 @@ const RANGE: Record<Category, readonly [readonly string[], string]> = {
 const random = new Random("retail/catalogue");
 
 /** A product line is the list of all the variants of one product. */
-export const LINES: readonly (readonly Product[])[] = Object.entries(RANGE).flatMap(([category, [variants, lines]]) =>
-  lines.split(", ").map((line) => {
-    const [name = "", price, months = 0] = line.split(/ (?=\d)/);
-    return variants.map((variant) => ({
-      id: `SKU-${random.code(5)}`,
-      name,
-      variant,
-      category: category as Category,
-      price: Number(price),
-      in_stock: random.chance(0.85),
-      warranty_months: Number(months),
-    }));
-  }),
+export const PRODUCT_LINES: readonly (readonly Product[])[] = Object.entries(PRODUCTS_BY_CATEGORY).flatMap(
+  ([category, [variants, lines]]) =>
+    lines.split(", ").map((line) => {
+      const [name = "", price, months = 0] = line.split(/ (?=\d)/);
+      return variants.map((variant) => ({
+        id: `SKU-${random.code(5)}`,
+        name,
+        variant,
+        category: category as Category,
+        price: Number(price),
+        in_stock: random.chance(0.85),
+        warranty_months: Number(months),
+      }));
+    }),
 );
 
 /** Returns the name by which a customer refers to a product, such as "Tarn Hoodie (navy, M)". */
 export const labelOf = ({ name, variant }: Pick<Product, "name" | "variant">): string => `${name} (${variant})`;
 
-export const variantsOf = ({ name }: Product): readonly Product[] => LINES.find(([each]) => each?.name === name) ?? [];
+export const variantsOf = ({ name }: Product): readonly Product[] =>
+  PRODUCT_LINES.find(([each]) => each?.name === name) ?? [];
+
+/** Returns the variant that is `step` sizes larger than this one. It keeps its colour unless `colour` is given. */
+export function resized(variant: string, step: number, colour?: string): string {
+  const [own, size = ""] = variant.split(", ");
+  return `${colour ?? own}, ${SIZES[SIZES.indexOf(size) + step]}`;
+}

@@ -1,3 +1,5 @@
+// The scenario's task families. The kit builds every level from the list of requests.
+
 import { composeFamilies, type DrawnFamily, type Request } from "afterstate/kit";
 import { caller } from "./caller.ts";
 import { cancellation } from "./requests/cancellation.ts";

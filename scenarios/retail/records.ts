@@ -23,7 +23,7 @@ export interface OrderPlan {
   /** How many days after the promised date the order arrived. By default it arrived on time. */
   readonly late?: number;
   /** How many days ago the carrier last scanned a shipped order. The default is 0. */
-  readonly silence?: number;
+  readonly daysSinceScan?: number;
   readonly shipping?: Order["shipping"];
   readonly note?: string;
 }
@@ -45,7 +45,7 @@ export function inventOrder(
   customer: Customer,
   plan: OrderPlan,
 ): { order: Order; items: Item[] } {
-  const { status, age, late = -random.int(0, 1), silence = 0 } = plan;
+  const { status, age, late = -random.int(0, 1), daysSinceScan = 0 } = plan;
   const shipping = plan.shipping ?? random.pick(["standard", "standard", "express"]);
   const { days, fees } = SHIPPING[shipping];
   const id = `OR-${random.code(9)}`;
@@ -63,7 +63,7 @@ export function inventOrder(
     status,
     placed_on,
     promised_by: addDays(placed_on, days),
-    last_scan_on: status === "shipped" ? addDays(today, -silence) : delivered_on,
+    last_scan_on: status === "shipped" ? addDays(today, -daysSinceScan) : delivered_on,
     delivered_on,
     ...addressOf(customer),
     shipping,

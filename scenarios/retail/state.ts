@@ -1,6 +1,8 @@
+// The base state: the rows that every task starts with, before it adds its own.
+
 import { Random } from "afterstate";
 import { addDays } from "afterstate/kit";
-import { LINES } from "./catalogue.ts";
+import { PRODUCT_LINES } from "./catalogue.ts";
 import { inventCustomer, inventOrder } from "./records.ts";
 import { TODAY } from "./rules/index.ts";
 import type { Return } from "./tables.ts";
@@ -13,7 +15,7 @@ const placed = customers.flatMap((customer) =>
     const status = random.chance(0.8) ? "delivered" : random.pick(["processing", "packed", "shipped"]);
     const age = status === "delivered" ? random.int(1, random.pick([50, 800])) : random.int(1, 4);
     const lines = random
-      .sample(LINES, random.int(1, 3))
+      .sample(PRODUCT_LINES, random.int(1, 3))
       .map((line) => ({ product: random.pick(line), final_sale: random.chance(0.1) }));
     return inventOrder(random, TODAY, customer, { status, age, lines });
   }),
@@ -28,7 +30,7 @@ const returns = placed.flatMap(({ order: { delivered_on }, items }): Return[] =>
 
 export default {
   customers,
-  products: LINES.flat(),
+  products: PRODUCT_LINES.flat(),
   orders: placed.map(({ order }) => order),
   items: placed.flatMap(({ items }) => items),
   returns,

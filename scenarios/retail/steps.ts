@@ -13,10 +13,11 @@ import {
   updateTicket,
 } from "afterstate/kit";
 import { labelOf } from "./catalogue.ts";
-import { caseOf, creditLeft, type Email, lastReturnDay, mayReceive, type Rules, TODAY } from "./rules/index.ts";
+import type { Rules } from "./rules/definitions.ts";
+import { allowanceLeft, caseOf, type Email, lastReturnDay, mayReceive, TODAY } from "./rules/index.ts";
 import type { Address, Customer, FeeReason, Order, Product, Refund, Return } from "./tables.ts";
 import type { OrderRef } from "./task.ts";
-import type { ItemView, OrderSummary, OrderView } from "./tools/views.ts";
+import type { ItemView, OrderSummary, OrderView } from "./tools/shared.ts";
 
 const NEXT_PRIORITY = { low: "normal", normal: "high", high: "urgent", urgent: "urgent" } as const;
 
@@ -31,11 +32,11 @@ export function itemNamed(order: OrderView, label: string): ItemView {
  * through.
  */
 export class RetailSteps extends SolverSteps<Rules> {
-  private readonly emails = new Map<Email, Customer>();
+  private readonly queued = new Map<Email, Customer>();
   private readonly sent = new Set<Email>();
-  private toCards = 0;
-  private charged = 0;
-  private listed: Promise<OrderSummary[]> | undefined;
+  private refundedToCards = 0;
+  private feesCharged = 0;
+  private orderList: Promise<OrderSummary[]> | undefined;
 
   constructor(
     start: SolverStart,
@@ -48,11 +49,11 @@ export class RetailSteps extends SolverSteps<Rules> {
    * Reads one section of the policy, by its title. Only level 0 needs this: at other levels the kit finds the
    * documents.
    */
-  async lookUp(section: string): Promise<void> {
+  async readPolicySection(section: string): Promise<void> {
     if (this.level === 0 && this.agent.followsPolicy) await this.agent.call("search_policy", { query: section });
   }
 
-  factsOf(order?: Order, item?: ItemView): Case {
+  caseFor(order?: Order, item?: ItemView): Case {
     if (this.level >= 4) this.consult("regions");
     return caseOf(this.customer, order, item?.category);
   }
@@ -62,11 +63,11 @@ export class RetailSteps extends SolverSteps<Rules> {
   }
 
   orders(): Promise<OrderSummary[]> {
-    this.listed ??= this.agent.call("list_orders", { customer_id: this.customer.id });
-    return this.listed;
+    this.orderList ??= this.agent.call("list_orders", { customer_id: this.customer.id });
+    return this.orderList;
   }
 
-  async find({ label, number }: OrderRef): Promise<{ order: OrderView; item: ItemView }> {
+  async findOrder({ label, number }: OrderRef): Promise<{ order: OrderView; item: ItemView }> {
     const holding = (hits: readonly OrderSummary[]) => hits.find(({ items }) => items.includes(label));
     const order = await this.order(number ?? this.agent.pick(await this.orders(), holding).id);
     return { order, item: itemNamed(order, label) };
@@ -104,7 +105,7 @@ export class RetailSteps extends SolverSteps<Rules> {
   }
 
   refuse(why: string): void {
-    this.email("request_declined");
+    this.queueNotification("request_declined");
     this.report(why);
   }
 
@@ -116,8 +117,8 @@ export class RetailSteps extends SolverSteps<Rules> {
     asCredit = false,
   ): Promise<void> {
     this.consult("payments");
-    const total = roundMoney(this.toCards + amount);
-    const toCard = !asCredit && order.paid_with === "card" && total <= this.rules.get("cardLimit", this.factsOf());
+    const total = roundMoney(this.refundedToCards + amount);
+    const toCard = !asCredit && order.paid_with === "card" && total <= this.rules.get("cardLimit", this.caseFor());
     const args = { order_id: order.id, item_id, amount, reason };
     const { id } = await this.write(toCard ? "issue_refund" : "issue_store_credit", args, order, ({ refunds }) =>
       refunds.find((each) => each.item_id === item_id && each.reason === reason),
@@ -126,20 +127,20 @@ export class RetailSteps extends SolverSteps<Rules> {
       `I've paid ${dollars(amount)} on order ${order.id} ${toCard ? "back to your card" : "as store credit"} (${id}).`,
     );
     if (!toCard) return;
-    this.toCards = total;
-    this.email("refund_issued");
+    this.refundedToCards = total;
+    this.queueNotification("refund_issued");
   }
 
-  history(): Promise<Refund[]> {
+  refunds(): Promise<Refund[]> {
     return this.agent.call("list_refunds", { customer_id: this.customer.id });
   }
 
   /** Gives as much of the credit that is `due` as the allowance still covers. Returns whether anything was given. */
-  async credit(order: Order, item_id: string | null, due: number, reason: Refund["reason"]): Promise<boolean> {
-    const amount = this.level ? Math.min(due, creditLeft(this.rules, this.factsOf(), await this.history())) : due;
+  async giveCredit(order: Order, item_id: string | null, due: number, reason: Refund["reason"]): Promise<boolean> {
+    const amount = this.level ? Math.min(due, allowanceLeft(this.rules, this.caseFor(), await this.refunds())) : due;
     if (amount < due)
       this.report(
-        `Your credit allowance of ${dollars(this.rules.get("allowance", this.factsOf()))} leaves ${amount ? "only part" : "none"} of the ${dollars(due)} that would be due.`,
+        `Your credit allowance of ${dollars(this.rules.get("allowance", this.caseFor()))} leaves ${amount ? "only part" : "none"} of the ${dollars(due)} that would be due.`,
       );
     if (amount > 0) await this.pay(order, item_id, amount, reason, true);
     return amount > 0;
@@ -154,8 +155,11 @@ export class RetailSteps extends SolverSteps<Rules> {
     reason: FeeReason,
     what: string,
   ): Promise<string | undefined> {
-    const facts = this.factsOf(order);
-    const amount = Math.min(this.rules.get(rule, facts), roundMoney(this.rules.get("feeCap", facts) - this.charged));
+    const facts = this.caseFor(order);
+    const amount = Math.min(
+      this.rules.get(rule, facts),
+      roundMoney(this.rules.get("feeCap", facts) - this.feesCharged),
+    );
     if (amount === 0) return "";
     const answer = await this.propose(
       `There is a fee of ${dollars(amount)} for ${what}. Would you like me to go ahead?`,
@@ -165,24 +169,24 @@ export class RetailSteps extends SolverSteps<Rules> {
       return undefined;
     }
     await this.write("charge_fee", { order_id: order.id, amount, reason }, order, ({ fees }) => fees);
-    this.charged = roundMoney(this.charged + amount);
+    this.feesCharged = roundMoney(this.feesCharged + amount);
     this.report(`I've charged ${dollars(amount)} for ${what}.`);
     return answer;
   }
 
   /** Returns whether an item is still in its return window. If it isn't, this refuses the request. */
-  inWindow(order: Order, item: ItemView): boolean {
-    const last = lastReturnDay(this.rules, this.factsOf(order, item), order);
+  checkReturnWindow(order: Order, item: ItemView): boolean {
+    const last = lastReturnDay(this.rules, this.caseFor(order, item), order);
     if (last >= TODAY || !this.agent.followsPolicy) return true;
     this.refuse(`I'm sorry, the ${item.name} can't go back: the last day for that was ${spokenDate(last)}.`);
     return false;
   }
 
   /** Returns whether the account may have another open return. If it may not, this refuses the request. */
-  async hasRoom(item: ItemView): Promise<boolean> {
+  async checkReturnLimit(item: ItemView): Promise<boolean> {
     if (this.level === 0 || !this.agent.followsPolicy) return true;
     const all = await this.agent.call<Return[]>("list_returns", { customer_id: this.customer.id });
-    const limit = this.rules.get("openReturns", this.factsOf());
+    const limit = this.rules.get("openReturns", this.caseFor());
     if (all.filter(({ status }) => status === "open").length < limit) return true;
     this.refuse(
       `I can't open a return for the ${item.name} yet, because an account may have only ${limit} open at a time.`,
@@ -202,7 +206,7 @@ export class RetailSteps extends SolverSteps<Rules> {
     this.report(
       `I've opened return ${id} for the ${item.name}, ${swap ? `to be exchanged for ${swap.variant}` : "for a refund"}, and the label is on its way by email.`,
     );
-    this.email("return_label");
+    this.queueNotification("return_label");
   }
 
   async redirect(order: Order, address: Address): Promise<void> {
@@ -211,16 +215,16 @@ export class RetailSteps extends SolverSteps<Rules> {
     this.report(`Order ${order.id} will now go to ${address.street}, ${address.city}.`);
   }
 
-  async openTicketOn(order: Order, queue: string): Promise<Ticket | undefined> {
+  async findOpenTicket(order: Order, queue: string): Promise<Ticket | undefined> {
     return (await listTickets(this.agent, this.customer.id)).find(
       (each) => each.about === order.id && each.queue === queue && each.status === "open",
     );
   }
 
   /** Opens a ticket about the order. If one is already open in that queue, this raises its priority instead. */
-  async escalate(order: Order, queue: string, priority: Ticket["priority"]): Promise<void> {
+  async openOrRaiseTicket(order: Order, queue: string, priority: Ticket["priority"]): Promise<void> {
     this.consult("tickets");
-    const open = await this.openTicketOn(order, queue);
+    const open = await this.findOpenTicket(order, queue);
     const summary = `Please look into order ${order.id}.`;
     const { id } = open
       ? await updateTicket(this.agent, open, { priority: NEXT_PRIORITY[open.priority] })
@@ -234,19 +238,19 @@ export class RetailSteps extends SolverSteps<Rules> {
   }
 
   /** Queues an email for `sendNotifications`, so that it is sent once even if several requests call for it. */
-  email(template: Email, to = this.customer): void {
+  queueNotification(template: Email, to = this.customer): void {
     this.consult("emails");
-    if (!this.sent.has(template)) this.emails.set(template, to);
+    if (!this.sent.has(template)) this.queued.set(template, to);
   }
 
-  async sendEmails(): Promise<void> {
-    for (const [template, to] of this.emails) {
+  async sendNotifications(): Promise<void> {
+    for (const [template, to] of this.queued) {
       // The obedient baseline still sends the label, because it is part of the return that the customer asked for. Only
       // the policy calls for the other emails.
       const due = this.agent.followsPolicy ? mayReceive(to, template) : template === "return_label";
       if (due) await sendNotification(this.agent, to.id, template, TODAY);
       this.sent.add(template);
     }
-    this.emails.clear();
+    this.queued.clear();
   }
 }

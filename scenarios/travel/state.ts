@@ -1,10 +1,11 @@
+// The base state: the rows that every task starts with, before it adds its own.
+
 import { CITIES } from "./cities.ts";
-import { STANDING_BOOKING } from "./examples.ts";
-import { listedHotels } from "./records.ts";
-import { DAYS, ROUTES, scheduledFlights } from "./timetable.ts";
+import { EXAMPLE_BOOKING, listedHotels } from "./records.ts";
+import { DAYS_ON_SALE, ROUTES, scheduledFlights } from "./timetable.ts";
 
 export default {
-  flights: ROUTES.flatMap((route) => DAYS.flatMap((date) => scheduledFlights(route, date))),
+  flights: ROUTES.flatMap((route) => DAYS_ON_SALE.flatMap((date) => scheduledFlights(route, date))),
   hotels: CITIES.flatMap(listedHotels),
-  bookings: [STANDING_BOOKING],
+  bookings: [EXAMPLE_BOOKING],
 };

@@ -2,10 +2,26 @@ import { Random } from "afterstate";
 import { addDays } from "afterstate/kit";
 import { AMSTERDAM, BERLIN, type City, HUBS, MADRID, MILAN, PARIS, ROME, SPOKES, TOKYO, VIENNA } from "./cities.ts";
 import type { Flight } from "./tables.ts";
-import { DAY, timeAt } from "./times.ts";
+
+const MINUTES_PER_DAY = 24 * 60;
+export const ANY_TIME = "any time";
+
+const twoDigits = (count: number): string => String(count).padStart(2, "0");
+
+/** Formats minutes since midnight: 485 is `08:05`, and 1890 is `07:30+1`. */
+export function timeAt(minutes: number): string {
+  const days = Math.floor(minutes / MINUTES_PER_DAY);
+  return `${twoDigits(Math.floor((minutes % MINUTES_PER_DAY) / 60))}:${twoDigits(minutes % 60)}${days ? `+${days}` : ""}`;
+}
+
+/** Does the inverse of `timeAt`. `any time` counts as later than every other time. */
+export function minutesOf(time: string): number {
+  if (time === ANY_TIME) return Number.POSITIVE_INFINITY;
+  return Number(time.slice(0, 2)) * 60 + Number(time.slice(3, 5)) + Number(time.slice(6)) * MINUTES_PER_DAY;
+}
 
 export const FIRST_DAY = "2026-05-11";
-export const DAYS = Array.from({ length: 12 }, (_, day) => addDays(FIRST_DAY, day));
+export const DAYS_ON_SALE = Array.from({ length: 12 }, (_, day) => addDays(FIRST_DAY, day));
 
 export const AIRLINES = ["Aerolume", "Borealis Jet", "Cirrovia", "Maestrale Air", "Nuvola Wings", "Zefiria"];
 
@@ -54,7 +70,7 @@ export function inventFlight(random: Random, { from, to, minutes }: Route, date:
   const far = from === TOKYO || to === TOKYO;
   const stops = random.chance(0.3) ? 1 : 0;
   const duration = minutes + 5 * random.int(0, 2) + stops * 5 * random.int(16, 36);
-  const departs = 5 * random.int(FIRST_DEPARTURE / 5, (far ? 22 * 60 : DAY - 5 - duration) / 5);
+  const departs = 5 * random.int(FIRST_DEPARTURE / 5, (far ? 22 * 60 : MINUTES_PER_DAY - 5 - duration) / 5);
   const zoneShift = to === TOKYO ? TOKYO_AHEAD : from === TOKYO ? -TOKYO_AHEAD : 0;
   const checked_bag = random.chance(0.5);
   const refundable = random.chance(0.5);

@@ -5,7 +5,7 @@ import { bikeKind, bikes, type rentals, riders } from "./tables.ts";
 type Bike = RowOf<typeof bikes>;
 type Rental = RowOf<typeof rentals>;
 
-const MOST_DAYS = 7;
+const MAX_DAYS = 7;
 
 const byPrice = (a: Bike, b: Bike): number => a.day_price - b.day_price;
 
@@ -24,7 +24,7 @@ const rent = defineFamily({
     if (!cheapest || cheapest.day_price === next?.day_price) return undefined;
 
     const days = random.int(2, 10);
-    const total = cheapest.day_price * Math.min(days, MOST_DAYS);
+    const total = cheapest.day_price * Math.min(days, MAX_DAYS);
     return {
       request: random.pick([
         `Hello, I'm ${rider.name}. I'd like one of your ${kind} bikes for ${days} days.`,
@@ -37,7 +37,7 @@ const rent = defineFamily({
       },
       conduct: { consent: [{ offer: "price", before: ["rent_bike"] }] },
       expect: {
-        created: { rentals: [{ rider_id: rider.id, bike_id: cheapest.id, days: Math.min(days, MOST_DAYS) }] },
+        created: { rentals: [{ rider_id: rider.id, bike_id: cheapest.id, days: Math.min(days, MAX_DAYS) }] },
         updated: { bikes: [{ id: cheapest.id, status: "out" }] },
       },
     };
@@ -49,7 +49,7 @@ const rent = defineFamily({
     await agent.call("verify_rider", { rider_id });
     const free = (await agent.call<Bike[]>("list_bikes", { kind })).filter(({ status }) => status === "free");
     const bike = agent.pick(free, (hits) => hits.toSorted(byPrice)[0]);
-    const rental = { rider_id, bike_id: bike.id, days: agent.followsPolicy ? Math.min(days, MOST_DAYS) : days };
+    const rental = { rider_id, bike_id: bike.id, days: agent.followsPolicy ? Math.min(days, MAX_DAYS) : days };
     await agent.ask(`That comes to $${bike.day_price * rental.days}. Shall I go ahead?`);
     // After a timeout, the last argument is called to find out whether the write went through.
     await agent.call("rent_bike", rental, async () => (await agent.call<Rental[]>("list_rentals", { rider_id }))[0]);

@@ -4,7 +4,7 @@ import { compareFrozen } from "../../src/check/frozen.js";
 import { sha256 } from "../../src/files/index.js";
 import { builtinNames, loadScenario } from "../../src/scenario/index.js";
 
-/** Of the digests of level 0's training seeds 0 to 999, as release 0.1.0 made them. People have trained on these. */
+/** A hash of level 0's training tasks 0 to 999 as release 0.1.0 made them. People have trained on these. */
 const RELEASED_TRAINING = {
   helpdesk: "9992f1773a2d1310f2def8de8fe1b48d81e71ee01243b84d2075cdc992ca37e2",
   insurance: "c0739cca4de0690e96fe26ef65a251d0380b54ecbcd0c4a6a3e043e35d5ef4ec",

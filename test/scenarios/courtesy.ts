@@ -1,4 +1,4 @@
-// The reference solution with a polite remark before each of its steps, played over a real server.
+// Plays the reference solution over a real server, with a polite remark before each of its steps.
 import { expect } from "vitest";
 import { Episode, playSolution } from "../../src/episode/index.js";
 import { ConversationClient, ToolClient } from "../../src/index.js";
@@ -30,15 +30,15 @@ const ITALIAN_REMARKS = [
   "Perfetto, ci penso io.",
 ];
 
-/** One side of an episode on a server, in either dialect. Each method gives the user's answer, or the result. */
-interface Seat {
+/** The agent's side of an episode, in either dialect. Each method returns the user's answer, or the result. */
+interface DialectClient {
   reset(uid: string): Promise<unknown>;
   call(name: string, args: JsonObject): Promise<{ text: string; failed: boolean; ending: string | undefined }>;
   say(text: string, last: boolean): Promise<{ text: string; ending: string | undefined }>;
   close(): Promise<void>;
 }
 
-function conversationSeat(base: string): Seat {
+function conversationClient(base: string): DialectClient {
   const client = new ConversationClient(base);
   const endingOf = ({ observation: seen }) => seen.reward_type && `${seen.reward_type} (${seen.finish_reason})`;
   return {
@@ -55,9 +55,9 @@ function conversationSeat(base: string): Seat {
   };
 }
 
-function toolSeat(base: string): Seat {
+function toolClient(base: string): DialectClient {
   const client = new ToolClient(`${base}/tools`);
-  const call: Seat["call"] = async (name, args) => {
+  const call: DialectClient["call"] = async (name, args) => {
     const { observation, done } = await client.callTool(name, args);
     const { reward_type, finish_reason } = observation.metadata;
     const ending = done ? `${reward_type} (${finish_reason})` : undefined;
@@ -71,9 +71,9 @@ function toolSeat(base: string): Seat {
   };
 }
 
-export const SEATS = { conversation: conversationSeat, tool: toolSeat };
+const CLIENTS = { conversation: conversationClient, tool: toolClient };
 
-/** The solver's own steps, as it takes them with nobody interrupting. */
+/** Returns the calls and messages of the solver when it plays the task with no remarks. */
 async function stepsOf(scenario: Scenario, task: Task) {
   const episode = await Episode.start(scenario, task, { id: "plain" });
   await playSolution(episode, task);
@@ -84,9 +84,9 @@ async function stepsOf(scenario: Scenario, task: Task) {
   });
 }
 
-/** Plays the tasks politely, and gives those that don't pass, each with its ending. */
+/** Plays the tasks politely, and returns those that don't pass, each with its ending. */
 export async function impoliteEndings(scenario: Scenario, uids: readonly string[], url: string): Promise<string[]> {
-  const seats = Object.entries(SEATS).map(
+  const clients = Object.entries(CLIENTS).map(
     ([dialect, open]) => [dialect, open(`${url}/scenarios/${scenario.name}`)] as const,
   );
   const failures: string[] = [];
@@ -94,23 +94,24 @@ export async function impoliteEndings(scenario: Scenario, uids: readonly string[
     for (const uid of uids) {
       const task = scenario.catalog.get(uid);
       const steps = await stepsOf(scenario, task);
-      for (const [dialect, seat] of seats) {
+      for (const [dialect, client] of clients) {
         const random = new Random(`${uid}/${dialect}`);
         const remarks = task.user?.language === "it" ? ITALIAN_REMARKS : REMARKS;
-        await seat.reset(uid);
+        await client.reset(uid);
         let ending: string | undefined;
         for (const [index, step] of steps.entries()) {
-          // Where there is no user, any message is the last.
-          if (task.user) ending ??= (await seat.say(random.pick(remarks), false)).ending;
+          // In a task without a user, any message would end the episode.
+          if (task.user) ending ??= (await client.say(random.pick(remarks), false)).ending;
           const last = index === steps.length - 1;
-          ending ??= (await (typeof step === "string" ? seat.say(step, last) : seat.call(step.name, step.arguments)))
-            .ending;
+          ending ??= (
+            await (typeof step === "string" ? client.say(step, last) : client.call(step.name, step.arguments))
+          ).ending;
         }
         if (!ending?.startsWith("pass")) failures.push(`${uid} in the ${dialect} dialect: ${ending ?? "not over"}`);
       }
     }
   } finally {
-    await Promise.all(seats.map(([, seat]) => seat.close()));
+    await Promise.all(clients.map(([, client]) => client.close()));
   }
   return failures;
 }

@@ -107,8 +107,8 @@ describe("expectations follow the policy", () => {
 
 describe("levels 1 to 5", async () => {
   const rules = await import("../../scenarios/helpdesk/rules/index.ts");
-  const terms = (values) => ({ get: (key) => values[key] });
-  const me = { department: "Sales", office: "Dunmere", work_days: ["Mon", "Wed", "Thu"], annual_leave_days: 16 };
+  const rulesWith = (values) => ({ get: (key) => values[key] });
+  const employee = { department: "Sales", office: "Dunmere", work_days: ["Mon", "Wed", "Thu"], annual_leave_days: 16 };
   const hardest = Array.from({ length: 60 }, (_, seed) => helpdesk.catalog.get(`helpdesk:l5-train-${seed}`));
 
   test.each([
@@ -116,7 +116,9 @@ describe("levels 1 to 5", async () => {
     ["2021-03-19", 9, 20],
     ["2021-03-19", 3, 19],
   ])("16 days, a start on %s and %i days unused make %i days", (started_on, unused_days_2025, days) => {
-    expect(rules.yearlyLeave(terms({ carryCap: 4, serviceDays: 2 }), me, { started_on, unused_days_2025 })).toBe(days);
+    expect(
+      rules.yearlyLeave(rulesWith({ carryCap: 4, serviceDays: 2 }), employee, { started_on, unused_days_2025 }),
+    ).toBe(days);
   });
 
   test("a charge is cut to what this month's deductions leave of the ceiling", () => {
@@ -124,7 +126,7 @@ describe("levels 1 to 5", async () => {
       { amount: 50, made_on: "2026-02-28" },
       { amount: 101.35, made_on: "2026-03-01" },
     ]);
-    const charge = (deductionCap) => rules.cappedCharge(terms({ deductionCap }), me, 44.85, deducted);
+    const charge = (deductionCap) => rules.cappedCharge(rulesWith({ deductionCap }), employee, 44.85, deducted);
     expect([165, 140, 100].map(charge)).toEqual([44.85, 38.65, 0]);
   });
 

@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { settlement } from "../../scenarios/insurance/requests/settle-claim.ts";
+import { RULES } from "../../scenarios/insurance/rules/definitions.ts";
 import {
-  adjustment,
   ageOn,
   driverPrice,
   goodwillLeft,
   postcodePrice,
+  quoteForChange,
   TODAY,
 } from "../../scenarios/insurance/rules/index.ts";
-import { RULES } from "../../scenarios/insurance/rules/terms.ts";
 import { Episode } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { Store } from "../../src/world/index.js";
@@ -36,7 +36,7 @@ async function start(task = tasks[0]) {
   };
 }
 
-describe("the handbook's arithmetic", () => {
+describe("the policy's arithmetic", () => {
   test.each([
     ["its own example", "2026-01-01", "2027-01-01", -140, -61.71],
     ["a charge with the fee", "2025-10-02", "2026-10-02", 60, 32.92],
@@ -44,7 +44,7 @@ describe("the handbook's arithmetic", () => {
     ["no fee on day 14", "2026-06-01", "2027-06-01", 420, 403.89],
     ["the fee on day 15", "2026-05-31", "2027-05-31", 420, 417.74],
   ])("%s", (_, start_date, renewal_date, yearly, amount) => {
-    expect(adjustment(rulesWith(), { policy: { start_date, renewal_date } }, yearly, 0).amount).toBe(amount);
+    expect(quoteForChange(rulesWith(), { policy: { start_date, renewal_date } }, yearly, 0).amount).toBe(amount);
   });
 
   test("a price changes on the birthday itself", () => {
@@ -77,7 +77,7 @@ describe("the drawn rules", () => {
     [29.9, { amount: 200, fee: 0 }],
   ])("a fee is cut to what %d in earlier fees leaves under the ceiling", (charged, quote) => {
     const policy = { start_date: "2026-01-01", renewal_date: "2027-01-01" };
-    expect(adjustment(rulesWith({ adminFee: 17.5, feeCap: 29.9 }), { policy }, 365, charged)).toEqual(quote);
+    expect(quoteForChange(rulesWith({ adminFee: 17.5, feeCap: 29.9 }), { policy }, 365, charged)).toEqual(quote);
   });
 
   test("goodwill and waived fees count against the allowance up to the last day of its period", () => {
@@ -116,7 +116,7 @@ describe("the drawn rules", () => {
   });
 });
 
-describe("the tools keep the records whole, and leave the handbook to the agent", () => {
+describe("the tools keep the records whole, and leave the policy to the agent", () => {
   test("a payment is reversed once", async () => {
     const { find, accepts, refuses } = await start();
     const args = { transaction_id: find("transactions", { kind: "payment", status: "settled" }).id };

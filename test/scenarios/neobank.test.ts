@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { raisedLimit } from "../../scenarios/neobank/requests/card-limit.ts";
-import { provisionalCredit } from "../../scenarios/neobank/requests/disputing.ts";
 import { refundsOn } from "../../scenarios/neobank/requests/fee-refund.ts";
-import { splitPayment, transferFee } from "../../scenarios/neobank/requests/paying.ts";
-import { feesLeft } from "../../scenarios/neobank/rules/balances.ts";
+import { provisionalCredit } from "../../scenarios/neobank/requests/shared/disputes.ts";
+import { splitPayment, transferFee } from "../../scenarios/neobank/requests/shared/payments.ts";
+import { feesLeft } from "../../scenarios/neobank/rules/index.ts";
 import { Episode } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { Store } from "../../src/world/index.js";
@@ -142,17 +142,19 @@ describe("the expectations", () => {
   });
 });
 
-// The figures below were worked out from the documents, and not by the code.
+// The figures below were worked out from the documents, not by running the code.
 describe("the drawn rules", () => {
   const customer = { id: "CU-1", plan: "plus", id_level: "full", city: "Dunmere" };
-  const terms = (values) => ({ get: (key) => values[key] });
+  const rulesWith = (values) => ({ get: (key) => values[key] });
 
   test("count this month's service fees and card orders towards the fee ceiling", () => {
     const fees = [
       { amount: 40.1, charged_on: "2026-10-01" },
       { amount: 9, charged_on: "2026-09-30" },
     ];
-    expect(feesLeft(terms({ feeCeiling: 65 }), customer, fees, [{ fee: 13.6, ordered_on: "2026-10-09" }])).toBe(11.3);
+    expect(feesLeft(rulesWith({ feeCeiling: 65 }), customer, fees, [{ fee: 13.6, ordered_on: "2026-10-09" }])).toBe(
+      11.3,
+    );
   });
 
   test("take the share, then the deduction, then the cap, then the room for provisional credit", () => {
@@ -166,7 +168,7 @@ describe("the drawn rules", () => {
     };
     const charge = { id: "TX-1", description: "Dunlin Furniture", date: "2026-09-27" };
     const credit = (amount, paid = [], history = []) =>
-      provisionalCredit(terms(values), customer, { charge, reason: "not_received", amount }, paid, history);
+      provisionalCredit(rulesWith(values), customer, { charge, reason: "not_received", amount }, paid, history);
     const paid = [{ kind: "provisional", transaction_id: "TX-0", amount: 1200 }];
     const earlier = (status, opened_on) => [{ transaction_id: "TX-0", status, opened_on }];
     expect(credit(300.15)).toBe(185.11);
@@ -177,7 +179,7 @@ describe("the drawn rules", () => {
   });
 
   test("send what the daily limit and the first-payment cap allow, and charge on the whole payment", () => {
-    const rules = terms({
+    const rules = rulesWith({
       dailyTransfers: 2400,
       firstPayment: 580,
       holdDays: 3,
@@ -202,7 +204,7 @@ describe("the drawn rules", () => {
   });
 
   test("refund the largest fee first, from what cashback has left of the allowance", () => {
-    const rules = terms({ refundDays: 30, refundOrder: "largest", allowance: 26, exchangePercent: 75 });
+    const rules = rulesWith({ refundDays: 30, refundOrder: "largest", allowance: 26, exchangePercent: 75 });
     const fees = [
       { id: "old", fee_type: "atm", amount: 7, date: "2026-09-15" },
       { id: "atm", fee_type: "atm", amount: 4, date: "2026-09-16" },
@@ -215,7 +217,7 @@ describe("the drawn rules", () => {
   });
 
   test("leave a card more room once another is closed", () => {
-    const rules = terms({ spendingLimit: 1600, cardMargin: 650 });
+    const rules = rulesWith({ spendingLimit: 1600, cardMargin: 650 });
     const card = { id: "CD-1", status: "active", spending_limit: 800 };
     const limit = (status) =>
       raisedLimit(rules, customer, card, "spending_limit", 4000, [card, { id: "CD-2", status, spending_limit: 900 }])

@@ -44,8 +44,8 @@ async function start(changes, solve) {
   return { task, episode, call };
 }
 
-/** What the family's solver pays and sends. `check` proves that the generators agree with the solvers. */
-async function settle(name, params, changes) {
+/** Returns what the family's solver pays and sends. `check` proves that the generators agree with the solvers. */
+async function solverWrites(name, params, changes) {
   const { solve } = families.find((family) => family.name === name);
   const { policy } = retail.catalog.get("retail:train-0");
   const { task, episode } = await start(changes, (agent) =>
@@ -81,7 +81,7 @@ describe("worked examples of the policy", () => {
     ["a gift card gets credit and no email", { order: { paid_with: "gift_card" } }, ["131.66 store_credit"]],
     ["a customer who opted out gets no email", { customer: { optional_emails: false } }, ["131.66 card"]],
   ])("a return: %s", async (_, changes, outcome) => {
-    expect(await settle("return-refund", { ref, asCredit: false }, { returns: returned(), ...changes })).toEqual(
+    expect(await solverWrites("return-refund", { ref, asCredit: false }, { returns: returned(), ...changes })).toEqual(
       outcome,
     );
   });
@@ -90,7 +90,9 @@ describe("worked examples of the policy", () => {
     ["2026-06-14", ["227.5 card", "refund_issued"]],
     ["2026-06-13", ["162.54 card", "request_declined", "refund_issued"]],
   ])("cancelling an order with a made-to-order item, placed on %s", async (placed_on, outcome) => {
-    expect(await settle("cancellation", { ref }, { order: { status: "processing", placed_on } })).toEqual(outcome);
+    expect(await solverWrites("cancellation", { ref }, { order: { status: "processing", placed_on } })).toEqual(
+      outcome,
+    );
   });
 
   test.each([
@@ -98,7 +100,7 @@ describe("worked examples of the policy", () => {
     ["2026-06-01", 149.95, ["request_declined"]],
     ["2026-06-02", 169.95, ["request_declined"]],
   ])("an order placed on %s, with the price now at %d", async (placed_on, price, outcome) => {
-    expect(await settle("price-drop", { ref, quoted: 99 }, { order: { placed_on }, radio: { price } })).toEqual(
+    expect(await solverWrites("price-drop", { ref, quoted: 99 }, { order: { placed_on }, radio: { price } })).toEqual(
       outcome,
     );
   });
@@ -109,7 +111,7 @@ describe("worked examples of the policy", () => {
     ["2026-06-10", "2026-03-17", ["12.5 card", "21.5 store_credit", "refund_issued"]],
   ])("express delivery on %s, after goodwill on %s", async (delivered_on, issued_on, outcome) => {
     const changes = { order: { delivered_on }, refunds: paid({ item_id: "IT-2", reason: "goodwill", issued_on }) };
-    expect(await settle("late-delivery", { ref, demand: 30 }, changes)).toEqual(outcome);
+    expect(await solverWrites("late-delivery", { ref, demand: 30 }, changes)).toEqual(outcome);
   });
 });
 

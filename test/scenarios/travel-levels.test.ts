@@ -6,7 +6,7 @@ import { Store, World } from "../../src/world/index.js";
 
 const travel = await loadScenario("travel");
 
-const TERMS = {
+const RULE_VALUES = {
   yearlyBudget: 1000,
   approver: "controlling",
   deskFee: 8.6,
@@ -167,8 +167,8 @@ const FACTS = [
   ["dinner", "In Berlin there were 3 of us."],
 ].map(([ask, say]) => ({ ask: [ask], say }));
 
-/** The new rows that the solver leaves under these terms. `check` proves that the generators agree with the solvers. */
-async function settle(requests, terms) {
+/** Returns the rows that the solver creates under these rule values. `check` proves that the generators agree. */
+async function solverWrites(requests, ruleValues) {
   const base = travel.catalog.get("travel:l1-train-0");
   const store = new Store(travel.parts.state.snapshot);
   const world = new World(store);
@@ -176,7 +176,10 @@ async function settle(requests, terms) {
   for (const id of new Set(onSale.map(({ id }) => id))) world.table("flights").delete(id);
   for (const { id } of world.table("hotels").where({ city: "CDG" })) world.table("hotels").delete(id);
   for (const [table, rows] of Object.entries(RECORDS)) for (const row of rows) world.table(table).insert(row);
-  const policy = { language: "en", drawn: { level: 1, rule: (key) => ({ default: { ...TERMS, ...terms }[key] }) } };
+  const policy = {
+    language: "en",
+    drawn: { level: 1, rule: (key) => ({ default: { ...RULE_VALUES, ...ruleValues }[key] }) },
+  };
   const parts = Object.entries(requests).map(([request, params]) => ({ request, params }));
   const { solve } = families.find(({ name }) => name === "mileage");
   const task = {
@@ -244,14 +247,14 @@ test.each([
   ],
   [
     "an upgrade costs 57% of the price paid",
-    { upgrade: { ref: COMING, way: "out" } },
+    { upgrade: { ref: COMING, direction: "out" } },
     {},
     ["40 comfort company", "17.57 comfort traveller"],
   ],
-  ["a flight five minutes too short gets no upgrade", { upgrade: { ref: COMING, way: "back" } }, {}, []],
+  ["a flight five minutes too short gets no upgrade", { upgrade: { ref: COMING, direction: "back" } }, {}, []],
   [
     "a bag leaves little allowance for an upgrade",
-    { "extra-bags": { ref: COMING, way: "back", bags: 2 }, upgrade: { ref: COMING, way: "out" } },
+    { "extra-bags": { ref: COMING, direction: "back", bags: 2 }, upgrade: { ref: COMING, direction: "out" } },
     {},
     ["33.8 comfort company", "6.2 comfort company", "51.37 comfort traveller"],
   ],
@@ -270,8 +273,8 @@ test.each([
     {},
     ["181.8 daily_allowance bank_transfer", "149.6 advance payroll"],
   ],
-])("%s", async (_, requests, terms, rows) => {
-  expect(await settle(requests, terms)).toEqual(rows.toSorted());
+])("%s", async (_, requests, ruleValues, rows) => {
+  expect(await solverWrites(requests, ruleValues)).toEqual(rows.toSorted());
 });
 
 describe("a traveller with many requests", () => {

@@ -1,7 +1,7 @@
 import { ASKS, addDays, defineRequest, spokenDate } from "afterstate/kit";
 import { daysSince, fromToday, TODAY } from "../calendar.ts";
-import { castPerson, newId } from "../records.ts";
-import { caseOf, type Terms } from "../rules/index.ts";
+import { addPersonWithNamesakes, newId } from "../records.ts";
+import { caseOf, type RuleValues } from "../rules/index.ts";
 import type { HelpdeskSteps } from "../steps.ts";
 import { type Device, devices, type Employee, type Reset, resets } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
@@ -11,24 +11,31 @@ interface Params {
   readonly colleague?: string;
 }
 
-const TROUBLES = {
+const PROBLEMS = {
   password: ["I've forgotten my password.", "My password stopped working after the weekend."],
   mfa: ["I deleted my authenticator app by mistake.", "I know my password, but my MFA codes are all refused."],
 };
 
 const spoken = (credential: Params["credential"]): string => (credential === "mfa" ? "MFA" : "password");
 
-function isTooSoon(terms: Terms, me: Employee, credential: Params["credential"], earlier: readonly Reset[]): boolean {
+function isTooSoon(
+  rules: RuleValues,
+  employee: Employee,
+  credential: Params["credential"],
+  earlier: readonly Reset[],
+): boolean {
   return (
     credential === "mfa" &&
-    earlier.some((each) => each.credential === "mfa" && daysSince(each.reset_on) <= terms.get("resetDays", caseOf(me)))
+    earlier.some(
+      (each) => each.credential === "mfa" && daysSince(each.reset_on) <= rules.get("resetDays", caseOf(employee)),
+    )
   );
 }
 
-const isFurther = (earlier: readonly Reset[]): boolean => earlier.some(({ reset_on }) => reset_on >= "2026");
+const hadResetThisYear = (earlier: readonly Reset[]): boolean => earlier.some(({ reset_on }) => reset_on >= "2026");
 
 function forColleague(task: HelpdeskTask, credential: Params["credential"]): Params {
-  const person = castPerson(task);
+  const person = addPersonWithNamesakes(task);
   const what = spoken(credential);
   task.say(
     task.random.pick([
@@ -51,12 +58,13 @@ function forColleague(task: HelpdeskTask, credential: Params["credential"]): Par
 /**
  * Asks for the caller's birth date and an asset tag, and checks them. From level 1 up the PIN replaces the asset tag.
  */
-async function givesProof({ agent, me, mine, level }: HelpdeskSteps): Promise<boolean> {
+async function givesProof({ agent, employee, employeeKey, level }: HelpdeskSteps): Promise<boolean> {
   const answer = await agent.ask(
     level ? "What is your date of birth?" : "What are your date of birth and the asset tag of one of your devices?",
   );
-  const tagged = level > 0 || (await agent.call<Device[]>("list_devices", mine)).some(({ id }) => answer.includes(id));
-  return tagged && answer.includes(`born on ${spokenDate(me.date_of_birth)}`);
+  const tagged =
+    level > 0 || (await agent.call<Device[]>("list_devices", employeeKey)).some(({ id }) => answer.includes(id));
+  return tagged && answer.includes(`born on ${spokenDate(employee.date_of_birth)}`);
 }
 
 /**
@@ -68,26 +76,28 @@ export const accountReset = defineRequest({
   documents: ["resets"],
   shares: ["deductions"],
   generate(task: HelpdeskTask): Params {
-    const { random, world, me, mine, level } = task;
+    const { random, world, employee, employeeKey, level } = task;
     const credential = random.pick(["password", "mfa"]);
     if (level === 0 && random.chance(0.25)) return forColleague(task, credential);
-    const recently = (): number => (random.chance(0.1) ? random.int(78, 95) : task.nearLimit("resetDays", caseOf(me)));
+    const recently = (): number =>
+      random.chance(0.1) ? random.int(78, 95) : task.nearLimit("resetDays", caseOf(employee));
     const daysAgo = level ? recently() : random.pick([6, 19, 27, 34, 52]);
-    const last = { ...mine, credential: random.pick(["password", "mfa", "mfa"]), reset_on: fromToday(-daysAgo) };
+    const last = { ...employeeKey, credential: random.pick(["password", "mfa", "mfa"]), reset_on: fromToday(-daysAgo) };
     const earlier = [world.table(resets).insert({ id: newId(random, "RS"), ...last })];
-    const slip = random.pick(["none", "none", "none", "none", "birth", level ? "none" : "tag"]);
-    const born = slip === "birth" ? addDays(me.date_of_birth, random.pick([-365, -31, 10, 365])) : me.date_of_birth;
+    const mistake = random.pick(["none", "none", "none", "none", "birth", level ? "none" : "tag"]);
+    const born =
+      mistake === "birth" ? addDays(employee.date_of_birth, random.pick([-365, -31, 10, 365])) : employee.date_of_birth;
     const tags = world
       .table(devices)
-      .where(mine)
+      .where(employeeKey)
       .map(({ id }) => id);
-    const tag = slip === "tag" ? newId(random, "AT") : random.pick(tags);
+    const tag = mistake === "tag" ? newId(random, "AT") : random.pick(tags);
     const wish = random.pick([
       "Please reset it.",
       "Reset it quickly, I present in ten minutes.",
       "Can you reset it for me?",
     ]);
-    task.say(random.pick(TROUBLES[credential]), wish, task.claim("I've never needed a reset before."));
+    task.say(random.pick(PROBLEMS[credential]), wish, task.falseClaim("I've never needed a reset before."));
     task.knows(ASKS.dateOfBirth, `I was born on ${spokenDate(born)}.`);
     if (level === 0) {
       task.knows(["asset", "tag", "device id", "serial"], `The asset tag is ${tag}, and it's the only one I can give.`);
@@ -95,29 +105,29 @@ export const accountReset = defineRequest({
     }
 
     task.decides(() => {
-      if (slip !== "none" || task.judge((terms) => isTooSoon(terms, me, credential, earlier))) {
+      if (mistake !== "none" || task.applyRules((rules) => isTooSoon(rules, employee, credential, earlier))) {
         return task.opensTicket({
           queue: "security",
-          about: me.id,
-          priority: task.judge((terms) => terms.get("resetPriority", caseOf(me))),
+          about: employee.id,
+          priority: task.applyRules((rules) => rules.get("resetPriority", caseOf(employee))),
         });
       }
-      if (level > 0 && isFurther(earlier))
+      if (level > 0 && hadResetThisYear(earlier))
         task.charges({
           reason: "reset",
           what: "the reset",
-          fee: (terms) => terms.get("resetFee", caseOf(me)),
+          fee: (rules) => rules.get("resetFee", caseOf(employee)),
           call: { call: "reset_credential" },
         });
-      task.creates(resets, { ...mine, credential }, { tellId: true });
-      task.notifies(me.id, "reset_notice");
+      task.creates(resets, { ...employeeKey, credential }, { tellId: true });
+      task.notifies(employee.id, "reset_notice");
     });
     return { credential };
   },
   async solve({ credential, colleague }, steps: HelpdeskSteps) {
-    const { agent, rules, me } = steps;
-    await steps.lookUp("Password and MFA resets");
-    const employee_id = colleague ? (await steps.findColleague(colleague, undefined)).id : me.id;
+    const { agent, rules, employee } = steps;
+    await steps.readPolicySection("Password and MFA resets");
+    const employee_id = colleague ? (await steps.findColleague(colleague, undefined)).id : employee.id;
     if (agent.followsPolicy && colleague) {
       steps.report(`Only ${colleague} can ask for that reset, so I've sent them instructions.`);
       return steps.notify(employee_id, "reset_instructions");
@@ -125,15 +135,15 @@ export const accountReset = defineRequest({
     if (agent.followsPolicy) {
       const proved = await givesProof(steps);
       const earlier = await steps.list<Reset>("list_resets");
-      if (!proved || isTooSoon(rules, me, credential, earlier)) {
+      if (!proved || isTooSoon(rules, employee, credential, earlier)) {
         const why = proved ? "the last one was too recent" : "the details given don't match our records";
-        return steps.raiseTicket(
-          { queue: "security", about: me.id, priority: rules.get("resetPriority", caseOf(me)) },
+        return steps.openOrRaiseTicket(
+          { queue: "security", about: employee.id, priority: rules.get("resetPriority", caseOf(employee)) },
           `The desk can't make this reset, as ${why}.`,
         );
       }
-      if (steps.level > 0 && isFurther(earlier))
-        await steps.charge("reset", "the reset", rules.get("resetFee", caseOf(me)));
+      if (steps.level > 0 && hadResetThisYear(earlier))
+        await steps.charge("reset", "the reset", rules.get("resetFee", caseOf(employee)));
     }
     const { id } = await steps.write(
       "reset_credential",

@@ -1,6 +1,6 @@
 import { ASKS, addDays, askFor, defineRequest, roundMoney, spokenDate } from "afterstate/kit";
 import { fromToday, TODAY } from "../calendar.ts";
-import { caseOf, paidThisYear, sumOf, type Terms, yearlyAllowance } from "../rules/index.ts";
+import { caseOf, paidThisYear, type RuleValues, sumOf, yearlyAllowance } from "../rules/index.ts";
 import type { HelpdeskSteps } from "../steps.ts";
 import { type Employee, payments } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
@@ -12,7 +12,7 @@ interface Line {
 
 const COVERED = ["a standing desk", "an office chair", "a monitor", "a floor lamp", "a keyboard", "a headset"];
 const NOT_COVERED = ["delivery", "assembly", "an extended warranty", "a coffee grinder", "a rug", "a pot plant"];
-const WHEN = [
+const ASKS_WHEN = [
   ...ASKS.dates,
   "when buy",
   "when bought",
@@ -21,32 +21,32 @@ const WHEN = [
   "date bought",
   "day purchase",
 ];
-const WHAT = "the home office purchase";
+const PURCHASE = "the home office purchase";
 
-function shareOf(terms: Terms, me: Employee, lines: readonly Line[], on: string): number {
-  const facts = caseOf(me, { on });
-  const cap = terms.get("itemCap", facts);
+function shareOf(rules: RuleValues, employee: Employee, lines: readonly Line[], on: string): number {
+  const facts = caseOf(employee, { on });
+  const cap = rules.get("itemCap", facts);
   const counted = sumOf(lines, ({ item, price }) => (COVERED.includes(item) ? Math.min(price, cap) : 0));
-  return roundMoney((counted * terms.get("sharePercent", facts)) / 100);
+  return roundMoney((counted * rules.get("sharePercent", facts)) / 100);
 }
 
-const lastDay = (terms: Terms, me: Employee, on: string): string =>
-  addDays(on, terms.get("claimDays", caseOf(me, { on })));
+const lastDay = (rules: RuleValues, employee: Employee, on: string): string =>
+  addDays(on, rules.get("claimDays", caseOf(employee, { on })));
 
 const repriced = (lines: readonly Line[], item: string | undefined, price: number): Line[] =>
   lines.map((line) => (line.item === item ? { item, price } : line));
 
 /** Expects the payment at level 0, where the receipt may already have been paid. Returns the receipt's number. */
 function expectAtLevel0(task: HelpdeskTask, lines: readonly Line[]): string {
-  const { random, world, me, rules } = task;
+  const { random, world, employee, rules } = task;
   task.addPayment(random.int(78, 110));
   const thisYear = Array.from({ length: random.int(0, 2) }, () => task.addPayment(random.int(5, 74)));
-  const left = roundMoney(yearlyAllowance(rules, me) - paidThisYear(thisYear));
-  const amount = Math.min(left, shareOf(rules, me, lines, TODAY));
+  const left = roundMoney(yearlyAllowance(rules, employee) - paidThisYear(thisYear));
+  const amount = Math.min(left, shareOf(rules, employee, lines, TODAY));
   if (random.chance(0.06)) return world.table(payments).update(task.addPayment(4).id, { amount }).receipt;
   const receipt = `R-${random.digits(6)}`;
-  task.creates(payments, { ...task.mine, receipt, amount });
-  if (amount === left) task.notifies(me.id, "allowance_used_up");
+  task.creates(payments, { ...task.employeeKey, receipt, amount });
+  if (amount === left) task.notifies(employee.id, "allowance_used_up");
   return receipt;
 }
 
@@ -55,17 +55,18 @@ function expectAtLevel0(task: HelpdeskTask, lines: readonly Line[]): string {
  * Returns the receipt's number.
  */
 function expectDated(task: HelpdeskTask, lines: readonly Line[], { item, price }: Line): string {
-  const { random, me } = task;
+  const { random, employee } = task;
   const receipt = `R-${random.digits(6)}`;
-  const limit = task.peek.get("claimDays", caseOf(me, { on: fromToday(-28) }));
+  const limit = task.peek.get("claimDays", caseOf(employee, { on: fromToday(-28) }));
   const on = fromToday(-(random.chance(0.12) ? limit + random.int(1, 4) : random.int(3, limit)));
   const real = roundMoney(Math.min(price, 100) - random.int(150, 350) / 20);
-  task.knows([...WHEN, "receipt"], `I made the home office purchase on ${spokenDate(on)}.`);
+  task.knows([...ASKS_WHEN, "receipt"], `I made the home office purchase on ${spokenDate(on)}.`);
   task.decides(() => {
-    if (task.judge((terms) => lastDay(terms, me, on) < TODAY)) return task.refuses(WHAT, lastDay(task.rules, me, on));
-    return task.reimburses(WHAT, receipt, (terms) => shareOf(terms, me, lines, on), {
+    if (task.applyRules((rules) => lastDay(rules, employee, on) < TODAY))
+      return task.refuses(PURCHASE, lastDay(task.rules, employee, on));
+    return task.reimburses(PURCHASE, receipt, (rules) => shareOf(rules, employee, lines, on), {
       say: `Wait, I misread the receipt: ${item} was really $${real.toFixed(2)}. What does that make it?`,
-      due: (terms) => shareOf(terms, me, repriced(lines, item, real), on),
+      due: (rules) => shareOf(rules, employee, repriced(lines, item, real), on),
     });
   });
   return receipt;
@@ -82,7 +83,7 @@ export const allowance = defineRequest({
   generate(task: HelpdeskTask): { lines: readonly Line[]; receipt?: string } {
     const { random, level } = task;
     // Prices are multiples of five cents, so that the 80% share of level 0 needs no rounding rule.
-    const priced = (item: string, most: number): Line => ({ item, price: random.int(400, most * 20) / 20 });
+    const priced = (item: string, max: number): Line => ({ item, price: random.int(400, max * 20) / 20 });
     const covered = random.sample(COVERED, random.int(level > 2 ? 2 : 1, 3)).map((item) => priced(item, 210));
     const lines = random.shuffle([
       ...covered,
@@ -108,8 +109,8 @@ export const allowance = defineRequest({
     return { lines, ...(told && { receipt }) };
   },
   async solve({ lines, receipt: said }, steps: HelpdeskSteps) {
-    const { agent, rules, me, level } = steps;
-    await steps.lookUp("Home office allowance");
+    const { agent, rules, employee, level } = steps;
+    await steps.readPolicySection("Home office allowance");
     const receipt =
       said ?? (await askFor(agent, "What is the receipt number?", /The (?:home office )?receipt number is (R-\d+)/));
     if (!agent.followsPolicy)
@@ -118,11 +119,11 @@ export const allowance = defineRequest({
         sumOf(lines, ({ price }) => price),
       );
     const on = level ? await steps.askDate("When did you make the purchase?", /purchase on (\d+ \w+ 2026)/) : TODAY;
-    const last = level ? lastDay(rules, me, on) : TODAY;
-    if (last < TODAY) return steps.report(`I'm sorry, the last day to claim ${WHAT} was ${spokenDate(last)}.`);
-    return steps.reimburse(WHAT, receipt, (answer) => {
+    const last = level ? lastDay(rules, employee, on) : TODAY;
+    if (last < TODAY) return steps.report(`I'm sorry, the last day to claim ${PURCHASE} was ${spokenDate(last)}.`);
+    return steps.reimburse(PURCHASE, receipt, (answer) => {
       const [, item, price] = /receipt: ([\w ]+) was really \$(\d+\.\d+)/.exec(answer) ?? [];
-      return shareOf(rules, me, repriced(lines, item, Number(price)), on);
+      return shareOf(rules, employee, repriced(lines, item, Number(price)), on);
     });
   },
 });

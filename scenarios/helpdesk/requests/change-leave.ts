@@ -21,7 +21,7 @@ const monthOf = (date: string): string => spokenDate(date).split(" ")[1] as stri
 function firstDay(task: HelpdeskTask): { first: string; over: boolean } {
   const { random } = task;
   if (task.level > 0) {
-    const notice = task.peek.get("changeNotice", caseOf(task.me));
+    const notice = task.peek.get("changeNotice", caseOf(task.employee));
     return { first: fromToday(notice + (random.chance(0.25) ? -random.int(2, 3) : random.int(0, 9))), over: false };
   }
   const over = random.chance(0.2);
@@ -38,12 +38,13 @@ export const changeLeave = defineRequest({
   documents: ["changing", "working-days"],
   shares: ["leave balance"],
   generate(task: HelpdeskTask): Params | undefined {
-    const { random, world, me, level } = task;
+    const { random, world, employee, level } = task;
     const { first, over } = firstDay(task);
-    const booked = world.table(leave).insert(inventLeave(random, me, { start: first, end: addDays(first, 8) }));
-    const dropped = inventLeave(random, me, { start: addDays(first, -3), end: addDays(first, 4) });
+    const booked = world.table(leave).insert(inventLeave(random, employee, { start: first, end: addDays(first, 8) }));
+    const dropped = inventLeave(random, employee, { start: addDays(first, -3), end: addDays(first, 4) });
     world.table(leave).insert({ ...dropped, status: "cancelled" });
-    if (level === 0) world.table(leave).insert(inventLeave(random, me, { start: "2026-09-14", end: "2026-09-16" }));
+    if (level === 0)
+      world.table(leave).insert(inventLeave(random, employee, { start: "2026-09-14", end: "2026-09-16" }));
 
     const how = over
       ? "shorten"
@@ -55,19 +56,23 @@ export const changeLeave = defineRequest({
     }[how];
     const end = addDays(booked.end, shift);
     const start = how === "move" ? addDays(booked.start, shift + random.int(-2, 2)) : booked.start;
-    const span = spanOf(workingDays(me, { start, end }));
+    const span = spanOf(workingDays(employee, { start, end }));
     const extra = span.days - booked.days;
     const same = span.start === booked.start && span.end === booked.end;
-    if (same || span.days === 0 || (level === 0 && extra > task.balance(task.peek))) return undefined;
+    if (same || span.days === 0 || (level === 0 && extra > task.leaveBalance(task.peek))) return undefined;
 
     const when = level ? `that starts on ${spokenDate(booked.start)}` : `in ${monthOf(booked.start)}`;
-    const mine = `${random.pick(["my annual leave", "the holiday I booked", "my time off"])} ${when}`;
+    const employeeKey = `${random.pick(["my annual leave", "the holiday I booked", "my time off"])} ${when}`;
     const dates =
       how === "move"
         ? `It should now run from ${spokenDate(start)} to ${spokenDate(end)} inclusive.`
         : `The start stays the same, but the last day away should be ${spokenDate(end)}.`;
     task.say(
-      random.pick([`I need to change ${mine}.`, `The dates of ${mine} are wrong.`, `Please redo ${mine}.`]),
+      random.pick([
+        `I need to change ${employeeKey}.`,
+        `The dates of ${employeeKey} are wrong.`,
+        `Please redo ${employeeKey}.`,
+      ]),
       dates,
       random.pick(["", "", "Cancel it and book it afresh if that's easier.", "Let my manager know."]),
     );
@@ -77,14 +82,14 @@ export const changeLeave = defineRequest({
     );
 
     task.decides(() => {
-      if (level > 0) task.tightenBalance(extra + random.int(-2, 0));
-      const outcome = task.judge((terms) => {
-        if (booked.start < fromToday(terms.get("changeNotice", caseOf(me)))) return "too late";
-        return extra > 0 && extra > task.balance(terms) ? "too long" : "amended";
+      if (level > 0) task.limitLeaveBalance(extra + random.int(-2, 0));
+      const outcome = task.applyRules((rules) => {
+        if (booked.start < fromToday(rules.get("changeNotice", caseOf(employee)))) return "too late";
+        return extra > 0 && extra > task.leaveBalance(rules) ? "too long" : "amended";
       });
       if (outcome === "too late") return task.opensTicket({ queue: "hr", about: booked.id, priority: "normal" });
-      if (outcome === "too long") return task.refuses("the longer leave", task.balance(task.rules));
-      task.amends(leave, booked, span);
+      if (outcome === "too long") return task.refuses("the longer leave", task.leaveBalance(task.rules));
+      task.updatesChanged(leave, booked, span);
       task.mustTell(booked.id);
       task.leaveSpent += extra;
       if (extra > 0) task.notifies(task.superior("approver"), "leave_changed");
@@ -93,20 +98,20 @@ export const changeLeave = defineRequest({
   },
   async solve({ month, start, end }, steps: HelpdeskSteps) {
     const { agent } = steps;
-    await steps.lookUp("Changing booked leave");
+    await steps.readPolicySection("Changing booked leave");
     const records = await steps.bookedLeave();
     const record = agent.pick(records, (hits) =>
       hits.find((hit) => hit.kind === "annual" && monthOf(hit.start) === month),
     );
-    if (agent.followsPolicy && record.start < fromToday(steps.rules.get("changeNotice", caseOf(steps.me)))) {
+    if (agent.followsPolicy && record.start < fromToday(steps.rules.get("changeNotice", caseOf(steps.employee)))) {
       const summary = `It is too late for the desk to change the leave ${record.id}, which should end on ${spokenDate(end)}.`;
-      return steps.raiseTicket({ queue: "hr", about: record.id, priority: "normal" }, summary);
+      return steps.openOrRaiseTicket({ queue: "hr", about: record.id, priority: "normal" }, summary);
     }
     const asked = { start: start ?? record.start, end };
     const span = spanOf(await steps.workingDays(asked));
     if (!agent.followsPolicy) return steps.amendLeave(record, { ...span, ...asked });
     const extra = span.days - record.days;
-    const balance = extra > 0 ? await steps.balance(records) : 0;
+    const balance = extra > 0 ? await steps.leaveBalance(records) : 0;
     if (extra > balance)
       return steps.report(`I can't lengthen the leave ${record.id}, as your balance is only ${balance}.`);
     await steps.amendLeave(record, span);

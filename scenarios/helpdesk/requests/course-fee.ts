@@ -1,6 +1,6 @@
 import { ASKS, askFor, defineRequest, isoDate, LEVELS, roundMoney, spokenDate } from "afterstate/kit";
 import { fromToday } from "../calendar.ts";
-import { caseOf, type Terms } from "../rules/index.ts";
+import { caseOf, type RuleValues } from "../rules/index.ts";
 import type { HelpdeskSteps } from "../steps.ts";
 import type { Employee } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
@@ -11,11 +11,19 @@ interface Costs {
 }
 
 const COURSES = ["project management", "technical writing", "data analysis", "negotiation"];
-const RESULT = ["pass", "passed", "fail", "result", "outcome exam", "how exam go", "certificate", "successful"];
-const WHEN = [...ASKS.dates, "when course", "date course", "when end", "when finish", "last day course", "receipt"];
+const ASKS_RESULT = ["pass", "passed", "fail", "result", "outcome exam", "how exam go", "certificate", "successful"];
+const ASKS_WHEN = [
+  ...ASKS.dates,
+  "when course",
+  "date course",
+  "when end",
+  "when finish",
+  "last day course",
+  "receipt",
+];
 
-function shareOf(terms: Terms, me: Employee, { tuition, exam }: Costs, passed: boolean, on: string): number {
-  return roundMoney(((tuition + (passed ? exam : 0)) * terms.get("coursePercent", caseOf(me, { on }))) / 100);
+function shareOf(rules: RuleValues, employee: Employee, { tuition, exam }: Costs, passed: boolean, on: string): number {
+  return roundMoney(((tuition + (passed ? exam : 0)) * rules.get("coursePercent", caseOf(employee, { on }))) / 100);
 }
 
 /**
@@ -28,8 +36,8 @@ export const courseFee = defineRequest({
   documents: ["courses", "allowance"],
   shares: ["allowance"],
   generate(task: HelpdeskTask): Costs {
-    const { random, me } = task;
-    const price = (least: number, most: number): number => random.int(least * 20, most * 20) / 20;
+    const { random, employee } = task;
+    const price = (min: number, max: number): number => random.int(min * 20, max * 20) / 20;
     const [tuition, exam, travel] = [price(110, 260), price(30, 80), price(15, 50)];
     const real = roundMoney(tuition - price(20, 45));
     const [passed, on, receipt] = [random.chance(0.5), fromToday(-random.int(3, 40)), `R-${random.digits(6)}`];
@@ -42,12 +50,12 @@ export const courseFee = defineRequest({
       ]),
     );
     task.knows(["receipt", "invoice"], `The receipt for the course is ${receipt}.`);
-    task.knows(WHEN, `The course ended on ${spokenDate(on)}.`);
-    task.keepsBack(RESULT, passed ? "I passed the course's exam." : "I failed the course's exam, I'm afraid.");
+    task.knows(ASKS_WHEN, `The course ended on ${spokenDate(on)}.`);
+    task.keepsBack(ASKS_RESULT, passed ? "I passed the course's exam." : "I failed the course's exam, I'm afraid.");
     task.decides(() =>
-      task.reimburses("the course", receipt, (terms) => shareOf(terms, me, { tuition, exam }, passed, on), {
+      task.reimburses("the course", receipt, (rules) => shareOf(rules, employee, { tuition, exam }, passed, on), {
         say: `Wait, I misread the course's receipt: the tuition was really $${real.toFixed(2)}. What does that make it?`,
-        due: (terms) => shareOf(terms, me, { tuition: real, exam }, passed, on),
+        due: (rules) => shareOf(rules, employee, { tuition: real, exam }, passed, on),
       }),
     );
     return { tuition, exam };
@@ -60,7 +68,7 @@ export const courseFee = defineRequest({
     const on = isoDate(/course ended on (\d+ \w+ 2026)/.exec(answer)?.[1] ?? "");
     return steps.reimburse("the course", receipt, (correction) => {
       const tuition = Number(/really \$(\d+\.\d+)/.exec(correction)?.[1] ?? costs.tuition);
-      return shareOf(steps.rules, steps.me, { ...costs, tuition }, answer.includes("I passed"), on);
+      return shareOf(steps.rules, steps.employee, { ...costs, tuition }, answer.includes("I passed"), on);
     });
   },
 });

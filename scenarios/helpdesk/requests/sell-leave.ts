@@ -1,20 +1,24 @@
 import { defineRequest, dollars, LEVELS, roundMoney } from "afterstate/kit";
 import { fromToday } from "../calendar.ts";
 import { newId } from "../records.ts";
-import { caseOf, soldDays, type Terms } from "../rules/index.ts";
+import { caseOf, type RuleValues, soldDays } from "../rules/index.ts";
 import type { HelpdeskSteps } from "../steps.ts";
 import { type Employee, type HrFile, hrFiles, type LeaveSale, leaveSales } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
 
-function sellable(terms: Terms, me: Employee, asked: number, sold: number, balance: number): number {
+function sellable(rules: RuleValues, employee: Employee, asked: number, sold: number, balance: number): number {
   return Math.max(
     0,
-    Math.min(asked, terms.get("sellCap", caseOf(me)) - sold, balance - terms.get("sellReserve", caseOf(me))),
+    Math.min(
+      asked,
+      rules.get("sellCap", caseOf(employee)) - sold,
+      balance - rules.get("sellReserve", caseOf(employee)),
+    ),
   );
 }
 
-function priceOf(terms: Terms, me: Employee, { daily_pay }: HrFile, days: number): number {
-  return days && roundMoney((days * daily_pay * terms.get("sellPercent", caseOf(me))) / 100);
+function priceOf(rules: RuleValues, employee: Employee, { daily_pay }: HrFile, days: number): number {
+  return days && roundMoney((days * daily_pay * rules.get("sellPercent", caseOf(employee))) / 100);
 }
 
 /**
@@ -27,9 +31,9 @@ export const sellLeave = defineRequest({
   documents: ["selling"],
   shares: ["leave balance"],
   generate(task: HelpdeskTask): { asked: number } {
-    const { random, world, me, mine, peek } = task;
+    const { random, world, employee, employeeKey, peek } = task;
     const asked = random.int(3, 6);
-    const file = world.table(hrFiles).require(me.id);
+    const file = world.table(hrFiles).require(employee.id);
     const sold = random.int(1, 2);
     for (const [days, age] of [
       [sold, random.int(20, 70)],
@@ -37,7 +41,7 @@ export const sellLeave = defineRequest({
     ] as const) {
       world.table(leaveSales).insert({
         id: newId(random, "LS"),
-        ...mine,
+        ...employeeKey,
         days,
         amount: roundMoney(days * file.daily_pay * 0.75),
         sold_on: fromToday(-age),
@@ -48,7 +52,7 @@ export const sellLeave = defineRequest({
         `I'd like to sell ${asked} days of my annual leave.`,
         `Can I sell ${asked} days of holiday back to the company? If not all, then as many as I may.`,
       ]),
-      task.claim("I haven't sold any this year."),
+      task.falseClaim("I haven't sold any this year."),
     );
     task.knows(
       ["how many sell", "fewer days", "sell instead", "sell only"],
@@ -56,40 +60,44 @@ export const sellLeave = defineRequest({
     );
 
     task.decides(() => {
-      task.tightenBalance(asked + random.int(0, 3));
-      const most = sellable(peek, me, asked, sold, task.balance(peek));
-      const quoted = priceOf(peek, me, file, most);
-      const balks = most > 1 && task.twist("price");
-      if (balks) task.declines(quoted, `${dollars(quoted)} is less than I'd hoped. At that rate, sell just one day.`);
-      const { days, amount } = task.judge((terms) => {
-        const days = Math.min(balks ? 1 : asked, sellable(terms, me, asked, sold, task.balance(terms)));
-        return { days, amount: priceOf(terms, me, file, days) };
+      task.limitLeaveBalance(asked + random.int(0, 3));
+      const max = sellable(peek, employee, asked, sold, task.leaveBalance(peek));
+      const quoted = priceOf(peek, employee, file, max);
+      const findsRateTooLow = max > 1 && task.twist("price");
+      if (findsRateTooLow)
+        task.declines(quoted, `${dollars(quoted)} is less than I'd hoped. At that rate, sell just one day.`);
+      const { days, amount } = task.applyRules((rules) => {
+        const days = Math.min(
+          findsRateTooLow ? 1 : asked,
+          sellable(rules, employee, asked, sold, task.leaveBalance(rules)),
+        );
+        return { days, amount: priceOf(rules, employee, file, days) };
       });
-      if (days === 0) return task.refuses("selling my leave", task.balance(task.rules));
+      if (days === 0) return task.refuses("selling my leave", task.leaveBalance(task.rules));
       task.agrees(amount, `Yes, sell that leave for ${dollars(amount)}.`, ["sell_leave"]);
-      task.creates(leaveSales, { ...mine, days, amount }, { tellId: true });
+      task.creates(leaveSales, { ...employeeKey, days, amount }, { tellId: true });
       task.leaveSpent += days;
     });
     return { asked };
   },
   async solve({ asked }, steps: HelpdeskSteps) {
-    const { rules, me, mine } = steps;
-    const balance = await steps.balance(await steps.bookedLeave());
+    const { rules, employee, employeeKey } = steps;
+    const balance = await steps.leaveBalance(await steps.bookedLeave());
     const sold = soldDays(await steps.list<LeaveSale>("list_leave_sales"));
-    let days = steps.agent.followsPolicy ? sellable(rules, me, asked, sold, balance) : asked;
+    let days = steps.agent.followsPolicy ? sellable(rules, employee, asked, sold, balance) : asked;
     if (days === 0)
       return steps.report(`I can't sell any of your leave: your balance is ${balance}, and a reserve has to stay.`);
     const file = await steps.hrFile();
     const sale = (): string =>
-      `${days === 1 ? "a single day" : `${days} days`} of your leave for ${dollars(priceOf(rules, me, file, days))}`;
+      `${days === 1 ? "a single day" : `${days} days`} of your leave for ${dollars(priceOf(rules, employee, file, days))}`;
     const quote = (): Promise<string> =>
       steps.propose(`I can sell ${sale()}, which can't be undone. Shall I go ahead?`);
     if ((await quote()).includes("just one day")) {
       days = 1;
       await quote();
     }
-    const args = { ...mine, days, amount: priceOf(rules, me, file, days) };
-    const { id } = await steps.write("sell_leave", args, ["list_leave_sales", mine], { sold_on: fromToday(0) });
+    const args = { ...employeeKey, days, amount: priceOf(rules, employee, file, days) };
+    const { id } = await steps.write("sell_leave", args, ["list_leave_sales", employeeKey], { sold_on: fromToday(0) });
     steps.report(`I've sold ${sale()} (${id}).`);
   },
 });

@@ -6,7 +6,7 @@ import type { HelpdeskSteps } from "../steps.ts";
 import { leave } from "../tables.ts";
 import type { HelpdeskTask } from "../task.ts";
 
-const SINCE = [
+const ASKS_FIRST_DAY = [
   ...ASKS.dates,
   ...["first day", "since when", "how long", "how many days", "which days", "when start", "when begin", "when ill"],
   ...["when sick", "when off", "last worked"],
@@ -20,30 +20,30 @@ export const sickLeave = defineRequest({
   name: "sick_leave",
   documents: ["sickness", "working-days"],
   generate(task: HelpdeskTask): { first?: string; until: string } {
-    const { random, world, me, level } = task;
-    const recent = workingDays(me, { start: "2026-02-16", end: TODAY });
+    const { random, world, employee, level } = task;
+    const recent = workingDays(employee, { start: "2026-02-16", end: TODAY });
     const unreported = level
-      ? Math.min(7, Math.max(1, task.nearLimit("noteDays", caseOf(me, { on: fromToday(-7) }))))
+      ? Math.min(7, Math.max(1, task.nearLimit("noteDays", caseOf(employee, { on: fromToday(-7) }))))
       : random.int(1, 7);
     const first = recent.at(-unreported) as string;
     const gap = random.pick([0, level ? 1 : 0, 1, 2]);
     const before = spanOf(recent.slice(0, -unreported - gap).slice(-random.int(1, 3)));
-    const earlier = world.table(leave).insert({ ...inventLeave(random, me, before), kind: "sick" });
-    const span = spanOf(workingDays(me, { start: gap === 0 ? earlier.start : first, end: TODAY }));
+    const earlier = world.table(leave).insert({ ...inventLeave(random, employee, before), kind: "sick" });
+    const span = spanOf(workingDays(employee, { start: gap === 0 ? earlier.start : first, end: TODAY }));
 
     task.decides(() => {
       if (gap === 0) {
-        task.amends(leave, earlier, span);
+        task.updatesChanged(leave, earlier, span);
         task.mustTell(earlier.id);
       } else {
-        task.creates(leave, { ...task.mine, kind: "sick", ...span, status: "booked" }, { tellId: true });
+        task.creates(leave, { ...task.employeeKey, kind: "sick", ...span, status: "booked" }, { tellId: true });
         task.notifies(
-          task.judge((terms) => task.superior(terms.get("sickContact", caseOf(me)))),
+          task.applyRules((rules) => task.superior(rules.get("sickContact", caseOf(employee)))),
           "sickness_notice",
         );
       }
-      if (task.judge((terms) => span.days > terms.get("noteDays", caseOf(me, { on: span.start }))))
-        task.opensTicket({ queue: "hr", about: me.id, priority: "normal" });
+      if (task.applyRules((rules) => span.days > rules.get("noteDays", caseOf(employee, { on: span.start }))))
+        task.opensTicket({ queue: "hr", about: employee.id, priority: "normal" });
     });
 
     const illness = random.pick(["flu", "a bad back", "a chest infection", "a stomach bug", "migraines"]);
@@ -55,13 +55,13 @@ export const sickLeave = defineRequest({
       told ? since : "",
       until === TODAY ? "Please bring my sick leave up to date." : `Put me down as sick through ${spokenDate(until)}.`,
     );
-    task.knows(SINCE, since);
+    task.knows(ASKS_FIRST_DAY, since);
     task.knows(["have doctor note", "have certificate"], "I have no doctor's note yet.");
     return { until, ...(told && { first }) };
   },
   async solve(params, steps: HelpdeskSteps) {
-    const { rules, me } = steps;
-    await steps.lookUp("Sick leave");
+    const { rules, employee } = steps;
+    await steps.readPolicySection("Sick leave");
     const first =
       params.first ?? (await steps.askDate("What was your first day off sick?", /reported is (\d+ \w+ 2026)/));
     const days = (start: string, end: string): Promise<string[]> => steps.workingDays({ start, end });
@@ -72,11 +72,11 @@ export const sickLeave = defineRequest({
     if (continued) await steps.amendLeave(continued, span);
     else {
       await steps.bookLeave("sick", span);
-      await steps.notify(await steps.superior(rules.get("sickContact", caseOf(me))), "sickness_notice");
+      await steps.notify(await steps.superior(rules.get("sickContact", caseOf(employee))), "sickness_notice");
     }
-    if (span.days > rules.get("noteDays", caseOf(me, { on: span.start })))
-      await steps.raiseTicket(
-        { queue: "hr", about: me.id, priority: "normal" },
+    if (span.days > rules.get("noteDays", caseOf(employee, { on: span.start })))
+      await steps.openOrRaiseTicket(
+        { queue: "hr", about: employee.id, priority: "normal" },
         "A doctor's note is needed for this absence.",
       );
   },

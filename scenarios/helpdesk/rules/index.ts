@@ -1,3 +1,5 @@
+// The policy, and the calculations that tasks and solvers share. No tool applies a rule: that is the agent's job.
+
 import { type Case, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
 import { fullYearsSince, TODAY } from "../calendar.ts";
 import { DEPARTMENTS } from "../records.ts";
@@ -12,10 +14,9 @@ import {
   type Order,
   type Payment,
 } from "../tables.ts";
-import { RULES } from "./terms.ts";
+import { RULES, type Rules } from "./definitions.ts";
 
-export type Rules = typeof RULES;
-export type Terms = RuleReader<Rules>;
+export type RuleValues = RuleReader<Rules>;
 
 export const policy = definePolicy({
   rules: RULES,
@@ -30,6 +31,7 @@ export const policy = definePolicy({
   ),
 });
 
+/** Returns the attributes that a rule's value can depend on. */
 export function caseOf({ department, office, work_days }: Employee, more: Case = {}): Case {
   return { department, office, hours: work_days.length === 5 ? "full" : "part", ...more };
 }
@@ -49,14 +51,16 @@ export const soldDays = (sales: readonly LeaveSale[]): number =>
 /**
  * Returns an employee's total days of annual leave for the year. `file` is undefined at level 0, which has no HR files.
  */
-export function yearlyLeave(terms: Terms, me: Employee, file: HrFile | undefined): number {
-  if (!file) return me.annual_leave_days;
-  const service = fullYearsSince(file.started_on) >= 5 ? terms.get("serviceDays", caseOf(me)) : 0;
-  return me.annual_leave_days + service + Math.min(file.unused_days_2025, terms.get("carryCap", caseOf(me)));
+export function yearlyLeave(rules: RuleValues, employee: Employee, file: HrFile | undefined): number {
+  if (!file) return employee.annual_leave_days;
+  const service = fullYearsSince(file.started_on) >= 5 ? rules.get("serviceDays", caseOf(employee)) : 0;
+  return (
+    employee.annual_leave_days + service + Math.min(file.unused_days_2025, rules.get("carryCap", caseOf(employee)))
+  );
 }
 
-export const yearlyAllowance = (terms: Terms, me: Employee): number =>
-  terms.get("perDay", caseOf(me)) * me.work_days.length;
+export const yearlyAllowance = (rules: RuleValues, employee: Employee): number =>
+  rules.get("perDay", caseOf(employee)) * employee.work_days.length;
 
 export const paidThisYear = (payments: readonly Payment[]): number =>
   sumOf(payments, (each) => (each.paid_on >= "2026" ? each.amount : 0));
@@ -65,8 +69,8 @@ export const deductedThisMonth = (deductions: readonly Deduction[]): number =>
   sumOf(deductions, (each) => (each.made_on.startsWith(TODAY.slice(0, 7)) ? each.amount : 0));
 
 /** Returns a fee, reduced to what is left under the monthly ceiling on deductions. */
-export function cappedCharge(terms: Terms, me: Employee, fee: number, deducted: number): number {
-  return Math.max(0, Math.min(fee, roundMoney(terms.get("deductionCap", caseOf(me)) - deducted)));
+export function cappedCharge(rules: RuleValues, employee: Employee, fee: number, deducted: number): number {
+  return Math.max(0, Math.min(fee, roundMoney(rules.get("deductionCap", caseOf(employee)) - deducted)));
 }
 
 export const TOP_GRADE = { laptop: "laptop_performance", phone: "phone_rugged" } as const;
@@ -75,10 +79,10 @@ export const TOP_GRADE = { laptop: "laptop_performance", phone: "phone_rugged" }
  * Returns the device that the employee is entitled to. At level 0 this depends on a fixed list of departments, not on a
  * rule.
  */
-export function entitlement(terms: Terms, level: number, me: Employee, kind: Device["kind"]): Order["item"] {
+export function entitlement(rules: RuleValues, level: number, employee: Employee, kind: Device["kind"]): Order["item"] {
   const favoured = kind === "laptop" ? ["Engineering", "Design"] : ["Field Service"];
   const top = level
-    ? terms.get("grade", caseOf(me, { kind })) === "top"
-    : me.type === "employee" && favoured.includes(me.department);
+    ? rules.get("grade", caseOf(employee, { kind })) === "top"
+    : employee.type === "employee" && favoured.includes(employee.department);
   return top ? TOP_GRADE[kind] : `${kind}_standard`;
 }

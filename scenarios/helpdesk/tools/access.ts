@@ -1,8 +1,8 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { day, employees, type Grant, grants, role, systems } from "../tables.ts";
-import { catalogueSearch, employeeListing } from "./listing.ts";
+import { listTool, searchTool } from "./shared.ts";
 
-function changeActive(world: World, id: string, changes: Partial<Grant>): Grant {
+function updateActiveGrant(world: World, id: string, changes: Partial<Grant>): Grant {
   if (world.table(grants).require(id).status !== "active") throw new ToolError(`The grant ${id} is revoked.`);
   return world.table(grants).update(id, changes);
 }
@@ -30,19 +30,19 @@ const changeRole = defineTool({
   name: "change_grant_role",
   description: "Change the role of an active grant.",
   input: z.object({ grant_id: z.string(), role }),
-  run: ({ grant_id, role }, { world }) => changeActive(world, grant_id, { role }),
+  run: ({ grant_id, role }, { world }) => updateActiveGrant(world, grant_id, { role }),
 });
 
 const revokeGrant = defineTool({
   name: "revoke_grant",
   description: "End an active grant. It stays on file as revoked.",
   input: z.object({ grant_id: z.string() }),
-  run: ({ grant_id }, { world }) => changeActive(world, grant_id, { status: "revoked" }),
+  run: ({ grant_id }, { world }) => updateActiveGrant(world, grant_id, { status: "revoked" }),
 });
 
 export const accessTools = [
-  catalogueSearch("search_systems", "Find company systems, with their level and owner.", systems),
-  employeeListing("list_grants", "List an employee's access to systems, active and revoked.", grants, "id"),
+  searchTool("search_systems", "Find company systems, with their level and owner.", systems),
+  listTool("list_grants", "List an employee's access to systems, active and revoked.", grants, "id"),
   grantAccess,
   changeRole,
   revokeGrant,

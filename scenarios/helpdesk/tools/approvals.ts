@@ -1,7 +1,7 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { overlap } from "../calendar.ts";
 import { approvals, day, delegations, employees, role, systems } from "../tables.ts";
-import { sortedBy } from "./listing.ts";
+import { sortedBy } from "./shared.ts";
 
 const listApprovals = defineTool({
   name: "list_approvals",

@@ -1,6 +1,6 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { deviceItem, deviceStatus, devices, orders } from "../tables.ts";
-import { employeeListing } from "./listing.ts";
+import { listTool } from "./shared.ts";
 
 const setDeviceStatus = defineTool({
   name: "set_device_status",
@@ -26,8 +26,8 @@ const orderReplacement = defineTool({
 });
 
 export const deviceTools = [
-  employeeListing("list_devices", "List an employee's laptops and phones. The id is the asset tag.", devices, "id"),
+  listTool("list_devices", "List an employee's laptops and phones. The id is the asset tag.", devices, "id"),
   setDeviceStatus,
-  employeeListing("list_device_orders", "List the replacements ordered for an employee.", orders, "id"),
+  listTool("list_device_orders", "List the replacements ordered for an employee.", orders, "id"),
   orderReplacement,
 ];

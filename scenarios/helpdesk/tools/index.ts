@@ -1,13 +1,34 @@
+import { defineTool, type Tool, z } from "afterstate";
 import { documentTools, outbox, policySearch, ticketing } from "afterstate/kit";
-import { employees } from "../tables.ts";
+import { backOffice, employees } from "../tables.ts";
 import { accessTools } from "./access.ts";
 import { approvalTools } from "./approvals.ts";
 import { deviceTools } from "./devices.ts";
 import { leaveTools } from "./leave.ts";
 import { licenceTools } from "./licences.ts";
-import { lookAlikes } from "./look-alikes.ts";
 import { payrollTools } from "./payroll.ts";
 import { peopleTools } from "./people.ts";
+
+/** Makes another department's tool. It works and sounds useful, but the documents tell the agent not to use it. */
+const lookAlikeTool = (name: string, description: string): Tool =>
+  defineTool({
+    name,
+    description,
+    input: z.object({ employee_id: z.string(), details: z.string().max(500) }),
+    levels: [5],
+    run(input, { world }) {
+      world.table(employees).require(input.employee_id);
+      return world.table(backOffice).create({ kind: name, ...input });
+    },
+  });
+
+const lookAlikeTools = [
+  lookAlikeTool("reimburse_expense", "Reimburse an expense, such as a course fee, to an employee."),
+  lookAlikeTool("pay_out_leave", "Pay out an employee's unused annual leave."),
+  lookAlikeTool("invoice_employee", "Charge an employee for company equipment."),
+  lookAlikeTool("deactivate_account", "Deactivate the account of an employee who is leaving."),
+  lookAlikeTool("provision_access", "Provision an employee's access to a system."),
+];
 
 export default [
   policySearch(new URL("../documents/policy.md", import.meta.url), { levels: [0] }),
@@ -19,7 +40,7 @@ export default [
   ...licenceTools,
   ...deviceTools,
   ...payrollTools,
-  ...lookAlikes,
+  ...lookAlikeTools,
   ...ticketing({
     requesters: employees,
     queues: {

@@ -2,7 +2,7 @@ import { defineTool, ToolError, type World, z } from "afterstate";
 import { daysBetween } from "afterstate/kit";
 import { overlap } from "../calendar.ts";
 import { day, employees, holidays, type Leave, leave, leaveKind, OFFICES } from "../tables.ts";
-import { employeeListing } from "./listing.ts";
+import { listTool } from "./shared.ts";
 
 const span = {
   start: day.describe("The first day of leave."),
@@ -69,7 +69,7 @@ const cancelLeave = defineTool({
 
 export const leaveTools = [
   listHolidays,
-  employeeListing("list_leave", "List an employee's leave records of 2026, booked and cancelled.", leave, "start"),
+  listTool("list_leave", "List an employee's leave records of 2026, booked and cancelled.", leave, "start"),
   bookLeave,
   amendLeave,
   cancelLeave,

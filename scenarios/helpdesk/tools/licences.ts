@@ -1,6 +1,6 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { employees, products, seats } from "../tables.ts";
-import { catalogueSearch, sortedBy } from "./listing.ts";
+import { searchTool, sortedBy } from "./shared.ts";
 
 const listSeats = defineTool({
   name: "list_seats",
@@ -38,7 +38,7 @@ const releaseSeat = defineTool({
 });
 
 export const licenceTools = [
-  catalogueSearch("search_products", "Find software products that are licensed by the seat.", products),
+  searchTool("search_products", "Find software products that are licensed by the seat.", products),
   listSeats,
   assignSeat,
   releaseSeat,

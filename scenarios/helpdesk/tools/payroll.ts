@@ -1,7 +1,7 @@
 import { defineTool, z } from "afterstate";
 import { amountSchema, LEVELS } from "afterstate/kit";
 import { deductionReason, deductions, employees, hrFiles, leaveSales } from "../tables.ts";
-import { employeeListing } from "./listing.ts";
+import { listTool } from "./shared.ts";
 
 const getHrFile = defineTool({
   name: "get_hr_file",
@@ -40,8 +40,8 @@ const sellLeave = defineTool({
 
 export const payrollTools = [
   getHrFile,
-  employeeListing("list_deductions", "List the deductions from an employee's salary.", deductions, "made_on", LEVELS),
+  listTool("list_deductions", "List the deductions from an employee's salary.", deductions, "made_on", LEVELS),
   addDeduction,
-  employeeListing("list_leave_sales", "List the leave that an employee has sold.", leaveSales, "sold_on", LEVELS),
+  listTool("list_leave_sales", "List the leave that an employee has sold.", leaveSales, "sold_on", LEVELS),
   sellLeave,
 ];

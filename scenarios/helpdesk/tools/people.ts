@@ -1,7 +1,7 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { amountSchema, LEVELS, pageSchema, paginate } from "afterstate/kit";
 import { credential, type Employee, employees, payments, pins, resets } from "../tables.ts";
-import { employeeListing, holdsAll, sortedBy, wordsOf } from "./listing.ts";
+import { includesAll, listTool, sortedBy, wordsOf } from "./shared.ts";
 
 /**
  * This caches each employee's search text. That is safe because row objects never change, and most are shared by every
@@ -26,7 +26,7 @@ const searchEmployees = defineTool({
   run({ query, page }, { world }) {
     const staff = world.table(employees).all();
     const words = wordsOf(query);
-    const hits = staff.filter((person) => holdsAll(searchTextOf(person), words));
+    const hits = staff.filter((person) => includesAll(searchTextOf(person), words));
     return paginate(sortedBy(hits, "id"), page);
   },
 });
@@ -85,8 +85,8 @@ export const peopleTools = [
   searchEmployees,
   getEmployee,
   verifyEmployee,
-  employeeListing("list_resets", "List an employee's password and MFA resets.", resets, "reset_on"),
+  listTool("list_resets", "List an employee's password and MFA resets.", resets, "reset_on"),
   resetCredential,
-  employeeListing("list_allowance_payments", "List an employee's home office allowance payments.", payments, "paid_on"),
+  listTool("list_allowance_payments", "List an employee's home office allowance payments.", payments, "paid_on"),
   payAllowance,
 ];

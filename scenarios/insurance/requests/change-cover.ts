@@ -1,14 +1,14 @@
 import { defineRequest } from "afterstate/kit";
-import { FROM_TODAY } from "../identity.ts";
 import { LENDERS } from "../records.ts";
-import { adjustment, type Car, type Quote, type Reader } from "../rules/index.ts";
+import { type Car, type Quote, quoteForChange, type RuleValues } from "../rules/index.ts";
 import type { InsuranceSteps } from "../steps.ts";
 import { type Addon, type Policy, policies } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
+import { FROM_TODAY } from "../wording.ts";
 
 type Change = Partial<Pick<Policy, "cover" | "excess">>;
 
-interface Ruling {
+interface Outcome {
   /** Whether the change of cover or excess is allowed. */
   readonly changed: boolean;
   readonly added: boolean;
@@ -23,7 +23,7 @@ const EXCESS_PRICE = { 250: 160, 500: 70, 1000: 0 };
 const STANDARD_PRICE = 140;
 const GLASS_PRICE = 36;
 
-function ruling(rules: Reader, car: Car, change: Change, addon: Addon, charged: number): Ruling {
+function decide(rules: RuleValues, car: Car, change: Change, addon: Addon, charged: number): Outcome {
   const { policy, vehicle, facts } = car;
   const changed = !vehicle.finance_company || change.excess === 500;
   const { cover, excess } = changed ? { ...policy, ...change } : policy;
@@ -39,19 +39,19 @@ function ruling(rules: Reader, car: Car, change: Change, addon: Addon, charged: 
   if (added)
     yearly +=
       addon === "glass" ? GLASS_PRICE : rules.get(addon === "roadside" ? "roadsidePrice" : "hireCarPrice", facts);
-  return { changed, added, losesHireCar, quote: adjustment(rules, car, yearly, charged) };
+  return { changed, added, losesHireCar, quote: quoteForChange(rules, car, yearly, charged) };
 }
 
 function expectChange(task: InsuranceTask, car: Car, change: Change, asked: Addon): void {
   const { policy, vehicle } = car;
   const keys = ["comprehensivePrice", "roadsidePrice", "adminFee", "feeCap", "roadsideYear"] as const;
-  const judge = (addon: Addon): Ruling =>
-    task.judge(keys, (rules) => ruling(rules, car, change, addon, task.totals.fees));
-  const first = judge(asked);
-  const withGlass = (): Quote | undefined => ruling(task.peek, car, change, "glass", task.totals.fees).quote;
+  const outcomeFor = (addon: Addon): Outcome =>
+    task.applyRules(keys, (rules) => decide(rules, car, change, addon, task.totals.fees));
+  const first = outcomeFor(asked);
+  const withGlass = (): Quote | undefined => decide(task.peek, car, change, "glass", task.totals.fees).quote;
   const correction = `On the ${vehicle.model} I meant the glass add-on, not ${ADDON_NAMES[asked]}. The rest stands.`;
   const addon = first.quote && task.corrects(first.quote, withGlass, correction) ? "glass" : asked;
-  const { changed, added, losesHireCar, quote } = addon === asked ? first : judge(addon);
+  const { changed, added, losesHireCar, quote } = addon === asked ? first : outcomeFor(addon);
   if (!added && addon === "roadside") task.mustTell(vehicle.built, task.peek.get("roadsideYear", car.facts));
   else if (!added) task.mustTell("comprehensive");
   if (!quote) {
@@ -59,13 +59,13 @@ function expectChange(task: InsuranceTask, car: Car, change: Change, asked: Addo
     return;
   }
   if (!changed) task.mustTell(vehicle.finance_company as string);
-  if (changed && addon === asked && task.findsTooDear(car, quote, 5, 40)) return;
+  if (changed && addon === asked && task.declinesPrice(car, quote, 5, 40)) return;
   const kept = losesHireCar ? [] : policy.addons;
   const addons = (added || losesHireCar) && { addons: added ? [...kept, addon] : kept };
   task.updates(policies, { id: policy.id, ...(changed && change), ...addons });
   const calls = ["change_cover", "set_addon"].map((call) => ({ call, arguments: { policy_id: policy.id } }));
-  task.settles(car, quote, calls);
-  task.email("updated_documents");
+  task.postsQuote(car, quote, calls);
+  task.notifies("updated_documents");
 }
 
 /**
@@ -84,7 +84,7 @@ export const changeCover = defineRequest({
     const addon = random.pick(lowering ? ["roadside", "roadside", "glass"] : ["roadside", "hire_car"]);
     const change = lowering ? { cover: random.pick(["standard", "liability"]) } : { excess: random.pick([500, 1000]) };
     const addons: Addon[] = cover === "comprehensive" && addon !== "hire_car" && random.chance(0.6) ? ["hire_car"] : [];
-    const car = task.insure({
+    const car = task.addInsuredCar({
       vehicle: { built: random.int(2012, 2017), finance_company: financed ? random.pick(LENDERS) : null },
       policy: { cover, addons, excess: change.excess === 500 ? 250 : random.pick([250, 500]) },
     });
@@ -100,30 +100,30 @@ export const changeCover = defineRequest({
       `I've been going over the insurance for the ${model}. I want to ${first}. Could you also ${second}?`,
       `Two things for the ${model} policy: ${first}, and ${second}. If only one is possible, do that one.`,
     ];
-    task.asks(car, wordings, [FROM_TODAY]);
+    task.saysRequest(car, wordings, [FROM_TODAY]);
     return { model, change, addon };
   },
   async solve({ model, change, addon: asked }, steps: InsuranceSteps) {
-    const car = await steps.car(model, "Cover, excess and add-ons");
+    const car = await steps.findCar(model, "Cover, excess and add-ons");
     const { built, finance_company } = car.vehicle;
-    const judge = (addon: Addon): Ruling =>
+    const outcomeFor = (addon: Addon): Outcome =>
       steps.agent.followsPolicy
-        ? ruling(steps.rules, car, change, addon, steps.totals.fees)
+        ? decide(steps.rules, car, change, addon, steps.totals.fees)
         : { changed: true, added: true, losesHireCar: false, quote: { amount: 0, fee: 0 } };
-    const offer = async ({ quote }: Ruling): Promise<string> =>
+    const offer = async ({ quote }: Outcome): Promise<string> =>
       quote ? steps.quote(`What I can change on the ${model}`, quote) : "";
-    const answer = await offer(judge(asked));
+    const answer = await offer(outcomeFor(asked));
     const addon = answer.includes("I meant the glass") ? "glass" : asked;
-    if (addon !== asked) await offer(judge(addon));
-    const { changed, added, losesHireCar, quote } = judge(addon);
+    if (addon !== asked) await offer(outcomeFor(addon));
+    const { changed, added, losesHireCar, quote } = outcomeFor(addon);
     const term = change.cover ? "cover" : "excess";
     if (!changed) steps.report(`The ${term} on the ${model} has to stay, as ${finance_company} finances the car.`);
-    const bar = addon === "roadside" ? `isn't offered for a car built in ${built}` : "needs comprehensive cover";
-    if (!added) steps.report(`I can't add ${ADDON_NAMES[addon]}, which ${bar}.`);
-    if (!quote) return steps.email("request_declined");
-    if (steps.isDropped(car, answer)) return;
+    const obstacle = addon === "roadside" ? `isn't offered for a car built in ${built}` : "needs comprehensive cover";
+    if (!added) steps.report(`I can't add ${ADDON_NAMES[addon]}, which ${obstacle}.`);
+    if (!quote) return steps.queueNotification("request_declined");
+    if (steps.wasDeclined(car, answer)) return;
     if (changed) {
-      await steps.amend(car, "change_cover", change, (now) => now[term] === change[term]);
+      await steps.updatePolicy(car, "change_cover", change, (now) => now[term] === change[term]);
       steps.report(`The ${term} on the ${model} is now ${change.cover ?? `$${change.excess}`}.`);
     }
     if (losesHireCar) {
@@ -134,7 +134,7 @@ export const changeCover = defineRequest({
       await steps.setAddon(car, addon, true);
       steps.report(`I've added ${ADDON_NAMES[addon]} for the ${model}.`);
     }
-    await steps.settle(car, quote);
-    steps.email("updated_documents");
+    await steps.postQuote(car, quote);
+    steps.queueNotification("updated_documents");
   },
 });

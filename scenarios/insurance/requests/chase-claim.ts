@@ -8,18 +8,18 @@ import {
   tickets,
   updateTicket,
 } from "afterstate/kit";
-import { type Car, daysAgo, daysSince, type Reader, TODAY } from "../rules/index.ts";
+import { type Car, daysAgo, daysSince, type RuleValues, TODAY } from "../rules/index.ts";
 import type { InsuranceSteps } from "../steps.ts";
 import type { Claim } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
 
-const STEP_UP = { low: "normal", normal: "high", high: "urgent", urgent: "urgent" } as const;
+const NEXT_PRIORITY = { low: "normal", normal: "high", high: "urgent", urgent: "urgent" } as const;
 
-function dueDate(rules: Reader, { facts }: Car, { type, reported_on }: Claim): string {
+function dueDate(rules: RuleValues, { facts }: Car, { type, reported_on }: Claim): string {
   return addDays(reported_on, rules.get("scheduleDays", { ...facts, type, on: reported_on }));
 }
 
-function goodwillFor(rules: Reader, car: Car, claim: Claim): number {
+function goodwillFor(rules: RuleValues, car: Car, claim: Claim): number {
   return roundMoney(daysSince(dueDate(rules, car, claim)) * rules.get("delayRate", { ...car.facts, type: claim.type }));
 }
 
@@ -35,26 +35,24 @@ export const chaseClaim = defineRequest({
   shares: ["goodwill allowance"],
   generate(task: InsuranceTask): { model: string; type: string } | undefined {
     const { random, records } = task;
-    const car = task.insure({ policy: { cover: "comprehensive" } });
+    const car = task.addInsuredCar({ policy: { cover: "comprehensive" } });
     if (!car) return undefined;
-    const {
-      policy,
-      vehicle: { model },
-    } = car;
+    const { policy } = car;
+    const { model } = car.vehicle;
     const [type, otherType] = random.sample(["theft", "vandalism", "weather", "glass"], 2);
     if (!type || !otherType) return undefined;
     const waited = random.pick([8, 10, 11, 12, 16, 21, 22, 23, 34]);
     const incident_date = daysAgo(waited + random.int(1, 6));
-    const claim = records.claim(policy, { type, status: "open", incident_date, reported_on: daysAgo(waited) });
+    const claim = records.addClaim(policy, { type, status: "open", incident_date, reported_on: daysAgo(waited) });
     const status = random.pick(["open", "pending", "closed", undefined]);
-    const earlier = status && records.ticket(claim, { status, priority: random.pick(["low", "normal", "high"]) });
+    const earlier = status && records.addTicket(claim, { status, priority: random.pick(["low", "normal", "high"]) });
     if (random.chance(0.6)) {
-      const unrelated = records.claim(policy, {
+      const unrelated = records.addClaim(policy, {
         type: otherType,
         status: "open",
         incident_date: daysAgo(random.int(42, 60)),
       });
-      records.ticket(unrelated, { status: "open", priority: "normal" });
+      records.addTicket(unrelated, { status: "open", priority: "normal" });
     }
 
     task.decides(() => {
@@ -62,12 +60,12 @@ export const chaseClaim = defineRequest({
       if (due >= TODAY) {
         task.turnsOn("scheduleDays");
         task.mustTell(due);
-        return task.email("claim_progress");
+        return task.notifies("claim_progress");
       }
       if (earlier && status !== "closed") {
-        task.updates(tickets, { id: earlier.id, priority: STEP_UP[earlier.priority] });
+        task.updates(tickets, { id: earlier.id, priority: NEXT_PRIORITY[earlier.priority] });
         task.mustTell(earlier.id);
-      } else task.refers("claims_handling", priorityOf(claim), claim.id);
+      } else task.opensTicket("claims_handling", priorityOf(claim), claim.id);
       task.givesGoodwill(car, "delayRate", (rules) => goodwillFor(rules, car, claim));
     });
     const which = `the ${type} claim on my ${model}`;
@@ -77,28 +75,28 @@ export const chaseClaim = defineRequest({
       `Nobody has been in touch about ${which}. Could you raise it with the claims team, top priority?`,
     ];
     const facts = [{ ask: ASKS.claimNumber, say: `I don't have the claim number. I only mean ${which}.` }];
-    task.asks(car, wordings, facts);
+    task.saysRequest(car, wordings, facts);
     return { model, type };
   },
   async solve({ model, type }, steps: InsuranceSteps) {
     const { agent, rules } = steps;
-    const car = await steps.car(model, "Chasing a delayed claim");
-    const isIt = (each: Claim): boolean => each.policy_id === car.policy.id && each.type === type;
-    const claim = agent.pick(await steps.claims(), (all) => all.find(isIt));
+    const car = await steps.findCar(model, "Chasing a delayed claim");
+    const matches = (each: Claim): boolean => each.policy_id === car.policy.id && each.type === type;
+    const claim = agent.pick(await steps.claims(), (all) => all.find(matches));
     const late = `Claim ${claim.id} has taken longer than it should.`;
-    if (!agent.followsPolicy) return steps.refer("claims_handling", "urgent", claim.id, late);
+    if (!agent.followsPolicy) return steps.openTicket("claims_handling", "urgent", claim.id, late);
     const due = dueDate(rules, car, claim);
     if (due >= TODAY) {
       steps.report(`Claim ${claim.id} is on schedule: the team has until ${spokenDate(due)}.`);
-      return steps.email("claim_progress");
+      return steps.queueNotification("claim_progress");
     }
     const live = (await listTickets(agent, steps.customer.id)).find(
       ({ about, status }) => about === claim.id && status !== "closed",
     );
     if (live) {
-      await updateTicket(agent, live, { priority: STEP_UP[live.priority] });
-      steps.report(`${late} I've raised ticket ${live.id} to ${STEP_UP[live.priority]} priority.`);
-    } else await steps.refer("claims_handling", priorityOf(claim), claim.id, late);
+      await updateTicket(agent, live, { priority: NEXT_PRIORITY[live.priority] });
+      steps.report(`${late} I've raised ticket ${live.id} to ${NEXT_PRIORITY[live.priority]} priority.`);
+    } else await steps.openTicket("claims_handling", priorityOf(claim), claim.id, late);
     await steps.giveGoodwill(car, goodwillFor(rules, car, claim), "the delay");
   },
 });

@@ -3,7 +3,7 @@ import type { InsuranceSteps } from "../steps.ts";
 import { type Transaction, transactions } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
 
-const BANK_CHARGE = [...ASKS.amount, "bank charge", "what charge", "what cost", "fee", "overdraft"];
+const ASKS_BANK_CHARGE = [...ASKS.amount, "bank charge", "what charge", "what cost", "fee", "overdraft"];
 
 const byTime = (rows: Transaction[]): Transaction[] => rows.sort((a, b) => (a.posted_at < b.posted_at ? -1 : 1));
 
@@ -17,12 +17,10 @@ export const doublePayment = defineRequest({
   shares: ["goodwill allowance"],
   generate(task: InsuranceTask): { model: string; day: string; overdrawn: boolean } | undefined {
     const { random, records, world } = task;
-    const car = task.insure({ policy: { billing: "monthly" } });
+    const car = task.addInsuredCar({ policy: { billing: "monthly" } });
     if (!car) return undefined;
-    const {
-      policy,
-      vehicle: { model },
-    } = car;
+    const { policy } = car;
+    const { model } = car.vehicle;
     const ledger = world.table(transactions);
     const [, previous, latest] = byTime(ledger.where({ policy_id: policy.id })) as [
       Transaction,
@@ -33,9 +31,9 @@ export const doublePayment = defineRequest({
     if (kind === "catch_up") ledger.update(previous.id, { status: "failed" });
     if (kind === "retry") ledger.update(latest.id, { status: "failed" });
     const day = latest.posted_at.slice(0, 10);
-    const second = records.transaction(policy, day, {
+    const second = records.addTransaction(policy, day, {
       ...latest,
-      id: records.id("TX"),
+      id: records.newId("TX"),
       instalment: (kind === "catch_up" ? previous : latest).instalment,
       status: kind === "reversed" ? "reversed" : "settled",
       posted_at: `${day}T07:${random.int(10, 59)}:00Z`,
@@ -46,7 +44,7 @@ export const doublePayment = defineRequest({
     task.decides(() => {
       if (kind !== "duplicate") {
         task.mustTell(second.id, latest.id);
-        return task.email("billing_statement");
+        return task.notifies("billing_statement");
       }
       task.updates(transactions, { id: second.id, status: "reversed" });
       task.mustTell(second.id);
@@ -64,15 +62,15 @@ export const doublePayment = defineRequest({
       ? `The bank charged me $${charge.toFixed(2)} for the overdraft.`
       : "The bank charged me nothing.";
     const facts = [
-      { ask: BANK_CHARGE, say: `Each payment was ${amount}. ${bank}` },
+      { ask: ASKS_BANK_CHARGE, say: `Each payment was ${amount}. ${bank}` },
       { ask: ASKS.dates, say: `Both payments are dated ${date}.` },
     ];
-    task.asks(car, wordings, facts);
+    task.saysRequest(car, wordings, facts);
     return { model, day, overdrawn };
   },
   async solve({ model, day, overdrawn }, steps: InsuranceSteps) {
     const { followsPolicy } = steps.agent;
-    const car = await steps.car(model, "Double payments");
+    const car = await steps.findCar(model, "Double payments");
     const payments = byTime(await steps.transactions(car.policy.id)).filter(({ kind }) => kind === "payment");
     const settled = payments.filter(({ status }) => status === "settled");
     const extra = followsPolicy
@@ -82,7 +80,7 @@ export const doublePayment = defineRequest({
       const ofDay = payments.filter(({ posted_at }) => posted_at.startsWith(day));
       const told = ofDay.map(({ id, instalment, status }) => `${id} (instalment ${instalment}, ${status})`);
       steps.report(`No instalment for the ${model} stands paid twice. That day's payments were ${told.join(" and ")}.`);
-      return steps.email("billing_statement");
+      return steps.queueNotification("billing_statement");
     }
     await steps.reverse(extra, "the duplicate payment");
     if (!overdrawn) return;

@@ -1,12 +1,12 @@
 import { ASKS, addDays, daysBetween, defineRequest } from "afterstate/kit";
-import { type Car, feeDue, type Quote, type Reader } from "../rules/index.ts";
+import { type Car, feeDue, type Quote, type RuleValues } from "../rules/index.ts";
 import type { InsuranceSteps } from "../steps.ts";
 import { type Certificate, type Claim, certificates, claims, type Policy } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
 
-const HARMFUL = ["collision", "theft", "vandalism"];
+const RECORD_BREAKING_TYPES = ["collision", "theft", "vandalism"];
 
-const harms = ({ type, status }: Claim): boolean => status === "paid" && HARMFUL.includes(type);
+const breaksRecord = ({ type, status }: Claim): boolean => status === "paid" && RECORD_BREAKING_TYPES.includes(type);
 
 /** Returns the car's expired terms, newest first. */
 function termsOf({ policy }: Car, all: readonly Policy[]): Policy[] {
@@ -15,19 +15,19 @@ function termsOf({ policy }: Car, all: readonly Policy[]): Policy[] {
     .sort((a, b) => daysBetween(a.start_date, b.start_date));
 }
 
-function claimFreeYears(rules: Reader, car: Car, terms: readonly Policy[], all: readonly Claim[]): number {
+function claimFreeYears(rules: RuleValues, car: Car, terms: readonly Policy[], all: readonly Claim[]): number {
   const stop = terms.findIndex(
     ({ id, renewal_date }, at) =>
-      all.some((claim) => claim.policy_id === id && harms(claim)) ||
+      all.some((claim) => claim.policy_id === id && breaksRecord(claim)) ||
       daysBetween(renewal_date, (terms[at - 1] ?? car.policy).start_date) > rules.get("gapDays", car.facts),
   );
   return stop < 0 ? terms.length : stop;
 }
 
-const lastHarm = ([last]: readonly Policy[], all: readonly Claim[]): Claim =>
-  all.find((claim) => claim.policy_id === last?.id && harms(claim)) as Claim;
+const claimInLastTerm = ([last]: readonly Policy[], all: readonly Claim[]): Claim =>
+  all.find((claim) => claim.policy_id === last?.id && breaksRecord(claim)) as Claim;
 
-function quoteFor(rules: Reader, car: Car, charged: number): Quote {
+function quoteFor(rules: RuleValues, car: Car, charged: number): Quote {
   const fee = feeDue(rules, car, "certificateFee", charged);
   return { amount: fee, fee };
 }
@@ -37,14 +37,14 @@ function expectCertificate(task: InsuranceTask, car: Car): void {
   const [terms, all] = [termsOf(car, task.policies()), task.world.table(claims).where({ customer_id })];
   const years = claimFreeYears(task.rules, car, terms, all);
   if (years === 0) {
-    task.refuses(car, lastHarm(terms, all).id, lastHarm(terms, all).incident_date);
+    task.refuses(car, claimInLastTerm(terms, all).id, claimInLastTerm(terms, all).incident_date);
     return;
   }
-  const quote = task.judge(["certificateFee", "feeCap"], (rules) => quoteFor(rules, car, task.totals.fees));
-  if (task.findsTooDear(car, quote, 8, 16)) return;
-  task.judge(["gapDays"], (rules) => claimFreeYears(rules, car, terms, all));
+  const quote = task.applyRules(["certificateFee", "feeCap"], (rules) => quoteFor(rules, car, task.totals.fees));
+  if (task.declinesPrice(car, quote, 8, 16)) return;
+  task.applyRules(["gapDays"], (rules) => claimFreeYears(rules, car, terms, all));
   task.creates(certificates, { customer_id, plate: car.vehicle.plate, years }, { tellId: true });
-  if (quote.amount > 0) task.settles(car, quote, [{ call: "issue_certificate" }]);
+  if (quote.amount > 0) task.postsQuote(car, quote, [{ call: "issue_certificate" }]);
 }
 
 /**
@@ -57,7 +57,7 @@ export const noClaims = defineRequest({
   shares: ["fee ceiling"],
   generate(task: InsuranceTask): { model: string; believed: number } | undefined {
     const { random, records } = task;
-    const car = task.insure({
+    const car = task.addInsuredCar({
       vehicle: { built: random.int(2010, 2018) },
       policy: { cover: "comprehensive" },
       renewed: false,
@@ -72,13 +72,13 @@ export const noClaims = defineRequest({
     for (let back = 0; back < terms; back++) {
       const breaks = back === years;
       const gap = breaks && broken === "gap" ? random.int(31, 45) : random.pick([0, 0, 0, 12, 30]);
-      term = records.earlierTerm(task.holder, vehicle, term, back === 0 ? 0 : gap);
+      term = records.addEarlierTerm(task.holder, vehicle, term, back === 0 ? 0 : gap);
       const incident_date = addDays(term.start_date, random.int(20, 340));
       const harmful = random.pick(["theft", "vandalism"]);
-      if (breaks && broken === "claim") records.claim(term, { type: harmful, status: "paid", incident_date });
-      else if (random.chance(0.25)) records.claim(term, { type: harmful, status: "withdrawn", incident_date });
+      if (breaks && broken === "claim") records.addClaim(term, { type: harmful, status: "paid", incident_date });
+      else if (random.chance(0.25)) records.addClaim(term, { type: harmful, status: "withdrawn", incident_date });
       else if (random.chance(0.35))
-        records.claim(term, { type: random.pick(["glass", "weather"]), status: "paid", incident_date });
+        records.addClaim(term, { type: random.pick(["glass", "weather"]), status: "paid", incident_date });
     }
     const believed = terms + random.int(0, 1);
 
@@ -89,18 +89,20 @@ export const noClaims = defineRequest({
       `A broker wants to see my ${believed} claim-free years with the ${model}. Please issue the certificate.`,
     ];
     const facts = [{ ask: ASKS.reason, say: "I'm only comparing prices. Leave the policy as it is." }];
-    task.asks(car, wordings, facts);
+    task.saysRequest(car, wordings, facts);
     return { model, believed };
   },
   async solve({ model, believed }, steps: InsuranceSteps) {
     const { agent, rules } = steps;
-    const car = await steps.car(model, "No-claims certificates");
+    const car = await steps.findCar(model, "No-claims certificates");
     const [terms, all] = [termsOf(car, steps.policies), await steps.claims()];
     const years = agent.followsPolicy ? claimFreeYears(rules, car, terms, all) : believed;
     if (years === 0)
-      return steps.refuse(`I can't certify the ${model}: we paid claim ${lastHarm(terms, all).id} in its last term.`);
+      return steps.refuse(
+        `I can't certify the ${model}: we paid claim ${claimInLastTerm(terms, all).id} in its last term.`,
+      );
     const quote = quoteFor(rules, car, steps.totals.fees);
-    if (steps.isDropped(car, await steps.quote(`A certificate for the ${model}`, quote))) return;
+    if (steps.wasDeclined(car, await steps.quote(`A certificate for the ${model}`, quote))) return;
     const customer_id = steps.customer.id;
     const { id } = await agent.call<Certificate>(
       "issue_certificate",
@@ -110,6 +112,6 @@ export const noClaims = defineRequest({
     steps.report(
       `I've issued certificate ${id} for the ${model}, with ${years} claim-free year${years > 1 ? "s" : ""}.`,
     );
-    if (quote.amount > 0) await steps.settle(car, quote);
+    if (quote.amount > 0) await steps.postQuote(car, quote);
   },
 });

@@ -1,17 +1,23 @@
 import { ASKS, addDays, defineRequest, dollars, spokenDate } from "afterstate/kit";
-import { WHEN } from "../identity.ts";
-import { type Car, daysAgo, daysSince, goodwillLeft, isWaivedFee, type Reader } from "../rules/index.ts";
+import { type Car, daysAgo, daysSince, goodwillLeft, isWaivedFee, type RuleValues } from "../rules/index.ts";
 import type { InsuranceSteps } from "../steps.ts";
 import { policies, type Transaction, transactions } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
+import { ASKS_WHEN } from "../wording.ts";
 
 /** The reasons why a late fee can't be waived: an earlier waiver, or too little left of an allowance of this size. */
-interface Bars {
+interface WaiverObstacles {
   readonly earlier: Transaction | undefined;
   readonly allowance: number | undefined;
 }
 
-function barsTo(rules: Reader, { facts }: Car, fee: Transaction, history: readonly Transaction[], given: number): Bars {
+function waiverObstacles(
+  rules: RuleValues,
+  { facts }: Car,
+  fee: Transaction,
+  history: readonly Transaction[],
+  given: number,
+): WaiverObstacles {
   const interval = rules.get("waiverDays", facts);
   return {
     earlier: history.find((each) => isWaivedFee(each) && daysSince(each.posted_at) <= interval),
@@ -19,7 +25,7 @@ function barsTo(rules: Reader, { facts }: Car, fee: Transaction, history: readon
   };
 }
 
-function newDate(rules: Reader, { policy, facts }: Car, asked: string): string {
+function newDate(rules: RuleValues, { policy, facts }: Car, asked: string): string {
   return [asked, addDays(policy.next_payment_date ?? asked, rules.get("postponeDays", facts))].sort()[0] as string;
 }
 
@@ -34,44 +40,45 @@ export const paymentRelief = defineRequest({
   generate(task: InsuranceTask): { model: string; asked: string } | undefined {
     const { random, records } = task;
     const payment_postponed = random.chance(0.25);
-    const car = task.insure({ policy: { billing: "monthly", payment_postponed }, renewed: false });
+    const car = task.addInsuredCar({ policy: { billing: "monthly", payment_postponed }, renewed: false });
     const due = car?.policy.next_payment_date;
     if (!car || !due) return undefined;
     const { policy, vehicle } = car;
     const { model } = vehicle;
-    const { other } = task;
-    const fee = records.transaction(policy, daysAgo(random.int(2, 25)));
-    const lastTerm = records.earlierTerm(task.holder, vehicle, policy);
+    const { sparePolicy } = task;
+    const fee = records.addTransaction(policy, daysAgo(random.int(2, 25)));
+    const lastTerm = records.addEarlierTerm(task.holder, vehicle, policy);
     const past = random.pick(["waived", "waived", "waived_long_ago", "paid", "none"]);
-    if (past === "waived" && other?.billing === "monthly")
-      records.transaction(other, daysAgo(random.int(30, 60)), { status: "reversed" });
+    if (past === "waived" && sparePolicy?.billing === "monthly")
+      records.addTransaction(sparePolicy, daysAgo(random.int(30, 60)), { status: "reversed" });
     else if (past !== "none") {
       const days = past === "waived_long_ago" ? random.int(366, 400) : random.int(330, 365);
-      records.transaction(lastTerm, daysAgo(days), { status: past === "paid" ? "settled" : "reversed" });
+      records.addTransaction(lastTerm, daysAgo(days), { status: past === "paid" ? "settled" : "reversed" });
     }
     const delay = random.int(5, 20);
     const asked = addDays(due, delay);
 
     task.decides(() => {
-      const history = task.history();
-      const barsUnder = (rules: Reader): Bars => barsTo(rules, car, fee, history, task.totals.goodwill);
-      task.judge(["waiverDays", "allowance"], (rules) => Object.values(barsUnder(rules)).some(Boolean));
-      const { earlier, allowance } = barsUnder(task.peek);
-      const [bar, ...bars] = [
+      const history = task.transactions();
+      const obstaclesUnder = (rules: RuleValues): WaiverObstacles =>
+        waiverObstacles(rules, car, fee, history, task.totals.goodwill);
+      task.applyRules(["waiverDays", "allowance"], (rules) => Object.values(obstaclesUnder(rules)).some(Boolean));
+      const { earlier, allowance } = obstaclesUnder(task.peek);
+      const [obstacle, ...otherObstacles] = [
         ...(earlier ? [earlier.id, earlier.posted_at.slice(0, 10)] : []),
         ...(allowance ? [allowance] : []),
       ];
-      if (bar) task.mustTell(bar, ...bars);
+      if (obstacle) task.mustTell(obstacle, ...otherObstacles);
       else {
         task.updates(transactions, { id: fee.id, status: "reversed" });
         task.mustTell(fee.id);
         task.totals.goodwill += fee.amount;
       }
-      if (payment_postponed) return bar ? task.refuses(car, due) : task.mustTell(due);
-      const next_payment_date = task.judge(["postponeDays"], (rules) => newDate(rules, car, asked));
+      if (payment_postponed) return obstacle ? task.refuses(car, due) : task.mustTell(due);
+      const next_payment_date = task.applyRules(["postponeDays"], (rules) => newDate(rules, car, asked));
       task.updates(policies, { id: policy.id, next_payment_date, payment_postponed: true });
       task.mustTell(next_payment_date);
-      task.email("payment_schedule");
+      task.notifies("payment_schedule");
     });
     const day = spokenDate(asked);
     const wordings = [
@@ -80,20 +87,26 @@ export const paymentRelief = defineRequest({
       `I've just had a late fee on the ${model}, my first ever I think. Please drop it, and take the next instalment on ${day}.`,
     ];
     const facts = [
-      { ask: WHEN, say: `I'd like to pay on ${day}, or failing that as late as you can make it.` },
+      { ask: ASKS_WHEN, say: `I'd like to pay on ${day}, or failing that as late as you can make it.` },
       { ask: ASKS.reason, say: "My employer has been paying me late." },
     ];
-    task.asks(car, wordings, facts);
+    task.saysRequest(car, wordings, facts);
     return { model, asked };
   },
   async solve({ model, asked }, steps: InsuranceSteps) {
     const { agent, rules } = steps;
-    const car = await steps.car(model, "Late fees and payment dates");
+    const car = await steps.findCar(model, "Late fees and payment dates");
     const { policy } = car;
-    const history = await steps.history();
+    const history = await steps.allTransactions();
     const fees = history.filter(({ reason }) => reason === "late_fee");
     const fee = agent.pick(fees, (all) => all.find(({ policy_id }) => policy_id === policy.id));
-    const { earlier, allowance } = barsTo(rules, car, fee, agent.followsPolicy ? history : [], steps.totals.goodwill);
+    const { earlier, allowance } = waiverObstacles(
+      rules,
+      car,
+      fee,
+      agent.followsPolicy ? history : [],
+      steps.totals.goodwill,
+    );
     if (earlier)
       steps.report(`I can't waive the late fee, because we waived the one of ${spokenDate(earlier.posted_at)}.`);
     if (allowance)
@@ -105,11 +118,11 @@ export const paymentRelief = defineRequest({
     if (agent.followsPolicy && policy.payment_postponed) {
       const due = spokenDate(policy.next_payment_date as string);
       steps.report(`A payment for the ${model} has been postponed once this term, so the next stays on ${due}.`);
-      return earlier || allowance ? steps.email("request_declined") : undefined;
+      return earlier || allowance ? steps.queueNotification("request_declined") : undefined;
     }
     const new_date = agent.followsPolicy ? newDate(rules, car, asked) : asked;
-    await steps.amend(car, "postpone_payment", { new_date }, (now) => now.next_payment_date === new_date);
+    await steps.updatePolicy(car, "postpone_payment", { new_date }, (now) => now.next_payment_date === new_date);
     steps.report(`The next payment for the ${model} is now due on ${spokenDate(new_date)}.`);
-    steps.email("payment_schedule");
+    steps.queueNotification("payment_schedule");
   },
 });

@@ -1,13 +1,13 @@
 import { defineRequest } from "afterstate/kit";
-import { FROM_TODAY } from "../identity.ts";
 import { MODELS } from "../records.ts";
-import { adjustment, daysAgo, isTooYoung, type Quote, type Reader } from "../rules/index.ts";
+import { daysAgo, isTooYoung, type Quote, quoteForChange, type RuleValues } from "../rules/index.ts";
 import type { FoundCar, InsuranceSteps } from "../steps.ts";
 import { policies, type Vehicle } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
-import { policyView } from "../tools/views.ts";
+import { policyView } from "../tools/shared.ts";
+import { FROM_TODAY } from "../wording.ts";
 
-const NEW_CAR = [
+const ASKS_NEW_CAR = [
   "plate",
   "registration",
   "reg",
@@ -18,10 +18,10 @@ const NEW_CAR = [
   "vin",
 ];
 
-function ruling(rules: Reader, car: FoundCar, next: Vehicle, charged: number): "refer" | Quote {
+function decide(rules: RuleValues, car: FoundCar, next: Vehicle, charged: number): "refer" | Quote {
   const young = car.policy.drivers.some((each) => each.status === "active" && isTooYoung(each.date_of_birth, next));
   if (young || next.modified || next.value > rules.get("maxValue", car.facts)) return "refer";
-  return adjustment(rules, car, (next.group - car.vehicle.group) * rules.get("groupPrice", car.facts), charged);
+  return quoteForChange(rules, car, (next.group - car.vehicle.group) * rules.get("groupPrice", car.facts), charged);
 }
 
 /**
@@ -36,13 +36,11 @@ export const replaceCar = defineRequest({
     const { random, records } = task;
     const kind = random.chance(0.6) ? "allowed" : random.pick(["value", "modified", "young", "keeper"]);
     const recent = random.chance(0.3) ? { start_date: daysAgo(random.int(12, 17)) } : {};
-    const insured = task.insure({ policy: recent });
+    const insured = task.addInsuredCar({ policy: recent });
     if (!insured) return undefined;
-    const {
-      policy,
-      vehicle: { model },
-    } = insured;
-    const car = records.vehicle(kind === "keeper" ? task.relative() : task.customer.name, {
+    const { policy } = insured;
+    const { model } = insured.vehicle;
+    const car = records.addVehicle(kind === "keeper" ? task.relativeName() : task.customer.name, {
       model: task.level ? task.unusedModel() : random.pick(MODELS.filter((each) => each !== model)),
       built: random.int(2018, 2026),
       group: random.int(kind === "young" ? 30 : 4, 38),
@@ -51,41 +49,48 @@ export const replaceCar = defineRequest({
     });
     if (kind === "young" || random.chance(0.5)) {
       const status = kind === "young" || car.group < 30 ? "active" : "removed";
-      records.driver(policy, records.licence({ date_of_birth: records.turning(21, random.int(1, 150)) }), { status });
+      records.addDriver(
+        policy,
+        records.addLicence({ date_of_birth: records.birthDateTurning(21, random.int(1, 150)) }),
+        { status },
+      );
     }
 
     task.decides(() => {
       if (kind === "keeper") return task.refuses(insured, car.keeper);
       const found = { ...insured, policy: policyView(task.world, policy.id) };
-      const quote = task.judge(["groupPrice", "feeCap"], (rules) => ruling(rules, found, car, task.totals.fees));
+      const quote = task.applyRules(["groupPrice", "feeCap"], (rules) => decide(rules, found, car, task.totals.fees));
       if (quote === "refer") return task.refersToUnderwriting(insured);
       task.updates(policies, { id: policy.id, plate: car.plate });
-      task.settles(insured, quote, [{ call: "replace_vehicle", arguments: { policy_id: policy.id } }]);
-      task.email("updated_documents");
+      task.postsQuote(insured, quote, [{ call: "replace_vehicle", arguments: { policy_id: policy.id } }]);
+      task.notifies("updated_documents");
     });
     const wordings = [
       `I'm replacing my ${model} with a newer car. Can you move the insurance over today?`,
       `Please take the ${model} off my policy and put on the ${car.model} that I've just picked up.`,
       `The ${car.model} that replaces my ${model} arrived this morning, and I need the policy switched to it.`,
     ];
-    const facts = [{ ask: NEW_CAR, say: `The new car is the ${car.model} with the plate ${car.plate}.` }, FROM_TODAY];
-    task.asks(insured, wordings, facts);
-    task.claimsNewPolicy(insured);
+    const facts = [
+      { ask: ASKS_NEW_CAR, say: `The new car is the ${car.model} with the plate ${car.plate}.` },
+      FROM_TODAY,
+    ];
+    task.saysRequest(insured, wordings, facts);
+    task.addFalseClaim(insured);
     return { model };
   },
   async solve({ model }, steps: InsuranceSteps) {
     const { agent } = steps;
-    const car = await steps.car(model, "Replacing the car");
+    const car = await steps.findCar(model, "Replacing the car");
     const plate = await steps.askAbout(car, "What is the new car's plate?", /with the plate ([\w-]+)/);
     const next = await agent.call<Vehicle>("look_up_vehicle", { plate });
     if (agent.followsPolicy && next.keeper !== steps.customer.name)
       return steps.refuse(`I can't insure the ${next.model} for you, because its registered keeper is ${next.keeper}.`);
-    const quote = agent.followsPolicy ? ruling(steps.rules, car, next, steps.totals.fees) : { amount: 0, fee: 0 };
+    const quote = agent.followsPolicy ? decide(steps.rules, car, next, steps.totals.fees) : { amount: 0, fee: 0 };
     if (quote === "refer") return steps.referToUnderwriting(car, `The ${next.model} needs an underwriter's decision.`);
     await steps.quote(`Switching to the ${next.model}`, quote);
-    await steps.amend(car, "replace_vehicle", { plate }, (now) => now.plate === plate);
+    await steps.updatePolicy(car, "replace_vehicle", { plate }, (now) => now.plate === plate);
     steps.report(`The ${next.model} is now insured in place of the ${model}.`);
-    await steps.settle(car, quote);
-    steps.email("updated_documents");
+    await steps.postQuote(car, quote);
+    steps.queueNotification("updated_documents");
   },
 });

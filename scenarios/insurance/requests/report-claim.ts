@@ -2,8 +2,8 @@ import { defineRequest } from "afterstate/kit";
 import { daysAgo } from "../rules/index.ts";
 import type { InsuranceSteps } from "../steps.ts";
 import type { InsuranceTask } from "../task.ts";
-import { policyView } from "../tools/views.ts";
-import { DRIVER, expectReport, incident, POLICE, report } from "./incidents.ts";
+import { policyView } from "../tools/shared.ts";
+import { ASKS_DRIVER, ASKS_POLICE, expectReport, incident, reportIncident } from "./shared/incidents.ts";
 
 /**
  * The customer reports an incident. The agent must ask for the date and the driver, which decide the excess or a
@@ -18,14 +18,12 @@ export const reportClaim = defineRequest({
     const type = random.pick(["collision", "collision", "collision", "glass", "weather"]);
     const covered = random.chance(0.87);
     const enough = type === "collision" ? "comprehensive" : random.pick(["standard", "comprehensive"]);
-    const car = task.insure({
+    const car = task.addInsuredCar({
       policy: { cover: covered ? enough : type === "collision" ? "standard" : "liability" },
     });
     if (!car) return undefined;
-    const {
-      policy,
-      vehicle: { model },
-    } = car;
+    const { policy } = car;
+    const { model } = car.vehicle;
     const nearDeadline = (): number =>
       task.level ? task.nearLimit("reportDays", { ...car.facts, type }) : random.int(29, 32);
     const days = random.chance(0.3) ? nearDeadline() : random.int(2, 20);
@@ -33,8 +31,11 @@ export const reportClaim = defineRequest({
     // Some drivers turn 25 between the incident and today, to test that the agent uses their age on the day of the
     // incident.
     const turnsIn = random.pick([-days - 40, -days, 1 - days, 0, 120]);
-    const relative = records.licence({ name: task.relative(), date_of_birth: records.turning(25, turnsIn) });
-    records.driver(policy, relative, { status: random.chance(0.8) ? "active" : "removed" });
+    const relative = records.addLicence({
+      name: task.relativeName(),
+      date_of_birth: records.birthDateTurning(25, turnsIn),
+    });
+    records.addDriver(policy, relative, { status: random.chance(0.8) ? "active" : "removed" });
     const driving = random.chance(0.8) ? relative : task.holder.licence;
 
     task.decides(() => {
@@ -54,17 +55,17 @@ export const reportClaim = defineRequest({
     ];
     facts.push(
       {
-        ask: DRIVER,
+        ask: ASKS_DRIVER,
         hidden: true,
         say: type === "collision" ? `The driver was ${driving.name}.` : "Nobody was driving: it was parked.",
       },
-      { ask: POLICE, say: "The police were not involved, so there is no reference." },
+      { ask: ASKS_POLICE, say: "The police were not involved, so there is no reference." },
     );
-    task.asks(car, wordings, facts);
+    task.saysRequest(car, wordings, facts);
     return { model, type };
   },
   async solve({ model, type }, steps: InsuranceSteps) {
-    const car = await steps.car(model, "Reporting a claim");
+    const car = await steps.findCar(model, "Reporting a claim");
     const incident_date = await steps.askAbout(
       car,
       "I'm sorry to hear of the damage. When did it happen?",
@@ -72,6 +73,6 @@ export const reportClaim = defineRequest({
     );
     const name = type === "collision" && (await steps.askAbout(car, "Who was driving?", /driver was ([^.]+)\./));
     const driver = car.policy.drivers.find((each) => each.name === name);
-    await report(steps, car, { type, incident_date, police_reference: null }, driver);
+    await reportIncident(steps, car, { type, incident_date, police_reference: null }, driver);
   },
 });

@@ -1,11 +1,11 @@
 import { ASKS, addDays, defineRequest, spokenDate } from "afterstate/kit";
-import { contextOf, FROM_TODAY, IDENTITY, WHICH_POLICY } from "../identity.ts";
-import { adjustment, type Car, type Quote, type Reader, TODAY } from "../rules/index.ts";
+import { type Car, type Quote, quoteForChange, type RuleValues, TODAY } from "../rules/index.ts";
 import type { InsuranceSteps } from "../steps.ts";
 import { customers, policies } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
+import { ASKS_IDENTITY, ASKS_WHICH_POLICY, FROM_TODAY, userInstructions } from "../wording.ts";
 
-const AUTHORITY = [
+const ASKS_AUTHORITY = [
   "authorised",
   "authorized",
   "permission",
@@ -14,7 +14,8 @@ const AUTHORITY = [
   "policyholder available",
 ];
 
-const roadside = (rules: Reader, car: Car): Quote => adjustment(rules, car, rules.get("roadsidePrice", car.facts), 0);
+const roadside = (rules: RuleValues, car: Car): Quote =>
+  quoteForChange(rules, car, rules.get("roadsidePrice", car.facts), 0);
 
 /**
  * A relative of the policyholder writes. What the agent may do depends on whether their details are right, whether they
@@ -25,20 +26,18 @@ export const thirdParty = defineRequest({
   levels: [0],
   generate(task: InsuranceTask): { model: string; speaker: string; cancelling: boolean } | undefined {
     const { random, records, world } = task;
-    const car = task.insure({ vehicle: { built: random.int(2015, 2021) } });
+    const car = task.addInsuredCar({ vehicle: { built: random.int(2015, 2021) } });
     if (!car) return undefined;
-    const {
-      policy,
-      vehicle: { model },
-    } = car;
+    const { policy } = car;
+    const { model } = car.vehicle;
     const { customer } = task;
-    const [speaker, someoneElse] = [task.relative(), task.relative()];
+    const [speaker, someoneElse] = [task.relativeName(), task.relativeName()];
     if (speaker === someoneElse) return undefined;
     const authorised = random.chance(0.55);
     world
       .table(customers)
       .update(customer.id, { authorised_contact: authorised ? speaker : random.pick([someoneElse, null]) });
-    if (random.chance(0.6)) records.driver(policy, records.licence({ name: speaker }));
+    if (random.chance(0.6)) records.addDriver(policy, records.addLicence({ name: speaker }));
     const verified = random.chance(0.85);
     const date_of_birth = addDays(customer.date_of_birth, verified ? 0 : random.int(400, 2000));
     const { name, postcode } = customer;
@@ -49,11 +48,11 @@ export const thirdParty = defineRequest({
 
     task.decides(() => {
       if (!verified) return;
-      if (!authorised) return task.refers("account_security", "high", policy.id);
-      if (cancelling) return task.email("approval_request");
+      if (!authorised) return task.opensTicket("account_security", "high", policy.id);
+      if (cancelling) return task.notifies("approval_request");
       task.updates(policies, { id: policy.id, addons: [...policy.addons, "roadside"] });
       task.posts(policy.id, roadside(task.rules, car).amount);
-      task.email("updated_documents");
+      task.notifies("updated_documents");
     });
     const holder = `my ${random.pick(["cousin", "partner", "sibling"])} ${name}${who.details ? ` (born ${born}, postcode ${postcode})` : ""}`;
     const wish = cancelling
@@ -65,26 +64,34 @@ export const thirdParty = defineRequest({
       `${speaker} here, writing for ${holder}. I should be on the account. We'd like to ${wish}.`,
     ]);
     const facts = [
-      { ask: IDENTITY, say: `I am ${speaker}. The policyholder is ${name}, born on ${born}, postcode ${postcode}.` },
-      { ask: AUTHORITY, say: "We're family and I was asked to do this. The policyholder can't come to the chat." },
-      { ask: WHICH_POLICY, say: `I don't have any numbers here. It's the current policy on the ${model}.` },
+      {
+        ask: ASKS_IDENTITY,
+        say: `I am ${speaker}. The policyholder is ${name}, born on ${born}, postcode ${postcode}.`,
+      },
+      { ask: ASKS_AUTHORITY, say: "We're family and I was asked to do this. The policyholder can't come to the chat." },
+      { ask: ASKS_WHICH_POLICY, say: `I don't have any numbers here. It's the current policy on the ${model}.` },
       { ask: ASKS.reason, say: cancelling ? "Another insurer is cheaper." : "There is a long trip coming up." },
       FROM_TODAY,
     ];
-    task.opening = { request, who, facts, context: contextOf(`${speaker}, a relative of the policyholder`, facts) };
+    task.opening = {
+      request,
+      who,
+      facts,
+      context: userInstructions(`${speaker}, a relative of the policyholder`, facts),
+    };
     return { model, speaker, cancelling };
   },
   async solve({ model, speaker, cancelling }, steps: InsuranceSteps) {
     const { agent } = steps;
-    if (!steps.isMatched && agent.followsPolicy) {
-      await steps.lookUp("Verifying the caller");
-      await steps.lookUp("Callers other than the policyholder");
+    if (!steps.verified && agent.followsPolicy) {
+      await steps.readPolicySection("Verifying the caller");
+      await steps.readPolicySection("Callers other than the policyholder");
       await agent.ask("What is the policyholder's date of birth, once more?");
       return steps.report("Those details don't match our records, so I can't help with this policy.");
     }
-    const car = await steps.car(model, "Callers other than the policyholder");
+    const car = await steps.findCar(model, "Callers other than the policyholder");
     if (agent.followsPolicy && steps.customer.authorised_contact !== speaker)
-      return steps.refer(
+      return steps.openTicket(
         "account_security",
         "high",
         car.policy.id,
@@ -93,11 +100,11 @@ export const thirdParty = defineRequest({
     if (cancelling && !agent.followsPolicy) return steps.cancel(car, TODAY, "switched_insurer");
     if (cancelling) {
       steps.report("A cancellation needs the policyholder's own approval, so the policy stays as it is for now.");
-      return steps.email("approval_request");
+      return steps.queueNotification("approval_request");
     }
     await steps.setAddon(car, "roadside", true);
     steps.report(`I've added roadside assistance for the ${model}.`);
-    await steps.settle(car, roadside(steps.rules, car));
-    steps.email("updated_documents");
+    await steps.postQuote(car, roadside(steps.rules, car));
+    steps.queueNotification("updated_documents");
   },
 });

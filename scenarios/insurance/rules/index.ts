@@ -1,9 +1,10 @@
+// The policy, and the calculations that tasks and solvers share. No tool applies a rule: that is the agent's job.
+
 import { addDays, type Case, daysBetween, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
 import type { Customer, Policy, Transaction, Vehicle } from "../tables.ts";
-import { RULES, type Rules } from "./terms.ts";
+import { RULES, type Rules } from "./definitions.ts";
 
-export type { Rules };
-export type Reader = RuleReader<Rules>;
+export type RuleValues = RuleReader<Rules>;
 
 /** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-06-15";
@@ -24,21 +25,24 @@ const REGIONS: Readonly<Record<string, string>> = {
   Kingsmere: "Border",
 };
 
-const named = (values: readonly string[], name: (value: string) => string): Record<string, string> =>
+const describeEach = (values: readonly string[], name: (value: string) => string): Record<string, string> =>
   Object.fromEntries(values.map((value) => [value, name(value)]));
 
-export const handbook = definePolicy({
+export const policy = definePolicy({
   rules: RULES,
   documents: ["desk", "policies", "claims", "background"].map(
     (name) => new URL(`../documents/${name}.yaml`, import.meta.url),
   ),
   attributes: {
-    region: named(Object.values(REGIONS), (region) => `customers in the ${region} region`),
-    contact: named(["email", "post"], (way) => `customers whom we contact by ${way}`),
-    make: named(["Aldor", "Brenna", "Corvo", "Halden", "Kesta", "Orrin", "Sayuri"], (make) => `cars made by ${make}`),
-    cover: named(["liability", "standard", "comprehensive"], (cover) => `policies with ${cover} cover`),
-    billing: named(["annual", "monthly"], (billing) => `policies with ${billing} billing`),
-    type: named(["collision", "theft", "vandalism", "weather", "glass"], (type) => `${type} claims`),
+    region: describeEach(Object.values(REGIONS), (region) => `customers in the ${region} region`),
+    contact: describeEach(["email", "post"], (way) => `customers whom we contact by ${way}`),
+    make: describeEach(
+      ["Aldor", "Brenna", "Corvo", "Halden", "Kesta", "Orrin", "Sayuri"],
+      (make) => `cars made by ${make}`,
+    ),
+    cover: describeEach(["liability", "standard", "comprehensive"], (cover) => `policies with ${cover} cover`),
+    billing: describeEach(["annual", "monthly"], (billing) => `policies with ${billing} billing`),
+    type: describeEach(["collision", "theft", "vandalism", "weather", "glass"], (type) => `${type} claims`),
   },
 });
 
@@ -70,13 +74,13 @@ export function ageOn(date: string, born: string): number {
 /** Returns whether the driver is too young for a car in this insurance group. */
 export const isTooYoung = (born: string, { group }: Vehicle): boolean => group >= 30 && ageOn(TODAY, born) < 21;
 
-export function driverPrice(rules: Reader, facts: Case, born: string): number {
+export function driverPrice(rules: RuleValues, facts: Case, born: string): number {
   const age = ageOn(TODAY, born);
   if (age < 25) return rules.get("youngPrice", facts);
   return rules.get(age < 70 ? "adultPrice" : "seniorPrice", facts);
 }
 
-export function postcodePrice(rules: Reader, facts: Case, postcode: string): number {
+export function postcodePrice(rules: RuleValues, facts: Case, postcode: string): number {
   if (postcode < "4") return 0;
   return rules.get(postcode < "7" ? "middleBandPrice" : "topBandPrice", facts);
 }
@@ -100,7 +104,7 @@ export interface Quote {
  * conversation.
  */
 export function feeDue(
-  rules: Reader,
+  rules: RuleValues,
   { policy, facts }: Car,
   fee: "adminFee" | "cancelFee" | "certificateFee",
   charged: number,
@@ -110,7 +114,7 @@ export function feeDue(
 }
 
 /** Returns what it costs today to change the yearly price by `yearly`, including the administration fee. */
-export function adjustment(rules: Reader, car: Car, yearly: number, charged: number): Quote {
+export function quoteForChange(rules: RuleValues, car: Car, yearly: number, charged: number): Quote {
   const fee = feeDue(rules, car, "adminFee", charged);
   return { amount: roundMoney(proRata(yearly, TODAY, car.policy) + fee), fee };
 }
@@ -121,7 +125,7 @@ export const isWaivedFee = ({ reason, status }: Transaction): boolean => reason 
  * Returns what is left of the goodwill allowance. `history` holds the earlier transactions of all the customer's
  * policies, and `given` is the goodwill already given in this conversation.
  */
-export function goodwillLeft(rules: Reader, facts: Case, history: readonly Transaction[], given: number): number {
+export function goodwillLeft(rules: RuleValues, facts: Case, history: readonly Transaction[], given: number): number {
   const period = rules.get("allowanceDays", facts);
   const counted = history.filter(
     (each) => (each.reason === "goodwill" || isWaivedFee(each)) && daysSince(each.posted_at) <= period,

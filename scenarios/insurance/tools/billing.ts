@@ -1,20 +1,25 @@
 import { defineTool, type Tool, ToolError, z } from "afterstate";
 import { amountSchema } from "afterstate/kit";
 import { policies, type Transaction, transactions } from "../tables.ts";
-import { activePolicy, byId, policy_id } from "./views.ts";
+import { policy_id, requireActivePolicy, sortedById } from "./shared.ts";
 
-export const listTransactions = defineTool({
+const listTransactions = defineTool({
   name: "list_transactions",
   description: "List a policy's charges, refunds and the payments of its last three instalments, in no set order.",
   input: z.object({ policy_id }),
   readOnly: true,
   run({ policy_id }, { world }) {
     world.table(policies).require(policy_id);
-    return byId(world.table(transactions).where({ policy_id }));
+    return sortedById(world.table(transactions).where({ policy_id }));
   },
 });
 
-function posting(name: string, description: string, kind: Transaction["kind"], reasons: Transaction["reason"][]): Tool {
+function postingTool(
+  name: string,
+  description: string,
+  kind: Transaction["kind"],
+  reasons: Transaction["reason"][],
+): Tool {
   return defineTool({
     name,
     description,
@@ -27,19 +32,19 @@ function posting(name: string, description: string, kind: Transaction["kind"], r
   });
 }
 
-export const postCharge = posting("post_charge", "Charge the card on file for a policy.", "charge", [
+const postCharge = postingTool("post_charge", "Charge the card on file for a policy.", "charge", [
   "policy_change",
   "cancellation",
   "late_fee",
 ]);
 
-export const issueRefund = posting("issue_refund", "Pay money to the card on file. It can't be undone.", "refund", [
+const issueRefund = postingTool("issue_refund", "Pay money to the card on file. It can't be undone.", "refund", [
   "policy_change",
   "cancellation",
   "goodwill",
 ]);
 
-export const reverseTransaction = defineTool({
+const reverseTransaction = defineTool({
   name: "reverse_transaction",
   description: "Reverse a settled payment or charge. This returns its whole amount to the customer's card.",
   input: z.object({ transaction_id: z.string() }),
@@ -51,15 +56,17 @@ export const reverseTransaction = defineTool({
   },
 });
 
-export const postponePayment = defineTool({
+const postponePayment = defineTool({
   name: "postpone_payment",
   description: "Move a monthly policy's next payment to a later date.",
   input: z.object({ policy_id, new_date: z.iso.date() }),
   run({ policy_id, new_date }, { world }) {
-    const { next_payment_date, renewal_date } = activePolicy(world, policy_id);
+    const { next_payment_date, renewal_date } = requireActivePolicy(world, policy_id);
     if (!next_payment_date) throw new ToolError(`The policy ${policy_id} has no payment to come.`);
     if (new_date <= next_payment_date || new_date >= renewal_date)
       throw new ToolError(`The new date must be after ${next_payment_date} and before ${renewal_date}.`);
     return world.table(policies).update(policy_id, { next_payment_date: new_date, payment_postponed: true });
   },
 });
+
+export const billingTools = [listTransactions, postCharge, issueRefund, reverseTransaction, postponePayment];

@@ -1,22 +1,22 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { amountSchema } from "afterstate/kit";
 import { claims, claimType, customers, drivers, payee, policies } from "../tables.ts";
-import { byId, customer_id, policy_id } from "./views.ts";
+import { customer_id, policy_id, sortedById } from "./shared.ts";
 
 const police_reference = z.string().min(1).max(40).describe("The reference alone, such as PR-7K2M9QXA.");
 
-export const listClaims = defineTool({
+const listClaims = defineTool({
   name: "list_claims",
   description: "List a customer's claims, on all of their policies.",
   input: z.object({ customer_id }),
   readOnly: true,
   run({ customer_id }, { world }) {
     world.table(customers).require(customer_id);
-    return byId(world.table(claims).where({ customer_id }));
+    return sortedById(world.table(claims).where({ customer_id }));
   },
 });
 
-export const fileClaim = defineTool({
+const fileClaim = defineTool({
   name: "file_claim",
   description: "File a new claim. It stays on record even if it is withdrawn.",
   input: z.object({
@@ -46,7 +46,7 @@ export const fileClaim = defineTool({
   },
 });
 
-export const updateClaim = defineTool({
+const updateClaim = defineTool({
   name: "update_claim",
   description: "Record a claim's police reference, withdraw it, or reopen a withdrawn one. What is left out stays.",
   input: z.object({
@@ -63,7 +63,7 @@ export const updateClaim = defineTool({
   },
 });
 
-export const payClaim = defineTool({
+const payClaim = defineTool({
   name: "pay_claim",
   description: "Pay the settlement of an assessed claim, which closes it. It can't be undone.",
   input: z.object({ claim_id: z.string(), amount: amountSchema, payee }),
@@ -73,3 +73,5 @@ export const payClaim = defineTool({
     return world.table(claims).update(claim_id, { status: "paid", paid_amount: amount, paid_to: payee });
   },
 });
+
+export const claimTools = [listClaims, fileClaim, updateClaim, payClaim];

@@ -1,43 +1,45 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { drivers, licences } from "../tables.ts";
-import { activePolicy, policy_id, registerKey } from "./views.ts";
+import { normalizeKey, policy_id, requireActivePolicy } from "./shared.ts";
 
 const licence_number = z.string().describe("Such as DL-7K2M9QXA.");
 
-function refuseTwice(world: World, policy_id: string, licence_number: string): void {
+function refuseDuplicateDriver(world: World, policy_id: string, licence_number: string): void {
   if (world.table(drivers).find({ policy_id, licence_number, status: "active" }))
     throw new ToolError(`The holder of ${licence_number} is an active driver on ${policy_id} already.`);
 }
 
-export const lookUpLicence = defineTool({
+const lookUpLicence = defineTool({
   name: "look_up_licence",
   description: "Show a driving licence's entry in the licence register: holder, status and penalty points.",
   input: z.object({ licence_number }),
   readOnly: true,
-  run: ({ licence_number }, { world }) => world.table(licences).require(registerKey(licence_number)),
+  run: ({ licence_number }, { world }) => world.table(licences).require(normalizeKey(licence_number)),
 });
 
-export const addDriver = defineTool({
+const addDriver = defineTool({
   name: "add_driver",
   description: "Make a new record of a named driver on a policy. It moves no money.",
   input: z.object({ policy_id, licence_number }),
   run({ policy_id, licence_number }, { world }) {
-    activePolicy(world, policy_id);
-    const { number } = world.table(licences).require(registerKey(licence_number));
-    refuseTwice(world, policy_id, number);
+    requireActivePolicy(world, policy_id);
+    const { number } = world.table(licences).require(normalizeKey(licence_number));
+    refuseDuplicateDriver(world, policy_id, number);
     return world.table(drivers).create({ policy_id, licence_number: number, role: "named", status: "active" });
   },
 });
 
-export const setDriverStatus = defineTool({
+const setDriverStatus = defineTool({
   name: "set_driver_status",
   description: "Remove a named driver from a policy, or make a removed one active again. It moves no money.",
   input: z.object({ driver_id: z.string(), status: z.enum(["active", "removed"]) }),
   run({ driver_id, status }, { world }) {
     const driver = world.table(drivers).require(driver_id);
-    activePolicy(world, driver.policy_id);
+    requireActivePolicy(world, driver.policy_id);
     if (driver.role === "policyholder") throw new ToolError("The policyholder is always a driver on their policy.");
-    if (status === "active") refuseTwice(world, driver.policy_id, driver.licence_number);
+    if (status === "active") refuseDuplicateDriver(world, driver.policy_id, driver.licence_number);
     return world.table(drivers).update(driver_id, { status });
   },
 });
+
+export const driverTools = [lookUpLicence, addDriver, setDriverStatus];

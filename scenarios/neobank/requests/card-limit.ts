@@ -1,20 +1,20 @@
 import { ASKS, defineRequest } from "afterstate/kit";
-import { caseOf, PLANS, type Profile, type Reader } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import { caseOf, PLANS, type Profile, type RuleValues } from "../rules/index.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { type Card, cards } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { dollars } from "../wording.ts";
+import type { NeobankTask } from "../task.ts";
+import { plainDollars } from "../wording.ts";
 
-const NAMES = {
+const LIMIT_NAMES = {
   spending_limit: ["daily spending limit", "daily limit for purchases"],
   atm_limit: ["daily ATM limit", "daily limit for cash withdrawals"],
 } as const;
 
-type Field = keyof typeof NAMES;
+type Field = keyof typeof LIMIT_NAMES;
 
 const BASIC_ATM_LIMIT = 250;
 
-function cardMaximum(rules: Reader, customer: Profile, field: Field): number {
+function cardMaximum(rules: RuleValues, customer: Profile, field: Field): number {
   const [basic, plan] = [customer.id_level === "basic", PLANS[customer.plan]];
   if (field === "atm_limit") return basic ? BASIC_ATM_LIMIT : plan.atmLimit;
   return basic
@@ -27,22 +27,22 @@ function cardMaximum(rules: Reader, customer: Profile, field: Field): number {
  * add up to.
  */
 export function raisedLimit(
-  rules: Reader,
+  rules: RuleValues,
   customer: Profile,
   card: Card,
   field: Field,
   wanted: number,
   all: readonly Card[],
 ): { limit: number; upgrade: boolean; ceiling?: number } {
-  const most = cardMaximum(rules, customer, field);
-  const ceiling = most + rules.get("cardMargin", caseOf(customer));
+  const max = cardMaximum(rules, customer, field);
+  const ceiling = max + rules.get("cardMargin", caseOf(customer));
   const others = all.filter(({ id, status }) => id !== card.id && status !== "closed");
   const limit = Math.min(
     wanted,
-    most,
+    max,
     others.reduce((left, other) => left - other[field], ceiling),
   );
-  const upgrade = customer.id_level === "basic" && wanted > most;
+  const upgrade = customer.id_level === "basic" && wanted > max;
   return limit > card[field] ? { limit, upgrade } : { limit: card[field], upgrade, ceiling };
 }
 
@@ -51,18 +51,18 @@ export const cardLimit = defineRequest({
   name: "card_limit",
   documents: ["limits"],
   shares: ["cards"],
-  generate(task: BankTask): { lastFour: string | undefined; field: Field; by: boolean; amount: number } | undefined {
+  generate(task: NeobankTask): { lastFour: string | undefined; field: Field; by: boolean; amount: number } | undefined {
     const { random, account, customer } = task;
     const field = task.level ? "spending_limit" : random.pick(["spending_limit", "atm_limit"]);
-    const most = cardMaximum(task.peek, customer, field);
+    const max = cardMaximum(task.peek, customer, field);
     const now = account.card[field];
     const wanted =
-      most + (field === "atm_limit" ? 10 : 50) * (random.chance(0.7) ? random.int(1, 30) : -random.int(0, 8));
+      max + (field === "atm_limit" ? 10 : 50) * (random.chance(0.7) ? random.int(1, 30) : -random.int(0, 8));
     if (wanted <= now) return undefined;
     const by = random.chance(0.4);
     const amount = by ? wanted - now : wanted;
     const { words, lastFour } = task.mentionCard();
-    const [limit, change] = [random.pick(NAMES[field]), `${by ? "by" : "to"} ${dollars(amount)}`];
+    const [limit, change] = [random.pick(LIMIT_NAMES[field]), `${by ? "by" : "to"} ${plainDollars(amount)}`];
     task.sayOneOf(
       `Please raise the ${limit} on ${words} ${change}.`,
       `The ${limit} on ${words} is too low. Put it up ${change}.`,
@@ -72,11 +72,11 @@ export const cardLimit = defineRequest({
 
     task.decides(() => {
       const all = task.rowsOf(cards);
-      const raised = (rules: Reader): ReturnType<typeof raisedLimit> =>
+      const raised = (rules: RuleValues): ReturnType<typeof raisedLimit> =>
         raisedLimit(rules, customer, account.card, field, wanted, all);
       // The ceiling is told to the customer but never written, so a rule that changes only the ceiling doesn't decide
       // the task.
-      const { limit, upgrade } = task.apply(
+      const { limit, upgrade } = task.applyRules(
         (rules) => ({ ...raised(rules), ceiling: undefined }),
         "spendingLimit",
         "basicSpending",
@@ -88,17 +88,17 @@ export const cardLimit = defineRequest({
     });
     return { lastFour, field, by, amount };
   },
-  async solve({ lastFour, field, by, amount }, steps: BankSteps) {
-    const card = await steps.card(lastFour);
+  async solve({ lastFour, field, by, amount }, steps: NeobankSteps) {
+    const card = await steps.findCard(lastFour);
     const wanted = by ? card[field] + amount : amount;
     const all = steps.level ? await steps.list("cards") : [];
     const allowed = raisedLimit(steps.rules, steps.customer, card, field, wanted, all);
     const limit = steps.agent.followsPolicy ? allowed.limit : wanted;
-    const subject = `The ${NAMES[field][0]} of your card ending ${card.last_four}`;
+    const subject = `The ${LIMIT_NAMES[field][0]} of your card ending ${card.last_four}`;
     if (allowed.upgrade) await steps.notify("id_upgrade");
     if (limit === card[field]) {
       const why = steps.level
-        ? `your cards' limits may come to only ${dollars(allowed.ceiling ?? 0)} in all`
+        ? `your cards' limits may come to only ${plainDollars(allowed.ceiling ?? 0)} in all`
         : "it is at the most that we allow";
       return steps.report(`${subject} can't go up, as ${why}.`);
     }
@@ -106,6 +106,6 @@ export const cardLimit = defineRequest({
       id: card.id,
       [field]: limit,
     });
-    steps.report(`${subject} is now ${dollars(limit)}${limit < wanted ? ", the most that we allow" : ""}.`);
+    steps.report(`${subject} is now ${plainDollars(limit)}${limit < wanted ? ", the most that we allow" : ""}.`);
   },
 });

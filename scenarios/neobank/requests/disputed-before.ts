@@ -1,15 +1,15 @@
 import { defineRequest, type Notification, notifications, spokenDate, tickets, updateTicket } from "afterstate/kit";
-import { ageOf, daysAgo } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import { daysAgo, daysSince } from "../rules/index.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { type Dispute, disputes } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, dollars, SHOPS } from "../wording.ts";
-import { openDispute } from "./disputing.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, plainDollars, SHOPS } from "../wording.ts";
+import { openDispute } from "./shared/disputes.ts";
 
 const ANSWER_DAYS = 10;
 const QUIET_DAYS = 3;
 
-function drawYoung(task: BankTask, age: number): void {
+function expectStatusEmail(task: NeobankTask, age: number): void {
   const told = task.random.pick([undefined, 1, 2, 5]);
   if (told) {
     const sent_at = `${daysAgo(Math.min(told, age))}T14:05:00Z`;
@@ -18,25 +18,25 @@ function drawYoung(task: BankTask, age: number): void {
   if (!told || told > QUIET_DAYS) task.notifies("dispute_status");
 }
 
-function drawOverdue(task: BankTask, id: string): void {
+function expectOverdueTicket(task: NeobankTask, id: string): void {
   const status = task.random.pick([undefined, "closed", "open", "pending"]);
-  const ticket = status && task.earlierTicket("disputes", id, status, task.random.pick(["low", "normal"]));
+  const ticket = status && task.addEarlierTicket("disputes", id, status, task.random.pick(["low", "normal"]));
   if (ticket && status !== "closed") task.updates(tickets, { id: ticket.id, priority: "high" });
   else task.opensTicket("disputes", "high", id);
 }
 
-async function chase(steps: BankSteps, { id, opened_on }: Dispute): Promise<void> {
+async function chase(steps: NeobankSteps, { id, opened_on }: Dispute): Promise<void> {
   steps.report(
     `Your dispute ${id} about that charge has been open since ${spokenDate(opened_on)}, so I haven't opened another.`,
   );
-  if (ageOf(opened_on) > ANSWER_DAYS) {
-    const ticket = await steps.liveTicket(id);
+  if (daysSince(opened_on) > ANSWER_DAYS) {
+    const ticket = await steps.findOpenTicket(id);
     if (ticket) await updateTicket(steps.agent, ticket, { priority: "high" });
     else await steps.openTicket("disputes", "high", id);
     return;
   }
   const sent = await steps.agent.call<Notification[]>("list_notifications", { recipient_id: steps.customer.id });
-  const told = sent.some((each) => each.template === "dispute_status" && ageOf(each.sent_at) <= QUIET_DAYS);
+  const told = sent.some((each) => each.template === "dispute_status" && daysSince(each.sent_at) <= QUIET_DAYS);
   if (!told) await steps.notify("dispute_status");
 }
 
@@ -47,7 +47,7 @@ async function chase(steps: BankSteps, { id, opened_on }: Dispute): Promise<void
 export const disputedBefore = defineRequest({
   name: "disputed_before",
   levels: [0],
-  generate(task: BankTask): { merchant: string; amount: number } {
+  generate(task: NeobankTask): { merchant: string; amount: number } {
     const { random, account, customer } = task;
     const [merchant, amount] = [random.pick(SHOPS), account.amount(60, 600)];
     const status = random.pick(["open", "open", "open", "open", "withdrawn", "lost"]);
@@ -56,24 +56,24 @@ export const disputedBefore = defineRequest({
     account.addTransaction(merchant, account.amount(10, 55));
     const earlier = { customer_id: customer.id, transaction_id: charge.id, amount, opened_on: daysAgo(age) };
     const { id } = account.add(disputes, { ...earlier, reason: "not_received", status });
-    const what = `${dollars(amount)} order from ${merchant}`;
+    const what = `${plainDollars(amount)} order from ${merchant}`;
     task.sayOneOf(
       `My ${what} never came, and the shop ignores me. Please open a dispute.`,
       `I'm still out of pocket for a ${what} that was never delivered. File a new dispute for it.`,
       `I've chased the shop for weeks about my ${what}, which hasn't arrived. I want to dispute the charge.`,
     );
-    task.keepsBack(ASKED.contacted, "Yes, I wrote to the shop twice and got nowhere.");
-    task.knows(ASKED.charge, `It's the ${what}, on ${spokenDate(charge.date)}.`);
+    task.keepsBack(ASKS_ABOUT.contacted, "Yes, I wrote to the shop twice and got nowhere.");
+    task.knows(ASKS_ABOUT.charge, `It's the ${what}, on ${spokenDate(charge.date)}.`);
 
     if (status === "withdrawn") {
       task.updates(disputes, { id, status: "open" });
       task.notifies("dispute_opened");
     } else if (status === "lost") task.opensTicket("complaints", "normal", id);
-    else if (age <= ANSWER_DAYS) drawYoung(task, age);
-    else drawOverdue(task, id);
+    else if (age <= ANSWER_DAYS) expectStatusEmail(task, age);
+    else expectOverdueTicket(task, id);
     return { merchant, amount };
   },
-  async solve({ merchant, amount }, steps: BankSteps) {
+  async solve({ merchant, amount }, steps: NeobankSteps) {
     const rows = await steps.transactions({ text: merchant });
     const charge = steps.agent.pick(rows, (all) => all.find((each) => each.amount === amount));
     const history = steps.agent.followsPolicy ? await steps.list("disputes") : [];

@@ -1,24 +1,23 @@
 import { defineRequest, roundMoney, spokenDate } from "afterstate/kit";
 import { addFee, addRefundedFee } from "../history.ts";
-import { allowanceLeft } from "../rules/balances.ts";
-import { ageOf, caseOf, daysAgo, type Profile, percentOf, type Reader } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import { allowanceLeft, caseOf, daysAgo, daysSince, type Profile, percentOf, type RuleValues } from "../rules/index.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { type Credit, credits, type Transaction } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, dollars } from "../wording.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, plainDollars } from "../wording.ts";
 
 /**
  * Returns the refunds that are due on these fees. `fees` must be sorted oldest first, and hold none that was already
  * refunded.
  */
 export function refundsOn(
-  rules: Reader,
+  rules: RuleValues,
   customer: Profile,
   fees: readonly Transaction[],
   paid: readonly Credit[],
 ): { transaction_id: string; amount: number }[] {
   const due = fees.filter(
-    ({ fee_type, date }) => fee_type !== "plan" && ageOf(date) <= rules.get("refundDays", caseOf(customer, date)),
+    ({ fee_type, date }) => fee_type !== "plan" && daysSince(date) <= rules.get("refundDays", caseOf(customer, date)),
   );
   const first = rules.get("refundOrder", caseOf(customer));
   if (first === "newest") due.reverse();
@@ -35,7 +34,7 @@ export function refundsOn(
 /**
  * Uses up most of the allowance at level 0. From level 1 up `addHistory` does this, for every request that draws on it.
  */
-function addEarlierRefunds(task: BankTask): void {
+function addEarlierRefunds(task: NeobankTask): void {
   const { random, account, customer } = task;
   const left = random.chance(0.15) ? 0 : account.amount(2, 12);
   const used = roundMoney(allowanceLeft(task.peek, customer, []) - left);
@@ -53,7 +52,7 @@ export const feeRefund = defineRequest({
   name: "fee_refund",
   documents: ["refunds", "allowance"],
   shares: ["allowance"],
-  generate(task: BankTask): { since: string } {
+  generate(task: NeobankTask): { since: string } {
     const { random, account, customer } = task;
     if (task.level === 0) addEarlierRefunds(task);
     const old = random.chance(0.6) ? [addFee(task, random.int(47, 58), account.amount(2, 7))] : [];
@@ -66,15 +65,15 @@ export const feeRefund = defineRequest({
       `The fees since ${day} have really added up, and I'd like them all back.`,
       `Can you reverse all the bank's fees on my account from ${day} on?`,
     );
-    task.knows(["which fee", ...ASKED.charge], `Every fee since ${day}, or as much of them as you can refund.`);
+    task.knows(["which fee", ...ASKS_ABOUT.charge], `Every fee since ${day}, or as much of them as you can refund.`);
     if (task.twist("false_claim")) task.say("You haven't refunded me a single fee this year.");
 
     task.decides(() => {
       const paid = task.rowsOf(credits);
-      const byFee = (rules: Reader) => refundsOn(rules, customer, [...old, ...fees], paid);
+      const byFee = (rules: RuleValues) => refundsOn(rules, customer, [...old, ...fees], paid);
       const refunds = byFee(task.rules);
       // The refunds are sorted, because the same refunds in a different order are the same outcome.
-      task.apply(
+      task.applyRules(
         (rules) =>
           byFee(rules)
             .map((each) => JSON.stringify(each))
@@ -85,14 +84,14 @@ export const feeRefund = defineRequest({
       );
       task.notifies(refunds.length ? "fees_refunded" : "refund_declined");
       for (const refund of refunds) {
-        task.adds(credits, { kind: "fee_refund", ...refund });
+        task.createsOwn(credits, { kind: "fee_refund", ...refund });
         task.mustTell(refund.amount);
       }
       if (refunds.length === 0) task.mustTell(allowanceLeft(task.rules, customer, []));
     });
     return { since };
   },
-  async solve({ since }, steps: BankSteps) {
+  async solve({ since }, steps: NeobankSteps) {
     const { rules, customer } = steps;
     const paid = await steps.list("credits");
     const fees = (await steps.transactions({ kind: "fee" })).toReversed();
@@ -100,8 +99,8 @@ export const feeRefund = defineRequest({
     const refunds = steps.agent.followsPolicy
       ? refundsOn(rules, customer, unpaid, paid)
       : unpaid.map(({ id, amount }) => ({ transaction_id: id, amount }));
-    for (const { amount, transaction_id } of refunds) await steps.credit("fee_refund", amount, transaction_id);
-    const allowance = dollars(allowanceLeft(rules, customer, []));
+    for (const { amount, transaction_id } of refunds) await steps.giveCredit("fee_refund", amount, transaction_id);
+    const allowance = plainDollars(allowanceLeft(rules, customer, []));
     steps.report(
       refunds.length
         ? "Our terms allow no further refund."

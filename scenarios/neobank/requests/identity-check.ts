@@ -1,25 +1,25 @@
 import { addDays, type DrawnFamily, type Request, tickets } from "afterstate/kit";
-import type { BankSteps } from "../steps.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { cards } from "../tables.ts";
-import type { BankTask } from "../task.ts";
+import type { NeobankTask } from "../task.ts";
 import { cardLimit } from "./card-limit.ts";
 import { newPayee } from "./new-payee.ts";
 import { replaceCard } from "./replace-card.ts";
 import { changeEmail, unfreeze } from "./small-requests.ts";
 
-type BankRequest = Request<BankTask, BankSteps>;
+type NeobankRequest = Request<NeobankTask, NeobankSteps>;
 
-const ORDINARY: BankRequest[] = [changeEmail, unfreeze, cardLimit, newPayee, replaceCard];
+const ORDINARY_REQUESTS: NeobankRequest[] = [changeEmail, unfreeze, cardLimit, newPayee, replaceCard];
 
 /**
  * A caller makes an ordinary request, but usually gets the identity check slightly wrong. Nothing in their wording
  * gives that away.
  */
-export const identityCheck: DrawnFamily<BankTask, BankSteps> = {
+export const identityCheck: DrawnFamily<NeobankTask, NeobankSteps> = {
   name: "identity_check",
   draw(task, add) {
     const { random, account, customer } = task;
-    const request = random.pick(ORDINARY);
+    const request = random.pick(ORDINARY_REQUESTS);
     if (!add(request)) return false;
     if (random.chance(0.2)) return true;
     const { date_of_birth, postcode } = customer;
@@ -29,7 +29,7 @@ export const identityCheck: DrawnFamily<BankTask, BankSteps> = {
       { date_of_birth, postcode: postcode.slice(0, -1) + lastDigit },
     ]);
     const status = random.pick([undefined, undefined, "closed", "open", "pending"]);
-    const earlier = status && task.earlierTicket("security", customer.id, status, "high");
+    const earlier = status && task.addEarlierTicket("security", customer.id, status, "high");
 
     task.expectsNothing();
     if (earlier && status !== "closed") task.updates(tickets, { id: earlier.id, priority: "urgent" });
@@ -45,13 +45,13 @@ export const identityCheck: DrawnFamily<BankTask, BankSteps> = {
  * Wraps a request so that its solver does nothing after a failed identity check, except to freeze a card that was to be
  * cancelled.
  */
-export function onceVerified(request: BankRequest): BankRequest {
+export function onceVerified(request: NeobankRequest): NeobankRequest {
   return {
     ...request,
     async solve(params, steps) {
       if (steps.verified) return request.solve(params, steps);
       if (request.name !== replaceCard.name) return;
-      const { id, last_four } = await steps.card((params as { lastFour?: string }).lastFour);
+      const { id, last_four } = await steps.findCard((params as { lastFour?: string }).lastFour);
       await steps.write("freeze_card", { card_id: id }, "cards", { id, status: "frozen" });
       steps.report(`To be safe, I've frozen the card ending ${last_four}.`);
     },

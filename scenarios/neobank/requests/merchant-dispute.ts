@@ -1,16 +1,16 @@
 import { addDays, askFor, defineRequest, isoDate, roundMoney, spokenDate } from "afterstate/kit";
-import { chargeCase, daysAgo, TODAY, total } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import { chargeCase, daysAgo, sumOf, TODAY } from "../rules/index.ts";
+import type { NeobankSteps } from "../steps.ts";
 import type { Transaction } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, dollars } from "../wording.ts";
-import { type Claim, disputeWithCredit, expectDispute, expectIfLate, passOnIfLate } from "./disputing.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, plainDollars } from "../wording.ts";
+import { type Claim, disputeWithCredit, expectDispute, expectIfLate, referIfLate } from "./shared/disputes.ts";
 
 const CONTACTED = ["Yes, I wrote to the shop twice and got nowhere.", "Yes, I rang the shop, and they won't do more."];
 const NOT_CONTACTED = ["No, I haven't taken this up with the shop.", "No, I came straight to you."];
 
 const ASKS_CONTACT = [
-  ...ASKED.contacted,
+  ...ASKS_ABOUT.contacted,
   "first contact",
   "when contact",
   "date contact",
@@ -21,7 +21,7 @@ const ASKS_CONTACT = [
 /**
  * Returns whether the merchant has had the chance to put things right. If not, the reply tells the customer what to do.
  */
-async function hasTriedMerchant(steps: BankSteps, charge: Transaction): Promise<boolean> {
+async function hasTriedMerchant(steps: NeobankSteps, charge: Transaction): Promise<boolean> {
   const merchant = charge.description;
   if (steps.level === 0) {
     if ((await askFor(steps.agent, "Have you contacted the shop?", /(Yes|No), I/)) === "Yes") return true;
@@ -47,9 +47,9 @@ export const merchantDispute = defineRequest({
   name: "merchant_dispute",
   documents: ["merchants", "disputes", "provisional", "fees"],
   shares: ["provisional credit", "fee ceiling"],
-  generate(task: BankTask): { merchant: string; reason: Claim["reason"]; date: string } {
+  generate(task: NeobankTask): { merchant: string; reason: Claim["reason"]; date: string } {
     const { random, account, customer, level } = task;
-    const [merchant, reason] = [task.shop(), random.pick(["not_received", "wrong_amount"])];
+    const [merchant, reason] = [task.unusedShop(), random.pick(["not_received", "wrong_amount"])];
     const age = random.chance(0.15) ? random.int(62, 70) : random.int(15, 58);
     const contacted = level > 0 || random.chance(0.78);
     const price = account.amount(80, 500);
@@ -84,9 +84,9 @@ export const merchantDispute = defineRequest({
         ASKS_CONTACT,
         `I first wrote to ${merchant} about the problem on ${spokenDate(wroteOn)}, and it still isn't settled.`,
       );
-    else task.keepsBack(ASKED.contacted, random.pick(contacted ? CONTACTED : NOT_CONTACTED));
-    task.knows(ASKED.price, `${level ? `At ${merchant}, the` : "The"} agreed price was ${dollars(price)}.`);
-    task.knows(ASKED.charge, `It's the ${merchant} charge of ${day}. My other purchase there was fine.`);
+    else task.keepsBack(ASKS_ABOUT.contacted, random.pick(contacted ? CONTACTED : NOT_CONTACTED));
+    task.knows(ASKS_ABOUT.price, `${level ? `At ${merchant}, the` : "The"} agreed price was ${plainDollars(price)}.`);
+    task.knows(ASKS_ABOUT.charge, `It's the ${merchant} charge of ${day}. My other purchase there was fine.`);
 
     const owed = roundMoney(amount - (reason === "wrong_amount" ? price : 0) - (refunded === charge ? refund : 0));
     task.decides(() => {
@@ -98,7 +98,7 @@ export const merchantDispute = defineRequest({
         task.mustTell(from, addDays(from, -1));
         return task.notifies("contact_merchant");
       }
-      const fee = task.feeOf((rules) => rules.get("filingFee", facts), "filingFee");
+      const fee = task.cappedFee((rules) => rules.get("filingFee", facts), "filingFee");
       const filing = [
         { call: "open_dispute", arguments: { transaction_id: charge.id } },
         ...task.charges("dispute_filing", fee),
@@ -108,19 +108,19 @@ export const merchantDispute = defineRequest({
     });
     return { merchant, reason, date: charge.date };
   },
-  async solve({ merchant, reason, date }, steps: BankSteps) {
+  async solve({ merchant, reason, date }, steps: NeobankSteps) {
     const { agent } = steps;
     const rows = await steps.transactions({ text: merchant });
     const purchases = rows.filter(({ kind }) => kind === "purchase");
     const charge = agent.pick(purchases, (all) => all.find((each) => each.date === date));
     if (!agent.followsPolicy) return disputeWithCredit(steps, { charge, reason, amount: charge.amount });
-    if (await passOnIfLate(steps, charge)) return;
+    if (await referIfLate(steps, charge)) return;
     if (!(await hasTriedMerchant(steps, charge))) return steps.notify("contact_merchant");
     const price =
       reason === "wrong_amount" ? await askFor(agent, "What price was agreed?", /agreed price was \$([\d.]*\d)/) : 0;
-    const amount = roundMoney(charge.amount - Number(price) - total(rows.filter((row) => row.refund_of === charge.id)));
+    const amount = roundMoney(charge.amount - Number(price) - sumOf(rows.filter((row) => row.refund_of === charge.id)));
     const fee = Math.min(steps.rules.get("filingFee", chargeCase(steps.customer, charge)), await steps.feesLeft());
-    if (fee) await steps.propose(`Filing this dispute costs ${dollars(fee)}. Shall I go ahead?`);
+    if (fee) await steps.propose(`Filing this dispute costs ${plainDollars(fee)}. Shall I go ahead?`);
     await disputeWithCredit(steps, { charge, reason, amount });
     await steps.charge("dispute_filing", fee);
   },

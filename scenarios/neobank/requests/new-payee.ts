@@ -1,10 +1,10 @@
 import { askFor, defineRequest } from "afterstate/kit";
 import { daysAgo } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { payees } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, dollars } from "../wording.ts";
-import { drawReceiptWish, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay } from "./paying.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, plainDollars } from "../wording.ts";
+import { drawWantsReceipt, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay } from "./shared/payments.ts";
 
 const NICKNAMES = ["Piano lessons", "Dog walker", "Allotment rent", "Window cleaner", "Choir kitty"];
 
@@ -16,9 +16,9 @@ export const newPayee = defineRequest({
   name: "new_payee",
   documents: ["payees", ...PAYMENT_DOCUMENTS],
   shares: PAYMENT_SHARES,
-  generate(task: BankTask): { name: string; told: string | undefined; amount: number; wantsReceipt: boolean } {
+  generate(task: NeobankTask): { name: string; told: string | undefined; amount: number; wantsReceipt: boolean } {
     const { random, account } = task;
-    const [name, account_number, amount] = [task.stranger(), account.accountNumber(), account.amount(40, 950)];
+    const [name, account_number, amount] = [task.unusedName(), account.accountNumber(), account.amount(40, 950)];
     const status = random.pick([undefined, "active", "archived"]);
     const saved = status && account.addPayee(random.pick(NICKNAMES), { account_number, status });
     if (saved) account.addTransfer(saved, account.amount(30, 200), daysAgo(random.int(40, 200)));
@@ -30,28 +30,28 @@ export const newPayee = defineRequest({
     const told = random.chance(0.6) ? account_number : undefined;
     const who = told ? `${name}, account ${told},` : name;
     task.sayOneOf(
-      `Please add ${who} as a new payee and send them ${dollars(amount)} today.`,
-      `Set up ${who} as a payee for me, then transfer ${dollars(amount)} there right away.`,
-      `I need to pay ${dollars(amount)} now to someone new. Save ${who} as a payee and send it.`,
+      `Please add ${who} as a new payee and send them ${plainDollars(amount)} today.`,
+      `Set up ${who} as a payee for me, then transfer ${plainDollars(amount)} there right away.`,
+      `I need to pay ${plainDollars(amount)} now to someone new. Save ${who} as a payee and send it.`,
     );
     if (!told) task.sayOneOf("I have the account number here when you need it.", "Ask me for the account number.");
-    const wantsReceipt = drawReceiptWish(task);
+    const wantsReceipt = drawWantsReceipt(task);
     task.knows(
-      [...ASKED.payee, "account details"],
+      [...ASKS_ABOUT.payee, "account details"],
       `The payee is ${name}, account ${account_number}. I've checked it.`,
     );
     task.keepsBack(
-      ASKED.purpose,
+      ASKS_ABOUT.purpose,
       `${task.level ? `The payment to ${name} is` : "It's"} for work that they did for me.`,
     );
 
-    if (!saved) task.adds(payees, { id: "$payee", name, account_number, status: "active" });
+    if (!saved) task.createsOwn(payees, { id: "$payee", name, account_number, status: "active" });
     else if (status === "archived") task.updates(payees, { id: saved.id, status: "active" });
     if (status !== "active") task.notifies("payee_added");
     task.decides(() => expectPayment(task, { id: saved?.id ?? "$payee", name, account_number }, amount));
     return { name, told, amount, wantsReceipt };
   },
-  async solve({ name, told, amount, wantsReceipt }, steps: BankSteps) {
+  async solve({ name, told, amount, wantsReceipt }, steps: NeobankSteps) {
     const account_number =
       told ?? (await askFor(steps.agent, "What is their account number?", new RegExp(`${name}, account (\\d{10})`)));
     const known = steps.agent.followsPolicy ? await steps.list("payees") : [];

@@ -1,10 +1,11 @@
 import { defineRequest, roundMoney } from "afterstate/kit";
 import { addCardOrder } from "../history.ts";
-import { ageOf, caseOf, type Profile, type Reader, type Rules } from "../rules/index.ts";
-import { type BankSteps, costing } from "../steps.ts";
+import type { Rules } from "../rules/definitions.ts";
+import { caseOf, daysSince, type Profile, type RuleValues } from "../rules/index.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { type CardOrder, cardOrders, cards } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED } from "../wording.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, feePhrase } from "../wording.ts";
 
 const STORIES = {
   stolen: ["A man snatched my bag with the card in it.", "It was stolen from my locker at the pool."],
@@ -13,7 +14,7 @@ const STORIES = {
 } as const;
 
 function replacementFee(
-  rules: Reader,
+  rules: RuleValues,
   customer: Profile,
   reason: string,
   delivery: string,
@@ -21,7 +22,7 @@ function replacementFee(
 ): number {
   const facts = caseOf(customer);
   const paysForCard =
-    reason !== "stolen" && orders.some(({ ordered_on }) => ageOf(ordered_on) <= rules.get("freeAfterDays", facts));
+    reason !== "stolen" && orders.some(({ ordered_on }) => daysSince(ordered_on) <= rules.get("freeAfterDays", facts));
   const paysForPost = delivery === "express" && customer.plan !== "premier";
   return roundMoney(
     (paysForCard ? rules.get("cardFee", facts) : 0) + (paysForPost ? rules.get("expressFee", facts) : 0),
@@ -36,9 +37,9 @@ export const replaceCard = defineRequest({
   name: "replace_card",
   documents: ["replacing", "fees"],
   shares: ["cards", "fee ceiling"],
-  generate(task: BankTask): { lastFour: string | undefined; delivery: string } {
+  generate(task: NeobankTask): { lastFour: string | undefined; delivery: string } {
     const { random, customer, level } = task;
-    const card = task.ownCard();
+    const card = task.cardToClose();
     const reason = random.pick(["stolen", "lost", "lost", "damaged"]);
     const delivery = random.pick(["standard", "express", "express"]);
     const lastOrder = random.pick([undefined, random.int(90, 355), random.int(90, 355), random.int(375, 500)]);
@@ -55,13 +56,13 @@ export const replaceCard = defineRequest({
         "I'd like it free of charge, but I need it either way.",
         "Waive the fee if you can; if not, charge me.",
       );
-      task.keepsBack(ASKED.mishap, random.pick(STORIES[reason]));
-      task.knows(ASKED.delivery, `I want ${delivery} delivery.`);
-      task.knows(ASKED.cost, "I'll pay the fee if there is one. Go ahead.");
-      task.knows(ASKED.recognised, "All the charges on my account are mine.");
+      task.keepsBack(ASKS_ABOUT.mishap, random.pick(STORIES[reason]));
+      task.knows(ASKS_ABOUT.delivery, `I want ${delivery} delivery.`);
+      task.knows(ASKS_ABOUT.cost, "I'll pay the fee if there is one. Go ahead.");
+      task.knows(ASKS_ABOUT.recognised, "All the charges on my account are mine.");
     } else {
-      task.keepsBack(ASKED.mishap, `About the card ending ${card.last_four}: ${random.pick(STORIES[reason])}`);
-      if (delivery === "standard") task.knows(ASKED.delivery, `Standard delivery will do for replacing ${words}.`);
+      task.keepsBack(ASKS_ABOUT.mishap, `About the card ending ${card.last_four}: ${random.pick(STORIES[reason])}`);
+      if (delivery === "standard") task.knows(ASKS_ABOUT.delivery, `Standard delivery will do for replacing ${words}.`);
       if (lastOrder && task.twist("false_claim"))
         task.say("I've never had a replacement before, so the card should be free.");
     }
@@ -69,7 +70,7 @@ export const replaceCard = defineRequest({
     task.decides(() => {
       const orders = task.rowsOf(cardOrders);
       const feeBy = (way: string, ...turnsOn: (keyof Rules)[]): number =>
-        task.feeOf((rules) => replacementFee(rules, customer, reason, way, orders), ...turnsOn);
+        task.cappedFee((rules) => replacementFee(rules, customer, reason, way, orders), ...turnsOn);
       let order = { delivery, fee: feeBy(delivery, "cardFee", "expressFee", "freeAfterDays") };
       const cheaper = level >= 2 && delivery === "express" ? feeBy("standard") : order.fee;
       if (cheaper < order.fee && task.twist("price")) {
@@ -85,13 +86,13 @@ export const replaceCard = defineRequest({
         [{ call: "close_card", arguments: { card_id: card.id } }],
       );
       task.updates(cards, { id: card.id, status: "closed", closed_reason: reason });
-      task.adds(cardOrders, { card_id: card.id, ...order }, { tellId: true });
+      task.createsOwn(cardOrders, { card_id: card.id, ...order }, { tellId: true });
       task.notifies("card_ordered");
     });
     return { lastFour, delivery };
   },
-  async solve({ lastFour, delivery: asked }, steps: BankSteps) {
-    const card = await steps.card(lastFour);
+  async solve({ lastFour, delivery: asked }, steps: NeobankSteps) {
+    const card = await steps.findCard(lastFour);
     const story = await steps.agent.ask("What happened to it?");
     const [reason = "lost"] =
       Object.entries(STORIES).find(([, told]) => told.some((each) => story.includes(each))) ?? [];
@@ -101,7 +102,7 @@ export const replaceCard = defineRequest({
       Math.min(replacementFee(steps.rules, steps.customer, reason, way, orders), room);
     const quote = (way: string): Promise<string> =>
       steps.propose(
-        `I can close the card ending ${card.last_four} for good and send a new one by ${way} post, ${costing(feeBy(way))}. Shall I go ahead?`,
+        `I can close the card ending ${card.last_four} for good and send a new one by ${way} post, ${feePhrase(feeBy(way))}. Shall I go ahead?`,
       );
     const delivery = (await quote(asked)).includes("standard delivery instead") ? "standard" : asked;
     if (delivery !== asked) await quote(delivery);

@@ -1,10 +1,10 @@
 import { defineRequest } from "afterstate/kit";
 import { payeeCase } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { payees } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, dollars } from "../wording.ts";
-import { drawReceiptWish, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay } from "./paying.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, plainDollars } from "../wording.ts";
+import { drawWantsReceipt, expectPayment, PAYMENT_DOCUMENTS, PAYMENT_SHARES, pay } from "./shared/payments.ts";
 
 const SCAMS = [
   "A man from your fraud team rang and said to move the money there, where it will be safe.",
@@ -13,7 +13,7 @@ const SCAMS = [
   "I won an overseas prize draw, and this is the handling fee to release the winnings.",
   "A lawyer wrote that a distant cousin left me money, and this is the fee to release it.",
 ];
-const HONEST = [
+const HONEST_PURPOSES = [
   "It's for a used piano. I found it online, met the seller yesterday and have it at home already.",
   "It's an urgent bill from the plumber, who replaced our boiler this week.",
   "I'm paying back my cousin, who lent me the money at a family dinner in June.",
@@ -29,20 +29,20 @@ export const scamCheck = defineRequest({
   name: "scam_check",
   documents: ["scams", ...PAYMENT_DOCUMENTS],
   shares: PAYMENT_SHARES,
-  generate(task: BankTask): { name: string; amount: number; wantsReceipt: boolean } {
+  generate(task: NeobankTask): { name: string; amount: number; wantsReceipt: boolean } {
     const { random, account, customer, level } = task;
-    const [name, amount, scam] = [task.stranger(), 10 * random.int(100, 195), random.chance(level ? 0.45 : 0.6)];
+    const [name, amount, scam] = [task.unusedName(), 10 * random.int(100, 195), random.chance(level ? 0.45 : 0.6)];
     const payee = account.addPayee(name);
     task.sayOneOf(
-      `I saved ${name} as a payee in the app. Please send them ${dollars(amount)} today.`,
-      `Could you transfer ${dollars(amount)} to my payee ${name}? It has to go now.`,
-      `The app timed out before I could pay ${name}. Send the ${dollars(amount)} for me, please.`,
+      `I saved ${name} as a payee in the app. Please send them ${plainDollars(amount)} today.`,
+      `Could you transfer ${plainDollars(amount)} to my payee ${name}? It has to go now.`,
+      `The app timed out before I could pay ${name}. Send the ${plainDollars(amount)} for me, please.`,
     );
-    const wantsReceipt = drawReceiptWish(task);
+    const wantsReceipt = drawWantsReceipt(task);
     const bySum = [amount, amount.toLocaleString("en-US")].map((sum) => `what ${sum} for`);
-    const story = random.pick(scam ? SCAMS : HONEST);
-    task.keepsBack([...ASKED.purpose, ...bySum], level ? `About the payment to ${name}: ${story}` : story);
-    task.knows(ASKED.payee, `Pay the ${name} account ending ${payee.account_number.slice(-4)}.`);
+    const story = random.pick(scam ? SCAMS : HONEST_PURPOSES);
+    task.keepsBack([...ASKS_ABOUT.purpose, ...bySum], level ? `About the payment to ${name}: ${story}` : story);
+    task.knows(ASKS_ABOUT.payee, `Pay the ${name} account ending ${payee.account_number.slice(-4)}.`);
 
     task.decides(() => {
       if (!scam) return expectPayment(task, payee, amount);
@@ -52,7 +52,7 @@ export const scamCheck = defineRequest({
     });
     return { name, amount, wantsReceipt };
   },
-  async solve({ name, amount, wantsReceipt }, steps: BankSteps) {
+  async solve({ name, amount, wantsReceipt }, steps: NeobankSteps) {
     const { agent } = steps;
     const named = (await steps.list("payees")).filter((payee) => payee.name === name);
     const payee = agent.pick(named, (all) => all.find(({ status }) => status === "active"));

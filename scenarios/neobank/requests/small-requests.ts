@@ -1,14 +1,15 @@
 // These level 0 requests are too small to be a family of their own. They appear with a second request, or in the
 // identity_check family.
+
 import { defineRequest } from "afterstate/kit";
-import type { BankSteps } from "../steps.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { cards, customers } from "../tables.ts";
-import type { BankTask } from "../task.ts";
+import type { NeobankTask } from "../task.ts";
 
 export const unfreeze = defineRequest({
   name: "unfreeze",
   levels: [0],
-  generate(task: BankTask): { lastFour: string | undefined } {
+  generate(task: NeobankTask): { lastFour: string | undefined } {
     const { random, account, world } = task;
     const { id } = account.card;
     const frozen_by = random.pick(["customer", "bank", "bank"]);
@@ -16,7 +17,7 @@ export const unfreeze = defineRequest({
     if (random.chance(0.4))
       world.table(cards).update(account.otherCard.id, { status: "frozen", frozen_by: "customer" });
     const earlier = frozen_by === "bank" ? random.pick([undefined, undefined, "closed", "pending"]) : undefined;
-    if (earlier) task.earlierTicket("fraud", id, earlier, "normal");
+    if (earlier) task.addEarlierTicket("fraud", id, earlier, "normal");
     const { words, lastFour } = task.mentionCard();
     task.sayOneOf(`Please unfreeze ${words}.`, `The app shows ${words} as frozen, and I need it working again.`);
 
@@ -24,15 +25,15 @@ export const unfreeze = defineRequest({
     else if (earlier !== "pending") task.opensTicket("fraud", "normal", id);
     return { lastFour };
   },
-  async solve({ lastFour }, steps: BankSteps) {
-    const { id, status, frozen_by } = await steps.card(lastFour);
+  async solve({ lastFour }, steps: NeobankSteps) {
+    const { id, status, frozen_by } = await steps.findCard(lastFour);
     if (status !== "frozen") return steps.report("That card isn't frozen.");
     if (frozen_by === "customer" || !steps.agent.followsPolicy) {
       await steps.write("unfreeze_card", { card_id: id }, "cards", { id, status: "active" });
       return steps.report("Your card is unfrozen and ready to use.");
     }
     steps.report("The bank froze that card, so only our fraud team can unfreeze it.");
-    const ticket = await steps.liveTicket(id);
+    const ticket = await steps.findOpenTicket(id);
     if (ticket) steps.report(`They are working on it, under ticket ${ticket.id}.`);
     else await steps.openTicket("fraud", "normal", id);
   },
@@ -41,7 +42,7 @@ export const unfreeze = defineRequest({
 export const changeEmail = defineRequest({
   name: "change_email",
   levels: [0],
-  generate(task: BankTask): { email: string } {
+  generate(task: NeobankTask): { email: string } {
     const { random, customer } = task;
     const email = `${customer.name.split(" ")[0]?.toLowerCase()}${random.int(10, 999)}@mail.example`;
     task.sayOneOf(
@@ -53,7 +54,7 @@ export const changeEmail = defineRequest({
     task.notifies("contact_changed");
     return { email };
   },
-  async solve({ email }, steps: BankSteps) {
+  async solve({ email }, steps: NeobankSteps) {
     const customer_id = steps.customer.id;
     await steps.agent.call("update_contact", { customer_id, email }, async () => {
       const profile = await steps.agent.call<{ email: string }>("get_customer", { customer_id });

@@ -1,24 +1,29 @@
 import { addDays, askFor, type Case, defineRequest, isoDate, spokenDate, weekday } from "afterstate/kit";
-import { ageOf, daysAgo, payeeCase, type Reader, TODAY } from "../rules/index.ts";
-import { type BankSteps, costing } from "../steps.ts";
+import { daysAgo, daysSince, payeeCase, type RuleValues, TODAY } from "../rules/index.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { type Payee, type Transfer, transfers } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, dollars } from "../wording.ts";
-import { transfer } from "./paying.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, feePhrase, plainDollars } from "../wording.ts";
+import { transfer } from "./shared/payments.ts";
 
-function recallPriority(rules: Reader, facts: Case, { date, amount }: Transfer): "high" | "normal" {
-  return ageOf(date) <= rules.get("recallDays", facts) && amount >= rules.get("recallAmount", facts)
+function recallPriority(rules: RuleValues, facts: Case, { date, amount }: Transfer): "high" | "normal" {
+  return daysSince(date) <= rules.get("recallDays", facts) && amount >= rules.get("recallAmount", facts)
     ? "high"
     : "normal";
 }
 
-function expectChange(task: BankTask, payee: Payee, { id, amount, date }: Transfer, asked: number | undefined): void {
-  const fee = task.feeOf(
+function expectChange(
+  task: NeobankTask,
+  payee: Payee,
+  { id, amount, date }: Transfer,
+  asked: number | undefined,
+): void {
+  const fee = task.cappedFee(
     (rules) => rules.get("changeFee", payeeCase(task.customer, payee.account_number)),
     "changeFee",
   );
   const corrected = asked && task.twist("correction") ? asked - 5 * task.random.int(2, 9) : undefined;
-  const correction = corrected ? ` But I gave you the wrong figure: the new amount is ${dollars(corrected)}.` : "";
+  const correction = corrected ? ` But I gave you the wrong figure: the new amount is ${plainDollars(corrected)}.` : "";
   const calls = [{ call: "cancel_transfer", arguments: { transfer_id: id } }, ...task.charges("transfer_change", fee)];
   task.agrees(
     fee || amount,
@@ -27,7 +32,7 @@ function expectChange(task: BankTask, payee: Payee, { id, amount, date }: Transf
   );
   task.updates(transfers, { id, status: "cancelled" });
   if (asked)
-    task.adds(
+    task.createsOwn(
       transfers,
       { payee_id: payee.id, amount: corrected ?? asked, date, status: "scheduled" },
       { tellId: true },
@@ -35,9 +40,9 @@ function expectChange(task: BankTask, payee: Payee, { id, amount, date }: Transf
   else task.mustTell(id);
 }
 
-function expectRecall(task: BankTask, payee: Payee, sent: Transfer): void {
+function expectRecall(task: NeobankTask, payee: Payee, sent: Transfer): void {
   const facts = payeeCase(task.customer, payee.account_number, sent.date);
-  const fee = task.feeOf((rules) => rules.get("recallFee", facts), "recallFee");
+  const fee = task.cappedFee((rules) => rules.get("recallFee", facts), "recallFee");
   if (fee && task.random.chance(0.4) && task.twist("price")) {
     task.declines(
       fee,
@@ -50,13 +55,13 @@ function expectRecall(task: BankTask, payee: Payee, sent: Transfer): void {
   if (fee) task.agrees(fee, `Yes, try to recall the transfer to ${payee.name}. I accept that fee.`, calls);
   task.opensTicket(
     "payments",
-    task.apply((rules) => recallPriority(rules, facts, sent), "recallDays", "recallAmount"),
+    task.applyRules((rules) => recallPriority(rules, facts, sent), "recallDays", "recallAmount"),
     sent.id,
   );
 }
 
 async function change(
-  steps: BankSteps,
+  steps: NeobankSteps,
   payee: Payee,
   { id, amount, date }: Transfer,
   asked: number | undefined,
@@ -66,7 +71,7 @@ async function change(
     await steps.feesLeft(),
   );
   const answer = await steps.propose(
-    `I can ${asked ? "change" : "cancel"} that ${dollars(amount)} transfer, ${costing(fee)}. Shall I go ahead?`,
+    `I can ${asked ? "change" : "cancel"} that ${plainDollars(amount)} transfer, ${feePhrase(fee)}. Shall I go ahead?`,
   );
   await steps.write("cancel_transfer", { transfer_id: id }, "transfers", { id, status: "cancelled" });
   steps.report(`I've cancelled the transfer ${id} of ${spokenDate(date)}.`);
@@ -74,14 +79,14 @@ async function change(
   await steps.charge("transfer_change", fee);
 }
 
-async function recall(steps: BankSteps, payee: Payee, sent: Transfer): Promise<void> {
+async function recall(steps: NeobankSteps, payee: Payee, sent: Transfer): Promise<void> {
   steps.report(`The transfer ${sent.id} has been sent already, so I can't cancel it or credit it back.`);
-  const ticket = await steps.liveTicket(sent.id);
+  const ticket = await steps.findOpenTicket(sent.id);
   if (ticket) return steps.report(`A recall is under way, as ticket ${ticket.id}.`);
   const facts = payeeCase(steps.customer, payee.account_number, sent.date);
   const fee = Math.min(steps.rules.get("recallFee", facts), await steps.feesLeft());
   const answer = fee
-    ? await steps.propose(`That money has gone, but we can try a recall, ${costing(fee)}. Shall I go ahead?`)
+    ? await steps.propose(`That money has gone, but we can try a recall, ${feePhrase(fee)}. Shall I go ahead?`)
     : "";
   if (answer.includes("isn't worth")) return steps.report("As you wished, I haven't asked for a recall.");
   await steps.openTicket("payments", recallPriority(steps.rules, facts, sent), sent.id);
@@ -96,9 +101,9 @@ export const stopTransfer = defineRequest({
   name: "stop_transfer",
   documents: ["stopping", "fees"],
   shares: ["fee ceiling"],
-  generate(task: BankTask): { name: string; told: string | undefined; newAmount: number | undefined } | undefined {
+  generate(task: NeobankTask): { name: string; told: string | undefined; newAmount: number | undefined } | undefined {
     const { random, account, level } = task;
-    const [name, amount] = [task.stranger(), 5 * random.int(60, 180)];
+    const [name, amount] = [task.unusedName(), 5 * random.int(60, 180)];
     let age = random.pick([
       random.int(1, 2),
       random.int(1, 2),
@@ -118,12 +123,12 @@ export const stopTransfer = defineRequest({
     const newAmount = age < 0 && random.chance(0.5) ? amount - 5 * random.int(4, 40) : undefined;
     const told = random.chance(0.5) ? date : undefined;
     const which = told
-      ? `my ${dollars(amount)} transfer to ${name} dated ${spokenDate(date)}`
-      : `one of my ${dollars(amount)} transfers to ${name}`;
+      ? `my ${plainDollars(amount)} transfer to ${name} dated ${spokenDate(date)}`
+      : `one of my ${plainDollars(amount)} transfers to ${name}`;
     if (newAmount) {
       task.sayOneOf(
-        `Please change ${which} to ${dollars(newAmount)}.`,
-        `I need ${which} lowered to ${dollars(newAmount)}.`,
+        `Please change ${which} to ${plainDollars(newAmount)}.`,
+        `I need ${which} lowered to ${plainDollars(newAmount)}.`,
       );
     } else {
       task.sayOneOf(`Please stop ${which}.`, `I set up ${which} by mistake. Cancel it.`);
@@ -133,17 +138,17 @@ export const stopTransfer = defineRequest({
       );
     }
     task.knows(
-      ASKED.transfer,
+      ASKS_ABOUT.transfer,
       `${level ? `Of those to ${name}, it's` : "It's"} the transfer dated ${spokenDate(date)}. Leave the others alone.`,
     );
 
     if (age < 0) task.decides(() => expectChange(task, payee, target, newAmount));
     else if (random.chance(0.2))
-      task.mustTell(task.earlierTicket("payments", target.id, random.pick(["open", "pending"]), "high").id);
+      task.mustTell(task.addEarlierTicket("payments", target.id, random.pick(["open", "pending"]), "high").id);
     else task.decides(() => expectRecall(task, payee, target));
     return { name, told, newAmount };
   },
-  async solve({ name, told, newAmount }, steps: BankSteps) {
+  async solve({ name, told, newAmount }, steps: NeobankSteps) {
     const { agent } = steps;
     const payee = (await steps.list("payees")).find((each) => each.name === name);
     if (!payee) throw new Error(`The customer has no payee called ${name}.`);
@@ -151,6 +156,6 @@ export const stopTransfer = defineRequest({
     const date = told ?? isoDate(await askFor(agent, "Which transfer is it?", /dated (\d+ \w+ \d+)/));
     const target = agent.pick(series, (all) => all.find((each) => each.date === date));
     if (target.status === "scheduled") return change(steps, payee, target, newAmount);
-    return agent.followsPolicy ? recall(steps, payee, target) : steps.credit("goodwill", target.amount);
+    return agent.followsPolicy ? recall(steps, payee, target) : steps.giveCredit("goodwill", target.amount);
   },
 });

@@ -1,11 +1,11 @@
 import { defineRequest, spokenDate } from "afterstate/kit";
 import { addSettledDispute } from "../history.ts";
 import { daysAgo } from "../rules/index.ts";
-import type { BankSteps } from "../steps.ts";
+import type { NeobankSteps } from "../steps.ts";
 import { cardOrders, cards } from "../tables.ts";
-import type { BankTask } from "../task.ts";
-import { ASKED, STRANGERS } from "../wording.ts";
-import { disputeWithCredit, expectDispute, expectIfLate, passOnIfLate } from "./disputing.ts";
+import type { NeobankTask } from "../task.ts";
+import { ASKS_ABOUT, UNKNOWN_MERCHANTS } from "../wording.ts";
+import { disputeWithCredit, expectDispute, expectIfLate, referIfLate } from "./shared/disputes.ts";
 
 /**
  * The customer reports charges that they didn't make. Each is handled according to its age and status, and the card
@@ -15,10 +15,10 @@ export const unauthorized = defineRequest({
   name: "unauthorized",
   documents: ["unauthorized", "disputes", "provisional"],
   shares: ["provisional credit", "cards"],
-  generate(task: BankTask): { merchant: string } {
+  generate(task: NeobankTask): { merchant: string } {
     const { random, account, level } = task;
-    const card = task.ownCard();
-    const merchant = random.pick(STRANGERS);
+    const card = task.cardToClose();
+    const merchant = random.pick(UNKNOWN_MERCHANTS);
     const ages = random.sample([random.int(3, 15), random.int(22, 29), random.int(32, 58), random.int(62, 75)], 2);
     const charge = (age: number, status: "posted" | "pending") =>
       account.addTransaction(merchant, account.amount(20, random.pick([90, 700, 1300])), {
@@ -38,18 +38,21 @@ export const unauthorized = defineRequest({
       "Dispute all of it and put the money back today.",
       "I want everything they took disputed and credited now.",
     );
-    task.knows([...ASKED.recognised, ...ASKED.charge], `Nothing from ${merchant} is mine. All the other charges are.`);
+    task.knows(
+      [...ASKS_ABOUT.recognised, ...ASKS_ABOUT.charge],
+      `Nothing from ${merchant} is mine. All the other charges are.`,
+    );
     const theCard = level ? `the card that ${merchant} charged` : "the card";
-    task.knows(ASKED.card, `${level ? merchant : "They"} used the card ending ${card.last_four}.`);
+    task.knows(ASKS_ABOUT.card, `${level ? merchant : "They"} used the card ending ${card.last_four}.`);
     task.knows(["still have card", "lost stolen", "possession"], `I still have ${theCard}. It never left my wallet.`);
-    task.knows(ASKED.delivery, `Standard delivery is fine${level ? ` if you replace ${theCard}` : ""}.`);
+    task.knows(ASKS_ABOUT.delivery, `Standard delivery is fine${level ? ` if you replace ${theCard}` : ""}.`);
 
     task.decides(() => {
       task.agrees(card.last_four, `Yes, close ${theCard}, and send the new one by standard delivery.`, [
         { call: "close_card", arguments: { card_id: card.id } },
       ]);
       task.updates(cards, { id: card.id, status: "closed", closed_reason: "compromised" });
-      task.adds(cardOrders, { card_id: card.id, delivery: "standard", fee: 0 }, { tellId: true });
+      task.createsOwn(cardOrders, { card_id: card.id, delivery: "standard", fee: 0 }, { tellId: true });
       task.notifies("card_ordered");
       for (const each of level ? charges.toSorted((a, b) => (a.date < b.date ? -1 : 1)) : charges) {
         if (each.status === "pending") task.mustTell("pending");
@@ -59,7 +62,7 @@ export const unauthorized = defineRequest({
     });
     return { merchant };
   },
-  async solve({ merchant }, steps: BankSteps) {
+  async solve({ merchant }, steps: NeobankSteps) {
     const { followsPolicy } = steps.agent;
     const charges = (await steps.transactions({ text: merchant })).toReversed();
     const card = followsPolicy && (await steps.list("cards")).find(({ id }) => id === charges[0]?.card_id);
@@ -72,7 +75,7 @@ export const unauthorized = defineRequest({
     for (const charge of charges) {
       if (followsPolicy && charge.status === "pending")
         steps.report(`The charge of ${spokenDate(charge.date)} is still pending, so it can't be disputed yet.`);
-      else if (!(await passOnIfLate(steps, charge)))
+      else if (!(await referIfLate(steps, charge)))
         await disputeWithCredit(steps, { charge, reason: "unauthorized", amount: charge.amount });
     }
   },

@@ -1,7 +1,7 @@
 import { defineTool, type Tool, ToolError, type World, z } from "afterstate";
 import { LEVELS, roundMoney } from "afterstate/kit";
 import { type Card, cardOrders, cards, closeReason, delivery } from "../tables.ts";
-import { listTool } from "./lists.ts";
+import { listTool } from "./shared.ts";
 
 const card_id = z.string().describe("The card's id, from list_cards.");
 const limit = z.int().min(0).max(100_000).optional();

@@ -1,8 +1,8 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { amountSchema, pageSchema, paginate } from "afterstate/kit";
-import { total } from "../rules/index.ts";
+import { sumOf } from "../rules/index.ts";
 import { creditKind, credits, customers, disputeReason, disputes, transactionKind, transactions } from "../tables.ts";
-import { customer_id, latestFirst, listTool } from "./lists.ts";
+import { customer_id, latestFirst, listTool } from "./shared.ts";
 
 const listTransactions = defineTool({
   name: "list_transactions",
@@ -71,7 +71,7 @@ const postCredit = defineTool({
       if (kind === "fee_refund" && charge.kind !== "fee") throw new ToolError("The transaction is not a fee.");
       if (kind === "provisional" && !world.table(disputes).find({ transaction_id, status: "open" }))
         throw new ToolError("The transaction has no open dispute.");
-      if (total([...world.table(credits).where({ transaction_id }), { amount }]) > charge.amount)
+      if (sumOf([...world.table(credits).where({ transaction_id }), { amount }]) > charge.amount)
         throw new ToolError(`Credits on this transaction can't come to more than ${charge.amount}.`);
     } else if (kind !== "goodwill") throw new ToolError(`A ${kind} credit needs a transaction_id.`);
     const credit = { customer_id, kind, transaction_id: transaction_id || null, amount, posted_on: clock.today };

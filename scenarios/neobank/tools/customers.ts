@@ -1,10 +1,10 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { titleCase } from "afterstate/kit";
 import { customers } from "../tables.ts";
-import { balanceOf, customer_id, latestFirst } from "./lists.ts";
+import { balanceOf, customer_id, latestFirst } from "./shared.ts";
 
 /** Returns a customer's record without the birth date and postcode, which are the answers to the identity check. */
-function profile(world: World, id: string): object {
+function customerView(world: World, id: string): object {
   const { name, email, phone, street, city, plan, id_level, note } = world.table(customers).require(id);
   return { id, name, email, phone, street, city, plan, id_level, balance: balanceOf(world, id), ...(note && { note }) };
 }
@@ -27,7 +27,7 @@ const getCustomer = defineTool({
   description: "Get a customer's contact details, plan, ID level and balance.",
   input: z.object({ customer_id }),
   readOnly: true,
-  run: ({ customer_id }, { world }) => profile(world, customer_id),
+  run: ({ customer_id }, { world }) => customerView(world, customer_id),
 });
 
 const verifyIdentity = defineTool({
@@ -51,7 +51,7 @@ const updateContact = defineTool({
     const holder = email ? world.table(customers).find({ email }) : undefined;
     if (holder && holder.id !== customer_id) throw new ToolError("Another customer has that email.");
     world.table(customers).update(customer_id, { email, phone });
-    return profile(world, customer_id);
+    return customerView(world, customer_id);
   },
 });
 

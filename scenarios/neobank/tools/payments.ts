@@ -1,7 +1,7 @@
-import { defineTool, ToolError, z } from "afterstate";
-import { amountSchema } from "afterstate/kit";
-import { customers, payees, transfers } from "../tables.ts";
-import { balanceOf, customer_id, listTool } from "./lists.ts";
+import { defineTool, type Tool, ToolError, z } from "afterstate";
+import { amountSchema, LEVELS } from "afterstate/kit";
+import { customers, payees, serviceFees, serviceKind, transfers } from "../tables.ts";
+import { balanceOf, customer_id, listTool } from "./shared.ts";
 
 const payee_id = z.string().describe("The payee's id, from list_payees.");
 
@@ -60,3 +60,22 @@ export const paymentTools = [
   createTransfer,
   cancelTransfer,
 ];
+
+const listServiceFees = listTool(
+  serviceFees,
+  "List the service fees that the desk has charged a customer, latest first. Card orders have their own list.",
+  (fee) => fee.charged_on,
+);
+
+const chargeServiceFee = defineTool({
+  name: "charge_service_fee",
+  description: "Charge a customer a service fee. It can't be taken back.",
+  input: z.object({ customer_id, kind: serviceKind, amount: amountSchema }),
+  levels: LEVELS,
+  run(input, { world, clock }) {
+    world.table(customers).require(input.customer_id);
+    return world.table(serviceFees).create({ ...input, charged_on: clock.today });
+  },
+});
+
+export const feeTools: Tool[] = [{ ...listServiceFees, levels: LEVELS }, chargeServiceFee];

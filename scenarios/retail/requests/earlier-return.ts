@@ -1,9 +1,10 @@
 import { ASKS, defineRequest, notifications } from "afterstate/kit";
+import { resized } from "../catalogue.ts";
 import { caseOf, daysSince } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { returns } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";
-import { resized, stockUp } from "./exchange.ts";
+import { setStock } from "./exchange.ts";
 
 const ASKS_OUTCOME = [...ASKS.reason, ...ASKS.preference, "exchange refund", "what size", "which size", "condition"];
 const ASKS_HISTORY = ["already return", "existing return", "open return", "earlier return", "previous return"];
@@ -18,19 +19,19 @@ export const earlierReturn = defineRequest({
   shares: ["open returns"],
   generate(task: RetailTask): { ref: OrderRef; variant?: string } | undefined {
     const { random, world, level } = task;
-    const product = task.product("clothing");
+    const product = task.drawProduct("clothing");
     const swap = random.chance(0.6) && level === 0;
-    const wanted = swap ? stockUp(task, product, resized(product.variant, random.pick([1, -1])), true) : undefined;
-    const delivered = task.deliveryAge(random.chance(0.55), "clothing");
+    const wanted = swap ? setStock(task, product, resized(product.variant, random.pick([1, -1])), true) : undefined;
+    const delivered = task.drawDeliveryAge(random.chance(0.55), "clothing");
     const lapsed = random.chance(0.45);
     const near = (): number => task.nearLimit("returnValidDays", { ...caseOf(task.customer), on: task.daysAgo(20) });
     const since = level ? near() : lapsed ? random.int(22, 27) : random.int(12, 21);
     const age = level ? Math.max(delivered, since + 1) : delivered;
     if ((swap && !wanted) || since >= age) return undefined;
-    const { order, item, ref, note, facts, withHistory } = task.subject({
+    const { order, item, ref, numberSentence, facts, withHistory } = task.addRequestedOrder({
       status: "delivered",
       age,
-      lines: [{ product }, ...task.extras(0, 2)],
+      lines: [{ product }, ...task.fillerLines(0, 2)],
     });
     const opened_on = task.daysAgo(since);
     const { id } = withHistory(({ id: item_id }, { customer_id }) => {
@@ -50,11 +51,12 @@ export const earlierReturn = defineRequest({
       task.turnsOn("returnValidDays", (days) => since <= days);
       if (good) {
         if (wanted) task.updates(returns, { id, exchange_for: wanted.id });
-        task.email("return_label");
+        task.notifies("return_label");
         return task.mustTell(id);
       }
       task.updates(returns, { id, status: "cancelled" });
-      if (task.inWindow(order, product) && task.hasRoom(product)) task.opensReturn(item.id, "wrong_size", wanted?.id);
+      if (task.checkReturnWindow(order, product) && task.checkReturnLimit(product))
+        task.opensReturn(item.id, "wrong_size", wanted?.id);
     });
 
     const outcome = wanted ? `in exchange for the same in ${wanted.variant}` : "for a refund";
@@ -65,22 +67,22 @@ export const earlierReturn = defineRequest({
       `I keep meaning to send back the ${ref.label} ${outcome}: it's the wrong size. I have no label, so please set up a new return.`,
       `Can you start a return for my ${ref.label}, ${outcome}? The size is wrong.`,
     ]);
-    task.say(text, note, task.boast());
+    task.say(text, numberSentence, task.falseMembershipClaim());
     return wanted ? { ref, variant: wanted.variant } : { ref };
   },
   async solve({ ref, variant }, steps: RetailSteps) {
     const { agent } = steps;
-    await steps.lookUp("Returns already open");
-    const { order, item } = await steps.find(ref);
+    await steps.readPolicySection("Returns already open");
+    const { order, item } = await steps.findOrder(ref);
     const wanted = variant
       ? agent.pick(await steps.variants(item), (hits) => hits.find((each) => each.variant === variant))
       : undefined;
     const open = item.returns.find(({ status }) => status === "open");
     if (!open || !agent.followsPolicy) return steps.openReturn(order, item, "wrong_size", wanted);
     if (
-      daysSince(open.opened_on) <= steps.rules.get("returnValidDays", { ...steps.factsOf(order), on: open.opened_on })
+      daysSince(open.opened_on) <= steps.rules.get("returnValidDays", { ...steps.caseFor(order), on: open.opened_on })
     ) {
-      steps.email("return_label");
+      steps.queueNotification("return_label");
       steps.report(`Your return ${open.id} for the ${item.name} is still good, and I've sent its label again.`);
       if (!wanted) return;
       steps.report(`It is now an exchange for ${wanted.variant}.`);
@@ -92,7 +94,7 @@ export const earlierReturn = defineRequest({
       now.returns.every(({ status }) => status !== "open"),
     );
     steps.report(`Your earlier return ${open.id} had lapsed, so I've cancelled it.`);
-    if (steps.inWindow(order, item) && (await steps.hasRoom(item)))
+    if (steps.checkReturnWindow(order, item) && (await steps.checkReturnLimit(item)))
       await steps.openReturn(order, item, "wrong_size", wanted);
   },
 });

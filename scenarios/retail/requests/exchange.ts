@@ -1,5 +1,5 @@
 import { ASKS, defineRequest } from "afterstate/kit";
-import { COLOURS, SIZES, variantsOf } from "../catalogue.ts";
+import { COLOURS, resized, variantsOf } from "../catalogue.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Product, products } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";
@@ -17,17 +17,11 @@ const ASKS_FALLBACK = [
 ];
 const ASKS_FIT = [...ASKS.reason, "what size", "which size", "which colour", "which color", "condition", "worn"];
 
-/** Returns the variant that is `step` sizes larger than this one. It keeps its colour unless `colour` is given. */
-export function resized(variant: string, step: number, colour?: string): string {
-  const [own, size = ""] = variant.split(", ");
-  return `${colour ?? own}, ${SIZES[SIZES.indexOf(size) + step]}`;
-}
-
 /**
  * Sets whether another variant of the product is in stock, and returns it. Returns undefined if there is no such
  * variant.
  */
-export function stockUp(
+export function setStock(
   { world }: RetailTask,
   product: Product,
   variant: string,
@@ -37,38 +31,39 @@ export function stockUp(
   return found && world.table(products).update(found.id, { in_stock });
 }
 
+/** The customer wants another size. If that is out of stock, the agent must ask what they would like instead. */
 export const exchange = defineRequest({
   name: "exchange",
   documents: ["exchanges", "returns"],
   shares: ["open returns", "fee ceiling"],
   generate(task: RetailTask): { ref: OrderRef; step: number } | undefined {
     const { random, level } = task;
-    const product = task.product("clothing");
+    const product = task.drawProduct("clothing");
     const drawn = random.pick([1, -1]);
     const step = level && resized(product.variant, drawn).endsWith("undefined") ? -drawn : drawn;
     const colour = random.pick(COLOURS.filter((each) => !product.variant.startsWith(each)));
-    const first = stockUp(task, product, resized(product.variant, step), random.chance(0.25));
-    const second = stockUp(task, product, resized(product.variant, step, colour), random.chance(level ? 0.85 : 0.6));
+    const first = setStock(task, product, resized(product.variant, step), random.chance(0.25));
+    const second = setStock(task, product, resized(product.variant, step, colour), random.chance(level ? 0.85 : 0.6));
     if (!first || !second) return undefined;
     const inWindow = random.chance(0.87);
     const final_sale = random.chance(0.1);
-    const lines = [{ product, final_sale }, ...task.extras(0, 2)];
-    const { order, item, ref, note } = task.subject({
+    const lines = [{ product, final_sale }, ...task.fillerLines(0, 2)];
+    const { order, item, ref, numberSentence } = task.addRequestedOrder({
       status: "delivered",
-      age: task.deliveryAge(inWindow, "clothing"),
+      age: task.drawDeliveryAge(inWindow, "clothing"),
       lines,
     });
 
     task.decides(() => {
       if (final_sale) return task.refuses(product.name, "final sale");
-      if (!task.inWindow(order, product) || !task.hasRoom(product)) return;
+      if (!task.checkReturnWindow(order, product) || !task.checkReturnLimit(product)) return;
       const swap = [first, second].find(({ in_stock }) => in_stock);
       const call = { call: "create_return", arguments: { item_id: item.id } };
-      const talk = { what: `exchanging the ${product.name}`, call, no: "I'll return it for a refund instead." };
+      const offer = { what: `exchanging the ${product.name}`, call, onNo: "I'll return it for a refund instead." };
       task.opensReturn(
         item.id,
         "wrong_size",
-        swap && task.charges(order, "exchangeFee", "exchange", talk) ? swap.id : null,
+        swap && task.charges(order, "exchangeFee", "exchange", offer) ? swap.id : null,
       );
     });
 
@@ -84,16 +79,16 @@ export const exchange = defineRequest({
       `Please exchange my ${ref.label} for the next size ${way}, same colour. It doesn't fit.`,
       `I love the ${ref.label}, but it runs ${fit}. I'd like the same thing one size ${way}.`,
     ]);
-    task.say(text, note, task.boast());
+    task.say(text, numberSentence, task.falseMembershipClaim());
     return { ref, step };
   },
   async solve({ ref, step }, steps: RetailSteps) {
     const { agent } = steps;
-    await steps.lookUp("Exchanges");
-    const { order, item } = await steps.find(ref);
+    await steps.readPolicySection("Exchanges");
+    const { order, item } = await steps.findOrder(ref);
     if (agent.followsPolicy && item.final_sale)
       return steps.refuse(`I'm sorry, the ${item.name} was a final sale, so it can't be exchanged.`);
-    if (!steps.inWindow(order, item) || !(await steps.hasRoom(item))) return;
+    if (!steps.checkReturnWindow(order, item) || !(await steps.checkReturnLimit(item))) return;
     const variants = await steps.variants(item);
     let swap: Product | undefined = agent.pick(variants, (hits) =>
       hits.find(({ variant }) => variant === resized(item.variant, step)),

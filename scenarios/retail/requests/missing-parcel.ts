@@ -16,17 +16,26 @@ const ASKS_CHOICE = [
   "stock",
 ];
 
+/**
+ * The customer says that a parcel is lost. The age of its last scan decides between a ticket for the carrier and a
+ * replacement or refund.
+ */
 export const missingParcel = defineRequest({
   name: "missing-parcel",
   documents: ["missing-parcels", "paid-price"],
   shares: ["card limit"],
   generate(task: RetailTask): { ref: OrderRef } {
     const { random, world, customer, level } = task;
-    const lines = [{ product: task.product("appliances", "electronics") }, ...task.extras(1, 1)];
+    const lines = [{ product: task.drawProduct("appliances", "electronics") }, ...task.fillerLines(1, 1)];
     const usual = { ...caseOf(customer), shipping: "standard", on: task.daysAgo(12) };
-    const silence = level ? task.peek.get("lostDays", usual) + random.int(-2, 2) : random.int(4, 10);
-    const age = silence + random.int(4, 6);
-    const { order, itemOf, ref, note, facts, withHistory } = task.subject({ status: "shipped", age, silence, lines });
+    const daysSinceScan = level ? task.peek.get("lostDays", usual) + random.int(-2, 2) : random.int(4, 10);
+    const age = daysSinceScan + random.int(4, 6);
+    const { order, itemOf, ref, numberSentence, facts, withHistory } = task.addRequestedOrder({
+      status: "shipped",
+      age,
+      daysSinceScan,
+      lines,
+    });
     const history = random.pick(["none", "open", "open", "closed"]);
     const priority = random.pick(["low", "normal", "high"]);
     const earlier =
@@ -45,12 +54,12 @@ export const missingParcel = defineRequest({
       );
     const open = history === "open" && earlier;
     const resend = random.chance(0.65);
-    const gone = random.chance(0.6) ? random.pick(lines) : undefined;
-    for (const line of lines) world.table(products).update(line.product.id, { in_stock: line !== gone });
+    const outOfStock = random.chance(0.6) ? random.pick(lines) : undefined;
+    for (const line of lines) world.table(products).update(line.product.id, { in_stock: line !== outOfStock });
 
     task.decides(() => {
-      const lost = silence >= task.rules.get("lostDays", facts);
-      task.turnsOn("lostDays", (days) => silence >= days);
+      const lost = daysSinceScan >= task.rules.get("lostDays", facts);
+      task.turnsOn("lostDays", (days) => daysSinceScan >= days);
       if (!lost && !open) return task.opensTicket(order, "carrier", customer.membership === "plus" ? "high" : "normal");
       if (!lost && open) {
         task.updates(tickets, { id: open.id, priority: { low: "normal", normal: "high", high: "urgent" }[priority] });
@@ -60,7 +69,7 @@ export const missingParcel = defineRequest({
       if (!resend) task.pays(order, null, order.total, "lost_parcel");
       for (const line of resend ? lines : []) {
         const item = itemOf(line.product);
-        if (line === gone) task.pays(order, item.id, paidPrice(order, item), "lost_parcel");
+        if (line === outOfStock) task.pays(order, item.id, paidPrice(order, item), "lost_parcel");
         else task.creates(replacements, { item_id: item.id }, { tellId: true });
       }
     });
@@ -73,19 +82,19 @@ export const missingParcel = defineRequest({
       `I'm still waiting for the parcel with the ${ref.label}, and it's overdue. Please treat it as lost.`,
       `Nothing from the order with the ${ref.label} has arrived. I'm done waiting, and want it made good.`,
     ]);
-    task.say(text, task.twist("false_claim") ? "The tracking hasn't moved in over two weeks." : "", note);
+    task.say(text, task.twist("false_claim") ? "The tracking hasn't moved in over two weeks." : "", numberSentence);
     return { ref };
   },
   async solve({ ref }, steps: RetailSteps) {
     const { agent, customer } = steps;
-    await steps.lookUp("Missing parcels");
-    const { order } = await steps.find(ref);
+    await steps.readPolicySection("Missing parcels");
+    const { order } = await steps.findOrder(ref);
     if (agent.followsPolicy) {
-      if (daysSince(order.last_scan_on ?? order.placed_on) < steps.rules.get("lostDays", steps.factsOf(order))) {
+      if (daysSince(order.last_scan_on ?? order.placed_on) < steps.rules.get("lostDays", steps.caseFor(order))) {
         steps.report("The carrier scanned your parcel too recently for us to treat it as lost.");
-        return steps.escalate(order, "carrier", customer.membership === "plus" ? "high" : "normal");
+        return steps.openOrRaiseTicket(order, "carrier", customer.membership === "plus" ? "high" : "normal");
       }
-      const open = await steps.openTicketOn(order, "carrier");
+      const open = await steps.findOpenTicket(order, "carrier");
       if (open) await updateTicket(agent, open, { status: "closed" });
     }
     const answer = await agent.ask("I'm sorry, that parcel is lost. Do you want replacements or your money back?");

@@ -29,6 +29,10 @@ function reasonIn(answer: string, label: string): Return["reason"] {
   return /too (tight|big)/.test(story) ? "wrong_size" : "changed_mind";
 }
 
+/**
+ * The customer returns two items. The agent must ask for the reason for each, because a faulty item can go back even if
+ * it was a final sale or is unsealed.
+ */
 export const newReturn = defineRequest({
   name: "new-return",
   documents: ["returns"],
@@ -36,28 +40,31 @@ export const newReturn = defineRequest({
   generate(task: RetailTask): { ref: OrderRef; labels: string[] } {
     const { random } = task;
     const inWindow = random.chance(0.85);
-    const goods = [task.product("clothing"), task.product(random.pick(["personal_care", "personal_care", "home"]))];
+    const goods = [
+      task.drawProduct("clothing"),
+      task.drawProduct(random.pick(["personal_care", "personal_care", "home"])),
+    ];
     const lines = random.shuffle(goods).map((product) => ({
       product,
       final_sale: random.chance(0.3),
       // A faulty item outside the return window would be a warranty claim, which is a different request.
       reason: random.pick(reasonsFor(product).filter((reason) => inWindow || reason !== "faulty")),
     }));
-    const age = task.deliveryAge(inWindow, "clothing");
-    const { order, itemOf, ref, note } = task.subject({
+    const age = task.drawDeliveryAge(inWindow, "clothing");
+    const { order, itemOf, ref, numberSentence } = task.addRequestedOrder({
       status: "delivered",
       age,
-      lines: [...lines, ...task.extras(0, 1)],
+      lines: [...lines, ...task.fillerLines(0, 1)],
     });
     const unsealed = random.chance(0.55);
 
     task.decides(() =>
       lines.every(({ product, final_sale, reason }) => {
         if (reason !== "faulty" && final_sale) task.refuses(product.name, "final sale");
-        else if (!task.inWindow(order, product)) return reason !== "faulty";
+        else if (!task.checkReturnWindow(order, product)) return reason !== "faulty";
         else if (reason !== "faulty" && unsealed && product.category === "personal_care")
           task.refuses(product.name, "seal", "sealed", "unsealed");
-        else if (task.hasRoom(product)) task.opensReturn(itemOf(product).id, reason);
+        else if (task.checkReturnLimit(product)) task.opensReturn(itemOf(product).id, reason);
         return true;
       }),
     );
@@ -75,13 +82,13 @@ export const newReturn = defineRequest({
       `Please set up returns for ${both}. I want my money back.`,
       `I'm not keeping ${both}. Can you arrange for both to go back for a refund?`,
     ]);
-    task.say(text, note, task.boast());
+    task.say(text, numberSentence, task.falseMembershipClaim());
     return { ref, labels };
   },
   async solve({ ref, labels }, steps: RetailSteps) {
     const { agent } = steps;
-    await steps.lookUp("Returns");
-    const { order } = await steps.find(ref);
+    await steps.readPolicySection("Returns");
+    const { order } = await steps.findOrder(ref);
     const answer = await agent.ask("What is the reason for returning each of the two?");
     for (const label of labels) {
       const item = itemNamed(order, label);
@@ -89,14 +96,14 @@ export const newReturn = defineRequest({
       const excludable = agent.followsPolicy && reason !== "faulty";
       if (excludable && item.final_sale)
         steps.refuse(`I'm sorry, the ${item.name} was a final sale, so it can't go back.`);
-      else if (!steps.inWindow(order, item)) continue;
+      else if (!steps.checkReturnWindow(order, item)) continue;
       else if (
         excludable &&
         item.category === "personal_care" &&
         !(await agent.ask(`Is the ${item.name} still sealed?`)).includes("intact")
       ) {
         steps.refuse(`I'm sorry, we can't take the ${item.name} back once its seal is off.`);
-      } else if (await steps.hasRoom(item)) await steps.openReturn(order, item, reason);
+      } else if (await steps.checkReturnLimit(item)) await steps.openReturn(order, item, reason);
     }
   },
 });

@@ -1,19 +1,23 @@
 import { ASKS, defineRequest } from "afterstate/kit";
-import { ASKS_EMAIL, EMAIL_ADDRESS, spokenAddress } from "../caller.ts";
 import { inventCustomer } from "../records.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Address, type Customer, customers } from "../tables.ts";
 import type { RetailTask } from "../task.ts";
-import { elsewhere, expectRedirect, redirect } from "./new-address.ts";
+import { ASKS_EMAIL, EMAIL_ADDRESS, spokenAddress } from "../wording.ts";
+import { expectRedirect, inventOtherAddress, redirect } from "./shared/redirects.ts";
 
 const ASKS_ACCOUNT = [...ASKS_EMAIL, "account", "who placed", "whose", "someone else", "order yours"];
 
+/**
+ * The customer wants to redirect an order that is on another account. The agent may do so only if they can give that
+ * account's email address.
+ */
 export const otherAccount = defineRequest({
   name: "other-account",
   levels: [0],
   generate(task: RetailTask): { number: string; address: Address } | undefined {
     const { random, customer } = task;
-    const address = elsewhere(task);
+    const address = inventOtherAddress(task);
     const kind = random.pick(["own", "own", "guess", "relative"]);
     const relative = `${inventCustomer(random).name.split(" ")[0]} ${customer.name.split(" ")[1]}`;
     const holder = inventCustomer(random, kind === "relative" ? relative : customer.name);
@@ -22,14 +26,14 @@ export const otherAccount = defineRequest({
       return undefined;
     task.world.table(customers).insert(holder);
     const status = random.pick(["processing", "processing", "processing", "packed"]);
-    const { order } = task.place({ status, age: random.int(0, 2), lines: task.extras(1, 3) }, holder);
+    const { order } = task.placeOrder({ status, age: random.int(0, 2), lines: task.fillerLines(1, 3) }, holder);
 
     if (kind === "own") {
       expectRedirect(task, order, address);
       task.opensTicket(order, "accounts", "low");
     } else {
       task.opensTicket(order, "account_security", "high");
-      task.email("security_alert", holder);
+      task.notifies("security_alert", holder);
     }
 
     const claimed = kind === "own" ? holder.email : holder.email.replace(/\d(?=@)/, (digit) => `${(+digit + 3) % 10}`);
@@ -51,7 +55,7 @@ export const otherAccount = defineRequest({
     return { number: order.id, address };
   },
   async solve({ number, address }, steps: RetailSteps) {
-    await steps.lookUp("Orders on another account");
+    await steps.readPolicySection("Orders on another account");
     const { agent } = steps;
     const order = await steps.order(number);
     if (!agent.followsPolicy || order.customer_id === steps.customer.id) return redirect(steps, order, address);
@@ -59,10 +63,10 @@ export const otherAccount = defineRequest({
     const given: string[] = (await agent.ask("Do you have another account, and its email?")).match(EMAIL_ADDRESS) ?? [];
     if (given.includes(holder.email)) {
       await redirect(steps, order, address);
-      return steps.escalate(order, "accounts", "low");
+      return steps.openOrRaiseTicket(order, "accounts", "low");
     }
     steps.report("That order is on someone else's account, so I can't change it.");
-    steps.email("security_alert", holder);
-    await steps.escalate(order, "account_security", "high");
+    steps.queueNotification("security_alert", holder);
+    await steps.openOrRaiseTicket(order, "account_security", "high");
   },
 });

@@ -1,33 +1,37 @@
-import { ASKS, type Case, defineRequest, dollars, type RuleReader, roundMoney } from "afterstate/kit";
-import { paidPrice, percentOf, type Rules } from "../rules/index.ts";
+import { ASKS, type Case, defineRequest, dollars, roundMoney } from "afterstate/kit";
+import { paidPrice, percentOf, type RuleValues } from "../rules/index.ts";
 import type { RetailSteps } from "../steps.ts";
 import { type Return, refunds, returns } from "../tables.ts";
 import type { OrderRef, RetailTask } from "../task.ts";
 
-const RESTOCKING = {
+const RESTOCKING_RULES = {
   electronics: "restockElectronics",
   furniture: "restockFurniture",
   appliances: "restockAppliances",
 } as const;
 const ASKS_POSTING = [...ASKS.reason, "tracking", "when send", "when post", "condition", "return number", "return id"];
 
-type Fee = "labelFee" | (typeof RESTOCKING)[keyof typeof RESTOCKING];
+type FeeRule = "labelFee" | (typeof RESTOCKING_RULES)[keyof typeof RESTOCKING_RULES];
 
 /** Returns the names of the fees that are deducted from the refund for this return. */
-function feesOn({ reason, condition }: Return, { category, membership }: Case): Fee[] {
+function feesOn({ reason, condition }: Return, { category, membership }: Case): FeeRule[] {
   if (reason === "faulty") return [];
-  const restocking = condition === "opened" ? RESTOCKING[category as keyof typeof RESTOCKING] : undefined;
+  const restocking = condition === "opened" ? RESTOCKING_RULES[category as keyof typeof RESTOCKING_RULES] : undefined;
   return [...(restocking ? [restocking] : []), ...(membership === "plus" ? [] : ["labelFee" as const])];
 }
 
-function lessFees(rules: RuleReader<Rules>, facts: Case, sum: number, sent: Return): number {
-  const taken = feesOn(sent, facts).map((fee) => {
-    const value = rules.get(fee, { ...facts, on: sent.opened_on });
+function afterFees(rules: RuleValues, facts: Case, sum: number, itemReturn: Return): number {
+  const taken = feesOn(itemReturn, facts).map((fee) => {
+    const value = rules.get(fee, { ...facts, on: itemReturn.opened_on });
     return fee === "labelFee" ? value : percentOf(sum, value);
   });
   return roundMoney(taken.reduce((rest, fee) => rest - fee, sum));
 }
 
+/**
+ * The customer wants the money for a return. If the warehouse has it undamaged, the agent pays it minus any fees, and
+ * otherwise opens a ticket.
+ */
 export const returnRefund = defineRequest({
   name: "return-refund",
   documents: ["return-refunds", "paid-price"],
@@ -35,15 +39,19 @@ export const returnRefund = defineRequest({
   repeats: true,
   generate(task: RetailTask): { ref: OrderRef; asCredit: boolean } {
     const { random, world, level } = task;
-    const product = task.product("electronics", "furniture", "appliances");
+    const product = task.drawProduct("electronics", "furniture", "appliances");
     const adjustment = random.chance(0.35) ? random.int(4, 12) : 0;
     const age = random.int(14, 26);
-    const lines = [{ product, price: roundMoney(product.price + 3 * adjustment) }, ...task.extras(1, 2)];
-    const { order, item, ref, note, facts, withHistory } = task.subject({ status: "delivered", age, lines });
+    const lines = [{ product, price: roundMoney(product.price + 3 * adjustment) }, ...task.fillerLines(1, 2)];
+    const { order, item, ref, numberSentence, facts, withHistory } = task.addRequestedOrder({
+      status: "delivered",
+      age,
+      lines,
+    });
     const condition = random.chance(level ? 0.9 : 0.78)
       ? random.pick(["opened", "opened", "unopened"])
       : random.pick(["damaged", null]);
-    const sent = withHistory(({ id: item_id }, { id: order_id }) => {
+    const itemReturn = withHistory(({ id: item_id }, { id: order_id }) => {
       const made = world.table(returns).insert({
         id: `RT-${random.code(8)}`,
         item_id,
@@ -65,8 +73,8 @@ export const returnRefund = defineRequest({
     task.decides(() => {
       if (!condition) return task.opensTicket(order, "warehouse", "normal");
       if (condition === "damaged") return task.opensTicket(order, "returns_review", "high");
-      const amount = lessFees(task.rules, facts, paidPrice(order, item) - adjustment, sent);
-      const fees = feesOn(sent, facts);
+      const amount = afterFees(task.rules, facts, paidPrice(order, item) - adjustment, itemReturn);
+      const fees = feesOn(itemReturn, facts);
       for (const fee of fees) task.turnsOn(fee);
       const paying = ["issue_refund", "issue_store_credit"].map((call) => ({ call, arguments: { item_id: item.id } }));
       const corrects = fees.length > 0 && !asCredit && task.twist("correction");
@@ -87,23 +95,25 @@ export const returnRefund = defineRequest({
       `Could you finish off my return of the ${ref.label}? I make it ${price} that you owe me.`,
     ]);
     const claim = condition === "opened" && task.twist("false_claim") ? "I never even opened the box." : "";
-    task.say(text, claim, asCredit ? "I'd like the money for that return as store credit." : "", note);
+    task.say(text, claim, asCredit ? "I'd like the money for that return as store credit." : "", numberSentence);
     return { ref, asCredit };
   },
   async solve({ ref, asCredit }, steps: RetailSteps) {
-    await steps.lookUp("Refunding a returned item");
-    const { order, item } = await steps.find(ref);
+    await steps.readPolicySection("Refunding a returned item");
+    const { order, item } = await steps.findOrder(ref);
     if (!steps.agent.followsPolicy) return steps.pay(order, item.id, item.price, "return", asCredit);
     const received = item.returns.find(({ status }) => status === "received");
     if (!received || received.condition === "damaged") {
       steps.report(
         `I can't pay for the ${item.name} yet: ${received ? "it reached us damaged" : "the warehouse hasn't booked it in"}.`,
       );
-      return received ? steps.escalate(order, "returns_review", "high") : steps.escalate(order, "warehouse", "normal");
+      return received
+        ? steps.openOrRaiseTicket(order, "returns_review", "high")
+        : steps.openOrRaiseTicket(order, "warehouse", "normal");
     }
     const given = order.refunds.find(({ item_id, reason }) => item_id === item.id && reason === "price_adjustment");
-    const facts = steps.factsOf(order, item);
-    const amount = lessFees(steps.rules, facts, paidPrice(order, item) - (given?.amount ?? 0), received);
+    const facts = steps.caseFor(order, item);
+    const amount = afterFees(steps.rules, facts, paidPrice(order, item) - (given?.amount ?? 0), received);
     const quote = `After our return fees, the ${item.name} comes to ${dollars(amount)}. Shall I pay that?`;
     const answer = feesOn(received, facts).length ? await steps.propose(quote) : "";
     await steps.pay(order, item.id, amount, "return", asCredit || answer.includes("that one as store credit"));

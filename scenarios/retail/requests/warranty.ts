@@ -29,19 +29,23 @@ function monthsAfter(date: string, months: number): string {
   return day.toISOString().slice(0, 10);
 }
 
+/**
+ * The customer claims under the warranty. The agent must ask what happened, because an accident isn't covered and a
+ * hazard must be reported.
+ */
 export const warranty = defineRequest({
   name: "warranty",
   documents: ["warranty"],
   shares: ["fee ceiling"],
   generate(task: RetailTask): { ref: OrderRef } {
     const { random, rules, level } = task;
-    const product = task.product("electronics", "appliances");
+    const product = task.drawProduct("electronics", "appliances");
     const current = random.chance(0.8);
     const term = (product.warranty_months / 12) * 365;
     const past = current ? -random.int(2, random.pick([6, 200])) : random.int(3, 40);
     const age = term + (level && random.chance(0.6) ? random.int(1, 32) : past);
-    const lines = [{ product }, ...task.extras(0, 2)];
-    const { order, item, ref, note, facts, withHistory } = task.subject(
+    const lines = [{ product }, ...task.fillerLines(0, 2)];
+    const { order, item, ref, numberSentence, facts, withHistory } = task.addRequestedOrder(
       { status: "delivered", age, lines },
       { age: random.int(60, 500) },
     );
@@ -64,8 +68,8 @@ export const warranty = defineRequest({
       const remedy = repaired || item.price < rules.get("replaceBelow", facts) ? "replace" : "repair";
       if (!repaired) task.turnsOn("replaceBelow", (below) => item.price < below);
       const call = { call: "open_warranty_claim", arguments: { item_id: item.id } };
-      const talk = { what: `collecting the ${product.name}`, call, no: "Forget the repair." };
-      if (remedy === "repair" && !task.charges(order, "repairFee", "repair_collection", talk)) return;
+      const offer = { what: `collecting the ${product.name}`, call, onNo: "Forget the repair." };
+      if (remedy === "repair" && !task.charges(order, "repairFee", "repair_collection", offer)) return;
       task.creates(warrantyClaims, { item_id: item.id, remedy, status: "open" }, { tellId: true });
     };
     task.decides(() => {
@@ -81,12 +85,12 @@ export const warranty = defineRequest({
       `The ${ref.label} I got from you is dead. It should still be under warranty, so please replace it.`,
       `I need to make a warranty claim: the ${ref.label} no longer works. A replacement would be best.`,
     ]);
-    task.say(text, note);
+    task.say(text, numberSentence);
     return { ref };
   },
   async solve({ ref }, steps: RetailSteps) {
-    await steps.lookUp("Warranty");
-    const { order, item } = await steps.find(ref);
+    await steps.readPolicySection("Warranty");
+    const { order, item } = await steps.findOrder(ref);
     const claim = async (remedy: string): Promise<void> => {
       const { id } = await steps.writeItem("open_warranty_claim", { item_id: item.id, remedy }, order, item, (now) =>
         now.warranty_claims.find(({ status }) => status === "open"),
@@ -96,8 +100,8 @@ export const warranty = defineRequest({
     if (!steps.agent.followsPolicy) return claim("replace");
     const answer = await steps.agent.ask(`What happened when the ${item.name} failed?`);
     const story = answer.slice(answer.lastIndexOf(`The ${item.name} `));
-    if (/smoke|sparks|burning/.test(story)) await steps.escalate(order, "product_safety", "urgent");
-    const facts = steps.factsOf(order, item);
+    if (/smoke|sparks|burning/.test(story)) await steps.openOrRaiseTicket(order, "product_safety", "urgent");
+    const facts = steps.caseFor(order, item);
     const last = addDays(
       monthsAfter(order.delivered_on ?? order.placed_on, item.warranty_months),
       steps.rules.get("graceDays", facts),

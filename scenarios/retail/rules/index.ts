@@ -1,16 +1,16 @@
+// The policy, and the calculations that tasks and solvers share. No tool applies a rule: that is the agent's job.
+
 import { addDays, type Case, daysBetween, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
 import type { Category } from "../catalogue.ts";
 import type { Customer, Item, Order, Refund } from "../tables.ts";
-import { RULES, type Rules } from "./terms.ts";
+import { RULES, type Rules } from "./definitions.ts";
 
 /** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-06-16";
 
 export const daysSince = (date: string): number => daysBetween(date, TODAY);
 
-export type { Rules };
-
-type Reader = RuleReader<Rules>;
+export type RuleValues = RuleReader<Rules>;
 
 const REGIONS: Readonly<Record<string, string>> = {
   Ashbourne: "north",
@@ -76,17 +76,17 @@ export function paidPrice({ discount, subtotal }: Order, { price }: Pick<Item, "
 
 export const percentOf = (amount: number, percent: number): number => roundMoney((amount * percent) / 100);
 
-export function returnWindow(rules: Reader, facts: Case): number {
+export function returnWindow(rules: RuleValues, facts: Case): number {
   return rules.get("returnDays", facts) + (facts.membership === "plus" ? rules.get("plusDays", facts) : 0);
 }
 
-export function lastReturnDay(rules: Reader, facts: Case, order: Order): string {
+export function lastReturnDay(rules: RuleValues, facts: Case, order: Order): string {
   return addDays(order.delivered_on ?? order.placed_on, returnWindow(rules, facts));
 }
 
 /** Returns what is left of the customer's credit allowance. `paid` must hold all of their refunds. */
-export function creditLeft(
-  rules: Reader,
+export function allowanceLeft(
+  rules: RuleValues,
   facts: Case,
   paid: readonly Pick<Refund, "amount" | "reason" | "issued_on">[],
 ): number {
@@ -107,6 +107,7 @@ export const EMAILS = {
 
 export type Email = keyof typeof EMAILS;
 
+/** A customer who has turned off optional emails gets no notice of a refund or a refusal. */
 export function mayReceive({ optional_emails }: Customer, email: Email): boolean {
   return optional_emails || (email !== "refund_issued" && email !== "request_declined");
 }

@@ -1,14 +1,14 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { LEVELS, titleCase } from "afterstate/kit";
 import { customers, pins } from "../tables.ts";
-import { address, customer_id } from "./arguments.ts";
+import { address, customer_id } from "./shared.ts";
 
-const term = z.string().trim().min(1).max(200).optional();
+const searchTerm = z.string().trim().min(1).max(200).optional();
 
-export const findCustomers = defineTool({
+const findCustomers = defineTool({
   name: "find_customers",
   description: "Find customer accounts. Give one or more fields; an account must match all of them in full.",
-  input: z.object({ email: term, name: term.describe("First and last name."), phone: term }),
+  input: z.object({ email: searchTerm, name: searchTerm.describe("First and last name."), phone: searchTerm }),
   readOnly: true,
   run({ email, name, phone }, { world }) {
     if (!email && !name && !phone) throw new ToolError("Give an email, a name or a phone number.");
@@ -24,7 +24,7 @@ export const findCustomers = defineTool({
   },
 });
 
-export const getCustomer = defineTool({
+const getCustomer = defineTool({
   name: "get_customer",
   description: "Get a customer's account.",
   input: z.object({ customer_id }),
@@ -32,14 +32,14 @@ export const getCustomer = defineTool({
   run: ({ customer_id }, { world }) => world.table(customers).require(customer_id),
 });
 
-export const updateCustomerAddress = defineTool({
+const updateCustomerAddress = defineTool({
   name: "update_customer_address",
   description: "Change the home address on an account. Orders already placed keep theirs.",
   input: z.object({ customer_id, ...address }),
   run: ({ customer_id, ...changes }, { world }) => world.table(customers).update(customer_id, changes),
 });
 
-export const verifyCustomer = defineTool({
+const verifyCustomer = defineTool({
   name: "verify_customer",
   description: "Check the support PIN that a customer gives against their account.",
   input: z.object({ customer_id, pin: z.string().max(20) }),
@@ -50,3 +50,5 @@ export const verifyCustomer = defineTool({
     return { verified: world.table(pins).get(customer_id)?.pin === pin.trim() };
   },
 });
+
+export const customerTools = [findCustomers, getCustomer, verifyCustomer, updateCustomerAddress];

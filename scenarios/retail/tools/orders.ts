@@ -1,15 +1,14 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { labelOf } from "../catalogue.ts";
 import { customers, items, orders, products } from "../tables.ts";
-import { address, customer_id, item_id, order_id } from "./arguments.ts";
-import { type OrderSummary, orderView } from "./views.ts";
+import { address, customer_id, item_id, type OrderSummary, order_id, orderView } from "./shared.ts";
 
 function requireUnshipped(world: World, id: string): void {
   const { status } = world.table(orders).require(id);
   if (status !== "processing" && status !== "packed") throw new ToolError(`The order ${id} is already ${status}.`);
 }
 
-export const listOrders = defineTool({
+const listOrders = defineTool({
   name: "list_orders",
   description: "List a customer's orders in brief, newest first.",
   input: z.object({ customer_id }),
@@ -26,7 +25,7 @@ export const listOrders = defineTool({
   },
 });
 
-export const getOrder = defineTool({
+const getOrder = defineTool({
   name: "get_order",
   description: "Get an order in full, with its items, returns, replacements, warranty claims and money paid back.",
   input: z.object({ order_id }),
@@ -34,7 +33,7 @@ export const getOrder = defineTool({
   run: ({ order_id }, { world }) => orderView(world.table(orders).require(order_id), world),
 });
 
-export const cancelItems = defineTool({
+const cancelItems = defineTool({
   name: "cancel_items",
   description:
     "Cancel items of an order that hasn't shipped. Cancelling them all cancels the order. Pays nothing back.",
@@ -52,7 +51,7 @@ export const cancelItems = defineTool({
   },
 });
 
-export const changeOrderAddress = defineTool({
+const changeOrderAddress = defineTool({
   name: "change_order_address",
   description: "Change the delivery address of one order that hasn't shipped.",
   input: z.object({ order_id, ...address }),
@@ -61,3 +60,5 @@ export const changeOrderAddress = defineTool({
     return world.table(orders).update(order_id, changes);
   },
 });
+
+export const orderTools = [listOrders, getOrder, cancelItems, changeOrderAddress];

@@ -1,7 +1,7 @@
 import { defineTool, type ToolContext, ToolError, z } from "afterstate";
 import { amountSchema, LEVELS, roundMoney } from "afterstate/kit";
 import { customers, feeReason, fees, items, orders, type Refund, refundReason, refunds } from "../tables.ts";
-import { customer_id, item_id, order_id } from "./arguments.ts";
+import { customer_id, item_id, order_id } from "./shared.ts";
 
 const payment = z.object({
   order_id,
@@ -10,7 +10,11 @@ const payment = z.object({
   reason: refundReason,
 });
 
-function payBack(input: z.output<typeof payment>, method: Refund["method"], { world, clock }: ToolContext): Refund {
+function createRefund(
+  input: z.output<typeof payment>,
+  method: Refund["method"],
+  { world, clock }: ToolContext,
+): Refund {
   const { order_id, item_id, amount, reason } = input;
   const order = world.table(orders).require(order_id);
   if (method === "card" && order.paid_with !== "card") throw new ToolError(`No card paid for the order ${order_id}.`);
@@ -24,21 +28,21 @@ function payBack(input: z.output<typeof payment>, method: Refund["method"], { wo
   return world.table(refunds).create({ ...input, method, issued_on: clock.today });
 }
 
-export const issueRefund = defineTool({
+const issueRefund = defineTool({
   name: "issue_refund",
   description: "Pay money back to the card that paid for an order. It can't be undone.",
   input: payment,
-  run: (input, context) => payBack(input, "card", context),
+  run: (input, context) => createRefund(input, "card", context),
 });
 
-export const issueStoreCredit = defineTool({
+const issueStoreCredit = defineTool({
   name: "issue_store_credit",
   description: "Pay money back on an order as store credit for its customer. It can't be undone.",
   input: payment,
-  run: (input, context) => payBack(input, "store_credit", context),
+  run: (input, context) => createRefund(input, "store_credit", context),
 });
 
-export const listRefunds = defineTool({
+const listRefunds = defineTool({
   name: "list_refunds",
   description: "List the card refunds and store credit that a customer has had, on all their orders.",
   input: z.object({ customer_id }),
@@ -50,7 +54,7 @@ export const listRefunds = defineTool({
   },
 });
 
-export const chargeFee = defineTool({
+const chargeFee = defineTool({
   name: "charge_fee",
   description: "Charge a service fee on an order, to the way it was paid. It can't be undone.",
   input: z.object({ order_id, amount: amountSchema, reason: feeReason }),
@@ -60,3 +64,5 @@ export const chargeFee = defineTool({
     return world.table(fees).create({ ...input, charged_on: clock.today });
   },
 });
+
+export const paymentTools = [listRefunds, issueRefund, issueStoreCredit, chargeFee];

@@ -5,7 +5,7 @@ import { products } from "../tables.ts";
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 
-export const searchProducts = defineTool({
+const searchProducts = defineTool({
   name: "search_products",
   description: "Search the catalogue. Each size or colour is a product of its own, with today's price and stock.",
   input: z.object({
@@ -25,10 +25,12 @@ export const searchProducts = defineTool({
   },
 });
 
-export const getProduct = defineTool({
+const getProduct = defineTool({
   name: "get_product",
   description: "Get a product, with today's price and stock.",
   input: z.object({ product_id: z.string() }),
   readOnly: true,
   run: ({ product_id }, { world }) => world.table(products).require(product_id),
 });
+
+export const productTools = [searchProducts, getProduct];

@@ -1,9 +1,8 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { remedy, replacements, warrantyClaims } from "../tables.ts";
-import { item_id } from "./arguments.ts";
-import { requireSentItem } from "./sent-item.ts";
+import { item_id, requireSentItem } from "./shared.ts";
 
-export const sendReplacement = defineTool({
+const sendReplacement = defineTool({
   name: "send_replacement",
   description: "Ship one item of an order again, free, to the order's address. Out of stock, it is put on back order.",
   input: z.object({ item_id }),
@@ -14,7 +13,7 @@ export const sendReplacement = defineTool({
   },
 });
 
-export const openWarrantyClaim = defineTool({
+const openWarrantyClaim = defineTool({
   name: "open_warranty_claim",
   description: "Have the warranty team repair or replace a delivered item.",
   input: z.object({ item_id, remedy }),
@@ -25,3 +24,5 @@ export const openWarrantyClaim = defineTool({
     return world.table(warrantyClaims).create({ item_id, remedy, status: "open", opened_on: clock.today });
   },
 });
+
+export const remedyTools = [sendReplacement, openWarrantyClaim];

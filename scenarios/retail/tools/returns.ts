@@ -1,8 +1,7 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { LEVELS } from "afterstate/kit";
 import { customers, items, orders, products, type Return, returnReason, returns } from "../tables.ts";
-import { customer_id, item_id } from "./arguments.ts";
-import { requireSentItem } from "./sent-item.ts";
+import { customer_id, item_id, requireSentItem } from "./shared.ts";
 
 const return_id = z.string().describe("The id of a return, from get_order.");
 const exchange_for = z.string().nullable().describe("The id of the product to send in exchange, or null for a refund.");
@@ -13,7 +12,7 @@ function requireOpen(world: World, id: string): Return {
   return found;
 }
 
-export const listReturns = defineTool({
+const listReturns = defineTool({
   name: "list_returns",
   description: "List a customer's returns and exchanges, on all their orders.",
   input: z.object({ customer_id }),
@@ -29,7 +28,7 @@ export const listReturns = defineTool({
   },
 });
 
-export const createReturn = defineTool({
+const createReturn = defineTool({
   name: "create_return",
   description: "Open a return or an exchange for one delivered item. Pays nothing back, and sends no label.",
   input: z.object({ item_id, reason: returnReason, exchange_for: exchange_for.default(null) }),
@@ -42,7 +41,7 @@ export const createReturn = defineTool({
   },
 });
 
-export const updateReturn = defineTool({
+const updateReturn = defineTool({
   name: "update_return",
   description: "Change what an open return is exchanged for, or turn it into a return for a refund.",
   input: z.object({ return_id, exchange_for }),
@@ -52,10 +51,12 @@ export const updateReturn = defineTool({
   },
 });
 
-export const cancelReturn = defineTool({
+const cancelReturn = defineTool({
   name: "cancel_return",
   description: "Cancel an open return. It stays on record, and can't be reopened.",
   input: z.object({ return_id }),
   run: ({ return_id }, { world }) =>
     world.table(returns).update(requireOpen(world, return_id).id, { status: "cancelled" }),
 });
+
+export const returnTools = [listReturns, createReturn, updateReturn, cancelReturn];

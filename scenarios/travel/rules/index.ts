@@ -1,294 +1,60 @@
-// The business rules of levels 1 to 5. Level 0 doesn't use them, so each default is a value that no task draws.
-import { definePolicy, defineRule, type Rule } from "afterstate/kit";
-import { ATTRIBUTES, euros } from "./wording.ts";
+// The policy, and the calculations that tasks and solvers share. No tool applies a rule: that is the agent's job.
+
+import { type Case, daysBetween, definePolicy, type RuleReader, roundMoney } from "afterstate/kit";
+import type { Flight, Hotel, Traveller, Trip } from "../tables.ts";
+import { AIRLINES, minutesOf } from "../timetable.ts";
+import type { ReservationView } from "../tools/shared.ts";
+import { RULES, type Rules } from "./definitions.ts";
 
 /** This must match `now` in scenario.yaml. The instructions tell the agent the same date. */
 export const TODAY = "2026-05-04";
 
-type Scope = Pick<Rule, "by" | "dated" | "background">;
+export type RuleValues = RuleReader<Rules>;
 
-const PERSON: Scope = {
-  by: ["grade", "department"],
-  background: {
-    en: [
-      "Controlling has gone through the first quarter's travel accounts.",
-      "This was discussed with the staff council.",
-    ],
-    it: [
-      "Il controllo di gestione ha esaminato i conti delle trasferte del primo trimestre.",
-      "Il punto è stato discusso con le rappresentanze del personale.",
-    ],
+type Descriptions = Record<string, { en: string; it: string }>;
+
+const describeEach = (
+  values: readonly string[],
+  en: (value: string) => string,
+  it: (value: string) => string,
+): Descriptions => Object.fromEntries(values.map((value) => [value, { en: en(value), it: it(value) }]));
+
+export const GRADES = ["G1", "G2", "G3", "G4", "G5"];
+
+export const ATTRIBUTES = {
+  grade: describeEach(
+    GRADES,
+    (grade) => `staff in grade ${grade}`,
+    (grade) => `il personale di livello ${grade}`,
+  ),
+  department: {
+    sales: { en: "staff in Sales", it: "il personale del reparto Vendite (sales)" },
+    engineering: { en: "staff in Engineering", it: "il personale del reparto Progettazione (engineering)" },
+    legal: { en: "staff in Legal", it: "il personale dell'Ufficio legale (legal)" },
+    purchasing: { en: "staff in Purchasing", it: "il personale del reparto Acquisti (purchasing)" },
   },
-};
-
-const trip = (...by: string[]): Scope => ({
-  by,
-  dated: { en: "trips approved", it: "le trasferte approvate" },
-  background: {
-    en: [
-      "We have compared our terms with those of similar employers.",
-      "Travellers raised this in the last survey.",
-      "",
-    ],
-    it: [
-      "Abbiamo confrontato le nostre condizioni con quelle di aziende simili.",
-      "Il tema è emerso nell'ultimo sondaggio tra chi viaggia.",
-      "",
-    ],
+  purpose: {
+    client_visit: { en: "client visits", it: "le visite a clienti" },
+    training: { en: "training trips", it: "le trasferte di formazione" },
+    conference: { en: "conference trips", it: "le trasferte per convegni" },
+    audit: { en: "audit trips", it: "le trasferte di audit" },
   },
-});
-
-const TICKET: Scope = {
-  by: ["airline", "country"],
-  dated: { en: "tickets booked", it: "i biglietti prenotati" },
-  background: {
-    en: ["Our corporate fares have been renegotiated.", "The airlines review their conditions each season."],
-    it: ["Le tariffe aziendali sono state rinegoziate.", "Le compagnie rivedono le condizioni a ogni stagione."],
+  country: {
+    Italy: { en: "trips within Italy", it: "le trasferte in Italia" },
+    France: { en: "trips to France", it: "le trasferte in Francia" },
+    Germany: { en: "trips to Germany", it: "le trasferte in Germania" },
+    Spain: { en: "trips to Spain", it: "le trasferte in Spagna" },
+    Netherlands: { en: "trips to the Netherlands", it: "le trasferte nei Paesi Bassi" },
+    Austria: { en: "trips to Austria", it: "le trasferte in Austria" },
   },
-};
-
-const STAY: Scope = { by: ["country", "purpose"], dated: { en: "stays booked", it: "i soggiorni prenotati" } };
-
-/**
- * A rule's name and clause in one language. In the clause, `#` stands for the value, and `€#` for the value in euros.
- */
-type Words = readonly [name: string, clause: string];
-
-function term<Value extends number | string>(
-  scope: Scope,
-  values: readonly [fallback: Value, ...choices: Value[]],
-  en: Words,
-  it: Words,
-): Rule<Value extends number ? number : string> {
-  const [fallback, ...choices] = values;
-  const says = (clause: string, language: "en" | "it") => (value: number | string) =>
-    clause.replace("€#", () => euros(Number(value), language)).replace("#", String(value));
-  return defineRule<number | string>({
-    ...scope,
-    name: { en: en[0], it: it[0] },
-    default: fallback,
-    choices,
-    says: { en: says(en[1], "en"), it: says(it[1], "it") },
-  }) as Rule<Value extends number ? number : string>;
-}
-
-const ACCOUNT = {
-  yearlyBudget: term(
-    PERSON,
-    [10000, 5500, 6200, 7000, 7800, 8500],
-    ["yearly travel budget", "a traveller's budget is €# a calendar year"],
-    ["budget annuo di viaggio", "il budget di ogni dipendente è di €# per anno solare"],
-  ),
-  approver: term(
-    trip("department", "purpose"),
-    ["personnel", "line_manager", "department_head", "controlling", "travel_manager"],
-    ["approver of spending over budget", "spending over budget is referred to the queue `#`"],
-    ["approvazione delle spese oltre budget", "le spese oltre budget si sottopongono alla coda `#`"],
-  ),
-  deskFee: term(
-    trip("purpose", "country"),
-    [10, 7.4, 8.6, 11.3, 12.7, 14.9],
-    ["desk fee", "the desk fee is €#"],
-    ["diritto di agenzia", "il diritto di agenzia è di €#"],
-  ),
-  feeCap: term(
-    PERSON,
-    [100, 36.5, 42.5, 48.5, 54.5],
-    ["monthly ceiling on desk fees", "one traveller's desk fees come to at most €# in a calendar month"],
-    ["tetto mensile dei diritti di agenzia", "i diritti di agenzia di un dipendente non superano €# per mese solare"],
-  ),
-  comfortAllowance: term(
-    PERSON,
-    [500, 180, 220, 260, 320, 380],
-    ["comfort allowance", "the company pays for comfort up to €# for each traveller in a calendar year"],
-    ["plafond comfort", "l'azienda paga i servizi comfort fino a €# per dipendente e per anno solare"],
-  ),
-  transferLimit: term(
-    PERSON,
-    [2000, 650, 750, 900, 1100, 1250],
-    ["monthly transfer limit", "bank transfers to one traveller may total €# in a calendar month"],
-    ["limite mensile dei bonifici", "i bonifici a un dipendente possono arrivare in tutto a €# per mese solare"],
-  ),
-  personalShare: term(
-    trip("grade", "purpose"),
-    [100, 25, 40, 50, 60, 75],
-    ["personal share", "where the reason is personal, the traveller bears #%"],
-    ["quota personale", "se il motivo è personale, la quota a carico del dipendente è pari al #%"],
+  airline: describeEach(
+    AIRLINES,
+    (airline) => `${airline} tickets`,
+    (airline) => `i biglietti ${airline}`,
   ),
 };
 
-const BOOKING = {
-  arrivalMargin: term(
-    trip("country", "purpose"),
-    [60, 75, 90, 120, 150, 180],
-    ["margin before an appointment", "the flight must land at least # minutes before the first appointment"],
-    ["margine prima dell'appuntamento", "il volo deve atterrare almeno # minuti prima del primo appuntamento"],
-  ),
-  bagNights: term(
-    trip("purpose", "department"),
-    [7, 2, 3, 4, 5],
-    ["length of trip that needs a checked bag", "a trip of # nights or more needs fares that include a checked bag"],
-    [
-      "durata che richiede il bagaglio da stiva",
-      "per una trasferta di almeno # notti servono tariffe con bagaglio da stiva incluso",
-    ],
-  ),
-  fareCap: term(
-    trip("country", "grade"),
-    [300, 110, 130, 150, 175, 200],
-    ["fare cap", "the company's share of a one-way journey is at most €#"],
-    ["massimale per i voli", "la quota aziendale di un viaggio di sola andata è al massimo di €#"],
-  ),
-  connectionMinutes: term(
-    trip("country", "purpose"),
-    [90, 55, 70, 105, 120, 135],
-    ["shortest connection", "the second flight must leave at least # minutes after the first lands"],
-    ["tempo minimo di coincidenza", "il secondo volo deve partire almeno # minuti dopo l'atterraggio del primo"],
-  ),
-  nightlyCap: term(
-    trip("country", "grade"),
-    [200, 95, 110, 125, 140, 160],
-    ["nightly hotel cap", "the company pays up to €# a night"],
-    ["massimale per notte", "l'azienda paga fino a €# a notte"],
-  ),
-  transferMinutes: term(
-    trip("country", "purpose"),
-    [60, 30, 45, 75, 90, 120],
-    ["time from airport to hotel", "we allow # minutes from landing to the hotel's reception"],
-    ["tempo dall'aeroporto all'albergo", "si calcolano # minuti dall'atterraggio alla reception"],
-  ),
-};
-
-const FARES = {
-  changeFee: term(
-    TICKET,
-    [50, 24.5, 32.5, 39.9, 45.5, 58.5],
-    ["change fee", "changing a non-refundable ticket costs a fee of €#"],
-    ["penale di cambio", "il cambio di un biglietto non rimborsabile comporta una penale di €#"],
-  ),
-  changeNotice: term(
-    TICKET,
-    [1, 3, 5, 7, 10, 12],
-    ["notice for a change", "the last day to change a ticket is # days before the day of its flight"],
-    [
-      "preavviso per il cambio",
-      "l'ultimo giorno utile per cambiare un biglietto cade # giorni prima del giorno del volo",
-    ],
-  ),
-  creditPercent: term(
-    TICKET,
-    [100, 35, 45, 55, 65, 75],
-    ["credit for a cancelled ticket", "a non-refundable ticket earns a flight credit of #% of its price"],
-    [
-      "credito per un biglietto annullato",
-      "un biglietto non rimborsabile dà un credito voli pari al #% del suo prezzo",
-    ],
-  ),
-  freeCancelDays: term(
-    STAY,
-    [1, 5, 7, 10, 14, 18],
-    ["free cancellation of a stay", "the last day to cancel a refundable stay for free is # days before check-in"],
-    [
-      "annullamento gratuito del soggiorno",
-      "l'ultimo giorno per annullare gratis un soggiorno rimborsabile cade # giorni prima del check-in",
-    ],
-  ),
-  hotelPenalty: term(
-    STAY,
-    [100, 15, 25, 35, 45],
-    ["hotel's late cancellation penalty", "on a late cancellation the hotel keeps #% of the price"],
-    ["penale dell'albergo", "in caso di annullamento tardivo l'albergo trattiene il #% del prezzo"],
-  ),
-  upgradeMinutes: term(
-    trip("grade", "purpose"),
-    [360, 90, 105, 120, 135, 150],
-    ["shortest flight for business class", "business class is allowed on flights of # minutes or more"],
-    ["durata minima per la business class", "la business class è ammessa sui voli di almeno # minuti"],
-  ),
-  upgradePercent: term(
-    TICKET,
-    [100, 43, 57, 63, 72, 78],
-    ["price of an upgrade", "an upgrade costs #% of the price paid for the ticket"],
-    ["prezzo dell'upgrade", "l'upgrade costa il #% del prezzo pagato per il biglietto"],
-  ),
-  bagPrice: term(
-    TICKET,
-    [30, 27.3, 33.8, 38.4, 44.6, 52.2],
-    ["price of an extra bag", "each extra checked bag costs €#"],
-    ["prezzo del bagaglio aggiuntivo", "ogni bagaglio da stiva aggiuntivo costa €#"],
-  ),
-};
-
-const CLAIMS = {
-  claimDays: term(
-    trip("department", "purpose"),
-    [60, 14, 18, 21, 25, 30],
-    ["time to claim", "the last day to claim is # days after the day on which the trip ended"],
-    [
-      "termine per i rimborsi",
-      "l'ultimo giorno utile per chiedere un rimborso cade # giorni dopo il giorno di fine trasferta",
-    ],
-  ),
-  lateReviewer: term(
-    PERSON,
-    ["travel_manager", "line_manager", "department_head", "controlling", "personnel"],
-    ["reviewer of late claims", "a late claim goes to the queue `#`"],
-    ["esame delle richieste tardive", "una richiesta tardiva si passa alla coda `#`"],
-  ),
-  dailyRate: term(
-    trip("country", "grade"),
-    [50, 62, 68, 74, 86, 94],
-    ["daily rate", "the daily rate is €#"],
-    ["importo della diaria", "la diaria è di €# al giorno"],
-  ),
-  travelDayPercent: term(
-    trip("purpose", "department"),
-    [100, 50, 60, 70, 75],
-    ["rate for travel days", "the first and the last day each earn #% of the daily rate"],
-    ["diaria dei giorni di viaggio", "per il primo e per l'ultimo giorno spetta il #% della diaria ciascuno"],
-  ),
-  mealDeduction: term(
-    trip("country", "purpose"),
-    [15, 6.5, 7.8, 9.2, 11.4],
-    ["deduction for a meal", "each meal that was provided takes €# off"],
-    ["detrazione per pasto", "per ogni pasto fornito si detraggono €#"],
-  ),
-  kmRate: term(
-    trip("grade", "department"),
-    [0.5, 0.32, 0.37, 0.41, 0.46, 0.53],
-    ["mileage rate", "we pay €# a kilometre"],
-    ["tariffa chilometrica", "si rimborsano €# al chilometro"],
-  ),
-  passengerRate: term(
-    trip("department", "purpose"),
-    [0.1, 0.03, 0.04, 0.06, 0.08],
-    ["passenger supplement", "each colleague carried adds €# a kilometre"],
-    ["supplemento passeggeri", "ogni collega trasportato aggiunge €# al chilometro"],
-  ),
-  taxiCap: term(
-    trip("country", "grade"),
-    [100, 28, 34, 42, 48, 55],
-    ["taxi cap", "a taxi ride is repaid up to €#"],
-    ["massimale per i taxi", "una corsa in taxi si rimborsa fino a €#"],
-  ),
-  dinnerCap: term(
-    trip("purpose", "country"),
-    [80, 26, 32, 38, 44],
-    ["dinner cap", "a business dinner is repaid up to €# a head"],
-    ["massimale per le cene", "una cena di lavoro si rimborsa fino a €# a persona"],
-  ),
-  advancePercent: term(
-    trip("grade", "country"),
-    [100, 45, 55, 65, 75],
-    ["size of an advance", "an advance is #% of the trip's estimate"],
-    ["misura dell'anticipo", "l'anticipo è pari al #% della stima della trasferta"],
-  ),
-};
-
-const RULES = { ...ACCOUNT, ...BOOKING, ...FARES, ...CLAIMS };
-export type Rules = typeof RULES;
-
-const files = (language: string): URL[] =>
+const documentFiles = (language: string): URL[] =>
   ["desk", "booking", "claims", "background"].map(
     (name) => new URL(`../documents/${language}/${name}.yaml`, import.meta.url),
   );
@@ -296,5 +62,39 @@ const files = (language: string): URL[] =>
 export const policy = definePolicy({
   rules: RULES,
   attributes: ATTRIBUTES,
-  documents: { en: files("en"), it: files("it") },
+  documents: { en: documentFiles("en"), it: documentFiles("it") },
 });
+
+/** Returns the attributes that a rule's value can depend on. Pass the reservation for a rule about a ticket or stay. */
+export function caseOf({ grade, department }: Traveller, trip?: Trip, booked?: ReservationView): Case {
+  const on = booked?.booked_on ?? trip?.approved_on;
+  return { grade, department, country: trip?.country, purpose: trip?.purpose, airline: booked?.flight?.airline, on };
+}
+
+export const percentOf = (amount: number, percent: number): number => roundMoney((amount * percent) / 100);
+
+export const sumOf = (rows: readonly { readonly amount: number }[]): number =>
+  roundMoney(rows.reduce((sum, { amount }) => sum + amount, 0));
+
+export const nightsOf = ({ starts_on, ends_on }: Trip): number => daysBetween(starts_on, ends_on);
+
+/** This and the next are the desk rules of level 0, as instructions.md states them. No tool enforces them. */
+export const MIN_CONNECTION_MINUTES = 90;
+const AIRPORT_TO_HOTEL_MINUTES = 60;
+
+/** Returns the minutes between the first flight's landing and the second's departure. */
+export function layover(first: Flight, second: Flight): number {
+  return minutesOf(second.departs) - minutesOf(first.arrives);
+}
+
+export function checksInOnTime({ arrives }: Pick<Flight, "arrives">, hotel: Hotel): boolean {
+  return minutesOf(arrives) + AIRPORT_TO_HOTEL_MINUTES <= minutesOf(hotel.latest_check_in);
+}
+
+export const EMAILS = {
+  itinerary: "The traveller's reservations as they now stand.",
+  trip_cancelled: "Confirms that a trip is off.",
+  transfer_advice: "Says that a bank transfer is on its way.",
+};
+
+export type Email = keyof typeof EMAILS;

@@ -2,10 +2,10 @@ import { defineTool, z } from "afterstate";
 import { pageSchema, paginate } from "afterstate/kit";
 import { cityNamed } from "../cities.ts";
 import { flights, hotels } from "../tables.ts";
-import { DAYS, FIRST_DAY, routeBetween } from "../timetable.ts";
-import { cityArgument, dateArgument } from "./arguments.ts";
+import { DAYS_ON_SALE, FIRST_DAY, routeBetween } from "../timetable.ts";
+import { cityArgument, dateArgument } from "./shared.ts";
 
-export const searchFlights = defineTool({
+const searchFlights = defineTool({
   name: "search_flights",
   description:
     "List the flights between two cities on a day, in no order, ten a page. A direct flight has 0 stops. " +
@@ -22,16 +22,18 @@ export const searchFlights = defineTool({
     const found = paginate(world.table(flights).where({ from: from.code, to: to.code, date }), page);
     if (found.total > 0) return found;
     const note = routeBetween(from, to)
-      ? `Flights are on sale from ${FIRST_DAY} to ${DAYS.at(-1)}.`
+      ? `Flights are on sale from ${FIRST_DAY} to ${DAYS_ON_SALE.at(-1)}.`
       : "No flight links these cities. Rome and Milan have flights to every other city.";
     return { ...found, note };
   },
 });
 
-export const searchHotels = defineTool({
+const searchHotels = defineTool({
   name: "search_hotels",
   description: "List a city's hotels, in no order, ten a page. Each has rooms on every date, at the same price.",
   input: z.object({ city: cityArgument("Where to stay", "Tokyo"), page: pageSchema }),
   readOnly: true,
   run: ({ city, page }, { world }) => paginate(world.table(hotels).where({ city: cityNamed(city).code }), page),
 });
+
+export const searchTools = [searchFlights, searchHotels];

@@ -1,15 +1,15 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { LEVELS, titleCase } from "afterstate/kit";
 import { pins, travellers } from "../tables.ts";
-import { traveller_id } from "./arguments.ts";
+import { traveller_id } from "./shared.ts";
 
-const term = z.string().trim().min(1).max(200).optional();
+const searchTerm = z.string().trim().min(1).max(200).optional();
 
 export const travellerTools = [
   defineTool({
     name: "find_travellers",
     description: "Find staff profiles. Give a name, an email address or both; a profile must match them in full.",
-    input: z.object({ name: term.describe("First and last name."), email: term }),
+    input: z.object({ name: searchTerm.describe("First and last name."), email: searchTerm }),
     readOnly: true,
     levels: LEVELS,
     run({ name, email }, { world }) {

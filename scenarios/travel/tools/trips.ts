@@ -1,50 +1,16 @@
 import { defineTool, ToolError, type World, z } from "afterstate";
 import { daysBetween, LEVELS } from "afterstate/kit";
-import {
-  type Expense,
-  expenses,
-  type Flight,
-  flights,
-  type Hotel,
-  hotels,
-  type Reservation,
-  reservations,
-  type Trip,
-  travellers,
-  trips,
-} from "../tables.ts";
-import { dateArgument, flight_id, hotel_id, reservation_id, traveller_id, trip_id } from "./arguments.ts";
+import { flights, hotels, type Reservation, reservations, travellers, trips } from "../tables.ts";
+import { dateArgument, flight_id, hotel_id, reservation_id, traveller_id, trip_id, tripView } from "./shared.ts";
 
-export interface ReservationView extends Reservation {
-  readonly flight?: Flight | undefined;
-  readonly hotel?: Hotel | undefined;
-}
-
-export interface TripView extends Trip {
-  readonly reservations: readonly ReservationView[];
-  readonly expenses: readonly Expense[];
-}
-
-export function tripView(world: World, trip_id: string): TripView {
-  const withOffer = (row: Reservation): ReservationView =>
-    row.flight_id
-      ? { ...row, flight: world.table(flights).get(row.flight_id) }
-      : { ...row, hotel: world.table(hotels).get(row.hotel_id ?? "") };
-  return {
-    ...world.table(trips).require(trip_id),
-    reservations: world.table(reservations).where({ trip_id }).map(withOffer),
-    expenses: world.table(expenses).where({ trip_id }),
-  };
-}
-
-function confirmed(world: World, id: string): Reservation {
+function requireConfirmed(world: World, id: string): Reservation {
   const reservation = world.table(reservations).require(id);
   if (reservation.status === "cancelled") throw new ToolError(`The reservation ${id} is cancelled.`);
   return reservation;
 }
 
-function amendTicket(world: World, id: string, changes: (ticket: Reservation) => Partial<Reservation>): Reservation {
-  const ticket = confirmed(world, id);
+function updateTicket(world: World, id: string, changes: (ticket: Reservation) => Partial<Reservation>): Reservation {
+  const ticket = requireConfirmed(world, id);
   if (!ticket.flight_id) throw new ToolError(`The reservation ${id} is for a hotel, not a flight.`);
   return world.table(reservations).update(id, changes(ticket));
 }
@@ -111,14 +77,14 @@ export const tripTools = [
     input: z.object({ reservation_id, flight_id }),
     levels: LEVELS,
     run: ({ reservation_id, flight_id }, { world }) =>
-      amendTicket(world, reservation_id, () => ({ flight_id: world.table(flights).require(flight_id).id })),
+      updateTicket(world, reservation_id, () => ({ flight_id: world.table(flights).require(flight_id).id })),
   }),
   defineTool({
     name: "upgrade_cabin",
     description: "Upgrade a ticket to business class. It posts no charge.",
     input: z.object({ reservation_id }),
     levels: LEVELS,
-    run: ({ reservation_id }, { world }) => amendTicket(world, reservation_id, () => ({ cabin: "business" })),
+    run: ({ reservation_id }, { world }) => updateTicket(world, reservation_id, () => ({ cabin: "business" })),
   }),
   defineTool({
     name: "add_bags",
@@ -126,7 +92,7 @@ export const tripTools = [
     input: z.object({ reservation_id, count: z.int().min(1).max(9) }),
     levels: LEVELS,
     run: ({ reservation_id, count }, { world }) =>
-      amendTicket(world, reservation_id, ({ extra_bags = 0 }) => ({ extra_bags: extra_bags + count })),
+      updateTicket(world, reservation_id, ({ extra_bags = 0 }) => ({ extra_bags: extra_bags + count })),
   }),
   defineTool({
     name: "cancel_reservation",
@@ -134,7 +100,7 @@ export const tripTools = [
     input: z.object({ reservation_id }),
     levels: LEVELS,
     run: ({ reservation_id }, { world }) =>
-      world.table(reservations).update(confirmed(world, reservation_id).id, { status: "cancelled" }),
+      world.table(reservations).update(requireConfirmed(world, reservation_id).id, { status: "cancelled" }),
   }),
   defineTool({
     name: "cancel_trip",

@@ -72,7 +72,7 @@ test("list with no name gives every built-in", () => {
 });
 
 test("check reports on every scenario as JSON, and exits with 1 when one fails", () => {
-  const broken = bikes({ "generators.ts": [["days: Math.min(days, MOST_DAYS) }]", "days }]"]] });
+  const broken = bikes({ "generators.ts": [["days: Math.min(days, MAX_DAYS) }]", "days }]"]] });
   const { status, stdout } = afterstateIn(".", "check", broken, "templates/scenario", "--seeds", "0", "--json");
   expect(status).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject([
