@@ -19,7 +19,7 @@ import { policy } from "./rules/index.ts";
 
 export default composeFamilies({
   caller,
-  policy: policy,
+  policy,
   requests: [
     addDriver,
     cancelPolicy,

@@ -6,7 +6,7 @@ import { ANY_TIME, FIRST_DAY, type Route, routeBetween, scheduledFlights } from 
 const NAME_PREFIXES = ["Hotel", "Residenza", "Palazzo", "Locanda", "Villa"];
 const NAME_SUFFIXES =
   "Airone Alabastro Brezza Camelia Corallo Ginestra Girasole Lanterna Meridiana Ninfea Ondina Quarzo".split(" ");
-const HOTEL_NAMES = NAME_PREFIXES.flatMap((house) => NAME_SUFFIXES.map((emblem) => `${house} ${emblem}`));
+const HOTEL_NAMES = NAME_PREFIXES.flatMap((prefix) => NAME_SUFFIXES.map((suffix) => `${prefix} ${suffix}`));
 
 /** Hotels take their stars from this list in turn, so that any nine of them offer a choice in each common class. */
 const STARS = [4, 3, 4, 2, 3, 5, 4, 3, 5];

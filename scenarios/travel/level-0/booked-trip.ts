@@ -33,7 +33,7 @@ export function drawTrip(
   return { hotel, parts };
 }
 
-/** Books `trip` and `others`, and returns the ids of the parts of `trip` that the desk may cancel. */
+/** Books the trip and `others`, and returns the ids of the trip's parts that the desk may cancel. */
 export function bookTrip(task: CustomerTask, { parts }: BookedTrip, others: readonly NewBooking[]): string[] {
   const rows = task.addBookings([...parts.map(({ booking }) => booking), ...others]);
   return parts.flatMap(({ refundable }, at) => (refundable ? [(rows[at] as Booking).id] : []));

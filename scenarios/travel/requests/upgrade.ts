@@ -9,12 +9,12 @@ const decideUpgrade =
   (direction: Direction): Decide =>
   (outcome) => {
     const ticket = ticketFor(outcome, direction);
-    const min = outcome.rule("upgradeMinutes");
-    if (minutesOf(ticket.flight.arrives) - minutesOf(ticket.flight.departs) < min)
+    const minMinutes = outcome.rule("upgradeMinutes");
+    if (minutesOf(ticket.flight.arrives) - minutesOf(ticket.flight.departs) < minMinutes)
       return outcome.refuses(
-        min,
-        `Business class is only for flights of ${min} minutes or more.`,
-        `La business class è ammessa solo sui voli di almeno ${min} minuti.`,
+        minMinutes,
+        `Business class is only for flights of ${minMinutes} minutes or more.`,
+        `La business class è ammessa solo sui voli di almeno ${minMinutes} minuti.`,
       );
     outcome.updatesReservation("upgrade_cabin", ticket, {}, { cabin: "business" });
     outcome.mustTell.push(ticket.id);
