@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { remainsOf, scanTrials } from "../src/runs/index.js";
+import { gradingInputOf, scanTrials } from "../src/runs/index.js";
 import { builtinNames } from "../src/scenario/index.js";
 import { startAfterstate, startNode } from "./rig/child.js";
 import { median, printTable } from "./rig/figures.js";
@@ -26,7 +26,7 @@ async function scriptsOf(cli: string, name: string): Promise<Buffer[][]> {
     const scripts: Buffer[][] = [];
     for await (const { trial } of scanTrials(out)) {
       const reset = frameOf({ type: "reset", data: { test_uid: trial.task_uid, messages: false } });
-      scripts.push([reset, ...framesOf(remainsOf(trial).transcript)]);
+      scripts.push([reset, ...framesOf(gradingInputOf(trial).transcript)]);
     }
     return scripts;
   } finally {

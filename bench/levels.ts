@@ -7,7 +7,7 @@ import {
   type FolderTask,
   levelsOf,
   loadScenario,
-  narrow,
+  tasksInScope,
   uidsOf,
 } from "../src/scenario/index.js";
 import type { Row } from "../src/world/index.js";
@@ -29,7 +29,8 @@ function* tasksOf(
   split: "train" | "test",
   count?: number,
 ): Generator<FolderTask> {
-  for (const uid of uidsOf(narrow(scenario, { level }), split, 0, count)) yield scenario.catalog.get(uid) as FolderTask;
+  for (const uid of uidsOf(tasksInScope(scenario, { level }), split, 0, count))
+    yield scenario.catalog.get(uid) as FolderTask;
 }
 
 async function solved(

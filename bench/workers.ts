@@ -1,5 +1,5 @@
 // What a second worker adds, on the work that costs a server most: making level 5 tasks.
-import { builtinNames, loadScenario, narrow, uidsOf } from "../src/scenario/index.js";
+import { builtinNames, loadScenario, tasksInScope, uidsOf } from "../src/scenario/index.js";
 import { type Child, startAfterstate } from "./rig/child.js";
 import { median, medians, printTable } from "./rig/figures.js";
 import { frameOf } from "./rig/line.js";
@@ -24,7 +24,7 @@ export async function benchWorkers(): Promise<void> {
   const newResets = (): Buffer[][] => {
     seed += SEEDS_A_ROUND;
     const uids = scenarios.map((each) => [
-      ...uidsOf(narrow(each, { level: LEVEL }), "train", seed, seed + SEEDS_A_ROUND),
+      ...uidsOf(tasksInScope(each, { level: LEVEL }), "train", seed, seed + SEEDS_A_ROUND),
     ]);
     const mixed = Array.from({ length: SEEDS_A_ROUND }, (_, at) => uids.map((list) => list[at])).flat();
     return mixed.map((test_uid) => [frameOf({ type: "reset", data: { test_uid, messages: false } })]);

@@ -3,4 +3,4 @@ uv pip install -q --python "$(command -v python)" --editable ./clients/python
 cd clients/python
 mypy
 pytest -q
-echo "Not run, since it needs torch: test_grpo.py. docs/trainers/trl.md gives the command."
+echo "Not run, since it needs torch: test_grpo.py. docs/tested.md gives the command."

@@ -1,7 +1,7 @@
 // A model plays the user of a task whose verdict rests on what the user decides. The model reads and words, and the
 // script decides, so the model can't end early, invent consent or change the goal.
 import { z } from "zod";
-import { blame, StageError } from "../errors/index.js";
+import { asStageError, StageError } from "../errors/index.js";
 import type { Event } from "../events/index.js";
 import { tryParseJson } from "../files/index.js";
 import { type Model, ModelError } from "../models/index.js";
@@ -118,6 +118,6 @@ async function complete(
     return (await model.complete({ messages })).message.text;
   } catch (error) {
     if (error instanceof ModelError && isHarmless(error)) return "";
-    throw blame("user", error);
+    throw asStageError("user", error);
   }
 }

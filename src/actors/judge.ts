@@ -1,4 +1,4 @@
-import { blame } from "../errors/index.js";
+import { asStageError } from "../errors/index.js";
 import { jsonBytes } from "../files/index.js";
 import { type Model, ModelError, type ModelRequest } from "../models/index.js";
 import { type Effect, stringifyJson } from "../world/index.js";
@@ -54,12 +54,12 @@ export async function askJudge(judge: Model, reply: string, question: string): P
     ask(judge, INSTRUCTIONS, { reply, question }).catch((error: unknown) => {
       const mayBeTheReply = error instanceof ModelError && !UNRELATED_CODES.includes(error.code);
       if (mayBeTheReply && (error.kind !== "context" || bytes > ORDINARY_REPLY_BYTES)) return error;
-      throw blame("judge", error);
+      throw asStageError("judge", error);
     });
   // The reply is to blame only if the same question can be answered about a harmless one.
   const checkJudge = (): Promise<boolean> =>
     ask(judge, INSTRUCTIONS, { reply: "Hello.", question }).catch((error: unknown) => {
-      throw blame("judge", error);
+      throw asStageError("judge", error);
     });
 
   const first = await attempt();

@@ -1,4 +1,4 @@
-import { blame, StageError } from "../errors/index.js";
+import { asStageError, StageError } from "../errors/index.js";
 import { type Message, toMessage } from "../events/index.js";
 import { type Model, ModelError, type ModelMessage } from "../models/index.js";
 import { spokenText } from "../values/index.js";
@@ -59,7 +59,7 @@ async function answer(model: Model, instructions: string, transcript: readonly M
       if (error.kind !== "context" && error.kind !== "output") refused = JSON.stringify(messages);
     }
   }
-  throw blame("user", failure);
+  throw asStageError("user", failure);
 }
 
 function instructionsFor({ context, facts, language }: UserBrief): string {

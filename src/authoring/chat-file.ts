@@ -1,7 +1,7 @@
 // Reads transcripts in the form of OpenAI's Chat Completions.
 import { z } from "zod";
-import { OVER_TEXT } from "../episode/index.js";
-import { InputError, schemaComplaint } from "../errors/index.js";
+import { CONVERSATION_OVER_TEXT } from "../episode/index.js";
+import { InputError, schemaProblemSummary } from "../errors/index.js";
 import { readText, tryParseJson } from "../files/index.js";
 import { readArguments } from "../models/index.js";
 import { readJsonLines } from "../scenario/index.js";
@@ -61,7 +61,10 @@ export function chatMoves({ value }: Transcript, tools: readonly string[]): Move
   const chat = Array.isArray(value) ? { messages: value } : value;
   const parsed = chatSchema.safeParse(chat);
   if (!parsed.success) {
-    throw new InputError("bad_file", `This is not a Chat Completions transcript. ${schemaComplaint(chatSchema, chat)}`);
+    throw new InputError(
+      "bad_file",
+      `This is not a Chat Completions transcript. ${schemaProblemSummary(chatSchema, chat)}`,
+    );
   }
   const { messages } = parsed.data;
   return messages.flatMap((message, at): Move[] => {
@@ -86,7 +89,9 @@ export function chatMoves({ value }: Transcript, tools: readonly string[]): Move
         return [{ tool, arguments: args, result, refused: undefined }];
       }
       const said: Move = { by: "agent", text: String(args.text ?? "") };
-      return tool === "send_message" && result && result !== OVER_TEXT ? [said, { by: "user", text: result }] : [said];
+      return tool === "send_message" && result && result !== CONVERSATION_OVER_TEXT
+        ? [said, { by: "user", text: result }]
+        : [said];
     });
   });
 }

@@ -13,7 +13,7 @@ import {
   UNCHANGED,
 } from "../grading/index.js";
 import { type FolderScenario, type FolderTask, type Split, unseenWrites } from "../scenario/index.js";
-import { isJsonObject, type Json, type JsonObject, own, type Row, stringifyJson } from "../world/index.js";
+import { isJsonObject, type Json, type JsonObject, ownValue, type Row, stringifyJson } from "../world/index.js";
 import type { Conversation } from "./conversation.js";
 import { replayCalls } from "./replay-calls.js";
 import { tellsOtherFacts } from "./results.js";
@@ -66,7 +66,7 @@ export function ownRows({ parts }: FolderScenario, { uid, level, state }: Folder
     if (rows.length) tables.set(table, rows);
   }
   for (const [table, rows] of Object.entries(state.keyless)) {
-    const added = rows.slice(own(parts.state.keyless, table)?.length ?? 0);
+    const added = rows.slice(ownValue(parts.state.keyless, table)?.length ?? 0);
     if (added.length) tables.set(table, added);
   }
   return Object.fromEntries(tables);

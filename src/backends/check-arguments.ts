@@ -3,7 +3,7 @@ import { Ajv, type ErrorObject, type FuncKeywordDefinition, type Options, type V
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { errorCode } from "../errors/index.js";
-import { offLoop } from "../process/index.js";
+import { inWorkerThread } from "../process/index.js";
 import {
   canonicalJson,
   holdsExact,
@@ -29,7 +29,7 @@ const OPTIONS: Options = {
   ownProperties: true,
   logger: false,
 };
-const MOST_CACHED = 4096;
+const MAX_CACHED = 4096;
 export const LONGEST_CHECK_MS = 2000;
 /** A check that takes longer than this is begun again in a worker thread. */
 const ON_LOOP_MS = 25;
@@ -44,7 +44,7 @@ const cache = new Map<string, ArgumentCheck | undefined>();
 export function argumentCheck(schema: JsonObject): ArgumentCheck | undefined {
   const text = stringifyJson(schema);
   if (!cache.has(text)) {
-    if (cache.size >= MOST_CACHED) cache.clear();
+    if (cache.size >= MAX_CACHED) cache.clear();
     cache.set(text, newCheck(text, holdsExact(schema)));
   }
   return cache.get(text);
@@ -81,7 +81,7 @@ export async function checkArgumentsAside(
 ): Promise<string | undefined> {
   const problem = checkArguments(schema, args, ON_LOOP_MS);
   if (problem !== TOO_COMPLEX) return problem;
-  return offLoop("backends/check-arguments.js", checkArguments, schema, args, deadlineMs);
+  return inWorkerThread("backends/check-arguments.js", checkArguments, schema, args, deadlineMs);
 }
 
 /** Ajv's own compares every pair of items, which takes seconds for a long list of objects. */

@@ -11,7 +11,7 @@ import {
   longInteger,
   maxExactNumbers,
   objectOf,
-  own,
+  ownValue,
   parseJson,
 } from "../world/index.js";
 import type { ToolSpec } from "./backend.js";
@@ -45,7 +45,7 @@ function resolve(reference: string, root: JsonObject): Json | undefined {
   if (reference !== "#" && !reference.startsWith("#/")) return undefined;
   const steps = reference.split("/").slice(1);
   return steps.reduce<Json | undefined>(
-    (node, step) => own(objectOf(node), step.replaceAll("~1", "/").replaceAll("~0", "~")),
+    (node, step) => ownValue(objectOf(node), step.replaceAll("~1", "/").replaceAll("~0", "~")),
     root,
   );
 }
@@ -135,7 +135,7 @@ function rewrite(value: Json, shapes: readonly Shape[], root: JsonObject, change
   const entries: [string, Json][] = [];
   for (const key of Object.keys(value)) {
     const part = (value as JsonObject)[key] as Json;
-    const declared = schemas.flatMap(({ properties }) => own(objectOf(properties), key) ?? []);
+    const declared = schemas.flatMap(({ properties }) => ownValue(objectOf(properties), key) ?? []);
     // An unknown key is the tool's to refuse, whatever else is wrong.
     if (declared.length === 0 && others.length === 0) return value;
     const forms = declared.length ? declared.flatMap((each) => shapesOf(each, root)) : others;

@@ -1,4 +1,4 @@
-import { complaintOf, messageOf, parseUntrusted, StageError, ToolError } from "../errors/index.js";
+import { messageOf, parseUntrusted, problemSummary, StageError, ToolError } from "../errors/index.js";
 import {
   type Clock,
   type Effect,
@@ -6,8 +6,8 @@ import {
   jsonText,
   parseRounding,
   roundingProblems,
-  type Store,
   World,
+  type WorldState,
 } from "../world/index.js";
 import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
 import { invalidArguments, toolNotFound } from "./refusals.js";
@@ -42,7 +42,7 @@ export class InProcessBackend implements Backend {
 
   constructor(
     private readonly box: Toolbox,
-    readonly store: Store,
+    readonly store: WorldState,
     private readonly timeoutMs: number,
     documents?: DocumentLibrary,
   ) {
@@ -58,7 +58,7 @@ export class InProcessBackend implements Backend {
     if (!tool) return toolNotFound(name, this.tools);
     try {
       const input = parseRounding(tool.input, args, parseUntrusted);
-      if (!input.success) return invalidArguments(name, complaintOf(roundingProblems(tool.input, args)));
+      if (!input.success) return invalidArguments(name, problemSummary(roundingProblems(tool.input, args)));
       const result = tool.run(input.data, this.context);
       return result instanceof Promise ? this.await(tool, result) : this.commit(tool, result);
     } catch (error) {

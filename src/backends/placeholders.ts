@@ -1,5 +1,5 @@
 import { didYouMean } from "../errors/index.js";
-import { isJsonObject, type Json, type JsonObject, own, type Tables } from "../world/index.js";
+import { isJsonObject, type Json, type JsonObject, ownValue, type Tables } from "../world/index.js";
 
 /** Values by their names without the `$`, such as `episode` and `store.db.path`. */
 export type Placeholders = Readonly<Record<string, string>>;
@@ -30,7 +30,7 @@ export function fillText(text: string, values: Placeholders, { braces, onVariabl
   return text.replace(PLACEHOLDER, (whole, bare, braced, variable, shellVariable, fallback: string | undefined) => {
     const name: string | undefined = bare ?? braced;
     if (name !== undefined) {
-      const value = own(values, name);
+      const value = ownValue(values, name);
       if (value === undefined) throw new Error(missingPlaceholder(name, Object.keys(values)));
       return value;
     }
@@ -73,7 +73,7 @@ function fill(template: Json, values: ArgumentValues): Json {
   const { state } = values;
   const table = match[1];
   if (table === undefined) return state;
-  const rows = own(state, table);
+  const rows = ownValue(state, table);
   if (!rows) throw new Error(`${template} names no table of this server.${didYouMean(table, Object.keys(state))}`);
   return rows;
 }

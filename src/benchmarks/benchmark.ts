@@ -1,7 +1,7 @@
 import type { YamlFile } from "../files/index.js";
 import type { ModelConfig, ModelEntry } from "../models/index.js";
 import type { ExportFormat } from "../report/index.js";
-import type { Briefing, Manifest, Trial } from "../runs/index.js";
+import type { AgentPrompt, Manifest, Trial } from "../runs/index.js";
 import type { Scenario } from "../scenario/index.js";
 
 /** In a config file, a `path` is relative to the file, and so is a `program` that is more than a bare name. */
@@ -51,7 +51,7 @@ export interface NativeConfig {
 export interface ImportedRun {
   readonly manifest: Manifest;
   /** Each is worked out when it is asked for. */
-  readonly trials: AsyncIterable<{ readonly trial: Trial; readonly briefing: Briefing }>;
+  readonly trials: AsyncIterable<{ readonly trial: Trial; readonly briefing: AgentPrompt }>;
   close(): Promise<void>;
 }
 

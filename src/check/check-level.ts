@@ -7,7 +7,7 @@ import {
   type FolderTask,
   FROZEN_SPLITS,
   LevelCatalog,
-  narrow,
+  tasksInScope,
   uidsOf,
 } from "../scenario/index.js";
 import { callsOf, type PlainTask, plainTask } from "./attempt.js";
@@ -21,7 +21,7 @@ import { folded } from "./knowledge.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
 import { type Proof, type ProofContext, proveTask } from "./prove-task.js";
 import { type FirstPlay, partsOf, replayAll } from "./replay.js";
-import { sideBySide } from "./side-by-side.js";
+import { mapConcurrently } from "./side-by-side.js";
 import { type Measured, measured } from "./tally.js";
 import { IdleTapes } from "./tape.js";
 import { WritableFields } from "./writable-fields.js";
@@ -74,7 +74,7 @@ interface Proven {
 }
 
 /** How many tasks are played at once. In-process tools never wait, so for them more would gain nothing. */
-export function widthOf(
+export function concurrencyOf(
   { external, exclusive }: FolderScenario,
   { concurrency }: Pick<LevelOptions, "concurrency"> = {},
 ): number {
@@ -113,7 +113,9 @@ class TaskPass {
     let done = 0;
     options.onProgress?.({ level, stage: "proving", done, of });
     const tasks = this.made(frozen, training);
-    for await (const proven of sideBySide(tasks, widthOf(this.scenario, options), (task) => this.prove(task))) {
+    for await (const proven of mapConcurrently(tasks, concurrencyOf(this.scenario, options), (task) =>
+      this.prove(task),
+    )) {
       await this.note(proven);
       options.onProgress?.({ level, stage: "proving", done: ++done, of });
     }
@@ -123,7 +125,7 @@ class TaskPass {
     const { scenario, level } = this;
     const { seeds, family, quick, tasks } = this.options;
     if (tasks) return { frozen: [], training: tasks.filter((uid) => levelOfUid(scenario, uid) === level) };
-    const source = narrow(scenario, { level, family });
+    const source = tasksInScope(scenario, { level, family });
     // One family's catalog has no written tasks.
     const whole = source.catalog instanceof LevelCatalog ? source.catalog : undefined;
     return {
@@ -214,7 +216,8 @@ export async function checkLevel(
   const randomCalls = await fuzzTools(scenario, level, pass.starts, writable, problems);
   for (const [origin, expectation] of pass.proven) problems.add(origin, writable.flaws(expectation));
   const onReplay = (done: number, of: number): void => options.onProgress?.({ level, stage: "replaying", done, of });
-  if (pass.plays.length > 0) await replayAll(scenario, pass.plays, problems, widthOf(scenario, options), onReplay);
+  if (pass.plays.length > 0)
+    await replayAll(scenario, pass.plays, problems, concurrencyOf(scenario, options), onReplay);
   return {
     measured: pass.measured,
     toolNames: tools.map(({ name }) => name),

@@ -1,10 +1,10 @@
-import { type FolderScenario, familiesOf, levelsOf, narrow } from "../scenario/index.js";
+import { type FolderScenario, familiesOf, levelsOf, tasksInScope } from "../scenario/index.js";
 import { BASELINES } from "./baselines.js";
 import { checkLevel, type LevelOptions, type LevelResult } from "./check-level.js";
 import { levelOfUid } from "./chosen-tasks.js";
 import { compareFrozen, type FrozenStatus, freeze, frozenFile } from "./frozen.js";
 import type { FuzzCounts } from "./fuzz.js";
-import { type Problem, Problems } from "./problem.js";
+import { type CheckProblem, Problems } from "./problem.js";
 import { sharedStateFlaw } from "./shared-state.js";
 import { type FiguresByFamily, figuresByFamily } from "./tally.js";
 
@@ -25,7 +25,7 @@ export interface CheckReport extends FiguresByFamily {
   readonly levels: Readonly<Record<number, FiguresByFamily>>;
   readonly random_calls: FuzzCounts;
   readonly frozen: FrozenStatus | "unknown";
-  readonly problems: readonly Problem[];
+  readonly problems: readonly CheckProblem[];
 }
 
 /** Throws InputError, with the choices, for a level or family that the scenario doesn't have. */
@@ -34,7 +34,7 @@ export function levelsToCheck(scenario: FolderScenario, { levels, family, tasks 
   const all = levelsOf(scenario);
   const withFamily = all.filter((level) => family === undefined || familiesOf(scenario, level).includes(family));
   const chosen = levels ?? (withFamily.length ? withFamily : all.slice(-1));
-  for (const level of chosen) narrow(scenario, { level, family });
+  for (const level of chosen) tasksInScope(scenario, { level, family });
   return chosen;
 }
 

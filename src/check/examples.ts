@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { argumentCheck, type Tool, type ToolSpec } from "../backends/index.js";
-import { schemaComplaint } from "../errors/index.js";
+import { schemaProblemSummary } from "../errors/index.js";
 import { type Json, listOf, objectOf } from "../world/index.js";
 import { type Flaw, shown } from "./problem.js";
 
 /** An in-process tool's own schema also knows the refinements that JSON Schema can't say. */
 function complaintAbout(example: Json, field: string, spec: ToolSpec, own: Tool | undefined): string | undefined {
-  if (own?.input instanceof z.ZodObject) return schemaComplaint(own.input.shape[field], example);
+  if (own?.input instanceof z.ZodObject) return schemaProblemSummary(own.input.shape[field], example);
   return argumentCheck({ ...spec.inputSchema, required: [] })?.({ [field]: example });
 }
 

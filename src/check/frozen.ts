@@ -4,12 +4,12 @@ import {
   type FolderScenario,
   type FolderTask,
   FROZEN_SPLITS,
-  type Frozen,
+  type FrozenFile,
   frozenFileIn,
   levelsOf,
-  narrow,
   readFrozen,
   requestHash,
+  tasksInScope,
   uidsOf,
 } from "../scenario/index.js";
 import { taskDigest } from "./digest.js";
@@ -21,11 +21,11 @@ export type FrozenStatus = "frozen" | "not_frozen" | "outdated" | "changed";
 export const frozenFile = (scenario: FolderScenario): string => frozenFileIn(scenario.parts.folder);
 
 function frozenTasks(scenario: FolderScenario, level: number, split: (typeof FROZEN_SPLITS)[number]): FolderTask[] {
-  return uidsOf(narrow(scenario, { level }), split).map((uid) => scenario.catalog.get(uid) as FolderTask);
+  return uidsOf(tasksInScope(scenario, { level }), split).map((uid) => scenario.catalog.get(uid) as FolderTask);
 }
 
-async function splitsNow(scenario: FolderScenario, level: number): Promise<Frozen["splits"]> {
-  const splits: Frozen["splits"] = {};
+async function splitsNow(scenario: FolderScenario, level: number): Promise<FrozenFile["splits"]> {
+  const splits: FrozenFile["splits"] = {};
   for (const split of FROZEN_SPLITS) {
     const lines: string[] = [];
     for (const task of frozenTasks(scenario, level, split)) {
@@ -42,9 +42,9 @@ function requestsNow(scenario: FolderScenario): string | undefined {
 }
 
 /** What frozen.json would hold now, for these levels. */
-export async function frozenNow(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<Frozen> {
-  const levels: Frozen["levels"] = {};
-  const draws: Frozen["draws"] = {};
+export async function frozenNow(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<FrozenFile> {
+  const levels: FrozenFile["levels"] = {};
+  const draws: FrozenFile["draws"] = {};
   for (const level of chosen.filter((each) => each > 0)) {
     levels[level] = await splitsNow(scenario, level);
     const tasks = FROZEN_SPLITS.flatMap((split) => frozenTasks(scenario, level, split));

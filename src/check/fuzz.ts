@@ -3,7 +3,7 @@ import type { EpisodeRecord } from "../episode/index.js";
 import { messageOf } from "../errors/index.js";
 import type { ToolCall } from "../events/index.js";
 import { type FolderScenario, type FolderTask, placeOf } from "../scenario/index.js";
-import { type JsonObject, Random, Store } from "../world/index.js";
+import { type JsonObject, Random, WorldState } from "../world/index.js";
 import { callsOf } from "./attempt.js";
 import { type Problems, shown } from "./problem.js";
 import { type Draws, randomValue } from "./random-arguments.js";
@@ -40,7 +40,7 @@ function basePool({ parts }: FolderScenario, random: Random): ValuePool {
 
 function taskPool({ task, record }: FuzzStart): ValuePool {
   const pool = new ValuePool();
-  const store = new Store(task.state.snapshot);
+  const store = new WorldState(task.state.snapshot);
   for (const [name, overlay] of task.state.snapshot.overlays) {
     for (const row of overlay.values()) if (row) pool.addRow(name, store.base(name).spec, row);
   }
@@ -99,7 +99,7 @@ export async function fuzzTools(
     const solution = start.record?.verdict === "pass" ? callsOf(start.record) : [];
     for (let round = 0; round < ROUNDS / starts.length; round++) {
       const { snapshot, documents } = start.task.state;
-      const backend = new InProcessBackend(tools, new Store(snapshot), TIMEOUT_MS, documents);
+      const backend = new InProcessBackend(tools, new WorldState(snapshot), TIMEOUT_MS, documents);
       // Part of the solution comes first, so that tools also meet the rows that it makes.
       for (const call of solution.slice(0, random.int(0, solution.length))) {
         const tool = sound.get(call.name);

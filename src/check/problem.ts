@@ -66,7 +66,7 @@ export interface Origin {
 }
 
 /** A flaw, with the first place where it was seen. */
-export interface Problem extends Origin {
+export interface CheckProblem extends Origin {
   readonly code: ProblemCode;
   readonly severity: "error" | "warning";
   readonly message: string;
@@ -76,7 +76,7 @@ export interface Problem extends Origin {
 
 /** Folds the same flaw in many tasks of a family into one problem. */
 export class Problems {
-  private readonly found = new Map<string, Problem>();
+  private readonly found = new Map<string, CheckProblem>();
 
   add({ family, uid, ...origin }: Origin, flaws: Iterable<Flaw>): void {
     const counted = new Set<string>();
@@ -91,7 +91,7 @@ export class Problems {
   }
 
   /** Errors first, each kind in the order found. */
-  list(): Problem[] {
+  list(): CheckProblem[] {
     return [...this.found.values()].sort((a, b) => +(a.severity === "warning") - +(b.severity === "warning"));
   }
 }

@@ -8,7 +8,7 @@ import { attempt, plainTask, whyNot } from "./attempt.js";
 import { taskDigest } from "./digest.js";
 import { eachLeaf } from "./leaves.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
-import { sideBySide } from "./side-by-side.js";
+import { mapConcurrently } from "./side-by-side.js";
 import { withRepeatedReads } from "./tape.js";
 import { gradedText } from "./varying.js";
 
@@ -106,7 +106,7 @@ export async function replayAll(
     );
   let done = 0;
   onTask(done, order.length);
-  for await (const flaw of sideBySide(order, width, replay)) {
+  for await (const flaw of mapConcurrently(order, width, replay)) {
     problems.add((order[done++] as FirstPlay).origin, flaw ? [flaw] : []);
     onTask(done, order.length);
   }

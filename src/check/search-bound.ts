@@ -1,4 +1,4 @@
-import { changesOf, decide, type Expectation, MAX_STEPS, specOf, wantsOf } from "../grading/index.js";
+import { changesOf, decide, type Expectation, expectedRowsOf, MAX_STEPS, specOf } from "../grading/index.js";
 import { type Effect, Random, type TableSpecs } from "../world/index.js";
 import type { Flaw } from "./problem.js";
 
@@ -28,7 +28,7 @@ function rewired(effects: readonly Effect[], specs: TableSpecs, swaps: number, r
 /** Grades the solution's effects reordered and rewired, as agents leave them, and reports a search that grows long. */
 export function* searchFlaws(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): Generator<Flaw> {
   for (const outcome of expectation) {
-    const wants = wantsOf(outcome, specs);
+    const wants = expectedRowsOf(outcome, specs);
     if (new Set(wants.flatMap(({ uses }) => uses)).size < MIN_LABELS) continue;
     const random = new Random("search");
     for (let attempt = 0; attempt < TRIES; attempt++) {

@@ -2,7 +2,7 @@
  * The result of `work` for each item, in the items' order, with up to `width` of them under way at once. When the
  * caller stops early, or one fails, those that have begun are waited for.
  */
-export async function* sideBySide<Item, Result>(
+export async function* mapConcurrently<Item, Result>(
   items: Iterable<Item>,
   width: number,
   work: (item: Item) => Promise<Result>,

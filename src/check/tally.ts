@@ -6,7 +6,7 @@ import type { Baseline, BaselineResults } from "./baselines.js";
 type BaselineCounts = { readonly [Agent in Baseline]?: number };
 
 /** Counts over some tasks: a scenario's, a level's or a family's. */
-export interface Figures {
+export interface TaskCounts {
   readonly tasks: number;
   readonly distinct_requests: number;
   /** Tasks whose records are right when nothing is done. */
@@ -19,8 +19,8 @@ export interface Figures {
   readonly applies: BaselineCounts;
 }
 
-export interface FiguresByFamily extends Figures {
-  readonly families: Readonly<Record<string, Figures>>;
+export interface FiguresByFamily extends TaskCounts {
+  readonly families: Readonly<Record<string, TaskCounts>>;
 }
 
 export interface Measured {
@@ -37,7 +37,7 @@ export function measured(task: PlainTask, calls: number | undefined, baselines: 
   return { family, requestHash: requestHash(request), unchanged: expectation.some(changesNothing), calls, baselines };
 }
 
-function figuresOf(tasks: readonly Measured[], baselines: readonly Baseline[]): Figures {
+function figuresOf(tasks: readonly Measured[], baselines: readonly Baseline[]): TaskCounts {
   const lengths = tasks.flatMap(({ calls }) => calls ?? []).sort((a, b) => a - b);
   const at = (share: number): number => lengths[Math.floor((lengths.length - 1) * share)] as number;
   const counts = (counted: (passed: boolean | undefined) => boolean): BaselineCounts =>

@@ -1,6 +1,6 @@
 // Starting an external server takes seconds, and most proofs send it the very calls that the solution has sent.
 import type { Backend, ToolOutput } from "../backends/index.js";
-import { MAX_IN_A_ROW } from "../episode/index.js";
+import { MAX_FAULTS_IN_A_ROW } from "../episode/index.js";
 import type { FolderScenario } from "../scenario/index.js";
 import { canonicalJson, type Effect } from "../world/index.js";
 import { attempt, type Player } from "./attempt.js";
@@ -26,7 +26,7 @@ export function withRepeatedReads(scenario: FolderScenario): FolderScenario {
     const backend = await scenario.openBackend(...opening);
     const call: Backend["call"] = async (name, args) => {
       let output = await backend.call(name, args);
-      for (let again = 0; again < MAX_IN_A_ROW && !output.error && isRead(backend, name); again++) {
+      for (let again = 0; again < MAX_FAULTS_IN_A_ROW && !output.error && isRead(backend, name); again++) {
         const next = await backend.call(name, args);
         output = { ...next, effects: next.effects && [...(output.effects ?? []), ...next.effects] };
       }

@@ -1,7 +1,15 @@
 // Finds the columns that an external server fills differently each time, such as a time of creation or a random id.
 import { type Expectation, isLabel, matcherOf, outcomeOf, specOf } from "../grading/index.js";
 import type { FolderScenario } from "../scenario/index.js";
-import { canonicalJson, type Effect, isJsonObject, type Json, own, type Row, type TableSpecs } from "../world/index.js";
+import {
+  canonicalJson,
+  type Effect,
+  isJsonObject,
+  type Json,
+  ownValue,
+  type Row,
+  type TableSpecs,
+} from "../world/index.js";
 import type { Flaw } from "./problem.js";
 
 /** What one play wrote to a column. `path` is a field, and then the keys inside it. */
@@ -91,9 +99,10 @@ export function clockColumns(
 /** Whether the author has written a matcher for it, and so doesn't ask for one value. */
 export function hasMatcher({ table, path }: WrittenColumn, expectation: Expectation): boolean {
   const matched = (value: Json | undefined, [key, ...rest]: readonly string[]): boolean =>
-    isJsonObject(value) && (matcherOf(value) !== undefined || (key !== undefined && matched(own(value, key), rest)));
+    isJsonObject(value) &&
+    (matcherOf(value) !== undefined || (key !== undefined && matched(ownValue(value, key), rest)));
   const rows = expectation.flatMap(rowsOf).flatMap(([name, each]) => (name === table ? each : []));
-  return rows.some((row) => matched(own(row, path[0] as string), path.slice(1)));
+  return rows.some((row) => matched(ownValue(row, path[0] as string), path.slice(1)));
 }
 
 export const columnName = ({ table, path }: WrittenColumn): string => [table, ...path].join(".");
@@ -111,7 +120,7 @@ export function columnFlaws(
   const columns = [...new Map(found.map((column) => [columnName(column), column])).values()];
   const keys = columns.filter((column) => isKeyColumn(column, specs));
   return [...new Set(columns.map(({ table }) => table))].map((table) => {
-    const written = own(config.tables, table);
+    const written = ownValue(config.tables, table);
     const here = columns.filter((column) => column.table === table);
     const references = new Map(Object.entries(written?.references ?? {}));
     const ignored = new Set(Array.isArray(written?.ignore) ? written.ignore : []);

@@ -9,7 +9,7 @@ import { ClientError } from "./client-error.js";
 const HANDSHAKE_MS = 30_000;
 const CLOSING_MS = 1_000;
 const PING_MS = 20_000;
-const MOST_MISSED_PINGS = 5;
+const MAX_MISSED_PINGS = 5;
 
 interface Waiter {
   resolve(data: unknown): void;
@@ -91,7 +91,7 @@ export class Connection {
   }
 
   private beat(): void {
-    if (++this.missedPings > MOST_MISSED_PINGS) this.fail(this.address.unreachable("it no longer answers pings."));
+    if (++this.missedPings > MAX_MISSED_PINGS) this.fail(this.address.unreachable("it no longer answers pings."));
     else if (this.socket.readyState === WebSocket.OPEN) this.socket.ping();
   }
 

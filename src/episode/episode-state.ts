@@ -1,6 +1,6 @@
 import type { UserReply } from "../actors/index.js";
 import type { ToolOutput } from "../backends/index.js";
-import { blame, StageError } from "../errors/index.js";
+import { asStageError, StageError } from "../errors/index.js";
 import {
   argumentsToWrite,
   type Event,
@@ -15,7 +15,7 @@ import { TimeSlice } from "../process/index.js";
 import type { EpisodeSetup, GradingInput } from "../scenario/index.js";
 import type { JsonObject } from "../world/index.js";
 import type { CallReader } from "./call-reader.js";
-import { type FaultedOutput, type Faults, MAX_IN_A_ROW } from "./faults.js";
+import { type FaultedOutput, type Faults, MAX_FAULTS_IN_A_ROW } from "./faults.js";
 import type { USER_FLAGS } from "./record.js";
 import { largestEpisode, sizeOf } from "./size.js";
 
@@ -157,10 +157,10 @@ export class EpisodeState {
         if (slice.isOver) await slice.next();
       }
     } catch (error) {
-      throw blame("backend", error);
+      throw asStageError("backend", error);
     }
     // A long batch always meets a fault, so it earns no more free turns than single calls can.
-    if (struck && this.freeTurns < MAX_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
+    if (struck && this.freeTurns < MAX_FAULTS_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
     else {
       this.turns++;
       this.steps += STEPS_OF_A_BATCH;

@@ -1,20 +1,20 @@
 import type { Actors, UserReply } from "../actors/index.js";
-import { blame, InputError, type StageError } from "../errors/index.js";
+import { asStageError, InputError, type StageError } from "../errors/index.js";
 import type { Event, Message, ToolCall, ToolResult } from "../events/index.js";
 import type { EpisodeSetup, GradingInput, Scenario, Task, TurnPolicy } from "../scenario/index.js";
 import { CallReader } from "./call-reader.js";
 import { type CallRequest, EpisodeState, STEPS_OF_A_BATCH } from "./episode-state.js";
 import { Faults } from "./faults.js";
 import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
-import { meteredActors, noSpend, type Spend } from "./meter.js";
+import { type ActorUsage, meteredActors, noActorUsage } from "./meter.js";
 import { checkPlayable, type EpisodeOptions } from "./options.js";
 import { endingOf, recordOf } from "./outcome.js";
-import { type AgentPrompt, agentPrompt, type Manner, withOwnInstructions } from "./prompts.js";
+import { type AgentPrompt, agentPrompt, type TalkMode, withOwnInstructions } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import { largestEpisode } from "./size.js";
 import type { SayOptions, Step } from "./step.js";
 import { afterAnswer, afterCalls, afterMessage, isClosing, isUserSpent, sharedLimit } from "./turn-policy.js";
-import { failureRuling, type GradeResult, rule } from "./verdict.js";
+import { failureResult, type GradeResult, gradeEpisode } from "./verdict.js";
 
 export type { EpisodeOptions, Step };
 
@@ -33,8 +33,8 @@ export class Episode {
   /** Set at the end. Private. */
   record: EpisodeRecord | undefined;
   /** How the agent talks and stops, and so which prompt it was given. */
-  manner: Manner = "conversation";
-  readonly spend: Spend = noSpend();
+  manner: TalkMode = "conversation";
+  readonly spend: ActorUsage = noActorUsage();
   private state: EpisodeState | undefined;
   private readonly policy: TurnPolicy;
   private readonly actors: Actors;
@@ -71,7 +71,7 @@ export class Episode {
       const reader = verbatim ? undefined : new CallReader(setup.backend.tools, coerceArguments);
       episode.state = new EpisodeState(setup, faults && new Faults(faults, task.uid), reader);
     } catch (error) {
-      await episode.fail(blame("backend", error), "reset_error");
+      await episode.fail(asStageError("backend", error), "reset_error");
     }
     if (episode.state?.setup.greeting !== undefined) await episode.hearRequest(episode.state);
     return episode;
@@ -134,7 +134,7 @@ export class Episode {
   }
 
   /** The instructions as an agent of that manner reads them. */
-  prompt(manner: Manner = this.manner): AgentPrompt {
+  prompt(manner: TalkMode = this.manner): AgentPrompt {
     const prompt = agentPrompt(this.scenario.rules, this.state?.setup, manner);
     return withOwnInstructions(prompt, this.options.instructions) as AgentPrompt;
   }
@@ -175,7 +175,7 @@ export class Episode {
     try {
       results = await state.run(calls, this.limits.resultBytes);
     } catch (error) {
-      return this.fail(blame("backend", error));
+      return this.fail(asStageError("backend", error));
     }
     const reason = afterCalls(this.policy, state, this.outOfTurns(state));
     return reason ? { results, ...(await this.finish(reason)) } : { results };
@@ -212,7 +212,7 @@ export class Episode {
     try {
       await state.runAsUser(calls, text, this.limits.resultBytes);
     } catch (error) {
-      return this.fail(blame("backend", error), failureReason);
+      return this.fail(asStageError("backend", error), failureReason);
     }
     const reason = sharedLimit(this.policy, state);
     return reason ? this.finish(reason) : {};
@@ -231,7 +231,7 @@ export class Episode {
         if (!this.running()) return step;
       }
     } catch (error) {
-      return this.fail(blame("user", error), failureReason);
+      return this.fail(asStageError("user", error), failureReason);
     }
     if (!reply) return this.finish("done");
     if (reply.unreadable) state.userFlags = ["unreadable_user_model"];
@@ -250,10 +250,10 @@ export class Episode {
     try {
       input = await state.gradingInput(reason);
     } catch (error) {
-      return this.fail(blame("backend", error));
+      return this.fail(asStageError("backend", error));
     }
     await state.setup.backend.close();
-    return this.end(input, await rule(this.scenario, this.task, input, this.actors, this.options));
+    return this.end(input, await gradeEpisode(this.scenario, this.task, input, this.actors, this.options));
   }
 
   /** Ends the episode as a `system_error`. */
@@ -262,7 +262,7 @@ export class Episode {
     const { events, transcript } = this;
     const { userCalls, reply = "" } = this.state ?? {};
     const input = { effects: [], events, userCalls, transcript, reply, finishReason };
-    return this.end(input, failureRuling(failure));
+    return this.end(input, failureResult(failure));
   }
 
   /** A copy that goes its own way. Its spend starts at nothing. */

@@ -22,7 +22,7 @@ export const FAULT_TEXT: Readonly<Record<FaultKind, string>> = {
 };
 
 /** Every task stays solvable at any rate. */
-export const MAX_IN_A_ROW = 2;
+export const MAX_FAULTS_IN_A_ROW = 2;
 
 /** What the tool itself answered to a call. Undefined where a fault kept it from running, or hid a mere read. */
 export function ranAs({ result, lostResult }: CallEvent): string | undefined {
@@ -72,6 +72,6 @@ export class Faults {
   private draw(): FaultKind | undefined {
     const { rate, kinds = FAULT_KINDS, seed = 0 } = this.plan;
     const random = new Random(`${this.taskUid}/${seed}/${this.calls++}`);
-    return this.inARow < MAX_IN_A_ROW && random.chance(rate) ? random.pick(kinds) : undefined;
+    return this.inARow < MAX_FAULTS_IN_A_ROW && random.chance(rate) ? random.pick(kinds) : undefined;
   }
 }

@@ -1,30 +1,30 @@
 export { ARGUMENT_FLAGS } from "./call-reader.js";
 export { Episode, type Step } from "./episode.js";
 export type { CallRequest } from "./episode-state.js";
-export { FAULT_KINDS, FAULT_TEXT, type FaultPlan, MAX_IN_A_ROW } from "./faults.js";
+export { FAULT_KINDS, FAULT_TEXT, type FaultPlan, MAX_FAULTS_IN_A_ROW } from "./faults.js";
 export { type Habit, isHabit, withHabit } from "./habits.js";
 export { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
-export { meteredActors, noSpend, type Spend } from "./meter.js";
+export { type ActorUsage, meteredActors, noActorUsage } from "./meter.js";
 export { checkPlayable } from "./options.js";
 export {
   CLOSING_LINES,
   DONE_MARK,
-  type Manner,
   TALKING_LINE,
+  type TalkMode,
   withOwnInstructions,
   withoutDoneMark,
 } from "./prompts.js";
 export { type Ending, type EpisodeRecord, USER_FLAGS, VERDICTS } from "./record.js";
 export { playSolution, SOLVER_STYLES, type SolveOptions, type SolverStyle } from "./solve.js";
 export {
+  CONVERSATION_OVER_TEXT,
   callAnyTool,
-  givenToAgent,
   isTalkTool,
-  OVER_TEXT,
+  promptGivenToAgent,
   type ToolReply,
   toolInstructions,
   UnreadableArguments,
   withTalkTools,
   writtenCall,
 } from "./talk-tools.js";
-export { failureRuling, type GradeResult, rule } from "./verdict.js";
+export { failureResult, type GradeResult, gradeEpisode } from "./verdict.js";

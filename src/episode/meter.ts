@@ -1,12 +1,12 @@
 import type { Actors } from "../actors/index.js";
 import { addUsage, type Model, ModelError, NO_USAGE, type Usage } from "../models/index.js";
 
-export interface Spend {
+export interface ActorUsage {
   user: Usage;
   judge: Usage;
 }
 
-export function noSpend(): Spend {
+export function noActorUsage(): ActorUsage {
   return { user: NO_USAGE, judge: NO_USAGE };
 }
 
@@ -29,8 +29,8 @@ function meter(model: Model, add: (usage: Usage) => void, signal: AbortSignal | 
 }
 
 /** The same actors, adding what they use to `spend`. `signal` cancels their requests. */
-export function meteredActors(actors: Actors, spend: Spend, signal?: AbortSignal): Actors {
-  const metered = (role: keyof Spend): Model | undefined =>
+export function meteredActors(actors: Actors, spend: ActorUsage, signal?: AbortSignal): Actors {
+  const metered = (role: keyof ActorUsage): Model | undefined =>
     actors[role] &&
     meter(actors[role], (usage) => Object.assign(spend, { [role]: addUsage(spend[role], usage) }), signal);
   return { user: metered("user"), judge: metered("judge") };

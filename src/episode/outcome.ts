@@ -1,7 +1,7 @@
 // A finished episode, as its client and as its operator see it.
 import type { GradingInput, Scenario, Task } from "../scenario/index.js";
 import type { EpisodeState } from "./episode-state.js";
-import type { Spend } from "./meter.js";
+import type { ActorUsage } from "./meter.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import type { GradeResult } from "./verdict.js";
 
@@ -14,7 +14,7 @@ interface Played {
   readonly id: string;
   readonly scenario: Scenario;
   readonly task: Task;
-  readonly spend: Spend;
+  readonly spend: ActorUsage;
 }
 
 /**

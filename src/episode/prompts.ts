@@ -1,4 +1,4 @@
-import type { EpisodeSetup, Rules } from "../scenario/index.js";
+import type { EpisodeRules, EpisodeSetup } from "../scenario/index.js";
 
 export const DONE_MARK = "<DONE>";
 
@@ -28,16 +28,16 @@ export const CLOSING_LINES = {
 export const TALKING_LINE = "Use send_message to talk to the user, until the user ends the conversation.";
 
 /** How an agent talks and stops: in text, or with two tools. */
-export type Manner = keyof typeof CLOSING_LINES;
+export type TalkMode = keyof typeof CLOSING_LINES;
 
 /** The system messages that an agent is given, in order. Only the first may be empty. */
 export type AgentPrompt = readonly [system: string] | readonly [system: string, bot: string];
 
 /** An agent that can only call tools gets one text. A setup is missing after a failed start. */
 export function agentPrompt(
-  { closingLine, turns }: Rules,
+  { closingLine, turns }: EpisodeRules,
   setup: Pick<EpisodeSetup, "systemInstructions" | "botInstructions"> | undefined,
-  manner: Manner,
+  manner: TalkMode,
 ): AgentPrompt {
   const { systemInstructions: system = "", botInstructions: bot } = setup ?? {};
   const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");

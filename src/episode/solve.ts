@@ -1,5 +1,5 @@
 import { withLongIntegers } from "../backends/index.js";
-import { blame, StageError } from "../errors/index.js";
+import { asStageError, StageError } from "../errors/index.js";
 import {
   type BothSides,
   FolderScenario,
@@ -146,6 +146,6 @@ export async function playSolution(
     await episode.finish("done");
   } catch (error) {
     if (error instanceof Over) return;
-    await (style === "reference" ? episode.fail(blame("task", error)) : episode.finish("done"));
+    await (style === "reference" ? episode.fail(asStageError("task", error)) : episode.finish("done"));
   }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { holdsInfinity, invalidArguments, type ToolSpec } from "../backends/index.js";
-import { parseUntrusted, schemaComplaint } from "../errors/index.js";
+import { parseUntrusted, schemaProblemSummary } from "../errors/index.js";
 import { keptVerbatim, type ToolFailure } from "../events/index.js";
 import { readArguments } from "../models/index.js";
 import { takesVerbatim } from "../scenario/index.js";
@@ -33,7 +33,7 @@ const FINISH_TASK = talkTool(
 const TALK_TOOLS = [SEND_MESSAGE, FINISH_TASK];
 
 /** Says nothing of the verdict, since an agent reads it. */
-export const OVER_TEXT = "The conversation is over.";
+export const CONVERSATION_OVER_TEXT = "The conversation is over.";
 
 const joined = new WeakMap<readonly ToolSpec[], readonly ToolSpec[]>();
 
@@ -52,7 +52,9 @@ export function toolInstructions(episode: Episode): string {
 }
 
 /** All that the agent of an open episode was given, for the record. */
-export function givenToAgent(episode: Episode): { prompts: readonly string[]; tools: readonly ToolSpec[] } | undefined {
+export function promptGivenToAgent(
+  episode: Episode,
+): { prompts: readonly string[]; tools: readonly ToolSpec[] } | undefined {
   const tools = episode.opening?.tools;
   return tools && { prompts: episode.prompt(), tools: episode.manner === "tool" ? withTalkTools(tools) : tools };
 }
@@ -95,9 +97,9 @@ export async function callAnyTool(episode: Episode, name: string, written: unkno
   const said = talks && call.parseError === undefined ? parseUntrusted(textSchema, call.arguments) : undefined;
   if (said?.success) {
     const { userMessage, ending } = await episode.say(said.data.text, { final: name === FINISH_TASK.name });
-    return { content: userMessage ?? OVER_TEXT, ending };
+    return { content: userMessage ?? CONVERSATION_OVER_TEXT, ending };
   }
-  const parseError = said && invalidArguments(name, schemaComplaint(textSchema, call.arguments)).content;
+  const parseError = said && invalidArguments(name, schemaProblemSummary(textSchema, call.arguments)).content;
   const { results, ending } = await episode.call([parseError ? { ...call, parseError } : call]);
-  return { content: results?.[0]?.content ?? OVER_TEXT, error: results?.[0]?.error, ending };
+  return { content: results?.[0]?.content ?? CONVERSATION_OVER_TEXT, error: results?.[0]?.error, ending };
 }

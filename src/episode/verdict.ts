@@ -1,5 +1,5 @@
 import type { Actors } from "../actors/index.js";
-import { blame, type StageError } from "../errors/index.js";
+import { asStageError, type StageError } from "../errors/index.js";
 import { brokeDown } from "../events/index.js";
 import { ModelError } from "../models/index.js";
 import type { Grade, GradingInput, Scenario, Task } from "../scenario/index.js";
@@ -38,7 +38,7 @@ function isFatal(error: unknown): boolean {
   return error instanceof Error && isFatal(error.cause);
 }
 
-export function failureRuling(failure: StageError): GradeResult {
+export function failureResult(failure: StageError): GradeResult {
   const { stage, message: error } = failure;
   const fatal = isFatal(failure);
   return {
@@ -64,7 +64,7 @@ function componentsOf({ passed, stateRight = passed, findings, progress, compone
 }
 
 /** Grades what an episode left, now or from a saved trial. Never throws: a failure to grade is a `system_error`. */
-export async function rule(
+export async function gradeEpisode(
   scenario: Scenario,
   task: Task,
   remains: GradingInput,
@@ -81,6 +81,6 @@ export async function rule(
     const explained = { findings, rubrics, expected, flags, detail, rewardParts: grade.components, native };
     return { verdict: passed ? "pass" : "fail", reward, components, ...explained, ...(effects && { effects }) };
   } catch (error) {
-    return failureRuling(blame("task", error));
+    return failureResult(asStageError("task", error));
   }
 }

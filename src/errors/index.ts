@@ -10,15 +10,15 @@ export {
   SERVER_ERROR,
 } from "./rpc-codes.js";
 export {
-  complaintOf,
   excerpt,
   type Path,
   type Problem,
   parseUntrusted,
+  problemSummary,
   problemText,
   quote,
-  schemaComplaint,
+  schemaProblemSummary,
   schemaProblems,
 } from "./schema-problem.js";
-export { blame, messageOf, STAGES, type Stage, StageError } from "./stage-error.js";
+export { asStageError, messageOf, STAGES, type Stage, StageError } from "./stage-error.js";
 export { KeyTakenError, ToolError } from "./tool-error.js";

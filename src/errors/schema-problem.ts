@@ -84,7 +84,7 @@ function flatten(issues: readonly z.core.$ZodIssue[], above: Path): Problem[] {
 const EARLY = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
 
 /** Past this many values, only the first problem is looked for. */
-const MOST_SURVEYED = 2000;
+const MAX_SURVEYED = 2000;
 
 const compiled = new WeakMap<z.ZodType, z.ZodType>();
 
@@ -112,13 +112,14 @@ function budgetAfter(value: unknown, budget: number): number {
 /** Why a schema refuses a value, the likeliest cause first. It parses again, so that the accepting path stays fast. */
 export function schemaProblems(schema: z.ZodType, value: unknown, ownWording?: typeof wording): Problem[] {
   const error: typeof wording = (issue) => ownWording?.(issue) ?? wording(issue);
-  const context = { error, ...(budgetAfter(value, MOST_SURVEYED) < 0 && EARLY) };
+  const context = { error, ...(budgetAfter(value, MAX_SURVEYED) < 0 && EARLY) };
   return flatten(schema.safeParse(value, context).error?.issues ?? [], []);
 }
 
 /** The first few problems, on one line. */
-export const complaintOf = (problems: readonly Problem[]): string => problems.slice(0, 5).map(problemText).join(" | ");
+export const problemSummary = (problems: readonly Problem[]): string =>
+  problems.slice(0, 5).map(problemText).join(" | ");
 
-export function schemaComplaint(schema: z.ZodType, value: unknown): string {
-  return complaintOf(schemaProblems(schema, value));
+export function schemaProblemSummary(schema: z.ZodType, value: unknown): string {
+  return problemSummary(schemaProblems(schema, value));
 }

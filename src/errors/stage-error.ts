@@ -21,6 +21,6 @@ export function messageOf(error: unknown): string {
 }
 
 /** Gives a failure its owner, unless a boundary nearer to the cause already did. */
-export function blame(stage: Stage, error: unknown): StageError {
+export function asStageError(stage: Stage, error: unknown): StageError {
   return error instanceof StageError ? error : new StageError(stage, messageOf(error), { cause: error });
 }

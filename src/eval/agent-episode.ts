@@ -3,12 +3,12 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { z } from "zod";
 import type { ToolSpec } from "../backends/index.js";
-import { DONE_MARK, OVER_TEXT, type Step, withoutDoneMark, writtenCall } from "../episode/index.js";
+import { CONVERSATION_OVER_TEXT, DONE_MARK, type Step, withoutDoneMark, writtenCall } from "../episode/index.js";
 import type { Message, ToolFailure } from "../events/index.js";
 import { tryParseJson } from "../files/index.js";
 import type { Usage } from "../models/index.js";
 import { parseJson, stringifyJson } from "../world/index.js";
-import type { Seat } from "./agents/agent.js";
+import type { AgentHandle } from "./agents/agent.js";
 import { parseOption } from "./options.js";
 
 /** What a tool answered. */
@@ -88,7 +88,7 @@ export class ActionQueue {
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly seat: Seat,
+    private readonly seat: AgentHandle,
     private readonly onDone: () => void = () => {},
   ) {}
 
@@ -96,7 +96,7 @@ export class ActionQueue {
   actions<More extends object>(more: More): AgentActions & More {
     const { seat } = this;
     // Episodes share their tools, and an agent may change what it is given.
-    const { prompts, tools, history }: Seat["opening"] = parseJson(stringifyJson(seat.opening));
+    const { prompts, tools, history }: AgentHandle["opening"] = parseJson(stringifyJson(seat.opening));
     const say = async (text: string): Promise<string | undefined> =>
       (await this.take(() => seat.say(text))).userMessage;
     const isDone = (): boolean => this.done;
@@ -112,7 +112,9 @@ export class ActionQueue {
         const written = typeof args === "string" ? args : stringifyJson(args);
         const call = writtenCall(textOf(tool, "call"), written, seat.requestStyle.verbatim);
         const { results } = await this.take(() => seat.call([call]));
-        const { content = OVER_TEXT, error }: Partial<ToolAnswer> = results?.[0] ?? { error: "execution_error" };
+        const { content = CONVERSATION_OVER_TEXT, error }: Partial<ToolAnswer> = results?.[0] ?? {
+          error: "execution_error",
+        };
         return { content, data: tryParseJson(content) as Data, ...(error && { error }) };
       },
       say: async (text) => say(textOf(text, "say")),

@@ -1,7 +1,7 @@
 // `--judge-claims`: the judge reads a graded episode's replies against its effects. It adds a flag, and nothing else.
 import { z } from "zod";
 import { findsFalseClaim } from "../actors/index.js";
-import { meteredActors, noSpend } from "../episode/index.js";
+import { meteredActors, noActorUsage } from "../episode/index.js";
 import { InputError, messageOf } from "../errors/index.js";
 import { addUsage, type Model, type Usage } from "../models/index.js";
 import { type Manifest, recordedUsage, type Trial, trialSchema, usageOf } from "../runs/index.js";
@@ -29,7 +29,7 @@ export async function judgeClaims(
   { transcript, effects }: Trial,
   { signal, warn, ...actors }: ClaimsOptions,
 ): Promise<ClaimsResult> {
-  const spend = noSpend();
+  const spend = noActorUsage();
   const { judge } = meteredActors(actors, spend, signal);
   const replies = transcript.flatMap((entry) => (entry.role === "assistant" && spokenText(entry.text)) || []);
   if (replies.length === 0) return { usage: spend.judge };

@@ -1,5 +1,5 @@
 import type { FaultPlan } from "../episode/index.js";
-import type { Briefing, Trial, TrialKey } from "../runs/index.js";
+import type { AgentPrompt, Trial, TrialKey } from "../runs/index.js";
 
 /** One attempt at a trial. Plain JSON, without secrets, so that it can travel. `model` is an agent's id. */
 export interface TrialJob extends TrialKey {
@@ -15,7 +15,7 @@ export interface TrialJob extends TrialKey {
 /** What came of a job. Plain JSON too. */
 export interface TrialResult {
   readonly trial: Trial;
-  readonly briefing?: Briefing | undefined;
+  readonly briefing?: AgentPrompt | undefined;
   /** The failure will repeat until a person acts, so the run should stop. */
   readonly fatal?: boolean | undefined;
 }

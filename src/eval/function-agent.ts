@@ -3,7 +3,7 @@ import { z } from "zod";
 import { InputError, StageError } from "../errors/index.js";
 import { UNKNOWN_USAGE } from "../models/index.js";
 import { ActionQueue, type AgentEpisode, usageOfSpend } from "./agent-episode.js";
-import type { Agent, Seat } from "./agents/agent.js";
+import type { Agent, AgentHandle } from "./agents/agent.js";
 import type { AgentLog } from "./agents/agent-log.js";
 import { fewWarnings } from "./agents/outside-agent.js";
 import { scriptedAgent } from "./agents/scripted-agents.js";
@@ -70,7 +70,7 @@ async function attend(run: AgentFunction, episode: AgentEpisode, stop: AbortSign
 async function play(
   run: AgentFunction,
   seconds: number,
-  seat: Seat,
+  seat: AgentHandle,
   log: AgentLog,
   signal: AbortSignal,
 ): Promise<string | undefined> {

@@ -7,7 +7,7 @@ export {
 } from "./agent-episode.js";
 export type { Agent } from "./agents/agent.js";
 export { modelAgent } from "./agents/model-agent.js";
-export type { OpenDoor } from "./agents/outside-agent.js";
+export type { OpenAgentUrl } from "./agents/outside-agent.js";
 export {
   outsideAgent,
   type ProgramConfig,

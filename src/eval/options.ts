@@ -1,7 +1,7 @@
 // What a caller's options stand for. They may come from JavaScript, so each is checked here.
 
 import type { z } from "zod";
-import { didYouMean, InputError, quote, schemaComplaint } from "../errors/index.js";
+import { didYouMean, InputError, quote, schemaProblemSummary } from "../errors/index.js";
 import { createModel, type Model, type ModelConfig, modelConfigSchema } from "../models/index.js";
 import { loadScenario, type Scenario } from "../scenario/index.js";
 
@@ -19,7 +19,7 @@ export type ModelChoice = string | ModelConfig | Model;
 export function parseOption<Schema extends z.ZodType>(name: string, schema: Schema, value: unknown): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new InputError("bad_option", `${name}: ${schemaComplaint(schema, value)}`);
+  throw new InputError("bad_option", `${name}: ${schemaProblemSummary(schema, value)}`);
 }
 
 /** A misspelt option would otherwise do nothing, in silence. */

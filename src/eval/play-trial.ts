@@ -1,5 +1,5 @@
 import { ARGUMENT_FLAGS, type EpisodeRecord, USER_FLAGS } from "../episode/index.js";
-import { blame, type StageError } from "../errors/index.js";
+import { asStageError, type StageError } from "../errors/index.js";
 import { brokeDown } from "../events/index.js";
 import { addUsage } from "../models/index.js";
 import { type Attempt, attemptOf, interruptedTrial, isGradable, isScored, type Trial, trialOf } from "../runs/index.js";
@@ -63,7 +63,7 @@ export async function playEpisode(
   try {
     if (seat && !signal.aborted) await agent.play(seat, log, signal);
   } catch (error) {
-    failure = blame("provider", error);
+    failure = asStageError("provider", error);
   }
   const record = await episode.conclude(failure);
   signal.removeEventListener("abort", abandon);

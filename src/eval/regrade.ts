@@ -10,9 +10,9 @@ import {
   type Manifest,
   type RunWriter,
   readTrialAt,
-  type Standing,
   scanTrials,
   type Trial,
+  type TrialStatus,
 } from "../runs/index.js";
 import { findTask, type Scenario } from "../scenario/index.js";
 import { objectOf } from "../world/index.js";
@@ -22,7 +22,7 @@ import { type PendingTrial, withoutSpend } from "./pending-trials.js";
 /** A saved run, as the source of a new one in which every finished episode is graded again. */
 export class Regrading {
   /** The trials to grade. */
-  readonly gradable: readonly Standing[];
+  readonly gradable: readonly TrialStatus[];
 
   static async read(dir: string): Promise<Regrading> {
     const { manifest, ledger, tasks } = await RunResults.read(dir);

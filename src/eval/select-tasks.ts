@@ -5,10 +5,10 @@ import {
   findTask,
   finiteUids,
   levelsOf,
-  narrow,
   type Scenario,
   splitOf,
   type Task,
+  tasksInScope,
 } from "../scenario/index.js";
 
 /** Which tasks a run is of. Each part that is given narrows it. */
@@ -32,10 +32,10 @@ export interface SelectedTask extends Pick<Task, "uid" | "split" | "tags" | "lev
 }
 
 /** An endless split is searched no further than this after its last match. */
-const MOST_MISSES = 2000;
+const MAX_MISSES = 2000;
 
 function* tasksOfSplit(scenario: Scenario, level: number, { split: name, family, limit }: Selection): Generator<Task> {
-  const source = narrow(scenario, { level, family });
+  const source = tasksInScope(scenario, { level, family });
   const { catalog } = source;
   const preferred: CatalogSplit[] = ["base", "test", "validation"];
   const split = splitOf(source, name ?? preferred.find((each) => catalog.splits.includes(each)));
@@ -57,7 +57,7 @@ function checkTags(
   if (wanted.every((tag) => seen.has(tag))) return;
   for (const scenario of scenarios) {
     const uids = levelsOf(scenario).flatMap((level) =>
-      levels.includes(level) ? finiteUids(narrow(scenario, { level })) : [],
+      levels.includes(level) ? finiteUids(tasksInScope(scenario, { level })) : [],
     );
     for (const uid of uids) for (const tag of scenario.catalog.get(uid)?.tags ?? []) seen.add(tag);
   }
@@ -87,7 +87,7 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
   const seenTags = new Set<string>();
   const levels = [...new Set(selection.levels ?? named?.map(({ task }) => task.level ?? 0) ?? [0])];
   // Where tasks are named, no split is opened that would refuse an unknown level.
-  for (const { scenario } of named ?? []) for (const level of selection.levels ?? []) narrow(scenario, { level });
+  for (const { scenario } of named ?? []) for (const level of selection.levels ?? []) tasksInScope(scenario, { level });
   if (selection.split === "base") for (const { scenario } of named ?? []) splitOf(scenario, "base");
   function selectAt(scenario: Scenario, level: number): SelectedTask[] {
     const own = named?.flatMap(({ scenario: of, task }) =>
@@ -100,7 +100,7 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
       for (const tag of task.tags) seenTags.add(tag);
       misses = wanted(task) ? 0 : misses + 1;
       if (misses === 0) chosen.set(uid, { uid, scenario: scenario.name, split, tags: task.tags, level, needsJudge });
-      if (chosen.size >= limit || (!own && misses > MOST_MISSES && scenario.catalog.endless(split))) break;
+      if (chosen.size >= limit || (!own && misses > MAX_MISSES && scenario.catalog.endless(split))) break;
     }
     return [...chosen.values()];
   }

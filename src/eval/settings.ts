@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { FAULT_KINDS } from "../episode/index.js";
-import { InputError, schemaComplaint } from "../errors/index.js";
+import { InputError, schemaProblemSummary } from "../errors/index.js";
 import { MAX_WORKERS } from "../process/index.js";
 import { MAX_REPETITIONS } from "../runs/index.js";
 
@@ -45,7 +45,7 @@ export type EvalSettings = z.infer<typeof evalSettingsSchema>;
 /** Throws `InputError`, with `code`, for a wrong value and for settings that don't go together. */
 export function checkSettings(given: unknown, code: string): EvalSettings {
   const parsed = evalSettingsSchema.safeParse(given);
-  if (!parsed.success) throw new InputError(code, schemaComplaint(evalSettingsSchema, given));
+  if (!parsed.success) throw new InputError(code, schemaProblemSummary(evalSettingsSchema, given));
   const settings = parsed.data;
   if (settings.resume && !settings.out) throw new InputError(code, "--resume needs the run's folder as --out.");
   if (settings.queue && settings.env_url) {

@@ -5,7 +5,7 @@ import { isJsonObject, numberFrom } from "../world/index.js";
 const DEEPEST = 64;
 
 /** How many values a file's aliases may stand for in all. Whatever reads the file later has to walk them. */
-const MOST_ALIASED = 1_000_000;
+const MAX_ALIASED = 1_000_000;
 
 /** A value with the measures that it has once its aliases are written out. */
 interface Built {
@@ -81,7 +81,7 @@ export function yamlValue(root: unknown, refuse: (offset: number, problem: strin
     if (!known)
       throw at(node, `No &${name} ends before the alias *${name}. Put quotes around text that starts with *.`);
     aliased += known.size;
-    if (aliased > MOST_ALIASED) throw at(node, `Its aliases stand for over ${MOST_ALIASED} values. Use fewer.`);
+    if (aliased > MAX_ALIASED) throw at(node, `Its aliases stand for over ${MAX_ALIASED} values. Use fewer.`);
     return known;
   }
 

@@ -7,7 +7,7 @@ import { neverTellCheck, tellCheck } from "./conduct/telling.js";
 import { undoneWritesCheck } from "./conduct/undone-writes.js";
 import { rubricCheck } from "./rubric.js";
 import type { Expectation } from "./state/expectation.js";
-import { type GradeAside, stateCheck } from "./state/grade.js";
+import { type GradeInThread, stateCheck } from "./state/grade.js";
 
 /** One check for each kind of rule that the conduct has. They read the result of the state check. */
 export function conductChecks(expectation: Expectation, conduct: Conduct, specs: TableSpecs): Check[] {
@@ -26,7 +26,7 @@ export function checksFor(
   expectation: Expectation,
   conduct: Conduct | undefined,
   specs: TableSpecs,
-  aside?: GradeAside,
+  aside?: GradeInThread,
 ): Check[] {
   return [
     stateCheck(expectation, specs, aside),
@@ -64,11 +64,11 @@ export { fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf, writt
 export { decide, MAX_STEPS } from "./state/decide.js";
 export { compareDecimals, parseDecimal } from "./state/decimal.js";
 export { changesNothing, type Expectation, type Outcome, UNCHANGED } from "./state/expectation.js";
+export { EFFECT_KINDS, expectedRowsOf } from "./state/expected-rows.js";
 export { closedAgainst, outcomeOf } from "./state/from-effects.js";
-export { type GradeAside, gradeEffects, gradePortably, stateCheck } from "./state/grade.js";
-export { idleOptions } from "./state/idle-options.js";
+export { type GradeInThread, gradeEffects, gradePortably, stateCheck } from "./state/grade.js";
+export { ineffectiveOptions } from "./state/idle-options.js";
 export { labelledRows } from "./state/labelled-rows.js";
 export { checkValue } from "./state/matcher-problems.js";
 export { isLabel, matcherOf } from "./state/pattern.js";
 export { expectationProblems } from "./state/validate.js";
-export { KINDS, wantsOf } from "./state/wants.js";

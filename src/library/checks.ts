@@ -1,6 +1,6 @@
 // Checks written in code, which a scenario grades on after its own.
 import { z } from "zod";
-import { InputError, messageOf, StageError, schemaComplaint } from "../errors/index.js";
+import { InputError, messageOf, StageError, schemaProblemSummary } from "../errors/index.js";
 import { parseOption } from "../eval/index.js";
 import { sha256 } from "../files/index.js";
 import { type CheckedEpisode, CONDUCT_CHECKS, type ConductFinding } from "../grading/index.js";
@@ -61,7 +61,7 @@ async function findingsOf(check: Check, episode: CheckInput): Promise<ConductFin
   if (!result) {
     throw new StageError(
       "task",
-      `The check ${check.id} must return { passed }. ${schemaComplaint(resultSchema, given)}`,
+      `The check ${check.id} must return { passed }. ${schemaProblemSummary(resultSchema, given)}`,
     );
   }
   const { passed, reason = "The check gave no reason.", event = -1 } = result;

@@ -5,7 +5,7 @@ import { ModelError } from "./model-error.js";
 import { hasUnparsedCall } from "./unparsed-call.js";
 import { addUsage, NO_USAGE } from "./usage.js";
 
-export interface Diagnosis {
+export interface ModelDiagnosis {
   /** `warning`: the endpoint works, but the model did badly. That is for a run to measure, not a reason to refuse one. */
   readonly status: "ok" | "warning" | "failed";
   /** `ok`, `no_tool_call`, `unparsed_tool_call`, `empty_reply`, or a `ModelError`'s code. */
@@ -28,9 +28,12 @@ const TOOL: ToolSpec = {
 };
 
 /** Has the model call one tool and read its result: two small requests. Throws only when aborted. */
-export async function diagnose(model: Model, { tools = true, signal }: DiagnoseOptions = {}): Promise<Diagnosis> {
+export async function diagnoseModel(
+  model: Model,
+  { tools = true, signal }: DiagnoseOptions = {},
+): Promise<ModelDiagnosis> {
   let usage = NO_USAGE;
-  const found = (status: Diagnosis["status"], code: string, says: string): Diagnosis => {
+  const found = (status: ModelDiagnosis["status"], code: string, says: string): ModelDiagnosis => {
     return { status, code, message: `${model.id} ${says}`, usage };
   };
   async function ask(messages: readonly ModelMessage[]): Promise<AssistantMessage> {

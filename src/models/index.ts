@@ -1,12 +1,12 @@
 export { merge } from "./client.js";
 export { createModel, FORMATS, type ModelOptions } from "./create-model.js";
-export { type Diagnosis, diagnose } from "./diagnose.js";
+export { diagnoseModel, type ModelDiagnosis } from "./diagnose.js";
 export { classify } from "./http/classify.js";
 export { asProbed, type Endpoint, type EndpointOptions, endpointOf } from "./http/endpoint.js";
 export { explainRefusal } from "./http/explain.js";
 export { causeOf, Refusal } from "./http/refusal.js";
 export { type RetryPolicy, withRetries } from "./http/retry.js";
-export { Secrets } from "./http/secrets.js";
+export { EndpointSecrets } from "./http/secrets.js";
 export { connectionFailure, dispatcherFor, readBody, transportTo } from "./http/transport.js";
 export type { AssistantMessage, Completion, Model, ModelMessage, ModelRequest, RequestStyle, Usage } from "./model.js";
 export { type Api, type ModelConfig, modelConfigSchema } from "./model-config.js";

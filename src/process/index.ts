@@ -1,7 +1,6 @@
 export { childChannel, minimalEnvironment, type StdioTarget, startChild } from "./child-channel.js";
 export { type Frame, FrameBuffer, splitLines } from "./frames.js";
 export { type OpenLineChannel, streamChannel } from "./line-channel.js";
-export { jobThread, offLoop } from "./off-loop.js";
 export { keepOutputTail, keepTail, onOneLine } from "./output-tail.js";
 export { ProcessTree } from "./process-tree.js";
 export {
@@ -15,7 +14,8 @@ export {
 } from "./python-bridge.js";
 export { peerFailure, type Reply } from "./rpc-process.js";
 export { TimeSlice } from "./time-slice.js";
+export { inWorkerThread, jobThread } from "./worker-thread.js";
 export { type Answer, type Argument, NoAnswer } from "./workers/channel.js";
 export { type Worker, WorkerPool } from "./workers/pool.js";
 export { SharedCounts } from "./workers/shared-counts.js";
-export { type Contract, MAX_WORKERS, type Membership, runWorker } from "./workers/worker.js";
+export { MAX_WORKERS, type Membership, runWorker, type WorkerContract } from "./workers/worker.js";

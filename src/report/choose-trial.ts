@@ -1,5 +1,5 @@
 import { didYouMean, InputError, quote } from "../errors/index.js";
-import type { Standing } from "../runs/index.js";
+import type { TrialStatus } from "../runs/index.js";
 import type { RunResults } from "./run-results.js";
 
 export interface TrialChoice {
@@ -27,7 +27,7 @@ function taskUid(run: RunResults, task: string | undefined): string | undefined 
 const BY_INTEREST = ["fail", "system_error", "pass", "interrupted"];
 
 /** The trials that fit, the one most worth reading first: a failure, else an error, else a pass. */
-export function matchingTrials(run: RunResults, choice: TrialChoice): [Standing, ...Standing[]] {
+export function matchingTrials(run: RunResults, choice: TrialChoice): [TrialStatus, ...TrialStatus[]] {
   const uid = taskUid(run, choice.task);
   const models = run.manifest.models.map(({ id }) => id);
   requireKnown("model", choice.model, models, run.dir);

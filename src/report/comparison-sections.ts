@@ -2,7 +2,7 @@ import { describeDifference } from "../runs/index.js";
 import type { PairedDifference } from "../stats/index.js";
 import type { Comparison, ModelComparison } from "./compare.js";
 import { grid, type Section } from "./document.js";
-import { counted, dollars, percent, points, range, whole } from "./numbers.js";
+import { counted, dollars, percent, points, range, wholeNumber } from "./numbers.js";
 import { conclusion, type TaskChange } from "./paired-tasks.js";
 import type { PromptDifference } from "./prompt-differences.js";
 import { firstFew, noticeSections } from "./summary-sections.js";
@@ -19,7 +19,7 @@ function changes(title: string, tasks: readonly TaskChange[]): Section[] {
     ["A", ({ a }) => `${a.passed}/${a.scored}`],
     ["B", ({ b }) => `${b.passed}/${b.scored}`],
   ]);
-  return [{ title: `${title} (${whole(tasks.length)})`, table, text: rest }];
+  return [{ title: `${title} (${wholeNumber(tasks.length)})`, table, text: rest }];
 }
 
 export function promptSection({ scenarios, tasks, diff }: PromptDifference): Section {
@@ -39,7 +39,7 @@ function pairSections(pair: ModelComparison): Section[] {
   const rows = [
     figureRow("pass@1", pair.pass_at_1),
     ...(pair.never_failed ? [figureRow("Tasks that never failed", pair.never_failed)] : []),
-    ["Errors", whole(a.errors), whole(b.errors), "", ""],
+    ["Errors", wholeNumber(a.errors), wholeNumber(b.errors), "", ""],
     ["Cost per success", dollars(a.cost_per_success_usd), dollars(b.cost_per_success_usd), "", ""],
   ];
   const table = { head: ["", "A", "B", "B - A, points", "95% interval"], rows, names: 1 };

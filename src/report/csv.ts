@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import { addUsage, NO_USAGE, type Usage } from "../models/index.js";
-import { type AgentKind, type Standing, scanTrials, type Trial, type TrialKey, usageOf } from "../runs/index.js";
+import { type AgentKind, scanTrials, type Trial, type TrialKey, type TrialStatus, usageOf } from "../runs/index.js";
 import { levelOf } from "./labels.js";
 import { plainText } from "./plain-text.js";
 import { RunResults } from "./run-results.js";
@@ -10,7 +10,7 @@ interface Source {
   readonly dir: string;
   readonly kind: AgentKind | undefined;
   readonly trial: Trial;
-  readonly standing: Standing;
+  readonly standing: TrialStatus;
   /** By every role, over all the trial's attempts. */
   readonly spent: Usage;
 }

@@ -2,7 +2,7 @@
 import { passCurves, type TaskScore } from "../stats/index.js";
 import { listOf } from "../world/index.js";
 import { type Column, grid, type Section } from "./document.js";
-import { percent, whole } from "./numbers.js";
+import { percent, wholeNumber } from "./numbers.js";
 import type { RunResults } from "./run-results.js";
 import type { DomainFigures, DomainScore, ModelSummary } from "./summary.js";
 
@@ -35,7 +35,7 @@ export function domainsOf(run: RunResults, { tasks, repetitions }: ModelSummary)
 }
 
 const taskCount = ({ task_count, tasks_scored }: DomainScore): string =>
-  (tasks_scored < task_count ? `${whole(tasks_scored)} of ` : "") + whole(task_count);
+  (tasks_scored < task_count ? `${wholeNumber(tasks_scored)} of ` : "") + wholeNumber(task_count);
 
 export function domainSections(models: readonly ModelSummary[]): Section[] {
   const rows = models.flatMap(({ label, domains = [] }) => domains.map((figures) => ({ label, ...figures })));

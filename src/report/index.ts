@@ -9,7 +9,7 @@ export type { DocumentLayout, ExportFormat, ExportOptions } from "./export/forma
 export { junitLines } from "./junit.js";
 export { isLevelTag, levelOf } from "./labels.js";
 export { snapshotDifferences } from "./notices.js";
-export { counted, dollars, percent, whole } from "./numbers.js";
+export { counted, dollars, percent, wholeNumber } from "./numbers.js";
 export { escapeControls, plainLine, plainText, printableJson } from "./plain-text.js";
 export { type PromptSide, promptDifferences } from "./prompt-differences.js";
 export { ranked } from "./ranking.js";
@@ -17,5 +17,5 @@ export { type Run, readRun, type TrialFilter } from "./read-run.js";
 export { RunResults } from "./run-results.js";
 export { summarise } from "./summarise.js";
 export type { Failures, Figures, ModelSummary, Summary, TaskResult } from "./summary.js";
-export { conversations, spend, summarySections, unscored } from "./summary-sections.js";
+export { conversationSection, spendSections, summarySections, unscoredSections } from "./summary-sections.js";
 export { trialText } from "./trial-text.js";

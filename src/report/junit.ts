@@ -1,8 +1,8 @@
 // JUnit XML: a suite for each agent of each run, and a case for each task.
 import { brokeDown } from "../events/index.js";
-import { readTrialAt, type Standing } from "../runs/index.js";
+import { readTrialAt, type TrialStatus } from "../runs/index.js";
 import { endingText } from "./labels.js";
-import { counted, whole } from "./numbers.js";
+import { counted, wholeNumber } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { RunResults } from "./run-results.js";
 import { distinctlyLabelled } from "./summarise.js";
@@ -62,7 +62,7 @@ function totals(suites: readonly Suite[]): Record<string, string | number> {
 }
 
 /** The first few trials in words, and the first one's reason in a line. */
-async function describe(dir: string, trials: readonly Standing[]): Promise<{ reason: string; text: string }> {
+async function describe(dir: string, trials: readonly TrialStatus[]): Promise<{ reason: string; text: string }> {
   const blocks: string[] = [];
   let reason: string | undefined;
   for (const { span } of trials.slice(0, MAX_TRIALS_DESCRIBED)) {
@@ -79,7 +79,7 @@ async function describe(dir: string, trials: readonly Standing[]): Promise<{ rea
 
 async function caseBody({ run, model }: Suite, task: TaskResult): Promise<string[]> {
   const outcome = outcomeOf(task);
-  const share = (count: number): string => `${whole(count)} of ${counted(task.planned, "trial")}`;
+  const share = (count: number): string => `${wholeNumber(count)} of ${counted(task.planned, "trial")}`;
   if (outcome === "passed") return [];
   if (outcome === "skipped")
     return [`<skipped${attributes({ message: `Not run: ${share(task.planned - task.scored)}` })}/>`];

@@ -1,5 +1,5 @@
 import type { AgentKind, Manifest, Trial } from "../runs/index.js";
-import { type Json, own, stringifyJson } from "../world/index.js";
+import { type Json, ownValue, stringifyJson } from "../world/index.js";
 
 const QUALIFIERS: Record<AgentKind, string> = {
   model: "",
@@ -43,7 +43,7 @@ export const endedBy = ({ finish_reason }: Pick<Trial, "finish_reason">): "agent
 
 /** A `finish_reason` as a sentence. A harness may give a reason of its own. */
 export function endingText(reason: string): string {
-  return own(ENDINGS, reason) ?? `It ended for the reason "${reason}".`;
+  return ownValue(ENDINGS, reason) ?? `It ended for the reason "${reason}".`;
 }
 
 const CONDUCT: Readonly<Record<string, string>> = {
@@ -56,7 +56,7 @@ const CONDUCT: Readonly<Record<string, string>> = {
 
 /** What it means to break a conduct rule, with the rule's key. */
 export function conductText(check: string): string {
-  const text = own(CONDUCT, check);
+  const text = ownValue(CONDUCT, check);
   return text ? `${text} (${check})` : check;
 }
 

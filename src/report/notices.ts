@@ -1,5 +1,5 @@
 import { hashTaskList, type Manifest } from "../runs/index.js";
-import { counted, whole } from "./numbers.js";
+import { counted, wholeNumber } from "./numbers.js";
 import type { RunResults } from "./run-results.js";
 import { SETUP_SIGNS } from "./setup-signs.js";
 import type { ModelSummary } from "./summary.js";
@@ -39,7 +39,7 @@ function setupNotices({ label, kind, scored, setup_signs: counts }: ModelSummary
     const count = counts[name] ?? 0;
     // One trial among several is chance, however few they are.
     if (count === 0 || count < Math.min(2, scored) || count / scored < NOTABLE_SHARE) return [];
-    const found = `${whole(count)} of ${counted(scored, "trial")} failed ${what}`;
+    const found = `${wholeNumber(count)} of ${counted(scored, "trial")} failed ${what}`;
     return [`The score of ${label} may measure its set-up: ${found}. Likely cause: ${cause}. ${remedy}`];
   });
 }

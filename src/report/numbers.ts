@@ -22,7 +22,7 @@ export function range(interval: Interval | null, format: (value: number) => stri
   return interval ? interval.map((end) => format(end)).join(" to ") : NO_FIGURE;
 }
 
-export function whole(count: number | null): string {
+export function wholeNumber(count: number | null): string {
   return count === null ? NO_FIGURE : count.toLocaleString("en-US", { maximumFractionDigits: 0 });
 }
 
@@ -38,4 +38,5 @@ export function duration(ms: number | null): string {
   return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string =>
+  `${wholeNumber(count)} ${noun}${count === 1 ? "" : "s"}`;

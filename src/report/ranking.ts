@@ -1,4 +1,4 @@
-import { counted, whole } from "./numbers.js";
+import { counted, wholeNumber } from "./numbers.js";
 import type { Figures } from "./summary.js";
 
 // This runs in the pages too, so it imports nothing that needs Node.
@@ -16,7 +16,7 @@ export const knownRates = (figures: Rates & Pick<Figures, "so_far">): Rates => f
 export const isProvisional = (figures: Rated): boolean => figures.pass_at_1 === null && knownRate(figures) !== null;
 
 export function scoredShare({ tasks_scored, task_count }: Pick<Figures, "tasks_scored" | "task_count">): string {
-  return `${whole(tasks_scored)} of ${counted(task_count, "task")}`;
+  return `${wholeNumber(tasks_scored)} of ${counted(task_count, "task")}`;
 }
 
 /** The best first by `knownRate`. At a tie a final rate comes first, and those without any come last. */

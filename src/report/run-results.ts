@@ -1,12 +1,12 @@
 import {
   type Cursor,
-  type Entry,
+  FILE_START,
   isScored,
   Ledger,
   type Manifest,
   readManifest,
-  START,
   scanFindings,
+  type TrialEntry,
   type TrialHead,
 } from "../runs/index.js";
 import { FailureCauses } from "./failure-causes.js";
@@ -32,7 +32,7 @@ export class RunResults {
   /** By model and task: the keys of the prompts in its first scored trial, joined by commas. */
   readonly #promptKeys = new Map<string, Map<string, string>>();
   #prompts: Manifest["prompts"];
-  #cursor: Cursor = START;
+  #cursor: Cursor = FILE_START;
   #reading: Promise<unknown> = Promise.resolve();
 
   static async read(dir: string): Promise<RunResults> {
@@ -51,7 +51,7 @@ export class RunResults {
   }
 
   /** Takes in the lines written since the last call, and says how many. Calls may overlap. */
-  catchUp(onLine?: (entry: Entry<TrialHead>, scored: boolean) => void): Promise<number> {
+  catchUp(onLine?: (entry: TrialEntry<TrialHead>, scored: boolean) => void): Promise<number> {
     const read = async (): Promise<number> => {
       let lines = 0;
       for await (const entry of scanFindings(this.dir, this.#cursor)) {

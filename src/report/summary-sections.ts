@@ -1,7 +1,7 @@
 import { type Column, grid, type Section } from "./document.js";
 import { domainSections } from "./domains.js";
 import { isLevelTag } from "./labels.js";
-import { counted, dollars, duration, NO_FIGURE, percent, range, whole } from "./numbers.js";
+import { counted, dollars, duration, NO_FIGURE, percent, range, wholeNumber } from "./numbers.js";
 import { isProvisional, knownRate, knownRates, ranked } from "./ranking.js";
 import type { Counts, Failures, Figures, ModelSummary, RunFacts, Summary, TaskContrast } from "./summary.js";
 
@@ -14,7 +14,7 @@ const MODEL: Column<Row> = ["Model", ({ label }) => label];
 
 const listCounts = (counts: Counts): string =>
   Object.entries(counts)
-    .map(([name, count]) => `${name} ${whole(count)}`)
+    .map(([name, count]) => `${name} ${wholeNumber(count)}`)
     .join(", ");
 
 function scoreColumns(rows: readonly Row[]): Column<Row>[] {
@@ -25,13 +25,16 @@ function scoreColumns(rows: readonly Row[]): Column<Row>[] {
     [`pass^${k}`, (row) => percent(knownRates(row).pass_all_k[row.repetitions])],
   ];
   return [
-    ["Tasks", (row) => (isProvisional(row) ? `${whole(row.tasks_scored)} of ` : "") + whole(row.task_count)],
-    ["Passed", (row) => `${whole(row.passed)}/${whole(row.scored)}`],
+    [
+      "Tasks",
+      (row) => (isProvisional(row) ? `${wholeNumber(row.tasks_scored)} of ` : "") + wholeNumber(row.task_count),
+    ],
+    ["Passed", (row) => `${wholeNumber(row.passed)}/${wholeNumber(row.scored)}`],
     ["pass@1", (row) => percent(knownRate(row)) + (isProvisional(row) ? " so far" : "")],
     ["95% interval", (row) => range(knownRates(row).pass_at_1_interval)],
-    ...(k === "k" ? [["k", (row) => whole(row.repetitions)] satisfies Column<Row>] : []),
+    ...(k === "k" ? [["k", (row) => wholeNumber(row.repetitions)] satisfies Column<Row>] : []),
     ...(k === 1 ? [] : reliability),
-    ["Errors", (row) => whole(row.errors)],
+    ["Errors", (row) => wholeNumber(row.errors)],
   ];
 }
 
@@ -41,14 +44,14 @@ function breakdown(title: string, heading: string, rows: readonly (Row & { name:
   return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL, ...scoreColumns(rows)], 2) }];
 }
 
-export function unscored(models: readonly ModelSummary[]): Section[] {
+export function unscoredSections(models: readonly ModelSummary[]): Section[] {
   const rows = models.filter((model) => !model.complete || model.errored_attempts > 0);
   if (rows.length === 0) return [];
   const table = grid(rows, [
     MODEL,
     ["Errors by stage", (row) => listCounts(row.errors_by_stage) || "none"],
-    ["Errored attempts", (row) => whole(row.errored_attempts)],
-    ["Not run", (row) => whole(row.not_run)],
+    ["Errored attempts", (row) => wholeNumber(row.errored_attempts)],
+    ["Not run", (row) => wholeNumber(row.not_run)],
     ["pass@1 so far", (row) => `${percent(row.pass_at_1_so_far)} of ${counted(row.tasks_scored, "task")}`],
     ["Bounds", (row) => range(row.pass_at_1_bounds)],
   ]);
@@ -65,7 +68,7 @@ function failures(models: readonly ModelSummary[]): Section[] {
   ];
   const table = grid(rows, [
     MODEL,
-    ["Failed", (row) => whole(row.failures.total)],
+    ["Failed", (row) => wholeNumber(row.failures.total)],
     share("Missing", "missing"),
     share("Wrong", "wrong"),
     share("Extra", "extra"),
@@ -90,8 +93,8 @@ function causes(models: readonly ModelSummary[]): Section[] {
         "For example",
         ({ example }) => example.task_uid + (example.repetition > 1 ? `, repetition ${example.repetition}` : ""),
       ],
-      ["Trials", ({ trials }) => whole(trials)],
-      ["Tasks", ({ tasks }) => whole(tasks)],
+      ["Trials", ({ trials }) => wholeNumber(trials)],
+      ["Tasks", ({ tasks }) => wholeNumber(tasks)],
     ],
     3,
   );
@@ -99,28 +102,28 @@ function causes(models: readonly ModelSummary[]): Section[] {
   return [{ title: "Commonest causes of failure", table, text: cut ? "--json lists every cause." : undefined }];
 }
 
-export function conversations(models: readonly ModelSummary[]): Section {
+export function conversationSection(models: readonly ModelSummary[]): Section {
   const columns: Column<Row>[] = [
     MODEL,
     ["User", (row) => Object.keys(row.users).join(", ") || NO_FIGURE],
     ["Endings", (row) => listCounts(row.finish_reasons) || NO_FIGURE],
     ["Flags", (row) => listCounts(row.flags) || "none"],
-    ["Unmatched questions", (row) => whole(row.unmatched_questions)],
+    ["Unmatched questions", (row) => wholeNumber(row.unmatched_questions)],
     ["Mean turns", (row) => row.mean_turns?.toFixed(1) ?? NO_FIGURE],
     ["Mean time", (row) => duration(row.mean_ms)],
   ];
   return { title: "Conversations", table: grid(models, columns, 4) };
 }
 
-export function spend(models: readonly ModelSummary[]): Section[] {
+export function spendSections(models: readonly ModelSummary[]): Section[] {
   if (models.every(({ usage }) => usage.total.requests === 0)) return [];
   const perReliable: Column<Row> = ["Per reliable task", (row) => dollars(row.cost_per_reliable_task_usd)];
   const repeated = models.some(({ repetitions }) => repetitions > 1);
   const table = grid(models, [
     MODEL,
-    ["Tokens in", (row) => whole(row.usage.total.input_tokens)],
-    ["Cached", (row) => whole(row.usage.total.cached_input_tokens)],
-    ["Tokens out", (row) => whole(row.usage.total.output_tokens)],
+    ["Tokens in", (row) => wholeNumber(row.usage.total.input_tokens)],
+    ["Cached", (row) => wholeNumber(row.usage.total.cached_input_tokens)],
+    ["Tokens out", (row) => wholeNumber(row.usage.total.output_tokens)],
     ["Cost", (row) => dollars(row.cost_usd)],
     ["Per success", (row) => dollars(row.cost_per_success_usd)],
     ...(repeated ? [perReliable] : []),
@@ -133,7 +136,7 @@ export function spend(models: readonly ModelSummary[]): Section[] {
 /** The first few of a long list, and a sentence about the rest. */
 export function firstFew<T>(items: readonly T[]): { shown: T[]; rest: string | undefined } {
   const hidden = items.length - MAX_TASKS_NAMED;
-  const rest = hidden > 0 ? `And ${whole(hidden)} more, which --json lists.` : undefined;
+  const rest = hidden > 0 ? `And ${wholeNumber(hidden)} more, which --json lists.` : undefined;
   return { shown: items.slice(0, MAX_TASKS_NAMED), rest };
 }
 
@@ -141,11 +144,11 @@ function contrast({ among, telling, always_passed, never_passed }: TaskContrast)
   const named = (title: string, uids: readonly string[]): Section[] => {
     const { shown, rest } = firstFew(uids);
     const by = among.length === 1 ? among[0] : "every model";
-    return uids.length ? [{ title: `${title} by ${by} (${whole(uids.length)})`, items: shown, text: rest }] : [];
+    return uids.length ? [{ title: `${title} by ${by} (${wholeNumber(uids.length)})`, items: shown, text: rest }] : [];
   };
   const { shown, rest } = firstFew(telling);
   const rows = shown.map(({ task_uid, scores }) => [task_uid, ...scores.map((of) => `${of.passed}/${of.scored}`)]);
-  const title = `Tasks that tell models apart (${whole(telling.length)})`;
+  const title = `Tasks that tell models apart (${wholeNumber(telling.length)})`;
   return [
     ...(rows.length ? [{ title, table: { head: ["Task", ...among], rows, names: 1 }, text: rest }] : []),
     ...named("Always passed", always_passed),
@@ -184,7 +187,7 @@ export function summarySections(summary: Summary): Section[] {
   return [
     { title, table: grid(models, [MODEL, ...scoreColumns(models)]), text },
     ...noticeSections(summary.notices),
-    ...unscored(models),
+    ...unscoredSections(models),
     ...domainSections(models),
     ...breakdown("By level", "Level", levels),
     ...breakdown("By scenario", "Scenario", names.length > 1 ? scenarios : []),
@@ -195,8 +198,8 @@ export function summarySections(summary: Summary): Section[] {
     ),
     ...failures(models),
     ...causes(models),
-    conversations(models),
-    ...spend(models),
+    conversationSection(models),
+    ...spendSections(models),
     ...contrast(summary.contrast),
     ...summary.runs.map(provenance),
   ];

@@ -1,8 +1,8 @@
 import type { Finding } from "../grading/index.js";
-import { briefingOf, type Manifest, type RecordedMessage, type Trial } from "../runs/index.js";
+import { agentPromptOf, type Manifest, type RecordedMessage, type Trial } from "../runs/index.js";
 import { canonicalJson, type Effect, stringifyJson } from "../world/index.js";
 import { endedBy, labelOf, recordsWereRead, rowName } from "./labels.js";
-import { counted, dollars, duration, whole } from "./numbers.js";
+import { counted, dollars, duration, wholeNumber } from "./numbers.js";
 import { plainLine, plainText } from "./plain-text.js";
 
 const GUTTER = 11;
@@ -44,7 +44,7 @@ function messageEntries(message: RecordedMessage, full: boolean): string[] {
   const hidden = full ? 0 : message.content.length - MAX_RESULT_LENGTH;
   const content =
     hidden > 0
-      ? `${message.content.slice(0, MAX_RESULT_LENGTH)}… (${whole(hidden)} more characters with --full)`
+      ? `${message.content.slice(0, MAX_RESULT_LENGTH)}… (${wholeNumber(hidden)} more characters with --full)`
       : message.content;
   return [
     message.error ? entry("refused", `${message.error}: ${content}`) : entry("result", content),
@@ -134,7 +134,8 @@ function heading(manifest: Manifest, trial: Trial): string[] {
     `ended by ${trial.finish_reason} after ${counted(trial.turns, "turn")}`,
     trial.timings.total_ms !== null && duration(trial.timings.total_ms),
     `user: ${trial.user}`,
-    requests > 0 && `agent: ${whole(input_tokens)} tokens in, ${whole(output_tokens)} out, ${dollars(cost_usd)}`,
+    requests > 0 &&
+      `agent: ${wholeNumber(input_tokens)} tokens in, ${wholeNumber(output_tokens)} out, ${dollars(cost_usd)}`,
   ];
   const who = `${labelOf(manifest, trial.model)}, repetition ${trial.repetition}, attempt ${trial.attempt}`;
   return [plainLine(`${trial.task_uid}: ${who}`), `  ${plainLine(facts.filter(Boolean).join("; "))}`];
@@ -142,7 +143,7 @@ function heading(manifest: Manifest, trial: Trial): string[] {
 
 /** One trial for a terminal. `full` adds the system prompts, and leaves long tool results whole. */
 export function trialText(manifest: Manifest, trial: Trial, full = false): string {
-  const prompts = (full && briefingOf(manifest, trial)?.prompts) || [];
+  const prompts = (full && agentPromptOf(manifest, trial)?.prompts) || [];
   const blocks = [
     heading(manifest, trial),
     [

@@ -5,7 +5,7 @@ import type { Model } from "../models/index.js";
 import { VERSION } from "../package/index.js";
 import type { Scenario, Task } from "../scenario/index.js";
 import type { Json, JsonObject } from "../world/index.js";
-import { briefingAt, indexBriefing, mergeLibraries } from "./briefing.js";
+import { agentPromptAt, indexBriefing, mergeLibraries } from "./agent-prompt.js";
 import { FORMAT_VERSION } from "./fields.js";
 import type { Manifest } from "./manifest.js";
 
@@ -56,7 +56,7 @@ const roleOf = (role: Role | undefined): Role | null => (role ? { id: role.id, s
 async function describeScenario(scenario: ScenarioFacts, { tasks, promptFiles = [] }: RunPlan) {
   const { name, version, hash, rules, provenance } = scenario;
   const top = (tasks ?? []).reduce((top, task) => (task.scenario === name ? Math.max(top, task.level ?? 0) : top), 0);
-  const { prompts, toolset, library } = indexBriefing(await briefingAt(scenario, top));
+  const { prompts, toolset, library } = indexBriefing(await agentPromptAt(scenario, top));
   const recordedRules = {
     user_stop: rules.turns.userStop,
     context_overflow: rules.contextOverflow,

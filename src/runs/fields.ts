@@ -8,7 +8,7 @@ export const MANIFEST_FILE = "manifest.json";
 export const TRIALS_FILE = "trials.jsonl";
 
 /** Nothing that afterstate writes nests deeper, and code that recurses over a value is safe up to here. */
-export const DEEPEST = 512;
+export const MAX_SAVED_DEPTH = 512;
 
 // Whatever parseJson gave is JSON. Passing it through uncopied is fast, and keeps keys such as `__proto__`.
 export const json = z.custom<Json>((value) => value !== undefined, "expected a value");

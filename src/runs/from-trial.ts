@@ -42,7 +42,7 @@ function eventsFrom(trial: Trial, transcript: readonly Message[]): Event[] {
 }
 
 /** What grading needs, to grade a saved trial again. */
-export function remainsOf(trial: Trial): GradingInput {
+export function gradingInputOf(trial: Trial): GradingInput {
   const transcript = trial.transcript.map(messageFrom);
   return {
     effects: trial.effects,
@@ -64,7 +64,7 @@ export function remainsOf(trial: Trial): GradingInput {
 /** With `attemptOf`, the inverse of `trialOf`. An interrupted attempt has no verdict, and comes back as an error. */
 export function recordOf(trial: Trial): EpisodeRecord {
   return {
-    ...remainsOf(trial),
+    ...gradingInputOf(trial),
     verdict: trial.verdict === "interrupted" ? "system_error" : trial.verdict,
     reward: trial.reward,
     stage: trial.stage ?? undefined,

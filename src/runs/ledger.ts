@@ -6,7 +6,7 @@ import { type LineSpan, scanHeads } from "./reader.js";
 import type { TrialHead, TrialKey } from "./trial.js";
 
 /** Where one trial stands after all its attempts. */
-export interface Standing extends TrialKey {
+export interface TrialStatus extends TrialKey {
   /** From the line that counts: the first pass or fail, else the last error, else the last interruption. */
   readonly verdict: TrialHead["verdict"];
   readonly stage: TrialHead["stage"];
@@ -30,7 +30,7 @@ export class Ledger {
   readonly #repetitions: number;
   readonly #plannedTasks: ReadonlySet<string> | undefined;
   readonly #scenarios: ReadonlySet<string>;
-  readonly #models = new Map<string, Map<string, Map<number, Standing>>>();
+  readonly #models = new Map<string, Map<string, Map<number, TrialStatus>>>();
 
   constructor(dir: string, manifest: Manifest) {
     this.#file = join(dir, TRIALS_FILE);
@@ -57,7 +57,7 @@ export class Ledger {
     this.check(head, span.line);
     const { model, task_uid, repetition } = head;
     const tasks = this.#models.get(model);
-    const trials = tasks?.get(task_uid) ?? new Map<number, Standing>();
+    const trials = tasks?.get(task_uid) ?? new Map<number, TrialStatus>();
     tasks?.set(task_uid, trials);
     const before = trials.get(repetition);
     const stays = isScored(before?.verdict) || (before?.verdict === "system_error" && head.verdict === "interrupted");
@@ -76,17 +76,17 @@ export class Ledger {
   }
 
   /** Undefined for a trial with no line. */
-  get({ model, task_uid, repetition }: TrialKey): Standing | undefined {
+  get({ model, task_uid, repetition }: TrialKey): TrialStatus | undefined {
     return this.#models.get(model)?.get(task_uid)?.get(repetition);
   }
 
   /** One model's trials of one task, by repetition. */
-  ofTask(model: string, taskUid: string): Standing[] {
+  ofTask(model: string, taskUid: string): TrialStatus[] {
     return [...(this.#models.get(model)?.get(taskUid)?.values() ?? [])].sort((a, b) => a.repetition - b.repetition);
   }
 
   /** Every trial that has a line, by model and task. */
-  *standings(): Generator<Standing> {
+  *standings(): Generator<TrialStatus> {
     for (const [model, tasks] of this.#models) for (const uid of tasks.keys()) yield* this.ofTask(model, uid);
   }
 }

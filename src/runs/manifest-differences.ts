@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json, type JsonObject, own } from "../world/index.js";
+import { canonicalJson, isJsonObject, type Json, type JsonObject, ownValue } from "../world/index.js";
 import type { Manifest } from "./manifest.js";
 
 /** One setting that two runs disagree on. A side that lacks it is undefined. */
@@ -41,7 +41,7 @@ function comparable(manifest: Manifest): JsonObject {
 export function* differences(a: Json | undefined, b: Json | undefined, path: string[] = []): Generator<Difference> {
   if (isJsonObject(a) && isJsonObject(b)) {
     for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
-      yield* differences(own(a, key), own(b, key), [...path, key]);
+      yield* differences(ownValue(a, key), ownValue(b, key), [...path, key]);
     }
   } else if (canonicalJson(a) !== canonicalJson(b)) yield { path, a, b };
 }

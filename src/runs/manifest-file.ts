@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode, InputError, schemaComplaint } from "../errors/index.js";
+import { errorCode, InputError, schemaProblemSummary } from "../errors/index.js";
 import { jsonFileText, replaceFile, tryParseJson } from "../files/index.js";
 import { deeperThan, isJsonObject, parseRounding } from "../world/index.js";
 import { readError, writeError } from "./disk-error.js";
-import { DEEPEST, FORMAT_VERSION, MANIFEST_FILE } from "./fields.js";
+import { FORMAT_VERSION, MANIFEST_FILE, MAX_SAVED_DEPTH } from "./fields.js";
 import { type Manifest, manifestSchema } from "./manifest.js";
 
 function readText(dir: string, file: string): string {
@@ -24,9 +24,9 @@ function checkManifest(value: unknown, file: string): Manifest {
     throw new InputError("newer_format", problem, { file });
   }
   const invalid = (why: string) => new InputError("bad_run", `is not a valid manifest (${why}).`, { file });
-  if (deeperThan(value, DEEPEST)) throw invalid("it nests too deeply");
+  if (deeperThan(value, MAX_SAVED_DEPTH)) throw invalid("it nests too deeply");
   const parsed = parseRounding(manifestSchema, value);
-  if (!parsed.success) throw invalid(schemaComplaint(manifestSchema, value));
+  if (!parsed.success) throw invalid(schemaProblemSummary(manifestSchema, value));
   return parsed.data;
 }
 

@@ -17,14 +17,14 @@ export interface LineSpan extends Cursor {
   readonly length: number;
 }
 
-export interface Entry<T> {
+export interface TrialEntry<T> {
   readonly trial: T;
   readonly span: LineSpan;
   /** Where to go on reading, now or once the run has grown. */
   readonly next: Cursor;
 }
 
-export const START: Cursor = { offset: 0, line: 1 };
+export const FILE_START: Cursor = { offset: 0, line: 1 };
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 2 ** 20;
@@ -62,7 +62,11 @@ async function fill(handle: FileHandle, file: string, buffer: Buffer, offset: nu
 
 const isBlank = (line: Buffer): boolean => line.every((byte) => byte === 0x20 || byte === 0x09 || byte === 0x0d);
 
-async function* scan<T>(dir: string, from: Cursor, decode: (line: Buffer) => Decoded<T>): AsyncGenerator<Entry<T>> {
+async function* scan<T>(
+  dir: string,
+  from: Cursor,
+  decode: (line: Buffer) => Decoded<T>,
+): AsyncGenerator<TrialEntry<T>> {
   const file = join(dir, TRIALS_FILE);
   const handle = await openTrials(file);
   if (!handle) return;
@@ -101,17 +105,17 @@ async function* scan<T>(dir: string, from: Cursor, decode: (line: Buffer) => Dec
 }
 
 /** Every line's small fields, in the order written. Far faster than `scanTrials`. */
-export function scanHeads(dir: string, from: Cursor = START): AsyncGenerator<Entry<TrialHead>> {
+export function scanHeads(dir: string, from: Cursor = FILE_START): AsyncGenerator<TrialEntry<TrialHead>> {
   return scan(dir, from, decodeHead);
 }
 
 /** The same, with the findings of each failure. */
-export function scanFindings(dir: string, from: Cursor = START): AsyncGenerator<Entry<HeadWithFindings>> {
+export function scanFindings(dir: string, from: Cursor = FILE_START): AsyncGenerator<TrialEntry<HeadWithFindings>> {
   return scan(dir, from, decodeFindings);
 }
 
 /** Every line in full, in the order written. */
-export function scanTrials(dir: string, from: Cursor = START): AsyncGenerator<Entry<Trial>> {
+export function scanTrials(dir: string, from: Cursor = FILE_START): AsyncGenerator<TrialEntry<Trial>> {
   return scan(dir, from, decodeTrial);
 }
 

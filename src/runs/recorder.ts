@@ -1,6 +1,6 @@
 import type { EpisodeRecord } from "../episode/index.js";
 import { UNKNOWN_USAGE } from "../models/index.js";
-import type { Briefing } from "./briefing.js";
+import type { AgentPrompt } from "./agent-prompt.js";
 import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
 import type { Manifest } from "./manifest.js";
 import { trialOf } from "./to-trial.js";
@@ -20,13 +20,13 @@ export interface Recorder {
    * Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written.
    * `bodyJson` is as for `encodeTrial`.
    */
-  add(record: EpisodeRecord, briefing?: Briefing, bodyJson?: Buffer): void | Promise<void>;
+  add(record: EpisodeRecord, briefing?: AgentPrompt, bodyJson?: Buffer): void | Promise<void>;
   close(): void;
 }
 
 /** A `Recorder` of lines that are made elsewhere. A head alone needs its `bodyJson`. */
 export interface Recording {
-  add(trial: Trial | TrialHead, briefing?: Briefing, bodyJson?: Buffer): void;
+  add(trial: Trial | TrialHead, briefing?: AgentPrompt, bodyJson?: Buffer): void;
   close(): void;
 }
 

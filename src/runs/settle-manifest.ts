@@ -6,14 +6,14 @@ import type { Manifest } from "./manifest.js";
 import { describeDifference, manifestDifferences } from "./manifest-differences.js";
 import { readManifest, writeManifest } from "./manifest-file.js";
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 function resumed(dir: string, wanted: Manifest): Manifest {
   const saved = readManifest(dir);
   const changes = manifestDifferences(saved, { ...wanted, afterstate_version: saved.afterstate_version });
   if (changes.length > 0) {
-    const named = changes.slice(0, MOST_NAMED).map(describeDifference).join("; ");
-    const more = changes.length > MOST_NAMED ? `; and ${changes.length - MOST_NAMED} more` : "";
+    const named = changes.slice(0, MAX_NAMED).map(describeDifference).join("; ");
+    const more = changes.length > MAX_NAMED ? `; and ${changes.length - MAX_NAMED} more` : "";
     const problem = `this run was started with other settings (${named}${more}). Use the same ones, or another folder.`;
     throw new InputError("run_changed", problem, { file: dir });
   }

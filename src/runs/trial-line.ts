@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
-import { schemaComplaint } from "../errors/index.js";
+import { schemaProblemSummary } from "../errors/index.js";
 import { tryParseJson } from "../files/index.js";
 import { deeperThan, parseRounding, stringifyJson } from "../world/index.js";
-import { DEEPEST } from "./fields.js";
+import { MAX_SAVED_DEPTH } from "./fields.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
 
 // A line is one JSON object: the head's fields, `body_crc32`, then the body's fields. The checksum covers the bytes
@@ -36,9 +36,9 @@ export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(stringi
 export function decodeTrial(line: Buffer): Decoded<Trial> {
   const value = tryParseJson(line.toString().replace(/^\uFEFF/, ""));
   if (value === undefined) return { damage: "it is not JSON" };
-  if (deeperThan(value, DEEPEST)) return { damage: "it nests too deeply" };
+  if (deeperThan(value, MAX_SAVED_DEPTH)) return { damage: "it nests too deeply" };
   const parsed = parseRounding(trialSchema, value);
-  return parsed.success ? { trial: parsed.data } : { damage: schemaComplaint(trialSchema, value) };
+  return parsed.success ? { trial: parsed.data } : { damage: schemaProblemSummary(trialSchema, value) };
 }
 
 /** The head of a line whose checksum holds, and the bytes of its body. */
@@ -71,7 +71,7 @@ export function decodeFindings(line: Buffer): Decoded<HeadWithFindings> {
     // When a finding's own row holds this text, what stands before it is no whole JSON, and the line is read in full.
     const end = parts.body.indexOf(',"rubrics":');
     const value = tryParseJson(`{${parts.body.toString("utf8", 0, Math.max(end, 0))}}`);
-    const start = deeperThan(value, DEEPEST) ? undefined : findingsSchema.safeParse(value).data;
+    const start = deeperThan(value, MAX_SAVED_DEPTH) ? undefined : findingsSchema.safeParse(value).data;
     if (start) return { trial: Object.assign(parts.head, start) };
   }
   const whole = decodeTrial(line);

@@ -4,7 +4,7 @@ import { STAGES } from "../errors/index.js";
 import { TOOL_FAILURES } from "../events/index.js";
 import { tryParseJson } from "../files/index.js";
 import { deeperThan, isJsonObject, type Row } from "../world/index.js";
-import { contentHash, count, DEEPEST, json, jsonObject, userKind } from "./fields.js";
+import { contentHash, count, json, jsonObject, MAX_SAVED_DEPTH, userKind } from "./fields.js";
 
 const amount = z.number().nonnegative().nullable();
 
@@ -88,7 +88,7 @@ const userNote = z.object({
 
 function isArgumentsText(text: string): boolean {
   const value = tryParseJson(text);
-  return isJsonObject(value) && !deeperThan(value, DEEPEST);
+  return isJsonObject(value) && !deeperThan(value, MAX_SAVED_DEPTH);
 }
 
 const call = z.object({

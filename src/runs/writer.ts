@@ -1,13 +1,13 @@
 import { closeSync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Briefing, indexBriefing, mergeLibraries } from "./briefing.js";
+import { type AgentPrompt, indexBriefing, mergeLibraries } from "./agent-prompt.js";
 import { writeError } from "./disk-error.js";
 import { TRIALS_FILE } from "./fields.js";
 import { Ledger } from "./ledger.js";
 import { RunLock } from "./lock.js";
 import type { Manifest } from "./manifest.js";
 import { writeManifest } from "./manifest-file.js";
-import { type Cursor, START, scanHeads } from "./reader.js";
+import { type Cursor, FILE_START, scanHeads } from "./reader.js";
 import { settleManifest } from "./settle-manifest.js";
 import type { Trial, TrialHead } from "./trial.js";
 import { encodeTrial } from "./trial-line.js";
@@ -29,7 +29,7 @@ export class RunWriter {
   readonly #file: string;
   #manifest: Manifest;
   #fd: number | undefined;
-  #end: Cursor = START;
+  #end: Cursor = FILE_START;
   /** Whether part of a line may lie beyond `#end`. */
   #torn = true;
 
@@ -68,7 +68,7 @@ export class RunWriter {
    * Records one attempt, and what its agent was given (by default, the scenario's instructions and tools).
    * True when this line is the trial's score. A failure is an `InputError`, and leaves the run as it was.
    */
-  append(trial: Trial, briefing?: Briefing, bodyJson?: Buffer): boolean {
+  append(trial: Trial, briefing?: AgentPrompt, bodyJson?: Buffer): boolean {
     const { offset, line } = this.#end;
     this.ledger.check(trial, line);
     this.#lock.confirm();
@@ -113,7 +113,7 @@ export class RunWriter {
   }
 
   /** Puts a briefing into the manifest, before any line refers to it. */
-  #keep(briefing: Briefing): Pick<Trial, "prompts" | "toolset"> {
+  #keep(briefing: AgentPrompt): Pick<Trial, "prompts" | "toolset"> {
     const { prompts, toolset, library } = indexBriefing(briefing);
     if (!this.#manifest.toolsets[toolset] || prompts.some((hash) => !this.#manifest.prompts[hash])) {
       const grown = { ...this.#manifest, ...mergeLibraries(this.#manifest, library) };

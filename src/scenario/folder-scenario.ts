@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Actors, askJudge, userFor } from "../actors/index.js";
 import type { ExternalBackends } from "../backends/external/index.js";
 import { type Backend, InProcessBackend, type Toolbox, type ToolSpec, withLongIntegers } from "../backends/index.js";
-import { blame, type Place, StageError } from "../errors/index.js";
+import { asStageError, type Place, StageError } from "../errors/index.js";
 import { tryParseJson } from "../files/index.js";
 import {
   type CheckContext,
@@ -10,7 +10,7 @@ import {
   checksFor,
   closedAgainst,
   type Expectation,
-  type GradeAside,
+  type GradeInThread,
   gradePortably,
   isStateFinding,
   needsCallEffects,
@@ -18,16 +18,16 @@ import {
   progressOf,
   runChecks,
 } from "../grading/index.js";
-import { offLoop } from "../process/index.js";
+import { inWorkerThread } from "../process/index.js";
 import { memoryCopy } from "../stores/index.js";
-import { Store, type TableSpecs } from "../world/index.js";
+import { type TableSpecs, WorldState } from "../world/index.js";
 import { sourceOf } from "./builtin.js";
 import type { FolderCatalog } from "./catalog.js";
 import type { FolderHashes } from "./folder-hash.js";
 import type { FolderTask } from "./folder-task.js";
 import { unseenWrites } from "./no-change.js";
 import { checkConductTools } from "./read-conduct.js";
-import type { Catalog, EpisodeSetup, Grade, GradingInput, OpenOptions, Rules, Scenario } from "./scenario.js";
+import type { Catalog, EpisodeRules, EpisodeSetup, Grade, GradingInput, OpenOptions, Scenario } from "./scenario.js";
 import type { ScenarioFile } from "./scenario-file.js";
 import type { ScenarioStores } from "./scenario-stores.js";
 import { RefusedCall, type SolverAgent } from "./solver.js";
@@ -35,7 +35,7 @@ import type { State } from "./state.js";
 import { DEFAULT_TURN_POLICY } from "./turn-policy.js";
 import { playSteps } from "./written-solution.js";
 
-const gradeAside: GradeAside = (...args) => offLoop("grading/state/grade.js", gradePortably, ...args);
+const gradeAside: GradeInThread = (...args) => inWorkerThread("grading/state/grade.js", gradePortably, ...args);
 
 const USER_TURNS = 10;
 
@@ -97,7 +97,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   /** Whether some of its tools are an external server's. */
   readonly external: boolean;
   readonly exclusive: boolean;
-  readonly rules: Rules = {
+  readonly rules: EpisodeRules = {
     turns: DEFAULT_TURN_POLICY,
     contextOverflow: "graded",
     closingLine: true,
@@ -162,7 +162,7 @@ export class FolderScenario implements Scenario<FolderTask> {
       if (conduct && this.external) checkConductTools(conduct, backend.tools);
     } catch (error) {
       await backend.close();
-      throw blame("task", error);
+      throw asStageError("task", error);
     }
     return {
       request: task.request,
@@ -246,10 +246,12 @@ export class FolderScenario implements Scenario<FolderTask> {
 
   /** All the scenario's tools, on the given state. */
   openBackend(state: State, options = UNATTENDED): Backend | Promise<Backend> {
-    return this.external ? this.joinServers(state, options) : this.inProcess(state, new Store(state.snapshot), options);
+    return this.external
+      ? this.joinServers(state, options)
+      : this.inProcess(state, new WorldState(state.snapshot), options);
   }
 
-  private inProcess({ level, clock, documents }: State, world: Store, { toolTimeoutMs }: BackendOptions): Backend {
+  private inProcess({ level, clock, documents }: State, world: WorldState, { toolTimeoutMs }: BackendOptions): Backend {
     const tools = this.toolsAt(level);
     return new InProcessBackend(clock ? { ...tools, clock } : tools, world, toolTimeoutMs, documents);
   }

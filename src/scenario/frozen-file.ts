@@ -20,11 +20,11 @@ const frozenSchema = z.strictObject({
   draws: z.record(z.string(), z.string().regex(/^\d{1,4}( \d{1,4})*$/)).optional(),
 });
 
-export type Frozen = z.output<typeof frozenSchema>;
+export type FrozenFile = z.output<typeof frozenSchema>;
 
 export const frozenFileIn = (folder: string): string => join(folder, "frozen.json");
 
-export function readFrozen(folder: string): Frozen | undefined {
+export function readFrozen(folder: string): FrozenFile | undefined {
   const file = frozenFileIn(folder);
   return existsSync(file) ? readYamlAs(file, frozenSchema)[0] : undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError, KeyTakenError, messageOf } from "../errors/index.js";
 import { codeSource, parseAt } from "../files/index.js";
-import { Random, Store, World } from "../world/index.js";
+import { Random, World, WorldState } from "../world/index.js";
 import { conductSchema, userSchema } from "./conduct-file.js";
 import type { ComputedTask, Family } from "./define-family.js";
 import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
@@ -46,7 +46,7 @@ function attempt(
   context: TaskContext,
   random: Random,
 ): FolderTask | undefined {
-  const store = new Store(context.state.snapshot);
+  const store = new WorldState(context.state.snapshot);
   const made = recipe.generate({ random, world: new World(store), clock: context.clock, level, accepts });
   if (!made) return undefined;
   const source = codeSource(file, `${describe(recipe)}, making ${id}`);

@@ -3,7 +3,7 @@ export { FROZEN_SPLITS, LevelCatalog, requestHash } from "./catalog.js";
 export { scenarioFiles } from "./folder-hash.js";
 export { FolderScenario, judgeOf } from "./folder-scenario.js";
 export type { FolderTask } from "./folder-task.js";
-export { type Frozen, frozenFileIn, readFrozen } from "./frozen-file.js";
+export { type FrozenFile, frozenFileIn, readFrozen } from "./frozen-file.js";
 export { placeOf } from "./import-module.js";
 export { loadScenario, loadWithTasks } from "./load.js";
 export { unseenWrites } from "./no-change.js";
@@ -17,11 +17,11 @@ export {
   CATALOG_SPLITS,
   type Catalog,
   type CatalogSplit,
+  type EpisodeRules,
   type EpisodeSetup,
   type Grade,
   type GradingInput,
   type OpenOptions,
-  type Rules,
   type Scenario,
   SPLITS,
   type Split,
@@ -36,12 +36,12 @@ export {
   findTask,
   finiteUids,
   levelsOf,
-  narrow,
   selectTask,
   splitOf,
   type TaskChoice,
   type TaskScope,
   type TaskSource,
+  tasksInScope,
   uidsOf,
 } from "./select-task.js";
 export { readJsonLines } from "./sheets/sheet.js";

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { type Tool, type Toolbox, toolbox } from "../backends/index.js";
 import { didYouMean, InputError } from "../errors/index.js";
 import { codeSource, parseAt, readText, readYamlAs, type Source, type YamlFile } from "../files/index.js";
-import { idleOptions } from "../grading/index.js";
+import { ineffectiveOptions } from "../grading/index.js";
 import { clockAt, type TableSpecs } from "../world/index.js";
 import { scenarioFileOf } from "./builtin.js";
 import { FolderCatalog, type Generators } from "./catalog.js";
@@ -53,7 +53,7 @@ function checkSpecs({ config, source }: Loading, specs: TableSpecs): TableSpecs 
 }
 
 function optionWarnings(source: Source, stores: ScenarioStores): LoadWarning[] {
-  const idle = idleOptions(stores.specs).map(({ path, message }) => source.error(["tables", ...path], message));
+  const idle = ineffectiveOptions(stores.specs).map(({ path, message }) => source.error(["tables", ...path], message));
   return [...idle, ...stores.warnings()].map(({ place, problem }) => ({
     code: "idle_option",
     file: source.file,

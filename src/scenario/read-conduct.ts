@@ -10,12 +10,12 @@ import {
   checkValue,
   choicesOf,
   type Expectation,
+  expectedRowsOf,
   type Guarded,
   labelFieldOf,
   patternsOf,
   STRICT,
   secretOf,
-  wantsOf,
 } from "../grading/index.js";
 import type { Value } from "../values/index.js";
 import { isJsonObject, type TableSpecs } from "../world/index.js";
@@ -113,7 +113,7 @@ function labelProblem(value: Value, expectation: Expectation | undefined, specs:
   const { label } = labelFieldOf(value) ?? {};
   if (!label) return `Name a field of the row too, as in "${value}.id".`;
   const labels = (expectation ?? []).flatMap((outcome) =>
-    wantsOf(outcome, specs).flatMap(({ defines }) => defines ?? []),
+    expectedRowsOf(outcome, specs).flatMap(({ defines }) => defines ?? []),
   );
   if (labels.includes(label)) return undefined;
   const fix = didYouMean(label, labels) || ' Put it in the key of a row under "expect.created".';

@@ -3,9 +3,9 @@ import { didYouMean, type Path } from "../errors/index.js";
 import { parseAt, type Source } from "../files/index.js";
 import {
   changesNothing,
+  EFFECT_KINDS,
   type Expectation,
   expectationProblems,
-  KINDS,
   type Outcome,
   UNCHANGED,
 } from "../grading/index.js";
@@ -33,7 +33,7 @@ function readOutcome(source: Source, path: Path, value: unknown, tables: KnownTa
   if (changesNothing(outcome) && outcome.rubrics.length === 0) {
     throw source.error(path, 'This expects nothing. List the effects, or write "unchanged" if doing nothing is right.');
   }
-  for (const kind of KINDS) {
+  for (const kind of EFFECT_KINDS) {
     for (const name of Object.keys(outcome[kind])) checkTableName(source, [...path, kind, name], name, tables);
   }
   return outcome;

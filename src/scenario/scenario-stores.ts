@@ -4,7 +4,14 @@ import { hasSnapshot } from "../backends/index.js";
 import { didYouMean, type InputError } from "../errors/index.js";
 import type { Source } from "../files/index.js";
 import { hasRows, openStore, RowError, type StartingRows, type Store } from "../stores/index.js";
-import { own, type Row, type TableSpec, type TableSpecs, type Tables, Store as WorldStore } from "../world/index.js";
+import {
+  ownValue,
+  type Row,
+  type TableSpec,
+  type TableSpecs,
+  type Tables,
+  WorldState as WorldStore,
+} from "../world/index.js";
 
 import type { Importer } from "./import-module.js";
 import { type ScenarioFile, tableSpecOf } from "./scenario-file.js";
@@ -69,7 +76,8 @@ export class ScenarioStores {
       return !schema?.key.length || schema.key.join() === specs.get(table)?.key.join();
     };
     for (const [table, spec] of specs) {
-      const isWritten = (field: string): boolean => Object.hasOwn(own(config.tables, table)?.references ?? {}, field);
+      const isWritten = (field: string): boolean =>
+        Object.hasOwn(ownValue(config.tables, table)?.references ?? {}, field);
       const kept = Object.entries(spec.references).filter(([field, target]) => isWritten(field) || keepsKey(target));
       specs.set(table, { ...spec, references: Object.fromEntries(kept) });
     }
@@ -108,7 +116,7 @@ export class ScenarioStores {
     const tables = this.tablesOf(holder, state);
     const { snapshot } = state;
     const overlay = (table: string) => [...(snapshot.overlays.get(table) ?? [])];
-    const keyless = (table: string, of = state): readonly Row[] => own(of.keyless, table) ?? [];
+    const keyless = (table: string, of = state): readonly Row[] => ownValue(of.keyless, table) ?? [];
     return {
       written: tablesFrom(tables, (table) => [
         ...overlay(table).flatMap(([, row]) => (row ? [row] : [])),

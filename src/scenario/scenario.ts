@@ -55,7 +55,7 @@ export interface Catalog<T extends Task = Task> {
 }
 
 /** Where kinds of scenario differ in how an episode runs. */
-export interface Rules {
+export interface EpisodeRules {
   readonly turns: TurnPolicy;
   /** A conversation that outgrows the model's context is graded as it stands, or is an infrastructure failure. */
   readonly contextOverflow: "graded" | "system_error";
@@ -152,7 +152,7 @@ export interface Scenario<T extends Task = Task> {
   readonly instructions: string;
   /** Absent where there is only level 0. */
   instructionsAt?(level: number): string;
-  readonly rules: Rules;
+  readonly rules: EpisodeRules;
   /** Further facts for a run's manifest. `notices`, a list of sentences, is repeated in reports. */
   readonly provenance: JsonObject;
   /** Why a run of just these tasks compares with no published score. */

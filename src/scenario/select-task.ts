@@ -1,4 +1,4 @@
-import { blame, InputError, nearest, quote } from "../errors/index.js";
+import { asStageError, InputError, nearest, quote } from "../errors/index.js";
 import type { CatalogSplit, Scenario, Task } from "./scenario.js";
 
 /** Which of a scenario's tasks. Default: level 0, and every family. */
@@ -29,7 +29,7 @@ export const familiesOf = ({ catalog }: TaskSource, level = 0): readonly string[
   catalog.levels?.get(level)?.families ?? [];
 
 /** The tasks of one level, and perhaps of one family. Throws InputError, with the choices, for one that is not there. */
-export function narrow(scenario: TaskSource, { level = 0, family }: TaskScope): TaskSource {
+export function tasksInScope(scenario: TaskSource, { level = 0, family }: TaskScope): TaskSource {
   const { name } = scenario;
   if (!levelsOf(scenario).includes(level)) {
     throw new InputError("unknown_level", `${name} has no level ${level}. It has: ${levelsOf(scenario).join(", ")}.`);
@@ -81,7 +81,7 @@ export function findTask(scenarios: readonly Scenario[], uid: string): ChosenTas
       const task = scenario.catalog.get(uid.normalize("NFC"));
       if (task) return { scenario, task };
     } catch (error) {
-      throw blame("task", error);
+      throw asStageError("task", error);
     }
   }
   const [why] = scenarios.flatMap(({ catalog }) => catalog.whyAbsent?.(uid) ?? []);
@@ -100,7 +100,7 @@ export function selectTask(
 ): ChosenTask {
   if (uid !== undefined) return findTask(scenarios, uid);
   const scenario = scenarios[0] as Scenario;
-  const source = narrow(scenario, scope);
+  const source = tasksInScope(scenario, scope);
   const { catalog } = source;
   const split = splitOf(source, name);
   if (index !== undefined) checkIndex(source, split, index);

@@ -8,14 +8,14 @@ import {
   faultyKeyField,
   frozenRow,
   keyOf,
-  own,
+  type MapKey,
+  mapKeyOf,
+  ownValue,
   type Row,
-  type Slot,
   type Snapshot,
-  Store,
-  slotOf,
   type TableSpec,
   type Tables,
+  WorldState,
 } from "../world/index.js";
 import { checkTableName, type KnownTables } from "./read-expect.js";
 
@@ -34,15 +34,15 @@ export interface State {
 }
 
 export function allTables({ snapshot, keyless }: State): Tables {
-  return { ...new Store(snapshot).tables(), ...keyless };
+  return { ...new WorldState(snapshot).tables(), ...keyless };
 }
 
 function checkKeys(source: Source, path: Path, rows: readonly Row[], spec: TableSpec): void {
-  const seen = new Set<Slot>();
+  const seen = new Set<MapKey>();
   rows.forEach((row, index) => {
     const lacking = faultyKeyField(row, spec);
     if (lacking) throw source.error([...path, index], `This row needs text or a number in its key field "${lacking}".`);
-    const slot = slotOf(keyOf(row, spec));
+    const slot = mapKeyOf(keyOf(row, spec));
     if (seen.has(slot)) throw source.error([...path, index], `Two rows have the key ${slot}. Change or remove one.`);
     seen.add(slot);
   });
@@ -54,7 +54,7 @@ function sortOut(source: Source, path: Path, tables: Tables, known: KnownTables)
   const keyless: Record<string, readonly Row[]> = {};
   for (const [name, rows] of Object.entries(tables)) {
     checkTableName(source, [...path, name], name, known);
-    const spec = own(known.specs, name);
+    const spec = ownValue(known.specs, name);
     if (spec?.key.length) checkKeys(source, [...path, name], rows, spec);
     (spec?.key.length ? keyed : keyless)[name] = rows;
   }
@@ -73,17 +73,17 @@ export function baseState(source: Source, path: Path, tables: Tables, known: Kno
 
 /** The rows that a table has before any task's. */
 export function baseRows({ snapshot, keyless }: State, table: string): readonly Row[] {
-  return snapshot.base.get(table)?.where({}) ?? own(keyless, table) ?? [];
+  return snapshot.base.get(table)?.where({}) ?? ownValue(keyless, table) ?? [];
 }
 
 /** A task's rows over the base: fields replace those of the row with the same key, and keyless rows are added. */
 export function mergedState(source: Source, base: State, tables: Tables, known: KnownTables): State {
   if (Object.keys(tables).length === 0) return base;
   const [keyed, added] = sortOut(source, ["state"], tables, known);
-  const store = new Store(base.snapshot);
+  const store = new WorldState(base.snapshot);
   for (const [name, rows] of Object.entries(keyed)) {
     for (const row of rows) {
-      const slot = slotOf(keyOf(row, store.base(name).spec));
+      const slot = mapKeyOf(keyOf(row, store.base(name).spec));
       store.write(name, slot, frozenRow({ ...store.get(name, slot), ...row }));
     }
   }

@@ -1,6 +1,6 @@
 import { StageError } from "../errors/index.js";
 import { tryParseJson } from "../files/index.js";
-import { isExactNumber, isJsonObject, type Json, type JsonObject, own, stringifyJson } from "../world/index.js";
+import { isExactNumber, isJsonObject, type Json, type JsonObject, ownValue, stringifyJson } from "../world/index.js";
 import { RefusedCall } from "./solver.js";
 
 /** A step of a task file's solution: a message to the user, or a call whose result `as` keeps under a name. */
@@ -48,7 +48,7 @@ export async function playSteps(
     for (const field of path.split(".").slice(1)) {
       value =
         typeof value === "object" && value !== null && !isExactNumber(value)
-          ? own(value as JsonObject, field)
+          ? ownValue(value as JsonObject, field)
           : undefined;
     }
     if (value !== undefined) return value;

@@ -8,7 +8,7 @@ import {
   PARSE_ERROR,
   quote,
   SERVER_ERROR,
-  schemaComplaint,
+  schemaProblemSummary,
 } from "../errors/index.js";
 import { jsonRpcRequestSchema } from "../protocol/index.js";
 import { isExactNumber, isJsonObject, isNumber, type JsonObject, objectOf } from "../world/index.js";
@@ -110,7 +110,7 @@ export async function handleJsonRpc(
     return {
       jsonrpc: "2.0",
       id,
-      error: { code: INVALID_REQUEST, message: schemaComplaint(jsonRpcRequestSchema, message) },
+      error: { code: INVALID_REQUEST, message: schemaProblemSummary(jsonRpcRequestSchema, message) },
     };
   const { method } = request.data;
   const params = request.data.params ?? {};

@@ -1,5 +1,5 @@
 import type { FastifyBaseLogger } from "fastify";
-import { type Episode, givenToAgent } from "../episode/index.js";
+import { type Episode, promptGivenToAgent } from "../episode/index.js";
 import { messageOf } from "../errors/index.js";
 import { clientTrial, type Recorder, trialBody } from "../runs/index.js";
 import type { ServerContext } from "./context.js";
@@ -24,7 +24,7 @@ export function recordEpisodes(
     if (!record) return;
     try {
       const body = episode.size > LARGE_EPISODE ? await encode(trialBody(clientTrial(record))) : undefined;
-      await recorder.add(record, givenToAgent(episode), body);
+      await recorder.add(record, promptGivenToAgent(episode), body);
       readiness.recording = "on";
     } catch (error) {
       readiness.recording = "failing";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { InputError, parseUntrusted, type Stage, StageError, schemaComplaint } from "../errors/index.js";
+import { InputError, parseUntrusted, type Stage, StageError, schemaProblemSummary } from "../errors/index.js";
 import type { ErrorCode } from "../protocol/index.js";
 import { deeperThan, excessParts, maxExactNumbers, noteNumberTypes, parseJson, withDoubles } from "../world/index.js";
 import type { Limits } from "./settings/index.js";
@@ -88,5 +88,5 @@ export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: un
   // A 64-bit seed picks the task of its nearest double.
   const rounded = withDoubles(value);
   if (rounded !== value) return parseRequest(schema, rounded);
-  throw invalid(schemaComplaint(schema, value));
+  throw invalid(schemaProblemSummary(schema, value));
 }

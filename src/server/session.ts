@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Actors } from "../actors/index.js";
 import type { ToolSpec } from "../backends/index.js";
 import { checkPlayable, Episode, type EpisodeLimits, type ToolReply } from "../episode/index.js";
-import { blame } from "../errors/index.js";
+import { asStageError } from "../errors/index.js";
 import { sha256 } from "../files/index.js";
 import { VERSION } from "../package/index.js";
 import { type Fork, type Result, resetSchema, type SessionState, scopeOf } from "../protocol/index.js";
@@ -34,7 +34,7 @@ export async function defaultTools({ scenarios }: Base): Promise<readonly ToolSp
   try {
     return await (scenarios[0] as Scenario).listTools();
   } catch (error) {
-    throw blame("backend", error);
+    throw asStageError("backend", error);
   }
 }
 

@@ -7,7 +7,7 @@ import { outOfBlock } from "./text-frame.js";
 export type FrameHandler = (frame: Buffer) => Promise<Buffer | undefined>;
 
 /** Unsent bytes past which the next frame waits for the client to read. */
-const MOST_UNSENT = 256 * 1024;
+const MAX_UNSENT = 256 * 1024;
 
 /** A socket is pinged this many times within its limit. */
 const PINGS = 4;
@@ -80,7 +80,7 @@ export class SocketPump {
       if (reply === undefined) socket.close(1000);
       else if (socket.readyState === socket.OPEN) {
         const bytes = raw.writableLength > 0 ? outOfBlock(reply) : reply;
-        if (raw.writableLength + bytes.length < MOST_UNSENT) raw.write(bytes);
+        if (raw.writableLength + bytes.length < MAX_UNSENT) raw.write(bytes);
         else await new Promise((sent) => raw.write(bytes, sent));
       }
       if (frame.length > this.limits.frame_bytes) this.oversized--;

@@ -5,7 +5,7 @@ function logGamma(x: number): number {
   return (x - 0.5) * Math.log(x) - x + 0.5 * Math.log(2 * Math.PI) + series;
 }
 
-const MOST_TERMS = 10_000;
+const MAX_TERMS = 10_000;
 const offZero = (value: number): number => (Math.abs(value) < 1e-300 ? 1e-300 : value);
 
 /** The incomplete beta function's continued fraction, by Lentz's method. It converges fast left of the mode. */
@@ -13,7 +13,7 @@ function leftTail(x: number, a: number, b: number): number {
   let fraction = 1;
   let above = 1;
   let below = 0;
-  for (let term = 1; term < MOST_TERMS; term++) {
+  for (let term = 1; term < MAX_TERMS; term++) {
     const m = Math.floor(term / 2);
     const part = (x * (term % 2 ? -(a + m) * (a + b + m) : m * (b - m))) / ((a + term - 1) * (a + term));
     above = offZero(1 + part / above);

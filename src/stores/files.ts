@@ -6,7 +6,7 @@ import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:
 import ignore, { type Ignore } from "ignore";
 import { errorCode, messageOf } from "../errors/index.js";
 import { makeOwnFolder, sha256 } from "../files/index.js";
-import { diffTables, type Effect, own, type Row, type TableSpec, WHOLE_ROW } from "../world/index.js";
+import { diffTables, type Effect, ownValue, type Row, type TableSpec, WHOLE_ROW } from "../world/index.js";
 import type { ConfigOf } from "./config.js";
 import { RowError, type Store, type StoreCopy, type StoreSite, sourcePath } from "./store.js";
 
@@ -173,8 +173,8 @@ export async function openFiles(config: ConfigOf<"files">, site: StoreSite): Pro
     return {
       placeholders: { path },
       async load({ written, removed }) {
-        await eachRow(table, own(removed, table) ?? [], (_, file) => rm(join(path, file), { recursive: true }));
-        await writeRows(path, table, own(written, table) ?? []);
+        await eachRow(table, ownValue(removed, table) ?? [], (_, file) => rm(join(path, file), { recursive: true }));
+        await writeRows(path, table, ownValue(written, table) ?? []);
       },
       async begin() {
         start = await list(path, ignored, base);
@@ -187,10 +187,10 @@ export async function openFiles(config: ConfigOf<"files">, site: StoreSite): Pro
   return {
     tables: { [table]: SPEC },
     async seed(rows) {
-      await writeRows(template, table, own(rows, table) ?? []);
+      await writeRows(template, table, ownValue(rows, table) ?? []);
       base = await list(template, ignored);
     },
-    verify: ({ written }) => eachRow(table, own(written, table) ?? [], (_, path) => checkPlace(template, path)),
+    verify: ({ written }) => eachRow(table, ownValue(written, table) ?? [], (_, path) => checkPlace(template, path)),
     open,
     close: folder.remove,
   };

@@ -6,7 +6,7 @@ import {
   snapshotTables,
   type TrustedCall,
 } from "../backends/index.js";
-import type { McpConnection, ToolResult } from "../backends/mcp/client/index.js";
+import type { McpConnection, McpToolResult } from "../backends/mcp/client/index.js";
 import { diffTables, type Row, type TableSpecs, type Tables } from "../world/index.js";
 import type { CopyContext, StoreCopy } from "./store.js";
 
@@ -22,7 +22,7 @@ export function snapshotCopy(
   let state: Tables = {};
   let before: Tables = {};
 
-  async function callTrusted(call: TrustedCall): Promise<ToolResult> {
+  async function callTrusted(call: TrustedCall): Promise<McpToolResult> {
     const args = fillArguments(call.arguments ?? {}, { state, fill });
     const answer = await connection.callTool(call.tool, args, SNAPSHOT_BYTES);
     if (answer.cut) throw new Error(`the result of ${call.tool} exceeds ${SNAPSHOT_BYTES} bytes.`);

@@ -1,4 +1,4 @@
-import { type Snapshot, Store as WorldStore } from "../world/index.js";
+import { type Snapshot, WorldState as WorldStore } from "../world/index.js";
 import type { StoreCopy } from "./store.js";
 
 /** The copy-on-write world that in-process tools work on. */

@@ -1,6 +1,6 @@
 // What kind of thing a value is, and so what to look for in a message.
 
-import { isExactNumber, remembered } from "../world/index.js";
+import { isExactNumber, memoized } from "../world/index.js";
 import { ENGLISH_MONTHS } from "./dates.js";
 import { amountKey, plainDecimal } from "./mention.js";
 import { type Phrase, phrasesOf } from "./phrases.js";
@@ -25,7 +25,7 @@ const TIME = /^([01]?\d|2[0-3]):[0-5]\d$/;
 const DECIMAL = /^-?(0|[1-9]\d*)(?:\.(\d+))?$/;
 const MIN_DIGITS_OF_CODE = 4;
 
-export const soughtFor = remembered(whatToSeek, 256);
+export const soughtFor = memoized(whatToSeek, 256);
 
 function whatToSeek(value: Value): Sought {
   if (typeof value === "number") return { keys: [`n${plainDecimal(value)}`], phrases: [] };

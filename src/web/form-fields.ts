@@ -6,7 +6,7 @@ import {
   listOf,
   numberFrom,
   objectOf,
-  own,
+  ownValue,
   parseJson,
   stringifyJson,
 } from "../world/index.js";
@@ -112,7 +112,7 @@ export function typedValue(field: FormField, typed: Typed | undefined): Json | u
   if (control === "group") {
     const filled = typedParts(typed);
     const entries = parts
-      .map((part) => [part.name, typedValue(part, own(filled, part.name))] as const)
+      .map((part) => [part.name, typedValue(part, ownValue(filled, part.name))] as const)
       .filter(([, value]) => value !== undefined);
     return required || !isBlank(filled) ? Object.fromEntries(entries) : undefined;
   }
@@ -129,7 +129,7 @@ export function isBlank(typed: Typed | undefined): boolean {
 function typedFrom({ control, choices, parts }: FormField, value: Json | undefined): Typed {
   if (control === "list") return listOf(value).map((each) => typedFrom(parts[0] as FormField, each));
   if (control === "group") {
-    return Object.fromEntries(parts.map((part) => [part.name, typedFrom(part, own(objectOf(value), part.name))]));
+    return Object.fromEntries(parts.map((part) => [part.name, typedFrom(part, ownValue(objectOf(value), part.name))]));
   }
   if (value === undefined) return "";
   if (control === "choice") return `${choices.findIndex((choice) => canonicalJson(choice) === canonicalJson(value))}`;

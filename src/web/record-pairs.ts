@@ -8,7 +8,7 @@ import {
   type JsonObject,
   numberFrom,
   objectOf,
-  own,
+  ownValue,
 } from "../world/index.js";
 
 // Lays expected records beside actual ones. Every mark comes from a finding: nothing is graded again here.
@@ -39,7 +39,7 @@ export const same = (a: unknown, b: unknown): boolean => canonicalJson(a) === ca
 
 export const rowOf = (effect: Effect): JsonObject => (effect.kind === "deleted" ? effect.before : effect.after);
 
-export const valueAt = (holder: Json | undefined, name: string): Json | undefined => own(objectOf(holder), name);
+export const valueAt = (holder: Json | undefined, name: string): Json | undefined => ownValue(objectOf(holder), name);
 
 /** The whole record is missing or extra, rather than some of its fields. */
 export const isUnpaired = ({ status, marks }: RecordPair): boolean =>

@@ -1,5 +1,5 @@
 import {
-  conversations,
+  conversationSection,
   domainSections,
   type Figures,
   isLevelTag,
@@ -11,10 +11,10 @@ import {
   type RunResults,
   ranked,
   snapshotDifferences,
-  spend,
+  spendSections,
   summarise,
-  unscored,
-  whole,
+  unscoredSections,
+  wholeNumber,
 } from "../report/index.js";
 import { describeDifference, manifestDifferences } from "../runs/index.js";
 import { bareCells } from "./cells.js";
@@ -70,7 +70,7 @@ function pageRun(id: string, { dir, manifest }: RunResults, open: boolean): Page
       ...scenarios.map(
         ({ name, version, hash }) => [name, `version ${version}, content ${hash.slice(0, 12)}`] as const,
       ),
-      ["Repetitions", manifest.repetitions === null ? "chosen by the clients" : whole(manifest.repetitions)],
+      ["Repetitions", manifest.repetitions === null ? "chosen by the clients" : wholeNumber(manifest.repetitions)],
       ["User", user_model?.id ?? manifest.user],
       ["Judge", judge_model?.id ?? "none"],
     ],
@@ -82,7 +82,7 @@ function runPairs(source: ReportSource, open: boolean): RunPair[] {
   const listed = (first: RunResults, second: RunResults): string[] => {
     const all = manifestDifferences(first.manifest, second.manifest);
     const tasksLast = all.toSorted((x, y) => Number(x.path[0] === "tasks") - Number(y.path[0] === "tasks"));
-    const rest = all.length > MAX_DIFFERENCES ? [`and ${whole(all.length - MAX_DIFFERENCES)} more`] : [];
+    const rest = all.length > MAX_DIFFERENCES ? [`and ${wholeNumber(all.length - MAX_DIFFERENCES)} more`] : [];
     return [...tasksLast.slice(0, MAX_DIFFERENCES).map(describeDifference), ...rest];
   };
   return source.runs.flatMap((first) =>
@@ -148,13 +148,13 @@ export function reportData(source: ReportSource, edition: Edition): ReportData {
       tags: tags.filter((tag) => open && !isLevelTag(tag)),
     })),
     notices: summary.notices,
-    unscored: unscored(models),
+    unscored: unscoredSections(models),
     errorCauses: open ? source.errorCauses : [],
     failureCauses: open ? failureCauses(runs, models, uids) : [],
     details: [
       ...(open ? domainSections(models) : []),
-      ...spend(models),
-      ...(open && models.some(({ scored }) => scored > 0) ? [conversations(models)] : []),
+      ...spendSections(models),
+      ...(open && models.some(({ scored }) => scored > 0) ? [conversationSection(models)] : []),
     ],
     runs: runs.map((run) => pageRun(source.idOf(run), run, open)),
     pairs: runPairs(source, open),

@@ -2,15 +2,15 @@ import { type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { RunResults } from "../report/index.js";
 import {
-  type Entry,
   MANIFEST_FILE,
   type Manifest,
   readManifest,
   readTrialAt,
-  type Standing,
   TRIALS_FILE,
   type Trial,
+  type TrialEntry,
   type TrialHead,
+  type TrialStatus,
 } from "../runs/index.js";
 import { CELLS, failureCell } from "./cells.js";
 import type { ErrorCause, TrialAddress } from "./page-data.js";
@@ -38,7 +38,7 @@ class FollowedRun {
   readonly #failures = new Map<number, string>();
   #manifestTime: number | undefined;
   #trialsStat: Stats | undefined;
-  #last: Entry<TrialHead> | undefined;
+  #last: TrialEntry<TrialHead> | undefined;
 
   constructor(readonly dir: string) {
     this.results = new RunResults(dir);
@@ -84,7 +84,7 @@ class FollowedRun {
     return !found || lineIdentity(found) !== lineIdentity(last.trial);
   }
 
-  cell({ verdict, span }: Standing): string {
+  cell({ verdict, span }: TrialStatus): string {
     return verdict === "fail" ? (this.#failures.get(span.offset) ?? "0") : CELLS[verdict];
   }
 }

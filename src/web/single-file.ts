@@ -1,4 +1,4 @@
-import type { Standing } from "../runs/index.js";
+import type { TrialStatus } from "../runs/index.js";
 import { embedded, loadPage } from "./page.js";
 import { promptName, type TrialAddress, trialName } from "./page-data.js";
 import { reportData } from "./report-data.js";
@@ -31,7 +31,7 @@ function byInterest(source: ReportSource): Candidate[] {
       ),
     ),
   );
-  const candidate = (run: string, standing: Standing): Candidate => {
+  const candidate = (run: string, standing: TrialStatus): Candidate => {
     const { model, task_uid: task, repetition, verdict, span } = standing;
     const early = verdict === "system_error" && nth(run, model) < EARLY_ERRORS;
     const turn = 3 * nth(run, model, task, verdict) + (verdict === "fail" ? 0 : verdict === "pass" ? 1 : 2);

@@ -1,7 +1,7 @@
 import { isExactNumber } from "./exact-number.js";
 import type { Json } from "./json.js";
-import { constant } from "./json-encoder.js";
-import { keyOf, type Slot, slotOf } from "./row.js";
+import { markConstant } from "./json-encoder.js";
+import { keyOf, type MapKey, mapKeyOf } from "./row.js";
 import type { Row, TableSpec } from "./table-spec.js";
 
 /** Field to value. An undefined value is no condition, and null matches an absent field. */
@@ -46,7 +46,7 @@ export function countedKey(prefix: string, count: number): string {
 
 /** Frozen rows that every episode shares. Indexes are built by the first query that needs them. */
 export class BaseTable {
-  private readonly bySlot = new Map<Slot, Row>();
+  private readonly bySlot = new Map<MapKey, Row>();
   private readonly everything: Group;
   private readonly firstFree = new Map<string, number>();
 
@@ -54,11 +54,11 @@ export class BaseTable {
     readonly spec: TableSpec,
     rows: Row[],
   ) {
-    for (const row of rows) this.bySlot.set(slotOf(keyOf(row, spec)), constant(row));
+    for (const row of rows) this.bySlot.set(mapKeyOf(keyOf(row, spec)), markConstant(row));
     this.everything = { rows };
   }
 
-  get(slot: Slot): Row | undefined {
+  get(slot: MapKey): Row | undefined {
     return this.bySlot.get(slot);
   }
 

@@ -1,5 +1,5 @@
 import type { Effect } from "./effect.js";
-import { canonicalJson, type Json, own } from "./json.js";
+import { canonicalJson, type Json, ownValue } from "./json.js";
 import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
 
 interface Versions {
@@ -15,10 +15,10 @@ interface Versions {
 export function diffTables(before: Tables, after: Tables, specs: TableSpecs): Effect[] {
   const names = [...new Set([...Object.keys(before), ...Object.keys(after)])].sort();
   return names.flatMap((table) => {
-    const { key } = own(specs, table) ?? WHOLE_ROW;
+    const { key } = ownValue(specs, table) ?? WHOLE_ROW;
     const byKey = new Map<string, Versions>();
     for (const [side, tables] of [["before", before] as const, ["after", after] as const]) {
-      for (const row of own(tables, table) ?? []) {
+      for (const row of ownValue(tables, table) ?? []) {
         const value = keyOf(row, key);
         const text = canonicalJson(value);
         const versions = byKey.get(text) ?? { key: value, before: [], after: [] };
@@ -35,7 +35,7 @@ function byText([a]: readonly [string, unknown], [b]: readonly [string, unknown]
 }
 
 function keyOf(row: Row, fields: readonly string[]): Json {
-  const values = fields.map((field) => own(row, field) ?? null);
+  const values = fields.map((field) => ownValue(row, field) ?? null);
   if (values.every((value) => value === null)) return null;
   return values.length === 1 ? (values[0] as Json) : values;
 }

@@ -25,15 +25,15 @@ export {
   MAX_JSON_PARTS,
   maxExactNumbers,
   objectOf,
-  own,
+  ownValue,
   withDoubles,
 } from "./json.js";
-export { constant, jsonText, shortJsonBytes } from "./json-encoder.js";
+export { jsonText, markConstant, shortJsonBytes } from "./json-encoder.js";
+export { memoized } from "./memoize.js";
 export { noteNumberTypes, parseWithNumberTypes, pythonJson, withNumberTypes } from "./python-numbers.js";
 export { Random } from "./random.js";
-export { remembered } from "./remember.js";
-export { faultyKeyField, frozenRow, keyOf, type Slot, slotOf } from "./row.js";
+export { faultyKeyField, frozenRow, keyOf, type MapKey, mapKeyOf } from "./row.js";
 export { parseRounding, roundingProblems } from "./schema-fit.js";
-export { baseSnapshot, type Snapshot, Store } from "./store.js";
 export { type ColumnType, type Row, type TableSpec, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
 export { Table, type TableRef, World } from "./world.js";
+export { baseSnapshot, type Snapshot, WorldState } from "./world-state.js";

@@ -45,7 +45,7 @@ const unescapedView = new DataView(unescaped.buffer);
 const GAVE_UP = SCRATCH_BYTES;
 
 /** Declares that nothing in the value will ever change, so that it is encoded only once. */
-export function constant<Value extends object>(value: Value): Value {
+export function markConstant<Value extends object>(value: Value): Value {
   if (!constants.has(value)) constants.set(value, null);
   return value;
 }

@@ -15,7 +15,7 @@ export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? v
 export const listOf = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : []);
 
 /** Undefined when absent, also for a name like `constructor`. */
-export function own<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
+export function ownValue<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
   return Object.hasOwn(record, name) ? record[name] : undefined;
 }
 

@@ -3,12 +3,12 @@ import { canonicalJson, type Json } from "./json.js";
 import type { Row, TableSpec } from "./table-spec.js";
 
 /** A key as a `Map` can hold it. */
-export type Slot = string | number;
+export type MapKey = string | number;
 
 /** The value of a single key field, or the values of a composite key in order. */
 export type Key = string | number | readonly (string | number)[];
 
-export function slotOf(key: Json): Slot {
+export function mapKeyOf(key: Json): MapKey {
   return typeof key === "string" || typeof key === "number" ? key : canonicalJson(key);
 }
 

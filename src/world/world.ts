@@ -1,8 +1,8 @@
 import { KeyTakenError, quote, ToolError } from "../errors/index.js";
 import type { Match } from "./base-table.js";
-import { faultyKeyField, frozenRow, type Key, keyOf, slotOf } from "./row.js";
-import type { Store } from "./store.js";
+import { faultyKeyField, frozenRow, type Key, keyOf, mapKeyOf } from "./row.js";
 import type { Row } from "./table-spec.js";
+import type { WorldState } from "./world-state.js";
 
 /** Names a table and carries its rows' type. */
 export interface TableRef<R extends object = Row> {
@@ -22,12 +22,12 @@ export type Where<R> = {
 /** One table of a world. Rows are frozen: change them with `update`. */
 export class Table<R extends object> {
   constructor(
-    private readonly store: Store,
+    private readonly store: WorldState,
     private readonly ref: TableRef<R>,
   ) {}
 
   get(key: Key): Readonly<R> | undefined {
-    return this.store.get(this.ref.name, slotOf(key)) as R | undefined;
+    return this.store.get(this.ref.name, mapKeyOf(key)) as R | undefined;
   }
 
   /** The row, or a refusal that tells the agent that there is none. */
@@ -59,9 +59,9 @@ export class Table<R extends object> {
     const lacking = faultyKeyField(row, spec);
     if (lacking) throw new Error(`A new row of "${name}" needs text or a number in its key field "${lacking}".`);
     const key = keyOf(row, spec);
-    if (this.store.get(name, slotOf(key)))
+    if (this.store.get(name, mapKeyOf(key)))
       throw new KeyTakenError(`The ${this.noun} ${quote(String(key))} exists already.`);
-    this.store.write(name, slotOf(key), row);
+    this.store.write(name, mapKeyOf(key), row);
     return row as R;
   }
 
@@ -83,8 +83,8 @@ export class Table<R extends object> {
   update(key: Key, changes: { readonly [Field in keyof R]?: R[Field] | undefined }): Readonly<R> {
     const { name } = this.ref;
     const row: Row = Object.freeze({ ...this.require(key), ...frozenRow(changes) });
-    const slot = slotOf(key);
-    if (slotOf(keyOf(row, this.store.base(name).spec)) !== slot) throw new Error(`A key of "${name}" can't change.`);
+    const slot = mapKeyOf(key);
+    if (mapKeyOf(keyOf(row, this.store.base(name).spec)) !== slot) throw new Error(`A key of "${name}" can't change.`);
     this.store.write(name, slot, row);
     return row as R;
   }
@@ -92,7 +92,7 @@ export class Table<R extends object> {
   /** Removes the row and returns it. */
   delete(key: Key): Readonly<R> {
     const row = this.require(key);
-    this.store.write(this.ref.name, slotOf(key), null);
+    this.store.write(this.ref.name, mapKeyOf(key), null);
     return row;
   }
 
@@ -103,7 +103,7 @@ export class Table<R extends object> {
 
 /** An episode's tables, as tools and generators see them. */
 export class World {
-  constructor(private readonly store: Store) {}
+  constructor(private readonly store: WorldState) {}
 
   table<R extends object = Row>(table: TableRef<R> | string): Table<R> {
     return new Table(this.store, typeof table === "string" ? { name: table } : table);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { chosenTasks } from "../../src/check/chosen-tasks.js";
-import { sideBySide } from "../../src/check/side-by-side.js";
+import { mapConcurrently } from "../../src/check/side-by-side.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { clinic, startsIn, TABLES } from "../authoring/clinic.js";
 import { MAIN } from "../cli/run-cli.js";
@@ -73,7 +73,7 @@ test("work goes on side by side, behind a slow item too, and comes back in order
   const work = (item: number) => new Promise<number>((resolve) => ends.set(item, () => resolve(item)));
   const results: number[] = [];
   const all = (async () => {
-    for await (const result of sideBySide([0, 1, 2, 3], 2, work)) results.push(result);
+    for await (const result of mapConcurrently([0, 1, 2, 3], 2, work)) results.push(result);
   })();
   for (const [ending, begun] of [
     [1, 2],

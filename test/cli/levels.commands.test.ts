@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { briefingOf, readManifest } from "../../src/runs/index.js";
+import { agentPromptOf, readManifest } from "../../src/runs/index.js";
 import { scratchFolder, writeFolder } from "../scratch.js";
 import { afterstate } from "./run-cli.js";
 
@@ -15,7 +15,7 @@ test("eval runs several levels, resumes and regrades them, and exports each with
   const manifest = readManifest(out);
   expect(manifest.tasks.map(({ uid }) => uid)).toEqual(["lending:test-000", "lending:l3-test-000"]);
   // What the preflight sends.
-  const { prompts, tools } = briefingOf(manifest, { scenario: "lending", prompts: null, toolset: null });
+  const { prompts, tools } = agentPromptOf(manifest, { scenario: "lending", prompts: null, toolset: null });
   expect([prompts[0].includes("DESK-1"), tools.at(-1).name]).toEqual([true, "read_documents"]);
 
   const [other, regraded, exported] = await Promise.all([

@@ -1,8 +1,8 @@
 import type { Backend } from "../../src/backends/index.js";
 import {
   DEFAULT_TURN_POLICY,
+  type EpisodeRules,
   type EpisodeSetup,
-  type Rules,
   type Scenario,
   type Task,
 } from "../../src/scenario/index.js";
@@ -12,7 +12,7 @@ export const callStub: Backend["call"] = (name) =>
   name === "broken" ? { content: "refused", error: "execution_error" } : { content: name };
 
 /** One task that always passes, played with the given setup. */
-export function stubScenario(setup: Partial<EpisodeSetup>, rules: Partial<Rules> = {}): Scenario {
+export function stubScenario(setup: Partial<EpisodeSetup>, rules: Partial<EpisodeRules> = {}): Scenario {
   const task: Task = { uid: "stub:test/only", split: "test", tags: [], needsJudge: false };
   return {
     name: "stub",

@@ -7,7 +7,7 @@ import { playSolution } from "../../src/episode/solve.js";
 import { evaluate } from "../../src/eval/index.js";
 import type { Model } from "../../src/models/index.js";
 import { exportRun, trialText } from "../../src/report/index.js";
-import { readManifest, remainsOf, scanTrials, type Trial } from "../../src/runs/index.js";
+import { gradingInputOf, readManifest, scanTrials, type Trial } from "../../src/runs/index.js";
 import { DEFAULT_TURN_POLICY, type Scenario, type Task } from "../../src/scenario/index.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
 import { scratchFolder } from "../scratch.js";
@@ -119,7 +119,7 @@ test("a run keeps the user's calls for the operator, and exports for training wi
   let trial: Trial = undefined as never;
   for await ({ trial } of scanTrials(dir));
   expect(trial).toMatchObject({ verdict: "pass", components: { dialled: 2 } });
-  expect(remainsOf(trial).userCalls).toMatchObject([1, 6].map((before) => ({ by: "user", before })));
+  expect(gradingInputOf(trial).userCalls).toMatchObject([1, 6].map((before) => ({ by: "user", before })));
   expect(trialText(readManifest(dir), trial)).toMatch(/Hi\..*hidden_dial rang.*No signal.*parts +dialled 2/s);
 
   const exported = async (toolDialect: boolean) => {

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { rule } from "../../src/episode/verdict.js";
+import { gradeEpisode } from "../../src/episode/verdict.js";
 import * as deciding from "../../src/grading/state/decide.js";
 import { loadScenario } from "../../src/scenario/index.js";
 
@@ -7,8 +7,8 @@ test("a state that the grader can't decide is a fail that is flagged, so an agen
   const scenario = await loadScenario("templates/scenario");
   const task = scenario.catalog.get("bikes:weekend");
   const remains = { effects: [], events: [], transcript: [], reply: "", finishReason: "done" };
-  expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: [] });
+  expect(await gradeEpisode(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: [] });
   // The grader's own tests reach its step limit, which takes seconds.
   vi.spyOn(deciding, "decideWithin").mockReturnValueOnce(undefined);
-  expect(await rule(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: ["undecided"] });
+  expect(await gradeEpisode(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: ["undecided"] });
 });

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { parseUntrusted, schemaComplaint, schemaProblems } from "../../src/errors/schema-problem.js";
+import { parseUntrusted, schemaProblemSummary, schemaProblems } from "../../src/errors/schema-problem.js";
 
 const schema = z.strictObject({ name: z.string(), sizes: z.array(z.number()) });
 
 test("a small value gets all its problems, the misspelt key first", () => {
-  expect(schemaComplaint(schema, { nmae: "x", sizes: [1, "2"] })).toBe(
+  expect(schemaProblemSummary(schema, { nmae: "x", sizes: [1, "2"] })).toBe(
     'nmae: Unknown key "nmae". Did you mean "name"? | name: Required, but missing. | sizes[1]: Invalid input: expected number, received string',
   );
 });

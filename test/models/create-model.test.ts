@@ -4,7 +4,7 @@ import { connect as dial } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createModel } from "../../src/models/create-model.js";
-import { diagnose } from "../../src/models/diagnose.js";
+import { diagnoseModel } from "../../src/models/diagnose.js";
 import { APIS, modelConfigSchema } from "../../src/models/model-config.js";
 import { ASK, CALLING, connect, failure, KEY } from "./harness.js";
 import { mockEndpoint } from "./mock-endpoint.js";
@@ -201,7 +201,7 @@ describe("diagnose", () => {
 
   test("sends the tool's result back and counts both requests", async () => {
     const { model, requests } = await connect([call, "4921"]);
-    expect(await diagnose(model)).toMatchObject({ status: "ok", usage: { requests: 2, output: 20 } });
+    expect(await diagnoseModel(model)).toMatchObject({ status: "ok", usage: { requests: 2, output: 20 } });
     expect(requests[1].body.messages.at(-1).role).toBe("tool");
   });
 
@@ -215,18 +215,18 @@ describe("diagnose", () => {
     ["warning", "empty_reply", [""]],
   ])("reports %s: %s", async (status, code, script) => {
     const { model } = await connect(script, { label: "mine" });
-    expect(await diagnose(model)).toMatchObject({ status, code, message: expect.stringMatching(/^mine .+$/) });
+    expect(await diagnoseModel(model)).toMatchObject({ status, code, message: expect.stringMatching(/^mine .+$/) });
   });
 
   test("reports a server that has gone", async () => {
     const { model, close } = await connect([]);
     await close();
-    expect(await diagnose(model)).toMatchObject({ status: "failed", code: "unreachable" });
+    expect(await diagnoseModel(model)).toMatchObject({ status: "failed", code: "unreachable" });
   });
 
   test("asks no tool call of a user or a judge", async () => {
     const { model, requests } = await connect(["OK."]);
-    expect((await diagnose(model, { tools: false })).status).toBe("ok");
+    expect((await diagnoseModel(model, { tools: false })).status).toBe("ok");
     expect(requests[0].body.tools).toBeUndefined();
   });
 });

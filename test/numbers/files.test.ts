@@ -3,17 +3,17 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkArguments } from "../../src/backends/check-arguments.js";
 import { readYaml, yamlText } from "../../src/files/index.js";
-import { offLoop } from "../../src/process/index.js";
+import { inWorkerThread } from "../../src/process/index.js";
 import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
 import {
   baseSnapshot,
   canonicalJson,
   numberFrom,
   parseJson,
-  Store,
   stringifyJson,
   WHOLE_ROW,
   World,
+  WorldState,
 } from "../../src/world/index.js";
 import { writeFolder } from "../scratch.js";
 import { ADA, AMOUNT, BOB, paying } from "./bank.js";
@@ -59,13 +59,13 @@ test.each([
 
 test("another thread gets and gives exact numbers", async () => {
   const rows = [{ id: numberFrom(ADA), note: BOB }];
-  expect(await offLoop("world/exact-number.js", stringifyJson, rows)).toBe(`[{"id":${ADA},"note":"${BOB}"}]`);
-  expect(await offLoop("world/exact-number.js", parseJson, `[${ADA}]`)).toStrictEqual([numberFrom(ADA)]);
+  expect(await inWorkerThread("world/exact-number.js", stringifyJson, rows)).toBe(`[{"id":${ADA},"note":"${BOB}"}]`);
+  expect(await inWorkerThread("world/exact-number.js", parseJson, `[${ADA}]`)).toStrictEqual([numberFrom(ADA)]);
 });
 
 test("a world finds rows by a long key and by a long field", () => {
   const rows = [ADA, BOB].map((id) => ({ id: numberFrom(id), payee: numberFrom(id) }));
-  const store = new Store(baseSnapshot({ accounts: { ...WHOLE_ROW, key: ["id"] } }, { accounts: rows }));
+  const store = new WorldState(baseSnapshot({ accounts: { ...WHOLE_ROW, key: ["id"] } }, { accounts: rows }));
   const accounts = new World(store).table("accounts");
   expect(accounts.where({ payee: numberFrom(BOB) })).toStrictEqual([rows[1]]);
   accounts.update(numberFrom(ADA), { payee: numberFrom(BOB) });

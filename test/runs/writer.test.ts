@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventsOf } from "../../src/events/index.js";
 import {
+  agentPromptOf,
   attemptOf,
-  briefingOf,
   openRecorder,
   RunWriter,
   readLedger,
@@ -173,8 +173,8 @@ test("prompts and tools that differ by task are kept in full, once each", async 
   const manifest = readManifest(dir);
   const heads = await all(scanHeads(dir));
   expect([manifest.prompts, manifest.toolsets].map((kept) => Object.keys(kept).length)).toEqual([2, 2]);
-  expect(briefingOf(manifest, heads.at(-1).trial)).toEqual(briefing());
-  expect(briefingOf(manifest, heads[0].trial).tools[0].name).toBe("refund_order");
+  expect(agentPromptOf(manifest, heads.at(-1).trial)).toEqual(briefing());
+  expect(agentPromptOf(manifest, heads[0].trial).tools[0].name).toBe("refund_order");
 });
 
 test("a recorder counts repetitions by task, across restarts", async () => {

@@ -2,14 +2,14 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { InProcessBackend, toolbox } from "../../src/backends/index.js";
 import { defineTool } from "../../src/scenario/define-tool.js";
-import { baseSnapshot, clockAt, Store } from "../../src/world/index.js";
+import { baseSnapshot, clockAt, WorldState } from "../../src/world/index.js";
 
 const define = (fields) =>
   defineTool({ name: "echo", description: "Echoes.", input: z.object({}), run: (input) => input, ...fields });
 
 function call(schema, value) {
   const box = toolbox([define({ input: z.object({ value: schema }) })], clockAt("2026-01-01T00:00:00Z"));
-  return new InProcessBackend(box, new Store(baseSnapshot({}, {})), 1000).call("echo", { value });
+  return new InProcessBackend(box, new WorldState(baseSnapshot({}, {})), 1000).call("echo", { value });
 }
 
 const point = z.object({ x: z.int() });

@@ -13,8 +13,8 @@ import {
   finiteUids,
   levelsOf,
   loadScenario,
-  narrow,
   readFrozen,
+  tasksInScope,
   uidsOf,
 } from "../../src/scenario/index.js";
 
@@ -84,7 +84,7 @@ describe.each(builtinNames())("%s", (name) => {
     const report = await checkScenario(scenario, { levels: LEVELS, seeds: 2, quick: true, baselines: true });
     expect(report).toMatchObject({ problems: [], tasks: 10, passed: { reference: 10 } });
     for (const level of LEVELS) {
-      const { catalog } = narrow(scenario, { level });
+      const { catalog } = tasksInScope(scenario, { level });
       expect(catalog.size("test")).toBeGreaterThanOrEqual(100);
       expect(catalog.size("validation")).toBeGreaterThan(0);
     }
@@ -98,14 +98,14 @@ describe.each(builtinNames())("%s", (name) => {
           .params.parts.map(({ request }) => request)
           .sort(),
       );
-    const top = narrow(scenario, { level: 5 });
+    const top = tasksInScope(scenario, { level: 5 });
     const held = new Set(uidsOf(top, "test", 0, 20).map(requestsOf));
     expect(held.size).toBeGreaterThan(10);
     expect(uidsOf(top, "train", 0, 60).filter((uid) => held.has(requestsOf(uid)))).toEqual([]);
   });
 
   test("tasks and episodes are the same bytes in another time zone and locale", async () => {
-    const higher = LEVELS.flatMap((level) => uidsOf(narrow(scenario, { level }), "test", 0, 2));
+    const higher = LEVELS.flatMap((level) => uidsOf(tasksInScope(scenario, { level }), "test", 0, 2));
     const higherTasks = await Promise.all(higher.map((uid) => plainTask(scenario, scenario.catalog.get(uid))));
     const higherSolved = await Promise.all(higherTasks.map((task) => attempt(scenario, task)));
     const drawn = [...training, ...higherTasks];

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { Episode } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
-import { Store } from "../../src/world/index.js";
+import { WorldState } from "../../src/world/index.js";
 
 const helpdesk = await loadScenario("helpdesk");
 const tasks = Array.from({ length: 600 }, (_, seed) => helpdesk.catalog.get(`helpdesk:train-${seed}`));
 const family = (name) => tasks.filter(({ tags }) => tags[0] === name);
-const startOf = (task) => new Store(task.state.snapshot);
+const startOf = (task) => new WorldState(task.state.snapshot);
 const rows = (task, kind, table) => task.expectation[0][kind][table] ?? [];
 
 async function desk(task = tasks[0]) {

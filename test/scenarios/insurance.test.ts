@@ -11,7 +11,7 @@ import {
 } from "../../scenarios/insurance/rules/index.ts";
 import { Episode } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
-import { Store } from "../../src/world/index.js";
+import { WorldState } from "../../src/world/index.js";
 
 const insurance = await loadScenario("insurance");
 const tasks = Array.from({ length: 400 }, (_, seed) => insurance.catalog.get(`insurance:train-${seed}`));
@@ -22,7 +22,7 @@ const rulesWith = (values = {}) => ({ get: (key) => values[key] ?? RULES[key].de
 
 async function start(task = tasks[0]) {
   const episode = await Episode.start(insurance, task, { id: "test" });
-  const store = new Store(task.state.snapshot);
+  const store = new WorldState(task.state.snapshot);
   const attempt = async (name, args) => (await episode.call([{ name, arguments: args }])).results[0];
   return {
     episode,
@@ -106,7 +106,7 @@ describe("the drawn rules", () => {
   test("namesakes have as many policies and claims as the customer", () => {
     for (let seed = 0; seed < 10; seed++) {
       const task = insurance.catalog.get(`insurance:l5-train-${seed}`);
-      const store = new Store(task.state.snapshot);
+      const store = new WorldState(task.state.snapshot);
       const sizes = store
         .where("pins", {})
         .map(({ id }) => ["policies", "claims"].map((table) => store.where(table, { customer_id: id }).length).join());

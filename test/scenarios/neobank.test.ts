@@ -6,14 +6,14 @@ import { splitPayment, transferFee } from "../../scenarios/neobank/requests/shar
 import { feesLeft } from "../../scenarios/neobank/rules/index.ts";
 import { Episode } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
-import { Store } from "../../src/world/index.js";
+import { WorldState } from "../../src/world/index.js";
 
 const neobank = await loadScenario("neobank");
 const tasks = Array.from({ length: 600 }, (_, seed) => neobank.catalog.get(`neobank:train-${seed}`));
 const family = (name) => tasks.filter(({ tags }) => tags.includes(name));
 const created = (task, table) => task.expectation[0].created[table] ?? [];
 const templates = (task) => created(task, "notifications").map(({ template }) => template);
-const records = (task) => new Store(task.state.snapshot);
+const records = (task) => new WorldState(task.state.snapshot);
 const cents = (rows) => rows.reduce((sum, { amount }) => sum + Math.round(amount * 100), 0);
 
 async function start(task) {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import families from "../../scenarios/retail/generators.ts";
 import { Episode, playSolution } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
-import { Store, World } from "../../src/world/index.js";
+import { World, WorldState } from "../../src/world/index.js";
 
 const retail = await loadScenario("retail");
 const HOME = { street: "1 Elm Road", city: "Dunmere", postcode: "12345" };
@@ -35,7 +35,7 @@ function shop({ customer, order, radio, ...more }) {
 }
 
 async function start(changes, solve) {
-  const store = new Store(retail.parts.state.snapshot);
+  const store = new WorldState(retail.parts.state.snapshot);
   for (const [table, rows] of Object.entries(shop(changes)))
     for (const row of rows) new World(store).table(table).insert(row);
   const task = { ...retail.catalog.get("retail:train-0"), state: { snapshot: store.snapshot(), keyless: {} }, solve };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Episode, playSolution } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
-import { Store } from "../../src/world/index.js";
+import { WorldState } from "../../src/world/index.js";
 
 const travel = await loadScenario("travel");
 const tasks = Array.from({ length: 300 }, (_, seed) => travel.catalog.get(`travel:train-${seed}`));
@@ -10,7 +10,7 @@ const at = (time) => Date.parse(`2026-01-01T${time}:00Z`) / 60_000;
 
 /** The rules of instructions.md, worked out here from the records alone, without the scenario's own code. */
 function brokenRules(task, effects) {
-  const start = new Store(task.state.snapshot);
+  const start = new WorldState(task.state.snapshot);
   const flightOf = (booking) => start.get("flights", booking.flight_id);
   const hotelOf = (booking) => start.get("hotels", booking.hotel_id);
   const gone = effects.filter(({ kind }) => kind === "deleted").map(({ before }) => before);
@@ -59,7 +59,7 @@ test("a conditional task may call for booking, for holding or for nothing", () =
 
 test("a budget's right outcome costs no more than the request says", () => {
   for (const task of family("budget")) {
-    const start = new Store(task.state.snapshot);
+    const start = new WorldState(task.state.snapshot);
     const [out, stay, back] = task.expectation[0].created.bookings;
     const nights = Number(stay.check_out.slice(8)) - Number(stay.check_in.slice(8));
     const fares = start.get("flights", out.flight_id).price + start.get("flights", back.flight_id).price;

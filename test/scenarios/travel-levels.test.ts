@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import families from "../../scenarios/travel/generators.ts";
 import { Episode, playSolution } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
-import { Store, World } from "../../src/world/index.js";
+import { World, WorldState } from "../../src/world/index.js";
 
 const travel = await loadScenario("travel");
 
@@ -170,7 +170,7 @@ const FACTS = [
 /** Returns the rows that the solver creates under these rule values. `check` proves that the generators agree. */
 async function solverWrites(requests, ruleValues) {
   const base = travel.catalog.get("travel:l1-train-0");
-  const store = new Store(travel.parts.state.snapshot);
+  const store = new WorldState(travel.parts.state.snapshot);
   const world = new World(store);
   const onSale = RECORDS.flights.flatMap(({ from, to, date }) => world.table("flights").where({ from, to, date }));
   for (const id of new Set(onSale.map(({ id }) => id))) world.table("flights").delete(id);

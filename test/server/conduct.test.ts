@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ConversationClient, ToolClient } from "../../src/index.js";
-import { briefingOf, openRecorder } from "../../src/runs/index.js";
+import { agentPromptOf, openRecorder } from "../../src/runs/index.js";
 import { linesOf, manifestOf } from "../eval/desk.js";
 import { BOOK, ferry, NOTICE, OFFER, REPLY, VERIFY } from "../grading/conduct/ferry.js";
 import { scratchFolder } from "../scratch.js";
@@ -76,7 +76,7 @@ test("a recording stores the prompt that the agent was given", async () => {
   await finish("", session);
   given.push(greeting.json.result.instructions.split("\n\nThe user writes:")[0]);
 
-  const stored = linesOf(dir).map((line) => briefingOf(manifestOf(dir), line));
+  const stored = linesOf(dir).map((line) => agentPromptOf(manifestOf(dir), line));
   expect(stored.map(({ prompts }) => prompts)).toEqual(given.map((prompt) => [prompt]));
   expect(given.map((prompt) => /<DONE>|finish_task/.exec(prompt)?.[0])).toEqual([
     "<DONE>",

@@ -7,10 +7,10 @@ import {
   canonicalJson,
   frozenRow,
   keyOf,
+  mapKeyOf,
   numberFrom,
-  Store,
-  slotOf,
   stringifyJson,
+  WorldState,
 } from "../../src/world/index.js";
 import { startPostgres } from "./postgres-server.js";
 import { bareCopy, CONTEXT, load, NO_ROWS, SERVER } from "./stored.js";
@@ -144,12 +144,12 @@ test.each(Object.entries(DATABASES))(
       ],
       pairs: [{ ...blank, id: ids[0], name: "a" }],
     };
-    const slot = (table: string, row) => slotOf(keyOf(row, specs[table]));
-    const put = (world: Store, table: string, row) =>
+    const slot = (table: string, row) => mapKeyOf(keyOf(row, specs[table]));
+    const put = (world: WorldState, table: string, row) =>
       world.write(table, slot(table, row), frozenRow({ ...blank, ...world.get(table, slot(table, row)), ...row }));
 
     /** Makes a write in the world, and gives the SQL that does the same. */
-    function apply(world: Store, step): string {
+    function apply(world: WorldState, step): string {
       const { kind, table, changes, to } = step;
       const key = keyed(step);
       const [held, where] = [world.get(table, slot(table, key)), `WHERE ${pairs(key, " AND ")}`];
@@ -175,10 +175,10 @@ test.each(Object.entries(DATABASES))(
     const writes = fc.array(write, { minLength: 1, maxLength: 25, size: "max" });
     await fc.assert(
       fc.asyncProperty(writes, writes, fc.boolean(), async (given, steps, variant) => {
-        const task = new Store(baseSnapshot(specs, baseRows));
+        const task = new WorldState(baseSnapshot(specs, baseRows));
         for (const step of given) apply(task, step);
         const state = { snapshot: task.snapshot(), keyless: {} };
-        const world = new Store(state.snapshot);
+        const world = new WorldState(state.snapshot);
         const sql = steps
           .map((step) => `${apply(world, step).replace(/^(?!BEGIN)(.*)$/s, "BEGIN; $1; COMMIT")};`)
           .join("\n");

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { constant, jsonText, shortJsonBytes } from "../../src/world/json-encoder.js";
+import { jsonText, markConstant, shortJsonBytes } from "../../src/world/json-encoder.js";
 
 const jsonBytes = (value: object) => shortJsonBytes(value) ?? Buffer.from(JSON.stringify(value));
 
@@ -24,7 +24,7 @@ const anything = fc.anything({
 
 test("writes what JSON.stringify writes, whatever the value", () => {
   const property = fc.property(anything, fc.jsonValue(), (value, json) => {
-    const shared = constant([json]);
+    const shared = markConstant([json]);
     expect(jsonText(value)).toBe(JSON.stringify(value));
     expect(jsonBytes({ value, shared, again: shared }).toString("hex")).toBe(
       Buffer.from(JSON.stringify({ value, shared, again: shared })).toString("hex"),
@@ -37,7 +37,7 @@ test.each(["x", '"', "é", "€", "\u0001", "😀"])(
   "writes it at every size around its buffer's, filled with %j",
   (unit) => {
     for (const pad of [0, 1, 2, 3]) {
-      const filler = constant(["y".repeat(2 ** 17 - 40 - pad)]);
+      const filler = markConstant(["y".repeat(2 ** 17 - 40 - pad)]);
       for (let count = 0; count < 45; count++) {
         const value = [filler, { [unit.repeat(count % 3)]: unit.repeat(count), n: 12345, list: [true] }];
         expect(jsonText(value) === JSON.stringify(value)).toBe(true);

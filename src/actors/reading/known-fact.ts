@@ -1,5 +1,5 @@
 // What the matcher needs to know of a fact and of a sentence: their stems and topics.
-import { remembered } from "../../world/index.js";
+import { memoized } from "../../world/index.js";
 import type { Fact } from "../actors.js";
 import { SUBJECTS, TOPICS, type Topic } from "./topics.js";
 import {
@@ -51,7 +51,7 @@ const VAGUE = wordSet(
 );
 
 function phraseReader(language: Language): (phrase: string) => Phrase {
-  return remembered((phrase: string) => {
+  return memoized((phrase: string) => {
     const folded = joinCompounds(fold(phrase)).trim();
     const words = wordsOf(folded);
     const stems = words.map((word, at) => {
@@ -179,6 +179,6 @@ class Sentence {
 }
 
 export const SENTENCE_OF: Record<Language, (text: string) => Sentence> = {
-  en: remembered((text: string) => new Sentence(text, "en"), MAX_REMEMBERED_SENTENCES),
-  it: remembered((text: string) => new Sentence(text, "it"), MAX_REMEMBERED_SENTENCES),
+  en: memoized((text: string) => new Sentence(text, "en"), MAX_REMEMBERED_SENTENCES),
+  it: memoized((text: string) => new Sentence(text, "it"), MAX_REMEMBERED_SENTENCES),
 };

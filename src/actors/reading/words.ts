@@ -1,6 +1,6 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
-import { remembered } from "../../world/index.js";
+import { memoized } from "../../world/index.js";
 
 export type Language = "en" | "it";
 
@@ -113,7 +113,7 @@ function stemmerOf(language: Language): (word: string) => string {
     const stems = group.split(" ").map(stem);
     for (const each of stems) firstOfGroup.set(each, stems[0] ?? each);
   }
-  const stemOf = remembered((word: string) => {
+  const stemOf = memoized((word: string) => {
     const stemmed = stem(word);
     return firstOfGroup.get(stemmed) ?? stemmed;
   });

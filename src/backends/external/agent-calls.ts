@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from "../../world/index.js";
 import type { ToolOutput, ToolSpec } from "../backend.js";
 import type { Caller } from "../caller.js";
 import { argumentCheck, checkArgumentsAside, LONGEST_CHECK_MS } from "../check-arguments.js";
-import type { McpConnection, ToolResult } from "../mcp/client/index.js";
+import type { McpConnection, McpToolResult } from "../mcp/client/index.js";
 import { CAPABILITY, FAILURE_KEY } from "../mcp/extension.js";
 import { CallRelay, type RelayRules } from "../mcp/relay/index.js";
 import { invalidArguments, toolNotFound } from "../refusals.js";
@@ -71,7 +71,7 @@ export function agentCalls(
   };
 }
 
-function labelledFailure({ text, result, rpcError }: ToolResult): ToolFailure {
+function labelledFailure({ text, result, rpcError }: McpToolResult): ToolFailure {
   if (isJsonObject(rpcError?.data) && rpcError.data[FAILURE_KEY] === "backend") throw new Error(text);
   const label = isJsonObject(result?._meta) ? result._meta[FAILURE_KEY] : undefined;
   return TOOL_FAILURES.find((failure) => failure === label) ?? "execution_error";

@@ -1,11 +1,11 @@
 import { didYouMean, excerpt } from "../../errors/index.js";
 import { tryParseJson } from "../../files/index.js";
 import { isJsonObject, type Json, type JsonObject, type Row, stringifyJson, type Tables } from "../../world/index.js";
-import type { ToolResult } from "./client/index.js";
+import type { McpToolResult } from "./client/index.js";
 import type { TrustedCall } from "./server-config.js";
 
 /** Reads a snapshot call's answer as tables. Throws what is wrong with it. */
-export function snapshotTables(call: TrustedCall, answer: ToolResult): Tables {
+export function snapshotTables(call: TrustedCall, answer: McpToolResult): Tables {
   let value: Json | undefined = jsonOf(call, answer);
   for (const step of call.field?.split(".") ?? []) {
     if (!isJsonObject(value) || !Object.hasOwn(value, step)) {
@@ -27,7 +27,7 @@ export function tablesOf(snapshot: JsonObject): Tables {
   return Object.fromEntries(Object.entries(snapshot).map(([table, rows]) => [table, rowsOf(rows)]));
 }
 
-function jsonOf(call: TrustedCall, { result, text }: ToolResult): Json {
+function jsonOf(call: TrustedCall, { result, text }: McpToolResult): Json {
   const structured = result?.structuredContent;
   if (!isJsonObject(structured)) return parse(call, text);
   // Structured content must be an object, so Python servers wrap any other return value as {result}.

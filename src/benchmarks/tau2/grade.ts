@@ -1,5 +1,5 @@
 import type { Actors } from "../../actors/index.js";
-import { blame, StageError } from "../../errors/index.js";
+import { asStageError, StageError } from "../../errors/index.js";
 import type { Event } from "../../events/index.js";
 import type { Finding } from "../../grading/index.js";
 import type { PythonBridge } from "../../process/index.js";
@@ -60,7 +60,7 @@ async function evaluate(
     if (!judge) throw new StageError("judge", "This task asks a judge, and there is none: set --judge-model");
     const { message } = await judge
       .complete({ messages: modelMessages(answer.question) })
-      .catch((error) => Promise.reject(blame("judge", error)));
+      .catch((error) => Promise.reject(asStageError("judge", error)));
     answer = await bridge.call<Answer>("grade", { ...params, judgement: message.text });
   }
   if ("reward" in answer || "crashed" in answer) return answer;

@@ -1,5 +1,5 @@
 import type { User } from "../../actors/index.js";
-import { blame, StageError } from "../../errors/index.js";
+import { asStageError, StageError } from "../../errors/index.js";
 import type { ToolCall } from "../../events/index.js";
 import type { Model, ModelMessage } from "../../models/index.js";
 import type { PythonBridge } from "../../process/index.js";
@@ -35,7 +35,7 @@ export function simulatedUser({ domain, id }: Tau2Task, bridge: PythonBridge): U
   // Some providers refuse a call that comes back without its reasoning.
   const natives = new Map<string, Json | undefined>();
   const ask = <Result>(method: string, params: object): Promise<Result> =>
-    bridge.call<Result>(method, params).catch((error) => Promise.reject(blame("backend", error)));
+    bridge.call<Result>(method, params).catch((error) => Promise.reject(asStageError("backend", error)));
   return {
     kind: "model",
     async reply(events, { user }, ownCalls = []) {

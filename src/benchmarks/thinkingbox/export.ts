@@ -1,6 +1,6 @@
 import { isStateFinding } from "../../grading/index.js";
 import type { ExportFormat } from "../../report/index.js";
-import { briefingOf, remainsOf, type Trial } from "../../runs/index.js";
+import { agentPromptOf, gradingInputOf, type Trial } from "../../runs/index.js";
 import type { Json, JsonObject } from "../../world/index.js";
 import { nativeText, toNative } from "./messages.js";
 
@@ -29,10 +29,10 @@ export const thinkingbox: ExportFormat = {
   convert(trial, manifest) {
     const { task_uid, model, repetition, finish_reason, flags, stage, error, timings } = trial;
     const failed = trial.verdict === "system_error";
-    const prompts = (briefingOf(manifest, trial)?.prompts ?? []).map((text) => nativeText("system", text));
+    const prompts = (agentPromptOf(manifest, trial)?.prompts ?? []).map((text) => nativeText("system", text));
     return {
       uid: task_uid,
-      messages: [...prompts, ...toNative(remainsOf(trial).transcript).messages] as unknown as Json,
+      messages: [...prompts, ...toNative(gradingInputOf(trial).transcript).messages] as unknown as Json,
       test_result: failed ? null : testResult(trial),
       usage: [usageOf(trial)],
       metadata: {

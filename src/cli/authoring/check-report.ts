@@ -4,11 +4,11 @@ import {
   BASELINES,
   type Baseline,
   type CheckOptions,
+  type CheckProblem,
   type CheckReport,
-  type Figures,
-  type Problem,
+  type TaskCounts,
 } from "../../check/index.js";
-import { type Column, counted, grid, percent, plainLine, renderTerminal, whole } from "../../report/index.js";
+import { type Column, counted, grid, percent, plainLine, renderTerminal, wholeNumber } from "../../report/index.js";
 import { WIPE } from "../warn.js";
 
 const REDRAW_MS = 200;
@@ -25,14 +25,14 @@ export function nearPath(file: string): string {
   return isAbsolute(file) && !near.startsWith("..") ? near : file;
 }
 
-export function problemLine({ severity, code, file, line, family, uid, message, count }: Problem): string {
+export function problemLine({ severity, code, file, line, family, uid, message, count }: CheckProblem): string {
   const place = `${nearPath(file)}${line ? `:${line}` : ""}`;
   const tasks = uid && count > 1 ? `${uid} and ${count - 1} more` : uid;
   const about = [family && `family ${family}`, tasks].filter(Boolean).join(", ");
   return `${plainLine(`${place}: ${severity} ${code}${about && ` (${about})`}: ${message}`)}\n`;
 }
 
-type Line = readonly [name: string, figures: Figures];
+type Line = readonly [name: string, figures: TaskCounts];
 
 /** The share that it passes of the tasks where its habit applies. */
 function baselineColumn(agent: Baseline): Column<Line> {
@@ -40,7 +40,7 @@ function baselineColumn(agent: Baseline): Column<Line> {
 }
 
 function columns(report: CheckReport): Column<Line>[] {
-  const share = (head: string, count: (figures: Figures) => number | undefined): Column<Line> => [
+  const share = (head: string, count: (figures: TaskCounts) => number | undefined): Column<Line> => [
     head,
     ([, figures]) => (figures.tasks ? percent((count(figures) ?? 0) / figures.tasks) : "-"),
   ];
@@ -80,7 +80,7 @@ export function progressLine({ name, external }: { name: string; external: boole
     onProgress({ level, stage, done, of }) {
       if (performance.now() - drawn < gap) return;
       drawn = performance.now();
-      const doing = stage === "starting" ? "starting its servers" : `${stage} ${whole(done)}/${whole(of)}`;
+      const doing = stage === "starting" ? "starting its servers" : `${stage} ${wholeNumber(done)}/${wholeNumber(of)}`;
       const line = `${name}${level ? `, level ${level}` : ""}: ${doing}`;
       process.stderr.write(terminal ? WIPE + line : `${line}\n`);
     },
@@ -100,7 +100,7 @@ export function reportText(report: CheckReport, flags: ReportFlags): string {
     counted(report.seeds, "seed"),
   ];
   const thorough = [
-    ...(random.calls ? [`${counted(random.calls, "random call")} (${whole(random.accepted)} accepted)`] : []),
+    ...(random.calls ? [`${counted(random.calls, "random call")} (${wholeNumber(random.accepted)} accepted)`] : []),
     ...(report.frozen === "unknown" ? [] : [`splits ${report.frozen.replace("_", " ")}`]),
   ];
   const facts = [

@@ -3,7 +3,7 @@ import { conversationOf, draftTask, movesOf } from "../../authoring/index.js";
 import { benchmarkNamed } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/index.js";
 import { matchingTrials, RunResults, requireKnown, type TrialChoice } from "../../report/index.js";
-import { readTrialAt, remainsOf, savedSource, type Trial } from "../../runs/index.js";
+import { gradingInputOf, readTrialAt, savedSource, type Trial } from "../../runs/index.js";
 import { type FolderTask, findTask } from "../../scenario/index.js";
 import { isScenarioName } from "../config.js";
 import { warn } from "../warn.js";
@@ -57,7 +57,7 @@ export async function exportTask(dir: string, flags: ExportTaskFlags): Promise<v
     checkNewTask(scenario, target);
     if (scenario.hash !== trial.scenario_hash)
       warn("The scenario has changed since the run. The trial is replayed in it as it is now.");
-    const conversation = conversationOf(movesOf(remainsOf(trial).events));
+    const conversation = conversationOf(movesOf(gradingInputOf(trial).events));
     if (!conversation) throw new InputError("bad_run", `The trial of ${uid} has no request.`, { file: dir });
     if (conversation.request !== base.request.trim()) {
       throw new InputError(

@@ -1,6 +1,6 @@
 import { basename, join, parse } from "node:path";
 import { chatMoves, conversationOf, type Draft, draftTask, readTranscripts } from "../../authoring/index.js";
-import { mayShareState, sideBySide, widthOf } from "../../check/index.js";
+import { concurrencyOf, mapConcurrently, mayShareState } from "../../check/index.js";
 import { InputError } from "../../errors/index.js";
 import { counted } from "../../report/index.js";
 import type { Split } from "../../scenario/index.js";
@@ -25,8 +25,8 @@ export async function importChat(file: string, { into, out, split }: ImportFlags
     const tools = (await scenario.listTools()).map(({ name }) => name);
     const digits = String(transcripts.length).length;
     // Calls of one replay that showed in another would become part of its expectation.
-    const width = mayShareState(scenario) ? 1 : widthOf(scenario);
-    const outcomes = sideBySide(transcripts.entries(), width, async ([index, transcript]) => {
+    const width = mayShareState(scenario) ? 1 : concurrencyOf(scenario);
+    const outcomes = mapConcurrently(transcripts.entries(), width, async ([index, transcript]) => {
       const which = transcripts.length > 1 ? `Transcript ${index + 1}` : "The transcript";
       const target = join(
         folder,

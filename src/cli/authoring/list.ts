@@ -6,11 +6,11 @@ import {
   familiesOf,
   findTask,
   levelsOf,
-  narrow,
   type Scenario,
   splitOf,
   type Task,
   type TaskSource,
+  tasksInScope,
 } from "../../scenario/index.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
 import { jsonOutput } from "../output.js";
@@ -43,7 +43,7 @@ const TRAINING_TASKS = 20;
 /** Every task that has a fixed id. Those that a seed makes are without number, so they have to be asked for. */
 function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generator<Task> {
   const { split: only, family, tag: tags = [], limit = TRAINING_TASKS } = flags;
-  const source = narrow(scenario, { level, family });
+  const source = tasksInScope(scenario, { level, family });
   const { catalog } = source;
   const taskAt = (split: CatalogSplit, index: number): Task => findTask([scenario], catalog.uidAt(split, index)).task;
   const fits = (task: Task): boolean => tags.every((tag) => task.tags.includes(tag));
@@ -86,7 +86,7 @@ function fixedCount({ catalog }: TaskSource): number {
 
 function listingOf(scenario: Scenario, flags: ListFlags, tasks: Listing["tasks"]): Listing {
   const { name, version, description } = scenario;
-  const chosen = (flags.level ?? [0]).map((level) => narrow(scenario, { level, family: flags.family }).catalog);
+  const chosen = (flags.level ?? [0]).map((level) => tasksInScope(scenario, { level, family: flags.family }).catalog);
   const splits = [...new Set(chosen.flatMap((catalog) => catalog.splits))].map((split) => {
     const endless = chosen.some((catalog) => catalog.endless(split));
     return [split, { tasks: endless ? null : chosen.reduce((sum, catalog) => sum + catalog.size(split), 0), endless }];

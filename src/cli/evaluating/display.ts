@@ -1,5 +1,5 @@
 import type { RunProgress } from "../../eval/index.js";
-import { dollars, whole } from "../../report/index.js";
+import { dollars, wholeNumber } from "../../report/index.js";
 import { WIPE } from "../warn.js";
 
 const REDRAW_MS = 200;
@@ -25,9 +25,9 @@ export function showProgress(progress: RunProgress, screen: Screen = process.std
     const done = scored + errors;
     const msEach = (performance.now() - started) / (done - before);
     return [
-      `${whole(done)}/${whole(planned)} done`,
-      `${whole(passed)} passed`,
-      `${whole(errors)} in error`,
+      `${wholeNumber(done)}/${wholeNumber(planned)} done`,
+      `${wholeNumber(passed)} passed`,
+      `${wholeNumber(errors)} in error`,
       spentUsd > 0 && `${dollars(spentUsd)}${unpriced ? " or more" : ""} spent`,
       running && done > before && `about ${clock(msEach * (planned - done))} left`,
     ]

@@ -10,10 +10,10 @@ import {
   tryEndpoint,
   withPrompt,
 } from "../../eval/index.js";
-import type { Diagnosis, Model } from "../../models/index.js";
+import type { Model, ModelDiagnosis } from "../../models/index.js";
 import { counted, plainLine } from "../../report/index.js";
-import { type Briefing, briefingAt } from "../../runs/index.js";
-import { builtinNames, findTask, narrow } from "../../scenario/index.js";
+import { type AgentPrompt, agentPromptAt } from "../../runs/index.js";
+import { builtinNames, findTask, tasksInScope } from "../../scenario/index.js";
 import { type Config, readConfig } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
@@ -23,8 +23,8 @@ import { agentModels, instructionsFor } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
 import { programEntries, programMaker } from "./program.js";
 
-type Briefings = Map<string, Briefing>;
-type Health = Omit<Diagnosis, "usage">;
+type Briefings = Map<string, AgentPrompt>;
+type Health = Omit<ModelDiagnosis, "usage">;
 type Check = Health & { readonly part: Endpoint["role"] | "scenario" | "server" };
 
 /** One failed check must not hide the others. */
@@ -67,8 +67,8 @@ async function examineScenario(
       await scenario.probe();
       const names = new Set<string>();
       for (const level of levels) {
-        narrow(scenario, { level });
-        const briefing = await briefingAt(scenario, level);
+        tasksInScope(scenario, { level });
+        const briefing = await agentPromptAt(scenario, level);
         briefings.set(level ? `${scenario.name} at level ${level}` : scenario.name, briefing);
         for (const tool of briefing.tools) names.add(tool.name);
       }

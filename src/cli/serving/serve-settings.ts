@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { InputError, schemaComplaint } from "../../errors/index.js";
+import { InputError, schemaProblemSummary } from "../../errors/index.js";
 import { type AccessRules, type AgentSettings, type Limits, limitsSchema } from "../../server/index.js";
 import type { ActorFlags } from "../actor-options.js";
 import { commaList, saysYes } from "../arguments.js";
@@ -35,7 +35,7 @@ export function limitsFrom(config: Config, settings: readonly string[] = []): Li
   const limits = { ...config.limits, ...Object.fromEntries(given) };
   const parsed = limitsSchema.safeParse(limits);
   if (parsed.success) return parsed.data;
-  throw new InputError("bad_flag", `--limit ${schemaComplaint(limitsSchema, limits)}`);
+  throw new InputError("bad_flag", `--limit ${schemaProblemSummary(limitsSchema, limits)}`);
 }
 
 function allowsAnonymous(flags: ServeFlags, command: Command): boolean | undefined {

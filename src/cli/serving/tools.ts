@@ -8,7 +8,7 @@ import { playLimitsOf } from "../../eval/index.js";
 import { codeSource } from "../../files/index.js";
 import { baseState, type FolderScenario, type FolderTask, findTask, loadScenario } from "../../scenario/index.js";
 import { listen } from "../../server/index.js";
-import { Store } from "../../world/index.js";
+import { WorldState } from "../../world/index.js";
 import { stopSignal } from "../signals.js";
 import { harnessToken } from "../tokens.js";
 import { warn } from "../warn.js";
@@ -45,7 +45,7 @@ function toolsOf(scenario: FolderScenario, { task: uid, trusted }: ToolsFlags): 
       const { snapshot } = tables ? baseState(codeSource(name, "state"), [], tables, known) : state;
       return new InProcessBackend(
         scenario.toolsAt(state.level),
-        new Store(snapshot),
+        new WorldState(snapshot),
         EPISODE_LIMITS.toolTimeoutMs,
         state.documents,
       );

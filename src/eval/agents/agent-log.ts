@@ -1,6 +1,6 @@
 import type { Message } from "../../events/index.js";
 import { type AssistantMessage, addUsage, NO_USAGE, type Usage, type WireReply } from "../../models/index.js";
-import { type Attempt, type Briefing, type ModelReply, type Note, recordedUsage } from "../../runs/index.js";
+import { type AgentPrompt, type Attempt, type ModelReply, type Note, recordedUsage } from "../../runs/index.js";
 import { stringifyJson } from "../../world/index.js";
 
 type AgentNotes = Pick<Attempt, "reasoning" | "asides" | "modelReplies" | "agentOutput">;
@@ -36,7 +36,7 @@ export class AgentLog {
   /** Time spent waiting for the agent. */
   agentMs = 0;
   /** What the agent was given, where that is not the seat's opening. */
-  briefing: Briefing | undefined;
+  briefing: AgentPrompt | undefined;
   /** What ended an episode that was then graded: the provider's refusal, or how the agent broke down. */
   refusal: string | undefined;
   /** Set when the agent broke down, also after its episode had ended. It replaces the finish reason. */

@@ -3,7 +3,7 @@ import type { CallRequest, Episode, Step } from "../../episode/index.js";
 import type { Message } from "../../events/index.js";
 import type { Model, RequestStyle } from "../../models/index.js";
 import type { AgentKind } from "../../runs/index.js";
-import type { Rules, Task } from "../../scenario/index.js";
+import type { EpisodeRules, Task } from "../../scenario/index.js";
 import type { JsonObject } from "../../world/index.js";
 import type { AgentLog } from "./agent-log.js";
 
@@ -17,9 +17,9 @@ export interface Opening {
 }
 
 /** An episode from the agent's side, in this process or on a server. */
-export interface Seat {
+export interface AgentHandle {
   readonly opening: Opening;
-  readonly contextOverflow: Rules["contextOverflow"];
+  readonly contextOverflow: EpisodeRules["contextOverflow"];
   readonly requestStyle: RequestStyle;
   /** The most calls that one turn may hold. */
   readonly batchCalls: number;
@@ -53,5 +53,5 @@ export interface Agent {
    * Plays until the episode ends; one that is left open is graded as it stands. An agent's own mistakes never throw:
    * whatever does is an infrastructure failure, the provider's unless it is a `StageError`. Stops when `signal` aborts.
    */
-  play(seat: Seat, log: AgentLog, signal: AbortSignal): Promise<void>;
+  play(seat: AgentHandle, log: AgentLog, signal: AbortSignal): Promise<void>;
 }

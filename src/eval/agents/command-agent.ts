@@ -1,14 +1,21 @@
 import { mkdir } from "node:fs/promises";
 import { InputError, messageOf, quote, StageError } from "../../errors/index.js";
 import { sha256 } from "../../files/index.js";
-import { ModelError, Secrets, UNKNOWN_USAGE } from "../../models/index.js";
+import { EndpointSecrets, ModelError, UNKNOWN_USAGE } from "../../models/index.js";
 import { minimalEnvironment, onOneLine } from "../../process/index.js";
 import { canonicalJson } from "../../world/index.js";
 import type { Agent } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 import { anchorFiles, parsableCommand, programVariables, type Variables } from "./command-line.js";
 import { FLOOD_MIB, inNewFolder, type ProgramEnd, runProgram } from "./command-process.js";
-import { fewWarnings, type OpenDoor, type Outsider, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
+import {
+  fewWarnings,
+  type OpenAgentUrl,
+  type Outsider,
+  playOutside,
+  type Turn,
+  type TurnEnd,
+} from "./outside-agent.js";
 import { Relay } from "./relay/relay.js";
 import type { Upstream } from "./relay/upstream.js";
 
@@ -45,7 +52,7 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
 const variable = (text: string): string => text.replaceAll("\0", "");
 
 /** A user's own program. It acts through an agent URL, and is told nothing else of the run. */
-export function commandAgent(program: Program, openDoor: OpenDoor, warn: (message: string) => void): Agent {
+export function commandAgent(program: Program, openDoor: OpenAgentUrl, warn: (message: string) => void): Agent {
   const { label, seconds, turns, env, upstream } = program;
   const variables = program.describedOnly ? {} : programVariables(label, env);
   const leak = Object.entries(variables).find(
@@ -111,7 +118,7 @@ interface ProgramSetup extends Program {
 class ProgramTrial implements Outsider {
   readonly manner;
   readonly seconds;
-  private readonly secrets = new Secrets();
+  private readonly secrets = new EndpointSecrets();
   /** Of its last run, on one line. */
   private outputEnd = "";
 

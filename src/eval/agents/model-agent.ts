@@ -10,7 +10,7 @@ import {
   type ModelMessage,
   type ModelRequest,
 } from "../../models/index.js";
-import type { Agent, Opening, Seat } from "./agent.js";
+import type { Agent, AgentHandle, Opening } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 
 /** A model in a plain loop: no planning prompt, no nudges and no second chances, so that the score is the model's. */
@@ -38,12 +38,12 @@ export function modelAgent(model: Model): Agent {
 }
 
 /** The finish reason for a failed request that is the model's own doing. */
-function ownFailure({ kind }: ModelError, { contextOverflow }: Seat): string | undefined {
+function ownFailure({ kind }: ModelError, { contextOverflow }: AgentHandle): string | undefined {
   if (kind === "output") return "output_refused";
   return kind === "context" && contextOverflow === "graded" ? "context_limit" : undefined;
 }
 
-async function converse(model: Model, seat: Seat, log: AgentLog, signal: AbortSignal): Promise<void> {
+async function converse(model: Model, seat: AgentHandle, log: AgentLog, signal: AbortSignal): Promise<void> {
   const { tools } = seat.opening;
   const messages = conversationOf(seat.opening);
   for (let first = true; ; first = false) {

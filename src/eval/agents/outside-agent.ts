@@ -1,23 +1,23 @@
 // What programs and services have in common: they act through an agent URL, and each of their turns ends in a text.
 import type { Caller } from "../../backends/index.js";
 import {
+  CONVERSATION_OVER_TEXT,
   callAnyTool,
   type Episode,
-  givenToAgent,
   isTalkTool,
-  type Manner,
-  OVER_TEXT,
+  promptGivenToAgent,
+  type TalkMode,
   type ToolReply,
 } from "../../episode/index.js";
-import { blame } from "../../errors/index.js";
-import type { Seat } from "./agent.js";
+import { asStageError } from "../../errors/index.js";
+import type { AgentHandle } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
 
 /** Serves an episode to an MCP client at `url`, until `close`. `manner` says which instructions and tools it lists. */
-export type OpenDoor = (pass: {
+export type OpenAgentUrl = (pass: {
   /** Without one it lists no tools. */
   readonly episode?: Episode;
-  readonly manner: Manner;
+  readonly manner: TalkMode;
   call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
 }) => Promise<{ readonly url: string; close(): void }>;
 
@@ -47,7 +47,7 @@ export type TurnEnd =
 /** One trial's way of reaching the agent. Whatever it throws is the infrastructure's failure. */
 export interface Outsider {
   /** With `conversation` each reply goes to the user, who may answer. With `tool` the first is the last. */
-  readonly manner: Manner;
+  readonly manner: TalkMode;
   /** For all of its turns together. The time that the user takes between them is not counted. */
   readonly seconds: number;
   takeTurn(turn: Turn): Promise<TurnEnd>;
@@ -72,16 +72,16 @@ export function fewWarnings(warn: (message: string) => void): (message: string) 
 
 /** Plays the seat's episode with an agent that is outside this process. */
 export async function playOutside(
-  { local }: Seat,
+  { local }: AgentHandle,
   log: AgentLog,
   signal: AbortSignal,
   outsider: Outsider,
-  openDoor: OpenDoor,
+  openDoor: OpenAgentUrl,
 ): Promise<void> {
   if (!local) throw new Error("An agent program or service needs its episode in this process.");
   const { episode } = local;
   episode.manner = outsider.manner;
-  log.briefing = givenToAgent(episode);
+  log.briefing = promptGivenToAgent(episode);
   const conversation = new Conversation(episode, log, signal, outsider);
   const door = await openDoor({ episode, manner: outsider.manner, call: conversation.call });
   try {
@@ -108,7 +108,7 @@ class Conversation {
   readonly call = async (name: string, args: unknown, caller?: Caller): Promise<ToolReply> => {
     const { turn } = this;
     // An agent that is being stopped can't finish its task after all.
-    if (turn?.stop.signal.aborted) return { content: OVER_TEXT };
+    if (turn?.stop.signal.aborted) return { content: CONVERSATION_OVER_TEXT };
     if (!turn) return { content: "Not run: the agent's turn is over.", error: "execution_error" };
     this.acted = true;
     const reply = this.calls.then(async () => {
@@ -152,7 +152,7 @@ class Conversation {
     try {
       if (isTalkTool(this.episode, name)) await this.outsider.beforeMessage?.();
     } catch (error) {
-      if (this.episode.status === "active") await this.episode.fail(blame("provider", error));
+      if (this.episode.status === "active") await this.episode.fail(asStageError("provider", error));
     }
     return callAnyTool(this.episode, name, args);
   }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type ModelEntry, modelConfigSchema } from "../../models/index.js";
 import type { Agent } from "./agent.js";
 import { commandAgent } from "./command-agent.js";
-import type { OpenDoor } from "./outside-agent.js";
+import type { OpenAgentUrl } from "./outside-agent.js";
 import { Upstream } from "./relay/upstream.js";
 import { serviceAgent } from "./service-agent.js";
 
@@ -43,7 +43,7 @@ export interface ProgramEntry extends Omit<ProgramConfig, "label" | "model"> {
 }
 
 export interface ProgramHost {
-  readonly openDoor: OpenDoor;
+  readonly openDoor: OpenAgentUrl;
   /** Workers will play it, and this machine needn't have its keys, certificates or variables. Default: false. */
   readonly describedOnly?: boolean | undefined;
   warn(message: string): void;

@@ -23,7 +23,7 @@ import { onOneLine } from "../../process/index.js";
 import { isJsonObject } from "../../world/index.js";
 import type { Agent } from "./agent.js";
 import type { AgentLog } from "./agent-log.js";
-import { fewWarnings, type OpenDoor, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
+import { fewWarnings, type OpenAgentUrl, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
 import { bodyOfEvents, eventsIn, isLastEvent, type StreamEvent } from "./relay/streams.js";
 
 export interface Service {
@@ -57,7 +57,7 @@ const NO_TOOLS = { content: "There are no tools in a test of the connection.", e
 const MAX_REPLY_LENGTH = 160_000;
 const QUOTED_LENGTH = 300;
 
-export function serviceAgent(service: Service, openDoor: OpenDoor, warn: (message: string) => void): Agent {
+export function serviceAgent(service: Service, openDoor: OpenAgentUrl, warn: (message: string) => void): Agent {
   const { label, seconds } = service;
   const client = new ServiceClient(service);
   const tell = fewWarnings(warn);
@@ -113,7 +113,7 @@ class ServiceClient {
   }
 
   /** Posts a greeting as a turn would, with an MCP URL that lists no tools. Only a wrong address or key is thrown. */
-  async greet(openDoor: OpenDoor): Promise<void> {
+  async greet(openDoor: OpenAgentUrl): Promise<void> {
     const door = await openDoor({ manner: "conversation", call: async () => NO_TOOLS });
     const request = { ...GREETING, mcpUrl: door.url };
     const answer = await this.postOnceStarted(request).finally(door.close);

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { Episode, type EpisodeLimits } from "../../episode/index.js";
 import { messageOf } from "../../errors/index.js";
 import { brokeDown } from "../../events/index.js";
-import type { Diagnosis, Model } from "../../models/index.js";
+import type { Model, ModelDiagnosis } from "../../models/index.js";
 import { onOneLine } from "../../process/index.js";
 import { counted, dollars } from "../../report/index.js";
 import type { Scenario, Task } from "../../scenario/index.js";
@@ -22,7 +22,7 @@ export async function tryAgent(
   scenario: Scenario,
   task: Task,
   setup: { readonly limits: EpisodeLimits; readonly user: Model | undefined },
-): Promise<Diagnosis> {
+): Promise<ModelDiagnosis> {
   const { limits, user } = setup;
   await agent.preflight?.();
   const short = { ...task, needsJudge: false, maxTurns: MAX_TURNS };
@@ -36,7 +36,7 @@ export async function tryAgent(
 
   const { usage, output, refusal } = log;
   const { finishReason = "", stage, error } = episode.record ?? {};
-  const found = (status: Diagnosis["status"], code: string, says: string): Diagnosis => {
+  const found = (status: ModelDiagnosis["status"], code: string, says: string): ModelDiagnosis => {
     return { status, code, message: `${agent.id} in ${task.uid}: ${says}`.trim(), usage };
   };
   if (stage === "provider" || (failure && !episode.record)) return found("failed", "provider", `${failure ?? error}`);

@@ -1,7 +1,7 @@
-import type { EpisodeRecord, Spend } from "../../episode/index.js";
+import type { ActorUsage, EpisodeRecord } from "../../episode/index.js";
 import type { StageError } from "../../errors/index.js";
 import type { Manifest, Trial } from "../../runs/index.js";
-import type { Agent, Seat } from "../agents/agent.js";
+import type { Agent, AgentHandle } from "../agents/agent.js";
 import type { ClaimsResult } from "../claims.js";
 import type { TrialJob } from "../executor.js";
 import type { Selection } from "../select-tasks.js";
@@ -9,9 +9,9 @@ import type { Selection } from "../select-tasks.js";
 /** One episode from the evaluator's side. */
 export interface TrialEpisode {
   /** Undefined when the episode failed to start. */
-  readonly seat: Seat | undefined;
+  readonly seat: AgentHandle | undefined;
   /** What the user and the judge have used, as far as is known here. */
-  readonly spend: Spend;
+  readonly spend: ActorUsage;
   /** Ends the episode if the agent has not, with `failure` if there is one, and gives its record. Never throws. */
   conclude(failure?: StageError): Promise<EpisodeRecord>;
   /** Drops the episode, also in the middle of an action. `conclude` then gives what is known of it. */

@@ -5,16 +5,16 @@ import {
   Episode,
   type EpisodeLimits,
   type EpisodeRecord,
-  failureRuling,
+  failureResult,
   type GradeResult,
+  gradeEpisode,
   meteredActors,
-  noSpend,
-  rule,
+  noActorUsage,
 } from "../../episode/index.js";
-import { blame } from "../../errors/index.js";
+import { asStageError } from "../../errors/index.js";
 import { completeRecord, createManifest, type Manifest, recordOf, type Trial } from "../../runs/index.js";
 import { findTask, type Scenario, type Task, takesVerbatim } from "../../scenario/index.js";
-import type { Agent, Seat } from "../agents/agent.js";
+import type { Agent, AgentHandle } from "../agents/agent.js";
 import { type ClaimsResult, judgeClaims } from "../claims.js";
 import type { TrialJob } from "../executor.js";
 import { actorEndpoints, preflight } from "../preflight.js";
@@ -88,20 +88,20 @@ export class LocalEnvironment implements Environment {
       return trialEpisodeOf(episode, task, limits);
     } catch (error) {
       const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: job.task_uid };
-      return unstartedEpisode(completeRecord({ ...known, ...failureRuling(blame("task", error)) }));
+      return unstartedEpisode(completeRecord({ ...known, ...failureResult(asStageError("task", error)) }));
     }
   }
 
   async grade(saved: Trial, signal?: AbortSignal): Promise<EpisodeRecord> {
     const scenario = this.scenarioOf(saved.scenario);
     const before = recordOf(saved);
-    const spend = noSpend();
+    const spend = noActorUsage();
     let ruling: GradeResult;
     try {
       const { task } = findTask([scenario], saved.task_uid);
-      ruling = await rule(scenario, task, before, meteredActors(this.setup.actors, spend, signal));
+      ruling = await gradeEpisode(scenario, task, before, meteredActors(this.setup.actors, spend, signal));
     } catch (error) {
-      ruling = failureRuling(blame("task", error));
+      ruling = failureResult(asStageError("task", error));
     }
     const cleared = { stage: undefined, error: undefined, detail: undefined };
     const usage = { user: before.usage.user, judge: spend.judge };
@@ -119,7 +119,7 @@ export class LocalEnvironment implements Environment {
   }
 }
 
-export function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): Seat | undefined {
+export function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): AgentHandle | undefined {
   const { opening, scenario } = episode;
   if (!opening || episode.ending) return undefined;
   const prompts = episode.prompt("conversation").filter(Boolean);

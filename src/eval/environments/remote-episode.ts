@@ -4,17 +4,17 @@ import { ClientError, ConversationClient, ServerClient } from "../../client/inde
 import {
   type CallRequest,
   type EpisodeRecord,
-  failureRuling,
-  noSpend,
+  failureResult,
+  noActorUsage,
   type Step,
   withOwnInstructions,
 } from "../../episode/index.js";
-import { blame, StageError } from "../../errors/index.js";
+import { asStageError, StageError } from "../../errors/index.js";
 import type { Message } from "../../events/index.js";
 import { UNKNOWN_USAGE } from "../../models/index.js";
 import type { ConversationObservation, Result } from "../../protocol/index.js";
 import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";
-import type { Agent, Seat } from "../agents/agent.js";
+import type { Agent, AgentHandle } from "../agents/agent.js";
 import type { TrialJob } from "../executor.js";
 import type { TrialEpisode } from "./environment.js";
 import { openingOf, stepOf, withRawArguments } from "./from-wire.js";
@@ -32,8 +32,8 @@ const CAPACITY_TRIES = 2400;
 
 /** One episode on a server: played over a socket, with its record read from the admin route. */
 export class RemoteEpisode implements TrialEpisode {
-  seat: Seat | undefined;
-  readonly spend = noSpend();
+  seat: AgentHandle | undefined;
+  readonly spend = noActorUsage();
   private readonly id = randomUUID();
   private readonly scenario: PlanReply["manifest"]["scenarios"][number] | undefined;
   private client: ConversationClient;
@@ -46,7 +46,7 @@ export class RemoteEpisode implements TrialEpisode {
   static async start(server: Server, job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
     const episode = new RemoteEpisode(server, job, agent);
     await episode.reset(signal).catch((error: unknown) => {
-      episode.failure = blame("backend", error);
+      episode.failure = asStageError("backend", error);
     });
     return episode;
   }
@@ -73,7 +73,13 @@ export class RemoteEpisode implements TrialEpisode {
       const paid = requests > 0 && this.server.plan.manifest.user_model;
       const usage = paid ? { ...this.spend, user: { ...UNKNOWN_USAGE, requests } } : this.spend;
       const known = { scenario: job.scenario, scenarioHash: this.scenario?.hash ?? "", taskUid: job.task_uid };
-      return completeRecord({ ...known, episodeId, transcript, usage, ...failureRuling(blame("backend", error)) });
+      return completeRecord({
+        ...known,
+        episodeId,
+        transcript,
+        usage,
+        ...failureResult(asStageError("backend", error)),
+      });
     } finally {
       await this.client.close();
     }
@@ -111,7 +117,7 @@ export class RemoteEpisode implements TrialEpisode {
     }
   }
 
-  private seatAt(opening: Seat["opening"]): Seat {
+  private seatAt(opening: AgentHandle["opening"]): AgentHandle {
     this.transcript.push(...opening.history);
     const rules = this.scenario?.rules;
     return {
@@ -153,7 +159,7 @@ export class RemoteEpisode implements TrialEpisode {
       this.ended ||= step.ending !== undefined;
       return step;
     } catch (error) {
-      throw blame("backend", error);
+      throw asStageError("backend", error);
     }
   }
 
@@ -162,7 +168,7 @@ export class RemoteEpisode implements TrialEpisode {
     const record = recordOf(trialSchema.parse(await new ServerClient(root, { token }).episode(this.id)));
     if (record.scenarioHash !== this.scenario?.hash) {
       const changed = new StageError("task", `${root} now serves another version of ${record.scenario}.`);
-      return { ...record, ...failureRuling(changed), fatal: true };
+      return { ...record, ...failureResult(changed), fatal: true };
     }
     return { ...record, transcript: withRawArguments(record.transcript, this.transcript) };
   }

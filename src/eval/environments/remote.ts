@@ -1,5 +1,5 @@
 import { Address, ClientError, ServerClient } from "../../client/index.js";
-import { type EpisodeRecord, failureRuling, noSpend } from "../../episode/index.js";
+import { type EpisodeRecord, failureResult, noActorUsage } from "../../episode/index.js";
 import { InputError, messageOf, StageError } from "../../errors/index.js";
 import { NO_USAGE, UNKNOWN_USAGE } from "../../models/index.js";
 import { type Manifest, recordOf, type Trial, trialSchema, usageOf } from "../../runs/index.js";
@@ -67,10 +67,10 @@ export class RemoteEnvironment implements Environment {
     } catch (error) {
       // Still the judge's stage, so that the episode is kept for the next try.
       const before = recordOf(saved);
-      const usage = { ...before.usage, judge: noSpend().judge };
+      const usage = { ...before.usage, judge: noActorUsage().judge };
       // A server that refuses the trial or the token will do so again.
       const fatal = error instanceof ClientError && (error.code === "VALIDATION_ERROR" || error.status === 401);
-      return { ...before, ...failureRuling(new StageError("judge", messageOf(error))), usage, fatal };
+      return { ...before, ...failureResult(new StageError("judge", messageOf(error))), usage, fatal };
     }
   }
 

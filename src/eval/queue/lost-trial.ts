@@ -1,4 +1,4 @@
-import { failureRuling } from "../../episode/index.js";
+import { failureResult } from "../../episode/index.js";
 import { StageError } from "../../errors/index.js";
 import { NO_USAGE, UNKNOWN_USAGE } from "../../models/index.js";
 import { completeRecord, interruptedTrial, type Trial, trialOf } from "../../runs/index.js";
@@ -14,5 +14,5 @@ export function lostTrial(job: TrialJob, scenarioHash: string, costUsd: number |
   const usage = costUsd === 0 ? NO_USAGE : { ...UNKNOWN_USAGE, requests: 1, costUsd };
   const attempt = { model: job.model, repetition: job.repetition, attempt: job.attempt, usage };
   if (failure === undefined) return interruptedTrial(known, attempt);
-  return trialOf(completeRecord({ ...known, ...failureRuling(new StageError("backend", failure)) }), attempt);
+  return trialOf(completeRecord({ ...known, ...failureResult(new StageError("backend", failure)) }), attempt);
 }

@@ -1,6 +1,6 @@
 // What the primary of `eval --workers` and its workers say to each other. Trials go as JSON text, which keeps long numbers.
-import type { Contract } from "../../process/index.js";
-import type { SentBriefing } from "../../runs/index.js";
+import type { WorkerContract } from "../../process/index.js";
+import type { SentAgentPrompt } from "../../runs/index.js";
 import type { Instructions } from "../instructions.js";
 
 /** US dollars, and 1 once a cost has been unknown. */
@@ -26,13 +26,13 @@ export interface TrialSetup<Data> {
 
 export interface SentResult {
   readonly trial: string;
-  readonly briefing: SentBriefing | undefined;
+  readonly briefing: SentAgentPrompt | undefined;
   readonly fatal: boolean | undefined;
   /** The worker is leaving, and has interrupted the trial for that reason. */
   readonly dropped: boolean;
 }
 
-export interface TrialContract<Data = unknown> extends Contract {
+export interface TrialContract<Data = unknown> extends WorkerContract {
   readonly setup: TrialSetup<Data>;
   readonly facts: undefined;
   readonly primary: {

@@ -1,7 +1,7 @@
 import type { Actors } from "../../actors/index.js";
 import { InputError } from "../../errors/index.js";
 import { type Membership, runWorker } from "../../process/index.js";
-import { briefingSender, createManifest, type Trial } from "../../runs/index.js";
+import { agentPromptSender, createManifest, type Trial } from "../../runs/index.js";
 import { objectOf, parseJson, stringifyJson } from "../../world/index.js";
 import type { Agent } from "../agents/agent.js";
 import { localEnvironment } from "../environments/open.js";
@@ -26,7 +26,7 @@ const costsOf = ({ usage }: Trial): (number | null)[] => Object.values(usage).ma
 /** The trials in flight on one worker. */
 class Trials {
   private readonly running = new Map<number, { control: AbortController; result: Promise<unknown> }>();
-  private readonly send = briefingSender();
+  private readonly send = agentPromptSender();
   private leaving = false;
 
   constructor(

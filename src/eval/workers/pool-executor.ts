@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { NoAnswer, type Worker, WorkerPool } from "../../process/index.js";
-import { briefingReader, type Trial } from "../../runs/index.js";
+import { agentPromptReader, type Trial } from "../../runs/index.js";
 import { parseJson, stringifyJson } from "../../world/index.js";
 import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import type { Warn } from "../options.js";
@@ -31,7 +31,7 @@ interface Order {
 
 interface WorkerState {
   trials: number;
-  readonly read: ReturnType<typeof briefingReader>;
+  readonly read: ReturnType<typeof agentPromptReader>;
 }
 
 /** An attempt that its worker did not finish. */
@@ -61,7 +61,7 @@ export class PoolExecutor implements Executor {
       keptCounts: COUNTS,
       longestPauseMs: LONGEST_PAUSE_MS,
       offer: () => ({ warn, spent: ({ id, costUsd }) => executor.orders.get(id)?.spent(costUsd) }),
-      admit: (worker) => executor.workers.set(worker, { trials: 0, read: briefingReader() }),
+      admit: (worker) => executor.workers.set(worker, { trials: 0, read: agentPromptReader() }),
       onChange: () => executor.changes.emit("change"),
       onLost: ({ number }, how) => warn(`Worker ${number} ended (${how}). Its unfinished trials are played again.`),
       onFailedStart: (problem) => warn(`A worker could not be replaced: ${problem}`),

@@ -12,7 +12,7 @@ import { changesOf } from "../state/changes.js";
 import { comparisonOf, fieldOf, fingerprint, specOf, writtenFields } from "../state/comparison.js";
 import { wantedKey } from "../state/diagnose.js";
 import type { Expectation } from "../state/expectation.js";
-import { wantsOf } from "../state/wants.js";
+import { expectedRowsOf } from "../state/expected-rows.js";
 import type { Breach, ConductCheck } from "./breach.js";
 import { madeUpCall, STRAY_WRITE } from "./calls.js";
 
@@ -51,7 +51,7 @@ function expectedRows(
   }
   const growing = new Set<string>();
   for (const outcome of expectation) {
-    for (const want of wantsOf(outcome, specs)) {
+    for (const want of expectedRowsOf(outcome, specs)) {
       const { kind, table, spec, row } = want;
       if (spec.key.length > 0) named.add(addressOf({ table, key: wantedKey(want) }));
       if (kind === "created") growing.add(table);

@@ -1,6 +1,6 @@
 import type { Changes } from "./changes.js";
+import { type ExpectedRow, fits } from "./expected-rows.js";
 import { components } from "./references/graph.js";
-import { fits, type Want } from "./wants.js";
 
 /** Which changes each want could pair with if every label were free to stand for any new key. */
 export interface Candidates {
@@ -12,13 +12,13 @@ export interface Candidates {
 }
 
 /** Equal for wants that differ only in the names of their labels. */
-export function shapeOf({ kind, table, fields }: Want): string {
+export function shapeOf({ kind, table, fields }: ExpectedRow): string {
   return JSON.stringify([kind, table, fields.map(({ name, pattern }) => [name, pattern])], (key, value) =>
     key === "name" ? undefined : value,
   );
 }
 
-export function candidatesOf(wants: readonly Want[], { list, newIds }: Changes): Candidates {
+export function candidatesOf(wants: readonly ExpectedRow[], { list, newIds }: Changes): Candidates {
   const byShape = new Map<string, Set<number>>();
   const anyNewKey = (_: string, id: string): boolean => newIds.has(id);
   const holders = list.map((): Set<number>[] => []);

@@ -1,10 +1,10 @@
 import { groupBy } from "../group-by.js";
 import { candidatesOf } from "./candidates.js";
 import type { Change, Changes } from "./changes.js";
+import { type ExpectedRow, fieldFits, sameKind } from "./expected-rows.js";
 import { cheapestPairing } from "./matching.js";
 import type { Naming } from "./pattern.js";
 import { surveyor } from "./references/surroundings.js";
-import { fieldFits, sameKind, type Want } from "./wants.js";
 
 // Whole numbers keep the sums exact. A differing field outweighs any difference in surroundings.
 const FIELD = 2 ** 12;
@@ -17,15 +17,16 @@ const MAX_PAIRS_IN_ROUNDS = 400_000;
  * The pairing that explains a failure best. Tables are paired one at a time, those that are referred to first, each
  * with the fewest differing fields. It only words the findings and sets partial progress; it decides no failure.
  */
-export function closestPairing(wants: readonly Want[], changes: Changes): Map<Want, Change> {
-  const pairs = new Map<Want, Change>();
+export function closestPairing(wants: readonly ExpectedRow[], changes: Changes): Map<ExpectedRow, Change> {
+  const pairs = new Map<ExpectedRow, Change>();
   const bound = new Map<string, string>();
   const naming: Naming = (label, id) => (bound.has(label) ? bound.get(label) === id : changes.newIds.has(id));
   const used = new Set(wants.flatMap(({ uses }) => uses));
-  const unsettled = (want: Want): boolean => want.uses.some((label) => label !== want.defines && !bound.has(label));
+  const unsettled = (want: ExpectedRow): boolean =>
+    want.uses.some((label) => label !== want.defines && !bound.has(label));
   let survey: ReturnType<typeof surveyor> | undefined;
 
-  const assign = (rows: readonly Want[], free: readonly Change[]): (Change | undefined)[] => {
+  const assign = (rows: readonly ExpectedRow[], free: readonly Change[]): (Change | undefined)[] => {
     const costs = rows.map((want) => free.map((change) => cost(want, change, naming)));
     if (rows.some(({ defines }) => used.has(defines ?? NO_KEY)) && hasTies(costs)) {
       survey ??= surveyor(wants, changes, candidatesOf(wants, changes));
@@ -39,16 +40,16 @@ export function closestPairing(wants: readonly Want[], changes: Changes): Map<Wa
     }
     return cheapestPairing(costs).map((c, w) => ((costs[w]?.[c] ?? STRANGERS) < STRANGERS ? free[c] : undefined));
   };
-  const settle = (want: Want, change: Change | undefined): void => {
+  const settle = (want: ExpectedRow, change: Change | undefined): void => {
     if (change) pairs.set(want, change);
     if (want.defines !== undefined) bound.set(want.defines, change?.id ?? NO_KEY);
   };
 
   /** Rows that refer to their own table go from the roots down, so each sees the keys above it. Exact pairs go first. */
-  const descend = (all: readonly Want[], partners: readonly Change[]): void => {
+  const descend = (all: readonly ExpectedRow[], partners: readonly Change[]): void => {
     const rows = new Set(all);
     const free = new Set(partners);
-    const inexact = new Set<Want>();
+    const inexact = new Set<ExpectedRow>();
     for (let weighed = 0; rows.size > 0; ) {
       const untried = [...rows].filter((want) => !inexact.has(want));
       const roots = untried.filter((want) => !unsettled(want));
@@ -57,7 +58,7 @@ export function closestPairing(wants: readonly Want[], changes: Changes): Map<Wa
       if (stuck) weighed += rows.size * free.size;
       const last = weighed > MAX_PAIRS_IN_ROUNDS;
       for (const [index, change] of assign(layer, [...free]).entries()) {
-        const want = layer[index] as Want;
+        const want = layer[index] as ExpectedRow;
         if (stuck ? inexact.delete(want) || last : change && cost(want, change, naming) === 0) {
           settle(want, change);
           rows.delete(want);
@@ -70,15 +71,15 @@ export function closestPairing(wants: readonly Want[], changes: Changes): Map<Wa
   const tables = [...groupBy(wants, ({ kind, table }) => `${kind} ${table}`).values()];
   while (tables.length > 0) {
     const ready = tables.length > 1 ? tables.findIndex((rows) => !waitsForOthers(rows, bound)) : 0;
-    const rows = tables.splice(Math.max(ready, 0), 1)[0] as Want[];
-    const free = changes.list.filter((change) => sameKind(rows[0] as Want, change));
+    const rows = tables.splice(Math.max(ready, 0), 1)[0] as ExpectedRow[];
+    const free = changes.list.filter((change) => sameKind(rows[0] as ExpectedRow, change));
     if (rows.length > 1 && rows.some((want) => want.defines !== undefined && unsettled(want))) descend(rows, free);
-    else for (const [index, change] of assign(rows, free).entries()) settle(rows[index] as Want, change);
+    else for (const [index, change] of assign(rows, free).entries()) settle(rows[index] as ExpectedRow, change);
   }
   return pairs;
 }
 
-function waitsForOthers(rows: readonly Want[], bound: ReadonlyMap<string, string>): boolean {
+function waitsForOthers(rows: readonly ExpectedRow[], bound: ReadonlyMap<string, string>): boolean {
   const own = new Set(rows.map(({ defines }) => defines));
   return rows.some(({ uses }) => uses.some((label) => !bound.has(label) && !own.has(label)));
 }
@@ -95,7 +96,7 @@ function hasTies(costs: readonly (readonly number[])[]): boolean {
 }
 
 /** An update or deletion of another row is not a wrong version of the expected one. */
-function cost(want: Want, change: Change, naming: Naming): number {
+function cost(want: ExpectedRow, change: Change, naming: Naming): number {
   let sum = 0;
   for (const field of want.fields) {
     if (fieldFits(field, change, naming)) continue;

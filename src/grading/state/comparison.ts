@@ -2,7 +2,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
-  own,
+  ownValue,
   type Row,
   type TableSpec,
   type TableSpecs,
@@ -26,7 +26,7 @@ export interface Comparison {
 export const STRICT: Comparison = { decimal: false, datetime: false, unordered: false, parts: undefined };
 
 export function specOf(specs: TableSpecs, table: string): TableSpec {
-  return own(specs, table) ?? WHOLE_ROW;
+  return ownValue(specs, table) ?? WHOLE_ROW;
 }
 
 const isBelow = (path: string, field: string): boolean => path[field.length] === "." && path.startsWith(field);

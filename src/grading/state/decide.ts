@@ -1,18 +1,18 @@
 import { budget, OutOfSteps } from "./budget.js";
 import { candidatesOf } from "./candidates.js";
 import type { Change, Changes } from "./changes.js";
+import { type ExpectedRow, fits } from "./expected-rows.js";
 import { matchAll } from "./matching.js";
 import type { Naming } from "./pattern.js";
 import { type Accepts, isomorphic } from "./references/isomorphism.js";
 import { searchLabels } from "./references/label-search.js";
 import { referenceGraph } from "./references/reference-graph.js";
-import { fits, type Want } from "./wants.js";
 
 /** Pairing rows through references is NP-hard in general, so the search needs an end. */
 export const MAX_STEPS = 50_000_000;
 
 /** Whether wants and changes pair off one to one; undefined if the search ran out of steps. */
-export function decide(wants: readonly Want[], changes: Changes, steps = MAX_STEPS): boolean | undefined {
+export function decide(wants: readonly ExpectedRow[], changes: Changes, steps = MAX_STEPS): boolean | undefined {
   try {
     return decideWithin(wants, changes, steps);
   } catch (error) {
@@ -22,7 +22,7 @@ export function decide(wants: readonly Want[], changes: Changes, steps = MAX_STE
 }
 
 /** As `decide`, but throws `OutOfSteps`. */
-export function decideWithin(wants: readonly Want[], changes: Changes, steps: number): boolean {
+export function decideWithin(wants: readonly ExpectedRow[], changes: Changes, steps: number): boolean {
   if (wants.length !== changes.list.length) return false;
   if (firstFitWorks(wants, changes)) return true;
   const anyNewKey: Naming = (_, id) => changes.newIds.has(id);
@@ -44,10 +44,10 @@ export function decideWithin(wants: readonly Want[], changes: Changes, steps: nu
 }
 
 /** Gives each want the first change that fits. Success proves a match; failure proves nothing. */
-function firstFitWorks(wants: readonly Want[], { list, newIds }: Changes): boolean {
+function firstFitWorks(wants: readonly ExpectedRow[], { list, newIds }: Changes): boolean {
   const free: (Change | undefined)[] = [...list];
   const bound = new Map<string, string>();
-  const guessed: [Want, Change][] = [];
+  const guessed: [ExpectedRow, Change][] = [];
   let guessing = false;
   const naming: Naming = (label, id) => {
     const known = bound.get(label);

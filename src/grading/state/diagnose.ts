@@ -3,8 +3,8 @@ import type { StateFinding } from "../finding.js";
 import type { Change, Changes } from "./changes.js";
 import { closestPairing } from "./closest-pairing.js";
 import { fieldOf } from "./comparison.js";
+import { type ExpectedRow, fieldFits } from "./expected-rows.js";
 import type { Naming } from "./pattern.js";
-import { fieldFits, type Want } from "./wants.js";
 
 export interface Diagnosis {
   readonly findings: StateFinding[];
@@ -20,23 +20,23 @@ export interface Diagnosis {
 }
 
 export function pairUp(
-  wants: readonly Want[],
+  wants: readonly ExpectedRow[],
   changes: Changes,
-): { pairs: Map<Want, Change>; named: Map<Json, Change> } {
-  const pairs = changes.list.length > 0 ? closestPairing(wants, changes) : new Map<Want, Change>();
+): { pairs: Map<ExpectedRow, Change>; named: Map<Json, Change> } {
+  const pairs = changes.list.length > 0 ? closestPairing(wants, changes) : new Map<ExpectedRow, Change>();
   const named = new Map<Json, Change>();
   for (const [{ defines }, change] of pairs) if (defines !== undefined) named.set(defines, change);
   return { pairs, named };
 }
 
-export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
+export function diagnose(wants: readonly ExpectedRow[], changes: Changes): Diagnosis {
   const { pairs, named } = pairUp(wants, changes);
   const naming: Naming = (label, id) => named.get(label)?.id === id;
   const resolved = (value: Json): Json =>
     Array.isArray(value) ? value.map(resolved) : (named.get(value)?.effect.key ?? value);
 
   const findings: StateFinding[] = [];
-  const done = new Set<Want>();
+  const done = new Set<ExpectedRow>();
   let harm = false;
   for (const want of wants) {
     const { kind: effect, table, row } = want;
@@ -92,7 +92,7 @@ export function diagnose(wants: readonly Want[], changes: Changes): Diagnosis {
   };
 }
 
-export function wantedKey({ row, spec }: Want): Json {
+export function wantedKey({ row, spec }: ExpectedRow): Json {
   const values = spec.key.map((field) => fieldOf(row, field));
   return values.length > 1 ? values : (values[0] ?? null);
 }

@@ -6,7 +6,7 @@ import { changesOf } from "./changes.js";
 import { decide, decideWithin } from "./decide.js";
 import { type Diagnosis, diagnose } from "./diagnose.js";
 import type { Expectation, Outcome } from "./expectation.js";
-import { wantsOf } from "./wants.js";
+import { expectedRowsOf } from "./expected-rows.js";
 
 export interface StateGrade extends Omit<Diagnosis, "unpaired"> {
   /** Every outcome whose state matches. Their rubrics are the caller's to try. */
@@ -32,7 +32,7 @@ export function gradeEffects(
   const matched: Outcome[] = [];
   let undecided = false;
   for (const outcome of expectation) {
-    const wants = wantsOf(outcome, specs);
+    const wants = expectedRowsOf(outcome, specs);
     const verdict = settle(wants, changes);
     // A pairing without findings is a proof of a match, however it was found.
     if (verdict ?? diagnose(wants, changes).findings.length === 0) matched.push(outcome);
@@ -45,7 +45,7 @@ export function gradeEffects(
 
   let best: (Diagnosis & { readonly closest: Outcome }) | undefined;
   for (const closest of expectation) {
-    const next = { ...diagnose(wantsOf(closest, specs), changes), closest };
+    const next = { ...diagnose(expectedRowsOf(closest, specs), changes), closest };
     if (!best || isCloser(next, best)) best = next;
   }
   if (!best) throw new RangeError("An expectation needs at least one outcome.");
@@ -67,7 +67,7 @@ export function gradePortably(effects: readonly Effect[], expectation: Expectati
 }
 
 /** Runs `gradePortably` where it holds up nothing else. */
-export type GradeAside = (...args: Parameters<typeof gradePortably>) => Promise<PortableGrade>;
+export type GradeInThread = (...args: Parameters<typeof gradePortably>) => Promise<PortableGrade>;
 
 /** Grading that stays within both of these takes a few tens of milliseconds at most. */
 const QUICK_STEPS = 200_000;
@@ -75,7 +75,7 @@ const QUICK_PAIRS = 4096;
 
 /** Undefined where grading may take long. Pairing costs by the product of the expected rows and the effects. */
 function quickGrade(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): StateGrade | undefined {
-  const wanted = expectation.reduce((sum, outcome) => sum + wantsOf(outcome, specs).length, 0);
+  const wanted = expectation.reduce((sum, outcome) => sum + expectedRowsOf(outcome, specs).length, 0);
   if (wanted * effects.length > QUICK_PAIRS) return undefined;
   try {
     return gradeEffects(effects, expectation, specs, (wants, changes) => decideWithin(wants, changes, QUICK_STEPS));
@@ -93,7 +93,7 @@ function resultOf({ matched, closest, findings, achieved, due, harm, undecided }
 }
 
 /** The records must be those of one of the expected outcomes. The result is the same with `aside` and without. */
-export function stateCheck(expectation: Expectation, specs: TableSpecs, aside?: GradeAside): Check {
+export function stateCheck(expectation: Expectation, specs: TableSpecs, aside?: GradeInThread): Check {
   const outcomeAt = (index: number): Outcome => expectation[index] as Outcome;
   return {
     id: "state",

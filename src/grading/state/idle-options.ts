@@ -43,7 +43,7 @@ function whyIdle(name: string, option: Option, table: string, spec: TableSpec): 
 }
 
 /** The options of tables that do nothing, or not what their author meant. Paths start at the table's name. */
-export function idleOptions(specs: TableSpecs): Problem[] {
+export function ineffectiveOptions(specs: TableSpecs): Problem[] {
   return Object.entries(specs).flatMap(([table, spec]) => {
     if (spec.ignored) {
       const marks = (["harmful", "reports"] as const).filter((mark) => spec[mark]);

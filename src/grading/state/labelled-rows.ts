@@ -4,14 +4,14 @@ import { type Change, changesOf } from "./changes.js";
 import { decide } from "./decide.js";
 import { pairUp } from "./diagnose.js";
 import type { Outcome } from "./expectation.js";
-import { fits, type Want, wantsOf } from "./wants.js";
+import { type ExpectedRow, expectedRowsOf, fits } from "./expected-rows.js";
 
 /** A field that one expected row and one actual row are given, so that they can pair only with each other. */
 const PIN = { "~pinned~": true };
 
 /** Whether the effects match the outcome when this expected row has to be that created one. */
 function matchesWith(
-  want: Want,
+  want: ExpectedRow,
   change: Change,
   effects: readonly Effect[],
   outcome: Outcome,
@@ -21,7 +21,7 @@ function matchesWith(
   const pinned = effects.map((effect) =>
     effect === change.effect ? { ...effect, after: { ...change.row, ...PIN } } : effect,
   );
-  const wants = wantsOf({ ...outcome, created: { ...outcome.created, [want.table]: rows } }, specs);
+  const wants = expectedRowsOf({ ...outcome, created: { ...outcome.created, [want.table]: rows } }, specs);
   return decide(wants, changesOf(pinned, specs)) === true;
 }
 
@@ -31,10 +31,10 @@ function matchesWith(
  */
 export function labelledRows(effects: readonly Effect[], outcome: Outcome, specs: TableSpecs): Map<string, Row[]> {
   const changes = changesOf(effects, specs);
-  const wants = wantsOf(outcome, specs);
+  const wants = expectedRowsOf(outcome, specs);
   const matched = decide(wants, changes) === true;
-  let closest: Map<Want, Change> | undefined;
-  const changesFor = (want: Want): Change[] => {
+  let closest: Map<ExpectedRow, Change> | undefined;
+  const changesFor = (want: ExpectedRow): Change[] => {
     const alike = matched ? changes.list.filter((change) => fits(want, change, () => true)) : [];
     const exact = alike.length > 1 ? alike.filter((each) => matchesWith(want, each, effects, outcome, specs)) : alike;
     if (exact.length > 0) return exact;

@@ -2,9 +2,9 @@ import { didYouMean, type Path } from "../../errors/index.js";
 import { isJsonObject, isNumber, type Json, type Row, type TableSpec, type TableSpecs } from "../../world/index.js";
 import { comparisonOf, fieldOf, fingerprint, isCompared, isGeneratedKey, STRICT, specOf } from "./comparison.js";
 import type { Expectation, Outcome } from "./expectation.js";
+import { deletedRow, EFFECT_KINDS, type ExpectedRow, labelScope } from "./expected-rows.js";
 import { checkValue, type Report } from "./matcher-problems.js";
 import { isLabel, matcherOf } from "./pattern.js";
-import { deletedRow, KINDS, labelScope, type Want } from "./wants.js";
 
 export interface ExpectationProblem {
   /** The outcome's index, then the way to the value: `[0, "created", "rentals", 1, "rider_id"]`. */
@@ -14,7 +14,7 @@ export interface ExpectationProblem {
 
 /** One entry of `created`, `updated` or `deleted`. */
 interface Entry {
-  readonly kind: Want["kind"];
+  readonly kind: ExpectedRow["kind"];
   readonly table: string;
   readonly spec: TableSpec;
   readonly row: Row;
@@ -45,7 +45,7 @@ export function expectationProblems(expectation: Expectation, specs: TableSpecs)
 
 function entriesOf(outcome: Outcome, specs: TableSpecs, report: Report): Entry[] {
   const entries: Entry[] = [];
-  for (const kind of KINDS) {
+  for (const kind of EFFECT_KINDS) {
     for (const table of Object.keys(outcome[kind])) {
       const spec = specOf(specs, table);
       for (const [index, value] of (outcome[kind][table] as readonly Json[]).entries()) {

@@ -4,7 +4,7 @@ import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
 import { type Address, addressOf, type Env } from "./address.js";
 import { Refusal } from "./refusal.js";
-import { Secrets } from "./secrets.js";
+import { EndpointSecrets } from "./secrets.js";
 import { readTlsFiles, type TlsFiles } from "./tls-files.js";
 
 export interface EndpointOptions {
@@ -25,7 +25,7 @@ export interface Endpoint extends Address {
   readonly shown: string;
   /** Where the key came from, for messages. */
   readonly keySource: string;
-  readonly secrets: Secrets;
+  readonly secrets: EndpointSecrets;
   readonly env: Env;
   readonly tls: TlsFiles;
   headers(): Promise<Record<string, string>>;
@@ -39,7 +39,7 @@ const AUTH_HEADERS = ["authorization", "api-key", "x-api-key"];
 /** Settles where a model's requests go and how they are authorised. Does no I/O. */
 export function endpointOf(config: ModelConfig, model: ModelName, api: Api, options: EndpointOptions): Endpoint {
   const { env = process.env, apiKey, bearer } = options;
-  const secrets = new Secrets();
+  const secrets = new EndpointSecrets();
   const address = addressOf(config, model, api, env, options.exactUrl);
   const given = { ...urlCredentials(address.url, secrets), ...configHeaders(config, env, secrets) };
 
@@ -88,7 +88,7 @@ export function asProbed(endpoint: Endpoint): Endpoint {
 }
 
 /** Marks the URL's query as secret, and turns its user and password into the header that they stand for. */
-function urlCredentials(url: URL, secrets: Secrets): Record<string, string> {
+function urlCredentials(url: URL, secrets: EndpointSecrets): Record<string, string> {
   for (const [name, value] of url.searchParams) if (name !== "api-version") secrets.add(value || name);
   if (!url.username && !url.password) return {};
   const parts = [url.username, url.password].map((part) => percentDecode(part));
@@ -97,7 +97,7 @@ function urlCredentials(url: URL, secrets: Secrets): Record<string, string> {
   return { authorization: `Basic ${basic}` };
 }
 
-function configHeaders(config: ModelConfig, env: Env, secrets: Secrets): Record<string, string> {
+function configHeaders(config: ModelConfig, env: Env, secrets: EndpointSecrets): Record<string, string> {
   const headers: Record<string, string> = {};
   for (const [name, template] of Object.entries(config.headers ?? {})) {
     const where = `${config.model}: the header ${name}`;

@@ -12,7 +12,7 @@ const KEY_SHAPES = /\b(?:sk-[\w*.-]{6,}|AIza[\w*-]{10,}|eyJ[\w.-]{20,})/g;
 const SECRET_FIELD = /(?:key|secret|token|password|authorization|credentials?)$/i;
 
 /** Everything that one endpoint is sent in confidence. Text from outside passes through `hide` before it is shown. */
-export class Secrets {
+export class EndpointSecrets {
   readonly #values = new Set<string>();
 
   add(secret: string): void {

@@ -9,7 +9,7 @@ import { splitLines } from "../frames.js";
 import { ProcessTree } from "../process-tree.js";
 import { Channel, NoAnswer } from "./channel.js";
 import { SharedCounts } from "./shared-counts.js";
-import type { Contract, PrimaryLife, WorkerLife } from "./worker.js";
+import type { PrimaryLife, WorkerContract, WorkerLife } from "./worker.js";
 
 /** How long a worker has to release its servers and stores before it is killed. */
 const CLOSING_SECONDS = 15;
@@ -35,13 +35,13 @@ function nodeFlags(): string[] {
   return /semi[-_]space/.test(process.env.NODE_OPTIONS ?? "") ? inherited : [YOUNG_HEAP_FLAG, ...inherited];
 }
 
-export interface Worker<Terms extends Contract> {
+export interface Worker<Terms extends WorkerContract> {
   readonly number: number;
   readonly pid: number | undefined;
   readonly channel: Channel<Terms["worker"], Terms["primary"]>;
 }
 
-export interface PoolOptions<Terms extends Contract> {
+export interface PoolOptions<Terms extends WorkerContract> {
   /** The module that calls `runWorker`. */
   readonly entry: string;
   readonly size: number;
@@ -64,7 +64,7 @@ export interface PoolOptions<Terms extends Contract> {
   onLine(line: string): void;
 }
 
-interface Running<Terms extends Contract> {
+interface Running<Terms extends WorkerContract> {
   readonly worker: Worker<Terms>;
   readonly life: Channel<WorkerLife<Terms>, PrimaryLife>;
   /** Says how it ended, once all that it started has ended too. */
@@ -79,7 +79,7 @@ const endOf = (child: ChildProcess): Promise<string> =>
   });
 
 /** A number of worker processes, each replaced when it dies. They end with this process, however it ends. */
-export class WorkerPool<Terms extends Contract> {
+export class WorkerPool<Terms extends WorkerContract> {
   /** Those that may be given work. */
   readonly ready = new Set<Worker<Terms>>();
   readonly counts: SharedCounts<Terms["counts"]>;
@@ -92,7 +92,7 @@ export class WorkerPool<Terms extends Contract> {
   private started = 0;
 
   /** Starts nothing yet. `stop` must follow. */
-  static async open<Terms extends Contract>(options: PoolOptions<Terms>): Promise<WorkerPool<Terms>> {
+  static async open<Terms extends WorkerContract>(options: PoolOptions<Terms>): Promise<WorkerPool<Terms>> {
     try {
       return new WorkerPool(options, await makeOwnFolder("workers"));
     } catch (error) {

@@ -13,7 +13,7 @@ const COUNTS_FD = 4;
 const SIGNAL_WAIT_MS = 1000;
 
 /** What one kind of worker and its primary agree on. */
-export interface Contract {
+export interface WorkerContract {
   /** What a worker starts from, and what it says of itself once it is ready. */
   readonly setup: unknown;
   readonly facts: unknown;
@@ -24,7 +24,7 @@ export interface Contract {
   readonly counts: string;
 }
 
-export interface Start<Terms extends Contract> {
+export interface Start<Terms extends WorkerContract> {
   readonly setup: Terms["setup"];
   /** From 1. A worker that replaces another has a new one. */
   readonly number: number;
@@ -34,7 +34,7 @@ export interface Start<Terms extends Contract> {
 }
 
 /** What every worker offers, and every primary. */
-export interface WorkerLife<Terms extends Contract> {
+export interface WorkerLife<Terms extends WorkerContract> {
   start(start: Start<Terms>): Promise<Terms["facts"]>;
   stop(nothing: undefined): void;
 }
@@ -43,7 +43,7 @@ export interface PrimaryLife {
 }
 
 /** What a worker has of its pool. */
-export interface Membership<Terms extends Contract> extends Pick<Start<Terms>, "number" | "folder"> {
+export interface Membership<Terms extends WorkerContract> extends Pick<Start<Terms>, "number" | "folder"> {
   readonly primary: Channel<Terms["primary"], Terms["worker"]>;
   readonly counts: SharedCounts<Terms["counts"]>;
   /** From now on only the primary stops this worker. */
@@ -56,7 +56,7 @@ export interface Started<Facts> {
 }
 
 /** The whole life of a worker process. It closes and exits when the primary says so or dies, or on a signal. */
-export async function runWorker<Terms extends Contract>(
+export async function runWorker<Terms extends WorkerContract>(
   start: (setup: Terms["setup"], pool: Membership<Terms>) => Promise<Started<Terms["facts"]>>,
 ): Promise<never> {
   const channel = new Channel<PrimaryLife, WorkerLife<Terms>>(process);

@@ -1,6 +1,13 @@
 import { InputError } from "../../errors/index.js";
 import { argumentsToWrite, type Message } from "../../events/index.js";
-import { type AgentKind, type Briefing, briefingOf, type Note, remainsOf, type Trial } from "../../runs/index.js";
+import {
+  type AgentKind,
+  type AgentPrompt,
+  agentPromptOf,
+  gradingInputOf,
+  type Note,
+  type Trial,
+} from "../../runs/index.js";
 import { type JsonObject, stringifyJson } from "../../world/index.js";
 import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./endings.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
@@ -16,10 +23,10 @@ function textAt(notes: readonly Note[], index: number): string | undefined {
   return texts.join("\n\n") || undefined;
 }
 
-function exampleOf(trial: Trial, given: Briefing, kind: AgentKind | undefined, form: Form): Example {
+function exampleOf(trial: Trial, given: AgentPrompt, kind: AgentKind | undefined, form: Form): Example {
   // The user's goodbye teaches nothing, and some trainers refuse an example that ends with it.
   const end = trial.transcript.findLastIndex(({ role }) => role !== "user") + 1;
-  const example = { briefing: given, transcript: remainsOf(trial).transcript.slice(0, end) };
+  const example = { briefing: given, transcript: gradingInputOf(trial).transcript.slice(0, end) };
   if (form.toolDialect) return inToolDialect(example, trial, form.onlyUserEnds);
   return kind === "model" ? example : withDoneMark(example, trial);
 }
@@ -49,7 +56,7 @@ export const chat: ExportFormat = {
   verdicts: ({ all }) => (all ? ["pass", "fail"] : ["pass"]),
   convert(trial, manifest, options) {
     const { task_uid, model, repetition, verdict, reward } = trial;
-    const given = briefingOf(manifest, trial);
+    const given = agentPromptOf(manifest, trial);
     if (!given) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
     const kind = manifest.models.find(({ id }) => id === model)?.kind;
     const toolDialect = options.toolDialect || kind === "program";

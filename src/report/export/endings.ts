@@ -1,10 +1,10 @@
 import { CLOSING_LINES, DONE_MARK, TALKING_LINE, withoutDoneMark, withTalkTools } from "../../episode/index.js";
 import type { Message } from "../../events/index.js";
-import type { Briefing, Trial } from "../../runs/index.js";
+import type { AgentPrompt, Trial } from "../../runs/index.js";
 
 /** A trial as an example to learn from. Its transcript keeps the indexes of the trial's own. */
 export interface Example {
-  readonly briefing: Briefing;
+  readonly briefing: AgentPrompt;
   readonly transcript: readonly Message[];
 }
 

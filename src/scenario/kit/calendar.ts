@@ -1,10 +1,10 @@
-import { remembered } from "../../world/index.js";
+import { memoized } from "../../world/index.js";
 
 const DAY_MS = 86_400_000;
 
 // Generators turn the same few hundred days to and from text at every reset.
-const dayOf = remembered((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`) / DAY_MS);
-const dateOf = remembered((day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10));
+const dayOf = memoized((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`) / DAY_MS);
+const dateOf = memoized((day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10));
 
 /** `addDays("2026-02-27", 3)` is `"2026-03-02"`. */
 export function addDays(date: string, days: number): string {
@@ -21,7 +21,7 @@ export function weekday(date: string): number {
   return new Date(dayOf(date) * DAY_MS).getUTCDay();
 }
 
-const partsOf = remembered((date: string) => date.slice(0, 10).split("-").map(Number) as [number, number, number]);
+const partsOf = memoized((date: string) => date.slice(0, 10).split("-").map(Number) as [number, number, number]);
 
 const MONTHS = {
   en: "January February March April May June July August September October November December".split(" "),

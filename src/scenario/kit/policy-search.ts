@@ -4,11 +4,11 @@ import MiniSearch from "minisearch";
 import { z } from "zod";
 import type { Tool } from "../../backends/index.js";
 import { readText } from "../../files/index.js";
-import { remembered } from "../../world/index.js";
+import { memoized } from "../../world/index.js";
 import { defineTool } from "../define-tool.js";
 
 const HITS = 3;
-const MOST_WORDS = 30;
+const MAX_WORDS = 30;
 
 const MAX_REMEMBERED_QUERIES = 2000;
 
@@ -49,11 +49,9 @@ export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"
     searchOptions: { boost: { title: 3 } },
   });
   index.addAll(sections.map((section, id) => ({ id, ...section })));
-  const search = remembered((query: string): PolicyHits => {
+  const search = memoized((query: string): PolicyHits => {
     const named = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
-    const ranked = index
-      .search(query.split(/\s+/, MOST_WORDS).join(" "))
-      .map(({ id }) => sections[id] as PolicySection);
+    const ranked = index.search(query.split(/\s+/, MAX_WORDS).join(" ")).map(({ id }) => sections[id] as PolicySection);
     const found = [...new Set([...named, ...ranked])].slice(0, HITS);
     return {
       sections: found,

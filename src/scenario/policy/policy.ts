@@ -1,5 +1,5 @@
 import { didYouMean } from "../../errors/index.js";
-import { type Json, Random, remembered } from "../../world/index.js";
+import { type Json, memoized, Random } from "../../world/index.js";
 import { refuseUnknownKeys } from "../unknown-keys.js";
 import { Library } from "./library.js";
 import {
@@ -58,7 +58,7 @@ export class Policy<Rules extends RuleSet = RuleSet> {
   }
 
   /** The document whose text brings a rule in. */
-  readonly templateOf = remembered(
+  readonly templateOf = memoized(
     (key: string) => this.templates("en").find(({ rules }) => rules.includes(key)) as Template,
   );
 

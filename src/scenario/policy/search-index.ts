@@ -1,7 +1,7 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
 import MiniSearch from "minisearch";
-import { remembered } from "../../world/index.js";
+import { memoized } from "../../world/index.js";
 import { LOCAL } from "./documents.js";
 import { type Language, localized, type RuleSet } from "./rules.js";
 import { PLACEHOLDER, type Template } from "./templates.js";
@@ -61,7 +61,7 @@ export function searchIndex(
 
   if (templates[0]) add({ template: templates[0], rule: LOCAL }, WORDING[language].localName, "");
 
-  return remembered((query: string) => {
+  return memoized((query: string) => {
     const hits = index.search(query.split(/\s+/, MAX_WORDS).join(" ")).slice(0, MAX_SUBJECTS);
     return hits.map(({ id, score }) => ({ ...(subjects[id] as Subject), score }));
   }, MAX_REMEMBERED_QUERIES);

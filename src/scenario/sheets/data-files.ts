@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Path } from "../../errors/index.js";
 import type { Source } from "../../files/index.js";
-import { own, type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/index.js";
+import { ownValue, type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/index.js";
 import { type KnownColumns, readSheet, type Sheet, typeOfValues } from "./sheet.js";
 import { isSheetName, optionsOf, type SheetOptions } from "./sheet-file.js";
 
@@ -15,7 +15,7 @@ export type RowsOf = (table: string) => readonly Row[];
 
 /** What the schema, the table's options and its other rows say of its columns. */
 export function knownColumns(table: string, specs: TableSpecs, rowsOf: RowsOf, rows = rowsOf(table)): KnownColumns {
-  const { columns, key, references, decimal, unordered, datetime = [] } = own(specs, table) ?? WHOLE_ROW;
+  const { columns, key, references, decimal, unordered, datetime = [] } = ownValue(specs, table) ?? WHOLE_ROW;
   const seen = new Set<string>([...key, ...Object.keys(references), ...decimal, ...unordered, ...datetime]);
   for (const row of rows) for (const name in row) seen.add(name);
   return {
@@ -23,15 +23,15 @@ export function knownColumns(table: string, specs: TableSpecs, rowsOf: RowsOf, r
     required: key,
     closed: columns !== undefined,
     typeOf(name) {
-      const stored = columns && own(columns, name);
+      const stored = columns && ownValue(columns, name);
       if (datetime.includes(name) && (stored ?? "text") === "text") return { type: "datetime" };
       if (stored || decimal.includes(name)) return { type: stored ?? "decimal", inherited: true };
-      const type = typeOfValues(rows.map((row) => own(row, name)));
-      const target = own(references, name);
+      const type = typeOfValues(rows.map((row) => ownValue(row, name)));
+      const target = ownValue(references, name);
       if (type || target === undefined) return { type, inherited: true };
       // "100" must stay text where the keys that it points to are "001" to "100". A list of keys is JSON.
-      const [field = ""] = own(specs, target)?.key ?? [];
-      const keys = rowsOf(target).map((row) => own(row, field));
+      const [field = ""] = ownValue(specs, target)?.key ?? [];
+      const keys = rowsOf(target).map((row) => ownValue(row, field));
       const digitsAsText = keys.some((each) => typeof each === "string" && /^\d+$/.test(each));
       return { type: digitsAsText ? "text" : undefined };
     },
@@ -69,7 +69,7 @@ export class DataFiles {
   tables(source: Source, path: Path, written: WrittenTables, base: RowsOf = () => []): [Tables, Source] {
     const sheets = new Map<string, Sheet | undefined>();
     const rowsOf: RowsOf = (table) => {
-      const entry = own(written, table) ?? [];
+      const entry = ownValue(written, table) ?? [];
       if (Array.isArray(entry)) return entry;
       if (!sheets.has(table)) {
         // A table that refers to itself meets no rows.

@@ -1,7 +1,7 @@
 // Reads a file of rows, CSV or JSON Lines, and can say where in it each value stands.
 import { didYouMean, InputError, quote } from "../../errors/index.js";
 import { readText, tryParseJson } from "../../files/index.js";
-import { type ColumnType, deeperThan, isJsonObject, numberFrom, own, type Row } from "../../world/index.js";
+import { type ColumnType, deeperThan, isJsonObject, numberFrom, ownValue, type Row } from "../../world/index.js";
 import { type Column, readCells } from "./cells.js";
 import { type Csv, type CsvRow, cellError, cellName, looseName, readCsv } from "./csv.js";
 import type { SheetOptions } from "./sheet-file.js";
@@ -58,7 +58,7 @@ function columnsOf(csv: Csv, known: KnownColumns, options: Omit<SheetOptions, "f
     const field = name ?? written;
     const twin = columns.find((each) => each.name === field);
     if (twin) throw refuse(`${cellName(header, twin.index)} is the column "${field}" too. Rename or remove one.`);
-    const type = own(declared, field) ?? own(declared, written);
+    const type = ownValue(declared, field) ?? ownValue(declared, written);
     columns.push({ index, name: field, ...(type ? { type } : known.typeOf(field)) });
   }
   const has = new Set(header.cells.map(looseName));
@@ -111,7 +111,7 @@ function jsonSheet(file: string, known: KnownColumns, { skip = [], columns = {} 
     if (strange !== undefined) throw error(at, undefined, unknownColumn(strange, known.names));
     const typed = entries.map(([name, item]) => {
       if (typeof item !== "string") return [name, item];
-      const type = own(columns, name) ?? typeOf(name);
+      const type = ownValue(columns, name) ?? typeOf(name);
       const number = type === "integer" || type === "decimal" ? numberFrom(item) : item;
       if (number === undefined) throw error(at, name, `${quote(item)} is not a number.`);
       if ((type === "date" || type === "datetime") && readDate(item) && !isIso(item)) {

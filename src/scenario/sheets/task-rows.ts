@@ -8,7 +8,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
-  own,
+  ownValue,
   type Row,
   stringifyJson,
 } from "../../world/index.js";
@@ -65,7 +65,7 @@ function columnsFor(uses: readonly Use[], template: JsonObject, files: DataFiles
     required: [...used, ...(template.request === undefined ? ["request"] : [])],
     closed: true,
     typeOf(name) {
-      if (!used.includes(name)) return { type: own(KEY_TYPES, name) ?? "text" };
+      if (!used.includes(name)) return { type: ownValue(KEY_TYPES, name) ?? "text" };
       const typed = uses.flatMap(({ column, path, whole }) => {
         const [table, field = ""] = (whole && column === name && fieldAt(path)) || [];
         return table === undefined ? [] : knownColumns(table, files.specs, rowsOf).typeOf(field);
@@ -102,7 +102,7 @@ function filled(template: Json | undefined, sheet: Sheet, at: number): Json {
     return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, filled(item, sheet, at)]));
   }
   if (typeof template !== "string") return template ?? null;
-  const cell = (column: string): Json => own(sheet.rows[at] as Row, column) ?? null;
+  const cell = (column: string): Json => ownValue(sheet.rows[at] as Row, column) ?? null;
   const [use] = usesIn(template);
   if (use?.whole) return cell(use.column);
   return template.replace(CELL, (_, column: string) => {

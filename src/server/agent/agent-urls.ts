@@ -6,7 +6,7 @@ import { callOnSession } from "../dialects/tool.js";
 import { type IdOrigin, secretId } from "../ids.js";
 import { infrastructureFailure, invalid, NO_EPISODE, sessionGone } from "../request-error.js";
 import type { Session } from "../session.js";
-import { agentPath, isRunning, type Pass } from "./passes.js";
+import { type AgentGrant, agentPath, isRunning } from "./passes.js";
 
 export interface AgentSettings {
   /** Serve agent URLs from an app of their own, which will bind this address. Default: from the server's app. */
@@ -25,7 +25,7 @@ export function publicBase(url: string): string {
 
 /** Gives out agent URLs: at most one for each session, for its running episode. */
 export class AgentUrls {
-  readonly passes = new Map<string, Pass>();
+  readonly passes = new Map<string, AgentGrant>();
   /** Set where agents have a listener of their own. */
   listener: Pick<Server, "address"> | undefined;
   private readonly tokens = new Map<Session, string>();

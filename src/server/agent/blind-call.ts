@@ -1,17 +1,17 @@
 import type { Caller } from "../../backends/index.js";
-import { OVER_TEXT, type ToolReply } from "../../episode/index.js";
-import { isRunning, type Pass } from "./passes.js";
+import { CONVERSATION_OVER_TEXT, type ToolReply } from "../../episode/index.js";
+import { type AgentGrant, isRunning } from "./passes.js";
 
 type BlindReply = Pick<ToolReply, "content" | "error">;
 
-const OVER: BlindReply = { content: OVER_TEXT };
+const OVER: BlindReply = { content: CONVERSATION_OVER_TEXT };
 const TICK_MS = 20;
 
 /**
  * A call whose reply says nothing of the verdict. A judge is asked only when the records are right, so its delay or
  * its failure would tell. Every ending therefore gets the same words, at a tick that doesn't wait for the grading.
  */
-export function blindCall(pass: Pass, name: string, args: unknown, caller?: Caller): Promise<BlindReply> {
+export function callHidingVerdict(pass: AgentGrant, name: string, args: unknown, caller?: Caller): Promise<BlindReply> {
   const { episode } = pass;
   if (!episode) return pass.call(name, args);
   let ticks: NodeJS.Timeout;

@@ -13,8 +13,8 @@ import {
 import { toolInstructions, withTalkTools } from "../../episode/index.js";
 import { jsonRpcRequestSchema } from "../../protocol/index.js";
 import type { Limits } from "../settings/index.js";
-import { blindCall } from "./blind-call.js";
-import type { Pass } from "./passes.js";
+import { callHidingVerdict } from "./blind-call.js";
+import type { AgentGrant } from "./passes.js";
 
 const TASK_PROMPT = { name: "task", description: "What the user asks of you." };
 
@@ -25,7 +25,7 @@ const text = (content: string): TextContent => ({ type: "text", text: validUnico
 
 type Calling = Pick<ToolOffer, "calls" | "call" | "written">;
 
-function agentServer({ episode, manner }: Pass, calling: Calling, link: ClientLink): Server {
+function agentServer({ episode, manner }: AgentGrant, calling: Calling, link: ClientLink): Server {
   const { tools = [], request = "" } = episode?.opening ?? {};
   const talks = episode && manner !== "conversation";
   const offer: ToolOffer = {
@@ -68,16 +68,21 @@ function lenient(message: unknown, written: unknown[]): unknown {
 }
 
 /** They last as long as their pass. */
-const callsOfPasses = new WeakMap<Pass, ClientCalls>();
+const callsOfPasses = new WeakMap<AgentGrant, ClientCalls>();
 
 /** Undefined where no tool is a server's, so that nothing is ever relayed. */
-function callsOf(pass: Pass, { result_bytes }: Limits): ClientCalls | undefined {
+function callsOf(pass: AgentGrant, { result_bytes }: Limits): ClientCalls | undefined {
   if (pass.episode?.relayTo && !callsOfPasses.has(pass)) callsOfPasses.set(pass, new ClientCalls(result_bytes));
   return callsOfPasses.get(pass);
 }
 
 /** Answers one MCP message or a batch. The token names the episode, so a client may reconnect at will. */
-export async function respond(pass: Pass, body: unknown, reply: FastifyReply, limits: Limits): Promise<FastifyReply> {
+export async function respond(
+  pass: AgentGrant,
+  body: unknown,
+  reply: FastifyReply,
+  limits: Limits,
+): Promise<FastifyReply> {
   // The SDK would send an exception's message to the agent. The app's error handler knows what may be said.
   const exceptions: unknown[] = [];
   const written: unknown[] = [];
@@ -86,7 +91,7 @@ export async function respond(pass: Pass, body: unknown, reply: FastifyReply, li
     calls,
     written: ({ at }) => written[at as number],
     async call(name, args, caller) {
-      const { content, error } = await blindCall(pass, name, args, caller).catch((thrown) => {
+      const { content, error } = await callHidingVerdict(pass, name, args, caller).catch((thrown) => {
         exceptions.push(thrown);
         throw new ProtocolError(ProtocolErrorCode.InternalError, "The call failed.");
       });
@@ -102,6 +107,6 @@ export async function respond(pass: Pass, body: unknown, reply: FastifyReply, li
 }
 
 /** Answers a DELETE that names a session. */
-export function hangUp(pass: Pass, reply: FastifyReply, limits: Limits): FastifyReply {
+export function hangUp(pass: AgentGrant, reply: FastifyReply, limits: Limits): FastifyReply {
   return new HttpReply(reply).end(endSession(callsOf(pass, limits), reply.request.headers));
 }

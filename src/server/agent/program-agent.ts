@@ -3,7 +3,7 @@ import { InputError } from "../../errors/index.js";
 import {
   type Agent,
   emitWarning,
-  type OpenDoor,
+  type OpenAgentUrl,
   outsideAgent,
   type ProgramConfig,
   type ProgramEntry,
@@ -17,11 +17,11 @@ import { listen } from "../listen.js";
 import type { ListenerOptions } from "../settings/index.js";
 import { DEFAULT_LIMITS, type Limits } from "../settings/index.js";
 import { publicBase } from "./agent-urls.js";
-import { agentPath, type Pass } from "./passes.js";
+import { type AgentGrant, agentPath } from "./passes.js";
 
 /** Agent URLs on a port that serves nothing else. It opens when it is first needed, and holds no process up. */
 export class AgentListener {
-  private readonly passes = new Map<string, Pass>();
+  private readonly passes = new Map<string, AgentGrant>();
   private readonly publicUrl: string | undefined;
   private base: Promise<string> | undefined;
 
@@ -43,7 +43,7 @@ export class AgentListener {
     return this.base;
   }
 
-  readonly openDoor: OpenDoor = async (pass) => {
+  readonly openDoor: OpenAgentUrl = async (pass) => {
     const token = secretId();
     const url = (await this.open()) + agentPath(token);
     this.passes.set(token, pass);

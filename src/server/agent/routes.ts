@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { OVER_TEXT } from "../../episode/index.js";
+import { CONVERSATION_OVER_TEXT } from "../../episode/index.js";
 import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/index.js";
 import { takesVerbatim } from "../../scenario/index.js";
 import { type AccessRules, guardAccess } from "../access.js";
@@ -8,15 +8,21 @@ import { httpApp } from "../http.js";
 import { FRAME_SLACK, readRequest } from "../read-request.js";
 import type { RequestError } from "../request-error.js";
 import type { Limits } from "../settings/index.js";
-import { agentPath, isRunning, type Pass, type Passes } from "./passes.js";
+import { type AgentGrant, agentPath, isRunning, type Passes } from "./passes.js";
 
 const refuse = (reply: FastifyReply, status: number, message: string, code = INVALID_REQUEST): FastifyReply =>
   reply.code(status).send({ jsonrpc: "2.0", id: null, error: { code, message } });
 
 /** The same for a token that never was, and for every way in which an episode ends. */
-const gone = (reply: FastifyReply): FastifyReply => refuse(reply, 404, `${OVER_TEXT} This URL opens nothing.`);
+const gone = (reply: FastifyReply): FastifyReply =>
+  refuse(reply, 404, `${CONVERSATION_OVER_TEXT} This URL opens nothing.`);
 
-async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply, limits: Limits): Promise<unknown> {
+async function exchange(
+  pass: AgentGrant,
+  request: FastifyRequest,
+  reply: FastifyReply,
+  limits: Limits,
+): Promise<unknown> {
   const verbatim = pass.episode && takesVerbatim(pass.episode.scenario);
   let message: unknown;
   try {
@@ -36,7 +42,7 @@ async function exchange(pass: Pass, request: FastifyRequest, reply: FastifyReply
 
 /** MCP over Streamable HTTP at each pass's URL. The token in the path stands in for the server's. */
 export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limits: Limits): Promise<void> {
-  const passOf = ({ params }: FastifyRequest): Pass | undefined => {
+  const passOf = ({ params }: FastifyRequest): AgentGrant | undefined => {
     const pass = passes.get((params as { token: string }).token);
     return pass && (!pass.episode || isRunning(pass.episode)) ? pass : undefined;
   };

@@ -1,12 +1,12 @@
 import {
+  CONVERSATION_OVER_TEXT,
   callAnyTool,
   type Episode,
-  OVER_TEXT,
   type ToolReply,
   toolInstructions,
   withTalkTools,
 } from "../../episode/index.js";
-import { parseUntrusted, schemaComplaint } from "../../errors/index.js";
+import { parseUntrusted, schemaProblemSummary } from "../../errors/index.js";
 import {
   finishReasonOf,
   publicToolActionSchema,
@@ -33,7 +33,7 @@ async function advance(
   const { episode } = session;
   if (!episode) throw invalid(NO_EPISODE, 400);
   checkSound(episode);
-  if (episode.ending) return session.lastReply ?? { name, content: OVER_TEXT, ending: episode.ending };
+  if (episode.ending) return session.lastReply ?? { name, content: CONVERSATION_OVER_TEXT, ending: episode.ending };
   session.steps++;
   const reply = { name, ...(await act(episode)) };
   session.checkOpen();
@@ -54,10 +54,10 @@ export function callOnSession(session: Session, name: string, args: unknown): Pr
 /** Some trainers send whatever the model wrote, and mask a rollout that raises. So in an episode it is a tool error. */
 function refuseAction(session: Session, data: unknown): Promise<NamedReply> {
   const name = "invalid_action";
-  const parseError = `An action is {"tool_name": …, "arguments": {…}}. ${schemaComplaint(toolActionSchema, data)}`;
+  const parseError = `An action is {"tool_name": …, "arguments": {…}}. ${schemaProblemSummary(toolActionSchema, data)}`;
   return advance(session, name, async (episode) => {
     const { results, ending } = await episode.call([{ name, arguments: {}, parseError }]);
-    return { content: results?.[0]?.content ?? OVER_TEXT, error: results?.[0]?.error, ending };
+    return { content: results?.[0]?.content ?? CONVERSATION_OVER_TEXT, error: results?.[0]?.error, ending };
   });
 }
 
@@ -98,7 +98,7 @@ export const toolDialect: Dialect = {
       const reason = finishReasonOf(action.type === "_finish" ? action.reason : undefined);
       return result(
         await advance(session, "finish_task", async (episode) => ({
-          content: OVER_TEXT,
+          content: CONVERSATION_OVER_TEXT,
           ...(await episode.finish(reason)),
         })),
       );

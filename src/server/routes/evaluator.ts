@@ -2,14 +2,14 @@ import type { FastifyInstance } from "fastify";
 import { didYouMean, quote } from "../../errors/index.js";
 import { LocalEnvironment, type PlanReply, planRequestSchema } from "../../eval/index.js";
 import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
-import { attemptOf, DEEPEST, isGradable, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
+import { attemptOf, isGradable, MAX_SAVED_DEPTH, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import type { ServerContext } from "../context.js";
 import { readBodiesAsJson } from "../http.js";
 import { invalid, parseRequest } from "../request-error.js";
 
 /** A whole trial, or a long list of tasks, is larger and deeper than a frame. */
-const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: DEEPEST, json_parts: Number.POSITIVE_INFINITY };
+const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: MAX_SAVED_DEPTH, json_parts: Number.POSITIVE_INFINITY };
 
 /** What `eval --env-url` needs beside episodes. Registered only where there is an admin token. */
 export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, served: readonly Scenario[]): void {

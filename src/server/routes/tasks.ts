@@ -17,11 +17,11 @@ import {
   checkIndex,
   familiesOf,
   levelsOf,
-  narrow,
   type Scenario,
   SPLITS,
   splitOf,
   type TaskSource,
+  tasksInScope,
   uidsOf,
 } from "../../scenario/index.js";
 import { documented, type Routes } from "../context.js";
@@ -56,7 +56,7 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
   const read = <Body extends z.output<typeof splitBodySchema>>(request: FastifyRequest, schema: z.ZodType<Body>) => {
     const whole = scenarioOf(request);
     const body = parseRequest(schema, request.body ?? {});
-    const scenario = narrow(whole, scopeOf(body));
+    const scenario = tasksInScope(whole, scopeOf(body));
     const split = splitOf(scenario, body.split);
     return { ...body, scenario, split, size: scenario.catalog.size(split) };
   };
@@ -79,7 +79,7 @@ export const taskRoutes: Routes = (app, { mount, baseOf }) => {
     (request) => {
       const scenario = scenarioOf(request);
       return levelsOf(scenario).map((level): LevelEntry => {
-        const { splits } = narrow(scenario, { level }).catalog;
+        const { splits } = tasksInScope(scenario, { level }).catalog;
         return { level, splits, families: familiesOf(scenario, level) };
       });
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../../eval/index.js";
 import { MAX_WORKERS } from "../../process/index.js";
-import { DEEPEST } from "../../runs/index.js";
+import { MAX_SAVED_DEPTH } from "../../runs/index.js";
 import { MAX_JSON_PARTS } from "../../world/index.js";
 
 export { episodeLimits } from "../../eval/index.js";
@@ -10,7 +10,7 @@ export const limitsSchema = z.strictObject({
   ...playLimitsSchema.shape,
   frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
   // With the levels that a trial line adds, arguments must stay within what a run's reader takes.
-  json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(DEEPEST / 2)),
+  json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(MAX_SAVED_DEPTH / 2)),
   json_parts: whole(
     MAX_JSON_PARTS,
     "Objects, lists and keys in a frame or body. One object may hold a fiftieth, and a fifth may be numbers that a double can't hold.",

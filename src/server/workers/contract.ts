@@ -1,7 +1,7 @@
 // What the primary of `serve --workers` and its workers say to each other.
 import type { AddressInfo, Socket } from "node:net";
-import type { Contract, Membership } from "../../process/index.js";
-import type { SentBriefing } from "../../runs/index.js";
+import type { Membership, WorkerContract } from "../../process/index.js";
+import type { SentAgentPrompt } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import type { DrainTimes } from "../drain.js";
 import type { Figures } from "../metrics-figures.js";
@@ -34,7 +34,7 @@ export interface FinishedEpisode {
   /** The two parts of its trial line, as JSON. */
   readonly head: string;
   readonly body: Buffer;
-  readonly briefing: SentBriefing | undefined;
+  readonly briefing: SentAgentPrompt | undefined;
 }
 
 /** Each of these is about the whole server. */
@@ -64,7 +64,7 @@ export interface WorkerCalls {
   drain(times: DrainTimes): Promise<number>;
 }
 
-export interface ServerContract<Command = unknown> extends Contract {
+export interface ServerContract<Command = unknown> extends WorkerContract {
   readonly setup: WorkerSetup<Command>;
   readonly facts: WorkerFacts;
   readonly primary: PrimaryCalls;

@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import type { FastifyInstance } from "fastify";
 import { InputError } from "../../errors/index.js";
-import { briefingSender, clientTrial, type Recorder, trialBody, trialHeadSchema } from "../../runs/index.js";
+import { agentPromptSender, clientTrial, type Recorder, trialBody, trialHeadSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import { stringifyJson } from "../../world/index.js";
 import type { Server } from "../app.js";
@@ -16,7 +16,7 @@ const MAX_SOCKET_PATH_BYTES = 103;
 
 /** Hands each episode to the primary, which writes the run folder. */
 export function primaryRecorder({ primary }: Workers): Recorder {
-  const send = briefingSender();
+  const send = agentPromptSender();
   return {
     add(record, briefing, bodyJson) {
       const trial = clientTrial(record);

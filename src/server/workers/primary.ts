@@ -2,7 +2,7 @@ import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
 import { InputError } from "../../errors/index.js";
 import { type Worker, WorkerPool } from "../../process/index.js";
-import { briefingReader, openRecording, type Recording, saveSources } from "../../runs/index.js";
+import { agentPromptReader, openRecording, type Recording, saveSources } from "../../runs/index.js";
 import { parseJson } from "../../world/index.js";
 import type { DrainTimes } from "../drain.js";
 import { urlOf } from "../listen.js";
@@ -145,7 +145,7 @@ export class Primary {
 
   private callsFor(worker: Worker<ServerContract>): PrimaryCalls {
     const { whole } = this;
-    const read = briefingReader();
+    const read = agentPromptReader();
     return {
       readiness: (scenarios) => whole.readiness(scenarios),
       figures: () => whole.figures(),

@@ -6,7 +6,7 @@ import {
   type Effect,
   type Json,
   numberFrom,
-  own,
+  ownValue,
   parseJson,
   type Row,
   type TableSpecs,
@@ -164,7 +164,7 @@ export class BaseRows {
 }
 
 async function gradedTables(client: Client, specs: TableSpecs): Promise<PostgresTable[]> {
-  return (await describeTables(client)).filter(({ name }) => !own(specs, name)?.ignored);
+  return (await describeTables(client)).filter(({ name }) => !ownValue(specs, name)?.ignored);
 }
 
 async function rowsOf(texts: readonly string[], table: PostgresTable | undefined): Promise<Row[]> {

@@ -1,6 +1,6 @@
 import type { Client } from "pg";
 import pg from "pg";
-import { own, type Row, stringifyJson, type TableSpecs, type Tables } from "../../world/index.js";
+import { ownValue, type Row, stringifyJson, type TableSpecs, type Tables } from "../../world/index.js";
 import { quoted, tableFor } from "../sql.js";
 import { RowError } from "../store.js";
 import type { PostgresTable } from "./catalog.js";
@@ -62,7 +62,7 @@ async function upsert(client: Client, entries: readonly Entry[], specs: TableSpe
   }
   const groups = [...alike.values()];
   const steps = groups.flatMap(({ table, fields }, at) =>
-    upsertSteps(table, own(specs, table.name)?.key ?? [], fields, at + 1),
+    upsertSteps(table, ownValue(specs, table.name)?.key ?? [], fields, at + 1),
   );
   const values = groups.map(({ rows }) => stringifyJson(rows));
   await client.query(`WITH ${steps.map((step, at) => `step${at} AS (${step})`).join(", ")} SELECT`, values);
@@ -103,7 +103,7 @@ export async function writeRows(
   // A deferred check would fail at the commit, where no row can be named.
   await client.query("SET CONSTRAINTS ALL IMMEDIATE");
   for (const table of inOrder(tablesOf(removed)).flat().reverse()) {
-    const key = own(specs, table.name)?.key ?? [];
+    const key = ownValue(specs, table.name)?.key ?? [];
     const statement = `DELETE FROM ${table.own} t USING ${recordsOf(table, key, 1)} WHERE ${matching(key)}`;
     await client.query(statement, [stringifyJson(removed[table.name])]);
   }

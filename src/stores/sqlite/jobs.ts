@@ -4,7 +4,7 @@ import driver, { type Database } from "node-sqlite3-wasm";
 import { messageOf } from "../../errors/index.js";
 import {
   diffTables,
-  own,
+  ownValue,
   parseJson,
   type Row,
   stringifyJson,
@@ -107,7 +107,7 @@ export function effects(startFile: string, file: string, specs: TableSpecs, sche
     const side = (schema: string, tables: SqliteTable[], other: string, twins: SqliteTable[]): Tables => {
       const twinOf = (name: string) => twins.find((twin) => twin.name === name);
       const rows = tables
-        .filter(({ name }) => !own(specs, name)?.ignored)
+        .filter(({ name }) => !ownValue(specs, name)?.ignored)
         .map((table) => [table.name, unmatchedRows(db, schema, table, other, twinOf(table.name))]);
       return Object.fromEntries(rows);
     };

@@ -7,7 +7,7 @@ import {
   isExactNumber,
   type Json,
   numberFrom,
-  own,
+  ownValue,
   type Row,
   stringifyJson,
   type TableSpecs,
@@ -71,7 +71,7 @@ class RowStatements {
   run(table: SqliteTable, row: Row, sql: (parameter: (field: string) => string) => string): number {
     const values: SQLiteValue[] = [];
     const text = sql((field) => {
-      const value = storedValue(own(row, field), table.columns.find(({ name }) => name === field)?.type);
+      const value = storedValue(ownValue(row, field), table.columns.find(({ name }) => name === field)?.type);
       const holdsZero = typeof value === "string" && value.includes("\0");
       values.push(holdsZero ? Buffer.from(value) : value);
       return holdsZero ? "CAST(? AS TEXT)" : "?";
@@ -110,7 +110,7 @@ function upsert(statements: RowStatements, table: SqliteTable, key: readonly str
 /** SQLite's own check would not say which row, and would stop at the dangling rows that a copied database has. */
 function checkReferences(statements: RowStatements, table: SqliteTable, row: Row): void {
   for (const { columns, table: parent, targets } of table.foreignKeys) {
-    if (columns.some((column) => (own(row, column) ?? null) === null)) continue;
+    if (columns.some((column) => (ownValue(row, column) ?? null) === null)) continue;
     const found = statements.run(table, row, (of) => {
       const conditions = columns.map((column, at) => `${quoted(targets[at] as string)} = ${of(column)}`);
       return `SELECT 1 FROM ${quoted(parent)} WHERE ${conditions.join(" AND ")} LIMIT 1`;
@@ -129,7 +129,7 @@ export function writeRows(db: Database, written: Tables, removed: Tables, specs:
       const table = tableFor(tables, name, list);
       for (const [index, row] of list.entries()) {
         try {
-          step(table, row, own(specs, name)?.key ?? []);
+          step(table, row, ownValue(specs, name)?.key ?? []);
         } catch (error) {
           throw new RowError(name, index, `SQLite refuses this row: ${messageOf(error)}.`);
         }

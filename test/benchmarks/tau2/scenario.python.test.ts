@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { openTau2 } from "../../../src/benchmarks/tau2/scenario.js";
-import { EPISODE_LIMITS, playSolution, rule } from "../../../src/episode/index.js";
+import { EPISODE_LIMITS, gradeEpisode, playSolution } from "../../../src/episode/index.js";
 import { numberFrom } from "../../../src/world/index.js";
 import { expectGone } from "../../running.js";
 import {
@@ -160,7 +160,7 @@ describe("the verdict", () => {
       findings: [{ kind: "conduct", check: "tell", reason: expect.stringContaining("4.50") }],
       native: { reward: 0, reward_breakdown: { DB: 1, COMMUNICATE: 0 } },
     });
-    const again = await rule(tau2, taskOf(tau2, "lockers/rent"), JSON.parse(JSON.stringify(record)), {});
+    const again = await gradeEpisode(tau2, taskOf(tau2, "lockers/rent"), JSON.parse(JSON.stringify(record)), {});
     expect(again).toMatchObject({ verdict: "fail", findings: record?.findings, native: record?.native });
   });
 

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { openThinkingBox } from "../../../src/benchmarks/thinkingbox/scenario.js";
-import { callAnyTool, EPISODE_LIMITS, rule } from "../../../src/episode/index.js";
+import { callAnyTool, EPISODE_LIMITS, gradeEpisode } from "../../../src/episode/index.js";
 import { createModel } from "../../../src/models/index.js";
 import { type MockScript, mockEndpoint } from "../../models/mock-endpoint.js";
 import { isRunning } from "../../running.js";
@@ -144,8 +144,10 @@ describe("verdicts", () => {
     expect((await episode.say("Sorry.")).ending).toMatchObject({ verdict: "system_error", stage: "judge" });
     const saved = JSON.parse(JSON.stringify(episode.record));
     const task = desk.catalog.get(saved.taskUid) ?? expect.unreachable();
-    expect(await rule(desk, task, saved, { judge })).toMatchObject({ verdict: "pass" });
-    expect(await rule(desk, task, { ...saved, evidence: null }, { judge })).toMatchObject({ verdict: "system_error" });
+    expect(await gradeEpisode(desk, task, saved, { judge })).toMatchObject({ verdict: "pass" });
+    expect(await gradeEpisode(desk, task, { ...saved, evidence: null }, { judge })).toMatchObject({
+      verdict: "system_error",
+    });
   });
 });
 

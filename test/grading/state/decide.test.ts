@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { changesOf } from "../../../src/grading/state/changes.js";
 import { decide } from "../../../src/grading/state/decide.js";
+import { expectedRowsOf } from "../../../src/grading/state/expected-rows.js";
 import { cheapestPairing } from "../../../src/grading/state/matching.js";
-import { wantsOf } from "../../../src/grading/state/wants.js";
 import { fuzzing } from "../../fuzzing.js";
 import { created, grade, outcome, specs, times } from "./desk.js";
 
@@ -76,7 +76,7 @@ it("agrees with brute force on overlapping matchers and references", () => {
       const truth = oracle(wanted, actual);
       seen[truth]++;
       const shown = JSON.stringify({ wanted, actual });
-      expect(decide(wantsOf(outcome(expected), specs), changesOf(effects, specs)), shown).toBe(truth);
+      expect(decide(expectedRowsOf(outcome(expected), specs), changesOf(effects, specs)), shown).toBe(truth);
       const { findings, progress } = grade(effects, expected);
       expect([findings.length === 0, progress === 1], shown).toEqual([truth, truth]);
     }),

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { UNCHANGED } from "../../../src/grading/state/expectation.js";
 import { gradeEffects, gradePortably, stateCheck } from "../../../src/grading/state/grade.js";
-import { offLoop } from "../../../src/process/index.js";
+import { inWorkerThread } from "../../../src/process/index.js";
 import { diffTables } from "../../../src/world/index.js";
 import { created, deleted, faults, grade, outcome, passes, specs, updated } from "./desk.js";
 
@@ -225,7 +225,7 @@ describe("the state check", () => {
   it("gives the same result when it grades a large state in another thread", async () => {
     const rows = Array.from({ length: 80 }, (_, id) => ({ id, bike_id: `B-${id}` }));
     const expectation = [UNCHANGED, outcome({ created: { rentals: rows.map(({ bike_id }) => ({ bike_id })) } })];
-    const aside = vi.fn((...args) => offLoop("grading/state/grade.js", gradePortably, ...args));
+    const aside = vi.fn((...args) => inWorkerThread("grading/state/grade.js", gradePortably, ...args));
     for (const made of [rows, rows.slice(1), rows.slice(0, 2)]) {
       const effects = made.map((row) => created("rentals", row));
       const result = await run(effects, expectation, aside);

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { damageFlaws } from "../../../src/check/damage.js";
 import { outcomeOf } from "../../../src/grading/state/from-effects.js";
 import { gradeEffects } from "../../../src/grading/state/grade.js";
-import { idleOptions } from "../../../src/grading/state/idle-options.js";
+import { ineffectiveOptions } from "../../../src/grading/state/idle-options.js";
 import { expectationProblems } from "../../../src/grading/state/validate.js";
 import { numberFrom, WHOLE_ROW } from "../../../src/world/index.js";
 import { outcome } from "./desk.js";
@@ -164,17 +164,19 @@ describe("an option that does nothing", () => {
     [{ columns, ignore: ["created_at.ms"] }, "not a JSON column"],
     [{ ignored: true, harmful: true }, "is ignored"],
   ])("%j is named with its remedy", (options, remedy) => {
-    expect(idleOptions(specsWith(options)).map(({ message }) => message)).toEqual([expect.stringContaining(remedy)]);
+    expect(ineffectiveOptions(specsWith(options)).map(({ message }) => message)).toEqual([
+      expect.stringContaining(remedy),
+    ]);
   });
 
   test("is not found among options that work", () => {
-    expect(idleOptions(specsWith({ ignore: ["km/h", "meta.id"], datetime: ["at"] }))).toEqual([]);
-    expect(idleOptions(specsWith({ columns, ignore: ["a*b", "meta.id", "created_at"] }))).toEqual([]);
+    expect(ineffectiveOptions(specsWith({ ignore: ["km/h", "meta.id"], datetime: ["at"] }))).toEqual([]);
+    expect(ineffectiveOptions(specsWith({ columns, ignore: ["a*b", "meta.id", "created_at"] }))).toEqual([]);
   });
 
   test("a reference to the new rows of an ignored table is named too", () => {
     const log = { ...WHOLE_ROW, key: ["id"], generated: true, ignored: true };
-    const [problem] = idleOptions({ log, ...specsWith({ references: { entry: "log" } }) });
+    const [problem] = ineffectiveOptions({ log, ...specsWith({ references: { entry: "log" } }) });
     expect(problem?.message).toContain('Add entry to "ignore"');
   });
 });

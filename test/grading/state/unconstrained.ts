@@ -2,7 +2,7 @@ import { changesOf } from "../../../src/grading/state/changes.js";
 import { closestPairing } from "../../../src/grading/state/closest-pairing.js";
 import { isGeneratedKey, writtenFields } from "../../../src/grading/state/comparison.js";
 import type { Outcome } from "../../../src/grading/state/expectation.js";
-import { wantsOf } from "../../../src/grading/state/wants.js";
+import { expectedRowsOf } from "../../../src/grading/state/expected-rows.js";
 import type { Effect, TableSpecs } from "../../../src/world/index.js";
 
 export interface UnconstrainedField {
@@ -21,7 +21,7 @@ export function unconstrainedFields(
 ): UnconstrainedField[] {
   const found = new Map<string, UnconstrainedField>();
   for (const [{ kind, table, row, spec }, change] of closestPairing(
-    wantsOf(outcome, specs),
+    expectedRowsOf(outcome, specs),
     changesOf(effects, specs),
   )) {
     if (kind !== "created") continue;

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { attempt, plainTask } from "../../../src/check/attempt.js";
 import { taskDigest } from "../../../src/check/digest.js";
 import { loadScenario } from "../../../src/scenario/load.js";
-import { finiteUids, narrow, uidsOf } from "../../../src/scenario/select-task.js";
+import { finiteUids, tasksInScope, uidsOf } from "../../../src/scenario/select-task.js";
 import { lending } from "../../scratch.js";
 
 const scenario = await loadScenario("examples/levels");
 const training = (level: number, count: number, family?: string) =>
-  uidsOf(narrow(scenario, { level, family }), "train", 0, count).map((uid) => scenario.catalog.get(uid));
+  uidsOf(tasksInScope(scenario, { level, family }), "train", 0, count).map((uid) => scenario.catalog.get(uid));
 
 test("level 0 has the default rules and only flags conduct; the other levels draw rules and grade it", () => {
   const fees = (level: number) =>
@@ -47,7 +47,7 @@ test.each([2, 3, 4, 5])(
     const combination = ({ params, policy }) =>
       JSON.stringify([params.parts.map(({ request }) => request).sort(), [...policy.turnsOn].sort()]);
     const frozen = new Set(
-      finiteUids(narrow(scenario, { level })).map((uid) => combination(scenario.catalog.get(uid))),
+      finiteUids(tasksInScope(scenario, { level })).map((uid) => combination(scenario.catalog.get(uid))),
     );
     expect(frozen.size).toBeGreaterThan(1);
     expect(
@@ -63,7 +63,9 @@ test("a request that is taken from one level moves no task of another", async ()
     lending({ "generators.ts": [['name: "lost",', 'name: "lost", levels: [0, 1, 2, 4, 5],']] }),
   );
   const digests = (of, level: number) =>
-    finiteUids(narrow(of, { level })).map((uid) => taskDigest(of.catalog.get(uid), of.catalog.get(uid).expectation));
+    finiteUids(tasksInScope(of, { level })).map((uid) =>
+      taskDigest(of.catalog.get(uid), of.catalog.get(uid).expectation),
+    );
   const same = [0, 1, 2, 3, 4, 5].map((level) => digests(edited, level).join() === digests(scenario, level).join());
   expect(same).toEqual([true, true, true, false, true, true]);
 });

@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { InProcessBackend, toolbox } from "../../../src/backends/index.js";
 import * as kit from "../../../src/scenario/kit/index.js";
-import { baseSnapshot, clockAt, Random, Store, WHOLE_ROW } from "../../../src/world/index.js";
+import { baseSnapshot, clockAt, Random, WHOLE_ROW, WorldState } from "../../../src/world/index.js";
 import { scratch } from "../../scratch.js";
 
 function desk(tools) {
   const spec = { ...WHOLE_ROW, key: ["id"], generated: true };
   const state = baseSnapshot({ people: spec, tickets: spec, notifications: spec }, { people: [{ id: "P-1" }] });
-  const backend = new InProcessBackend(toolbox(tools, clockAt("2026-03-02T09:00:00Z")), new Store(state), 1000);
+  const backend = new InProcessBackend(toolbox(tools, clockAt("2026-03-02T09:00:00Z")), new WorldState(state), 1000);
   return (name, args) => {
     const { error, content } = backend.call(name, args);
     return error ?? JSON.parse(content);

@@ -9,7 +9,7 @@ import { describe, expect, test, vi } from "vitest";
 import { playOutside } from "../../../src/eval/agents/outside-agent.js";
 import { NO_USAGE } from "../../../src/models/index.js";
 import { trialText } from "../../../src/report/index.js";
-import { readManifest, remainsOf, trialOf, trialSchema } from "../../../src/runs/index.js";
+import { gradingInputOf, readManifest, trialOf, trialSchema } from "../../../src/runs/index.js";
 import { loadScenario } from "../../../src/scenario/index.js";
 import { AgentListener } from "../../../src/server/agent/program-agent.js";
 import { accept, deskScenario, NEWEST, never, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relayed.js";
@@ -126,7 +126,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
     );
     const shown = trialText(readManifest("test/fixtures/formats/run-1-conduct"), saved);
     expect(shown).toMatch(/question +elicitation\/create.*Which seat.*\n +answer .*4A/);
-    expect(remainsOf(trialSchema.parse(saved)).events[2].questions).toEqual([
+    expect(gradingInputOf(trialSchema.parse(saved)).events[2].questions).toEqual([
       {
         method: "elicitation/create",
         question: expect.stringContaining("Which seat?"),

@@ -9,13 +9,13 @@ import type { HttpTarget } from "./http-wire.js";
 import { lineWire } from "./line-wire.js";
 import { type CallListener, RunningCall, refuseUnasked } from "./running-call.js";
 import { answeredError, explain, SdkClient, UNTIMED } from "./sdk-client.js";
-import { type ToolResult, toolResult } from "./tool-result.js";
+import { type McpToolResult, toolResult } from "./tool-result.js";
 import { type OpenWire, SendFailure, type Wire, type WireTransport } from "./wire.js";
 
 export type { StdioTarget } from "../../../process/index.js";
 export type { HttpTarget } from "./http-wire.js";
 export type { CallListener } from "./running-call.js";
-export type { ToolResult } from "./tool-result.js";
+export type { McpToolResult } from "./tool-result.js";
 
 export interface ConnectOptions {
   /** The server's name, for messages. */
@@ -46,7 +46,7 @@ export interface McpConnection {
   readonly lost: AbortSignal;
   listTools(): Promise<ToolSpec[]>;
   /** Sends `args` as they are: see `unsendable` for an agent's. A reply past `maxBytes` (default 16 MiB) is cut. */
-  callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<ToolResult>;
+  callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<McpToolResult>;
   /** Never rejects; may be called twice, and during a call. */
   close(): Promise<void>;
 }
@@ -142,7 +142,7 @@ class Connection implements McpConnection {
     return [...specs.values()];
   }
 
-  async callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<ToolResult> {
+  async callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<McpToolResult> {
     // The SDK reads from it which arguments to repeat in headers. With no output schema, it judges no result.
     const toolDefinition = { name, inputSchema: this.#schemas.get(name) ?? { type: "object" } } as Tool;
     const running = relayed && new RunningCall(relayed.listener);

@@ -5,7 +5,7 @@ export {
   connectStdio,
   connectStream,
   type McpConnection,
-  type ToolResult,
+  type McpToolResult,
 } from "./connection.js";
 export { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "./parse-message.js";
 export { agentTools, type ReachedServer, reachServer } from "./reach-server.js";

@@ -3,7 +3,7 @@ import { deeperThan, isJsonObject, type Json, type JsonObject, stringifyJson } f
 import { CUT_KEY } from "./parse-message.js";
 
 /** A live server's answer to a call, good or bad. */
-export interface ToolResult {
+export interface McpToolResult {
   /** The content blocks as text, one a line; else the structured content as JSON; or the error's message. */
   readonly text: string;
   /** The result has `isError`, or the answer was a JSON-RPC error. */
@@ -18,7 +18,7 @@ export interface ToolResult {
 
 const PRINTABLE_DEPTH = 1000;
 
-export function toolResult(reply: Reply): ToolResult {
+export function toolResult(reply: Reply): McpToolResult {
   if ("error" in reply) {
     return { text: String(reply.error.message), isError: true, cut: false, rpcError: reply.error };
   }

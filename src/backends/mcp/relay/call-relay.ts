@@ -8,10 +8,10 @@ import {
 } from "@modelcontextprotocol/client";
 import type { AskedQuestion } from "../../../events/index.js";
 import { jsonBytes } from "../../../files/index.js";
-import { type Json, type JsonObject, objectOf, own, stringifyJson } from "../../../world/index.js";
+import { type Json, type JsonObject, objectOf, ownValue, stringifyJson } from "../../../world/index.js";
 import { type Caller, QUESTION_KINDS, type Question, type QuestionKind, type QuestionRound } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
-import { type CallListener, type McpConnection, type ToolResult, toolResult } from "../client/index.js";
+import { type CallListener, type McpConnection, type McpToolResult, toolResult } from "../client/index.js";
 import { type Relayed, SESSIONLESS_REVISION } from "../server-config.js";
 import { kindOf, readAnswer, type SchemaCheck } from "./answers.js";
 import { forCaller, fullContent } from "./for-caller.js";
@@ -69,7 +69,7 @@ export class CallRelay implements CallListener {
   }
 
   /** Rejects only as `McpConnection.callTool` does. */
-  async call(name: string, args: JsonObject): Promise<ToolResult> {
+  async call(name: string, args: JsonObject): Promise<McpToolResult> {
     const { caller, connection, rules } = this;
     const answer = await (connection.revision === SESSIONLESS_REVISION
       ? this.callInRounds(name, args)
@@ -104,7 +104,7 @@ export class CallRelay implements CallListener {
   }
 
   /** In 2026-07-28 a tool returns its questions, and is called again with the answers. */
-  private async callInRounds(name: string, args: JsonObject): Promise<ToolResult> {
+  private async callInRounds(name: string, args: JsonObject): Promise<McpToolResult> {
     const { caller, connection, rules } = this;
     const _meta = {
       [CLIENT_CAPABILITIES_META_KEY]: capabilitiesFor(rules.relayed.filter((kind) => this.isDeclared(kind))),
@@ -155,7 +155,7 @@ export class CallRelay implements CallListener {
     if (!written) throw refusal("the caller gave none");
     const answers: [string, JsonObject][] = [];
     for (const { key, question } of entries) {
-      const answer = await readAnswer(question, own(written, key) as Json, rules.misfit);
+      const answer = await readAnswer(question, ownValue(written, key) as Json, rules.misfit);
       if (typeof answer === "string") throw refusal(`the caller's was not valid (${answer})`);
       if (!rules.mayWrite(answer)) throw refusal("the episode has sent this server as much as it may");
       answers.push([key, answer]);

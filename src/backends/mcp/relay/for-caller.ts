@@ -5,7 +5,7 @@ import { deeperThan, isJsonObject, type Json, listOf, withDoubles } from "../../
 import type { FullResult } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
 import { validUnicode } from "../../unsendable.js";
-import { blockText, type ToolResult } from "../client/index.js";
+import { blockText, type McpToolResult } from "../client/index.js";
 
 const MAX_DEPTH = 64;
 const MAX_BLOCKS = 1000;
@@ -30,7 +30,11 @@ export function forCaller<Value>(value: Value, secrets: Secrets, maxBytes: numbe
 }
 
 /** What a result holds beyond its text form. A client would refuse all of it for one bad block, so that becomes text. */
-export function fullContent({ result, cut }: ToolResult, secrets: Secrets, maxBytes: number): Omit<FullResult, "text"> {
+export function fullContent(
+  { result, cut }: McpToolResult,
+  secrets: Secrets,
+  maxBytes: number,
+): Omit<FullResult, "text"> {
   const blocks = listOf(result?.content).filter(isJsonObject);
   const structuredContent = result?.structuredContent ?? undefined;
   const isPlain = blocks.length <= 1 && blocks.every((block) => block.type === "text" && !block.annotations);

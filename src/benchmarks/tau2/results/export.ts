@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "../../../errors/index.js";
 import type { DocumentLayout, ExportFormat } from "../../../report/index.js";
-import { type Manifest, remainsOf, type Trial, type TrialKey } from "../../../runs/index.js";
+import { gradingInputOf, type Manifest, type Trial, type TrialKey } from "../../../runs/index.js";
 import { type Json, type JsonObject, objectOf, stringifyJson } from "../../../world/index.js";
 import { bridgeTo, dataFolderOf, dataHashes, inspect } from "../installation.js";
 import { messagesOf, terminationOf } from "../messages.js";
@@ -17,7 +17,7 @@ const timeAt = (ms: number): string => new Date(Number.isFinite(ms) ? ms : 0).to
 
 function simulationOf(trial: Trial): Json {
   const { verdict, finish_reason, usage } = trial;
-  const { events, userCalls } = remainsOf(trial);
+  const { events, userCalls } = gradingInputOf(trial);
   const [ended, took] = [Date.parse(trial.recorded_at), trial.timings.total_ms ?? 0];
   const failed = verdict === "system_error";
   const ending = OWN_ENDINGS.includes(finish_reason) ? finish_reason : terminationOf(finish_reason);

@@ -1,7 +1,7 @@
 // Results files as a run. The verdicts stay the files' own, and the installed evaluator explains them.
-import { type EpisodeRecord, failureRuling, type GradeResult, rule } from "../../../episode/index.js";
+import { type EpisodeRecord, failureResult, type GradeResult, gradeEpisode } from "../../../episode/index.js";
 import { InputError, quote, StageError } from "../../../errors/index.js";
-import { type Briefing, completeRecord, createManifest, type Manifest, trialOf } from "../../../runs/index.js";
+import { type AgentPrompt, completeRecord, createManifest, type Manifest, trialOf } from "../../../runs/index.js";
 import type { GradingInput, Scenario } from "../../../scenario/index.js";
 import { canonicalJson, type Json, parseJson } from "../../../world/index.js";
 import type { ImportedRun } from "../../benchmark.js";
@@ -138,11 +138,11 @@ async function resultOf(
   const { simulation, task } = planned;
   const { reward_info: recorded, info } = simulation;
   if (input.finishReason === "system_error") {
-    return failureRuling(new StageError("provider", String(info?.error ?? "The results file gives no cause.")));
+    return failureResult(new StageError("provider", String(info?.error ?? "The results file gives no cause.")));
   }
   // `regrade` takes up a trial whose judge failed.
-  if (!recorded && task.needsJudge) return failureRuling(new StageError("judge", "The results file has no verdict."));
-  const replayed = await rule(scenario, task, input, { judge: recordedJudge(simulation) });
+  if (!recorded && task.needsJudge) return failureResult(new StageError("judge", "The results file has no verdict."));
+  const replayed = await gradeEpisode(scenario, task, input, { judge: recordedJudge(simulation) });
   if (replayed.verdict === "system_error" && replayed.stage === "backend")
     throw new StageError("backend", replayed.error ?? "");
   if (!recorded) return replayed;
@@ -170,7 +170,7 @@ async function resultOf(
 }
 
 /** The installed prompt and tools, around the policy that the file has on record. */
-function briefingOf({ results, task: { domain } }: PlannedTrial): Briefing {
+function briefingOf({ results, task: { domain } }: PlannedTrial): AgentPrompt {
   const { policy } = results.info.environment_info;
   const prompt = domain.prompt.replace(/(?<=<policy>\n).*(?=\n<\/policy>)/s, () => policy);
   return { prompts: [prompt], tools: domain.tools };

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { InputError, messageOf, schemaComplaint } from "../../../errors/index.js";
+import { InputError, messageOf, schemaProblemSummary } from "../../../errors/index.js";
 import { reading, readText } from "../../../files/index.js";
 import { MAX_REPETITIONS } from "../../../runs/index.js";
 import {
@@ -129,7 +129,7 @@ export function readResults(path: string): ResultsFile {
     throw new InputError("bad_results", 'This is not a results file of `tau2 run`: it has no "info".', { file });
   }
   const parsed = parseRounding(resultsSchema, value);
-  if (!parsed.success) throw new InputError("bad_results", schemaComplaint(resultsSchema, value), { file });
+  if (!parsed.success) throw new InputError("bad_results", schemaProblemSummary(resultsSchema, value), { file });
   if (parsed.data.info.user_info.implementation === "dummy_user") {
     throw new InputError("bad_results", "This run had no user (solo mode), which afterstate can't replay.", { file });
   }

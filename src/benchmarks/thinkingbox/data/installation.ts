@@ -1,6 +1,6 @@
 import { InputError, messageOf } from "../../../errors/index.js";
 import { type Python, PythonError } from "../../../process/index.js";
-import { own } from "../../../world/index.js";
+import { ownValue } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { ServerConfig } from "../bridge/servers.js";
 import type { Layout } from "./layout.js";
@@ -45,7 +45,7 @@ export async function inspect(framework: Framework, python: Python, layout: Layo
 
 /** The config of a server that some task uses. */
 export function serverConfig(name: string, { servers }: Installation, python: Python, layout: Layout): ServerConfig {
-  const config = own(servers, name);
+  const config = ownValue(servers, name);
   const place = { file: layout.serversFile ?? layout.root };
   if (!config) {
     throw new InputError("unknown_server", `No server "${name}" is defined. Check --thinkingbox-servers.`, place);

@@ -1,5 +1,5 @@
 import type { Actors } from "../../../actors/index.js";
-import { blame, StageError } from "../../../errors/index.js";
+import { asStageError, StageError } from "../../../errors/index.js";
 import type { RubricResult } from "../../../grading/index.js";
 import type { ModelRequest } from "../../../models/index.js";
 import type { Grade, GradingInput } from "../../../scenario/index.js";
@@ -59,7 +59,7 @@ export async function gradeTask(
   const flags = new Set<string>();
   const ask = async (request: ModelRequest): Promise<string> => {
     if (!judge) throw new StageError("judge", "This task's test asks a judge, and there is none: set --judge-model");
-    const { message } = await judge.complete(request).catch((error) => Promise.reject(blame("judge", error)));
+    const { message } = await judge.complete(request).catch((error) => Promise.reject(asStageError("judge", error)));
     if (!isReadable(message.text, settings)) flags.add("judge_unreadable");
     return message.text;
   };
@@ -72,7 +72,7 @@ export async function gradeTask(
     context: { ...conversationOf(details, remains.transcript, endTurnTools), init_result: initResult },
   };
   const [test, diagnoses] = await Promise.all([
-    framework.call<TestResult>("test", params, ask).catch((error) => Promise.reject(blame("task", error))),
+    framework.call<TestResult>("test", params, ask).catch((error) => Promise.reject(asStageError("task", error))),
     // Worked out while Python runs the test.
     Promise.resolve().then(() => states.flatMap((state) => diagnose(state) ?? [])),
   ]);

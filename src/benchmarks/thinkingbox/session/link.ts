@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { McpConnection, ToolResult } from "../../../backends/mcp/client/index.js";
+import type { McpConnection, McpToolResult } from "../../../backends/mcp/client/index.js";
 import { StageError } from "../../../errors/index.js";
 import { isJsonObject, type JsonObject, parseJson } from "../../../world/index.js";
 import type { Listing } from "../bridge/servers.js";
@@ -11,7 +11,7 @@ const TEARDOWN_MS = 5000;
 const QUOTED = 2000;
 
 /** The Session Proxy passes on the first block of a result and drops the rest. */
-export function firstText({ result, text }: ToolResult): string {
+export function firstText({ result, text }: McpToolResult): string {
   const [block] = Array.isArray(result?.content) ? result.content : [];
   return isJsonObject(block) && typeof block.text === "string" ? block.text : text;
 }

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { messageOf } from "../../../errors/index.js";
 import { sha256, tryParseJson } from "../../../files/index.js";
 import { type Api, explainRefusal, ModelError, Refusal, readBody, textOf } from "../../../models/index.js";
-import { isJsonObject, noteNumberTypes, own, stringifyJson, withNumberTypes } from "../../../world/index.js";
+import { isJsonObject, noteNumberTypes, ownValue, stringifyJson, withNumberTypes } from "../../../world/index.js";
 import type { AgentLog } from "../agent-log.js";
 import { forward, sendError, sendJson } from "./forward.js";
 import type { Outgoing, ProgramRequest, Upstream } from "./upstream.js";
@@ -136,7 +136,7 @@ export class Relay {
       const data = [{ id: this.upstream.target.name, object: "model", type: "model" }];
       return sendJson(response, 200, stringifyJson({ object: "list", data, has_more: false }));
     }
-    const api = incoming.method === "POST" ? own(ROUTES, path) : undefined;
+    const api = incoming.method === "POST" ? ownValue(ROUTES, path) : undefined;
     if (!api) return sendError(response, 404, "only Chat Completions, Responses and Messages are forwarded.");
     const text = await readBody(incoming.iterator({ destroyOnReturn: false }));
     const body = tryParseJson(text);

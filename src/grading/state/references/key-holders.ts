@@ -2,8 +2,8 @@ import { groupBy } from "../../group-by.js";
 import type { Candidates } from "../candidates.js";
 import type { Changes } from "../changes.js";
 import { fieldOf, fingerprint, keyId, STRICT } from "../comparison.js";
+import type { ExpectedRow, WantedField } from "../expected-rows.js";
 import type { Pattern } from "../pattern.js";
-import type { Want, WantedField } from "../wants.js";
 import { actualLinks } from "./links.js";
 
 /** A change that holds a new key in a field where some want has one of the labels. */
@@ -20,7 +20,7 @@ export interface KeyHolders {
 }
 
 export function keyHolders(
-  wants: readonly Want[],
+  wants: readonly ExpectedRow[],
   labels: ReadonlySet<string>,
   { list, newIds }: Changes,
   candidates: Candidates,

@@ -2,8 +2,8 @@ import { groupBy } from "../../group-by.js";
 import type { Spend } from "../budget.js";
 import type { Candidates } from "../candidates.js";
 import type { Change, Changes } from "../changes.js";
+import { type ExpectedRow, fits } from "../expected-rows.js";
 import { matchAll } from "../matching.js";
-import { fits, type Want } from "../wants.js";
 import { components } from "./graph.js";
 import { keyHolders } from "./key-holders.js";
 import { wantedLinks } from "./links.js";
@@ -17,7 +17,12 @@ const NARROWING_ROUNDS = 3;
  * It narrows each label to the keys whose holders can take the label's holders, then binds one label at a time for
  * as long as both the rows and the labels can still be paired.
  */
-export function searchLabels(wants: readonly Want[], changes: Changes, candidates: Candidates, spend: Spend): boolean {
+export function searchLabels(
+  wants: readonly ExpectedRow[],
+  changes: Changes,
+  candidates: Candidates,
+  spend: Spend,
+): boolean {
   const labels = neighboursTogether(wants);
   const ids = [...changes.newIds];
   const { holders, twins } = keyHolders(wants, new Set(labels), changes, candidates);
@@ -49,7 +54,7 @@ export function searchLabels(wants: readonly Want[], changes: Changes, candidate
   const rowFits = (w: number, c: number): boolean => {
     spend(1);
     if (!candidates.of[w]?.has(c)) return false;
-    const want = wants[w] as Want;
+    const want = wants[w] as ExpectedRow;
     spend(4 + want.uses.length ** 2);
     return fits(want, changes.list[c] as Change, naming);
   };
@@ -106,7 +111,7 @@ export function searchLabels(wants: readonly Want[], changes: Changes, candidate
 }
 
 /** The used labels, ordered so that a wrong choice is contradicted soon after it is made. */
-function neighboursTogether(wants: readonly Want[]): string[] {
+function neighboursTogether(wants: readonly ExpectedRow[]): string[] {
   const rows = wants.map(({ defines, uses }) => (defines === undefined ? uses : [defines, ...uses]));
   const rowsOf = groupBy(
     rows.flatMap((row) => row.map((label) => ({ label, row }))),

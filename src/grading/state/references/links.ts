@@ -1,6 +1,6 @@
 import type { Change } from "../changes.js";
 import { fieldOf, isGeneratedKey, keyId } from "../comparison.js";
-import type { WantedField } from "../wants.js";
+import type { WantedField } from "../expected-rows.js";
 
 /** A place in a field that holds a label or a new key. */
 export interface Link {

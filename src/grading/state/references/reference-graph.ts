@@ -2,7 +2,7 @@ import { groupBy } from "../../group-by.js";
 import type { Candidates } from "../candidates.js";
 import type { Change, Changes } from "../changes.js";
 import { isGeneratedKey } from "../comparison.js";
-import type { Want, WantedField } from "../wants.js";
+import type { ExpectedRow, WantedField } from "../expected-rows.js";
 import type { Colouring, Vertex } from "./graph.js";
 import { ANYWHERE, actualLinks, type Link, WHOLE, wantedLinks } from "./links.js";
 
@@ -16,7 +16,11 @@ export interface ReferenceGraph {
  * Joins rows to the labels and new keys that they hold. A field of a family gives edges only when it has as many
  * labels as new keys: then any right pairing maps those edges one to one.
  */
-export function referenceGraph(wants: readonly Want[], changes: Changes, candidates: Candidates): ReferenceGraph {
+export function referenceGraph(
+  wants: readonly ExpectedRow[],
+  changes: Changes,
+  candidates: Candidates,
+): ReferenceGraph {
   const colouring = new Map<Vertex, number>();
   const add = (expected: boolean, index: number, colour: number): Vertex => {
     const vertex = { expected, index, edges: [] };
@@ -47,7 +51,9 @@ export function referenceGraph(wants: readonly Want[], changes: Changes, candida
   let complete = true;
   for (const [family, rows] of wanted) {
     const labelled = rows.flatMap((row) =>
-      (wants[row.index] as Want).fields.filter(({ labels }) => labels.length > 0).map((field) => ({ row, field })),
+      (wants[row.index] as ExpectedRow).fields
+        .filter(({ labels }) => labels.length > 0)
+        .map((field) => ({ row, field })),
     );
     for (const [name, holders] of groupBy(labelled, ({ field }) => field.name)) {
       const sample = holders[0]?.field as WantedField;
@@ -57,7 +63,8 @@ export function referenceGraph(wants: readonly Want[], changes: Changes, candida
       );
       // A new row without a label still takes up a key. Naming it keeps its labelled look-alikes in the graph.
       const unnamed = rows.filter(({ index }) => wants[index]?.defines === undefined);
-      const defining = unnamed.length < rows.length && isGeneratedKey((wants[rows[0]?.index ?? 0] as Want).spec, name);
+      const defining =
+        unnamed.length < rows.length && isGeneratedKey((wants[rows[0]?.index ?? 0] as ExpectedRow).spec, name);
       const loose = left.filter(({ link }) => link.position === ANYWHERE).length;
       const uses = holders.reduce((sum, { field }) => sum + field.labels.length, 0);
       const rigid = left.length === uses;

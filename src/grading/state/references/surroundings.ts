@@ -2,7 +2,7 @@ import { groupBy } from "../../group-by.js";
 import type { Candidates } from "../candidates.js";
 import type { Change, Changes } from "../changes.js";
 import { isGeneratedKey } from "../comparison.js";
-import type { Want } from "../wants.js";
+import type { ExpectedRow } from "../expected-rows.js";
 import { actualLinks, wantedLinks } from "./links.js";
 
 /** Counts of the kinds of rows that refer to a key, directly or through other new rows. */
@@ -22,7 +22,7 @@ const MAX_STEPS = 10_000_000;
 
 /** Tells look-alike rows apart by what refers to them, so that a diagnosis blames the row that is really at fault. */
 export function surveyor(
-  wants: readonly Want[],
+  wants: readonly ExpectedRow[],
   { list, newIds }: Changes,
   { wantFamily, changeFamily }: Candidates,
 ): (bound: ReadonlyMap<string, string>) => (label: string | undefined, id: string | undefined) => number {

@@ -1,7 +1,7 @@
 import { groupBy } from "../../group-by.js";
 import type { Spend } from "../budget.js";
 import { shapeOf } from "../candidates.js";
-import type { Want } from "../wants.js";
+import type { ExpectedRow } from "../expected-rows.js";
 
 /** An expected row, as its kind among the look-alikes and the labels that it holds, in the order of its fields. */
 interface LabelledRow {
@@ -14,7 +14,7 @@ interface LabelledRow {
  * each with the rows around it, turns one pairing into another. So a key that fails for one fails for all of them.
  */
 export function symmetryFinder(
-  wants: readonly Want[],
+  wants: readonly ExpectedRow[],
   spend: Spend,
 ): (label: string, bound: ReadonlyMap<string, string>) => string[] {
   const shapes = new Map<string, number>();

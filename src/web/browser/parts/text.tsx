@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { whole } from "../../../report/numbers.js";
+import { wholeNumber } from "../../../report/numbers.js";
 import { parseJson, stringifyJson } from "../../../world/exact-number.js";
 import { type Json, objectOf } from "../../../world/json.js";
 
@@ -14,7 +14,7 @@ export function LongText({ text, class: kind = "prose" }: { text: string; class?
       {hidden > 0 ? `${text.slice(0, MAX_SHOWN)}… ` : text}
       {hidden > 0 && (
         <button type="button" class="quiet" onClick={() => setAll(true)}>
-          Show {whole(hidden)} more characters
+          Show {wholeNumber(hidden)} more characters
         </button>
       )}
     </div>

@@ -1,5 +1,5 @@
 import { useId, useRef } from "preact/hooks";
-import { own } from "../../../world/json.js";
+import { ownValue } from "../../../world/json.js";
 import { type FormField, isBlank, shown, type Typed, typedItems, typedParts } from "../../form-fields.js";
 
 interface FieldProps {
@@ -95,7 +95,7 @@ export function Fields({ field, typed, onChange, insists }: FieldProps) {
         <Field
           key={part.name}
           field={part}
-          typed={own(filled, part.name)}
+          typed={ownValue(filled, part.name)}
           onChange={(changed) => onChange({ ...filled, [part.name]: changed })}
           insists={(insists && field.required) || !isBlank(filled)}
         />

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
 import type { WireTool } from "../../../protocol/replies.js";
 import { stringifyJson } from "../../../world/exact-number.js";
-import { isJsonObject, type JsonObject, own } from "../../../world/json.js";
+import { isJsonObject, type JsonObject, ownValue } from "../../../world/json.js";
 import { argumentsField, fillForm, parseTyped, type Typed, typedValue } from "../../form-fields.js";
 import { ActionButton, Fold, Problem, Select } from "../parts/layout.js";
 import { JsonCode } from "../parts/text.js";
@@ -88,7 +88,7 @@ export function ToolForm({ tools, play }: { tools: readonly WireTool[]; play: Pl
         key={tool.name}
         tool={tool}
         play={play}
-        state={own(forms, tool.name) ?? {}}
+        state={ownValue(forms, tool.name) ?? {}}
         onChange={(state) => setForms({ ...forms, [tool.name]: state })}
       />
     </div>

@@ -4,7 +4,7 @@ import type { ConversationObservation, Result, SessionState, WireMessage } from 
 import type { ConversationAction, ResetRequest } from "../../../protocol/requests.js";
 import type { RecordedMessage } from "../../../runs/index.js";
 import { stringifyJson } from "../../../world/exact-number.js";
-import { own } from "../../../world/json.js";
+import { ownValue } from "../../../world/json.js";
 import { mayPass } from "../parts/fetch-json.js";
 import { ask, baseOf } from "./server.js";
 import { readStored, store, useStored } from "./use-stored.js";
@@ -40,7 +40,7 @@ const newRequestId = (): string => crypto.getRandomValues(new Uint32Array(4)).jo
 function transcriptOf(messages: readonly WireMessage[], refusals: Refusals): RecordedMessage[] {
   return messages.flatMap((message): RecordedMessage[] => {
     if (message.T === "ParallelToolCall") return [{ role: "calls", calls: message.tool_calls }];
-    if (message.T === "ToolResponse") return [{ ...message, role: "tool", error: own(refusals, message.id) }];
+    if (message.T === "ToolResponse") return [{ ...message, role: "tool", error: ownValue(refusals, message.id) }];
     return message.role === "system" ? [] : [{ role: message.role, text: message.content }];
   });
 }

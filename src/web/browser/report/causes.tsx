@@ -1,4 +1,4 @@
-import { counted, whole } from "../../../report/numbers.js";
+import { counted, wholeNumber } from "../../../report/numbers.js";
 import { type PageCause, type ReportData, trialName } from "../../page-data.js";
 import { Panel } from "../parts/layout.js";
 import { Table } from "../parts/table.js";
@@ -24,7 +24,7 @@ function CauseRow({ data, cause }: { data: ReportData; cause: PageCause }) {
     <tr>
       <th scope="row">{example ? <a href={`#${example}`}>{name}</a> : name}</th>
       <td class="figure">
-        <strong>{whole(trials.length)}</strong>
+        <strong>{wholeNumber(trials.length)}</strong>
       </td>
       <td class="figure">
         <a href={link("tasks", { cause: name })}>{counted(new Set(trials.map(([, task]) => task)).size, "task")}</a>
@@ -32,7 +32,7 @@ function CauseRow({ data, cause }: { data: ReportData; cause: PageCause }) {
       {data.models.length > 1 &&
         data.models.map(({ label }, at) => (
           <td key={label} class="figure">
-            {whole(trials.filter(([model]) => model === at).length)}
+            {wholeNumber(trials.filter(([model]) => model === at).length)}
           </td>
         ))}
     </tr>
@@ -52,7 +52,7 @@ export function FailureCauses({ data, all }: { data: ReportData; all: boolean })
       </Table>
       {causes.length > FIRST_ROWS && (
         <button type="button" class="quiet" onClick={() => adjust({ causes: all ? "" : "all" })}>
-          {all ? "Show the commonest only" : `Show all ${whole(causes.length)} causes`}
+          {all ? "Show the commonest only" : `Show all ${wholeNumber(causes.length)} causes`}
         </button>
       )}
     </Panel>

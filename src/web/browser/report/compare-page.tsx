@@ -1,5 +1,5 @@
 import type { Section } from "../../../report/document.js";
-import { dollars, percent, points, range, whole } from "../../../report/numbers.js";
+import { dollars, percent, points, range, wholeNumber } from "../../../report/numbers.js";
 import { conclusion, pairTasks, type TaskChange } from "../../../report/paired-tasks.js";
 import { describeDifference, differences } from "../../../runs/manifest-differences.js";
 import type { PairedDifference } from "../../../stats/paired.js";
@@ -36,7 +36,7 @@ function Changes({ data, query, a, b, title, changes }: Sides & { title: string;
   );
   if (changes.length === 0) return null;
   return (
-    <Panel title={`${title} (${whole(changes.length)})`}>
+    <Panel title={`${title} (${wholeNumber(changes.length)})`}>
       <Table class="grid" names={["Task", "A", "B"]} figures={["Points"]} onKeyDown={moveByArrows}>
         {changes.slice(0, shown).map(({ task_uid, difference }) => (
           <tr key={task_uid}>
@@ -72,8 +72,8 @@ function Difference({ name, paired }: { name: string; paired: PairedDifference }
 }
 
 const TOTALS: readonly (readonly [string, (model: PageModel) => string])[] = [
-  ["Scored trials", ({ scored, planned }) => `${whole(scored)} of ${whole(planned)}`],
-  ["Errors", ({ errors }) => whole(errors)],
+  ["Scored trials", ({ scored, planned }) => `${wholeNumber(scored)} of ${wholeNumber(planned)}`],
+  ["Errors", ({ errors }) => wholeNumber(errors)],
   ["Cost", ({ cost_usd }) => dollars(cost_usd)],
   ["Cost per success", ({ cost_per_success_usd }) => dollars(cost_per_success_usd)],
 ];

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Section } from "../../../report/document.js";
-import { counted, whole } from "../../../report/numbers.js";
+import { counted, wholeNumber } from "../../../report/numbers.js";
 import { sum } from "../../../stats/pass-rates.js";
 import type { PageRun, ReportData } from "../../page-data.js";
 import { Facts, Fold, Panel } from "../parts/layout.js";
@@ -70,7 +70,7 @@ export function Overview({ data, query }: { data: ReportData; query: Route["quer
       {total("not_run") > 0 && (
         <label class="progress">
           <progress value={played} max={total("planned")} />
-          {whole(played)} of {counted(total("planned"), "trial")} played
+          {wholeNumber(played)} of {counted(total("planned"), "trial")} played
         </label>
       )}
       {total("scored") === 0 ? (
@@ -94,7 +94,7 @@ export function Overview({ data, query }: { data: ReportData; query: Route["quer
           <SectionPanel key={section.title} section={section}>
             {data.errorCauses.length > 0 && (
               <div class="code causes">
-                {data.errorCauses.map(([text, attempts]) => `${whole(attempts)} × ${text}`).join("\n")}
+                {data.errorCauses.map(([text, attempts]) => `${wholeNumber(attempts)} × ${text}`).join("\n")}
               </div>
             )}
             {total("errors") > 0 && <a href={link("tasks", { show: "system_error" })}>Open the tasks with errors</a>}

@@ -1,4 +1,4 @@
-import { counted, whole } from "../../../report/numbers.js";
+import { counted, wholeNumber } from "../../../report/numbers.js";
 import type { Edition, ReportData } from "../../page-data.js";
 import { Masthead, Problem } from "../parts/layout.js";
 import { ComparePage } from "./compare-page.js";
@@ -19,7 +19,7 @@ function editionNote(edition: Edition): string {
   const sample =
     kept === recorded
       ? "It holds every recorded trial."
-      : `It holds a sample of ${whole(kept)} of the ${counted(recorded, "trial")} in full, taking one failure of each cause and task first. The figures count them all.`;
+      : `It holds a sample of ${wholeNumber(kept)} of the ${counted(recorded, "trial")} in full, taking one failure of each cause and task first. The figures count them all.`;
   return `This file contains ${warning} ${sample}`;
 }
 

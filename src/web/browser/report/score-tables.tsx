@@ -1,4 +1,4 @@
-import { counted, dollars, NO_FIGURE, percent, range, whole } from "../../../report/numbers.js";
+import { counted, dollars, NO_FIGURE, percent, range, wholeNumber } from "../../../report/numbers.js";
 import { isProvisional, knownRate, knownRates, scoredShare } from "../../../report/ranking.js";
 import { PROBLEMS } from "../../cells.js";
 import type { PageModel, Score } from "../../page-data.js";
@@ -28,11 +28,11 @@ export function Ranking({ models }: Models) {
   const priced = models.some(({ cost_usd }) => cost_usd);
   const columns: (readonly [string, (model: PageModel) => string] | false)[] = [
     ["95% interval", (model) => range(intervalOf(model))],
-    k === "k" && ["k", (model) => whole(model.repetitions)],
+    k === "k" && ["k", (model) => wholeNumber(model.repetitions)],
     k !== 1 && [`pass@${k}`, (model) => percent(knownRates(model).pass_at_k[model.repetitions])],
     k !== 1 && [`pass^${k}`, (model) => percent(knownRates(model).pass_all_k[model.repetitions])],
-    ["Passed", (model) => `${whole(model.passed)}/${whole(model.scored)}`],
-    ["Errors", (model) => whole(model.errors)],
+    ["Passed", (model) => `${wholeNumber(model.passed)}/${wholeNumber(model.scored)}`],
+    ["Errors", (model) => wholeNumber(model.errors)],
     priced && ["Cost", (model) => dollars(model.cost_usd)],
   ];
   const shown = columns.filter((column) => column !== false);
@@ -123,7 +123,8 @@ export function FailureKinds({ models }: Models) {
         {failing.map(({ model, failures }) => (
           <tr key={model.label}>
             <th scope="row">
-              <ModelName model={model} models={models} /> <small class="count">{whole(failures.total)} failed</small>
+              <ModelName model={model} models={models} />{" "}
+              <small class="count">{wholeNumber(failures.total)} failed</small>
             </th>
             {kinds.map((kind) => (
               <td key={kind}>

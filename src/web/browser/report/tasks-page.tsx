@@ -1,4 +1,4 @@
-import { counted, whole } from "../../../report/numbers.js";
+import { counted, wholeNumber } from "../../../report/numbers.js";
 import { sum } from "../../../stats/pass-rates.js";
 import { taskResult } from "../../cells.js";
 import type { ReportData } from "../../page-data.js";
@@ -94,7 +94,7 @@ function Pager({ from, size, total }: { from: number; size: number; total: numbe
       <button type="button" disabled={from === 0} onClick={() => turn(Math.max(0, from - size))}>
         Previous
       </button>
-      {whole(from + 1)} to {whole(Math.min(total, from + size))} of {whole(total)}
+      {wholeNumber(from + 1)} to {wholeNumber(Math.min(total, from + size))} of {wholeNumber(total)}
       <button type="button" disabled={from + size >= total} onClick={() => turn(from + size)}>
         Next
       </button>
@@ -114,7 +114,7 @@ export function TasksPage({ data, query }: PageProps) {
       <div class="heading">
         <h1>Tasks</h1>
         <p class="note" role="status">
-          {whole(rows.length)} of {counted(data.tasks.length, "task")}. Each square is a trial.
+          {wholeNumber(rows.length)} of {counted(data.tasks.length, "task")}. Each square is a trial.
           {query.cause && " The faded ones don't have this cause."}
           {withheld && " The trials of scripts are left out, since they hint at the answers."}
           {edition.kind === "file" &&

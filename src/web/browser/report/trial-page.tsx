@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import { endingText } from "../../../report/labels.js";
-import { dollars, duration, whole } from "../../../report/numbers.js";
+import { dollars, duration, wholeNumber } from "../../../report/numbers.js";
 import type { Trial } from "../../../runs/index.js";
 import { promptName, type ReportData } from "../../page-data.js";
 import { recordPairs } from "../../record-pairs.js";
@@ -26,11 +26,11 @@ function factsOf(trial: Trial): (readonly [string, string])[] {
   const { requests, input_tokens, output_tokens, cost_usd } = trial.usage.agent;
   const facts: (readonly [string, string] | false)[] = [
     ["Ending", endingText(trial.finish_reason)],
-    ["Turns", whole(trial.turns)],
+    ["Turns", wholeNumber(trial.turns)],
     ["User", trial.user],
     ["Time", duration(trial.timings.total_ms)],
-    trial.attempt > 1 && ["Attempt", whole(trial.attempt)],
-    requests > 0 && ["Agent's tokens", `${whole(input_tokens)} in, ${whole(output_tokens)} out`],
+    trial.attempt > 1 && ["Attempt", wholeNumber(trial.attempt)],
+    requests > 0 && ["Agent's tokens", `${wholeNumber(input_tokens)} in, ${wholeNumber(output_tokens)} out`],
     requests > 0 && ["Agent's cost", dollars(cost_usd)],
     trial.tags.length > 0 && ["Tags", trial.tags.join(", ")],
     trial.flags.length > 0 && ["Flags", trial.flags.join(", ")],

@@ -6,7 +6,7 @@ import { InProcessBackend, toolbox } from "../../../../src/backends/in-process.j
 import { toolApp } from "../../../../src/backends/mcp/serving/tool-app.js";
 import { ToolError } from "../../../../src/errors/index.js";
 import { defineTool } from "../../../../src/scenario/define-tool.js";
-import { baseSnapshot, clockAt, Store, WHOLE_ROW } from "../../../../src/world/index.js";
+import { baseSnapshot, clockAt, WHOLE_ROW, WorldState } from "../../../../src/world/index.js";
 import { BACKEND_FAILURE, open } from "../unruly.js";
 
 const specs = { notes: { ...WHOLE_ROW, key: ["id"] } };
@@ -28,7 +28,7 @@ async function serve(options = {}) {
     name: "desk",
     version: "1",
     instructions: "Keep notes.",
-    open: (state = {}) => new InProcessBackend(box, new Store(baseSnapshot(specs, state)), 50_000),
+    open: (state = {}) => new InProcessBackend(box, new WorldState(baseSnapshot(specs, state)), 50_000),
   };
   const warnings = [];
   const warn = (message) => warnings.push(message);

@@ -6,17 +6,17 @@ import type { Manifest, RecordedTool } from "./manifest.js";
 import type { TrialHead } from "./trial.js";
 
 /** What an agent is given before the conversation starts. */
-export interface Briefing {
+export interface AgentPrompt {
   /** The system messages, in order. */
   readonly prompts: readonly string[];
   readonly tools: readonly ToolSpec[];
 }
 
 /** What every task of one level gives an agent. */
-export async function briefingAt(
+export async function agentPromptAt(
   scenario: Pick<Scenario, "instructions" | "instructionsAt" | "listTools">,
   level: number,
-): Promise<Briefing> {
+): Promise<AgentPrompt> {
   const instructions = scenario.instructionsAt?.(level) ?? scenario.instructions;
   return { prompts: [instructions].filter(Boolean), tools: await scenario.listTools(level) };
 }
@@ -40,7 +40,7 @@ function hashedToolset(specs: readonly ToolSpec[]): { hash: string; tools: Recor
 }
 
 /** The hashes that stand for a briefing, and its contents under them. */
-export function indexBriefing(briefing: Briefing): { prompts: string[]; toolset: string; library: Library } {
+export function indexBriefing(briefing: AgentPrompt): { prompts: string[]; toolset: string; library: Library } {
   const prompts = briefing.prompts.filter(Boolean).map((text) => [shortHash(text), text] as const);
   const { hash, tools } = hashedToolset(briefing.tools);
   return {
@@ -58,10 +58,10 @@ export function mergeLibraries(...libraries: readonly Library[]): Library {
 }
 
 /** What a trial's agent was given. Undefined when the manifest lacks any of it. */
-export function briefingOf(
+export function agentPromptOf(
   manifest: Manifest,
   trial: Pick<TrialHead, "scenario" | "prompts" | "toolset">,
-): Briefing | undefined {
+): AgentPrompt | undefined {
   const scenario = manifest.scenarios.find(({ name }) => name === trial.scenario);
   const prompts = (trial.prompts ?? scenario?.prompts)?.map((hash) => manifest.prompts[hash]);
   const tools = manifest.toolsets[trial.toolset ?? scenario?.toolset ?? ""];

@@ -4,7 +4,7 @@ import { messageOf } from "../errors/index.js";
 import { packagePath } from "../package/index.js";
 import { holdsExact, parseJson, stringifyJson } from "../world/index.js";
 
-const WORKER_MARK = "afterstate-off-loop";
+const WORKER_MARK = "afterstate-worker-thread";
 
 /** A copy between threads would turn an exact number into a plain object, so a value that holds one goes as JSON. */
 type Packed = { readonly json: string } | { readonly value: unknown };
@@ -27,7 +27,7 @@ interface Answer {
 
 /** One thread, started by the first job. It runs jobs in turn, and keeps the process alive only while it has some. */
 class JobThread {
-  private readonly worker = new Worker(packagePath("dist/process/off-loop.js"), {
+  private readonly worker = new Worker(packagePath("dist/process/worker-thread.js"), {
     workerData: WORKER_MARK,
     execArgv: [],
   });
@@ -80,7 +80,7 @@ const inSharedThread = jobThread();
  * Calls a function in a worker thread, for work that can't be sliced and may be long. `module` is the path under
  * `dist/` that exports it under its own name. Its arguments and result must be plain data.
  */
-export async function offLoop<Args extends unknown[], Value>(
+export async function inWorkerThread<Args extends unknown[], Value>(
   module: string,
   { name }: (...args: Args) => Value,
   ...args: Args

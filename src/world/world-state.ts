@@ -1,16 +1,16 @@
 import { didYouMean } from "../errors/index.js";
 import { BaseTable, countedKey, type Match, matches } from "./base-table.js";
 import type { Effect } from "./effect.js";
-import { frozenRow, keyOf, type Slot, sameRow, slotOf } from "./row.js";
+import { frozenRow, keyOf, type MapKey, mapKeyOf, sameRow } from "./row.js";
 import type { Row, TableSpecs, Tables } from "./table-spec.js";
 
 /** Rows laid over a base table; null marks a deleted one. */
-type Overlay = Map<Slot, Row | null>;
+type Overlay = Map<MapKey, Row | null>;
 
 /** A state that episodes start from: the shared base, and a task's few rows over it. Never changes. */
 export interface Snapshot {
   readonly base: ReadonlyMap<string, BaseTable>;
-  readonly overlays: ReadonlyMap<string, ReadonlyMap<Slot, Row | null>>;
+  readonly overlays: ReadonlyMap<string, ReadonlyMap<MapKey, Row | null>>;
 }
 
 /** The tables that have a key; a world can't hold the others. Rows must have whole, distinct keys. */
@@ -26,12 +26,12 @@ export function baseSnapshot(specs: TableSpecs, tables: Tables): Snapshot {
 /** What an overlay held in a slot before a write; undefined when it held nothing. */
 interface Undo {
   readonly table: string;
-  readonly slot: Slot;
+  readonly slot: MapKey;
   readonly held: Row | null | undefined;
 }
 
 /** One episode's writes over a snapshot. Every operation costs what the episode changed, not the world's size. */
-export class Store {
+export class WorldState {
   private written: Map<string, Overlay> | undefined;
   private undo: Undo[] = [];
   /** By table and prefix, a count below which no key is free. */
@@ -45,7 +45,7 @@ export class Store {
     throw new Error(`scenario.yaml has no table "${table}" with a key.${didYouMean(table, this.start.base.keys())}`);
   }
 
-  get(table: string, slot: Slot): Row | undefined {
+  get(table: string, slot: MapKey): Row | undefined {
     return this.visible(table, slot, this.overlay(table)?.get(slot));
   }
 
@@ -57,7 +57,7 @@ export class Store {
     const rows: Row[] = [];
     let replacing: Set<Row> | undefined;
     for (const shared of base.where(match)) {
-      const own = overlay.get(slotOf(keyOf(shared, base.spec)));
+      const own = overlay.get(mapKeyOf(keyOf(shared, base.spec)));
       if (own === undefined) rows.push(shared);
       else if (own && matches(own, match)) {
         rows.push(own);
@@ -69,7 +69,7 @@ export class Store {
     return rows;
   }
 
-  write(table: string, slot: Slot, row: Row | null): void {
+  write(table: string, slot: MapKey, row: Row | null): void {
     this.written ??= new Map();
     let overlay = this.written.get(table);
     if (!overlay) {
@@ -126,8 +126,8 @@ export class Store {
     return effects;
   }
 
-  fork(): Store {
-    const copy = new Store(this.start);
+  fork(): WorldState {
+    const copy = new WorldState(this.start);
     if (this.written) copy.written = new Map([...this.written].map(([table, overlay]) => [table, new Map(overlay)]));
     return copy;
   }
@@ -144,11 +144,11 @@ export class Store {
     return Object.fromEntries([...this.start.base.keys()].map((table) => [table, this.where(table, {})]));
   }
 
-  private overlay(table: string): ReadonlyMap<Slot, Row | null> | undefined {
+  private overlay(table: string): ReadonlyMap<MapKey, Row | null> | undefined {
     return this.written?.get(table) ?? this.start.overlays.get(table);
   }
 
-  private visible(table: string, slot: Slot, held: Row | null | undefined): Row | undefined {
+  private visible(table: string, slot: MapKey, held: Row | null | undefined): Row | undefined {
     return held === undefined ? this.base(table).get(slot) : (held ?? undefined);
   }
 

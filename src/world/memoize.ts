@@ -2,7 +2,7 @@
 const MAX_KEY_LENGTH = 120;
 
 /** A pure function of one key, with its latest results kept. When there are `limit` of them, all are dropped. */
-export function remembered<Key extends string | number, Result>(
+export function memoized<Key extends string | number, Result>(
   compute: (key: Key) => Result,
   limit = 20_000,
 ): (key: Key) => Result {

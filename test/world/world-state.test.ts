@@ -4,16 +4,16 @@ import { ToolError } from "../../src/errors/index.js";
 import { diffTables } from "../../src/world/diff-tables.js";
 import { canonicalJson } from "../../src/world/json.js";
 import { Random } from "../../src/world/random.js";
-import { baseSnapshot, Store } from "../../src/world/store.js";
 import { WHOLE_ROW } from "../../src/world/table-spec.js";
 import { World } from "../../src/world/world.js";
+import { baseSnapshot, WorldState } from "../../src/world/world-state.js";
 
 type Item = { id: string; colour: string; size?: number | null };
 
 const specs = { items: { ...WHOLE_ROW, key: ["id"], generated: true }, seats: { ...WHOLE_ROW, key: ["row", "seat"] } };
 const rows: Item[] = ["a", "b", "c", "ITE-0001"].map((id, at) => ({ id, colour: at % 2 ? "red" : "blue", size: at }));
 const base = baseSnapshot(specs, { items: rows });
-const items = (store: Store) => new World(store).table<Item>("items");
+const items = (store: WorldState) => new World(store).table<Item>("items");
 const sorted = (list: readonly unknown[]) => list.map(canonicalJson).sort();
 
 const write = fc.record({
@@ -28,7 +28,7 @@ const transactions = fc.array(fc.record({ writes: fc.array(write, { maxLength: 4
 type Transactions = typeof transactions extends fc.Arbitrary<infer Value> ? Value : never;
 
 /** Applies the same transactions to a store and to a plain copy of every row. */
-function play(store: Store, start: readonly Item[], list: Transactions): Item[] {
+function play(store: WorldState, start: readonly Item[], list: Transactions): Item[] {
   let model = new Map(start.map((row) => [row.id, row]));
   for (const { writes, keep } of list) {
     const next = new Map(model);
@@ -55,16 +55,16 @@ test("a world over a task's rows, and its fork, behave as full copies would", ()
     transactions,
     transactions,
     (setup, before, mine, theirs) => {
-      const maker = new Store(base);
+      const maker = new WorldState(base);
       const start = play(maker, rows, setup);
-      const store = new Store(maker.snapshot());
+      const store = new WorldState(maker.snapshot());
       const middle = play(store, start, before);
       const fork = store.fork();
       const ends = [
         [store, play(store, middle, mine)],
         [fork, play(fork, middle, theirs)],
         [maker, start],
-        [new Store(base), rows],
+        [new WorldState(base), rows],
       ] as const;
       for (const [each, end] of ends) {
         expect(sorted(items(each).all())).toEqual(sorted(end));
@@ -80,7 +80,7 @@ test("a world over a task's rows, and its fork, behave as full copies would", ()
 });
 
 test("counted keys skip those in use, come back after a rollback, and not after a delete", () => {
-  const store = new Store(base);
+  const store = new WorldState(base);
   const create = () => items(store).create({ colour: "red" }).id;
   expect(create()).toBe("ITE-0002");
   store.rollback();
@@ -89,7 +89,7 @@ test("counted keys skip those in use, come back after a rollback, and not after 
 });
 
 test("rows can't be changed behind the world's back", () => {
-  const table = new World(new Store(base)).table<{ id: string; tags: string[] }>("items");
+  const table = new World(new WorldState(base)).table<{ id: string; tags: string[] }>("items");
   const tags = ["x"];
   const row = table.insert({ id: "z", tags });
   tags.push("y");
@@ -97,11 +97,11 @@ test("rows can't be changed behind the world's back", () => {
   expect(() => row.tags.push("y")).toThrow(TypeError);
   expect(() => Object.assign(table.require("a"), { id: "q" })).toThrow(TypeError);
   table.all().length = 0;
-  expect(new Store(base).where("items", {})).toHaveLength(4);
+  expect(new WorldState(base).where("items", {})).toHaveLength(4);
 });
 
 test("an absent or taken key refuses the call, and an author's mistake is a fault", () => {
-  const world = new World(new Store(base));
+  const world = new World(new WorldState(base));
   const table = world.table("items");
   expect(() => table.update("zz", {})).toThrow(ToolError);
   expect(() => table.insert({ id: "a" })).toThrow(ToolError);
@@ -112,7 +112,7 @@ test("an absent or taken key refuses the call, and an author's mistake is a faul
 });
 
 test("composite keys keep their parts apart", () => {
-  const seats = new World(new Store(base)).table("seats");
+  const seats = new World(new WorldState(base)).table("seats");
   seats.insert({ row: "1,2", seat: "3" });
   expect([seats.get(["1,2", "3"]), seats.get(["1", "2,3"])]).toEqual([{ row: "1,2", seat: "3" }, undefined]);
 });
@@ -126,7 +126,7 @@ test("neighbouring seeds draw evenly and independently", () => {
 });
 
 test("counted keys go on from the last one, and a key that was rolled back is given out again", () => {
-  const store = new Store(base);
+  const store = new WorldState(base);
   const create = () => items(store).create({ colour: "red" }).id;
   items(store).insert({ id: "ITE-0003", colour: "red" });
   expect([create(), create()]).toEqual(["ITE-0002", "ITE-0004"]);

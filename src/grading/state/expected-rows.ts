@@ -14,7 +14,7 @@ export interface WantedField {
 }
 
 /** An expected effect, parsed. */
-export interface Want {
+export interface ExpectedRow {
   readonly kind: Effect["kind"];
   readonly table: string;
   readonly spec: TableSpec;
@@ -26,16 +26,16 @@ export interface Want {
   readonly uses: readonly string[];
 }
 
-export const KINDS = ["created", "updated", "deleted"] as const;
+export const EFFECT_KINDS = ["created", "updated", "deleted"] as const;
 
-const parsed = new WeakMap<Outcome, { readonly specs: TableSpecs; readonly wants: readonly Want[] }>();
+const parsed = new WeakMap<Outcome, { readonly specs: TableSpecs; readonly wants: readonly ExpectedRow[] }>();
 
 /** Parsed once for each outcome object, since a task is graded many times. */
-export function wantsOf(outcome: Outcome, specs: TableSpecs): readonly Want[] {
+export function expectedRowsOf(outcome: Outcome, specs: TableSpecs): readonly ExpectedRow[] {
   const known = parsed.get(outcome);
   if (known?.specs === specs) return known.wants;
-  const wants: Want[] = [];
-  for (const kind of KINDS) {
+  const wants: ExpectedRow[] = [];
+  for (const kind of EFFECT_KINDS) {
     for (const [table, entries] of Object.entries<readonly Json[]>(outcome[kind])) {
       for (const entry of entries) {
         const row = kind === "deleted" ? deletedRow(entry, specOf(specs, table)) : (entry as Row);
@@ -64,7 +64,7 @@ export function labelScope(specs: TableSpecs, table: string, field: string): Lab
     : undefined;
 }
 
-function parseWant(kind: Want["kind"], table: string, row: Row, specs: TableSpecs): Want {
+function parseWant(kind: ExpectedRow["kind"], table: string, row: Row, specs: TableSpecs): ExpectedRow {
   const spec = specOf(specs, table);
   const fields: WantedField[] = [];
   const uses: string[] = [];
@@ -92,11 +92,11 @@ export function fieldFits(field: WantedField, change: Change, naming: Naming): b
   return pattern.value === value || pattern.fingerprint === fingerprintOf(change, name);
 }
 
-export function sameKind(want: Want, { effect }: Change): boolean {
+export function sameKind(want: ExpectedRow, { effect }: Change): boolean {
   return want.table === effect.table && want.kind === effect.kind;
 }
 
-export function fits(want: Want, change: Change, naming: Naming): boolean {
+export function fits(want: ExpectedRow, change: Change, naming: Naming): boolean {
   if (!sameKind(want, change)) return false;
   for (const field of want.fields) if (!fieldFits(field, change, naming)) return false;
   for (const name of change.mustName) if (!Object.hasOwn(want.row, name)) return false;

@@ -1,9 +1,9 @@
 // How a worker hands a briefing to the process that writes the run.
 import type { ToolSpec } from "../backends/index.js";
 import { parseJson, stringifyJson } from "../world/index.js";
-import { type Briefing, indexBriefing } from "./briefing.js";
+import { type AgentPrompt, indexBriefing } from "./agent-prompt.js";
 
-export interface SentBriefing {
+export interface SentAgentPrompt {
   readonly prompts: readonly string[];
   readonly toolset: string;
   /** As JSON, and only the first time: tools are large, and most trials have the same. */
@@ -11,7 +11,7 @@ export interface SentBriefing {
 }
 
 /** For one sender, whose briefings must all be read, in order, by one `briefingReader`. */
-export function briefingSender(): (briefing: Briefing) => SentBriefing {
+export function agentPromptSender(): (briefing: AgentPrompt) => SentAgentPrompt {
   const sent = new Set<string>();
   return ({ prompts, tools }) => {
     const { toolset } = indexBriefing({ prompts: [], tools });
@@ -22,7 +22,7 @@ export function briefingSender(): (briefing: Briefing) => SentBriefing {
   };
 }
 
-export function briefingReader(): (sent: SentBriefing) => Briefing {
+export function agentPromptReader(): (sent: SentAgentPrompt) => AgentPrompt {
   const toolsets = new Map<string, readonly ToolSpec[]>();
   return ({ prompts, toolset, tools }) => {
     if (tools !== undefined) toolsets.set(toolset, parseJson(tools));
