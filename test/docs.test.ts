@@ -9,6 +9,7 @@ import { ERROR_CODES } from "../src/protocol/replies.js";
 import * as requests from "../src/protocol/requests.js";
 import { loadScenario } from "../src/scenario/load.js";
 import { DEFAULT_LIMITS } from "../src/server/settings/index.js";
+import { scratchFolder } from "./scratch.js";
 import { serve } from "./server/harness.js";
 
 const read = (file: string) => readFileSync(packagePath(file), "utf8");
@@ -26,7 +27,14 @@ function anchors(file: string): string[] {
   );
 }
 
-test("the README's first episode passes", async () => {
+test("the README's first commands print the verdict that it shows", async () => {
+  const [, commands, shown] = /```sh\n(node dist.*?)```\n\n```text\n(.*?)```/s.exec(read("README.md")) ?? [];
+  const script = commands.replaceAll("dist/", `"${packagePath("dist")}"/`);
+  const { stdout } = await promisify(execFile)("sh", ["-ec", script], { cwd: scratchFolder() });
+  expect(stdout).toContain(shown.trimEnd());
+});
+
+test("the README's episode over HTTP passes", async () => {
   const { url } = await serve({ scenarios: [await loadScenario("travel")] });
   const [, script] = /```sh\nURL=\S+\n([\s\S]*?)```/.exec(read("README.md")) ?? [];
   // `curl` as far as the script uses it, so that the test needs Node alone.
