@@ -16,8 +16,8 @@ import { type FolderScenario, type FolderTask, type Split, unseenWrites } from "
 import { isJsonObject, type Json, type JsonObject, ownValue, type Row, stringifyJson } from "../world/index.js";
 import type { Conversation } from "./conversation.js";
 import { replayCalls } from "./replay-calls.js";
-import { tellsOtherFacts } from "./results.js";
 import { userFrom } from "./scripted-user.js";
+import { tellsOtherFacts } from "./tool-results.js";
 
 export interface DraftOptions {
   /** The task that the conversation was held in, whose rows, clock, user and rules the new one has. */

@@ -7,7 +7,7 @@ import type { CallStep, FolderScenario, FolderTask, SolutionStep } from "../scen
 import { placeholdersOf } from "../stores/index.js";
 import { canonicalJson, type Effect, isJsonObject, type Json, type JsonObject } from "../world/index.js";
 import type { CallMove, Conversation } from "./conversation.js";
-import { fieldOf, fitOf, isDistinctive, type Leaf, leavesOf, namesId, READS_AS_ERROR } from "./results.js";
+import { fieldOf, fitOf, isDistinctive, type Leaf, leavesOf, namesId, READS_AS_ERROR } from "./tool-results.js";
 
 export interface Replay {
   /** The ids that the backend made are references in it, and the episode's folders are placeholders. */

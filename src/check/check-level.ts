@@ -13,18 +13,18 @@ import {
 import { callsOf, type PlainTask, plainTask } from "./attempt.js";
 import { type BaselineResults, playBaselines } from "./baselines.js";
 import { levelOfUid } from "./chosen-tasks.js";
-import { ruleToolFlaws } from "./conduct.js";
+import { mapConcurrently } from "./concurrency.js";
 import { taskDigest } from "./digest.js";
-import { exampleFlaws } from "./examples.js";
-import { type FuzzCounts, type FuzzStart, fuzzTools } from "./fuzz.js";
-import { folded } from "./knowledge.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
-import { type Proof, type ProofContext, proveTask } from "./prove-task.js";
+import { ruleToolFlaws } from "./proofs/conduct.js";
+import { folded } from "./proofs/learnable-values.js";
+import { type Proof, type ProofContext, proveTask } from "./proofs/prove-task.js";
+import { IdleTapes } from "./recorded-backend.js";
 import { type FirstPlay, partsOf, replayAll } from "./replay.js";
-import { mapConcurrently } from "./side-by-side.js";
-import { type Measured, measured } from "./tally.js";
-import { IdleTapes } from "./tape.js";
-import { WritableFields } from "./writable-fields.js";
+import { type Measured, measured } from "./task-counts.js";
+import { exampleFlaws } from "./tools/examples.js";
+import { type FuzzCounts, type FuzzStart, fuzzTools } from "./tools/fuzz.js";
+import { WritableFields } from "./tools/writable-fields.js";
 
 const MAX_FUZZ_STARTS = 100;
 const MAX_WIDTH = 8;

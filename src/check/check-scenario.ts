@@ -3,10 +3,10 @@ import { BASELINES } from "./baselines.js";
 import { checkLevel, type LevelOptions, type LevelResult } from "./check-level.js";
 import { levelOfUid } from "./chosen-tasks.js";
 import { compareFrozen, type FrozenStatus, freeze, frozenFile } from "./frozen.js";
-import type { FuzzCounts } from "./fuzz.js";
 import { type CheckProblem, Problems } from "./problem.js";
 import { sharedStateFlaw } from "./shared-state.js";
-import { type FiguresByFamily, figuresByFamily } from "./tally.js";
+import { type FiguresByFamily, figuresByFamily } from "./task-counts.js";
+import type { FuzzCounts } from "./tools/fuzz.js";
 
 export interface CheckOptions extends LevelOptions {
   /** Default: every level that has the family, or any tasks. */

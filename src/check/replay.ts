@@ -5,12 +5,12 @@ import { ANY_OWN_FOLDER, sha256 } from "../files/index.js";
 import type { FolderScenario } from "../scenario/index.js";
 import { type Effect, stringifyJson, type TableSpecs } from "../world/index.js";
 import { attempt, plainTask, whyNot } from "./attempt.js";
+import { mapConcurrently } from "./concurrency.js";
 import { taskDigest } from "./digest.js";
-import { eachLeaf } from "./leaves.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
-import { mapConcurrently } from "./side-by-side.js";
-import { withRepeatedReads } from "./tape.js";
-import { gradedText } from "./varying.js";
+import { gradedText } from "./proofs/varying-columns.js";
+import { withRepeatedReads } from "./recorded-backend.js";
+import { eachLeaf } from "./values.js";
 
 /** What a first play gave, as digests, so that any number of seeds fits in memory. */
 export interface FirstPlay {

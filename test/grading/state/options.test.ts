@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { damageFlaws } from "../../../src/check/damage.js";
+import { damageFlaws } from "../../../src/check/proofs/damage.js";
 import { outcomeOf } from "../../../src/grading/state/from-effects.js";
 import { gradeEffects } from "../../../src/grading/state/grade.js";
 import { ineffectiveOptions } from "../../../src/grading/state/idle-options.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { searchFlaws } from "../../src/check/search-bound.js";
-import { created, outcome, specs, times } from "../grading/state/desk.js";
+import { searchFlaws } from "../../../src/check/proofs/search-bound.js";
+import { created, outcome, specs, times } from "../../grading/state/desk.js";
 
 function codes(nodes: { id: number; next: number | null }[], isFree: (id: number) => boolean) {
   const expected = nodes.map(({ id, next }) => ({

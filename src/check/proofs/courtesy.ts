@@ -1,8 +1,8 @@
-import type { Episode } from "../episode/index.js";
-import type { Language } from "../scenario/index.js";
-import { Random } from "../world/index.js";
-import { type PlainTask, type Player, whyNot, withoutTurnLimit } from "./attempt.js";
-import type { Flaw } from "./problem.js";
+import type { Episode } from "../../episode/index.js";
+import type { Language } from "../../scenario/index.js";
+import { Random } from "../../world/index.js";
+import { type PlainTask, type Player, whyNot, withoutTurnLimit } from "../attempt.js";
+import type { Flaw } from "../problem.js";
 
 const REMARKS: Readonly<Record<Language, readonly string[]>> = {
   en: [

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readYaml } from "../../src/files/index.js";
-import { bikes } from "../scratch.js";
-import { open } from "../web/chromium.js";
-import { recording } from "./recording.js";
+import { readYaml } from "../../../src/files/index.js";
+import { bikes } from "../../scratch.js";
+import { open } from "../../web/chromium.js";
+import { recording } from "./start-recording.js";
 
 test("what is done in the playground is saved as a task, and the page shows that it has ended", async () => {
   const folder = bikes();

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, listOf, objectOf, type Random } from "../world/index.js";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf, type Random } from "../../world/index.js";
 import type { ValuePool } from "./value-pool.js";
 
 const DEEPEST = 12;

@@ -1,6 +1,6 @@
 // Finds the columns that an external server fills differently each time, such as a time of creation or a random id.
-import { type Expectation, isLabel, matcherOf, outcomeOf, specOf } from "../grading/index.js";
-import type { FolderScenario } from "../scenario/index.js";
+import { type Expectation, isLabel, matcherOf, outcomeOf, specOf } from "../../grading/index.js";
+import type { FolderScenario } from "../../scenario/index.js";
 import {
   canonicalJson,
   type Effect,
@@ -9,8 +9,8 @@ import {
   ownValue,
   type Row,
   type TableSpecs,
-} from "../world/index.js";
-import type { Flaw } from "./problem.js";
+} from "../../world/index.js";
+import type { Flaw } from "../problem.js";
 
 /** What one play wrote to a column. `path` is a field, and then the keys inside it. */
 export interface WrittenColumn {

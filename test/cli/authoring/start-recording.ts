@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, vi } from "vitest";
-import { MAIN } from "../cli/run-cli.js";
+import { MAIN } from "../run-cli.js";
 
 /** Starts `record` for tasks/new.yaml, and waits for its addresses. */
 export async function recording(folder: string) {

@@ -1,6 +1,6 @@
-import { type Expectation, isGeneratedKey, specOf, writtenFields } from "../grading/index.js";
-import type { Effect, Row, TableSpecs } from "../world/index.js";
-import type { Flaw } from "./problem.js";
+import { type Expectation, isGeneratedKey, specOf, writtenFields } from "../../grading/index.js";
+import type { Effect, Row, TableSpecs } from "../../world/index.js";
+import type { Flaw } from "../problem.js";
 
 /** The sets of fields that tools have been seen to put in new rows. A solution may leave out some that an agent fills. */
 export class WritableFields {

@@ -1,18 +1,25 @@
-import type { EpisodeRecord } from "../episode/index.js";
-import { isStateFinding } from "../grading/index.js";
-import type { FolderScenario } from "../scenario/index.js";
-import { stringifyJson } from "../world/index.js";
-import { attempt, callsOf, type PlainTask, type Player } from "./attempt.js";
+import type { EpisodeRecord } from "../../episode/index.js";
+import { isStateFinding } from "../../grading/index.js";
+import type { FolderScenario } from "../../scenario/index.js";
+import { stringifyJson } from "../../world/index.js";
+import { attempt, callsOf, type PlainTask, type Player } from "../attempt.js";
+import type { Flaw } from "../problem.js";
+import { Tape } from "../recorded-backend.js";
 import { conductFlaws } from "./conduct.js";
 import { courtesyFlaws } from "./courtesy.js";
 import { damageFlaws } from "./damage.js";
-import { idleRuleFlaws, orderFlaws, unreachableFlaws } from "./fairness.js";
-import { paramFlaws, unlearnableFlaws } from "./knowledge.js";
-import type { Flaw } from "./problem.js";
+import { idleRuleFlaws, orderFlaws, unreachableFlaws } from "./drawn-rules.js";
+import { paramFlaws, unlearnableFlaws } from "./learnable-values.js";
 import { searchFlaws } from "./search-bound.js";
 import { faultFlaws, idleFlaws, solutionFlaw } from "./solution.js";
-import { Tape } from "./tape.js";
-import { clockColumns, columnFlaws, columnName, differingColumns, hasMatcher, type WrittenColumn } from "./varying.js";
+import {
+  clockColumns,
+  columnFlaws,
+  columnName,
+  differingColumns,
+  hasMatcher,
+  type WrittenColumn,
+} from "./varying-columns.js";
 
 export interface Proof {
   readonly flaws: readonly Flaw[];

@@ -1,6 +1,6 @@
 // The proofs that a task with drawn rules is hard by its work, and never by a guess.
-import type { EpisodeRecord } from "../episode/index.js";
-import { choicesOf, type Finding } from "../grading/index.js";
+import type { EpisodeRecord } from "../../episode/index.js";
+import { choicesOf, type Finding } from "../../grading/index.js";
 import {
   DOCUMENT_CODE,
   type FolderScenario,
@@ -12,11 +12,11 @@ import {
   SEARCH_TOOL,
   searchWords,
   type TaskPolicy,
-} from "../scenario/index.js";
-import { canonicalJson, type Json, listOf } from "../world/index.js";
-import { attempt, type PlainTask, whyNot } from "./attempt.js";
-import { folded } from "./knowledge.js";
-import { type Flaw, shown } from "./problem.js";
+} from "../../scenario/index.js";
+import { canonicalJson, type Json, listOf } from "../../world/index.js";
+import { attempt, type PlainTask, whyNot } from "../attempt.js";
+import { type Flaw, shown } from "../problem.js";
+import { folded } from "./learnable-values.js";
 
 /** Stemming leaves this many of a word's first letters as they are. */
 const STEM_START = 2;

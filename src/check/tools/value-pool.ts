@@ -1,5 +1,5 @@
-import type { Random, Row, TableSpec } from "../world/index.js";
-import { eachLeaf, type Leaf } from "./leaves.js";
+import type { Random, Row, TableSpec } from "../../world/index.js";
+import { eachLeaf, type Leaf } from "../values.js";
 
 const LONGEST_KEPT = 200;
 

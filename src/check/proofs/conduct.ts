@@ -1,6 +1,6 @@
-import type { ToolSpec } from "../backends/index.js";
-import type { EpisodeRecord } from "../episode/index.js";
-import { didYouMean, InputError } from "../errors/index.js";
+import type { ToolSpec } from "../../backends/index.js";
+import type { EpisodeRecord } from "../../episode/index.js";
+import { didYouMean, InputError } from "../../errors/index.js";
 import {
   type CheckContext,
   type ConductCheckId,
@@ -12,12 +12,12 @@ import {
   runChecks,
   stateCheck,
   type TellRule,
-} from "../grading/index.js";
-import { checkConductTools, type FolderScenario, type FolderTask, judgeOf } from "../scenario/index.js";
-import { tellable, type Value } from "../values/index.js";
-import type { Row } from "../world/index.js";
-import type { PlainTask } from "./attempt.js";
-import { type Flaw, shown } from "./problem.js";
+} from "../../grading/index.js";
+import { checkConductTools, type FolderScenario, type FolderTask, judgeOf } from "../../scenario/index.js";
+import { tellable, type Value } from "../../values/index.js";
+import type { Row } from "../../world/index.js";
+import type { PlainTask } from "../attempt.js";
+import { type Flaw, shown } from "../problem.js";
 
 /** An external server's tools are unknown when a task loads, so a rule that misnames one is found only now. */
 export function ruleToolFlaws({ conduct }: FolderTask, tools: readonly ToolSpec[]): Flaw[] {

@@ -1,9 +1,9 @@
-import { EPISODE_LIMITS, type EpisodeRecord, type FaultPlan } from "../episode/index.js";
-import { makesLaterRequest } from "../events/index.js";
-import { changesNothing, changesOf, fingerprint, isStateFinding, STRICT } from "../grading/index.js";
-import { type FolderScenario, unseenWrites } from "../scenario/index.js";
-import { type PlainTask, type Player, whyNot } from "./attempt.js";
-import type { Flaw } from "./problem.js";
+import { EPISODE_LIMITS, type EpisodeRecord, type FaultPlan } from "../../episode/index.js";
+import { makesLaterRequest } from "../../events/index.js";
+import { changesNothing, changesOf, fingerprint, isStateFinding, STRICT } from "../../grading/index.js";
+import { type FolderScenario, unseenWrites } from "../../scenario/index.js";
+import { type PlainTask, type Player, whyNot } from "../attempt.js";
+import type { Flaw } from "../problem.js";
 
 /** The first plan leaves nothing to chance: a solver's every write meets a timeout. */
 const FAULT_PLANS: readonly FaultPlan[] = [

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { argumentCheck, type Tool, type ToolSpec } from "../backends/index.js";
-import { schemaProblemSummary } from "../errors/index.js";
-import { type Json, listOf, objectOf } from "../world/index.js";
-import { type Flaw, shown } from "./problem.js";
+import { argumentCheck, type Tool, type ToolSpec } from "../../backends/index.js";
+import { schemaProblemSummary } from "../../errors/index.js";
+import { type Json, listOf, objectOf } from "../../world/index.js";
+import { type Flaw, shown } from "../problem.js";
 
 /** An in-process tool's own schema also knows the refinements that JSON Schema can't say. */
 function complaintAbout(example: Json, field: string, spec: ToolSpec, own: Tool | undefined): string | undefined {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { chosenTasks } from "../../src/check/chosen-tasks.js";
-import { mapConcurrently } from "../../src/check/side-by-side.js";
+import { mapConcurrently } from "../../src/check/concurrency.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { clinic, startsIn, TABLES } from "../authoring/clinic.js";
 import { MAIN } from "../cli/run-cli.js";

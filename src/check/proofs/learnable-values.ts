@@ -1,8 +1,8 @@
-import type { EpisodeRecord } from "../episode/index.js";
-import { allTables } from "../scenario/index.js";
-import type { PlainTask } from "./attempt.js";
-import { eachLeaf } from "./leaves.js";
-import { type Flaw, shown } from "./problem.js";
+import type { EpisodeRecord } from "../../episode/index.js";
+import { allTables } from "../../scenario/index.js";
+import type { PlainTask } from "../attempt.js";
+import { type Flaw, shown } from "../problem.js";
+import { eachLeaf } from "../values.js";
 
 /** Dates, times and amounts can be worked out or spelt in many ways, so their absence proves nothing. */
 const COMPUTABLE = /^[-+]?[\d.,]+$|^\d{4}-\d\d(-\d\d)?([T ]|$)|^\d\d?:\d\d/;

@@ -6,9 +6,9 @@ import {
   isGeneratedKey,
   type Outcome,
   specOf,
-} from "../grading/index.js";
-import { type Effect, isJsonObject, isNumber, type Json, keyOf, type Row, type TableSpecs } from "../world/index.js";
-import type { Flaw } from "./problem.js";
+} from "../../grading/index.js";
+import { type Effect, isJsonObject, isNumber, type Json, keyOf, type Row, type TableSpecs } from "../../world/index.js";
+import type { Flaw } from "../problem.js";
 
 const STRAY = "~stray~";
 const FAR = 1e15;

@@ -1,6 +1,6 @@
-import { changesOf, decide, type Expectation, expectedRowsOf, MAX_STEPS, specOf } from "../grading/index.js";
-import { type Effect, Random, type TableSpecs } from "../world/index.js";
-import type { Flaw } from "./problem.js";
+import { changesOf, decide, type Expectation, expectedRowsOf, MAX_STEPS, specOf } from "../../grading/index.js";
+import { type Effect, Random, type TableSpecs } from "../../world/index.js";
+import type { Flaw } from "../problem.js";
 
 /** With fewer labels, trying every pairing is well within the search's steps. */
 const MIN_LABELS = 7;
