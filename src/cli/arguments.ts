@@ -1,4 +1,31 @@
+import type { Command } from "commander";
 import { InvalidArgumentError, Option } from "commander";
+
+export interface ActorFlags {
+  readonly config?: string | undefined;
+  readonly userModel?: string | undefined;
+  readonly userBaseUrl?: string | undefined;
+  readonly judgeModel?: string | undefined;
+  readonly judgeBaseUrl?: string | undefined;
+}
+
+const PARTS = { user: "plays the user (default: the scripted user)", judge: "answers rubrics" };
+
+/** Adds `--config`, and the flags for the models that play the user and the judge. */
+export function addActorOptions(command: Command, roles: readonly (keyof typeof PARTS)[] = ["user", "judge"]): Command {
+  command.addOption(setting("--config <file>", "a YAML file of settings; flags win over it"));
+  for (const role of roles) {
+    command.addOption(setting(`--${role}-model <provider/name>`, `the model that ${PARTS[role]}`));
+    command.addOption(setting(`--${role}-base-url <url>`, `the ${role} model's endpoint`));
+  }
+  return command;
+}
+
+// Tokens come from the environment alone, since any user of a machine can read a command line.
+
+export const harnessToken = (): string | undefined => process.env.AFTERSTATE_TOKEN?.trim() || undefined;
+
+export const adminToken = (): string | undefined => process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined;
 
 /** A parser for a flag that takes a whole number in a range. */
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {

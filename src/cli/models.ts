@@ -2,9 +2,9 @@ import type { Actors } from "../actors/index.js";
 import { benchmarkNamed } from "../benchmarks/index.js";
 import { InputError } from "../errors/index.js";
 import { type Api, createEntryModel, type Model, type ModelEntry } from "../models/index.js";
-import type { ActorFlags } from "./actor-options.js";
+import type { ActorFlags } from "./arguments.js";
 import type { Config } from "./config.js";
-import { warn } from "./warn.js";
+import { warn } from "./output.js";
 
 /**
  * The model that a name and a URL from flags stand for. A config entry of that name or label lends its other

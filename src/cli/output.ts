@@ -3,8 +3,17 @@ import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { errorCode, InputError } from "../errors/index.js";
 import { cannotWrite } from "../files/index.js";
-import { printableJson } from "../report/index.js";
+import { plainLine, printableJson } from "../report/index.js";
 import { MANIFEST_FILE, TRIALS_FILE } from "../runs/index.js";
+
+/** Back to the start of the line, and erase it. */
+export const WIPE = "\r\x1b[K";
+
+/** A line for the operator, on stderr. */
+export function warn(message: string): void {
+  // On a terminal, a progress line may be standing there.
+  process.stderr.write(`${process.stderr.isTTY ? WIPE : ""}afterstate: ${plainLine(message)}\n`);
+}
 
 /** Stands for standard output where a file is asked for. */
 export const STDOUT = "-";

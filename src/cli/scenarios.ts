@@ -3,7 +3,7 @@ import { InputError } from "../errors/index.js";
 import type { Manifest } from "../runs/index.js";
 import { builtinNames, FolderScenario, loadScenario, type Scenario } from "../scenario/index.js";
 import { type BenchmarkFlags, openBenchmarkFrom } from "./benchmarks.js";
-import { warn } from "./warn.js";
+import { warn } from "./output.js";
 
 export async function closeScenarios(scenarios: readonly Scenario[]): Promise<void> {
   await Promise.all(scenarios.map((scenario) => scenario.close()));

@@ -1,8 +1,23 @@
 import { errorCode, InputError, messageOf } from "../errors/index.js";
 import { tryParseJson } from "../files/index.js";
+import type { ErrorCode } from "../protocol/index.js";
 import { httpErrorSchema } from "../protocol/index.js";
 import { stringifyJson } from "../world/index.js";
-import { ClientError } from "./client-error.js";
+
+/** A server's refusal, or the loss of the connection to it. Never an agent's mistake: those are observations. */
+export class ClientError extends Error {
+  override readonly name = "ClientError";
+
+  constructor(
+    /** The server's own code; `HTTP_ERROR` where it gave none; `CONNECTION_ERROR` where it gave no answer. */
+    readonly code: ErrorCode | "HTTP_ERROR" | "CONNECTION_ERROR",
+    message: string,
+    /** The HTTP status, where there was one. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
 
 export interface ClientOptions {
   /** The server's bearer token, or its admin token. Default: none. */

@@ -4,7 +4,7 @@ import { tryParseJson } from "../files/index.js";
 import type { ErrorCode } from "../protocol/index.js";
 import { isJsonObject, stringifyJson } from "../world/index.js";
 import type { Address } from "./address.js";
-import { ClientError } from "./client-error.js";
+import { ClientError } from "./address.js";
 
 const HANDSHAKE_MS = 30_000;
 const CLOSING_MS = 1_000;

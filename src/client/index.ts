@@ -1,5 +1,4 @@
-export { Address, type ClientOptions } from "./address.js";
-export { ClientError } from "./client-error.js";
+export { Address, ClientError, type ClientOptions } from "./address.js";
 export { ConversationClient, type ResultOf } from "./conversation-client.js";
 export { type FrameLimits, refusedBatch, tooManyCalls } from "./fit-calls.js";
 export { ServerClient } from "./server-client.js";

@@ -1,6 +1,5 @@
 import type { Fork, ResetRequest, Result, SessionState } from "../protocol/index.js";
-import { Address, type ClientOptions } from "./address.js";
-import { ClientError } from "./client-error.js";
+import { Address, ClientError, type ClientOptions } from "./address.js";
 import { Connection } from "./connection.js";
 import { FRAME_LIMITS, type FrameLimits } from "./fit-calls.js";
 

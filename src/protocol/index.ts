@@ -37,4 +37,4 @@ export {
   toolActionSchema,
   type WireCall,
 } from "./requests.js";
-export { type LooseWireMessage, transcriptOf, type WireMessageCall, wireMessages } from "./wire-messages.js";
+export { type LooseWireMessage, transcriptOf, type WireMessageCall, wireMessages, wireTools } from "./wire-messages.js";

@@ -1,5 +1,18 @@
+import type { ToolSpec } from "../backends/index.js";
 import { argumentsToWrite, keptVerbatim, type Message, type ToolCall } from "../events/index.js";
-import type { WireMessage } from "./replies.js";
+import { markConstant } from "../world/index.js";
+import type { WireMessage, WireTool } from "./replies.js";
+
+const converted = new WeakMap<readonly ToolSpec[], readonly WireTool[]>();
+
+export function wireTools(tools: readonly ToolSpec[]): readonly WireTool[] {
+  let wire = converted.get(tools);
+  wire ??= markConstant(
+    tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
+  );
+  converted.set(tools, wire);
+  return wire;
+}
 
 export type WireMessageCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
 

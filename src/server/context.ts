@@ -2,14 +2,14 @@ import type { FastifyBaseLogger, FastifyInstance, FastifyRequest, FastifySchema 
 import { z } from "zod";
 import { httpErrorSchema } from "../protocol/index.js";
 import type { AgentUrls } from "./agent/agent-urls.js";
-import type { Mount } from "./base.js";
-import type { Drain } from "./drain.js";
+import type { Mount } from "./mounts.js";
 import type { Readiness } from "./readiness.js";
+import type { Drain } from "./replicas/drain.js";
 import { invalid, publicError, RequestError } from "./request-error.js";
-import type { Base, Session } from "./session.js";
-import type { Sessions } from "./sessions.js";
+import type { Base, Session } from "./sessions/session.js";
+import type { Sessions } from "./sessions/sessions.js";
 import type { Limits } from "./settings/index.js";
-import type { SocketPumps } from "./socket-pump.js";
+import type { SocketPumps } from "./transport/socket-pump.js";
 import type { Workers } from "./workers/contract.js";
 
 /** What the routes share. */

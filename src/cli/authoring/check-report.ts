@@ -9,7 +9,7 @@ import {
   type TaskCounts,
 } from "../../check/index.js";
 import { type Column, counted, grid, percent, plainLine, renderTerminal, wholeNumber } from "../../report/index.js";
-import { WIPE } from "../warn.js";
+import { WIPE } from "../output.js";
 
 const REDRAW_MS = 200;
 const LOG_MS = 5000;

@@ -10,10 +10,9 @@ import {
 } from "../../check/index.js";
 import { InputError, StageError } from "../../errors/index.js";
 import { builtinNames, type FolderScenario, loadScenario } from "../../scenario/index.js";
-import { jsonOutput } from "../output.js";
+import { jsonOutput, warn } from "../output.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios } from "../scenarios.js";
-import { warn } from "../warn.js";
 import { nearPath, progressLine, type ReportFlags, reportText } from "./check-report.js";
 import { FileWatch, filesBeyond } from "./watch.js";
 

@@ -6,7 +6,7 @@ import { matchingTrials, RunResults, requireKnown, type TrialChoice } from "../.
 import { gradingInputOf, readTrialAt, savedSource, type Trial } from "../../runs/index.js";
 import { type FolderTask, findTask } from "../../scenario/index.js";
 import { isScenarioName } from "../config.js";
-import { warn } from "../warn.js";
+import { warn } from "../output.js";
 import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface ExportTaskFlags extends TrialChoice {

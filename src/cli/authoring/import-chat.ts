@@ -4,7 +4,7 @@ import { concurrencyOf, mapConcurrently, mayShareState } from "../../check/index
 import { InputError } from "../../errors/index.js";
 import { counted } from "../../report/index.js";
 import type { Split } from "../../scenario/index.js";
-import { warn } from "../warn.js";
+import { warn } from "../output.js";
 import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface ImportFlags {

@@ -22,8 +22,8 @@ import {
   type Split,
 } from "../../scenario/index.js";
 import { buildServer, listen, type Server } from "../../server/index.js";
+import { warn } from "../output.js";
 import { stopSignal } from "../signals.js";
-import { warn } from "../warn.js";
 import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface RecordFlags {

@@ -10,7 +10,7 @@ import {
 import type { ModelEntry } from "../../models/index.js";
 import type { Config } from "../config.js";
 import { chooseModel, modelFrom, withApi } from "../models.js";
-import { warn } from "../warn.js";
+import { warn } from "../output.js";
 import type { EvalFlags } from "./flags.js";
 import { namesAgents, programEntries, programLabels, programMaker } from "./program.js";
 

@@ -1,6 +1,6 @@
 import type { RunProgress } from "../../eval/index.js";
 import { dollars, wholeNumber } from "../../report/index.js";
-import { WIPE } from "../warn.js";
+import { WIPE } from "../output.js";
 
 const REDRAW_MS = 200;
 const PLAIN_LINE_MS = 10_000;

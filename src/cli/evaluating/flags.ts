@@ -1,6 +1,6 @@
 import { checkSettings, type EvalSettings } from "../../eval/index.js";
 import type { Api } from "../../models/index.js";
-import type { ActorFlags } from "../actor-options.js";
+import type { ActorFlags } from "../arguments.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
 
 /** The flags of `eval`. `regrade` and `doctor` have some of them. */

@@ -1,7 +1,16 @@
 import { type Command, Option } from "commander";
 import { MAX_WORKERS } from "../../process/index.js";
-import { addActorOptions } from "../actor-options.js";
-import { commaList, levelList, portNumber, repeated, setting, share, usDollars, wholeNumber } from "../arguments.js";
+import {
+  addActorOptions,
+  commaList,
+  levelList,
+  portNumber,
+  repeated,
+  setting,
+  share,
+  usDollars,
+  wholeNumber,
+} from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 const apiOption = (): Option =>

@@ -7,8 +7,7 @@ import {
   renderMarkdown,
   renderTerminal,
 } from "../../report/index.js";
-import { jsonOutput, STDOUT, writeOutput } from "../output.js";
-import { warn } from "../warn.js";
+import { jsonOutput, STDOUT, warn, writeOutput } from "../output.js";
 
 export interface CompareFlags extends CompareOptions {
   readonly json?: boolean;

@@ -9,8 +9,7 @@ import {
   printableJson,
 } from "../../report/index.js";
 import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
-import { STDOUT, writeOutput } from "../output.js";
-import { warn } from "../warn.js";
+import { STDOUT, warn, writeOutput } from "../output.js";
 
 export interface ExportFlags extends ExportOptions, BenchmarkFlags {
   readonly format: string;

@@ -3,7 +3,7 @@ import { newRunFolder } from "../../eval/index.js";
 import { counted } from "../../report/index.js";
 import { RunWriter } from "../../runs/index.js";
 import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
-import { warn } from "../warn.js";
+import { warn } from "../output.js";
 import { report } from "./report.js";
 
 interface ImportFlags extends BenchmarkFlags {

@@ -1,7 +1,7 @@
 import { buildViewer, listen } from "../../server/index.js";
 import { ReportSource } from "../../web/index.js";
+import { adminToken } from "../arguments.js";
 import { stopSignal } from "../signals.js";
-import { adminToken } from "../tokens.js";
 
 export interface ViewFlags {
   readonly port: number;

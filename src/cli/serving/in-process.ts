@@ -5,10 +5,10 @@ import { finiteUids, type Scenario } from "../../scenario/index.js";
 import { buildServer, episodeLimits, type Logging, listen, loadOf, type Server } from "../../server/index.js";
 import type { Config } from "../config.js";
 import { actorsFrom, creatorFor } from "../models.js";
+import { warn } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import { warn } from "../warn.js";
+import type { Serving } from "./running-server.js";
 import type { ServeCommand } from "./serve-settings.js";
-import type { Serving } from "./serving.js";
 
 export async function serveInProcess(
   command: ServeCommand,

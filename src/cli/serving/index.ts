@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { MAX_WORKERS } from "../../process/index.js";
-import { addActorOptions } from "../actor-options.js";
-import { commaList, portNumber, setting, wholeNumber } from "../arguments.js";
+import { addActorOptions, commaList, portNumber, setting, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The longest delay that a timer can hold. */

@@ -1,8 +1,8 @@
 import { InputError } from "../../errors/index.js";
 import { packagePath } from "../../package/index.js";
 import { type Logging, Primary } from "../../server/index.js";
+import type { Serving } from "./running-server.js";
 import type { ServeCommand } from "./serve-settings.js";
-import type { Serving } from "./serving.js";
 
 export async function serveOnWorkers(command: ServeCommand, logging: Logging): Promise<Serving> {
   const { workers, access, port, agents, record, limits } = command;

@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { InputError, schemaProblemSummary } from "../../errors/index.js";
 import { type AccessRules, type AgentSettings, type Limits, limitsSchema } from "../../server/index.js";
-import type { ActorFlags } from "../actor-options.js";
-import { commaList, saysYes } from "../arguments.js";
+import type { ActorFlags } from "../arguments.js";
+import { adminToken, commaList, harnessToken, saysYes } from "../arguments.js";
 import { adoptConfig, type Config, configTextOf } from "../config.js";
 import { preferFolders } from "../scenario-names.js";
-import { adminToken, harnessToken } from "../tokens.js";
 import { type ReplicaFlags, type ReplicaSettings, replicaSettingsFrom } from "./replica.js";
 
 export interface ServeFlags extends ActorFlags, ReplicaFlags {

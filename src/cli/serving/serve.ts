@@ -4,8 +4,8 @@ import { VERSION } from "../../package/index.js";
 import { loadReporter, openLog } from "../../server/index.js";
 import { stopSignal } from "../signals.js";
 import { listenForChecks } from "./replica.js";
+import type { Serving } from "./running-server.js";
 import { type ServeFlags, serveCommandFrom } from "./serve-settings.js";
-import type { Serving } from "./serving.js";
 
 function banner({ url, agentsAt, scenarios, uid }: Serving, token: boolean): string {
   const width = Math.max(...scenarios.map(({ name }) => name.length), "Playground".length);

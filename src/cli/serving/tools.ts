@@ -9,9 +9,9 @@ import { codeSource } from "../../files/index.js";
 import { baseState, type FolderScenario, type FolderTask, findTask, loadScenario } from "../../scenario/index.js";
 import { listen } from "../../server/index.js";
 import { WorldState } from "../../world/index.js";
+import { harnessToken } from "../arguments.js";
+import { warn } from "../output.js";
 import { stopSignal } from "../signals.js";
-import { harnessToken } from "../tokens.js";
-import { warn } from "../warn.js";
 
 interface ToolsFlags {
   readonly task?: string;

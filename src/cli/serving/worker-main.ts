@@ -17,8 +17,8 @@ import {
 import { stringifyJson } from "../../world/index.js";
 import { adoptConfig } from "../config.js";
 import { actorsFrom, creatorFor } from "../models.js";
+import { warn } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import { warn } from "../warn.js";
 import type { ServeCommand } from "./serve-settings.js";
 
 await runWorker<ServerContract<ServeCommand>>(async ({ command, ...setup }, pool) => {

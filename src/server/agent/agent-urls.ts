@@ -1,12 +1,11 @@
 import type { AddressInfo, Server } from "node:net";
 import type { FastifyRequest } from "fastify";
 import { InputError } from "../../errors/index.js";
-import { type AccessRules, isLoopback } from "../access.js";
+import { type AccessRules, type IdOrigin, isLoopback, secretId } from "../access.js";
 import { callOnSession } from "../dialects/tool.js";
-import { type IdOrigin, secretId } from "../ids.js";
 import { infrastructureFailure, invalid, NO_EPISODE, sessionGone } from "../request-error.js";
-import type { Session } from "../session.js";
-import { type AgentGrant, agentPath, isRunning } from "./passes.js";
+import type { Session } from "../sessions/session.js";
+import { type AgentGrant, agentPath, isRunning } from "./grant.js";
 
 export interface AgentSettings {
   /** Serve agent URLs from an app of their own, which will bind this address. Default: from the server's app. */

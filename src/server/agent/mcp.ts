@@ -13,8 +13,8 @@ import {
 import { toolInstructions, withTalkTools } from "../../episode/index.js";
 import { jsonRpcRequestSchema } from "../../protocol/index.js";
 import type { Limits } from "../settings/index.js";
-import { callHidingVerdict } from "./blind-call.js";
-import type { AgentGrant } from "./passes.js";
+import type { AgentGrant } from "./grant.js";
+import { callHidingVerdict } from "./grant.js";
 
 const TASK_PROMPT = { name: "task", description: "What the user asks of you." };
 

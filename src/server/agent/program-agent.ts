@@ -11,13 +11,12 @@ import {
   parseOption,
   programSchema,
 } from "../../eval/index.js";
-import { isLoopback } from "../access.js";
-import { secretId } from "../ids.js";
+import { isLoopback, secretId } from "../access.js";
 import { listen } from "../listen.js";
 import type { ListenerOptions } from "../settings/index.js";
 import { DEFAULT_LIMITS, type Limits } from "../settings/index.js";
 import { publicBase } from "./agent-urls.js";
-import { type AgentGrant, agentPath } from "./passes.js";
+import { type AgentGrant, agentPath } from "./grant.js";
 
 /** Agent URLs on a port that serves nothing else. It opens when it is first needed, and holds no process up. */
 export class AgentListener {

@@ -4,11 +4,11 @@ import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/index.js";
 import { takesVerbatim } from "../../scenario/index.js";
 import { type AccessRules, guardAccess } from "../access.js";
 import type { ServerContext } from "../context.js";
-import { httpApp } from "../http.js";
-import { FRAME_SLACK, readRequest } from "../read-request.js";
 import type { RequestError } from "../request-error.js";
 import type { Limits } from "../settings/index.js";
-import { type AgentGrant, agentPath, isRunning, type Passes } from "./passes.js";
+import { httpApp } from "../transport/http-app.js";
+import { FRAME_SLACK, readRequest } from "../transport/read-request.js";
+import { type AgentGrant, agentPath, isRunning, type Passes } from "./grant.js";
 
 const refuse = (reply: FastifyReply, status: number, message: string, code = INVALID_REQUEST): FastifyReply =>
   reply.code(status).send({ jsonrpc: "2.0", id: null, error: { code, message } });

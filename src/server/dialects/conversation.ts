@@ -20,12 +20,12 @@ import {
   type Result,
   type WireCall,
   wireMessages,
+  wireTools,
 } from "../../protocol/index.js";
 import { takesVerbatim } from "../../scenario/index.js";
 import { isJsonObject, type JsonObject, listOf, stringifyJson } from "../../world/index.js";
 import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
-import type { Dialect, Session } from "../session.js";
-import { wireTools } from "./wire-tools.js";
+import type { Dialect, Session } from "../sessions/session.js";
 
 type Action = z.output<typeof conversationActionSchema>;
 type Common = "task_uid" | "steps_taken" | "system_error" | "messages" | "metadata";

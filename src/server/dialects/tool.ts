@@ -13,10 +13,10 @@ import {
   type Result,
   toolActionSchema,
   toolObservationSchema,
+  wireTools,
 } from "../../protocol/index.js";
 import { infrastructureFailure, invalid, NO_EPISODE, parseRequest } from "../request-error.js";
-import type { Dialect, Session } from "../session.js";
-import { wireTools } from "./wire-tools.js";
+import type { Dialect, Session } from "../sessions/session.js";
 
 const NONE = {};
 

@@ -4,9 +4,9 @@ import type { EpisodeRecord } from "../../episode/index.js";
 import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
 import { clientTrial } from "../../runs/index.js";
 import type { ServerContext } from "../context.js";
-import { encode } from "../encode.js";
-import { FROM_PEER, newestOf, type Peers, recordsOn } from "../peers.js";
+import { FROM_PEER, newestOf, type Peers, recordsOn } from "../replicas/peers.js";
 import { invalid } from "../request-error.js";
+import { encode } from "../transport/encode.js";
 
 /** The newest finished episodes by id, as JSON, within a number of bytes. The very newest is always kept. */
 class KeptEpisodes {

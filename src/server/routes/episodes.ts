@@ -2,10 +2,10 @@ import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { forkSchema, resetSchema, resultSchema, stateSchema, stepBodySchema } from "../../protocol/index.js";
 import { documented, namedSession, type Routes, requiredSession } from "../context.js";
-import { encode } from "../encode.js";
-import { FRAME_SLACK } from "../read-request.js";
 import { parseRequest } from "../request-error.js";
-import type { Session } from "../session.js";
+import type { Session } from "../sessions/session.js";
+import { encode } from "../transport/encode.js";
+import { FRAME_SLACK } from "../transport/read-request.js";
 
 /** The dialect parses the action. */
 const envelopeSchema = stepBodySchema(z.unknown().nonoptional());

@@ -5,8 +5,8 @@ import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
 import { attemptOf, isGradable, MAX_SAVED_DEPTH, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import type { ServerContext } from "../context.js";
-import { readBodiesAsJson } from "../http.js";
 import { invalid, parseRequest } from "../request-error.js";
+import { readBodiesAsJson } from "../transport/http-app.js";
 
 /** A whole trial, or a long list of tasks, is larger and deeper than a frame. */
 const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: MAX_SAVED_DEPTH, json_parts: Number.POSITIVE_INFINITY };

@@ -1,10 +1,27 @@
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { VERSION } from "../../package/index.js";
 import { jsonObjectSchema, resetSchema, stateSchema } from "../../protocol/index.js";
 import type { Scenario } from "../../scenario/index.js";
+import { loadPage, type Page, sendPage } from "../../web/index.js";
 import { documented, type Routes } from "../context.js";
-import { openApiOf } from "../openapi.js";
+import { openApiOf } from "../openapi/document.js";
 import { readinessSchema } from "../readiness.js";
+
+const UNLISTED = { schema: { hide: true } };
+
+/** The playground is one page, and a client like any other: it has no routes of its own to call. */
+export function playgroundRoutes(app: FastifyInstance): void {
+  let page: Page | undefined;
+  app.get("/web", UNLISTED, (_, reply) => {
+    page ??= loadPage("playground", "self");
+    return sendPage(reply, page);
+  });
+  app.get("/", UNLISTED, (request, reply) =>
+    // Relative, so that it holds behind a proxy that adds a prefix.
+    request.headers.accept?.includes("text/html") ? reply.redirect("web") : reply.callNotFound(),
+  );
+}
 
 const metadataSchema = z.strictObject({
   name: z.string(),

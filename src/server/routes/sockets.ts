@@ -3,12 +3,12 @@ import type { WebSocket } from "ws";
 import { jsonObjectSchema } from "../../protocol/index.js";
 import { isJsonObject, objectOf } from "../../world/index.js";
 import { documented, type MountContext, namedSession, type Routes } from "../context.js";
-import { encode } from "../encode.js";
-import { handleJsonRpc, jsonRpcFailure } from "../json-rpc.js";
-import { FRAME_SLACK, readRequest } from "../read-request.js";
+import { handleJsonRpc, jsonRpcFailure } from "../dialects/json-rpc.js";
 import { RequestError } from "../request-error.js";
-import type { Session } from "../session.js";
-import { blankFrame } from "../text-frame.js";
+import type { Session } from "../sessions/session.js";
+import { encode } from "../transport/encode.js";
+import { FRAME_SLACK, readRequest } from "../transport/read-request.js";
+import { blankFrame } from "../transport/text-frame.js";
 import { holdsFrame } from "../workers/forward-rpc.js";
 
 /** How one kind of socket answers a parsed frame, and words a refusal. */

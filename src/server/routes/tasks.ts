@@ -25,8 +25,8 @@ import {
   uidsOf,
 } from "../../scenario/index.js";
 import { documented, type Routes } from "../context.js";
-import { encode } from "../encode.js";
 import { invalid, parseRequest } from "../request-error.js";
+import { encode } from "../transport/encode.js";
 
 /** How many tasks of an endless split `/tasks` shows. */
 const PREVIEW = 1000;

@@ -3,9 +3,9 @@ import type { AddressInfo, Socket } from "node:net";
 import type { Membership, WorkerContract } from "../../process/index.js";
 import type { SentAgentPrompt } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
-import type { DrainTimes } from "../drain.js";
-import type { Figures } from "../metrics-figures.js";
+import type { Figures } from "../metrics/snapshot.js";
 import type { ReadinessReport } from "../readiness.js";
+import type { DrainTimes } from "../replicas/drain.js";
 
 /** `busy` is 1 until a draining worker has nothing left to wait for. */
 export const COUNTS = ["sessions", "bytes", "process_episodes", "busy"] as const;

@@ -5,7 +5,7 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { FastifyRequest } from "fastify";
 import { type JsonObject, parseJson } from "../../world/index.js";
-import type { Base } from "../session.js";
+import type { Base } from "../sessions/session.js";
 import { requestTo, unreachable } from "./forward.js";
 
 /** Marks a body that is a frame of `/ws`, with the message as its `data`. */

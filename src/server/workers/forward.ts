@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { errorCodes, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { errorCode } from "../../errors/index.js";
-import { workerOf } from "../ids.js";
+import { workerOf } from "../access.js";
 import { RequestError, sessionGone } from "../request-error.js";
 import type { AppName, Workers } from "./contract.js";
 

@@ -4,13 +4,13 @@ import { InputError } from "../../errors/index.js";
 import { type Worker, WorkerPool } from "../../process/index.js";
 import { agentPromptReader, openRecording, type Recording, saveSources } from "../../runs/index.js";
 import { parseJson } from "../../world/index.js";
-import type { DrainTimes } from "../drain.js";
 import { urlOf } from "../listen.js";
-import type { Load } from "../load-report.js";
 import type { LogWriter } from "../log.js";
+import type { DrainTimes } from "../replicas/drain.js";
+import type { Load } from "../replicas/load-report.js";
+import { WholeServer } from "./aggregator.js";
 import { Balancer } from "./balancer.js";
 import { COUNTS, type PrimaryCalls, type ServerContract, type WorkerFacts } from "./contract.js";
-import { WholeServer } from "./whole-server.js";
 
 const LONGEST_PAUSE_MS = 30_000;
 const FIGURES_EVERY_MS = 1000;

@@ -1,0 +1,35 @@
+import { didYouMean, quote } from "../errors/index.js";
+import type { Scenario } from "../scenario/index.js";
+import { conversationDialect } from "./dialects/conversation.js";
+import { toolDialect } from "./dialects/tool.js";
+import { invalid } from "./request-error.js";
+import type { Base, Dialect } from "./sessions/session.js";
+
+/** A family of base URLs, as a route prefix. */
+export interface Mount {
+  readonly prefix: string;
+  readonly dialect: Dialect;
+  /** The group that its routes form in the OpenAPI document. */
+  readonly tag: string;
+}
+
+export const MOUNTS: readonly Mount[] = [
+  { prefix: "", dialect: conversationDialect, tag: "All scenarios" },
+  { prefix: "/scenarios/:scenario", dialect: conversationDialect, tag: "One scenario" },
+  { prefix: "/scenarios/:scenario/tools", dialect: toolDialect, tag: "One scenario, tool dialect" },
+];
+
+/** Returns the function that finds the base URL of a request under this mount. */
+export function baseFinder({ prefix, dialect }: Mount, scenarios: readonly Scenario[]): (params: unknown) => Base {
+  const root: Base = { path: "", scenarios, dialect };
+  if (!prefix) return () => root;
+  const bases = new Map(
+    scenarios.map((each) => [each.name, { path: prefix.replace(":scenario", each.name), scenarios: [each], dialect }]),
+  );
+  return (params) => {
+    const { scenario } = params as { scenario: string };
+    const base = bases.get(scenario);
+    if (base) return base;
+    throw invalid(`There is no scenario ${quote(scenario)}.${didYouMean(scenario, bases.keys())}`, 404);
+  };
+}

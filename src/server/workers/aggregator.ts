@@ -1,0 +1,91 @@
+import type { Answer, Argument, Worker } from "../../process/index.js";
+import { type Figures, NO_FIGURES, processFigures, sumFigures } from "../metrics/snapshot.js";
+import type { ReadinessReport } from "../readiness.js";
+import type { ServerContract, WorkerCalls } from "./contract.js";
+
+type ServerWorker = Worker<ServerContract>;
+
+/** How long a worker may take to answer. Its probes have 20 s, and a record may be large. */
+const PATIENCE_MS = { readiness: 25_000, episode: 25_000, evict: 5000, figures: 2000 };
+
+function bothReady(a: ReadinessReport, b: ReadinessReport): ReadinessReport {
+  const scenarios = Object.entries(a.scenarios).map(([name, own]) => [name, own.ready ? b.scenarios[name] : own]);
+  return {
+    ready: a.ready && b.ready,
+    draining: a.draining || b.draining,
+    scenarios: Object.fromEntries(scenarios),
+    user: a.user.ready ? b.user : a.user,
+    judge: a.judge.ready ? b.judge : a.judge,
+    recording: a.recording === "failing" ? a.recording : b.recording,
+  };
+}
+
+/** Answers questions about the whole server, by asking every worker. */
+export class WholeServer {
+  /** Each living worker's last figures, and the counters of the dead. */
+  private readonly latest = new Map<ServerWorker, Figures>();
+  private ofTheDead = NO_FIGURES;
+  private deaths = 0;
+
+  constructor(
+    private readonly workers: () => Iterable<ServerWorker>,
+    private readonly lostLogLines: () => number,
+  ) {}
+
+  /** A worker that hangs makes the server unready. One that is being replaced does not, since the others serve. */
+  async readiness(scenarios: readonly string[]): Promise<ReadinessReport | undefined> {
+    const asked = [...this.workers()];
+    const answers = await Promise.all(asked.map((worker) => this.ask(worker, "readiness", scenarios)));
+    const reports = answers.filter((report) => report !== undefined);
+    if (reports.length === 0) return undefined;
+    const hangs = [...this.workers()].some((worker) => asked.includes(worker) && !answers[asked.indexOf(worker)]);
+    const report = reports.reduce(bothReady);
+    return { ...report, ready: report.ready && !hangs };
+  }
+
+  async episodes(id: string): Promise<Buffer[]> {
+    const records = await Promise.all([...this.workers()].map((worker) => this.ask(worker, "episode", id)));
+    return records.filter((record) => record !== undefined);
+  }
+
+  async evict(asker: ServerWorker): Promise<boolean> {
+    for (const worker of this.workers()) {
+      if (worker !== asker && (await this.ask(worker, "evict", undefined))) return true;
+    }
+    return false;
+  }
+
+  /** Also call this now and then, since what a worker has counted after its last answer dies with it. */
+  async refreshFigures(scraped = false): Promise<void> {
+    const refresh = async (worker: ServerWorker): Promise<void> => {
+      const figures = await this.ask(worker, "figures", scraped);
+      if (figures) this.latest.set(worker, figures);
+    };
+    await Promise.all([...this.workers()].map(refresh));
+  }
+
+  async figures(): Promise<Figures> {
+    await this.refreshFigures(true);
+    const own = {
+      gauges: { workers: [...this.workers()].length },
+      counters: { lostLogLines: this.lostLogLines(), workerDeaths: this.deaths },
+      delays: [],
+    };
+    return [this.ofTheDead, ...this.latest.values(), processFigures(), own].reduce(sumFigures);
+  }
+
+  lost(worker: ServerWorker): void {
+    const { counters } = this.latest.get(worker) ?? NO_FIGURES;
+    this.ofTheDead = sumFigures(this.ofTheDead, { ...NO_FIGURES, counters });
+    this.latest.delete(worker);
+    this.deaths++;
+  }
+
+  private ask<Name extends keyof typeof PATIENCE_MS>(
+    { channel }: ServerWorker,
+    name: Name,
+    argument: Argument<WorkerCalls[Name]>,
+  ): Promise<Answer<WorkerCalls[Name]> | undefined> {
+    return channel.call(name, argument, { patienceMs: PATIENCE_MS[name] }).catch(() => undefined);
+  }
+}
