@@ -3,11 +3,10 @@ import { join } from "node:path";
 import { InputError } from "../errors/index.js";
 import { MANIFEST_FILE, RunWriter, readManifest, saveSources } from "../runs/index.js";
 import type { Agent } from "./agents/agent.js";
+import { type AgentChoice, agentOfChoice } from "./agents/function-agent.js";
+import { type AgentModelConfig, agentModelSchema, readInstructions, withInstructions } from "./agents/instructions.js";
 import { modelAgent } from "./agents/model-agent.js";
 import { type EnvironmentOptions, type OpenEnvironment, openEnvironment } from "./environments/open.js";
-import { type AgentChoice, agentOfChoice } from "./function-agent.js";
-import { type AgentModelConfig, agentModelSchema, readInstructions, withInstructions } from "./instructions.js";
-import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./invocation.js";
 import {
   type CreateModel,
   emitWarning,
@@ -19,16 +18,22 @@ import {
   refuseUnknownOptions,
   type Warn,
 } from "./options.js";
-import { pendingTrials } from "./pending-trials.js";
-import { agentEntry, planRun } from "./plan-run.js";
-import { directExecutor } from "./play-trial.js";
-import { agentEndpoints, preflight } from "./preflight.js";
-import { Progress } from "./progress.js";
+import { agentEntry, planRun } from "./planning/plan-run.js";
+import { agentEndpoints, preflight } from "./planning/preflight.js";
 import { describeModel, invokeOnQueue, tryQueue } from "./queue/index.js";
-import type { Stop } from "./scheduler.js";
-import { checkSettings, DEFAULT_CONCURRENCY, type EvalSettings, evalSettingsSchema } from "./settings.js";
+import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./running/invocation.js";
+import { pendingTrials } from "./running/pending-trials.js";
+import { directExecutor } from "./running/play-trial.js";
+import { Progress } from "./running/progress.js";
+import type { Stop } from "./running/scheduler.js";
+import {
+  checkSettings,
+  DEFAULT_CONCURRENCY,
+  type EvalSettings,
+  evalSettingsSchema,
+  refuseExclusive,
+} from "./settings.js";
 import type { WorkerRecipe } from "./workers/contract.js";
-import { refuseExclusive } from "./workers/exclusive.js";
 
 /** The keys of a config file and of its `eval` section, side by side, and the hooks. */
 export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {

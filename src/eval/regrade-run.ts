@@ -5,13 +5,13 @@ import { isScored, RunWriter, saveSources, type TrialHead } from "../runs/index.
 import type { Scenario } from "../scenario/index.js";
 import { withClaimsJudged } from "./claims.js";
 import { localEnvironment } from "./environments/open.js";
-import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./invocation.js";
 import type { PlayLimits } from "./limits.js";
 import { emitWarning } from "./options.js";
-import { directExecutor } from "./play-trial.js";
-import { Progress } from "./progress.js";
-import type { Regrading } from "./regrade.js";
-import type { Stop } from "./scheduler.js";
+import type { Regrading } from "./regrading.js";
+import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./running/invocation.js";
+import { directExecutor } from "./running/play-trial.js";
+import { Progress } from "./running/progress.js";
+import type { Stop } from "./running/scheduler.js";
 import type { EvalSettings } from "./settings.js";
 
 /** What a saved run is graded with. */

@@ -3,6 +3,7 @@ import { FAULT_KINDS } from "../episode/index.js";
 import { InputError, schemaProblemSummary } from "../errors/index.js";
 import { MAX_WORKERS } from "../process/index.js";
 import { MAX_REPETITIONS } from "../runs/index.js";
+import type { Scenario } from "../scenario/index.js";
 
 const text = z.string().min(1);
 const share = z.number().min(0).max(1);
@@ -67,4 +68,12 @@ export function checkSettings(given: unknown, code: string): EvalSettings {
     throw new InputError(code, "--fault-kinds needs a rate as --faults.");
   }
   return settings;
+}
+
+/** Episodes take turns at an exclusive server only within one process. In two, they would see each other's writes. */
+export function refuseExclusive(scenarios: readonly Scenario[]): void {
+  const scenario = scenarios.find(({ exclusive }) => exclusive);
+  if (!scenario) return;
+  const problem = `${scenario.name} has a server with "exclusive: true", which plays one episode at a time.`;
+  throw new InputError("bad_flag", `${problem} Leave out --workers.`);
 }

@@ -10,7 +10,7 @@ import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
 import { programEntries } from "./program.js";
-import { inTerminal, printOutcome } from "./run-command.js";
+import { inTerminal, printOutcome } from "./terminal.js";
 
 const describeEntry = ({ native, ...config }: ModelEntry): Model =>
   describeModel(config, { exactUrl: native !== undefined });

@@ -6,7 +6,7 @@ import { actorFrom, creatorFor } from "../models.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
-import { inTerminal, printOutcome } from "./run-command.js";
+import { inTerminal, printOutcome } from "./terminal.js";
 
 export async function regrade(from: string, names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);

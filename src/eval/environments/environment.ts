@@ -3,8 +3,8 @@ import type { StageError } from "../../errors/index.js";
 import type { Manifest, Trial } from "../../runs/index.js";
 import type { Agent, AgentHandle } from "../agents/agent.js";
 import type { ClaimsResult } from "../claims.js";
-import type { TrialJob } from "../executor.js";
-import type { Selection } from "../select-tasks.js";
+import type { Selection } from "../planning/select-tasks.js";
+import type { TrialJob } from "../running/executor.js";
 
 /** One episode from the evaluator's side. */
 export interface TrialEpisode {

@@ -16,9 +16,9 @@ import { completeRecord, createManifest, type Manifest, recordOf, type Trial } f
 import { findTask, type Scenario, type Task, takesVerbatim } from "../../scenario/index.js";
 import type { Agent, AgentHandle } from "../agents/agent.js";
 import { type ClaimsResult, judgeClaims } from "../claims.js";
-import type { TrialJob } from "../executor.js";
-import { actorEndpoints, preflight } from "../preflight.js";
-import { type Selection, selectTasks } from "../select-tasks.js";
+import { actorEndpoints, preflight } from "../planning/preflight.js";
+import { type Selection, selectTasks } from "../planning/select-tasks.js";
+import type { TrialJob } from "../running/executor.js";
 import { type Environment, type TrialEpisode, unstartedEpisode } from "./environment.js";
 
 export interface LocalSetup {

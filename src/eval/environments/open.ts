@@ -3,7 +3,6 @@ import { InputError } from "../../errors/index.js";
 import { builtinNames, type Scenario } from "../../scenario/index.js";
 import type { Agent } from "../agents/agent.js";
 import { episodeLimits, type PlayLimits, playLimitsSchema } from "../limits.js";
-import { onceEach } from "../once-each.js";
 import {
   type CreateModel,
   listOption,
@@ -15,6 +14,7 @@ import {
   type ScenarioChoice,
   type Warn,
 } from "../options.js";
+import { onceEach } from "../warnings.js";
 import type { Environment } from "./environment.js";
 import { LocalEnvironment } from "./local.js";
 import { RemoteEnvironment } from "./remote.js";

@@ -15,10 +15,10 @@ import { UNKNOWN_USAGE } from "../../models/index.js";
 import type { ConversationObservation, Result } from "../../protocol/index.js";
 import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";
 import type { Agent, AgentHandle } from "../agents/agent.js";
-import type { TrialJob } from "../executor.js";
+import type { TrialJob } from "../running/executor.js";
 import type { TrialEpisode } from "./environment.js";
-import { openingOf, stepOf, withRawArguments } from "./from-wire.js";
-import type { PlanReply } from "./remote-plan.js";
+import type { PlanReply } from "./wire.js";
+import { openingOf, stepOf, withRawArguments } from "./wire.js";
 
 interface Server {
   readonly root: string;

@@ -5,11 +5,11 @@ import { NO_USAGE, UNKNOWN_USAGE } from "../../models/index.js";
 import { type Manifest, recordOf, type Trial, trialSchema, usageOf } from "../../runs/index.js";
 import type { Agent } from "../agents/agent.js";
 import { type ClaimsResult, claimsReplySchema } from "../claims.js";
-import type { TrialJob } from "../executor.js";
-import type { Selection } from "../select-tasks.js";
+import type { Selection } from "../planning/select-tasks.js";
+import type { TrialJob } from "../running/executor.js";
 import type { Environment, TrialEpisode } from "./environment.js";
 import { RemoteEpisode } from "./remote-episode.js";
-import { type PlanReply, planReplySchema } from "./remote-plan.js";
+import { type PlanReply, planReplySchema } from "./wire.js";
 
 /** Runs episodes on a server, which keeps its own user, judge and limits. `plan` comes first. */
 export class RemoteEnvironment implements Environment {

@@ -4,12 +4,11 @@ import type { Queue } from "bullmq";
 import { messageOf } from "../../errors/index.js";
 import { asInterrupted, type Trial } from "../../runs/index.js";
 import { holdsExact, stringifyJson } from "../../world/index.js";
-import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
-import { onceEach } from "../once-each.js";
-import { erase, openQueue } from "./invocation-queue.js";
-import { lostTrial } from "./lost-trial.js";
+import type { Executor, JobWatch, TrialJob, TrialResult } from "../running/executor.js";
+import { lostTrial } from "../running/executor.js";
+import { onceEach } from "../warnings.js";
 import type { Reply } from "./messages.js";
-import { atMost, INVOCATIONS_KEY, type Link, leaseKey, repliesKey } from "./redis.js";
+import { atMost, erase, INVOCATIONS_KEY, type Link, leaseKey, openQueue, repliesKey } from "./redis.js";
 import { readReplies } from "./reply-reader.js";
 import type { RunRequirements } from "./requirements.js";
 

@@ -1,4 +1,3 @@
-export { lostTrial, MAX_LOST_WORKERS } from "./lost-trial.js";
 export { describeModel, invokeOnQueue, tryQueue } from "./on-queue.js";
 export { mismatch, type RunRequirements, requirementsOf } from "./requirements.js";
 export { startWorker } from "./start-worker.js";

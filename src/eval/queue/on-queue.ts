@@ -1,9 +1,9 @@
 // Redis and BullMQ are loaded only by a run that has a queue.
 import { createModel, type Model, type ModelConfig, type ModelOptions } from "../../models/index.js";
 import type { Manifest, Trial } from "../../runs/index.js";
-import { invoke, type RunHooks, type RunInvocation } from "../invocation.js";
 import { emitWarning, type Warn } from "../options.js";
-import type { Stop } from "../scheduler.js";
+import { invoke, type RunHooks, type RunInvocation } from "../running/invocation.js";
+import type { Stop } from "../running/scheduler.js";
 import type { EvalSettings } from "../settings.js";
 import { requirementsOf } from "./requirements.js";
 

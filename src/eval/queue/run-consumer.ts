@@ -3,8 +3,8 @@ import { type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf } from "../../errors/index.js";
 import { stringifyJson } from "../../world/index.js";
-import type { Executor, TrialResult } from "../executor.js";
-import { MAX_LOST_WORKERS } from "./lost-trial.js";
+import type { Executor, TrialResult } from "../running/executor.js";
+import { MAX_LOST_WORKERS } from "../running/executor.js";
 import { decode, jobSchema, type Reply } from "./messages.js";
 import { PREFIX, repliesKey } from "./redis.js";
 

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../errors/index.js";
-import type { Executor } from "../executor.js";
-import { erase } from "./invocation-queue.js";
+import type { Executor } from "../running/executor.js";
 import { decode } from "./messages.js";
-import { atMost, checkWritable, INVOCATIONS_KEY, leaseKey } from "./redis.js";
+import { atMost, checkWritable, erase, INVOCATIONS_KEY, leaseKey } from "./redis.js";
 import { mismatch, type RunRequirements, requirementsSchema } from "./requirements.js";
 import { type ConsumerSetup, RunConsumer, tell } from "./run-consumer.js";
 

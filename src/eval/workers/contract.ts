@@ -1,7 +1,7 @@
 // What the primary of `eval --workers` and its workers say to each other. Trials go as JSON text, which keeps long numbers.
 import type { WorkerContract } from "../../process/index.js";
 import type { SentAgentPrompt } from "../../runs/index.js";
-import type { Instructions } from "../instructions.js";
+import type { Instructions } from "../agents/instructions.js";
 
 /** US dollars, and 1 once a cost has been unknown. */
 export const COUNTS = ["spent", "unpriced"] as const;

@@ -1,13 +1,13 @@
 import type { Manifest, Trial } from "../../runs/index.js";
 import { stringifyJson } from "../../world/index.js";
 import type { Agent } from "../agents/agent.js";
-import { invoke, type RunHooks, type RunInvocation } from "../invocation.js";
-import { onceEach } from "../once-each.js";
 import { emitWarning } from "../options.js";
-import { agentEntry } from "../plan-run.js";
+import { agentEntry } from "../planning/plan-run.js";
 import { requirementsOf } from "../queue/index.js";
-import type { Stop } from "../scheduler.js";
+import { invoke, type RunHooks, type RunInvocation } from "../running/invocation.js";
+import type { Stop } from "../running/scheduler.js";
 import { DEFAULT_CONCURRENCY, type EvalSettings } from "../settings.js";
+import { onceEach } from "../warnings.js";
 import type { WorkerRecipe } from "./contract.js";
 import { PoolExecutor } from "./pool-executor.js";
 

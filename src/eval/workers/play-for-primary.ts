@@ -4,14 +4,14 @@ import { type Membership, runWorker } from "../../process/index.js";
 import { agentPromptSender, createManifest, type Trial } from "../../runs/index.js";
 import { objectOf, parseJson, stringifyJson } from "../../world/index.js";
 import type { Agent } from "../agents/agent.js";
+import { withInstructions } from "../agents/instructions.js";
 import { localEnvironment } from "../environments/open.js";
-import type { Executor } from "../executor.js";
-import { withInstructions } from "../instructions.js";
 import { episodeLimits, type PlayLimits } from "../limits.js";
 import type { OpenScenarios, Warn } from "../options.js";
-import { agentEntry } from "../plan-run.js";
-import { directExecutor } from "../play-trial.js";
+import { agentEntry } from "../planning/plan-run.js";
 import { mismatch, type RunRequirements, requirementsOf } from "../queue/index.js";
+import type { Executor } from "../running/executor.js";
+import { directExecutor } from "../running/play-trial.js";
 import type { SentResult, TrialContract } from "./contract.js";
 
 /** What a worker plays with. Its agents are still without their instructions. */

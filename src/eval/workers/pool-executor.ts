@@ -2,9 +2,9 @@ import { EventEmitter, once } from "node:events";
 import { NoAnswer, type Worker, WorkerPool } from "../../process/index.js";
 import { agentPromptReader, type Trial } from "../../runs/index.js";
 import { parseJson, stringifyJson } from "../../world/index.js";
-import type { Executor, JobWatch, TrialJob, TrialResult } from "../executor.js";
 import type { Warn } from "../options.js";
-import { lostTrial, MAX_LOST_WORKERS } from "../queue/index.js";
+import type { Executor, JobWatch, TrialJob, TrialResult } from "../running/executor.js";
+import { lostTrial, MAX_LOST_WORKERS } from "../running/executor.js";
 import { COUNTS, type TrialContract, type TrialSetup } from "./contract.js";
 
 type TrialWorker = Worker<TrialContract>;

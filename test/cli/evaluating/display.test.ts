@@ -1,6 +1,6 @@
 import { afterEach, expect, it, vi } from "vitest";
 import { showProgress } from "../../../src/cli/evaluating/display.js";
-import { Progress } from "../../../src/eval/progress.js";
+import { Progress } from "../../../src/eval/running/progress.js";
 
 afterEach(() => vi.useRealTimers().unstubAllEnvs());
 

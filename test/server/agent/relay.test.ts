@@ -6,7 +6,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
-import { playOutside } from "../../../src/eval/agents/outside-agent.js";
+import { playOutside } from "../../../src/eval/agents/programs/outside-agent.js";
 import { NO_USAGE } from "../../../src/models/index.js";
 import { trialText } from "../../../src/report/index.js";
 import { gradingInputOf, readManifest, trialOf, trialSchema } from "../../../src/runs/index.js";

@@ -1,0 +1,72 @@
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { fillEnvironment } from "../../../backends/index.js";
+import { InputError, messageOf, quote } from "../../../errors/index.js";
+
+const SHELL_WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
+/** A word that the shell would not expand, bare or in one pair of quotes. */
+const LITERAL = /^(?:([\w./@+-]+)|'([^']+)'|"([^"$`\\]+)")$/;
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+const shellQuoted = (text: string): string =>
+  process.platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The program runs in an empty folder, so a word that names a file in `folder`, as `agent.py` does, is made absolute. */
+export function anchorFiles(command: string, folder: string): string {
+  return command.replace(SHELL_WORD, (word) => {
+    const path = LITERAL.exec(word)?.slice(1).join("") ?? "";
+    return /[./]/.test(path) && isFile(resolve(folder, path)) ? shellQuoted(resolve(folder, path)) : word;
+  });
+}
+
+/** What the shell says of a command that it can't parse. Nothing is run. */
+function syntaxError(command: string): string | undefined {
+  if (process.platform === "win32") return undefined;
+  const { status, stderr } = spawnSync("/bin/sh", ["-n", "-c", command], { encoding: "utf8", env: {} });
+  return status ? stderr.trim() : undefined;
+}
+
+/**
+ * The command in a form that the shell can parse. One that it can't is the operator's mistake, and must not be scored
+ * as the agent's crash. An apostrophe inside a word, as in `echo I can't`, is taken as a letter if nothing closes it.
+ */
+export function parsableCommand(label: string, command: string): string {
+  if (command.includes("\0")) throw new InputError("bad_flag", `The command of ${label} holds a NUL character.`);
+  const problem = syntaxError(command);
+  if (problem === undefined) return command;
+  const escaped = command.replace(/(?<=\p{L})'(?=\p{L}[^']*$)/u, "\\'");
+  if (syntaxError(escaped) === undefined) return escaped;
+  throw new InputError("bad_flag", `The shell can't read the command of ${label}: ${problem}`);
+}
+
+/** Names of our variables to pass on, or variables with their values, in which `${NAME}` stands for one of ours. */
+export type Variables = readonly string[] | Readonly<Record<string, string | number | boolean>>;
+
+/** What a program gets beside the minimal environment of a child process. */
+export function programVariables(label: string, variables: Variables): Record<string, string> {
+  const refuse = (code: string, problem: string): never => {
+    throw new InputError(code, `The variables of ${label}: ${problem}`);
+  };
+  const pairs = Array.isArray(variables) ? variables.map((name) => [name]) : Object.entries(variables);
+  const filled = pairs.map(([name = "", template]) => {
+    if (!/^\w+$/.test(name)) refuse("bad_flag", "give names of variables, without values.");
+    const text = template === undefined ? undefined : `${template}`;
+    const ours = /^AFTERSTATE_\w*/i.exec(name) ?? /(?<=\$\{)AFTERSTATE_\w*/i.exec(text ?? "");
+    if (ours) refuse("bad_flag", `${ours[0]} is not for an agent.`);
+    if (text === undefined) return [name, process.env[name] ?? refuse("missing_key", `${quote(name)} is not set.`)];
+    try {
+      return [name, fillEnvironment(text)];
+    } catch (error) {
+      return refuse("missing_key", messageOf(error));
+    }
+  });
+  return Object.fromEntries(filled);
+}

@@ -1,0 +1,136 @@
+// One request of a program, from the real endpoint's reply back to the program.
+import type { ServerResponse } from "node:http";
+import type { Dispatcher } from "undici";
+import { tryParseJson } from "../../../../files/index.js";
+import {
+  causeOf,
+  classify,
+  connectionFailure,
+  FORMATS,
+  objectsIn,
+  Refusal,
+  type RetryPolicy,
+  readBody,
+  type Usage,
+  type WireReply,
+  withRetries,
+} from "../../../../models/index.js";
+import { isJsonObject, type JsonObject, stringifyJson } from "../../../../world/index.js";
+import { bodyOfEvents, eventsIn, isLastEvent, type StreamEvent } from "./streams.js";
+import type { Outgoing, ProgramRequest } from "./upstream.js";
+
+export interface Forwarding {
+  readonly request: ProgramRequest;
+  readonly outgoing: Outgoing;
+  readonly response: ServerResponse;
+  readonly retry: RetryPolicy;
+  /** Gives the request up. A program that hangs up doesn't: its reply is read to the end, for what it cost. */
+  readonly signal: AbortSignal;
+  /** Called for each reply that was paid for, before the program has all of it. */
+  onReply(usage: Usage, reply: WireReply | undefined): void;
+  /** Called when there will be no completion, before the program is told. */
+  onRefusal(refusal: Refusal): void;
+}
+
+/** In a shape that both OpenAI's and Anthropic's clients read, and that they don't try again. */
+export function sendError(response: ServerResponse, status: number, message: string): void {
+  const error = { type: "afterstate_error", message: `afterstate: ${message}` };
+  sendJson(response, status, stringifyJson({ type: "error", error }));
+}
+
+export function sendJson(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false" }).end(text);
+}
+
+const asRefusal = (error: unknown): Refusal => (error instanceof Refusal ? error : connectionFailure(error));
+
+/** Tries again while a failure may pass and the program has been sent nothing. Never throws. */
+export async function forward(forwarding: Forwarding): Promise<void> {
+  const { outgoing, response, retry, signal } = forwarding;
+  const gone = new AbortController();
+  response.once("close", () => gone.abort());
+  let refusal = new Refusal("timeout", "the request was given up");
+  /** The endpoint's own reply to the last attempt, where the program can read it. */
+  let refused: { status: number; text: string } | undefined;
+
+  async function attempt(): Promise<void> {
+    refused = undefined;
+    try {
+      const reply = await outgoing.send(signal);
+      const status = reply.statusCode;
+      if (status < 300 && /event-stream/.test(`${reply.headers["content-type"]}`)) {
+        return await relayStream(forwarding, reply);
+      }
+      const text = await readBody(reply.body);
+      const body = tryParseJson(text) ?? text;
+      if (status >= 400) refused = { status, text: outgoing.endpoint.secrets.hide(text) };
+      if (status >= 300) throw classify(status, body, reply.headers);
+      if (!isJsonObject(body)) throw new Refusal("bad_reply", "not JSON");
+      if (!forwarding.request.counting) account(forwarding, body);
+      sendJson(response, status, outgoing.endpoint.secrets.hideExact(text));
+    } catch (error) {
+      refusal = asRefusal(signal.aborted ? signal.reason : error);
+      throw response.headersSent || signal.aborted ? new Error("It can't be tried again.") : refusal;
+    }
+  }
+
+  try {
+    await withRetries(attempt, retry, gone.signal);
+  } catch {
+    forwarding.onRefusal(refusal);
+    // A stream that ended cleanly would pass for a whole reply.
+    if (response.headersSent) response.socket?.end();
+    else if (refused) sendJson(response, refused.status, refused.text);
+    else sendError(response, 502, `${causeOf(refusal.code).says} (${outgoing.endpoint.secrets.hide(refusal.message)})`);
+  }
+}
+
+const KNOWN_STATUSES = ["completed", "incomplete", "failed", "cancelled", "queued", "in_progress"];
+
+/** Reports a reply's cost and content. Throws `Refusal` unless it is one that the program should read. */
+function account({ request, outgoing, onReply }: Forwarding, body: JsonObject): void {
+  // Clients take a Responses status that they don't know, such as "complete", for a finished reply.
+  const status = KNOWN_STATUSES.includes(`${body.status}`) ? body.status : undefined;
+  const read =
+    body.error || body.object === "error" ? classify(200, body) : FORMATS[request.api].read({ ...body, status });
+  const usage = outgoing.usageOf(body.usage);
+  if (!(read instanceof Refusal)) {
+    onReply(usage, read);
+    return;
+  }
+  if (usage.input !== null) onReply(usage, undefined);
+  // A filtered or overflowing reply is the model's own, and the program decides what to do about it.
+  if (!["output", "context"].includes(causeOf(read.code).kind)) throw read;
+}
+
+function encode({ event, id, data }: StreamEvent): string {
+  const fields = [event && `event: ${event}`, id && `id: ${id}`, ...data.split("\n").map((line) => `data: ${line}`)];
+  return `${fields.filter(Boolean).join("\n")}\n\n`;
+}
+
+async function relayStream(forwarding: Forwarding, reply: Dispatcher.ResponseData): Promise<void> {
+  const { request, outgoing, response } = forwarding;
+  const write = (text: string): void => {
+    if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream; charset=utf-8" });
+    response.write(outgoing.endpoint.secrets.hideExact(text));
+  };
+  const events: StreamEvent[] = [];
+  let last: StreamEvent | undefined;
+  for await (const event of eventsIn(reply.body, (comment) => write(`: ${comment}\n\n`))) {
+    events.push(event);
+    if (isLastEvent(event)) {
+      last = event;
+      break;
+    }
+    const onlyUsage = event.value.usage && objectsIn(event.value.choices).length === 0;
+    if (!(outgoing.addsUsage && onlyUsage)) write(encode(event));
+  }
+  try {
+    account(forwarding, bodyOfEvents(request.api, events));
+  } catch (error) {
+    if (last && response.headersSent) write(encode(last));
+    throw error;
+  }
+  write(last ? encode(last) : "");
+  response.end();
+}
