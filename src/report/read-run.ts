@@ -1,8 +1,8 @@
 import { type Manifest, readTrialAt, type Trial } from "../runs/index.js";
 import { requireKnown } from "./choose-trial.js";
 import { RunResults } from "./run-results.js";
-import { summarise } from "./summarise.js";
-import type { Summary } from "./summary.js";
+import { summarise } from "./summary/summarise.js";
+import type { Summary } from "./summary/summary.js";
 
 export interface TrialFilter {
   /** An agent's name in the run. */

@@ -9,10 +9,10 @@ import {
   type TrialEntry,
   type TrialHead,
 } from "../runs/index.js";
-import { FailureCauses } from "./failure-causes.js";
-import { labelOf, levelOf } from "./labels.js";
-import type { ModelSummary } from "./summary.js";
-import { Tally, type TaskStanding } from "./tally.js";
+import { FailureCauses } from "./summary/failure-causes.js";
+import type { ModelSummary } from "./summary/summary.js";
+import { Tally, type TaskStanding } from "./summary/tally.js";
+import { labelOf, levelOf } from "./text/labels.js";
 
 export interface TaskFacts {
   readonly scenario: string;

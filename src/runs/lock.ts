@@ -2,8 +2,8 @@ import { closeSync, fstatSync, futimesSync, openSync, readFileSync, rmSync, stat
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, InputError } from "../errors/index.js";
-import { writeError } from "./disk-error.js";
 import { type Holder, holderSchema, isRunning, thisProcess } from "./lock-holder.js";
+import { writeError } from "./run-files.js";
 
 const LOCK_FILE = "writer.lock";
 

@@ -1,10 +1,10 @@
 import type { EpisodeRecord } from "../episode/index.js";
 import { UNKNOWN_USAGE } from "../models/index.js";
-import type { AgentPrompt } from "./agent-prompt.js";
-import { createManifest, type RunPlan, type ScenarioFacts } from "./create-manifest.js";
-import type { Manifest } from "./manifest.js";
-import { trialOf } from "./to-trial.js";
-import type { Trial, TrialHead } from "./trial.js";
+import type { AgentPrompt } from "./manifest/agent-prompt.js";
+import { createManifest, type RunPlan, type ScenarioFacts } from "./manifest/create.js";
+import type { Manifest } from "./manifest/manifest.js";
+import { trialOf } from "./trials/to-trial.js";
+import type { Trial, TrialHead } from "./trials/trial.js";
 import { RunWriter } from "./writer.js";
 
 /** A server can't know what plays its episodes, so a recording has this one entry in place of models. */

@@ -1,7 +1,7 @@
 // How a worker hands a briefing to the process that writes the run.
 import type { ToolSpec } from "../backends/index.js";
 import { parseJson, stringifyJson } from "../world/index.js";
-import { type AgentPrompt, indexBriefing } from "./agent-prompt.js";
+import { type AgentPrompt, indexBriefing } from "./manifest/agent-prompt.js";
 
 export interface SentAgentPrompt {
   readonly prompts: readonly string[];

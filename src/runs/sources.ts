@@ -4,8 +4,8 @@ import { z } from "zod";
 import { InputError } from "../errors/index.js";
 import { jsonFileText, readYamlAs } from "../files/index.js";
 import type { Scenario } from "../scenario/index.js";
-import { writeError } from "./disk-error.js";
-import type { Manifest } from "./manifest.js";
+import type { Manifest } from "./manifest/manifest.js";
+import { writeError } from "./run-files.js";
 
 // Beside the manifest and not in it: moving a scenario changes no result, so it must not stand in a resume's way.
 const SOURCES_FILE = "sources.json";

@@ -1,16 +1,15 @@
 import { closeSync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type AgentPrompt, indexBriefing, mergeLibraries } from "./agent-prompt.js";
-import { writeError } from "./disk-error.js";
-import { TRIALS_FILE } from "./fields.js";
-import { Ledger } from "./ledger.js";
 import { RunLock } from "./lock.js";
-import type { Manifest } from "./manifest.js";
-import { writeManifest } from "./manifest-file.js";
-import { type Cursor, FILE_START, scanHeads } from "./reader.js";
-import { settleManifest } from "./settle-manifest.js";
-import type { Trial, TrialHead } from "./trial.js";
-import { encodeTrial } from "./trial-line.js";
+import { type AgentPrompt, indexBriefing, mergeLibraries } from "./manifest/agent-prompt.js";
+import { settleManifest } from "./manifest/create-or-resume.js";
+import { writeManifest } from "./manifest/file.js";
+import type { Manifest } from "./manifest/manifest.js";
+import { TRIALS_FILE, writeError } from "./run-files.js";
+import { Ledger } from "./trials/ledger.js";
+import { encodeTrial } from "./trials/line.js";
+import { type Cursor, FILE_START, scanHeads } from "./trials/reader.js";
+import type { Trial, TrialHead } from "./trials/trial.js";
 
 export interface WriterOptions {
   /** Continue the run in the folder, if there is one and it has the same settings. Default: false. */

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { decodeHead, decodeTrial } from "../../src/runs/trial-line.js";
+import { decodeHead, decodeTrial } from "../../src/runs/trials/line.js";
 import { afterstate, MAIN } from "../cli/run-cli.js";
 import { mockEndpoint } from "../models/mock-endpoint.js";
 import { edit, scratchFolder } from "../scratch.js";

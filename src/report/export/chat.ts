@@ -9,7 +9,7 @@ import {
   type Trial,
 } from "../../runs/index.js";
 import { type JsonObject, stringifyJson } from "../../world/index.js";
-import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./endings.js";
+import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./examples.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
 
 interface Form {

@@ -10,7 +10,7 @@ import {
 } from "../../runs/index.js";
 import type { Json } from "../../world/index.js";
 import { requireKnown } from "../choose-trial.js";
-import { counted } from "../numbers.js";
+import { counted } from "../text/numbers.js";
 import { chat } from "./chat.js";
 import type { DocumentLayout, ExportFormat, ExportOptions } from "./format.js";
 

@@ -1,4 +1,4 @@
-import { mount } from "./parts/mount.js";
 import { Playground } from "./playground/playground.js";
+import { mount } from "./shared/mount.js";
 
 mount(<Playground />);

@@ -1,4 +1,4 @@
-import { mount } from "./parts/mount.js";
 import { Report } from "./report/report.js";
+import { mount } from "./shared/mount.js";
 
 mount(<Report />);

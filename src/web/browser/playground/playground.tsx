@@ -1,10 +1,10 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { DONE_MARK, endsWithDoneMark } from "../../../episode/prompts.js";
-import { counted } from "../../../report/numbers.js";
+import { counted } from "../../../report/text/numbers.js";
 import { recordPairs } from "../../record-pairs.js";
-import { ActionButton, Masthead, Panel, Problem } from "../parts/layout.js";
-import { Instructions } from "../parts/text.js";
-import { useLoad } from "../parts/use-load.js";
+import { ActionButton, Masthead, Panel, Problem } from "../shared/layout.js";
+import { Instructions } from "../shared/text.js";
+import { useLoad } from "../shared/use-load.js";
 import { Conversation } from "../trial/conversation.js";
 import { ask, serverUrl } from "./server.js";
 import { type ScenarioEntry, TaskPicker } from "./task-picker.js";

@@ -1,5 +1,5 @@
 import { stringifyJson } from "../../../world/exact-number.js";
-import { fetchJson } from "../parts/fetch-json.js";
+import { fetchJson } from "../shared/fetch-json.js";
 
 /** Whatever stands before `/web`, so that the page works behind a proxy that adds a prefix. */
 const ROOT = location.origin + location.pathname.replace(/\/+web\/*$/, "");

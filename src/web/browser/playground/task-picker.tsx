@@ -1,9 +1,9 @@
 import { useRef } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
 import type { LevelEntry, TaskEntry } from "../../../protocol/replies.js";
-import { mayPass } from "../parts/fetch-json.js";
-import { ActionButton, Problem, Select } from "../parts/layout.js";
-import { useLoad } from "../parts/use-load.js";
+import { mayPass } from "../shared/fetch-json.js";
+import { ActionButton, Problem, Select } from "../shared/layout.js";
+import { useLoad } from "../shared/use-load.js";
 import { ask, baseOf } from "./server.js";
 import { isRunning, type Play } from "./use-episode.js";
 import { useStored } from "./use-stored.js";

@@ -5,7 +5,7 @@ import type { ConversationAction, ResetRequest } from "../../../protocol/request
 import type { RecordedMessage } from "../../../runs/index.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { ownValue } from "../../../world/json.js";
-import { mayPass } from "../parts/fetch-json.js";
+import { mayPass } from "../shared/fetch-json.js";
 import { ask, baseOf } from "./server.js";
 import { readStored, store, useStored } from "./use-stored.js";
 

@@ -1,11 +1,11 @@
 import { useEffect, useRef } from "preact/hooks";
-import { endingText } from "../../../report/labels.js";
+import { endingText } from "../../../report/text/labels.js";
 import type { Trial } from "../../../runs/index.js";
 import { recordPairs } from "../../record-pairs.js";
-import { Badge } from "../parts/badge.js";
-import { fetchJson } from "../parts/fetch-json.js";
-import { Facts, Panel, Problem } from "../parts/layout.js";
-import type { Loaded } from "../parts/use-load.js";
+import { Badge } from "../shared/badge.js";
+import { fetchJson } from "../shared/fetch-json.js";
+import { Facts, Panel, Problem } from "../shared/layout.js";
+import type { Loaded } from "../shared/use-load.js";
 import { Grading } from "../trial/grading.js";
 import { serverUrl } from "./server.js";
 import type { PlayedEpisode } from "./use-episode.js";

@@ -1,13 +1,13 @@
-import type { Section } from "../../../report/document.js";
-import { dollars, percent, points, range, wholeNumber } from "../../../report/numbers.js";
-import { conclusion, pairTasks, type TaskChange } from "../../../report/paired-tasks.js";
-import { describeDifference, differences } from "../../../runs/manifest-differences.js";
+import { conclusion, pairTasks, type TaskChange } from "../../../report/compare/paired-tasks.js";
+import type { Section } from "../../../report/text/document.js";
+import { dollars, percent, points, range, wholeNumber } from "../../../report/text/numbers.js";
+import { describeDifference, differences } from "../../../runs/manifest/differences.js";
 import type { PairedDifference } from "../../../stats/paired.js";
 import { taskResult } from "../../cells.js";
 import type { PageModel, ReportData } from "../../page-data.js";
-import { Panel, Select } from "../parts/layout.js";
-import { Table } from "../parts/table.js";
-import { RangeBar } from "./marks.js";
+import { Panel, Select } from "../shared/layout.js";
+import { Table } from "../shared/table.js";
+import { RangeBar } from "./markers.js";
 import { adjust, type Route } from "./route.js";
 import { moveByArrows, TrialCells } from "./trial-cells.js";
 

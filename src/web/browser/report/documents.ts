@@ -2,8 +2,8 @@ import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
 import { parseJson } from "../../../world/exact-number.js";
 import { address, type ReportData } from "../../page-data.js";
-import { fetchJson } from "../parts/fetch-json.js";
-import type { Loaded } from "../parts/use-load.js";
+import { fetchJson } from "../shared/fetch-json.js";
+import type { Loaded } from "../shared/use-load.js";
 
 const POLL_MS = 1500;
 const IN_ONE_FILE = document.getElementById("report") !== null;

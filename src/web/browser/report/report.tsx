@@ -1,13 +1,13 @@
-import { counted, wholeNumber } from "../../../report/numbers.js";
+import { counted, wholeNumber } from "../../../report/text/numbers.js";
 import type { Edition, ReportData } from "../../page-data.js";
-import { Masthead, Problem } from "../parts/layout.js";
+import { Masthead, Problem } from "../shared/layout.js";
 import { ComparePage } from "./compare-page.js";
 import { useReport } from "./documents.js";
-import { Overview } from "./overview.js";
+import { Overview } from "./overview/overview.js";
 import { type Route, useRoute } from "./route.js";
-import { SideBySidePage } from "./side-by-side.js";
-import { TasksPage } from "./tasks-page.js";
-import { TrialPage } from "./trial-page.js";
+import { TasksPage } from "./tasks/tasks-page.js";
+import { SideBySidePage } from "./trials/side-by-side.js";
+import { TrialPage } from "./trials/trial-page.js";
 
 function editionNote(edition: Edition): string {
   if (edition.kind === "public") {

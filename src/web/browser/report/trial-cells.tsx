@@ -1,6 +1,6 @@
 import { outcomeOf, problemsOf } from "../../cells.js";
 import { type PageModel, trialName } from "../../page-data.js";
-import { LOOKS } from "../parts/badge.js";
+import { LOOKS } from "../shared/badge.js";
 import { canRead } from "./documents.js";
 
 interface CellsProps {

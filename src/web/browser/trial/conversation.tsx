@@ -1,13 +1,13 @@
-import { counted } from "../../../report/numbers.js";
+import { counted } from "../../../report/text/numbers.js";
 import type { RecordedMessage, Trial } from "../../../runs/index.js";
 import type { Effect } from "../../../world/effect.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { blameCalls, type Fault } from "../../blame.js";
-import { callKey, resultOf } from "../../parting.js";
+import { callKey, resultOf } from "../../divergence.js";
 import type { RecordPair } from "../../record-pairs.js";
-import { Badge } from "../parts/badge.js";
-import { Fold } from "../parts/layout.js";
-import { Code, LongText, ResultText } from "../parts/text.js";
+import { Badge } from "../shared/badge.js";
+import { Fold } from "../shared/layout.js";
+import { Code, LongText, ResultText } from "../shared/text.js";
 import { Breach, breachesOf } from "./grading.js";
 import { EffectCard } from "./records.js";
 

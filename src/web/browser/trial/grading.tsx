@@ -1,11 +1,11 @@
 import { brokeDown } from "../../../events/broke-down.js";
 import type { ConductFinding, Finding } from "../../../grading/finding.js";
-import { conductText, endedBy, recordsWereRead } from "../../../report/labels.js";
+import { conductText, endedBy, recordsWereRead } from "../../../report/text/labels.js";
 import type { Trial } from "../../../runs/index.js";
 import type { RecordPair } from "../../record-pairs.js";
-import { Badge } from "../parts/badge.js";
-import { Fold } from "../parts/layout.js";
-import { JsonCode, LongText } from "../parts/text.js";
+import { Badge } from "../shared/badge.js";
+import { Fold } from "../shared/layout.js";
+import { JsonCode, LongText } from "../shared/text.js";
 import { EffectCard, Records } from "./records.js";
 
 export const breachesOf = (findings: readonly Finding[]): ConductFinding[] =>

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { rowName } from "../../../report/labels.js";
+import { rowName } from "../../../report/text/labels.js";
 import type { Effect } from "../../../world/effect.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import type { Json } from "../../../world/json.js";
 import { isUnpaired, type RecordPair, rowOf, same, valueAt } from "../../record-pairs.js";
-import { Badge } from "../parts/badge.js";
-import { Fold } from "../parts/layout.js";
+import { Badge } from "../shared/badge.js";
+import { Fold } from "../shared/layout.js";
 
 /** As JSON, so that `1` and `"1"` look as different as they are graded. */
 function Value({ of }: { of: Json | undefined }) {

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { partingOf } from "../../src/web/divergence.js";
+
+const user = { role: "user", text: "Please." };
+const say = (text: string) => ({ role: "assistant", text });
+const batch = (...names: string[]) => [
+  { role: "calls", calls: names.map((name) => ({ id: "1", name, arguments: {} })) },
+  ...names.map((name) => ({ role: "tool", id: "1", name, content: "ok" })),
+];
+const refused = [batch("a")[0], { role: "tool", id: "1", name: "a", content: "no" }];
+
+test.each([
+  [
+    "wording doesn't part them where a call does",
+    [say("Hi"), batch("a"), batch("b")],
+    [say("Hello"), batch("a"), say("Now?"), batch("c")],
+    "call",
+    1,
+    [4, 4],
+  ],
+  ["a batch is shown whole", [batch("a", "b")], [batch("a"), batch("c")], "call", 1, [1, 3]],
+  ["one stops early", [batch("a"), say("Bye")], [batch("a"), batch("b")], "call", 1, [3, 3]],
+  ["one call gets two results", [batch("a")], [refused], "result", 0, [0, 0]],
+  ["only the reply differs", [batch("a"), say("$40")], [batch("a"), say("$45")], "message", 1, [3, 3]],
+  ["the same words come too late", [say("May I?"), batch("a")], [batch("a"), say("May I?")], "message", 0, [1, 1]],
+  ["nothing differs", [batch("a")], [batch("a")], "nothing", 1, [3, 3]],
+])("%s", (_, a, b, by, sharedCalls, from) => {
+  expect(partingOf([user, ...a.flat()], [user, ...b.flat()])).toEqual({ by, sharedCalls, from });
+});
