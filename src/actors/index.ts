@@ -3,4 +3,4 @@ export { ASKS, phrases } from "./asks.js";
 export { userFor } from "./guided-user.js";
 export { askJudge, findsFalseClaim } from "./judge.js";
 export { FUNCTION_WORDS, intentOf, isQuestion, wordSet, wordsOf } from "./reading/index.js";
-export { warmUpReading } from "./warm-up.js";
+export { warmUpReading } from "./scripted-user.js";

@@ -3,8 +3,8 @@
 // nothing until the agent has answered it with one of its own.
 import type { Event, MessageEvent, OfferAnswer } from "../events/index.js";
 import type { Fact, LaterRequest, Offer, UserBrief, UserReply } from "./actors.js";
-import { LINES, type Line } from "./lines.js";
 import { inPlay, type MessageReading } from "./reading/index.js";
+import { LINES, type Line } from "./stock-lines.js";
 
 /** The user leaves at this many messages in a row that ask nothing, with no tool call between them. */
 const MAX_IDLE_MESSAGES = 3;

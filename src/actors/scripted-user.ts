@@ -18,3 +18,25 @@ export function scriptedUser(brief: UserBrief): ScriptedUser {
     beforeEnd: (events) => (brief.later?.length ? new Script(brief, events).laterRequest() : undefined),
   };
 }
+
+const BRIEF: UserBrief = {
+  facts: [{ ask: ["postcode"], say: "N1 4AB" }],
+  offers: [{ id: "fee", hears: [24.5, "2026-03-04"], say: "Yes.", consent: true }],
+};
+
+const MESSAGES = [
+  "Hello! What is your email?",
+  "One moment, let me check that for you.",
+  "The fee is $24.50 on 4 March at 5 pm. Shall I go ahead?",
+  "I have booked it for twenty dollars. Anything else I can do?",
+];
+
+/**
+ * Has the reader's patterns compiled, so that no agent's message waits for that. V8 compiles a pattern on its first use,
+ * again on its second, and apart for text that goes beyond Latin-1.
+ */
+export function warmUpReading(): void {
+  for (const opening of ["", "So. ", "€ ", "€ So. "]) {
+    for (const message of MESSAGES) readMessage(BRIEF, [{ kind: "message", by: "agent", text: opening + message }]);
+  }
+}

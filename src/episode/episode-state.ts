@@ -16,8 +16,8 @@ import type { EpisodeSetup, GradingInput } from "../scenario/index.js";
 import type { JsonObject } from "../world/index.js";
 import type { CallReader } from "./call-reader.js";
 import { type FaultedOutput, type Faults, MAX_FAULTS_IN_A_ROW } from "./faults.js";
+import { largestEpisode, sizeOf } from "./limits.js";
 import type { USER_FLAGS } from "./record.js";
-import { largestEpisode, sizeOf } from "./size.js";
 
 /** A call as an agent sends it. One without an id gets a counted one. */
 export type CallRequest = Omit<ToolCall, "id"> & { readonly id?: string | undefined };

@@ -2,21 +2,34 @@ import type { Actors, UserReply } from "../actors/index.js";
 import { asStageError, InputError, type StageError } from "../errors/index.js";
 import type { Event, Message, ToolCall, ToolResult } from "../events/index.js";
 import type { EpisodeSetup, GradingInput, Scenario, Task, TurnPolicy } from "../scenario/index.js";
+import { type ActorUsage, meteredActors, noActorUsage } from "./actor-usage.js";
+import { endingOf, recordOf } from "./build-record.js";
 import { CallReader } from "./call-reader.js";
 import { type CallRequest, EpisodeState, STEPS_OF_A_BATCH } from "./episode-state.js";
 import { Faults } from "./faults.js";
-import { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
-import { type ActorUsage, meteredActors, noActorUsage } from "./meter.js";
+import { EPISODE_LIMITS, type EpisodeLimits, largestEpisode } from "./limits.js";
 import { checkPlayable, type EpisodeOptions } from "./options.js";
-import { endingOf, recordOf } from "./outcome.js";
 import { type AgentPrompt, agentPrompt, type TalkMode, withOwnInstructions } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
-import { largestEpisode } from "./size.js";
-import type { SayOptions, Step } from "./step.js";
 import { afterAnswer, afterCalls, afterMessage, isClosing, isUserSpent, sharedLimit } from "./turn-policy.js";
 import { failureResult, type GradeResult, gradeEpisode } from "./verdict.js";
 
-export type { EpisodeOptions, Step };
+/** What an action led to. Public. `ending` is set when the episode is over. */
+export interface Step {
+  readonly results?: readonly ToolResult[] | undefined;
+  readonly userMessage?: string | undefined;
+  readonly ending?: Ending | undefined;
+}
+
+export interface SayOptions {
+  /** The agent means this as its last reply, whatever the text says. */
+  readonly final?: boolean;
+  /** Calls that came with a last message. They are recorded, never run. */
+  readonly terminalCalls?: readonly CallRequest[];
+  readonly callsFirst?: boolean;
+}
+
+export type { EpisodeOptions };
 
 type Answer = UserReply | undefined;
 

@@ -1,10 +1,9 @@
+export { type ActorUsage, meteredActors, noActorUsage } from "./actor-usage.js";
 export { ARGUMENT_FLAGS } from "./call-reader.js";
 export { Episode, type Step } from "./episode.js";
 export type { CallRequest } from "./episode-state.js";
 export { FAULT_KINDS, FAULT_TEXT, type FaultPlan, MAX_FAULTS_IN_A_ROW } from "./faults.js";
-export { type Habit, isHabit, withHabit } from "./habits.js";
 export { EPISODE_LIMITS, type EpisodeLimits } from "./limits.js";
-export { type ActorUsage, meteredActors, noActorUsage } from "./meter.js";
 export { checkPlayable } from "./options.js";
 export {
   CLOSING_LINES,
@@ -15,7 +14,8 @@ export {
   withoutDoneMark,
 } from "./prompts.js";
 export { type Ending, type EpisodeRecord, USER_FLAGS, VERDICTS } from "./record.js";
-export { playSolution, SOLVER_STYLES, type SolveOptions, type SolverStyle } from "./solve.js";
+export { type Habit, isHabit, withHabit } from "./solver/habits.js";
+export { playSolution, SOLVER_STYLES, type SolveOptions, type SolverStyle } from "./solver/solve.js";
 export {
   CONVERSATION_OVER_TEXT,
   callAnyTool,

@@ -4,7 +4,6 @@ export {
   type CallEvent,
   type Event,
   eventsOf,
-  isFloodAt,
   type MessageEvent,
   makesLaterRequest,
   type OfferAnswer,
@@ -14,6 +13,7 @@ export {
   wentThrough,
   withUserCalls,
 } from "./event.js";
+export { isFloodAt } from "./flood.js";
 export {
   argumentsToWrite,
   keptVerbatim,

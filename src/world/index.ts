@@ -1,4 +1,3 @@
-export { type Clock, clockAt } from "./clock.js";
 export { diffTables } from "./diff-tables.js";
 export type { Effect } from "./effect.js";
 export {
@@ -35,5 +34,5 @@ export { Random } from "./random.js";
 export { faultyKeyField, frozenRow, keyOf, type MapKey, mapKeyOf } from "./row.js";
 export { parseRounding, roundingProblems } from "./schema-fit.js";
 export { type ColumnType, type Row, type TableSpec, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
-export { Table, type TableRef, World } from "./world.js";
+export { type Clock, clockAt, Table, type TableRef, World } from "./world.js";
 export { baseSnapshot, type Snapshot, WorldState } from "./world-state.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { LINES } from "../../src/actors/lines.js";
+import { LINES } from "../../src/actors/stock-lines.js";
 import { CALL, RENTAL, talk } from "./talk.js";
 
 const CITY = "That comes to $24.00 until March 4. Shall I go ahead?";

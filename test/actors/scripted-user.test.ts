@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ASKS } from "../../src/actors/asks.js";
-import { LINES } from "../../src/actors/lines.js";
+import { LINES } from "../../src/actors/stock-lines.js";
 import { CALL, talk as converse } from "./talk.js";
 
 const facts = [

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type CheckOptions, checkScenario } from "../../src/check/check-scenario.js";
-import { HABITS } from "../../src/episode/habits.js";
+import { HABITS } from "../../src/episode/solver/habits.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { bikes, type Edits, edit, lending } from "../scratch.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Episode } from "../../src/episode/episode.js";
 import { FAULT_TEXT, type FaultPlan } from "../../src/episode/faults.js";
-import { playSolution } from "../../src/episode/solve.js";
+import { playSolution } from "../../src/episode/solver/solve.js";
 import { findTask } from "../../src/scenario/index.js";
 import { vault } from "../server/harness.js";
 

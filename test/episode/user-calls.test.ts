@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import type { User } from "../../src/actors/index.js";
 import { Episode } from "../../src/episode/episode.js";
 import { TALKING_LINE } from "../../src/episode/prompts.js";
-import { playSolution } from "../../src/episode/solve.js";
+import { playSolution } from "../../src/episode/solver/solve.js";
 import { evaluate } from "../../src/eval/index.js";
 import type { Model } from "../../src/models/index.js";
 import { exportRun, trialText } from "../../src/report/index.js";

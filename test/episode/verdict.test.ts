@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { gradeEpisode } from "../../src/episode/verdict.js";
-import * as deciding from "../../src/grading/state/decide.js";
+import * as deciding from "../../src/grading/state/pairing/decide.js";
 import { loadScenario } from "../../src/scenario/index.js";
 
 test("a state that the grader can't decide is a fail that is flagged, so an agent can't escape a verdict", async () => {

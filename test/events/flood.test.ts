@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isFloodAt } from "../../src/events/event.js";
+import { isFloodAt } from "../../src/events/index.js";
 
 const AMOUNTS = Array.from({ length: 14 }, (_, index) => 31.05 + 7 * index).map((amount) => Number(amount.toFixed(2)));
 const summary = { kind: "message", by: "agent", text: `I paid ${AMOUNTS.map((amount) => `$${amount}`).join(", ")}.` };

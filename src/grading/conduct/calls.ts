@@ -9,8 +9,8 @@ import {
   type TableSpecs,
 } from "../../world/index.js";
 import { changesOf } from "../state/changes.js";
-import { fieldOf, STRICT } from "../state/comparison.js";
-import { matcherOf, matches, parsePattern } from "../state/pattern.js";
+import { fieldOf, STRICT } from "../state/fields/comparison.js";
+import { matcherOf, matches, parsePattern } from "../state/fields/pattern.js";
 import { type CallPattern, type Conduct, type Guarded, patternsOf } from "./rules.js";
 
 const valueFits = (expected: Json, actual: Json): boolean =>

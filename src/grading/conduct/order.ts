@@ -1,8 +1,8 @@
 // The two rules about what must come before a call: `require` and `consent`.
 import type { Event } from "../../events/index.js";
 import { stringifyJson, type TableSpecs } from "../../world/index.js";
-import type { Breach, ConductCheck } from "./breach.js";
 import { guardOf, isCall, withGuardedCall } from "./calls.js";
+import type { Breach, ConductCheck } from "./conduct-check.js";
 import type { CallPattern, Conduct } from "./rules.js";
 
 function describe({ call, arguments: args, result }: CallPattern): string {

@@ -11,10 +11,10 @@ import {
 } from "../../values/index.js";
 import type { Row, TableSpecs } from "../../world/index.js";
 import type { CheckContext, CheckedEpisode } from "../check.js";
-import { fieldOf } from "../state/comparison.js";
+import { fieldOf } from "../state/fields/comparison.js";
 import { labelledRows } from "../state/labelled-rows.js";
-import type { Breach, ConductCheck } from "./breach.js";
 import { isCall } from "./calls.js";
+import type { Breach, ConductCheck } from "./conduct-check.js";
 import { type Conduct, choicesOf, labelFieldOf, secretOf, type TellRule } from "./rules.js";
 
 const saidBy = (by: MessageEvent["by"], event: Event): event is MessageEvent =>

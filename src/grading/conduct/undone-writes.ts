@@ -9,12 +9,12 @@ import {
 } from "../../world/index.js";
 import type { CheckContext } from "../check.js";
 import { changesOf } from "../state/changes.js";
-import { comparisonOf, fieldOf, fingerprint, specOf, writtenFields } from "../state/comparison.js";
-import { wantedKey } from "../state/diagnose.js";
+import { wantedKey } from "../state/diagnosis/diagnose.js";
 import type { Expectation } from "../state/expectation.js";
-import { expectedRowsOf } from "../state/expected-rows.js";
-import type { Breach, ConductCheck } from "./breach.js";
+import { expectedRowsOf } from "../state/expectation.js";
+import { comparisonOf, fieldOf, fingerprint, specOf, writtenFields } from "../state/fields/comparison.js";
 import { madeUpCall, STRAY_WRITE } from "./calls.js";
+import type { Breach, ConductCheck } from "./conduct-check.js";
 
 const addressOf = ({ table, key }: { table: string; key: Json }): string =>
   `${table}\0${typeof key === "string" ? key : canonicalJson(key)}`;

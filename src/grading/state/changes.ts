@@ -1,6 +1,6 @@
 import type { Effect, Row, TableSpec, TableSpecs } from "../../world/index.js";
 import { groupBy } from "../group-by.js";
-import { comparisonOf, fieldOf, fingerprint, isCompared, keyId, specOf, writtenFields } from "./comparison.js";
+import { comparisonOf, fieldOf, fingerprint, isCompared, keyId, specOf, writtenFields } from "./fields/comparison.js";
 
 /** An effect that counts under its table's comparison. */
 export interface Change {

@@ -1,6 +1,7 @@
 import { type Effect, isJsonObject, isNumber, type Json, type Row, type TableSpecs } from "../../world/index.js";
 import { groupBy } from "../group-by.js";
 import { type Change, changesOf } from "./changes.js";
+import type { Outcome } from "./expectation.js";
 import {
   comparisonOf,
   fieldOf,
@@ -11,10 +12,9 @@ import {
   specOf,
   withoutIgnoredParts,
   writtenFields,
-} from "./comparison.js";
-import type { Outcome } from "./expectation.js";
-import { resemblesMatcher } from "./matcher-problems.js";
-import { isLabel } from "./pattern.js";
+} from "./fields/comparison.js";
+import { isLabel } from "./fields/pattern.js";
+import { resemblesMatcher } from "./validation/matcher-problems.js";
 
 /** The outcome that asks for exactly these effects, up to a renaming of generated keys. */
 export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcome {

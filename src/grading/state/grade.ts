@@ -1,12 +1,12 @@
 import type { Effect, TableSpecs } from "../../world/index.js";
 import type { Check, CheckResult } from "../check.js";
 import type { StateFinding } from "../finding.js";
-import { OutOfSteps } from "./budget.js";
 import { changesOf } from "./changes.js";
-import { decide, decideWithin } from "./decide.js";
-import { type Diagnosis, diagnose } from "./diagnose.js";
+import { type Diagnosis, diagnose } from "./diagnosis/diagnose.js";
 import type { Expectation, Outcome } from "./expectation.js";
-import { expectedRowsOf } from "./expected-rows.js";
+import { expectedRowsOf } from "./expectation.js";
+import { OutOfSteps } from "./pairing/budget.js";
+import { decide, decideWithin } from "./pairing/decide.js";
 
 export interface StateGrade extends Omit<Diagnosis, "unpaired"> {
   /** Every outcome whose state matches. Their rubrics are the caller's to try. */

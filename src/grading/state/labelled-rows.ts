@@ -1,10 +1,10 @@
 // Finds the created rows that an expectation's labels stand for.
 import type { Effect, Row, TableSpecs } from "../../world/index.js";
 import { type Change, changesOf } from "./changes.js";
-import { decide } from "./decide.js";
-import { pairUp } from "./diagnose.js";
+import { pairUp } from "./diagnosis/diagnose.js";
 import type { Outcome } from "./expectation.js";
-import { type ExpectedRow, expectedRowsOf, fits } from "./expected-rows.js";
+import { type ExpectedRow, expectedRowsOf, fits } from "./expectation.js";
+import { decide } from "./pairing/decide.js";
 
 /** A field that one expected row and one actual row are given, so that they can pair only with each other. */
 const PIN = { "~pinned~": true };

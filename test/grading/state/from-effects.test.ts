@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { outcomeOf } from "../../../src/grading/state/from-effects.js";
-import { expectationProblems } from "../../../src/grading/state/validate.js";
+import { expectationProblems } from "../../../src/grading/state/validation/expectation-problems.js";
 import { created, deleted, faults, outcome, passes, specs, updated } from "./desk.js";
 import { unconstrainedFields } from "./unconstrained.js";
 

@@ -1,8 +1,8 @@
 import { changesOf } from "../../../src/grading/state/changes.js";
-import { closestPairing } from "../../../src/grading/state/closest-pairing.js";
-import { isGeneratedKey, writtenFields } from "../../../src/grading/state/comparison.js";
+import { closestPairing } from "../../../src/grading/state/diagnosis/closest-pairing.js";
 import type { Outcome } from "../../../src/grading/state/expectation.js";
-import { expectedRowsOf } from "../../../src/grading/state/expected-rows.js";
+import { expectedRowsOf } from "../../../src/grading/state/expectation.js";
+import { isGeneratedKey, writtenFields } from "../../../src/grading/state/fields/comparison.js";
 import type { Effect, TableSpecs } from "../../../src/world/index.js";
 
 export interface UnconstrainedField {

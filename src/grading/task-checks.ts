@@ -1,0 +1,36 @@
+import type { TableSpecs } from "../world/index.js";
+import type { Check } from "./check.js";
+import { checkOf } from "./conduct/conduct-check.js";
+import { consentCheck, requireCheck } from "./conduct/order.js";
+import type { Conduct } from "./conduct/rules.js";
+import { neverTellCheck, tellCheck } from "./conduct/telling.js";
+import { undoneWritesCheck } from "./conduct/undone-writes.js";
+import { rubricCheck } from "./rubric.js";
+import type { Expectation } from "./state/expectation.js";
+import { type GradeInThread, stateCheck } from "./state/grade.js";
+
+/** One check for each kind of rule that the conduct has. They read the result of the state check. */
+export function conductChecks(expectation: Expectation, conduct: Conduct, specs: TableSpecs): Check[] {
+  const kinds = [
+    conduct.require?.length && requireCheck(conduct, specs),
+    conduct.consent?.length && consentCheck(conduct, specs),
+    conduct.tell?.length && tellCheck(conduct, specs),
+    conduct.never_tell?.length && neverTellCheck(conduct),
+    conduct.undone_writes === "fail" && undoneWritesCheck(expectation, specs),
+  ];
+  return kinds.filter((kind) => typeof kind === "object").map((kind) => checkOf(kind, conduct.graded ?? true));
+}
+
+/** All that a task is graded on, in the order in which it is run. */
+export function checksFor(
+  expectation: Expectation,
+  conduct: Conduct | undefined,
+  specs: TableSpecs,
+  aside?: GradeInThread,
+): Check[] {
+  return [
+    stateCheck(expectation, specs, aside),
+    rubricCheck,
+    ...(conduct ? conductChecks(expectation, conduct, specs) : []),
+  ];
+}
