@@ -1,3 +1,4 @@
+import { didYouMean, quote } from "../errors/index.js";
 import type { AskedQuestion, ToolFailure } from "../events/index.js";
 import type { Effect, JsonObject } from "../world/index.js";
 import type { Caller } from "./caller.js";
@@ -40,4 +41,13 @@ export interface Backend {
   fork?(): Backend;
   /** Releases every process, connection and scratch folder. Never throws; may be called twice, and during a call. */
   close(): void | Promise<void>;
+}
+
+export function toolNotFound(name: string, tools: readonly ToolSpec[]): ToolOutput {
+  const names = tools.map((tool) => tool.name);
+  return { content: `There is no tool named ${quote(name)}.${didYouMean(name, names)}`, error: "tool_not_found" };
+}
+
+export function invalidArguments(name: string, complaint: string): ToolOutput {
+  return { content: `Invalid arguments for ${name}. ${complaint}`, error: "invalid_args" };
 }

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { messageOf, parseUntrusted, problemSummary, StageError, ToolError } from "../errors/index.js";
 import {
   type Clock,
@@ -9,9 +10,31 @@ import {
   World,
   type WorldState,
 } from "../world/index.js";
-import type { Backend, ToolOutput, ToolSpec } from "./backend.js";
-import { invalidArguments, toolNotFound } from "./refusals.js";
-import type { DocumentLibrary, Tool, ToolContext } from "./tool.js";
+import { type Backend, invalidArguments, type ToolOutput, type ToolSpec, toolNotFound } from "./backend.js";
+
+/** The documents of one task. */
+export interface DocumentLibrary {
+  /** Best first. */
+  search(query: string): readonly { readonly code: string; readonly title: string }[];
+  get(code: string): { readonly code: string; readonly title: string; text(): string } | undefined;
+}
+
+export interface ToolContext {
+  readonly world: World;
+  readonly clock: Clock;
+  /** The level of the task. */
+  readonly level: number;
+  readonly documents?: DocumentLibrary | undefined;
+}
+
+/** An in-process tool, as `defineTool` makes it. */
+export interface Tool extends ToolSpec {
+  /** Refuses unknown keys at every depth. */
+  readonly input: z.ZodType;
+  /** Default: every level. */
+  readonly levels?: readonly number[] | undefined;
+  run(input: unknown, context: ToolContext): unknown;
+}
 
 /** A scenario's in-process tools at one level, shared by all its episodes. */
 export interface Toolbox {

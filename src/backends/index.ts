@@ -1,7 +1,10 @@
+export { argumentCheck } from "./arguments/check.js";
+export { withDeclaredTypes, withLongIntegers, withoutNulls } from "./arguments/coerce.js";
+export { holdsInfinity, unsendable, validUnicode } from "./arguments/limits.js";
 export type { Backend, ToolOutput, ToolSpec } from "./backend.js";
+export { invalidArguments } from "./backend.js";
 export type { Caller } from "./caller.js";
-export { argumentCheck } from "./check-arguments.js";
-export { withDeclaredTypes, withLongIntegers, withoutNulls } from "./fit-arguments.js";
+export type { DocumentLibrary, Tool, ToolContext } from "./in-process.js";
 export { InProcessBackend, type Toolbox, toolbox } from "./in-process.js";
 export {
   commandSchema,
@@ -22,7 +25,4 @@ export {
   missingPlaceholder,
   placeholdersIn,
 } from "./placeholders.js";
-export { invalidArguments } from "./refusals.js";
 export { passwordsIn, Secrets, secretsOf } from "./secrets.js";
-export type { DocumentLibrary, Tool, ToolContext } from "./tool.js";
-export { holdsInfinity, unsendable, validUnicode } from "./unsendable.js";

@@ -1,6 +1,5 @@
-export { errorCode } from "./error-code.js";
-export { InputError, type Place } from "./input-error.js";
-export { didYouMean, nearest } from "./nearest.js";
+export { didYouMean, nearest } from "./message-text.js";
+export { InputError, KeyTakenError, type Place, ToolError } from "./mistakes.js";
 export {
   INTERNAL_ERROR,
   INVALID_PARAMS,
@@ -20,5 +19,4 @@ export {
   schemaProblemSummary,
   schemaProblems,
 } from "./schema-problem.js";
-export { asStageError, messageOf, STAGES, type Stage, StageError } from "./stage-error.js";
-export { KeyTakenError, ToolError } from "./tool-error.js";
+export { asStageError, errorCode, messageOf, STAGES, type Stage, StageError } from "./stage-error.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { didYouMean } from "./nearest.js";
+import { didYouMean } from "./message-text.js";
 
 export type Path = readonly (string | number)[];
 

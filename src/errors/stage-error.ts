@@ -24,3 +24,6 @@ export function messageOf(error: unknown): string {
 export function asStageError(stage: Stage, error: unknown): StageError {
   return error instanceof StageError ? error : new StageError(stage, messageOf(error), { cause: error });
 }
+
+/** Node's code for a failure, such as `ENOENT`. */
+export const errorCode = (error: unknown): string | undefined => (error as { code?: string } | undefined)?.code;

@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { z } from "zod";
 import { parseJson, stringifyJson } from "../world/index.js";
-import { sha256 } from "./sha256.js";
-import { replaceFile } from "./write-file.js";
+import { sha256 } from "./hash.js";
+import { replaceFile } from "./text-file.js";
 
 /** A file named after all that its content depends on. `folder` defaults to `afterstate` in the user's cache folder. */
 export function cacheFile(

@@ -1,10 +1,8 @@
 export { cached, cacheFile } from "./cache.js";
-export { contentHash } from "./content-hash.js";
-export { jsonBytes, tryParseJson } from "./json-text.js";
-export { ANY_OWN_FOLDER, anyOwnFolder, makeOwnFolder, type OwnFolder, sweepFolders } from "./own-folder.js";
+export { contentHash, sha256 } from "./hash.js";
+export { jsonBytes, jsonFileText, tryParseJson } from "./json-text.js";
 export { type ProcessStatus, processStatus } from "./process-status.js";
-export { sha256 } from "./sha256.js";
-export { decodeText, reading, readText } from "./text-file.js";
-export { cannotWrite, jsonFileText, replaceFile } from "./write-file.js";
+export { ANY_OWN_FOLDER, anyOwnFolder, makeOwnFolder, type OwnFolder, sweepFolders } from "./temp-folder.js";
+export { cannotWrite, decodeText, reading, readText, replaceFile } from "./text-file.js";
 export { codeSource, parseAt, parseYaml, readYaml, readYamlAs, type Source, type YamlFile } from "./yaml-file.js";
 export { yamlText } from "./yaml-text.js";

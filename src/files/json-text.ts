@@ -10,3 +10,6 @@ export function tryParseJson(text: string): Json | undefined {
 }
 
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
+
+/** JSON as it stands in a file that people may read. */
+export const jsonFileText = (value: unknown): string => `${stringifyJson(value, 2)}\n`;

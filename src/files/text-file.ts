@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { errorCode, InputError, messageOf } from "../errors/index.js";
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -41,4 +41,19 @@ export function readText(file: string): string {
   const line = lines.findIndex((each) => each.includes("\uFFFD") || each.includes("\0")) + 1;
   const how = /\.csv$/i.test(file) ? ', which Excel calls "CSV UTF-8"' : "";
   throw new InputError("bad_encoding", `This is not UTF-8 text. Save the file as UTF-8${how}.`, { file, line });
+}
+
+export function cannotWrite(error: unknown, file: string): InputError {
+  return new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
+}
+
+/** Replaces a file in one step, by way of `draft`: a reader, or a crash, finds the old text or the new one. */
+export function replaceFile(file: string, text: string, draft: string, mode?: number): void {
+  try {
+    writeFileSync(draft, text, { flush: true, mode });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }

@@ -18,4 +18,4 @@ export { inWorkerThread, jobThread } from "./worker-thread.js";
 export { type Answer, type Argument, NoAnswer } from "./workers/channel.js";
 export { type Worker, WorkerPool } from "./workers/pool.js";
 export { SharedCounts } from "./workers/shared-counts.js";
-export { MAX_WORKERS, type Membership, runWorker, type WorkerContract } from "./workers/worker.js";
+export { MAX_WORKERS, type Membership, runWorker, STOP_SIGNALS, type WorkerContract } from "./workers/worker.js";

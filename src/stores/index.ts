@@ -26,6 +26,6 @@ export async function openStore(config: StoreConfig, site: StoreSite): Promise<S
       return openModule(sourcePath(site, "module", config.module, "file"), site);
   }
 }
-export { effectsBetween } from "./effects-between.js";
 export { snapshotCopy } from "./mcp-snapshot.js";
 export { memoryCopy } from "./memory.js";
+export { effectsBetween } from "./store.js";

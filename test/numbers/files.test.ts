@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkArguments } from "../../src/backends/check-arguments.js";
+import { checkArguments } from "../../src/backends/arguments/check.js";
 import { readYaml, yamlText } from "../../src/files/index.js";
 import { inWorkerThread } from "../../src/process/index.js";
 import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";

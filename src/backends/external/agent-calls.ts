@@ -1,14 +1,14 @@
 import { TOOL_FAILURES, type ToolFailure } from "../../events/index.js";
 import { jsonBytes } from "../../files/index.js";
 import { isJsonObject, type JsonObject } from "../../world/index.js";
+import { argumentCheck, checkArgumentsAside, LONGEST_CHECK_MS } from "../arguments/check.js";
+import { oversized, unsendable } from "../arguments/limits.js";
 import type { ToolOutput, ToolSpec } from "../backend.js";
+import { invalidArguments, toolNotFound } from "../backend.js";
 import type { Caller } from "../caller.js";
-import { argumentCheck, checkArgumentsAside, LONGEST_CHECK_MS } from "../check-arguments.js";
 import type { McpConnection, McpToolResult } from "../mcp/client/index.js";
-import { CAPABILITY, FAILURE_KEY } from "../mcp/extension.js";
+import { CAPABILITY, FAILURE_KEY } from "../mcp/constants.js";
 import { CallRelay, type RelayRules } from "../mcp/relay/index.js";
-import { invalidArguments, toolNotFound } from "../refusals.js";
-import { oversized, unsendable } from "../unsendable.js";
 
 /** Without a bound on what it writes, an agent could grow the state until no snapshot of it can be read. */
 const WRITTEN_BYTES = 16 * 2 ** 20;

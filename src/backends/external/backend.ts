@@ -1,12 +1,10 @@
 import { StageError } from "../../errors/index.js";
 import { effectsBetween, type StartingRows, type Store, type StoreCopy, snapshotCopy } from "../../stores/index.js";
 import type { Effect, TableSpecs } from "../../world/index.js";
-import type { Backend, ToolOutput } from "../backend.js";
+import { type Backend, type ToolOutput, toolNotFound } from "../backend.js";
 import type { Caller } from "../caller.js";
-import { takeTurn } from "../exclusive.js";
 import { agentTools } from "../mcp/client/index.js";
 import { relayedBy, type ServerConfig } from "../mcp/server-config.js";
-import { toolNotFound } from "../refusals.js";
 import { agentCalls } from "./agent-calls.js";
 import { allSettled, EpisodeResources, type ResourceOptions, type RunningServer } from "./episode-resources.js";
 
@@ -212,4 +210,20 @@ function joinTools(providers: readonly Pick<Backend, "tools" | "call">[]): Pick<
   }
   const tools = providers.flatMap((provider) => provider.tools);
   return { tools, call: (name, args) => owners.get(name)?.call(name, args) ?? toolNotFound(name, tools) };
+}
+
+/** By server, the end of the last turn that was asked for. Scenarios that name one server wait for each other. */
+const queues = new Map<string, Promise<void>>();
+
+/** Waits until no other episode of this process holds any of these servers, and gives the function that frees them. */
+async function takeTurn(servers: readonly string[]): Promise<() => void> {
+  let free!: () => void;
+  const turn = new Promise<void>((resolve) => {
+    free = resolve;
+  });
+  // Joining every queue at once puts all episodes in one order, so that no two can wait for each other.
+  const earlier = servers.map((server) => queues.get(server));
+  for (const server of servers) queues.set(server, turn);
+  await Promise.all(earlier);
+  return free;
 }

@@ -3,6 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Channel } from "./channel.js";
 import { type CountsLayout, SharedCounts } from "./shared-counts.js";
 
+/** The signals that ask a process to shut down in good order. */
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 /** More than a machine has cores, so that a slip of the hand does not fill its memory. */
 export const MAX_WORKERS = 256;
 
@@ -69,7 +72,7 @@ export async function runWorker<Terms extends WorkerContract>(
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   await new Promise<void>((stop) => {
     void channel.closed.then(stop);
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    for (const signal of STOP_SIGNALS) {
       process.on(signal, () => sleep(SIGNAL_WAIT_MS).then(() => heedsSignals && stop()));
     }
     channel.offer({

@@ -2,10 +2,10 @@ import { fillText, passwordsIn, Secrets } from "../../backends/index.js";
 import { InputError, messageOf } from "../../errors/index.js";
 import type { Effect, TableSpecs, Tables } from "../../world/index.js";
 import type { ConfigOf } from "../config.js";
-import { effectsBetween } from "../effects-between.js";
 import { schemaScripts, schemaTableOf, specsOf } from "../sql.js";
 import {
   type CopyContext,
+  effectsBetween,
   hasRows,
   RowError,
   type StartingRows,

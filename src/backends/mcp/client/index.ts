@@ -7,6 +7,6 @@ export {
   type McpConnection,
   type McpToolResult,
 } from "./connection.js";
+export { agentTools, type ReachedServer, reachServer } from "./open-server.js";
 export { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "./parse-message.js";
-export { agentTools, type ReachedServer, reachServer } from "./reach-server.js";
 export { blockText, toolResult } from "./tool-result.js";

@@ -1,8 +1,8 @@
 // Checks an agent's answer to a tool's question, as its arguments are checked: a server may not survive a bad one.
 import { isSpecType } from "@modelcontextprotocol/client";
 import { isJsonObject, type Json, type JsonObject, objectOf, withDoubles } from "../../../world/index.js";
+import { unsendable } from "../../arguments/limits.js";
 import { QUESTION_KINDS, QUESTION_METHODS, type Question, type QuestionKind } from "../../caller.js";
-import { unsendable } from "../../unsendable.js";
 
 const SHAPES = {
   elicitation: { keys: ["action", "content"], type: "ElicitResult" },

@@ -14,7 +14,7 @@ import type { Secrets } from "../../secrets.js";
 import { type CallListener, type McpConnection, type McpToolResult, toolResult } from "../client/index.js";
 import { type Relayed, SESSIONLESS_REVISION } from "../server-config.js";
 import { kindOf, readAnswer, type SchemaCheck } from "./answers.js";
-import { forCaller, fullContent } from "./for-caller.js";
+import { forCaller, fullContent } from "./sanitize.js";
 
 const MAX_NOTIFICATIONS = 1000;
 /** For one call's notifications together, and for one round of questions. */

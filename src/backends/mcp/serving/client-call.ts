@@ -6,11 +6,11 @@ import {
   MissingRequiredClientCapabilityError,
 } from "@modelcontextprotocol/server";
 import { isJsonObject, isNumber, type Json, type JsonObject } from "../../../world/index.js";
+import { validUnicode } from "../../arguments/limits.js";
 import type { Caller, FullResult, Question, QuestionKind, QuestionRound } from "../../caller.js";
-import { validUnicode } from "../../unsendable.js";
 import { blockText, CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "../client/index.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
-import { type ClientLink, LOG_LEVELS } from "./clients.js";
+import { type ClientLink, LOG_LEVELS } from "./client-profile.js";
 
 /** The revisions that brought the kinds of content which the first one lacks. */
 const CONTENT_SINCE: Readonly<Record<string, string>> = { audio: "2025-03-26", resource_link: "2025-06-18" };

@@ -7,7 +7,7 @@ import { type Json, objectOf } from "../../../world/index.js";
 import type { Caller, QuestionRound } from "../../caller.js";
 import { CANCEL_METHOD } from "../client/index.js";
 import { type CallAnswer, type CallHost, type CallRequest, ClientCall } from "./client-call.js";
-import { type ClientProfile, ClientSessions, learn } from "./clients.js";
+import { type ClientProfile, ClientSessions, learn } from "./client-profile.js";
 
 const MAX_PARKED = 128;
 const MAX_PARKED_BYTES = 4 * 2 ** 20;

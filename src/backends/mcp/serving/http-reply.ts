@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import type { FastifyReply } from "fastify";
 import { type JsonObject, stringifyJson } from "../../../world/index.js";
-import type { WayBack } from "./clients.js";
+import type { WayBack } from "./client-profile.js";
 
 export interface HttpAnswer {
   readonly status: number;

@@ -1,6 +1,6 @@
-export { answerPost, endSession } from "./answer-http.js";
 export { ClientCalls } from "./client-calls.js";
-export type { ClientLink } from "./clients.js";
+export type { ClientLink } from "./client-profile.js";
+export { answerPost, endSession } from "./http-handlers.js";
 export { HttpReply } from "./http-reply.js";
 export { sdkServer, type ToolOffer } from "./sdk-server.js";
-export type { ToolServerOptions, ToolSource } from "./tool-server.js";
+export type { ToolServerOptions, ToolSource } from "./served-world.js";

@@ -15,7 +15,7 @@ import { valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
 import type { CallRequest } from "./client-call.js";
 import type { ClientCalls } from "./client-calls.js";
-import { type ClientLink, declaredKinds } from "./clients.js";
+import { type ClientLink, declaredKinds } from "./client-profile.js";
 
 /** Each notification repeats the token, so a call with a longer one gets no progress. */
 const MAX_TOKEN_LENGTH = 256;

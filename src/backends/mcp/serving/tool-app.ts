@@ -12,11 +12,11 @@ import { tryParseJson } from "../../../files/index.js";
 import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/index.js";
 import { CANCEL_METHOD } from "../client/index.js";
 import { SESSIONLESS_REVISION } from "../server-config.js";
-import { ACCEPTED, answerOf, answerPost, endSession, NO_SESSION, SESSION_HEADER, webRequest } from "./answer-http.js";
-import { type ClientProfile, newProfile } from "./clients.js";
+import { type ClientProfile, newProfile } from "./client-profile.js";
+import { ACCEPTED, answerOf, answerPost, endSession, NO_SESSION, SESSION_HEADER, webRequest } from "./http-handlers.js";
 import { HttpReply } from "./http-reply.js";
 import { sdkServer } from "./sdk-server.js";
-import { messageBytes, openWorld, type ToolServerOptions, type ToolSource, type World } from "./tool-server.js";
+import { messageBytes, openWorld, type ToolServerOptions, type ToolSource, type World } from "./served-world.js";
 
 export interface ToolAppOptions extends ToolServerOptions {
   /** Sessions and named worlds together. */

@@ -5,9 +5,9 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import { tryParseJson } from "../../../files/index.js";
 import { holdsExact, type JsonObject, objectOf, stringifyJson } from "../../../world/index.js";
 import { textFromSdk, valueForSdk } from "../sdk-numbers.js";
-import { newProfile } from "./clients.js";
+import { newProfile } from "./client-profile.js";
 import { sdkServer } from "./sdk-server.js";
-import { messageBytes, openWorld, type ToolServerOptions, type ToolSource } from "./tool-server.js";
+import { messageBytes, openWorld, type ToolServerOptions, type ToolSource } from "./served-world.js";
 
 /** The line, with the exact numbers of a call's arguments in the form that the SDK keeps. */
 function lineForSdk(line: string, message: JsonObject): string {

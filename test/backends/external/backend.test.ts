@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: placeholders in a server's configuration
 import { realpathSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { BACKEND_FAILURE, folder, open, UNRULY } from "./unruly.js";
+import { BACKEND_FAILURE, folder, open, UNRULY } from "../mcp/unruly.js";
 
 const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`);
 

@@ -2,12 +2,12 @@ import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcon
 import { z } from "zod";
 import { InputError, messageOf } from "../../../errors/index.js";
 import { isJsonObject, type JsonObject, stringifyJson, type Tables } from "../../../world/index.js";
+import { oversized } from "../../arguments/limits.js";
 import type { Backend, ToolOutput, ToolSpec } from "../../backend.js";
+import { invalidArguments } from "../../backend.js";
 import type { Caller } from "../../caller.js";
 import type { InProcessBackend } from "../../in-process.js";
-import { invalidArguments } from "../../refusals.js";
-import { oversized } from "../../unsendable.js";
-import { CAPABILITY, FAILURE_KEY } from "../extension.js";
+import { CAPABILITY, FAILURE_KEY } from "../constants.js";
 import { ClientCalls } from "./client-calls.js";
 import type { ToolOffer } from "./sdk-server.js";
 

@@ -1,5 +1,5 @@
-import { jsonBytes } from "../files/index.js";
-import { deeperThan, isNumber, type JsonObject } from "../world/index.js";
+import { jsonBytes } from "../../files/index.js";
+import { deeperThan, isNumber, type JsonObject } from "../../world/index.js";
 
 const DEEPEST = 64;
 const LARGEST_BYTES = 2 ** 20;

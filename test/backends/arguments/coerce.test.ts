@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withDeclaredTypes, withoutNulls } from "../../src/backends/fit-arguments.js";
-import { numberFrom } from "../../src/world/index.js";
+import { withDeclaredTypes, withoutNulls } from "../../../src/backends/arguments/coerce.js";
+import { numberFrom } from "../../../src/world/index.js";
 
 const object = (properties: object, ...required: string[]) => ({ type: "object", properties, required }) as never;
 const TEXT = { type: "string" };

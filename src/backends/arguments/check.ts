@@ -2,8 +2,8 @@ import { createContext, Script } from "node:vm";
 import { Ajv, type ErrorObject, type FuncKeywordDefinition, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { errorCode } from "../errors/index.js";
-import { inWorkerThread } from "../process/index.js";
+import { errorCode } from "../../errors/index.js";
+import { inWorkerThread } from "../../process/index.js";
 import {
   canonicalJson,
   holdsExact,
@@ -14,7 +14,7 @@ import {
   parseJson,
   stringifyJson,
   withDoubles,
-} from "../world/index.js";
+} from "../../world/index.js";
 import { useExactKeywords } from "./exact-keywords.js";
 
 /** Says what is wrong with arguments, if anything. A check that may be slow gives up after `deadlineMs`. */
@@ -81,7 +81,7 @@ export async function checkArgumentsAside(
 ): Promise<string | undefined> {
   const problem = checkArguments(schema, args, ON_LOOP_MS);
   if (problem !== TOO_COMPLEX) return problem;
-  return inWorkerThread("backends/check-arguments.js", checkArguments, schema, args, deadlineMs);
+  return inWorkerThread("backends/arguments/check.js", checkArguments, schema, args, deadlineMs);
 }
 
 /** Ajv's own compares every pair of items, which takes seconds for a long list of objects. */

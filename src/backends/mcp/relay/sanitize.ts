@@ -2,9 +2,9 @@
 import { isSpecType } from "@modelcontextprotocol/client";
 import { jsonBytes } from "../../../files/index.js";
 import { deeperThan, isJsonObject, type Json, listOf, withDoubles } from "../../../world/index.js";
+import { validUnicode } from "../../arguments/limits.js";
 import type { FullResult } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
-import { validUnicode } from "../../unsendable.js";
 import { blockText, type McpToolResult } from "../client/index.js";
 
 const MAX_DEPTH = 64;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { argumentCheck, checkArgumentsAside } from "../../src/backends/check-arguments.js";
+import { argumentCheck, checkArgumentsAside } from "../../../src/backends/arguments/check.js";
 
 const check = (schema, value, $schema) => argumentCheck({ $schema, properties: { a: schema } })({ a: value });
 const pair = [{ type: "string" }, { type: "number" }];

@@ -13,9 +13,9 @@ import {
   objectOf,
   ownValue,
   parseJson,
-} from "../world/index.js";
-import type { ToolSpec } from "./backend.js";
-import { holdsInfinity } from "./unsendable.js";
+} from "../../world/index.js";
+import type { ToolSpec } from "../backend.js";
+import { holdsInfinity } from "./limits.js";
 
 /** One of the forms that a schema allows for a value. Only what decides types is read; the tool checks the rest. */
 interface Shape {

@@ -1,7 +1,7 @@
 // Ajv knows only doubles. It is given rounded arguments, and these keywords look at the digits that were written.
 import type { Ajv, FuncKeywordDefinition } from "ajv";
-import { compareDecimals, parseDecimal } from "../grading/index.js";
-import { canonicalJson, isNumber, type Json, type JsonObject, listOf, stringifyJson } from "../world/index.js";
+import { compareDecimals, parseDecimal } from "../../grading/index.js";
+import { canonicalJson, isNumber, type Json, type JsonObject, listOf, stringifyJson } from "../../world/index.js";
 
 type Test = (written: Json) => boolean;
 

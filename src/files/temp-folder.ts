@@ -3,8 +3,8 @@ import { chmod, lstat, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { errorCode } from "../errors/index.js";
+import { sha256 } from "./hash.js";
 import { processStatus } from "./process-status.js";
-import { sha256 } from "./sha256.js";
 
 /** A temporary folder whose name says which process made it, so that a later one can tell that it was left behind. */
 export interface OwnFolder {

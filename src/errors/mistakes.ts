@@ -18,3 +18,11 @@ export class InputError extends Error {
     super(place ? `${place.file}${place.line ? `:${place.line}` : ""}: ${problem}` : problem);
   }
 }
+
+/** Thrown by a tool to refuse a call. The agent reads the message, and the call leaves nothing behind. */
+export class ToolError extends Error {
+  override readonly name = "ToolError";
+}
+
+/** An insert of a row whose key is taken. */
+export class KeyTakenError extends ToolError {}

@@ -10,7 +10,7 @@ import { SERVER_ERROR } from "../../../errors/index.js";
 import { objectOf } from "../../../world/index.js";
 import { textFromSdk } from "../sdk-numbers.js";
 import type { ClientCalls } from "./client-calls.js";
-import { type ClientLink, newProfile, type WayBack } from "./clients.js";
+import { type ClientLink, newProfile, type WayBack } from "./client-profile.js";
 import type { HttpAnswer } from "./http-reply.js";
 
 export const SESSION_HEADER = "mcp-session-id";

@@ -4,9 +4,9 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { expectGone, isRunning } from "../../running.js";
-import { scratchFolder } from "../../scratch.js";
-import { afterTimeout, BACKEND_FAILURE, folder, open, UNRULY } from "./unruly.js";
+import { afterTimeout, BACKEND_FAILURE, folder, open, UNRULY } from "../backends/mcp/unruly.js";
+import { expectGone, isRunning } from "../running.js";
+import { scratchFolder } from "../scratch.js";
 
 /** The shell stays as the server's parent, as npx and uvx do. */
 const WRAPPED = ["sh", "-c", '"$@"; exit', "sh", ...UNRULY, "--stubborn"];

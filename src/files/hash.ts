@@ -1,6 +1,10 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+
+export function sha256(content: string | Uint8Array): string {
+  return hash("sha256", content);
+}
 
 /** What installing and running leave beside the sources. */
 const LEFTOVERS = /^(\..*|__pycache__|build|venv|uv\.lock|.*\.egg-info|.*\.py[co])$/;

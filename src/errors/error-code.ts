@@ -1,2 +1,0 @@
-/** Node's code for a failure, such as `ENOENT`. */
-export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
