@@ -29,7 +29,7 @@ export {
   type Family,
   type GeneratedTask,
   type GeneratorContext,
-} from "./define-family.js";
-export { defineTable, type RowOf } from "./define-table.js";
-export { defineTool } from "./define-tool.js";
+} from "./define/family.js";
+export { defineTable, type RowOf } from "./define/table.js";
+export { defineTool } from "./define/tool.js";
 export type { SolverAgent } from "./solver.js";

@@ -1,18 +1,16 @@
-export { builtinNames, SCENARIO_FILE_NAMES, scenarioFileOf } from "./builtin.js";
-export { FROZEN_SPLITS, LevelCatalog, requestHash } from "./catalog.js";
-export { scenarioFiles } from "./folder-hash.js";
-export { FolderScenario, judgeOf } from "./folder-scenario.js";
-export type { FolderTask } from "./folder-task.js";
-export { type FrozenFile, frozenFileIn, readFrozen } from "./frozen-file.js";
-export { placeOf } from "./import-module.js";
+export { scenarioFiles } from "./folder/folder-hash.js";
+export { FolderScenario, judgeOf } from "./folder/folder-scenario.js";
+export { placeOf } from "./folder/import-module.js";
+export { builtinNames, SCENARIO_FILE_NAMES, scenarioFileOf } from "./folder/locate.js";
+export { unseenWrites } from "./folder/unseen-writes.js";
+export { type FrozenFile, frozenFileIn, readFrozen } from "./format/frozen-file.js";
+export { scenarioFileSchema } from "./format/scenario-file.js";
 export { loadScenario, loadWithTasks } from "./load.js";
-export { unseenWrites } from "./no-change.js";
 export { DOCUMENT_CODE } from "./policy/library.js";
 export type { TaskPolicy } from "./policy/policy.js";
 export { FROM_LEVEL, type Language, localized, type Rule } from "./policy/rules.js";
 export { searchWords } from "./policy/search-index.js";
 export { READ_TOOL, SEARCH_TOOL } from "./policy/tools.js";
-export { checkConductTools } from "./read-conduct.js";
 export {
   CATALOG_SPLITS,
   type Catalog,
@@ -27,7 +25,6 @@ export {
   type Split,
   type Task,
 } from "./scenario.js";
-export { scenarioFileSchema } from "./scenario-file.js";
 export {
   type ChosenTask,
   checkIndex,
@@ -46,6 +43,9 @@ export {
 } from "./select-task.js";
 export { readJsonLines } from "./sheets/sheet.js";
 export { type BothSides, LOST_RESULT, RefusedCall, type SolverAgent, type Variation } from "./solver.js";
-export { allTables, baseState } from "./state.js";
+export { FROZEN_SPLITS, LevelCatalog, requestHash } from "./tasks/catalog.js";
+export type { FolderTask } from "./tasks/folder-task.js";
+export { checkConductTools } from "./tasks/read-conduct.js";
+export { allTables, baseState } from "./tasks/state.js";
+export { type CallStep, playSteps, type SolutionStep } from "./tasks/written-solution.js";
 export { DEFAULT_TURN_POLICY, type TurnPolicy, takesVerbatim } from "./turn-policy.js";
-export { type CallStep, playSteps, type SolutionStep } from "./written-solution.js";

@@ -6,7 +6,7 @@ import { checkScenario } from "../../src/check/index.js";
 import { Episode } from "../../src/episode/index.js";
 import { InputError } from "../../src/errors/index.js";
 import { loadScenario } from "../../src/scenario/load.js";
-import { allTables } from "../../src/scenario/state.js";
+import { allTables } from "../../src/scenario/tasks/state.js";
 import { bikes, type Edits, edit } from "../scratch.js";
 
 const TASK = "tasks/weekend.yaml";

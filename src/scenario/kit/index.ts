@@ -4,17 +4,16 @@ export { definePolicy, type Policy, type RuleReader } from "../policy/policy.js"
 export { type Case, defineRule, type Language, LEVELS, type Localized, type Rule } from "../policy/rules.js";
 export { documentTools } from "../policy/tools.js";
 export { addDays, daysBetween, isoDate, spokenDate, weekday } from "./calendar.js";
-export { type Caller, type Composition, composeFamilies, type DrawnFamily, type Opening } from "./compose.js";
-export { created, type ExpectedEffect, expecting, updated } from "./expecting.js";
+export { type Caller, type Composition, composeFamilies, type DrawnFamily, type Opening } from "./levels/compose.js";
+export { defineRequest, type Request } from "./levels/request.js";
+export { type SolverStart, SolverSteps } from "./levels/solver-steps.js";
+export { TaskBuilder, type TaskStart, type Twist } from "./levels/task-builder.js";
 export { amountSchema, dollars, roundMoney } from "./money.js";
-export { type Notification, notifications, type OutboxOptions, outbox, sendNotification } from "./outbox.js";
-export { everyPage, type Page, pageSchema, paginate } from "./page.js";
 export { inventPerson, type Person, titleCase } from "./people.js";
-export { type PolicyHits, type PolicySection, policySearch } from "./policy-search.js";
-export { defineRequest, type Request } from "./request.js";
-export { type SolverStart, SolverSteps } from "./solver-steps.js";
-export { askFor, rowWith } from "./solving.js";
-export { TaskBuilder, type TaskStart, type Twist } from "./task-builder.js";
+export { askFor, created, type ExpectedEffect, expecting, rowWith, updated } from "./task-helpers.js";
+export { type Notification, notifications, type OutboxOptions, outbox, sendNotification } from "./tools/outbox.js";
+export { everyPage, type Page, pageSchema, paginate } from "./tools/pagination.js";
+export { type PolicyHits, type PolicySection, policySearch } from "./tools/policy-search.js";
 export {
   createTicket,
   listTickets,
@@ -23,4 +22,4 @@ export {
   ticketing,
   tickets,
   updateTicket,
-} from "./ticketing.js";
+} from "./tools/ticketing.js";

@@ -1,6 +1,6 @@
 import { didYouMean } from "../../errors/index.js";
 import { type Json, memoized, Random } from "../../world/index.js";
-import { refuseUnknownKeys } from "../unknown-keys.js";
+import { refuseUnknownKeys } from "../define/unknown-keys.js";
 import { Library } from "./library.js";
 import {
   type Attributes,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { DocumentLibrary, Tool, ToolContext } from "../../backends/index.js";
 import { quote, ToolError } from "../../errors/index.js";
-import { defineTool } from "../define-tool.js";
-import { pageSchema } from "../kit/page.js";
+import { defineTool } from "../define/tool.js";
+import { pageSchema } from "../kit/tools/pagination.js";
 import { DOCUMENT_CODE } from "./library.js";
 import { LEVELS } from "./rules.js";
 

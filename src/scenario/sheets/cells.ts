@@ -3,8 +3,7 @@ import { type InputError, quote } from "../../errors/index.js";
 import { tryParseJson } from "../../files/index.js";
 import type { ColumnType, Json } from "../../world/index.js";
 import { type Csv, type CsvRow, cellError } from "./csv.js";
-import type { SheetOptions } from "./sheet-file.js";
-import { type DateOrder, isIso, isoDay, readDate } from "./spelt-dates.js";
+import { type DateOrder, isIso, isoDay, readDate } from "./dates.js";
 import {
   type DecimalMark,
   hasLostDigits,
@@ -13,7 +12,8 @@ import {
   isGroupedDigits,
   isNumber,
   readNumber,
-} from "./spelt-numbers.js";
+} from "./numbers.js";
+import type { SheetOptions } from "./options.js";
 
 /** A column to read. */
 export interface Column {

@@ -2,7 +2,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { InputError, quote } from "../../errors/index.js";
 import { readText } from "../../files/index.js";
-import type { SheetOptions } from "./sheet-file.js";
+import type { SheetOptions } from "./options.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 

@@ -4,8 +4,8 @@ import { isAbsolute, join, resolve } from "node:path";
 import type { Path } from "../../errors/index.js";
 import type { Source } from "../../files/index.js";
 import { ownValue, type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/index.js";
+import { isSheetName, optionsOf, type SheetOptions } from "./options.js";
 import { type KnownColumns, readSheet, type Sheet, typeOfValues } from "./sheet.js";
-import { isSheetName, optionsOf, type SheetOptions } from "./sheet-file.js";
 
 /** `state` as it is written: each table has rows, or a file. */
 export type WrittenTables = Readonly<Record<string, readonly Row[] | string | SheetOptions>>;

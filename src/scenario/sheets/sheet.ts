@@ -4,8 +4,8 @@ import { readText, tryParseJson } from "../../files/index.js";
 import { type ColumnType, deeperThan, isJsonObject, numberFrom, ownValue, type Row } from "../../world/index.js";
 import { type Column, readCells } from "./cells.js";
 import { type Csv, type CsvRow, cellError, cellName, looseName, readCsv } from "./csv.js";
-import type { SheetOptions } from "./sheet-file.js";
-import { isIso, readDate } from "./spelt-dates.js";
+import { isIso, readDate } from "./dates.js";
+import type { SheetOptions } from "./options.js";
 
 const MAX_DEPTH = 64;
 

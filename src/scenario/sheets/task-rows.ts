@@ -12,10 +12,10 @@ import {
   type Row,
   stringifyJson,
 } from "../../world/index.js";
-import { taskFileSchema } from "../task-file.js";
+import { taskFileSchema } from "../format/task-file.js";
 import { type DataFiles, knownColumns, type RowsOf } from "./data-files.js";
+import { optionsOf, type taskSheetSchema } from "./options.js";
 import { type KnownColumns, readSheet, type Sheet } from "./sheet.js";
-import { optionsOf, type taskSheetSchema } from "./sheet-file.js";
 
 /** A task as it is written, in a file of its own or in a row. */
 export interface WrittenTask {

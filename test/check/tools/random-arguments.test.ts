@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { randomValue } from "../../../src/check/tools/random-arguments.js";
 import { ValuePool } from "../../../src/check/tools/value-pool.js";
-import { defineTool } from "../../../src/scenario/define-tool.js";
+import { defineTool } from "../../../src/scenario/define/tool.js";
 import { Random, WHOLE_ROW } from "../../../src/world/index.js";
 
 function draws(input, pool = new ValuePool()) {

@@ -2,9 +2,9 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SEVERITIES } from "../../../src/check/problem.js";
+import { taskFileSchema } from "../../../src/scenario/format/task-file.js";
 import { scenarioFileSchema } from "../../../src/scenario/index.js";
 import * as kit from "../../../src/scenario/kit/index.js";
-import { taskFileSchema } from "../../../src/scenario/task-file.js";
 import { edit, scratch } from "../../scratch.js";
 import { afterstateIn } from "../run-cli.js";
 

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { InProcessBackend, toolbox } from "../../../../src/backends/in-process.js";
 import { toolApp } from "../../../../src/backends/mcp/serving/tool-app.js";
 import { ToolError } from "../../../../src/errors/index.js";
-import { defineTool } from "../../../../src/scenario/define-tool.js";
+import { defineTool } from "../../../../src/scenario/define/tool.js";
 import { baseSnapshot, clockAt, WHOLE_ROW, WorldState } from "../../../../src/world/index.js";
 import { BACKEND_FAILURE, open } from "../unruly.js";
 

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import type { Tool } from "../../../backends/index.js";
+import type { TableRef } from "../../../world/index.js";
+import { defineTable } from "../../define/table.js";
+import { defineTool } from "../../define/tool.js";
+import type { SolverAgent } from "../../solver.js";
+
+const notificationSchema = z.object({
+  id: z.string(),
+  recipient_id: z.string(),
+  template: z.string(),
+  sent_at: z.string(),
+});
+
+export type Notification = Readonly<z.output<typeof notificationSchema>>;
+
+/** Declare it as `notifications: { key: id, generated: true, ignore: [sent_at] }`. */
+export const notifications = defineTable("notifications", notificationSchema, { idPrefix: "NT", noun: "notification" });
+
+export interface OutboxOptions {
+  /** The people who can be written to. */
+  readonly recipients: TableRef<object>;
+  /** Each template, and what it tells. Templates keep free text out of what is graded. */
+  readonly templates: Readonly<Record<string, string>>;
+}
+
+/** `list_notifications` and `send_notification`. A sent message is a row, and can't be taken back. */
+export function outbox({ recipients, templates }: OutboxOptions): Tool[] {
+  const contents = Object.entries(templates).map(([name, content]) => `${name}: ${content}`);
+  const recipient_id = z.string().describe(`The id of the ${recipients.noun ?? "person"} to write to.`);
+  return [
+    defineTool({
+      name: "list_notifications",
+      description: "List the notifications that a person has been sent.",
+      input: z.object({ recipient_id }),
+      readOnly: true,
+      run({ recipient_id }, { world }) {
+        world.table(recipients).require(recipient_id);
+        return world.table(notifications).where({ recipient_id });
+      },
+    }),
+    defineTool({
+      name: "send_notification",
+      description: "Send a person a standard email. It goes out at once and can't be recalled.",
+      input: z.object({ recipient_id, template: z.enum(Object.keys(templates)).describe(contents.join(" ")) }),
+      run({ recipient_id, template }, { world, clock }) {
+        world.table(recipients).require(recipient_id);
+        return world.table(notifications).create({ recipient_id, template, sent_at: clock.now });
+      },
+    }),
+  ];
+}
+
+/** For solvers: sends a notification once, whatever faults it meets. `today` tells it from earlier ones. */
+export function sendNotification(
+  agent: SolverAgent,
+  recipient_id: string,
+  template: string,
+  today: string,
+): Promise<Notification> {
+  return agent.call("send_notification", { recipient_id, template }, async () => {
+    const sent = await agent.call<Notification[]>("list_notifications", { recipient_id });
+    return sent.find((each) => each.template === template && each.sent_at.startsWith(today));
+  });
+}
