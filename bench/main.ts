@@ -1,17 +1,17 @@
 // `npm run bench` runs every part; `npm run bench -- calls sessions` runs those. This process makes the load.
 
 import { cpus, totalmem } from "node:os";
-import { benchAgainst } from "./against.js";
-import { benchCalls } from "./calls.js";
-import { benchEpisodes } from "./episodes.js";
-import { benchEvaluator } from "./evaluator.js";
-import { benchLevelCost, benchLevels } from "./levels.js";
-import { benchPythonImport } from "./python-import.js";
-import { benchReading } from "./reading.js";
-import { benchSessions } from "./sessions.js";
-import { benchStores } from "./stores.js";
-import { benchWorkers } from "./workers.js";
-import { benchWorldSize } from "./world-size.js";
+import { benchAgainst } from "./parts/against.js";
+import { benchCalls } from "./parts/calls.js";
+import { benchEpisodes } from "./parts/episodes.js";
+import { benchEvaluator } from "./parts/evaluator.js";
+import { benchLevelCost, benchLevels } from "./parts/levels.js";
+import { benchPythonImport } from "./parts/python-import.js";
+import { benchReading } from "./parts/reading.js";
+import { benchSessions } from "./parts/sessions.js";
+import { benchStores } from "./parts/stores.js";
+import { benchWorkers } from "./parts/workers.js";
+import { benchWorldSize } from "./parts/world-size.js";
 
 const PARTS = new Map([
   ["calls", benchCalls],

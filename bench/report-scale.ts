@@ -7,8 +7,7 @@ import { join } from "node:path";
 import { NO_USAGE } from "../src/models/index.js";
 import { completeRecord, createManifest, RunWriter, TRIALS_FILE, trialOf } from "../src/runs/index.js";
 import { DEFAULT_TURN_POLICY } from "../src/scenario/index.js";
-import { CLI } from "./rig/child.js";
-import { PRINT_RESOURCES } from "./rig/child-resources.js";
+import { CLI, PRINT_RESOURCES } from "./rig/child.js";
 
 const REPETITIONS = 20;
 const CASES = [

@@ -6,10 +6,9 @@ import { packagePath } from "../src/package/index.js";
 import { builtinNames, loadScenario } from "../src/scenario/index.js";
 import { Random } from "../src/world/index.js";
 import { CLI, startNode } from "./rig/child.js";
-import { printTable } from "./rig/figures.js";
-import { frameOf, Line } from "./rig/line.js";
-import { stepFrame } from "./rig/searches.js";
-import { solvedSteps } from "./rig/solved-script.js";
+import { printTable } from "./rig/results.js";
+import { solvedSteps, stepFrame } from "./rig/scripts.js";
+import { BareWebSocket, frameOf } from "./rig/websocket.js";
 
 const STEPS = Number(process.argv[2] ?? 1_000_000);
 const CLIENTS = 48;
@@ -55,7 +54,7 @@ const server = await startNode(args, { AFTERSTATE_ADMIN_TOKEN: "soak" });
 
 const random = new Random("soak");
 const rewards = new Map<Script, number>();
-const abandoned: Line[] = [];
+const abandoned: BareWebSocket[] = [];
 const counts = { steps: 0, verdicts: 0 };
 
 function checkVerdict(script: Script, reply: string): void {
@@ -66,53 +65,53 @@ function checkVerdict(script: Script, reply: string): void {
   counts.verdicts++;
 }
 
-async function playInTurn(line: Line, frames: readonly Buffer[]): Promise<string> {
+async function playInTurn(client: BareWebSocket, frames: readonly Buffer[]): Promise<string> {
   let reply = "";
-  for (const frame of frames) reply = await line.ask(frame);
+  for (const frame of frames) reply = await client.ask(frame);
   counts.steps += frames.length;
   return reply;
 }
 
-const HABITS = {
-  async behaves(line: Line, script: Script): Promise<void> {
-    for (let round = 0; round < 5; round++) checkVerdict(script, await playInTurn(line, script.frames));
-    line.socket.end();
+const BEHAVIOURS = {
+  async behaves(client: BareWebSocket, script: Script): Promise<void> {
+    for (let round = 0; round < 5; round++) checkVerdict(script, await playInTurn(client, script.frames));
+    client.socket.end();
   },
-  async pipelines(line: Line, script: Script): Promise<void> {
+  async pipelines(client: BareWebSocket, script: Script): Promise<void> {
     const frames = Array<readonly Buffer[]>(12).fill(script.frames).flat();
     let replies = 0;
     await new Promise<void>((done) => {
-      line.onReply = (payload) => {
+      client.onReply = (payload) => {
         if (++replies % script.frames.length === 0) checkVerdict(script, payload.toString());
         if (replies === frames.length) done();
       };
-      line.socket.write(Buffer.concat(frames));
+      client.socket.write(Buffer.concat(frames));
     });
     counts.steps += replies;
-    line.socket.end();
+    client.socket.end();
   },
-  async vanishes(line: Line, { frames }: Script): Promise<void> {
+  async vanishes(client: BareWebSocket, { frames }: Script): Promise<void> {
     const at = random.int(0, frames.length - 1);
-    await playInTurn(line, frames.slice(0, at));
-    line.socket.write(frames[at] as Buffer, () => line.socket.resetAndDestroy());
+    await playInTurn(client, frames.slice(0, at));
+    client.socket.write(frames[at] as Buffer, () => client.socket.resetAndDestroy());
   },
-  async stalls(line: Line, { frames }: Script): Promise<void> {
-    await playInTurn(line, frames.slice(0, 1));
-    line.socket.pause().write((frames[1] as Buffer).subarray(0, 9));
-    abandoned.push(line);
+  async stalls(client: BareWebSocket, { frames }: Script): Promise<void> {
+    await playInTurn(client, frames.slice(0, 1));
+    client.socket.pause().write((frames[1] as Buffer).subarray(0, 9));
+    abandoned.push(client);
   },
-  async neverReads(line: Line, { frames }: Script): Promise<void> {
-    line.socket.pause().write(Buffer.concat(Array(100).fill(frames).flat()));
-    abandoned.push(line);
+  async neverReads(client: BareWebSocket, { frames }: Script): Promise<void> {
+    client.socket.pause().write(Buffer.concat(Array(100).fill(frames).flat()));
+    abandoned.push(client);
   },
-  async leavesHttpSession(line: Line, { base }: Script): Promise<void> {
-    line.socket.end();
+  async leavesHttpSession(client: BareWebSocket, { base }: Script): Promise<void> {
+    client.socket.end();
     await (await fetch(`${server.url}${base}/reset`, { method: "POST", headers: { connection: "close" } })).text();
   },
 };
 
-async function client(until: number): Promise<void> {
-  const { behaves, pipelines, vanishes, stalls, neverReads, leavesHttpSession } = HABITS;
+async function runClient(until: number): Promise<void> {
+  const { behaves, pipelines, vanishes, stalls, neverReads, leavesHttpSession } = BEHAVIOURS;
   while (counts.steps < until) {
     assert.ok(Date.now() < DEADLINE, "The soak ran out of time.");
     const child = random.chance(0.005);
@@ -120,16 +119,16 @@ async function client(until: number): Promise<void> {
     const rare = child
       ? [vanishes, stalls, leavesHttpSession]
       : [stalls, stalls, leavesHttpSession, leavesHttpSession, neverReads];
-    const habit = random.pick(child || random.chance(0.05) ? rare : [behaves, pipelines, vanishes]);
-    const line = await Line.open(server.url + script.base);
-    line.socket.on("error", () => {});
-    await habit(line, script);
+    const behaviour = random.pick(child || random.chance(0.05) ? rare : [behaves, pipelines, vanishes]);
+    const client = await BareWebSocket.open(server.url + script.base);
+    client.socket.on("error", () => {});
+    await behaviour(client, script);
   }
 }
 
 /** Soaks up to a count of steps, waits for the server to release what was left behind, and measures it. */
 async function soak(until: number): Promise<[heap: number, resident: number, files: number, children: number]> {
-  await Promise.all(Array.from({ length: CLIENTS }, () => client(until)));
+  await Promise.all(Array.from({ length: CLIENTS }, () => runClient(until)));
   await sleep(RELEASE_SECONDS * 4000);
   const { heapUsed, external, rss } = await server.memory();
   const children = readFileSync(`/proc/${server.pid}/task/${server.pid}/children`, "utf8").split(" ").filter(Boolean);
@@ -142,7 +141,8 @@ async function soak(until: number): Promise<[heap: number, resident: number, fil
 }
 
 try {
-  for (const script of [...scripts, withChild]) await HABITS.behaves(await Line.open(server.url + script.base), script);
+  for (const script of [...scripts, withChild])
+    await BEHAVIOURS.behaves(await BareWebSocket.open(server.url + script.base), script);
   const before = await soak(counts.steps + 50_000);
   const [steps, verdicts] = [counts.steps, counts.verdicts];
   await server.longestBlock();

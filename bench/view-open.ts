@@ -7,8 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { type Browser, chromium } from "playwright-core";
 import { TRIALS_FILE } from "../src/runs/index.js";
-import { CLI } from "./rig/child.js";
-import { PRINT_RESOURCES } from "./rig/child-resources.js";
+import { CLI, PRINT_RESOURCES } from "./rig/child.js";
 
 const ROUNDS = 3;
 

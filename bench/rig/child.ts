@@ -1,8 +1,12 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { packagePath } from "../../src/package/index.js";
+
+/** Given to `node --import`, it has the process print its resource usage as the last line of stderr. */
+export const PRINT_RESOURCES =
+  "data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))";
 
 export const CLI = packagePath("dist/cli/main.js");
 
@@ -13,7 +17,7 @@ export const MAX_BLOCK_MS = 100;
  * Answers "cpu" with the process's CPU time, and "memory" with its memory after a full collection. Answers "block" with
  * the most CPU time that the main thread spent between two timer ticks since the last "block".
  */
-const PROBE = `data:text/javascript,${encodeURIComponent(`
+const MEASURING_HOOK = `data:text/javascript,${encodeURIComponent(`
   import { readFileSync } from "node:fs";
   const cpuMs = () => parseInt(readFileSync("/proc/self/task/" + process.pid + "/schedstat", "latin1")) / 1e6;
   let ticks, last, longest = 0;
@@ -30,7 +34,7 @@ const PROBE = `data:text/javascript,${encodeURIComponent(`
 `)}`;
 
 /** A server in a process of its own. */
-export interface Child {
+export interface ChildServer {
   readonly url: string;
   readonly pid: number;
   /** Node processes only. */
@@ -42,7 +46,7 @@ export interface Child {
   stop(): Promise<void>;
 }
 
-async function served(child: ChildProcess): Promise<Child> {
+async function waitForUrl(child: ChildProcess): Promise<ChildServer> {
   const exited = once(child, "exit");
   const [line] = await Promise.race([once(createInterface(child.stdout as Readable), "line"), exited]);
   const url = /http:\/\/\S+/.exec(String(line))?.[0];
@@ -71,9 +75,9 @@ async function served(child: ChildProcess): Promise<Child> {
 }
 
 /** Starts a Node program that prints its URL first. Its log is written, as in service, and thrown away. */
-export function startNode(args: readonly string[], env: NodeJS.ProcessEnv = {}): Promise<Child> {
-  const options = ["--expose-gc", "--import", PROBE];
-  return served(
+export function startNode(args: readonly string[], env: NodeJS.ProcessEnv = {}): Promise<ChildServer> {
+  const options = ["--expose-gc", "--import", MEASURING_HOOK];
+  return waitForUrl(
     spawn(process.execPath, [...options, ...args], {
       stdio: ["ignore", "pipe", "ignore", "ipc"],
       env: { ...process.env, ...env },
@@ -81,14 +85,26 @@ export function startNode(args: readonly string[], env: NodeJS.ProcessEnv = {}):
   );
 }
 
-export function startAfterstate(...args: string[]): Promise<Child> {
+export function startAfterstate(...args: string[]): Promise<ChildServer> {
   return startNode([CLI, "serve", ...args, "--port", "0"]);
 }
 
-export function startPeer(file: string, ...args: string[]): Promise<Child> {
+export function startPeer(file: string, ...args: string[]): Promise<ChildServer> {
   return startNode(["--import", "jiti/register", packagePath("bench/peers", file), ...args]);
 }
 
-export function startPython(python: string, file: string, ...args: string[]): Promise<Child> {
-  return served(spawn(python, [packagePath("bench/peers", file), ...args], { stdio: ["ignore", "pipe", "ignore"] }));
+export function startPython(python: string, file: string, ...args: string[]): Promise<ChildServer> {
+  return waitForUrl(
+    spawn(python, [packagePath("bench/peers", file), ...args], { stdio: ["ignore", "pipe", "ignore"] }),
+  );
+}
+
+/** An interpreter that has the `openenv` package, and that package's version. */
+export function findOpenEnv(): { python: string; version: string } | undefined {
+  for (const python of [process.env.AFTERSTATE_BENCH_PYTHON, packagePath(".venv/bin/python"), "python3"]) {
+    const run =
+      python && spawnSync(python, ["-c", "from importlib.metadata import version; print(version('openenv'))"]);
+    if (run && run.status === 0) return { python, version: run.stdout.toString().trim() };
+  }
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Child } from "./child.js";
-import { closeLines, type Line, openLines } from "./line.js";
+import type { ChildServer } from "./child.js";
+import { type BareWebSocket, closeClients, openClients } from "./websocket.js";
 
 const OBSERVATION = Buffer.from('{"type":"observation"');
 
@@ -17,19 +17,19 @@ export async function scriptsPerSecond(
   sessions: number,
   seconds: number,
 ): Promise<number> {
-  const lines = await openLines(url, sessions);
-  let dealt = 0;
+  const clients = await openClients(url, sessions);
+  let started = 0;
   let finished = 0;
   let running = true;
-  const drive = (line: Line): Promise<void> =>
+  const drive = (client: BareWebSocket): Promise<void> =>
     new Promise((stopped) => {
       let script: readonly Buffer[] = [];
       let at = 0;
       const next = (): void => {
-        if (at === script.length) [script, at] = [scripts[dealt++ % scripts.length] as Buffer[], 0];
-        line.socket.write(script[at++] as Buffer);
+        if (at === script.length) [script, at] = [scripts[started++ % scripts.length] as Buffer[], 0];
+        client.socket.write(script[at++] as Buffer);
       };
-      line.onReply = (payload) => {
+      client.onReply = (payload) => {
         checkReply(payload);
         finished += 1 / script.length;
         if (running) next();
@@ -37,28 +37,28 @@ export async function scriptsPerSecond(
       };
       next();
     });
-  const driving = lines.map(drive);
+  const driving = clients.map(drive);
   await sleep(seconds * 250);
   const [before, began] = [finished, performance.now()];
   await sleep(seconds * 1000);
   const rate = ((finished - before) * 1000) / (performance.now() - began);
   running = false;
   await Promise.all(driving);
-  closeLines(lines);
+  closeClients(clients);
   return rate;
 }
 
 /** Milliseconds to each reply, with frames sent at a steady rate to the lines in turn, whether or not the server keeps up. */
 export async function latencies(
-  lines: readonly Line[],
-  frameFor: (line: number) => Buffer,
+  clients: readonly BareWebSocket[],
+  frameFor: (client: number) => Buffer,
   rate: number,
   seconds: number,
 ): Promise<number[]> {
   const taken: number[] = [];
-  const sentAt = lines.map((line) => {
+  const sentAt = clients.map((client) => {
     const times: number[] = [];
-    line.onReply = (payload) => {
+    client.onReply = (payload) => {
       checkReply(payload);
       taken.push(performance.now() - (times.shift() as number));
     };
@@ -68,9 +68,9 @@ export async function latencies(
   const total = rate * seconds;
   for (let sent = 0; taken.length < total; await sleep(1)) {
     for (const due = Math.min(total, ((performance.now() - began) * rate) / 1000); sent < due; sent++) {
-      const at = sent % lines.length;
+      const at = sent % clients.length;
       sentAt[at]?.push(performance.now());
-      lines[at]?.socket.write(frameFor(at));
+      clients[at]?.socket.write(frameFor(at));
     }
   }
   return taken;
@@ -79,18 +79,22 @@ export async function latencies(
 const EPISODE_SESSIONS = 16;
 
 /** Plays each script once. Throws unless all pass, since a failure could pass for speed. */
-export async function episodesPerCpuSecond(server: Child, url: string, scripts: readonly Buffer[][]): Promise<number> {
-  const lines = await openLines(url, EPISODE_SESSIONS);
+export async function episodesPerCpuSecond(
+  server: ChildServer,
+  url: string,
+  scripts: readonly Buffer[][],
+): Promise<number> {
+  const clients = await openClients(url, EPISODE_SESSIONS);
   const waiting = [...scripts];
   const before = await server.cpuSeconds();
   await Promise.all(
-    lines.map(async (line) => {
+    clients.map(async (client) => {
       for (let script = waiting.pop(); script; script = waiting.pop()) {
         let reply = "";
-        for (const frame of script) reply = await line.ask(frame);
+        for (const frame of script) reply = await client.ask(frame);
         if (JSON.parse(reply).data.reward !== 1) throw new Error(`An episode did not pass: ${reply.slice(0, 300)}`);
       }
     }),
-  ).finally(() => closeLines(lines));
+  ).finally(() => closeClients(clients));
   return scripts.length / ((await server.cpuSeconds()) - before);
 }

@@ -5,14 +5,14 @@ import type { Trial } from "../../src/runs/index.js";
 import { type JsonObject, stringifyJson, withNumberTypes } from "../../src/world/index.js";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI, startNode } from "../rig/child.js";
-import { callAskedIn, type Play, type Step } from "./original.js";
+import { callAskedIn, type RecordedEpisode, type Step } from "./original.js";
 
-export interface Played {
+export interface OpenEpisode {
   readonly id: string;
   readonly reset: JsonObject;
   readonly firstUserRequest: MockRequest["body"];
   /** What the agent read after each step so far. */
-  readonly answers: Play["answers"];
+  readonly answers: RecordedEpisode["answers"];
   /** Takes the last step, and gives the reward. */
   finish(): Promise<number>;
 }
@@ -21,7 +21,7 @@ export interface Afterstate {
   readonly pid: number;
   readonly uids: readonly string[];
   /** Resets a task on a WebSocket of its own, and takes all steps but the last. */
-  play(uid: string, steps: readonly Step[]): Promise<Played>;
+  play(uid: string, steps: readonly Step[]): Promise<OpenEpisode>;
   record(id: string): Promise<Trial>;
   close(): Promise<void>;
 }

@@ -10,7 +10,7 @@ import { TRIALS_FILE } from "../../src/runs/index.js";
 import { parseWithNumberTypes, stringifyJson } from "../../src/world/index.js";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI } from "../rig/child.js";
-import { claim } from "../rig/claims.js";
+import { reportCheck } from "../rig/results.js";
 import { DATA, PYTHON, pythonEnv, recordingsOf } from "./original.js";
 import { type Limits, numberScripts, type Script, scriptsFor, strictScripts } from "./scripts.js";
 
@@ -33,7 +33,7 @@ const run = (file: string, args: string[], env = process.env): Promise<unknown> 
  * A request in which 2.0 is not 2, and with its tools as text, since a model reads their keys in order. It leaves out
  * the copy of a call's name that the benchmark puts beside `function`, where the API has no such field.
  */
-function essence({ text }: MockRequest): unknown {
+function comparableRequest({ text }: MockRequest): unknown {
   const { messages, tools, ...rest } = parseWithNumberTypes<MockRequest["body"]>(text);
   for (const message of messages) for (const call of message.tool_calls ?? []) delete call.name;
   return { ...rest, temperature: Number(rest.temperature), tools: stringifyJson(tools), messages };
@@ -47,7 +47,7 @@ async function record(scripts: readonly Script[], program: (url: string) => Prom
     if (role === "user" && request.body.messages.length === 2) episodes.push([]);
     const episode = episodes.at(-1) ?? [];
     const turn = episode.filter((each) => each.role === role).length;
-    episode.push({ role, request: essence(request) });
+    episode.push({ role, request: comparableRequest(request) });
     if (role === "judge") return '{"results": [{"expectedOutcome": "all", "reasoning": "", "metExpectation": true}]}';
     const replies = scripts[episodes.length - 1]?.[role] ?? [];
     return replies[turn] ?? replies.at(-1) ?? "";
@@ -108,7 +108,7 @@ async function compare(
     const asked = ["agent", "user", "judge"].map(
       (each) => `${wanted.filter(({ role }) => role === each).length} ${each}`,
     );
-    claim(
+    reportCheck(
       same && ending === ends && terminationOf(trial.finish_reason) === ends && equal(trial.native, reward),
       `${name}, ${shows}: ${asked.join(", ")} requests; ${ending}, reward ${reward.reward}`,
     );

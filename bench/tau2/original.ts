@@ -43,7 +43,7 @@ export interface Call {
 /** One turn of the agent's. A message that starts with "Call " has the user make a call. */
 export type Step = Call | { readonly say: string };
 
-export interface Play {
+export interface RecordedEpisode {
   readonly steps: readonly Step[];
   /** What the agent read after each step. */
   readonly answers: readonly { readonly content: string; readonly error: boolean }[];
@@ -52,7 +52,7 @@ export interface Play {
   readonly cpuMs: number;
 }
 
-interface Shown {
+interface ModelInput {
   readonly prompt: string;
   readonly tools: readonly JsonObject[];
 }
@@ -60,9 +60,9 @@ interface Shown {
 /** What the original showed and decided on one task. */
 export interface Recording {
   readonly uid: string;
-  readonly agent: Shown;
-  readonly user: Shown;
-  readonly plays: Readonly<Record<"golden" | "idle" | "cut" | "altered" | "retyped", Play>>;
+  readonly agent: ModelInput;
+  readonly user: ModelInput;
+  readonly plays: Readonly<Record<"golden" | "idle" | "cut" | "altered" | "retyped", RecordedEpisode>>;
 }
 
 const recordingIn = (line: string): Recording => noteNumberTypes(JSON.parse(line), line);

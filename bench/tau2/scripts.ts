@@ -22,26 +22,26 @@ const STOP = "Thanks. ###STOP###";
 const times = <Item>(count: number, item: Item): Item[] => Array.from({ length: count }, () => item);
 
 /** The golden actions of both sides, with text beside every call. */
-function golden({ plays }: Recording, play: "golden" | "retyped" = "golden"): Script {
+function goldenScript({ plays }: Recording, variant: "golden" | "retyped" = "golden"): Script {
   const agent: MockReply[] = [];
   const user: MockReply[] = ["I need some help."];
-  for (const step of plays[play].steps) {
+  for (const step of plays[variant].steps) {
     const asked = "say" in step && callAskedIn(step.say);
     if (asked) {
       agent.push("Please try it yourself.");
       user.push({ text: "Trying. ###STOP###", calls: [asked] }, "I did.");
     } else agent.push("say" in step ? `${step.say} <DONE>` : { text: "One moment.", calls: [asText(step)] });
   }
-  const shows = play === "golden" ? "the golden actions" : "the golden actions with 2 for 2.0 and 2.0 for 2";
+  const shows = variant === "golden" ? "the golden actions" : "the golden actions with 2 for 2.0 and 2.0 for 2";
   return { shows, ends: "user_stop", agent, user: [...user, STOP] };
 }
 
 /** For two tasks: the first with its numbers as it writes them, and the second with them in their other type. */
 export const numberScripts = (recordings: readonly Recording[]): Script[] =>
-  recordings.map((recording, at) => golden(recording, at === 0 ? "golden" : "retyped"));
+  recordings.map((recording, at) => goldenScript(recording, at === 0 ? "golden" : "retyped"));
 
 /** A call that no domain refuses, made of the first tool that takes no arguments, or else of `calculate`. */
-function harmless(tools: Recording["agent"]["tools"]): Call {
+function harmlessCall(tools: Recording["agent"]["tools"]): Call {
   const functions = tools.map((tool) => tool.function as { name: string; parameters: { required?: string[] } });
   const bare = functions.find(({ parameters }) => !parameters.required);
   if (bare) return { name: bare.name, arguments: {} };
@@ -51,12 +51,12 @@ function harmless(tools: Recording["agent"]["tools"]): Call {
 /** One script for each task. `steps` must be even. */
 export function scriptsFor(recordings: readonly Recording[], { steps, errors }: Limits): Script[] {
   const [first, second, sample] = recordings as [Recording, Recording, Recording];
-  const read = harmless(sample.agent.tools);
-  const userRead = harmless(sample.user.tools);
+  const read = harmlessCall(sample.agent.tools);
+  const userRead = harmlessCall(sample.user.tools);
   const chat = (count: number): MockReply[] => times(count, "And then?");
   return [
-    golden(first),
-    golden(second),
+    goldenScript(first),
+    goldenScript(second),
     {
       shows: "batches of both sides, one before the user's first words",
       ends: "user_stop",

@@ -8,7 +8,7 @@ import { mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI } from "../rig/child.js";
 import type { Call } from "./recording.js";
 
-export interface Played {
+export interface OpenEpisode {
   readonly id: string;
   readonly reset: JsonObject;
   readonly results: readonly unknown[];
@@ -19,7 +19,7 @@ export interface Played {
 export interface Afterstate {
   readonly pid: number;
   /** Resets a task on a WebSocket of its own and makes these calls. */
-  play(uid: string, calls: readonly Call[]): Promise<Played>;
+  play(uid: string, calls: readonly Call[]): Promise<OpenEpisode>;
   record(id: string): Promise<Trial>;
   close(): Promise<void>;
 }

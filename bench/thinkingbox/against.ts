@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { claim } from "../rig/claims.js";
 import { descendants } from "../rig/processes.js";
+import { reportCheck } from "../rig/results.js";
 import { type Afterstate, startAfterstate } from "./afterstate.js";
 import { UIDS } from "./original.js";
 import { recordingsOf } from "./recording.js";
@@ -16,7 +16,7 @@ if (!values.recordings || !values.checkout)
 
 const TICK_MS = 10;
 /** A server collects the copies that have ended, and with them their CPU time, once a second. */
-const COLLECTED_MS = 2500;
+const REAP_WAIT_MS = 2500;
 
 /** The CPU time of a process, and that of the children that it has collected. */
 function cpuMs(pid: number): number {
@@ -26,7 +26,7 @@ function cpuMs(pid: number): number {
   return TICK_MS * fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
 }
 
-function spent({ pid }: Afterstate): { node: number; python: number } {
+function cpuUsed({ pid }: Afterstate): { node: number; python: number } {
   return { node: cpuMs(pid), python: descendants(pid).reduce((sum, child) => sum + cpuMs(child), 0) };
 }
 
@@ -38,7 +38,7 @@ const sides = [await startAfterstate(resolve(values.checkout, "dist/cli/main.js"
 const verdicts = new Set<unknown>();
 
 /** The two take turns task by task, and in going first. */
-async function playRounds(rounds: number): Promise<ReturnType<typeof spent>[]> {
+async function playRounds(rounds: number): Promise<ReturnType<typeof cpuUsed>[]> {
   for (let round = 0; round < rounds; round++) {
     for (const [index, { uid, calls, plays }] of recordings.entries()) {
       for (const side of (round + index) % 2 ? sides.toReversed() : sides) {
@@ -46,8 +46,8 @@ async function playRounds(rounds: number): Promise<ReturnType<typeof spent>[]> {
       }
     }
   }
-  await sleep(COLLECTED_MS);
-  return sides.map(spent);
+  await sleep(REAP_WAIT_MS);
+  return sides.map(cpuUsed);
 }
 
 const rounds = Number(values.rounds);
@@ -61,5 +61,5 @@ const [theirs = 0, ours = 0] = ["the other checkout", "this one"].map((name, at)
   console.log(`${name}: ${each("node").toFixed(1)} ms in Node and ${each("python").toFixed(1)} ms in Python`);
   return each("node") + each("python");
 });
-claim(verdicts.size === 1 && verdicts.has("pass"), `all ${episodes} episodes pass on both sides`);
-claim(ours <= theirs, `a golden episode takes ${(ours / theirs).toFixed(3)} of the other checkout's CPU time`);
+reportCheck(verdicts.size === 1 && verdicts.has("pass"), `all ${episodes} episodes pass on both sides`);
+reportCheck(ours <= theirs, `a golden episode takes ${(ours / theirs).toFixed(3)} of the other checkout's CPU time`);

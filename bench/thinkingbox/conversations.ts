@@ -8,7 +8,7 @@ import { isDeepStrictEqual as equal, parseArgs, promisify } from "node:util";
 import { stringify } from "yaml";
 import { type MockReply, type MockRequest, mockEndpoint } from "../../test/models/mock-endpoint.js";
 import { CLI } from "../rig/child.js";
-import { claim } from "../rig/claims.js";
+import { reportCheck } from "../rig/results.js";
 import { DATA, PYTHON, PYTHON_ENV, startOriginal } from "./original.js";
 import { type Call, recordingsOf } from "./recording.js";
 import { leavingScripts, plainScripts, RUBRIC_TASK, SAMPLE, type Script } from "./scripts.js";
@@ -30,7 +30,7 @@ const tb = (...args: string[]): Promise<{ stdout: string }> =>
   run(PYTHON, ["-m", "thinkingbox.cli.main", ...args], { env: PYTHON_ENV });
 
 /** Null, absent and empty mean the same to an endpoint, and so does the spacing of a call's arguments. */
-function essence({ body, headers }: MockRequest): unknown {
+function comparableRequest({ body, headers }: MockRequest): unknown {
   const text = JSON.stringify({ ...body, authorization: headers.authorization });
   return JSON.parse(text, (key, value) => {
     if (key === "arguments" && typeof value === "string") return JSON.parse(value);
@@ -41,12 +41,12 @@ function essence({ body, headers }: MockRequest): unknown {
 /** Plays the scripts in order through one program, and gives each episode's requests. */
 async function record(scripts: readonly Script[], settings: object, program: (config: string) => Promise<unknown>) {
   const episodes: { role: Role; request: unknown }[][] = [];
-  const said = (role: Role): number => episodes.at(-1)?.filter((each) => each.role === role).length ?? 0;
+  const requestsBy = (role: Role): number => episodes.at(-1)?.filter((each) => each.role === role).length ?? 0;
   const endpoint = await mockEndpoint((request): MockReply => {
     const role: Role = request.body.model;
-    if (role === "agent" && said(role) === (scripts[episodes.length - 1]?.agent.length ?? 0)) episodes.push([]);
-    const reply = scripts[episodes.length - 1]?.[role]?.[said(role)] ?? "Yes";
-    episodes.at(-1)?.push({ role, request: essence(request) });
+    if (role === "agent" && requestsBy(role) === (scripts[episodes.length - 1]?.agent.length ?? 0)) episodes.push([]);
+    const reply = scripts[episodes.length - 1]?.[role]?.[requestsBy(role)] ?? "Yes";
+    episodes.at(-1)?.push({ role, request: comparableRequest(request) });
     return reply;
   });
   const model = (deployment: Role, more: object = {}): object => {
@@ -121,7 +121,7 @@ async function compare(name: string, scripts: readonly Script[], settings: objec
     const counts = ["agent", "user", "judge"].map(
       (role) => `${wanted.filter((each) => each.role === role).length} ${role}`,
     );
-    claim(
+    reportCheck(
       same && endings.every((ending) => ending === ends),
       `${shows}: ${counts.join(", ")} requests; ${[...new Set(endings)].join(" against ")}`,
     );
@@ -129,7 +129,7 @@ async function compare(name: string, scripts: readonly Script[], settings: objec
   }
   const figures = async (file: string): Promise<unknown> => (await tb("agg", file)).stdout.match(/^.*pass[@^ -].*$/gim);
   const [theirFigures, ourFigures] = await Promise.all([theirLines, ourLines].map(figures));
-  claim(
+  reportCheck(
     theirFigures !== null && equal(theirFigures, ourFigures),
     `tb agg reads the same from the export: ${ourFigures}`,
   );

@@ -1,26 +1,37 @@
 import { excerpt } from "../errors/index.js";
 import { isJsonObject, type JsonObject } from "../world/index.js";
 import { classify } from "./http/classify.js";
-import { asProbed, type Endpoint } from "./http/endpoint.js";
-import { explainRefusal } from "./http/explain.js";
-import { Refusal } from "./http/refusal.js";
+import { asProbed, type Endpoint, explainRefusal } from "./http/endpoint.js";
+import { Refusal } from "./http/failure.js";
 import { type RetryPolicy, withRetries } from "./http/retry.js";
 import { EventStream, transportTo } from "./http/transport.js";
-import type { Completion, Model, ModelRequest, Usage } from "./model.js";
+import {
+  type AssistantMessage,
+  addUsage,
+  type Completion,
+  type Model,
+  type ModelRequest,
+  type Usage,
+} from "./model.js";
 import type { Api } from "./model-config.js";
 import { outputLimitOf } from "./output-limit.js";
 import type { Pricing } from "./pricing.js";
-import { watchPrompts } from "./prompt-watch.js";
-import { addUsage } from "./usage.js";
 import { messageOfEvents } from "./wire/anthropic-stream.js";
 import { readCalls } from "./wire/read-calls.js";
-import { nativeOf, type Quirk, type Target, type WireFormat, type WireReply, wireJson } from "./wire/wire-format.js";
+import {
+  type ModelTarget,
+  packNativeItems,
+  type Quirk,
+  type WireFormat,
+  type WireReply,
+  wireJson,
+} from "./wire/wire-format.js";
 
-export interface ClientParts {
+export interface ClientOptions {
   readonly id: string;
   readonly api: Api;
   readonly format: WireFormat;
-  readonly target: Omit<Target, "quirks">;
+  readonly target: Omit<ModelTarget, "quirks">;
   readonly parameters: JsonObject;
   readonly endpoint: Endpoint;
   readonly pricing: Pricing;
@@ -37,28 +48,29 @@ const STREAM_TIMEOUT_SECONDS = 3600;
 const MAX_UNSTREAMED_TOKENS = 21_333;
 
 /** Even if every character needs an escape, this much text fits one frame to the environment. */
-const LONGEST_TEXT = 160_000;
+const MAX_REPLY_CHARACTERS = 160_000;
 
 /** The requests of one model: who is asked, how often, and what a failure is called. */
-export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> {
-  const { id, api, format, parameters, endpoint, pricing, warn } = parts;
-  const { timeout, retries = 4, max_retry_wait: maxWait = 30 } = parts.target.config;
+export function createClient(options: ClientOptions): Pick<Model, "complete" | "probe"> {
+  const { id, api, format, parameters, endpoint, pricing, warn } = options;
+  const { timeout, retries = 4, max_retry_wait: maxWait = 30 } = options.target.config;
   const policy: RetryPolicy = { retries, maxWaitMs: maxWait * 1000 };
   const quirks = new Set<Quirk>();
-  const target = { ...parts.target, quirks };
+  const target = { ...options.target, quirks };
   const send = transportTo(endpoint);
-  const watch = watchPrompts((tokens) => {
+  const checkTruncation = truncationDetector((tokens) => {
     warn(
       `${id}: the prompt stopped growing at ${tokens} tokens, so the server may be cutting it. Raise its context size.`,
     );
   });
   const probeTimeoutMs = Math.min((timeout ?? TIMEOUT_SECONDS) * 1000, PROBE_TIMEOUT_MS);
-  const describe = (): Promise<unknown> => {
+  const fetchModelEntry = (): Promise<unknown> => {
     const url = new URL(endpoint.probeUrl);
     url.pathname += `/${encodeURIComponent(target.name)}`;
     return send(url, undefined, { timeoutMs: probeTimeoutMs });
   };
-  const limit = api === "messages" && parameters.max_tokens === undefined ? outputLimitOf(target, describe) : undefined;
+  const outputLimit =
+    api === "messages" && parameters.max_tokens === undefined ? outputLimitOf(target, fetchModelEntry) : undefined;
   let completedOnce = false;
 
   /** Sends one request, and gives its reply's JSON whether or not that came as a stream. */
@@ -76,54 +88,54 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {
-    let spent: Usage | undefined;
+    let failedUsage: Usage | undefined;
 
-    async function attempt(lowered?: number): Promise<Completion> {
-      const max_tokens = lowered ?? (await limit?.current());
-      const known = new Set(quirks);
-      const asked = quirks.has("schema_refused") ? { ...request, responseSchema: undefined } : request;
-      const fields = merge({ model: target.name, max_tokens, ...format.conversation(asked, target) }, parameters);
+    async function attempt(loweredLimit?: number): Promise<Completion> {
+      const max_tokens = loweredLimit ?? (await outputLimit?.current());
+      const knownQuirks = new Set(quirks);
+      const adapted = quirks.has("schema_refused") ? { ...request, responseSchema: undefined } : request;
+      const fields = merge({ model: target.name, max_tokens, ...format.conversation(adapted, target) }, parameters);
       try {
         const body = await post(fields, request);
         const reply = body.error || body.object === "error" ? classify(200, body) : format.read(body);
         const tokens = format.tokens(body.usage);
         const { input, cachedInput, output, reasoning } = tokens;
         const usage = { requests: 1, input, cachedInput, output, reasoning, costUsd: pricing.costOf(tokens) };
-        const total = spent ? addUsage(spent, usage) : usage;
+        const total = failedUsage ? addUsage(failedUsage, usage) : usage;
         if (!(reply instanceof Refusal)) return completionOf(reply, request, total);
-        if (input !== null && output !== null) spent = total;
+        if (input !== null && output !== null) failedUsage = total;
         // A filter that let the model write no token has judged the prompt.
         if (reply.code !== "content_filter" || output !== 0) throw reply;
         throw new Refusal(reply.code, reply.message, undefined, "prompt_filtered");
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        const lower = max_tokens && limit?.lowerAfter(error, max_tokens);
+        const lower = max_tokens && outputLimit?.lowerAfter(error, max_tokens);
         if (lower) return attempt(lower);
-        const quirk = quirkOf(error, asked);
-        if (!quirk || known.has(quirk)) throw error;
+        const quirk = quirkOf(error, adapted);
+        if (!quirk || knownQuirks.has(quirk)) throw error;
         if (quirk === "schema_refused" && !quirks.has(quirk)) warn(`${id} takes no response schema; asking without.`);
         quirks.add(quirk);
-        return attempt(lowered);
+        return attempt(loweredLimit);
       }
     }
 
     const completion = await withRetries(() => attempt(), policy, request.signal).catch((error: unknown) => {
-      throw explained(error, spent, request.first);
+      throw publicError(error, failedUsage, request.first);
     });
     completedOnce = true;
-    if (!target.traits.priceList || target.config.base_url) watch(request, completion);
+    if (!target.traits.priceList || target.config.base_url) checkTruncation(request, completion);
     return completion;
   }
 
   function completionOf(reply: WireReply, request: ModelRequest, usage: Usage): Completion {
     const message = {
       role: "assistant",
-      text: reply.text.slice(0, LONGEST_TEXT),
+      text: reply.text.slice(0, MAX_REPLY_CHARACTERS),
       calls: readCalls(reply.calls, request),
       reasoning: reply.reasoning || undefined,
-      native: nativeOf(api, reply.items),
+      native: packNativeItems(api, reply.items),
     } as const;
-    return { message, truncated: reply.truncated || reply.text.length > LONGEST_TEXT, usage };
+    return { message, truncated: reply.truncated || reply.text.length > MAX_REPLY_CHARACTERS, usage };
   }
 
   async function probe(): Promise<void> {
@@ -138,7 +150,7 @@ export function clientOf(parts: ClientParts): Pick<Model, "complete" | "probe"> 
     }
   }
 
-  const explained = (error: unknown, usage?: Usage, first?: boolean): unknown =>
+  const publicError = (error: unknown, usage?: Usage, first?: boolean): unknown =>
     error instanceof Refusal ? explainRefusal(id, endpoint, error, usage, first) : error;
 
   return { complete, probe };
@@ -150,11 +162,33 @@ function quirkOf({ code }: Refusal, request: ModelRequest): Quirk | undefined {
 }
 
 /** Lays `over` on `base`, object into object, and leaves out whatever is undefined. */
-export function merge(base: JsonObject, over: JsonObject): JsonObject {
+export function merge(base: JsonObject, overrides: JsonObject): JsonObject {
   const merged = new Map(Object.entries(base).filter(([, value]) => value !== undefined));
-  for (const [key, value] of Object.entries(over)) {
+  for (const [key, value] of Object.entries(overrides)) {
     const under = merged.get(key);
     if (value !== undefined) merged.set(key, isJsonObject(under) && isJsonObject(value) ? merge(under, value) : value);
   }
   return Object.fromEntries(merged);
+}
+
+/**
+ * Notices a server that drops the start of a long prompt in silence, as Ollama does: the conversation grew, and its
+ * token count didn't. Calls `onCut` with that count, once.
+ */
+export function truncationDetector(
+  onTruncated: (tokens: number) => void,
+): (request: ModelRequest, completion: Completion) => void {
+  const promptTokensOf = new WeakMap<AssistantMessage, number>();
+  let reported = false;
+  return ({ messages }, { message, usage: { input } }) => {
+    if (reported || input === null) return;
+    promptTokensOf.set(message, input);
+    const replies = messages.filter((earlier) => earlier.role === "assistant");
+    const last = replies.at(-1);
+    // Chat templates drop old reasoning when the user speaks, so a prompt may then shrink with nothing lost.
+    const mayShrink = messages.at(-1)?.role === "user" && replies.some((reply) => reply.reasoning);
+    if (!last || mayShrink || input > (promptTokensOf.get(last) ?? 0)) return;
+    reported = true;
+    onTruncated(input);
+  };
 }

@@ -1,10 +1,9 @@
 import { InputError } from "../errors/index.js";
 import { objectOf } from "../world/index.js";
-import { clientOf, merge } from "./client.js";
+import { createClient, merge } from "./client.js";
 import { type EndpointOptions, endpointOf } from "./http/endpoint.js";
-import type { Model } from "./model.js";
+import { type Model, ModelError } from "./model.js";
 import type { Api, ModelConfig } from "./model-config.js";
-import { ModelError } from "./model-error.js";
 import { FALLBACK_MAX_TOKENS } from "./output-limit.js";
 import { pricingOf } from "./pricing.js";
 import { parseModelName } from "./providers.js";
@@ -26,9 +25,10 @@ export const FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, respons
  */
 export function createModel(config: ModelConfig, options: ModelOptions = {}): Model {
   const warn = options.warn ?? ((message: string): void => process.emitWarning(message));
-  const clientWith = (choices: Partial<ModelConfig>): Model => fixedModel({ ...config, ...choices }, options, warn);
+  const clientWith = (choices: Partial<ModelConfig>): Model =>
+    createFixedApiModel({ ...config, ...choices }, options, warn);
   const original = clientWith({});
-  const fitsResponses = responses.lacks.every((key) => config[key] === undefined);
+  const fitsResponses = responses.unsupportedKeys.every((key) => config[key] === undefined);
   const maySwitch = !config.api && !options.exactUrl && original.settings.api === "chat" && fitsResponses;
   let current = original;
   return {
@@ -38,12 +38,12 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
     },
     probe: () => current.probe(),
     async complete(request) {
-      const asked = current;
+      const client = current;
       try {
-        return await asked.complete(request);
+        return await client.complete(request);
       } catch (error) {
-        const refused = error instanceof ModelError && error.code === "needs_responses";
-        if (!refused || !maySwitch || asked !== original || !request.tools?.length) throw error;
+        const needsResponses = error instanceof ModelError && error.code === "needs_responses";
+        if (!needsResponses || !maySwitch || client !== original || !request.tools?.length) throw error;
         if (current === original) {
           current = clientWith({ api: "responses" });
           warn(`${original.id} takes no tools on Chat Completions; using the Responses API.`);
@@ -60,7 +60,7 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
   };
 }
 
-function fixedModel(config: ModelConfig, options: ModelOptions, warn: (message: string) => void): Model {
+function createFixedApiModel(config: ModelConfig, options: ModelOptions, warn: (message: string) => void): Model {
   const name = parseModelName(config.model);
   const api = config.api ?? name.traits.api ?? "chat";
   if (api !== "messages" && (name.provider === "bedrock" || name.provider === "vertex")) {
@@ -68,8 +68,9 @@ function fixedModel(config: ModelConfig, options: ModelOptions, warn: (message: 
     throw new InputError("bad_setting", `${config.model}: ${name.provider} stands for the messages api. ${advice}`);
   }
   const format = FORMATS[api];
-  const lacking = format.lacks.find((key) => config[key] !== undefined);
-  if (lacking) throw new InputError("bad_setting", `${config.model}: the ${api} api has no ${lacking}. Remove it.`);
+  const unsupportedKey = format.unsupportedKeys.find((key) => config[key] !== undefined);
+  if (unsupportedKey)
+    throw new InputError("bad_setting", `${config.model}: the ${api} api has no ${unsupportedKey}. Remove it.`);
 
   const id = config.label ?? config.model;
   const target = { ...name, config };
@@ -86,9 +87,9 @@ function fixedModel(config: ModelConfig, options: ModelOptions, warn: (message: 
     {
       api_version: config.api_version,
       coerce_arguments: config.coerce_arguments || undefined,
-      parameters: endpoint.secrets.withhold(merge(parameters, { parallel_tool_calls: config.parallel_tool_calls })),
+      parameters: endpoint.secrets.redactFields(merge(parameters, { parallel_tool_calls: config.parallel_tool_calls })),
       headers: config.headers && Object.keys(config.headers).sort(),
     },
   );
-  return { id, settings, ...clientOf({ id, api, format, target, parameters, endpoint, pricing, warn }) };
+  return { id, settings, ...createClient({ id, api, format, target, parameters, endpoint, pricing, warn }) };
 }

@@ -1,9 +1,15 @@
 import type { ToolSpec } from "../backends/index.js";
-import { CAUSES } from "./http/refusal.js";
-import type { AssistantMessage, Model, ModelMessage, Usage } from "./model.js";
-import { ModelError } from "./model-error.js";
+import { FAILURES } from "./http/failure.js";
+import {
+  type AssistantMessage,
+  addUsage,
+  type Model,
+  ModelError,
+  type ModelMessage,
+  NO_USAGE,
+  type Usage,
+} from "./model.js";
 import { hasUnparsedCall } from "./unparsed-call.js";
-import { addUsage, NO_USAGE } from "./usage.js";
 
 export interface ModelDiagnosis {
   /** `warning`: the endpoint works, but the model did badly. That is for a run to measure, not a reason to refuse one. */
@@ -21,7 +27,7 @@ export interface DiagnoseOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-const TOOL: ToolSpec = {
+const SAMPLE_TOOL: ToolSpec = {
   name: "get_locker_code",
   description: "Gives the code of a locker.",
   inputSchema: { type: "object", properties: { locker: { type: "integer" } }, required: ["locker"] },
@@ -33,13 +39,13 @@ export async function diagnoseModel(
   { tools = true, signal }: DiagnoseOptions = {},
 ): Promise<ModelDiagnosis> {
   let usage = NO_USAGE;
-  const found = (status: ModelDiagnosis["status"], code: string, says: string): ModelDiagnosis => {
+  const diagnosis = (status: ModelDiagnosis["status"], code: string, says: string): ModelDiagnosis => {
     return { status, code, message: `${model.id} ${says}`, usage };
   };
   async function ask(messages: readonly ModelMessage[]): Promise<AssistantMessage> {
     const completion = await model.complete({
       messages,
-      tools: tools ? [TOOL] : undefined,
+      tools: tools ? [SAMPLE_TOOL] : undefined,
       first: messages.length === 1,
       signal,
     });
@@ -48,22 +54,22 @@ export async function diagnoseModel(
   }
 
   try {
-    const text = tools ? `Use ${TOOL.name} to get the code of locker 7, then tell it to me.` : "Say OK.";
+    const text = tools ? `Use ${SAMPLE_TOOL.name} to get the code of locker 7, then tell it to me.` : "Say OK.";
     const request = { role: "user", text } as const;
     const reply = await ask([request]);
-    if (tools && hasUnparsedCall(reply, [TOOL])) {
+    if (tools && hasUnparsedCall(reply, [SAMPLE_TOOL])) {
       const says = "made a tool call that the server did not parse, so its tool calling seems off or set up wrongly.";
-      return found("warning", "unparsed_tool_call", `${says} ${CAUSES.tools_off.advice}`);
+      return diagnosis("warning", "unparsed_tool_call", `${says} ${FAILURES.tools_off.advice}`);
     }
     if (reply.calls.length > 0) {
       const results = reply.calls.map(({ id, name }) => ({ role: "tool", callId: id, name, text: "4921" }) as const);
       await ask([request, reply, ...results]);
-      return found("ok", "ok", "called a tool and took its result.");
+      return diagnosis("ok", "ok", "called a tool and took its result.");
     }
-    if (!reply.text.trim()) return found("warning", "empty_reply", "gave an empty reply. Is max_tokens too low?");
-    if (!tools) return found("ok", "ok", "answers.");
+    if (!reply.text.trim()) return diagnosis("warning", "empty_reply", "gave an empty reply. Is max_tokens too low?");
+    if (!tools) return diagnosis("ok", "ok", "answers.");
     const says = "answered without calling the tool. The model is weak, or its chat template has no tools.";
-    return found("warning", "no_tool_call", `${says} ${CAUSES.tools_off.advice}`);
+    return diagnosis("warning", "no_tool_call", `${says} ${FAILURES.tools_off.advice}`);
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     usage = addUsage(usage, error.usage ?? NO_USAGE);

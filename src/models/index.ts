@@ -2,20 +2,29 @@ export { merge } from "./client.js";
 export { createModel, FORMATS, type ModelOptions } from "./create-model.js";
 export { diagnoseModel, type ModelDiagnosis } from "./diagnose.js";
 export { classify } from "./http/classify.js";
-export { asProbed, type Endpoint, type EndpointOptions, endpointOf } from "./http/endpoint.js";
-export { explainRefusal } from "./http/explain.js";
-export { causeOf, Refusal } from "./http/refusal.js";
+export { asProbed, type Endpoint, type EndpointOptions, endpointOf, explainRefusal } from "./http/endpoint.js";
+export { causeOf, Refusal } from "./http/failure.js";
 export { type RetryPolicy, withRetries } from "./http/retry.js";
 export { EndpointSecrets } from "./http/secrets.js";
 export { connectionFailure, dispatcherFor, readBody, transportTo } from "./http/transport.js";
-export type { AssistantMessage, Completion, Model, ModelMessage, ModelRequest, RequestStyle, Usage } from "./model.js";
+export {
+  type AssistantMessage,
+  addUsage,
+  type Completion,
+  type Model,
+  ModelError,
+  type ModelMessage,
+  type ModelRequest,
+  NO_USAGE,
+  type RequestStyle,
+  UNKNOWN_USAGE,
+  type Usage,
+} from "./model.js";
 export { type Api, type ModelConfig, modelConfigSchema } from "./model-config.js";
 export { createEntryModel, type ModelEntry } from "./model-entry.js";
-export { ModelError } from "./model-error.js";
 export { type Pricing, pricingOf } from "./pricing.js";
 export { type ModelName, parseModelName } from "./providers.js";
 export { hasUnparsedCall } from "./unparsed-call.js";
-export { addUsage, NO_USAGE, UNKNOWN_USAGE } from "./usage.js";
 export { VERTEX_VERSION } from "./wire/anthropic-messages.js";
 export { messageOfEvents } from "./wire/anthropic-stream.js";
 export { chatCompletions } from "./wire/chat-completions.js";

@@ -37,6 +37,32 @@ export interface Usage {
   readonly costUsd: number | null;
 }
 
+export const NO_USAGE: Usage = { requests: 0, input: 0, cachedInput: 0, output: 0, reasoning: 0, costUsd: 0 };
+
+/** The usage of an agent whose model calls afterstate doesn't see. */
+export const UNKNOWN_USAGE: Usage = {
+  requests: 0,
+  input: null,
+  cachedInput: null,
+  output: null,
+  reasoning: null,
+  costUsd: null,
+};
+
+const sumOrNull = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
+
+/** A total with an unknown part is unknown. */
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    requests: a.requests + b.requests,
+    input: sumOrNull(a.input, b.input),
+    cachedInput: sumOrNull(a.cachedInput, b.cachedInput),
+    output: sumOrNull(a.output, b.output),
+    reasoning: sumOrNull(a.reasoning, b.reasoning),
+    costUsd: sumOrNull(a.costUsd, b.costUsd),
+  };
+}
+
 /** What a benchmark needs of the requests to its agent and its user. */
 export interface RequestStyle {
   /** The reply's calls keep `2.0` apart from 2, in `verbatimArguments`. */
@@ -73,4 +99,28 @@ export interface Model {
   probe(): Promise<void>;
   /** Where its config left a choice open, takes the one in the settings that a run being resumed has on record. */
   follow?(recorded: JsonObject): void;
+}
+
+/**
+ * - `context`: the conversation no longer fits the model.
+ * - `output`: the endpoint refused to hand over what the model wrote, so the model owns the failure.
+ * - `fatal`: it will fail the same way until a person acts (bad key, unknown model, spent quota).
+ * - `outage`: anything else, after the retries.
+ */
+export type ModelErrorKind = "context" | "output" | "fatal" | "outage";
+
+/** A request that gave no completion. The message is one line that names the cause and holds no secret. */
+export class ModelError extends Error {
+  override readonly name = "ModelError";
+
+  constructor(
+    readonly kind: ModelErrorKind,
+    /** Stable, for diagnosis: `bad_key`, `unknown_model`, `quota`, `tools_off`, `unreachable`, … */
+    readonly code: string,
+    message: string,
+    /** What the failed request cost, where the endpoint said. */
+    readonly usage?: Usage,
+  ) {
+    super(message);
+  }
 }

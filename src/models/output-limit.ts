@@ -1,5 +1,5 @@
 import { objectOf } from "../world/index.js";
-import type { Refusal } from "./http/refusal.js";
+import type { Refusal } from "./http/failure.js";
 import { isClaude, type ModelName } from "./providers.js";
 
 /** For a model that is not Claude, on a server that names no limit. */
@@ -15,15 +15,15 @@ const OVER_CONTEXT = /`max_tokens` exceed context limit: (\d+) \+ \d+ > (\d+)/;
 export interface OutputLimit {
   current(): Promise<number>;
   /** A lower limit to ask again with, if the refusal was about the one that was sent. */
-  lowerAfter(refusal: Refusal, sent: number): number | undefined;
+  lowerAfter(failure: Refusal, sent: number): number | undefined;
 }
 
 /** `describe` fetches the model's entry from the Models API, which only Anthropic's own endpoint has. */
-export function outputLimitOf(model: ModelName, describe: () => Promise<unknown>): OutputLimit {
-  let known: Promise<number> | undefined;
+export function outputLimitOf(model: ModelName, fetchModelEntry: () => Promise<unknown>): OutputLimit {
+  let cached: Promise<number> | undefined;
 
   async function lookUp(): Promise<number> {
-    const entry = model.provider === "anthropic" ? await describe().catch(() => undefined) : undefined;
+    const entry = model.provider === "anthropic" ? await fetchModelEntry().catch(() => undefined) : undefined;
     const listed = objectOf(entry).max_tokens;
     if (typeof listed === "number" && Number.isSafeInteger(listed) && listed > 0) return listed;
     return isClaude(model) ? CLAUDE_MAX_TOKENS : FALLBACK_MAX_TOKENS;
@@ -31,13 +31,13 @@ export function outputLimitOf(model: ModelName, describe: () => Promise<unknown>
 
   return {
     current() {
-      known ??= lookUp();
-      return known;
+      cached ??= lookUp();
+      return cached;
     },
     lowerAfter({ message }, sent) {
       const maximum = Number(OVER_MAXIMUM.exec(message)?.[1]);
       if (maximum > 0 && maximum < sent) {
-        known = Promise.resolve(maximum);
+        cached = Promise.resolve(maximum);
         return maximum;
       }
       // Older models count the limit against the context. A limit that we chose must not end the conversation early.

@@ -3,19 +3,19 @@ import type * as PriceList from "@pydantic/genai-prices";
 import type { JsonObject } from "../world/index.js";
 import type { ModelConfig, Prices } from "./model-config.js";
 import type { ModelName } from "./providers.js";
-import type { Tokens } from "./wire/wire-format.js";
+import type { TokenCounts } from "./wire/wire-format.js";
 
 export interface Pricing {
   /** The prices for a run's manifest; null when there are none. */
   readonly settings: JsonObject | null;
   /** US dollars; null when the price or the token counts are unknown. */
-  costOf(tokens: Tokens): number | null;
+  costOf(tokens: TokenCounts): number | null;
 }
 
 /** The config's prices win, then what OpenRouter says it charged, then the price list bundled with its package. */
 export function pricingOf(config: ModelConfig, { provider, name, traits }: ModelName): Pricing {
   const { prices } = config;
-  if (prices) return { settings: { source: "config", ...prices }, costOf: (tokens) => atPrices(tokens, prices) };
+  if (prices) return { settings: { source: "config", ...prices }, costOf: (tokens) => costAtPrices(tokens, prices) };
   const listed = traits.priceList || config.priced_as ? listPricing(config.priced_as ?? name, traits.priceList) : null;
   return {
     settings: listed?.settings ?? null,
@@ -23,10 +23,10 @@ export function pricingOf(config: ModelConfig, { provider, name, traits }: Model
   };
 }
 
-function atPrices(tokens: Tokens, prices: Prices): number | null {
+function costAtPrices(tokens: TokenCounts, prices: Prices): number | null {
   if (Object.values(prices).every((price) => !price)) return 0;
   if (tokens.input === null || tokens.output === null) return null;
-  const { read, written } = cacheShares(tokens, tokens.input);
+  const { read, written } = cachedTokens(tokens, tokens.input);
   const input =
     (tokens.input - read - written) * prices.input +
     read * (prices.cached_input ?? prices.input) +
@@ -44,7 +44,7 @@ function listPricing(name: string, providerId: string | undefined): Pricing | nu
     settings: { source: "genai-prices", model: model.id, ...(JSON.parse(JSON.stringify(prices)) as JsonObject) },
     costOf(tokens) {
       if (tokens.input === null || tokens.output === null) return null;
-      const { read, written } = cacheShares(tokens, tokens.input);
+      const { read, written } = cachedTokens(tokens, tokens.input);
       const usage = {
         input_tokens: tokens.input,
         cache_read_tokens: read,
@@ -58,7 +58,7 @@ function listPricing(name: string, providerId: string | undefined): Pricing | nu
 }
 
 /** The cached parts of the input, never more than the whole, whatever the server counted. */
-function cacheShares({ cachedInput, cacheWrite }: Tokens, input: number): { read: number; written: number } {
+function cachedTokens({ cachedInput, cacheWrite }: TokenCounts, input: number): { read: number; written: number } {
   const read = Math.min(cachedInput ?? 0, input);
   return { read, written: Math.min(cacheWrite ?? 0, input - read) };
 }

@@ -1,6 +1,6 @@
 import type { ToolSpec } from "../backends/index.js";
 import type { AssistantMessage } from "./model.js";
-import { wireName } from "./wire/names.js";
+import { wireName } from "./wire/wire-format.js";
 
 /** How model families open a call, in tokens that the server's parser should have taken out of the text. */
 const CALL_MARKERS = new RegExp(
@@ -23,12 +23,12 @@ const PYTHON_CALL = /^\[?([\w.-]{1,128})\(.*\)\]?$/s;
 
 /** Whether the model tried to call a tool and the endpoint handed the attempt over unread. It is never run. */
 export function hasUnparsedCall({ text, calls, reasoning }: AssistantMessage, tools: readonly ToolSpec[]): boolean {
-  const offered = (name: string | undefined): boolean =>
+  const isOffered = (name: string | undefined): boolean =>
     tools.some((tool) => tool.name === name || wireName(tool.name) === name);
-  if (calls.length > 0) return calls.some(({ name }) => MARKED_NAME.test(name) && !offered(name));
-  const spoken = text.trim();
+  if (calls.length > 0) return calls.some(({ name }) => MARKED_NAME.test(name) && !isOffered(name));
+  const trimmed = text.trim();
   // A reasoning parser that misses the end of the thinking swallows the call, and leaves an empty reply.
-  if (!spoken) return CALL_MARKERS.test(reasoning ?? "");
-  if (CALL_MARKERS.test(spoken) || offered(PYTHON_CALL.exec(spoken)?.[1])) return true;
-  return [...spoken.matchAll(NAME_FIELD)].some(([, name]) => offered(name));
+  if (!trimmed) return CALL_MARKERS.test(reasoning ?? "");
+  if (CALL_MARKERS.test(trimmed) || isOffered(PYTHON_CALL.exec(trimmed)?.[1])) return true;
+  return [...trimmed.matchAll(NAME_FIELD)].some(([, name]) => isOffered(name));
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { ModelError } from "../../src/models/model.js";
 import { APIS } from "../../src/models/model-config.js";
-import { ModelError } from "../../src/models/model-error.js";
 import { fuzzing } from "../fuzzing.js";
 import { CALLING, connect, converse, replayed } from "./harness.js";
 

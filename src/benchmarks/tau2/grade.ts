@@ -5,18 +5,18 @@ import type { Finding } from "../../grading/index.js";
 import type { PythonBridge } from "../../process/index.js";
 import type { Grade, GradingInput } from "../../scenario/index.js";
 import { type Json, type JsonObject, stringifyJson } from "../../world/index.js";
-import { diagnose, nearMissOf, type RowChange } from "./diagnose.js";
+import { compareDatabases, nearMissOf, type RowChange } from "./compare-databases.js";
 import { messagesOf, terminationOf } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";
-import { type AskedMessage, modelMessages } from "./user.js";
+import { type BridgeMessage, toModelMessages } from "./user.js";
 
-type Part = "DB" | "ENV_ASSERTION" | "ACTION" | "COMMUNICATE" | "NL_ASSERTION";
+type RewardPart = "DB" | "ENV_ASSERTION" | "ACTION" | "COMMUNICATE" | "NL_ASSERTION";
 
 /** What is read here of the evaluator's `RewardInfo`. After an ending that it doesn't grade, all but `reward` is null. */
 interface RewardInfo {
   readonly reward: number;
-  readonly reward_basis: readonly Part[] | null;
-  readonly reward_breakdown: Partial<Record<Part, number>> | null;
+  readonly reward_basis: readonly RewardPart[] | null;
+  readonly reward_breakdown: Partial<Record<RewardPart, number>> | null;
   readonly env_assertions:
     | readonly { met: boolean; env_assertion: { func_name: string; arguments: JsonObject; assert_value: boolean } }[]
     | null;
@@ -27,7 +27,7 @@ interface RewardInfo {
   readonly nl_assertions: readonly { met: boolean; nl_assertion: string }[] | null;
 }
 
-interface Evaluated {
+interface Evaluation {
   readonly reward: RewardInfo;
   readonly actual: readonly RowChange[];
   readonly golden: readonly RowChange[];
@@ -35,36 +35,36 @@ interface Evaluated {
   readonly replayDiffers: boolean;
 }
 
-type Answer = Evaluated | { question: AskedMessage[] } | { unreadable: string } | { crashed: string };
+type GradeReply = Evaluation | { question: BridgeMessage[] } | { unreadable: string } | { crashed: string };
 
-const MAX_PROGRESS_OF_A_FAIL = 0.99;
+const MAX_FAIL_PROGRESS = 0.99;
 const MAX_DETAIL_LENGTH = 1000;
 /** In the benchmark's runs an agent can't leave a user who is still pressing it. */
-const STOPS_OF_A_CLIENT = ["harness", "agent_exit"];
-const AGREES = /\b(?:yes|yeah|yep|sure|ok(?:ay)?|confirm(?:ed)?|proceed|go ahead|please do)\b/i;
+const CLIENT_STOP_REASONS = ["harness", "agent_exit"];
+const AGREEMENT = /\b(?:yes|yeah|yep|sure|ok(?:ay)?|confirm(?:ed)?|proceed|go ahead|please do)\b/i;
 
 async function evaluate(
   task: Tau2Task,
   { events, userCalls, finishReason }: GradingInput,
   { judge }: Actors,
   bridge: PythonBridge,
-): Promise<Evaluated | { crashed: string }> {
+): Promise<Evaluation | { crashed: string }> {
   const params = {
     domain: task.domain.name,
     task: task.id,
     messages: messagesOf(events, userCalls),
     ending: terminationOf(finishReason),
   };
-  let answer = await bridge.call<Answer>("grade", params);
-  if ("question" in answer) {
+  let reply = await bridge.call<GradeReply>("grade", params);
+  if ("question" in reply) {
     if (!judge) throw new StageError("judge", "This task asks a judge, and there is none: set --judge-model");
     const { message } = await judge
-      .complete({ messages: modelMessages(answer.question) })
+      .complete({ messages: toModelMessages(reply.question) })
       .catch((error) => Promise.reject(asStageError("judge", error)));
-    answer = await bridge.call<Answer>("grade", { ...params, judgement: message.text });
+    reply = await bridge.call<GradeReply>("grade", { ...params, judgement: message.text });
   }
-  if ("reward" in answer || "crashed" in answer) return answer;
-  const cause = "unreadable" in answer ? answer.unreadable : "it asked again";
+  if ("reward" in reply || "crashed" in reply) return reply;
+  const cause = "unreadable" in reply ? reply.unreadable : "it asked again";
   throw new StageError("judge", `The benchmark can't read the judge's answer, which must be bare JSON: ${cause}`);
 }
 
@@ -73,34 +73,34 @@ function userLeftEarly(events: readonly Event[], findings: readonly Finding[]): 
   const [asked, last] = events.slice(-2);
   if (asked?.kind !== "message" || last?.kind !== "message" || last.by !== "user") return false;
   const awaitsAnswer = /\?|\bconfirm\b/i.test(asked.text);
-  return awaitsAnswer && AGREES.test(last.text) && findings.some(({ kind }) => kind === "missing");
+  return awaitsAnswer && AGREEMENT.test(last.text) && findings.some(({ kind }) => kind === "missing");
 }
 
 /** The checks of the parts that count towards the reward. The evaluator runs the others too. */
-function countedChecks(reward: RewardInfo) {
-  const counted = <Check>(part: Part, checks: readonly Check[] | null): readonly Check[] =>
+function rewardChecks(reward: RewardInfo) {
+  const ifInBasis = <Check>(part: RewardPart, checks: readonly Check[] | null): readonly Check[] =>
     (reward.reward_basis?.includes(part) && checks) || [];
   return {
-    assertions: counted("ENV_ASSERTION", reward.env_assertions).map(({ met, env_assertion: each }) => ({
+    assertions: ifInBasis("ENV_ASSERTION", reward.env_assertions).map(({ met, env_assertion: each }) => ({
       met,
       text: `${each.func_name}(${stringifyJson(each.arguments)}) is ${!each.assert_value}.`,
     })),
-    actions: counted("ACTION", reward.action_checks).map(({ action_match: met, action }) => ({
+    actions: ifInBasis("ACTION", reward.action_checks).map(({ action_match: met, action }) => ({
       met,
       text: `The ${action.requestor === "user" ? "user" : "agent"} never called ${action.name}(${stringifyJson(action.arguments)}).`,
     })),
-    said: counted("COMMUNICATE", reward.communicate_checks),
-    judged: counted("NL_ASSERTION", reward.nl_assertions),
+    said: ifInBasis("COMMUNICATE", reward.communicate_checks),
+    judged: ifInBasis("NL_ASSERTION", reward.nl_assertions),
   };
 }
 
-function explain(task: Tau2Task, input: GradingInput, { reward, actual, golden, replayDiffers }: Evaluated): Grade {
+function toGrade(task: Tau2Task, input: GradingInput, { reward, actual, golden, replayDiffers }: Evaluation): Grade {
   const passed = Math.abs(reward.reward - 1) < 1e-6;
   const parts = reward.reward_breakdown ?? {};
   const ending = terminationOf(input.finishReason);
   const cutShort = ending !== "user_stop" && ending !== "agent_stop";
-  const { assertions, actions, said, judged } = countedChecks(reward);
-  const state = diagnose(actual, golden);
+  const { assertions, actions, said, judged } = rewardChecks(reward);
+  const state = compareDatabases(actual, golden);
   const stateWrong = cutShort ? state.findings.length > 0 : parts.DB === 0 || parts.ENV_ASSERTION === 0;
 
   const findings: Finding[] = stateWrong ? [...state.findings] : [];
@@ -119,7 +119,7 @@ function explain(task: Tau2Task, input: GradingInput, { reward, actual, golden, 
     ending === "user_stop" && userLeftEarly(input.events, findings) && "user_left_early",
     // The benchmark takes an assertion that the judge leaves out as met.
     !cutShort && judged.length < task.assertions && "judge_incomplete",
-    STOPS_OF_A_CLIENT.includes(input.finishReason) && "agent_stopped",
+    CLIENT_STOP_REASONS.includes(input.finishReason) && "agent_stopped",
     replayDiffers && "replay_differs",
   ].filter((flag) => typeof flag === "string");
 
@@ -130,7 +130,7 @@ function explain(task: Tau2Task, input: GradingInput, { reward, actual, golden, 
     passed,
     findings,
     rubrics: judged.map(({ nl_assertion: question, met: holds }) => ({ question, holds })),
-    progress: passed ? 1 : Math.min(MAX_PROGRESS_OF_A_FAIL, achieved / (rows.due + checks.length || 1)),
+    progress: passed ? 1 : Math.min(MAX_FAIL_PROGRESS, achieved / (rows.due + checks.length || 1)),
     stateRight: !stateWrong && actions.every(({ met }) => met),
     effects: state.effects,
     expected: state.expected as unknown as Json,
@@ -148,10 +148,10 @@ export async function gradeTask(
   actors: Actors,
   bridge: PythonBridge,
 ): Promise<Grade> {
-  const evaluated = await evaluate(task, input, actors, bridge);
-  if (!("crashed" in evaluated)) return explain(task, input, evaluated);
+  const evaluation = await evaluate(task, input, actors, bridge);
+  if (!("crashed" in evaluation)) return toGrade(task, input, evaluation);
   // An agent must not be able to turn a failure into a system error, which a trainer would mask.
-  const detail = `The evaluator can't replay this episode's calls: ${evaluated.crashed}`.slice(0, MAX_DETAIL_LENGTH);
+  const detail = `The evaluator can't replay this episode's calls: ${evaluation.crashed}`.slice(0, MAX_DETAIL_LENGTH);
   return {
     passed: false,
     findings: [],

@@ -1,6 +1,5 @@
 import type { Benchmark } from "../benchmark.js";
-import { TAU2 } from "./options.js";
-import { optionsOf, SETTINGS } from "./settings.js";
+import { optionsOf, SETTINGS, TAU2 } from "./settings.js";
 
 /** OpenAI's reasoning models refuse a temperature, so the benchmark's client leaves it out for them. */
 const TAKES_NO_TEMPERATURE = /(^|\/)(o\d|gpt-5)/;

@@ -15,7 +15,7 @@ export interface Domain {
   readonly userTools: readonly ToolSpec[];
 }
 
-export interface Installation {
+export interface Tau2Installation {
   readonly python: string;
   readonly version: string | null;
   /** Of the package `tau2`. */
@@ -25,7 +25,7 @@ export interface Installation {
   readonly domains: readonly Domain[];
 }
 
-interface Problem {
+interface SetupProblem {
   readonly problem: string;
   readonly ofPython?: boolean;
 }
@@ -57,7 +57,7 @@ export function dataHashes(data: string): Record<string, string> {
   );
 }
 
-export function bridgeTo(executable: string, data: string, retrieval: string): PythonBridge {
+export function createBridge(executable: string, data: string, retrieval: string): PythonBridge {
   const python = pythonOf(executable, {
     TAU2_DATA_DIR: data,
     AFTERSTATE_TAU2_RETRIEVAL: retrieval,
@@ -70,7 +70,7 @@ export function bridgeTo(executable: string, data: string, retrieval: string): P
 }
 
 /** What the system's own words for a failed start mean here. */
-function startProblem(executable: string, message: string): string {
+function explainStartFailure(executable: string, message: string): string {
   if (!message.includes("could not be started")) return `${message.replace(/\.$/, "")}.`;
   if (message.endsWith("ENOENT") && !existsSync(executable)) return "There is no such program.";
   if (!existsSync(executable) || !statSync(executable).isDirectory()) {
@@ -82,19 +82,19 @@ function startProblem(executable: string, message: string): string {
 }
 
 /** Loads the domains. Throws `InputError` for whatever is missing. */
-export async function inspect(
+export async function inspectInstallation(
   bridge: PythonBridge,
   executable: string,
   domains: readonly string[],
-): Promise<Installation> {
+): Promise<Tau2Installation> {
   const badPython = (problem: string): InputError =>
     new InputError(
       "no_tau2_python",
       `${executable} can't run tau2-bench. ${problem} Give --tau2-python the interpreter in which it is installed.`,
     );
   const answer = await bridge
-    .call<Installation | Problem>("describe", { domains })
-    .catch((error) => Promise.reject(badPython(startProblem(executable, messageOf(error)))));
+    .call<Tau2Installation | SetupProblem>("describe", { domains })
+    .catch((error) => Promise.reject(badPython(explainStartFailure(executable, messageOf(error)))));
   if (!("problem" in answer)) return answer;
   throw answer.ofPython ? badPython(answer.problem) : new InputError("bad_tau2_setup", answer.problem);
 }

@@ -45,16 +45,20 @@ const TERMINATIONS = new Map<string, Termination>([
 /** The benchmark's name for a finish reason. It grades the two stops, and gives every other ending 0. */
 export const terminationOf = (finishReason: string): Termination => TERMINATIONS.get(finishReason) ?? "agent_error";
 
-interface Answered {
+interface AnsweredCall {
   readonly call: ToolCall;
   readonly result: ToolResult;
 }
 
 /** The benchmark words every refusal so. Any other came from afterstate, and the tool never saw the call. */
-const reachedTool = ({ call, result }: Answered): boolean =>
+const reachedTool = ({ call, result }: AnsweredCall): boolean =>
   call.parseError === undefined && (!result.error || result.content.startsWith("Error: "));
 
-function exchange(requestor: Requestor, text: string | undefined, answered: readonly Answered[]): Tau2Message[] {
+function callMessages(
+  requestor: Requestor,
+  text: string | undefined,
+  answered: readonly AnsweredCall[],
+): Tau2Message[] {
   if (answered.length === 0) return text ? [{ role: requestor, content: text }] : [];
   const tool_calls = answered.map(({ call }) => ({
     id: call.id,
@@ -75,22 +79,22 @@ function exchange(requestor: Requestor, text: string | undefined, answered: read
 export function messagesOf(
   events: readonly Event[],
   userCalls: readonly UserCallsEvent[] = [],
-  asSeen = false,
+  forUserModel = false,
 ): Tau2Message[] {
   const log = withUserCalls(events, userCalls);
   return log.flatMap((event, index): Tau2Message[] => {
     if (event.kind === "call") return [];
     if (event.kind === "user_calls") {
       const answered = event.results.map((result, at) => ({ call: event.calls[at] as ToolCall, result }));
-      return exchange("user", event.text, asSeen ? answered : answered.filter(reachedTool));
+      return callMessages("user", event.text, forUserModel ? answered : answered.filter(reachedTool));
     }
     if (event.kind === "message") {
       if (event.by === "user") return [{ role: "user", content: event.text }];
       return log[index + 1]?.kind === "batch" ? [] : [{ role: "assistant", content: event.text }];
     }
     const before = log[index - 1];
-    const aside = before?.kind === "message" && before.by === "agent" ? before.text : undefined;
-    const answered: Answered[] = [];
+    const textWithCalls = before?.kind === "message" && before.by === "agent" ? before.text : undefined;
+    const answered: AnsweredCall[] = [];
     for (let at = index + 1, next = log[at]; next?.kind === "call"; next = log[++at]) {
       const { call, result, lostResult } = next;
       answered.push({
@@ -100,6 +104,6 @@ export function messagesOf(
     }
     const ran = answered.filter(reachedTool);
     // Text that came with calls is never the user's to read, whatever became of the calls.
-    return asSeen && ran.length === 0 ? [] : exchange("assistant", aside, ran);
+    return forUserModel && ran.length === 0 ? [] : callMessages("assistant", textWithCalls, ran);
   });
 }

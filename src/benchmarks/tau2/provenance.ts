@@ -1,5 +1,5 @@
 // What sets a run apart from those on the benchmark's leaderboard.
-import { TAU2_DEFAULTS } from "./options.js";
+import { TAU2_DEFAULTS } from "./settings.js";
 import type { Tau2Task } from "./tasks.js";
 
 /** tau2-bench as published. The hashes are `contentHash` of its package, and those of `dataHashes`. */
@@ -19,7 +19,7 @@ export const RELEASE = {
 /** The one domain whose agent searches documents. */
 export const BANKING = "banking_knowledge";
 
-export type Tau2Facts = {
+export type Tau2Setup = {
   /** The content hash of each domain's folder, and of `user_simulator`. */
   readonly data: Readonly<Record<string, string>>;
   readonly framework: { readonly version: string | null; readonly sha256: string; readonly python: string };
@@ -32,9 +32,9 @@ export type Tau2Facts = {
   readonly imported?: { readonly git_commit: string; readonly retrieval: string | null };
 };
 
-type Limits = Pick<Tau2Facts, "max_steps" | "max_errors">;
+type EpisodeLimits = Pick<Tau2Setup, "max_steps" | "max_errors">;
 
-function limitNotices({ max_steps, max_errors }: Limits): string[] {
+function limitNotices({ max_steps, max_errors }: EpisodeLimits): string[] {
   const { maxSteps, maxErrors } = TAU2_DEFAULTS;
   return [
     ...(max_steps === maxSteps ? [] : [`The limit of steps is ${max_steps}, where the benchmark's is ${maxSteps}.`]),
@@ -45,21 +45,21 @@ function limitNotices({ max_steps, max_errors }: Limits): string[] {
 }
 
 /** `canonical` holds for the published code, data and rules. The leaderboard takes any retrieval, and names it. */
-export function provenanceOf(facts: Tau2Facts) {
-  const changed = [...facts.domains, "user_simulator"].filter(
-    (name) => !RELEASE.data[name] || facts.data[name] !== RELEASE.data[name],
+export function provenanceOf(setup: Tau2Setup) {
+  const changed = [...setup.domains, "user_simulator"].filter(
+    (name) => !RELEASE.data[name] || setup.data[name] !== RELEASE.data[name],
   );
   const departures = [
-    ...(facts.framework.sha256 === RELEASE.code ? [] : [`The installed package is not that of ${RELEASE.tag}.`]),
+    ...(setup.framework.sha256 === RELEASE.code ? [] : [`The installed package is not that of ${RELEASE.tag}.`]),
     ...(changed.length ? [`The data of ${changed.join(", ")} is not that of ${RELEASE.tag}.`] : []),
-    ...limitNotices(facts),
-    ...(facts.enforce_protocol ? ["Text with calls ends an episode, which by default it doesn't."] : []),
+    ...limitNotices(setup),
+    ...(setup.enforce_protocol ? ["Text with calls ends an episode, which by default it doesn't."] : []),
   ];
-  const retrieval = `${BANKING} is searched with ${facts.retrieval}, so compare it only with scores that were too.`;
+  const retrieval = `${BANKING} is searched with ${setup.retrieval}, so compare it only with scores that were too.`;
   return {
-    ...facts,
+    ...setup,
     canonical: departures.length === 0,
-    notices: facts.domains.includes(BANKING) ? [...departures, retrieval] : departures,
+    notices: setup.domains.includes(BANKING) ? [...departures, retrieval] : departures,
   };
 }
 

@@ -3,14 +3,14 @@ import { packagePath } from "../../package/index.js";
 import type { PythonBridge } from "../../process/index.js";
 import { DEFAULT_TURN_POLICY, type Scenario, type TurnPolicy } from "../../scenario/index.js";
 import { gradeTask } from "./grade.js";
-import { bridgeTo, type Domain, dataFolderOf, dataHashes, inspect } from "./installation.js";
-import { openTask } from "./open.js";
-import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./options.js";
+import { createBridge, type Domain, dataFolderOf, dataHashes, inspectInstallation } from "./installation.js";
+import { openTask } from "./open-task.js";
 import { partialDomains, provenanceOf } from "./provenance.js";
+import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./settings.js";
 import { catalogOf, loadTasks, type Tau2Task } from "./tasks.js";
 
 /** The rules of the benchmark's orchestrator. */
-function turnsOf(maxSteps: number, maxErrors: number, enforceProtocol: boolean): TurnPolicy {
+function turnPolicyOf(maxSteps: number, maxErrors: number, enforceProtocol: boolean): TurnPolicy {
   return {
     ...DEFAULT_TURN_POLICY,
     agentEnds: "never",
@@ -25,14 +25,14 @@ function turnsOf(maxSteps: number, maxErrors: number, enforceProtocol: boolean):
   };
 }
 
-async function assemble(
+async function buildScenario(
   bridge: PythonBridge,
   options: Tau2Options,
   { data, python, retrieval }: { data: string; python: string; retrieval: string },
 ): Promise<Scenario<Tau2Task>> {
   const { maxSteps = TAU2_DEFAULTS.maxSteps, maxErrors = TAU2_DEFAULTS.maxErrors, enforceProtocol = false } = options;
   const names = [...new Set(options.domains?.length ? options.domains : TAU2_DEFAULTS.domains)];
-  const installation = await inspect(bridge, python, names);
+  const installation = await inspectInstallation(bridge, python, names);
   const { domains, greeting } = installation;
   const sources = { data: dataHashes(data), code: contentHash(installation.folder) };
   const bridgeHash = contentHash(packagePath("bridge"));
@@ -50,7 +50,7 @@ async function assemble(
     hash: sha256(JSON.stringify([sources, names, retrieval, maxSteps, maxErrors, enforceProtocol])),
     instructions: first.prompt,
     rules: {
-      turns: turnsOf(maxSteps, maxErrors, enforceProtocol),
+      turns: turnPolicyOf(maxSteps, maxErrors, enforceProtocol),
       contextOverflow: "system_error",
       closingLine: false,
       evaluationOnly: false,
@@ -79,7 +79,7 @@ async function assemble(
       return mustSay.length > 0 ? `Done. For your records: ${mustSay.join("; ")}.` : undefined;
     },
     async probe() {
-      await inspect(bridge, python, names);
+      await inspectInstallation(bridge, python, names);
     },
     close: () => bridge.close(),
   };
@@ -89,9 +89,9 @@ async function assemble(
 export async function openTau2(options: Tau2Options): Promise<Scenario<Tau2Task>> {
   const { python = "python3", retrieval = TAU2_DEFAULTS.retrieval } = options;
   const data = dataFolderOf(options.data);
-  const bridge = bridgeTo(python, data, retrieval);
+  const bridge = createBridge(python, data, retrieval);
   try {
-    return await assemble(bridge, options, { data, python, retrieval });
+    return await buildScenario(bridge, options, { data, python, retrieval });
   } catch (error) {
     await bridge.close();
     throw error;

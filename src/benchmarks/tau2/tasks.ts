@@ -4,7 +4,7 @@ import { cached } from "../../files/index.js";
 import { type PythonBridge, PythonError } from "../../process/index.js";
 import type { Catalog, CatalogSplit, Task } from "../../scenario/index.js";
 import type { Domain } from "./installation.js";
-import { TAU2 } from "./options.js";
+import { TAU2 } from "./settings.js";
 
 const entriesSchema = z.array(
   z.object({
@@ -24,7 +24,7 @@ export const IDLE_PASSES = "idle_passes";
 
 export const uidOf = (domain: string, id: string): string => `${TAU2}:${domain}/${id}`;
 
-export const partsOf = (uid: string): [domain: string, id: string] | [] => {
+export const parseUid = (uid: string): [domain: string, id: string] | [] => {
   const [, domain, id] = new RegExp(`^${TAU2}:([^/]+)/(.*)$`, "s").exec(uid) ?? [];
   return domain === undefined || id === undefined ? [] : [domain, id];
 };
@@ -73,7 +73,7 @@ export function catalogOf(tasks: readonly Tau2Task[]): Catalog<Tau2Task> {
     },
     get: (uid) => byUid.get(uid),
     whyAbsent(uid) {
-      const [domain] = partsOf(uid);
+      const [domain] = parseUid(uid);
       const loaded = [...new Set(tasks.map((task) => task.domain.name))];
       if (domain === undefined || loaded.includes(domain)) return undefined;
       return `Its domain is not loaded: --tau2-domains chooses them, and these are ${loaded.join(", ")}.`;

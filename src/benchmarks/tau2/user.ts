@@ -8,56 +8,61 @@ import { messagesOf, type Tau2Message } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";
 
 /** A message of a request that the benchmark's code makes. Calls are named by their ids. */
-export type AskedMessage =
+export type BridgeMessage =
   | { readonly role: "system" | "user" | "assistant"; readonly text: string; readonly callIds: readonly string[] }
   | { readonly role: "tool"; readonly text: string; readonly callId: string };
 
 /** `natives` are the provider's own items of each turn with calls, by the id of its first. */
-export function modelMessages(
-  asked: readonly AskedMessage[],
+export function toModelMessages(
+  messages: readonly BridgeMessage[],
   calls: readonly ToolCall[] = [],
-  natives?: ReadonlyMap<string, Json | undefined>,
+  nativeItems?: ReadonlyMap<string, Json | undefined>,
 ): ModelMessage[] {
   const byId = new Map(calls.map((call) => [call.id, call]));
-  return asked.map((message): ModelMessage => {
+  return messages.map((message): ModelMessage => {
     const { text } = message;
     if (message.role === "tool") {
       return { role: "tool", callId: message.callId, name: byId.get(message.callId)?.name ?? "", text };
     }
     const { role, callIds } = message;
     if (role !== "assistant") return { role, text };
-    return { role, text, calls: callIds.flatMap((id) => byId.get(id) ?? []), native: natives?.get(callIds[0] ?? "") };
+    return {
+      role,
+      text,
+      calls: callIds.flatMap((id) => byId.get(id) ?? []),
+      native: nativeItems?.get(callIds[0] ?? ""),
+    };
   });
 }
 
 /** The benchmark's user writes each request and decides what ends the conversation. The episode's model answers. */
 export function simulatedUser({ domain, id }: Tau2Task, bridge: PythonBridge): User {
   // Some providers refuse a call that comes back without its reasoning.
-  const natives = new Map<string, Json | undefined>();
-  const ask = <Result>(method: string, params: object): Promise<Result> =>
+  const nativeItems = new Map<string, Json | undefined>();
+  const callBridge = <Result>(method: string, params: object): Promise<Result> =>
     bridge.call<Result>(method, params).catch((error) => Promise.reject(asStageError("backend", error)));
   return {
     kind: "model",
     async reply(events, { user }, ownCalls = []) {
-      const asked = await ask<{ messages: AskedMessage[]; tools: string[] }>("user_request", {
+      const request = await callBridge<{ messages: BridgeMessage[]; tools: string[] }>("user_request", {
         domain: domain.name,
         task: id,
         messages: messagesOf(events, ownCalls, true).filter(isForUser),
       });
-      const made = ownCalls.flatMap((event) => event.calls);
+      const userCalls = ownCalls.flatMap((event) => event.calls);
       const { message } = await (user as Model).complete({
-        messages: modelMessages(asked.messages, made, natives),
-        tools: domain.userTools.filter(({ name }) => asked.tools.includes(name)),
+        messages: toModelMessages(request.messages, userCalls, nativeItems),
+        tools: domain.userTools.filter(({ name }) => request.tools.includes(name)),
         verbatim: true,
         likeLiteLlm: true,
       });
       const { text, calls, native } = message;
       if (calls[0]) {
-        natives.set(calls[0].id, native);
+        nativeItems.set(calls[0].id, native);
         return { text, calls, stop: false };
       }
       if (!text.trim()) throw new StageError("user", "The user's model gave an empty reply");
-      return { text, stop: await ask<boolean>("user_stops", { text }) };
+      return { text, stop: await callBridge<boolean>("user_stops", { text }) };
     },
   };
 }

@@ -22,7 +22,7 @@ function usageOf({ usage: { agent } }: Trial): JsonObject {
 }
 
 /** The lines that ThinkingBox's `tb infer` writes, which its `tb agg` reads. */
-export const thinkingbox: ExportFormat = {
+export const inferOutputFormat: ExportFormat = {
   forTraining: false,
   oneModel: true,
   verdicts: () => ["pass", "fail", "system_error"],

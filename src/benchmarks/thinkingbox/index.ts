@@ -103,5 +103,5 @@ export const thinkingBox: Benchmark<typeof SETTINGS> = {
     const options = optionsOf(settings, configFile);
     return (await import("./scenario.js")).openThinkingBox(options);
   },
-  exporter: { description: "for tb agg", load: async () => (await import("./export.js")).thinkingbox },
+  exporter: { description: "for tb agg", load: async () => (await import("./export.js")).inferOutputFormat },
 };

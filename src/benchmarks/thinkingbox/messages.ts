@@ -22,7 +22,7 @@ export function toNative(transcript: readonly Message[], endTurnTools: readonly 
   const exchanges: NativeConversation["tool_calls"][number][] = [];
   const directResponses: string[] = [];
   let unanswered: WireMessageCall[] = [];
-  let unsaid: string[] = [];
+  let pendingDirect: string[] = [];
   const respond = (call: WireMessageCall, content: string): NativeResponse => {
     const response = { T: "ToolResponse", name: call.name, content, id: call.id, metadata: {} } as const;
     exchanges.push({ tool_call: call, tool_response: response });
@@ -36,18 +36,18 @@ export function toNative(transcript: readonly Message[], endTurnTools: readonly 
         const metadata = { error: parseError ?? null, ...(endTurnTools.includes(name) && { is_end_turn_tool: true }) };
         return { T: "ToolCall", name, arguments: argumentsToWrite(call), id, metadata };
       });
-      const ending = unanswered.filter((call) => call.metadata.is_end_turn_tool);
-      for (const call of ending) respond(call, "");
-      const metadata = ending.length > 0 ? { is_end_turn_tool: true } : {};
+      const endTurnCalls = unanswered.filter((call) => call.metadata.is_end_turn_tool);
+      for (const call of endTurnCalls) respond(call, "");
+      const metadata = endTurnCalls.length > 0 ? { is_end_turn_tool: true } : {};
       messages.push({ T: "ParallelToolCall", tool_calls: [...unanswered], metadata });
     } else if (message.role === "tool") {
       const call = unanswered.shift();
       if (call) messages.push(respond(call, message.content));
-      if (message.directResponse !== undefined) unsaid.push(message.directResponse);
+      if (message.directResponse !== undefined) pendingDirect.push(message.directResponse);
       if (transcript[index + 1]?.role === "tool") continue;
-      messages.push(...unsaid.map((text) => nativeText("assistant", text, { tag: "direct" })));
-      directResponses.push(...unsaid);
-      unsaid = [];
+      messages.push(...pendingDirect.map((text) => nativeText("assistant", text, { tag: "direct" })));
+      directResponses.push(...pendingDirect);
+      pendingDirect = [];
     } else {
       const done = message.text.trim().endsWith(DONE_MARK) && { is_done: true };
       const simulated = message.role === "user" && index > 0 && { is_user_llm: true };

@@ -3,12 +3,12 @@ import type { ToolSpec } from "../../backends/index.js";
 import { InputError, StageError } from "../../errors/index.js";
 import { type Catalog, DEFAULT_TURN_POLICY, type Scenario, type TurnPolicy } from "../../scenario/index.js";
 import type { JsonObject } from "../../world/index.js";
-import { assemble } from "./assemble.js";
-import type { Layout } from "./data/layout.js";
+import type { DataLayout } from "./data/layout.js";
 import { detailsOf, type ThinkingBoxTask } from "./data/tasks.js";
+import { openTask } from "./episode/open-task.js";
 import { gradeTask } from "./grade/grade.js";
+import { loadInstallation } from "./load.js";
 import { THINKINGBOX, type ThinkingBoxOptions } from "./options.js";
-import { openTask } from "./session/open.js";
 
 export const TURN_POLICY: TurnPolicy = {
   ...DEFAULT_TURN_POLICY,
@@ -20,7 +20,7 @@ export const TURN_POLICY: TurnPolicy = {
   noUserReason: "no_user_llm",
 };
 
-const PROBING = { toolTimeoutMs: 120_000, warn() {} };
+const PROBE_OPTIONS = { toolTimeoutMs: 120_000, warn() {} };
 
 function catalogOf(tasks: readonly ThinkingBoxTask[]): Catalog<ThinkingBoxTask> {
   const byUid = new Map(tasks.map((task) => [task.uid, task]));
@@ -38,7 +38,7 @@ function catalogOf(tasks: readonly ThinkingBoxTask[]): Catalog<ThinkingBoxTask> 
 }
 
 /** `ThinkingBoxEnv` may name paths at reset. None is ever opened, and the refusal doesn't tell the right one. */
-function checkReset(data: JsonObject, { root, dataset, agent }: Layout, config: string | undefined): void {
+function checkReset(data: JsonObject, { root, dataset, agent }: DataLayout, config: string | undefined): void {
   const configured = { dataset: [root, dataset], config: config ? [resolve(config)] : [], agent: [resolve(agent)] };
   for (const [key, values] of Object.entries(configured)) {
     const value = data[key] ?? "";
@@ -55,14 +55,14 @@ export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scen
     provenance: { hash, ...provenance },
     search,
     pool,
-  } = await assemble(options);
+  } = await loadInstallation(options);
   const { settings = {} } = options;
   const oneOfEachScenario = [...new Map(tasks.map((task) => [task.scenario, task])).values()];
   let firstTools: readonly ToolSpec[] | undefined;
 
   async function toolsOf(task: ThinkingBoxTask): Promise<readonly ToolSpec[]> {
-    const links = await pool.connect(task.servers, PROBING);
-    return (await pool.tools(task.scenario, detailsOf(task), links).finally(links.close)).specs;
+    const servers = await pool.connect(task.servers, PROBE_OPTIONS);
+    return (await pool.tools(task.scenario, detailsOf(task), servers).finally(servers.close)).specs;
   }
 
   return {
@@ -89,7 +89,7 @@ export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scen
       return firstTools;
     },
     open: (task, given) => openTask(task, given, pool, settings),
-    grade: (task, remains, actors) => gradeTask(task, remains, actors, pool.framework, settings),
+    grade: (task, gradingInput, actors) => gradeTask(task, gradingInput, actors, pool.framework, settings),
     async solve(task, agent) {
       const { solution } = detailsOf(task);
       if (!solution) throw new StageError("task", "This task has no golden calls for the reference agent to play");

@@ -1,40 +1,40 @@
 import { isJsonObject, objectOf } from "../../world/index.js";
-import { Refusal, type RefusalCode } from "./refusal.js";
+import { type FailureCode, Refusal } from "./failure.js";
 
 export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
 /** An error's cause is near its start; further on, servers echo the request, which the agent partly wrote. */
-const READ_CHARACTERS = 3000;
+const MAX_SCANNED_CHARACTERS = 3000;
 
-const wording = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
 
-const MALFORMED = wording(
+const MALFORMED_OUTPUT = anyOf(
   "tool_use_failed|malformed_function_call|unexpected_tool_call|error parsing tool call",
   "failed to parse (?:tool call|input at pos)|model produced (?:output|invalid)",
   "tokens remaining in message header|while expecting start token",
 );
 
-const SPENT = wording(
+const QUOTA_EXHAUSTED = anyOf(
   "insufficient[_ ](?:quota|credits|balance|funds)|billing_(?:error|hard_limit|not_active)|credit[_ ]balance",
   "PerDay|reached your.{0,40}(?:usage|spend(?:ing)?) limit|key limit exceeded",
 );
 
 /** An overflow that counts the room asked for the reply, as vLLM, OpenAI, OpenRouter and Anthropic word it. */
-const COUNTS_MAX_TOKENS = wording(
+const COUNTS_MAX_TOKENS = anyOf(
   "max_(?:completion_)?tokens'? is too large|requested [1-9]\\d* output tokens",
   "\\b[1-9]\\d* (?:tokens )?(?:in|for) the (?:completion|output)|`max_tokens` exceed context|`max_new_tokens` must be",
 );
 
 /** These judge what the model did or wrote, never the prompt alone. */
-const ABOUT_OUTPUT = wording("misalignment_policy|^refusal\\b");
+const ABOUT_OUTPUT = anyOf("misalignment_policy|^refusal\\b");
 
 /** Servers disagree on statuses and codes, so the wording decides. */
-const WORDINGS: readonly (readonly [RefusalCode, RegExp])[] = [
+const MESSAGE_PATTERNS: readonly (readonly [FailureCode, RegExp])[] = [
   // llama.cpp's slots share one cache. A request that is too long by itself gets `exceed_context_size_error`.
-  ["server_full", wording("context size has been exceeded|failed to find free space in the KV cache")],
+  ["server_full", anyOf("context size has been exceeded|failed to find free space in the KV cache")],
   [
     "context_overflow",
-    wording(
+    anyOf(
       "context[_ ](?:length|window)[_ ]exceeded|exceed_context_size|maximum (?:context|model|prompt) length",
       "exceed(?:s|ed)? (?:the |this |your )?(?:available |model's |max(?:imum)? )?context",
       "context (?:size|length|window) (?:has been |is |was )?(?:exceeded|only)|longer than the (?:model's )?context",
@@ -45,33 +45,33 @@ const WORDINGS: readonly (readonly [RefusalCode, RegExp])[] = [
   ],
   [
     "content_filter",
-    wording(
+    anyOf(
       "content[_ ]?filter|content[_ ](?:management[_ ])?policy|invalid_prompt|(?:bio|cyber|misalignment)_policy",
       "input was flagged|prohibited_content|^refusal\\b",
     ),
   ],
-  ["bad_key", wording("api[_ ]key[_ ](?:not valid|invalid|expired)|(?:invalid|incorrect|valid)[_ ](?:x-)?api[_ -]key")],
+  ["bad_key", anyOf("api[_ ]key[_ ](?:not valid|invalid|expired)|(?:invalid|incorrect|valid)[_ ](?:x-)?api[_ -]key")],
   [
     "tools_off",
-    wording(
+    anyOf(
       "--jinja|enable-auto-tool-choice|tool-call-parser|(?:not|n't) support (?:tool|function)",
       "no endpoints found that support tool|(?:tools|tool use|(?:tool|function) calling) (?:is |are )?not (?:supported|enabled)(?!.{0,200}v1/responses)",
     ),
   ],
-  ["needs_responses", wording("(?:use|only (?:supported )?in) (?:the )?(?:/?v1/responses|responses api)")],
+  ["needs_responses", anyOf("(?:use|only (?:supported )?in) (?:the )?(?:/?v1/responses|responses api)")],
   [
     "unknown_model",
-    wording(
+    anyOf(
       "model_not_found|DeploymentNotFound|not a valid model|(?:unknown|invalid|no such) model|no endpoints found for",
       "model.{0,120}(?:not found|does not exist)|not_found_error.{0,40}model:|model identifier is invalid|publisher model.{0,240}not found",
     ),
   ],
-  ["call_id_format", wording("tool call ids?.{0,120}(?:length (?:of )?9)")],
-  ["include_refused", wording("encrypted content is not supported")],
-  ["schema_refused", wording("response_format|json_schema|text\\.format|output_config\\.format|structured output")],
+  ["call_id_format", anyOf("tool call ids?.{0,120}(?:length (?:of )?9)")],
+  ["include_refused", anyOf("encrypted content is not supported")],
+  ["schema_refused", anyOf("response_format|json_schema|text\\.format|output_config\\.format|structured output")],
 ];
 
-const PARAMETER = wording(
+const BAD_PARAMETER = anyOf(
   "unsupported[_ ](?:parameter|value)|(?:unknown|unrecognized)[_ ](?:parameter|request argument|name|field)",
   "extra inputs are not permitted|invalid_function_parameters",
   "\\b(?:temperature|top_[pk]|max_(?:completion_|output_)?tokens|effort|reasoning_effort)\\b",
@@ -82,33 +82,38 @@ export function classify(status: number, body: unknown, headers: ReplyHeaders = 
   const { message, labels, innerStatus, retryDelay } = readError(body);
   // An error inside a 200 carries its real status as its code.
   const effective = status < 300 ? (innerStatus ?? status) : status;
-  const text = `${labels} ${message.slice(0, READ_CHARACTERS)}`;
-  const waitMs = waitOf(headers, text, retryDelay);
+  const text = `${labels} ${message.slice(0, MAX_SCANNED_CHARACTERS)}`;
+  const waitMs = retryWaitMs(headers, text, retryDelay);
   const code = codeOf(effective, text, waitMs);
-  return new Refusal(code, `HTTP ${status}${message && `: ${message}`}`, waitMs, codeAtFirst(code, status, text));
+  return new Refusal(
+    code,
+    `HTTP ${status}${message && `: ${message}`}`,
+    waitMs,
+    firstRequestCodeOf(code, status, text),
+  );
 }
 
-function codeOf(status: number, text: string, waitMs: number | undefined): RefusalCode {
+function codeOf(status: number, text: string, waitMs: number | undefined): FailureCode {
   if (status === 401) return "bad_key";
   // First, because these errors quote what the model wrote.
-  if (status !== 429 && MALFORMED.test(text)) return "malformed_output";
+  if (status !== 429 && MALFORMED_OUTPUT.test(text)) return "malformed_output";
   // OpenRouter reserves credit for each request in flight, and frees it when the request ends.
   if (status === 402) return /in[_ -]flight/i.test(text) ? "rate_limit" : "quota";
-  if (SPENT.test(text)) return "quota";
+  if (QUOTA_EXHAUSTED.test(text)) return "quota";
   // Gemini words its limits a minute like OpenAI's spent quota, but adds a delay or names the limit.
   if (/exceeded your current quota/i.test(text) && waitMs === undefined && !/PerMinute/.test(text)) return "quota";
   if (status === 429 || /rate_limit/.test(text) || (status === 413 && /per min/i.test(text))) return "rate_limit";
-  const worded = WORDINGS.find(([, pattern]) => pattern.test(text))?.[0];
+  const matched = MESSAGE_PATTERNS.find(([, pattern]) => pattern.test(text))?.[0];
   // llama.cpp sends these as 500. Any other 5xx is the server's trouble, whatever words it uses.
-  const trusted = status < 500 || (status === 500 && (worded === "context_overflow" || worded === "tools_off"));
-  if (worded && (trusted || worded === "server_full")) return worded;
+  const trusted = status < 500 || (status === 500 && (matched === "context_overflow" || matched === "tools_off"));
+  if (matched && (trusted || matched === "server_full")) return matched;
   if (status === 403) return "forbidden";
   if (status === 404 || status === 405 || (status >= 300 && status < 400)) return "bad_url";
   if (status < 300 || status >= 500 || status === 408 || status === 409) return "server_error";
-  return PARAMETER.test(text) ? "bad_parameter" : "bad_request";
+  return BAD_PARAMETER.test(text) ? "bad_parameter" : "bad_request";
 }
 
-function codeAtFirst(code: RefusalCode, status: number, text: string): RefusalCode | undefined {
+function firstRequestCodeOf(code: FailureCode, status: number, text: string): FailureCode | undefined {
   if (code === "context_overflow") return COUNTS_MAX_TOKENS.test(text) ? "bad_parameter" : "prompt_too_long";
   // An error inside a 200 came after the prompt was accepted.
   return code === "content_filter" && status >= 400 && !ABOUT_OUTPUT.test(text) ? "prompt_filtered" : undefined;
@@ -127,27 +132,27 @@ function readError(body: unknown): ErrorBody {
   // Gemini wraps its error in an array.
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const error = isJsonObject(outer) ? (outer.error ?? outer) : outer;
-  if (!isJsonObject(error)) return { message: strings(error, 2).join(" "), labels: "" };
+  if (!isJsonObject(error)) return { message: stringsIn(error, 2).join(" "), labels: "" };
   // OpenRouter keeps its own reason in the metadata, beside the upstream provider's raw error.
   const { raw, error_type, reason } = objectOf(error.metadata);
   const code = typeof error.code === "object" ? Number.NaN : Number(error.code);
-  const labels = strings([error_type, reason, error.code, error.type, error.status, error.details], 5);
+  const labels = stringsIn([error_type, reason, error.code, error.type, error.status, error.details], 5);
   const details = Array.isArray(error.details) ? error.details : [];
   return {
-    message: strings([error.message ?? error.detail, raw], 3).join(" "),
-    labels: labels.join(" ").slice(0, READ_CHARACTERS),
+    message: stringsIn([error.message ?? error.detail, raw], 3).join(" "),
+    labels: labels.join(" ").slice(0, MAX_SCANNED_CHARACTERS),
     innerStatus: code >= 400 && code < 600 ? code : undefined,
-    retryDelay: details.flatMap((detail) => strings(objectOf(detail).retryDelay, 0))[0],
+    retryDelay: details.flatMap((detail) => stringsIn(objectOf(detail).retryDelay, 0))[0],
   };
 }
 
-function strings(value: unknown, depth: number): string[] {
+function stringsIn(value: unknown, depth: number): string[] {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null || depth === 0) return [];
-  return Object.values(value).flatMap((item) => strings(item, depth - 1));
+  return Object.values(value).flatMap((item) => stringsIn(item, depth - 1));
 }
 
-function waitOf(headers: ReplyHeaders, text: string, retryDelay: string | undefined): number | undefined {
+function retryWaitMs(headers: ReplyHeaders, text: string, retryDelay: string | undefined): number | undefined {
   const after = String(headers["retry-after"]);
   const candidates = [
     Number(headers["retry-after-ms"] || Number.NaN),

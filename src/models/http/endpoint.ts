@@ -1,11 +1,13 @@
+import { readFileSync } from "node:fs";
 import { unescape as percentDecode } from "node:querystring";
+import { createSecureContext, type SecureContextOptions } from "node:tls";
 import { InputError, messageOf } from "../../errors/index.js";
+import { ModelError, type Usage } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
-import { type Address, addressOf, type Env } from "./address.js";
-import { Refusal } from "./refusal.js";
+import { causeOf, Refusal } from "./failure.js";
 import { EndpointSecrets } from "./secrets.js";
-import { readTlsFiles, type TlsFiles } from "./tls-files.js";
+import { type EndpointUrls, type Env, endpointUrlsOf } from "./urls.js";
 
 export interface EndpointOptions {
   /** Default: `process.env`. */
@@ -20,7 +22,7 @@ export interface EndpointOptions {
   readonly exactUrl?: boolean | undefined;
 }
 
-export interface Endpoint extends Address {
+export interface Endpoint extends EndpointUrls {
   /** The URL without credentials or query: safe to show and to record. */
   readonly shown: string;
   /** Where the key came from, for messages. */
@@ -40,45 +42,46 @@ const AUTH_HEADERS = ["authorization", "api-key", "x-api-key"];
 export function endpointOf(config: ModelConfig, model: ModelName, api: Api, options: EndpointOptions): Endpoint {
   const { env = process.env, apiKey, bearer } = options;
   const secrets = new EndpointSecrets();
-  const address = addressOf(config, model, api, env, options.exactUrl);
-  const given = { ...urlCredentials(address.url, secrets), ...configHeaders(config, env, secrets) };
+  const urls = endpointUrlsOf(config, model, api, env, options.exactUrl);
+  const extraHeaders = { ...urlCredentials(urls.url, secrets), ...configHeaders(config, env, secrets) };
 
   const variables = config.api_key_env ? [config.api_key_env] : model.traits.keyEnv;
   const variable = variables.find((name) => env[name]?.trim()) ?? variables[0] ?? "";
   // A key pasted into api_key_env must not be printed as if it were a name.
-  const named = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "the variable that api_key_env names";
-  const keySource = bearer ? "the credential" : apiKey ? "the configured key" : named;
+  const variableLabel = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "the variable that api_key_env names";
+  const keySource = bearer ? "the credential" : apiKey ? "the configured key" : variableLabel;
   const key = bearer || options.keyless ? undefined : (apiKey || env[variable])?.trim();
-  const optional = !config.api_key_env && (model.traits.selfHosted || AUTH_HEADERS.some((name) => name in given));
-  if (!(key || bearer || options.keyless || optional))
-    throw new InputError("missing_key", `${config.model} needs a key: set ${named}.`);
+  const keyIsOptional =
+    !config.api_key_env && (model.traits.selfHosted || AUTH_HEADERS.some((name) => name in extraHeaders));
+  if (!(key || bearer || options.keyless || keyIsOptional))
+    throw new InputError("missing_key", `${config.model} needs a key: set ${variableLabel}.`);
 
   // Vertex takes the version in the body.
   const version =
     api === "messages" && model.provider !== "vertex" ? (config.api_version ?? ANTHROPIC_VERSION) : undefined;
-  const fixed: Record<string, string> = { "content-type": "application/json", "user-agent": "afterstate" };
-  if (version) fixed["anthropic-version"] = version;
+  const staticHeaders: Record<string, string> = { "content-type": "application/json", "user-agent": "afterstate" };
+  if (version) staticHeaders["anthropic-version"] = version;
   if (key) {
-    secrets.add(headerValue(key, `${config.model}: ${keySource}`));
-    if (version === ANTHROPIC_VERSION && model.provider !== "bedrock") fixed["x-api-key"] = key;
-    else if (model.provider === "azure" && !version) fixed["api-key"] = key;
-    else fixed.authorization = `Bearer ${key}`;
+    secrets.add(checkedHeaderValue(key, `${config.model}: ${keySource}`));
+    if (version === ANTHROPIC_VERSION && model.provider !== "bedrock") staticHeaders["x-api-key"] = key;
+    else if (model.provider === "azure" && !version) staticHeaders["api-key"] = key;
+    else staticHeaders.authorization = `Bearer ${key}`;
   }
-  Object.assign(fixed, given);
+  Object.assign(staticHeaders, extraHeaders);
 
   async function headers(): Promise<Record<string, string>> {
-    if (!bearer) return fixed;
+    if (!bearer) return staticHeaders;
     try {
-      const token = headerValue((await bearer()).trim(), "the token");
+      const token = checkedHeaderValue((await bearer()).trim(), "the token");
       secrets.add(token);
-      return { ...fixed, authorization: `Bearer ${token}` };
+      return { ...staticHeaders, authorization: `Bearer ${token}` };
     } catch (error) {
       throw new Refusal("bad_key", `no token could be had: ${messageOf(error)}`);
     }
   }
 
-  const shown = address.url.origin + secrets.hide(address.url.pathname);
-  return { ...address, shown, keySource, secrets, env, tls: readTlsFiles(config), headers };
+  const shown = urls.url.origin + secrets.hide(urls.url.pathname);
+  return { ...urls, shown, keySource, secrets, env, tls: readTlsFiles(config), headers };
 }
 
 /** The endpoint as messages about its probe name it. */
@@ -109,12 +112,49 @@ function configHeaders(config: ModelConfig, env: Env, secrets: EndpointSecrets):
       return text;
     });
     secrets.add(value.replace(/^(?:Bearer|Basic) /i, ""));
-    headers[name.toLowerCase()] = headerValue(value, where);
+    headers[name.toLowerCase()] = checkedHeaderValue(value, where);
   }
   return headers;
 }
 
-function headerValue(value: string, where: string): string {
+function checkedHeaderValue(value: string, where: string): string {
   if (/^[ -~]*$/.test(value)) return value;
   throw new InputError("bad_key", `${where} holds a line break or another character that a header can't carry.`);
+}
+
+export type TlsFiles = Pick<SecureContextOptions, "ca" | "cert" | "key">;
+
+/** Reads the PEM files that a config names, and proves now that they make a TLS client. */
+export function readTlsFiles({ model, tls }: ModelConfig): TlsFiles {
+  if (!tls) return {};
+  const read = (file: string | undefined): Buffer | undefined => (file === undefined ? undefined : readFileSync(file));
+  try {
+    const files = { ca: read(tls.ca_file), cert: read(tls.cert_file), key: read(tls.key_file ?? tls.cert_file) };
+    createSecureContext(files);
+    return files;
+  } catch (error) {
+    throw new InputError("bad_file", `${model}: the tls files can't be used: ${messageOf(error)}`);
+  }
+}
+
+const MAX_DETAIL_CHARACTERS = 300;
+
+/** A refusal as one line that holds no secret. `first` says that the request held nothing that the model wrote. */
+export function explainRefusal(
+  id: string,
+  endpoint: Endpoint,
+  failure: Refusal,
+  usage?: Usage,
+  first = false,
+): ModelError {
+  const code = (first && failure.firstRequestCode) || failure.code;
+  const { kind, says, advice } = causeOf(code);
+  // Hidden before it is cut: half a key would no longer be recognised.
+  const detail = endpoint.secrets.hide(failure.message).replace(/[\s\p{C}]+/gu, " ");
+  let nextStep = advice ?? "";
+  if (code === "bad_key") nextStep = `Check ${endpoint.keySource}.`;
+  if (code === "bad_parameter" && failure.code === "context_overflow")
+    nextStep = "Lower max_tokens, or raise the context size.";
+  const message = `${id} at ${endpoint.shown}: ${says} (${detail.slice(0, MAX_DETAIL_CHARACTERS).trim()}). ${nextStep}`;
+  return new ModelError(kind, code, message.trim(), usage);
 }

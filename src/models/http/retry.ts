@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { causeOf, Refusal } from "./refusal.js";
+import { causeOf, Refusal } from "./failure.js";
 
 export interface RetryPolicy {
   readonly retries: number;
@@ -13,14 +13,14 @@ const FIRST_WAIT_MS = 500;
 export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy, signal?: AbortSignal): Promise<T> {
   // One signal serves every request of a run.
   if (signal) setMaxListeners(0, signal);
-  let spent = 0;
+  let retriesUsed = 0;
   for (let failures = 0; ; failures++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof Refusal) || !causeOf(error.code).passing) throw error;
-      spent += error.code === "rate_limit" ? 0.5 : 1;
-      if (spent > policy.retries) throw error;
+      if (!(error instanceof Refusal) || !causeOf(error.code).retryable) throw error;
+      retriesUsed += error.code === "rate_limit" ? 0.5 : 1;
+      if (retriesUsed > policy.retries) throw error;
       const waitMs = (error.waitMs ?? FIRST_WAIT_MS * 2 ** failures) * (1 + Math.random() / 4);
       await sleep(Math.min(waitMs, policy.maxWaitMs), undefined, { signal }).catch(() => signal?.throwIfAborted());
     }

@@ -3,11 +3,11 @@ import { isJsonObject, type Json } from "../../world/index.js";
 const HIDDEN = "[hidden]";
 
 /** Hiding anything shorter would shred the message around it, and protect nothing. */
-const SHORTEST_SECRET = 4;
-const SHORTEST_KEY = 8;
+const MIN_SECRET_LENGTH = 4;
+const MIN_KEY_LENGTH = 8;
 
 /** Providers echo a refused key partly masked, so it no longer equals the one that was sent. */
-const KEY_SHAPES = /\b(?:sk-[\w*.-]{6,}|AIza[\w*-]{10,}|eyJ[\w.-]{20,})/g;
+const KEY_PATTERNS = /\b(?:sk-[\w*.-]{6,}|AIza[\w*-]{10,}|eyJ[\w.-]{20,})/g;
 
 const SECRET_FIELD = /(?:key|secret|token|password|authorization|credentials?)$/i;
 
@@ -16,7 +16,7 @@ export class EndpointSecrets {
   readonly #values = new Set<string>();
 
   add(secret: string): void {
-    if (secret.length < SHORTEST_SECRET || this.#values.has(secret)) return;
+    if (secret.length < MIN_SECRET_LENGTH || this.#values.has(secret)) return;
     const escaped = JSON.stringify(secret).slice(1, -1);
     const inUrl = new URLSearchParams({ s: secret }).toString().slice(2);
     for (const form of [secret, escaped, escaped.replaceAll("/", "\\/"), inUrl]) this.#values.add(form);
@@ -24,7 +24,7 @@ export class EndpointSecrets {
 
   hide(text: string): string {
     const longestFirst = [...this.#values].sort((a, b) => b.length - a.length);
-    return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text).replace(KEY_SHAPES, HIDDEN);
+    return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text).replace(KEY_PATTERNS, HIDDEN);
   }
 
   /**
@@ -32,15 +32,15 @@ export class EndpointSecrets {
    * "anything", which are also words, and what merely looks like a key.
    */
   hideExact(text: string): string {
-    const keys = [...this.#values].filter((secret) => secret.length >= SHORTEST_KEY && /[^a-z ]/i.test(secret));
+    const keys = [...this.#values].filter((secret) => secret.length >= MIN_KEY_LENGTH && /[^a-z ]/i.test(secret));
     return keys.sort((a, b) => b.length - a.length).reduce((rest, key) => rest.replaceAll(key, HIDDEN), text);
   }
 
   /** A copy without the text of fields named like credentials, which become secrets too. */
-  withhold(value: Json | undefined, field = ""): Json | undefined {
-    if (Array.isArray(value)) return value.map((item: Json) => this.withhold(item, field) ?? null);
+  redactFields(value: Json | undefined, field = ""): Json | undefined {
+    if (Array.isArray(value)) return value.map((item: Json) => this.redactFields(item, field) ?? null);
     if (isJsonObject(value)) {
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.withhold(item, key)]));
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.redactFields(item, key)]));
     }
     if (typeof value !== "string") return value;
     if (!SECRET_FIELD.test(field)) return this.hide(value);

@@ -3,9 +3,9 @@ import { messageOf } from "../../errors/index.js";
 import { isJsonObject, noteNumberTypes, parseJson } from "../../world/index.js";
 import { classify } from "./classify.js";
 import type { Endpoint } from "./endpoint.js";
-import { Refusal } from "./refusal.js";
+import { Refusal } from "./failure.js";
 
-const LARGEST_REPLY_BYTES = 32 * 2 ** 20;
+const MAX_REPLY_BYTES = 32 * 2 ** 20;
 
 /** A server that streams sends pings while its model thinks. */
 const MAX_STREAM_SILENCE_MS = 600_000;
@@ -17,7 +17,7 @@ export class EventStream {
   constructor(text: string, verbatim = false) {
     this.events = text.split(/\r?\n\r?\n/).flatMap((event) => {
       const data = event.split(/\r?\n/).flatMap((line) => (line.startsWith("data:") ? [line.slice(5)] : []));
-      return data.length > 0 ? [parse(data.join("\n"), verbatim)] : [];
+      return data.length > 0 ? [jsonOrText(data.join("\n"), verbatim)] : [];
     });
   }
 }
@@ -26,7 +26,7 @@ export class EventStream {
  * One attempt: a POST of `body`, or a GET without one. Gives the reply's JSON, or an `EventStream`.
  * Throws `Refusal` or the abort's reason.
  */
-export type Send = (url: URL, body: string | undefined, options: SendOptions) => Promise<unknown>;
+export type SendRequest = (url: URL, body: string | undefined, options: SendOptions) => Promise<unknown>;
 
 interface SendOptions {
   readonly timeoutMs: number;
@@ -37,7 +37,7 @@ interface SendOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export function transportTo(endpoint: Endpoint): Send {
+export function transportTo(endpoint: Endpoint): SendRequest {
   let dispatcher: Promise<Dispatcher> | undefined;
 
   async function exchange(
@@ -58,9 +58,9 @@ export function transportTo(endpoint: Endpoint): Send {
       ...(streamed && { headersTimeout: MAX_STREAM_SILENCE_MS, bodyTimeout: MAX_STREAM_SILENCE_MS }),
     });
     const text = await readBody(reply.body);
-    if (reply.statusCode >= 300) throw classify(reply.statusCode, parse(text), reply.headers);
+    if (reply.statusCode >= 300) throw classify(reply.statusCode, jsonOrText(text), reply.headers);
     const isStream = streamed && /event-stream/.test(`${reply.headers["content-type"]}`);
-    return isStream ? new EventStream(text, verbatim) : parse(text, verbatim);
+    return isStream ? new EventStream(text, verbatim) : jsonOrText(text, verbatim);
   }
 
   return async (url, body, options) => {
@@ -109,13 +109,13 @@ export async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
   for await (const chunk of body) {
     bytes += chunk.length;
     // No output limit lets a model write this much, so it is the server that has gone wrong.
-    if (bytes > LARGEST_REPLY_BYTES) throw new Refusal("bad_reply", "it is over 32 MiB");
+    if (bytes > MAX_REPLY_BYTES) throw new Refusal("bad_reply", "it is over 32 MiB");
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
 }
 
-function parse(text: string, verbatim = false): unknown {
+function jsonOrText(text: string, verbatim = false): unknown {
   try {
     const value = parseJson(text);
     return verbatim ? noteNumberTypes(value, text) : value;

@@ -1,24 +1,33 @@
 import { InputError } from "../../errors/index.js";
 import { argumentsToWrite } from "../../events/index.js";
 import { type JsonObject, objectOf } from "../../world/index.js";
-import { Refusal } from "../http/refusal.js";
+import { Refusal } from "../http/failure.js";
 import type { AssistantMessage, ModelMessage } from "../model.js";
-import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
-import { CACHE_MARK, marksPrompts } from "./prompt-cache.js";
-import { counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
+import {
+  CACHE_MARK,
+  nativeItemsOf,
+  objectsIn,
+  orPlaceholder,
+  readCounts,
+  textOf,
+  usesPromptCache,
+  type WireFormat,
+  wireId,
+  wireName,
+} from "./wire-format.js";
 
 export const VERTEX_VERSION = "vertex-2023-10-16";
 
 const CALL_ID = /^[\w-]+$/;
 
 const isCall = (block: JsonObject): boolean => block.type === "tool_use";
-const isThought = (block: JsonObject): boolean => block.type === "thinking" || block.type === "redacted_thinking";
+const isThinking = (block: JsonObject): boolean => block.type === "thinking" || block.type === "redacted_thinking";
 const textBlock = (text: string): JsonObject => ({ type: "text", text: orPlaceholder(text) });
 
 /** Anthropic's Messages API. A message's native items are the reply's content blocks. */
 export const anthropicMessages: WireFormat = {
-  lacks: ["seed", "frequency_penalty", "presence_penalty"],
+  unsupportedKeys: ["seed", "frequency_penalty", "presence_penalty"],
 
   parameters({ config: { temperature, top_p, top_k, max_tokens, reasoning_effort: effort, model } }) {
     const sampling = { max_tokens, temperature, top_p, top_k };
@@ -45,14 +54,14 @@ export const anthropicMessages: WireFormat = {
       if (last?.role === role) last.content = last.content.concat(encode(message));
       else turns.push({ role, content: encode(message) });
     }
-    const declared = tools.map(({ name, description, inputSchema }) => {
+    const toolDefinitions = tools.map(({ name, description, inputSchema }) => {
       return { name: wireName(name), description, input_schema: objectSchema(inputSchema) };
     });
     const oneCall =
       config.parallel_tool_calls === false ? { type: "auto", disable_parallel_tool_use: true } : undefined;
-    const marks = marksPrompts(target);
+    const usesCache = usesPromptCache(target);
     // The turn before the last is marked too, because Anthropic looks back only 20 blocks for an earlier mark.
-    for (const { content } of marks ? turns.filter(({ role }) => role === "user").slice(-2) : []) {
+    for (const { content } of usesCache ? turns.filter(({ role }) => role === "user").slice(-2) : []) {
       content.push({ ...content.pop(), ...CACHE_MARK });
     }
     const instructions = system.join("\n\n");
@@ -62,15 +71,19 @@ export const anthropicMessages: WireFormat = {
         model: undefined,
         anthropic_version: config.api_version ?? VERTEX_VERSION,
       }),
-      system: !instructions.trim() ? undefined : marks ? [{ ...textBlock(instructions), ...CACHE_MARK }] : instructions,
+      system: !instructions.trim()
+        ? undefined
+        : usesCache
+          ? [{ ...textBlock(instructions), ...CACHE_MARK }]
+          : instructions,
       messages: turns,
-      ...(tools.length > 0 && { tools: declared, tool_choice: oneCall }),
+      ...(tools.length > 0 && { tools: toolDefinitions, tool_choice: oneCall }),
       output_config: responseSchema && { format: { type: "json_schema", schema: responseSchema.schema } },
     };
   },
 
   tokens(usage) {
-    const all = counts(
+    const all = readCounts(
       usage,
       "input_tokens",
       "output_tokens",
@@ -84,18 +97,18 @@ export const anthropicMessages: WireFormat = {
       input: input || null,
       cachedInput,
       cacheWrite,
-      longCacheWrite: counts(objectOf(usage).cache_creation, "ephemeral_1h_input_tokens").ephemeral_1h_input_tokens,
+      longCacheWrite: readCounts(objectOf(usage).cache_creation, "ephemeral_1h_input_tokens").ephemeral_1h_input_tokens,
       output: input === 0 ? null : all.output_tokens,
-      reasoning: counts(objectOf(usage).output_tokens_details, "thinking_tokens").thinking_tokens,
+      reasoning: readCounts(objectOf(usage).output_tokens_details, "thinking_tokens").thinking_tokens,
     };
   },
 
   read(body) {
     if (!Array.isArray(body.content)) return new Refusal("bad_reply", "it has no content");
     const blocks = objectsIn(body.content);
-    const joined = (type: string): string =>
+    const textOfBlocks = (type: string): string =>
       blocks.map((block) => (block.type === type ? textOf(block[type]) : "")).join("");
-    const text = joined("text");
+    const text = textOfBlocks("text");
     const calls = blocks.filter(isCall).map(({ id, name, input }) => ({ id, name, arguments: input }));
     const stop = textOf(body.stop_reason);
     if (!text && calls.length === 0) {
@@ -105,26 +118,26 @@ export const anthropicMessages: WireFormat = {
     }
     return {
       text,
-      reasoning: joined("thinking"),
+      reasoning: textOfBlocks("thinking"),
       calls,
       truncated: ["max_tokens", "model_context_window_exceeded", "refusal"].includes(stop),
-      items: blocks.some(isThought) ? blocks.map((block) => (isCall(block) ? { ...block, input: {} } : block)) : [],
+      items: blocks.some(isThinking) ? blocks.map((block) => (isCall(block) ? { ...block, input: {} } : block)) : [],
     };
   },
 };
 
 function encode(message: ModelMessage): JsonObject[] {
-  if (message.role === "assistant") return replay(message);
+  if (message.role === "assistant") return encodeAssistant(message);
   if (message.role !== "tool") return [textBlock(message.text)];
   const content = orPlaceholder(message.text);
   return [{ type: "tool_result", tool_use_id: wireId(message.callId, CALL_ID), content, is_error: message.isError }];
 }
 
-function replay(message: AssistantMessage): JsonObject[] {
+function encodeAssistant(message: AssistantMessage): JsonObject[] {
   const calls: JsonObject[] = message.calls.map((call) => {
     return { type: "tool_use", id: wireId(call.id, CALL_ID), name: wireName(call.name), input: argumentsToWrite(call) };
   });
-  const native = itemsOf("messages", message);
+  const native = nativeItemsOf("messages", message);
   const kept = (native.length > 0 ? native : [{ type: "text", text: message.text }]).flatMap((block: JsonObject) => {
     if (isCall(block)) return calls.splice(0, 1).map((call) => ({ ...block, ...call }));
     return block.type === "text" && !textOf(block.text).trim() ? [] : [block];
@@ -132,5 +145,5 @@ function replay(message: AssistantMessage): JsonObject[] {
   const blocks = [...kept, ...calls];
   // A turn may be neither empty nor end in thinking.
   const last = blocks.at(-1);
-  return last && !isThought(last) ? blocks : [...blocks, textBlock("")];
+  return last && !isThinking(last) ? blocks : [...blocks, textBlock("")];
 }

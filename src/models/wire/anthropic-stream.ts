@@ -1,9 +1,9 @@
 import { type JsonObject, objectOf } from "../../world/index.js";
-import { Refusal } from "../http/refusal.js";
+import { Refusal } from "../http/failure.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
 /** The fields of a delta that are appended to its block's field of the same name. */
-const APPENDED = ["text", "thinking", "signature", "partial_json"];
+const APPENDED_FIELDS = ["text", "thinking", "signature", "partial_json"];
 
 /**
  * The body that Anthropic would have sent without streaming, or the error that broke the stream off. A call's input
@@ -23,15 +23,15 @@ export function messageOfEvents(events: readonly unknown[]): JsonObject {
       blocks.set(event.index, objectOf(event.content_block));
     } else if (event.type === "content_block_delta") {
       const block = blocks.get(event.index) ?? {};
-      const grown = APPENDED.filter((field) => field in delta).map((field) => {
+      const appended = APPENDED_FIELDS.filter((field) => field in delta).map((field) => {
         return [field, textOf(block[field]) + textOf(delta[field])];
       });
-      blocks.set(event.index, { ...block, ...Object.fromEntries(grown) });
+      blocks.set(event.index, { ...block, ...Object.fromEntries(appended) });
     } else if (event.type === "message_delta") {
       message = { ...message, ...delta };
       // These counts are totals so far, and null where the first event's still hold.
-      const counted = Object.entries(objectOf(event.usage)).filter(([, count]) => count !== null);
-      usage = { ...usage, ...Object.fromEntries(counted) };
+      const updates = Object.entries(objectOf(event.usage)).filter(([, count]) => count !== null);
+      usage = { ...usage, ...Object.fromEntries(updates) };
     } else if (event.type === "message_stop") {
       const content = [...blocks.values()].map(({ partial_json: input, ...block }) =>
         input ? { ...block, input } : block,

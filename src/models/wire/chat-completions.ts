@@ -1,29 +1,31 @@
 import { isJsonObject, type JsonObject, objectOf } from "../../world/index.js";
 import { classify } from "../http/classify.js";
-import { Refusal } from "../http/refusal.js";
+import { Refusal } from "../http/failure.js";
 import type { ModelMessage, RequestStyle } from "../model.js";
 import { geminiSchema } from "./gemini-schema.js";
-import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
-import { CACHE_MARK, marksPrompts } from "./prompt-cache.js";
 import {
   argumentsText,
-  counts,
-  itemsOf,
+  CACHE_MARK,
+  type ModelTarget,
+  nativeItemsOf,
   objectsIn,
   orPlaceholder,
-  type Target,
+  readCounts,
   textOf,
+  usesPromptCache,
   type WireFormat,
+  wireId,
+  wireName,
 } from "./wire-format.js";
 
 const MISTRAL_MODEL = /(?:mi[sx]|minis|codes|devs|magis|pix)tral/i;
 
-const isOpenAi = ({ provider }: Target): boolean => provider === "openai" || provider === "azure";
+const isOpenAi = ({ provider }: ModelTarget): boolean => provider === "openai" || provider === "azure";
 
 /** Chat Completions. A message's native items are its own reasoning fields, then those of each call. */
 export const chatCompletions: WireFormat = {
-  lacks: [],
+  unsupportedKeys: [],
 
   parameters(target) {
     const { temperature, top_p, top_k, seed, frequency_penalty, presence_penalty, ...config } = target.config;
@@ -37,7 +39,7 @@ export const chatCompletions: WireFormat = {
 
   conversation({ messages, tools = [], responseSchema, likeLiteLlm }, target) {
     const nineCharacters = target.quirks.has("call_id_format") || MISTRAL_MODEL.test(target.name);
-    const ids = nineCharacters ? /^[a-zA-Z\d]{9}$/ : /./s;
+    const idPattern = nineCharacters ? /^[a-zA-Z\d]{9}$/ : /./s;
     const functions = tools.map(({ name, description, inputSchema }) => ({
       type: "function",
       function: {
@@ -46,9 +48,9 @@ export const chatCompletions: WireFormat = {
         parameters: schemaFor(target, inputSchema),
       },
     }));
-    const encoded = messages.map((message) => encode(message, ids, { likeLiteLlm }, target));
+    const encoded = messages.map((message) => encode(message, idPattern, { likeLiteLlm }, target));
     return {
-      messages: marksPrompts(target) ? withCacheMarks(encoded) : encoded,
+      messages: usesPromptCache(target) ? withCacheMarks(encoded) : encoded,
       ...(tools.length > 0 && {
         tools: functions,
         tool_choice: likeLiteLlm ? "auto" : undefined,
@@ -59,21 +61,29 @@ export const chatCompletions: WireFormat = {
   },
 
   tokens(usage) {
-    const all = counts(usage, "prompt_tokens", "completion_tokens", "total_tokens", "prompt_cache_hit_tokens", "cost");
-    const cache = counts(objectOf(usage).prompt_tokens_details, "cached_tokens", "cache_write_tokens");
-    const reasoning = counts(objectOf(usage).completion_tokens_details, "reasoning_tokens").reasoning_tokens;
+    const all = readCounts(
+      usage,
+      "prompt_tokens",
+      "completion_tokens",
+      "total_tokens",
+      "prompt_cache_hit_tokens",
+      "cost",
+    );
+    const cache = readCounts(objectOf(usage).prompt_tokens_details, "cached_tokens", "cache_write_tokens");
+    const reasoning = readCounts(objectOf(usage).completion_tokens_details, "reasoning_tokens").reasoning_tokens;
     // No prompt is empty: a server that counts nothing sends zeros.
     const input = all.prompt_tokens || null;
-    const written = all.prompt_tokens === 0 ? null : all.completion_tokens;
+    const completion = all.prompt_tokens === 0 ? null : all.completion_tokens;
     // Gemini and xAI count reasoning beside the completion, which shows in the total.
-    let beside = input && all.total_tokens && written !== null ? Math.max(0, all.total_tokens - input - written) : 0;
-    if (!beside && reasoning && reasoning > (written ?? 0)) beside = reasoning;
+    let extraReasoning =
+      input && all.total_tokens && completion !== null ? Math.max(0, all.total_tokens - input - completion) : 0;
+    if (!extraReasoning && reasoning && reasoning > (completion ?? 0)) extraReasoning = reasoning;
     return {
       input,
       cachedInput: cache.cached_tokens ?? all.prompt_cache_hit_tokens,
       cacheWrite: cache.cache_write_tokens,
-      output: written === null ? null : written + beside,
-      reasoning: reasoning || beside || reasoning,
+      output: completion === null ? null : completion + extraReasoning,
+      reasoning: reasoning || extraReasoning || reasoning,
       charged: all.cost,
     };
   },
@@ -86,9 +96,9 @@ export const chatCompletions: WireFormat = {
     const message = objectOf(choice.message);
     const calls = objectsIn(message.tool_calls);
     const { text, thought } = splitContent(message.content);
-    const spoken = text || textOf(message.refusal);
+    const replyText = text || textOf(message.refusal);
 
-    if (!spoken && calls.length === 0) {
+    if (!replyText && calls.length === 0) {
       if (/malformed|unexpected_tool_call/i.test(finish)) return new Refusal("malformed_output", finish);
       if (/content_filter|safety|prohibited|recitation/i.test(finish)) return new Refusal("content_filter", finish);
     }
@@ -98,7 +108,7 @@ export const chatCompletions: WireFormat = {
     if (!isJsonObject(choice.message)) return new Refusal("bad_reply", "its choice has no message");
     if (!isContent(message.content)) return new Refusal("bad_reply", "its content is no text");
 
-    const own = pick(
+    const reasoningFields = pick(
       message,
       "reasoning_content",
       "reasoning",
@@ -107,12 +117,12 @@ export const chatCompletions: WireFormat = {
       "extra_content",
     );
     const items = [
-      thought ? { ...own, content: message.content } : own,
+      thought ? { ...reasoningFields, content: message.content } : reasoningFields,
       ...calls.map((call) => pick(call, "extra_content", "provider_specific_fields")),
     ];
     const details = objectsIn(message.reasoning_details).map((part) => textOf(part.text ?? part.summary));
     return {
-      text: spoken,
+      text: replyText,
       reasoning: textOf(message.reasoning_content) || textOf(message.reasoning) || thought || details.join(""),
       calls: calls.map(({ id, function: called }) => {
         return { id, name: objectOf(called).name, arguments: objectOf(called).arguments };
@@ -126,7 +136,7 @@ export const chatCompletions: WireFormat = {
 const isContent = (content: unknown): boolean =>
   content == null || typeof content === "string" || (Array.isArray(content) && content.every(isJsonObject));
 
-function schemaFor({ provider, name, traits }: Target, schema: JsonObject): JsonObject {
+function schemaFor({ provider, name, traits }: ModelTarget, schema: JsonObject): JsonObject {
   if (provider === "gemini" || /gemini/i.test(name)) return geminiSchema(objectSchema(schema));
   return traits.selfHosted ? schema : objectSchema(schema);
 }
@@ -142,21 +152,22 @@ function withCacheMarks(messages: readonly JsonObject[]): JsonObject[] {
   });
 }
 
-function encode(message: ModelMessage, ids: RegExp, style: RequestStyle, target: Target): JsonObject {
+function encode(message: ModelMessage, idPattern: RegExp, style: RequestStyle, target: ModelTarget): JsonObject {
   if (message.role === "tool")
-    return { role: "tool", tool_call_id: wireId(message.callId, ids), content: message.text };
+    return { role: "tool", tool_call_id: wireId(message.callId, idPattern), content: message.text };
   if (message.role !== "assistant") return { role: message.role, content: message.text };
-  const [own, ...ofCalls] = itemsOf("chat", message);
-  if (message.calls.length === 0) return { role: "assistant", content: orPlaceholder(message.text), ...own };
+  const [reasoningFields, ...callFields] = nativeItemsOf("chat", message);
+  if (message.calls.length === 0)
+    return { role: "assistant", content: orPlaceholder(message.text), ...reasoningFields };
   const calls = message.calls.map((call, index) => ({
-    id: wireId(call.id, ids),
+    id: wireId(call.id, idPattern),
     type: "function",
     function: { name: wireName(call.name), arguments: argumentsText(call, style) },
-    ...ofCalls[index],
+    ...callFields[index],
   }));
   // Never null, which Ollama refuses. LiteLLM leaves it out, which only OpenAI is known to take.
   const content = !message.text && style.likeLiteLlm && isOpenAi(target) ? undefined : message.text;
-  return { role: "assistant", content, ...own, tool_calls: calls };
+  return { role: "assistant", content, ...reasoningFields, tool_calls: calls };
 }
 
 function pick(source: JsonObject, ...fields: string[]): JsonObject {

@@ -2,13 +2,13 @@ import { isJsonObject, type Json, type JsonObject, objectOf, stringifyJson } fro
 import { objectsIn, textOf } from "./wire-format.js";
 
 /** The keywords of Gemini's `Schema` that mean the same in JSON Schema. It refuses a request for any that it lacks. */
-const SHARED = new Set([
+const SUPPORTED_KEYWORDS = new Set([
   ...["title", "default", "nullable", "minimum", "maximum", "pattern"],
   ...["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"],
 ]);
 
 /** These tell a model nothing. */
-const SILENT = /^(?:\$|definitions$)/;
+const DROPPED_KEYWORDS = /^(?:\$|definitions$)/;
 
 /** References are written out, so a schema that refers to itself needs an end. */
 const MAX_REFERENCES = 200;
@@ -20,30 +20,32 @@ const MAX_REFERENCES = 200;
 export function geminiSchema(root: JsonObject): JsonObject {
   let references = 0;
 
-  function convert(schema: JsonObject, within: readonly string[]): JsonObject {
+  function convert(schema: JsonObject, openRefs: readonly string[]): JsonObject {
     const { $ref, allOf, ...own } = schema;
     if (typeof $ref === "string") {
-      const target = pointedAt(root, $ref);
-      if (within.includes($ref) || ++references > MAX_REFERENCES) return { type: textOf(target.type) || "object" };
-      return convert([target, { ...own, allOf }].reduce(joined), [...within, $ref]);
+      const target = resolveReference(root, $ref);
+      if (openRefs.includes($ref) || ++references > MAX_REFERENCES) return { type: textOf(target.type) || "object" };
+      return convert([target, { ...own, allOf }].reduce(mergeSchemas), [...openRefs, $ref]);
     }
-    if (allOf) return convert([own, ...objectsIn(allOf)].reduce(joined), within);
+    if (allOf) return convert([own, ...objectsIn(allOf)].reduce(mergeSchemas), openRefs);
 
     const { type, properties, required, items, anyOf, oneOf, description, ...rest } = own;
-    const inner = (part: Json | undefined): JsonObject => convert(objectOf(part), within);
+    const inner = (part: Json | undefined): JsonObject => convert(objectOf(part), openRefs);
     const types = [type].flat().filter((each) => typeof each === "string");
-    const real = types.filter((each) => each !== "null");
-    const branches = real.length > 1 ? real.map((each) => ({ type: each, properties, required, items })) : [];
+    const nonNullTypes = types.filter((each) => each !== "null");
+    const branches =
+      nonNullTypes.length > 1 ? nonNullTypes.map((each) => ({ type: each, properties, required, items })) : [];
     const options = [...objectsIn(anyOf), ...objectsIn(oneOf), ...branches];
-    const forms = options.filter((option) => option.type !== "null");
-    const nullable = real.length < types.length || forms.length < options.length ? { nullable: true } : {};
-    const [only] = forms;
-    if (only && forms.length === 1) {
-      return inner(joined({ ...own, anyOf: undefined, oneOf: undefined, ...nullable }, only));
+    const nonNullOptions = options.filter((option) => option.type !== "null");
+    const nullable =
+      nonNullTypes.length < types.length || nonNullOptions.length < options.length ? { nullable: true } : {};
+    const [only] = nonNullOptions;
+    if (only && nonNullOptions.length === 1) {
+      return inner(mergeSchemas({ ...own, anyOf: undefined, oneOf: undefined, ...nullable }, only));
     }
 
-    const { kept, notes } = sortKeywords(rest);
-    const kind = real.length === 1 ? real[0] : undefined;
+    const { kept, notes } = splitKeywords(rest);
+    const kind = nonNullTypes.length === 1 ? nonNullTypes[0] : undefined;
     const fields = branches.length === 0 && isJsonObject(properties) ? Object.entries(properties) : undefined;
     const names = Array.isArray(required) ? required.filter((name) => fields?.some(([field]) => field === name)) : [];
     return {
@@ -54,7 +56,7 @@ export function geminiSchema(root: JsonObject): JsonObject {
       properties: fields && Object.fromEntries(fields.map(([name, field]) => [name, inner(field)])),
       required: names.length > 0 ? names : undefined,
       items: kind === "array" ? inner(items) : undefined,
-      anyOf: forms.length > 0 ? forms.map(inner) : undefined,
+      anyOf: nonNullOptions.length > 0 ? nonNullOptions.map(inner) : undefined,
     };
   }
 
@@ -62,22 +64,23 @@ export function geminiSchema(root: JsonObject): JsonObject {
 }
 
 /** Splits a schema's plain keywords into those that Gemini takes, and sentences about the others. */
-function sortKeywords({ const: constant, ...keywords }: JsonObject): { kept: JsonObject; notes: string[] } {
+function splitKeywords({ const: constant, ...keywords }: JsonObject): { kept: JsonObject; notes: string[] } {
   const kept: Record<string, Json> = {};
   const notes: string[] = [];
   for (const [key, value] of Object.entries(constant === undefined ? keywords : { ...keywords, enum: [constant] })) {
-    if (value === undefined || SILENT.test(key) || (key === "additionalProperties" && !isJsonObject(value))) continue;
+    if (value === undefined || DROPPED_KEYWORDS.test(key) || (key === "additionalProperties" && !isJsonObject(value)))
+      continue;
     const choices = key === "enum" && Array.isArray(value) ? value.filter((choice) => choice !== null) : [];
     if (choices.length > 0 && choices.every((choice) => typeof choice === "string")) {
       Object.assign(kept, { type: "string", enum: choices });
-    } else if (SHARED.has(key) || (key === "format" && value === "date-time")) kept[key] = value;
+    } else if (SUPPORTED_KEYWORDS.has(key) || (key === "format" && value === "date-time")) kept[key] = value;
     else notes.push(`(${key}: ${stringifyJson(value)})`);
   }
   return { kept, notes };
 }
 
 /** Two schemas that both hold, as one. Where they give the same keyword, the second wins. */
-function joined(a: JsonObject, b: JsonObject): JsonObject {
+function mergeSchemas(a: JsonObject, b: JsonObject): JsonObject {
   const given = Object.entries(b).filter(([, value]) => value !== undefined);
   return {
     ...a,
@@ -87,7 +90,7 @@ function joined(a: JsonObject, b: JsonObject): JsonObject {
   };
 }
 
-function pointedAt(root: JsonObject, reference: string): JsonObject {
+function resolveReference(root: JsonObject, reference: string): JsonObject {
   const steps = reference.split("/").slice(1);
   const step = (at: unknown, name: string): unknown =>
     typeof at === "object" && at !== null

@@ -16,13 +16,13 @@ export function objectSchema(schema: JsonObject): JsonObject {
   const always = [rest, ...objectsIn(allOf).map(resolve)];
   const alternatives = [...objectsIn(anyOf), ...objectsIn(oneOf)].map(resolve);
 
-  const forms = new Map<string, Map<string, JsonObject>>();
+  const schemasByProperty = new Map<string, Map<string, JsonObject>>();
   for (const { properties } of [...always, ...alternatives]) {
-    for (const [name, form] of Object.entries(objectOf(properties))) {
-      forms.set(name, (forms.get(name) ?? new Map()).set(stringifyJson(form), form));
+    for (const [name, property] of Object.entries(objectOf(properties))) {
+      schemasByProperty.set(name, (schemasByProperty.get(name) ?? new Map()).set(stringifyJson(property), property));
     }
   }
-  const properties = [...forms].map(([name, distinct]) => {
+  const properties = [...schemasByProperty].map(([name, distinct]) => {
     const all = [...distinct.values()];
     return [name, all.length === 1 ? all[0] : { anyOf: all }];
   });

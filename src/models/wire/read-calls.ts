@@ -11,18 +11,17 @@ import {
   stringifyJson,
 } from "../../world/index.js";
 import type { ModelRequest, ModelToolCall } from "../model.js";
-import { wireName } from "./names.js";
-import { textOf, type WireCall } from "./wire-format.js";
+import { textOf, type WireCall, wireName } from "./wire-format.js";
 
 /** A turn's calls travel to the environment in one frame of 1 MiB and 64 levels, which needs some of both itself. */
-const TURN_BYTES = 2 ** 20 - 2 ** 17;
-const DEEPEST_ARGUMENTS = 56;
+const MAX_TURN_BYTES = 2 ** 20 - 2 ** 17;
+const MAX_ARGUMENT_DEPTH = 56;
 
-const LONGEST_NAME = 128;
-const LONGEST_ID = 256;
-const LONGEST_RAW = 16_384;
+const MAX_NAME_LENGTH = 128;
+const MAX_ID_LENGTH = 256;
+const MAX_RAW_ARGUMENTS_LENGTH = 16_384;
 
-type Arguments = Pick<ModelToolCall, "arguments" | "parseError" | "rawArguments" | "verbatimArguments">;
+type ParsedArguments = Pick<ModelToolCall, "arguments" | "parseError" | "rawArguments" | "verbatimArguments">;
 
 /** Gives every call a unique id and arguments that are safe to run, send and store. Never throws. */
 export function readCalls(
@@ -34,19 +33,19 @@ export function readCalls(
     messages.flatMap((message) => (message.role === "assistant" ? message.calls.map(({ id }) => id) : [])),
   );
   const names = new Map(tools.map(({ name }) => [wireName(name), name]));
-  let room = TURN_BYTES;
+  let bytesLeft = MAX_TURN_BYTES;
   return calls.map((call) => {
     let id = textOf(call.id);
     // Nine alphanumerics, the one form that every server takes.
-    for (let serial = used.size + 1; !id.trim() || id.length > LONGEST_ID || used.has(id); serial++) {
+    for (let serial = used.size + 1; !id.trim() || id.length > MAX_ID_LENGTH || used.has(id); serial++) {
       id = `call${serial.toString(36).padStart(5, "0")}`;
     }
     used.add(id);
-    const name = textOf(call.name).slice(0, LONGEST_NAME);
-    const read = readArguments(call.arguments, verbatim, room);
+    const name = textOf(call.name).slice(0, MAX_NAME_LENGTH);
+    const parsed = readArguments(call.arguments, verbatim, bytesLeft);
     // Only one form of the arguments travels.
-    room -= jsonBytes({ ...read, verbatimArguments: undefined });
-    return { id, name: names.get(name) ?? name, ...read };
+    bytesLeft -= jsonBytes({ ...parsed, verbatimArguments: undefined });
+    return { id, name: names.get(name) ?? name, ...parsed };
   });
 }
 
@@ -54,11 +53,11 @@ export function readCalls(
  * Arguments as a model wrote them: an object, its JSON text, or nothing. `verbatim` keeps `2.0` apart from 2, and
  * `room` is the bytes that they may take.
  */
-export function readArguments(written: unknown, verbatim = false, room = TURN_BYTES): Arguments {
-  const refuse = (problem: string): Arguments => ({
+export function readArguments(written: unknown, verbatim = false, maxBytes = MAX_TURN_BYTES): ParsedArguments {
+  const refuse = (problem: string): ParsedArguments => ({
     arguments: {},
     parseError: `The arguments ${problem}.`,
-    rawArguments: rawText(written)?.slice(0, Math.max(0, Math.min(LONGEST_RAW, room / 8))),
+    rawArguments: rawText(written)?.slice(0, Math.max(0, Math.min(MAX_RAW_ARGUMENTS_LENGTH, maxBytes / 8))),
   });
   let value = written;
   if (typeof written === "string") {
@@ -72,14 +71,14 @@ export function readArguments(written: unknown, verbatim = false, room = TURN_BY
   }
   if (value === null || value === undefined) return { arguments: {} };
   if (!isJsonObject(value)) return refuse("must be a JSON object");
-  if (deeperThan(value, DEEPEST_ARGUMENTS)) return refuse(`nest more than ${DEEPEST_ARGUMENTS} levels deep`);
+  if (deeperThan(value, MAX_ARGUMENT_DEPTH)) return refuse(`nest more than ${MAX_ARGUMENT_DEPTH} levels deep`);
   if (holdsInfinity(value)) return refuse("hold a number that is too large");
-  if (jsonBytes(value) > Math.max(room, 2))
-    return refuse(`are too large: one turn's calls may hold ${TURN_BYTES} bytes`);
+  if (jsonBytes(value) > Math.max(maxBytes, 2))
+    return refuse(`are too large: one turn's calls may hold ${MAX_TURN_BYTES} bytes`);
   return verbatim ? keptVerbatim(value) : { arguments: value };
 }
 
 function rawText(written: unknown): string | undefined {
   if (typeof written === "string") return written;
-  return deeperThan(written, 10 * DEEPEST_ARGUMENTS) ? undefined : stringifyJson(written);
+  return deeperThan(written, 10 * MAX_ARGUMENT_DEPTH) ? undefined : stringifyJson(written);
 }

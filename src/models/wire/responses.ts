@@ -1,9 +1,18 @@
 import { type JsonObject, objectOf } from "../../world/index.js";
-import { Refusal } from "../http/refusal.js";
+import { Refusal } from "../http/failure.js";
 import type { AssistantMessage, ModelMessage, RequestStyle } from "../model.js";
-import { wireId, wireName } from "./names.js";
 import { objectSchema } from "./object-schema.js";
-import { argumentsText, counts, itemsOf, objectsIn, orPlaceholder, textOf, type WireFormat } from "./wire-format.js";
+import {
+  argumentsText,
+  nativeItemsOf,
+  objectsIn,
+  orPlaceholder,
+  readCounts,
+  textOf,
+  type WireFormat,
+  wireId,
+  wireName,
+} from "./wire-format.js";
 
 const CALL_ID = /^.{1,64}$/s;
 
@@ -11,7 +20,7 @@ const isCall = (item: JsonObject): boolean => item.type === "function_call";
 
 /** OpenAI's Responses API, with nothing stored on the server. A message's native items are the reply's output. */
 export const responses: WireFormat = {
-  lacks: ["top_k", "seed", "frequency_penalty", "presence_penalty"],
+  unsupportedKeys: ["top_k", "seed", "frequency_penalty", "presence_penalty"],
 
   parameters({ config: { temperature, top_p, max_tokens, reasoning_effort: effort } }) {
     return { temperature, top_p, max_output_tokens: max_tokens, reasoning: effort && { effort }, store: false };
@@ -37,14 +46,18 @@ export const responses: WireFormat = {
   },
 
   tokens(usage) {
-    const { input_tokens: input, output_tokens: output, cost } = counts(usage, "input_tokens", "output_tokens", "cost");
-    const cache = counts(objectOf(usage).input_tokens_details, "cached_tokens", "cache_write_tokens");
+    const {
+      input_tokens: input,
+      output_tokens: output,
+      cost,
+    } = readCounts(usage, "input_tokens", "output_tokens", "cost");
+    const cache = readCounts(objectOf(usage).input_tokens_details, "cached_tokens", "cache_write_tokens");
     return {
       input: input || null,
       cachedInput: cache.cached_tokens,
       cacheWrite: cache.cache_write_tokens,
       output: input === 0 ? null : output,
-      reasoning: counts(objectOf(usage).output_tokens_details, "reasoning_tokens").reasoning_tokens,
+      reasoning: readCounts(objectOf(usage).output_tokens_details, "reasoning_tokens").reasoning_tokens,
       charged: cost,
     };
   },
@@ -79,19 +92,19 @@ export const responses: WireFormat = {
 };
 
 function encode(message: ModelMessage, style: RequestStyle): JsonObject[] {
-  if (message.role === "assistant") return replay(message, style);
+  if (message.role === "assistant") return encodeAssistant(message, style);
   if (message.role !== "tool") return [{ role: message.role, content: message.text }];
   return [{ type: "function_call_output", call_id: wireId(message.callId, CALL_ID), output: message.text }];
 }
 
-function replay(message: AssistantMessage, style: RequestStyle): JsonObject[] {
+function encodeAssistant(message: AssistantMessage, style: RequestStyle): JsonObject[] {
   const calls = message.calls.map((call) => ({
     type: "function_call",
     call_id: wireId(call.id, CALL_ID),
     name: wireName(call.name),
     arguments: argumentsText(call, style),
   }));
-  const items = itemsOf("responses", message).flatMap((item) => {
+  const items = nativeItemsOf("responses", message).flatMap((item) => {
     if (!isCall(item)) return [item];
     const call = calls.shift();
     return call ? [{ ...item, ...call }] : [];

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { argumentsToWrite } from "../../events/index.js";
+import { sha256 } from "../../files/index.js";
 import {
   deeperThan,
   isExactNumber,
@@ -10,13 +11,13 @@ import {
   pythonJson,
   stringifyJson,
 } from "../../world/index.js";
-import type { Refusal } from "../http/refusal.js";
+import type { Refusal } from "../http/failure.js";
 import type { AssistantMessage, ModelRequest, ModelToolCall, RequestStyle } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";
-import type { ModelName } from "../providers.js";
+import { isClaude, type ModelName } from "../providers.js";
 
 /** Null is unknown. `input` includes cache reads and writes, and `output` includes reasoning. */
-export interface Tokens {
+export interface TokenCounts {
   readonly input: number | null;
   readonly cachedInput: number | null;
   readonly cacheWrite: number | null;
@@ -47,7 +48,7 @@ export interface WireReply {
 /** What a client has learnt from its endpoint's refusals. None of it touches sampling. */
 export type Quirk = "call_id_format" | "schema_refused" | "include_refused";
 
-export interface Target extends ModelName {
+export interface ModelTarget extends ModelName {
   readonly config: ModelConfig;
   readonly quirks: ReadonlySet<Quirk>;
 }
@@ -55,24 +56,24 @@ export interface Target extends ModelName {
 /** Turns a conversation into one API's request body, and its reply back. Does no I/O. */
 export interface WireFormat {
   /** Config keys that this API has no field for. */
-  readonly lacks: readonly (keyof ModelConfig)[];
+  readonly unsupportedKeys: readonly (keyof ModelConfig)[];
   /** The fields that are the same in every request. Throws `InputError` for a value that this API lacks. */
-  parameters(target: Target): JsonObject;
-  conversation(request: ModelRequest, target: Target): JsonObject;
-  tokens(usage: unknown): Tokens;
+  parameters(target: ModelTarget): JsonObject;
+  conversation(request: ModelRequest, target: ModelTarget): JsonObject;
+  tokens(usage: unknown): TokenCounts;
   read(body: JsonObject): WireReply | Refusal;
 }
 
 /** Stands in for an empty message, which several endpoints refuse to be sent. */
 export const orPlaceholder = (text: string): string => (text.trim() ? text : "(empty)");
 
-const count = z.number().min(0).max(Number.MAX_SAFE_INTEGER).nullable().catch(null);
+const countSchema = z.number().min(0).max(Number.MAX_SAFE_INTEGER).nullable().catch(null);
 
 /** Reads the named token counts from anything; one that is missing or not a number is null. */
-export function counts<Name extends string>(value: unknown, ...names: Name[]): Record<Name, number | null> {
+export function readCounts<Name extends string>(value: unknown, ...names: Name[]): Record<Name, number | null> {
   const fields = objectOf(value);
   return Object.fromEntries(
-    names.map((name) => [name, count.parse(isExactNumber(fields[name]) ? Number(fields[name]) : fields[name])]),
+    names.map((name) => [name, countSchema.parse(isExactNumber(fields[name]) ? Number(fields[name]) : fields[name])]),
   ) as Record<Name, number | null>;
 }
 
@@ -80,14 +81,14 @@ export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value)
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
 /** Anything deeper could overflow the stack when it is written out again. */
-const DEEPEST_NATIVE = 48;
+const MAX_NATIVE_DEPTH = 48;
 
-export function nativeOf(api: Api, items: readonly JsonObject[]): Json | undefined {
-  return items.length === 0 || deeperThan(items, DEEPEST_NATIVE) ? undefined : { api, items };
+export function packNativeItems(api: Api, items: readonly JsonObject[]): Json | undefined {
+  return items.length === 0 || deeperThan(items, MAX_NATIVE_DEPTH) ? undefined : { api, items };
 }
 
 /** The items that a client of the same wire format kept in a message. */
-export function itemsOf(api: Api, { native }: AssistantMessage): JsonObject[] {
+export function nativeItemsOf(api: Api, { native }: AssistantMessage): JsonObject[] {
   return isJsonObject(native) && native.api === api ? objectsIn(native.items) : [];
 }
 
@@ -101,4 +102,34 @@ export function wireJson(value: unknown): string {
   const json = stringifyJson(value);
   if (!json.includes("\\ud")) return json;
   return json.replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, (match) => (match.length === 2 ? match : "\ufffd"));
+}
+
+/** Put on a block, it has Anthropic cache the prompt up to there. Bedrock and Vertex refuse one for the whole request. */
+export const CACHE_MARK = { cache_control: { type: "ephemeral" } } as const;
+
+/** Claude caches only what is marked, and an agent sends its whole conversation again with every turn. */
+export function usesPromptCache(target: ModelTarget): boolean {
+  const { provider, traits, config } = target;
+  // A config that asks for caching in its own way may want another lifetime, and the two must not be mixed.
+  if (config.extra_body?.cache_control !== undefined) return false;
+  const hostsClaude = (config.api ?? traits.api) === "messages" && traits.api === "messages";
+  return (
+    config.prompt_cache ??
+    (hostsClaude || (isClaude(target) && (config.api === "messages" || provider === "openrouter")))
+  );
+}
+
+const digest = (text: string): string => sha256(text).slice(0, 9);
+
+/**
+ * A tool's name as every provider takes it. MCP allows more, and a name that the model made up must not get the
+ * rest of its conversation refused.
+ */
+export function wireName(name: string): string {
+  return /^[\w-]{1,64}$/.test(name) ? name : `${name.replace(/[^\w-]/g, "_").slice(0, 54) || "tool"}_${digest(name)}`;
+}
+
+/** The call id itself where the endpoint takes it, otherwise nine alphanumerics that are the same in every request. */
+export function wireId(id: string, accepted: RegExp): string {
+  return accepted.test(id) ? id : digest(id);
 }

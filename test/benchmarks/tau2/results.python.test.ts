@@ -18,7 +18,7 @@ async function trialsOf(name: string): Promise<Trial[]> {
   return trials.filter(({ tags }) => tags.includes("lockers"));
 }
 
-function written(name: string, value: unknown): string {
+function writeResults(name: string, value: unknown): string {
   writeFileSync(join(folder, name), typeof value === "string" ? value : JSON.stringify(value));
   return join(folder, name);
 }
@@ -109,7 +109,7 @@ test("doctor says what is installed and needed, or what is wrong", async () => {
 });
 
 test("an import and a regrade give the trials that were played", async () => {
-  const essence = (trials: Trial[]) =>
+  const comparable = (trials: Trial[]) =>
     trials.map(
       ({ verdict, findings, effects, transcript, user_calls, components, flags, finish_reason, turns, usage }) => ({
         verdict,
@@ -124,16 +124,16 @@ test("an import and a regrade give the trials that were played", async () => {
         usage,
       }),
     );
-  const played = essence(await trialsOf("played"));
+  const played = comparable(await trialsOf("played"));
   expect(played[1]?.usage.agent.input_tokens).toBeGreaterThan(0);
   expect(played[1]).toMatchObject({
     findings: [{ kind: "wrong", field: "hours" }],
     components: { db: 0, communicate: 1 },
   });
   expect((await run("import", "tau2", file, "--out", "imported")).stderr).toBe("Imported 2 trials into imported\n");
-  expect(essence(await trialsOf("imported"))).toEqual(played);
+  expect(comparable(await trialsOf("imported"))).toEqual(played);
   expect((await run("regrade", "played", "--out", "again", "--concurrency", "1")).stderr).toMatch(/0 verdicts changed/);
-  expect(essence(await trialsOf("again"))).toEqual(played);
+  expect(comparable(await trialsOf("again"))).toEqual(played);
 });
 
 test("an import keeps the file's verdicts, errors and judge's answers, and none of its keys", async () => {
@@ -160,8 +160,8 @@ test("an import keeps the file's verdicts, errors and judge's answers, and none 
   tasks[0].evaluation_criteria.actions.pop();
   // The form in which the benchmark saves a long run.
   mkdirSync(join(folder, "parts", "simulations"), { recursive: true });
-  written("parts/results.json", { info, tasks });
-  for (const [at, simulation] of simulations.entries()) written(`parts/simulations/${at}.json`, simulation);
+  writeResults("parts/results.json", { info, tasks });
+  for (const [at, simulation] of simulations.entries()) writeResults(`parts/simulations/${at}.json`, simulation);
 
   expect((await run("import", "tau2", "parts", "--out", "mixed")).stderr).toMatch(/1 trial another verdict/);
   expect(await trialsOf("mixed")).toMatchObject([
@@ -183,15 +183,15 @@ test.each<[string, (results: ReturnType<typeof saved>) => unknown, RegExp]>([
     /simulations\[0\]\.mode: Only text/,
   ],
 ])("%s is refused with its cause", (_, change, message) => {
-  expect(() => readResults(written("bad.json", change(saved())))).toThrow(message);
+  expect(() => readResults(writeResults("bad.json", change(saved())))).toThrow(message);
 });
 
 test("a task that is not installed, or a trial that comes twice, leaves no run behind", async () => {
   const results = saved();
   results.simulations[1].task_id = "gone";
-  const unknown = await run("import", "tau2", written("unknown.json", results), "--out", "none");
+  const unknown = await run("import", "tau2", writeResults("unknown.json", results), "--out", "none");
   expect(unknown).toMatchObject({ status: 2, stderr: expect.stringMatching(/unknown\.json.*has no task "gone"/) });
-  const twice = await run("import", "tau2", file, written("copy.json", saved()), "--out", "none");
+  const twice = await run("import", "tau2", file, writeResults("copy.json", saved()), "--out", "none");
   expect(twice.stderr).toMatch(/copy\.json.*Trial 0 of tau2:lockers\/rent by local\/agent comes twice/);
   expect(existsSync(join(folder, "none"))).toBe(false);
 });

@@ -3,13 +3,13 @@ import { Command } from "commander";
 import { expect, test, vi } from "vitest";
 import { recordedSettings } from "../../../src/benchmarks/settings.js";
 import { tau2 } from "../../../src/benchmarks/tau2/index.js";
-import { provenanceOf, RELEASE, type Tau2Facts } from "../../../src/benchmarks/tau2/provenance.js";
+import { provenanceOf, RELEASE, type Tau2Setup } from "../../../src/benchmarks/tau2/provenance.js";
 import { addBenchmarkOptions, settingsOf } from "../../../src/cli/benchmarks.js";
 import { loadBenchmark } from "../../../src/index.js";
 import type { ModelConfig } from "../../../src/models/index.js";
 import { writeFolder } from "../../scratch.js";
 
-const PUBLISHED: Tau2Facts = {
+const PUBLISHED: Tau2Setup = {
   data: RELEASE.data,
   framework: { version: "1.0.1", sha256: RELEASE.code, python: "3.12.0" },
   domains: ["retail", "airline"],
@@ -19,7 +19,7 @@ const PUBLISHED: Tau2Facts = {
   enforce_protocol: false,
 };
 
-test.each<[Partial<Tau2Facts>, boolean, RegExp]>([
+test.each<[Partial<Tau2Setup>, boolean, RegExp]>([
   [{}, true, /^$/],
   [{ data: { ...RELEASE.data, telecom: "edited" } }, true, /^$/],
   [{ domains: ["banking_knowledge"] }, true, /searched with bm25/],

@@ -4,34 +4,33 @@ import { InputError } from "../../../errors/index.js";
 import type { DocumentLayout, ExportFormat } from "../../../report/index.js";
 import { gradingInputOf, type Manifest, type Trial, type TrialKey } from "../../../runs/index.js";
 import { type Json, type JsonObject, objectOf, stringifyJson } from "../../../world/index.js";
-import { bridgeTo, dataFolderOf, dataHashes, inspect } from "../installation.js";
+import { createBridge, dataFolderOf, dataHashes, inspectInstallation } from "../installation.js";
 import { messagesOf, terminationOf } from "../messages.js";
-import { TAU2 } from "../options.js";
-import { BANKING, RELEASE, type Tau2Facts } from "../provenance.js";
-import { optionsOf, type Tau2Settings } from "../settings.js";
-import { partsOf, uidOf } from "../tasks.js";
-import { OWN_ENDINGS } from "./simulation.js";
+import { BANKING, RELEASE, type Tau2Setup } from "../provenance.js";
+import { optionsOf, TAU2, type Tau2Settings } from "../settings.js";
+import { parseUid, uidOf } from "../tasks.js";
+import { TAU2_ONLY_ENDINGS } from "./simulation.js";
 
 /** The benchmark writes times without a zone. */
-const timeAt = (ms: number): string => new Date(Number.isFinite(ms) ? ms : 0).toISOString().replace("Z", "000");
+const tau2Timestamp = (ms: number): string => new Date(Number.isFinite(ms) ? ms : 0).toISOString().replace("Z", "000");
 
 function simulationOf(trial: Trial): Json {
   const { verdict, finish_reason, usage } = trial;
   const { events, userCalls } = gradingInputOf(trial);
   const [ended, took] = [Date.parse(trial.recorded_at), trial.timings.total_ms ?? 0];
   const failed = verdict === "system_error";
-  const ending = OWN_ENDINGS.includes(finish_reason) ? finish_reason : terminationOf(finish_reason);
+  const ending = TAU2_ONLY_ENDINGS.includes(finish_reason) ? finish_reason : terminationOf(finish_reason);
   // Its tools put messages in the order of their times, which a run doesn't keep.
   const messages = messagesOf(events, userCalls).map((message, turn_idx) => {
-    return { ...message, turn_idx, timestamp: timeAt(ended - took + turn_idx) };
+    return { ...message, turn_idx, timestamp: tau2Timestamp(ended - took + turn_idx) };
   });
   return {
     id: trial.episode_id || randomUUID(),
-    task_id: partsOf(trial.task_uid)[1],
+    task_id: parseUid(trial.task_uid)[1],
     trial: trial.repetition - 1,
-    timestamp: timeAt(ended),
-    start_time: timeAt(ended - took),
-    end_time: timeAt(ended),
+    timestamp: tau2Timestamp(ended),
+    start_time: tau2Timestamp(ended - took),
+    end_time: tau2Timestamp(ended),
     duration: took / 1000,
     termination_reason: failed ? "infrastructure_error" : ending,
     agent_cost: usage.agent.cost_usd,
@@ -43,30 +42,30 @@ function simulationOf(trial: Trial): Json {
   };
 }
 
-function chooseDomain(trials: readonly TrialKey[], wanted: readonly string[] | undefined): string {
-  const played = [...new Set(trials.flatMap(({ task_uid }) => partsOf(task_uid).slice(0, 1)))];
-  const [domain, ...more] = played.filter((name) => wanted?.includes(name) ?? true);
+function chooseDomain(trials: readonly TrialKey[], requested: readonly string[] | undefined): string {
+  const played = [...new Set(trials.flatMap(({ task_uid }) => parseUid(task_uid).slice(0, 1)))];
+  const [domain, ...more] = played.filter((name) => requested?.includes(name) ?? true);
   if (domain && more.length === 0) return domain;
   if (played.length === 0) throw new InputError("no_trials", `This run has no trial of ${TAU2}.`);
   const problem = `A ${TAU2} results file holds one domain. Choose with --tau2-domains: ${played.join(", ")}.`;
   throw new InputError("several_domains", problem);
 }
 
-function infoOf(manifest: Manifest, facts: Tau2Facts, trials: readonly TrialKey[], domain: string, policy: string) {
+function infoOf(manifest: Manifest, setup: Tau2Setup, trials: readonly TrialKey[], domain: string, policy: string) {
   const agent = manifest.models.find(({ id }) => id === trials[0]?.model);
-  const player = (implementation: string, role: Manifest["user_model"] | undefined): JsonObject => {
+  const participant = (implementation: string, role: Manifest["user_model"] | undefined): JsonObject => {
     return { implementation, llm: role?.id ?? null, llm_args: objectOf(role?.settings.parameters) };
   };
   return {
-    git_commit: facts.imported?.git_commit ?? (facts.framework.sha256 === RELEASE.code ? RELEASE.commit : "unknown"),
+    git_commit: setup.imported?.git_commit ?? (setup.framework.sha256 === RELEASE.code ? RELEASE.commit : "unknown"),
     num_trials: manifest.repetitions ?? trials.reduce((most, { repetition }) => Math.max(most, repetition), 1),
-    max_steps: facts.max_steps,
-    max_errors: facts.max_errors,
+    max_steps: setup.max_steps,
+    max_errors: setup.max_errors,
     // Only a model in the built-in loop is the benchmark's standard agent.
-    agent_info: player(agent?.kind === "model" ? "llm_agent" : `afterstate_${agent?.kind}`, agent),
-    user_info: player("user_simulator", agent?.kind === "scripted" ? null : manifest.user_model),
+    agent_info: participant(agent?.kind === "model" ? "llm_agent" : `afterstate_${agent?.kind}`, agent),
+    user_info: participant("user_simulator", agent?.kind === "scripted" ? null : manifest.user_model),
     environment_info: { domain_name: domain, policy },
-    retrieval_config: domain === BANKING ? (facts.imported ?? facts).retrieval : null,
+    retrieval_config: domain === BANKING ? (setup.imported ?? setup).retrieval : null,
   };
 }
 
@@ -74,21 +73,21 @@ async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: 
   const name = chooseDomain(all, settings.domains);
   const holds = ({ task_uid }: TrialKey): boolean => task_uid.startsWith(uidOf(name, ""));
   const trials = all.filter(holds);
-  const facts = manifest.scenarios.find((each) => each.name === TAU2)?.provenance as Tau2Facts | undefined;
+  const setup = manifest.scenarios.find((each) => each.name === TAU2)?.provenance as Tau2Setup | undefined;
   const { data: given, python = "python3" } = optionsOf(settings);
   const data = dataFolderOf(given);
-  if (!facts?.data || dataHashes(data)[name] !== facts.data[name]) {
+  if (!setup?.data || dataHashes(data)[name] !== setup.data[name]) {
     const problem = `The run was played on other data of ${name} than this, whose tasks the file would hold.`;
     throw new InputError("other_data", `${problem} Give --tau2-data the run's own.`, { file: data });
   }
-  const bridge = bridgeTo(python, data, facts.retrieval);
+  const bridge = createBridge(python, data, setup.retrieval);
   try {
-    await inspect(bridge, python, [name]);
+    await inspectInstallation(bridge, python, [name]);
     const uids = manifest.tasks?.map(({ uid }) => uid) ?? trials.map(({ task_uid }) => task_uid);
-    const ids = [...new Set(uids)].map(partsOf).flatMap(([of, id]) => (of === name ? id : []));
+    const ids = [...new Set(uids)].map(parseUid).flatMap(([of, id]) => (of === name ? id : []));
     const head = await bridge.call<{ policy: string; tasks: string[] }>("results_head", { domain: name, tasks: ids });
-    const info = stringifyJson(infoOf(manifest, facts, trials, name, head.policy));
-    const time = stringifyJson(timeAt(Date.parse(manifest.created_at)));
+    const info = stringifyJson(infoOf(manifest, setup, trials, name, head.policy));
+    const time = stringifyJson(tau2Timestamp(Date.parse(manifest.created_at)));
     const start = `{"timestamp":${time},"info":${info},\n"tasks":[\n${head.tasks.join(",\n")}\n],\n"simulations":[\n`;
     return { holds, start, encode: stringifyJson, separator: ",\n", end: "\n]}\n" };
   } finally {

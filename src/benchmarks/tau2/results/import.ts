@@ -5,13 +5,12 @@ import { type AgentPrompt, completeRecord, createManifest, type Manifest, trialO
 import type { GradingInput, Scenario } from "../../../scenario/index.js";
 import { canonicalJson, type Json, parseJson } from "../../../world/index.js";
 import type { ImportedRun } from "../../benchmark.js";
-import { TAU2, TAU2_DEFAULTS } from "../options.js";
 import { BANKING } from "../provenance.js";
 import { openTau2 } from "../scenario.js";
-import { optionsOf, type Tau2Settings } from "../settings.js";
+import { optionsOf, TAU2, TAU2_DEFAULTS, type Tau2Settings } from "../settings.js";
 import { type Tau2Task, uidOf } from "../tasks.js";
-import { type Player, type ResultsFile, readResults, type Simulation } from "./results-file.js";
-import { episodeOf, recordedJudge, turnsOf, usageOf } from "./simulation.js";
+import { type Participant, type ResultsFile, readResults, type Simulation } from "./results-file.js";
+import { agentTurnsOf, recordedJudge, simulationInput, usageOf } from "./simulation.js";
 
 /** Those that need no service. Any other is replayed with the default, since a search changes no record. */
 const REPLAYED_RETRIEVALS = ["bm25", "bm25_grep", "full_kb"];
@@ -25,20 +24,20 @@ interface PlannedTrial {
 }
 
 const domainOf = ({ info }: ResultsFile): string => info.environment_info.domain_name;
-const nameOf = ({ llm, implementation }: Player): string => llm || implementation;
+const nameOf = ({ llm, implementation }: Participant): string => llm || implementation;
 
-function roleOf(player: Player): NonNullable<Manifest["user_model"]> {
+function modelInfoOf(participant: Participant): NonNullable<Manifest["user_model"]> {
   // LiteLLM takes keys and headers among a model's arguments, and a run must hold no secret.
-  const kept = Object.entries(player.llm_args ?? {}).filter(([key]) => SAMPLING.test(key));
+  const kept = Object.entries(participant.llm_args ?? {}).filter(([key]) => SAMPLING_KEYS.test(key));
   const settings = {
-    model: nameOf(player),
-    implementation: player.implementation,
+    model: nameOf(participant),
+    implementation: participant.implementation,
     parameters: Object.fromEntries(kept),
   };
-  return { id: nameOf(player), settings };
+  return { id: nameOf(participant), settings };
 }
 
-const SAMPLING = /^(temperature|top_[pk]|seed|max_(completion_)?tokens|reasoning_effort|thinking|\w+_penalty)$/;
+const SAMPLING_KEYS = /^(temperature|top_[pk]|seed|max_(completion_)?tokens|reasoning_effort|thinking|\w+_penalty)$/;
 
 function taskOf(scenario: Scenario<Tau2Task>, results: ResultsFile, id: string): Tau2Task {
   const task = scenario.catalog.get(uidOf(domainOf(results), id));
@@ -67,7 +66,7 @@ function planTrials(scenario: Scenario<Tau2Task>, files: readonly ResultsFile[])
 }
 
 /** What all files must agree on, since a run has one of each. */
-function sharedOf(files: readonly ResultsFile[]): ResultsFile {
+function checkSameSettings(files: readonly ResultsFile[]): ResultsFile {
   const [first] = files as [ResultsFile];
   const settings = ({ info }: ResultsFile) => ({
     "user model": nameOf(info.user_info),
@@ -96,23 +95,23 @@ async function manifestOf(
   const tasks = [...new Set([...listed, ...trials.map(({ task }) => task)])];
   const agents = new Map(files.map(({ info: { agent_info } }) => [nameOf(agent_info), agent_info]));
   const commits = [...new Set(files.map((results) => results.info.git_commit ?? "unknown"))].join(", ");
-  const searched = files.flatMap((results) => (domainOf(results) === BANKING && results.info.retrieval_config) || []);
+  const retrievals = files.flatMap((results) => (domainOf(results) === BANKING && results.info.retrieval_config) || []);
   const manifest = await createManifest({
     scenarios: [scenario],
     tasks: tasks.map((task) => ({ ...task, scenario: TAU2 })),
     repetitions: trials.reduce((most, { repetition }) => Math.max(most, repetition), info.num_trials),
     models: [...agents.values()].map((agent) => ({
-      ...roleOf(agent),
+      ...modelInfoOf(agent),
       kind: agent.implementation === "afterstate_scripted" ? "scripted" : "model",
     })),
-    actors: { user: info.user_info.llm ? roleOf(info.user_info) : undefined },
+    actors: { user: info.user_info.llm ? modelInfoOf(info.user_info) : undefined },
     notices: [
       `Imported from tau2-bench's results, made at its commit ${commits}. The verdicts are theirs, and the findings come from a replay.`,
-      ...[...new Set(searched)].map((name) => `${TAU2}: ${BANKING} was searched with ${name}.`),
+      ...[...new Set(retrievals)].map((name) => `${TAU2}: ${BANKING} was searched with ${name}.`),
       ...(scenario.departures?.(new Set(tasks.map(({ uid }) => uid))) ?? []).map((text) => `${TAU2}: ${text}`),
     ],
   });
-  const imported = { git_commit: commits, retrieval: searched[0] ?? null };
+  const imported = { git_commit: commits, retrieval: retrievals[0] ?? null };
   // What is installed here says nothing of the code and the retrieval that the episodes were played with.
   const scenarios = manifest.scenarios.map(({ provenance: { canonical, notices, ...provenance }, ...entry }) => {
     const kept = (notices as string[]).filter((notice) => !notice.startsWith(BANKING));
@@ -123,11 +122,11 @@ async function manifestOf(
 
 /** The task had other golden calls when it was run, so the findings may not be the reason for its verdict. */
 function taskDiffers({ results, task }: PlannedTrial): boolean {
-  const then = results.tasks.find(({ id }) => id === task.id);
-  const written = (calls: readonly { name: string; arguments: Json }[]): string =>
+  const recorded = results.tasks.find(({ id }) => id === task.id);
+  const toText = (calls: readonly { name: string; arguments: Json }[]): string =>
     canonicalJson(calls.map((call) => [call.name, call.arguments]));
-  const now = task.actions.map((action) => ({ ...action, arguments: parseJson(action.arguments) }));
-  return then !== undefined && written(then.evaluation_criteria?.actions ?? []) !== written(now);
+  const installed = task.actions.map((action) => ({ ...action, arguments: parseJson(action.arguments) }));
+  return recorded !== undefined && toText(recorded.evaluation_criteria?.actions ?? []) !== toText(installed);
 }
 
 async function resultOf(
@@ -170,7 +169,7 @@ async function resultOf(
 }
 
 /** The installed prompt and tools, around the policy that the file has on record. */
-function briefingOf({ results, task: { domain } }: PlannedTrial): AgentPrompt {
+function recordedPromptOf({ results, task: { domain } }: PlannedTrial): AgentPrompt {
   const { policy } = results.info.environment_info;
   const prompt = domain.prompt.replace(/(?<=<policy>\n).*(?=\n<\/policy>)/s, () => policy);
   return { prompts: [prompt], tools: domain.tools };
@@ -179,7 +178,7 @@ function briefingOf({ results, task: { domain } }: PlannedTrial): AgentPrompt {
 async function* trialsOf(scenario: Scenario<Tau2Task>, trials: readonly PlannedTrial[]): ImportedRun["trials"] {
   for (const planned of trials) {
     const { simulation, task, model, repetition } = planned;
-    const input = episodeOf(simulation);
+    const input = simulationInput(simulation);
     const usage = usageOf(simulation, "agent");
     const record: EpisodeRecord = completeRecord({
       episodeId: simulation.id,
@@ -187,24 +186,27 @@ async function* trialsOf(scenario: Scenario<Tau2Task>, trials: readonly PlannedT
       scenarioHash: scenario.hash,
       taskUid: task.uid,
       tags: task.tags,
-      turns: turnsOf(simulation),
+      turns: agentTurnsOf(simulation),
       user: planned.results.info.user_info.llm ? "model" : "none",
       usage: { user: usageOf(simulation, "user"), judge: usageOf(simulation, "judge") },
       ...input,
       ...(await resultOf(scenario, planned, input)),
     });
     const totalMs = typeof simulation.duration === "number" ? simulation.duration * 1000 : undefined;
-    yield { trial: trialOf(record, { model, repetition, attempt: 1, usage, totalMs }), briefing: briefingOf(planned) };
+    yield {
+      trial: trialOf(record, { model, repetition, attempt: 1, usage, totalMs }),
+      briefing: recordedPromptOf(planned),
+    };
   }
 }
 
 export async function importResults(paths: readonly string[], settings: Tau2Settings): Promise<ImportedRun> {
   const files = [...new Set(paths)].map(readResults);
-  const { max_steps: maxSteps, max_errors: maxErrors } = sharedOf(files).info;
-  const searched = files
+  const { max_steps: maxSteps, max_errors: maxErrors } = checkSameSettings(files).info;
+  const recordedRetrieval = files
     .map(({ info }) => info.retrieval_config)
     .find((name) => REPLAYED_RETRIEVALS.includes(name ?? ""));
-  const retrieval = settings.retrieval ?? searched ?? TAU2_DEFAULTS.retrieval;
+  const retrieval = settings.retrieval ?? recordedRetrieval ?? TAU2_DEFAULTS.retrieval;
   const domains = files.map(domainOf);
   const scenario = await openTau2({ ...optionsOf(settings), domains, retrieval, maxSteps, maxErrors });
   try {

@@ -22,7 +22,7 @@ const MAX_FILE_BYTES = 500 * 2 ** 20;
 const MAX_DEPTH = 128;
 
 const object = z.custom<JsonObject>(isJsonObject, "Expected an object.");
-const amount = z.number().nullish();
+const optionalNumber = z.number().nullish();
 const call = z.object({ id: z.string().default(""), name: z.string(), arguments: object });
 
 const message = z.discriminatedUnion("role", [
@@ -30,7 +30,7 @@ const message = z.discriminatedUnion("role", [
     role: z.enum(["assistant", "user", "system"]),
     content: z.string().nullish(),
     tool_calls: z.array(call).nullish(),
-    usage: z.object({ prompt_tokens: amount, completion_tokens: amount }).nullish(),
+    usage: z.object({ prompt_tokens: optionalNumber, completion_tokens: optionalNumber }).nullish(),
   }),
   z.object({ role: z.literal("tool"), content: z.string().nullish(), error: z.boolean().default(false) }),
 ]);
@@ -41,13 +41,13 @@ const rewardInfo = z.looseObject({
   nl_assertions: z.array(z.looseObject({ nl_assertion: z.string(), met: z.boolean() })).nullish(),
 });
 
-const sums = z.object({
+const usageTotals = z.object({
   requests: z.int().min(0),
-  input_tokens: amount,
-  cached_input_tokens: amount,
-  output_tokens: amount,
-  reasoning_tokens: amount,
-  cost_usd: amount,
+  input_tokens: optionalNumber,
+  cached_input_tokens: optionalNumber,
+  output_tokens: optionalNumber,
+  reasoning_tokens: optionalNumber,
+  cost_usd: optionalNumber,
 });
 
 const simulation = z.object({
@@ -59,21 +59,21 @@ const simulation = z.object({
     .max(MAX_REPETITIONS - 1)
     .nullish(),
   mode: z.literal("half_duplex", "Only text simulations can be imported.").optional(),
-  duration: amount,
+  duration: optionalNumber,
   termination_reason: z.string(),
-  agent_cost: amount,
-  user_cost: amount,
+  agent_cost: optionalNumber,
+  user_cost: optionalNumber,
   reward_info: rewardInfo.nullish(),
   messages: z.array(message).nullish(),
   info: z
     .object({
       error: z.unknown().optional(),
-      afterstate_usage: z.object({ agent: sums, user: sums, judge: sums }).optional(),
+      afterstate_usage: z.object({ agent: usageTotals, user: usageTotals, judge: usageTotals }).optional(),
     })
     .nullish(),
 });
 
-const player = z.object({ implementation: z.string(), llm: z.string().nullish(), llm_args: object.nullish() });
+const participant = z.object({ implementation: z.string(), llm: z.string().nullish(), llm_args: object.nullish() });
 
 const resultsSchema = z.object({
   info: z.object({
@@ -81,8 +81,8 @@ const resultsSchema = z.object({
     num_trials: z.int().min(1).max(MAX_REPETITIONS),
     max_steps: z.int(),
     max_errors: z.int(),
-    agent_info: player,
-    user_info: player,
+    agent_info: participant,
+    user_info: participant,
     environment_info: z.object({ domain_name: z.string(), policy: z.string() }),
     retrieval_config: z.string().nullish(),
   }),
@@ -97,7 +97,7 @@ const resultsSchema = z.object({
 
 export type ResultsFile = z.output<typeof resultsSchema> & { readonly file: string };
 export type Simulation = z.output<typeof simulation>;
-export type Player = z.output<typeof player>;
+export type Participant = z.output<typeof participant>;
 
 function readJson(file: string): Json {
   if (reading(file, (path) => statSync(path).size) > MAX_FILE_BYTES) {

@@ -12,7 +12,12 @@ import type { GradingInput } from "../../../scenario/index.js";
 import type { Simulation } from "./results-file.js";
 
 /** Endings that afterstate has no word for. They score 0, and a trial keeps their names. */
-export const OWN_ENDINGS: readonly string[] = ["timeout", "user_error", "context_window_exceeded", "unexpected_error"];
+export const TAU2_ONLY_ENDINGS: readonly string[] = [
+  "timeout",
+  "user_error",
+  "context_window_exceeded",
+  "unexpected_error",
+];
 
 const FINISH_REASONS = new Map([
   ["user_stop", "user_done"],
@@ -34,7 +39,7 @@ function resultsOf(messages: Messages, index: number, calls: readonly ToolCall[]
   return results;
 }
 
-export function episodeOf({ messages: given, termination_reason: ending }: Simulation): GradingInput {
+export function simulationInput({ messages: given, termination_reason: ending }: Simulation): GradingInput {
   const messages = given ?? [];
   const events: Event[] = [];
   const userCalls: UserCallsEvent[] = [];
@@ -63,13 +68,13 @@ export function episodeOf({ messages: given, termination_reason: ending }: Simul
 }
 
 /** The messages that a model wrote for one side. The greeting is none of them. */
-const writtenBy = ({ messages }: Simulation, side: "assistant" | "user") =>
+const messagesWrittenBy = ({ messages }: Simulation, side: "assistant" | "user") =>
   (messages ?? []).flatMap((message, at) =>
     message.role !== "tool" && message.role === side && (at > 0 || side === "user") ? message : [],
   );
 
 /** How many messages the agent wrote. */
-export const turnsOf = (simulation: Simulation): number => writtenBy(simulation, "assistant").length;
+export const agentTurnsOf = (simulation: Simulation): number => messagesWrittenBy(simulation, "assistant").length;
 
 /** The sums that our own export left, or else those of the messages. */
 export function usageOf(simulation: Simulation, role: "agent" | "user" | "judge"): Usage {
@@ -86,7 +91,7 @@ export function usageOf(simulation: Simulation, role: "agent" | "user" | "judge"
   }
   if (role === "judge") return NO_USAGE;
   const side = role === "agent" ? "assistant" : role;
-  const written = writtenBy(simulation, side);
+  const written = messagesWrittenBy(simulation, side);
   const total = (key: "prompt_tokens" | "completion_tokens"): number | null =>
     written.reduce<number | null>((sum, { usage }) => {
       const tokens = usage?.[key] ?? null;

@@ -3,25 +3,25 @@ import { bridgeTarget, type Python, PythonBridge, pythonOf } from "../../../proc
 import type { JsonObject } from "../../../world/index.js";
 
 /** Puts one of the framework's prompts to a model. */
-export type Ask = (request: ModelRequest) => Promise<string>;
+export type AskModel = (request: ModelRequest) => Promise<string>;
 
-interface Question {
+interface ModelPrompt {
   readonly messages: readonly { readonly role: "system" | "user" | "assistant"; readonly text: string }[];
   readonly schema: JsonObject | null;
 }
 
-const QUIET_SERVERS = {
+const QUIET_SERVER_ENV = {
   FASTMCP_LOG_LEVEL: "WARNING",
   FASTMCP_SHOW_SERVER_BANNER: "false",
   FASTMCP_CHECK_FOR_UPDATES: "off",
 };
 
 /** The installation's interpreter. `named` are further variables to pass on. */
-export function frameworkPython(executable: string, data: string, named: readonly string[]): Python {
-  return pythonOf(executable, { ...QUIET_SERVERS, THINKINGBOX_DATA: data }, named);
+export function frameworkPython(executable: string, data: string, passedVariables: readonly string[]): Python {
+  return pythonOf(executable, { ...QUIET_SERVER_ENV, THINKINGBOX_DATA: data }, passedVariables);
 }
 
-function requestOf({ messages, schema }: Question): ModelRequest {
+function requestOf({ messages, schema }: ModelPrompt): ModelRequest {
   return {
     messages: messages.map(
       ({ role, text }): ModelMessage => (role === "assistant" ? { role, text, calls: [] } : { role, text }),
@@ -38,8 +38,8 @@ export class Framework {
     this.#bridge = new PythonBridge(bridgeTarget(python, ["thinkingbox"]), timeoutMs);
   }
 
-  call<Result>(method: string, params: object, ask?: Ask): Promise<Result> {
-    return this.#bridge.call(method, params, ask && ((question) => ask(requestOf(question as unknown as Question))));
+  call<Result>(method: string, params: object, ask?: AskModel): Promise<Result> {
+    return this.#bridge.call(method, params, ask && ((question) => ask(requestOf(question as unknown as ModelPrompt))));
   }
 
   close(): Promise<void> {

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { parseAt, type YamlFile } from "../../../files/index.js";
 import { isJsonObject, objectOf } from "../../../world/index.js";
 import type { NativeConfig } from "../../benchmark.js";
+import { flag, judgeType } from "./loose-schemas.js";
 import { nativeModelSchema } from "./models.js";
-import { flag, judgeType } from "./values.js";
 
 const proxySchema = z.object({ always_json_output: flag.optional(), geteffects_proxy_info: flag.optional() });
 
@@ -19,12 +19,15 @@ const nativeSchema = z.object({
 });
 
 /** Keys that no config file of ours has. */
-const MARKS = ["mcp_proxy", "orchestrator", "judge_model", "user_model"];
+const DISTINCTIVE_KEYS = ["mcp_proxy", "orchestrator", "judge_model", "user_model"];
 
 /** What a ThinkingBox config file says, in the terms of ours. Undefined for a file that is not one. */
 export function nativeConfigOf(yaml: YamlFile): NativeConfig | undefined {
   const { value } = yaml;
-  if (!isJsonObject(value) || !MARKS.some((key) => (key === "mcp_proxy" ? key in value : isJsonObject(value[key]))))
+  if (
+    !isJsonObject(value) ||
+    !DISTINCTIVE_KEYS.some((key) => (key === "mcp_proxy" ? key in value : isJsonObject(value[key])))
+  )
     return undefined;
   const { mcp_proxy, orchestrator, agent_model, user_model, judge_model, ...settings } = parseAt(
     yaml,

@@ -2,45 +2,45 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { z } from "zod";
 import { messageOf } from "../../../errors/index.js";
-import { number, path, text } from "./values.js";
+import { number, path, text } from "./loose-schemas.js";
 
-const RESOURCE = "https://cognitiveservices.azure.com/";
+const DEFAULT_RESOURCE = "https://cognitiveservices.azure.com/";
 const TOKEN_TIMEOUT_MS = 60_000;
 const IDENTITY_PACKAGE = "@azure/identity";
 
-const lifetime = {
+const tokenFields = {
   resource: z
     .string()
     .regex(/^[\w:/.-]+$/)
-    .default(RESOURCE),
+    .default(DEFAULT_RESOURCE),
   duration: number.default(600),
 };
-const identity = z.looseObject({ type: z.literal("azure-identity"), name: text, scope: text });
+const identitySchema = z.looseObject({ type: z.literal("azure-identity"), name: text, scope: text });
 
 /** The framework also takes `az-cli` as a bare word, and a key with no `type`. */
 export const credentialSchema = z.preprocess(
   (given) => (given === "az-cli" ? { type: given } : typeof given === "object" ? { type: "api-key", ...given } : given),
   z.discriminatedUnion("type", [
     z.object({ type: z.literal("api-key"), api_key: text }),
-    z.object({ type: z.literal("az-cli"), ...lifetime }),
-    z.object({ type: z.literal("managed-identity"), ...lifetime, client_id: text.nullish() }),
-    identity,
+    z.object({ type: z.literal("az-cli"), ...tokenFields }),
+    z.object({ type: z.literal("managed-identity"), ...tokenFields, client_id: text.nullish() }),
+    identitySchema,
   ]),
 );
 
-type Bearer = () => Promise<string>;
+type TokenSource = () => Promise<string>;
 
 /** Requests made at the same time share one fetch, and a failed fetch is not kept. */
-function keptFor<T>(seconds: number, fetchOne: () => Promise<T>): () => Promise<T> {
-  let kept: { value: Promise<T>; until: number } | undefined;
+function cacheFor<T>(seconds: number, fetchOne: () => Promise<T>): () => Promise<T> {
+  let cached: { value: Promise<T>; until: number } | undefined;
   return () => {
-    if (!kept || Date.now() >= kept.until) {
-      kept = { value: fetchOne(), until: Date.now() + seconds * 1000 };
-      kept.value.catch(() => {
-        kept = undefined;
+    if (!cached || Date.now() >= cached.until) {
+      cached = { value: fetchOne(), until: Date.now() + seconds * 1000 };
+      cached.value.catch(() => {
+        cached = undefined;
       });
     }
-    return kept.value;
+    return cached.value;
   };
 }
 
@@ -76,7 +76,7 @@ async function azureIdentity({
   name,
   scope: __,
   ...keywords
-}: z.output<typeof identity>): Promise<TokenCredential> {
+}: z.output<typeof identitySchema>): Promise<TokenCredential> {
   const library = await import(IDENTITY_PACKAGE).catch((error) => {
     throw new Error(`azure-identity needs ${IDENTITY_PACKAGE} installed beside afterstate (${messageOf(error)})`);
   });
@@ -94,18 +94,18 @@ async function azureIdentity({
 }
 
 /** The framework sends every kind of credential as a bearer token, an API key too. */
-export function bearerOf(credential: z.output<typeof credentialSchema>): Bearer {
+export function bearerOf(credential: z.output<typeof credentialSchema>): TokenSource {
   switch (credential.type) {
     case "api-key":
       return async () => credential.api_key;
     case "az-cli":
-      return keptFor(credential.duration, () => fromAzureCli(credential.resource));
+      return cacheFor(credential.duration, () => fromAzureCli(credential.resource));
     case "managed-identity": {
       const client = credential.client_id ?? process.env.DEFAULT_IDENTITY_CLIENT_ID;
-      return keptFor(credential.duration, () => fromManagedIdentity(credential.resource, client));
+      return cacheFor(credential.duration, () => fromManagedIdentity(credential.resource, client));
     }
     case "azure-identity": {
-      const source = keptFor(Number.POSITIVE_INFINITY, () => azureIdentity(credential));
+      const source = cacheFor(Number.POSITIVE_INFINITY, () => azureIdentity(credential));
       return async () => (await (await source()).getToken(credential.scope)).token;
     }
   }

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { ModelConfig, ModelEntry } from "../../../models/index.js";
 import { bearerOf, credentialSchema } from "./credentials.js";
-import { flag, number, path, text } from "./values.js";
+import { flag, number, path, text } from "./loose-schemas.js";
 
-const shared = {
+const commonFields = {
   deployment: text,
   credential: credentialSchema.nullish(),
   client_certificate: path.nullish(),
@@ -15,8 +15,8 @@ const shared = {
   parallel_tool_calls: flag.default(false),
 };
 const url = z.url({ protocol: /^https?$/ });
-const openAi = {
-  ...shared,
+const openAiFields = {
+  ...commonFields,
   account_name: z
     .string()
     .regex(/^[a-z\d-]+$/i, "Give the name of your Azure OpenAI resource.")
@@ -29,21 +29,21 @@ const openAi = {
 };
 const object = z.record(z.string(), z.json()).nullish();
 
-const sessionSchema = z.discriminatedUnion("type", [
+const sectionSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("aoai"),
-    ...openAi,
+    ...openAiFields,
     seed: number.nullish(),
     disabled_params: z.array(z.string()).default([]),
   }),
   z.object({
     type: z.literal("aoai_responses"),
-    ...openAi,
+    ...openAiFields,
     reasoning_source: z.enum(["none", "summary", "content"]).default("summary"),
   }),
   z.object({
     type: z.literal("anthropic"),
-    ...shared,
+    ...commonFields,
     endpoint_url: url,
     temperature: number.nullish(),
     top_k: number.nullish(),
@@ -53,68 +53,68 @@ const sessionSchema = z.discriminatedUnion("type", [
     output_config: object,
   }),
 ]);
-type Session = z.output<typeof sessionSchema>;
+type ModelSection = z.output<typeof sectionSchema>;
 
-function addressOf(session: Session): Pick<ModelConfig, "model" | "api" | "base_url"> {
-  const { deployment, endpoint_url } = session;
-  if (session.type === "anthropic")
-    return { model: `anthropic/${deployment}`, api: "messages", base_url: session.endpoint_url };
-  const api = session.type === "aoai" ? "chat" : "responses";
+function addressOf(section: ModelSection): Pick<ModelConfig, "model" | "api" | "base_url"> {
+  const { deployment, endpoint_url } = section;
+  if (section.type === "anthropic")
+    return { model: `anthropic/${deployment}`, api: "messages", base_url: section.endpoint_url };
+  const api = section.type === "aoai" ? "chat" : "responses";
   if (endpoint_url) {
     const provider = new URL(endpoint_url).host === "api.openai.com" ? "openai" : "local";
     return { model: `${provider}/${deployment}`, api, base_url: endpoint_url };
   }
   const route = api === "chat" ? `deployments/${deployment}/chat/completions` : "responses";
-  const base_url = `https://${session.account_name}.openai.azure.com/openai/${route}?api-version=${session.api_version}`;
+  const base_url = `https://${section.account_name}.openai.azure.com/openai/${route}?api-version=${section.api_version}`;
   return { model: `azure/${deployment}`, api, base_url };
 }
 
 /** The fields that the framework sends, its defaults included: a score is only comparable with the same sampling. */
-function bodyOf(session: Session): Record<string, unknown> {
-  const { temperature, max_completion_tokens: most } = session;
-  if (session.type === "anthropic") {
-    const { top_k, top_p, stop_sequences, thinking, output_config } = session;
+function bodyOf(section: ModelSection): Record<string, unknown> {
+  const { temperature, max_completion_tokens: maxTokens } = section;
+  if (section.type === "anthropic") {
+    const { top_k, top_p, stop_sequences, thinking, output_config } = section;
     const cache_control = { type: "ephemeral" };
-    return { max_tokens: most, temperature, top_k, top_p, stop_sequences, thinking, output_config, cache_control };
+    return { max_tokens: maxTokens, temperature, top_k, top_p, stop_sequences, thinking, output_config, cache_control };
   }
-  const effort = (session.is_reasoning && session.reasoning_effort) || undefined;
-  if (session.type === "aoai")
-    return { temperature, max_completion_tokens: most, seed: session.seed, reasoning_effort: effort };
-  const summary = session.is_reasoning && session.reasoning_source === "summary" && { summary: "detailed" };
+  const effort = (section.is_reasoning && section.reasoning_effort) || undefined;
+  if (section.type === "aoai")
+    return { temperature, max_completion_tokens: maxTokens, seed: section.seed, reasoning_effort: effort };
+  const summary = section.is_reasoning && section.reasoning_source === "summary" && { summary: "detailed" };
   const reasoning = effort || summary ? { ...(effort && { effort }), ...summary } : undefined;
-  return { temperature, max_output_tokens: most, reasoning };
+  return { temperature, max_output_tokens: maxTokens, reasoning };
 }
 
-function entryOf(session: Session): ModelEntry {
-  const disabled = session.type === "aoai" ? session.disabled_params : [];
-  const body = Object.entries(bodyOf(session)).filter(
+function entryOf(section: ModelSection): ModelEntry {
+  const disabled = section.type === "aoai" ? section.disabled_params : [];
+  const body = Object.entries(bodyOf(section)).filter(
     ([key, value]) => (value ?? null) !== null && !disabled.includes(key),
   );
-  const certificate = session.client_certificate && {
-    cert_file: session.client_certificate,
-    key_file: session.client_certificate,
+  const certificate = section.client_certificate && {
+    cert_file: section.client_certificate,
+    key_file: section.client_certificate,
   };
-  const authority = session.trust_ca_path && { ca_file: session.trust_ca_path };
+  const authority = section.trust_ca_path && { ca_file: section.trust_ca_path };
   return {
-    ...addressOf(session),
+    ...addressOf(section),
     extra_body: Object.fromEntries(body) as ModelConfig["extra_body"],
-    parallel_tool_calls: disabled.includes("parallel_tool_calls") ? undefined : session.parallel_tool_calls,
-    headers: session.headers ?? undefined,
+    parallel_tool_calls: disabled.includes("parallel_tool_calls") ? undefined : section.parallel_tool_calls,
+    headers: section.headers ?? undefined,
     tls: certificate || authority ? { ...certificate, ...authority } : undefined,
-    timeout: session.timeout,
-    retries: session.max_retries_server_error,
+    timeout: section.timeout,
+    retries: section.max_retries_server_error,
     native: {
-      bearer: session.credential ? bearerOf(session.credential) : undefined,
-      closesSchemas: session.type !== "anthropic",
+      bearer: section.credential ? bearerOf(section.credential) : undefined,
+      forbidsExtraProperties: section.type !== "anthropic",
     },
   };
 }
 
 /** One of the framework's three model types. Its `custom` type is a Python class, which has no counterpart here. */
 export const nativeModelSchema = z
-  .preprocess((given) => (typeof given === "object" ? { type: "aoai", ...given } : given), sessionSchema)
+  .preprocess((given) => (typeof given === "object" ? { type: "aoai", ...given } : given), sectionSchema)
   .refine(
-    (session) => session.endpoint_url || ("account_name" in session && session.account_name),
+    (section) => section.endpoint_url || ("account_name" in section && section.account_name),
     "Give endpoint_url or account_name.",
   )
   .transform(entryOf);

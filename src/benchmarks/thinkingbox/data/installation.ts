@@ -2,20 +2,20 @@ import { InputError, messageOf } from "../../../errors/index.js";
 import { type Python, PythonError } from "../../../process/index.js";
 import { ownValue } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
-import type { ServerConfig } from "../bridge/servers.js";
-import type { Layout } from "./layout.js";
+import type { ServerEntry } from "../bridge/server-launcher.js";
+import type { DataLayout } from "./layout.js";
 import { RELEASE } from "./release.js";
 
-export interface Installation {
+export interface ThinkingBoxInstallation {
   /** The interpreter's version. */
   readonly python: string;
   readonly versions: Readonly<Record<string, string>>;
   /** Where the framework's package is. */
   readonly folder: string;
-  readonly servers: Readonly<Record<string, ServerConfig>>;
+  readonly servers: Readonly<Record<string, ServerEntry>>;
 }
 
-const QUOTED = 200;
+const MAX_QUOTED_CHARACTERS = 200;
 
 function missingPackage(name: string, python: Python): InputError {
   const advice = `Install it as ${RELEASE.guide} describes, or give --python the interpreter that has it.`;
@@ -23,9 +23,13 @@ function missingPackage(name: string, python: Python): InputError {
 }
 
 /** Asks the interpreter what it has, and says what to do when it can't answer. */
-export async function inspect(framework: Framework, python: Python, layout: Layout): Promise<Installation> {
+export async function inspectInstallation(
+  framework: Framework,
+  python: Python,
+  layout: DataLayout,
+): Promise<ThinkingBoxInstallation> {
   try {
-    return await framework.call<Installation>("describe", { servers_file: layout.serversFile });
+    return await framework.call<ThinkingBoxInstallation>("describe", { servers_file: layout.serversFile });
   } catch (error) {
     const cause = messageOf(error);
     const [, absent] = /No module named '(\w+)'/.exec(cause) ?? [];
@@ -37,14 +41,19 @@ export async function inspect(framework: Framework, python: Python, layout: Layo
     }
     const problem = cause.includes("ENOENT")
       ? "There is no such program"
-      : `This did not run the bridge (${cause.slice(0, QUOTED)})`;
+      : `This did not run the bridge (${cause.slice(0, MAX_QUOTED_CHARACTERS)})`;
     const advice = "Give --python the interpreter in which ThinkingBox is installed.";
     throw new InputError("bad_python", `${problem}. ${advice}`, { file: python.executable });
   }
 }
 
 /** The config of a server that some task uses. */
-export function serverConfig(name: string, { servers }: Installation, python: Python, layout: Layout): ServerConfig {
+export function checkedServerEntry(
+  name: string,
+  { servers }: ThinkingBoxInstallation,
+  python: Python,
+  layout: DataLayout,
+): ServerEntry {
   const config = ownValue(servers, name);
   const place = { file: layout.serversFile ?? layout.root };
   if (!config) {

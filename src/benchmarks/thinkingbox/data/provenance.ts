@@ -3,27 +3,27 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { contentHash, sha256 } from "../../../files/index.js";
 import type { JsonObject } from "../../../world/index.js";
-import type { ServerConfig } from "../bridge/servers.js";
+import type { ServerEntry } from "../bridge/server-launcher.js";
 import type { ThinkingBoxOptions } from "../options.js";
-import type { Installation } from "./installation.js";
-import type { Layout } from "./layout.js";
+import type { ThinkingBoxInstallation } from "./installation.js";
+import type { DataLayout } from "./layout.js";
 import { RELEASE } from "./release.js";
 
-export interface Sources {
+export interface SourceHashes {
   readonly data: string;
   readonly framework: string;
 }
 
-export interface Facts {
+export interface ProvenanceInput {
   readonly options: ThinkingBoxOptions;
-  readonly layout: Layout;
-  readonly installation: Installation;
-  readonly sources: Sources;
+  readonly layout: DataLayout;
+  readonly installation: ThinkingBoxInstallation;
+  readonly sources: SourceHashes;
   readonly uids: readonly string[];
-  readonly servers: readonly ServerConfig[];
+  readonly servers: readonly ServerEntry[];
 }
 
-export function sourcesOf({ root, dataset }: Layout, { folder }: Installation): Sources {
+export function sourceHashesOf({ root, dataset }: DataLayout, { folder }: ThinkingBoxInstallation): SourceHashes {
   return {
     data: contentHash(root, [basename(dataset), "releases", "servers", "support"]),
     framework: contentHash(folder),
@@ -41,7 +41,7 @@ function commitOf(folder: string): string | null {
 }
 
 /** The code that runs is the installed one, which need not be the copy in the data folder. */
-function packageHashes(servers: readonly ServerConfig[]): Record<string, string> {
+function packageHashes(servers: readonly ServerEntry[]): Record<string, string> {
   const packages = servers.flatMap((server) => (server.type === "mcp-process" && server.package) || []);
   const folders = new Map(packages.flatMap(({ name, folder }) => (folder ? [[name, folder]] : [])));
   return Object.fromEntries([...folders].map(([name, folder]) => [name, contentHash(folder)]));
@@ -55,7 +55,7 @@ export function provenanceOf({
   sources,
   uids,
   servers,
-}: Facts): JsonObject & { hash: string; release: string | null } {
+}: ProvenanceInput): JsonObject & { hash: string; release: string | null } {
   const listHash = sha256(uids.join("\n"));
   const packages = packageHashes(servers);
   const serversHash = layout.serversFile && contentHash(layout.serversFile);

@@ -8,14 +8,14 @@ import type { LooseWireMessage } from "../../../protocol/index.js";
 import type { Task } from "../../../scenario/index.js";
 import { type JsonObject, noteNumberTypes } from "../../../world/index.js";
 import { Framework } from "../bridge/framework.js";
-import type { Layout } from "./layout.js";
+import type { DataLayout } from "./layout.js";
 import { DOMAINS } from "./release.js";
 
 /** The benchmark sets no limit on an agent's turns. This one only stops an agent that would never end. */
 const SAFETY_CAP = 1000;
 const LOAD_TIMEOUT_MS = 3_600_000;
 
-const loadedTasks = z.array(
+const loadedTasksSchema = z.array(
   z.object({
     uid: z.string(),
     scenario: z.string(),
@@ -46,7 +46,7 @@ export interface NativeTool {
   readonly is_end_turn: boolean;
 }
 
-export interface Details {
+export interface TaskDetails {
   readonly query: string;
   readonly systemInstructions: string;
   readonly botInstructions: string | null;
@@ -64,15 +64,15 @@ export interface Details {
   readonly solution: readonly (readonly [tool: string, args: JsonObject])[] | null;
 }
 
-export function detailsOf(task: ThinkingBoxTask): Details {
+export function detailsOf(task: ThinkingBoxTask): TaskDetails {
   const text = inflateSync(Buffer.from(task.details, "base64")).toString();
-  const details: Details = JSON.parse(text);
+  const details: TaskDetails = JSON.parse(text);
   // The calls of a history are made again, and a float in them must stay one.
   return details.history.length > 0 ? noteNumberTypes(details, text) : details;
 }
 
 /** In a process of its own, which takes the loader's memory with it. */
-async function runLoader(python: Python, { dataset, agent, selection }: Layout): Promise<unknown> {
+async function runLoader(python: Python, { dataset, agent, selection }: DataLayout): Promise<unknown> {
   const loader = new Framework(python, LOAD_TIMEOUT_MS);
   try {
     return await loader.call("load", { dataset, agent, ...selection });
@@ -88,13 +88,13 @@ async function runLoader(python: Python, { dataset, agent, selection }: Layout):
 /** `sources` are the hashes of the data and of the framework. */
 export async function loadTasks(
   python: Python,
-  layout: Layout,
+  layout: DataLayout,
   sources: readonly string[],
   cacheFolder?: string,
 ): Promise<ThinkingBoxTask[]> {
   const { path, uids } = layout.selection;
   const inputs = [sources, contentHash(packagePath("bridge")), layout.agent, uids ?? [path, contentHash(path)]];
-  const tasks = await cached(cacheFile("thinkingbox", inputs, cacheFolder), loadedTasks, () =>
+  const tasks = await cached(cacheFile("thinkingbox", inputs, cacheFolder), loadedTasksSchema, () =>
     runLoader(python, layout),
   );
   return tasks.map(({ labels, maxTurns, ...task }) => ({

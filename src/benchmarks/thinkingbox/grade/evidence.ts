@@ -2,7 +2,7 @@ import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { StageError } from "../../../errors/index.js";
 import type { GradingInput } from "../../../scenario/index.js";
 import { type Effect, type JsonObject, parseJson, stringifyJson } from "../../../world/index.js";
-import type { ServerEffects } from "./records.js";
+import type { ServerEffects } from "./server-effects.js";
 
 /** What a task's test function needs beside the transcript. */
 export interface Evidence {

@@ -1,8 +1,8 @@
 import type { Json, Row, TableSpec, TableSpecs, Tables } from "../../../world/index.js";
-import type { States } from "./records.js";
+import type { DatabaseStates } from "./server-effects.js";
 
 /** Help desks name a field after the part that a user plays in it. */
-const ROLES = /^(requester|assignee|submitter|author|collaborator|follower)$/;
+const USER_ROLES = /^(requester|assignee|submitter|author|collaborator|follower)$/;
 
 function valuesOf(rows: readonly Row[] | undefined, field: string): Json[] {
   return (rows ?? []).flatMap((row) => row[field] ?? []);
@@ -16,13 +16,16 @@ function itemsOf(value: Json): Json[] {
 /** Several tables count from 1, so a bare number is only taken for a reference when the field's name agrees. */
 function namesTable(field: string, table: string): boolean {
   const [, noun] = /([a-z]+)_ids?$/.exec(field) ?? [];
-  return noun !== undefined && new RegExp(`(^|_)${ROLES.test(noun) ? "user" : noun}s?$`).test(table);
+  return noun !== undefined && new RegExp(`(^|_)${USER_ROLES.test(noun) ? "user" : noun}s?$`).test(table);
 }
 
 const isNumber = (id: Json): boolean => /^\d+$/.test(String(id));
 
 /** Each field but the keys, with all that it holds in the final and the golden state. */
-function columnsOf(specs: TableSpecs, { result, golden }: States): { table: string; field: string; items: Json[] }[] {
+function columnsOf(
+  specs: TableSpecs,
+  { result, golden }: DatabaseStates,
+): { table: string; field: string; items: Json[] }[] {
   return Object.entries(specs).flatMap(([table, { key }]) => {
     const rows = [...(result[table] ?? []), ...(golden[table] ?? [])];
     const fields = [...new Set(rows.flatMap((row) => Object.keys(row)))].filter((field) => !key.includes(field));
@@ -35,7 +38,7 @@ function columnsOf(specs: TableSpecs, { result, golden }: States): { table: stri
  * counts as generated, and a field as a reference when it holds the id of a new row. Where such an id also stands in
  * running text, its meaning can't be followed, so that table's ids are compared as they are.
  */
-export function withGeneratedIds(specs: TableSpecs, states: States): TableSpecs {
+export function withGeneratedIds(specs: TableSpecs, states: DatabaseStates): TableSpecs {
   const columns = columnsOf(specs, states);
   const targets = new Map<(typeof columns)[number], string>();
   const generated = Object.keys(specs).filter((table) => {
@@ -46,9 +49,9 @@ export function withGeneratedIds(specs: TableSpecs, states: States): TableSpecs 
     const referring = columns.filter(({ field, items }) =>
       ids.some((id) => items.includes(id) && (!isNumber(id) || namesTable(field, table))),
     );
-    const words = ids.filter((id) => !isNumber(id)).map(String);
+    const textIds = ids.filter((id) => !isNumber(id)).map(String);
     const mentions = (item: Json): boolean =>
-      !all.includes(item) && words.some((id) => JSON.stringify(item).includes(id));
+      !all.includes(item) && textIds.some((id) => JSON.stringify(item).includes(id));
     if (referring.some((column) => targets.has(column)) || columns.some(({ items }) => items.some(mentions)))
       return false;
     for (const column of referring) targets.set(column, table);

@@ -1,14 +1,14 @@
 import { stemmer } from "@orama/stemmers/english";
 import MiniSearch from "minisearch";
 
-export interface Ranked {
+export interface RankedText {
   /** The text's position in the list that was indexed. */
   readonly index: number;
   /** BM25 over word stems; 0 when no word matches. */
   readonly score: number;
 }
 
-const KEPT_INDEXES = 32;
+const MAX_CACHED_INDEXES = 32;
 /** Every task of a scenario searches the same documents. */
 const indexes = new Map<string, MiniSearch>();
 
@@ -18,14 +18,14 @@ function indexOf(texts: readonly string[]): MiniSearch {
   if (!index) {
     index = new MiniSearch({ fields: ["text"], processTerm: (term) => stemmer(term.toLowerCase()) });
     index.addAll(texts.map((text, id) => ({ id, text })));
-    if (indexes.size >= KEPT_INDEXES) indexes.clear();
+    if (indexes.size >= MAX_CACHED_INDEXES) indexes.clear();
     indexes.set(key, index);
   }
   return index;
 }
 
 /** Ranks every text, as a search by embeddings does: one that shares no word with the query comes last. */
-export function rank(texts: readonly string[], query: string): Ranked[] {
+export function rank(texts: readonly string[], query: string): RankedText[] {
   const hits = indexOf(texts).search(query, { fuzzy: (term) => (term.length > 5 ? 1 : false) });
   // The library multiplies by the number of matching words, which favours long documents.
   const scores = new Map(hits.map((hit) => [hit.id, hit.score / hit.queryTerms.length]));

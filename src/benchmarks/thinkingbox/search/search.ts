@@ -9,7 +9,7 @@ import type { Variables } from "../../../process/index.js";
 import type { JsonObject } from "../../../world/index.js";
 import { querySchema, searchDocuments } from "./query.js";
 
-export interface Search {
+export interface SearchService {
   /** Tells the bridge where to point a server's Typesense client. */
   readonly env: Variables;
   probe(): Promise<void>;
@@ -19,7 +19,7 @@ export interface Search {
 const requestSchema = z.object({ query: querySchema, documents: z.array(z.looseObject({})) });
 
 /** Ranks the documents that come with each query, so it keeps no episode's state. */
-export async function embeddedSearch(): Promise<Search> {
+export async function embeddedSearch(): Promise<SearchService> {
   const path = `/${randomUUID()}`;
   const server = createServer(async (request, response) => {
     if (request.url !== path) return void response.writeHead(404).end();
@@ -62,7 +62,7 @@ async function tryEmbedding(root: string, key: string): Promise<void> {
 }
 
 /** Without a key, each server uses the one that it would anyway. */
-export function typesenseSearch(url: string, key: string | undefined): Search {
+export function typesenseSearch(url: string, key: string | undefined): SearchService {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new InputError("bad_option", `--typesense-url takes an http or https URL, not "${url}"`);
   }

@@ -1,0 +1,80 @@
+import type { ModelErrorKind } from "../model.js";
+
+interface FailureInfo {
+  readonly kind: ModelErrorKind;
+  /** The same request may succeed later. */
+  readonly retryable?: true;
+  readonly says: string;
+  readonly advice?: string;
+}
+
+/** Every way in which a request gives no completion. The keys are `ModelError`'s codes. */
+export const FAILURES = {
+  context_overflow: { kind: "context", says: "the conversation no longer fits the model" },
+  content_filter: { kind: "output", says: "a content filter stopped the reply" },
+  malformed_output: { kind: "output", says: "the server could not read what the model wrote" },
+  prompt_too_long: {
+    kind: "outage",
+    says: "the scenario's prompt and tools alone don't fit the model",
+    advice: "Raise the server's context size.",
+  },
+  prompt_filtered: {
+    kind: "outage",
+    says: "a content filter refused the scenario's own prompt",
+    advice: "Relax the filter, or leave the task out.",
+  },
+  bad_key: { kind: "fatal", says: "the key was refused" },
+  forbidden: { kind: "fatal", says: "the key may not use this model or endpoint" },
+  quota: { kind: "fatal", says: "the account's quota or credit is spent", advice: "Top it up, then resume." },
+  unknown_model: { kind: "fatal", says: "the endpoint has no such model", advice: "Check the name after the slash." },
+  bad_url: { kind: "fatal", says: "there is no model API at this URL", advice: "Most base URLs end in /v1." },
+  bad_certificate: {
+    kind: "fatal",
+    says: "no TLS connection could be made",
+    advice: "Check http against https, or name your CA in tls.ca_file.",
+  },
+  tools_off: {
+    kind: "fatal",
+    says: "the server has tool calling off for this model",
+    advice: "llama-server needs --jinja; vLLM needs --enable-auto-tool-choice and --tool-call-parser.",
+  },
+  needs_responses: {
+    kind: "fatal",
+    says: "this needs the Responses API",
+    advice: 'Give --api responses, or set "api: responses".',
+  },
+  bad_parameter: { kind: "fatal", says: "the model refuses a parameter", advice: "Change it in the config." },
+  call_id_format: { kind: "outage", says: "the server refuses the form of a call id" },
+  schema_refused: { kind: "outage", says: "the server takes no response schema" },
+  include_refused: { kind: "outage", says: "the model has no encrypted reasoning" },
+  bad_request: { kind: "outage", says: "the request was refused" },
+  rate_limit: { kind: "outage", retryable: true, says: "rate limited", advice: "Lower the concurrency." },
+  server_full: {
+    kind: "outage",
+    retryable: true,
+    says: "the requests in flight have filled the context that they share",
+    advice: "Lower the concurrency, or give llama-server --parallel N and N times the --ctx-size.",
+  },
+  server_error: { kind: "outage", retryable: true, says: "the server failed" },
+  bad_reply: { kind: "outage", retryable: true, says: "the reply holds no completion" },
+  unreachable: { kind: "outage", retryable: true, says: "unreachable", advice: "Check the URL and the server." },
+  timeout: { kind: "outage", retryable: true, says: "no reply in time", advice: 'Raise "timeout" for a slow model.' },
+} as const satisfies Record<string, FailureInfo>;
+
+export type FailureCode = keyof typeof FAILURES;
+
+export const causeOf = (code: FailureCode): FailureInfo => FAILURES[code];
+
+/** One failed attempt. Its message is the provider's own and may hold secrets, so the client rewords it. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: FailureCode,
+    detail: string,
+    /** How long the endpoint asked us to wait. */
+    readonly waitMs?: number,
+    /** Its code when the request held nothing that the model wrote, and so can't be the model's doing. */
+    readonly firstRequestCode?: FailureCode,
+  ) {
+    super(detail);
+  }
+}

@@ -1,0 +1,80 @@
+import { InputError } from "../../errors/index.js";
+import type { Api, ModelConfig } from "../model-config.js";
+import type { ModelName } from "../providers.js";
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export interface EndpointUrls {
+  /** Where completions are asked for. May hold credentials. */
+  readonly url: URL;
+  /** Where a streamed one is asked for, if that is elsewhere. */
+  readonly streamUrl?: URL | undefined;
+  /** A free request that needs the key. */
+  readonly probeUrl: URL;
+}
+
+const ROUTES: Record<Api, string> = { chat: "/chat/completions", responses: "/responses", messages: "/messages" };
+
+/** Takes a base URL the way each provider's own documents write it, or a whole request URL pasted in its place. */
+export function endpointUrlsOf(config: ModelConfig, model: ModelName, api: Api, env: Env, exact = false): EndpointUrls {
+  const base = baseUrlOf(config, model, env);
+  let root = base.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses|messages)$/, "");
+  let route = ROUTES[api];
+  const urlAt = (path: string): URL => Object.assign(new URL(base), { pathname: root + path, hash: "" });
+  if (exact) return { url: base, probeUrl: urlAt("/models") };
+  if (model.provider === "vertex") {
+    const project = regionOrProject(config, env, ["ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT"]);
+    const region = regionOrProject(config, env, model.traits.regional?.env ?? []);
+    const name = encodeURIComponent(model.name).replaceAll("%40", "@");
+    const path = `/projects/${project}/locations/${region}/publishers/anthropic/models/${name}`;
+    return {
+      url: urlAt(`${path}:rawPredict`),
+      streamUrl: urlAt(`${path}:streamRawPredict`),
+      probeUrl: urlAt("/models"),
+    };
+  }
+  if (api === "messages" || model.provider === "ollama") {
+    if (!root.endsWith("/v1")) root += "/v1";
+  } else if (model.provider === "azure") {
+    if (config.api_version) base.searchParams.set("api-version", config.api_version);
+    const dated = /^\d/.test(base.searchParams.get("api-version") ?? "");
+    root = `${root.replace(/\/openai(?:\/v1|\/deployments\/[^/]+)?$/, "")}/openai${dated ? "" : "/v1"}`;
+    if (dated && api === "chat") route = `/deployments/${encodeURIComponent(model.name)}${route}`;
+  }
+  if (config.api_version && api !== "messages" && model.provider !== "azure") {
+    throw new InputError("bad_setting", `${config.model}: api_version is only for azure and the messages api.`);
+  }
+  // OpenRouter lists its models without a key.
+  return { url: urlAt(route), probeUrl: urlAt(model.provider === "openrouter" ? "/key" : "/models") };
+}
+
+/** A region or project from the first of these variables that is set. It becomes part of a URL. */
+function regionOrProject(config: ModelConfig, env: Env, variables: readonly string[]): string {
+  const variable = variables.find((name) => env[name]?.trim());
+  const value = (variable && env[variable]?.trim()) || "";
+  if (/^[a-z\d-]+$/.test(value)) return value;
+  const problem = variable ? `${variable} to hold only a-z, digits and dashes` : `${variables[0]} to be set`;
+  throw new InputError("bad_setting", `${config.model} needs ${problem}.`);
+}
+
+function baseUrlOf(config: ModelConfig, { provider, traits }: ModelName, env: Env): URL {
+  const fromEnv = config.base_url === undefined && traits.baseUrlEnv ? env[traits.baseUrlEnv]?.trim() : undefined;
+  let text = config.base_url?.trim() ?? (fromEnv || traits.baseUrl);
+  text ??= traits.regional?.baseUrl(regionOrProject(config, env, traits.regional.env));
+  if (text === undefined) {
+    const variable = traits.baseUrlEnv ? `, or set ${traits.baseUrlEnv}` : "";
+    throw new InputError(
+      "missing_base_url",
+      `${config.model} needs a base URL: give --base-url or base_url${variable}.`,
+    );
+  }
+  // OLLAMA_HOST is a bare host, with or without a port.
+  if (provider === "ollama" && fromEnv && !text.includes("://")) {
+    text = `http://${text}${/:\d+$/.test(text) ? "" : ":11434"}`;
+  }
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  // The text itself is not quoted: it may hold a key.
+  const source = fromEnv ? traits.baseUrlEnv : "The base URL";
+  throw new InputError("bad_url", `${source} for ${config.model} is not a URL such as http://127.0.0.1:8080/v1.`);
+}
