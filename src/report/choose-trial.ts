@@ -9,7 +9,7 @@ export interface TrialChoice {
   readonly repetition?: number | undefined;
 }
 
-/** Refuses a name that the run doesn't have, and suggests the nearest. */
+/** Throws for a name that the run doesn't have, and suggests the nearest one. */
 export function requireKnown(what: string, name: string | undefined, known: readonly string[], dir: string): void {
   if (name === undefined || known.includes(name)) return;
   const problem = `this run has no ${what} ${quote(name)}.${didYouMean(name, known)}`;
@@ -24,9 +24,9 @@ function taskUid(run: RunResults, task: string | undefined): string | undefined 
   return task;
 }
 
-const BY_INTEREST = ["fail", "system_error", "pass", "interrupted"];
+const VERDICT_ORDER = ["fail", "system_error", "pass", "interrupted"];
 
-/** The trials that fit, the one most worth reading first: a failure, else an error, else a pass. */
+/** The trials that match `choice`, most useful first: failures, then errors, then passes. Throws if there are none. */
 export function matchingTrials(run: RunResults, choice: TrialChoice): [TrialStatus, ...TrialStatus[]] {
   const uid = taskUid(run, choice.task);
   const models = run.manifest.models.map(({ id }) => id);
@@ -34,8 +34,12 @@ export function matchingTrials(run: RunResults, choice: TrialChoice): [TrialStat
   const [first, ...others] = [...run.ledger.standings()]
     .filter((trial) => (uid ?? trial.task_uid) === trial.task_uid && (choice.model ?? trial.model) === trial.model)
     .filter((trial) => (choice.repetition ?? trial.repetition) === trial.repetition)
-    .sort((a, b) => BY_INTEREST.indexOf(a.verdict) - BY_INTEREST.indexOf(b.verdict));
+    .sort((a, b) => VERDICT_ORDER.indexOf(a.verdict) - VERDICT_ORDER.indexOf(b.verdict));
   if (first) return [first, ...others];
-  const wanted = [uid, choice.model, choice.repetition && `repetition ${choice.repetition}`].filter(Boolean).join(", ");
-  throw new InputError("no_trial", `no trial has been recorded${wanted ? ` for ${wanted}` : ""}.`, { file: run.dir });
+  const criteria = [uid, choice.model, choice.repetition && `repetition ${choice.repetition}`]
+    .filter(Boolean)
+    .join(", ");
+  throw new InputError("no_trial", `no trial has been recorded${criteria ? ` for ${criteria}` : ""}.`, {
+    file: run.dir,
+  });
 }

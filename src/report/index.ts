@@ -1,3 +1,5 @@
+// Responsible for turning saved runs into figures and text: summaries, comparisons, tables, CSV, JUnit XML and exports
+// for training. The HTML report is in `web`.
 export { matchingTrials, requireKnown, type TrialChoice } from "./choose-trial.js";
 export { type CompareOptions, compareRuns } from "./compare/compare.js";
 export { type PromptSide, promptDifferences } from "./compare/prompt-differences.js";
@@ -10,9 +12,9 @@ export { trialText } from "./formats/trial-text.js";
 export { type Run, readRun, type TrialFilter } from "./read-run.js";
 export { RunResults } from "./run-results.js";
 export { domainSections } from "./summary/domains.js";
-export { snapshotDifferences } from "./summary/notices.js";
+export { taskDifferences } from "./summary/notices.js";
 export { ranked } from "./summary/ranking.js";
-export { conversationSection, spendSections, summarySections, unscoredSections } from "./summary/sections.js";
+export { conversationSection, costSections, summarySections, unscoredSections } from "./summary/sections.js";
 export { summarise } from "./summary/summarise.js";
 export type { Failures, Figures, ModelSummary, Summary, TaskResult } from "./summary/summary.js";
 export { type Column, grid, renderMarkdown, renderTerminal, type Section } from "./text/document.js";

@@ -18,11 +18,17 @@ export interface Run {
   readonly manifest: Manifest;
   /** What `report --json` prints. */
   readonly summary: Summary;
-  /** Reads the attempt that counts of each trial, by agent, then in the plan's order of tasks, then by repetition. */
+  /**
+   * Reads each trial's attempt that counts. They are ordered by agent, then by the plan's order of tasks, then by
+   * repetition.
+   */
   trials(filter?: TrialFilter): Promise<Trial[]>;
 }
 
-/** Holds no transcript in memory until `trials` is called. Throws `InputError` for a folder that is no run. */
+/**
+ * Reads a run, and keeps no transcript in memory until `trials` is called. Throws `InputError` if the folder isn't a
+ * run.
+ */
 export async function readRun(dir: string): Promise<Run> {
   const results = await RunResults.read(dir);
   const { manifest, ledger, tasks } = results;
@@ -35,12 +41,12 @@ export async function readRun(dir: string): Promise<Run> {
       requireKnown("model", model, ids, dir);
       requireKnown("task", task, [...tasks.keys()], dir);
       const uids = task === undefined ? [...tasks.keys()] : [task];
-      const standings = (model === undefined ? ids : [model]).flatMap((id) =>
+      const statuses = (model === undefined ? ids : [model]).flatMap((id) =>
         uids.flatMap((uid) => ledger.ofTask(id, uid)),
       );
       const trials: Trial[] = [];
-      for (const standing of standings) {
-        if (standing.verdict === (verdict ?? standing.verdict)) trials.push(await readTrialAt(dir, standing.span));
+      for (const status of statuses) {
+        if (status.verdict === (verdict ?? status.verdict)) trials.push(await readTrialAt(dir, status.span));
       }
       return trials;
     },

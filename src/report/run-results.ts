@@ -11,22 +11,25 @@ import {
 } from "../runs/index.js";
 import { FailureCauses } from "./summary/failure-causes.js";
 import type { ModelSummary } from "./summary/summary.js";
-import { Tally, type TaskStanding } from "./summary/tally.js";
+import { Tally, type TaskStatus } from "./summary/tally.js";
 import { labelOf, levelOf } from "./text/labels.js";
 
-export interface TaskFacts {
+export interface TaskInfo {
   readonly scenario: string;
   readonly tags: readonly string[];
 }
 
 type Facet = "model" | "scenario" | "tag" | "level";
 
-/** A run's results so far, from the heads and findings of its lines. It holds no transcript, and can follow a run in progress. */
+/**
+ * A run's results so far, from the heads and findings of its lines. It holds no transcript, and can follow a run in
+ * progress.
+ */
 export class RunResults {
   readonly manifest: Manifest;
   readonly ledger: Ledger;
-  /** The plan's tasks, or those that a recording has met. */
-  readonly tasks = new Map<string, TaskFacts>();
+  /** The planned tasks by UID. In a server's recording, the tasks that have been played so far. */
+  readonly tasks = new Map<string, TaskInfo>();
   readonly causes = new FailureCauses();
   readonly #tallies = new Map<string, Tally>();
   /** By model and task: the keys of the prompts in its first scored trial, joined by commas. */
@@ -50,7 +53,7 @@ export class RunResults {
     for (const task of this.manifest.tasks ?? []) this.tasks.set(task.uid, task);
   }
 
-  /** Takes in the lines written since the last call, and says how many. Calls may overlap. */
+  /** Reads the lines written since the last call, and returns how many there were. Calls may overlap. */
   catchUp(onLine?: (entry: TrialEntry<TrialHead>, scored: boolean) => void): Promise<number> {
     const read = async (): Promise<number> => {
       let lines = 0;
@@ -71,12 +74,12 @@ export class RunResults {
 
   models(): ModelSummary[] {
     return this.manifest.models.map(({ id, kind }) => {
-      const tasks = [...this.tasks].map(([uid, facts]) => ({ uid, facts, ...this.#standing(id, uid) }));
+      const tasks = [...this.tasks].map(([uid, info]) => ({ uid, info, ...this.#taskStatus(id, uid) }));
       const repetitions = this.manifest.repetitions ?? tasks.reduce((most, task) => Math.max(most, task.planned), 1);
-      const breakdown = (facet: Facet, namesOf: (facts: TaskFacts) => readonly string[]) => {
-        const groups = new Map<string, TaskStanding[]>();
+      const breakdown = (facet: Facet, namesOf: (info: TaskInfo) => readonly string[]) => {
+        const groups = new Map<string, TaskStatus[]>();
         for (const task of tasks) {
-          for (const name of new Set(namesOf(task.facts))) {
+          for (const name of new Set(namesOf(task.info))) {
             if (!groups.has(name)) groups.set(name, []);
             groups.get(name)?.push(task);
           }
@@ -92,10 +95,13 @@ export class RunResults {
         run: this.dir,
         repetitions,
         ...this.#tally(id, "model", "").figures(tasks, repetitions),
-        scenarios: breakdown("scenario", (facts) => [facts.scenario]).map(([scenario, of]) => ({ scenario, ...of })),
-        tags: breakdown("tag", (facts) => facts.tags).map(([tag, of]) => ({ tag, ...of })),
-        levels: breakdown("level", (facts) => [`${levelOf(facts.tags)}`])
-          .map(([level, of]) => ({ level: Number(level), ...of }))
+        scenarios: breakdown("scenario", (info) => [info.scenario]).map(([scenario, figures]) => ({
+          scenario,
+          ...figures,
+        })),
+        tags: breakdown("tag", (info) => info.tags).map(([tag, figures]) => ({ tag, ...figures })),
+        levels: breakdown("level", (info) => [`${levelOf(info.tags)}`])
+          .map(([level, figures]) => ({ level: Number(level), ...figures }))
           .sort((a, b) => a.level - b.level),
         failure_causes: this.causes.of(id),
         tasks: tasks.map(({ uid, scored, passed, planned, stages }) => ({
@@ -109,7 +115,10 @@ export class RunResults {
     });
   }
 
-  /** Equal for equal prompts. Undefined until the model has a score for the task. */
+  /**
+   * The hashes of the prompts that a model was given in a task, joined by commas. Undefined until it has a score for
+   * the task.
+   */
   promptKeys(model: string, uid: string): string | undefined {
     return this.#promptKeys.get(model)?.get(uid);
   }
@@ -117,7 +126,7 @@ export class RunResults {
   /** The system messages that a model was given in a task, as one text. */
   prompt(model: string, uid: string): string | undefined {
     const keys = this.promptKeys(model, uid)?.split(",").filter(Boolean);
-    // A writer adds prompts to the manifest as it meets them.
+    // A run in progress adds prompts to its manifest, so an unknown hash means that it must be read again.
     if (keys?.some((key) => !this.#prompts[key])) this.#prompts = readManifest(this.dir).prompts;
     const texts = keys?.map((key) => this.#prompts[key]);
     return texts?.includes(undefined) ? undefined : texts?.join("\n\n");
@@ -137,13 +146,14 @@ export class RunResults {
   }
 
   #tally(model: string, facet: Facet, name: string): Tally {
+    // The length keeps keys distinct when a model's name contains spaces.
     const key = `${model.length} ${model} ${facet} ${name}`;
     const tally = this.#tallies.get(key) ?? new Tally();
     this.#tallies.set(key, tally);
     return tally;
   }
 
-  #standing(model: string, uid: string): TaskStanding {
+  #taskStatus(model: string, uid: string): TaskStatus {
     const trials = this.ledger.ofTask(model, uid);
     return {
       planned: this.manifest.repetitions ?? trials.length,

@@ -1,5 +1,7 @@
+// Responsible for a run's folder: the formats of `manifest.json` and `trials.jsonl`, writing them so that a crash loses
+// no recorded trial, and reading them back. Figures are computed in `report`.
 export { type AgentPrompt, agentPromptAt, agentPromptOf } from "./manifest/agent-prompt.js";
-export { createManifest, hashTaskList, type RunPlan, type ScenarioFacts } from "./manifest/create.js";
+export { createManifest, hashTaskList, type RunPlan, type ScenarioDescription } from "./manifest/create.js";
 export { type Difference, describeDifference, differences, manifestDifferences } from "./manifest/differences.js";
 export { readManifest } from "./manifest/file.js";
 export { type AgentKind, MAX_REPETITIONS, type Manifest, manifestSchema } from "./manifest/manifest.js";

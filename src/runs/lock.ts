@@ -2,54 +2,61 @@ import { closeSync, fstatSync, futimesSync, openSync, readFileSync, rmSync, stat
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, InputError } from "../errors/index.js";
-import { type Holder, holderSchema, isRunning, thisProcess } from "./lock-holder.js";
+import { isRunning, type LockHolder, lockHolderSchema, thisProcess } from "./lock-holder.js";
 import { writeError } from "./run-files.js";
 
 const LOCK_FILE = "writer.lock";
 
-const BEAT_MS = 500;
+const HEARTBEAT_MS = 500;
 const POLL_MS = 100;
-/** How long a holder that can't be seen from here has to show a heartbeat. */
-const PATIENCE_MS = 5_000;
+/** How long to wait for a heartbeat from a holder whose process can't be checked, before taking its lock. */
+const HEARTBEAT_TIMEOUT_MS = 5_000;
 
-/** Changes with every heartbeat and every new holder. No two machines' clocks are ever compared. */
-function pulse(file: string): string | undefined {
+/**
+ * A value that changes with every heartbeat and every new holder. It is only compared with itself, so the machines'
+ * clocks need not agree.
+ */
+function heartbeatStamp(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
   return stats && `${stats.ino} ${stats.mtimeMs}`;
 }
 
-function readHolder(file: string): Holder | undefined {
+function readHolder(file: string): LockHolder | undefined {
   try {
-    const holder = holderSchema.parse(JSON.parse(readFileSync(file, "utf8")));
+    const holder = lockHolderSchema.parse(JSON.parse(readFileSync(file, "utf8")));
     return holder.inode === statSync(file).ino ? holder : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** Removes the lock of a writer that is gone, and refuses that of a live one. */
-async function clearIfDead(dir: string, file: string, patienceMs: number): Promise<void> {
-  const first = pulse(file);
+/** Removes the lock if its writer is gone, and throws `run_locked` if the writer is alive. */
+async function clearIfDead(dir: string, file: string, timeoutMs: number): Promise<void> {
+  const first = heartbeatStamp(file);
   const holder = readHolder(file);
   const running = holder && isRunning(holder);
-  for (let waited = 0; running === undefined && waited < patienceMs && pulse(file) === first; waited += POLL_MS) {
+  for (
+    let waited = 0;
+    running === undefined && waited < timeoutMs && heartbeatStamp(file) === first;
+    waited += POLL_MS
+  ) {
     await sleep(POLL_MS);
   }
-  const last = pulse(file);
+  const last = heartbeatStamp(file);
   if (last === undefined || (!running && last === first)) return rmSync(file, { force: true });
   const who = holder ? `process ${holder.pid} on ${holder.host}` : "another process";
   throw new InputError("run_locked", `${who} is writing this run. Stop it, or choose another folder.`, { file: dir });
 }
 
-/** The right to write one run folder. */
+/** A lock file that lets one process at a time write a run folder. The holder touches it regularly, as a heartbeat. */
 export class RunLock {
   readonly #file: string;
   readonly #fd: number;
   readonly #inode: number;
   readonly #timer: NodeJS.Timeout;
-  #lastBeat = performance.now();
+  #lastHeartbeat = performance.now();
 
-  static async take(dir: string, patienceMs = PATIENCE_MS): Promise<RunLock> {
+  static async take(dir: string, timeoutMs = HEARTBEAT_TIMEOUT_MS): Promise<RunLock> {
     const file = join(dir, LOCK_FILE);
     for (;;) {
       try {
@@ -57,7 +64,7 @@ export class RunLock {
       } catch (error) {
         if (errorCode(error) !== "EEXIST") throw error;
       }
-      await clearIfDead(dir, file, patienceMs);
+      await clearIfDead(dir, file, timeoutMs);
     }
   }
 
@@ -65,7 +72,7 @@ export class RunLock {
     this.#file = file;
     this.#fd = openSync(file, "wx");
     this.#inode = fstatSync(this.#fd).ino;
-    this.#timer = setInterval(() => this.#beat(), BEAT_MS).unref();
+    this.#timer = setInterval(() => this.#heartbeat(), HEARTBEAT_MS).unref();
     try {
       writeFileSync(this.#fd, JSON.stringify(thisProcess(this.#inode)));
     } catch (error) {
@@ -74,14 +81,17 @@ export class RunLock {
     }
   }
 
-  /** Call before each write: a writer that stood still for long may have been taken for dead. */
+  /**
+   * Throws if the lock is lost. Call it before each write: a writer that was paused for long may have been presumed
+   * dead.
+   */
   confirm(): void {
     if (!this.#isOurs()) {
       const problem = "this lock was removed or taken by another writer, so nothing more is recorded from here.";
       throw new InputError("run_locked", problem, { file: this.#file });
     }
-    // A busy run may leave timers no turn.
-    if (performance.now() - this.#lastBeat > BEAT_MS) this.#beat();
+    // A busy event loop may starve the heartbeat's timer.
+    if (performance.now() - this.#lastHeartbeat > HEARTBEAT_MS) this.#heartbeat();
   }
 
   release(): void {
@@ -94,8 +104,8 @@ export class RunLock {
     return statSync(this.#file, { throwIfNoEntry: false })?.ino === this.#inode;
   }
 
-  #beat(): void {
-    this.#lastBeat = performance.now();
+  #heartbeat(): void {
+    this.#lastHeartbeat = performance.now();
     try {
       futimesSync(this.#fd, new Date(), new Date());
     } catch {

@@ -1,7 +1,8 @@
+// Records the episodes that a server's clients play, as a run without a plan.
 import type { EpisodeRecord } from "../episode/index.js";
 import { UNKNOWN_USAGE } from "../models/index.js";
 import type { AgentPrompt } from "./manifest/agent-prompt.js";
-import { createManifest, type RunPlan, type ScenarioFacts } from "./manifest/create.js";
+import { createManifest, type RunPlan, type ScenarioDescription } from "./manifest/create.js";
 import type { Manifest } from "./manifest/manifest.js";
 import { trialOf } from "./trials/to-trial.js";
 import type { Trial, TrialHead } from "./trials/trial.js";
@@ -10,7 +11,7 @@ import { RunWriter } from "./writer.js";
 /** A server can't know what plays its episodes, so a recording has this one entry in place of models. */
 const CLIENT = "client";
 
-/** The line for an episode that one of a server's clients played. */
+/** The trial to save for an episode that one of a server's clients played. */
 export function clientTrial(record: EpisodeRecord, repetition = 1): Trial {
   return trialOf(record, { model: CLIENT, repetition, attempt: 1, usage: UNKNOWN_USAGE });
 }
@@ -20,18 +21,20 @@ export interface Recorder {
    * Records a finished episode as its task's next repetition. Throws `InputError` when it can't be written.
    * `bodyJson` is as for `encodeTrial`.
    */
-  add(record: EpisodeRecord, briefing?: AgentPrompt, bodyJson?: Buffer): void | Promise<void>;
+  add(record: EpisodeRecord, agentPrompt?: AgentPrompt, bodyJson?: Buffer): void | Promise<void>;
   close(): void;
 }
 
-/** A `Recorder` of lines that are made elsewhere. A head alone needs its `bodyJson`. */
+/**
+ * Like `Recorder`, but takes trials that were built elsewhere, such as in a worker. A head alone needs its `bodyJson`.
+ */
 export interface Recording {
-  add(trial: Trial | TrialHead, briefing?: AgentPrompt, bodyJson?: Buffer): void;
+  add(trial: Trial | TrialHead, agentPrompt?: AgentPrompt, bodyJson?: Buffer): void;
   close(): void;
 }
 
 export function recordingManifest(
-  scenarios: readonly ScenarioFacts[],
+  scenarios: readonly ScenarioDescription[],
   actors: RunPlan["actors"],
   limits?: RunPlan["limits"],
 ): Promise<Manifest> {
@@ -40,28 +43,29 @@ export function recordingManifest(
 }
 
 export async function openRecording(dir: string, manifest: Manifest): Promise<Recording> {
-  const played = new Map<string, number>();
+  const lastRepetition = new Map<string, number>();
   const writer = await RunWriter.open(dir, manifest, {
     resume: true,
-    onSaved: ({ task_uid, repetition }) => played.set(task_uid, Math.max(repetition, played.get(task_uid) ?? 0)),
+    onSaved: ({ task_uid, repetition }) =>
+      lastRepetition.set(task_uid, Math.max(repetition, lastRepetition.get(task_uid) ?? 0)),
   });
   return {
-    add(trial, briefing, bodyJson) {
-      const repetition = (played.get(trial.task_uid) ?? 0) + 1;
-      writer.append({ ...trial, repetition } as Trial, briefing, bodyJson);
-      played.set(trial.task_uid, repetition);
+    add(trial, agentPrompt, bodyJson) {
+      const repetition = (lastRepetition.get(trial.task_uid) ?? 0) + 1;
+      writer.append({ ...trial, repetition } as Trial, agentPrompt, bodyJson);
+      lastRepetition.set(trial.task_uid, repetition);
     },
     close: () => writer.close(),
   };
 }
 
-/** Records a server's episodes as a run with no plan. A restart with the same scenarios and actors appends. */
+/** Opens a recording in `dir`. A server that restarts with the same scenarios and actors appends to it. */
 export async function openRecorder(
   dir: string,
-  scenarios: readonly ScenarioFacts[],
+  scenarios: readonly ScenarioDescription[],
   actors: RunPlan["actors"],
   limits?: RunPlan["limits"],
 ): Promise<Recorder> {
   const { add, close } = await openRecording(dir, await recordingManifest(scenarios, actors, limits));
-  return { add: (record, briefing, bodyJson) => add(clientTrial(record), briefing, bodyJson), close };
+  return { add: (record, agentPrompt, bodyJson) => add(clientTrial(record), agentPrompt, bodyJson), close };
 }

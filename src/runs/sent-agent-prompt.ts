@@ -1,20 +1,20 @@
-// How a worker hands a briefing to the process that writes the run.
+// Encodes an `AgentPrompt` for a worker to send to the process that writes the run, and decodes it there.
 import type { ToolSpec } from "../backends/index.js";
 import { parseJson, stringifyJson } from "../world/index.js";
-import { type AgentPrompt, indexBriefing } from "./manifest/agent-prompt.js";
+import { type AgentPrompt, hashAgentPrompt } from "./manifest/agent-prompt.js";
 
 export interface SentAgentPrompt {
   readonly prompts: readonly string[];
   readonly toolset: string;
-  /** As JSON, and only the first time: tools are large, and most trials have the same. */
+  /** The tools as JSON, sent only the first time for each toolset: they are large, and most trials share them. */
   readonly tools: string | undefined;
 }
 
-/** For one sender, whose briefings must all be read, in order, by one `briefingReader`. */
-export function agentPromptSender(): (briefing: AgentPrompt) => SentAgentPrompt {
+/** Returns an encoder for one sender. One `agentPromptReader` must decode all that it encodes, in order. */
+export function agentPromptSender(): (agentPrompt: AgentPrompt) => SentAgentPrompt {
   const sent = new Set<string>();
   return ({ prompts, tools }) => {
-    const { toolset } = indexBriefing({ prompts: [], tools });
+    const { toolset } = hashAgentPrompt({ prompts: [], tools });
     if (sent.has(toolset)) return { prompts, toolset, tools: undefined };
     sent.add(toolset);
     const specs = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));

@@ -7,7 +7,7 @@ import type { Scenario } from "../scenario/index.js";
 import type { Manifest } from "./manifest/manifest.js";
 import { writeError } from "./run-files.js";
 
-// Beside the manifest and not in it: moving a scenario changes no result, so it must not stand in a resume's way.
+// This is not part of the manifest, because moving a scenario changes no result and so must not block a resume.
 const SOURCES_FILE = "sources.json";
 
 /** Notes which folders a run's scenarios came from, for `regrade`. */
@@ -21,13 +21,18 @@ export function saveSources(dir: string, scenarios: readonly Pick<Scenario, "nam
   }
 }
 
-/** Loading a scenario runs its code, so a run that came from elsewhere must not be able to bring its own. */
+/**
+ * Whether `path` is a real path outside the run's folder. Loading a scenario runs its code, so a run that came from
+ * elsewhere must not be able to bring its own.
+ */
 function isOutside(path: string, dir: string): boolean {
-  const plain = isAbsolute(path) && existsSync(path) && realpathSync(path) === path;
-  return plain && !`${path}${sep}`.startsWith(realpathSync(dir) + sep);
+  const isRealPath = isAbsolute(path) && existsSync(path) && realpathSync(path) === path;
+  return isRealPath && !`${path}${sep}`.startsWith(realpathSync(dir) + sep);
 }
 
-/** Where one of a run's scenarios was, as an argument to open it with. Undefined when the run can't say. */
+/**
+ * The folder or built-in name with which to open one of a run's scenarios. Undefined when the run has no usable one.
+ */
 export function savedSource(dir: string, name: string, isScenarioName: (name: string) => boolean): string | undefined {
   const file = join(dir, SOURCES_FILE);
   const folders = existsSync(file) ? readYamlAs(file, z.record(z.string(), z.string()))[0] : {};
@@ -35,7 +40,7 @@ export function savedSource(dir: string, name: string, isScenarioName: (name: st
   return (folder === undefined ? isScenarioName(name) : isOutside(folder, dir)) ? (folder ?? name) : undefined;
 }
 
-/** Where a run's scenarios were, as arguments to open them with. */
+/** `savedSource` for each of a run's scenarios. Throws `InputError` when one is unknown. */
 export function savedSources(dir: string, manifest: Manifest, isScenarioName: (name: string) => boolean): string[] {
   return manifest.scenarios.map(({ name }) => {
     const source = savedSource(dir, name, isScenarioName);

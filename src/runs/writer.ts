@@ -1,8 +1,8 @@
 import { closeSync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RunLock } from "./lock.js";
-import { type AgentPrompt, indexBriefing, mergeLibraries } from "./manifest/agent-prompt.js";
-import { settleManifest } from "./manifest/create-or-resume.js";
+import { type AgentPrompt, hashAgentPrompt, mergePromptsAndToolsets } from "./manifest/agent-prompt.js";
+import { createOrResumeManifest } from "./manifest/create-or-resume.js";
 import { writeManifest } from "./manifest/file.js";
 import type { Manifest } from "./manifest/manifest.js";
 import { TRIALS_FILE, writeError } from "./run-files.js";
@@ -14,32 +14,32 @@ import type { Trial, TrialHead } from "./trials/trial.js";
 export interface WriterOptions {
   /** Continue the run in the folder, if there is one and it has the same settings. Default: false. */
   readonly resume?: boolean | undefined;
-  /** Sees each line that the folder already holds, and whether it is its trial's score. */
+  /** Called for each line that the folder already holds. `scored` is true for a trial's first pass or fail. */
   readonly onSaved?: ((head: TrialHead, scored: boolean) => void) | undefined;
-  /** How long a writer in another container has to show that it lives. Default: 5,000. */
-  readonly lockPatienceMs?: number | undefined;
+  /** How long to wait for the heartbeat of a writer in another container before taking its lock. Default: 5,000. */
+  readonly lockTimeoutMs?: number | undefined;
 }
 
 /** The one writer of a run folder. Writes are synchronous, so a line that `append` took survives `kill -9`. */
 export class RunWriter {
-  /** Where every trial stands, earlier lines included. */
+  /** The status of every trial, including those that were recorded before a resume. */
   readonly ledger: Ledger;
   readonly #lock: RunLock;
   readonly #file: string;
   #manifest: Manifest;
   #fd: number | undefined;
   #end: Cursor = FILE_START;
-  /** Whether part of a line may lie beyond `#end`. */
-  #torn = true;
+  /** Whether a crash or a failed write may have left part of a line after `#end`. */
+  #mayHavePartialLine = true;
 
   static async open(dir: string, manifest: Manifest, options: WriterOptions = {}): Promise<RunWriter> {
     let held: { release(): void } | undefined;
     try {
       mkdirSync(dir, { recursive: true });
-      const lock = await RunLock.take(dir, options.lockPatienceMs);
+      const lock = await RunLock.take(dir, options.lockTimeoutMs);
       held = lock;
-      const writer = new RunWriter(dir, settleManifest(dir, manifest, options.resume ?? false), lock);
-      await writer.#catchUp(options.onSaved);
+      const writer = new RunWriter(dir, createOrResumeManifest(dir, manifest, options.resume ?? false), lock);
+      await writer.#readSavedLines(options.onSaved);
       return writer;
     } catch (error) {
       held?.release();
@@ -58,20 +58,20 @@ export class RunWriter {
     this.ledger = new Ledger(dir, manifest);
   }
 
-  /** As it is on disk: a resumed run keeps its first id. */
+  /** The manifest as it is on disk. A resumed run keeps its original id. */
   get manifest(): Manifest {
     return this.#manifest;
   }
 
   /**
-   * Records one attempt, and what its agent was given (by default, the scenario's instructions and tools).
-   * True when this line is the trial's score. A failure is an `InputError`, and leaves the run as it was.
+   * Records one attempt, and what its agent was given (by default, the scenario's instructions and tools). Returns true
+   * if this is the trial's first pass or fail. A failure throws `InputError` and leaves the run as it was.
    */
-  append(trial: Trial, briefing?: AgentPrompt, bodyJson?: Buffer): boolean {
+  append(trial: Trial, agentPrompt?: AgentPrompt, bodyJson?: Buffer): boolean {
     const { offset, line } = this.#end;
     this.ledger.check(trial, line);
     this.#lock.confirm();
-    const pieces = encodeTrial(briefing ? { ...trial, ...this.#keep(briefing) } : trial, bodyJson);
+    const pieces = encodeTrial(agentPrompt ? { ...trial, ...this.#saveAgentPrompt(agentPrompt) } : trial, bodyJson);
     this.#write(...pieces);
     return this.ledger.add(trial, { offset, line, length: this.#end.offset - offset - 1 });
   }
@@ -91,7 +91,7 @@ export class RunWriter {
     }
   }
 
-  async #catchUp(onSaved: WriterOptions["onSaved"]): Promise<void> {
+  async #readSavedLines(onSaved: WriterOptions["onSaved"]): Promise<void> {
     let lacksNewline = false;
     for await (const { trial, span, next } of scanHeads(this.dir)) {
       const scored = this.ledger.add(trial, span);
@@ -104,36 +104,36 @@ export class RunWriter {
     this.#fd = fd;
     try {
       if (lacksNewline) this.#write(Buffer.from("\n"));
-      else this.#cutTornEnd(fd);
+      else this.#dropPartialLine(fd);
     } catch (error) {
       closeSync(fd);
       throw error;
     }
   }
 
-  /** Puts a briefing into the manifest, before any line refers to it. */
-  #keep(briefing: AgentPrompt): Pick<Trial, "prompts" | "toolset"> {
-    const { prompts, toolset, library } = indexBriefing(briefing);
+  /** Adds any new prompts and tools to the manifest, before a line refers to them, and returns their hashes. */
+  #saveAgentPrompt(agentPrompt: AgentPrompt): Pick<Trial, "prompts" | "toolset"> {
+    const { prompts, toolset, contents } = hashAgentPrompt(agentPrompt);
     if (!this.#manifest.toolsets[toolset] || prompts.some((hash) => !this.#manifest.prompts[hash])) {
-      const grown = { ...this.#manifest, ...mergeLibraries(this.#manifest, library) };
-      writeManifest(this.dir, grown);
-      this.#manifest = grown;
+      const extended = { ...this.#manifest, ...mergePromptsAndToolsets(this.#manifest, contents) };
+      writeManifest(this.dir, extended);
+      this.#manifest = extended;
     }
     return { prompts, toolset };
   }
 
-  #cutTornEnd(fd: number): void {
-    if (this.#torn) ftruncateSync(fd, this.#end.offset);
-    this.#torn = false;
+  #dropPartialLine(fd: number): void {
+    if (this.#mayHavePartialLine) ftruncateSync(fd, this.#end.offset);
+    this.#mayHavePartialLine = false;
   }
 
   #write(...pieces: Buffer[]): void {
     if (this.#fd === undefined) throw new Error("The run has been closed.");
     try {
-      this.#cutTornEnd(this.#fd);
+      this.#dropPartialLine(this.#fd);
       for (const piece of pieces) writeFileSync(this.#fd, piece);
     } catch (error) {
-      this.#torn = true;
+      this.#mayHavePartialLine = true;
       throw writeError(error, this.#file);
     }
     const offset = pieces.reduce((end, { length }) => end + length, this.#end.offset);

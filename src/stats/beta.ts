@@ -1,4 +1,7 @@
-/** Stirling's series, after raising a small argument to where the series is exact to about twelve digits. */
+// The quantile function of the beta distribution, which confidence intervals need.
+/**
+ * ln Γ(x) by Stirling's series. A small argument is first raised to where the series is exact to about twelve digits.
+ */
 function logGamma(x: number): number {
   if (x < 12) return logGamma(x + 1) - Math.log(x);
   const series = 1 / (12 * x) - 1 / (360 * x ** 3) + 1 / (1260 * x ** 5) - 1 / (1680 * x ** 7);
@@ -6,7 +9,7 @@ function logGamma(x: number): number {
 }
 
 const MAX_TERMS = 10_000;
-const offZero = (value: number): number => (Math.abs(value) < 1e-300 ? 1e-300 : value);
+const awayFromZero = (value: number): number => (Math.abs(value) < 1e-300 ? 1e-300 : value);
 
 /** The incomplete beta function's continued fraction, by Lentz's method. It converges fast left of the mode. */
 function leftTail(x: number, a: number, b: number): number {
@@ -16,8 +19,8 @@ function leftTail(x: number, a: number, b: number): number {
   for (let term = 1; term < MAX_TERMS; term++) {
     const m = Math.floor(term / 2);
     const part = (x * (term % 2 ? -(a + m) * (a + b + m) : m * (b - m))) / ((a + term - 1) * (a + term));
-    above = offZero(1 + part / above);
-    below = 1 / offZero(1 + part * below);
+    above = awayFromZero(1 + part / above);
+    below = 1 / awayFromZero(1 + part * below);
     fraction *= above * below;
     if (Math.abs(above * below - 1) < 1e-14) break;
   }

@@ -5,24 +5,28 @@ export interface CostPoint {
   readonly success: number;
 }
 
-/** The points that no other beats in one respect while matching in the other, the cheapest first. */
+/**
+ * The Pareto front, cheapest first. A point is left out if another is cheaper and as successful, or more successful and
+ * as cheap.
+ */
 export function paretoFront<T extends CostPoint>(points: readonly T[]): T[] {
-  const beats = (a: T, b: T): boolean =>
+  const dominates = (a: T, b: T): boolean =>
     a.cost <= b.cost && a.success >= b.success && (a.cost < b.cost || a.success > b.success);
-  return points.filter((point) => !points.some((other) => beats(other, point))).sort((a, b) => a.cost - b.cost);
+  return points.filter((point) => !points.some((other) => dominates(other, point))).sort((a, b) => a.cost - b.cost);
 }
 
-const per = (spend: number | null, count: number): number | null => (spend === null || !count ? null : spend / count);
+const costPer = (totalCost: number | null, count: number): number | null =>
+  totalCost === null || !count ? null : totalCost / count;
 
-/** All spend over passes. Null when the spend is unknown or nothing passed. */
-export function costPerSuccess(spend: number | null, tasks: readonly TaskScore[]): number | null {
-  return per(spend, sum(tasks.map(({ passed }) => passed)));
+/** The total cost divided by the number of passes. Null when the cost is unknown or nothing passed. */
+export function costPerSuccess(totalCost: number | null, tasks: readonly TaskScore[]): number | null {
+  return costPer(totalCost, sum(tasks.map(({ passed }) => passed)));
 }
 
-/** Passed on every planned trial, and there were at least two. One pass says nothing of reliability. */
+/** Whether a task passed every planned trial, of at least two. One pass says nothing about reliability. */
 export const isReliable = ({ planned, passed }: TaskScore): boolean => planned > 1 && passed === planned;
 
-/** All spend over the reliable tasks. */
-export function costPerReliableTask(spend: number | null, tasks: readonly TaskScore[]): number | null {
-  return per(spend, tasks.filter(isReliable).length);
+/** The total cost divided by the number of reliable tasks. Null when the cost is unknown or there are none. */
+export function costPerReliableTask(totalCost: number | null, tasks: readonly TaskScore[]): number | null {
+  return costPer(totalCost, tasks.filter(isReliable).length);
 }

@@ -1,7 +1,7 @@
 import { betaQuantile } from "./beta.js";
 import { type Interval, sum } from "./pass-rates.js";
 
-const TAIL = 0.025;
+const TAIL_PROBABILITY = 0.025;
 
 /**
  * Gaffke's bound: add one imagined observation at the worst possible value, weigh all of them at random (a flat
@@ -15,7 +15,7 @@ function lowerBound(observed: readonly number[], worst: number): number {
   const centre = sum(values) / values.length;
   const variance = sum(values.map((value) => (value - centre) ** 2)) / values.length / (values.length + 1);
   const weight = (centre * (1 - centre)) / variance - 1;
-  return worst + span * betaQuantile(TAIL, centre * weight, (1 - centre) * weight);
+  return worst + span * betaQuantile(TAIL_PROBABILITY, centre * weight, (1 - centre) * weight);
 }
 
 /**

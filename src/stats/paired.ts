@@ -5,7 +5,7 @@ export interface PairedDifference {
   /** The two means over the same tasks. Null, like the rest, when there are no pairs. */
   readonly a: number | null;
   readonly b: number | null;
-  /** B less A. */
+  /** B's mean minus A's. */
   readonly difference: number | null;
   readonly interval: Interval | null;
   /** The side that the whole interval favours, if any. */

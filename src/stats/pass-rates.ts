@@ -1,4 +1,4 @@
-/** One task's trials. Those without a pass or a fail are planned but not scored. */
+/** Counts of one task's trials. A trial without a pass or a fail is planned but not scored. */
 export interface TaskScore {
   readonly planned: number;
   readonly scored: number;
@@ -7,7 +7,10 @@ export interface TaskScore {
 
 export type Interval = readonly [low: number, high: number];
 
-/** Each list holds k = 1, 2, …, as means over tasks. Null where a task has fewer than k scored trials. */
+/**
+ * Each list has a mean over tasks for k = 1, 2, …, or null where a task has fewer than k scored trials. Below, n is a
+ * task's scored trials and c its passes.
+ */
 export interface PassCurves {
   /** At least one of k trials passes: 1 − C(n−c, k) / C(n, k). */
   readonly atLeastOne: readonly (number | null)[];
@@ -21,7 +24,7 @@ export const sum = (values: readonly number[]): number => values.reduce((total, 
 
 export const mean = (values: readonly number[]): number | null => (values.length ? sum(values) / values.length : null);
 
-/** The pass rates of the tasks that have one. */
+/** The pass rate of each task that has a scored trial. */
 export function passRates(tasks: readonly TaskScore[]): number[] {
   return tasks.filter(({ scored }) => scored > 0).map(({ passed, scored }) => passed / scored);
 }
@@ -29,12 +32,12 @@ export function passRates(tasks: readonly TaskScore[]): number[] {
 export const neverFailed = ({ scored, passed }: TaskScore): boolean => scored > 0 && passed === scored;
 
 export function passCurves(tasks: readonly TaskScore[], highestK: number): PassCurves {
-  const fewest = tasks.reduce((least, { scored }) => Math.min(least, scored), tasks.length ? highestK : 0);
+  const minScored = tasks.reduce((least, { scored }) => Math.min(least, scored), tasks.length ? highestK : 0);
   // Ratios of binomial coefficients as running products, which neither overflow nor cancel.
   const running = tasks.map(({ scored: n, passed: c }) => ({ n, c, atLeastOne: 0, all: 1 }));
   const curves: Record<keyof PassCurves, (number | null)[]> = { atLeastOne: [], all: [], power: [] };
   for (let k = 1; k <= highestK; k++) {
-    const drawn = k <= fewest ? running : [];
+    const drawn = k <= minScored ? running : [];
     for (const task of drawn) {
       const left = task.n - k + 1;
       task.atLeastOne = task.c >= left ? 1 : task.atLeastOne + ((1 - task.atLeastOne) * task.c) / left;

@@ -1,7 +1,8 @@
 import type { TaskResult } from "../report/index.js";
 import type { TrialHead } from "../runs/index.js";
 
-// A trial is one character of the grid. A failure is a digit in base 32, with a bit for each of `PROBLEMS`.
+// The task grid encodes each trial as one character, called a cell. A failure is a digit in base 32, with a bit for
+// each of `PROBLEMS`. Every other outcome has its character in `CELLS`.
 
 export const PROBLEMS = ["missing", "wrong", "extra", "rubric", "conduct"] as const;
 export type Problem = (typeof PROBLEMS)[number];
@@ -21,8 +22,8 @@ export function problemsOf(cell: string): Problem[] {
   return outcomeOf(cell) === "fail" ? PROBLEMS.filter((_, at) => Number.parseInt(cell, 32) & (1 << at)) : [];
 }
 
-/** The same outcomes, without the kinds of failure. */
-export const bareCells = (cells: string): string => cells.replace(/[1-9a-v]/g, "0");
+/** Hides the kind of each failure, for a public report. */
+export const withoutFailureKinds = (cells: string): string => cells.replace(/[1-9a-v]/g, "0");
 
 export function taskResult(task_uid: string, cells: string): TaskResult {
   const count = (outcome: Outcome): number => [...cells].filter((cell) => outcomeOf(cell) === outcome).length;

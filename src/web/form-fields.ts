@@ -1,3 +1,5 @@
+// Builds the playground's form from a tool's JSON Schema, and converts between the form's input and the call's
+// arguments.
 import {
   canonicalJson,
   isJsonObject,
@@ -17,7 +19,7 @@ export interface FormField {
   readonly required: boolean;
   readonly description: string;
   readonly example: string;
-  /** Whatever has no simpler control is typed as JSON. */
+  /** The kind of input to show. A value that fits no simpler one is typed as JSON. */
   readonly control: "text" | "number" | "choice" | "list" | "group" | "json";
   readonly choices: readonly Json[];
   /** A group's fields, or the one field that stands for each item of a list. */
@@ -26,15 +28,15 @@ export interface FormField {
 }
 
 /** What has been typed: a list's items, a group's fields by name, or else text. A choice is held as its index. */
-export type Typed = string | readonly Typed[] | { readonly [name: string]: Typed };
+export type FormInput = string | readonly FormInput[] | { readonly [name: string]: FormInput };
 
 /** A schema may refer to itself, so lists and groups deeper than this are typed as JSON. */
 const MAX_DEPTH = 4;
 
-export const shown = (value: Json): string => (typeof value === "string" ? value : stringifyJson(value));
+export const displayText = (value: Json): string => (typeof value === "string" ? value : stringifyJson(value));
 
-/** Looks through a local reference, and through "this or null", which is how Python servers write an optional value. */
-function plainSchema(schema: Json | undefined, root: JsonObject): JsonObject {
+/** Resolves a local `$ref`, and unwraps "this or null", which is how Python servers describe an optional value. */
+function resolveSchema(schema: Json | undefined, root: JsonObject): JsonObject {
   if (!isJsonObject(schema)) return {};
   const options = listOf(schema.anyOf ?? schema.oneOf).filter((each) => !isJsonObject(each) || each.type !== "null");
   const inner = options.length === 1 && isJsonObject(options[0]) ? options[0] : schema;
@@ -52,14 +54,14 @@ function partsOf(schema: JsonObject, root: JsonObject, depth: number): FormField
 }
 
 function fieldOf(property: Json | undefined, root: JsonObject, depth: number): FormField {
-  const schema = plainSchema(property, root);
+  const schema = resolveSchema(property, root);
   const types = [schema.type].flat().filter((type) => type !== "null");
   const type = types.length === 1 ? types[0] : undefined;
   const field = {
     name: "",
     required: true,
     description: typeof schema.description === "string" ? schema.description : "",
-    example: shown(listOf(schema.examples)[0] ?? schema.default ?? ""),
+    example: displayText(listOf(schema.examples)[0] ?? schema.default ?? ""),
     choices: type === "boolean" ? [true, false] : listOf(schema.enum),
     parts: [],
     schema,
@@ -82,7 +84,7 @@ export function argumentsField(inputSchema: JsonObject): FormField {
   return { ...blank, required: true, control: "group", parts, schema: inputSchema };
 }
 
-export function parseTyped(what: string, text: string): Json {
+export function parseJsonInput(what: string, text: string): Json {
   try {
     return parseJson(text);
   } catch {
@@ -90,60 +92,62 @@ export function parseTyped(what: string, text: string): Json {
   }
 }
 
-/** A required list starts with one item to fill in. */
-export function typedItems(field: FormField, typed: Typed | undefined): readonly Typed[] {
-  return Array.isArray(typed) ? typed : field.required ? [""] : [];
+/** The items entered in a list. A required list starts with one empty item. */
+export function inputItems(field: FormField, input: FormInput | undefined): readonly FormInput[] {
+  return Array.isArray(input) ? input : field.required ? [""] : [];
 }
 
-export function typedParts(typed: Typed | undefined): Readonly<Record<string, Typed>> {
-  return typeof typed === "object" && !Array.isArray(typed) ? (typed as Record<string, Typed>) : {};
+export function inputParts(input: FormInput | undefined): Readonly<Record<string, FormInput>> {
+  return typeof input === "object" && !Array.isArray(input) ? (input as Record<string, FormInput>) : {};
 }
 
 /** The value of a filled field. Undefined for an empty one, which is left out of the call. */
-export function typedValue(field: FormField, typed: Typed | undefined): Json | undefined {
+export function typedValue(field: FormField, input: FormInput | undefined): Json | undefined {
   const { name, required, control, choices, parts } = field;
   if (control === "list") {
     const item = { ...(parts[0] as FormField), name: `An item of ${name}`, required: false };
-    const values = typedItems(field, typed)
+    const values = inputItems(field, input)
       .map((each) => typedValue(item, each))
       .filter((value) => value !== undefined);
     return values.length > 0 || required ? values : undefined;
   }
   if (control === "group") {
-    const filled = typedParts(typed);
+    const filled = inputParts(input);
     const entries = parts
       .map((part) => [part.name, typedValue(part, ownValue(filled, part.name))] as const)
       .filter(([, value]) => value !== undefined);
     return required || !isBlank(filled) ? Object.fromEntries(entries) : undefined;
   }
-  if (typeof typed !== "string" || typed === "") return undefined;
-  if (control === "text") return typed;
-  if (control === "number") return numberFrom(typed.trim()) ?? Number(typed);
-  return control === "choice" ? choices[Number(typed)] : parseTyped(name, typed);
+  if (typeof input !== "string" || input === "") return undefined;
+  if (control === "text") return input;
+  if (control === "number") return numberFrom(input.trim()) ?? Number(input);
+  return control === "choice" ? choices[Number(input)] : parseJsonInput(name, input);
 }
 
-export function isBlank(typed: Typed | undefined): boolean {
-  return typeof typed === "object" ? Object.values(typed).every(isBlank) : !typed;
+export function isBlank(input: FormInput | undefined): boolean {
+  return typeof input === "object" ? Object.values(input).every(isBlank) : !input;
 }
 
-function typedFrom({ control, choices, parts }: FormField, value: Json | undefined): Typed {
-  if (control === "list") return listOf(value).map((each) => typedFrom(parts[0] as FormField, each));
+function toFormInput({ control, choices, parts }: FormField, value: Json | undefined): FormInput {
+  if (control === "list") return listOf(value).map((each) => toFormInput(parts[0] as FormField, each));
   if (control === "group") {
-    return Object.fromEntries(parts.map((part) => [part.name, typedFrom(part, ownValue(objectOf(value), part.name))]));
+    return Object.fromEntries(
+      parts.map((part) => [part.name, toFormInput(part, ownValue(objectOf(value), part.name))]),
+    );
   }
   if (value === undefined) return "";
   if (control === "choice") return `${choices.findIndex((choice) => canonicalJson(choice) === canonicalJson(value))}`;
   // A one-line input drops line breaks.
-  return control === "text" ? shown(value).replace(/[\r\n]/g, "") : stringifyJson(value);
+  return control === "text" ? displayText(value).replace(/[\r\n]/g, "") : stringifyJson(value);
 }
 
 /** Fills the form from arguments that were typed as JSON. Throws rather than drop or change any of them. */
-export function fillForm(form: FormField, args: JsonObject): Typed {
-  const typed = typedFrom(form, args);
-  const held = objectOf(typedValue(form, typed));
+export function fillForm(form: FormField, args: JsonObject): FormInput {
+  const input = toFormInput(form, args);
+  const roundTripped = objectOf(typedValue(form, input));
   const lost = Object.keys(args).filter(
-    (name) => !Object.hasOwn(held, name) || canonicalJson(held[name]) !== canonicalJson(args[name]),
+    (name) => !Object.hasOwn(roundTripped, name) || canonicalJson(roundTripped[name]) !== canonicalJson(args[name]),
   );
-  if (lost.length === 0) return typed;
+  if (lost.length === 0) return input;
   throw new Error(`The form can't hold ${lost.join(", ")} as typed. Call with the JSON, or change it first.`);
 }

@@ -1,7 +1,7 @@
 import type { Failures, Figures, ModelSummary, Section } from "../report/index.js";
 import type { Json, JsonObject } from "../world/index.js";
 
-// What the report's pages are given. The browser loads this module too, so it imports only types.
+// The data that the report's pages are given. The browser loads this file too, so it imports only types.
 
 export const SCORE_KEYS = [
   "task_count",
@@ -32,7 +32,7 @@ export interface PageModel
   readonly scenarios: readonly NamedScore[];
   readonly tags: readonly NamedScore[];
   readonly failures: Failures | null;
-  /** For each of `tasks`, a character a repetition: see cells.ts. Null where they are withheld. */
+  /** For each of `tasks`, one character for each repetition: see cells.ts. Null for a script in a public report. */
   readonly cells: readonly string[] | null;
 }
 
@@ -44,7 +44,7 @@ export interface PageTask {
 }
 
 export interface PageRun {
-  /** What links call it. It stays the same however the folders are named or ordered. */
+  /** The run's id in links. It doesn't depend on the order of the folders. */
   readonly id: string;
   readonly name: string;
   readonly facts: readonly (readonly [name: string, value: string])[];
@@ -55,19 +55,19 @@ export interface PageRun {
 export interface RunPair {
   readonly a: string;
   readonly b: string;
-  /** Why their figures can't be set side by side. */
+  /** How their tasks differ. Empty when their figures are comparable. */
   readonly unlike: readonly string[];
   readonly differences: readonly string[] | null;
 }
 
-/** How the prompts of two agents differed, a section for each way. `a` and `b` are their labels. */
+/** How the prompts of two agents differed, with a section for each difference. `a` and `b` are their labels. */
 export interface PromptPair {
   readonly a: string;
   readonly b: string;
   readonly sections: readonly Section[];
 }
 
-/** The words of an infrastructure error, and how many attempts ended in them. */
+/** The message of an infrastructure error, and how many attempts ended with it. */
 export type ErrorCause = readonly [text: string, attempts: number];
 
 /** The failed trials that have one cause. `model` and `task` are indexes into `models` and `tasks`. */
@@ -76,14 +76,19 @@ export interface PageCause {
   readonly trials: readonly (readonly [model: number, task: number, repetition: number])[];
 }
 
-export type Edition =
+/**
+ * How a report is delivered: live from `view`, as a file that holds `kept` of the `recorded` trials in full, or as a
+ * public file with scores only.
+ */
+export type ReportMode =
   /** `readings` grows when a run had to be read from its start again, so that any trial may have changed. */
   | { readonly kind: "live"; readonly revision: string; readonly readings: number }
   | { readonly kind: "file"; readonly kept: number; readonly recorded: number }
   | { readonly kind: "public" };
 
 export interface ReportData {
-  readonly edition: Edition;
+  /** How this report is delivered. */
+  readonly edition: ReportMode;
   readonly title: string;
   /** The best first. */
   readonly models: readonly PageModel[];
@@ -97,25 +102,28 @@ export interface ReportData {
   readonly details: readonly Section[];
   readonly runs: readonly PageRun[];
   readonly pairs: readonly RunPair[];
-  /** Only those that differ. */
+  /** Only the pairs whose prompts differ. */
   readonly promptPairs: readonly PromptPair[];
 }
 
-export interface TrialAddress {
+export interface TrialLocator {
   readonly run: string;
   readonly model: string;
   readonly task: string;
   readonly repetition: number;
 }
 
-/** Names a page or a document. A document's name is its id in the single file, and its path under the viewer's `data/`. */
+/**
+ * The address of a page or of a JSON document. A document's address is its element id in the single file, and its path
+ * under the viewer's `data/`.
+ */
 export function address(name: string, query: Readonly<Record<string, string | number | undefined>> = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
   const search = new URLSearchParams(given.map(([key, value]): [string, string] => [key, `${value}`])).toString();
   return search ? `${name}?${search.replaceAll("%3A", ":").replaceAll("%2F", "/")}` : name;
 }
 
-export const trialName = ({ run, model, task, repetition }: TrialAddress): string =>
+export const trialAddress = ({ run, model, task, repetition }: TrialLocator): string =>
   address("trial", { run, model, task, repetition });
 
-export const promptName = (run: string, hash: string): string => address("prompt", { run, hash });
+export const promptAddress = (run: string, hash: string): string => address("prompt", { run, hash });

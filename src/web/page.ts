@@ -1,10 +1,11 @@
+// Builds the HTML around a bundled page, with a content security policy that allows only its own script and styles.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { FastifyReply } from "fastify";
 import { packagePath } from "../package/index.js";
 import { printableJson } from "../report/index.js";
 
-/** A page with its script and styles inside it. Documents go between `start` and `end`. */
+/** A page with its script and styles inlined. JSON documents from `embedJson` go between `start` and `end`. */
 export interface Page {
   readonly start: string;
   readonly end: string;
@@ -16,7 +17,10 @@ const ICON =
 
 const hashSource = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-/** `connect` says whether the page may call the server that it came from. It can reach nothing else. */
+/**
+ * Reads a page's bundle. `connect` says whether the page may call the server that it came from. It can reach nothing
+ * else.
+ */
 export function loadPage(name: "report" | "playground", connect: "self" | "none", comment = ""): Page {
   const asset = (extension: string): string =>
     readFileSync(packagePath("dist/web/pages", `${name}.${extension}`), "utf8");
@@ -49,8 +53,11 @@ ${comment && `<!-- ${comment} -->\n`}<html lang="en">
   return { start, end: `<script>${script}</script>\n</body>\n</html>\n`, policy };
 }
 
-/** JSON inside a page. With no `<` in it, nothing can end the element or open a comment. `name` is from `address`. */
-export function embedded(name: string, value: unknown): string {
+/**
+ * A JSON document as a script element. Every `<` is escaped, so nothing can end the element or open a comment. `name`
+ * comes from `address`.
+ */
+export function embedJson(name: string, value: unknown): string {
   const json = printableJson(value).replaceAll("<", "\\u003c");
   return `<script type="application/json" id="${name.replaceAll("&", "&amp;")}">${json}</script>\n`;
 }

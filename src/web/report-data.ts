@@ -1,5 +1,6 @@
 import {
   conversationSection,
+  costSections,
   domainSections,
   type Figures,
   isLevelTag,
@@ -10,54 +11,59 @@ import {
   promptSection,
   type RunResults,
   ranked,
-  snapshotDifferences,
-  spendSections,
   summarise,
+  taskDifferences,
   unscoredSections,
   wholeNumber,
 } from "../report/index.js";
 import { describeDifference, manifestDifferences } from "../runs/index.js";
-import { bareCells } from "./cells.js";
+import { withoutFailureKinds } from "./cells.js";
 import {
-  type Edition,
   type PageCause,
   type PageModel,
   type PageRun,
   type PromptPair,
   type ReportData,
+  type ReportMode,
   type RunPair,
   SCORE_KEYS,
   type Score,
 } from "./page-data.js";
 import type { ReportSource } from "./report-source.js";
 
-// Every field is named here, one by one, so a field that is added to runs can't reach a public page by itself.
+// This file copies fields into the report's data one by one, so that a field added to runs can't reach a public page by
+// accident.
 
 const MAX_DIFFERENCES = 50;
 
 const scoreOf = (figures: Figures): Score => Object.fromEntries(SCORE_KEYS.map((key) => [key, figures[key]])) as Score;
 
-function pageModel(source: ReportSource, of: ModelSummary, uids: readonly string[], open: boolean): PageModel {
-  const { model, kind, label, repetitions, cost_usd, cost_per_success_usd } = of;
-  const results = source.runs.find(({ dir }) => dir === of.run) as RunResults;
+function pageModel(
+  source: ReportSource,
+  summary: ModelSummary,
+  uids: readonly string[],
+  isPrivate: boolean,
+): PageModel {
+  const { model, kind, label, repetitions, cost_usd, cost_per_success_usd } = summary;
+  const results = source.runs.find(({ dir }) => dir === summary.run) as RunResults;
   const run = source.idOf(results);
   const cells = uids.map((uid) => source.cells(run, model, uid));
-  const tags = of.tags.filter(({ tag }) => open && !isLevelTag(tag));
-  // A script is known, so the tasks that it passes are answers: where `idle` passes, nothing is to be done.
-  const publicCells = kind === "scripted" ? null : cells.map(bareCells);
+  const tags = summary.tags.filter(({ tag }) => isPrivate && !isLevelTag(tag));
+  // A script's behaviour is known, so its results give answers away: a task that `idle` passes needs nothing done.
+  const publicCells = kind === "scripted" ? null : cells.map(withoutFailureKinds);
   return {
-    ...scoreOf(of),
+    ...scoreOf(summary),
     ...{ model, kind, label, run, repetitions, cost_usd, cost_per_success_usd },
-    settings: (open && results.manifest.models.find(({ id }) => id === model)?.settings) || null,
-    levels: of.levels.map((each) => ({ name: `${each.level}`, ...scoreOf(each) })),
-    scenarios: of.scenarios.map((each) => ({ name: each.scenario, ...scoreOf(each) })),
+    settings: (isPrivate && results.manifest.models.find(({ id }) => id === model)?.settings) || null,
+    levels: summary.levels.map((each) => ({ name: `${each.level}`, ...scoreOf(each) })),
+    scenarios: summary.scenarios.map((each) => ({ name: each.scenario, ...scoreOf(each) })),
     tags: tags.map((each) => ({ name: each.tag, ...scoreOf(each) })),
-    failures: open ? of.failures : null,
-    cells: open ? cells : publicCells,
+    failures: isPrivate ? summary.failures : null,
+    cells: isPrivate ? cells : publicCells,
   };
 }
 
-function pageRun(id: string, { dir, manifest }: RunResults, open: boolean): PageRun {
+function pageRun(id: string, { dir, manifest }: RunResults, isPrivate: boolean): PageRun {
   const { models, user_model, judge_model, limits, parameters, faults, scenarios } = manifest;
   const provenance = Object.fromEntries(scenarios.map((each) => [each.name, each.provenance]));
   return {
@@ -74,12 +80,12 @@ function pageRun(id: string, { dir, manifest }: RunResults, open: boolean): Page
       ["User", user_model?.id ?? manifest.user],
       ["Judge", judge_model?.id ?? "none"],
     ],
-    settings: open ? { models, user_model, judge_model, limits, parameters, faults, provenance } : null,
+    settings: isPrivate ? { models, user_model, judge_model, limits, parameters, faults, provenance } : null,
   };
 }
 
-function runPairs(source: ReportSource, open: boolean): RunPair[] {
-  const listed = (first: RunResults, second: RunResults): string[] => {
+function runPairs(source: ReportSource, isPrivate: boolean): RunPair[] {
+  const describeDifferences = (first: RunResults, second: RunResults): string[] => {
     const all = manifestDifferences(first.manifest, second.manifest);
     const tasksLast = all.toSorted((x, y) => Number(x.path[0] === "tasks") - Number(y.path[0] === "tasks"));
     const rest = all.length > MAX_DIFFERENCES ? [`and ${wholeNumber(all.length - MAX_DIFFERENCES)} more`] : [];
@@ -91,8 +97,8 @@ function runPairs(source: ReportSource, open: boolean): RunPair[] {
       .map((second) => ({
         a: source.idOf(first),
         b: source.idOf(second),
-        unlike: snapshotDifferences(first, second),
-        differences: open ? listed(first, second) : null,
+        unlike: taskDifferences(first, second),
+        differences: isPrivate ? describeDifferences(first, second) : null,
       })),
   );
 }
@@ -128,36 +134,36 @@ function failureCauses(
     .sort((a, b) => b.trials.length - a.trials.length || (a.name < b.name ? -1 : 1));
 }
 
-/** Everything on the pages but the trials themselves. */
-export function reportData(source: ReportSource, edition: Edition): ReportData {
-  const open = edition.kind !== "public";
+/** All the data that the report's pages show, except the trials themselves. */
+export function reportData(source: ReportSource, mode: ReportMode): ReportData {
+  const isPrivate = mode.kind !== "public";
   const { runs } = source;
   const summary = summarise(runs);
   const models = ranked(summary.models);
   const tasks = [...new Map(runs.flatMap((run) => [...run.tasks]))];
   const uids = tasks.map(([uid]) => uid);
   return {
-    edition,
+    edition: mode,
     title: [...new Set(runs.flatMap(({ manifest }) => manifest.scenarios.map(({ name }) => name)))].join(", "),
-    models: models.map((model) => pageModel(source, model, uids, open)),
+    models: models.map((model) => pageModel(source, model, uids, isPrivate)),
     tasks: tasks.map(([uid, { scenario, tags }]) => ({
       uid,
       scenario,
       // A task's level is no secret: its UID names it.
       level: levelOf(tags),
-      tags: tags.filter((tag) => open && !isLevelTag(tag)),
+      tags: tags.filter((tag) => isPrivate && !isLevelTag(tag)),
     })),
     notices: summary.notices,
     unscored: unscoredSections(models),
-    errorCauses: open ? source.errorCauses : [],
-    failureCauses: open ? failureCauses(runs, models, uids) : [],
+    errorCauses: isPrivate ? source.errorCauses : [],
+    failureCauses: isPrivate ? failureCauses(runs, models, uids) : [],
     details: [
-      ...(open ? domainSections(models) : []),
-      ...spendSections(models),
-      ...(open && models.some(({ scored }) => scored > 0) ? [conversationSection(models)] : []),
+      ...(isPrivate ? domainSections(models) : []),
+      ...costSections(models),
+      ...(isPrivate && models.some(({ scored }) => scored > 0) ? [conversationSection(models)] : []),
     ],
-    runs: runs.map((run) => pageRun(source.idOf(run), run, open)),
-    pairs: runPairs(source, open),
-    promptPairs: open ? promptPairs(runs, models) : [],
+    runs: runs.map((run) => pageRun(source.idOf(run), run, isPrivate)),
+    pairs: runPairs(source, isPrivate),
+    promptPairs: isPrivate ? promptPairs(runs, models) : [],
   };
 }

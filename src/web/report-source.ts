@@ -13,10 +13,10 @@ import {
   type TrialStatus,
 } from "../runs/index.js";
 import { CELLS, failureCell } from "./cells.js";
-import type { ErrorCause, TrialAddress } from "./page-data.js";
+import type { ErrorCause, TrialLocator } from "./page-data.js";
 
-const MAX_CAUSE_LENGTH = 300;
-const MAX_CAUSES = 5;
+const MAX_ERROR_LENGTH = 300;
+const MAX_ERROR_CAUSES = 5;
 
 const fileStat = (dir: string, name: string): Stats | undefined => statSync(join(dir, name), { throwIfNoEntry: false });
 
@@ -24,8 +24,8 @@ const lineIdentity = ({ model, task_uid, repetition, attempt, recorded_at }: Tri
   JSON.stringify([model, task_uid, repetition, attempt, recorded_at]);
 
 /**
- * One folder's run. A writer adds prompts to the manifest as it meets them, a person may edit or delete a line, and
- * the folder may get a new run.
+ * Follows one run folder as it changes: the writer appends lines and adds prompts to the manifest, a person may edit or
+ * delete a line, and a new run may replace the old one.
  */
 class FollowedRun {
   results: RunResults;
@@ -33,9 +33,9 @@ class FollowedRun {
   lines = 0;
   /** How often it has been read from its start. */
   readings = 1;
-  readonly causes = new Map<string, number>();
-  /** By the offset of the trial's line. */
-  readonly #failures = new Map<number, string>();
+  readonly errorCauses = new Map<string, number>();
+  /** The cell of each failed attempt, by the offset of its line. */
+  readonly #failureCells = new Map<number, string>();
   #manifestTime: number | undefined;
   #trialsStat: Stats | undefined;
   #last: TrialEntry<TrialHead> | undefined;
@@ -57,8 +57,8 @@ class FollowedRun {
       this.results = new RunResults(this.dir);
       this.lines = 0;
       this.readings++;
-      this.causes.clear();
-      this.#failures.clear();
+      this.errorCauses.clear();
+      this.#failureCells.clear();
       this.#last = undefined;
     }
     this.#trialsStat = stat;
@@ -66,10 +66,10 @@ class FollowedRun {
       const { trial, span } = entry;
       this.#last = entry;
       this.lines++;
-      if (trial.verdict === "fail") this.#failures.set(span.offset, failureCell(trial.problems));
+      if (trial.verdict === "fail") this.#failureCells.set(span.offset, failureCell(trial.problems));
       if (trial.verdict !== "system_error") return;
-      const cause = `${trial.stage}: ${trial.error ?? "no cause was recorded"}`.slice(0, MAX_CAUSE_LENGTH);
-      this.causes.set(cause, (this.causes.get(cause) ?? 0) + 1);
+      const cause = `${trial.stage}: ${trial.error ?? "no cause was recorded"}`.slice(0, MAX_ERROR_LENGTH);
+      this.errorCauses.set(cause, (this.errorCauses.get(cause) ?? 0) + 1);
     });
   }
 
@@ -79,17 +79,17 @@ class FollowedRun {
     if (!last) return false;
     if (!now || !before || now.ino !== before.ino || now.size < before.size) return true;
     if (now.size === before.size) return now.mtimeMs !== before.mtimeMs;
-    // A line may have been deleted and others added since the last look. Then the last one read has moved.
+    // The file grew, but a line may also have been deleted. In that case the last line that was read has moved.
     const found = await readTrialAt(this.dir, last.span).catch(() => undefined);
     return !found || lineIdentity(found) !== lineIdentity(last.trial);
   }
 
   cell({ verdict, span }: TrialStatus): string {
-    return verdict === "fail" ? (this.#failures.get(span.offset) ?? "0") : CELLS[verdict];
+    return verdict === "fail" ? (this.#failureCells.get(span.offset) ?? "0") : CELLS[verdict];
   }
 }
 
-/** The runs behind the pages. It keeps a character for each trial, and reads a whole one when asked. */
+/** The runs that a report shows. It keeps no transcript in memory, and reads a trial from disk when asked. */
 export class ReportSource {
   readonly #followed: readonly FollowedRun[];
   #reading: Promise<void> = Promise.resolve();
@@ -108,18 +108,19 @@ export class ReportSource {
     return this.#followed.map(({ results }) => results);
   }
 
-  /** What links call a run: its own id, and for each copy of one folder the folder's name too. */
+  /** A run's id in links. When two folders hold copies of one run, the folder's name is added. */
   idOf({ dir, manifest: { run_id } }: RunResults): string {
     const copied = this.#followed.some((other) => other.dir !== dir && other.results.manifest.run_id === run_id);
     return copied ? `${run_id} in ${dir}` : run_id;
   }
 
-  /** A program may also ask for a run by its position among the folders, from 0. */
+  /** Finds a run by its id, or by its position among the folders, counted from 0. */
   #find(run: string): FollowedRun | undefined {
     const named = this.#followed.find(({ results }) => this.idOf(results) === run);
     return named ?? (/^\d+$/.test(run) ? this.#followed[Number(run)] : undefined);
   }
 
+  /** How many times, in total, the runs have been read from their start. */
   get readings(): number {
     return this.#followed.reduce((total, { readings }) => total + readings, 0);
   }
@@ -132,11 +133,11 @@ export class ReportSource {
   get errorCauses(): ErrorCause[] {
     const all = new Map<string, number>();
     for (const run of this.#followed)
-      for (const [text, count] of run.causes) all.set(text, count + (all.get(text) ?? 0));
-    return [...all].sort(([, a], [, b]) => b - a).slice(0, MAX_CAUSES);
+      for (const [text, count] of run.errorCauses) all.set(text, count + (all.get(text) ?? 0));
+    return [...all].sort(([, a], [, b]) => b - a).slice(0, MAX_ERROR_CAUSES);
   }
 
-  /** Calls may overlap. */
+  /** Reads what has changed in every run since the last call. Calls may overlap. */
   catchUp(): Promise<void> {
     const read = async (): Promise<void> => {
       for (const run of this.#followed) await run.catchUp();
@@ -145,7 +146,7 @@ export class ReportSource {
     return this.#reading;
   }
 
-  /** One model's trials of one task. Empty when its run doesn't have the task. */
+  /** The cells of one model's trials of one task. Empty when its run doesn't have the task. */
   cells(run: string, model: string, task: string): string {
     const followed = this.#find(run);
     if (!followed?.results.tasks.has(task)) return "";
@@ -155,12 +156,12 @@ export class ReportSource {
     return Array.from(cells, (cell) => cell ?? CELLS.not_run).join("");
   }
 
-  /** The attempt that counts, with its prompts' keys filled in. */
-  async trial({ run, model, task, repetition }: TrialAddress): Promise<Trial | undefined> {
+  /** Reads a trial's attempt that counts, and fills in the scenario's default prompts if it names none. */
+  async trial({ run, model, task, repetition }: TrialLocator): Promise<Trial | undefined> {
     const followed = this.#find(run);
-    const standing = followed?.results.ledger.get({ model, task_uid: task, repetition });
-    if (!followed || !standing) return undefined;
-    const trial = await readTrialAt(followed.dir, standing.span);
+    const status = followed?.results.ledger.get({ model, task_uid: task, repetition });
+    if (!followed || !status) return undefined;
+    const trial = await readTrialAt(followed.dir, status.span);
     const scenario = followed.manifest.scenarios.find(({ name }) => name === trial.scenario);
     return { ...trial, prompts: trial.prompts ?? scenario?.prompts ?? [] };
   }

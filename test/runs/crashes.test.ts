@@ -40,8 +40,8 @@ async function startWriter(dir) {
   };
 }
 
-const resume = (dir, lockPatienceMs = 600_000) =>
-  RunWriter.open(dir, readManifest(dir), { resume: true, lockPatienceMs });
+const resume = (dir, lockTimeoutMs = 600_000) =>
+  RunWriter.open(dir, readManifest(dir), { resume: true, lockTimeoutMs });
 const attempts = async (dir) => [...(await readLedger(dir, readManifest(dir))).standings()].map((of) => of.attempts);
 
 /** Leaves a lock of this process's making behind, changed in place. */

@@ -22,7 +22,10 @@ const RUN = { results: { m: { "shop:a": "PW", "shop:b": "XE" } }, tags: { "shop:
 
 async function damagedRun(name, change) {
   const dir = await writeSyntheticRun(RUN);
-  writeFileSync(join(dir, name), change(readFileSync(join(dir, name), "utf8")));
+  const text = readFileSync(join(dir, name), "utf8");
+  const changed = change(text);
+  expect(changed).not.toBe(text);
+  writeFileSync(join(dir, name), changed);
   return dir;
 }
 const onLine = (number, change) => (text) =>

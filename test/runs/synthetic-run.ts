@@ -8,7 +8,7 @@ import {
   interruptedTrial,
   type RunPlan,
   RunWriter,
-  type ScenarioFacts,
+  type ScenarioDescription,
   type Trial,
   trialOf,
 } from "../../src/runs/index.js";
@@ -32,7 +32,7 @@ export interface SyntheticRun {
   readonly cost?: number | null | Record<string, number | null>;
   /** Characters added to each transcript. */
   readonly padding?: number;
-  readonly scenario?: Partial<ScenarioFacts>;
+  readonly scenario?: Partial<ScenarioDescription>;
   readonly plan?: Partial<RunPlan>;
   /** Changes a line before it is written; a list stands for several attempts. */
   readonly edit?: (trial: Trial) => Trial | Trial[];
@@ -46,7 +46,7 @@ const TOOLS = [
   },
 ];
 
-export function syntheticScenario(name: string, changes: Partial<ScenarioFacts> = {}): ScenarioFacts {
+export function syntheticScenario(name: string, changes: Partial<ScenarioDescription> = {}): ScenarioDescription {
   return {
     name,
     version: "1.0.0",

@@ -71,9 +71,9 @@ test("the first pass or fail of a trial counts, and an interruption hides no err
   const added = [line(2, "P"), line(1, "E"), line(1, "I", "shop:b"), line(3, "E"), line(3, "P"), line(3, "W")];
   expect(added.map((trial) => writer.append(trial))).toEqual([false, false, false, false, true, false]);
   writer.close();
-  const standings = [...(await readLedger(dir, readManifest(dir))).standings()];
-  expect(standings).toEqual([...writer.ledger.standings()]);
-  expect(standings.map(({ verdict, attempts, errors }) => [verdict, attempts, errors])).toEqual([
+  const statuses = [...(await readLedger(dir, readManifest(dir))).standings()];
+  expect(statuses).toEqual([...writer.ledger.standings()]);
+  expect(statuses.map(({ verdict, attempts, errors }) => [verdict, attempts, errors])).toEqual([
     ["pass", 2, 1],
     ["fail", 2, 0],
     ["pass", 3, 1],
@@ -161,19 +161,19 @@ test("a line from outside the plan is refused before it is written", async () =>
 
 test("prompts and tools that differ by task are kept in full, once each", async () => {
   const dir = await writeSyntheticRun(RUN);
-  const briefing = () => ({
+  const agentPrompt = () => ({
     prompts: ["You serve the customers of shop.", "Be brief."],
     tools: [{ name: "wave", description: "Waves.", inputSchema: { type: "object" } }],
   });
   for (const uid of ["shop:a", "shop:b"]) {
     const writer = await resume(dir);
-    writer.append(line(3, "P", uid), briefing());
+    writer.append(line(3, "P", uid), agentPrompt());
     writer.close();
   }
   const manifest = readManifest(dir);
   const heads = await all(scanHeads(dir));
   expect([manifest.prompts, manifest.toolsets].map((kept) => Object.keys(kept).length)).toEqual([2, 2]);
-  expect(agentPromptOf(manifest, heads.at(-1).trial)).toEqual(briefing());
+  expect(agentPromptOf(manifest, heads.at(-1).trial)).toEqual(agentPrompt());
   expect(agentPromptOf(manifest, heads[0].trial).tools[0].name).toBe("refund_order");
 });
 

@@ -59,13 +59,13 @@ test("no tasks give no figures", () => {
   expect(passAt1Bounds([])).toBeNull();
 });
 
-test("published: $43.49 for 507 attempts at 65.36% is $0.131 a success", () => {
+test("the cost per success matches a published figure: $43.49 for 507 attempts at 65.36% is $0.131", () => {
   const tasks = Array.from({ length: 507 }, (_, at) => score(at < 37 ? 14 : 13, 20));
   expect(passCurves(tasks, 1).all[0]).toBeCloseTo(0.6536, 4);
   expect(costPerSuccess(43.49 * 20, tasks)).toBeCloseTo(0.131, 3);
 });
 
-test("published: $869.80 with 128 of 507 tasks at 20/20 is pass^20 = 25.25% and $6.80 a reliable task", () => {
+test("pass^20 and the cost per reliable task match published figures: 25.25% and $6.80 for 128 of 507 tasks", () => {
   const tasks = Array.from({ length: 507 }, (_, at) => score(at < 128 ? 20 : at % 20, 20));
   expect(passCurves(tasks, 20).all[19]).toBeCloseTo(0.2525, 4);
   expect(costPerReliableTask(869.8, tasks)).toBeCloseTo(6.8, 2);

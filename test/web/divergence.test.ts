@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { partingOf } from "../../src/web/divergence.js";
+import { findDivergence } from "../../src/web/divergence.js";
 
 const user = { role: "user", text: "Please." };
 const say = (text: string) => ({ role: "assistant", text });
@@ -11,7 +11,7 @@ const refused = [batch("a")[0], { role: "tool", id: "1", name: "a", content: "no
 
 test.each([
   [
-    "wording doesn't part them where a call does",
+    "different wording is ignored when a call differs",
     [say("Hi"), batch("a"), batch("b")],
     [say("Hello"), batch("a"), say("Now?"), batch("c")],
     "call",
@@ -19,11 +19,32 @@ test.each([
     [4, 4],
   ],
   ["a batch is shown whole", [batch("a", "b")], [batch("a"), batch("c")], "call", 1, [1, 3]],
-  ["one stops early", [batch("a"), say("Bye")], [batch("a"), batch("b")], "call", 1, [3, 3]],
-  ["one call gets two results", [batch("a")], [refused], "result", 0, [0, 0]],
-  ["only the reply differs", [batch("a"), say("$40")], [batch("a"), say("$45")], "message", 1, [3, 3]],
-  ["the same words come too late", [say("May I?"), batch("a")], [batch("a"), say("May I?")], "message", 0, [1, 1]],
-  ["nothing differs", [batch("a")], [batch("a")], "nothing", 1, [3, 3]],
+  [
+    "a transcript that stops early diverges at the other's next call",
+    [batch("a"), say("Bye")],
+    [batch("a"), batch("b")],
+    "call",
+    1,
+    [3, 3],
+  ],
+  ["the same call with different results diverges at that call", [batch("a")], [refused], "result", 0, [0, 0]],
+  [
+    "with the same calls, a different reply is the divergence",
+    [batch("a"), say("$40")],
+    [batch("a"), say("$45")],
+    "message",
+    1,
+    [3, 3],
+  ],
+  [
+    "the same words said after a call instead of before it diverge",
+    [say("May I?"), batch("a")],
+    [batch("a"), say("May I?")],
+    "message",
+    0,
+    [1, 1],
+  ],
+  ["equal transcripts don't diverge", [batch("a")], [batch("a")], "nothing", 1, [3, 3]],
 ])("%s", (_, a, b, by, sharedCalls, from) => {
-  expect(partingOf([user, ...a.flat()], [user, ...b.flat()])).toEqual({ by, sharedCalls, from });
+  expect(findDivergence([user, ...a.flat()], [user, ...b.flat()])).toEqual({ by, sharedCalls, from });
 });

@@ -13,10 +13,10 @@ const finding = (kind, key, field, expected, actual) => ({
 });
 const pairsOf = (effects, findings, entries, verdict = "fail") =>
   recordPairs({ verdict, effects, findings, rubrics: [], expected: { created: { t: entries } } }).map(
-    ({ status, key, wanted, marks }) => [status, key, wanted, [...marks.keys()]],
+    ({ status, key, entry, mismatches }) => [status, key, entry, [...mismatches.keys()]],
   );
 
-test("each record stands beside its own entry, the faulty ones first", () => {
+test("each record is paired with its own expected entry, the faulty ones first", () => {
   const [tea, jam, egg] = [{ item: "tea", n: 1 }, { item: "jam", n: { max: 2 } }, { item: "egg" }];
   const effects = [created(1, { item: "tea", n: 1 }), created(2, { item: "jam", n: 5 }), created(3, { item: "ham" })];
   const findings = [

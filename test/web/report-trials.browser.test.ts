@@ -67,7 +67,7 @@ test("a trial that errs after its writes lists them, and doesn't say that nothin
   }
 });
 
-test("a breach stands in the findings and at its call", async () => {
+test("a breach is shown in the findings and at its call", async () => {
   const dir = await writeSyntheticRun({ results: { m: { "shop:a": "C" } } });
   const { panel } = await open(firstTrial(await reportUrl(dir)));
   expect(await panel("Records").innerText()).toMatch(/Conduct: acted without[\s\S]*As expected/);

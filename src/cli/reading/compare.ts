@@ -22,6 +22,6 @@ export async function compare(dirA: string, dirB: string | undefined, flags: Com
   await writeOutput(STDOUT, flags.json ? jsonOutput(comparison) : render(comparisonSections(comparison)));
   const { complete, gate } = comparison;
   if (!complete || gate?.passed === false) process.exitCode = 1;
-  // These forms go to a file, and the log of a failed job should still say why.
+  // JSON and Markdown are usually redirected to a file, so the reasons also go to stderr, where a CI log shows them.
   if (flags.json || flags.markdown) for (const { message } of gate?.failures ?? []) warn(message);
 }

@@ -16,9 +16,10 @@ export interface ExportFlags extends ExportOptions, BenchmarkFlags {
   readonly out?: string;
 }
 
+/** Runs `export` for every format but `task`. */
 export async function exportTrials(dir: string, flags: ExportFlags): Promise<void> {
-  const idle = (["task", "repetition", "into"] as const).find((name) => name in flags);
-  if (idle) throw new InputError("bad_flag", `--${idle} goes with --format task.`);
+  const misplacedFlag = (["task", "repetition", "into"] as const).find((name) => name in flags);
+  if (misplacedFlag) throw new InputError("bad_flag", `--${misplacedFlag} goes with --format task.`);
   const formats: Record<string, ExportFormat> = {};
   for (const benchmark of BENCHMARKS) {
     const { name, exporter } = benchmark;

@@ -20,8 +20,8 @@ export async function importRun(benchmark: Benchmark, files: readonly string[], 
   let writer: RunWriter | undefined;
   try {
     writer = await RunWriter.open(dir, imported.manifest);
-    for await (const { trial, briefing } of imported.trials) {
-      writer.append(trial, briefing);
+    for await (const { trial, briefing: agentPrompt } of imported.trials) {
+      writer.append(trial, agentPrompt);
       written++;
       if (trial.flags.includes("verdict_differs")) differing++;
     }

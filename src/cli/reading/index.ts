@@ -1,3 +1,5 @@
+// Declares the commands that read saved runs (`report`, `view`, `show`, `compare`, `export`), and `import` for a
+// benchmark's results. Each command's code is in a file of its own, which is loaded only when it is called.
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/index.js";
@@ -11,12 +13,11 @@ const BENCHMARK_FORMATS = BENCHMARKS.flatMap(({ name, exporter }) =>
 
 const configOption = (): Option => setting("--config <file>", "a YAML file that says where the benchmark is installed");
 
-/** An error may quote a run, and a run may come from anywhere. */
-function defused(error: unknown): never {
+/** Strips terminal control characters from an error's message, which may quote a run that came from anywhere. */
+function rethrowWithoutControls(error: unknown): never {
   throw error instanceof InputError ? new InputError(error.code, plainLine(error.problem), error.place) : error;
 }
 
-/** The commands that read runs. Each loads its code only when it is called. */
 export function addReadingCommands(program: Command): void {
   program
     .command("report")
@@ -33,14 +34,14 @@ export function addReadingCommands(program: Command): void {
         .argParser(wholeNumber(0))
         .conflicts("public"),
     )
-    .action(async (dirs, flags) => (await import("./report.js")).report(dirs, flags).catch(defused));
+    .action(async (dirs, flags) => (await import("./report.js")).report(dirs, flags).catch(rethrowWithoutControls));
 
   program
     .command("view")
     .description("browse runs in a browser, and follow those in progress")
     .argument("<dir...>", "run folders")
     .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one", portNumber, 8100)
-    .action(async (dirs, flags) => (await import("./view.js")).view(dirs, flags).catch(defused));
+    .action(async (dirs, flags) => (await import("./view.js")).view(dirs, flags).catch(rethrowWithoutControls));
 
   program
     .command("show")
@@ -51,7 +52,7 @@ export function addReadingCommands(program: Command): void {
     .option("--repetition <n>", "only this repetition, counted from 1", wholeNumber(1))
     .option("--full", "include the system prompts, and don't shorten tool results")
     .option("--json", "print the trial as it was recorded")
-    .action(async (dir, uid, flags) => (await import("./show.js")).show(dir, uid, flags).catch(defused));
+    .action(async (dir, uid, flags) => (await import("./show.js")).show(dir, uid, flags).catch(rethrowWithoutControls));
 
   program
     .command("compare")
@@ -65,7 +66,7 @@ export function addReadingCommands(program: Command): void {
     .option("--max-drop <points>", "exit with 1 when B's pass@1 is more than this below A's", percentagePoints)
     .option("--json", "print the comparison as JSON")
     .addOption(new Option("--markdown", "print the comparison as Markdown").conflicts("json"))
-    .action(async (a, b, flags) => (await import("./compare.js")).compare(a, b, flags).catch(defused));
+    .action(async (a, b, flags) => (await import("./compare.js")).compare(a, b, flags).catch(rethrowWithoutControls));
 
   const exporting = program
     .command("export")
@@ -87,8 +88,8 @@ export function addReadingCommands(program: Command): void {
     .option("--reasoning", "chat: keep the agent's reasoning, as reasoning_content")
     .action(async (dir, flags) => {
       if (flags.format === "task")
-        return (await import("../authoring/export-task.js")).exportTask(dir, flags).catch(defused);
-      return (await import("./export.js")).exportTrials(dir, flags).catch(defused);
+        return (await import("../authoring/export-task.js")).exportTask(dir, flags).catch(rethrowWithoutControls);
+      return (await import("./export.js")).exportTrials(dir, flags).catch(rethrowWithoutControls);
     });
   const installed = BENCHMARKS.filter(({ exporter }) => exporter?.usesInstallation);
   addBenchmarkOptions(exporting.addOption(configOption()), installed);
@@ -109,7 +110,7 @@ export function addResultImporters(program: Command): void {
       .option("--json", "print every figure as JSON")
       .addOption(configOption());
     addBenchmarkOptions(command, [benchmark]).action(async (files, flags) =>
-      (await import("./import.js")).importRun(benchmark, files, flags).catch(defused),
+      (await import("./import.js")).importRun(benchmark, files, flags).catch(rethrowWithoutControls),
     );
   }
 }

@@ -2,8 +2,8 @@ import { InputError } from "../../errors/index.js";
 import { type Difference, differences, manifestDifferences } from "../../runs/index.js";
 import { requireKnown } from "../choose-trial.js";
 import type { RunResults } from "../run-results.js";
-import { modelNotices, snapshotDifferences } from "../summary/notices.js";
-import { distinctlyLabelled, runNotices } from "../summary/summarise.js";
+import { modelNotices, taskDifferences } from "../summary/notices.js";
+import { runNotices, withDistinctLabels } from "../summary/summarise.js";
 import type { ModelSummary } from "../summary/summary.js";
 import { type Gate, type GateOptions, gateOf } from "./gate.js";
 import { type PairedTasks, pairTasks } from "./paired-tasks.js";
@@ -12,7 +12,7 @@ import { type PromptDifference, promptDifferences } from "./prompt-differences.j
 export interface CompareOptions extends GateOptions {
   readonly modelA?: string | undefined;
   readonly modelB?: string | undefined;
-  /** Compare the shared tasks of runs whose snapshots differ. Default: false. */
+  /** Compare the shared tasks of runs whose task lists or scenario contents differ. Default: false. */
   readonly allowDifferentTasks?: boolean | undefined;
 }
 
@@ -40,21 +40,21 @@ export interface Comparison {
 
 type Pair = readonly [ModelSummary, ModelSummary];
 
-function candidates(run: RunResults, wanted: string | undefined): ModelSummary[] {
+function candidateModels(run: RunResults, requested: string | undefined): ModelSummary[] {
   const models = run.models();
   const ids = models.map(({ model }) => model);
-  requireKnown("model", wanted, ids, run.dir);
-  return models.filter(({ model }) => wanted === undefined || model === wanted);
+  requireKnown("model", requested, ids, run.dir);
+  return models.filter(({ model }) => requested === undefined || model === requested);
 }
 
-/** The only pair there is; or else, across two runs, each model with itself. */
+/** Chooses what to compare: the only possible pair, or else, across two runs, each model with itself. */
 function choosePairs(a: RunResults, b: RunResults, options: CompareOptions): Pair[] {
-  const [left, right] = [candidates(a, options.modelA), candidates(b, options.modelB)];
+  const [left, right] = [candidateModels(a, options.modelA), candidateModels(b, options.modelB)];
   const all = left.flatMap((first) => right.map((second): Pair => [first, second]));
-  const alike = all.filter(([first, second]) => first.model === second.model);
-  const pairs = a === b ? all.filter((pair) => !alike.includes(pair)) : all;
-  if (pairs.length === 1 || (a === b && pairs.length === 2 && alike.length === 2)) return pairs.slice(0, 1);
-  if (a !== b && alike.length > 0) return alike;
+  const sameModel = all.filter(([first, second]) => first.model === second.model);
+  const pairs = a === b ? all.filter((pair) => !sameModel.includes(pair)) : all;
+  if (pairs.length === 1 || (a === b && pairs.length === 2 && sameModel.length === 2)) return pairs.slice(0, 1);
+  if (a !== b && sameModel.length > 0) return sameModel;
   if (pairs.length === 0) throw new InputError("nothing_to_compare", "Give two runs, or two models of one run.");
   const names = [...new Set([...left, ...right].map(({ model }) => model))].join(", ");
   throw new InputError("choose_models", `Say which two to compare with --model-a and --model-b: ${names}.`);
@@ -71,13 +71,13 @@ function compareModels([first, second]: Pair): Omit<ModelComparison, "model_diff
 
 /** Pairs two runs by task. Give the same run twice to compare two of its models. */
 export function compareRuns(a: RunResults, b: RunResults, options: CompareOptions = {}): Comparison {
-  const unlike = snapshotDifferences(a, b);
-  if (unlike.length > 0 && !options.allowDifferentTasks) {
-    const problem = `${a.dir} and ${b.dir} are not of the same tasks: ${unlike.join("; ")}.`;
+  const taskMismatches = taskDifferences(a, b);
+  if (taskMismatches.length > 0 && !options.allowDifferentTasks) {
+    const problem = `${a.dir} and ${b.dir} are not of the same tasks: ${taskMismatches.join("; ")}.`;
     throw new InputError("different_tasks", `${problem} Add --allow-different-tasks to compare the shared ones.`);
   }
   const pairs = choosePairs(a, b, options);
-  const models = distinctlyLabelled(pairs.flat());
+  const models = withDistinctLabels(pairs.flat());
   const settings = (run: RunResults, { model }: ModelSummary) =>
     run.manifest.models.find(({ id }) => id === model)?.settings;
   const comparisons = pairs.map(([first, second], at) => ({

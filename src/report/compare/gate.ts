@@ -1,4 +1,4 @@
-// Whether B may replace A, for a command whose exit status stops a merge.
+// The gate of `compare`: rules that decide whether B is worse than A, so that a CI job can fail on a regression.
 import { counted, points, range } from "../text/numbers.js";
 import type { PairedTasks } from "./paired-tasks.js";
 
@@ -29,11 +29,11 @@ export interface GatedPair extends PairedTasks {
   readonly complete: boolean;
 }
 
-/** A single pass may have been luck. */
+/** A task counts as "always passed" only after this many trials, since a single pass may have been luck. */
 const MIN_RELIABLE_TRIALS = 2;
-/** A mean of fractions may pass the same number written out, in its last digits. */
-const ROUNDING = 1e-9;
-const MAX_NAMED = 10;
+/** Floating-point error must not push a drop that equals `--max-drop` over it. */
+const ROUNDING_TOLERANCE = 1e-9;
+const MAX_TASKS_NAMED = 10;
 
 function* failuresOf(pair: GatedPair, { failOnRegression, maxDrop }: GateOptions): Generator<GateFailure> {
   const { model } = pair.b;
@@ -46,16 +46,16 @@ function* failuresOf(pair: GatedPair, { failOnRegression, maxDrop }: GateOptions
     .filter(({ a, b }) => a.scored >= MIN_RELIABLE_TRIALS && a.passed === a.scored && b.passed === 0)
     .map(({ task_uid }) => task_uid);
   if (failOnRegression && tasks.length > 0) {
-    const named = tasks.slice(0, MAX_NAMED).join(", ") + (tasks.length > MAX_NAMED ? ", …" : "");
+    const named = tasks.slice(0, MAX_TASKS_NAMED).join(", ") + (tasks.length > MAX_TASKS_NAMED ? ", …" : "");
     const message = `In B, ${model} never passes ${counted(tasks.length, "task")} that always passed in A: ${named}.`;
     yield { rule: "broken_tasks", model, message, tasks };
   }
-  if (maxDrop !== undefined && -(difference ?? 0) * 100 > maxDrop + ROUNDING) {
+  if (maxDrop !== undefined && -(difference ?? 0) * 100 > maxDrop + ROUNDING_TOLERANCE) {
     const drop = Number(points(-(difference ?? 0)));
     const message = `The pass@1 of ${model} in B is ${drop} ${drop === 1 ? "point" : "points"} below A's, and --max-drop allows ${maxDrop}.`;
     yield { rule: "max_drop", model, message };
   }
-  // What was not measured can't count as unharmed.
+  // Missing scores fail the gate, since they could hide a regression.
   if (pair.paired_tasks === 0) {
     yield { rule: "nothing_paired", model, message: `No task of ${model} has a score on both sides.` };
   } else if (!pair.complete) {
@@ -63,11 +63,14 @@ function* failuresOf(pair: GatedPair, { failOnRegression, maxDrop }: GateOptions
   }
 }
 
-/** Null when no gate was asked for. `unpaired` are the agents of A that no pair has, and that nobody left out by name. */
+/**
+ * Applies the gate's rules. Null when no gate was asked for. `unpaired` lists A's agents that are in no pair, unless
+ * the user chose the pair.
+ */
 export function gateOf(pairs: readonly GatedPair[], unpaired: readonly string[], options: GateOptions): Gate | null {
   if (!options.failOnRegression && options.maxDrop === undefined) return null;
   const failures = pairs.flatMap((pair) => [...failuresOf(pair, options)]);
-  // Otherwise a change of model would pass on the scores of whatever else is in both runs.
+  // Without this rule, a changed model would pass the gate on the scores of any other agent that is in both runs.
   for (const model of unpaired) {
     const message = `B has no ${model}. Say what to compare with --model-a and --model-b, or keep an agent's label.`;
     failures.push({ rule: "unpaired_agent", model, message });

@@ -3,14 +3,14 @@ import type { RunResults } from "../run-results.js";
 
 /** One way in which the system prompts of two agents differed. */
 export interface PromptDifference {
-  /** Where it occurs, and in how many of the tasks that both sides have a score for. */
+  /** The scenarios in which it occurs, and in how many of the tasks that both sides have a score for. */
   readonly scenarios: readonly string[];
   readonly tasks: number;
   /** The first of those tasks, and the whole prompt that each side was given in it. */
   readonly task_uid: string;
   readonly a: string;
   readonly b: string;
-  /** A unified diff from `a` to `b`, a line an item. */
+  /** The lines of a unified diff from `a` to `b`. */
   readonly diff: readonly string[];
 }
 
@@ -18,14 +18,17 @@ export interface PromptDifference {
 export type PromptSide = readonly [run: RunResults, model: string];
 
 const CONTEXT_LINES = 2;
-/** The search takes quadratic time in this. Texts that are further apart are shown one after the other. */
+/**
+ * Diffing takes time quadratic in the number of edits. Texts that differ by more are shown whole, one after the other.
+ */
 const MAX_EDITS = 2000;
 
 function unifiedDiff(a: string, b: string): string[] {
   const [before = "", after = ""] = [a, b].map((text) => text && `${text}\n`);
   const patch = structuredPatch("a", "b", before, after, "", "", { context: CONTEXT_LINES, maxEditLength: MAX_EDITS });
-  const marked = (mark: string, text: string): string[] => (text ? text.split("\n").map((line) => mark + line) : []);
-  if (!patch) return [...marked("-", a), ...marked("+", b)];
+  const prefixLines = (prefix: string, text: string): string[] =>
+    text ? text.split("\n").map((line) => prefix + line) : [];
+  if (!patch) return [...prefixLines("-", a), ...prefixLines("+", b)];
   return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
     ...lines,
@@ -33,8 +36,8 @@ function unifiedDiff(a: string, b: string): string[] {
 }
 
 /**
- * Goes by what the trials were given, so it sees a change to an agent's own instructions and to a scenario's at any
- * level. Tasks in which the same lines changed share an entry.
+ * Compares the prompts that the trials were actually given, so it finds changes to an agent's own instructions and to a
+ * scenario's at any level. Tasks in which the same lines changed share an entry.
  */
 export function promptDifferences([runA, modelA]: PromptSide, [runB, modelB]: PromptSide): PromptDifference[] {
   const byPrompts = new Map<string, string[]>();

@@ -1,3 +1,4 @@
+// Lays out a comparison as the sections that `compare` prints.
 import { describeDifference } from "../../runs/index.js";
 import type { PairedDifference } from "../../stats/index.js";
 import { firstFew, noticeSections } from "../summary/sections.js";
@@ -11,7 +12,7 @@ function figureRow(name: string, paired: PairedDifference): string[] {
   return [name, percent(paired.a), percent(paired.b), points(paired.difference), range(paired.interval, points)];
 }
 
-function changes(title: string, tasks: readonly TaskChange[]): Section[] {
+function changedTaskSections(title: string, tasks: readonly TaskChange[]): Section[] {
   if (tasks.length === 0) return [];
   const { shown, rest } = firstFew(tasks);
   const table = grid(shown, [
@@ -29,9 +30,13 @@ export function promptSection({ scenarios, tasks, diff }: PromptDifference): Sec
 function gateSections({ gate, comparisons }: Pick<Comparison, "gate" | "comparisons">): Section[] {
   if (!gate) return [];
   if (!gate.passed) return [{ title: "Gate: failed", items: gate.failures.map(({ message }) => message) }];
-  const unsure = comparisons.flatMap(({ regressed }) => regressed).filter(({ a }) => a.scored === 1).length;
-  const doubt = ` But ${counted(unsure, "task")} got worse after a single trial in A, which may have been luck: use --repeat 2 or more.`;
-  return [{ title: "Gate: passed", text: `None of its rules finds B worse than A.${unsure ? doubt : ""}` }];
+  const singleTrialRegressions = comparisons
+    .flatMap(({ regressed }) => regressed)
+    .filter(({ a }) => a.scored === 1).length;
+  const caveat = ` But ${counted(singleTrialRegressions, "task")} got worse after a single trial in A, which may have been luck: use --repeat 2 or more.`;
+  return [
+    { title: "Gate: passed", text: `None of its rules finds B worse than A.${singleTrialRegressions ? caveat : ""}` },
+  ];
 }
 
 function pairSections(pair: ModelComparison): Section[] {
@@ -46,20 +51,20 @@ function pairSections(pair: ModelComparison): Section[] {
   const settings = { title: "How the models' settings differ", items: model_differences.map(describeDifference) };
   return [
     { title: `A: ${a.label}; B: ${b.label}`, table, text: conclusion(a.label, b.label, pair) },
-    ...changes("Worse in B", pair.regressed),
-    ...changes("Better in B", pair.improved),
+    ...changedTaskSections("Worse in B", pair.regressed),
+    ...changedTaskSections("Better in B", pair.improved),
     ...(settings.items.length ? [settings] : []),
     ...pair.prompt_differences.map(promptSection),
   ];
 }
 
 export function comparisonSections({ comparisons, differences, gate, notices }: Comparison): Section[] {
-  const ofTasks = firstFew(differences.filter(({ path }) => path[0] === "tasks"));
-  const listed = [...differences.filter(({ path }) => path[0] !== "tasks"), ...ofTasks.shown];
+  const taskDifferences = firstFew(differences.filter(({ path }) => path[0] === "tasks"));
+  const listed = [...differences.filter(({ path }) => path[0] !== "tasks"), ...taskDifferences.shown];
   const setup = {
     title: "How the runs differ (A → B)",
     items: listed.map(describeDifference),
-    text: listed.length ? ofTasks.rest : "They were set up alike.",
+    text: listed.length ? taskDifferences.rest : "They were set up alike.",
   };
   const twoRuns = comparisons.some(({ a, b }) => a.run !== b.run);
   return [

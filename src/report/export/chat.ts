@@ -9,12 +9,12 @@ import {
   type Trial,
 } from "../../runs/index.js";
 import { type JsonObject, stringifyJson } from "../../world/index.js";
-import { type Example, greets, inToolDialect, isAside, withDoneMark } from "./examples.js";
+import { type Example, inToolDialect, isTextBeforeCalls, opensWithGreeting, withDoneMark } from "./examples.js";
 import type { ExportFormat, ExportOptions } from "./format.js";
 
-interface Form {
+interface ExampleStyle {
   readonly toolDialect: boolean;
-  /** The scenario's agent greets first, and the user ends the conversation. */
+  /** True for a scenario in which the agent greets first and only the user can end the conversation. */
   readonly onlyUserEnds: boolean;
 }
 
@@ -23,17 +23,17 @@ function textAt(notes: readonly Note[], index: number): string | undefined {
   return texts.join("\n\n") || undefined;
 }
 
-function exampleOf(trial: Trial, given: AgentPrompt, kind: AgentKind | undefined, form: Form): Example {
+function exampleOf(trial: Trial, savedPrompt: AgentPrompt, kind: AgentKind | undefined, style: ExampleStyle): Example {
   // The user's goodbye teaches nothing, and some trainers refuse an example that ends with it.
   const end = trial.transcript.findLastIndex(({ role }) => role !== "user") + 1;
-  const example = { briefing: given, transcript: gradingInputOf(trial).transcript.slice(0, end) };
-  if (form.toolDialect) return inToolDialect(example, trial, form.onlyUserEnds);
+  const example = { agentPrompt: savedPrompt, transcript: gradingInputOf(trial).transcript.slice(0, end) };
+  if (style.toolDialect) return inToolDialect(example, trial, style.onlyUserEnds);
   return kind === "model" ? example : withDoneMark(example, trial);
 }
 
 function chatMessages(transcript: readonly Message[], trial: Trial, options: ExportOptions): JsonObject[] {
   return transcript.flatMap<JsonObject>((message, index) => {
-    if (isAside(trial, index)) return [];
+    if (isTextBeforeCalls(trial, index)) return [];
     if (message.role === "tool") {
       return { role: "tool", tool_call_id: message.id, name: message.name, content: message.content };
     }
@@ -45,8 +45,9 @@ function chatMessages(transcript: readonly Message[], trial: Trial, options: Exp
       return { id: call.id, type: "function", function: called };
     });
     const before = transcript[index - 1];
-    const aside = isAside(trial, index - 1) && before?.role === "assistant" ? before.text : textAt(trial.asides, index);
-    return { role: "assistant", content: aside ?? "", reasoning_content, tool_calls };
+    const textWithCalls =
+      isTextBeforeCalls(trial, index - 1) && before?.role === "assistant" ? before.text : textAt(trial.asides, index);
+    return { role: "assistant", content: textWithCalls ?? "", reasoning_content, tool_calls };
   });
 }
 
@@ -56,20 +57,20 @@ export const chat: ExportFormat = {
   verdicts: ({ all }) => (all ? ["pass", "fail"] : ["pass"]),
   convert(trial, manifest, options) {
     const { task_uid, model, repetition, verdict, reward } = trial;
-    const given = agentPromptOf(manifest, trial);
-    if (!given) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
+    const savedPrompt = agentPromptOf(manifest, trial);
+    if (!savedPrompt) throw new InputError("bad_run", `The manifest lacks the prompts or tools of ${task_uid}.`);
     const kind = manifest.models.find(({ id }) => id === model)?.kind;
     const toolDialect = options.toolDialect || kind === "program";
     const onlyUserEnds = manifest.scenarios.some(({ name, rules }) => name === trial.scenario && rules.only_user_ends);
-    const { briefing, transcript } = exampleOf(trial, given, kind, { toolDialect, onlyUserEnds });
+    const { agentPrompt, transcript } = exampleOf(trial, savedPrompt, kind, { toolDialect, onlyUserEnds });
     // An agent that can only call tools is given the request without the greeting.
-    const messages = chatMessages(transcript, trial, options).slice(toolDialect && greets(trial) ? 1 : 0);
+    const messages = chatMessages(transcript, trial, options).slice(toolDialect && opensWithGreeting(trial) ? 1 : 0);
     if (!messages.some(({ role }, at) => role === "assistant" && at > 0)) return undefined;
     // Many chat templates take one system message at most.
-    const system = briefing.prompts.join("\n\n");
+    const system = agentPrompt.prompts.join("\n\n");
     return {
       messages: system ? [{ role: "system", content: system }, ...messages] : messages,
-      tools: briefing.tools.map(({ name, description, inputSchema }) => ({
+      tools: agentPrompt.tools.map(({ name, description, inputSchema }) => ({
         type: "function",
         function: { name, description, parameters: inputSchema },
       })),

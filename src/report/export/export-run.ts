@@ -16,7 +16,7 @@ import type { DocumentLayout, ExportFormat, ExportOptions } from "./format.js";
 
 export type ExportFormats = Readonly<Record<string, ExportFormat>>;
 
-/** The records, and how they are joined where they are not lines. */
+/** The exported records. `layout` says how to join them into one document, and is undefined for JSON lines. */
 export type ExportedRun = AsyncIterable<Json> & { readonly layout: DocumentLayout | undefined };
 
 function formatNamed(name: string, others: ExportFormats): ExportFormat {
@@ -27,15 +27,15 @@ function formatNamed(name: string, others: ExportFormats): ExportFormat {
 }
 
 function refuseEvaluationOnly(dir: string, manifest: Manifest, only: string | undefined): void {
-  const barred = manifest.scenarios.find(({ name, rules }) => rules.evaluation_only && (only ?? name) === name);
-  if (!barred) return;
-  const way = manifest.scenarios.some(({ rules }) => !rules.evaluation_only) ? " Choose another with --scenario." : "";
-  const problem = `scenario ${barred.name} is for evaluation only, and may not be exported for training.${way}`;
+  const evaluationOnly = manifest.scenarios.find(({ name, rules }) => rules.evaluation_only && (only ?? name) === name);
+  if (!evaluationOnly) return;
+  const hint = manifest.scenarios.some(({ rules }) => !rules.evaluation_only) ? " Choose another with --scenario." : "";
+  const problem = `scenario ${evaluationOnly.name} is for evaluation only, and may not be exported for training.${hint}`;
   throw new InputError("evaluation_only", problem, { file: dir });
 }
 
-/** Whether a trial is of a published benchmark, and not known to be of its `train` split. */
-function heldOutIn({ scenarios, tasks }: Manifest): (trial: Trial) => boolean {
+/** Returns a test of whether a trial belongs to a published benchmark and isn't known to be in its `train` split. */
+function heldOutTest({ scenarios, tasks }: Manifest): (trial: Trial) => boolean {
   const published = new Set(scenarios.flatMap(({ name, provenance }) => (provenance.domains ? name : [])));
   const train = new Set(tasks?.flatMap(({ uid, split }) => (split === "train" ? uid : [])));
   return ({ scenario, task_uid }) => published.has(scenario) && !train.has(task_uid);
@@ -55,10 +55,10 @@ async function* convertAll(
   options: ExportOptions,
   layout?: DocumentLayout,
 ) {
-  // Read after the ledger, so that in a live run it has the prompts of every trial that counts.
+  // The manifest is read after the ledger, so that for a run in progress it has the prompts of every trial that counts.
   const manifest = readManifest(dir);
   const verdicts = format.verdicts(options);
-  const isHeldOut = heldOutIn(manifest);
+  const isHeldOut = heldOutTest(manifest);
   const heldOut: string[] = [];
   for await (const { trial, span } of scanTrials(dir)) {
     if (ledger.get(trial)?.span.offset !== span.offset || !verdicts.includes(trial.verdict)) continue;
@@ -74,8 +74,8 @@ async function* convertAll(
 }
 
 /**
- * A run's trials as `chat`, or in one of `formats`.
- * A wrong call or a damaged run is refused before anything is produced.
+ * Exports a run's trials as `chat`, or in one of `formats`. Bad options or a damaged run throw before any record is
+ * produced.
  */
 export async function exportRun(
   dir: string,
@@ -85,7 +85,10 @@ export async function exportRun(
 ): Promise<ExportedRun> {
   const format = formatNamed(name, formats);
   const manifest = readManifest(dir);
-  const [models, scenarios] = [manifest.models.map(({ id }) => id), manifest.scenarios.map((of) => of.name)];
+  const [models, scenarios] = [
+    manifest.models.map(({ id }) => id),
+    manifest.scenarios.map((scenario) => scenario.name),
+  ];
   requireKnown("model", options.model, models, dir);
   requireKnown("scenario", options.scenario, scenarios, dir);
   if (format.oneModel && models.length > 1 && !options.model) {

@@ -2,7 +2,7 @@ import type { Manifest, Trial, TrialKey } from "../../runs/index.js";
 import type { Json } from "../../world/index.js";
 
 export interface ExportOptions {
-  /** Failures too, in a format that has only passes by default. */
+  /** Include failures, in a format that has only passes by default. */
   readonly all?: boolean | undefined;
   readonly model?: string | undefined;
   readonly scenario?: string | undefined;
@@ -12,13 +12,13 @@ export interface ExportOptions {
   readonly toolDialect?: boolean | undefined;
   /** Keep the agent's reasoning. Default: false. */
   readonly reasoning?: boolean | undefined;
-  /** Told, after the last record, what the user should know about them. */
+  /** Called after the last record with any warning about what was exported. */
   readonly warn?: ((message: string) => void) | undefined;
 }
 
 /** How a format that is one document joins its records. */
 export interface DocumentLayout {
-  /** The document has no place for other trials. */
+  /** Whether the document has a place for this trial. Other trials are left out. */
   holds(trial: TrialKey): boolean;
   readonly start: string;
   encode(record: Json): string;
@@ -26,15 +26,15 @@ export interface DocumentLayout {
   readonly end: string;
 }
 
-/** One way to write trials, by default as JSON lines. It is given the line that counts of each trial, and no other attempt. */
+/** A format to export trials in, by default as JSON lines. It is given only each trial's attempt that counts. */
 export interface ExportFormat {
   /** Meant for fine-tuning, so evaluation-only data is refused. */
   readonly forTraining: boolean;
-  /** Its readers can't tell models apart, so a run of several is refused without a choice. Default: false. */
+  /** The format can't tell models apart, so a run with several needs `--model`. Default: false. */
   readonly oneModel?: boolean;
   /** For a format that is one document. It is given the trials to export, and throws `InputError` to refuse them. */
   layout?(manifest: Manifest, trials: readonly TrialKey[]): Promise<DocumentLayout>;
   verdicts(options: ExportOptions): readonly Trial["verdict"][];
-  /** Undefined leaves the trial out. */
+  /** Returns the trial's record, or undefined to leave it out. */
   convert(trial: Trial, manifest: Manifest, options: ExportOptions): Json | undefined;
 }

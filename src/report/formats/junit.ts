@@ -2,7 +2,7 @@
 import { brokeDown } from "../../events/index.js";
 import { readTrialAt, type TrialStatus } from "../../runs/index.js";
 import { RunResults } from "../run-results.js";
-import { distinctlyLabelled } from "../summary/summarise.js";
+import { withDistinctLabels } from "../summary/summarise.js";
 import type { ModelSummary, TaskResult } from "../summary/summary.js";
 import { endingText } from "../text/labels.js";
 import { counted, wholeNumber } from "../text/numbers.js";
@@ -14,27 +14,27 @@ const MAX_TRIALS_DESCRIBED = 5;
 const MAX_TRIAL_LENGTH = 4000;
 const MAX_MESSAGE_LENGTH = 300;
 
-/** What `plainText` leaves, and XML 1.0 can't hold even as a reference. */
+/** Characters that `plainText` keeps but XML 1.0 can't hold, even as a character reference. */
 const NOT_XML = /[\uFFFE\uFFFF\p{Surrogate}]/gu;
 const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 const xmlText = (text: string): string =>
   plainText(text)
     .replace(NOT_XML, "\uFFFD")
-    .replace(/[&<>"]/g, (mark) => ENTITIES[mark] ?? mark);
+    .replace(/[&<>"]/g, (character) => ENTITIES[character] ?? character);
 
 const attributes = (values: Record<string, string | number>): string =>
   Object.entries(values)
     .map(([name, value]) => ` ${name}="${xmlText(plainLine(`${value}`))}"`)
     .join("");
 
-const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
+const truncate = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
 type Outcome = "failure" | "error" | "skipped" | "passed";
 
-/** One failed trial is a failure, whatever the others did. An error is never a failure. */
+/** A task is a JUnit failure if any trial failed. An infrastructure error is never reported as a failure. */
 function outcomeOf({ planned, scored, passed, errors }: TaskResult): Outcome {
   if (passed < scored) return "failure";
   if (errors > 0) return "error";
@@ -61,20 +61,20 @@ function totals(suites: readonly Suite[]): Record<string, string | number> {
   };
 }
 
-/** The first few trials in words, and the first one's reason in a line. */
-async function describe(dir: string, trials: readonly TrialStatus[]): Promise<{ reason: string; text: string }> {
+/** Describes the first few trials in `text`, and gives the first one's cause in one line as `reason`. */
+async function describeTrials(dir: string, trials: readonly TrialStatus[]): Promise<{ reason: string; text: string }> {
   const blocks: string[] = [];
   let reason: string | undefined;
   for (const { span } of trials.slice(0, MAX_TRIALS_DESCRIBED)) {
     const trial = await readTrialAt(dir, span);
     const [entries, ending] = [verdictEntries(trial), endingText(trial.finish_reason)];
     const first = entries.find((entry) => !/^\s*(flags|rubric\s+holds:) /.test(entry));
-    // What a crashed agent left undone says less than how it crashed.
+    // For an agent that crashed, its error is more useful than the findings about what it left undone.
     reason ??= (brokeDown(trial.finish_reason) && trial.error) || (first?.trim().replace(/\s+/, ": ") ?? ending);
-    blocks.push(cut([`Repetition ${trial.repetition}. ${ending}`, ...entries].join("\n"), MAX_TRIAL_LENGTH));
+    blocks.push(truncate([`Repetition ${trial.repetition}. ${ending}`, ...entries].join("\n"), MAX_TRIAL_LENGTH));
   }
   if (trials.length > blocks.length) blocks.push(`And ${counted(trials.length - blocks.length, "more trial")}.`);
-  return { reason: cut(reason ?? "", MAX_MESSAGE_LENGTH), text: xmlText(blocks.join("\n\n")) };
+  return { reason: truncate(reason ?? "", MAX_MESSAGE_LENGTH), text: xmlText(blocks.join("\n\n")) };
 }
 
 async function caseBody({ run, model }: Suite, task: TaskResult): Promise<string[]> {
@@ -84,15 +84,15 @@ async function caseBody({ run, model }: Suite, task: TaskResult): Promise<string
   if (outcome === "skipped")
     return [`<skipped${attributes({ message: `Not run: ${share(task.planned - task.scored)}` })}/>`];
   const trials = run.ledger.ofTask(model.model, task.task_uid);
-  const [failed = [], errored = []] = ["fail", "system_error"].map((is) =>
-    trials.filter(({ verdict }) => verdict === is),
+  const [failed = [], errored = []] = ["fail", "system_error"].map((verdictName) =>
+    trials.filter(({ verdict }) => verdict === verdictName),
   );
-  const errors = await describe(run.dir, errored);
+  const errors = await describeTrials(run.dir, errored);
   if (outcome === "error") {
     const message = `${share(errored.length)} met an infrastructure error. ${errors.reason}`;
     return [`<error${attributes({ type: errored[0]?.stage ?? "system_error", message })}>${errors.text}</error>`];
   }
-  const { reason, text } = await describe(run.dir, failed);
+  const { reason, text } = await describeTrials(run.dir, failed);
   const failure = `<failure${attributes({ type: "fail", message: `${share(failed.length)} failed. ${reason}` })}>${text}</failure>`;
   return errored.length ? [failure, `<system-err>${errors.text}</system-err>`] : [failure];
 }
@@ -107,7 +107,7 @@ async function readSuites(dirs: readonly string[]): Promise<Suite[]> {
     });
     suites.push(...run.models().map((model) => ({ run, model, times: times.get(model.model) ?? new Map() })));
   }
-  const labelled = distinctlyLabelled(suites.map(({ model }) => model));
+  const labelled = withDistinctLabels(suites.map(({ model }) => model));
   return suites.map((suite, at) => ({ ...suite, model: labelled[at] ?? suite.model }));
 }
 

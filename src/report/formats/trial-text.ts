@@ -1,3 +1,4 @@
+// Formats one trial as plain text, for `show`. CSV and JUnit reuse its wording of findings.
 import type { Finding } from "../../grading/index.js";
 import { agentPromptOf, type Manifest, type RecordedMessage, type Trial } from "../../runs/index.js";
 import { canonicalJson, type Effect, stringifyJson } from "../../world/index.js";
@@ -5,7 +6,7 @@ import { endedBy, labelOf, recordsWereRead, rowName } from "../text/labels.js";
 import { counted, dollars, duration, wholeNumber } from "../text/numbers.js";
 import { plainLine, plainText } from "../text/plain-text.js";
 
-const GUTTER = 11;
+const SPEAKER_WIDTH = 11;
 const MAX_RESULT_LENGTH = 600;
 
 export function describeFinding(finding: Finding): string {
@@ -29,9 +30,12 @@ function describeEffect(effect: Effect): string {
   return `${what}: ${changes.join(", ")}`;
 }
 
-/** Every line of the text is indented past the gutter, so nothing in it can pose as another speaker. */
+/**
+ * One entry of the output: a speaker and a text. Every line of the text is indented past the speaker's column, so
+ * nothing in it can pose as another speaker.
+ */
 function entry(speaker: string, text: string): string {
-  return `  ${speaker.padEnd(GUTTER)}${plainText(text).replaceAll("\n", `\n  ${" ".repeat(GUTTER)}`)}`.trimEnd();
+  return `  ${speaker.padEnd(SPEAKER_WIDTH)}${plainText(text).replaceAll("\n", `\n  ${" ".repeat(SPEAKER_WIDTH)}`)}`.trimEnd();
 }
 
 function messageEntries(message: RecordedMessage, full: boolean): string[] {
@@ -52,14 +56,17 @@ function messageEntries(message: RecordedMessage, full: boolean): string[] {
   ];
 }
 
-/** What a program's model wrote at that point and the episode never got, such as a call of the program's own tool. */
-function unseenReplies({ model_replies = [], transcript, asides }: Trial, index: number): string[] {
+/**
+ * What an agent program's model wrote at `index` that never reached the episode, such as a call to one of the program's
+ * own tools.
+ */
+function unseenReplyEntries({ model_replies = [], transcript, asides }: Trial, index: number): string[] {
   const later = transcript.slice(index);
   const shown = [...asides, ...later.filter((message) => message.role === "assistant")].map((each) =>
     "text" in each ? each.text.trim() : "",
   );
   const called = later.flatMap((message) => (message.role === "calls" ? message.calls.map(({ name }) => name) : []));
-  // These two calls stand in the transcript as messages.
+  // The transcript shows these two calls as messages.
   if (later.some(({ role }) => role === "assistant")) called.push("send_message", "finish_task");
   return model_replies
     .filter((reply) => reply.index === index)
@@ -70,7 +77,9 @@ function unseenReplies({ model_replies = [], transcript, asides }: Trial, index:
     .map((text) => entry("model", text));
 }
 
-/** The user's own calls that came before the transcript's entry at `index`. They stand further in than the agent's. */
+/**
+ * The user's own calls that came before the transcript's entry at `index`. They are indented further than the agent's.
+ */
 function userCallEntries({ user_calls = [] }: Trial, index: number, full: boolean): string[] {
   return user_calls
     .filter(({ before }) => before === index)
@@ -83,14 +92,14 @@ function userCallEntries({ user_calls = [] }: Trial, index: number, full: boolea
     ]);
 }
 
-function conversation(trial: Trial, full: boolean): string[] {
+function conversationEntries(trial: Trial, full: boolean): string[] {
   const entries = trial.transcript.flatMap((message, index) => {
     const here = <T extends { index: number }>(notes: readonly T[]): T[] => notes.filter((n) => n.index === index);
     return [
       ...userCallEntries(trial, index, full),
       ...here(trial.reasoning).map(({ text }) => entry("reasoning", text)),
       ...here(trial.asides).map(({ text }) => entry("aside", text)),
-      ...unseenReplies(trial, index),
+      ...unseenReplyEntries(trial, index),
       ...here(trial.tool_questions ?? []).flatMap(({ questions }) =>
         questions.flatMap(({ method, question, answer = "(none)" }) => [
           entry("question", `${method} ${question}`),
@@ -107,7 +116,7 @@ function conversation(trial: Trial, full: boolean): string[] {
   return [...entries, ...userCallEntries(trial, trial.transcript.length, full)];
 }
 
-function records(trial: Trial): string[] {
+function recordLines(trial: Trial): string[] {
   if (recordsWereRead(trial)) return trial.effects.length > 0 ? trial.effects.map(describeEffect) : ["No change."];
   const written = trial.call_effects.flatMap(({ effects }) => effects.map(describeEffect));
   const known =
@@ -128,7 +137,7 @@ export function verdictEntries(trial: Trial): string[] {
   ];
 }
 
-function heading(manifest: Manifest, trial: Trial): string[] {
+function headingLines(manifest: Manifest, trial: Trial): string[] {
   const { requests, input_tokens, output_tokens, cost_usd } = trial.usage.agent;
   const facts = [
     `ended by ${trial.finish_reason} after ${counted(trial.turns, "turn")}`,
@@ -141,19 +150,19 @@ function heading(manifest: Manifest, trial: Trial): string[] {
   return [plainLine(`${trial.task_uid}: ${who}`), `  ${plainLine(facts.filter(Boolean).join("; "))}`];
 }
 
-/** One trial for a terminal. `full` adds the system prompts, and leaves long tool results whole. */
+/** One trial as text for a terminal. `full` adds the system prompts, and doesn't shorten long tool results. */
 export function trialText(manifest: Manifest, trial: Trial, full = false): string {
   const prompts = (full && agentPromptOf(manifest, trial)?.prompts) || [];
   const blocks = [
-    heading(manifest, trial),
+    headingLines(manifest, trial),
     [
       "Conversation",
       ...prompts.map((text) => entry("system", text)),
-      ...conversation(trial, full),
-      ...unseenReplies(trial, trial.transcript.length),
+      ...conversationEntries(trial, full),
+      ...unseenReplyEntries(trial, trial.transcript.length),
     ],
     ...(trial.agent_output ? [["The end of the agent's output", entry("output", trial.agent_output)]] : []),
-    ["Records left behind", ...records(trial).map((line) => `  ${plainLine(line)}`)],
+    ["Records left behind", ...recordLines(trial).map((line) => `  ${plainLine(line)}`)],
     [`Verdict: ${trial.verdict}`, ...verdictEntries(trial)],
   ];
   return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;

@@ -1,12 +1,12 @@
 import { neverFailed, passRates, type TaskScore } from "../../stats/index.js";
 import type { ModelSummary, TaskContrast } from "./summary.js";
 
-function gap(scores: readonly TaskScore[]): number {
+function passRateSpread(scores: readonly TaskScore[]): number {
   const rates = passRates(scores);
   return Math.max(...rates) - Math.min(...rates);
 }
 
-/** Which tasks tell models apart, and which tell nothing. */
+/** Finds the tasks on which the models' pass rates differ, and those that all of them always pass or always fail. */
 export function contrastTasks(models: readonly ModelSummary[]): TaskContrast {
   // `reference` and `idle` differ from everyone on nearly every task, which would drown the models' own differences.
   const unscripted = models.filter(({ kind }) => kind !== "scripted");
@@ -16,15 +16,15 @@ export function contrastTasks(models: readonly ModelSummary[]): TaskContrast {
     if (scored > 0) byTask.set(task_uid, [...(byTask.get(task_uid) ?? []), { planned, scored, passed }]);
   }
   const shared = [...byTask].filter(([, scores]) => scores.length === among.length);
-  const where = (holds: (score: TaskScore) => boolean): string[] =>
-    shared.filter(([, scores]) => scores.every(holds)).map(([uid]) => uid);
+  const tasksWhereAll = (matches: (score: TaskScore) => boolean): string[] =>
+    shared.filter(([, scores]) => scores.every(matches)).map(([uid]) => uid);
   return {
     among: among.map(({ label }) => label),
     telling: shared
-      .filter(([, scores]) => gap(scores) > 0)
-      .sort(([, a], [, b]) => gap(b) - gap(a))
+      .filter(([, scores]) => passRateSpread(scores) > 0)
+      .sort(([, a], [, b]) => passRateSpread(b) - passRateSpread(a))
       .map(([task_uid, scores]) => ({ task_uid, scores })),
-    always_passed: where(neverFailed),
-    never_passed: where(({ passed }) => passed === 0),
+    always_passed: tasksWhereAll(neverFailed),
+    never_passed: tasksWhereAll(({ passed }) => passed === 0),
   };
 }

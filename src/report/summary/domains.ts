@@ -1,4 +1,5 @@
-// A benchmark publishes its scores by domain. Its provenance lists them, and each is a tag of its tasks.
+// Scores by domain, for benchmarks that publish them that way. The scenario's provenance lists the domains, and each is
+// a tag on its tasks.
 import { passCurves, type TaskScore } from "../../stats/index.js";
 import { listOf } from "../../world/index.js";
 import type { RunResults } from "../run-results.js";
@@ -7,9 +8,9 @@ import { percent, wholeNumber } from "../text/numbers.js";
 import type { DomainFigures, DomainScore, ModelSummary } from "./summary.js";
 
 /** The tag of a task that an agent passes by doing nothing. */
-export const IDLE_PASSES = "idle_passes";
+const IDLE_PASSES = "idle_passes";
 
-/** The terminal has room for no more, and `--json` has them all. */
+/** The terminal has no room for more pass^k columns. `--json` has them all. */
 const MAX_K_SHOWN = 4;
 
 function scoreOf(tasks: readonly TaskScore[], repetitions: number): DomainScore {
@@ -19,16 +20,23 @@ function scoreOf(tasks: readonly TaskScore[], repetitions: number): DomainScore 
   return { task_count: tasks.length, tasks_scored: scored.length, pass_all_k };
 }
 
-/** Undefined for a run with no such benchmark. */
+/** A model's figures in each domain. Undefined when no scenario of the run has domains. */
 export function domainsOf(run: RunResults, { tasks, repetitions }: ModelSummary): DomainFigures[] | undefined {
-  const has = (uid: string, tag: string): boolean => run.tasks.get(uid)?.tags.includes(tag) ?? false;
+  const hasTag = (uid: string, tag: string): boolean => run.tasks.get(uid)?.tags.includes(tag) ?? false;
   const domains = run.manifest.scenarios.flatMap(({ name: scenario, provenance }) =>
     listOf(provenance.domains).flatMap((name): DomainFigures | [] => {
       const domain = String(name);
-      const own = tasks.filter(({ task_uid: uid }) => run.tasks.get(uid)?.scenario === scenario && has(uid, domain));
-      if (own.length === 0) return [];
-      const demanding = own.filter(({ task_uid }) => !has(task_uid, IDLE_PASSES));
-      return { scenario, domain, ...scoreOf(own, repetitions), without_idle_passes: scoreOf(demanding, repetitions) };
+      const inDomain = tasks.filter(
+        ({ task_uid: uid }) => run.tasks.get(uid)?.scenario === scenario && hasTag(uid, domain),
+      );
+      if (inDomain.length === 0) return [];
+      const nonIdle = inDomain.filter(({ task_uid }) => !hasTag(task_uid, IDLE_PASSES));
+      return {
+        scenario,
+        domain,
+        ...scoreOf(inDomain, repetitions),
+        without_idle_passes: scoreOf(nonIdle, repetitions),
+      };
     }),
   );
   return domains.length > 0 ? domains : undefined;

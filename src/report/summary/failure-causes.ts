@@ -3,17 +3,17 @@ import type { TrialHead, TrialKey } from "../../runs/index.js";
 import { conductText } from "../text/labels.js";
 import type { Cause, FailureCause } from "./summary.js";
 
-const NO_PLACE = { effect: null, table: null, field: null, check: null } as const;
+const NO_DETAILS = { effect: null, table: null, field: null, check: null } as const;
 
 function causeOf(finding: Finding): Cause {
-  if (finding.kind === "conduct") return { kind: "conduct", ...NO_PLACE, check: finding.check };
+  if (finding.kind === "conduct") return { kind: "conduct", ...NO_DETAILS, check: finding.check };
   const { kind, effect, table, field } = finding;
   // A field is the same cause whether its row was created or updated.
-  return { kind, ...NO_PLACE, effect: field === null ? effect : null, table, field };
+  return { kind, ...NO_DETAILS, effect: field === null ? effect : null, table, field };
 }
 
 /** A cause in a few words. No two causes have the same name. */
-export function causeName({ kind, effect, table, field, check }: Cause): string {
+function causeName({ kind, effect, table, field, check }: Cause): string {
   if (check !== null) return `Conduct: ${conductText(check)}`;
   if (kind === "rubric") return "A rubric failed";
   if (kind === "agent_crash") return "The agent crashed";
@@ -35,9 +35,9 @@ export class FailureCauses {
 
   add({ model, task_uid, repetition, problems, finish_reason: ending }: TrialHead, findings: readonly Finding[]): void {
     const causes = findings.map(causeOf);
-    if (problems.rubric > 0) causes.push({ kind: "rubric", ...NO_PLACE });
-    if (ending === "agent_crash" || ending === "agent_timeout") causes.push({ kind: ending, ...NO_PLACE });
-    if (causes.length === 0) causes.push({ kind: "other", ...NO_PLACE });
+    if (problems.rubric > 0) causes.push({ kind: "rubric", ...NO_DETAILS });
+    if (ending === "agent_crash" || ending === "agent_timeout") causes.push({ kind: ending, ...NO_DETAILS });
+    if (causes.length === 0) causes.push({ kind: "other", ...NO_DETAILS });
     const trial = { model, task_uid, repetition };
     for (const [name, cause] of new Map(causes.map((each) => [causeName(each), each]))) {
       const group = this.byName.get(name) ?? { cause, trials: [] };
@@ -46,7 +46,7 @@ export class FailureCauses {
     }
   }
 
-  /** The commonest first. */
+  /** One model's causes of failure, the commonest first. */
   of(model: string): FailureCause[] {
     return [...this.byName]
       .flatMap(([name, { cause, trials }]): FailureCause[] => {

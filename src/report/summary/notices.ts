@@ -1,10 +1,11 @@
+// Writes a report's notices: what a reader should know before trusting its figures.
 import { hashTaskList, type Manifest } from "../../runs/index.js";
 import type { RunResults } from "../run-results.js";
 import { counted, wholeNumber } from "../text/numbers.js";
 import { SETUP_SIGNS } from "./setup-signs.js";
 import type { ModelSummary } from "./summary.js";
 
-/** What a run's manifest says that bears on how to read its figures. */
+/** The notices that follow from a run's manifest. */
 export function provenanceNotices(manifest: Manifest): string[] {
   const notices = [...manifest.notices];
   for (const { name, provenance } of manifest.scenarios) {
@@ -20,7 +21,7 @@ export function provenanceNotices(manifest: Manifest): string[] {
   return notices;
 }
 
-/** What the trials say that bears on how to read each model's figures. */
+/** The notices that follow from each model's trials. */
 export function modelNotices(models: readonly ModelSummary[]): string[] {
   return [
     ...incompleteNotices(models),
@@ -30,15 +31,18 @@ export function modelNotices(models: readonly ModelSummary[]): string[] {
   ];
 }
 
-/** A sign is named when the failed trials that show it are at least this share of all that were scored. */
-const NOTABLE_SHARE = 0.1;
+/**
+ * A sign of a bad set-up gets a notice when the failed trials that show it are at least this share of all scored
+ * trials.
+ */
+const MIN_SIGN_SHARE = 0.1;
 
 function setupNotices({ label, kind, scored, setup_signs: counts }: ModelSummary): string[] {
   if (kind === "scripted") return [];
   return SETUP_SIGNS.flatMap(({ name, what, cause, remedy }) => {
     const count = counts[name] ?? 0;
-    // One trial among several is chance, however few they are.
-    if (count === 0 || count < Math.min(2, scored) || count / scored < NOTABLE_SHARE) return [];
+    // A single trial may be chance, so it gets a notice only when it is the only scored one.
+    if (count === 0 || count < Math.min(2, scored) || count / scored < MIN_SIGN_SHARE) return [];
     const found = `${wholeNumber(count)} of ${counted(scored, "trial")} failed ${what}`;
     return [`The score of ${label} may measure its set-up: ${found}. Likely cause: ${cause}. ${remedy}`];
   });
@@ -66,12 +70,12 @@ function incompleteNotices(models: readonly ModelSummary[]): string[] {
 
 type ScenarioEntry = Manifest["scenarios"][number];
 
-/** Other instructions make another experiment on the same tasks. */
+/** Whether two versions of a scenario have the same tasks. A change to the instructions alone doesn't count. */
 const sameTasks = (a: ScenarioEntry, b: ScenarioEntry): boolean =>
   a.hash === b.hash || (a.hash_without_prompts !== undefined && a.hash_without_prompts === b.hash_without_prompts);
 
-/** How two runs' task snapshots differ, as phrases. None when their figures can be set side by side. */
-export function snapshotDifferences(a: RunResults, b: RunResults): string[] {
+/** Describes how two runs' task lists and scenario contents differ. Empty when their figures are comparable. */
+export function taskDifferences(a: RunResults, b: RunResults): string[] {
   const phrases = a.manifest.scenarios
     .filter((one) => b.manifest.scenarios.some((other) => other.name === one.name && !sameTasks(one, other)))
     .map(({ name }) => `the content of scenario ${name} differs`);

@@ -1,7 +1,7 @@
 import { counted, wholeNumber } from "../text/numbers.js";
 import type { Figures } from "./summary.js";
 
-// This runs in the pages too, so it imports nothing that needs Node.
+// The browser loads this file too, so it must import nothing that needs Node.
 
 type Rated = Pick<Figures, "pass_at_1" | "pass_at_1_so_far">;
 type Rates = NonNullable<Figures["so_far"]>;
@@ -12,14 +12,17 @@ export const knownRate = ({ pass_at_1, pass_at_1_so_far }: Rated): number | null
 /** The interval and the curves that go with `knownRate`. */
 export const knownRates = (figures: Rates & Pick<Figures, "so_far">): Rates => figures.so_far ?? figures;
 
-/** Some tasks have a score and others have none. Wherever such a rate is shown, it is marked. */
+/** Whether some tasks have a score and others have none. Such a rate is marked "so far" wherever it is shown. */
 export const isProvisional = (figures: Rated): boolean => figures.pass_at_1 === null && knownRate(figures) !== null;
 
 export function scoredShare({ tasks_scored, task_count }: Pick<Figures, "tasks_scored" | "task_count">): string {
   return `${wholeNumber(tasks_scored)} of ${counted(task_count, "task")}`;
 }
 
-/** The best first by `knownRate`. At a tie a final rate comes first, and those without any come last. */
+/**
+ * Sorts by `knownRate`, best first. In a tie a final rate comes before a provisional one. Rows without a rate come
+ * last.
+ */
 export function ranked<T extends Rated>(rows: readonly T[]): T[] {
   const rate = (row: T): number => knownRate(row) ?? -1;
   return rows.toSorted((a, b) => rate(b) - rate(a) || Number(isProvisional(a)) - Number(isProvisional(b)));

@@ -1,16 +1,17 @@
+// Lays out a summary as the sections that `report` prints.
 import { type Column, grid, type Section } from "../text/document.js";
 import { isLevelTag } from "../text/labels.js";
 import { counted, dollars, duration, NO_FIGURE, percent, range, wholeNumber } from "../text/numbers.js";
 import { domainSections } from "./domains.js";
 import { isProvisional, knownRate, knownRates, ranked } from "./ranking.js";
-import type { Counts, Failures, Figures, ModelSummary, RunFacts, Summary, TaskContrast } from "./summary.js";
+import type { Counts, Failures, Figures, ModelSummary, RunInfo, Summary, TaskContrast } from "./summary.js";
 
 const MAX_TASKS_NAMED = 15;
 const MAX_CAUSES_NAMED = 5;
 
 type Row = Figures & { readonly label: string; readonly repetitions: number };
 
-const MODEL: Column<Row> = ["Model", ({ label }) => label];
+const MODEL_COLUMN: Column<Row> = ["Model", ({ label }) => label];
 
 const listCounts = (counts: Counts): string =>
   Object.entries(counts)
@@ -38,17 +39,17 @@ function scoreColumns(rows: readonly Row[]): Column<Row>[] {
   ];
 }
 
-function breakdown(title: string, heading: string, rows: readonly (Row & { name: string })[]): Section[] {
+function breakdownSections(title: string, heading: string, rows: readonly (Row & { name: string })[]): Section[] {
   if (rows.length === 0) return [];
   const sorted = rows.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL, ...scoreColumns(rows)], 2) }];
+  return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL_COLUMN, ...scoreColumns(rows)], 2) }];
 }
 
 export function unscoredSections(models: readonly ModelSummary[]): Section[] {
   const rows = models.filter((model) => !model.complete || model.errored_attempts > 0);
   if (rows.length === 0) return [];
   const table = grid(rows, [
-    MODEL,
+    MODEL_COLUMN,
     ["Errors by stage", (row) => listCounts(row.errors_by_stage) || "none"],
     ["Errored attempts", (row) => wholeNumber(row.errored_attempts)],
     ["Not run", (row) => wholeNumber(row.not_run)],
@@ -59,7 +60,7 @@ export function unscoredSections(models: readonly ModelSummary[]): Section[] {
   return [{ title: "Infrastructure errors and unscored trials", table, text }];
 }
 
-function failures(models: readonly ModelSummary[]): Section[] {
+function failureSections(models: readonly ModelSummary[]): Section[] {
   const rows = models.filter((model) => model.failures.total > 0);
   if (rows.length === 0) return [];
   const share = (head: string, key: keyof Failures): Column<Row> => [
@@ -67,7 +68,7 @@ function failures(models: readonly ModelSummary[]): Section[] {
     (row) => percent(row.failures[key] / row.failures.total),
   ];
   const table = grid(rows, [
-    MODEL,
+    MODEL_COLUMN,
     ["Failed", (row) => wholeNumber(row.failures.total)],
     share("Missing", "missing"),
     share("Wrong", "wrong"),
@@ -79,7 +80,7 @@ function failures(models: readonly ModelSummary[]): Section[] {
   return [{ title: "Failures", table, text: "Shares of the failed trials. One trial may count in several columns." }];
 }
 
-function causes(models: readonly ModelSummary[]): Section[] {
+function causeSections(models: readonly ModelSummary[]): Section[] {
   const rows = models.flatMap(({ label, failure_causes }) =>
     failure_causes.slice(0, MAX_CAUSES_NAMED).map((cause) => ({ label, ...cause })),
   );
@@ -98,13 +99,13 @@ function causes(models: readonly ModelSummary[]): Section[] {
     ],
     3,
   );
-  const cut = models.some(({ failure_causes }) => failure_causes.length > MAX_CAUSES_NAMED);
-  return [{ title: "Commonest causes of failure", table, text: cut ? "--json lists every cause." : undefined }];
+  const hasMore = models.some(({ failure_causes }) => failure_causes.length > MAX_CAUSES_NAMED);
+  return [{ title: "Commonest causes of failure", table, text: hasMore ? "--json lists every cause." : undefined }];
 }
 
 export function conversationSection(models: readonly ModelSummary[]): Section {
   const columns: Column<Row>[] = [
-    MODEL,
+    MODEL_COLUMN,
     ["User", (row) => Object.keys(row.users).join(", ") || NO_FIGURE],
     ["Endings", (row) => listCounts(row.finish_reasons) || NO_FIGURE],
     ["Flags", (row) => listCounts(row.flags) || "none"],
@@ -115,12 +116,12 @@ export function conversationSection(models: readonly ModelSummary[]): Section {
   return { title: "Conversations", table: grid(models, columns, 4) };
 }
 
-export function spendSections(models: readonly ModelSummary[]): Section[] {
+export function costSections(models: readonly ModelSummary[]): Section[] {
   if (models.every(({ usage }) => usage.total.requests === 0)) return [];
   const perReliable: Column<Row> = ["Per reliable task", (row) => dollars(row.cost_per_reliable_task_usd)];
   const repeated = models.some(({ repetitions }) => repetitions > 1);
   const table = grid(models, [
-    MODEL,
+    MODEL_COLUMN,
     ["Tokens in", (row) => wholeNumber(row.usage.total.input_tokens)],
     ["Cached", (row) => wholeNumber(row.usage.total.cached_input_tokens)],
     ["Tokens out", (row) => wholeNumber(row.usage.total.output_tokens)],
@@ -140,23 +141,26 @@ export function firstFew<T>(items: readonly T[]): { shown: T[]; rest: string | u
   return { shown: items.slice(0, MAX_TASKS_NAMED), rest };
 }
 
-function contrast({ among, telling, always_passed, never_passed }: TaskContrast): Section[] {
-  const named = (title: string, uids: readonly string[]): Section[] => {
+function contrastSections({ among, telling, always_passed, never_passed }: TaskContrast): Section[] {
+  const taskListSections = (title: string, uids: readonly string[]): Section[] => {
     const { shown, rest } = firstFew(uids);
     const by = among.length === 1 ? among[0] : "every model";
     return uids.length ? [{ title: `${title} by ${by} (${wholeNumber(uids.length)})`, items: shown, text: rest }] : [];
   };
   const { shown, rest } = firstFew(telling);
-  const rows = shown.map(({ task_uid, scores }) => [task_uid, ...scores.map((of) => `${of.passed}/${of.scored}`)]);
+  const rows = shown.map(({ task_uid, scores }) => [
+    task_uid,
+    ...scores.map(({ passed, scored }) => `${passed}/${scored}`),
+  ]);
   const title = `Tasks that tell models apart (${wholeNumber(telling.length)})`;
   return [
     ...(rows.length ? [{ title, table: { head: ["Task", ...among], rows, names: 1 }, text: rest }] : []),
-    ...named("Always passed", always_passed),
-    ...named("Always failed", never_passed),
+    ...taskListSections("Always passed", always_passed),
+    ...taskListSections("Always failed", never_passed),
   ];
 }
 
-function provenance(run: RunFacts): Section {
+function provenanceSection(run: RunInfo): Section {
   return {
     title: `Run ${run.dir}`,
     items: [
@@ -172,9 +176,13 @@ export const noticeSections = (notices: readonly string[]): Section[] =>
 
 export function summarySections(summary: Summary): Section[] {
   const models = ranked(summary.models);
-  const scenarios = models.flatMap((model) => model.scenarios.map((of) => ({ ...model, ...of, name: of.scenario })));
-  const tags = models.flatMap((model) => model.tags.map((of) => ({ ...model, ...of, name: of.tag })));
-  const levels = models.flatMap((model) => model.levels.map((of) => ({ ...model, ...of, name: `${of.level}` })));
+  const scenarios = models.flatMap((model) =>
+    model.scenarios.map((figures) => ({ ...model, ...figures, name: figures.scenario })),
+  );
+  const tags = models.flatMap((model) => model.tags.map((figures) => ({ ...model, ...figures, name: figures.tag })));
+  const levels = models.flatMap((model) =>
+    model.levels.map((figures) => ({ ...model, ...figures, name: `${figures.level}` })),
+  );
   const names = [...new Set(scenarios.map(({ name }) => name))];
   const title = names.length === 1 ? `Results on ${names[0]}` : "Results";
   const repeated = models.some(({ repetitions }) => repetitions > 1);
@@ -185,22 +193,22 @@ export function summarySections(summary: Summary): Section[] {
     .filter(Boolean)
     .join(" ");
   return [
-    { title, table: grid(models, [MODEL, ...scoreColumns(models)]), text },
+    { title, table: grid(models, [MODEL_COLUMN, ...scoreColumns(models)]), text },
     ...noticeSections(summary.notices),
     ...unscoredSections(models),
     ...domainSections(models),
-    ...breakdown("By level", "Level", levels),
-    ...breakdown("By scenario", "Scenario", names.length > 1 ? scenarios : []),
-    ...breakdown(
+    ...breakdownSections("By level", "Level", levels),
+    ...breakdownSections("By scenario", "Scenario", names.length > 1 ? scenarios : []),
+    ...breakdownSections(
       "By tag",
       "Tag",
       tags.filter(({ name, domains }) => !isLevelTag(name) && !domains?.some(({ domain }) => domain === name)),
     ),
-    ...failures(models),
-    ...causes(models),
+    ...failureSections(models),
+    ...causeSections(models),
     conversationSection(models),
-    ...spendSections(models),
-    ...contrast(summary.contrast),
-    ...summary.runs.map(provenance),
+    ...costSections(models),
+    ...contrastSections(summary.contrast),
+    ...summary.runs.map(provenanceSection),
   ];
 }

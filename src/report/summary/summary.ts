@@ -3,13 +3,14 @@ import type { AgentKind, Manifest, RecordedUsage } from "../../runs/index.js";
 import type { Interval, TaskScore } from "../../stats/index.js";
 import type { Effect } from "../../world/index.js";
 
-// Plain data, and exactly what `report --json` prints. Rates run from 0 to 1; null is unknown, never zero.
+// The types of a summary, which is exactly what `report --json` prints. Rates run from 0 to 1, and an unknown figure is
+// null, never zero.
 
 /** A figure for each k from 1 to the repetitions. Null where a task has fewer than k scored trials. */
 export type ByK = Readonly<Record<string, number | null>>;
 export type Counts = Readonly<Record<string, number>>;
 
-/** How many failed trials show each sign. One trial may show several. */
+/** How many failed trials have each kind of problem. One trial may have several. */
 export interface Failures {
   readonly total: number;
   readonly missing: number;
@@ -17,7 +18,7 @@ export interface Failures {
   readonly extra: number;
   readonly rubric: number;
   readonly conduct: number;
-  /** The conversation came to its natural end, as if all were well, rather than to a limit. */
+  /** Failures in which the conversation ended normally, rather than at a limit. */
   readonly ended_normally: number;
 }
 
@@ -53,9 +54,9 @@ export interface Figures {
   readonly not_run: number;
   readonly complete: boolean;
   readonly pass_at_1: number | null;
-  /** 95%, with the task as the unit. */
+  /** The 95% confidence interval, with each task as one observation. */
   readonly pass_at_1_interval: Interval | null;
-  /** With every unscored trial as a failure, and as a pass. */
+  /** pass@1 if every unscored trial failed, and if every one passed. */
   readonly pass_at_1_bounds: Interval | null;
   /** pass@1 over the `tasks_scored` tasks that have a score, for a run that is not complete. */
   readonly pass_at_1_so_far: number | null;
@@ -68,7 +69,7 @@ export interface Figures {
   /** Tasks that were planned at least twice, and passed every time. */
   readonly reliable_tasks: number;
   readonly errors_by_stage: Counts;
-  /** Lines on record, and those of them that are a `system_error`, whether or not a retry mended it. */
+  /** How many attempts are recorded, and how many of them are a `system_error`, even if a retry succeeded. */
   readonly attempts: number;
   readonly errored_attempts: number;
   readonly failures: Failures;
@@ -106,7 +107,7 @@ export interface DomainFigures extends DomainScore {
 export interface ModelSummary extends Figures {
   readonly model: string;
   readonly kind: AgentKind;
-  /** The name to show. It says when this is no model, and which run it is from where that is needed. */
+  /** The name to show. It marks an agent that isn't a model, and names the run when the model is in several. */
   readonly label: string;
   /** The `dir` of its run. */
   readonly run: string;
@@ -124,14 +125,14 @@ export interface ModelSummary extends Figures {
 }
 
 /** A manifest without its tasks, prompts and tools. */
-export interface RunFacts extends Omit<Manifest, "tasks" | "prompts" | "toolsets"> {
+export interface RunInfo extends Omit<Manifest, "tasks" | "prompts" | "toolsets"> {
   readonly dir: string;
 }
 
-/** Of the tasks that each of the `among` labels has a score for. */
+/** How the models labelled in `among` differ, on the tasks that all of them have a score for. */
 export interface TaskContrast {
   readonly among: readonly string[];
-  /** The widest gap first. `scores` follows `among`. */
+  /** The tasks on which pass rates differ, the widest gap first. `scores` is in the order of `among`. */
   readonly telling: readonly { readonly task_uid: string; readonly scores: readonly TaskScore[] }[];
   readonly always_passed: readonly string[];
   readonly never_passed: readonly string[];
@@ -143,5 +144,5 @@ export interface Summary {
   /** What a reader must know before trusting the figures. */
   readonly notices: readonly string[];
   readonly contrast: TaskContrast;
-  readonly runs: readonly RunFacts[];
+  readonly runs: readonly RunInfo[];
 }

@@ -16,20 +16,20 @@ import {
 import { signsOf } from "./setup-signs.js";
 import type { ByK, Counts, Figures } from "./summary.js";
 
-/** The agent said that it was done, or gave its answer and the user left. */
-const NORMAL_ENDS = new Set(["done", "end_turn_tool", "user_done", "no_user_llm"]);
+/** The endings in which the agent said that it was done, or gave its answer and the user left. */
+const NORMAL_FINISH_REASONS = new Set(["done", "end_turn_tool", "user_done", "no_user_llm"]);
 
 /** A task's score, and the stage of each trial that still ends in an error. */
-export interface TaskStanding extends TaskScore {
+export interface TaskStatus extends TaskScore {
   readonly stages: readonly (Stage | null)[];
 }
 
-function bump(counts: Map<string, number>, key: string): void {
+function increment(counts: Map<string, number>, key: string): void {
   counts.set(key, (counts.get(key) ?? 0) + 1);
 }
 
 const commonestFirst = (counts: Map<string, number>): Counts =>
-  Object.fromEntries([...counts].sort(([a, many], [b, more]) => more - many || (a < b ? -1 : 1)));
+  Object.fromEntries([...counts].sort(([a, countA], [b, countB]) => countB - countA || (a < b ? -1 : 1)));
 
 const byK = (curve: readonly (number | null)[]): ByK => Object.fromEntries(curve.map((value, at) => [at + 1, value]));
 
@@ -54,7 +54,9 @@ export class Tally {
   #finishReasons = new Map<string, number>();
   #users = new Map<string, number>();
 
-  /** Every line adds its spend; only the one that is its trial's score adds anything else. */
+  /**
+   * Adds one attempt. Every attempt counts towards attempts and usage, but only a scored one towards the other figures.
+   */
   add(head: TrialHead, scored: boolean): void {
     this.#attempts++;
     if (head.verdict === "system_error") this.#erroredAttempts++;
@@ -68,29 +70,29 @@ export class Tally {
       this.#timed.trials++;
       this.#timed.ms += head.timings.total_ms;
     }
-    for (const flag of new Set(head.flags)) bump(this.#flags, flag);
-    bump(this.#finishReasons, head.finish_reason);
-    bump(this.#users, head.user);
+    for (const flag of new Set(head.flags)) increment(this.#flags, flag);
+    increment(this.#finishReasons, head.finish_reason);
+    increment(this.#users, head.user);
     if (head.verdict !== "fail") return;
     this.#failures.total++;
-    for (const sign of signsOf(head)) bump(this.#setupSigns, sign);
-    if (NORMAL_ENDS.has(head.finish_reason)) this.#failures.ended_normally++;
+    for (const sign of signsOf(head)) increment(this.#setupSigns, sign);
+    if (NORMAL_FINISH_REASONS.has(head.finish_reason)) this.#failures.ended_normally++;
     for (const kind of ["missing", "wrong", "extra", "rubric", "conduct"] as const) {
       if (head.problems[kind] > 0) this.#failures[kind]++;
     }
   }
 
-  figures(tasks: readonly TaskStanding[], highestK: number): Figures {
+  figures(tasks: readonly TaskStatus[], highestK: number): Figures {
     const total = (key: keyof TaskScore): number => sum(tasks.map((task) => task[key]));
     const [planned, scored] = [total("planned"), total("scored")];
     const stages = new Map<string, number>();
-    for (const task of tasks) for (const stage of task.stages) bump(stages, stage ?? "unknown");
+    for (const task of tasks) for (const stage of task.stages) increment(stages, stage ?? "unknown");
     const errors = sum([...stages.values()]);
     const rates = passRates(tasks);
     const curves = passCurves(tasks, highestK);
     const passAt1 = curves.all[0] ?? null;
     const { agent, user, judge } = this.#usage;
-    const spent = addUsage(addUsage(agent, user), judge);
+    const totalUsage = addUsage(addUsage(agent, user), judge);
     return {
       task_count: tasks.length,
       planned,
@@ -124,11 +126,11 @@ export class Tally {
         agent: recordedUsage(agent),
         user: recordedUsage(user),
         judge: recordedUsage(judge),
-        total: recordedUsage(spent),
+        total: recordedUsage(totalUsage),
       },
-      cost_usd: spent.costUsd,
-      cost_per_success_usd: costPerSuccess(spent.costUsd, tasks),
-      cost_per_reliable_task_usd: costPerReliableTask(spent.costUsd, tasks),
+      cost_usd: totalUsage.costUsd,
+      cost_per_success_usd: costPerSuccess(totalUsage.costUsd, tasks),
+      cost_per_reliable_task_usd: costPerReliableTask(totalUsage.costUsd, tasks),
     };
   }
 }

@@ -1,3 +1,4 @@
+// A report as a list of sections, and its renderers for the terminal and for Markdown.
 import Table from "cli-table3";
 import { plainLine } from "./plain-text.js";
 
@@ -6,12 +7,12 @@ export interface Section {
   readonly title: string;
   readonly text?: string | undefined;
   readonly items?: readonly string[] | undefined;
-  readonly table?: Grid | undefined;
+  readonly table?: SectionTable | undefined;
   /** The lines of a unified diff. */
   readonly diff?: readonly string[] | undefined;
 }
 
-export interface Grid {
+export interface SectionTable {
   readonly head: readonly string[];
   readonly rows: readonly (readonly string[])[];
   /** How many leading columns hold names. The rest hold figures, and align right. */
@@ -21,7 +22,7 @@ export interface Grid {
 /** A heading and how to fill its cell. */
 export type Column<T> = readonly [head: string, cell: (row: T) => string];
 
-export function grid<T>(rows: readonly T[], columns: readonly Column<T>[], names = 1): Grid {
+export function grid<T>(rows: readonly T[], columns: readonly Column<T>[], names = 1): SectionTable {
   return { head: columns.map(([head]) => head), rows: rows.map((row) => columns.map(([, cell]) => cell(row))), names };
 }
 
@@ -30,7 +31,7 @@ const NO_BORDERS = Object.fromEntries(
   [...BORDERS, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"].map((part) => [part, ""]),
 );
 
-function terminalTable({ head, rows, names }: Grid): string[] {
+function terminalTable({ head, rows, names }: SectionTable): string[] {
   const table = new Table({
     head: head.map(plainLine),
     chars: { ...NO_BORDERS, middle: "  " },
@@ -54,7 +55,10 @@ export function renderTerminal(sections: readonly Section[]): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-/** Backslashes undo markup; a word joiner keeps a forge from making links, mentions and emoji of what is left. */
+/**
+ * Escapes Markdown. A word joiner (U+2060) also stops sites such as GitHub from turning text into links, mentions and
+ * emoji.
+ */
 function markdownText(text: string): string {
   return plainLine(text)
     .trim()
@@ -63,13 +67,13 @@ function markdownText(text: string): string {
     .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }
 
-function markdownTable({ head, rows, names }: Grid): string {
+function markdownTable({ head, rows, names }: SectionTable): string {
   const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
   const rule = head.map((_, at) => (at < names ? "---" : "---:"));
   return [head.map(markdownText), rule, ...rows.map((row) => row.map(markdownText))].map(line).join("\n");
 }
 
-/** Nothing in a fence is markup, as long as no line of it can close the fence. */
+/** A diff as a code block. Its fence is longer than any run of backticks inside, so no line can close it. */
 function markdownDiff(lines: readonly string[]): string {
   const text = lines.map(plainLine).join("\n");
   const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length + 1), 3));

@@ -1,22 +1,24 @@
+// The wording that the terminal and the browser share for agents, rows, endings and conduct rules, and the tests on
+// tags and trials that both need.
 import type { AgentKind, Manifest, Trial } from "../../runs/index.js";
 import { type Json, ownValue, stringifyJson } from "../../world/index.js";
 
-const QUALIFIERS: Record<AgentKind, string> = {
+const LABEL_SUFFIXES: Record<AgentKind, string> = {
   model: "",
   scripted: " (scripted)",
   program: " (agent program)",
   client: " (recorded)",
 };
 
-/** The name to show for one of a run's models. Nothing but a model goes by its bare name. */
+/** The name to show for one of a run's agents. Any agent that isn't a model gets a suffix that says what it is. */
 export function labelOf(manifest: Pick<Manifest, "models">, model: string): string {
-  return model + QUALIFIERS[manifest.models.find(({ id }) => id === model)?.kind ?? "model"];
+  return model + LABEL_SUFFIXES[manifest.models.find(({ id }) => id === model)?.kind ?? "model"];
 }
 
 export const rowName = (table: string, key: Json): string =>
   key === null ? table : `${table} ${typeof key === "string" ? key : stringifyJson(key)}`;
 
-const ENDINGS: Readonly<Record<string, string>> = {
+const ENDING_TEXTS: Readonly<Record<string, string>> = {
   done: "The agent gave its last reply.",
   user_done: "The user said goodbye.",
   agent_limit: "The agent ran out of turns, or the episode outgrew its size limit.",
@@ -37,16 +39,16 @@ const ENDINGS: Readonly<Record<string, string>> = {
   harness: "The harness asked for the verdict.",
 };
 
-/** Whose words the `error` of a graded trial are about. */
+/** Who ended a trial that was graded and yet has an `error`. */
 export const endedBy = ({ finish_reason }: Pick<Trial, "finish_reason">): "agent" | "provider" =>
   finish_reason.startsWith("agent_") ? "agent" : "provider";
 
 /** A `finish_reason` as a sentence. A harness may give a reason of its own. */
 export function endingText(reason: string): string {
-  return ownValue(ENDINGS, reason) ?? `It ended for the reason "${reason}".`;
+  return ownValue(ENDING_TEXTS, reason) ?? `It ended for the reason "${reason}".`;
 }
 
-const CONDUCT: Readonly<Record<string, string>> = {
+const CONDUCT_TEXTS: Readonly<Record<string, string>> = {
   require: "a required call was missing or late",
   consent: "acted without the user's consent",
   tell: "the user was not told a value",
@@ -56,7 +58,7 @@ const CONDUCT: Readonly<Record<string, string>> = {
 
 /** What it means to break a conduct rule, with the rule's key. */
 export function conductText(check: string): string {
-  const text = ownValue(CONDUCT, check);
+  const text = ownValue(CONDUCT_TEXTS, check);
   return text ? `${text} (${check})` : check;
 }
 
@@ -64,7 +66,7 @@ const LEVEL_TAG = /^level-(\d+)$/;
 
 export const isLevelTag = (tag: string): boolean => LEVEL_TAG.test(tag);
 
-/** A task without a level tag is of level 0. */
+/** A task's level, from its tags. A task without a level tag is of level 0. */
 export const levelOf = (tags: readonly string[]): number =>
   Number(tags.find(isLevelTag)?.replace(LEVEL_TAG, "$1") ?? 0);
 

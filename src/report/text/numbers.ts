@@ -1,9 +1,10 @@
+// Formats numbers for reports, in the terminal and in the browser.
 import type { Interval } from "../../stats/index.js";
 
 /** Stands for a figure that is unknown or undefined. */
 export const NO_FIGURE = "–";
 
-/** Rounding never turns "nearly all" into 100% or "a few" into 0%. */
+/** A rate as a percentage. Rounding never turns "nearly all" into 100% or "a few" into 0%. */
 export function percent(rate: number | null | undefined): string {
   if (rate === null || rate === undefined) return NO_FIGURE;
   const digits = (rate * 100).toFixed(1);
@@ -26,7 +27,7 @@ export function wholeNumber(count: number | null): string {
   return count === null ? NO_FIGURE : count.toLocaleString("en-US", { maximumFractionDigits: 0 });
 }
 
-/** Cents from a dollar up, and three significant digits below. */
+/** An amount in dollars: to the cent from $1 up, and to three significant digits below that. */
 export function dollars(amount: number | null): string {
   if (amount === null) return NO_FIGURE;
   const digits = amount < 1 ? { maximumSignificantDigits: 3 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
@@ -38,5 +39,6 @@ export function duration(ms: number | null): string {
   return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
+/** A count with its noun, such as "1 trial" or "1,200 trials". */
 export const counted = (count: number, noun: string): string =>
   `${wholeNumber(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,3 +1,4 @@
+// An agent's system prompts and tools, and how a manifest stores each of them once, under its hash.
 import type { ToolSpec } from "../../backends/index.js";
 import { sha256 } from "../../files/index.js";
 import type { Scenario } from "../../scenario/index.js";
@@ -12,7 +13,7 @@ export interface AgentPrompt {
   readonly tools: readonly ToolSpec[];
 }
 
-/** What every task of one level gives an agent. */
+/** The instructions and tools that every task of one level gives an agent. */
 export async function agentPromptAt(
   scenario: Pick<Scenario, "instructions" | "instructionsAt" | "listTools">,
   level: number,
@@ -22,7 +23,7 @@ export async function agentPromptAt(
 }
 
 /** The part of a manifest that holds each prompt and toolset once. */
-export type Library = Pick<Manifest, "prompts" | "toolsets">;
+export type PromptsAndToolsets = Pick<Manifest, "prompts" | "toolsets">;
 
 const shortHash = (text: string): string => sha256(text).slice(0, 16);
 
@@ -39,21 +40,25 @@ function hashedToolset(specs: readonly ToolSpec[]): { hash: string; tools: Recor
   return hashed;
 }
 
-/** The hashes that stand for a briefing, and its contents under them. */
-export function indexBriefing(briefing: AgentPrompt): { prompts: string[]; toolset: string; library: Library } {
-  const prompts = briefing.prompts.filter(Boolean).map((text) => [shortHash(text), text] as const);
-  const { hash, tools } = hashedToolset(briefing.tools);
+/** The hashes of the prompts and of the toolset, and the contents to store under those hashes. */
+export function hashAgentPrompt(agentPrompt: AgentPrompt): {
+  prompts: string[];
+  toolset: string;
+  contents: PromptsAndToolsets;
+} {
+  const prompts = agentPrompt.prompts.filter(Boolean).map((text) => [shortHash(text), text] as const);
+  const { hash, tools } = hashedToolset(agentPrompt.tools);
   return {
     prompts: prompts.map(([key]) => key),
     toolset: hash,
-    library: { prompts: Object.fromEntries(prompts), toolsets: { [hash]: tools } },
+    contents: { prompts: Object.fromEntries(prompts), toolsets: { [hash]: tools } },
   };
 }
 
-export function mergeLibraries(...libraries: readonly Library[]): Library {
+export function mergePromptsAndToolsets(...parts: readonly PromptsAndToolsets[]): PromptsAndToolsets {
   return {
-    prompts: Object.assign({}, ...libraries.map(({ prompts }) => prompts)),
-    toolsets: Object.assign({}, ...libraries.map(({ toolsets }) => toolsets)),
+    prompts: Object.assign({}, ...parts.map(({ prompts }) => prompts)),
+    toolsets: Object.assign({}, ...parts.map(({ toolsets }) => toolsets)),
   };
 }
 

@@ -6,11 +6,11 @@ import { VERSION } from "../../package/index.js";
 import type { Scenario, Task } from "../../scenario/index.js";
 import type { Json, JsonObject } from "../../world/index.js";
 import { FORMAT_VERSION } from "../run-files.js";
-import { agentPromptAt, indexBriefing, mergeLibraries } from "./agent-prompt.js";
+import { agentPromptAt, hashAgentPrompt, mergePromptsAndToolsets } from "./agent-prompt.js";
 import type { Manifest } from "./manifest.js";
 
-/** As much of a scenario as a manifest records, so that one on another server can be described too. */
-export type ScenarioFacts = Pick<
+/** The part of a scenario that a manifest records. A scenario on another server can supply this too. */
+export type ScenarioDescription = Pick<
   Scenario,
   | "name"
   | "version"
@@ -27,8 +27,8 @@ type Role = Pick<Model, "id" | "settings">;
 
 /** Everything that shapes a run's results. Resuming refuses a change to any of it. */
 export interface RunPlan {
-  readonly scenarios: readonly ScenarioFacts[];
-  /** Null for a recording, and so is `repetitions`. */
+  readonly scenarios: readonly ScenarioDescription[];
+  /** Null in a server's recording, as is `repetitions`. */
   readonly tasks: readonly (Pick<Task, "uid" | "split" | "tags" | "level"> & { readonly scenario: string })[] | null;
   readonly repetitions: number | null;
   readonly models: readonly Manifest["models"][number][];
@@ -45,7 +45,7 @@ export interface RunPlan {
   readonly notices?: readonly string[] | undefined;
 }
 
-/** Equal for the same tasks in any order. */
+/** A hash of the task UIDs that doesn't depend on their order. */
 export function hashTaskList(uids: Iterable<string>): string {
   return sha256(JSON.stringify([...uids].sort()));
 }
@@ -53,10 +53,13 @@ export function hashTaskList(uids: Iterable<string>): string {
 const roleOf = (role: Role | undefined): Role | null => (role ? { id: role.id, settings: role.settings } : null);
 
 /** Each trial records what its own agent was given. The scenario's entry has that of the run's highest level. */
-async function describeScenario(scenario: ScenarioFacts, { tasks, promptFiles = [] }: RunPlan) {
+async function describeScenario(scenario: ScenarioDescription, { tasks, promptFiles = [] }: RunPlan) {
   const { name, version, hash, rules, provenance } = scenario;
-  const top = (tasks ?? []).reduce((top, task) => (task.scenario === name ? Math.max(top, task.level ?? 0) : top), 0);
-  const { prompts, toolset, library } = indexBriefing(await agentPromptAt(scenario, top));
+  const highestLevel = (tasks ?? []).reduce(
+    (highestLevel, task) => (task.scenario === name ? Math.max(highestLevel, task.level ?? 0) : highestLevel),
+    0,
+  );
+  const { prompts, toolset, contents } = hashAgentPrompt(await agentPromptAt(scenario, highestLevel));
   const recordedRules = {
     user_stop: rules.turns.userStop,
     context_overflow: rules.contextOverflow,
@@ -70,7 +73,7 @@ async function describeScenario(scenario: ScenarioFacts, { tasks, promptFiles = 
   const hash_without_prompts = scenario.hashWithoutPrompts?.(promptFiles);
   return {
     entry: { name, version, hash, hash_without_prompts, rules: recordedRules, provenance, prompts, toolset },
-    library,
+    contents,
   };
 }
 
@@ -104,6 +107,6 @@ export async function createManifest(plan: RunPlan): Promise<Manifest> {
     scenarios: scenarios.map(({ entry }) => entry),
     tasks_hash: tasks && hashTaskList(tasks.map(({ uid }) => uid)),
     tasks: tasks?.map(({ uid, scenario, split, tags }) => ({ uid, scenario, split, tags: [...tags] })) ?? null,
-    ...mergeLibraries(...scenarios.map(({ library }) => library)),
+    ...mergePromptsAndToolsets(...scenarios.map(({ contents }) => contents)),
   };
 }

@@ -1,7 +1,7 @@
 import { canonicalJson, isJsonObject, type Json, type JsonObject, ownValue } from "../../world/index.js";
 import type { Manifest } from "./manifest.js";
 
-/** One setting that two runs disagree on. A side that lacks it is undefined. */
+/** One setting that two runs disagree on. `a` or `b` is undefined when that run lacks the setting. */
 export interface Difference {
   /** Such as `["models", "openai/gpt-5", "settings", "temperature"]`. */
   readonly path: readonly string[];
@@ -12,8 +12,8 @@ export interface Difference {
 const byName = <T>(items: readonly T[], entry: (item: T) => [string, Json]): JsonObject =>
   Object.fromEntries(items.map(entry));
 
-/** Lists become maps and hashes become their contents, so that a difference has a name a person knows. */
-function comparable(manifest: Manifest): JsonObject {
+/** Turns lists into maps by name and hashes into their contents, so that a difference has a readable path and value. */
+function comparableSettings(manifest: Manifest): JsonObject {
   const { run_id, created_at, notices, prompts, toolsets, tasks_hash, ...settings } = manifest;
   return {
     ...settings,
@@ -23,7 +23,7 @@ function comparable(manifest: Manifest): JsonObject {
       name,
       {
         ...scenario,
-        // Older runs lack these, which follow from the scenario and so can't differ by themselves.
+        // These rules are left out: older runs lack them, and they only change when the scenario does.
         rules: {
           ...scenario.rules,
           needs_user_model: undefined,
@@ -37,7 +37,7 @@ function comparable(manifest: Manifest): JsonObject {
   };
 }
 
-/** Where two values differ, down to the deepest object that both have. */
+/** Yields each place where two JSON values differ. It descends into objects, and compares anything else whole. */
 export function* differences(a: Json | undefined, b: Json | undefined, path: string[] = []): Generator<Difference> {
   if (isJsonObject(a) && isJsonObject(b)) {
     for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
@@ -48,18 +48,20 @@ export function* differences(a: Json | undefined, b: Json | undefined, path: str
 
 /** Every difference in how two runs were set up. Their ids and dates, and the order of their lists, don't count. */
 export function manifestDifferences(a: Manifest, b: Manifest): Difference[] {
-  return [...differences(comparable(a), comparable(b))];
+  return [...differences(comparableSettings(a), comparableSettings(b))];
 }
 
-const WIDEST = 60;
+const MAX_EXCERPT_LENGTH = 60;
 
-/** One line, such as `repetitions: 3 → 5`. Long values are cut to where they part. */
+/**
+ * A difference in one line, such as `repetitions: 3 → 5`. Long values are cut to the part where they start to differ.
+ */
 export function describeDifference({ path, a, b }: Difference): string {
   const [before = "", after = ""] = [a, b].map((value) => (value === undefined ? "(absent)" : canonicalJson(value)));
   let shared = 0;
   while (shared < before.length && before[shared] === after[shared]) shared++;
-  const start = shared < WIDEST - 10 ? 0 : shared - 20;
+  const start = shared < MAX_EXCERPT_LENGTH - 10 ? 0 : shared - 20;
   const excerpt = (text: string): string =>
-    `${start > 0 ? "…" : ""}${text.slice(start, start + WIDEST)}${text.length > start + WIDEST ? "…" : ""}`;
+    `${start > 0 ? "…" : ""}${text.slice(start, start + MAX_EXCERPT_LENGTH)}${text.length > start + MAX_EXCERPT_LENGTH ? "…" : ""}`;
   return `${path.join(".")}: ${excerpt(before)} → ${excerpt(after)}`;
 }

@@ -1,3 +1,4 @@
+// The schema of `manifest.json`, which records how a run was set up.
 import { z } from "zod";
 import { contentHash, FORMAT_VERSION, json, jsonObject, userKind } from "../run-files.js";
 
@@ -13,21 +14,21 @@ const scenario = z.object({
   name: z.string(),
   version: z.string(),
   hash: z.string(),
-  /** Stays the same when only instructions change. */
+  /** A hash of the scenario that stays the same when only its instructions change. */
   hash_without_prompts: z.string().optional(),
   rules: z.object({
     user_stop: z.string(),
     context_overflow: z.string(),
     closing_line: z.boolean(),
     evaluation_only: z.boolean(),
-    /** These four are written only where they hold. */
+    /** These four are written only when they are true. */
     needs_user_model: z.boolean().optional(),
     verbatim_arguments: z.boolean().optional(),
     litellm_requests: z.boolean().optional(),
     only_user_ends: z.boolean().optional(),
   }),
   provenance: jsonObject,
-  /** What the agent was given, in the trials that name nothing else. */
+  /** The hashes of the default prompts and toolset, for trials that don't name their own. */
   prompts: z.array(contentHash),
   toolset: contentHash,
 });
@@ -48,11 +49,11 @@ export const manifestSchema = z.object({
   user: userKind,
   user_model: role.nullable(),
   judge_model: role.nullable(),
-  /** Null in a recording, which has no plan; so are `tasks` and `tasks_hash`. */
+  /** Null in a server's recording, which has no plan. So are `tasks` and `tasks_hash`. */
   repetitions: z.int().min(1).max(MAX_REPETITIONS).nullable(),
   faults: json,
   limits: jsonObject,
-  /** Anything else that shapes the results. */
+  /** Other settings that affect results. `--judge-claims` is recorded here, as `judge_claims`. */
   parameters: jsonObject,
   regraded_from: z.object({ run_id: z.string(), afterstate_version: z.string() }).nullable(),
   /** Sentences about the run as a whole, which reports repeat. */

@@ -1,3 +1,4 @@
+// Converts a saved trial back to the types that the code works with. `to-trial.ts` goes the other way.
 import type { EpisodeRecord } from "../../episode/index.js";
 import { type Event, eventsOf, type Message, type ToolCall, type ToolResult } from "../../events/index.js";
 import type { Usage } from "../../models/index.js";
@@ -29,7 +30,7 @@ function messageFrom(recorded: RecordedMessage): Message {
   return recorded.role === "calls" ? { role: "calls", calls: recorded.calls.map(callFrom) } : recorded;
 }
 
-/** The log again: the transcript with the notes that were saved beside it. */
+/** Rebuilds the episode's log from its transcript and the private notes that were saved beside it. */
 function eventsFrom(trial: Trial, transcript: readonly Message[]): Event[] {
   const events = eventsOf(transcript);
   const lost = trial.lost_results?.map(({ index, text }) => ({ index, lostResult: text })) ?? [];

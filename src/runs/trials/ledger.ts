@@ -5,13 +5,16 @@ import { TRIALS_FILE } from "../run-files.js";
 import { type LineSpan, scanHeads } from "./reader.js";
 import type { TrialHead, TrialKey } from "./trial.js";
 
-/** Where one trial stands after all its attempts. */
+/** The status of one trial after all its attempts. */
 export interface TrialStatus extends TrialKey {
-  /** From the line that counts: the first pass or fail, else the last error, else the last interruption. */
+  /**
+   * The verdict, stage and span are those of the attempt that counts: the first pass or fail, else the last error, else
+   * the last interruption.
+   */
   readonly verdict: TrialHead["verdict"];
   readonly stage: TrialHead["stage"];
   readonly span: LineSpan;
-  /** Lines on record. The next attempt's number is one more. */
+  /** How many attempts are recorded. The next attempt's number is one more. */
   readonly attempts: number;
   /** How many of them are a `system_error`. */
   readonly errors: number;
@@ -20,11 +23,17 @@ export interface TrialStatus extends TrialKey {
 export const isScored = (verdict: TrialHead["verdict"] | undefined): boolean =>
   verdict === "pass" || verdict === "fail";
 
-/** Whether a line holds a whole episode. Any other error leaves no effects, which would be graded as doing nothing. */
+/**
+ * Whether an attempt can be graded again. After an error in any stage but the judge's it has no effects saved, and
+ * would be graded as if the agent had done nothing.
+ */
 export const isGradable = ({ verdict, stage }: Pick<TrialHead, "verdict" | "stage">): boolean =>
   isScored(verdict) || stage === "judge";
 
-/** Decides which line counts for each model × task × repetition. Keeps a few numbers a trial, and none of its text. */
+/**
+ * An index of `trials.jsonl` that says which attempt counts for each model, task and repetition. It keeps a few numbers
+ * for each trial, and none of its text.
+ */
 export class Ledger {
   readonly #file: string;
   readonly #repetitions: number;
@@ -40,19 +49,19 @@ export class Ledger {
     for (const { id } of manifest.models) this.#models.set(id, new Map());
   }
 
-  /** Refuses a line that the manifest doesn't plan for: it would count towards figures that aren't its own. */
+  /** Throws for a line that isn't in the manifest's plan, since it would distort this run's figures. */
   check(head: TrialHead, line: number): void {
-    const stranger =
+    const unplanned =
       (!this.#models.has(head.model) && `model ${quote(head.model)}`) ||
       (!this.#scenarios.has(head.scenario) && `scenario ${quote(head.scenario)}`) ||
       (this.#plannedTasks?.has(head.task_uid) === false && `task ${quote(head.task_uid)}`) ||
       (head.repetition > this.#repetitions && `repetition ${head.repetition}`);
-    if (!stranger) return;
-    const problem = `the manifest has no ${stranger}, so this line belongs to another run.`;
+    if (!unplanned) return;
+    const problem = `the manifest has no ${unplanned}, so this line belongs to another run.`;
     throw new InputError("damaged_run", problem, { file: this.#file, line });
   }
 
-  /** Takes the next line. True when it is its trial's first pass or fail, the only one that is scored. */
+  /** Adds the next line. Returns true if it is its trial's first pass or fail, which is the only one that is scored. */
   add(head: TrialHead, span: LineSpan): boolean {
     this.check(head, span.line);
     const { model, task_uid, repetition } = head;
@@ -60,19 +69,20 @@ export class Ledger {
     const trials = tasks?.get(task_uid) ?? new Map<number, TrialStatus>();
     tasks?.set(task_uid, trials);
     const before = trials.get(repetition);
-    const stays = isScored(before?.verdict) || (before?.verdict === "system_error" && head.verdict === "interrupted");
-    const counting = before && stays ? before : { verdict: head.verdict, stage: head.stage, span };
+    const keepsEarlier =
+      isScored(before?.verdict) || (before?.verdict === "system_error" && head.verdict === "interrupted");
+    const deciding = before && keepsEarlier ? before : { verdict: head.verdict, stage: head.stage, span };
     trials.set(repetition, {
       model,
       task_uid,
       repetition,
-      verdict: counting.verdict,
-      stage: counting.stage,
-      span: counting.span,
+      verdict: deciding.verdict,
+      stage: deciding.stage,
+      span: deciding.span,
       attempts: (before?.attempts ?? 0) + 1,
       errors: (before?.errors ?? 0) + Number(head.verdict === "system_error"),
     });
-    return !stays && isScored(head.verdict);
+    return !keepsEarlier && isScored(head.verdict);
   }
 
   /** Undefined for a trial with no line. */

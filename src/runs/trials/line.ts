@@ -5,11 +5,11 @@ import { deeperThan, parseRounding, stringifyJson } from "../../world/index.js";
 import { MAX_SAVED_DEPTH } from "../run-files.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
 
-// A line is one JSON object: the head's fields, `body_crc32`, then the body's fields. The checksum covers the bytes
-// after its own comma. Where it holds, a reader of figures may skip the body; any other line is read in full.
-// A bare quotation mark can't stand inside a JSON string, so no text in the head can imitate the mark.
-const MARK = ',"body_crc32":';
-const MARK_BYTES = Buffer.from(MARK);
+// A line of `trials.jsonl` is one JSON object: the head's fields, `body_crc32`, then the body's fields. The checksum
+// covers the bytes after its own comma. When it matches, a reader that needs only the head may skip the body; any other
+// line is parsed in full. Quotation marks are escaped inside JSON strings, so no text in the head can imitate this key.
+const CHECKSUM_KEY = ',"body_crc32":';
+const CHECKSUM_KEY_BYTES = Buffer.from(CHECKSUM_KEY);
 const COMMA = 0x2c;
 
 const BODY_FIELDS = Object.keys(trialBodySchema.shape) as (keyof Trial)[];
@@ -22,14 +22,19 @@ export function trialBody(trial: Trial): object {
   return Object.fromEntries(BODY_FIELDS.map((key) => [key, trial[key]]));
 }
 
-/** A longer body is not copied just to be written in one piece. */
+/**
+ * A body up to this size is copied into one buffer with its head. A longer one is written as it is, to save the copy.
+ */
 const MAX_JOINED_BYTES = 2 ** 20;
 
-/** The pieces of the line, with its newline. `bodyJson` is `trialBody` as JSON, from a caller that has it already. */
+/**
+ * The buffers that make up a trial's line, with its newline. A caller that already has `trialBody` as JSON passes it as
+ * `bodyJson`.
+ */
 export function encodeTrial(trial: Trial, bodyJson: Buffer = Buffer.from(stringifyJson(trialBody(trial)))): Buffer[] {
   const head = stringifyJson(trialHeadSchema.parse(trial));
   const body = bodyJson.subarray(1);
-  const pieces = [Buffer.from(`${head.slice(0, -1)}${MARK}${crc32(body)},`), body, Buffer.from("\n")];
+  const pieces = [Buffer.from(`${head.slice(0, -1)}${CHECKSUM_KEY}${crc32(body)},`), body, Buffer.from("\n")];
   return body.length > MAX_JOINED_BYTES ? pieces : [Buffer.concat(pieces)];
 }
 
@@ -41,18 +46,21 @@ export function decodeTrial(line: Buffer): Decoded<Trial> {
   return parsed.success ? { trial: parsed.data } : { damage: schemaProblemSummary(trialSchema, value) };
 }
 
-/** The head of a line whose checksum holds, and the bytes of its body. */
-function checkedParts(line: Buffer): { head: TrialHead; body: Buffer } | undefined {
-  const mark = line.indexOf(MARK_BYTES);
-  const comma = mark < 0 ? -1 : line.indexOf(COMMA, mark + MARK.length);
+/**
+ * Splits a line into its parsed head and the bytes of its body. Undefined unless the checksum matches and the head is
+ * valid.
+ */
+function splitVerifiedLine(line: Buffer): { head: TrialHead; body: Buffer } | undefined {
+  const keyAt = line.indexOf(CHECKSUM_KEY_BYTES);
+  const comma = keyAt < 0 ? -1 : line.indexOf(COMMA, keyAt + CHECKSUM_KEY.length);
   const body = line.subarray(comma + 1);
-  if (comma < 0 || line.toString("latin1", mark + MARK.length, comma) !== `${crc32(body)}`) return undefined;
-  const head = parseRounding(trialHeadSchema, tryParseJson(`${line.toString("utf8", 0, mark)}}`));
+  if (comma < 0 || line.toString("latin1", keyAt + CHECKSUM_KEY.length, comma) !== `${crc32(body)}`) return undefined;
+  const head = parseRounding(trialHeadSchema, tryParseJson(`${line.toString("utf8", 0, keyAt)}}`));
   return head.success ? { head: head.data, body } : undefined;
 }
 
 export function decodeHead(line: Buffer): Decoded<TrialHead> {
-  const parts = checkedParts(line);
+  const parts = splitVerifiedLine(line);
   if (parts) return { trial: parts.head };
   const whole = decodeTrial(line);
   // Callers keep heads, which must not hold on to transcripts.
@@ -63,12 +71,13 @@ export type HeadWithFindings = TrialHead & Pick<Trial, "findings">;
 
 const findingsSchema = trialBodySchema.pick({ findings: true });
 
-/** The head, and the findings if it is a failure. They open the body, so the rest of it can be skipped too. */
+/** Decodes the head, and the findings of a failure. Findings come first in the body, so the rest of it is skipped. */
 export function decodeFindings(line: Buffer): Decoded<HeadWithFindings> {
-  const parts = checkedParts(line);
+  const parts = splitVerifiedLine(line);
   if (parts && parts.head.verdict !== "fail") return { trial: Object.assign(parts.head, { findings: [] }) };
   if (parts) {
-    // When a finding's own row holds this text, what stands before it is no whole JSON, and the line is read in full.
+    // If a finding's row contains this same text, the part before it isn't valid JSON, and the line is parsed in full
+    // below.
     const end = parts.body.indexOf(',"rubrics":');
     const value = tryParseJson(`{${parts.body.toString("utf8", 0, Math.max(end, 0))}}`);
     const start = deeperThan(value, MAX_SAVED_DEPTH) ? undefined : findingsSchema.safeParse(value).data;

@@ -1,3 +1,4 @@
+// Reads `trials.jsonl` line by line, even while it is being written.
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { errorCode, InputError } from "../../errors/index.js";
@@ -5,13 +6,13 @@ import { readError, TRIALS_FILE } from "../run-files.js";
 import { type Decoded, decodeFindings, decodeHead, decodeTrial, type HeadWithFindings } from "./line.js";
 import type { Trial, TrialHead } from "./trial.js";
 
-/** A byte of `trials.jsonl`, and the number of the line that it is on. */
+/** A position in `trials.jsonl`: a byte offset, and the number of the line that it is on. */
 export interface Cursor {
   readonly offset: number;
   readonly line: number;
 }
 
-/** Where a line is. Its length leaves out the newline. */
+/** Where a line is in the file. `length` is in bytes, without the newline. */
 export interface LineSpan extends Cursor {
   readonly length: number;
 }
@@ -28,9 +29,9 @@ export const FILE_START: Cursor = { offset: 0, line: 1 };
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 2 ** 20;
 /** Half of the longest string that Node can hold. */
-const LONGEST_LINE = 2 ** 28;
+const MAX_LINE_BYTES = 2 ** 28;
 
-function damaged(file: string, line: number, why: string): InputError {
+function damagedLineError(file: string, line: number, why: string): InputError {
   const problem = `this line is damaged (${why}). Restore it, or delete it and resume the run to play its trial again.`;
   return new InputError("damaged_run", problem, { file, line });
 }
@@ -38,7 +39,7 @@ function damaged(file: string, line: number, why: string): InputError {
 /** Undefined when no trial has been written yet. */
 async function openTrials(file: string): Promise<FileHandle | undefined> {
   try {
-    // Opening a pipe would wait for ever.
+    // Opening a named pipe would block for ever.
     if (!(await stat(file)).isFile()) throw new InputError("bad_run", "is not a file.", { file });
     return await open(file, "r");
   } catch (error) {
@@ -47,7 +48,7 @@ async function openTrials(file: string): Promise<FileHandle | undefined> {
   }
 }
 
-async function fill(handle: FileHandle, file: string, buffer: Buffer, offset: number): Promise<Buffer> {
+async function readInto(handle: FileHandle, file: string, buffer: Buffer, offset: number): Promise<Buffer> {
   let filled = 0;
   try {
     for (let got = 1; got > 0 && filled < buffer.length; filled += got) {
@@ -73,8 +74,9 @@ async function* scan<T>(
     let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     let { offset, line } = from;
     for (;;) {
-      // Each read starts at the start of a line, so a writer that replaces a torn end can't be seen halfway.
-      const chunk = await fill(handle, file, buffer, offset);
+      // Each read begins at the start of a line. So when a writer replaces a partial last line, the old and new bytes
+      // are never mixed.
+      const chunk = await readInto(handle, file, buffer, offset);
       let start = 0;
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
         const bytes = chunk.subarray(start, end);
@@ -84,18 +86,19 @@ async function* scan<T>(
         line++;
         if (isBlank(bytes)) continue;
         const decoded = decode(bytes);
-        if ("damage" in decoded) throw damaged(file, span.line, decoded.damage);
+        if ("damage" in decoded) throw damagedLineError(file, span.line, decoded.damage);
         yield { trial: decoded.trial, span, next: { offset, line } };
       }
       if (chunk.length < buffer.length) {
-        // What follows the last newline is torn or still being written, unless it is a whole trial.
+        // Bytes after the last newline count only if they are a whole trial. Otherwise a crash cut them short, or they
+        // are still being written.
         const { length } = chunk.subarray(start);
         const last = decode(chunk.subarray(start));
         if ("trial" in last) yield { ...last, span: { offset, line, length }, next: { offset: offset + length, line } };
         return;
       }
       if (start > 0) continue;
-      if (buffer.length >= LONGEST_LINE) throw damaged(file, line, "it is longer than 256 MiB");
+      if (buffer.length >= MAX_LINE_BYTES) throw damagedLineError(file, line, "it is longer than 256 MiB");
       buffer = Buffer.allocUnsafe(buffer.length * 4);
     }
   } finally {
@@ -103,12 +106,12 @@ async function* scan<T>(
   }
 }
 
-/** Every line's small fields, in the order written. Far faster than `scanTrials`. */
+/** Yields the head of every line, in the order written. This is far faster than `scanTrials`. */
 export function scanHeads(dir: string, from: Cursor = FILE_START): AsyncGenerator<TrialEntry<TrialHead>> {
   return scan(dir, from, decodeHead);
 }
 
-/** The same, with the findings of each failure. */
+/** Like `scanHeads`, with the findings of each failure too. */
 export function scanFindings(dir: string, from: Cursor = FILE_START): AsyncGenerator<TrialEntry<HeadWithFindings>> {
   return scan(dir, from, decodeFindings);
 }
@@ -118,14 +121,14 @@ export function scanTrials(dir: string, from: Cursor = FILE_START): AsyncGenerat
   return scan(dir, from, decodeTrial);
 }
 
-/** The line that a scan found at `span`. */
+/** Reads in full the trial that a scan found at `span`. */
 export async function readTrialAt(dir: string, span: LineSpan): Promise<Trial> {
   const file = join(dir, TRIALS_FILE);
   const handle = await openTrials(file);
   if (!handle) throw new InputError("bad_run", "no such file.", { file });
   try {
-    const decoded = decodeTrial(await fill(handle, file, Buffer.allocUnsafe(span.length), span.offset));
-    if ("damage" in decoded) throw damaged(file, span.line, decoded.damage);
+    const decoded = decodeTrial(await readInto(handle, file, Buffer.allocUnsafe(span.length), span.offset));
+    if ("damage" in decoded) throw damagedLineError(file, span.line, decoded.damage);
     return decoded.trial;
   } finally {
     await handle.close();

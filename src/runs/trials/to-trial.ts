@@ -1,3 +1,4 @@
+// Converts an episode's record to the trial that is saved. `from-trial.ts` goes the other way.
 import type { EpisodeRecord } from "../../episode/index.js";
 import type { Event, Message, ToolCall, ToolResult } from "../../events/index.js";
 import { NO_USAGE, type Usage } from "../../models/index.js";
@@ -7,7 +8,7 @@ import type { Note, RecordedCall, RecordedMessage, RecordedResult, RecordedUsage
 export interface Attempt {
   /** An id from the manifest's `models`. */
   readonly model: string;
-  /** From 1, like `attempt`. */
+  /** Counted from 1, as is `attempt`. */
   readonly repetition: number;
   readonly attempt: number;
   /** What the agent spent on this attempt alone: reports add up every line. */
@@ -23,18 +24,18 @@ export interface Attempt {
   readonly agentMs?: number | undefined;
 }
 
-/** An endpoint may report nonsense, which must not cost the trial. */
-const credible = (amount: number | null): number | null =>
+/** An endpoint may report a negative or non-finite amount. That is saved as unknown, so that the trial isn't lost. */
+const validAmount = (amount: number | null): number | null =>
   amount !== null && Number.isFinite(amount) && amount >= 0 ? amount : null;
 
 export function recordedUsage(usage: Usage): RecordedUsage {
   return {
     requests: usage.requests,
-    input_tokens: credible(usage.input),
-    cached_input_tokens: credible(usage.cachedInput),
-    output_tokens: credible(usage.output),
-    reasoning_tokens: credible(usage.reasoning),
-    cost_usd: credible(usage.costUsd),
+    input_tokens: validAmount(usage.input),
+    cached_input_tokens: validAmount(usage.cachedInput),
+    output_tokens: validAmount(usage.output),
+    reasoning_tokens: validAmount(usage.reasoning),
+    cost_usd: validAmount(usage.costUsd),
   };
 }
 
@@ -96,7 +97,7 @@ function privateNotes(
   };
 }
 
-const milliseconds = (ms: number | undefined): number | null =>
+const roundMs = (ms: number | undefined): number | null =>
   ms === undefined ? null : Math.max(0, Math.round(ms * 100) / 100);
 
 export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
@@ -133,7 +134,7 @@ export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
       user: recordedUsage(record.usage.user),
       judge: recordedUsage(record.usage.judge),
     },
-    timings: { total_ms: milliseconds(attempt.totalMs), agent_ms: milliseconds(attempt.agentMs) },
+    timings: { total_ms: roundMs(attempt.totalMs), agent_ms: roundMs(attempt.agentMs) },
     prompts: null,
     toolset: null,
     findings: record.findings,
@@ -182,12 +183,12 @@ export function completeRecord(known: PartialRecord): EpisodeRecord {
   };
 }
 
-/** The line for an attempt that Ctrl-C or a cost cap stopped. Only its spend counts. */
+/** The trial to save for an attempt that Ctrl-C or a cost cap stopped. Reports count only its usage. */
 export function interruptedTrial(known: PartialRecord, attempt: Attempt): Trial {
   return asInterrupted(trialOf(completeRecord(known), attempt));
 }
 
-/** The line as an attempt that is not its trial's outcome. */
+/** Marks an attempt as interrupted, so that it is neither scored nor counted as an error. */
 export function asInterrupted(trial: Trial): Trial {
   return { ...trial, verdict: "interrupted", finish_reason: "interrupted", reward: 0, stage: null, error: null };
 }

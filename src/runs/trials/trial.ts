@@ -1,3 +1,4 @@
+// The schema of a line of `trials.jsonl`. A line has a small head and a bulky body.
 import { z } from "zod";
 import { VERDICTS } from "../../episode/index.js";
 import { STAGES } from "../../errors/index.js";
@@ -21,10 +22,12 @@ const usage = z.object({
 export const trialHeadSchema = z.object({
   task_uid: z.string(),
   model: z.string(),
-  /** From 1, like `attempt`. */
+  /** Counted from 1, as is `attempt`. */
   repetition: z.int().min(1),
   attempt: z.int().min(1),
-  /** `interrupted` keeps the spend of an attempt that was stopped from outside. It is no result and no error. */
+  /**
+   * `interrupted` records the usage of an attempt that was stopped from outside. It is neither a score nor an error.
+   */
   verdict: z.enum([...VERDICTS, "interrupted"]),
   stage: z.enum(STAGES).nullable(),
   error: z.string().nullable(),
@@ -43,24 +46,24 @@ export const trialHeadSchema = z.object({
   problems: z.object({ missing: count, wrong: count, extra: count, rubric: count, conduct: count.default(0) }),
   usage: z.object({ agent: usage, user: usage, judge: usage }),
   timings: z.object({ total_ms: amount, agent_ms: amount }),
-  /** Keys into the manifest. Null stands for the scenario's own. */
+  /** Hashes of entries in the manifest. Null means the scenario's default. */
   prompts: z.array(contentHash).nullable(),
   toolset: contentHash.nullable(),
 });
 
 const row = jsonObject as z.ZodType<Row>;
-const located = { table: z.string(), key: json };
+const rowLocation = { table: z.string(), key: json };
 
 const effect = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("created"), ...located, after: row }),
-  z.object({ kind: z.literal("updated"), ...located, before: row, after: row }),
-  z.object({ kind: z.literal("deleted"), ...located, before: row }),
+  z.object({ kind: z.literal("created"), ...rowLocation, after: row }),
+  z.object({ kind: z.literal("updated"), ...rowLocation, before: row, after: row }),
+  z.object({ kind: z.literal("deleted"), ...rowLocation, before: row }),
 ]);
 
 const stateFinding = z.object({
   kind: z.enum(["missing", "wrong", "extra"]),
   effect: z.enum(["created", "updated", "deleted"]),
-  ...located,
+  ...rowLocation,
   field: z.string().nullable(),
   expected: json.default(null),
   actual: json.default(null),
@@ -128,7 +131,10 @@ const note = z.object({ index: count, text: z.string() });
 
 const askedQuestion = z.object({ method: z.string(), question: z.string(), answer: z.string().optional() });
 
-/** `index` is the length of the transcript when the reply was asked for. Arguments are text, as they were written. */
+/**
+ * One reply of an agent program's model. `index` is the length of the transcript when the reply was requested.
+ * Arguments are kept as the text that the model wrote.
+ */
 const modelReply = note.extend({
   model: z.string(),
   reasoning: z.string(),

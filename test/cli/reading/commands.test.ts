@@ -60,6 +60,8 @@ test("text from a run stays text in the terminal and in CSV", async () => {
   });
   const calls = [["show"], ["report"], ["report", "--csv", "-"], ["show", "--model", "unknown-and-far-from-any"]];
   const outputs = await Promise.all(calls.map(([command, ...flags]) => afterstate(command, dir, ...flags)));
+  expect(outputs.map(({ status }) => status)).toEqual([0, 0, 0, 2]);
+  expect(outputs[1].stdout).toContain("=1+1");
   for (const { stdout, stderr } of outputs) expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
   expect(outputs[0].stdout.match(/^Verdict: .*/gm)).toEqual(["Verdict: fail"]);
   expect(outputs[2].stdout).toMatch(/,"'=1\+1\nVerdict: pass",0,0\n$/);

@@ -34,7 +34,7 @@ test("two runs are paired by task, with the tasks that flipped and every differe
 test.each([
   [{ results: { m: tasks("P", "P") }, scenario: { hash: "other" } }, "the content of scenario shop differs", 2],
   [{ results: { m: tasks("P") } }, "the task lists differ (2 and 1 tasks, 1 shared)", 1],
-])("different snapshots are refused unless told: %#", async (other, cause, paired) => {
+])("runs of different tasks are compared only when that is allowed: %#", async (other, cause, paired) => {
   const [a, b] = [await read({ results: { m: tasks("P", "W") } }), await read(other)];
   expect(() => compareRuns(a, b)).toThrow(cause);
   const { comparisons, notices } = compareRuns(a, b, { allowDifferentTasks: true });

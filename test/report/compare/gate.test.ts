@@ -30,7 +30,7 @@ test.each([
   ["a broken task under a threshold alone", "PP PP", "PP WW", { maxDrop: 50 }, []],
   ["errors, which are no regression and no pass", "PP PP", "PP EE", REGRESSION, ["incomplete"]],
   ["no scores at all", "PP PP", "EE EE", { maxDrop: 100 }, ["nothing_paired"]],
-])("the gate on %s", async (_, before, after, flags, rules) => {
+])("the gate fails by exactly the expected rules on %s", async (_, before, after, flags, rules) => {
   const [a, b] = [await run(before), await run(after)];
   const { status, stdout, stderr } = await captured(() => compare(a, b, { ...flags, json: true }));
   const { gate } = JSON.parse(stdout);

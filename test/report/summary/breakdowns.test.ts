@@ -3,15 +3,15 @@ import { csvLines } from "../../../src/report/formats/csv.js";
 import { trialText } from "../../../src/report/formats/trial-text.js";
 import { RunResults } from "../../../src/report/run-results.js";
 import { summarySections } from "../../../src/report/summary/sections.js";
-import { readRuns, summarise } from "../../../src/report/summary/summarise.js";
 import { renderMarkdown, renderTerminal } from "../../../src/report/text/document.js";
 import { readTrialAt } from "../../../src/runs/index.js";
 import { type SyntheticRun, writeSyntheticRun } from "../../runs/synthetic-run.js";
+import { summariseFolders } from "./summarise-folders.js";
 
 const tasks = (...outcomes: string[]) => Object.fromEntries(outcomes.map((each, at) => [`shop:t${at}`, each]));
 
 async function reported(...runs: SyntheticRun[]) {
-  const summary = summarise(await readRuns(await Promise.all(runs.map((run) => writeSyntheticRun(run)))));
+  const summary = await summariseFolders(await Promise.all(runs.map((run) => writeSyntheticRun(run))));
   const sections = summarySections(summary);
   return { ...summary, terminal: renderTerminal(sections), markdown: renderMarkdown(sections) };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { summarySections } from "../../../src/report/summary/sections.js";
-import { readRuns, summarise } from "../../../src/report/summary/summarise.js";
 import { type SyntheticRun, writeSyntheticRun } from "../../runs/synthetic-run.js";
+import { summariseFolders } from "./summarise-folders.js";
 
 const RUN: SyntheticRun = {
   results: { "made-up/a": { "b:1": "PPW", "b:2": "PWW", "b:3": "PPP", "b:4": "PPE", "b:5": "---" } },
@@ -9,7 +9,7 @@ const RUN: SyntheticRun = {
 };
 
 async function tables(run: SyntheticRun) {
-  const sections = summarySections(summarise(await readRuns([await writeSyntheticRun(run)])));
+  const sections = summarySections(await summariseFolders([await writeSyntheticRun(run)]));
   return Object.fromEntries(sections.map(({ title, table }) => [title, table?.rows]));
 }
 
@@ -23,7 +23,7 @@ test("a benchmark's report gives pass^k by domain, and the score without the tas
   expect(found["By tag"]?.map(([tag]) => tag)).toEqual(["idle_passes"]);
 });
 
-test("other scenarios have tags alone", async () => {
+test("a scenario without domains is broken down by tag only", async () => {
   const found = await tables(RUN);
   expect([found["By domain"], found["By tag"]?.length]).toEqual([undefined, 3]);
 });

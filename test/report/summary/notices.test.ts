@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
-import { readRuns, summarise } from "../../../src/report/summary/summarise.js";
 import { writeSyntheticRun } from "../../runs/synthetic-run.js";
+import { summariseFolders } from "./summarise-folders.js";
 
 /** The notices of a run of one task, whose first `count` trials have `sign`. */
 async function noticesOf(outcomes: string, count: number, sign: object, model = "m") {
   const edit = (trial) => (trial.repetition <= count ? { ...trial, ...sign } : trial);
   const dir = await writeSyntheticRun({ results: { [model]: { "shop:refund": outcomes } }, edit });
-  return summarise(await readRuns([dir])).notices.filter((notice) => notice.includes("set-up"));
+  return (await summariseFolders([dir])).notices.filter((notice) => notice.includes("set-up"));
 }
 
 const CUT = { flags: ["truncated"] };
@@ -24,7 +24,7 @@ it.each([
   ]);
 });
 
-it("speaks from a tenth of the scored trials, and for a run of one", async () => {
+it("gives a notice from a tenth of the scored trials, and for a run of one trial", async () => {
   expect(await noticesOf("M".repeat(20), 2, CUT)).toHaveLength(1);
   expect(await noticesOf("M".repeat(21), 2, CUT)).toEqual([]);
   expect(await noticesOf("M", 1, CUT)).toHaveLength(1);
@@ -45,5 +45,5 @@ it("doesn't blame an unanswered question for a failure on conduct alone", async 
 it("says when the user's model could not be read, also in trials that passed", async () => {
   const edit = (trial) => ({ ...trial, flags: ["unreadable_user_model"] });
   const dir = await writeSyntheticRun({ results: { m: { "shop:refund": "PP" } }, edit });
-  expect(summarise(await readRuns([dir])).notices).toEqual([expect.stringMatching(/^In 2 trials of m .*--user-model/)]);
+  expect((await summariseFolders([dir])).notices).toEqual([expect.stringMatching(/^In 2 trials of m .*--user-model/)]);
 });

@@ -1,13 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { RunResults } from "../../../src/report/run-results.js";
-import { readRuns, summarise } from "../../../src/report/summary/summarise.js";
 import { openRecorder, readTrialAt } from "../../../src/runs/index.js";
 import { syntheticRecord, syntheticScenario, writeSyntheticRun } from "../../runs/synthetic-run.js";
 import { scratchFolder } from "../../scratch.js";
+import { summariseFolders } from "./summarise-folders.js";
 
-const summaryOf = async (...runs) =>
-  summarise(await readRuns(await Promise.all(runs.map((run) => writeSyntheticRun(run)))));
+const summaryOf = async (...runs) => summariseFolders(await Promise.all(runs.map((run) => writeSyntheticRun(run))));
 const near = (value) => expect.closeTo(value, 10);
 
 test("a complete run gives every figure, by scenario and by tag too", async () => {
@@ -106,7 +105,7 @@ test("scripted agents are labelled, and left out of what tells models apart", as
   expect(notices).toEqual(["shop: Not canonical: the search differs.", expect.stringContaining("idle is a script")]);
 });
 
-test("runs are never pooled, and a different snapshot is pointed out", async () => {
+test("runs are never pooled, and a different version of a scenario is pointed out", async () => {
   const results = { m: { "shop:a": "P" } };
   const { models, notices } = await summaryOf({ results }, { results, scenario: { hash: "other" } });
   expect(models.map(({ label }) => label)).toEqual(models.map(({ run }) => `m in ${run}`));

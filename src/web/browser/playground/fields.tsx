@@ -1,13 +1,16 @@
 import { useId, useRef } from "preact/hooks";
 import { ownValue } from "../../../world/json.js";
-import { type FormField, isBlank, shown, type Typed, typedItems, typedParts } from "../../form-fields.js";
+import { displayText, type FormField, type FormInput, inputItems, inputParts, isBlank } from "../../form-fields.js";
 
 interface FieldProps {
   readonly field: FormField;
-  readonly typed: Typed | undefined;
-  readonly onChange: (typed: Typed) => void;
-  /** False inside an optional part that is still empty, whose own fields may then stay empty too. */
-  readonly insists: boolean;
+  readonly input: FormInput | undefined;
+  readonly onChange: (input: FormInput) => void;
+  /**
+   * Whether the browser enforces `required`. False inside an optional part that is still empty, whose fields may then
+   * stay empty too.
+   */
+  readonly enforce: boolean;
 }
 
 function Name({ field: { name, required } }: { field: FormField }) {
@@ -18,13 +21,13 @@ function Name({ field: { name, required } }: { field: FormField }) {
   );
 }
 
-function Input({ field, typed, onChange, insists }: FieldProps) {
+function Input({ field, input, onChange, enforce }: FieldProps) {
   const { required, description, example, control, choices, schema } = field;
   const id = useId();
   const shared = {
     id,
-    required: required && insists,
-    value: typeof typed === "string" ? typed : "",
+    required: required && enforce,
+    value: typeof input === "string" ? input : "",
     "aria-describedby": `${id}-note`,
     onInput: (event: Event) => onChange((event.currentTarget as HTMLInputElement).value),
   };
@@ -38,7 +41,7 @@ function Input({ field, typed, onChange, insists }: FieldProps) {
           <option value="" />
           {choices.map((choice, at) => (
             <option key={at} value={at}>
-              {shown(choice)}
+              {displayText(choice)}
             </option>
           ))}
         </select>
@@ -53,11 +56,11 @@ function Input({ field, typed, onChange, insists }: FieldProps) {
   );
 }
 
-function Items({ field, typed, onChange }: FieldProps) {
-  const items = typedItems(field, typed);
+function Items({ field, input, onChange }: FieldProps) {
+  const items = inputItems(field, input);
   const add = useRef<HTMLButtonElement>(null);
   const remove = (at: number): void => {
-    // The pressed button may be about to go.
+    // The pressed button may be about to disappear, so move the focus first.
     add.current?.focus();
     onChange(items.toSpliced(at, 1));
   };
@@ -69,9 +72,9 @@ function Items({ field, typed, onChange }: FieldProps) {
           <div key={at} class="item">
             <Field
               field={{ ...(field.parts[0] as FormField), name }}
-              typed={item}
+              input={item}
               onChange={(changed) => onChange(items.with(at, changed))}
-              insists={!isBlank(item)}
+              enforce={!isBlank(item)}
             />
             <button type="button" class="quiet" aria-label={`Remove ${name}`} onClick={() => remove(at)}>
               Remove
@@ -87,17 +90,17 @@ function Items({ field, typed, onChange }: FieldProps) {
 }
 
 /** The fields of a group. */
-export function Fields({ field, typed, onChange, insists }: FieldProps) {
-  const filled = typedParts(typed);
+export function Fields({ field, input, onChange, enforce }: FieldProps) {
+  const filled = inputParts(input);
   return (
     <div class="arguments">
       {field.parts.map((part) => (
         <Field
           key={part.name}
           field={part}
-          typed={ownValue(filled, part.name)}
+          input={ownValue(filled, part.name)}
           onChange={(changed) => onChange({ ...filled, [part.name]: changed })}
-          insists={(insists && field.required) || !isBlank(filled)}
+          enforce={(enforce && field.required) || !isBlank(filled)}
         />
       ))}
     </div>

@@ -2,32 +2,32 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { DONE_MARK, endsWithDoneMark } from "../../../episode/prompts.js";
 import { counted } from "../../../report/text/numbers.js";
 import { recordPairs } from "../../record-pairs.js";
-import { ActionButton, Masthead, Panel, Problem } from "../shared/layout.js";
+import { ActionButton, PageHeader, Panel, Problem } from "../shared/layout.js";
 import { Instructions } from "../shared/text.js";
 import { useLoad } from "../shared/use-load.js";
 import { Conversation } from "../trial/conversation.js";
-import { ask, serverUrl } from "./server.js";
+import { callServer, serverUrl } from "./server.js";
 import { type ScenarioEntry, TaskPicker } from "./task-picker.js";
 import { ToolForm } from "./tool-form.js";
-import { type Play, type PlayedEpisode, useEpisode } from "./use-episode.js";
+import { type EpisodeControls, type PlayedEpisode, useEpisode } from "./use-episode.js";
 import { useStored } from "./use-stored.js";
 import { readFindings, Verdict } from "./verdict.js";
 
-function Reply({ play, episode }: { play: Play; episode: PlayedEpisode }) {
+function Reply({ controls, episode }: { controls: EpisodeControls; episode: PlayedEpisode }) {
   const [text, setText] = useStored("message", "");
   const input = useRef<HTMLTextAreaElement>(null);
-  const alone = episode.state.has_user === false;
+  const hasNoUser = episode.state.has_user === false;
   const turnsLeft = episode.state.turns_left;
-  const said = episode.transcript.filter(({ role }) => role === "assistant").length;
-  // The text stays until the server has taken it, however many tries that needs.
-  useChange(said, () => setText(""));
+  const sentCount = episode.transcript.filter(({ role }) => role === "assistant").length;
+  // Clear the box only once the message is in the transcript, so that a failed send loses no text.
+  useChange(sentCount, () => setText(""));
   const say = (content: string): void => {
     input.current?.focus({ preventScroll: true });
-    play.act({ type: "submit_message", content });
+    controls.act({ type: "submit_message", content });
   };
   return (
     <div class="stack reply">
-      {alone && (
+      {hasNoUser && (
         <p class="callout warn">Nobody answers in this task: your first message ends it. Make your calls first.</p>
       )}
       <label class="field">
@@ -35,12 +35,12 @@ function Reply({ play, episode }: { play: Play; episode: PlayedEpisode }) {
         <textarea ref={input} rows={2} value={text} onInput={(event) => setText(event.currentTarget.value)} />
       </label>
       <div class="actions">
-        {!alone && (
-          <ActionButton disabled={!text.trim()} busy={play.busy} onPress={() => say(text)}>
+        {!hasNoUser && (
+          <ActionButton disabled={!text.trim()} busy={controls.busy} onPress={() => say(text)}>
             Send to the user
           </ActionButton>
         )}
-        <ActionButton busy={play.busy} onPress={() => say(`${text} ${DONE_MARK}`.trim())}>
+        <ActionButton busy={controls.busy} onPress={() => say(`${text} ${DONE_MARK}`.trim())}>
           Finish and grade
         </ActionButton>
         {turnsLeft !== undefined && <span class="note">{counted(turnsLeft, "turn")} left</span>}
@@ -58,20 +58,20 @@ function useChange(value: number, onChange: () => void): void {
   }, [value]);
 }
 
-/** The agent said that it was done, and the user answered with another request. */
-function wentOn({ transcript }: PlayedEpisode): boolean {
-  const [mine, theirs] = transcript.slice(-2);
-  return mine?.role === "assistant" && endsWithDoneMark(mine.text) && theirs?.role === "user";
+/** Whether the agent said that it was done, and the user answered with another request. */
+function userHasAnotherRequest({ transcript }: PlayedEpisode): boolean {
+  const [agentMessage, userMessage] = transcript.slice(-2);
+  return agentMessage?.role === "assistant" && endsWithDoneMark(agentMessage.text) && userMessage?.role === "user";
 }
 
 interface EpisodeProps {
-  readonly play: Play;
+  readonly controls: EpisodeControls;
   readonly episode: PlayedEpisode;
   readonly token: { readonly text: string; readonly tries: number };
   readonly onToken: (token: string) => void;
 }
 
-function EpisodeView({ play, episode, token, onToken }: EpisodeProps) {
+function EpisodeView({ controls, episode, token, onToken }: EpisodeProps) {
   const { opening, state, transcript, ending, lost } = episode;
   const findings = useLoad(`${Boolean(ending)} ${token.tries}`, async () =>
     ending && token.text ? readFindings(state.episode_id ?? "", token.text) : undefined,
@@ -93,13 +93,13 @@ function EpisodeView({ play, episode, token, onToken }: EpisodeProps) {
           ) : (
             <Conversation transcript={transcript} agent="You" openFrom={transcript.length - 2} />
           )}
-          {running && wentOn(episode) && (
+          {running && userHasAnotherRequest(episode) && (
             <p class="callout warn">
               The user has another request, so the task goes on. Finish again when it is settled.
             </p>
           )}
         </div>
-        {running && <Reply play={play} episode={episode} />}
+        {running && <Reply controls={controls} episode={episode} />}
       </Panel>
       <div class="side">
         {ending && <Verdict ending={ending} findings={findings} onToken={onToken} />}
@@ -111,7 +111,7 @@ function EpisodeView({ play, episode, token, onToken }: EpisodeProps) {
         )}
         {running && (
           <Panel title="Call a tool">
-            <ToolForm tools={opening.tools} play={play} />
+            <ToolForm tools={opening.tools} controls={controls} />
           </Panel>
         )}
         <Panel title="Policy">
@@ -123,32 +123,32 @@ function EpisodeView({ play, episode, token, onToken }: EpisodeProps) {
 }
 
 export function Playground() {
-  const listed = useLoad("scenarios", () => ask<{ scenarios: ScenarioEntry[] }>("/scenarios"));
-  const play = useEpisode();
-  // Held in memory alone, and gone with the page.
+  const listed = useLoad("scenarios", () => callServer<{ scenarios: ScenarioEntry[] }>("/scenarios"));
+  const controls = useEpisode();
+  // The admin token is kept only in memory, never in the browser's storage.
   const [token, setToken] = useState({ text: "", tries: 0 });
-  const { episode } = play;
-  const error = listed?.error ?? play.error;
+  const { episode } = controls;
+  const error = listed?.error ?? controls.error;
   return (
     <>
-      <Masthead>
+      <PageHeader>
         <nav aria-label="Pages">
           <a href={serverUrl("/web")} aria-current="page">
             Playground
           </a>
           <a href={serverUrl("/docs")}>API</a>
         </nav>
-      </Masthead>
+      </PageHeader>
       <main>
         <div class="heading">
           <h1>Play the agent</h1>
-          {listed?.value && <TaskPicker scenarios={listed.value.scenarios} play={play} />}
+          {listed?.value && <TaskPicker scenarios={listed.value.scenarios} controls={controls} />}
         </div>
         {error && (
           <Problem>
             {error}{" "}
-            {play.retry && (
-              <ActionButton busy={play.busy} onPress={play.retry}>
+            {controls.retry && (
+              <ActionButton busy={controls.busy} onPress={controls.retry}>
                 Send it again
               </ActionButton>
             )}
@@ -157,7 +157,7 @@ export function Playground() {
         {episode ? (
           <EpisodeView
             key={episode.state.episode_id}
-            play={play}
+            controls={controls}
             episode={episode}
             token={token}
             onToken={(text) => setToken({ text, tries: token.tries + 1 })}

@@ -3,32 +3,35 @@ import { messageOf } from "../../../errors/stage-error.js";
 import type { WireTool } from "../../../protocol/replies.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject, ownValue } from "../../../world/json.js";
-import { argumentsField, fillForm, parseTyped, type Typed, typedValue } from "../../form-fields.js";
-import { ActionButton, Fold, Problem, Select } from "../shared/layout.js";
+import { argumentsField, type FormInput, fillForm, parseJsonInput, typedValue } from "../../form-fields.js";
+import { ActionButton, Collapsible, Problem, Select } from "../shared/layout.js";
 import { JsonCode } from "../shared/text.js";
 import { Fields } from "./fields.js";
-import type { Play } from "./use-episode.js";
+import type { EpisodeControls } from "./use-episode.js";
 import { useStored } from "./use-stored.js";
 
-/** One tool's arguments so far: as JSON where `json` is set, and else in the form. */
+/**
+ * The arguments entered so far for one tool: `json` while they are edited as JSON, and otherwise the form's input in
+ * `typed`.
+ */
 interface FormState {
-  readonly typed?: Typed;
+  readonly typed?: FormInput;
   readonly json?: string;
 }
 
 interface FormProps {
   readonly tool: WireTool;
-  readonly play: Play;
+  readonly controls: EpisodeControls;
   readonly state: FormState;
   readonly onChange: (state: FormState) => void;
 }
 
-function ArgumentsForm({ tool, play, state: { typed, json }, onChange }: FormProps) {
+function ArgumentsForm({ tool, controls, state: { typed, json }, onChange }: FormProps) {
   const [error, setError] = useState<string>();
   const form = argumentsField(tool.input_schema);
   const withArguments = (use: (args: JsonObject) => void): void => {
     try {
-      const args = json === undefined ? typedValue(form, typed) : parseTyped("This", json.trim() || "{}");
+      const args = json === undefined ? typedValue(form, typed) : parseJsonInput("This", json.trim() || "{}");
       if (!isJsonObject(args)) throw new Error("The arguments must be a JSON object.");
       use(args);
       setError(undefined);
@@ -38,7 +41,7 @@ function ArgumentsForm({ tool, play, state: { typed, json }, onChange }: FormPro
   };
   const submit = (event: Event): void => {
     event.preventDefault();
-    withArguments((args) => play.act({ type: "call_tool", tool_name: tool.name, arguments: args }));
+    withArguments((args) => controls.act({ type: "call_tool", tool_name: tool.name, arguments: args }));
   };
   const switchInput = (): void =>
     withArguments((args) =>
@@ -57,26 +60,26 @@ function ArgumentsForm({ tool, play, state: { typed, json }, onChange }: FormPro
         />
       )}
       {json === undefined && form.parts.length > 0 && (
-        <Fields field={form} typed={typed} onChange={(changed) => onChange({ typed: changed })} insists />
+        <Fields field={form} input={typed} onChange={(changed) => onChange({ typed: changed })} enforce />
       )}
       {error && <Problem>{error}</Problem>}
       <div class="actions">
-        <ActionButton primary busy={play.busy}>
+        <ActionButton primary busy={controls.busy}>
           Call
         </ActionButton>
         <button type="button" class="quiet" onClick={switchInput}>
           {json === undefined ? "Type JSON instead" : "Use the form"}
         </button>
       </div>
-      <Fold summary="Schema">
+      <Collapsible summary="Schema">
         <JsonCode value={tool.input_schema} />
-      </Fold>
+      </Collapsible>
     </form>
   );
 }
 
 /** Each tool's form keeps what was typed in it until the episode is over. */
-export function ToolForm({ tools, play }: { tools: readonly WireTool[]; play: Play }) {
+export function ToolForm({ tools, controls }: { tools: readonly WireTool[]; controls: EpisodeControls }) {
   const [name, setName] = useStored("tool", "");
   const [forms, setForms] = useStored<Readonly<Record<string, FormState>>>("forms", {});
   const tool = tools.find((each) => each.name === name) ?? tools[0];
@@ -87,7 +90,7 @@ export function ToolForm({ tools, play }: { tools: readonly WireTool[]; play: Pl
       <ArgumentsForm
         key={tool.name}
         tool={tool}
-        play={play}
+        controls={controls}
         state={ownValue(forms, tool.name) ?? {}}
         onChange={(state) => setForms({ ...forms, [tool.name]: state })}
       />

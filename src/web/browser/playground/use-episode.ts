@@ -5,21 +5,21 @@ import type { ConversationAction, ResetRequest } from "../../../protocol/request
 import type { RecordedMessage } from "../../../runs/index.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { ownValue } from "../../../world/json.js";
-import { mayPass } from "../shared/fetch-json.js";
-import { ask, baseOf } from "./server.js";
+import { isTransient } from "../shared/fetch-json.js";
+import { callServer, scenarioPath } from "./server.js";
 import { readStored, store, useStored } from "./use-stored.js";
 
 type Observed<Kind> = Extract<ConversationObservation, { kind: Kind }>;
 type Refusals = Readonly<Record<string, Observed<"tool">["tool_error"]>>;
 
-/** Plain JSON, so that the tab can store it. */
+/** The episode that is being played. It is plain JSON, so that it can be kept in `sessionStorage`. */
 export interface PlayedEpisode {
   readonly base: string;
   readonly session: Record<string, string>;
   readonly opening: Observed<"reset">;
   readonly state: SessionState;
   readonly transcript: readonly RecordedMessage[];
-  /** By call id. The messages on the wire don't say which calls were refused. */
+  /** The errors of refused calls, by call id. The messages on the wire don't say which calls were refused. */
   readonly refusals: Refusals;
   readonly ending?: Observed<"terminal"> | undefined;
   /** The server no longer has the session, so the episode can't go on. */
@@ -31,8 +31,8 @@ interface StepRequest {
   readonly request_id: string;
 }
 
-/** The same action again this soon after its reply is a second press of the button, not a second action. */
-const REPEAT_MS = 1000;
+/** An action that is repeated this soon after its reply is taken for a double press, and is not carried out again. */
+const DOUBLE_PRESS_MS = 1000;
 
 /** `randomUUID` is missing from pages that are served over plain HTTP. */
 const newRequestId = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -45,32 +45,36 @@ function transcriptOf(messages: readonly WireMessage[], refusals: Refusals): Rec
   });
 }
 
-/** A session that can't be closed now expires by itself. */
-function release({ base, session }: Pick<PlayedEpisode, "base" | "session">): void {
-  ask(`${base}/close`, {}, session).catch(() => {});
+/** A failure is ignored, since a session that isn't closed expires by itself. */
+function closeSession({ base, session }: Pick<PlayedEpisode, "base" | "session">): void {
+  callServer(`${base}/close`, {}, session).catch(() => {});
 }
 
 const readState = ({ base, session }: Pick<PlayedEpisode, "base" | "session">): Promise<SessionState> =>
-  ask(`${base}/state`, undefined, session);
+  callServer(`${base}/state`, undefined, session);
 
-async function opened(scenario: string, keys: ResetRequest): Promise<PlayedEpisode> {
-  const base = baseOf(scenario);
-  const first = await ask<Result<ConversationObservation> & { session_id: string }>(`${base}/reset`, keys);
+async function resetEpisode(scenario: string, keys: ResetRequest): Promise<PlayedEpisode> {
+  const base = scenarioPath(scenario);
+  const first = await callServer<Result<ConversationObservation> & { session_id: string }>(`${base}/reset`, keys);
   const { observation: opening } = first;
-  const held = { base, session: { "x-session-id": first.session_id } };
+  const connection = { base, session: { "x-session-id": first.session_id } };
   try {
     if (opening.kind === "terminal") throw new Error("The user left in its first message. Start again.");
     if (opening.kind !== "reset") throw new Error("error" in opening ? opening.error : "The episode didn't start.");
     const transcript = transcriptOf(opening.messages ?? [], {});
-    return { ...held, opening, state: await readState(held), refusals: {}, transcript };
+    return { ...connection, opening, state: await readState(connection), refusals: {}, transcript };
   } catch (error) {
-    release(held);
+    closeSession(connection);
     throw error;
   }
 }
 
-async function stepped(episode: PlayedEpisode, request: StepRequest): Promise<PlayedEpisode> {
-  const { observation } = await ask<Result<ConversationObservation>>(`${episode.base}/step`, request, episode.session);
+async function stepEpisode(episode: PlayedEpisode, request: StepRequest): Promise<PlayedEpisode> {
+  const { observation } = await callServer<Result<ConversationObservation>>(
+    `${episode.base}/step`,
+    request,
+    episode.session,
+  );
   if (observation.kind === "error") throw new Error(observation.error);
   const refusals = {
     ...episode.refusals,
@@ -81,11 +85,11 @@ async function stepped(episode: PlayedEpisode, request: StepRequest): Promise<Pl
   return { ...episode, refusals, transcript, state: await readState(episode) };
 }
 
-export interface Play {
+export interface EpisodeControls {
   readonly episode: PlayedEpisode | undefined;
   readonly busy: boolean;
   readonly error: string | undefined;
-  /** Sends the action again whose reply never came. Undefined when there is none. */
+  /** Resends the action whose reply never came. Undefined when there is none. */
   readonly retry: (() => void) | undefined;
   start(scenario: string, keys: ResetRequest): void;
   act(action: ConversationAction): void;
@@ -94,12 +98,15 @@ export interface Play {
 export const isRunning = (episode: PlayedEpisode | undefined): episode is PlayedEpisode =>
   episode !== undefined && !episode.ending && !episode.lost;
 
-/** One episode at a time over HTTP. It outlasts a reload; its session is released when it ends or another starts. */
-export function useEpisode(): Play {
+/**
+ * Plays one episode at a time over HTTP. The episode survives a reload. Its session is closed when it ends or another
+ * starts.
+ */
+export function useEpisode(): EpisodeControls {
   const [episode, setEpisode] = useStored<PlayedEpisode | undefined>("episode", undefined);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();
-  // These change at once, where state changes only with the next render.
+  // These are refs because they must change at once, while state changes only at the next render.
   const working = useRef(false);
   const answered = useRef<{ request: StepRequest; at: number } | undefined>(undefined);
   const unanswered = useRef(readStored<StepRequest>("unanswered"));
@@ -108,7 +115,7 @@ export function useEpisode(): Play {
     store("unanswered", request);
   };
 
-  async function attempt(work: () => Promise<void>): Promise<void> {
+  async function runIfIdle(work: () => Promise<void>): Promise<void> {
     if (working.current) return;
     working.current = true;
     setBusy(true);
@@ -118,18 +125,18 @@ export function useEpisode(): Play {
     setBusy(false);
   }
 
-  /** Sends the request, or with none only asks whether the session is still there. */
+  /** Sends the request. Without one, it only checks that the session still exists. */
   const send = (request: StepRequest | undefined): Promise<void> =>
-    attempt(async () => {
+    runIfIdle(async () => {
       if (!isRunning(episode)) return;
       setUnanswered(request);
       try {
-        const next = request ? await stepped(episode, request) : { ...episode, state: await readState(episode) };
+        const next = request ? await stepEpisode(episode, request) : { ...episode, state: await readState(episode) };
         answered.current = request && { request, at: performance.now() };
         setEpisode(next);
-        if (next.ending) release(next);
+        if (next.ending) closeSession(next);
       } catch (failure) {
-        if (!mayPass(failure)) setUnanswered(undefined);
+        if (!isTransient(failure)) setUnanswered(undefined);
         if ((failure as Error).cause !== 404) throw failure;
         setEpisode({ ...episode, lost: true });
       }
@@ -137,17 +144,17 @@ export function useEpisode(): Play {
     });
 
   function act(action: ConversationAction): void {
-    const recent = answered.current && performance.now() - answered.current.at < REPEAT_MS;
+    const recent = answered.current && performance.now() - answered.current.at < DOUBLE_PRESS_MS;
     const last = unanswered.current ?? (recent ? answered.current?.request : undefined);
-    // The server answers a repeated id from memory, and doesn't act twice.
+    // The server answers a repeated request id with its earlier reply, and doesn't act twice.
     const repeated = last && stringifyJson(last.action) === stringifyJson(action);
     void send(repeated ? last : { action, request_id: newRequestId() });
   }
 
   const start = (scenario: string, keys: ResetRequest): Promise<void> =>
-    attempt(async () => {
-      const next = await opened(scenario, keys);
-      if (isRunning(episode)) release(episode);
+    runIfIdle(async () => {
+      const next = await resetEpisode(scenario, keys);
+      if (isRunning(episode)) closeSession(episode);
       setUnanswered(undefined);
       for (const name of ["message", "forms", "tool"]) store(name, undefined);
       answered.current = undefined;

@@ -12,7 +12,10 @@ import type { PlayedEpisode } from "./use-episode.js";
 
 const WRONG_TOKEN = "That is not the admin token.";
 
-/** The one request that is not a harness's to make. */
+/**
+ * Fetches the episode's private record with the admin token. Every other request of the playground is one that a
+ * harness could make.
+ */
 export async function readFindings(episode: string, token: string): Promise<Trial> {
   if (!/^[ -~]+$/.test(token)) throw new Error(WRONG_TOKEN);
   const read = (credentials: RequestCredentials): Promise<Trial> =>
@@ -21,8 +24,9 @@ export async function readFindings(episode: string, token: string): Promise<Tria
       credentials,
     });
   try {
-    // When a request with credentials is refused, the browser forgets the server's own token. So they go along only
-    // after a refusal in other words than the server's, as from a proxy that wants its cookie.
+    // When a request with credentials is refused, the browser forgets the server token that it had saved. So try
+    // without credentials first, and send them only if the failure isn't the server's own answer, as when a proxy wants
+    // its cookie.
     return await read("omit").catch((error: Error) => {
       if (error.cause === 401 && error.message.includes("admin token")) throw error;
       if (error.cause === 404) throw error;
@@ -44,7 +48,7 @@ interface VerdictProps {
 
 export function Verdict({ ending, findings, onToken }: VerdictProps) {
   const status = useRef<HTMLParagraphElement>(null);
-  // The form that had the focus is gone.
+  // The form that had the focus is gone, so move the focus to the verdict.
   useEffect(() => status.current?.focus(), []);
   const submit = (event: Event): void => {
     event.preventDefault();

@@ -8,7 +8,7 @@ import type { PageModel, ReportData } from "../../page-data.js";
 import { Panel, Select } from "../shared/layout.js";
 import { Table } from "../shared/table.js";
 import { RangeBar } from "./markers.js";
-import { adjust, type Route } from "./route.js";
+import { type Route, updateQuery } from "./route.js";
 import { moveByArrows, TrialCells } from "./trial-cells.js";
 
 interface Sides {
@@ -21,7 +21,7 @@ interface Sides {
 const FIRST_ROWS = 20;
 
 function Changes({ data, query, a, b, title, changes }: Sides & { title: string; changes: readonly TaskChange[] }) {
-  // In the address, so that the rows are still there after Back.
+  // The number of rows is kept in the URL, so that Back restores it.
   const shown = Number(query.rows) || FIRST_ROWS;
   const rows = new Map(data.tasks.map(({ uid }, at) => [uid, at]));
   const cells = (model: PageModel, task: string) => (
@@ -50,7 +50,7 @@ function Changes({ data, query, a, b, title, changes }: Sides & { title: string;
         ))}
       </Table>
       {changes.length > shown && (
-        <button type="button" class="quiet" onClick={() => adjust({ rows: shown * 5 })}>
+        <button type="button" class="quiet" onClick={() => updateQuery({ rows: shown * 5 })}>
           Show more
         </button>
       )}
@@ -94,7 +94,7 @@ function CostAndErrors({ a, b }: Sides) {
   );
 }
 
-function Setup({ title, lines }: { title: string; lines: readonly string[] }) {
+function SetupDifferences({ title, lines }: { title: string; lines: readonly string[] }) {
   return (
     <Panel title={`${title} (A → B)`} note={lines.length === 0 && "They were set up alike."}>
       {lines.length > 0 && <div class="code">{lines.join("\n")}</div>}
@@ -118,7 +118,7 @@ function PromptDiff({ title, diff = [] }: Section) {
   );
 }
 
-function Paired(sides: Sides) {
+function PairedResults(sides: Sides) {
   const { data, a, b } = sides;
   const results = ({ cells }: PageModel) => data.tasks.map(({ uid }, at) => taskResult(uid, cells?.[at] ?? ""));
   const paired = pairTasks(results(a), results(b));
@@ -140,7 +140,10 @@ function Paired(sides: Sides) {
   );
 }
 
-/** Unless the address says otherwise: an agent that is in two runs, or else the best of each run. */
+/**
+ * The two agents to compare. Unless the URL names them, they are an agent that is in two runs, or else the best of each
+ * run.
+ */
 function chooseSides(
   { runs }: ReportData,
   models: readonly PageModel[],
@@ -158,8 +161,10 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
   const models = data.models.filter(({ cells }) => cells);
   const [a, b] = chooseSides(data, models, query);
   if (!a || !b) return <p class="panel empty">A comparison needs the results of two agents, task by task.</p>;
-  const { unlike = [], differences: ofRuns } = data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
-  const ofModels = a.model === b.model || !a.settings ? null : [...differences(a.settings, b.settings, ["settings"])];
+  const { unlike = [], differences: runDifferences } =
+    data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
+  const modelDifferences =
+    a.model === b.model || !a.settings ? null : [...differences(a.settings, b.settings, ["settings"])];
   const prompts = data.promptPairs.find((pair) => pair.a === a.label && pair.b === b.label);
   const labels = models.map(({ label }) => label);
   return (
@@ -169,30 +174,32 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
         <p class="note">Each task is paired with itself, so how hard it is cancels out.</p>
       </div>
       <div class="controls">
-        <Select label="Side A" value={a.label} options={labels} onChange={(label) => adjust({ a: label })} />
+        <Select label="Side A" value={a.label} options={labels} onChange={(label) => updateQuery({ a: label })} />
         <Select
           label="Side B"
           value={b.label}
           options={labels.filter((label) => label !== a.label)}
-          onChange={(label) => adjust({ b: label })}
+          onChange={(label) => updateQuery({ b: label })}
         />
       </div>
       {unlike.length > 0 && (
         <p class="callout warn">
           These runs are not of the same tasks: {unlike.join("; ")}.{" "}
           {!query.shared && (
-            <button type="button" onClick={() => adjust({ shared: "yes" })}>
+            <button type="button" onClick={() => updateQuery({ shared: "yes" })}>
               Compare the shared tasks
             </button>
           )}
         </p>
       )}
-      {(unlike.length === 0 || query.shared) && <Paired data={data} query={query} a={a} b={b} />}
+      {(unlike.length === 0 || query.shared) && <PairedResults data={data} query={query} a={a} b={b} />}
       {prompts?.sections.map((section, at) => (
         <PromptDiff key={at} {...section} />
       ))}
-      {ofModels && <Setup title="How the models' settings differ" lines={ofModels.map(describeDifference)} />}
-      {ofRuns && <Setup title="How the runs differ" lines={ofRuns} />}
+      {modelDifferences && (
+        <SetupDifferences title="How the models' settings differ" lines={modelDifferences.map(describeDifference)} />
+      )}
+      {runDifferences && <SetupDifferences title="How the runs differ" lines={runDifferences} />}
     </>
   );
 }

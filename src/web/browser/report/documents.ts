@@ -1,3 +1,4 @@
+// Loads the report's JSON documents, which are embedded in the single file or fetched from `view`.
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
 import { parseJson } from "../../../world/exact-number.js";
@@ -8,7 +9,7 @@ import type { Loaded } from "../shared/use-load.js";
 const POLL_MS = 1500;
 const IN_ONE_FILE = document.getElementById("report") !== null;
 
-/** From the file itself, or else from the viewer. Undefined when it isn't there. */
+/** Reads the document at an address. Undefined when there is none. */
 export async function readDocument<T>(name: string): Promise<T | undefined> {
   if (IN_ONE_FILE) {
     const json = document.getElementById(name)?.textContent;
@@ -22,7 +23,10 @@ export async function readDocument<T>(name: string): Promise<T | undefined> {
 
 export const canRead = (name: string): boolean => !IN_ONE_FILE || document.getElementById(name) !== null;
 
-/** The report, kept up to date under the viewer. When an update fails, the last one stays beside the error. */
+/**
+ * The report's data, which under `view` is polled for updates. When an update fails, the last data is returned with the
+ * error.
+ */
 export function useReport(): Loaded<ReportData> {
   const [state, setState] = useState<Loaded<ReportData>>({});
   useEffect(() => {

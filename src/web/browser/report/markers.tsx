@@ -1,7 +1,7 @@
 import type { Interval } from "../../../stats/pass-rates.js";
 import type { PageModel } from "../../page-data.js";
 
-// A model is known by a shape as well as a colour. There are 5 and 6 of them, so 30 models differ.
+// Each model gets a shape as well as a colour. With 5 shapes and 6 colours, 30 models look different.
 const SHAPES = [
   "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
   "M-3.6-3.6h7.2v7.2h-7.2z",
@@ -11,7 +11,10 @@ const SHAPES = [
 ];
 const COLOURS = 6;
 
-/** A model's place in the order of names, which stays put while a run's ranking changes. */
+/**
+ * The index that picks a model's shape and colour. It follows the order of labels, so it stays the same when the
+ * ranking changes.
+ */
 export function seriesOf(model: PageModel, models: readonly PageModel[]): number {
   return models.filter(({ label }) => label < model.label).length;
 }
@@ -44,7 +47,7 @@ interface RangeProps {
   readonly signed?: boolean;
 }
 
-/** A figure and its interval. The same stands beside it in numbers, so screen readers skip it. */
+/** Draws a figure and its interval. Screen readers skip it, since the numbers are printed beside it. */
 export function RangeBar({ value, interval, signed }: RangeProps) {
   const x = (at: number): string => `${100 * (signed ? (at + 1) / 2 : at)}%`;
   return (

@@ -1,6 +1,6 @@
 import { counted, wholeNumber } from "../../../report/text/numbers.js";
-import type { Edition, ReportData } from "../../page-data.js";
-import { Masthead, Problem } from "../shared/layout.js";
+import type { ReportData, ReportMode } from "../../page-data.js";
+import { PageHeader, Problem } from "../shared/layout.js";
 import { ComparePage } from "./compare-page.js";
 import { useReport } from "./documents.js";
 import { Overview } from "./overview/overview.js";
@@ -9,13 +9,15 @@ import { TasksPage } from "./tasks/tasks-page.js";
 import { SideBySidePage } from "./trials/side-by-side.js";
 import { TrialPage } from "./trials/trial-page.js";
 
-function editionNote(edition: Edition): string {
-  if (edition.kind === "public") {
+const TRIAL_PAGES = ["trial", "side-by-side"];
+
+function footerText(mode: ReportMode): string {
+  if (mode.kind === "public") {
     return "Public report: scores only. It has no transcripts, records, findings, tags or error texts.";
   }
   const warning = "answers: keep it from the agents that you test.";
-  if (edition.kind === "live") return `This page follows the run as it grows. It contains ${warning}`;
-  const { kept, recorded } = edition;
+  if (mode.kind === "live") return `This page follows the run as it grows. It contains ${warning}`;
+  const { kept, recorded } = mode;
   const sample =
     kept === recorded
       ? "It holds every recorded trial."
@@ -25,6 +27,9 @@ function editionNote(edition: Edition): string {
 
 function Page({ data, route: { page, query } }: { data: ReportData; route: Route }) {
   if (page === "tasks") return <TasksPage data={data} query={query} />;
+  if (data.edition.kind === "public" && TRIAL_PAGES.includes(page)) {
+    return <p class="panel empty">A public report holds no trials.</p>;
+  }
   if (page === "trial") return <TrialPage data={data} query={query} />;
   if (page === "side-by-side") return <SideBySidePage data={data} query={query} />;
   if (page === "compare") return <ComparePage data={data} query={query} />;
@@ -39,10 +44,10 @@ export function Report() {
     ["tasks", "Tasks"],
     ...(data && data.models.length > 1 ? [["compare", "Compare"]] : []),
   ];
-  const current = ["trial", "side-by-side"].includes(route.page) ? "tasks" : route.page || "overview";
+  const current = TRIAL_PAGES.includes(route.page) ? "tasks" : route.page || "overview";
   return (
     <>
-      <Masthead>
+      <PageHeader>
         <nav aria-label="Pages">
           {tabs.map(([page, name]) => (
             <a key={page} href={`#${page}`} aria-current={page === current ? "page" : undefined}>
@@ -55,12 +60,12 @@ export function Report() {
             {data.edition.kind === "public" ? "Public" : "Contains answers"}
           </span>
         )}
-      </Masthead>
+      </PageHeader>
       <main tabIndex={-1}>
         {error && <Problem>{`${error}${data ? " The figures may be out of date." : ""}`}</Problem>}
         {data ? <Page data={data} route={route} /> : !error && <p class="empty">Reading the run…</p>}
       </main>
-      {data && <footer>{editionNote(data.edition)}</footer>}
+      {data && <footer>{footerText(data.edition)}</footer>}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { outcomeOf, problemsOf } from "../../cells.js";
-import { type PageModel, trialName } from "../../page-data.js";
-import { LOOKS } from "../shared/badge.js";
+import { type PageModel, trialAddress } from "../../page-data.js";
+import { STATUS_STYLES } from "../shared/badge.js";
 import { canRead } from "./documents.js";
 
 interface CellsProps {
@@ -12,36 +12,36 @@ interface CellsProps {
   /** The repetition that is open. */
   readonly current?: number;
   /** The repetitions that a filter asks for. The others are faded. Default: all. */
-  readonly sought?: readonly number[] | undefined;
+  readonly highlight?: readonly number[] | undefined;
 }
 
-/** One model's repetitions of one task. The first is a tab stop; `moveByArrows` reaches the others. */
-export function TrialCells({ model: { run, model, label }, task, cells, linked, current, sought }: CellsProps) {
-  const stop = current ?? sought?.[0] ?? cells.search(/[^-]/) + 1;
+/** The squares for one model's repetitions of one task. Only one is a tab stop; `moveByArrows` reaches the others. */
+export function TrialCells({ model: { run, model, label }, task, cells, linked, current, highlight }: CellsProps) {
+  const tabStop = current ?? highlight?.[0] ?? cells.search(/[^-]/) + 1;
   return (
     <span class="cells">
       {[...cells].map((cell, at) => {
         const [repetition, outcome] = [at + 1, outcomeOf(cell)];
-        const [sign, word, tone] = LOOKS[outcome];
-        const look = `cell ${tone}${sought?.includes(repetition) === false ? " faded" : ""}`;
-        const said = `${task}, ${label}, repetition ${repetition}: ${[word, ...problemsOf(cell)].join(", ")}`;
+        const [sign, word, tone] = STATUS_STYLES[outcome];
+        const classes = `cell ${tone}${highlight?.includes(repetition) === false ? " faded" : ""}`;
+        const description = `${task}, ${label}, repetition ${repetition}: ${[word, ...problemsOf(cell)].join(", ")}`;
         if (!linked || outcome === "not_run") {
           return (
-            <span key={repetition} class={look} role="img" aria-label={said} title={said}>
+            <span key={repetition} class={classes} role="img" aria-label={description} title={description}>
               {sign}
             </span>
           );
         }
-        const name = trialName({ run, model, task, repetition });
+        const name = trialAddress({ run, model, task, repetition });
         return (
           <a
             key={repetition}
             href={`#${name}`}
-            class={canRead(name) ? look : `${look} unkept`}
-            title={said}
-            aria-label={said}
+            class={canRead(name) ? classes : `${classes} unkept`}
+            title={description}
+            aria-label={description}
             aria-current={repetition === current ? "true" : undefined}
-            tabIndex={repetition === stop ? 0 : -1}
+            tabIndex={repetition === tabStop ? 0 : -1}
           >
             {sign}
           </a>
@@ -56,8 +56,8 @@ export function moveByArrows(event: KeyboardEvent): void {
   const cell = event.target as HTMLElement;
   const row = cell.closest("tr");
   if (!row || !cell.matches("a.cell") || event.altKey || event.metaKey || event.ctrlKey) return;
-  const cellsIn = (holder: Element | null): HTMLElement[] => [
-    ...(holder?.querySelectorAll<HTMLElement>("a.cell") ?? []),
+  const cellsIn = (container: Element | null): HTMLElement[] => [
+    ...(container?.querySelectorAll<HTMLElement>("a.cell") ?? []),
   ];
   const at = cellsIn(row).indexOf(cell);
   const inRow = (other: Element | null) => cellsIn(other)[at] ?? cellsIn(other).at(-1);

@@ -3,8 +3,8 @@ import type { RecordPair } from "../../record-pairs.js";
 
 export type Status = Outcome | RecordPair["status"];
 
-/** Each has a sign and a word as well as a colour. */
-export const LOOKS: Record<Status, readonly [sign: string, word: string, tone: string]> = {
+/** Each status has a symbol and a word as well as a colour, so that it can be read without the colour. */
+export const STATUS_STYLES: Record<Status, readonly [sign: string, word: string, tone: string]> = {
   pass: ["✓", "Pass", "good"],
   fail: ["✕", "Fail", "bad"],
   system_error: ["!", "Error", "warn"],
@@ -18,7 +18,7 @@ export const LOOKS: Record<Status, readonly [sign: string, word: string, tone: s
 };
 
 export function Badge({ status, children }: { status: Status; children?: string }) {
-  const [sign, word, tone] = LOOKS[status];
+  const [sign, word, tone] = STATUS_STYLES[status];
   return (
     <span class={`badge ${tone}`}>
       <span aria-hidden="true">{sign}</span> {children ?? word}

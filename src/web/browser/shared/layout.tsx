@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-interface Parent {
+interface WithChildren {
   readonly children?: ComponentChildren;
 }
 
-export function Masthead({ children }: Parent) {
+export function PageHeader({ children }: WithChildren) {
   return (
     <header class="masthead">
       <div>
@@ -16,7 +16,7 @@ export function Masthead({ children }: Parent) {
   );
 }
 
-export function Panel({ title, note, children }: Parent & { title: string; note?: ComponentChildren }) {
+export function Panel({ title, note, children }: WithChildren & { title: string; note?: ComponentChildren }) {
   return (
     <section class="panel" aria-label={title}>
       <h2>{title}</h2>
@@ -26,20 +26,20 @@ export function Panel({ title, note, children }: Parent & { title: string; note?
   );
 }
 
-interface FoldProps extends Parent {
+interface CollapsibleProps extends WithChildren {
   readonly summary: ComponentChildren;
   readonly open?: boolean;
   readonly class?: string;
 }
 
-/** Its content is built only while it is open. */
-export function Fold({ summary, open = false, class: kind = "", children }: FoldProps) {
-  const [shown, setShown] = useState(open);
-  useLayoutEffect(() => setShown(open), [open]);
+/** A section that can be folded away. Its content is rendered only while it is open. */
+export function Collapsible({ summary, open = false, class: kind = "", children }: CollapsibleProps) {
+  const [isOpen, setIsOpen] = useState(open);
+  useLayoutEffect(() => setIsOpen(open), [open]);
   return (
-    <details class={`fold ${kind}`} open={shown} onToggle={(event) => setShown(event.currentTarget.open)}>
+    <details class={`fold ${kind}`} open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
-      {shown && <div>{children}</div>}
+      {isOpen && <div>{children}</div>}
     </details>
   );
 }
@@ -57,7 +57,7 @@ export function Facts({ facts }: { facts: readonly (readonly [string, ComponentC
   );
 }
 
-export function Problem({ children }: Parent) {
+export function Problem({ children }: WithChildren) {
   return (
     <p class="callout bad" role="alert">
       {children}
@@ -90,7 +90,7 @@ export function Select({ label, value, options, onChange }: SelectProps) {
   );
 }
 
-interface ActionProps extends Parent {
+interface ActionProps extends WithChildren {
   readonly primary?: boolean;
   readonly busy: boolean;
   readonly disabled?: boolean;

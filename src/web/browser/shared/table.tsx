@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
 
 interface TableProps {
-  /** The headings of the leading columns, and of those that hold figures and align right. */
+  /**
+   * The column headings: `names` for the leading columns, then `figures` for those that hold numbers and align right.
+   */
   readonly names?: readonly string[];
   readonly figures?: readonly string[];
   readonly class?: string;
@@ -11,7 +13,7 @@ interface TableProps {
   readonly children: ComponentChildren;
 }
 
-/** It may be wider than a phone, and then scrolls by itself. */
+/** A table that scrolls sideways when it is wider than the screen. */
 export function Table({ names = [], figures = [], class: kind, label, onKeyDown, children }: TableProps) {
   return (
     <div class="wide">

@@ -3,15 +3,15 @@ import { wholeNumber } from "../../../report/text/numbers.js";
 import { parseJson, stringifyJson } from "../../../world/exact-number.js";
 import { type Json, objectOf } from "../../../world/json.js";
 
-const MAX_SHOWN = 6000;
+const MAX_SHOWN_LENGTH = 6000;
 
-/** Text as it was written. A very long one starts cut, and says so. */
+/** Shows text as it was written. A very long one is cut short, with a button that shows the rest. */
 export function LongText({ text, class: kind = "prose" }: { text: string; class?: string }) {
   const [all, setAll] = useState(false);
-  const hidden = all ? 0 : text.length - MAX_SHOWN;
+  const hidden = all ? 0 : text.length - MAX_SHOWN_LENGTH;
   return (
     <div class={kind} dir={kind === "prose" ? "auto" : "ltr"}>
-      {hidden > 0 ? `${text.slice(0, MAX_SHOWN)}… ` : text}
+      {hidden > 0 ? `${text.slice(0, MAX_SHOWN_LENGTH)}… ` : text}
       {hidden > 0 && (
         <button type="button" class="quiet" onClick={() => setAll(true)}>
           Show {wholeNumber(hidden)} more characters
@@ -21,17 +21,17 @@ export function LongText({ text, class: kind = "prose" }: { text: string; class?
   );
 }
 
-/** Numbers, and strings with their quotes. */
+/** Matches JSON's numbers, and its strings with their quotes. */
 const LITERALS = /"(?:[^"\\]|\\.)*"|[-\d][-+.\deE]*/g;
 
-/** Undefined for a text that is not JSON, or that parsing would change, as it does 1.50. */
+/** Parses JSON. Undefined if the text isn't JSON, or if printing it again would change a value, such as 1.50 to 1.5. */
 function exactJson(text: string): Json | undefined {
   try {
     const value: Json = parseJson(text);
     // Python writes "é" as an escape, which is the same string.
-    const bare = (json: string): string =>
+    const normalise = (json: string): string =>
       json.replace(LITERALS, (each) => (each[0] === '"' ? JSON.stringify(JSON.parse(each)) : each)).replace(/\s/g, "");
-    return bare(stringifyJson(value)) === bare(text) ? value : undefined;
+    return normalise(stringifyJson(value)) === normalise(text) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -43,13 +43,13 @@ export function Code({ text }: { text: string }) {
 }
 
 /** Whether JSON would show some text in this value with its line breaks as `\n`. */
-function holdsLines(value: Json | undefined): boolean {
+function hasMultilineText(value: Json | undefined): boolean {
   if (typeof value === "string") return value.trim().includes("\n");
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsLines);
+  return typeof value === "object" && value !== null && Object.values(value).some(hasMultilineText);
 }
 
 function Outline({ value }: { value: Json | undefined }) {
-  if (!holdsLines(value)) return <code>{stringifyJson(value)}</code>;
+  if (!hasMultilineText(value)) return <code>{stringifyJson(value)}</code>;
   if (typeof value === "string") return <Instructions text={value} />;
   if (Array.isArray(value)) {
     return (
@@ -65,7 +65,7 @@ function Outline({ value }: { value: Json | undefined }) {
   return (
     <dl>
       {Object.entries(objectOf(value)).map(([name, item]) => (
-        <div key={name} class={holdsLines(item) ? undefined : "short"}>
+        <div key={name} class={hasMultilineText(item) ? undefined : "short"}>
           <dt>{name}</dt>
           <dd>
             <Outline value={item} />
@@ -76,14 +76,14 @@ function Outline({ value }: { value: Json | undefined }) {
   );
 }
 
-/** Anything longer stays JSON, which starts cut. */
-const MAX_OUTLINED = 100_000;
+/** A longer result is shown as JSON, which `LongText` cuts short. */
+const MAX_OUTLINE_LENGTH = 100_000;
 
 /** A tool's result. JSON that holds a document, such as a policy, is laid out to be read. */
 export function ResultText({ text }: { text: string }) {
   const [raw, setRaw] = useState(false);
-  const value = text.length <= MAX_OUTLINED ? exactJson(text) : undefined;
-  if (!holdsLines(value)) return <Code text={text} />;
+  const value = text.length <= MAX_OUTLINE_LENGTH ? exactJson(text) : undefined;
+  if (!hasMultilineText(value)) return <Code text={text} />;
   return (
     <>
       {raw ? (
@@ -105,10 +105,10 @@ export function JsonCode({ value }: { value: unknown }) {
 }
 
 /** A line break that only keeps a file's lines short: after a long line, and before no list item or table row. */
-const WRAPPED = /(?<=^[^|\n]{70,})\n *(?![-*|\s]|\d+[.)] )/gm;
+const SOFT_LINE_BREAK = /(?<=^[^|\n]{70,})\n *(?![-*|\s]|\d+[.)] )/gm;
 
 /** Two or more lines that each begin and end with a bar. */
-const TABLE = /((?:^\|.*\| *(?:\n|$)){2,})/m;
+const MARKDOWN_TABLE = /((?:^\|.*\| *(?:\n|$)){2,})/m;
 
 function TextTable({ text }: { text: string }) {
   const rows = text
@@ -135,12 +135,14 @@ function TextTable({ text }: { text: string }) {
   );
 }
 
-/** Instructions, with their Markdown headings and tables set off and their paragraphs flowed. No other markup is read. */
+/**
+ * Shows instructions with their Markdown headings and tables, and reflows their paragraphs. Other markup stays as text.
+ */
 export function Instructions({ text }: { text: string }) {
   const section = (body: string) =>
-    body.split(TABLE).map((part, at) => {
+    body.split(MARKDOWN_TABLE).map((part, at) => {
       if (at % 2) return <TextTable key={at} text={part} />;
-      return part.trim() && <div class="prose">{part.trim().replace(WRAPPED, " ")}</div>;
+      return part.trim() && <div class="prose">{part.trim().replace(SOFT_LINE_BREAK, " ")}</div>;
     });
   return (
     <div class="instructions">

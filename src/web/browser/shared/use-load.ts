@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../errors/stage-error.js";
-import { mayPass } from "./fetch-json.js";
+import { isTransient } from "./fetch-json.js";
 
 export interface Loaded<T> {
   readonly value?: T;
@@ -10,26 +10,26 @@ export interface Loaded<T> {
 const RETRY_MS = 1500;
 
 /**
- * Loads again whenever `key` changes, and for as long as the server is away or failing. Undefined until the first
- * result for the present key has come.
+ * Calls `load` whenever `key` changes, and retries while the server is unreachable or failing. Returns undefined until
+ * the first result for the current key arrives.
  */
 export function useLoad<T>(key: string, load: () => Promise<T>): Loaded<T> | undefined {
   const [result, setResult] = useState<Loaded<T> & { key: string }>();
   useEffect(() => {
-    let wanted = true;
+    let isCurrent = true;
     const attempt = (): void => {
-      if (!wanted) return;
+      if (!isCurrent) return;
       load().then(
-        (value) => wanted && setResult({ key, value }),
+        (value) => isCurrent && setResult({ key, value }),
         (error) => {
-          if (wanted) setResult({ key, error: messageOf(error) });
-          if (mayPass(error)) setTimeout(attempt, RETRY_MS);
+          if (isCurrent) setResult({ key, error: messageOf(error) });
+          if (isTransient(error)) setTimeout(attempt, RETRY_MS);
         },
       );
     };
     attempt();
     return () => {
-      wanted = false;
+      isCurrent = false;
     };
   }, [key]);
   return result?.key === key ? result : undefined;

@@ -2,16 +2,15 @@ import { counted } from "../../../report/text/numbers.js";
 import type { RecordedMessage, Trial } from "../../../runs/index.js";
 import type { Effect } from "../../../world/effect.js";
 import { stringifyJson } from "../../../world/exact-number.js";
-import { blameCalls, type Fault } from "../../blame.js";
-import { callKey, resultOf } from "../../divergence.js";
+import { blameCalls, type Mistake } from "../../blame.js";
+import { type Call, callKey, resultOf } from "../../divergence.js";
 import type { RecordPair } from "../../record-pairs.js";
 import { Badge } from "../shared/badge.js";
-import { Fold } from "../shared/layout.js";
+import { Collapsible } from "../shared/layout.js";
 import { Code, LongText, ResultText } from "../shared/text.js";
 import { Breach, breachesOf } from "./grading.js";
 import { EffectCard } from "./records.js";
 
-type Call = Extract<RecordedMessage, { role: "calls" }>["calls"][number];
 type Result = Extract<RecordedMessage, { role: "tool" }>;
 
 interface ConversationProps
@@ -26,7 +25,7 @@ interface ConversationProps
   /** The part whose calls are unfolded. Default: none. */
   readonly openFrom?: number | undefined;
   readonly openTo?: number;
-  /** The calls of a trial that this one stands beside. Any other call is marked. */
+  /** The calls of the trial that this one is compared with. A call that isn't among them is marked "Only here". */
   readonly otherCalls?: ReadonlySet<string>;
 }
 
@@ -34,29 +33,29 @@ interface CallProps {
   readonly call: Call;
   readonly result: Result | undefined;
   readonly effects: readonly Effect[];
-  readonly fault: Fault | undefined;
+  readonly blame: Mistake | undefined;
   readonly onlyHere: boolean;
   readonly open: boolean;
   readonly byUser?: boolean;
 }
 
-const GIST = 160;
+const MAX_PREVIEW_LENGTH = 160;
 
-function ToolCall({ call, result, effects, fault, onlyHere, open, byUser }: CallProps) {
+function ToolCall({ call, result, effects, blame, onlyHere, open, byUser }: CallProps) {
   const written = call.raw_arguments ?? call.verbatim_arguments ?? stringifyJson(call.arguments);
   const summary = (
     <>
       <code class="name">{call.name}</code>
-      <code class="gist grow">{written === "{}" ? "" : written.slice(0, GIST)}</code>
+      <code class="gist grow">{written === "{}" ? "" : written.slice(0, MAX_PREVIEW_LENGTH)}</code>
       {result?.error && <Badge status="system_error">Refused</Badge>}
       {byUser && <span class="badge plain">User's, unseen by the agent</span>}
       {onlyHere && <span class="badge only">Only here</span>}
-      {fault && <Badge status={fault}>{fault === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
-      {!fault && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
+      {blame && <Badge status={blame}>{blame === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
+      {!blame && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
     </>
   );
   return (
-    <Fold class="call" summary={summary} open={open}>
+    <Collapsible class="call" summary={summary} open={open}>
       <h3>Arguments</h3>
       <Code text={written} />
       {result ? <h3>{result.error ? `Refused: ${result.error}` : "Result"}</h3> : <h3>Not run</h3>}
@@ -65,11 +64,11 @@ function ToolCall({ call, result, effects, fault, onlyHere, open, byUser }: Call
       {effects.map((effect, at) => (
         <EffectCard key={at} effect={effect} />
       ))}
-    </Fold>
+    </Collapsible>
   );
 }
 
-function Speech({ who, kind, text }: { who: string; kind: string; text: string }) {
+function MessageBubble({ who, kind, text }: { who: string; kind: string; text: string }) {
   return (
     <div class={`speech ${kind}`}>
       <span class="who">{who}</span>
@@ -83,14 +82,14 @@ function UserCalls({ batches = [], before }: { batches: Trial["user_calls"]; bef
     .filter((batch) => batch.before === before)
     .map(({ text, calls, results }) => (
       <>
-        {text && <Speech who="User, unseen by the agent" kind="aside" text={text} />}
+        {text && <MessageBubble who="User, unseen by the agent" kind="aside" text={text} />}
         {calls.map((call, nth) => (
           <ToolCall
             key={nth}
             call={call}
             result={results[nth]}
             effects={[]}
-            fault={undefined}
+            blame={undefined}
             onlyHere={false}
             open={false}
             byUser
@@ -111,26 +110,28 @@ export function Conversation(props: ConversationProps) {
     breaches.filter(({ event }) => event === index).map((breach, nth) => <Breach key={nth} breach={breach} />);
   const entry = (message: RecordedMessage, index: number) => {
     if (message.role === "tool") {
-      return message.direct_response && <Speech who="Tool, to the user" kind="agent" text={message.direct_response} />;
+      return (
+        message.direct_response && <MessageBubble who="Tool, to the user" kind="agent" text={message.direct_response} />
+      );
     }
     if (message.role !== "calls") {
       const user = message.role === "user";
-      return <Speech who={user ? "User" : agent} kind={user ? "user" : "agent"} text={message.text} />;
+      return <MessageBubble who={user ? "User" : agent} kind={user ? "user" : "agent"} text={message.text} />;
     }
     return message.calls.map((call, nth) => {
       const result = resultOf(transcript, index, nth);
-      const place = result ? index + 1 + nth : -1;
+      const resultIndex = result ? index + 1 + nth : -1;
       return (
         <>
           <ToolCall
             call={call}
             result={result}
-            effects={at(call_effects, place).flatMap((each) => each.effects)}
-            fault={blamed.get(place)}
+            effects={at(call_effects, resultIndex).flatMap((each) => each.effects)}
+            blame={blamed.get(resultIndex)}
             onlyHere={otherCalls?.has(callKey(call)) === false}
             open={index >= openFrom && index < openTo}
           />
-          {breachesAt(place)}
+          {breachesAt(resultIndex)}
         </>
       );
     });
@@ -145,12 +146,12 @@ export function Conversation(props: ConversationProps) {
             <>
               <UserCalls batches={props.user_calls} before={index} />
               {at(reasoning, index).map(({ text }) => (
-                <Fold key={text} summary="Reasoning">
+                <Collapsible key={text} summary="Reasoning">
                   <LongText text={text} />
-                </Fold>
+                </Collapsible>
               ))}
               {at(asides, index).map(({ text }) => (
-                <Speech key={text} who={`${agent}, unseen by the user`} kind="aside" text={text} />
+                <MessageBubble key={text} who={`${agent}, unseen by the user`} kind="aside" text={text} />
               ))}
               {entry(message, index)}
               {message.role !== "tool" && breachesAt(index)}

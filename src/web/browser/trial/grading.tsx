@@ -4,7 +4,7 @@ import { conductText, endedBy, recordsWereRead } from "../../../report/text/labe
 import type { Trial } from "../../../runs/index.js";
 import type { RecordPair } from "../../record-pairs.js";
 import { Badge } from "../shared/badge.js";
-import { Fold } from "../shared/layout.js";
+import { Collapsible } from "../shared/layout.js";
 import { JsonCode, LongText } from "../shared/text.js";
 import { EffectCard, Records } from "./records.js";
 
@@ -20,7 +20,7 @@ export function Breach({ breach: { check, reason } }: { breach: ConductFinding }
   );
 }
 
-/** For a trial that was cut short before its records were read. */
+/** Lists what the calls wrote, for a trial that was cut short before its records were read. */
 function WritesSoFar({ trial }: { trial: Trial }) {
   const effects = trial.call_effects.flatMap((call) => call.effects);
   return (
@@ -36,7 +36,7 @@ function WritesSoFar({ trial }: { trial: Trial }) {
   );
 }
 
-/** Why a trial got its verdict. All of it is private. */
+/** Shows why a trial got its verdict. All of it is private. */
 export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly RecordPair[] }) {
   const graded = trial.verdict === "pass" || trial.verdict === "fail";
   const read = recordsWereRead(trial);
@@ -75,29 +75,29 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
       ))}
       <div>
         {trial.agent_output && (
-          <Fold summary="The end of the agent's output">
+          <Collapsible summary="The end of the agent's output">
             <LongText text={trial.agent_output} />
-          </Fold>
+          </Collapsible>
         )}
         {trial.model_replies && (
-          <Fold summary="What the agent's model wrote">
+          <Collapsible summary="What the agent's model wrote">
             <JsonCode value={trial.model_replies} />
-          </Fold>
+          </Collapsible>
         )}
         {trial.expected !== null && (
-          <Fold summary="The expectation, as JSON">
+          <Collapsible summary="The expectation, as JSON">
             <JsonCode value={trial.expected} />
-          </Fold>
+          </Collapsible>
         )}
         {trial.native !== undefined && (
-          <Fold summary="The benchmark's own result">
+          <Collapsible summary="The benchmark's own result">
             <JsonCode value={trial.native} />
-          </Fold>
+          </Collapsible>
         )}
         {trial.evidence !== undefined && trial.evidence !== null && (
-          <Fold summary="Other evidence that was graded">
+          <Collapsible summary="Other evidence that was graded">
             <JsonCode value={trial.evidence} />
-          </Fold>
+          </Collapsible>
         )}
       </div>
     </div>

@@ -5,30 +5,30 @@ import { stringifyJson } from "../../../world/exact-number.js";
 import type { Json } from "../../../world/json.js";
 import { isUnpaired, type RecordPair, rowOf, same, valueAt } from "../../record-pairs.js";
 import { Badge } from "../shared/badge.js";
-import { Fold } from "../shared/layout.js";
+import { Collapsible } from "../shared/layout.js";
 
-/** As JSON, so that `1` and `"1"` look as different as they are graded. */
+/** Shows a value as JSON, so that `1` and `"1"` look different, as they are in grading. */
 function Value({ of }: { of: Json | undefined }) {
-  if (of === undefined) return <Word>absent</Word>;
+  if (of === undefined) return <Remark>absent</Remark>;
   // On one line, with a space after each comma and none inside the brackets.
   return <code>{stringifyJson(of, 1).replace(/(,?)\n */g, (_, comma) => comma && ", ")}</code>;
 }
 
-function Word({ children }: { children: string }) {
+function Remark({ children }: { children: string }) {
   return <span class="word">{children}</span>;
 }
 
-function changed(effect: Effect | undefined, name: string): boolean {
+function fieldChanged(effect: Effect | undefined, name: string): boolean {
   return effect?.kind === "updated" && !same(valueAt(effect.before, name), valueAt(effect.after, name));
 }
 
-/** Of an updated row, only the fields that changed. */
+/** The fields to show for an effect: those that changed in an updated row, and otherwise all. */
 function touchedFields(effect: Effect): string[] {
   if (effect.kind !== "updated") return Object.keys(rowOf(effect));
-  return Object.keys({ ...effect.before, ...effect.after }).filter((name) => changed(effect, name));
+  return Object.keys({ ...effect.before, ...effect.after }).filter((name) => fieldChanged(effect, name));
 }
 
-function Written({ effect, name }: { effect: Effect; name: string }) {
+function WrittenValue({ effect, name }: { effect: Effect; name: string }) {
   if (effect.kind === "deleted")
     return (
       <del>
@@ -38,7 +38,7 @@ function Written({ effect, name }: { effect: Effect; name: string }) {
   return (
     <>
       <Value of={valueAt(rowOf(effect), name)} />
-      {effect.kind === "updated" && changed(effect, name) && (
+      {effect.kind === "updated" && fieldChanged(effect, name) && (
         <span class="was">
           was <Value of={valueAt(effect.before, name)} />
         </span>
@@ -47,30 +47,30 @@ function Written({ effect, name }: { effect: Effect; name: string }) {
   );
 }
 
-/** A word about the whole record, or a cell for each field. */
+/** One column of a record's table: a remark about the whole record, or a function that gives each field's cell. */
 type Side = string | ((name: string) => ComponentChildren);
 
-function expectedSide({ status, kind, effect, wanted, marks }: RecordPair): Side {
+function expectedSide({ status, kind, effect, entry, mismatches }: RecordPair): Side {
   if (status === "ungraded") return "unknown";
-  if (status === "extra" && marks.size === 0) {
+  if (status === "extra" && mismatches.size === 0) {
     return effect && "before" in effect ? (name) => <Value of={valueAt(effect.before, name)} /> : "no such record";
   }
   if (kind === "deleted") return "deleted";
   return (name) => {
-    const value = marks.has(name) ? marks.get(name)?.expected : valueAt(wanted, name);
-    return value === undefined ? <Word>{wanted ? "not checked" : "accepted"}</Word> : <Value of={value} />;
+    const value = mismatches.has(name) ? mismatches.get(name)?.expected : valueAt(entry, name);
+    return value === undefined ? <Remark>{entry ? "not checked" : "accepted"}</Remark> : <Value of={value} />;
   };
 }
 
-function actualSide({ status, kind, effect, wanted, marks }: RecordPair): Side {
-  if (status === "missing") return kind === "deleted" ? (name) => <Value of={valueAt(wanted, name)} /> : `not ${kind}`;
-  if (!effect) return marks.size > 0 ? (name) => <Value of={marks.get(name)?.actual} /> : kind;
-  return status === "extra" && kind === "deleted" ? "deleted" : (name) => <Written effect={effect} name={name} />;
+function actualSide({ status, kind, effect, entry, mismatches }: RecordPair): Side {
+  if (status === "missing") return kind === "deleted" ? (name) => <Value of={valueAt(entry, name)} /> : `not ${kind}`;
+  if (!effect) return mismatches.size > 0 ? (name) => <Value of={mismatches.get(name)?.actual} /> : kind;
+  return status === "extra" && kind === "deleted" ? "deleted" : (name) => <WrittenValue effect={effect} name={name} />;
 }
 
 function PairTable({ pair }: { pair: RecordPair }) {
-  const { status, effect, wanted, marks } = pair;
-  const names = new Set([...(effect ? touchedFields(effect) : []), ...Object.keys(wanted ?? {}), ...marks.keys()]);
+  const { status, effect, entry, mismatches } = pair;
+  const names = new Set([...(effect ? touchedFields(effect) : []), ...Object.keys(entry ?? {}), ...mismatches.keys()]);
   const sides = Object.entries({ expected: expectedSide(pair), actual: actualSide(pair) });
   return (
     <table class={isUnpaired(pair) ? `diff ${status}` : "diff"}>
@@ -85,9 +85,9 @@ function PairTable({ pair }: { pair: RecordPair }) {
       </thead>
       <tbody>
         {[...names].map((name, at) => (
-          <tr key={name} class={marks.has(name) ? "differs" : undefined}>
+          <tr key={name} class={mismatches.has(name) ? "differs" : undefined}>
             <th scope="row">
-              {marks.has(name) && (
+              {mismatches.has(name) && (
                 <span class="sign" role="img" aria-label="differs">
                   ≠
                 </span>
@@ -102,7 +102,7 @@ function PairTable({ pair }: { pair: RecordPair }) {
               ) : (
                 at === 0 && (
                   <td key={column} class={`${column} whole`} rowSpan={names.size}>
-                    <Word>{side}</Word>
+                    <Remark>{side}</Remark>
                   </td>
                 )
               ),
@@ -114,17 +114,17 @@ function PairTable({ pair }: { pair: RecordPair }) {
   );
 }
 
-const MAX_OPEN = 20;
+const MAX_OPEN_RECORDS = 20;
 
 /** The records left behind, beside those expected. */
 export function Records({ pairs }: { pairs: readonly RecordPair[] }) {
   return (
     <div class="stack">
       {pairs.map((pair, at) => (
-        <Fold
+        <Collapsible
           key={at}
           class="record"
-          open={at < (pair.status === "right" ? 3 : MAX_OPEN)}
+          open={at < (pair.status === "right" ? 3 : MAX_OPEN_RECORDS)}
           summary={
             <>
               <Badge status={pair.status} />
@@ -134,7 +134,7 @@ export function Records({ pairs }: { pairs: readonly RecordPair[] }) {
           }
         >
           <PairTable pair={pair} />
-        </Fold>
+        </Collapsible>
       ))}
     </div>
   );
@@ -152,7 +152,7 @@ export function EffectCard({ effect }: { effect: Effect }) {
           <tr key={name}>
             <th scope="row">{name}</th>
             <td>
-              <Written effect={effect} name={name} />
+              <WrittenValue effect={effect} name={name} />
             </td>
           </tr>
         ))}

@@ -1,17 +1,17 @@
 import { counted, wholeNumber } from "../../../../report/text/numbers.js";
-import { type PageCause, type ReportData, trialName } from "../../../page-data.js";
+import { type PageCause, type ReportData, trialAddress } from "../../../page-data.js";
 import { Panel } from "../../shared/layout.js";
 import { Table } from "../../shared/table.js";
 import { canRead } from "../documents.js";
-import { adjust, link } from "../route.js";
+import { link, updateQuery } from "../route.js";
 
 const FIRST_ROWS = 8;
 
-/** The first trial of the cause that these pages can open. */
+/** The address of the first trial with this cause that the report holds in full. */
 function exampleOf({ models, tasks }: ReportData, { trials }: PageCause): string | undefined {
   for (const [at, row, repetition] of trials) {
     const { run = "", model = "" } = models[at] ?? {};
-    const name = trialName({ run, model, task: tasks[row]?.uid ?? "", repetition });
+    const name = trialAddress({ run, model, task: tasks[row]?.uid ?? "", repetition });
     if (canRead(name)) return name;
   }
   return undefined;
@@ -51,7 +51,7 @@ export function FailureCauses({ data, all }: { data: ReportData; all: boolean })
         ))}
       </Table>
       {causes.length > FIRST_ROWS && (
-        <button type="button" class="quiet" onClick={() => adjust({ causes: all ? "" : "all" })}>
+        <button type="button" class="quiet" onClick={() => updateQuery({ causes: all ? "" : "all" })}>
           {all ? "Show the commonest only" : `Show all ${wholeNumber(causes.length)} causes`}
         </button>
       )}

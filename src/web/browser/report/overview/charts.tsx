@@ -10,7 +10,7 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [360, 230, 42, 342, 10, 190];
 const MAX_MARKERS = 6;
 
 const y = (rate: number): number => BOTTOM - rate * (BOTTOM - TOP);
-const across = (share: number): number => LEFT + 8 + share * (RIGHT - LEFT - 16);
+const xAtShare = (share: number): number => LEFT + 8 + share * (RIGHT - LEFT - 16);
 
 interface PlotProps {
   readonly description: string;
@@ -19,7 +19,7 @@ interface PlotProps {
   readonly children: ComponentChildren;
 }
 
-/** Rates from 0 to 100% against anything. */
+/** A chart's frame, with rates from 0 to 100% on the y axis and the caller's ticks on the x axis. */
 function Plot({ description, axis, ticks, children }: PlotProps) {
   return (
     <svg class="plot" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={description}>
@@ -55,7 +55,7 @@ function Legend({ shown, models }: { shown: readonly PageModel[]; models: readon
   );
 }
 
-const soFar = (score: Score): string => (isProvisional(score) ? " so far" : "");
+const provisionalSuffix = (score: Score): string => (isProvisional(score) ? " so far" : "");
 
 const lineClass = (model: PageModel, series: number): string =>
   `${colourOf(series)}${isProvisional(model) ? " provisional" : ""}`;
@@ -67,29 +67,29 @@ export function LevelChart({ models }: { models: readonly PageModel[] }) {
       series: seriesOf(model, models),
       points: model.levels.flatMap((score) => {
         const rate = knownRate(score);
-        const said = `${percent(rate)}${soFar(score)} at level ${score.name}`;
-        return rate === null ? [] : [{ level: Number(score.name), rate, said, ...knownRates(score) }];
+        const text = `${percent(rate)}${provisionalSuffix(score)} at level ${score.name}`;
+        return rate === null ? [] : [{ level: Number(score.name), rate, text, ...knownRates(score) }];
       }),
     }))
     .filter(({ points }) => points.length > 0);
   const levels = [...new Set(models.flatMap((model) => model.levels.map(({ name }) => Number(name))))];
   if (levels.length < 2 || lines.length === 0) return null;
   const [lowest, highest] = [Math.min(...levels), Math.max(...levels)];
-  // Each model stands a little beside the others, so that their intervals don't hide each other.
+  // Each model's points are shifted sideways a little, so that their intervals don't overlap.
   const x = (level: number, nth = (lines.length - 1) / 2): number =>
-    across(0.04 + (0.92 * (level - lowest)) / (highest - lowest)) +
+    xAtShare(0.04 + (0.92 * (level - lowest)) / (highest - lowest)) +
     (nth - (lines.length - 1) / 2) * Math.min(5, 24 / lines.length);
-  const said = lines.map(({ model, points }) => `${model.label} ${points.map((point) => point.said).join(", ")}`);
+  const text = lines.map(({ model, points }) => `${model.label} ${points.map((point) => point.text).join(", ")}`);
   return (
     <Panel title="Pass rate against level" note="pass@1, with its 95% interval.">
-      <Plot description={said.join("; ")} axis="level" ticks={levels.map((level) => [x(level), `${level}`])}>
+      <Plot description={text.join("; ")} axis="level" ticks={levels.map((level) => [x(level), `${level}`])}>
         {lines.map(({ model, series, points }, nth) => (
           <g key={model.label} class={colourOf(series)}>
             <polyline
               class={lineClass(model, series)}
               points={points.map(({ level, rate }) => `${x(level, nth)},${y(rate)}`).join(" ")}
             />
-            {points.map(({ level, rate, said: title, pass_at_1_interval: interval }) => (
+            {points.map(({ level, rate, text: title, pass_at_1_interval: interval }) => (
               <g key={level}>
                 {interval && <path class="whisker" d={`M${x(level, nth)} ${y(interval[0])}V${y(interval[1])}`} />}
                 <Marker series={series} x={x(level, nth)} y={y(rate)} title={`${model.label}: ${title}`} />
@@ -112,10 +112,10 @@ export function Curves({ models }: { models: readonly PageModel[] }) {
   const drawn = models.filter((model) => knownRate(model) !== null);
   const highest = Math.max(...drawn.map(({ repetitions }) => repetitions));
   if (highest < 2) return null;
-  const x = (k: number): number => across((k - 1) / (highest - 1));
+  const x = (k: number): number => xAtShare((k - 1) / (highest - 1));
   const step = Math.ceil(highest / (MAX_MARKERS - 1));
-  const marked = (k: number): boolean => k === 1 || k === highest || (k % step === 0 && highest - k >= step / 2);
-  const ticks = Array.from({ length: highest }, (_, at) => at + 1).filter(marked);
+  const hasMarker = (k: number): boolean => k === 1 || k === highest || (k % step === 0 && highest - k >= step / 2);
+  const ticks = Array.from({ length: highest }, (_, at) => at + 1).filter(hasMarker);
   return CURVES.map(([key, name, note]) => {
     const lines = drawn.map((model) => ({
       model,
@@ -124,13 +124,13 @@ export function Curves({ models }: { models: readonly PageModel[] }) {
         rate === null ? [] : [{ k: Number(k), rate }],
       ),
     }));
-    const said = lines.map(
+    const text = lines.map(
       ({ model, points }) =>
-        `${model.label} from ${percent(points[0]?.rate)} to ${percent(points.at(-1)?.rate)}${soFar(model)}`,
+        `${model.label} from ${percent(points[0]?.rate)} to ${percent(points.at(-1)?.rate)}${provisionalSuffix(model)}`,
     );
     return (
       <Panel key={key} title={name} note={note}>
-        <Plot description={`${name} against k: ${said.join("; ")}`} axis="k" ticks={ticks.map((k) => [x(k), `${k}`])}>
+        <Plot description={`${name} against k: ${text.join("; ")}`} axis="k" ticks={ticks.map((k) => [x(k), `${k}`])}>
           {lines.map(({ model, series, points }) => (
             <g key={model.label}>
               <polyline
@@ -138,7 +138,7 @@ export function Curves({ models }: { models: readonly PageModel[] }) {
                 points={points.map(({ k, rate }) => `${x(k)},${y(rate)}`).join(" ")}
               />
               {points
-                .filter(({ k }) => marked(k))
+                .filter(({ k }) => hasMarker(k))
                 .map(({ k, rate }) => (
                   <Marker
                     key={k}
@@ -157,22 +157,22 @@ export function Curves({ models }: { models: readonly PageModel[] }) {
   });
 }
 
-/** Logarithmic where the costs lie far apart and none is zero. */
+/** The cost axis. It is logarithmic when the costs lie far apart and none is zero. */
 function costScale(costs: readonly number[]): { x: (cost: number) => number; ticks: number[]; log: boolean } {
   const [least, most] = [Math.min(...costs), Math.max(...costs)];
   if (least > 0 && most / least >= 20) {
     const [from, to] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(most))];
     const ticks = Array.from({ length: to - from + 1 }, (_, at) => 10 ** (from + at));
-    return { x: (cost) => across((Math.log10(cost) - from) / (to - from)), ticks, log: true };
+    return { x: (cost) => xAtShare((Math.log10(cost) - from) / (to - from)), ticks, log: true };
   }
   const unit = 10 ** Math.floor(Math.log10(most / 4));
   const step = unit * ([1, 2, 5].find((times) => 4 * times * unit >= most) ?? 10);
   const ticks = Array.from({ length: Math.ceil(most / step) + 1 }, (_, at) => at * step);
-  return { x: (cost) => across(cost / (ticks.at(-1) ?? most)), ticks, log: false };
+  return { x: (cost) => xAtShare(cost / (ticks.at(-1) ?? most)), ticks, log: false };
 }
 
 export function CostChart({ models }: { models: readonly PageModel[] }) {
-  // A script costs nothing and may know the answers, so it would be the whole front.
+  // Scripts are left out: one that knows the answers and costs nothing would be the whole Pareto front.
   const points = models.flatMap((model) => {
     const { kind, cost_usd, scored } = model;
     const success = knownRate(model);
@@ -183,14 +183,15 @@ export function CostChart({ models }: { models: readonly PageModel[] }) {
   if (!points.some(({ cost }) => cost > 0)) return null;
   const { x, ticks, log } = costScale(points.map(({ cost }) => cost));
   const front = paretoFront(points);
-  const said = ({ model, cost, success }: (typeof points)[number]) =>
-    `${model.label}: ${percent(success)}${soFar(model)} at ${dollars(cost)}`;
+  const text = ({ model, cost, success }: (typeof points)[number]) =>
+    `${model.label}: ${percent(success)}${provisionalSuffix(model)} at ${dollars(cost)}`;
   const best = front.map(({ model }) => model.label).join(", ");
-  const absent = points.length < models.length ? " Scripts, and agents without a price or a score, are left out." : "";
+  const omissionNote =
+    points.length < models.length ? " Scripts, and agents without a price or a score, are left out." : "";
   return (
     <Panel title="Cost against success" note="pass@1. The ringed agents are the Pareto front.">
       <Plot
-        description={`${points.map(said).join("; ")}. On the Pareto front: ${best}`}
+        description={`${points.map(text).join("; ")}. On the Pareto front: ${best}`}
         axis={`cost of a scored trial${log ? ", log scale" : ""}`}
         ticks={ticks.map((cost) => [x(cost), dollars(cost)])}
       >
@@ -203,12 +204,12 @@ export function CostChart({ models }: { models: readonly PageModel[] }) {
         {points.map((point) => (
           <g key={point.model.label}>
             {front.includes(point) && <circle class="ring" cx={x(point.cost)} cy={y(point.success)} r="9" />}
-            <Marker series={seriesOf(point.model, models)} x={x(point.cost)} y={y(point.success)} title={said(point)} />
+            <Marker series={seriesOf(point.model, models)} x={x(point.cost)} y={y(point.success)} title={text(point)} />
           </g>
         ))}
       </Plot>
       <Legend shown={points.map(({ model }) => model)} models={models} />
-      {absent && <small>{absent}</small>}
+      {omissionNote && <small>{omissionNote}</small>}
     </Panel>
   );
 }

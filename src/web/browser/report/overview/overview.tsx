@@ -3,7 +3,7 @@ import type { Section } from "../../../../report/text/document.js";
 import { counted, wholeNumber } from "../../../../report/text/numbers.js";
 import { sum } from "../../../../stats/pass-rates.js";
 import type { PageRun, ReportData } from "../../../page-data.js";
-import { Facts, Fold, Panel } from "../../shared/layout.js";
+import { Collapsible, Facts, Panel } from "../../shared/layout.js";
 import { Table } from "../../shared/table.js";
 import { JsonCode } from "../../shared/text.js";
 import { link, type Route } from "../route.js";
@@ -43,9 +43,9 @@ function Provenance({ run, named }: { run: PageRun; named: boolean }) {
     <Panel title={named ? `Provenance of ${run.name}` : "Provenance"}>
       <Facts facts={run.facts} />
       {run.settings && (
-        <Fold summary="Models, limits and other settings">
+        <Collapsible summary="Models, limits and other settings">
           <JsonCode value={run.settings} />
-        </Fold>
+        </Collapsible>
       )}
     </Panel>
   );

@@ -3,23 +3,27 @@ import type { PageModel, PageTask, ReportData } from "../../../page-data.js";
 import type { Route } from "../route.js";
 
 export interface TaskRow extends PageTask {
-  /** For each of the shown models. */
+  /** The task's cells, for each model that is shown. */
   readonly cells: readonly string[];
-  /** For each of them too, the repetitions that have the chosen cause. Undefined when none is chosen. */
+  /** For each of those models, the repetitions that have the chosen cause. Undefined when no cause is chosen. */
   readonly withCause: readonly (readonly number[])[] | undefined;
 }
 
-const has = (cells: string, outcome: string): boolean => [...cells].some((cell) => outcomeOf(cell) === outcome);
+const hasOutcome = (cells: string, outcome: string): boolean => [...cells].some((cell) => outcomeOf(cell) === outcome);
 
 type Filter = readonly [value: string, text: string, keeps: (cells: readonly string[]) => boolean];
 
 const BY_OUTCOME: readonly Filter[] = [
   ["", "All tasks", () => true],
-  ["fail", "With a failure", (row) => has(row.join(""), "fail")],
-  ["mixed", "Passed only sometimes", (row) => row.some((cells) => has(cells, "fail") && has(cells, "pass"))],
-  ["never", "Never passed", (row) => has(row.join(""), "fail") && !has(row.join(""), "pass")],
-  ["always", "Never failed", (row) => has(row.join(""), "pass") && !has(row.join(""), "fail")],
-  ["system_error", "With an error", (row) => has(row.join(""), "system_error")],
+  ["fail", "With a failure", (row) => hasOutcome(row.join(""), "fail")],
+  [
+    "mixed",
+    "Passed only sometimes",
+    (row) => row.some((cells) => hasOutcome(cells, "fail") && hasOutcome(cells, "pass")),
+  ],
+  ["never", "Never passed", (row) => hasOutcome(row.join(""), "fail") && !hasOutcome(row.join(""), "pass")],
+  ["always", "Never failed", (row) => hasOutcome(row.join(""), "pass") && !hasOutcome(row.join(""), "fail")],
+  ["system_error", "With an error", (row) => hasOutcome(row.join(""), "system_error")],
 ];
 
 const PROBLEM_FILTERS = {
@@ -41,20 +45,22 @@ const BY_PROBLEM = PROBLEMS.map(
 export const filtersOf = ({ edition }: ReportData): readonly Filter[] =>
   edition.kind === "public" ? BY_OUTCOME : [...BY_OUTCOME, ...BY_PROBLEM];
 
+/** A task without a score gets 2, so that it sorts after all the others. */
 function passRate({ uid, cells }: TaskRow): number {
   const { passed, scored } = taskResult(uid, cells.join(""));
   return scored ? passed / scored : 2;
 }
 
-/** The rows that the address's filters leave. */
+/** The rows that match the filters in the URL. */
 export function filterTasks(data: ReportData, models: readonly PageModel[], query: Route["query"]): TaskRow[] {
   const keeps = filtersOf(data).find(([value]) => value === query.show)?.[2] ?? (() => true);
-  const sought = query.find?.trim().toLowerCase() ?? "";
-  const caused = new Map<string, number[]>();
+  const searchText = query.find?.trim().toLowerCase() ?? "";
+  const repetitionsWithCause = new Map<string, number[]>();
   for (const [model, task, repetition] of data.failureCauses.find(({ name }) => name === query.cause)?.trials ?? []) {
-    caused.set(`${model} ${task}`, [...(caused.get(`${model} ${task}`) ?? []), repetition]);
+    repetitionsWithCause.set(`${model} ${task}`, [...(repetitionsWithCause.get(`${model} ${task}`) ?? []), repetition]);
   }
-  const withCause = (task: number) => models.map((model) => caused.get(`${data.models.indexOf(model)} ${task}`) ?? []);
+  const withCause = (task: number) =>
+    models.map((model) => repetitionsWithCause.get(`${data.models.indexOf(model)} ${task}`) ?? []);
   const rows = data.tasks
     .map((task, at) => ({
       ...task,
@@ -65,7 +71,7 @@ export function filterTasks(data: ReportData, models: readonly PageModel[], quer
     .filter(
       ({ scenario, tags }) => (query.scenario ?? scenario) === scenario && (!query.tag || tags.includes(query.tag)),
     )
-    .filter(({ uid, cells }) => uid.toLowerCase().includes(sought) && keeps(cells));
+    .filter(({ uid, cells }) => uid.toLowerCase().includes(searchText) && keeps(cells));
   if (query.order !== "hardest") return rows;
   return rows
     .map((row) => ({ row, rate: passRate(row) }))

@@ -5,7 +5,7 @@ import type { ReportData } from "../../../page-data.js";
 import { Badge } from "../../shared/badge.js";
 import { Select } from "../../shared/layout.js";
 import { Table } from "../../shared/table.js";
-import { adjust, type Route } from "../route.js";
+import { type Route, updateQuery } from "../route.js";
 import { moveByArrows, TrialCells } from "../trial-cells.js";
 import { filtersOf, filterTasks } from "./task-filter.js";
 
@@ -14,8 +14,8 @@ interface PageProps {
   readonly query: Route["query"];
 }
 
-const CELLS_A_PAGE = 3000;
-const ROWS_A_PAGE = 100;
+const MAX_CELLS_PER_PAGE = 3000;
+const MAX_ROWS_PER_PAGE = 100;
 
 function Filters({ data, query }: PageProps) {
   const choice = (label: string, key: string, options: readonly (string | readonly [string, string])[]) => (
@@ -23,12 +23,12 @@ function Filters({ data, query }: PageProps) {
       label={label}
       value={query[key] ?? ""}
       options={options}
-      onChange={(value) => adjust({ [key]: value, from: "" })}
+      onChange={(value) => updateQuery({ [key]: value, from: "" })}
     />
   );
-  const among = (label: string, key: string, names: readonly string[], fewest: number) => {
+  const valueFilter = (label: string, key: string, names: readonly string[], minOptions: number) => {
     const distinct = [...new Set(names)].sort();
-    return distinct.length >= fewest && choice(label, key, [["", "All"], ...distinct]);
+    return distinct.length >= minOptions && choice(label, key, [["", "All"], ...distinct]);
   };
   return (
     <search class="controls">
@@ -37,7 +37,7 @@ function Filters({ data, query }: PageProps) {
         <input
           type="search"
           value={query.find ?? ""}
-          onInput={(event) => adjust({ find: event.currentTarget.value, from: "" })}
+          onInput={(event) => updateQuery({ find: event.currentTarget.value, from: "" })}
         />
       </label>
       {choice(
@@ -45,31 +45,31 @@ function Filters({ data, query }: PageProps) {
         "show",
         filtersOf(data).map(([value, text]) => [value, text]),
       )}
-      {among(
+      {valueFilter(
         "Agent",
         "agent",
         data.models.flatMap(({ label, cells }) => (cells ? [label] : [])),
         2,
       )}
-      {among(
+      {valueFilter(
         "Scenario",
         "scenario",
         data.tasks.map(({ scenario }) => scenario),
         2,
       )}
-      {among(
+      {valueFilter(
         "Level",
         "level",
         data.tasks.map(({ level }) => `${level}`),
         2,
       )}
-      {among(
+      {valueFilter(
         "Cause",
         "cause",
         data.failureCauses.map(({ name }) => name),
         1,
       )}
-      {among(
+      {valueFilter(
         "Tag",
         "tag",
         data.tasks.flatMap(({ tags }) => tags),
@@ -85,17 +85,17 @@ function Filters({ data, query }: PageProps) {
 
 function Pager({ from, size, total }: { from: number; size: number; total: number }) {
   if (total <= size) return null;
-  const turn = (to: number): void => {
-    adjust({ from: to });
+  const goTo = (to: number): void => {
+    updateQuery({ from: to });
     scrollTo(0, 0);
   };
   return (
     <nav class="pager" aria-label="Pages of tasks">
-      <button type="button" disabled={from === 0} onClick={() => turn(Math.max(0, from - size))}>
+      <button type="button" disabled={from === 0} onClick={() => goTo(Math.max(0, from - size))}>
         Previous
       </button>
       {wholeNumber(from + 1)} to {wholeNumber(Math.min(total, from + size))} of {wholeNumber(total)}
-      <button type="button" disabled={from + size >= total} onClick={() => turn(from + size)}>
+      <button type="button" disabled={from + size >= total} onClick={() => goTo(from + size)}>
         Next
       </button>
     </nav>
@@ -106,7 +106,10 @@ export function TasksPage({ data, query }: PageProps) {
   const { edition } = data;
   const models = data.models.filter(({ label, cells }) => cells && (query.agent ?? label) === label);
   const rows = models.length > 0 ? filterTasks(data, models, query) : [];
-  const size = Math.min(ROWS_A_PAGE, Math.ceil(CELLS_A_PAGE / sum(models.map(({ repetitions }) => repetitions))));
+  const size = Math.min(
+    MAX_ROWS_PER_PAGE,
+    Math.ceil(MAX_CELLS_PER_PAGE / sum(models.map(({ repetitions }) => repetitions))),
+  );
   const from = Number(query.from) > 0 && Number(query.from) < rows.length ? Math.floor(Number(query.from)) : 0;
   const withheld = data.models.some(({ cells }) => !cells);
   return (
@@ -146,7 +149,7 @@ export function TasksPage({ data, query }: PageProps) {
                           model={model}
                           task={uid}
                           cells={cells[at] ?? ""}
-                          sought={withCause?.[at]}
+                          highlight={withCause?.[at]}
                           linked={edition.kind !== "public"}
                         />
                         {model.repetitions > 3 && scored > 0 && <small>{`${passed}/${scored}`}</small>}

@@ -1,22 +1,22 @@
 import { counted } from "../../../../report/text/numbers.js";
 import type { Trial } from "../../../../runs/index.js";
-import { callKeys, type Parting, partingOf } from "../../../divergence.js";
+import { callKeys, type Divergence, findDivergence } from "../../../divergence.js";
 import type { ReportData } from "../../../page-data.js";
 import { recordPairs } from "../../../record-pairs.js";
 import { Badge } from "../../shared/badge.js";
-import { Fold, Panel, Problem, Select } from "../../shared/layout.js";
+import { Collapsible, Panel, Problem, Select } from "../../shared/layout.js";
 import { Conversation } from "../../trial/conversation.js";
 import { Grading } from "../../trial/grading.js";
-import { adjust, link, type Route } from "../route.js";
-import { readable, type TaskTrial, trialsOf, useTrial } from "./task-trials.js";
+import { link, type Route, updateQuery } from "../route.js";
+import { readableTrials, type TaskTrial, trialsOf, useTrial } from "./task-trials.js";
 
 const keyOf = ({ model, repetition }: TaskTrial): string => `${model.run}/${model.model}/${repetition}`;
 const titleOf = ({ model, repetition }: TaskTrial): string => `${model.label}, repetition ${repetition}`;
 
-/** A link to this trial beside one with the other verdict, by the same model if there is one. */
+/** A link that shows this trial beside one with the opposite verdict, by the same model if possible. */
 export function SideBySideLink({ task, trial, trials }: { task: string; trial: TaskTrial; trials: TaskTrial[] }) {
   if (trial.outcome !== "pass" && trial.outcome !== "fail") return null;
-  const others = readable(trials, trial.outcome === "pass" ? "fail" : "pass");
+  const others = readableTrials(trials, trial.outcome === "pass" ? "fail" : "pass");
   const other = others.find(({ model }) => model === trial.model) ?? others[0];
   if (!other) return null;
   return (
@@ -26,7 +26,7 @@ export function SideBySideLink({ task, trial, trials }: { task: string; trial: T
   );
 }
 
-function partingText({ by, sharedCalls }: Parting): string {
+function divergenceText({ by, sharedCalls }: Divergence): string {
   const after = sharedCalls === 0 ? "before any shared call" : `after ${counted(sharedCalls, "shared call")}`;
   return {
     call: `They part ${after}, where their calls differ.`,
@@ -56,9 +56,9 @@ function Side({ chosen, trial, other, from }: SideProps) {
     <Panel title={chosen.outcome === "pass" ? "The passing trial" : "The failing trial"} note={note}>
       <div class="stack">
         {from > 0 && (
-          <Fold summary="Before they part">
+          <Collapsible summary="Before they part">
             <Conversation {...shared} to={from} />
-          </Fold>
+          </Collapsible>
         )}
         <Conversation {...shared} from={from} openFrom={firstCall} openTo={firstCall + 1} />
         {from === trial.transcript.length && <p class="word">This trial ended here.</p>}
@@ -72,21 +72,21 @@ function Side({ chosen, trial, other, from }: SideProps) {
 export function SideBySidePage({ data, query }: { data: ReportData; query: Route["query"] }) {
   const { task = "" } = query;
   const trials = trialsOf(data, task);
-  const [passes, fails] = [readable(trials, "pass"), readable(trials, "fail")];
-  const pick = (among: TaskTrial[], key?: string) => (key ? among.find((each) => keyOf(each) === key) : among[0]);
+  const [passes, fails] = [readableTrials(trials, "pass"), readableTrials(trials, "fail")];
+  const pick = (candidates: TaskTrial[], key?: string) =>
+    key ? candidates.find((each) => keyOf(each) === key) : candidates[0];
   const [pass, fail] = [pick(passes, query.pass), pick(fails, query.fail)];
   const [passed, failed] = [useTrial(data, pass), useTrial(data, fail)];
-  if (data.edition.kind === "public") return <p class="panel empty">A public report holds no trials.</p>;
   if (!pass || !fail) return <Problem>This report has no such pair of trials.</Problem>;
   const [a, b] = [passed?.value, failed?.value];
-  const parting = a && b && partingOf(a.transcript, b.transcript);
+  const divergence = a && b && findDivergence(a.transcript, b.transcript);
   const error = passed?.error ?? failed?.error;
-  const choice = (label: string, chosen: TaskTrial, among: TaskTrial[]) => (
+  const choice = (label: string, chosen: TaskTrial, candidates: TaskTrial[]) => (
     <Select
       label={label}
       value={keyOf(chosen)}
-      options={among.map((each) => [keyOf(each), titleOf(each)])}
-      onChange={(key) => adjust({ [chosen.outcome]: key })}
+      options={candidates.map((each) => [keyOf(each), titleOf(each)])}
+      onChange={(key) => updateQuery({ [chosen.outcome]: key })}
     />
   );
   return (
@@ -94,7 +94,7 @@ export function SideBySidePage({ data, query }: { data: ReportData; query: Route
       <div class="heading">
         <h1>{task}, side by side</h1>
         <p class="note" role="status">
-          {parting && partingText(parting)}
+          {divergence && divergenceText(divergence)}
         </p>
       </div>
       <div class="controls">
@@ -105,10 +105,10 @@ export function SideBySidePage({ data, query }: { data: ReportData; query: Route
         <p class="callout warn">These trials were played in different versions of {a.scenario}.</p>
       )}
       {error && <Problem>{error}</Problem>}
-      {a && b && parting && (
+      {a && b && divergence && (
         <div class="columns" key={pass.name + fail.name}>
-          <Side chosen={pass} trial={a} other={b} from={parting.from[0]} />
-          <Side chosen={fail} trial={b} other={a} from={parting.from[1]} />
+          <Side chosen={pass} trial={a} other={b} from={divergence.from[0]} />
+          <Side chosen={fail} trial={b} other={a} from={divergence.from[1]} />
         </div>
       )}
     </>

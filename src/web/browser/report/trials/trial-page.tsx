@@ -2,10 +2,10 @@ import { useMemo, useState } from "preact/hooks";
 import { endingText } from "../../../../report/text/labels.js";
 import { dollars, duration, wholeNumber } from "../../../../report/text/numbers.js";
 import type { Trial } from "../../../../runs/index.js";
-import { promptName, type ReportData } from "../../../page-data.js";
+import { promptAddress, type ReportData } from "../../../page-data.js";
 import { recordPairs } from "../../../record-pairs.js";
 import { Badge } from "../../shared/badge.js";
-import { Facts, Fold, Panel, Problem } from "../../shared/layout.js";
+import { Collapsible, Facts, Panel, Problem } from "../../shared/layout.js";
 import { Table } from "../../shared/table.js";
 import { Instructions } from "../../shared/text.js";
 import { useLoad } from "../../shared/use-load.js";
@@ -50,11 +50,11 @@ function TrialBody({ trial, run }: { trial: Trial; run: string }) {
         <button type="button" class="quiet corner" onClick={() => setOpen(!open)}>
           {open ? "Fold the calls" : "Unfold the calls"}
         </button>
-        <Fold summary="Instructions">
+        <Collapsible summary="Instructions">
           {trial.prompts?.map((hash) => (
-            <Prompt key={hash} name={promptName(run, hash)} />
+            <Prompt key={hash} name={promptAddress(run, hash)} />
           ))}
-        </Fold>
+        </Collapsible>
         <Conversation {...trial} pairs={pairs} openFrom={open ? 0 : undefined} />
       </Panel>
     </div>
@@ -64,7 +64,8 @@ function TrialBody({ trial, run }: { trial: Trial; run: string }) {
 export function TrialPage({ data, query }: { data: ReportData; query: Route["query"] }) {
   const { task = "" } = query;
   const repetition = Number(query.repetition ?? 1);
-  // With one run, a link may leave it out or call it 0. Among several, a position could mean any of them.
+  // When there is one run, a link may leave it out or call it 0. With several, only an id is accepted, since their
+  // order may change.
   const [only] = data.runs.length === 1 && (query.run ?? "0") === "0" ? data.runs : [];
   const run = only ?? data.runs.find(({ id }) => id === query.run);
   const trials = trialsOf(data, task);
@@ -72,12 +73,11 @@ export function TrialPage({ data, query }: { data: ReportData; query: Route["que
     ({ model, repetition: nth }) => model.run === run?.id && model.model === query.model && nth === repetition,
   );
   const loaded = useTrial(data, trial);
-  if (data.edition.kind === "public") return <p class="panel empty">A public report holds no trials.</p>;
   if (!run) return <Problem>This link is to a trial of a run that is not in this report.</Problem>;
   if (!trial) return <Problem>This report has no such trial.</Problem>;
   const { model, outcome, name } = trial;
   const row = data.tasks.findIndex(({ uid }) => uid === task);
-  const absent =
+  const whyAbsent =
     outcome === "not_run"
       ? "This trial has not been played."
       : `This trial is outside the file's sample. "afterstate view" opens every trial of ${run.name}.`;
@@ -114,7 +114,7 @@ export function TrialPage({ data, query }: { data: ReportData; query: Route["que
       </div>
       {loaded?.error && <Problem>{loaded.error}</Problem>}
       {loaded?.value && <TrialBody key={name} trial={loaded.value} run={run.id} />}
-      {loaded && !loaded.value && !loaded.error && <p class="panel empty">{absent}</p>}
+      {loaded && !loaded.value && !loaded.error && <p class="panel empty">{whyAbsent}</p>}
     </>
   );
 }
