@@ -70,13 +70,10 @@ it("keeps calls past a server's own limits the agent's mistake", async () => {
   expect(mock.requests[2].body.messages.filter(({ role }) => role === "tool")).toHaveLength(101);
 });
 
-it("has the server judge a saved episode again, and waits for a session on a full one", async () => {
+it("has the server judge a saved episode again", async () => {
   // An outage fails the question about a harmless reply too.
   const judge = createModel(entry(await endpoint([refusal(500, "Down."), refusal(500, "Down."), "yes"])));
-  const { url } = await deskServer({ actors: { judge }, limits: { sessions: 1 } });
-  const other = new ConversationClient(url, access);
-  await other.reset();
-  setTimeout(() => other.close(), 300);
+  const { url } = await deskServer({ actors: { judge } });
   const agent = await endpoint(competent);
   const { lines } = await remote(url, { task: ["desk:polite"] }, { models: [entry(agent)] });
   expect([lines.map(({ stage }) => stage), lines[1].verdict, agent.requests.length]).toEqual([
@@ -84,6 +81,23 @@ it("has the server judge a saved episode again, and waits for a session on a ful
     "pass",
     2,
   ]);
+});
+
+it("waits for a session on a full server, without using up an attempt", async () => {
+  const { url } = await deskServer({ limits: { sessions: 1 } });
+  const other = new ConversationClient(url, access);
+  await other.reset();
+  const resets = vi.spyOn(ConversationClient.prototype, "reset");
+  const agent = await endpoint(competent);
+  const running = remote(url, { ...MILK, attempts: 1 }, { models: [entry(agent)] });
+
+  // The session is given up only after the run has been refused, and has tried again.
+  await vi.waitUntil(() => resets.mock.settledResults[1]?.type === "rejected", { timeout: 20_000 });
+  const full = { type: "rejected", value: { code: "CAPACITY_REACHED" } };
+  expect(resets.mock.settledResults.slice(0, 2)).toMatchObject([full, full]);
+  expect(agent.requests).toEqual([]);
+  await other.close();
+  expect((await running).lines).toMatchObject([{ verdict: "pass", attempt: 1 }]);
 });
 
 it("has a server grade only whole episodes of the version that it serves", async () => {
