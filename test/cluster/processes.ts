@@ -68,6 +68,8 @@ export async function startRedis(password = "a-redis-password") {
   return {
     url: `redis://:${password}@127.0.0.1:${port}`,
     kill: () => server.stop("SIGKILL"),
+    /** Its connections stay open, and nothing answers on them. */
+    freeze: () => void server.stop("SIGSTOP"),
     async start() {
       server = await start();
     },

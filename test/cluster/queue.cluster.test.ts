@@ -182,15 +182,18 @@ it.each(["SIGKILL", "SIGINT"] as const)("passes a worker's trials to another aft
   if (signal === "SIGINT") expect(lines(out).length).toBeGreaterThan(3);
 });
 
-it("finishes a worker's trials after SIGTERM", async () => {
+it("finishes a worker's trials after SIGTERM, also when Redis restarts meanwhile", async () => {
   const redis = await startRedis();
   const { mock, held } = await heldEndpoint();
   const [config, out] = [configFor(mock), join(scratchFolder(), "run")];
-  const worker = await startWorker(redis.url, config);
+  const worker = await startWorker(redis.url, config, "30");
   const run = launchCli(evalArgs(config, out, "--queue", redis.url, "--limit", "1"));
   await until(() => held.count > 0);
   const stopping = worker.stop("SIGTERM");
   await worker.says(/Stopping/);
+  await redis.kill();
+  await worker.says(/does not answer/);
+  await redis.start();
   held.release();
   expect([await stopping, await run.ended, lines(out).map(({ verdict }) => verdict)]).toEqual([0, 0, ["pass"]]);
 });
@@ -262,6 +265,23 @@ it("stops at Ctrl-C while Redis is down", async () => {
   await redis.kill();
   await run.says(/does not answer/);
   expect(await Promise.all([run.stop("SIGINT"), worker.stop("SIGINT")])).toEqual([1, 0]);
+});
+
+it("ends a busy worker, an idle one and the run at SIGTERM while Redis is dead or frozen", async () => {
+  async function stopDuring(outage: "kill" | "freeze") {
+    const redis = await startRedis();
+    const { mock, held } = await heldEndpoint();
+    const config = configFor(mock);
+    const workers = await Promise.all([1, 2].map(() => startWorker(redis.url, config, "3")));
+    const run = launchCli(evalArgs(config, join(scratchFolder(), "run"), "--queue", redis.url, "--limit", "1"));
+    await until(() => held.count > 0 && run.stderr.match(/has joined/g)?.length === 2);
+    await redis[outage]();
+    // The workers would drain for 300 s, which is longer than this test may take.
+    expect(await Promise.all([run, ...workers].map((each) => each.stop("SIGTERM")))).toEqual([1, 0, 0]);
+    expect(workers.filter(({ stderr }) => stderr.includes("the trials in flight are dropped"))).toHaveLength(1);
+    for (const { stderr } of [run, ...workers]) expect(stderr).not.toMatch(/Unhandled|Error:/);
+  }
+  await Promise.all([stopDuring("kill"), stopDuring("freeze")]);
 });
 
 it("names a queue that can't be used, without its password, and leaves no folder", async () => {

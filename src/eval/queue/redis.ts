@@ -20,12 +20,13 @@ export async function checkWritable(redis: Redis): Promise<void> {
 }
 
 const RECONNECT_MS = 250;
+const CONNECT_TIMEOUT_MS = 10_000;
 
 export interface Link {
   readonly redis: Redis;
   /** The address without its password. */
   readonly shown: string;
-  /** Also ends the attempts to reconnect of every connection that was duplicated from this one. */
+  /** Also closes every connection that was duplicated from this one, for good. */
   close(): void;
 }
 
@@ -37,20 +38,44 @@ function shownAddress(url: string): string {
   throw new InputError("bad_url", "--queue takes redis://[:password@]host[:port][/db], or rediss:// for TLS.");
 }
 
+/**
+ * Keeps track of the connections that are duplicated from `redis`, and returns the function that closes them all.
+ * BullMQ makes one for each worker. After an outage it may reopen one that it has already closed and stopped listening
+ * to, which would print its errors and keep the process alive.
+ */
+function trackDuplicates(redis: Redis): () => void {
+  const open = new Set<Pick<Redis, "disconnect">>();
+  let closed = false;
+  const duplicate = redis.duplicate.bind(redis);
+  redis.duplicate = (options) => {
+    const copy = duplicate(options);
+    copy.on("error", () => {});
+    copy.on("connecting", () => (closed ? copy.disconnect() : open.add(copy)));
+    copy.on("end", () => open.delete(copy));
+    return copy;
+  };
+  return () => {
+    closed = true;
+    for (const copy of open) copy.disconnect();
+  };
+}
+
 /** Throws `InputError` unless Redis answers now. From then on, commands wait out any outage. */
 export async function connect(url: string, warn: (message: string) => void): Promise<Link> {
   const shown = shownAddress(url);
-  let closed = false;
-  const retryStrategy = (): number | null => (closed ? null : RECONNECT_MS);
+  const retryStrategy = (): number => RECONNECT_MS;
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy });
+  const closeDuplicates = trackDuplicates(redis);
   const close = (): void => {
-    closed = true;
+    closeDuplicates();
     redis.disconnect();
   };
   try {
     await new Promise((resolve, reject) => {
       // Also keeps later errors, which only repeat that the connection is down, from being printed.
       redis.on("error", reject);
+      // A Redis that is frozen still accepts connections.
+      setTimeout(reject, CONNECT_TIMEOUT_MS, new Error(`no answer in ${CONNECT_TIMEOUT_MS / 1000} s`)).unref();
       redis.connect().then(() => redis.ping().then(resolve, reject), reject);
     });
   } catch (error) {
@@ -68,13 +93,13 @@ export async function connect(url: string, warn: (message: string) => void): Pro
   return { redis, shown, close };
 }
 
-/** Waits for `work`, but no longer than `ms`: leaving must not depend on a Redis that may be down. */
-export function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+/** Waits up to `ms` for `work`, and says whether it settled. Shutting down must not depend on a Redis that may be down. */
+export function atMost(ms: number, work: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
+    const timer = setTimeout(resolve, ms, false);
     const done = (): void => {
       clearTimeout(timer);
-      resolve();
+      resolve(true);
     };
     work.then(done, done);
   });

@@ -16,7 +16,7 @@ export async function readReplies(
   take: (reply: Reply | undefined) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  const redis = shared.duplicate().on("error", () => {});
+  const redis = shared.duplicate();
   signal.addEventListener("abort", () => redis.disconnect());
   while (!signal.aborted) {
     const streams = await redis

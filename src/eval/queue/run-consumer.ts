@@ -63,6 +63,11 @@ export class RunConsumer {
     this.worker.concurrency = trials;
   }
 
+  /** True while a trial is being played, or its result has yet to be delivered. */
+  get busy(): boolean {
+    return this.running.size > 0;
+  }
+
   /** Takes no more trials, and resolves when those in flight are reported. */
   finish(): Promise<void> {
     this.finishing ??= this.worker.pause();

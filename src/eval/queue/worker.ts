@@ -9,6 +9,9 @@ import { type ConsumerSetup, RunConsumer, tell } from "./run-consumer.js";
 const LOOK_MS = 250;
 const LEAVING_MS = 3000;
 
+/** How long a stopping worker waits for a silent Redis. Trials in flight are paid for, so they get time for a restart. */
+const MAX_SILENCE_MS = { busy: 10_000, idle: 1000 };
+
 /** After a restart Redis may be empty. A live coordinator has announced its invocation again within so many looks. */
 const MAX_MISSES = 20;
 
@@ -38,13 +41,31 @@ export class QueueWorker {
     void this.watch();
   }
 
-  /** Takes no more trials, lets those in flight finish for up to `graceMs`, and hands back the rest. */
+  /** Takes no more trials, lets those in flight finish for up to `graceMs`, and hands back the rest. An outage of Redis ends the wait early. */
   async stop(graceMs: number): Promise<void> {
     this.stopped = true;
-    await atMost(graceMs, Promise.all(this.consumers().map((consumer) => consumer.finish())));
+    const drained = new AbortController();
+    const finished = Promise.all(this.consumers().map((consumer) => consumer.finish()));
+    await atMost(graceMs, Promise.race([finished, this.waitForOutage(drained.signal)]));
+    drained.abort();
     for (const entry of this.known.values()) this.leave(entry);
     await Promise.all(this.leaving);
     this.known.clear();
+  }
+
+  /** Resolves once Redis has been silent for too long, since no trial can be reported without it. */
+  private async waitForOutage(signal: AbortSignal): Promise<void> {
+    const { redis, lostAfterMs, warn } = this.setup;
+    while (!signal.aborted) {
+      const busy = this.consumers().some((consumer) => consumer.busy);
+      const limitMs = Math.min(lostAfterMs, busy ? MAX_SILENCE_MS.busy : MAX_SILENCE_MS.idle);
+      if (!(await atMost(limitMs, redis.ping()))) {
+        if (busy && !signal.aborted)
+          warn(`Redis has been silent for ${limitMs / 1000} s, so the trials in flight are dropped.`);
+        return;
+      }
+      await sleep(LOOK_MS, undefined, { ref: false });
+    }
   }
 
   private consumers(): RunConsumer[] {
