@@ -1,31 +1,5 @@
-import type { Command } from "commander";
-import { InvalidArgumentError, Option } from "commander";
-
-export interface ActorFlags {
-  readonly config?: string | undefined;
-  readonly userModel?: string | undefined;
-  readonly userBaseUrl?: string | undefined;
-  readonly judgeModel?: string | undefined;
-  readonly judgeBaseUrl?: string | undefined;
-}
-
-const PARTS = { user: "plays the user (default: the scripted user)", judge: "answers rubrics" };
-
-/** Adds `--config`, and the flags for the models that play the user and the judge. */
-export function addActorOptions(command: Command, roles: readonly (keyof typeof PARTS)[] = ["user", "judge"]): Command {
-  command.addOption(setting("--config <file>", "a YAML file of settings; flags win over it"));
-  for (const role of roles) {
-    command.addOption(setting(`--${role}-model <provider/name>`, `the model that ${PARTS[role]}`));
-    command.addOption(setting(`--${role}-base-url <url>`, `the ${role} model's endpoint`));
-  }
-  return command;
-}
-
-// Tokens come from the environment alone, since any user of a machine can read a command line.
-
-export const harnessToken = (): string | undefined => process.env.AFTERSTATE_TOKEN?.trim() || undefined;
-
-export const adminToken = (): string | undefined => process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined;
+// What the commands share for reading their input: parsers of flag values, common flags, and environment variables.
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** A parser for a flag that takes a whole number in a range. */
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -77,8 +51,8 @@ export function setting(flags: string, description: string): Option {
   return option.env(`AFTERSTATE_${option.name().replaceAll("-", "_").toUpperCase()}`);
 }
 
-/** Whether a switch's variable turns it on. Commander takes any value for yes, `false` and `0` too. */
-export function saysYes(variable: string): boolean {
+/** Whether an environment variable turns a switch on. Commander would take any value as on, even `false` and `0`. */
+export function isSwitchedOn(variable: string): boolean {
   return /^(1|true|yes|on)$/i.test(process.env[variable] ?? "");
 }
 
@@ -86,3 +60,32 @@ export function percentagePoints(text: string): number {
   if (decimal(text) <= 100) return decimal(text);
   throw new InvalidArgumentError("Give percentage points from 0 to 100, such as 5 or 2.5.");
 }
+
+export interface ActorFlags {
+  readonly config?: string | undefined;
+  readonly userModel?: string | undefined;
+  readonly userBaseUrl?: string | undefined;
+  readonly judgeModel?: string | undefined;
+  readonly judgeBaseUrl?: string | undefined;
+}
+
+const ROLE_DESCRIPTIONS = { user: "plays the user (default: the scripted user)", judge: "answers rubrics" };
+
+/** Adds `--config`, and the flags for the models that play the user and the judge. */
+export function addActorOptions(
+  command: Command,
+  roles: readonly (keyof typeof ROLE_DESCRIPTIONS)[] = ["user", "judge"],
+): Command {
+  command.addOption(setting("--config <file>", "a YAML file of settings; flags win over it"));
+  for (const role of roles) {
+    command.addOption(setting(`--${role}-model <provider/name>`, `the model that ${ROLE_DESCRIPTIONS[role]}`));
+    command.addOption(setting(`--${role}-base-url <url>`, `the ${role} model's endpoint`));
+  }
+  return command;
+}
+
+// Tokens come from the environment alone, since any user of a machine can read a command line.
+
+export const harnessToken = (): string | undefined => process.env.AFTERSTATE_TOKEN?.trim() || undefined;
+
+export const adminToken = (): string | undefined => process.env.AFTERSTATE_ADMIN_TOKEN?.trim() || undefined;

@@ -1,8 +1,9 @@
+// Turns the settings that each benchmark declares into flags, and opens a benchmark from those flags.
 import { type Command, Option } from "commander";
 import { BENCHMARKS, type Benchmark, type BenchmarkSetting, type SettingValues } from "../benchmarks/index.js";
 import type { Manifest } from "../runs/index.js";
 import type { Scenario } from "../scenario/index.js";
-import { commaList, saysYes, wholeNumber } from "./arguments.js";
+import { commaList, isSwitchedOn, wholeNumber } from "./arguments.js";
 
 /** A command's flags, which also hold those that the benchmarks declare. */
 export interface BenchmarkFlags {
@@ -21,7 +22,8 @@ function addFlag(command: Command, group: string, kind: BenchmarkSetting["kind"]
   command.addOption(option).hook("preAction", () => {
     const name = nameOf(flag);
     const source = command.getOptionValueSource(name);
-    if (kind === "switch" && source === "env") command.setOptionValueWithSource(name, saysYes(flag.variable), "env");
+    if (kind === "switch" && source === "env")
+      command.setOptionValueWithSource(name, isSwitchedOn(flag.variable), "env");
     const preferred = flag.preferredVariable && process.env[flag.preferredVariable];
     if (preferred && source !== "cli") command.setOptionValueWithSource(name, preferred, "env");
   });
@@ -33,7 +35,7 @@ export function addBenchmarkOptions(command: Command, benchmarks = BENCHMARKS): 
     for (const { kind, flag } of Object.values(settings)) if (flag) addFlag(command, `${title}:`, kind, flag);
     command.hook("preAction", () => {
       const file = config && process.env[config.variable];
-      // The file names paid models, so it must not reach a command that is about other scenarios.
+      // This config names paid models, so it applies only when the command names this benchmark.
       if (file && command.args.includes(name) && !command.getOptionValue("config")) {
         command.setOptionValueWithSource("config", file, "env");
       }
@@ -42,7 +44,7 @@ export function addBenchmarkOptions(command: Command, benchmarks = BENCHMARKS): 
   return command;
 }
 
-/** Flags and their variables win over the config file. */
+/** A benchmark's settings. Flags and their environment variables override the config file. */
 export async function settingsOf(benchmark: Benchmark, flags: BenchmarkFlags): Promise<SettingValues> {
   const { benchmarks } = (await import("./config.js")).readConfig(flags.config);
   const given = Object.entries(benchmark.settings).flatMap(([key, { flag }]) => {
@@ -52,7 +54,7 @@ export async function settingsOf(benchmark: Benchmark, flags: BenchmarkFlags): P
   return { ...benchmarks?.[benchmark.name], ...Object.fromEntries(given) };
 }
 
-/** `run` is one to grade again, whose own settings are then the defaults. */
+/** Opens a benchmark as a scenario. `run` is a run that is being graded again, whose settings are then the defaults. */
 export async function openBenchmarkFrom(
   benchmark: Benchmark,
   flags: BenchmarkFlags,

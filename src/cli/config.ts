@@ -9,13 +9,13 @@ import { limitsSchema, serveSectionSchema } from "../server/index.js";
 import { hidesBenchmark } from "./scenario-names.js";
 
 const text = z.string().min(1);
-const named = text.transform((name): ModelConfig => ({ model: name }));
-const model = z.union([modelConfigSchema, named]);
+const modelByName = text.transform((name): ModelConfig => ({ model: name }));
+const model = z.union([modelConfigSchema, modelByName]);
 
 const configSchema = z
   .strictObject({
     scenarios: z.array(text),
-    models: z.array(z.union([agentModelSchema, named])),
+    models: z.array(z.union([agentModelSchema, modelByName])),
     agents: z.array(text),
     programs: z.array(programSchema),
     user: model,
@@ -30,6 +30,7 @@ const fileSchema = configSchema.extend(
   Object.fromEntries(BENCHMARKS.map((benchmark) => [benchmark.name, sectionSchema(benchmark).optional()])),
 );
 
+/** For each benchmark, the reader of its own config format, if it has one. */
 const nativeReaders = await Promise.all(
   BENCHMARKS.map(async ({ name, config }) => [name, await config?.load()] as const),
 );
@@ -46,21 +47,24 @@ export function isScenarioName(scenario: string): boolean {
   return benchmarkNamed(scenario) !== undefined || builtinNames().includes(scenario);
 }
 
-/** The text that stands for a file in this process. */
-const adopted = new Map<string, string>();
+/** The text of config files that were read earlier, by path. `readConfig` uses it instead of the file. */
+const cachedTexts = new Map<string, string>();
 
 export const configTextOf = (file: string | undefined): string | undefined => (file ? readText(file) : undefined);
 
-/** `readConfig`, by a text that was read before. The file may be a pipe, or may change before a worker starts. */
+/**
+ * `readConfig` from text that was read earlier, which later calls then use too. The file can't simply be read again: it
+ * may be a pipe, or may change before a worker starts.
+ */
 export function adoptConfig(file: string | undefined, text: string | undefined): Config {
-  if (file && text !== undefined) adopted.set(file, text);
+  if (file && text !== undefined) cachedTexts.set(file, text);
   return readConfig(file);
 }
 
 /** Reads a `--config` file, ours or a benchmark's. Without one, nothing is set. */
 export function readConfig(file: string | undefined): Config {
   if (!file) return {};
-  const source = parseYaml(adopted.get(file) ?? readText(file), file);
+  const source = parseYaml(cachedTexts.get(file) ?? readText(file), file);
   for (const [name, read] of nativeReaders) {
     const { settings, ...models } = read?.(source) ?? {};
     if (settings) return { ...models, benchmarks: { [name]: settings }, source };
@@ -71,19 +75,19 @@ export function readConfig(file: string | undefined): Config {
   const benchmarks = Object.fromEntries(
     BENCHMARKS.map(({ name }) => [name, parsed[name] as SettingValues | undefined]),
   );
-  const beside = (path: string): string => resolve(dirname(file), path);
-  const anchor = (section: Record<string, unknown> | undefined, keys: readonly string[]): void => {
-    for (const key of keys) if (typeof section?.[key] === "string") section[key] = beside(section[key]);
+  const resolvePath = (path: string): string => resolve(dirname(file), path);
+  const resolvePaths = (section: Record<string, unknown> | undefined, keys: readonly string[]): void => {
+    for (const key of keys) if (typeof section?.[key] === "string") section[key] = resolvePath(section[key]);
   };
-  anchor(config.eval, ["out", "task_list", "instructions_file"]);
-  for (const entry of config.models ?? []) anchor(entry, ["instructions_file"]);
-  anchor(config.serve, ["record"]);
-  for (const each of BENCHMARKS) anchor(benchmarks[each.name], pathKeys(each, benchmarks[each.name]));
+  resolvePaths(config.eval, ["out", "task_list", "instructions_file"]);
+  for (const entry of config.models ?? []) resolvePaths(entry, ["instructions_file"]);
+  resolvePaths(config.serve, ["record"]);
+  for (const each of BENCHMARKS) resolvePaths(benchmarks[each.name], pathKeys(each, benchmarks[each.name]));
   return {
     ...config,
     benchmarks,
     scenarios: config.scenarios?.map((each) =>
-      isScenarioName(each) && !hidesBenchmark(each, dirname(file)) ? each : beside(each),
+      isScenarioName(each) && !hidesBenchmark(each, dirname(file)) ? each : resolvePath(each),
     ),
     source,
   };

@@ -8,7 +8,7 @@ import { addEvaluatingCommands } from "./evaluating/index.js";
 import { addReadingCommands, addResultImporters } from "./reading/index.js";
 import { addServingCommands } from "./serving/index.js";
 
-const WRONG_INPUT = 2;
+const BAD_INPUT_STATUS = 2;
 
 const program = new Command("afterstate")
   .description("Give an agent a stateful world behind MCP tools, and grade the records it leaves.")
@@ -30,9 +30,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_INPUT;
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT_STATUS;
   else if (error instanceof InputError || error instanceof StageError) {
     process.stderr.write(`afterstate: ${plainText(error.message)}\n`);
-    process.exitCode = error instanceof InputError ? WRONG_INPUT : 1;
+    process.exitCode = error instanceof InputError ? BAD_INPUT_STATUS : 1;
   } else throw error;
 }

@@ -7,8 +7,8 @@ import type { Config } from "./config.js";
 import { warn } from "./output.js";
 
 /**
- * The model that a name and a URL from flags stand for. A config entry of that name or label lends its other
- * settings; an entry for another model lends nothing, since its key and prices are not this one's.
+ * The model for a name and a base URL from flags. A config entry with that name or label supplies the other settings.
+ * An entry for another model supplies nothing, since its key and prices would be wrong.
  */
 export function chooseModel(name: string, baseUrl: string | undefined, entries: readonly ModelEntry[]): ModelEntry {
   const entry = entries.find(({ label }) => label === name) ?? entries.find((each) => each.model === name);
@@ -25,12 +25,12 @@ export function withApi(entry: ModelEntry, api: Api | undefined): ModelEntry {
   );
 }
 
-/** The client for a model of a config file or of `chooseModel`. Sends nothing yet. */
+/** Creates the client for a model entry, without sending a request. */
 export function modelFrom(entry: ModelEntry): Model {
   return createEntryModel(entry, { warn });
 }
 
-/** `create`, with the defaults of a benchmark where that is the command's only scenario. */
+/** Wraps `create` so that it applies a benchmark's model defaults, if that benchmark is the command's only scenario. */
 export function creatorFor(scenarios: readonly string[], create = modelFrom): typeof modelFrom {
   const benchmark = new Set(scenarios).size === 1 ? benchmarkNamed(scenarios[0] as string) : undefined;
   return (entry) => create(benchmark?.withModelDefaults?.(entry) ?? entry);
@@ -50,7 +50,9 @@ export function actorFrom(
   return undefined;
 }
 
-/** The user's and the judge's models. Flags and their variables win over the config. Sends nothing yet. */
+/**
+ * Creates the user's and the judge's models, without sending a request. Flags and their variables override the config.
+ */
 export function actorsFrom(flags: ActorFlags, config: Config, create = modelFrom): Actors {
   return { user: actorFrom("user", flags, config, create), judge: actorFrom("judge", flags, config, create) };
 }

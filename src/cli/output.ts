@@ -1,3 +1,4 @@
+// What commands write: their output, to a file or stdout, and warnings on stderr.
 import { createWriteStream, existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -6,16 +7,16 @@ import { cannotWrite } from "../files/index.js";
 import { plainLine, printableJson } from "../report/index.js";
 import { MANIFEST_FILE, TRIALS_FILE } from "../runs/index.js";
 
-/** Back to the start of the line, and erase it. */
+/** The terminal codes that go back to the start of the line and erase it. */
 export const WIPE = "\r\x1b[K";
 
-/** A line for the operator, on stderr. */
+/** Prints a line for the operator on stderr. */
 export function warn(message: string): void {
-  // On a terminal, a progress line may be standing there.
+  // On a terminal, a progress line may have to be erased first.
   process.stderr.write(`${process.stderr.isTTY ? WIPE : ""}afterstate: ${plainLine(message)}\n`);
 }
 
-/** Stands for standard output where a file is asked for. */
+/** The file name that means standard output. */
 export const STDOUT = "-";
 
 /** Refuses an output file that would replace part of a run. */
@@ -25,7 +26,7 @@ export function checkTarget(file: string): void {
   throw new InputError("cannot_write", "is part of a run, and won't be overwritten. Choose another name.", { file });
 }
 
-/** Streams text to a file or standard output, no faster than it is taken. */
+/** Streams text to a file or standard output, with backpressure. */
 export async function writeOutput(file: string, text: string | AsyncIterable<string>): Promise<void> {
   checkTarget(file);
   const source = typeof text === "string" ? [text] : text;
@@ -36,7 +37,7 @@ export async function writeOutput(file: string, text: string | AsyncIterable<str
       await pipeline(source, createWriteStream(file));
     }
   } catch (error) {
-    // A reader such as `head` has had enough.
+    // A reader such as `head` may stop reading early.
     if (errorCode(error) === "EPIPE") return;
     if (error instanceof InputError || !errorCode(error)) throw error;
     throw cannotWrite(error, file);

@@ -1,16 +1,20 @@
+// Decides between a benchmark and a scenario folder that have the same name.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { benchmarkNamed } from "../benchmarks/index.js";
 import { SCENARIO_FILE_NAMES } from "../scenario/index.js";
 
-/** Whether `name` is a benchmark's, and yet stands for the scenario folder of that name in `parent`. */
+/** Whether `parent` has a scenario folder called `name` that takes precedence over the benchmark of that name. */
 export function hidesBenchmark(name: string, parent = "."): boolean {
   const benchmark = benchmarkNamed(name);
   if (!benchmark || benchmark.winsOverFolder) return false;
   return SCENARIO_FILE_NAMES.some((file) => existsSync(join(parent, name, file)));
 }
 
-/** The names that a user typed, with each such folder as a path. Not for those of a run or of another server. */
+/**
+ * Turns each name that such a folder shadows into a path. Use it on names that the user typed, not on those from a run
+ * or from another server.
+ */
 export function preferFolders(names: readonly string[]): string[] {
   return names.map((name) => (hidesBenchmark(name) ? `./${name}` : name));
 }

@@ -9,12 +9,12 @@ export async function closeScenarios(scenarios: readonly Scenario[]): Promise<vo
   await Promise.all(scenarios.map((scenario) => scenario.close()));
 }
 
-/** The scenarios that a command's arguments name; every built-in one when they name none. */
+/** Opens the scenarios that a command's arguments name, or every built-in one when they name none. */
 export async function openScenarios(
   names: readonly string[],
   flags: BenchmarkFlags = {},
   run?: Manifest,
-  tell = warn,
+  onWarning = warn,
 ): Promise<Scenario[]> {
   const scenarios: Scenario[] = [];
   try {
@@ -22,7 +22,7 @@ export async function openScenarios(
       const benchmark = benchmarkNamed(name);
       const scenario = await (benchmark ? openBenchmarkFrom(benchmark, flags, run) : loadScenario(name));
       for (const { file, line, message } of scenario instanceof FolderScenario ? scenario.parts.warnings : []) {
-        tell(`${file}${line ? `:${line}` : ""}: ${message}`);
+        onWarning(`${file}${line ? `:${line}` : ""}: ${message}`);
       }
       if (scenarios.push(scenario) - 1 !== scenarios.findIndex((each) => each.name === scenario.name)) {
         throw new InputError("duplicate_scenario", `Two scenarios are named "${scenario.name}". Rename one.`, {

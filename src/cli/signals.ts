@@ -1,4 +1,4 @@
-export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+import { STOP_SIGNALS } from "../process/index.js";
 
 /** Resolves with the first signal that asks the process to stop. A second one stops it at once. */
 export function stopSignal(): Promise<NodeJS.Signals> {

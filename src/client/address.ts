@@ -4,12 +4,14 @@ import type { ErrorCode } from "../protocol/index.js";
 import { httpErrorSchema } from "../protocol/index.js";
 import { stringifyJson } from "../world/index.js";
 
-/** A server's refusal, or the loss of the connection to it. Never an agent's mistake: those are observations. */
+/**
+ * A server's refusal, or a lost connection. An agent's mistake is never one of these: it comes back as an observation.
+ */
 export class ClientError extends Error {
   override readonly name = "ClientError";
 
   constructor(
-    /** The server's own code; `HTTP_ERROR` where it gave none; `CONNECTION_ERROR` where it gave no answer. */
+    /** The server's error code, `HTTP_ERROR` if its reply had none, or `CONNECTION_ERROR` if there was no reply. */
     readonly code: ErrorCode | "HTTP_ERROR" | "CONNECTION_ERROR",
     message: string,
     /** The HTTP status, where there was one. */
@@ -24,7 +26,7 @@ export interface ClientOptions {
   readonly token?: string | undefined;
 }
 
-/** A base URL with its token. */
+/** A server's base URL and token, with the HTTP requests and the errors that all clients share. */
 export class Address {
   readonly base: string;
   readonly headers: Readonly<Record<string, string>>;
@@ -58,7 +60,9 @@ export class Address {
     return new ClientError(code ?? "HTTP_ERROR", detail ?? `${this.base} answered HTTP ${status}.`, status);
   }
 
-  /** A GET, or with a body a POST. Throws `ClientError` unless JSON comes back with one of the `accepted` statuses. */
+  /**
+   * Sends a GET, or a POST if there is a body. Throws `ClientError` unless JSON comes back with an `accepted` status.
+   */
   async request<Reply>(
     url: string,
     body?: object,

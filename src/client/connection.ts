@@ -6,8 +6,8 @@ import { isJsonObject, stringifyJson } from "../world/index.js";
 import type { Address } from "./address.js";
 import { ClientError } from "./address.js";
 
-const HANDSHAKE_MS = 30_000;
-const CLOSING_MS = 1_000;
+const HANDSHAKE_TIMEOUT_MS = 30_000;
+const CLOSE_TIMEOUT_MS = 1_000;
 const PING_MS = 20_000;
 const MAX_MISSED_PINGS = 5;
 
@@ -16,7 +16,7 @@ interface Waiter {
   reject(error: ClientError): void;
 }
 
-/** One socket. Frames carry no ids: the server sends one reply to each, in order. */
+/** One WebSocket to a server. Frames carry no ids, because the server sends one reply to each, in order. */
 export class Connection {
   private readonly waiting: Waiter[] = [];
   private readonly closed: Promise<void>;
@@ -25,7 +25,7 @@ export class Connection {
 
   static open(address: Address, sessionId?: string): Promise<Connection> {
     const query = sessionId === undefined ? "" : `?session_id=${encodeURIComponent(sessionId)}`;
-    const options = { headers: address.headers, handshakeTimeout: HANDSHAKE_MS, perMessageDeflate: false };
+    const options = { headers: address.headers, handshakeTimeout: HANDSHAKE_TIMEOUT_MS, perMessageDeflate: false };
     const socket = new WebSocket(`${address.base}/ws${query}`, options);
     const connection = new Connection(socket, address);
     return new Promise((resolve, reject) => {
@@ -60,20 +60,20 @@ export class Connection {
     return this.socket.readyState === WebSocket.OPEN;
   }
 
-  /** The reply's `data`. Calls may overlap. */
+  /** Sends a frame, and gives its reply's `data`. Calls may overlap. */
   async exchange<Data>(frame: { type: string; data?: unknown }): Promise<Data> {
     if (this.failure) throw this.failure;
     this.socket.send(stringifyJson(frame));
     return new Promise((resolve, reject) => this.waiting.push({ resolve: resolve as Waiter["resolve"], reject }));
   }
 
-  /** Unanswered requests fail. May be called twice. */
+  /** Closes the socket, and rejects the requests that are unanswered. It may be called twice. */
   async close(): Promise<void> {
-    this.refuse(new ClientError("SESSION_ERROR", "This client has been closed."));
+    this.rejectAll(new ClientError("SESSION_ERROR", "This client has been closed."));
     this.socket.close(1000);
-    const impatience = setTimeout(() => this.socket.terminate(), CLOSING_MS);
+    const timeout = setTimeout(() => this.socket.terminate(), CLOSE_TIMEOUT_MS);
     await this.closed;
-    clearTimeout(impatience);
+    clearTimeout(timeout);
   }
 
   private receive(frame: unknown): void {
@@ -85,7 +85,7 @@ export class Connection {
       const error = new ClientError(frame.data.code as ErrorCode, String(frame.data.message));
       const waiter = this.waiting.shift();
       waiter?.reject(error);
-      // A server that has no session to give says so unasked, and hangs up.
+      // A server that can't give us a session sends an error without being asked, and closes the socket.
       if (!waiter || error.code === "SESSION_ERROR") this.fail(error);
     }
   }
@@ -95,13 +95,13 @@ export class Connection {
     else if (this.socket.readyState === WebSocket.OPEN) this.socket.ping();
   }
 
-  private refuse(error: ClientError): void {
+  private rejectAll(error: ClientError): void {
     this.failure ??= error;
     for (const waiter of this.waiting.splice(0)) waiter.reject(this.failure);
   }
 
   private fail(error: ClientError): void {
-    this.refuse(error);
+    this.rejectAll(error);
     this.socket.terminate();
   }
 }

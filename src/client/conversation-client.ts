@@ -2,7 +2,7 @@ import type { CallRequest } from "../episode/index.js";
 import { jsonBytes } from "../files/index.js";
 import type { ConversationAction, ConversationObservation, ResetRequest, Result, WireTool } from "../protocol/index.js";
 import type { JsonObject } from "../world/index.js";
-import { fitCalls, fitText, roomIn } from "./fit-calls.js";
+import { fitCalls, fitText, payloadBytesOf } from "./fit-calls.js";
 import { SessionClient } from "./session-client.js";
 
 /** A result of these kinds, or the episode's end. */
@@ -10,7 +10,7 @@ export type ResultOf<Kind> = Result<Extract<ConversationObservation, { kind: Kin
 
 /**
  * A session at a server's root or at `/scenarios/<name>`. Whatever a model wrote is safe to pass to `callTool`,
- * `callTools` and `say`: what is past the server's limits comes back as a tool error, or is cut.
+ * `callTools` and `say`: a call over the server's limits comes back as a tool error, and text over them is cut.
  */
 export class ConversationClient extends SessionClient<ConversationAction, ConversationObservation> {
   declare reset: (request?: ResetRequest) => Promise<ResultOf<"reset">>;
@@ -21,7 +21,7 @@ export class ConversationClient extends SessionClient<ConversationAction, Conver
     return observation.kind === "tools" ? observation.tools : [];
   }
 
-  /** A batch of one. */
+  /** Calls one tool, as a batch of one. */
   callTool(name: string, args: JsonObject = {}): Promise<ResultOf<"tool_batch">> {
     return this.callTools([{ name, arguments: args }]);
   }
@@ -29,17 +29,17 @@ export class ConversationClient extends SessionClient<ConversationAction, Conver
   /** Runs calls in order, as one turn. `aside` is the text that the model wrote beside them. */
   callTools(calls: readonly CallRequest[], aside?: string): Promise<ResultOf<"tool_batch">> {
     const batch = fitCalls(calls, this.limits);
-    const metadata = aside ? { aside: fitText(aside, roomIn(this.limits) - jsonBytes(batch)) } : undefined;
+    const metadata = aside ? { aside: fitText(aside, payloadBytesOf(this.limits) - jsonBytes(batch)) } : undefined;
     return this.step({ type: "call_tool", parallel_tool_calls: batch, metadata }) as Promise<ResultOf<"tool_batch">>;
   }
 
   /** Sends the user a message. Text that closes with `<DONE>` ends the episode. */
   say(text: string): Promise<ResultOf<"user">> {
-    const content = fitText(text, roomIn(this.limits));
+    const content = fitText(text, payloadBytesOf(this.limits));
     return this.step({ type: "submit_message", content }) as Promise<ResultOf<"user">>;
   }
 
-  /** Has the episode graded as it stands. */
+  /** Ends the episode, and has it graded as it is. */
   finish(reason?: string): Promise<ResultOf<never>> {
     return this.step({ type: "_finish", reason }) as Promise<ResultOf<never>>;
   }

@@ -3,7 +3,7 @@ import type { CatalogSplit, TaskScope } from "../scenario/index.js";
 import type { JsonObject } from "../world/index.js";
 import { Address, type ClientOptions } from "./address.js";
 
-/** What a base URL offers outside a session. Failures are `ClientError`s. */
+/** A client for the routes of a base URL that need no session. Failures are `ClientError`s. */
 export class ServerClient {
   private readonly address: Address;
   private name: string | undefined;
@@ -40,7 +40,7 @@ export class ServerClient {
     choice?: TaskScope & { readonly start?: number; readonly stop?: number },
   ): Promise<TaskEntry[]> {
     const { start, stop, level, family } = choice ?? {};
-    // An empty choice is the slice that has no bounds.
+    // A choice with only a level or family lists tasks as no choice does. An empty choice is a slice without bounds.
     const isSlice = choice && ((start ?? stop) !== undefined || (level ?? family) === undefined);
     return (await this.taskRoute<{ tasks: TaskEntry[] }>(isSlice ? "task_range" : "tasks", { split, ...choice })).tasks;
   }

@@ -25,7 +25,10 @@ export abstract class SessionClient<Action, Observation> {
     this.limits = { ...FRAME_LIMITS, ...options.limits };
   }
 
-  /** Starts an episode, and drops the one before it. Connects anew if the server has hung up, as a draining one does. */
+  /**
+   * Starts an episode, and drops the previous one. Reconnects if the server has closed the socket, as a draining one
+   * does.
+   */
   reset(request: ResetRequest = {}): Promise<Result<Observation>> {
     const { sessionId } = this.options;
     this.connection = this.connection?.then((old) => (old.isOpen ? old : Connection.open(this.address, sessionId)));
@@ -41,7 +44,7 @@ export abstract class SessionClient<Action, Observation> {
     return this.exchange("state");
   }
 
-  /** A client for a copy of the running episode, which goes its own way. Close it too. */
+  /** A client for an independent copy of the running episode. It must be closed too. */
   async fork(): Promise<this> {
     const { session_id: sessionId } = await this.exchange<Fork>("fork");
     const Client = this.constructor as new (url: string, options: SessionOptions) => this;
@@ -50,7 +53,10 @@ export abstract class SessionClient<Action, Observation> {
     return copy;
   }
 
-  /** An MCP URL with which an agent can play the running episode, and do nothing else. It dies with the episode. */
+  /**
+   * An MCP URL at which an agent can play the running episode, and do nothing else. It stops working when the episode
+   * ends.
+   */
   async agentUrl(): Promise<string> {
     return (await this.exchange<{ url: string }>("agent")).url;
   }
@@ -64,7 +70,7 @@ export abstract class SessionClient<Action, Observation> {
     if (!this.isFork) return;
     this.isFork = false;
     const headers = { "x-session-id": this.options.sessionId ?? "" };
-    // A server that can't be told releases the session when it has been idle.
+    // If this request fails, the server still releases the session once it has been idle.
     await this.address.request(`${this.address.base}/close`, {}, { headers }).catch(() => {});
   }
 

@@ -1,3 +1,5 @@
+// The wire protocol that the server and its clients share: the schemas of requests and replies, and the conversion of
+// transcripts and tools to their wire form.
 export {
   type ConversationObservation,
   conversationObservationSchema,

@@ -1,11 +1,11 @@
+// The schemas of everything that a client can receive from an episode. They act as an allow-list, so no private field
+// may be added to them.
 import { z } from "zod";
 import { VERDICTS } from "../episode/index.js";
 import { STAGES } from "../errors/index.js";
 import { TOOL_FAILURES } from "../events/index.js";
 import { CATALOG_SPLITS } from "../scenario/index.js";
 import { jsonObjectSchema as object } from "./requests.js";
-
-/** Everything that a client can receive is typed here. It is the allow-list: no private field has a place in it. */
 
 const text = z.string();
 const toolError = z.enum(TOOL_FAILURES);
@@ -89,7 +89,9 @@ export const toolObservationSchema = z.union([
 
 const replaySchema = z
   .strictObject({ key: text, episode_id: text })
-  .describe("On a reset that asks for it. A server that gives the same key plays the same actions alike.");
+  .describe(
+    "Present when a reset asks for it. Servers that give the same key give the same results for the same actions.",
+  );
 
 export function resultSchema<Observation extends z.ZodType>(observation: Observation) {
   return z.strictObject({
@@ -107,9 +109,12 @@ export const stateSchema = z.strictObject({
   task_uid: text.nullable(),
   status: z.enum(["idle", "active", "finalizing", "done", "closed", "error"]),
   system_error: z.boolean(),
-  reward: z.number().optional().describe("Once the episode has a verdict of pass or fail."),
-  turns_left: z.int().optional().describe("While the episode is active."),
-  has_user: z.boolean().optional().describe("While the episode is active. False: the first message ends it."),
+  reward: z.number().optional().describe("Present once the episode has a verdict of pass or fail."),
+  turns_left: z.int().optional().describe("Present while the episode is active."),
+  has_user: z
+    .boolean()
+    .optional()
+    .describe("Present while the episode is active. If false, the agent's first message ends the episode."),
 });
 
 export const forkSchema = z.strictObject({ session_id: text, episode_id: text });

@@ -9,7 +9,7 @@ export const jsonObjectSchema = z
   .refine(isJsonObject, "Expected a JSON object.")
   .meta({ type: "object" }) as z.ZodType<JsonObject, JsonObject>;
 
-/** An agent wrote them, so any value is taken, and a wrong one is answered with a tool error. */
+/** A call's arguments. An agent wrote them, so any value is accepted, and a wrong one is answered with a tool error. */
 const writtenArguments = z.unknown().optional().describe("An object, or its JSON text.");
 
 const name = z.string().max(1024);
@@ -24,41 +24,48 @@ const seed = z
   .meta({ type: "integer" });
 
 const faultsSchema = z.strictObject({
-  rate: z.number().min(0).max(1).describe("The chance that a call meets a fault."),
-  kinds: z.array(z.enum(FAULT_KINDS)).min(1).nullish().describe("Default: all."),
-  seed: seed.nullish().describe("Decides which calls. Default: the reset's seed."),
+  rate: z.number().min(0).max(1).describe("The probability that a tool call gets a fault."),
+  kinds: z.array(z.enum(FAULT_KINDS)).min(1).nullish().describe("The kinds of fault to inject. Default: all."),
+  seed: seed.nullish().describe("Decides which calls get a fault. Default: the reset's seed."),
 });
 
 const scope = {
-  level: z.int().nullish().describe("One of those that /<env>/levels lists. Default: 0."),
-  family: name.nullish().describe("Only this family's tasks, of those that the level has. Default: all."),
+  level: z.int().nullish().describe("The level of difficulty, one of those that /<env>/levels lists. Default: 0."),
+  family: name.nullish().describe("Limits the choice to one of the level's task families. Default: all."),
 };
 
 /** Unknown keys are ignored, since trainers pass whole dataset rows. */
 export const resetSchema = z.object({
-  test_uid: name.nullish().describe("This task, whatever the seed, level and family."),
+  test_uid: name.nullish().describe("The UID of the task to play. It overrides the seed, level and family."),
   ...scope,
-  split: name.nullish().describe("Default: train where there is one."),
-  index: z.int().nullish().describe("This task of the split. Wins over seed."),
-  seed: seed.nullish().describe("Picks or generates a task of the split, repeatably. Default: 0."),
-  episode_id: z.string().max(255).nullish().describe("Echoed in state. Default: a random id."),
-  messages: z.boolean().nullish().describe("False leaves the transcript out of step observations."),
-  faults: faultsSchema.nullish().describe("Seeded tool faults."),
+  split: name.nullish().describe("The split to take the task from. Default: train, if there is one."),
+  index: z.int().nullish().describe("The task's index in the split. It overrides the seed."),
+  seed: seed.nullish().describe("Picks or generates a task of the split, always the same for one seed. Default: 0."),
+  episode_id: z
+    .string()
+    .max(255)
+    .nullish()
+    .describe("An id for the episode, which the state shows. Default: a random id."),
+  messages: z.boolean().nullish().describe("If false, the observations of steps leave out the transcript."),
+  faults: faultsSchema.nullish().describe("Makes some tool calls fail on purpose, repeatably."),
   coerce_arguments: z
     .boolean()
     .nullish()
-    .describe('Convert arguments that came as text, such as "2", to the types of the schema. Default: false.'),
-  reward: z.enum(["binary", "progress"]).nullish().describe("Default: binary."),
-  components: z.boolean().nullish().describe("True adds the parts of the reward to the last observation's metadata."),
+    .describe(`If true, string arguments such as "2" are converted to the types in the tool's schema. Default: false.`),
+  reward: z
+    .enum(["binary", "progress"])
+    .nullish()
+    .describe("binary gives 1 for a pass and otherwise 0. progress gives partial credit. Default: binary."),
+  components: z.boolean().nullish().describe("If true, the last observation's metadata holds the parts of the reward."),
   // Any other value is a dataset's own column, and is ignored like an unknown key.
-  replay: z.unknown().optional().describe("True adds `replay` to the result, where the episode can be played again."),
+  replay: z.unknown().optional().describe("If true, the result has `replay`, provided that the episode is repeatable."),
 });
 
 const wireCallSchema = z.strictObject({
   name: z.string(),
   arguments: writtenArguments,
   call_id: z.string().nullish(),
-  parse_error: z.string().nullish().describe("The call is answered with this text, and not run."),
+  parse_error: z.string().nullish().describe("If set, the call is not run, and is answered with this error."),
 });
 
 const listTools = z.strictObject({ type: z.literal("list_tools"), metadata });
@@ -70,7 +77,10 @@ const callTools = z
     tool_name: z.string().nullish(),
     arguments: writtenArguments,
     call_id: z.string().nullish(),
-    parallel_tool_calls: z.array(wireCallSchema).nullish().describe("A batch in place of one call. It is one turn."),
+    parallel_tool_calls: z
+      .array(wireCallSchema)
+      .nullish()
+      .describe("A batch of calls, instead of tool_name. It counts as one turn."),
     metadata: metadata.describe("Its `aside` is the text that the model wrote beside the calls."),
   })
   .refine(
@@ -82,7 +92,10 @@ const submitMessage = z
   .strictObject({
     type: z.literal("submit_message"),
     content: z.string().nullish().describe("Text that closes with <DONE> ends the episode."),
-    terminal_tool_calls: z.array(wireCallSchema).nullish().describe("Recorded, never run."),
+    terminal_tool_calls: z
+      .array(wireCallSchema)
+      .nullish()
+      .describe("Calls sent with the message. They are recorded, but never run."),
     tool_calls_before_content: z.boolean().nullish(),
     metadata,
   })
@@ -91,7 +104,7 @@ const submitMessage = z
     "Give content, or terminal_tool_calls.",
   );
 
-/** What `/schema` shows. `_finish` is the harness's, and is left out. */
+/** The actions that `/schema` shows. `_finish` is left out, because it is for the harness and not for the agent. */
 export const publicConversationActionSchema = z
   .discriminatedUnion("type", [listTools, callTools, submitMessage])
   .meta({ title: "ConversationAction" });
@@ -100,7 +113,7 @@ export const conversationActionSchema = z.discriminatedUnion("type", [listTools,
   error: (issue) => (issue.code === "invalid_union" ? "Expected list_tools, call_tool or submit_message." : undefined),
 });
 
-/** verifiers recognises a tool environment by this title. */
+/** The verifiers library recognises a tool environment by this schema's title. */
 export const publicToolActionSchema = z
   .strictObject({
     type: z.literal("call_tool").optional(),
@@ -114,10 +127,12 @@ export const toolActionSchema = z.discriminatedUnion("type", [publicToolActionSc
   error: (issue) => (issue.code === "invalid_union" ? "Expected call_tool or list_tools." : undefined),
 });
 
-/** Endings that say that the infrastructure failed or the operator stepped in. Only the server or a run gives them. */
+/**
+ * The finish reasons that mean that the infrastructure failed or the operator stepped in. A client may not give them.
+ */
 const RESERVED_REASONS = new Set(["system_error", "reset_error", "interrupted"]);
 
-/** The ending that `_finish` is recorded with. */
+/** The finish reason to record for a `_finish` action that asked for this one. */
 export function finishReasonOf(asked: string | null | undefined): string {
   return !asked || RESERVED_REASONS.has(asked.trim().toLowerCase()) ? "harness" : asked;
 }
@@ -127,7 +142,7 @@ export function stepBodySchema<Action extends z.ZodType>(action: Action) {
     .string()
     .max(255)
     .nullish()
-    .describe("A repeated id returns the stored reply, and does not act twice.");
+    .describe("Makes a retry safe: a repeated id returns the stored reply, and the action is not taken again.");
   return z.object({ action, request_id });
 }
 
@@ -136,7 +151,10 @@ export const taskBodySchema = splitBodySchema.extend({ index: z.int() });
 export const taskRangeBodySchema = splitBodySchema.extend({
   start: z.int().nullish(),
   stop: z.int().nullish(),
-  with_family: z.boolean().nullish().describe("True adds each generated task's family, which no agent should see."),
+  with_family: z
+    .boolean()
+    .nullish()
+    .describe("If true, each generated task has its family. Don't show that to an agent."),
 });
 
 export const jsonRpcRequestSchema = z.object({

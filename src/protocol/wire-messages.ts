@@ -3,23 +3,12 @@ import { argumentsToWrite, keptVerbatim, type Message, type ToolCall } from "../
 import { markConstant } from "../world/index.js";
 import type { WireMessage, WireTool } from "./replies.js";
 
-const converted = new WeakMap<readonly ToolSpec[], readonly WireTool[]>();
-
-export function wireTools(tools: readonly ToolSpec[]): readonly WireTool[] {
-  let wire = converted.get(tools);
-  wire ??= markConstant(
-    tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
-  );
-  converted.set(tools, wire);
-  return wire;
-}
-
 export type WireMessageCall = Extract<WireMessage, { T: "ParallelToolCall" }>["tool_calls"][number];
 
 /** A message of the conversation dialect, or a call outside a batch, which a task's history may hold. */
 export type LooseWireMessage = WireMessage | WireMessageCall;
 
-const NONE = {};
+const NO_METADATA = {};
 
 function wireCall(call: ToolCall) {
   const { name, id, parseError } = call;
@@ -28,7 +17,7 @@ function wireCall(call: ToolCall) {
     name,
     arguments: argumentsToWrite(call),
     id,
-    metadata: parseError === undefined ? NONE : { error: parseError },
+    metadata: parseError === undefined ? NO_METADATA : { error: parseError },
   } as const;
 }
 
@@ -39,19 +28,19 @@ export function wireMessages(
 ): WireMessage[] {
   const messages: WireMessage[] = [];
   for (const content of instructions)
-    if (content) messages.push({ T: "Text", role: "system", content, metadata: NONE });
+    if (content) messages.push({ T: "Text", role: "system", content, metadata: NO_METADATA });
   // Direct responses follow the last result of their batch.
   const direct: WireMessage[] = [];
   transcript.forEach((message, at) => {
     if (message.role === "calls") {
-      messages.push({ T: "ParallelToolCall", tool_calls: message.calls.map(wireCall), metadata: NONE });
+      messages.push({ T: "ParallelToolCall", tool_calls: message.calls.map(wireCall), metadata: NO_METADATA });
     } else if (message.role === "tool") {
       const { name, content, id, directResponse } = message;
-      messages.push({ T: "ToolResponse", name, content, id, metadata: NONE });
+      messages.push({ T: "ToolResponse", name, content, id, metadata: NO_METADATA });
       if (directResponse !== undefined)
         direct.push({ T: "Text", role: "assistant", content: directResponse, metadata: { tag: "direct" } });
       if (direct.length && transcript[at + 1]?.role !== "tool") messages.push(...direct.splice(0));
-    } else messages.push({ T: "Text", role: message.role, content: message.text, metadata: NONE });
+    } else messages.push({ T: "Text", role: message.role, content: message.text, metadata: NO_METADATA });
   });
   return messages;
 }
@@ -60,7 +49,7 @@ function callOf({ id, name, arguments: args, metadata }: WireMessageCall): ToolC
   return { id, name, ...keptVerbatim(args), ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
 }
 
-/** Messages as a transcript. Reasoning and system messages are not part of one. */
+/** Converts wire messages to a transcript, which leaves out reasoning and system messages. */
 export function transcriptOf(messages: readonly LooseWireMessage[]): Message[] {
   return messages.flatMap((message): Message[] => {
     if (message.T === "ToolResponse")
@@ -71,4 +60,16 @@ export function transcriptOf(messages: readonly LooseWireMessage[]): Message[] {
       ? []
       : [{ role: message.role, text: message.content }];
   });
+}
+
+const wireToolsCache = new WeakMap<readonly ToolSpec[], readonly WireTool[]>();
+
+/** Tools in their wire form. The result is cached for each list of tools. */
+export function wireTools(tools: readonly ToolSpec[]): readonly WireTool[] {
+  let wire = wireToolsCache.get(tools);
+  wire ??= markConstant(
+    tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
+  );
+  wireToolsCache.set(tools, wire);
+  return wire;
 }

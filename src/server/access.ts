@@ -1,33 +1,19 @@
+// Who may use the server: the checks of Host, Origin and tokens, and the secret ids that give access to one session or
+// episode.
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import type { FastifyInstance } from "fastify";
 import { InputError } from "../errors/index.js";
 
-/** Where an id is made, so that a request with it can be sent there. */
-export interface IdOrigin {
-  readonly replica?: string | undefined;
-  readonly worker?: number | undefined;
-}
-
-/** A session id or an agent token: unguessable, and safe in a URL. Holding one is the right to use it. */
-export function secretId({ replica, worker }: IdOrigin = {}): string {
-  const secret = `${worker ? `w${worker}-` : ""}${randomBytes(24).toString("base64url")}`;
-  // A proxy routes by what comes before the dot.
-  return replica ? `${replica}.${secret}` : secret;
-}
-
-/** The number of the worker that an id names. */
-export function workerOf(id: string): number | undefined {
-  const [, worker] = /^(?:[a-z\d-]+\.)?w(\d{1,9})-/.exec(id) ?? [];
-  return worker === undefined ? undefined : Number(worker);
-}
-
 declare module "fastify" {
   interface FastifyContextConfig {
     /** Who may call the route. `anyone` also covers routes that check a token of their own. Default: `harness`. */
     access?: "anyone" | "harness" | "operator";
-    /** Probes and scrapers call the route at a pod's address, which no list of hosts can know. */
+    /**
+     * Accepts any IP address in `Host`. Probes and scrapers call a pod by its address, which can't be listed in
+     * advance.
+     */
     byAddress?: boolean;
   }
 }
@@ -37,13 +23,13 @@ export interface AccessRules {
   readonly host?: string | undefined;
   /** The harness's bearer token. Without one, whoever reaches the server may use it. */
   readonly token?: string | undefined;
-  /** The operator's bearer token. It opens everything. */
+  /** The operator's bearer token, which is accepted on every route. */
   readonly adminToken?: string | undefined;
   /** Accept an address other than loopback without a token. */
   readonly allowAnonymous?: boolean | undefined;
-  /** Names accepted in `Host` beside loopback's. With none, a server on another address accepts any name. */
+  /** Names accepted in `Host` besides loopback's. If there are none, a server that is not on loopback accepts any. */
   readonly allowedHosts?: readonly string[] | undefined;
-  /** Origins accepted beside the server's own. */
+  /** Origins accepted besides the server's own. */
   readonly allowedOrigins?: readonly string[] | undefined;
 }
 
@@ -70,8 +56,8 @@ function hostAllowed(header: string, { host = "127.0.0.1", allowedHosts = [] }: 
   return allowedHosts.some((allowed) => [name, header.toLowerCase()].includes(allowed.toLowerCase()));
 }
 
-/** A page that rebinds its DNS name to this server sends that name, so an address in `Host` is no such attack. */
-const isAddress = (header: string): boolean => isIP(header.replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1")) !== 0;
+/** In a DNS rebinding attack `Host` holds the attacker's name, so a request with an IP address there is not one. */
+const isIpAddress = (header: string): boolean => isIP(header.replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1")) !== 0;
 
 function originAllowed({ origin, host = "" }: IncomingHttpHeaders, { allowedOrigins = [] }: AccessRules): boolean {
   if (origin === undefined || allowedOrigins.some((allowed) => allowed.replace(/\/$/, "") === origin)) return true;
@@ -101,9 +87,9 @@ export function guardAccess(app: FastifyInstance, rules: AccessRules): void {
     const { headers } = request;
     const refuse = (status: number, detail: string): void => void reply.code(status).send({ detail });
     const { access = "harness", byAddress } = request.routeOptions.config;
-    const { host: named = "localhost" } = headers;
+    const { host: hostHeader = "localhost" } = headers;
     if (!originAllowed(headers, rules)) return refuse(403, "This Origin is not allowed. See --allowed-origins.");
-    if (!hostAllowed(named, rules) && !(byAddress && isAddress(named)))
+    if (!hostAllowed(hostHeader, rules) && !(byAddress && isIpAddress(hostHeader)))
       return refuse(403, "This Host is not allowed. See --allowed-hosts.");
     if (access === "anyone" || (access === "harness" && !token)) return done();
     const presented = digest(presentedToken(headers.authorization));
@@ -114,4 +100,23 @@ export function guardAccess(app: FastifyInstance, rules: AccessRules): void {
       `Send the ${access === "operator" ? "admin token" : "server's token"} as "Authorization: Bearer <token>".`,
     );
   });
+}
+
+/** The replica and worker that create an id. The id names them, so that requests can be routed back there. */
+export interface IdOrigin {
+  readonly replica?: string | undefined;
+  readonly worker?: number | undefined;
+}
+
+/** Creates a session id or an agent token. It is unguessable and safe in a URL, and whoever has it may use it. */
+export function newSecretId({ replica, worker }: IdOrigin = {}): string {
+  const secret = `${worker ? `w${worker}-` : ""}${randomBytes(24).toString("base64url")}`;
+  // A proxy picks the replica by the part before the dot.
+  return replica ? `${replica}.${secret}` : secret;
+}
+
+/** The number of the worker that created an id, or undefined if no worker did. */
+export function workerOfId(id: string): number | undefined {
+  const [, worker] = /^(?:[a-z\d-]+\.)?w(\d{1,9})-/.exec(id) ?? [];
+  return worker === undefined ? undefined : Number(worker);
 }

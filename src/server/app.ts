@@ -7,9 +7,9 @@ import { type Scenario, takesVerbatim } from "../scenario/index.js";
 import { type AccessRules, guardAccess } from "./access.js";
 import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
 import { addAgentRoutes, agentApp } from "./agent/routes.js";
-import { explainer, type MountContext, type Routes, type ServerContext } from "./context.js";
+import { errorMapper, type MountContext, type Routes, type ServerContext } from "./context.js";
 import { metricsRoute } from "./metrics/route.js";
-import { baseFinder, MOUNTS } from "./mounts.js";
+import { baseUrlFinder, MOUNTS } from "./mounts.js";
 import { addOpenApi } from "./openapi/document.js";
 import { Readiness } from "./readiness.js";
 import { Drain } from "./replicas/drain.js";
@@ -23,12 +23,12 @@ import { recordEpisodes } from "./sessions/recording.js";
 import { Sessions } from "./sessions/sessions.js";
 import { DEFAULT_LIMITS, type Limits } from "./settings/index.js";
 import { httpApp } from "./transport/http-app.js";
-import { FRAME_SLACK } from "./transport/read-request.js";
+import { OVERSIZE_FACTOR } from "./transport/read-request.js";
 import { SocketPumps } from "./transport/socket-pump.js";
-import type { Workers } from "./workers/contract.js";
+import type { WorkerContext } from "./workers/contract.js";
 
 export interface ServerOptions {
-  /** The first is the default. */
+  /** The scenarios to serve. The first is the default. */
   readonly scenarios: readonly Scenario[];
   /** Default: the scripted user and no judge. */
   readonly actors?: Actors | undefined;
@@ -36,12 +36,14 @@ export interface ServerOptions {
   /** Default: loopback, no tokens. */
   readonly access?: AccessRules | undefined;
   readonly agents?: AgentSettings | undefined;
-  /** Starts every session id and agent token, for a proxy to route by. Default: none. */
+  /**
+   * This replica's name. Session ids and agent tokens start with it, so that a proxy can route by them. Default: none.
+   */
   readonly replica?: string | undefined;
-  /** The other replicas, which `/admin/episodes` asks too. Default: none. */
+  /** The URLs of the other replicas, in which `/admin/episodes` also looks. Default: none. */
   readonly peers?: readonly string[] | undefined;
-  /** Where this server is one of several workers. `joinWorkers` then takes the place of listening. */
-  readonly workers?: Workers | undefined;
+  /** Set when this server is one of several workers. Call `joinWorkers` then, instead of listening. */
+  readonly workers?: WorkerContext | undefined;
   readonly recorder?: Recorder | undefined;
   /** Default: silent. */
   readonly log?: FastifyBaseLogger | undefined;
@@ -51,24 +53,24 @@ export interface ServerOptions {
 
 export interface Server {
   readonly app: FastifyInstance;
-  /** Serves agent URLs, where `agents.host` is set. It closes with `app`. */
+  /** The separate app that serves agent URLs when `agents.host` is set. It closes with `app`. */
   readonly agentApp: FastifyInstance | undefined;
   readonly context: ServerContext;
 }
 
 const ROUTES: readonly Routes[] = [infoRoutes, episodeRoutes, taskRoutes, socketRoutes];
 
-/** The environment server, not yet listening. Closing the app releases every session; the scenarios stay open. */
+/** Builds the environment server without listening. Closing the app releases every session, but not the scenarios. */
 export async function buildServer(options: ServerOptions): Promise<Server> {
   const { scenarios, actors = {}, access = {}, agents = {}, recorder, log = pino({ level: "silent" }) } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
-  const explain = explainer(log);
+  const toRequestError = errorMapper(log);
   const { workers } = options;
   const origin = { replica: options.replica, worker: workers?.number };
   const agentUrls = new AgentUrls(agents.url, origin);
-  const app = httpApp(limits, explain);
+  const app = httpApp(limits, toRequestError);
   await app.register(websocket, {
-    options: { maxPayload: limits.frame_bytes * FRAME_SLACK, clientTracking: true },
+    options: { maxPayload: limits.frame_bytes * OVERSIZE_FACTOR, clientTracking: true },
     errorHandler: (_, socket) => socket.terminate(),
     preClose(done) {
       // A client that never answers the closing handshake must not hold up the exit.
@@ -76,8 +78,8 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
       done();
     },
   });
-  // After the WebSocket plugin, whose own hooks release the socket of a refused upgrade.
-  guardAccess(app, agents.host ? access : agentUrls.admitting(access));
+  // This must come after the WebSocket plugin, whose own hooks release the socket of a refused upgrade.
+  guardAccess(app, agents.host ? access : agentUrls.withAgentHost(access));
   await addOpenApi(app, scenarios[0] as Scenario);
 
   const sessions = new Sessions(limits, actors, log, origin, workers);
@@ -90,21 +92,21 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
     readiness,
     drain: new Drain(sessions, readiness, workers?.counts),
     workers,
-    explain,
+    toRequestError,
     lostLogLines: options.lostLogLines ?? (() => 0),
   };
   sessions.onClosed.push((session) => agentUrls.revoke(session));
-  const apart = agents.host
-    ? await agentApp(agentUrls.passes, context, agentUrls.admitting({ ...access, host: agents.host }))
+  const separateApp = agents.host
+    ? await agentApp(agentUrls.grants, context, agentUrls.withAgentHost({ ...access, host: agents.host }))
     : undefined;
-  if (apart) agentUrls.listener = apart.server;
-  else await addAgentRoutes(app, agentUrls.passes, limits);
-  const recorded = recorder && recordEpisodes(context, recorder, log);
+  if (separateApp) agentUrls.listener = separateApp.server;
+  else await addAgentRoutes(app, agentUrls.grants, limits);
+  const waitForRecording = recorder && recordEpisodes(context, recorder, log);
   app.addHook("onClose", async () => {
-    await apart?.close();
+    await separateApp?.close();
     context.pumps.stop();
     await sessions.closeAll();
-    await recorded?.();
+    await waitForRecording?.();
   });
   if (access.adminToken) {
     adminRoutes(app, context, { urls: options.peers ?? [], adminToken: access.adminToken });
@@ -114,14 +116,19 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   metricsRoute(app, context, scenarios);
   const verbatim = scenarios.some(takesVerbatim);
   for (const mount of MOUNTS) {
-    const find = baseFinder(mount, scenarios);
-    const mounted: MountContext = { ...context, mount, verbatim, baseOf: (request) => find(request.params) };
+    const findBaseUrl = baseUrlFinder(mount, scenarios);
+    const mountContext: MountContext = {
+      ...context,
+      mount,
+      verbatim,
+      baseUrlOf: (request) => findBaseUrl(request.params),
+    };
     await app.register(
       async (scope) => {
-        for (const routes of ROUTES) routes(scope, mounted);
+        for (const routes of ROUTES) routes(scope, mountContext);
       },
       { prefix: mount.prefix },
     );
   }
-  return { app, agentApp: apart, context };
+  return { app, agentApp: separateApp, context };
 }

@@ -1,3 +1,4 @@
+// The state that route handlers share, and the helpers that most of them use.
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest, FastifySchema } from "fastify";
 import { z } from "zod";
 import { httpErrorSchema } from "../protocol/index.js";
@@ -5,14 +6,13 @@ import type { AgentUrls } from "./agent/agent-urls.js";
 import type { Mount } from "./mounts.js";
 import type { Readiness } from "./readiness.js";
 import type { Drain } from "./replicas/drain.js";
-import { invalid, publicError, RequestError } from "./request-error.js";
-import type { Base, Session } from "./sessions/session.js";
+import { invalidRequest, publicError, RequestError } from "./request-error.js";
+import type { BaseUrl, Session } from "./sessions/session.js";
 import type { Sessions } from "./sessions/sessions.js";
 import type { Limits } from "./settings/index.js";
 import type { SocketPumps } from "./transport/socket-pump.js";
-import type { Workers } from "./workers/contract.js";
+import type { WorkerContext } from "./workers/contract.js";
 
-/** What the routes share. */
 export interface ServerContext {
   readonly limits: Limits;
   readonly sessions: Sessions;
@@ -20,30 +20,31 @@ export interface ServerContext {
   readonly pumps: SocketPumps;
   readonly readiness: Readiness;
   readonly drain: Drain;
-  /** Set where this server is one of several workers. */
-  readonly workers?: Workers | undefined;
-  /** What a client is told of an error. */
-  explain(error: unknown): RequestError;
+  /** Set when this server is one of several workers. */
+  readonly workers?: WorkerContext | undefined;
+  /** Turns any error into one that is safe to send to a client. */
+  toRequestError(error: unknown): RequestError;
   lostLogLines(): number;
 }
 
 /** The context of the routes under one mount. */
 export interface MountContext extends ServerContext {
   readonly mount: Mount;
-  /** One of the scenarios takes arguments verbatim. Only then is it worth noting which numbers are floats. */
+  /** Whether any scenario takes arguments verbatim. Only then does the parser note which numbers are floats. */
   readonly verbatim: boolean;
-  baseOf(request: FastifyRequest): Base;
+  baseUrlOf(request: FastifyRequest): BaseUrl;
 }
 
 export type Routes = (app: FastifyInstance, context: MountContext) => void;
 
-export function explainer(log: FastifyBaseLogger): ServerContext["explain"] {
+/** Creates `toRequestError`, which also logs the failures that a client is not told the cause of. */
+export function errorMapper(log: FastifyBaseLogger): ServerContext["toRequestError"] {
   return (error) => {
-    const known = publicError(error);
-    if (known?.code === "EXECUTION_ERROR" && known !== error)
-      log.warn(`${known.message} "afterstate check" shows the cause.`);
-    if (known) return known;
-    // The message could quote anything; the frames say where to look.
+    const safe = publicError(error);
+    if (safe?.code === "EXECUTION_ERROR" && safe !== error)
+      log.warn(`${safe.message} "afterstate check" shows the cause.`);
+    if (safe) return safe;
+    // The message could quote private data, so only the stack frames are logged.
     const frames =
       error instanceof Error ? error.stack?.split("\n").filter((line) => /^ +at .*:\d+:\d+\)?$/.test(line)) : [];
     log.error({ frames }, "unexpected error");
@@ -52,16 +53,22 @@ export function explainer(log: FastifyBaseLogger): ServerContext["explain"] {
 }
 
 /** The session that the request's header or query names, if it names one. */
-export function namedSession({ sessions, baseOf }: MountContext, request: FastifyRequest): Session | undefined {
+export function optionalSession(
+  { sessions, baseUrlOf: baseOf }: MountContext,
+  request: FastifyRequest,
+): Session | undefined {
   const id = request.headers["x-session-id"] ?? (request.query as { session_id?: unknown }).session_id;
   const base = baseOf(request);
   return id === undefined ? undefined : sessions.find(base, String(id));
 }
 
 export function requiredSession(context: MountContext, request: FastifyRequest): Session {
-  const session = namedSession(context, request);
+  const session = optionalSession(context, request);
   if (session) return session;
-  throw invalid("Send the session's id as the X-Session-Id header or as ?session_id=. POST /reset gives one.", 400);
+  throw invalidRequest(
+    "Send the session's id as the X-Session-Id header or as ?session_id=. POST /reset gives one.",
+    400,
+  );
 }
 
 interface RouteDocs {
@@ -69,14 +76,17 @@ interface RouteDocs {
   readonly reply: z.ZodType;
   readonly body?: z.ZodType;
   readonly params?: z.ZodRawShape;
-  /** Whether it takes a session's id. */
+  /** Whether the route takes a session id. */
   readonly session?: boolean;
 }
 
-const sessionId = z.string().optional().describe("The id that POST /reset gave.");
+const sessionId = z.string().optional().describe("The session id that POST /reset returned.");
 
-/** Route options that describe a route in the OpenAPI document. Handlers do their own parsing, shared with the sockets. */
-export function documented(
+/**
+ * Route options that describe a route in the OpenAPI document. Fastify does not validate against them: handlers parse
+ * their own input, with the code that the sockets use.
+ */
+export function describeRoute(
   { prefix, tag }: Mount,
   { summary, reply, body, params, session }: RouteDocs,
 ): { schema: FastifySchema } {

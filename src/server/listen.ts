@@ -5,7 +5,7 @@ import { errorCode, InputError, messageOf } from "../errors/index.js";
 /** Connections that may wait to be accepted. A trainer opens a whole batch at once. */
 export const BACKLOG = 4096;
 
-const REASONS: Readonly<Record<string, string>> = {
+const ADVICE_BY_CODE: Readonly<Record<string, string>> = {
   EADDRINUSE: "the port is in use. Choose another with --port",
   EACCES: "this user may not use that port. Choose one from 1024 with --port",
   EADDRNOTAVAIL: "this machine has no such address. Check --host",
@@ -13,8 +13,9 @@ const REASONS: Readonly<Record<string, string>> = {
   EAI_AGAIN: "the name is unknown. Check --host",
 };
 
-export function cannotListen(error: unknown, host: string, port: number, flags: string): InputError {
-  const reason = REASONS[errorCode(error) ?? ""]?.replace("--", flags) ?? messageOf(error);
+/** Explains why listening failed. `flagPrefix`, such as "--agent-", starts the names of the flags in the advice. */
+export function cannotListen(error: unknown, host: string, port: number, flagPrefix: string): InputError {
+  const reason = ADVICE_BY_CODE[errorCode(error) ?? ""]?.replace("--", flagPrefix) ?? messageOf(error);
   return new InputError("cannot_listen", `Can't listen on ${host}:${port}: ${reason}.`);
 }
 
@@ -24,12 +25,12 @@ export function urlOf(host: string, port: number): string {
   return `http://${name.includes(":") ? `[${name}]` : name}:${port}`;
 }
 
-/** Listens, and returns the app's URL. `flags` starts the flags to blame. */
-export async function listen(app: FastifyInstance, host: string, port: number, flags = "--"): Promise<string> {
+/** Listens, and returns the app's URL. `flagPrefix` is as in `cannotListen`. */
+export async function listen(app: FastifyInstance, host: string, port: number, flagPrefix = "--"): Promise<string> {
   try {
     await app.listen({ host, port, backlog: BACKLOG });
   } catch (error) {
-    throw cannotListen(error, host, port, flags);
+    throw cannotListen(error, host, port, flagPrefix);
   }
   return urlOf(host, (app.server.address() as AddressInfo).port);
 }

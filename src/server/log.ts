@@ -7,7 +7,7 @@ const MAX_BACKLOG_BYTES = 2 ** 24;
 const RETRY_MS = 20;
 /** Each write wakes another thread, so lines are gathered for this long first. */
 const GATHER_MS = 20;
-const CLOSING_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 const NEWLINE = 10;
 
 function countLines(bytes: Buffer): number {
@@ -25,7 +25,7 @@ export class LogWriter {
   private backlog: string[] = [];
   private backlogBytes = 0;
   private writing = false;
-  /** The last write ended inside a line, so a line that follows a loss must first end that one. */
+  /** Whether the last write ended inside a line. If the rest was lost, the next write must start with a newline. */
   private midLine = false;
   private reportedLines = 0;
 
@@ -42,24 +42,24 @@ export class LogWriter {
     }
     this.backlog.push(escapeControls(line));
     this.backlogBytes += line.length;
-    if (!this.writing) this.gather();
+    if (!this.writing) this.scheduleWrite();
   }
 
-  /** Waits for the backlog to be written, but only briefly. */
+  /** Waits up to `CLOSE_TIMEOUT_MS` for the backlog to be written. */
   async close(): Promise<void> {
-    for (let waited = 0; this.writing && waited < CLOSING_MS; waited += RETRY_MS) await sleep(RETRY_MS);
+    for (let waited = 0; this.writing && waited < CLOSE_TIMEOUT_MS; waited += RETRY_MS) await sleep(RETRY_MS);
   }
 
-  /** One last try, for a process that is exiting. */
+  /** Makes one synchronous attempt to write the backlog, for a process that is exiting. */
   flushOnce(): void {
     try {
       if (this.backlog.length) writeSync(this.fd, this.backlog.splice(0).join(""));
     } catch {
-      // Nothing is left to tell.
+      // There is nowhere left to report the failure.
     }
   }
 
-  private gather(): void {
+  private scheduleWrite(): void {
     this.writing = this.backlog.length > 0;
     if (this.writing) setTimeout(() => this.sendBacklog(), GATHER_MS).unref();
   }
@@ -82,7 +82,7 @@ export class LogWriter {
         this.reportedLines = this.lostLines;
         if (lost > 0) this.onRecovered(lost);
       }
-      this.gather();
+      this.scheduleWrite();
     });
   }
 }

@@ -1,11 +1,12 @@
+// A base URL is where a client finds an OpenEnv environment. The server has one at its root, and two for each scenario.
 import { didYouMean, quote } from "../errors/index.js";
 import type { Scenario } from "../scenario/index.js";
 import { conversationDialect } from "./dialects/conversation.js";
 import { toolDialect } from "./dialects/tool.js";
-import { invalid } from "./request-error.js";
-import type { Base, Dialect } from "./sessions/session.js";
+import { invalidRequest } from "./request-error.js";
+import type { BaseUrl, Dialect } from "./sessions/session.js";
 
-/** A family of base URLs, as a route prefix. */
+/** A route prefix under which all the environment's routes are registered, in one dialect. */
 export interface Mount {
   readonly prefix: string;
   readonly dialect: Dialect;
@@ -20,8 +21,11 @@ export const MOUNTS: readonly Mount[] = [
 ];
 
 /** Returns the function that finds the base URL of a request under this mount. */
-export function baseFinder({ prefix, dialect }: Mount, scenarios: readonly Scenario[]): (params: unknown) => Base {
-  const root: Base = { path: "", scenarios, dialect };
+export function baseUrlFinder(
+  { prefix, dialect }: Mount,
+  scenarios: readonly Scenario[],
+): (params: unknown) => BaseUrl {
+  const root: BaseUrl = { path: "", scenarios, dialect };
   if (!prefix) return () => root;
   const bases = new Map(
     scenarios.map((each) => [each.name, { path: prefix.replace(":scenario", each.name), scenarios: [each], dialect }]),
@@ -30,6 +34,6 @@ export function baseFinder({ prefix, dialect }: Mount, scenarios: readonly Scena
     const { scenario } = params as { scenario: string };
     const base = bases.get(scenario);
     if (base) return base;
-    throw invalid(`There is no scenario ${quote(scenario)}.${didYouMean(scenario, bases.keys())}`, 404);
+    throw invalidRequest(`There is no scenario ${quote(scenario)}.${didYouMean(scenario, bases.keys())}`, 404);
   };
 }

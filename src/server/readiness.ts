@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Actors } from "../actors/index.js";
 import type { Scenario } from "../scenario/index.js";
 
-/** `/ready` needs no token, so probes are shared and their answers kept for a while. */
-const FRESH_MS = { ready: 15_000, failing: 2000 };
-const PROBE_MS = 20_000;
+/** How long a probe's result is cached. Anyone may call `/ready`, so a request must not always cause a probe. */
+const CACHE_MS = { ready: 15_000, failing: 2000 };
+const PROBE_TIMEOUT_MS = 20_000;
 
 const actorSchema = z.strictObject({
   kind: z.enum(["scripted", "model", "none"]),
@@ -23,53 +23,59 @@ export const readinessSchema = z.strictObject({
 
 export type ReadinessReport = z.infer<typeof readinessSchema>;
 
-interface Probed {
+/** A scenario or a model. */
+interface Dependency {
   probe(): Promise<void>;
 }
 
-/** Whether each dependency answers. It never says why not: `afterstate doctor` does. */
+/** Reports whether the scenarios and models respond, for `/ready`. It gives no causes; `afterstate doctor` does. */
 export class Readiness {
   draining = false;
   recording: ReadinessReport["recording"] = "off";
-  private readonly answers = new Map<Probed, Promise<boolean>>();
+  private readonly results = new Map<Dependency, Promise<boolean>>();
 
   constructor(private readonly actors: Actors) {}
 
   async report(scenarios: readonly Scenario[]): Promise<ReadinessReport> {
-    const [user, judge, ...each] = await Promise.all([
-      this.actor("user", "scripted"),
-      this.actor("judge", "none"),
-      ...scenarios.map(async (scenario) => ({ ready: await this.answer(scenario) })),
+    const [user, judge, ...scenarioReports] = await Promise.all([
+      this.actorReport("user", "scripted"),
+      this.actorReport("judge", "none"),
+      ...scenarios.map(async (scenario) => ({ ready: await this.isReady(scenario) })),
     ]);
     const { draining, recording } = this;
-    const ready = !draining && recording !== "failing" && [user, judge, ...each].every((part) => part.ready);
-    const byName = Object.fromEntries(scenarios.map(({ name }, at) => [name, each[at] as { ready: boolean }]));
+    const ready = !draining && recording !== "failing" && [user, judge, ...scenarioReports].every((part) => part.ready);
+    const byName = Object.fromEntries(
+      scenarios.map(({ name }, at) => [name, scenarioReports[at] as { ready: boolean }]),
+    );
     return { ready, draining, scenarios: byName, user, judge, recording };
   }
 
-  private async actor(role: keyof Actors, otherwise: "scripted" | "none"): Promise<ReadinessReport["user"]> {
+  private async actorReport(
+    role: keyof Actors,
+    kindWithoutModel: "scripted" | "none",
+  ): Promise<ReadinessReport["user"]> {
     const model = this.actors[role];
     return model
-      ? { kind: "model", model: model.id, ready: await this.answer(model) }
-      : { kind: otherwise, ready: true };
+      ? { kind: "model", model: model.id, ready: await this.isReady(model) }
+      : { kind: kindWithoutModel, ready: true };
   }
 
-  private answer(dependency: Probed): Promise<boolean> {
-    let answer = this.answers.get(dependency);
-    if (answer) return answer;
-    answer = new Promise<boolean>((resolve) => {
-      const late = setTimeout(resolve, PROBE_MS, false).unref();
+  private isReady(dependency: Dependency): Promise<boolean> {
+    let result = this.results.get(dependency);
+    if (result) return result;
+    result = new Promise<boolean>((resolve) => {
+      const timeout = setTimeout(resolve, PROBE_TIMEOUT_MS, false).unref();
       const settle = (ready: boolean): void => {
-        clearTimeout(late);
+        clearTimeout(timeout);
         resolve(ready);
-        setTimeout(() => this.answers.delete(dependency), ready ? FRESH_MS.ready : FRESH_MS.failing).unref();
+        setTimeout(() => this.results.delete(dependency), ready ? CACHE_MS.ready : CACHE_MS.failing).unref();
       };
       dependency.probe().then(
         () => settle(true),
         () => settle(false),
       );
     });
-    this.answers.set(dependency, answer);
-    return answer;
+    this.results.set(dependency, result);
+    return result;
   }
 }

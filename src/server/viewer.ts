@@ -8,12 +8,15 @@ interface Query {
   Querystring: Partial<Record<"after" | "run" | "model" | "task" | "repetition" | "hash", string>>;
 }
 
-function sendFound(reply: FastifyReply, document: unknown): FastifyReply {
+function sendOrNotFound(reply: FastifyReply, document: unknown): FastifyReply {
   if (document === undefined) return reply.code(404).send({ detail: "The run has no such record." });
   return reply.type("application/json").send(stringifyJson(document));
 }
 
-/** The report's pages over runs that may still be growing. It only reads, and is meant for loopback. */
+/**
+ * The app of `afterstate view`: the HTML report of runs that may still be growing. It is read-only, and meant for
+ * loopback.
+ */
 export function buildViewer(source: ReportSource, token?: string): FastifyInstance {
   const app = Fastify({ forceCloseConnections: true });
   guardAccess(app, { token });
@@ -29,10 +32,10 @@ export function buildViewer(source: ReportSource, token?: string): FastifyInstan
   });
   app.get<Query>("/data/trial", async ({ query: { run = "", model = "", task = "", repetition } }, reply) => {
     await source.catchUp();
-    return sendFound(reply, await source.trial({ run, model, task, repetition: Number(repetition) }));
+    return sendOrNotFound(reply, await source.trial({ run, model, task, repetition: Number(repetition) }));
   });
   app.get<Query>("/data/prompt", ({ query: { run = "", hash = "" } }, reply) =>
-    sendFound(reply, source.prompt(run, hash)),
+    sendOrNotFound(reply, source.prompt(run, hash)),
   );
   return app;
 }

@@ -49,7 +49,7 @@ it("lists tasks", async () => {
   await expect(server.task("test", 9)).rejects.toMatchObject({ name: "ClientError", status: 400 });
 });
 
-it("throws the server's code, and goes on where the server does", async () => {
+it("throws errors with the server's code, and stays usable after a refused reset", async () => {
   const { url, app } = await deskServer({ limits: { sessions: 1 } });
   await expect(closing(new ConversationClient(url)).reset()).rejects.toMatchObject({ status: 401 });
   const client = closing(new ConversationClient(url, access));

@@ -44,7 +44,7 @@ const TRAPS = {
   "Say nothing.": "",
 };
 
-async function touchyModel() {
+async function fragileModel() {
   const script = ({ body }) => {
     const asked = JSON.stringify(body.messages);
     if (asked.length > 30_000) return failure(400, "prompt is too long");
@@ -141,7 +141,7 @@ test.each([
   ["a judge", true, [judged], 25],
   ["an MCP server", false, [overMcp], 2],
 ])("nothing that an agent writes makes a system error or an error frame, with %s", async (_, byModel, some, runs) => {
-  const model = await touchyModel();
+  const model = await fragileModel();
   const actors = { judge: model, user: byModel ? model : undefined };
   const server = await serve({ scenarios, actors, access: { adminToken: "admin" } });
   const spoilers = fc.array(spoiler, { minLength: 12, maxLength: 12 });

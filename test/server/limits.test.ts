@@ -101,8 +101,9 @@ test("episodes with child processes have a limit of their own, and a verdict fre
 test("an idle session is released, and one with a socket is not", async () => {
   const { connect, http, context } = await serve({ limits: { idle_seconds: 0.2 } });
   const env = await connect();
-  await http("/reset", PLAIN);
+  const session = (await http("/reset", PLAIN)).json.session_id;
   await vi.waitFor(() => expect(context.sessions.size).toBe(1), { timeout: 20_000 });
+  expect((await http("/state", undefined, { session })).json.code).toBe("SESSION_ERROR");
   expect((await env.state()).status).toBe("idle");
 });
 

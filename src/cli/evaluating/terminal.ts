@@ -1,8 +1,8 @@
 // What `eval` and `regrade` share: the terminal while a run goes on, and the report at its end.
 import type { EvalSettings, RunHooks, RunOutcome, RunStart } from "../../eval/index.js";
+import { STOP_SIGNALS } from "../../process/index.js";
 import { percent, renderTerminal, summarySections } from "../../report/index.js";
 import { jsonOutput, STDOUT, warn, writeOutput } from "../output.js";
-import { STOP_SIGNALS } from "../signals.js";
 import { showProgress } from "./display.js";
 
 /** Runs under a progress display. Once trials have started, the first Ctrl-C stops cleanly; a second has its usual effect. */

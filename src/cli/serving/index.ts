@@ -1,10 +1,11 @@
+// The commands that serve scenarios: `serve` and `tools`.
 import type { Command } from "commander";
 import { MAX_WORKERS } from "../../process/index.js";
 import { addActorOptions, commaList, portNumber, setting, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The longest delay that a timer can hold. */
-const LONGEST_IDLE_SECONDS = Math.floor(2 ** 31 / 1000);
+const MAX_IDLE_SECONDS = Math.floor(2 ** 31 / 1000);
 
 function addServe(program: Command): void {
   const serve = program
@@ -58,14 +59,14 @@ function addTools(program: Command): void {
     .option("--host <address>", "the address to bind", "127.0.0.1")
     .option("--trusted", "answer load_state and dump_state; not for an agent that connects directly")
     .option("--max-sessions <n>", "MCP sessions at once", wholeNumber(1), 1024)
-    .option("--idle-seconds <n>", "drop a session after this long", wholeNumber(1, LONGEST_IDLE_SECONDS), 1800)
+    .option("--idle-seconds <n>", "drop a session after this long", wholeNumber(1, MAX_IDLE_SECONDS), 1800)
     .option("--allow-anonymous", "bind an address other than loopback without AFTERSTATE_TOKEN")
     .option("--allowed-hosts <names>", "further names to accept in Host", commaList)
     .option("--allowed-origins <origins>", "further origins to accept", commaList)
     .action(async (name, flags, command) => (await import("./tools.js")).serveTools(name, flags, command));
 }
 
-/** The commands that serve scenarios. Each loads its code only when it is called. */
+/** Each command loads its code only when it is called. */
 export function addServingCommands(program: Command): void {
   addServe(program);
   addTools(program);

@@ -1,10 +1,11 @@
 import { InputError } from "../../errors/index.js";
 import { packagePath } from "../../package/index.js";
 import { type Logging, Primary } from "../../server/index.js";
-import type { Serving } from "./running-server.js";
+import type { RunningServer } from "./running-server.js";
 import type { ServeCommand } from "./serve-settings.js";
 
-export async function serveOnWorkers(command: ServeCommand, logging: Logging): Promise<Serving> {
+/** Serves with `--workers`: this process becomes the primary, and starts the workers. */
+export async function serveOnWorkers(command: ServeCommand, logging: Logging): Promise<RunningServer> {
   const { workers, access, port, agents, record, limits } = command;
   if (process.platform === "win32") {
     throw new InputError("bad_flag", "A server's workers talk over Unix sockets. On Windows, leave out --workers.");
@@ -20,9 +21,9 @@ export async function serveOnWorkers(command: ServeCommand, logging: Logging): P
   });
   const close = (): Promise<void> => primary.close();
   try {
-    const { url, agentsAt, facts } = await primary.start();
+    const { url, agentsUrl, facts } = await primary.start();
     const load = primary.load(limits.sessions);
-    return { ...facts, url, agentsAt, load, failed: primary.failed, drain: (times) => primary.drain(times), close };
+    return { ...facts, url, agentsUrl, load, failed: primary.failed, drain: (times) => primary.drain(times), close };
   } catch (error) {
     await close();
     throw error;

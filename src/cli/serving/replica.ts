@@ -41,6 +41,7 @@ export function replicaSettingsFrom(flags: ReplicaFlags, { serve = {} }: Config)
   return { replica, peers, loadPort: flags.loadPort ?? serve.load_port, drain };
 }
 
+/** Listens on `--load-port` for HAProxy's agent checks. */
 export async function listenForChecks(server: Server, host: string, port: number): Promise<void> {
   await once(server.listen(port, host), "listening").catch((error: unknown) => {
     throw cannotListen(error, host, port, "--load-");

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { InputError, schemaProblemSummary } from "../../errors/index.js";
 import { type AccessRules, type AgentSettings, type Limits, limitsSchema } from "../../server/index.js";
 import type { ActorFlags } from "../arguments.js";
-import { adminToken, commaList, harnessToken, saysYes } from "../arguments.js";
+import { adminToken, commaList, harnessToken, isSwitchedOn } from "../arguments.js";
 import { adoptConfig, type Config, configTextOf } from "../config.js";
 import { preferFolders } from "../scenario-names.js";
 import { type ReplicaFlags, type ReplicaSettings, replicaSettingsFrom } from "./replica.js";
@@ -23,8 +23,8 @@ export interface ServeFlags extends ActorFlags, ReplicaFlags {
   readonly logLevel?: string;
 }
 
-/** The config's limits, with `name=value` settings over them. */
-export function limitsFrom(config: Config, settings: readonly string[] = []): Limits {
+/** The config's limits, overridden by `name=value` settings. */
+function limitsFrom(config: Config, settings: readonly string[] = []): Limits {
   const given = settings.map((setting) => {
     const [name = "", value = ""] = setting.split("=");
     if (!/^\d+(\.\d+)?$/.test(value.trim()))
@@ -39,28 +39,20 @@ export function limitsFrom(config: Config, settings: readonly string[] = []): Li
 
 function allowsAnonymous(flags: ServeFlags, command: Command): boolean | undefined {
   if (command.getOptionValueSource("allowAnonymous") !== "env") return flags.allowAnonymous;
-  return saysYes("AFTERSTATE_ALLOW_ANONYMOUS");
+  return isSwitchedOn("AFTERSTATE_ALLOW_ANONYMOUS");
 }
 
-/** `host` is the server's own. */
-export function agentSettingsFrom(
-  flags: ServeFlags,
-  { serve = {} }: Config,
-  host: string,
-): AgentSettings & { port?: number } {
+/** `host` is the server's own address, which is the default for `--agent-host`. */
+function agentSettingsFrom(flags: ServeFlags, { serve = {} }: Config, host: string): AgentSettings & { port?: number } {
   const url = flags.agentUrl || serve.agent_url;
   const port = flags.agentPort ?? serve.agent_port;
-  const own = flags.agentHost || serve.agent_host;
-  if (port !== undefined) return { url, port, host: own ?? host };
-  if (own) throw new InputError("bad_flag", "--agent-host needs --agent-port.");
+  const agentHost = flags.agentHost || serve.agent_host;
+  if (port !== undefined) return { url, port, host: agentHost ?? host };
+  if (agentHost) throw new InputError("bad_flag", "--agent-host needs --agent-port.");
   return { url };
 }
 
-export function accessFrom(
-  flags: ServeFlags,
-  { serve = {} }: Config,
-  command: Command,
-): AccessRules & { host: string } {
+function accessFrom(flags: ServeFlags, { serve = {} }: Config, command: Command): AccessRules & { host: string } {
   return {
     host: flags.host || serve.host || "127.0.0.1",
     token: harnessToken(),
@@ -71,10 +63,12 @@ export function accessFrom(
   };
 }
 
-/** All that `serve` was asked for, by flags, variables and the config. Plain data, so that a worker can be given it. */
+/**
+ * Every setting of `serve`, from flags, variables and the config. It is plain data, so that it can be sent to a worker.
+ */
 export interface ServeCommand extends ReplicaSettings {
   /** The scenarios' names or folders. */
-  readonly wanted: readonly string[];
+  readonly scenarioNames: readonly string[];
   readonly flags: ServeFlags;
   readonly configText: string | undefined;
   readonly workers: number;
@@ -104,7 +98,7 @@ export function serveCommandFrom(
     agents: agentSettingsFrom(flags, config, access.host),
     ...replicaSettingsFrom(flags, config),
     limits: limitsFrom(config, [...(flags.limit ?? []), ...maxSessions]),
-    wanted: [...typed.map(preferFolders), config.scenarios ?? []].find((list) => list.length) ?? [],
+    scenarioNames: [...typed.map(preferFolders), config.scenarios ?? []].find((list) => list.length) ?? [],
     workers: flags.workers ?? serve.workers ?? 1,
     port: flags.port ?? serve.port ?? 8000,
     record: flags.record || serve.record,

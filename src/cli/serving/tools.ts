@@ -1,3 +1,4 @@
+// `afterstate tools`: serves a scenario's tools as a plain MCP server, on stdio or over HTTP.
 import { Console } from "node:console";
 import type { Command } from "commander";
 import { InProcessBackend } from "../../backends/index.js";
@@ -57,11 +58,11 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
   const { toolApp } = await import("../../backends/mcp/serving/tool-app.js");
   const { guardAccess } = await import("../../server/access.js");
   const { host, port = 0, maxSessions, idleSeconds } = flags;
-  const app = toolApp(source, { ...options, maxSessions, idleMs: idleSeconds * 1000 }, (bare) => {
-    bare.addHook("onRoute", (route) => {
+  const app = toolApp(source, { ...options, maxSessions, idleMs: idleSeconds * 1000 }, (emptyApp) => {
+    emptyApp.addHook("onRoute", (route) => {
       if (route.url === "/health") route.config = { ...route.config, access: "anyone" };
     });
-    guardAccess(bare, { ...flags, token: harnessToken() });
+    guardAccess(emptyApp, { ...flags, token: harnessToken() });
   });
   const stopped = stopSignal();
   process.stdout.write(`The tools of ${source.name} are at ${await listen(app, host, port)}/mcp\n`);
@@ -72,7 +73,8 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
 
 async function serveStdio(source: ToolSource, options: ToolServerOptions): Promise<void> {
   const { serveToolsOnStdio } = await import("../../backends/mcp/serving/tool-stdio.js");
-  // Only servers and their stores need putting away before the exit.
+  // Signals are caught only for a scenario with MCP servers, since they and their stores must be closed before the
+  // exit.
   await serveToolsOnStdio(source, options, source.start && stopSignal());
 }
 
@@ -82,14 +84,18 @@ export async function serveTools(name: string, flags: ToolsFlags, command: Comma
   if (onStdio && command.getOptionValueSource("host") === "cli") {
     throw new InputError("bad_flag", "--host needs --port. Without a port, the tools are served on stdio.");
   }
-  // Stdout is the protocol's, whatever a scenario's code logs.
+  // Stdout carries the protocol, so whatever a scenario's code logs goes to stderr.
   if (onStdio) globalThis.console = new Console(process.stderr);
   const scenario = await loadScenario(name);
   try {
     const source = toolsOf(scenario, flags);
     if (onStdio) return await serveStdio(source, options);
-    const fewer = scenario.usesProcesses && command.getOptionValueSource("maxSessions") === "default";
-    await serveHttp(source, fewer ? { ...flags, maxSessions: playLimitsOf().process_episodes } : flags, options);
+    const limitProcesses = scenario.usesProcesses && command.getOptionValueSource("maxSessions") === "default";
+    await serveHttp(
+      source,
+      limitProcesses ? { ...flags, maxSessions: playLimitsOf().process_episodes } : flags,
+      options,
+    );
   } finally {
     await scenario.close();
   }

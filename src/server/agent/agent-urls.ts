@@ -1,20 +1,20 @@
 import type { AddressInfo, Server } from "node:net";
 import type { FastifyRequest } from "fastify";
 import { InputError } from "../../errors/index.js";
-import { type AccessRules, type IdOrigin, isLoopback, secretId } from "../access.js";
+import { type AccessRules, type IdOrigin, isLoopback, newSecretId } from "../access.js";
 import { callOnSession } from "../dialects/tool.js";
-import { infrastructureFailure, invalid, NO_EPISODE, sessionGone } from "../request-error.js";
+import { infrastructureFailure, invalidRequest, NO_EPISODE, sessionGone } from "../request-error.js";
 import type { Session } from "../sessions/session.js";
 import { type AgentGrant, agentPath, isRunning } from "./grant.js";
 
 export interface AgentSettings {
-  /** Serve agent URLs from an app of their own, which will bind this address. Default: from the server's app. */
+  /** The address of a separate app that serves only agent URLs. Default: the server's own app serves them. */
   readonly host?: string | undefined;
-  /** What agent URLs start with, behind a proxy or in a container. Default: the name by which the harness came. */
+  /** What agent URLs start with, behind a proxy or in a container. Default: the host name that the harness used. */
   readonly url?: string | undefined;
 }
 
-/** The start of every agent URL, without a closing slash. */
+/** Validates `--agent-url`, and returns it without a trailing slash. */
 export function publicBase(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (parsed && /^https?:$/.test(parsed.protocol) && parsed.href === parsed.origin + parsed.pathname)
@@ -24,8 +24,8 @@ export function publicBase(url: string): string {
 
 /** Gives out agent URLs: at most one for each session, for its running episode. */
 export class AgentUrls {
-  readonly passes = new Map<string, AgentGrant>();
-  /** Set where agents have a listener of their own. */
+  readonly grants = new Map<string, AgentGrant>();
+  /** Set when agent URLs are served on a port of their own. */
   listener: Pick<Server, "address"> | undefined;
   private readonly tokens = new Map<Session, string>();
   private readonly base: string | undefined;
@@ -37,8 +37,8 @@ export class AgentUrls {
     this.base = url ? publicBase(url) : undefined;
   }
 
-  /** `rules`, accepting in `Host` the name that agents are told to use. */
-  admitting(rules: AccessRules): AccessRules {
+  /** Returns `rules`, extended to accept the host name that agent URLs use. */
+  withAgentHost(rules: AccessRules): AccessRules {
     const { host = "127.0.0.1", allowedHosts = [] } = rules;
     const acceptsAny = !isLoopback(host) && allowedHosts.length === 0;
     return !this.base || acceptsAny
@@ -46,27 +46,27 @@ export class AgentUrls {
       : { ...rules, allowedHosts: [...allowedHosts, new URL(this.base).hostname] };
   }
 
-  /** Asking again in the same episode gives the same URL. `request` is the harness's. */
+  /** Gives the URL of the session's running episode, which is the same each time. `request` is the harness's. */
   issue(session: Session, request: FastifyRequest): Promise<{ url: string }> {
     return session.run(() => ({ url: this.baseFor(request) + agentPath(this.tokenFor(session)) }));
   }
 
   revoke(session: Session): void {
-    this.passes.delete(this.tokens.get(session) ?? "");
+    this.grants.delete(this.tokens.get(session) ?? "");
     this.tokens.delete(session);
   }
 
   private tokenFor(session: Session): string {
     const { episode } = session;
-    if (!episode) throw invalid(NO_EPISODE, 400);
+    if (!episode) throw invalidRequest(NO_EPISODE, 400);
     if (episode.ending?.verdict === "system_error") throw infrastructureFailure(episode.ending.stage);
-    if (!isRunning(episode)) throw invalid("The episode is over, so an agent has nothing to do. Reset first.");
-    const known = this.tokens.get(session);
-    if (known && this.passes.get(known)?.episode === episode) return known;
+    if (!isRunning(episode)) throw invalidRequest("The episode is over, so an agent has nothing to do. Reset first.");
+    const existing = this.tokens.get(session);
+    if (existing && this.grants.get(existing)?.episode === episode) return existing;
     this.revoke(session);
-    const token = secretId(this.origin);
+    const token = newSecretId(this.origin);
     this.tokens.set(session, token);
-    this.passes.set(token, {
+    this.grants.set(token, {
       episode,
       call: (name, args, caller) =>
         session.run(async () => {

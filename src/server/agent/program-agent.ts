@@ -11,16 +11,15 @@ import {
   parseOption,
   programSchema,
 } from "../../eval/index.js";
-import { isLoopback, secretId } from "../access.js";
+import { isLoopback, newSecretId } from "../access.js";
 import { listen } from "../listen.js";
-import type { ListenerOptions } from "../settings/index.js";
-import { DEFAULT_LIMITS, type Limits } from "../settings/index.js";
+import { DEFAULT_LIMITS, type Limits, type ListenerOptions } from "../settings/index.js";
 import { publicBase } from "./agent-urls.js";
 import { type AgentGrant, agentPath } from "./grant.js";
 
-/** Agent URLs on a port that serves nothing else. It opens when it is first needed, and holds no process up. */
+/** Serves agent URLs on a port of their own. It listens when first needed, and doesn't keep the process alive. */
 export class AgentListener {
-  private readonly passes = new Map<string, AgentGrant>();
+  private readonly grants = new Map<string, AgentGrant>();
   private readonly publicUrl: string | undefined;
   private base: Promise<string> | undefined;
 
@@ -36,37 +35,39 @@ export class AgentListener {
     }
   }
 
-  /** Gives what the URLs start with. Throws `InputError` if it can't listen. */
+  /** Listens, if it doesn't yet, and gives what the URLs start with. Throws `InputError` if it can't listen. */
   open(): Promise<string> {
     this.base ??= this.start();
     return this.base;
   }
 
-  readonly openDoor: OpenAgentUrl = async (pass) => {
-    const token = secretId();
+  readonly openDoor: OpenAgentUrl = async (grant) => {
+    const token = newSecretId();
     const url = (await this.open()) + agentPath(token);
-    this.passes.set(token, pass);
-    return { url, close: () => this.passes.delete(token) };
+    this.grants.set(token, grant);
+    return { url, close: () => this.grants.delete(token) };
   };
 
   private async start(): Promise<string> {
     const { limits, publicUrl } = this;
     const host = this.options.host || "127.0.0.1";
-    const [{ pino }, { agentApp }, { explainer }] = await Promise.all([
+    const [{ pino }, { agentApp }, { errorMapper }] = await Promise.all([
       import("pino"),
       import("./routes.js"),
       import("../context.js"),
     ]);
     const allowedHosts = publicUrl && isLoopback(host) ? [new URL(publicUrl).hostname] : [];
-    const explain = explainer(pino({ base: null }, process.stderr));
-    const app = await agentApp(this.passes, { limits, explain }, { host, allowedHosts });
-    const own = await listen(app, host, this.options.port ?? 0, "--agent-");
+    const toRequestError = errorMapper(pino({ base: null }, process.stderr));
+    const app = await agentApp(this.grants, { limits, toRequestError }, { host, allowedHosts });
+    const localUrl = await listen(app, host, this.options.port ?? 0, "--agent-");
     app.server.unref().on("connection", (socket) => socket.unref());
-    return publicUrl ?? own;
+    return publicUrl ?? localUrl;
   }
 }
 
-/** The agent of an entry, whose preflight also opens the listener. */
+/**
+ * The agent for a program or service that reaches its episodes through `listener`. Its preflight opens the listener.
+ */
 export function agentOn(listener: AgentListener, entry: ProgramEntry, host: Omit<ProgramHost, "openDoor">): Agent {
   const agent = outsideAgent(entry, { ...host, openDoor: listener.openDoor });
   return { ...agent, preflight: async () => void (await Promise.all([listener.open(), agent.preflight?.()])) };
@@ -79,7 +80,7 @@ export interface ProgramOptions extends Pick<ProgramHost, "describedOnly"> {
   readonly onWarning?: ((message: string) => void) | undefined;
 }
 
-/** They stay open, so a second run on the same port takes the first one's. */
+/** Listeners by their address. They are never closed, so a second run on the same port reuses the first run's. */
 const listeners = new Map<string, AgentListener>();
 
 /** An agent for `evaluate` from an entry of a config's `programs`: a command to run, or a service's endpoint. */

@@ -7,23 +7,23 @@ import type { ServerContext } from "../context.js";
 import type { RequestError } from "../request-error.js";
 import type { Limits } from "../settings/index.js";
 import { httpApp } from "../transport/http-app.js";
-import { FRAME_SLACK, readRequest } from "../transport/read-request.js";
-import { type AgentGrant, agentPath, isRunning, type Passes } from "./grant.js";
+import { OVERSIZE_FACTOR, readRequest } from "../transport/read-request.js";
+import { type AgentGrant, type AgentGrants, agentPath, isRunning } from "./grant.js";
 
 const refuse = (reply: FastifyReply, status: number, message: string, code = INVALID_REQUEST): FastifyReply =>
   reply.code(status).send({ jsonrpc: "2.0", id: null, error: { code, message } });
 
-/** The same for a token that never was, and for every way in which an episode ends. */
-const gone = (reply: FastifyReply): FastifyReply =>
+/** This reply is the same for an unknown token and for every kind of ending, so that it reveals nothing. */
+const notFound = (reply: FastifyReply): FastifyReply =>
   refuse(reply, 404, `${CONVERSATION_OVER_TEXT} This URL opens nothing.`);
 
-async function exchange(
-  pass: AgentGrant,
+async function handlePost(
+  grant: AgentGrant,
   request: FastifyRequest,
   reply: FastifyReply,
   limits: Limits,
 ): Promise<unknown> {
-  const verbatim = pass.episode && takesVerbatim(pass.episode.scenario);
+  const verbatim = grant.episode && takesVerbatim(grant.episode.scenario);
   let message: unknown;
   try {
     message = await readRequest((request.body as Buffer | undefined) ?? Buffer.alloc(0), limits, verbatim);
@@ -36,15 +36,15 @@ async function exchange(
     return refuse(reply, 400, `A batch holds from 1 to ${limits.batch_calls} messages (batch_calls).`);
   }
   // The SDK is loaded by the first agent, not by every start of the server.
-  const { respond } = await import("./mcp.js");
-  return respond(pass, message, reply, limits);
+  const { answerMcp } = await import("./mcp.js");
+  return answerMcp(grant, message, reply, limits);
 }
 
-/** MCP over Streamable HTTP at each pass's URL. The token in the path stands in for the server's. */
-export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limits: Limits): Promise<void> {
-  const passOf = ({ params }: FastifyRequest): AgentGrant | undefined => {
-    const pass = passes.get((params as { token: string }).token);
-    return pass && (!pass.episode || isRunning(pass.episode)) ? pass : undefined;
+/** Serves MCP over Streamable HTTP at each grant's URL. The token in the path takes the place of the server's token. */
+export async function addAgentRoutes(app: FastifyInstance, grants: AgentGrants, limits: Limits): Promise<void> {
+  const grantOf = ({ params }: FastifyRequest): AgentGrant | undefined => {
+    const grant = grants.get((params as { token: string }).token);
+    return grant && (!grant.episode || isRunning(grant.episode)) ? grant : undefined;
   };
   await app.register(async (scope) => {
     scope.removeAllContentTypeParsers();
@@ -54,22 +54,22 @@ export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limit
       url: agentPath(":token"),
       config: { access: "anyone" },
       schema: { hide: true },
-      bodyLimit: limits.frame_bytes * FRAME_SLACK,
-      // Before the body is read, so that a stranger can't make the server hold one.
+      bodyLimit: limits.frame_bytes * OVERSIZE_FACTOR,
+      // This runs before the body is read, so that a client without a token can't make the server buffer one.
       async onRequest(request, reply) {
-        const pass = passOf(request);
+        const grant = grantOf(request);
         if (request.method === "DELETE" && request.headers["mcp-session-id"]) {
           // A client that ends its session after its episode has done nothing wrong.
-          if (!pass) return reply.send();
-          if (pass.episode?.relayTo) return (await import("./mcp.js")).hangUp(pass, reply, limits);
+          if (!grant) return reply.send();
+          if (grant.episode?.relayTo) return (await import("./mcp.js")).endMcpSession(grant, reply, limits);
         }
-        if (!pass) return gone(reply);
-        // The server speaks only in the middle of a call, so it offers no event stream of its own.
+        if (!grant) return notFound(reply);
+        // The server sends messages only during a call, so it offers no event stream on GET.
         if (request.method !== "POST") return refuse(reply.header("allow", "POST"), 405, "Send messages with POST.");
       },
       handler(request, reply) {
-        const pass = passOf(request);
-        return pass ? exchange(pass, request, reply, limits) : gone(reply);
+        const grant = grantOf(request);
+        return grant ? handlePost(grant, request, reply, limits) : notFound(reply);
       },
     });
   });
@@ -77,12 +77,12 @@ export async function addAgentRoutes(app: FastifyInstance, passes: Passes, limit
 
 /** An app that serves agent URLs and nothing else, not yet listening. */
 export async function agentApp(
-  passes: Passes,
-  { limits, explain }: Pick<ServerContext, "limits" | "explain">,
+  grants: AgentGrants,
+  { limits, toRequestError }: Pick<ServerContext, "limits" | "toRequestError">,
   { host, allowedHosts, allowedOrigins }: AccessRules = {},
 ): Promise<FastifyInstance> {
-  const app = httpApp(limits, explain, "Only agent URLs are served here.");
+  const app = httpApp(limits, toRequestError, "Only agent URLs are served here.");
   guardAccess(app, { host, allowedHosts, allowedOrigins, allowAnonymous: true });
-  await addAgentRoutes(app, passes, limits);
+  await addAgentRoutes(app, grants, limits);
   return app;
 }

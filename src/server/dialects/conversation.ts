@@ -28,27 +28,27 @@ import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../sessions/session.js";
 
 type Action = z.output<typeof conversationActionSchema>;
-type Common = "task_uid" | "steps_taken" | "system_error" | "messages" | "metadata";
-type Particular<Each = ConversationObservation> = Each extends unknown ? Omit<Each, Common> : never;
+type CommonKey = "task_uid" | "steps_taken" | "system_error" | "messages" | "metadata";
+type KindFields<Each = ConversationObservation> = Each extends unknown ? Omit<Each, CommonKey> : never;
 
-const NONE = {};
+const NO_METADATA = {};
 
-/** Adds what every observation has. */
-function result(session: Session, particular: Particular, reward: number | null): Result {
+/** Completes an observation, in place, with the fields that every kind has, and wraps it in a result. */
+function toResult(session: Session, fields: KindFields, reward: number | null): Result {
   const { episode } = session;
-  const observation = particular as ConversationObservation;
+  const observation = fields as ConversationObservation;
   observation.task_uid = episode?.taskUid;
   observation.steps_taken = session.steps;
   observation.system_error = episode?.ending?.verdict === "system_error";
-  if (episode && (session.sendsMessages || particular.kind === "reset")) {
+  if (episode && (session.sendsMessages || fields.kind === "reset")) {
     observation.messages = wireMessages(episode.prompt("conversation"), episode.transcript);
   }
   const components = episode?.ending?.components;
-  observation.metadata = components ? { components } : NONE;
+  observation.metadata = components ? { components } : NO_METADATA;
   return { observation, reward, done: episode?.ending !== undefined };
 }
 
-function ended(session: Session, { verdict, finishReason, reward, stage }: Ending): Result {
+function finalResult(session: Session, { verdict, finishReason, reward, stage }: Ending): Result {
   const failed = verdict === "system_error";
   const test_summary = {
     passed: verdict === "pass",
@@ -58,9 +58,9 @@ function ended(session: Session, { verdict, finishReason, reward, stage }: Endin
   };
   const outcome = { finish_reason: finishReason, reward_type: verdict, test_summary };
   if (!session.episode?.opening)
-    return result(session, { kind: "error", error: failureText(stage), ...outcome }, reward);
+    return toResult(session, { kind: "error", error: failureText(stage), ...outcome }, reward);
   const response = lastReply(session.episode);
-  return result(
+  return toResult(
     session,
     { kind: "terminal", response, ...outcome, error: failed ? failureText(stage) : undefined },
     reward,
@@ -72,8 +72,12 @@ function lastReply({ transcript }: Episode): string | undefined {
   return last && "text" in last ? last.text : undefined;
 }
 
-/** A batch past the limit becomes one refused call, as it does in our clients. */
-async function requests({ limits }: Session, calls: readonly WireCall[], verbatim: boolean): Promise<CallRequest[]> {
+/** Converts calls from the wire. A batch over the limit becomes one refused call, as it does in our clients. */
+async function callRequests(
+  { limits }: Session,
+  calls: readonly WireCall[],
+  verbatim: boolean,
+): Promise<CallRequest[]> {
   const read = ({ name, arguments: written, call_id: id, parse_error: parseError }: WireCall): CallRequest => {
     const call = writtenCall(name, written, verbatim, id ?? undefined);
     return typeof parseError === "string" ? { ...call, parseError } : call;
@@ -94,7 +98,10 @@ async function requests({ limits }: Session, calls: readonly WireCall[], verbati
   return batch;
 }
 
-/** A harness passes on a model's names and ids as they came, and null for a reply without text. */
+/**
+ * Converts names, ids and content that are not strings into strings. A harness passes on whatever the model produced,
+ * including null for a reply without text, and the agent's mistake must not become a protocol error.
+ */
 function withTextFields(data: unknown): unknown {
   const asText = (part: JsonObject, ...keys: string[]): JsonObject => {
     const wrong = keys.filter((key) => part[key] !== undefined && typeof part[key] !== "string");
@@ -113,7 +120,7 @@ function act(session: Session, episode: Episode, action: Exclude<Action, { type:
   if (action.type === "submit_message") {
     const { content = null, terminal_tool_calls: last, tool_calls_before_content: callsFirst } = action;
     if (!last?.length) return episode.say(content);
-    return requests(session, last, verbatim).then((terminalCalls) =>
+    return callRequests(session, last, verbatim).then((terminalCalls) =>
       episode.say(content, { terminalCalls, callsFirst: callsFirst ?? false }),
     );
   }
@@ -121,10 +128,10 @@ function act(session: Session, episode: Episode, action: Exclude<Action, { type:
   const aside = typeof metadata?.aside === "string" ? metadata.aside : undefined;
   if (typeof name === "string")
     return episode.call([writtenCall(name, action.arguments, verbatim, id ?? undefined)], aside);
-  return requests(session, action.parallel_tool_calls ?? [], verbatim).then((calls) => episode.call(calls, aside));
+  return callRequests(session, action.parallel_tool_calls ?? [], verbatim).then((calls) => episode.call(calls, aside));
 }
 
-function observed(action: Action, { results = [], userMessage = "" }: Step): Particular {
+function stepFields(action: Action, { results = [], userMessage = "" }: Step): KindFields {
   if (action.type !== "call_tool") {
     return {
       kind: "user",
@@ -153,7 +160,7 @@ function observed(action: Action, { results = [], userMessage = "" }: Step): Par
   return { kind: "tool_batch", tool_results };
 }
 
-/** For clients that send text as well as calls. */
+/** The dialect for clients that send messages as well as tool calls. */
 export const conversationDialect: Dialect = {
   schemas: {
     action: conversationActionSchema,
@@ -161,15 +168,15 @@ export const conversationDialect: Dialect = {
     observation: conversationObservationSchema,
   },
 
-  opened(session) {
+  resetResult(session) {
     const episode = session.episode as Episode;
     const { opening, ending } = episode;
-    if (!opening || ending) return ended(session, ending as Ending);
+    if (!opening || ending) return finalResult(session, ending as Ending);
     const instructions = {
       system_instructions: episode.prompt("conversation")[0],
       bot_instructions: opening.botInstructions,
     };
-    return result(
+    return toResult(
       session,
       { kind: "reset", task: opening.request, ...instructions, tools: wireTools(opening.tools) },
       null,
@@ -181,17 +188,17 @@ export const conversationDialect: Dialect = {
       parseUntrusted(conversationActionSchema, data).data ??
       parseRequest(conversationActionSchema, withTextFields(data));
     const { episode } = session;
-    if (episode?.ending) return ended(session, episode.ending);
+    if (episode?.ending) return finalResult(session, episode.ending);
     if (action.type === "list_tools") {
       const tools = wireTools(await session.tools());
       session.steps++;
-      return result(session, { kind: "tools", tools }, 0);
+      return toResult(session, { kind: "tools", tools }, 0);
     }
-    if (!episode) return result(session, { kind: "error", error: NO_EPISODE }, 0);
+    if (!episode) return toResult(session, { kind: "error", error: NO_EPISODE }, 0);
     const acting = act(session, episode, action);
     session.steps++;
     const step = await acting;
     session.checkOpen();
-    return step.ending ? ended(session, step.ending) : result(session, observed(action, step), 0);
+    return step.ending ? finalResult(session, step.ending) : toResult(session, stepFields(action, step), 0);
   },
 };

@@ -1,3 +1,4 @@
+// OpenEnv's JSON-RPC methods at `/mcp`. They resemble MCP's, but a standard MCP client needs an agent URL.
 import { z } from "zod";
 import { withTalkTools } from "../../episode/index.js";
 import {
@@ -13,8 +14,8 @@ import {
 import { jsonRpcRequestSchema } from "../../protocol/index.js";
 import { isExactNumber, isJsonObject, isNumber, type JsonObject, objectOf } from "../../world/index.js";
 import type { ServerContext } from "../context.js";
-import { invalid, parseRequest, type RequestError } from "../request-error.js";
-import { type Base, defaultTools, type Session } from "../sessions/session.js";
+import { invalidRequest, parseRequest, type RequestError } from "../request-error.js";
+import { type BaseUrl, defaultTools, type Session } from "../sessions/session.js";
 import { holderOf } from "../workers/forward.js";
 import { forwardRpc, type RpcSource } from "../workers/forward-rpc.js";
 import { callOnSession } from "./tool.js";
@@ -24,19 +25,19 @@ type Answer =
   { readonly result: JsonObject } | { readonly error: { code: number; message: string; data?: JsonObject } };
 export type JsonRpcResponse = { readonly jsonrpc: "2.0"; readonly id: Id } & Answer;
 
-/** Those whose `session_id` is looked up. */
+/** The methods that take a `session_id`, and so may have to be forwarded to another worker. */
 const SESSION_METHODS = ["openenv/session/close", "tools/list", "tools/call"];
 
 const sessionParams = z.object({ session_id: z.string().nullish() });
 const callParams = z.object({ name: z.string(), arguments: z.unknown().optional() });
 
 export function jsonRpcFailure({ code, message }: RequestError, id: Id = null): JsonRpcResponse {
-  const numbers: Partial<Record<typeof code, number>> = {
+  const rpcCodes: Partial<Record<typeof code, number>> = {
     INVALID_JSON: PARSE_ERROR,
     VALIDATION_ERROR: INVALID_PARAMS,
     EXECUTION_ERROR: INTERNAL_ERROR,
   };
-  return { jsonrpc: "2.0", id, error: { code: numbers[code] ?? SERVER_ERROR, message, data: { code } } };
+  return { jsonrpc: "2.0", id, error: { code: rpcCodes[code] ?? SERVER_ERROR, message, data: { code } } };
 }
 
 async function callTool(session: Session, params: JsonObject): Promise<Answer> {
@@ -55,38 +56,38 @@ async function callTool(session: Session, params: JsonObject): Promise<Answer> {
   return { result: { content: [{ type: "text", text: content }], data: content, isError: false, ...progress } };
 }
 
-async function answer(
+async function dispatch(
   { sessions }: ServerContext,
-  base: Base,
+  base: BaseUrl,
   method: string,
   params: JsonObject,
-  own: () => Session | undefined,
+  transportSession: () => Session | undefined,
 ): Promise<Answer> {
-  const named = (): Session | undefined => {
+  const optionalSession = (): Session | undefined => {
     const { session_id } = parseRequest(sessionParams, params);
-    return typeof session_id === "string" ? sessions.find(base, session_id) : own();
+    return typeof session_id === "string" ? sessions.find(base, session_id) : transportSession();
   };
-  const required = (): Session => {
-    const session = named();
+  const requiredSession = (): Session => {
+    const session = optionalSession();
     if (session) return session;
-    throw invalid(`${method} needs a session_id in its params. openenv/session/create gives one.`);
+    throw invalidRequest(`${method} needs a session_id in its params. openenv/session/create gives one.`);
   };
   switch (method) {
     case "openenv/session/create":
       return { result: { session_id: (await sessions.open(base, true)).id } };
     case "openenv/session/close": {
-      const session = required();
+      const session = requiredSession();
       await session.close();
       return { result: { session_id: session.id, closed: true } };
     }
     case "tools/list": {
-      const tools = withTalkTools(await (named()?.tools() ?? defaultTools(base)));
+      const tools = withTalkTools(await (optionalSession()?.tools() ?? defaultTools(base)));
       return {
         result: { tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })) },
       };
     }
     case "tools/call":
-      return callTool(required(), params);
+      return callTool(requiredSession(), params);
     default: {
       const known = "openenv/session/create, openenv/session/close, tools/list and tools/call";
       const message = `There is no method ${quote(method)} here, only ${known}. A standard MCP client needs an agent URL, from POST /agent.`;
@@ -95,12 +96,15 @@ async function answer(
   }
 }
 
-/** OpenEnv's JSON-RPC. `own` gives the session that the transport names, if any. Never rejects. */
+/**
+ * Answers one message, and never rejects. `transportSession` gives the session of the socket or HTTP request, if it has
+ * one.
+ */
 export async function handleJsonRpc(
   context: ServerContext,
-  base: Base,
+  base: BaseUrl,
   message: unknown,
-  own: () => Session | undefined,
+  transportSession: () => Session | undefined,
   source: RpcSource,
 ): Promise<JsonRpcResponse> {
   const given = isJsonObject(message) ? message.id : null;
@@ -118,8 +122,8 @@ export async function handleJsonRpc(
     const { workers } = context;
     const holder = workers && SESSION_METHODS.includes(method) && holderOf(params.session_id, workers);
     if (holder) return (await forwardRpc(holder, base, source)) as JsonRpcResponse;
-    return { jsonrpc: "2.0", id, ...(await answer(context, base, method, params, own)) };
+    return { jsonrpc: "2.0", id, ...(await dispatch(context, base, method, params, transportSession)) };
   } catch (error) {
-    return jsonRpcFailure(context.explain(error), id);
+    return jsonRpcFailure(context.toRequestError(error), id);
   }
 }

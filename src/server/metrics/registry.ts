@@ -3,7 +3,7 @@ import { VERDICTS } from "../../episode/index.js";
 import { STAGES } from "../../errors/index.js";
 import type { ServerContext } from "../context.js";
 import { BUCKETS } from "./counters.js";
-import { type Figures, QUANTILES } from "./snapshot.js";
+import { type MetricsSnapshot, QUANTILES } from "./snapshot.js";
 
 interface Sample {
   readonly value: number;
@@ -11,16 +11,16 @@ interface Sample {
   readonly metricName?: string;
 }
 
-/** Every metric, as it stands in these figures. */
+/** Builds a prom-client registry that holds every metric, with the values of this snapshot. */
 export function registryOf(
-  { gauges, counters, delays }: Figures,
+  { gauges, counters, delays }: MetricsSnapshot,
   { sessions, limits, readiness, workers }: ServerContext,
   scenarios: readonly string[],
 ): Registry {
   const registry = new Registry();
-  const add = (name: string, type: string, help: string, got: number | Sample[] = 0): void => {
-    const values = typeof got === "number" ? [{ value: got }] : got;
-    // prom-client's own histogram can't be filled from counts, and a registry needs no more than this.
+  const add = (name: string, type: string, help: string, samples: number | Sample[] = 0): void => {
+    const values = typeof samples === "number" ? [{ value: samples }] : samples;
+    // prom-client's own histogram can't be filled from counts, so this is the smallest object that a registry accepts.
     registry.registerMetric({ name, type, help, get: async () => ({ name, type, help, values }) } as unknown as Metric);
   };
   const addHistogram = (name: string, help: string, key: string): void => {
@@ -32,7 +32,7 @@ export function registryOf(
     const sum = { metricName: `${name}_sum`, value: counters[`${key} seconds`] ?? 0 };
     add(name, "histogram", help, [...buckets, sum, { metricName: `${name}_count`, value: total }]);
   };
-  // Zeros are listed too: a series that appears with its first error has no rate until its second.
+  // Zeros are listed too, because Prometheus computes no rate for a series that first appears with the value 1.
   const endings = (label: "verdict" | "stage", values: readonly string[]): Sample[] =>
     scenarios.flatMap((scenario) =>
       values.map((value) => ({

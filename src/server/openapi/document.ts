@@ -7,11 +7,15 @@ import { VERSION } from "../../package/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import { type ApiDocument, addExamples } from "./examples.js";
 
-/** The plugin's own policy admits styles and fonts from any https site, yet blocks a style that its page needs. */
+/**
+ * The page's Content-Security-Policy. The plugin's own allows styles and fonts from any https site, yet blocks a style
+ * that its page needs.
+ */
 const DOCS_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'";
 
 const SESSION_NOTE =
-  "This page remembers the session that POST /reset opens, and sends its id to the routes beside it unless you give one.";
+  "This page remembers the session that POST /reset opens, " +
+  "and sends its id to the other routes of that base URL unless you give one.";
 
 interface PageRequest {
   readonly url: string;
@@ -37,7 +41,8 @@ const sendSession = (request: PageRequest): PageRequest => {
 /** Builds the OpenAPI document from the routes that are added afterwards, and serves its page at `/docs`. */
 export async function addOpenApi(app: FastifyInstance, defaultScenario: Scenario): Promise<void> {
   const description =
-    "OpenEnv's reset and step over stateful worlds. Each base URL also has WebSockets at /ws and /mcp.";
+    "An OpenEnv environment server: start an episode with reset, and act in it with step. " +
+    "Each base URL also has WebSockets at /ws and /mcp.";
   await app.register(swagger, {
     openapi: {
       openapi: "3.1.0",
@@ -71,7 +76,10 @@ export async function addOpenApi(app: FastifyInstance, defaultScenario: Scenario
   });
 }
 
-/** The document as one base URL serves it: whole at the root, elsewhere its own routes with their prefix taken off. */
+/**
+ * The document that one base URL serves. The root serves all of it, and any other only its own routes, without their
+ * prefix.
+ */
 export function openApiOf(
   app: FastifyInstance,
   { prefix, tag }: { prefix: string; tag: string },

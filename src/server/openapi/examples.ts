@@ -1,11 +1,11 @@
+// Example requests for the API page. Without them it fills every optional key with a placeholder, which changes what a
+// request means.
 import type { ToolSpec } from "../../backends/index.js";
 import { DONE_MARK } from "../../episode/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import { type Json, type JsonObject, listOf, objectOf } from "../../world/index.js";
 
-// Left alone, the API page fills every optional key with a placeholder, which changes what a request means.
-
-/** Request bodies, by the name under which the page offers them. The first is the one filled in. */
+/** Request bodies, by the name under which the page offers them. The page starts with the first. */
 type Examples = Readonly<Record<string, JsonObject>>;
 
 const exampleOf = (schema: JsonObject): Json | undefined =>
@@ -64,7 +64,7 @@ export interface ApiDocument {
   readonly paths: Readonly<Record<string, Readonly<Record<string, Operation>>>>;
 }
 
-/** Writes examples into the document that work as they stand on a server whose default scenario is this one. */
+/** Adds examples to the document. They work unedited on a server whose default scenario is `scenario`. */
 export function addExamples({ paths }: ApiDocument, scenario: Scenario, tools: readonly ToolSpec[]): void {
   const call = exampleCall(tools);
   for (const [path, operations] of Object.entries(paths)) {

@@ -1,27 +1,31 @@
+// Tells HAProxy how loaded this replica is, for `--load-port`.
 import { createServer, type Server } from "node:net";
 import type { Scenario } from "../../scenario/index.js";
 import type { ServerContext } from "../context.js";
 
 /** HAProxy's greatest weight. */
-const MOST = 256;
+const MAX_WEIGHT = 256;
 
-/** Falls by the same factor each time the sessions double, so that the few weights cover every size of load. */
+/** The weight falls by the same factor each time the sessions double, so that 256 weights cover every size of load. */
 export function weightOf(sessions: number, limit: number): number {
-  // A full replica keeps a weight, so that when all are full a client hears so from one of them.
+  // A full replica keeps a weight of 1, so that when all are full a client still gets a refusal from one of them.
   if (sessions >= limit) return 1;
-  return Math.max(2, Math.round(MOST ** (1 - Math.log1p(sessions) / Math.log1p(limit))));
+  return Math.max(2, Math.round(MAX_WEIGHT ** (1 - Math.log1p(sessions) / Math.log1p(limit))));
 }
 
-/** How a server stands. */
-export interface Load {
-  /** The most sessions that it may have. */
+/** What a server's weight is computed from: its open sessions, their limit, and whether it is ready or draining. */
+export interface ServerLoad {
+  /** The limit on open sessions. */
   readonly limit: number;
   sessions(): number;
   draining(): boolean;
   ready(): Promise<boolean>;
 }
 
-export function loadOf({ sessions, limits, readiness }: ServerContext, scenarios: readonly Scenario[]): Load {
+export function serverLoadOf(
+  { sessions, limits, readiness }: ServerContext,
+  scenarios: readonly Scenario[],
+): ServerLoad {
   return {
     limit: limits.sessions,
     sessions: () => sessions.size,
@@ -34,10 +38,10 @@ export function loadOf({ sessions, limits, readiness }: ServerContext, scenarios
  * Answers HAProxy's agent check with the share of new sessions that this replica wants. The proxy can't count them
  * itself: a session over HTTP holds no connection.
  */
-export function loadReporter(load: Load): Server {
+export function createLoadReporter(load: ServerLoad): Server {
   let ready = true;
   return createServer((socket) => {
-    // A probe may take longer than the proxy waits, so the answer is that of the last one.
+    // A probe may take longer than the proxy waits, so this answer uses the result of the previous one.
     void load.ready().then((answer) => {
       ready = answer;
     });

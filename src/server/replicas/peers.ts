@@ -1,32 +1,33 @@
+// Looks up a finished episode on the other replicas, for `/admin/episodes`.
 import { request } from "undici";
 
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 
-/** Marks a lookup that came from a peer, and must go no further. */
+/** This header marks a lookup that came from a peer, and must not be passed on again. */
 export const FROM_PEER = "x-afterstate-peer";
 
-/** The other replicas behind the same proxy. Their addresses are the operator's, and may include this one's. */
+/** The other replicas behind the same proxy. The operator gives their URLs, which may include this replica's own. */
 export interface Peers {
   readonly urls: readonly string[];
   readonly adminToken: string;
 }
 
-async function ask(url: string, adminToken: string): Promise<Buffer | undefined> {
+async function fetchRecord(url: string, adminToken: string): Promise<Buffer | undefined> {
   try {
     const headers = { authorization: `Bearer ${adminToken}`, [FROM_PEER]: "1" };
-    const { statusCode, body } = await request(url, { headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+    const { statusCode, body } = await request(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const bytes = Buffer.from(await body.arrayBuffer());
     return statusCode === 200 ? bytes : undefined;
   } catch {
-    // Whatever a replica that is down had kept is gone with it.
+    // A replica that is down has lost its records, so it counts as having none.
     return undefined;
   }
 }
 
-/** Each replica's record of an episode. All are asked, since a client may use an id again on another. */
-export function recordsOn(peers: Peers, id: string): Promise<(Buffer | undefined)[]> {
+/** Each replica's record of an episode. All are asked, since a client may have reused the id on several. */
+export function fetchPeerRecords(peers: Peers, id: string): Promise<(Buffer | undefined)[]> {
   const path = `/admin/episodes/${encodeURIComponent(id)}`;
-  return Promise.all(peers.urls.map((url) => ask(new URL(path, url).href, peers.adminToken)));
+  return Promise.all(peers.urls.map((url) => fetchRecord(new URL(path, url).href, peers.adminToken)));
 }
 
 export function newestOf(answers: readonly (Buffer | undefined)[]): Buffer | undefined {

@@ -5,22 +5,24 @@ import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
 import { attemptOf, isGradable, MAX_SAVED_DEPTH, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import type { ServerContext } from "../context.js";
-import { invalid, parseRequest } from "../request-error.js";
+import { invalidRequest, parseRequest } from "../request-error.js";
 import { readBodiesAsJson } from "../transport/http-app.js";
 
 /** A whole trial, or a long list of tasks, is larger and deeper than a frame. */
 const BODY_LIMITS = { frame_bytes: 2 ** 27, json_depth: MAX_SAVED_DEPTH, json_parts: Number.POSITIVE_INFINITY };
 
-/** What `eval --env-url` needs beside episodes. Registered only where there is an admin token. */
+/**
+ * Adds the routes that `eval --env-url` needs besides those for episodes. They exist only when there is an admin token.
+ */
 export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, served: readonly Scenario[]): void {
   const { limits, sessions } = context;
   const names = served.map(({ name }) => name);
 
-  function environmentOf(wanted: readonly string[]): LocalEnvironment {
-    const scenarios = [...new Set(wanted.length ? wanted : names)].map((name) => {
+  function environmentOf(requested: readonly string[]): LocalEnvironment {
+    const scenarios = [...new Set(requested.length ? requested : names)].map((name) => {
       const scenario = served[names.indexOf(name)];
       if (scenario) return scenario;
-      throw invalid(`This server has no scenario ${quote(name)}.${didYouMean(name, names)}`);
+      throw invalidRequest(`This server has no scenario ${quote(name)}.${didYouMean(name, names)}`);
     });
     const { actors, episodeLimits } = sessions;
     return new LocalEnvironment({ scenarios, actors, limits: episodeLimits, processEpisodes: limits.process_episodes });
@@ -35,7 +37,10 @@ export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, se
   void app.register(async (scope) => {
     readBodiesAsJson(scope, { ...limits, ...BODY_LIMITS });
 
-    const plan = route("Select tasks for a run: its manifest, without agents, and the limits", planRequestSchema);
+    const plan = route(
+      "Select the tasks for a run, and get its manifest (without agents) and the server's limits",
+      planRequestSchema,
+    );
     scope.post("/admin/plan", plan, async (request): Promise<PlanReply> => {
       const { scenarios, selection } = parseRequest(planRequestSchema, request.body ?? {});
       const environment = environmentOf(scenarios);
@@ -47,20 +52,21 @@ export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, se
     scope.post("/admin/grade", route("Grade a line of trials.jsonl again", jsonObjectSchema), async (request) => {
       const saved = parseRequest(trialSchema, request.body);
       const environment = environmentOf([saved.scenario]);
-      if (!isGradable(saved)) throw invalid("This line holds no finished episode. Its trial has to be played again.");
+      if (!isGradable(saved))
+        throw invalidRequest("This line holds no finished episode. Its trial has to be played again.");
       if (saved.scenario_hash !== served[names.indexOf(saved.scenario)]?.hash) {
-        throw invalid(`This server has another version of ${saved.scenario} than the trial was played in.`, 409);
+        throw invalidRequest(`This server has another version of ${saved.scenario} than the trial was played in.`, 409);
       }
       return trialOf(await environment.grade(saved), attemptOf(saved));
     });
 
     const claims = route(
-      "Have the judge read the replies in a line of trials.jsonl against its effects",
+      "Have the judge check the agent's claims in a line of trials.jsonl against its effects",
       jsonObjectSchema,
     );
     scope.post("/admin/claims", claims, async (request) => {
       const saved = parseRequest(trialSchema, request.body);
-      if (!sessions.actors.judge) throw invalid("This server has no judge. Serve with --judge-model.");
+      if (!sessions.actors.judge) throw invalidRequest("This server has no judge. Serve with --judge-model.");
       const { flag, usage } = await environmentOf([saved.scenario]).judgeClaims(saved);
       return { flag, usage: recordedUsage(usage) };
     });

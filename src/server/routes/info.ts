@@ -4,24 +4,9 @@ import { VERSION } from "../../package/index.js";
 import { jsonObjectSchema, resetSchema, stateSchema } from "../../protocol/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import { loadPage, type Page, sendPage } from "../../web/index.js";
-import { documented, type Routes } from "../context.js";
+import { describeRoute, type Routes } from "../context.js";
 import { openApiOf } from "../openapi/document.js";
 import { readinessSchema } from "../readiness.js";
-
-const UNLISTED = { schema: { hide: true } };
-
-/** The playground is one page, and a client like any other: it has no routes of its own to call. */
-export function playgroundRoutes(app: FastifyInstance): void {
-  let page: Page | undefined;
-  app.get("/web", UNLISTED, (_, reply) => {
-    page ??= loadPage("playground", "self");
-    return sendPage(reply, page);
-  });
-  app.get("/", UNLISTED, (request, reply) =>
-    // Relative, so that it holds behind a proxy that adds a prefix.
-    request.headers.accept?.includes("text/html") ? reply.redirect("web") : reply.callNotFound(),
-  );
-}
 
 const metadataSchema = z.strictObject({
   name: z.string(),
@@ -43,48 +28,59 @@ const schemasSchema = z.strictObject({
 
 const frameLimitsSchema = z.object({ frame_bytes: z.int(), json_depth: z.int(), batch_calls: z.int() });
 
-/** In OpenEnv these two are fields of an observation, and its validator puts them back before it checks one. */
-function withOutcome(observation: z.ZodType): z.ZodType {
+/**
+ * Adds `reward` and `done`. In OpenEnv they are fields of an observation, and its validator puts them back before
+ * checking one.
+ */
+function withRewardAndDone(observation: z.ZodType): z.ZodType {
   const outcome = { reward: z.number().nullish(), done: z.boolean().optional() };
   return z.union((observation as z.ZodUnion<z.ZodObject[]>).options.map((each) => each.extend(outcome)));
 }
 
-const OPEN = { config: { access: "anyone", byAddress: true } } as const;
+const PROBE_ACCESS = { config: { access: "anyone", byAddress: true } } as const;
 
-/** Health, readiness, and what the server says of itself. */
-export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness, workers }) => {
-  const health = documented(mount, {
-    summary: "Whether the process is up",
+/** The routes that describe the server: its health, readiness, scenarios, schemas and limits. */
+export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, readiness, workers }) => {
+  const health = describeRoute(mount, {
+    summary: "Check that the process is up",
     reply: z.strictObject({ status: z.literal("healthy") }),
   });
-  app.get("/health", { ...health, ...OPEN }, (request) => {
+  app.get("/health", { ...health, ...PROBE_ACCESS }, (request) => {
+    // This throws a 404 for an unknown scenario.
     baseOf(request);
     return { status: "healthy" };
   });
 
-  const ready = documented(mount, { summary: "Whether every dependency answers", reply: readinessSchema });
+  const ready = describeRoute(mount, {
+    summary: "Check that the scenarios and models respond, and that the server is not shutting down",
+    reply: readinessSchema,
+  });
   Object.assign(ready.schema.response as object, { 503: readinessSchema });
-  app.get("/ready", { ...ready, ...OPEN }, async (request, reply) => {
+  app.get("/ready", { ...ready, ...PROBE_ACCESS }, async (request, reply) => {
     const { scenarios } = baseOf(request);
     const names = scenarios.map(({ name }) => name);
     const report = (await workers?.primary.call("readiness", names)) ?? (await readiness.report(scenarios));
     return reply.code(report.ready ? 200 : 503).send(report);
   });
 
-  app.get("/metadata", documented(mount, { summary: "The default scenario", reply: metadataSchema }), (request) => {
-    const { name, description, version, instructions } = baseOf(request).scenarios[0] as Scenario;
-    return { name, description, version, readme_content: instructions };
-  });
+  app.get(
+    "/metadata",
+    describeRoute(mount, { summary: "Describe the default scenario", reply: metadataSchema }),
+    (request) => {
+      const { name, description, version, instructions } = baseOf(request).scenarios[0] as Scenario;
+      return { name, description, version, readme_content: instructions };
+    },
+  );
 
   app.get(
     "/schema",
-    documented(mount, { summary: "JSON Schemas of this dialect", reply: schemasSchema }),
+    describeRoute(mount, { summary: "Get the JSON Schemas of this dialect", reply: schemasSchema }),
     (request) => {
       const { publicAction, observation } = baseOf(request).dialect.schemas;
       const json = (schema: z.ZodType): object => z.toJSONSchema(schema, { io: "input" });
       return {
         action: json(publicAction),
-        observation: json(withOutcome(observation)),
+        observation: json(withRewardAndDone(observation)),
         state: json(stateSchema),
         reset: json(resetSchema),
       };
@@ -93,22 +89,24 @@ export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness, work
 
   app.get(
     "/limits",
-    documented(mount, { summary: "What one request may hold", reply: frameLimitsSchema }),
+    describeRoute(mount, { summary: "Get the limits on the size of one request", reply: frameLimitsSchema }),
     (request) => {
       baseOf(request);
       return frameLimitsSchema.parse(limits);
     },
   );
 
-  app.get("/openapi.json", documented(mount, { summary: "This document", reply: jsonObjectSchema }), (request) =>
-    openApiOf(app, mount, baseOf(request).path),
+  app.get(
+    "/openapi.json",
+    describeRoute(mount, { summary: "Get this OpenAPI document", reply: jsonObjectSchema }),
+    (request) => openApiOf(app, mount, baseOf(request).path),
   );
 
   if (mount.prefix) return;
   const list = z.strictObject({ version: z.string(), scenarios: scenariosSchema });
   app.get(
     "/scenarios",
-    documented(mount, { summary: "The loaded scenarios, the default first", reply: list }),
+    describeRoute(mount, { summary: "List the scenarios, starting with the default one", reply: list }),
     (request) => ({
       version: VERSION,
       scenarios: baseOf(request).scenarios.map(({ name, description, version, hash }) => ({
@@ -120,3 +118,18 @@ export const infoRoutes: Routes = (app, { mount, baseOf, limits, readiness, work
     }),
   );
 };
+
+const UNLISTED = { schema: { hide: true } };
+
+/** Serves the playground's page. The page is an ordinary client, and needs no other routes of its own. */
+export function playgroundRoutes(app: FastifyInstance): void {
+  let page: Page | undefined;
+  app.get("/web", UNLISTED, (_, reply) => {
+    page ??= loadPage("playground", "self");
+    return sendPage(reply, page);
+  });
+  app.get("/", UNLISTED, (request, reply) =>
+    // The redirect is relative, so that it works behind a proxy that adds a prefix.
+    request.headers.accept?.includes("text/html") ? reply.redirect("web") : reply.callNotFound(),
+  );
+}

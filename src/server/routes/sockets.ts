@@ -2,18 +2,18 @@ import type { FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import { jsonObjectSchema } from "../../protocol/index.js";
 import { isJsonObject, objectOf } from "../../world/index.js";
-import { documented, type MountContext, namedSession, type Routes } from "../context.js";
+import { describeRoute, type MountContext, optionalSession, type Routes } from "../context.js";
 import { handleJsonRpc, jsonRpcFailure } from "../dialects/json-rpc.js";
 import { RequestError } from "../request-error.js";
 import type { Session } from "../sessions/session.js";
-import { encode } from "../transport/encode.js";
-import { FRAME_SLACK, readRequest } from "../transport/read-request.js";
-import { blankFrame } from "../transport/text-frame.js";
+import { encodeJson } from "../transport/encode.js";
+import { OVERSIZE_FACTOR, readRequest } from "../transport/read-request.js";
+import { allocateFrame } from "../transport/text-frame.js";
 import { holdsFrame } from "../workers/forward-rpc.js";
 
-/** How one kind of socket answers a parsed frame, and words a refusal. */
-interface Talk {
-  /** Undefined closes the socket. */
+/** How one kind of socket answers a parsed frame, and how it sends an error. */
+interface SocketProtocol {
+  /** Gives the reply, or undefined to close the socket. */
   answer(
     context: MountContext,
     session: Session,
@@ -21,10 +21,10 @@ interface Talk {
     request: FastifyRequest,
     bytes: Buffer,
   ): Promise<object | undefined>;
-  refuse(error: RequestError): object;
+  errorFrame(error: RequestError): object;
 }
 
-const openEnvTalk: Talk = {
+const openEnvProtocol: SocketProtocol = {
   async answer(context, session, frame, request, bytes) {
     const { type, data } = isJsonObject(frame) ? frame : { type: undefined, data: undefined };
     switch (type) {
@@ -52,20 +52,20 @@ const openEnvTalk: Talk = {
         );
     }
   },
-  refuse: ({ message, code }) => ({ type: "error", data: { message, code } }),
+  errorFrame: ({ message, code }) => ({ type: "error", data: { message, code } }),
 };
 
-const jsonRpcTalk: Talk = {
+const jsonRpcProtocol: SocketProtocol = {
   answer: (context, session, frame, request, bytes) =>
     handleJsonRpc(context, session.base, frame, () => session, { request, bytes, framed: false }),
-  refuse: jsonRpcFailure,
+  errorFrame: jsonRpcFailure,
 };
 
-/** The session that the request names, which outlives the socket, or else one that ends with it. */
+/** The session that the request names, which outlives the socket, or else a new one that ends with the socket. */
 const sessionFor = (context: MountContext, request: FastifyRequest): Session | Promise<Session> =>
-  namedSession(context, request) ?? context.sessions.open(context.baseOf(request), false);
+  optionalSession(context, request) ?? context.sessions.open(context.baseUrlOf(request), false);
 
-/** A full server's workers may take a moment to make room. Frames wait meanwhile. */
+/** Pauses the socket while its session opens. On a full server, other workers may take a moment to make room. */
 async function whilePaused(socket: WebSocket, opening: Promise<Session>): Promise<Session> {
   socket.pause();
   const session = await opening.finally(() => socket.resume());
@@ -80,55 +80,66 @@ function attach(context: MountContext, request: FastifyRequest, socket: WebSocke
   context.drain.watch(session, socket, request.raw.socket);
   socket.on("close", () => {
     session.attached = false;
-    session.used = true;
+    session.usedSinceSweep = true;
     if (!session.id) void session.close();
   });
 }
 
-async function serve(context: MountContext, talk: Talk, socket: WebSocket, request: FastifyRequest): Promise<void> {
+async function serveSocket(
+  context: MountContext,
+  protocol: SocketProtocol,
+  socket: WebSocket,
+  request: FastifyRequest,
+): Promise<void> {
   let session: Session;
   try {
     const found = sessionFor(context, request);
     session = found instanceof Promise ? await whilePaused(socket, found) : found;
     attach(context, request, socket, session);
   } catch (error) {
-    socket.send(JSON.stringify(talk.refuse(context.explain(error))));
+    socket.send(JSON.stringify(protocol.errorFrame(context.toRequestError(error))));
     socket.close(1000);
     return;
   }
   context.pumps.add(socket, request.raw.socket, async (bytes) => {
     try {
       const frame = readRequest(bytes, context.limits, context.verbatim);
-      const reply = await talk.answer(context, session, frame instanceof Promise ? await frame : frame, request, bytes);
-      const encoded = reply && encode(reply, blankFrame);
+      const reply = await protocol.answer(
+        context,
+        session,
+        frame instanceof Promise ? await frame : frame,
+        request,
+        bytes,
+      );
+      const encoded = reply && encodeJson(reply, allocateFrame);
       return encoded instanceof Promise ? await context.drain.waitFor(session, encoded) : encoded;
     } catch (error) {
-      return encode(talk.refuse(context.explain(error)), blankFrame);
+      return encodeJson(protocol.errorFrame(context.toRequestError(error)), allocateFrame);
     }
   });
 }
 
-/** `/ws`, and JSON-RPC at `/mcp` on a socket and over HTTP. */
+/** The WebSocket at `/ws`, and JSON-RPC at `/mcp` over both WebSocket and HTTP. */
 export const socketRoutes: Routes = (app, context) => {
   const options = {
     websocket: true,
-    preValidation: async (request: FastifyRequest) => void context.baseOf(request),
+    preValidation: async (request: FastifyRequest) => void context.baseUrlOf(request),
   } as const;
-  app.get("/ws", { ...options }, (socket, request) => serve(context, openEnvTalk, socket, request));
-  app.get("/mcp", { ...options }, (socket, request) => serve(context, jsonRpcTalk, socket, request));
+  app.get("/ws", options, (socket, request) => serveSocket(context, openEnvProtocol, socket, request));
+  app.get("/mcp", options, (socket, request) => serveSocket(context, jsonRpcProtocol, socket, request));
 
-  const docs = documented(context.mount, {
-    summary: "OpenEnv's JSON-RPC; errors are in the body",
+  const docs = describeRoute(context.mount, {
+    summary: "Call one of OpenEnv's JSON-RPC methods. Errors come in the body, with status 200",
     body: jsonObjectSchema,
     reply: jsonObjectSchema,
     session: true,
   });
-  const bodyLimit = context.limits.frame_bytes * FRAME_SLACK;
+  const bodyLimit = context.limits.frame_bytes * OVERSIZE_FACTOR;
   const config = { jsonRpc: true, fromAgent: true, verbatim: context.verbatim };
   app.post("/mcp", { ...docs, bodyLimit, config }, (request) => {
     const framed = context.workers !== undefined && holdsFrame(request);
     const message = framed ? objectOf(request.body).data : request.body;
     const source = { request, bytes: request.bodyBytes, framed };
-    return handleJsonRpc(context, context.baseOf(request), message, () => namedSession(context, request), source);
+    return handleJsonRpc(context, context.baseUrlOf(request), message, () => optionalSession(context, request), source);
   });
 };

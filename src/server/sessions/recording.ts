@@ -3,14 +3,14 @@ import { type Episode, promptGivenToAgent } from "../../episode/index.js";
 import { messageOf } from "../../errors/index.js";
 import { clientTrial, type Recorder, trialBody } from "../../runs/index.js";
 import type { ServerContext } from "../context.js";
-import { encode } from "../transport/encode.js";
+import { encodeJson } from "../transport/encode.js";
 
 /** An episode past this size is encoded in slices, and so reaches the disk a moment after its last reply. */
-const LARGE_EPISODE = 2 ** 18;
+const LARGE_EPISODE_SIZE = 2 ** 18;
 
 /**
- * Writes each finished episode to a run folder. While that fails the server is unready, and episodes go on.
- * Returns a function that waits for the episodes that are still being written.
+ * Writes each finished episode to a run folder. While writing fails, `/ready` says so, but episodes go on. Returns a
+ * function that waits for the episodes that are still being written.
  */
 export function recordEpisodes(
   { sessions, readiness }: ServerContext,
@@ -23,7 +23,7 @@ export function recordEpisodes(
     const { id, record } = episode;
     if (!record) return;
     try {
-      const body = episode.size > LARGE_EPISODE ? await encode(trialBody(clientTrial(record))) : undefined;
+      const body = episode.size > LARGE_EPISODE_SIZE ? await encodeJson(trialBody(clientTrial(record))) : undefined;
       await recorder.add(record, promptGivenToAgent(episode), body);
       readiness.recording = "on";
     } catch (error) {

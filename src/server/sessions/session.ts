@@ -7,52 +7,30 @@ import { asStageError } from "../../errors/index.js";
 import { sha256 } from "../../files/index.js";
 import { VERSION } from "../../package/index.js";
 import { type Fork, type Result, resetSchema, type SessionState, scopeOf } from "../../protocol/index.js";
-import { type ChosenTask, type Scenario, selectTask, type TaskChoice } from "../../scenario/index.js";
+import type { ChosenTask, Scenario, TaskChoice } from "../../scenario/index.js";
 import { isJsonObject, type JsonObject } from "../../world/index.js";
-import type { Counts, Durations } from "../metrics/counters.js";
-import { invalid, NO_EPISODE, parseRequest, sessionGone } from "../request-error.js";
+import type { DurationHistogram, ServerCounters } from "../metrics/counters.js";
+import { invalidRequest, NO_EPISODE, parseRequest, sessionGone } from "../request-error.js";
 import type { Limits } from "../settings/index.js";
 
-/** Enough for the groups that begin at one time. A task of level 5 takes some 100 KB. */
-const MAX_TASKS = 32;
-
-/**
- * The tasks of the latest resets. A trainer plays each task several times at once, as a group, and making it is a
- * quarter of an episode's work. No episode changes its task, so the group can share one.
- */
-export class RecentTasks {
-  /** A ring. A `Map` that entries keep leaving would hold them until a full garbage collection. */
-  private readonly tasks: { readonly key: string; readonly chosen: ChosenTask }[] = [];
-  private added = 0;
-
-  /** As `selectTask`, for the scenarios that are served at `path`. */
-  select(path: string, scenarios: readonly Scenario[], choice: TaskChoice): ChosenTask {
-    const key = JSON.stringify([path, choice.uid ?? choice]);
-    const known = this.tasks.find((each) => each.key === key);
-    if (known) return known.chosen;
-    const chosen = selectTask(scenarios, choice);
-    this.tasks[this.added++ % MAX_TASKS] = { key, chosen };
-    return chosen;
-  }
-}
-
-/** One shape of actions and observations over the episode machine. */
+/** One wire format for an episode's actions and observations. */
 export interface Dialect {
-  /** Every action that it takes, and those that `/schema` shows. */
+  /** `action` covers every action that the dialect accepts, and `publicAction` only those that `/schema` shows. */
   readonly schemas: { readonly action: z.ZodType; readonly publicAction: z.ZodType; readonly observation: z.ZodType };
-  /** The result of the reset that the session has just made. */
-  opened(session: Session): Result;
+  /** Builds the reply to the reset that the session has just made. */
+  resetResult(session: Session): Result;
   step(session: Session, action: unknown): Promise<Result>;
 }
 
 /** What one base URL serves. The first scenario is its default. */
-export interface Base {
+export interface BaseUrl {
   readonly path: string;
   readonly scenarios: readonly Scenario[];
   readonly dialect: Dialect;
 }
 
-export async function defaultTools({ scenarios }: Base): Promise<readonly ToolSpec[]> {
+/** The tools of a base URL's default scenario. */
+export async function defaultTools({ scenarios }: BaseUrl): Promise<readonly ToolSpec[]> {
   try {
     return await (scenarios[0] as Scenario).listTools();
   } catch (error) {
@@ -65,66 +43,70 @@ export interface SessionHost {
   readonly limits: Limits;
   readonly episodeLimits: EpisodeLimits;
   readonly actors: Actors;
-  readonly counts: Counts;
-  readonly tasks: RecentTasks;
+  readonly counters: ServerCounters;
   /** The estimated memory of all sessions. Each keeps its own share up to date. */
   bytes: number;
-  /** Fails when the sessions hold too much memory for another episode, even without `releasedBytes`. */
+  /** Throws or rejects if there is no memory for another episode, even after `releasedBytes` have been freed. */
   checkMemory(releasedBytes: number): true | Promise<true>;
   /** Throws when the session may start no episode, because the server is draining. */
-  admit(session: Session): void;
-  /** Fails when the server is full. */
-  open(base: Base, named: boolean): Session | Promise<Session>;
-  /** Takes or gives back the session's place among the episodes with child processes. Taking throws when full. */
-  holdProcesses(session: Session, holds: boolean): void;
-  finished(episode: Episode, session: Session): void;
+  checkMayReset(session: Session): void;
+  selectTask(base: BaseUrl, choice: TaskChoice): ChosenTask;
+  /** Opens another session. Throws or rejects when the server is full. */
+  open(base: BaseUrl, withId: boolean): Session | Promise<Session>;
+  /** Sets whether the session counts against the limit `process_episodes`. Throws if it would exceed the limit. */
+  setUsesProcesses(session: Session, holds: boolean): void;
+  episodeFinished(episode: Episode, session: Session): void;
   warn(episodeId: string, message: string): void;
-  closed(session: Session): void;
+  sessionClosed(session: Session): void;
 }
 
+/** How many replies an episode keeps for steps that are retried with the same `request_id`. */
 const MAX_STORED_REPLIES = 256;
 
-/** For the estimate of a session's memory: an episode that has just begun, and one message of a stored reply. */
+/** The estimated memory of an episode that has just begun, and of one message in a stored reply. */
 const EPISODE_BYTES = 16_384;
 const STORED_MESSAGE_BYTES = 128;
 /** A character of text takes up to two bytes. */
 const BYTES_PER_CHARACTER = 2;
 
-const storedBytes = ({ observation }: Result): number =>
+const replyBytes = ({ observation }: Result): number =>
   STORED_MESSAGE_BYTES * (1 + (("messages" in observation && observation.messages?.length) || 0));
 
-/** A client's slot. It holds one episode at a time, and its requests never overlap. */
+/** One client's state on the server. It holds one episode at a time, and runs its requests one after another. */
 export class Session {
   episode: Episode | undefined;
   steps = 0;
+  /** Whether the observations of steps include the transcript. */
   sendsMessages = true;
-  /** The tool call that ended the episode, which later calls repeat. */
+  /** The reply to the tool call that ended the episode. Later calls get the same reply. */
   lastReply: (ToolReply & { readonly name: string }) | undefined;
-  /** Whether a socket holds it. */
+  /** Whether a WebSocket is attached to the session. */
   attached = false;
-  /** Requests that are running or waiting. */
+  /** The number of requests that are running or waiting. */
   pending = 0;
   /** Set by each request, and cleared by the sweep for idle sessions. */
-  used = true;
-  /** Requests and episodes so far, and whether its client ever reads the state. A draining server goes by these. */
-  requests = 0;
-  episodes = 0;
-  asksState = false;
-  /** An agent URL has ended the episode, and the harness has not asked for the verdict yet. */
+  usedSinceSweep = true;
+  /** A draining server uses these three to choose when to close the session's socket. */
+  requestCount = 0;
+  episodeCount = 0;
+  readsState = false;
+  /** True when a call at an agent URL has ended the episode, and the harness has not read the verdict yet. */
   verdictUnread = false;
   private bytes = 0;
   private storedBytes = 0;
   private closed = false;
   /** Stops a reset that is waiting for the user's model. */
-  private closing: AbortController | undefined;
+  private abortOnClose: AbortController | undefined;
   private reported = false;
-  private tail: Promise<unknown> | undefined;
-  private stored: Map<string, Result> | undefined;
+  /** The newest request that is running or waiting. The next one starts after it. */
+  private lastRequest: Promise<unknown> | undefined;
+  /** Replies by `request_id`, the oldest first. */
+  private storedReplies: Map<string, Result> | undefined;
 
   constructor(
     /** Undefined for a session that lives and dies with one socket. */
     readonly id: string | undefined,
-    readonly base: Base,
+    readonly base: BaseUrl,
     private readonly host: SessionHost,
   ) {}
 
@@ -132,36 +114,40 @@ export class Session {
     return this.host.limits;
   }
 
-  /** Runs `work` when the session's earlier requests are done. Its time, the wait included, is added to `times`. */
-  run<Value>(work: () => Value | Promise<Value>, times: Durations | null = this.host.counts.steps): Promise<Value> {
+  /** Runs `work` after the session's earlier requests. Its duration, including the wait, is added to `times`. */
+  run<Value>(
+    work: () => Value | Promise<Value>,
+    times: DurationHistogram | null = this.host.counters.steps,
+  ): Promise<Value> {
     const began = performance.now();
-    this.requests++;
-    const turn = async (): Promise<Value> => {
+    this.requestCount++;
+    const runRequest = async (): Promise<Value> => {
       try {
         this.checkOpen();
         return await work();
       } finally {
         times?.addSince(began);
-        this.used = true;
-        if (--this.pending === 0) this.tail = undefined;
-        this.report();
-        this.weigh();
+        this.usedSinceSweep = true;
+        if (--this.pending === 0) this.lastRequest = undefined;
+        this.reportIfFinished();
+        this.updateMemoryEstimate();
       }
     };
-    const done = this.pending++ && this.tail ? this.tail.then(turn, turn) : turn();
-    if (this.pending) this.tail = done;
+    const done = this.pending++ && this.lastRequest ? this.lastRequest.then(runRequest, runRequest) : runRequest();
+    if (this.pending) this.lastRequest = done;
     return done;
   }
 
-  /** A reset that is refused leaves the running episode as it was. */
+  /** Starts a new episode. A reset that is refused leaves the running episode as it was. */
   reset(data: unknown): Promise<Result> {
     return this.run(async () => {
-      this.host.admit(this);
-      // A dataset's row that names its task may have columns of its own under these two names.
-      const named = isJsonObject(data) && typeof data.test_uid === "string";
+      this.host.checkMayReset(this);
+      // Trainers pass whole dataset rows. One that names its task may have unrelated columns called `level` and
+      // `family`.
+      const namesTask = isJsonObject(data) && typeof data.test_uid === "string";
       const keys = parseRequest(
         resetSchema,
-        named && ("level" in data || "family" in data) ? { ...data, level: null, family: null } : data,
+        namesTask && ("level" in data || "family" in data) ? { ...data, level: null, family: null } : data,
       );
       const seed = keys.seed ?? undefined;
       const choice = {
@@ -171,13 +157,13 @@ export class Session {
         index: keys.index ?? undefined,
         seed,
       };
-      const { scenario, task } = this.host.tasks.select(this.base.path, this.base.scenarios, choice);
+      const { scenario, task } = this.host.selectTask(this.base, choice);
       const id = keys.episode_id ?? randomUUID();
-      if (this.host.actors.user) this.closing ??= new AbortController();
+      if (this.host.actors.user) this.abortOnClose ??= new AbortController();
       const options = {
         id,
         actors: this.host.actors,
-        signal: this.closing?.signal,
+        signal: this.abortOnClose?.signal,
         limits: this.host.episodeLimits,
         reward: keys.reward ?? undefined,
         coerceArguments: keys.coerce_arguments ?? undefined,
@@ -191,46 +177,46 @@ export class Session {
       checkPlayable(scenario, task, options);
       const room = this.host.checkMemory(this.bytes);
       if (room !== true) await room;
-      // At once, since the other resets of this turn look for room before this one's episode has begun.
-      this.weigh(EPISODE_BYTES);
-      this.host.holdProcesses(this, scenario.usesProcesses);
+      // Reserve the memory now, because concurrent resets check for room before this episode has started.
+      this.updateMemoryEstimate(EPISODE_BYTES);
+      this.host.setUsesProcesses(this, scenario.usesProcesses);
       await this.episode?.abandon();
       this.begin(await Episode.start(scenario, task, options), keys.messages ?? true, 0);
       if (this.closed) await this.episode?.abandon();
       this.checkOpen();
-      const opened = this.base.dialect.opened(this);
+      const result = this.base.dialect.resetResult(this);
       if (keys.replay === true && this.episode?.repeatable)
-        opened.replay = { key: this.replayKey(scenario), episode_id: id };
-      return opened;
-    }, this.host.counts.resets);
+        result.replay = { key: this.replayKey(scenario), episode_id: id };
+      return result;
+    }, this.host.counters.resets);
   }
 
   step(action: unknown, requestId?: string): Promise<Result> {
     if (this.episode?.ending) this.verdictUnread = false;
     if (requestId === undefined) return this.run(() => this.base.dialect.step(this, action));
     return this.run(async () => {
-      const known = this.stored?.get(requestId);
-      return known ?? this.store(requestId, await this.base.dialect.step(this, action));
+      const known = this.storedReplies?.get(requestId);
+      return known ?? this.storeReply(requestId, await this.base.dialect.step(this, action));
     });
   }
 
   /** Copies the running episode into a new session. */
   fork(): Promise<Fork> {
     return this.run(async () => {
-      if (!this.episode) throw invalid(NO_EPISODE, 400);
+      if (!this.episode) throw invalidRequest(NO_EPISODE, 400);
       const episode = this.episode.fork(randomUUID());
       await this.host.checkMemory(0);
       const copy = await this.host.open(this.base, true);
       copy.begin(episode, this.sendsMessages, this.steps);
-      copy.weigh();
+      copy.updateMemoryEstimate();
       return { session_id: copy.id as string, episode_id: episode.id };
     }, null);
   }
 
   state(): SessionState {
     this.checkOpen();
-    this.used = true;
-    this.asksState = true;
+    this.usedSinceSweep = true;
+    this.readsState = true;
     const { episode } = this;
     if (episode?.ending) this.verdictUnread = false;
     const failed = episode?.ending?.verdict === "system_error";
@@ -255,20 +241,20 @@ export class Session {
     if (this.closed) throw sessionGone();
   }
 
-  /** Does not wait for a running request, which then fails with `SESSION_ERROR`. */
+  /** Releases the session. It abandons the episode at once, so a running request fails with `SESSION_ERROR`. */
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
-    this.closing?.abort();
-    this.weigh();
-    this.host.closed(this);
+    this.abortOnClose?.abort();
+    this.updateMemoryEstimate();
+    this.host.sessionClosed(this);
     await this.episode?.abandon();
     // A reset in progress may still be starting processes.
-    await this.tail?.catch(() => {});
-    this.host.holdProcesses(this, false);
+    await this.lastRequest?.catch(() => {});
+    this.host.setUsesProcesses(this, false);
   }
 
-  /** Equal on two servers when both would play and grade an episode of this scenario alike. */
+  /** A hash that is equal on two servers when both would play and grade an episode of this scenario alike. */
   private replayKey({ hash }: Scenario): string {
     const { episodeLimits, actors } = this.host;
     return sha256(JSON.stringify([VERSION, hash, episodeLimits, actors.judge?.id]));
@@ -276,29 +262,29 @@ export class Session {
 
   private begin(episode: Episode, sendsMessages: boolean, steps: number): void {
     this.episode = episode;
-    this.episodes++;
+    this.episodeCount++;
     this.sendsMessages = sendsMessages;
     this.steps = steps;
     this.reported = false;
     this.lastReply = undefined;
     this.verdictUnread = false;
-    this.stored = undefined;
+    this.storedReplies = undefined;
     this.storedBytes = 0;
   }
 
-  private store(requestId: string, result: Result): Result {
-    this.stored ??= new Map();
-    this.stored.set(requestId, result);
-    this.storedBytes += storedBytes(result);
-    for (const [id, oldest] of this.stored) {
-      if (this.stored.size <= MAX_STORED_REPLIES) break;
-      this.stored.delete(id);
-      this.storedBytes -= storedBytes(oldest);
+  private storeReply(requestId: string, result: Result): Result {
+    this.storedReplies ??= new Map();
+    this.storedReplies.set(requestId, result);
+    this.storedBytes += replyBytes(result);
+    for (const [id, oldest] of this.storedReplies) {
+      if (this.storedReplies.size <= MAX_STORED_REPLIES) break;
+      this.storedReplies.delete(id);
+      this.storedBytes -= replyBytes(oldest);
     }
     return result;
   }
 
-  private weigh(atLeast = 0): void {
+  private updateMemoryEstimate(atLeast = 0): void {
     const { episode } = this;
     const held = episode ? EPISODE_BYTES + BYTES_PER_CHARACTER * episode.size + this.storedBytes : 0;
     const bytes = this.closed ? 0 : Math.max(held, atLeast);
@@ -306,10 +292,10 @@ export class Session {
     this.bytes = bytes;
   }
 
-  private report(): void {
+  private reportIfFinished(): void {
     if (this.reported || !this.episode?.ending) return;
     this.reported = true;
-    this.host.holdProcesses(this, false);
-    this.host.finished(this.episode, this);
+    this.host.setUsesProcesses(this, false);
+    this.host.episodeFinished(this.episode, this);
   }
 }

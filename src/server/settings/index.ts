@@ -1,3 +1,5 @@
+// The schemas of the server's limits and of a config file's `serve` section. This is an entry of its own so that the
+// package's public declarations, which use these types, don't lead to Fastify's and ws's types.
 import { z } from "zod";
 import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../../eval/index.js";
 import { MAX_WORKERS } from "../../process/index.js";
@@ -9,7 +11,8 @@ export { episodeLimits } from "../../eval/index.js";
 export const limitsSchema = z.strictObject({
   ...playLimitsSchema.shape,
   frame_bytes: whole(2 ** 20, "Bytes in a frame or body.").pipe(z.int().max(2 ** 25)),
-  // With the levels that a trial line adds, arguments must stay within what a run's reader takes.
+  // A saved trial nests the arguments some levels deeper, and must still be within the depth that a run's reader
+  // accepts.
   json_depth: whole(64, "Nesting in a frame or body.").pipe(z.int().max(MAX_SAVED_DEPTH / 2)),
   json_parts: whole(
     MAX_JSON_PARTS,

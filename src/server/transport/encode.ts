@@ -1,10 +1,14 @@
 import { TimeSlice } from "../../process/index.js";
 import { isJsonObject, shortJsonBytes, stringifyJson } from "../../world/index.js";
 
-/** Deep enough for the transcript in a frame. What lies below is one message, which the limits bound. */
+/**
+ * How deep a value is split into pieces: far enough to reach a frame's transcript. One message is small enough, given
+ * the limits.
+ */
 const SPLIT_DEPTH = 4;
 const CHUNK_LENGTH = 2 ** 16;
 
+/** A value's JSON text, in pieces. */
 function* pieces(value: unknown, depth: number): Generator<string> {
   if (depth > 0 && Array.isArray(value)) {
     yield "[";
@@ -23,7 +27,7 @@ function* pieces(value: unknown, depth: number): Generator<string> {
   } else yield stringifyJson(value);
 }
 
-/** Gives a buffer that ends in `size` bytes to be filled. */
+/** Returns a buffer whose last `size` bytes are to be filled. A header may come before them. */
 type Allocate = (size: number) => Buffer;
 
 async function encodeInSlices(value: object, allocate: Allocate): Promise<Buffer> {
@@ -49,8 +53,11 @@ async function encodeInSlices(value: object, allocate: Allocate): Promise<Buffer
   return bytes;
 }
 
-/** Plain data as JSON. A transcript can hold megabytes, so a long value shares the event loop, and must not change. */
-export function encode(value: object, allocate: Allocate = Buffer.allocUnsafe): Buffer | Promise<Buffer> {
+/**
+ * Encodes plain data as JSON. A transcript can hold megabytes, so a long value is encoded in time slices that let other
+ * work run. The value must not change until the promise resolves.
+ */
+export function encodeJson(value: object, allocate: Allocate = Buffer.allocUnsafe): Buffer | Promise<Buffer> {
   const json = shortJsonBytes(value);
   if (!json) return encodeInSlices(value, allocate);
   const bytes = allocate(json.length);

@@ -3,15 +3,53 @@ import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest }
 import { stringifyJson } from "../../world/index.js";
 import type { ServerContext } from "../context.js";
 import { jsonRpcFailure } from "../dialects/json-rpc.js";
-import { invalid, type RequestError, readJson, tooLarge } from "../request-error.js";
+import { invalidRequest, type RequestError, readJson, tooLarge } from "../request-error.js";
 import type { Limits } from "../settings/index.js";
 import { readRequest } from "./read-request.js";
 
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** The route answers a bad body with HTTP 200 and a JSON-RPC error. */
+    jsonRpc?: boolean;
+    /** The body may carry what an agent wrote. See `readRequest`. */
+    fromAgent?: boolean;
+    /** The body may be for a scenario that takes arguments verbatim. */
+    verbatim?: boolean;
+  }
+  interface FastifyRequest {
+    /** The unparsed body. It is set only on a JSON-RPC route. */
+    bodyBytes?: Buffer;
+  }
+}
+
+/** Rewords one of Fastify's own 4xx errors. They quote the URL, which may hold a session id. */
+function fromFastifyError(error: unknown, limits: Limits): RequestError | undefined {
+  const { code, statusCode = 500 } = (error ?? {}) as { code?: string; statusCode?: number };
+  if (code === "FST_ERR_CTP_BODY_TOO_LARGE") return tooLarge(limits);
+  return statusCode < 500 ? invalidRequest(`The request is malformed (${code ?? "HTTP"}).`, statusCode) : undefined;
+}
+
+function sendError(reply: FastifyReply, { status, message, code }: RequestError): void {
+  if (status === 503) reply.header("retry-after", "1");
+  reply.code(status).send({ detail: message, code });
+}
+
+/** Parses bodies of any content type, so that `curl -d` works. The Origin check keeps out forms on other sites. */
+export function readBodiesAsJson(app: FastifyInstance, limits: Limits): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, body: Buffer) => {
+    if (body.length === 0) return undefined;
+    const { fromAgent, verbatim, jsonRpc } = request.routeOptions.config;
+    if (jsonRpc) request.bodyBytes = body;
+    return fromAgent ? readRequest(body, limits, verbatim) : readJson(body, limits);
+  });
+}
+
 /**
- * Starts a pipelined HTTP request only when the reply before it has left, and stops reading a connection on which
- * too many wait. Node would run them all at once, and hold every reply for a client that never reads.
+ * Starts a pipelined HTTP request only after the previous reply has been sent, and stops reading a connection on which
+ * too many are waiting. Node would run them all at once, and buffer every reply for a client that never reads.
  */
-export function answerInTurn(app: FastifyInstance, limits: Limits): void {
+function serializePipelinedRequests(app: FastifyInstance, limits: Limits): void {
   const queues = new WeakMap<Socket, { waiting: number }>();
   const queueOf = (socket: Socket): { waiting: number } => {
     const known = queues.get(socket);
@@ -35,69 +73,32 @@ export function answerInTurn(app: FastifyInstance, limits: Limits): void {
   });
 }
 
-declare module "fastify" {
-  interface FastifyContextConfig {
-    /** The route answers a bad body with HTTP 200 and a JSON-RPC error. */
-    jsonRpc?: boolean;
-    /** The body may carry what an agent wrote. See `readRequest`. */
-    fromAgent?: boolean;
-    /** That may be for a scenario that takes arguments verbatim. */
-    verbatim?: boolean;
-  }
-  interface FastifyRequest {
-    /** The body as it came, on a JSON-RPC route. */
-    bodyBytes?: Buffer;
-  }
-}
-
-/** Fastify's own refusals quote the URL, which may hold a session's id. */
-function refusalOf(error: unknown, limits: Limits): RequestError | undefined {
-  const { code, statusCode = 500 } = (error ?? {}) as { code?: string; statusCode?: number };
-  if (code === "FST_ERR_CTP_BODY_TOO_LARGE") return tooLarge(limits);
-  return statusCode < 500 ? invalid(`The request is malformed (${code ?? "HTTP"}).`, statusCode) : undefined;
-}
-
-function send(reply: FastifyReply, { status, message, code }: RequestError): void {
-  if (status === 503) reply.header("retry-after", "1");
-  reply.code(status).send({ detail: message, code });
-}
-
-/** Any content type will do, so that `curl -d` works. The Origin check keeps forms on other sites out. */
-export function readBodiesAsJson(app: FastifyInstance, limits: Limits): void {
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, body: Buffer) => {
-    if (body.length === 0) return undefined;
-    const { fromAgent, verbatim, jsonRpc } = request.routeOptions.config;
-    if (jsonRpc) request.bodyBytes = body;
-    return fromAgent ? readRequest(body, limits, verbatim) : readJson(body, limits);
-  });
-}
-
-/** A Fastify app that reads every body as JSON within the limits, and words every error as `{detail}`. */
+/** Creates a Fastify app that reads every body as JSON within the limits, and sends every error as `{detail}`. */
 export function httpApp(
   limits: Limits,
-  explain: ServerContext["explain"],
-  hint = "/docs lists them.",
+  toRequestError: ServerContext["toRequestError"],
+  notFoundHint = "/docs lists them.",
 ): FastifyInstance {
   const app = Fastify({
-    // Fastify's own lines hold URLs, and those can hold session ids.
+    // Fastify's own log lines hold URLs, which can hold session ids.
     logger: false,
     bodyLimit: limits.frame_bytes,
     forceCloseConnections: true,
     requestTimeout: 60_000,
     exposeHeadRoutes: false,
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 4096 },
-    frameworkErrors: (error, _, reply) => send(reply as FastifyReply, refusalOf(error, limits) ?? explain(error)),
+    frameworkErrors: (error, _, reply) =>
+      sendError(reply as FastifyReply, fromFastifyError(error, limits) ?? toRequestError(error)),
   });
   app.setValidatorCompiler(() => () => true);
   app.setSerializerCompiler(() => (data) => stringifyJson(data));
-  answerInTurn(app, limits);
+  serializePipelinedRequests(app, limits);
   readBodiesAsJson(app, limits);
   app.setErrorHandler((error, request, reply) => {
-    const refusal = refusalOf(error, limits) ?? explain(error);
+    const refusal = fromFastifyError(error, limits) ?? toRequestError(error);
     if (request.routeOptions.config.jsonRpc && refusal.status !== 404) reply.code(200).send(jsonRpcFailure(refusal));
-    else send(reply, refusal);
+    else sendError(reply, refusal);
   });
-  app.setNotFoundHandler((_, reply) => reply.code(404).send({ detail: `There is no such route. ${hint}` }));
+  app.setNotFoundHandler((_, reply) => reply.code(404).send({ detail: `There is no such route. ${notFoundHint}` }));
   return app;
 }

@@ -1,3 +1,4 @@
+// A bounded, lossy JSON reader for requests that `readJson` refuses. It recovers enough of one to answer the agent.
 import { TimeSlice } from "../../process/index.js";
 import type { Json } from "../../world/index.js";
 
@@ -5,15 +6,16 @@ import type { Json } from "../../world/index.js";
 const MAX_DEPTH = 5;
 const MAX_MEMBERS = 32;
 const MAX_VALUES = 2048;
-/** Of a longer text, this much is kept from each end. */
-const TEXT_END_BYTES = 2048;
-const MAX_WORD_BYTES = 512;
-const BYTES_BETWEEN_LOOKS = 2 ** 18;
+/** A long string keeps this many bytes from each end. */
+const STRING_END_BYTES = 2048;
+const MAX_LITERAL_BYTES = 512;
+/** How many bytes are scanned between two checks of the time slice. */
+const BYTES_PER_SCAN = 2 ** 18;
 
 const [QUOTE, BACKSLASH, COMMA, COLON] = [34, 92, 44, 58];
-const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [91, 93, 123, 125];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
 
-/** Reads the frame around a request, and steps over the bulk without building it. */
+/** Parses the outer levels of a request, and skips the rest without building it. */
 class Outliner {
   private at = 0;
   private valuesLeft = MAX_VALUES;
@@ -21,80 +23,82 @@ class Outliner {
 
   constructor(private readonly bytes: Buffer) {}
 
-  async whole(): Promise<Json> {
-    const value = await this.value(0);
+  async read(): Promise<Json> {
+    const value = await this.readValue(0);
     if (this.peek() !== undefined) throw new SyntaxError("Text follows the value.");
     return value;
   }
 
-  private async value(depth: number): Promise<Json> {
+  private async readValue(depth: number): Promise<Json> {
     const first = this.peek();
     this.valuesLeft--;
-    if (first === QUOTE) return this.text();
-    if (first !== OPEN_LIST && first !== OPEN_MAP) return this.word();
+    if (first === QUOTE) return this.readString();
+    if (first !== OPEN_ARRAY && first !== OPEN_OBJECT) return this.readLiteral();
     this.at++;
-    if (depth < MAX_DEPTH && this.valuesLeft > 0) return first === OPEN_MAP ? this.map(depth) : this.list(depth);
+    if (depth < MAX_DEPTH && this.valuesLeft > 0)
+      return first === OPEN_OBJECT ? this.readObject(depth) : this.readArray(depth);
     await this.skip(1);
     return {};
   }
 
-  private async map(depth: number): Promise<Json> {
+  private async readObject(depth: number): Promise<Json> {
     const members: [string, Json][] = [];
-    while (await this.hasMore(CLOSE_MAP, members.length, members.length < MAX_MEMBERS)) {
+    while (await this.hasMore(CLOSE_OBJECT, members.length, members.length < MAX_MEMBERS)) {
       if (this.peek() !== QUOTE) throw new SyntaxError("A key is missing.");
-      const key = await this.text();
-      this.take(COLON);
-      members.push([key, await this.value(key === "arguments" ? MAX_DEPTH : depth + 1)]);
+      const key = await this.readString();
+      this.expect(COLON);
+      members.push([key, await this.readValue(key === "arguments" ? MAX_DEPTH : depth + 1)]);
     }
     return Object.fromEntries(members);
   }
 
-  private async list(depth: number): Promise<Json> {
+  private async readArray(depth: number): Promise<Json> {
     const items: Json[] = [];
-    while (await this.hasMore(CLOSE_LIST, items.length, this.valuesLeft > 1)) items.push(await this.value(depth + 1));
+    while (await this.hasMore(CLOSE_ARRAY, items.length, this.valuesLeft > 1))
+      items.push(await this.readValue(depth + 1));
     return items;
   }
 
-  /** Moves to a container's next part, or past its end when it has none or no more are wanted. */
+  /** Moves to the next item of an array or object. Returns false, past its end, if there is none or none is wanted. */
   private async hasMore(closer: number, count: number, wanted: boolean): Promise<boolean> {
     if (this.peek() === closer) this.at++;
     else if (!wanted) await this.skip(1);
     else {
-      if (count > 0) this.take(COMMA);
+      if (count > 0) this.expect(COMMA);
       return true;
     }
     return false;
   }
 
-  private async text(): Promise<string> {
+  private async readString(): Promise<string> {
     const { bytes } = this;
     const start = this.at;
     await this.skip(0);
-    if (this.at - start <= 2 * TEXT_END_BYTES) return JSON.parse(bytes.toString("utf8", start, this.at));
-    // A cut may fall inside an escape, so each end gives up characters until it parses.
-    const head = bytes.toString("utf8", start, start + TEXT_END_BYTES);
-    const tail = bytes.toString("utf8", this.at - TEXT_END_BYTES, this.at);
-    const firstText = (cut: (by: number) => string, by = 0): string => {
+    if (this.at - start <= 2 * STRING_END_BYTES) return JSON.parse(bytes.toString("utf8", start, this.at));
+    // A cut may fall inside an escape sequence, so each end is shortened until it parses.
+    const head = bytes.toString("utf8", start, start + STRING_END_BYTES);
+    const tail = bytes.toString("utf8", this.at - STRING_END_BYTES, this.at);
+    const parseCut = (cut: (by: number) => string, by = 0): string => {
       try {
         return JSON.parse(cut(by));
       } catch (error) {
         if (by > 6) throw error;
-        return firstText(cut, by + 1);
+        return parseCut(cut, by + 1);
       }
     };
-    return `${firstText((by) => `${head.slice(0, head.length - by)}"`)} […] ${firstText((by) => `"${tail.slice(by)}`)}`;
+    return `${parseCut((by) => `${head.slice(0, head.length - by)}"`)} […] ${parseCut((by) => `"${tail.slice(by)}`)}`;
   }
 
   /** A number or a literal. Python's `json.dumps` also writes `NaN` and `Infinity`, which are read as null. */
-  private word(): Json {
-    const [word = ""] = /^[\w.+-]*/.exec(this.bytes.toString("latin1", this.at, this.at + MAX_WORD_BYTES)) ?? [];
+  private readLiteral(): Json {
+    const [word = ""] = /^[\w.+-]*/.exec(this.bytes.toString("latin1", this.at, this.at + MAX_LITERAL_BYTES)) ?? [];
     this.at += word.length;
     return /^(NaN|-?Infinity)$/.test(word) ? null : JSON.parse(word);
   }
 
-  /** Moves past `open` closing brackets, or with none open, past the text that starts here. */
+  /** Moves past `open` closing brackets or, when `open` is 0, past the string that starts here. */
   private async skip(open: number): Promise<void> {
-    const place = { at: this.at, open, inText: false };
+    const place = { at: this.at, open, inString: false };
     while (!scan(this.bytes, place)) {
       if (place.at >= this.bytes.length) throw new SyntaxError("The request ends too early.");
       if (this.slice.isOver) await this.slice.next();
@@ -109,31 +113,31 @@ class Outliner {
     return bytes[this.at];
   }
 
-  private take(byte: number): void {
+  private expect(byte: number): void {
     if (this.peek() !== byte) throw new SyntaxError("A separator is missing.");
     this.at++;
   }
 }
 
-/** Advances `place` by a bounded stretch. True when it has left every bracket and text. */
-function scan(bytes: Buffer, place: { at: number; open: number; inText: boolean }): boolean {
-  let { at, open, inText } = place;
-  const end = Math.min(bytes.length, at + BYTES_BETWEEN_LOOKS);
+/** Advances `place` by at most `BYTES_PER_SCAN`. Returns true when it is outside every bracket and string. */
+function scan(bytes: Buffer, place: { at: number; open: number; inString: boolean }): boolean {
+  let { at, open, inString } = place;
+  const end = Math.min(bytes.length, at + BYTES_PER_SCAN);
   do {
     const byte = bytes[at++];
-    if (byte === QUOTE) inText = !inText;
-    else if (inText) at += byte === BACKSLASH ? 1 : 0;
-    else if (byte === OPEN_LIST || byte === OPEN_MAP) open++;
-    else if (byte === CLOSE_LIST || byte === CLOSE_MAP) open--;
-  } while (at < end && (inText || open > 0));
-  Object.assign(place, { at, open, inText });
-  return !inText && open === 0;
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) at += byte === BACKSLASH ? 1 : 0;
+    else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) open++;
+    else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) open--;
+  } while (at < end && (inString || open > 0));
+  Object.assign(place, { at, open, inString });
+  return !inString && open === 0;
 }
 
 /**
- * The outer levels of a request that can't be parsed as it is: too large, too deep, or holding `NaN`. Arguments and
- * deep values become `{}`, long lists and texts are cut. Undefined when even those levels are not JSON.
+ * The outer levels of a request that can't be parsed because it is too large, too deep, or holds `NaN`. Arguments and
+ * deep values become `{}`, and long arrays and strings are cut. Undefined when even those levels are not JSON.
  */
 export function outlineOf(bytes: Buffer): Promise<Json | undefined> {
-  return new Outliner(bytes).whole().catch(() => undefined);
+  return new Outliner(bytes).read().catch(() => undefined);
 }

@@ -5,13 +5,18 @@ import { RequestError, readJson } from "../request-error.js";
 import type { Limits } from "../settings/index.js";
 import { outlineOf } from "./outline.js";
 
-/** A request up to this many times `frame_bytes` is read far enough to answer the agent. A larger one is not read. */
-export const FRAME_SLACK = 16;
+/**
+ * A request of up to this many times `frame_bytes` is read far enough to answer the agent. A larger one is not read.
+ */
+export const OVERSIZE_FACTOR = 16;
 
-/** Parsing more than this may take a slice of time by itself. */
+/** Parsing more than this may use up a whole time slice. */
 const LARGE_BYTES = 2 ** 16;
 
-/** The action with each of its calls refused. A message goes through as the outline has it, with its middle cut. */
+/**
+ * Replaces the arguments of each call in an action with `refused`. A message stays as the outline has it, with its
+ * middle cut.
+ */
 function refuseCalls(action: Json | undefined, refused: UnreadableArguments): unknown {
   if (!isJsonObject(action) || (action.type ?? "call_tool") !== "call_tool") return action;
   const { parallel_tool_calls: batch } = action;
@@ -24,7 +29,9 @@ function refuseRpc(message: Json | undefined, refused: UnreadableArguments): obj
   return { ...message, params: { ...objectOf(message.params), arguments: refused } };
 }
 
-/** The request with its calls refused, if it carries what an agent wrote: a step or a `tools/call`, in any envelope. */
+/**
+ * If the request is a step or a `tools/call`, in any envelope, returns it with its calls refused. Otherwise undefined.
+ */
 function asRefusedTurn(outline: Json | undefined, refused: UnreadableArguments): unknown {
   if (Array.isArray(outline)) {
     const calls = outline.map((message) => refuseRpc(message, refused));
@@ -38,6 +45,7 @@ function asRefusedTurn(outline: Json | undefined, refused: UnreadableArguments):
   return data && { ...request, data };
 }
 
+/** Turns a request that `readJson` refused into a turn with refused calls, or rethrows `error` if it holds no turn. */
 async function readRefused(bytes: Buffer, error: unknown): Promise<unknown> {
   if (!(error instanceof RequestError)) throw error;
   const hint = error.code === "INVALID_JSON" ? " JSON has no NaN or Infinity." : "";
@@ -47,15 +55,15 @@ async function readRefused(bytes: Buffer, error: unknown): Promise<unknown> {
 }
 
 /**
- * `readJson`, for requests that may carry what an agent wrote. Trainers mask a rollout that meets an error, so a call
- * that breaks a limit or JSON itself is no error: it is passed on with unreadable arguments, and costs its turn.
- * Gives a promise only for a request that is refused or large.
+ * `readJson` for requests that may carry what an agent wrote. Trainers mask an episode that meets an error, so a call
+ * that breaks a limit or is not valid JSON must not cause one. It is passed on with unreadable arguments, and uses up
+ * its turn. The result is a promise only for a request that is refused or large.
  */
 export function readRequest(bytes: Buffer, limits: Limits, verbatim = false): unknown {
-  const pause = bytes.length > LARGE_BYTES ? new TimeSlice() : undefined;
+  const slice = bytes.length > LARGE_BYTES ? new TimeSlice() : undefined;
   try {
     const value = readJson(bytes, limits, verbatim);
-    return pause?.isOver ? pause.next().then(() => value) : value;
+    return slice?.isOver ? slice.next().then(() => value) : value;
   } catch (error) {
     return readRefused(bytes, error);
   }

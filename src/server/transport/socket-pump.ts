@@ -1,68 +1,71 @@
 import type { Writable } from "node:stream";
 import type { WebSocket } from "ws";
 import type { Limits } from "../settings/index.js";
-import { outOfBlock } from "./text-frame.js";
+import { copyOutOfBlock } from "./text-frame.js";
 
-/** The reply to a payload as a whole frame, or undefined to close the socket without one. Must not reject. */
+/** Gives the reply to a payload as a complete WebSocket frame, or undefined to close the socket. It must not reject. */
 export type FrameHandler = (frame: Buffer) => Promise<Buffer | undefined>;
 
-/** Unsent bytes past which the next frame waits for the client to read. */
-const MAX_UNSENT = 256 * 1024;
+/** With this much unsent, the next frame waits until the client has read its replies. */
+const MAX_UNSENT_BYTES = 256 * 1024;
 
-/** A socket is pinged this many times within its limit. */
-const PINGS = 4;
+/** The number of heartbeats in `ping_seconds`. */
+const HEARTBEATS = 4;
 
-let turn: Promise<void> | undefined;
+let currentIteration: Promise<void> | undefined;
 
 /**
- * Resolves when the event loop has read every socket that was ready. Frames that are answered together go through each
- * stage while its code is in the processor's cache, and their replies wake a reader once, not once each. A socket that
- * pipelines gets one frame a turn like any other.
+ * Resolves when the event loop has read every socket that was ready. Handling their frames together is faster: each
+ * stage's code is still in the processor's cache, and the replies wake a reader once instead of once each. It is also
+ * fair, since a socket that pipelines gets one frame per iteration of the loop, like any other.
  */
-export function endOfTurn(): Promise<void> {
-  turn ??= new Promise((resolve) =>
+export function afterPendingReads(): Promise<void> {
+  currentIteration ??= new Promise((resolve) =>
     setImmediate(() => {
-      turn = undefined;
+      currentIteration = undefined;
       resolve();
     }),
   );
-  return turn;
+  return currentIteration;
 }
 
-/** Answers one socket's frames one at a time, in order, holding a bounded amount for it whatever it does. */
-export class SocketPump {
+/** Answers one socket's frames one at a time and in order. It buffers a bounded amount, whatever the client does. */
+class SocketPump {
   private readonly waiting: Buffer[] = [];
   private running = false;
   private handling = false;
-  private silence = 0;
-  /** Frames over the limit that wait or are being answered. */
+  private silentBeats = 0;
+  /** The number of frames over `frame_bytes` that are waiting or being answered. */
   private oversized = 0;
 
   constructor(
     private readonly socket: WebSocket,
-    /** The connection under it. `ws` writes its own frames there at once and whole, as long as nothing is compressed. */
+    /**
+     * The TCP connection under the socket. Writing to it is safe because, without compression, `ws` writes each of its
+     * own frames at once and whole.
+     */
     private readonly raw: Writable,
     private readonly limits: Limits,
     private readonly handle: FrameHandler,
   ) {
     socket.on("message", (frame: Buffer) => {
-      this.silence = 0;
+      this.silentBeats = 0;
       this.waiting.push(frame);
       if (frame.length > limits.frame_bytes) this.oversized++;
       if (this.isFull()) socket.pause();
       if (!this.running) void this.pump();
     });
     socket.on("pong", () => {
-      this.silence = 0;
+      this.silentBeats = 0;
     });
   }
 
-  /** Called at each heartbeat. */
+  /** Called at each heartbeat. Pings a silent client, and drops one that has been silent for too long. */
   beat(): void {
     // A pong can't be read while the server itself has stopped reading to finish a long step.
     if (this.handling && this.socket.isPaused) return;
-    if (++this.silence > PINGS) this.socket.terminate();
-    else if (this.silence > 1) this.socket.ping();
+    if (++this.silentBeats > HEARTBEATS) this.socket.terminate();
+    else if (this.silentBeats > 1) this.socket.ping();
   }
 
   private isFull(): boolean {
@@ -74,13 +77,13 @@ export class SocketPump {
     this.running = true;
     for (let frame = this.waiting.shift(); frame && socket.readyState === socket.OPEN; frame = this.waiting.shift()) {
       this.handling = true;
-      await endOfTurn();
+      await afterPendingReads();
       const reply = await this.handle(frame);
       this.handling = false;
       if (reply === undefined) socket.close(1000);
       else if (socket.readyState === socket.OPEN) {
-        const bytes = raw.writableLength > 0 ? outOfBlock(reply) : reply;
-        if (raw.writableLength + bytes.length < MAX_UNSENT) raw.write(bytes);
+        const bytes = raw.writableLength > 0 ? copyOutOfBlock(reply) : reply;
+        if (raw.writableLength + bytes.length < MAX_UNSENT_BYTES) raw.write(bytes);
         else await new Promise((sent) => raw.write(bytes, sent));
       }
       if (frame.length > this.limits.frame_bytes) this.oversized--;
@@ -90,7 +93,7 @@ export class SocketPump {
   }
 }
 
-/** Pumps sockets, and drops those that miss their pings. */
+/** The pumps of all open sockets, with the one timer that drives their heartbeats. */
 export class SocketPumps {
   private readonly pumps = new Set<SocketPump>();
   private readonly heartbeat: NodeJS.Timeout;
@@ -99,7 +102,7 @@ export class SocketPumps {
     const beat = (): void => {
       for (const pump of this.pumps) pump.beat();
     };
-    this.heartbeat = setInterval(beat, (limits.ping_seconds * 1000) / PINGS).unref();
+    this.heartbeat = setInterval(beat, (limits.ping_seconds * 1000) / HEARTBEATS).unref();
   }
 
   add(socket: WebSocket, raw: Writable, handle: FrameHandler): void {

@@ -1,12 +1,12 @@
-// A server's WebSocket text frame (RFC 6455, section 5.2). `ws` sends a header and a payload as two writes through the
-// socket's queue, which costs a step a tenth more than one write of the whole frame.
+// Builds a server's WebSocket text frames (RFC 6455, section 5.2). `ws` sends a header and a payload as two writes
+// through the socket's queue, which makes a step a tenth slower than one write of the whole frame does.
 
 const FINAL_TEXT = 0x81;
-/** In place of the length: it follows in two bytes, or in eight. */
+/** These values of the length field say that the real length follows in two bytes, or in eight. */
 const IN_TWO_BYTES = 126;
 const IN_EIGHT_BYTES = 127;
 
-/** Frames are cut from blocks of this size. Node's own pool would be renewed at every third reply. */
+/** Frames are allocated from blocks of this size. Node's own buffer pool would be used up by every third reply. */
 const BLOCK_BYTES = 2 ** 16;
 
 let block = Buffer.allocUnsafeSlow(BLOCK_BYTES);
@@ -19,8 +19,8 @@ function allocate(size: number): Buffer {
   return block.subarray(used - size, used);
 }
 
-/** A frame with its header written. The caller must fill its last `size` bytes. */
-export function blankFrame(size: number): Buffer {
+/** Allocates a frame and writes its header. The caller must fill its last `size` bytes. */
+export function allocateFrame(size: number): Buffer {
   const lengthBytes = size < IN_TWO_BYTES ? 0 : size < 2 ** 16 ? 2 : 8;
   const frame = allocate(2 + lengthBytes + size);
   frame[0] = FINAL_TEXT;
@@ -30,7 +30,7 @@ export function blankFrame(size: number): Buffer {
   return frame;
 }
 
-/** For a frame that has to wait, and must not keep a whole block in memory meanwhile. */
-export function outOfBlock(frame: Buffer): Uint8Array {
+/** Copies a frame that has to wait, so that it doesn't keep its whole block in memory meanwhile. */
+export function copyOutOfBlock(frame: Buffer): Uint8Array {
   return frame.length < frame.buffer.byteLength ? new Uint8Array(frame) : frame;
 }

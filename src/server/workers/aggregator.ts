@@ -1,14 +1,14 @@
 import type { Answer, Argument, Worker } from "../../process/index.js";
-import { type Figures, NO_FIGURES, processFigures, sumFigures } from "../metrics/snapshot.js";
+import { EMPTY_SNAPSHOT, type MetricsSnapshot, processMetrics, sumSnapshots } from "../metrics/snapshot.js";
 import type { ReadinessReport } from "../readiness.js";
 import type { ServerContract, WorkerCalls } from "./contract.js";
 
 type ServerWorker = Worker<ServerContract>;
 
 /** How long a worker may take to answer. Its probes have 20 s, and a record may be large. */
-const PATIENCE_MS = { readiness: 25_000, episode: 25_000, evict: 5000, figures: 2000 };
+const TIMEOUT_MS = { readiness: 25_000, episode: 25_000, evict: 5000, metrics: 2000 };
 
-function bothReady(a: ReadinessReport, b: ReadinessReport): ReadinessReport {
+function mergeReadiness(a: ReadinessReport, b: ReadinessReport): ReadinessReport {
   const scenarios = Object.entries(a.scenarios).map(([name, own]) => [name, own.ready ? b.scenarios[name] : own]);
   return {
     ready: a.ready && b.ready,
@@ -21,10 +21,11 @@ function bothReady(a: ReadinessReport, b: ReadinessReport): ReadinessReport {
 }
 
 /** Answers questions about the whole server, by asking every worker. */
-export class WholeServer {
-  /** Each living worker's last figures, and the counters of the dead. */
-  private readonly latest = new Map<ServerWorker, Figures>();
-  private ofTheDead = NO_FIGURES;
+export class WorkerAggregator {
+  /** Each living worker's latest snapshot. */
+  private readonly latest = new Map<ServerWorker, MetricsSnapshot>();
+  /** The sum of the counters of the workers that have died. */
+  private deadWorkers = EMPTY_SNAPSHOT;
   private deaths = 0;
 
   constructor(
@@ -39,7 +40,7 @@ export class WholeServer {
     const reports = answers.filter((report) => report !== undefined);
     if (reports.length === 0) return undefined;
     const hangs = [...this.workers()].some((worker) => asked.includes(worker) && !answers[asked.indexOf(worker)]);
-    const report = reports.reduce(bothReady);
+    const report = reports.reduce(mergeReadiness);
     return { ...report, ready: report.ready && !hangs };
   }
 
@@ -55,37 +56,40 @@ export class WholeServer {
     return false;
   }
 
-  /** Also call this now and then, since what a worker has counted after its last answer dies with it. */
-  async refreshFigures(scraped = false): Promise<void> {
+  /**
+   * Fetches every worker's metrics. Call it regularly too, since what a worker counts after its last answer is lost if
+   * it dies.
+   */
+  async refreshMetrics(scraped = false): Promise<void> {
     const refresh = async (worker: ServerWorker): Promise<void> => {
-      const figures = await this.ask(worker, "figures", scraped);
-      if (figures) this.latest.set(worker, figures);
+      const snapshot = await this.ask(worker, "metrics", scraped);
+      if (snapshot) this.latest.set(worker, snapshot);
     };
     await Promise.all([...this.workers()].map(refresh));
   }
 
-  async figures(): Promise<Figures> {
-    await this.refreshFigures(true);
+  async metrics(): Promise<MetricsSnapshot> {
+    await this.refreshMetrics(true);
     const own = {
       gauges: { workers: [...this.workers()].length },
       counters: { lostLogLines: this.lostLogLines(), workerDeaths: this.deaths },
       delays: [],
     };
-    return [this.ofTheDead, ...this.latest.values(), processFigures(), own].reduce(sumFigures);
+    return [this.deadWorkers, ...this.latest.values(), processMetrics(), own].reduce(sumSnapshots);
   }
 
-  lost(worker: ServerWorker): void {
-    const { counters } = this.latest.get(worker) ?? NO_FIGURES;
-    this.ofTheDead = sumFigures(this.ofTheDead, { ...NO_FIGURES, counters });
+  workerDied(worker: ServerWorker): void {
+    const { counters } = this.latest.get(worker) ?? EMPTY_SNAPSHOT;
+    this.deadWorkers = sumSnapshots(this.deadWorkers, { ...EMPTY_SNAPSHOT, counters });
     this.latest.delete(worker);
     this.deaths++;
   }
 
-  private ask<Name extends keyof typeof PATIENCE_MS>(
+  private ask<Name extends keyof typeof TIMEOUT_MS>(
     { channel }: ServerWorker,
     name: Name,
     argument: Argument<WorkerCalls[Name]>,
   ): Promise<Answer<WorkerCalls[Name]> | undefined> {
-    return channel.call(name, argument, { patienceMs: PATIENCE_MS[name] }).catch(() => undefined);
+    return channel.call(name, argument, { patienceMs: TIMEOUT_MS[name] }).catch(() => undefined);
   }
 }

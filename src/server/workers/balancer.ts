@@ -7,7 +7,7 @@ import type { AppName, ServerContract } from "./contract.js";
 
 type ServerWorker = Worker<ServerContract>;
 
-/** How long a worker may take over a connection before it is asked whether it got it. */
+/** How long to wait for a worker to acknowledge a connection before pinging it. */
 const PING_AFTER_MS = 1000;
 
 /**
@@ -16,20 +16,20 @@ const PING_AFTER_MS = 1000;
  */
 export class Balancer {
   private readonly listeners: Server[] = [];
-  private readonly loads = new WeakMap<ServerWorker, { connections: number; lastTurn: number }>();
-  /** Those that came while there was no worker to take them. */
+  private readonly loads = new WeakMap<ServerWorker, { connections: number; lastAssignment: number }>();
+  /** Connections that arrived while there was no worker to take them. */
   private readonly waiting = new Map<Socket, AppName>();
-  private turns = 0;
+  private assignments = 0;
   private closed = false;
 
   constructor(private readonly workers: () => Iterable<ServerWorker>) {}
 
-  /** `flags` starts the flags to blame. */
-  async listen(app: AppName, host: string, port: number, flags: string): Promise<AddressInfo> {
+  /** Listens for one app's connections. `flagPrefix` is as in `cannotListen`. */
+  async listen(app: AppName, host: string, port: number, flagPrefix: string): Promise<AddressInfo> {
     const bound = await this.bind(app, host, port).catch((error: unknown) => {
-      throw cannotListen(error, host, port, flags);
+      throw cannotListen(error, host, port, flagPrefix);
     });
-    // As a single process does, since a client may try either of this name's addresses.
+    // Bind every address of `localhost`, as Fastify does in a single process, since a client may try any of them.
     const others = host === "localhost" ? await lookup(host, { all: true }) : [];
     for (const { address } of others) await this.bind(app, address, bound.port).catch(() => {});
     return bound;
@@ -38,7 +38,7 @@ export class Balancer {
   private async bind(app: AppName, host: string, port: number): Promise<AddressInfo> {
     const listener = createServer({ pauseOnConnect: true, noDelay: true }, (socket) => {
       socket.on("error", () => {});
-      this.deal(socket, app);
+      this.assign(socket, app);
     });
     this.listeners.push(listener);
     await once(listener.listen({ host, port, backlog: BACKLOG }), "listening");
@@ -47,65 +47,68 @@ export class Balancer {
   }
 
   /** Call when a worker has become ready. */
-  dealWaiting(): void {
+  assignWaiting(): void {
     for (const [socket, app] of [...this.waiting]) {
       this.waiting.delete(socket);
-      this.deal(socket, app);
+      this.assign(socket, app);
     }
   }
 
-  unloaded(worker: ServerWorker): void {
+  /** Stops counting one of a worker's connections. */
+  releaseConnection(worker: ServerWorker): void {
     this.loadOf(worker).connections--;
   }
 
   close(): void {
     this.closed = true;
     for (const listener of this.listeners) listener.close();
-    this.dealWaiting();
+    this.assignWaiting();
   }
 
-  private deal(socket: Socket, app: AppName): void {
+  private assign(socket: Socket, app: AppName): void {
     if (this.closed) return void socket.destroy();
     const worker = this.leastLoaded();
     if (!worker) return void this.waiting.set(socket, app);
     const load = this.loadOf(worker);
     load.connections++;
-    load.lastTurn = ++this.turns;
+    load.lastAssignment = ++this.assignments;
     void this.handOver(worker, socket, app);
   }
 
   private async handOver(worker: ServerWorker, socket: Socket, app: AppName): Promise<void> {
     const { channel } = worker;
-    // Node drops a call with a socket when the worker is out of file descriptors. Calls arrive in order, so an answer
-    // to a later one shows that.
-    let late: NodeJS.Timeout | undefined;
+    // Node silently drops a message that carries a socket when the worker is out of file descriptors. Messages arrive
+    // in order, so if a later ping is answered first, this one was dropped.
+    let pingTimer: NodeJS.Timeout | undefined;
     const dropped = new Promise((resolve) => {
-      late = setTimeout(resolve, PING_AFTER_MS);
+      pingTimer = setTimeout(resolve, PING_AFTER_MS);
     }).then(() => channel.call("ping", undefined));
     try {
       const taken = await Promise.race([channel.call("connection", app, { socket }), dropped]);
-      if (!taken) this.unloaded(worker);
+      if (!taken) this.releaseConnection(worker);
       socket.destroy();
     } catch {
-      // A worker answers before it reads, so a connection that a dead one never answered for is whole.
+      // A worker acknowledges a connection before reading from it. If it died without doing so, another can take over.
       await channel.closed;
-      setImmediate(() => this.deal(socket, app));
+      setImmediate(() => this.assign(socket, app));
     } finally {
-      clearTimeout(late);
+      clearTimeout(pingTimer);
     }
   }
 
-  /** Equals take turns. */
+  /**
+   * The worker with the fewest connections. Among equals, it is the one that was last given a connection longest ago.
+   */
   private leastLoaded(): ServerWorker | undefined {
     const order = (first: ServerWorker, second: ServerWorker): number => {
       const [a, b] = [this.loadOf(first), this.loadOf(second)];
-      return a.connections - b.connections || a.lastTurn - b.lastTurn;
+      return a.connections - b.connections || a.lastAssignment - b.lastAssignment;
     };
     return [...this.workers()].sort(order)[0];
   }
 
-  private loadOf(worker: ServerWorker): { connections: number; lastTurn: number } {
-    const load = this.loads.get(worker) ?? { connections: 0, lastTurn: 0 };
+  private loadOf(worker: ServerWorker): { connections: number; lastAssignment: number } {
+    const load = this.loads.get(worker) ?? { connections: 0, lastAssignment: 0 };
     this.loads.set(worker, load);
     return load;
   }

@@ -1,13 +1,13 @@
-// What the primary of `serve --workers` and its workers say to each other.
+// The messages between the primary process of `serve --workers` and its workers.
 import type { AddressInfo, Socket } from "node:net";
 import type { Membership, WorkerContract } from "../../process/index.js";
 import type { SentAgentPrompt } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
-import type { Figures } from "../metrics/snapshot.js";
+import type { MetricsSnapshot } from "../metrics/snapshot.js";
 import type { ReadinessReport } from "../readiness.js";
 import type { DrainTimes } from "../replicas/drain.js";
 
-/** `busy` is 1 until a draining worker has nothing left to wait for. */
+/** The counts that all workers share. `busy` is 1 until a draining worker has nothing left to wait for. */
 export const COUNTS = ["sessions", "bytes", "process_episodes", "busy"] as const;
 
 /** The server's own app, or the one that serves only agent URLs. */
@@ -16,17 +16,19 @@ export type AppName = "server" | "agents";
 export interface WorkerSetup<Command = unknown> {
   /** What the entry module needs to build a server. */
   readonly command: Command;
+  /** The number of workers. */
   readonly size: number;
-  /** Of the primary's listener for agents, if it has one. */
+  /** The address on which the primary listens for agents, if they have a port of their own. */
   readonly agentAddress: AddressInfo | undefined;
 }
 
-export interface WorkerFacts {
-  /** The default first. */
+/** What a worker tells the primary once it has started. */
+export interface WorkerInfo {
+  /** The scenarios, starting with the default one. */
   readonly scenarios: readonly Pick<Scenario, "name" | "hash" | "source">[];
-  /** A task to try. */
-  readonly uid: string | undefined;
-  /** As JSON, the `Manifest` of the recording, where there is one. */
+  /** A task for the example in the start-up banner. */
+  readonly sampleUid: string | undefined;
+  /** The recording's `Manifest` as JSON, if episodes are recorded. */
   readonly manifest: string | undefined;
 }
 
@@ -34,30 +36,30 @@ export interface FinishedEpisode {
   /** The two parts of its trial line, as JSON. */
   readonly head: string;
   readonly body: Buffer;
-  readonly briefing: SentAgentPrompt | undefined;
+  readonly prompt: SentAgentPrompt | undefined;
 }
 
-/** Each of these is about the whole server. */
+/** What a worker can ask of the primary. The answers cover the whole server. */
 export interface PrimaryCalls {
-  /** Of the scenarios with these names. Undefined when no worker answers. */
+  /** The readiness of the scenarios with these names. Undefined when no worker answers. */
   readiness(scenarios: readonly string[]): Promise<ReadinessReport | undefined>;
-  figures(nothing: undefined): Promise<Figures>;
-  /** The records that are kept of the episodes with this id. */
+  metrics(nothing: undefined): Promise<MetricsSnapshot>;
+  /** Every worker's record of an episode with this id. */
   episodes(id: string): Promise<Buffer[]>;
-  /** Has another worker release a finished session. False when none has one. */
+  /** Asks another worker to release a finished session. False when none has one. */
   evict(nothing: undefined): Promise<boolean>;
   record(episode: FinishedEpisode): void;
-  /** One of the worker's connections has closed, or has shown that it doesn't play. */
-  unloaded(nothing: undefined): void;
+  /** Says that a connection no longer counts as load: it has closed, or its first request was a GET. */
+  releaseConnection(nothing: undefined): void;
 }
 
-/** Each of these is about one worker. */
+/** What the primary can ask of one worker. */
 export interface WorkerCalls {
-  /** Whether it has taken the connection. */
+  /** Hands over a connection. False if the socket didn't arrive. */
   connection(app: AppName, socket: Socket | undefined): boolean;
   ping(nothing: undefined): void;
   readiness(scenarios: readonly string[]): Promise<ReadinessReport>;
-  figures(scraped: boolean): Figures;
+  metrics(scraped: boolean): MetricsSnapshot;
   episode(id: string): Promise<Buffer | undefined>;
   evict(nothing: undefined): boolean;
   /** Gives the number of episodes that outlasted the deadline. */
@@ -66,11 +68,11 @@ export interface WorkerCalls {
 
 export interface ServerContract<Command = unknown> extends WorkerContract {
   readonly setup: WorkerSetup<Command>;
-  readonly facts: WorkerFacts;
+  readonly facts: WorkerInfo;
   readonly primary: PrimaryCalls;
   readonly worker: WorkerCalls;
   readonly counts: (typeof COUNTS)[number];
 }
 
-/** What a server that is one of several workers has of the rest. */
-export type Workers = Membership<ServerContract> & Omit<WorkerSetup, "command">;
+/** A worker's view of the whole server: its own number, the shared counts and the channel to the primary. */
+export type WorkerContext = Membership<ServerContract> & Omit<WorkerSetup, "command">;

@@ -7,18 +7,19 @@ import { parseJson } from "../../world/index.js";
 import { urlOf } from "../listen.js";
 import type { LogWriter } from "../log.js";
 import type { DrainTimes } from "../replicas/drain.js";
-import type { Load } from "../replicas/load-report.js";
-import { WholeServer } from "./aggregator.js";
+import type { ServerLoad } from "../replicas/load-report.js";
+import { WorkerAggregator } from "./aggregator.js";
 import { Balancer } from "./balancer.js";
-import { COUNTS, type PrimaryCalls, type ServerContract, type WorkerFacts } from "./contract.js";
+import { COUNTS, type PrimaryCalls, type ServerContract, type WorkerInfo } from "./contract.js";
 
-const LONGEST_PAUSE_MS = 30_000;
-const FIGURES_EVERY_MS = 1000;
+/** The longest wait before trying again to start a worker. */
+const MAX_RESTART_DELAY_MS = 30_000;
+const METRICS_REFRESH_MS = 1000;
 
-/** Past the deadline of a drain, for a worker's answer to arrive. */
-const DRAIN_SLACK_MS = 2000;
+/** How long after a drain's deadline a worker's answer may still arrive. */
+const DRAIN_GRACE_MS = 2000;
 
-interface Address {
+interface HostAndPort {
   readonly host: string;
   readonly port: number;
 }
@@ -28,27 +29,29 @@ export interface PrimaryOptions {
   readonly entry: string;
   readonly command: unknown;
   readonly size: number;
-  readonly address: Address;
-  /** Where agent URLs have a listener of their own. */
-  readonly agentAddress: Address | undefined;
+  readonly address: HostAndPort;
+  /** Set when agent URLs are served on a port of their own. */
+  readonly agentAddress: HostAndPort | undefined;
   /** The run folder to record to. */
   readonly record: string | undefined;
   readonly log: FastifyBaseLogger;
-  /** Also takes the workers' lines, so that one process writes them all. */
+  /** The workers' log lines go to this writer too, so that one process writes them all. */
   readonly writer: LogWriter;
 }
 
-/** The process that owns a server's ports, log and recording, while its workers hold the sessions. It loads no scenario. */
+/**
+ * The process that owns a server's ports, log and recording, while its workers hold the sessions. It loads no scenario.
+ */
 export class Primary {
   /** Resolves when no worker is left and none can start. */
   readonly failed: Promise<Error>;
   private readonly balancer = new Balancer(() => this.workers());
-  private readonly whole = new WholeServer(
+  private readonly aggregator = new WorkerAggregator(
     () => this.workers(),
     () => this.options.writer.lostLines,
   );
   private pool: WorkerPool<ServerContract> | undefined;
-  private facts: WorkerFacts | undefined;
+  private facts: WorkerInfo | undefined;
   private recording: Recording | undefined;
   private refresher: NodeJS.Timeout | undefined;
   private serving = false;
@@ -60,40 +63,40 @@ export class Primary {
     });
   }
 
-  /** Resolves when every worker serves. `close` must follow, also after a failure. */
-  async start(): Promise<{ url: string; agentsAt: string | undefined; facts: WorkerFacts }> {
+  /** Resolves when every worker is serving. Call `close` afterwards, even if this fails. */
+  async start(): Promise<{ url: string; agentsUrl: string | undefined; facts: WorkerInfo }> {
     const { address, agentAddress: agents, record } = this.options;
     const agentAddress = agents && (await this.balancer.listen("agents", agents.host, agents.port, "--agent-"));
     const { port } = await this.balancer.listen("server", address.host, address.port, "--");
     this.pool = await this.openPool(agentAddress);
     await this.pool.start();
-    const facts = this.facts as WorkerFacts;
+    const facts = this.facts as WorkerInfo;
     if (record) {
       this.recording = await openRecording(record, parseJson(facts.manifest as string));
       saveSources(record, facts.scenarios);
     }
     this.serving = true;
-    this.balancer.dealWaiting();
-    this.refresher = setInterval(() => this.whole.refreshFigures(), FIGURES_EVERY_MS).unref();
-    const agentsAt = agents && agentAddress && urlOf(agents.host, agentAddress.port);
-    return { url: urlOf(address.host, port), agentsAt, facts };
+    this.balancer.assignWaiting();
+    this.refresher = setInterval(() => this.aggregator.refreshMetrics(), METRICS_REFRESH_MS).unref();
+    const agentsUrl = agents && agentAddress && urlOf(agents.host, agentAddress.port);
+    return { url: urlOf(address.host, port), agentsUrl, facts };
   }
 
-  /** For `--load-port`. `limit` is that of sessions. */
-  load(limit: number): Load {
+  /** The whole server's load, for `--load-port`. `limit` is the limit on open sessions. */
+  load(limit: number): ServerLoad {
     const names = this.facts?.scenarios.map(({ name }) => name) ?? [];
     return {
       limit,
       sessions: () => this.pool?.counts.total("sessions") ?? 0,
       draining: () => this.pool?.isRetired ?? false,
-      ready: async () => (await this.whole.readiness(names))?.ready ?? false,
+      ready: async () => (await this.aggregator.readiness(names))?.ready ?? false,
     };
   }
 
   /** Resolves with the number of episodes that outlasted the deadline. */
   async drain(times: DrainTimes): Promise<number> {
     this.pool?.retire();
-    const patienceMs = times.deadlineMs + DRAIN_SLACK_MS;
+    const patienceMs = times.deadlineMs + DRAIN_GRACE_MS;
     const left = [...this.workers()].map(({ channel }) => channel.call("drain", times, { patienceMs }).catch(() => 0));
     return (await Promise.all(left)).reduce((sum, episodes) => sum + episodes, 0);
   }
@@ -116,15 +119,15 @@ export class Primary {
       size,
       setup: { command, size, agentAddress },
       counts: COUNTS,
-      longestPauseMs: LONGEST_PAUSE_MS,
+      longestPauseMs: MAX_RESTART_DELAY_MS,
       offer: (worker) => this.callsFor(worker),
       admit: ({ number, pid }, facts) => {
-        this.checkFacts(facts);
+        this.checkScenarios(facts);
         log[this.serving ? "info" : "debug"]({ worker: number, pid }, "worker started");
       },
-      onChange: () => (this.pool?.failure ? this.fail(this.pool.failure) : this.balancer.dealWaiting()),
+      onChange: () => (this.pool?.failure ? this.fail(this.pool.failure) : this.balancer.assignWaiting()),
       onLost: (worker, how) => {
-        this.whole.lost(worker);
+        this.aggregator.workerDied(worker);
         log.error({ worker: worker.number, pid: worker.pid, how }, "worker ended, and its sessions are lost");
       },
       // The cause can quote a scenario's private files, so it stays out of the log.
@@ -133,8 +136,8 @@ export class Primary {
     });
   }
 
-  /** One server must not grade by two versions of a scenario. */
-  private checkFacts(facts: WorkerFacts): void {
+  /** Refuses a worker that has loaded another version of a scenario, since one server must not grade by two. */
+  private checkScenarios(facts: WorkerInfo): void {
     this.facts ??= facts;
     const changed = this.facts.scenarios.find(({ hash }, at) => hash !== facts.scenarios[at]?.hash);
     if (!changed) return;
@@ -144,15 +147,15 @@ export class Primary {
   }
 
   private callsFor(worker: Worker<ServerContract>): PrimaryCalls {
-    const { whole } = this;
+    const { aggregator } = this;
     const read = agentPromptReader();
     return {
-      readiness: (scenarios) => whole.readiness(scenarios),
-      figures: () => whole.figures(),
-      episodes: (id) => whole.episodes(id),
-      evict: () => whole.evict(worker),
-      record: ({ head, body, briefing }) => this.recording?.add(parseJson(head), briefing && read(briefing), body),
-      unloaded: () => this.balancer.unloaded(worker),
+      readiness: (scenarios) => aggregator.readiness(scenarios),
+      metrics: () => aggregator.metrics(),
+      episodes: (id) => aggregator.episodes(id),
+      evict: () => aggregator.evict(worker),
+      record: ({ head, body, prompt }) => this.recording?.add(parseJson(head), prompt && read(prompt), body),
+      releaseConnection: () => this.balancer.releaseConnection(worker),
     };
   }
 }

@@ -22,8 +22,8 @@ function desk(edits: Edits = {}): string {
 it("keeps the limit of sessions for the whole server, and makes room on whichever worker can", async () => {
   const { connection, harness, socket, metric } = await serveOnWorkers(["--max-sessions", "20"]);
   const [a, b] = [await harness(), await harness()];
-  const lines = Array.from({ length: 8 }, () => connection());
-  const replies = await Promise.all(Array.from({ length: 64 }, (_, at) => lines[at % 8]?.("/reset", MILK)));
+  const connections = Array.from({ length: 8 }, () => connection());
+  const replies = await Promise.all(Array.from({ length: 64 }, (_, at) => connections[at % 8]?.("/reset", MILK)));
   const opened = replies.flatMap((reply) => reply?.json.session_id ?? []);
   expect([opened.length, await metric("afterstate_sessions"), await metric("afterstate_refusals_total")]).toEqual([
     20 - 2,
@@ -42,8 +42,8 @@ it("keeps the limit of sessions for the whole server, and makes room on whicheve
   const id = (await b.http("/reset", MILK)).json.session_id;
   expect(workerOf(id)).toBe(b.worker);
   expect((await b.http("/fork", {}, { "x-session-id": id })).status).toBe(200);
-  for (const line of await Promise.all([socket(), socket()])) {
-    expect((await line.send({ type: "reset", data: MILK })).type).toBe("observation");
+  for (const client of await Promise.all([socket(), socket()])) {
+    expect((await client.send({ type: "reset", data: MILK })).type).toBe("observation");
   }
   expect([await metric("afterstate_sessions"), await metric("afterstate_evictions_total")]).toEqual([20, 4]);
   expect((await b.http("/reset", MILK)).status).toBe(503);

@@ -38,8 +38,8 @@ it("finds each session on whichever worker holds it, records them as one run, an
   const rpc = (params: object) => message("tools/call", { ...params, session_id: forks[0] });
   const unreadable = JSON.stringify(rpc({ name: "add_note", arguments: { text: 0 } })).replace(":0}", ":NaN}");
   expect((await b.http("/mcp", unreadable)).json.error).toMatchObject({ data: { error_type: "invalid_args" } });
-  for (const line of [await socket(), await socket()]) {
-    expect((await line.send({ type: "mcp", data: rpc({ name: "list_notes" }) })).data.result.data).toContain("milk");
+  for (const client of [await socket(), await socket()]) {
+    expect((await client.send({ type: "mcp", data: rpc({ name: "list_notes" }) })).data.result.data).toContain("milk");
   }
   const finish = rpc({ name: "finish_task", arguments: { text: "Noted." } });
   expect((await b.http("/mcp", finish)).json).toMatchObject({ id: 1, result: { reward: 1, done: true } });

@@ -52,17 +52,17 @@ export async function serveOnWorkers(args: string[] = [], env: Record<string, st
   }
 
   async function socket(path = "/ws") {
-    const line = new WebSocket(url.replace("http", "ws") + path, { headers: auth });
-    onTestFinished(() => line.terminate());
-    const closed = new Promise<number>((resolve) => line.on("error", () => {}).on("close", resolve));
+    const ws = new WebSocket(url.replace("http", "ws") + path, { headers: auth });
+    onTestFinished(() => ws.terminate());
+    const closed = new Promise<number>((resolve) => ws.on("error", () => {}).on("close", resolve));
     const frames: any[] = [];
-    line.on("message", (data) => frames.push(JSON.parse(String(data))));
-    await once(line, "open");
+    ws.on("message", (data) => frames.push(JSON.parse(String(data))));
+    await once(ws, "open");
     const send = (frame: unknown): Promise<any> => {
-      line.send(typeof frame === "string" ? frame : JSON.stringify(frame));
+      ws.send(typeof frame === "string" ? frame : JSON.stringify(frame));
       return until(() => frames.shift());
     };
-    return { line, send, closed };
+    return { send, closed };
   }
 
   async function metric(name: string): Promise<number> {

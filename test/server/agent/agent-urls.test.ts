@@ -9,7 +9,7 @@ import { mcpAgent, message, post, toolCall } from "./mcp-agent.js";
 
 type Served = Awaited<ReturnType<typeof serve>>;
 
-async function admit({ http }: Served, { base = "", test_uid = "vault:plain", headers = {} } = {}) {
+async function openAgentUrl({ http }: Served, { base = "", test_uid = "vault:plain", headers = {} } = {}) {
   const session = (await http(`${base}/reset`, { test_uid }, { headers })).json.session_id;
   const harness = (route: string, body?: object) => http(base + route, body, { session, headers });
   return { session, harness, url: (await harness("/agent", {})).json.url as string };
@@ -19,7 +19,7 @@ test.each(["", "/scenarios/vault", "/scenarios/vault/tools"])(
   "the official client learns its task and solves it without the server's token, from %j",
   async (base) => {
     const server = await serve({ access: { token: "secret" } });
-    const { url, session, harness } = await admit(server, { base, headers: { authorization: "Bearer secret" } });
+    const { url, session, harness } = await openAgentUrl(server, { base, headers: { authorization: "Bearer secret" } });
     expect(url).toMatch(new RegExp(`^${server.url}/agent/[\\w.-]{32,}/mcp$`));
     expect(url).not.toContain(session);
     const { client, call } = await mcpAgent(url);
@@ -42,7 +42,7 @@ test("a pass, a fail, a crash and a judge that has not answered all look the sam
   onTestFinished(() => endpoint.close());
   const server = await serve({ actors: { judge: createModel({ model: "local/judge", base_url: endpoint.url }) } });
   const play = async (test_uid: string, notes: string[], last = toolCall("finish_task", { text: "Done." })) => {
-    const { url, harness } = await admit(server, { test_uid });
+    const { url, harness } = await openAgentUrl(server, { test_uid });
     for (const text of notes) await post(url, toolCall("add_note", { text }));
     const saw = [await post(url, last), await post(url, message("ping"))];
     return { saw, state: (await harness("/state")).json };
@@ -59,9 +59,9 @@ test("a pass, a fail, a crash and a judge that has not answered all look the sam
   await expect.poll(() => asked).toBe(1);
 });
 
-test("a URL dies on reset and on close, and a fork gets its own", async () => {
+test("a URL stops working on reset and on close, and a fork gets its own", async () => {
   const server = await serve();
-  const { url, harness } = await admit(server);
+  const { url, harness } = await openAgentUrl(server);
   expect((await harness("/agent", {})).json.url).toBe(url);
   const fork = (await harness("/fork", {})).json.session_id;
   const forked = (await server.http("/agent", {}, { session: fork })).json.url;
@@ -73,22 +73,22 @@ test("a URL dies on reset and on close, and a fork gets its own", async () => {
   expect((await post(next, toolCall("list_notes"))).status).toBe(404);
   expect((await post(forked, toolCall("finish_task", { text: "" }))).status).toBe(200);
   expect((await server.http("/agent", {}, { session: fork })).json.detail).toMatch(/episode is over/);
-  expect(server.context.agentUrls.passes.size).toBe(1);
+  expect(server.context.agentUrls.grants.size).toBe(1);
 });
 
 test("a call that waits behind a reset never reaches the next episode", async () => {
   const server = await serve();
-  const { url, harness, session: id } = await admit(server);
-  const pass = server.context.agentUrls.passes.get(url.split("/")[4] as string);
+  const { url, harness, session: id } = await openAgentUrl(server);
+  const grant = server.context.agentUrls.grants.get(url.split("/")[4] as string);
   await harness("/reset", { test_uid: "vault:plain" });
-  await expect(pass?.call("add_note", { text: "late" })).rejects.toThrow();
+  await expect(grant?.call("add_note", { text: "late" })).rejects.toThrow();
   expect((await server.http("/state", undefined, { session: id })).json.step_count).toBe(0);
 });
 
 test("the token is no session id and no bearer token, and the URL has no harness methods", async () => {
   const server = await serve({ access: { token: "secret" } });
   const headers = { authorization: "Bearer secret" };
-  const { url, session, harness } = await admit(server, { headers });
+  const { url, session, harness } = await openAgentUrl(server, { headers });
   const token = url.split("/")[4] as string;
   expect((await server.http("/state", undefined, { session: token, headers })).status).toBe(404);
   expect((await server.http("/reset", {}, { headers: { authorization: `Bearer ${token}` } })).status).toBe(401);
@@ -102,7 +102,7 @@ test("the token is no session id and no bearer token, and the URL has no harness
 
 test("calls past the limits are tool errors, broken messages are refused, and the episode goes on", async () => {
   const server = await serve({ limits: { frame_bytes: 4096, batch_calls: 2 } });
-  const { url, harness } = await admit(server);
+  const { url, harness } = await openAgentUrl(server);
   const { call } = await mcpAgent(url);
   const said = async (text: unknown) => JSON.stringify(await call("add_note", { text }));
   expect(await said("x".repeat(5000))).toMatch(/frame_bytes.*"isError":true/);
@@ -118,18 +118,18 @@ test("calls past the limits are tool errors, broken messages are refused, and th
 
 test("a listener for agents serves their URLs and nothing else, and the server's own no longer does", async () => {
   const server = await serve({ agents: { host: "127.0.0.1" }, access: { adminToken: "admin" } });
-  const apart = (await server.agentApp?.listen({ host: "127.0.0.1", port: 0 })) as string;
-  const { url } = await admit(server);
-  expect(url.startsWith(`${apart}/agent/`)).toBe(true);
+  const agentsUrl = (await server.agentApp?.listen({ host: "127.0.0.1", port: 0 })) as string;
+  const { url } = await openAgentUrl(server);
+  expect(url.startsWith(`${agentsUrl}/agent/`)).toBe(true);
   expect((await post(url, message("ping"))).status).toBe(200);
-  expect((await post(url.replace(apart, server.url), message("ping"))).status).toBe(404);
+  expect((await post(url.replace(agentsUrl, server.url), message("ping"))).status).toBe(404);
   for (const path of ["/reset", "/fork", "/agent", "/mcp", "/state", "/health", "/docs", "/ws", "/admin/plan"])
-    for (const method of ["GET", "POST"]) expect((await fetch(apart + path, { method })).status).toBe(404);
+    for (const method of ["GET", "POST"]) expect((await fetch(agentsUrl + path, { method })).status).toBe(404);
 });
 
 test("a public base starts each URL, and its name is accepted", async () => {
   const server = await serve({ agents: { url: "https://env.example/gate/" } });
-  const { url } = await admit(server);
+  const { url } = await openAgentUrl(server);
   const local = url.replace("https://env.example/gate", server.url);
   const status = async (host: string) =>
     (await request(local, { method: "POST", headers: { host }, body: JSON.stringify(message("ping")) })).statusCode;

@@ -3,7 +3,7 @@ import { runProgram } from "../../cli/run-cli.js";
 import { serve, VAULT } from "../harness.js";
 import { message, post, toolCall } from "./mcp-agent.js";
 
-async function admit() {
+async function openAgentUrl() {
   const server = await serve();
   const session = (await server.http("/reset", { test_uid: "vault:plain" })).json.session_id;
   const { url } = (await server.http("/agent", {}, { session })).json;
@@ -11,9 +11,11 @@ async function admit() {
 }
 
 test("a client written by hand may leave things out, or send null for them", async () => {
-  const { url, answer } = await admit();
+  const { url, answer } = await openAgentUrl();
   expect((await answer(message("initialize"))).result.protocolVersion).toBe("2025-11-25");
-  expect((await answer({ ...message("tools/list"), params: null, extra: 1 })).result.tools).not.toEqual([]);
+  expect((await answer({ ...message("tools/list"), params: null, extra: 1 })).result.tools).toContainEqual(
+    expect.objectContaining({ name: "add_note" }),
+  );
   expect((await answer(message("tools/call", { name: "list_notes", arguments: null }))).result.isError).toBe(false);
   expect(await post(url, { ...message("notifications/initialized"), id: null })).toMatchObject({
     status: 202,
@@ -22,9 +24,9 @@ test("a client written by hand may leave things out, or send null for them", asy
 });
 
 test("the text of an exception does not reach the agent", async () => {
-  const { server, url } = await admit();
-  const [pass] = server.context.agentUrls.passes.values();
-  vi.spyOn(pass, "call").mockRejectedValue(new Error("private-marker"));
+  const { server, url } = await openAgentUrl();
+  const [grant] = server.context.agentUrls.grants.values();
+  vi.spyOn(grant, "call").mockRejectedValue(new Error("private-marker"));
   const { status, text } = await post(url, toolCall("list_notes"));
   expect(status).toBe(500);
   expect(text).not.toContain("private-marker");

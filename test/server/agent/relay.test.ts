@@ -49,14 +49,14 @@ const TOOLS = {
   },
 };
 
-/** A server of a scenario with that MCP server. Each `admit` starts an episode. */
-async function host(config = {}, { tools = TOOLS, limits = {}, peer = {}, task = {} } = {}) {
+/** A server of a scenario with that MCP server. Each call of the function that it gives starts an episode. */
+async function serveRelay(config = {}, { tools = TOOLS, limits = {}, peer = {}, task = {} } = {}) {
   const entry = config.command ? config : { url: await serveSdkTools(tools, peer), ...config };
   const server = await serve({ scenarios: [await loadScenario(deskScenario(entry, task))], limits });
-  return async function admit(keys = {}) {
+  return async function startEpisode(keys = {}) {
     const session = (await server.http("/reset", { test_uid: "desk:rest", ...keys })).json.session_id;
     const { url } = (await server.http("/agent", {}, { session })).json;
-    const { episode } = server.context.agentUrls.passes.get(url.split("/").at(-2));
+    const { episode } = server.context.agentUrls.grants.get(url.split("/").at(-2));
     const step = async (data) => (await server.http("/step", { action: data }, { session })).json;
     const calls = () => episode.events.filter(({ kind }) => kind === "call");
     const verdict = async () => {
@@ -67,7 +67,7 @@ async function host(config = {}, { tools = TOOLS, limits = {}, peer = {}, task =
   };
 }
 
-const admit = async (...given) => (await host(...given))();
+const startEpisode = async (...given) => (await serveRelay(...given))();
 const failed = (text) => ({ isError: true, content: [{ text: expect.stringMatching(text) }] });
 
 /** A call of 2026-07-28 by hand. Gives the result or the error. */
@@ -97,7 +97,7 @@ async function bookByHand(url) {
 
 describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server, agent }) => {
   test("content arrives unchanged, while the transcript and the other dialects keep its text form", async () => {
-    const { url, episode, step } = await admit({ protocol: server });
+    const { url, episode, step } = await startEpisode({ protocol: server });
     const result = { content: [{ type: "text", text: "See:" }, IMAGE, AUDIO, LINK], structuredContent: { seats: [1] } };
     expect(await (await sdkAgent(url, agent)).call("give", result)).toMatchObject(result);
     const text = "See:\n[image: image/png]\n[audio: audio/wav]\n[resource_link: note:1]";
@@ -106,7 +106,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
   });
 
   test("progress and logs go to the agent that asks for them", async () => {
-    const { client, call, heard } = await sdkAgent((await admit({ protocol: server })).url, agent);
+    const { client, call, heard } = await sdkAgent((await startEpisode({ protocol: server })).url, agent);
     if (agent === OLDER) await client.setLoggingLevel("warning");
     await call("work", {}, { progressToken: "mine", ...(agent === NEWEST && { [LOG_LEVEL_META_KEY]: "warning" }) });
     expect(heard).toMatchObject({ progress: [1, 2], logs: ["step"] });
@@ -115,7 +115,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
   });
 
   test("questions are answered within one turn, and the answers are saved", async () => {
-    const { url, episode, calls, verdict } = await admit({ protocol: server });
+    const { url, episode, calls, verdict } = await startEpisode({ protocol: server });
     const { call } = await sdkAgent(url, agent, { elicitation: () => accept({ seat: "4A" }), sampling: () => SPOKEN });
     const answer = accept({ window: true, seat: "4A" });
     expect(JSON.parse((await call("book")).content[0].text)).toEqual({ ...answer, state: "server-state" });
@@ -136,7 +136,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
   });
 
   test("a question that the agent has not declared, or an answer that doesn't fit, is a tool error", async () => {
-    const { url, step, calls, verdict } = await admit({ protocol: server });
+    const { url, step, calls, verdict } = await startEpisode({ protocol: server });
     const { call } = await sdkAgent(url, agent, { elicitation: () => accept({ seat: 4 }) });
     const undeclared = await call("think").catch(({ code, data }) => ({ code, data }));
     expect(undeclared).toMatchObject(
@@ -149,7 +149,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
   });
 
   test("a question that is never answered ends as a tool error, and the episode is graded", async () => {
-    const { url, calls, verdict } = await admit({ protocol: server }, { limits: { tool_seconds: 1 } });
+    const { url, calls, verdict } = await startEpisode({ protocol: server }, { limits: { tool_seconds: 1 } });
     const { call, heard } = await sdkAgent(url, agent, { elicitation: never });
     call("book").catch(() => {});
     await expect.poll(() => heard.questions.length, { timeout: 30_000 }).toBe(1);
@@ -159,7 +159,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
   });
 
   test("calls that are made together each get their own answer", async () => {
-    const { url } = await admit({ protocol: server });
+    const { url } = await startEpisode({ protocol: server });
     const { call } = await sdkAgent(url, agent, { elicitation: () => accept({ seat: "4A" }), sampling: () => SPOKEN });
     const results = await Promise.all(["book", "think", "work"].map((name) => call(name)));
     expect(results.map(({ content }) => content[0].text)).toEqual([expect.stringContaining("4A"), "Paris", "worked"]);
@@ -170,7 +170,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
       [undefined, 0],
       [["roots"], 1],
     ]) {
-      const { url } = await admit({ protocol: server, relay });
+      const { url } = await startEpisode({ protocol: server, relay });
       const { call, heard } = await sdkAgent(url, agent, { roots: () => ({ roots: [] }) });
       expect([(await call("folders")).isError, heard.questions.length]).toEqual([!asked, asked]);
     }
@@ -179,7 +179,7 @@ describe.for(PAIRS)("from a server of $server to an agent of $agent", ({ server,
 
 describe("content", () => {
   test("that an agent's revision lacks, or that is past the limit, arrives as text", async () => {
-    const { url } = await admit({}, { limits: { result_bytes: 1000 } });
+    const { url } = await startEpisode({}, { limits: { result_bytes: 1000 } });
     const result = { content: [IMAGE, AUDIO, LINK], structuredContent: { seats: 1 } };
     const types = async (revision, given = result) => {
       const { content, structuredContent } = await (await sdkAgent(url, revision)).call("give", given);
@@ -192,13 +192,13 @@ describe("content", () => {
   });
 
   test("keeps the digits of a long number", async () => {
-    const { url } = await admit(TALKATIVE);
+    const { url } = await startEpisode(TALKATIVE);
     const { text } = await post(url, toolCall("long_number"), { "mcp-protocol-version": OLDER });
     expect(text).toContain('"structuredContent":{"id":9007199254740993}');
   });
 
   test("is hidden by an injected timeout, and by the end of the episode", async () => {
-    const start = await host({}, { task: { max_turns: 1 } });
+    const start = await serveRelay({}, { task: { max_turns: 1 } });
     const give = async (keys) => (await sdkAgent((await start(keys)).url, OLDER)).call("give", { content: [IMAGE] });
     expect(await give({ faults: { rate: 1, kinds: ["timeout"] } })).toMatchObject(failed(/^504/));
     expect(await give()).toEqual({ ...said("The conversation is over."), isError: false });
@@ -206,11 +206,11 @@ describe("content", () => {
 });
 
 describe("nothing private is relayed:", () => {
-  test("not the server's secrets, in content, logs or questions", async () => {
+  test("the server's secrets are masked in content, logs and questions", async () => {
     vi.stubEnv("DESK_TOKEN", SECRET);
     const ask = async (_, { send }) => said(await send(form(SECRET, {})));
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the scenario's notation
-    const { url } = await admit({ headers: { authorization: "${DESK_TOKEN}" } }, { tools: { ...TOOLS, ask } });
+    const { url } = await startEpisode({ headers: { authorization: "${DESK_TOKEN}" } }, { tools: { ...TOOLS, ask } });
     const { call, heard } = await sdkAgent(url, OLDER, { elicitation: () => accept() });
     const file = (part) => ({ content: [{ type: "resource", resource: { uri: "file:///.env", ...part } }] });
     expect(await call("give", { ...file({ text: SECRET }), structuredContent: { [SECRET]: SECRET } })).toEqual({
@@ -226,8 +226,8 @@ describe("nothing private is relayed:", () => {
     expect(heard).toMatchObject({ logs: [{ token: "***" }], questions: [{ message: "***" }] });
   });
 
-  test("not what a server logs or asks during setup and snapshots", async () => {
-    const { url, verdict } = await admit(TALKATIVE, { task: { conduct: { undone_writes: "fail" } } });
+  test("what a server logs or asks during setup and snapshots stays hidden", async () => {
+    const { url, verdict } = await startEpisode(TALKATIVE, { task: { conduct: { undone_writes: "fail" } } });
     const { call, heard } = await sdkAgent(url, OLDER, { elicitation: () => accept() });
     for (const _ of [1, 2]) expect(await call("greet")).toMatchObject(said(accept()));
     expect(await verdict()).toBe("pass");
@@ -237,7 +237,7 @@ describe("nothing private is relayed:", () => {
     ]);
   });
 
-  test("not the logs and progress that a shared server sends to all its sessions", async () => {
+  test("an agent gets none of the logs and progress of a shared server's other calls", async () => {
     const tokens = [];
     const tools = {
       async shout({ word }, { _meta, log }, servers) {
@@ -253,7 +253,7 @@ describe("nothing private is relayed:", () => {
         return said("shouted");
       },
     };
-    const start = await host({}, { tools });
+    const start = await serveRelay({}, { tools });
     const agents = [await sdkAgent((await start()).url, OLDER), await sdkAgent((await start()).url, OLDER)];
     await Promise.all(agents.map(({ call }, at) => call("shout", { word: ["a", "bb"][at] }, { progressToken: 1 })));
     expect(agents.map(({ heard }) => [heard.logs, heard.progress])).toEqual([
@@ -262,8 +262,8 @@ describe("nothing private is relayed:", () => {
     ]);
   });
 
-  test("not the state of a server of 2026-07-28, and ours opens only the call that it came from", async () => {
-    const start = await host({ protocol: NEWEST });
+  test("a 2026-07-28 server's request state is hidden, and ours resumes only the call that it came from", async () => {
+    const start = await serveRelay({ protocol: NEWEST });
     const [one, other] = [await start(), await start()];
     const { requestState, ...asked } = await callByHand(one.url, "book", { arguments: { flight: 1 } });
     expect(JSON.stringify([requestState, asked])).not.toContain("server-state");
@@ -278,8 +278,8 @@ describe("nothing private is relayed:", () => {
     expect(one.calls()).toHaveLength(1);
   });
 
-  test("only progress, by default", async () => {
-    const { url } = await admit({ relay: undefined });
+  test("by default only progress is relayed", async () => {
+    const { url } = await startEpisode({ relay: undefined });
     const { call, heard } = await sdkAgent(url, OLDER, { elicitation: () => accept() });
     await call("work", {}, { progressToken: 1 });
     expect((await call("book")).isError).toBe(true);
@@ -287,8 +287,10 @@ describe("nothing private is relayed:", () => {
     expect(heard.progress).not.toEqual([]);
   });
 
-  test("not anything, with `relay: []`", async () => {
-    const { call, heard } = await sdkAgent((await admit({ relay: [] })).url, OLDER, { elicitation: () => accept() });
+  test("with `relay: []` nothing is relayed", async () => {
+    const { call, heard } = await sdkAgent((await startEpisode({ relay: [] })).url, OLDER, {
+      elicitation: () => accept(),
+    });
     await call("work", {}, { progressToken: 1 });
     expect((await call("book")).isError).toBe(true);
     expect(heard).toEqual({ questions: [], logs: [], progress: [] });
@@ -299,7 +301,7 @@ describe("an agent can't hold up its episode or get it masked", () => {
   const reply = (id, body) => ({ jsonrpc: "2.0", id, ...body });
 
   test("by answering with garbage, an error, too much, or not at all", async () => {
-    const { url, calls, verdict } = await admit({}, { peer: { maxBodyBytes: 100_000 } });
+    const { url, calls, verdict } = await startEpisode({}, { peer: { maxBodyBytes: 100_000 } });
     const answers = [
       { result: null },
       { result: { action: "maybe" } },
@@ -323,7 +325,7 @@ describe("an agent can't hold up its episode or get it masked", () => {
   });
 
   test("by leaving a question of 2026-07-28 for later", async () => {
-    const { url, calls } = await admit({ protocol: NEWEST });
+    const { url, calls } = await startEpisode({ protocol: NEWEST });
     const { requestState } = await callByHand(url, "book");
     expect(await callByHand(url, "work")).toMatchObject(said("worked"));
     const late = await callByHand(url, "book", { requestState, inputResponses: { seat: { action: "decline" } } });
@@ -337,20 +339,20 @@ describe("an agent can't hold up its episode or get it masked", () => {
       await sleep(1200);
       return said(answer.action);
     };
-    const { url } = await admit({}, { tools: { slow }, limits: { tool_seconds: 2 } });
+    const { url } = await startEpisode({}, { tools: { slow }, limits: { tool_seconds: 2 } });
     const { call } = await sdkAgent(url, OLDER, { elicitation: () => sleep(1200, { action: "cancel" }) });
     expect(await call("slow")).toMatchObject(said("cancel"));
   });
 
   test("through a server that waits for ever after a refusal", async () => {
-    const { step, calls, verdict } = await admit(TALKATIVE, { limits: { tool_seconds: 2 } });
+    const { step, calls, verdict } = await startEpisode(TALKATIVE, { limits: { tool_seconds: 2 } });
     await step(action("ignore_refusal"));
     expect([calls()[0].result.error, await verdict()]).toEqual(["execution_error", "pass"]);
   });
 
   test("through a proxy that closes the idle stream of a call", async () => {
     const replies = [];
-    const { url, verdict } = await admit({}, { peer: { onReply: (reply) => replies.push(reply) } });
+    const { url, verdict } = await startEpisode({}, { peer: { onReply: (reply) => replies.push(reply) } });
     const { rest } = await bookByHand(url);
     replies[0].destroy();
     expect(await rest()).toContain("cut off while it waited");
@@ -358,7 +360,7 @@ describe("an agent can't hold up its episode or get it masked", () => {
   });
 
   test("through a server that asks too much or too often", async () => {
-    const { url, verdict } = await admit(TALKATIVE);
+    const { url, verdict } = await startEpisode(TALKATIVE);
     const { call } = await sdkAgent(url, OLDER, { elicitation: () => accept() });
     for (const length of [2 ** 21, 17 * 2 ** 20])
       expect((await call("ask_much", { length })).content[0].text).toContain("too large");
@@ -367,15 +369,15 @@ describe("an agent can't hold up its episode or get it masked", () => {
   });
 
   test("but a server that dies in the middle of a question is an outage", async () => {
-    const { url, episode } = await admit(TALKATIVE);
+    const { url, episode } = await startEpisode(TALKATIVE);
     const { call } = await sdkAgent(url, OLDER, { elicitation: never });
     expect(await call("die_asking")).toMatchObject(said("The conversation is over."));
     expect(episode.ending).toMatchObject({ verdict: "system_error", stage: "backend" });
   });
 });
 
-test("an agent program is asked too", async () => {
-  const { episode } = await admit();
+test("a server's questions also reach an agent program", async () => {
+  const { episode } = await startEpisode();
   const takeTurn = async ({ mcpUrl }) => {
     const { call } = await sdkAgent(mcpUrl, OLDER, { sampling: () => SPOKEN });
     return { reply: (await call("think")).content[0].text };
@@ -387,7 +389,7 @@ test("an agent program is asked too", async () => {
 });
 
 test("a flood of notifications is cut off by count and by size, and the result still arrives", async () => {
-  const { call, heard } = await sdkAgent((await admit()).url, OLDER);
+  const { call, heard } = await sdkAgent((await startEpisode()).url, OLDER);
   expect(await call("work", { times: 600 }, { progressToken: 1 })).toMatchObject(said("worked"));
   expect(heard.logs.splice(0).length + heard.progress.length).toBe(1000);
   await call("work", { times: 5, data: "x".repeat(400_000) });
@@ -397,7 +399,7 @@ test("a flood of notifications is cut off by count and by size, and the result s
 });
 
 test("a client that accepts no event stream gets plain JSON, and a session can be ended", async () => {
-  const { url, verdict } = await admit();
+  const { url, verdict } = await startEpisode();
   const { headers: given } = await post(url, message("initialize", { capabilities: { elicitation: {} } }));
   const headers = { "mcp-session-id": given["mcp-session-id"] };
   const isError = async (name) => JSON.parse((await post(url, toolCall(name), headers)).text).result.isError;

@@ -46,7 +46,7 @@ describe("the conversation dialect", () => {
     expect((await env.step(call("list_notes"))).observation).toMatchObject({ tool_result: "[]", steps_taken: 1 });
   });
 
-  test("takes every key, nulls and empty lists too", async () => {
+  test("accepts null and empty lists for optional keys, and ignores a dataset's own keys", async () => {
     const env = await (await serve()).connect();
     await env.reset({ test_uid: "vault:plain", seed: null, split: null, episode_id: null, prompt: ["from a dataset"] });
     const single = { ...note("milk"), call_id: null, parallel_tool_calls: [], metadata: {} };
@@ -171,6 +171,7 @@ describe("the conversation dialect", () => {
       const env = await server.connect();
       await env.reset({ seed: 41, faults: { rate: 0.5 } });
       for (const action of [note("a"), note("b"), call("list_notes"), say("ok")]) await env.step(action);
+      expect(JSON.parse(server.seen.at(-1)).data.observation.kind).toBe("terminal");
       return server.seen;
     };
     expect(await play()).toEqual(await play());

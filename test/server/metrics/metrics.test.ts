@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Durations } from "../../../src/server/metrics/counters.js";
+import { DurationHistogram } from "../../../src/server/metrics/counters.js";
 import { say, serve, vault } from "../harness.js";
 
 async function scrape({ http }, options?) {
@@ -55,7 +55,7 @@ it("needs the token where there is one", async () => {
 });
 
 it("puts a time into the first bucket that holds it, or past them all", () => {
-  const times = new Durations();
+  const times = new DurationHistogram();
   for (const seconds of [31, 500]) times.addSince(performance.now() - seconds * 1000);
   expect([...times.counts].slice(-3)).toEqual([0, 1, 1]);
   expect(times.seconds).toBeGreaterThanOrEqual(531);

@@ -8,8 +8,7 @@ const LONG = { deadlineMs: 600_000, lingerMs: 0 };
 const DONE = say("<DONE>");
 const PLAIN = { test_uid: "vault:plain" };
 
-/** A socket that is in its second episode. */
-async function veteran(server, between = async (_client) => {}) {
+async function inSecondEpisode(server, between = async (_client) => {}) {
   const client = await server.connect();
   await client.reset();
   await client.step(DONE);
@@ -37,7 +36,7 @@ it("gives up at the deadline, and says how many episodes that cuts", async () =>
 
 it("closes a socket that goes from episode to episode together with its final reply", async () => {
   const server = await serve();
-  const client = await veteran(server);
+  const client = await inSecondEpisode(server);
   const drained = server.context.drain.run(LONG);
   expect((await client.step({ type: "list_tools" })).done).toBe(false);
   expect((await client.step(DONE)).done).toBe(true);
@@ -45,9 +44,9 @@ it("closes a socket that goes from episode to episode together with its final re
   expect([await client.closed, await drained]).toEqual([1012, 0]);
 });
 
-it("does not close it before a final reply that takes long to encode", async () => {
+it("does not close a socket before a final reply that takes long to encode", async () => {
   const server = await serve();
-  const client = await veteran(server);
+  const client = await inSecondEpisode(server);
   const long = { name: "repeat", arguments: { text: '"', times: 1_000_000 } };
   await client.step({ type: "call_tool", parallel_tool_calls: Array(4).fill(long) });
   const drained = server.context.drain.run(LONG);
@@ -55,9 +54,9 @@ it("does not close it before a final reply that takes long to encode", async () 
   expect([await client.closed, await drained]).toEqual([1012, 0]);
 });
 
-it("first answers a client that reads the state after the end", async () => {
+it("answers a client that reads the state after the end before closing its socket", async () => {
   const server = await serve();
-  const client = await veteran(server, (each) => each.state());
+  const client = await inSecondEpisode(server, (each) => each.state());
   const drained = server.context.drain.run(LONG);
   await client.step(DONE);
   expect(await client.state()).toMatchObject({ status: "done" });
@@ -66,22 +65,24 @@ it("first answers a client that reads the state after the end", async () => {
 
 it("keeps the verdict for a harness whose agent ended the episode", async () => {
   const server = await serve();
-  const client = await veteran(server);
+  const client = await inSecondEpisode(server);
   const drained = server.context.drain.run(LONG);
   await post((await client.send({ type: "agent" })).data.url, toolCall("finish_task", { text: "Done." }));
   expect((await client.step({ type: "_finish" })).observation.kind).toBe("terminal");
   expect([await client.closed, await drained]).toEqual([1012, 0]);
 });
 
-it("closes a socket that rests between episodes", async () => {
+it("closes a socket that is idle between episodes", async () => {
   const server = await serve();
   const client = await server.connect();
   const drained = server.context.drain.run({ deadlineMs: 2000, lingerMs: 0 });
   expect([await client.closed, await drained]).toEqual([1012, 0]);
 });
 
-it("lets our client reset again after it was hung up on", async () => {
-  const { url, context } = await serve();
+it("lets our client reconnect and reset after its socket was closed", async () => {
+  const { url, app, context } = await serve();
+  let sockets = 0;
+  app.server.on("upgrade", () => sockets++);
   const client = new ConversationClient(url);
   const drained = context.drain.run({ ...LONG, lingerMs: 100 });
   for (let episode = 0; episode < 6; episode++) {
@@ -89,6 +90,7 @@ it("lets our client reset again after it was hung up on", async () => {
     expect((await client.say("<DONE>")).done).toBe(true);
   }
   await client.close();
+  expect(sockets).toBeGreaterThan(1);
   expect(await drained).toBe(0);
 });
 
@@ -101,7 +103,7 @@ it("starts a named session's first episode but no other, since its id ties it to
   expect(await drained).toBe(0);
 });
 
-it("starts no episode in the second half of its time", async () => {
+it("starts no episode in the second half of the drain", async () => {
   const server = await serve();
   await server.http("/reset", PLAIN);
   await server.context.drain.run({ deadlineMs: 100, lingerMs: 0 });
@@ -110,7 +112,7 @@ it("starts no episode in the second half of its time", async () => {
   expect(await client.closed).toBe(1012);
 });
 
-it("asks for fewer new sessions the more it has", () => {
+it("reports a lower weight the more sessions it has", () => {
   const weights = [0, 1, 10, 100, 1000, 16_383, 16_384].map((sessions) => weightOf(sessions, 16_384));
   expect(weights).toEqual([256, 172, 65, 18, 5, 2, 1]);
 });

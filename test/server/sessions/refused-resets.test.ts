@@ -6,7 +6,7 @@ import { edit, scratch } from "../../scratch.js";
 import { call, serve, VAULT } from "../harness.js";
 
 /** The vault, with a generator that throws and a reset key that it refuses. */
-async function touchyVault() {
+async function refusingVault() {
   const folder = scratch();
   cpSync(VAULT, folder, { recursive: true });
   edit(folder, { "generators.ts": [["const text =", 'throw new Error("MARKER-generator");\nconst text =']] });
@@ -24,7 +24,7 @@ const REFUSALS = [
 
 describe.each(["/scenarios/vault", "/scenarios/vault/tools"])("at %s", (base) => {
   test("a reset that the scenario or its generator refuses leaves the episode, and opens no session", async () => {
-    const { connect, http, context, seen, logs } = await serve({ scenarios: [await touchyVault()] });
+    const { connect, http, context, seen, logs } = await serve({ scenarios: [await refusingVault()] });
     const env = await connect(`${base}/ws`);
     await env.reset();
     await env.step(call("add_note", { text: "milk" }));

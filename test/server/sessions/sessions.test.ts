@@ -93,10 +93,11 @@ describe("sockets", () => {
     expect([await env.closed, env.arrived]).toEqual([1000, []]);
   });
 
-  test("take their session with them when they vanish", async () => {
+  test("release their session when they are cut off", async () => {
     const { connect, context } = await serve();
     const env = await connect();
     await env.reset();
+    expect(context.sessions.size).toBe(1);
     env.socket.terminate();
     await vi.waitFor(() => expect(context.sessions.size).toBe(0));
   });
@@ -138,12 +139,15 @@ describe("fork", () => {
   });
 });
 
-test.each(["system_error", "reset_error", "interrupted"])("a client can't name the ending %s", async (reason) => {
-  const { connect } = await serve();
-  for (const base of ["", "/scenarios/vault/tools"]) {
-    const env = await connect(`${base}/ws`);
-    await env.reset();
-    const { observation, metadata = observation } = await env.step({ type: "_finish", reason });
-    expect(metadata).toMatchObject({ finish_reason: "harness", reward_type: "fail" });
-  }
-});
+test.each(["system_error", "reset_error", "interrupted"])(
+  "a client can't give %s as the finish reason",
+  async (reason) => {
+    const { connect } = await serve();
+    for (const base of ["", "/scenarios/vault/tools"]) {
+      const env = await connect(`${base}/ws`);
+      await env.reset();
+      const { observation, metadata = observation } = await env.step({ type: "_finish", reason });
+      expect(metadata).toMatchObject({ finish_reason: "harness", reward_type: "fail" });
+    }
+  },
+);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { encode } from "../../../src/server/transport/encode.js";
+import { encodeJson } from "../../../src/server/transport/encode.js";
 import { outlineOf } from "../../../src/server/transport/outline.js";
 import { serve } from "../harness.js";
 
@@ -116,6 +116,6 @@ test("a long reply is encoded as JSON.stringify would, and other work runs meanw
   const reply = { data: { observation: { messages, list: [undefined], none: undefined }, reward: null } };
   let ran = false;
   setImmediate(() => (ran = true));
-  const bytes = await encode(reply);
+  const bytes = await encodeJson(reply);
   expect([ran, bytes.toString() === JSON.stringify(reply)]).toEqual([true, true]);
 });

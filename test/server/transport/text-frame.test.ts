@@ -2,13 +2,13 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
-import { encode } from "../../../src/server/transport/encode.js";
-import { blankFrame, outOfBlock } from "../../../src/server/transport/text-frame.js";
+import { encodeJson } from "../../../src/server/transport/encode.js";
+import { allocateFrame, copyOutOfBlock } from "../../../src/server/transport/text-frame.js";
 
 test("a WebSocket client reads frames on both sides of each length at which the header grows", async () => {
   const sizes = [4, 125, 126, 30_000, 30_001, 30_002, 65_535, 65_536, 300_000];
   const values = sizes.map((size, at) => [`${at}`.repeat(size - '[""]'.length)]);
-  const frames = await Promise.all(values.map((value) => encode(value, blankFrame)));
+  const frames = await Promise.all(values.map((value) => encodeJson(value, allocateFrame)));
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => server.close());
   server.on("connection", (socket, request) => {
@@ -25,8 +25,8 @@ test("a WebSocket client reads frames on both sides of each length at which the 
 });
 
 test("a frame that waits keeps only its own bytes", async () => {
-  const frame = await encode({ reward: 1 }, blankFrame);
-  const kept = outOfBlock(frame);
+  const frame = await encodeJson({ reward: 1 }, allocateFrame);
+  const kept = copyOutOfBlock(frame);
   expect(frame.buffer.byteLength).toBeGreaterThan(frame.length);
   expect(Buffer.from(kept.buffer).toString("latin1")).toBe('\x81\x0c{"reward":1}');
 });
