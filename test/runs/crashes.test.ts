@@ -11,22 +11,39 @@ import { syntheticTrial, writeSyntheticRun } from "./synthetic-run.js";
 const TRIALS = 3000;
 const RUN = { results: { m: { "shop:a": "P".padEnd(TRIALS, "-") } } };
 
-/** Resumes the run in argv[1] with copies of its first line. With argv[2], it then stays alive. */
+/**
+ * A program that resumes the run in argv[1], and completes it with copies of its first line. argv[2] may be:
+ * - "stay", to keep running at the end;
+ * - "kill after N" or "kill during N", to get SIGKILL once repetition N is appended, or halfway through its line.
+ *   It sends the signal itself, because one from outside may arrive before the first line or after the last.
+ */
 const WRITER = `
+  import fs from "node:fs";
+  import { syncBuiltinESMExports } from "node:module";
   import { RunWriter, readManifest, readTrialAt } from "${new URL("../../dist/runs/index.js", import.meta.url)}";
-  const [, dir, stay] = process.argv;
+  const [, dir, mode] = process.argv;
+  const kill = () => process.kill(process.pid, "SIGKILL");
+  function killDuringNextWrite() {
+    fs.writeFileSync = (fd, bytes) => {
+      fs.writeSync(fd, bytes.subarray(0, bytes.length >> 1));
+      kill();
+    };
+    syncBuiltinESMExports();
+  }
   const writer = await RunWriter.open(dir, readManifest(dir), { resume: true });
   const first = await readTrialAt(dir, writer.ledger.ofTask("m", "shop:a")[0].span);
   console.log("open");
   let repetition = 1;
   try {
     for (; repetition <= ${TRIALS}; repetition++) {
+      if (mode === "kill during " + repetition) killDuringNextWrite();
       if (!writer.ledger.get({ ...first, repetition })) writer.append({ ...first, repetition });
+      if (mode === "kill after " + repetition) kill();
     }
   } catch (error) {
     console.log(JSON.stringify({ code: error.code, message: error.message, written: repetition - 1 }));
   }
-  if (stay) setInterval(() => {}, 1000);
+  if (mode === "stay") setInterval(() => {}, 1000);
   else writer.close();`;
 const NODE_ARGS = ["--input-type=module", "-e", WRITER];
 
@@ -34,17 +51,13 @@ async function startWriter(dir) {
   const child = spawn(process.execPath, [...NODE_ARGS, dir, "stay"], { stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => void child.kill("SIGKILL"));
   await once(child.stdout, "data");
-  return async () => {
-    child.kill("SIGKILL");
-    await once(child, "exit");
-  };
 }
 
 const resume = (dir, lockTimeoutMs = 600_000) =>
   RunWriter.open(dir, readManifest(dir), { resume: true, lockTimeoutMs });
 const attempts = async (dir) => [...(await readLedger(dir, readManifest(dir))).standings()].map((of) => of.attempts);
 
-/** Leaves a lock of this process's making behind, changed in place. */
+/** Leaves behind a lock file like this process's own, with `changes` made to its holder. */
 async function leaveLock(dir, changes) {
   const file = join(dir, "writer.lock");
   const writer = await resume(dir);
@@ -56,12 +69,18 @@ async function leaveLock(dir, changes) {
   return file;
 }
 
-test("after kill -9 in mid-run, resuming gives each trial exactly once", async () => {
+test("after kill -9 between two lines or inside one, resuming gives each trial exactly once", async () => {
   const dir = await writeSyntheticRun(RUN);
-  for (const delay of [2, 9, 17]) {
-    const kill = await startWriter(dir);
-    await new Promise((resolve) => setTimeout(resolve, delay));
-    await kill();
+  const crashes = [
+    { when: "after", repetition: 700, saved: 700 },
+    { when: "during", repetition: 1400, saved: 1399 },
+    { when: "after", repetition: 2100, saved: 2100 },
+  ];
+  for (const { when, repetition, saved } of crashes) {
+    const { status } = await runProgram(process.execPath, [...NODE_ARGS, dir, `kill ${when} ${repetition}`]);
+    expect([status, existsSync(join(dir, "writer.lock"))]).toEqual(["SIGKILL", true]);
+    expect(await attempts(dir)).toEqual(Array(saved).fill(1));
+    expect(readFileSync(join(dir, "trials.jsonl"), "utf8").endsWith("\n")).toBe(when === "after");
   }
   expect(await runProgram(process.execPath, [...NODE_ARGS, dir])).toMatchObject({ status: 0, stdout: "open\n" });
   expect(await attempts(dir)).toEqual(Array(TRIALS).fill(1));
