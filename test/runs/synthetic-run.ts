@@ -6,6 +6,7 @@ import {
   completeRecord,
   createManifest,
   interruptedTrial,
+  type Manifest,
   type RunPlan,
   RunWriter,
   type ScenarioDescription,
@@ -34,6 +35,8 @@ export interface SyntheticRun {
   readonly padding?: number;
   readonly scenario?: Partial<ScenarioDescription>;
   readonly plan?: Partial<RunPlan>;
+  /** The manifest's `parameters`. Default: none. */
+  readonly parameters?: Manifest["parameters"];
   /** Changes a line before it is written; a list stands for several attempts. */
   readonly edit?: (trial: Trial) => Trial | Trial[];
 }
@@ -125,10 +128,10 @@ export function syntheticRecord(uid: string, outcome = "P", padding = 0): Episod
 const kindOf = (run: SyntheticRun, id: string) =>
   run.kinds?.[id] ?? (id === "reference" || id === "idle" ? "scripted" : "model");
 
-export function syntheticManifest(run: SyntheticRun) {
+export async function syntheticManifest(run: SyntheticRun): Promise<Manifest> {
   const byTask = Object.values(run.results).flatMap(Object.entries);
   const uids = [...new Set(byTask.map(([uid]) => uid))];
-  return createManifest({
+  const manifest = await createManifest({
     scenarios: [...new Set(uids.map(scenarioOf))].map((name) => syntheticScenario(name, run.scenario)),
     tasks: uids.map((uid) => ({ uid, scenario: scenarioOf(uid), split: "test", tags: run.tags?.[uid] ?? [] })),
     repetitions: byTask.reduce((most, [, outcomes]) => Math.max(most, outcomes.length), 1),
@@ -136,6 +139,7 @@ export function syntheticManifest(run: SyntheticRun) {
     limits: EPISODE_LIMITS,
     ...run.plan,
   });
+  return { ...manifest, parameters: run.parameters ?? {} };
 }
 
 export function syntheticTrial(run: SyntheticRun, model: string, uid: string, repetition: number, outcome: string) {

@@ -177,6 +177,18 @@ test("prompts and tools that differ by task are kept in full, once each", async 
   expect(agentPromptOf(manifest, heads[0].trial).tools[0].name).toBe("refund_order");
 });
 
+test("a stored parameter survives each rewrite of the manifest, and a resume without it is refused", async () => {
+  const run = { ...RUN, parameters: { unknown_setting: [1] } };
+  const dir = await writeSyntheticRun(run);
+  await expect(resume(dir)).rejects.toThrow("parameters.unknown_setting: [1] → (absent)");
+  const upgraded = { ...(await syntheticManifest(run)), afterstate_version: "9.0.0" };
+  const writer = await RunWriter.open(dir, upgraded, { resume: true });
+  writer.append(line(3, "P"), { prompts: ["Be brief."], tools: [] });
+  writer.close();
+  const { notices, prompts, parameters } = readManifest(dir);
+  expect([notices.length, Object.values(prompts).at(-1), parameters]).toEqual([1, "Be brief.", run.parameters]);
+});
+
 test("a recorder counts repetitions by task, across restarts", async () => {
   const dir = scratchFolder();
   for (const uids of [["shop:a", "shop:b", "shop:a"], ["shop:a"]]) {

@@ -14,7 +14,7 @@ export async function plantedRun(text: (place: string) => string, changes: Parti
     results: { "made-up/a": { "shop:refund": "WPE" }, idle: { "shop:refund": "PMM" } },
     tags: { "shop:refund": [at("tag")] },
     scenario: { instructions: at("prompt"), provenance: { path: at("provenance") } },
-    plan: { parameters: { url: at("parameter") } },
+    parameters: { url: at("parameter") },
     edit: (trial) => ({
       ...trial,
       error: at("error"),

@@ -4,7 +4,7 @@ import { sha256 } from "../../files/index.js";
 import type { Model } from "../../models/index.js";
 import { VERSION } from "../../package/index.js";
 import type { Scenario, Task } from "../../scenario/index.js";
-import type { Json, JsonObject } from "../../world/index.js";
+import type { Json } from "../../world/index.js";
 import { FORMAT_VERSION } from "../run-files.js";
 import { agentPromptAt, hashAgentPrompt, mergePromptsAndToolsets } from "./agent-prompt.js";
 import type { Manifest } from "./manifest.js";
@@ -39,8 +39,6 @@ export interface RunPlan {
   readonly user?: Manifest["user"] | undefined;
   readonly faults?: Json | undefined;
   readonly limits?: EpisodeLimits | undefined;
-  /** In snake_case. Not for what leaves results alone, such as concurrency or a cost cap. */
-  readonly parameters?: JsonObject | undefined;
   readonly regradedFrom?: Manifest | undefined;
   readonly notices?: readonly string[] | undefined;
 }
@@ -99,7 +97,7 @@ export async function createManifest(plan: RunPlan): Promise<Manifest> {
           result_bytes: limits.resultBytes,
         }
       : {},
-    parameters: plan.parameters ?? {},
+    parameters: {},
     regraded_from: regradedFrom
       ? { run_id: regradedFrom.run_id, afterstate_version: regradedFrom.afterstate_version }
       : null,
