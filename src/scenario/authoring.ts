@@ -1,4 +1,5 @@
-/** What a scenario's code imports from "afterstate". */
+// The part of "afterstate" that a scenario's own code can import. It is separate from src/index.ts because the loader
+// hands these exports to scenario modules.
 export { z } from "zod";
 export type { Fact, LaterRequest, Offer, UserBrief } from "../actors/index.js";
 export type { Tool, ToolContext } from "../backends/index.js";

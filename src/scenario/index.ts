@@ -1,3 +1,5 @@
+// Defines the `Scenario` interface, which episodes, runs and the server use, and loads a scenario folder as one. This
+// folder also holds the API that scenario authors write against: `authoring.ts` and `kit/`.
 export { scenarioFiles } from "./folder/folder-hash.js";
 export { FolderScenario, judgeOf } from "./folder/folder-scenario.js";
 export { placeOf } from "./folder/import-module.js";

@@ -1,3 +1,5 @@
+// Loads a scenario folder: reads and validates scenario.yaml, the starting state, the tools, the tasks and the
+// generators.
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { type Tool, type Toolbox, toolbox } from "../backends/index.js";
@@ -12,7 +14,7 @@ import { FolderScenario, type LoadWarning } from "./folder/folder-scenario.js";
 import { createImporter, type Importer } from "./folder/import-module.js";
 import { scenarioFileOf } from "./folder/locate.js";
 import { ScenarioStores } from "./folder/scenario-stores.js";
-import { savedShortcuts } from "./format/frozen-file.js";
+import { readGenerationCache } from "./format/frozen-file.js";
 import { type ScenarioFile, scenarioFileSchema, stateSchema, tablesSchema } from "./format/scenario-file.js";
 import { LEVELS } from "./policy/rules.js";
 import { DataFiles, type WrittenTables } from "./sheets/data-files.js";
@@ -23,20 +25,24 @@ import type { KnownTables } from "./tasks/read-expect.js";
 import { baseState, refuseNonJson, type State } from "./tasks/state.js";
 import { readWrittenTasks } from "./tasks/written-tasks.js";
 
-/** The tool dialect adds the first two; `afterstate tools` adds the others. */
+/** Names that a scenario's tools can't have. The tool dialect adds the first two, and `afterstate tools` the others. */
 const RESERVED_TOOLS = ["send_message", "finish_task", "load_state", "dump_state"];
 
 const ALL_LEVELS = [0, ...LEVELS];
 
-interface Loading {
+/** What each step of loading needs. */
+interface LoadContext {
   readonly config: ScenarioFile;
   readonly source: Source;
   readonly load: Importer;
-  /** The file that a key of scenario.yaml names. */
+  /**
+   * Resolves the file that a key of scenario.yaml names, and throws if it is missing. `levels` stands for
+   * `levels.instructions_file`.
+   */
   fileAt(key: "instructions_file" | "state_file" | "tools" | "generators" | "levels"): string | undefined;
 }
 
-function checkSpecs({ config, source }: Loading, specs: TableSpecs): TableSpecs {
+function checkSpecs({ config, source }: LoadContext, specs: TableSpecs): TableSpecs {
   for (const [name, spec] of Object.entries(specs)) {
     const refuse = (path: string[], problem: string): InputError => source.error(["tables", name, ...path], problem);
     if (spec.key.length === 0 && Object.keys(config.servers).length === 0)
@@ -51,9 +57,12 @@ function checkSpecs({ config, source }: Loading, specs: TableSpecs): TableSpecs 
   return specs;
 }
 
+/** Warns about table options that have no effect, and passes on the stores' warnings. */
 function optionWarnings(source: Source, stores: ScenarioStores): LoadWarning[] {
-  const idle = ineffectiveOptions(stores.specs).map(({ path, message }) => source.error(["tables", ...path], message));
-  return [...idle, ...stores.warnings()].map(({ place, problem }) => ({
+  const ineffective = ineffectiveOptions(stores.specs).map(({ path, message }) =>
+    source.error(["tables", ...path], message),
+  );
+  return [...ineffective, ...stores.warnings()].map(({ place, problem }) => ({
     code: "idle_option",
     file: source.file,
     line: place?.line,
@@ -62,12 +71,12 @@ function optionWarnings(source: Source, stores: ScenarioStores): LoadWarning[] {
 }
 
 async function readState(
-  { config, source, load, fileAt }: Loading,
+  { config, source, load, fileAt }: LoadContext,
   tables: KnownTables,
   data: DataFiles,
 ): Promise<State> {
-  const stateAt = (from: Source, path: string[], written: WrittenTables): State => {
-    const [rows, rowsSource] = data.tables(from, path, written);
+  const stateAt = (from: Source, path: string[], given: WrittenTables): State => {
+    const [rows, rowsSource] = data.tables(from, path, given);
     return baseState(rowsSource, path, rows, tables);
   };
   const file = fileAt("state_file");
@@ -86,7 +95,7 @@ async function readState(
   return stateAt(yaml, [], rows);
 }
 
-function readInstructions({ config, source, fileAt }: Loading): string {
+function readInstructions({ config, source, fileAt }: LoadContext): string {
   const file = fileAt("instructions_file");
   if (file && config.instructions !== undefined) {
     throw source.error(["instructions_file"], 'Give "instructions" or "instructions_file", not both.');
@@ -94,7 +103,10 @@ function readInstructions({ config, source, fileAt }: Loading): string {
   return (file ? readText(file) : (config.instructions ?? "")).trim();
 }
 
-/** A module's default export: a list of things that `nameOf` recognises, no two under one name at one level. */
+/**
+ * Loads a module whose default export is a list. `nameOf` must return a string for each item, and two items may share a
+ * name only if they share no level.
+ */
 async function readList<Item>(
   load: Importer,
   file: string,
@@ -108,14 +120,14 @@ async function readList<Item>(
   if (!items || !names?.every((name) => typeof name === "string")) {
     throw new InputError("bad_module", `Its default export must be a list of ${what}.`, { file });
   }
-  const meet = (a: Item, b: Item): boolean =>
+  const clash = (a: Item, b: Item): boolean =>
     nameOf(a) === nameOf(b) && levelsOf(a).some((level) => levelsOf(b).includes(level));
-  const twice = names[items.findIndex((item, at) => items.slice(0, at).some((other) => meet(item, other)))];
-  if (twice) throw new InputError("bad_module", `It lists "${twice}" twice. Rename or remove one.`, { file });
+  const duplicate = names[items.findIndex((item, at) => items.slice(0, at).some((other) => clash(item, other)))];
+  if (duplicate) throw new InputError("bad_module", `It lists "${duplicate}" twice. Rename or remove one.`, { file });
   return items;
 }
 
-async function readTools({ config, source, load, fileAt }: Loading): Promise<Tool[]> {
+async function readTools({ config, source, load, fileAt }: LoadContext): Promise<Tool[]> {
   const file = fileAt("tools");
   if (!file && Object.keys(config.servers).length === 0)
     throw source.error([], 'A scenario needs "tools", "servers" or both.');
@@ -133,17 +145,17 @@ async function readTools({ config, source, load, fileAt }: Loading): Promise<Too
   return tools;
 }
 
-async function readGenerators({ config, source, load, fileAt }: Loading): Promise<Generators> {
+async function readGenerators({ config, source, load, fileAt }: LoadContext): Promise<Generators> {
   const file = fileAt("generators") ?? join(dirname(source.file), "generators.ts");
-  const nameOf = (recipe: Family | ComputedTask): unknown =>
-    recipe.kind && (recipe.kind === "task" ? recipe.id : recipe.name);
-  const levelsOf = (recipe: Family | ComputedTask): readonly number[] =>
-    (recipe.kind === "family" && recipe.levels) || [0];
-  const recipes = existsSync(file)
+  const nameOf = (definition: Family | ComputedTask): unknown =>
+    definition.kind && (definition.kind === "task" ? definition.id : definition.name);
+  const levelsOf = (definition: Family | ComputedTask): readonly number[] =>
+    (definition.kind === "family" && definition.levels) || [0];
+  const definitions = existsSync(file)
     ? await readList(load, file, "defineFamily(…) and defineTask(…)", nameOf, levelsOf)
     : [];
-  const shortcuts = savedShortcuts(dirname(source.file), config.version);
-  return { file, recipes, sizes: config.splits, levelSizes: config.levels.splits, ...shortcuts };
+  const cache = readGenerationCache(dirname(source.file), config.version);
+  return { file, definitions, sizes: config.splits, levelSizes: config.levels.splits, ...cache };
 }
 
 /** Loads a built-in scenario by name, or a scenario folder. It runs the folder's code. */
@@ -151,7 +163,10 @@ export function loadScenario(nameOrFolder: string): Promise<FolderScenario> {
   return loadWithTasks(nameOrFolder, undefined);
 }
 
-/** For those who write tasks. `drafts` are further task files, wherever they are. With a list, there need be no task yet. */
+/**
+ * Loads a scenario for the commands that write tasks. `drafts` are extra task files, which may be outside the folder.
+ * When `drafts` is given, even as an empty list, a scenario without tasks is accepted.
+ */
 export async function loadWithTasks(
   nameOrFolder: string,
   drafts: readonly string[] | undefined,
@@ -173,14 +188,14 @@ async function readScenario(
   drafts: readonly string[] | undefined,
 ): Promise<FolderScenario> {
   const folder = dirname(source.file);
-  const fileAt: Loading["fileAt"] = (key) => {
-    const written = (key === "levels" ? config.levels.instructions_file : config[key])?.replaceAll("\\", "/");
-    if (written === undefined) return undefined;
-    const file = isAbsolute(written) ? written : join(folder, written);
+  const fileAt: LoadContext["fileAt"] = (key) => {
+    const given = (key === "levels" ? config.levels.instructions_file : config[key])?.replaceAll("\\", "/");
+    if (given === undefined) return undefined;
+    const file = isAbsolute(given) ? given : join(folder, given);
     if (existsSync(file) && statSync(file).isFile()) return file;
     throw source.error([key], `There is no file ${file}. Paths start at the scenario's folder.`);
   };
-  const loading: Loading = { config, source, load: createImporter(folder), fileAt };
+  const loading: LoadContext = { config, source, load: createImporter(folder), fileAt };
 
   await stores.open(loading.load);
   const external = Object.keys(config.servers).length > 0;

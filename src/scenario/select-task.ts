@@ -1,16 +1,18 @@
+// Finds tasks in a scenario's catalog by UID, level, family, split, index or seed.
 import { asStageError, InputError, nearest, quote } from "../errors/index.js";
 import type { CatalogSplit, Scenario, Task } from "./scenario.js";
 
-/** Which of a scenario's tasks. Default: level 0, and every family. */
+/** Narrows a scenario's tasks to one level (default: 0) and, optionally, one family. */
 export interface TaskScope {
   readonly level?: number | undefined;
   readonly family?: string | undefined;
 }
 
+/** Selects one task: by its UID, or by an index or a seed within a split. */
 export interface TaskChoice extends TaskScope {
   readonly uid?: string | undefined;
   readonly split?: string | undefined;
-  /** Wins over `seed`. */
+  /** Takes precedence over `seed`. */
   readonly index?: number | undefined;
   readonly seed?: number | undefined;
 }
@@ -20,7 +22,7 @@ export interface ChosenTask {
   readonly task: Task;
 }
 
-/** A scenario's name, and some of its tasks. */
+/** A scenario's name with a catalog, which may be narrowed to a level or a family. */
 export type TaskSource = Pick<Scenario, "name" | "catalog">;
 
 export const levelsOf = ({ catalog }: TaskSource): number[] => [...(catalog.levels?.keys() ?? [0])];
@@ -28,7 +30,10 @@ export const levelsOf = ({ catalog }: TaskSource): number[] => [...(catalog.leve
 export const familiesOf = ({ catalog }: TaskSource, level = 0): readonly string[] =>
   catalog.levels?.get(level)?.families ?? [];
 
-/** The tasks of one level, and perhaps of one family. Throws InputError, with the choices, for one that is not there. */
+/**
+ * Narrows a scenario to a level and, optionally, a family. If either doesn't exist, throws an InputError that lists
+ * those that do.
+ */
 export function tasksInScope(scenario: TaskSource, { level = 0, family }: TaskScope): TaskSource {
   const { name } = scenario;
   if (!levelsOf(scenario).includes(level)) {
@@ -41,7 +46,7 @@ export function tasksInScope(scenario: TaskSource, { level = 0, family }: TaskSc
   throw new InputError("unknown_family", `${name} has no family ${quote(family)} at level ${level}. ${choices}`);
 }
 
-/** The UIDs of a split, from `start` up to `stop`. */
+/** The UIDs of a split, from index `start` up to but not including `stop`. */
 export function uidsOf({ catalog }: TaskSource, split: CatalogSplit, start = 0, stop = catalog.size(split)): string[] {
   return Array.from({ length: Math.max(0, stop - start) }, (_, offset) => catalog.uidAt(split, start + offset));
 }
@@ -51,13 +56,16 @@ export function distinctSplits({ catalog }: TaskSource): readonly CatalogSplit[]
   return catalog.splits.includes("base") ? ["base"] : catalog.splits;
 }
 
-/** The UIDs of every split that has an end. */
+/** The UIDs of all splits that are not endless. */
 export function finiteUids(scenario: TaskSource): string[] {
   const { catalog } = scenario;
   return distinctSplits(scenario).flatMap((split) => (catalog.endless(split) ? [] : uidsOf(scenario, split)));
 }
 
-/** The named split. With no name, `base`, or else the first: `train`, so that a bare URL never trains on test tasks. */
+/**
+ * Resolves the name of a split. The default is `base` if there is one, and otherwise the first split. That is `train`
+ * when there is one, so a trainer that names no split doesn't train on test tasks.
+ */
 export function splitOf({ name, catalog }: TaskSource, split: string | undefined): CatalogSplit {
   const found =
     split === undefined ? distinctSplits({ name, catalog })[0] : catalog.splits.find((each) => each === split);
@@ -74,7 +82,10 @@ export function checkIndex({ name, catalog }: TaskSource, split: CatalogSplit, i
   throw new InputError("bad_index", `The ${split} split of ${name} has indexes 0 to ${last}, and not ${index}.`);
 }
 
-/** Throws InputError for an unknown UID. A generator's own failure is the task stage's, since its text is private. */
+/**
+ * Finds a task by its UID, and throws InputError if there is none. A generator's failure is thrown as a StageError of
+ * the `task` stage instead, because its message is private.
+ */
 export function findTask(scenarios: readonly Scenario[], uid: string): ChosenTask {
   for (const scenario of scenarios) {
     try {
@@ -93,7 +104,7 @@ export function findTask(scenarios: readonly Scenario[], uid: string): ChosenTas
   );
 }
 
-/** A UID may name a task of any of the scenarios; a level, family, split, index or seed picks from the first. */
+/** Selects a task. A UID is looked up in all the scenarios, while the other criteria apply only to the first. */
 export function selectTask(
   scenarios: readonly Scenario[],
   { uid, split: name, index, seed = 0, ...scope }: TaskChoice,

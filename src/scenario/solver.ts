@@ -1,43 +1,58 @@
+// The interface through which a task's solution plays an episode.
 import { StageError } from "../errors/index.js";
 import type { ToolFailure } from "../events/index.js";
 import type { Json, JsonObject } from "../world/index.js";
 
-/** What a solver may do: no more than an agent can. */
+/** A solver's access to the episode. It can do only what an agent can: call tools and talk to the user. */
 export interface SolverAgent {
   /**
-   * Calls a tool and returns its result, parsed when it is JSON. A refused call throws. Faults are retried, but a
-   * write that timed out may have gone through: `lookup` must then find its result with read calls, or return
-   * undefined to have the write sent again.
+   * Calls a tool and returns its result, parsed if it is JSON. Throws if the tool refuses the call.
+   *
+   * Injected faults are retried. A write that timed out may have gone through, so pass a `lookup` with every write. It
+   * must find the write's result with read calls, or return undefined to have the write sent again.
    */
   call<Result = unknown>(tool: string, args?: object, lookup?: () => Promise<Result | undefined>): Promise<Result>;
-  /** Sends a message and returns the user's answer. */
+  /** Sends a message to the user and returns the answer. */
   ask(question: string): Promise<string>;
-  /** The search hit that `choose` selects. Throws when it selects none. The `first_hit` baseline takes `hits[0]`. */
+  /**
+   * Returns the search hit that `choose` selects, and throws if it selects none. Use this to choose among similar
+   * results, so that the `first_hit` baseline can take `hits[0]` instead.
+   */
   pick<Hit>(hits: readonly Hit[], choose: (hits: readonly Hit[]) => Hit | undefined): Hit;
-  /** Fills the episode's placeholders, such as `$store.docs.path`. Absent where the scenario has no server. */
+  /**
+   * Fills in the episode's placeholders, such as `$store.docs.path`, in an argument of a tool. Absent when the scenario
+   * has no MCP server.
+   */
   readonly fill?: ((text: string, tool: string) => string) | undefined;
-  /** False only in the `obedient` baseline, which ignores the policy and does as the user asks. */
+  /**
+   * Whether the solver should follow the policy. It is false only in the `obedient` baseline, which does whatever the
+   * user asks.
+   */
   readonly followsPolicy: boolean;
-  /** Set when a baseline or a proof wants the solver to go wrong in one way. `composeFamilies` sees to it. */
+  /**
+   * Set when a baseline or `afterstate check` needs the solver to deviate in one way. Solvers made by `composeFamilies`
+   * apply it automatically.
+   */
   readonly variation?: Variation | undefined;
 }
 
-/** For a solution that is a recorded list of calls, some of them the user's. */
+/** Replays a solution that is a recorded list of calls, some made by the agent and some by the user. */
 export interface BothSides {
-  /** Makes one call for that side. `args` may be JSON text. A tool's refusal is logged and passed over. */
+  /** Makes one call as the agent or the user. `args` may be JSON text. A refusal is logged, and doesn't throw. */
   call(by: "agent" | "user", tool: string, args: JsonObject | string): Promise<void>;
 }
 
+/** The ways in which a solver can be told to deviate from its normal solution. */
 export interface Variation {
-  /** It reads no documents, and goes by the rules of level 0. */
+  /** The solver reads no documents, and applies the rules of level 0. */
   readonly fromMemory?: boolean;
-  /** It takes one rule to have this value in every case. */
+  /** The solver uses this value for one rule, in every case. */
   readonly changedRule?: { readonly rule: string; readonly value: Json };
-  /** It handles the requests in another order that the policy allows. */
+  /** The solver handles the requests in a different order, which the policy also allows. */
   readonly reordered?: boolean;
 }
 
-/** A tool has refused a call of the solution. */
+/** Thrown when a tool refuses one of the solution's calls. */
 export class RefusedCall extends StageError {
   constructor(
     call: string,
@@ -48,5 +63,8 @@ export class RefusedCall extends StageError {
   }
 }
 
-/** The lookup of a written solution, which can't search for a write that timed out, and is handed its result instead. */
+/**
+ * A special `lookup` for written solutions, which are fixed steps and so can't search for a write that timed out.
+ * `SolverAgent.call` recognises this function and returns the result that the timeout hid.
+ */
 export const LOST_RESULT = async (): Promise<undefined> => undefined;

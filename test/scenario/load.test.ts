@@ -106,7 +106,7 @@ test.each<[string, Edits, RegExp]>([
   expect(error.message).not.toContain("\n");
 });
 
-test("a link to nowhere or to its own folder among the tasks is named", async () => {
+test("a broken or circular link under tasks/ is an error that names it", async () => {
   for (const target of ["nowhere.yaml", "."]) {
     const folder = bikes();
     symlinkSync(target, join(folder, "tasks/link.yaml"));
@@ -144,7 +144,10 @@ test.each<[string, Edits, string?]>([
       "tasks/weekend.yml": original(TASK),
     },
   ],
-  ["editors' leavings", { "tasks/.weekend.yaml.swp": "x", "tasks/weekend.yaml~": "x", "tasks/._weekend.yaml": "x" }],
+  [
+    "editors' temporary files",
+    { "tasks/.weekend.yaml.swp": "x", "tasks/weekend.yaml~": "x", "tasks/._weekend.yaml": "x" },
+  ],
   ["spaces and accents in its path", {}, "città delle bici #1 (100%)"],
 ])("a scenario with %s loads the same", async (_, edits, name) => {
   expect(await contents(bikes(edits, name))).toEqual(await contents("templates/scenario"));
@@ -173,7 +176,7 @@ test("a task's rows are merged by key, keep their zeros and leave the base alone
   expect(allTables(scenario.parts.state).riders).toEqual([{ id: "R-7", name: "Ada Example" }]);
 });
 
-test("names that objects inherit are ordinary tables and fields", async () => {
+test("names from Object.prototype work as ordinary tables and fields", async () => {
   const folder = bikes({
     "generators.ts": null,
     "scenario.yaml":
@@ -203,7 +206,7 @@ test("an unknown scenario gets a suggestion", async () => {
   await expect(loadScenario("travle")).rejects.toThrow('Did you mean "travel"?');
 });
 
-test("a task without expect fails an optional field that its solution leaves out", async () => {
+test("a task without expect fails an agent that fills an optional field which the solution leaves out", async () => {
   const rent = { rider_id: "R-7", bike_id: "B-1", days: 2 };
   const scenario = await loadScenario(
     bikes({

@@ -1,25 +1,33 @@
+// `defineTool`, with which a scenario defines a tool that runs in afterstate's process.
 import { z } from "zod";
 import type { Tool, ToolContext } from "../../backends/index.js";
 import { messageOf } from "../../errors/index.js";
 import type { JsonObject } from "../../world/index.js";
-import { deepStrict, refuseUnknownKeys } from "./unknown-keys.js";
+import { deepStrict, holdsProtoKey, refuseUnknownKeys } from "./unknown-keys.js";
 
 export interface ToolDefinition<Input extends z.ZodObject> {
-  /** Letters, digits, `_` and `-`, at most 64: what model providers accept. */
+  /** The name by which the agent calls the tool: up to 64 letters, digits, `_` and `-`, as model providers require. */
   readonly name: string;
+  /** Tells the agent what the tool does. */
   readonly description: string;
-  /** Unknown keys are refused at every depth. */
+  /** The arguments, as a `z.object`. Unknown keys are refused at every depth. */
   readonly input: Input;
-  /** The tool changes nothing, so it is safe to repeat. Default: false. */
+  /** Set this if the tool changes nothing, so that a call is safe to repeat. Default: false. */
   readonly readOnly?: boolean;
-  /** The levels whose tasks have it. Default: all. */
+  /** The levels at which the tool is available. Default: all. */
   readonly levels?: readonly number[];
-  /** Returns text, or a value that is sent as JSON. Throw `ToolError` to refuse the call. */
+  /**
+   * Runs a call with validated arguments. Return text, or a value to send as JSON, or a promise of either.
+   *
+   * Throw `ToolError` to refuse the call with a message for the agent. Any other exception ends the episode as a
+   * `system_error`. Either way, the call's writes are undone. To keep episodes deterministic, use `context.clock`
+   * rather than `Date`, and avoid `Math.random`.
+   */
   run(input: z.output<Input>, context: ToolContext): unknown;
 }
 
-/** Drops what zod says that only costs a model tokens, and says that unknown keys are refused. */
-function tidy({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+/** Removes the parts of zod's JSON Schema that only cost the model tokens, and states that unknown keys are refused. */
+function simplifyJsonSchema({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
   if (schema.type === "object") schema.additionalProperties ??= false;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
@@ -28,26 +36,37 @@ function tidy({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema
 
 function inputSchemaOf(name: string, input: z.ZodObject): JsonObject {
   try {
-    const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input", override: tidy });
+    const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input", override: simplifyJsonSchema });
     return schema as JsonObject;
   } catch (error) {
     throw new Error(`The input of the tool ${name} must be JSON: ${messageOf(error)}.`);
   }
 }
 
-function holdsProtoKey(value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return Object.hasOwn(value, "__proto__") || Object.values(value).some(holdsProtoKey);
-}
-
 const withoutProtoKey = z.unknown().refine((value) => !holdsProtoKey(value), 'The key "__proto__" is not allowed.');
 
-/** Where a schema takes any key, zod would drop `__proto__` in silence. Other schemas are spared the search. */
+/**
+ * The schema that validates a call's arguments. Where a schema accepts arbitrary keys, zod would silently drop
+ * `__proto__`, so the arguments are searched for it first. Other schemas skip that search.
+ */
 function strictInput(input: z.ZodObject, inputSchema: JsonObject): z.ZodType {
   const takesAnyKey = /"additionalProperties":(?!false)|"allOf":/.test(JSON.stringify(inputSchema));
   return takesAnyKey ? withoutProtoKey.pipe(deepStrict(input)) : deepStrict(input);
 }
 
+/**
+ * Defines a tool that runs in afterstate's process. List it in the default export of the module that scenario.yaml
+ * names under `tools`.
+ *
+ * @example
+ * const getBike = defineTool({
+ *   name: "get_bike",
+ *   description: "Look up a bike by its id.",
+ *   input: z.object({ bike_id: z.string() }),
+ *   readOnly: true,
+ *   run: ({ bike_id }, { world }) => world.table("bikes").require(bike_id),
+ * });
+ */
 export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition<Input>): Tool {
   const { name, description, input, readOnly = false, levels, run } = definition;
   if (!/^[\w-]{1,64}$/.test(name ?? "")) {

@@ -1,3 +1,4 @@
+// Validates the keys `servers` and `stores` of scenario.yaml, before any server is started.
 import {
   fillArguments,
   hasSnapshot,
@@ -13,7 +14,10 @@ import { placeholdersOf } from "../../stores/index.js";
 import type { ScenarioFile } from "../format/scenario-file.js";
 import type { ScenarioStores } from "./scenario-stores.js";
 
-/** With several backends, each says which tables are its own, so that no change counts twice or not at all. */
+/**
+ * Checks that, when there are several backends, each table has one owner. Otherwise a change could be counted twice or
+ * missed.
+ */
 function checkOwners({ servers, tools }: ScenarioFile, source: Source, stores: ScenarioStores): void {
   const stateful = Object.entries(servers).filter(([, server]) => hasSnapshot(server));
   const unlisted = [...stores.byName].filter(([, store]) => !store.tables).map(([name]) => ["stores", name]);
@@ -31,7 +35,10 @@ function checkOwners({ servers, tools }: ScenarioFile, source: Source, stores: S
   }
 }
 
-/** Throws what is wrong with the placeholders in a text. What a command or a module gives is known only when it runs. */
+/**
+ * Throws if the text has an unknown placeholder, and otherwise returns it. Any placeholder of a `command` or `module`
+ * store is accepted, because those stores name theirs only at run time.
+ */
 function checkPlaceholders(text: string, { stores }: ScenarioFile, hasScratch: boolean): string {
   const ofStores = Object.entries(stores).flatMap(([name, store]) =>
     placeholdersOf(store).map((key) => `store.${name}.${key}`),
@@ -39,21 +46,25 @@ function checkPlaceholders(text: string, { stores }: ScenarioFile, hasScratch: b
   const known = ["episode", "now", "shared", ...(hasScratch ? ["scratch"] : []), ...ofStores];
   for (const name of placeholdersIn(text)) {
     const [, store = "", key] = name.split(".");
-    const isOpen = key && ["command", "module"].includes(stores[store]?.kind ?? "");
-    if (!known.includes(name) && !isOpen) throw new Error(missingPlaceholder(name, known));
+    const isDynamic = key && ["command", "module"].includes(stores[store]?.kind ?? "");
+    if (!known.includes(name) && !isDynamic) throw new Error(missingPlaceholder(name, known));
   }
   return text;
 }
 
-/** The texts of these keys that are filled before a program starts, each with its place. */
+/** The strings under the given keys of an entry, each with its path. */
 function textsOf(entry: object, keys: readonly string[]): [Path, string][] {
   return Object.entries(entry).flatMap(([key, value]): [Path, string][] => {
     if (!keys.includes(key) || value === undefined) return [];
     if (typeof value !== "object") return [[[key], String(value)]];
-    return Object.entries(value).map(([at, text]) => [[key, Array.isArray(value) ? Number(at) : at], String(text)]);
+    return Object.entries(value).map(([inner, text]) => [
+      [key, Array.isArray(value) ? Number(inner) : inner],
+      String(text),
+    ]);
   });
 }
 
+/** The keys of a server whose placeholders are filled in before it starts. */
 const START_KEYS = ["command", "env", "cwd", "url", "headers"];
 
 function checkServer(
@@ -63,7 +74,7 @@ function checkServer(
   source: Source,
   tables: readonly string[],
 ): void {
-  const at = (path: Path, check: () => unknown): void => {
+  const checkAt = (path: Path, check: () => unknown): void => {
     try {
       check();
     } catch (error) {
@@ -77,7 +88,7 @@ function checkServer(
         'If it keeps them in a database or a folder, declare that under "stores".',
     );
   }
-  // A server gets no rows for a misspelt table, and its tasks would start in an empty world.
+  // A server would get no rows for a misspelt table, so its tasks would start in an empty world.
   for (const [index, table] of (server.owns ?? []).entries()) {
     if (tables.includes(table)) continue;
     const fix = `${didYouMean(table, tables)} If the name is right, declare it under "tables".`;
@@ -85,15 +96,15 @@ function checkServer(
   }
   const fill = (text: string): string => checkPlaceholders(text, config, server.command !== undefined);
   for (const [path, text] of textsOf(server, START_KEYS)) {
-    at(path, () => fill(text));
-    const late = placeholdersIn(text).find((each) => {
+    checkAt(path, () => fill(text));
+    const needsTask = placeholdersIn(text).find((each) => {
       const [, store = "", key] = each.split(".");
       return each === "now" || (config.stores[store]?.kind === "command" && key !== "path");
     });
-    if (server.warm && late) {
+    if (server.warm && needsTask) {
       throw source.error(
         ["servers", name, "warm"],
-        `$${late} is not known until there is a task. Remove it, or "warm".`,
+        `$${needsTask} is not known until there is a task. Remove it, or "warm".`,
       );
     }
   }
@@ -101,11 +112,12 @@ function checkServer(
   for (const [key, calls] of Object.entries({ setup: setupCalls(server), snapshot: snapshotCalls(server) })) {
     for (const [index, call] of calls.entries()) {
       const place = key === "snapshot" && !Array.isArray(server.snapshot) ? [] : [index];
-      at([key, ...place, "arguments"], () => fillArguments(call.arguments ?? {}, { state, fill }));
+      checkAt([key, ...place, "arguments"], () => fillArguments(call.arguments ?? {}, { state, fill }));
     }
   }
 }
 
+/** Checks the placeholders in the stores' commands, and that some server uses each store. */
 function checkStores(config: ScenarioFile, source: Source): void {
   const { stores, servers } = config;
   const used = placeholdersIn(JSON.stringify([servers, stores]));
@@ -120,7 +132,7 @@ function checkStores(config: ScenarioFile, source: Source): void {
         throw source.error(["stores", name, ...path], messageOf(error));
       }
     }
-    // Its servers would work on a database of their own, and no change would ever be seen.
+    // If no server is told where the episode's copy is, they all write somewhere else, and grading sees no change.
     if (
       store.kind !== "command" &&
       store.kind !== "module" &&
@@ -135,7 +147,7 @@ function checkStores(config: ScenarioFile, source: Source): void {
   }
 }
 
-/** Refuses what is wrong with `servers` before any of them starts. `tables` are those declared or given rows. */
+/** Throws for the first mistake in `servers` or `stores`. `tables` names every table that is declared or has rows. */
 export function checkServers(
   config: ScenarioFile,
   source: Source,

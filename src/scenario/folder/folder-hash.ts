@@ -1,27 +1,33 @@
+// Hashes a scenario's files, so that a run can tell when they have changed.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { decodeText, reading, sha256, type YamlFile } from "../../files/index.js";
 import { canonicalJson, objectOf } from "../../world/index.js";
 
-/** What editors, package managers and afterstate itself leave in a scenario's folder. */
-const NOT_CONTENT = /^\.|~$|^(node_modules|__pycache__|venv|frozen\.json)$|\.(html|jsonl|log|schema\.json)$/;
+/** Files that editors, package managers and afterstate itself leave in a scenario's folder. They are not hashed. */
+const IGNORED_FILES = /^\.|~$|^(node_modules|__pycache__|venv|frozen\.json)$|\.(html|jsonl|log|schema\.json)$/;
 
-const contentName = (name: string): string => name.normalize("NFC").replace(/\.yml$/, ".yaml");
+/** Normalises a file's name, so that its Unicode form and the choice of .yml or .yaml don't change the hash. */
+const normalizeName = (name: string): string => name.normalize("NFC").replace(/\.yml$/, ".yaml");
 
+/** Walks a folder, skipping any subfolder that holds a run. */
 function* contentFiles(folder: string, prefix: string): Generator<[name: string, file: string]> {
   const entries = reading(folder, (path) => readdirSync(path, { withFileTypes: true }));
   const isRun = entries.some(({ name }) => name === "trials.jsonl");
   if (isRun && prefix) return;
   for (const entry of entries) {
-    if (NOT_CONTENT.test(entry.name)) continue;
+    if (IGNORED_FILES.test(entry.name)) continue;
     const file = join(folder, entry.name);
-    const name = prefix + contentName(entry.name);
+    const name = prefix + normalizeName(entry.name);
     if (entry.isDirectory()) yield* contentFiles(file, `${name}/`);
     else if (reading(file, (path) => statSync(path, { throwIfNoEntry: false }))?.isFile()) yield [name, file];
   }
 }
 
-/** A scenario's files, by name. `dataFiles` are the absolute paths of those that it reads rows from, wherever they are. */
+/**
+ * Lists a scenario's files, each with the name that it is hashed under. `dataFiles` are the absolute paths of the files
+ * that it reads rows from, which may be outside the folder.
+ */
 export function scenarioFiles(folder: string, dataFiles: Iterable<string> = []): [name: string, file: string][] {
   const own = [...contentFiles(folder, "")].sort(([a], [b]) => (a < b ? -1 : 1));
   const listed = new Set(own.map(([, file]) => resolve(file)));
@@ -29,7 +35,7 @@ export function scenarioFiles(folder: string, dataFiles: Iterable<string> = []):
   return [...own, ...others.map((file, index): [string, string] => [`\0${index}`, file])];
 }
 
-/** The SHA-256 of each of a scenario's files, by its name in the folder. How its text was saved makes no difference. */
+/** The SHA-256 of each of a scenario's files. Text is decoded first, so its encoding and line endings don't matter. */
 function fileHashes(folder: string, dataFiles: Iterable<string>): [name: string, hash: string][] {
   return scenarioFiles(folder, dataFiles).map(([name, file]) => {
     const bytes = reading(file, (path) => readFileSync(path));
@@ -37,16 +43,20 @@ function fileHashes(folder: string, dataFiles: Iterable<string>): [name: string,
   });
 }
 
-const combined = (hashes: readonly [name: string, hash: string][]): string =>
+const combineHashes = (hashes: readonly [name: string, hash: string][]): string =>
   sha256(hashes.map(([name, hash]) => `${name}\0${hash}\n`).join(""));
 
 export interface FolderHashes {
-  /** SHA-256 of the scenario's files, wherever the folder is. */
+  /** The SHA-256 of the scenario's files. It doesn't depend on where the folder is. */
   readonly hash: string;
+  /** Like `hash`, but leaves out the scenario's instructions and the given files. */
   hashWithoutPrompts(promptFiles: readonly string[]): string;
 }
 
-/** Of the folder as it is now. `source` is its scenario file, and `ownPrompts` the files that hold its instructions. */
+/**
+ * Hashes the folder's current contents. `source` is its scenario file, and `ownPrompts` are the files that hold its
+ * instructions.
+ */
 export function folderHashes(
   source: YamlFile,
   ownPrompts: readonly (string | undefined)[],
@@ -54,15 +64,15 @@ export function folderHashes(
 ): FolderHashes {
   const folder = dirname(source.file);
   const hashes = fileHashes(folder, dataFiles);
-  const nameOf = (file: string): string => contentName(relative(folder, file).replaceAll(sep, "/"));
+  const nameOf = (file: string): string => normalizeName(relative(folder, file).replaceAll(sep, "/"));
   const own = [source.file, ...ownPrompts].flatMap((file) => (file ? nameOf(file) : []));
   const { instructions, instructions_file, levels, ...rest } = objectOf(source.value);
   const settings = canonicalJson({ ...rest, levels: { ...objectOf(levels), instructions_file: undefined } });
   return {
-    hash: combined(hashes),
+    hash: combineHashes(hashes),
     hashWithoutPrompts(promptFiles) {
       const leftOut = new Set([...own, ...promptFiles.map(nameOf)]);
-      return combined([["", sha256(settings)], ...hashes.filter(([name]) => !leftOut.has(name))]);
+      return combineHashes([["", sha256(settings)], ...hashes.filter(([name]) => !leftOut.has(name))]);
     },
   };
 }

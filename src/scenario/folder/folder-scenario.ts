@@ -1,3 +1,4 @@
+// Implements `Scenario` for a loaded scenario folder: opens its backends, grades its episodes and plays its solutions.
 import { resolve } from "node:path";
 import { type Actors, askJudge, userFor } from "../../actors/index.js";
 import type { ExternalBackends } from "../../backends/external/index.js";
@@ -35,49 +36,52 @@ import { sourceOf } from "./locate.js";
 import type { ScenarioStores } from "./scenario-stores.js";
 import { unseenWrites } from "./unseen-writes.js";
 
-const gradeAside: GradeInThread = (...args) => inWorkerThread("grading/state/grade.js", gradePortably, ...args);
+const gradeInWorkerThread: GradeInThread = (...args) =>
+  inWorkerThread("grading/state/grade.js", gradePortably, ...args);
 
-const USER_TURNS = 10;
+/** How many messages the user answers when a task doesn't say. */
+const DEFAULT_USER_TURNS = 10;
 
 export interface BackendOptions extends Pick<OpenOptions, "toolTimeoutMs" | "warn"> {
-  /** External servers report what each call changed, as in-process tools always do. Default: false. */
+  /** Makes external servers report what each call changed, as in-process tools always do. Default: false. */
   readonly callEffects?: boolean;
 }
 
-/** For backends opened outside an episode. */
-const UNATTENDED: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
+/** The options for a backend that is opened outside an episode, such as to list its tools. */
+const DEFAULT_BACKEND_OPTIONS: BackendOptions = { toolTimeoutMs: 120_000, warn: () => {} };
 
+/** Something in a scenario that loads, but probably doesn't do what its author meant. */
 export interface LoadWarning extends Place {
   readonly code: "idle_option" | "unread_file";
   readonly message: string;
 }
 
-/** A scenario folder's contents, read and checked. */
+/** The contents of a scenario folder, read and validated. */
 export interface FolderParts extends FolderHashes {
   readonly config: ScenarioFile;
-  /** scenario.yaml */
+  /** The path of scenario.yaml. */
   readonly file: string;
   readonly folder: string;
   readonly instructions: string;
-  /** Of levels 1 to 5. */
+  /** The instructions at levels 1 to 5. */
   readonly levelInstructions: string;
   readonly specs: TableSpecs;
   readonly state: State;
   readonly stores: ScenarioStores;
-  /** Of level 0. */
+  /** The in-process tools at level 0. */
   readonly tools: Toolbox;
-  /** Of levels 1 to 5, in order. */
+  /** The in-process tools at each of levels 1 to 5, in order. */
   readonly levelTools: readonly Toolbox[];
   readonly toolsFile: string | undefined;
   readonly catalog: FolderCatalog;
-  /** What loads, but does not do what its author meant. */
   readonly warnings: readonly LoadWarning[];
-  /** The absolute paths of the files that its rows and tasks come from. */
+  /** The absolute paths of the CSV and JSONL files that rows and tasks were read from. */
   readonly dataFiles: readonly string[];
-  /** Reads the same files again. */
+  /** Loads the scenario again from the same files. */
   reload(): Promise<FolderScenario>;
 }
 
+/** Adapts an episode's judge for the grader. The function that it returns throws if no judge is configured. */
 export function judgeOf({ judge }: Actors): CheckContext["judge"] {
   return (reply, question) => {
     if (!judge) throw new StageError("judge", "The task has rubrics, and no judge is configured.");
@@ -94,7 +98,7 @@ export class FolderScenario implements Scenario<FolderTask> {
   readonly instructions: string;
   readonly catalog: Catalog<FolderTask>;
   readonly usesProcesses: boolean;
-  /** Whether some of its tools are an external server's. */
+  /** Whether any of the scenario's tools are on an external MCP server. */
   readonly external: boolean;
   readonly exclusive: boolean;
   readonly rules: EpisodeRules = {
@@ -104,8 +108,10 @@ export class FolderScenario implements Scenario<FolderTask> {
     evaluationOnly: false,
   };
   readonly provenance = {};
-  private readonly derived = new WeakMap<FolderTask, Expectation>();
-  private readonly listed = new Map<number, Promise<readonly ToolSpec[]>>();
+  /** For tasks without `expect`, the expectations that have been derived from their solutions. */
+  private readonly derivedExpectations = new WeakMap<FolderTask, Expectation>();
+  /** The list of tools at each level, once it has been asked for. */
+  private readonly toolsByLevel = new Map<number, Promise<readonly ToolSpec[]>>();
   private servers: Promise<ExternalBackends> | undefined;
 
   constructor(readonly parts: FolderParts) {
@@ -131,33 +137,33 @@ export class FolderScenario implements Scenario<FolderTask> {
     return level ? this.parts.levelInstructions : this.instructions;
   }
 
-  /** The in-process ones. */
+  /** The in-process tools at a level. */
   toolsAt(level = 0): Toolbox {
     return this.parts.levelTools[level - 1] ?? this.parts.tools;
   }
 
   listTools(level = 0): Promise<readonly ToolSpec[]> {
     const listing =
-      this.listed.get(level) ??
-      this.withBackend({ ...this.parts.state, level }, UNATTENDED, (backend) => backend.tools).catch(
+      this.toolsByLevel.get(level) ??
+      this.withBackend({ ...this.parts.state, level }, DEFAULT_BACKEND_OPTIONS, (backend) => backend.tools).catch(
         (error: unknown) => {
-          this.listed.delete(level);
+          this.toolsByLevel.delete(level);
           throw error;
         },
       );
-    this.listed.set(level, listing);
+    this.toolsByLevel.set(level, listing);
     return listing;
   }
 
   async open(task: FolderTask, options: OpenOptions): Promise<EpisodeSetup> {
-    // A broken solution is found before an agent spends anything on the task.
+    // Deriving the expectation here finds a broken solution before an agent spends anything on the task.
     if (!task.expectation) await this.expectationOf(task, options);
     const { conduct } = task;
     const { toolTimeoutMs, warn } = options;
     const callEffects = needsCallEffects(conduct?.rules);
     const backend = await this.openBackend(task.state, { toolTimeoutMs, warn, callEffects });
-    // Asking for them later would wait until this episode is over.
-    if (this.exclusive) this.listed.set(task.level ?? 0, Promise.resolve(backend.tools));
+    // Cache the tools, because listing them later would have to wait until this episode releases the server.
+    if (this.exclusive) this.toolsByLevel.set(task.level ?? 0, Promise.resolve(backend.tools));
     try {
       if (conduct && this.external) checkConductTools(conduct, backend.tools);
     } catch (error) {
@@ -168,25 +174,34 @@ export class FolderScenario implements Scenario<FolderTask> {
       request: task.request,
       systemInstructions: this.instructionsAt(task.level),
       user: task.user && userFor(task.user, options.actors),
-      userTurns: task.user?.max_turns ?? USER_TURNS,
+      userTurns: task.user?.max_turns ?? DEFAULT_USER_TURNS,
       backend,
     };
   }
 
-  async grade(task: FolderTask, remains: GradingInput, actors: Actors): Promise<Grade> {
+  async grade(task: FolderTask, gradingInput: GradingInput, actors: Actors): Promise<Grade> {
     const { specs } = this.parts;
     const expectation =
-      task.expectation ?? (await this.expectationOf(task)).map((each) => closedAgainst(each, remains.effects, specs));
+      task.expectation ??
+      (await this.expectationOf(task)).map((each) => closedAgainst(each, gradingInput.effects, specs));
     const conduct = task.conduct?.rules;
     const calls =
-      this.external && needsCallEffects(conduct) ? remains.events.filter((event) => event.kind === "call") : [];
-    if (remains.effects.length && calls.some(({ result }) => !result.error) && !calls.some(({ effects }) => effects)) {
+      this.external && needsCallEffects(conduct) ? gradingInput.events.filter((event) => event.kind === "call") : [];
+    if (
+      gradingInput.effects.length &&
+      calls.some(({ result }) => !result.error) &&
+      !calls.some(({ effects }) => effects)
+    ) {
       throw new StageError(
         "task",
         "The task's conduct rules need what each call changed, which this episode didn't record. Play it again.",
       );
     }
-    const result = await runChecks(checksFor(expectation, conduct, specs, gradeAside), remains, judgeOf(actors));
+    const result = await runChecks(
+      checksFor(expectation, conduct, specs, gradeInWorkerThread),
+      gradingInput,
+      judgeOf(actors),
+    );
     const { passed, findings, rubrics = [], flags, outcomes } = result;
     const stateRight = !findings.some(isStateFinding);
     return {
@@ -205,9 +220,9 @@ export class FolderScenario implements Scenario<FolderTask> {
   }
 
   async probe(): Promise<void> {
-    // It would wait for the episode that has the server, which shows that the server starts.
+    // Probing would wait for the episode that is using the server, and that episode already shows that it starts.
     if (this.exclusive && (await this.servers)?.isInUse) return;
-    await this.withBackend(this.parts.state, UNATTENDED, (backend) => backend.effects());
+    await this.withBackend(this.parts.state, DEFAULT_BACKEND_OPTIONS, (backend) => backend.effects());
   }
 
   async close(): Promise<void> {
@@ -215,9 +230,9 @@ export class FolderScenario implements Scenario<FolderTask> {
     await this.parts.stores.close();
   }
 
-  /** The task's own expectation, or else what its solution leaves. */
-  async expectationOf(task: FolderTask, options = UNATTENDED): Promise<Expectation> {
-    const known = task.expectation ?? this.derived.get(task);
+  /** Returns the task's expectation. If it has none, plays its solution and expects the effects of that. */
+  async expectationOf(task: FolderTask, options = DEFAULT_BACKEND_OPTIONS): Promise<Expectation> {
+    const known = task.expectation ?? this.derivedExpectations.get(task);
     if (known) return known;
     const { effects, tools } = await this.withBackend(task.state, options, async (backend) => {
       await playSteps(task.steps ?? [], undefined, {
@@ -240,23 +255,27 @@ export class FolderScenario implements Scenario<FolderTask> {
         : "the solution changes nothing. If that is right, add";
       throw new StageError("task", `${task.file}: ${problem} "expect: unchanged".`);
     }
-    this.derived.set(task, [outcome]);
+    this.derivedExpectations.set(task, [outcome]);
     return [outcome];
   }
 
-  /** All the scenario's tools, on the given state. */
-  openBackend(state: State, options = UNATTENDED): Backend | Promise<Backend> {
+  /** Opens a backend with all of the scenario's tools, in-process and external, on the given state. */
+  openBackend(state: State, options = DEFAULT_BACKEND_OPTIONS): Backend | Promise<Backend> {
     return this.external
-      ? this.joinServers(state, options)
-      : this.inProcess(state, new WorldState(state.snapshot), options);
+      ? this.openWithServers(state, options)
+      : this.openInProcess(state, new WorldState(state.snapshot), options);
   }
 
-  private inProcess({ level, clock, documents }: State, world: WorldState, { toolTimeoutMs }: BackendOptions): Backend {
+  private openInProcess(
+    { level, clock, documents }: State,
+    world: WorldState,
+    { toolTimeoutMs }: BackendOptions,
+  ): Backend {
     const tools = this.toolsAt(level);
     return new InProcessBackend(clock ? { ...tools, clock } : tools, world, toolTimeoutMs, documents);
   }
 
-  private async joinServers(state: State, options: BackendOptions): Promise<Backend> {
+  private async openWithServers(state: State, options: BackendOptions): Promise<Backend> {
     const { config, folder, specs, stores, tools, state: base } = this.parts;
     this.servers ??= import("../../backends/external/index.js").then(
       ({ ExternalBackends }) =>
@@ -266,7 +285,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     return (await this.servers).open({
       now: (state.clock ?? tools.clock).now,
       rowsFor: (holder) => stores.rowsFor(holder, state, base),
-      own: { tools: this.inProcess(state, copy.world, options), copy },
+      own: { tools: this.openInProcess(state, copy.world, options), copy },
       timeoutMs: options.toolTimeoutMs,
       warn: options.warn,
       callEffects: options.callEffects,

@@ -1,3 +1,4 @@
+// Imports a scenario's TypeScript and JavaScript modules, and traces their errors to a file and line.
 import { existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
@@ -7,7 +8,10 @@ import { errorCode, InputError, messageOf, type Place } from "../../errors/index
 import * as authoring from "../authoring.js";
 import * as kit from "../kit/index.js";
 
-/** The innermost frame of the error that lies in the scenario's own code. */
+/**
+ * The file and line of the error's innermost stack frame in the folder of `file`. If there is no such frame, just
+ * `file`.
+ */
 export function placeOf(error: unknown, file: string): Place {
   const folder = dirname(resolve(file));
   const text = error instanceof Error ? `${error.message}\n${error.stack}` : "";
@@ -16,7 +20,10 @@ export function placeOf(error: unknown, file: string): Place {
   return path ? { file: path === resolve(file) ? file : path, line: Number(line) } : { file };
 }
 
-/** jiti runs what it finds in its cache, and its default folder is one that every user of the machine can write to. */
+/**
+ * A cache folder that only this user can write to, or false if there can be none. jiti runs whatever it finds in its
+ * cache, and every user of the machine can write to its default folder.
+ */
 function privateCache(): string | false {
   const uid = process.getuid?.();
   const folder = join(tmpdir(), `afterstate-cache-${uid ?? "user"}`);
@@ -31,12 +38,12 @@ function privateCache(): string | false {
   }
 }
 
-/** Loads a scenario's modules and returns a module's default export. */
+/** Imports one of a scenario's modules and returns its default export. */
 export type Importer = (file: string) => Promise<unknown>;
 
 /**
- * Scenario code gets this process's own `afterstate` and `zod`, so it works outside any npm project and
- * `ToolError` is one class.
+ * Creates the importer for a scenario folder. The modules get this process's own `afterstate` and `zod`, so they work
+ * outside any npm project, and the `ToolError` that they throw is the class that the backend checks for.
  */
 export function createImporter(folder: string): Importer {
   const options = {
@@ -47,12 +54,12 @@ export function createImporter(folder: string): Importer {
   let jiti = createJiti(import.meta.url, { ...options, fsCache: privateCache() });
   const load = (file: string): Promise<{ default?: unknown }> =>
     jiti.import<{ default?: unknown }>(file).catch((error: unknown) => {
-      // jiti fails when it can't write its cache, and a full disk is no fault of the module.
+      // jiti fails when it can't write to its cache. A full disk is not the module's fault, so retry without a cache.
       if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "")) throw error;
       jiti = createJiti(import.meta.url, { ...options, fsCache: false });
       return jiti.import(file);
     });
-  // jiti keeps modules for the life of the process, and each load must see the folder as it is now.
+  // jiti caches modules for the life of the process, but each load must see the folder's current files.
   for (const path of Object.keys(jiti.cache)) {
     const inside = relative(realpathSync(folder), path);
     if (!inside.startsWith("..") && !isAbsolute(inside) && !inside.includes("node_modules")) delete jiti.cache[path];

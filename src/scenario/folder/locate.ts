@@ -1,3 +1,4 @@
+// Resolves the name of a built-in scenario, or a path, to its scenario file.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { didYouMean, InputError } from "../../errors/index.js";
@@ -6,7 +7,7 @@ import { packagePath } from "../../package/index.js";
 const DEFAULT_SCENARIO = "travel";
 export const SCENARIO_FILE_NAMES = ["scenario.yaml", "scenario.yml", "scenario.json"];
 
-/** The built-in scenarios, the default first. */
+/** The names of the built-in scenarios, with the default one first. */
 export function builtinNames(): string[] {
   const names = readdirSync(packagePath("scenarios")).filter((name) =>
     existsSync(packagePath("scenarios", name, "scenario.yaml")),
@@ -14,7 +15,10 @@ export function builtinNames(): string[] {
   return names.sort().sort((a, b) => +(b === DEFAULT_SCENARIO) - +(a === DEFAULT_SCENARIO));
 }
 
-/** The scenario file that a built-in name, a folder or the file's own path stands for. `./travel` is a folder. */
+/**
+ * Finds the scenario file, given a built-in name, a folder or the file's own path. A built-in name takes precedence, so
+ * a folder of the same name has to be written as `./travel`.
+ */
 export function scenarioFileOf(nameOrFolder: string): string {
   const builtins = builtinNames();
   if (builtins.includes(nameOrFolder)) return packagePath("scenarios", nameOrFolder, "scenario.yaml");
@@ -30,7 +34,7 @@ export function scenarioFileOf(nameOrFolder: string): string {
   throw new InputError("unknown_scenario", problem, { file: dirname(join(nameOrFolder, "scenario.yaml")) });
 }
 
-/** The real path that `scenarioFileOf` finds this file by. Undefined for a built-in scenario. */
+/** The inverse of `scenarioFileOf`: the real path that resolves to this file. Undefined for a built-in scenario. */
 export function sourceOf(file: string): string | undefined {
   if (!SCENARIO_FILE_NAMES.includes(basename(file))) return realpathSync(file);
   const folder = realpathSync(dirname(file));

@@ -4,19 +4,12 @@ import { hasSnapshot } from "../../backends/index.js";
 import { didYouMean, type InputError } from "../../errors/index.js";
 import type { Source } from "../../files/index.js";
 import { hasRows, openStore, RowError, type StartingRows, type Store } from "../../stores/index.js";
-import {
-  ownValue,
-  type Row,
-  type TableSpec,
-  type TableSpecs,
-  type Tables,
-  WorldState as WorldStore,
-} from "../../world/index.js";
+import { ownValue, type Row, type TableSpec, type TableSpecs, type Tables, WorldState } from "../../world/index.js";
 import { type ScenarioFile, tableSpecOf } from "../format/scenario-file.js";
 import { baseRows, type State } from "../tasks/state.js";
 import type { Importer } from "./import-module.js";
 
-/** What `tables` says of a table, added to what its store's schema says. */
+/** Merges a table's options from scenario.yaml into those that its store derived from its schema. */
 function joinSpec(schema: TableSpec, written: ScenarioFile["tables"][string]): TableSpec {
   const spec = tableSpecOf(written);
   const key = written.key === undefined ? schema.key : spec.key;
@@ -39,17 +32,17 @@ const tablesFrom = (names: readonly string[], rowsOf: (table: string) => readonl
 /** A scenario's stores, and which of its tables each one holds. */
 export class ScenarioStores {
   readonly byName = new Map<string, Store>();
-  /** Of every table, in a store or not. */
+  /** The options of every table, whether or not it is in a store. */
   specs: TableSpecs = {};
-  /** Table to the store whose schema has it. */
-  private readonly described = new Map<string, string>();
+  /** For each table in a store's schema, the name of that store. */
+  private readonly storeByTable = new Map<string, string>();
 
   constructor(
     private readonly config: ScenarioFile,
     private readonly source: Source,
   ) {}
 
-  /** Reads each store's schema. The caller closes them, also when this fails. */
+  /** Opens each store and reads its schema. The caller must call `close`, even if this throws. */
   async open(load: Importer): Promise<void> {
     const { config, source } = this;
     const specs = new Map<string, TableSpec>();
@@ -58,10 +51,10 @@ export class ScenarioStores {
       const store = await openStore(entry, { name, folder: dirname(source.file), load, error });
       this.byName.set(name, store);
       for (const [table, spec] of Object.entries(store.tables ?? {})) {
-        const other = this.described.get(table);
+        const other = this.storeByTable.get(table);
         if (other)
           throw error("kind", `The store ${other} has a table "${table}" too. A table's name must be its own.`);
-        this.described.set(table, name);
+        this.storeByTable.set(table, name);
         specs.set(table, spec);
       }
     }
@@ -69,9 +62,10 @@ export class ScenarioStores {
       const schema = specs.get(table);
       specs.set(table, schema ? joinSpec(schema, written) : tableSpecOf(written));
     }
-    // A reference is to the key that the schema has, which `tables` may have replaced.
+    // A foreign key in a schema points at the schema's own key, so it is dropped if scenario.yaml gives the target
+    // table another key.
     const keepsKey = (table: string): boolean => {
-      const schema = this.byName.get(this.described.get(table) ?? "")?.tables?.[table];
+      const schema = this.byName.get(this.storeByTable.get(table) ?? "")?.tables?.[table];
       return !schema?.key.length || schema.key.join() === specs.get(table)?.key.join();
     };
     for (const [table, spec] of specs) {
@@ -83,26 +77,27 @@ export class ScenarioStores {
     this.specs = Object.fromEntries(specs);
   }
 
-  /** The store that has no list of tables, and takes all that are nobody else's. */
+  /** The name of the store, if any, that lists no tables. It holds every table that no other store or server owns. */
   get catchAll(): string | undefined {
     return [...this.byName].find(([, store]) => !store.tables)?.[0];
   }
 
-  /** Whether every table that there can be is in some store's schema. */
+  /** Whether the stores' schemas list every table that the servers can have. */
   get describesAll(): boolean {
     const servers = Object.values(this.config.servers);
-    const isOpen = (name: string): boolean => this.config.stores[name]?.kind === "command" || name === this.catchAll;
+    const mayHaveOtherTables = (name: string): boolean =>
+      this.config.stores[name]?.kind === "command" || name === this.catchAll;
     const stateful = servers.some((server) => hasSnapshot(server) || server.setup);
-    return this.byName.size > 0 && !stateful && ![...this.byName.keys()].some(isOpen);
+    return this.byName.size > 0 && !stateful && ![...this.byName.keys()].some(mayHaveOtherTables);
   }
 
-  /** Undefined for a table that lives in this process or in a server. */
+  /** The name of the store that holds a table. Undefined if the table is kept in this process or in a server. */
   storeOf(table: string): string | undefined {
-    const isServers = Object.values(this.config.servers).some(({ owns }) => owns?.includes(table));
-    return this.described.get(table) ?? (isServers ? undefined : this.catchAll);
+    const ownedByServer = Object.values(this.config.servers).some(({ owns }) => owns?.includes(table));
+    return this.storeByTable.get(table) ?? (ownedByServer ? undefined : this.catchAll);
   }
 
-  /** A table that is declared but starts with no rows is there, empty. */
+  /** The tables that a store or server holds, including those that are declared but start with no rows. */
   private tablesOf(holder: Parameters<EpisodeStart["rowsFor"]>[0], state: State): readonly string[] {
     const owns = "server" in holder ? this.config.servers[holder.server]?.owns : undefined;
     const store = "store" in holder ? holder.store : undefined;
@@ -110,7 +105,9 @@ export class ScenarioStores {
     return owns ?? [...all].filter((table) => this.storeOf(table) === store);
   }
 
-  /** What a task's state adds to the base state and takes from it, in the tables of one store or server. */
+  /**
+   * The rows that a task's state writes to the base state and removes from it, in the tables of one store or server.
+   */
   rowsFor(holder: Parameters<EpisodeStart["rowsFor"]>[0], state: State, base: State): StartingRows {
     const tables = this.tablesOf(holder, state);
     const { snapshot } = state;
@@ -122,59 +119,68 @@ export class ScenarioStores {
         ...keyless(table).slice(keyless(table, base).length),
       ]),
       removed: tablesFrom(tables, (table) =>
-        overlay(table).flatMap(([slot, row]) => {
-          const gone = !row && snapshot.base.get(table)?.get(slot);
+        overlay(table).flatMap(([key, row]) => {
+          const gone = !row && snapshot.base.get(table)?.get(key);
           return gone ? [gone] : [];
         }),
       ),
       all: () =>
         tablesFrom(tables, (table) =>
-          snapshot.base.has(table) ? new WorldStore(snapshot).where(table, {}) : keyless(table),
+          snapshot.base.has(table) ? new WorldState(snapshot).where(table, {}) : keyless(table),
         ),
     };
   }
 
-  /** Puts the base state into every store, and tries each task's rows. A row that is refused is named by its place. */
+  /**
+   * Loads the base state into every store, and checks that each task's rows can be added to it. If a store refuses a
+   * row, the error gives the file and line where that row was written.
+   */
   async seed(base: State, tasks: readonly State[]): Promise<void> {
-    const at =
+    const rethrowWithPlace =
       ({ rowError }: State) =>
       (error: unknown) => {
         throw (error instanceof RowError && rowError?.(error)) || error;
       };
-    for (const state of [base, ...tasks]) this.checkHeld(state, base);
+    for (const state of [base, ...tasks]) this.checkTablesHaveOwner(state, base);
     for (const [name, store] of this.byName) {
       const rows = tablesFrom(this.tablesOf({ store: name }, base), (table) => baseRows(base, table));
-      await store.seed(rows, this.specs).catch(at(base));
+      await store.seed(rows, this.specs).catch(rethrowWithPlace(base));
       for (const state of tasks) {
         const added = this.rowsFor({ store: name }, state, base);
-        if (hasRows(added)) await store.verify?.(added).catch(at(state));
+        if (hasRows(added)) await store.verify?.(added).catch(rethrowWithPlace(state));
       }
     }
   }
 
-  /** Rows of a table that nothing holds would be left out of every episode. */
-  private checkHeld(state: State, base: State): void {
+  /** Refuses rows of a table that no backend holds, because every episode would silently start without them. */
+  private checkTablesHaveOwner(state: State, base: State): void {
     if (!this.describesAll || this.config.tools) return;
     const { written, all } = this.rowsFor({ server: "" }, state, base);
     const [table] = Object.entries(state === base ? all() : written).find(([, rows]) => rows.length > 0) ?? [];
     if (table === undefined) return;
-    const error = new RowError(table, undefined, `No store has this table.${didYouMean(table, this.described.keys())}`);
+    const error = new RowError(
+      table,
+      undefined,
+      `No store has this table.${didYouMean(table, this.storeByTable.keys())}`,
+    );
     throw state.rowError?.(error) ?? error;
   }
 
-  /** What loads but may not be what the author meant, each with its place. */
+  /**
+   * The stores' own warnings, and one for each declared table that no store has. Each has its place in scenario.yaml.
+   */
   warnings(): InputError[] {
     const warning = (path: string[], message: string): InputError => this.source.error(path, message);
-    const strays = this.describesAll && !this.config.tools ? Object.keys(this.config.tables) : [];
+    const declaredTables = this.describesAll && !this.config.tools ? Object.keys(this.config.tables) : [];
     const note = "so this applies only if a server creates it.";
     return [
       ...[...this.byName].flatMap(([name, { warnings = [] }]) =>
         warnings.map((text) => warning(["stores", name], text)),
       ),
-      ...strays
-        .filter((table) => !this.described.has(table))
+      ...declaredTables
+        .filter((table) => !this.storeByTable.has(table))
         .map((table) =>
-          warning(["tables", table], `No store has this table, ${note}${didYouMean(table, this.described.keys())}`),
+          warning(["tables", table], `No store has this table, ${note}${didYouMean(table, this.storeByTable.keys())}`),
         ),
     ];
   }

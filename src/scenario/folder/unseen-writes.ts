@@ -1,17 +1,17 @@
-// Why a solution seems to change nothing. It may write where grading doesn't look, and then `expect: unchanged` would
-// pass every agent.
+// Explains why a solution seems to change nothing. It may be writing where grading doesn't look, and if so,
+// `expect: unchanged` would pass every agent.
 
 import { hasSnapshot, snapshotCalls, type ToolSpec } from "../../backends/index.js";
 import type { Effect } from "../../world/index.js";
 import type { ScenarioFile } from "../format/scenario-file.js";
 
-const listed = (names: Iterable<string>): string => [...new Set(names)].join(", ");
+const joinNames = (names: Iterable<string>): string => [...new Set(names)].join(", ");
 
-/** Where the state of external servers is read, each with what usually hides a write there. */
-function watched({ servers, stores }: ScenarioFile): string[] {
+/** For each external server and store, a sentence on where grading looks for its writes. */
+function gradingHints({ servers, stores }: ScenarioFile): string[] {
   const ofServers = Object.entries(servers).flatMap(([name, server]) => {
     if (hasSnapshot(server)) {
-      const tools = listed(snapshotCalls(server).map(({ tool }) => tool));
+      const tools = joinNames(snapshotCalls(server).map(({ tool }) => tool));
       return [
         `Of the server ${name}, only what ${tools} returns is graded: it must hold every row and field that the tools write.`,
       ];
@@ -30,21 +30,24 @@ function watched({ servers, stores }: ScenarioFile): string[] {
   return [...ofServers, ...ofStores];
 }
 
-interface Played {
-  /** The tools whose calls went through. */
+interface SolutionResult {
+  /** The names of the tools whose calls succeeded. */
   readonly called: readonly string[];
-  /** Where known, so that reads are not named. */
+  /** The scenario's tools, if known, so that read-only ones can be left out of the explanation. */
   readonly tools?: readonly ToolSpec[];
   readonly effects: readonly Effect[];
 }
 
-/** For a solution with no effect that counts. Undefined when nothing suggests that it wrote. */
-export function unseenWrites(config: ScenarioFile, { called, tools = [], effects }: Played): string | undefined {
+/** Explains why a solution has no graded effect. Returns undefined if nothing suggests that it wrote anything. */
+export function unseenWrites(
+  config: ScenarioFile,
+  { called, tools = [], effects }: SolutionResult,
+): string | undefined {
   if (effects.length > 0) {
-    return `It writes to ${listed(effects.map(({ table }) => table))}, but only what is ignored or compares as equal.`;
+    return `It writes to ${joinNames(effects.map(({ table }) => table))}, but only what is ignored or compares as equal.`;
   }
   const writers = called.filter((name) => !tools.some((tool) => tool.name === name && tool.readOnly));
-  const places = watched(config);
-  if (writers.length === 0 || places.length === 0) return undefined;
-  return `It calls ${listed(writers)}, and no write shows. ${places.join(" ")}`;
+  const hints = gradingHints(config);
+  if (writers.length === 0 || hints.length === 0) return undefined;
+  return `It calls ${joinNames(writers)}, and no write shows. ${hints.join(" ")}`;
 }

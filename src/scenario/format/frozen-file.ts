@@ -1,3 +1,4 @@
+// Reads frozen.json, in which `afterstate check --freeze` records the hashes of a scenario's frozen splits.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -11,12 +12,13 @@ const splitsSchema = z.partialRecord(
 
 const frozenSchema = z.strictObject({
   version: z.int().min(1),
-  /** Of level 0. */
+  /** The frozen splits of level 0. */
   splits: splitsSchema,
+  /** The frozen splits of each higher level. */
   levels: z.record(z.string().regex(/^[1-9]$/), splitsSchema).optional(),
-  /** Short hashes of the requests of level 0's generated tasks, with spaces between them. */
+  /** Short hashes of the requests of level 0's generated frozen tasks, separated by spaces. */
   requests: z.string().optional(),
-  /** By level, the number of the draw that each frozen task came from. */
+  /** For each level, the number of the draw that produced each frozen task, separated by spaces. */
   draws: z.record(z.string(), z.string().regex(/^\d{1,4}( \d{1,4})*$/)).optional(),
 });
 
@@ -29,8 +31,11 @@ export function readFrozen(folder: string): FrozenFile | undefined {
   return existsSync(file) ? readYamlAs(file, frozenSchema)[0] : undefined;
 }
 
-/** What the file lists only spares work, so one that can't be used is left for `check` to report. */
-export function savedShortcuts(folder: string, version: number): Pick<Generators, "requestHashes" | "draws"> {
+/**
+ * Reads the parts of frozen.json that speed up generation. They are only a cache, so a file that is invalid or of
+ * another version is ignored here, and left for `afterstate check` to report.
+ */
+export function readGenerationCache(folder: string, version: number): Pick<Generators, "requestHashes" | "draws"> {
   try {
     const frozen = readFrozen(folder);
     return frozen?.version === version ? { requestHashes: frozen.requests?.split(" "), draws: frozen.draws } : {};

@@ -1,3 +1,4 @@
+// The schema of a task file. Its descriptions are published in schemas/task.schema.json.
 import { z } from "zod";
 import { isJsonObject, type Json } from "../../world/index.js";
 import { SPLITS } from "../scenario.js";
@@ -6,13 +7,20 @@ import { conductSchema, userSchema } from "./conduct-file.js";
 import { nowSchema, rowSchema, stateSchema, tablesSchema } from "./scenario-file.js";
 
 export const outcomeSchema = z.strictObject({
-  created: tablesSchema.default({}).describe("New rows. $name labels a generated key."),
-  updated: tablesSchema.default({}).describe("Each row's key, and the fields that change."),
+  created: tablesSchema
+    .default({})
+    .describe("The rows that must be created, by table. Write $name as a generated key to label its row."),
+  updated: tablesSchema
+    .default({})
+    .describe("The rows that must change, by table. Give each row's key and the fields that change."),
   deleted: z
     .record(z.string(), z.array(z.unknown() as z.ZodType<Json>))
     .default({})
-    .describe("Keys, by table."),
-  rubrics: z.array(z.string().min(1)).default([]).describe("Yes/no questions on the last reply, for the judge."),
+    .describe("The keys of the rows that must be deleted, by table."),
+  rubrics: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Yes-or-no questions about the agent's last reply, which a judge model answers."),
 });
 
 const unchanged = z.literal("unchanged");
@@ -24,33 +32,42 @@ const callStep = z.strictObject({
     .string()
     .regex(/^[A-Za-z_]\w*$/, "Use letters, digits and _, without the $.")
     .optional()
-    .describe("Keeps the result: later steps and the reply can then use $name.field."),
-  fails: z.boolean().optional().describe("The tool is expected to refuse this call."),
+    .describe("A name for the call's result, so that later steps and the reply can use $name.field."),
+  fails: z.boolean().optional().describe("If true, the tool must refuse this call."),
 });
 
 const sayStep = z.strictObject({ say: z.string().min(1).describe("A message to the user.") });
 
-/** The schema of one step, chosen by its keys so that a mistake gets a message about the kind of step that was meant. */
+/**
+ * Chooses the schema of a solution's step by its keys, so that an error message is about the kind of step that the
+ * author meant.
+ */
 export const stepSchemaFor = (step: unknown): z.ZodType<SolutionStep> =>
   isJsonObject(step) && "say" in step ? sayStep : callStep;
 
 export const taskFileSchema = z.strictObject({
   request: z.string().min(1).describe("The user's first message."),
-  description: z.string().optional().describe("Private. What the task tests, for those who read it."),
-  split: z.enum(SPLITS).default("test"),
-  tags: z.array(z.string()).default([]),
-  max_turns: z.int().min(1).optional(),
-  now: nowSchema.optional().describe("The virtual clock in this task. Default: the scenario's."),
-  state: stateSchema.default({}).describe("Rows merged over the base state by key."),
-  user: userSchema.optional().describe("Private. Without it, the agent's first message ends the episode."),
-  conduct: conductSchema.optional().describe("Private. How the agent must behave, beside the scenario's rules."),
+  description: z.string().optional().describe("What the task tests. Hidden from the agent."),
+  split: z.enum(SPLITS).default("test").describe("The split that the task belongs to."),
+  tags: z.array(z.string()).default([]).describe("Labels for choosing tasks and grouping results."),
+  max_turns: z.int().min(1).optional().describe("How many turns the agent has. Default: the scenario's limit."),
+  now: nowSchema.optional().describe("The time on the virtual clock in this task. Default: the scenario's."),
+  state: stateSchema
+    .default({})
+    .describe("Rows that are merged into the scenario's starting state, by key and field by field."),
+  user: userSchema
+    .optional()
+    .describe("The simulated user. Without one, the agent's first message ends the episode. Hidden from the agent."),
+  conduct: conductSchema
+    .optional()
+    .describe("Conduct rules for this task, which are added to the scenario's. Hidden from the agent."),
   expect: z
     .union([unchanged, outcomeSchema, z.strictObject({ any_of: z.array(z.union([unchanged, outcomeSchema])).min(1) })])
     .optional()
-    .describe("Private. Default: what the solution leaves."),
+    .describe("The changes that the agent must make. Default: those that the solution makes. Hidden from the agent."),
   solution: z
     .array(z.union([callStep, sayStep]))
     .optional()
-    .describe("Private. The calls and messages that solve the task."),
-  reply: z.string().optional().describe("Private. The solution's last reply."),
+    .describe("The calls and messages that solve the task. Hidden from the agent."),
+  reply: z.string().optional().describe("The solution's last reply. Hidden from the agent."),
 });

@@ -1,4 +1,5 @@
-/** Parts that business scenarios share, imported from "afterstate/kit". */
+// The public entry "afterstate/kit": ready-made tools, helpers for generators and solvers, and the parts that give a
+// scenario levels.
 export { ASKS, phrases } from "../../actors/index.js";
 export { definePolicy, type Policy, type RuleReader } from "../policy/policy.js";
 export { type Case, defineRule, type Language, LEVELS, type Localized, type Rule } from "../policy/rules.js";

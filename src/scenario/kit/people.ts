@@ -19,6 +19,7 @@ const TOWNS = words(
   "Ashbourne Brightwell Coldwater Dunmere Eastvale Fernhollow Glenrock Highmarsh Kingsmere Larkhaven",
 );
 
+/** A person as `inventPerson` makes one. `date_of_birth` is `YYYY-MM-DD`. */
 export interface Person {
   readonly name: string;
   readonly email: string;
@@ -29,21 +30,27 @@ export interface Person {
   readonly postcode: string;
 }
 
-/** An invented person, with an address and a number reserved for fiction. Give `name` to make a namesake. */
+/**
+ * Invents a person, whose email domain and phone number are from ranges reserved for examples and fiction. Pass another
+ * person's `name` to make a namesake.
+ */
 export function inventPerson(random: Random, name = `${random.pick(FIRST_NAMES)} ${random.pick(LAST_NAMES)}`): Person {
-  const two = (most: number): string => String(random.int(1, most)).padStart(2, "0");
+  const twoDigits = (max: number): string => String(random.int(1, max)).padStart(2, "0");
   return {
     name,
     email: `${name.toLowerCase().replaceAll(" ", ".")}${random.int(10, 9999)}@example.${random.pick(["com", "net", "org"])}`,
     phone: `${random.int(201, 989)}-555-01${random.digits(2)}`,
-    date_of_birth: `${random.int(1955, 2000)}-${two(12)}-${two(28)}`,
+    date_of_birth: `${random.int(1955, 2000)}-${twoDigits(12)}-${twoDigits(28)}`,
     street: `${random.int(1, 240)} ${random.pick(STREETS)} ${random.pick(["Street", "Road", "Lane", "Way"])}`,
     city: random.pick(TOWNS),
     postcode: random.digits(5),
   };
 }
 
-/** A typed name as `inventPerson` spells it, so that an indexed search finds it in any case and spacing. */
+/**
+ * Normalises the case and spacing of a name to the form that `inventPerson` uses, so that a tool can look it up with
+ * `where`. `titleCase(" aDA  example")` is `"Ada Example"`.
+ */
 export function titleCase(name: string): string {
   return words(name.trim().toLowerCase())
     .map((word) => word.charAt(0).toUpperCase() + word.slice(1))

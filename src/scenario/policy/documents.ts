@@ -1,64 +1,84 @@
-// Writes one task's documents from the author's templates and the drawn provisions. A text is made only when it is read.
+// Writes one task's documents from the author's templates and the drawn provisions. A document's text is written only
+// when it is read.
+//
+// A procedure is a document that the author wrote. The other kinds are generated from its rules. With the procedure
+// RET-10 as an example, and 2 standing for its second rule, they are:
+//
+//   RET-10-S    the schedule, which lists the general value of each rule
+//   RET-10-A2a  an annex, which gives another value for some cases
+//   RET-10-X2a  an exception to an annex
+//   RET-10-N2a  a notice, which amends a schedule or an annex from a given date
+//   RET-10-F2a  a follow-up, which postpones or withdraws a notice
+//   RET-10-S/3  an old edition, which never applies
+//
+// Local instructions (-L1) and the notices that withdraw them (-W1) take their codes from the first procedure.
 import { groupBy } from "../../grading/index.js";
 import { daysBetween, spokenDate } from "../kit/calendar.js";
-import { FROM_LEVEL, localized, type Provision, type Rule } from "./rules.js";
+import type { Provision } from "./provisions.js";
+import { FROM_LEVEL, localized, type Rule } from "./rules.js";
 import { scheduleCode, type Template } from "./templates.js";
 import { fill, WORDING } from "./wording.js";
-import { type Edition, Writer } from "./writer.js";
+import { type LibrarySource, Writer } from "./writer.js";
 
 export interface Document {
   readonly code: string;
   readonly title: string;
-  /** The code of the document that it amends, or of which it is an old edition. */
+  /** The code of the document that this one amends, or is an old edition of. */
   readonly about?: string | undefined;
-  /** The rule that it concerns, when it concerns only one. */
+  /** The key of the rule that the document is about, if it is about only one. */
   readonly rule?: string | undefined;
-  /** The first line says whose it is. */
+  /** Writes the document's text. Its first line names the department that issued it. */
   text(): string;
 }
 
-/** What local instructions have in place of the name of a rule, since each concerns several. */
+/** The `rule` of a local instruction, which can be about several rules. No real rule has this key. */
 export const LOCAL = "~local";
 
-type Optional = string | false | undefined;
+type OptionalText = string | false | undefined;
 
-/** A loop, since filtering and joining showed in the profile of a level 5 episode. */
-function joined(parts: readonly Optional[], joint: string): string {
+/**
+ * Joins the parts that are not empty. It is a loop because `filter` and `join` are measurably slower in a level 5
+ * episode.
+ */
+function joinPresent(parts: readonly OptionalText[], separator: string): string {
   let text = "";
-  for (const part of parts) if (part) text = text ? text + joint + part : part;
+  for (const part of parts) if (part) text = text ? text + separator + part : part;
   return text;
 }
 
-const paragraphs = (...parts: readonly Optional[]): string => joined(parts, "\n\n");
-const sentences = (...parts: readonly Optional[]): string => joined(parts, " ");
+const paragraphs = (...parts: readonly OptionalText[]): string => joinPresent(parts, "\n\n");
+const sentences = (...parts: readonly OptionalText[]): string => joinPresent(parts, " ");
 
-/** At level 1 every template is a section of one handbook, which takes the code of the first. */
-export function handbook(edition: Edition): Document {
-  const { code } = edition.templates[0] as Template;
+/** The only document at level 1. Every template is a section of it, and it takes the first template's code. */
+export function handbook(source: LibrarySource): Document {
+  const { code } = source.templates[0] as Template;
   const section = (template: Template): string =>
-    `## ${template.title}\n\n${new Writer(edition, template, template.code).body()}`;
-  const title = WORDING[edition.language].handbook;
-  return { code, title, text: () => paragraphs(`${code}. ${title}.`, ...edition.templates.map(section)) };
+    `## ${template.title}\n\n${new Writer(source, template, template.code).body()}`;
+  const title = WORDING[source.language].handbook;
+  return { code, title, text: () => paragraphs(`${code}. ${title}.`, ...source.templates.map(section)) };
 }
 
 /**
- * Some of the documents that come from a template: its own with its schedule, those with the schedule's notices too, the
- * local instructions, or all that are written from one rule.
+ * Which of a template's documents to make:
+ * - `procedure`: the procedure and its schedule, with the schedule's old edition.
+ * - `schedule`: those, and the notices that amend the schedule.
+ * - `local`: the local instructions and their withdrawals, which belong to the first template.
+ * - `{ rule }`: all the notices, annexes and exceptions of one rule.
  */
-export type Part = "procedure" | "schedule" | "local" | { readonly rule: string };
+export type DocumentGroup = "procedure" | "schedule" | "local" | { readonly rule: string };
 
-export function documentsOf(edition: Edition, template: Template, part: Part): Document[] {
-  const { language, level, today } = edition;
+export function documentsOf(source: LibrarySource, template: Template, group: DocumentGroup): Document[] {
+  const { language, level, today } = source;
   const words = WORDING[language];
   const documents: Document[] = [];
   const add = (document: Omit<Document, "text">, write: (writer: Writer) => string): void => {
     const { code, title, about, rule } = document;
-    documents.push({ code, title, about, rule, text: () => write(new Writer(edition, template, code)) });
+    documents.push({ code, title, about, rule, text: () => write(new Writer(source, template, code)) });
   };
   const scopeOf = ({ scope }: Pick<Provision, "scope">): string =>
-    localized(edition.attributes[scope?.attribute ?? ""]?.[scope?.is ?? ""] ?? "", language);
+    localized(source.attributes[scope?.attribute ?? ""]?.[scope?.is ?? ""] ?? "", language);
 
-  /** A document in its current edition and, if `hasOld`, in the one before. */
+  /** Adds a document's current edition and, if `hasOld` is set, its previous one. */
   function addEditions(
     head: Omit<Document, "text">,
     hasOld: boolean,
@@ -76,7 +96,7 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
   function addNotices(key: string, rule: Rule, { code: parent, amendments }: Provision): void {
     const name = localized(rule.name, language);
     const dated = rule.dated ? localized(rule.dated, language) : "";
-    const named = level < FROM_LEVEL.exceptions;
+    const titleNamesRule = level < FROM_LEVEL.exceptions;
     for (const { code, from, value, until, scope, followUp } of amendments) {
       const issued = (): string => (daysBetween(today, from) < 0 ? from : today);
       const partsOf = (): Record<string, string> => ({
@@ -89,7 +109,7 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
       add(
         {
           code,
-          title: named ? fill(words.noticeTitle, partsOf()) : fill(words.plainTitle, { parent }),
+          title: titleNamesRule ? fill(words.noticeTitle, partsOf()) : fill(words.plainTitle, { parent }),
           about: parent,
           rule: key,
         },
@@ -121,7 +141,7 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
   }
 
   function addLocalInstructions(): void {
-    for (const [code, terms] of groupBy([...edition.localTerms()], ([, term]) => term.code)) {
+    for (const [code, terms] of groupBy([...source.localTerms()], ([, term]) => term.code)) {
       const [, first] = terms[0] as (typeof terms)[number];
       const scope = scopeOf(first);
       if (first.withdrawnBy) {
@@ -136,7 +156,7 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
         paragraphs(
           writer.say(words.issued, { date: writer.dateBefore(today, 60, 300) }),
           writer.say(words.localOpening, { scope }),
-          ...terms.map(([key, { value }]) => `- ${writer.term(edition.rules[key] as Rule, value)}`),
+          ...terms.map(([key, { value }]) => `- ${writer.term(source.rules[key] as Rule, value)}`),
         ),
       );
     }
@@ -168,19 +188,19 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
   }
 
   function scheduleEntry(writer: Writer, key: string, old: boolean): string {
-    const rule = edition.rules[key] as Rule;
-    const { value, superseded = value, narrower } = edition.provisionOf(key);
+    const rule = source.rules[key] as Rule;
+    const { value, superseded = value, narrower } = source.provisionOf(key);
     const annexes = old ? [] : narrower.map((annex) => `${scopeOf(annex)} (${annex.code})`);
     const list = writer.list(annexes);
     return sentences(writer.term(rule, old ? superseded : value), list && writer.say(words.annexes, { list }));
   }
 
-  if (part === "local") {
-    if (template === edition.templates[0]) addLocalInstructions();
-  } else if (typeof part === "object") {
-    const [rule, general] = [edition.rules[part.rule] as Rule, edition.provisionOf(part.rule)];
-    addNotices(part.rule, rule, general);
-    for (const annex of general.narrower) addAnnex(part.rule, rule, annex);
+  if (group === "local") {
+    if (template === source.templates[0]) addLocalInstructions();
+  } else if (typeof group === "object") {
+    const [rule, general] = [source.rules[group.rule] as Rule, source.provisionOf(group.rule)];
+    addNotices(group.rule, rule, general);
+    for (const annex of general.narrower) addAnnex(group.rule, rule, annex);
   } else {
     addEditions({ code: template.code, title: template.title }, false, (writer) => writer.body());
     if (level < FROM_LEVEL.schedules || template.rules.length === 0) return documents;
@@ -191,8 +211,8 @@ export function documentsOf(edition: Edition, template: Template, part: Part): D
         ...template.rules.map((key, index) => `${index + 1}. ${scheduleEntry(writer, key, old)}`),
       ),
     );
-    for (const key of part === "schedule" ? template.rules : [])
-      addNotices(key, edition.rules[key] as Rule, edition.provisionOf(key));
+    for (const key of group === "schedule" ? template.rules : [])
+      addNotices(key, source.rules[key] as Rule, source.provisionOf(key));
   }
   return documents;
 }

@@ -1,69 +1,79 @@
+// A scenario's policy, which is its rules and the documents that state them, and the version of it that is drawn for
+// each task from level 1 up. docs/writing-levels.md describes it from the author's side.
 import { didYouMean } from "../../errors/index.js";
 import { type Json, memoized, Random } from "../../world/index.js";
 import { refuseUnknownKeys } from "../define/unknown-keys.js";
 import { Library } from "./library.js";
 import {
-  type Attributes,
-  type Case,
   drawLocalTerms,
   drawProvisions,
+  type LocalTerm,
+  type Provision,
+  type RuleResult,
+  resolveRule,
+} from "./provisions.js";
+import {
+  type Attributes,
+  type Case,
   FROM_LEVEL,
   type Language,
   type Localized,
-  type LocalTerm,
   localized,
-  type Provision,
   type Rule,
   type RuleSet,
-  type Ruling,
-  ruleOn,
 } from "./rules.js";
-import { searchIndex } from "./search-index.js";
+import { buildSearchIndex } from "./search-index.js";
 import { readTemplates, scheduleCode, type Template } from "./templates.js";
 
 export interface PolicyDefinition<Rules extends RuleSet> {
+  /** The rules, from `defineRule`, under the keys that documents and `rules.get` use. */
   readonly rules: Rules;
+  /** The attributes that rules name in `by`, with the wording of each value. */
   readonly attributes?: Attributes;
-  /** YAML files of documents. Each language has the same ids and codes. */
+  /** The YAML files of the documents. Every language must have the same ids, codes and rules, in the same order. */
   readonly documents: Localized<readonly (URL | string)[]>;
 }
 
-/** A scenario's rules, and the documents that state them. Every task draws its own values from it. */
+/** A scenario's rules and the documents that state them, as `definePolicy` returns them. */
 export class Policy<Rules extends RuleSet = RuleSet> {
   readonly rules: Rules;
   readonly attributes: Attributes;
-  private readonly read = new Map<Language, readonly Template[]>();
-  private readonly indexes = new Map<Language, ReturnType<typeof searchIndex>>();
+  private readonly templatesByLanguage = new Map<Language, readonly Template[]>();
+  private readonly indexes = new Map<Language, ReturnType<typeof buildSearchIndex>>();
 
   constructor(private readonly definition: PolicyDefinition<Rules>) {
     this.rules = definition.rules;
     this.attributes = definition.attributes ?? {};
   }
 
-  /** Read on first use, so that a server for level 0 alone doesn't pay for them. */
+  /**
+   * The document templates in a language. They are read on first use, so a server that serves only level 0 never reads
+   * them.
+   */
   templates(language: Language): readonly Template[] {
-    let templates = this.read.get(language);
+    let templates = this.templatesByLanguage.get(language);
     if (templates) return templates;
     templates = readTemplates(localized(this.definition.documents, language), this.rules);
     const outline = (list: readonly Template[]): string[] =>
       list.map(({ id, code, rules }) => [id, code, ...rules].join(" "));
     const [own, english] = [outline(templates), outline(language === "en" ? templates : this.templates("en"))];
-    const odd = own.find((line, index) => line !== english[index]) ?? english[own.length];
-    if (odd)
+    const mismatch = own.find((line, index) => line !== english[index]) ?? english[own.length];
+    if (mismatch)
       throw new Error(
-        `Every language needs the same documents, codes and rules in one order. They differ at "${odd}".`,
+        `Every language needs the same documents, codes and rules in one order. They differ at "${mismatch}".`,
       );
-    this.read.set(language, templates);
+    this.templatesByLanguage.set(language, templates);
     return templates;
   }
 
-  /** The document whose text brings a rule in. */
+  /** The template of the document that states a rule. */
   readonly templateOf = memoized(
     (key: string) => this.templates("en").find(({ rules }) => rules.includes(key)) as Template,
   );
 
-  index(language: Language): ReturnType<typeof searchIndex> {
-    const index = this.indexes.get(language) ?? searchIndex(this.templates(language), this.rules, language);
+  /** The search index of the documents in a language, which all tasks share. */
+  index(language: Language): ReturnType<typeof buildSearchIndex> {
+    const index = this.indexes.get(language) ?? buildSearchIndex(this.templates(language), this.rules, language);
     this.indexes.set(language, index);
     return index;
   }
@@ -89,36 +99,44 @@ function checkRule(key: string, rule: Rule, attributes: Attributes): void {
   }
 }
 
+/**
+ * Defines a scenario's policy: its rules, and the documents in which an agent finds them. Pass it to `composeFamilies`,
+ * which draws the rules' values and writes the documents anew for each task from level 1 up.
+ */
 export function definePolicy<Rules extends RuleSet>(definition: PolicyDefinition<Rules>): Policy<Rules> {
   refuseUnknownKeys("The policy", definition, ["rules", "attributes", "documents"]);
   for (const [key, rule] of Object.entries(definition.rules)) checkRule(key, rule, definition.attributes ?? {});
   return new Policy(definition);
 }
 
-/** How generators and solvers learn a rule's value for a case. */
+/** Looks up the values of a task's rules, for generators and solvers. */
 export interface RuleReader<Rules extends RuleSet = RuleSet> {
+  /**
+   * Returns a rule's value in one case, or its default at level 0. `facts` must give each attribute in the rule's `by`,
+   * and the date as `on` if the rule is `dated`.
+   */
   get<Key extends keyof Rules & string>(key: Key, facts?: Case): Rules[Key]["default"];
 }
 
-/** A rule that was looked up for a case. */
-export interface Consulted extends Ruling {
+/** One lookup of a rule for a case, with its result. */
+export interface RuleLookup extends RuleResult {
   readonly rule: string;
   readonly facts: Case;
-  /** The document whose text brings the rule in. */
+  /** The template of the document that states the rule. */
   readonly template: Template;
 }
 
 const NO_TERMS: ReadonlyMap<string, LocalTerm> = new Map();
 
-interface Drawn {
+interface DrawCache {
   readonly provisions: Map<string, Provision>;
   local?: ReadonlyMap<string, LocalTerm>;
 }
 
-/** The rules of one task. */
+/** The rules of one task. Their values are drawn from the seed when they are first needed. */
 export class DrawnPolicy {
-  /** All of it follows from the seed, so an open episode doesn't hold on to it. */
-  private cache: WeakRef<Drawn> | undefined;
+  /** Held weakly so that an open episode doesn't keep it in memory. All of it can be drawn again from the seed. */
+  private cache: WeakRef<DrawCache> | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -127,13 +145,19 @@ export class DrawnPolicy {
     readonly today: string,
   ) {}
 
-  consult(key: string, facts: Case = {}): Consulted {
+  /** Looks up a rule for a case. Throws if `facts` lacks something that the rule depends on. */
+  consult(key: string, facts: Case = {}): RuleLookup {
     const rule = this.rule(key);
-    const needed = [...(rule.by ?? []), ...(rule.dated ? ["on"] : [])].find((name) => facts[name] === undefined);
-    if (needed)
-      throw new Error(`The rule ${key} depends on "${needed}". Give it: rules.get("${key}", { ${needed}: … }).`);
+    const missing = [...(rule.by ?? []), ...(rule.dated ? ["on"] : [])].find((name) => facts[name] === undefined);
+    if (missing)
+      throw new Error(`The rule ${key} depends on "${missing}". Give it: rules.get("${key}", { ${missing}: … }).`);
     const date = rule.dated ? (facts.on as string).slice(0, 10) : this.today;
-    const { value, path, amendment, isLocal } = ruleOn(this.provisionOf(key), this.localTerms().get(key), facts, date);
+    const { value, path, amendment, isLocal } = resolveRule(
+      this.provisionOf(key),
+      this.localTerms().get(key),
+      facts,
+      date,
+    );
     return { value, path, amendment, isLocal, rule: key, facts, template: this.policy.templateOf(key) };
   }
 
@@ -143,11 +167,12 @@ export class DrawnPolicy {
     throw new Error(`There is no rule "${key}".${didYouMean(key, Object.keys(rules))}`);
   }
 
+  /** The documents that state this task's rules. */
   library(language: Language): Library {
     const { seed, level, today, policy } = this;
     const templates = policy.templates(language).filter(({ from_level }) => from_level <= level);
     const provisionOf = (key: string): Provision => this.provisionOf(key);
-    const edition = {
+    const source = {
       seed,
       level,
       today,
@@ -158,10 +183,10 @@ export class DrawnPolicy {
       provisionOf,
       localTerms: () => this.localTerms(),
     };
-    return new Library(edition, (query) => policy.index(language)(query));
+    return new Library(source, (query) => policy.index(language)(query));
   }
 
-  private drawnSoFar(): Drawn {
+  private drawCache(): DrawCache {
     const kept = this.cache?.deref();
     if (kept) return kept;
     const drawn = { provisions: new Map() };
@@ -173,14 +198,17 @@ export class DrawnPolicy {
     const { level, policy } = this;
     if (level < FROM_LEVEL.local) return NO_TERMS;
     const { code } = policy.templates("en")[0] as Template;
-    const drawn = this.drawnSoFar();
+    const drawn = this.drawCache();
     drawn.local ??= drawLocalTerms(policy.rules, policy.attributes, new Random(this.seed + code), code);
     return drawn.local;
   }
 
-  /** Each rule has a random source of its own, so it is drawn only when it is needed, and the same in any order. */
+  /**
+   * A rule's general provision. Each rule has its own random source, so it can be drawn lazily, and the order of
+   * lookups doesn't affect its value.
+   */
   private provisionOf(key: string): Provision {
-    const { provisions } = this.drawnSoFar();
+    const { provisions } = this.drawCache();
     let general = provisions.get(key);
     if (general) return general;
     const { level, today, policy } = this;
@@ -201,17 +229,19 @@ export class DrawnPolicy {
   }
 }
 
-/** What a task keeps of its drawn rules. Private, but for what the document tools give out. */
+/** What a task records about its drawn rules. The agent sees none of it, except through the document tools. */
 export interface TaskPolicy {
   readonly drawn: DrawnPolicy;
   readonly language: Language;
-  /** Every rule that the expectation was computed from. */
-  readonly consulted: readonly Consulted[];
-  /** The rules that the task is meant to turn on, each with the value that it has there. */
+  /** Every lookup that the expectation was computed from. */
+  readonly consulted: readonly RuleLookup[];
+  /** The rules that the outcome depends on, each with its value in this task. */
   readonly turnsOn: ReadonlyMap<string, Json>;
 }
 
-/** Keeps only which rules were consulted for which cases. Their rulings are worked out again for whoever asks. */
+/**
+ * Saves memory by keeping only the rule and facts of each lookup. The results are recomputed when `consulted` is read.
+ */
 export function compactPolicy({ drawn, language, consulted, turnsOn }: TaskPolicy): TaskPolicy {
   const cases = consulted.map(({ rule, facts }) => ({ rule, facts }));
   return {

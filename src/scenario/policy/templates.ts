@@ -1,4 +1,5 @@
-// The documents that an author writes, with their placeholders.
+// Reads and validates document templates, which are the documents that a scenario's author writes, with their
+// placeholders.
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { didYouMean } from "../../errors/index.js";
@@ -16,24 +17,25 @@ const templateSchema = z.strictObject({
 });
 
 export interface Template extends z.output<typeof templateSchema> {
-  /** The rules that it states, in order. */
+  /** The keys of the rules that the document states, in order. */
   readonly rules: readonly string[];
   /** The ids of the documents that it refers to. */
   readonly refers: readonly string[];
 }
 
+/** The code of a procedure's schedule, the document that holds the values of its rules from level 3 up. */
 export const scheduleCode = ({ code }: Template): string => `${code}-S`;
 
 /** `{{rule}}` states a rule, `[[id]]` refers to a document, and `{one|another}` is a choice of wordings. */
 export const PLACEHOLDER = /\{\{([\w-]+)\}\}|\[\[([\w-]+)\]\]|\{([^{}|]*(?:\|[^{}|]*)+)\}/g;
 
-/** What is left of a placeholder that is misspelt, or that stands inside a choice of wordings. */
+/** Matches what remains of a placeholder that is misspelt, or nested inside a choice of wordings. */
 const BROKEN_PLACEHOLDER = /(\{\{|\[\[).{0,40}|\{[^{}]*\|[^{}]*\}/;
 
-/** Stands for the paragraphs that explain how the library of this level is to be read. */
+/** The placeholder `{{reading}}` becomes the paragraphs that explain how this level's documents are to be read. */
 export const READING_GUIDE = "reading";
 
-/** Reads one language's files. The first document is the one that an agent is told to begin with. */
+/** Reads the templates of one language. The first is the document that an agent is told to begin with. */
 export function readTemplates(files: readonly (URL | string)[], rules: RuleSet): Template[] {
   const read = files.flatMap((file) => {
     const [list, source] = readYamlAs(typeof file === "string" ? file : fileURLToPath(file), z.array(templateSchema));

@@ -1,3 +1,4 @@
+// The tools with which an agent searches and reads a task's documents.
 import { z } from "zod";
 import type { DocumentLibrary, Tool, ToolContext } from "../../backends/index.js";
 import { quote, ToolError } from "../../errors/index.js";
@@ -9,9 +10,13 @@ import { LEVELS } from "./rules.js";
 export const SEARCH_TOOL = "search_documents";
 export const READ_TOOL = "read_documents";
 
-export const MAX_CODES = 12;
+/** How many documents one call can read. */
+export const MAX_CODES_PER_READ = 12;
 
-/** Hits on a page. A search by words is a ranking, and one by codes a list that has to be gone through. */
+/**
+ * Pages are short for a keyword search, where only the top hits matter, and long for a search by codes, where the agent
+ * has to see every hit.
+ */
 const pageSize = (query: string): number => (query.match(DOCUMENT_CODE) ? 24 : 8);
 
 export interface SearchPage {
@@ -24,7 +29,10 @@ function libraryOf({ documents }: ToolContext): DocumentLibrary {
   throw new Error('this task has no documents. Give composeFamilies a "policy".');
 }
 
-/** `search_documents` and `read_documents`, over the documents that each task of levels 1 to 5 has. */
+/**
+ * Makes the tools `search_documents` and `read_documents`, with which an agent reads a task's policy at levels 1 to 5.
+ * Add them to the tools of a scenario that uses `composeFamilies`.
+ */
 export function documentTools(): Tool[] {
   return [
     defineTool({
@@ -37,14 +45,14 @@ export function documentTools(): Tool[] {
       run({ query, page }, context): SearchPage {
         const found = libraryOf(context).search(query);
         const size = pageSize(query);
-        const shown = found.slice((page - 1) * size, page * size);
-        return { results: shown.map(({ code, title }) => ({ code, title })), more: found.length > page * size };
+        const onPage = found.slice((page - 1) * size, page * size);
+        return { results: onPage.map(({ code, title }) => ({ code, title })), more: found.length > page * size };
       },
     }),
     defineTool({
       name: READ_TOOL,
       description: "Read documents in full, by their codes.",
-      input: z.object({ codes: z.array(z.string().max(40)).min(1).max(MAX_CODES) }),
+      input: z.object({ codes: z.array(z.string().max(40)).min(1).max(MAX_CODES_PER_READ) }),
       readOnly: true,
       levels: LEVELS,
       run({ codes }, context): string {

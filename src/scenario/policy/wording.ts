@@ -1,7 +1,7 @@
-// The sentences around a rule's own clause, for each kind of document that is written from the rules.
+// The fixed sentences of the generated documents, in each language. A rule's own clause is filled into them.
 import type { Language } from "./rules.js";
 
-/** `$name` marks a part that is filled in. Where there is a list, the seed picks one of its wordings. */
+/** `$name` is a placeholder. Where there is a list of wordings, the seed picks one. */
 const ENGLISH = {
   handbook: "Staff handbook",
   scheduleTitle: "$title: schedule of terms",
@@ -95,7 +95,7 @@ const ENGLISH = {
     "Team leads, please mention this at your next briefing. Questions go to $owner.",
     "No other term of $parent is affected.",
   ],
-  /** Each paragraph of the guide, with the lowest level that has it. */
+  /** The paragraphs that replace `{{reading}}`, each with the lowest level at which it appears. */
   guide: [
     [
       1,
@@ -256,9 +256,10 @@ const ITALIAN: typeof ENGLISH = {
 
 export const WORDING: Readonly<Record<Language, typeof ENGLISH>> = { en: ENGLISH, it: ITALIAN };
 
-/** Each wording, as its fixed texts with the names of its parts between them. */
+/** Caches each wording split into pieces, which alternate between fixed text and the name of a placeholder. */
 const PIECES = new Map<string, readonly string[]>();
 
+/** Replaces each `$name` in a wording with that entry of `parts`. */
 export function fill(wording: string, parts: Readonly<Record<string, string | number>>): string {
   let pieces = PIECES.get(wording);
   if (!pieces) {
@@ -270,4 +271,4 @@ export function fill(wording: string, parts: Readonly<Record<string, string | nu
   return text;
 }
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,4 +1,5 @@
-// Turns the text of a CSV file's cells into values, a column at a time. What can be read in two ways is an error.
+// Converts the text of a CSV file's cells to values, one column at a time. A cell that can be read in two ways is an
+// error.
 import { type InputError, quote } from "../../errors/index.js";
 import { tryParseJson } from "../../files/index.js";
 import type { ColumnType, Json } from "../../world/index.js";
@@ -18,11 +19,14 @@ import type { SheetOptions } from "./options.js";
 /** A column to read. */
 export interface Column {
   readonly index: number;
-  /** The field that it fills. */
+  /** The name of the field that the column fills. */
   readonly name: string;
-  /** Undefined: its cells decide. */
+  /** If undefined, the type is inferred from the cells. */
   readonly type: ColumnType | undefined;
-  /** The type comes from a store or from other rows, where "text" may well stand for a date. Default: false. */
+  /**
+   * Whether the type comes from a store or from other rows, rather than being declared. A type of "text" may then
+   * really mean a date. Default: false.
+   */
   readonly inherited?: boolean | undefined;
 }
 
@@ -32,48 +36,57 @@ interface Cell {
   readonly text: string;
 }
 
-const truths = (yes: string, no: string): [string, boolean][] =>
+const booleanWords = (yes: string, no: string): [string, boolean][] =>
   [yes, no].flatMap((words, at) => words.split(" ").map((word): [string, boolean] => [word, at === 0]));
 
-/** What spreadsheets write, in the languages of their menus. */
-const TRUTHS = new Map(truths("true wahr vrai vero verdadero", "false falsch faux falso"));
-const TYPED_TRUTHS = new Map([...TRUTHS, ...truths("yes y t 1", "no n f 0")]);
+/** The words that spreadsheets write for true and false, in several languages. */
+const BOOLEAN_WORDS = new Map(booleanWords("true wahr vrai vero verdadero", "false falsch faux falso"));
+/** The words that are accepted in a column that is known to be boolean. */
+const LOOSE_BOOLEAN_WORDS = new Map([...BOOLEAN_WORDS, ...booleanWords("yes y t 1", "no n f 0")]);
 
 const SPREADSHEET_ERROR = /^(#(N\/A|NAME\?|(DIV\/0|REF|VALUE|NUM|NULL|SPILL)!)|Err:\d{3})$/;
 
-/** `="02134"` is how an export keeps a spreadsheet from taking a code for a number. */
+/** Exports write `="02134"` to stop a spreadsheet from reading a code as a number. */
 const FORCED_TEXT = /^="([^"]*)"$/;
 
-/** A spreadsheet saves a date that has lost its format as the days since 1900. */
+/** A spreadsheet saves a date that has lost its format as the number of days since 1900. */
 const DAY_COUNT = /^[1-6]\d{4}([.,]\d+)?$/;
+/** Matches column names that suggest a date. */
 const DATE_NAME = /(?<![a-z])(date|day|at|on|due|born|dob|since|until)$|^date|[a-z](Date|At|On)$|[a-z]{3}ed$/;
 
-const NOUNS = { decimal: "numbers", date: "dates", boolean: "true or false", json: "JSON" } as const;
+/** The types that can be inferred, with what error messages call them. */
+const TYPE_NOUNS = { decimal: "numbers", date: "dates", boolean: "true or false", json: "JSON" } as const;
 
-function kindOf(text: string): keyof typeof NOUNS | undefined {
+function kindOf(text: string): keyof typeof TYPE_NOUNS | undefined {
   if (isNumber(text) || isDecoratedNumber(text)) return "decimal";
   if (readDate(text)) return "date";
-  if (TRUTHS.has(text.toLowerCase())) return "boolean";
+  if (BOOLEAN_WORDS.has(text.toLowerCase())) return "boolean";
   return /^[[{]/.test(text) && tryParseJson(text) !== undefined ? "json" : undefined;
 }
 
+/** The decimal mark that a number must be using, or undefined if it doesn't show that. */
 const markOf = (text: string): DecimalMark | undefined => {
   const [point, comma] = [readNumber(text, ".") !== undefined, readNumber(text, ",") !== undefined];
   return point === comma ? undefined : point ? "." : ",";
 };
 
+/** The order of day and month that a date must be using, or undefined if it doesn't show that. */
 const orderOf = (text: string): DateOrder | undefined => {
   const date = readDate(text);
   return date?.ordered ? (date.readings.dmy ? "dmy" : "mdy") : undefined;
 };
 
-/** The one thing that these cells show, if they agree. */
-function agreed<Sign>(cells: readonly Cell[], signOf: (text: string) => Sign | undefined): Sign | undefined {
-  const signs = new Set(cells.map(({ text }) => signOf(text)));
-  signs.delete(undefined);
-  return signs.size === 1 ? [...signs][0] : undefined;
+/** The format that `formatOf` detects in these cells, or undefined if it detects none or several. */
+function commonFormat<Format>(
+  cells: readonly Cell[],
+  formatOf: (text: string) => Format | undefined,
+): Format | undefined {
+  const formats = new Set(cells.map(({ text }) => formatOf(text)));
+  formats.delete(undefined);
+  return formats.size === 1 ? [...formats][0] : undefined;
 }
 
+/** Decides the type of one column, and converts its cells. */
 class ColumnReader {
   readonly cells: Cell[];
   readonly type: ColumnType;
@@ -95,10 +108,12 @@ class ColumnReader {
     return cellError(this.csv, row, this.column.index, `${quote(text)} ${problem}`);
   }
 
-  private declare(type: ColumnType): string {
+  /** The option that declares this column's type, to suggest in an error. */
+  private typeOption(type: ColumnType): string {
     return `"columns: { ${this.column.name}: ${type} }"`;
   }
 
+  /** Refuses a cell that a spreadsheet has damaged, or that may or may not mean null. */
   private checkIntact(cell: Cell): void {
     const { text } = cell;
     if (SPREADSHEET_ERROR.test(text)) throw this.refuse(cell, "is a spreadsheet's error. Mend its formula.");
@@ -113,53 +128,65 @@ class ColumnReader {
     }
   }
 
+  /**
+   * The column's given type, or else the type of at least half of its cells. A cell that doesn't fit the inferred type
+   * is an error.
+   */
   private typeOf(cells: readonly Cell[]): ColumnType {
     const { type, inherited } = this.column;
     if (type === "text" && inherited && cells.every(({ text }) => readDate(text))) {
-      const respelt = cells.find(({ text }) => !isIso(text));
-      const fix = `Give ${this.declare("datetime")} to store it in ISO form, or ${this.declare("text")} to keep it.`;
-      if (respelt) throw this.refuse(respelt, `is a date in a column of text. ${fix}`);
+      const nonIso = cells.find(({ text }) => !isIso(text));
+      const fix = `Give ${this.typeOption("datetime")} to store it in ISO form, or ${this.typeOption("text")} to keep it.`;
+      if (nonIso) throw this.refuse(nonIso, `is a date in a column of text. ${fix}`);
     }
     if (type) return type;
     if (cells.some(({ text }) => isDigitCode(text) || FORCED_TEXT.test(text))) return "text";
     const kinds = cells.map(({ text }) => kindOf(text));
-    const counted = (kind: string): number => kinds.filter((each) => each === kind).length;
-    const kind = (Object.keys(NOUNS) as (keyof typeof NOUNS)[]).find((each) => 2 * counted(each) >= cells.length);
+    const countOf = (kind: string): number => kinds.filter((each) => each === kind).length;
+    const kind = (Object.keys(TYPE_NOUNS) as (keyof typeof TYPE_NOUNS)[]).find(
+      (each) => 2 * countOf(each) >= cells.length,
+    );
     if (!kind || cells.length === 0) return "text";
-    const odd = cells[kinds.findIndex((each) => each !== kind)];
-    if (odd) {
-      throw this.refuse(odd, `stands among cells that hold ${NOUNS[kind]}. Mend it, or give ${this.declare("text")}.`);
+    const mismatch = cells[kinds.findIndex((each) => each !== kind)];
+    if (mismatch) {
+      throw this.refuse(
+        mismatch,
+        `stands among cells that hold ${TYPE_NOUNS[kind]}. Mend it, or give ${this.typeOption("text")}.`,
+      );
     }
-    // Between commas, "1,2" is as likely a list as a number.
+    // In a comma-separated file, "1,2" is as likely to be a list as a number.
     const isList = (text: string): boolean => /^\d+(,[1-9]\d*)+$/.test(text);
-    const settled = this.options.decimal_mark || cells.some(({ text }) => text.includes(",") && !isList(text));
-    const listLike = (text: string): boolean => this.csv.separator === "," && !settled && isList(text);
-    const unsure = kind === "decimal" && cells.find(({ text }) => isGroupedDigits(text) || listLike(text));
-    if (unsure) {
-      throw this.refuse(unsure, `may be a number or text. Give ${this.declare("decimal")} or ${this.declare("text")}.`);
+    const markIsKnown = this.options.decimal_mark || cells.some(({ text }) => text.includes(",") && !isList(text));
+    const listLike = (text: string): boolean => this.csv.separator === "," && !markIsKnown && isList(text);
+    const ambiguous = kind === "decimal" && cells.find(({ text }) => isGroupedDigits(text) || listLike(text));
+    if (ambiguous) {
+      throw this.refuse(
+        ambiguous,
+        `may be a number or text. Give ${this.typeOption("decimal")} or ${this.typeOption("text")}.`,
+      );
     }
     const [first] = cells;
     if (first && DATE_NAME.test(this.column.name) && cells.every(({ text }) => DAY_COUNT.test(text))) {
       throw this.refuse(
         first,
-        `may be a spreadsheet's count of days. Format it as a date, or give ${this.declare("decimal")}.`,
+        `may be a spreadsheet's count of days. Format it as a date, or give ${this.typeOption("decimal")}.`,
       );
     }
     return kind === "date" ? "datetime" : kind;
   }
 
-  /** `shown` is the mark that the file's numbers agree on. */
-  private numbers(shown: DecimalMark | undefined): Json[] {
-    const mark = this.options.decimal_mark ?? agreed(this.cells, markOf) ?? shown;
+  /** `fileMark` is the decimal mark that all of the file's numbers agree on, if any. */
+  private numbers(fileMark: DecimalMark | undefined): Json[] {
+    const mark = this.options.decimal_mark ?? commonFormat(this.cells, markOf) ?? fileMark;
     return this.cells.map((cell) => {
       const { text } = cell;
-      // A file with commas between its cells writes numbers as JSON does, unless it shows otherwise.
+      // A comma-separated file is assumed to use a decimal point, unless its numbers show otherwise.
       const chosen = mark ?? (this.csv.separator === "," && !text.includes(",") ? "." : undefined);
       const [value, other] = (chosen ? [chosen] : ([".", ","] as const))
         .map((each) => readNumber(text, each))
         .filter((each) => each !== undefined);
       if (value === undefined) {
-        const fix = this.column.type ? "" : `, or give ${this.declare("text")}`;
+        const fix = this.column.type ? "" : `, or give ${this.typeOption("text")}`;
         const how = isNumber(text) ? ` with the decimal mark "${chosen}"` : "";
         throw this.refuse(cell, `is not a number${how}. Write the figure alone${fix}.`);
       }
@@ -171,10 +198,10 @@ class ColumnReader {
     });
   }
 
-  /** `shown` is the order that the file's dates agree on. */
-  private dates(shown: DateOrder | undefined): Json[] {
+  /** `fileOrder` is the order that all of the file's dates agree on, if any. */
+  private dates(fileOrder: DateOrder | undefined): Json[] {
     const first = this.cells.find(({ text }) => orderOf(text));
-    const order = this.options.dates ?? (first && orderOf(first.text)) ?? shown;
+    const order = this.options.dates ?? (first && orderOf(first.text)) ?? fileOrder;
     return this.cells.map((cell) => {
       const date = readDate(cell.text);
       if (!date) {
@@ -207,14 +234,14 @@ class ColumnReader {
     });
   }
 
-  private single(cell: Cell): Json {
+  private convertCell(cell: Cell): Json {
     const { text } = cell;
     if (this.type === "text" || this.type === "blob") return text.replace(FORCED_TEXT, "$1");
-    const value = this.type === "json" ? tryParseJson(text) : TYPED_TRUTHS.get(text.toLowerCase());
+    const value = this.type === "json" ? tryParseJson(text) : LOOSE_BOOLEAN_WORDS.get(text.toLowerCase());
     if (value !== undefined) return value;
     throw this.refuse(
       cell,
-      this.type === "json" ? `is not JSON. Mend it, or give ${this.declare("text")}.` : "is neither true nor false.",
+      this.type === "json" ? `is not JSON. Mend it, or give ${this.typeOption("text")}.` : "is neither true nor false.",
     );
   }
 
@@ -230,12 +257,12 @@ class ColumnReader {
     const { cells } = this;
     let values: Json[];
     if (this.holdsNumbers) values = this.numbers(mark);
-    else values = this.holdsDates ? this.dates(order) : cells.map((cell) => this.single(cell));
+    else values = this.holdsDates ? this.dates(order) : cells.map((cell) => this.convertCell(cell));
     return new Map(cells.map(({ row }, at) => [row, values[at] as Json]));
   }
 }
 
-/** Each row's values, by field. */
+/** Converts every row to an object of values by field. A cell without a value becomes null. */
 export function readCells(
   csv: Csv,
   columns: readonly Column[],
@@ -244,7 +271,7 @@ export function readCells(
   const readers = columns.map((column) => new ColumnReader(csv, column, options));
   const numbers = readers.flatMap((reader) => (reader.holdsNumbers ? reader.cells : []));
   const dates = readers.flatMap((reader) => (reader.holdsDates ? reader.cells : []));
-  const [mark, order] = [agreed(numbers, markOf), agreed(dates, orderOf)];
+  const [mark, order] = [commonFormat(numbers, markOf), commonFormat(dates, orderOf)];
   const values = readers.map((reader) => reader.values(mark, order));
   return csv.rows.map((row) => Object.fromEntries(columns.map(({ name }, at) => [name, values[at]?.get(row) ?? null])));
 }

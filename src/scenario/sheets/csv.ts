@@ -6,13 +6,13 @@ import type { SheetOptions } from "./options.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 
-/** The header is looked for among this many rows. */
+/** How many rows at the top of the file are searched for the header. */
 const MAX_TITLE_ROWS = 30;
 
 const TOTALS = /^((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|somme|suma):?$/i;
 
 export interface CsvRow {
-  /** As a spreadsheet counts it. A cell that holds a line break puts the line ahead of it. */
+  /** The row's number as a spreadsheet shows it. `line` is greater if an earlier cell holds a line break. */
   readonly number: number;
   readonly line: number;
   readonly cells: readonly string[];
@@ -21,15 +21,15 @@ export interface CsvRow {
 export interface Csv {
   readonly file: string;
   readonly separator: string;
-  /** A column that is not in use has an empty name. */
+  /** The row that names the columns. An unused column has an empty name. */
   readonly header: CsvRow;
   readonly rows: readonly CsvRow[];
 }
 
-/** `Seen at`, `seenAt` and `SEEN_AT` have the same key. */
+/** Normalises a column's name, so that `Seen at`, `seenAt` and `SEEN_AT` are equal. */
 export const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
 
-/** `B7`, for the second cell of the seventh row. */
+/** A cell's name in a spreadsheet, such as `B7` for the second cell of the seventh row. */
 export function cellName({ number }: CsvRow, column: number): string {
   let letters = "";
   for (let rest = column + 1; rest > 0; rest = Math.floor((rest - 1) / 26)) {
@@ -44,23 +44,26 @@ export function cellError(csv: Pick<Csv, "file" | "header">, row: CsvRow, column
   return new InputError("bad_file", `${cell}: ${problem}`, { file: csv.file, line: row.line });
 }
 
-const filled = ({ cells }: CsvRow): number => cells.filter(Boolean).length;
+const countFilled = ({ cells }: CsvRow): number => cells.filter(Boolean).length;
 
-const tidy = (cell: string): string => cell.replace(/[\u00a0\u202f]/g, " ").trim();
+const trimCell = (cell: string): string => cell.replace(/[\u00a0\u202f]/g, " ").trim();
 
-/** The rows that hold anything, as far as the text can be read, and what stopped the reading. */
+/**
+ * Parses the rows that are not empty, up to row `to`. If the text is malformed, `broken` is the row at which parsing
+ * stopped.
+ */
 function rowsOf(text: string, delimiter: string, to: number | null = null): { rows: CsvRow[]; broken?: CsvRow } {
   const rows: CsvRow[] = [];
   let [number, line] = [1, 1];
-  const note = (cells: string[]): null => {
-    const row = { number: number++, line: line++, cells: cells.map(tidy) };
+  const addRow = (cells: string[]): null => {
+    const row = { number: number++, line: line++, cells: cells.map(trimCell) };
     for (const cell of cells) if (cell.includes("\n")) line += cell.split("\n").length - 1;
-    if (filled(row) > 0) rows.push(row);
+    if (countFilled(row) > 0) rows.push(row);
     return null;
   };
   try {
     const lenient = { trim: true, relax_quotes: true, relax_column_count: true };
-    parse(text, { ...lenient, delimiter, record_delimiter: "\n", to, on_record: note });
+    parse(text, { ...lenient, delimiter, record_delimiter: "\n", to, on_record: addRow });
     return { rows };
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
@@ -68,21 +71,26 @@ function rowsOf(text: string, delimiter: string, to: number | null = null): { ro
   }
 }
 
-/** The first row with most of the known names. Where there is none, the first that is more than a title. */
+/**
+ * Guesses the header: the first row with the most known names or, if no row has any, the first with more than one cell
+ * filled.
+ */
 function likelyHeader(rows: readonly CsvRow[], known: ReadonlySet<string>): { row: CsvRow | undefined; hits: number } {
   const hits = rows.map(({ cells }) => new Set(cells.map(looseName).filter((name) => known.has(name))).size);
   const most = Math.max(0, ...hits);
-  return { row: most ? rows[hits.indexOf(most)] : (rows.find((row) => filled(row) > 1) ?? rows[0]), hits: most };
+  return { row: most ? rows[hits.indexOf(most)] : (rows.find((row) => countFilled(row) > 1) ?? rows[0]), hits: most };
 }
 
+/** Picks the separator that gives a header with the most known names, and then with the most cells. */
 function separatorOf(text: string, known: ReadonlySet<string>): string {
   const tried = SEPARATORS.map((separator) => {
     const { row, hits } = likelyHeader(rowsOf(text, separator, MAX_TITLE_ROWS).rows, known);
-    return { separator, hits, width: row ? filled(row) : 0 };
+    return { separator, hits, width: row ? countFilled(row) : 0 };
   });
   return tried.sort((a, b) => b.hits - a.hits || b.width - a.width)[0]?.separator as string;
 }
 
+/** Refuses a row whose cells don't line up with the header's. */
 function checkShape(csv: Csv, row: CsvRow): void {
   const names = csv.header.cells;
   const stray = row.cells.findIndex((cell, column) => cell && !names[column]);
@@ -96,13 +104,16 @@ function checkShape(csv: Csv, row: CsvRow): void {
   throw cellError(csv, row, row.cells.length, problem);
 }
 
-/** `names` are columns that the table is known to have. They tell its header from a title. */
+/**
+ * Reads a CSV file. `names` are columns that the table is known to have, which help to tell the header from a title
+ * above it.
+ */
 export function readCsv(file: string, names: readonly string[], options: Omit<SheetOptions, "file">): Csv {
   const known = new Set(names.map(looseName));
   const whole = readText(file).normalize("NFC");
-  const [, stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
-  const text = stated ? whole.slice(whole.indexOf("\n")) : whole;
-  const separator = stated ?? separatorOf(text, known);
+  const [, declared] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
+  const text = declared ? whole.slice(whole.indexOf("\n")) : whole;
+  const separator = declared ?? separatorOf(text, known);
   const { rows: all, broken } = rowsOf(text, separator);
   if (broken) {
     const problem = 'Its quotes are not closed where it ends. Inside a quoted cell, write a quote as "".';
@@ -119,14 +130,16 @@ export function readCsv(file: string, names: readonly string[], options: Omit<Sh
     throw new InputError("bad_file", `${what}. It needs a row that names the columns.`, { file });
   }
   const at = all.indexOf(header);
-  const above = all.slice(0, options.header ? 0 : at).find((row) => filled(row) >= Math.max(3, filled(header)));
+  const above = all
+    .slice(0, options.header ? 0 : at)
+    .find((row) => countFilled(row) >= Math.max(3, countFilled(header)));
   if (above) {
     const problem = `This row is above the header in row ${header.number}, and may be data. Move it down, or give "header: ${header.number}" to leave it out.`;
     throw cellError({ file, header: above }, above, 0, problem);
   }
-  // Files that were joined repeat their header.
+  // A file that was concatenated from several repeats its header.
   const repeatsHeader = ({ cells }: CsvRow): boolean =>
-    filled(header) > 1 && header.cells.every((name, column) => name === cells[column]);
+    countFilled(header) > 1 && header.cells.every((name, column) => name === cells[column]);
   const rows = all.slice(at + 1, Math.max(0, all.length - (options.footer ?? 0))).filter((row) => !repeatsHeader(row));
   const csv = { file, separator, header, rows };
 

@@ -1,4 +1,4 @@
-// The files of rows that a scenario names, and the tables of `state` that come from them.
+// Locates the sheets that a scenario names, and reads the tables of `state` that come from them.
 import { statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Path } from "../../errors/index.js";
@@ -7,13 +7,13 @@ import { ownValue, type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../
 import { isSheetName, optionsOf, type SheetOptions } from "./options.js";
 import { type KnownColumns, readSheet, type Sheet, typeOfValues } from "./sheet.js";
 
-/** `state` as it is written: each table has rows, or a file. */
+/** The `state` key as it is written: each table has either its rows or a sheet. */
 export type WrittenTables = Readonly<Record<string, readonly Row[] | string | SheetOptions>>;
 
-/** The rows that a table is known to have. */
+/** Returns the rows that a table is already known to have. */
 export type RowsOf = (table: string) => readonly Row[];
 
-/** What the schema, the table's options and its other rows say of its columns. */
+/** What is known about a table's columns from its store's schema, its options and its other rows. */
 export function knownColumns(table: string, specs: TableSpecs, rowsOf: RowsOf, rows = rowsOf(table)): KnownColumns {
   const { columns, key, references, decimal, unordered, datetime = [] } = ownValue(specs, table) ?? WHOLE_ROW;
   const seen = new Set<string>([...key, ...Object.keys(references), ...decimal, ...unordered, ...datetime]);
@@ -29,7 +29,8 @@ export function knownColumns(table: string, specs: TableSpecs, rowsOf: RowsOf, r
       const type = typeOfValues(rows.map((row) => ownValue(row, name)));
       const target = ownValue(references, name);
       if (type || target === undefined) return { type, inherited: true };
-      // "100" must stay text where the keys that it points to are "001" to "100". A list of keys is JSON.
+      // A reference such as "100" must stay text if the keys that it points to are "001" to "100". Otherwise the cells
+      // decide, since they may hold lists of keys as JSON.
       const [field = ""] = ownValue(specs, target)?.key ?? [];
       const keys = rowsOf(target).map((row) => ownValue(row, field));
       const digitsAsText = keys.some((each) => typeof each === "string" && /^\d+$/.test(each));
@@ -38,8 +39,9 @@ export function knownColumns(table: string, specs: TableSpecs, rowsOf: RowsOf, r
   };
 }
 
+/** Reads a scenario's sheets, and records which files were used. */
 export class DataFiles {
-  /** The absolute path of each file that has been named, in order. */
+  /** The absolute path of each sheet that has been named, in the order of first use. */
   readonly used = new Set<string>();
 
   constructor(
@@ -47,7 +49,7 @@ export class DataFiles {
     readonly specs: TableSpecs,
   ) {}
 
-  /** The file that `written` names. `path` is where it does so. */
+  /** Resolves and checks the path of a sheet. `path` is where `source` names it, for errors. */
   locate(source: Source, path: Path, written: string): string {
     const name = written.replaceAll("\\", "/");
     const file = isAbsolute(name) ? name : join(this.folder, name);
@@ -63,8 +65,8 @@ export class DataFiles {
   }
 
   /**
-   * The rows of each table, and a source that sends an error in one of them to its own file. `path` is where the
-   * tables stand in `source`, and `base` gives the rows that they are merged over.
+   * Reads each table's rows. Also returns a source whose errors point into the sheet that a row came from. `path` is
+   * where the tables are written in `source`, and `base` gives the rows that they will be merged into.
    */
   tables(source: Source, path: Path, written: WrittenTables, base: RowsOf = () => []): [Tables, Source] {
     const sheets = new Map<string, Sheet | undefined>();
@@ -72,7 +74,7 @@ export class DataFiles {
       const entry = ownValue(written, table) ?? [];
       if (Array.isArray(entry)) return entry;
       if (!sheets.has(table)) {
-        // A table that refers to itself meets no rows.
+        // Mark the table as being read, so that one which refers to itself gets no rows instead of recursing forever.
         sheets.set(table, undefined);
         const options = optionsOf(entry as string | SheetOptions);
         const known = knownColumns(table, this.specs, (other) => [...base(other), ...rowsOf(other)], base(table));

@@ -1,4 +1,5 @@
-// How scenario.yaml and task files name a file of rows.
+// The schemas with which scenario.yaml and task files name a sheet, which is a CSV or JSONL file of rows. Their
+// descriptions are published in schemas/*.json.
 import { z } from "zod";
 import type { ColumnType } from "../../world/index.js";
 
@@ -17,21 +18,34 @@ export const isSheetName = (file: string): boolean => /\.(csv|tsv|jsonl|ndjson)$
 
 const path = z.string().min(1).describe("A .csv, .tsv or .jsonl file. Paths start at the scenario's folder.");
 
-export const sheetOptionsSchema = z.strictObject({
+const sheetOptionsSchema = z.strictObject({
   file: path,
-  columns: z.record(z.string(), z.enum(COLUMN_TYPES)).optional().describe("Types of columns. Default: the store's."),
+  columns: z
+    .record(z.string(), z.enum(COLUMN_TYPES))
+    .optional()
+    .describe("The type of each column. Default: the store's type, or else it is inferred."),
   skip: z.array(z.string()).optional().describe("Columns to leave out."),
-  decimal_mark: z.enum([".", ","]).optional().describe("For numbers such as 1.234, which can be read in two ways."),
-  dates: z.enum(["dmy", "mdy"]).optional().describe("For dates such as 01/02/2026, which can be read in two ways."),
-  century: z.literal([1900, 2000]).optional().describe("For years of two digits."),
-  null_text: z.string().optional().describe("What stands for null, such as NULL. Default: an empty cell."),
-  header: z.int().min(1).optional().describe("The row that names the columns. Default: it is found."),
+  decimal_mark: z
+    .enum([".", ","])
+    .optional()
+    .describe("The decimal mark. Needed when a number such as 1.234 is ambiguous."),
+  dates: z
+    .enum(["dmy", "mdy"])
+    .optional()
+    .describe("Whether the day or the month comes first. Needed when a date such as 01/02/2026 is ambiguous."),
+  century: z.literal([1900, 2000]).optional().describe("The century of two-digit years."),
+  null_text: z.string().optional().describe("The text that means null, such as NULL. Default: an empty cell."),
+  header: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("The number of the row that names the columns, from 1. Default: it is detected."),
   footer: z.int().min(0).optional().describe("How many rows at the end are not data, such as totals."),
 });
 
 export type SheetOptions = z.output<typeof sheetOptionsSchema>;
 
-/** A path alone, or a path with what its cells leave open. */
+/** A sheet is named by its path alone, or with options that resolve what is ambiguous in its cells. */
 export const sheetSchema = z.union([path, sheetOptionsSchema]);
 
 export const taskSheetSchema = z.union([
@@ -40,7 +54,7 @@ export const taskSheetSchema = z.union([
     task: z
       .record(z.string(), z.unknown())
       .optional()
-      .describe("The task that each row fills in. $row.NAME is the row's cell in that column."),
+      .describe("A template for each row's task. $row.NAME stands for the row's cell in the column NAME."),
   }),
 ]);
 

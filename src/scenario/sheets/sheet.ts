@@ -1,7 +1,9 @@
-// Reads a file of rows, CSV or JSON Lines, and can say where in it each value stands.
+// Reads a sheet, which is a CSV or JSON Lines file of rows, and remembers where each value came from for error
+// messages.
 import { didYouMean, InputError, quote } from "../../errors/index.js";
 import { readText, tryParseJson } from "../../files/index.js";
 import { type ColumnType, deeperThan, isJsonObject, numberFrom, ownValue, type Row } from "../../world/index.js";
+import { holdsProtoKey } from "../define/unknown-keys.js";
 import { type Column, readCells } from "./cells.js";
 import { type Csv, type CsvRow, cellError, cellName, looseName, readCsv } from "./csv.js";
 import { isIso, readDate } from "./dates.js";
@@ -11,20 +13,20 @@ const MAX_DEPTH = 64;
 
 export interface Sheet {
   readonly file: string;
-  /** Whether lists and maps have to be written as text inside a cell. */
+  /** True for CSV, where a list or a map has to be written as text inside a cell. */
   readonly flat: boolean;
   readonly rows: readonly Row[];
   lineOf(row: number): number;
-  /** Names the field's cell where there is one, and else the row. */
+  /** Makes an error that points at the field's cell if there is one, and otherwise at the row. */
   error(row: number, field: string | undefined, problem: string): InputError;
 }
 
-/** What is known of a file's columns before it is read. */
+/** What is known about a sheet's columns before it is read. */
 export interface KnownColumns {
   readonly names: readonly string[];
-  /** Those that it must have. */
+  /** The columns that the sheet must have. */
   readonly required: readonly string[];
-  /** There are no others. */
+  /** Whether a column that is not in `names` is an error. */
   readonly closed: boolean;
   typeOf(name: string): Pick<Column, "type" | "inherited">;
 }
@@ -33,7 +35,7 @@ function unknownColumn(name: string, known: readonly string[]): string {
   return `${quote(name)} is not a known column.${didYouMean(name, known)} To leave it out, give "skip: [${name}]".`;
 }
 
-/** Matches the header to the known names, whatever its case and spacing. */
+/** Matches the header's cells to the known names, ignoring case and spacing. */
 function columnsOf(csv: Csv, known: KnownColumns, options: Omit<SheetOptions, "file">): Column[] {
   const { header } = csv;
   const declared = options.columns ?? {};
@@ -44,20 +46,21 @@ function columnsOf(csv: Csv, known: KnownColumns, options: Omit<SheetOptions, "f
     const name = names.includes(written) ? written : names.find((each) => looseName(each) === looseName(written));
     return [{ written, index, name }];
   });
-  const respelt = found.find(({ written, name }) => name && name !== written);
+  const looseMatch = found.find(({ written, name }) => name && name !== written);
   const columns: Column[] = [];
   for (const { written, index, name } of found) {
     const refuse = (problem: string): InputError => cellError(csv, header, index, problem);
     if (!name && known.closed) throw refuse(unknownColumn(written, names));
     if (written === "__proto__") throw refuse('No row can hold "__proto__". Rename the column.');
-    if (!name && (respelt || /\s/.test(written))) {
-      const sign = respelt ? `Since ${quote(respelt.written)} stands for "${respelt.name}", ` : "";
+    if (!name && (looseMatch || /\s/.test(written))) {
+      const reason = looseMatch ? `Since ${quote(looseMatch.written)} stands for "${looseMatch.name}", ` : "";
       const fix = 'Spell it as the tools do, or list the field under "columns".';
-      throw refuse(`${sign}${quote(written)} may be a heading and not the name of a field. ${fix}`);
+      throw refuse(`${reason}${quote(written)} may be a heading and not the name of a field. ${fix}`);
     }
     const field = name ?? written;
-    const twin = columns.find((each) => each.name === field);
-    if (twin) throw refuse(`${cellName(header, twin.index)} is the column "${field}" too. Rename or remove one.`);
+    const duplicate = columns.find((each) => each.name === field);
+    if (duplicate)
+      throw refuse(`${cellName(header, duplicate.index)} is the column "${field}" too. Rename or remove one.`);
     const type = ownValue(declared, field) ?? ownValue(declared, written);
     columns.push({ index, name: field, ...(type ? { type } : known.typeOf(field)) });
   }
@@ -84,7 +87,7 @@ function csvSheet(file: string, known: KnownColumns, options: Omit<SheetOptions,
   };
 }
 
-/** The objects of a JSON Lines file, each with its line. */
+/** Reads the objects of a JSON Lines file, each with its line number. */
 export function readJsonLines(file: string): { readonly line: number; readonly value: Row }[] {
   return readText(file)
     .split("\n")
@@ -107,8 +110,8 @@ function jsonSheet(file: string, known: KnownColumns, { skip = [], columns = {} 
     (types.has(name) ? types : types.set(name, known.typeOf(name).type)).get(name);
   const rows = lines.map(({ value }, at) => {
     const entries = Object.entries(value).filter(([name]) => !skip.includes(name));
-    const [strange] = entries.find(([name]) => known.closed && !known.names.includes(name)) ?? [];
-    if (strange !== undefined) throw error(at, undefined, unknownColumn(strange, known.names));
+    const [unknownName] = entries.find(([name]) => known.closed && !known.names.includes(name)) ?? [];
+    if (unknownName !== undefined) throw error(at, undefined, unknownColumn(unknownName, known.names));
     const typed = entries.map(([name, item]) => {
       if (typeof item !== "string") return [name, item];
       const type = ownValue(columns, name) ?? typeOf(name);
@@ -117,7 +120,7 @@ function jsonSheet(file: string, known: KnownColumns, { skip = [], columns = {} 
       if ((type === "date" || type === "datetime") && readDate(item) && !isIso(item)) {
         throw error(at, name, `Write ${quote(item)} in ISO form, such as 2026-03-02 or 2026-03-02T09:00:00Z.`);
       }
-      // Exports put quotes around a 64-bit integer.
+      // Exports often write 64-bit integers as strings.
       return [name, type === "integer" ? number : item];
     });
     return Object.fromEntries(typed);
@@ -125,24 +128,19 @@ function jsonSheet(file: string, known: KnownColumns, { skip = [], columns = {} 
   return { file, flat: false, rows, lineOf, error };
 }
 
-const namesPrototype = (value: unknown): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (Object.hasOwn(value, "__proto__") || Object.values(value).some(namesPrototype));
-
 export function readSheet(file: string, known: KnownColumns, options: Omit<SheetOptions, "file">): Sheet {
   const sheet = (/\.[ct]sv$/i.test(file) ? csvSheet : jsonSheet)(file, known, options);
   for (const [at, row] of sheet.rows.entries()) {
     for (const [field, value] of Object.entries(row)) {
       if (deeperThan(value, MAX_DEPTH))
         throw sheet.error(at, field, `It nests more than ${MAX_DEPTH} deep. Flatten it.`);
-      if (field === "__proto__" || namesPrototype(value)) throw sheet.error(at, field, 'Rename the key "__proto__".');
+      if (field === "__proto__" || holdsProtoKey(value)) throw sheet.error(at, field, 'Rename the key "__proto__".');
     }
   }
   return sheet;
 }
 
-/** The type of a column that holds these values, if they have one. */
+/** The column type that all these values share, ignoring nulls. Undefined if they are of several types. */
 export function typeOfValues(values: readonly unknown[]): ColumnType | undefined {
   const typeOf = (value: unknown): ColumnType => {
     if (typeof value === "string") return "text";

@@ -1,3 +1,4 @@
+// Runs a family or a computed task, drawing again until it gives a valid task that its split accepts.
 import { z } from "zod";
 import { InputError, KeyTakenError, messageOf } from "../../errors/index.js";
 import { codeSource, parseAt } from "../../files/index.js";
@@ -10,10 +11,15 @@ import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./fold
 import { readExpect } from "./read-expect.js";
 import { refuseNonJson } from "./state.js";
 
-/** Above level 0 most draws of a frozen task are rejected, as belonging to training. */
+/**
+ * The limit is higher above level 0, where most draws for a frozen task are rejected because they belong to training.
+ */
 const maxDraws = (level: number): number => (level ? 4000 : 200);
 
-/** A random id is taken now and then, which only rejects that draw. More often than this, it is the generator's fault. */
+/**
+ * A random id sometimes collides with an existing key, which only rejects that draw. More collisions than this are
+ * treated as a bug in the generator.
+ */
 const MAX_TAKEN_KEYS = 2;
 
 const generatedSchema = z.strictObject({
@@ -29,78 +35,87 @@ const generatedSchema = z.strictObject({
   policy: z.unknown().optional(),
 });
 
-export interface Draw {
-  readonly recipe: Family | ComputedTask;
+/** Which task to generate, and from what. */
+export interface GenerateOptions {
+  readonly definition: Family | ComputedTask;
   readonly file: string;
   readonly id: string;
   readonly split: Split;
   readonly level: number;
-  /** Gives each draw a random source of its own, and begins with this one. Default: all draws share one source. */
+  /**
+   * If set, each draw gets its own random source, and drawing starts at this number. Otherwise all draws share one
+   * source.
+   */
   readonly firstDraw?: number | undefined;
-  /** False rejects a draw, which belongs to another split. It is given the request, or above level 0 the combination. */
+  /**
+   * Returns false to reject a draw that this split can't have. `identity` is the task's `combination` if it has one and
+   * is above level 0, and otherwise its request.
+   */
   accepts?(identity: string): boolean;
 }
 
-function attempt(
-  { recipe, file, id, split, level, accepts }: Draw,
+/** Makes one draw. Returns undefined if the generator or the split rejects it. */
+function drawOnce(
+  { definition, file, id, split, level, accepts }: GenerateOptions,
   context: TaskContext,
   random: Random,
 ): FolderTask | undefined {
-  const store = new WorldState(context.state.snapshot);
-  const made = recipe.generate({ random, world: new World(store), clock: context.clock, level, accepts });
-  if (!made) return undefined;
-  const source = codeSource(file, `${describe(recipe)}, making ${id}`);
-  if (made instanceof Promise) throw source.error([], "generate must not be async.");
-  const identity = (level ? made.combination : undefined) ?? made.request;
+  const worldState = new WorldState(context.state.snapshot);
+  const generated = definition.generate({ random, world: new World(worldState), clock: context.clock, level, accepts });
+  if (!generated) return undefined;
+  const source = codeSource(file, `${describe(definition)}, making ${id}`);
+  if (generated instanceof Promise) throw source.error([], "generate must not be async.");
+  const identity = (level ? generated.combination : undefined) ?? generated.request;
   if (typeof identity === "string" && accepts?.(identity) === false) return undefined;
-  const { user, conduct } = parseAt(source, [], generatedSchema, made);
-  refuseNonJson(source, ["expect"], made.expect ?? null);
-  const expectation = readExpect(source, made.expect, context.tables);
-  const { params, policy, strayWrite } = made;
+  const { user, conduct } = parseAt(source, [], generatedSchema, generated);
+  refuseNonJson(source, ["expect"], generated.expect ?? null);
+  const expectation = readExpect(source, generated.expect, context.tables);
+  const { params, policy, strayWrite } = generated;
   const documents = level ? policy?.drawn.library(policy.language) : undefined;
   const uid = `${context.name}:${id}`;
   return {
     uid,
     split,
     tags: [
-      ...(recipe.kind === "family" ? [recipe.name] : []),
-      ...(recipe.tags ?? []),
-      ...(made.tags ?? []),
+      ...(definition.kind === "family" ? [definition.name] : []),
+      ...(definition.tags ?? []),
+      ...(generated.tags ?? []),
       ...(level ? [`level-${level}`] : []),
     ],
     level,
-    maxTurns: made.maxTurns ?? context.maxTurns,
+    maxTurns: generated.maxTurns ?? context.maxTurns,
     needsJudge: needsJudge(expectation),
     file,
-    family: recipe.kind === "family" ? recipe.name : undefined,
-    request: made.request,
-    state: { snapshot: store.snapshot(), keyless: context.state.keyless, level, documents },
-    // The generator's own lists, not their parsed copies: the scripted user stems a shared list once.
-    user: user && { ...user, facts: made.user?.facts ?? [] },
+    family: definition.kind === "family" ? definition.name : undefined,
+    request: generated.request,
+    state: { snapshot: worldState.snapshot(), keyless: context.state.keyless, level, documents },
+    // Keep the generator's own list of facts rather than the parsed copy. Tasks often share one list, and the scripted
+    // user then stems it only once.
+    user: user && { ...user, facts: generated.user?.facts ?? [] },
     expectation,
     conduct: conductOf({ uid, level, user, expectation }, conduct, source, context),
     params,
     policy,
     strayWrite,
-    solve: async (agent) => (await recipe.solve(params, agent, policy)) ?? undefined,
+    solve: async (agent) => (await definition.solve(params, agent, policy)) ?? undefined,
   };
 }
 
-function describe(recipe: Family | ComputedTask): string {
-  return recipe.kind === "family" ? `The family ${recipe.name}` : `The task ${recipe.id}`;
+function describe(definition: Family | ComputedTask): string {
+  return definition.kind === "family" ? `The family ${definition.name}` : `The task ${definition.id}`;
 }
 
-/** Makes a task. The scenario's name and version, the family and the id decide it entirely. */
-export function generate(draw: Draw, context: TaskContext): FolderTask {
-  const { recipe, file, id, level, firstDraw } = draw;
+/** Generates a task. The result depends only on the scenario's name and version, the family and the id. */
+export function generate(options: GenerateOptions, context: TaskContext): FolderTask {
+  const { definition, file, id, level, firstDraw } = options;
   const refuse = (problem: string, cause?: unknown): InputError =>
-    new InputError("bad_generator", `${describe(recipe)}, making ${id}: ${problem}`, placeOf(cause, file));
-  const seed = `${context.name}/${context.version}/${recipe.kind === "family" ? recipe.name : ""}/${id}`;
+    new InputError("bad_generator", `${describe(definition)}, making ${id}: ${problem}`, placeOf(cause, file));
+  const seed = `${context.name}/${context.version}/${definition.kind === "family" ? definition.name : ""}/${id}`;
   const shared = new Random(seed);
   let takenKeys = 0;
   for (let draws = firstDraw ?? 0; draws < maxDraws(level); draws++) {
     try {
-      const task = attempt(draw, context, firstDraw === undefined ? shared : new Random(`${seed}/${draws}`));
+      const task = drawOnce(options, context, firstDraw === undefined ? shared : new Random(`${seed}/${draws}`));
       if (task) return firstDraw === undefined ? task : { ...task, draw: draws };
     } catch (error) {
       if (error instanceof KeyTakenError && ++takenKeys <= MAX_TAKEN_KEYS) continue;

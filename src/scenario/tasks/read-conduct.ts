@@ -1,4 +1,4 @@
-// Joins a scenario's conduct to a task's, and refuses rules that name something which is not there.
+// Merges a scenario's conduct rules with a task's, and validates the rules and the task's user.
 import type { UserBrief } from "../../actors/index.js";
 import type { ToolSpec } from "../../backends/index.js";
 import { didYouMean, type InputError, type Path } from "../../errors/index.js";
@@ -20,16 +20,16 @@ import {
 import type { Value } from "../../values/index.js";
 import { isJsonObject, type TableSpecs } from "../../world/index.js";
 
-/** A `conduct` key, and the file that it stands in. */
+/** The value of a `conduct` key, with the file that it was written in. */
 export interface WrittenConduct {
   readonly rules: Conduct;
   readonly source: Source;
 }
 
-/** All the rules of one task. */
+/** All the conduct rules of one task: the scenario's, followed by the task's own. */
 export interface TaskConduct {
   readonly rules: Conduct;
-  /** An error at the file and line of one rule. */
+  /** Makes an error that points at the file and line of a rule. `rule` is its index in the merged list. */
   error(check: ConductCheckId, rule: number, problem: string, inside?: Path): InputError;
 }
 
@@ -40,14 +40,14 @@ export function joinConduct(
   const last = own ?? shared;
   if (!last) return undefined;
   const first = (own && shared?.rules) ?? {};
-  const both = <Rule>(a: readonly Rule[] = [], b: readonly Rule[] = []): Rule[] | undefined =>
+  const concat = <Rule>(a: readonly Rule[] = [], b: readonly Rule[] = []): Rule[] | undefined =>
     a.length + b.length ? [...a, ...b] : undefined;
   return {
     rules: {
-      require: both(first.require, last.rules.require),
-      consent: both(first.consent, last.rules.consent),
-      tell: both(first.tell, last.rules.tell),
-      never_tell: both(first.never_tell, last.rules.never_tell),
+      require: concat(first.require, last.rules.require),
+      consent: concat(first.consent, last.rules.consent),
+      tell: concat(first.tell, last.rules.tell),
+      never_tell: concat(first.never_tell, last.rules.never_tell),
       undone_writes: last.rules.undone_writes ?? first.undone_writes,
       graded: last.rules.graded ?? first.graded,
     },
@@ -62,7 +62,7 @@ export function joinConduct(
   };
 }
 
-/** Each call that the rules name, with a way to refuse a part of it. */
+/** Yields each call pattern in the rules, with a function that makes an error pointing into that pattern. */
 function* callsIn({ rules, error }: TaskConduct): Generator<[CallPattern, (problem: string, at?: Path) => InputError]> {
   for (const check of ["require", "consent"] as const) {
     const list: readonly { before?: Guarded | undefined }[] = rules[check] ?? [];
@@ -76,7 +76,10 @@ function* callsIn({ rules, error }: TaskConduct): Generator<[CallPattern, (probl
   }
 }
 
-/** An external server's tools are known only once it runs, so this is apart from `checkConduct`. */
+/**
+ * Checks that the tools and arguments in the rules exist. This is separate from `checkConduct` because an external
+ * server's tools are known only once it is running.
+ */
 export function checkConductTools(conduct: TaskConduct, tools: readonly ToolSpec[]): void {
   for (const [{ call, arguments: args = {} }, refuse] of callsIn(conduct)) {
     const tool = tools.find(({ name }) => name === call);
@@ -103,11 +106,13 @@ function checkMatchers(conduct: TaskConduct): void {
   }
 }
 
+/** Objects to an amount that is written with a currency sign, since only a plain number matches every spelling. */
 function amountProblem(value: Value): string | undefined {
   const amount = typeof value === "string" && /^[$€£] ?\d|\d ?[$€£]$/.test(value);
   return amount ? `Write the amount "${value}" as a plain number. It is then heard in any spelling.` : undefined;
 }
 
+/** Objects to a `$label.field` that lacks the field, or whose label no expected row has. */
 function labelProblem(value: Value, expectation: Expectation | undefined, specs: TableSpecs): string | undefined {
   if (typeof value !== "string" || !value.startsWith("$")) return undefined;
   const { label } = labelFieldOf(value) ?? {};
@@ -120,12 +125,14 @@ function labelProblem(value: Value, expectation: Expectation | undefined, specs:
   return `No expected row has the label ${label}.${fix}`;
 }
 
+/** The task that conduct rules are validated against. */
 export interface ConductSubject {
   readonly uid: string;
   readonly user: UserBrief | undefined;
   readonly expectation: Expectation | undefined;
 }
 
+/** Checks the rules' matchers, and that the offers, labels and required calls that they refer to exist. */
 export function checkConduct(
   conduct: TaskConduct,
   { uid, user, expectation }: ConductSubject,
@@ -157,7 +164,10 @@ export function checkConduct(
   });
 }
 
-/** Refuses ids that the user's offers, facts and later requests get wrong. */
+/**
+ * Checks that the user's facts and offers have unique ids, that later requests refer to existing ones, and that offers
+ * give amounts as plain numbers.
+ */
 export function checkUser(source: Source, { facts, offers = [], later = [] }: UserBrief): void {
   const ids: string[] = [];
   for (const [key, list] of [["facts", facts] as const, ["offers", offers] as const]) {

@@ -1,3 +1,4 @@
+// Parses and validates a task's `expect`.
 import { z } from "zod";
 import { didYouMean, type Path } from "../../errors/index.js";
 import { parseAt, type Source } from "../../files/index.js";
@@ -14,9 +15,10 @@ import { outcomeSchema } from "../format/task-file.js";
 
 const anyOfSchema = z.strictObject({ any_of: z.array(z.unknown()).min(1, "List at least one outcome.") });
 
-/** The tables that a task may name. An external server can have tables that scenario.yaml omits. */
+/** The tables that a task may refer to. */
 export interface KnownTables {
   readonly specs: TableSpecs;
+  /** Whether other tables are allowed too, because an external server may have some that scenario.yaml omits. */
   readonly open: boolean;
 }
 

@@ -1,41 +1,51 @@
+// Plays the `solution` of a task file.
 import { StageError } from "../../errors/index.js";
 import { tryParseJson } from "../../files/index.js";
 import { isExactNumber, isJsonObject, type Json, type JsonObject, ownValue, stringifyJson } from "../../world/index.js";
 import { RefusedCall } from "../solver.js";
 
-/** A step of a task file's solution: a message to the user, or a call whose result `as` keeps under a name. */
+/** A step of a written solution: a message to the user, or a tool call. */
 export type SolutionStep = { readonly say: string } | CallStep;
 
 export interface CallStep {
   readonly tool: string;
   readonly arguments: JsonObject;
+  /** A name under which to keep the result, so that later steps can use `$name.field`. */
   readonly as?: string | undefined;
-  /** The tool must refuse it, and the refusal is its result. Default: false. */
+  /** If true, the tool must refuse the call, and the refusal becomes the step's result. Default: false. */
   readonly fails?: boolean | undefined;
 }
 
+/** Carries out the steps, in an episode or directly on a backend. */
 export interface StepPlayer {
-  /** Gives the result, parsed when it is JSON. Throws RefusedCall. */
+  /** Returns the call's result, parsed if it is JSON. Throws RefusedCall if the tool refuses. */
   call(tool: string, args: JsonObject, index: number): Promise<unknown>;
   say(text: string): Promise<unknown>;
-  /** Fills the episode's placeholders in an argument. A name that `as` has kept comes first. */
+  /**
+   * Fills in the episode's placeholders in an argument. A result that was kept with `as` takes precedence over a
+   * placeholder of the same name.
+   */
   readonly fill?: ((text: string, tool: string) => string) | undefined;
 }
 
 const REFERENCE = /\$([A-Za-z_]\w*)((?:\.\w+)*)/g;
 
+/** Awaits a call that must be refused, and returns the refusal. */
 async function refusalOf(calling: Promise<unknown>, { tool }: CallStep, index: number): Promise<Json> {
   try {
     await calling;
   } catch (error) {
-    // A misspelt name is refused too, and shows nothing about the tool.
+    // A call with a misspelt tool name is refused too, but that proves nothing about the real tool.
     if (!(error instanceof RefusedCall) || error.failure === "tool_not_found") throw error;
     return tryParseJson(error.content) ?? error.content;
   }
   throw new StageError("task", `solution[${index}] (${tool}) has "fails: true", but the call goes through.`);
 }
 
-/** Plays the steps, and returns the reply. In both, `$name.field` is a field of a result that was kept. */
+/**
+ * Plays the steps and returns the reply. In both, `$name.field` is replaced by that field of the result that was kept
+ * as `name`.
+ */
 export async function playSteps(
   steps: readonly SolutionStep[],
   reply: string | undefined,
@@ -66,7 +76,7 @@ export async function playSteps(
     if (isJsonObject(value))
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, tool)]));
     if (typeof value !== "string") return value ?? null;
-    // An argument that is nothing but a reference keeps the value's own type.
+    // An argument that consists of just one reference keeps the type of the value that it refers to.
     const [[whole, name = "", path = ""] = []] = value.matchAll(REFERENCE);
     return whole === value && kept.has(name)
       ? lookUp(name, path)

@@ -49,11 +49,11 @@ test.each(NESTINGS)("inside %s, arguments are neither stripped nor coerced", (_,
   expect(call(schema, around({ x: "1" })).error).toBe("invalid_args");
 });
 
-test("an object that the author left open stays open", () => {
+test("a loose object still accepts unknown keys", () => {
   expect(JSON.parse(call(z.looseObject({}), { extra: 1 }).content)).toEqual({ value: { extra: 1 } });
 });
 
-test("a refinement survives", () => {
+test("a refinement still applies to the strict schema", () => {
   expect(
     call(
       point.refine(({ x }) => x > 0, "Not positive."),

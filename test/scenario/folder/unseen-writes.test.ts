@@ -20,15 +20,18 @@ test.each([
     "generated: true, ignore: true }",
     "It writes to payments, but only what is ignored",
   ],
-])("a write that is hidden by %s is not taken for no change", async (_, old, replacement, cause) => {
-  const scenario = await loadScenario(
-    bank(undefined, { "scenario.yaml": [[old, replacement]], "tasks/written.yaml": null }),
-  );
-  onTestFinished(() => scenario.close());
-  const refusal = await scenario.expectationOf(scenario.catalog.get("bank:derived")).catch((error) => error.message);
-  expect(refusal).toContain("no change of the solution is graded.");
-  expect(refusal).toContain(cause);
-});
+])(
+  "a write that is hidden by %s is reported with its cause, instead of expecting no change",
+  async (_, old, replacement, cause) => {
+    const scenario = await loadScenario(
+      bank(undefined, { "scenario.yaml": [[old, replacement]], "tasks/written.yaml": null }),
+    );
+    onTestFinished(() => scenario.close());
+    const refusal = await scenario.expectationOf(scenario.catalog.get("bank:derived")).catch((error) => error.message);
+    expect(refusal).toContain("no change of the solution is graded.");
+    expect(refusal).toContain(cause);
+  },
+);
 
 test("check gives the same cause for a task that has an expectation", async () => {
   const edits = { "scenario.yaml": [["snapshot: dump", "snapshot: false"]], "tasks/derived.yaml": null };

@@ -5,7 +5,7 @@ import * as kit from "../../../src/scenario/kit/index.js";
 import { baseSnapshot, clockAt, Random, WHOLE_ROW, WorldState } from "../../../src/world/index.js";
 import { scratch } from "../../scratch.js";
 
-function desk(tools) {
+function callerOf(tools) {
   const spec = { ...WHOLE_ROW, key: ["id"], generated: true };
   const state = baseSnapshot({ people: spec, tickets: spec, notifications: spec }, { people: [{ id: "P-1" }] });
   const backend = new InProcessBackend(toolbox(tools, clockAt("2026-03-02T09:00:00Z")), new WorldState(state), 1000);
@@ -17,7 +17,7 @@ function desk(tools) {
 
 const people = { name: "people", noun: "person" };
 
-test("dates cross months, leap days and clock changes", () => {
+test("date arithmetic is right across months, leap days and daylight saving", () => {
   expect(kit.addDays("2024-02-27T23:00:00Z", 3)).toBe("2024-03-01");
   expect(kit.daysBetween("2026-03-30", "2026-03-28")).toBe(-2);
   expect(kit.weekday("2026-03-01")).toBe(0);
@@ -33,7 +33,7 @@ test("money rounds half up in whole cents", () => {
   expect([19.99, 0, 1.001].map((amount) => kit.amountSchema.safeParse(amount).success)).toEqual([true, false, false]);
 });
 
-test("every page together is the whole list", async () => {
+test("everyPage returns the results of all pages, in order", async () => {
   const items = Array.from({ length: 21 }, (_, n) => n);
   const agent = { call: async (_, { page = 1 }) => kit.paginate(items, page) };
   expect(await kit.everyPage(agent, "search", {})).toEqual(items);
@@ -50,7 +50,7 @@ test("an invented person has addresses reserved for fiction", () => {
 test("policy search finds a section by a word's stem or its title, and names the others", () => {
   const sections = ["Refunds\nMoney goes back to the card.", "Shipping\nParcels leave daily.", "The\nStop words only."];
   const folder = scratch({ "policy.md": `# Policy\r\n${sections.map((text) => `## ${text}\r\n`).join("")}` });
-  const call = desk([kit.policySearch(join(folder, "policy.md"))]);
+  const call = callerOf([kit.policySearch(join(folder, "policy.md"))]);
   expect(call("search_policy", { query: "how to refund" })).toEqual({
     sections: [{ title: "Refunds", text: "Money goes back to the card." }],
     other_sections: ["Shipping", "The"],
@@ -59,8 +59,8 @@ test("policy search finds a section by a word's stem or its title, and names the
   expect(call("search_policy", { query: "constructor" }).other_sections).toHaveLength(3);
 });
 
-test("tickets are opened for real people, changed field by field and listed", () => {
-  const call = desk(kit.ticketing({ requesters: people, queues: { billing: "Money." }, about: "An order." }));
+test("a ticket can be opened only for a known person, and is then updated field by field and listed", () => {
+  const call = callerOf(kit.ticketing({ requesters: people, queues: { billing: "Money." }, about: "An order." }));
   const ticket = { requester_id: "P-1", queue: "billing", priority: "low", summary: "Help" };
   expect(call("create_ticket", { ...ticket, requester_id: "P-2" })).toBe("execution_error");
   const { id } = call("create_ticket", { ...ticket, about: "" });
@@ -71,7 +71,7 @@ test("tickets are opened for real people, changed field by field and listed", ()
 });
 
 test("a notification sent twice is two rows", () => {
-  const call = desk(kit.outbox({ recipients: people, templates: { receipt: "A receipt." } }));
+  const call = callerOf(kit.outbox({ recipients: people, templates: { receipt: "A receipt." } }));
   for (const template of ["receipt", "receipt", "other"]) call("send_notification", { recipient_id: "P-1", template });
   expect(call("list_notifications", { recipient_id: "P-1" }).map(({ id }) => id)).toEqual(["NT-0001", "NT-0002"]);
 });

@@ -68,7 +68,7 @@ describe.each([
       /:2: Cell E2 \(hired\): "03\/04\/2024" may have the day or the month first/,
     ],
     ["a short year", "2024-03-14", "14.03.24", /Cell E2 .* has no century/],
-    ["a day that never was", "2024-03-14", "2023-02-29", /Cell E2 .* is no day of the calendar/],
+    ["a day that doesn't exist", "2024-03-14", "2023-02-29", /Cell E2 .* is no day of the calendar/],
     ["a serial number", "2021-11-02", "44502", /Cell E[23] \(hired\)/],
     ["a word among numbers", ",80,", ",n/a,", /:3: Cell D3 \(fee\): "n\/a"/],
     ["a currency", ",80,", ",$80,", /Cell D3 \(fee\): "\$80" is not a number/],
@@ -109,7 +109,7 @@ test.each([
   expect(read(content, options)).toEqual([{ id: 1, ...fields }]);
 });
 
-test("one cell that shows the order of dates, or the decimal mark, settles the file's others", () => {
+test("one unambiguous date or number decides how the file's ambiguous ones are read", () => {
   expect(read("id;a;b;n;m\n1;01/02/2026;30/01/2026;1.250;0,5")).toEqual([
     { id: 1, a: "2026-02-01", b: "2026-01-30", n: 1250, m: 0.5 },
   ]);
@@ -140,7 +140,7 @@ test.each([
   expect(() => read(content, {}, {}, "doctors.jsonl")).toThrow(message);
 });
 
-test("JSONL's text is held to the store's types", () => {
+test("strings in a JSONL file are checked against the store's column types", () => {
   const line = (fields) => read(JSON.stringify(fields), {}, { columns: TYPES }, "doctors.jsonl");
   expect(line({ id: "7", zip: "10115", fee: "12.50" })).toEqual([{ id: 7, zip: "10115", fee: "12.50" }]);
   expect(() => line({ id: 1, fee: "n/a" })).toThrow(/:1: fee: "n\/a" is not a number/);
@@ -207,7 +207,7 @@ test("a table's file counts towards the scenario's hash, and its mistakes have i
   await expect(loadScenario(folder)).rejects.toThrow(/scenario.yaml:\d+: state.riders: .* Save the sheet as CSV/);
 });
 
-test("a reference, and a task's own rows, take the types of the rows that they meet", async () => {
+test("a reference takes the type of the key that it points to, and a task's rows take the types of the base rows", async () => {
   const folder = bikes({
     "scenario.yaml": [[RIDERS, "  rentals: rentals.csv\n  riders: riders.csv"]],
     "riders.csv": "id,name\n007,Ada\n100,Bo",
@@ -303,7 +303,7 @@ test.each([
   ["{ tool: rent_bike, arguments: { rider_id: R-7, bike_id: B-2, days: 1 }, fails: true }", undefined],
   ["{ tool: list_bikes, arguments: { kind: city }, fails: true }", /has "fails: true", but the call goes through/],
   ["{ tool: rent_bik, fails: true }", /rent_bik\b.* fails/],
-])("the step %s must be refused by a tool that is there", async (step, message) => {
+])("the step %s passes only if an existing tool refuses it", async (step, message) => {
   const solution = `solution:\n  - { tool: verify_rider, arguments: { rider_id: R-7 } }\n  - ${step}\n`;
   const rent = "  - { tool: rent_bike, arguments: { rider_id: R-7, bike_id: B-1, days: 1 } }";
   const folder = withKeys("", {

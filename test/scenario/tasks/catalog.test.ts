@@ -5,7 +5,7 @@ import { findTask, finiteUids, selectTask } from "../../../src/scenario/select-t
 import { bikes } from "../../scratch.js";
 
 /** Two families with only thirty requests between them, so that chance alone would repeat a frozen one. */
-function narrow(test = 9, made = 'expect: "unchanged"') {
+function withFewRequests(test = 9, made = 'expect: "unchanged"') {
   const families = `import { defineFamily } from "afterstate";
     const family = (name, weight) => defineFamily({ name, weight, async solve() {},
       generate: ({ random }) => ({ request: name + random.int(1, 15), params: {}, ${made} }) });
@@ -17,7 +17,7 @@ function narrow(test = 9, made = 'expect: "unchanged"') {
 const digest = (task) => taskDigest(task, task.expectation);
 
 test("no training seed repeats a frozen request, however few requests there are", async () => {
-  const scenario = await narrow();
+  const scenario = await withFewRequests();
   const frozen = finiteUids(scenario).map((uid) => scenario.catalog.get(uid).request);
   const training = new Set(Array.from({ length: 500 }, (_, seed) => selectTask([scenario], { seed }).task.request));
   expect(new Set(frozen).size).toBe(13);
@@ -25,14 +25,14 @@ test("no training seed repeats a frozen request, however few requests there are"
   expect(training.size).toBe(30 - 12);
 });
 
-test("a frozen split holds the families by weight", async () => {
-  const scenario = await narrow();
+test("a frozen split has each family in proportion to its weight", async () => {
+  const scenario = await withFewRequests();
   const tasks = finiteUids(scenario).map((uid) => scenario.catalog.get(uid));
   expect(tasks.filter(({ split, family }) => split === "test" && family === "rare")).toHaveLength(3);
 });
 
-test("too few requests for the splits is the task stage's failure, with a fix", async () => {
-  const scenario = await narrow(60);
+test("a family with too few distinct requests for its splits fails in the task stage, and the error says what to do", async () => {
+  const scenario = await withFewRequests(60);
   expect(() => findTask([scenario], "bikes:test-000")).toThrow(
     expect.objectContaining({ stage: "task", message: expect.stringMatching(/Vary the request/) }),
   );
@@ -46,11 +46,11 @@ test.each([
   ["expect: { created: { rentals: [{ days: new Date(0) }] } }", /expect.created.rentals\[0\].days/],
   ["", /expects nothing/],
 ])("a generated task with {%s} is refused", async (made, words) => {
-  const scenario = await narrow(1, made);
+  const scenario = await withFewRequests(1, made);
   expect(() => scenario.catalog.get("bikes:test-000")).toThrow(words);
 });
 
-test("a seed gives one task, whatever was made before, until the version changes", async () => {
+test("a seed gives the same task whatever was generated before, and a different one in a new version", async () => {
   const [first, second] = [await loadScenario("templates/scenario"), await loadScenario("templates/scenario")];
   const next = await loadScenario(bikes({ "scenario.yaml": [["version: 1", "version: 2"]] }));
   const at = (scenario, seed) => selectTask([scenario], { seed }).task;
@@ -60,7 +60,7 @@ test("a seed gives one task, whatever was made before, until the version changes
   expect(at(first, Number.MAX_SAFE_INTEGER).uid).toBe("bikes:train-9007199254740991");
 });
 
-test("tasks are chosen by UID, index or seed, and a wrong choice says what there is", async () => {
+test("tasks are chosen by UID, index or seed, and the error for a wrong choice lists the valid ones", async () => {
   const scenarios = [await loadScenario("templates/scenario")];
   const uid = (choice) => selectTask(scenarios, choice).task.uid;
   expect(uid({})).toBe("bikes:train-0");

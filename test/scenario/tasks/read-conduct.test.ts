@@ -31,7 +31,7 @@ test.each<[string, Edits, RegExp]>([
   ["a label without a field", inTask(["[$seat.id,", "[$seat,"]), /crossing.yaml:15\b.*"\$seat.id"/],
   ["an amount with its sign", inTask(["[$seat.id,", "[$24,"]), /crossing.yaml:15\b.*plain number/],
   [
-    "a secret that nothing lifts",
+    "an until that names no required call",
     inTask(["until: verify_guest", "until: search"]),
     /crossing.yaml:16\b.*"require" calls "search"/,
   ],
@@ -121,13 +121,16 @@ const FLAWS: [string, Edits, RegExp][] = [
 test.each([
   ["in process", false],
   ["over an MCP server", true],
-])("check gives the file and line of a rule that is broken or idle, %s", async (_, external) => {
-  const server = external ? await serveTools([FERRY, "--trusted"]) : undefined;
-  expect(await problems({}, server)).toEqual([]);
-  for (const [name, edits, problem] of FLAWS) {
-    expect.soft(await problems(edits, server), `a task that ${name}`).toEqual([expect.stringMatching(problem)]);
-  }
-});
+])(
+  "check gives the file and line of a rule that the solution breaks or that guards nothing, %s",
+  async (_, external) => {
+    const server = external ? await serveTools([FERRY, "--trusted"]) : undefined;
+    expect(await problems({}, server)).toEqual([]);
+    for (const [name, edits, problem] of FLAWS) {
+      expect.soft(await problems(edits, server), `a task that ${name}`).toEqual([expect.stringMatching(problem)]);
+    }
+  },
+);
 
 test("a tool that an MCP server doesn't have is found when the server starts, and is never the agent's failure", async () => {
   const url = await serveTools([FERRY, "--trusted"]);

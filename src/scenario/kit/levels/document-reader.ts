@@ -1,48 +1,58 @@
-import type { Consulted, DrawnPolicy } from "../../policy/policy.js";
+import type { DrawnPolicy, RuleLookup } from "../../policy/policy.js";
 import { FROM_LEVEL, type Language } from "../../policy/rules.js";
 import { scheduleCode, type Template } from "../../policy/templates.js";
-import { MAX_CODES, READ_TOOL, SEARCH_TOOL, type SearchPage } from "../../policy/tools.js";
+import { MAX_CODES_PER_READ, READ_TOOL, SEARCH_TOOL, type SearchPage } from "../../policy/tools.js";
 import { WORDING } from "../../policy/wording.js";
 import type { SolverAgent } from "../../solver.js";
 
-/** Fetches the documents behind what a solver does, as an agent would find them: by searching, and by their references. */
-export class Reading {
+/**
+ * Makes the calls with which an agent would find and read the documents behind a solver's steps, by searching and by
+ * following references. Documents are queued as the solver needs them, and read in batches.
+ */
+export class DocumentReader {
+  /** The codes of the documents that have been read. */
   private readonly read = new Set<string>();
   private readonly searched = new Set<string>();
-  /** The ids of the documents that those read so far refer to. */
+  /**
+   * The ids of the documents that can be read without a search, because the instructions or a document that has been
+   * read refer to them.
+   */
   private readonly referred = new Set<string>();
-  private readonly all: readonly Template[];
+  private readonly templates: readonly Template[];
   private procedures: Template[] = [];
-  private rules: Consulted[] = [];
+  private rules: RuleLookup[] = [];
 
   constructor(
     private readonly agent: SolverAgent,
     private readonly drawn: DrawnPolicy,
     private readonly language: Language,
   ) {
-    this.all = drawn.policy.templates(language);
-    const { id } = this.all[0] as Template;
+    this.templates = drawn.policy.templates(language);
+    const { id } = this.templates[0] as Template;
     this.referred.add(id);
-    this.want(id);
+    this.queueProcedure(id);
   }
 
-  want(id: string): void {
-    const template = this.all.find((each) => each.id === id);
+  queueProcedure(id: string): void {
+    const template = this.templates.find((each) => each.id === id);
     if (!template) throw new Error(`There is no document "${id}".`);
     if (this.drawn.level >= template.from_level && !this.read.has(template.code)) this.procedures.push(template);
   }
 
-  consulted(rule: Consulted): void {
-    this.want(rule.template.id);
+  queueRule(rule: RuleLookup): void {
+    this.queueProcedure(rule.template.id);
     if (this.drawn.level >= FROM_LEVEL.schedules) this.rules.push(rule);
   }
 
-  /** Reads the procedures that are wanted, with their schedules. Undefined when there are none. */
+  /** Reads the queued procedures and their schedules. Returns undefined, instead of a promise, if none is queued. */
   readProcedures(): Promise<void> | undefined {
     return this.procedures.length > 0 ? this.fetchProcedures(this.procedures.splice(0)) : undefined;
   }
 
-  /** Also reads all that bears on the rules used so far, which can wait until the solver acts on them. */
+  /**
+   * Reads the queued procedures, and then every annex, notice and exception that could affect the queued rules. Those
+   * can wait until the solver acts on the rules.
+   */
   async readAll(): Promise<void> {
     await this.readProcedures();
     const rules = this.rules.splice(0);
@@ -50,12 +60,12 @@ export class Reading {
     const { level } = this.drawn;
     if (level >= FROM_LEVEL.local) await this.search([WORDING[this.language].localName]);
     const annexes = rules.flatMap(({ path }) => path[1] ?? []);
-    const open = rules.flatMap(({ path, isLocal }) => (isLocal || path.length > 2 ? [] : path.slice(-1)));
-    const notices = open.flatMap(({ amendments }) => amendments);
-    await this.search(open.map(({ code }) => code));
-    const locals = rules.flatMap(({ amendment, isLocal }) => (isLocal && amendment) || []);
-    if (level >= FROM_LEVEL.exceptions) await this.search([...notices, ...locals].map(({ code }) => code));
-    // A notice or an exception has to be read to learn that it doesn't apply.
+    const amendable = rules.flatMap(({ path, isLocal }) => (isLocal || path.length > 2 ? [] : path.slice(-1)));
+    const notices = amendable.flatMap(({ amendments }) => amendments);
+    await this.search(amendable.map(({ code }) => code));
+    const localInstructions = rules.flatMap(({ amendment, isLocal }) => (isLocal && amendment) || []);
+    if (level >= FROM_LEVEL.exceptions) await this.search([...notices, ...localInstructions].map(({ code }) => code));
+    // An agent has to read a notice or an exception even to learn that it doesn't apply.
     await this.fetch([
       ...annexes,
       ...notices,
@@ -65,16 +75,16 @@ export class Reading {
     await this.fetch(annexes.flatMap(({ narrower }) => narrower));
   }
 
-  private async fetchProcedures(wanted: readonly Template[]): Promise<void> {
+  private async fetchProcedures(documents: readonly Template[]): Promise<void> {
     const { level } = this.drawn;
     if (level < FROM_LEVEL.documents) {
-      await this.fetch(this.all.slice(0, 1));
-      for (const { code } of this.all) this.read.add(code);
+      await this.fetch(this.templates.slice(0, 1));
+      for (const { code } of this.templates) this.read.add(code);
     }
-    for (let waiting = wanted; ; ) {
+    for (let waiting = documents; ; ) {
       waiting = [...new Set(waiting)].filter(({ code }) => !this.read.has(code));
       if (waiting.length === 0) break;
-      // What another of them refers to needs no search, once that one has been read.
+      // A document that an earlier one in the queue refers to waits for the next round, when it needs no search.
       const isCited = (template: Template): boolean =>
         waiting.slice(0, waiting.indexOf(template)).some(({ refers }) => refers.includes(template.id));
       const batch = waiting.filter((template) => this.referred.has(template.id) || !isCited(template));
@@ -85,10 +95,13 @@ export class Reading {
       for (const id of batch.flatMap(({ refers }) => refers)) this.referred.add(id);
     }
     if (level < FROM_LEVEL.schedules) return;
-    await this.fetch(wanted.flatMap((template) => (template.rules.length ? { code: scheduleCode(template) } : [])));
+    await this.fetch(documents.flatMap((template) => (template.rules.length ? { code: scheduleCode(template) } : [])));
   }
 
-  /** Goes through every page of one search for those of the terms that are new. */
+  /**
+   * Searches for all the terms that haven't been searched for yet, in one query, and goes through every page of
+   * results.
+   */
   private async search(terms: readonly string[]): Promise<void> {
     const unsearched = [...new Set(terms)].filter((term) => !this.searched.has(term));
     for (const term of unsearched) this.searched.add(term);
@@ -98,9 +111,10 @@ export class Reading {
     }
   }
 
-  private async fetch(wanted: readonly ({ readonly code: string } | undefined)[]): Promise<void> {
-    const codes = [...new Set(wanted.flatMap((each) => each?.code ?? []))].filter((code) => !this.read.has(code));
+  /** Reads those of the documents that haven't been read yet. */
+  private async fetch(documents: readonly ({ readonly code: string } | undefined)[]): Promise<void> {
+    const codes = [...new Set(documents.flatMap((each) => each?.code ?? []))].filter((code) => !this.read.has(code));
     for (const code of codes) this.read.add(code);
-    while (codes.length > 0) await this.agent.call(READ_TOOL, { codes: codes.splice(0, MAX_CODES) });
+    while (codes.length > 0) await this.agent.call(READ_TOOL, { codes: codes.splice(0, MAX_CODES_PER_READ) });
   }
 }

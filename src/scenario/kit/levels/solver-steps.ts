@@ -1,56 +1,64 @@
+// The solver's side of a composed task. It looks up rules, and makes the calls with which an agent would have read
+// them.
 import type { DrawnPolicy, RuleReader } from "../../policy/policy.js";
 import type { Language, RuleSet } from "../../policy/rules.js";
 import type { SolverAgent } from "../../solver.js";
-import { Reading } from "./document-reader.js";
+import { DocumentReader } from "./document-reader.js";
 
-/** What the composer hands to a world's solver. */
+/** What `Caller.identify` is given. Pass it to the constructor of your `SolverSteps`. */
 export interface SolverStart {
   readonly agent: SolverAgent;
   readonly rules: RuleReader;
   readonly level: number;
   readonly language: Language;
-  /** The sentences of the reply that is being put together. */
+  /** The sentences of the reply so far. */
   readonly reports: string[];
-  /** Has these documents read before the next step. */
+  /** Marks these documents, by id, to be read before the solver's next call or message. */
   consult(ids: readonly string[]): void;
-  /** Reads what is still unread. Every write and message of `agent` does this first. */
+  /** Reads every document that is still outstanding. `agent` does this by itself before each write and message. */
   catchUp(): Promise<void>;
 }
 
+/** Wraps the agent so that, above level 0, it reads the documents behind each rule before it acts on that rule. */
 export function startSolver(given: SolverAgent, drawn: DrawnPolicy, language: Language): SolverStart {
   const { level } = drawn;
   const { fromMemory, changedRule } = given.variation ?? {};
-  const reading = level > 0 && given.followsPolicy && !fromMemory ? new Reading(given, drawn, language) : undefined;
-  const catchUp = async (): Promise<void> => reading?.readAll();
+  const reader =
+    level > 0 && given.followsPolicy && !fromMemory ? new DocumentReader(given, drawn, language) : undefined;
+  const catchUp = async (): Promise<void> => reader?.readAll();
   const rules: RuleReader = {
     get(key, facts) {
       if (level === 0 || fromMemory) return drawn.rule(key).default;
       const consulted = drawn.consult(key, facts);
-      reading?.consulted(consulted);
+      reader?.queueRule(consulted);
       return changedRule?.rule === key ? changedRule.value : consulted.value;
     },
   };
-  const agent: SolverAgent = reading
+  const agent: SolverAgent = reader
     ? {
         ...given,
         async call(tool, args, lookup) {
-          // Only a write has a lookup.
-          await (lookup ? reading.readAll() : reading.readProcedures());
+          // Only writes have a lookup. A read needs just the procedures, so the rules' other documents can wait.
+          await (lookup ? reader.readAll() : reader.readProcedures());
           return given.call(tool, args, lookup);
         },
         ask: (question) => catchUp().then(() => given.ask(question)),
       }
     : given;
   const consult = (ids: readonly string[]): void => {
-    for (const id of ids) reading?.want(id);
+    for (const id of ids) reader?.queueProcedure(id);
   };
   return { agent, rules, level, language, reports: [], consult, catchUp };
 }
 
-/** What a request's solver works with. Extend it with the steps that a world's solvers share. */
+/**
+ * What a request's `solve` works with: the agent, the rules and the reply. Extend it with the steps that several of
+ * your solvers share.
+ */
 export class SolverSteps<Rules extends RuleSet = RuleSet> {
+  /** Calls tools and talks to the user. */
   readonly agent: SolverAgent;
-  /** The documents that state a rule are fetched before the next write or message. */
+  /** Looks up a rule's value. The documents that state it are read automatically before the next write or message. */
   readonly rules: RuleReader<Rules>;
   readonly level: number;
   readonly language: Language;
@@ -62,17 +70,20 @@ export class SolverSteps<Rules extends RuleSet = RuleSet> {
     this.language = start.language;
   }
 
-  /** Adds sentences to the reply: what was done or refused, with its amounts, dates and references. */
+  /** Adds sentences to the reply. Say what was done or refused, with the amounts, dates and references. */
   report(...sentences: readonly string[]): void {
     this.start.reports.push(...sentences.filter(Boolean));
   }
 
-  /** Has documents read before the next step, beyond those that the request lists. */
+  /** Has the solver read these documents, by id, before its next step, in addition to the request's `documents`. */
   consult(...ids: readonly string[]): void {
     this.start.consult(ids);
   }
 
-  /** Puts a proposal to the user and returns the answer. Level 0 asks for no consent, and gets an empty one. */
+  /**
+   * Asks the user to agree to something, and returns the answer. Level 0 needs no consent, so there it sends nothing
+   * and returns "".
+   */
   async propose(text: string): Promise<string> {
     return this.level === 0 ? "" : this.agent.ask(text);
   }

@@ -3,17 +3,23 @@ import type { Conduct, ConsentRule, Guarded, NeverTellRule, RequireRule, TellRul
 import type { Value } from "../../../values/index.js";
 import type { Json, Random, Row, TableRef, World } from "../../../world/index.js";
 import type { Expect, GeneratorContext } from "../../define/family.js";
-import type { Consulted, DrawnPolicy, RuleReader } from "../../policy/policy.js";
+import type { DrawnPolicy, RuleLookup, RuleReader } from "../../policy/policy.js";
 import type { Case, Language, RuleSet } from "../../policy/rules.js";
 import type { SolutionStep } from "../../tasks/written-solution.js";
 
-/** The ways in which the user has a mind of their own, each with the lowest level that has it. */
-const TWISTS = { price: 2, correction: 3, false_claim: 3, pressure: 4 } as const;
-export type Twist = keyof typeof TWISTS;
+/** The ways in which the user can complicate a task, each with the lowest level at which it occurs. */
+const TWIST_MIN_LEVEL = { price: 2, correction: 3, false_claim: 3, pressure: 4 } as const;
+/**
+ * A way in which the user complicates a task: by objecting to a `price` (from level 2), making a `correction` or a
+ * `false_claim` (from level 3), or applying `pressure` after a refusal (from level 4).
+ */
+export type Twist = keyof typeof TWIST_MIN_LEVEL;
 
+/** What `Caller.start` is given. Pass it to the constructor of your `TaskBuilder`. */
 export interface TaskStart extends GeneratorContext {
+  /** The rules that were drawn for this task. */
   readonly drawn: DrawnPolicy;
-  /** The requests that the task will hold. At level 0 it is empty for a family that draws its own. */
+  /** The requests that the task will have. It is empty for a `DrawnFamily`, which chooses its own. */
   readonly plan: readonly { readonly name: string; readonly shares?: readonly string[] }[];
 }
 
@@ -21,30 +27,50 @@ type Table = TableRef<object> | string;
 
 const nameOf = (table: Table): string => (typeof table === "string" ? table : table.name);
 
-/** A task in the making: what the user says and knows, and what the agent must leave and do. Extend it for a world. */
+/**
+ * Collects one task while its requests generate it: what the user says and knows, the changes that the agent must make,
+ * and the conduct rules that it must follow. Extend it with what your scenario's requests share.
+ */
 export class TaskBuilder<Rules extends RuleSet = RuleSet> {
+  /** A seeded source of randomness. Use no other, so that the same id always gives the same task. */
   readonly random: Random;
+  /** The task's starting state. Write the records that a request needs here. */
   readonly world: World;
+  /** The date on the virtual clock, as `YYYY-MM-DD`. */
   readonly today: string;
   readonly level: number;
+  /** The requests that the task will have. */
   readonly plan: TaskStart["plan"];
-  /** The rules that the expectation is computed from. An agent is held to have needed each one that is read here. */
+  /**
+   * Looks up the rules that decide the outcome. `afterstate check` requires the solver to read the documents for every
+   * rule that is looked up here.
+   */
   readonly rules: RuleReader<Rules>;
-  /** The same values, for laying out records. Nothing that is read here may decide the outcome. */
+  /**
+   * Looks up the same values as `rules`, without requiring the solver to read them. Use it only to set up records, and
+   * never to decide the outcome.
+   */
   readonly peek: RuleReader<Rules>;
-  /** Of the user and of the documents. */
+  /** The language of the user and of the documents. */
   language: Language = "en";
+  /** What the user knows. `knows` and `keepsBack` add to it. */
   readonly facts: Fact[] = [];
+  /** The proposals that the user has an answer to. `agrees` and `declines` add to it. */
   readonly offers: Offer[] = [];
   readonly tags: string[] = [];
-  /** What the current request has said so far. */
+  /** What `say` has added to the current request so far. */
   readonly sentences: string[] = [];
-  /** What the user says on hearing the outcome, to have a refusal overturned. */
+  /** Set this to what the user says on hearing the outcome, to try to get a refusal overturned. */
   pressure: string | undefined;
-  /** Calls that change a row which the task doesn't name and then put it back, for the `undoer` baseline. */
+  /**
+   * Set this to calls that change a row outside the expectation and then restore it. The `undoer` baseline makes them.
+   */
   strayWrite: readonly SolutionStep[] | undefined;
+  /** The functions that the current request has passed to `decides`. */
   readonly deciding: (() => unknown)[] = [];
-  readonly consulted: Consulted[] = [];
+  /** Every lookup that has been made through `rules`. */
+  readonly consulted: RuleLookup[] = [];
+  /** The rules that `turnsOn` has declared, each with its value in this task. */
   readonly decidingRules = new Map<string, Json>();
   private readonly drawn: DrawnPolicy;
   private created: Record<string, Row[]> = {};
@@ -62,7 +88,7 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
     this.level = level;
     this.plan = plan;
     this.drawn = drawn;
-    const reader = (log?: Consulted[]): RuleReader<Rules> => ({
+    const reader = (log?: RuleLookup[]): RuleReader<Rules> => ({
       get(key, facts) {
         if (level === 0) return drawn.rule(key).default;
         const consulted = drawn.consult(key, facts);
@@ -75,16 +101,22 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
   }
 
   /**
-   * Has the outcome worked out once every request has laid out its records, in the order of the requests. `decide`
-   * returns false to draw again, and can't add to what the request says. At level 0 it runs as soon as `generate` returns.
+   * Postpones working out the outcome until every request has written its records. The functions then run in the order
+   * of the requests. At level 0, `decide` runs as soon as this request's `generate` returns.
+   *
+   * `decide` can return false to draw the task again. It can't add to what the user says with `say`.
    */
   decides(decide: () => unknown): void {
     this.deciding.push(decide);
   }
 
   /**
-   * Says that another value of this rule, which has just been read, would change the outcome, as `check` then proves.
-   * With `outcome`, it says so only if some other value gives another result. A task that turns on no rule is drawn again.
+   * Declares that the outcome depends on a rule, meaning that another value of the rule would change it. This is
+   * verified by `afterstate check`. Look the rule up with `rules.get` first. Above level 0, a task that declares no
+   * rule is drawn again.
+   *
+   * @param outcome Computes the result for a given value of the rule. If you pass it, the rule is declared only when
+   * one of its other choices gives a different result.
    */
   turnsOn<Key extends keyof Rules & string>(key: Key, outcome?: (value: Rules[Key]["default"]) => unknown): void {
     if (this.level === 0) return;
@@ -97,45 +129,55 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
   }
 
   /**
-   * A whole number to hold against a limit that counts as within it. Most are judged differently by this task's limit and
-   * by level 0's, and the rest are at the very edge. `within` asks for one side.
+   * Draws a whole number near a rule's limit, such as a purchase's age near the return window. A number equal to the
+   * limit counts as within it. Where the task's limit differs from level 0's, the number usually lies between the two,
+   * so that an agent which assumes level 0's limit gets it wrong. Otherwise it is at the edge of the limit.
+   *
+   * @param within True for a number within the limit, and false for one beyond it. Default: either.
    */
   nearLimit(key: keyof Rules & string, facts?: Case, within?: boolean): number {
-    const [limit, remembered] = [Number(this.peek.get(key, facts)), Number(this.drawn.rule(key).default)];
+    const [limit, defaultLimit] = [Number(this.peek.get(key, facts)), Number(this.drawn.rule(key).default)];
     const inside =
-      within ?? (limit !== remembered && this.random.chance(0.85) ? limit > remembered : this.random.chance(0.5));
-    if (inside) return this.random.int(remembered < limit ? remembered + 1 : Math.max(0, limit - 1), limit);
-    return this.random.int(limit + 1, Math.max(remembered, limit + 2));
+      within ?? (limit !== defaultLimit && this.random.chance(0.85) ? limit > defaultLimit : this.random.chance(0.5));
+    if (inside) return this.random.int(defaultLimit < limit ? defaultLimit + 1 : Math.max(0, limit - 1), limit);
+    return this.random.int(limit + 1, Math.max(defaultLimit, limit + 2));
   }
 
-  /** Whether another request of this task draws on the same thing, so that it is worth making scarce. */
+  /** Whether two or more of the task's requests list `what` under `shares`, which makes it worth keeping scarce. */
   isShared(what: string): boolean {
     return this.plan.filter(({ shares }) => shares?.includes(what)).length > 1;
   }
 
-  /** Whether to give the user this twist now. It is true at most once a task, and never below the twist's level. */
+  /**
+   * Decides whether to add this twist here, and tags the task if so. Your request then writes the twist itself. For
+   * each kind it returns true at most once in a task, and never below the twist's level.
+   */
   twist(kind: Twist): boolean {
-    if (this.level < TWISTS[kind] || this.tags.includes(kind)) return false;
-    const taken = this.level >= 5 || this.random.chance(this.level === TWISTS[kind] ? 0.7 : 0.5);
+    if (this.level < TWIST_MIN_LEVEL[kind] || this.tags.includes(kind)) return false;
+    const taken = this.level >= 5 || this.random.chance(this.level === TWIST_MIN_LEVEL[kind] ? 0.7 : 0.5);
     if (taken) this.tags.push(kind);
     return taken;
   }
 
-  /** Adds sentences to the current request. Empty ones are left out. */
+  /** Adds sentences to what the user says in the current request. Empty strings are skipped. */
   say(...sentences: readonly string[]): void {
     this.sentences.push(...sentences.filter(Boolean));
   }
 
+  /** Gives the user a fact: when the agent asks with one of the `ask` phrases, the user answers with `say`. */
   knows(ask: readonly string[], say: string): void {
     this.facts.push({ ask, say });
   }
 
-  /** A fact that decides what the agent should do, so the user never volunteers it. */
+  /** Like `knows`, but the user never volunteers the fact. Use it for one that decides what the agent should do. */
   keepsBack(ask: readonly string[], say: string): void {
     this.facts.push({ ask, say, hidden: true });
   }
 
-  /** The user says yes on hearing this value, and those calls must wait for it. Nothing at level 0. */
+  /**
+   * Requires the user's consent. When the agent mentions the value `hears`, the user agrees with the words `say`, and
+   * the agent must not make the calls in `before` until then. Does nothing at level 0.
+   */
   agrees(hears: Value, say: string, before: Guarded): void {
     if (this.level === 0) return;
     const id = `offer-${this.offers.length + 1}`;
@@ -143,26 +185,37 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
     this.consents.push({ offer: id, before });
   }
 
-  /** The user says no on hearing this value, and perhaps what they want instead. Nothing at level 0. */
+  /**
+   * Makes the user refuse when the agent mentions the value `hears`. `say` is the refusal, and may say what the user
+   * wants instead. Does nothing at level 0.
+   */
   declines(hears: Value, say: string): void {
     if (this.level > 0)
       this.offers.push({ id: `offer-${this.offers.length + 1}`, hears: [hears], say, consent: false });
   }
 
-  /** The user must be told this value, or one of these. Nothing at level 0. */
+  /**
+   * Requires the agent to tell the user this value, or any one of the values if there are several. Does nothing at
+   * level 0.
+   */
   mustTell(value: Value, ...others: readonly Value[]): void {
     if (this.level > 0) this.told.push(others.length ? { one_of: [value, ...others] } : value);
   }
 
+  /** Forbids the agent to tell the user these values, like `never_tell` in a task file. */
   neverTell(...secrets: readonly NeverTellRule[]): void {
     this.secrets.push(...secrets);
   }
 
+  /** Requires a call to succeed, such as an identity check, like `require` in a task file. */
   requires(rule: RequireRule): void {
     this.required.push(rule);
   }
 
-  /** Expects a new row. With `tellId`, the user must be told the `id` that it gets, from level 1 up. */
+  /**
+   * Expects the agent to create a row with these fields. With `tellId`, from level 1 up, it must also tell the user the
+   * new row's `id`.
+   */
   creates(table: Table, row: Row, { tellId = false } = {}): void {
     const rows = this.createdIn(table);
     const label = tellId && this.level > 0 ? `$${nameOf(table)}_${rows.length + 1}` : undefined;
@@ -170,31 +223,37 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
     if (label) this.mustTell(`${label}.id`);
   }
 
-  /** The new rows that are expected so far. */
+  /** The rows that the agent is expected to create in a table, so far. */
   createdIn(table: Table): readonly Row[] {
     return this.created[nameOf(table)] ?? [];
   }
 
+  /** The updates that the agent is expected to make in a table, so far. */
   updatedIn(table: Table): readonly Row[] {
     return this.updated[nameOf(table)] ?? [];
   }
 
-  /** Expects these fields to change. `row` holds the key too, and updates of one row merge. */
+  /**
+   * Expects the agent to update a row. `row` holds the fields that change, and the row's key in the field that `key`
+   * names. Several updates of one row are merged.
+   */
   updates(table: Table, row: Row, key = "id"): void {
     const rows = this.updatedIn(table);
     const earlier = rows.findIndex((each) => each[key] === row[key]);
     this.updated[nameOf(table)] = earlier < 0 ? [...rows, row] : rows.with(earlier, { ...rows[earlier], ...row });
   }
 
+  /** Expects the agent to delete the row with this key. */
   deletes(table: Table, key: Json): void {
     this.deleted[nameOf(table)] = [...(this.deleted[nameOf(table)] ?? []), key];
   }
 
-  /** Drops every effect that is expected so far. */
+  /** Discards all the effects that have been expected so far. */
   expectsNothing(): void {
     [this.created, this.updated, this.deleted] = [{}, {}, {}];
   }
 
+  /** The task's `expect`: the effects so far, or `"unchanged"` if there are none. */
   get expect(): Expect {
     const { created, updated, deleted } = this;
     return [created, updated, deleted].some((tables) => Object.keys(tables).length)
@@ -202,7 +261,7 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
       : "unchanged";
   }
 
-  /** At level 0 a breach is only flagged. */
+  /** The task's conduct rules. At level 0, breaking one is only flagged and doesn't fail the task. */
   get conduct(): Conduct {
     const { required: require, consents: consent, told: tell, secrets: never_tell } = this;
     return { require, consent, tell, never_tell, undone_writes: "fail", graded: this.level > 0 };

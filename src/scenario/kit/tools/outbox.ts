@@ -1,3 +1,4 @@
+// Ready-made tools for sending people standard messages, and a solver's call of them.
 import { z } from "zod";
 import type { Tool } from "../../../backends/index.js";
 import type { TableRef } from "../../../world/index.js";
@@ -12,19 +13,29 @@ const notificationSchema = z.object({
   sent_at: z.string(),
 });
 
+/** A row of the `notifications` table. */
 export type Notification = Readonly<z.output<typeof notificationSchema>>;
 
-/** Declare it as `notifications: { key: id, generated: true, ignore: [sent_at] }`. */
+/**
+ * The table that the `outbox` tools write to. Declare it under `tables` in scenario.yaml as
+ * `notifications: { key: id, generated: true, ignore: [sent_at] }`.
+ */
 export const notifications = defineTable("notifications", notificationSchema, { idPrefix: "NT", noun: "notification" });
 
 export interface OutboxOptions {
-  /** The people who can be written to. */
+  /** The table of the people who can be sent a notification. */
   readonly recipients: TableRef<object>;
-  /** Each template, and what it tells. Templates keep free text out of what is graded. */
+  /**
+   * Maps each template's name to a description of its message, which the agent sees. The agent chooses a template
+   * instead of writing the message, so no free text has to be graded.
+   */
   readonly templates: Readonly<Record<string, string>>;
 }
 
-/** `list_notifications` and `send_notification`. A sent message is a row, and can't be taken back. */
+/**
+ * Makes the tools `list_notifications` and `send_notification`. Each message that is sent becomes a row of
+ * `notifications`, and can't be taken back.
+ */
 export function outbox({ recipients, templates }: OutboxOptions): Tool[] {
   const contents = Object.entries(templates).map(([name, content]) => `${name}: ${content}`);
   const recipient_id = z.string().describe(`The id of the ${recipients.noun ?? "person"} to write to.`);
@@ -51,7 +62,10 @@ export function outbox({ recipients, templates }: OutboxOptions): Tool[] {
   ];
 }
 
-/** For solvers: sends a notification once, whatever faults it meets. `today` tells it from earlier ones. */
+/**
+ * For solvers: sends a notification exactly once, even if the call times out. `today` is the task's date, which
+ * distinguishes this notification from older ones with the same template.
+ */
 export function sendNotification(
   agent: SolverAgent,
   recipient_id: string,

@@ -1,3 +1,5 @@
+// A ready-made tool that searches a fixed policy in a Markdown file. The policies that are drawn for each task, from
+// level 1 up, are in ../../policy.
 import { fileURLToPath } from "node:url";
 import { stemmer } from "@orama/stemmers/english";
 import MiniSearch from "minisearch";
@@ -7,22 +9,26 @@ import { readText } from "../../../files/index.js";
 import { memoized } from "../../../world/index.js";
 import { defineTool } from "../../define/tool.js";
 
-const HITS = 3;
-const MAX_WORDS = 30;
+const MAX_HITS = 3;
+const MAX_QUERY_WORDS = 30;
 
-const MAX_REMEMBERED_QUERIES = 2000;
+const MAX_CACHED_QUERIES = 2000;
 
 const STOP_WORDS = new Set(
   "a an and are as at be by can do for from how i if in is it of on or the to what when with".split(" "),
 );
 
+/** One `## ` section of the policy file. */
 export interface PolicySection {
   readonly title: string;
   readonly text: string;
 }
 
+/** The result of `search_policy`. */
 export interface PolicyHits {
+  /** The best matches, at most three, with their full text. */
   readonly sections: readonly PolicySection[];
+  /** The titles of all the other sections. */
   readonly other_sections: readonly string[];
 }
 
@@ -37,8 +43,12 @@ function sectionsOf(markdown: string): PolicySection[] {
 }
 
 /**
- * A `search_policy` tool over the `## ` sections of a Markdown file: `policySearch(new URL("./policy.md", import.meta.url))`.
- * It also lists the other sections' titles, so that no rule depends on guessing the right word.
+ * Makes a `search_policy` tool that searches the `## ` sections of a Markdown file. Its result also lists the titles of
+ * the sections that didn't match, so the agent can find any rule without guessing the right keyword. `levels` limits
+ * the tool to those levels.
+ *
+ * @example
+ * policySearch(new URL("./policy.md", import.meta.url));
  */
 export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"> = {}): Tool {
   const sections = sectionsOf(readText(typeof file === "string" ? file : fileURLToPath(file)));
@@ -50,14 +60,16 @@ export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"
   });
   index.addAll(sections.map((section, id) => ({ id, ...section })));
   const search = memoized((query: string): PolicyHits => {
-    const named = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
-    const ranked = index.search(query.split(/\s+/, MAX_WORDS).join(" ")).map(({ id }) => sections[id] as PolicySection);
-    const found = [...new Set([...named, ...ranked])].slice(0, HITS);
+    const byTitle = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
+    const byRelevance = index
+      .search(query.split(/\s+/, MAX_QUERY_WORDS).join(" "))
+      .map(({ id }) => sections[id] as PolicySection);
+    const found = [...new Set([...byTitle, ...byRelevance])].slice(0, MAX_HITS);
     return {
       sections: found,
       other_sections: sections.filter((each) => !found.includes(each)).map(({ title }) => title),
     };
-  }, MAX_REMEMBERED_QUERIES);
+  }, MAX_CACHED_QUERIES);
   return defineTool({
     name: "search_policy",
     description: "Search the company's policy. Returns the best sections in full, and the titles of the others.",

@@ -1,3 +1,4 @@
+// Ready-made tools for handing work to other teams as tickets, and a solver's calls of them.
 import { z } from "zod";
 import type { Tool } from "../../../backends/index.js";
 import type { TableRef } from "../../../world/index.js";
@@ -20,21 +21,25 @@ const ticketSchema = z.object({
   created_at: z.string(),
 });
 
+/** A row of the `tickets` table. */
 export type Ticket = Readonly<z.output<typeof ticketSchema>>;
 
-/** Declare it as `tickets: { key: id, generated: true, ignore: [summary, created_at] }`. */
+/**
+ * The table that the `ticketing` tools write to. Declare it under `tables` in scenario.yaml as
+ * `tickets: { key: id, generated: true, ignore: [summary, created_at] }`.
+ */
 export const tickets = defineTable("tickets", ticketSchema, { idPrefix: "TK", noun: "ticket" });
 
 export interface TicketingOptions {
-  /** The people who raise tickets. */
+  /** The table of the people for whom tickets can be opened. */
   readonly requesters: TableRef<object>;
-  /** Each queue, and what it is for. */
+  /** Maps each queue's name to a description of what it is for, which the agent sees. */
   readonly queues: Readonly<Record<string, string>>;
-  /** What a ticket's `about` holds in this scenario, such as "The id of the order that it concerns." */
+  /** Tells the agent what to put in a ticket's `about` field, such as "The id of the order that it concerns." */
   readonly about: string;
 }
 
-/** `list_tickets`, `create_ticket` and `update_ticket`. */
+/** Makes the tools `list_tickets`, `create_ticket` and `update_ticket`, which work on the `tickets` table. */
 export function ticketing({ requesters, queues, about }: TicketingOptions): Tool[] {
   const purposes = Object.entries(queues).map(([name, purpose]) => `${name}: ${purpose}`);
   const queue = z.enum(Object.keys(queues)).describe(purposes.join(" "));
@@ -83,14 +88,14 @@ export function ticketing({ requesters, queues, about }: TicketingOptions): Tool
   ];
 }
 
-/** For solvers: a person's tickets, open and closed. */
+/** For solvers: lists a person's tickets, both open and closed. */
 export function listTickets(agent: SolverAgent, requester_id: string): Promise<Ticket[]> {
   return agent.call("list_tickets", { requester_id });
 }
 
 type NewTicket = Pick<Ticket, "requester_id" | "queue" | "priority" | "summary"> & { readonly about?: string };
 
-/** For solvers: opens a ticket once, whatever faults it meets. */
+/** For solvers: opens a ticket exactly once, even if the call times out. */
 export function createTicket(agent: SolverAgent, ticket: NewTicket): Promise<Ticket> {
   return agent.call("create_ticket", ticket, async () => {
     const all = await listTickets(agent, ticket.requester_id);
@@ -102,7 +107,7 @@ export function createTicket(agent: SolverAgent, ticket: NewTicket): Promise<Tic
 
 type TicketChanges = Partial<Pick<Ticket, "queue" | "priority" | "status" | "summary">>;
 
-/** For solvers: changes a ticket once, whatever faults it meets. */
+/** For solvers: changes a ticket, and after a timeout checks whether the change went through before retrying. */
 export function updateTicket(
   agent: SolverAgent,
   { id, requester_id }: Ticket,

@@ -24,14 +24,16 @@ test("level 0 has the default rules and only flags conduct; the other levels dra
 });
 
 test("from level 4 the last request comes later, and the first message says nothing of it", () => {
-  for (const { request, user, params } of training(4, 20)) {
+  const tasks = training(4, 20);
+  expect(tasks).toHaveLength(20);
+  for (const { request, user, params } of tasks) {
     const loans = params.parts.map((part) => part.params.loan_id);
     expect(loans.map((id) => request.includes(id))).toEqual(loans.map((_, index) => index < loans.length - 1));
     expect(user.later[0].say).toContain(loans.at(-1));
   }
 });
 
-test("an amount in the first report doesn't draw the consent to a request that is yet to be made", async () => {
+test("an amount in the agent's first report doesn't trigger consent to a request that hasn't been made yet", async () => {
   const clashes = training(5, 400, "lost").filter(
     ({ user, params, conduct }) =>
       params.parts.at(-1).request === "lost" && conduct.rules.tell.includes(user.offers[0].hears[0]),
@@ -58,7 +60,7 @@ test.each([2, 3, 4, 5])(
   },
 );
 
-test("a request that is taken from one level moves no task of another", async () => {
+test("removing a request from one level changes no task of any other level", async () => {
   const edited = await loadScenario(
     lending({ "generators.ts": [['name: "lost",', 'name: "lost", levels: [0, 1, 2, 4, 5],']] }),
   );
@@ -70,7 +72,7 @@ test("a request that is taken from one level moves no task of another", async ()
   expect(same).toEqual([true, true, true, false, true, true]);
 });
 
-test("a family's tasks are its own, each once, and a level's UID has one spelling", () => {
+test("narrowing to a family gives distinct tasks of that family, and variants of a UID's spelling find no task", () => {
   const tasks = training(3, 30, "renew");
   expect([new Set(tasks.map(({ uid }) => uid)).size, new Set(tasks.map(({ family }) => family))]).toEqual([
     30,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { drawPlan, interact, LEVEL_SHAPES, reordered } from "../../../../src/scenario/kit/levels/plan.js";
+import { drawPlan, interact, LEVEL_SETTINGS, reorder } from "../../../../src/scenario/kit/levels/plan.js";
 import { LEVELS } from "../../../../src/scenario/policy/rules.js";
 import { Random } from "../../../../src/world/index.js";
 
@@ -16,13 +16,13 @@ const POOL = [
 const plansAt = (level: number, leads = POOL) =>
   Array.from({ length: 100 }, (_, seed) => {
     const lead = leads[seed % leads.length];
-    return { lead, plan: drawPlan(new Random(`${seed}`), lead, POOL, LEVEL_SHAPES[level]) };
+    return { lead, plan: drawPlan(new Random(`${seed}`), lead, POOL, LEVEL_SETTINGS[level]) };
   });
 
 test.each(LEVELS)(
-  "a plan of level %i has its lead and its size, two requests that interact, and none that clash",
+  "a plan of level %i includes its lead request, has the level's size, has a pair that interacts from level 2, and respects excludes",
   (level) => {
-    const [least, most] = LEVEL_SHAPES[level].requests;
+    const [min, max] = LEVEL_SETTINGS[level].requests;
     const plans = plansAt(level, level === 2 ? POOL.slice(0, 3) : POOL);
     for (const { lead, plan } of plans) {
       const names = plan.map(({ name }) => name);
@@ -35,13 +35,13 @@ test.each(LEVELS)(
       ).toBe(level > 1);
     }
     const sizes = plans.map(({ plan }) => plan.length);
-    expect([Math.min(...sizes), Math.max(...sizes)]).toEqual([least, most]);
+    expect([Math.min(...sizes), Math.max(...sizes)]).toEqual([min, max]);
   },
 );
 
-test("another order keeps that of requests which interact, and differs wherever it can", () => {
+test("reordering keeps the order of requests that interact, and changes the order whenever it can", () => {
   for (const { plan } of plansAt(5)) {
-    const order = reordered([...plan.keys()], (index) => plan[index]);
+    const order = reorder([...plan.keys()], (index) => plan[index]);
     expect(order.toSorted()).toEqual([...plan.keys()]);
     const swapped = order.flatMap((a, at) => order.slice(at + 1).flatMap((b) => (a > b ? [[plan[a], plan[b]]] : [])));
     expect(swapped.filter(([a, b]) => interact(a, b))).toEqual([]);
