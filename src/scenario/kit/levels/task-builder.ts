@@ -234,12 +234,20 @@ export class TaskBuilder<Rules extends RuleSet = RuleSet> {
   }
 
   /**
-   * Expects the agent to update a row. `row` holds the fields that change, and the row's key in the field that `key`
-   * names. Several updates of one row are merged.
+   * Expects the agent to update a row. `row` holds the row's key and the fields that change. Several updates of one row
+   * are merged.
+   *
+   * @param key The table's key field, or its key fields if it has several. Default: "id".
    */
-  updates(table: Table, row: Row, key = "id"): void {
+  updates(table: Table, row: Row, key: string | readonly string[] = "id"): void {
+    const fields = typeof key === "string" ? [key] : key;
+    const missing = fields.find((field) => row[field] === undefined);
+    if (missing) {
+      const fix = "Add it, or pass the table's key as the third argument of updates.";
+      throw new Error(`An update of "${nameOf(table)}" has no field "${missing}". ${fix}`);
+    }
     const rows = this.updatedIn(table);
-    const earlier = rows.findIndex((each) => each[key] === row[key]);
+    const earlier = rows.findIndex((each) => fields.every((field) => each[field] === row[field]));
     this.updated[nameOf(table)] = earlier < 0 ? [...rows, row] : rows.with(earlier, { ...rows[earlier], ...row });
   }
 
