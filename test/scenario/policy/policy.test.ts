@@ -152,6 +152,7 @@ test("a search finds a procedure by an inflected word, a document by its code in
       hits.some(({ code }) => code === "GEN-1"),
     ),
   ).toEqual([false, false, false]);
+  expect([library.search("zzz"), library.search("the")]).toEqual([[], []]);
   expect(library.get("FEE-10-N9z")).toBeUndefined();
 });
 
