@@ -3,12 +3,12 @@ import type { AskedQuestion, ToolFailure } from "../events/index.js";
 import type { Effect, JsonObject } from "../world/index.js";
 import type { Caller } from "./caller.js";
 
-/** A tool as an agent sees it, and how the episode treats it. */
+/** A tool as the agent sees it in the list of tools. */
 export interface ToolSpec {
   readonly name: string;
   readonly description: string;
   readonly inputSchema: JsonObject;
-  /** The tool is known to change nothing. */
+  /** True if the tool is known to change nothing. */
   readonly readOnly?: boolean;
 }
 
@@ -16,30 +16,41 @@ export interface ToolOutput {
   /** What the agent reads: the result, or why the call was refused. */
   readonly content: string;
   readonly error?: ToolFailure | undefined;
-  /** What this call changed, where the backend can tell. Private. */
+  /** What this call changed, if the backend can tell. It is private. */
   readonly effects?: readonly Effect[] | undefined;
-  /** What the tool asked its caller, if it did. */
+  /** The questions that the tool asked its caller during the call, if any. */
   readonly questions?: readonly AskedQuestion[] | undefined;
 }
 
 /**
- * One episode's tools and state. A mistake of the agent's comes back as a `ToolOutput` with `error`;
- * whatever is thrown is an infrastructure failure. Calls never overlap.
+ * One episode's tools and state. An agent's mistake comes back as a `ToolOutput` with `error`, and anything that is
+ * thrown is an infrastructure failure. Calls never overlap.
  */
 export interface Backend {
   readonly tools: readonly ToolSpec[];
   call(name: string, args: JsonObject): ToolOutput | Promise<ToolOutput>;
-  /** Names the MCP client that makes the calls from now on, or none. Absent where no tool is a server's. */
+  /**
+   * Sets the MCP client that receives progress, logs and questions from later calls. A backend without MCP servers
+   * lacks this function.
+   */
   readonly relayTo?: (caller: Caller | undefined) => void;
-  /** The difference between the state at the start and now. With `last`, no call follows, so servers may be stopped. */
+  /**
+   * The difference between the state at the start and now. `last` promises that no call follows, so the servers may be
+   * stopped.
+   */
   effects(options?: { readonly last?: boolean }): readonly Effect[] | Promise<readonly Effect[]>;
-  /** The episode's placeholders, by their names without the `$`. Private. Absent where there is no server. */
+  /**
+   * The values of the episode's placeholders, by their names without the `$`. They are private, and absent if there is
+   * no server.
+   */
   readonly placeholders?: Readonly<Record<string, string>>;
-  /** Fills the placeholders in an argument of the task's own solution. Never for an agent's text. */
+  /** Fills the placeholders in an argument of the task's own solution. It must never be applied to an agent's text. */
   readonly fill?: (text: string, tool: string) => string;
-  /** An independent copy. Absent when the state lives in another process. */
+  /** Makes an independent copy. A backend whose state lives in another process lacks this method. */
   fork?(): Backend;
-  /** Releases every process, connection and scratch folder. Never throws; may be called twice, and during a call. */
+  /**
+   * Releases every process, connection and scratch folder. It never throws, and may be called twice or during a call.
+   */
   close(): void | Promise<void>;
 }
 
@@ -48,6 +59,6 @@ export function toolNotFound(name: string, tools: readonly ToolSpec[]): ToolOutp
   return { content: `There is no tool named ${quote(name)}.${didYouMean(name, names)}`, error: "tool_not_found" };
 }
 
-export function invalidArguments(name: string, complaint: string): ToolOutput {
-  return { content: `Invalid arguments for ${name}. ${complaint}`, error: "invalid_args" };
+export function invalidArguments(name: string, problem: string): ToolOutput {
+  return { content: `Invalid arguments for ${name}. ${problem}`, error: "invalid_args" };
 }

@@ -1,7 +1,8 @@
-// What passes between a server's tool and an agent that speaks MCP, beside the arguments and the text of the result.
+// The interface between an MCP server's tool and an agent that is itself an MCP client. It carries what an episode's
+// text can't: progress, logs, the tool's questions, and content other than text.
 import type { JsonObject } from "../world/index.js";
 
-/** The client capabilities that let a tool ask a question, and the method of each. */
+/** The MCP client capabilities that let a tool ask its caller a question, each with its JSON-RPC method. */
 export const QUESTION_METHODS = {
   elicitation: "elicitation/create",
   sampling: "sampling/createMessage",
@@ -15,40 +16,45 @@ export interface Question extends JsonObject {
   readonly params: JsonObject;
 }
 
-/** What a tool asks at one time. */
+/** The questions that a tool asks at one time, by key. */
 export interface QuestionRound {
   readonly questions: Readonly<Record<string, Question>>;
   /**
-   * Set when the server has returned and waits for nothing, so that a later call can bring the answers.
-   * `requestState` is the server's own, and the agent never gets it.
+   * Set when the server has returned the questions as its result and is not waiting, so a later call can bring the
+   * answers. `requestState` is the server's own, and is never sent to the agent.
    */
   readonly resumable?: { readonly requestState?: string | undefined } | undefined;
 }
 
-/** A result as the server gave it. */
+/** A tool's result with all its content, not only its text. */
 export interface FullResult {
-  /** Its text form. The rest is for the agent only if the episode answers the call with this very text. */
+  /**
+   * The result as text. The agent gets the other fields only if the episode answers the call with exactly this text.
+   */
   readonly text: string;
   readonly content?: readonly JsonObject[] | undefined;
   readonly structuredContent?: JsonObject[string];
-  /** The call failed for want of these, which the agent did not declare. */
-  readonly lacking?: readonly QuestionKind[] | undefined;
+  /** The capabilities that the failed call needed and the agent did not declare. */
+  readonly missingCapabilities?: readonly QuestionKind[] | undefined;
 }
 
 /** The MCP client that made one call. */
 export interface Caller {
-  /** The questions that it has declared it can answer. */
-  readonly answers: readonly QuestionKind[];
+  /** The kinds of question that the client has declared it can answer. */
+  readonly questionKinds: readonly QuestionKind[];
   readonly wantsProgress: boolean;
-  /** The lowest level of logs that it has asked for, if it has. */
+  /** The lowest log level that the client has asked for, if any. */
   readonly logLevel: string | undefined;
-  /** A result that is larger as JSON reaches it as text. */
-  readonly resultBytes: number;
-  /** The round of an earlier call that this one goes on from. */
-  readonly resumes: QuestionRound | undefined;
+  /** If a result's JSON is larger than this, the client gets only its text. */
+  readonly maxResultBytes: number;
+  /** The questions from an earlier call, if this call brings their answers. */
+  readonly resumedRound: QuestionRound | undefined;
   progress(params: JsonObject): void;
   log(params: JsonObject): void;
-  /** Its unchecked answers by the questions' keys. Undefined once it has gone, or `signal` has aborted. */
+  /**
+   * Asks the client, and returns its unchecked answers by the questions' keys. Returns undefined if the client has gone
+   * or `signal` aborts.
+   */
   ask(round: QuestionRound, signal: AbortSignal): Promise<JsonObject | undefined>;
-  keep(result: FullResult): void;
+  setFullResult(result: FullResult): void;
 }

@@ -14,7 +14,7 @@ import { type Backend, invalidArguments, type ToolOutput, type ToolSpec, toolNot
 
 /** The documents of one task. */
 export interface DocumentLibrary {
-  /** Best first. */
+  /** Returns the matching documents, the best match first. */
   search(query: string): readonly { readonly code: string; readonly title: string }[];
   get(code: string): { readonly code: string; readonly title: string; text(): string } | undefined;
 }
@@ -29,9 +29,9 @@ export interface ToolContext {
 
 /** An in-process tool, as `defineTool` makes it. */
 export interface Tool extends ToolSpec {
-  /** Refuses unknown keys at every depth. */
+  /** The schema of the arguments, which refuses unknown keys at every depth. */
   readonly input: z.ZodType;
-  /** Default: every level. */
+  /** The levels at which the tool is offered. Default: every level. */
   readonly levels?: readonly number[] | undefined;
   run(input: unknown, context: ToolContext): unknown;
 }
@@ -65,11 +65,11 @@ export class InProcessBackend implements Backend {
 
   constructor(
     private readonly box: Toolbox,
-    readonly store: WorldState,
+    readonly state: WorldState,
     private readonly timeoutMs: number,
     documents?: DocumentLibrary,
   ) {
-    this.context = { world: new World(store), clock: box.clock, level: box.level, documents };
+    this.context = { world: new World(state), clock: box.clock, level: box.level, documents };
   }
 
   get tools(): readonly ToolSpec[] {
@@ -83,29 +83,29 @@ export class InProcessBackend implements Backend {
       const input = parseRounding(tool.input, args, parseUntrusted);
       if (!input.success) return invalidArguments(name, problemSummary(roundingProblems(tool.input, args)));
       const result = tool.run(input.data, this.context);
-      return result instanceof Promise ? this.await(tool, result) : this.commit(tool, result);
+      return result instanceof Promise ? this.awaitResult(tool, result) : this.commit(tool, result);
     } catch (error) {
       return this.rollBack(tool, error);
     }
   }
 
   effects(): readonly Effect[] {
-    return this.store.effects();
+    return this.state.effects();
   }
 
   fork(): InProcessBackend {
-    return new InProcessBackend(this.box, this.store.fork(), this.timeoutMs, this.context.documents);
+    return new InProcessBackend(this.box, this.state.fork(), this.timeoutMs, this.context.documents);
   }
 
   close(): void {}
 
-  private async await(tool: Tool, result: Promise<unknown>): Promise<ToolOutput> {
+  private async awaitResult(tool: Tool, result: Promise<unknown>): Promise<ToolOutput> {
     let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
+    const timeout = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no result after ${this.timeoutMs} ms`)), this.timeoutMs);
     });
     try {
-      return this.commit(tool, await Promise.race([result, late]));
+      return this.commit(tool, await Promise.race([result, timeout]));
     } catch (error) {
       return this.rollBack(tool, error);
     } finally {
@@ -115,14 +115,14 @@ export class InProcessBackend implements Backend {
 
   private commit(tool: Tool, result: unknown): ToolOutput {
     const content = typeof result === "string" ? result : (jsonText(result) ?? "OK");
-    const effects = this.store.commit();
+    const effects = this.state.commit();
     if (effects.length === 0) return { content };
     if (tool.readOnly) throw new Error("it is declared readOnly, but wrote to the world");
     return { content, effects };
   }
 
   private rollBack(tool: Tool, error: unknown): ToolOutput {
-    this.store.rollback();
+    this.state.rollback();
     if (error instanceof ToolError) return { content: error.message, error: "execution_error" };
     throw new StageError("backend", `The tool ${tool.name} failed: ${messageOf(error)}`, { cause: error });
   }

@@ -1,11 +1,18 @@
+// Backends run an episode's tools, in this process or in MCP servers. This entry has the interface, the in-process
+// backend and the servers' configuration. The code that loads the MCP SDK has its own entries, in `external` and `mcp`.
 export { argumentCheck } from "./arguments/check.js";
 export { withDeclaredTypes, withLongIntegers, withoutNulls } from "./arguments/coerce.js";
 export { holdsInfinity, unsendable, validUnicode } from "./arguments/limits.js";
-export type { Backend, ToolOutput, ToolSpec } from "./backend.js";
-export { invalidArguments } from "./backend.js";
+export { type Backend, invalidArguments, type ToolOutput, type ToolSpec } from "./backend.js";
 export type { Caller } from "./caller.js";
-export type { DocumentLibrary, Tool, ToolContext } from "./in-process.js";
-export { InProcessBackend, type Toolbox, toolbox } from "./in-process.js";
+export {
+  type DocumentLibrary,
+  InProcessBackend,
+  type Tool,
+  type Toolbox,
+  type ToolContext,
+  toolbox,
+} from "./in-process.js";
 export {
   commandSchema,
   environmentSchema,

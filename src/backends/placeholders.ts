@@ -1,3 +1,4 @@
+// Fills placeholders such as `$episode`, `$store.db.path` and `$env.NAME` in the configuration of servers and stores.
 import { didYouMean } from "../errors/index.js";
 import { isJsonObject, type Json, type JsonObject, ownValue, type Tables } from "../world/index.js";
 
@@ -5,19 +6,20 @@ import { isJsonObject, type Json, type JsonObject, ownValue, type Tables } from 
 export type Placeholders = Readonly<Record<string, string>>;
 
 export interface FillOptions {
-  /** Also fills `${VAR}` and `${VAR:-default}`. In a command those stay the shell's. */
+  /** Also fills `${VAR}` and `${VAR:-default}`. This is off for commands, where they are left for the shell. */
   readonly braces?: boolean;
-  /** Told of each of the operator's variables that is used. */
+  /** Called for each of the operator's environment variables that is used. */
   onVariable?(name: string, value: string): void;
 }
 
 const PLACEHOLDER =
   /\$(scratch|shared|episode|now|store\.\w+(?:\.\w+)?)\b|\$\{(scratch)\}|\$env\.(\w+)|\$\{(\w+)(?::-([^}]*))?\}/g;
 
-/** The names of the placeholders in a text, without the operator's variables. */
+/** The names of the placeholders in a text, leaving out environment variables. */
 export const placeholdersIn = (text: string): string[] =>
   [...text.matchAll(PLACEHOLDER)].flatMap(([, name, braced]) => name ?? braced ?? []);
 
+/** The error message for a placeholder that has no value. */
 export function missingPlaceholder(name: string, known: readonly string[]): string {
   if (name === "scratch") return "$scratch exists only for a server that has a `command`.";
   const stores = known.filter((each) => each.startsWith("store.")).map((each) => `$${each}`);
@@ -25,7 +27,9 @@ export function missingPlaceholder(name: string, known: readonly string[]): stri
   return `There is no $${name}. ${stores.length ? `There are ${stores.join(", ")}.` : 'Declare the store under "stores".'}`;
 }
 
-/** Fills in one pass, so that no value is itself searched for placeholders. */
+/**
+ * Fills the placeholders in one pass, so that a filled-in value is never searched for more. Throws if one has no value.
+ */
 export function fillText(text: string, values: Placeholders, { braces, onVariable }: FillOptions = {}): string {
   return text.replace(PLACEHOLDER, (whole, bare, braced, variable, shellVariable, fallback: string | undefined) => {
     const name: string | undefined = bare ?? braced;
@@ -46,7 +50,7 @@ export function fillText(text: string, values: Placeholders, { braces, onVariabl
   });
 }
 
-/** Fills `${VAR}` and `${VAR:-default}` alone. */
+/** Fills only `${VAR}` and `${VAR:-default}`, from the environment. */
 export const fillEnvironment = (text: string): string =>
   text.replace(/\$\{\w+(?::-[^}]*)?\}/g, (variable) => fillText(variable, {}, { braces: true }));
 
@@ -59,7 +63,10 @@ export interface ArgumentValues {
   fill(text: string): string;
 }
 
-/** Fills a trusted call's arguments. The state's own text is data, and is never searched for placeholders. */
+/**
+ * Fills the arguments of a setup or snapshot call. The text inside `$state` is data, and is never searched for
+ * placeholders.
+ */
 export function fillArguments(template: JsonObject, values: ArgumentValues): JsonObject {
   return Object.fromEntries(Object.entries(template).map(([key, value]) => [key, fill(value ?? null, values)]));
 }

@@ -1,24 +1,27 @@
 import { isJsonObject, type Json } from "../world/index.js";
 
 const SECRET_NAME = /PASS|PWD.|.PWD|SECRET|TOKEN|KEY|CREDENTIAL/i;
-const BLOT = "***";
+const REDACTED = "***";
 
-/** A shorter password, or one made of lower-case letters alone, may be a word that the data has too. */
+/**
+ * Whether a password is unlikely to occur by chance. A short one, or one of only lower-case letters, may be a word in
+ * the data too.
+ */
 const isDistinctive = (secret: string): boolean => secret.length >= (/^[a-z]+$/.test(secret) ? 16 : 8);
 
-/** The password of an address such as `postgres://ann:password@host/db`, as written and decoded. */
+/** The passwords in a URL such as `postgres://ann:password@host/db`, both as written and percent-decoded. */
 export function passwordsIn(address: string): string[] {
   const written = [/^[\w+.-]+:\/\/[^:/]*:([^/]+)@/, /\bpassword=([^&\s]+)/].flatMap(
-    (at) => at.exec(address)?.[1] ?? [],
+    (pattern) => pattern.exec(address)?.[1] ?? [],
   );
   return written.flatMap((password) => [password, new URLSearchParams(`p=${password}`).get("p") ?? password]);
 }
 
-/** What of a named value is secret: all of it, by its name, or else the password in it. */
+/** The secrets in a variable: the whole value if the name suggests a secret, and otherwise any password inside it. */
 export const secretsOf = (name: string, value: string): string[] =>
   SECRET_NAME.test(name) ? [value] : passwordsIn(value);
 
-/** The passwords that one episode's servers were given. */
+/** Collects the passwords that one episode's servers were given, and redacts them from text. */
 export class Secrets {
   private readonly known = new Set<string>();
 
@@ -30,30 +33,33 @@ export class Secrets {
     this.add(secretsOf(name, value));
   };
 
-  /** A password that could be a plain word is blotted only where it stands as a password. */
-  blot(text: string): string {
-    let blotted = text;
+  /**
+   * Replaces each password with `***`. One that could be a plain word is replaced only where it is used as a password,
+   * as in a URL.
+   */
+  redact(text: string): string {
+    let redacted = text;
     for (const secret of this.known) {
-      const places = isDistinctive(secret) ? ["%"] : [":%@", "password=%", "password='%'", "Bearer %"];
-      for (const place of blotted.includes(secret) ? places : []) {
-        blotted = blotted.replaceAll(place.split("%").join(secret), place.replace("%", BLOT));
+      const templates = isDistinctive(secret) ? ["%"] : [":%@", "password=%", "password='%'", "Bearer %"];
+      for (const template of redacted.includes(secret) ? templates : []) {
+        redacted = redacted.replaceAll(template.split("%").join(secret), template.replace("%", REDACTED));
       }
     }
-    return blotted;
+    return redacted;
   }
 
   isInBase64(encoded: string): boolean {
     if (this.known.size === 0) return false;
     const text = Buffer.from(encoded, "base64").toString();
-    return this.blot(text) !== text;
+    return this.redact(text) !== text;
   }
 
-  /** Blots every text in a JSON value. */
-  blotAll<Value>(value: Value): Value {
+  /** Redacts every string value in a JSON value. */
+  redactAll<Value>(value: Value): Value {
     if (this.known.size === 0) return value;
-    if (typeof value === "string") return this.blot(value) as Value;
-    if (Array.isArray(value)) return value.map((item: Json) => this.blotAll(item)) as Value;
+    if (typeof value === "string") return this.redact(value) as Value;
+    if (Array.isArray(value)) return value.map((item: Json) => this.redactAll(item)) as Value;
     if (!isJsonObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.blotAll(item)])) as Value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.redactAll(item)])) as Value;
   }
 }

@@ -1,4 +1,5 @@
-export { didYouMean, nearest } from "./message-text.js";
+// The three kinds of error (a person's, the agent's and the infrastructure's), and helpers for wording their messages.
+export { didYouMean, excerpt, nearest, quote } from "./message-text.js";
 export { InputError, KeyTakenError, type Place, ToolError } from "./mistakes.js";
 export {
   INTERNAL_ERROR,
@@ -9,13 +10,11 @@ export {
   SERVER_ERROR,
 } from "./rpc-codes.js";
 export {
-  excerpt,
   type Path,
   type Problem,
   parseUntrusted,
   problemSummary,
   problemText,
-  quote,
   schemaProblemSummary,
   schemaProblems,
 } from "./schema-problem.js";

@@ -1,4 +1,5 @@
-/** Where in a person's file something is wrong. */
+// The errors for a mistake that its maker can correct: `InputError` for a person, and `ToolError` for the agent.
+/** The file, and the line if known, where a problem was found. */
 export interface Place {
   readonly file: string;
   readonly line?: number | undefined;
@@ -9,7 +10,7 @@ export class InputError extends Error {
   override readonly name = "InputError";
 
   constructor(
-    /** Stable, for programs: `unknown_task`, `bad_file`, … */
+    /** A stable code for programs to test, such as `unknown_task` or `bad_file`. */
     readonly code: string,
     /** What is wrong and what to do about it. */
     readonly problem: string,
@@ -19,10 +20,10 @@ export class InputError extends Error {
   }
 }
 
-/** Thrown by a tool to refuse a call. The agent reads the message, and the call leaves nothing behind. */
+/** Thrown by a tool to refuse a call. The agent reads the message, and the call's writes are rolled back. */
 export class ToolError extends Error {
   override readonly name = "ToolError";
 }
 
-/** An insert of a row whose key is taken. */
+/** Thrown on inserting a row whose key is already in the table. */
 export class KeyTakenError extends ToolError {}

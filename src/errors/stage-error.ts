@@ -1,3 +1,4 @@
+// The browser's pages import this file, so it must import neither Node's modules nor zod.
 export const STAGES = ["backend", "user", "judge", "provider", "task"] as const;
 
 /** The part of the infrastructure that owns a failure. An agent's own mistake never has a stage. */
@@ -20,7 +21,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Gives a failure its owner, unless a boundary nearer to the cause already did. */
+/** Wraps an error as a failure of `stage`, unless code nearer to the cause has already given it a stage. */
 export function asStageError(stage: Stage, error: unknown): StageError {
   return error instanceof StageError ? error : new StageError(stage, messageOf(error), { cause: error });
 }

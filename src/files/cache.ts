@@ -6,7 +6,10 @@ import { parseJson, stringifyJson } from "../world/index.js";
 import { sha256 } from "./hash.js";
 import { replaceFile } from "./text-file.js";
 
-/** A file named after all that its content depends on. `folder` defaults to `afterstate` in the user's cache folder. */
+/**
+ * The path of a cache file, named by a hash of `inputs`, which must hold everything that the content depends on.
+ * `folder` defaults to `afterstate` in the user's cache folder.
+ */
 export function cacheFile(
   kind: string,
   inputs: unknown,
@@ -15,7 +18,10 @@ export function cacheFile(
   return join(folder, `${kind}-${sha256(JSON.stringify(inputs)).slice(0, 32)}.json`);
 }
 
-/** The cache only saves time, so a file that can't be read or written is no error. Only its owner can read it. */
+/**
+ * Returns the value cached in `file`, or else calls `load` and caches the result. The cache only saves time, so failing
+ * to read or write it is not an error. Only the file's owner may read it.
+ */
 export async function cached<Value>(
   file: string,
   schema: z.ZodType<Value>,
@@ -29,7 +35,7 @@ export async function cached<Value>(
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
       replaceFile(file, stringifyJson(value), `${file}.${process.pid}`, 0o600);
     } catch {
-      // It is loaded again next time.
+      // The value is simply loaded again next time.
     }
     return value;
   }

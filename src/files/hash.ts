@@ -6,14 +6,14 @@ export function sha256(content: string | Uint8Array): string {
   return hash("sha256", content);
 }
 
-/** What installing and running leave beside the sources. */
-const LEFTOVERS = /^(\..*|__pycache__|build|venv|uv\.lock|.*\.egg-info|.*\.py[co])$/;
+/** Hidden files, and what installing or running Python code leaves beside its sources. */
+const IGNORED_NAMES = /^(\..*|__pycache__|build|venv|uv\.lock|.*\.egg-info|.*\.py[co])$/;
 
 function* filesUnder(root: string, path: string): Generator<string> {
   if (!existsSync(join(root, path))) return;
   if (!statSync(join(root, path)).isDirectory()) return yield path;
   for (const name of readdirSync(join(root, path)).sort()) {
-    if (!LEFTOVERS.test(name)) yield* filesUnder(root, `${path}/${name}`);
+    if (!IGNORED_NAMES.test(name)) yield* filesUnder(root, `${path}/${name}`);
   }
 }
 

@@ -1,12 +1,14 @@
-import { readFileSync } from "node:fs";
+// Finds out whether a process is still running, even if its id has since been reused.
+import { readFileSync, readlinkSync } from "node:fs";
+import { errorCode } from "../errors/index.js";
 
 export interface ProcessStatus {
   readonly zombie: boolean;
-  /** Tells the process from a later one with its id. */
+  /** The process's start time, which distinguishes it from a later process with the same id. */
   readonly started: string;
 }
 
-/** Undefined for a process that is gone, and where there is no /proc. */
+/** Returns undefined if the process is gone, or if the system has no /proc. */
 export function processStatus(pid: number): ProcessStatus | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
@@ -15,5 +17,25 @@ export function processStatus(pid: number): ProcessStatus | undefined {
     return { zombie: fields[0] === "Z", started: fields[19] ?? "" };
   } catch {
     return undefined;
+  }
+}
+
+/** Without /proc the start time can't be compared, so any process with that id counts. */
+export function isRunning(pid: number, startTime: string): boolean {
+  const status = processStatus(pid);
+  if (status) return !status.zombie && status.started === startTime;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) !== "ESRCH";
+  }
+}
+
+/** Identifies this process's Linux PID namespace. It is empty on other systems. */
+export function processNamespace(): string {
+  try {
+    return readlinkSync("/proc/self/ns/pid");
+  } catch {
+    return "";
   }
 }

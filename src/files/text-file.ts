@@ -1,3 +1,4 @@
+// Reads and writes text files, with errors that are worded for the person who owns the file.
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { errorCode, InputError, messageOf } from "../errors/index.js";
 
@@ -13,7 +14,9 @@ function encodingOf(bytes: Uint8Array): string {
   return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
 }
 
-/** Text as people save it (UTF-8 or UTF-16 with a BOM, any line ending), with `\n` alone. Undefined for other bytes. */
+/**
+ * Decodes UTF-8, or UTF-16 with a BOM, and turns every line ending into `\n`. Returns undefined for any other bytes.
+ */
 export function decodeText(bytes: Uint8Array): string | undefined {
   try {
     const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
@@ -23,7 +26,7 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   }
 }
 
-/** Runs `read`, and words a failure of the file system for the person whose file it is. */
+/** Calls `read`, and turns whatever it throws into an `InputError` that names the file. */
 export function reading<Result>(file: string, read: (file: string) => Result): Result {
   try {
     return read(file);
@@ -39,21 +42,24 @@ export function readText(file: string): string {
   if (text !== undefined) return text;
   const lines = bytes.toString("utf8").split(/\r\n?|\n/);
   const line = lines.findIndex((each) => each.includes("\uFFFD") || each.includes("\0")) + 1;
-  const how = /\.csv$/i.test(file) ? ', which Excel calls "CSV UTF-8"' : "";
-  throw new InputError("bad_encoding", `This is not UTF-8 text. Save the file as UTF-8${how}.`, { file, line });
+  const excelHint = /\.csv$/i.test(file) ? ', which Excel calls "CSV UTF-8"' : "";
+  throw new InputError("bad_encoding", `This is not UTF-8 text. Save the file as UTF-8${excelHint}.`, { file, line });
 }
 
 export function cannotWrite(error: unknown, file: string): InputError {
   return new InputError("cannot_write", `can't be written: ${messageOf(error)}`, { file });
 }
 
-/** Replaces a file in one step, by way of `draft`: a reader, or a crash, finds the old text or the new one. */
-export function replaceFile(file: string, text: string, draft: string, mode?: number): void {
+/**
+ * Replaces a file atomically, by writing `tempFile` and renaming it. A reader sees either the old text or the new, even
+ * after a crash.
+ */
+export function replaceFile(file: string, text: string, tempFile: string, mode?: number): void {
   try {
-    writeFileSync(draft, text, { flush: true, mode });
-    renameSync(draft, file);
+    writeFileSync(tempFile, text, { flush: true, mode });
+    renameSync(tempFile, file);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(tempFile, { force: true });
     throw error;
   }
 }

@@ -6,6 +6,7 @@ import { readText } from "./text-file.js";
 import { withAdvice } from "./type-advice.js";
 import { yamlValue } from "./yaml-value.js";
 
+/** Advice to append to the YAML parser's message, by its error code. */
 const FIXES: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "Indent with spaces.",
   BAD_DQ_ESCAPE: "Put 'single quotes' around text that holds a backslash.",
@@ -13,7 +14,7 @@ const FIXES: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put quotes around text that holds ": ".',
 };
 
-/** Faults for which the parser's own words are addressed to a programmer. */
+/** Replacements for the parser's messages that only a programmer would understand, by error code. */
 const REWORDED: Readonly<Record<string, string>> = {
   RESOURCE_EXHAUSTION: "Its values nest too deeply. Flatten them.",
   MULTIPLE_DOCS:
@@ -22,19 +23,19 @@ const REWORDED: Readonly<Record<string, string>> = {
     "YAML reads a word that starts with ! as a tag, and this one is unknown or doesn't fit its value. Put quotes around such text, or remove the tag.",
 };
 
-/** What comes along with text from a chat or a web page. The parser's own words would not name it. */
-const PASTED: readonly (readonly [sign: RegExp, problem: string])[] = [
+/** Things that get pasted in with text from a chat or a web page, and that the parser's message would not name. */
+const PASTE_MISTAKES: readonly (readonly [sign: RegExp, problem: string])[] = [
   [/^\s*```/, "This is a Markdown fence. Remove the lines that start with ```."],
   [/^\s*\/[/*]/, "This is not a comment here. Start it with #, or remove it."],
   [/(^ *|[:-])\u00a0/, "This line has a no-break space. Replace it with a plain one."],
 ];
 
-/** Values that can say where in their file each part stands. */
+/** The origin of a value, a file or code, which can make an error that points at a part of the value. */
 export interface Source {
   readonly file: string;
-  /** Code makes such values at every reset, so their schemas are worth compiling. */
+  /** True if code made the value. That happens at every reset, so its schemas are worth compiling. */
   readonly fromCode?: boolean;
-  /** An error that names the line of `path`, or of the nearest part above it that the file has. */
+  /** Makes an error that names the line of `path`, or of its nearest ancestor that is in the file. */
   error(path: Path, message: string): InputError;
 }
 
@@ -58,10 +59,10 @@ function offsetOf(document: Document, path: Path): number {
 /** Reads YAML 1.2 or JSON. */
 export const readYaml = (file: string): YamlFile => parseYaml(readText(file), file);
 
-/** `file` is where the text comes from, for messages. */
+/** Parses YAML text. `file` is used only in error messages. */
 export function parseYaml(text: string, file: string): YamlFile {
   const lines = new LineCounter();
-  const refuse = (offset: number, problem: string): InputError =>
+  const errorAt = (offset: number, problem: string): InputError =>
     new InputError("bad_file", problem.replace(/\s*\n\s*/g, " "), { file, line: lines.linePos(offset).line });
   const document = parseDocument(text, {
     lineCounter: lines,
@@ -70,18 +71,21 @@ export function parseYaml(text: string, file: string): YamlFile {
     schema: "core",
     resolveKnownTags: false,
   });
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault) {
-    const line = text.split("\n")[lines.linePos(fault.pos[0]).line - 1] ?? "";
-    const [, cause = REWORDED[fault.code]] = PASTED.find(([sign]) => sign.test(line)) ?? [];
-    throw refuse(fault.pos[0], cause ?? `${fault.message}. ${FIXES[fault.code] ?? "Check indentation and quotes."}`);
+  const [parseError] = [...document.errors, ...document.warnings];
+  if (parseError) {
+    const line = text.split("\n")[lines.linePos(parseError.pos[0]).line - 1] ?? "";
+    const [, cause = REWORDED[parseError.code]] = PASTE_MISTAKES.find(([pattern]) => pattern.test(line)) ?? [];
+    throw errorAt(
+      parseError.pos[0],
+      cause ?? `${parseError.message}. ${FIXES[parseError.code] ?? "Check indentation and quotes."}`,
+    );
   }
 
-  const value = yamlValue(document.contents, refuse);
-  return { file, value, error: (path, message) => refuse(offsetOf(document, path), problemText({ path, message })) };
+  const value = yamlValue(document.contents, errorAt);
+  return { file, value, error: (path, message) => errorAt(offsetOf(document, path), problemText({ path, message })) };
 }
 
-/** A source for values that code made, which have no lines. */
+/** A source for values that code made. Its errors start with `what`, and have no line number. */
 export function codeSource(file: string, what: string): Source {
   return {
     file,
@@ -90,7 +94,7 @@ export function codeSource(file: string, what: string): Source {
   };
 }
 
-/** Parses `value`, which stands at `path` in its source, or throws the first problem with its line. */
+/** Validates `value`, which is at `path` in its source. Throws the first problem, with its line. */
 export function parseAt<Schema extends z.ZodType>(
   source: Source,
   path: Path,
@@ -100,9 +104,9 @@ export function parseAt<Schema extends z.ZodType>(
   const parsed = parseRounding(schema, value, source.fromCode ? parseUntrusted : undefined);
   if (parsed.success) return parsed.data;
   const [problem] = roundingProblems(schema, value);
-  const { path: within = [], message = "Invalid." } = problem ?? {};
-  const refused = within.reduce((at, step) => (at as Record<string, unknown> | undefined)?.[step], value);
-  throw source.error([...path, ...within], withAdvice(message, refused));
+  const { path: subpath = [], message = "Invalid." } = problem ?? {};
+  const badValue = subpath.reduce((at, step) => (at as Record<string, unknown> | undefined)?.[step], value);
+  throw source.error([...path, ...subpath], withAdvice(message, badValue));
 }
 
 /** Reads a file that must fit a schema. */

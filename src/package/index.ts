@@ -1,3 +1,4 @@
+// The version of the installed afterstate package, and the paths of its files.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";

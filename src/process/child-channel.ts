@@ -1,19 +1,20 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import spawn from "cross-spawn";
 import { type OpenLineChannel, readLines } from "./line-channel.js";
-import { keepOutputTail } from "./output-tail.js";
+import { keepTailOnOneLine } from "./output-tail.js";
 import { ProcessTree } from "./process-tree.js";
 
+/** A program to start as a child process. */
 export interface StdioTarget {
   readonly command: readonly string[];
   readonly cwd: string;
   /** Added to a minimal environment that holds none of the operator's keys or tokens. */
   readonly env?: Readonly<Record<string, string>> | undefined;
-  /** A folder to remove should this process be killed before it can do so itself. */
+  /** A folder for the watchdog to remove, if afterstate is killed before it can remove the folder itself. */
   readonly temporaryFolder?: string | undefined;
 }
 
-const INHERITED = [
+const INHERITED_VARIABLES = [
   "PATH",
   "HOME",
   "USER",
@@ -24,17 +25,20 @@ const INHERITED = [
   "APPDATA",
   "LOCALAPPDATA",
 ];
-/** The host's zone and locale must not reach a result. */
-const FIXED = { TZ: "UTC", LANG: "C.UTF-8", PYTHONUTF8: "1", PYTHONUNBUFFERED: "1" };
+/** These are fixed so that the host's time zone and locale can't affect a result. */
+const FIXED_VARIABLES = { TZ: "UTC", LANG: "C.UTF-8", PYTHONUTF8: "1", PYTHONUNBUFFERED: "1" };
 
-/** What any child process gets. */
+/** The environment that every child process starts from. */
 export function minimalEnvironment(): NodeJS.ProcessEnv {
-  return { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...FIXED };
+  return { ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]])), ...FIXED_VARIABLES };
 }
 
 const STDERR_TAIL_BYTES = 2048;
 const STDERR_FLOOD_BYTES = 2 ** 20;
-/** How long the news of an exit waits for the output that came before it, and the other way round. */
+/**
+ * After a child exits, how long to wait for the rest of its output; after a pipe closes, how long to wait for its exit
+ * status.
+ */
 const SETTLE_MS = 200;
 
 /** Starts a program as the leader of a new process group, with none of the operator's keys. */
@@ -49,7 +53,7 @@ export function startChild({ command, cwd, env }: StdioTarget): ChildProcessWith
   }) as ChildProcessWithoutNullStreams;
 }
 
-/** Lines over the stdin and stdout of a new child. Closing ends its whole process tree. */
+/** Starts a child and exchanges lines with it over its stdin and stdout. Closing ends its whole process tree. */
 export function childChannel({ command, cwd, env, temporaryFolder }: StdioTarget): OpenLineChannel {
   return (listener) => {
     const child = startChild({ command, cwd, env });
@@ -57,17 +61,17 @@ export function childChannel({ command, cwd, env, temporaryFolder }: StdioTarget
     const tree = new ProcessTree(child, temporaryFolder);
     readLines(child.stdout, listener);
 
-    const stderrTail = keepOutputTail([child.stderr], STDERR_TAIL_BYTES);
+    const stderrTail = keepTailOnOneLine([child.stderr], STDERR_TAIL_BYTES);
     let stderrBytes = 0;
     child.stderr.on("data", (chunk: Buffer) => {
       stderrBytes += chunk.length;
     });
 
     const report = (): void => {
-      const ending = child.signalCode ?? child.exitCode;
-      listener.lost(ending === null ? "closed its stdin or stdout" : `exited (${ending})`);
+      const status = child.signalCode ?? child.exitCode;
+      listener.lost(status === null ? "closed its stdin or stdout" : `exited (${status})`);
     };
-    // `close` alone would never come while a grandchild holds the pipes.
+    // The `close` event alone is not enough, since it never fires while a grandchild holds the pipes open.
     const reportSoon = (): unknown => setTimeout(report, SETTLE_MS).unref();
     child.once("close", report).once("exit", reportSoon);
     child.stdout.once("end", reportSoon).once("data", () => tree.survey());

@@ -1,7 +1,8 @@
-/** One message's text. Of a message past the limit, only the two ends are kept. */
+// Splits a byte stream into messages, using a bounded amount of memory however long a message is.
+/** The text of one message. If the message exceeds the size limit, only its start and its end are kept. */
 export interface Frame {
   readonly text: string;
-  /** The last bytes, present only when `text` is not the whole. */
+  /** The message's last bytes. It is set only when the message was cut, and `text` is then its start. */
   readonly tail?: string | undefined;
   readonly bytes: number;
 }
@@ -40,7 +41,7 @@ export class FrameBuffer {
   }
 }
 
-/** Gives a function that takes a stream's chunks and reports each line, without its line feed. */
+/** Returns a function that takes a stream's chunks and calls `onLine` with each line, without its line feed. */
 export function splitLines(maxBytes: () => number, onLine: (line: Frame) => void): (chunk: Buffer) => void {
   const line = new FrameBuffer(maxBytes);
   return (chunk) => {

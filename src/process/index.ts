@@ -1,7 +1,9 @@
+// Runs work outside the main thread: child processes and their output, the Python bridge, worker threads and pools of
+// worker processes.
 export { childChannel, minimalEnvironment, type StdioTarget, startChild } from "./child-channel.js";
 export { type Frame, FrameBuffer, splitLines } from "./frames.js";
 export { type OpenLineChannel, streamChannel } from "./line-channel.js";
-export { keepOutputTail, keepTail, onOneLine } from "./output-tail.js";
+export { keepTail, keepTailOnOneLine, onOneLine } from "./output-tail.js";
 export { ProcessTree } from "./process-tree.js";
 export {
   BridgeProcess,
@@ -12,7 +14,7 @@ export {
   pythonOf,
   type Variables,
 } from "./python-bridge.js";
-export { peerFailure, type Reply } from "./rpc-process.js";
+export { peerFailure, type RpcReply } from "./rpc-process.js";
 export { TimeSlice } from "./time-slice.js";
 export { inWorkerThread, jobThread } from "./worker-thread.js";
 export { type Answer, type Argument, NoAnswer } from "./workers/channel.js";

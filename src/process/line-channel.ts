@@ -1,21 +1,21 @@
 import type { Duplex, Readable, Writable } from "node:stream";
 import { type Frame, splitLines } from "./frames.js";
 
-/** What a channel reports to its user. */
+/** The callbacks through which a `LineChannel` reports to its owner. */
 export interface LineListener {
   line(line: Frame): void;
-  /** The peer is gone for good. */
+  /** Called when the peer has gone and won't come back. */
   lost(reason: string): void;
-  /** How many bytes of the next line are worth keeping. */
+  /** The size past which the next line is cut. */
   maxBytes(): number;
-  /** Gets counts and sizes only, since a peer's output may hold private state. */
+  /** The message holds only counts and sizes, since a peer's output may contain private state. */
   warn(message: string): void;
 }
 
 /** Carries lines of text to one peer and back, in bounded memory. */
 export interface LineChannel {
   readonly output: Writable;
-  /** What the peer last wrote about itself, to explain a failure. Private. */
+  /** The end of the peer's stderr, to explain a failure. It is private. */
   stderrTail?(): string;
   /** Never rejects. */
   close(): Promise<void>;
@@ -28,7 +28,7 @@ export function readLines(input: Readable, listener: LineListener): void {
   input.on("data", (chunk: Buffer | string) => read(typeof chunk === "string" ? Buffer.from(chunk) : chunk));
 }
 
-/** Lines over a socket or any other stream. Closing destroys the stream. */
+/** Exchanges lines over a socket or any other stream. Closing destroys the stream. */
 export function streamChannel(stream: Duplex): OpenLineChannel {
   return (listener) => {
     readLines(stream, listener);

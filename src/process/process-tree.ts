@@ -5,22 +5,30 @@ import { processStatus } from "../files/index.js";
 
 const GRACE_MS = 1000;
 
-/** `read` returns when our end of the pipe closes, which the kernel sees to however this process ends. */
-const WATCHDOG = `read _
+/**
+ * Ends process group $1 within $3 seconds, and removes folder $2, once afterstate has died. `read` blocks until our end
+ * of its stdin closes, which the kernel does however this process ends.
+ */
+const WATCHDOG_SCRIPT = `read _
 left=$3
 kill -s TERM -- "-$1" && while sleep 1 && kill -s 0 -- "-$1"; do
   [ $((left -= 1)) -gt 0 ] || { kill -s KILL -- "-$1"; break; }
 done
 [ -z "$2" ] || rm -rf -- "$2"`;
 
-/** A child that leads its own process group, and everything that it starts. */
+/** Ends a child process together with everything that it started. The child must lead its own process group. */
 export class ProcessTree {
   readonly #watchdog: ChildProcess | undefined;
   readonly #closed: Promise<unknown>;
-  /** Start times by process id, so that an id which has since gone to a stranger is never signalled. */
+  /**
+   * Each descendant's start time by its process id, so that we never signal an unrelated process that reused the id.
+   */
   readonly #descendants = new Map<number, string>();
 
-  /** If this process dies before `stop`, the tree has `graceSeconds` to end, and `folder` is removed too. */
+  /**
+   * If this process dies before calling `stop`, a watchdog gives the tree `graceSeconds` to end, kills it, and removes
+   * `folder`.
+   */
   constructor(
     private readonly child: ChildProcess,
     folder = "",
@@ -28,8 +36,8 @@ export class ProcessTree {
   ) {
     this.#closed = new Promise((resolve) => child.once("close", resolve));
     if (child.pid === undefined || process.platform === "win32") return;
-    const words = [String(child.pid), folder, String(graceSeconds)];
-    this.#watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "afterstate-watchdog", ...words], {
+    const args = [String(child.pid), folder, String(graceSeconds)];
+    this.#watchdog = spawn("/bin/sh", ["-c", WATCHDOG_SCRIPT, "afterstate-watchdog", ...args], {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
       env: { PATH: process.env.PATH },
@@ -37,16 +45,19 @@ export class ProcessTree {
     this.#watchdog.on("error", () => {}).unref();
   }
 
-  /** Notes the present descendants (on Linux), so that those which left the group are found after their parent dies. */
+  /**
+   * Records the current descendants (on Linux), so that any which left the process group can still be found after their
+   * parent dies.
+   */
   survey(parent = this.child.exitCode === null && this.child.signalCode === null ? this.child.pid : undefined): void {
     for (const pid of parent === undefined ? [] : childrenOf(parent)) {
-      const started = processStatus(pid)?.started;
-      if (started !== undefined) this.#descendants.set(pid, started);
+      const startTime = processStatus(pid)?.started;
+      if (startTime !== undefined) this.#descendants.set(pid, startTime);
       this.survey(pid);
     }
   }
 
-  /** Asks everything to end, then kills whatever is left. */
+  /** Sends SIGTERM to the whole tree, then SIGKILL to whatever is left. */
   async stop(): Promise<void> {
     this.survey();
     this.child.stdin?.end();
@@ -66,7 +77,7 @@ export class ProcessTree {
       spawn("taskkill", ["/pid", String(pid), "/T", "/F"], { stdio: "ignore" }).on("error", () => {});
       return;
     }
-    const living = [...this.#descendants].filter(([id, started]) => processStatus(id)?.started === started);
+    const living = [...this.#descendants].filter(([id, startTime]) => processStatus(id)?.started === startTime);
     for (const target of [-pid, ...living.map(([id]) => id)]) {
       try {
         process.kill(target, signal);

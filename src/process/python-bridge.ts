@@ -1,3 +1,4 @@
+// Calls a benchmark's Python code, which runs in a child process from the package's `bridge/` folder.
 import { StageError } from "../errors/index.js";
 import { packagePath } from "../package/index.js";
 import { type Json, type JsonObject, parseWithNumberTypes, stringifyJson } from "../world/index.js";
@@ -6,25 +7,27 @@ import { RpcProcess } from "./rpc-process.js";
 
 export type Variables = Readonly<Record<string, string>>;
 
-/** An installation's interpreter, and what its processes find in their environment. */
+/** The Python interpreter of a benchmark's installation, and the environment variables to run it with. */
 export interface Python {
   readonly executable: string;
   readonly env: Variables;
 }
 
-const INHERITED = ["PYTHONPATH", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "SSL_CERT_FILE"];
-const FIXED = {
-  // Some tools list a set, and an episode must repeat exactly.
+const INHERITED_VARIABLES = ["PYTHONPATH", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "SSL_CERT_FILE"];
+const FIXED_VARIABLES = {
+  // Some tools iterate over a set, and their order must be the same in every episode.
   PYTHONHASHSEED: "0",
-  // With no proxy setting at all Python asks macOS for one, which is not safe after a fork.
+  // With no proxy variable at all, Python asks macOS for its proxy settings, which is not safe after a fork.
   no_proxy: "127.0.0.1",
 };
 const STEP_TIMEOUT_MS = 300_000;
 
-/** `env` is set as it is, and `named` are further variables of the operator's to pass on. */
-export function pythonOf(executable: string, env: Variables = {}, named: readonly string[] = []): Python {
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.includes(name) || named.includes(name));
-  return { executable, env: { ...(Object.fromEntries(inherited) as Variables), ...FIXED, ...env } };
+/** `env` holds variables to set, and `passedNames` names more of the operator's variables to pass on. */
+export function pythonOf(executable: string, env: Variables = {}, passedNames: readonly string[] = []): Python {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => INHERITED_VARIABLES.includes(name) || passedNames.includes(name),
+  );
+  return { executable, env: { ...(Object.fromEntries(inherited) as Variables), ...FIXED_VARIABLES, ...env } };
 }
 
 /** The command that starts `bridge/main.py` with these arguments. */
@@ -36,7 +39,7 @@ export function bridgeTarget(python: Python, args: readonly string[], env?: Vari
   };
 }
 
-/** The installed code raised an exception. The bridge itself is well. */
+/** The benchmark's code raised an exception. The bridge process is still usable. */
 export class PythonError extends Error {
   override readonly name = "PythonError";
 }
@@ -60,21 +63,24 @@ export class BridgeProcess {
   }
 }
 
-/** Half of a surrogate pair is refused by pydantic, so an agent could otherwise cause a system error with one. */
-function wellFormed<T>(value: T): T {
-  if (!holdsHalfPair(value)) return value;
-  // JSON escapes only the halves that stand alone.
-  const mend = (escaped: string): string => (escaped.length === 2 ? escaped : "\uFFFD");
-  return parseWithNumberTypes(stringifyJson(value).replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, mend));
+/**
+ * Replaces each unpaired surrogate with U+FFFD. Pydantic refuses them, so an agent could otherwise cause a system error
+ * by writing one.
+ */
+function replaceLoneSurrogates<T>(value: T): T {
+  if (!hasLoneSurrogate(value)) return value;
+  // JSON text escapes a surrogate only if it is unpaired. The two-character match is an escaped backslash, which stays.
+  const replace = (escaped: string): string => (escaped.length === 2 ? escaped : "\uFFFD");
+  return parseWithNumberTypes(stringifyJson(value).replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, replace));
 }
 
-function holdsHalfPair(value: unknown): boolean {
+function hasLoneSurrogate(value: unknown): boolean {
   if (typeof value === "string") return /\p{Surrogate}/u.test(value);
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsHalfPair);
+  return typeof value === "object" && value !== null && Object.values(value).some(hasLoneSurrogate);
 }
 
-/** Answers a question that a job puts to a model. The job decides the form of both. */
-export type Ask = (question: JsonObject) => Promise<Json>;
+/** Sends a Python job's request to a model, and returns the answer. Each job defines the format of both. */
+export type AskModel = (question: JsonObject) => Promise<Json>;
 
 /** A process of the bridge that runs jobs (`bridge/afterstate_bridge/jobs.py`), and is replaced whenever it dies. */
 export class PythonBridge {
@@ -86,18 +92,22 @@ export class PythonBridge {
     private readonly timeoutMs = STEP_TIMEOUT_MS,
   ) {}
 
-  /** Calls a function of the bridge. What `ask` throws is thrown here, whatever the Python code made of it. */
-  async call<Result>(method: string, params: object, ask?: Ask): Promise<Result> {
-    let [bridge, reply] = await this.#begin(method, wellFormed(params));
+  /**
+   * Calls a function of the bridge. If `ask` throws, this throws the same error, however the Python code handled the
+   * failure.
+   */
+  async call<Result>(method: string, params: object, ask?: AskModel): Promise<Result> {
+    let [bridge, reply] = await this.#begin(method, replaceLoneSurrogates(params));
     const failures: unknown[] = [];
-    const unexpected: Ask = () => Promise.reject(new StageError("backend", `The bridge's ${method} asked for a model`));
+    const unexpected: AskModel = () =>
+      Promise.reject(new StageError("backend", `The bridge's ${method} asked for a model`));
     try {
       while (reply.ask) {
         const answer =
           failures.length > 0
             ? undefined
             : await (ask ?? unexpected)(reply.ask as JsonObject).catch((error) => void failures.push(error));
-        reply = await bridge.request("answer", wellFormed({ job: reply.job, answer }));
+        reply = await bridge.request("answer", replaceLoneSurrogates({ job: reply.job, answer }));
       }
     } catch (error) {
       failures.push(error);
@@ -121,7 +131,8 @@ export class PythonBridge {
     } catch (error) {
       if (error instanceof PythonError) throw error;
       if (this.#process === bridge) this.#process = undefined;
-      // A process that was already running may have died of something else; one started for this request did not.
+      // A process that was already running may have died for an unrelated reason, so try again with a new one. The
+      // failure of a new one is final.
       if (running) return this.#begin(method, params);
       throw error;
     }

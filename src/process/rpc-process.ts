@@ -5,18 +5,19 @@ import { childChannel, type StdioTarget } from "./child-channel.js";
 import type { Frame } from "./frames.js";
 import type { LineChannel } from "./line-channel.js";
 
-/** A live peer's answer. */
-export type Reply = { readonly result: JsonObject } | { readonly error: JsonObject };
+/** A JSON-RPC response: a result or an error. */
+export type RpcReply = { readonly result: JsonObject } | { readonly error: JsonObject };
 
 const MAX_REPLY_BYTES = 2 ** 28;
 
 /**
- * A helper program of our own, which answers lines of JSON-RPC on a stdout that nothing else writes to. An answer of
- * any kind resolves. When the program dies or stays silent, its requests reject with a backend `StageError`.
+ * A JSON-RPC client for one of our own helper programs, which writes one response per line and nothing else to stdout.
+ * An error response resolves like a result. When the program dies or times out, its requests reject with a backend
+ * `StageError`.
  */
 export class RpcProcess {
   readonly #channel: LineChannel;
-  readonly #pending = new Map<number, (outcome: Reply | StageError) => void>();
+  readonly #pending = new Map<number, (outcome: RpcReply | StageError) => void>();
   #lastId = 0;
   #failure: StageError | undefined;
   #closing: Promise<void> | undefined;
@@ -35,7 +36,7 @@ export class RpcProcess {
     });
   }
 
-  async request(method: string, params: object): Promise<Reply> {
+  async request(method: string, params: object): Promise<RpcReply> {
     if (this.#failure) throw this.#failure;
     const id = ++this.#lastId;
     this.#channel.output.write(`${stringifyJson({ jsonrpc: "2.0", id, method, params })}\n`);
@@ -77,6 +78,7 @@ export class RpcProcess {
   }
 }
 
+/** A backend failure whose message quotes the end of the peer's stderr. */
 export function peerFailure(message: string, stderrTail: string | undefined): StageError {
   return new StageError("backend", stderrTail ? `${message}. Its stderr ended: ${stderrTail}` : message);
 }

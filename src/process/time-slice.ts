@@ -1,21 +1,22 @@
 import { setImmediate } from "node:timers/promises";
 
-/** Short, since the piece of work that follows the last look at the clock comes on top. */
+/** This is kept short, because a slice overruns by the length of its last piece of work. */
 const SLICE_MS = 10;
 
-/** Lets a long piece of work share the event loop: `if (slice.isOver) await slice.next()` between its parts. */
+/** Lets a long computation share the event loop. Put `if (slice.isOver) await slice.next()` between its parts. */
 export class TimeSlice {
-  private began = performance.now();
+  private startedAt = performance.now();
 
   get isOver(): boolean {
-    return performance.now() - this.began > SLICE_MS;
+    return performance.now() - this.startedAt > SLICE_MS;
   }
 
   /** Resolves when timers and sockets have had their turn. */
   async next(): Promise<void> {
-    // Work that began with a socket's data reaches the first immediate before any timer or other socket.
+    // One immediate is not enough: work that started in a socket's callback reaches it before any timer or other socket
+    // has run.
     await setImmediate();
     await setImmediate();
-    this.began = performance.now();
+    this.startedAt = performance.now();
   }
 }

@@ -1,3 +1,4 @@
+// Runs slow synchronous functions in a worker thread. This file is also that thread's entry point.
 import { pathToFileURL } from "node:url";
 import { parentPort, Worker, workerData } from "node:worker_threads";
 import { messageOf } from "../errors/index.js";
@@ -6,7 +7,7 @@ import { holdsExact, parseJson, stringifyJson } from "../world/index.js";
 
 const WORKER_MARK = "afterstate-worker-thread";
 
-/** A copy between threads would turn an exact number into a plain object, so a value that holds one goes as JSON. */
+/** Structured cloning would turn an exact number into a plain object, so a value that holds one is sent as JSON. */
 type Packed = { readonly json: string } | { readonly value: unknown };
 
 const pack = (value: unknown): Packed => (holdsExact(value) ? { json: stringifyJson(value) } : { value });
@@ -19,32 +20,32 @@ interface Job {
   readonly args: readonly Packed[];
 }
 
-interface Answer {
+interface JobResult {
   readonly id: number;
   readonly value?: Packed;
   readonly failure?: string;
 }
 
-/** One thread, started by the first job. It runs jobs in turn, and keeps the process alive only while it has some. */
+/** A worker thread that runs jobs one at a time. It keeps the process alive only while it has jobs. */
 class JobThread {
   private readonly worker = new Worker(packagePath("dist/process/worker-thread.js"), {
     workerData: WORKER_MARK,
     execArgv: [],
   });
-  private readonly waiting = new Map<number, (answer: Answer) => void>();
-  private jobs = 0;
+  private readonly waiting = new Map<number, (result: JobResult) => void>();
+  private nextId = 0;
   isDead = false;
 
   constructor() {
-    this.worker.on("message", (answer: Answer) => this.settle(answer));
+    this.worker.on("message", (result: JobResult) => this.settle(result));
     this.worker.on("error", (error) => {
       this.isDead = true;
       for (const id of this.waiting.keys()) this.settle({ id, failure: messageOf(error) });
     });
   }
 
-  run(job: Omit<Job, "id">): Promise<Answer> {
-    const id = this.jobs++;
+  run(job: Omit<Job, "id">): Promise<JobResult> {
+    const id = this.nextId++;
     return new Promise((resolve) => {
       this.worker.postMessage({ id, ...job });
       this.waiting.set(id, resolve);
@@ -52,14 +53,17 @@ class JobThread {
     });
   }
 
-  private settle(answer: Answer): void {
-    this.waiting.get(answer.id)?.(answer);
-    this.waiting.delete(answer.id);
+  private settle(result: JobResult): void {
+    this.waiting.get(result.id)?.(result);
+    this.waiting.delete(result.id);
     if (this.waiting.size === 0) this.worker.unref();
   }
 }
 
-/** Gives a function that calls an export of a module under `dist/`, in a thread that no other such function uses. */
+/**
+ * Returns a function that calls an export of a module under `dist/`. Each such function has its own thread, which
+ * starts at the first call.
+ */
 export function jobThread(): (module: string, name: string, args: readonly unknown[]) => Promise<unknown> {
   let thread: JobThread | undefined;
   return async (module, name, args) => {
@@ -77,8 +81,8 @@ export function jobThread(): (module: string, name: string, args: readonly unkno
 const inSharedThread = jobThread();
 
 /**
- * Calls a function in a worker thread, for work that can't be sliced and may be long. `module` is the path under
- * `dist/` that exports it under its own name. Its arguments and result must be plain data.
+ * Calls a function in a shared worker thread, for long work that `TimeSlice` can't split up. `module` is the path under
+ * `dist/` of the file that exports the function under its own name. Its arguments and result must be plain data.
  */
 export async function inWorkerThread<Args extends unknown[], Value>(
   module: string,

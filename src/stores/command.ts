@@ -1,8 +1,8 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fillValues, secretsOf, tablesOf } from "../backends/index.js";
-import { makeOwnFolder, sha256, sweepFolders, tryParseJson } from "../files/index.js";
-import { keepOutputTail, ProcessTree, startChild } from "../process/index.js";
+import { makeTempFolder, removeOrphanedFolders, sha256, tryParseJson } from "../files/index.js";
+import { keepTailOnOneLine, ProcessTree, startChild } from "../process/index.js";
 import {
   diffTables,
   isJsonObject,
@@ -13,27 +13,29 @@ import {
   WHOLE_ROW,
 } from "../world/index.js";
 import type { ConfigOf } from "./config.js";
-import type { CopyContext, Store, StoreCopy, StoreSite } from "./store.js";
+import type { CopyContext, Store, StoreContext, StoreCopy } from "./store.js";
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const STDERR_TAIL_BYTES = 2048;
-/** How long the output of a command that has exited may take to end, when something that it started holds the pipe. */
+/**
+ * How long to wait for a command's output to end after it has exited, in case one of its children holds the pipe open.
+ */
 const SETTLE_MS = 1000;
-const SWEEP_TIMEOUT_MS = 60_000;
+const ORPHAN_CLOSE_TIMEOUT_MS = 60_000;
 
 /** A command with its placeholders filled. */
-interface Run {
+interface Command {
   readonly step: string;
   readonly command: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string;
 }
 
-/** Gives what the command prints. Whatever it has started ends with it. */
-async function run({ step, command, env, cwd }: Run, input: string, timeoutMs: number): Promise<string> {
+/** Runs a command and returns its stdout. Any process that the command started is ended with it. */
+async function runCommand({ step, command, env, cwd }: Command, input: string, timeoutMs: number): Promise<string> {
   const child = startChild({ command, cwd, env });
   const tree = new ProcessTree(child);
-  const stderrTail = keepOutputTail([child.stderr], STDERR_TAIL_BYTES);
+  const stderrTail = keepTailOnOneLine([child.stderr], STDERR_TAIL_BYTES);
   const chunks: Buffer[] = [];
   const timers: NodeJS.Timeout[] = [];
   const failure = await new Promise<string | undefined>((settle) => {
@@ -57,47 +59,49 @@ async function run({ step, command, env, cwd }: Run, input: string, timeoutMs: n
   return Buffer.concat(chunks).toString();
 }
 
-function objectIn(output: string): JsonObject | undefined {
+function parseObject(output: string): JsonObject | undefined {
   const value = tryParseJson(output.trim());
   return isJsonObject(value) ? value : undefined;
 }
 
-/** A state that three programs of the author's make, read and remove. */
-export async function openCommand(config: ConfigOf<"command">, { name, folder }: StoreSite): Promise<Store> {
+/** Opens a store whose state is made, read and removed by the author's `load`, `snapshot` and `close` commands. */
+export async function openCommand(config: ConfigOf<"command">, { name, folder }: StoreContext): Promise<Store> {
   const cwd = resolve(folder);
-  // Only this store knows what else to remove with such a folder, so only this store sweeps them.
+  // An orphaned folder's `close` command must run before the folder is removed. So a store with one uses its own kind
+  // of folder, which no other store cleans up.
   const kind = config.close ? `command${sha256(`${cwd}\0${name}`).slice(0, 8)}` : "store";
-  const closingFile = (parent: string): string => join(parent, "close.json");
+  const closeCommandFile = (parent: string): string => join(parent, "close.json");
   if (config.close) {
-    await sweepFolders([kind], async (left) => {
-      await run(JSON.parse(await readFile(closingFile(left), "utf8")), "", SWEEP_TIMEOUT_MS);
+    await removeOrphanedFolders([kind], async (orphan) => {
+      await runCommand(JSON.parse(await readFile(closeCommandFile(orphan), "utf8")), "", ORPHAN_CLOSE_TIMEOUT_MS);
     });
   }
   let specs: TableSpecs = {};
 
   async function open(context: CopyContext): Promise<StoreCopy> {
-    const parent = await makeOwnFolder(kind);
+    const parent = await makeTempFolder(kind);
     const path = join(parent.path, name);
     await mkdir(path);
     const placeholders: Record<string, string> = { path };
     const secrets: string[] = [];
     let before: Tables = {};
-    let closing: Run | undefined;
+    let closeCommand: Command | undefined;
 
-    const filled = (step: string, words: readonly unknown[]): Run => ({
+    const fillCommand = (step: string, words: readonly unknown[]): Command => ({
       step,
       cwd,
       command: words.map((word) => context.fill(String(word))),
       env: fillValues(config.env, context.fill),
     });
-    async function noteClosing(): Promise<void> {
+    /** Saves the command in the copy's folder, so that a later process can run it if this one is killed. */
+    async function saveCloseCommand(): Promise<void> {
       if (!config.close) return;
-      closing = filled("close", config.close);
-      await writeFile(closingFile(parent.path), JSON.stringify(closing), { mode: 0o600 });
+      closeCommand = fillCommand("close", config.close);
+      await writeFile(closeCommandFile(parent.path), JSON.stringify(closeCommand), { mode: 0o600 });
     }
     async function snapshot(): Promise<Tables> {
-      const output = await run(filled("snapshot", config.snapshot), "", context.timeoutMs);
-      const value = objectIn(output);
+      const output = await runCommand(fillCommand("snapshot", config.snapshot), "", context.timeoutMs);
+      const value = parseObject(output);
       if (value) return tablesOf(value);
       throw new Error(
         `its snapshot command must print {table: [rows]}, and printed ${JSON.stringify(output.slice(0, 200))}.`,
@@ -108,17 +112,19 @@ export async function openCommand(config: ConfigOf<"command">, { name, folder }:
       placeholders,
       secrets,
       async load(rows) {
-        // A load that fails half way is closed too, unless `close` needs a value that load was to print.
-        await noteClosing().catch(() => {});
+        // Save the command first, so that a load which fails halfway is still closed. That is impossible if `close`
+        // needs a value that `load` prints.
+        await saveCloseCommand().catch(() => {});
         const printed =
-          config.load && (await run(filled("load", config.load), stringifyJson(rows.all()), context.timeoutMs));
+          config.load &&
+          (await runCommand(fillCommand("load", config.load), stringifyJson(rows.all()), context.timeoutMs));
         for (const [key, value] of Object.entries(
-          objectIn(printed?.trim().split("\n").at(-1) ?? "") ?? objectIn(printed ?? "") ?? {},
+          parseObject(printed?.trim().split("\n").at(-1) ?? "") ?? parseObject(printed ?? "") ?? {},
         )) {
           placeholders[key] = typeof value === "string" ? value : stringifyJson(value);
           secrets.push(...secretsOf(key, placeholders[key]));
         }
-        await noteClosing();
+        await saveCloseCommand();
       },
       async begin() {
         before = await snapshot();
@@ -127,9 +133,10 @@ export async function openCommand(config: ConfigOf<"command">, { name, folder }:
       },
       effects: async () => diffTables(before, await snapshot(), specs),
       async close() {
-        const last = closing;
-        closing = undefined;
-        if (last) await run(last, "", context.timeoutMs).catch(() => context.warn("its close command failed."));
+        const pending = closeCommand;
+        closeCommand = undefined;
+        if (pending)
+          await runCommand(pending, "", context.timeoutMs).catch(() => context.warn("its close command failed."));
         await parent.remove();
       },
     };
@@ -137,8 +144,8 @@ export async function openCommand(config: ConfigOf<"command">, { name, folder }:
 
   return {
     tables: config.owns && Object.fromEntries(config.owns.map((table) => [table, WHOLE_ROW])),
-    async seed(_, final) {
-      specs = final;
+    async seed(_, finalSpecs) {
+      specs = finalSpecs;
     },
     open,
     close: async () => {},

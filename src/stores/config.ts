@@ -1,3 +1,4 @@
+// The schema of the `stores:` section of scenario.yaml.
 import { z } from "zod";
 import { commandSchema, environmentSchema } from "../backends/index.js";
 
@@ -62,7 +63,10 @@ export const storeConfigSchema = z.discriminatedUnion(
 export type StoreConfig = z.output<typeof storeConfigSchema>;
 export type ConfigOf<Kind extends StoreConfig["kind"]> = Extract<StoreConfig, { kind: Kind }>;
 
-/** The placeholders that every copy of a store has, the usual one first. A command or a module may add its own. */
+/**
+ * The placeholders that every copy of this kind of store has, the most used first. A command or a module may add its
+ * own.
+ */
 export function placeholdersOf({ kind }: StoreConfig): readonly string[] {
   if (kind === "postgres") return ["url", "host", "port", "database", "user", "password"];
   return kind === "sqlite" ? ["path", "url"] : kind === "module" ? [] : ["path"];

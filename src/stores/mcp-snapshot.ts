@@ -10,9 +10,12 @@ import type { McpConnection, McpToolResult } from "../backends/mcp/client/index.
 import { diffTables, type Row, type TableSpecs, type Tables } from "../world/index.js";
 import type { CopyContext, StoreCopy } from "./store.js";
 
-const SNAPSHOT_BYTES = 256 * 2 ** 20;
+const MAX_SNAPSHOT_BYTES = 256 * 2 ** 20;
 
-/** The state that a running server keeps itself: loaded by its `setup` calls, and read by its `snapshot` calls. */
+/**
+ * Presents the state that an MCP server keeps itself as a `StoreCopy`. The server's `setup` calls load it, and its
+ * `snapshot` calls read it.
+ */
 export function snapshotCopy(
   connection: McpConnection,
   config: ServerConfig,
@@ -24,8 +27,8 @@ export function snapshotCopy(
 
   async function callTrusted(call: TrustedCall): Promise<McpToolResult> {
     const args = fillArguments(call.arguments ?? {}, { state, fill });
-    const answer = await connection.callTool(call.tool, args, SNAPSHOT_BYTES);
-    if (answer.cut) throw new Error(`the result of ${call.tool} exceeds ${SNAPSHOT_BYTES} bytes.`);
+    const answer = await connection.callTool(call.tool, args, MAX_SNAPSHOT_BYTES);
+    if (answer.cut) throw new Error(`the result of ${call.tool} exceeds ${MAX_SNAPSHOT_BYTES} bytes.`);
     if (answer.isError) throw new Error(`the call to ${call.tool} failed: ${answer.text.slice(0, 1000)}`);
     return answer;
   }
@@ -47,14 +50,14 @@ export function snapshotCopy(
       for (const call of setupCalls(config)) await callTrusted(call);
     },
     async begin() {
-      // The server's own account of the start, not ours: it may add defaults to the rows that it was given.
+      // Ask the server for the starting state, since it may have added defaults to the rows that it was given.
       before = await snapshot();
       // A table that the snapshot leaves out would never be graded.
       const missing = config.owns?.find((table) => state[table]?.length && !Object.hasOwn(before, table));
       if (config.snapshot && missing) throw new Error(`it owns "${missing}", but its snapshot has no such table.`);
     },
     effects: async () => diffTables(before, await snapshot(), specs),
-    // The state goes with the server's process or session.
+    // The state ends with the server's process or session, so there is nothing to remove.
     close: async () => {},
   };
 }

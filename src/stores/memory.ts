@@ -1,17 +1,21 @@
-import { type Snapshot, WorldState as WorldStore } from "../world/index.js";
+import { type Snapshot, WorldState } from "../world/index.js";
 import type { StoreCopy } from "./store.js";
 
 /** The copy-on-write world that in-process tools work on. */
 export interface MemoryCopy extends StoreCopy {
-  readonly world: WorldStore;
+  readonly world: WorldState;
 }
 
 const nothing = async (): Promise<void> => {};
 
-/** A task's snapshot holds its rows already, so there is nothing to load. Tables of other stores are out of reach. */
+/**
+ * Presents the in-memory world as a `StoreCopy`, with only the tables that `holds` accepts. The task's snapshot already
+ * has its rows, so there is nothing to load.
+ */
 export function memoryCopy({ base, overlays }: Snapshot, holds: (table: string) => boolean): MemoryCopy {
-  const held = <Value>(tables: ReadonlyMap<string, Value>) => new Map([...tables].filter(([table]) => holds(table)));
-  const world = new WorldStore({ base: held(base), overlays: held(overlays) });
+  const onlyHeld = <Value>(tables: ReadonlyMap<string, Value>) =>
+    new Map([...tables].filter(([table]) => holds(table)));
+  const world = new WorldState({ base: onlyHeld(base), overlays: onlyHeld(overlays) });
   return {
     world,
     placeholders: {},

@@ -2,13 +2,16 @@
 import { didYouMean } from "../errors/index.js";
 import { readText } from "../files/index.js";
 import { type ColumnType, type Row, type TableSpec, type TableSpecs, WHOLE_ROW } from "../world/index.js";
-import { RowError, type StoreSite, sourcePath } from "./store.js";
+import { RowError, type StoreContext, sourcePath } from "./store.js";
 
 export interface SqlColumn {
   readonly name: string;
-  /** Undefined where the column takes anything. */
+  /** Undefined if the column accepts values of any type. */
   readonly type: ColumnType | undefined;
-  /** The database, or as a rule the application, fills it in a new row. */
+  /**
+   * True if a new row gets this value automatically: from the database, or by convention from the application, as with
+   * a UUID.
+   */
   readonly generated: boolean;
 }
 
@@ -26,17 +29,23 @@ export interface SqlTable {
 }
 
 /**
- * How many rows beyond those that it began with are read from one table. One statement can make more than fit in
- * memory, and these are enough to fail the episode.
+ * How many rows are read from one table beyond the number that it started with. One statement can create more rows than
+ * fit in memory, and this many are enough to fail the episode.
  */
 export const MAX_NEW_ROWS = 100_000;
 
-export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+export const quoteIdentifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
-/** The table whose rows are a store's own tables, views and indexes, so that changing one of those is an effect too. */
+/**
+ * The name of the pseudo-table that lists a store's tables, views and indexes as rows, so that a schema change is an
+ * effect too.
+ */
 export const schemaTableOf = (store: string): string => `${store}_schema`;
 
-/** The table whose one key field a column holds. A part of a composite key is followed to where it comes from. */
+/**
+ * The table whose single-column key this column refers to. If it refers to part of a composite key, that part's own
+ * foreign keys are followed.
+ */
 function referenceOf(tables: readonly SqlTable[], table: SqlTable, column: string, depth = 0): string | undefined {
   for (const { columns, table: name, targets } of depth > tables.length ? [] : table.foreignKeys) {
     const parent = tables.find((each) => each.name === name);
@@ -69,10 +78,10 @@ function specOf(tables: readonly SqlTable[], table: SqlTable): TableSpec {
   };
 }
 
-export function specsOf(tables: readonly SqlTable[], site: StoreSite): TableSpecs {
-  const schemaTable = schemaTableOf(site.name);
+export function specsOf(tables: readonly SqlTable[], context: StoreContext): TableSpecs {
+  const schemaTable = schemaTableOf(context.name);
   if (tables.some(({ name }) => name === schemaTable)) {
-    throw site.error(
+    throw context.error(
       "kind",
       `Its table "${schemaTable}" has the name that its schema is graded under. Rename the store.`,
     );
@@ -83,7 +92,9 @@ export function specsOf(tables: readonly SqlTable[], site: StoreSite): TableSpec
   ]);
 }
 
-/** The table that these rows go into. Throws `RowError` for a field that it has no column for. */
+/**
+ * Finds the table that these rows go into. Throws `RowError` if there is none, or if a row has a field with no column.
+ */
 export function tableFor<Table extends SqlTable>(tables: readonly Table[], name: string, rows: readonly Row[]): Table {
   const table = tables.find((each) => each.name === name);
   if (!table) throw new RowError(name, undefined, "This is no table that rows can be put in.");
@@ -101,16 +112,16 @@ export interface Script {
   readonly text: string;
 }
 
-export function schemaScripts(site: StoreSite, schema: string | readonly string[] = []): Script[] {
-  return [schema].flat().map((written) => {
-    const file = sourcePath(site, "schema", written, "file");
+export function schemaScripts(context: StoreContext, schema: string | readonly string[] = []): Script[] {
+  return [schema].flat().map((path) => {
+    const file = sourcePath(context, "schema", path, "file");
     const text = readText(file);
     if (text.trim()) return { file, text };
-    throw site.error("schema", `${file} is empty. If the server makes its own tables, say so there in an SQL comment.`);
+    throw context.error(
+      "schema",
+      `${file} is empty. If the server makes its own tables, say so there in an SQL comment.`,
+    );
   });
 }
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
-
-/** Bytes as rows hold them, which is how PostgreSQL writes them. */
-export const blobText = (bytes: Uint8Array): string => `\\x${Buffer.from(bytes).toString("hex")}`;

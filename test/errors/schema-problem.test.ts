@@ -10,7 +10,7 @@ test("a small value gets all its problems, the misspelt key first", () => {
   );
 });
 
-test("a huge list of wrong items gets one problem, not one an item", () => {
+test("a huge list of wrong items gets one problem, not one per item", () => {
   const value = { name: "x", sizes: Array(300_000).fill("") };
   expect(parseUntrusted(schema, value).error?.issues).toHaveLength(1);
   expect(schemaProblems(schema, value)).toEqual([{ path: ["sizes", 0], message: expect.stringContaining("number") }]);

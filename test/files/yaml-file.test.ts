@@ -99,7 +99,7 @@ test.each([
   [z.int(), '"3"', "Write it without quotes, a + or zeros in front, and below 2^53."],
   [z.int(), "ten", "Write a number."],
   [z.boolean(), "yes", "Write true or false."],
-])("a value of the wrong type is told what belongs there: %#", (schema, written, advice) => {
+])("the error for a value of the wrong type says what to write: %#", (schema, written, advice) => {
   expect(() => readYamlAs(saved(`key: ${written}`), z.object({ key: schema }))).toThrow(advice);
 });
 

@@ -24,8 +24,8 @@ async function expectPlays(serverFor: (mode: string, index: number) => unknown, 
 }
 
 test("Python's client solves a task at an agent URL in each revision", async () => {
-  const admit = await agentUrls();
-  const episodes = await Promise.all(MODES.map(admit));
+  const startEpisode = await agentUrls();
+  const episodes = await Promise.all(MODES.map(startEpisode));
   await expectPlays((_, index) => episodes[index].url, NEWEST);
   for (const { state } of episodes) expect(await state()).toMatchObject({ status: "done", reward: 1 });
 });
@@ -41,12 +41,12 @@ test("Python's client uses `afterstate tools` on stdio in each revision", async 
   await expectPlays(() => [...TOOLS_COMMAND, SCENARIO], NEWEST);
 });
 
-test("Python's client meets the picture, progress and question of Python's server, in both kinds of revision", async () => {
+test("Python's client receives the picture, progress and question of Python's server, in both kinds of revision", async () => {
   const peer = join(import.meta.dirname, "sdk_relay.py");
   const plays = [];
   for (const protocol of [OLDER, NEWEST]) {
-    const admit = await agentUrls(deskScenario({ command: [PYTHON, peer], protocol }), "desk:rest");
-    for (const mode of ["legacy", NEWEST]) plays.push([mode, (await admit()).url]);
+    const startEpisode = await agentUrls(deskScenario({ command: [PYTHON, peer], protocol }), "desk:rest");
+    for (const mode of ["legacy", NEWEST]) plays.push([mode, (await startEpisode()).url]);
   }
   const { status, stdout, stderr } = await runProgram(PYTHON, [peer, JSON.stringify(plays)]);
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
@@ -57,24 +57,27 @@ test.for([
   ["stdio", REVISIONS],
   ["mcp", REVISIONS],
   ["sse", REVISIONS.filter((revision) => revision !== NEWEST)],
-] as const)("our client uses Python's server on %s in each revision, and knows its exit", async ([path, revisions]) => {
-  let url = "";
-  if (path !== "stdio") {
-    const child = spawn(PYTHON, [SERVER, path], { stdio: ["ignore", "pipe", "inherit"] });
-    onTestFinished(() => void child.kill("SIGKILL"));
-    url = `http://127.0.0.1:${Number(await once(child.stdout, "data"))}/${path}`;
-  }
-  for (const revision of [undefined, ...revisions]) {
-    const options = { name: "words", timeoutMs: 50_000, revision, warn: expect.unreachable };
-    const connection = await (url
-      ? connectHttp({ url }, options)
-      : connectStdio({ command: [PYTHON, SERVER, path], cwd: "." }, options));
-    onTestFinished(connection.close);
-    expect(connection.revision).toBe(revision ?? "2025-11-25");
-    expect((await connection.listTools()).map(({ name }) => name)).toEqual(["say", "die"]);
-    expect(await connection.callTool("say", { word: "" })).toMatchObject({ isError: true });
-    expect(await connection.callTool("say", { word: "é" })).toMatchObject({ isError: false, text: "é" });
-    if (revision !== revisions.at(-1)) await connection.close();
-    else await expect(connection.callTool("die", {})).rejects.toMatchObject(BACKEND_FAILURE);
-  }
-});
+] as const)(
+  "our client uses Python's server on %s in each revision, and notices its exit",
+  async ([path, revisions]) => {
+    let url = "";
+    if (path !== "stdio") {
+      const child = spawn(PYTHON, [SERVER, path], { stdio: ["ignore", "pipe", "inherit"] });
+      onTestFinished(() => void child.kill("SIGKILL"));
+      url = `http://127.0.0.1:${Number(await once(child.stdout, "data"))}/${path}`;
+    }
+    for (const revision of [undefined, ...revisions]) {
+      const options = { name: "words", timeoutMs: 50_000, revision, warn: expect.unreachable };
+      const connection = await (url
+        ? connectHttp({ url }, options)
+        : connectStdio({ command: [PYTHON, SERVER, path], cwd: "." }, options));
+      onTestFinished(connection.close);
+      expect(connection.revision).toBe(revision ?? "2025-11-25");
+      expect((await connection.listTools()).map(({ name }) => name)).toEqual(["say", "die"]);
+      expect(await connection.callTool("say", { word: "" })).toMatchObject({ isError: true });
+      expect(await connection.callTool("say", { word: "é" })).toMatchObject({ isError: false, text: "é" });
+      if (revision !== revisions.at(-1)) await connection.close();
+      else await expect(connection.callTool("die", {})).rejects.toMatchObject(BACKEND_FAILURE);
+    }
+  },
+);

@@ -7,13 +7,13 @@ import { writeFolder } from "../scratch.js";
 
 const CONTROLS = /[^\P{Cc}\n]|\p{Bidi_Control}/u;
 
-test("what a child wrote to stderr is quoted with nothing that a terminal would obey", async () => {
+test("what a child wrote to stderr is quoted without control characters", async () => {
   const { message } = await open({ command: [...UNRULY, "--shouting"] }).catch((error) => error);
   expect(message).toMatch(/exited \(3\)\. Its stderr ended: no licence found$/);
   expect(message).not.toMatch(CONTROLS);
 });
 
-test("nor does a server's own explanation reach the terminal raw", async () => {
+test("a server's error message reaches the terminal without control characters", async () => {
   const command = [process.execPath, join(folder, "unruly-server.mjs")];
   const servers = { desk: { command, env: { REFUSAL: "\u001b[2JNo \u0007licence" }, snapshot: false } };
   const scenario = writeFolder({
@@ -25,7 +25,7 @@ test("nor does a server's own explanation reach the terminal raw", async () => {
   expect(stdout + stderr).not.toMatch(CONTROLS);
 });
 
-test("on what says it is Windows, npx is started through the command interpreter, with its arguments quoted", async () => {
+test("on a simulated Windows, npx is started through the command interpreter, with its arguments quoted", async () => {
   const bin = writeFolder({ "npx.cmd": "@echo off\n", "cmd.exe": '#!/bin/sh\necho "$@"\n' });
   chmodSync(join(bin, "cmd.exe"), 0o755);
   const script = `

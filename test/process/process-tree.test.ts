@@ -41,7 +41,7 @@ describe("a call ends as a backend failure", () => {
     await expectGone(pid);
   });
 
-  test("when the backend is closed under it", async () => {
+  test("when the backend is closed during the call", async () => {
     const { backend } = await open();
     const call = backend.call("hang", {}).catch((error) => error);
     await Promise.all([backend.close(), backend.close()]);
@@ -49,8 +49,8 @@ describe("a call ends as a backend failure", () => {
   });
 });
 
-describe("nothing outlives the episode", () => {
-  test("not a server under a wrapper, nor grandchildren that ignore SIGTERM, nor the scratch folder", async () => {
+describe("processes and folders are cleaned up", () => {
+  test("on close, with a wrapped server, grandchildren that ignore SIGTERM and a scratch folder", async () => {
     const { backend, json } = await open({ command: WRAPPED, env: { SCRATCH: "$scratch" } });
     const { pid, env } = await json("whoami");
     const pids = [pid, await json("spawn")];
@@ -61,7 +61,7 @@ describe("nothing outlives the episode", () => {
     expect(existsSync(dirname(env.SCRATCH))).toBe(false);
   });
 
-  test("not a server that never finishes starting", async () => {
+  test("when a server never finishes starting", async () => {
     const report = join(scratchFolder(), "report.json");
     const failure = await afterTimeout(
       () => open({ command: [...UNRULY, "--mute"], env: { REPORT: report } }),
@@ -81,7 +81,7 @@ describe("nothing outlives the episode", () => {
   test.each([
     ["exits", "process.exit()"],
     ["is killed", 'process.kill(process.pid, "SIGKILL")'],
-  ])("not when afterstate itself %s", async (_, ending) => {
+  ])("when afterstate itself %s", async (_, ending) => {
     const script = `
       import { ExternalBackends } from "../../../dist/backends/external/index.js";
       const servers = { desk: { command: ${JSON.stringify(WRAPPED)}, snapshot: false } };

@@ -16,7 +16,7 @@ function start() {
   return helper;
 }
 
-test("a result or an error resolves its own request, and an exit rejects with the program's last words", async () => {
+test("a result or an error resolves its own request, and an exit rejects with the end of the program's stderr", async () => {
   const helper = start();
   const replies = await Promise.all([helper.request("result", { a: 1 }), helper.request("error", { message: "No." })]);
   expect(replies).toEqual([{ result: { a: 1 } }, { error: { message: "No." } }]);
@@ -25,7 +25,7 @@ test("a result or an error resolves its own request, and an exit rejects with th
   await expect(helper.request("result", {})).rejects.toMatchObject(failure);
 });
 
-test("silence rejects", async () => {
+test("a request that gets no answer in time rejects", async () => {
   const helper = start();
   expect(await afterTimeout(() => helper.request("hang", {}))).toMatchObject({
     ...BACKEND_FAILURE,

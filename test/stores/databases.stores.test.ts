@@ -144,22 +144,22 @@ test.each(Object.entries(DATABASES))(
       ],
       pairs: [{ ...blank, id: ids[0], name: "a" }],
     };
-    const slot = (table: string, row) => mapKeyOf(keyOf(row, specs[table]));
+    const mapKey = (table: string, row) => mapKeyOf(keyOf(row, specs[table]));
     const put = (world: WorldState, table: string, row) =>
-      world.write(table, slot(table, row), frozenRow({ ...blank, ...world.get(table, slot(table, row)), ...row }));
+      world.write(table, mapKey(table, row), frozenRow({ ...blank, ...world.get(table, mapKey(table, row)), ...row }));
 
     /** Makes a write in the world, and gives the SQL that does the same. */
     function apply(world: WorldState, step): string {
       const { kind, table, changes, to } = step;
       const key = keyed(step);
-      const [held, where] = [world.get(table, slot(table, key)), `WHERE ${pairs(key, " AND ")}`];
+      const [held, where] = [world.get(table, mapKey(table, key)), `WHERE ${pairs(key, " AND ")}`];
       if (kind === "undone") return `BEGIN; DELETE FROM ${table}; ROLLBACK`;
       if (kind === "every") {
         for (const row of world.where(table, {})) put(world, table, { ...row, ...changes });
         return `UPDATE ${table} SET ${pairs(changes, ", ")}`;
       }
-      if (kind === "delete" || (kind === "move" && held && !world.get(table, slot(table, { ...key, id: to })))) {
-        if (held) world.write(table, slot(table, key), null);
+      if (kind === "delete" || (kind === "move" && held && !world.get(table, mapKey(table, { ...key, id: to })))) {
+        if (held) world.write(table, mapKey(table, key), null);
         if (kind === "delete") return `DELETE FROM ${table} ${where}`;
         put(world, table, { ...held, id: to });
         return `UPDATE ${table} SET id = ${to} ${where}`;

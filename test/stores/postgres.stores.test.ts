@@ -7,7 +7,7 @@ import { numberFrom } from "../../src/world/index.js";
 import { launchCli, until } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { ADMIN_PASSWORD, startPostgres } from "./postgres-server.js";
-import { IDLE_TASK, load, ownFoldersIn, SERVER, scenarioFolder, start } from "./stored.js";
+import { IDLE_TASK, load, SERVER, scenarioFolder, start, tempFoldersIn } from "./stored.js";
 
 const postgres = await startPostgres();
 afterAll(postgres.stop);
@@ -89,7 +89,7 @@ test("options and values come from the schema, rows may refer to each other, and
   ]);
   expect(await other.backend.effects()).toEqual([]);
 
-  // A server's role reaches its own copy alone.
+  // A server's role can reach only its own copy.
   const [mine, theirs] = [own, other].map(({ backend }) => new URL(backend.placeholders["store.db.url"]));
   await expect(query("SELECT", urlWith({ pathname: theirs.pathname }, mine.href))).rejects.toThrow(
     "permission denied for database",
@@ -200,7 +200,7 @@ test("a database that goes away is a system error, and the next episode is sound
   expect((await attempt(scenario, task)).verdict).toBe("pass");
 });
 
-test("after kill -9, the next start leaves nothing of the killed process, and all of everyone else", async () => {
+test("after kill -9, the next start removes what the killed process left, and nothing of anyone else's", async () => {
   const [temporary, outside, runs] = [scratchFolder(), scratchFolder(), scratchFolder()];
   const stores = {
     ...configWith({ ready: 2 }).stores,
@@ -240,10 +240,10 @@ test("after kill -9, the next start leaves nothing of the killed process, and al
   );
   await killed.stop("SIGKILL");
   expect((await made()).length).toBeGreaterThanOrEqual(others.length + 8);
-  expect([ownFoldersIn(temporary).length > 8, readdirSync(outside).length]).toEqual([true, 3]);
+  expect([tempFoldersIn(temporary).length > 8, readdirSync(outside).length]).toEqual([true, 3]);
 
   expect(await run("t").ended).toBe(0);
-  expect([(await made()).sort(), ownFoldersIn(temporary), readdirSync(outside)]).toEqual([others.sort(), [], []]);
+  expect([(await made()).sort(), tempFoldersIn(temporary), readdirSync(outside)]).toEqual([others.sort(), [], []]);
   expect(await alive.backend.effects()).toEqual([]);
 
   const saved = readdirSync(join(runs, "t"))

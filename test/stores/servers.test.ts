@@ -31,7 +31,7 @@ test("a server gets only the tables that it owns, and none of a store's", async 
   expect(await Promise.all([given({ owns: ["notes"] }), given({})])).toEqual([["notes"], ["notes", "others"]]);
 });
 
-test("placeholders reach the command, its variables and its folder, and `${VAR}` stays the shell's", async () => {
+test("placeholders reach the command, its variables and its folder, and `${VAR}` is left for the shell", async () => {
   vi.stubEnv("REGION", "north $episode");
   const command = [...SERVER, "$now", "$env.REGION", "${REGION}", "$episode", "$nowhere"];
   const scenario = await load(
@@ -160,7 +160,7 @@ describe("a server that keeps its state outside the episode", () => {
       onWarning() {},
     });
 
-  test("stops `check` and a concurrent run, which name the ways out, and not a run of one at a time", async () => {
+  test("stops `check` and a concurrent run, which name the fixes, but not a sequential run", async () => {
     const folder = folderWith();
     const { problems } = await checkScenario(await loadScenario(folder), { seeds: 0 });
     expect(problems).toMatchObject([

@@ -80,7 +80,7 @@ test("each episode has its own copy, with the task's rows, and only the agent's 
   expect(await other.backend.effects()).toEqual([]);
 });
 
-test("a change to the schema is an effect, with the rows that it takes or brings", async () => {
+test("a change to the schema is an effect, as are the rows that it removes or changes", async () => {
   const copy = await bareCopy(await clinic());
   inDatabase(
     copy.placeholders.path,
@@ -95,11 +95,11 @@ test("a change to the schema is an effect, with the rows that it takes or brings
   ]);
 });
 
-describe("what a killed server leaves", () => {
+describe("a write by a server that was killed", () => {
   const MANY =
     "WITH RECURSIVE n (i) AS (SELECT 100 UNION SELECT i + 1 FROM n WHERE i < 900) SELECT i, hex(zeroblob(200)) || i FROM n";
 
-  test("counts where it was committed to the write-ahead log, and the source is only read", async () => {
+  test("counts if it was committed to the write-ahead log, and the source is only read", async () => {
     const [live, saved] = [join(scratchFolder(), "a.db"), join(scratchFolder(), "seed.db")];
     expect(
       leftBy(
@@ -119,7 +119,7 @@ describe("what a killed server leaves", () => {
     expect(files()).toEqual(before);
   });
 
-  test("doesn't count where its transaction was unfinished, though it had reached the file", async () => {
+  test("doesn't count if its transaction was unfinished, though it had reached the file", async () => {
     const copy = await bareCopy(await clinic({}, { "schema.sql": `${SCHEMA} INSERT INTO doctors (id, name) ${MANY}` }));
     const { path } = copy.placeholders;
     const live = join(scratchFolder(), "a.db");

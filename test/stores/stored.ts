@@ -22,7 +22,7 @@ export async function load(config: object | string, files: object = {}) {
   return scenario;
 }
 
-/** An episode's backend, which is closed when the test ends. `call` throws a refusal. */
+/** An episode's backend, which is closed when the test ends. `call` throws if the tool refuses. */
 export async function start(scenario, id = "t", options = {}) {
   const { state } = scenario.catalog.get(`${scenario.name}:${id}`);
   const backend = await scenario.openBackend(state, { toolTimeoutMs: 50_000, warn() {}, ...options });
@@ -35,7 +35,7 @@ export async function start(scenario, id = "t", options = {}) {
   return { backend, call, sql: (sql: string) => call("sql", { sql }) };
 }
 
-/** A copy of the store `db` with no server, begun. */
+/** A copy of the store `db` with no server, after `load` and `begin`. */
 export async function bareCopy(scenario, rows = NO_ROWS) {
   const copy = await scenario.parts.stores.byName.get("db").open(CONTEXT);
   onTestFinished(() => copy.close());
@@ -44,5 +44,5 @@ export async function bareCopy(scenario, rows = NO_ROWS) {
   return copy;
 }
 
-export const ownFoldersIn = (folder: string) =>
+export const tempFoldersIn = (folder: string) =>
   readdirSync(folder).filter((name) => /^afterstate-(?!cache)/.test(name));

@@ -1,3 +1,5 @@
+// Adapts arguments to a tool's JSON Schema: drops nulls that mean "not given", and parses values that were sent as
+// text.
 import {
   deeperThan,
   excessParts,
@@ -17,7 +19,10 @@ import {
 import type { ToolSpec } from "../backend.js";
 import { holdsInfinity } from "./limits.js";
 
-/** One of the forms that a schema allows for a value. Only what decides types is read; the tool checks the rest. */
+/**
+ * One of the alternatives that a schema allows for a value. Only the keywords that decide types are read, and the tool
+ * checks the rest.
+ */
 interface Shape {
   /** Undefined allows every type. */
   readonly types: readonly Json[] | undefined;
@@ -25,7 +30,7 @@ interface Shape {
 }
 
 const ANY: readonly Shape[] = [{ types: undefined, schema: {} }];
-/** Ends a chain of references that leads back to itself. */
+/** Limits how many references are followed, so that a cycle of them ends. */
 const MAX_REFERENCES = 16;
 /** How deep a value that came as JSON text may nest. */
 const MAX_CONVERTED_DEPTH = 32;
@@ -57,8 +62,8 @@ function ownShape(schema: JsonObject): Shape {
   return { types: types && schema.nullable === true ? [...types, "null"] : types, schema };
 }
 
-/** A shape for values that must have both. */
-function both(a: Shape, b: Shape): Shape {
+/** The shape of the values that match both shapes. */
+function intersect(a: Shape, b: Shape): Shape {
   const types = a.types && b.types ? [...a.types, ...b.types] : (a.types ?? b.types);
   const properties = { ...objectOf(a.schema.properties), ...objectOf(b.schema.properties) };
   const required = [...listOf(a.schema.required), ...listOf(b.schema.required)];
@@ -76,23 +81,25 @@ function shapesOf(schema: Json | undefined, root: JsonObject, references = 0): r
   if (!isJsonObject(schema) || references > MAX_REFERENCES) return ANY;
   let shapes = knownShapes.get(schema);
   if (shapes) return shapes;
-  const below = (part: Json | undefined): readonly Shape[] => shapesOf(part, root, references + 1);
+  const shapesOfPart = (part: Json | undefined): readonly Shape[] => shapesOf(part, root, references + 1);
   const conditions = [
-    ...(typeof schema.$ref === "string" ? [below(resolve(schema.$ref, root))] : []),
-    ...listOf(schema.allOf).map(below),
-    ...[schema.anyOf, schema.oneOf].filter(Array.isArray).map((branches) => branches.flatMap(below)),
+    ...(typeof schema.$ref === "string" ? [shapesOfPart(resolve(schema.$ref, root))] : []),
+    ...listOf(schema.allOf).map(shapesOfPart),
+    ...[schema.anyOf, schema.oneOf].filter(Array.isArray).map((branches) => branches.flatMap(shapesOfPart)),
   ];
   shapes = [ownShape(schema)];
   for (const condition of conditions) {
-    shapes = shapes.flatMap((shape) => condition.map((other) => both(shape, other)));
+    shapes = shapes.flatMap((shape) => condition.map((other) => intersect(shape, other)));
     if (shapes.length > MAX_SHAPES) shapes = ANY;
   }
   knownShapes.set(schema, shapes);
   return shapes;
 }
 
-/** The value that a text spells, if the shapes take that value and not the text. */
-function converted(text: string, shapes: readonly Shape[]): Json {
+/**
+ * Parses the text as JSON if the shapes allow the parsed value and don't allow a string. Otherwise returns the text.
+ */
+function parseIfExpected(text: string, shapes: readonly Shape[]): Json {
   if (shapes.some((shape) => allows(shape, "string")) || excessParts(Buffer.from(text))) return text;
   let value: Json;
   try {
@@ -106,27 +113,31 @@ function converted(text: string, shapes: readonly Shape[]): Json {
 
 type Change = "nulls" | "types" | "integers";
 
-/** Changes the parts of a value that `change` names, and copies only what holds a changed part. */
+/** Applies `change` throughout a value. Only the objects and lists that hold a changed part are copied. */
 function rewrite(value: Json, shapes: readonly Shape[], root: JsonObject, change: Change): Json {
   if (typeof value === "string") {
-    const read = change === "types" || (change === "integers" && longInteger(value)) ? converted(value, shapes) : value;
+    const read =
+      change === "types" || (change === "integers" && longInteger(value)) ? parseIfExpected(value, shapes) : value;
     return read === value ? value : rewrite(read, shapes, root, change);
   }
   if (typeof value !== "object" || value === null || isExactNumber(value)) return value;
   const schemas = shapes.filter((shape) => allows(shape, typeOf(value))).map(({ schema }) => schema);
   if (schemas.length === 0 || shapes === ANY) return value;
   let changed = false;
-  const fitPart = (part: Json, forms: readonly Shape[]): Json => {
-    const fitted = rewrite(part, forms, root, change);
-    changed ||= fitted !== part;
-    return fitted;
+  const rewritePart = (part: Json, partShapes: readonly Shape[]): Json => {
+    const rewritten = rewrite(part, partShapes, root, change);
+    changed ||= rewritten !== part;
+    return rewritten;
   };
 
   if (Array.isArray(value)) {
     const tuples = schemas.map(({ prefixItems, items }) => listOf(prefixItems ?? items));
     const rest = schemas.flatMap(({ items }) => shapesOf(items, root));
     const items = value.map((item, at) =>
-      fitPart(item, tuples.some((tuple) => at < tuple.length) ? tuples.flatMap((t) => shapesOf(t[at], root)) : rest),
+      rewritePart(
+        item,
+        tuples.some((tuple) => at < tuple.length) ? tuples.flatMap((t) => shapesOf(t[at], root)) : rest,
+      ),
     );
     return changed ? items : value;
   }
@@ -136,34 +147,40 @@ function rewrite(value: Json, shapes: readonly Shape[], root: JsonObject, change
   for (const key of Object.keys(value)) {
     const part = (value as JsonObject)[key] as Json;
     const declared = schemas.flatMap(({ properties }) => ownValue(objectOf(properties), key) ?? []);
-    // An unknown key is the tool's to refuse, whatever else is wrong.
+    // The tool will refuse an unknown key anyway, so the object is left as it is.
     if (declared.length === 0 && others.length === 0) return value;
-    const forms = declared.length ? declared.flatMap((each) => shapesOf(each, root)) : others;
+    const partShapes = declared.length ? declared.flatMap((each) => shapesOf(each, root)) : others;
     const isLeftOut =
       change === "nulls" &&
       part === null &&
       declared.length > 0 &&
-      !forms.some((form) => allows(form, "null")) &&
+      !partShapes.some((shape) => allows(shape, "null")) &&
       schemas.some(({ required }) => !listOf(required).includes(key));
     if (isLeftOut) changed = true;
-    else entries.push([key, fitPart(part, forms)]);
+    else entries.push([key, rewritePart(part, partShapes)]);
   }
   return changed ? Object.fromEntries(entries) : value;
 }
 
-/** Without the nulls that stand for optional arguments, at any depth. A null that the schema allows stays. */
+/** Drops each null that stands for an omitted optional argument, at any depth. A null that the schema allows stays. */
 export function withoutNulls(args: JsonObject, schema: JsonObject): JsonObject {
   return rewrite(args, shapesOf(schema, schema), schema, "nulls") as JsonObject;
 }
 
-/** With each text converted that spells the number, boolean, list or object that the schema asks for; else `args`. */
+/**
+ * Parses each string that spells the number, boolean, list or object that the schema asks for. Returns `args` itself if
+ * there is none.
+ */
 export function withDeclaredTypes(args: JsonObject, schema: JsonObject): JsonObject {
   return rewrite(args, shapesOf(schema, schema), schema, "types") as JsonObject;
 }
 
 const LONG_DIGITS = /^-?\d{16}/;
 
-/** A solution's arguments, with a number for each long integer that YAML gave as text and the schema takes only as one. */
+/**
+ * In a solution's arguments, turns each long integer that YAML read as text into a number, if the schema doesn't allow
+ * text there.
+ */
 export function withLongIntegers(args: JsonObject, name: string, tools: readonly ToolSpec[]): JsonObject {
   if (!holdsLeaf(args, (leaf) => typeof leaf === "string" && LONG_DIGITS.test(leaf))) return args;
   const schema = tools.find((tool) => tool.name === name)?.inputSchema;

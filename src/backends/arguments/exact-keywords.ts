@@ -1,11 +1,15 @@
-// Ajv knows only doubles. It is given rounded arguments, and these keywords look at the digits that were written.
+// JSON Schema keywords that compare numbers exactly. Ajv knows only doubles, so it is given rounded arguments, and
+// these keywords look up the original values.
 import type { Ajv, FuncKeywordDefinition } from "ajv";
 import { compareDecimals, parseDecimal } from "../../grading/index.js";
 import { canonicalJson, isNumber, type Json, type JsonObject, listOf, stringifyJson } from "../../world/index.js";
 
-type Test = (written: Json) => boolean;
+type Test = (original: Json) => boolean;
 
-/** `testFor` gets the keyword's value in the schema. The validator must be called with the written arguments as `this`. */
+/**
+ * Defines a keyword. `testFor` gets the keyword's value in the schema. The validator must be called with the original
+ * arguments as `this`.
+ */
 function keyword(
   name: string,
   testFor: (operand: Json) => Test,
@@ -17,9 +21,9 @@ function keyword(
     error: { message: ({ schema }) => message(schema) },
     compile(operand: Json) {
       const test = testFor(operand);
-      return function (this: JsonObject, rounded: Json, place) {
-        // Text has lost nothing, and the name of a property has no path of its own.
-        return test(typeof rounded === "string" ? rounded : valueAt(this, place?.instancePath ?? ""));
+      return function (this: JsonObject, rounded: Json, context) {
+        // A string is used as it is: rounding didn't change it, and a property's name has no path to look up.
+        return test(typeof rounded === "string" ? rounded : valueAt(this, context?.instancePath ?? ""));
       };
     },
   };
@@ -33,8 +37,8 @@ function valueAt(root: Json, pointer: string): Json {
 function bound(name: string, sign: string, holds: (order: number) => boolean): FuncKeywordDefinition {
   const testFor = (operand: Json): Test => {
     const limit = parseDecimal(operand);
-    return (written) => {
-      const number = isNumber(written) ? parseDecimal(written) : undefined;
+    return (original) => {
+      const number = isNumber(original) ? parseDecimal(original) : undefined;
       return !number || !limit || holds(compareDecimals(number, limit));
     };
   };
@@ -43,15 +47,15 @@ function bound(name: string, sign: string, holds: (order: number) => boolean): F
 
 function oneOf(allowed: readonly Json[]): Test {
   const texts = new Set(allowed.map(canonicalJson));
-  return (written) => texts.has(canonicalJson(written));
+  return (original) => texts.has(canonicalJson(original));
 }
 
-const distinct: Test = (written) => new Set(listOf(written).map(canonicalJson)).size === listOf(written).length;
+const distinct: Test = (original) => new Set(listOf(original).map(canonicalJson)).size === listOf(original).length;
 
 function multipleOf(operand: Json): Test {
   const step = parseDecimal(operand);
-  return (written) => {
-    const number = isNumber(written) ? parseDecimal(written) : undefined;
+  return (original) => {
+    const number = isNumber(original) ? parseDecimal(original) : undefined;
     if (!number?.sign || !step?.sign) return true;
     const shift = number.exponent - number.digits.length - (step.exponent - step.digits.length);
     // Arithmetic on thousands of digits is slow, so such a number is left to the server.

@@ -3,10 +3,9 @@ import { effectsBetween, type StartingRows, type Store, type StoreCopy, snapshot
 import type { Effect, TableSpecs } from "../../world/index.js";
 import { type Backend, type ToolOutput, toolNotFound } from "../backend.js";
 import type { Caller } from "../caller.js";
-import { agentTools } from "../mcp/client/index.js";
-import { relayedBy, type ServerConfig } from "../mcp/server-config.js";
+import { agentTools, relayedKinds, type ServerConfig } from "../mcp/server-config.js";
 import { agentCalls } from "./agent-calls.js";
-import { allSettled, EpisodeResources, type ResourceOptions, type RunningServer } from "./episode-resources.js";
+import { allWhenSettled, EpisodeResources, type ResourceOptions, type RunningServer } from "./episode-resources.js";
 
 /** The parts of a scenario that live outside this process. */
 export interface ExternalParts {
@@ -17,49 +16,57 @@ export interface ExternalParts {
   readonly specs: TableSpecs;
 }
 
+/** A source of some of an episode's tools: one MCP server, or the in-process tools. */
+type ToolProvider = Pick<Backend, "tools" | "call">;
+
 export interface EpisodeStart extends ResourceOptions {
   readonly now: string;
-  /** The task's rows of the tables that a store or a server holds. */
-  rowsFor(holder: { readonly store: string } | { readonly server: string }): StartingRows;
-  /** In-process tools, and the world that they work on. */
-  readonly own?: { readonly tools: Pick<Backend, "tools" | "call">; readonly copy: StoreCopy };
+  /** Returns the task's starting rows for the tables that a store or a server holds. */
+  rowsFor(tracked: { readonly store: string } | { readonly server: string }): StartingRows;
+  /** The scenario's in-process tools, if it also has some, and the world that they work on. */
+  readonly own?: { readonly tools: ToolProvider; readonly copy: StoreCopy };
   /** Reads the state after each call, to report what it changed. Default: false. */
   readonly callEffects?: boolean | undefined;
 }
 
-/** A copy, with the name that its failures go by and its effects when it was last read. */
-interface Holder {
+/** A copy of the state, with its owner's name for error messages and its effects as of the last read. */
+interface TrackedCopy {
   readonly owner: string;
   readonly copy: StoreCopy;
-  /** A server's connection keeps the timeout for each of its requests. */
+  /** True for a store, whose steps need a timeout here. A server's connection times its own requests. */
   readonly isStore?: boolean;
   latest: readonly Effect[];
 }
 
 /** Gives each episode its own servers and its own copy of each store, as one backend. */
 export class ExternalBackends {
-  /** Resources with their `warm` servers started, oldest first. Undefined where that failed. */
-  private readonly ahead: Promise<EpisodeResources | undefined>[] = [];
+  /**
+   * Resources prepared for future episodes, oldest first, with their `warm` servers running. An entry is undefined if
+   * preparing it failed.
+   */
+  private readonly warmPool: Promise<EpisodeResources | undefined>[] = [];
   private closed = false;
-  private readonly held = new Set<EpisodeResources>();
+  private readonly inUse = new Set<EpisodeResources>();
 
   constructor(private readonly parts: ExternalParts) {}
 
-  /** Every failure is a backend `StageError`, and leaves nothing behind. */
+  /**
+   * Opens one episode's backend. Any failure rejects with a backend `StageError`, after releasing whatever was started.
+   */
   async open(start: EpisodeStart): Promise<Backend> {
     const { folder, servers } = this.parts;
     const exclusive = Object.values(servers).filter((server) => server.exclusive);
-    const free = await takeTurn(exclusive.map(({ url, command }) => url ?? JSON.stringify([folder, command])));
+    const unlock = await lockServers(exclusive.map(({ url, command }) => url ?? JSON.stringify([folder, command])));
     let resources: EpisodeResources | undefined;
     const close = async (): Promise<void> => {
       await resources?.release();
-      if (resources) this.held.delete(resources);
-      free();
+      if (resources) this.inUse.delete(resources);
+      unlock();
     };
     try {
       resources = (await this.takeWarm(start)) ?? (await this.prepare(start, []));
       const backend = await this.begin(resources, start);
-      this.held.add(resources);
+      this.inUse.add(resources);
       return { ...backend, close };
     } catch (error) {
       await close();
@@ -69,22 +76,28 @@ export class ExternalBackends {
 
   /** Whether an episode is being played. */
   get isInUse(): boolean {
-    return this.held.size > 0;
+    return this.inUse.size > 0;
   }
 
-  /** Releases what was started ahead. */
+  /** Releases the resources that were prepared for future episodes. */
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all(this.ahead.splice(0).map(async (starting) => (await starting)?.release()));
+    await Promise.all(this.warmPool.splice(0).map(async (starting) => (await starting)?.release()));
   }
 
-  /** All that needs no task: the copies of the base state, and the servers that may start before their rows are in. */
-  private async prepare(options: ResourceOptions, early: readonly [string, ServerConfig][]): Promise<EpisodeResources> {
+  /**
+   * Prepares whatever doesn't depend on the task: the shared folder, a copy of each store's base state, and the `warm`
+   * servers.
+   */
+  private async prepare(
+    options: ResourceOptions,
+    warmServers: readonly [string, ServerConfig][],
+  ): Promise<EpisodeResources> {
     const resources = new EpisodeResources(this.parts.folder, options);
     try {
       const copies = [...this.parts.stores].map(([name, store]) => resources.openCopy(name, store));
-      await allSettled([resources.attempt("$shared", () => resources.makeSharedFolder()), ...copies]);
-      await allSettled(early.map(([name, config]) => resources.startServer(name, config)));
+      await allWhenSettled([resources.runStep("$shared", () => resources.makeSharedFolder()), ...copies]);
+      await allWhenSettled(warmServers.map(([name, config]) => resources.startServer(name, config)));
       return resources;
     } catch (error) {
       await resources.release();
@@ -96,9 +109,10 @@ export class ExternalBackends {
     const warm = Object.entries(this.parts.servers).filter(([, server]) => server.warm);
     if (warm.length === 0 || this.closed) return undefined;
     const wanted = Math.max(...warm.map(([, server]) => server.warm ?? 0));
-    // A failure is left for the episode's own start to meet again and report.
-    while (this.ahead.length <= wanted) this.ahead.push(this.prepare({ timeoutMs, warn }, warm).catch(() => undefined));
-    const resources = await this.ahead.shift();
+    // A failure is ignored here. The episode then prepares its own resources, and reports the failure if it recurs.
+    while (this.warmPool.length <= wanted)
+      this.warmPool.push(this.prepare({ timeoutMs, warn }, warm).catch(() => undefined));
+    const resources = await this.warmPool.shift();
     if (!resources) return undefined;
     resources.options = { timeoutMs, warn };
     try {
@@ -111,69 +125,73 @@ export class ExternalBackends {
     }
   }
 
+  /**
+   * Loads the task's rows, starts the remaining servers, takes the starting snapshots, and joins all the tools into one
+   * backend.
+   */
   private async begin(resources: EpisodeResources, start: EpisodeStart): Promise<Omit<Backend, "close">> {
     const { servers, stores, specs } = this.parts;
     const { secrets } = resources;
     const step = <Result>(
-      { owner, copy, isStore }: Holder,
+      { owner, copy, isStore }: TrackedCopy,
       run: (copy: StoreCopy) => Promise<Result>,
-    ): Promise<Result> => resources.attempt(owner, () => (isStore ? resources.inTime(run(copy)) : run(copy)));
-    const read = async (holder: Holder): Promise<readonly Effect[]> =>
-      secrets.blotAll(await step(holder, (copy) => copy.effects()));
-    const readAll = async (holders: readonly Holder[]): Promise<Effect[]> =>
-      (await allSettled(holders.map(read))).flat();
+    ): Promise<Result> => resources.runStep(owner, () => (isStore ? resources.withTimeout(run(copy)) : run(copy)));
+    const read = async (tracked: TrackedCopy): Promise<readonly Effect[]> =>
+      secrets.redactAll(await step(tracked, (copy) => copy.effects()));
+    const readAll = async (copies: readonly TrackedCopy[]): Promise<Effect[]> =>
+      (await allWhenSettled(copies.map(read))).flat();
 
-    resources.facts.now = start.now;
-    const inStores: Holder[] = [];
+    resources.ownPlaceholders.now = start.now;
+    const inStores: TrackedCopy[] = [];
     for (const name of stores.keys()) {
-      const holder = {
+      const tracked = {
         owner: `Store "${name}"`,
         copy: resources.copies.get(name) as StoreCopy,
         isStore: true,
         latest: [],
       };
-      await step(holder, (copy) => copy.load(start.rowsFor({ store: name })));
-      secrets.add(holder.copy.secrets);
-      inStores.push(holder);
+      await step(tracked, (copy) => copy.load(start.rowsFor({ store: name })));
+      secrets.add(tracked.copy.secrets);
+      inStores.push(tracked);
     }
 
-    const started = await allSettled(
+    const started = await allWhenSettled(
       Object.entries(servers).map(async ([name, config]) => {
         if (!resources.servers.has(name)) await resources.startServer(name, config);
-        const { connection, scratch, listed } = resources.servers.get(name) as RunningServer;
+        const { connection, scratch, listedTools } = resources.servers.get(name) as RunningServer;
         const copy = snapshotCopy(connection, config, specs, { fill: (text) => resources.fill(text, scratch) });
-        const holder: Holder = { owner: `MCP server "${name}"`, copy, latest: [] };
-        const tools = await step(holder, async () => agentTools(listed, config));
-        await step(holder, () => copy.load(start.rowsFor({ server: name })));
+        const tracked: TrackedCopy = { owner: `MCP server "${name}"`, copy, latest: [] };
+        const tools = await step(tracked, async () => agentTools(listedTools, config));
+        await step(tracked, () => copy.load(start.rowsFor({ server: name })));
         return {
-          holder,
+          tracked,
           tools,
           scratch,
           call: agentCalls(connection, tools, {
-            relayed: relayedBy(config),
+            relayed: relayedKinds(config),
             secrets,
-            answerMs: start.timeoutMs,
-            warn: (text) => start.warn(`${holder.owner} ${text}`),
+            answerTimeoutMs: start.timeoutMs,
+            warn: (text) => start.warn(`${tracked.owner} ${text}`),
           }),
         };
       }),
     );
-    const inServers = started.map(({ holder }) => holder);
-    await allSettled([...inStores, ...inServers].map((holder) => step(holder, (copy) => copy.begin())));
+    const inServers = started.map(({ tracked }) => tracked);
+    await allWhenSettled([...inStores, ...inServers].map((tracked) => step(tracked, (copy) => copy.begin())));
 
-    const sinceLastRead = async (holder: Holder): Promise<readonly Effect[]> => {
-      const previous = holder.latest;
-      holder.latest = await read(holder);
-      return effectsBetween(previous, holder.latest, specs);
+    const sinceLastRead = async (tracked: TrackedCopy): Promise<readonly Effect[]> => {
+      const previous = tracked.latest;
+      tracked.latest = await read(tracked);
+      return effectsBetween(previous, tracked.latest, specs);
     };
     let caller: Caller | undefined;
     const providers = started.map(
-      ({ holder, tools, call }): Pick<Backend, "tools" | "call"> => ({
-        tools: secrets.blotAll(tools),
+      ({ tracked, tools, call }): ToolProvider => ({
+        tools: secrets.redactAll(tools),
         async call(name, args): Promise<ToolOutput> {
-          const output = secrets.blotAll(await step(holder, () => call(name, args, caller)));
+          const output = secrets.redactAll(await step(tracked, () => call(name, args, caller)));
           if (!start.callEffects) return output;
-          return { ...output, effects: (await allSettled([holder, ...inStores].map(sinceLastRead))).flat() };
+          return { ...output, effects: (await allWhenSettled([tracked, ...inStores].map(sinceLastRead))).flat() };
         },
       }),
     );
@@ -187,12 +205,12 @@ export class ExternalBackends {
       fill(text, tool) {
         const server = started.find(({ tools }) => tools.some(({ name }) => name === tool));
         const filled = resources.fill(text, server?.scratch);
-        if (secrets.blot(filled) === filled) return filled;
+        if (secrets.redact(filled) === filled) return filled;
         throw new StageError("task", `${text} holds a password, which a solution's arguments would record.`);
       },
       async effects({ last = false } = {}) {
         const held = [...((await start.own?.copy.effects()) ?? []), ...(await readAll(inServers))];
-        // A server may keep writes back until it exits.
+        // A server may buffer its writes until it exits.
         if (last && inStores.length > 0) await resources.stopServers();
         return [...held, ...(await readAll(inStores))];
       },
@@ -200,8 +218,8 @@ export class ExternalBackends {
   }
 }
 
-function joinTools(providers: readonly Pick<Backend, "tools" | "call">[]): Pick<Backend, "tools" | "call"> {
-  const owners = new Map<string, Pick<Backend, "call">>();
+function joinTools(providers: readonly ToolProvider[]): ToolProvider {
+  const owners = new Map<string, ToolProvider>();
   for (const provider of providers) {
     for (const { name } of provider.tools) {
       if (owners.has(name)) throw new StageError("backend", `Two backends offer a tool named "${name}". Hide one.`);
@@ -212,18 +230,23 @@ function joinTools(providers: readonly Pick<Backend, "tools" | "call">[]): Pick<
   return { tools, call: (name, args) => owners.get(name)?.call(name, args) ?? toolNotFound(name, tools) };
 }
 
-/** By server, the end of the last turn that was asked for. Scenarios that name one server wait for each other. */
-const queues = new Map<string, Promise<void>>();
+/**
+ * For each `exclusive` server, a promise that resolves when the last episode in its queue ends. Scenarios that name the
+ * same server share its queue.
+ */
+const serverLocks = new Map<string, Promise<void>>();
 
-/** Waits until no other episode of this process holds any of these servers, and gives the function that frees them. */
-async function takeTurn(servers: readonly string[]): Promise<() => void> {
-  let free!: () => void;
-  const turn = new Promise<void>((resolve) => {
-    free = resolve;
+/**
+ * Waits until no other episode of this process uses any of these servers, and returns the function that unlocks them.
+ */
+async function lockServers(servers: readonly string[]): Promise<() => void> {
+  let unlock!: () => void;
+  const unlocked = new Promise<void>((resolve) => {
+    unlock = resolve;
   });
-  // Joining every queue at once puts all episodes in one order, so that no two can wait for each other.
-  const earlier = servers.map((server) => queues.get(server));
-  for (const server of servers) queues.set(server, turn);
+  // Joining every queue at once puts all episodes in a single order, which rules out a deadlock.
+  const earlier = servers.map((server) => serverLocks.get(server));
+  for (const server of servers) serverLocks.set(server, unlocked);
   await Promise.all(earlier);
-  return free;
+  return unlock;
 }

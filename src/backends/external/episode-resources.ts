@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { messageOf, StageError } from "../../errors/index.js";
-import { makeOwnFolder } from "../../files/index.js";
+import { makeTempFolder } from "../../files/index.js";
 import type { Store, StoreCopy } from "../../stores/index.js";
 import type { ToolSpec } from "../backend.js";
-import { type ReachedServer, reachServer } from "../mcp/client/index.js";
+import { type OpenServer, openServer } from "../mcp/client/index.js";
 import { capabilitiesFor } from "../mcp/relay/index.js";
-import { relayedBy, type ServerConfig } from "../mcp/server-config.js";
+import { relayedKinds, type ServerConfig } from "../mcp/server-config.js";
 import { fillText, type Placeholders } from "../placeholders.js";
 import { Secrets } from "../secrets.js";
 
-/** Lets a store that keeps the timeout itself say which of its steps it was. */
+/** Added to the timeout, so that a store with its own timer fails first and can say which step was slow. */
 const GRACE_MS = 3000;
 
 export interface ResourceOptions {
@@ -18,8 +18,8 @@ export interface ResourceOptions {
   warn(message: string): void;
 }
 
-export interface RunningServer extends ReachedServer {
-  readonly listed: readonly ToolSpec[];
+export interface RunningServer extends OpenServer {
+  readonly listedTools: readonly ToolSpec[];
 }
 
 /** What one episode holds outside this process: a copy of each store, its servers and their shared folder. */
@@ -27,15 +27,15 @@ export class EpisodeResources {
   readonly secrets = new Secrets();
   readonly copies = new Map<string, StoreCopy>();
   readonly servers = new Map<string, RunningServer>();
-  /** `episode`, `shared`, and `now` once there is a task. */
-  readonly facts: Record<string, string> = { episode: randomUUID() };
+  /** The values of `$episode` and `$shared`, and of `$now` once there is a task. */
+  readonly ownPlaceholders: Record<string, string> = { episode: randomUUID() };
   private removeShared: (() => Promise<void>) | undefined;
   private stopping: Promise<unknown> | undefined;
   private releasing: Promise<void> | undefined;
 
   constructor(
     private readonly folder: string,
-    /** Replaced when an episode takes over resources that were started ahead of it. */
+    /** These are replaced when an episode takes over resources that were prepared in advance. */
     public options: ResourceOptions,
   ) {}
 
@@ -43,7 +43,7 @@ export class EpisodeResources {
     const ofStores = [...this.copies].flatMap(([name, copy]) =>
       Object.entries(copy.placeholders).map(([key, value]) => [`store.${name}.${key}`, value]),
     );
-    return { ...this.facts, ...Object.fromEntries(ofStores) };
+    return { ...this.ownPlaceholders, ...Object.fromEntries(ofStores) };
   }
 
   fill(text: string, scratch?: string): string {
@@ -51,18 +51,24 @@ export class EpisodeResources {
     return fillText(text, values, { onVariable: this.secrets.addVariable });
   }
 
-  /** Runs a step of a store or a server. Whatever goes wrong is a backend failure that names it and no password. */
-  async attempt<Result>(owner: string, step: () => Promise<Result>): Promise<Result> {
+  /**
+   * Runs a step of a store or a server. Any error becomes a backend `StageError` that names `owner`, with passwords
+   * redacted.
+   */
+  async runStep<Result>(owner: string, step: () => Promise<Result>): Promise<Result> {
     try {
       return await step();
     } catch (error) {
       const message = error instanceof StageError ? error.message : `${owner}: ${messageOf(error)}`;
-      throw new StageError("backend", this.secrets.blot(message));
+      throw new StageError("backend", this.secrets.redact(message));
     }
   }
 
-  /** A database that stops answering must not hold its episode for ever. */
-  inTime<Result>(step: Promise<Result>): Promise<Result> {
+  /**
+   * Rejects if a store's step takes too long, so that a database which stops answering can't block its episode for
+   * ever.
+   */
+  withTimeout<Result>(step: Promise<Result>): Promise<Result> {
     const { timeoutMs } = this.options;
     let timer: NodeJS.Timeout;
     const late = new Promise<never>((_, reject) => {
@@ -72,8 +78,8 @@ export class EpisodeResources {
   }
 
   async makeSharedFolder(): Promise<void> {
-    const { path, remove } = await makeOwnFolder("shared");
-    this.facts.shared = path;
+    const { path, remove } = await makeTempFolder("shared");
+    this.ownPlaceholders.shared = path;
     this.removeShared = remove;
   }
 
@@ -81,11 +87,11 @@ export class EpisodeResources {
     const context = {
       fill: (text: string) => this.fill(text),
       timeoutMs: this.options.timeoutMs,
-      warn: (message: string) => this.options.warn(`Store "${name}": ${this.secrets.blot(message)}`),
+      warn: (message: string) => this.options.warn(`Store "${name}": ${this.secrets.redact(message)}`),
     };
-    const copy = await this.attempt(`Store "${name}"`, () => {
+    const copy = await this.runStep(`Store "${name}"`, () => {
       const opening = store.open(context);
-      return this.inTime(opening).catch((error: unknown) => {
+      return this.withTimeout(opening).catch((error: unknown) => {
         void opening.then((late) => late.close()).catch(() => {});
         throw error;
       });
@@ -95,21 +101,21 @@ export class EpisodeResources {
   }
 
   async startServer(name: string, config: ServerConfig): Promise<void> {
-    const site = { folder: this.folder, placeholders: this.placeholders, onVariable: this.secrets.addVariable };
+    const context = { folder: this.folder, placeholders: this.placeholders, onVariable: this.secrets.addVariable };
     const current = (): ResourceOptions => this.options;
     const options = {
       name,
       revision: config.protocol,
-      capabilities: capabilitiesFor(relayedBy(config)),
+      capabilities: capabilitiesFor(relayedKinds(config)),
       get timeoutMs() {
         return current().timeoutMs;
       },
-      warn: (message: string) => current().warn(this.secrets.blot(message)),
+      warn: (message: string) => current().warn(this.secrets.redact(message)),
     };
-    await this.attempt(`MCP server "${name}"`, async () => {
-      const server = await reachServer(config, site, options);
+    await this.runStep(`MCP server "${name}"`, async () => {
+      const server = await openServer(config, context, options);
       try {
-        this.servers.set(name, { ...server, listed: await server.connection.listTools() });
+        this.servers.set(name, { ...server, listedTools: await server.connection.listTools() });
       } catch (error) {
         await server.release();
         throw error;
@@ -125,7 +131,7 @@ export class EpisodeResources {
   /** Never rejects, and may be called twice. */
   release(): Promise<void> {
     this.releasing ??= this.stopServers().then(async () => {
-      // A later store may have been built on an earlier one.
+      // Copies close in reverse order, since a later store may depend on an earlier one.
       for (const copy of [...this.copies.values()].reverse()) await copy.close();
       await this.removeShared?.();
     });
@@ -133,8 +139,11 @@ export class EpisodeResources {
   }
 }
 
-/** `Promise.all`, but a failure waits for the others, so that all which they started is there to be released. */
-export async function allSettled<Value>(steps: readonly Promise<Value>[]): Promise<Value[]> {
+/**
+ * Like `Promise.all`, but it rejects only after every step has settled, so that the caller can release everything they
+ * started.
+ */
+export async function allWhenSettled<Value>(steps: readonly Promise<Value>[]): Promise<Value[]> {
   await Promise.allSettled(steps);
   return Promise.all(steps);
 }

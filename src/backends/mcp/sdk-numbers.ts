@@ -1,21 +1,22 @@
-// The SDK's transports read and write JSON themselves, with doubles. Exact numbers pass through them as marked text.
+// The SDK's transports parse and write JSON themselves, which rounds numbers to doubles. So an exact number passes
+// through them as a string with a marker in front.
 import { randomUUID } from "node:crypto";
 import { holdsExact, markedJson, numberFrom } from "../../world/index.js";
 
-/** It never leaves this process, so no text from outside can be taken for a number. */
+/** The marker is random and never leaves this process, so no text from outside can be mistaken for a number. */
 const MARK = `${randomUUID()}:`;
 const MARKED = new RegExp(`"${MARK}([^"]*)"`, "g");
 
-/** JSON for the SDK to read. */
+/** Serialises a value for the SDK to parse, with its exact numbers marked. */
 export const textForSdk = (value: unknown): string => markedJson(value, MARK);
 
-/** A value for the SDK to write. */
+/** Marks the exact numbers in a value that the SDK is going to serialise. */
 export const valueForSdk = <Value>(value: Value): Value => (holdsExact(value) ? JSON.parse(textForSdk(value)) : value);
 
-/** What the SDK wrote, as it goes on the wire. */
+/** Turns the marked strings in JSON that the SDK wrote back into numbers, ready for sending. */
 export const textFromSdk = (text: string): string => (text.includes(MARK) ? text.replace(MARKED, "$1") : text);
 
-/** Puts the numbers back into what the SDK read, in place and at any depth. */
+/** Turns the marked strings in a value that the SDK parsed back into exact numbers, in place and at any depth. */
 export function valueFromSdk<Value extends object>(value: Value): Value {
   const pending = [value as Record<string, unknown>];
   for (let holder = pending.pop(); holder; holder = pending.pop()) {

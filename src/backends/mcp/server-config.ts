@@ -1,12 +1,13 @@
+// The schema of the `servers:` section of scenario.yaml, and functions that read a server's settings.
 import { z } from "zod";
-
-/** The revision of MCP that has no handshake and no sessions. */
-export const SESSIONLESS_REVISION = "2026-07-28";
+import { didYouMean } from "../../errors/index.js";
+import type { ToolSpec } from "../backend.js";
+import { SESSIONLESS_REVISION } from "./constants.js";
 
 const REVISIONS = [SESSIONLESS_REVISION, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
 
-const RELAYED = ["progress", "logs", "elicitation", "sampling", "roots"] as const;
-export type Relayed = (typeof RELAYED)[number];
+const RELAYED_KINDS = ["progress", "logs", "elicitation", "sampling", "roots"] as const;
+export type RelayedKind = (typeof RELAYED_KINDS)[number];
 
 const toolName = z.string().min(1);
 
@@ -27,13 +28,20 @@ const snapshotCall = z.strictObject({
   field: z.string().min(1).optional().describe("Read only this field of the result; dots go deeper, as in data.items."),
 });
 
-/** YAML reads `8080` and `true` as a number and a boolean, where a process takes text. `1.10` would lose a digit. */
-const word = z.union([z.string(), z.number().refine(Number.isSafeInteger, "Put this number in quotes"), z.boolean()]);
+/**
+ * A command's argument or a variable's value. YAML reads `8080` and `true` as a number and a boolean, so those are
+ * accepted. A fraction is not, since `1.10` would lose a digit.
+ */
+const commandWord = z.union([
+  z.string(),
+  z.number().refine(Number.isSafeInteger, "Put this number in quotes"),
+  z.boolean(),
+]);
 
 export const commandSchema = z
-  .array(word, "Write the program and its arguments as a list, such as [node, server.js]")
+  .array(commandWord, "Write the program and its arguments as a list, such as [node, server.js]")
   .min(1);
-export const environmentSchema = z.record(z.string(), word);
+export const environmentSchema = z.record(z.string(), commandWord);
 
 /** One entry of `servers:` in scenario.yaml. */
 export const serverConfigSchema = z
@@ -76,7 +84,7 @@ export const serverConfigSchema = z
       .describe("How many are kept started ahead, for a server that reads its store only when it is called."),
     exclusive: z.boolean().optional().describe("Its episodes share one state, so they are played one at a time."),
     relay: z
-      .array(z.enum(RELAYED))
+      .array(z.enum(RELAYED_KINDS))
       .optional()
       .describe("What its tools may report to an agent that speaks MCP, and ask of it. Default: progress."),
     hide: z.array(toolName).optional().describe("Tools that the agent can neither see nor call."),
@@ -102,7 +110,7 @@ export const serverConfigSchema = z
 
 export type ServerConfig = z.infer<typeof serverConfigSchema>;
 
-/** A call that the episode makes for itself. */
+/** A setup or snapshot call, which afterstate makes itself and the agent doesn't see. */
 export type TrustedCall = z.infer<typeof snapshotCall>;
 
 export function setupCalls({ setup }: ServerConfig): readonly TrustedCall[] {
@@ -110,14 +118,28 @@ export function setupCalls({ setup }: ServerConfig): readonly TrustedCall[] {
 }
 
 /**
- * The rest must be asked for. A log may show more than a result does, a server may ask only when it is told that it can,
- * and with roots an agent could name the folder that holds the answers.
+ * What a server may pass on to the agent. The default is progress alone, because a log may reveal more than a result, a
+ * server may ask questions only because it is told that it can, and with roots an agent could point it at the folder
+ * that holds the answers.
  */
-export const relayedBy = ({ relay = ["progress"] }: ServerConfig): readonly Relayed[] => relay;
+export const relayedKinds = ({ relay = ["progress"] }: ServerConfig): readonly RelayedKind[] => relay;
 
 export const hasSnapshot = ({ snapshot }: ServerConfig): boolean => Boolean(snapshot);
 
 export function snapshotCalls({ snapshot }: ServerConfig): readonly TrustedCall[] {
   if (!snapshot) return [];
   return typeof snapshot === "string" ? [{ tool: snapshot }] : [snapshot].flat();
+}
+
+/** The server's tools that the agent may see and call. */
+export function agentTools(listed: readonly ToolSpec[], config: ServerConfig): ToolSpec[] {
+  const names = listed.map((tool) => tool.name);
+  for (const key of ["hide", "only"] as const) {
+    // A misspelt name under `hide` would leave the real tool in the agent's reach.
+    const unknown = config[key]?.find((tool) => !names.includes(tool));
+    if (unknown) throw new Error(`\`${key}\` names "${unknown}", which it does not list.${didYouMean(unknown, names)}`);
+  }
+  const trusted = [...setupCalls(config), ...snapshotCalls(config)].filter((call) => !call.visible);
+  const hidden = new Set([...(config.hide ?? []), ...trusted.map((call) => call.tool)]);
+  return listed.filter(({ name }) => !hidden.has(name) && (config.only?.includes(name) ?? true));
 }

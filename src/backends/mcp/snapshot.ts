@@ -4,12 +4,12 @@ import { isJsonObject, type Json, type JsonObject, type Row, stringifyJson, type
 import type { McpToolResult } from "./client/index.js";
 import type { TrustedCall } from "./server-config.js";
 
-/** Reads a snapshot call's answer as tables. Throws what is wrong with it. */
+/** Converts the result of a snapshot call to tables. Throws an error that says what is wrong with it. */
 export function snapshotTables(call: TrustedCall, answer: McpToolResult): Tables {
   let value: Json | undefined = jsonOf(call, answer);
   for (const step of call.field?.split(".") ?? []) {
     if (!isJsonObject(value) || !Object.hasOwn(value, step)) {
-      const found = isJsonObject(value) ? didYouMean(step, Object.keys(value)) : ` It has ${shown(value)} there.`;
+      const found = isJsonObject(value) ? didYouMean(step, Object.keys(value)) : ` It has ${excerptOf(value)} there.`;
       throw new Error(`the result of ${call.tool} has no field "${call.field}".${found}`);
     }
     value = value[step];
@@ -17,7 +17,7 @@ export function snapshotTables(call: TrustedCall, answer: McpToolResult): Tables
   if (call.table !== undefined) return { [call.table]: rowsOf(value) };
   if (!isJsonObject(value)) {
     throw new Error(
-      `${call.tool} must return {table: [rows]}, and returned ${shown(value)}. If it returns one table's rows, name it with \`table\`.`,
+      `${call.tool} must return {table: [rows]}, and returned ${excerptOf(value)}. If it returns one table's rows, name it with \`table\`.`,
     );
   }
   return tablesOf(value);
@@ -40,13 +40,15 @@ function parse(call: TrustedCall, text: string): Json {
   const value = tryParseJson(text);
   if (value !== undefined) return value;
   if (text.trim() === "") throw new Error(`the result of ${call.tool} is empty, and a snapshot must be JSON.`);
-  const cause = NOT_JSON.find(([sign]) => sign.test(text))?.[1] ?? "A snapshot tool must return JSON and nothing else.";
+  const cause =
+    NOT_JSON_CAUSES.find(([pattern]) => pattern.test(text))?.[1] ??
+    "A snapshot tool must return JSON and nothing else.";
   throw new Error(`the result of ${call.tool} is not JSON. ${cause} It returned: ${excerpt(text)}`);
 }
 
-const shown = (value: Json | undefined): string => excerpt(stringifyJson(value ?? null));
+const excerptOf = (value: Json | undefined): string => excerpt(stringifyJson(value ?? null));
 
-const NOT_JSON: readonly (readonly [sign: RegExp, cause: string])[] = [
+const NOT_JSON_CAUSES: readonly (readonly [sign: RegExp, cause: string])[] = [
   [
     /^\s*[[{(][\s[{(]{0,20}'/,
     "It looks like Python's str() of a value. Return json.dumps() of it, or read the database as a store.",
@@ -55,7 +57,7 @@ const NOT_JSON: readonly (readonly [sign: RegExp, cause: string])[] = [
   [/^\s*\{.*\}\n\{/, "It holds several values. Return them as one list or map."],
 ];
 
-/** Whatever its shape, no part of a snapshot is dropped: a change that nobody compares would pass unseen. */
+/** Turns a value of any shape into rows. Nothing is dropped, because a change in a dropped part would go ungraded. */
 function rowsOf(value: Json | undefined): Row[] {
   const items: readonly Json[] = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
   return items.map((item) => (isJsonObject(item) ? item : { value: item }));

@@ -1,23 +1,23 @@
-// Calls between a primary and one of its workers, over the pipe that Node gives a forked child. No other process can reach it.
+// Remote calls between the primary and one of its workers, over Node's IPC pipe, which no other process can reach.
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { InputError, messageOf, type Place, type Stage, StageError } from "../../errors/index.js";
 
-/** What a function that one end offers takes and gives. Both must be what `structuredClone` can copy. */
-export type Argument<Call> = Call extends (argument: infer Given, socket: Socket) => unknown ? Given : never;
-export type Answer<Call> = Call extends (...given: never[]) => infer Result ? Awaited<Result> : never;
+/** The argument and the result of a remote function. `structuredClone` must be able to copy both. */
+export type Argument<Call> = Call extends (argument: infer Parameter, socket: Socket) => unknown ? Parameter : never;
+export type Answer<Call> = Call extends (...args: never[]) => infer Result ? Awaited<Result> : never;
 
-type Failure =
+type SerializedError =
   | { readonly code: string; readonly problem: string; readonly place: Place | undefined }
   | { readonly stage: Stage; readonly message: string }
   | { readonly message: string; readonly stack: string | undefined };
 
 interface Message {
-  /** A call has a name. It has an id too if it wants an answer, which then has only the id. */
+  /** A call has a `name`, and also an `id` if it expects a response. The response has that `id` and no `name`. */
   readonly name?: string;
   readonly id?: number;
   readonly value?: unknown;
-  readonly failure?: Failure;
+  readonly failure?: SerializedError;
 }
 
 /** The other end died, or did not answer in time. */
@@ -25,25 +25,28 @@ export class NoAnswer extends Error {
   override readonly name = "NoAnswer";
 }
 
-function failureOf(error: unknown): Failure {
+function serializeError(error: unknown): SerializedError {
   if (error instanceof InputError) return { code: error.code, problem: error.problem, place: error.place };
   if (error instanceof StageError) return { stage: error.stage, message: error.message };
   return { message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
 }
 
-function errorOf(failure: Failure): Error {
+function deserializeError(failure: SerializedError): Error {
   if ("code" in failure) return new InputError(failure.code, failure.problem, failure.place);
   if ("stage" in failure) return new StageError(failure.stage, failure.message);
   return Object.assign(new Error(failure.message), { stack: failure.stack });
 }
 
-/** `Theirs` is what the other end offers, and `Ours` what this one does. */
-export class Channel<Theirs, Ours> {
+/**
+ * One end of the channel. `Remote` is the functions that the other end handles, and `Local` those that this end
+ * handles.
+ */
+export class Channel<Remote, Local> {
   /** Resolves when the other end is gone, after its last message. */
   readonly closed: Promise<void>;
-  private readonly offered = new Map<string, (argument: unknown, socket: unknown) => unknown>();
+  private readonly handlers = new Map<string, (argument: unknown, socket: unknown) => unknown>();
   private readonly waiting = new Map<number, (answer: Message | undefined) => void>();
-  private calls = 0;
+  private lastId = 0;
 
   constructor(private readonly peer: ChildProcess | NodeJS.Process) {
     const events: NodeJS.EventEmitter = peer;
@@ -54,40 +57,44 @@ export class Channel<Theirs, Ours> {
     });
     this.closed = new Promise<void>((resolve) => {
       if (!peer.connected) resolve();
-      // Node holds back "disconnect" for as long as a socket that was sent is unacknowledged.
+      // Node delays "disconnect" for as long as a socket that was sent is unacknowledged, so listen for "close" too.
       for (const event of ["disconnect", "close"]) events.once(event, () => setImmediate(resolve));
     }).then(() => {
       for (const settle of this.waiting.values()) settle(undefined);
     });
   }
 
-  offer(functions: Partial<Ours>): void {
-    for (const [name, run] of Object.entries(functions)) this.offered.set(name, run as never);
+  /** Registers functions for the other end to call. */
+  offer(functions: Partial<Local>): void {
+    for (const [name, run] of Object.entries(functions)) this.handlers.set(name, run as never);
   }
 
-  /** Rejects with what the function threw, or with `NoAnswer`. A `socket` stays open here too. */
-  call<Name extends keyof Theirs & string>(
+  /**
+   * Calls a function of the other end. Rejects with what it threw, or with `NoAnswerError`. A `socket` that is sent
+   * along stays open at this end too.
+   */
+  call<Name extends keyof Remote & string>(
     name: Name,
-    value: Argument<Theirs[Name]>,
+    value: Argument<Remote[Name]>,
     { patienceMs, socket }: { readonly patienceMs?: number; readonly socket?: Socket } = {},
-  ): Promise<Answer<Theirs[Name]>> {
+  ): Promise<Answer<Remote[Name]>> {
     return new Promise((resolve, reject) => {
-      const id = ++this.calls;
+      const id = ++this.lastId;
       const settle = (answer: Message | undefined): void => {
-        clearTimeout(late);
+        clearTimeout(timer);
         this.waiting.delete(id);
         if (!answer) reject(new NoAnswer(`The call ${name} got no answer.`));
-        else if (answer.failure) reject(errorOf(answer.failure));
-        else resolve(answer.value as Answer<Theirs[Name]>);
+        else if (answer.failure) reject(deserializeError(answer.failure));
+        else resolve(answer.value as Answer<Remote[Name]>);
       };
-      const late = patienceMs === undefined ? undefined : setTimeout(settle, patienceMs, undefined).unref();
+      const timer = patienceMs === undefined ? undefined : setTimeout(settle, patienceMs, undefined).unref();
       this.waiting.set(id, settle);
       this.send({ name, id, value }, socket, () => settle(undefined));
     });
   }
 
-  /** A call whose answer nobody needs. */
-  tell<Name extends keyof Theirs & string>(name: Name, value: Argument<Theirs[Name]>): void {
+  /** Calls a function of the other end without waiting for a response. */
+  tell<Name extends keyof Remote & string>(name: Name, value: Argument<Remote[Name]>): void {
     this.send({ name, value });
   }
 
@@ -98,12 +105,12 @@ export class Channel<Theirs, Ours> {
 
   private async answer({ name = "", id, value }: Message, socket: unknown): Promise<void> {
     try {
-      const run = this.offered.get(name);
+      const run = this.handlers.get(name);
       if (!run) throw new Error(`There is no function ${name} here.`);
       const result = await run(value, socket);
       if (id) this.send({ id, value: result });
     } catch (error) {
-      if (id) this.send({ id, failure: failureOf(error) });
+      if (id) this.send({ id, failure: serializeError(error) });
     }
   }
 }

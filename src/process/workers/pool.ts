@@ -4,97 +4,105 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf, StageError } from "../../errors/index.js";
-import { makeOwnFolder, type OwnFolder, sweepFolders } from "../../files/index.js";
+import { makeTempFolder, removeOrphanedFolders, type TempFolder } from "../../files/index.js";
 import { splitLines } from "../frames.js";
 import { ProcessTree } from "../process-tree.js";
 import { Channel, NoAnswer } from "./channel.js";
 import { SharedCounts } from "./shared-counts.js";
-import type { PrimaryLife, WorkerContract, WorkerLife } from "./worker.js";
+import type { PrimaryLifecycle, WorkerContract, WorkerLifecycle } from "./worker.js";
 
-/** How long a worker has to release its servers and stores before it is killed. */
-const CLOSING_SECONDS = 15;
+/** How long a stopping worker has to release its servers and stores before it is killed. */
+const SHUTDOWN_SECONDS = 15;
 
-/** A worker that lived this long is replaced at once. After each that didn't, the pause doubles. */
-const STEADY_MS = 10_000;
-const FIRST_PAUSE_MS = 250;
+/**
+ * A worker that ran this long before it died is replaced at once. After each one that died sooner, the delay doubles.
+ */
+const STABLE_UPTIME_MS = 10_000;
+const FIRST_RESTART_DELAY_MS = 250;
 
-/** With no worker left, the pool gives up when each place has seen this many starts fail in a row. */
+/** The pool gives up once every one of its workers has failed to restart this many times in a row. */
 const MAX_FAILED_STARTS = 3;
 
 const MAX_LINE_BYTES = 2 ** 20;
 
-/** Node's own flags that make sense in a worker too. Others name a program to run, or a port to debug on. */
+/**
+ * The Node flags that workers inherit. Others are left out, since they may name a program to run or a debugging port.
+ */
 const INHERITED_FLAG = /^--(max[-_].*=|stack[-_].*=|use-.*-ca$|enable-source-maps$|cpu-prof($|.*=)|no-warnings$)/;
 
-/** One process collects garbage on idle cores. Workers leave none idle, so they spend memory to collect less often. */
+/**
+ * A lone process collects garbage on idle cores. With workers no core is idle, so a larger young heap trades memory for
+ * fewer collections.
+ */
 const YOUNG_HEAP_FLAG = "--max-semi-space-size=64";
 
 function nodeFlags(): string[] {
   const inherited = process.execArgv.filter((flag) => INHERITED_FLAG.test(flag));
-  // Of two flags the later wins, and any flag wins over NODE_OPTIONS.
+  // The operator's own setting must win. A later flag overrides an earlier one, but any flag would override
+  // NODE_OPTIONS.
   return /semi[-_]space/.test(process.env.NODE_OPTIONS ?? "") ? inherited : [YOUNG_HEAP_FLAG, ...inherited];
 }
 
-export interface Worker<Terms extends WorkerContract> {
+export interface Worker<Contract extends WorkerContract> {
   readonly number: number;
   readonly pid: number | undefined;
-  readonly channel: Channel<Terms["worker"], Terms["primary"]>;
+  readonly channel: Channel<Contract["worker"], Contract["primary"]>;
 }
 
-export interface PoolOptions<Terms extends WorkerContract> {
+export interface PoolOptions<Contract extends WorkerContract> {
   /** The module that calls `runWorker`. */
   readonly entry: string;
   readonly size: number;
-  readonly setup: Terms["setup"];
-  readonly counts: readonly Terms["counts"][];
-  /** The counts that stay in the total when their worker is gone. */
-  readonly keptCounts?: readonly Terms["counts"][];
+  readonly setup: Contract["setup"];
+  readonly counts: readonly Contract["counts"][];
+  /** The counts to which a worker's share still contributes after the worker has gone. */
+  readonly keptCounts?: readonly Contract["counts"][];
   readonly longestPauseMs: number;
-  /** What the primary offers this worker. */
-  offer(worker: Worker<Terms>): Terms["primary"];
-  /** Sees a worker that has started, before it gets any work. What it throws makes that start a failure. */
-  admit(worker: Worker<Terms>, facts: Terms["facts"]): void;
-  /** A worker has become ready, or the pool has given up. */
+  /** Returns the functions that this worker may call in the primary. */
+  offer(worker: Worker<Contract>): Contract["primary"];
+  /** Called when a worker has started, before it gets any work. If it throws, the start counts as failed. */
+  admit(worker: Worker<Contract>, facts: Contract["facts"]): void;
+  /** Called when a worker becomes ready, and when the pool gives up. */
   onChange(): void;
-  /** A worker that was ready has ended without being asked to. `how` is like "SIGKILL" or "exit code 1". */
-  onLost(worker: Worker<Terms>, how: string): void;
-  /** A worker could not be replaced, which will be tried again. */
+  /** Called when a ready worker ends without being asked to. `exitStatus` is like "SIGKILL" or "exit code 1". */
+  onLost(worker: Worker<Contract>, exitStatus: string): void;
+  /** Called when a replacement worker fails to start. The pool tries again, unless it gives up. */
   onFailedStart(problem: string): void;
-  /** Takes each whole line of a worker's standard error, with its line feed. */
+  /** Called with each line of a worker's stderr, including its line feed. */
   onLine(line: string): void;
 }
 
-interface Running<Terms extends WorkerContract> {
-  readonly worker: Worker<Terms>;
-  readonly life: Channel<WorkerLife<Terms>, PrimaryLife>;
-  /** Says how it ended, once all that it started has ended too. */
+interface WorkerProcess<Contract extends WorkerContract> {
+  readonly worker: Worker<Contract>;
+  readonly lifecycle: Channel<WorkerLifecycle<Contract>, PrimaryLifecycle>;
+  /** Resolves with the worker's exit status, once its child processes have ended too. */
   readonly ended: Promise<string>;
   end(): Promise<string>;
 }
 
-const endOf = (child: ChildProcess): Promise<string> =>
+const exitStatusOf = (child: ChildProcess): Promise<string> =>
   new Promise((resolve) => {
     child.once("exit", (code, signal) => resolve(signal ?? `exit code ${code}`));
     child.on("error", (error) => child.pid === undefined && resolve(messageOf(error)));
   });
 
-/** A number of worker processes, each replaced when it dies. They end with this process, however it ends. */
-export class WorkerPool<Terms extends WorkerContract> {
-  /** Those that may be given work. */
-  readonly ready = new Set<Worker<Terms>>();
-  readonly counts: SharedCounts<Terms["counts"]>;
+/** A fixed number of worker processes, each replaced when it dies. They end with this process, however it ends. */
+export class WorkerPool<Contract extends WorkerContract> {
+  /** The workers that may be given work. */
+  readonly ready = new Set<Worker<Contract>>();
+  readonly counts: SharedCounts<Contract["counts"]>;
   /** Set when no worker is left and none will start. */
   failure: Error | undefined;
-  private readonly running = new Set<Running<Terms>>();
+  private readonly running = new Set<WorkerProcess<Contract>>();
   private readonly failedStarts: number[];
   private readonly retiring = new AbortController();
   private readonly fd: number;
-  private started = 0;
+  private lastNumber = 0;
 
-  /** Starts nothing yet. `stop` must follow. */
-  static async open<Terms extends WorkerContract>(options: PoolOptions<Terms>): Promise<WorkerPool<Terms>> {
+  /** Makes a pool without starting any worker. The caller must call `stop` in the end. */
+  static async open<Contract extends WorkerContract>(options: PoolOptions<Contract>): Promise<WorkerPool<Contract>> {
     try {
-      return new WorkerPool(options, await makeOwnFolder("workers"));
+      return new WorkerPool(options, await makeTempFolder("workers"));
     } catch (error) {
       const problem = `Workers need a temporary folder. Set TMPDIR to one that can be written: ${messageOf(error)}`;
       throw new InputError("cannot_write", problem, { file: tmpdir() });
@@ -102,8 +110,8 @@ export class WorkerPool<Terms extends WorkerContract> {
   }
 
   private constructor(
-    private readonly options: PoolOptions<Terms>,
-    private readonly folder: OwnFolder,
+    private readonly options: PoolOptions<Contract>,
+    private readonly folder: TempFolder,
   ) {
     const { size, counts: names } = options;
     this.fd = openSync(join(folder.path, "counts"), "wx+", 0o600);
@@ -119,10 +127,10 @@ export class WorkerPool<Terms extends WorkerContract> {
   /** Resolves when every worker is ready. Rejects with the first failure, since the others would only repeat it. */
   async start(): Promise<void> {
     const first = await Promise.all(this.failedStarts.map((_, row) => this.launch(row)));
-    for (const [row, running] of first.entries()) void this.keepFilled(row, running);
+    for (const [row, running] of first.entries()) void this.supervise(row, running);
   }
 
-  /** Replaces no more workers. Those that are ready go on. */
+  /** Stops replacing workers, and ends those that are still starting. Ready workers keep running. */
   retire(): void {
     this.retiring.abort();
     for (const each of this.running) if (!this.ready.has(each.worker)) void each.end();
@@ -135,16 +143,21 @@ export class WorkerPool<Terms extends WorkerContract> {
     await this.folder.remove();
   }
 
-  private async keepFilled(row: number, first: Running<Terms>): Promise<void> {
+  /** Restarts the worker that owns this row of the shared counts whenever it dies, until the pool retires. */
+  private async supervise(row: number, first: WorkerProcess<Contract>): Promise<void> {
     const { signal } = this.retiring;
-    let running: Running<Terms> | undefined = first;
-    for (let pauseMs = 0; ; pauseMs = Math.min(Math.max(2 * pauseMs, FIRST_PAUSE_MS), this.options.longestPauseMs)) {
-      const began = performance.now();
-      const how = await running?.ended;
+    let running: WorkerProcess<Contract> | undefined = first;
+    for (
+      let delayMs = 0;
+      ;
+      delayMs = Math.min(Math.max(2 * delayMs, FIRST_RESTART_DELAY_MS), this.options.longestPauseMs)
+    ) {
+      const startedAt = performance.now();
+      const exitStatus = await running?.ended;
       if (signal.aborted) return;
-      if (running) this.options.onLost(running.worker, how as string);
-      if (performance.now() - began > STEADY_MS) pauseMs = 0;
-      await sleep(pauseMs, undefined, { signal }).catch(() => {});
+      if (running) this.options.onLost(running.worker, exitStatus as string);
+      if (performance.now() - startedAt > STABLE_UPTIME_MS) delayMs = 0;
+      await sleep(delayMs, undefined, { signal }).catch(() => {});
       if (signal.aborted) return;
       running = await this.launch(row).catch((error: unknown) => void this.noteFailedStart(row, error));
     }
@@ -160,18 +173,20 @@ export class WorkerPool<Terms extends WorkerContract> {
     this.options.onChange();
   }
 
-  private async launch(row: number): Promise<Running<Terms>> {
+  private async launch(row: number): Promise<WorkerProcess<Contract>> {
     const { setup, size, counts: names } = this.options;
     const running = this.spawn(row);
-    const { worker, life } = running;
+    const { worker, lifecycle } = running;
     try {
       const counts = { names, rows: size + 1, row };
-      const facts = await life.call("start", { setup, number: worker.number, folder: this.folder.path, counts });
+      const facts = await lifecycle.call("start", { setup, number: worker.number, folder: this.folder.path, counts });
       this.retiring.signal.throwIfAborted();
       this.options.admit(worker, facts);
     } catch (error) {
-      const how = await running.end();
-      throw error instanceof NoAnswer ? new StageError("backend", `A worker ended as it started (${how}).`) : error;
+      const exitStatus = await running.end();
+      throw error instanceof NoAnswer
+        ? new StageError("backend", `A worker ended as it started (${exitStatus}).`)
+        : error;
     }
     this.failedStarts[row] = 0;
     this.ready.add(worker);
@@ -179,44 +194,44 @@ export class WorkerPool<Terms extends WorkerContract> {
     return running;
   }
 
-  private spawn(row: number): Running<Terms> {
+  private spawn(row: number): WorkerProcess<Contract> {
     const { entry, keptCounts, onLine } = this.options;
     const child = fork(entry, [], {
-      // In a process group of its own, a worker doesn't get the terminal's Ctrl-C, which is the primary's to handle.
+      // In its own process group, a worker doesn't receive the terminal's Ctrl-C, which the primary handles.
       detached: process.platform !== "win32",
       execArgv: nodeFlags(),
       serialization: "advanced",
       stdio: ["ignore", "inherit", "pipe", "ipc", this.fd],
     });
-    const exited = endOf(child);
-    const tree = new ProcessTree(child, this.folder.path, CLOSING_SECONDS);
+    const exited = exitStatusOf(child);
+    const tree = new ProcessTree(child, this.folder.path, SHUTDOWN_SECONDS);
     const read = splitLines(
       () => MAX_LINE_BYTES,
       ({ text }) => onLine(`${text}\n`),
     );
     child.stderr?.on("data", read);
-    const life = new Channel<WorkerLife<Terms>, PrimaryLife>(child);
-    const channel = life as unknown as Worker<Terms>["channel"];
-    const worker = { number: ++this.started, pid: child.pid, channel };
+    const lifecycle = new Channel<WorkerLifecycle<Contract>, PrimaryLifecycle>(child);
+    const channel = lifecycle as unknown as Worker<Contract>["channel"];
+    const worker = { number: ++this.lastNumber, pid: child.pid, channel };
     const withdraw = (): void => void this.ready.delete(worker);
     channel.offer(this.options.offer(worker));
-    life.offer({ leaving: withdraw });
-    void life.closed.then(withdraw);
-    const ended = exited.then(async (how) => {
+    lifecycle.offer({ leaving: withdraw });
+    void lifecycle.closed.then(withdraw);
+    const ended = exited.then(async (exitStatus) => {
       withdraw();
       this.counts.clear(row, keptCounts);
       await tree.stop();
       // A worker that was killed has left the copies of its stores behind.
-      if (child.exitCode !== 0) await sweepFolders();
+      if (child.exitCode !== 0) await removeOrphanedFolders();
       this.running.delete(running);
-      return how;
+      return exitStatus;
     });
     const end = (): Promise<string> => {
-      life.tell("stop", undefined);
-      const late = setTimeout(() => child.kill("SIGKILL"), CLOSING_SECONDS * 1000);
-      return ended.finally(() => clearTimeout(late));
+      lifecycle.tell("stop", undefined);
+      const killTimer = setTimeout(() => child.kill("SIGKILL"), SHUTDOWN_SECONDS * 1000);
+      return ended.finally(() => clearTimeout(killTimer));
     };
-    const running = { worker, life, ended, end };
+    const running = { worker, lifecycle, ended, end };
     this.running.add(running);
     return running;
   }

@@ -1,18 +1,18 @@
 import { readSync, writeSync } from "node:fs";
 
-const BYTES = Float64Array.BYTES_PER_ELEMENT;
+const CELL_BYTES = Float64Array.BYTES_PER_ELEMENT;
 
-/** What a process needs to take part in a table of counts. */
+/** The shape of the file of counts, and this process's position in it. */
 export interface CountsLayout<Name extends string> {
   readonly names: readonly Name[];
   readonly rows: number;
-  /** The one that this process writes. */
+  /** The row that this process writes. */
   readonly row: number;
 }
 
 /**
- * Numbers that several processes add up, in an open file with a row for each process. The file stays in the kernel's
- * cache, so a read takes a microsecond, waits for no other process, and sees every write that came before it.
+ * Counters that are summed over several processes, kept in an open file with a row for each process. The file stays in
+ * the kernel's cache, so a read takes a microsecond, waits for no other process, and sees every earlier write.
  */
 export class SharedCounts<Name extends string> {
   private readonly own = new Map<Name, number>();
@@ -46,8 +46,8 @@ export class SharedCounts<Name extends string> {
   }
 
   /**
-   * Adds one to this process's share, unless the total would pass `limit`. Two that reach for the last place both see
-   * that the other did, step back and look again, so exactly one of them gets it.
+   * Adds one to this process's share, unless the total would exceed `limit`. If two processes race for the last unit
+   * and see each other's write, both undo it and try again, so exactly one succeeds.
    */
   take(name: Name, limit: number): boolean {
     const before = this.get(name);
@@ -59,7 +59,7 @@ export class SharedCounts<Name extends string> {
     return false;
   }
 
-  /** Empties the row of a process that is gone. The counts that are `kept` go to this process's share. */
+  /** Zeroes the row of a process that has ended. The `kept` counts are first added to this process's share. */
   clear(row: number, kept: readonly Name[] = []): void {
     for (const name of this.layout.names) {
       if (kept.includes(name)) this.set(name, this.get(name) + (this.read(name)[row] as number));
@@ -74,10 +74,10 @@ export class SharedCounts<Name extends string> {
 
   private write(name: Name, row: number, value: number): void {
     this.cell[0] = value;
-    writeSync(this.fd, this.cell, 0, BYTES, this.offset(name, row));
+    writeSync(this.fd, this.cell, 0, CELL_BYTES, this.offset(name, row));
   }
 
   private offset(name: Name, row: number): number {
-    return (this.layout.names.indexOf(name) * this.layout.rows + row) * BYTES;
+    return (this.layout.names.indexOf(name) * this.layout.rows + row) * CELL_BYTES;
   }
 }

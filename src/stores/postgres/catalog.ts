@@ -1,21 +1,24 @@
+// Queries of PostgreSQL's system catalog: the tables, their schema objects, their sequences and their owners.
 import type { Client } from "pg";
 import type { ColumnType, Row } from "../../world/index.js";
 import type { SqlColumn, SqlTable } from "../sql.js";
 
 export interface PostgresColumn extends SqlColumn {
-  /** As SQL writes it, such as `numeric(12,2)`. */
+  /** The column's type as SQL writes it, such as `numeric(12,2)`. */
   readonly declared: string;
-  /** The name of its type, or of its elements' type, with domains looked through. */
+  /** The name of the column's type, or of its element type for an array. A domain is resolved to its base type. */
   readonly base: string;
   readonly isArray: boolean;
 }
 
 export interface PostgresTable extends SqlTable {
   readonly columns: readonly PostgresColumn[];
-  /** Quoted, with its schema. */
+  /** The table's quoted name, with its schema. */
   readonly qualified: string;
-  /** As it stands after FROM: a partitioned table with its partitions, and any other without its heirs. */
-  readonly own: string;
+  /**
+   * The text that names the table after FROM. It includes a table's partitions, but not tables that inherit from it.
+   */
+  readonly fromClause: string;
 }
 
 const TYPES: Readonly<Record<ColumnType, readonly string[]>> = {
@@ -32,16 +35,16 @@ const TYPES: Readonly<Record<ColumnType, readonly string[]>> = {
 export const typeOf = (base: string): ColumnType =>
   (Object.keys(TYPES) as ColumnType[]).find((type) => TYPES[type].includes(base)) ?? "text";
 
-const OWN_SCHEMA = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'";
+const IS_USER_SCHEMA = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'";
 const notOfExtension = (catalog: string, oid: string): string =>
   `NOT EXISTS (SELECT FROM pg_depend WHERE classid = '${catalog}'::regclass AND objid = ${oid} AND deptype = 'e')`;
 
-/** The author's own relations. Those outside `public` are named with their schema. */
+/** A CTE of the relations that the author created. One outside `public` has its schema in its name. */
 const RELATIONS = `relation AS (
   SELECT c.oid, c.relkind, c.relispartition, format('%I.%I', n.nspname, c.relname) AS qualified,
     CASE n.nspname WHEN 'public' THEN c.relname::text ELSE n.nspname || '.' || c.relname END AS name
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-  WHERE c.oid >= 16384 AND ${OWN_SCHEMA} AND ${notOfExtension("pg_class", "c.oid")})`;
+  WHERE c.oid >= 16384 AND ${IS_USER_SCHEMA} AND ${notOfExtension("pg_class", "c.oid")})`;
 
 const namesOf = (relation: string, numbers: string): string => `(
   SELECT json_agg(attname ORDER BY place) FROM unnest(${numbers}) WITH ORDINALITY AS part (number, place)
@@ -94,7 +97,7 @@ export async function schemaObjects(client: Client): Promise<Row[]> {
   return (await client.query(SCHEMA_OBJECTS)).rows;
 }
 
-/** Each sequence that a column of whole numbers draws from, by its default or as an identity. */
+/** Builds a `setval` statement for each sequence that feeds a numeric column, through its default or as an identity. */
 const SEQUENCES = `WITH ${RELATIONS}, drawn AS (
     SELECT refobjid AS sequence, adrelid AS relation, adnum::int AS number
     FROM pg_depend JOIN pg_attrdef ON classid = 'pg_attrdef'::regclass AND objid = pg_attrdef.oid
@@ -108,22 +111,25 @@ const SEQUENCES = `WITH ${RELATIONS}, drawn AS (
     JOIN pg_attribute ON attrelid = relation AND attnum = number
   WHERE seqincrement > 0 AND relkind IN ('r', 'p') AND (SELECT typcategory FROM pg_type WHERE oid = atttypid) = 'N'`;
 
-/** Statements that move every sequence past the rows that are there. */
+/** Returns statements that advance every sequence past the highest value in its column. */
 export async function sequenceStatements(client: Client): Promise<string[]> {
   return (await client.query<{ statement: string }>(SEQUENCES)).rows.map(({ statement }) => statement);
 }
 
-const HANDOVER = `WITH ${RELATIONS}
-  SELECT 1 AS step, format('GRANT ALL ON SCHEMA %I TO %I', nspname, $1::text) AS statement FROM pg_namespace n WHERE ${OWN_SCHEMA}
+const TRANSFER_OWNERSHIP = `WITH ${RELATIONS}
+  SELECT 1 AS step, format('GRANT ALL ON SCHEMA %I TO %I', nspname, $1::text) AS statement FROM pg_namespace n WHERE ${IS_USER_SCHEMA}
   UNION ALL SELECT CASE relkind WHEN 'S' THEN 3 ELSE 2 END, format('ALTER TABLE %s OWNER TO %I', qualified, $1::text) FROM relation r
   WHERE relkind IN ('r', 'p', 'v', 'm') OR (relkind = 'S' AND NOT EXISTS (
     SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = r.oid AND deptype IN ('a', 'i')))
   UNION ALL SELECT 4, format('ALTER ROUTINE %s OWNER TO %I', p.oid::regprocedure, $1::text)
-  FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace WHERE ${OWN_SCHEMA} AND ${notOfExtension("pg_proc", "p.oid")}
+  FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace WHERE ${IS_USER_SCHEMA} AND ${notOfExtension("pg_proc", "p.oid")}
   ORDER BY step`;
 
-/** Makes a role the owner of the author's objects, so that a server can do in its copy all that it does in its own. */
-export async function handOver(client: Client, role: string): Promise<void> {
-  const { rows } = await client.query<{ statement: string }>(HANDOVER, [role]);
+/**
+ * Makes a role the owner of the author's objects, so that a server has the same rights in its copy as in its real
+ * database.
+ */
+export async function transferOwnership(client: Client, role: string): Promise<void> {
+  const { rows } = await client.query<{ statement: string }>(TRANSFER_OWNERSHIP, [role]);
   await client.query(rows.map(({ statement }) => statement).join(";"));
 }

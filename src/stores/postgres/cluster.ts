@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
 import { errorCode, messageOf } from "../../errors/index.js";
-import { quoted } from "../sql.js";
+import { quoteIdentifier } from "../sql.js";
 
 /**
- * The connection limit of every database and role that afterstate makes. Unlike a comment, it is set by the statement
- * that creates them, so no crash can leave one unmarked.
+ * afterstate marks every database and role that it creates with this connection limit. Unlike a comment, the limit is
+ * set by the CREATE statement itself, so a crash can't leave one unmarked.
  */
-const MARK = 1_634_104_421;
-const OURS = "^afterstate_[0-9a-f]{16}_[0-9]+$";
+const MARKER_CONNECTION_LIMIT = 1_634_104_421;
+const NAME_PATTERN = "^afterstate_[0-9a-f]{16}_[0-9]+$";
 const OWNER_LENGTH = "afterstate_".length + 16;
 const CONNECT_TIMEOUT_MS = 10_000;
 const ADMIN_CONNECTIONS = 4;
@@ -18,7 +18,7 @@ export interface Login {
   readonly password: string;
 }
 
-/** The server's own words, with the detail that names the key or the value. */
+/** PostgreSQL's error message, followed by its detail, which names the key or the value. */
 export function problemOf(error: unknown): string {
   // Node reports a host with several addresses as one error for each.
   if (error instanceof AggregateError) return problemOf(error.errors[0]);
@@ -27,13 +27,14 @@ export function problemOf(error: unknown): string {
 }
 
 /**
- * One store's hold on a PostgreSQL server. Its databases and roles are named `<owner>_<number>`, and it keeps a
- * connection open under the name `<owner>`. What has no such connection was left by a process that is gone.
+ * One store's admin access to a PostgreSQL server. The store's databases and roles are named `<owner>_<number>`, and it
+ * keeps a connection open with the application name `<owner>`. A database or role with no such connection is an orphan
+ * of a process that has ended.
  */
 export class Cluster {
   private readonly owner = `afterstate_${randomBytes(8).toString("hex")}`;
   private readonly pool: pg.Pool;
-  private made = 0;
+  private nextNumber = 0;
 
   constructor(private readonly url: URL) {
     this.pool = new pg.Pool({
@@ -42,7 +43,8 @@ export class Cluster {
       idleTimeoutMillis: 0,
       allowExitOnIdle: true,
     });
-    // A lost connection is opened again at once, or else by the next statement, which then reports the failure.
+    // Reconnect at once, so that our databases don't look orphaned. If that fails, the next statement tries again and
+    // reports the failure.
     this.pool.on("error", () => void this.pool.query("SELECT").catch(() => {}));
   }
 
@@ -56,7 +58,7 @@ export class Cluster {
     };
   }
 
-  /** The admin's address, with another database or another role. */
+  /** The admin's connection URL, optionally with another database or another login. */
   urlOf(database?: string, login?: Login): string {
     const url = new URL(this.url);
     if (database) {
@@ -65,7 +67,7 @@ export class Cluster {
     }
     if (!login) return url.href;
     for (const key of ["user", "password"] as const) {
-      // An address without a host, as for a socket, has no place for them before it.
+      // A URL without a host, as for a Unix socket, can hold the user and password only as query parameters.
       if (url.host) url.searchParams.delete(key);
       else url.searchParams.set(key, login[key]);
     }
@@ -77,8 +79,8 @@ export class Cluster {
     return (await this.pool.query<Row>(text, values)).rows;
   }
 
-  /** Uses a connection of its own to one of our databases, or to the admin's. */
-  async within<Result>(
+  /** Runs `use` on a new connection to `database`, or to the admin's database if that is undefined. */
+  async withClient<Result>(
     database: string | undefined,
     use: (client: pg.Client) => Promise<Result>,
     login?: Login,
@@ -89,7 +91,7 @@ export class Cluster {
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       ...address,
     });
-    // The statement in flight fails too, and reports it.
+    // The error is ignored here because the running statement fails with it too.
     client.on("error", () => {});
     try {
       await client.connect();
@@ -101,21 +103,27 @@ export class Cluster {
 
   /** A name for a new database, a new role, or both. */
   nextName(): string {
-    return `${this.owner}_${this.made++}`;
+    return `${this.owner}_${this.nextNumber++}`;
   }
 
   async createDatabase(name: string, template = "template0"): Promise<void> {
-    await this.query(`CREATE DATABASE ${name} TEMPLATE ${quoted(template)} CONNECTION LIMIT ${MARK}`);
-    // The server's own zone must not reach a result.
+    await this.query(
+      `CREATE DATABASE ${name} TEMPLATE ${quoteIdentifier(template)} CONNECTION LIMIT ${MARKER_CONNECTION_LIMIT}`,
+    );
+    // The time zone is fixed so that the server's own setting can't affect a result.
     await this.query(`REVOKE ALL ON DATABASE ${name} FROM PUBLIC; ALTER DATABASE ${name} SET timezone = 'UTC'`);
   }
 
-  /** The admin joins it, so as to read what it creates and to end its sessions. */
+  /**
+   * Creates a role and makes the admin a member, so that the admin can read what the role creates and end its sessions.
+   */
   async createRole(name: string, options = ""): Promise<void> {
-    await this.query(`CREATE ROLE ${name} CONNECTION LIMIT ${MARK} ${options}; GRANT ${name} TO CURRENT_USER`);
+    await this.query(
+      `CREATE ROLE ${name} CONNECTION LIMIT ${MARKER_CONNECTION_LIMIT} ${options}; GRANT ${name} TO CURRENT_USER`,
+    );
   }
 
-  /** A role with the rights of `group` that may connect to the database of its own name. */
+  /** Creates a login role that is a member of `group`, and may connect to the database with the same name. */
   async createLogin(name: string, group: string): Promise<Login> {
     const password = randomBytes(18).toString("hex");
     await this.createRole(name, `LOGIN PASSWORD '${password}' IN ROLE ${group}`);
@@ -127,17 +135,17 @@ export class Cluster {
   private async dropWhere(condition: string, values: unknown[] = []): Promise<void> {
     const found = await this.query<{ name: string; kind: string }>(
       `SELECT name, kind FROM (
-         SELECT datname::text, 'DATABASE' FROM pg_database WHERE datconnlimit = ${MARK}
-         UNION ALL SELECT rolname::text, 'ROLE' FROM pg_roles WHERE rolconnlimit = ${MARK}
-       ) made (name, kind) WHERE name ~ '${OURS}' AND ${condition}`,
+         SELECT datname::text, 'DATABASE' FROM pg_database WHERE datconnlimit = ${MARKER_CONNECTION_LIMIT}
+         UNION ALL SELECT rolname::text, 'ROLE' FROM pg_roles WHERE rolconnlimit = ${MARKER_CONNECTION_LIMIT}
+       ) made (name, kind) WHERE name ~ '${NAME_PATTERN}' AND ${condition}`,
       values,
     ).catch(() => []);
-    // One that belongs to another admin is refused, and stays for that admin's next start.
+    // Dropping one that belongs to another admin fails. That admin's next start removes it.
     const named = (kind: string): string[] => found.filter((each) => each.kind === kind).map(({ name }) => name);
     await Promise.allSettled(
       named("DATABASE").map((name) => this.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`)),
     );
-    // In turn, since dropping a role and dropping its member both remove their membership.
+    // Roles are dropped one at a time, since dropping a role and dropping its member both remove the same membership.
     for (const name of named("ROLE")) await this.query(`DROP ROLE IF EXISTS ${name}`).catch(() => {});
   }
 
@@ -145,17 +153,18 @@ export class Cluster {
     return this.dropWhere("name = $1", [name]);
   }
 
-  sweep(): Promise<void> {
+  dropOrphans(): Promise<void> {
     return this.dropWhere(
       `NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = left(name, ${OWNER_LENGTH}))`,
     );
   }
 
-  /** Drops all that this store made. Never rejects. */
+  /** Drops every database and role that this store created. Never rejects. */
   async close(): Promise<void> {
     await this.dropWhere(`left(name, ${OWNER_LENGTH}) = $1`, [this.owner]);
-    // A process that was killed just before this one started may have had a statement running still.
-    await this.sweep();
+    // Look for orphans again: a process that was killed just before this one started may still have had a statement
+    // running then.
+    await this.dropOrphans();
     await this.pool.end().catch(() => {});
   }
 }

@@ -1,3 +1,4 @@
+// Reads the effects in a copy of a PostgreSQL store, by comparing its rows with the template's.
 import type { Client } from "pg";
 import pg from "pg";
 import { TimeSlice } from "../../process/index.js";
@@ -14,16 +15,20 @@ import {
 import { MAX_NEW_ROWS } from "../sql.js";
 import { describeTables, type PostgresColumn, type PostgresTable, schemaObjects, typeOf } from "./catalog.js";
 
-/** Rows that arrive at once, over all tables being read: few enough that parsing them never holds up the event loop. */
+/**
+ * The rows per fetch, divided among all the tables being read. It is small enough that parsing a batch doesn't block
+ * the event loop.
+ */
 const BATCH_ROWS = 8000;
 const MIN_BATCH_ROWS = 250;
 let tablesBeingRead = 0;
 
 /**
- * One moment, in one spelling. The admin runs no function that a server could have put in its copy: names resolve in
- * the system catalog alone, rows are printed and never cast, and a row security policy is an error, not a filter.
+ * Starts a read-only snapshot with fixed output formats. It also keeps the admin from running a function that a server
+ * put in its copy: names resolve only in the system catalog, rows are printed and never cast, and a row security policy
+ * raises an error instead of filtering.
  */
-const BEGIN = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = pg_catalog, pg_temp;
+const BEGIN_SNAPSHOT = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = pg_catalog, pg_temp;
   SET LOCAL row_security = off; SET LOCAL timezone = 'UTC'; SET LOCAL datestyle = 'ISO'; SET LOCAL intervalstyle = 'postgres';
   SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL lc_monetary = 'C'; SET LOCAL jit = off;
   SET LOCAL cursor_tuple_fraction = 1`;
@@ -69,21 +74,21 @@ function rowOf(text: string, columns: readonly PostgresColumn[]): Row {
   return Object.fromEntries(fields);
 }
 
-/** Stops early once `isEnough`. */
+/** Calls `onRow` with the text of each row. It stops after the first batch at which `isEnough` returns true. */
 async function eachRow(
   client: Client,
   table: PostgresTable,
-  see: (text: string) => void,
+  onRow: (text: string) => void,
   isEnough = () => false,
 ): Promise<void> {
   tablesBeingRead++;
   try {
-    await client.query(`DECLARE rows NO SCROLL CURSOR FOR SELECT ROW(t.*) FROM ${table.own} t`);
-    for (let isOver = false; !isOver; ) {
+    await client.query(`DECLARE rows NO SCROLL CURSOR FOR SELECT ROW(t.*) FROM ${table.fromClause} t`);
+    for (let isDone = false; !isDone; ) {
       const count = Math.max(MIN_BATCH_ROWS, Math.floor(BATCH_ROWS / tablesBeingRead));
       const { rows } = await client.query<[string]>({ text: `FETCH ${count} FROM rows`, rowMode: "array" });
-      for (const [row] of rows) see(row);
-      isOver = rows.length < count || isEnough();
+      for (const [row] of rows) onRow(row);
+      isDone = rows.length < count || isEnough();
     }
     await client.query("CLOSE rows");
   } finally {
@@ -91,17 +96,17 @@ async function eachRow(
   }
 }
 
-/** Changes with every write to a table, and costs far less than reading it. */
-async function stampOf(client: Client, table: PostgresTable): Promise<string> {
-  const { rows } = await client.query(`SELECT count(*), sum(xmin::text::bigint) FROM ${table.own}`);
+/** Returns a value that changes with every write to the table, and costs far less than reading its rows. */
+async function fingerprintOf(client: Client, table: PostgresTable): Promise<string> {
+  const { rows } = await client.query(`SELECT count(*), sum(xmin::text::bigint) FROM ${table.fromClause}`);
   return JSON.stringify(rows);
 }
 
 interface BaseTable {
   readonly table: PostgresTable;
-  readonly stamp: string;
-  /** The text of each distinct row, to its place in `counts`. */
-  readonly places: Map<string, number>;
+  readonly fingerprint: string;
+  /** Maps the text of each distinct row to its index in `counts`, which says how often the row occurs. */
+  readonly indexes: Map<string, number>;
   readonly counts: number[];
 }
 
@@ -115,14 +120,19 @@ export class BaseRows {
   ) {}
 
   static async read(client: Client, specs: TableSpecs, schemaTable: string): Promise<BaseRows> {
-    await client.query(BEGIN);
+    await client.query(BEGIN_SNAPSHOT);
     const tables = new Map<string, BaseTable>();
     for (const table of await gradedTables(client, specs)) {
-      const base: BaseTable = { table, stamp: await stampOf(client, table), places: new Map(), counts: [] };
+      const base: BaseTable = {
+        table,
+        fingerprint: await fingerprintOf(client, table),
+        indexes: new Map(),
+        counts: [],
+      };
       await eachRow(client, table, (text) => {
-        const place = base.places.get(text) ?? base.counts.length;
-        base.places.set(text, place);
-        base.counts[place] = (base.counts[place] ?? 0) + 1;
+        const index = base.indexes.get(text) ?? base.counts.length;
+        base.indexes.set(text, index);
+        base.counts[index] = (base.counts[index] ?? 0) + 1;
       });
       tables.set(table.name, base);
     }
@@ -130,31 +140,32 @@ export class BaseRows {
   }
 
   /**
-   * The effects that lead from the template to a copy. `start` is what this gave as the episode began. That first time,
-   * tables that no one has written to are passed over.
+   * The effects that turn the template into this copy. `start` is the result of the first call, at the episode's start.
+   * That first call skips the tables that nobody has written to.
    */
   async effectsIn(client: Client, start: readonly Effect[] | undefined): Promise<Effect[]> {
-    await client.query(BEGIN);
+    await client.query(BEGIN_SNAPSHOT);
     const now = new Map((await gradedTables(client, this.specs)).map((table) => [table.name, table]));
     const before = new Map([[this.schemaTable, this.objects]]);
     const after = new Map([[this.schemaTable, await schemaObjects(client)]]);
     for (const name of new Set([...this.tables.keys(), ...now.keys()])) {
       const [base, table] = [this.tables.get(name), now.get(name)];
-      const isAlike = JSON.stringify(base?.table.columns) === JSON.stringify(table?.columns);
-      if (!start && isAlike && table && base?.stamp === (await stampOf(client, table))) continue;
+      const hasSameColumns = JSON.stringify(base?.table.columns) === JSON.stringify(table?.columns);
+      if (!start && hasSameColumns && table && base?.fingerprint === (await fingerprintOf(client, table))) continue;
       const unseen = Uint32Array.from(base?.counts ?? []);
       const added: string[] = [];
-      const see = (text: string): void => {
-        const place = isAlike ? base?.places.get(text) : undefined;
-        if (place !== undefined && unseen[place]) unseen[place]--;
+      const onRow = (text: string): void => {
+        const index = hasSameColumns ? base?.indexes.get(text) : undefined;
+        if (index !== undefined && unseen[index]) unseen[index]--;
         else added.push(text);
       };
-      // The start is always read whole, and what it added doesn't count towards the end's limit.
+      // The first call reads every row. Later calls stop at `MAX_NEW_ROWS`, not counting the rows that the first call
+      // found.
       const known = (base?.counts.reduce((sum, count) => sum + count, 0) ?? 0) + (start?.length ?? 0);
-      if (table) await eachRow(client, table, see, () => start !== undefined && added.length > known + MAX_NEW_ROWS);
+      if (table) await eachRow(client, table, onRow, () => start !== undefined && added.length > known + MAX_NEW_ROWS);
       const removed: string[] = [];
-      base?.places.forEach((place, text) => {
-        for (let left = unseen[place] ?? 0; left > 0; left--) removed.push(text);
+      base?.indexes.forEach((index, text) => {
+        for (let left = unseen[index] ?? 0; left > 0; left--) removed.push(text);
       });
       before.set(name, await rowsOf(removed, base?.table));
       after.set(name, await rowsOf(added, table));

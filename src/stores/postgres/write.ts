@@ -1,7 +1,8 @@
+// Writes a scenario's or a task's starting rows into a PostgreSQL database.
 import type { Client } from "pg";
 import pg from "pg";
 import { ownValue, type Row, stringifyJson, type TableSpecs, type Tables } from "../../world/index.js";
-import { quoted, tableFor } from "../sql.js";
+import { quoteIdentifier, tableFor } from "../sql.js";
 import { RowError } from "../store.js";
 import type { PostgresTable } from "./catalog.js";
 import { problemOf } from "./cluster.js";
@@ -12,20 +13,24 @@ interface Entry {
   readonly row: Row;
 }
 
-/** Parents first. Tables that refer to each other come last, together. */
-function inOrder(tables: readonly PostgresTable[]): PostgresTable[][] {
-  const waits = (table: PostgresTable): boolean =>
+/**
+ * Groups tables so that each comes after those that it refers to. Tables in or behind a cycle come last, as one group.
+ */
+function inDependencyOrder(tables: readonly PostgresTable[]): PostgresTable[][] {
+  const hasParent = (table: PostgresTable): boolean =>
     table.foreignKeys.some((key) => key.table !== table.name && tables.some(({ name }) => name === key.table));
-  const free = tables.filter((table) => !waits(table));
-  if (free.length === 0) return tables.length ? [[...tables]] : [];
-  return [...free.map((table) => [table]), ...inOrder(tables.filter(waits))];
+  const roots = tables.filter((table) => !hasParent(table));
+  if (roots.length === 0) return tables.length ? [[...tables]] : [];
+  return [...roots.map((table) => [table]), ...inDependencyOrder(tables.filter(hasParent))];
 }
 
-const matching = (key: readonly string[]): string =>
-  key.map((field) => `t.${quoted(field)} = r.${quoted(field)}`).join(" AND ");
+const keyCondition = (key: readonly string[]): string =>
+  key.map((field) => `t.${quoteIdentifier(field)} = r.${quoteIdentifier(field)}`).join(" AND ");
 
 function recordsOf({ columns }: PostgresTable, fields: readonly string[], parameter: number): string {
-  const declared = fields.map((field) => `${quoted(field)} ${columns.find(({ name }) => name === field)?.declared}`);
+  const declared = fields.map(
+    (field) => `${quoteIdentifier(field)} ${columns.find(({ name }) => name === field)?.declared}`,
+  );
   return `json_to_recordset($${parameter}) r (${declared.join(", ") || "none int"})`;
 }
 
@@ -38,29 +43,32 @@ function upsertSteps(
   const records = recordsOf(table, fields, parameter);
   const changed = fields
     .filter((field) => !key.includes(field))
-    .map((field) => `${quoted(field)} = r.${quoted(field)}`);
-  const columns = fields.map(quoted).join(", ");
+    .map((field) => `${quoteIdentifier(field)} = r.${quoteIdentifier(field)}`);
+  const columns = fields.map(quoteIdentifier).join(", ");
   const insert = `INSERT INTO ${table.qualified} ${columns && `(${columns})`} OVERRIDING SYSTEM VALUE SELECT ${columns} FROM ${records}`;
   if (key.length === 0) return [insert];
   return [
-    `${insert} WHERE NOT EXISTS (SELECT FROM ${table.own} t WHERE ${matching(key)})`,
+    `${insert} WHERE NOT EXISTS (SELECT FROM ${table.fromClause} t WHERE ${keyCondition(key)})`,
     ...(changed.length
-      ? [`UPDATE ${table.own} t SET ${changed.join(", ")} FROM ${records} WHERE ${matching(key)}`]
+      ? [`UPDATE ${table.fromClause} t SET ${changed.join(", ")} FROM ${records} WHERE ${keyCondition(key)}`]
       : []),
   ];
 }
 
-/** One statement, since references are checked when it ends: rows may then refer to each other in any order. */
+/**
+ * Writes all the rows in one statement. Foreign keys are checked at its end, so rows may refer to each other in any
+ * order.
+ */
 async function upsert(client: Client, entries: readonly Entry[], specs: TableSpecs): Promise<void> {
-  const alike = new Map<string, { table: PostgresTable; fields: string[]; rows: Row[] }>();
+  const byShape = new Map<string, { table: PostgresTable; fields: string[]; rows: Row[] }>();
   for (const { table, row } of entries) {
     const fields = Object.keys(row).sort();
     const shape = JSON.stringify([table.name, fields]);
-    const group = alike.get(shape) ?? { table, fields, rows: [] };
-    alike.set(shape, group);
+    const group = byShape.get(shape) ?? { table, fields, rows: [] };
+    byShape.set(shape, group);
     group.rows.push(row);
   }
-  const groups = [...alike.values()];
+  const groups = [...byShape.values()];
   const steps = groups.flatMap(({ table, fields }, at) =>
     upsertSteps(table, ownValue(specs, table.name)?.key ?? [], fields, at + 1),
   );
@@ -68,12 +76,15 @@ async function upsert(client: Client, entries: readonly Entry[], specs: TableSpe
   await client.query(`WITH ${steps.map((step, at) => `step${at} AS (${step})`).join(", ")} SELECT`, values);
 }
 
-/** Only a failure of the data is a row's to answer for, not a lost connection or a full disk. */
-const isRefusal = (error: unknown): error is pg.DatabaseError =>
+/** Whether an error is caused by the data, as opposed to a lost connection, a full disk or the like. */
+const isDataError = (error: unknown): error is pg.DatabaseError =>
   error instanceof pg.DatabaseError && !/^(08|5[3-8]|XX)/.test(error.code ?? "");
 
-/** PostgreSQL doesn't say which row it refused, so this finds the shortest run of rows that fails in the same way. */
-async function blameRow(
+/**
+ * PostgreSQL doesn't say which row it refused, so this bisects for the shortest prefix of the rows that fails in the
+ * same way.
+ */
+async function findRefusedRow(
   client: Client,
   entries: readonly Entry[],
   specs: TableSpecs,
@@ -102,18 +113,18 @@ export async function writeRows(
     Object.entries(rows).flatMap(([name, list]) => (list.length ? tableFor(tables, name, list) : []));
   // A deferred check would fail at the commit, where no row can be named.
   await client.query("SET CONSTRAINTS ALL IMMEDIATE");
-  for (const table of inOrder(tablesOf(removed)).flat().reverse()) {
+  for (const table of inDependencyOrder(tablesOf(removed)).flat().reverse()) {
     const key = ownValue(specs, table.name)?.key ?? [];
-    const statement = `DELETE FROM ${table.own} t USING ${recordsOf(table, key, 1)} WHERE ${matching(key)}`;
+    const statement = `DELETE FROM ${table.fromClause} t USING ${recordsOf(table, key, 1)} WHERE ${keyCondition(key)}`;
     await client.query(statement, [stringifyJson(removed[table.name])]);
   }
-  for (const together of inOrder(tablesOf(written))) {
+  for (const together of inDependencyOrder(tablesOf(written))) {
     const entries = together.flatMap(
       (table) => written[table.name]?.map((row, index) => ({ table, index, row })) ?? [],
     );
     await client.query("SAVEPOINT rows");
     await upsert(client, entries, specs).catch(async (error: unknown) => {
-      throw isRefusal(error) ? await blameRow(client, entries, specs, error) : error;
+      throw isDataError(error) ? await findRefusedRow(client, entries, specs, error) : error;
     });
     await client.query("RELEASE rows");
   }

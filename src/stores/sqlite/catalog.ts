@@ -1,14 +1,21 @@
+// Reads the tables, columns and keys of a SQLite database.
 import type { Database } from "node-sqlite3-wasm";
 import type { ColumnType } from "../../world/index.js";
-import { type ForeignKey, quoted, type SqlTable } from "../sql.js";
+import { type ForeignKey, quoteIdentifier, type SqlTable } from "../sql.js";
 
 export interface SqliteTable extends SqlTable {
   readonly sql: string;
-  /** Columns by which the same row is found fast in another copy. Empty where there are none. */
-  readonly address: readonly string[];
+  /**
+   * The columns that find the same row quickly in another copy: the rowid, or the key of a WITHOUT ROWID table. It may
+   * be empty.
+   */
+  readonly rowLocator: readonly string[];
 }
 
-/** By the words of a declared type, first match first. A column of any other type is read as it is stored. */
+/**
+ * Maps words in a column's declared type to our type. The first match wins, and a column with no match is read as it is
+ * stored.
+ */
 const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
   [/JSON/i, "json"],
   [/BOOL/i, "boolean"],
@@ -41,8 +48,8 @@ const keyOf = (columns: readonly ColumnInfo[]): string[] =>
     .sort((a, b) => a.pk - b.pk)
     .map(({ name }) => name);
 
-/** SQLite's names ignore case, and a foreign key may spell them in its own way. */
-const spelling = (name: string, names: readonly string[]): string =>
+/** Returns a name as it was declared. SQLite's names ignore case, so a foreign key may spell it differently. */
+const declaredName = (name: string, names: readonly string[]): string =>
   names.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name;
 
 function foreignKeysOf(db: Database, schema: string, table: string, tables: readonly string[]): ForeignKey[] {
@@ -50,18 +57,21 @@ function foreignKeysOf(db: Database, schema: string, table: string, tables: read
   const parts = select<Part>(db, "SELECT * FROM pragma_foreign_key_list(?, ?) ORDER BY id, seq", table, schema);
   return [...new Set(parts.map(({ id }) => id))].map((id) => {
     const own = parts.filter((part) => part.id === id);
-    const parent = spelling(own[0]?.table ?? "", tables);
+    const parent = declaredName(own[0]?.table ?? "", tables);
     const columns = columnsOf(db, schema, parent);
     const names = columns.map(({ name }) => name);
-    const targets = own.map(({ to }, at) => (to === null ? (keyOf(columns)[at] ?? "") : spelling(to, names)));
+    const targets = own.map(({ to }, at) => (to === null ? (keyOf(columns)[at] ?? "") : declaredName(to, names)));
     return { columns: own.map(({ from }) => from), table: parent, targets };
   });
 }
 
-/** A search index over another table's rows, or over none, holds nothing of its own. */
-const DERIVED = /\bUSING\s+fts5\b.*\bcontent\s*=/is;
+/** Matches a full-text index that is contentless or indexes another table, and so holds no data of its own. */
+const EXTERNAL_CONTENT = /\bUSING\s+fts5\b.*\bcontent\s*=/is;
 
-/** The tables that hold data. Where the driver lacks a virtual table's module, the tables behind it stand in. */
+/**
+ * Describes the tables that hold data. If the driver lacks a virtual table's module, its shadow tables are listed
+ * instead.
+ */
 export function describeTables(db: Database, schema = "main"): SqliteTable[] {
   const listed = select<{ name: string; type: string; wr: number; sql: string }>(
     db,
@@ -69,7 +79,7 @@ export function describeTables(db: Database, schema = "main"): SqliteTable[] {
      WHERE l.schema = ? AND s.type = 'table' AND l.type IN ('table', 'virtual') AND l.name NOT LIKE 'sqlite!_%' ESCAPE '!'
      ORDER BY l.name`,
     schema,
-  ).filter(({ type, sql }) => type === "table" || (/\bUSING\s+fts5\b/i.test(sql) && !DERIVED.test(sql)));
+  ).filter(({ type, sql }) => type === "table" || (/\bUSING\s+fts5\b/i.test(sql) && !EXTERNAL_CONTENT.test(sql)));
   const names = listed.map(({ name }) => name);
   return listed.map(({ name, wr: withoutRowid, sql }) => {
     const infos = columnsOf(db, schema, name);
@@ -83,7 +93,7 @@ export function describeTables(db: Database, schema = "main"): SqliteTable[] {
       generated: dflt_value !== null || /UUID/i.test(type) || (!withoutRowid && type.toUpperCase() === "INTEGER"),
     }));
     const rowid = ["rowid", "_rowid_", "oid"].find((alias) => !infos.some((info) => info.name.toLowerCase() === alias));
-    const address = withoutRowid ? key.map(quoted) : rowid ? [rowid] : [];
-    return { name, sql, key, columns, address, foreignKeys: foreignKeysOf(db, schema, name, names) };
+    const rowLocator = withoutRowid ? key.map(quoteIdentifier) : rowid ? [rowid] : [];
+    return { name, sql, key, columns, rowLocator, foreignKeys: foreignKeysOf(db, schema, name, names) };
   });
 }

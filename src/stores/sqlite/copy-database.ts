@@ -3,31 +3,34 @@ import { chmod, copyFile, open, readFile, stat, unlink } from "node:fs/promises"
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../../errors/index.js";
 
-/** The write-ahead log holds rows that were committed, and the journal undoes rows that were not. */
-const PARTS = ["", "-wal", "-journal"];
-const ATTEMPTS = 50;
+/** The files of a database. The write-ahead log holds committed rows, and the journal undoes uncommitted ones. */
+const FILE_SUFFIXES = ["", "-wal", "-journal"];
+const MAX_ATTEMPTS = 50;
 
-function unlessMissing(error: unknown): void {
+function ignoreMissing(error: unknown): void {
   if (errorCode(error) !== "ENOENT") throw error;
 }
 
-/** Empty for a file that is not there. */
+/** Returns text that changes whenever the file does. It is empty if the file does not exist. */
 async function versionOf(file: string): Promise<string> {
   const stats = await stat(file, { bigint: true }).catch(() => undefined);
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs}` : "";
 }
 
 /**
- * Copies a database as its last commit left it, while another program may have it open. The source is only read, and
- * SQLite never opens it: the driver's locks are not those of other builds.
+ * Copies a database as of its last commit, while another program may have it open. The source is only read as files and
+ * never opened with SQLite, because our driver's locks are not compatible with those of other builds.
  */
 export async function copyDatabase(from: string, to: string): Promise<void> {
-  const versions = (): Promise<string[]> => Promise.all(PARTS.map((part) => versionOf(from + part)));
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const [before] = await Promise.all([versions(), ...PARTS.map((part) => unlink(to + part).catch(unlessMissing))]);
+  const versions = (): Promise<string[]> => Promise.all(FILE_SUFFIXES.map((suffix) => versionOf(from + suffix)));
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const [before] = await Promise.all([
+      versions(),
+      ...FILE_SUFFIXES.map((suffix) => unlink(to + suffix).catch(ignoreMissing)),
+    ]);
     if (!before[0]) throw new Error("its database file is gone.");
-    for (const [at, part] of PARTS.entries()) {
-      if (before[at]) await copyPart(from + part, to + part);
+    for (const [at, suffix] of FILE_SUFFIXES.entries()) {
+      if (before[at]) await copyPart(from + suffix, to + suffix);
     }
     if (before.join() === (await versions()).join()) return before[2] ? rollBack(to) : undefined;
     await sleep(attempt);
@@ -40,8 +43,8 @@ async function copyPart(from: string, to: string): Promise<void> {
     await copyFile(from, to, constants.COPYFILE_FICLONE);
     await chmod(to, 0o600);
   } catch (error) {
-    // A log that has just been folded into the database shows in the versions.
-    unlessMissing(error);
+    // A log that was just checkpointed has disappeared. The caller sees that in the versions, and copies again.
+    ignoreMissing(error);
   }
 }
 
@@ -49,8 +52,9 @@ const JOURNAL_MAGIC = Buffer.from("d9d505f920a163d7", "hex");
 const HEADER_BYTES = 28;
 
 /**
- * Undoes an unfinished transaction that had spilled into the file. The driver would not: it takes its own lock for
- * that of a live writer, and so never finds a journal hot. The format is in sqlite.org/fileformat2.html, section 3.
+ * Rolls back an unfinished transaction that had already spilled into the database file. The driver can't do this: it
+ * mistakes its own lock for a live writer's, and so never treats a journal as hot. The format is in
+ * sqlite.org/fileformat2.html, section 3.
  */
 async function rollBack(file: string): Promise<void> {
   const journal = await readFile(`${file}-journal`);

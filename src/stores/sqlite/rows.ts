@@ -1,3 +1,4 @@
+// Reads and writes SQLite rows, converting between stored values and JSON.
 import { isUtf8 } from "node:buffer";
 import type { Database, SQLiteValue, Statement } from "node-sqlite3-wasm";
 import { messageOf } from "../../errors/index.js";
@@ -13,15 +14,21 @@ import {
   type TableSpecs,
   type Tables,
 } from "../../world/index.js";
-import { blobText, quoted, tableFor } from "../sql.js";
+import { quoteIdentifier, tableFor } from "../sql.js";
 import { RowError } from "../store.js";
 import { describeTables, type SqliteTable } from "./catalog.js";
 
 const TEXT_MARK = "t".charCodeAt(0);
 
-/** The driver ends a text at its first zero byte, so texts come as bytes. A first byte tells them from blobs. */
-const readable = (column: string): string =>
+/**
+ * The driver truncates text at a zero byte, so text is selected as a blob. An added first byte, `t` or `b`, says which
+ * it was.
+ */
+const selectExpression = (column: string): string =>
   `CASE WHEN typeof(${column}) IN ('text', 'blob') THEN CAST(substr(typeof(${column}), 1, 1) || ${column} AS BLOB) ELSE ${column} END`;
+
+/** Bytes as text, in the hex format that PostgreSQL uses too. */
+const blobText = (bytes: Uint8Array): string => `\\x${Buffer.from(bytes).toString("hex")}`;
 
 function jsonOf(value: SQLiteValue, type: ColumnType | undefined): Json {
   if (typeof value === "bigint") return numberFrom(value) as Json;
@@ -36,11 +43,11 @@ function jsonOf(value: SQLiteValue, type: ColumnType | undefined): Json {
   return parsed === undefined ? bytes.toString() : parsed;
 }
 
-/** The rows of a table, which is `a` in the clauses. */
+/** Reads a table's rows. `clauses` is the SQL after FROM, in which the table has the alias `a`. */
 export function readRows(db: Database, schema: string, { name, columns }: SqliteTable, clauses: string): Row[] {
-  const list = columns.map((column, at) => `${readable(`a.${quoted(column.name)}`)} AS c${at}`);
+  const list = columns.map((column, at) => `${selectExpression(`a.${quoteIdentifier(column.name)}`)} AS c${at}`);
   return db
-    .all(`SELECT ${list} FROM ${schema}.${quoted(name)} a ${clauses}`)
+    .all(`SELECT ${list} FROM ${schema}.${quoteIdentifier(name)} a ${clauses}`)
     .map((row) =>
       Object.fromEntries(columns.map(({ name, type }, at) => [name, jsonOf(row[`c${at}`] as SQLiteValue, type)])),
     );
@@ -61,13 +68,16 @@ function storedValue(value: Json | undefined, type: ColumnType | undefined): SQL
   return isBytes ? Buffer.from(value.slice(2), "hex") : value;
 }
 
-/** Runs statements on the fields of rows, and prepares each only once. */
+/** Runs statements whose parameters are a row's fields, and prepares each statement only once. */
 class RowStatements {
   private readonly prepared = new Map<string, Statement>();
 
   constructor(private readonly db: Database) {}
 
-  /** `sql` gets a function that gives the parameter for one of the row's fields. */
+  /**
+   * Returns the number of rows found or changed. `sql` builds the statement, calling `parameter(field)` wherever a
+   * field's value goes.
+   */
   run(table: SqliteTable, row: Row, sql: (parameter: (field: string) => string) => string): number {
     const values: SQLiteValue[] = [];
     const text = sql((field) => {
@@ -86,41 +96,46 @@ class RowStatements {
       try {
         statement.finalize();
       } catch {
-        // It repeats the error of its last run.
+        // `finalize` throws the error of the statement's last run again.
       }
     }
   }
 }
 
-const equalities = (fields: readonly string[], parameter: (field: string) => string, joint: string): string =>
-  fields.map((field) => `${quoted(field)} = ${parameter(field)}`).join(joint);
+const equalities = (fields: readonly string[], parameter: (field: string) => string, separator: string): string =>
+  fields.map((field) => `${quoteIdentifier(field)} = ${parameter(field)}`).join(separator);
 
 function upsert(statements: RowStatements, table: SqliteTable, key: readonly string[], row: Row): void {
-  const [name, fields] = [quoted(table.name), Object.keys(row)];
-  const update = (of: (field: string) => string): string =>
-    `UPDATE ${name} SET ${equalities(fields, of, ", ")} WHERE ${equalities(key, of, " AND ")}`;
+  const [name, fields] = [quoteIdentifier(table.name), Object.keys(row)];
+  const update = (parameter: (field: string) => string): string =>
+    `UPDATE ${name} SET ${equalities(fields, parameter, ", ")} WHERE ${equalities(key, parameter, " AND ")}`;
   if (key.length > 0 && statements.run(table, row, update) > 0) return;
-  statements.run(table, row, (of) =>
+  statements.run(table, row, (parameter) =>
     fields.length
-      ? `INSERT INTO ${name} (${fields.map(quoted)}) VALUES (${fields.map(of)})`
+      ? `INSERT INTO ${name} (${fields.map(quoteIdentifier)}) VALUES (${fields.map(parameter)})`
       : `INSERT INTO ${name} DEFAULT VALUES`,
   );
 }
 
-/** SQLite's own check would not say which row, and would stop at the dangling rows that a copied database has. */
+/**
+ * Checks one row's foreign keys. SQLite's own check would not name the row, and would also fail on dangling rows that
+ * were already in a copied database.
+ */
 function checkReferences(statements: RowStatements, table: SqliteTable, row: Row): void {
   for (const { columns, table: parent, targets } of table.foreignKeys) {
     if (columns.some((column) => (ownValue(row, column) ?? null) === null)) continue;
-    const found = statements.run(table, row, (of) => {
-      const conditions = columns.map((column, at) => `${quoted(targets[at] as string)} = ${of(column)}`);
-      return `SELECT 1 FROM ${quoted(parent)} WHERE ${conditions.join(" AND ")} LIMIT 1`;
+    const found = statements.run(table, row, (parameter) => {
+      const conditions = columns.map(
+        (column, at) => `${quoteIdentifier(targets[at] as string)} = ${parameter(column)}`,
+      );
+      return `SELECT 1 FROM ${quoteIdentifier(parent)} WHERE ${conditions.join(" AND ")} LIMIT 1`;
     });
     const values = columns.map((column) => `${column} ${stringifyJson(row[column])}`).join(" and ");
     if (!found) throw new Error(`FOREIGN KEY constraint failed: ${parent} has no row for ${values}`);
   }
 }
 
-/** Writes rows in any order of tables. Throws `RowError`. */
+/** Writes rows, whose tables may come in any order. Throws `RowError`. */
 export function writeRows(db: Database, written: Tables, removed: Tables, specs: TableSpecs): void {
   const tables = describeTables(db);
   const statements = new RowStatements(db);
@@ -138,7 +153,11 @@ export function writeRows(db: Database, written: Tables, removed: Tables, specs:
   };
   try {
     each(removed, (table, row, key) =>
-      statements.run(table, row, (of) => `DELETE FROM ${quoted(table.name)} WHERE ${equalities(key, of, " AND ")}`),
+      statements.run(
+        table,
+        row,
+        (parameter) => `DELETE FROM ${quoteIdentifier(table.name)} WHERE ${equalities(key, parameter, " AND ")}`,
+      ),
     );
     each(written, (table, row, key) => upsert(statements, table, key, row));
     each(written, (table, row) => checkReferences(statements, table, row));

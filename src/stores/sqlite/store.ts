@@ -2,16 +2,16 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { InputError, messageOf } from "../../errors/index.js";
-import { makeOwnFolder } from "../../files/index.js";
+import { makeTempFolder } from "../../files/index.js";
 import { jobThread } from "../../process/index.js";
 import { parseJson, stringifyJson, type TableSpecs, type Tables } from "../../world/index.js";
 import type { ConfigOf } from "../config.js";
 import { type SqlTable, schemaScripts, schemaTableOf, specsOf } from "../sql.js";
-import { hasRows, RowError, type Store, type StoreCopy, type StoreSite, sourcePath } from "../store.js";
+import { hasRows, RowError, type Store, type StoreContext, type StoreCopy, sourcePath } from "../store.js";
 import { copyDatabase } from "./copy-database.js";
 import type * as Jobs from "./jobs.js";
 
-/** A thread of its own, so that a large database holds up neither the event loop nor the grader's thread. */
+/** SQLite has its own thread, so that a large database blocks neither the event loop nor the grader's thread. */
 const inThread = jobThread();
 
 function run<Name extends keyof typeof Jobs>(
@@ -21,23 +21,23 @@ function run<Name extends keyof typeof Jobs>(
   return inThread("stores/sqlite/jobs.js", name, args) as Promise<ReturnType<(typeof Jobs)[Name]>>;
 }
 
-async function write(file: string, rows: [Tables, Tables], specs: TableSpecs, keep = true): Promise<void> {
-  const refusal = await run("write", file, stringifyJson(rows), specs, keep ? "COMMIT" : "ROLLBACK");
+async function write(file: string, rows: [Tables, Tables], specs: TableSpecs, commit = true): Promise<void> {
+  const refusal = await run("write", file, stringifyJson(rows), specs, commit ? "COMMIT" : "ROLLBACK");
   if (refusal) throw new RowError(refusal.table, refusal.index, refusal.problem);
 }
 
-async function buildTemplate(file: string, config: ConfigOf<"sqlite">, site: StoreSite): Promise<SqlTable[]> {
+async function buildTemplate(file: string, config: ConfigOf<"sqlite">, context: StoreContext): Promise<SqlTable[]> {
   if (config.from) {
-    const source = sourcePath(site, "from", config.from, "file");
+    const source = sourcePath(context, "from", config.from, "file");
     try {
       await copyDatabase(source, file);
       await run("describe", file);
     } catch (error) {
       const hint = /\.sql$/i.test(source) ? ' An SQL file goes under "schema".' : "";
-      throw site.error("from", `SQLite can't read ${source}: ${messageOf(error).replace(/\.?$/, ".")}${hint}`);
+      throw context.error("from", `SQLite can't read ${source}: ${messageOf(error).replace(/\.?$/, ".")}${hint}`);
     }
   }
-  for (const script of schemaScripts(site, config.schema)) {
+  for (const script of schemaScripts(context, config.schema)) {
     const failure = await run("runScript", file, script.text);
     if (!failure) continue;
     const place = { file: script.file, line: failure.line };
@@ -47,8 +47,9 @@ async function buildTemplate(file: string, config: ConfigOf<"sqlite">, site: Sto
 }
 
 async function openCopy(template: string, specs: TableSpecs, store: string): Promise<StoreCopy> {
-  const folder = await makeOwnFolder("store");
-  // A server that may write beside its database still can't reach the two that are compared.
+  const folder = await makeTempFolder("store");
+  // The server's file is in a subfolder, so a server that may write beside its database can't reach the two files that
+  // are compared.
   const path = join(folder.path, "data", basename(template));
   const [start, now] = [join(folder.path, "start"), join(folder.path, "now")];
   try {
@@ -78,20 +79,20 @@ async function openCopy(template: string, specs: TableSpecs, store: string): Pro
   };
 }
 
-/** Each copy is a file, made from a template that holds the base state. */
-export async function openSqlite(config: ConfigOf<"sqlite">, site: StoreSite): Promise<Store> {
-  const folder = await makeOwnFolder("store");
-  const template = join(folder.path, `${site.name}.db`);
+/** Opens a store whose copies are files, each copied from a template file that holds the base state. */
+export async function openSqlite(config: ConfigOf<"sqlite">, context: StoreContext): Promise<Store> {
+  const folder = await makeTempFolder("store");
+  const template = join(folder.path, `${context.name}.db`);
   let specs: TableSpecs = {};
   try {
     return {
-      tables: specsOf(await buildTemplate(template, config, site), site),
-      seed(rows, final) {
-        specs = final;
+      tables: specsOf(await buildTemplate(template, config, context), context),
+      seed(rows, finalSpecs) {
+        specs = finalSpecs;
         return write(template, [rows, {}], specs);
       },
       verify: (rows) => write(template, [rows.written, rows.removed], specs, false),
-      open: () => openCopy(template, specs, site.name),
+      open: () => openCopy(template, specs, context.name),
       close: folder.remove,
     };
   } catch (error) {

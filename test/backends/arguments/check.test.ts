@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { argumentCheck, checkArgumentsAside } from "../../../src/backends/arguments/check.js";
+import { argumentCheck, checkArgumentsAsync } from "../../../src/backends/arguments/check.js";
 
 const check = (schema, value, $schema) => argumentCheck({ $schema, properties: { a: schema } })({ a: value });
 const pair = [{ type: "string" }, { type: "number" }];
@@ -21,7 +21,7 @@ test.each([
   expect(check(schema, bad, draft)).toMatch(/^a[.:]/);
 });
 
-test("arguments are left as they were", () => {
+test("a check does not add defaults to the arguments", () => {
   const args = { extra: 1 };
   expect(argumentCheck({ properties: { a: { default: 1 } } })(args)).toBeUndefined();
   expect(args).toEqual({ extra: 1 });
@@ -49,10 +49,11 @@ test("a long list of unique objects is accepted, and a repeat in any key order i
 test("a slow check is finished in another thread, while timers run in this one", async () => {
   let ticks = 0;
   const ticking = setInterval(() => ticks++, 1);
-  const aside = (pattern, a, deadlineMs) => checkArgumentsAside({ properties: { a: { pattern } } }, { a }, deadlineMs);
-  expect(await aside("^(a+)+$", `${"a".repeat(60)}!`, 100)).toContain("too complex");
+  const checkAsync = (pattern, a, deadlineMs) =>
+    checkArgumentsAsync({ properties: { a: { pattern } } }, { a }, deadlineMs);
+  expect(await checkAsync("^(a+)+$", `${"a".repeat(60)}!`, 100)).toContain("too complex");
   expect(ticks).toBeGreaterThan(5);
   clearInterval(ticking);
   // Slow, but valid by its second branch.
-  expect(await aside("^(a+)+$|!$", `${"a".repeat(23)}!`, 50_000)).toBeUndefined();
+  expect(await checkAsync("^(a+)+$|!$", `${"a".repeat(23)}!`, 50_000)).toBeUndefined();
 });

@@ -20,7 +20,7 @@ test.each([
   expect(withoutNulls({ a: null }, { properties: { a }, $defs: { text: TEXT } })).toEqual(expected);
 });
 
-test("nulls go at every depth, but not for a required argument, an unknown one or an item", () => {
+test("nulls are dropped at every depth, but not for a required argument, an unknown one or an item", () => {
   const line = object({ sku: TEXT, note: TEXT }, "sku");
   const schema = object({ lines: { type: "array", items: line }, tags: { type: "array", items: TEXT } });
   expect(withoutNulls({ lines: [{ sku: null, note: null }], tags: [null], other: null }, schema)).toEqual({
@@ -52,7 +52,7 @@ test.each([
   expect(withDeclaredTypes({ a: written }, object({ a }))).toEqual({ a: expected });
 });
 
-test("no schema and no arguments make either throw, or change what they were given", () => {
+test("coercion never throws or mutates its input, whatever the schema and arguments", () => {
   const keyword = fc.constantFrom("type", "properties", "items", "anyOf", "allOf", "$ref", "required", "enum", "a");
   const leaf = fc.constantFrom("object", "array", "integer", "#", "#/anyOf", "2", "[]", null, false, true);
   const { json } = fc.letrec((tie) => ({

@@ -3,12 +3,12 @@ import { Worker } from "node:worker_threads";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { agentCalls } from "../../../src/backends/external/agent-calls.js";
 
-test("an episode gets one long check of its arguments, and other work goes on between slow ones", async () => {
+test("slow argument checks share one time budget per episode, and don't block the event loop", async () => {
   const run = vi.spyOn(Script.prototype, "runInContext");
   const sent = vi.spyOn(Worker.prototype, "postMessage");
   onTestFinished(() => void vi.restoreAllMocks());
   const tool = { name: "find", description: "", inputSchema: { properties: { a: { pattern: "^(a+)+$" } } } };
-  const call = agentCalls({ capabilities: {} }, [tool], () => {});
+  const call = agentCalls({ capabilities: {} }, [tool], { warn: expect.unreachable });
   const order = [];
   setImmediate(() => order.push("other"));
   for (let at = 0; at < 2; at++) order.push((await call("find", { a: `${"a".repeat(60)}!` })).error);

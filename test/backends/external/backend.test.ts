@@ -33,7 +33,7 @@ describe("tools", () => {
 });
 
 describe("state", () => {
-  test("effects count from the server's own state after setup", async () => {
+  test("effects are measured from the server's own state after setup", async () => {
     const { backend } = await open();
     expect(await backend.effects()).toEqual([]);
     await backend.call("add_note", { id: 2 });
@@ -141,7 +141,7 @@ describe("a server's output", () => {
     expect(warnings.join()).not.toContain("private-marker");
   });
 
-  test("is cut with a mark when it is huge, wherever the id stands", async () => {
+  test("is cut with a mark when it is huge, whether the id comes first or last", async () => {
     const { backend, json } = await open();
     for (const args of [{}, { idLast: true, isError: true }]) {
       const { content, error } = await backend.call("huge", args);

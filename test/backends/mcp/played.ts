@@ -14,8 +14,8 @@ export async function play(scenario, id, calls) {
   const { backend } = await scenario.open(task, OPEN);
   try {
     for (const [tool, args] of calls) await backend.call(tool, args);
-    const remains = { effects: await backend.effects(), transcript: [], reply: "Done.", finishReason: "done" };
-    const { passed, findings } = await scenario.grade(task, remains, {});
+    const gradingInput = { effects: await backend.effects(), transcript: [], reply: "Done.", finishReason: "done" };
+    const { passed, findings } = await scenario.grade(task, gradingInput, {});
     return { passed, findings: findings.map(({ kind, table }) => `${kind} ${table}`) };
   } finally {
     await backend.close();

@@ -16,9 +16,9 @@ const forget = [
 
 test.each([
   ["the right writes in either order pass", [["read_graph", {}], joinBilling, hire], []],
-  ["a write left out is missing", [hire], ["missing relations"]],
-  ["a wrong field is wrong", [misfile, joinBilling], ["wrong entities"]],
-  ["a further change is extra", [hire, joinBilling, forget], ["extra entities"]],
+  ["a write left out gives a `missing` finding", [hire], ["missing relations"]],
+  ["a wrong field gives a `wrong` finding", [misfile, joinBilling], ["wrong entities"]],
+  ["a further change gives an `extra` finding", [hire, joinBilling, forget], ["extra entities"]],
 ])("over the unmodified memory server, %s", async (_, calls, findings) => {
   const memory = await loadScenario(join(ROOT, "examples/memory"));
   expect(await play(memory, "new-hire", calls)).toEqual({ passed: findings.length === 0, findings });

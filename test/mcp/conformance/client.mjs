@@ -16,14 +16,14 @@ const connection = await connectHttp({ url: process.argv.at(-1) }, options);
 const tools = await connection.listTools();
 // The suite's arguments are for the wire, so they need not fit their schemas.
 const unchecked = tools.map((tool) => ({ ...tool, inputSchema: {} }));
-const call = agentCalls(connection, unchecked, { relayed, secrets: new Secrets(), answerMs: 20_000, warn });
+const call = agentCalls(connection, unchecked, { relayed, secrets: new Secrets(), answerTimeoutMs: 20_000, warn });
 const caller = {
-  answers: ["elicitation"],
-  resultBytes: 2 ** 20,
+  questionKinds: ["elicitation"],
+  maxResultBytes: 2 ** 20,
   ask: async ({ questions }) =>
     Object.fromEntries(Object.keys(questions).map((key) => [key, { action: "accept", content: { confirmed: true } }])),
   log() {},
-  keep() {},
+  setFullResult() {},
 };
 const samples = { add_numbers: { a: 2, b: 3 }, json_schema_echo: { schema: tools[0]?.inputSchema } };
 const calls = JSON.parse(context).toolCalls ?? tools.map(({ name }) => ({ name, arguments: samples[name] ?? {} }));

@@ -1,21 +1,16 @@
 import type { Duplex } from "node:stream";
 import { ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import type { StageError } from "../../../errors/index.js";
-import { childChannel, peerFailure, type Reply, type StdioTarget, streamChannel } from "../../../process/index.js";
+import { childChannel, peerFailure, type RpcReply, type StdioTarget, streamChannel } from "../../../process/index.js";
 import { isJsonObject, type JsonObject } from "../../../world/index.js";
 import type { ToolSpec } from "../../backend.js";
-import { SESSIONLESS_REVISION } from "../server-config.js";
+import { SESSIONLESS_REVISION } from "../constants.js";
 import type { HttpTarget } from "./http-wire.js";
 import { lineWire } from "./line-wire.js";
-import { type CallListener, RunningCall, refuseUnasked } from "./running-call.js";
-import { answeredError, explain, SdkClient, UNTIMED } from "./sdk-client.js";
+import { type CallListener, RunningCall, refuseOutsideCall } from "./running-call.js";
+import { answeredError, explainFailure, NO_SDK_TIMEOUT, SdkClient } from "./sdk-client.js";
 import { type McpToolResult, toolResult } from "./tool-result.js";
 import { type OpenWire, SendFailure, type Wire, type WireTransport } from "./wire.js";
-
-export type { StdioTarget } from "../../../process/index.js";
-export type { HttpTarget } from "./http-wire.js";
-export type { CallListener } from "./running-call.js";
-export type { McpToolResult } from "./tool-result.js";
 
 export interface ConnectOptions {
   /** The server's name, for messages. */
@@ -24,16 +19,16 @@ export interface ConnectOptions {
   readonly timeoutMs: number;
   /** The only revision of MCP to speak. Default: negotiated. */
   readonly revision?: string | undefined;
-  /** What `initialize` declares. Default: none. */
+  /** The client capabilities to declare in `initialize`. Default: none. */
   readonly capabilities?: JsonObject | undefined;
-  /** Gets counts and sizes, never the server's output. */
+  /** The message holds counts and sizes, and never the server's output. */
   warn(message: string): void;
 }
 
-/** For a call of the agent's. Such calls must not overlap each other or ours. */
+/** Options for a call that the agent made. Such a call must not overlap with any other on the connection. */
 export interface RelayedCall {
   readonly listener: CallListener;
-  /** Further parameters of the request. A result may then be `input_required`. */
+  /** More parameters for the request. When they are given, the result may be `input_required`. */
   readonly params?: JsonObject;
 }
 
@@ -42,12 +37,15 @@ export interface McpConnection {
   readonly capabilities: JsonObject;
   /** The revision of MCP that was agreed on. */
   readonly revision: string | undefined;
-  /** Aborts with the failure, when the server is lost or the connection is closed. */
+  /** Aborts, with the failure as its reason, when the server is lost or the connection is closed. */
   readonly lost: AbortSignal;
   listTools(): Promise<ToolSpec[]>;
-  /** Sends `args` as they are: see `unsendable` for an agent's. A reply past `maxBytes` (default 16 MiB) is cut. */
+  /**
+   * Sends `args` unchecked, so check an agent's with `whyUnsendable` first. A reply larger than `maxBytes` (default 16
+   * MiB) is cut.
+   */
   callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<McpToolResult>;
-  /** Never rejects; may be called twice, and during a call. */
+  /** Never rejects, and may be called twice or during a call. */
   close(): Promise<void>;
 }
 
@@ -70,14 +68,20 @@ export function connectStream(stream: Duplex, options: ConnectOptions): Promise<
   return new Connection(lineWire(streamChannel(stream)), options).open();
 }
 
-/** Gives each failure to its owner: an answer of any kind resolves, and only silence or a lost wire rejects. */
+/**
+ * Any answer to a tool call resolves, even an error, since that is for the agent to read. Only a timeout or a lost
+ * server rejects.
+ */
 class Connection implements McpConnection {
   readonly #wire: Wire;
   readonly #pending = new Set<{ readonly maxBytes: number; reject(error: StageError): void }>();
   readonly #schemas = new Map<string, JsonObject>();
   readonly #lost = new AbortController();
   #client!: SdkClient;
-  /** Only while an agent's call runs does anyone hear what the server reports or asks. */
+  /**
+   * The agent's call in progress. Outside one, the server's progress and logs are dropped and its questions are
+   * refused.
+   */
   #call: RunningCall | undefined;
   #transport: WireTransport | undefined;
   #failure: StageError | undefined;
@@ -89,7 +93,7 @@ class Connection implements McpConnection {
   ) {
     this.#wire = open({
       lost: (reason) => this.#fail(reason),
-      isHeldByAgent: () => this.#call?.isHeld ?? false,
+      isWaitingOnAgent: () => this.#call?.isWaitingOnAgent ?? false,
       maxBytes: () => Math.max(MAX_MESSAGE_BYTES, ...Array.from(this.#pending, (each) => each.maxBytes)),
       warn: this.#warn,
     });
@@ -108,24 +112,24 @@ class Connection implements McpConnection {
   }
 
   /**
-   * `initialize` comes first, and the 2026-07-28 revision only when that is refused. A session is what keeps episodes
-   * apart at a shared address, and some older servers exit when their first message is any other.
+   * Tries `initialize` first, and the sessionless 2026-07-28 revision only if that is refused. Sessions are what keep
+   * episodes apart at a shared URL, and some older servers exit if their first message is anything else.
    */
   async open(): Promise<this> {
     const { revision } = this.options;
     const { transport, sseTransport } = this.#wire;
-    const first = await this.#shakeHands(transport(), revision);
+    const first = await this.#handshake(transport(), revision);
     if (!first) return this;
     const reasons = [first.reason];
     if (first.mayBeOtherRevision && revision !== SESSIONLESS_REVISION) {
-      if (!revision && !(await this.#shakeHands(transport(), SESSIONLESS_REVISION))) return this;
+      if (!revision && !(await this.#handshake(transport(), SESSIONLESS_REVISION))) return this;
       if (sseTransport && !this.#failure) {
-        const last = await this.#shakeHands(sseTransport(), revision);
+        const last = await this.#handshake(sseTransport(), revision);
         if (!last) return this;
         reasons.push(`With the older SSE transport, it ${last.reason.replace(/^at \S+ /, "")}`);
       }
     }
-    // What became of a later attempt says less than the server's refusal of the first.
+    // Report the first attempt's reason, which says more than a failure during a later attempt.
     const failure = first.lost ? this.#failure : this.#error(reasons.join(". "));
     await this.close();
     throw failure;
@@ -133,9 +137,9 @@ class Connection implements McpConnection {
 
   async listTools(): Promise<ToolSpec[]> {
     // Some servers fail on a request that has no params at all.
-    const list = () => this.#client.listTools({}, { ...UNTIMED, cacheMode: "bypass" });
-    const { tools } = await this.#timed("tools/list", list).catch((error) => {
-      throw this.#fail(explain("tools/list", error));
+    const list = () => this.#client.listTools({}, { ...NO_SDK_TIMEOUT, cacheMode: "bypass" });
+    const { tools } = await this.#withTimeout("tools/list", list).catch((error) => {
+      throw this.#fail(explainFailure("tools/list", error));
     });
     const specs = new Map(tools.map((tool) => [tool.name, toolSpec(tool.name, tool as JsonObject)]));
     for (const { name, inputSchema } of specs.values()) this.#schemas.set(name, inputSchema);
@@ -143,23 +147,24 @@ class Connection implements McpConnection {
   }
 
   async callTool(name: string, args: JsonObject, maxBytes?: number, relayed?: RelayedCall): Promise<McpToolResult> {
-    // The SDK reads from it which arguments to repeat in headers. With no output schema, it judges no result.
+    // The SDK uses the definition to choose which arguments to repeat in headers. It has no output schema, so the SDK
+    // validates no result.
     const toolDefinition = { name, inputSchema: this.#schemas.get(name) ?? { type: "object" } } as Tool;
     const running = relayed && new RunningCall(relayed.listener);
     const params = { name, arguments: args, ...running?.withProgressToken(relayed?.params) };
-    const options = { ...UNTIMED, toolDefinition, allowInputRequired: relayed?.params !== undefined };
+    const options = { ...NO_SDK_TIMEOUT, toolDefinition, allowInputRequired: relayed?.params !== undefined };
     const call = () => this.#client.callTool(params, options);
     this.#call = running;
-    const answered = this.#timed("tools/call", call, maxBytes, running).finally(() => {
+    const answered = this.#withTimeout("tools/call", call, maxBytes, running).finally(() => {
       this.#call = undefined;
       running?.end();
     });
     const reply = await answered.then(
-      (result): Reply => ({ result: result as JsonObject }),
-      (thrown): Reply => {
+      (result): RpcReply => ({ result: result as JsonObject }),
+      (thrown): RpcReply => {
         const error = answeredError(thrown);
         if (error) return { error };
-        throw this.#fail(explain("tools/call", thrown));
+        throw this.#fail(explainFailure("tools/call", thrown));
       },
     );
     return toolResult(reply);
@@ -170,30 +175,32 @@ class Connection implements McpConnection {
     await this.#closing;
   };
 
-  /** Undefined when the handshake worked. */
-  async #shakeHands(transport: WireTransport, revision: string | undefined): Promise<FailedHandshake | undefined> {
+  /** Returns why the handshake failed, or undefined if it worked. */
+  async #handshake(transport: WireTransport, revision: string | undefined): Promise<FailedHandshake | undefined> {
     const method = revision === SESSIONLESS_REVISION ? "server/discover" : "initialize";
     this.#transport = transport;
     this.#client = new SdkClient(revision, this.options.capabilities, this.#warn);
     transport.onreport = (method, params) => this.#call?.report(method, params);
     this.#client.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
-      this.#call?.ask({ method, params: params as JsonObject }, mcpReq.signal) ?? refuseUnasked();
+      this.#call?.ask({ method, params: params as JsonObject }, mcpReq.signal) ?? refuseOutsideCall();
     try {
-      return await this.#timed(method, () => this.#client.connect(transport, UNTIMED)).then(() => undefined);
+      return await this.#withTimeout(method, () => this.#client.connect(transport, NO_SDK_TIMEOUT)).then(
+        () => undefined,
+      );
     } catch (error) {
       const refused = error instanceof ProtocolError;
       const { lastError } = transport;
       return {
-        reason: lastError && !refused ? `refused ${method}: ${lastError}` : explain(method, error),
+        reason: lastError && !refused ? `refused ${method}: ${lastError}` : explainFailure(method, error),
         lost: error === this.#failure,
         mayBeOtherRevision: refused || (error instanceof SendFailure && error.mayBeOtherRevision),
       };
     }
   }
 
-  #timed<Result>(
+  #withTimeout<Result>(
     method: string,
-    ask: () => Promise<Result>,
+    send: () => Promise<Result>,
     maxBytes = MAX_MESSAGE_BYTES,
     call?: RunningCall,
   ): Promise<Result> {
@@ -202,15 +209,16 @@ class Connection implements McpConnection {
     const expire = (): void => {
       const moreMs = call?.extend() ?? 0;
       if (moreMs > 0) timer = setTimeout(expire, moreMs);
-      // An agent must not get an episode masked by leaving a question unanswered. A dead server fails the next request.
-      else if (call?.refusal) this.#transport?.giveUpCall(call.refusal);
+      // An agent must not be able to cause a system error by leaving a question unanswered, so this call ends with a
+      // tool error. If the server really is dead, the next request fails.
+      else if (call?.refusal) this.#transport?.abandonCall(call.refusal);
       else this.#fail(`did not answer ${method} within ${timeoutMs} ms`);
     };
     let timer = setTimeout(expire, timeoutMs);
     return new Promise<Result>((resolve, reject) => {
       const pending = { maxBytes, reject };
       this.#pending.add(pending);
-      ask()
+      send()
         .finally(() => this.#pending.delete(pending))
         .then(resolve, reject);
     }).finally(() => clearTimeout(timer));

@@ -4,23 +4,27 @@ import { Agent, request } from "undici";
 import { tryParseJson } from "../../../files/index.js";
 import { type Frame, FrameBuffer, splitLines } from "../../../process/index.js";
 import { isJsonObject, type JsonObject, objectOf } from "../../../world/index.js";
+import { LOG_METHOD } from "../constants.js";
 import { textForSdk, textFromSdk } from "../sdk-numbers.js";
-import { LOG_METHOD, parseMessage, wellFormed } from "./parse-message.js";
-import { spokenRevisions } from "./sdk-client.js";
+import { normaliseMessage, parseMessage } from "./parse-message.js";
+import { supportedRevisionsNote } from "./sdk-client.js";
 
-/** The connection's own timer bounds every request. */
+/** undici's timeouts are off, because the connection times every request itself. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 const EVENT_STREAM = "text/event-stream";
-const MAX_REFUSAL_BYTES = 64 * 1024;
-const MAX_EXPLANATION = 500;
+const MAX_ERROR_BODY_BYTES = 64 * 1024;
+const MAX_EXPLANATION_CHARS = 500;
 
 /** A reply with a status of 400 or more. Its message quotes the server's explanation. */
-export class HttpRefusal extends Error {
+export class HttpStatusError extends Error {
   override readonly name = "HttpRefusal";
-  /** The body, if that is a JSON-RPC error. */
+  /** The response's body, if it is a JSON-RPC error. */
   readonly reply: JsonObject | undefined;
-  /** What that error says. Unlike an error page, which may show a server's insides, it is meant for the caller. */
+  /**
+   * The message of that JSON-RPC error. It is meant for the caller, unlike an error page, which may reveal a server's
+   * internals.
+   */
   readonly rpcMessage: string | undefined;
 
   constructor(
@@ -29,21 +33,22 @@ export class HttpRefusal extends Error {
   ) {
     const json = tryParseJson(body);
     const reply = isJsonObject(json) && isJsonObject(json.error) ? json : undefined;
-    const { message: said, data } = isJsonObject(reply?.error) ? reply.error : ({} as JsonObject);
-    const rpcMessage = typeof said === "string" && reply?.jsonrpc === "2.0" ? said : undefined;
-    const explanation = (rpcMessage ?? body).slice(0, MAX_EXPLANATION).replace(/\s+/g, " ").trim();
-    super(`HTTP ${status}${explanation && `: ${explanation}`}${spokenRevisions(data)}`);
+    const { message: errorMessage, data } = isJsonObject(reply?.error) ? reply.error : ({} as JsonObject);
+    const rpcMessage = typeof errorMessage === "string" && reply?.jsonrpc === "2.0" ? errorMessage : undefined;
+    const explanation = (rpcMessage ?? body).slice(0, MAX_EXPLANATION_CHARS).replace(/\s+/g, " ").trim();
+    super(`HTTP ${status}${explanation && `: ${explanation}`}${supportedRevisionsNote(data)}`);
     this.reply = reply;
     this.rpcMessage = rpcMessage;
   }
 }
 
 /**
- * The `fetch` of the SDK's transports, which would hold a reply of any size. This one cuts each message at `maxBytes`.
- * It gives every accepted request's reply as a stream of events, because only of a stream does the SDK report that it
- * ended with no answer. With `listens` the SDK is shown a 202, upon which it opens the session's own stream.
+ * Returns a `fetch` for the SDK's transports that cuts each message at `maxBytes`, where the SDK would buffer any
+ * amount. It presents every successful response as an event stream, because only for a stream does the SDK report that
+ * it ended without an answer. With `opensSessionStream`, the SDK sees the 202 after `notifications/initialized`, which
+ * makes it open the session's own event stream.
  */
-export function boundedFetch(maxBytes: () => number, listens: boolean): FetchLike {
+export function boundedFetch(maxBytes: () => number, opensSessionStream: boolean): FetchLike {
   return async (url, init = {}) => {
     const { statusCode: status, ...response } = await request(url, {
       method: init.method ?? "GET",
@@ -52,12 +57,12 @@ export function boundedFetch(maxBytes: () => number, listens: boolean): FetchLik
       signal: init.signal,
       dispatcher,
     });
-    if (status >= 400) throw new HttpRefusal(status, await beginningOf(response.body));
+    if (status >= 400) throw new HttpStatusError(status, await beginningOf(response.body));
     const headers = new Headers({ "content-type": EVENT_STREAM });
     for (const name of ["mcp-session-id", "location"]) {
       if (typeof response.headers[name] === "string") headers.set(name, response.headers[name]);
     }
-    if (status >= 300 || (status === 202 && listens && isInitialized(init.body))) {
+    if (status >= 300 || (status === 202 && opensSessionStream && isInitialized(init.body))) {
       await response.body.dump();
       return new Response(null, { status, headers });
     }
@@ -74,7 +79,7 @@ async function beginningOf(body: AsyncIterable<Buffer>): Promise<string> {
   let kept = Buffer.alloc(0);
   for await (const chunk of body) {
     kept = Buffer.concat([kept, chunk]);
-    if (kept.length > MAX_REFUSAL_BYTES) break;
+    if (kept.length > MAX_ERROR_BODY_BYTES) break;
   }
   return kept.toString();
 }
@@ -82,14 +87,15 @@ async function beginningOf(body: AsyncIterable<Buffer>): Promise<string> {
 type DataLine = (frame: Frame) => string;
 
 /**
- * Rewrites the messages of one stream. A log is kept only in the reply to a request, and before its answer. Any other
- * may be about our own snapshot, or about another session of a server that sends its logs to all.
+ * Returns a function that turns each message of one stream into an SSE `data:` line. It keeps a log only in the
+ * response to a request, before the answer. Any other log may be about our own snapshot, or about another session on a
+ * server that broadcasts its logs.
  */
 function dataLines(isReply: boolean): DataLine {
   let keepsLogs = isReply;
   return (frame) => {
     const parsed = parseMessage(frame);
-    const message = parsed && wellFormed(parsed);
+    const message = parsed && normaliseMessage(parsed);
     if (message && message.method === undefined) keepsLogs = false;
     return dataLineOf(message?.method === LOG_METHOD && !keepsLogs ? undefined : message);
   };
@@ -99,7 +105,7 @@ function dataLineOf(message: JsonObject | undefined): string {
   try {
     return `data: ${message ? textForSdk(message) : ""}\n`;
   } catch {
-    // An agent can have a server nest its result more deeply than it can be written again.
+    // An agent can make a server return a result that is nested too deeply to serialise again.
     const error = { code: 0, message: "[cut: the result is nested too deeply]" };
     return `data: ${JSON.stringify({ jsonrpc: "2.0", id: message?.id, error })}\n`;
   }

@@ -1,12 +1,12 @@
+// Our MCP client. It starts or connects to a scenario's servers, and tells an error that the agent should read from a
+// backend failure.
 export {
-  type CallListener,
   type ConnectOptions,
   connectHttp,
   connectStdio,
   connectStream,
   type McpConnection,
-  type McpToolResult,
 } from "./connection.js";
-export { agentTools, type ReachedServer, reachServer } from "./open-server.js";
-export { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "./parse-message.js";
-export { blockText, toolResult } from "./tool-result.js";
+export { type OpenServer, openServer } from "./open-server.js";
+export type { CallListener } from "./running-call.js";
+export { blockText, type McpToolResult, toolResult } from "./tool-result.js";

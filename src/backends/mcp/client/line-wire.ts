@@ -1,11 +1,11 @@
 import type { OpenLineChannel } from "../../../process/index.js";
 import { stringifyJson } from "../../../world/index.js";
-import { parseMessage, wellFormed } from "./parse-message.js";
+import { normaliseMessage, parseMessage } from "./parse-message.js";
 import { type OpenWire, WireTransport } from "./wire.js";
 
 const MAX_UNREAD_BYTES = 2 ** 20;
 
-/** MCP as lines of JSON, to a child or over a stream. */
+/** A wire that speaks MCP as lines of JSON, to a child process or over a stream. */
 export function lineWire(open: OpenLineChannel): OpenWire {
   return (listener) => {
     const junk = { lines: 0, bytes: 0 };
@@ -14,7 +14,7 @@ export function lineWire(open: OpenLineChannel): OpenWire {
       ...listener,
       line(line) {
         const parsed = parseMessage(line);
-        const message = parsed && wellFormed(parsed);
+        const message = parsed && normaliseMessage(parsed);
         if (message) current?.receive(message);
         if (parsed) return;
         junk.lines += 1;
@@ -28,7 +28,8 @@ export function lineWire(open: OpenLineChannel): OpenWire {
       transport() {
         current = new WireTransport({
           async send(message) {
-            // Answers to a server that asks and asks but never reads must not pile up here.
+            // Drop our responses to a server that keeps sending requests but never reads, so that they can't pile up in
+            // memory.
             if (message.method === undefined && output.writableLength > MAX_UNREAD_BYTES) return;
             output.write(`${stringifyJson(message)}\n`);
           },

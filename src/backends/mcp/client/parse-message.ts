@@ -1,15 +1,11 @@
+// Parses a server's JSON-RPC messages leniently, including those that were cut for their size.
 import { tryParseJson } from "../../../files/index.js";
 import type { Frame } from "../../../process/index.js";
 import { deeperThan, isJsonObject, type JsonObject, objectOf } from "../../../world/index.js";
+import { CANCEL_METHOD, CUT_KEY, LOG_METHOD, PROGRESS_METHOD } from "../constants.js";
 
-/** Marks, in `_meta`, a result rebuilt from the ends of an oversized message. */
-export const CUT_KEY = "afterstate/cut";
-
-export const LOG_METHOD = "notifications/message";
-export const PROGRESS_METHOD = "notifications/progress";
-export const CANCEL_METHOD = "notifications/cancelled";
 const NOTIFICATIONS = [LOG_METHOD, PROGRESS_METHOD, CANCEL_METHOD];
-/** The only parameter of a request whose own were too large or too deep to keep. */
+/** Stands in for a request's parameters when they were too large or too deep to keep. */
 const CUT_PARAMS = { [CUT_KEY]: true };
 const MAX_PARAMS_DEPTH = 100;
 
@@ -29,10 +25,11 @@ export function parseMessage({ text, tail, bytes }: Frame): JsonObject | undefin
 }
 
 /**
- * A message in the exact form that the SDK accepts, or undefined for one that we have no use for. The SDK drops any
- * other without a word, and the call would hang: an agent that found a tool with a sloppy reply could mask its failure.
+ * Rewrites a message in the exact form that the SDK accepts, or returns undefined if we have no use for it. The SDK
+ * silently drops any other form, so the call would hang, and an agent that found a tool with a sloppy reply could turn
+ * its failure into a system error.
  */
-export function wellFormed({ id, method, params, result, error }: JsonObject): JsonObject | undefined {
+export function normaliseMessage({ id, method, params, result, error }: JsonObject): JsonObject | undefined {
   const head = { jsonrpc: "2.0", ...((typeof id === "string" || Number.isSafeInteger(id)) && { id }) };
   if (typeof method === "string") {
     if (!("id" in head) && !NOTIFICATIONS.includes(method)) return undefined;
@@ -55,7 +52,10 @@ function parse(text: string): JsonObject | undefined {
   return isJsonObject(message) && message.jsonrpc === "2.0" ? message : undefined;
 }
 
-/** An agent can ask for more than we will hold. That must end its call with a cut result, not hang the episode. */
+/**
+ * Builds a cut result from the start and end of an oversized response. An agent can cause one, so it must end the call
+ * and not hang the episode.
+ */
 function rebuildResponse(head: string, tail: string, bytes: number): JsonObject | undefined {
   const opening = /^\{((?:\s*"(?:jsonrpc|id)"\s*:[^,]{1,40},){0,2})\s*"(result|error)"\s*:/.exec(head);
   if (!opening) return undefined;
@@ -67,7 +67,10 @@ function rebuildResponse(head: string, tail: string, bytes: number): JsonObject 
   return { jsonrpc: "2.0", id: Number(id[1]), result: { content, isError, _meta: { [CUT_KEY]: true } } };
 }
 
-/** A tool that puts too much into a question waits for an answer all the same, so it must get its refusal. */
+/**
+ * Rebuilds an oversized request without its parameters. The tool is waiting for an answer, so we need the id in order
+ * to refuse it.
+ */
 function rebuildRequest(head: string, tail: string): JsonObject | undefined {
   const opening = /^\{((?:\s*"(?:jsonrpc|id|method)"\s*:[^,]{1,100},){1,3})\s*"params"\s*:/.exec(head)?.[1];
   const closing = /\}((?:\s*,\s*"(?:jsonrpc|id|method)"\s*:[^,{}]{1,100}){1,3})\}\s*$/.exec(tail)?.[1] ?? "";
@@ -75,7 +78,7 @@ function rebuildRequest(head: string, tail: string): JsonObject | undefined {
   return request ? { ...request, params: CUT_PARAMS } : undefined;
 }
 
-/** As much as there is of the JSON string that starts after `opening`. */
+/** Decodes the JSON string that starts after `opening`, up to its end or to where the text was cut. */
 function stringPrefix(json: string, opening: RegExp): string {
   const match = opening.exec(json);
   if (!match) return "";

@@ -1,34 +1,38 @@
-// Ties what a server reports and asks to the call of the agent's that is running.
+// Routes a server's progress, logs and questions to the agent's call that is in progress.
 import { randomUUID } from "node:crypto";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { INVALID_REQUEST, messageOf } from "../../../errors/index.js";
 import { type JsonObject, objectOf } from "../../../world/index.js";
 import type { Question } from "../../caller.js";
-import { CUT_KEY, LOG_METHOD } from "./parse-message.js";
+import { CUT_KEY, LOG_METHOD } from "../constants.js";
 
 export interface CallListener {
   readonly wantsProgress: boolean;
-  /** How long the server has waited for answers so far. That time is not the server's. */
+  /**
+   * How long the server has waited for the agent's answers so far. This time doesn't count towards the tool timeout.
+   */
   readonly waitedMs: number;
   notify(kind: "progress" | "log", params: JsonObject): void;
-  /** Rejects with the error that the server is to get. `signal` aborts when it wants no answer any more. */
+  /**
+   * Returns the answer, or rejects with the error to send to the server. `signal` aborts when the server stops waiting.
+   */
   ask(question: Question, signal: AbortSignal): Promise<JsonObject>;
 }
 
-/** A wait that is still going on is looked at no more often than this. */
+/** The least by which the timeout is extended, so that its timer doesn't spin while a question is open. */
 const MIN_EXTENSION_MS = 100;
 
-/** For a request that comes while no call of the agent's runs. */
-export async function refuseUnasked(): Promise<never> {
+/** Refuses a server's request that arrives while the agent has no call in progress. */
+export async function refuseOutsideCall(): Promise<never> {
   throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Nobody is there to answer.");
 }
 
 export class RunningCall {
   /** The last error that the server got in place of an answer. */
   refusal: JsonObject | undefined;
-  /** Random, so that no other call's progress is taken for this one's. */
+  /** The token is random, so that another call's progress can't be mistaken for this one's. */
   readonly #progressToken: string | undefined;
-  readonly #open = new Set<AbortController>();
+  readonly #openQuestions = new Set<AbortController>();
   #extendedMs = 0;
   readonly #waitedBefore: number;
 
@@ -37,8 +41,8 @@ export class RunningCall {
     this.#waitedBefore = listener.waitedMs;
   }
 
-  get isHeld(): boolean {
-    return this.#open.size > 0 || this.refusal !== undefined;
+  get isWaitingOnAgent(): boolean {
+    return this.#openQuestions.size > 0 || this.refusal !== undefined;
   }
 
   withProgressToken(params: JsonObject | undefined): JsonObject | undefined {
@@ -53,7 +57,7 @@ export class RunningCall {
 
   async ask(question: Question, cancelled: AbortSignal): Promise<JsonObject> {
     const stop = new AbortController();
-    this.#open.add(stop);
+    this.#openQuestions.add(stop);
     cancelled.addEventListener("abort", () => stop.abort());
     if (cancelled.aborted) stop.abort();
     try {
@@ -63,20 +67,23 @@ export class RunningCall {
       this.refusal = { code: INVALID_REQUEST, message: messageOf(error) };
       throw error;
     } finally {
-      this.#open.delete(stop);
+      this.#openQuestions.delete(stop);
     }
   }
 
-  /** How much longer the server may take, once its time is up, for the time that it has spent waiting for answers. */
+  /**
+   * Called at the timeout. Returns how much longer the server may take, to make up for the time that it spent waiting
+   * for answers.
+   */
   extend(): number {
     const owedMs = this.listener.waitedMs - this.#waitedBefore - this.#extendedMs;
-    const moreMs = owedMs > 0 || this.#open.size > 0 ? Math.max(owedMs, MIN_EXTENSION_MS) : 0;
+    const moreMs = owedMs > 0 || this.#openQuestions.size > 0 ? Math.max(owedMs, MIN_EXTENSION_MS) : 0;
     this.#extendedMs += moreMs;
     return moreMs;
   }
 
   /** Withdraws the questions that are still open. */
   end(): void {
-    for (const stop of this.#open) stop.abort();
+    for (const stop of this.#openQuestions) stop.abort();
   }
 }

@@ -9,16 +9,19 @@ import {
 import { z } from "zod";
 import { messageOf } from "../../../errors/index.js";
 import { isJsonObject, type JsonObject } from "../../../world/index.js";
-import { SESSIONLESS_REVISION } from "../server-config.js";
+import { SESSIONLESS_REVISION } from "../constants.js";
 import { SendFailure } from "./wire.js";
 
 const MAX_PAGES = 1000;
 
-/** The connection's own timer bounds every request, so the SDK's is set as far off as a timer can be. */
-export const UNTIMED: RequestOptions = { timeout: 2 ** 31 - 1 };
+/** The connection times every request itself, so the SDK's timeout is set to the longest that a timer allows. */
+export const NO_SDK_TIMEOUT: RequestOptions = { timeout: 2 ** 31 - 1 };
 
-/** No more is asked of a result than we read from it. A server that bends the rest of the schema still works. */
-const RESULTS: Readonly<Record<string, StandardSchemaV1>> = {
+/**
+ * Result schemas that require only what we read, so that a server which departs from the rest of the specification
+ * still works.
+ */
+const LENIENT_RESULTS: Readonly<Record<string, StandardSchemaV1>> = {
   initialize: z.object({
     protocolVersion: z.string("it names no protocol version"),
     // The SDK would not ask for the tools of a server that forgets to declare them.
@@ -38,8 +41,8 @@ const RESULTS: Readonly<Record<string, StandardSchemaV1>> = {
 };
 
 /**
- * The SDK's client for one revision, or else for whichever the server picks in `initialize`. `capabilities` go into
- * that request. In 2026-07-28 each call declares its own.
+ * The SDK's client, pinned to `revision` if one is given, and otherwise using whichever the server picks in
+ * `initialize`. `capabilities` are declared in that request; in 2026-07-28 each call declares its own.
  */
 export class SdkClient extends Client {
   constructor(revision: string | undefined, capabilities: JsonObject | undefined, warn: (message: string) => void) {
@@ -52,12 +55,14 @@ export class SdkClient extends Client {
   }
 
   override request(request: { method: string }, ...rest: unknown[]): Promise<never> {
-    const lenient = rest.length < 2 ? RESULTS[request.method] : undefined;
+    const lenient = rest.length < 2 ? LENIENT_RESULTS[request.method] : undefined;
     return Reflect.apply(super.request, this, lenient ? [request, lenient, ...rest] : [request, ...rest]);
   }
 }
 
-/** The server answered, but with something that can't be used, such as a request for sampling. */
+/**
+ * The SDK's error codes that mean the server did answer, but with something unusable, such as a request for sampling.
+ */
 const UNUSABLE_ANSWERS: readonly unknown[] = [
   SdkErrorCode.InvalidResult,
   SdkErrorCode.UnsupportedResultType,
@@ -65,7 +70,10 @@ const UNUSABLE_ANSWERS: readonly unknown[] = [
   SdkErrorCode.InputRequiredRoundsExceeded,
 ];
 
-/** The JSON-RPC error behind a rejection, if a live server answered. The class tells, never a code that a server sent. */
+/**
+ * Returns the JSON-RPC error behind a rejection, if a live server answered. It goes by the error's class, never by a
+ * code that the server chose.
+ */
 export function answeredError(error: unknown): JsonObject | undefined {
   if (error instanceof ProtocolError)
     return { code: error.code, message: error.message, data: error.data as JsonObject };
@@ -73,17 +81,17 @@ export function answeredError(error: unknown): JsonObject | undefined {
 }
 
 /** Why a request failed, as the rest of a sentence that starts with the server's name. */
-export function explain(method: string, error: unknown): string {
+export function explainFailure(method: string, error: unknown): string {
   const cause = error instanceof SdkError && error.cause instanceof SendFailure ? error.cause : error;
   if (cause instanceof SendFailure) return cause.message;
   if (cause instanceof SdkError && cause.code === SdkErrorCode.ListPaginationExceeded) {
     return `lists its tools on more than ${MAX_PAGES} pages`;
   }
   if (!(cause instanceof ProtocolError)) return `failed at ${method}: ${messageOf(cause)}`;
-  return `refused ${method}: ${cause.message}${spokenRevisions(cause.data)}`;
+  return `refused ${method}: ${cause.message}${supportedRevisionsNote(cause.data)}`;
 }
 
-/** What the `data` of a refusal says of the server's revisions, to go after its message. */
-export function spokenRevisions(data: unknown): string {
+/** Text to append to a refusal's message, if its `data` lists the revisions that the server supports. */
+export function supportedRevisionsNote(data: unknown): string {
   return isJsonObject(data) && Array.isArray(data.supported) ? ` (it speaks ${data.supported.join(", ")})` : "";
 }

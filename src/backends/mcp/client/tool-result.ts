@@ -1,14 +1,17 @@
-import type { Reply } from "../../../process/index.js";
+import type { RpcReply } from "../../../process/index.js";
 import { deeperThan, isJsonObject, type Json, type JsonObject, stringifyJson } from "../../../world/index.js";
-import { CUT_KEY } from "./parse-message.js";
+import { CUT_KEY } from "../constants.js";
 
-/** A live server's answer to a call, good or bad. */
+/** A live server's answer to a tool call, which may be an error. */
 export interface McpToolResult {
-  /** The content blocks as text, one a line; else the structured content as JSON; or the error's message. */
+  /**
+   * The content blocks as text, one per line. If there are none, it is the structured content as JSON, or the JSON-RPC
+   * error's message.
+   */
   readonly text: string;
-  /** The result has `isError`, or the answer was a JSON-RPC error. */
+  /** True if the result has `isError`, or the answer was a JSON-RPC error. */
   readonly isError: boolean;
-  /** The message was too large to keep, and `text` is its marked beginning. */
+  /** True if the message was too large to keep. `text` is then its start, followed by a note of the cut. */
   readonly cut: boolean;
   /** The JSON-RPC result: `content`, `structuredContent`, and our own keys of `_meta`. */
   readonly result?: JsonObject;
@@ -16,9 +19,9 @@ export interface McpToolResult {
   readonly rpcError?: JsonObject;
 }
 
-const PRINTABLE_DEPTH = 1000;
+const MAX_PRINTED_DEPTH = 1000;
 
-export function toolResult(reply: Reply): McpToolResult {
+export function toolResult(reply: RpcReply): McpToolResult {
   if ("error" in reply) {
     return { text: String(reply.error.message), isError: true, cut: false, rpcError: reply.error };
   }
@@ -32,7 +35,7 @@ export function toolResult(reply: Reply): McpToolResult {
   };
 }
 
-/** In the text form, a picture or a sound is named and left out. */
+/** A content block as text. An image or a sound becomes a label such as `[image: image/png]`. */
 export function blockText(block: JsonObject): string {
   const { text, uri, mimeType } = isJsonObject(block.resource) ? block.resource : block;
   if (typeof text === "string") return text;
@@ -40,5 +43,5 @@ export function blockText(block: JsonObject): string {
 }
 
 function print(value: Json | undefined): string {
-  return deeperThan(value, PRINTABLE_DEPTH) ? "[cut: the result is nested too deeply]" : (stringifyJson(value) ?? "");
+  return deeperThan(value, MAX_PRINTED_DEPTH) ? "[cut: the result is nested too deeply]" : (stringifyJson(value) ?? "");
 }

@@ -1,4 +1,5 @@
-// One call of an agent's, from the server's side: what the server reports and asks goes to the caller, within limits.
+// Makes one of the agent's calls to a server, and passes the server's progress, logs and questions to the caller,
+// within limits.
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   CLIENT_CAPABILITIES_META_KEY,
@@ -12,65 +13,69 @@ import { type Json, type JsonObject, objectOf, ownValue, stringifyJson } from ".
 import { type Caller, QUESTION_KINDS, type Question, type QuestionKind, type QuestionRound } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
 import { type CallListener, type McpConnection, type McpToolResult, toolResult } from "../client/index.js";
-import { type Relayed, SESSIONLESS_REVISION } from "../server-config.js";
+import { SESSIONLESS_REVISION } from "../constants.js";
+import type { RelayedKind } from "../server-config.js";
 import { kindOf, readAnswer, type SchemaCheck } from "./answers.js";
-import { forCaller, fullContent } from "./sanitize.js";
+import { fullContent, sanitize } from "./sanitize.js";
 
 const MAX_NOTIFICATIONS = 1000;
-/** For one call's notifications together, and for one round of questions. */
+/** The limit for all of one call's notifications together, and also for one round of questions. */
 const MAX_RELAYED_BYTES = 2 ** 20;
 const MAX_QUESTIONS = 64;
-const RECORDED_QUESTION_LENGTH = 2000;
-/** A server of 2026-07-28 may ask for nothing but another try. */
+const MAX_RECORDED_QUESTION_CHARS = 2000;
+/** In 2026-07-28 a server may return a round with no questions, which only asks to be called again. */
 const MAX_EMPTY_ROUNDS = 10;
 const EMPTY_ROUND_MS = 250;
 
-/** What the calls of one episode to one server share. */
-export interface RelayRules {
-  readonly relayed: readonly Relayed[];
+/** The settings and limits that all of one episode's calls to one server share. */
+export interface RelayOptions {
+  readonly relayed: readonly RelayedKind[];
   readonly secrets: Secrets;
   /** How long the caller may take over all the answers of one call. */
-  readonly answerMs: number;
-  readonly misfit: SchemaCheck;
-  /** Counts what the agent sends the server, and says whether that is still within the limit. */
-  mayWrite(value: JsonObject): boolean;
+  readonly answerTimeoutMs: number;
+  readonly checkSchema: SchemaCheck;
+  /**
+   * Adds `value` to the total that the agent has sent this server. Returns false, and adds nothing, if that would
+   * exceed the limit.
+   */
+  chargeWrite(value: JsonObject): boolean;
 }
 
-/** The `capabilities` that invite those questions. */
-export const capabilitiesFor = (relayed: readonly Relayed[]): JsonObject =>
+/** The client capabilities to declare so that a server may ask these kinds of question. */
+export const capabilitiesFor = (relayed: readonly RelayedKind[]): JsonObject =>
   Object.fromEntries(QUESTION_KINDS.filter((kind) => relayed.includes(kind)).map((kind) => [kind, {}]));
 
 const refusal = (reason: string, code = ProtocolErrorCode.InvalidRequest): ProtocolError =>
   new ProtocolError(code, `The tool's question got no answer: ${reason}.`);
 
 export class CallRelay implements CallListener {
-  /** For the episode's log. */
+  /** The questions that the tool asked, with their answers, for the episode's log. */
   readonly asked: AskedQuestion[] = [];
   readonly wantsProgress: boolean;
-  private readonly lacking = new Set<QuestionKind>();
+  private readonly missingCapabilities = new Set<QuestionKind>();
   private readonly notified = { count: 0, bytes: 0 };
   private questionCount = 0;
-  private waited = 0;
+  private pastWaitMs = 0;
   private waitingSince: number | undefined;
-  /** Questions that a server sends together take turns. */
-  private turn: Promise<unknown> = Promise.resolve();
+  /** Questions that a server sends together are asked one at a time. */
+  private questionQueue: Promise<unknown> = Promise.resolve();
 
   /** Without a caller, notifications are dropped and questions are refused. */
   constructor(
     private readonly connection: McpConnection,
-    private readonly rules: RelayRules,
+    private readonly options: RelayOptions,
     private readonly caller: Caller | undefined,
   ) {
-    this.wantsProgress = rules.relayed.includes("progress") && caller?.wantsProgress === true;
+    this.wantsProgress = options.relayed.includes("progress") && caller?.wantsProgress === true;
   }
 
   get waitedMs(): number {
-    return this.waited + (this.waitingSince === undefined ? 0 : performance.now() - this.waitingSince);
+    return this.pastWaitMs + (this.waitingSince === undefined ? 0 : performance.now() - this.waitingSince);
   }
 
   /** Rejects only as `McpConnection.callTool` does. */
   async call(name: string, args: JsonObject): Promise<McpToolResult> {
-    const { caller, connection, rules } = this;
+    const { caller, connection, options } = this;
     const answer = await (connection.revision === SESSIONLESS_REVISION
       ? this.callInRounds(name, args)
       : connection.callTool(name, args, undefined, { listener: this }));
@@ -78,45 +83,46 @@ export class CallRelay implements CallListener {
       const required = objectOf(objectOf(answer.rpcError.data).requiredCapabilities);
       for (const kind of QUESTION_KINDS) if (required[kind]) this.mayAsk(kind);
     }
-    caller?.keep({
-      text: rules.secrets.blot(answer.text),
-      ...fullContent(answer, rules.secrets, caller.resultBytes),
-      lacking: answer.isError ? [...this.lacking] : undefined,
+    caller?.setFullResult({
+      text: options.secrets.redact(answer.text),
+      ...fullContent(answer, options.secrets, caller.maxResultBytes),
+      missingCapabilities: answer.isError ? [...this.missingCapabilities] : undefined,
     });
     return answer;
   }
 
   notify(kind: "progress" | "log", params: JsonObject): void {
-    const { caller, rules, notified } = this;
-    if (!caller || (kind === "log" && !rules.relayed.includes("logs")) || ++notified.count > MAX_NOTIFICATIONS) return;
-    const shown = forCaller(params, rules.secrets, MAX_RELAYED_BYTES - notified.bytes);
-    if (!shown) return;
-    notified.bytes += jsonBytes(shown);
-    caller[kind](shown);
+    const { caller, options, notified } = this;
+    if (!caller || (kind === "log" && !options.relayed.includes("logs")) || ++notified.count > MAX_NOTIFICATIONS)
+      return;
+    const sanitized = sanitize(params, options.secrets, MAX_RELAYED_BYTES - notified.bytes);
+    if (!sanitized) return;
+    notified.bytes += jsonBytes(sanitized);
+    caller[kind](sanitized);
   }
 
   async ask(question: Question, signal: AbortSignal): Promise<JsonObject> {
     const key = kindOf(question) ?? "question";
-    this.count(1);
-    const answers = this.turn.then(() => this.askRound({ questions: { [key]: question } }, signal));
-    this.turn = answers.catch(() => {});
+    this.countQuestions(1);
+    const answers = this.questionQueue.then(() => this.askRound({ questions: { [key]: question } }, signal));
+    this.questionQueue = answers.catch(() => {});
     return (await answers)[key] as JsonObject;
   }
 
   /** In 2026-07-28 a tool returns its questions, and is called again with the answers. */
   private async callInRounds(name: string, args: JsonObject): Promise<McpToolResult> {
-    const { caller, connection, rules } = this;
+    const { caller, connection, options } = this;
     const _meta = {
-      [CLIENT_CAPABILITIES_META_KEY]: capabilitiesFor(rules.relayed.filter((kind) => this.isDeclared(kind))),
-      ...(caller?.logLevel && rules.relayed.includes("logs") && { [LOG_LEVEL_META_KEY]: caller.logLevel }),
+      [CLIENT_CAPABILITIES_META_KEY]: capabilitiesFor(options.relayed.filter((kind) => this.isDeclared(kind))),
+      ...(caller?.logLevel && options.relayed.includes("logs") && { [LOG_LEVEL_META_KEY]: caller.logLevel }),
     };
-    let round = caller?.resumes;
+    let round = caller?.resumedRound;
     let emptyRounds = 0;
     for (;;) {
       let inputResponses: JsonObject | undefined;
       try {
         const size = Object.keys(round?.questions ?? {}).length;
-        this.count(size);
+        this.countQuestions(size);
         if (round && size > 0) inputResponses = await this.askRound(round, connection.lost);
         else if (round && ++emptyRounds > MAX_EMPTY_ROUNDS) throw refusal("it only asks to be called again");
         else if (round) await sleep(EMPTY_ROUND_MS);
@@ -132,32 +138,35 @@ export class CallRelay implements CallListener {
     }
   }
 
-  private count(questions: number): void {
+  private countQuestions(questions: number): void {
     this.questionCount += questions;
     if (this.questionCount > MAX_QUESTIONS) throw refusal(`a call may ask ${MAX_QUESTIONS} questions`);
   }
 
-  /** The checked answers. Rejects with the refusal that the server is to get. */
+  /**
+   * Asks the caller a round of questions, and returns the checked answers. Rejects with the error to send to the
+   * server.
+   */
   private async askRound(round: QuestionRound, signal: AbortSignal): Promise<JsonObject> {
-    const { caller, rules } = this;
-    const shown = forCaller(round, rules.secrets, MAX_RELAYED_BYTES);
-    if (!shown) throw refusal("it is too large to pass on, or holds a secret");
-    const entries = Object.entries(shown.questions).map(([key, question]) => ({
+    const { caller, options } = this;
+    const sanitized = sanitize(round, options.secrets, MAX_RELAYED_BYTES);
+    if (!sanitized) throw refusal("it is too large to pass on, or holds a secret");
+    const entries = Object.entries(sanitized.questions).map(([key, question]) => ({
       key,
       question,
       log: this.log(question),
     }));
-    const unfit = entries.filter(({ question }) => !this.mayAsk(kindOf(question)));
-    if (!caller || unfit.length > 0) {
-      throw refusal(`the caller does not take ${unfit[0]?.question.method}`, ProtocolErrorCode.MethodNotFound);
+    const unsupported = entries.filter(({ question }) => !this.mayAsk(kindOf(question)));
+    if (!caller || unsupported.length > 0) {
+      throw refusal(`the caller does not take ${unsupported[0]?.question.method}`, ProtocolErrorCode.MethodNotFound);
     }
-    const written = await this.waitFor(caller, { ...round, questions: shown.questions }, signal);
-    if (!written) throw refusal("the caller gave none");
+    const rawAnswers = await this.waitFor(caller, { ...round, questions: sanitized.questions }, signal);
+    if (!rawAnswers) throw refusal("the caller gave none");
     const answers: [string, JsonObject][] = [];
     for (const { key, question } of entries) {
-      const answer = await readAnswer(question, ownValue(written, key) as Json, rules.misfit);
+      const answer = await readAnswer(question, ownValue(rawAnswers, key) as Json, options.checkSchema);
       if (typeof answer === "string") throw refusal(`the caller's was not valid (${answer})`);
-      if (!rules.mayWrite(answer)) throw refusal("the episode has sent this server as much as it may");
+      if (!options.chargeWrite(answer)) throw refusal("the episode has sent this server as much as it may");
       answers.push([key, answer]);
     }
     for (const [at, { log }] of entries.entries()) log.answer = stringifyJson(answers[at]?.[1]);
@@ -168,13 +177,13 @@ export class CallRelay implements CallListener {
     if (signal.aborted) return undefined;
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    const timer = setTimeout(abort, Math.max(0, this.rules.answerMs - this.waited));
+    const timer = setTimeout(abort, Math.max(0, this.options.answerTimeoutMs - this.pastWaitMs));
     signal.addEventListener("abort", abort);
     this.waitingSince = performance.now();
     try {
       return await caller.ask(round, stop.signal);
     } finally {
-      this.waited = this.waitedMs;
+      this.pastWaitMs = this.waitedMs;
       this.waitingSince = undefined;
       clearTimeout(timer);
       signal.removeEventListener("abort", abort);
@@ -182,19 +191,25 @@ export class CallRelay implements CallListener {
   }
 
   private log({ method, params }: Question): { method: string; question: string; answer?: string } {
-    const entry = { method: method.slice(0, 100), question: stringifyJson(params).slice(0, RECORDED_QUESTION_LENGTH) };
+    const entry = {
+      method: method.slice(0, 100),
+      question: stringifyJson(params).slice(0, MAX_RECORDED_QUESTION_CHARS),
+    };
     this.asked.push(entry);
     return entry;
   }
 
-  private isDeclared(kind: Relayed): boolean {
-    return this.caller?.answers.some((declared) => declared === kind) ?? false;
+  private isDeclared(kind: RelayedKind): boolean {
+    return this.caller?.questionKinds.some((declared) => declared === kind) ?? false;
   }
 
-  /** Notes what the caller would only have had to declare. */
+  /**
+   * Whether this kind of question may go to the caller. If only the caller's declaration is missing, that is recorded
+   * for the error.
+   */
   private mayAsk(kind: QuestionKind | undefined): boolean {
-    if (!kind || !this.rules.relayed.includes(kind)) return false;
-    if (!this.isDeclared(kind)) this.lacking.add(kind);
+    if (!kind || !this.options.relayed.includes(kind)) return false;
+    if (!this.isDeclared(kind)) this.missingCapabilities.add(kind);
     return this.isDeclared(kind);
   }
 }

@@ -1,4 +1,5 @@
-// One call of a client's, from the client's side: it is the `Caller` that the tool's reports and questions go to.
+// One tool call from an MCP client. It implements `Caller`, by sending the tool's progress, logs and questions to that
+// client.
 import { randomUUID } from "node:crypto";
 import {
   type CallToolResult,
@@ -8,21 +9,21 @@ import {
 import { isJsonObject, isNumber, type Json, type JsonObject } from "../../../world/index.js";
 import { validUnicode } from "../../arguments/limits.js";
 import type { Caller, FullResult, Question, QuestionKind, QuestionRound } from "../../caller.js";
-import { blockText, CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD } from "../client/index.js";
-import { SESSIONLESS_REVISION } from "../server-config.js";
+import { blockText } from "../client/index.js";
+import { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD, SESSIONLESS_REVISION } from "../constants.js";
 import { type ClientLink, LOG_LEVELS } from "./client-profile.js";
 
-/** The revisions that brought the kinds of content which the first one lacks. */
+/** For each kind of content that the first revision lacks, the revision that introduced it. */
 const CONTENT_SINCE: Readonly<Record<string, string>> = { audio: "2025-03-26", resource_link: "2025-06-18" };
 
 export type CallAnswer = CallToolResult | InputRequiredResult;
 
-/** One `tools/call`. In 2026-07-28 a call takes one more for each round of questions. */
-export interface CallRequest extends ClientLink {
+/** One `tools/call` request. In 2026-07-28, each round of questions adds another request to the same call. */
+export interface ToolCallRequest extends ClientLink {
   readonly id: Json;
   readonly name: string;
   /** The arguments as the client wrote them. */
-  readonly written: unknown;
+  readonly args: unknown;
   readonly progressToken: Json | undefined;
   readonly requestState: unknown;
   readonly inputResponses: JsonObject;
@@ -30,17 +31,20 @@ export interface CallRequest extends ClientLink {
 
 /** What a call needs of the server that holds it. */
 export interface CallHost {
-  readonly resultBytes: number;
-  /** Takes the client's answers, by the ids of our requests. Undefined stands for an error. */
-  readonly awaited: Map<Json | undefined, (answer: Json | undefined) => void>;
-  /** Gives the `requestState` that leads back to this call and round. */
+  readonly maxResultBytes: number;
+  /**
+   * The callbacks for the client's answers, by the id of our request. They get undefined if the client answered with an
+   * error.
+   */
+  readonly pendingQuestions: Map<Json | undefined, (answer: Json | undefined) => void>;
+  /** Remembers a round of questions, and returns the `requestState` with which the client can resume it. */
   park(call: ClientCall, round: QuestionRound): string;
 }
 
 interface OpenRound {
   readonly round: QuestionRound;
-  /** For a client of 2026-07-28. */
-  readonly asking?: InputRequiredResult;
+  /** The result that carries the questions, for a client of 2026-07-28. */
+  readonly inputRequired?: InputRequiredResult;
   settle(answers: JsonObject | undefined): void;
 }
 
@@ -50,27 +54,27 @@ const answersAll = (answers: JsonObject, { questions }: QuestionRound): boolean 
 export class ClientCall implements Caller {
   readonly outcome: Promise<CallToolResult>;
   /** Answers that came with the first request, ahead of their questions. */
-  #ready: JsonObject;
-  /** Set while the client waits on `request`. */
+  #earlyAnswers: JsonObject;
+  /** Answers `request`. It is set only while the client is waiting for that answer. */
   #deliver: ((answer: CallAnswer) => void) | undefined;
-  #open: OpenRound | undefined;
-  #kept: FullResult | undefined;
+  #openRound: OpenRound | undefined;
+  #fullResult: FullResult | undefined;
   #lastProgress = Number.NEGATIVE_INFINITY;
   #cancelled = false;
 
   constructor(
     private readonly host: CallHost,
-    /** The latest. */
-    public request: CallRequest,
-    readonly resumes: QuestionRound | undefined,
+    /** The most recent request of this call. */
+    public request: ToolCallRequest,
+    readonly resumedRound: QuestionRound | undefined,
     run: (caller: Caller) => Promise<CallToolResult>,
   ) {
-    this.#ready = request.inputResponses;
-    this.outcome = run(this).then((result) => this.#inFull(result));
+    this.#earlyAnswers = request.inputResponses;
+    this.outcome = run(this).then((result) => this.#withFullContent(result));
   }
 
-  get answers(): readonly QuestionKind[] {
-    return this.#isModern || this.request.wayBack.send ? this.request.profile.answers : [];
+  get questionKinds(): readonly QuestionKind[] {
+    return this.#isSessionless || this.request.channel.send ? this.request.profile.questionKinds : [];
   }
 
   get wantsProgress(): boolean {
@@ -81,44 +85,47 @@ export class ClientCall implements Caller {
     return this.request.profile.logLevel;
   }
 
-  get resultBytes(): number {
-    return this.host.resultBytes;
+  get maxResultBytes(): number {
+    return this.host.maxResultBytes;
   }
 
-  get #isModern(): boolean {
+  get #isSessionless(): boolean {
     return this.request.profile.revision === SESSIONLESS_REVISION;
   }
 
-  /** The answer to a request of this call: its result, or the next questions. */
-  answer(request: CallRequest): Promise<CallAnswer> {
+  /** Returns the answer to a request of this call: the tool's result, or its next questions. */
+  answer(request: ToolCallRequest): Promise<CallAnswer> {
     this.request = request;
     this.#lastProgress = Number.NEGATIVE_INFINITY;
     return new Promise<CallAnswer>((resolve, reject) => {
       this.#deliver = resolve;
       this.outcome.then(resolve, reject);
-      if (this.#open?.asking) this.#interrupt(this.#open.asking);
+      if (this.#openRound?.inputRequired) this.#replyInputRequired(this.#openRound.inputRequired);
     });
   }
 
   isAsking(round: QuestionRound): boolean {
-    return this.#open?.round === round;
+    return this.#openRound?.round === round;
   }
 
-  /** Takes a retry's answers to `round`, if they are complete, and says whether the tool was still waiting for them. */
-  take(round: QuestionRound, answers: JsonObject): boolean {
+  /**
+   * Takes the answers to `round` from a follow-up request, if they are complete. Returns whether the tool was still
+   * waiting for them.
+   */
+  takeAnswers(round: QuestionRound, answers: JsonObject): boolean {
     if (!this.isAsking(round)) return false;
-    if (answersAll(answers, round)) this.#open?.settle(answers);
+    if (answersAll(answers, round)) this.#openRound?.settle(answers);
     return true;
   }
 
-  /** Lets the next call run, if the answers can as well be brought later. */
-  giveWay(): void {
-    if (this.#open?.asking && this.#open.round.resumable) this.#open.settle(undefined);
+  /** Stops waiting for answers if a later request can bring them just as well, so that the next call can run. */
+  yieldIfResumable(): void {
+    if (this.#openRound?.inputRequired && this.#openRound.round.resumable) this.#openRound.settle(undefined);
   }
 
   cancel(): void {
     this.#cancelled = true;
-    this.#open?.settle(undefined);
+    this.#openRound?.settle(undefined);
   }
 
   progress({ progress, total, message }: JsonObject): void {
@@ -132,54 +139,59 @@ export class ClientCall implements Caller {
 
   log({ level, logger, data = null }: JsonObject): void {
     // Before 2026-07-28, a client that sets no level gets what the server chooses to send.
-    const lowest = this.logLevel ?? (this.#isModern ? undefined : "debug");
+    const lowest = this.logLevel ?? (this.#isSessionless ? undefined : "debug");
     if (typeof level !== "string" || !lowest || LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(lowest)) return;
     this.#send({ method: LOG_METHOD, params: { level, data, ...(typeof logger === "string" && { logger }) } });
   }
 
   async ask(round: QuestionRound, signal: AbortSignal): Promise<JsonObject | undefined> {
-    const ready = this.#ready;
-    this.#ready = {};
-    if (answersAll(ready, round)) return ready;
-    const { gone } = this.request.wayBack;
-    // A client of 2026-07-28 holds no request open while it answers, so only one that is open can be hung up.
-    const watched = this.#isModern ? [signal] : [signal, gone];
-    if (this.#cancelled || signal.aborted || (this.#deliver && gone.aborted)) return undefined;
+    const early = this.#earlyAnswers;
+    this.#earlyAnswers = {};
+    if (answersAll(early, round)) return early;
+    const { disconnected } = this.request.channel;
+    // A client of 2026-07-28 has no request open while it works out its answers, so its disconnecting means nothing
+    // then.
+    const watched = this.#isSessionless ? [signal] : [signal, disconnected];
+    if (this.#cancelled || signal.aborted || (this.#deliver && disconnected.aborted)) return undefined;
     const ids: string[] = [];
     return new Promise((resolve) => {
       const giveUp = (): void => settle(undefined);
       const settle = (answers: JsonObject | undefined): void => {
-        this.#open = undefined;
+        this.#openRound = undefined;
         for (const each of watched) each.removeEventListener("abort", giveUp);
         for (const requestId of ids) {
-          if (this.host.awaited.delete(requestId)) this.#send({ method: CANCEL_METHOD, params: { requestId } });
+          if (this.host.pendingQuestions.delete(requestId))
+            this.#send({ method: CANCEL_METHOD, params: { requestId } });
         }
         resolve(answers);
       };
       for (const each of watched) each.addEventListener("abort", giveUp);
-      if (this.#isModern) return this.#askByResult(round, settle);
-      this.#open = { round, settle };
+      if (this.#isSessionless) return this.#askByResult(round, settle);
+      this.#openRound = { round, settle };
       ids.push(...this.#askByRequests(round.questions, settle));
     });
   }
 
-  keep(result: FullResult): void {
-    this.#kept = result;
+  setFullResult(result: FullResult): void {
+    this.#fullResult = result;
   }
 
   #askByResult(round: QuestionRound, settle: OpenRound["settle"]): void {
     const requestState = this.host.park(this, round);
-    const asking = { resultType: "input_required", inputRequests: round.questions, requestState };
-    this.#open = { round, settle, asking: asking as InputRequiredResult };
-    this.#interrupt(asking as InputRequiredResult);
+    const inputRequired = { resultType: "input_required", inputRequests: round.questions, requestState };
+    this.#openRound = { round, settle, inputRequired: inputRequired as InputRequiredResult };
+    this.#replyInputRequired(inputRequired as InputRequiredResult);
   }
 
-  /** Gives the requests' ids. They are random, so that only the client that was asked can answer. */
+  /**
+   * Sends each question as a request, and returns their ids. The ids are random, so that only the client that was asked
+   * can answer.
+   */
   #askByRequests(questions: Readonly<Record<string, Question>>, settle: OpenRound["settle"]): string[] {
     const answers = new Map<string, Json>();
     return Object.entries(questions).map(([key, question], _, all) => {
       const id = randomUUID();
-      this.host.awaited.set(id, (answer) => {
+      this.host.pendingQuestions.set(id, (answer) => {
         if (answer === undefined) settle(undefined);
         else if (answers.set(key, answer).size === all.length) settle(Object.fromEntries(answers));
       });
@@ -188,22 +200,25 @@ export class ClientCall implements Caller {
     });
   }
 
-  #interrupt(asking: InputRequiredResult): void {
-    this.#deliver?.(asking);
+  #replyInputRequired(inputRequired: InputRequiredResult): void {
+    this.#deliver?.(inputRequired);
     this.#deliver = undefined;
   }
 
   #send(message: JsonObject): void {
-    if (this.#deliver) this.request.wayBack.send?.({ jsonrpc: "2.0", ...message });
+    if (this.#deliver) this.request.channel.send?.({ jsonrpc: "2.0", ...message });
   }
 
-  /** An episode may answer with another text than the tool's: a cut one, an injected fault, or the end. That stands. */
-  #inFull(result: CallToolResult): CallToolResult {
+  /**
+   * Adds the tool's full content to the episode's text result. If the episode answered with other text (a cut result,
+   * an injected fault, or the episode's end), that answer is kept as it is.
+   */
+  #withFullContent(result: CallToolResult): CallToolResult {
     const [first] = result.content;
-    const { text, content, structuredContent, lacking = [] } = this.#kept ?? {};
-    this.#kept = undefined;
+    const { text, content, structuredContent, missingCapabilities: lacking = [] } = this.#fullResult ?? {};
+    this.#fullResult = undefined;
     if (text === undefined || first?.type !== "text" || validUnicode(first.text) !== validUnicode(text)) return result;
-    if (this.#isModern && lacking.length > 0) {
+    if (this.#isSessionless && lacking.length > 0) {
       const requiredCapabilities = Object.fromEntries(lacking.map((kind) => [kind, {}]));
       throw new MissingRequiredClientCapabilityError({ requiredCapabilities }, first.text);
     }
@@ -213,10 +228,10 @@ export class ClientCall implements Caller {
       revision >= (CONTENT_SINCE[String(block.type)] ?? "") ? block : { type: "text", text: blockText(block) },
     );
     // Structured content came with 2025-06-18, and had to be an object until 2026-07-28.
-    const fits = this.#isModern
+    const sendsStructured = this.#isSessionless
       ? structuredContent !== undefined
       : revision >= "2025-06-18" && isJsonObject(structuredContent);
-    const shown = blocks.length > 0 || fits ? blocks : result.content;
-    return { ...result, content: shown, ...(fits && { structuredContent }) } as CallToolResult;
+    const sentBlocks = blocks.length > 0 || sendsStructured ? blocks : result.content;
+    return { ...result, content: sentBlocks, ...(sendsStructured && { structuredContent }) } as CallToolResult;
   }
 }

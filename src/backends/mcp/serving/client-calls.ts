@@ -1,91 +1,96 @@
-// The calls that clients have made of one world's tools, for the messages that come back to a call in its middle.
+// Tracks the running calls of one world's clients, so that an answer, a cancellation or a follow-up request finds its
+// call.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { jsonBytes } from "../../../files/index.js";
 import { type Json, objectOf } from "../../../world/index.js";
 import type { Caller, QuestionRound } from "../../caller.js";
-import { CANCEL_METHOD } from "../client/index.js";
-import { type CallAnswer, type CallHost, type CallRequest, ClientCall } from "./client-call.js";
-import { type ClientProfile, ClientSessions, learn } from "./client-profile.js";
+import { CANCEL_METHOD } from "../constants.js";
+import { type CallAnswer, type CallHost, ClientCall, type ToolCallRequest } from "./client-call.js";
+import { type ClientProfile, ClientSessions, updateProfile } from "./client-profile.js";
 
-const MAX_PARKED = 128;
+const MAX_PARKED_ROUNDS = 128;
 const MAX_PARKED_BYTES = 4 * 2 ** 20;
 
-interface Parked {
+interface ParkedRound {
   readonly call: ClientCall;
   readonly round: QuestionRound;
   readonly bytes: number;
 }
 
 export class ClientCalls implements CallHost {
-  readonly awaited: CallHost["awaited"] = new Map();
+  readonly pendingQuestions: CallHost["pendingQuestions"] = new Map();
   readonly sessions = new ClientSessions();
   readonly #running = new Set<ClientCall>();
   /** The rounds that clients of 2026-07-28 have been asked, by their `requestState`, oldest first. */
-  readonly #parked = new Map<string, Parked>();
+  readonly #parked = new Map<string, ParkedRound>();
 
-  constructor(readonly resultBytes: number) {}
+  constructor(readonly maxResultBytes: number) {}
 
-  /** Sees each message before the SDK does. True for an answer to one of our requests, which the SDK has no use for. */
-  hear(given: unknown, profile: ClientProfile): boolean {
+  /**
+   * Looks at each message before the SDK does. Returns true for an answer to one of our questions, which the SDK must
+   * not be given.
+   */
+  intercept(given: unknown, profile: ClientProfile): boolean {
     const message = objectOf(given);
     const { id, method, result, params } = message;
-    learn(profile, message);
+    updateProfile(profile, message);
     if (method === CANCEL_METHOD) {
       for (const call of this.#running) {
         if (call.request.profile === profile && call.request.id === objectOf(params).requestId) call.cancel();
       }
     }
-    const take = method === undefined ? this.awaited.get(id) : undefined;
-    if (take && this.awaited.delete(id)) take(result as Json | undefined);
-    return take !== undefined;
+    const onAnswer = method === undefined ? this.pendingQuestions.get(id) : undefined;
+    if (onAnswer && this.pendingQuestions.delete(id)) onAnswer(result as Json | undefined);
+    return onAnswer !== undefined;
   }
 
   /** Answers a `tools/call`. `run` makes the call, unless the request only brings answers to one that is running. */
-  async serve(request: CallRequest, run: (caller: Caller) => Promise<CallToolResult>): Promise<CallAnswer> {
+  async serve(request: ToolCallRequest, run: (caller: Caller) => Promise<CallToolResult>): Promise<CallAnswer> {
     const { call, round } = this.#parkedFor(request) ?? {};
-    const goesOn = call && round && (call.take(round, request.inputResponses) || !round.resumable);
-    // A state leads back once. It stays when an answer is missing, and the same questions are put again.
+    const continues = call && round && (call.takeAnswers(round, request.inputResponses) || !round.resumable);
+    // A `requestState` can be used once. It stays valid only if an answer was missing, and the same questions are then
+    // asked again.
     if (round && !call?.isAsking(round)) this.#parked.delete(request.requestState as string);
-    return (goesOn ? call : this.#start(request, round, run)).answer(request);
+    return (continues ? call : this.#start(request, round, run)).answer(request);
   }
 
-  /** Gives up the questions of the running calls, when no client is left to answer. */
+  /** Cancels the open questions of all running calls. It is for when no client is left to answer. */
   cancelAll(): void {
     for (const call of this.#running) call.cancel();
   }
 
   park(call: ClientCall, round: QuestionRound): string {
     const requestState = randomUUID();
-    const bytes = jsonBytes([round, call.request.written]);
+    const bytes = jsonBytes([round, call.request.args]);
     let held = bytes;
     for (const [newer, [state, older]] of [...this.#parked].reverse().entries()) {
       held += older.bytes;
-      if (held > MAX_PARKED_BYTES || newer + 1 >= MAX_PARKED) this.#parked.delete(state);
+      if (held > MAX_PARKED_BYTES || newer + 1 >= MAX_PARKED_ROUNDS) this.#parked.delete(state);
     }
     this.#parked.set(requestState, { call, round, bytes });
-    // Another call is waiting its turn, and its client may answer nothing until that one has returned too.
-    if (this.#running.size > 1) queueMicrotask(() => call.giveWay());
+    // Another call is queued behind this one, and the client may not answer anything until that call has returned too.
+    if (this.#running.size > 1) queueMicrotask(() => call.yieldIfResumable());
     return requestState;
   }
 
-  #parkedFor({ requestState, name, written }: CallRequest): Parked | undefined {
+  #parkedFor({ requestState, name, args: written }: ToolCallRequest): ParkedRound | undefined {
     if (requestState === undefined) return undefined;
     const parked = this.#parked.get(requestState as string);
     // With other arguments, the log would show one call while the server finished another.
-    if (parked?.call.request.name === name && isDeepStrictEqual(parked.call.request.written, written)) return parked;
+    if (parked?.call.request.name === name && isDeepStrictEqual(parked.call.request.args, written)) return parked;
     const message = "The requestState is unknown, used up, or from a call with another tool or other arguments.";
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
   }
 
   #start(
-    request: CallRequest,
-    resumes: QuestionRound | undefined,
+    request: ToolCallRequest,
+    resumedRound: QuestionRound | undefined,
     run: (caller: Caller) => Promise<CallToolResult>,
   ): ClientCall {
-    for (const other of this.#running) other.giveWay();
-    const call = new ClientCall(this, request, resumes, run);
+    for (const other of this.#running) other.yieldIfResumable();
+    const call = new ClientCall(this, request, resumedRound, run);
     const end = (): boolean => this.#running.delete(call);
     this.#running.add(call);
     call.outcome.then(end, end);

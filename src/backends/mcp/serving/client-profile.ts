@@ -1,4 +1,5 @@
-// What a client has said of itself. Before 2026-07-28 it says so once, and its calls don't repeat it.
+// What an MCP client has declared about itself. Before 2026-07-28 it declares this once, in `initialize`, so it must be
+// remembered.
 import { randomUUID } from "node:crypto";
 import {
   DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
@@ -15,26 +16,28 @@ const MAX_SESSIONS = 256;
 
 export interface ClientProfile {
   revision: string;
-  answers: readonly QuestionKind[];
+  questionKinds: readonly QuestionKind[];
   logLevel?: string | undefined;
 }
 
-/** The way back to a client while one of its requests is open. */
-export interface WayBack {
-  /** Absent when the client takes nothing but the answer. */
+/** The channel for sending messages to a client while one of its requests is open. */
+export interface ClientChannel {
+  /** Undefined if the client accepts only the final answer, with no event stream. */
   readonly send: ((message: JsonObject) => void) | undefined;
   /** Aborts when the client hangs up. */
-  readonly gone: AbortSignal;
+  readonly disconnected: AbortSignal;
 }
 
 export interface ClientLink {
   readonly profile: ClientProfile;
-  readonly wayBack: WayBack;
+  readonly channel: ClientChannel;
 }
 
-/** For a client that has declared nothing yet. `revision` is from its header. */
+/**
+ * The profile of a client that has declared nothing yet. `revision` is the value of its MCP-Protocol-Version header.
+ */
 export function newProfile(revision?: unknown): ClientProfile {
-  return { revision: typeof revision === "string" ? revision : DEFAULT_NEGOTIATED_PROTOCOL_VERSION, answers: [] };
+  return { revision: typeof revision === "string" ? revision : DEFAULT_NEGOTIATED_PROTOCOL_VERSION, questionKinds: [] };
 }
 
 export function declaredKinds(capabilities: unknown): QuestionKind[] {
@@ -44,21 +47,23 @@ export function declaredKinds(capabilities: unknown): QuestionKind[] {
   return QUESTION_KINDS.filter((kind) => isJsonObject(declared[kind]) && (kind !== "elicitation" || form || !url));
 }
 
-/** Notes what a message says of its client. The SDK answers it. */
-export function learn(profile: ClientProfile, { method, params }: JsonObject): void {
+/**
+ * Records what an `initialize` or `logging/setLevel` message says about the client. The SDK still answers the message.
+ */
+export function updateProfile(profile: ClientProfile, { method, params }: JsonObject): void {
   const { protocolVersion, capabilities, level } = objectOf(params);
   if (method === "logging/setLevel") profile.logLevel = LOG_LEVELS.find((each) => each === level) ?? profile.logLevel;
   if (method !== "initialize") return;
   profile.revision = SUPPORTED_PROTOCOL_VERSIONS.find((each) => each === protocolVersion) ?? LATEST_PROTOCOL_VERSION;
-  profile.answers = declaredKinds(capabilities);
+  profile.questionKinds = declaredKinds(capabilities);
 }
 
-/** Sessions at an address whose world is the same for all of them. Each holds only its client's profile. */
+/** The MCP sessions at a URL where all sessions share one world. A session holds only its client's profile. */
 export class ClientSessions {
-  /** The one that was used longest ago comes first. */
+  /** The profiles by session id, the least recently used first. */
   readonly #profiles = new Map<string, ClientProfile>();
 
-  /** Gives the new session's id. */
+  /** Returns the new session's id. */
   open(profile: ClientProfile): string {
     const id = randomUUID();
     this.#profiles.set(id, profile);
@@ -73,7 +78,7 @@ export class ClientSessions {
     return profile;
   }
 
-  /** Whether there was such a session. */
+  /** Ends a session, and returns whether it existed. */
   end(id: string): boolean {
     return this.#profiles.delete(id);
   }

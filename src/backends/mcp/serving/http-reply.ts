@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import type { FastifyReply } from "fastify";
 import { type JsonObject, stringifyJson } from "../../../world/index.js";
-import type { WayBack } from "./client-profile.js";
+import type { ClientChannel } from "./client-profile.js";
 
 export interface HttpAnswer {
   readonly status: number;
@@ -15,24 +15,24 @@ const STREAM_HEADERS = { "content-type": EVENT_STREAM, "cache-control": "no-cach
 const event = (json: string): string => `event: message\ndata: ${json}\n\n`;
 
 /** The reply to one POST: plain JSON, or a stream of events once something is sent ahead of the answer. */
-export class HttpReply implements WayBack {
+export class HttpReply implements ClientChannel {
   #stream: PassThrough | undefined;
-  #gone: AbortController | undefined;
+  #disconnected: AbortController | undefined;
   #ended = false;
 
   constructor(private readonly reply: FastifyReply) {}
 
-  get gone(): AbortSignal {
-    if (!this.#gone) {
-      const gone = new AbortController();
-      if (this.reply.raw.destroyed) gone.abort();
-      this.reply.raw.once("close", () => gone.abort());
-      this.#gone = gone;
+  get disconnected(): AbortSignal {
+    if (!this.#disconnected) {
+      const controller = new AbortController();
+      if (this.reply.raw.destroyed) controller.abort();
+      this.reply.raw.once("close", () => controller.abort());
+      this.#disconnected = controller;
     }
-    return this.#gone.signal;
+    return this.#disconnected.signal;
   }
 
-  get send(): WayBack["send"] {
+  get send(): ClientChannel["send"] {
     return this.reply.request.headers.accept?.includes(EVENT_STREAM) ? (message) => this.#write(message) : undefined;
   }
 
@@ -49,7 +49,7 @@ export class HttpReply implements WayBack {
   }
 
   #write(message: JsonObject): void {
-    if (this.#ended || this.gone.aborted) return;
+    if (this.#ended || this.disconnected.aborted) return;
     if (!this.#stream) {
       this.#stream = new PassThrough();
       void this.reply.code(200).headers(STREAM_HEADERS).send(this.#stream);

@@ -1,3 +1,5 @@
+// Our MCP servers: `afterstate tools`, and the protocol handling of agent URLs. This folder faces the client, and
+// `../relay` faces a scenario's own servers.
 export { ClientCalls } from "./client-calls.js";
 export type { ClientLink } from "./client-profile.js";
 export { answerPost, endSession } from "./http-handlers.js";

@@ -10,36 +10,41 @@ import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest }
 import { INVALID_REQUEST, PARSE_ERROR, SERVER_ERROR } from "../../../errors/index.js";
 import { tryParseJson } from "../../../files/index.js";
 import { isJsonObject, type Json, type JsonObject, objectOf } from "../../../world/index.js";
-import { CANCEL_METHOD } from "../client/index.js";
-import { SESSIONLESS_REVISION } from "../server-config.js";
+import { CANCEL_METHOD, SESSIONLESS_REVISION } from "../constants.js";
 import { type ClientProfile, newProfile } from "./client-profile.js";
 import { ACCEPTED, answerOf, answerPost, endSession, NO_SESSION, SESSION_HEADER, webRequest } from "./http-handlers.js";
 import { HttpReply } from "./http-reply.js";
 import { sdkServer } from "./sdk-server.js";
-import { messageBytes, openWorld, type ToolServerOptions, type ToolSource, type World } from "./served-world.js";
+import {
+  maxMessageBytes,
+  openWorld,
+  type ServedWorld,
+  type ToolServerOptions,
+  type ToolSource,
+} from "./served-world.js";
 
 export interface ToolAppOptions extends ToolServerOptions {
-  /** Sessions and named worlds together. */
+  /** The limit on sessions and named worlds together. */
   readonly maxSessions: number;
   /** A session or a named world with no request for this long is dropped. */
   readonly idleMs: number;
 }
 
-interface Session {
-  readonly world: World;
+interface WorldSession {
+  readonly world: ServedWorld;
   readonly profile: ClientProfile;
-  /** Of the POSTs that have no answer yet. */
+  /** The replies to the POSTs that are still unanswered, by their SDK request. */
   readonly replies: Map<object | undefined, HttpReply>;
   readonly transport: WebStandardStreamableHTTPServerTransport;
   readonly expiry: NodeJS.Timeout;
 }
 
 interface NamedWorld {
-  readonly world: World;
+  readonly world: ServedWorld;
   readonly expiry: NodeJS.Timeout;
 }
 
-const MAX_BATCH = 100;
+const MAX_BATCH_MESSAGES = 100;
 const MAX_EXPIRED_NAMES = 100_000;
 
 /**
@@ -51,7 +56,7 @@ export function toolApp(
   options: ToolAppOptions,
   guard?: (app: FastifyInstance) => void,
 ): FastifyInstance {
-  const app = Fastify({ bodyLimit: messageBytes(options.trusted), forceCloseConnections: true });
+  const app = Fastify({ bodyLimit: maxMessageBytes(options.trusted), forceCloseConnections: true });
   guard?.(app);
   const worlds = new Worlds(source, options);
   // Fastify's own parser refuses a DELETE that names JSON and has no body, which is what Python's clients send.
@@ -65,7 +70,7 @@ export function toolApp(
 
   app.get("/health", () => ({ status: "healthy", sessions: worlds.size }));
   for (const url of ["/mcp", "/mcp/:name"]) {
-    // The server speaks only in the middle of a call, so it offers no event stream of its own.
+    // The server sends messages only during a call, so it offers no standalone event stream.
     app.get(url, (_, reply) => refuse(reply.header("allow", "POST, DELETE"), 405, "Send messages with POST."));
   }
   app.route({ method: ["POST", "DELETE"], url: "/mcp", handler: (...given) => worlds.serveSession(...given) });
@@ -75,9 +80,12 @@ export function toolApp(
 }
 
 class Worlds {
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new Map<string, WorldSession>();
   readonly #named = new Map<string, NamedWorld>();
-  /** A client that comes back late must not take a fresh world for the one that it had changed. */
+  /**
+   * The names of expired worlds. They are refused, so that a late client doesn't mistake a fresh world for the one that
+   * it had changed.
+   */
   readonly #expired = new Set<string>();
   readonly #closing = new Set<Promise<void>>();
 
@@ -101,18 +109,18 @@ class Worlds {
       if (this.size >= this.options.maxSessions) return this.#refuseFull(reply);
     }
     const session = id === undefined ? await this.#startSession() : this.#sessions.get(String(id));
-    const wayBack = new HttpReply(reply);
-    if (!session) return wayBack.end(NO_SESSION);
+    const httpReply = new HttpReply(reply);
+    if (!session) return httpReply.end(NO_SESSION);
     session.expiry.refresh();
     const { calls } = session.world;
-    // The SDK would leave the request of a cancelled call open for ever.
-    const isOurs = (message: unknown): boolean =>
-      calls?.hear(message, session.profile) === true || objectOf(message).method === CANCEL_METHOD;
-    const heard = [body].flat().map(isOurs);
-    if (heard.includes(true) && !heard.includes(false)) return wayBack.end(ACCEPTED);
-    if (method === "POST") session.replies.set(request, wayBack);
+    // Cancellations are kept from the SDK, which would leave the cancelled call's HTTP request open for ever.
+    const isIntercepted = (message: unknown): boolean =>
+      calls?.intercept(message, session.profile) === true || objectOf(message).method === CANCEL_METHOD;
+    const intercepted = [body].flat().map(isIntercepted);
+    if (intercepted.includes(true) && !intercepted.includes(false)) return httpReply.end(ACCEPTED);
+    if (method === "POST") session.replies.set(request, httpReply);
     try {
-      return wayBack.end(await answerOf(await session.transport.handleRequest(request, { parsedBody: body })));
+      return httpReply.end(await answerOf(await session.transport.handleRequest(request, { parsedBody: body })));
     } finally {
       session.replies.delete(request);
       // A refused `initialize` gave out no id, so nobody could ever end its session.
@@ -123,23 +131,23 @@ class Worlds {
   async serveNamed({ method, headers, body, params }: FastifyRequest, reply: FastifyReply): Promise<unknown> {
     const { name } = params as { name: string };
     if (!name) return refuse(reply, 404, "Use /mcp, or /mcp/NAME with a name of your choice.");
-    const wayBack = new HttpReply(reply);
+    const httpReply = new HttpReply(reply);
     if (method === "DELETE") {
-      // A client that ends its session must not take the world from the others.
+      // Ending one session must not remove the world, which other clients may be using.
       const calls = headers[SESSION_HEADER] ? this.#named.get(name)?.world.calls : undefined;
-      if (calls) return wayBack.end(endSession(calls, headers));
+      if (calls) return httpReply.end(endSession(calls, headers));
       this.#drop(name);
       return reply.send();
     }
-    if (Array.isArray(body) && (body.length === 0 || body.length > MAX_BATCH)) {
-      return refuse(reply, 400, `A batch holds from 1 to ${MAX_BATCH} messages.`, { code: INVALID_REQUEST });
+    if (Array.isArray(body) && (body.length === 0 || body.length > MAX_BATCH_MESSAGES)) {
+      return refuse(reply, 400, `A batch holds from 1 to ${MAX_BATCH_MESSAGES} messages.`, { code: INVALID_REQUEST });
     }
     if (this.#expired.has(name)) return refuse(reply, 404, "This world has expired. Use another name, or DELETE it.");
     if (!this.#named.has(name) && this.size >= this.options.maxSessions) return this.#refuseFull(reply);
     const { world, expiry } = this.#named.get(name) ?? this.#startNamed(name);
     expiry.refresh();
-    return wayBack.end(
-      await answerPost((link) => sdkServer(world, () => link), world.calls, { headers, body, wayBack }),
+    return httpReply.end(
+      await answerPost((client) => sdkServer(world, () => client), world.calls, { headers, body, wayBack: httpReply }),
     );
   }
 
@@ -149,12 +157,12 @@ class Worlds {
     await Promise.all(this.#closing);
   }
 
-  async #startSession(): Promise<Session> {
+  async #startSession(): Promise<WorldSession> {
     const id = randomUUID();
     const world = openWorld(this.source, this.options);
     const profile = newProfile();
-    const replies: Session["replies"] = new Map();
-    const server = sdkServer(world, ({ http }) => ({ profile, wayBack: replies.get(http?.req) as HttpReply }));
+    const replies: WorldSession["replies"] = new Map();
+    const server = sdkServer(world, ({ http }) => ({ profile, channel: replies.get(http?.req) as HttpReply }));
     const settings = { sessionIdGenerator: () => id, enableJsonResponse: true };
     const transport = new WebStandardStreamableHTTPServerTransport(settings);
     const session = {
@@ -198,7 +206,7 @@ class Worlds {
     this.#expired.delete(name);
   }
 
-  #release(world: World): void {
+  #release(world: ServedWorld): void {
     const closing = world.close().finally(() => this.#closing.delete(closing));
     this.#closing.add(closing);
   }
@@ -208,7 +216,10 @@ class Worlds {
   }
 }
 
-/** Served here, all such clients would share one world. A client that can negotiate takes a session instead. */
+/**
+ * Refuses a sessionless client at /mcp, where all such clients would share one world. One that can negotiate falls back
+ * to a revision with sessions.
+ */
 function refuseSessionless(reply: FastifyReply, body: unknown): FastifyReply {
   const message =
     `This address gives each session a world of its own, and MCP ${SESSIONLESS_REVISION} has no sessions. ` +

@@ -7,9 +7,9 @@ import { holdsExact, type JsonObject, objectOf, stringifyJson } from "../../../w
 import { textFromSdk, valueForSdk } from "../sdk-numbers.js";
 import { newProfile } from "./client-profile.js";
 import { sdkServer } from "./sdk-server.js";
-import { messageBytes, openWorld, type ToolServerOptions, type ToolSource } from "./served-world.js";
+import { maxMessageBytes, openWorld, type ToolServerOptions, type ToolSource } from "./served-world.js";
 
-/** The line, with the exact numbers of a call's arguments in the form that the SDK keeps. */
+/** Rewrites a line with the exact numbers in its arguments marked, so that the SDK doesn't round them. */
 function lineForSdk(line: string, message: JsonObject): string {
   const params = objectOf(message.params);
   if (!holdsExact(params.arguments)) return line;
@@ -21,8 +21,11 @@ function lineForSdk(line: string, message: JsonObject): string {
   }
 }
 
-/** Passes on whole lines, but for those that are `taken`. One past `maxBytes` goes on as it is, for the SDK to refuse. */
-function linesForSdk(maxBytes: number, taken: (message: JsonObject) => boolean): Transform {
+/**
+ * Passes whole lines on to the SDK, except those that we intercept. A line longer than `maxBytes` goes on unchanged,
+ * for the SDK to refuse.
+ */
+function linesForSdk(maxBytes: number, isIntercepted: (message: JsonObject) => boolean): Transform {
   let held: Buffer[] = [];
   let bytes = 0;
   return new Transform({
@@ -34,7 +37,7 @@ function linesForSdk(maxBytes: number, taken: (message: JsonObject) => boolean):
           .split("\n");
         for (const line of lines) {
           const message = objectOf(tryParseJson(line));
-          if (!taken(message)) this.push(`${lineForSdk(line, message)}\n`);
+          if (!isIntercepted(message)) this.push(`${lineForSdk(line, message)}\n`);
         }
         [held, bytes] = [[], 0];
       }
@@ -46,29 +49,31 @@ function linesForSdk(maxBytes: number, taken: (message: JsonObject) => boolean):
 }
 
 /**
- * Serves one world on this process's stdin and stdout, in the revision that the client opens with. Resolves with the
- * world closed, when the input has ended and its calls are answered, or on `stopped`.
+ * Serves one world on this process's stdin and stdout, in whichever revision the client starts with. It closes the
+ * world and resolves once the input has ended and every call is answered, or when `stopped` resolves.
  */
 export async function serveToolsOnStdio(
   source: ToolSource,
   options: ToolServerOptions,
   stopped?: Promise<unknown>,
 ): Promise<void> {
-  const maxBufferSize = messageBytes(options.trusted);
+  const maxBufferSize = maxMessageBytes(options.trusted);
   const world = openWorld(source, options);
   const profile = newProfile();
-  const gone = new AbortController().signal;
+  const disconnected = new AbortController().signal;
   const send = (message: JsonObject): void => void process.stdout.write(`${stringifyJson(message)}\n`);
-  const lines = linesForSdk(maxBufferSize, (message) => world.calls?.hear(message, profile) ?? false);
+  const lines = linesForSdk(maxBufferSize, (message) => world.calls?.intercept(message, profile) ?? false);
   const output = new Writable({
     decodeStrings: false,
     write: (line: string, _, done) => void process.stdout.write(textFromSdk(line), done),
   });
-  // The SDK would drop the requests that it has not yet answered when its input ends, as a shell's pipe does at once.
+  // The end of stdin is kept from the SDK, which would drop its unanswered requests. With a shell pipe, the input ends
+  // at once.
   const input = process.stdin.pipe(lines, { end: false });
   const transport = new StdioServerTransport(input, output, { maxBufferSize });
-  serveStdio(() => sdkServer(world, () => ({ profile, wayBack: { send, gone } })), { transport });
-  // The transport gives up on an oversized message. Exiting tells the client so, where staying would hang it.
+  serveStdio(() => sdkServer(world, () => ({ profile, channel: { send, disconnected } })), { transport });
+  // The transport closes on an oversized message. Exiting lets the client know, where staying alive would leave it
+  // hanging.
   transport.onclose = () => {
     options.warn(`A message exceeded ${maxBufferSize} bytes`);
     void world.close().then(() => process.exit(1));

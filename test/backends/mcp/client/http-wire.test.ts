@@ -76,7 +76,7 @@ test.each([
     "a JSON-RPC error under HTTP 500",
     ({ id }, response) => response.writeHead(500).end(JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32001 } })),
   ],
-])("%s from a server that still has the session is the agent's", async (_, refuse) => {
+])("%s from a server that still has the session is the agent's error", async (_, refuse) => {
   const { say } = await openWith((body, response) => body.params?.arguments?.word.length > 2 && refuse(body, response));
   expect((await say("x".repeat(200_000))).error).toBe("execution_error");
   expect(await say()).toEqual({ content: "hi" });
@@ -92,7 +92,7 @@ test.each([400, 401, 404, 502, 503])("HTTP %i to every request is a backend fail
   await expect(say()).rejects.toMatchObject({ ...BACKEND_FAILURE, message: expect.stringContaining(`HTTP ${status}`) });
 });
 
-test("a stopped server is a backend failure, and the message keeps the address's secrets", async () => {
+test("a stopped server is a backend failure, and the message hides the secrets in its URL", async () => {
   const { say, stop, url } = await openWith();
   stop();
   await expect(say()).rejects.toMatchObject(BACKEND_FAILURE);

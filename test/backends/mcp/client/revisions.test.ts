@@ -84,7 +84,7 @@ describe("the 2026-07-28 revision", () => {
   });
 });
 
-test("the older SSE transport is found by itself, and the end of its stream is a backend failure", async () => {
+test("the older SSE transport is detected automatically, and the end of its stream is a backend failure", async () => {
   const streams = [];
   const url = await listen(async (request, response) => {
     // The last call may arrive after its stream has ended.

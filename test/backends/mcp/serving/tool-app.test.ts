@@ -12,13 +12,13 @@ import { BACKEND_FAILURE, open } from "../unruly.js";
 const specs = { notes: { ...WHOLE_ROW, key: ["id"] } };
 
 async function serve(options = {}) {
-  const running = { now: 0, most: 0 };
+  const running = { now: 0, max: 0 };
   const tool = (name, run) => defineTool({ name, description: name, input: z.object({}), run });
   const tools = [
     tool("refuse", () => Promise.reject(new ToolError("Not today."))),
     tool("crash", () => Promise.reject(new Error("private-marker"))),
     tool("slow", async () => {
-      running.most = Math.max(running.most, ++running.now);
+      running.max = Math.max(running.max, ++running.now);
       await new Promise((resolve) => setTimeout(resolve, 20));
       running.now--;
     }),
@@ -69,7 +69,7 @@ test("each session has its own world, and trusted tools stay unlisted", async ()
   expect((await one.listTools()).tools).toHaveLength(3);
 });
 
-test("for our client, a refusal is the agent's and a crash is the backend's", async () => {
+test("for our client, a refusal is the agent's error and a crash is a backend failure", async () => {
   const { url, sessions } = await serve({ trusted: true });
   const { backend } = await open({ url });
   expect(await backend.call("refuse", {})).toEqual({ content: "Not today.", error: "execution_error" });
@@ -79,14 +79,14 @@ test("for our client, a refusal is the agent's and a crash is the backend's", as
   expect(await sessions()).toBe(0);
 });
 
-test("calls that arrive together take turns", async () => {
+test("calls that arrive together run one at a time", async () => {
   const { connect, running } = await serve();
   const client = await connect();
   await Promise.all([1, 2, 3].map(() => client.callTool({ name: "slow" })));
-  expect(running.most).toBe(1);
+  expect(running.max).toBe(1);
 });
 
-test("sessions are bounded, and a refused start holds no place", async () => {
+test("sessions are bounded, and a refused initialize does not count towards the limit", async () => {
   const { app, connect } = await serve({ maxSessions: 1 });
   const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "agent", version: "1" } };
   const payload = { jsonrpc: "2.0", id: 1, method: "initialize", params };
@@ -124,7 +124,7 @@ test("without sessions each name has its own world, and a client that names none
   await expect(open({ url, ...config })).rejects.toThrow(/Use \/mcp\/NAME/);
 });
 
-test("named worlds are bounded, and one that has expired is not replaced in silence", async () => {
+test("named worlds are bounded, and one that has expired is not silently replaced", async () => {
   const { app, sessions } = await serve({ maxSessions: 1, idleMs: 500 });
   const payload = { jsonrpc: "2.0", id: 1, method: "ping" };
   const ping = async (name) => (await app.inject({ method: "POST", url: `/mcp/${name}`, payload })).statusCode;
