@@ -76,7 +76,9 @@ function replaceLoneSurrogates<T>(value: T): T {
 
 function hasLoneSurrogate(value: unknown): boolean {
   if (typeof value === "string") return /\p{Surrogate}/u.test(value);
-  return typeof value === "object" && value !== null && Object.values(value).some(hasLoneSurrogate);
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return value.some(hasLoneSurrogate);
+  return Object.entries(value).some(([key, item]) => hasLoneSurrogate(key) || hasLoneSurrogate(item));
 }
 
 /** Sends a Python job's request to a model, and returns the answer. Each job defines the format of both. */
