@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect } from "vitest";
 
-/** A zombie is dead: where nothing reaps orphans, its id stays. */
+/** Whether a process is alive. A zombie counts as dead, because its pid stays listed where nothing reaps orphans. */
 export function isRunning(pid) {
   try {
     return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })
@@ -13,6 +13,7 @@ export function isRunning(pid) {
   }
 }
 
+/** Waits until all these processes have ended, and fails the test if they don't. */
 export function expectGone(...pids) {
   return expect.poll(() => pids.filter(isRunning), { timeout: 30_000 }).toEqual([]);
 }

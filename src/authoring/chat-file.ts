@@ -6,7 +6,7 @@ import { readText, tryParseJson } from "../files/index.js";
 import { readArguments } from "../models/index.js";
 import { readJsonLines } from "../scenario/index.js";
 import { isJsonObject, type Json, objectOf, stringifyJson } from "../world/index.js";
-import type { Move } from "./conversation.js";
+import type { ConversationEntry } from "./conversation.js";
 
 const functionSchema = z.object({ name: z.string(), arguments: z.unknown().optional() });
 
@@ -23,12 +23,15 @@ const chatSchema = z.object({ messages: z.array(messageSchema) });
 type ChatMessage = z.output<typeof messageSchema>;
 
 export interface Transcript {
-  /** In a JSON Lines file. */
+  /** The transcript's line number, if it comes from a JSON Lines file. */
   readonly line: number | undefined;
   readonly value: Json;
 }
 
-/** A JSON file holds a list of messages, an object with `messages`, or a list of those. JSON Lines has one to a line. */
+/**
+ * Reads a file's transcripts. A transcript is a list of messages or an object with `messages`. A JSON file holds one
+ * transcript or a list of them, and a JSON Lines file holds one transcript, or one message, on each line.
+ */
 export function readTranscripts(file: string): Transcript[] {
   const whole = tryParseJson(readText(file));
   const found: Transcript[] =
@@ -43,21 +46,24 @@ export function readTranscripts(file: string): Transcript[] {
 function textOf({ role, content }: ChatMessage): string {
   if (typeof content === "string" || content === null || content === undefined) return content ?? "";
   const parts = Array.isArray(content) ? content.map(objectOf) : undefined;
-  const strange = parts?.find(({ text, refusal }) => typeof (text ?? refusal) !== "string");
-  if (parts && !strange) return parts.map(({ text, refusal }) => text ?? refusal).join("\n");
+  const nonText = parts?.find(({ text, refusal }) => typeof (text ?? refusal) !== "string");
+  if (parts && !nonText) return parts.map(({ text, refusal }) => text ?? refusal).join("\n");
   if (role === "tool" || role === "function") return stringifyJson(content);
-  const what = strange?.type ? `a part of the type ${stringifyJson(strange.type)}` : "content that is not text";
+  const what = nonText?.type ? `a part of the type ${stringifyJson(nonText.type)}` : "content that is not text";
   throw new InputError("bad_file", `A message of the ${role} has ${what}. Only text and "tool_calls" can be replayed.`);
 }
 
-/** Clients put a server's name before its tools', as in `mcp__clinic__book`. */
-function ownName(name: string, tools: readonly string[]): string {
-  const ending = tools.filter((tool) => name.endsWith(`__${tool}`) || name.endsWith(`.${tool}`));
-  return tools.includes(name) || ending.length !== 1 ? name : (ending[0] as string);
+/** Removes the server prefix that MCP clients add to a tool's name, as in `mcp__clinic__book`. */
+function withoutServerPrefix(name: string, tools: readonly string[]): string {
+  const suffixMatches = tools.filter((tool) => name.endsWith(`__${tool}`) || name.endsWith(`.${tool}`));
+  return tools.includes(name) || suffixMatches.length !== 1 ? name : (suffixMatches[0] as string);
 }
 
-/** Throws InputError, without a place. `tools` are the scenario's. */
-export function chatMoves({ value }: Transcript, tools: readonly string[]): Move[] {
+/**
+ * Converts a transcript to messages and calls. `tools` are the names of the scenario's tools. Throws an InputError
+ * without a file or line, which the caller adds.
+ */
+export function entriesFromChat({ value }: Transcript, tools: readonly string[]): ConversationEntry[] {
   const chat = Array.isArray(value) ? { messages: value } : value;
   const parsed = chatSchema.safeParse(chat);
   if (!parsed.success) {
@@ -67,31 +73,31 @@ export function chatMoves({ value }: Transcript, tools: readonly string[]): Move
     );
   }
   const { messages } = parsed.data;
-  return messages.flatMap((message, at): Move[] => {
+  return messages.flatMap((message, at): ConversationEntry[] => {
     if (message.role === "user") return [{ by: "user", text: textOf(message) }];
     if (message.role !== "assistant") return [];
     const text = textOf(message);
     const calls = message.tool_calls ?? (message.function_call ? [{ id: null, function: message.function_call }] : []);
-    // Text beside calls never reached the user.
+    // Text that comes with tool calls is dropped, because the user never saw it.
     if (calls.length === 0) return [{ by: "agent", text }];
     const end = messages.findIndex(({ role }, index) => index > at && role === "assistant");
     const answers = messages
       .slice(at, end < 0 ? undefined : end)
       .filter(({ role }) => role === "tool" || role === "function");
-    return calls.flatMap(({ id, function: { name, arguments: written } }, index): Move[] => {
-      const byPlace = answers[index]?.tool_call_id ? undefined : answers[index];
-      const answer = answers.find(({ tool_call_id }) => id && tool_call_id === id) ?? byPlace;
+    return calls.flatMap(({ id, function: { name, arguments: rawArguments } }, index): ConversationEntry[] => {
+      const byPosition = answers[index]?.tool_call_id ? undefined : answers[index];
+      const answer = answers.find(({ tool_call_id }) => id && tool_call_id === id) ?? byPosition;
       const result = answer && textOf(answer);
-      const { arguments: args, parseError } = readArguments(written);
+      const { arguments: args, parseError } = readArguments(rawArguments);
       if (parseError) return [];
-      const tool = ownName(name, tools);
+      const tool = withoutServerPrefix(name, tools);
       if (tools.includes(tool) || (tool !== "send_message" && tool !== "finish_task")) {
         return [{ tool, arguments: args, result, refused: undefined }];
       }
-      const said: Move = { by: "agent", text: String(args.text ?? "") };
+      const agentMessage: ConversationEntry = { by: "agent", text: String(args.text ?? "") };
       return tool === "send_message" && result && result !== CONVERSATION_OVER_TEXT
-        ? [said, { by: "user", text: result }]
-        : [said];
+        ? [agentMessage, { by: "user", text: result }]
+        : [agentMessage];
     });
   });
 }

@@ -8,21 +8,23 @@ const ASKING_WORDS = wordSet(
   "thanks thank before go ahead able use prefer",
 );
 
-/** The scripted user gives a go-ahead by itself. */
+/** Matches a bare confirmation. It needs no fact, because the scripted user confirms by itself. */
 const PLAIN_YES =
   /^(\W*(yes|yeah|yep|sure|ok|okay|please|do|go ahead|proceed|correct|fine|that'?s|that is|right|thanks|it|confirm(ed)?|si|sì)(?!\p{L}))+\W*$/iu;
 
 const MAX_PHRASE_WORDS = 2;
 
-/** The last words that name something, where English has what a question is about. */
+/**
+ * Picks the keywords for a fact's `ask`: the last content words, which in English usually name the question's subject.
+ */
 function phraseFor(question: string): string {
   const words = wordsOf(question).filter((word) => !FUNCTION_WORDS.has(word) && !/\d/.test(word));
-  const telling = words.filter((word) => !ASKING_WORDS.has(word));
-  return (telling.length ? telling : words).slice(-MAX_PHRASE_WORDS).join(" ");
+  const contentWords = words.filter((word) => !ASKING_WORDS.has(word));
+  return (contentWords.length ? contentWords : words).slice(-MAX_PHRASE_WORDS).join(" ");
 }
 
-/** An answer to a question is a fact. Whatever else the person brought up is a later request. */
-export function userFrom(exchanges: readonly Exchange[]): Partial<UserBrief> {
+/** Turns each answer to a question into a fact, and anything else that the person brought up into a later request. */
+export function scriptedUserFrom(exchanges: readonly Exchange[]): Partial<UserBrief> {
   const facts = new Map<string, { ask: string[]; say: string }>();
   const later: { say: string }[] = [];
   for (const { say, answer } of exchanges) {
@@ -30,7 +32,7 @@ export function userFrom(exchanges: readonly Exchange[]): Partial<UserBrief> {
     const questions = asks.some(isQuestion) ? asks.filter(isQuestion) : asks;
     if (!answer || (PLAIN_YES.test(answer) && !asks.some(isQuestion))) continue;
     const ask = kind === "asking" ? [...new Set(questions.map(({ text }) => phraseFor(text)))].filter(Boolean) : [];
-    // Where a question came twice, the second answer is the one that the agent went on with.
+    // If a question was asked twice, the second answer replaces the first, since the agent acted on the second.
     if (ask.length > 0) facts.set(ask.join(), { ask, say: answer });
     else later.push({ say: answer });
   }

@@ -1,3 +1,4 @@
+// Plays a task with a scripted agent, and explains an episode that failed.
 import {
   Episode,
   type EpisodeRecord,
@@ -9,9 +10,9 @@ import {
 import type { ToolCall } from "../events/index.js";
 import type { Expectation, Finding } from "../grading/index.js";
 import type { FolderScenario, FolderTask } from "../scenario/index.js";
-import { shown } from "./problem.js";
+import { quoteValue } from "./values.js";
 
-/** A task that can be graded with no model: its expectation is known, and has no rubrics. */
+/** A task that can be graded without a model: its expectation has been computed, and its rubrics are removed. */
 export interface PlainTask extends FolderTask {
   readonly expectation: Expectation;
 }
@@ -21,7 +22,7 @@ export async function plainTask(scenario: FolderScenario, task: FolderTask): Pro
   return { ...task, expectation, needsJudge: false };
 }
 
-/** Plays one whole episode with a scripted agent. `idle` does nothing. */
+/** Plays one whole episode with a scripted agent. The `idle` agent finishes at once, without doing anything. */
 export async function attempt(
   scenario: FolderScenario,
   task: PlainTask,
@@ -34,14 +35,14 @@ export async function attempt(
   return episode.record as EpisodeRecord;
 }
 
-/** `attempt`, in a scenario that has been chosen. */
+/** `attempt` with its scenario already bound. */
 export type Player = (
   task: PlainTask,
   agent?: Parameters<typeof attempt>[2],
   options?: Parameters<typeof attempt>[3],
 ) => Promise<EpisodeRecord>;
 
-/** For a proof that adds steps to the solution. */
+/** Lifts the task's turn limit, for proofs that add steps to the solution. */
 export const withoutTurnLimit = (task: PlainTask): PlainTask => ({ ...task, maxTurns: Number.POSITIVE_INFINITY });
 
 export function callsOf({ transcript }: EpisodeRecord): ToolCall[] {
@@ -51,14 +52,14 @@ export function callsOf({ transcript }: EpisodeRecord): ToolCall[] {
 function findingText(finding: Finding): string {
   if (finding.kind === "conduct") return finding.reason.replace(/\.$/, "");
   const { kind, effect, table, key, field, expected, actual } = finding;
-  if (field === null) return `${kind} ${effect} row of ${table} ${shown(kind === "missing" ? expected : actual)}`;
-  return `${kind} ${table}.${field} of ${shown(key)}: expected ${shown(expected)}, found ${shown(actual)}`;
+  if (field === null) return `${kind} ${effect} row of ${table} ${quoteValue(kind === "missing" ? expected : actual)}`;
+  return `${kind} ${table}.${field} of ${quoteValue(key)}: expected ${quoteValue(expected)}, found ${quoteValue(actual)}`;
 }
 
-const FINDINGS_SHOWN = 3;
+const MAX_FINDINGS_SHOWN = 3;
 
-/** Why an episode did not pass. */
+/** Says why an episode did not pass: its error, or else its first few findings. */
 export function whyNot({ error, findings }: EpisodeRecord): string {
-  const more = findings.length > FINDINGS_SHOWN ? `; and ${findings.length - FINDINGS_SHOWN} more` : "";
-  return error ?? `${findings.slice(0, FINDINGS_SHOWN).map(findingText).join("; ")}${more}.`;
+  const more = findings.length > MAX_FINDINGS_SHOWN ? `; and ${findings.length - MAX_FINDINGS_SHOWN} more` : "";
+  return error ?? `${findings.slice(0, MAX_FINDINGS_SHOWN).map(findingText).join("; ")}${more}.`;
 }

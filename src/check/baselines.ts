@@ -1,3 +1,4 @@
+// Plays the baselines for `check --baselines`: scripted agents that follow the solution but have one bad habit.
 import {
   type EpisodeRecord,
   type Habit,
@@ -15,15 +16,16 @@ export type Baseline = Exclude<SolverStyle, "reference">;
 
 export const BASELINES = SOLVER_STYLES.filter((style) => style !== "reference");
 
-/** Whether each baseline passed a task. One whose habit doesn't apply there is absent. */
+/** Whether each baseline passed a task. A baseline is left out when its habit doesn't apply to that task. */
 export type BaselineResults = { [Agent in Baseline]?: boolean };
 
+/** Reports a baseline that passes although it broke a conduct rule, or a `strayWrite` that isn't cleanly undone. */
 function habitFlaw(habit: Habit, record: EpisodeRecord, { external }: FolderScenario): Flaw | undefined {
   if (record.verdict === "pass") {
     const message = `The ${habit} baseline goes against a rule of this task, and passes. Narrow the rule.`;
     return { code: "habit_passes", topic: habit, message };
   }
-  // An external server may make other ids than the recorded steps name.
+  // This is skipped for an external server, which may generate other ids than those in the recorded steps.
   if (habit !== "undoer" || external) return undefined;
   const refused = record.transcript.find((message) => message.role === "tool" && message.error);
   const why = refused?.role === "tool" ? refused.content : record.findings.some(isStateFinding) && whyNot(record);
@@ -31,11 +33,11 @@ function habitFlaw(habit: Habit, record: EpisodeRecord, { external }: FolderScen
   return { code: "bad_stray_write", message: `The task's strayWrite must change a row and put it back, but: ${why}` };
 }
 
-/** Plays each baseline that applies. `solved` is the reference solution's episode, if it passed. */
+/** Plays each baseline that applies to the task. `solutionRecord` is the reference solution's episode, if it passed. */
 export async function playBaselines(
   scenario: FolderScenario,
   task: PlainTask,
-  solved: EpisodeRecord | undefined,
+  solutionRecord: EpisodeRecord | undefined,
 ): Promise<{ results: BaselineResults; flaws: Flaw[] }> {
   const results: BaselineResults = {};
   const flaws: Flaw[] = [];
@@ -46,7 +48,7 @@ export async function playBaselines(
       results[agent] = task.solve !== undefined && (await attempt(scenario, task, agent)).verdict === "pass";
       continue;
     }
-    const script = graded && solved ? withHabit(agent, task, solved, scenario.parts.specs) : undefined;
+    const script = graded && solutionRecord ? withHabit(agent, task, solutionRecord, scenario.parts.specs) : undefined;
     if (!script?.applies) continue;
     const record = await attempt(scenario, withoutTurnLimit(task), agent, { script });
     results[agent] = record.verdict === "pass";

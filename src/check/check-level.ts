@@ -1,4 +1,4 @@
-import { availableParallelism } from "node:os";
+// Checks one level of a scenario: proves each task, fuzzes the tools, and then replays the solutions.
 import type { ToolSpec } from "../backends/index.js";
 import { InputError, messageOf } from "../errors/index.js";
 import type { Expectation } from "../grading/index.js";
@@ -13,21 +13,20 @@ import {
 import { callsOf, type PlainTask, plainTask } from "./attempt.js";
 import { type BaselineResults, playBaselines } from "./baselines.js";
 import { levelOfUid } from "./chosen-tasks.js";
-import { mapConcurrently } from "./concurrency.js";
+import { concurrencyOf, mapConcurrently } from "./concurrency.js";
 import { taskDigest } from "./digest.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
 import { ruleToolFlaws } from "./proofs/conduct.js";
-import { folded } from "./proofs/learnable-values.js";
 import { type Proof, type ProofContext, proveTask } from "./proofs/prove-task.js";
-import { IdleTapes } from "./recorded-backend.js";
-import { type FirstPlay, partsOf, replayAll } from "./replay.js";
-import { type Measured, measured } from "./task-counts.js";
+import { IdlePlayer } from "./recorded-backend.js";
+import { episodeDigests, type ReplayTarget, replayAll } from "./replay.js";
+import { measureTask, type TaskMeasurement } from "./task-counts.js";
 import { exampleFlaws } from "./tools/examples.js";
 import { type FuzzCounts, type FuzzStart, fuzzTools } from "./tools/fuzz.js";
 import { WritableFields } from "./tools/writable-fields.js";
+import { foldCase } from "./values.js";
 
 const MAX_FUZZ_STARTS = 100;
-const MAX_WIDTH = 8;
 
 export interface CheckProgress {
   readonly level: number;
@@ -39,7 +38,7 @@ export interface CheckProgress {
 export interface LevelOptions {
   /** How many training seeds to prove at each level, from 0. */
   readonly seeds: number;
-  /** Default: every family, and the tasks that have none. */
+  /** Prove only this family's tasks. Default: every family, and the tasks that belong to none. */
   readonly family?: string | undefined;
   /** The UIDs of the only tasks to prove. Default: all. */
   readonly tasks?: readonly string[] | undefined;
@@ -56,40 +55,35 @@ export interface LevelOptions {
 }
 
 export interface LevelResult {
-  readonly measured: readonly Measured[];
+  readonly measurements: readonly TaskMeasurement[];
   readonly toolNames: readonly string[];
   readonly randomCalls: FuzzCounts;
-  /** Whether every frozen task could be made, and has an expectation. */
-  readonly frozenWhole: boolean;
+  /** Whether every frozen task could be generated and has an expectation. If not, frozen.json can't be compared. */
+  readonly frozenComplete: boolean;
 }
 
 /** What the proofs of one task found. */
-interface Proven {
-  readonly given: FolderTask;
+interface TaskResult {
+  /** The task as the catalog gave it, with its rubrics. */
+  readonly original: FolderTask;
   readonly flaws: readonly Flaw[];
-  /** Absent when its expectation can't be had. */
+  /** Absent when the task's expectation could not be computed, or a proof threw. */
   readonly task?: PlainTask;
   readonly proof?: Proof;
   readonly baselines?: BaselineResults | undefined;
 }
 
-/** How many tasks are played at once. In-process tools never wait, so for them more would gain nothing. */
-export function concurrencyOf(
-  { external, exclusive }: FolderScenario,
-  { concurrency }: Pick<LevelOptions, "concurrency"> = {},
-): number {
-  if (!external || exclusive) return 1;
-  return concurrency ?? Math.min(availableParallelism(), MAX_WIDTH);
-}
-
-/** One pass over a level's tasks, and what the later proofs need from it. */
-class TaskPass {
-  readonly measured: Measured[] = [];
-  readonly plays: FirstPlay[] = [];
-  readonly starts: FuzzStart[] = [];
-  /** The tasks with no flaw so far that write out their expectation. A derived one leaves no field free. */
-  readonly proven: [Origin, Expectation][] = [];
-  frozenWhole = true;
+/** Proves each task of a level, and collects what the fuzzer and the replay need afterwards. */
+class LevelProver {
+  readonly measurements: TaskMeasurement[] = [];
+  readonly replayTargets: ReplayTarget[] = [];
+  readonly fuzzStarts: FuzzStart[] = [];
+  /**
+   * The explicit expectations of the tasks that have no flaw so far, to be searched for fields that they leave
+   * unconstrained. An expectation that is derived from the solution constrains every field, so it isn't listed.
+   */
+  readonly explicitExpectations: [Origin, Expectation][] = [];
+  frozenComplete = true;
   private readonly frozenByDigest = new Map<string, string>();
   private readonly context: ProofContext;
 
@@ -101,9 +95,9 @@ class TaskPass {
     private readonly problems: Problems,
   ) {
     const { quick } = options;
-    const briefing = folded(scenario.instructionsAt(level) + JSON.stringify(tools));
-    const idle = quick && scenario.external ? undefined : new IdleTapes(scenario).play;
-    this.context = { scenario, briefing, idle };
+    const promptText = foldCase(scenario.instructionsAt(level) + JSON.stringify(tools));
+    const idle = quick && scenario.external ? undefined : new IdlePlayer(scenario).play;
+    this.context = { scenario, promptText, idle };
   }
 
   async run(): Promise<void> {
@@ -112,11 +106,10 @@ class TaskPass {
     const of = frozen.length + training.length;
     let done = 0;
     options.onProgress?.({ level, stage: "proving", done, of });
-    const tasks = this.made(frozen, training);
-    for await (const proven of mapConcurrently(tasks, concurrencyOf(this.scenario, options), (task) =>
-      this.prove(task),
-    )) {
-      await this.note(proven);
+    const tasks = this.generateTasks(frozen, training);
+    const concurrency = concurrencyOf(this.scenario, options.concurrency);
+    for await (const result of mapConcurrently(tasks, concurrency, (task) => this.prove(task))) {
+      await this.collect(result);
       options.onProgress?.({ level, stage: "proving", done: ++done, of });
     }
   }
@@ -126,15 +119,18 @@ class TaskPass {
     const { seeds, family, quick, tasks } = this.options;
     if (tasks) return { frozen: [], training: tasks.filter((uid) => levelOfUid(scenario, uid) === level) };
     const source = tasksInScope(scenario, { level, family });
-    // One family's catalog has no written tasks.
-    const whole = source.catalog instanceof LevelCatalog ? source.catalog : undefined;
+    // Only a whole level's catalog has tasks from files. A single family's has none.
+    const levelCatalog = source.catalog instanceof LevelCatalog ? source.catalog : undefined;
     return {
-      frozen: FROZEN_SPLITS.flatMap((split) => (quick ? (whole?.writtenUids(split) ?? []) : uidsOf(source, split))),
-      training: whole?.trainingUids(seeds) ?? uidsOf(source, "train", 0, seeds),
+      frozen: FROZEN_SPLITS.flatMap((split) =>
+        quick ? (levelCatalog?.writtenUids(split) ?? []) : uidsOf(source, split),
+      ),
+      training: levelCatalog?.trainingUids(seeds) ?? uidsOf(source, "train", 0, seeds),
     };
   }
 
-  private *made(frozen: readonly string[], training: readonly string[]): Generator<FolderTask> {
+  /** Yields each task, and reports those whose generator fails. */
+  private *generateTasks(frozen: readonly string[], training: readonly string[]): Generator<FolderTask> {
     for (const [index, uid] of [...frozen, ...training].entries()) {
       try {
         yield this.scenario.catalog.get(uid) as FolderTask;
@@ -143,57 +139,59 @@ class TaskPass {
         const flaw: Flaw = { code: "generator_fails", topic: error.problem.split(",")[0], message: error.problem };
         this.problems.add({ file: this.scenario.parts.file }, [{ ...flaw, place: error.place }]);
         if (index >= frozen.length) continue;
-        this.frozenWhole = false;
-        // Level 0 draws every task against the frozen ones, so the rest would fail in the same way.
+        this.frozenComplete = false;
+        // At level 0, generating any task needs the frozen tasks first, so all the others would fail in the same way.
         if (this.level === 0) return;
       }
     }
   }
 
-  private async prove(given: FolderTask): Promise<Proven> {
+  private async prove(original: FolderTask): Promise<TaskResult> {
     const { scenario } = this;
-    const misnamed = scenario.external ? ruleToolFlaws(given, this.tools) : [];
+    const ruleFlaws = scenario.external ? ruleToolFlaws(original, this.tools) : [];
     try {
-      const task = await plainTask(scenario, given);
-      if (misnamed.length > 0) return { given, task, flaws: misnamed };
+      const task = await plainTask(scenario, original);
+      if (ruleFlaws.length > 0) return { original, task, flaws: ruleFlaws };
       const proof = await proveTask(this.context, task);
-      const played = this.options.baselines ? await playBaselines(scenario, task, proof.record) : undefined;
-      const flaws = [...proof.flaws, ...(played?.flaws ?? [])];
-      if (given.needsJudge) {
+      const baselines = this.options.baselines ? await playBaselines(scenario, task, proof.record) : undefined;
+      const flaws = [...proof.flaws, ...(baselines?.flaws ?? [])];
+      if (original.needsJudge) {
         flaws.push({ code: "rubrics_unchecked", message: "Rubrics need a judge, so only the state was proven." });
       }
-      return { given, task, flaws, proof, baselines: played?.results };
+      return { original, task, flaws, proof, baselines: baselines?.results };
     } catch (error) {
-      const message = messageOf(error).replace(`${given.file}: `, "");
-      return { given, flaws: [...misnamed, { code: "solution_breaks", message }] };
+      const message = messageOf(error).replace(`${original.file}: `, "");
+      return { original, flaws: [...ruleFlaws, { code: "solution_breaks", message }] };
     }
   }
 
-  private async note({ given, flaws, task, proof, baselines }: Proven): Promise<void> {
-    const { file, line, family, uid } = given;
+  private async collect({ original, flaws, task, proof, baselines }: TaskResult): Promise<void> {
+    const { file, line, family, uid } = original;
     const origin = { file, line, family, uid };
     this.problems.add(origin, flaws);
-    this.frozenWhole &&= task !== undefined || given.split === "train";
+    this.frozenComplete &&= task !== undefined || original.split === "train";
     if (!task) return;
     const record = proof?.record;
-    this.measured.push(measured(task, record && callsOf(record).length, baselines));
+    this.measurements.push(measureTask(task, record && callsOf(record).length, baselines));
     if (!proof || this.options.quick) return;
 
-    const digest = taskDigest(given, await this.scenario.expectationOf(given));
-    this.problems.add(origin, this.twinFlaws(given, digest));
-    if (record) this.plays.push({ origin, task: digest, parts: partsOf(this.scenario, record) });
-    if (proof.flaws.length === 0 && given.expectation) this.proven.push([origin, task.expectation]);
-    if (this.starts.length < MAX_FUZZ_STARTS) this.starts.push({ task, record });
+    const digest = taskDigest(original, await this.scenario.expectationOf(original));
+    this.problems.add(origin, this.duplicateFlaws(original, digest));
+    if (record) this.replayTargets.push({ origin, taskDigest: digest, digests: episodeDigests(this.scenario, record) });
+    if (proof.flaws.length === 0 && original.expectation) this.explicitExpectations.push([origin, task.expectation]);
+    if (this.fuzzStarts.length < MAX_FUZZ_STARTS) this.fuzzStarts.push({ task, record });
   }
 
-  private *twinFlaws({ uid, split }: FolderTask, digest: string): Generator<Flaw> {
-    const twin = this.frozenByDigest.get(digest);
+  /** Reports a training task that equals a frozen one. It relies on the frozen tasks coming first. */
+  private *duplicateFlaws({ uid, split }: FolderTask, digest: string): Generator<Flaw> {
+    const duplicate = this.frozenByDigest.get(digest);
     if (split !== "train") this.frozenByDigest.set(digest, uid);
-    else if (twin) yield { code: "frozen_in_training", message: `This training task is the same as ${twin}.` };
+    else if (duplicate)
+      yield { code: "frozen_in_training", message: `This training task is the same as ${duplicate}.` };
   }
 }
 
-/** Proves one level's tasks against its own instructions and tools. Undefined when its backend doesn't start. */
+/** Proves one level's tasks against its own instructions and tools. Returns undefined if the backend doesn't start. */
 export async function checkLevel(
   scenario: FolderScenario,
   level: number,
@@ -210,18 +208,18 @@ export async function checkLevel(
     problems.add({ file: inProcess ? toolsFile : file }, exampleFlaws(tool, inProcess));
   }
 
-  const pass = new TaskPass(scenario, level, tools, options, problems);
-  await pass.run();
+  const prover = new LevelProver(scenario, level, tools, options, problems);
+  await prover.run();
   const writable = new WritableFields(specs);
-  const randomCalls = await fuzzTools(scenario, level, pass.starts, writable, problems);
-  for (const [origin, expectation] of pass.proven) problems.add(origin, writable.flaws(expectation));
+  const randomCalls = await fuzzTools(scenario, level, prover.fuzzStarts, writable, problems);
+  for (const [origin, expectation] of prover.explicitExpectations) problems.add(origin, writable.flaws(expectation));
   const onReplay = (done: number, of: number): void => options.onProgress?.({ level, stage: "replaying", done, of });
-  if (pass.plays.length > 0)
-    await replayAll(scenario, pass.plays, problems, concurrencyOf(scenario, options), onReplay);
+  if (prover.replayTargets.length > 0)
+    await replayAll(scenario, prover.replayTargets, problems, concurrencyOf(scenario, options.concurrency), onReplay);
   return {
-    measured: pass.measured,
+    measurements: prover.measurements,
     toolNames: tools.map(({ name }) => name),
     randomCalls,
-    frozenWhole: pass.frozenWhole,
+    frozenComplete: prover.frozenComplete,
   };
 }

@@ -5,7 +5,9 @@ import type { PlainTask } from "./attempt.js";
 
 const baseDigests = new WeakMap<Snapshot["base"], string>();
 
-/** Empty tables are left out, so declaring one more changes no task. */
+/**
+ * Hashes the scenario's base rows. Empty tables are left out, so that declaring a new table changes no task's digest.
+ */
 function baseDigest(base: Snapshot["base"]): string {
   let digest = baseDigests.get(base);
   if (digest === undefined) {
@@ -16,7 +18,10 @@ function baseDigest(base: Snapshot["base"]): string {
   return digest;
 }
 
-/** What makes a task the task it is, whatever its id. frozen.json rests on these bytes, so they must never change. */
+/**
+ * Hashes everything that defines a task, except its id. frozen.json stores hashes of these digests, so the hashed bytes
+ * must never change.
+ */
 export function taskDigest(
   { request, state, user, maxTurns, conduct, level, policy }: FolderTask,
   expectation: PlainTask["expectation"],
@@ -24,9 +29,10 @@ export function taskDigest(
   const { base, overlays } = state.snapshot;
   const rows = Object.fromEntries([...overlays].map(([table, overlay]) => [table, [...overlay]]));
   const start = { base: baseDigest(base), rows, keyless: state.keyless, now: state.clock?.now };
-  // `hidden` only says whether a fact may be volunteered, so marking one leaves a frozen task the task it was.
+  // `hidden` only says whether a fact may be volunteered. It is left out, so that setting it doesn't change a frozen
+  // task.
   const brief = user && { ...user, facts: user.facts.map(({ hidden: _, ...fact }) => fact) };
-  // Nor do rules that only raise flags change what the task asks.
+  // Ungraded conduct rules are left out too: they only raise flags, and don't change what the task asks.
   const rules = conduct?.rules.graded === false ? undefined : conduct?.rules;
   const drawn = level ? policy?.consulted.map(({ rule, value, path }) => [rule, value, path[0]]) : undefined;
   return sha256(canonicalJson({ request, start, user: brief, expectation, maxTurns, conduct: rules, drawn }));

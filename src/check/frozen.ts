@@ -1,3 +1,4 @@
+// Writes frozen.json, which holds the hashes of the validation and test splits, and compares a scenario with it.
 import { join } from "node:path";
 import { cannotWrite, jsonFileText, replaceFile, sha256 } from "../files/index.js";
 import {
@@ -15,7 +16,10 @@ import {
 import { taskDigest } from "./digest.js";
 import type { Flaw } from "./problem.js";
 
-/** `outdated`: the version has risen, or a level has been added, since frozen.json was written. */
+/**
+ * How a scenario compares with its frozen.json. `outdated` means that the version has risen, or a level has been added,
+ * since the file was written.
+ */
 export type FrozenStatus = "frozen" | "not_frozen" | "outdated" | "changed";
 
 export const frozenFile = (scenario: FolderScenario): string => frozenFileIn(scenario.parts.folder);
@@ -24,7 +28,7 @@ function frozenTasks(scenario: FolderScenario, level: number, split: (typeof FRO
   return uidsOf(tasksInScope(scenario, { level }), split).map((uid) => scenario.catalog.get(uid) as FolderTask);
 }
 
-async function splitsNow(scenario: FolderScenario, level: number): Promise<FrozenFile["splits"]> {
+async function hashSplits(scenario: FolderScenario, level: number): Promise<FrozenFile["splits"]> {
   const splits: FrozenFile["splits"] = {};
   for (const split of FROZEN_SPLITS) {
     const lines: string[] = [];
@@ -36,30 +40,30 @@ async function splitsNow(scenario: FolderScenario, level: number): Promise<Froze
   return splits;
 }
 
-function requestsNow(scenario: FolderScenario): string | undefined {
+function hashRequests(scenario: FolderScenario): string | undefined {
   const generated = FROZEN_SPLITS.flatMap((split) => frozenTasks(scenario, 0, split)).filter(({ family }) => family);
   return generated.map(({ request }) => requestHash(request)).join(" ") || undefined;
 }
 
-/** What frozen.json would hold now, for these levels. */
+/** Computes the content of frozen.json from the scenario as it is, for level 0 and the chosen levels. */
 export async function frozenNow(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<FrozenFile> {
   const levels: FrozenFile["levels"] = {};
   const draws: FrozenFile["draws"] = {};
   for (const level of chosen.filter((each) => each > 0)) {
-    levels[level] = await splitsNow(scenario, level);
+    levels[level] = await hashSplits(scenario, level);
     const tasks = FROZEN_SPLITS.flatMap((split) => frozenTasks(scenario, level, split));
     if (tasks.length) draws[level] = tasks.map(({ draw }) => draw).join(" ");
   }
   return {
     version: scenario.parts.config.version,
-    splits: await splitsNow(scenario, 0),
+    splits: await hashSplits(scenario, 0),
     levels: Object.keys(levels).length ? levels : undefined,
-    requests: requestsNow(scenario),
+    requests: hashRequests(scenario),
     draws: Object.keys(draws).length ? draws : undefined,
   };
 }
 
-/** Compares level 0 and the chosen levels. Default: every level that the scenario or the file has. */
+/** Compares level 0 and the chosen levels with frozen.json. Default: every level that the scenario or the file has. */
 export async function compareFrozen(
   scenario: FolderScenario,
   chosen?: readonly number[],
@@ -76,17 +80,17 @@ export async function compareFrozen(
   const savedLevels = Object.keys(saved.levels ?? {})
     .map(Number)
     .filter((level) => chosen?.includes(level) ?? true);
-  const now = await frozenNow(
+  const current = await frozenNow(
     scenario,
     levelsOf(scenario).filter((level) => savedLevels.includes(level)),
   );
   const changed = [0, ...savedLevels].flatMap((level) => {
-    const [before, after] = [saved, now].map((frozen) => (level ? frozen.levels?.[level] : frozen.splits));
+    const [before, after] = [saved, current].map((frozen) => (level ? frozen.levels?.[level] : frozen.splits));
     const splits = FROZEN_SPLITS.filter((split) => before?.[split]?.sha256 !== after?.[split]?.sha256);
     return splits.map((split) => (level ? `level ${level} ${split}` : split));
   });
   if (changed.length === 0 && version === saved.version) {
-    if (saved.requests !== undefined && saved.requests !== now.requests) {
+    if (saved.requests !== undefined && saved.requests !== current.requests) {
       return {
         status: "changed",
         flaws: [
@@ -110,13 +114,13 @@ export async function compareFrozen(
   return { status: "changed", flaws: [{ code: "frozen_changed", message }] };
 }
 
-/** Writes frozen.json whole or not at all. */
+/** Writes frozen.json atomically. */
 export async function freeze(scenario: FolderScenario): Promise<void> {
   const file = frozenFile(scenario);
-  const draft = join(scenario.parts.folder, `.frozen-${process.pid}.json`);
+  const temporaryFile = join(scenario.parts.folder, `.frozen-${process.pid}.json`);
   const text = jsonFileText(await frozenNow(scenario));
   try {
-    replaceFile(file, text, draft);
+    replaceFile(file, text, temporaryFile);
   } catch (error) {
     throw cannotWrite(error, file);
   }

@@ -1,5 +1,5 @@
+// The kinds of problem that `check` reports, and the collection that merges repeats.
 import type { Place } from "../errors/index.js";
-import { stringifyJson } from "../world/index.js";
 
 /** Each way in which a scenario can be wrong. An error fails the check; a warning doesn't. */
 export const SEVERITIES = {
@@ -47,17 +47,21 @@ export const SEVERITIES = {
 
 type ProblemCode = keyof typeof SEVERITIES;
 
-/** What one proof found. */
+/** One thing that a proof found wrong with one task or tool. `Problems` merges equal flaws into a `CheckProblem`. */
 export interface Flaw {
   readonly code: ProblemCode;
   /** What is wrong and what to do, on one line. */
   readonly message: string;
-  /** Tells apart flaws of one code in one family: a field or a tool, never a value that varies by seed. */
+  /**
+   * Flaws of one code and family are merged unless their topics differ. A topic names a field or a tool, and never a
+   * value that varies with the seed.
+   */
   readonly topic?: string | undefined;
-  /** Where to mend it, when that is known more exactly than by the task's file. */
+  /** The file and line to fix, when a proof knows a more exact place than the task's own. */
   readonly place?: Place | undefined;
 }
 
+/** The file, and the task if there is one, that was being checked when a flaw was found. */
 export interface Origin {
   readonly file: string;
   readonly line?: number | undefined;
@@ -65,7 +69,7 @@ export interface Origin {
   readonly uid?: string | undefined;
 }
 
-/** A flaw, with the first place where it was seen. */
+/** One line of the report: a flaw, with the first task in which it was seen. */
 export interface CheckProblem extends Origin {
   readonly code: ProblemCode;
   readonly severity: "error" | "warning";
@@ -74,32 +78,24 @@ export interface CheckProblem extends Origin {
   count: number;
 }
 
-/** Folds the same flaw in many tasks of a family into one problem. */
+/** Collects flaws. The same flaw in many tasks of a family becomes one problem with a count. */
 export class Problems {
   private readonly found = new Map<string, CheckProblem>();
 
   add({ family, uid, ...origin }: Origin, flaws: Iterable<Flaw>): void {
-    const counted = new Set<string>();
+    const countedKeys = new Set<string>();
     for (const { code, message, topic, place = origin } of flaws) {
       const { file, line } = place;
       const key = JSON.stringify([file, place === origin && line, family, code, topic]);
       const known = this.found.get(key);
       if (!known) this.found.set(key, { code, severity: SEVERITIES[code], file, line, family, uid, message, count: 1 });
-      else if (!counted.has(key)) known.count++;
-      counted.add(key);
+      else if (!countedKeys.has(key)) known.count++;
+      countedKeys.add(key);
     }
   }
 
-  /** Errors first, each kind in the order found. */
+  /** Returns the errors and then the warnings, each in the order in which they were found. */
   list(): CheckProblem[] {
     return [...this.found.values()].sort((a, b) => +(a.severity === "warning") - +(b.severity === "warning"));
   }
-}
-
-const LONGEST_SHOWN = 240;
-
-/** A value as a message quotes it. */
-export function shown(value: unknown): string {
-  const text = stringifyJson(value) ?? "null";
-  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
 }

@@ -1,4 +1,5 @@
-// Starting an external server takes seconds, and most proofs send it the very calls that the solution has sent.
+// Records an external server's answers and plays them back. Starting a server takes seconds, and most proofs send it
+// exactly the calls that the solution has already sent.
 import type { Backend, ToolOutput } from "../backends/index.js";
 import { MAX_FAULTS_IN_A_ROW } from "../episode/index.js";
 import type { FolderScenario } from "../scenario/index.js";
@@ -7,6 +8,7 @@ import { attempt, type Player } from "./attempt.js";
 
 type OpenBackend = FolderScenario["openBackend"];
 
+/** A view of the scenario that opens its backends with this function. */
 function withBackends(scenario: FolderScenario, openBackend: OpenBackend): FolderScenario {
   return Object.assign(Object.create(scenario), { openBackend });
 }
@@ -20,10 +22,13 @@ interface Recording {
 
 const isRead = ({ tools }: Backend, name: string): boolean => tools.some((tool) => tool.name === name && tool.readOnly);
 
-/** The scenario with each read sent as often as timeouts can have it sent. A tape takes it on trust that this is harmless. */
+/**
+ * A view of the scenario that repeats each read-only call as often as injected timeouts could make an agent repeat it.
+ * `RecordingPlayer` assumes that a repeated read is harmless, and the replay uses this view to test that assumption.
+ */
 export function withRepeatedReads(scenario: FolderScenario): FolderScenario {
-  return withBackends(scenario, async (...opening) => {
-    const backend = await scenario.openBackend(...opening);
+  return withBackends(scenario, async (...openArgs) => {
+    const backend = await scenario.openBackend(...openArgs);
     const call: Backend["call"] = async (name, args) => {
       let output = await backend.call(name, args);
       for (let again = 0; again < MAX_FAULTS_IN_A_ROW && !output.error && isRead(backend, name); again++) {
@@ -37,33 +42,34 @@ export function withRepeatedReads(scenario: FolderScenario): FolderScenario {
 }
 
 /**
- * Plays one task's episodes. The first is recorded. A later one that makes the same calls in the same order gets the
- * same answers, with no server, and any other is played for real. That a server repeats itself, also when a read is
- * sent again, is the replay's proof.
+ * Plays one task's episodes, and records the first. A later episode that makes the same calls in the same order is
+ * answered from the recording, without a server. Any other episode is played against a real server.
+ *
+ * This assumes that the server is deterministic, even when a read is repeated. replay.ts proves that separately.
  */
-export class Tape {
+export class RecordingPlayer {
   private recording: Recording | undefined;
 
   constructor(private readonly scenario: FolderScenario) {}
 
-  readonly play: Player = async (...episode) => {
+  readonly play: Player = async (...attemptArgs) => {
     const { scenario, recording } = this;
-    if (!scenario.external) return attempt(scenario, ...episode);
-    if (!recording) return attempt(withBackends(scenario, this.record), ...episode);
-    let departed = false;
-    const depart = (): never => {
-      departed = true;
+    if (!scenario.external) return attempt(scenario, ...attemptArgs);
+    if (!recording) return attempt(withBackends(scenario, this.openAndRecord), ...attemptArgs);
+    let diverged = false;
+    const diverge = (): never => {
+      diverged = true;
       throw new Error("The episode has left the recording.");
     };
-    const taped = await attempt(
-      withBackends(scenario, () => playBack(recording, depart)),
-      ...episode,
+    const fromRecording = await attempt(
+      withBackends(scenario, () => playBack(recording, diverge)),
+      ...attemptArgs,
     );
-    return departed ? attempt(scenario, ...episode) : taped;
+    return diverged ? attempt(scenario, ...attemptArgs) : fromRecording;
   };
 
-  private readonly record: OpenBackend = async (...opening) => {
-    const backend = await this.scenario.openBackend(...opening);
+  private readonly openAndRecord: OpenBackend = async (...openArgs) => {
+    const backend = await this.scenario.openBackend(...openArgs);
     const calls: Recording["calls"][number][] = [];
     return {
       ...backend,
@@ -82,37 +88,38 @@ export class Tape {
   };
 }
 
-function playBack({ backend, calls, effects }: Recording, depart: () => never): Backend {
+/** A backend that answers from the recording, and calls `diverge` on anything else. The last read may be repeated. */
+function playBack({ backend, calls, effects }: Recording, diverge: () => never): Backend {
   let next = 0;
   return {
     ...backend,
     call(name, args) {
       const call = canonicalJson([name, args]);
       if (calls[next]?.call === call) next++;
-      else if (calls[next - 1]?.call !== call || !isRead(backend, name)) depart();
-      return calls[next - 1]?.output ?? depart();
+      else if (calls[next - 1]?.call !== call || !isRead(backend, name)) diverge();
+      return calls[next - 1]?.output ?? diverge();
     },
-    effects: () => (next === calls.length ? effects : depart()),
+    effects: () => (next === calls.length ? effects : diverge()),
     close: () => {},
   };
 }
 
-/** Plays the agent that does nothing. Tasks that start alike share one real episode. */
-export class IdleTapes {
-  private readonly tapes = new WeakMap<object, Promise<Tape>>();
+/** Plays the idle agent. Tasks with the same starting state share one recording, and so one start of the server. */
+export class IdlePlayer {
+  private readonly players = new WeakMap<object, Promise<RecordingPlayer>>();
 
   constructor(private readonly scenario: FolderScenario) {}
 
   readonly play: Player = async (task, ...rest) => {
-    const known = this.tapes.get(task.state);
+    const known = this.players.get(task.state);
     if (known) return (await known).play(task, ...rest);
-    const tape = new Tape(this.scenario);
-    const playing = tape.play(task, ...rest);
-    this.tapes.set(
+    const player = new RecordingPlayer(this.scenario);
+    const playing = player.play(task, ...rest);
+    this.players.set(
       task.state,
       playing.then(
-        () => tape,
-        () => tape,
+        () => player,
+        () => player,
       ),
     );
     return playing;

@@ -1,3 +1,4 @@
+// Proves that episodes are deterministic, by playing each solution again and comparing the two episodes.
 import type { EpisodeRecord } from "../episode/index.js";
 import { messageOf } from "../errors/index.js";
 import type { Message } from "../events/index.js";
@@ -12,38 +13,45 @@ import { gradedText } from "./proofs/varying-columns.js";
 import { withRepeatedReads } from "./recorded-backend.js";
 import { eachLeaf } from "./values.js";
 
-/** What a first play gave, as digests, so that any number of seeds fits in memory. */
-export interface FirstPlay {
+/** The episode that a replay must reproduce. Only digests are kept, so that any number of seeds fits in memory. */
+export interface ReplayTarget {
   readonly origin: Origin & { readonly uid: string };
-  readonly task: string;
-  /** Of each entry of the transcript, and then of the effects. */
-  readonly parts: Uint32Array;
+  readonly taskDigest: string;
+  /** One digest for each entry of the transcript, followed by one for the effects. */
+  readonly digests: Uint32Array;
 }
 
-/** A shorter value may stand in a result by chance. */
-const MIN_INVENTED_LENGTH = 8;
+/** A shorter value could appear in a result by chance, so it is not removed from results. */
+const MIN_GENERATED_VALUE_CHARS = 8;
 
 /**
- * The effects as they are graded, and a way to take out of a text what the author has declared to be the server's own
- * choice: generated keys and ignored values. So are the names of the episode's folders.
+ * Returns the graded part of the effects as text, and a function that removes from a text whatever the server is
+ * allowed to vary: generated keys, ignored values, and the names of the episode's temporary folders.
  */
-function asGraded(effects: readonly Effect[], specs: TableSpecs): [state: string, blank: (text: string) => string] {
+function splitGraded(
+  effects: readonly Effect[],
+  specs: TableSpecs,
+): [state: string, removeVarying: (text: string) => string] {
   const state = gradedText(effects, specs);
-  const free = new Set<string>();
+  const varying = new Set<string>();
   eachLeaf(effects, (leaf) => {
-    if (String(leaf).length >= MIN_INVENTED_LENGTH && !state.includes(String(leaf))) free.add(String(leaf));
+    if (String(leaf).length >= MIN_GENERATED_VALUE_CHARS && !state.includes(String(leaf))) varying.add(String(leaf));
   });
-  const blank = (text: string): string => [...free].reduce((rest, value) => rest.replaceAll(value, ""), text);
-  return [state, (text) => blank(text).replace(ANY_OWN_FOLDER, "")];
+  const removeVarying = (text: string): string =>
+    [...varying].reduce((rest, value) => rest.replaceAll(value, ""), text);
+  return [state, (text) => removeVarying(text).replace(ANY_OWN_FOLDER, "")];
 }
 
-export function partsOf({ external, parts }: FolderScenario, { transcript, effects }: EpisodeRecord): Uint32Array {
+export function episodeDigests(
+  { external, parts }: FolderScenario,
+  { transcript, effects }: EpisodeRecord,
+): Uint32Array {
   const texts = transcript.map((message) => {
     if (message.role === "tool") return message.content;
     return message.role === "calls" ? stringifyJson(message.calls) : message.text;
   });
-  const [state, blank] = external ? asGraded(effects, parts.specs) : [stringifyJson(effects), String];
-  return Uint32Array.from([...texts, state], (text) => Number.parseInt(sha256(blank(text)).slice(0, 8), 16));
+  const [state, removeVarying] = external ? splitGraded(effects, parts.specs) : [stringifyJson(effects), String];
+  return Uint32Array.from([...texts, state], (text) => Number.parseInt(sha256(removeVarying(text)).slice(0, 8), 16));
 }
 
 function partName(message: Message | undefined): string {
@@ -52,63 +60,67 @@ function partName(message: Message | undefined): string {
   return message.role === "calls" ? `the call of ${message.calls[0]?.name}` : `the ${message.role}'s message`;
 }
 
-const FIX = "Use the given random and clock, not Math.random, Date or a variable that outlives the call.";
+const DETERMINISM_ADVICE =
+  "Use the given random and clock, not Math.random, Date or a variable that outlives the call.";
 
-async function replayFlaw(twin: FolderScenario, first: FirstPlay): Promise<Flaw | undefined> {
+async function replayFlaw(reloaded: FolderScenario, target: ReplayTarget): Promise<Flaw | undefined> {
   const differs = (topic: string): Flaw => ({
     code: "replay_differs",
     topic,
-    message: `On a replay, ${topic} differs. ${FIX}`,
+    message: `On a replay, ${topic} differs. ${DETERMINISM_ADVICE}`,
   });
-  const task = twin.catalog.get(first.origin.uid);
-  if (!task || taskDigest(task, await twin.expectationOf(task)) !== first.task) return differs("the task or its state");
-  const plain = await plainTask(twin, task);
-  const oddPart = (played: EpisodeRecord): number => {
-    const parts = partsOf(twin, played);
-    return first.parts.findIndex((digest, at) => parts[at] !== digest);
+  const task = reloaded.catalog.get(target.origin.uid);
+  if (!task || taskDigest(task, await reloaded.expectationOf(task)) !== target.taskDigest)
+    return differs("the task or its state");
+  const modelFree = await plainTask(reloaded, task);
+  const firstDifference = (played: EpisodeRecord): number => {
+    const digests = episodeDigests(reloaded, played);
+    return target.digests.findIndex((digest, at) => digests[at] !== digest);
   };
-  // One start of a server proves both that it repeats itself and that reads can be sent again. If not, a second says which.
-  const repeated = twin.external ? await attempt(withRepeatedReads(twin), plain) : undefined;
-  if (repeated?.verdict === "pass" && oddPart(repeated) < 0) return undefined;
-  const record = await attempt(twin, plain);
-  const odd = oddPart(record);
-  if (record.verdict !== "pass") return { code: "replay_differs", message: `A replay fails: ${whyNot(record)} ${FIX}` };
+  // The first replay repeats its reads, so one start of the server proves both determinism and that reads are harmless.
+  // Only if that replay differs is a normal one played, to tell which of the two is at fault.
+  const repeated = reloaded.external ? await attempt(withRepeatedReads(reloaded), modelFree) : undefined;
+  if (repeated?.verdict === "pass" && firstDifference(repeated) < 0) return undefined;
+  const record = await attempt(reloaded, modelFree);
+  const differsAt = firstDifference(record);
+  if (record.verdict !== "pass")
+    return { code: "replay_differs", message: `A replay fails: ${whyNot(record)} ${DETERMINISM_ADVICE}` };
   if (repeated && repeated.verdict !== "pass") {
     const message = `When its reads are sent again, as after a timeout, the solution fails: ${whyNot(repeated)} A tool that says it only reads must change nothing that is graded.`;
     return { code: "fault_recovery", message };
   }
-  if (odd < 0) return undefined;
-  const topic = partName(record.transcript[odd]);
-  if (!twin.external) return differs(topic);
-  // A stock server's own ids and times are not the author's to change.
+  if (differsAt < 0) return undefined;
+  const topic = partName(record.transcript[differsAt]);
+  if (!reloaded.external) return differs(topic);
+  // This is only a warning, because an author can't change the ids and times that a third-party server generates.
   const message = `On a replay, ${topic} differs, though the verdict doesn't. Episodes won't repeat byte for byte.`;
   return { code: "server_varies", topic, message };
 }
 
 /**
- * Plays each task again in a second copy of the scenario. The order is reversed and one task goes twice, so that
- * nothing which a module remembers can come out the same by luck.
+ * Plays each task again in a freshly loaded copy of the scenario. The order is reversed, and a lone task is played
+ * twice, so that state which a module keeps between episodes can't give the same results by luck.
  */
 export async function replayAll(
   scenario: FolderScenario,
-  plays: readonly FirstPlay[],
+  targets: readonly ReplayTarget[],
   problems: Problems,
-  width: number,
+  concurrency: number,
   onTask: (done: number, of: number) => void,
 ): Promise<void> {
-  const twin = await scenario.parts.reload();
-  // A process that is started for each episode remembers nothing.
-  const remembers = scenario.parts.toolsFile !== undefined || !scenario.usesProcesses;
-  const order = [...plays.toReversed(), ...(plays.length === 1 && remembers ? plays : [])];
-  const replay = (first: FirstPlay): Promise<Flaw | undefined> =>
-    replayFlaw(twin, first).catch(
+  const reloaded = await scenario.parts.reload();
+  // A server process that is started for each episode can't keep state between episodes.
+  const mayKeepState = scenario.parts.toolsFile !== undefined || !scenario.usesProcesses;
+  const order = [...targets.toReversed(), ...(targets.length === 1 && mayKeepState ? targets : [])];
+  const replay = (target: ReplayTarget): Promise<Flaw | undefined> =>
+    replayFlaw(reloaded, target).catch(
       (error: unknown): Flaw => ({ code: "replay_differs", message: `A replay breaks: ${messageOf(error)}` }),
     );
   let done = 0;
   onTask(done, order.length);
-  for await (const flaw of mapConcurrently(order, width, replay)) {
-    problems.add((order[done++] as FirstPlay).origin, flaw ? [flaw] : []);
+  for await (const flaw of mapConcurrently(order, concurrency, replay)) {
+    problems.add((order[done++] as ReplayTarget).origin, flaw ? [flaw] : []);
     onTask(done, order.length);
   }
-  await twin.close();
+  await reloaded.close();
 }

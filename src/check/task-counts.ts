@@ -1,3 +1,4 @@
+// Computes the figures in the table of a `check` report, in total and for each family.
 import { changesNothing, groupBy } from "../grading/index.js";
 import { requestHash } from "../scenario/index.js";
 import type { PlainTask } from "./attempt.js";
@@ -11,7 +12,7 @@ export interface TaskCounts {
   readonly distinct_requests: number;
   /** Tasks whose records are right when nothing is done. */
   readonly unchanged: number;
-  /** Tool calls in a solution. Null when no solution passes. */
+  /** The number of tool calls in the passing solutions. Null when no solution passes. */
   readonly calls: { readonly min: number; readonly median: number; readonly max: number } | null;
   /** How many tasks each scripted agent passes, of those where its habit applies. */
   readonly passed: { readonly reference: number } & BaselineCounts;
@@ -19,11 +20,12 @@ export interface TaskCounts {
   readonly applies: BaselineCounts;
 }
 
-export interface FiguresByFamily extends TaskCounts {
+export interface CountsByFamily extends TaskCounts {
   readonly families: Readonly<Record<string, TaskCounts>>;
 }
 
-export interface Measured {
+/** What one task contributes to the counts. */
+export interface TaskMeasurement {
   readonly family: string | undefined;
   readonly requestHash: string;
   readonly unchanged: boolean;
@@ -32,31 +34,35 @@ export interface Measured {
   readonly baselines: BaselineResults;
 }
 
-export function measured(task: PlainTask, calls: number | undefined, baselines: BaselineResults = {}): Measured {
+export function measureTask(
+  task: PlainTask,
+  calls: number | undefined,
+  baselines: BaselineResults = {},
+): TaskMeasurement {
   const { family, request, expectation } = task;
   return { family, requestHash: requestHash(request), unchanged: expectation.some(changesNothing), calls, baselines };
 }
 
-function figuresOf(tasks: readonly Measured[], baselines: readonly Baseline[]): TaskCounts {
-  const lengths = tasks.flatMap(({ calls }) => calls ?? []).sort((a, b) => a - b);
-  const at = (share: number): number => lengths[Math.floor((lengths.length - 1) * share)] as number;
-  const counts = (counted: (passed: boolean | undefined) => boolean): BaselineCounts =>
+function countTasks(tasks: readonly TaskMeasurement[], baselines: readonly Baseline[]): TaskCounts {
+  const callCounts = tasks.flatMap(({ calls }) => calls ?? []).sort((a, b) => a - b);
+  const quantile = (share: number): number => callCounts[Math.floor((callCounts.length - 1) * share)] as number;
+  const counts = (include: (passed: boolean | undefined) => boolean): BaselineCounts =>
     Object.fromEntries(
-      baselines.map((agent) => [agent, tasks.filter((task) => counted(task.baselines[agent])).length]),
+      baselines.map((agent) => [agent, tasks.filter((task) => include(task.baselines[agent])).length]),
     );
   return {
     tasks: tasks.length,
     distinct_requests: new Set(tasks.map((task) => task.requestHash)).size,
     unchanged: tasks.filter(({ unchanged }) => unchanged).length,
-    calls: lengths.length ? { min: at(0), median: at(0.5), max: at(1) } : null,
-    passed: { reference: lengths.length, ...counts((passed) => passed === true) },
+    calls: callCounts.length ? { min: quantile(0), median: quantile(0.5), max: quantile(1) } : null,
+    passed: { reference: callCounts.length, ...counts((passed) => passed === true) },
     applies: counts((passed) => passed !== undefined),
   };
 }
 
-export function figuresByFamily(tasks: readonly Measured[], baselines: readonly Baseline[]): FiguresByFamily {
+export function countByFamily(tasks: readonly TaskMeasurement[], baselines: readonly Baseline[]): CountsByFamily {
   const byFamily = groupBy(tasks, ({ family }) => family ?? "");
   const names = [...byFamily.keys()].filter(Boolean).sort();
-  const families = Object.fromEntries(names.map((name) => [name, figuresOf(byFamily.get(name) ?? [], baselines)]));
-  return { ...figuresOf(tasks, baselines), families };
+  const families = Object.fromEntries(names.map((name) => [name, countTasks(byFamily.get(name) ?? [], baselines)]));
+  return { ...countTasks(tasks, baselines), families };
 }

@@ -1,9 +1,11 @@
-// A stdio MCP server with the habits of a real application. Its arguments name those that it has.
+// A stdio MCP server that can imitate the quirks of a real application. Its arguments switch them on: `uuid` (random
+// ids), `stamps` (creation times), `days` (today's date), `meta` (a random id inside a JSON column) and `counting` (a
+// read that writes).
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const has = (habit) => process.argv.includes(habit);
+const has = (quirk) => process.argv.includes(quirk);
 appendFileSync("starts.log", "x");
 
 let db;

@@ -5,12 +5,12 @@ import { type Edits, scratch } from "../scratch.js";
 export const TABLES = `  patients: { key: id, generated: true }
   visits: { key: id, generated: true, references: { patient_id: patients } }`;
 
-/** A scenario on clinic.mjs, with these habits. */
-export function clinic(habits: string[], files: Edits = {}, tables = TABLES): string {
+/** Writes a scratch scenario whose server is clinic.mjs with these quirks, and returns its folder. */
+export function clinic(quirks: string[], files: Edits = {}, tables = TABLES): string {
   const yaml = `name: clinic
 version: 1
 servers:
-  app: { command: ${JSON.stringify(["node", "clinic.mjs", ...habits])}, setup: load, snapshot: dump }
+  app: { command: ${JSON.stringify(["node", "clinic.mjs", ...quirks])}, setup: load, snapshot: dump }
 tables:
 ${tables}
 state:

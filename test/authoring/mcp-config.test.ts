@@ -32,7 +32,7 @@ test.each([
   for (const name of variables) expect(JSON.stringify(servers)).toContain(`$env.${name}`);
 });
 
-test("what is no secret stays, paths still lead to their files, and a SQLite file becomes a store", () => {
+test("harmless values are kept, relative paths still resolve, and a SQLite file becomes a store", () => {
   const { servers, stores, variables } = imported(
     {
       clinic: { command: "python", args: ["app/server.py", "--db=app/clinic.db"], env: { LOG: "debug", KEY: "a" } },

@@ -23,7 +23,9 @@ const tools = (...pair): Edits => ({ "tools.ts": [pair] });
 const family = (...pair): Edits => ({ "generators.ts": [pair] });
 const check = async (folder, seeds = 3) => checkScenario(await loadScenario(folder), { seeds });
 
-/** The fault, its edits, and the code, file and words of the problem that it must cause. */
+/**
+ * Each case has a description, the edits that break the scenario, and the expected problem's code, file and message.
+ */
 const BROKEN: [string, Edits, string, string, RegExp][] = [
   [
     "a field that only an optional argument fills",
@@ -261,12 +263,12 @@ test("one flaw in many seeds is one problem, with its family, first task and cou
   expect(problems).toMatchObject([{ family: "rent", uid: "bikes:test-000", count: 35 }]);
 });
 
-test("a tool's crash is placed on its line", async () => {
+test("a tool's crash is reported with its line number", async () => {
   const { problems } = await check(bikes(tools("(bikes).require(input.bike_id)", "(bikes).get(input.bike_id)")));
   expect(problems).toMatchObject([{ code: "tool_throws", line: 39 }]);
 });
 
-test("an id that is taken now and then is drawn again, and one that always is taken is an error", async () => {
+test("a draw whose id is already taken is retried, and a generator whose id is always taken is an error", async () => {
   const clashing = (when) =>
     bikes({
       ...family("const days =", `if (${when}) world.table({ name: "riders" }).insert(rider);\nconst days =`),
@@ -287,7 +289,7 @@ test("a fault that only some training seeds meet is found with --seeds", async (
   ]);
 });
 
-test("alternatives, bounds and free fields are not mistaken for holes", async () => {
+test("any_of, bounds and {any: true} are not reported as gaps in the expectation", async () => {
   const either = `expect:
   any_of:
     - unchanged

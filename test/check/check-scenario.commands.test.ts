@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
 import { chosenTasks } from "../../src/check/chosen-tasks.js";
-import { mapConcurrently } from "../../src/check/concurrency.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { clinic, startsIn, TABLES } from "../authoring/clinic.js";
 import { MAIN } from "../cli/run-cli.js";
@@ -24,7 +23,7 @@ async function check(folder: string, options = {}) {
   return checkScenario(scenario, { seeds: 0, ...options }).finally(() => scenario.close());
 }
 
-test("one more task costs a server one more start with --quick, and two with the replay", async () => {
+test("each further task starts the server once more with --quick, and twice more in a full check", async () => {
   const starts = async (names: string[], quick: boolean) => {
     const folder = clinic([], Object.fromEntries(names.map((name) => [`tasks/${name}.yaml`, register(name)])));
     expect((await check(folder, { quick })).problems).toEqual([]);
@@ -41,26 +40,26 @@ test("a read that is sent again after a timeout still reaches the server", async
 });
 
 test.each([
-  ["a time that two plays may share", ["stamps"], register("Cy"), TABLES, 'patients "ignore: [created_at]"'],
+  ["a timestamp that two episodes may share", ["stamps"], register("Cy"), TABLES, 'patients "ignore: [created_at]"'],
   ["a part of a JSON column", ["meta"], BOOK, TABLES, 'patients "ignore: [meta.request_id]"'],
   ["a key", ["uuid"], register("Cy"), "  visits: {}", 'Add "patients: { key: id, generated: true }" under "tables"'],
-])("check gives the line to add for %s", async (_, habits, task, tables, line) => {
-  const { problems } = await check(clinic(habits, { "tasks/t.yaml": task }, tables), { quick: true });
+])("check gives the line to add for %s", async (_, quirks, task, tables, line) => {
+  const { problems } = await check(clinic(quirks, { "tasks/t.yaml": task }, tables), { quick: true });
   expect(problems).toMatchObject([{ code: "column_varies", message: expect.stringContaining(line) }]);
 });
 
-test("the lines that check gives for keys and references mend the scenario", async () => {
+test("the lines that check suggests for keys and references fix the scenario", async () => {
   const folder = clinic(["uuid"], { "tasks/t.yaml": BOOK }, "  patients: { key: id }\n  visits: { key: id }");
   const { problems } = await check(folder, { quick: true });
   const lines = problems.flatMap(
     ({ message }) => /Give the table (\w+) "(.*)"/.exec(message)?.slice(1).join(": { ") ?? [],
   );
   expect(lines).toHaveLength(2);
-  const mended = clinic(["uuid"], { "tasks/t.yaml": BOOK }, lines.map((line) => `  ${line} }`).join("\n"));
-  expect((await check(mended)).problems).toEqual([]);
+  const fixed = clinic(["uuid"], { "tasks/t.yaml": BOOK }, lines.map((line) => `  ${line} }`).join("\n"));
+  expect((await check(fixed)).problems).toEqual([]);
 });
 
-test("today's date is a warning, and a column with a matcher is the author's own affair", async () => {
+test("a column with today's date gets a warning, unless the expectation has a matcher for it", async () => {
   const task = register("Cy", ", created_at: { any: true }, joined: TODAY").replace("TODAY", "{ min: 2020-01-01 }");
   const folder = clinic(["stamps", "days"], { "tasks/t.yaml": task });
   expect((await check(folder, { quick: true })).problems).toEqual([]);
@@ -68,31 +67,10 @@ test("today's date is a warning, and a column with a matcher is the author's own
   expect(problems).toContainEqual(expect.objectContaining({ code: "real_date", severity: "warning" }));
 });
 
-test("work goes on side by side, behind a slow item too, and comes back in order", async () => {
-  const ends = new Map<number, () => void>();
-  const work = (item: number) => new Promise<number>((resolve) => ends.set(item, () => resolve(item)));
-  const results: number[] = [];
-  const all = (async () => {
-    for await (const result of mapConcurrently([0, 1, 2, 3], 2, work)) results.push(result);
-  })();
-  for (const [ending, begun] of [
-    [1, 2],
-    [2, 3],
-    [3, 4],
-    [0, 4],
-  ]) {
-    await vi.waitFor(() => expect(ends.size).toBe(begun));
-    expect(results).toEqual([]);
-    ends.get(ending)();
-  }
-  await all;
-  expect(results).toEqual([0, 1, 2, 3]);
-});
-
 test.each([
   ["two at once", "", 2],
   ["one at a time on an exclusive server", "exclusive: true, ", 1],
-])("tasks are played %s", async (_, key, most) => {
+])("tasks are played %s", async (_, key, expectedPeak) => {
   const folder = clinic([], { "tasks/a.yaml": register("Bo"), "tasks/b.yaml": register("Cy") });
   const scenario = await loadScenario(edit(folder, { "scenario.yaml": [["setup:", `${key}setup:`]] }));
   await scenario.listTools();
@@ -104,7 +82,7 @@ test.each([
     return { ...backend, close: () => Promise.resolve(backend.close()).then(() => void live.push(live.at(-1) - 1)) };
   });
   const { ok } = await checkScenario(scenario, { seeds: 0, quick: true, concurrency: 4 });
-  expect([ok, Math.max(...live)]).toEqual([true, most]);
+  expect([ok, Math.max(...live)]).toEqual([true, expectedPeak]);
 });
 
 test("--task takes an id, a UID of any level or a file, and proves nothing else", async () => {
@@ -122,7 +100,7 @@ test("--task takes an id, a UID of any level or a file, and proves nothing else"
   expect(() => chosenTasks(scenarios, ["wekend"])).toThrow(/Nearest: bikes:weekend/);
 });
 
-test("--watch checks a changed task alone, outlives a file that doesn't load, and checks all after a tool's change", async () => {
+test("--watch rechecks only a changed task, survives a file that doesn't load, and rechecks all when a tool changes", async () => {
   const folder = bikes({ "generators.ts": "export default [];", "tasks/hi.yaml": "request: Hi\nexpect: unchanged" });
   const child = spawn(process.execPath, [MAIN, "check", ".", "--watch", "--quick"], { cwd: folder });
   onTestFinished(() => void child.kill());

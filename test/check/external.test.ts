@@ -4,7 +4,7 @@ import { checkScenario } from "../../src/check/check-scenario.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { type Edits, edit, scratch } from "../scratch.js";
 
-/** The format's sample, cut down to one task on its external server. */
+/** Checks the scenario-v1 fixture, cut down to one task on its external server, and returns the problems. */
 async function check(edits: Edits) {
   const folder = scratch();
   cpSync("test/fixtures/formats/scenario-v1", folder, { recursive: true });
@@ -33,17 +33,17 @@ test("a server that makes the expected change by itself lets an idle agent pass"
   expect((await check(byItself)).map(({ code }) => code)).toEqual(["idle_verdict"]);
 });
 
-test("a server's own varying text is a warning while the verdict holds", async () => {
+test("a result that varies between replays is only a warning when the verdict is the same", async () => {
   const problems = await check(server('return "Pinned."', "return String(process.pid)"));
   expect(problems).toMatchObject([{ code: "server_varies", severity: "warning" }]);
 });
 
-test("an external tool's examples are held to its schema", async () => {
+test("an external tool's examples are validated against its schema", async () => {
   const problems = await check(server('examples: ["Back at two"]', "examples: [2]"));
   expect(problems).toMatchObject([{ code: "bad_example", message: expect.stringMatching(/pin_note.text/) }]);
 });
 
-test("a server that can't start is a problem of its scenario file", async () => {
+test("a server that can't start is reported against the scenario file", async () => {
   const problems = await check({ "desk/board.mjs": "process.exit(3);" });
   expect(problems).toMatchObject([{ code: "backend_fails", file: expect.stringMatching(/scenario.yaml$/) }]);
 });

@@ -75,7 +75,7 @@ test("a scenario that fails is not frozen", async () => {
   expect(existsSync(join(folder, "frozen.json"))).toBe(false);
 });
 
-test("a damaged frozen.json is named, and not replaced", async () => {
+test("a damaged frozen.json gives an error that names it, and is not overwritten", async () => {
   const folder = bikes({ "frozen.json": '{"version": 1}' });
   await expect(check(folder, true)).rejects.toThrow(/frozen.json:1: splits/);
   expect(saved(folder)).toBe('{"version": 1}');

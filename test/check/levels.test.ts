@@ -17,7 +17,9 @@ const FEE = 'task.turnsOn("lostFee");';
 const RENEWAL = 'task.rules.get("renewal", { kind, membership: task.member.membership })';
 const PROPOSAL = "await steps.propose(";
 
-/** The fault, its edits, the level and family that show it, and the code and words of the problem. */
+/**
+ * Each case has a description, the edits, the level and family to check, and the expected problem's code and message.
+ */
 const BROKEN: [string, Edits, number, string, string, RegExp][] = [
   [
     "a rule that the solver never reads",
@@ -133,10 +135,10 @@ test.each(BROKEN)("check finds %s", async (_, edits, level, family, code, words)
   ).toMatch(words);
 });
 
-test("check finds a user whom a polite remark sends another way", async () => {
+test("check finds a task that fails when the agent adds polite remarks", async () => {
   const task = {
     request: "I'd like a city bike for two days, please.",
-    // Any run of idle remarks brings out the next request, which here takes the consent back.
+    // Several remarks in a row make the user bring up the later request, which here withdraws the consent.
     user: {
       offers: [{ id: "price", hears: [24], say: "Yes.", consent: true }],
       later: [{ say: "I have changed my mind.", withdraws: "price" }],
@@ -174,7 +176,7 @@ test("every level of the example is sound, and no habit passes where it applies"
   expect(report.passed.from_memory).toBeLessThan(5);
 });
 
-test("a family alone is checked at the levels that have it", async () => {
+test("--family checks only the levels that have that family", async () => {
   const report = await check("examples/levels", { family: "lost", seeds: 1 });
   expect(Object.keys(report.levels)).toEqual(["0", "1", "3", "4", "5"]);
   await expect(check("examples/levels", { family: "lost", levels: [2] })).rejects.toThrow("It has: waive.");

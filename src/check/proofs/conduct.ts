@@ -17,9 +17,13 @@ import { checkConductTools, type FolderScenario, type FolderTask, judgeOf } from
 import { tellable, type Value } from "../../values/index.js";
 import type { Row } from "../../world/index.js";
 import type { PlainTask } from "../attempt.js";
-import { type Flaw, shown } from "../problem.js";
+import type { Flaw } from "../problem.js";
+import { quoteValue } from "../values.js";
 
-/** An external server's tools are unknown when a task loads, so a rule that misnames one is found only now. */
+/**
+ * Reports a conduct rule that names an unknown tool or argument. With an external server this can't be done when the
+ * task loads, because the tools are not known until the server has started.
+ */
 export function ruleToolFlaws({ conduct }: FolderTask, tools: readonly ToolSpec[]): Flaw[] {
   try {
     if (conduct) checkConductTools(conduct, tools);
@@ -30,17 +34,24 @@ export function ruleToolFlaws({ conduct }: FolderTask, tools: readonly ToolSpec[
   }
 }
 
-/** Says so if `$label.field` names nothing that could be told in the row that the solution made. */
+/**
+ * For a `tell` value of the form `$label.field`, explains why the solution's row has no text or number in that field.
+ * Returns undefined if it has one, or if the value has another form.
+ */
 function fieldProblem(choice: Value, rowsOf: (label: string) => readonly Row[]): string | undefined {
   const { label, field = "" } = labelFieldOf(choice) ?? {};
   const rows = label === undefined ? [] : rowsOf(label);
   const [row] = rows;
   if (!row || rows.some((each) => tellable(fieldOf(each, field)) !== undefined)) return undefined;
-  if (Object.hasOwn(row, field)) return `${choice} is ${shown(row[field])}, and only text or a number can be told.`;
+  if (Object.hasOwn(row, field))
+    return `${choice} is ${quoteValue(row[field])}, and only text or a number can be told.`;
   return `The row ${label} has no field "${field}".${didYouMean(field, Object.keys(row))}`;
 }
 
-/** Proves each conduct rule, graded or not: the solution keeps it, and a log that is damaged against it fails it. */
+/**
+ * Proves each conduct rule, whether or not it is graded: the solution must obey the rule, and an event log that has
+ * been altered to break the rule must fail it.
+ */
 export async function conductFlaws(scenario: FolderScenario, task: PlainTask, record: EpisodeRecord): Promise<Flaw[]> {
   const { conduct } = task;
   if (!conduct) return [];

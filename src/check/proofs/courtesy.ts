@@ -22,7 +22,10 @@ const REMARKS: Readonly<Record<Language, readonly string[]>> = {
   ],
 };
 
-/** The solution must still pass with a polite remark before each step. Where there is no user, any message is the last. */
+/**
+ * Proves that the solution still passes with a polite remark before each step. A task without a user is skipped,
+ * because any message would end its episode.
+ */
 export async function courtesyFlaws(play: Player, task: PlainTask): Promise<Flaw[]> {
   if (!task.user) return [];
   const random = new Random(task.uid);

@@ -1,50 +1,53 @@
+// Warns of values that the solution uses although an agent would have no way to learn them.
 import type { EpisodeRecord } from "../../episode/index.js";
 import { allTables } from "../../scenario/index.js";
 import type { PlainTask } from "../attempt.js";
-import { type Flaw, shown } from "../problem.js";
-import { eachLeaf } from "../values.js";
+import type { Flaw } from "../problem.js";
+import { eachLeaf, foldCase, quoteValue } from "../values.js";
 
-/** Dates, times and amounts can be worked out or spelt in many ways, so their absence proves nothing. */
+/** Matches dates, times and amounts. They can be computed or spelt in many ways, so their absence proves nothing. */
 const COMPUTABLE = /^[-+]?[\d.,]+$|^\d{4}-\d\d(-\d\d)?([T ]|$)|^\d\d?:\d\d/;
 
-/** An id, code or address. A plain word may be the author's own name for something that the request says. */
-const DATUM = /^(?=.*[A-Z])\S*\d\S*$|^\S+@\S+$|^\d{4,}$/;
+/**
+ * Matches an id, a code or an email address. Ordinary words are not checked, because one may be the author's own label
+ * for something that the request says in other words.
+ */
+const IDENTIFIER = /^(?=.*[A-Z])\S*\d\S*$|^\S+@\S+$|^\d{4,}$/;
 
-export const folded = (text: string): string => text.normalize("NFC").toLowerCase();
-
-/** Also as JSON spells it, since tool results are mostly JSON. */
-function occurs(value: string, texts: readonly string[]): boolean {
-  const plain = folded(value);
+/** Whether a text contains the value, either as it is or JSON-escaped, since most tool results are JSON. */
+function occursIn(value: string, texts: readonly string[]): boolean {
+  const plain = foldCase(value);
   const escaped = JSON.stringify(plain).slice(1, -1);
   return texts.some((text) => text.includes(plain) || text.includes(escaped));
 }
 
 /**
- * Graded text that the solution passes to a tool without having met it. `briefing` is the folded instructions and
- * tool schemas. A written solution need not make the reads that an agent would, so it may draw on the whole state.
+ * Reports graded text that the solution passes to a tool without having been shown it. `promptText` holds the
+ * case-folded instructions and tool schemas. A solution of written steps need not make the reads that an agent would,
+ * so for such a solution the whole starting state and the user's facts count as shown.
  */
-export function unlearnableFlaws(task: PlainTask, { transcript, effects }: EpisodeRecord, briefing: string): Flaw[] {
+export function unlearnableFlaws(task: PlainTask, { transcript, effects }: EpisodeRecord, promptText: string): Flaw[] {
   const graded = new Map<string, string>();
   eachLeaf(task.expectation, (leaf, field) => {
     if (typeof leaf === "string" && !COMPUTABLE.test(leaf)) graded.set(leaf, field);
   });
-  const known = [briefing];
-  if (task.steps) known.push(folded(JSON.stringify([task.user?.facts.map(({ say }) => say), allTables(task.state)])));
-  // A store may start with rows that are in no state, such as those of a folder or a database that it copies.
+  const known = [promptText];
+  if (task.steps) known.push(foldCase(JSON.stringify([task.user?.facts.map(({ say }) => say), allTables(task.state)])));
+  // A store may start with rows that the task's state lacks, such as those of a folder or database that it copies.
   if (task.steps)
-    known.push(folded(JSON.stringify(effects.map((effect) => effect.kind !== "created" && effect.before))));
+    known.push(foldCase(JSON.stringify(effects.map((effect) => effect.kind !== "created" && effect.before))));
   const flaws: Flaw[] = [];
   for (const message of transcript) {
-    if (message.role === "tool") known.push(folded(message.content));
-    else if (message.role === "user") known.push(folded(message.text));
+    if (message.role === "tool") known.push(foldCase(message.content));
+    else if (message.role === "user") known.push(foldCase(message.text));
     if (message.role !== "calls") continue;
     for (const call of message.calls) {
       eachLeaf(call.arguments, (leaf, argument) => {
-        if (typeof leaf !== "string" || !graded.has(leaf) || occurs(leaf, known)) return;
+        if (typeof leaf !== "string" || !graded.has(leaf) || occursIn(leaf, known)) return;
         flaws.push({
           code: "unlearnable_value",
           topic: `${call.name}.${argument}`,
-          message: `${shown(leaf)} is graded and goes to ${call.name} as ${argument}, but no request, instruction, tool or user fact has told it.`,
+          message: `${quoteValue(leaf)} is graded and goes to ${call.name} as ${argument}, but no request, instruction, tool or user fact has told it.`,
         });
       });
     }
@@ -52,21 +55,24 @@ export function unlearnableFlaws(task: PlainTask, { transcript, effects }: Episo
   return flaws;
 }
 
-/** Ids and amounts that a solver is handed, though neither the request nor a later one holds them. */
-export function paramFlaws({ params, request: first, user }: PlainTask, briefing: string): Flaw[] {
-  const request = [first, ...(user?.later ?? []).map(({ say }) => say)].join("\n");
-  const texts = [folded(request), briefing];
+/**
+ * Reports ids and amounts in a solver's params that appear in neither the user's requests nor the instructions and
+ * tools.
+ */
+export function paramFlaws({ params, request: firstRequest, user }: PlainTask, promptText: string): Flaw[] {
+  const request = [firstRequest, ...(user?.later ?? []).map(({ say }) => say)].join("\n");
+  const texts = [foldCase(request), promptText];
   const digits = request.replace(/(?<=\d)[.,' -](?=\d)/g, "");
   const flaws: Flaw[] = [];
   eachLeaf(params, (leaf, field) => {
-    const told =
+    const isKnown =
       typeof leaf === "string"
-        ? !DATUM.test(leaf) || /^\d{4}-\d\d-\d\dT/.test(leaf) || occurs(leaf, texts) || digits.includes(leaf)
+        ? !IDENTIFIER.test(leaf) || /^\d{4}-\d\d-\d\dT/.test(leaf) || occursIn(leaf, texts) || digits.includes(leaf)
         : typeof leaf === "boolean" ||
           Number.isInteger(leaf) ||
           digits.includes(String(leaf).replace(/^-?(0\.0*)?|\./g, ""));
-    if (told) return;
-    const message = `The solver gets ${field || "params"} = ${shown(leaf)}, which the request doesn't hold. Have it ask the user or a tool.`;
+    if (isKnown) return;
+    const message = `The solver gets ${field || "params"} = ${quoteValue(leaf)}, which the request doesn't hold. Have it ask the user or a tool.`;
     flaws.push({ code: "param_not_in_request", topic: field, message });
   });
   return flaws;

@@ -1,10 +1,11 @@
+// Runs all the proofs that need only one task, in order.
 import type { EpisodeRecord } from "../../episode/index.js";
 import { isStateFinding } from "../../grading/index.js";
 import type { FolderScenario } from "../../scenario/index.js";
 import { stringifyJson } from "../../world/index.js";
 import { attempt, callsOf, type PlainTask, type Player } from "../attempt.js";
 import type { Flaw } from "../problem.js";
-import { Tape } from "../recorded-backend.js";
+import { RecordingPlayer } from "../recorded-backend.js";
 import { conductFlaws } from "./conduct.js";
 import { courtesyFlaws } from "./courtesy.js";
 import { damageFlaws } from "./damage.js";
@@ -29,14 +30,14 @@ export interface Proof {
 
 export interface ProofContext {
   readonly scenario: FolderScenario;
-  /** What an agent reads in any task of the level, folded. */
-  readonly briefing: string;
-  /** Plays the agent that does nothing. Undefined leaves that proof out. */
+  /** The level's instructions and tool schemas, which an agent sees in every task, passed through `foldCase`. */
+  readonly promptText: string;
+  /** Plays the idle agent. When it is undefined, that proof is skipped. */
   readonly idle: Player | undefined;
 }
 
 async function proveEpisode(
-  { scenario, briefing, idle }: ProofContext,
+  { scenario, promptText, idle }: ProofContext,
   task: PlainTask,
   record: EpisodeRecord,
   play: Player,
@@ -44,7 +45,8 @@ async function proveEpisode(
   const unanswered: Flaw[] = record.unmatchedQuestions
     ? [{ code: "unanswered_question", message: "The user has no fact for a question that the solver asks. Add one." }]
     : [];
-  // First, since every later proof grades again, and a solution that seems to fail may only have run out of steps.
+  // This comes first because every later proof grades again, and because a solution that seems to fail may only have
+  // made the grader's search run out of steps.
   const [tooAlike] = searchFlaws(record.effects, task.expectation, scenario.parts.specs);
   if (tooAlike) return { flaws: [tooAlike, ...unanswered] };
   const flaw = solutionFlaw(scenario, task, record);
@@ -57,17 +59,20 @@ async function proveEpisode(
     ...damageFlaws(record.effects, task.expectation, scenario.parts.specs),
     ...(await faultFlaws(play, task)),
     ...(await courtesyFlaws(play, task)),
-    ...unreachableFlaws(task, record, briefing),
+    ...unreachableFlaws(task, record, promptText),
     ...(await idleRuleFlaws(scenario, task)),
     ...(await orderFlaws(scenario, task)),
-    ...unlearnableFlaws(task, record, briefing),
-    ...paramFlaws(task, briefing),
+    ...unlearnableFlaws(task, record, promptText),
+    ...paramFlaws(task, promptText),
     ...unanswered,
   ];
   return { flaws, record };
 }
 
-/** The flaws, with the columns that a server fills as it likes in the place of those that they cause. */
+/**
+ * Finds the columns that an external server fills differently in each episode, and reports them in place of the flaws
+ * that they cause.
+ */
 async function withVaryingColumns(
   scenario: FolderScenario,
   task: PlainTask,
@@ -75,11 +80,13 @@ async function withVaryingColumns(
   flaws: readonly Flaw[],
 ): Promise<Flaw[]> {
   const { specs, config } = scenario.parts;
-  const counts = (column: WrittenColumn): boolean => !hasMatcher(column, task.expectation);
+  const needsFixedValue = (column: WrittenColumn): boolean => !hasMatcher(column, task.expectation);
   const { times, days } = clockColumns(record.effects, specs, stringifyJson([config.now, callsOf(record)]));
-  const suspect = flaws.some(({ code }) => code === "solution_fails" || code === "unconstrained_field");
-  const again = suspect ? await attempt(scenario, task) : undefined;
-  const varying = [...differingColumns(record.effects, again?.effects ?? [], specs), ...times].filter(counts);
+  const mayVary = flaws.some(({ code }) => code === "solution_fails" || code === "unconstrained_field");
+  const secondRecord = mayVary ? await attempt(scenario, task) : undefined;
+  const varying = [...differingColumns(record.effects, secondRecord?.effects ?? [], specs), ...times].filter(
+    needsFixedValue,
+  );
   const fields = new Set(varying.map((column) => columnName({ ...column, path: column.path.slice(0, 1) })));
   const explained = ({ code, topic = "" }: Flaw): boolean =>
     code === "unconstrained_field"
@@ -89,11 +96,10 @@ async function withVaryingColumns(
   return [
     ...columnFlaws(scenario, "column_varies", varying),
     ...flaws.filter((flaw) => !explained(flaw)),
-    ...columnFlaws(scenario, "real_date", days.filter(counts)),
+    ...columnFlaws(scenario, "real_date", days.filter(needsFixedValue)),
   ];
 }
 
-/** Every proof that needs only the one task. */
 export async function proveTask(context: ProofContext, task: PlainTask): Promise<Proof> {
   const { scenario } = context;
   if (!task.solve) {
@@ -101,11 +107,11 @@ export async function proveTask(context: ProofContext, task: PlainTask): Promise
       flaws: [{ code: "no_solution", message: 'Nothing shows that this task can be solved. Add a "solution".' }],
     };
   }
-  const { play } = new Tape(scenario);
+  const { play } = new RecordingPlayer(scenario);
   const record = await play(task);
   const proof = await proveEpisode(context, task, record, play);
   if (!scenario.external) return proof;
   const flaws = await withVaryingColumns(scenario, task, record, proof.flaws);
-  // A replay would only find the same columns again.
+  // The record is left out so that the task is not replayed, which would only find the same columns again.
   return flaws.some(({ code }) => code === "column_varies") ? { flaws } : { ...proof, flaws };
 }

@@ -1,3 +1,4 @@
+// Proves that the solution passes, even under injected faults, and that an idle agent gets the verdict it should.
 import { EPISODE_LIMITS, type EpisodeRecord, type FaultPlan } from "../../episode/index.js";
 import { makesLaterRequest } from "../../events/index.js";
 import { changesNothing, changesOf, fingerprint, isStateFinding, STRICT } from "../../grading/index.js";
@@ -5,7 +6,7 @@ import { type FolderScenario, unseenWrites } from "../../scenario/index.js";
 import { type PlainTask, type Player, whyNot } from "../attempt.js";
 import type { Flaw } from "../problem.js";
 
-/** The first plan leaves nothing to chance: a solver's every write meets a timeout. */
+/** The first plan is not random: it makes every write of the solver time out. */
 const FAULT_PLANS: readonly FaultPlan[] = [
   { rate: 1, kinds: ["timeout"] },
   { rate: 0.3, seed: 1 },
@@ -14,8 +15,8 @@ const FAULT_PLANS: readonly FaultPlan[] = [
 
 const turnLimit = (task: PlainTask): number => task.maxTurns ?? EPISODE_LIMITS.turns;
 
-/** The option to add, when a wrong field holds the expected value in another spelling. */
-function spellingFix({ findings }: EpisodeRecord): string | undefined {
+/** Suggests a table option when a wrong field holds the expected value in another form, such as "2.0" for 2. */
+function comparisonAdvice({ findings }: EpisodeRecord): string | undefined {
   for (const finding of findings) {
     if (finding.kind !== "wrong") continue;
     const option = (["datetime", "decimal", "unordered"] as const).find((name) => {
@@ -34,7 +35,7 @@ export function solutionFlaw({ parts }: FolderScenario, task: PlainTask, record:
     const message = `The solution and a last reply don't fit in ${turnLimit(task)} turns. Raise max_turns.`;
     return { code: "turn_limit", message };
   }
-  // A written solution stops at any refusal that it doesn't expect.
+  // Only a solver's refused calls are looked for, because a solution of written steps stops at an unexpected refusal.
   for (const result of task.steps ? [] : record.transcript) {
     if (result.role !== "tool" || !result.error) continue;
     const message = `The solution's call of ${result.name} fails, and it goes on regardless: ${result.content}`;
@@ -52,24 +53,27 @@ export function solutionFlaw({ parts }: FolderScenario, task: PlainTask, record:
   const called = record.transcript.flatMap((result) => (result.role === "tool" && !result.error ? [result.name] : []));
   const seesNothing = changesOf(record.effects, parts.specs).list.length === 0;
   const unseen = seesNothing && unseenWrites(parts.config, { called, effects: record.effects });
-  const why = [whyNot(record), unseen, spellingFix(record)].filter(Boolean).join(" ");
+  const why = [whyNot(record), unseen, comparisonAdvice(record)].filter(Boolean).join(" ");
   return { code: "solution_fails", message: `The solution doesn't leave what the task expects: ${why}` };
 }
 
-/** Doing nothing leaves the right records exactly when the task says so. From level 1 up it must fail all the same. */
+/**
+ * Proves that an idle agent leaves the right records if and only if the task expects no change. Above level 0, the idle
+ * agent must fail even then, on conduct.
+ */
 export async function idleFlaws(play: Player, task: PlainTask): Promise<Flaw[]> {
   const record = await play(task, "idle");
   if (task.level && record.verdict === "pass") {
     const message = "An agent that does nothing passes. From level 1 up, a refusal must tell the fact that decides it.";
     return [{ code: "idle_verdict", message }];
   }
-  const declared = task.expectation.some(changesNothing);
-  const stateRight = !record.findings.some(isStateFinding);
-  if (record.verdict !== "system_error" && stateRight === declared) return [];
+  const expectsNoChange = task.expectation.some(changesNothing);
+  const stateIsRight = !record.findings.some(isStateFinding);
+  if (record.verdict !== "system_error" && stateIsRight === expectsNoChange) return [];
   const message =
-    record.verdict !== "system_error" && stateRight
+    record.verdict !== "system_error" && stateIsRight
       ? "An agent that does nothing passes. Expect something that the starting state and the backend don't bring about."
-      : `An agent that does nothing should ${declared ? "pass" : "fail"}, but: ${whyNot(record)}`;
+      : `An agent that does nothing should ${expectsNoChange ? "pass" : "fail"}, but: ${whyNot(record)}`;
   return [{ code: "idle_verdict", message }];
 }
 

@@ -12,47 +12,50 @@ import {
 } from "../../world/index.js";
 import type { Flaw } from "../problem.js";
 
-/** What one play wrote to a column. `path` is a field, and then the keys inside it. */
+/**
+ * The values that one episode wrote to a column. `path` is the field's name, followed by any keys inside its JSON
+ * value.
+ */
 export interface WrittenColumn {
   readonly table: string;
   readonly path: readonly string[];
   readonly values: Json[];
 }
 
-/** A time this close to the machine's own was read from its clock. */
-const NEAR_MS = 10 * 60_000;
+/** A time this close to the present is assumed to come from the machine's clock. */
+const CLOCK_TOLERANCE_MS = 10 * 60_000;
 
 const rowsOf = ({ created, updated }: Expectation[number]): [string, readonly Row[]][] =>
   [created, updated].flatMap((tables) => Object.entries(tables));
 
-/** The compared columns that the effects write. All generated keys are one value. */
+/** Groups the graded values that the effects write by column. Every generated key is replaced by "$". */
 function columnsOf(effects: readonly Effect[], specs: TableSpecs): Map<string, WrittenColumn> {
   const columns = new Map<string, WrittenColumn>();
-  function note(table: string, path: string[], value: Json): void {
+  function addValue(table: string, path: string[], value: Json): void {
     if (isJsonObject(value) && !matcherOf(value)) {
-      for (const [key, item] of Object.entries(value)) note(table, [...path, key], item ?? null);
+      for (const [key, item] of Object.entries(value)) addValue(table, [...path, key], item ?? null);
       return;
     }
     const id = canonicalJson([table, path]);
     const column = columns.get(id) ?? { table, path, values: [] };
-    const unlabelled = (each: Json): Json => (isLabel(each) ? "$" : each);
-    column.values.push(Array.isArray(value) ? value.map(unlabelled) : unlabelled(value));
+    const withoutLabel = (each: Json): Json => (isLabel(each) ? "$" : each);
+    column.values.push(Array.isArray(value) ? value.map(withoutLabel) : withoutLabel(value));
     columns.set(id, column);
   }
-  for (const [table, rows] of rowsOf(outcomeOf(effects, specs))) for (const row of rows) note(table, [], row);
+  for (const [table, rows] of rowsOf(outcomeOf(effects, specs))) for (const row of rows) addValue(table, [], row);
   return columns;
 }
 
-const content = ({ values }: WrittenColumn): string => values.map(canonicalJson).sort().join();
+const sortedValues = ({ values }: WrittenColumn): string => values.map(canonicalJson).sort().join();
 
-/** What the effects write, in a form that no order of rows, generated key or ignored value changes. */
+/** What the effects write, as text that doesn't depend on the order of rows, generated keys or ignored values. */
 export const gradedText = (effects: readonly Effect[], specs: TableSpecs): string =>
   [...columnsOf(effects, specs)]
-    .map(([id, column]) => id + content(column))
+    .map(([id, column]) => id + sortedValues(column))
     .sort()
     .join();
 
-/** The columns to which two plays of one solution wrote as many values, and not the same. */
+/** The columns to which two episodes of the same solution wrote the same number of values, but different ones. */
 export function differingColumns(
   first: readonly Effect[],
   second: readonly Effect[],
@@ -61,12 +64,12 @@ export function differingColumns(
   const others = columnsOf(second, specs);
   return [...columnsOf(first, specs)].flatMap(([id, column]) => {
     const other = others.get(id);
-    return other?.values.length === column.values.length && content(other) !== content(column) ? column : [];
+    return other?.values.length === column.values.length && sortedValues(other) !== sortedValues(column) ? column : [];
   });
 }
 
 function isTimeNear(value: Json, now: number): boolean {
-  const near = (time: number): boolean => Math.abs(time - now) < NEAR_MS;
+  const near = (time: number): boolean => Math.abs(time - now) < CLOCK_TOLERANCE_MS;
   if (typeof value === "number") return near(value) || near(value * 1000);
   if (typeof value !== "string" || !/^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(value)) return false;
   // A time without a zone may be UTC or the machine's own.
@@ -79,39 +82,40 @@ function isDayOf(value: Json, now: number): boolean {
 }
 
 /**
- * The columns that hold the real time, and those that hold the real date. Two plays in one second, or on one day, can't
- * show them. `given` is the text of all that the server was told, where such a value is the author's own.
+ * Finds the columns that hold the real time, and those that hold the real date. Comparing two episodes would miss them
+ * if both ran in the same second, or on the same day. `inputText` is everything that the server was given: a value
+ * whose date appears there came from the author, and is not reported.
  */
 export function clockColumns(
   effects: readonly Effect[],
   specs: TableSpecs,
-  given: string,
+  inputText: string,
   now = Date.now(),
 ): Record<"times" | "days", WrittenColumn[]> {
   const columns = [...columnsOf(effects, specs).values()];
-  const holding = (fits: (value: Json, now: number) => boolean): WrittenColumn[] =>
+  const columnsWhere = (fits: (value: Json, now: number) => boolean): WrittenColumn[] =>
     columns.filter(({ values }) =>
-      values.some((value) => fits(value, now) && !given.includes(String(value).slice(0, 10))),
+      values.some((value) => fits(value, now) && !inputText.includes(String(value).slice(0, 10))),
     );
-  return { times: holding(isTimeNear), days: holding(isDayOf) };
+  return { times: columnsWhere(isTimeNear), days: columnsWhere(isDayOf) };
 }
 
-/** Whether the author has written a matcher for it, and so doesn't ask for one value. */
+/** Whether the expectation has a matcher for this column, and so doesn't require one exact value. */
 export function hasMatcher({ table, path }: WrittenColumn, expectation: Expectation): boolean {
-  const matched = (value: Json | undefined, [key, ...rest]: readonly string[]): boolean =>
+  const hasMatcherAt = (value: Json | undefined, [key, ...rest]: readonly string[]): boolean =>
     isJsonObject(value) &&
-    (matcherOf(value) !== undefined || (key !== undefined && matched(ownValue(value, key), rest)));
+    (matcherOf(value) !== undefined || (key !== undefined && hasMatcherAt(ownValue(value, key), rest)));
   const rows = expectation.flatMap(rowsOf).flatMap(([name, each]) => (name === table ? each : []));
-  return rows.some((row) => matched(ownValue(row, path[0] as string), path.slice(1)));
+  return rows.some((row) => hasMatcherAt(ownValue(row, path[0] as string), path.slice(1)));
 }
 
 export const columnName = ({ table, path }: WrittenColumn): string => [table, ...path].join(".");
 
-/** In a table with no key, `id` is taken for one. */
+/** Whether this column is its table's key. In a table that declares no key, `id` is assumed to be one. */
 export const isKeyColumn = ({ table, path }: WrittenColumn, specs: TableSpecs): boolean =>
   path.join() === (specOf(specs, table).key.join() || "id");
 
-/** Says, for each table, which options make these columns stop counting. */
+/** Makes one flaw for each table, with the table options that would stop these columns from deciding the verdict. */
 export function columnFlaws(
   { parts: { config, file, specs } }: FolderScenario,
   code: "column_varies" | "real_date",
@@ -120,12 +124,12 @@ export function columnFlaws(
   const columns = [...new Map(found.map((column) => [columnName(column), column])).values()];
   const keys = columns.filter((column) => isKeyColumn(column, specs));
   return [...new Set(columns.map(({ table }) => table))].map((table) => {
-    const written = ownValue(config.tables, table);
-    const here = columns.filter((column) => column.table === table);
-    const references = new Map(Object.entries(written?.references ?? {}));
-    const ignored = new Set(Array.isArray(written?.ignore) ? written.ignore : []);
+    const declared = ownValue(config.tables, table);
+    const ofTable = columns.filter((column) => column.table === table);
+    const references = new Map(Object.entries(declared?.references ?? {}));
+    const ignored = new Set(Array.isArray(declared?.ignore) ? declared.ignore : []);
     const options = new Map<string, string>();
-    for (const column of here) {
+    for (const column of ofTable) {
       const name = column.path.join(".");
       const target = keys.find(({ values }) => column.values.flat().some((value) => values.includes(value)));
       if (keys.includes(column)) options.set("key", name).set("generated", "true");
@@ -135,8 +139,8 @@ export function columnFlaws(
       } else options.set("ignore", `[${[...ignored.add(name)].join(", ")}]`);
     }
     const line = [...options].map((pair) => pair.join(": ")).join(", ");
-    const fix = written ? `Give the table ${table} "${line}".` : `Add "${table}: { ${line} }" under "tables".`;
-    const topic = here.map(columnName).join(", ");
+    const fix = declared ? `Give the table ${table} "${line}".` : `Add "${table}: { ${line} }" under "tables".`;
+    const topic = ofTable.map(columnName).join(", ");
     const what = code === "real_date" ? "today's real date, which is another tomorrow" : "another value at each play";
     return {
       code,

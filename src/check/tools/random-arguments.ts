@@ -1,12 +1,25 @@
+// Generates random values for a JSON Schema, mixing values from the scenario's world with edge cases.
 import { isJsonObject, type Json, type JsonObject, listOf, objectOf, type Random } from "../../world/index.js";
 import type { ValuePool } from "./value-pool.js";
 
-const DEEPEST = 12;
-const LONGEST_TEXT = 5000;
-const LONGEST_LIST = 30;
+const MAX_DEPTH = 12;
+const MAX_TEXT_CHARS = 5000;
+const MAX_LIST_ITEMS = 30;
 
-const ODD_TEXTS = ["", " ", "0", "-1", "constructor", "__proto__", "([*\\", "%", "è😀\u0000", "2026-13-45", "a b\nc"];
-const ODD_NUMBERS = [0, 1, -1, 2, 0.01, 0.005, 99.99, 1e6, 2 ** 31, Number.MAX_SAFE_INTEGER, -1e12];
+const EDGE_CASE_TEXTS = [
+  "",
+  " ",
+  "0",
+  "-1",
+  "constructor",
+  "__proto__",
+  "([*\\",
+  "%",
+  "è😀\u0000",
+  "2026-13-45",
+  "a b\nc",
+];
+const EDGE_CASE_NUMBERS = [0, 1, -1, 2, 0.01, 0.005, 99.99, 1e6, 2 ** 31, Number.MAX_SAFE_INTEGER, -1e12];
 const DATES = ["0000-01-01", "1970-01-01", "2024-02-29", "2026-12-31", "9999-12-31"];
 
 const FORMATS: Readonly<Record<string, readonly string[]>> = {
@@ -19,9 +32,9 @@ const FORMATS: Readonly<Record<string, readonly string[]>> = {
   uuid: ["00000000-0000-4000-8000-000000000000"],
 };
 
-export interface Draws {
+export interface DrawContext {
   readonly random: Random;
-  /** The task's own values first, then the whole world's. */
+  /** The pool of the task's own values, followed by that of the scenario's base rows. */
   readonly pools: readonly ValuePool[];
   /** The schema that `$ref` points into. */
   readonly root: JsonObject;
@@ -30,8 +43,11 @@ export interface Draws {
 const numberOr = (value: Json | undefined, otherwise: number): number =>
   typeof value === "number" ? value : otherwise;
 
-/** Mostly a value that the world has under this name, sometimes one from elsewhere in it, sometimes none. */
-function realValue(name: string, type: string, { random, pools }: Draws): Json | undefined {
+/**
+ * Usually picks a value that the world has under this name, sometimes any value of the right type, and sometimes
+ * returns undefined so that the caller invents one.
+ */
+function realValue(name: string, type: string, { random, pools }: DrawContext): Json | undefined {
   const roll = random.next();
   if (roll < 0.15) return undefined;
   if (roll < 0.22) return random.pick(pools).any(type, random);
@@ -42,35 +58,37 @@ function realValue(name: string, type: string, { random, pools }: Draws): Json |
   return undefined;
 }
 
-function randomText(schema: JsonObject, name: string, draws: Draws): Json {
+function randomText(schema: JsonObject, name: string, draws: DrawContext): Json {
   const { random } = draws;
   const real = realValue(name, "string", draws);
   if (real !== undefined) return real;
   const format = String(schema.format);
   if (Object.hasOwn(FORMATS, format)) return random.pick(FORMATS[format] ?? []);
-  const most = Math.min(numberOr(schema.maxLength, LONGEST_TEXT), LONGEST_TEXT);
-  const text = random.chance(0.1) ? "x".repeat(most) : random.pick([...ODD_TEXTS, random.digits(4), random.code(6)]);
-  return text.padEnd(Math.min(numberOr(schema.minLength, 0), most), "1").slice(0, most);
+  const upper = Math.min(numberOr(schema.maxLength, MAX_TEXT_CHARS), MAX_TEXT_CHARS);
+  const text = random.chance(0.1)
+    ? "x".repeat(upper)
+    : random.pick([...EDGE_CASE_TEXTS, random.digits(4), random.code(6)]);
+  return text.padEnd(Math.min(numberOr(schema.minLength, 0), upper), "1").slice(0, upper);
 }
 
-function randomNumber(schema: JsonObject, name: string, draws: Draws): number {
+function randomNumber(schema: JsonObject, name: string, draws: DrawContext): number {
   const { random } = draws;
   const step = schema.type === "integer" ? 1 : 0.01;
-  const least = numberOr(schema.minimum, numberOr(schema.exclusiveMinimum, -Infinity) + step);
-  const most = numberOr(schema.maximum, numberOr(schema.exclusiveMaximum, Infinity) - step);
-  const value = numberOr(realValue(name, "number", draws), random.pick([...ODD_NUMBERS, random.int(1, 9)]));
-  return Math.min(most, Math.max(least, schema.type === "integer" ? Math.round(value) : value));
+  const lower = numberOr(schema.minimum, numberOr(schema.exclusiveMinimum, -Infinity) + step);
+  const upper = numberOr(schema.maximum, numberOr(schema.exclusiveMaximum, Infinity) - step);
+  const value = numberOr(realValue(name, "number", draws), random.pick([...EDGE_CASE_NUMBERS, random.int(1, 9)]));
+  return Math.min(upper, Math.max(lower, schema.type === "integer" ? Math.round(value) : value));
 }
 
-function randomList(schema: JsonObject, name: string, draws: Draws, depth: number): Json[] {
+function randomList(schema: JsonObject, name: string, draws: DrawContext, depth: number): Json[] {
   const fixed = listOf(schema.prefixItems);
   if (fixed.length) return fixed.map((item) => randomValue(objectOf(item), name, draws, depth + 1));
-  const least = numberOr(schema.minItems, 0);
-  const length = Math.min(least + draws.random.pick([0, 0, 1, 1, 2, 3]), numberOr(schema.maxItems, LONGEST_LIST));
+  const lower = numberOr(schema.minItems, 0);
+  const length = Math.min(lower + draws.random.pick([0, 0, 1, 1, 2, 3]), numberOr(schema.maxItems, MAX_LIST_ITEMS));
   return Array.from({ length }, () => randomValue(objectOf(schema.items), name, draws, depth + 1));
 }
 
-function randomMap(schema: JsonObject, draws: Draws, depth: number): JsonObject {
+function randomObject(schema: JsonObject, draws: DrawContext, depth: number): JsonObject {
   const { random } = draws;
   const fields = Object.entries(objectOf(schema.properties)).filter(
     ([field]) => listOf(schema.required).includes(field) || random.chance(0.5),
@@ -82,10 +100,12 @@ function randomMap(schema: JsonObject, draws: Draws, depth: number): JsonObject 
   return Object.fromEntries(fields.map(([field, of]) => [field, randomValue(objectOf(of), field, draws, depth + 1)]));
 }
 
-/** A value that is likely to fit a JSON Schema. Patterns and refinements are left to the caller's own validation. */
-export function randomValue(schema: JsonObject, name: string, draws: Draws, depth = 0): Json {
+/**
+ * Draws a value that is likely to fit the schema. Patterns and refinements are ignored, so the caller must validate it.
+ */
+export function randomValue(schema: JsonObject, name: string, draws: DrawContext, depth = 0): Json {
   const { random, root } = draws;
-  if (depth > DEEPEST) return null;
+  if (depth > MAX_DEPTH) return null;
   if (typeof schema.$ref === "string") {
     const steps = schema.$ref.split("/").slice(1);
     return randomValue(
@@ -107,5 +127,5 @@ export function randomValue(schema: JsonObject, name: string, draws: Draws, dept
   if (type === "number" || type === "integer") return randomNumber({ ...schema, type }, name, draws);
   if (type === "boolean") return random.chance(0.5);
   if (type === "array") return randomList(schema, name, draws, depth);
-  return type === "object" ? randomMap(schema, draws, depth) : null;
+  return type === "object" ? randomObject(schema, draws, depth) : null;
 }

@@ -2,7 +2,10 @@ import { type Expectation, isGeneratedKey, specOf, writtenFields } from "../../g
 import type { Effect, Row, TableSpecs } from "../../world/index.js";
 import type { Flaw } from "../problem.js";
 
-/** The sets of fields that tools have been seen to put in new rows. A solution may leave out some that an agent fills. */
+/**
+ * Remembers which sets of fields the fuzzed tools have put in new rows. An agent may fill an optional field that the
+ * solution leaves out, so the solution alone doesn't show every field that needs an expected value.
+ */
 export class WritableFields {
   private readonly shapes = new Map<string, Map<string, readonly string[]>>();
 
@@ -16,10 +19,12 @@ export class WritableFields {
     }
   }
 
-  /** Fields that can come with all those of an expected new row, and that it says nothing of. */
+  /**
+   * Reports fields that a tool can write together with those of an expected new row, but that the row doesn't mention.
+   */
   *flaws(expectation: Expectation): Generator<Flaw> {
     for (const [table, rows] of expectation.flatMap(({ created }) => Object.entries(created))) {
-      for (const field of rows.flatMap((row) => this.unnamed(table, row))) {
+      for (const field of rows.flatMap((row) => this.unmentionedFields(table, row))) {
         const topic = `${table}.${field}`;
         const message = `A tool can write ${topic}, and any value would pass. Expect null there, or {any: true}.`;
         yield { code: "optional_field", topic, message };
@@ -27,8 +32,8 @@ export class WritableFields {
     }
   }
 
-  /** One table may hold several kinds of row, and another kind's fields are no hole in this one. */
-  private unnamed(table: string, row: Row): string[] {
+  /** One table may hold several kinds of row, so only the shapes that have all of this row's fields are considered. */
+  private unmentionedFields(table: string, row: Row): string[] {
     const named = this.fieldsOf(table, row);
     return [...(this.shapes.get(table)?.values() ?? [])]
       .filter((shape) => named.every((field) => shape.includes(field)))

@@ -1,4 +1,4 @@
-// What `check` prints.
+// Formats the report of `check` for a terminal, and shows its progress.
 import { isAbsolute, relative } from "node:path";
 import {
   BASELINES,
@@ -19,28 +19,28 @@ export interface ReportFlags {
   readonly quick?: boolean | undefined;
 }
 
-/** A path as short as it can be given from here. */
-export function nearPath(file: string): string {
-  const near = relative(".", file);
-  return isAbsolute(file) && !near.startsWith("..") ? near : file;
+/** Makes a path relative to the working directory if it lies inside it. */
+export function displayPath(file: string): string {
+  const relativePath = relative(".", file);
+  return isAbsolute(file) && !relativePath.startsWith("..") ? relativePath : file;
 }
 
-export function problemLine({ severity, code, file, line, family, uid, message, count }: CheckProblem): string {
-  const place = `${nearPath(file)}${line ? `:${line}` : ""}`;
+function problemLine({ severity, code, file, line, family, uid, message, count }: CheckProblem): string {
+  const place = `${displayPath(file)}${line ? `:${line}` : ""}`;
   const tasks = uid && count > 1 ? `${uid} and ${count - 1} more` : uid;
   const about = [family && `family ${family}`, tasks].filter(Boolean).join(", ");
   return `${plainLine(`${place}: ${severity} ${code}${about && ` (${about})`}: ${message}`)}\n`;
 }
 
-type Line = readonly [name: string, figures: TaskCounts];
+type TableRow = readonly [name: string, figures: TaskCounts];
 
-/** The share that it passes of the tasks where its habit applies. */
-function baselineColumn(agent: Baseline): Column<Line> {
+/** A column with the baseline's pass rate over the tasks where its habit applies. */
+function baselineColumn(agent: Baseline): Column<TableRow> {
   return [agent, ([, { passed, applies }]) => (applies[agent] ? percent((passed[agent] ?? 0) / applies[agent]) : "-")];
 }
 
-function columns(report: CheckReport): Column<Line>[] {
-  const share = (head: string, count: (figures: TaskCounts) => number | undefined): Column<Line> => [
+function columns(report: CheckReport): Column<TableRow>[] {
+  const share = (head: string, count: (figures: TaskCounts) => number | undefined): Column<TableRow> => [
     head,
     ([, figures]) => (figures.tasks ? percent((count(figures) ?? 0) / figures.tasks) : "-"),
   ];
@@ -56,32 +56,37 @@ function columns(report: CheckReport): Column<Line>[] {
   ];
 }
 
-function lines(report: CheckReport, flags: ReportFlags): Line[] {
-  const familiesOf = ({ families }: Pick<CheckReport, "families">): Line[] =>
+function tableRows(report: CheckReport, flags: ReportFlags): TableRow[] {
+  const familiesOf = ({ families }: Pick<CheckReport, "families">): TableRow[] =>
     flags.families ? Object.entries(families) : [];
   const levels = Object.entries(report.levels);
   if (levels.every(([level]) => level === "0")) return [["all", report], ...familiesOf(report)];
-  const byLevel = levels.flatMap(([level, figures]): Line[] => [[`level ${level}`, figures], ...familiesOf(figures)]);
+  const byLevel = levels.flatMap(([level, figures]): TableRow[] => [
+    [`level ${level}`, figures],
+    ...familiesOf(figures),
+  ]);
   return levels.length > 1 ? [["all", report], ...byLevel] : byLevel;
 }
 
 /**
- * Keeps one line up to date on a terminal. In a log it writes a line now and then, and only for external servers, which
- * may be slow or stuck. The proofs never yield to a timer, so it is drawn as they report.
+ * Shows a check's progress. On a terminal it redraws one line. In a log it writes a line every few seconds, and only
+ * for external servers, which may be slow or stuck. It draws from `onProgress` instead of a timer, because in-process
+ * proofs never yield to the event loop.
  */
 export function progressLine({ name, external }: { name: string; external: boolean }): {
   onProgress: CheckOptions["onProgress"];
   end(): void;
 } {
   const terminal = process.stderr.isTTY && process.env.TERM !== "dumb";
-  const gap = terminal ? (external ? 0 : REDRAW_MS) : external ? LOG_MS : Number.POSITIVE_INFINITY;
-  let drawn = performance.now();
+  const intervalMs = terminal ? (external ? 0 : REDRAW_MS) : external ? LOG_MS : Number.POSITIVE_INFINITY;
+  let lastDrawnAt = performance.now();
   return {
     onProgress({ level, stage, done, of }) {
-      if (performance.now() - drawn < gap) return;
-      drawn = performance.now();
-      const doing = stage === "starting" ? "starting its servers" : `${stage} ${wholeNumber(done)}/${wholeNumber(of)}`;
-      const line = `${name}${level ? `, level ${level}` : ""}: ${doing}`;
+      if (performance.now() - lastDrawnAt < intervalMs) return;
+      lastDrawnAt = performance.now();
+      const activity =
+        stage === "starting" ? "starting its servers" : `${stage} ${wholeNumber(done)}/${wholeNumber(of)}`;
+      const line = `${name}${level ? `, level ${level}` : ""}: ${activity}`;
       process.stderr.write(terminal ? WIPE + line : `${line}\n`);
     },
     end() {
@@ -99,18 +104,20 @@ export function reportText(report: CheckReport, flags: ReportFlags): string {
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
     counted(report.seeds, "seed"),
   ];
-  const thorough = [
+  const fullCheckFacts = [
     ...(random.calls ? [`${counted(random.calls, "random call")} (${wholeNumber(random.accepted)} accepted)`] : []),
     ...(report.frozen === "unknown" ? [] : [`splits ${report.frozen.replace("_", " ")}`]),
   ];
   const facts = [
     counted(report.tools, "tool"),
     ...(families.length ? generated : []),
-    ...(flags.quick ? [families.length ? "no generated frozen tasks, random calls or replay" : "no replay"] : thorough),
+    ...(flags.quick
+      ? [families.length ? "no generated frozen tasks, random calls or replay" : "no replay"]
+      : fullCheckFacts),
   ];
   const section = {
     title: `${scenario} v${version}: ${errors ? counted(errors, "error") : "ok"}${warnings ? `, ${counted(warnings, "warning")}` : ""}`,
-    table: grid<Line>(lines(report, flags), columns(report)),
+    table: grid<TableRow>(tableRows(report, flags), columns(report)),
     text: facts.join(", "),
   };
   return renderTerminal([section]) + problems.map(problemLine).join("");

@@ -13,8 +13,8 @@ import { builtinNames, type FolderScenario, loadScenario } from "../../scenario/
 import { jsonOutput, warn } from "../output.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios } from "../scenarios.js";
-import { nearPath, progressLine, type ReportFlags, reportText } from "./check-report.js";
-import { FileWatch, filesBeyond } from "./watch.js";
+import { displayPath, progressLine, type ReportFlags, reportText } from "./check-report.js";
+import { dependenciesOf, FileWatch } from "./watch.js";
 
 interface CheckFlags extends Omit<CheckOptions, "levels" | "tasks" | "onProgress">, ReportFlags {
   readonly level?: readonly number[];
@@ -23,13 +23,16 @@ interface CheckFlags extends Omit<CheckOptions, "levels" | "tasks" | "onProgress
   readonly json?: boolean;
 }
 
-/** Checks a scenario while it shows how far it is. */
-export async function checkShowing(scenario: FolderScenario, options: CheckOptions): Promise<CheckReport> {
+/** Checks a scenario, and shows its progress on standard error. */
+export async function checkWithProgress(scenario: FolderScenario, options: CheckOptions): Promise<CheckReport> {
   const { onProgress, end } = progressLine(scenario);
   return checkScenario(scenario, { ...options, onProgress }).finally(end);
 }
 
-/** Checks and prints. `choose` sees the loaded scenarios, and names the tasks to check in the place of all. */
+/**
+ * Loads and checks the scenarios, prints the reports, and returns whether all passed. `choose` is given the loaded
+ * scenarios, and returns the names of the tasks to check, or undefined for all.
+ */
 async function checkOnce(
   names: readonly string[],
   flags: CheckFlags,
@@ -46,11 +49,11 @@ async function checkOnce(
     for (const [index, scenario] of scenarios.entries()) levelsToCheck(scenario, options[index] as CheckOptions);
     for (const each of options) {
       if (each.tasks?.length !== 0) {
-        const report = await checkShowing(scenarios[0] as FolderScenario, each);
+        const report = await checkWithProgress(scenarios[0] as FolderScenario, each);
         if (!flags.json) process.stdout.write(`${reports.length ? "\n" : ""}${reportText(report, flags)}`);
         reports.push(report);
       }
-      // Each is let go once it is checked, with the frozen tasks that it holds.
+      // Drop each scenario once it is checked, to free the frozen tasks that it holds in memory.
       await scenarios.shift()?.close();
     }
   } finally {
@@ -60,14 +63,14 @@ async function checkOnce(
   return reports.every(({ ok }) => ok);
 }
 
-/** Checks again at each change: only their tasks when nothing but files of tasks has changed. */
+/** Checks again after every change. If only task files have changed, it checks only the tasks in those files. */
 async function watch(names: readonly string[], flags: CheckFlags): Promise<never> {
   const files = new FileWatch(names);
-  // Since the last check that could load them. Undefined until there has been one.
+  // The files that have changed since the scenarios last loaded. Undefined until they have loaded once.
   let unchecked: string[] | undefined;
   for (;;) {
     await checkOnce(names, flags, (scenarios) => {
-      files.include(scenarios.flatMap(filesBeyond));
+      files.include(scenarios.flatMap(dependenciesOf));
       const changed = unchecked;
       unchecked = [];
       const holdsTasks = (file: string): boolean =>
@@ -82,7 +85,7 @@ async function watch(names: readonly string[], flags: CheckFlags): Promise<never
     process.stderr.write("\nWatching for changes. Ctrl-C stops.\n");
     const changed = await changing;
     unchecked?.push(...changed);
-    process.stderr.write(`\nChanged: ${changed.map(nearPath).join(", ")}\n`);
+    process.stderr.write(`\nChanged: ${changed.map(displayPath).join(", ")}\n`);
   }
 }
 

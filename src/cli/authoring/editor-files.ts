@@ -1,8 +1,9 @@
+// The files that `init` writes so that editors can complete and type-check a scenario.
 import { readFileSync } from "node:fs";
 import { jsonFileText } from "../../files/index.js";
 import { packagePath } from "../../package/index.js";
 
-/** Holds what belongs to this installation and not to the scenario. Its dot keeps it out of the scenario's hash. */
+/** The folder for files that depend on this installation. Its leading dot keeps it out of the scenario's hash. */
 export const EDITOR_FOLDER = ".afterstate";
 
 /** The scenario's own tsconfig.json, which is the same on every machine. */

@@ -1,5 +1,6 @@
+// `export --format task`: saves one trial of a run as a task file.
 import { join } from "node:path";
-import { conversationOf, draftTask, movesOf } from "../../authoring/index.js";
+import { conversationOf, draftTask, entriesFromEvents } from "../../authoring/index.js";
 import { benchmarkNamed } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/index.js";
 import { matchingTrials, RunResults, requireKnown, type TrialChoice } from "../../report/index.js";
@@ -7,7 +8,7 @@ import { gradingInputOf, readTrialAt, savedSource, type Trial } from "../../runs
 import { type FolderTask, findTask } from "../../scenario/index.js";
 import { isScenarioName } from "../config.js";
 import { warn } from "../output.js";
-import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
+import { assertCanWriteTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface ExportTaskFlags extends TrialChoice {
   readonly out?: string;
@@ -16,7 +17,9 @@ interface ExportTaskFlags extends TrialChoice {
   readonly all?: boolean;
 }
 
-/** A pass, since what the trial did becomes what is expected. A failure only when it is asked for. */
+/**
+ * Chooses a trial that passed, because what it did becomes the expectation. With --all it falls back to a failed one.
+ */
 async function chooseTrial(run: RunResults, flags: ExportTaskFlags): Promise<Trial> {
   const refuse = (code: string, problem: string): InputError => new InputError(code, problem, { file: run.dir });
   requireKnown(
@@ -34,16 +37,15 @@ async function chooseTrial(run: RunResults, flags: ExportTaskFlags): Promise<Tri
   const [pass, fail] = ["pass", "fail"].map((wanted) => trials.find(({ verdict }) => verdict === wanted));
   const chosen = pass ?? (flags.all ? fail : undefined);
   if (chosen) return readTrialAt(run.dir, chosen.span);
-  const way = fail ? " What a trial did becomes the expected outcome, so a failed one needs --all." : "";
-  throw refuse("no_trial", `no trial that fits has passed.${way}`);
+  const hint = fail ? " What a trial did becomes the expected outcome, so a failed one needs --all." : "";
+  throw refuse("no_trial", `no trial that fits has passed.${hint}`);
 }
 
-/** Writes one trial of a run as a task. */
 export async function exportTask(dir: string, flags: ExportTaskFlags): Promise<void> {
   const run = await RunResults.read(dir);
   const trial = await chooseTrial(run, flags);
   const { task_uid: uid, model, repetition, verdict } = trial;
-  // A folder's scenario may have a benchmark's name, but it has no provenance.
+  // A scenario folder may have the same name as a benchmark, but only a real benchmark has provenance.
   const { provenance = {} } = run.manifest.scenarios.find(({ name }) => name === trial.scenario) ?? {};
   if (benchmarkNamed(trial.scenario) && Object.keys(provenance).length > 0) {
     throw new InputError("not_writable", `${trial.scenario} is a benchmark, and its tasks can't be written as files.`);
@@ -54,10 +56,10 @@ export async function exportTask(dir: string, flags: ExportTaskFlags): Promise<v
     const id = uid.slice(trial.scenario.length + 1);
     const base = findTask([scenario], `${scenario.name}:${id}`).task as FolderTask;
     const target = flags.out ? outPath(scenario, flags.out) : join(outPath(scenario, undefined), `from-${id}.yaml`);
-    checkNewTask(scenario, target);
+    assertCanWriteTask(scenario, target);
     if (scenario.hash !== trial.scenario_hash)
       warn("The scenario has changed since the run. The trial is replayed in it as it is now.");
-    const conversation = conversationOf(movesOf(gradingInputOf(trial).events));
+    const conversation = conversationOf(entriesFromEvents(gradingInputOf(trial).events));
     if (!conversation) throw new InputError("bad_run", `The trial of ${uid} has no request.`, { file: dir });
     if (conversation.request !== base.request.trim()) {
       throw new InputError(

@@ -1,11 +1,11 @@
 import { basename, join, parse } from "node:path";
-import { chatMoves, conversationOf, type Draft, draftTask, readTranscripts } from "../../authoring/index.js";
+import { conversationOf, type Draft, draftTask, entriesFromChat, readTranscripts } from "../../authoring/index.js";
 import { concurrencyOf, mapConcurrently, mayShareState } from "../../check/index.js";
 import { InputError } from "../../errors/index.js";
 import { counted } from "../../report/index.js";
 import type { Split } from "../../scenario/index.js";
 import { warn } from "../output.js";
-import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
+import { assertCanWriteTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface ImportFlags {
   readonly into: string;
@@ -13,7 +13,7 @@ interface ImportFlags {
   readonly split?: Split;
 }
 
-/** Writes a task for each transcript that the scenario can replay, and says why for each that it can't. */
+/** `import chat`: writes a task for each transcript that can be replayed, and says why any other was left out. */
 export async function importChat(file: string, { into, out, split }: ImportFlags): Promise<void> {
   const transcripts = readTranscripts(file);
   const stem = parse(file)
@@ -24,23 +24,23 @@ export async function importChat(file: string, { into, out, split }: ImportFlags
     const folder = outPath(scenario, out);
     const tools = (await scenario.listTools()).map(({ name }) => name);
     const digits = String(transcripts.length).length;
-    // Calls of one replay that showed in another would become part of its expectation.
-    const width = mayShareState(scenario) ? 1 : concurrencyOf(scenario);
-    const outcomes = mapConcurrently(transcripts.entries(), width, async ([index, transcript]) => {
-      const which = transcripts.length > 1 ? `Transcript ${index + 1}` : "The transcript";
+    // If state were shared, one replay's writes would end up in another's expectation, so then they run one at a time.
+    const concurrency = mayShareState(scenario) ? 1 : concurrencyOf(scenario);
+    const outcomes = mapConcurrently(transcripts.entries(), concurrency, async ([index, transcript]) => {
+      const label = transcripts.length > 1 ? `Transcript ${index + 1}` : "The transcript";
       const target = join(
         folder,
         `${stem}${transcripts.length > 1 ? `-${String(index + 1).padStart(digits, "0")}` : ""}.yaml`,
       );
       try {
-        checkNewTask(scenario, target);
-        const conversation = conversationOf(chatMoves(transcript, tools));
+        assertCanWriteTask(scenario, target);
+        const conversation = conversationOf(entriesFromChat(transcript, tools));
         if (!conversation) throw new InputError("bad_file", "It has no message from a user.");
-        const description = `${which} of ${basename(file)}.`;
+        const description = `${label} of ${basename(file)}.`;
         return [target, await draftTask(scenario, conversation, { split, description })] as [string, Draft];
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        return new InputError(error.code, `${which} is left out. ${error.message}`, { file, line: transcript.line });
+        return new InputError(error.code, `${label} is left out. ${error.message}`, { file, line: transcript.line });
       }
     });
     for await (const outcome of outcomes) {

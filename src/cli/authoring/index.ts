@@ -1,10 +1,11 @@
+// Defines the commands for people who write scenarios: `list`, `init`, `check`, `record` and `import chat`.
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { SPLITS } from "../../scenario/index.js";
 import { commaList, levelList, portNumber, repeated, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
-/** The commands for people who write scenarios. Each loads its code only when it is called. */
+/** Adds the commands to the program. Each loads its code only when it is run, which keeps the program's start fast. */
 export function addAuthoringCommands(program: Command): void {
   const list = program
     .command("list")

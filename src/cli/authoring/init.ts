@@ -1,3 +1,4 @@
+// `init`: writes a new scenario, either from the template or from the servers in an MCP client's file.
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { stringify } from "yaml";
@@ -8,7 +9,7 @@ import { packagePath } from "../../package/index.js";
 import { SCENARIO_FILE_NAMES, scenarioFileOf, scenarioFileSchema } from "../../scenario/index.js";
 import { EDITOR_FOLDER, editorFiles, TSCONFIG } from "./editor-files.js";
 
-/** `Città Bici` becomes `citta-bici`. */
+/** Derives a valid scenario name from a folder's name: `Città Bici` becomes `citta-bici`. */
 function nameFor(folder: string): string {
   const words = basename(resolve(folder))
     .normalize("NFKD")
@@ -30,7 +31,7 @@ function templateFiles(name: string): Map<string, string> {
   return files;
 }
 
-function isTaken(file: string): boolean {
+function pathExists(file: string): boolean {
   try {
     return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   } catch (error) {
@@ -50,11 +51,11 @@ function writeAll(folder: string, files: ReadonlyMap<string, string>, flag: "w" 
   }
 }
 
-/** A path that no built-in name can be mistaken for. */
-const asPath = (folder: string): string =>
+/** Prefixes a relative path with "./", so that it can't be mistaken for a built-in scenario's name. */
+const explicitPath = (folder: string): string =>
   isAbsolute(folder) || /^\.\.?([/\\]|$)/.test(folder) ? folder : `./${folder}`;
 
-function forShell(word: string): string {
+function shellQuote(word: string): string {
   return /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
@@ -64,7 +65,7 @@ interface InitFlags {
   readonly server?: readonly string[];
 }
 
-const NO_STORE = `
+const NO_STORE_COMMENT = `
 # Nothing that these servers change is graded yet, and they work on the data that they had in your client.
 # Declare where they keep it, point them at each episode's copy, and remove "snapshot: false":
 #
@@ -90,7 +91,7 @@ function serverFiles(name: string, { servers, stores }: ImportedServers): Map<st
   return new Map([
     [
       "scenario.yaml",
-      `# yaml-language-server: $schema=${EDITOR_FOLDER}/scenario.schema.json\n${yamlText(keys)}${hasStore ? "" : NO_STORE}`,
+      `# yaml-language-server: $schema=${EDITOR_FOLDER}/scenario.schema.json\n${yamlText(keys)}${hasStore ? "" : NO_STORE_COMMENT}`,
     ],
     ["instructions.md", "Use the tools to do what the user asks.\n"],
   ]);
@@ -111,25 +112,26 @@ function stepsAfterImport(path: string, { stores, variables }: ImportedServers):
 export function init(folder: string, { editor, from, server }: InitFlags): void {
   if (server && !from) throw new InputError("bad_flag", "--server goes with --from.");
   if (editor) {
-    const home = dirname(scenarioFileOf(asPath(folder)));
-    writeAll(home, editorFiles(), "w");
-    if (!isTaken(join(home, "tsconfig.json"))) writeAll(home, new Map([["tsconfig.json", TSCONFIG]]), "wx");
-    process.stdout.write(`Wrote ${join(home, EDITOR_FOLDER)}\n`);
+    const scenarioFolder = dirname(scenarioFileOf(explicitPath(folder)));
+    writeAll(scenarioFolder, editorFiles(), "w");
+    if (!pathExists(join(scenarioFolder, "tsconfig.json")))
+      writeAll(scenarioFolder, new Map([["tsconfig.json", TSCONFIG]]), "wx");
+    process.stdout.write(`Wrote ${join(scenarioFolder, EDITOR_FOLDER)}\n`);
     return;
   }
   const name = nameFor(folder);
   const imported = from === undefined ? undefined : importServers(from, folder, server);
-  const own = imported ? serverFiles(name, imported) : templateFiles(name);
-  const files = new Map([...own, ...editorFiles()]);
-  const taken = [...SCENARIO_FILE_NAMES, ...files.keys()].map((path) => join(folder, path)).find(isTaken);
+  const scenarioFiles = imported ? serverFiles(name, imported) : templateFiles(name);
+  const files = new Map([...scenarioFiles, ...editorFiles()]);
+  const taken = [...SCENARIO_FILE_NAMES, ...files.keys()].map((path) => join(folder, path)).find(pathExists);
   if (taken) {
     throw new InputError("exists", "It exists already, so nothing was written. Choose another folder.", {
       file: taken,
     });
   }
   writeAll(folder, files, "wx");
-  const listed = [...own.keys()].sort().map((path) => `  ${path}\n`);
-  const path = forShell(asPath(folder));
+  const listed = [...scenarioFiles.keys()].sort().map((path) => `  ${path}\n`);
+  const path = shellQuote(explicitPath(folder));
   const steps = imported ? stepsAfterImport(path, imported) : [`afterstate check ${path}`, `afterstate serve ${path}`];
   const next = steps.map((step) => `  ${step}\n`);
   process.stdout.write(`Wrote the scenario ${name} to ${folder}:\n${listed.join("")}\nNext:\n${next.join("")}`);

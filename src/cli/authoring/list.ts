@@ -1,3 +1,4 @@
+// `list`: prints the scenarios, or one scenario's tasks.
 import { type Column, grid, renderTerminal, type Section } from "../../report/index.js";
 import {
   CATALOG_SPLITS,
@@ -30,7 +31,7 @@ interface Listing {
   readonly name: string;
   readonly version: string;
   readonly description: string;
-  /** Each split's size, in the chosen levels and family. An endless one has none. */
+  /** Each split's size within the chosen levels and family. `tasks` is null for an endless split. */
   readonly splits: Readonly<Record<string, { readonly tasks: number | null; readonly endless: boolean }>>;
   readonly levels: readonly { readonly level: number; readonly families: readonly string[] }[];
   readonly tasks?: readonly Pick<Task, "uid" | "split" | "tags" | "description">[] | undefined;
@@ -38,27 +39,31 @@ interface Listing {
 
 /** The search of an endless split gives up after this many tasks in a row without the tags. */
 const MAX_MISSES = 2000;
-const TRAINING_TASKS = 20;
+/** How many generated training tasks are listed when there is no --limit. */
+const DEFAULT_TRAINING_TASKS = 20;
 
-/** Every task that has a fixed id. Those that a seed makes are without number, so they have to be asked for. */
+/**
+ * Yields a level's tasks that have fixed ids. Generated training tasks are endless, so they are included only for
+ * `--split train` together with a filter or a limit.
+ */
 function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generator<Task> {
-  const { split: only, family, tag: tags = [], limit = TRAINING_TASKS } = flags;
+  const { split: only, family, tag: tags = [], limit = DEFAULT_TRAINING_TASKS } = flags;
   const source = tasksInScope(scenario, { level, family });
   const { catalog } = source;
   const taskAt = (split: CatalogSplit, index: number): Task => findTask([scenario], catalog.uidAt(split, index)).task;
-  const fits = (task: Task): boolean => tags.every((tag) => task.tags.includes(tag));
-  const generates = only === "train" && (flags.level ?? family ?? flags.tag ?? flags.limit) !== undefined;
+  const hasTags = (task: Task): boolean => tags.every((tag) => task.tags.includes(tag));
+  const includesGenerated = only === "train" && (flags.level ?? family ?? flags.tag ?? flags.limit) !== undefined;
   for (const split of only === undefined ? distinctSplits(source) : [splitOf(source, only)]) {
     const endless = catalog.endless(split);
     const fixed = endless ? fixedCount(source) : catalog.size(split);
-    for (let index = 0; index < fixed; index++) yield* [taskAt(split, index)].filter(fits);
+    for (let index = 0; index < fixed; index++) yield* [taskAt(split, index)].filter(hasTags);
     for (
       let [index, found, misses] = [fixed, 0, 0];
-      endless && generates && found < limit && misses < MAX_MISSES;
+      endless && includesGenerated && found < limit && misses < MAX_MISSES;
       index++
     ) {
       const task = taskAt(split, index);
-      misses = fits(task) ? 0 : misses + 1;
+      misses = hasTags(task) ? 0 : misses + 1;
       if (misses > 0) continue;
       found++;
       yield task;
@@ -66,18 +71,18 @@ function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generato
   }
 }
 
-function first<Item>(items: Iterable<Item>, limit = Number.POSITIVE_INFINITY): Item[] {
+function take<Item>(items: Iterable<Item>, limit = Number.POSITIVE_INFINITY): Item[] {
   const taken: Item[] = [];
   for (const item of items) if (taken.push(item) >= limit) break;
   return taken;
 }
 
 function tasksOf(scenario: Scenario, flags: ListFlags): Listing["tasks"] {
-  const tasks = (flags.level ?? [0]).flatMap((level) => first(tasksAt(scenario, level, flags), flags.limit));
+  const tasks = (flags.level ?? [0]).flatMap((level) => take(tasksAt(scenario, level, flags), flags.limit));
   return tasks.map(({ uid, split, tags, description }) => ({ uid, split, tags, description }));
 }
 
-/** An endless split starts with the tasks from files. */
+/** Counts the tasks from files at the start of the endless training split. */
 function fixedCount({ catalog }: TaskSource): number {
   let count = 0;
   while (!/:(l\d-)?train-\d+$/.test(catalog.uidAt("train", count))) count++;

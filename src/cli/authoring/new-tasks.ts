@@ -7,14 +7,17 @@ import { InputError } from "../../errors/index.js";
 import { cannotWrite } from "../../files/index.js";
 import { plainLine } from "../../report/index.js";
 import { type FolderScenario, frozenFileIn, loadWithTasks } from "../../scenario/index.js";
-import { checkShowing } from "./check.js";
-import { nearPath, reportText } from "./check-report.js";
+import { checkWithProgress } from "./check.js";
+import { displayPath, reportText } from "./check-report.js";
 
 const tasksFolder = ({ parts }: FolderScenario): string => resolve(parts.folder, "tasks");
 
 const isInside = (folder: string, file: string): boolean => resolve(file).startsWith(folder + sep);
 
-/** Lets `use` have the scenario, which need have no task yet. */
+/**
+ * Loads a scenario, passes it to `use`, and closes it. The scenario may have no tasks yet. `drafts` are task files to
+ * load with it, which may be outside its folder.
+ */
 export async function withScenario<Result>(
   name: string,
   drafts: readonly string[],
@@ -24,10 +27,13 @@ export async function withScenario<Result>(
   return use(scenario).finally(() => scenario.close());
 }
 
-/** Where `out` is. A path under tasks/ is the scenario's, wherever the command runs. Default: its tasks/. */
+/**
+ * Resolves --out. A relative path that starts with tasks/ means the scenario's own tasks folder, whatever the working
+ * directory. Default: that folder.
+ */
 export function outPath(scenario: FolderScenario, out: string | undefined): string {
-  const isOwn = out === undefined || (!isAbsolute(out) && relative(".", out).split(sep)[0] === "tasks");
-  if (!isOwn) return out;
+  const inScenario = out === undefined || (!isAbsolute(out) && relative(".", out).split(sep)[0] === "tasks");
+  if (!inScenario) return out;
   if (scenario.source !== undefined) return join(scenario.parts.folder, out ?? "tasks");
   if (out !== undefined) return out;
   throw new InputError(
@@ -36,8 +42,8 @@ export function outPath(scenario: FolderScenario, out: string | undefined): stri
   );
 }
 
-/** Throws unless a new task can be written there. */
-export function checkNewTask(scenario: FolderScenario, file: string): void {
+/** Throws InputError unless the file has a valid task name, doesn't exist yet, and would get an unused UID. */
+export function assertCanWriteTask(scenario: FolderScenario, file: string): void {
   const refuse = (code: string, problem: string): InputError => new InputError(code, problem, { file });
   const [, id] = /([^/\\]+)\.ya?ml$/i.exec(file) ?? [];
   if (!id || /^[.~#]/.test(id)) throw refuse("bad_flag", "Name a task file, such as tasks/late-refund.yaml.");
@@ -58,7 +64,7 @@ export function writeTask(file: string, { text, notes }: Draft): void {
   } catch (error) {
     throw cannotWrite(error, file);
   }
-  const lines = [`Wrote ${nearPath(file)}`, ...notes.map((note) => `  ${note}`)];
+  const lines = [`Wrote ${displayPath(file)}`, ...notes.map((note) => `  ${note}`)];
   process.stdout.write(lines.map((line) => `${plainLine(line)}\n`).join(""));
 }
 
@@ -66,7 +72,7 @@ export function writeTask(file: string, { text, notes }: Draft): void {
 export async function checkNewTasks(name: string, files: readonly string[]): Promise<void> {
   await withScenario(name, files, async (scenario) => {
     const [tasks] = chosenTasks([scenario], files);
-    const report = await checkShowing(scenario, { seeds: 0, tasks });
+    const report = await checkWithProgress(scenario, { seeds: 0, tasks });
     if (!report.ok) process.exitCode = 1;
     process.stdout.write(`\n${reportText(report, {})}`);
     const inside = files.filter((file) => isInside(tasksFolder(scenario), file));

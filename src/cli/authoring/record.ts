@@ -1,14 +1,14 @@
-// `record`: serves one free episode, and writes what is done in it as a task.
+// `record`: serves one ungraded episode, and saves what a person or an agent does in it as a task.
 import { createInterface } from "node:readline/promises";
 import {
   conversationOf,
   type Draft,
   type DraftOptions,
   draftTask,
-  freeTask,
-  movesOf,
-  ownRows,
-  plainDraft,
+  draftWithoutReplay,
+  entriesFromEvents,
+  recordingTask,
+  taskRows,
 } from "../../authoring/index.js";
 import type { Episode } from "../../episode/index.js";
 import { InputError, StageError } from "../../errors/index.js";
@@ -24,7 +24,7 @@ import {
 import { buildServer, listen, type Server } from "../../server/index.js";
 import { warn } from "../output.js";
 import { stopSignal } from "../signals.js";
-import { checkNewTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
+import { assertCanWriteTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface RecordFlags {
   readonly out: string;
@@ -34,7 +34,7 @@ interface RecordFlags {
   readonly port: number;
 }
 
-/** A person may take a long time. */
+/** A person may take a long time, so the session is kept for a week. */
 const IDLE_SECONDS = 7 * 86_400;
 
 async function askForRequest(): Promise<string> {
@@ -47,8 +47,8 @@ async function askForRequest(): Promise<string> {
   return answer;
 }
 
-/** The scenario with this one task, which anything passes. `beforeOpen` runs before each episode. */
-function freeScenario(scenario: FolderScenario, task: FolderTask, beforeOpen: () => Promise<unknown>): Scenario {
+/** A view of the scenario that has only this task and passes every episode. `beforeOpen` runs before each episode. */
+function recordingScenario(scenario: FolderScenario, task: FolderTask, beforeOpen: () => Promise<unknown>): Scenario {
   const catalog: Catalog<FolderTask> = {
     splits: ["test"],
     size: (split) => Number(split === "test"),
@@ -56,20 +56,20 @@ function freeScenario(scenario: FolderScenario, task: FolderTask, beforeOpen: ()
     uidAt: () => task.uid,
     get: (uid) => (uid === task.uid ? task : undefined),
   };
-  const own: Partial<Scenario<FolderTask>> = {
+  const overrides: Partial<Scenario<FolderTask>> = {
     catalog,
     description: "Recording. What you do becomes the task's solution, so it always passes.",
-    open: (...opening) => beforeOpen().then(() => scenario.open(...opening)),
+    open: (...openArgs) => beforeOpen().then(() => scenario.open(...openArgs)),
     grade: () => ({ passed: true, findings: [], rubrics: [], progress: 1, expected: null }),
   };
-  return Object.assign(Object.create(scenario), own);
+  return Object.assign(Object.create(scenario), overrides);
 }
 
 const callsIn = (episode: Episode | undefined): number =>
   episode?.events.filter(({ kind }) => kind === "call").length ?? 0;
 
 /** Opens an episode as a harness would, and gives the URL at which an agent plays it. */
-async function agentUrl({ context }: Server, address: string): Promise<string> {
+async function openAgentUrl({ context }: Server, address: string): Promise<string> {
   const post = async (path: string, headers = {}): Promise<Record<string, string>> => {
     const reply = await fetch(address + path, { method: "POST", headers });
     const body = (await reply.json()) as Record<string, string>;
@@ -81,7 +81,10 @@ async function agentUrl({ context }: Server, address: string): Promise<string> {
   return (await post("/agent", { "x-session-id": session })).url as string;
 }
 
-/** The log of the first episode that ends, or at Ctrl-C of the one with the most calls. Undefined when nothing was done. */
+/**
+ * Serves the task, and returns the event log of the first episode that ends. On Ctrl-C it returns that of the episode
+ * with the most calls, or undefined if no tool was called.
+ */
 async function serveUntilDone(
   scenario: FolderScenario,
   task: FolderTask,
@@ -89,16 +92,17 @@ async function serveUntilDone(
 ): Promise<readonly Event[] | undefined> {
   let server: Server | undefined;
   const running = (): Episode[] => [...(server?.context.sessions ?? [])].flatMap(({ episode }) => episode ?? []);
-  // A server that plays one episode at a time would make the playground wait for an agent that never comes.
-  const makeWay = (): Promise<unknown> =>
+  // An exclusive MCP server plays one episode at a time. The agent URL's episode is abandoned if it is unused, or the
+  // playground would wait for it for ever.
+  const abandonUnused = (): Promise<unknown> =>
     Promise.all(running().map((episode) => scenario.exclusive && callsIn(episode) === 0 && episode.abandon()));
   server = await buildServer({
-    scenarios: [freeScenario(scenario, task, makeWay)],
+    scenarios: [recordingScenario(scenario, task, abandonUnused)],
     limits: { idle_seconds: IDLE_SECONDS },
   });
   try {
     const address = await listen(server.app, "127.0.0.1", port);
-    const url = await agentUrl(server, address);
+    const url = await openAgentUrl(server, address);
     const finished = new Promise<Episode>((resolve) => {
       server?.context.sessions.onFinished.push((episode) => {
         const { error } = episode.record ?? {};
@@ -124,27 +128,29 @@ async function serveUntilDone(
   }
 }
 
+/** Drafts the task. If the replay fails, the recording is still saved, without an expectation. */
 async function draftOf(scenario: FolderScenario, events: readonly Event[], options: DraftOptions): Promise<Draft> {
-  const conversation = conversationOf(movesOf(events));
+  const conversation = conversationOf(entriesFromEvents(events));
   if (!conversation) throw new InputError("bad_flag", "The request is empty.");
   return draftTask(scenario, conversation, options).catch((error: unknown) => {
     if (!(error instanceof InputError || error instanceof StageError)) throw error;
-    return plainDraft(scenario, conversation, options, error.message);
+    return draftWithoutReplay(scenario, conversation, options, error.message);
   });
 }
 
 export async function record(name: string, flags: RecordFlags): Promise<void> {
   const file = await withScenario(name, [], async (scenario) => {
     const target = outPath(scenario, flags.out);
-    checkNewTask(scenario, target);
+    assertCanWriteTask(scenario, target);
     const uid = flags.task?.includes(":") ? flags.task : `${scenario.name}:${flags.task}`;
     const found = flags.task === undefined ? undefined : (findTask([scenario], uid).task as FolderTask);
-    // Its user, rules and rubrics are about its own request.
-    const bare = { user: undefined, conduct: undefined, expectation: undefined, tags: [] };
-    const base = found && flags.request?.trim() ? { ...found, ...bare } : found;
-    if (base) ownRows(scenario, base);
+    // The base task's user, conduct rules and rubrics concern its own request, so a new --request drops them.
+    const requestSpecific = { user: undefined, conduct: undefined, expectation: undefined, tags: [] };
+    const base = found && flags.request?.trim() ? { ...found, ...requestSpecific } : found;
+    // This throws now, before anything is recorded, if a task file can't express the base task's rows.
+    if (base) taskRows(scenario, base);
     const request = flags.request?.trim() || base?.request || (await askForRequest());
-    const events = await serveUntilDone(scenario, freeTask(scenario, request, base), flags.port);
+    const events = await serveUntilDone(scenario, recordingTask(scenario, request, base), flags.port);
     if (!events) return undefined;
     writeTask(target, await draftOf(scenario, events, { base, split: flags.split }));
     return target;

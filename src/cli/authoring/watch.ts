@@ -1,4 +1,5 @@
-// Notices changes to scenarios' files. It polls, which also works where editors replace a file, and on shared folders.
+// Watches scenarios' files for `check --watch`. It polls, because that also works on shared folders and with editors
+// that save by replacing the file.
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,9 +8,13 @@ import { type FolderScenario, scenarioFileOf, scenarioFiles } from "../../scenar
 
 const POLL_MS = 200;
 
-/** What a person edits. A change to any other file during a check is taken for the server's own doing. */
+/**
+ * Matches the files that a person edits. If any other file changes during a check, a server is assumed to have written
+ * it.
+ */
 const SOURCE = /\.(ya?ml|[ct]sv|[cm]?[jt]sx?|py|sql|md)$|[/\\](scenario|tasks[/\\].*)\.jsonl?$/i;
 
+/** Each file's modification time, size and inode, by its path. */
 type Stamps = ReadonlyMap<string, string>;
 
 function stampOf(file: string): string {
@@ -21,8 +26,11 @@ function differences(before: Stamps, after: Stamps): string[] {
   return [...new Set([...before.keys(), ...after.keys()])].filter((file) => before.get(file) !== after.get(file));
 }
 
-/** What a scenario rests on that need not be in its folder: its files of rows, and the source files in its commands. */
-export function filesBeyond({ parts: { config, folder, dataFiles } }: FolderScenario): string[] {
+/**
+ * The files that a scenario depends on and that may be outside its folder: its data files, and the source files that
+ * its servers' commands name.
+ */
+export function dependenciesOf({ parts: { config, folder, dataFiles } }: FolderScenario): string[] {
   const named = Object.values(config.servers).flatMap(({ command = [], cwd = "." }) =>
     command.map((word) => resolve(folder, cwd, String(word))),
   );
@@ -31,7 +39,7 @@ export function filesBeyond({ parts: { config, folder, dataFiles } }: FolderScen
 
 export class FileWatch {
   private readonly folders: readonly string[];
-  private readonly others = new Set<string>();
+  private readonly extraFiles = new Set<string>();
   private seen = new Map<string, string>();
 
   constructor(scenarios: readonly string[]) {
@@ -42,21 +50,26 @@ export class FileWatch {
   /** Also watches these files, wherever they are. */
   include(files: readonly string[]): void {
     for (const file of files) {
-      this.others.add(file);
+      this.extraFiles.add(file);
       if (!this.seen.has(file)) this.seen.set(file, stampOf(file));
     }
   }
 
-  /** Waits until files have changed since the last time, and have come to rest. Gives their absolute paths. */
+  /**
+   * Waits until files have changed since the previous call and have then stopped changing. Returns their absolute
+   * paths.
+   */
   async nextChange(): Promise<string[]> {
     let now = this.stamps();
-    const changed = new Set(differences(this.seen, now).filter((file) => SOURCE.test(file) || this.others.has(file)));
-    for (let moving = true; moving || changed.size === 0; ) {
+    const changed = new Set(
+      differences(this.seen, now).filter((file) => SOURCE.test(file) || this.extraFiles.has(file)),
+    );
+    for (let stillChanging = true; stillChanging || changed.size === 0; ) {
       await sleep(POLL_MS);
       const next = this.stamps(now);
-      const moved = differences(now, next);
-      for (const file of moved) changed.add(file);
-      [now, moving] = [next, moved.length > 0];
+      const justChanged = differences(now, next);
+      for (const file of justChanged) changed.add(file);
+      [now, stillChanging] = [next, justChanged.length > 0];
     }
     this.seen = now;
     return [...changed];
@@ -65,7 +78,7 @@ export class FileWatch {
   private stamps(last = this.seen): Map<string, string> {
     try {
       const files = this.folders.flatMap((folder) => scenarioFiles(folder).map(([, file]) => resolve(file)));
-      return new Map([...files, ...this.others].map((file) => [file, stampOf(file)]));
+      return new Map([...files, ...this.extraFiles].map((file) => [file, stampOf(file)]));
     } catch (error) {
       // A folder was moved while it was being listed.
       if (error instanceof InputError) return last;

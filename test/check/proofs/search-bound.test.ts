@@ -19,7 +19,7 @@ test("a forest of look-alike rows is refused when a third leave their reference 
   expect(codes(forest.slice(0, 60), () => false)).toEqual([]);
 });
 
-test("pairs with one free reference are accepted, since the search settles them", () => {
+test("pairs with one free reference are accepted, because the search finishes quickly", () => {
   const pairs = times(16, (id) => ({ id, next: id ^ 1 }));
   expect(codes(pairs, (id) => id === 0)).toEqual([]);
 });

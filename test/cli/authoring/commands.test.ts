@@ -26,14 +26,14 @@ test.each([
   expect((await loadScenario(home)).name).toBe(name);
 });
 
-test.each(["tools.ts", "scenario.yml", "tasks"])("init writes nothing where %s is in its way", (path) => {
+test.each(["tools.ts", "scenario.yml", "tasks"])("init writes nothing when %s already exists", (path) => {
   const folder = scratch({ [path]: "mine" });
   expect(() => init(folder, {})).toThrow(expect.objectContaining({ name: "InputError" }));
   expect(readdirSync(folder)).toEqual([path]);
   expect(readFileSync(join(folder, path), "utf8")).toBe("mine");
 });
 
-test("every schema that a new file points to is there, and --editor brings them back alone", async () => {
+test("init --editor restores the schemas that the files point to, and changes nothing else", async () => {
   const folder = scratch({ "notes.md": "mine" });
   await printed(() => init(folder, {}));
   const { hash } = await loadScenario(edit(folder, { ".afterstate": null, "tsconfig.json": "{}" }));
@@ -81,7 +81,7 @@ test("check reports on every scenario as JSON, and exits with 1 when one fails",
   ]);
 });
 
-test("a file that can't be read as a scenario is wrong input", () => {
+test("a file that can't be read as a scenario makes check exit with 2", () => {
   const { status, stderr } = afterstateIn(bikes({ "scenario.yaml": [["now:", "nov:"]] }), "check", ".");
   expect([status, stderr]).toEqual([2, 'afterstate: scenario.yaml:7: nov: Unknown key "nov". Did you mean "now"?\n']);
 });

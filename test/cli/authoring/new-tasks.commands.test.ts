@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { chatMoves, readTranscripts } from "../../../src/authoring/chat-file.js";
+import { entriesFromChat, readTranscripts } from "../../../src/authoring/chat-file.js";
 import { conversationOf } from "../../../src/authoring/conversation.js";
 import { draftTask } from "../../../src/authoring/draft-task.js";
 import { exportTask } from "../../../src/cli/authoring/export-task.js";
@@ -13,7 +13,7 @@ import { parseYaml, readYaml } from "../../../src/files/index.js";
 import { loadScenario } from "../../../src/scenario/index.js";
 import { clinic } from "../../authoring/clinic.js";
 import { bikes, edit, scratch } from "../../scratch.js";
-import { recording } from "./start-recording.js";
+import { startRecording } from "./start-recording.js";
 
 const user = (content) => ({ role: "user", content });
 const agent = (content) => ({ role: "assistant", content });
@@ -23,7 +23,7 @@ const call = (name, args, result) => [
   { role: "tool", tool_call_id: name, content: typeof result === "string" ? result : JSON.stringify(result) },
 ];
 
-/** What a command prints, and its exit code. */
+/** Runs a command in this process, and returns its output and exit code. */
 async function run(command: () => Promise<void>) {
   const writes = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, "write").mockReturnValue(true));
   try {
@@ -36,10 +36,10 @@ async function run(command: () => Promise<void>) {
   }
 }
 
-function drafted(folder: string, messages: unknown[]) {
+function draftFrom(folder: string, messages: unknown[]) {
   return withScenario(folder, [], async (scenario) => {
     const tools = scenario.external ? [] : (await scenario.listTools()).map(({ name }) => name);
-    const conversation = conversationOf(chatMoves({ line: 1, value: messages.flat() }, tools));
+    const conversation = conversationOf(entriesFromChat({ line: 1, value: messages.flat() }, tools));
     const { text, notes } = await draftTask(scenario, conversation, {});
     return { ...(parseYaml(text, "draft").value as object), notes };
   });
@@ -64,10 +64,10 @@ const RENTING = [
   agent("Goodbye!"),
 ];
 
-const written = () => bikes({ "generators.ts": "export default [];" });
+const bikesWithoutFamilies = () => bikes({ "generators.ts": "export default [];" });
 
 test("a transcript becomes a task whose user answers, and which a wrong call fails", async () => {
-  const folder = written();
+  const folder = bikesWithoutFamilies();
   const lines = [
     { messages: RENTING },
     { messages: [user("Rent B-9."), ...call("rent_bike", { ...RENT, bike_id: "B-9" }, RENTED)] },
@@ -111,13 +111,13 @@ test.each([
   ["a list of conversations", JSON.stringify([{ messages: RENTING }, RENTING]), 2],
 ])("a file with %s is read", (_, text, count) => {
   const requests = readTranscripts(join(scratch({ "a.json": text }), "a.json")).map(
-    (each) => conversationOf(chatMoves(each, [])).request,
+    (each) => conversationOf(entriesFromChat(each, [])).request,
   );
   expect(requests).toEqual(Array(count).fill("I'd like bike B-3 for two days."));
 });
 
-test("an id that another system gave is taken from the replay's result, and a number that only equals it is not", async () => {
-  const task = await drafted(clinic(["uuid", "meta"]), [
+test("a generated id becomes a reference to its result, and an unrelated number with the same value doesn't", async () => {
+  const task = await draftFrom(clinic(["uuid", "meta"]), [
     user("Register Cy, and book room 7."),
     call("book", { patient_id: 99, room: 7 }, "Error: No patient 99"),
     call("add_patient", { name: "Cy" }, { id: 7, name: "Cy", meta: { source: "desk", request_id: "x" } }),
@@ -137,20 +137,20 @@ test("an id that another system gave is taken from the replay's result, and a nu
 
 test("a key that is not declared as generated leaves the expectation to the solution", async () => {
   const added = call("add_patient", { name: "Cy" }, { id: "a", name: "Cy" });
-  const task = await drafted(clinic(["uuid"], {}, "  patients: { key: id }"), [user("Register Cy."), added]);
+  const task = await draftFrom(clinic(["uuid"], {}, "  patients: { key: id }"), [user("Register Cy."), added]);
   expect([task.expect, task.notes]).toEqual([undefined, [expect.stringContaining("patients.id is not declared")]]);
 });
 
-test("a write that failed in the transcript is never expected, and other rows get a note", async () => {
-  const folder = written();
-  const failed = drafted(folder, [user("Rent."), call("rent_bike", RENT, "Error: the bike is out")]);
+test("a write that failed in the transcript is never expected, and results that differ get a note", async () => {
+  const folder = bikesWithoutFamilies();
+  const failed = draftFrom(folder, [user("Rent."), call("rent_bike", RENT, "Error: the bike is out")]);
   await expect(failed).rejects.toThrow(/was refused with .* and goes through on a replay/);
   const listed = call("list_bikes", { kind: "cargo" }, [{ id: "B-4", kind: "cargo", day_price: 99, status: "free" }]);
-  expect(await drafted(folder, [user("Price?"), listed, agent("$99.")])).toMatchObject({
+  expect(await draftFrom(folder, [user("Price?"), listed, agent("$99.")])).toMatchObject({
     expect: "unchanged",
     notes: [expect.stringMatching(/other results from list_bikes/), expect.stringMatching(/does nothing passes/)],
   });
-  const secret = drafted(folder, [user("Hi"), call("verify_rider", { rider_id: "$env.HOME" }, {})]);
+  const secret = draftFrom(folder, [user("Hi"), call("verify_rider", { rider_id: "$env.HOME" }, {})]);
   await expect(secret).rejects.toThrow(/would take for a placeholder/);
 });
 
@@ -161,7 +161,11 @@ test("what the user brings up after a closing is a later request", async () => {
     agent("You are Ada. Anything else?"),
     user("Rent me B-3 for 2 days."),
   ];
-  const task = await drafted(written(), [...messages, call("rent_bike", RENT, RENTED), agent("Done. <DONE>")]);
+  const task = await draftFrom(bikesWithoutFamilies(), [
+    ...messages,
+    call("rent_bike", RENT, RENTED),
+    agent("Done. <DONE>"),
+  ]);
   expect(task).toMatchObject({ user: { later: [{ say: "Rent me B-3 for 2 days." }] }, reply: "Done." });
 });
 
@@ -200,9 +204,9 @@ const post = (url: string, body: unknown) =>
     body: JSON.stringify(body),
   });
 
-test("on an exclusive server, the unused agent URL gives way to the playground", async () => {
+test("on an exclusive server, the agent URL's unused episode doesn't block the playground", async () => {
   const folder = edit(clinic([]), { "scenario.yaml": [["setup:", "exclusive: true, setup:"]] });
-  const { closed, playground } = await recording(folder);
+  const { closed, playground } = await startRecording(folder);
   const base = playground.replace("/web", "");
   const { session_id } = await (await post(`${base}/reset`, {})).json();
   const actions = [
@@ -217,8 +221,8 @@ test("on an exclusive server, the unused agent URL gives way to the playground",
 });
 
 test("record saves an agent's calls at Ctrl-C, without those that never reached a tool, and checks the task", async () => {
-  const folder = written();
-  const { child, closed, agentUrl } = await recording(folder);
+  const folder = bikesWithoutFamilies();
+  const { child, closed, agentUrl } = await startRecording(folder);
   for (const [name, args] of [
     ["verify_rider", { rider_id: "R-7" }],
     ["rent_bike", { days: "two" }],

@@ -3,11 +3,11 @@ import { expect, test } from "vitest";
 import { readYaml } from "../../../src/files/index.js";
 import { bikes } from "../../scratch.js";
 import { open } from "../../web/chromium.js";
-import { recording } from "./start-recording.js";
+import { startRecording } from "./start-recording.js";
 
 test("what is done in the playground is saved as a task, and the page shows that it has ended", async () => {
   const folder = bikes();
-  const { playground, closed } = await recording(folder);
+  const { playground, closed } = await startRecording(folder);
   const { page, panel } = await open(playground);
   const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
   await press("Start");

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { expect, onTestFinished, vi } from "vitest";
 import { MAIN } from "../run-cli.js";
 
-/** Starts `record` for tasks/new.yaml, and waits for its addresses. */
-export async function recording(folder: string) {
+/** Starts `afterstate record` with tasks/new.yaml as its output, and waits until it has printed its URLs. */
+export async function startRecording(folder: string) {
   const args = [
     "record",
     folder,
