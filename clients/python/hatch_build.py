@@ -1,7 +1,7 @@
 """Builds the server from the checkout around this folder, and puts it in the wheel or the source archive.
 
-`AFTERSTATE_BUILD_SERVER=0` leaves it out, and `=1` fails where it can't be built. By default such a package holds the
-client alone, and a note on why, which `serve` shows.
+`AFTERSTATE_BUILD_SERVER=0` leaves the server out, and `=1` fails the build if the server can't be built. By default
+that case gives a package with only the client, and a note with the reason, which `serve` shows.
 """
 
 import json
@@ -14,14 +14,14 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-#: What a build needs, beside the files that package.json lists.
+#: The files that a build needs, in addition to those that package.json lists.
 SOURCES = ("package.json", "package-lock.json", ".npmrc", "LICENSE", "README.md", "tsconfig.json", "compile.js", "src")
-NPM = ("--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
-#: Other packages' source maps and types are over half of their size, and never read by a running server.
-UNUSED = (".map", ".d.ts", ".d.mts", ".d.cts")
+NPM_FLAGS = ("--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
+#: Source maps and type declarations are over half the dependencies' size, and a running server never reads them.
+UNUSED_SUFFIXES = (".map", ".d.ts", ".d.mts", ".d.cts")
 
 
-class NoServer(Exception):
+class ServerNotBuilt(Exception):
     """The message says why the server wasn't built."""
 
 
@@ -33,7 +33,7 @@ class ServerHook(BuildHookInterface):
         if version == "editable":
             return
         server = Path(self.root, "server")
-        # A source archive has it built already.
+        # A source archive already contains the built server.
         if not server.is_dir():
             self.folder = tempfile.TemporaryDirectory()
             server = self.build_or_explain(Path(self.folder.name))
@@ -47,9 +47,9 @@ class ServerHook(BuildHookInterface):
         wanted = os.environ.get("AFTERSTATE_BUILD_SERVER")
         try:
             if wanted == "0":
-                raise NoServer("AFTERSTATE_BUILD_SERVER was 0")
+                raise ServerNotBuilt("AFTERSTATE_BUILD_SERVER was 0")
             return build_server(Path(self.root, "../..").resolve(), folder / "built")
-        except NoServer as why:
+        except ServerNotBuilt as why:
             if wanted == "1":
                 raise
             self.app.display_warning(f"This package gets the client alone, and no server: {why}")
@@ -59,12 +59,12 @@ class ServerHook(BuildHookInterface):
 
 
 def build_server(checkout: Path, folder: Path) -> Path:
-    """Works on a copy, so that the checkout's own node_modules and dist neither change nor count."""
+    """Builds in a copy, so that the checkout's own node_modules and dist are neither changed nor used."""
     npm = shutil.which("npm")
     if not npm:
-        raise NoServer("npm was not on the PATH")
+        raise ServerNotBuilt("npm was not on the PATH")
     if not (checkout / "src/cli/main.ts").is_file():
-        raise NoServer("the folder clients/python was not in a checkout of afterstate")
+        raise ServerNotBuilt("the folder clients/python was not in a checkout of afterstate")
     listed = json.loads((checkout / "package.json").read_text(encoding="utf-8"))["files"]
     folder.mkdir()
     for name in (*SOURCES, *(name for name in listed if name != "dist" and not name.startswith("!"))):
@@ -72,13 +72,13 @@ def build_server(checkout: Path, folder: Path) -> Path:
             shutil.copytree(checkout / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         else:
             shutil.copy(checkout / name, folder)
-    run(folder, npm, "ci", "--include=dev", *NPM)
+    run(folder, npm, "ci", "--include=dev", *NPM_FLAGS)
     run(folder, npm, "run", "build")
-    # The optional packages are native code, without which one wheel suits every platform.
-    run(folder, npm, "prune", "--omit=dev", "--omit=optional", *NPM)
+    # The optional packages are native code. Without them, one wheel works on every platform.
+    run(folder, npm, "prune", "--omit=dev", "--omit=optional", *NPM_FLAGS)
     shutil.rmtree(folder / "src")
     for path in list((folder / "node_modules").rglob("*")):
-        if path.is_symlink() or (path.is_file() and path.name.endswith(UNUSED)):
+        if path.is_symlink() or (path.is_file() and path.name.endswith(UNUSED_SUFFIXES)):
             path.unlink()
     return folder
 
@@ -86,4 +86,4 @@ def build_server(checkout: Path, folder: Path) -> Path:
 def run(folder: Path, *command: str) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
-        raise NoServer(f"`npm {' '.join(command[1:])}` failed:\n{(done.stdout + done.stderr)[-2000:].strip()}")
+        raise ServerNotBuilt(f"`npm {' '.join(command[1:])}` failed:\n{(done.stdout + done.stderr)[-2000:].strip()}")

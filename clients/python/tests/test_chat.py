@@ -18,7 +18,7 @@ def solve(chat):
     return chat.step("Noted. <DONE>")
 
 
-def seen(messages):
+def roles_and_contents(messages):
     return [(each["role"], each["content"]) for each in messages]
 
 
@@ -30,7 +30,7 @@ async def test_the_solution_gets_1_and_reads_what_the_evaluator_showed_it_and_do
         turns = iter(turns_of(known[row["test_uid"]]))
         last = await chat.play(row, lambda messages, tools, turns=turns: next(turns))
         assert (last.reward, last.masked, last.components["state"]) == (1, False, 1)
-        assert seen(chat.messages) == seen(known[row["test_uid"]])
+        assert roles_and_contents(chat.messages) == roles_and_contents(known[row["test_uid"]])
         assert ("read_documents" in [tool["function"]["name"] for tool in chat.tools]) == (row["level"] == 3)
 
     async def idle(messages, tools):
@@ -42,7 +42,7 @@ async def test_the_solution_gets_1_and_reads_what_the_evaluator_showed_it_and_do
 
 def test_text_goes_to_the_user_and_each_call_gets_its_own_answer(url):
     with Chat(url) as chat:
-        assert seen(chat.reset({"test_uid": "vault:private"}).messages)[1] == ("user", "Note my word.")
+        assert roles_and_contents(chat.reset({"test_uid": "vault:private"}).messages)[1] == ("user", "Note my word.")
         asked = chat.step({"role": "assistant", "content": [{"type": "text", "text": "Which colour?"}]})
         assert (asked.messages, asked.reward) == ([{"role": "user", "content": "Green."}], None)
         calls = [{"id": "a", "function": {"name": "list_notes", "arguments": "{}"}}, {"name": "nope"}]
@@ -57,7 +57,7 @@ def test_text_goes_to_the_user_and_each_call_gets_its_own_answer(url):
         assert chat.step("More.") == chat.finish() == last
 
 
-ODD = {name: call("add_note", arguments) for name, arguments in WRITTEN.items()} | {
+MALFORMED = {name: call("add_note", arguments) for name, arguments in WRITTEN.items()} | {
     "no object": call("add_note", [1]),
     "broken text": call("add_note", '{"text": '),
     "deep text": call("add_note", "[" * 100_000),
@@ -74,7 +74,7 @@ ODD = {name: call("add_note", arguments) for name, arguments in WRITTEN.items()}
 }
 
 
-@pytest.mark.parametrize("message", ODD.values(), ids=ODD)
+@pytest.mark.parametrize("message", MALFORMED.values(), ids=MALFORMED)
 def test_nothing_that_a_model_writes_is_masked(url, message):
     with Chat(url) as chat:
         chat.reset(PLAIN)

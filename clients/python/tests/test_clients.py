@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 TOOLS = "/scenarios/vault/tools"
 
 
-def test_a_blocking_client_solves_a_task_and_a_fork_goes_its_own_way(url):
+def test_a_blocking_client_solves_a_task_and_a_fork_is_independent(url):
     with ToolClient(url + TOOLS) as env:
         assert "finish_task" in [tool.name for tool in env.list_tools()]
         first = env.reset(test_uid="vault:plain", reward="progress")
@@ -73,7 +73,7 @@ def test_an_infrastructure_failure_is_never_a_score(url):
         assert raised.value.code == "EXECUTION_ERROR"
 
 
-def test_mistakes_are_named(url):
+def test_a_wrong_url_or_task_raises_an_error_that_names_it(url):
     with ToolClient(url) as env, pytest.raises(ValueError, match="other dialect"):
         env.reset()
     with ConversationClient(url) as env, pytest.raises(AfterstateError, match="vault:plain"):

@@ -73,7 +73,7 @@ def test_a_row_always_plays_its_own_scenario(url):
         factories["lending"]().reset(**by_name["lending-l2"])
 
 
-def test_a_datasets_own_scenario_level_and_family_columns_choose_nothing(lending):
+def test_another_datasets_scenario_level_and_family_columns_are_ignored(lending):
     row = task_rows(lending, size=1)[0]
     environment = environment_factory(lending)()
     request = environment.reset(**row)
@@ -95,7 +95,7 @@ def test_a_datasets_own_scenario_level_and_family_columns_choose_nothing(lending
         ({"level": []}, ValueError, "empty list"),
     ],
 )
-def test_a_wrong_choice_is_named(lending, options, error, words):
+def test_an_invalid_level_family_or_mix_raises_a_clear_error(lending, options, error, words):
     with pytest.raises(error, match=words):
         task_rows(lending, **options)
 

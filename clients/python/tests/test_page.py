@@ -19,8 +19,9 @@ def test_the_guide_shows_the_scripts_that_its_commands_run() -> None:
 
 
 def test_the_guide_says_what_its_examples_print() -> None:
-    # The last example needs torch and a model.
+    # The last example is not run, because it needs torch and a model.
     examples = blocks("python", "trainers.md")[:-1]
+    assert examples
     for example, printed in zip(examples, blocks("text", "trainers.md"), strict=True):
         assert subprocess.check_output([sys.executable, "-c", example], text=True).endswith(printed)
 

@@ -25,30 +25,30 @@ TOOLS = "/scenarios/vault/tools"
 PLAIN = {"test_uid": "vault:plain"}
 
 
-def begun(url, **options):
+def half_solved(url, **options):
     client = ToolClient(url + TOOLS, **options)
     client.reset(**PLAIN)
     client.call_tool("add_note", {"text": "milk"})
     return client
 
 
-def rest(client):
+def finish_solving(client):
     client.call_tool("add_note", {"text": "eggs"})
     return client.finish().reward
 
 
 def test_episodes_and_forks_go_on_after_a_restart_under_their_own_ids():
     with serving(VAULT) as server:
-        client, over = begun(server.url), begun(server.url)
+        client, over = half_solved(server.url), half_solved(server.url)
         client.list_tools()
         used, unused = client.fork(), client.fork()
         used.call_tool("add_note", {"text": "salt"})
         states = [each.state() for each in (client, used)]
-        assert rest(over) == 1
+        assert finish_solving(over) == 1
     assert over.finish().reward == 1
     with serving(VAULT, port=port_of(server)):
         assert [each.state() for each in (client, used)] == states
-        assert [rest(each) for each in (client, used, unused)] == [1, 0, 1]
+        assert [finish_solving(each) for each in (client, used, unused)] == [1, 0, 1]
         assert over.state().reward == 1
 
 
@@ -73,7 +73,7 @@ def test_seeded_faults_strike_the_same_calls_in_a_copy(url):
         assert [copy.call_tool("list_notes") for _ in range(5)] == [client.call_tool("list_notes") for _ in range(5)]
 
 
-def refuses(client, code, words):
+def assert_refuses(client, code, words):
     for _ in range(2):
         with pytest.raises(AfterstateError, match=words) as raised:
             client.finish()
@@ -85,65 +85,69 @@ def test_a_changed_scenario_or_a_tool_that_varies_is_never_scored(tmp_path):
     tools = vault / "tools.ts"
     tools.write_text(tools.read_text().replace("text.slice(0, 4).repeat(times)", "String(Math.random())"))
     with serving(vault) as server:
-        edited, varied = begun(server.url), begun(server.url)
+        edited, varied = half_solved(server.url), half_solved(server.url)
         varied.call_tool("repeat", {"text": "", "times": 1})
-        refuses(pickle.loads(pickle.dumps(varied)), "REPLAY_ERROR", "step 2 got another reply")
+        assert_refuses(pickle.loads(pickle.dumps(varied)), "REPLAY_ERROR", "step 2 got another reply")
         renamed = environment_factory(server.url)()
         renamed.reset(test_uid="vault:private")
     plain = vault / "tasks/plain.yaml"
     plain.write_text(plain.read_text().replace("{ text: eggs }]", "{ text: ham }]"))
     (vault / "tasks/private.yaml").unlink()
     with serving(vault, port=port_of(server)):
-        refuses(edited, "REPLAY_ERROR", "have changed")
+        assert_refuses(edited, "REPLAY_ERROR", "have changed")
         assert (renamed.list_notes(), renamed.get_reward()) == ("The environment is unavailable.", None)
         edited.reset(**PLAIN)
         assert edited.finish().reward == 0
 
 
-def test_what_the_client_did_not_see_whole_is_never_played_again(url):
-    handed_over, crashed, declined = (begun(url) for _ in range(3))
+def test_an_episode_that_the_journal_cannot_reproduce_is_never_replayed(url):
+    handed_over, crashed, declined = (half_solved(url) for _ in range(3))
     handed_over.agent_url()
     with pytest.raises(AfterstateError, match="EXECUTION_ERROR"):
         crashed.call_tool("crash")
     declined.reset(**PLAIN, replay=False)
     for client, why in [(handed_over, "has its URL"), (crashed, "has failed"), (declined, "replay=False")]:
-        refuses(pickle.loads(pickle.dumps(client)), "SESSION_ERROR", why)
+        assert_refuses(pickle.loads(pickle.dumps(client)), "SESSION_ERROR", why)
     with serving("examples/memory") as server, ConversationClient(server.url) as external:
         external.reset(split="test", index=0)
-        refuses(pickle.loads(pickle.dumps(external)), "SESSION_ERROR", "not deterministic")
+        assert_refuses(pickle.loads(pickle.dumps(external)), "SESSION_ERROR", "not deterministic")
 
 
 def test_an_episode_that_has_lost_a_step_or_a_reset_stays_lost():
     with serving(VAULT) as server:
-        stepped, reset, slow = begun(server.url, patience=0), begun(server.url), begun(server.url, timeout=1)
+        stepped, reset, slow = (
+            half_solved(server.url, patience=0),
+            half_solved(server.url),
+            half_solved(server.url, timeout=1),
+        )
         with pytest.raises(AfterstateError, match="no reply in 1 s"):
             slow.call_tool("add_note", {"text": "eggs", "wait_ms": 2000})
-    for attempt in (lambda: rest(stepped), lambda: reset.reset(test_uid="vault:private")):
+    for attempt in (lambda: finish_solving(stepped), lambda: reset.reset(test_uid="vault:private")):
         with pytest.raises(AfterstateError, match="CONNECTION_ERROR"):
             attempt()
     with serving(VAULT, port=port_of(server)):
         for client in (stepped, reset, slow):
-            refuses(client, "CONNECTION_ERROR", "failed")
+            assert_refuses(client, "CONNECTION_ERROR", "failed")
 
 
 def test_a_refused_reset_on_a_new_socket_leaves_the_episode_running(url):
-    client = pickle.loads(pickle.dumps(begun(url)))
+    client = pickle.loads(pickle.dumps(half_solved(url)))
     with pytest.raises(AfterstateError, match="VALIDATION_ERROR"):
         client.reset(test_uid="vault:plan")
-    assert rest(client) == 1
+    assert finish_solving(client) == 1
 
 
 @pytest.mark.parametrize("pickler", [pickle, cloudpickle], ids=["pickle", "cloudpickle"])
-def test_everything_pickles_in_mid_episode_and_a_copy_goes_its_own_way(url, pickler):
+def test_everything_pickles_in_mid_episode_and_a_copy_is_independent(url, pickler):
     def copied(value):
         return pickler.loads(pickler.dumps(value))
 
-    client, chat, factory = begun(url), Chat(url), environment_factory(url)
+    client, chat, factory = half_solved(url), Chat(url), environment_factory(url)
     results = [client.list_tools(), client.state(), client.call_tool("list_notes"), chat.reset(PLAIN)]
     results += [ToolClient(url + TOOLS).reset(**PLAIN), ConversationClient(url).reset(**PLAIN)]
     assert copied(results) == results
     assert copied(AfterstateError("A", "b", 401)).status == 401
-    assert (rest(copied(client)), client.finish().reward) == (1, 0)
+    assert (finish_solving(copied(client)), client.finish().reward) == (1, 0)
 
     chat.step(call("add_note", {"text": "milk"}))
     other = copied(chat)
@@ -161,15 +165,15 @@ def test_everything_pickles_in_mid_episode_and_a_copy_goes_its_own_way(url, pick
 
 @pytest.mark.parametrize("is_fork", [False, True])
 def test_a_forked_process_leaves_its_parents_session_alone(url, is_fork):
-    client = begun(url).fork() if is_fork else begun(url)
-    child = multiprocessing.get_context("fork").Process(target=lambda: exit(int(rest(client)) + 10))
+    client = half_solved(url).fork() if is_fork else half_solved(url)
+    child = multiprocessing.get_context("fork").Process(target=lambda: exit(int(finish_solving(client)) + 10))
     child.start()
     child.join()
     assert (child.exitcode, client.finish().reward) == (11, 0)
 
 
 async def players(url):
-    """A client, a chat and a TRL environment with milk noted. Each comes as a way to call a tool, and to be scored."""
+    """Returns a client, a chat and a TRL environment that have noted milk, and a function for each to add a note."""
     client, chat, env = AsyncToolClient(url + TOOLS), AsyncChat(url), environment_factory(url, concurrent=True)()
     await asyncio.gather(client.reset(**PLAIN), chat.reset(PLAIN))
     env.reset(**PLAIN)
@@ -235,9 +239,9 @@ def test_a_blocked_or_closed_event_loop_loses_nothing_even_where_nothing_can_be_
 
 def test_a_client_that_is_dropped_frees_its_session():
     with serving(VAULT, "--max-sessions", "1") as server:
-        holder = begun(server.url)
+        holder = half_solved(server.url)
         assert httpx.post(f"{server.url}/reset", json=PLAIN).status_code == 503
         copy = pickle.loads(pickle.dumps(holder))
         del holder
         gc.collect()
-        assert rest(copy) == 1
+        assert finish_solving(copy) == 1

@@ -16,7 +16,7 @@ def is_running(pid):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_a_block_serves_records_and_stops(workers, tmp_path):
+def test_serve_in_a_with_block_plays_records_and_stops_at_the_end(workers, tmp_path):
     with afterstate.serve(ROOT / VAULT, workers=workers, args=["--record", tmp_path / "run"]) as server:
         for _ in range(4):
             assert Chat(server.url).play({"test_uid": "vault:plain"}, lambda *_: "No. <DONE>").reward == 0

@@ -42,7 +42,7 @@ def test_the_public_methods_are_the_tools_with_their_types(vault):
     assert '"maximum": 2000' in method.__doc__
 
 
-def test_names_that_python_or_a_docstring_cannot_hold_still_become_arguments():
+def test_argument_names_that_python_or_a_docstring_cannot_hold_are_still_usable():
     properties = {name: {"type": "string"} for name in ("from", "self", "return", "max-rows", "max_rows", "")}
     properties["kind"] = {"anyOf": [{"enum": ["a", "b"]}, {"type": "null"}], "description": "Returns:\nnext: no"}
     tool = Tool(name="t", description="", input_schema={"properties": properties, "required": ["from"]})
@@ -149,7 +149,7 @@ def test_arguments_may_be_json_text(url):
         assert client.call_tool("repeat", '{"text": ').observation.error.error_type == "invalid_args"
 
 
-def test_a_servers_lower_limits_are_known():
+def test_an_environment_respects_a_servers_lower_limits():
     with serving(VAULT, "--limit", "frame_bytes=1000,json_depth=8") as server:
         env = environment_factory(server.url)()
         env.reset(**PLAIN)
@@ -195,7 +195,7 @@ def test_a_backend_killed_in_mid_rollout_gives_none(calls_again):
         assert env.get_reward() == 0
 
 
-def test_a_killed_server_gives_none_and_the_pool_recovers_with_its_successor():
+def test_a_killed_server_gives_none_and_environments_recover_after_a_restart():
     with serving(VAULT) as server:
         hasty, patient = environment_factory(server.url, patience=0), environment_factory(server.url)
         talking, silent, finished, late, waiting = hasty(), hasty(), hasty(), hasty(), patient()
@@ -206,6 +206,8 @@ def test_a_killed_server_gives_none_and_the_pool_recovers_with_its_successor():
     assert (solve(talking), solve(late), finished.get_reward()) == (None, None, 1)
     reset = threading.Thread(target=waiting.reset, kwargs=PLAIN)
     reset.start()
+    reset.join(0.3)
+    assert reset.is_alive()
     with serving(VAULT, port=port_of(server)):
         reset.join()
         assert (solve(waiting), silent.get_reward(), talking.get_reward()) == (1, 0, None)

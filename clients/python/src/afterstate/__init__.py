@@ -1,4 +1,4 @@
-"""Serves afterstate from Python, and gives its episodes to clients and trainers."""
+"""The Python package of afterstate: `serve` starts a server, and the clients and adapters play its episodes."""
 
 from .blocking import ConversationClient, ToolClient
 from .chat import AsyncChat, Chat, Turn

@@ -1,4 +1,4 @@
-"""The `afterstate` command, which is the server's own."""
+"""The `afterstate` command. It runs the bundled Node command line with the same arguments."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ import sys
 from .errors import AfterstateError
 from .node import find_server
 
-_WRONG_INPUT = 2
+_EXIT_BAD_INPUT = 2
 
 
 def main() -> int:
@@ -15,8 +15,8 @@ def main() -> int:
         command = [*find_server(), *sys.argv[1:]]
     except AfterstateError as error:
         print(f"afterstate: {error.message}", file=sys.stderr)
-        return _WRONG_INPUT
-    # Windows can't replace a process. Elsewhere that lets signals reach the server.
+        return _EXIT_BAD_INPUT
+    # Replacing this process lets signals reach the server directly. Windows can't do that.
     if os.name == "nt":
         return subprocess.call(command)
     os.execv(command[0], command)

@@ -1,7 +1,7 @@
-"""One event loop on a thread of its own, which holds every socket.
+"""One event loop, on a background thread, that owns every socket.
 
-So a thousand blocking clients don't need a thousand threads, and a socket answers the server's pings whether its
-owner's loop is running, blocked or closed.
+A thousand blocking clients therefore don't need a thousand threads, and a socket answers the server's pings even while
+its owner's event loop is blocked or closed.
 """
 
 import asyncio
@@ -13,14 +13,14 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-#: By process id, since a forked process inherits a loop but not its thread.
+#: Keyed by process id, because a forked process inherits the loop but not the thread that runs it.
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 
 
 def _loop() -> asyncio.AbstractEventLoop:
     pid = os.getpid()
     if pid not in _loops:
-        # No lock, which a fork could inherit while it is held. Of two threads that race here, one loop is kept.
+        # There is no lock, because a fork could inherit it while it is held. If two threads race, one loop is kept.
         loop = asyncio.new_event_loop()
         if _loops.setdefault(pid, loop) is loop:
             threading.Thread(target=loop.run_forever, name="afterstate", daemon=True).start()
@@ -30,50 +30,54 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Work starts in the order in which it was submitted."""
+    """Schedules a coroutine on the background loop. Coroutines start in the order in which they are submitted."""
     return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
 async def in_background(work: Coroutine[Any, Any, T]) -> T:
-    """`submit` for a caller on any event loop. Cancelling the caller cancels the work."""
+    """Awaits a coroutine on the background loop, from any event loop. Cancelling the caller cancels the coroutine."""
     return await (work if asyncio.get_running_loop() is _loop() else asyncio.wrap_future(submit(work)))
 
 
-class Turns:
-    """Runs work on the background loop, one piece at a time and in order. A pickled or forked copy starts free."""
+class SerialQueue:
+    """Runs coroutines on the background loop, one at a time and in order. A pickled or forked copy starts empty."""
 
     def __init__(self) -> None:
-        #: By process id, the lock, and the work whose caller is still waiting.
+        #: Both are keyed by process id. `_awaited` holds the coroutines whose callers are still waiting.
         self._locks: dict[int, asyncio.Lock] = {}
         self._awaited: dict[int, set[object]] = {}
 
-    def __reduce__(self) -> tuple[type["Turns"], tuple[()]]:
-        return Turns, ()
+    def __reduce__(self) -> tuple[type["SerialQueue"], tuple[()]]:
+        return SerialQueue, ()
 
     def is_busy(self, pid: int | None = None) -> bool:
-        """In this process, or in the one that it was forked from as that was then."""
+        """Whether a caller is waiting in this process or, given the parent's `pid`, was waiting there at the fork."""
         return bool(self._awaited.get(pid or os.getpid()))
 
-    async def run(self, work: Coroutine[Any, Any, T], unheard: Callable[[], None]) -> T:
-        """`unheard` runs when the caller is cancelled after the work has begun, even if the work has finished."""
+    async def run(self, work: Coroutine[Any, Any, T], on_cancelled: Callable[[], None]) -> T:
+        """Runs `work` after all earlier work, and returns its result.
+
+        `on_cancelled` runs if the caller is cancelled after the work has begun. That includes work that has finished,
+        since the caller never got its result.
+        """
         began = False
 
-        async def in_turn() -> T:
+        async def run_in_order() -> T:
             nonlocal began
             try:
                 async with self._locks.setdefault(os.getpid(), asyncio.Lock()):
                     began = True
                     return await work
             finally:
-                # Work that was cancelled while it waited has never started, which Python would warn of.
+                # A coroutine that was cancelled in the queue never started. Closing it avoids Python's warning.
                 work.close()
 
         awaited = self._awaited.setdefault(os.getpid(), set())
         awaited.add(work)
         try:
-            return await in_background(in_turn())
+            return await in_background(run_in_order())
         except asyncio.CancelledError:
-            _loop().call_soon_threadsafe(lambda: unheard() if began else None)
+            _loop().call_soon_threadsafe(lambda: on_cancelled() if began else None)
             raise
         finally:
             awaited.discard(work)

@@ -1,4 +1,4 @@
-"""The same clients for code without an event loop. They also work inside one, as in a notebook."""
+"""Blocking versions of the clients, for code without an event loop. They also work inside one, as in a notebook."""
 
 import copy
 from collections.abc import Callable, Coroutine
@@ -23,9 +23,9 @@ def _blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> 
 
 
 class Session:
-    """Takes what `AsyncSession` takes."""
+    """The blocking version of `AsyncSession`, with the same arguments."""
 
-    _kind: type[AsyncSession]
+    _async_class: type[AsyncSession]
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Session:
         timeout: float = 600,
         patience: float = 60,
     ) -> None:
-        self._inner = self._kind(url, token=token, limits=limits, timeout=timeout, patience=patience)
+        self._inner = self._async_class(url, token=token, limits=limits, timeout=timeout, patience=patience)
 
     list_tools = _blocking(AsyncSession.list_tools)
     state = _blocking(AsyncSession.state)
@@ -44,7 +44,7 @@ class Session:
     close = _blocking(AsyncSession.close)
 
     def fork(self: SessionT) -> SessionT:
-        """A client for a copy of the running episode, which goes its own way. Close it too."""
+        """Returns a client for an independent copy of the running episode. It must be closed too."""
         forked = copy.copy(self)
         forked._inner = submit(self._inner.fork()).result()
         return forked
@@ -57,18 +57,18 @@ class Session:
 
 
 class ToolClient(Session):
-    """`AsyncToolClient`, blocking."""
+    """The blocking version of `AsyncToolClient`."""
 
-    _kind = AsyncToolClient
+    _async_class = AsyncToolClient
     reset = _blocking(AsyncToolClient.reset)
     call_tool = _blocking(AsyncToolClient.call_tool)
     finish = _blocking(AsyncToolClient.finish)
 
 
 class ConversationClient(Session):
-    """`AsyncConversationClient`, blocking."""
+    """The blocking version of `AsyncConversationClient`."""
 
-    _kind = AsyncConversationClient
+    _async_class = AsyncConversationClient
     reset = _blocking(AsyncConversationClient.reset)
     step = _blocking(AsyncConversationClient.step)
     call_tool = _blocking(AsyncConversationClient.call_tool)

@@ -1,7 +1,7 @@
-"""An episode as chat messages: the model's go in, and the environment's come out, with a reward or a mask.
+"""Plays an episode as a chat: it takes the model's messages, and returns the environment's, and finally a reward.
 
-Every trainer's adapter but TRL's is built on this. It owns the rule that an outage is masked and never scored, and
-that nothing a model writes is an outage.
+Every trainer's adapter except TRL's is built on this. It enforces two rules: an outage is masked and never scored, and
+nothing that a model writes counts as an outage.
 """
 
 import asyncio
@@ -12,11 +12,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .background import Turns, submit
+from .background import SerialQueue, submit
 from .clients import AsyncConversationClient
 from .errors import EXECUTION_ERROR, VALIDATION_ERROR, AfterstateError, OutageError
 from .limits import Limits, well_formed
-from .messages import Message, answers, assistant_message, chat_messages, chat_tools, wire_calls
+from .messages import Message, assistant_message, chat_messages, chat_tools, result_messages, wire_calls
 from .observations import ConversationObservation, Result
 from .patience import Patience
 from .rollout import reset_patiently
@@ -28,9 +28,10 @@ log = logging.getLogger("afterstate")
 
 @dataclass(frozen=True)
 class Turn:
-    """What the environment answers."""
+    """The environment's answer to a reset or a step."""
 
-    #: To add to the model's conversation: at first the instructions and the request, then tool results or the user.
+    #: The messages to append to the model's conversation. After a reset they are the instructions and the request, and
+    #: after a step the tool results or the user's reply.
     messages: list[Message] = field(default_factory=list)
     done: bool = False
     #: The episode's reward. None until it is done, and when it is masked.
@@ -44,7 +45,7 @@ class Turn:
     components: dict[str, float] = field(default_factory=dict)
 
     def unless_masked(self) -> "Turn":
-        """This turn, or `OutageError`."""
+        """Returns this turn, or raises `OutageError` if it is masked."""
         if self.masked:
             raise OutageError(EXECUTION_ERROR, f"The rollout is masked: {self.error}")
         return self
@@ -55,19 +56,19 @@ _limits: dict[tuple[int, str, str], asyncio.Task[Limits]] = {}
 
 
 async def _limits_of(server: Server) -> Limits:
-    """A batch's rollouts ask once between them, and share a failure too."""
+    """Fetches a server's limits once per process. Concurrent rollouts share one request, and its failure."""
     key = (os.getpid(), server.url, server.token)
     if key not in _limits or (_limits[key].done() and _limits[key].exception()):
         _limits[key] = asyncio.create_task(asyncio.to_thread(server.limits))
     return await asyncio.shield(_limits[key])
 
 
-def _masked(why: str) -> Turn:
+def _masked_turn(why: str) -> Turn:
     return Turn(done=True, masked=True, error=why, finish_reason="system_error")
 
 
 class AsyncChat:
-    """One episode at a time. It holds a socket only while one runs, and pickles between its steps.
+    """Plays one episode at a time. It holds a socket only during an episode, and can be pickled between steps.
 
     Args:
         url: Any base URL of the server. A row that names no scenario plays this URL's.
@@ -98,42 +99,45 @@ class AsyncChat:
         }
         self._patience = patience
         self._timeout = timeout
-        self._turns = Turns()
+        self._queue = SerialQueue()
         self._client: AsyncConversationClient | None = None
-        self._last: Turn | None = None
-        self._closings = 0
+        #: The turn that ended the episode. None while the episode runs.
+        self._final_turn: Turn | None = None
+        #: Lets a reset notice that `close` was called while it waited.
+        self._close_count = 0
         #: The whole conversation so far.
         self.messages: list[Message] = []
         #: The episode's tools, in OpenAI's format.
         self.tools: list[Message] = []
 
     def __getstate__(self) -> dict[str, object]:
-        if not self._turns.is_busy():
+        if not self._queue.is_busy():
             return vars(self)
-        return vars(self) | {"_client": None, "_last": _masked("The chat was copied during a step.")}
+        return vars(self) | {"_client": None, "_final_turn": _masked_turn("The chat was copied during a step.")}
 
     async def reset(self, row: Mapping[str, object]) -> Turn:
-        """Starts the task that a row names. An unknown task, URL or token is the operator's mistake, and raises."""
+        """Starts the task that a row names. Raises for an unknown task, a wrong URL or a refused token."""
         keys = self._keys | reset_keys(row, "level", "family") if isinstance(row, Mapping) else {}
         if not names_a_task(keys):
             raise ValueError('A row is a dict with a test_uid, an index or a seed, such as {"test_uid": "travel:t1"}.')
         scenario = row.get("scenario")
-        work = self._reset(scenario if isinstance(scenario, str) else None, keys, self._closings)
-        return await self._turns.run(work, self._lose)
+        work = self._reset(scenario if isinstance(scenario, str) else None, keys, self._close_count)
+        return await self._queue.run(work, self._on_cancelled)
 
     async def step(self, message: object) -> Turn:
         """Takes the assistant's message: text, a dict with `content` and `tool_calls`, or an SDK's object.
 
-        Its calls are run. Without any, its text goes to the user. A call with `parse_error` is answered with that text.
+        Its tool calls are run. If it has none, its text goes to the user. A call with a `parse_error` is not run, and
+        gets that text as its result.
         """
-        return await self._turns.run(self._step(message), self._lose)
+        return await self._queue.run(self._step(message), self._on_cancelled)
 
     async def finish(self, reason: str = "harness") -> Turn:
-        """Has the episode graded as it stands, as when the model is out of tokens. It may be repeated."""
-        return await self._turns.run(self._finish(reason), self._lose)
+        """Ends the episode and grades it as it is, for example when the model is out of tokens. May be repeated."""
+        return await self._queue.run(self._finish(reason), self._on_cancelled)
 
     async def play(self, row: Mapping[str, object], model: Callable[[list[Message], list[Message]], object]) -> Turn:
-        """Plays a whole episode. `model(messages, tools)`, sync or async, gives a message, or None to stop."""
+        """Plays a whole episode. `model(messages, tools)`, sync or async, returns a message, or None to stop."""
         try:
             turn = await self.reset(row)
             while not turn.done:
@@ -146,8 +150,8 @@ class AsyncChat:
 
     async def close(self) -> None:
         """Drops an unfinished episode without a verdict. May be called twice."""
-        self._closings += 1
-        await self._release()
+        self._close_count += 1
+        await self._close_client()
 
     async def __aenter__(self) -> "AsyncChat":
         return self
@@ -155,17 +159,17 @@ class AsyncChat:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _reset(self, scenario: str | None, keys: dict[str, object], closings: int) -> Turn:
-        await self._release()
-        self._last, self.messages, self.tools = None, [], []
+    async def _reset(self, scenario: str | None, keys: dict[str, object], close_count: int) -> Turn:
+        await self._close_client()
+        self._final_turn, self.messages, self.tools = None, [], []
         server = self._server.at(scenario)
 
         async def connect_and_reset(**all_keys: object) -> Result[ConversationObservation]:
             try:
                 limits = await _limits_of(server)
             finally:
-                # This also ends the wait for a server that is down.
-                if self._closings != closings:
+                # This is in `finally` so that closing also stops the retries against a server that is down.
+                if self._close_count != close_count:
                     raise AfterstateError(EXECUTION_ERROR, "The chat was closed during its reset.")
             self._client = self._client or AsyncConversationClient(
                 server.url, token=server.token, limits=limits, timeout=self._timeout, patience=self._patience
@@ -176,30 +180,30 @@ class AsyncChat:
             result = await reset_patiently(connect_and_reset, keys, Patience(self._patience, server.url))
         except AfterstateError as error:
             if error.code == VALIDATION_ERROR or error.status in (401, 403, 404):
-                await self._release()
+                await self._close_client()
                 raise
             return await self._mask(str(error))
         if result.done:
             return await self._end(result)
         self.tools = chat_tools(result.observation.tools or [])
-        return self._answer(chat_messages(result.observation.messages or []))
+        return self._append(chat_messages(result.observation.messages or []))
 
-    async def _step(self, written: object) -> Turn:
-        if self._last:
-            return self._last
-        client = self._running()
-        message = assistant_message(written, len(self.messages))
+    async def _step(self, raw_message: object) -> Turn:
+        if self._final_turn:
+            return self._final_turn
+        client = self._require_client()
+        message = assistant_message(raw_message, len(self.messages))
         self.messages.append(message)
         if "tool_calls" not in message:
             return await self._act(client.say(message["content"]), message)
         return await self._act(client.call_tools(wire_calls(message), aside=message["content"]), message)
 
     async def _finish(self, reason: str) -> Turn:
-        return self._last or await self._act(self._running().finish(reason), {})
+        return self._final_turn or await self._act(self._require_client().finish(reason), {})
 
-    async def _act(self, acting: Awaitable[Result[ConversationObservation]], message: Message) -> Turn:
+    async def _act(self, request: Awaitable[Result[ConversationObservation]], message: Message) -> Turn:
         try:
-            result = await acting
+            result = await request
         except AfterstateError as error:
             if error.code == VALIDATION_ERROR:
                 raise
@@ -209,20 +213,20 @@ class AsyncChat:
         if result.observation.kind == "error":
             return await self._mask(result.observation.error or "The session has no episode.")
         if results := result.observation.tool_results:
-            return self._answer(answers(message, results))
-        return self._answer([{"role": "user", "content": well_formed(result.observation.user_message or "")}])
+            return self._append(result_messages(message, results))
+        return self._append([{"role": "user", "content": well_formed(result.observation.user_message or "")}])
 
-    async def _release(self) -> None:
+    async def _close_client(self) -> None:
         client, self._client = self._client, None
         if client:
             await client.close()
 
-    def _running(self) -> AsyncConversationClient:
+    def _require_client(self) -> AsyncConversationClient:
         if not self._client:
             raise AfterstateError(VALIDATION_ERROR, "There is no episode. Reset first.")
         return self._client
 
-    def _answer(self, messages: list[Message]) -> Turn:
+    def _append(self, messages: list[Message]) -> Turn:
         self.messages += messages
         return Turn(messages)
 
@@ -231,25 +235,25 @@ class AsyncChat:
         if result.reward is None:
             return await self._mask(observation.error or "The infrastructure failed.")
         components: dict[str, Any] = observation.metadata.get("components", {})
-        self._last = Turn(
+        self._final_turn = Turn(
             done=True, reward=result.reward, finish_reason=observation.finish_reason, components=components
         )
-        await self._release()
-        return self._last
+        await self._close_client()
+        return self._final_turn
 
-    def _lose(self) -> None:
-        """The caller has not heard how a step went. Letting go of the client closes its socket."""
-        self._client, self._last = None, _masked("A request was cancelled.")
+    def _on_cancelled(self) -> None:
+        """Masks the episode, since the caller doesn't know the step's result. Dropping the client closes its socket."""
+        self._client, self._final_turn = None, _masked_turn("A request was cancelled.")
 
     async def _mask(self, why: str) -> Turn:
         log.warning("A rollout gets no reward: %s", why)
-        self._last = _masked(why)
-        await self._release()
-        return self._last
+        self._final_turn = _masked_turn(why)
+        await self._close_client()
+        return self._final_turn
 
 
 class Chat:
-    """`AsyncChat`, blocking. It takes the same arguments."""
+    """The blocking version of `AsyncChat`, with the same arguments."""
 
     def __init__(self, url: str, **options: Any) -> None:  # noqa: ANN401 (AsyncChat's)
         self._inner = AsyncChat(url, **options)
@@ -272,7 +276,7 @@ class Chat:
         return submit(self._inner.finish(reason)).result()
 
     def play(self, row: Mapping[str, object], model: Callable[[list[Message], list[Message]], object]) -> Turn:
-        """The model runs on the caller's thread."""
+        """Plays a whole episode, as `AsyncChat.play` does. The model runs on the caller's thread."""
         with self:
             turn = self.reset(row)
             while not turn.done:

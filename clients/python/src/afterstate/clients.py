@@ -14,13 +14,13 @@ SessionT = TypeVar("SessionT", bound="AsyncSession")
 
 
 class AsyncSession:
-    """One session, which connects with its first request.
+    """A session on a server. It connects at its first request.
 
-    When the session is lost, or the client is pickled, a deterministic episode is played again in a new one.
+    If the session is lost, or the client is pickled, a deterministic episode is replayed in a new session.
 
-    `token` defaults to `AFTERSTATE_TOKEN`. `limits` are the server's, where they are not the default ones.
-    `timeout` is the seconds to wait for a reply, which may take a tool, a simulated user and a judge.
-    `patience` is the seconds for which an episode that has lost its session waits for a server.
+    `token` defaults to `AFTERSTATE_TOKEN`. Pass the server's `limits` if they differ from the defaults. `timeout` is
+    how many seconds to wait for a reply, which may involve a tool, a simulated user and a judge. `patience` is how many
+    seconds an episode that has lost its session waits for the server to come back.
     """
 
     def __init__(
@@ -51,7 +51,7 @@ class AsyncSession:
         return str((await self._connection.exchange("agent"))["url"])
 
     async def fork(self: SessionT) -> SessionT:
-        """A client for a copy of the running episode, which goes its own way. Close it too."""
+        """Returns a client for an independent copy of the running episode. It must be closed too."""
         forked = copy.copy(self)
         forked._connection = await self._connection.fork()
         return forked
@@ -66,10 +66,10 @@ class AsyncSession:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _reset(self, keys: dict[str, object], mark: str) -> dict[str, Any]:
-        """`mark` is a key that the first observation has in this client's dialect alone."""
+    async def _reset(self, keys: dict[str, object], dialect_key: str) -> dict[str, Any]:
+        """`dialect_key` is a key that the first observation has only in this client's dialect."""
         reply = await self._connection.exchange("reset", keys | {"replay": keys.get("replay") is not False}, anew=True)
-        if mark in reply["observation"]:
+        if dialect_key in reply["observation"]:
             return reply
         raise ValueError(
             f"{self._server.url} speaks the other dialect. "
@@ -85,7 +85,7 @@ class AsyncToolClient(AsyncSession):
         return Result[Opening].model_validate(await self._reset(keys, "instructions"))
 
     async def call_tool(self, name: str, arguments: object = None) -> Result[ToolObservation]:
-        """Whatever a model wrote is safe here. A call that can't be sent comes back as a tool error."""
+        """Calls a tool. Any output of a model may be passed: a call that can't be sent returns a tool error."""
         arguments = {} if arguments is None else arguments
         problem = self._limits.refusal(name, arguments)
         if not problem:
@@ -98,7 +98,7 @@ class AsyncToolClient(AsyncSession):
         return Result[ToolObservation].model_validate({"observation": observation, "reward": 0, "done": False})
 
     async def finish(self) -> Result[ToolObservation]:
-        """Has the episode graded as it stands. After the end it repeats the final result."""
+        """Ends the episode and grades it as it is. If it has already ended, this returns the final result again."""
         return await self._step({"type": "_finish"})
 
     async def _step(self, action: dict[str, object]) -> Result[ToolObservation]:
@@ -107,7 +107,7 @@ class AsyncToolClient(AsyncSession):
 
 def _conversation_result(reply: dict[str, Any]) -> Result[ConversationObservation]:
     result = Result[ConversationObservation].model_validate(reply)
-    # The wire has 0 here, which is no score.
+    # The server sends 0 for a system error, which must not be taken for a score.
     if result.observation.system_error:
         result.reward = None
     return result
@@ -125,7 +125,7 @@ class AsyncConversationClient(AsyncSession):
         return _conversation_result(await self._connection.exchange("step", action))
 
     async def call_tool(self, name: str, arguments: object = None) -> Result[ConversationObservation]:
-        """Whatever a model wrote is safe here. A call that can't be sent comes back as a tool error."""
+        """Calls a tool. Any output of a model may be passed: a call that can't be sent returns a tool error."""
         arguments = {} if arguments is None else arguments
         problem = self._limits.refusal(name, arguments)
         if not problem:
@@ -137,9 +137,9 @@ class AsyncConversationClient(AsyncSession):
         return await self.step(self._limits.fit_calls(calls, aside))
 
     async def say(self, text: str) -> Result[ConversationObservation]:
-        """A message to the user; one that closes with `<DONE>` ends the episode. Oversized text loses its middle."""
+        """Sends a message to the user. A final `<DONE>` ends the episode. Oversized text is cut in the middle."""
         return await self.step({"type": "submit_message", "content": self._limits.fit_text(text)})
 
     async def finish(self, reason: str | None = None) -> Result[ConversationObservation]:
-        """Has the episode graded as it stands. After the end it repeats the final result."""
+        """Ends the episode and grades it as it is. If it has already ended, this returns the final result again."""
         return await self.step({"type": "_finish", "reason": reason})

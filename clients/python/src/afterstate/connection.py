@@ -1,4 +1,4 @@
-"""One session, and its episode, which is played again in a new session when the old one is lost."""
+"""A client's connection to one session. If the session is lost, its episode is replayed in a new one."""
 
 import asyncio
 import json
@@ -7,25 +7,26 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from .background import Turns, in_background
+from .background import SerialQueue, in_background
 from .errors import CONNECTION_ERROR, EXECUTION_ERROR, REPLAY_ERROR, SESSION_ERROR, AfterstateError
 from .journal import Journal
-from .patience import PASSING, Patience
+from .patience import TRANSIENT_CODES, Patience
 from .sockets import Socket
 
 log = logging.getLogger("afterstate")
 
-#: After these the socket is of no more use.
-_FATAL = (CONNECTION_ERROR, SESSION_ERROR)
-#: One request may lose this many sessions. Past that, it is probably what ends them.
-_MAX_LOSSES = 3
+#: After one of these errors the socket can't be used again.
+_SOCKET_FATAL_CODES = (CONNECTION_ERROR, SESSION_ERROR)
+#: How many sessions one request may lose. Beyond that, the request itself is probably what ends them.
+_MAX_LOST_SESSIONS = 3
 _CLOSE_SESSION = json.dumps({"type": "mcp", "data": {"jsonrpc": "2.0", "id": 1, "method": "openenv/session/close"}})
 
 
 class Connection:
-    """Requests may overlap and come from any event loop, and run in order.
+    """Sends requests in order. They may overlap, and may come from any event loop.
 
-    Once one has failed for want of a session they all do, until a reset: an episode that lacks a step is never graded.
+    Once a request has failed because the session was lost and couldn't be restored, every request fails until the next
+    reset. That way an episode with a missing step is never graded.
     """
 
     def __init__(self, url: str, headers: dict[str, str], timeout: float, patience: float = 60) -> None:
@@ -33,72 +34,73 @@ class Connection:
         self._headers = headers
         self._timeout = timeout
         self._patience = Patience(patience, url)
-        self._turns = Turns()
+        self._queue = SerialQueue()
         self._socket: Socket | None = None
-        #: A fork's session, which is on the server before its socket and outlives it.
+        #: The id of a fork's session. That session exists on the server before a socket attaches, and outlives it.
         self._session_id: str | None = None
         self._journal: Journal | None = None
-        #: Whether the session holds the journal's episode.
-        self._in_step = False
-        self._lost: AfterstateError | None = None
+        #: Whether the server's session is in the state that the journal describes.
+        self._synced = False
+        #: Set when the episode is beyond recovery. Every request raises it until the next reset.
+        self._lost_error: AfterstateError | None = None
         self._pid = os.getpid()
 
     def __getstate__(self) -> dict[str, Any]:
         self._leave_inherited_session()
-        return self._copied_state() | ({"_lost": _copied_in_mid_request()} if self._turns.is_busy() else {})
+        return self._copied_state() | ({"_lost_error": _copied_in_mid_request()} if self._queue.is_busy() else {})
 
     def _copied_state(self) -> dict[str, Any]:
-        """A copy has no session. It gets one of its own with its first request."""
+        """The state of a copy. It has no session, and opens its own at its first request."""
         journal = self._journal and self._journal.copy()
-        return {**vars(self), "_socket": None, "_session_id": None, "_in_step": False, "_journal": journal}
+        return {**vars(self), "_socket": None, "_session_id": None, "_synced": False, "_journal": journal}
 
     async def exchange(self, kind: str, data: object = None, *, anew: bool = False) -> dict[str, Any]:
-        """The reply's data. `anew` is for a reset, which needs nothing of the session's past."""
+        """Sends a request, and returns the reply's data. Set `anew` for a reset, which needs no earlier episode."""
         request = json.dumps({"type": kind, "data": data})
-        work = self._reset(request) if anew else self._continue(kind, request)
-        return await self._turns.run(work, self._cancel)
+        work = self._reset(request) if anew else self._send_in_episode(kind, request)
+        return await self._queue.run(work, self._on_cancelled)
 
     async def fork(self) -> "Connection":
-        return await self._turns.run(self._fork(), self._cancel)
+        return await self._queue.run(self._fork(), self._on_cancelled)
 
     async def close(self) -> None:
-        """Doesn't wait for its turn, so a running request fails."""
+        """Closes the session without waiting in the queue, so a running request fails."""
         await in_background(self._close())
 
     async def _reset(self, request: str) -> dict[str, Any]:
         self._leave_inherited_session()
-        if self._lost:
-            self._lost = self._journal = None
+        if self._lost_error:
+            self._lost_error = self._journal = None
         try:
-            data, _ = await self._send_afresh(request)
+            data, _ = await self._send_with_reconnect(request)
         except AfterstateError as error:
-            # Only a refusal leaves the running episode as it was.
-            if error.code in _FATAL:
+            # A reset that is merely refused leaves the running episode intact. These two failures don't.
+            if error.code in _SOCKET_FATAL_CODES:
                 self._drop(error)
             if error.code == EXECUTION_ERROR and self._journal:
                 self._journal.forbid_replay("a later reset has failed")
             raise
-        self._journal, self._in_step = Journal.begin(request, data), True
+        self._journal, self._synced = Journal.begin(request, data), True
         self._patience.renew()
         return data
 
-    async def _send_afresh(self, request: str) -> tuple[dict[str, Any], bytes]:
-        """A socket that has been idle may have died unnoticed, so a new one gets a try too."""
+    async def _send_with_reconnect(self, request: str) -> tuple[dict[str, Any], bytes]:
+        """Sends a request, and retries it on a new socket if the existing one has died while it was idle."""
         if self._socket or self._session_id:
             try:
                 return await self._send(request)
             except AfterstateError as error:
-                if error.code not in _FATAL:
+                if error.code not in _SOCKET_FATAL_CODES:
                     raise
         return await self._send(request)
 
-    async def _continue(self, kind: str, request: str) -> dict[str, Any]:
+    async def _send_in_episode(self, kind: str, request: str) -> dict[str, Any]:
         self._leave_inherited_session()
         journal = self._journal
         failure: AfterstateError | None = None
-        for _ in range(_MAX_LOSSES):
+        for _ in range(_MAX_LOST_SESSIONS):
             self._check_not_lost()
-            if journal and not self._in_step:
+            if journal and not self._synced:
                 if journal.final and kind == "step":
                     return journal.final
                 await self._restore(journal, failure)
@@ -107,7 +109,7 @@ class Connection:
             except AfterstateError as error:
                 if journal and error.code == EXECUTION_ERROR:
                     journal.forbid_replay("its infrastructure has failed")
-                if error.code not in _FATAL:
+                if error.code not in _SOCKET_FATAL_CODES:
                     raise
                 failure = error
             else:
@@ -118,30 +120,30 @@ class Connection:
                 return data
         assert failure
         if journal:
-            self._lost = failure
+            self._lost_error = failure
         raise failure
 
     async def _restore(self, journal: Journal, failure: AfterstateError | None) -> None:
-        """Plays the episode again, waiting for a server if it must."""
+        """Replays the episode in a new session, and waits for the server if it is down."""
         try:
-            if journal.obstacle:
+            if journal.replay_blocker:
                 cause = failure or AfterstateError(SESSION_ERROR, "This client doesn't hold the episode's session")
-                message = f"{cause.message.rstrip('.')}. The episode can't be played again: {journal.obstacle}."
+                message = f"{cause.message.rstrip('.')}. The episode can't be played again: {journal.replay_blocker}."
                 raise AfterstateError(cause.code, message)
-            while not self._in_step:
+            while not self._synced:
                 try:
                     await journal.replay(self._send)
-                    self._in_step = True
+                    self._synced = True
                 except AfterstateError as error:
                     self._check_not_lost()
                     await self._patience.wait_or_raise(error)
         except AfterstateError as error:
-            # A trainer takes a refused step for the model's mistake, which a refused replay is not.
-            code = error.code if error.code in PASSING else REPLAY_ERROR
+            # Trainers count a refused step as the model's mistake, so a refused replay needs a code of its own.
+            code = error.code if error.code in TRANSIENT_CODES else REPLAY_ERROR
             self._drop(AfterstateError(code, error.message))
             self._check_not_lost()
         except asyncio.CancelledError:
-            self._cancel()
+            self._on_cancelled()
             raise
         self._patience.renew()
         log.debug("Played %d steps of episode %s again.", len(journal.steps), journal.episode_id)
@@ -155,63 +157,67 @@ class Connection:
                 socket = self._socket = await Socket.open(self._url, self._headers | attach)
                 self._check_not_lost()
             reply = await socket.exchange(request, self._timeout)
-            frame = _read(reply, self._url)
+            frame = _parse_frame(reply, self._url)
         except asyncio.CancelledError:
-            self._cancel()
+            self._on_cancelled()
             raise
         except AfterstateError as error:
-            if error.code in _FATAL:
+            if error.code in _SOCKET_FATAL_CODES:
                 self._drop(error if socket and socket.timed_out else None)
             raise
         return frame, reply
 
     async def _fork(self) -> "Connection":
-        named = await self._continue("fork", json.dumps({"type": "fork"}))
+        forked = await self._send_in_episode("fork", json.dumps({"type": "fork"}))
         copy = Connection.__new__(Connection)
-        vars(copy).update(self._copied_state(), _turns=Turns(), _session_id=named["session_id"], _in_step=True)
-        copy._journal = self._journal and self._journal.copy(named["episode_id"])
+        vars(copy).update(self._copied_state(), _queue=SerialQueue(), _session_id=forked["session_id"], _synced=True)
+        copy._journal = self._journal and self._journal.copy(forked["episode_id"])
         return copy
 
     async def _close(self) -> None:
         self._leave_inherited_session()
         if self._session_id:
-            # A server that can't be told releases the session when it has been idle.
+            # If the server can't be reached, it releases the session by itself after the idle timeout.
             with suppress(AfterstateError):
-                await self._turns.run(self._send(_CLOSE_SESSION), self._cancel)
+                await self._queue.run(self._send(_CLOSE_SESSION), self._on_cancelled)
         socket, self._socket, self._journal = self._socket, None, None
-        self._lost = None
+        self._lost_error = None
         self._drop(AfterstateError(SESSION_ERROR, "This client has been closed. Reset to use it again."))
         if socket:
             await socket.close()
 
     def _check_not_lost(self) -> None:
-        if self._lost:
-            raise AfterstateError(self._lost.code, self._lost.message)
+        if self._lost_error:
+            raise AfterstateError(self._lost_error.code, self._lost_error.message)
 
     def _leave_inherited_session(self) -> None:
-        """A forked process must leave its parent's session alone."""
+        """In a forked process, drops the inherited session without closing it, because it belongs to the parent."""
         if self._pid != os.getpid():
-            self._drop(_copied_in_mid_request() if self._turns.is_busy(self._pid) else None)
+            self._drop(_copied_in_mid_request() if self._queue.is_busy(self._pid) else None)
             self._pid = os.getpid()
 
-    def _cancel(self) -> None:
-        """The caller can't know whether its step has run. Frames carry no ids, so its reply would go to the next."""
+    def _on_cancelled(self) -> None:
+        """Gives up the episode after a cancelled request.
+
+        The caller can't know whether its step has run. Frames carry no ids, so the late reply would also be taken for
+        that of the next request.
+        """
         self._drop(AfterstateError(CONNECTION_ERROR, "A request was cancelled, which ends the session."))
 
-    def _drop(self, for_good: AfterstateError | None) -> None:
-        """Lets go of the session. With an error, the episode goes with it."""
+    def _drop(self, permanent_error: AfterstateError | None) -> None:
+        """Drops the session. With `permanent_error` the episode is given up too, instead of being replayed later."""
         if self._socket:
             self._socket.abort()
-        self._socket, self._session_id, self._in_step = None, None, False
-        self._lost = self._lost or for_good
+        self._socket, self._session_id, self._synced = None, None, False
+        self._lost_error = self._lost_error or permanent_error
 
 
 def _copied_in_mid_request() -> AfterstateError:
     return AfterstateError(SESSION_ERROR, "This client was copied during a request, which the copy would lack.")
 
 
-def _read(reply: bytes, url: str) -> dict[str, Any]:
-    """A frame's data. An error frame raises."""
+def _parse_frame(reply: bytes, url: str) -> dict[str, Any]:
+    """Returns a frame's data, or raises for an error frame."""
     try:
         frame = json.loads(reply)
         data: dict[str, Any] = frame["data"]

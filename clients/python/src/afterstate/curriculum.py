@@ -1,6 +1,6 @@
-"""Draws more of the tasks that a model can learn from.
+"""Samples training rows so that the tasks which a model can learn from come up more often.
 
-A GRPO group whose rollouts all get one reward has no gradient, whether the task is too easy or too hard.
+A GRPO group whose rollouts all get the same reward gives no gradient, whether the task is too easy or too hard.
 """
 
 import json
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 log = logging.getLogger("afterstate")
 
 Row = Mapping[str, Any]
-#: A scenario, a level and a family.
+#: A kind of task: its scenario, level and family.
 Kind = tuple[str, int, str | None]
 
 _FORMAT = 1
 
 
 @dataclass
-class _Tally:
-    #: Recent groups, and those of them with mixed rewards. Older groups count for less.
+class _KindStats:
+    #: Decaying counts of the groups seen, and of those with mixed rewards. Older groups count for less.
     groups: float = 0
     mixed: float = 0
     #: How many of this kind's rows have been drawn.
@@ -36,7 +36,7 @@ class _Tally:
 
 
 class Curriculum:
-    """Each scenario keeps its share of the rows. Within it, draws go to the levels and families with mixed groups.
+    """Each scenario keeps its share of the rows. Within it, levels and families with mixed rewards are favoured.
 
     Args:
         rows: From `task_rows`, or any with `scenario`, `level` and `family`.
@@ -51,27 +51,27 @@ class Curriculum:
             raise ValueError(f"memory must be 1 or more and floor above 0 and at most 1, not {memory} and {floor}.")
         self._rows: dict[Kind, list[Row]] = {}
         for row in rows:
-            self._rows.setdefault(_kind(row), []).append(row)
+            self._rows.setdefault(_kind_of(row), []).append(row)
         if not self._rows:
             raise ValueError("A curriculum needs at least one row.")
-        self._tallies = {kind: _Tally() for kind in self._rows}
+        self._stats = {kind: _KindStats() for kind in self._rows}
         self._seed, self._memory, self._floor = seed, memory, floor
         self._draws = 0
 
     def sample(self, count: int) -> list[Row]:
-        """No row is drawn twice before all of its kind have been."""
+        """Draws `count` rows. No row is drawn twice until all rows of its kind have been drawn."""
         weights = self.weights()
         rows = []
         for _ in range(count):
             (kind,) = random.Random(f"{self._seed}/{self._draws}").choices(list(weights), list(weights.values()))
-            tally, own = self._tallies[kind], self._rows[kind]
-            rows.append(own[tally.drawn % len(own)])
-            tally.drawn += 1
+            stats, kind_rows = self._stats[kind], self._rows[kind]
+            rows.append(kind_rows[stats.drawn % len(kind_rows)])
+            stats.drawn += 1
             self._draws += 1
         return rows
 
     def __iter__(self) -> Iterator[Row]:
-        """Endless, and each draw follows the updates so far."""
+        """Yields rows without end. Each draw reflects the updates made so far."""
         while True:
             yield from self.sample(1)
 
@@ -79,64 +79,67 @@ class Curriculum:
         """The endless draws as a Hugging Face dataset. Needs the `datasets` package."""
         from datasets import IterableDataset
 
-        # datasets copies what it is given, which would cut a bound method off from later updates, but not a function.
+        # datasets copies its argument. A copied bound method would miss later updates, but a function isn't copied.
         return IterableDataset.from_generator(lambda: iter(self))
 
     def update(self, row: Row, rewards: Iterable[float | None]) -> None:
-        """Takes the rewards of one group. Masked rollouts (None or NaN) say nothing, and nor does a single one."""
+        """Records one group's rewards. Masked ones (None or NaN) are ignored, and so is a group with fewer than two."""
         if not isinstance(rewards, Iterable):
             raise TypeError("update takes the rewards of a whole group, as a list.")
-        tally = self._tallies.get(_kind(row))
-        if tally is None:
-            raise ValueError(f"This curriculum has no rows of {_kind(row)}.")
+        stats = self._stats.get(_kind_of(row))
+        if stats is None:
+            raise ValueError(f"This curriculum has no rows of {_kind_of(row)}.")
         scores = [float(reward) for reward in rewards if reward is not None and not math.isnan(reward)]
         if len(scores) > 1:
-            kept = 1 - 1 / self._memory
-            tally.groups = tally.groups * kept + 1
-            tally.mixed = tally.mixed * kept + (min(scores) < max(scores))
+            decay = 1 - 1 / self._memory
+            stats.groups = stats.groups * decay + 1
+            stats.mixed = stats.mixed * decay + (min(scores) < max(scores))
 
     def weights(self) -> dict[Kind, float]:
         """The chance of each scenario, level and family at the next draw."""
-        levels: dict[tuple[str, int], _Tally] = defaultdict(_Tally)
-        for kind, tally in self._tallies.items():
-            levels[kind[:2]].groups += tally.groups
-            levels[kind[:2]].mixed += tally.mixed
+        levels: dict[tuple[str, int], _KindStats] = defaultdict(_KindStats)
+        for kind, stats in self._stats.items():
+            levels[kind[:2]].groups += stats.groups
+            levels[kind[:2]].mixed += stats.mixed
         raw: dict[Kind, float] = {}
         rows: Counter[str] = Counter()
         sums: dict[str, float] = defaultdict(float)
-        for kind, tally in self._tallies.items():
-            # A family with few groups is taken to be like its level, and an untried level to be worth trying.
+        for kind, stats in self._stats.items():
+            # A family with few groups is assumed to be like its level, and an untried level to give mixed groups.
             level = levels[kind[:2]]
-            share = (tally.mixed + (level.mixed + 1) / (level.groups + 1)) / (tally.groups + 1)
+            share = (stats.mixed + (level.mixed + 1) / (level.groups + 1)) / (stats.groups + 1)
             raw[kind] = len(self._rows[kind]) * (self._floor + (1 - self._floor) * share)
             rows[kind[0]] += len(self._rows[kind])
             sums[kind[0]] += raw[kind]
         return {kind: weight / sums[kind[0]] * rows[kind[0]] / rows.total() for kind, weight in raw.items()}
 
     def state_dict(self) -> dict[str, Any]:
-        """All that it has drawn and learned, as JSON data. The rows and the settings are not in it."""
+        """The curriculum's progress, as JSON data. It doesn't include the rows or the settings."""
         names = ("scenario", "level", "family")
-        kinds = [dict(zip(names, kind, strict=True)) | asdict(tally) for kind, tally in self._tallies.items()]
+        kinds = [dict(zip(names, kind, strict=True)) | asdict(stats) for kind, stats in self._stats.items()]
         return {"format": _FORMAT, "draws": self._draws, "kinds": kinds}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Kinds that the state lacks start anew. Nothing changes if it is refused."""
+        """Restores a `state_dict`.
+
+        Kinds that it lacks start from zero. An invalid state raises, and changes nothing.
+        """
         try:
             if state["format"] != _FORMAT:
                 raise ValueError(f"it has format {state['format']!r}, and this version reads {_FORMAT}")
-            draws = int(_count(state, "draws"))
-            saved = {_kind(each): _read_tally(each) for each in state["kinds"]}
+            draws = int(_read_count(state, "draws"))
+            saved = {_kind_of(each): _read_stats(each) for each in state["kinds"]}
         except KeyError as error:
             raise ValueError(f"This is not a curriculum's state: it lacks {error}.") from error
         except (TypeError, ValueError) as error:
             raise ValueError(f"This is not a curriculum's state: {str(error).rstrip('.')}.") from error
         if unknown := [kind for kind in saved if kind not in self._rows]:
             log.warning("The curriculum has no rows of %d saved kinds, such as %s.", len(unknown), unknown[0])
-        self._tallies = {kind: saved.get(kind, _Tally()) for kind in self._rows}
+        self._stats = {kind: saved.get(kind, _KindStats()) for kind in self._rows}
         self._draws = draws
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """A crash leaves the old file or the new one, whole."""
+        """Saves the state atomically, so that a crash leaves either the old file or the new one."""
         partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         partial.parent.mkdir(parents=True, exist_ok=True)
         partial.write_text(json.dumps(self.state_dict(), indent=1) + "\n", encoding="utf-8")
@@ -149,21 +152,21 @@ class Curriculum:
             raise ValueError(f"{os.fspath(path)}: {error}") from error
 
 
-def _kind(row: Row) -> Kind:
+def _kind_of(row: Row) -> Kind:
     if not isinstance(row.get("scenario"), str) or row.get("level") is None:
         raise ValueError("Each row needs a scenario and a level, as task_rows gives them.")
     family = row.get("family")
     return row["scenario"], int(row["level"]), family if isinstance(family, str) else None
 
 
-def _read_tally(saved: Mapping[str, Any]) -> _Tally:
-    tally = _Tally(_count(saved, "groups"), _count(saved, "mixed"), int(_count(saved, "drawn")))
-    if tally.mixed > tally.groups:
+def _read_stats(saved: Mapping[str, Any]) -> _KindStats:
+    stats = _KindStats(_read_count(saved, "groups"), _read_count(saved, "mixed"), int(_read_count(saved, "drawn")))
+    if stats.mixed > stats.groups:
         raise ValueError("a kind has more mixed groups than groups")
-    return tally
+    return stats
 
 
-def _count(holder: Mapping[str, Any], key: str) -> float:
+def _read_count(holder: Mapping[str, Any], key: str) -> float:
     value = holder[key]
     if not isinstance(value, int | float) or not 0 <= value < math.inf:
         raise ValueError(f"{key} is {value!r}, and must be a number of 0 or more")

@@ -59,11 +59,11 @@ def task_rows(
         token: Default: `AFTERSTATE_TOKEN`.
     """
     server = Server(url, token=token)
-    sources = _sources(server, split, {server.scenario(): 1} if mix is None else mix, _listed(level), _listed(family))
+    sources = _sources(server, split, {server.scenario(): 1} if mix is None else mix, _as_list(level), _as_list(family))
     count = sum(source.count for source in sources)
     if size < 1 or not 0 <= start < count:
         raise ValueError(f"The {split} split has {count} tasks, so size={size} and start={start} choose none.")
-    order = heapq.merge(*(_places(at, source) for at, source in enumerate(sources)))
+    order = heapq.merge(*(_merge_keys(at, source) for at, source in enumerate(sources)))
     chosen = [(at, index) for _, at, index in islice(order, start, start + size)]
     indexes = [[index for each, index in chosen if each == at] for at in range(len(sources))]
     streams = [_rows(source, split, own) for source, own in zip(sources, indexes, strict=True)]
@@ -87,7 +87,7 @@ def task_dataset(url: str, split: str = "train", **options: Any) -> "Dataset":  
     return Dataset.from_list([row | {"tools": json.dumps(row["tools"])} if "tools" in row else row for row in rows])
 
 
-def _listed(choice: object) -> list[Any]:
+def _as_list(choice: object) -> list[Any]:
     if isinstance(choice, str) or not isinstance(choice, Sequence):
         return [choice]
     if not choice:
@@ -115,19 +115,27 @@ def _sources(
 
 
 def _scopes(server: Server, levels: list[int], families: list[str | None]) -> list[tuple[int, str | None]]:
-    """An unknown level is kept, and so is a family when none is known, so that the server names the choices."""
+    """The pairs of level and family that exist.
+
+    An unknown level is kept, and so is every pair if none exists, so that the server's error lists the valid choices.
+    """
     known = server.levels()
     scopes = [(level, family) for level in levels for family in families]
-    return [(lv, f) for lv, f in scopes if f is None or lv not in known or f in known[lv]] or scopes
+    return [
+        (each_level, f) for each_level, f in scopes if f is None or each_level not in known or f in known[each_level]
+    ] or scopes
 
 
-def _places(at: int, source: _Source) -> Iterator[tuple[float, int, int]]:
-    """A source's tasks, spaced evenly along the line on which all sources' are merged."""
+def _merge_keys(at: int, source: _Source) -> Iterator[tuple[float, int, int]]:
+    """Sort keys that space a source's tasks by its weight, so that merging the sources keeps their proportions."""
     return (((index + 0.5) / source.weight, at, index) for index in range(source.count))
 
 
 def _rows(source: _Source, split: str, indexes: list[int]) -> Iterator[Row]:
-    """The indexes are consecutive. The prompt ends in an empty user message, to which TRL adds the request."""
+    """Yields the rows at `indexes`, which must be consecutive.
+
+    Each prompt ends in an empty user message, to which TRL appends the request.
+    """
     server, level = source.server, source.level
     tasks = server.tasks(split, indexes[0], indexes[-1] + 1, level=level, family=source.family)
     with ToolClient(server.tool_url(), token=server.token) as client:
@@ -146,7 +154,7 @@ def _rows(source: _Source, split: str, indexes: list[int]) -> Iterator[Row]:
 
 
 def _add_openings(server: Server, rows: list[Row]) -> None:
-    """Rows share their list of tools where it is equal, since it is most of a row's size."""
+    """Adds each row's first messages and its tools. Equal lists of tools are shared, being most of a row's size."""
     known: dict[str, object] = {}
     with Chat(server.url, token=server.token, patience=0) as chat:
         for row in rows:

@@ -1,4 +1,4 @@
-"""Keeps what a model has written from passing for a failure of its endpoint, which would be masked."""
+"""Recognises endpoint errors that the model itself has caused, so that they are scored instead of masked."""
 
 import json
 import re
@@ -7,8 +7,8 @@ from .limits import Limits
 
 #: The reason with which an episode is finished when its model is out of tokens, context, turns or time.
 OUT_OF_BUDGET = "agent_limit"
-#: An overflow before the model has written anything is the operator's to fix, and gets no score.
-NO_ROOM = "The task's prompt and the room asked for the reply don't fit the model's context."
+#: The error for a context overflow before the model's first reply. That is the operator's to fix, so it isn't scored.
+PROMPT_TOO_LONG = "The task's prompt and the room asked for the reply don't fit the model's context."
 
 #: The wordings of `context_overflow` in the evaluator's src/models/http/classify.ts.
 _OVERFLOW = re.compile(
@@ -23,12 +23,15 @@ _OVERFLOW = re.compile(
 
 
 def is_overflow(status: int | None, text: str) -> bool:
-    """Whether a refusal says that the conversation no longer fits. llama.cpp and relays send it as a 500."""
+    """Whether an HTTP error says that the context has overflowed. llama.cpp and some proxies report that as a 500."""
     return status in (400, 413, 422, 500) and bool(_OVERFLOW.search(text))
 
 
 def is_readable(arguments: object) -> bool:
-    """Servers such as vLLM parse the arguments of earlier calls, and refuse a conversation if one is no object."""
+    """Whether a call's arguments can be sent back to the endpoint as part of the history.
+
+    Servers such as vLLM parse the arguments of earlier calls, and refuse the request unless each is a JSON object.
+    """
     try:
         value = json.loads(arguments) if isinstance(arguments, str) else arguments
     except (ValueError, RecursionError):

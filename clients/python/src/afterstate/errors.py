@@ -24,4 +24,4 @@ class AfterstateError(RuntimeError):
 
 
 class OutageError(AfterstateError):
-    """A masked episode, for a trainer that can be told of one only by an exception."""
+    """Signals a masked episode to a trainer that has no other way to be told of one."""

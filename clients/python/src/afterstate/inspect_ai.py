@@ -1,6 +1,6 @@
 """A task for Inspect AI: `inspect eval afterstate/episodes -T url=…`.
 
-An outage is the sample's error. Inspect leaves such a sample out of its metrics, and can run it again.
+An outage becomes the sample's error. Inspect leaves such a sample out of its metrics, and can run it again.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from typing import Any, Literal
 
 from .chat import AsyncChat, Turn
-from .endpoints import NO_ROOM, OUT_OF_BUDGET, is_overflow, is_readable
+from .endpoints import OUT_OF_BUDGET, PROMPT_TOO_LONG, is_overflow, is_readable
 from .messages import Message
 from .settings import ChatSettings, TaskSettings
 
@@ -32,8 +32,8 @@ try:
 except ImportError as error:
     raise ImportError("afterstate.inspect_ai needs Inspect AI: pip install 'afterstate-env[inspect]'") from error
 
-#: Where a sample's store keeps its last turn, so that a saved log can be scored again without a server.
-_VERDICT = "afterstate:verdict"
+#: The key of the final turn in a sample's store. With it, a saved log can be scored again without a server.
+_VERDICT_KEY = "afterstate:verdict"
 
 
 @task
@@ -71,7 +71,7 @@ def episodes(
 
 @solver
 def play(**options: Any) -> Solver:  # noqa: ANN401 (the fields of ChatSettings)
-    """Plays the task that a sample's metadata names. Of the messages before it, only system messages are kept."""
+    """Plays the task that a sample's metadata names. Of the sample's earlier messages, only system ones are kept."""
     settings = ChatSettings.model_validate(options, extra="forbid")
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -92,7 +92,7 @@ def play(**options: Any) -> Solver:  # noqa: ANN401 (the fields of ChatSettings)
 async def _grade(chat: AsyncChat, state: TaskState) -> Turn:
     with anyio.CancelScope(shield=True):
         last = await chat.finish(OUT_OF_BUDGET)
-    state.store.set(_VERDICT, asdict(last))
+    state.store.set(_VERDICT_KEY, asdict(last))
     return last
 
 
@@ -104,19 +104,19 @@ async def _converse(chat: AsyncChat, turn: Turn, state: TaskState) -> None:
         state.messages.extend(_inspect_message(message) for message in turn.messages)
         stop_reason = await _generate(state, tools)
         if stop_reason == "model_length" and turn is opening:
-            raise ValueError(NO_ROOM)
+            raise ValueError(PROMPT_TOO_LONG)
         if stop_reason in ("model_length", "max_tokens", "content_filter"):
             return
-        # A time limit must not cut a step short, which would lose the episode and so excuse the model.
+        # A time limit must not cancel a step. The episode would be masked, which would excuse the model.
         turn = await asyncio.shield(chat.step(_chat_message(state.output.message)))
 
 
 async def _generate(state: TaskState, tools: list[ToolInfo]) -> str:
-    """Adds the model's message to the state, and gives the reason for which it stopped."""
+    """Calls the model, adds its message to the state, and returns its stop reason."""
     try:
-        state.output = await get_model().generate([_sendable(each) for each in state.messages], tools)
+        state.output = await get_model().generate([_with_readable_arguments(each) for each in state.messages], tools)
     except RuntimeError as refusal:
-        # Inspect's providers know only some servers' words for an overflow.
+        # Inspect's providers recognise only some servers' overflow errors.
         if is_overflow(getattr(refusal, "status_code", None), getattr(refusal, "provider_message", None) or ""):
             return "model_length"
         raise
@@ -126,7 +126,7 @@ async def _generate(state: TaskState, tools: list[ToolInfo]) -> str:
     return str(state.output.stop_reason)
 
 
-def _sendable(message: ChatMessage) -> ChatMessage:
+def _with_readable_arguments(message: ChatMessage) -> ChatMessage:
     if not isinstance(message, ChatMessageAssistant) or not message.tool_calls:
         return message
     calls = [call if is_readable(call.arguments) else replace(call, arguments={}) for call in message.tool_calls]
@@ -159,7 +159,7 @@ def verdict() -> Scorer:
     """The episode's reward. A sample without one is unscored, which metrics and reducers skip."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        last = Turn(**state.store.get(_VERDICT, {}))
+        last = Turn(**state.store.get(_VERDICT_KEY, {}))
         if last.reward is None:
             return Score.unscored(explanation=last.error or "No episode was played to a verdict.")
         return Score(value=last.reward, metadata={"finish_reason": last.finish_reason})
@@ -172,7 +172,7 @@ def components() -> Scorer:
     """The parts of the reward, where there is one and the scenario gives them."""
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        parts = Turn(**state.store.get(_VERDICT, {})).components
+        parts = Turn(**state.store.get(_VERDICT_KEY, {})).components
         return Score(value=parts) if parts else None
 
     return score

@@ -1,4 +1,4 @@
-"""What a client keeps of its episode, so that it can bring another session to the same state."""
+"""Records an episode's requests, so that replaying them brings a new session to the same state."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from typing import Any
 
 from .errors import REPLAY_ERROR, AfterstateError
 
-#: Sends a request, and gives its reply's data and bytes.
+#: Sends a request, and returns the reply's parsed data and its raw bytes.
 Send = Callable[[str], Awaitable[tuple[dict[str, Any], bytes]]]
 
 
@@ -17,19 +17,20 @@ def _digest(reply: bytes) -> bytes:
 
 
 def _opening_digest(data: dict[str, Any]) -> bytes:
-    """Of the observation alone, since the rest of a reset's reply has the episode's id, which a fork changes."""
+    """Hashes only the observation, because the rest of a reset's reply has the episode's id, which a fork changes."""
     return _digest(json.dumps(data["observation"]).encode())
 
 
 @dataclass
 class Journal:
+    #: The reset request, and the digest of the observation that it returned.
     reset: str
     opening: bytes
-    #: The server's replay key and the episode's id.
+    #: The server's replay key, which changes with its version, scenario, limits and models.
     key: str | None
     episode_id: str | None
-    #: Why the episode can't be played again, if it can't.
-    obstacle: str | None
+    #: Why the episode can't be replayed, or None if it can.
+    replay_blocker: str | None
     #: Each step's request, and the digest of its reply.
     steps: list[tuple[str, bytes]] = field(default_factory=list)
     #: The reply that ended the episode, which a server repeats for any later step.
@@ -38,28 +39,28 @@ class Journal:
     @classmethod
     def begin(cls, request: str, data: dict[str, Any]) -> "Journal":
         replay = data.get("replay") or {}
-        obstacle = None if replay else "it is not deterministic, or the reset said replay=False"
-        return cls(request, _opening_digest(data), replay.get("key"), replay.get("episode_id"), obstacle)
+        replay_blocker = None if replay else "it is not deterministic, or the reset said replay=False"
+        return cls(request, _opening_digest(data), replay.get("key"), replay.get("episode_id"), replay_blocker)
 
     def add(self, request: str, data: dict[str, Any], reply: bytes) -> None:
         if self.final:
             return
-        if not self.obstacle:
+        if not self.replay_blocker:
             self.steps.append((request, _digest(reply)))
         if data["done"]:
             self.final = data
             if data["observation"].get("system_error"):
                 self.forbid_replay("its infrastructure has failed")
 
-    def forbid_replay(self, obstacle: str) -> None:
-        self.obstacle = self.obstacle or obstacle
+    def forbid_replay(self, replay_blocker: str) -> None:
+        self.replay_blocker = self.replay_blocker or replay_blocker
         self.steps = []
 
     def copy(self, episode_id: str | None = None) -> "Journal":
         return replace(self, steps=list(self.steps), episode_id=episode_id or self.episode_id)
 
     async def replay(self, send: Send) -> None:
-        """Raises `REPLAY_ERROR` unless the server answers everything just as before."""
+        """Sends every request again. Raises `REPLAY_ERROR` unless each reply is the same as before."""
         frame = json.loads(self.reset)
         frame["data"]["episode_id"] = self.episode_id
         data, _ = await send(json.dumps(frame))

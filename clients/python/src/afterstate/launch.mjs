@@ -1,11 +1,11 @@
-// Runs the server's command, and stops it when standard input ends: also when the Python that holds the pipe is killed.
-// Usage: node launch.mjs MAIN ARGUMENT...
+// Usage: node launch.mjs MAIN ARGUMENT... Runs the server, and stops it when standard input ends. The parent Python
+// holds that pipe, so the server stops even if Python is killed.
 import { pathToFileURL } from "node:url";
 
 process.argv.splice(1, 1);
 process.stdin
   .on("end", () => {
-    // A server that is still starting has no listener yet.
+    // A server that is still starting has no SIGINT handler yet.
     if (!process.emit("SIGINT", "SIGINT")) process.exit(1);
   })
   .resume()

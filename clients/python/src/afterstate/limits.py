@@ -1,4 +1,7 @@
-"""Keeps what a model wrote from breaking a connection, which would turn its own mistake into an outage."""
+"""Keeps a model's output within the server's limits.
+
+An oversized or malformed frame would break the connection, and so turn the model's own mistake into an outage.
+"""
 
 import json
 import re
@@ -7,27 +10,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-#: What a frame takes around a call or a text.
+#: The bytes and the nesting that a frame adds around a call or a text.
 _ENVELOPE_BYTES = 128
 _ENVELOPE_DEPTH = 4
 #: The most bytes that one character takes in ASCII JSON.
-_WIDEST = 12
+_MAX_BYTES_PER_CHAR = 12
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 LONGEST_NAME = 256
 
 
 def well_formed(text: str) -> str:
-    """Tokenizers and strict parsers refuse half a surrogate pair."""
+    """Replaces lone surrogates, which tokenizers and strict JSON parsers refuse."""
     return _SURROGATE.sub("\ufffd", text)
 
 
 def refused_call(name: str, problem: str) -> dict[str, Any]:
+    """A call that the server doesn't run, but answers with `problem` as its error."""
     return {"name": name[:LONGEST_NAME].encode("ascii", "replace").decode(), "parse_error": problem}
 
 
-def _not_json(value: object, depth: int) -> str | None:
-    """`depth` is the nesting that is left, which also stops a value that holds itself."""
+def _json_problem(value: object, depth: int) -> str | None:
+    """Says why a value can't be sent as JSON, if it can't. `depth` is the nesting left, which also stops cycles."""
     if isinstance(value, str):
         return "hold text that is not valid Unicode" if _SURROGATE.search(value) else None
     if isinstance(value, int | float):
@@ -41,27 +45,27 @@ def _not_json(value: object, depth: int) -> str | None:
     if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
         return "hold a key that is not text"
     for part in [*value, *value.values()] if isinstance(value, dict) else value:
-        if problem := _not_json(part, depth - 1):
+        if problem := _json_problem(part, depth - 1):
             return problem
     return None
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What a server accepts in one frame. `Server.limits()` asks it."""
+    """What a server accepts in one frame. `Server.limits()` fetches a server's own."""
 
     frame_bytes: int = 2**20
     json_depth: int = 64
     batch_calls: int = 128
 
     def refusal(self, name: str, arguments: object) -> str | None:
-        """Why this call can't be sent, in words for the model, if it can't."""
+        """Returns the reason why this call can't be sent, worded for the model, or None if it can."""
         room = self.frame_bytes - _ENVELOPE_BYTES
-        # The server parses JSON text.
+        # A string is allowed, because the server parses it as JSON.
         if not isinstance(arguments, dict | str):
             return "The arguments are not a JSON object."
         try:
-            problem = _not_json({name: arguments}, max(self.json_depth - _ENVELOPE_DEPTH, 1) + 1)
+            problem = _json_problem({name: arguments}, max(self.json_depth - _ENVELOPE_DEPTH, 1) + 1)
             if not problem and len(json.dumps([name, arguments])) > room:
                 problem = f"are too large: a call may hold {room} bytes"
         except RecursionError:
@@ -69,8 +73,11 @@ class Limits:
         return problem and f"The arguments {problem}."
 
     def fit_calls(self, calls: Sequence[Mapping[str, Any]], aside: str = "") -> dict[str, Any]:
-        """The action for a batch. What no frame could carry becomes a call that the server answers with an error."""
-        # The text beside the calls is cut only when it would crowd them out.
+        """Builds the action for a batch.
+
+        A call that can't be sent is replaced by one that gets an error as its result.
+        """
+        # The text that came with the calls may take up to half the frame.
         aside = self.fit_text(aside, self.frame_bytes // 2)
         room = self.frame_bytes - _ENVELOPE_BYTES - len(json.dumps(aside))
         if len(calls) > self.batch_calls:
@@ -90,10 +97,10 @@ class Limits:
         return refused_call(name, well_formed(str(problem))) if problem else {"name": name, "arguments": arguments}
 
     def fit_text(self, text: str, frame_bytes: int | None = None) -> str:
-        """A cut keeps both ends, since the mark that ends an episode comes last."""
+        """Cuts the middle out of text that doesn't fit in a frame. The end is kept, because `<DONE>` comes last."""
         room = (frame_bytes or self.frame_bytes) - _ENVELOPE_BYTES
         text = well_formed(text)
         if len(json.dumps(text)) <= room:
             return text
-        half = max(room // _WIDEST // 2 - 4, 1)
+        half = max(room // _MAX_BYTES_PER_CHAR // 2 - 4, 1)
         return f"{text[:half]} […] {text[-half:]}"

@@ -10,7 +10,7 @@ from .observations import BatchResult, Tool
 #: A message or a tool in OpenAI's chat format, which chat templates take too.
 Message = dict[str, Any]
 
-#: Deeper than any server takes.
+#: More nesting than any server accepts.
 _MAX_DEPTH = 150
 
 
@@ -22,7 +22,7 @@ def chat_tools(tools: Sequence[Tool]) -> list[Message]:
 
 
 def chat_messages(wire: Sequence[Mapping[str, Any]]) -> list[Message]:
-    """A reset's conversation. The system messages become one, since many templates take no second."""
+    """Converts a reset's messages. System messages are joined into one, because many templates allow only one."""
     instructions = [each["content"] for each in wire if each.get("role") == "system"]
     system = [{"role": "system", "content": well_formed("\n\n".join(instructions))}] if instructions else []
     return system + [_chat_message(each) for each in wire if each.get("role") != "system"]
@@ -45,32 +45,38 @@ def _tool_message(call_id: str, name: str, content: str) -> Message:
     return {"role": "tool", "tool_call_id": call_id, "name": well_formed(name), "content": well_formed(content)}
 
 
-def assistant_message(written: object, position: int) -> Message:
-    """What a model wrote, with text for content, and an id and a name for each call. Its other keys are kept."""
-    if hasattr(written, "model_dump"):
-        written = written.model_dump(exclude_none=True)
-    if isinstance(written, str):
-        written = {"content": written}
-    if not isinstance(written, Mapping) or not _is_chat_message(written):
+def assistant_message(raw: object, position: int) -> Message:
+    """Normalises a model's message: its content becomes text, and each call gets an id and a name.
+
+    Its other keys are kept. `position` is its index in the conversation, which makes the new ids unique.
+    """
+    if hasattr(raw, "model_dump"):
+        raw = raw.model_dump(exclude_none=True)
+    if isinstance(raw, str):
+        raw = {"content": raw}
+    if not isinstance(raw, Mapping) or not _is_chat_message(raw):
         raise TypeError(
             "A step takes the assistant's message in OpenAI's chat format: its text, or a dict with content and "
             "tool_calls, such as completion.choices[0].message."
         )
-    message: Message = {**written, "role": "assistant", "content": _text(written.get("content"))}
+    message: Message = {**raw, "role": "assistant", "content": _text(raw.get("content"))}
     if calls := message.pop("tool_calls", None):
         calls = calls if isinstance(calls, list | tuple) else [calls]
-        message["tool_calls"] = [_whole_call(call, f"call_{position}_{at}") for at, call in enumerate(calls)]
+        message["tool_calls"] = [_normalise_call(call, f"call_{position}_{at}") for at, call in enumerate(calls)]
     return message
 
 
-def _is_chat_message(written: Mapping[str, Any]) -> bool:
-    """The calls of another format would go unseen, and every rollout would score as if it had done nothing."""
-    content = written.get("content")
+def _is_chat_message(raw: Mapping[str, Any]) -> bool:
+    """Whether the message is in OpenAI's chat format.
+
+    Calls in another format would go unnoticed, and every rollout would be scored as if it had done nothing.
+    """
+    content = raw.get("content")
     kinds = [part.get("type") for part in content if isinstance(part, Mapping)] if isinstance(content, list) else []
     return (
-        written.get("role", "assistant") == "assistant"
-        and bool(written.keys() & {"role", "content", "tool_calls"})
-        and not any(written.get(key) for key in ("function_call", "parts", "choices", "message"))
+        raw.get("role", "assistant") == "assistant"
+        and bool(raw.keys() & {"role", "content", "tool_calls"})
+        and not any(raw.get(key) for key in ("function_call", "parts", "choices", "message"))
         and not isinstance(content, Mapping)
         and not any(kind in ("tool_use", "tool_call", "tool-call", "function_call") for kind in kinds)
     )
@@ -82,20 +88,22 @@ def _text(content: object) -> str:
     return "" if content is None else str(content)
 
 
-def _whole_call(call: object, spare_id: str) -> Message:
-    """A parser passes on whatever JSON the model wrote, so any part may be missing or of another type."""
+def _normalise_call(call: object, fallback_id: str) -> Message:
+    """Fills in a call's missing parts. Parsers pass on any JSON, so a part may be absent or of the wrong type."""
     call = call if isinstance(call, Mapping) else {}
     function = call.get("function", call)
     function = function if isinstance(function, Mapping) else {}
     call_id, name = (each if isinstance(each, str) else "" for each in (call.get("id"), function.get("name")))
-    whole = _chat_call(call_id or spare_id, name, function.get("arguments", {}))
+    normalised = _chat_call(call_id or fallback_id, name, function.get("arguments", {}))
     if _nests_too_deep(call):
-        return _chat_call(whole["id"], whole["function"]["name"], {}) | {"parse_error": "The arguments nest too deep."}
-    return {key: value for key, value in call.items() if key not in ("name", "arguments")} | whole
+        return _chat_call(normalised["id"], normalised["function"]["name"], {}) | {
+            "parse_error": "The arguments nest too deep."
+        }
+    return {key: value for key, value in call.items() if key not in ("name", "arguments")} | normalised
 
 
 def _nests_too_deep(value: object) -> bool:
-    """Such a call is not kept, since pickle and chat templates would overflow on it."""
+    """Whether a value nests so deeply that pickle and chat templates would overflow the stack on it."""
     level = [value]
     for _ in range(_MAX_DEPTH):
         holders = {id(each): each for each in level if isinstance(each, dict | list | tuple)}.values()
@@ -109,10 +117,10 @@ def wire_calls(message: Message) -> list[dict[str, Any]]:
     return [{**call["function"], "parse_error": call.get("parse_error")} for call in message["tool_calls"]]
 
 
-def answers(message: Message, results: Sequence[BatchResult]) -> list[Message]:
-    """One tool message for each call, then what the tools said to the user in the agent's name."""
+def result_messages(message: Message, results: Sequence[BatchResult]) -> list[Message]:
+    """One tool message for each call, followed by any messages that tools sent to the user in the agent's name."""
     calls = message["tool_calls"]
-    # A batch that is refused as a whole has one result.
+    # A batch that is refused as a whole has a single result, which is repeated for each call.
     texts = [result.content for result in results] * (len(calls) // len(results))
     return [
         *(_tool_message(call["id"], call["function"]["name"], text) for call, text in zip(calls, texts, strict=True)),

@@ -1,6 +1,7 @@
 """An agent server for NeMo Gym, and the dataset that it reads.
 
-An outage gives a result with no reward and a failure class. Gym keeps those apart, and runs them again on `--resume`.
+An outage gives a result with a failure class and no reward. Gym saves those separately, and runs them again on
+`--resume`.
 """
 
 import json
@@ -14,7 +15,7 @@ from pydantic import Field, field_validator
 
 from .chat import AsyncChat, Turn
 from .dataset import Row
-from .endpoints import NO_ROOM, OUT_OF_BUDGET, is_overflow, is_readable
+from .endpoints import OUT_OF_BUDGET, PROMPT_TOO_LONG, is_overflow, is_readable
 from .messages import Message
 from .rows import names_a_task, reset_keys
 from .settings import ChatSettings, task_of_row
@@ -69,20 +70,20 @@ class _ModelFailure(Exception):
 @dataclass
 class _Rollout:
     request: Item
-    #: The model's items as they came, with any token ids, and the environment's between them.
+    #: The model's items, unchanged and with any token ids, interleaved with the environment's.
     output: list[Item] = field(default_factory=list)
     responses: list[Item] = field(default_factory=list)
     #: A model server sends all requests with the same cookie to one replica, whose cache holds the conversation.
     cookies: object = None
 
     def next_request(self) -> Item:
-        items = [_sendable(item) for item in self.output]
+        items = [_with_readable_arguments(item) for item in self.output]
         return self.request | {"input": self.request["input"] + items}
 
     def response(self) -> Item:
         usages = [each["usage"] for each in self.responses if each.get("usage")]
         last = self.responses[-1] if self.responses else {}
-        return last | {"output": self.output, "usage": _total(usages) if usages else None}
+        return last | {"output": self.output, "usage": _sum_usage(usages) if usages else None}
 
 
 class AfterstateAgent(SimpleResponsesAPIAgent):
@@ -113,7 +114,10 @@ class AfterstateAgent(SimpleResponsesAPIAgent):
         return result | {"reward": None, "error": last.error, NG_FAILURE_CLASS_KEY: failure}
 
     async def aggregate_metrics(self, body: AggregateMetricsRequest) -> AggregateMetrics:
-        """Gym sends the failures too. They are counted, and kept out of every other figure."""
+        """Gym passes in failed rollouts too.
+
+        They are counted as `masked_rollouts`, and left out of every other figure.
+        """
         scored = [each for each in body.verify_responses if NG_FAILURE_CLASS_KEY not in each]
         metrics = await super().aggregate_metrics(AggregateMetricsRequest(verify_responses=scored))
         for figures in (metrics.agent_metrics, metrics.key_metrics):
@@ -127,7 +131,7 @@ class AfterstateAgent(SimpleResponsesAPIAgent):
         while not turn.done and len(rollout.responses) != self.config.max_steps:
             response = await self._respond(rollout)
             if response is None and not rollout.responses:
-                raise _ModelFailure(NO_ROOM)
+                raise _ModelFailure(PROMPT_TOO_LONG)
             if response is None:
                 break
             rollout.responses.append(response)
@@ -155,11 +159,11 @@ class AfterstateAgent(SimpleResponsesAPIAgent):
         response: Item = json.loads(text)
         if response.get("error"):
             raise _ModelFailure(f"The model failed: {response['error']}")
-        return None if _stands_for_overflow(response) else response
+        return None if _is_overflow_response(response) else response
 
 
-def _stands_for_overflow(response: Item) -> bool:
-    """Gym's vLLM server answers an overflow with an empty message that is cut off, and has used no tokens."""
+def _is_overflow_response(response: Item) -> bool:
+    """Whether this is how Gym's vLLM server reports an overflow: an empty, incomplete message with no usage."""
     empty = [(item["type"], _text(item)) for item in response["output"]] == [("message", "")]
     return bool(response.get("incomplete_details")) and empty and not response.get("usage")
 
@@ -170,7 +174,7 @@ def _text(item: Item) -> str:
 
 
 def _chat_message(output: list[Item]) -> Message:
-    """Nobody hears the model's reasoning."""
+    """Converts a response's items to a chat message, leaving out the model's reasoning."""
     calls = [item for item in output if item["type"] == "function_call"]
     return {
         "content": "".join(_text(item) for item in output if item["type"] == "message"),
@@ -191,11 +195,11 @@ def _items(messages: list[Message]) -> list[Item]:
     return items
 
 
-def _sendable(item: Item) -> Item:
+def _with_readable_arguments(item: Item) -> Item:
     return item if is_readable(item.get("arguments", {})) else item | {"arguments": "{}"}
 
 
-def _total(usages: list[Item]) -> Item:
-    """Adds up the counts, and those in their details."""
+def _sum_usage(usages: list[Item]) -> Item:
+    """Adds up the token counts of several responses, including the nested details."""
     columns = {key: [usage[key] for usage in usages if usage.get(key) is not None] for key in usages[0]}
-    return {key: _total(got) if isinstance(got[0], dict) else sum(got) for key, got in columns.items() if got}
+    return {key: _sum_usage(got) if isinstance(got[0], dict) else sum(got) for key, got in columns.items() if got}

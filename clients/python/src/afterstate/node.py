@@ -21,8 +21,8 @@ _GET_NODE = (
 def find_server() -> tuple[str, str]:
     """The paths of Node and of the server's command."""
     root = _server_root()
-    oldest = json.loads((root / "package.json").read_text(encoding="utf-8"))["engines"]["node"].removeprefix(">=")
-    return _find_node(oldest), str(root / _MAIN)
+    min_version = json.loads((root / "package.json").read_text(encoding="utf-8"))["engines"]["node"].removeprefix(">=")
+    return _find_node(min_version), str(root / _MAIN)
 
 
 def _server_root() -> Path:
@@ -41,14 +41,14 @@ def _server_root() -> Path:
     )
 
 
-def _find_node(oldest: str) -> str:
-    needed = f"The afterstate server needs Node {oldest} or newer"
+def _find_node(min_version: str) -> str:
+    needed = f"The afterstate server needs Node {min_version} or newer"
     named = os.environ.get("AFTERSTATE_NODE")
-    # An environment that is not activated may have its own beside its Python.
-    places = [shutil.which(named)] if named else [shutil.which("node"), shutil.which("node", path=_python_folder())]
-    found = {node: _version_of(node) for node in places if node}
+    # A conda or virtual environment that is not activated may still have a Node next to its Python.
+    candidates = [shutil.which(named)] if named else [shutil.which("node"), shutil.which("node", path=_python_folder())]
+    found = {node: _version_of(node) for node in candidates if node}
     for node, version in found.items():
-        if _numbers(version) >= _numbers(oldest):
+        if _version_numbers(version) >= _version_numbers(min_version):
             return node
     problem = " and ".join(f"{node} is {version or 'not Node'}" for node, version in found.items())
     absent = f"AFTERSTATE_NODE is {named}, which can't be run" if named else "there is none on the PATH"
@@ -68,5 +68,5 @@ def _version_of(node: str) -> str:
     return version[0].decode() if version else ""
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", version)]

@@ -1,4 +1,4 @@
-"""What a server sends. Unknown keys are dropped, so that a newer server may add some."""
+"""The models of a server's replies. Unknown keys are dropped, so that a newer server may add some."""
 
 from typing import Any, Generic, Literal, TypeVar
 
@@ -15,7 +15,7 @@ class Result(BaseModel, Generic[ObservationT]):
     done: bool
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """pickle can't find a class such as `Result[Opening]` by its name."""
+        """Pickles through a function, because pickle can't look up a class such as `Result[Opening]` by name."""
         return _result, (self.observation, self.reward, self.done)
 
 

@@ -9,13 +9,16 @@ from typing import Any
 from .dataset import Row
 from .rows import environment_name, names_a_task, reset_keys
 
-#: The column that holds a row's reset keys. It is JSON text, since Arrow gives all rows' objects the same keys, and
-#: a column of None a type that can't be joined with another file's.
+#: The column that holds a row's reset keys, as JSON text. As a struct, Arrow would give every row the same keys, and
+#: would give a key that is always None a type that can't be concatenated with another file's.
 TASK_COLUMN = "afterstate_task"
 
 
 def write_parquet(rows: Iterable[Row], path: str | os.PathLike[str], columns: Callable[[int, str], Row]) -> None:
-    """`columns(position, label)` gives the trainer's own columns. The real prompt and the tools come from the reset."""
+    """Writes the rows, with the trainer's own columns from `columns(position, label)`.
+
+    The prompt column holds only a label. The real prompt and the tools come from the reset.
+    """
     import pyarrow
     import pyarrow.parquet
 

@@ -1,10 +1,10 @@
-"""Plays a trainer's rollouts, and decides which of them may be learned from."""
+"""Plays TRL's rollouts in the tool dialect, and decides which of them are masked."""
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
-from .background import Turns
+from .background import SerialQueue
 from .clients import AsyncToolClient
 from .errors import VALIDATION_ERROR, AfterstateError
 from .limits import well_formed
@@ -20,13 +20,13 @@ UNAVAILABLE = "The environment is unavailable."
 
 
 async def reset_patiently(reset: Callable[..., Awaitable[T]], keys: Mapping[str, object], patience: Patience) -> T:
-    """Waits for a server that is down or full, and asks for the reward's components where the scenario has them."""
+    """Resets, retrying while the server is down or full. It asks for reward components if the scenario allows them."""
     components = True
     while True:
         try:
             opened = await reset(**keys, components=components)
         except AfterstateError as error:
-            # A scenario that is for evaluation only refuses them.
+            # An evaluation-only scenario refuses to give components, so try again without them.
             if error.code == VALIDATION_ERROR and components:
                 components = False
             else:
@@ -37,35 +37,41 @@ async def reset_patiently(reset: Callable[..., Awaitable[T]], keys: Mapping[str,
 
 
 class Rollouts:
-    """One rollout at a time. Only a running one holds a socket, so an instance may lie in a pool for any time."""
+    """Plays one rollout at a time. It holds a socket only during one, so it can stay idle in a pool indefinitely."""
 
     def __init__(self, client: AsyncToolClient, patience: Patience) -> None:
         self._client = client
         self._patience = patience
         self._running = False
         self._reward: float | None = None
-        self._turns = Turns()
+        self._queue = SerialQueue()
         #: The parts of the last reward. Empty while a rollout runs, and when it is masked.
         self.components: dict[str, float] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        """A copy that is made during a request would lack it, and so is masked."""
-        return vars(self) | ({"_running": False, "_reward": None, "components": {}} if self._turns.is_busy() else {})
+        """A copy that is made during a request would lack that step, so it is masked."""
+        return vars(self) | ({"_running": False, "_reward": None, "components": {}} if self._queue.is_busy() else {})
 
     async def start(self, keys: dict[str, object]) -> Opening | None:
-        """None after an outage. A wrong request is the operator's mistake, and raises."""
-        return await self._turns.run(self._start(keys), self._lose)
+        """Starts a rollout.
+
+        Returns None after an outage, and raises for an invalid request, such as an unknown task.
+        """
+        return await self._queue.run(self._start(keys), self._on_cancelled)
 
     async def call(self, name: str, arguments: dict[str, object]) -> str:
-        """What the model reads. A trainer goes on calling after the end, which changes nothing."""
-        return await self._turns.run(self._call(name, arguments), self._lose)
+        """Calls a tool, and returns the text for the model. Calls after the episode's end change nothing."""
+        return await self._queue.run(self._call(name, arguments), self._on_cancelled)
 
     async def reward(self) -> float | None:
-        """Has an unfinished episode graded as it stands."""
-        return await self._turns.run(self._grade(), self._lose)
+        """Returns the reward, or None if the rollout is masked. An unfinished episode is graded as it is."""
+        return await self._queue.run(self._grade(), self._on_cancelled)
 
-    def _lose(self) -> None:
-        """The trainer has not heard how a call went, so the model's conversation and the episode differ."""
+    def _on_cancelled(self) -> None:
+        """Masks the rollout.
+
+        The trainer never got a call's result, so its conversation no longer matches the episode.
+        """
         self._running, self._reward, self.components = False, None, {}
 
     async def _start(self, keys: dict[str, object]) -> Opening | None:

@@ -9,20 +9,20 @@ _RESET_KEYS = ("test_uid", "split", "index", "seed", "episode_id", "faults", "re
 
 
 def reset_keys(row: Mapping[str, object], *more: str) -> dict[str, object]:
-    """Tables hold whole numbers in types of their own."""
+    """Picks a row's reset keys, and those in `more`. Empty cells are dropped, and NumPy integers become `int`."""
     cells = {key: row.get(key) for key in (*_RESET_KEYS, *more)}
-    return {key: _plain(value) for key, value in cells.items() if not _is_absent(value)}
+    return {key: _native_int(value) for key, value in cells.items() if not _is_absent(value)}
 
 
 def _is_absent(value: object) -> bool:
-    """None, NaN, or pandas' NA, which is neither true nor false."""
+    """Whether a cell is None, NaN, or pandas' NA, which raises when it is converted to a bool."""
     try:
         return value is None or bool(value != value)
     except TypeError:
         return True
 
 
-def _plain(value: object) -> object:
+def _native_int(value: object) -> object:
     return operator.index(value) if isinstance(value, SupportsIndex) and not isinstance(value, bool) else value
 
 
@@ -37,5 +37,5 @@ def names_a_task(keys: Mapping[str, object]) -> bool:
 
 
 def environment_name(scenario: str, level: int) -> str:
-    """The rows of one name share their tools."""
+    """The value of a row's `environment` column. Rows with the same value have the same tools."""
     return f"{scenario}-l{level}" if level else scenario

@@ -1,4 +1,4 @@
-"""A server's routes that need no session."""
+"""A client for a server's HTTP routes that need no session."""
 
 import ipaddress
 import os
@@ -12,11 +12,11 @@ from .errors import CONNECTION_ERROR, AfterstateError
 from .limits import Limits
 
 #: The most tasks that a server lists at once.
-_MAX_RANGE = 100_000
+_MAX_TASKS_PER_REQUEST = 100_000
 
 
 def uses_proxies(url: str) -> bool:
-    """The environment's proxy settings hold for any server but one on this machine."""
+    """Whether the environment's proxy settings apply. They do for any server that is not on loopback."""
     host = urlsplit(url).hostname or ""
     try:
         return not ipaddress.ip_address(host).is_loopback
@@ -41,12 +41,12 @@ class Server:
         self._root = re.sub("/scenarios/[^/]+(/tools)?$", "", self.url)
 
     def at(self, scenario: str | None) -> "Server":
-        """The base URL at which a scenario of this server speaks the conversation dialect. None keeps this one's."""
+        """Returns the `Server` for a scenario's conversation dialect. None keeps this URL's scenario."""
         own = self.url if self.url == self._root else re.sub("(/scenarios/[^/]+)/tools$", r"\1", self.url)
         return Server(own if scenario is None else f"{self._root}/scenarios/{quote(scenario, '')}", token=self.token)
 
     def scenarios(self) -> list[str]:
-        """The names of all that the server has loaded."""
+        """The names of all the scenarios that the server has loaded."""
         return [each["name"] for each in Server(self._root, token=self.token)._request("/scenarios")["scenarios"]]
 
     def scenario(self) -> str:
@@ -54,7 +54,7 @@ class Server:
         return str(self._request("/list_environments")[0])
 
     def tool_url(self) -> str:
-        """The base URL at which that scenario speaks the tool dialect."""
+        """The base URL of the tool dialect for this URL's scenario."""
         return f"{self._root}/scenarios/{self.scenario()}/tools"
 
     def splits(self) -> list[str]:
@@ -74,7 +74,10 @@ class Server:
         """Each task from `start` up to `stop` as `{id, split, index}`, with its `family` where one generates it."""
         path = f"/{self.scenario()}/task_range"
         body = {"split": split, "level": level, "family": family, "with_family": True}
-        parts = ({**body, "start": at, "stop": min(at + _MAX_RANGE, stop)} for at in range(start, stop, _MAX_RANGE))
+        parts = (
+            {**body, "start": at, "stop": min(at + _MAX_TASKS_PER_REQUEST, stop)}
+            for at in range(start, stop, _MAX_TASKS_PER_REQUEST)
+        )
         return [task for part in parts for task in self._request(path, part)["tasks"]]
 
     def limits(self) -> Limits:

@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
-from concurrent.futures import TimeoutError as NotInTime
+from concurrent.futures import TimeoutError as FutureTimeoutError
 from pathlib import Path
 
 from .errors import SERVE_ERROR, AfterstateError
@@ -19,7 +19,7 @@ log = logging.getLogger("afterstate.server")
 
 _LAUNCHER = Path(__file__).with_name("launch.mjs")
 _STOP_SECONDS = 30
-_KEPT_LINES = 40
+_MAX_STARTUP_LINES = 40
 
 
 class Serving:
@@ -27,7 +27,7 @@ class Serving:
 
     def __init__(self, arguments: Sequence[str], env: Mapping[str, str], timeout: float) -> None:
         node, main = find_server()
-        self._owner = os.getpid()
+        self._owner_pid = os.getpid()
         self._process = subprocess.Popen(
             [node, _LAUNCHER, main, "serve", *arguments],
             stdin=subprocess.PIPE,
@@ -36,18 +36,18 @@ class Serving:
             env=env,
             encoding="utf-8",
             errors="replace",
-            # Ctrl-C in a notebook or a prompt is for the running cell, and not for the server.
+            # Ctrl-C in a notebook or a REPL should interrupt the running code, and not stop the server.
             start_new_session=True,
         )
         started: Future[str] = Future()
-        # The thread also keeps this object, and so the pipe, alive for a caller that keeps only the URL.
-        threading.Thread(target=self._read, args=[started], name="afterstate-server", daemon=True).start()
+        # The thread also keeps this object, and so the server's stdin, alive if the caller keeps only the URL.
+        threading.Thread(target=self._read_output, args=[started], name="afterstate-server", daemon=True).start()
         try:
             #: The root base URL, such as `http://127.0.0.1:43210`.
             self.url = started.result(timeout)
         except BaseException as error:
             self.close()
-            if isinstance(error, NotInTime):
+            if isinstance(error, FutureTimeoutError):
                 raise AfterstateError(SERVE_ERROR, f"The server was not ready in {timeout} s.") from None
             raise
 
@@ -58,9 +58,9 @@ class Serving:
     def close(self) -> None:
         """Drops the running episodes, and waits until the server has ended. May be called twice."""
         process = self._process
-        if self._owner != os.getpid() or not process.stdin:
+        if self._owner_pid != os.getpid() or not process.stdin:
             return
-        # The end of its input stops it too, but a forked process may still hold the pipe open.
+        # Closing its stdin also stops the server, but a forked process may hold the pipe open, so a signal is better.
         if os.name == "nt":
             process.stdin.close()
         else:
@@ -78,22 +78,25 @@ class Serving:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _read(self, started: Future[str]) -> None:
-        """What the server prints before its URL is kept for an error, and its warnings go to the log."""
+    def _read_output(self, started: Future[str]) -> None:
+        """Reads the server's output, and resolves `started` with its URL.
+
+        Lines before the URL are kept to explain a failed start. Once the server has started, all lines go to the log.
+        """
         assert self._process.stdout
-        early: deque[str] = deque(maxlen=_KEPT_LINES)
+        startup_lines: deque[str] = deque(maxlen=_MAX_STARTUP_LINES)
         with self._process.stdout as lines:
             for line in map(str.rstrip, lines):
                 if started.done():
                     log.log(logging.DEBUG if line.startswith(("  ", "Try: ")) else logging.WARNING, "%s", line)
                 elif banner := re.match(r"afterstate \S+ is serving at (\S+)", line):
-                    for warning in early:
+                    for warning in startup_lines:
                         log.warning("%s", warning)
                     started.set_result(banner[1])
                 else:
-                    early.append(line)
+                    startup_lines.append(line)
         if not started.done():
-            why = "\n".join(early).removeprefix("afterstate: ") or f"It ended with code {self._process.wait()}."
+            why = "\n".join(startup_lines).removeprefix("afterstate: ") or f"It ended with code {self._process.wait()}."
             started.set_exception(AfterstateError(SERVE_ERROR, f"The server did not start. {why}"))
 
 

@@ -1,4 +1,4 @@
-"""`task_rows`' choices and `AsyncChat`'s options, for hosts that read them from a config and save it with the run."""
+"""The arguments of `task_rows` and `AsyncChat` as models, for trainers that read and save a config file."""
 
 import os
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from pydantic import BaseModel, field_validator
 from .chat import AsyncChat
 from .dataset import Row, task_rows
 
-#: What names a row's task, and what a log needs to group it by. The prompt and the tools come from the reset.
+#: The columns that identify a row's task and group it in logs. The prompt and the tools come from the reset.
 _TASK_KEYS = ("test_uid", "scenario", "level", "family")
 
 
@@ -55,7 +55,7 @@ class TaskSettings(ServerSettings):
 
     @field_validator("level", "family", mode="before")
     @classmethod
-    def _listed(cls, choice: object) -> object:
+    def _as_list(cls, choice: object) -> object:
         """The fields are plain lists, since verifiers' command line can't fill a union of one value and a list."""
         return [choice] if isinstance(choice, int | str) else choice
 

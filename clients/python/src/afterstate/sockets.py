@@ -11,19 +11,19 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from .errors import CONNECTION_ERROR, AfterstateError
 from .server import uses_proxies
 
-#: A thousand sockets may be opening at once.
+#: This is long because a thousand sockets may be opening at once.
 _OPEN_SECONDS = 30
 _CLOSE_SECONDS = 2
 
 
 def _abort(connection: ClientConnection, pid: int) -> None:
-    """A socket that this process has inherited is its parent's."""
+    """Aborts the connection, unless this is a forked process, whose inherited socket belongs to the parent."""
     if pid == os.getpid():
         connection.loop.call_soon_threadsafe(connection.transport.abort)
 
 
 class Socket:
-    """Dropping the last reference closes it, which frees its session on the server."""
+    """A session's WebSocket. Dropping the last reference closes it, which frees the session on the server."""
 
     def __init__(self, url: str, connection: ClientConnection) -> None:
         self._url = url
@@ -34,7 +34,7 @@ class Socket:
 
     @classmethod
     async def open(cls, url: str, headers: dict[str, str]) -> "Socket":
-        """`url` is a base URL."""
+        """Connects to the WebSocket route under the base URL `url`."""
         try:
             connection = await connect(
                 f"ws{url.removeprefix('http')}/ws",
@@ -44,7 +44,7 @@ class Socket:
                 max_size=None,
                 open_timeout=_OPEN_SECONDS,
                 close_timeout=_CLOSE_SECONDS,
-                # A training step can hold this process for longer than any pong is waited for.
+                # A training step can block this process for longer than any reasonable ping timeout.
                 ping_timeout=None,
             )
         except (OSError, EOFError, asyncio.TimeoutError, WebSocketException) as cause:

@@ -29,8 +29,8 @@ _USE_FACTORIES = "Give the trainer environment_factories(url, rows), which has o
 
 
 @dataclass(frozen=True)
-class _Recipe:
-    """All that a class is made from, so that another process can make it again without asking the server."""
+class _EnvironmentSpec:
+    """Everything needed to build an environment class, so that another process can do so without the server."""
 
     server: Server
     scenario: str
@@ -45,67 +45,80 @@ class _Recipe:
     timeout: float
 
 
-class _MadeFromRecipe(type):
-    """pickle finds a class by its name, and these are made at run time. It takes another way for a metaclass."""
+class _GeneratedClass(type):
+    """The metaclass of the environment classes, which lets them be pickled.
+
+    pickle normally finds a class by name, which fails for one built at run time. A metaclass can register a reducer.
+    """
 
 
-class Environment(metaclass=_MadeFromRecipe):
-    """TRL offers the model every public method but these two, so there are no others."""
+class Environment(metaclass=_GeneratedClass):
+    """The base of the environment classes.
 
-    _recipe: ClassVar[_Recipe]
+    TRL offers the model every public method except `reset` and `get_reward` as a tool, so it must have no others.
+    """
+
+    _spec: ClassVar[_EnvironmentSpec]
 
     def __init__(self) -> None:
-        recipe, server = self._recipe, self._recipe.server
+        spec, server = self._spec, self._spec.server
         client = AsyncToolClient(
-            server.url, token=server.token, limits=recipe.limits, timeout=recipe.timeout, patience=recipe.patience
+            server.url, token=server.token, limits=spec.limits, timeout=spec.timeout, patience=spec.patience
         )
-        self._rollouts = Rollouts(client, Patience(recipe.patience, server.url))
+        self._rollouts = Rollouts(client, Patience(spec.patience, server.url))
 
     def reset(self, /, **row: object) -> str:
-        """Starts the task that a row names. Returns the request, after the instructions if the row lacks them."""
-        keys = _keys_of(row, self._recipe)
+        """Starts the row's task, and returns its request, preceded by the instructions if the prompt lacks them."""
+        keys = _reset_keys_for(row, self._spec)
         if not names_a_task(keys):
             warnings.warn("The row names no task, so all such rows get the same one. See task_dataset.", stacklevel=2)
         opening = submit(self._rollouts.start(keys)).result()
         if opening is None:
             return UNAVAILABLE
-        _compare_tools(opening, keys["level"], self._recipe)
+        _check_tools(opening, keys["level"], self._spec)
         prompt = row.get("prompt")
         given = [each.get("content") for each in prompt if isinstance(each, dict)] if isinstance(prompt, list) else []
         has_instructions = any(isinstance(text, str) and opening.instructions in text for text in given)
         return well_formed(opening.task if has_instructions else f"{opening.instructions}\n\n{opening.task}")
 
     def get_reward(self) -> float | None:
-        """Ends the episode if the model has not. None, which TRL masks, after an outage."""
+        """Ends the episode if necessary, and returns its reward. After an outage that is None, which TRL masks."""
         return submit(self._rollouts.reward()).result()
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        """Tells a type checker that tools exist."""
+        """Exists so that type checkers accept calls of the generated tool methods."""
         raise AttributeError(f"{type(self).__name__} has no tool {name!r}.")
 
 
-def _keys_of(row: Mapping[str, object], recipe: _Recipe) -> dict[str, object]:
-    """A row that names none of the server's scenarios may use `scenario`, `level` and `family` for its own ends."""
+def _reset_keys_for(row: Mapping[str, object], spec: _EnvironmentSpec) -> dict[str, object]:
+    """Builds the reset keys for a row.
+
+    A row whose `scenario` is none of the server's may come from another dataset, so its `scenario`, `level` and
+    `family` columns are ignored.
+    """
     scenario = row.get("scenario")
-    if isinstance(scenario, str) and scenario in recipe.others:
-        raise ValueError(f"The row is of {scenario}, and this environment plays {recipe.scenario}. {_USE_FACTORIES}")
-    own = reset_keys(row, "level", "family") if scenario == recipe.scenario else reset_keys(row)
+    if isinstance(scenario, str) and scenario in spec.others:
+        raise ValueError(f"The row is of {scenario}, and this environment plays {spec.scenario}. {_USE_FACTORIES}")
+    own = reset_keys(row, "level", "family") if scenario == spec.scenario else reset_keys(row)
     unused = reset_keys(row, "scenario", "level", "family").keys() - own.keys()
-    if unused and scenario != recipe.scenario and "test_uid" not in own:
+    if unused and scenario != spec.scenario and "test_uid" not in own:
         warnings.warn(
-            f"The row's {' and '.join(sorted(unused))} chose nothing, since its scenario is not {recipe.scenario!r}. "
-            f"It plays {recipe.scenario} at level {recipe.level}.",
+            f"The row's {' and '.join(sorted(unused))} chose nothing, since its scenario is not {spec.scenario!r}. "
+            f"It plays {spec.scenario} at level {spec.level}.",
             stacklevel=3,
         )
-    return recipe.keys | {"level": recipe.level} | own
+    return spec.keys | {"level": spec.level} | own
 
 
-def _compare_tools(opening: Opening, level: object, recipe: _Recipe) -> None:
-    """Levels and a benchmark's domains have their own tools, and a class offers a model one set for all its rows."""
-    lacking = {tool.name for tool in opening.tools} - {tool.name for tool in recipe.tools}
-    if lacking and level != recipe.level:
+def _check_tools(opening: Opening, level: object, spec: _EnvironmentSpec) -> None:
+    """Raises or warns if the task has tools that this class lacks.
+
+    Each level, and each domain of a benchmark, has its own tools, but a class offers the same set for every row.
+    """
+    lacking = {tool.name for tool in opening.tools} - {tool.name for tool in spec.tools}
+    if lacking and level != spec.level:
         raise ValueError(
-            f"The row is of level {level}, and this environment has the tools of level {recipe.level}. {_USE_FACTORIES}"
+            f"The row is of level {level}, and this environment has the tools of level {spec.level}. {_USE_FACTORIES}"
         )
     if lacking:
         warnings.warn(
@@ -166,8 +179,10 @@ def environment_factory(
     others = [name for name in server.scenarios() if name != scenario]
     keys = {"reward": reward, "faults": fault_plan(faults), "coerce_arguments": coerce_arguments}
     limits = server.limits()
-    return _class_of(
-        _Recipe(tool_server, scenario, level or 0, others, tools, limits, {**keys}, concurrent, patience, timeout)
+    return _build_class(
+        _EnvironmentSpec(
+            tool_server, scenario, level or 0, others, tools, limits, {**keys}, concurrent, patience, timeout
+        )
     )
 
 
@@ -185,24 +200,24 @@ def environment_factories(
     }
 
 
-def _class_of(recipe: _Recipe) -> type[Environment]:
-    members: dict[str, object] = {"_recipe": recipe}
-    for tool in recipe.tools:
+def _build_class(spec: _EnvironmentSpec) -> type[Environment]:
+    members: dict[str, object] = {"_spec": spec}
+    for tool in spec.tools:
         name = tool.name
         if name.startswith("_") or name in ("reset", "get_reward"):
-            name = free_name(f"tool_{name}", {*members, *(each.name for each in recipe.tools)})
-        members[name] = _tool_method(name, tool, recipe.concurrent)
+            name = free_name(f"tool_{name}", {*members, *(each.name for each in spec.tools)})
+        members[name] = _tool_method(name, tool, spec.concurrent)
     # TRL logs the reward under the class's name.
-    return type(environment_name(recipe.scenario, recipe.level), (Environment,), members)
+    return type(environment_name(spec.scenario, spec.level), (Environment,), members)
 
 
-def _reduce_class(made: type) -> str | tuple[Any, ...]:
-    """A subclass that a program defines is found by its name, as usual."""
-    recipe = vars(made).get("_recipe")
-    return (_class_of, (recipe,)) if recipe else made.__qualname__
+def _reduce_class(cls: type) -> str | tuple[Any, ...]:
+    """Pickles a generated class as its spec. A subclass that a program defines is pickled by name, as usual."""
+    spec = vars(cls).get("_spec")
+    return (_build_class, (spec,)) if spec else cls.__qualname__
 
 
-copyreg.pickle(_MadeFromRecipe, _reduce_class)
+copyreg.pickle(_GeneratedClass, _reduce_class)
 
 
 def unless_outage(reward_function: Rewards) -> Rewards:
@@ -232,7 +247,7 @@ def update_curriculum(curriculum: Curriculum) -> Rewards:
     def curriculum_update(environments: Sequence[Environment], **columns: Sequence[object]) -> list[None]:
         names = ("test_uid", "split", "scenario", "level", "family")
         own = [({name: columns[name][at] for name in names}, env.get_reward()) for at, env in enumerate(environments)]
-        for row, group in groupby(_of_all_processes(own), itemgetter(0)):
+        for row, group in groupby(_gather_from_all_processes(own), itemgetter(0)):
             # An evaluation's rows must not steer the training.
             if row["split"] == "train":
                 curriculum.update(row, [reward for _, reward in group])
@@ -241,8 +256,11 @@ def update_curriculum(curriculum: Curriculum) -> Rewards:
     return curriculum_update
 
 
-def _of_all_processes(own: list[T]) -> list[T]:
-    """A group may span processes. Each has a curriculum too, and all of those must go on drawing the same rows."""
+def _gather_from_all_processes(own: list[T]) -> list[T]:
+    """Gathers the values of all processes.
+
+    A group may be split across processes, and each process's curriculum needs the same updates to draw the same rows.
+    """
     distributed = sys.modules.get("torch.distributed")
     if not (distributed and distributed.is_available() and distributed.is_initialized()):
         return own

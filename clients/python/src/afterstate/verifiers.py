@@ -30,7 +30,7 @@ class AfterstateConfig(vf.TasksetConfig, TaskSettings, ChatSettings):
 
 
 class AfterstateData(vf.TaskData):
-    """An env server's worker gets a task as this data alone."""
+    """A task's data. It includes the settings, because an env server's worker receives nothing else."""
 
     row: Row
     settings: ChatSettings
@@ -46,7 +46,7 @@ class AfterstateTask(vf.Task[AfterstateData, AfterstateState]):
         return str(self.data.row["test_uid"])
 
     async def finalize(self, trace: vf.Trace, runtime: vf.Runtime) -> None:
-        """Has the episode graded as it stands. verifiers calls this after any limit, and never after a failure."""
+        """Grades the episode as it is. verifiers calls this after any limit, but never after a failure."""
         chat = trace.state._chat
         if not chat:
             raise ValueError("No episode was played. These tasks need the harness afterstate-verifiers.")
@@ -61,7 +61,7 @@ class AfterstateTaskset(vf.Taskset[AfterstateTask, AfterstateConfig]):
     def load(self) -> Iterator[AfterstateTask]:
         settings = ChatSettings(**self.config.model_dump(include=set(ChatSettings.model_fields)))
         for row in self.config.rows():
-            # The messages come from each rollout's own reset. None would ask verifiers for a user.
+            # The messages come from each rollout's reset. `prompt=None` would make verifiers expect a simulated user.
             data = AfterstateData(id=row["test_uid"], name=row["test_uid"], prompt=[], row=row, settings=settings)
             yield AfterstateTask(data, self.config.task)
 
@@ -86,12 +86,12 @@ class AfterstateHarness(vf.Harness[vf.HarnessConfig]):
         chat = trace.state._chat = data.settings.chat()
         turn = await chat.reset(data.row)
         if data.system_prompt and not turn.done:
-            _put_first(data.system_prompt, chat.messages)
-        # The interception server is on loopback, where a proxy is in the way and certificates only take time to load.
+            _prepend_system_prompt(data.system_prompt, chat.messages)
+        # The interception server is on loopback, so it needs neither a proxy nor certificates, which are slow to load.
         local = DefaultAsyncHttpxClient(trust_env=False, verify=False) if endpoint.startswith("http:") else None
         async with AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None, http_client=local) as client:
             while not turn.done and (message := await _reply(client, ctx.model, chat, trace)) is not None:
-                # A time limit must not cut a step short, which would lose the episode and so excuse the model.
+                # A time limit must not cancel a step. The episode would be masked, which would excuse the model.
                 turn = await asyncio.shield(chat.step(message))
         return ProgramResult(exit_code=0, stdout="", stderr="")
 
@@ -101,14 +101,14 @@ class AfterstateHarness(vf.Harness[vf.HarnessConfig]):
             await chat.close()
 
 
-def _put_first(system_prompt: str, messages: list[Message]) -> None:
-    """The scenario's instructions stay, since the episode is graded by them."""
+def _prepend_system_prompt(system_prompt: str, messages: list[Message]) -> None:
+    """Puts the system prompt before the scenario's instructions, which must stay because grading depends on them."""
     instructions = [messages.pop(0)["content"]] if messages[0]["role"] == "system" else []
     messages.insert(0, {"role": "system", "content": "\n\n".join([system_prompt, *instructions])})
 
 
 async def _reply(client: AsyncOpenAI, model: str, chat: AsyncChat, trace: vf.Trace) -> object:
-    """The model's message, or None when the episode is to be graded as it stands."""
+    """Returns the model's next message, or None if the episode should end and be graded as it is."""
     request: dict[str, Any] = {"model": model, "messages": chat.messages, "tools": chat.tools or omit}
     try:
         choice = (await client.chat.completions.create(**request)).choices[0]
@@ -118,7 +118,7 @@ async def _reply(client: AsyncOpenAI, model: str, chat: AsyncChat, trace: vf.Tra
         # An overflow before the model has written anything is the operator's to fix.
         if (trace.num_turns and is_overflow(refusal.status_code, refusal.message)) or _nests_too_deep(trace):
             return None
-        if _mend_calls(chat.messages):
+        if _replace_unreadable_arguments(chat.messages):
             return await _reply(client, model, chat, trace)
         raise
     return None if choice.finish_reason == "length" else choice.message
@@ -130,8 +130,11 @@ def _nests_too_deep(trace: vf.Trace) -> bool:
     return bool(error and error.type == "RecursionError")
 
 
-def _mend_calls(messages: list[Message]) -> bool:
-    """Whether any call was changed. That forks the trace, so it waits until an endpoint has refused."""
+def _replace_unreadable_arguments(messages: list[Message]) -> bool:
+    """Replaces unreadable arguments in earlier calls with `{}`, and returns whether there were any.
+
+    Changing the history forks the trace, so this is done only after the endpoint has refused a request.
+    """
     functions = [call["function"] for message in messages for call in message.get("tool_calls", [])]
     broken = [each for each in functions if not is_readable(each["arguments"])]
     for function in broken:

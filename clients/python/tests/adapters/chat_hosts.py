@@ -1,4 +1,4 @@
-"""What must hold of every host that calls a chat endpoint. Each host's file subclasses `Contract` with its runner."""
+"""Shared tests for every trainer that calls a chat endpoint. Each one's test file subclasses `Contract`."""
 
 import json
 import os
@@ -41,7 +41,7 @@ class Run:
 
 
 def command(name, *arguments):
-    """Runs an installed command in this process, which imports its package once and would show a socket left open."""
+    """Runs an installed command in this process, so that imports happen once and a leaked socket stays visible."""
     [script] = entry_points(group="console_scripts", name=name)
     with patch.object(sys, "argv", [name, *map(str, arguments)]):
         try:
@@ -107,7 +107,7 @@ class Contract:
 
     @pytest.fixture(autouse=True)
     def at_home(self, tmp_path, monkeypatch):
-        """A host finds no account of the developer's, and leaves nothing behind."""
+        """Gives the host an empty home, so that it finds none of the developer's accounts and leaves no files."""
         monkeypatch.setenv("HOME", str(tmp_path))
         monkeypatch.chdir(tmp_path)
 

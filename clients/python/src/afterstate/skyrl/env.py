@@ -8,14 +8,14 @@ import skyrl_gym
 from skyrl_gym.envs.base_text_env import BaseTextEnv
 
 from ..chat import Chat, Turn
-from ..completions import hermes_message, observations
+from ..completions import hermes_message, without_assistant_messages
 from ..endpoints import OUT_OF_BUDGET
 from ..messages import Message
 from ..parquet import task_of
 
 ENV_CLASS = "afterstate"
 
-_TOOLS = """You have these tools, one on each line:
+_TOOLS_PROMPT = """You have these tools, one on each line:
 <tools>
 {tools}
 </tools>
@@ -23,26 +23,26 @@ Write each call as <tool_call>{{"name": "the tool", "arguments": {{"an argument"
 
 
 def with_system_text(messages: list[Message], text: Callable[[str], str]) -> list[Message]:
-    """Rewrites the instructions, which are the first message where there are any."""
+    """Replaces the system message with `text(instructions)`, and adds one if there is none."""
     instructions = messages[0]["content"] if messages[0]["role"] == "system" else ""
     return [{"role": "system", "content": text(instructions)}, *(m for m in messages if m["role"] != "system")]
 
 
 def with_tools(messages: list[Message], tools: list[Message]) -> list[Message]:
-    """SkyRL gives a chat template no tools of a row's own, so they are written into the instructions."""
-    listed = _TOOLS.format(tools="\n".join(json.dumps(tool, ensure_ascii=False) for tool in tools))
+    """Writes the tools into the instructions, because SkyRL can't pass a row's own tools to the chat template."""
+    listed = _TOOLS_PROMPT.format(tools="\n".join(json.dumps(tool, ensure_ascii=False) for tool in tools))
     return with_system_text(messages, lambda instructions: f"{instructions}\n\n{listed}".lstrip())
 
 
 def metrics_of(last: Turn) -> dict[str, float]:
-    """SkyRL adds up the batches of an evaluation unless a metric's name says that it is a mean."""
+    """Each name ends in `_mean`, because otherwise SkyRL sums a metric over the batches of an evaluation."""
     return {
         f"afterstate/{name}_mean": value for name, value in {**last.components, "masked": float(last.masked)}.items()
     }
 
 
 class Env(BaseTextEnv):
-    """skyrl-gym has no reward that means "none", so an outage raises `OutageError`.
+    """An episode for skyrl-gym. An outage raises `OutageError`, because skyrl-gym has no way to give no reward.
 
     Args:
         env_config: The arguments of `Chat`.
@@ -71,7 +71,7 @@ class Env(BaseTextEnv):
             self._last = self._chat.finish(OUT_OF_BUDGET)
         turn = self._last.unless_masked()
         return {
-            "observations": observations(turn.messages),
+            "observations": without_assistant_messages(turn.messages),
             "reward": turn.reward or 0.0,
             "done": turn.done,
             "metadata": {"finish_reason": turn.finish_reason},

@@ -1,4 +1,4 @@
-"""SkyRL's generator, with what it lacks: a row's own tools, a grade when tokens run out, and masked rollouts."""
+"""Extends SkyRL's generator with tools for each row, grading when tokens run out, and masked rollouts."""
 
 from collections import defaultdict
 from functools import partial
@@ -20,7 +20,7 @@ Batch = dict[str, Any]
 
 
 class Generator(SkyRLGymGenerator):
-    """Rows of other environments are played as before."""
+    """Plays afterstate's rows. Rows of other environments are left to the base class."""
 
     def _validate_cfg(self, config: Any) -> None:  # noqa: ANN401 (SkyRL's)
         super()._validate_cfg(config)
@@ -39,11 +39,14 @@ class Generator(SkyRLGymGenerator):
                 raise ValueError(f"afterstate can't be played with generator.{setting}.")
 
     async def generate(self, input_batch: Batch, disable_tqdm: bool = False) -> Batch:
-        """A masked rollout must hold some reward. Its group's mean keeps filters from taking it for a difference."""
+        """Gives each masked rollout its group's mean reward.
+
+        SkyRL needs a reward for every rollout, and any other value could make a filter see a uniform group as mixed.
+        """
         output: Batch = await super().generate(input_batch, disable_tqdm)
         groups = [each.instance_id for each in input_batch["trajectory_ids"]]
         scores = defaultdict(list)
-        for at in scored(output):
+        for at in unmasked_indexes(output):
             reward = output["rewards"][at]
             scores[groups[at]].append(sum(reward) if isinstance(reward, list) else reward)
         for at, reason in enumerate(output["stop_reasons"]):
@@ -70,16 +73,16 @@ class Generator(SkyRLGymGenerator):
                 # The environment has been closed, so this only repeats its verdict.
                 last = chat.finish().unless_masked()
             except OutageError:
-                return self._masked()
+                return self._masked_output()
         output.reward = self._reward(last.reward, len(output.response_ids))
         output.env_metrics = metrics_of(last)
         return output
 
     def _reward(self, score: float | None, length: int) -> object:
-        """In the form that SkyRL gives the batch's other rewards."""
+        """Formats a score like SkyRL's other rewards: a number with a custom chat template, and else one per token."""
         return score if self.custom_chat_template else [0.0] * (length - 1) + [score]
 
-    def _masked(self) -> TrajectoryOutput:
+    def _masked_output(self) -> TrajectoryOutput:
         end = self.tokenizer.eos_token_id
         return TrajectoryOutput(
             prompt_ids=[end],
@@ -99,7 +102,10 @@ class Generator(SkyRLGymGenerator):
         return opening
 
     def _with_native_tools(self, messages: list[Message], tools: list[Message]) -> list[Message] | None:
-        """Instructions that render as the model's template renders tools, if it asks for calls that `Env` can read."""
+        """Writes the tools into the instructions exactly as the model's chat template would render them.
+
+        Returns None if that can't be done, or if the template asks for calls in a format that `Env` can't parse.
+        """
         wanted = self._render(messages, tools)
         head, _, tail = self._render(with_system_text(messages, lambda _: "\0")).partition("\0")
         text = wanted.removeprefix(head).removesuffix(tail)
@@ -119,6 +125,6 @@ class Generator(SkyRLGymGenerator):
         return text
 
 
-def scored(output: Batch) -> list[int]:
-    """The places of the rollouts that have a real reward."""
+def unmasked_indexes(output: Batch) -> list[int]:
+    """The indexes of the rollouts that are not masked."""
     return [at for at, reason in enumerate(output["stop_reasons"]) if reason != MASKED]

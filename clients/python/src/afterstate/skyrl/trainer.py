@@ -10,18 +10,18 @@ from skyrl.train.generators.utils import get_metrics_from_generator_output
 from skyrl.train.trainer import RayPPOTrainer
 from skyrl.train.utils.trainer_utils import calculate_per_dataset_metrics
 
-from .generator import Batch, Generator, scored
+from .generator import Batch, Generator, unmasked_indexes
 
 _EVAL_SCORE = re.compile(r"eval/[^/]+/(avg_score|pass_at_\d+|mean_positive_reward)")
 
 
 class Trainer(RayPPOTrainer):
-    """SkyRL wants every group whole, so a masked rollout stays in the batch, and is left out of each sum."""
+    """SkyRL needs complete groups, so a masked rollout stays in the batch but is left out of every statistic."""
 
     generator: Any
 
     def postprocess_generator_output(self, generator_output: Batch, uids: list[str]) -> tuple[Batch, list[str]]:
-        kept = scored(generator_output)
+        kept = unmasked_indexes(generator_output)
         if not kept:
             raise RuntimeError("Every rollout of this batch is masked. The log above says why.")
         real = {"rewards": [generator_output["rewards"][at] for at in kept]}
@@ -32,18 +32,18 @@ class Trainer(RayPPOTrainer):
 
     def convert_to_training_input(self, generator_output: Batch, uids: list[str]) -> TrainingInputBatch:
         data = super().convert_to_training_input(generator_output, uids)
-        data.metadata["scored"] = scored(generator_output)
+        data.metadata["scored"] = unmasked_indexes(generator_output)
         return data
 
     def compute_advantages_and_returns(self, data: TrainingInputBatch) -> TrainingInputBatch:
-        """Any estimator sees the batch as if the masked rollouts had never been asked for."""
+        """Computes advantages from the unmasked rollouts alone, whichever estimator is set."""
         kept, all_uids = data.metadata.pop("scored"), data.metadata["uids"]
         uids = [all_uids[at] for at in kept]
         columns = {key: data[key] for key in ("rewards", "response_mask", "values")}
         part = TrainingInputBatch({key: None if each is None else each[kept] for key, each in columns.items()})
         part.metadata = data.metadata | {"uids": uids, "pad_size": 0}
         part = super().compute_advantages_and_returns(part)
-        # SkyRL gives a group of one a baseline of 0, so the outage of the others would pay the one that is left.
+        # SkyRL gives a group of one a baseline of 0, so the last rollout left would gain from the others' outage.
         left, asked = Counter(uids), Counter(all_uids)
         part["advantages"][[at for at, uid in enumerate(uids) if left[uid] == 1 < asked[uid]]] = 0
         data = data.to("cpu")
@@ -54,7 +54,7 @@ class Trainer(RayPPOTrainer):
         return data
 
     async def eval(self, *arguments: object, **options: object) -> dict[str, float]:
-        """SkyRL's evaluation has no hook between its rollouts and its scores, so they are worked out again."""
+        """Recomputes the scores without masked rollouts, since SkyRL has no hook between generating and scoring."""
         self.generator = recorder = _Recorder(self.generator)
         try:
             metrics: dict[str, float] = await super().eval(*arguments, **options)
@@ -65,7 +65,7 @@ class Trainer(RayPPOTrainer):
 
 
 class _Recorder:
-    """Stands in for the generator during an evaluation, and keeps the real rewards."""
+    """Wraps the generator during an evaluation, and keeps the rewards of the unmasked rollouts."""
 
     def __init__(self, generator: Generator) -> None:
         self.generator = generator
@@ -75,7 +75,7 @@ class _Recorder:
 
     async def generate(self, batch: Batch) -> Batch:
         output = await self.generator.generate(batch)
-        for at in scored(output):
+        for at in unmasked_indexes(output):
             self._rewards.append(output["rewards"][at])
             self._uids.append(batch["trajectory_ids"][at].instance_id)
             self._sources.append(batch["env_extras"][at].get("data_source"))

@@ -1,4 +1,4 @@
-"""Plays one rollout for verl: the model's tokens go in as they were sampled, and only they are learned from."""
+"""Plays one rollout for verl. The model's tokens are kept exactly as sampled, and only they are trained on."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +9,7 @@ from verl.experimental.agent_loop.agent_loop import AgentLoopBase, AgentLoopOutp
 from verl.utils.profiler import simple_timer
 
 from ..chat import AsyncChat, Turn
-from ..completions import observations
+from ..completions import without_assistant_messages
 from ..endpoints import OUT_OF_BUDGET
 from ..errors import EXECUTION_ERROR, OutageError
 from ..messages import Message
@@ -42,8 +42,8 @@ class AgentLoop(AgentLoopBase):
         self._options = OmegaConf.to_container(OmegaConf.create(chat), resolve=True)
 
     async def run(self, sampling_params: dict[str, Any], **record: Any) -> AgentLoopOutput:  # noqa: ANN401 (columns)
-        fixed = self.rollout_config.full_determinism
-        request_id = f"det-{record.get('index')}-{record.get('session_id')}" if fixed else uuid4().hex
+        deterministic = self.rollout_config.full_determinism
+        request_id = f"det-{record.get('index')}-{record.get('session_id')}" if deterministic else uuid4().hex
         async with AsyncChat(**self._options) as chat:
             opening = (await chat.reset(task_of(record))).unless_masked()
             trajectory = _Trajectory(request_id, await self._prompt(opening.messages, chat.tools))
@@ -62,7 +62,7 @@ class AgentLoop(AgentLoopBase):
         )
 
     async def _prompt(self, messages: list[Message], tools: list[Message]) -> list[int]:
-        """verl's own method cuts the start off a long prompt, which is where the instructions are."""
+        """Tokenizes the prompt. verl's own method would cut a long prompt's start, which holds the instructions."""
         build = self.continuous_token_builder.build_initial_tokens
         token_ids: list[int] = await self.loop.run_in_executor(None, lambda: build(messages, tools=tools))
         if len(token_ids) > self.rollout_config.prompt_length:
@@ -80,8 +80,8 @@ class AgentLoop(AgentLoopBase):
                 turn = await chat.step(message)
             if turn.done:
                 return turn
-            history.append(_for_templates(chat.messages[-len(turn.messages) - 1]))
-            before, history = history, history + observations(turn.messages)
+            history.append(_without_arguments(chat.messages[-len(turn.messages) - 1]))
+            before, history = history, history + without_assistant_messages(turn.messages)
             if self._out_of_turns(trajectory) or not await self._observe(trajectory, before, history, chat.tools):
                 return await chat.finish(OUT_OF_BUDGET)
 
@@ -127,7 +127,7 @@ class AgentLoop(AgentLoopBase):
         return True
 
 
-def _for_templates(message: Message) -> Message:
+def _without_arguments(message: Message) -> Message:
     """Some templates render the history to find the next prompt, and fail on arguments that are not an object.
 
     The trajectory has the model's own tokens, so the arguments are not needed here.

@@ -1,14 +1,14 @@
-"""Reads a turn's tokens with verl's tool parser, and keeps the model's mistakes from being lost in it."""
+"""Parses a turn's tokens with verl's tool parser, and turns malformed calls into errors that the model reads."""
 
 from typing import Any
 
 from verl.experimental.agent_loop.tool_parser import ToolParser
 from verl.tools.schemas import OpenAIFunctionToolSchema
 
-from ..completions import UNREADABLE, checked_message, without_thinking
+from ..completions import UNREADABLE, message_or_parse_error, without_thinking
 from ..messages import Message
 
-#: Where verl's parsers keep the text that opens or closes a call, or a block of calls.
+#: The attributes in which verl's parsers keep the text that opens or closes a call, or a block of calls.
 _MARK_ATTRIBUTES = (
     "tool_call_start_token",
     "tool_call_end_token",
@@ -36,16 +36,16 @@ class TurnReader:
         try:
             content, found = await self._parser.extract_tool_calls(token_ids, self._schemas)
         except Exception:
-            # verl would drop the rollout, which excuses the text that broke its parser.
+            # verl would drop the rollout, which would excuse the model for the text that broke the parser.
             return {"tool_calls": [{"name": "unreadable", "parse_error": UNREADABLE}]}
         for token in self._tokenizer.all_special_tokens:
             content = content.replace(token, "")
         calls = [{"id": call.tool_call_id, "name": call.name, "arguments": call.arguments} for call in found]
-        return checked_message(text, content, calls, self._marks)
+        return message_or_parse_error(text, content, calls, self._marks)
 
 
 def _schema(function: Message) -> Any:  # noqa: ANN401 (verl's)
-    """Parsers need only each argument's type, and verl's class refuses an argument that has no `type` key."""
+    """A tool's schema, reduced to the argument types that parsers need. verl refuses an argument without `type`."""
     arguments = function["parameters"].get("properties", {})
     parameters = {
         "type": "object",
@@ -57,7 +57,7 @@ def _schema(function: Message) -> Any:  # noqa: ANN401 (verl's)
 
 
 def _type_of(schema: object) -> str:
-    """Of a union, the first type that is not null."""
+    """A schema's type. For a union, it is the first type that is not null."""
     if not isinstance(schema, dict):
         return "string"
     if choices := schema.get("anyOf") or schema.get("oneOf"):

@@ -1,4 +1,4 @@
-"""Hands verl's V1 trainer its batches, with the reward's components for its logs."""
+"""Samples batches for verl's V1 trainer, and adds the reward's components and the masked share to its metrics."""
 
 from collections import Counter, defaultdict
 from statistics import fmean
@@ -14,7 +14,7 @@ class Sampler:
 
     def __init__(self, *, trainer_mode: str, sampler_kwargs: DictConfig, **verl: object) -> None:
         def setting(path: str) -> Any:  # noqa: ANN401 (any setting)
-            # verl passes no more of its settings than this node. The dots lead up from it to the root.
+            # verl passes in only this node of its config. The leading dots climb from it to the root.
             return OmegaConf.select(sampler_kwargs, f".....{path}")
 
         filters = setting("algorithm.filter_groups") or {}
@@ -43,14 +43,17 @@ class Sampler:
         )
         if partition_id != "train":
             return batch, metrics
-        # A key is the group, the rollout in it, and the part of that rollout.
+        # A key has the form `<group>_<rollout>_<part>`.
         rollouts = {tuple(key.split("_")[:2]) for key in batch.keys}
         masked = {"afterstate/masked": 1 - len(rollouts) / (batch_size * self._group_size)}
         batch = self._without_lone_rollouts(batch, Counter(group for group, _ in rollouts))
         return batch, metrics | masked | _component_means(batch)
 
     def _without_lone_rollouts(self, batch: tq.KVBatchMeta, sizes: Counter[str]) -> tq.KVBatchMeta:
-        """verl gives a group of one a baseline of 0, so the outage of the others would pay the one that is left."""
+        """Drops a rollout whose group has otherwise failed.
+
+        verl gives a group of one a baseline of 0, so that rollout would gain from the others' outage.
+        """
         broken = self._buffer.failure_keys["train"]
         lone = {key for key in batch.keys if (group := key.split("_")[0]) in broken and sizes[group] == 1}
         if not lone:
@@ -63,7 +66,7 @@ class Sampler:
 
 
 def _component_means(batch: tq.KVBatchMeta) -> dict[str, float]:
-    """verl logs `reward_extra_info` for validation only."""
+    """Averages the reward's components, since verl logs `reward_extra_info` only for validation."""
     stored = tq.kv_batch_get(keys=batch.keys, partition_id="train", select_fields=["extra_fields"])
     values = defaultdict(list)
     for fields in stored["extra_fields"]:
