@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkScenario } from "../../src/check/check-scenario.js";
@@ -265,7 +266,9 @@ test("one flaw in many seeds is one problem, with its family, first task and cou
 
 test("a tool's crash is reported with its line number", async () => {
   const { problems } = await check(bikes(tools("(bikes).require(input.bike_id)", "(bikes).get(input.bike_id)")));
-  expect(problems).toMatchObject([{ code: "tool_throws", line: 39 }]);
+  const source = readFileSync("templates/scenario/tools.ts", "utf8").split("\n");
+  const line = source.findIndex((text) => text.includes("if (bike.status")) + 1;
+  expect(problems).toMatchObject([{ code: "tool_throws", line }]);
 });
 
 test("a draw whose id is already taken is retried, and a generator whose id is always taken is an error", async () => {
