@@ -1,4 +1,4 @@
-"""Plays an episode as a chat: it takes the model's messages, and returns the environment's, and finally a reward.
+"""Plays an episode as a chat. Each step takes the model's message, and returns the environment's or the reward.
 
 Every trainer's adapter except TRL's is built on this. It enforces two rules: an outage is masked and never scored, and
 nothing that a model writes counts as an outage.

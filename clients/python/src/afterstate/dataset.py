@@ -121,9 +121,8 @@ def _scopes(server: Server, levels: list[int], families: list[str | None]) -> li
     """
     known = server.levels()
     scopes = [(level, family) for level in levels for family in families]
-    return [
-        (each_level, f) for each_level, f in scopes if f is None or each_level not in known or f in known[each_level]
-    ] or scopes
+    kept = [(level, name) for level, name in scopes if name is None or level not in known or name in known[level]]
+    return kept or scopes
 
 
 def _merge_keys(at: int, source: _Source) -> Iterator[tuple[float, int, int]]:

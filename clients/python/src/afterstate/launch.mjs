@@ -1,5 +1,6 @@
-// Usage: node launch.mjs MAIN ARGUMENT... Runs the server, and stops it when standard input ends. The parent Python
-// holds that pipe, so the server stops even if Python is killed.
+// Runs the server, and stops it when standard input ends. The parent Python holds that pipe, so the server stops even
+// if Python is killed.
+// Usage: node launch.mjs MAIN ARGUMENT...
 import { pathToFileURL } from "node:url";
 
 process.argv.splice(1, 1);

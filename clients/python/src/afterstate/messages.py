@@ -96,9 +96,7 @@ def _normalise_call(call: object, fallback_id: str) -> Message:
     call_id, name = (each if isinstance(each, str) else "" for each in (call.get("id"), function.get("name")))
     normalised = _chat_call(call_id or fallback_id, name, function.get("arguments", {}))
     if _nests_too_deep(call):
-        return _chat_call(normalised["id"], normalised["function"]["name"], {}) | {
-            "parse_error": "The arguments nest too deep."
-        }
+        return _chat_call(normalised["id"], name, {}) | {"parse_error": "The arguments nest too deep."}
     return {key: value for key, value in call.items() if key not in ("name", "arguments")} | normalised
 
 
