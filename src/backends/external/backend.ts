@@ -22,7 +22,7 @@ type ToolProvider = Pick<Backend, "tools" | "call">;
 export interface EpisodeStart extends ResourceOptions {
   readonly now: string;
   /** Returns the task's starting rows for the tables that a store or a server holds. */
-  rowsFor(tracked: { readonly store: string } | { readonly server: string }): StartingRows;
+  rowsFor(holder: { readonly store: string } | { readonly server: string }): StartingRows;
   /** The scenario's in-process tools, if it also has some, and the world that they work on. */
   readonly own?: { readonly tools: ToolProvider; readonly copy: StoreCopy };
   /** Reads the state after each call, to report what it changed. Default: false. */

@@ -147,11 +147,9 @@ export class WorkerPool<Contract extends WorkerContract> {
   private async supervise(row: number, first: WorkerProcess<Contract>): Promise<void> {
     const { signal } = this.retiring;
     let running: WorkerProcess<Contract> | undefined = first;
-    for (
-      let delayMs = 0;
-      ;
-      delayMs = Math.min(Math.max(2 * delayMs, FIRST_RESTART_DELAY_MS), this.options.longestPauseMs)
-    ) {
+    const longer = (delayMs: number): number =>
+      Math.min(Math.max(2 * delayMs, FIRST_RESTART_DELAY_MS), this.options.longestPauseMs);
+    for (let delayMs = 0; ; delayMs = longer(delayMs)) {
       const startedAt = performance.now();
       const exitStatus = await running?.ended;
       if (signal.aborted) return;

@@ -75,11 +75,11 @@ export class ClientCalls implements CallHost {
     return requestState;
   }
 
-  #parkedFor({ requestState, name, args: written }: ToolCallRequest): ParkedRound | undefined {
+  #parkedFor({ requestState, name, args }: ToolCallRequest): ParkedRound | undefined {
     if (requestState === undefined) return undefined;
     const parked = this.#parked.get(requestState as string);
     // With other arguments, the log would show one call while the server finished another.
-    if (parked?.call.request.name === name && isDeepStrictEqual(parked.call.request.args, written)) return parked;
+    if (parked?.call.request.name === name && isDeepStrictEqual(parked.call.request.args, args)) return parked;
     const message = "The requestState is unknown, used up, or from a call with another tool or other arguments.";
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
   }
