@@ -1,4 +1,5 @@
-// The costliest requests that the default limits let in, and how long each holds the event loop. Linux only.
+// Sends the costliest requests that the default limits allow, and measures how long each blocks the event loop. Linux
+// only.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -30,12 +31,12 @@ async function post(path: string, body: unknown, session = ""): Promise<Response
 
 const rows: [string, number][] = [];
 
-/** `play` gets a session with a fresh episode of the scenario. The episode's grading and recording are measured too. */
-async function measure(name: string, scenario: string, play: (base: string, id: string) => Promise<unknown>) {
+/** `act` gets a session with a fresh episode of the scenario. The episode's grading and recording are measured too. */
+async function measure(name: string, scenario: string, act: (base: string, id: string) => Promise<unknown>) {
   const base = `/scenarios/${scenario}`;
   const id = (await post(`${base}/reset`, { seed: 1 })).headers.get("x-session-id") as string;
   await server.longestBlock();
-  await play(base, id);
+  await act(base, id);
   const end = await (await post(`${base}/step`, { action: { type: "_finish" } }, id)).text();
   assert.ok(!end.includes('"system_error":true'), name);
   rows.push([name, await server.longestBlock()]);

@@ -68,7 +68,7 @@ async function openSessions(base: string, count: number): Promise<string> {
   return `${started} started`;
 }
 
-/** How many HTTP sessions of `count` open. They need no socket each, so far more can be asked for. */
+/** How many of `count` HTTP sessions open. They don't need a socket each, so far more can be tried. */
 async function openHttpSessions(count: number): Promise<string> {
   await sleep(2000);
   const ids: string[] = [];

@@ -1,11 +1,13 @@
-// `npm run bench` runs every part; `npm run bench -- calls sessions` runs those. This process makes the load.
+// `npm run bench` runs everything in parts/, and `npm run bench -- calls sessions` only the parts named. This process
+// generates the load.
 
 import { cpus, totalmem } from "node:os";
 import { benchAgainst } from "./parts/against.js";
 import { benchCalls } from "./parts/calls.js";
 import { benchEpisodes } from "./parts/episodes.js";
 import { benchEvaluator } from "./parts/evaluator.js";
-import { benchLevelCost, benchLevels } from "./parts/levels.js";
+import { benchLevelCost } from "./parts/level-cost.js";
+import { benchLevels } from "./parts/levels.js";
 import { benchPythonImport } from "./parts/python-import.js";
 import { benchReading } from "./parts/reading.js";
 import { benchSessions } from "./parts/sessions.js";

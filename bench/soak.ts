@@ -126,7 +126,9 @@ async function runClient(until: number): Promise<void> {
   }
 }
 
-/** Soaks up to a count of steps, waits for the server to release what was left behind, and measures it. */
+/**
+ * Runs the clients until the count of steps is `until`, waits for the server to clean up, and measures what it holds.
+ */
 async function soak(until: number): Promise<[heap: number, resident: number, files: number, children: number]> {
   await Promise.all(Array.from({ length: CLIENTS }, () => runClient(until)));
   await sleep(RELEASE_SECONDS * 4000);

@@ -14,7 +14,7 @@ if sys.version_info < (3, 10):  # noqa: UP036 - the interpreter is whichever one
 if __name__ == "__main__":
     role, rest = sys.argv[1], sys.argv[2:]
     if role == "thinkingbox":
-        from afterstate_bridge.thinkingbox.framework import serve
+        from afterstate_bridge.thinkingbox.main import serve
 
         serve()
     elif role == "tau2":
@@ -26,6 +26,6 @@ if __name__ == "__main__":
 
         run_server(rest)
     else:
-        from afterstate_bridge.thinkingbox.forks import serve_forks
+        from afterstate_bridge.thinkingbox.fork_server import serve_forks
 
         serve_forks(rest[0], rest[1:])

@@ -1,4 +1,4 @@
-// Whole episodes a second of CPU time, beside those of another built checkout.
+// Compares this checkout with another built one, by whole episodes for each second of the server's CPU time.
 import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

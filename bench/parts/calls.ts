@@ -1,3 +1,4 @@
+// Tool calls a second, compared with echo servers and with OpenEnv's own server.
 import { type ChildServer, findOpenEnv, startAfterstate, startPeer, startPython } from "../rig/child.js";
 import { scriptsPerSecond } from "../rig/load.js";
 import { medians, printTable } from "../rig/results.js";

@@ -1,3 +1,4 @@
+// Whole episodes a second, and the size of their replies, for each built-in scenario.
 import { builtinNames, loadScenario } from "../../src/scenario/index.js";
 import { startAfterstate } from "../rig/child.js";
 import { scriptsPerSecond } from "../rig/load.js";

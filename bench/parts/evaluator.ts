@@ -1,3 +1,4 @@
+// The CPU time and memory of `afterstate eval` itself, against a model that answers at once.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -19,7 +20,7 @@ async function run(url: string, trials: number): Promise<{ cpuMs: number; peakMb
     );
     if (status !== 0) throw new Error(stderr);
     const used: NodeJS.ResourceUsage = JSON.parse(stderr.trim().split("\n").at(-1) as string);
-    // The time that trials were open, over the time from the first start to the last end.
+    // The mean number in flight is the trials' total duration, divided by the time from first start to last end.
     let [open, first, last] = [0, Number.POSITIVE_INFINITY, 0];
     for await (const { trial } of scanHeads(dir)) {
       const [ended, taken] = [Date.parse(trial.recorded_at), trial.timings.total_ms ?? 0];

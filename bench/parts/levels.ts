@@ -1,4 +1,4 @@
-// What each level of the built-in worlds costs to play, and how its tasks are made up.
+// The make-up of each level's tasks: their size, and whether memorising or guessing could solve them.
 import { getEncoding } from "js-tiktoken";
 import { Episode, type EpisodeRecord, playSolution } from "../../src/episode/index.js";
 import {
@@ -11,19 +11,14 @@ import {
   uidsOf,
 } from "../../src/scenario/index.js";
 import type { Row } from "../../src/world/index.js";
-import { type ChildServer, startAfterstate } from "../rig/child.js";
-import { episodesPerCpuSecond } from "../rig/load.js";
-import { median, medians, printTable } from "../rig/results.js";
-import { framesOf } from "../rig/scripts.js";
-import { closeClients, frameOf, openClients } from "../rig/websocket.js";
+import { median, printTable } from "../rig/results.js";
 
-const NAMES = process.env.BENCH_SCENARIOS?.split(",") ?? builtinNames();
-const TOP_LEVEL = 5;
-const SEEDS = 200;
+export const NAMES = process.env.BENCH_SCENARIOS?.split(",") ?? builtinNames();
+export const TOP_LEVEL = 5;
+export const SEEDS = 200;
 const TRAINING_SEEDS = 2000;
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
 
-function* tasksOf(
+export function* tasksOf(
   scenario: FolderScenario,
   level: number,
   split: "train" | "test",
@@ -33,7 +28,7 @@ function* tasksOf(
     yield scenario.catalog.get(uid) as FolderTask;
 }
 
-async function playSolved(
+export async function playSolved(
   scenario: FolderScenario,
   task: FolderTask,
 ): Promise<{ episode: Episode; record: EpisodeRecord }> {
@@ -43,57 +38,7 @@ async function playSolved(
   return { episode, record: episode.record };
 }
 
-async function scriptsOf(scenario: FolderScenario, level: number): Promise<Buffer[][]> {
-  const scripts: Buffer[][] = [];
-  for (const task of tasksOf(scenario, level, "train", SEEDS)) {
-    const reset = frameOf({ type: "reset", data: { test_uid: task.uid, messages: false } });
-    scripts.push([reset, ...framesOf((await playSolved(scenario, task)).record.transcript)]);
-  }
-  return scripts;
-}
-
-/** The heap that each episode holds after this many of its frames. Negative counts from the end. */
-async function openEpisodeKilobytes(
-  server: ChildServer,
-  url: string,
-  scripts: readonly Buffer[][],
-  frames: number,
-): Promise<number> {
-  const clients = await openClients(url, scripts.length);
-  const before = await server.memory();
-  for (const [index, client] of clients.entries())
-    for (const frame of scripts[index]?.slice(0, frames) ?? []) await client.ask(frame);
-  const after = await server.memory();
-  closeClients(clients);
-  return (after.heapUsed - before.heapUsed) / scripts.length / 1000;
-}
-
-export async function benchLevelCost(): Promise<void> {
-  const rows: (string | number)[][] = [];
-  for (const name of NAMES) {
-    const scenario = await loadScenario(name);
-    const scripts = [await scriptsOf(scenario, 0), await scriptsOf(scenario, TOP_LEVEL)] as const;
-    const server = await startAfterstate(name);
-    try {
-      const rate = (each: readonly Buffer[][]): Promise<number> => episodesPerCpuSecond(server, server.url, each);
-      await medians(scripts, ROUNDS, rate);
-      const [low = 0, high = 0] = await medians(scripts, ROUNDS, rate);
-      const open = [
-        await openEpisodeKilobytes(server, server.url, scripts[1], 1),
-        await openEpisodeKilobytes(server, server.url, scripts[1], -1),
-      ];
-      rows.push([name, 1000 / low, 1000 / high, low / high, ...open]);
-    } finally {
-      await server.stop();
-    }
-  }
-  const mean = (column: number): number => rows.reduce((sum, row) => sum + Number(row[column]), 0) / rows.length;
-  rows.push(["mean", mean(1), mean(2), mean(2) / mean(1), mean(4), mean(5)]);
-  const head = ["Scenario", "Level 0 ms", "Level 5 ms", "5 ÷ 0", "Level 5 KB at reset", "KB before the last reply"];
-  printTable("The server's CPU time for a whole episode, and the heap of an open one", head, rows);
-}
-
-/** The expected writes with their categorical values: no ids, amounts, dates, names or free text. */
+/** A task's expected writes as text, with only their categorical values: no ids, amounts, dates, names or free text. */
 function decisionOf({ expectation = [] }: FolderTask): string {
   const isCategory = (value: unknown): boolean =>
     typeof value === "boolean" || (typeof value === "string" && /^[a-z_]+$/.test(value));
@@ -112,7 +57,7 @@ function decisionOf({ expectation = [] }: FolderTask): string {
   return writes.sort().join(";");
 }
 
-/** The chance of picking the caller by taking the namesake with the most records, and by picking at random. */
+/** The chance of finding the user among their namesakes by picking the one with the most records, and at random. */
 function namesakeChances({ state, conduct }: FolderTask): [richest: number, random: number] | undefined {
   const rows = [...state.snapshot.overlays.values()].flatMap((overlay) =>
     [...overlay.values()].filter((row) => row !== null),

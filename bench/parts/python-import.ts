@@ -1,3 +1,4 @@
+// How long `import afterstate` takes in Python, compared with importing OpenEnv's client.
 import { execFileSync } from "node:child_process";
 import { packagePath } from "../../src/package/index.js";
 import { findOpenEnv } from "../rig/child.js";

@@ -1,4 +1,4 @@
-// What it costs to read the values of a message: a usual one, and a megabyte of each thing that is hard to read.
+// The cost of finding values in a message: a typical message, and a megabyte of each kind of awkward text.
 import type * as Values from "../../src/values/index.js";
 import type { Value } from "../../src/values/index.js";
 import { median, printTable } from "../rig/results.js";
@@ -39,7 +39,7 @@ const MESSAGES: Record<string, () => string> = {
   "every character": () => sequenceToMib((count) => String.fromCharCode(count, count + 1)),
 };
 
-/** The median of the processor time that `act` takes, in milliseconds. Unlike the clock, other programs barely move it. */
+/** The median CPU time of `act`. Unlike wall time, it is barely affected by other programs. */
 function medianCpuMs(act: (round: number) => unknown): number {
   const times = Array.from({ length: 7 }, (_, round) => {
     const before = process.cpuUsage();
@@ -64,7 +64,7 @@ export async function benchReading(): Promise<void> {
   printTable("A usual message, in microseconds", ["Lookups", "Time"], [[few.length, (usual * 1000) / batch]]);
 
   const rows = Object.entries(MESSAGES).map(([name, make]) => {
-    // Each round has a text of its own, since `mayDisclose` keeps its work on the last one.
+    // Each round gets a different text, because `mayDisclose` caches its work on the last one.
     const text = make();
     const texts = Array.from({ length: 7 }, (_, round) =>
       Buffer.from(`${"?".repeat(round)} ${text}`, "utf16le").toString("utf16le"),

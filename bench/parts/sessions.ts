@@ -1,3 +1,4 @@
+// Memory and latency with 10,000 open sessions, compared with an echo server.
 import { type ChildServer, startAfterstate, startPeer } from "../rig/child.js";
 import { latencies, scriptsPerSecond } from "../rig/load.js";
 import { median, printTable, quantile } from "../rig/results.js";

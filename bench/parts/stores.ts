@@ -1,4 +1,4 @@
-// The stores' own cost, with no server: from nothing to a loaded copy, and from an agent's last write to the verdict.
+// The cost of a store without its MCP server: making and loading a copy, and grading it after the agent's last write.
 
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,7 +12,7 @@ import { median, printTable } from "../rig/results.js";
 
 const SIZES = [1000, 10_000, 100_000];
 const ROUNDS = 9;
-/** Rounds that are not counted read this many rows, while V8 compiles both sides' code. */
+/** The uncounted warm-up rounds read this many rows in all, while V8 compiles both sides' code. */
 const WARM_UP_ROWS = 30_000;
 const AT_ONCE = 8;
 
@@ -33,7 +33,7 @@ const TASK = {
   },
 };
 
-/** A database as its own driver works on it. */
+/** A database accessed directly through its driver, which is the baseline for the store. */
 interface Database {
   readonly store: object;
   run(address: string, sql: string): Promise<unknown>;
@@ -71,7 +71,7 @@ function postgresAt(url: string): Database {
     return client.query(sql).finally(() => client.end());
   }
   return {
-    // With no copy made ahead, a reset pays for its own.
+    // No copies are made in advance, so a reset includes the time to make one.
     store: { kind: "postgres", url, ready: 0 },
     run,
     async make(sql) {
@@ -92,7 +92,7 @@ async function measureMs<Result>(act: () => Promise<Result>): Promise<[number, R
 
 const SCHEDULER_COUNTS = "/proc/thread-self/schedstat";
 
-/** Milliseconds between two turns of a timer. Where Linux counts it, time spent waiting for a core is left out. */
+/** The longest gap between timer ticks while `act` runs, in ms. On Linux, time spent waiting for a core is left out. */
 async function longestStall(act: () => Promise<unknown>): Promise<number> {
   const isCounted = existsSync(SCHEDULER_COUNTS);
   const clock = (): number =>

@@ -1,4 +1,4 @@
-// What a second worker adds, on the work that costs a server most: making level 5 tasks.
+// How much a second worker speeds up a server's costliest work, which is generating level 5 tasks.
 import { builtinNames, loadScenario, tasksInScope, uidsOf } from "../../src/scenario/index.js";
 import { type ChildServer, startAfterstate } from "../rig/child.js";
 import { scriptsPerSecond } from "../rig/load.js";
@@ -9,13 +9,13 @@ import { frameOf } from "../rig/websocket.js";
 const NAMES = process.env.BENCH_SCENARIOS?.split(",") ?? builtinNames();
 const COUNTS = (process.env.BENCH_WORKERS ?? "1,2").split(",").map(Number);
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
-/** Each process compiles the generators anew, which takes some thousands of resets. */
+/** V8 optimises the generators separately in each process, which takes some thousands of resets. */
 const WARM_UP_ROUNDS = 6;
 const LEVEL = 5;
 const SESSIONS = 32;
 const SECONDS = 3;
 
-/** Of each scenario. More than a round can play, so that no task is made twice. */
+/** Seeds for each scenario. There are more than a round can use, so that no task is generated twice. */
 const SEEDS_A_ROUND = Math.ceil((5000 * Math.max(...COUNTS)) / NAMES.length);
 
 export async function benchWorkers(): Promise<void> {

@@ -1,3 +1,4 @@
+// Whether reset, fork and grading get slower when the world has ten times as many rows.
 import { Episode, playSolution } from "../../src/episode/index.js";
 import { allTables, type FolderTask, loadScenario } from "../../src/scenario/index.js";
 import { baseSnapshot } from "../../src/world/index.js";
@@ -5,7 +6,7 @@ import { medians, printTable } from "../rig/results.js";
 
 const BATCH = 5000;
 
-/** Microseconds for `act`, on a batch of things that `prepare` makes beforehand. */
+/** The mean time of `act`, over a batch of inputs that `prepare` makes beforehand. */
 async function measureMicroseconds<Ready>(
   prepare: () => Promise<Ready>,
   act: (ready: Ready) => unknown,

@@ -1,10 +1,11 @@
+// Starts servers as child processes, and measures their CPU time and memory.
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { packagePath } from "../../src/package/index.js";
 
-/** Given to `node --import`, it has the process print its resource usage as the last line of stderr. */
+/** A module for `node --import`, which prints the process's resource usage as the last line of stderr. */
 export const PRINT_RESOURCES =
   "data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))";
 
@@ -14,8 +15,9 @@ export const CLI = packagePath("dist/cli/main.js");
 export const MAX_BLOCK_MS = 100;
 
 /**
- * Answers "cpu" with the process's CPU time, and "memory" with its memory after a full collection. Answers "block" with
- * the most CPU time that the main thread spent between two timer ticks since the last "block".
+ * A module that is loaded into each Node server and answers IPC messages. "cpu" gets the process's CPU time, and
+ * "memory" its memory after a full collection. "block" gets the most CPU time that the main thread has spent between
+ * two timer ticks since the last "block".
  */
 const MEASURING_HOOK = `data:text/javascript,${encodeURIComponent(`
   import { readFileSync } from "node:fs";
@@ -41,7 +43,7 @@ export interface ChildServer {
   memory(): Promise<NodeJS.MemoryUsage>;
   /** Node processes only. */
   cpuSeconds(): Promise<number>;
-  /** In ms of CPU, since the last call. Node processes on Linux only. */
+  /** The event loop's longest block since the last call, in ms of CPU time. Node processes on Linux only. */
   longestBlock(): Promise<number>;
   stop(): Promise<void>;
 }
@@ -74,7 +76,7 @@ async function waitForUrl(child: ChildProcess): Promise<ChildServer> {
   };
 }
 
-/** Starts a Node program that prints its URL first. Its log is written, as in service, and thrown away. */
+/** Starts a Node program that prints its URL first. It writes its log as in production, and the log is discarded. */
 export function startNode(args: readonly string[], env: NodeJS.ProcessEnv = {}): Promise<ChildServer> {
   const options = ["--expose-gc", "--import", MEASURING_HOOK];
   return waitForUrl(

@@ -1,10 +1,11 @@
+// Generates load on a server, and measures its throughput and latency.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ChildServer } from "./child.js";
 import { type BareWebSocket, closeClients, openClients } from "./websocket.js";
 
 const OBSERVATION = Buffer.from('{"type":"observation"');
 
-/** A refusal is quick, and must never pass for speed. */
+/** Throws on an error reply. Errors are quick, and must not be counted as speed. */
 function checkReply(payload: Buffer): void {
   if (OBSERVATION.compare(payload, 0, OBSERVATION.length) !== 0)
     throw new Error(`Not an observation: ${payload.toString().slice(0, 200)}`);
@@ -48,7 +49,10 @@ export async function scriptsPerSecond(
   return rate;
 }
 
-/** Milliseconds to each reply, with frames sent at a steady rate to the lines in turn, whether or not the server keeps up. */
+/**
+ * The latency of each reply in ms. Frames go out at a steady rate, on each client in turn, whether or not the server
+ * keeps up.
+ */
 export async function latencies(
   clients: readonly BareWebSocket[],
   frameFor: (client: number) => Buffer,
@@ -78,7 +82,7 @@ export async function latencies(
 
 const EPISODE_SESSIONS = 16;
 
-/** Plays each script once. Throws unless all pass, since a failure could pass for speed. */
+/** Plays each script once. Throws unless all pass, since failing could be quicker than passing. */
 export async function episodesPerCpuSecond(
   server: ChildServer,
   url: string,

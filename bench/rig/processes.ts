@@ -1,4 +1,4 @@
-// Reads /proc, so it needs Linux.
+// Finds a process's descendants, and reads their memory and CPU time from /proc. Linux only.
 import { readdirSync, readFileSync } from "node:fs";
 
 export function descendants(pid: number): number[] {

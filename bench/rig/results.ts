@@ -1,3 +1,4 @@
+// Summarises measurements, and prints them as tables or as checks that pass or fail.
 import Table from "cli-table3";
 
 export function quantile(values: readonly number[], share: number): number {
@@ -28,7 +29,7 @@ export function printTable(title: string, head: string[], rows: readonly (readon
   console.log(`\n${title}\n${table.toString()}`);
 }
 
-/** Prints one line of a result. A claim that does not hold makes the command exit with 1. */
+/** Prints one check's result. A failed check makes the command exit with 1. */
 export function reportCheck(holds: boolean, line: string): void {
   console.log(`${holds ? "ok    " : "FAILED"}  ${line}`);
   if (!holds) process.exitCode = 1;
@@ -45,7 +46,7 @@ export class CheckTally {
     if (!holds) counts.failures.push(where);
   }
 
-  /** Claims of each kind that it never failed. */
+  /** Prints one check for each kind, which passes if none of its comparisons failed. */
   report(): void {
     for (const [what, { all, failures }] of this.#kinds) {
       reportCheck(

@@ -1,3 +1,4 @@
+// Builds the scripts that the load generator plays. A script is the WebSocket frames of one episode.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -25,7 +26,7 @@ export async function searchScripts(count: number): Promise<Buffer[][]> {
   ]);
 }
 
-/** Writes the server's replies to these scripts to a file, for the peers to send. It goes when the process ends. */
+/** Saves the server's replies to these scripts in a file, for the echo servers to send. It is deleted at exit. */
 export async function recordReplies(url: string, scripts: readonly (readonly Buffer[])[]): Promise<string> {
   const client = await BareWebSocket.open(url);
   const replies: string[] = [];

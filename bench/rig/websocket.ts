@@ -21,8 +21,8 @@ function payloadBounds(bytes: Buffer): [number, number] | undefined {
 }
 
 /**
- * A WebSocket client that does almost nothing. A library's client costs as much as the echo server does,
- * which would cap the echo's rate and flatter every ratio against it.
+ * A minimal WebSocket client. A library's client uses as much CPU as the echo server does, which would cap the echo's
+ * rate and flatter every ratio against it.
  */
 export class BareWebSocket {
   /** The payload is valid only during the call. */

@@ -1,3 +1,4 @@
+// afterstate's side of the comparisons with tau2-bench: starts a server, and plays episodes on it.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { WebSocket } from "ws";
@@ -30,7 +31,10 @@ const JUDGE_SAYS_YES = JSON.stringify({
   results: [{ expectedOutcome: "all", reasoning: "Scripted.", metExpectation: true }],
 });
 
-/** The same user as in original.py, but that its first words give the number of the request for them. */
+/**
+ * The same user as in original.py, except that its first message includes the request's index, so that the request can
+ * be found again.
+ */
 function scriptedUser({ body }: MockRequest, index: number): MockReply {
   const { role, content } = body.messages.at(-1);
   if (role === "tool") return `It says: ${content}`;

@@ -19,9 +19,9 @@ const { values } = parseArgs({
 });
 if (!values.recordings) throw new Error("Give --recordings FILE, as for differential.ts.");
 
-/** The benchmark asks this judge, and has no flag for another. */
+/** The benchmark always uses this judge, and has no flag to change it. */
 const JUDGE = "gpt-4.1-2025-04-14";
-/** What it draws from its default seed for the first trial. */
+/** The seed that the benchmark derives from its default seed for the first trial. */
 const SEED = 626729;
 const DEFAULTS: Limits = { steps: 200, errors: 10 };
 
@@ -30,8 +30,8 @@ const run = (file: string, args: string[], env = process.env): Promise<unknown> 
   promisify(execFile)(file, args, { env, cwd: folder, maxBuffer: 2 ** 28 });
 
 /**
- * A request in which 2.0 is not 2, and with its tools as text, since a model reads their keys in order. It leaves out
- * the copy of a call's name that the benchmark puts beside `function`, where the API has no such field.
+ * A request in a form to compare. It keeps 2.0 apart from 2, and has the tools as text, since a model reads their keys
+ * in order. It drops the extra `name` that the benchmark puts beside a call's `function`, which the API doesn't have.
  */
 function comparableRequest({ text }: MockRequest): unknown {
   const { messages, tools, ...rest } = parseWithNumberTypes<MockRequest["body"]>(text);

@@ -31,42 +31,42 @@ READS = ("get_", "find_", "search_", "list_", "calculate", "check_")
 JUDGE_SAYS_YES = json.dumps({"results": [{"expectedOutcome": "all", "reasoning": "Scripted.", "metExpectation": True}]})
 
 
-def calling(call: Json, serial: int) -> AssistantMessage:
+def call_message(call: Json, serial: int) -> AssistantMessage:
     made = ToolCall(id=f"call_{serial}", name=call["name"], arguments=copy.deepcopy(call["arguments"]))
     return AssistantMessage(role="assistant", tool_calls=[made], cost=0)
 
 
-def saying(text: str) -> AssistantMessage:
+def text_message(text: str) -> AssistantMessage:
     return AssistantMessage(role="assistant", content=text, cost=0)
 
 
 class Models:
-    """Plays the agent by `steps`, and notes the prompts when `shown` is given."""
+    """Replaces the three models. The agent follows `steps`, and prompts are recorded in `shown` if it is given."""
 
     def __init__(self, steps: list[Json], shown: Json | None) -> None:
         self._steps = iter(steps)
         self._shown = shown
         llm_agent.generate = self._agent
         user_simulator.generate = self._user
-        evaluator_nl_assertions.generate = lambda **_: saying(JUDGE_SAYS_YES)
+        evaluator_nl_assertions.generate = lambda **_: text_message(JUDGE_SAYS_YES)
 
-    def _note(self, side: str, messages: list[Message], tools: list[Tool] | None) -> None:
+    def _record_prompt(self, side: str, messages: list[Message], tools: list[Tool] | None) -> None:
         if self._shown is not None and side not in self._shown:
             self._shown[side] = {"prompt": messages[0].content, "tools": [tool.openai_schema for tool in tools or []]}
 
     def _agent(self, messages: list[Message], tools: list[Tool], **_: object) -> AssistantMessage:
-        self._note("agent", messages, tools)
+        self._record_prompt("agent", messages, tools)
         step = next(self._steps)
-        return saying(step["say"]) if "say" in step else calling(step, len(messages))
+        return text_message(step["say"]) if "say" in step else call_message(step, len(messages))
 
     def _user(self, messages: list[Message], tools: list[Tool] | None, **_: object) -> AssistantMessage:
-        self._note("user", messages, tools)
+        self._record_prompt("user", messages, tools)
         last = messages[-1]
         if last.role == "tool":
-            return saying(f"It says: {last.content}")
+            return text_message(f"It says: {last.content}")
         if last.content.startswith("Call "):
-            return calling(json.loads(last.content.removeprefix("Call ")), len(messages))
-        return saying("###STOP###" if last.content.endswith("Goodbye.") else "I need some help.")
+            return call_message(json.loads(last.content.removeprefix("Call ")), len(messages))
+        return text_message("###STOP###" if last.content.endswith("Goodbye.") else "I need some help.")
 
 
 def altered(value: Any) -> Any:  # noqa: ANN401 - any JSON value
@@ -91,7 +91,7 @@ def retyped(value: Any) -> Any:  # noqa: ANN401 - any JSON value
     return int(value) if type(value) is float and value.is_integer() else value
 
 
-def plays_of(task: Task) -> dict[str, list[Json]]:
+def variants_of(task: Task) -> dict[str, list[Json]]:
     criteria = task.evaluation_criteria
     golden = [{"by": each.requestor, "name": each.name, "arguments": each.arguments} for each in criteria.actions or []]
     writes = [at for at, call in enumerate(golden) if not call["name"].startswith(READS)] or [len(golden) - 1]
@@ -123,7 +123,7 @@ def tasks_of(domain: str) -> dict[str, Task]:
 def play(uid: str, name: str, shown: Json | None = None) -> Json:
     domain, task_id = uid.removeprefix("tau2:").split("/", 1)
     task = tasks_of(domain)[task_id]
-    steps = plays_of(task)[name]
+    steps = variants_of(task)[name]
     Models(steps, shown)
     config = TextRunConfig(domain=domain, retrieval_config="bm25" if domain == "banking_knowledge" else None)
     started = time.process_time()

@@ -1,3 +1,4 @@
+// The original's side of the comparisons: runs original.py, and caches what it recorded.
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -20,7 +21,7 @@ if (!TAU2_DATA || !TAU2_PYTHON) {
 export const PYTHON = TAU2_PYTHON;
 export const DATA = dataFolderOf(TAU2_DATA);
 
-/** Every model that the benchmark may ask is at `url`, which by default is no address at all. */
+/** The benchmark's environment. Its model calls go to `url`, which by default is not a real address. */
 export function pythonEnv(url = "none://no-model"): NodeJS.ProcessEnv {
   return {
     PATH: process.env.PATH,
@@ -40,7 +41,7 @@ export interface Call {
   readonly arguments: JsonObject;
 }
 
-/** One turn of the agent's. A message that starts with "Call " has the user make a call. */
+/** One turn of the agent. A message that starts with "Call " tells the scripted user to make a call. */
 export type Step = Call | { readonly say: string };
 
 export interface RecordedEpisode {
@@ -67,7 +68,7 @@ export interface Recording {
 
 const recordingIn = (line: string): Recording => noteNumberTypes(JSON.parse(line), line);
 
-/** A recorded call as a model sends it, in which a float is still one. */
+/** A recorded call with its arguments as JSON text, as a model sends it, so that floats stay floats. */
 export function asText({ name, arguments: args }: Call): { name: string; arguments: string } {
   return { name, arguments: stringifyJson(withNumberTypes(args)) };
 }
@@ -83,8 +84,8 @@ export function startOriginal(mode: "record" | "time"): ChildProcessByStdio<Writ
 }
 
 /**
- * The original takes seconds a task, so `file` keeps its answers. The missing ones are played at once, by two processes,
- * while the caller uses the others.
+ * The original takes seconds a task, so its recordings are cached in `file`. Two processes start on the missing ones at
+ * once, while the caller uses the rest.
  */
 export function recordingsOf(uids: readonly string[], file: string): Promise<Recording>[] {
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];

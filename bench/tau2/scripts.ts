@@ -3,6 +3,7 @@ import type { MockReply } from "../../test/models/mock-endpoint.js";
 import { asText, type Call, callAskedIn, type Recording } from "./original.js";
 
 export interface Script {
+  /** What the script tests, for the report. */
   readonly shows: string;
   /** The benchmark's name for the ending. */
   readonly ends: string;
@@ -40,7 +41,7 @@ function goldenScript({ plays }: Recording, variant: "golden" | "retyped" = "gol
 export const numberScripts = (recordings: readonly Recording[]): Script[] =>
   recordings.map((recording, at) => goldenScript(recording, at === 0 ? "golden" : "retyped"));
 
-/** A call that no domain refuses, made of the first tool that takes no arguments, or else of `calculate`. */
+/** A call that no domain refuses: the first tool without required arguments, or else a transfer to a human. */
 function harmlessCall(tools: Recording["agent"]["tools"]): Call {
   const functions = tools.map((tool) => tool.function as { name: string; parameters: { required?: string[] } });
   const bare = functions.find(({ parameters }) => !parameters.required);

@@ -8,7 +8,7 @@ import { type RecordedEpisode, startOriginal } from "./original.js";
 
 const TASKS_A_DOMAIN = 15;
 const AT_ONCE = 64;
-/** Its worlds are small, so no target is set for it. */
+/** This domain's worlds are small, so no speed-up is required of it. */
 const DOMAIN_WITHOUT_TARGET = "telecom";
 
 const original = startOriginal("time");
@@ -32,7 +32,7 @@ async function time(uid: string): Promise<{ theirs: number; ours: number }> {
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0]}`);
 for (const domain of ["airline", "retail", "banking_knowledge", DOMAIN_WITHOUT_TARGET]) {
   const [first = "", ...uids] = afterstate.uids.filter((uid) => uid.startsWith(`tau2:${domain}/`));
-  // What either side does once in its life is no part of an episode. No task is timed twice.
+  // The first task is not timed, since it includes each side's start-up work. No task is timed twice.
   await time(first);
   const times = [];
   for (let at = 0; at < TASKS_A_DOMAIN; at++) {

@@ -1,3 +1,4 @@
+// afterstate's side of the comparisons with ThinkingBox: starts a server, and plays episodes on it.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";

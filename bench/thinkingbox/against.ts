@@ -15,10 +15,10 @@ if (!values.recordings || !values.checkout)
   throw new Error("Give --checkout DIR, and --recordings FILE as for differential.ts.");
 
 const TICK_MS = 10;
-/** A server collects the copies that have ended, and with them their CPU time, once a second. */
+/** A fork server reaps its ended copies once a second, and only then does their CPU time show. */
 const REAP_WAIT_MS = 2500;
 
-/** The CPU time of a process, and that of the children that it has collected. */
+/** The CPU time of a process and of the children that it has reaped. */
 function cpuMs(pid: number): number {
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
     .replace(/^.*\) /s, "")
@@ -37,7 +37,7 @@ const recordings = await recordingsOf(
 const sides = [await startAfterstate(resolve(values.checkout, "dist/cli/main.js")), await startAfterstate()];
 const verdicts = new Set<unknown>();
 
-/** The two take turns task by task, and in going first. */
+/** Both checkouts play each task, and alternate in going first. */
 async function playRounds(rounds: number): Promise<ReturnType<typeof cpuUsed>[]> {
   for (let round = 0; round < rounds; round++) {
     for (const [index, { uid, calls, plays }] of recordings.entries()) {

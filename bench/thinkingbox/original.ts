@@ -1,3 +1,4 @@
+// The original's side of the comparisons: starts the Session Proxy, and runs original.py against it.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";

@@ -7,7 +7,7 @@ export interface Call {
   readonly arguments: JsonObject;
 }
 
-/** What the original showed and answered on one task. Each play is a prefix of `calls`. */
+/** What the original showed and answered on one task. Each variant in `plays` makes a prefix of `calls`. */
 export interface Recording {
   readonly uid: string;
   readonly reset: JsonObject;
@@ -16,7 +16,7 @@ export interface Recording {
   readonly plays: Record<"idle" | "cut" | "golden" | "altered", { length: number; verdict: string }>;
 }
 
-/** The original takes seconds a task, so `file` keeps its answers and only the missing ones are played. */
+/** The original takes seconds a task, so its recordings are cached in `file` and only the missing ones are played. */
 export async function recordingsOf(uids: readonly string[], file: string): Promise<Recording[]> {
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
   const recordings: Recording[] = lines.map((line) => JSON.parse(line));

@@ -1,8 +1,10 @@
+// Conversations that try each of the benchmark's rules.
 import type { MockReply } from "../../test/models/mock-endpoint.js";
 import type { Call } from "./recording.js";
 
 /** What each model says in one episode, in order, and how the episode must end. */
 export interface Script {
+  /** What the script tests, for the report. */
   readonly shows: string;
   readonly uid: string;
   readonly agent: readonly MockReply[];

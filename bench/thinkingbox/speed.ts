@@ -1,4 +1,4 @@
-// Times golden episodes and weighs open ones, on the original and on afterstate in turn. Needs Linux, for /proc.
+// Measures the time of golden episodes and the memory of open ones, on the original and on afterstate. Linux only.
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { descendants, megabytes } from "../rig/processes.js";
 import { median, reportCheck } from "../rig/results.js";
@@ -21,7 +21,7 @@ const privateMegabytes = (pid: number): number => megabytes([pid], /^Private_\w+
 const settle = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 2000));
 
 const [original, afterstate] = await Promise.all([startOriginal(), startAfterstate()]);
-// Each server is imported once in the life of the process, which is no part of an episode.
+// This warm-up imports each server, which happens once in a process and is not part of an episode.
 for (const uid of SAMPLE) await (await afterstate.play(uid, [])).finish();
 
 const timed: TimedEpisode[] = [];

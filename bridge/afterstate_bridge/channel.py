@@ -1,4 +1,4 @@
-"""Lines of JSON-RPC with the afterstate process that started this one."""
+"""JSON-RPC, one message a line, with the afterstate process that started this one."""
 
 import json
 import os
@@ -8,10 +8,10 @@ from typing import Any
 Json = dict[str, Any]
 
 
-def describe(error: BaseException) -> str:
-    """One line that follows the chain of causes, since the loader wraps the useful message in general ones."""
+def describe_error(error: BaseException) -> str:
+    """Describes an error and its causes in one line, since a loader may wrap the useful message in general ones."""
     text = " ".join(f"{type(error).__name__}: {error}".split())
-    return f"{text}, from {describe(error.__cause__)}" if error.__cause__ else text
+    return f"{text}, from {describe_error(error.__cause__)}" if error.__cause__ else text
 
 
 class Channel:
@@ -26,13 +26,15 @@ class Channel:
         os.dup2(2, 1)
 
     def read(self) -> Json | None:
-        """None when afterstate has gone."""
+        """Returns the next request, or None when afterstate has closed the channel."""
         line = self.input.readline()
         return json.loads(line) if line else None
 
     def reply(self, request: Json, outcome: Json | BaseException) -> None:
         body: Json = (
-            {"error": {"message": describe(outcome)}} if isinstance(outcome, BaseException) else {"result": outcome}
+            {"error": {"message": describe_error(outcome)}}
+            if isinstance(outcome, BaseException)
+            else {"result": outcome}
         )
         line = json.dumps({"jsonrpc": "2.0", "id": request["id"], **body}, default=str)
         with self._writing:

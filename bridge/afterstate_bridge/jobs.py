@@ -1,7 +1,8 @@
 """Answers each request on a thread of its own.
 
-A request that needs a model is answered with `ask`. The model's reply comes as an `answer` request, which is answered
-in turn with the next `ask` or the result. So afterstate makes every model call, and times only the work done here.
+When a request needs a model, the reply is `ask`, with the prompt. afterstate sends the model's text in an `answer`
+request, whose reply is the next `ask` or the result. In this way afterstate makes every model call, and its timeout
+covers only the work done here.
 """
 
 import itertools
@@ -13,12 +14,12 @@ from typing import Any
 
 from .channel import Channel, Json
 
-Ask = Callable[[Json], Any]
-Method = Callable[[Json, Ask], object]
+AskModel = Callable[[Json], Any]
+Method = Callable[[Json, AskModel], object]
 
 
 class Job:
-    """One request, through all the questions that it puts to a model."""
+    """The work on one request, including all its calls to a model."""
 
     _numbers = itertools.count()
 
@@ -30,7 +31,7 @@ class Job:
         self._asking = threading.Lock()
 
     def ask(self, question: Json) -> Any:  # noqa: ANN401 - any JSON value, in the form that the job chose.
-        # A test may ask from several threads, and there is one open request to answer.
+        # A test may call a model from several threads, but only one request is open to reply to.
         with self._asking:
             self._channel.reply(self._request, {"job": self.number, "ask": question})
             self._request = self.answers.get()
@@ -52,7 +53,7 @@ class Job:
 
 
 def serve_jobs(methods: Mapping[str, Method]) -> None:
-    """Runs until afterstate has gone. A method takes the request's parameters, and a function that asks a model."""
+    """Serves until the channel closes. A method takes the request's parameters and a function that calls a model."""
     channel = Channel()
     jobs: dict[int, Job] = {}
     while request := channel.read():

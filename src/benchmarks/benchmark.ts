@@ -1,3 +1,4 @@
+// The interface that each benchmark implements, and the way in which it declares its settings.
 import type { YamlFile } from "../files/index.js";
 import type { ModelConfig, ModelEntry } from "../models/index.js";
 import type { ExportFormat } from "../report/index.js";
@@ -10,11 +11,13 @@ export type SettingKind =
 
 export interface BenchmarkSetting {
   readonly kind: SettingKind;
-  /** The provenance has it under the same key, and `regrade` takes it from there by default. Never for a path. */
+  /**
+   * A run's provenance records the value under the same key, and `regrade` defaults to it. Never set this on a path.
+   */
   readonly recorded?: boolean;
-  /** Absent where only a config file gives it. */
+  /** Absent for a setting that only a config file can give. */
   readonly flag?: {
-    /** As in `--name <value>`. */
+    /** The flag as the help shows it, such as `--name <value>`. */
     readonly syntax: string;
     readonly description: string;
     readonly variable: string;
@@ -33,13 +36,13 @@ type ValueOf<Kind> = Kind extends { readonly oneOf: readonly (infer Choice)[] }
         ? readonly string[]
         : string;
 
-/** By their keys in the benchmark's section of a config file. */
+/** A benchmark's settings, by their keys in its section of a config file. */
 export type SettingSpecs = Readonly<Record<string, BenchmarkSetting>>;
 export type SettingValues<Specs extends SettingSpecs = SettingSpecs> = {
   readonly [Key in keyof Specs]?: ValueOf<Specs[Key]["kind"]> | undefined;
 };
 
-/** What a benchmark's own config file says, in the terms of ours. */
+/** A benchmark's own config file, translated into afterstate's models and settings. */
 export interface NativeConfig {
   readonly models: ModelEntry[] | undefined;
   readonly user: ModelEntry | undefined;
@@ -47,10 +50,10 @@ export interface NativeConfig {
   readonly settings: SettingValues;
 }
 
-/** Trials that the benchmark's own runner played, as a run of ours. */
+/** Results from the benchmark's own runner, converted to an afterstate run. */
 export interface ImportedRun {
   readonly manifest: Manifest;
-  /** Each is worked out when it is asked for. */
+  /** Each trial is converted only when the iteration reaches it. */
   readonly trials: AsyncIterable<{ readonly trial: Trial; readonly briefing: AgentPrompt }>;
   close(): Promise<void>;
 }
@@ -60,32 +63,35 @@ export interface ImportedRun {
  * so each function loads its code only when it is called.
  */
 export interface Benchmark<Specs extends SettingSpecs = SettingSpecs> {
-  /** Stands for it wherever a scenario is named. It also names its config section and its file format. */
+  /** The scenario name that selects the benchmark. It also names its config section and its export format. */
   readonly name: string;
   readonly title: string;
-  /** Default: a folder of its name wins, so that a new benchmark changes no command that worked. */
+  /**
+   * Whether the name means the benchmark even when a folder has that name. By default the folder wins, so that adding a
+   * benchmark breaks no existing command.
+   */
   readonly winsOverFolder?: boolean;
   readonly settings: Specs;
-  /** Its own kind of config file. The reader gives undefined for a file that is not one. */
+  /** Reads the benchmark's own config format. The reader returns undefined for a file in another format. */
   readonly config?: {
-    /** Names such a file, for the commands that name the benchmark. */
+    /** The environment variable that names such a file. Only commands that name the benchmark read it. */
     readonly variable: string;
     load(): Promise<(file: YamlFile) => NativeConfig | undefined>;
   };
-  /** The model as the benchmark would run it, where the entry leaves that open. */
+  /** Fills in the sampling settings that the benchmark would use, where the entry leaves them open. */
   withModelDefaults?<Entry extends ModelConfig>(entry: Entry): Entry;
   /** Checks the installation and loads its tasks. The caller closes the scenario. */
   open(settings: SettingValues<Specs>, configFile?: string): Promise<Scenario>;
   readonly exporter?: {
     /** For the command line's help. */
     readonly description: string;
-    /** Otherwise `load` is given no settings. */
+    /** Whether exporting needs the installation. If not, `load` is given no settings. */
     readonly usesInstallation?: boolean;
     load(settings: SettingValues<Specs>): Promise<ExportFormat>;
   };
   readonly importer?: {
     readonly description: string;
-    /** Throws `InputError` for a file that can't be imported, before any trial is worked out. */
+    /** Throws `InputError` for a file that can't be imported, before any trial is converted. */
     read(files: readonly string[], settings: SettingValues<Specs>): Promise<ImportedRun>;
   };
 }

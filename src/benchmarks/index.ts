@@ -1,3 +1,5 @@
+// The public benchmarks that afterstate can run. Each is opened as a `Scenario` whose tools, simulated user and grading
+// are the benchmark's own code, called in the operator's installation through the Python bridge.
 import { InputError } from "../errors/index.js";
 import type { Scenario } from "../scenario/index.js";
 import type { Benchmark, SettingValues } from "./benchmark.js";
@@ -5,6 +7,7 @@ import { tau2 } from "./tau2/index.js";
 import { thinkingBox } from "./thinkingbox/index.js";
 
 export type { Benchmark, BenchmarkSetting, SettingValues } from "./benchmark.js";
+export { pathKeys, sectionSchema } from "./settings.js";
 
 export const BENCHMARKS: readonly Benchmark[] = [thinkingBox, tau2];
 
@@ -25,4 +28,3 @@ export async function loadBenchmark(name: string, settings: SettingValues): Prom
   ]);
   return benchmark.open(parseOption("settings", sectionSchema(benchmark), settings ?? {}));
 }
-export { pathKeys, sectionSchema } from "./settings.js";

@@ -11,13 +11,13 @@ function schemaOf(kind: SettingKind): z.ZodType {
   return kind === "list" ? z.array(text).min(1) : text;
 }
 
-/** A benchmark's section of a config file. */
+/** The schema of a benchmark's section of a config file. */
 export function sectionSchema({ settings }: Benchmark): z.ZodType<SettingValues> {
   const shape = Object.entries(settings).map(([key, { kind }]) => [key, schemaOf(kind).optional()]);
   return z.strictObject(Object.fromEntries(shape)) as z.ZodType<SettingValues>;
 }
 
-/** The settings that a run was played with, as far as its provenance has them. A run may come from anywhere. */
+/** The settings that a run's provenance records. They are validated, since a run may come from anywhere. */
 export function recordedSettings(benchmark: Benchmark, provenance: JsonObject): SettingValues {
   const recorded = Object.entries(benchmark.settings).flatMap(([key, { recorded }]) =>
     recorded ? [[key, provenance[key]]] : [],
@@ -25,7 +25,7 @@ export function recordedSettings(benchmark: Benchmark, provenance: JsonObject): 
   return sectionSchema(benchmark).safeParse(Object.fromEntries(recorded)).data ?? {};
 }
 
-/** The keys of a section whose values are paths. A program's bare name is looked up on PATH. */
+/** The keys of a section whose values are paths. A program's bare name is not one, since it is looked up on PATH. */
 export function pathKeys({ settings }: Benchmark, section: SettingValues = {}): string[] {
   return Object.entries(settings).flatMap(([key, { kind }]) =>
     kind === "path" || (kind === "program" && /[/\\]/.test(String(section[key]))) ? key : [],

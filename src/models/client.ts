@@ -1,3 +1,4 @@
+// Sends one model's requests. It builds each body, retries, adapts to what the endpoint refuses, and reads the reply.
 import { excerpt } from "../errors/index.js";
 import { isJsonObject, type JsonObject } from "../world/index.js";
 import { classify } from "./http/classify.js";
@@ -41,16 +42,16 @@ export interface ClientOptions {
 const PROBE_TIMEOUT_MS = 10_000;
 
 const TIMEOUT_SECONDS = 600;
-/** Anthropic reckons with an hour for a reply of 128,000 tokens. */
+/** Anthropic allows an hour for a reply of 128,000 tokens. */
 const STREAM_TIMEOUT_SECONDS = 3600;
 
-/** At that pace a longer reply takes over ten minutes, and Anthropic asks for such requests to be streamed. */
+/** At 128,000 tokens an hour, a longer reply takes over ten minutes, and Anthropic asks for it to be streamed. */
 const MAX_UNSTREAMED_TOKENS = 21_333;
 
-/** Even if every character needs an escape, this much text fits one frame to the environment. */
+/** Longer replies are cut. This much text fits one frame to the environment, even if every character is escaped. */
 const MAX_REPLY_CHARACTERS = 160_000;
 
-/** The requests of one model: who is asked, how often, and what a failure is called. */
+/** Makes a model's `complete` and `probe`. Both report a failed request as a `ModelError`. */
 export function createClient(options: ClientOptions): Pick<Model, "complete" | "probe"> {
   const { id, api, format, parameters, endpoint, pricing, warn } = options;
   const { timeout, retries = 4, max_retry_wait: maxWait = 30 } = options.target.config;
@@ -73,7 +74,7 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
     api === "messages" && parameters.max_tokens === undefined ? outputLimitOf(target, fetchModelEntry) : undefined;
   let completedOnce = false;
 
-  /** Sends one request, and gives its reply's JSON whether or not that came as a stream. */
+  /** Sends one request and returns the reply's JSON, whether or not it was streamed. */
   async function post(fields: JsonObject, { signal, verbatim }: ModelRequest): Promise<JsonObject> {
     const streamed = api === "messages" && Number(fields.max_tokens) > MAX_UNSTREAMED_TOKENS;
     const url = (streamed && endpoint.streamUrl) || endpoint.url;
@@ -88,6 +89,7 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {
+    // Tokens that failed attempts used. They are paid for, so they are added to the final usage.
     let failedUsage: Usage | undefined;
 
     async function attempt(loweredLimit?: number): Promise<Completion> {
@@ -104,7 +106,7 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
         const total = failedUsage ? addUsage(failedUsage, usage) : usage;
         if (!(reply instanceof Refusal)) return completionOf(reply, request, total);
         if (input !== null && output !== null) failedUsage = total;
-        // A filter that let the model write no token has judged the prompt.
+        // The model wrote no token, so the filter must have rejected the prompt and not the reply.
         if (reply.code !== "content_filter" || output !== 0) throw reply;
         throw new Refusal(reply.code, reply.message, undefined, "prompt_filtered");
       } catch (error) {
@@ -123,6 +125,7 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
       throw publicError(error, failedUsage, request.first);
     });
     completedOnce = true;
+    // Only a self-hosted server or a custom URL is suspected of truncating prompts.
     if (!target.traits.priceList || target.config.base_url) checkTruncation(request, completion);
     return completion;
   }
@@ -143,7 +146,7 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
     try {
       await withRetries(list, { retries: Math.min(retries, 1), maxWaitMs: Math.min(policy.maxWaitMs, 1000) });
     } catch (error) {
-      // Gateways and restricted keys may offer no list of models. One completion then settles it.
+      // Gateways and restricted keys may not list models. In that case the probe asks for one short completion.
       const unlisted = error instanceof Refusal && ["bad_url", "forbidden", "bad_request"].includes(error.code);
       if (!unlisted) throw error instanceof Refusal ? explainRefusal(id, asProbed(endpoint), error) : error;
       if (!completedOnce) await complete({ messages: [{ role: "user", text: "Say OK." }] });
@@ -156,12 +159,13 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
   return { complete, probe };
 }
 
+/** The quirk that this failure reveals, if the request can be sent again in another form. */
 function quirkOf({ code }: Refusal, request: ModelRequest): Quirk | undefined {
   if (code === "schema_refused") return request.responseSchema && code;
   return code === "call_id_format" || code === "include_refused" ? code : undefined;
 }
 
-/** Lays `over` on `base`, object into object, and leaves out whatever is undefined. */
+/** Merges `overrides` into `base`, nested objects too, and leaves out undefined values. */
 export function merge(base: JsonObject, overrides: JsonObject): JsonObject {
   const merged = new Map(Object.entries(base).filter(([, value]) => value !== undefined));
   for (const [key, value] of Object.entries(overrides)) {
@@ -172,8 +176,8 @@ export function merge(base: JsonObject, overrides: JsonObject): JsonObject {
 }
 
 /**
- * Notices a server that drops the start of a long prompt in silence, as Ollama does: the conversation grew, and its
- * token count didn't. Calls `onCut` with that count, once.
+ * Returns a check to run after each completion. It detects a server that silently drops the start of a long prompt, as
+ * Ollama does: the conversation grew and its token count didn't. It calls `onTruncated` with that count, once.
  */
 export function truncationDetector(
   onTruncated: (tokens: number) => void,
@@ -185,7 +189,7 @@ export function truncationDetector(
     promptTokensOf.set(message, input);
     const replies = messages.filter((earlier) => earlier.role === "assistant");
     const last = replies.at(-1);
-    // Chat templates drop old reasoning when the user speaks, so a prompt may then shrink with nothing lost.
+    // Chat templates drop old reasoning after a user message, so the prompt may then shrink without truncation.
     const mayShrink = messages.at(-1)?.role === "user" && replies.some((reply) => reply.reasoning);
     if (!last || mayShrink || input > (promptTokensOf.get(last) ?? 0)) return;
     reported = true;

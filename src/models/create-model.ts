@@ -13,15 +13,17 @@ import { responses } from "./wire/responses.js";
 import type { WireFormat } from "./wire/wire-format.js";
 
 export interface ModelOptions extends EndpointOptions {
-  /** Gets one line for each kind of trouble that doesn't stop a request. Default: `process.emitWarning`. */
+  /**
+   * Receives a one-line warning for each kind of problem that doesn't fail a request. Default: `process.emitWarning`.
+   */
   readonly warn?: ((message: string) => void) | undefined;
 }
 
 export const FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, responses, messages: anthropicMessages };
 
 /**
- * A client for one model. Sends nothing yet; throws `InputError` for whatever can be seen to be wrong already.
- * Unless the config names an `api`, it moves to Responses when the endpoint takes tools only there.
+ * Creates a client for one model without sending anything. Throws `InputError` for a config that is visibly wrong.
+ * Unless the config names an `api`, the client switches to Responses if the endpoint accepts tools only there.
  */
 export function createModel(config: ModelConfig, options: ModelOptions = {}): Model {
   const warn = options.warn ?? ((message: string): void => process.emitWarning(message));
@@ -53,13 +55,14 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
     },
     follow({ api, parameters }) {
       if (maySwitch && api === "responses") current = clientWith({ api });
-      // Older runs have this limit on record for every model of the messages api that set none.
+      // Runs saved by earlier versions record this limit for every Messages model whose config set none.
       const hadFallback = api === "messages" && objectOf(parameters).max_tokens === FALLBACK_MAX_TOKENS;
       if (hadFallback && config.max_tokens === undefined) current = clientWith({ max_tokens: FALLBACK_MAX_TOKENS });
     },
   };
 }
 
+/** Creates a client that stays on one API. */
 function createFixedApiModel(config: ModelConfig, options: ModelOptions, warn: (message: string) => void): Model {
   const name = parseModelName(config.model);
   const api = config.api ?? name.traits.api ?? "chat";
@@ -81,7 +84,7 @@ function createFixedApiModel(config: ModelConfig, options: ModelOptions, warn: (
     throw new InputError("bad_setting", `${config.model}: the price list has no "${config.priced_as}". Give prices.`);
   }
 
-  // Timeouts, retries and caching are left out: they change no reply, so a resumed run may change them.
+  // Timeouts, retries and caching are not recorded. They don't affect replies, so a resumed run may change them.
   const settings = merge(
     { model: config.model, api, url: endpoint.shown, prices: pricing.settings },
     {

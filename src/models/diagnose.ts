@@ -1,3 +1,4 @@
+// The check that `doctor` and a run's preflight make of a model: whether it answers, and whether it can call a tool.
 import type { ToolSpec } from "../backends/index.js";
 import { FAILURES } from "./http/failure.js";
 import {
@@ -12,7 +13,7 @@ import {
 import { hasUnparsedCall } from "./unparsed-call.js";
 
 export interface ModelDiagnosis {
-  /** `warning`: the endpoint works, but the model did badly. That is for a run to measure, not a reason to refuse one. */
+  /** `warning` means that the endpoint works but the model did badly. A run may start, since it measures just that. */
   readonly status: "ok" | "warning" | "failed";
   /** `ok`, `no_tool_call`, `unparsed_tool_call`, `empty_reply`, or a `ModelError`'s code. */
   readonly code: string;
@@ -33,14 +34,14 @@ const SAMPLE_TOOL: ToolSpec = {
   inputSchema: { type: "object", properties: { locker: { type: "integer" } }, required: ["locker"] },
 };
 
-/** Has the model call one tool and read its result: two small requests. Throws only when aborted. */
+/** Has the model call one tool and read its result, which takes two small requests. Throws only when aborted. */
 export async function diagnoseModel(
   model: Model,
   { tools = true, signal }: DiagnoseOptions = {},
 ): Promise<ModelDiagnosis> {
   let usage = NO_USAGE;
-  const diagnosis = (status: ModelDiagnosis["status"], code: string, says: string): ModelDiagnosis => {
-    return { status, code, message: `${model.id} ${says}`, usage };
+  const diagnosis = (status: ModelDiagnosis["status"], code: string, text: string): ModelDiagnosis => {
+    return { status, code, message: `${model.id} ${text}`, usage };
   };
   async function ask(messages: readonly ModelMessage[]): Promise<AssistantMessage> {
     const completion = await model.complete({
@@ -58,8 +59,9 @@ export async function diagnoseModel(
     const request = { role: "user", text } as const;
     const reply = await ask([request]);
     if (tools && hasUnparsedCall(reply, [SAMPLE_TOOL])) {
-      const says = "made a tool call that the server did not parse, so its tool calling seems off or set up wrongly.";
-      return diagnosis("warning", "unparsed_tool_call", `${says} ${FAILURES.tools_off.advice}`);
+      const problem =
+        "made a tool call that the server did not parse, so its tool calling seems off or set up wrongly.";
+      return diagnosis("warning", "unparsed_tool_call", `${problem} ${FAILURES.tools_off.advice}`);
     }
     if (reply.calls.length > 0) {
       const results = reply.calls.map(({ id, name }) => ({ role: "tool", callId: id, name, text: "4921" }) as const);
@@ -68,8 +70,8 @@ export async function diagnoseModel(
     }
     if (!reply.text.trim()) return diagnosis("warning", "empty_reply", "gave an empty reply. Is max_tokens too low?");
     if (!tools) return diagnosis("ok", "ok", "answers.");
-    const says = "answered without calling the tool. The model is weak, or its chat template has no tools.";
-    return diagnosis("warning", "no_tool_call", `${says} ${FAILURES.tools_off.advice}`);
+    const problem = "answered without calling the tool. The model is weak, or its chat template has no tools.";
+    return diagnosis("warning", "no_tool_call", `${problem} ${FAILURES.tools_off.advice}`);
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     usage = addUsage(usage, error.usage ?? NO_USAGE);

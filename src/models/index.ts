@@ -1,3 +1,6 @@
+// Clients for model endpoints: one `Model` interface over Chat Completions, Responses and Anthropic Messages, with
+// retries, token counts and prices. This folder also decides whether a failed request is the model's fault or an
+// outage.
 export { merge } from "./client.js";
 export { createModel, FORMATS, type ModelOptions } from "./create-model.js";
 export { diagnoseModel, type ModelDiagnosis } from "./diagnose.js";

@@ -5,7 +5,7 @@ export const APIS = ["chat", "responses", "messages"] as const;
 /** A wire format: Chat Completions, Responses, or Anthropic Messages. */
 export type Api = (typeof APIS)[number];
 
-/** These make up the conversation, and the client decides what is streamed. */
+/** `extra_body` can't set these fields: they carry the conversation, and the client decides when to stream. */
 const RESERVED_FIELDS = ["model", "messages", "input", "tools", "stream"];
 
 const perMillion = z.number().nonnegative();

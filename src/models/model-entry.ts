@@ -2,17 +2,17 @@ import { createModel, type ModelOptions } from "./create-model.js";
 import type { Model } from "./model.js";
 import type { ModelConfig } from "./model-config.js";
 
-/** What a benchmark's own config file can say of a model, and an entry of ours can't. Its URL is used as it is. */
+/** Settings that only a benchmark's own config file can give a model. Such a model's URL is used unchanged. */
 export interface NativeModelSettings {
   readonly bearer?: ModelOptions["bearer"];
   /** Each tool's schema is sent with `additionalProperties: false`. */
   readonly forbidsExtraProperties: boolean;
 }
 
-/** A model of a config file, ours or a benchmark's. */
+/** A model as a config file gives it, whether the file is afterstate's or a benchmark's. */
 export type ModelEntry = ModelConfig & {
   readonly native?: NativeModelSettings | undefined;
-  /** Only of a model that plays the agent. */
+  /** Applies only to a model that plays the agent. */
   readonly instructions_file?: string | undefined;
 };
 

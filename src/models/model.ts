@@ -1,3 +1,4 @@
+// The `Model` interface, with its messages, usage and errors. Nothing here depends on a provider.
 import type { ToolSpec } from "../backends/index.js";
 import type { ToolCall } from "../events/index.js";
 import type { Json, JsonObject } from "../world/index.js";
@@ -7,12 +8,12 @@ export type ModelToolCall = ToolCall;
 
 export interface AssistantMessage {
   readonly role: "assistant";
-  /** Without reasoning. Empty when the model only called tools. */
+  /** The reply without its reasoning. It is empty when the model only called tools. */
   readonly text: string;
   readonly calls: readonly ModelToolCall[];
-  /** Readable reasoning, for the record. */
+  /** The model's reasoning as text, which is saved with the trial. */
   readonly reasoning?: string | undefined;
-  /** The provider's own items, resent untouched by the client that received them. */
+  /** Provider-specific parts of the reply, such as signed reasoning, which later requests send back unchanged. */
   readonly native?: Json | undefined;
 }
 
@@ -27,7 +28,7 @@ export type ModelMessage =
       readonly isError?: boolean;
     };
 
-/** Null is unknown, never zero. `input` includes cached tokens and `output` includes reasoning. */
+/** Requests, tokens and cost. Null means unknown. `input` includes cached tokens and `output` includes reasoning. */
 export interface Usage {
   readonly requests: number;
   readonly input: number | null;
@@ -51,7 +52,7 @@ export const UNKNOWN_USAGE: Usage = {
 
 const sumOrNull = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
 
-/** A total with an unknown part is unknown. */
+/** Adds two usages. A sum is unknown if either part is. */
 export function addUsage(a: Usage, b: Usage): Usage {
   return {
     requests: a.requests + b.requests,
@@ -63,11 +64,11 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
-/** What a benchmark needs of the requests to its agent and its user. */
+/** Options that make requests match those of a benchmark's own runner. */
 export interface RequestStyle {
   /** The reply's calls keep `2.0` apart from 2, in `verbatimArguments`. */
   readonly verbatim?: boolean | undefined;
-  /** Earlier calls and the choice of tools are worded as a Python program has LiteLLM word them. */
+  /** Earlier calls and `tool_choice` are encoded as LiteLLM encodes them. */
   readonly likeLiteLlm?: boolean | undefined;
 }
 
@@ -76,7 +77,7 @@ export interface ModelRequest extends RequestStyle {
   readonly tools?: readonly ToolSpec[] | undefined;
   /** Asks for a reply that fits this JSON Schema, where the wire format can say so. */
   readonly responseSchema?: { readonly name: string; readonly schema: JsonObject } | undefined;
-  /** An episode's first request. The model has done nothing yet, so a refusal of the prompt is never its failure. */
+  /** True for an episode's first request. The model has written nothing yet, so a refusal is never its fault. */
   readonly first?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
@@ -92,33 +93,33 @@ export interface Completion {
 export interface Model {
   /** `provider/name`, or the label that the config gave it. */
   readonly id: string;
-  /** Endpoint, wire format, parameters and prices for a run's manifest, as they are now. Holds no secret. */
+  /** The current endpoint, wire format, parameters and prices, for a run's manifest. It holds no secret. */
   readonly settings: JsonObject;
   complete(request: ModelRequest): Promise<Completion>;
-  /** Resolves when the endpoint answers and accepts the key; spends no tokens where it can avoid it. */
+  /** Resolves when the endpoint answers and accepts the key. It spends tokens only if there is no free way to check. */
   probe(): Promise<void>;
-  /** Where its config left a choice open, takes the one in the settings that a run being resumed has on record. */
+  /** For a resumed run: adopts the recorded API and output limit, where the config leaves them open. */
   follow?(recorded: JsonObject): void;
 }
 
 /**
  * - `context`: the conversation no longer fits the model.
- * - `output`: the endpoint refused to hand over what the model wrote, so the model owns the failure.
+ * - `output`: the endpoint withheld or could not parse what the model wrote, so the failure is the model's.
  * - `fatal`: it will fail the same way until a person acts (bad key, unknown model, spent quota).
  * - `outage`: anything else, after the retries.
  */
 export type ModelErrorKind = "context" | "output" | "fatal" | "outage";
 
-/** A request that gave no completion. The message is one line that names the cause and holds no secret. */
+/** A request failed. The message is one line that names the cause and holds no secret. */
 export class ModelError extends Error {
   override readonly name = "ModelError";
 
   constructor(
     readonly kind: ModelErrorKind,
-    /** Stable, for diagnosis: `bad_key`, `unknown_model`, `quota`, `tools_off`, `unreachable`, … */
+    /** A stable name for the cause, such as `bad_key`, `unknown_model`, `quota`, `tools_off` or `unreachable`. */
     readonly code: string,
     message: string,
-    /** What the failed request cost, where the endpoint said. */
+    /** What the failed request cost, if the endpoint reported that. */
     readonly usage?: Usage,
   ) {
     super(message);

@@ -2,10 +2,10 @@ import { objectOf } from "../world/index.js";
 import type { Refusal } from "./http/failure.js";
 import { isClaude, type ModelName } from "./providers.js";
 
-/** For a model that is not Claude, on a server that names no limit. */
+/** The limit for a model other than Claude, when the server lists none. */
 export const FALLBACK_MAX_TOKENS = 8192;
 
-/** The limit of the larger Claude models. A smaller one refuses it, for free, and names its own. */
+/** The limit of the larger Claude models. A smaller one refuses it at no cost, and its error names its own limit. */
 const CLAUDE_MAX_TOKENS = 128_000;
 
 const OVER_MAXIMUM = /max_tokens: \d+ > (\d+), which is the maximum/;
@@ -14,11 +14,11 @@ const OVER_CONTEXT = /`max_tokens` exceed context limit: (\d+) \+ \d+ > (\d+)/;
 /** The `max_tokens` to send when the config has none. The Messages API needs one, and thinking counts against it. */
 export interface OutputLimit {
   current(): Promise<number>;
-  /** A lower limit to ask again with, if the refusal was about the one that was sent. */
+  /** A lower limit to retry with, if the failure says that the one `sent` was too high. */
   lowerAfter(failure: Refusal, sent: number): number | undefined;
 }
 
-/** `describe` fetches the model's entry from the Models API, which only Anthropic's own endpoint has. */
+/** `fetchModelEntry` reads the model's entry in the Models API, which only Anthropic's own endpoint has. */
 export function outputLimitOf(model: ModelName, fetchModelEntry: () => Promise<unknown>): OutputLimit {
   let cached: Promise<number> | undefined;
 

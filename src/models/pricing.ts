@@ -12,7 +12,7 @@ export interface Pricing {
   costOf(tokens: TokenCounts): number | null;
 }
 
-/** The config's prices win, then what OpenRouter says it charged, then the price list bundled with its package. */
+/** Prices come from the config, or else from what OpenRouter says it charged, or else from the genai-prices list. */
 export function pricingOf(config: ModelConfig, { provider, name, traits }: ModelName): Pricing {
   const { prices } = config;
   if (prices) return { settings: { source: "config", ...prices }, costOf: (tokens) => costAtPrices(tokens, prices) };
@@ -57,7 +57,7 @@ function listPricing(name: string, providerId: string | undefined): Pricing | nu
   };
 }
 
-/** The cached parts of the input, never more than the whole, whatever the server counted. */
+/** The input tokens that were read from and written to the cache, capped at the input in case the server miscounts. */
 function cachedTokens({ cachedInput, cacheWrite }: TokenCounts, input: number): { read: number; written: number } {
   const read = Math.min(cachedInput ?? 0, input);
   return { read, written: Math.min(cacheWrite ?? 0, input - read) };

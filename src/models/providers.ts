@@ -1,6 +1,7 @@
 import { didYouMean, InputError } from "../errors/index.js";
 import type { Api } from "./model-config.js";
 
+/** A provider's defaults: where it is, which API it speaks and where its key is found. */
 interface Provider {
   readonly baseUrl?: string;
   /** For a host whose URL holds a region: the variables that may name it, and the URL for one. */
@@ -8,9 +9,9 @@ interface Provider {
   /** Default: chat. */
   readonly api?: Api;
   readonly baseUrlEnv?: string;
-  /** The first of these that is set holds the key. */
+  /** The variables that may hold the key. The first that is set is used. */
   readonly keyEnv: readonly string[];
-  /** The user runs the server: it needs no key and has no list price. */
+  /** The operator runs the server, so it needs no key and has no list price. */
   readonly selfHosted?: boolean;
   /** The provider's id in the price list. */
   readonly priceList?: string;
@@ -58,7 +59,7 @@ const PROVIDERS = {
     keyEnv: ["OLLAMA_API_KEY"],
     selfHosted: true,
   },
-  // Not OPENAI_API_KEY: a cloud key must not travel to whatever server a URL names.
+  // OPENAI_API_KEY is left out on purpose, so that a cloud key is never sent to an arbitrary server.
   local: { baseUrlEnv: "LOCAL_BASE_URL", keyEnv: ["LOCAL_API_KEY"], selfHosted: true },
 } satisfies Record<string, Provider>;
 
@@ -69,14 +70,14 @@ function vertexHost(region: string): string {
 
 type ProviderName = keyof typeof PROVIDERS;
 
-/** A model's `provider/name`, taken apart. */
+/** A parsed `provider/name`, with that provider's defaults. */
 export interface ModelName {
   readonly provider: ProviderName;
   readonly name: string;
   readonly traits: Provider;
 }
 
-/** By its name, since gateways and other makers' servers speak Anthropic's API too. */
+/** Goes by the model's name, since gateways and other vendors' servers speak Anthropic's API too. */
 export const isClaude = ({ name }: ModelName): boolean => /claude/i.test(name);
 
 export function parseModelName(model: string): ModelName {

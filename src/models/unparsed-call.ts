@@ -1,8 +1,9 @@
+// Detects a tool call that the server failed to parse, and so left in the reply's text or in a call's name.
 import type { ToolSpec } from "../backends/index.js";
 import type { AssistantMessage } from "./model.js";
 import { wireName } from "./wire/wire-format.js";
 
-/** How model families open a call, in tokens that the server's parser should have taken out of the text. */
+/** The tokens with which model families open a call. The server's parser should have removed them from the text. */
 const CALL_MARKERS = new RegExp(
   [
     /<\|?(?:\w{1,16}:)?(?:tool|function)_calls?(?:_\w{1,16}){0,2}\|?>/, // Hermes, Qwen, GLM, Granite, Kimi, MiniMax
@@ -18,10 +19,10 @@ const MARKED_NAME = /<\||<\/?(?:tool_call|arg_key|function)|\[ARGS\]/;
 
 const NAME_FIELD = /"(?:name|tool|function)"\s*:\s*"(?:functions\.)?([^"]{1,128})"/g;
 
-/** The whole text is `book(…)` or `[book(…)]`. */
+/** Matches a reply that is only `book(…)` or `[book(…)]`. */
 const PYTHON_CALL = /^\[?([\w.-]{1,128})\(.*\)\]?$/s;
 
-/** Whether the model tried to call a tool and the endpoint handed the attempt over unread. It is never run. */
+/** Whether the model tried to call a tool and the endpoint returned the attempt unparsed. Such a call is never run. */
 export function hasUnparsedCall({ text, calls, reasoning }: AssistantMessage, tools: readonly ToolSpec[]): boolean {
   const isOffered = (name: string | undefined): boolean =>
     tools.some((tool) => tool.name === name || wireName(tool.name) === name);

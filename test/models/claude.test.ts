@@ -48,7 +48,7 @@ describe("the output limit", () => {
     expect(limits(requests)).toEqual([[128_000, true], ...Array(2).fill([4096, undefined])]);
   });
 
-  test("gives way to a long conversation for one request, unless the config set it", async () => {
+  test("is lowered for one request when the conversation is long, unless the config set it", async () => {
     const tight = failure(400, "input length and `max_tokens` exceed context limit: 190000 + 128000 > 200000");
     const { ask, requests } = await connect([tight, HELLO], CLAUDE);
     await ask();
@@ -119,7 +119,7 @@ describe("the prompt cache", () => {
   }
 
   test.each(["anthropic/claude-x", "bedrock/anthropic.claude-x", "openrouter/anthropic/claude-x"])(
-    "holds the instructions and the last two requests for %s",
+    "is marked at the system message and the last two user turns for %s",
     async (model) => expect(await marked({ model })).toEqual(["Rules", "A", "B"]),
   );
 

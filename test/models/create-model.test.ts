@@ -9,7 +9,7 @@ import { APIS, modelConfigSchema } from "../../src/models/model-config.js";
 import { ASK, CALLING, connect, failure, KEY } from "./harness.js";
 import { mockEndpoint } from "./mock-endpoint.js";
 
-async function listening(script) {
+async function startEndpoint(script) {
   const endpoint = await mockEndpoint(script);
   onTestFinished(() => endpoint.close());
   return { ...endpoint, host: new URL(endpoint.url).host };
@@ -58,7 +58,7 @@ describe("addresses and keys", () => {
       bearer,
     ],
   ])("%j is sent where its provider expects", async (config, env, path, headers) => {
-    const { host, requests } = await listening([{ body: { choices: [{ message: {} }], output: [], content: [] } }]);
+    const { host, requests } = await startEndpoint([{ body: { choices: [{ message: {} }], output: [], content: [] } }]);
     const filled = (value) => JSON.parse(JSON.stringify(value).replaceAll("@", host));
     await createModel(filled(config), { env: filled(env) }).complete({ messages: [ASK] });
     expect(requests[0]).toMatchObject({ path, headers });
@@ -78,7 +78,7 @@ describe("addresses and keys", () => {
   });
 
   test("an exact URL is used as it stands", async () => {
-    const { host, requests } = await listening(["Hi."]);
+    const { host, requests } = await startEndpoint(["Hi."]);
     const config = { model: "azure/m", base_url: `http://${host}/score?v=1` };
     await createModel(config, { exactUrl: true, keyless: true }).complete({ messages: [ASK] });
     expect(requests[0].path).toBe("/score?v=1");
@@ -93,7 +93,7 @@ describe("addresses and keys", () => {
   });
 
   test("a proxy carries requests, except those to 127.0.0.1", async () => {
-    const { url } = await listening(["Hi."]);
+    const { url } = await startEndpoint(["Hi."]);
     let tunnels = 0;
     const proxy = createServer().on("connect", (_request, socket) => {
       tunnels++;
@@ -152,7 +152,7 @@ describe("bad input", () => {
 test("no secret reaches the settings or an error, even when the server echoes it", async () => {
   const echo = (request) => failure(401, { message: `sk-proj-ab****wxyz ${encodeURIComponent(KEY)} ${request}` });
   const fields = ({ path, headers, body }) => [path, headers.authorization, headers["x-gateway"], body.api_key];
-  const { host } = await listening((request) => echo(fields(request)));
+  const { host } = await startEndpoint((request) => echo(fields(request)));
   const config = {
     model: "local/m",
     base_url: `http://ada:SECRET1@${host}/v1?key=SECRET2`,
@@ -180,7 +180,7 @@ describe("probe", () => {
     expect([probes[0].path, requests.length]).toEqual(["/v1/models", 0]);
   });
 
-  test("completes once where they are not", async () => {
+  test("asks for one completion where models are not listed", async () => {
     const { model, requests } = await connect(["OK."], {}, {}, failure(404, "Not Found"));
     await model.probe();
     await model.probe();
@@ -224,7 +224,7 @@ describe("diagnose", () => {
     expect(await diagnoseModel(model)).toMatchObject({ status: "failed", code: "unreachable" });
   });
 
-  test("asks no tool call of a user or a judge", async () => {
+  test("offers no tool to a user's or a judge's model", async () => {
     const { model, requests } = await connect(["OK."]);
     expect((await diagnoseModel(model, { tools: false })).status).toBe("ok");
     expect(requests[0].body.tools).toBeUndefined();

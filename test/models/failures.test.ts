@@ -2,104 +2,106 @@ import { describe, expect, test } from "vitest";
 import { classify } from "../../src/models/http/classify.js";
 import { chatReply, connect, failure } from "./harness.js";
 
-const says = (status, message, more = {}) => failure(status, { message, ...more });
+const errorReply = (status, message, more = {}) => failure(status, { message, ...more });
 const GEMINI_LIMIT = "You exceeded your current quota, please check your plan and billing details.";
 const VLLM_MAX_TOKENS =
   "'max_tokens' or 'max_completion_tokens' is too large: 4000. This model's maximum context length is 4096 tokens and your request has 900 input tokens.";
-const MISALIGNED = says(403, "Stopped.", { code: "misalignment_policy_violation" });
+const MISALIGNED = errorReply(403, "Stopped.", { code: "misalignment_policy_violation" });
 const retryInfo = (retryDelay) => ({ details: [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay }] });
 
-const FINAL = {
+const NOT_RETRIED = {
   "context context_overflow": [
-    says(400, "Too much.", { code: "context_length_exceeded" }),
+    errorReply(400, "Too much.", { code: "context_length_exceeded" }),
     { status: 400, body: { object: "error", message: "This model's maximum context length is 4096 tokens." } },
-    says(400, "prompt is too long: 210000 tokens > 200000 maximum"),
-    says(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"),
-    says(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"),
-    says(400, "Your input exceeds the context window of this model."),
-    says(400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192."),
-    says(400, "Provider returned error", { metadata: { raw: '{"message":"prompt is too long"}' } }),
-    says(200, "This endpoint's maximum context length is 8192 tokens.", { code: 400 }),
+    errorReply(400, "prompt is too long: 210000 tokens > 200000 maximum"),
+    errorReply(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"),
+    errorReply(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"),
+    errorReply(400, "Your input exceeds the context window of this model."),
+    errorReply(400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192."),
+    errorReply(400, "Provider returned error", { metadata: { raw: '{"message":"prompt is too long"}' } }),
+    errorReply(200, "This endpoint's maximum context length is 8192 tokens.", { code: 400 }),
     {
       status: 400,
       body: [{ error: { message: "The input token count (9) exceeds the maximum number allowed (8)." } }],
     },
-    says(400, VLLM_MAX_TOKENS),
-    says(413, "Input validation error: the prompt is too long."),
+    errorReply(400, VLLM_MAX_TOKENS),
+    errorReply(413, "Input validation error: the prompt is too long."),
   ],
   "output malformed_output": [
-    says(500, "Failed to parse tool call arguments as JSON"),
+    errorReply(500, "Failed to parse tool call arguments as JSON"),
     failure(500, 'error parsing tool call: raw=\'{"note": "credit balance, rate_limit"\''),
-    says(400, "Failed to call a function.", { code: "tool_use_failed" }),
+    errorReply(400, "Failed to call a function.", { code: "tool_use_failed" }),
     chatReply({}, { finish_reason: "error", native_finish_reason: "MALFORMED_FUNCTION_CALL" }),
   ],
   "output content_filter": [
-    says(400, "The response was filtered.", { code: "content_filter" }),
+    errorReply(400, "The response was filtered.", { code: "content_filter" }),
     MISALIGNED,
-    says(403, "Declined.", { metadata: { error_type: "refusal" } }),
-    says(403, "This model requires moderation. Your input was flagged."),
+    errorReply(403, "Declined.", { metadata: { error_type: "refusal" } }),
+    errorReply(403, "This model requires moderation. Your input was flagged."),
     chatReply({ content: null }, { finish_reason: "content_filter" }),
   ],
-  "fatal bad_key": [says(401, "No."), says(400, "API key not valid. Please pass a valid API key.")],
-  "fatal forbidden": [says(403, "Country not supported")],
+  "fatal bad_key": [errorReply(401, "No."), errorReply(400, "API key not valid. Please pass a valid API key.")],
+  "fatal forbidden": [errorReply(403, "Country not supported")],
   "fatal quota": [
-    says(429, GEMINI_LIMIT, { code: "insufficient_quota" }),
-    says(429, `${GEMINI_LIMIT} Please retry in 9s.`, { details: [{ violations: [{ quotaId: "RequestsPerDay" }] }] }),
-    says(400, "Your credit balance is too low to access the API."),
-    says(402, "Pay up."),
-    says(429, "None left.", { code: "credit_balance_exhausted" }),
+    errorReply(429, GEMINI_LIMIT, { code: "insufficient_quota" }),
+    errorReply(429, `${GEMINI_LIMIT} Please retry in 9s.`, {
+      details: [{ violations: [{ quotaId: "RequestsPerDay" }] }],
+    }),
+    errorReply(400, "Your credit balance is too low to access the API."),
+    errorReply(402, "Pay up."),
+    errorReply(429, "None left.", { code: "credit_balance_exhausted" }),
   ],
   "fatal unknown_model": [
-    says(404, "The model `m` does not exist."),
-    says(404, "model: claude-9", { type: "not_found_error" }),
-    says(404, "No such thing.", { code: "DeploymentNotFound" }),
+    errorReply(404, "The model `m` does not exist."),
+    errorReply(404, "model: claude-9", { type: "not_found_error" }),
+    errorReply(404, "No such thing.", { code: "DeploymentNotFound" }),
     { status: 400, body: { message: "The provided model identifier is invalid." } },
-    says(404, `Publisher Model projects/${"p".repeat(150)}/claude-9 was not found.`),
-    says(400, "a/b is not a valid model ID"),
+    errorReply(404, `Publisher Model projects/${"p".repeat(150)}/claude-9 was not found.`),
+    errorReply(400, "a/b is not a valid model ID"),
   ],
   "fatal bad_url": [
     { status: 404, body: { detail: "Not Found" } },
     { status: 308, body: "" },
   ],
   "fatal tools_off": [
-    says(500, "tools param requires --jinja flag"),
-    says(400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
-    says(400, "library/m does not support tools"),
+    errorReply(500, "tools param requires --jinja flag"),
+    errorReply(400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
+    errorReply(400, "library/m does not support tools"),
   ],
   "fatal needs_responses": [
-    says(400, "Function tools are not supported with reasoning_effort. Please use /v1/responses."),
+    errorReply(400, "Function tools are not supported with reasoning_effort. Please use /v1/responses."),
   ],
-  "fatal bad_parameter": [says(400, "Unsupported value: 'temperature' does not support 0 with this model.")],
+  "fatal bad_parameter": [errorReply(400, "Unsupported value: 'temperature' does not support 0 with this model.")],
   "outage bad_request": [
-    says(400, "Something else."),
+    errorReply(400, "Something else."),
     { status: 413, body: "<html>Request Entity Too Large</html>" },
-    says(413, "Too many bytes.", { type: "request_too_large" }),
+    errorReply(413, "Too many bytes.", { type: "request_too_large" }),
   ],
 };
 
-const PASSING = {
+const RETRIED = {
   rate_limit: [
-    says(429, "Too many tokens a minute: reduce the length of the prompt."),
-    says(429, `${GEMINI_LIMIT} Please retry in 9.5s.`),
-    says(429, "Limit of 100 reached. Slow down or raise your usage limits.", { code: "rate_limit_exceeded" }),
-    says(200, "Upstream is busy.", { code: 429 }),
-    says(413, "Request too large for model `m` on tokens per minute (TPM): Limit 6000", {
+    errorReply(429, "Too many tokens a minute: reduce the length of the prompt."),
+    errorReply(429, `${GEMINI_LIMIT} Please retry in 9.5s.`),
+    errorReply(429, "Limit of 100 reached. Slow down or raise your usage limits.", { code: "rate_limit_exceeded" }),
+    errorReply(200, "Upstream is busy.", { code: 429 }),
+    errorReply(413, "Request too large for model `m` on tokens per minute (TPM): Limit 6000", {
       code: "rate_limit_exceeded",
     }),
-    says(429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 31000."),
-    says(429, `${GEMINI_LIMIT} Please retry in 850.5ms.`),
-    says(429, GEMINI_LIMIT, retryInfo("7s")),
-    says(429, GEMINI_LIMIT, { details: [{ violations: [{ quotaId: "RequestsPerMinute" }] }] }),
-    says(402, "Add credits, or wait.", { metadata: { reason: "in_flight_budget_exhausted" } }),
+    errorReply(429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 31000."),
+    errorReply(429, `${GEMINI_LIMIT} Please retry in 850.5ms.`),
+    errorReply(429, GEMINI_LIMIT, retryInfo("7s")),
+    errorReply(429, GEMINI_LIMIT, { details: [{ violations: [{ quotaId: "RequestsPerMinute" }] }] }),
+    errorReply(402, "Add credits, or wait.", { metadata: { reason: "in_flight_budget_exhausted" } }),
   ],
-  server_full: [says(500, "Context size has been exceeded."), failure(400, "Context size has been exceeded.")],
+  server_full: [errorReply(500, "Context size has been exceeded."), failure(400, "Context size has been exceeded.")],
   server_error: [
-    says(500, "Oops."),
-    says(529, "Overloaded"),
-    says(503, "The model is not found in memory yet."),
-    says(500, "The content filtering service is down."),
+    errorReply(500, "Oops."),
+    errorReply(529, "Overloaded"),
+    errorReply(503, "The model is not found in memory yet."),
+    errorReply(500, "The content filtering service is down."),
     { status: 502, body: "<html>Bad Gateway</html>" },
-    says(200, "Upstream failed."),
+    errorReply(200, "Upstream failed."),
     chatReply({ content: "Half an ans" }, { error: { message: "Upstream failed." } }),
     chatReply({ content: "Half an ans" }, { finish_reason: "error" }),
   ],
@@ -109,14 +111,14 @@ const PASSING = {
 
 const cases = (table) => Object.entries(table).flatMap(([name, replies]) => replies.map((reply) => [name, reply]));
 
-test.each(cases(FINAL))("%s is not retried: %j", async (name, reply) => {
+test.each(cases(NOT_RETRIED))("%s is not retried: %j", async (name, reply) => {
   const { ask, requests } = await connect([reply], { temperature: 0 });
   const [kind, code] = name.split(" ");
   await expect(ask()).rejects.toMatchObject({ name: "ModelError", kind, code, message: expect.stringMatching(/^.+$/) });
   expect(requests).toHaveLength(1);
 });
 
-test.each(cases(PASSING))("%s is retried, then an outage: %j", async (code, reply) => {
+test.each(cases(RETRIED))("%s is retried, then an outage: %j", async (code, reply) => {
   const attempts = code === "rate_limit" ? 5 : 3;
   const { ask, requests } = await connect([reply, "Hi.", reply], { retries: 2 });
   expect((await ask()).message.text).toBe("Hi.");
@@ -146,18 +148,18 @@ const filtered = (completion_tokens) => ({
 });
 
 test.each([
-  ["outage prompt_too_long", says(400, "request (9000 tokens) exceeds the available context size (8192 tokens)")],
-  ["outage prompt_too_long", says(400, "The maximum context length is 8 tokens. You requested 0 output tokens.")],
-  ["fatal bad_parameter", says(400, VLLM_MAX_TOKENS)],
-  ["fatal bad_parameter", says(400, "The maximum context length is 8 tokens. You requested 4000 output tokens.")],
-  ["fatal bad_parameter", says(400, "The maximum context length is 8 (2 in the messages, 7 in the completion).")],
-  ["outage prompt_filtered", says(400, "The prompt was filtered.", { code: "content_filter" })],
-  ["outage prompt_filtered", says(403, "This model requires moderation. Your input was flagged.")],
+  ["outage prompt_too_long", errorReply(400, "request (9000 tokens) exceeds the available context size (8192 tokens)")],
+  ["outage prompt_too_long", errorReply(400, "The maximum context length is 8 tokens. You requested 0 output tokens.")],
+  ["fatal bad_parameter", errorReply(400, VLLM_MAX_TOKENS)],
+  ["fatal bad_parameter", errorReply(400, "The maximum context length is 8 tokens. You requested 4000 output tokens.")],
+  ["fatal bad_parameter", errorReply(400, "The maximum context length is 8 (2 in the messages, 7 in the completion).")],
+  ["outage prompt_filtered", errorReply(400, "The prompt was filtered.", { code: "content_filter" })],
+  ["outage prompt_filtered", errorReply(403, "This model requires moderation. Your input was flagged.")],
   ["outage prompt_filtered", filtered(0)],
   ["output content_filter", filtered(12)],
   ["output content_filter", MISALIGNED],
-  ["output malformed_output", says(400, "Failed to call a function.", { code: "tool_use_failed" })],
-])("at an episode's first request it is %s: %j", async (name, reply) => {
+  ["output malformed_output", errorReply(400, "Failed to call a function.", { code: "tool_use_failed" })],
+])("an episode's first request fails as %s on %j", async (name, reply) => {
   const [kind, code] = name.split(" ");
   await expect((await connect([reply])).ask({ first: true })).rejects.toMatchObject({ kind, code });
 });
@@ -172,7 +174,7 @@ test.each([
   expect(classify(429, [{ error }]).waitMs).toBe(waitMs);
 });
 
-describe("time", () => {
+describe("waits, timeouts and aborts", () => {
   const hang = { raw: () => {} };
 
   test.each([
@@ -186,10 +188,11 @@ describe("time", () => {
   });
 
   test.each(["86400", new Date(Date.now() + 86_400_000).toUTCString()])("a wait of a day is capped", async (after) => {
-    const { ask } = await connect([failure(429, "Slow down.", { "retry-after": after }), "Hi."], {
+    const { ask, requests } = await connect([failure(429, "Slow down.", { "retry-after": after }), "Hi."], {
       max_retry_wait: 0.01,
     });
     expect((await ask()).message.text).toBe("Hi.");
+    expect(requests).toHaveLength(2);
   });
 
   test.each([

@@ -25,4 +25,4 @@ test.each([
   { text: "<tool_call>", ...named("rent") },
   named("steal"),
   {},
-])("%j is not", (message) => expect(unparsed(message)).toBe(false));
+])("%j is not taken for an unparsed call", (message) => expect(unparsed(message)).toBe(false));

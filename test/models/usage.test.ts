@@ -66,7 +66,7 @@ describe("cost in millionths of a dollar", () => {
     ["from the config", "messages", ANTHROPIC, { model: "anthropic/claude-sonnet-4-5", prices }, 300 + 300 + 200 + 500],
     ["as OpenRouter charged it", "chat", { ...OPENAI, cost: 0.007 }, { model: "openrouter/openai/gpt-4o" }, 7000],
     ["of a free model that counts nothing", "chat", undefined, { prices: { input: 0, output: 0 } }, 0],
-  ])("%s", async (_name, api, usage, config, expected) => {
+  ])("is worked out %s", async (_name, api, usage, config, expected) => {
     expect((await usageOf(api, usage, config)).costUsd).toEqual(expect.closeTo(expected / 1e6, 9));
   });
 

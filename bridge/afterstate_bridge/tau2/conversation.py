@@ -1,4 +1,4 @@
-"""Conversations in the benchmark's own classes, and the requests that its code makes of a model."""
+"""Builds the benchmark's message objects, and intercepts the model calls that its code makes."""
 
 import copy
 from typing import Any
@@ -11,7 +11,7 @@ Message = Any
 
 
 def tool_call(id: str, name: str, arguments: Json, requestor: str) -> Any:  # noqa: ANN401 - the benchmark's ToolCall
-    """A tool may keep an argument and change it later, so the call gets a copy."""
+    """Builds a call with a copy of the arguments, because a tool may keep one and change it later."""
     return ToolCall(id=id, name=name, arguments=copy.deepcopy(arguments), requestor=requestor)
 
 
@@ -26,28 +26,28 @@ def messages_from(messages: list[Json]) -> list[Message]:
     return [read(message) for message in messages]
 
 
-class Question(Exception):
-    """Stops the benchmark's code where it would call a model, and carries the request out."""
+class ModelRequested(Exception):
+    """Raised in place of a model call. It stops the benchmark's code and holds the request, for afterstate to send."""
 
     def __init__(self, messages: list[Message], tools: list[Any] | None) -> None:
         super().__init__("the benchmark asked a model")
-        self.messages = [self._plain(message) for message in messages]
+        self.messages = [self._to_json(message) for message in messages]
         self.tool_names = [tool.name for tool in tools or []]
 
     @staticmethod
-    def _plain(message: Message) -> Json:
+    def _to_json(message: Message) -> Json:
         if message.role == "tool":
             return {"role": "tool", "callId": message.id, "text": message.content}
         calls = [call.id for call in getattr(message, "tool_calls", None) or []]
         return {"role": message.role, "text": message.content or "", "callIds": calls}
 
 
-def answer_with(module: Any, text: str | None) -> None:  # noqa: ANN401 - a module that imports `generate`
-    """Makes the module's model say `text`. With None, its next request raises a Question."""
+def stub_model(module: Any, text: str | None) -> None:  # noqa: ANN401 - a module that imports `generate`
+    """Replaces the module's model with one that replies `text`, or raises ModelRequested if `text` is None."""
 
     def generate(messages: list[Message], tools: list[Any] | None = None, **_: object) -> Message:
         if text is None:
-            raise Question(messages, tools)
+            raise ModelRequested(messages, tools)
         return AssistantMessage(role="assistant", content=text)
 
     module.generate = generate

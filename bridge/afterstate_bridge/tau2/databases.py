@@ -13,16 +13,17 @@ Database = Any
 Toolkit = Any
 
 
-_merge = toolkits.update_pydantic_model_with_dict
+_original_merge = toolkits.update_pydantic_model_with_dict
 
 
 @functools.lru_cache(maxsize=128)
-def _merged(arguments: bytes) -> bytes:
-    return pickle.dumps(_merge(*pickle.loads(arguments)))
+def _cached_merge(arguments: bytes) -> bytes:
+    return pickle.dumps(_original_merge(*pickle.loads(arguments)))
 
 
-# Merging a task's initial data into the database is slow, and is done for each of an episode's four worlds.
-toolkits.update_pydantic_model_with_dict = lambda *arguments: pickle.loads(_merged(pickle.dumps(arguments)))
+# Merging a task's initial data into the database is slow, and each of an episode's four worlds needs it, so it is
+# cached.
+toolkits.update_pydantic_model_with_dict = lambda *arguments: pickle.loads(_cached_merge(pickle.dumps(arguments)))
 
 
 def _is_table(value: object) -> bool:
@@ -34,6 +35,8 @@ def lazy_tables(database: Database) -> dict[str, LazyTable]:
 
 
 class BaseDatabase:
+    """A domain's starting database, from which each world gets its own copy."""
+
     def __init__(self, database: Database) -> None:
         self._tables = {name: BaseTable(value) for name, value in vars(database).items() if _is_table(value)}
         self._rest = pickle.dumps(database.model_copy(update={name: {} for name in self._tables}))
@@ -46,21 +49,21 @@ class BaseDatabase:
 
 
 def hash_only_changes(toolkit: Toolkit) -> None:
-    """Has the toolkit's own hash run over the changed rows of its lazy tables, and over everything else.
+    """Makes the toolkit's hash skip the unchanged rows of its lazy tables.
 
-    Two worlds share all other rows, so these hashes are equal exactly when those of the whole databases are.
+    All worlds share those rows, so two of these hashes are equal exactly when the whole databases' hashes are.
     """
-    # A method that held its own toolkit would keep each world alive until the collector runs.
+    # A strong reference would make a cycle, which keeps each world alive until the garbage collector runs.
     owner: Toolkit = weakref.proxy(toolkit)
 
     def get_db_hash() -> str:
         whole, tables = owner.db, lazy_tables(owner.db)
         owner.db = whole.model_copy(update={name: table.changed() for name, table in tables.items()})
         try:
-            return f"{own_hash(owner)} without {[table.deleted() for table in tables.values()]}"
+            return f"{original_hash(owner)} without {[table.deleted() for table in tables.values()]}"
         finally:
             owner.db = whole
 
-    own_hash = type(toolkit).get_db_hash
+    original_hash = type(toolkit).get_db_hash
     if lazy_tables(toolkit.db):
         toolkit.get_db_hash = get_db_hash

@@ -14,13 +14,13 @@ from tau2.runner.helpers import load_tasks
 from ..channel import Json
 from . import retrieval
 from .databases import BaseDatabase, hash_only_changes
-from .remember import remembered
+from .memoize import memoize
 
 Task = Any
 Environment = Any
 UserSimulator = Any
 
-# Every request for a model is handed to afterstate, so the name is never used.
+# The benchmark's builders need a model's name. It is never used, since afterstate makes every model call.
 MODEL = "afterstate"
 
 
@@ -38,6 +38,8 @@ def has_own_user_database(world: Environment) -> bool:
 
 
 class Domain:
+    """One domain's tasks, tools and prompt. Its database is loaded once and copied for each world."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.tasks: dict[str, Task] = {task.id: task for task in load_tasks(name, "base")}
@@ -51,13 +53,18 @@ class Domain:
         self._construct = registry.get_env_constructor(name)
         first = next(iter(self.tasks.values()))
         loaded = self._construct(**_build_env_kwargs(self._config, first))
-        # Where there are two databases, building a world already copies values between them.
-        copies = "db" in inspect.signature(self._construct).parameters and not has_own_user_database(loaded)
-        self._base = BaseDatabase(loaded.tools.db) if copies else None
-        self._sample = self.new_world(first)
-        self._sample.get_user_tools = remembered(self._sample.get_user_tools, lambda include=None: repr(include))
-        self.tools = {"assistant": self._specs(self._sample.tools), "user": self._specs(self._sample.user_tools)}
-        self.prompt = self.prompt_in(self._sample)
+        # A domain with two databases is not copied, because building its world already syncs values between them.
+        can_copy = "db" in inspect.signature(self._construct).parameters and not has_own_user_database(loaded)
+        self._base = BaseDatabase(loaded.tools.db) if can_copy else None
+        self._sample_world = self.new_world(first)
+        self._sample_world.get_user_tools = memoize(
+            self._sample_world.get_user_tools, lambda include=None: repr(include)
+        )
+        self.tools = {
+            "assistant": self._specs(self._sample_world.tools),
+            "user": self._specs(self._sample_world.user_tools),
+        }
+        self.prompt = self.prompt_in(self._sample_world)
 
     @staticmethod
     def _specs(toolkit: Any) -> dict[str, Json]:  # noqa: ANN401 - the benchmark's ToolKitBase
@@ -67,10 +74,10 @@ class Domain:
         }
 
     def new_world(self, task: Task) -> Environment:
-        """The environment as its constructor gives it, before the task's initial state."""
+        """Builds the environment as its constructor does, without the task's initial state."""
         options = _build_env_kwargs(self._config, task)
         if self._base:
-            # Initial data is merged into a dump of the whole database.
+            # Initial data is merged into a dump of the whole database, so a task that has any can't use lazy tables.
             options["db"] = self._base.copy(lazy=not (task.initial_state and task.initial_state.initialization_data))
         world = self._construct(**options)
         for toolkit in (world.tools, world.user_tools):
@@ -79,8 +86,9 @@ class Domain:
         return world
 
     def started_world(self, task: Task) -> Environment:
+        """Builds the environment and applies the task's initial state."""
         world = self.new_world(task)
-        # A tool may keep an argument, and change it later.
+        # The state is copied because a tool may keep an argument and change it later.
         state = task.initial_state and task.initial_state.model_copy(deep=True)
         world.set_state(
             initialization_data=state and state.initialization_data,
@@ -90,18 +98,18 @@ class Domain:
         return world
 
     def prompt_in(self, world: Environment) -> str:
-        if world is not self._sample and world.get_policy() == self._sample.get_policy():
+        if world is not self._sample_world and world.get_policy() == self._sample_world.get_policy():
             return self.prompt
         return str(build_agent("llm_agent", world, llm=MODEL).system_prompt)
 
     def user(self, task: Task) -> UserSimulator:
-        """Its tools are only described to a model, so any world's will do."""
-        return build_user("user_simulator", self._sample, task, llm=MODEL)
+        """Builds the user simulator. It only describes its tools to a model, so any world will do."""
+        return build_user("user_simulator", self._sample_world, task, llm=MODEL)
 
 
 @functools.cache
 def domain_named(name: str) -> Domain:
-    # Loading makes millions of objects that the collector would visit again and again.
+    # Loading makes millions of objects, which the garbage collector would otherwise scan again and again.
     gc.disable()
     try:
         return Domain(name)
@@ -109,3 +117,14 @@ def domain_named(name: str) -> Domain:
         gc.enable()
         gc.collect()
         gc.freeze()
+
+
+def results_head(domain: str, tasks: list[str]) -> Json:
+    """The policy and tasks for a results file. The benchmark's tools regrade by them, so they are in its format."""
+    loaded = domain_named(domain)
+    chosen = [loaded.tasks[task] for task in tasks]
+    return {
+        "policy": loaded.new_world(chosen[0]).get_policy(),
+        # Each is sent as JSON text, so that 2.0 stays 2.0.
+        "tasks": [task.model_dump_json() for task in chosen],
+    }

@@ -10,7 +10,7 @@ from tau2.user import user_simulator
 from tau2.user.user_simulator_base import is_valid_user_history_message
 
 from ..channel import Json
-from .conversation import Question, answer_with, messages_from, tool_call
+from .conversation import ModelRequested, messages_from, stub_model, tool_call
 from .domains import Environment, domain_named
 
 MAX_TOOL_CPU_SECONDS = 2
@@ -18,17 +18,17 @@ MAX_TOOL_CPU_SECONDS = 2
 _worlds: dict[str, Environment] = {}
 
 
-def _time_is_up(*_: object) -> NoReturn:
+def _raise_timeout(*_: object) -> NoReturn:
     raise TimeoutError(f"The tool was stopped after {MAX_TOOL_CPU_SECONDS} seconds.")
 
 
 @contextlib.contextmanager
 def _time_limit() -> Iterator[None]:
-    """All episodes share this process, and `calculate` and `grep` take arguments that keep them busy for years."""
+    """Limits a tool's CPU time. All episodes share this process, and `calculate` or `grep` can run for ever."""
     if not hasattr(signal, "setitimer"):
         yield
         return
-    signal.signal(signal.SIGVTALRM, _time_is_up)
+    signal.signal(signal.SIGVTALRM, _raise_timeout)
     signal.setitimer(signal.ITIMER_VIRTUAL, MAX_TOOL_CPU_SECONDS)
     try:
         yield
@@ -37,12 +37,12 @@ def _time_limit() -> Iterator[None]:
 
 
 def open_world(world: str, domain: str, task: str) -> Json:
-    """Gives the agent's prompt only where it is not the domain's usual one, since it can hold every document."""
-    found = domain_named(domain)
-    environment = found.started_world(found.tasks[task])
-    prompt = found.prompt_in(environment)
+    """Opens a world. The prompt can hold every document, so it is returned only if it differs from the domain's."""
+    loaded = domain_named(domain)
+    environment = loaded.started_world(loaded.tasks[task])
+    prompt = loaded.prompt_in(environment)
     _worlds[world] = environment
-    return {"prompt": None if prompt == found.prompt else prompt}
+    return {"prompt": None if prompt == loaded.prompt else prompt}
 
 
 def call_tool(world: str, name: str, arguments: Json, requestor: str) -> Json:
@@ -55,9 +55,10 @@ def call_tool(world: str, name: str, arguments: Json, requestor: str) -> Json:
             result = environment.get_response(tool_call("call", name, arguments, requestor))
         content, failed = result.content, result.error
     except (ValueError, TimeoutError, RecursionError) as error:
-        # The benchmark catches what a tool raises. This is a result that the arguments made impossible to write.
+        # The benchmark catches a tool's own errors. These come from a result that the agent's arguments made impossible
+        # to serialise.
         content, failed = f"Error: {type(error).__name__} in writing the result.", True
-    # The orchestrator does so after every step, and `get_response` only after a call that went through.
+    # The benchmark's orchestrator syncs after every step, but `get_response` does so only after a successful call.
     environment.sync_tools()
     known = toolkit is not None and toolkit.has_tool(name)
     return {"content": content, "error": ("execution_error" if known else "tool_not_found") if failed else None}
@@ -68,14 +69,14 @@ def close_world(world: str) -> None:
 
 
 def user_request(domain: str, task: str, messages: list[Json]) -> Json:
-    """What the benchmark's user asks its model at the end of this conversation."""
-    found = domain_named(domain)
-    user = found.user(found.tasks[task])
+    """The request that the benchmark's user simulator would send to its model after these messages."""
+    loaded = domain_named(domain)
+    user = loaded.user(loaded.tasks[task])
     *earlier, last = filter(is_valid_user_history_message, messages_from(messages))
-    answer_with(user_simulator, None)
+    stub_model(user_simulator, None)
     try:
         user.generate_next_message(last, user.get_init_state(earlier))
-    except Question as question:
+    except ModelRequested as question:
         return {"messages": question.messages, "tools": question.tool_names}
     raise RuntimeError("the benchmark's user asked no model")
 

@@ -1,12 +1,11 @@
-"""What is installed, and its tasks. A fault that a person must mend is answered as `problem`."""
+"""Describes the installation and lists its tasks. A fault that the operator must fix is returned as `problem`."""
 
 import json
 import platform
 from importlib import import_module, metadata, util
 from typing import Any
 
-from ..channel import Json
-from ..channel import describe as describe_error
+from ..channel import Json, describe_error
 
 NEEDED_VERSION = "v1.0.1"
 
@@ -20,7 +19,7 @@ def _import_problem() -> str | None:
     if spec is None or spec.origin is None:
         return "The package tau2 is not installed there."
     try:
-        for module in ("episodes", "verdict"):
+        for module in ("episodes", "grading"):
             import_module(f".{module}", __package__)
     except (ImportError, AttributeError) as error:
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
@@ -35,9 +34,9 @@ def _domain_problem(name: str) -> str | None:
 
     from . import retrieval
     from .domains import domain_named, retrieval_variant
-    from .verdict import WORLDS
+    from .grading import PROXY_DOMAIN
 
-    known = [each for each in registry.get_domains() if each != WORLDS]
+    known = [each for each in registry.get_domains() if each != PROXY_DOMAIN]
     if name not in known:
         return f'There is no domain "{name}". The installed ones are {", ".join(known)}.'
     if name == retrieval.DOMAIN and (problem := retrieval.problem_with(retrieval_variant())):
@@ -80,13 +79,13 @@ def describe(domains: list[str]) -> Json:
 
 
 def catalog(domain: str) -> list[Json]:
-    """Grades doing nothing in each task, which takes seconds, so afterstate keeps the answer."""
+    """Lists a domain's tasks. It grades an idle agent on each, which takes seconds, so afterstate caches the result."""
     from tau2.runner.helpers import load_task_splits
 
     from .domains import domain_named
-    from .verdict import idle_passes, judged_assertions
+    from .grading import idle_passes, judged_assertions
 
-    found, splits = domain_named(domain), load_task_splits(domain) or {}
+    loaded, splits = domain_named(domain), load_task_splits(domain) or {}
 
     def entry(task: Any) -> Json:  # noqa: ANN401 - the benchmark's Task
         criteria = task.evaluation_criteria
@@ -94,13 +93,13 @@ def catalog(domain: str) -> list[Json]:
             "id": task.id,
             "split": next((split for split in ("train", "test") if task.id in splits.get(split, ())), "base"),
             "assertions": len(judged_assertions(task)),
-            "idlePasses": idle_passes(found, task),
+            "idlePasses": idle_passes(loaded, task),
             "actions": [
-                # As text, in which 2.0 stays 2.0.
+                # The arguments are sent as JSON text, so that 2.0 stays 2.0.
                 {"requestor": action.requestor, "name": action.name, "arguments": json.dumps(action.arguments)}
                 for action in (criteria and criteria.actions) or []
             ],
             "mustSay": (criteria and criteria.communicate_info) or [],
         }
 
-    return [entry(task) for task in found.tasks.values()]
+    return [entry(task) for task in loaded.tasks.values()]

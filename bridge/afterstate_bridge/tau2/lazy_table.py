@@ -19,8 +19,8 @@ class BaseTable:
     def row(self, key: str) -> Row:
         return pickle.loads(self.stored[key])
 
-    def holds(self, key: str, row: Row) -> bool:
-        """Whether the benchmark's hash would take the row for the one that was there at the start."""
+    def is_unchanged(self, key: str, row: Row) -> bool:
+        """Whether the row has the same hash, by the benchmark's function, as the starting row with this key."""
         if key not in self.stored or not hasattr(row, "model_dump"):
             return False
         if key not in self._hashes:
@@ -29,7 +29,7 @@ class BaseTable:
 
 
 class LazyTable(MutableMapping[str, Row]):
-    """One world's table. It is no `dict`, so that nothing can read it without going through these methods."""
+    """One world's table. It doesn't subclass `dict`, so that no read can bypass these methods."""
 
     def __init__(self, base: BaseTable) -> None:
         self.base = base
@@ -62,7 +62,7 @@ class LazyTable(MutableMapping[str, Row]):
 
     def changed(self) -> dict[str, Row]:
         """The rows that are new, or differ from the base's."""
-        return {key: row for key, row in self._own.items() if not self.base.holds(key, row)}
+        return {key: row for key, row in self._own.items() if not self.base.is_unchanged(key, row)}
 
     def deleted(self) -> list[str]:
         return sorted(self.base.stored.keys() - self._keys.keys())

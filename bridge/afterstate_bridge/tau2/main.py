@@ -1,7 +1,7 @@
 """Answers afterstate's requests with the installed tau2-bench, one at a time.
 
-Requests run on the main thread, where a timer can stop a tool that would never return. None of them waits for a
-model: one that needs a model answers with the question, and afterstate comes back with the reply.
+Requests run on the main thread, where a timer can stop a tool that would never return. No request waits for a model.
+One that needs a model returns the prompt, and afterstate sends a new request with the reply.
 """
 
 import json
@@ -11,6 +11,7 @@ from importlib import import_module
 
 from ..channel import Channel, Json
 
+# The module that defines each method.
 METHODS = {
     "describe": "installation",
     "catalog": "installation",
@@ -19,28 +20,28 @@ METHODS = {
     "close_world": "episodes",
     "user_request": "episodes",
     "user_stops": "episodes",
-    "grade": "verdict",
-    "results_head": "results",
+    "grade": "grading",
+    "results_head": "domains",
 }
 
 
-def _integer(digits: str) -> int | float:
+def _parse_integer(digits: str) -> int | float:
     """Python refuses to read an integer of thousands of digits, and an agent's argument must not end the process."""
     return int(digits) if len(digits) < 4000 else float(digits)
 
 
 def _method(name: str) -> Callable[..., object]:
-    """Imported late, so that a missing package is an answer and not a crash."""
+    """Imports a method on first use, so that a missing package gives an error reply and not a crash."""
     method: Callable[..., object] = getattr(import_module(f".{METHODS[name]}", __package__), name)
     return method
 
 
 def serve() -> None:
     channel = Channel()
-    # The benchmark logs every tool result, and a warning for each golden call that fails.
+    # This turns off the benchmark's log, which has every tool result and a warning for each golden call that fails.
     os.environ["LOGURU_AUTOINIT"] = "False"
     for line in channel.input:
-        request = json.loads(line, parse_int=_integer)
+        request = json.loads(line, parse_int=_parse_integer)
         outcome: Json | Exception
         try:
             outcome = {"value": _method(request["method"])(**request["params"])}

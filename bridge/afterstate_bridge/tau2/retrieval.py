@@ -5,12 +5,12 @@ from importlib import import_module, util
 from pathlib import Path
 from typing import Any
 
-from .remember import remembered
+from .memoize import memoize
 
 DOMAIN = "banking_knowledge"
 
 
-def _needs(variant: Any) -> list[str]:  # noqa: ANN401 - the benchmark's RetrievalVariant
+def _services_needed(variant: Any) -> list[str]:  # noqa: ANN401 - the benchmark's RetrievalVariant
     searches = [each for each in (variant.kb_search, variant.kb_search_bm25, variant.kb_search_dense) if each]
     needs = [
         f"an embedding service ({search.embedder_model} from {search.embedder_type})"
@@ -25,12 +25,12 @@ def _needs(variant: Any) -> list[str]:  # noqa: ANN401 - the benchmark's Retriev
 
 
 def problem_with(name: str) -> str | None:
-    """Why the retrieval variant can't be run."""
+    """Why the retrieval variant can't be run, or None if it can."""
     variants = import_module(f"tau2.domains.{DOMAIN}.retrieval").RETRIEVAL_VARIANTS
-    usable = ", ".join(sorted(key for key, variant in variants.items() if not _needs(variant)))
+    usable = ", ".join(sorted(key for key, variant in variants.items() if not _services_needed(variant)))
     if name not in variants:
         return f'There is no retrieval variant "{name}". Use one of {usable}.'
-    if needs := _needs(variants[name]):
+    if needs := _services_needed(variants[name]):
         return (
             f'The retrieval variant "{name}" needs {" and ".join(needs)}, which afterstate lacks. Use one of {usable}.'
         )
@@ -40,7 +40,7 @@ def problem_with(name: str) -> str | None:
 
 
 def check_files(task_count: int) -> None:
-    """The benchmark passes over a missing folder and a broken task file, and would run what is left."""
+    """Raises for a missing folder or a broken task file, which the benchmark would skip in silence."""
     paths = import_module(f"tau2.domains.{DOMAIN}.utils")
     for path in (paths.KNOWLEDGE_DOCUMENTS_DIR, paths.KNOWLEDGE_TASK_SET_PATH):
         if not any(Path(path).glob("*.json")):
@@ -52,9 +52,9 @@ def check_files(task_count: int) -> None:
 
 @functools.cache
 def share_between_worlds() -> None:
-    """Has the documents read and indexed once, and not for every world. No tool changes them."""
+    """Makes all worlds share one copy of the documents and their index, which no tool changes."""
     environment: Any = import_module(f"tau2.domains.{DOMAIN}.environment")
     retrieval: Any = import_module(f"tau2.domains.{DOMAIN}.retrieval")
     environment.get_knowledge_base = functools.cache(environment.get_knowledge_base)
     for name in ("create_bm25_retrieval_pipeline", "create_grep_retrieval_pipeline"):
-        setattr(retrieval, name, remembered(getattr(retrieval, name), lambda knowledge_base, **options: repr(options)))
+        setattr(retrieval, name, memoize(getattr(retrieval, name), lambda knowledge_base, **options: repr(options)))

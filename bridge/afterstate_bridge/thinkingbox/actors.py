@@ -12,13 +12,13 @@ from thinkingbox.common.testrunner import TestScript
 from thinkingbox.common.user_simulated_answer import UserSimulator
 
 from ..channel import Json
-from ..jobs import Ask
+from ..jobs import AskModel
 
 
 class RelayedModel:
     """The part of the framework's model session that its user, judge and fixtures call."""
 
-    def __init__(self, ask: Ask) -> None:
+    def __init__(self, ask: AskModel) -> None:
         self._ask = ask
 
     def get_completion_sync(
@@ -35,7 +35,9 @@ class RelayedModel:
 
 
 class RecordingJudge(Judge):
-    def __init__(self, ask: Ask, judge_type: str) -> None:
+    """The framework's judge, which also records each question and its answer."""
+
+    def __init__(self, ask: AskModel, judge_type: str) -> None:
         super().__init__(RelayedModel(ask), judge_type=judge_type)
         self.rubrics: list[Json] = []
 
@@ -45,13 +47,13 @@ class RecordingJudge(Judge):
         return holds
 
 
-def user(ask: Ask, messages: list[Json], context: str, can_end: bool) -> Json:
+def user(ask: AskModel, messages: list[Json], context: str, can_end: bool) -> Json:
     simulator = UserSimulator(RelayedModel(ask), can_end_conversation=can_end)
     reply = asyncio.run(simulator.generate(chat_history=TestContext(messages=messages).messages, user_context=context))
     return {"text": reply.content, "stop": bool(reply.metadata.get("is_done"))}
 
 
-def _effects(text: str) -> Json:
+def _parse_effects(text: str) -> Json:
     """As in the Session Proxy, an answer that is not a JSON object counts as no effects."""
     try:
         effects = json.loads(text)
@@ -61,9 +63,9 @@ def _effects(text: str) -> Json:
 
 
 def test(
-    ask: Ask, uid: str, code: str, fixtures: str, judge_type: str, effects: list[list[str]], context: Json
+    ask: AskModel, uid: str, code: str, fixtures: str, judge_type: str, effects: list[list[str]], context: Json
 ) -> Json:
-    given = TestContext(**context, effects={server: _effects(text) for server, text in effects})
+    given = TestContext(**context, effects={server: _parse_effects(text) for server, text in effects})
     given.response = get_last_assistant_text_message_content(given.messages)
     judge = RecordingJudge(ask, judge_type)
     configs = {name: FixtureConfig(**config) for name, config in json.loads(fixtures).items()}

@@ -1,4 +1,4 @@
-"""What is installed. Imports the framework, so that a broken installation shows before any episode."""
+"""Describes the installation. It imports the framework, so that a broken one is found before any episode."""
 
 import platform
 import sys
@@ -11,12 +11,12 @@ from ..channel import Json
 def _folder_of(package: str) -> str | None:
     spec = util.find_spec(package)
     folders = spec.submodule_search_locations if spec else None
-    # A bare module is its own file.
+    # A module that is not a package has no folder, so its file is used.
     return next(iter(folders)) if folders else spec.origin if spec else None
 
 
-def _server(config: Json) -> Json:
-    """Adds `python`, the arguments of a command that runs a module or a script with this interpreter."""
+def _server_entry(config: Json) -> Json:
+    """If the command runs a module or script with this interpreter, adds its arguments as `python`."""
     program, *arguments = config.get("command") or [None]
     if program != sys.executable or not arguments:
         return config
@@ -30,7 +30,7 @@ def describe(servers_file: str | None) -> Json:
     folder = _folder_of("thinkingbox")
     if folder is None:
         raise ModuleNotFoundError("No module named 'thinkingbox'")
-    for module in ("actors", "wording"):
+    for module in ("actors", "agent_texts"):
         import_module(f".{module}", __package__)
     from thinkingbox.tools.client.common import load_servers_config
 
@@ -42,5 +42,5 @@ def describe(servers_file: str | None) -> Json:
         "python": platform.python_version(),
         "versions": versions,
         "folder": folder,
-        "servers": {name: _server(config.model_dump()) for name, config in servers.items()},
+        "servers": {name: _server_entry(config.model_dump()) for name, config in servers.items()},
     }

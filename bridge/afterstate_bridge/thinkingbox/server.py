@@ -1,4 +1,4 @@
-"""Runs a Python MCP server as its own command would, and steps in when it is about to serve."""
+"""Runs a Python MCP server as its own command would, with a hook just before it starts to serve."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from typing import Any, TypeVar
 from fastmcp import FastMCP
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 
-from .search import redirect_typesense
 from .tables import tables_of
+from .typesense_redirect import redirect_typesense
 
 ABOUT_TOOL = "__afterstate__about"
 VERBATIM = "__afterstate__json"
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 
 class VerbatimConfig(Middleware):
-    """Unpacks a start-up config that came as text, in which 1.0 is still a float and keys are still in order."""
+    """Parses an init config that was sent as JSON text, which keeps 1.0 a float and the keys in order."""
 
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Result]) -> Result:
         arguments = context.message.arguments
@@ -36,8 +36,8 @@ class VerbatimConfig(Middleware):
 
 
 def _list_tools_once(server: FastMCP[Any]) -> None:
-    """The MCP library lists every tool at a process's first call, and keeps the list. So copies inherit it."""
-    # It is only a saving, and another version of the library may have no such method.
+    """Fills the MCP library's cache of tools before forking. Otherwise each copy would do so on its first call."""
+    # This is only an optimisation, and another version of the library may lack the method.
     with contextlib.suppress(Exception):
         asyncio.run(server._mcp_server._get_cached_tool_definition(ABOUT_TOOL))
 
@@ -46,13 +46,13 @@ def run_server(arguments: list[str], before_serving: Callable[[], None] | None =
     """Does what `python ARGUMENTS` does. `before_serving` is called only by a server built on FastMCP."""
     original: Callable[..., None] = FastMCP.run
     # A server that lacks a package may only log it and go on without some of its tools.
-    complaints = BufferingHandler(capacity=1000)
-    complaints.setLevel(logging.WARNING)
-    logging.getLogger().addHandler(complaints)
+    warning_log = BufferingHandler(capacity=1000)
+    warning_log.setLevel(logging.WARNING)
+    logging.getLogger().addHandler(warning_log)
 
     def run(server: FastMCP[Any], *given: object, **options: object) -> None:
-        logging.getLogger().removeHandler(complaints)
-        warnings = [record.getMessage() for record in complaints.buffer]
+        logging.getLogger().removeHandler(warning_log)
+        warnings = [record.getMessage() for record in warning_log.buffer]
         about = json.dumps({"tables": tables_of(vars(sys.modules["__main__"])), "warnings": warnings})
         server.tool(name=ABOUT_TOOL)(lambda: about)
         server.add_middleware(VerbatimConfig())

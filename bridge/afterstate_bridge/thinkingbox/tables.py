@@ -1,6 +1,6 @@
-"""Reads off a server's own models how its rows are keyed and which fields its hash leaves out.
+"""Reads from a server's pydantic models how its rows are keyed and which fields its hash leaves out.
 
-This serves findings only, never a verdict, so a server that is built another way simply has no tables.
+This is used for findings and never for a verdict, so a server that is built another way just reports no tables.
 """
 
 from pydantic import BaseModel

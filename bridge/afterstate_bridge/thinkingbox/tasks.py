@@ -10,7 +10,7 @@ from thinkingbox.common.hydrator import iter_cases_by_names, iter_cases_from_fil
 
 from ..channel import Json
 
-# The loader ends a task's code by giving this name to its test function.
+# The loader ends a task's code with a line that assigns its test function to this name.
 TEST_ALIAS = "__tb_test_fn = "
 
 
@@ -21,7 +21,7 @@ def uses_judge(code: str) -> bool:
     return any(isinstance(node, ast.Name) and node.id == "judge" for test in tests for node in ast.walk(test))
 
 
-def _text(value: object) -> str:
+def _to_json(value: object) -> str:
     return json.dumps(value, default=str)
 
 
@@ -40,8 +40,8 @@ def _task(case: HydratedTestCase) -> Json:
         "builtinTools": [tool.model_dump(mode="json") for tool in case.agent.builtin_tools],
         "overrides": [tool.model_dump(mode="json") for tool in case.scenario.tools],
         # Kept as text: JavaScript would turn 1.0 into 1 and move keys that look like numbers to the front.
-        "configs": [[name, _text(config)] for name, config in configs.items()],
-        "fixtures": _text({name: fixture.model_dump() for name, fixture in case.fixtures.items()}),
+        "configs": [[name, _to_json(config)] for name, config in configs.items()],
+        "fixtures": _to_json({name: fixture.model_dump() for name, fixture in case.fixtures.items()}),
         "testCode": case.test_code,
         "solution": [[step["tool"], step.get("parameters") or {}] for step in steps] if goldens else None,
     }
@@ -53,7 +53,7 @@ def _task(case: HydratedTestCase) -> Json:
         "labels": [*tags["labels"], *tags["category"]],
         "maxTurns": case.max_agent_sim_turns if case.max_agent_sim_turns < 2**31 else None,
         "needsJudge": uses_judge(case.test_code),
-        "details": base64.b64encode(zlib.compress(_text(details).encode())).decode(),
+        "details": base64.b64encode(zlib.compress(_to_json(details).encode())).decode(),
     }
 
 
@@ -62,5 +62,5 @@ def load(dataset: str, agent: str, uids: list[str] | None, path: str | None) -> 
     if uids is not None:
         return [_task(case) for case in iter_cases_by_names(uids, dataset, agent)]
     tasks = [_task(case) for case in iter_cases_from_file_or_folder(path, dataset, agent)]
-    # A folder is walked in the order of the file system.
+    # The loader walks a folder in the file system's order, which varies, so the tasks are sorted by file.
     return sorted(tasks, key=lambda task: task["uid"].partition(":")[0])

@@ -1,4 +1,4 @@
-// Says by row and field why two databases have different hashes.
+// Explains, by row and field, why an episode's database and the golden one have different hashes.
 import { gradeEffects, groupBy, type Outcome, outcomeOf, type StateFinding } from "../../grading/index.js";
 import { type Effect, isJsonObject, type Json, type Row, type TableSpecs, WHOLE_ROW } from "../../world/index.js";
 
@@ -14,15 +14,19 @@ export interface DatabaseComparison {
   readonly effects: readonly Effect[];
   readonly expected: Outcome;
   readonly findings: readonly StateFinding[];
-  /** How many of the golden changes were made, of those and the unwanted ones. */
+  /** The golden changes that were made. */
   readonly achieved: number;
+  /** The golden changes plus the unwanted ones. Progress is `achieved / due`. */
   readonly due: number;
 }
 
-/** For tables whose rows don't hold their own key. */
+/** The field that is given the key, in a table whose rows don't hold their own. */
 const KEY_FIELD = "_key";
 
-/** New rows are paired by content: many keys are hashes of a call's arguments, and differ when any of those does. */
+/**
+ * Marks every key as generated, so that new rows are paired by content. Many keys are hashes of a call's arguments, and
+ * differ when any argument does.
+ */
 function specsOf(changes: readonly RowChange[]): TableSpecs {
   const specs = [...groupBy(changes, ({ table }) => table)].map(([table, rows]) => {
     const holdsKey = (field: string): boolean =>
@@ -49,7 +53,7 @@ export function compareDatabases(actual: readonly RowChange[], golden: readonly 
   return { effects, expected, findings, achieved, due };
 }
 
-/** Fields that hold a person's own words. The benchmark doesn't say which do, so this goes by their names. */
+/** Fields that hold free text. The benchmark doesn't mark them, so they are recognised by name. */
 const FREE_TEXT = /(?:^|[._])(?:description|notes?|summary|comments?|details|message|justification|reason)$/;
 
 /** A value as text, the same for any order of its lists. */
@@ -63,14 +67,17 @@ function unorderedText(value: Json): string {
 
 const normalizeText = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").trim();
 
-/** A single word is a code, and a phrase that the policy spells out is one of its choices. */
+/**
+ * Whether two texts differ only in case or spacing, or are free text. A single word is taken for a code and a phrase
+ * from the policy for a fixed choice, so neither is free text.
+ */
 function differsOnlyInWording({ field, expected, actual }: StateFinding, policy: string): boolean {
   if (typeof expected !== "string" || typeof actual !== "string") return false;
   if (normalizeText(expected) === normalizeText(actual)) return true;
   return FREE_TEXT.test(field ?? "") && expected.includes(" ") && !policy.includes(expected);
 }
 
-/** The flag for findings that are all of one harmless-looking kind. */
+/** The flag for a failure whose findings are all about the order of a list, or all about wording. */
 export function nearMissOf(findings: readonly StateFinding[], policy: string): "order_only" | "text_only" | undefined {
   if (findings.length === 0 || findings.some(({ kind }) => kind !== "wrong")) return undefined;
   if (findings.every(({ expected, actual }) => unorderedText(expected) === unorderedText(actual))) return "order_only";

@@ -1,3 +1,4 @@
+// Grades an episode with the installed evaluator, and turns its result into findings, flags and progress.
 import type { Actors } from "../../actors/index.js";
 import { asStageError, StageError } from "../../errors/index.js";
 import type { Event } from "../../events/index.js";
@@ -12,7 +13,10 @@ import { type BridgeMessage, toModelMessages } from "./user.js";
 
 type RewardPart = "DB" | "ENV_ASSERTION" | "ACTION" | "COMMUNICATE" | "NL_ASSERTION";
 
-/** What is read here of the evaluator's `RewardInfo`. After an ending that it doesn't grade, all but `reward` is null. */
+/**
+ * The fields of the evaluator's `RewardInfo` that are used. After an ending that it doesn't grade, only `reward` is
+ * set.
+ */
 interface RewardInfo {
   readonly reward: number;
   readonly reward_basis: readonly RewardPart[] | null;
@@ -31,7 +35,7 @@ interface Evaluation {
   readonly reward: RewardInfo;
   readonly actual: readonly RowChange[];
   readonly golden: readonly RowChange[];
-  /** A tool now gives another result than the one on record. */
+  /** On replay, a tool gave a different result from the recorded one. */
   readonly replayDiffers: boolean;
 }
 
@@ -39,10 +43,11 @@ type GradeReply = Evaluation | { question: BridgeMessage[] } | { unreadable: str
 
 const MAX_FAIL_PROGRESS = 0.99;
 const MAX_DETAIL_LENGTH = 1000;
-/** In the benchmark's runs an agent can't leave a user who is still pressing it. */
+/** Endings that get a flag, because in the benchmark's own runs an agent can't stop before the user does. */
 const CLIENT_STOP_REASONS = ["harness", "agent_exit"];
 const AGREEMENT = /\b(?:yes|yeah|yep|sure|ok(?:ay)?|confirm(?:ed)?|proceed|go ahead|please do)\b/i;
 
+/** Calls the evaluator. If it needs the judge, this asks the judge and calls the evaluator again with the answer. */
 async function evaluate(
   task: Tau2Task,
   { events, userCalls, finishReason }: GradingInput,
@@ -76,7 +81,7 @@ function userLeftEarly(events: readonly Event[], findings: readonly Finding[]): 
   return awaitsAnswer && AGREEMENT.test(last.text) && findings.some(({ kind }) => kind === "missing");
 }
 
-/** The checks of the parts that count towards the reward. The evaluator runs the others too. */
+/** The checks that count towards the reward. The evaluator also runs others, which are left out. */
 function rewardChecks(reward: RewardInfo) {
   const ifInBasis = <Check>(part: RewardPart, checks: readonly Check[] | null): readonly Check[] =>
     (reward.reward_basis?.includes(part) && checks) || [];
@@ -141,7 +146,7 @@ function toGrade(task: Tau2Task, input: GradingInput, { reward, actual, golden, 
   };
 }
 
-/** The verdict is the benchmark's evaluator's, from the conversation alone. Findings and flags only explain it. */
+/** The benchmark's evaluator decides the verdict from the conversation alone. Findings and flags only explain it. */
 export async function gradeTask(
   task: Tau2Task,
   input: GradingInput,

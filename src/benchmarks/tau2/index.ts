@@ -1,3 +1,4 @@
+// tau2-bench as a `Benchmark`. Everything but its settings is loaded on first use.
 import type { Benchmark } from "../benchmark.js";
 import { optionsOf, SETTINGS, TAU2 } from "./settings.js";
 

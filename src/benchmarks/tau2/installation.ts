@@ -1,3 +1,4 @@
+// Finds and checks the operator's installation of tau2-bench, and starts the bridge to it.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ToolSpec } from "../../backends/index.js";
@@ -5,20 +6,21 @@ import { InputError, messageOf } from "../../errors/index.js";
 import { contentHash } from "../../files/index.js";
 import { bridgeTarget, PythonBridge, pythonOf } from "../../process/index.js";
 
-/** What is the same in all of a domain's tasks. */
+/** The prompt and tools that all of a domain's tasks share. */
 export interface Domain {
   readonly name: string;
   /** The agent's system message. */
   readonly prompt: string;
   readonly tools: readonly ToolSpec[];
-  /** Every tool of the user's. A task may offer only some. */
+  /** All the user's tools. A task may offer only some. */
   readonly userTools: readonly ToolSpec[];
 }
 
 export interface Tau2Installation {
+  /** The interpreter's version. */
   readonly python: string;
   readonly version: string | null;
-  /** Of the package `tau2`. */
+  /** The folder of the package `tau2`. */
   readonly folder: string;
   /** The agent's first message. */
   readonly greeting: string;
@@ -27,10 +29,11 @@ export interface Tau2Installation {
 
 interface SetupProblem {
   readonly problem: string;
+  /** The interpreter or its packages are at fault, and not the data or the settings. */
   readonly ofPython?: boolean;
 }
 
-/** What the text mode never reads. A checkout may lack these, since some are very large. */
+/** Data that the text mode never reads, and so is not hashed. A checkout may lack it, since some is very large. */
 const UNUSED_DATA = /voice|audio|^task_issues$|^workflows$|^tasks_full\.json$/;
 
 /** The benchmark's `data` folder, given that or the repository around it. */
@@ -69,7 +72,7 @@ export function createBridge(executable: string, data: string, retrieval: string
   return new PythonBridge(bridgeTarget(python, ["tau2"]));
 }
 
-/** What the system's own words for a failed start mean here. */
+/** Rewords the operating system's error for an interpreter that did not start. */
 function explainStartFailure(executable: string, message: string): string {
   if (!message.includes("could not be started")) return `${message.replace(/\.$/, "")}.`;
   if (message.endsWith("ENOENT") && !existsSync(executable)) return "There is no such program.";

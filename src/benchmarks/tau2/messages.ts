@@ -1,4 +1,4 @@
-// An episode's log as the benchmark's own messages.
+// Converts an episode's log to the benchmark's message format.
 import {
   argumentsToWrite,
   type Event,
@@ -50,10 +50,13 @@ interface AnsweredCall {
   readonly result: ToolResult;
 }
 
-/** The benchmark words every refusal so. Any other came from afterstate, and the tool never saw the call. */
+/**
+ * The benchmark's own errors all start with "Error: ". Any other came from afterstate, before the tool saw the call.
+ */
 const reachedTool = ({ call, result }: AnsweredCall): boolean =>
   call.parseError === undefined && (!result.error || result.content.startsWith("Error: "));
 
+/** A message with these calls, followed by their results. With no calls, it is only the text, if there is any. */
 function callMessages(
   requestor: Requestor,
   text: string | undefined,
@@ -73,8 +76,8 @@ function callMessages(
 }
 
 /**
- * The evaluator replays every call that it is given, so only those that reached a tool are here. With `asSeen`, the
- * user's other calls stay too, since its model must see what became of them.
+ * The evaluator replays every call that it is given, so calls that never reached a tool are left out. With
+ * `forUserModel`, such calls of the user's are kept, since its model must see their errors.
  */
 export function messagesOf(
   events: readonly Event[],
@@ -103,7 +106,7 @@ export function messagesOf(
       });
     }
     const ran = answered.filter(reachedTool);
-    // Text that came with calls is never the user's to read, whatever became of the calls.
+    // The user must never read text that the agent sent with calls, even if none of the calls ran.
     return forUserModel && ran.length === 0 ? [] : callMessages("assistant", textWithCalls, ran);
   });
 }

@@ -9,12 +9,13 @@ import type { Requestor } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";
 import { simulatedUser } from "./user.js";
 
-/** Only a model can say what the user wants, and the user's instructions are not the agent's to read. */
+/** The request when no model plays the user. The user's instructions can't replace it, because they are private. */
 const NO_REQUEST = "(There is no user, because no model was given to play one.)";
 
+/** `lost` means that the bridge has restarted, and no longer has the episode's world. */
 type ToolReply = { readonly content: string; readonly error: ToolFailure | null } | { readonly lost: true };
 
-/** Builds the task's world in the bridge. It serves the tools alone: grading replays the calls in a new one. */
+/** Builds the task's world in the bridge. It only serves tool calls: grading replays them in a new world. */
 export async function openTask(
   task: Tau2Task,
   { actors }: OpenOptions,

@@ -1,8 +1,8 @@
-// What sets a run apart from those on the benchmark's leaderboard.
+// Lists the ways in which a run differs from those on the benchmark's leaderboard.
 import { TAU2_DEFAULTS } from "./settings.js";
 import type { Tau2Task } from "./tasks.js";
 
-/** tau2-bench as published. The hashes are `contentHash` of its package, and those of `dataHashes`. */
+/** The published release. `code` is the `contentHash` of its package, and `data` is what `dataHashes` returns. */
 export const RELEASE = {
   tag: "v1.0.1",
   commit: "fc0055dc4e0a316c3f83133267fbd6faaa770992",
@@ -19,6 +19,7 @@ export const RELEASE = {
 /** The one domain whose agent searches documents. */
 export const BANKING = "banking_knowledge";
 
+/** The installation and settings that a run's manifest records. */
 export type Tau2Setup = {
   /** The content hash of each domain's folder, and of `user_simulator`. */
   readonly data: Readonly<Record<string, string>>;
@@ -28,7 +29,7 @@ export type Tau2Setup = {
   readonly max_steps: number;
   readonly max_errors: number;
   readonly enforce_protocol: boolean;
-  /** Of an imported run: what its files say. The rest then describes the installation that replayed it. */
+  /** What an imported run's files say. The other fields then describe the installation that replayed it. */
   readonly imported?: { readonly git_commit: string; readonly retrieval: string | null };
 };
 
@@ -44,7 +45,10 @@ function limitNotices({ max_steps, max_errors }: EpisodeLimits): string[] {
   ];
 }
 
-/** `canonical` holds for the published code, data and rules. The leaderboard takes any retrieval, and names it. */
+/**
+ * A run is `canonical` if it uses the published code, data and rules. The leaderboard accepts any retrieval variant and
+ * names it, so that gets only a notice.
+ */
 export function provenanceOf(setup: Tau2Setup) {
   const changed = [...setup.domains, "user_simulator"].filter(
     (name) => !RELEASE.data[name] || setup.data[name] !== RELEASE.data[name],
@@ -63,7 +67,7 @@ export function provenanceOf(setup: Tau2Setup) {
   };
 }
 
-/** The leaderboard ranks each domain by itself, so a run may leave one out, but no part of one. */
+/** A notice for each domain that is only partly chosen. Leaving a domain out is fine, as each is ranked separately. */
 export function partialDomains(tasks: readonly Tau2Task[], chosen: ReadonlySet<string>): string[] {
   return [...new Set(tasks.map(({ domain }) => domain.name))].flatMap((name) => {
     const own = tasks.filter(({ domain }) => domain.name === name);

@@ -9,7 +9,7 @@ import { partialDomains, provenanceOf } from "./provenance.js";
 import { TAU2, TAU2_DEFAULTS, type Tau2Options } from "./settings.js";
 import { catalogOf, loadTasks, type Tau2Task } from "./tasks.js";
 
-/** The rules of the benchmark's orchestrator. */
+/** The turn-taking rules of the benchmark's orchestrator. */
 function turnPolicyOf(maxSteps: number, maxErrors: number, enforceProtocol: boolean): TurnPolicy {
   return {
     ...DEFAULT_TURN_POLICY,
@@ -85,7 +85,7 @@ async function buildScenario(
   };
 }
 
-/** tau2-bench's tasks, with the installed tools, user and evaluator. The caller closes it. */
+/** Opens tau2-bench as a scenario that uses the installed tools, user and evaluator. The caller closes it. */
 export async function openTau2(options: Tau2Options): Promise<Scenario<Tau2Task>> {
   const { python = "python3", retrieval = TAU2_DEFAULTS.retrieval } = options;
   const data = dataFolderOf(options.data);

@@ -1,10 +1,13 @@
+// tau2-bench's settings: their defaults, their flags, and the options that they become.
 import { InputError } from "../../errors/index.js";
 import type { SettingSpecs, SettingValues } from "../benchmark.js";
 
-/** The name that stands for tau2-bench's tasks wherever a scenario is named. */
+/** The scenario name that selects tau2-bench. */
 export const TAU2 = "tau2";
 
-/** The benchmark's own, but for `retrieval`: its default, `alltools`, needs an embedding service and a sandbox. */
+/**
+ * The benchmark's defaults, except for `retrieval`. Its default, `alltools`, needs an embedding service and a sandbox.
+ */
 export const TAU2_DEFAULTS = {
   domains: ["airline", "retail", "telecom", "banking_knowledge"],
   retrieval: "bm25",
@@ -25,7 +28,7 @@ export interface Tau2Options {
   readonly maxErrors?: number | undefined;
   /** A message with both text and calls ends the episode. Default: false. */
   readonly enforceProtocol?: boolean | undefined;
-  /** Where the list of tasks is kept. Default: `afterstate` in the user's cache folder. */
+  /** Where the list of tasks is cached. Default: `afterstate` in the user's cache folder. */
   readonly cacheFolder?: string | undefined;
 }
 

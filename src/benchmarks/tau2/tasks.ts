@@ -17,10 +17,11 @@ const entriesSchema = z.array(
   }),
 );
 
-/** `assertions` counts those that a judge decides, and `actions` are the golden ones, with their arguments as JSON text. */
+/** `assertions` is the number that a judge decides. `actions` are the golden calls, with JSON text as arguments. */
 export type Tau2Task = Task & z.infer<typeof entriesSchema>[number] & { readonly domain: Domain };
 
-export const IDLE_PASSES = "idle_passes";
+/** The tag of a task that an agent passes by doing nothing. */
+const IDLE_PASSES = "idle_passes";
 
 export const uidOf = (domain: string, id: string): string => `${TAU2}:${domain}/${id}`;
 
@@ -29,7 +30,7 @@ export const parseUid = (uid: string): [domain: string, id: string] | [] => {
   return domain === undefined || id === undefined ? [] : [domain, id];
 };
 
-/** `cacheFile` must be named after all that the tasks depend on. */
+/** Lists a domain's tasks. The name of `cacheFile` must change with everything that they depend on. */
 export async function loadTasks(
   bridge: PythonBridge,
   domain: Domain,
@@ -52,7 +53,7 @@ export async function loadTasks(
   }));
 }
 
-/** `base` is every task, and holds the other two splits. */
+/** The split `base` holds every task, including those of `train` and `test`. */
 export function catalogOf(tasks: readonly Tau2Task[]): Catalog<Tau2Task> {
   const byUid = new Map(tasks.map((task) => [task.uid, task]));
   const inSplit = (split: CatalogSplit): readonly Tau2Task[] => tasks.filter((task) => task.split === split);

@@ -7,12 +7,12 @@ import type { Json } from "../../world/index.js";
 import { messagesOf, type Tau2Message } from "./messages.js";
 import type { Tau2Task } from "./tasks.js";
 
-/** A message of a request that the benchmark's code makes. Calls are named by their ids. */
+/** A message in a model request that the benchmark's code makes. It refers to calls by their ids. */
 export type BridgeMessage =
   | { readonly role: "system" | "user" | "assistant"; readonly text: string; readonly callIds: readonly string[] }
   | { readonly role: "tool"; readonly text: string; readonly callId: string };
 
-/** `natives` are the provider's own items of each turn with calls, by the id of its first. */
+/** `nativeItems` has the provider's own items for each message with calls, under the id of its first call. */
 export function toModelMessages(
   messages: readonly BridgeMessage[],
   calls: readonly ToolCall[] = [],
@@ -35,7 +35,7 @@ export function toModelMessages(
   });
 }
 
-/** The benchmark's user writes each request and decides what ends the conversation. The episode's model answers. */
+/** The benchmark's user simulator builds each request and decides when to stop. The episode's user model answers it. */
 export function simulatedUser({ domain, id }: Tau2Task, bridge: PythonBridge): User {
   // Some providers refuse a call that comes back without its reasoning.
   const nativeItems = new Map<string, Json | undefined>();
@@ -67,7 +67,7 @@ export function simulatedUser({ domain, id }: Tau2Task, bridge: PythonBridge): U
   };
 }
 
-/** The bridge leaves out the agent's calls too, but they are most of the conversation and need not be sent. */
+/** Drops the agent's calls and their results. The bridge would too, but they are most of the conversation's size. */
 function isForUser(message: Tau2Message): boolean {
   return message.role === "tool" ? message.requestor === "user" : message.role === "user" || !message.tool_calls;
 }

@@ -4,7 +4,7 @@ import { agentPromptOf, gradingInputOf, type Trial } from "../../runs/index.js";
 import type { Json, JsonObject } from "../../world/index.js";
 import { nativeText, toNative } from "./messages.js";
 
-/** The framework refuses a line with any other reason. */
+/** The finish reasons that the framework accepts. */
 const FINISH_REASONS = ["done", "end_turn_tool", "agent_limit", "user_limit", "user_done", "no_user_llm"];
 
 function testResult({ verdict, reward, detail, findings }: Trial): JsonObject {
@@ -21,7 +21,7 @@ function usageOf({ usage: { agent } }: Trial): JsonObject {
   };
 }
 
-/** The lines that ThinkingBox's `tb infer` writes, which its `tb agg` reads. */
+/** Exports trials as the lines that ThinkingBox's `tb infer` writes and its `tb agg` reads. */
 export const inferOutputFormat: ExportFormat = {
   forTraining: false,
   oneModel: true,

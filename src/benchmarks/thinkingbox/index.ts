@@ -1,3 +1,5 @@
+// ThinkingBox-Bench as a `Benchmark`. Everything but its settings is loaded on first use. In this folder, "the
+// framework" is the installed `thinkingbox` package, and "native" means in its format.
 import { InputError } from "../../errors/index.js";
 import type { Benchmark, SettingSpecs, SettingValues } from "../benchmark.js";
 import { RELEASE } from "./data/release.js";
@@ -67,7 +69,7 @@ const SETTINGS = {
   geteffects_proxy_info: { kind: "switch" },
 } as const satisfies SettingSpecs;
 
-export type ThinkingBoxSettings = SettingValues<typeof SETTINGS>;
+type ThinkingBoxSettings = SettingValues<typeof SETTINGS>;
 
 function optionsOf(given: ThinkingBoxSettings, config: string | undefined): ThinkingBoxOptions {
   const { data, python, agent, servers } = given;

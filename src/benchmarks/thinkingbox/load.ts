@@ -18,7 +18,7 @@ export interface LoadedInstallation {
   readonly pool: ServerPool;
 }
 
-/** The variables that `servers.yaml` asks for as `{env[NAME]}`. No others of the operator's reach the bridge. */
+/** The variables that `servers.yaml` refers to as `{env[NAME]}`, which must be passed on to the bridge. */
 function variablesNamedIn(file: string | null): string[] {
   return file ? (readText(file).match(/(?<=\{env\[)\w+(?=\]\})/g) ?? []) : [];
 }

@@ -16,7 +16,7 @@ export function nativeText(role: NativeText["role"], content: string, metadata: 
   return { T: "Text", role, content, metadata };
 }
 
-/** A transcript that starts with the request, as the framework would have recorded it. */
+/** Converts a transcript to the messages that the framework would have recorded. It must start with the request. */
 export function toNative(transcript: readonly Message[], endTurnTools: readonly string[] = []): NativeConversation {
   const messages: LooseWireMessage[] = [];
   const exchanges: NativeConversation["tool_calls"][number][] = [];

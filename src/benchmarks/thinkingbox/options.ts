@@ -1,4 +1,4 @@
-/** The name that stands for ThinkingBox tasks wherever a scenario is named. */
+/** The scenario name that selects ThinkingBox's tasks. */
 export const THINKINGBOX = "thinkingbox";
 
 /** The settings of a ThinkingBox config file that change how an episode runs. */
@@ -31,6 +31,6 @@ export interface ThinkingBoxOptions {
   /** The config file in use, which a client may name again at reset. */
   readonly config?: string | undefined;
   readonly settings?: EpisodeSettings | undefined;
-  /** Where loaded tasks are kept. Default: `afterstate` in the user's cache folder. */
+  /** Where loaded tasks are cached. Default: `afterstate` in the user's cache folder. */
   readonly cacheFolder?: string | undefined;
 }

@@ -37,7 +37,10 @@ function catalogOf(tasks: readonly ThinkingBoxTask[]): Catalog<ThinkingBoxTask> 
   };
 }
 
-/** `ThinkingBoxEnv` may name paths at reset. None is ever opened, and the refusal doesn't tell the right one. */
+/**
+ * The benchmark's client, `ThinkingBoxEnv`, may name paths at reset, which must be the configured ones. None is ever
+ * opened, and the error doesn't reveal the right one.
+ */
 function checkReset(data: JsonObject, { root, dataset, agent }: DataLayout, config: string | undefined): void {
   const configured = { dataset: [root, dataset], config: config ? [resolve(config)] : [], agent: [resolve(agent)] };
   for (const [key, values] of Object.entries(configured)) {
@@ -47,7 +50,7 @@ function checkReset(data: JsonObject, { root, dataset, agent }: DataLayout, conf
   }
 }
 
-/** ThinkingBox tasks, run by the installed framework and servers. The caller closes it. */
+/** Opens ThinkingBox as a scenario that uses the installed framework and servers. The caller closes it. */
 export async function openThinkingBox(options: ThinkingBoxOptions): Promise<Scenario<ThinkingBoxTask>> {
   const {
     layout,

@@ -1,9 +1,11 @@
+// Finds the cause of an endpoint's error reply. The cause decides whether the request is retried, and whether the
+// failure counts against the model or is an outage.
 import { isJsonObject, objectOf } from "../../world/index.js";
 import { type FailureCode, Refusal } from "./failure.js";
 
 export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
-/** An error's cause is near its start; further on, servers echo the request, which the agent partly wrote. */
+/** Only the start of a message is searched. Further on, servers echo the request, which the agent partly wrote. */
 const MAX_SCANNED_CHARACTERS = 3000;
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
@@ -19,18 +21,22 @@ const QUOTA_EXHAUSTED = anyOf(
   "PerDay|reached your.{0,40}(?:usage|spend(?:ing)?) limit|key limit exceeded",
 );
 
-/** An overflow that counts the room asked for the reply, as vLLM, OpenAI, OpenRouter and Anthropic word it. */
+/** An overflow that includes the tokens reserved for the reply, as vLLM, OpenAI, OpenRouter and Anthropic word it. */
 const COUNTS_MAX_TOKENS = anyOf(
   "max_(?:completion_)?tokens'? is too large|requested [1-9]\\d* output tokens",
   "\\b[1-9]\\d* (?:tokens )?(?:in|for) the (?:completion|output)|`max_tokens` exceed context|`max_new_tokens` must be",
 );
 
-/** These judge what the model did or wrote, never the prompt alone. */
+/** Content filters that react to what the model did or wrote, and never to the prompt alone. */
 const ABOUT_OUTPUT = anyOf("misalignment_policy|^refusal\\b");
 
-/** Servers disagree on statuses and codes, so the wording decides. */
-const MESSAGE_PATTERNS: readonly (readonly [FailureCode, RegExp])[] = [
-  // llama.cpp's slots share one cache. A request that is too long by itself gets `exceed_context_size_error`.
+/**
+ * Servers disagree on statuses and codes, so the message's wording decides. The first match wins. The Python package
+ * has a copy of the `context_overflow` pattern in `endpoints.py`.
+ */
+export const MESSAGE_PATTERNS: readonly (readonly [FailureCode, RegExp])[] = [
+  // llama.cpp says this when concurrent requests fill their shared cache. A request that is too long by itself gets
+  // `exceed_context_size_error` instead.
   ["server_full", anyOf("context size has been exceeded|failed to find free space in the KV cache")],
   [
     "context_overflow",
@@ -77,7 +83,7 @@ const BAD_PARAMETER = anyOf(
   "\\b(?:temperature|top_[pk]|max_(?:completion_|output_)?tokens|effort|reasoning_effort)\\b",
 );
 
-/** Names the cause of an error reply. `body` is its parsed JSON, or its text. */
+/** Classifies an error reply. `body` is its parsed JSON, or else its text. */
 export function classify(status: number, body: unknown, headers: ReplyHeaders = {}): Refusal {
   const { message, labels, innerStatus, retryDelay } = readError(body);
   // An error inside a 200 carries its real status as its code.
@@ -95,16 +101,16 @@ export function classify(status: number, body: unknown, headers: ReplyHeaders = 
 
 function codeOf(status: number, text: string, waitMs: number | undefined): FailureCode {
   if (status === 401) return "bad_key";
-  // First, because these errors quote what the model wrote.
+  // This is checked early because these errors quote the model's output, which could match any other pattern.
   if (status !== 429 && MALFORMED_OUTPUT.test(text)) return "malformed_output";
   // OpenRouter reserves credit for each request in flight, and frees it when the request ends.
   if (status === 402) return /in[_ -]flight/i.test(text) ? "rate_limit" : "quota";
   if (QUOTA_EXHAUSTED.test(text)) return "quota";
-  // Gemini words its limits a minute like OpenAI's spent quota, but adds a delay or names the limit.
+  // Gemini words a per-minute limit like OpenAI's exhausted quota, but adds a retry delay or names the limit.
   if (/exceeded your current quota/i.test(text) && waitMs === undefined && !/PerMinute/.test(text)) return "quota";
   if (status === 429 || /rate_limit/.test(text) || (status === 413 && /per min/i.test(text))) return "rate_limit";
   const matched = MESSAGE_PATTERNS.find(([, pattern]) => pattern.test(text))?.[0];
-  // llama.cpp sends these as 500. Any other 5xx is the server's trouble, whatever words it uses.
+  // llama.cpp sends these two with status 500. Any other 5xx is the server's failure, whatever its wording.
   const trusted = status < 500 || (status === 500 && (matched === "context_overflow" || matched === "tools_off"));
   if (matched && (trusted || matched === "server_full")) return matched;
   if (status === 403) return "forbidden";
@@ -113,6 +119,7 @@ function codeOf(status: number, text: string, waitMs: number | undefined): Failu
   return BAD_PARAMETER.test(text) ? "bad_parameter" : "bad_request";
 }
 
+/** The code to report instead if this was an episode's first request, when the model can't be at fault. */
 function firstRequestCodeOf(code: FailureCode, status: number, text: string): FailureCode | undefined {
   if (code === "context_overflow") return COUNTS_MAX_TOKENS.test(text) ? "bad_parameter" : "prompt_too_long";
   // An error inside a 200 came after the prompt was accepted.
@@ -121,7 +128,7 @@ function firstRequestCodeOf(code: FailureCode, status: number, text: string): Fa
 
 interface ErrorBody {
   readonly message: string;
-  /** Its codes and types, which the provider alone wrote. */
+  /** The error's codes and types. Unlike the message, they never quote the request. */
   readonly labels: string;
   readonly innerStatus?: number | undefined;
   /** From Google's `RetryInfo`, such as `34s`. */
@@ -146,19 +153,21 @@ function readError(body: unknown): ErrorBody {
   };
 }
 
+/** Every string in a JSON value, down to `depth` levels. */
 function stringsIn(value: unknown, depth: number): string[] {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null || depth === 0) return [];
   return Object.values(value).flatMap((item) => stringsIn(item, depth - 1));
 }
 
+/** How long the endpoint asks the client to wait, according to its headers or else its message. */
 function retryWaitMs(headers: ReplyHeaders, text: string, retryDelay: string | undefined): number | undefined {
   const after = String(headers["retry-after"]);
   const candidates = [
     Number(headers["retry-after-ms"] || Number.NaN),
     Number(after || Number.NaN) * 1000,
     /GMT/.test(after) ? Math.max(0, Date.parse(after) - Date.now()) : Number.NaN,
-    // Before `retryDelay`, which is rounded down to whole seconds.
+    // The message is preferred to `retryDelay`, which is rounded down to whole seconds.
     durationMs(/(?:retry|try again) (?:in|after) (.{1,40})/i.exec(text)?.[1]),
     durationMs(retryDelay),
   ];

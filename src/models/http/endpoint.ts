@@ -1,3 +1,4 @@
+// A model's endpoint: its URLs, key, headers and TLS files, and error messages that name it without leaking a secret.
 import { readFileSync } from "node:fs";
 import { unescape as percentDecode } from "node:querystring";
 import { createSecureContext, type SecureContextOptions } from "node:tls";
@@ -14,16 +15,16 @@ export interface EndpointOptions {
   readonly env?: Env | undefined;
   /** Used in place of the key's variable. */
   readonly apiKey?: string | undefined;
-  /** Gives a token in place of a key. It is called before every request, so it should cache. */
+  /** Returns a bearer token to use in place of a key. It is called before every request, so it should cache. */
   readonly bearer?: (() => Promise<string>) | undefined;
   /** Sends no key, whatever the environment holds. Default: false. */
   readonly keyless?: boolean | undefined;
-  /** `base_url` is the whole request URL, and is used as it stands. Default: false. */
+  /** `base_url` is the whole request URL, and is used unchanged. Default: false. */
   readonly exactUrl?: boolean | undefined;
 }
 
 export interface Endpoint extends EndpointUrls {
-  /** The URL without credentials or query: safe to show and to record. */
+  /** The URL without its credentials or query, which is safe to print and to record. */
   readonly shown: string;
   /** Where the key came from, for messages. */
   readonly keySource: string;
@@ -33,12 +34,12 @@ export interface Endpoint extends EndpointUrls {
   headers(): Promise<Record<string, string>>;
 }
 
-/** The version that every Messages server speaks. Later ones take the key as a bearer token. */
+/** The version that every Messages server supports. Later versions take the key as a bearer token. */
 const ANTHROPIC_VERSION = "2023-06-01";
 
 const AUTH_HEADERS = ["authorization", "api-key", "x-api-key"];
 
-/** Settles where a model's requests go and how they are authorised. Does no I/O. */
+/** Works out where a model's requests go and how they are authorised. It reads the TLS files and sends nothing. */
 export function endpointOf(config: ModelConfig, model: ModelName, api: Api, options: EndpointOptions): Endpoint {
   const { env = process.env, apiKey, bearer } = options;
   const secrets = new EndpointSecrets();
@@ -84,13 +85,13 @@ export function endpointOf(config: ModelConfig, model: ModelName, api: Api, opti
   return { ...urls, shown, keySource, secrets, env, tls: readTlsFiles(config), headers };
 }
 
-/** The endpoint as messages about its probe name it. */
+/** A copy of the endpoint whose error messages name the probe's URL. */
 export function asProbed(endpoint: Endpoint): Endpoint {
   const { probeUrl, secrets } = endpoint;
   return { ...endpoint, shown: `GET ${probeUrl.origin}${secrets.hide(probeUrl.pathname)}` };
 }
 
-/** Marks the URL's query as secret, and turns its user and password into the header that they stand for. */
+/** Registers the URL's query values as secrets, and turns its user and password into a Basic authorization header. */
 function urlCredentials(url: URL, secrets: EndpointSecrets): Record<string, string> {
   for (const [name, value] of url.searchParams) if (name !== "api-version") secrets.add(value || name);
   if (!url.username && !url.password) return {};
@@ -100,6 +101,7 @@ function urlCredentials(url: URL, secrets: EndpointSecrets): Record<string, stri
   return { authorization: `Basic ${basic}` };
 }
 
+/** The config's headers, with each `$NAME` replaced by that variable. All their values are registered as secrets. */
 function configHeaders(config: ModelConfig, env: Env, secrets: EndpointSecrets): Record<string, string> {
   const headers: Record<string, string> = {};
   for (const [name, template] of Object.entries(config.headers ?? {})) {
@@ -124,7 +126,7 @@ function checkedHeaderValue(value: string, where: string): string {
 
 export type TlsFiles = Pick<SecureContextOptions, "ca" | "cert" | "key">;
 
-/** Reads the PEM files that a config names, and proves now that they make a TLS client. */
+/** Reads the PEM files that a config names, and checks at once that they make a valid TLS context. */
 export function readTlsFiles({ model, tls }: ModelConfig): TlsFiles {
   if (!tls) return {};
   const read = (file: string | undefined): Buffer | undefined => (file === undefined ? undefined : readFileSync(file));
@@ -139,7 +141,10 @@ export function readTlsFiles({ model, tls }: ModelConfig): TlsFiles {
 
 const MAX_DETAIL_CHARACTERS = 300;
 
-/** A refusal as one line that holds no secret. `first` says that the request held nothing that the model wrote. */
+/**
+ * Turns a failure into a `ModelError` whose one-line message holds no secret. `first` says that this was an episode's
+ * first request, which holds nothing that the model wrote.
+ */
 export function explainRefusal(
   id: string,
   endpoint: Endpoint,
@@ -149,7 +154,7 @@ export function explainRefusal(
 ): ModelError {
   const code = (first && failure.firstRequestCode) || failure.code;
   const { kind, says, advice } = causeOf(code);
-  // Hidden before it is cut: half a key would no longer be recognised.
+  // Secrets are hidden before the text is cut, because half a key would not be recognised.
   const detail = endpoint.secrets.hide(failure.message).replace(/[\s\p{C}]+/gu, " ");
   let nextStep = advice ?? "";
   if (code === "bad_key") nextStep = `Check ${endpoint.keySource}.`;

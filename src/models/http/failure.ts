@@ -1,3 +1,4 @@
+// The ways in which a request to a model can fail, with the owner, summary and advice for each.
 import type { ModelErrorKind } from "../model.js";
 
 interface FailureInfo {
@@ -8,7 +9,7 @@ interface FailureInfo {
   readonly advice?: string;
 }
 
-/** Every way in which a request gives no completion. The keys are `ModelError`'s codes. */
+/** The keys are `ModelError`'s codes. */
 export const FAILURES = {
   context_overflow: { kind: "context", says: "the conversation no longer fits the model" },
   content_filter: { kind: "output", says: "a content filter stopped the reply" },
@@ -65,14 +66,17 @@ export type FailureCode = keyof typeof FAILURES;
 
 export const causeOf = (code: FailureCode): FailureInfo => FAILURES[code];
 
-/** One failed attempt. Its message is the provider's own and may hold secrets, so the client rewords it. */
+/**
+ * One failed attempt at a request. Its message is the provider's own and may hold secrets, so it must go through
+ * `toModelError` before it is shown.
+ */
 export class Refusal extends Error {
   constructor(
     readonly code: FailureCode,
     detail: string,
     /** How long the endpoint asked us to wait. */
     readonly waitMs?: number,
-    /** Its code when the request held nothing that the model wrote, and so can't be the model's doing. */
+    /** The code to report for an episode's first request, where the failure can't be the model's fault. */
     readonly firstRequestCode?: FailureCode,
   ) {
     super(detail);

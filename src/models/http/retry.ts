@@ -9,9 +9,12 @@ export interface RetryPolicy {
 
 const FIRST_WAIT_MS = 500;
 
-/** Repeats an attempt while its refusal may pass. Waits are jittered, so that a crowd of trials spreads out. */
+/**
+ * Repeats an attempt while its failure is retryable. A rate limit counts as half a retry. Waits have jitter, so that
+ * concurrent trials don't all retry at once.
+ */
 export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy, signal?: AbortSignal): Promise<T> {
-  // One signal serves every request of a run.
+  // All the requests of a run share one signal, which would exceed Node's default limit on listeners.
   if (signal) setMaxListeners(0, signal);
   let retriesUsed = 0;
   for (let failures = 0; ; failures++) {

@@ -1,3 +1,4 @@
+// Makes single HTTP requests to a model's endpoint, with a timeout, proxy support and a limit on the reply's size.
 import type { Dispatcher } from "undici";
 import { messageOf } from "../../errors/index.js";
 import { isJsonObject, noteNumberTypes, parseJson } from "../../world/index.js";
@@ -7,10 +8,10 @@ import { Refusal } from "./failure.js";
 
 const MAX_REPLY_BYTES = 32 * 2 ** 20;
 
-/** A server that streams sends pings while its model thinks. */
+/** A streaming server sends pings while its model thinks, so a silence this long means that it has failed. */
 const MAX_STREAM_SILENCE_MS = 600_000;
 
-/** A reply of server-sent events: the data of each, as JSON where it is that. */
+/** A reply made of server-sent events. `events` has the data of each, parsed if it is JSON. */
 export class EventStream {
   readonly events: unknown[];
 
@@ -23,8 +24,8 @@ export class EventStream {
 }
 
 /**
- * One attempt: a POST of `body`, or a GET without one. Gives the reply's JSON, or an `EventStream`.
- * Throws `Refusal` or the abort's reason.
+ * Makes one attempt: a POST of `body`, or a GET without one. Returns the reply's JSON, its text if it is not JSON, or
+ * an `EventStream`. Throws `RequestFailure` or the abort's reason.
  */
 export type SendRequest = (url: URL, body: string | undefined, options: SendOptions) => Promise<unknown>;
 
@@ -32,7 +33,7 @@ interface SendOptions {
   readonly timeoutMs: number;
   /** The body asks for a stream, so a long silence is a failure even before the timeout. */
   readonly streamed?: boolean | undefined;
-  /** Notes which of the reply's numbers are floats, since it may hold a call's arguments as an object. */
+  /** Keeps `2.0` apart from 2 in the reply, which may hold a call's arguments as an object. */
   readonly verbatim?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
@@ -70,7 +71,7 @@ export function transportTo(endpoint: Endpoint): SendRequest {
     const abort = (): void => attempt.abort(signal?.reason);
     const timer = setTimeout(() => attempt.abort(new Refusal("timeout", `${timeoutMs / 1000} s`)), timeoutMs);
     signal?.addEventListener("abort", abort);
-    // Neither a token source nor a connection that is still opening listens to the signal.
+    // Fetching a token and opening a connection both ignore the signal, so the request is raced against it.
     const aborted = new Promise<never>((_resolve, reject) => {
       attempt.signal.addEventListener("abort", () => reject(attempt.signal.reason));
     });
@@ -86,7 +87,10 @@ export function transportTo(endpoint: Endpoint): SendRequest {
   };
 }
 
-/** A connection for each request in flight. undici's own 300 s timers are off: the attempt's timer covers it all. */
+/**
+ * An undici dispatcher with no limit on connections, which uses the environment's proxy except for loopback. Its own
+ * 300 s timeouts are off, since each attempt has a timer.
+ */
 export async function dispatcherFor({ url, env, tls }: Endpoint): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import("undici");
   const options = { connections: null, headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true, connect: tls };
@@ -108,7 +112,7 @@ export async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
-    // No output limit lets a model write this much, so it is the server that has gone wrong.
+    // No model may write this much, so the failure is the server's.
     if (bytes > MAX_REPLY_BYTES) throw new Refusal("bad_reply", "it is over 32 MiB");
     chunks.push(chunk);
   }
@@ -124,6 +128,7 @@ function jsonOrText(text: string, verbatim = false): unknown {
   }
 }
 
+/** Classifies an error that undici threw. */
 export function connectionFailure(error: unknown): Refusal {
   const code = isJsonObject(error) && typeof error.code === "string" ? error.code : "";
   if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code)) return new Refusal("timeout", "the stream fell silent");

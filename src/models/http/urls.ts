@@ -1,3 +1,4 @@
+// Works out a model's URLs from its config, its provider's conventions and the environment.
 import { InputError } from "../../errors/index.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
@@ -5,17 +6,20 @@ import type { ModelName } from "../providers.js";
 export type Env = Readonly<Record<string, string | undefined>>;
 
 export interface EndpointUrls {
-  /** Where completions are asked for. May hold credentials. */
+  /** The URL of completion requests. It may hold credentials. */
   readonly url: URL;
-  /** Where a streamed one is asked for, if that is elsewhere. */
+  /** The URL of streamed requests, if it differs from `url`. */
   readonly streamUrl?: URL | undefined;
-  /** A free request that needs the key. */
+  /** A URL that checks the key with a GET, and costs no tokens. */
   readonly probeUrl: URL;
 }
 
 const ROUTES: Record<Api, string> = { chat: "/chat/completions", responses: "/responses", messages: "/messages" };
 
-/** Takes a base URL the way each provider's own documents write it, or a whole request URL pasted in its place. */
+/**
+ * Accepts a base URL as each provider's documentation writes it, or a whole request URL in its place. With `exact`, the
+ * base URL is the request URL and is used unchanged.
+ */
 export function endpointUrlsOf(config: ModelConfig, model: ModelName, api: Api, env: Env, exact = false): EndpointUrls {
   const base = baseUrlOf(config, model, env);
   let root = base.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses|messages)$/, "");
@@ -44,11 +48,11 @@ export function endpointUrlsOf(config: ModelConfig, model: ModelName, api: Api, 
   if (config.api_version && api !== "messages" && model.provider !== "azure") {
     throw new InputError("bad_setting", `${config.model}: api_version is only for azure and the messages api.`);
   }
-  // OpenRouter lists its models without a key.
+  // OpenRouter lists its models without a key, so that route would not check one.
   return { url: urlAt(route), probeUrl: urlAt(model.provider === "openrouter" ? "/key" : "/models") };
 }
 
-/** A region or project from the first of these variables that is set. It becomes part of a URL. */
+/** Reads the first of these variables that is set. The value goes into a URL, so its characters are restricted. */
 function regionOrProject(config: ModelConfig, env: Env, variables: readonly string[]): string {
   const variable = variables.find((name) => env[name]?.trim());
   const value = (variable && env[variable]?.trim()) || "";
@@ -74,7 +78,7 @@ function baseUrlOf(config: ModelConfig, { provider, traits }: ModelName, env: En
   }
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  // The text itself is not quoted: it may hold a key.
+  // The error doesn't quote the URL, which may hold a key.
   const source = fromEnv ? traits.baseUrlEnv : "The base URL";
   throw new InputError("bad_url", `${source} for ${config.model} is not a URL such as http://127.0.0.1:8080/v1.`);
 }

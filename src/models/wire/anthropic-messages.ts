@@ -60,13 +60,13 @@ export const anthropicMessages: WireFormat = {
     const oneCall =
       config.parallel_tool_calls === false ? { type: "auto", disable_parallel_tool_use: true } : undefined;
     const usesCache = usesPromptCache(target);
-    // The turn before the last is marked too, because Anthropic looks back only 20 blocks for an earlier mark.
+    // The last two user turns get a cache mark, because Anthropic looks back only 20 blocks for an earlier one.
     for (const { content } of usesCache ? turns.filter(({ role }) => role === "user").slice(-2) : []) {
       content.push({ ...content.pop(), ...CACHE_MARK });
     }
     const instructions = system.join("\n\n");
     return {
-      // Vertex has the model in the URL, and the version here.
+      // Vertex takes the model in the URL and the version in the body.
       ...(target.provider === "vertex" && {
         model: undefined,
         anthropic_version: config.api_version ?? VERTEX_VERSION,
@@ -91,7 +91,7 @@ export const anthropicMessages: WireFormat = {
       "cache_creation_input_tokens",
     );
     const { cache_read_input_tokens: cachedInput, cache_creation_input_tokens: cacheWrite } = all;
-    // Cached tokens are counted beside the input here.
+    // This API's `input_tokens` excludes cached tokens.
     const input = all.input_tokens === null ? null : all.input_tokens + (cachedInput ?? 0) + (cacheWrite ?? 0);
     return {
       input: input || null,
@@ -133,6 +133,7 @@ function encode(message: ModelMessage): JsonObject[] {
   return [{ type: "tool_result", tool_use_id: wireId(message.callId, CALL_ID), content, is_error: message.isError }];
 }
 
+/** Rebuilds an earlier reply's blocks, with its thinking and its calls in their original order. */
 function encodeAssistant(message: AssistantMessage): JsonObject[] {
   const calls: JsonObject[] = message.calls.map((call) => {
     return { type: "tool_use", id: wireId(call.id, CALL_ID), name: wireName(call.name), input: argumentsToWrite(call) };
@@ -143,7 +144,7 @@ function encodeAssistant(message: AssistantMessage): JsonObject[] {
     return block.type === "text" && !textOf(block.text).trim() ? [] : [block];
   });
   const blocks = [...kept, ...calls];
-  // A turn may be neither empty nor end in thinking.
+  // Anthropic refuses a turn that is empty or ends in a thinking block.
   const last = blocks.at(-1);
   return last && !isThinking(last) ? blocks : [...blocks, textBlock("")];
 }

@@ -6,8 +6,9 @@ import { objectsIn, textOf } from "./wire-format.js";
 const APPENDED_FIELDS = ["text", "thinking", "signature", "partial_json"];
 
 /**
- * The body that Anthropic would have sent without streaming, or the error that broke the stream off. A call's input
- * stays JSON text, so that one which the output limit cut is read like any other broken arguments.
+ * Assembles a stream's events into the body that Anthropic would have sent without streaming, or into the error that
+ * ended the stream. A call's input stays JSON text, so a call that the output limit cut off is treated like any other
+ * with broken arguments.
  */
 export function messageOfEvents(events: readonly unknown[]): JsonObject {
   const blocks = new Map<unknown, JsonObject>();
@@ -29,7 +30,7 @@ export function messageOfEvents(events: readonly unknown[]): JsonObject {
       blocks.set(event.index, { ...block, ...Object.fromEntries(appended) });
     } else if (event.type === "message_delta") {
       message = { ...message, ...delta };
-      // These counts are totals so far, and null where the first event's still hold.
+      // These counts are running totals. A null leaves the first event's count in place.
       const updates = Object.entries(objectOf(event.usage)).filter(([, count]) => count !== null);
       usage = { ...usage, ...Object.fromEntries(updates) };
     } else if (event.type === "message_stop") {

@@ -23,7 +23,9 @@ const MISTRAL_MODEL = /(?:mi[sx]|minis|codes|devs|magis|pix)tral/i;
 
 const isOpenAi = ({ provider }: ModelTarget): boolean => provider === "openai" || provider === "azure";
 
-/** Chat Completions. A message's native items are its own reasoning fields, then those of each call. */
+/**
+ * The Chat Completions API. A message's first native item holds its reasoning fields, and the rest hold each call's.
+ */
 export const chatCompletions: WireFormat = {
   unsupportedKeys: [],
 
@@ -38,6 +40,7 @@ export const chatCompletions: WireFormat = {
   },
 
   conversation({ messages, tools = [], responseSchema, likeLiteLlm }, target) {
+    // Mistral's servers accept only call ids of nine letters and digits.
     const nineCharacters = target.quirks.has("call_id_format") || MISTRAL_MODEL.test(target.name);
     const idPattern = nineCharacters ? /^[a-zA-Z\d]{9}$/ : /./s;
     const functions = tools.map(({ name, description, inputSchema }) => ({
@@ -71,10 +74,10 @@ export const chatCompletions: WireFormat = {
     );
     const cache = readCounts(objectOf(usage).prompt_tokens_details, "cached_tokens", "cache_write_tokens");
     const reasoning = readCounts(objectOf(usage).completion_tokens_details, "reasoning_tokens").reasoning_tokens;
-    // No prompt is empty: a server that counts nothing sends zeros.
+    // A prompt is never empty, so zeros mean that the server doesn't count tokens.
     const input = all.prompt_tokens || null;
     const completion = all.prompt_tokens === 0 ? null : all.completion_tokens;
-    // Gemini and xAI count reasoning beside the completion, which shows in the total.
+    // Gemini and xAI leave reasoning out of the completion's count, but include it in the total.
     let extraReasoning =
       input && all.total_tokens && completion !== null ? Math.max(0, all.total_tokens - input - completion) : 0;
     if (!extraReasoning && reasoning && reasoning > (completion ?? 0)) extraReasoning = reasoning;
@@ -141,7 +144,10 @@ function schemaFor({ provider, name, traits }: ModelTarget, schema: JsonObject):
   return traits.selfHosted ? schema : objectSchema(schema);
 }
 
-/** Marks the instructions, and where this request and the one before it end. OpenRouter passes the marks on. */
+/**
+ * Puts cache marks on the system message, and at the ends of this request and the previous one. OpenRouter passes them
+ * on to Anthropic.
+ */
 function withCacheMarks(messages: readonly JsonObject[]): JsonObject[] {
   const lastOf = (role: string): number => messages.findLastIndex((message) => message.role === role);
   const marked = [lastOf("system"), lastOf("assistant") - 1, messages.length - 1];
@@ -165,7 +171,7 @@ function encode(message: ModelMessage, idPattern: RegExp, style: RequestStyle, t
     function: { name: wireName(call.name), arguments: argumentsText(call, style) },
     ...callFields[index],
   }));
-  // Never null, which Ollama refuses. LiteLLM leaves it out, which only OpenAI is known to take.
+  // The content is never null, which Ollama refuses. LiteLLM omits it, which only OpenAI is known to accept.
   const content = !message.text && style.likeLiteLlm && isOpenAi(target) ? undefined : message.text;
   return { role: "assistant", content, ...reasoningFields, tool_calls: calls };
 }
@@ -174,7 +180,7 @@ function pick(source: JsonObject, ...fields: string[]): JsonObject {
   return Object.fromEntries(fields.flatMap((field) => (source[field] == null ? [] : [[field, source[field]]])));
 }
 
-/** A server without a reasoning parser leaves the thinking in the content: as parts, or in tags. */
+/** Separates the reasoning from the text. A server without a reasoning parser leaves it in, as parts or in tags. */
 function splitContent(content: unknown): { text: string; thought: string } {
   if (typeof content !== "string") {
     const parts = objectsIn(content);

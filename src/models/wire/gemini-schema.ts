@@ -1,21 +1,21 @@
 import { isJsonObject, type Json, type JsonObject, objectOf, stringifyJson } from "../../world/index.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
-/** The keywords of Gemini's `Schema` that mean the same in JSON Schema. It refuses a request for any that it lacks. */
+/** The JSON Schema keywords that Gemini's `Schema` has too. Gemini refuses a request with a keyword that it lacks. */
 const SUPPORTED_KEYWORDS = new Set([
   ...["title", "default", "nullable", "minimum", "maximum", "pattern"],
   ...["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"],
 ]);
 
-/** These tell a model nothing. */
+/** These keywords tell a model nothing, so they are not even moved into the description. */
 const DROPPED_KEYWORDS = /^(?:\$|definitions$)/;
 
-/** References are written out, so a schema that refers to itself needs an end. */
+/** References are inlined, and this bounds the size of the result. */
 const MAX_REFERENCES = 200;
 
 /**
- * A tool's input schema in the part of OpenAPI that Gemini takes. What that can't say moves into the description, and
- * the tool still checks its arguments against the original.
+ * Converts a tool's input schema to the subset of OpenAPI that Gemini accepts. Constraints that the subset can't
+ * express move into the description, and the tool still checks its arguments against the original.
  */
 export function geminiSchema(root: JsonObject): JsonObject {
   let references = 0;
@@ -79,7 +79,7 @@ function splitKeywords({ const: constant, ...keywords }: JsonObject): { kept: Js
   return { kept, notes };
 }
 
-/** Two schemas that both hold, as one. Where they give the same keyword, the second wins. */
+/** Merges two schemas that both apply. Where they have the same keyword, the second wins. */
 function mergeSchemas(a: JsonObject, b: JsonObject): JsonObject {
   const given = Object.entries(b).filter(([, value]) => value !== undefined);
   return {

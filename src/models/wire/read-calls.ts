@@ -1,3 +1,4 @@
+// Validates the tool calls in a model's reply. Bad arguments become an error that the agent can read.
 import { holdsInfinity } from "../../backends/index.js";
 import { messageOf } from "../../errors/index.js";
 import { keptVerbatim } from "../../events/index.js";
@@ -13,7 +14,7 @@ import {
 import type { ModelRequest, ModelToolCall } from "../model.js";
 import { textOf, type WireCall, wireName } from "./wire-format.js";
 
-/** A turn's calls travel to the environment in one frame of 1 MiB and 64 levels, which needs some of both itself. */
+/** A turn's calls go to the environment in one frame of at most 1 MiB and 64 levels. These leave room for the rest. */
 const MAX_TURN_BYTES = 2 ** 20 - 2 ** 17;
 const MAX_ARGUMENT_DEPTH = 56;
 
@@ -36,22 +37,21 @@ export function readCalls(
   let bytesLeft = MAX_TURN_BYTES;
   return calls.map((call) => {
     let id = textOf(call.id);
-    // Nine alphanumerics, the one form that every server takes.
+    // A replacement id is nine letters and digits, the only form that every server accepts.
     for (let serial = used.size + 1; !id.trim() || id.length > MAX_ID_LENGTH || used.has(id); serial++) {
       id = `call${serial.toString(36).padStart(5, "0")}`;
     }
     used.add(id);
     const name = textOf(call.name).slice(0, MAX_NAME_LENGTH);
     const parsed = readArguments(call.arguments, verbatim, bytesLeft);
-    // Only one form of the arguments travels.
+    // Either `arguments` or `verbatimArguments` is sent, so only one of them is counted.
     bytesLeft -= jsonBytes({ ...parsed, verbatimArguments: undefined });
     return { id, name: names.get(name) ?? name, ...parsed };
   });
 }
 
 /**
- * Arguments as a model wrote them: an object, its JSON text, or nothing. `verbatim` keeps `2.0` apart from 2, and
- * `room` is the bytes that they may take.
+ * Parses arguments as a model wrote them: an object, its JSON text, or nothing. `verbatim` keeps `2.0` apart from 2.
  */
 export function readArguments(written: unknown, verbatim = false, maxBytes = MAX_TURN_BYTES): ParsedArguments {
   const refuse = (problem: string): ParsedArguments => ({

@@ -27,7 +27,7 @@ export const responses: WireFormat = {
   },
 
   conversation({ messages, tools = [], responseSchema, likeLiteLlm }, { config, quirks }) {
-    // Left out, `strict` is on, and models then fill optional fields with junk.
+    // `strict` is on by default, and models then fill optional fields with junk.
     const functions = tools.map(({ name, description, inputSchema }) => {
       return {
         type: "function",
@@ -97,6 +97,7 @@ function encode(message: ModelMessage, style: RequestStyle): JsonObject[] {
   return [{ type: "function_call_output", call_id: wireId(message.callId, CALL_ID), output: message.text }];
 }
 
+/** Rebuilds an earlier reply's output items, with its reasoning and its calls in their original order. */
 function encodeAssistant(message: AssistantMessage, style: RequestStyle): JsonObject[] {
   const calls = message.calls.map((call) => ({
     type: "function_call",
@@ -109,7 +110,7 @@ function encodeAssistant(message: AssistantMessage, style: RequestStyle): JsonOb
     const call = calls.shift();
     return call ? [{ ...item, ...call }] : [];
   });
-  // Reasoning that the output limit cut off from its answer is refused as input.
+  // The API refuses a reasoning item with nothing after it, which the output limit can leave behind.
   while (items.at(-1)?.type === "reasoning") items.pop();
   if (items.length === 0 && (message.text || calls.length === 0)) {
     items.push({ role: "assistant", content: orPlaceholder(message.text) });

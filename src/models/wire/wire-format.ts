@@ -1,3 +1,4 @@
+// The interface that each model API implements, and the helpers that the implementations share.
 import { z } from "zod";
 import { argumentsToWrite } from "../../events/index.js";
 import { sha256 } from "../../files/index.js";
@@ -16,7 +17,7 @@ import type { AssistantMessage, ModelRequest, ModelToolCall, RequestStyle } from
 import type { Api, ModelConfig } from "../model-config.js";
 import { isClaude, type ModelName } from "../providers.js";
 
-/** Null is unknown. `input` includes cache reads and writes, and `output` includes reasoning. */
+/** Null means unknown. `input` includes cache reads and writes, and `output` includes reasoning. */
 export interface TokenCounts {
   readonly input: number | null;
   readonly cachedInput: number | null;
@@ -41,13 +42,14 @@ export interface WireReply {
   readonly reasoning: string;
   readonly calls: readonly WireCall[];
   readonly truncated: boolean;
-  /** What must be sent back besides the text and the calls. Holds no call's arguments. */
+  /** Provider-specific items that later requests must send back. They hold no call's arguments. */
   readonly items: readonly JsonObject[];
 }
 
-/** What a client has learnt from its endpoint's refusals. None of it touches sampling. */
+/** A limitation of an endpoint that the client has learnt from an error, and works around. None affects sampling. */
 export type Quirk = "call_id_format" | "schema_refused" | "include_refused";
 
+/** The model that a request is encoded for. */
 export interface ModelTarget extends ModelName {
   readonly config: ModelConfig;
   readonly quirks: ReadonlySet<Quirk>;
@@ -59,12 +61,14 @@ export interface WireFormat {
   readonly unsupportedKeys: readonly (keyof ModelConfig)[];
   /** The fields that are the same in every request. Throws `InputError` for a value that this API lacks. */
   parameters(target: ModelTarget): JsonObject;
+  /** The fields that differ between requests: messages, tools and the response schema. */
   conversation(request: ModelRequest, target: ModelTarget): JsonObject;
+  /** Reads the `usage` field of a reply. */
   tokens(usage: unknown): TokenCounts;
   read(body: JsonObject): WireReply | Refusal;
 }
 
-/** Stands in for an empty message, which several endpoints refuse to be sent. */
+/** Replaces an empty message, which several endpoints refuse. */
 export const orPlaceholder = (text: string): string => (text.trim() ? text : "(empty)");
 
 const countSchema = z.number().min(0).max(Number.MAX_SAFE_INTEGER).nullable().catch(null);
@@ -83,11 +87,12 @@ export const textOf = (value: unknown): string => (typeof value === "string" ? v
 /** Anything deeper could overflow the stack when it is written out again. */
 const MAX_NATIVE_DEPTH = 48;
 
+/** Makes an `AssistantMessage`'s `native` value, which names its API so that no other API is sent the items. */
 export function packNativeItems(api: Api, items: readonly JsonObject[]): Json | undefined {
   return items.length === 0 || deeperThan(items, MAX_NATIVE_DEPTH) ? undefined : { api, items };
 }
 
-/** The items that a client of the same wire format kept in a message. */
+/** A message's native items, if they came from this API. */
 export function nativeItemsOf(api: Api, { native }: AssistantMessage): JsonObject[] {
   return isJsonObject(native) && native.api === api ? objectsIn(native.items) : [];
 }
@@ -97,20 +102,23 @@ export function argumentsText(call: ModelToolCall, { likeLiteLlm }: RequestStyle
   return (likeLiteLlm ? pythonJson : wireJson)(argumentsToWrite(call));
 }
 
-/** JSON that strict parsers take: half a surrogate pair, from a model or from cut text, becomes U+FFFD. */
+/** Writes JSON that strict parsers accept: a lone surrogate, from a model or from cut text, becomes U+FFFD. */
 export function wireJson(value: unknown): string {
   const json = stringifyJson(value);
   if (!json.includes("\\ud")) return json;
   return json.replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, (match) => (match.length === 2 ? match : "\ufffd"));
 }
 
-/** Put on a block, it has Anthropic cache the prompt up to there. Bedrock and Vertex refuse one for the whole request. */
+/**
+ * Added to a block, this has Anthropic cache the prompt up to there. Bedrock and Vertex refuse the alternative, one
+ * mark on the whole request.
+ */
 export const CACHE_MARK = { cache_control: { type: "ephemeral" } } as const;
 
-/** Claude caches only what is marked, and an agent sends its whole conversation again with every turn. */
+/** Whether to add cache marks. Claude caches only what is marked, and an agent resends its conversation every turn. */
 export function usesPromptCache(target: ModelTarget): boolean {
   const { provider, traits, config } = target;
-  // A config that asks for caching in its own way may want another lifetime, and the two must not be mixed.
+  // A config with its own `cache_control` may set another lifetime, and the two must not be mixed.
   if (config.extra_body?.cache_control !== undefined) return false;
   const hostsClaude = (config.api ?? traits.api) === "messages" && traits.api === "messages";
   return (
@@ -122,14 +130,14 @@ export function usesPromptCache(target: ModelTarget): boolean {
 const digest = (text: string): string => sha256(text).slice(0, 9);
 
 /**
- * A tool's name as every provider takes it. MCP allows more, and a name that the model made up must not get the
- * rest of its conversation refused.
+ * A tool's name in a form that every provider accepts. MCP allows more characters, and a name that the model made up
+ * must not get the rest of its conversation refused.
  */
 export function wireName(name: string): string {
   return /^[\w-]{1,64}$/.test(name) ? name : `${name.replace(/[^\w-]/g, "_").slice(0, 54) || "tool"}_${digest(name)}`;
 }
 
-/** The call id itself where the endpoint takes it, otherwise nine alphanumerics that are the same in every request. */
+/** The call's id if it matches `accepted`, and otherwise a hash of it: nine characters, the same in every request. */
 export function wireId(id: string, accepted: RegExp): string {
   return accepted.test(id) ? id : digest(id);
 }

@@ -21,7 +21,7 @@ it.each([
   ["dispute_reason", "wrong_amount", "never_arrived", undefined],
   ["items", [{ ids: [1, 2] }, { ids: [3] }], [{ ids: [3] }, { ids: [2, 1] }], "order_only"],
   ["items", [1, 1, 2], [1, 2, 2], undefined],
-])("takes %s with %j against %j for %s", (field, expected, actual, flag) => {
+])("gives a field %s that should be %j and is %j the flag %s", (field, expected, actual, flag) => {
   const { findings } = compareDatabases([created("1", { [field]: actual })], [created("1", { [field]: expected })]);
   expect(findings).toHaveLength(1);
   expect(nearMissOf(findings, POLICY)).toBe(flag);

@@ -18,7 +18,7 @@ const READ_SIZES = "[2.0, -0.0, 0, 1e+21, 1000000000000000000000, 90071992547409
 const read = (boxes: string) => `[${boxes}, 2.0, {'to': 'Forl\\xec', 'sizes': ${READ_SIZES}}]`;
 
 /** JSON text with `args` in place of the text "ARGS". */
-const holding = (value: unknown, args: string): string => JSON.stringify(value).replaceAll('"ARGS"', args);
+const withArguments = (value: unknown, args: string): string => JSON.stringify(value).replaceAll('"ARGS"', args);
 
 function sender({ body: { messages } }: MockRequest): MockReply {
   if (messages.length === 2) return "Two boxes, please.";
@@ -35,9 +35,9 @@ function clerk({ path, body, text }: MockRequest): MockReply {
     return { body: { output: [posted ? { type: "message", content: [{ text: "Please pay." }] } : call] } };
   }
   const block = posted ? { type: "text", text: "Please pay." } : { type: "tool_use", name: "post", input: "ARGS" };
-  if (!body.stream) return { body: holding({ content: [block] }, args) };
+  if (!body.stream) return { body: withArguments({ content: [block] }, args) };
   const events = [{ type: "content_block_start", index: 0, content_block: block }, { type: "message_stop" }];
-  const stream = events.map((event) => `data: ${holding(event, args)}\n\n`).join("");
+  const stream = events.map((event) => `data: ${withArguments(event, args)}\n\n`).join("");
   return { headers: { "content-type": "text/event-stream" }, body: stream };
 }
 
@@ -61,20 +61,20 @@ describe("a server", () => {
   const batch = { type: "call_tool", parallel_tool_calls: [{ name: "post", arguments: "ARGS" }] };
   const rpc = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "post", arguments: "ARGS" } };
 
-  async function opened(base: string) {
+  async function openSession(base: string) {
     return { "x-session-id": JSON.parse((await post(`${url}${base}/reset`, {})).text).session_id as string };
   }
   const overHttp = (base: string, route: string, body: object) => async (args: string) =>
-    (await post(`${url}${base}${route}`, holding(body, args), await opened(base))).text;
+    (await post(`${url}${base}${route}`, withArguments(body, args), await openSession(base))).text;
   const overSocket = (base: string, route: string, frame: object) => async (args: string) => {
-    const socket = new WebSocket(`${url.replace("http", "ws")}${base}${route}`, { headers: await opened(base) });
+    const socket = new WebSocket(`${url.replace("http", "ws")}${base}${route}`, { headers: await openSession(base) });
     await once(socket, "open");
-    socket.send(holding(frame, args));
+    socket.send(withArguments(frame, args));
     return String((await once(socket, "message").finally(() => socket.close()))[0]);
   };
   async function overAgentUrl(args: string) {
-    const issued = await post(`${url}${CONVERSATION}/agent`, {}, await opened(CONVERSATION));
-    return (await post(JSON.parse(issued.text).url, holding(rpc, args))).text;
+    const issued = await post(`${url}${CONVERSATION}/agent`, {}, await openSession(CONVERSATION));
+    return (await post(JSON.parse(issued.text).url, withArguments(rpc, args))).text;
   }
 
   it.each([
@@ -113,7 +113,7 @@ describe("a server", () => {
     }
   });
 
-  it("keeps none for a scenario that doesn't take arguments verbatim", async () => {
+  it("turns 2.0 into 2 for a scenario that doesn't take arguments verbatim", async () => {
     expect(await overHttp("/scenarios/helpdesk", "/step", { action: single })(posting("2"))).toContain('"kilos":2,');
   });
 });
@@ -166,7 +166,7 @@ describe("a run", () => {
     );
   });
 
-  it("does the same on a server", async () => {
+  it("gives the same verdicts and requests when played on a server", async () => {
     endpoint.requests.length = 0;
     await evaluate("--out", "remote", "--env-url", url);
     expect(await verdictsOf("remote")).toEqual(VERDICTS);
@@ -178,7 +178,7 @@ describe("a run", () => {
     expect(await trialsOf("reference")).toMatchObject([{ verdict: "pass" }]);
   });
 
-  it("is graded again alike", async () => {
+  it("keeps its verdicts when it is regraded", async () => {
     await run("regrade", "played", "--out", "regraded");
     expect(await verdictsOf("regraded")).toEqual(VERDICTS);
   });

@@ -292,7 +292,7 @@ describe("the bridge", () => {
     expect(variables).not.toContain("OPENAI_API_KEY");
   });
 
-  it("ends the episodes that lose their world with a system error when it dies, and starts again", async () => {
+  it("restarts after it dies, and the episodes that were open end in a system error", async () => {
     const [dying, waiting] = await Promise.all([start(tau2, "lockers/leave"), start(tau2, "lockers/leave")]);
     const { pid } = await bridgeOf(dying);
     await resultOf(dying, "back_office", { action: "die" });

@@ -28,7 +28,7 @@ it.each<[string, Partial<ProvenanceInput>]>([
   ["embedded ranking", { options: { data: DATA } }],
   ['the agent file is "terse"', { layout: { ...PUBLISHED.layout, agent: "terse" } }],
   ["the installed", { servers: [{ type: "mcp-process", command: [], env: {}, cwd: null, package: otherPackage }] }],
-])("says what differs otherwise: %s", (notice, change) => {
+])("is not canonical, and has another hash, when the notice is: %s", (notice, change) => {
   const provenance = provenanceOf({ ...PUBLISHED, ...change });
   expect(provenance).toMatchObject({ canonical: false, notices: [expect.stringContaining(notice)] });
   expect(provenance.hash).not.toBe(provenanceOf(PUBLISHED).hash);

@@ -44,7 +44,7 @@ describe.each(APIS)("calls over %s", (api) => {
     expect(read[0].arguments).toEqual(JSON.parse(nested(56)));
   });
 
-  test("a batch shares one frame's room", async () => {
+  test("the calls of a batch share one frame's size limit", async () => {
     const call = { name: "rent", arguments: { a: "x".repeat(400_000) } };
     const { read } = await roundTrip([call, call, call, { name: "rent", arguments: { a: 1 } }], 1);
     expect(read.map(({ parseError }) => parseError !== undefined)).toEqual([false, false, true, false]);
@@ -109,7 +109,7 @@ describe("Mistral's call ids", () => {
   });
 });
 
-test("the content decides, whatever finish_reason says", async () => {
+test("calls and text are read from the message, whatever finish_reason says", async () => {
   const { model } = await connect([
     { calls: [{ name: "rent" }], finish: "stop" },
     { text: "I will", finish: "tool_calls" },

@@ -1,4 +1,4 @@
-// A run as the results file that `tau2 run` writes.
+// Exports a run as the results file that `tau2 run` writes.
 import { randomUUID } from "node:crypto";
 import { InputError } from "../../../errors/index.js";
 import type { DocumentLayout, ExportFormat } from "../../../report/index.js";
@@ -20,7 +20,7 @@ function simulationOf(trial: Trial): Json {
   const [ended, took] = [Date.parse(trial.recorded_at), trial.timings.total_ms ?? 0];
   const failed = verdict === "system_error";
   const ending = TAU2_ONLY_ENDINGS.includes(finish_reason) ? finish_reason : terminationOf(finish_reason);
-  // Its tools put messages in the order of their times, which a run doesn't keep.
+  // The benchmark's tools sort messages by time. A run doesn't record those times, so these are 1 ms apart.
   const messages = messagesOf(events, userCalls).map((message, turn_idx) => {
     return { ...message, turn_idx, timestamp: tau2Timestamp(ended - took + turn_idx) };
   });
@@ -69,6 +69,7 @@ function infoOf(manifest: Manifest, setup: Tau2Setup, trials: readonly TrialKey[
   };
 }
 
+/** The text around the simulations. It includes the tasks, which are read from the installation. */
 async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: Tau2Settings): Promise<DocumentLayout> {
   const name = chooseDomain(all, settings.domains);
   const holds = ({ task_uid }: TrialKey): boolean => task_uid.startsWith(uidOf(name, ""));
@@ -95,7 +96,7 @@ async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: 
   }
 }
 
-/** The file holds the tasks too, which only the installation knows. */
+/** The export format. It needs the settings because the file holds the tasks, which only the installation has. */
 export function resultsFormat(settings: Tau2Settings): ExportFormat {
   return {
     forTraining: false,

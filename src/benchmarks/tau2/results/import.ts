@@ -1,4 +1,4 @@
-// Results files as a run. The verdicts stay the files' own, and the installed evaluator explains them.
+// Imports results files as a run. The files' verdicts are kept, and a replay by the installed evaluator adds findings.
 import { type EpisodeRecord, failureResult, type GradeResult, gradeEpisode } from "../../../episode/index.js";
 import { InputError, quote, StageError } from "../../../errors/index.js";
 import { type AgentPrompt, completeRecord, createManifest, type Manifest, trialOf } from "../../../runs/index.js";
@@ -12,7 +12,9 @@ import { type Tau2Task, uidOf } from "../tasks.js";
 import { type Participant, type ResultsFile, readResults, type Simulation } from "./results-file.js";
 import { agentTurnsOf, recordedJudge, simulationInput, usageOf } from "./simulation.js";
 
-/** Those that need no service. Any other is replayed with the default, since a search changes no record. */
+/**
+ * The retrieval variants that need no service. Any other is replayed with the default, as a search changes no record.
+ */
 const REPLAYED_RETRIEVALS = ["bm25", "bm25_grep", "full_kb"];
 
 interface PlannedTrial {
@@ -65,7 +67,7 @@ function planTrials(scenario: Scenario<Tau2Task>, files: readonly ResultsFile[])
   );
 }
 
-/** What all files must agree on, since a run has one of each. */
+/** Throws unless the files agree on the settings that a run has only one of. Returns the first file. */
 function checkSameSettings(files: readonly ResultsFile[]): ResultsFile {
   const [first] = files as [ResultsFile];
   const settings = ({ info }: ResultsFile) => ({
@@ -112,7 +114,7 @@ async function manifestOf(
     ],
   });
   const imported = { git_commit: commits, retrieval: retrievals[0] ?? null };
-  // What is installed here says nothing of the code and the retrieval that the episodes were played with.
+  // The local installation says nothing about the code and retrieval that were run, so those claims are dropped.
   const scenarios = manifest.scenarios.map(({ provenance: { canonical, notices, ...provenance }, ...entry }) => {
     const kept = (notices as string[]).filter((notice) => !notice.startsWith(BANKING));
     return { ...entry, provenance: { ...provenance, imported, notices: kept } };
@@ -120,7 +122,7 @@ async function manifestOf(
   return { ...manifest, scenarios };
 }
 
-/** The task had other golden calls when it was run, so the findings may not be the reason for its verdict. */
+/** Whether the task had other golden calls when it was run. If so, the findings may not explain its verdict. */
 function taskDiffers({ results, task }: PlannedTrial): boolean {
   const recorded = results.tasks.find(({ id }) => id === task.id);
   const toText = (calls: readonly { name: string; arguments: Json }[]): string =>
@@ -139,7 +141,7 @@ async function resultOf(
   if (input.finishReason === "system_error") {
     return failureResult(new StageError("provider", String(info?.error ?? "The results file gives no cause.")));
   }
-  // `regrade` takes up a trial whose judge failed.
+  // This is saved as a failure of the judge, so that `regrade` can grade it later.
   if (!recorded && task.needsJudge) return failureResult(new StageError("judge", "The results file has no verdict."));
   const replayed = await gradeEpisode(scenario, task, input, { judge: recordedJudge(simulation) });
   if (replayed.verdict === "system_error" && replayed.stage === "backend")
@@ -168,7 +170,7 @@ async function resultOf(
   };
 }
 
-/** The installed prompt and tools, around the policy that the file has on record. */
+/** The installed prompt and tools, with the policy replaced by the one that the file records. */
 function recordedPromptOf({ results, task: { domain } }: PlannedTrial): AgentPrompt {
   const { policy } = results.info.environment_info;
   const prompt = domain.prompt.replace(/(?<=<policy>\n).*(?=\n<\/policy>)/s, () => policy);

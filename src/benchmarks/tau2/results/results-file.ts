@@ -16,9 +16,9 @@ import {
   parseRounding,
 } from "../../../world/index.js";
 
-/** Node holds no longer text. */
+/** Node's strings can't be much longer. */
 const MAX_FILE_BYTES = 500 * 2 ** 20;
-/** A run's line must be able to hold the arguments. */
+/** Arguments that nest deeper could not be saved in a run. */
 const MAX_DEPTH = 128;
 
 const object = z.custom<JsonObject>(isJsonObject, "Expected an object.");

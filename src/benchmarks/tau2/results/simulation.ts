@@ -1,4 +1,4 @@
-// One simulation of a results file, as an episode of ours.
+// Converts one simulation of a results file to an episode's log and usage.
 import {
   type Event,
   keptVerbatim,
@@ -11,7 +11,7 @@ import { type Model, NO_USAGE, type Usage } from "../../../models/index.js";
 import type { GradingInput } from "../../../scenario/index.js";
 import type { Simulation } from "./results-file.js";
 
-/** Endings that afterstate has no word for. They score 0, and a trial keeps their names. */
+/** Endings that afterstate has no equivalent for. They score 0, and a trial keeps the benchmark's name for them. */
 export const TAU2_ONLY_ENDINGS: readonly string[] = [
   "timeout",
   "user_error",
@@ -67,7 +67,7 @@ export function simulationInput({ messages: given, termination_reason: ending }:
   return { effects: [], events, userCalls, transcript: events.map(toMessage), reply, finishReason };
 }
 
-/** The messages that a model wrote for one side. The greeting is none of them. */
+/** The messages that a model wrote for one side, which excludes the agent's fixed greeting. */
 const messagesWrittenBy = ({ messages }: Simulation, side: "assistant" | "user") =>
   (messages ?? []).flatMap((message, at) =>
     message.role !== "tool" && message.role === side && (at > 0 || side === "user") ? message : [],
@@ -76,7 +76,7 @@ const messagesWrittenBy = ({ messages }: Simulation, side: "assistant" | "user")
 /** How many messages the agent wrote. */
 export const agentTurnsOf = (simulation: Simulation): number => messagesWrittenBy(simulation, "assistant").length;
 
-/** The sums that our own export left, or else those of the messages. */
+/** The totals that afterstate's export added to the file, or else the sums over the messages. */
 export function usageOf(simulation: Simulation, role: "agent" | "user" | "judge"): Usage {
   const sums = simulation.info?.afterstate_usage?.[role];
   if (sums) {
@@ -107,7 +107,7 @@ export function usageOf(simulation: Simulation, role: "agent" | "user" | "judge"
   };
 }
 
-/** Gives the answers that the file has on record, so that an import asks no model. */
+/** A judge that repeats the answers recorded in the file, so that an import calls no model. */
 export function recordedJudge({ reward_info }: Simulation): Model {
   const results = (reward_info?.nl_assertions ?? []).map(({ nl_assertion, met, justification }) => ({
     expectedOutcome: nl_assertion,

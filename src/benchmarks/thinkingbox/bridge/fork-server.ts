@@ -8,9 +8,12 @@ import { BridgeProcess, type StdioTarget } from "../../../process/index.js";
 
 const IMPORT_TIMEOUT_MS = 300_000;
 
-/** A process that has imported one server and forks a copy of it for each connection. */
+/** A Python process that has imported one MCP server, and forks a copy of it for each connection. */
 export class ForkServer {
-  /** Why the server can't be forked, or null once it is ready to be. Rejects when its import fails. */
+  /**
+   * Resolves to null when forking is ready, or to the reason why this server can't be forked. Rejects if its import
+   * fails.
+   */
   readonly declined: Promise<string | null>;
   readonly #folder = mkdtempSync(join(tmpdir(), "afterstate-"));
   readonly #path = join(this.#folder, "socket");
@@ -24,7 +27,8 @@ export class ForkServer {
   async connect(options: ConnectOptions): Promise<McpConnection> {
     const socket = connect(this.#path);
     const pid = await readPid(socket, options.timeoutMs);
-    // A copy that is stuck in a call never sees its connection close. While the socket is open, the id is still its own.
+    // A copy that is stuck in a call never notices its connection close, so it is killed. This is safe while the socket
+    // is open, because the copy still exists and its pid can't have been reused.
     const destroy = socket.destroy.bind(socket);
     socket.destroy = (error) => {
       if (!socket.destroyed && !socket.readableEnded) killGroup(pid);
@@ -39,6 +43,7 @@ export class ForkServer {
   }
 }
 
+/** Reads the process id, which a copy writes before it starts to speak MCP. */
 async function readPid(socket: Socket, timeoutMs: number): Promise<number> {
   const fail = (): unknown => socket.destroy(new Error("a forked server did not start"));
   socket.setTimeout(timeoutMs).once("timeout", fail).once("end", fail);

@@ -2,9 +2,10 @@ import type { ModelMessage, ModelRequest } from "../../../models/index.js";
 import { bridgeTarget, type Python, PythonBridge, pythonOf } from "../../../process/index.js";
 import type { JsonObject } from "../../../world/index.js";
 
-/** Puts one of the framework's prompts to a model. */
+/** Sends one of the framework's prompts to a model, and returns the reply's text. */
 export type AskModel = (request: ModelRequest) => Promise<string>;
 
+/** A model request as the bridge sends it. */
 interface ModelPrompt {
   readonly messages: readonly { readonly role: "system" | "user" | "assistant"; readonly text: string }[];
   readonly schema: JsonObject | null;
@@ -16,7 +17,7 @@ const QUIET_SERVER_ENV = {
   FASTMCP_CHECK_FOR_UPDATES: "off",
 };
 
-/** The installation's interpreter. `named` are further variables to pass on. */
+/** The installation's interpreter and its environment. `passedVariables` are copied from afterstate's own. */
 export function frameworkPython(executable: string, data: string, passedVariables: readonly string[]): Python {
   return pythonOf(executable, { ...QUIET_SERVER_ENV, THINKINGBOX_DATA: data }, passedVariables);
 }
@@ -30,7 +31,7 @@ function requestOf({ messages, schema }: ModelPrompt): ModelRequest {
   };
 }
 
-/** The installed framework, in a process that holds no episode's state and so can be replaced whenever it dies. */
+/** Calls the installed framework. Its process holds no episode's state, so it can be restarted whenever it dies. */
 export class Framework {
   readonly #bridge: PythonBridge;
 

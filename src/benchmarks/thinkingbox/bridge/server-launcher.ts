@@ -32,7 +32,7 @@ export type ServerEntry =
       readonly credential: object | null;
     };
 
-/** What is the same in every copy of a server. */
+/** A server's tools and tables, which are the same for every instance and so are fetched once. */
 export interface ServerListing {
   readonly tools: readonly ToolSpec[];
   /** Present when the server runs inside the bridge: its tables, and what it logged while it was imported. */
@@ -41,7 +41,10 @@ export interface ServerListing {
 
 const ABOUT_TOOL = "__afterstate__about";
 
-/** One of the dataset's MCP servers, which gives each episode a copy of its own. */
+/**
+ * Starts an instance of one of the dataset's MCP servers for each episode. A Python server is forked if it can be,
+ * another local one gets a new process, and a remote one gets a new connection.
+ */
 export class ServerLauncher {
   #forkServer: ForkServer | undefined;
   #listing: ServerListing | undefined;
@@ -82,6 +85,7 @@ export class ServerLauncher {
     await this.#forkServer?.close();
   }
 
+  /** Returns undefined if the server can't be forked. If an earlier fork server has died, it starts a new one. */
   async #connectToFork(config: ProcessEntry, options: ConnectOptions): Promise<McpConnection | undefined> {
     if (this.#closed) throw new StageError("backend", `Server "${this.name}" was closed`);
     if (!this.fork) return undefined;

@@ -7,7 +7,7 @@ import { nativeModelSchema } from "./models.js";
 
 const proxySchema = z.object({ always_json_output: flag.optional(), geteffects_proxy_info: flag.optional() });
 
-// Like the framework, it passes over keys that it does not know.
+// Like the framework, this ignores unknown keys.
 const nativeSchema = z.object({
   mcp_proxy: z.preprocess(objectOf, proxySchema).optional(),
   orchestrator: z.object({ agent_model: nativeModelSchema }).nullish(),
@@ -18,10 +18,10 @@ const nativeSchema = z.object({
   user_can_end_conversation: flag.optional(),
 });
 
-/** Keys that no config file of ours has. */
+/** The keys that identify a ThinkingBox config file, since afterstate's own has none of them. */
 const DISTINCTIVE_KEYS = ["mcp_proxy", "orchestrator", "judge_model", "user_model"];
 
-/** What a ThinkingBox config file says, in the terms of ours. Undefined for a file that is not one. */
+/** Translates a ThinkingBox config file into models and settings. Returns undefined for any other file. */
 export function nativeConfigOf(yaml: YamlFile): NativeConfig | undefined {
   const { value } = yaml;
   if (

@@ -1,3 +1,4 @@
+// Gets bearer tokens for the kinds of credential that a ThinkingBox config can name.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { z } from "zod";
@@ -30,7 +31,7 @@ export const credentialSchema = z.preprocess(
 
 type TokenSource = () => Promise<string>;
 
-/** Requests made at the same time share one fetch, and a failed fetch is not kept. */
+/** Caches a result for `seconds`. Concurrent callers share one fetch, and a failure is not cached. */
 function cacheFor<T>(seconds: number, fetchOne: () => Promise<T>): () => Promise<T> {
   let cached: { value: Promise<T>; until: number } | undefined;
   return () => {
@@ -70,7 +71,9 @@ interface TokenCredential {
   getToken(scope: string): Promise<{ token: string }>;
 }
 
-/** The config names a class of the Python library and its keyword arguments; this makes its JavaScript twin. */
+/**
+ * The config names a class of Azure's Python library and its keyword arguments. This builds the JavaScript equivalent.
+ */
 async function azureIdentity({
   type: _,
   name,

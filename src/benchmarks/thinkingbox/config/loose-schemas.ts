@@ -1,7 +1,8 @@
+// Schemas for the values of a ThinkingBox config. The framework reads YAML 1.1 and validates loosely, so `yes` is true
+// and "600" is a number.
 import { homedir } from "node:os";
 import { z } from "zod";
 
-/** The framework reads YAML 1.1 and validates loosely: `yes` is true, and "600" a number. */
 export const flag = z.union([z.boolean(), z.stringbool()]);
 export const number = z.union([
   z.number(),

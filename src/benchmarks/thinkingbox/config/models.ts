@@ -1,3 +1,4 @@
+// Translates a model's section of a ThinkingBox config into a `ModelEntry` that sends the same requests.
 import { z } from "zod";
 import type { ModelConfig, ModelEntry } from "../../../models/index.js";
 import { bearerOf, credentialSchema } from "./credentials.js";
@@ -69,7 +70,7 @@ function addressOf(section: ModelSection): Pick<ModelConfig, "model" | "api" | "
   return { model: `azure/${deployment}`, api, base_url };
 }
 
-/** The fields that the framework sends, its defaults included: a score is only comparable with the same sampling. */
+/** The fields that the framework sends, with its defaults, since scores are comparable only under the same sampling. */
 function bodyOf(section: ModelSection): Record<string, unknown> {
   const { temperature, max_completion_tokens: maxTokens } = section;
   if (section.type === "anthropic") {
@@ -110,7 +111,7 @@ function entryOf(section: ModelSection): ModelEntry {
   };
 }
 
-/** One of the framework's three model types. Its `custom` type is a Python class, which has no counterpart here. */
+/** Accepts three of the framework's model types. The fourth, `custom`, names a Python class and is not supported. */
 export const nativeModelSchema = z
   .preprocess((given) => (typeof given === "object" ? { type: "aoai", ...given } : given), sectionSchema)
   .refine(

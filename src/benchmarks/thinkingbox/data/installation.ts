@@ -22,7 +22,7 @@ function missingPackage(name: string, python: Python): InputError {
   return new InputError("missing_package", `The package "${name}" is not installed in ${python.executable}. ${advice}`);
 }
 
-/** Asks the interpreter what it has, and says what to do when it can't answer. */
+/** Asks the interpreter what is installed. Any failure becomes an `InputError` with advice. */
 export async function inspectInstallation(
   framework: Framework,
   python: Python,
@@ -47,7 +47,7 @@ export async function inspectInstallation(
   }
 }
 
-/** The config of a server that some task uses. */
+/** The entry of a server that some task uses. Throws `InputError` if it is undefined or can't be run. */
 export function checkedServerEntry(
   name: string,
   { servers }: ThinkingBoxInstallation,
@@ -64,7 +64,7 @@ export function checkedServerEntry(
     const problem = `Server "${name}" needs SSE or a browser sign-in. Use streamable-http, with a token in its headers.`;
     throw new InputError("unsupported_server", problem, place);
   }
-  // With a folder or a path of its own, the server may find a package that the framework's process can't.
+  // A server with its own working folder or PYTHONPATH may find a package that the framework's process can't.
   if (config.package?.folder === null && !config.cwd && !config.env.PYTHONPATH) {
     throw missingPackage(config.package.name, python);
   }

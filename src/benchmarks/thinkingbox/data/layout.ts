@@ -9,6 +9,7 @@ import { RELEASE } from "./release.js";
 /** The tasks to load: those of a test list, or all in a test file or folder. */
 type TaskSelection = { readonly path: string; readonly uids: readonly string[] | null };
 
+/** Where the parts of a clone of thinkingbox-data are, and which agent file and tasks are chosen. */
 export interface DataLayout {
   readonly root: string;
   readonly dataset: string;

@@ -9,6 +9,7 @@ import type { ThinkingBoxInstallation } from "./installation.js";
 import type { DataLayout } from "./layout.js";
 import { RELEASE } from "./release.js";
 
+/** The content hashes of the data folder and of the framework's package. */
 export interface SourceHashes {
   readonly data: string;
   readonly framework: string;
@@ -30,7 +31,7 @@ export function sourceHashesOf({ root, dataset }: DataLayout, { folder }: Thinki
   };
 }
 
-/** Null outside a clone's own root: an archive unpacked inside some other repository must not take its commit. */
+/** The commit, if `folder` is a clone's root. An archive unpacked inside another repository must not get its commit. */
 function commitOf(folder: string): string | null {
   if (!existsSync(join(folder, ".git"))) return null;
   try {
@@ -40,14 +41,14 @@ function commitOf(folder: string): string | null {
   }
 }
 
-/** The code that runs is the installed one, which need not be the copy in the data folder. */
+/** Hashes the installed server packages, since they are what runs and may differ from the copy in the data folder. */
 function packageHashes(servers: readonly ServerEntry[]): Record<string, string> {
   const packages = servers.flatMap((server) => (server.type === "mcp-process" && server.package) || []);
   const folders = new Map(packages.flatMap(({ name, folder }) => (folder ? [[name, folder]] : [])));
   return Object.fromEntries([...folders].map(([name, folder]) => [name, contentHash(folder)]));
 }
 
-/** What a run must record to be repeated, and each way in which it is not the published benchmark. */
+/** What a run records so that it can be repeated, with a notice for each difference from the published benchmark. */
 export function provenanceOf({
   options,
   layout,

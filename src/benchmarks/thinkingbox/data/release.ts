@@ -1,4 +1,6 @@
-/** ThinkingBox-Bench as published. The hashes are `contentHash` of its files, and `sha256` of its UIDs, one a line. */
+/**
+ * The published release. `listHash` is the `sha256` of its UIDs, one a line, and the other hashes are `contentHash`es.
+ */
 export const RELEASE = {
   tag: "thinkingbox-bench-v1.0",
   commit: "fcaba4c1a9debec42fda7f15bf29fe6d6b46c431",
@@ -14,7 +16,7 @@ export const RELEASE = {
   guide: "https://github.com/microsoft/thinkingbox-data/tree/thinkingbox-bench-v1.0/releases/thinkingbox_bench_v1",
 } as const;
 
-/** The domain of each of its scenarios. */
+/** The domain of each of the release's scenarios, with which its tasks are tagged. */
 export const DOMAINS: Readonly<Record<string, string>> = {
   sandbox_external_retail: "retail",
   external_booking_v1: "travel",

@@ -33,11 +33,11 @@ export interface ThinkingBoxTask extends Task {
   readonly servers: readonly string[];
   /** `maxTurns` is the safety cap, not a limit of the task's own. */
   readonly capped: boolean;
-  /** `Details`, compressed: each task repeats its scenario's policy and documents. */
+  /** The `TaskDetails`, compressed because each task repeats its scenario's policy and documents. */
   readonly details: string;
 }
 
-/** A tool in the framework's terms. */
+/** A tool in the framework's format. */
 export interface NativeTool {
   readonly name: string;
   readonly description: string;
@@ -51,11 +51,15 @@ export interface TaskDetails {
   readonly systemInstructions: string;
   readonly botInstructions: string | null;
   readonly userContext: string | null;
-  /** The scenario's and the task's instructions, where the texts must be filled from the servers' first answers. */
+  /**
+   * The scenario's and the task's instructions, if the task's texts are templates to fill from the servers' init
+   * results.
+   */
   readonly unformatted: readonly (string | null)[] | null;
   readonly userTurns: number;
   readonly history: readonly LooseWireMessage[];
   readonly builtinTools: readonly NativeTool[];
+  /** The server tools that the scenario offers the agent, each with any changes to how it is shown. */
   readonly overrides: readonly { readonly name: string }[];
   /** Each server's start-up config as JSON text, in the order in which they start. */
   readonly configs: readonly (readonly [server: string, config: string])[];
@@ -67,11 +71,11 @@ export interface TaskDetails {
 export function detailsOf(task: ThinkingBoxTask): TaskDetails {
   const text = inflateSync(Buffer.from(task.details, "base64")).toString();
   const details: TaskDetails = JSON.parse(text);
-  // The calls of a history are made again, and a float in them must stay one.
+  // A history's calls are replayed, so their floats must stay floats.
   return details.history.length > 0 ? noteNumberTypes(details, text) : details;
 }
 
-/** In a process of its own, which takes the loader's memory with it. */
+/** Runs the loader in a process of its own, so that its memory is freed afterwards. */
 async function runLoader(python: Python, { dataset, agent, selection }: DataLayout): Promise<unknown> {
   const loader = new Framework(python, LOAD_TIMEOUT_MS);
   try {

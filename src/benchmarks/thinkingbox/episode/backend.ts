@@ -7,10 +7,10 @@ import type { EpisodeSettings } from "../options.js";
 import { firstText, type ServerInstance } from "./server-instance.js";
 import type { EpisodeServers, Toolset } from "./server-pool.js";
 
-/** One episode's servers, behaving as they do behind the benchmark's Session Proxy. */
+/** Routes one episode's tool calls to its servers, exactly as the benchmark's Session Proxy does. */
 export class ThinkingBoxBackend implements Backend {
   readonly tools: readonly ToolSpec[];
-  /** The latest direct response of each tool that has one. */
+  /** The latest direct response of each tool. That is a message to the user, made from a result by a template. */
   readonly directResponses = new Map<string, string | undefined>();
   #states: ServerEffects[] = [];
   readonly #owners: ReadonlyMap<string, ServerInstance>;
@@ -31,7 +31,7 @@ export class ThinkingBoxBackend implements Backend {
     this.#owners = new Map(owners.filter(([name]) => visible.has(name)));
   }
 
-  /** The benchmark hands a server's refusal to the agent as any other text, so it carries no `error`. */
+  /** The benchmark gives the agent a server's error as ordinary text, so such a result has no `error`. */
   async call(name: string, args: JsonObject): Promise<ToolOutput> {
     this.directResponses.delete(name);
     const server = this.#owners.get(name);
@@ -63,7 +63,9 @@ export class ThinkingBoxBackend implements Backend {
     return effects;
   }
 
-  /** Hands over what `effects` last read. It is large, and a finished episode may be held for long. */
+  /**
+   * Returns the states that `effects` last read, and forgets them: they are large, and a finished episode may be kept.
+   */
   takeStates(): ServerEffects[] {
     return this.#states.splice(0);
   }

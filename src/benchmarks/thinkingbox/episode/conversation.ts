@@ -5,7 +5,7 @@ import type { Framework } from "../bridge/framework.js";
 import type { TaskDetails } from "../data/tasks.js";
 import { type NativeConversation, nativeText, toNative } from "../messages.js";
 
-/** The task with its texts filled from what the servers answered at the start, where it asks for that. */
+/** Fills the task's texts from the servers' init results, if the task marks them as templates. */
 export async function fillTemplates(
   details: TaskDetails,
   initResult: JsonObject,

@@ -25,7 +25,7 @@ function simulatedUser(details: TaskDetails, framework: Framework, canEnd: boole
   };
 }
 
-/** Makes the calls of a task's history again, so that the servers are in the state that it describes. */
+/** Repeats the calls in a task's history, so that the servers are in the state that the history describes. */
 async function replayHistory(
   history: readonly Message[],
   { builtinTools }: TaskDetails,
@@ -39,6 +39,7 @@ async function replayHistory(
   }
 }
 
+/** Starts the task's servers, sets them up and replays the task's history. */
 export async function openTask(
   task: ThinkingBoxTask,
   options: OpenOptions,

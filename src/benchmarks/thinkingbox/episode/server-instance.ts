@@ -9,13 +9,13 @@ const MAX_STATE_BYTES = 2 ** 28;
 const TEARDOWN_TIMEOUT_MS = 5000;
 const MAX_QUOTED_CHARACTERS = 2000;
 
-/** The Session Proxy passes on the first block of a result and drops the rest. */
+/** The text of a result's first block. The benchmark's Session Proxy passes that on and drops the rest. */
 export function firstText({ result, text }: McpToolResult): string {
   const [block] = Array.isArray(result?.content) ? result.content : [];
   return isJsonObject(block) && typeof block.text === "string" ? block.text : text;
 }
 
-/** One episode's copy of one server, with the three reserved tools through which it is set up and read. */
+/** One episode's instance of one server. Three reserved tools set it up, read its state and tear it down. */
 export class ServerInstance {
   readonly #sessionId = randomUUID();
 
@@ -25,7 +25,7 @@ export class ServerInstance {
     readonly listing: ServerListing,
   ) {}
 
-  /** Returns what the server answered, without its status. */
+  /** Sets the server up with a task's config. Returns its reply without the status. */
   async init(config: string): Promise<JsonObject> {
     const given = this.listing.about ? { __afterstate__json: config } : parseJson(config);
     const text = await this.#callReserved("init", { config: given });
@@ -45,7 +45,7 @@ export class ServerInstance {
     return state;
   }
 
-  /** Closing the connection ends a teardown that hangs. */
+  /** Tears the server down. If that hangs, closing the connection ends it. */
   async close(): Promise<void> {
     const timer = setTimeout(() => this.connection.close(), TEARDOWN_TIMEOUT_MS);
     await this.#callReserved("teardown", {}).catch(() => {});
@@ -53,7 +53,7 @@ export class ServerInstance {
     await this.connection.close();
   }
 
-  /** A server may leave any of them out. */
+  /** Calls a reserved tool. A server need not have it, and the reply is then an empty object. */
   async #callReserved(action: string, args: JsonObject): Promise<string> {
     const tool = this.listing.tools.find(({ name }) => name === `__reserved__${action}`);
     if (!tool) return "{}";

@@ -7,7 +7,7 @@ import type { NativeTool, TaskDetails } from "../data/tasks.js";
 import type { SearchService } from "../search/search.js";
 import { ServerInstance } from "./server-instance.js";
 
-/** Copies of some servers, not yet given a task. */
+/** The server instances of one episode. */
 export interface EpisodeServers {
   readonly all: readonly ServerInstance[];
   close(): Promise<void>;
@@ -18,7 +18,7 @@ export interface Toolset {
   readonly specs: readonly ToolSpec[];
 }
 
-/** What all episodes share: the framework's process, the servers and the search. */
+/** Holds what all episodes share: the framework's process, the server launchers and the search. */
 export class ServerPool {
   readonly #tools = new Map<string, Toolset>();
 
@@ -28,6 +28,7 @@ export class ServerPool {
     private readonly search: SearchService,
   ) {}
 
+  /** Starts an instance of each named server. If one fails, the others are closed. */
   async connect(
     names: readonly string[],
     { toolTimeoutMs, warn }: Omit<OpenOptions, "actors">,
@@ -52,7 +53,10 @@ export class ServerPool {
     throw failure.reason;
   }
 
-  /** The agent file's tools, then those that the scenario lists, in the servers' order. Of two namesakes the later wins. */
+  /**
+   * The tools that the agent sees: the agent file's, then those that the scenario lists, in the servers' order. If two
+   * servers have a tool of one name, the later one wins.
+   */
   async tools(scenario: string, { overrides, builtinTools }: TaskDetails, servers: EpisodeServers): Promise<Toolset> {
     const key = JSON.stringify([scenario, servers.all.map(({ name }) => name)]);
     const known = this.#tools.get(key);

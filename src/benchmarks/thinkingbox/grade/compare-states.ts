@@ -14,7 +14,7 @@ export interface StateComparison {
   readonly state: "equal" | "ids_only" | "order_only" | "different";
 }
 
-/** Compares a server's final state with its golden one by row. Undefined for a server that reports no such states. */
+/** Compares a server's final state with the golden one, row by row. Returns undefined if it reports no such states. */
 export function compareStates(serverEffects: ServerEffects): StateComparison | undefined {
   const { answer: report, states: reported, touched: names } = reportOf(serverEffects);
   if (!reported) return undefined;

@@ -1,3 +1,4 @@
+// Packs the servers' final states into the trial, so that it can be graded again later.
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { StageError } from "../../../errors/index.js";
 import type { GradingInput } from "../../../scenario/index.js";
@@ -17,10 +18,10 @@ function packEvidence(evidence: Evidence): string {
   return brotliCompressSync(stringifyJson(evidence), { params }).toString("base64");
 }
 
-/** The evidence of episodes that have just ended, which need not be unpacked again. Each is dropped when it is graded. */
+/** The evidence of episodes that have just ended, which saves unpacking it. An entry is dropped when it is graded. */
 const unpacked = new WeakMap<readonly Effect[], Evidence>();
 
-/** `effects` are the episode's, and stand for it until it is graded. */
+/** Packs the evidence, and caches it for grading under the episode's `effects` array. */
 export function keepEvidence(evidence: Evidence, effects: readonly Effect[]): string {
   unpacked.set(effects, evidence);
   return packEvidence(evidence);

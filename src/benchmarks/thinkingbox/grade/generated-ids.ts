@@ -1,19 +1,20 @@
+// Guesses which ids a server generates and which fields refer to them, so that rows can be compared by content.
 import type { Json, Row, TableSpec, TableSpecs, Tables } from "../../../world/index.js";
 import type { DatabaseStates } from "./server-effects.js";
 
-/** Help desks name a field after the part that a user plays in it. */
+/** In help desks, a field such as `requester_id` refers to the table of users. */
 const USER_ROLES = /^(requester|assignee|submitter|author|collaborator|follower)$/;
 
 function valuesOf(rows: readonly Row[] | undefined, field: string): Json[] {
   return (rows ?? []).flatMap((row) => row[field] ?? []);
 }
 
-/** A text such as "APR-1, APR-2" as its items. */
+/** Splits a text such as "APR-1, APR-2" into its items. */
 function itemsOf(value: Json): Json[] {
   return typeof value === "string" ? value.split(",").map((item) => item.trim()) : [value];
 }
 
-/** Several tables count from 1, so a bare number is only taken for a reference when the field's name agrees. */
+/** Whether a field is named after a table. Several tables count from 1, so a bare number is a reference only if so. */
 function namesTable(field: string, table: string): boolean {
   const [, noun] = /([a-z]+)_ids?$/.exec(field) ?? [];
   return noun !== undefined && new RegExp(`(^|_)${USER_ROLES.test(noun) ? "user" : noun}s?$`).test(table);
@@ -21,7 +22,7 @@ function namesTable(field: string, table: string): boolean {
 
 const isNumber = (id: Json): boolean => /^\d+$/.test(String(id));
 
-/** Each field but the keys, with all that it holds in the final and the golden state. */
+/** Every field except the keys, with all its values in the final and golden states. */
 function columnsOf(
   specs: TableSpecs,
   { result, golden }: DatabaseStates,
@@ -34,9 +35,9 @@ function columnsOf(
 }
 
 /**
- * The benchmark declares neither which ids its servers invent nor which fields refer to them. A table keyed by `id`
- * counts as generated, and a field as a reference when it holds the id of a new row. Where such an id also stands in
- * running text, its meaning can't be followed, so that table's ids are compared as they are.
+ * The benchmark declares neither which ids its servers generate nor which fields refer to them. A table keyed by `id`
+ * counts as generated, and a field counts as a reference when it holds the id of a new row. If such an id also appears
+ * inside free text, it can't be matched up, so that table's ids are compared literally.
  */
 export function withGeneratedIds(specs: TableSpecs, states: DatabaseStates): TableSpecs {
   const columns = columnsOf(specs, states);

@@ -28,7 +28,7 @@ const NEAR_MISS_DETAILS: Readonly<Record<string, string>> = {
   order_only: "The records equal the golden ones apart from their order or a number's form, which the hash includes.",
 };
 
-/** The benchmark takes whatever is not a Yes for a No. This tells a real No from an answer that says neither. */
+/** The benchmark counts anything but a Yes as a No. This tells a real answer from one that says neither. */
 function saysYesOrNo(answer: string, { judgeType }: EpisodeSettings): boolean {
   const words = answer
     .toLowerCase()
@@ -46,7 +46,7 @@ function failureOf({ line, source, traceback }: TestResult): string {
   return `Line ${line} of the test, ${source}: ${exception}`.slice(0, MAX_DETAIL_LENGTH);
 }
 
-/** The verdict is the task's own test function's. Findings and flags only explain it. */
+/** The task's own test function decides the verdict. Findings and flags only explain it. */
 export async function gradeTask(
   task: ThinkingBoxTask,
   gradingInput: GradingInput,
@@ -73,7 +73,7 @@ export async function gradeTask(
   };
   const [test, comparisons] = await Promise.all([
     framework.call<TestResult>("test", params, askJudge).catch((error) => Promise.reject(asStageError("task", error))),
-    // Worked out while Python runs the test.
+    // The states are compared while Python runs the test.
     Promise.resolve().then(() => states.flatMap((state) => compareStates(state) ?? [])),
   ]);
   if (test.crashed) throw new StageError("task", failureOf(test));
@@ -81,7 +81,7 @@ export async function gradeTask(
   if (task.capped && gradingInput.finishReason === "agent_limit") flags.add("safety_cap");
   const expected = (comparisons[0]?.expected ?? null) as unknown as Json;
   if (test.passed) {
-    // A test may want a No, so on a pass every answer was the right one.
+    // A test may expect a No, so on a pass every rubric counts as met.
     const rubrics = test.rubrics.map(({ question }) => ({ question, holds: true }));
     return { passed: true, findings: [], rubrics, progress: 1, expected, flags: [...flags] };
   }

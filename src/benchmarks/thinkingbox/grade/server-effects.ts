@@ -1,3 +1,5 @@
+// Reads what a server's `__reserved__geteffects` tool returns: its database at the start, at the end, and after the
+// golden calls.
 import {
   diffTables,
   type Effect,
@@ -17,7 +19,7 @@ interface TableModel {
   readonly key: readonly string[];
   /** Fields that the benchmark's hash leaves out. */
   readonly unstable: readonly string[];
-  /** The declared fields, where the hash leaves out any others. */
+  /** The declared fields, if the hash ignores all others. Null if it includes them. */
   readonly only: readonly string[] | null;
 }
 
@@ -36,13 +38,13 @@ function isTables(value: unknown): value is Tables {
   return isJsonObject(value) && Object.values(value).every((rows) => Array.isArray(rows) && rows.every(isJsonObject));
 }
 
-/** Undefined for a server that reports its effects in some other form. */
+/** Returns undefined for a server that reports its effects in another form. */
 function statesOf(state: JsonObject): DatabaseStates | undefined {
   const { initial_db_state: initial, result_db_state: result, golden_db_state: golden } = state;
   return isTables(initial) && isTables(result) && isTables(golden) ? { initial, result, golden } : undefined;
 }
 
-/** Most tables are the same in all three states, and need no comparing by row. */
+/** The tables that differ between the states. Most don't, and need no comparison by row. */
 function touchedTables({ initial, result, golden }: DatabaseStates): string[] {
   const names = new Set([initial, result, golden].flatMap((tables) => Object.keys(tables)));
   return [...names].filter((name) => {
@@ -53,19 +55,19 @@ function touchedTables({ initial, result, golden }: DatabaseStates): string[] {
 
 export interface ServerEffects {
   readonly server: string;
-  /** What the server wrote, to the byte: a test may tell 1.0 from 1, or go by the order of keys. */
+  /** The server's reply, byte for byte, since a test may tell 1.0 from 1 or depend on the order of keys. */
   readonly text: string;
   readonly tables: TableModels;
 }
 
 interface EffectsReport {
-  /** Empty for an answer that is no JSON object. */
+  /** The parsed reply. It is empty if the reply is not a JSON object. */
   readonly answer: JsonObject;
   readonly states: DatabaseStates | undefined;
   readonly touched: readonly string[];
 }
 
-// Reading three whole states is a large part of an episode's work, so its effects and its diagnosis share that.
+// Parsing three whole states is a large part of an episode's work, so `effectsOf` and `compareStates` share the result.
 const reports = new WeakMap<ServerEffects, EffectsReport>();
 
 export function reportOf(serverEffects: ServerEffects): EffectsReport {
@@ -85,7 +87,7 @@ export function keyedSpecs(names: readonly string[], models: TableModels): Table
   );
 }
 
-/** These tables of a state, with each row passed through `view`. */
+/** The named tables of a state, with each row passed through `mapRow`. */
 export function mapTables(
   tables: Tables,
   names: readonly string[],
@@ -102,7 +104,7 @@ function sortLists(value: Json): Json {
   return Object.fromEntries(Object.entries(value).map(([field, part]) => [field, sortLists(part ?? null)]));
 }
 
-/** A row as the benchmark's hash sees it, but for its key, which always stays. */
+/** A row as the benchmark's hash sees it, except that its key is always kept. */
 export function stableRow(row: Row, { key, unstable, only }: TableModel = DEFAULT_TABLE_MODEL): Row {
   const isHashed = (field: string): boolean =>
     key.includes(field) || (!unstable.includes(field) && (only?.includes(field) ?? true));
@@ -116,7 +118,7 @@ export function effectsOf(serverEffects: ServerEffects): Effect[] {
   return diffTables(before, after, keyedSpecs(touched, serverEffects.tables));
 }
 
-/** Undefined for text that is not JSON. Python also writes `NaN` and `Infinity`, which are read as null. */
+/** Returns undefined for text that is not JSON. Python also writes `NaN` and `Infinity`, which are read as null. */
 export function parsePythonJson(text: string): Json | undefined {
   try {
     return parseJson(text);

@@ -14,7 +14,7 @@ export const querySchema = z.object({
 
 const HITS_PER_GROUP = 3;
 
-/** One search's result, in Typesense's form. */
+/** Runs one search, and returns its result in Typesense's format. */
 export function searchDocuments(documents: readonly JsonObject[], query: z.infer<typeof querySchema>): JsonObject {
   const { q, query_by, group_by, per_page } = query;
   const fields = query_by.split(",").map((field) => field.trim());

@@ -9,7 +9,7 @@ export interface RankedText {
 }
 
 const MAX_CACHED_INDEXES = 32;
-/** Every task of a scenario searches the same documents. */
+/** Indexes are cached by their texts, because every task of a scenario searches the same documents. */
 const indexes = new Map<string, MiniSearch>();
 
 function indexOf(texts: readonly string[]): MiniSearch {

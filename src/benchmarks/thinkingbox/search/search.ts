@@ -1,3 +1,4 @@
+// The policy search behind the benchmark's servers: either a real Typesense, or an embedded replacement for it.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -18,7 +19,7 @@ export interface SearchService {
 
 const requestSchema = z.object({ query: querySchema, documents: z.array(z.looseObject({})) });
 
-/** Ranks the documents that come with each query, so it keeps no episode's state. */
+/** Starts a loopback server that ranks the documents sent with each query, and so keeps no episode's state. */
 export async function embeddedSearch(): Promise<SearchService> {
   const path = `/${randomUUID()}`;
   const server = createServer(async (request, response) => {
@@ -42,7 +43,7 @@ export async function embeddedSearch(): Promise<SearchService> {
 const EMBEDDING_MODEL = "ts/e5-small";
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 
-/** Makes and drops a collection like the benchmark's. A healthy Typesense with no way out fails only here. */
+/** Creates and drops a collection like the benchmark's. A Typesense that can't download the model fails only here. */
 async function tryEmbedding(root: string, key: string): Promise<void> {
   const name = `afterstate_probe_${randomUUID()}`;
   const embed = { from: ["text"], model_config: { model_name: EMBEDDING_MODEL } };
@@ -61,7 +62,7 @@ async function tryEmbedding(root: string, key: string): Promise<void> {
   await send("DELETE", `/collections/${name}`);
 }
 
-/** Without a key, each server uses the one that it would anyway. */
+/** Uses a real Typesense. Without `key`, each server uses the key that is built into it. */
 export function typesenseSearch(url: string, key: string | undefined): SearchService {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new InputError("bad_option", `--typesense-url takes an http or https URL, not "${url}"`);

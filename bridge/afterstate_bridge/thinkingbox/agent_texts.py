@@ -1,4 +1,4 @@
-"""What an agent is shown, as the installed framework words it."""
+"""The tools and texts that an agent is shown, formatted by the installed framework."""
 
 from types import SimpleNamespace
 
@@ -16,7 +16,7 @@ from ..channel import Json
 
 
 def tools(listed: list[Json], overrides: list[Json]) -> list[Json]:
-    """Tools as servers list them, with flattened schemas and the scenario's overrides."""
+    """Flattens the schemas of the servers' tools, and applies the scenario's overrides."""
     flat: dict[str, Json] = {}
     convert_and_add_tools(flat, [SimpleNamespace(**tool) for tool in listed])
     shown = [
@@ -28,7 +28,7 @@ def tools(listed: list[Json], overrides: list[Json]) -> list[Json]:
 
 
 def format_texts(query: str, context: str | None, instructions: list[str | None], init_result: Json) -> Json:
-    """Fills a task's own texts, not its scenario's, with what its servers answered at the start."""
+    """Fills the templates in a task's own texts, but not its scenario's, from the servers' init results."""
     shared, own = instructions
     return {
         "query": format_string_or_none(query, init_result),

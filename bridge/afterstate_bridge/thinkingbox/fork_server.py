@@ -1,7 +1,7 @@
-"""Imports a server once, then gives each connection a forked copy of it.
+"""Imports an MCP server once, then gives each connection a forked copy of it.
 
-Servers keep their state in module globals, so no process serves twice. A copy writes one line with its process id,
-and the rest is MCP.
+Servers keep their state in module globals, so each process serves one episode. A copy first writes a line with its
+process id, and then speaks MCP.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ from typing import NoReturn
 from ..channel import Channel, Json
 from .server import run_server
 
-# What every copy would otherwise import for itself on its first request.
+# Modules that every copy would otherwise import on its first request.
 LAZY_IMPORTS = (
     "anyio._backends._asyncio",
     "fastmcp.server.tasks.handlers",
@@ -29,12 +29,12 @@ LAZY_IMPORTS = (
     "encodings.idna",
 )
 
-# Most of what a copy makes is its database, which lives as long as it does, so frequent collections find little.
-YOUNG_OBJECTS = 20_000
+# A copy mostly allocates its database, which lives as long as it does, so frequent garbage collection finds little.
+GC_THRESHOLD = 20_000
 
 
-def _open_files() -> int:
-    """Counts the descriptors through which copies could reach each other. Devices such as /dev/urandom can't."""
+def _count_open_files() -> int:
+    """Counts the descriptors that would let copies affect each other. Devices such as /dev/urandom don't count."""
     count = 0
     for name in os.listdir("/dev/fd"):
         with contextlib.suppress(OSError):
@@ -42,28 +42,29 @@ def _open_files() -> int:
     return count
 
 
-def _kill(pid: int) -> None:
+def _kill_group(pid: int) -> None:
     with contextlib.suppress(OSError):
         os.killpg(pid, signal.SIGKILL)
 
 
-class Forks:
+class ForkServer:
     def __init__(self, path: str, channel: Channel, request: Json) -> None:
         self._path = path
         self._channel = channel
         self._request = request
-        self._files = _open_files()
-        self._random = random.getstate()
+        self._files_at_start = _count_open_files()
+        self._random_at_start = random.getstate()
         self._copies: set[int] = set()
         self.is_copy = False
 
     def decline(self, reason: str) -> NoReturn:
+        """Tells afterstate that this server can't be forked, and exits."""
         self._channel.reply(self._request, {"value": {"declined": reason}})
         os._exit(0)
 
     def wait_for_episode(self) -> None:
         """Returns in each copy, with the connection as its stdin and stdout. Never returns in the original."""
-        if threading.active_count() > 1 or _open_files() > self._files:
+        if threading.active_count() > 1 or _count_open_files() > self._files_at_start:
             self.decline("it starts a thread or keeps a file open when it is imported")
         for module in LAZY_IMPORTS:
             with contextlib.suppress(ImportError):
@@ -72,11 +73,11 @@ class Forks:
             listener = socket.create_server(self._path, family=socket.AF_UNIX, backlog=1024)
         except OSError as error:
             self.decline(f"there can be no socket in the temporary folder ({error})")
-        # The collector writes to every object that it visits, which would give each copy its own heap.
+        # The garbage collector writes to every object that it visits, which would defeat copy-on-write.
         gc.collect()
         gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
-        on_terminate = signal.signal(signal.SIGTERM, lambda *_: self._leave())
+        gc.set_threshold(GC_THRESHOLD)
+        on_terminate = signal.signal(signal.SIGTERM, lambda *_: self._shut_down())
         self._channel.reply(self._request, {"value": {"declined": None}})
         seeded = random.getstate()
         while True:
@@ -84,16 +85,17 @@ class Forks:
                 [self._channel.input.fileno(), listener.fileno()], [], [], 1 if self._copies else None
             )
             if self._channel.input.fileno() in ready:
-                self._leave()
+                self._shut_down()
             if ready and self._fork(listener):
                 signal.signal(signal.SIGTERM, on_terminate)
                 # Python seeds a fork afresh, which would undo a seed that the server set when it was imported.
-                if seeded != self._random:
+                if seeded != self._random_at_start:
                     random.setstate(seeded)
                 return
             self._reap()
 
     def _fork(self, listener: socket.socket) -> bool:
+        """Accepts a connection and forks. Returns True in the copy."""
         connection, _ = listener.accept()
         with connection:
             if pid := os.fork():
@@ -116,11 +118,11 @@ class Forks:
         while self._copies and (pid := os.waitpid(-1, os.WNOHANG)[0]):
             if pid in self._copies:
                 self._copies.remove(pid)
-                _kill(pid)
+                _kill_group(pid)
 
-    def _leave(self) -> NoReturn:
+    def _shut_down(self) -> NoReturn:
         for pid in self._copies:
-            _kill(pid)
+            _kill_group(pid)
         os._exit(0)
 
 
@@ -129,16 +131,16 @@ def serve_forks(path: str, arguments: list[str]) -> None:
     request = channel.read()
     if request is None:
         return
-    forks = Forks(path, channel, request)
+    server = ForkServer(path, channel, request)
     try:
-        run_server(arguments, forks.wait_for_episode)
+        run_server(arguments, server.wait_for_episode)
     except BaseException as error:
-        if not forks.is_copy and not (isinstance(error, SystemExit) and not error.code):
+        if not server.is_copy and not (isinstance(error, SystemExit) and not error.code):
             channel.reply(request, error)
             return
     finally:
-        if forks.is_copy:
-            # Exit handlers belong to the original, and whatever the copy started ends with it.
-            _kill(os.getpid())
+        if server.is_copy:
+            # A copy skips the exit handlers, which are the original's, and kills any process that it started.
+            _kill_group(os.getpid())
             os._exit(0)
-    forks.decline("it is not built on FastMCP")
+    server.decline("it is not built on FastMCP")

@@ -5,10 +5,10 @@ from importlib import import_module, util
 from urllib.parse import urlsplit
 
 from ..channel import Json
-from .embedded import Collections, EmbeddedClient
+from .embedded_search import Collections, EmbeddedClient
 
 
-def redirected(config: Json) -> Json:
+def _redirect_config(config: Json) -> Json:
     url = urlsplit(os.environ["AFTERSTATE_TYPESENSE_URL"])
     secure = url.scheme == "https"
     host = f"[{url.hostname}]" if ":" in (url.hostname or "") else url.hostname
@@ -37,6 +37,6 @@ def redirect_typesense() -> None:
     def client(config_dict: Json, *arguments: object, **options: object) -> object:
         if url := os.environ.get("AFTERSTATE_SEARCH_URL"):
             return EmbeddedClient(url, collections)
-        return real(redirected(config_dict), *arguments, **options)
+        return real(_redirect_config(config_dict), *arguments, **options)
 
     vars(module)["Client"] = client

@@ -1,7 +1,7 @@
-"""Stands in for the Typesense client, as far as the benchmark's servers use it.
+"""Replaces the Typesense client, as far as the benchmark's servers use it.
 
-Documents stay in the episode's own process and travel with each query, so an episode that never searches sends nothing
-and one that is killed leaves nothing behind. afterstate does the ranking.
+Documents stay in the episode's own process and are sent with each query to afterstate, which ranks them. An episode
+that never searches sends nothing, and one that is killed leaves nothing behind.
 """
 
 import json
