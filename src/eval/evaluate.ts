@@ -9,14 +9,12 @@ import { modelAgent } from "./agents/model-agent.js";
 import { type EnvironmentOptions, type OpenEnvironment, openEnvironment } from "./environments/open.js";
 import {
   type CreateModel,
-  emitWarning,
   listOption,
   type ModelChoice,
   modelCreator,
   modelOf,
   parseOption,
   refuseUnknownOptions,
-  type Warn,
 } from "./options.js";
 import { agentEntry, planRun } from "./planning/plan-run.js";
 import { agentEndpoints, preflight } from "./planning/preflight.js";
@@ -25,7 +23,7 @@ import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from 
 import { pendingTrials } from "./running/pending-trials.js";
 import { directExecutor } from "./running/play-trial.js";
 import { Progress } from "./running/progress.js";
-import type { Stop } from "./running/scheduler.js";
+import type { RunStop } from "./running/scheduler.js";
 import {
   checkSettings,
   DEFAULT_CONCURRENCY,
@@ -33,9 +31,10 @@ import {
   evalSettingsSchema,
   refuseExclusive,
 } from "./settings.js";
-import type { WorkerRecipe } from "./workers/contract.js";
+import { emitWarning, type Warn } from "./warnings.js";
+import type { WorkerSpec } from "./workers/contract.js";
 
-/** The keys of a config file and of its `eval` section, side by side, and the hooks. */
+/** The top-level keys of a config file and those of its `eval` section in one object, with the hooks. */
 export interface EvaluateOptions extends EvalSettings, EnvironmentOptions, RunHooks {
   /** Models to play the agent, each in the built-in loop. */
   readonly models?: readonly (ModelChoice | AgentModelConfig)[] | undefined;
@@ -64,17 +63,17 @@ export function agentsOf(
     ...listOption("agents", choices).map((choice, at) => agentOfChoice(`agents[${at}]`, choice, warn)),
   ];
   if (agents.length === 0) throw new InputError("no_agent", 'Say who plays, in "agents", "models" or "programs".');
-  const twice = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
-  if (twice) throw new InputError("duplicate_agent", `${twice.id} is named twice. Give each its own label.`);
+  const duplicate = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
+  if (duplicate) throw new InputError("duplicate_agent", `${duplicate.id} is named twice. Give each its own label.`);
   return agents;
 }
 
 /**
- * Runs agents on tasks, and records every attempt in a run folder. It prints nothing and takes no signals of the
- * process. Throws `InputError` for what keeps a run from starting; a run that stops early is a result.
- * `recipeOf` is called only for a run with several `workers`.
+ * Runs agents on tasks, and records every attempt in a run folder. It prints nothing and handles no process signals.
+ * Throws `InputError` if the run can't start. A run that stops early is returned like any other. `workerSpecOf` is
+ * called only for a run with several `workers`.
  */
-export async function evaluate(options: EvaluateOptions, recipeOf?: () => WorkerRecipe): Promise<RunOutcome> {
+export async function evaluate(options: EvaluateOptions, workerSpecOf?: () => WorkerSpec): Promise<RunOutcome> {
   refuseUnknownOptions(options, OPTION_NAMES);
   const { scenarios, user, judge, limits, admin_token, models, agents: choices, ...rest } = options;
   const { signal, onStart, onTrial, onWarning = emitWarning, ...given } = rest;
@@ -84,50 +83,55 @@ export async function evaluate(options: EvaluateOptions, recipeOf?: () => Worker
   const agents = agentsOf({ models, agents: choices }, create, onWarning).map((agent) =>
     withInstructions(agent, instructions),
   );
-  const local = settings.queue && agents.find((agent) => agent.settings.function);
-  if (local) throw new InputError("bad_option", `${local.id} is a function, which no worker has. Leave out "queue".`);
-  const recipe = (settings.workers ?? 1) > 1 ? recipeOf?.() : undefined;
-  if (recipe?.fixedListener) {
+  const functionAgent = settings.queue && agents.find((agent) => agent.settings.function);
+  if (functionAgent)
+    throw new InputError("bad_option", `${functionAgent.id} is a function, which no worker has. Leave out "queue".`);
+  const workerSpec = (settings.workers ?? 1) > 1 ? workerSpecOf?.() : undefined;
+  if (workerSpec?.fixedListener) {
     const problem = "Each worker serves its own agent URLs, so a service can't reach them all at one port or URL.";
     throw new InputError("bad_flag", `${problem} Leave out --workers, or --agent-port and --agent-url.`);
   }
   const dir = settings.out ?? newRunFolder();
   const opened = await openEnvironment(options, { url: settings.env_url, agents, create, warn: onWarning });
   const hooks = { signal, onStart, onTrial, onWarning };
-  const stop = await run(dir, opened, agents, settings, hooks, recipe).finally(opened.close);
+  const stop = await runInFolder(dir, opened, agents, settings, hooks, workerSpec).finally(opened.close);
   return outcomeOf(dir, stop, settings);
 }
 
-/** A resumed run goes on with the choices that its models' clients made at its start. */
-function followRecorded(agents: readonly Agent[], dir: string): void {
+/** Makes a resumed run's models keep the choices recorded at its start, such as which API they use. */
+function restoreModelSettings(agents: readonly Agent[], dir: string): void {
   for (const { id, settings } of readManifest(dir).models) {
     agents.find((agent) => agent.id === id)?.model?.follow?.(settings);
   }
 }
 
-async function run(
+async function runInFolder(
   dir: string,
   { environment, scenarios }: OpenEnvironment,
   agents: readonly Agent[],
   settings: EvalSettings,
   hooks: RunHooks,
-  recipe: WorkerRecipe | undefined,
-): Promise<Stop | undefined> {
-  if (recipe) refuseExclusive(scenarios);
+  workerSpec: WorkerSpec | undefined,
+): Promise<RunStop | undefined> {
+  if (workerSpec) refuseExclusive(scenarios);
   const { onWarning: warn = emitWarning } = hooks;
   const manifest = await planRun(environment, agents, settings, warn);
   const tasks = manifest.tasks?.length ?? 0;
   const trials = tasks * agents.length * (settings.repeat ?? 1);
-  const atOnce = Math.min(settings.concurrency ?? DEFAULT_CONCURRENCY, trials);
+  const concurrency = Math.min(settings.concurrency ?? DEFAULT_CONCURRENCY, trials);
   const tryEndpoints = async (): Promise<void> => {
     if (settings.queue) await tryQueue(settings.queue, warn);
     else if (settings.preflight !== false)
-      await Promise.all([preflight(agentEndpoints(agents, manifest), warn, agents), environment.checkReady(atOnce)]);
+      await Promise.all([
+        preflight(agentEndpoints(agents, manifest), warn, agents),
+        environment.checkReady(concurrency),
+      ]);
   };
 
-  // A wrong key must leave no folder behind, and a folder that refuses the run must cost no tokens.
-  const begun = existsSync(join(dir, MANIFEST_FILE));
-  if (begun) followRecorded(agents, dir);
+  // A new run tries its endpoints before its folder is made, so that a wrong key leaves no folder behind. A resumed run
+  // tries them after its folder is opened, so that a folder that refuses the run costs no tokens.
+  const folderHasRun = existsSync(join(dir, MANIFEST_FILE));
+  if (folderHasRun) restoreModelSettings(agents, dir);
   else await tryEndpoints();
   const progress = new Progress(trials);
   const onSaved = progress.add.bind(progress);
@@ -139,15 +143,15 @@ async function run(
   try {
     saveSources(dir, scenarios);
     const unfinished = progress.scored < progress.planned;
-    if (begun && unfinished) await tryEndpoints();
+    if (folderHasRun && unfinished) await tryEndpoints();
     const { faults: rate, fault_kinds: kinds } = settings;
     const parts = { trials: pendingTrials(writer, rate ? { rate, kinds } : undefined), writer, progress };
     if (settings.queue && unfinished) return await invokeOnQueue(settings.queue, manifest, parts, settings, hooks);
     hooks.onStart?.({ dir, tasks, progress });
     const { capacity } = environment;
-    if (recipe && unfinished) {
+    if (workerSpec && unfinished) {
       const { invokeOnWorkers } = await import("./workers/on-workers.js");
-      return await invokeOnWorkers({ recipe, manifest, agents }, { ...parts, capacity }, settings, hooks);
+      return await invokeOnWorkers({ workerSpec, manifest, agents }, { ...parts, capacity }, settings, hooks);
     }
     return await invoke({ ...parts, executor: directExecutor(environment, agents), capacity }, settings, hooks);
   } finally {

@@ -1,3 +1,5 @@
+// The evaluator: it plans a run, has agents play its trials (in this process, on a server or on workers), and records
+// every attempt in the run folder. It also grades saved runs again.
 export type { Agent } from "./agents/agent.js";
 export {
   ActionQueue,
@@ -17,7 +19,7 @@ export {
   type ProgramHost,
   programSchema,
 } from "./agents/programs/program-entry.js";
-export { SCRIPTED, scriptedAgent } from "./agents/scripted-agents.js";
+export { SCRIPTED_AGENTS, scriptedAgent } from "./agents/scripted-agents.js";
 export { tryAgent } from "./agents/try-agent.js";
 export { LocalEnvironment } from "./environments/local.js";
 export {
@@ -31,22 +33,21 @@ export { type PlanReply, planRequestSchema } from "./environments/wire.js";
 export { agentsOf, type EvaluateOptions, evaluate } from "./evaluate.js";
 export { episodeLimits, type PlayLimits, playLimitsOf, playLimitsSchema, secondsLimit, wholeLimit } from "./limits.js";
 export {
-  emitWarning,
   listOption,
   modelCreator,
   openScenarioChoices,
   parseOption,
   refuseUnknownOptions,
   type ScenarioChoice,
-  type Warn,
 } from "./options.js";
-export { type Endpoint, tryEndpoint, withPrompt } from "./planning/preflight.js";
+export { prependInstructions, type RoleEndpoint, tryEndpoint } from "./planning/preflight.js";
 export { selectTasks } from "./planning/select-tasks.js";
 export { regradeRun } from "./regrade-run.js";
-export { Regrading } from "./regrading.js";
+export { RegradeSource } from "./regrade-source.js";
 export { newRunFolder, type RunHooks, type RunOutcome, type RunStart } from "./running/invocation.js";
 export { playEpisode } from "./running/play-trial.js";
 export type { RunProgress } from "./running/progress.js";
 export { checkSettings, type EvalSettings, evalSettingsSchema, refuseExclusive } from "./settings.js";
-export type { WorkerRecipe } from "./workers/contract.js";
-export { playForPrimary } from "./workers/play-for-primary.js";
+export { emitWarning, type Warn } from "./warnings.js";
+export type { WorkerSpec } from "./workers/contract.js";
+export { runEvalWorker } from "./workers/eval-worker.js";

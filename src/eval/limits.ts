@@ -1,10 +1,11 @@
+// The limits on episodes that `eval`, the library and the server share.
 import { z } from "zod";
 import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/index.js";
 
 export const wholeLimit = (fallback: number, description: string) =>
   z.int().min(1).default(fallback).describe(description);
 
-/** Node's timers overflow past about 24 days. */
+/** A limit in seconds. It has a maximum because Node's timers overflow after about 24 days. */
 export const secondsLimit = (fallback: number, description: string) =>
   z.number().positive().max(2_000_000).default(fallback).describe(description);
 
@@ -19,7 +20,7 @@ export const playLimitsSchema = z.strictObject({
 
 export type PlayLimits = z.output<typeof playLimitsSchema>;
 
-/** The limits on episodes, out of a server's limits or none. */
+/** Picks the limits on episodes from a config's `limits`, and fills in the defaults. */
 export const playLimitsOf = (limits: Partial<PlayLimits> = {}): PlayLimits => playLimitsSchema.strip().parse(limits);
 
 export function episodeLimits(limits: PlayLimits): EpisodeLimits {

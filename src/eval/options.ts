@@ -1,13 +1,10 @@
-// What a caller's options stand for. They may come from JavaScript, so each is checked here.
+// Turns a caller's options into models and scenarios. They may come from plain JavaScript, so each is checked here.
 
 import type { z } from "zod";
 import { didYouMean, InputError, quote, schemaProblemSummary } from "../errors/index.js";
 import { createModel, type Model, type ModelConfig, modelConfigSchema } from "../models/index.js";
 import { loadScenario, type Scenario } from "../scenario/index.js";
-
-export type Warn = (message: string) => void;
-
-export const emitWarning: Warn = (message) => process.emitWarning(message, "AfterstateWarning");
+import type { Warn } from "./warnings.js";
 
 /** A built-in name, a folder, or a scenario that is already loaded. */
 export type ScenarioChoice = string | Scenario;
@@ -15,14 +12,14 @@ export type ScenarioChoice = string | Scenario;
 /** `provider/name`, an entry as in a config file, or a client that is already made. */
 export type ModelChoice = string | ModelConfig | Model;
 
-/** Throws `InputError` for a value that the schema refuses. `name` is the option's. */
+/** Throws `InputError` for a value that the schema refuses. `name` identifies the option in the message. */
 export function parseOption<Schema extends z.ZodType>(name: string, schema: Schema, value: unknown): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new InputError("bad_option", `${name}: ${schemaProblemSummary(schema, value)}`);
 }
 
-/** A misspelt option would otherwise do nothing, in silence. */
+/** Throws `InputError` for an unknown key, since a misspelt option would otherwise be ignored silently. */
 export function refuseUnknownOptions(options: object, known: readonly string[]): void {
   if (typeof options !== "object" || options === null || Array.isArray(options)) {
     throw new InputError("bad_option", "Give the options as an object.");
@@ -50,7 +47,7 @@ export function modelOf(name: string, choice: ModelChoice, create: CreateModel):
 
 export interface OpenScenarios {
   readonly scenarios: readonly Scenario[];
-  /** Closes those that were loaded here. The others are their owner's to close. */
+  /** Closes the scenarios that were loaded by name. The caller closes those that it passed in already loaded. */
   close(): Promise<void>;
 }
 

@@ -6,15 +6,15 @@ import type { Scenario } from "../scenario/index.js";
 import { withClaimsJudged } from "./claims.js";
 import { localEnvironment } from "./environments/open.js";
 import type { PlayLimits } from "./limits.js";
-import { emitWarning } from "./options.js";
-import type { Regrading } from "./regrading.js";
+import type { RegradeSource } from "./regrade-source.js";
 import { invoke, newRunFolder, outcomeOf, type RunHooks, type RunOutcome } from "./running/invocation.js";
 import { directExecutor } from "./running/play-trial.js";
 import { Progress } from "./running/progress.js";
-import type { Stop } from "./running/scheduler.js";
+import type { RunStop } from "./running/scheduler.js";
 import type { EvalSettings } from "./settings.js";
+import { emitWarning } from "./warnings.js";
 
-/** What a saved run is graded with. */
+/** The scenarios, judge and limits that a saved run is graded with. */
 export interface Grader {
   readonly scenarios: readonly Scenario[];
   readonly actors: Actors;
@@ -23,7 +23,7 @@ export interface Grader {
 
 /** Grades a saved run's episodes again into a new run. `changed` counts the verdicts that differ. */
 export async function regradeRun(
-  source: Regrading,
+  source: RegradeSource,
   { scenarios, actors, limits }: Grader,
   settings: EvalSettings,
   hooks: RunHooks,
@@ -37,17 +37,17 @@ export async function regradeRun(
   await environment.checkReady();
   const manifest = withClaimsJudged(await source.newManifest(scenarios, actors), settings.judge_claims);
   const progress = new Progress(source.gradable.length, ["judge"]);
-  let present = 0;
+  let savedLines = 0;
   const onSaved = (head: TrialHead, scored: boolean): void => {
-    present++;
+    savedLines++;
     progress.add(head, scored);
   };
   const writer = await RunWriter.open(dir, manifest, { resume: settings.resume, onSaved });
-  let stop: Stop | undefined;
+  let stop: RunStop | undefined;
   try {
     saveSources(dir, scenarios);
     hooks.onStart?.({ dir, tasks: new Set(source.gradable.map(({ task_uid }) => task_uid)).size, progress });
-    await source.copyRest(writer, present);
+    await source.copyUngradedLines(writer, savedLines);
     const executor = directExecutor(environment, []);
     const { capacity } = environment;
     stop = await invoke({ trials: source.pending(writer), executor, writer, progress, capacity }, settings, hooks);

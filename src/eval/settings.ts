@@ -70,7 +70,10 @@ export function checkSettings(given: unknown, code: string): EvalSettings {
   return settings;
 }
 
-/** Episodes take turns at an exclusive server only within one process. In two, they would see each other's writes. */
+/**
+ * Refuses `--workers` for a scenario with an exclusive MCP server. Episodes queue for such a server only within one
+ * process, so those of two processes would see each other's writes.
+ */
 export function refuseExclusive(scenarios: readonly Scenario[]): void {
   const scenario = scenarios.find(({ exclusive }) => exclusive);
   if (!scenario) return;

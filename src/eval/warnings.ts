@@ -1,8 +1,24 @@
-/** Passes each distinct message on once: a run's trials meet the same trouble over and over. */
-export function onceEach(warn: (message: string) => void): (message: string) => void {
-  const said = new Set<string>();
+// How the evaluator warns its caller, without repeating itself for every trial.
+
+export type Warn = (message: string) => void;
+
+export const emitWarning: Warn = (message) => process.emitWarning(message, "AfterstateWarning");
+
+/** Passes on each distinct message once, since a run's trials meet the same problem over and over. */
+export function deduplicateWarnings(warn: Warn): Warn {
+  const seen = new Set<string>();
   return (message) => {
-    if (!said.has(message)) warn(message);
-    said.add(message);
+    if (!seen.has(message)) warn(message);
+    seen.add(message);
+  };
+}
+
+const MAX_WARNINGS = 3;
+
+/** Passes on only the first few messages, since a broken agent fails in every trial. */
+export function limitWarnings(warn: Warn): Warn {
+  let count = 0;
+  return (message) => {
+    if (count++ < MAX_WARNINGS) warn(message);
   };
 }

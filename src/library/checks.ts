@@ -1,4 +1,4 @@
-// Checks written in code, which a scenario grades on after its own.
+// Checks that the caller writes in code. They run after a scenario's own.
 import { z } from "zod";
 import { InputError, messageOf, StageError, schemaProblemSummary } from "../errors/index.js";
 import { parseOption } from "../eval/index.js";
@@ -6,7 +6,7 @@ import { sha256 } from "../files/index.js";
 import { type CheckedEpisode, CONDUCT_CHECKS, type ConductFinding } from "../grading/index.js";
 import type { Scenario } from "../scenario/index.js";
 
-/** What a check reads. It is private, and must not be changed. */
+/** What a check reads. It holds private data, and must not be changed. */
 export interface CheckInput extends CheckedEpisode {
   readonly task: { readonly uid: string; readonly tags: readonly string[] };
 }
@@ -19,7 +19,7 @@ export interface CheckResult {
   readonly event?: number | undefined;
 }
 
-/** One more thing that every episode of a scenario is graded on. It can fail an episode, and never pass a failed one. */
+/** An extra check on every episode of a scenario. It can fail an episode, but never make a failed one pass. */
 export interface Check {
   /** Its name in findings and reports. */
   readonly id: string;
@@ -51,17 +51,17 @@ export function refuseBadChecks(checks: readonly Check[]): void {
 }
 
 async function findingsOf(check: Check, episode: CheckInput): Promise<ConductFinding[]> {
-  let given: unknown;
+  let returned: unknown;
   try {
-    given = await check.run(episode);
+    returned = await check.run(episode);
   } catch (error) {
     throw new StageError("task", `The check ${check.id} threw: ${messageOf(error)}`, { cause: error });
   }
-  const result = resultSchema.safeParse(given).data;
+  const result = resultSchema.safeParse(returned).data;
   if (!result) {
     throw new StageError(
       "task",
-      `The check ${check.id} must return { passed }. ${schemaProblemSummary(resultSchema, given)}`,
+      `The check ${check.id} must return { passed }. ${schemaProblemSummary(resultSchema, returned)}`,
     );
   }
   const { passed, reason = "The check gave no reason.", event = -1 } = result;
@@ -70,17 +70,20 @@ async function findingsOf(check: Check, episode: CheckInput): Promise<ConductFin
     : [{ kind: "conduct", check: check.id, rule: 0, event: episode.events[event] ? event : null, reason }];
 }
 
-/** The same scenario, with other hashes. A failed check counts as a breach of conduct. */
+/**
+ * Adds the checks to a scenario, and their ids and versions to its hashes. A failed check counts as a breach of
+ * conduct.
+ */
 export function withChecks(scenario: Scenario, checks: readonly Check[]): Scenario {
-  const names = Object.fromEntries(checks.map(({ id, version = "" }) => [id, version]));
-  const joined = (hash: string): string => sha256(JSON.stringify([hash, names]));
-  const changed: Partial<Scenario> = {
-    hash: joined(scenario.hash),
-    hashWithoutPrompts: (files) => joined(scenario.hashWithoutPrompts?.(files) ?? scenario.hash),
-    provenance: { ...scenario.provenance, checks: names },
-    async grade(task, left, actors) {
-      const grade = await scenario.grade(task, left, actors);
-      const { events, effects, reply } = left;
+  const versions = Object.fromEntries(checks.map(({ id, version = "" }) => [id, version]));
+  const hashWithChecks = (hash: string): string => sha256(JSON.stringify([hash, versions]));
+  const overrides: Partial<Scenario> = {
+    hash: hashWithChecks(scenario.hash),
+    hashWithoutPrompts: (files) => hashWithChecks(scenario.hashWithoutPrompts?.(files) ?? scenario.hash),
+    provenance: { ...scenario.provenance, checks: versions },
+    async grade(task, gradingInput, actors) {
+      const grade = await scenario.grade(task, gradingInput, actors);
+      const { events, effects, reply } = gradingInput;
       const episode = { task: { uid: task.uid, tags: task.tags }, events, effects, reply };
       const found: ConductFinding[] = [];
       for (const check of checks) found.push(...(await findingsOf(check, episode)));
@@ -91,7 +94,7 @@ export function withChecks(scenario: Scenario, checks: readonly Check[]): Scenar
   };
   return new Proxy(scenario, {
     get(target, key) {
-      const value = Reflect.get(Object.hasOwn(changed, key) ? changed : target, key);
+      const value = Reflect.get(Object.hasOwn(overrides, key) ? overrides : target, key);
       return typeof value === "function" ? value.bind(target) : value;
     },
   });

@@ -16,7 +16,7 @@ import {
 import { openRecorder, type Recorder, saveSources } from "../runs/index.js";
 import { builtinNames } from "../scenario/index.js";
 import {
-  type Server as Built,
+  type Server as BuiltServer,
   buildServer,
   episodeLimits,
   limitsSchema,
@@ -38,7 +38,10 @@ const settingsSchema = serveSectionSchema
   })
   .extend({ token: z.string().min(1).optional(), admin_token: z.string().min(1).optional() });
 
-/** Keys of a config file and of its `serve` section, side by side. No environment variable is read for them. */
+/**
+ * The top-level keys of a config file and those of its `serve` section in one object. No environment variable is read
+ * for them.
+ */
 export interface ServerOptions extends z.input<typeof settingsSchema>, ActorOptions {
   /** The first is the default. Default: every built-in one. */
   readonly scenarios?: readonly ScenarioChoice[] | undefined;
@@ -48,7 +51,7 @@ export interface ServerOptions extends z.input<typeof settingsSchema>, ActorOpti
 }
 
 export interface Server {
-  /** Starts to listen, by default on a free port of 127.0.0.1, and gives the URL. */
+  /** Starts listening, by default on a free port of 127.0.0.1, and returns the URL. */
   listen(): Promise<string>;
   /** Drops every session, and closes the scenarios that were given by name. May be called twice. */
   close(): Promise<void>;
@@ -59,7 +62,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
     scenarios: choices = builtinNames(),
     user,
     judge,
-    limits: given = {},
+    limits: limitOptions = {},
     onWarning = emitWarning,
     ...rest
   } = options;
@@ -81,7 +84,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
     allowedHosts: settings.allowed_hosts,
     allowedOrigins: settings.allowed_origins,
   };
-  const limits = parseOption("limits", limitsSchema, given);
+  const limits = parseOption("limits", limitsSchema, limitOptions);
   const actors = actorsOf({ user, judge }, modelCreator(onWarning));
   if (listOption("scenarios", choices).length === 0) {
     throw new InputError("no_scenario", 'Name a scenario, or leave "scenarios" out for the built-in ones.');
@@ -90,7 +93,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
   const { scenarios } = opened;
   const logging = log_level === "silent" ? undefined : openLog(log_level);
   let recorder: Recorder | undefined;
-  let built: Built | undefined;
+  let built: BuiltServer | undefined;
   async function close(): Promise<void> {
     await built?.app.close();
     recorder?.close();

@@ -11,7 +11,10 @@ import { packagePath } from "../package/index.js";
 import type { ListenerOptions } from "../server/settings/index.js";
 import { plainOptions } from "./plain-options.js";
 
-/** The keys of a config file and of its `eval` section side by side, agent functions, and callbacks. */
+/**
+ * The top-level keys of a config file and those of its `eval` section in one object, with agent functions and
+ * callbacks.
+ */
 export interface EvaluateOptions extends Omit<CoreOptions, "agents"> {
   /** Functions, and the names of scripts such as `reference` or `idle`. */
   readonly agents?: readonly AgentChoice[] | undefined;
@@ -21,7 +24,10 @@ export interface EvaluateOptions extends Omit<CoreOptions, "agents"> {
   readonly listen?: ListenerOptions | undefined;
 }
 
-/** Programs reach their episodes through the server's routes, which the evaluator's layer is below. */
+/**
+ * Makes agents of the `programs` option. That is done here because they need the server's routes, which `eval/` may not
+ * import.
+ */
 export async function programAgents({ programs, listen, onWarning, queue }: EvaluateOptions): Promise<Agent[]> {
   const entries = listOption("programs", programs);
   if (entries.length === 0) return [];

@@ -1,4 +1,5 @@
-// Each function loads its code when it is first called, so that scenario files and clients import "afterstate" cheaply.
+// The functions that "afterstate" exports for use in your own code. Each loads its implementation when it is first
+// called, so that scenario files and clients can import the package cheaply.
 import type { RunOutcome, ScenarioChoice } from "../eval/index.js";
 import type { Run } from "../report/index.js";
 import type { Scenario } from "../scenario/index.js";
@@ -40,19 +41,19 @@ export async function startEpisode(scenario: ScenarioChoice, options?: StartOpti
 }
 
 /**
- * Runs agents on tasks and records every attempt, as `afterstate eval` does. Throws `InputError` for what keeps a run
- * from starting. A run that stops early is a result, whose `ok` is false.
+ * Runs agents on tasks and records every attempt, as `afterstate eval` does. Throws `InputError` if the run can't
+ * start. A run that stops early is returned with `ok` false.
  */
 export async function evaluate(options: EvaluateOptions): Promise<RunOutcome> {
   return (await import("./evaluate.js")).evaluate(options);
 }
 
-/** Reads a run folder, also one that is being written. */
+/** Reads a run folder, even one that is still being written. */
 export async function readRun(dir: string): Promise<Run> {
   return (await import("../report/read-run.js")).readRun(dir);
 }
 
-/** The server of `afterstate serve`, not yet listening. */
+/** Builds the server of `afterstate serve`. Call `listen` to start it. */
 export async function createServer(options?: ServerOptions): Promise<Server> {
   return (await import("./create-server.js")).createServer(options);
 }

@@ -4,7 +4,7 @@ import { loadScenario as loadFolder, type Scenario } from "../scenario/index.js"
 import { type Check, refuseBadChecks, withChecks } from "./checks.js";
 
 export interface LoadOptions {
-  /** Run on every episode, after the scenario's own. */
+  /** Extra checks to run on every episode, after the scenario's own. */
   readonly checks?: readonly Check[] | undefined;
 }
 

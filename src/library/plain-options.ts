@@ -10,7 +10,7 @@ export interface PlainOptions extends Pick<EvaluateOptions, "models" | "user" | 
   readonly listen?: ListenerOptions | undefined;
 }
 
-const cannotCross = (name: string, what: string, instead: string): InputError =>
+const cannotSendError = (name: string, what: string, instead: string): InputError =>
   new InputError(
     "bad_option",
     `${name} is ${what}, which can't go to another process. ${instead}, or leave out "workers".`,
@@ -19,17 +19,20 @@ const cannotCross = (name: string, what: string, instead: string): InputError =>
 function namesOf(option: string, choices: readonly unknown[] | undefined, what: string, instead: string): string[] {
   return listOption(option, choices).map((choice, at) => {
     if (typeof choice === "string") return choice;
-    throw cannotCross(`${option}[${at}]`, what, instead);
+    throw cannotSendError(`${option}[${at}]`, what, instead);
   });
 }
 
 function plainModel<Choice>(name: string, choice: Choice): Choice {
   if (typeof choice !== "object" || !choice) return choice;
-  if ("complete" in choice) throw cannotCross(name, "a client", "Give its name or its entry");
+  if ("complete" in choice) throw cannotSendError(name, "a client", "Give its name or its entry");
   return choice;
 }
 
-/** Throws `InputError` for what only this process can have. The prompts are sent apart, so their files are left out. */
+/**
+ * Picks the options to send to worker processes. Throws `InputError` for one that can't be sent, such as a function.
+ * Prompt files are left out, since their text is sent separately.
+ */
 export function plainOptions(options: EvaluateOptions & Pick<PlainOptions, "programs" | "listen">): PlainOptions {
   const { programs, listen, limits } = options;
   const models = listOption("models", options.models).map((choice, at) => {

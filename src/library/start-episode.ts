@@ -48,23 +48,25 @@ export interface StartOptions extends z.input<typeof settingsSchema>, ActorOptio
   readonly onWarning?: Warn | undefined;
 }
 
-/** One episode in the hands of a test, which may act as the agent and then read the verdict. */
+/** One episode for a test to drive. The test may act as the agent, and then read the verdict. */
 export interface Episode extends AgentActions {
   readonly task_uid: string;
-  /** Has an agent play the episode from its start, and gives the trial. The agent can't reach this object. */
+  /** Has an agent play the episode from its start, and returns the trial. The agent can't reach this object. */
   play(agent: AgentChoice): Promise<Trial>;
-  /** Ends the episode if it is open, and gives the trial, with the verdict and the findings. */
+  /** Ends the episode if it is open, and returns the trial, with the verdict and the findings. */
   grade(): Promise<Trial>;
   /** Drops the episode without a verdict. Not needed after `play` or `grade`. */
   close(): Promise<void>;
 }
 
-/** Stands for the caller, who has acted already. */
+/**
+ * The agent that is recorded when the caller has acted through the episode's own methods. It has nothing left to play.
+ */
 const CALLER: Agent = {
   id: "caller",
   kind: "program",
   settings: {},
-  play: async (_, log) => log.spend(UNKNOWN_USAGE),
+  play: async (_, log) => log.addUsage(UNKNOWN_USAGE),
 };
 
 export async function startEpisode(choice: ScenarioChoice, options: StartOptions = {}): Promise<Episode> {
@@ -94,19 +96,19 @@ async function open(scenario: Scenario, options: StartOptions, closeScenario: ()
     { ...CALLER, instructions: readInstructions(instructions_file) },
     stop.signal,
   );
-  const { seat } = episode;
-  if (!seat) {
+  const { handle } = episode;
+  if (!handle) {
     const { stage = "backend", error } = await episode.conclude();
     throw new StageError(stage, `${task.uid} can't start: ${error}`);
   }
 
-  const queue = new ActionQueue(seat);
+  const queue = new ActionQueue(handle);
   let graded: Promise<Trial> | undefined;
   async function conclude(agent: Agent): Promise<Trial> {
     await queue.settled();
     queue.done = true;
-    const watch = { signal: stop.signal, spent: () => {} };
-    return (await playEpisode(episode, agent, { ...job, model: agent.id }, watch, started).finally(closeScenario))
+    const monitor = { signal: stop.signal, reportCost: () => {} };
+    return (await playEpisode(episode, agent, { ...job, model: agent.id }, monitor, started).finally(closeScenario))
       .trial;
   }
   const refuse = (problem: string): Promise<never> => Promise.reject(new InputError("episode_over", problem));
@@ -115,7 +117,7 @@ async function open(scenario: Scenario, options: StartOptions, closeScenario: ()
     async play(given) {
       const agent = agentOfChoice("play", given, warn);
       if (agent.instructions) throw new InputError("bad_option", "play: Give instructions_file to startEpisode.");
-      if (graded || queue.used || queue.done)
+      if (graded || queue.hasActed || queue.done)
         return refuse("play() needs an episode in which nobody has acted. Start another.");
       graded = conclude(agent);
       return graded;

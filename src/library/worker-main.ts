@@ -5,13 +5,13 @@ import {
   modelCreator,
   needsUserModel,
   openScenarioChoices,
-  playForPrimary,
   playLimitsSchema,
+  runEvalWorker,
 } from "../eval/index.js";
 import { programAgents } from "./evaluate.js";
 import type { PlainOptions } from "./plain-options.js";
 
-await playForPrimary<PlainOptions>(async (options, onWarning) => {
+await runEvalWorker<PlainOptions>(async (options, onWarning) => {
   const { scenarios, models, user, judge, limits = {} } = options;
   const create = modelCreator(onWarning);
   const choices = [...options.agents, ...(await programAgents({ ...options, onWarning }))];

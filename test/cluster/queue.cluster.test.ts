@@ -224,9 +224,9 @@ it("serves two runs at once, plays no job that names an endpoint, and clears up 
   const doomed = launchCli(evalArgs(config, join(scratchFolder(), "run"), "--queue", redis.url, "--limit", "1"));
   await until(() => held.count > 0);
   const probe = client(redis.url);
-  const [sitting] = await probe.hkeys("afterstate:sittings");
+  const [invocation] = await probe.hkeys("afterstate:sittings");
   const job = { model: "local/mock", scenario: "desk", task_uid: "desk:milk", repetition: 1, attempt: 1 };
-  await new Queue(sitting, { connection: probe, prefix: "afterstate" }).add("trial", {
+  await new Queue(invocation, { connection: probe, prefix: "afterstate" }).add("trial", {
     ...job,
     base_url: elsewhere.url,
   });
@@ -236,9 +236,9 @@ it("serves two runs at once, plays no job that names an endpoint, and clears up 
   const other = launchCli(evalArgs(config, join(scratchFolder(), "run"), "--queue", redis.url, "--agent", "reference"));
   expect(await other.ended).toBe(0);
   await doomed.stop("SIGKILL");
-  await probe.del(`afterstate:lease:${sitting}`);
+  await probe.del(`afterstate:lease:${invocation}`);
   await until(async () => (await probe.hlen("afterstate:sittings")) === 0);
-  expect(await probe.keys(`afterstate:${sitting}:job-*`)).toEqual([]);
+  expect(await probe.keys(`afterstate:${invocation}:job-*`)).toEqual([]);
 }, 180_000);
 
 it("gives up on a trial under which workers keep dying", async () => {

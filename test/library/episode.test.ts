@@ -36,7 +36,7 @@ test("an episode is played once, and has no verdict after it was closed", async 
   }
 });
 
-test("what keeps an episode from starting is thrown, with its owner", async () => {
+test("an episode that can't start throws an error that says who is at fault", async () => {
   await expect(startEpisode(desk, { task: "desk:mlik" })).rejects.toThrow("Nearest: desk:milk");
   await expect(startEpisode(desk, { task: "desk:polite" })).rejects.toMatchObject({ code: "no_judge" });
   await expect(startEpisode(desk, { tasks: ["desk:milk"] })).rejects.toThrow('Did you mean "task"?');
@@ -57,7 +57,7 @@ const looksFirst: Check = {
   },
 };
 
-test("a check fails an episode with a finding that reports count, in process and on a server, and passes no failure", async () => {
+test("a check fails an episode with a finding that reports count, in process and on a server, and never turns a failure into a pass", async () => {
   const scenario = await loadScenario(DESK, { checks: [looksFirst] });
   const careful = async (episode) => (await episode.call("list_notes")) && noter(episode);
   const options = { agents: [noter, careful, "idle"], tasks: ["desk:milk"] };

@@ -45,7 +45,7 @@ test("evaluate() and `afterstate eval` give the same manifest, trials and report
   expect((await readRun(byCommand)).summary).toEqual(JSON.parse(command.stdout));
 });
 
-test("a run is followed by callbacks, stopped by a signal and resumed, and takes no signal of the process", async () => {
+test("a run is followed by callbacks, stopped by a signal and resumed, and handles no process signal", async () => {
   const control = new AbortController();
   const listeners = process.listenerCount("SIGINT");
   const seen = [];

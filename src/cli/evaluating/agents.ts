@@ -23,31 +23,38 @@ export function agentModels(flags: EvalFlags, config: Config): ModelEntry[] {
   return chosen.map((entry) => withApi(entry, flags.api));
 }
 
-/** The flag wins over a model's own file, and that over the `eval` section's. */
+/** Reads an agent's prompt. The flag overrides the model's own file, which overrides the `eval` section's. */
 export const instructionsFor = (flags: EvalFlags, config: Config, entry?: ModelEntry): Instructions | undefined =>
   readInstructions(flags.instructions ?? entry?.instructions_file ?? config.eval?.instructions_file);
 
-/** With `describedOnly`, workers will play them, and this machine needs none of their keys. */
+/**
+ * Makes the agents that the flags or the config name. With `describedOnly`, queue workers will play them, so this
+ * machine needs none of their keys.
+ */
 export function agentsFrom(
   flags: EvalFlags,
   config: Config,
   create = modelFrom,
   describedOnly = false,
-  tell = warn,
+  onWarning = warn,
 ): Agent[] {
   const labels = programLabels(config);
   const scripts = namesAgents(flags) ? flags.agent?.filter((name) => !labels.includes(name)) : config.agents;
   const shared = instructionsFor(flags, config);
-  const own = (entry: ModelEntry) => (flags.instructions ? shared : readInstructions(entry.instructions_file));
+  const instructionsOf = (entry: ModelEntry) =>
+    flags.instructions ? shared : readInstructions(entry.instructions_file);
   const agents = [
-    ...agentModels(flags, config).map((entry) => withInstructions(modelAgent(create(entry)), own(entry))),
+    ...agentModels(flags, config).map((entry) => withInstructions(modelAgent(create(entry)), instructionsOf(entry))),
     ...(scripts ?? []).map(scriptedAgent),
-    ...programEntries(flags, config).map(programMaker(flags, config, { warn: tell, describedOnly })),
+    ...programEntries(flags, config).map(programMaker(flags, config, { warn: onWarning, describedOnly })),
   ].map((agent) => withInstructions(agent, shared));
   if (agents.length === 0) {
     throw new InputError("no_agent", "Say who plays: --model provider/name, or --agent reference to try the tasks.");
   }
-  const twice = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
-  if (!twice) return agents;
-  throw new InputError("duplicate_agent", `${twice.id} is named twice. In a config, give each entry its own label.`);
+  const duplicate = agents.find(({ id }, index) => agents.findIndex((other) => other.id === id) !== index);
+  if (!duplicate) return agents;
+  throw new InputError(
+    "duplicate_agent",
+    `${duplicate.id} is named twice. In a config, give each entry its own label.`,
+  );
 }

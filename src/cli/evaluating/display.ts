@@ -7,29 +7,32 @@ const PLAIN_LINE_MS = 10_000;
 
 type Screen = Pick<NodeJS.WriteStream, "isTTY" | "columns"> & { write(text: string): unknown };
 
-function clock(ms: number): string {
+function formatDuration(ms: number): string {
   const seconds = Math.ceil(ms / 1000);
   if (seconds < 100) return `${seconds} s`;
   const minutes = Math.round(seconds / 60);
   return minutes < 100 ? `${minutes} min` : `${(minutes / 60).toFixed(1)} h`;
 }
 
-/** Keeps one line up to date on a terminal, and writes a line now and then elsewhere. Returns the way to stop. */
+/**
+ * Shows a run's progress: one line that is redrawn on a terminal, and a new line every 10 s elsewhere. Returns the
+ * function that stops it.
+ */
 export function showProgress(progress: RunProgress, screen: Screen = process.stderr): () => void {
   const live = screen.isTTY && process.env.TERM !== "dumb";
   const started = performance.now();
-  const before = progress.scored;
+  const scoredAtStart = progress.scored;
 
   function line(running: boolean): string {
     const { planned, scored, passed, errors, spentUsd, unpriced } = progress;
     const done = scored + errors;
-    const msEach = (performance.now() - started) / (done - before);
+    const msEach = (performance.now() - started) / (done - scoredAtStart);
     return [
       `${wholeNumber(done)}/${wholeNumber(planned)} done`,
       `${wholeNumber(passed)} passed`,
       `${wholeNumber(errors)} in error`,
       spentUsd > 0 && `${dollars(spentUsd)}${unpriced ? " or more" : ""} spent`,
-      running && done > before && `about ${clock(msEach * (planned - done))} left`,
+      running && done > scoredAtStart && `about ${formatDuration(msEach * (planned - done))} left`,
     ]
       .filter(Boolean)
       .join(", ");

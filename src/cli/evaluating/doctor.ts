@@ -1,14 +1,15 @@
+// `afterstate doctor`: tries each endpoint, program and scenario, and prints one line for each.
 import { benchmarkNamed } from "../../benchmarks/index.js";
 import { InputError, messageOf } from "../../errors/index.js";
 import {
-  type Endpoint,
   episodeLimits,
   playLimitsOf,
+  prependInstructions,
+  type RoleEndpoint,
   remoteEnvironment,
   selectTasks,
   tryAgent,
   tryEndpoint,
-  withPrompt,
 } from "../../eval/index.js";
 import type { Model, ModelDiagnosis } from "../../models/index.js";
 import { counted, plainLine } from "../../report/index.js";
@@ -23,12 +24,12 @@ import { agentModels, instructionsFor } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
 import { programEntries, programMaker } from "./program.js";
 
-type Briefings = Map<string, AgentPrompt>;
+type AgentPrompts = Map<string, AgentPrompt>;
 type Health = Omit<ModelDiagnosis, "usage">;
-type Check = Health & { readonly part: Endpoint["role"] | "scenario" | "server" };
+type DoctorCheck = Health & { readonly part: RoleEndpoint["role"] | "scenario" | "server" };
 
-/** One failed check must not hide the others. */
-async function check(part: Check["part"], examine: () => Promise<Health | undefined>): Promise<Check[]> {
+/** Runs one check. An error becomes a failed result, so that it doesn't hide the other checks. */
+async function check(part: DoctorCheck["part"], examine: () => Promise<Health | undefined>): Promise<DoctorCheck[]> {
   try {
     const found = await examine();
     return found ? [{ part, status: found.status, code: found.code, message: found.message }] : [];
@@ -40,22 +41,22 @@ async function check(part: Check["part"], examine: () => Promise<Health | undefi
 }
 
 function checkEndpoint(
-  role: Endpoint["role"],
+  role: RoleEndpoint["role"],
   create: () => Model | undefined,
-  briefings?: Briefings,
-): Promise<Check[]> {
+  agentPrompts?: AgentPrompts,
+): Promise<DoctorCheck[]> {
   return check(role, async () => {
     const model = create();
-    return model && tryEndpoint({ role, model, briefings });
+    return model && tryEndpoint({ role, model, agentPrompts });
   });
 }
 
-/** Starts a scenario, and adds what it gives an agent to `briefings`. */
+/** Starts a scenario, and adds the prompts and tools that it gives an agent to `agentPrompts`. */
 async function examineScenario(
   name: string,
   flags: EvalFlags,
   levels: readonly number[],
-  briefings: Briefings,
+  agentPrompts: AgentPrompts,
 ): Promise<Health | undefined> {
   const scenarios = await openScenarios([name], flags).catch((error) => {
     // A folder's errors name its file already.
@@ -68,15 +69,15 @@ async function examineScenario(
       const names = new Set<string>();
       for (const level of levels) {
         tasksInScope(scenario, { level });
-        const briefing = await agentPromptAt(scenario, level);
-        briefings.set(level ? `${scenario.name} at level ${level}` : scenario.name, briefing);
-        for (const tool of briefing.tools) names.add(tool.name);
+        const agentPrompt = await agentPromptAt(scenario, level);
+        agentPrompts.set(level ? `${scenario.name} at level ${level}` : scenario.name, agentPrompt);
+        for (const tool of agentPrompt.tools) names.add(tool.name);
       }
       const tools = counted(names.size, "tool");
       const { notices, canonical, domains } = scenario.provenance;
       const lacksUser = scenario.rules.needsUserModel && !flags.userModel && !readConfig(flags.config).user;
       const message = [
-        // Each domain has tools of its own.
+        // A benchmark with domains has different tools in each, so no count is given.
         domains
           ? `${scenario.name} (version ${scenario.version}) starts. ${scenario.description}`
           : `${scenario.name} starts, with ${tools}.`,
@@ -96,15 +97,15 @@ async function examineScenario(
 }
 
 /** How many of a scenario's tasks are searched for one with a user. */
-const SEARCHED_TASKS = 30;
+const MAX_SEARCHED_TASKS = 30;
 
-/** Has each program and service begin the scenario's first task with a user, or else its first. */
+/** Has each program and service play the start of one task: the scenario's first that has a user, or else its first. */
 async function checkPrograms(
   name: string | undefined,
   flags: EvalFlags,
   config: Config,
   levels?: number[],
-): Promise<Check[]> {
+): Promise<DoctorCheck[]> {
   const create = programMaker(flags, config, { warn: () => {} });
   const limits = episodeLimits(playLimitsOf(config.limits));
   const tries = programEntries(flags, config).map((entry) =>
@@ -113,7 +114,7 @@ async function checkPrograms(
       if (!name) throw new InputError("no_scenario", `${agent.id} runs in process only, and needs a scenario here.`);
       const scenarios = await openScenarios([name], flags);
       try {
-        const uids = selectTasks(scenarios, { levels, limit: SEARCHED_TASKS }, true).map(({ uid }) => uid);
+        const uids = selectTasks(scenarios, { levels, limit: MAX_SEARCHED_TASKS }, true).map(({ uid }) => uid);
         const uid = uids.find((each) => findTask(scenarios, each).task.user) ?? uids[0];
         const { scenario, task } = findTask(scenarios, uid ?? "");
         return await tryAgent(agent, scenario, task, {
@@ -141,22 +142,26 @@ async function examineServer(url: string, names: readonly string[], levels: numb
 
 export async function doctor(names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
-  const briefings: Briefings = new Map();
-  const checks: Check[] = [];
+  const agentPrompts: AgentPrompts = new Map();
+  const checks: DoctorCheck[] = [];
   const levels = flags.level ? [...flags.level] : config.eval?.levels;
   const url = flags.envUrl ?? config.eval?.env_url;
   const typed = url ? names : preferFolders(names);
   const given = names.length ? typed : config.scenarios;
   if (url) checks.push(...(await check("server", () => examineServer(url, given ?? [], levels))));
   for (const name of url ? [] : (given ?? builtinNames())) {
-    checks.push(...(await check("scenario", () => examineScenario(name, flags, levels ?? [0], briefings))));
+    checks.push(...(await check("scenario", () => examineScenario(name, flags, levels ?? [0], agentPrompts))));
   }
   // Prompts cost tokens, so only those of scenarios that were asked for are sent.
-  const asked = given ? briefings : new Map();
+  const promptsToSend = given ? agentPrompts : new Map();
   const create = creatorFor(given ?? []);
   const endpoints = [
     ...agentModels(flags, config).map((entry) =>
-      checkEndpoint("agent", () => create(entry), withPrompt(asked, instructionsFor(flags, config, entry)?.text)),
+      checkEndpoint(
+        "agent",
+        () => create(entry),
+        prependInstructions(promptsToSend, instructionsFor(flags, config, entry)?.text),
+      ),
     ),
     checkPrograms(url ? undefined : (given ?? builtinNames())[0], flags, config, levels),
     ...(["user", "judge"] as const).map((role) => checkEndpoint(role, () => actorFrom(role, flags, config, create))),

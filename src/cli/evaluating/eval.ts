@@ -1,4 +1,4 @@
-import { type EvaluateOptions, evaluate, needsUserModel, playLimitsOf, type WorkerRecipe } from "../../eval/index.js";
+import { type EvaluateOptions, evaluate, needsUserModel, playLimitsOf, type WorkerSpec } from "../../eval/index.js";
 import { describeModel } from "../../eval/queue/index.js";
 import type { Model, ModelEntry } from "../../models/index.js";
 import { packagePath } from "../../package/index.js";
@@ -10,13 +10,13 @@ import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
 import { programEntries } from "./program.js";
-import { inTerminal, printOutcome } from "./terminal.js";
+import { printOutcome, runInTerminal } from "./terminal.js";
 
 const describeEntry = ({ native, ...config }: ModelEntry): Model =>
   describeModel(config, { exactUrl: native !== undefined });
 
-/** What a worker process makes the same scenarios, agents and actors from. */
-export interface EvalRecipe {
+/** The data from which a worker process builds the same scenarios, agents and actors. */
+export interface EvalWorkerData {
   readonly names: readonly string[];
   readonly flags: EvalFlags;
   readonly configText: string | undefined;
@@ -30,7 +30,7 @@ export async function evalCommand(names: readonly string[], flags: EvalFlags): P
   const given = names.length ? typed : (config.scenarios ?? []);
   const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
   const agents = agentsFrom(flags, config, create, Boolean(settings.queue));
-  const recipeOf = (): WorkerRecipe<EvalRecipe> => ({
+  const workerSpecOf = (): WorkerSpec<EvalWorkerData> => ({
     entry: packagePath("dist/cli/evaluating/worker-main.js"),
     data: { names: given, flags, configText },
     fixedListener:
@@ -38,9 +38,9 @@ export async function evalCommand(names: readonly string[], flags: EvalFlags): P
   });
   // The agents have their instructions already, and a file that is a pipe can be read only once.
   const run = (options: EvaluateOptions) =>
-    inTerminal(
+    runInTerminal(
       ({ dir, tasks }, left) => `Running ${counted(left, "trial")} of ${counted(tasks, "task")} into ${dir}`,
-      (hooks) => evaluate({ ...settings, ...options, ...hooks, agents, instructions_file: undefined }, recipeOf),
+      (hooks) => evaluate({ ...settings, ...options, ...hooks, agents, instructions_file: undefined }, workerSpecOf),
     );
   if (settings.env_url) {
     const outcome = await run({ scenarios: given, user: flags.userModel, judge: flags.judgeModel });

@@ -46,9 +46,9 @@ export interface EvalFlags extends ActorFlags, BenchmarkFlags {
   readonly json?: boolean;
 }
 
-/** The flags laid over the config's `eval` section. */
+/** Merges the flags into the config's `eval` section. A flag overrides its key. */
 export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): EvalSettings {
-  const flagged: Record<keyof EvalSettings, unknown> = {
+  const fromFlags: Record<keyof EvalSettings, unknown> = {
     split: flags.split,
     levels: flags.level,
     family: flags.family,
@@ -74,8 +74,8 @@ export function settingsFrom(flags: EvalFlags, section: EvalSettings = {}): Eval
     queue: flags.queue || undefined,
     preflight: flags.preflight === false ? false : undefined,
   };
-  const given = Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined));
-  // Tasks named by either flag replace those that the file names in either way.
+  const given = Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined));
+  // `--task` and `--task-list` each replace both `tasks` and `task_list` of the config.
   const named = flags.task || flags.taskList ? { tasks: undefined, task_list: undefined } : {};
   return checkSettings({ ...section, ...named, ...given }, "bad_flag");
 }

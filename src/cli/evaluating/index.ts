@@ -1,3 +1,4 @@
+// The commands that play or grade episodes: `eval`, `worker`, `regrade` and `doctor`.
 import { type Command, Option } from "commander";
 import { MAX_WORKERS } from "../../process/index.js";
 import {
@@ -105,11 +106,11 @@ function addWorker(program: Command): void {
     .option("--lost-seconds <n>", "others take its trials when it is silent this long", wholeNumber(1, 86_400), 30)
     .option("--no-preflight", "don't try the endpoints first");
   addBenchmarkOptions(addActorOptions(addProgramOptions(command))).action(async (names, flags) =>
-    (await import("./worker.js")).work(names, flags),
+    (await import("./worker.js")).workerCommand(names, flags),
   );
 }
 
-/** The commands that play or grade episodes. Each loads its code only when it is called. */
+/** Adds the commands and their flags. Each command loads its code only when it is run. */
 export function addEvaluatingCommands(program: Command): void {
   addEval(program);
   addWorker(program);

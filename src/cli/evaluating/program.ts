@@ -1,3 +1,4 @@
+// Turns the `--agent-*` flags and the config's `programs` into agents.
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../errors/index.js";
 import type { Agent, ProgramConfig, ProgramEntry, ProgramHost } from "../../eval/index.js";
@@ -13,12 +14,12 @@ const listOf = (flag: string | readonly string[] | undefined): string[] => (flag
 
 const badFlag = (problem: string): InputError => new InputError("bad_flag", problem);
 
-/** Any agent that a flag names replaces all of the config's. */
+/** Whether a flag names an agent. If one does, the flags replace all of the config's agents. */
 export const namesAgents = ({ model, agent, agentCommand, agentEndpoint }: EvalFlags): boolean =>
   (model ?? agent ?? agentCommand ?? agentEndpoint) !== undefined;
 
-/** Gives those without a label one: `program`, `program-2` and so on. */
-function labelled(entries: readonly ProgramConfig[]): (ProgramConfig & { label: string })[] {
+/** Gives each entry without a label a default one: `program`, `program-2`, `service` and so on. */
+function withLabels(entries: readonly ProgramConfig[]): (ProgramConfig & { label: string })[] {
   const counts = { program: 0, service: 0 };
   return entries.map((entry) => {
     const kind = entry.command === undefined ? "service" : "program";
@@ -28,10 +29,12 @@ function labelled(entries: readonly ProgramConfig[]): (ProgramConfig & { label: 
 }
 
 /** The labels of the config's programs, by which --agent may pick them. */
-export const programLabels = ({ programs = [] }: Config): string[] => labelled(programs).map(({ label }) => label);
+export const programLabels = ({ programs = [] }: Config): string[] => withLabels(programs).map(({ label }) => label);
 
-/** The commands, then the endpoints. Labels and models are theirs in that order. */
-function flagged(flags: EvalFlags): ProgramConfig[] {
+/**
+ * The entries that the flags name: the commands, and then the endpoints. Labels and models are assigned in that order.
+ */
+function entriesFromFlags(flags: EvalFlags): ProgramConfig[] {
   const [commands, endpoints] = [listOf(flags.agentCommand), listOf(flags.agentEndpoint)];
   if (commands.some((command) => !command.trim())) throw badFlag("--agent-command is empty.");
   const api_key_env = process.env[SERVICE_KEY]?.trim() ? SERVICE_KEY : undefined;
@@ -46,14 +49,14 @@ function flagged(flags: EvalFlags): ProgramConfig[] {
   return entries.map((entry, at) => ({ ...entry, label: labels[at] }));
 }
 
-/** The programs and services that play, with the flags laid over the config's entries. */
+/** The programs and services that play. Flags override the settings of the config's entries. */
 export function programEntries(flags: EvalFlags, config: Config): ProgramEntry[] {
   const folder = flags.config && resolve(dirname(flags.config));
-  const picked = labelled(config.programs ?? []).filter(
+  const picked = withLabels(config.programs ?? []).filter(
     ({ label }) => !namesAgents(flags) || flags.agent?.includes(label),
   );
   const entries: (ProgramConfig & Pick<ProgramEntry, "label" | "folder">)[] = [
-    ...labelled(flagged(flags)),
+    ...withLabels(entriesFromFlags(flags)),
     ...picked.map((entry) => ({ ...entry, folder })),
   ];
   const { agentSeconds, agentEnv, agentTurns } = flags;
@@ -69,7 +72,7 @@ export function programEntries(flags: EvalFlags, config: Config): ProgramEntry[]
   }
   return entries.map((entry, at) => {
     const model = models[at] ?? models[0] ?? entry.model;
-    // An entry of the program's own lends its settings, as one of `models` does.
+    // A model's name is looked up in the program's own model entry first, and then in the config's `models`.
     const known = [...(typeof entry.model === "object" ? [entry.model] : []), ...(config.models ?? [])];
     const name = typeof model === "object" ? model.model : model;
     return {
@@ -82,7 +85,10 @@ export function programEntries(flags: EvalFlags, config: Config): ProgramEntry[]
   });
 }
 
-/** Makes agents of entries. Commands reach their episodes on loopback, and services where the flags say. */
+/**
+ * Returns a function that makes the agent of an entry. Commands reach their episodes on loopback, and services at the
+ * address that the flags give.
+ */
 export function programMaker(
   flags: EvalFlags,
   config: Config,

@@ -1,4 +1,4 @@
-import { playLimitsOf, Regrading, regradeRun } from "../../eval/index.js";
+import { playLimitsOf, RegradeSource, regradeRun } from "../../eval/index.js";
 import { counted } from "../../report/index.js";
 import { savedSources } from "../../runs/index.js";
 import { isScenarioName, readConfig } from "../config.js";
@@ -6,20 +6,20 @@ import { actorFrom, creatorFor } from "../models.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
-import { inTerminal, printOutcome } from "./terminal.js";
+import { printOutcome, runInTerminal } from "./terminal.js";
 
 export async function regrade(from: string, names: readonly string[], flags: EvalFlags): Promise<void> {
   const config = readConfig(flags.config);
-  // The config's folder and cost cap are those of the run that it starts.
+  // The config's other settings, such as its folder and cost cap, belong to the original run and are not used here.
   const { concurrency, attempts, fail_under, judge_claims } = config.eval ?? {};
   const settings = settingsFrom(flags, { concurrency, attempts, fail_under, judge_claims });
-  const source = await Regrading.read(from);
+  const source = await RegradeSource.read(from);
   const sources = names.length
     ? preferFolders(names)
     : (config.scenarios ?? savedSources(from, source.manifest, isScenarioName));
   const actors = { judge: actorFrom("judge", flags, config, creatorFor(sources)) };
   const scenarios = await openScenarios(sources, flags, source.manifest);
-  const outcome = await inTerminal(
+  const outcome = await runInTerminal(
     ({ dir }, left) => `Grading ${counted(left, "episode")} again into ${dir}`,
     (hooks) => regradeRun(source, { scenarios, actors, limits: playLimitsOf(config.limits) }, settings, hooks),
   ).finally(() => closeScenarios(scenarios));

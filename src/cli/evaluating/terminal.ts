@@ -5,8 +5,11 @@ import { percent, renderTerminal, summarySections } from "../../report/index.js"
 import { jsonOutput, STDOUT, warn, writeOutput } from "../output.js";
 import { showProgress } from "./display.js";
 
-/** Runs under a progress display. Once trials have started, the first Ctrl-C stops cleanly; a second has its usual effect. */
-export async function inTerminal<Outcome>(
+/**
+ * Calls `run` with a progress display. Once trials have started, the first Ctrl-C stops the run cleanly, and a second
+ * ends the process.
+ */
+export async function runInTerminal<Outcome>(
   headline: (start: RunStart, trialsLeft: number) => string,
   run: (hooks: RunHooks) => Promise<Outcome>,
 ): Promise<Outcome> {
@@ -31,7 +34,7 @@ export async function inTerminal<Outcome>(
   }
 }
 
-function howToGoOn({ dir, manifest, summary, stop }: RunOutcome): string {
+function resumeAdvice({ dir, manifest, summary, stop }: RunOutcome): string {
   const allGraded = !stop && summary.models.every(({ errors_by_stage }) => !errors_by_stage.judge);
   return manifest.regraded_from && allGraded
     ? "Only finished episodes can be graded again."
@@ -44,7 +47,7 @@ export async function printOutcome(outcome: RunOutcome, settings: EvalSettings, 
   if (!ok) process.exitCode = 1;
   await writeOutput(STDOUT, json ? jsonOutput(summary) : renderTerminal(summarySections(summary)));
   if (stop) warn(stop.message);
-  if (!summary.complete) warn(`The run is incomplete. ${howToGoOn(outcome)}`);
+  if (!summary.complete) warn(`The run is incomplete. ${resumeAdvice(outcome)}`);
   for (const { model, pass_at_1 } of summary.models.filter(({ model }) => below.includes(model))) {
     warn(`${model} has pass@1 ${percent(pass_at_1)}, which is under ${percent(settings.fail_under)}.`);
   }

@@ -1,11 +1,11 @@
 // The entry of each process that `eval --workers` starts.
-import { needsUserModel, playForPrimary, playLimitsOf } from "../../eval/index.js";
+import { needsUserModel, playLimitsOf, runEvalWorker } from "../../eval/index.js";
 import { createEntryModel } from "../../models/index.js";
 import { adoptConfig, type Config } from "../config.js";
 import { actorFrom, creatorFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
-import type { EvalRecipe } from "./eval.js";
+import type { EvalWorkerData } from "./eval.js";
 
 /** The primary has read the prompts, and sends them along. */
 const withoutPromptFiles = (config: Config): Config => ({
@@ -14,7 +14,7 @@ const withoutPromptFiles = (config: Config): Config => ({
   models: config.models?.map((entry) => ({ ...entry, instructions_file: undefined })),
 });
 
-await playForPrimary<EvalRecipe>(async ({ names, flags, configText }, warn) => {
+await runEvalWorker<EvalWorkerData>(async ({ names, flags, configText }, warn) => {
   const config = withoutPromptFiles(adoptConfig(flags.config, configText));
   const create = creatorFor(names, (entry) => createEntryModel(entry, { warn }));
   const agents = agentsFrom({ ...flags, instructions: undefined }, config, create, false, warn);

@@ -1,5 +1,5 @@
 import { InputError } from "../../errors/index.js";
-import { type Agent, playLimitsOf, SCRIPTED } from "../../eval/index.js";
+import { type Agent, playLimitsOf, SCRIPTED_AGENTS } from "../../eval/index.js";
 import { startWorker } from "../../eval/queue/index.js";
 import { type Config, readConfig } from "../config.js";
 import { actorsFrom, creatorFor, type modelFrom } from "../models.js";
@@ -17,9 +17,12 @@ interface WorkerFlags extends EvalFlags {
   readonly lostSeconds: number;
 }
 
-/** What its own flags and config name, and the scripts. Nothing that comes through the queue adds to them. */
+/**
+ * The agents that this worker's flags and config name, and the scripted ones. Nothing that comes through the queue adds
+ * to them.
+ */
 function ownAgents(flags: WorkerFlags, config: Config, create: typeof modelFrom): Agent[] {
-  const scripts = SCRIPTED.map(({ id }) => id);
+  const scripts = SCRIPTED_AGENTS.map(({ id }) => id);
   return agentsFrom(
     namesAgents(flags) ? { ...flags, agent: scripts } : flags,
     {
@@ -30,8 +33,8 @@ function ownAgents(flags: WorkerFlags, config: Config, create: typeof modelFrom)
   );
 }
 
-/** Plays trials until a signal asks it to stop. */
-export async function work(names: readonly string[], flags: WorkerFlags): Promise<void> {
+/** `afterstate worker`: plays trials from the queue until a signal stops it. */
+export async function workerCommand(names: readonly string[], flags: WorkerFlags): Promise<void> {
   const config = readConfig(flags.config);
   const url = flags.queue || config.eval?.queue;
   if (!url) throw new InputError("bad_flag", "Say where the trials are: --queue redis://host:port.");

@@ -1,5 +1,5 @@
-// An episode as code in this process sees it when it plays the agent. Each field is copied by name, so that nothing
-// private and no verdict can be reached from it.
+// The view of an episode that an agent function gets. Each field is copied by name, so the agent can reach neither
+// private data nor the verdict.
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { z } from "zod";
 import type { ToolSpec } from "../../backends/index.js";
@@ -11,7 +11,7 @@ import { parseJson, stringifyJson } from "../../world/index.js";
 import { parseOption } from "../options.js";
 import type { AgentHandle } from "./agent.js";
 
-/** What a tool answered. */
+/** The result of a tool call. */
 export interface ToolAnswer<Data = unknown> {
   /** The text that a model would read. */
   readonly content: string;
@@ -21,7 +21,7 @@ export interface ToolAnswer<Data = unknown> {
   readonly error?: ToolFailure | undefined;
 }
 
-/** What an agent is given, and what it can do. The functions need no `this`, and take turns when called at once. */
+/** What an agent is given, and what it can do. The functions need no `this`, and concurrent calls run in order. */
 export interface AgentActions {
   /** The user's first message. */
   readonly request: string;
@@ -30,13 +30,16 @@ export interface AgentActions {
   readonly tools: readonly ToolSpec[];
   /** The conversation before the agent's first turn. It ends with the request. */
   readonly history: readonly Message[];
-  /** The episode has ended, and further actions do nothing. */
+  /** True once the episode has ended. Further actions then do nothing. */
   readonly done: boolean;
-  /** `args` is an object, or JSON text as a model wrote it. A refused call is an answer, and doesn't throw. */
+  /**
+   * Calls a tool. `args` is an object, or JSON text as a model wrote it. A refused call sets `error`, and doesn't
+   * throw.
+   */
   call<Data = unknown>(tool: string, args?: object | string): Promise<ToolAnswer<Data>>;
-  /** Sends the user a message. Gives the answer, or undefined when the episode has ended. */
+  /** Sends the user a message. Returns the answer, or undefined when the episode has ended. */
   say(text: string): Promise<string | undefined>;
-  /** Sends the last reply. Gives undefined, unless the user has another request and the episode goes on. */
+  /** Sends the last reply. Returns undefined, unless the user has another request and the episode goes on. */
   finish(text: string): Promise<string | undefined>;
 }
 
@@ -49,56 +52,56 @@ const spendSchema = z.strictObject({
   cost_usd: amount,
 });
 
-/** One request to the agent's own model. What is left out is unknown. */
+/** The usage of one request to the agent's own model. A field that is left out counts as unknown. */
 export type AgentSpend = z.input<typeof spendSchema>;
 
 export function usageOfSpend(spend: AgentSpend): Usage {
-  const given = parseOption("spend", spendSchema, spend);
+  const parsed = parseOption("spend", spendSchema, spend);
   return {
     requests: 1,
-    input: given.input_tokens ?? null,
-    cachedInput: given.cached_input_tokens ?? null,
-    output: given.output_tokens ?? null,
-    reasoning: given.reasoning_tokens ?? null,
-    costUsd: given.cost_usd ?? null,
+    input: parsed.input_tokens ?? null,
+    cachedInput: parsed.cached_input_tokens ?? null,
+    output: parsed.output_tokens ?? null,
+    reasoning: parsed.reasoning_tokens ?? null,
+    costUsd: parsed.cost_usd ?? null,
   };
 }
 
 /** What an agent function is called with. */
 export interface AgentEpisode extends AgentActions {
-  /** Aborts when nothing waits for the function any more. Pass it to what the agent waits for. */
+  /** Aborts when the function's result is no longer needed. Pass it on to the agent's own requests. */
   readonly signal: AbortSignal;
   /** Records one request to the agent's own model, for the run's cost and `max_cost`. */
   spend(request: AgentSpend): void;
 }
 
-function textOf(text: unknown, action: string): string {
+function requireString(text: unknown, action: string): string {
   if (typeof text === "string") return text;
   throw new TypeError(`${action}() takes a string, and got ${text === null ? "null" : typeof text}.`);
 }
 
-/** Runs an agent's actions on a seat, one at a time. */
+/** Runs an agent's actions against its episode, one at a time. */
 export class ActionQueue {
   done = false;
-  /** An action has been sent. */
-  used = false;
+  /** True once the agent has sent an action. */
+  hasActed = false;
   /** What the environment threw. It is never the agent's doing, so the agent sees only that the episode is over. */
   failure: { readonly error: unknown } | undefined;
   private revoked = false;
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly seat: AgentHandle,
+    private readonly handle: AgentHandle,
     private readonly onDone: () => void = () => {},
   ) {}
 
-  /** The agent's functions, joined with `more`. */
+  /** Builds the object that the agent acts through, with the members of `more` added. */
   actions<More extends object>(more: More): AgentActions & More {
-    const { seat } = this;
-    // Episodes share their tools, and an agent may change what it is given.
-    const { prompts, tools, history }: AgentHandle["opening"] = parseJson(stringifyJson(seat.opening));
+    const { handle } = this;
+    // The agent gets a deep copy, because episodes share their tools and an agent may change what it is given.
+    const { prompts, tools, history }: AgentHandle["opening"] = parseJson(stringifyJson(handle.opening));
     const say = async (text: string): Promise<string | undefined> =>
-      (await this.take(() => seat.say(text))).userMessage;
+      (await this.enqueue(() => handle.say(text))).userMessage;
     const isDone = (): boolean => this.done;
     const actions: AgentActions = {
       request: history.flatMap((entry) => (entry.role === "user" ? entry.text : [])).at(-1) ?? "",
@@ -110,15 +113,15 @@ export class ActionQueue {
       },
       call: async <Data>(tool: string, args: object | string = {}): Promise<ToolAnswer<Data>> => {
         const written = typeof args === "string" ? args : stringifyJson(args);
-        const call = writtenCall(textOf(tool, "call"), written, seat.requestStyle.verbatim);
-        const { results } = await this.take(() => seat.call([call]));
+        const call = writtenCall(requireString(tool, "call"), written, handle.requestStyle.verbatim);
+        const { results } = await this.enqueue(() => handle.call([call]));
         const { content = CONVERSATION_OVER_TEXT, error }: Partial<ToolAnswer> = results?.[0] ?? {
           error: "execution_error",
         };
         return { content, data: tryParseJson(content) as Data, ...(error && { error }) };
       },
-      say: async (text) => say(textOf(text, "say")),
-      finish: async (text) => say(`${withoutDoneMark(textOf(text, "finish"))} ${DONE_MARK}`.trimStart()),
+      say: async (text) => say(requireString(text, "say")),
+      finish: async (text) => say(`${withoutDoneMark(requireString(text, "finish"))} ${DONE_MARK}`.trimStart()),
     };
     return Object.assign(actions, more);
   }
@@ -128,20 +131,23 @@ export class ActionQueue {
     await this.last;
   }
 
-  /** Runs no further action. They never settle either: an answer would feed a loop, and a rejection might be unhandled. */
+  /**
+   * Stops running actions. Their promises never settle either, because a result would keep an agent's loop going, and a
+   * rejection might go unhandled.
+   */
   revoke(): void {
     this.revoked = true;
   }
 
-  private take(action: () => Promise<Step>): Promise<Step> {
-    this.used = true;
-    const taking = this.last.then(() => (this.revoked ? undefined : this.run(action)));
-    this.last = taking;
-    return taking.then((step) => step ?? new Promise<never>(() => {}));
+  private enqueue(action: () => Promise<Step>): Promise<Step> {
+    this.hasActed = true;
+    const running = this.last.then(() => (this.revoked ? undefined : this.run(action)));
+    this.last = running;
+    return running.then((step) => step ?? new Promise<never>(() => {}));
   }
 
   private async run(action: () => Promise<Step>): Promise<Step> {
-    // An agent that goes on calling must leave timers their turn.
+    // Yield to the event loop, or an agent that keeps calling after the end would starve the timers.
     if (this.done) return yieldTurn({});
     const step = await action().catch((error: unknown): Step => {
       this.failure = { error };

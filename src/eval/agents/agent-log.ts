@@ -15,82 +15,91 @@ export const AGENT_FLAGS = [
   "output_cut",
 ] as const;
 
-/** How much of the end of an agent's output a trial keeps, in characters. */
-const OUTPUT_LENGTH = 8192;
-/** How much a trial keeps of what an agent's own model wrote. Past it, only each reply's usage is kept. */
-const MODEL_TEXT_LENGTH = 2 ** 20;
-/** Past this many, replies only add to the trial's usage. */
+/** A trial keeps this many characters from the end of an agent's output. */
+const MAX_OUTPUT_CHARS = 8192;
+/** A trial keeps this many characters of what a program's model wrote. After that, it keeps only each reply's usage. */
+const MAX_MODEL_TEXT_CHARS = 2 ** 20;
+/** Replies beyond this number are not stored, but still add to the trial's usage. */
 const MAX_MODEL_REPLIES = 1000;
 
 /** A reply that an agent program got from its model, when the transcript had `index` entries. */
-export interface SeenReply {
+export interface RelayedReply {
   readonly index: number;
   readonly model: string;
   readonly usage: Usage;
   readonly reply: WireReply;
 }
 
-/** What only the agent's side knows of an attempt. */
+/** Collects what only the agent's side knows about an attempt: its usage, timing, reasoning and output. */
 export class AgentLog {
   usage: Usage = NO_USAGE;
   /** Time spent waiting for the agent. */
   agentMs = 0;
-  /** What the agent was given, where that is not the seat's opening. */
-  briefing: AgentPrompt | undefined;
-  /** What ended an episode that was then graded: the provider's refusal, or how the agent broke down. */
-  refusal: string | undefined;
-  /** Set when the agent broke down, also after its episode had ended. It replaces the finish reason. */
-  breakdown: "agent_crash" | "agent_timeout" | undefined;
+  /** The prompts and tools that the agent was given, if they differ from the episode's `Opening`. */
+  agentPrompt: AgentPrompt | undefined;
+  /** Why an episode that is still graded ended early: the provider's refusal, or the agent's crash or timeout. */
+  errorMessage: string | undefined;
+  /** Set when the agent crashed or timed out, even after its episode had ended. It replaces the finish reason. */
+  failureReason: "agent_crash" | "agent_timeout" | undefined;
   readonly flags = new Set<(typeof AGENT_FLAGS)[number]>();
-  /** One for each turn that the agent took, where it keeps them. */
+  /** The text and reasoning of each turn. Only the built-in model loop fills this. */
   readonly turns: Pick<AssistantMessage, "text" | "reasoning">[] = [];
   /** The end of what the agent printed. */
   output = "";
   private readonly replies: ModelReply[] = [];
-  private room = MODEL_TEXT_LENGTH;
+  private charsLeft = MAX_MODEL_TEXT_CHARS;
 
-  /** `checkpoint` is for the agent to call before it spends more. That may abort its signal. */
+  /**
+   * An agent calls `checkpoint` before each paid request. It reports the cost so far, which may abort the agent's
+   * signal.
+   */
   constructor(readonly checkpoint: () => void = () => {}) {}
 
-  spend(usage: Usage): void {
+  addUsage(usage: Usage): void {
     this.usage = addUsage(this.usage, usage);
   }
 
-  printed(text: string): void {
+  addOutput(text: string): void {
     const separator = this.output && text && !this.output.endsWith("\n") ? "\n" : "";
-    this.output = (this.output + separator + text).slice(-OUTPUT_LENGTH);
+    this.output = (this.output + separator + text).slice(-MAX_OUTPUT_CHARS);
   }
 
-  /** `hide` takes secrets out of a text. */
-  modelWrote({ index, model, usage, reply }: SeenReply, hide: (text: string) => string): void {
+  /** Stores a reply that a program got from its model. `hide` removes secrets from a text. */
+  addModelReply({ index, model, usage, reply }: RelayedReply, hide: (text: string) => string): void {
     if (this.replies.length >= MAX_MODEL_REPLIES) return;
-    const kept = (written: unknown): string => {
-      const text = hide(typeof written === "string" ? written : stringifyJson(written ?? null)).slice(0, this.room);
-      this.room -= text.length;
+    const clip = (written: unknown): string => {
+      const text = hide(typeof written === "string" ? written : stringifyJson(written ?? null)).slice(
+        0,
+        this.charsLeft,
+      );
+      this.charsLeft -= text.length;
       return text;
     };
     const calls = reply.calls.flatMap((call) =>
-      this.room > 0 ? [{ name: kept(call.name), arguments: kept(call.arguments) }] : [],
+      this.charsLeft > 0 ? [{ name: clip(call.name), arguments: clip(call.arguments) }] : [],
     );
-    const [text, reasoning] = [kept(reply.text), kept(reply.reasoning)];
+    const [text, reasoning] = [clip(reply.text), clip(reply.reasoning)];
     this.replies.push({ index, model: model.slice(0, 200), text, reasoning, calls, usage: recordedUsage(usage) });
     if (reply.truncated) this.flags.add("truncated");
   }
 
-  /** Ties each turn's reasoning and aside to its entry in the transcript, whose first `given` entries were given. */
-  notes(transcript: readonly Message[], given: number): AgentNotes {
+  /**
+   * Links each turn's reasoning, and the text beside its calls, to that turn's entry in the transcript. The first
+   * `historyLength` entries were there before the agent's first turn.
+   */
+  notes(transcript: readonly Message[], historyLength: number): AgentNotes {
     const reasoning: Note[] = [];
     const asides: Note[] = [];
-    let taken = 0;
-    for (let index = given; index < transcript.length; index++) {
+    let turnIndex = 0;
+    for (let index = historyLength; index < transcript.length; index++) {
       const role = transcript[index]?.role;
       const isReply = role === "assistant" && transcript[index + 1]?.role !== "calls";
       if (role !== "calls" && !isReply) continue;
-      const turn = this.turns[taken++];
+      const turn = this.turns[turnIndex++];
       if (turn?.reasoning) reasoning.push({ index, text: turn.reasoning });
       // Some scenarios put the text beside calls into the transcript themselves.
-      const unheard = role === "calls" && transcript[index - 1]?.role !== "assistant";
-      if (unheard && turn?.text.trim()) asides.push({ index, text: turn.text });
+      const missingFromTranscript = role === "calls" && transcript[index - 1]?.role !== "assistant";
+      if (missingFromTranscript && turn?.text.trim()) asides.push({ index, text: turn.text });
     }
     for (const { index, text, reasoning: thought, calls } of this.replies) {
       const role = transcript[index]?.role;

@@ -7,7 +7,7 @@ import type { EpisodeRules, Task } from "../../scenario/index.js";
 import type { JsonObject } from "../../world/index.js";
 import type { AgentLog } from "./agent-log.js";
 
-/** What an agent starts from. */
+/** What an agent is given at the start of an episode. */
 export interface Opening {
   /** The system messages, in order. */
   readonly prompts: readonly string[];
@@ -16,42 +16,43 @@ export interface Opening {
   readonly history: readonly Message[];
 }
 
-/** An episode from the agent's side, in this process or on a server. */
+/** The agent's interface to one episode, which may run in this process or on a server. */
 export interface AgentHandle {
   readonly opening: Opening;
   readonly contextOverflow: EpisodeRules["contextOverflow"];
   readonly requestStyle: RequestStyle;
   /** The most calls that one turn may hold. */
   readonly batchCalls: number;
-  /** For agents that need the episode itself. Absent on a server. */
+  /** The episode itself, for agents that need it. It is absent when the episode runs on a server. */
   readonly local?: { readonly episode: Episode; readonly task: Task } | undefined;
-  /** `aside` is the text that came with the calls. */
-  call(requests: readonly CallRequest[], aside?: string): Promise<Step>;
+  /** Runs a batch of calls. `text` is what the model wrote beside them. */
+  call(requests: readonly CallRequest[], text?: string): Promise<Step>;
   say(text: string): Promise<Step>;
-  /** Has the episode graded as it stands. */
+  /** Ends the episode, and has it graded in its current state. */
   finish(reason: string): Promise<Step>;
 }
 
-/** Something that plays one episode at a time, and many side by side. */
+/** A model, script, function, program or service that plays episodes. `play` may be called many times at once. */
 export interface Agent {
   /** Its name in a run. */
   readonly id: string;
   readonly kind: AgentKind;
-  /** For the manifest. Holds no secret. */
+  /** The settings that the manifest records. They hold no secret. */
   readonly settings: JsonObject;
   /** Its own system prompt. The environment puts it before the scenario's. */
   readonly instructions?: { readonly text: string; readonly file?: string | undefined } | undefined;
-  /** It needs `Seat.local`. */
+  /** True if it needs `AgentHandle.local`, and so can't play on a server. */
   readonly inProcessOnly?: boolean;
-  /** Its episodes convert mistyped arguments by the schema. */
+  /** If true, its episodes convert arguments of the wrong type to the type in the tool's schema. */
   readonly coerceArguments?: boolean;
-  /** The endpoint to try before a run. */
+  /** The model behind it, which the preflight tries before a run. */
   readonly model?: Model;
-  /** For an agent without a `model`. Called before a run; throws `InputError` if no trial could be played. */
+  /** The preflight of an agent that has no `model`. Throws `InputError` if no trial could be played. */
   preflight?(): Promise<void>;
   /**
-   * Plays until the episode ends; one that is left open is graded as it stands. An agent's own mistakes never throw:
-   * whatever does is an infrastructure failure, the provider's unless it is a `StageError`. Stops when `signal` aborts.
+   * Plays until the episode ends or `signal` aborts. An episode that is left open is graded in its current state. An
+   * agent's own mistakes never throw, so any error is an infrastructure failure. It is put down to the provider unless
+   * it is a `StageError`.
    */
-  play(seat: AgentHandle, log: AgentLog, signal: AbortSignal): Promise<void>;
+  play(handle: AgentHandle, log: AgentLog, signal: AbortSignal): Promise<void>;
 }

@@ -1,4 +1,4 @@
-// A team's own system prompt, which its agent reads before the scenario's.
+// The operator's own system prompt, which the agent reads before the scenario's.
 import { resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../errors/index.js";
@@ -8,14 +8,16 @@ import type { Agent } from "./agent.js";
 
 export type Instructions = NonNullable<Agent["instructions"]>;
 
-/** A model that plays the agent. The user's and the judge's have prompts of ours. */
+/**
+ * The config of a model that plays the agent. Only it takes a prompt, since the user and the judge have built-in ones.
+ */
 export const agentModelSchema = modelConfigSchema.extend({
   instructions_file: z.string().min(1).optional().describe("A system prompt to put before the scenario's."),
 });
 
 export type AgentModelConfig = z.infer<typeof agentModelSchema>;
 
-/** An empty prompt is refused, since the experiment would silently be one without a prompt. */
+/** Reads a prompt file. An empty one is refused, since the run would otherwise go ahead without a prompt, unnoticed. */
 export function readInstructions(file: string | undefined): Instructions | undefined {
   if (file === undefined) return undefined;
   if (!file) throw new InputError("bad_flag", "--instructions needs the name of a file.");
@@ -24,7 +26,7 @@ export function readInstructions(file: string | undefined): Instructions | undef
   throw new InputError("bad_file", "This prompt is empty. Write one, or leave the file out.", { file });
 }
 
-/** An agent that has instructions already keeps them. */
+/** Gives the agent these instructions, unless it already has its own. */
 export function withInstructions(agent: Agent, instructions: Instructions | undefined): Agent {
   return agent.instructions || !instructions ? agent : { ...agent, instructions };
 }

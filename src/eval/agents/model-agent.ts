@@ -22,14 +22,14 @@ export function modelAgent(model: Model): Agent {
     settings,
     coerceArguments: settings.coerce_arguments === true,
     model,
-    async play(seat, log, signal) {
+    async play(handle, log, signal) {
       try {
-        await converse(model, seat, log, signal);
+        await converse(model, handle, log, signal);
       } catch (error) {
-        const reason = error instanceof ModelError ? ownFailure(error, seat) : undefined;
+        const reason = error instanceof ModelError ? finishReasonOfFailure(error, handle) : undefined;
         if (!reason) throw error;
-        log.refusal = messageOf(error);
-        await seat.finish(reason);
+        log.errorMessage = messageOf(error);
+        await handle.finish(reason);
       } finally {
         if (model.settings.api !== settings.api) log.flags.add("switched_api");
       }
@@ -37,20 +37,20 @@ export function modelAgent(model: Model): Agent {
   };
 }
 
-/** The finish reason for a failed request that is the model's own doing. */
-function ownFailure({ kind }: ModelError, { contextOverflow }: AgentHandle): string | undefined {
+/** The finish reason for a failed request that counts against the model, or undefined if the provider is at fault. */
+function finishReasonOfFailure({ kind }: ModelError, { contextOverflow }: AgentHandle): string | undefined {
   if (kind === "output") return "output_refused";
   return kind === "context" && contextOverflow === "graded" ? "context_limit" : undefined;
 }
 
-async function converse(model: Model, seat: AgentHandle, log: AgentLog, signal: AbortSignal): Promise<void> {
-  const { tools } = seat.opening;
-  const messages = conversationOf(seat.opening);
+async function converse(model: Model, handle: AgentHandle, log: AgentLog, signal: AbortSignal): Promise<void> {
+  const { tools } = handle.opening;
+  const messages = conversationOf(handle.opening);
   for (let first = true; ; first = false) {
     log.checkpoint();
     signal.throwIfAborted();
-    const completion = await ask(model, { messages, tools, first, signal, ...seat.requestStyle }, log);
-    const message = withinLimit(completion.message, seat.batchCalls);
+    const completion = await requestCompletion(model, { messages, tools, first, signal, ...handle.requestStyle }, log);
+    const message = limitBatch(completion.message, handle.batchCalls);
     const { text, calls, reasoning } = message;
     if (completion.truncated) log.flags.add("truncated");
     if (!calls.length && !text.trim()) log.flags.add("empty_reply");
@@ -58,36 +58,39 @@ async function converse(model: Model, seat: AgentHandle, log: AgentLog, signal: 
     if (hasUnparsedCall(message, tools)) log.flags.add("unparsed_tool_call");
     log.turns.push({ text, reasoning });
 
-    const step = await (calls.length ? seat.call(calls, text) : seat.say(text));
+    const step = await (calls.length ? handle.call(calls, text) : handle.say(text));
     if (step.ending) return;
     messages.push(message);
-    if (step.results) messages.push(...answers(step.results));
+    if (step.results) messages.push(...resultMessages(step.results));
     else messages.push({ role: "user", text: step.userMessage ?? "" });
   }
 }
 
-async function ask(model: Model, request: ModelRequest, log: AgentLog): Promise<Completion> {
+async function requestCompletion(model: Model, request: ModelRequest, log: AgentLog): Promise<Completion> {
   const started = performance.now();
   try {
     const completion = await model.complete(request);
-    log.spend(completion.usage);
+    log.addUsage(completion.usage);
     return completion;
   } catch (error) {
-    if (error instanceof ModelError && error.usage) log.spend(error.usage);
+    if (error instanceof ModelError && error.usage) log.addUsage(error.usage);
     throw error;
   } finally {
     log.agentMs += performance.now() - started;
   }
 }
 
-/** Too long a batch leaves the history too, native items and all: providers refuse to have one sent back. */
-function withinLimit(message: AssistantMessage, limit: number): AssistantMessage {
+/**
+ * Replaces a batch that has too many calls with one refused call. The batch is also kept out of the history, along with
+ * its provider-specific items, because providers refuse to have one sent back.
+ */
+function limitBatch(message: AssistantMessage, limit: number): AssistantMessage {
   const refused = tooManyCalls(message.calls, limit);
   return refused ? { ...message, calls: [refused], native: undefined } : message;
 }
 
-/** A batch's results, then what its tools said to the user in the agent's name. */
-function answers(results: readonly ToolResult[]): ModelMessage[] {
+/** The messages that follow a batch: its results, and then what its tools said to the user in the agent's name. */
+function resultMessages(results: readonly ToolResult[]): ModelMessage[] {
   return [
     ...results.map(({ id, name, content, error }): ModelMessage => {
       return { role: "tool", callId: id, name, text: content, isError: error !== undefined };
@@ -104,7 +107,7 @@ function conversationOf({ prompts, history }: Opening): ModelMessage[] {
   history.forEach((entry: Message, index) => {
     if (entry.role === "tool") {
       batch.push(entry);
-      if (history[index + 1]?.role !== "tool") messages.push(...answers(batch.splice(0)));
+      if (history[index + 1]?.role !== "tool") messages.push(...resultMessages(batch.splice(0)));
     } else if (entry.role === "calls") messages.push({ role: "assistant", text: "", calls: entry.calls });
     else if (entry.role === "user") messages.push({ role: "user", text: entry.text });
     else messages.push({ role: "assistant", text: entry.text, calls: [] });

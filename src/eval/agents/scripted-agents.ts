@@ -6,8 +6,8 @@ const idle: Agent = {
   id: "idle",
   kind: "scripted",
   settings: {},
-  async play(seat) {
-    await seat.finish("done");
+  async play(handle) {
+    await handle.finish("done");
   },
 };
 
@@ -24,13 +24,13 @@ function solver(style: SolverStyle): Agent {
   };
 }
 
-export const SCRIPTED: readonly Agent[] = [idle, ...SOLVER_STYLES.map(solver)];
+export const SCRIPTED_AGENTS: readonly Agent[] = [idle, ...SOLVER_STYLES.map(solver)];
 
-/** One of the agents that need no model. */
+/** Finds a scripted agent by its name. These need no model. */
 export function scriptedAgent(name: string): Agent {
-  const agent = SCRIPTED.find(({ id }) => id === name);
+  const agent = SCRIPTED_AGENTS.find(({ id }) => id === name);
   if (agent) return agent;
-  const names = SCRIPTED.map(({ id }) => id);
+  const names = SCRIPTED_AGENTS.map(({ id }) => id);
   const advice = name.includes("/") ? " A model goes after --model." : didYouMean(name, names);
   throw new InputError("unknown_agent", `There is no agent ${quote(name)}.${advice}`);
 }

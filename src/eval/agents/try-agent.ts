@@ -1,4 +1,4 @@
-// `doctor` for an agent program or service: the first turns of one task, which are not graded.
+// The check that `doctor` makes of an agent program or service: it plays the first turns of one task, ungraded.
 
 import { randomUUID } from "node:crypto";
 import { Episode, type EpisodeLimits } from "../../episode/index.js";
@@ -8,13 +8,13 @@ import type { Model, ModelDiagnosis } from "../../models/index.js";
 import { onOneLine } from "../../process/index.js";
 import { counted, dollars } from "../../report/index.js";
 import type { Scenario, Task } from "../../scenario/index.js";
-import { seatOf } from "../environments/local.js";
+import { agentHandleOf } from "../environments/local.js";
 import type { Agent } from "./agent.js";
 import { AgentLog } from "./agent-log.js";
 
-/** Enough for a question, a call and a reply. */
+/** Three turns are enough for a question, a call and a reply. */
 const MAX_TURNS = 3;
-const QUOTED_OUTPUT = 400;
+const MAX_QUOTED_CHARS = 400;
 
 /** Throws when the agent's preflight fails, or the task can't start. */
 export async function tryAgent(
@@ -25,30 +25,33 @@ export async function tryAgent(
 ): Promise<ModelDiagnosis> {
   const { limits, user } = setup;
   await agent.preflight?.();
-  const short = { ...task, needsJudge: false, maxTurns: MAX_TURNS };
-  const episode = await Episode.start(scenario, short, { id: randomUUID(), limits, actors: { user } });
-  const seat = seatOf(episode, task, limits);
-  if (!seat) throw new Error(`${agent.id} was not tried, since ${task.uid} can't start: ${episode.record?.error}`);
-  const alone = episode.allowance?.hasUser ? "" : " The task has no user, so no conversation was tried.";
+  const shortTask = { ...task, needsJudge: false, maxTurns: MAX_TURNS };
+  const episode = await Episode.start(scenario, shortTask, { id: randomUUID(), limits, actors: { user } });
+  const handle = agentHandleOf(episode, task, limits);
+  if (!handle) throw new Error(`${agent.id} was not tried, since ${task.uid} can't start: ${episode.record?.error}`);
+  const noUserNote = episode.allowance?.hasUser ? "" : " The task has no user, so no conversation was tried.";
   const log = new AgentLog();
-  const failure = await agent.play(seat, log, new AbortController().signal).catch(messageOf);
+  const failure = await agent.play(handle, log, new AbortController().signal).catch(messageOf);
   await episode.abandon();
 
-  const { usage, output, refusal } = log;
+  const { usage, output, errorMessage } = log;
   const { finishReason = "", stage, error } = episode.record ?? {};
-  const found = (status: ModelDiagnosis["status"], code: string, says: string): ModelDiagnosis => {
-    return { status, code, message: `${agent.id} in ${task.uid}: ${says}`.trim(), usage };
+  const diagnosis = (status: ModelDiagnosis["status"], code: string, text: string): ModelDiagnosis => {
+    return { status, code, message: `${agent.id} in ${task.uid}: ${text}`.trim(), usage };
   };
-  if (stage === "provider" || (failure && !episode.record)) return found("failed", "provider", `${failure ?? error}`);
+  if (stage === "provider" || (failure && !episode.record))
+    return diagnosis("failed", "provider", `${failure ?? error}`);
   if (brokeDown(finishReason)) {
-    return found("failed", finishReason, `${refusal} ${onOneLine(output).slice(-QUOTED_OUTPUT)}`);
+    return diagnosis("failed", finishReason, `${errorMessage} ${onOneLine(output).slice(-MAX_QUOTED_CHARS)}`);
   }
-  const own = episode.transcript.slice(seat.opening.history.length);
-  const [calls = 0, replies = 0] = ["tool", "assistant"].map((role) => own.filter((each) => each.role === role).length);
-  if (calls + replies === 0) return found("warning", "empty_reply", "it called no tool, and wrote no reply.");
-  const did = `it made ${counted(calls, "tool call")} and wrote ${counted(replies, "message")}.${alone}`;
-  if (usage.costUsd !== null) return found("ok", "ok", `${did} That cost ${dollars(usage.costUsd)}.`);
-  if (!agent.settings.model) return found("ok", "ok", `${did} For its cost, give --agent-model.`);
+  const agentEntries = episode.transcript.slice(handle.opening.history.length);
+  const [calls = 0, replies = 0] = ["tool", "assistant"].map(
+    (role) => agentEntries.filter((each) => each.role === role).length,
+  );
+  if (calls + replies === 0) return diagnosis("warning", "empty_reply", "it called no tool, and wrote no reply.");
+  const summary = `it made ${counted(calls, "tool call")} and wrote ${counted(replies, "message")}.${noUserNote}`;
+  if (usage.costUsd !== null) return diagnosis("ok", "ok", `${summary} That cost ${dollars(usage.costUsd)}.`);
+  if (!agent.settings.model) return diagnosis("ok", "ok", `${summary} For its cost, give --agent-model.`);
   const why = usage.requests === 0 ? "it sent no request" : "there is no price, or no usage was reported";
-  return found("warning", "no_price", `${did} Its cost is unknown, since ${why}.`);
+  return diagnosis("warning", "no_price", `${summary} Its cost is unknown, since ${why}.`);
 }

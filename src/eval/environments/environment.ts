@@ -6,15 +6,15 @@ import type { ClaimsResult } from "../claims.js";
 import type { Selection } from "../planning/select-tasks.js";
 import type { TrialJob } from "../running/executor.js";
 
-/** One episode from the evaluator's side. */
+/** The evaluator's interface to one episode. */
 export interface TrialEpisode {
-  /** Undefined when the episode failed to start. */
-  readonly seat: AgentHandle | undefined;
-  /** What the user and the judge have used, as far as is known here. */
-  readonly spend: ActorUsage;
-  /** Ends the episode if the agent has not, with `failure` if there is one, and gives its record. Never throws. */
+  /** The agent's interface to it. Undefined when the episode failed to start. */
+  readonly handle: AgentHandle | undefined;
+  /** The usage of the user's and the judge's models, as far as this process knows it. */
+  readonly actorUsage: ActorUsage;
+  /** Ends the episode if it is still open, with `failure` if there is one, and returns its record. Never throws. */
   conclude(failure?: StageError): Promise<EpisodeRecord>;
-  /** Drops the episode, also in the middle of an action. `conclude` then gives what is known of it. */
+  /** Drops the episode, even in the middle of an action. `conclude` then returns what is known of it. */
   abandon(): Promise<void>;
 }
 
@@ -22,19 +22,24 @@ export interface TrialEpisode {
 export interface Environment {
   /** The most episodes that may be open at once. */
   readonly capacity: number;
-  /** The manifest of a run of the selected tasks, still without agents and repetitions. Throws `InputError`. */
+  /**
+   * Builds the manifest for the selected tasks, without agents or repetitions. Throws `InputError` for a bad selection.
+   */
   plan(selection: Selection, promptFiles?: readonly string[]): Promise<Manifest>;
-  /** Throws `InputError` unless what its episodes depend on answers, and keeps that many at once apart. */
+  /**
+   * Throws `InputError` if something that episodes depend on doesn't answer, or if concurrent episodes would share
+   * state.
+   */
   checkReady(concurrency?: number): Promise<void>;
-  /** When the backend fails to start, the episode has already ended and `seat` is undefined. */
+  /** Starts an episode. When the backend fails to start, the episode has already ended and `handle` is undefined. */
   start(job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode>;
   /** Grades a saved episode again. The judge's usage in the record is that of this grading alone. */
   grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord>;
-  /** Has the judge read a graded episode's replies against its effects. Never throws. */
+  /** Has the judge compare a graded episode's replies with its effects. Never throws. */
   judgeClaims(graded: Trial, signal: AbortSignal): Promise<ClaimsResult>;
 }
 
-/** An episode that was over before it began. */
+/** Wraps the record of an episode that failed to start. */
 export function unstartedEpisode(record: EpisodeRecord): TrialEpisode {
-  return { seat: undefined, spend: record.usage, conclude: async () => record, abandon: async () => {} };
+  return { handle: undefined, actorUsage: record.usage, conclude: async () => record, abandon: async () => {} };
 }

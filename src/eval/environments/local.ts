@@ -19,6 +19,7 @@ import { type ClaimsResult, judgeClaims } from "../claims.js";
 import { actorEndpoints, preflight } from "../planning/preflight.js";
 import { type Selection, selectTasks } from "../planning/select-tasks.js";
 import type { TrialJob } from "../running/executor.js";
+import type { Warn } from "../warnings.js";
 import { type Environment, type TrialEpisode, unstartedEpisode } from "./environment.js";
 
 export interface LocalSetup {
@@ -27,7 +28,7 @@ export interface LocalSetup {
   readonly limits: EpisodeLimits;
   /** The most episodes with child processes at once. Default: no limit. */
   readonly processEpisodes?: number | undefined;
-  readonly warn?: ((message: string) => void) | undefined;
+  readonly warn?: Warn | undefined;
 }
 
 /** Runs episodes in this process. */
@@ -36,10 +37,10 @@ export class LocalEnvironment implements Environment {
 
   constructor(private readonly setup: LocalSetup) {
     const limited = setup.scenarios.some(({ usesProcesses }) => usesProcesses);
-    const most = (limited ? setup.processEpisodes : undefined) ?? Number.POSITIVE_INFINITY;
-    // A trial's time would otherwise include its wait for the server.
+    const maxEpisodes = (limited ? setup.processEpisodes : undefined) ?? Number.POSITIVE_INFINITY;
+    // Exclusive servers play one episode at a time. Starting more would add the wait for the server to a trial's time.
     const exclusive = setup.scenarios.length > 0 && setup.scenarios.every((scenario) => scenario.exclusive);
-    this.capacity = exclusive ? 1 : most;
+    this.capacity = exclusive ? 1 : maxEpisodes;
   }
 
   async plan(selection: Selection, promptFiles?: readonly string[]): Promise<Manifest> {
@@ -71,7 +72,8 @@ export class LocalEnvironment implements Environment {
   async start(job: TrialJob, agent: Agent, signal?: AbortSignal): Promise<TrialEpisode> {
     const { limits, warn } = this.setup;
     const scenario = this.scenarioOf(job.scenario);
-    // A solution asks its questions in the words that the scripted user knows.
+    // Scripted agents always get the scripted user, since a solution asks its questions in the words that this user
+    // knows.
     const actors = agent.kind === "scripted" ? { judge: this.setup.actors.judge } : this.setup.actors;
     try {
       const { task } = findTask([scenario], job.task_uid);
@@ -95,17 +97,17 @@ export class LocalEnvironment implements Environment {
   async grade(saved: Trial, signal?: AbortSignal): Promise<EpisodeRecord> {
     const scenario = this.scenarioOf(saved.scenario);
     const before = recordOf(saved);
-    const spend = noActorUsage();
-    let ruling: GradeResult;
+    const actorUsage = noActorUsage();
+    let result: GradeResult;
     try {
       const { task } = findTask([scenario], saved.task_uid);
-      ruling = await gradeEpisode(scenario, task, before, meteredActors(this.setup.actors, spend, signal));
+      result = await gradeEpisode(scenario, task, before, meteredActors(this.setup.actors, actorUsage, signal));
     } catch (error) {
-      ruling = failureResult(asStageError("task", error));
+      result = failureResult(asStageError("task", error));
     }
     const cleared = { stage: undefined, error: undefined, detail: undefined };
-    const usage = { user: before.usage.user, judge: spend.judge };
-    return { ...before, ...cleared, ...ruling, scenarioHash: scenario.hash, usage };
+    const usage = { user: before.usage.user, judge: actorUsage.judge };
+    return { ...before, ...cleared, ...result, scenarioHash: scenario.hash, usage };
   }
 
   judgeClaims(graded: Trial, signal?: AbortSignal): Promise<ClaimsResult> {
@@ -119,7 +121,8 @@ export class LocalEnvironment implements Environment {
   }
 }
 
-export function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): AgentHandle | undefined {
+/** The agent's interface to an episode in this process, or undefined if the episode failed to start. */
+export function agentHandleOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimits): AgentHandle | undefined {
   const { opening, scenario } = episode;
   if (!opening || episode.ending) return undefined;
   const prompts = episode.prompt("conversation").filter(Boolean);
@@ -129,22 +132,22 @@ export function seatOf(episode: Episode, task: Task, { batchCalls }: EpisodeLimi
     requestStyle: { verbatim: takesVerbatim(scenario), likeLiteLlm: scenario.rules.turns.requests === "litellm" },
     batchCalls,
     local: { episode, task },
-    call: (requests, aside) => episode.call(requests, aside),
+    call: (requests, text) => episode.call(requests, text),
     say: (text) => episode.say(text),
     finish: (reason) => episode.finish(reason),
   };
 }
 
 function trialEpisodeOf(episode: Episode, task: Task, limits: EpisodeLimits): TrialEpisode {
-  const { scenario, spend } = episode;
+  const { scenario, spend: actorUsage } = episode;
   const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: task.uid, tags: task.tags };
   return {
-    seat: seatOf(episode, task, limits),
-    spend,
+    handle: agentHandleOf(episode, task, limits),
+    actorUsage,
     async conclude(failure) {
       if (episode.status === "active") await (failure ? episode.fail(failure) : episode.finish("done"));
       const { record, id: episodeId, events, transcript } = episode;
-      return record ?? completeRecord({ ...known, episodeId, events, transcript, usage: spend });
+      return record ?? completeRecord({ ...known, episodeId, events, transcript, usage: actorUsage });
     },
     abandon: () => episode.abandon(),
   };

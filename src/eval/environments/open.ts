@@ -1,3 +1,4 @@
+// Chooses where a run's episodes are played, and opens what they need.
 import type { Actors } from "../../actors/index.js";
 import { InputError } from "../../errors/index.js";
 import { builtinNames, type Scenario } from "../../scenario/index.js";
@@ -12,9 +13,8 @@ import {
   openScenarioChoices,
   parseOption,
   type ScenarioChoice,
-  type Warn,
 } from "../options.js";
-import { onceEach } from "../warnings.js";
+import { deduplicateWarnings, type Warn } from "../warnings.js";
 import type { Environment } from "./environment.js";
 import { LocalEnvironment } from "./local.js";
 import { RemoteEnvironment } from "./remote.js";
@@ -34,7 +34,7 @@ export interface EnvironmentOptions extends ActorOptions {
   readonly admin_token?: string | undefined;
 }
 
-/** `scenarios` is empty when they are a server's. */
+/** `scenarios` is empty when a server plays the episodes. */
 export interface OpenEnvironment extends OpenScenarios {
   readonly environment: Environment;
 }
@@ -46,7 +46,6 @@ export function actorsOf({ user, judge }: ActorOptions, create: CreateModel): Ac
   };
 }
 
-/** Episodes in this process. */
 export function localEnvironment(
   scenarios: readonly Scenario[],
   actors: Actors,
@@ -59,7 +58,7 @@ export function localEnvironment(
     actors,
     limits: episodeLimits(limits),
     processEpisodes,
-    warn: onceEach(warn),
+    warn: deduplicateWarnings(warn),
   });
 }
 
@@ -72,23 +71,26 @@ export function remoteEnvironment(
   throw new InputError("missing_key", "--env-url needs the server's admin token in AFTERSTATE_ADMIN_TOKEN.");
 }
 
-/** A solution asks its questions in the words that the scripted user knows, so scripts need no user model. */
+/**
+ * Scripted agents need no user model, since a solution asks its questions in the words that the scripted user knows.
+ */
 export const needsUserModel = (agents: readonly Agent[]): boolean => agents.some(({ kind }) => kind !== "scripted");
 
-interface Needs {
-  /** Of the server that plays the episodes. Default: this process does. */
+interface RunContext {
+  /** The URL of the server that plays the episodes. Without one, this process plays them. */
   readonly url: string | undefined;
   readonly agents: readonly Agent[];
   readonly create: CreateModel;
   readonly warn: Warn;
 }
 
-export async function openEnvironment(options: EnvironmentOptions, needs: Needs): Promise<OpenEnvironment> {
-  const { url, agents, create, warn } = needs;
+export async function openEnvironment(options: EnvironmentOptions, context: RunContext): Promise<OpenEnvironment> {
+  const { url, agents, create, warn } = context;
   const choices = listOption("scenarios", options.scenarios);
   if (url) {
-    const local = agents.find(({ inProcessOnly }) => inProcessOnly);
-    if (local) throw new InputError("bad_flag", `${local.id} runs in process only. Leave out --env-url.`);
+    const inProcessAgent = agents.find(({ inProcessOnly }) => inProcessOnly);
+    if (inProcessAgent)
+      throw new InputError("bad_flag", `${inProcessAgent.id} runs in process only. Leave out --env-url.`);
     const names = choices.filter((choice) => typeof choice === "string");
     if (names.length < choices.length) {
       throw new InputError("bad_option", "With env_url the server loads the scenarios. Give their names.");

@@ -17,33 +17,32 @@ import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";
 import type { Agent, AgentHandle } from "../agents/agent.js";
 import type { TrialJob } from "../running/executor.js";
 import type { TrialEpisode } from "./environment.js";
-import type { PlanReply } from "./wire.js";
-import { openingOf, stepOf, withRawArguments } from "./wire.js";
+import { openingOf, type PlanReply, stepOf, withRawArguments } from "./wire.js";
 
-interface Server {
+interface RemoteServer {
   readonly root: string;
   readonly token: string;
   readonly plan: PlanReply;
 }
 
-/** A full server is waited for, for up to ten minutes. */
+/** A full server is asked again at this interval, for up to ten minutes. */
 const CAPACITY_WAIT_MS = 250;
 const CAPACITY_TRIES = 2400;
 
 /** One episode on a server: played over a socket, with its record read from the admin route. */
 export class RemoteEpisode implements TrialEpisode {
-  seat: AgentHandle | undefined;
-  readonly spend = noActorUsage();
+  handle: AgentHandle | undefined;
+  readonly actorUsage = noActorUsage();
   private readonly id = randomUUID();
   private readonly scenario: PlanReply["manifest"]["scenarios"][number] | undefined;
   private client: ConversationClient;
-  /** As seen from here, for an episode that the server keeps no record of. */
+  /** The transcript as this process saw it, which is saved if the server has no record of the episode. */
   private readonly transcript: Message[] = [];
   private userReplies = 0;
   private ended = false;
   private failure: StageError | undefined;
 
-  static async start(server: Server, job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
+  static async start(server: RemoteServer, job: TrialJob, agent: Agent, signal: AbortSignal): Promise<TrialEpisode> {
     const episode = new RemoteEpisode(server, job, agent);
     await episode.reset(signal).catch((error: unknown) => {
       episode.failure = asStageError("backend", error);
@@ -52,7 +51,7 @@ export class RemoteEpisode implements TrialEpisode {
   }
 
   private constructor(
-    private readonly server: Server,
+    private readonly server: RemoteServer,
     private readonly job: TrialJob,
     private readonly agent: Agent,
   ) {
@@ -65,13 +64,13 @@ export class RemoteEpisode implements TrialEpisode {
       const failure = this.failure ?? agentFailure;
       // Asking for a verdict here would put an outage into the server's own recording as a failed task.
       if (failure && !this.ended) throw failure;
-      if (!this.ended) await this.take(this.client.finish("done"));
+      if (!this.ended) await this.awaitStep(this.client.finish("done"));
       return await this.fetchRecord();
     } catch (error) {
       const { job, id: episodeId, transcript, userReplies: requests } = this;
-      // Only the server knows what its user model was paid for an episode that it keeps no record of.
+      // The server has no record to read the user model's cost from, so that cost is unknown.
       const paid = requests > 0 && this.server.plan.manifest.user_model;
-      const usage = paid ? { ...this.spend, user: { ...UNKNOWN_USAGE, requests } } : this.spend;
+      const usage = paid ? { ...this.actorUsage, user: { ...UNKNOWN_USAGE, requests } } : this.actorUsage;
       const known = { scenario: job.scenario, scenarioHash: this.scenario?.hash ?? "", taskUid: job.task_uid };
       return completeRecord({
         ...known,
@@ -97,17 +96,17 @@ export class RemoteEpisode implements TrialEpisode {
 
   private async reset(signal: AbortSignal, tries = CAPACITY_TRIES): Promise<void> {
     const { task_uid: test_uid, faults } = this.job;
-    const wanted = faults && { ...faults, kinds: faults.kinds && [...faults.kinds] };
+    const faultPlan = faults && { ...faults, kinds: faults.kinds && [...faults.kinds] };
     try {
       const { observation } = await this.client.reset({
         test_uid,
         episode_id: this.id,
         messages: false,
-        faults: wanted,
+        faults: faultPlan,
         coerce_arguments: this.agent.coerceArguments || undefined,
       });
       this.ended = observation.kind !== "reset";
-      if (observation.kind === "reset") this.seat = this.seatAt(openingOf(observation));
+      if (observation.kind === "reset") this.handle = this.createHandle(openingOf(observation));
     } catch (error) {
       if (!(error instanceof ClientError) || error.code !== "CAPACITY_REACHED" || tries === 0) throw error;
       await this.client.close();
@@ -117,7 +116,7 @@ export class RemoteEpisode implements TrialEpisode {
     }
   }
 
-  private seatAt(opening: AgentHandle["opening"]): AgentHandle {
+  private createHandle(opening: AgentHandle["opening"]): AgentHandle {
     this.transcript.push(...opening.history);
     const rules = this.scenario?.rules;
     return {
@@ -125,18 +124,18 @@ export class RemoteEpisode implements TrialEpisode {
       contextOverflow: rules?.context_overflow === "graded" ? "graded" : "system_error",
       requestStyle: { verbatim: rules?.verbatim_arguments, likeLiteLlm: rules?.litellm_requests },
       batchCalls: this.server.plan.batch_calls,
-      call: (requests, aside) => this.call(requests, aside),
+      call: (requests, text) => this.call(requests, text),
       say: (text) => this.say(text),
-      finish: (reason) => this.take(this.client.finish(reason)),
+      finish: (reason) => this.awaitStep(this.client.finish(reason)),
     };
   }
 
-  private async call(requests: readonly CallRequest[], aside: string | undefined): Promise<Step> {
+  private async call(requests: readonly CallRequest[], text: string | undefined): Promise<Step> {
     this.transcript.push({ role: "calls", calls: requests.map((call) => ({ ...call, id: call.id ?? "" })) });
-    const step = await this.take(this.client.callTools(requests, aside));
+    const step = await this.awaitStep(this.client.callTools(requests, text));
     const { results } = step;
     if (!results) return step;
-    // Where a whole batch was refused as one call, the agent is still owed an answer to each.
+    // If the whole batch was refused as one call, the agent still needs a result for each of its calls.
     const answers = requests.flatMap(
       ({ id, name }, at) => results[at] ?? results.slice(0, 1).map((only) => ({ ...only, id: id ?? "", name })),
     );
@@ -146,14 +145,14 @@ export class RemoteEpisode implements TrialEpisode {
 
   private async say(text: string): Promise<Step> {
     this.transcript.push({ role: "assistant", text });
-    const step = await this.take(this.client.say(text));
+    const step = await this.awaitStep(this.client.say(text));
     if (step.userMessage === undefined) return step;
     this.transcript.push({ role: "user", text: step.userMessage });
     this.userReplies++;
     return step;
   }
 
-  private async take(reply: Promise<Result<ConversationObservation>>): Promise<Step> {
+  private async awaitStep(reply: Promise<Result<ConversationObservation>>): Promise<Step> {
     try {
       const step = stepOf(await reply);
       this.ended ||= step.ending !== undefined;

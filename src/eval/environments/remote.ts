@@ -11,7 +11,7 @@ import type { Environment, TrialEpisode } from "./environment.js";
 import { RemoteEpisode } from "./remote-episode.js";
 import { type PlanReply, planReplySchema } from "./wire.js";
 
-/** Runs episodes on a server, which keeps its own user, judge and limits. `plan` comes first. */
+/** Runs episodes on a server, which uses its own user, judge and limits. Call `plan` before `start`. */
 export class RemoteEnvironment implements Environment {
   private readonly address: Address;
   private planned: PlanReply | undefined;
@@ -19,7 +19,7 @@ export class RemoteEnvironment implements Environment {
   constructor(
     url: string,
     private readonly adminToken: string,
-    /** With none, the one in the URL or else all that are served. */
+    /** The scenarios' names. If there are none, the one in the URL is used, or else all that are served. */
     private readonly scenarios: readonly string[],
   ) {
     this.address = new Address(url, { token: adminToken });
@@ -33,7 +33,7 @@ export class RemoteEnvironment implements Environment {
     const { base, root } = this.address;
     const scenarios = this.scenarios.length ? this.scenarios : base.slice(root.length).split("/").slice(2, 3);
     const reply = await this.address.request(`${root}/admin/plan`, { scenarios, selection }).catch((error: unknown) => {
-      throw this.explained(error);
+      throw this.toInputError(error);
     });
     this.planned = planReplySchema.safeParse(reply).data;
     if (this.planned) return this.planned.manifest;
@@ -44,7 +44,7 @@ export class RemoteEnvironment implements Environment {
   async checkReady(): Promise<void> {
     const server = new ServerClient(this.address.root, { token: this.adminToken });
     const { ready, ...parts } = await server.ready().catch((error: unknown) => {
-      throw this.explained(error);
+      throw this.toInputError(error);
     });
     if (!ready) throw new InputError("not_ready", `${this.address.root} is not ready: ${JSON.stringify(parts)}`);
   }
@@ -65,7 +65,7 @@ export class RemoteEnvironment implements Environment {
         trialSchema.parse(await this.address.request(`${this.address.root}/admin/grade`, saved, { signal })),
       );
     } catch (error) {
-      // Still the judge's stage, so that the episode is kept for the next try.
+      // The error gets the judge's stage, so that the next attempt grades this episode instead of playing a new one.
       const before = recordOf(saved);
       const usage = { ...before.usage, judge: noActorUsage().judge };
       // A server that refuses the trial or the token will do so again.
@@ -86,7 +86,7 @@ export class RemoteEnvironment implements Environment {
     }
   }
 
-  private explained(error: unknown): unknown {
+  private toInputError(error: unknown): unknown {
     if (!(error instanceof ClientError)) return error;
     const { root } = this.address;
     if (error.status === 401) return new InputError("bad_key", `${root} refuses the token in AFTERSTATE_ADMIN_TOKEN.`);

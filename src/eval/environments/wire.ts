@@ -1,3 +1,4 @@
+// What the evaluator exchanges with a server, and how the server's observations become steps.
 import { z } from "zod";
 import type { Step } from "../../episode/index.js";
 import { StageError } from "../../errors/index.js";
@@ -13,7 +14,9 @@ export const planRequestSchema = z.strictObject({
   selection: selectionSchema.default({}),
 });
 
-/** Its reply: a run's manifest without agents, and the limits that an evaluator has to keep. */
+/**
+ * The reply of `POST /admin/plan`: a run's manifest without agents, and the limits that the evaluator has to keep to.
+ */
 export const planReplySchema = z.object({
   manifest: manifestSchema,
   episodes: z.int().min(1),
@@ -48,9 +51,9 @@ export function stepOf({ observation, reward }: Result<ConversationObservation>)
   throw new StageError("backend", `The server answered with an observation of the kind "${observation.kind}".`);
 }
 
-/** The text of unreadable arguments never travels to the server. */
-export function withRawArguments(transcript: readonly Message[], own: readonly Message[]): Message[] {
-  const sent = own.flatMap((entry) => (entry.role === "calls" ? entry.calls : []));
+/** Puts the text of unparsable arguments, which is never sent to the server, back into the server's transcript. */
+export function withRawArguments(transcript: readonly Message[], localTranscript: readonly Message[]): Message[] {
+  const sent = localTranscript.flatMap((entry) => (entry.role === "calls" ? entry.calls : []));
   const raw = new Map(sent.map(({ id, rawArguments }) => [id, rawArguments]));
   return transcript.map((entry) =>
     entry.role === "calls"

@@ -1,13 +1,19 @@
+import type { Actors } from "../../actors/index.js";
 import { InputError, quote } from "../../errors/index.js";
-import type { Manifest } from "../../runs/index.js";
+import { createManifest, type Manifest } from "../../runs/index.js";
+import type { Scenario } from "../../scenario/index.js";
 import type { Agent } from "../agents/agent.js";
 import { withClaimsJudged } from "../claims.js";
 import type { Environment } from "../environments/environment.js";
-import type { Warn } from "../options.js";
+import { episodeLimits, type PlayLimits } from "../limits.js";
 import type { EvalSettings } from "../settings.js";
+import type { Warn } from "../warnings.js";
 import { readTaskList } from "./task-list.js";
 
-/** The manifest of a run. Spends nothing, and throws `InputError` for settings that no trial could be played with. */
+/**
+ * Builds a run's manifest without calling any model. Throws `InputError` for settings that no trial could be played
+ * with.
+ */
 export async function planRun(
   environment: Environment,
   agents: readonly Agent[],
@@ -22,9 +28,26 @@ export async function planRun(
   return manifest;
 }
 
-/** An agent as a manifest lists it. A model's settings are those of now: the preflight may move it to another API. */
+/**
+ * An agent's entry in the manifest. It has the model's current settings, since the preflight may switch it to another
+ * API.
+ */
 export function agentEntry({ id, kind, settings, model, instructions }: Agent): Manifest["models"][number] {
   return { id, kind, settings: model?.settings ?? settings, ...(instructions && { instructions: instructions.text }) };
+}
+
+/** What a queue worker or a worker process plays trials with. */
+export interface WorkerResources {
+  readonly scenarios: readonly Scenario[];
+  readonly agents: readonly Agent[];
+  readonly actors: Actors;
+  readonly limits: PlayLimits;
+}
+
+/** A manifest without tasks that describes a worker, so that it can be compared with a run's. */
+export function workerManifest({ scenarios, agents, actors, limits }: WorkerResources): Promise<Manifest> {
+  const models = agents.map(agentEntry);
+  return createManifest({ scenarios, actors, limits: episodeLimits(limits), models, tasks: [], repetitions: 1 });
 }
 
 async function manifestOf(
@@ -59,7 +82,10 @@ async function manifestOf(
   }
 }
 
-/** A benchmark has no scripted user, so without a model for that part an agent's first question ends them. */
+/**
+ * Adds a notice for each benchmark that lacks a user model. Benchmarks have no scripted user, so the agent's first
+ * question would end the episode.
+ */
 function withUserNotice(manifest: Manifest, warn: Warn): Manifest {
   const { user_model, models, scenarios, notices } = manifest;
   const talks = models.some(({ kind }) => kind !== "scripted");
@@ -73,7 +99,10 @@ function withUserNotice(manifest: Manifest, warn: Warn): Manifest {
   return { ...manifest, notices: [...notices, ...added] };
 }
 
-/** A published score is one with the benchmark's own prompt. */
+/**
+ * Marks each benchmark as not canonical if an agent has its own prompt, since published scores use the benchmark's
+ * alone.
+ */
 function withPromptNotice(manifest: Manifest): Manifest {
   const ids = manifest.models.flatMap(({ id, instructions }) => (instructions ? id : []));
   const benchmarks = manifest.scenarios.filter(({ provenance }) => ids.length && provenance.canonical !== undefined);
@@ -86,9 +115,9 @@ function withPromptNotice(manifest: Manifest): Manifest {
   return { ...manifest, scenarios, notices: [...manifest.notices, ...notices] };
 }
 
-/** A cap that can't see some of the spend is no cap. */
+/** Throws `InputError` if a model has no price, since `--max-cost` could not count what it spends. */
 function checkPrices({ models, user_model, judge_model }: Manifest): void {
-  // A function reports its own spend, and the run stops at the first trial in which it doesn't.
+  // A function reports its own cost, and the run stops at the first trial in which it doesn't.
   const paid = [
     ...models.filter(({ kind, settings }) => kind !== "scripted" && !settings.function),
     user_model,
@@ -105,7 +134,7 @@ function checkPrices({ models, user_model, judge_model }: Manifest): void {
   throw new InputError("no_price", `--max-cost needs a price for ${unpriced.id}. Give it "prices" in a --config file.`);
 }
 
-/** A benchmark's episodes would each refuse it, and fill the run with errors. */
+/** Refuses `coerce_arguments` on a benchmark before the run starts. Otherwise every episode would end in that error. */
 function checkCoercion({ scenarios }: Manifest, agents: readonly Agent[]): void {
   const agent = agents.find(({ coerceArguments }) => coerceArguments);
   const benchmark = scenarios.find(({ rules }) => rules.evaluation_only || rules.verbatim_arguments);

@@ -1,22 +1,28 @@
+// Tries each model endpoint before a run, so that a wrong setting is found before money is spent.
+
 import type { Actors } from "../../actors/index.js";
 import { withOwnInstructions } from "../../episode/index.js";
 import { InputError } from "../../errors/index.js";
 import { addUsage, diagnoseModel, type Model, type ModelDiagnosis, ModelError, NO_USAGE } from "../../models/index.js";
 import { type AgentPrompt, agentPromptOf, type Manifest } from "../../runs/index.js";
 import type { Agent } from "../agents/agent.js";
+import type { Warn } from "../warnings.js";
 
-export interface Endpoint {
+export interface RoleEndpoint {
   readonly role: "agent" | "user" | "judge";
   readonly model: Model;
-  /** For an agent: what each scenario will give it, by the scenario's name. */
-  readonly briefings?: ReadonlyMap<string, AgentPrompt> | undefined;
+  /** For an agent's model: the prompts and tools that each scenario will give it, by the scenario's name. */
+  readonly agentPrompts?: ReadonlyMap<string, AgentPrompt> | undefined;
 }
 
-/** These pass by themselves, and a run has its own ways to wait them out. */
-const PASSING = ["rate_limit", "server_error", "server_full", "timeout", "bad_reply"];
+/** These failures are temporary and a run retries them, so they don't fail the preflight. */
+const TEMPORARY_CODES = ["rate_limit", "server_error", "server_full", "timeout", "bad_reply"];
 
-/** Finds a dead address or a refused key quickly and for free, and then has the model do its kind of work once. */
-export async function tryEndpoint({ role, model, briefings }: Endpoint): Promise<ModelDiagnosis> {
+/**
+ * First probes for a dead address or a refused key, which is quick and free. Then sends a request like those of the
+ * model's role.
+ */
+export async function tryEndpoint({ role, model, agentPrompts }: RoleEndpoint): Promise<ModelDiagnosis> {
   try {
     await model.probe();
   } catch (error) {
@@ -25,69 +31,75 @@ export async function tryEndpoint({ role, model, briefings }: Endpoint): Promise
     if (kind === "fatal" || code === "unreachable") return { status: "failed", code, message, usage };
   }
   let found = await diagnoseModel(model, { tools: role === "agent" });
-  for (const [scenario, briefing] of briefings ?? []) {
-    if (found.status !== "failed") found = await tryBriefing(model, scenario, briefing, found);
+  for (const [scenario, agentPrompt] of agentPrompts ?? []) {
+    if (found.status !== "failed") found = await tryAgentPrompt(model, scenario, agentPrompt, found);
   }
   return found;
 }
 
 /** Sends a scenario's real prompt and tools, which may be too long, trip a filter or hold a schema that is refused. */
-async function tryBriefing(
+async function tryAgentPrompt(
   model: Model,
   scenario: string,
-  briefing: AgentPrompt,
-  sofar: ModelDiagnosis,
+  agentPrompt: AgentPrompt,
+  diagnosis: ModelDiagnosis,
 ): Promise<ModelDiagnosis> {
-  const prompts = briefing.prompts.map((text) => ({ role: "system", text }) as const);
+  const prompts = agentPrompt.prompts.map((text) => ({ role: "system", text }) as const);
   const messages = [...prompts, { role: "user", text: "Hello." } as const];
   try {
-    const { usage } = await model.complete({ messages, tools: briefing.tools, first: true });
-    return { ...sofar, usage: addUsage(sofar.usage, usage) };
+    const { usage } = await model.complete({ messages, tools: agentPrompt.tools, first: true });
+    return { ...diagnosis, usage: addUsage(diagnosis.usage, usage) };
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
-    const usage = addUsage(sofar.usage, error.usage ?? NO_USAGE);
-    // The endpoint took the prompt. What the model then wrote is for the run to measure.
-    if (error.kind === "output" || error.kind === "context") return { ...sofar, usage };
+    const usage = addUsage(diagnosis.usage, error.usage ?? NO_USAGE);
+    // The endpoint accepted the prompt. The quality of the model's reply is for the run to measure.
+    if (error.kind === "output" || error.kind === "context") return { ...diagnosis, usage };
     return { status: "failed", code: error.code, message: `With the prompt of ${scenario}: ${error.message}`, usage };
   }
 }
 
 /** Throws `InputError` for an endpoint or an agent that no trial could work with. */
 export async function preflight(
-  endpoints: readonly Endpoint[],
-  warn: (message: string) => void,
+  endpoints: readonly RoleEndpoint[],
+  warn: Warn,
   agents: readonly Agent[] = [],
 ): Promise<void> {
   await Promise.all(agents.map((agent) => agent.preflight?.()));
   for (const { status, code, message } of await Promise.all(endpoints.map(tryEndpoint))) {
-    if (status === "failed" && !PASSING.includes(code)) throw new InputError(code, message);
+    if (status === "failed" && !TEMPORARY_CODES.includes(code)) throw new InputError(code, message);
     if (status !== "ok") warn(message);
   }
 }
 
-/** The agents' models, each with the scenarios that the manifest has tasks of, or all if it lists no tasks. */
-export function agentEndpoints(agents: readonly Agent[], manifest: Manifest): Endpoint[] {
-  const briefings = new Map<string, AgentPrompt>();
+/**
+ * The agents' models, each with the prompts of the scenarios that the run has tasks of. If the manifest lists no tasks,
+ * all of its scenarios count.
+ */
+export function agentEndpoints(agents: readonly Agent[], manifest: Manifest): RoleEndpoint[] {
+  const agentPrompts = new Map<string, AgentPrompt>();
   for (const { name } of manifest.scenarios) {
     const played = !manifest.tasks?.length || manifest.tasks.some(({ scenario }) => scenario === name);
-    const briefing = played && agentPromptOf(manifest, { scenario: name, prompts: null, toolset: null });
-    if (briefing) briefings.set(name, briefing);
+    const agentPrompt = played && agentPromptOf(manifest, { scenario: name, prompts: null, toolset: null });
+    if (agentPrompt) agentPrompts.set(name, agentPrompt);
   }
   return agents.flatMap(({ model, instructions }) =>
-    model ? [{ role: "agent", model, briefings: withPrompt(briefings, instructions?.text) }] : [],
+    model ? [{ role: "agent", model, agentPrompts: prependInstructions(agentPrompts, instructions?.text) }] : [],
   );
 }
 
-/** The briefings as an agent with instructions of its own gets them. */
-export function withPrompt(
-  briefings: ReadonlyMap<string, AgentPrompt>,
-  own: string | undefined,
+/** Puts an agent's own instructions at the start of each scenario's prompts. */
+export function prependInstructions(
+  agentPrompts: ReadonlyMap<string, AgentPrompt>,
+  instructions: string | undefined,
 ): Map<string, AgentPrompt> {
   return new Map(
-    [...briefings].map(([name, { prompts, tools }]) => [name, { prompts: withOwnInstructions(prompts, own), tools }]),
+    [...agentPrompts].map(([name, { prompts, tools }]) => [
+      name,
+      { prompts: withOwnInstructions(prompts, instructions), tools },
+    ]),
   );
 }
 
-export function actorEndpoints(actors: Actors): Endpoint[] {
+export function actorEndpoints(actors: Actors): RoleEndpoint[] {
   return (["user", "judge"] as const).flatMap((role) => (actors[role] ? [{ role, model: actors[role] }] : []));
 }

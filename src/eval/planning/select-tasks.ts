@@ -11,7 +11,7 @@ import {
   tasksInScope,
 } from "../../scenario/index.js";
 
-/** Which tasks a run is of. Each part that is given narrows it. */
+/** Which tasks a run plays. Each key that is given narrows the selection. */
 export const selectionSchema = z
   .strictObject({
     tasks: z.array(z.string()).describe("UIDs. Default: the whole split."),
@@ -31,7 +31,7 @@ export interface SelectedTask extends Pick<Task, "uid" | "split" | "tags" | "lev
   readonly scenario: string;
 }
 
-/** An endless split is searched no further than this after its last match. */
+/** The search of an endless split stops after this many tasks in a row that don't match. */
 const MAX_MISSES = 2000;
 
 function* tasksOfSplit(scenario: Scenario, level: number, { split: name, family, limit }: Selection): Generator<Task> {
@@ -47,21 +47,21 @@ function* tasksOfSplit(scenario: Scenario, level: number, { split: name, family,
     yield findTask([scenario], catalog.uidAt(split, index)).task;
 }
 
-/** A misspelt tag would otherwise select or leave out nothing, in silence. */
+/** Throws `InputError` for a tag that no task has, since a misspelt one would silently match nothing. */
 function checkTags(
   scenarios: readonly Scenario[],
   levels: readonly number[],
-  wanted: readonly string[],
+  tags: readonly string[],
   seen: Set<string>,
 ): void {
-  if (wanted.every((tag) => seen.has(tag))) return;
+  if (tags.every((tag) => seen.has(tag))) return;
   for (const scenario of scenarios) {
     const uids = levelsOf(scenario).flatMap((level) =>
       levels.includes(level) ? finiteUids(tasksInScope(scenario, { level })) : [],
     );
     for (const uid of uids) for (const tag of scenario.catalog.get(uid)?.tags ?? []) seen.add(tag);
   }
-  const unknown = wanted.find((tag) => !seen.has(tag));
+  const unknown = tags.find((tag) => !seen.has(tag));
   if (unknown === undefined) return;
   throw new InputError("unknown_tag", `No task has the tag ${quote(unknown)}.${didYouMean(unknown, [...seen].sort())}`);
 }
@@ -77,7 +77,7 @@ function checkJudge(tasks: readonly SelectedTask[]): void {
 export function selectTasks(scenarios: readonly Scenario[], selection: Selection, hasJudge: boolean): SelectedTask[] {
   const { tags = [], exclude_tags: excluded = [], limit = Number.POSITIVE_INFINITY } = selection;
   const named = selection.tasks?.map((uid) => findTask(scenarios, uid));
-  const wanted = (task: Task): boolean =>
+  const matches = (task: Task): boolean =>
     (selection.split === "base" || task.split === (selection.split ?? task.split)) &&
     task.family === (selection.family ?? task.family) &&
     (tags.length === 0 || tags.some((tag) => task.tags.includes(tag))) &&
@@ -86,21 +86,21 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
 
   const seenTags = new Set<string>();
   const levels = [...new Set(selection.levels ?? named?.map(({ task }) => task.level ?? 0) ?? [0])];
-  // Where tasks are named, no split is opened that would refuse an unknown level.
+  // Named tasks are found without opening a split, so an unknown level or split has to be refused here.
   for (const { scenario } of named ?? []) for (const level of selection.levels ?? []) tasksInScope(scenario, { level });
   if (selection.split === "base") for (const { scenario } of named ?? []) splitOf(scenario, "base");
   function selectAt(scenario: Scenario, level: number): SelectedTask[] {
-    const own = named?.flatMap(({ scenario: of, task }) =>
+    const namedHere = named?.flatMap(({ scenario: of, task }) =>
       of === scenario && (task.level ?? 0) === level ? task : [],
     );
     const chosen = new Map<string, SelectedTask>();
     let misses = 0;
-    for (const task of own ?? tasksOfSplit(scenario, level, selection)) {
+    for (const task of namedHere ?? tasksOfSplit(scenario, level, selection)) {
       const { uid, split, needsJudge } = task;
       for (const tag of task.tags) seenTags.add(tag);
-      misses = wanted(task) ? 0 : misses + 1;
+      misses = matches(task) ? 0 : misses + 1;
       if (misses === 0) chosen.set(uid, { uid, scenario: scenario.name, split, tags: task.tags, level, needsJudge });
-      if (chosen.size >= limit || (!own && misses > MAX_MISSES && scenario.catalog.endless(split))) break;
+      if (chosen.size >= limit || (!namedHere && misses > MAX_MISSES && scenario.catalog.endless(split))) break;
     }
     return [...chosen.values()];
   }

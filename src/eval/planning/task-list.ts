@@ -23,7 +23,10 @@ function fromYaml(file: string): ListedTask[] {
   return uids.map((uid, index) => ({ uid, error: (problem) => source.error([index], problem) }));
 }
 
-/** Reads UIDs: one a line with `#` comments, or a list if the name ends in .yaml, .yml or .json. */
+/**
+ * Reads the file of `--task-list`. It has one UID a line with `#` comments, or is a list if its name ends in .yaml,
+ * .yml or .json.
+ */
 export function readTaskList(file: string): ListedTask[] {
   const tasks = /\.(ya?ml|json)$/i.test(file) ? fromYaml(file) : fromLines(file);
   if (tasks.length === 0) throw new InputError("bad_file", "This list names no task.", { file });

@@ -1,9 +1,12 @@
+// The jobs and replies that pass through Redis. Whatever is read from there is checked against these schemas.
 import { z } from "zod";
 import { FAULT_KINDS } from "../../episode/index.js";
 import { tryParseJson } from "../../files/index.js";
 import { jsonObject, trialSchema } from "../../runs/index.js";
+import { stringifyJson } from "../../world/index.js";
+import type { TrialResult } from "../running/executor.js";
 
-/** A job only names things that its worker already has. It can hold no address, path or command. */
+/** A job can only name things that its worker already has. It can't hold an address, a path or a command. */
 export const jobSchema = z.strictObject({
   model: z.string(),
   scenario: z.string(),
@@ -17,16 +20,15 @@ export const jobSchema = z.strictObject({
   saved: trialSchema.optional(),
 });
 
-const briefingSchema = z.object({
+const agentPromptSchema = z.object({
   prompts: z.array(z.string()),
   tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: jsonObject })),
 });
 
-const resultSchema = z.object({
-  trial: trialSchema,
-  briefing: briefingSchema.optional(),
-  fatal: z.boolean().optional(),
-});
+/** In Redis, a result's `agentPrompt` has the key `briefing`. */
+const resultSchema = z
+  .object({ trial: trialSchema, briefing: agentPromptSchema.optional(), fatal: z.boolean().optional() })
+  .transform(({ briefing, ...result }): TrialResult => ({ ...result, agentPrompt: briefing }));
 
 const replySchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("joined"), worker: z.string() }),
@@ -38,9 +40,15 @@ const replySchema = z.discriminatedUnion("type", [
 /** What a worker tells the coordinator. */
 export type Reply = z.infer<typeof replySchema>;
 
-/** Undefined for a text that is not what the schema describes. */
+/** Parses JSON text. Returns undefined if it doesn't match the schema. */
 export function decode<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> | undefined {
   return schema.safeParse(tryParseJson(text)).data;
+}
+
+export function encodeReply(reply: Reply): string {
+  if (reply.type !== "result") return stringifyJson(reply);
+  const { trial, agentPrompt, fatal } = reply.result;
+  return stringifyJson({ ...reply, result: { trial, briefing: agentPrompt, fatal } });
 }
 
 export const decodeReply = (text: string): Reply | undefined => decode(replySchema, text);

@@ -1,16 +1,20 @@
-// Redis and BullMQ are loaded only by a run that has a queue.
+// Starts a run on a queue. ioredis and BullMQ are imported on demand, so that other runs don't load them.
 import { createModel, type Model, type ModelConfig, type ModelOptions } from "../../models/index.js";
 import type { Manifest, Trial } from "../../runs/index.js";
-import { emitWarning, type Warn } from "../options.js";
 import { invoke, type RunHooks, type RunInvocation } from "../running/invocation.js";
-import type { Stop } from "../running/scheduler.js";
+import type { RunStop } from "../running/scheduler.js";
 import type { EvalSettings } from "../settings.js";
+import { emitWarning, type Warn } from "../warnings.js";
 import { requirementsOf } from "./requirements.js";
 
-/** Trials that wait in Redis cost nothing, so there should be more than the workers have slots. */
-const QUEUED_TRIALS = 256;
+/**
+ * The default concurrency on a queue. Trials that wait in Redis cost nothing, so it should exceed the workers' total.
+ */
+const DEFAULT_QUEUE_CONCURRENCY = 256;
 
-/** A model's id and settings as a worker will have them, from a machine without its keys or certificates. */
+/**
+ * A stand-in for a model that only workers call. It has the same id and settings, and needs no keys or certificates.
+ */
 export function describeModel({ tls, ...config }: ModelConfig, { exactUrl }: ModelOptions = {}): Model {
   const variables = Object.values(config.headers ?? {}).flatMap((value) => [...value.matchAll(/\$\{?(\w+)/g)]);
   const env = { ...process.env, ...Object.fromEntries(variables.map(([, name]) => [name, "?"])) };
@@ -25,27 +29,34 @@ export async function tryQueue(url: string, warn: Warn): Promise<void> {
   (await connect(url, warn)).close();
 }
 
-/** `invoke`, with workers playing the trials. `manifest` is this call's own, whose version may be newer than the run's. */
+/**
+ * Like `invoke`, but queue workers play the trials. `manifest` is this invocation's own, and may have a newer
+ * afterstate version than the saved one.
+ */
 export async function invokeOnQueue(
   url: string,
   manifest: Manifest,
   parts: Pick<RunInvocation, "trials" | "writer" | "progress">,
   settings: EvalSettings,
   hooks: RunHooks,
-): Promise<Stop | undefined> {
+): Promise<RunStop | undefined> {
   const { writer, progress } = parts;
   const { onWarning: warn = emitWarning } = hooks;
   const { connect } = await import("./redis.js");
   const { Coordinator } = await import("./coordinator.js");
-  const link = await connect(url, warn);
-  const surplus = (line: Trial): void => progress.add(line, writer.append(line));
-  const executor = new Coordinator(link, requirementsOf(manifest), { warn, surplus });
+  const connection = await connect(url, warn);
+  const saveExtraAttempt = (line: Trial): void => progress.add(line, writer.append(line));
+  const executor = new Coordinator(connection, requirementsOf(manifest), { warn, saveExtraAttempt });
   try {
-    hooks.onStart?.({ dir: writer.dir, tasks: manifest.tasks?.length ?? 0, progress, queue: link.shown });
+    hooks.onStart?.({ dir: writer.dir, tasks: manifest.tasks?.length ?? 0, progress, queue: connection.address });
     const invocation = { ...parts, executor, capacity: Number.POSITIVE_INFINITY };
-    return await invoke(invocation, { ...settings, concurrency: settings.concurrency ?? QUEUED_TRIALS }, hooks);
+    return await invoke(
+      invocation,
+      { ...settings, concurrency: settings.concurrency ?? DEFAULT_QUEUE_CONCURRENCY },
+      hooks,
+    );
   } finally {
     await executor.close();
-    link.close();
+    connection.close();
   }
 }

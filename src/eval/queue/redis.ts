@@ -1,6 +1,9 @@
+// The connection to Redis, and the keys that the coordinator and its workers share.
+
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { InputError, messageOf } from "../../errors/index.js";
+import type { Warn } from "../warnings.js";
 
 /** Every key of ours starts with this, BullMQ's included. */
 export const PREFIX = "afterstate";
@@ -8,10 +11,10 @@ export const PREFIX = "afterstate";
 /** A hash of every open invocation's requirements, by its id. Running workers of any version know this key. */
 export const INVOCATIONS_KEY = `${PREFIX}:sittings`;
 
-/** Holds `open` or `stopping`, and expires when the coordinator has died. */
+/** The key of an invocation's lease. It holds `open` or `stopping`, and expires if the coordinator dies. */
 export const leaseKey = (invocation: string): string => `${PREFIX}:lease:${invocation}`;
 
-/** A stream of what workers tell the coordinator. */
+/** The key of the stream in which workers send their replies to the coordinator. */
 export const repliesKey = (invocation: string): string => `${PREFIX}:replies:${invocation}`;
 
 /** Rejects while Redis refuses writes, as it does when it is full, read-only or unable to save. */
@@ -22,15 +25,15 @@ export async function checkWritable(redis: Redis): Promise<void> {
 const RECONNECT_MS = 250;
 const CONNECT_TIMEOUT_MS = 10_000;
 
-export interface Link {
+export interface QueueConnection {
   readonly redis: Redis;
   /** The address without its password. */
-  readonly shown: string;
+  readonly address: string;
   /** Also closes every connection that was duplicated from this one, for good. */
   close(): void;
 }
 
-function shownAddress(url: string): string {
+function addressWithoutPassword(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (parsed?.host && /^rediss?:$/.test(parsed.protocol) && /^(\/\d*)?$/.test(parsed.pathname)) {
     return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
@@ -61,8 +64,8 @@ function trackDuplicates(redis: Redis): () => void {
 }
 
 /** Throws `InputError` unless Redis answers now. From then on, commands wait out any outage. */
-export async function connect(url: string, warn: (message: string) => void): Promise<Link> {
-  const shown = shownAddress(url);
+export async function connect(url: string, warn: Warn): Promise<QueueConnection> {
+  const address = addressWithoutPassword(url);
   const retryStrategy = (): number => RECONNECT_MS;
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy });
   const closeDuplicates = trackDuplicates(redis);
@@ -72,7 +75,7 @@ export async function connect(url: string, warn: (message: string) => void): Pro
   };
   try {
     await new Promise((resolve, reject) => {
-      // Also keeps later errors, which only repeat that the connection is down, from being printed.
+      // This listener also keeps ioredis from printing later errors, which only repeat that the connection is down.
       redis.on("error", reject);
       // A Redis that is frozen still accepts connections.
       setTimeout(reject, CONNECT_TIMEOUT_MS, new Error(`no answer in ${CONNECT_TIMEOUT_MS / 1000} s`)).unref();
@@ -80,21 +83,21 @@ export async function connect(url: string, warn: (message: string) => void): Pro
     });
   } catch (error) {
     close();
-    throw new InputError("bad_queue", `Can't use the queue at ${shown}: ${messageOf(error) || "no connection"}.`);
+    throw new InputError("bad_queue", `Can't use the queue at ${address}: ${messageOf(error) || "no connection"}.`);
   }
-  const lost = (): void => {
-    warn(`${shown} does not answer. Waiting for it.`);
+  const onDisconnected = (): void => {
+    warn(`${address} does not answer. Waiting for it.`);
     redis.once("ready", () => {
-      warn(`${shown} answers again.`);
-      redis.once("reconnecting", lost);
+      warn(`${address} answers again.`);
+      redis.once("reconnecting", onDisconnected);
     });
   };
-  redis.once("reconnecting", lost);
-  return { redis, shown, close };
+  redis.once("reconnecting", onDisconnected);
+  return { redis, address, close };
 }
 
 /** Waits up to `ms` for `work`, and says whether it settled. Shutting down must not depend on a Redis that may be down. */
-export function atMost(ms: number, work: Promise<unknown>): Promise<boolean> {
+export function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, ms, false);
     const done = (): void => {
@@ -112,8 +115,11 @@ export function openQueue(redis: Redis, invocation: string): Queue {
   return queue.on("error", () => {});
 }
 
-/** Removes all that Redis holds of an invocation. Its entry goes last, so that a worker can finish what is cut short. */
-export async function erase(redis: Redis, invocation: string): Promise<void> {
+/**
+ * Removes all that Redis holds of an invocation. Its entry in `INVOCATIONS_KEY` goes last, so that a worker can finish
+ * a removal that was cut short.
+ */
+export async function eraseInvocation(redis: Redis, invocation: string): Promise<void> {
   const queue = openQueue(redis, invocation);
   try {
     await redis.del(leaseKey(invocation));

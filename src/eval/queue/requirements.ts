@@ -2,7 +2,9 @@ import { z } from "zod";
 import { describeDifference, differences, jsonObject, type Manifest } from "../../runs/index.js";
 import type { JsonObject } from "../../world/index.js";
 
-/** All that a worker must have in common with a run for its manifest to be true. Holds no secret. */
+/**
+ * What a worker must have in common with a run, so that the run's manifest is true of its trials. It holds no secret.
+ */
 export const requirementsSchema = z.object({
   afterstate_version: z.string(),
   scenarios: z.record(z.string(), jsonObject),
@@ -17,7 +19,7 @@ export type RunRequirements = z.infer<typeof requirementsSchema>;
 export function requirementsOf(manifest: Manifest): RunRequirements {
   const { afterstate_version, user_model, judge_model, limits } = manifest;
   const scenarios = manifest.scenarios.map(({ name, hash, rules, provenance }): [string, JsonObject] => {
-    // These two depend on which tasks were selected, and that is the coordinator's affair.
+    // `canonical` and `notices` depend on which tasks were selected, which only the coordinator knows.
     const { canonical, notices, ...origin } = provenance;
     return [name, { hash, rules, provenance: origin }];
   });
@@ -32,19 +34,19 @@ export function requirementsOf(manifest: Manifest): RunRequirements {
   };
 }
 
-const MAX_NAMED = 3;
+const MAX_DIFFERENCES_SHOWN = 3;
 
-/** Why a worker that has `own` can't take a run's trials. It may have more than the run asks for. */
-export function mismatch(wanted: RunRequirements, own: RunRequirements): string | undefined {
-  const asked = (part: "scenarios" | "agents"): JsonObject =>
-    Object.fromEntries(Object.entries(own[part]).filter(([name]) => Object.hasOwn(wanted[part], name)));
+/** Says why a worker can't take a run's trials, or returns undefined if it can. It may have more than the run needs. */
+export function describeMismatch(required: RunRequirements, available: RunRequirements): string | undefined {
+  const requiredPart = (part: "scenarios" | "agents"): JsonObject =>
+    Object.fromEntries(Object.entries(available[part]).filter(([name]) => Object.hasOwn(required[part], name)));
   const offered = {
-    ...own,
-    scenarios: asked("scenarios"),
-    agents: asked("agents"),
-    user_model: wanted.user_model && own.user_model,
-    judge_model: wanted.judge_model && own.judge_model,
+    ...available,
+    scenarios: requiredPart("scenarios"),
+    agents: requiredPart("agents"),
+    user_model: required.user_model && available.user_model,
+    judge_model: required.judge_model && available.judge_model,
   };
-  const found = [...differences(wanted, offered)].slice(0, MAX_NAMED);
+  const found = [...differences(required, offered)].slice(0, MAX_DIFFERENCES_SHOWN);
   return found.length ? `run → worker: ${found.map(describeDifference).join("; ")}` : undefined;
 }

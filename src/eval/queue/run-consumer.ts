@@ -2,13 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf } from "../../errors/index.js";
-import { stringifyJson } from "../../world/index.js";
-import type { Executor, TrialResult } from "../running/executor.js";
-import { MAX_LOST_WORKERS } from "../running/executor.js";
-import { decode, jobSchema, type Reply } from "./messages.js";
+import { type Executor, MAX_LOST_WORKERS } from "../running/executor.js";
+import { decode, encodeReply, jobSchema, type Reply } from "./messages.js";
 import { PREFIX, repliesKey } from "./redis.js";
 
-/** Replies that arrive after their invocation was erased must not stay for ever. */
+/** The reply stream expires, so that replies that arrive after their invocation was erased don't stay forever. */
 const REPLIES_KEPT_SECONDS = 3600;
 
 const RETRY_MS = 250;
@@ -22,22 +20,20 @@ export interface ConsumerSetup {
   warn(message: string): void;
 }
 
-type Outgoing = Reply | { type: "result"; job: string; worker: string; result: TrialResult };
-
-export async function tell(redis: Redis, invocation: string, reply: Outgoing): Promise<void> {
+export async function sendReply(redis: Redis, invocation: string, reply: Reply): Promise<void> {
   const key = repliesKey(invocation);
-  await Promise.all([redis.xadd(key, "*", "reply", stringifyJson(reply)), redis.expire(key, REPLIES_KEPT_SECONDS)]);
+  await Promise.all([redis.xadd(key, "*", "reply", encodeReply(reply)), redis.expire(key, REPLIES_KEPT_SECONDS)]);
 }
 
-/** One worker's part in one invocation. */
+/** Takes the jobs of one invocation from its queue, plays them and sends back the results. */
 export class RunConsumer {
   private readonly worker: Worker;
   private readonly running = new Set<AbortController>();
   private finishing: Promise<void> | undefined;
   private dropped = false;
   private closed = false;
-  /** Results that Redis has refused so far. */
-  private held = 0;
+  /** How many results are waiting because Redis refused them. */
+  private heldResults = 0;
 
   constructor(
     private readonly setup: ConsumerSetup,
@@ -45,7 +41,7 @@ export class RunConsumer {
     private readonly executor: Executor,
     concurrency: number,
   ) {
-    this.worker = new Worker(invocation, (job) => this.take(job), {
+    this.worker = new Worker(invocation, (job) => this.playJob(job), {
       connection: setup.redis,
       prefix: PREFIX,
       concurrency,
@@ -54,7 +50,7 @@ export class RunConsumer {
       maxStalledCount: MAX_LOST_WORKERS - 1,
       runRetryDelay: 500,
     });
-    // Lost locks and connections. The coordinator makes up for both.
+    // These errors are lost locks and connections, and the coordinator recovers from both.
     this.worker.on("error", () => {});
     this.worker.on("failed", (_, error) => setup.warn(`A trial could not be played: ${messageOf(error)}`));
   }
@@ -86,20 +82,20 @@ export class RunConsumer {
     return this.worker.close(true);
   }
 
-  private async take({ id = "", data }: Job): Promise<void> {
+  private async playJob({ id = "", data }: Job): Promise<void> {
     const { redis, name: worker } = this.setup;
     const job = typeof data === "string" ? decode(jobSchema, data) : jobSchema.safeParse(data).data;
     if (!job) throw new Error("the job is malformed.");
     const control = new AbortController();
     if (this.dropped) control.abort();
     let reported: number | null = 0;
-    const spent = (costUsd: number | null): void => {
-      if (costUsd !== reported) tell(redis, this.invocation, { type: "spent", job: id, costUsd }).catch(() => {});
+    const reportCost = (costUsd: number | null): void => {
+      if (costUsd !== reported) sendReply(redis, this.invocation, { type: "spent", job: id, costUsd }).catch(() => {});
       reported = costUsd;
     };
     this.running.add(control);
     try {
-      const result = await this.executor.run(job, { signal: control.signal, spent });
+      const result = await this.executor.run(job, { signal: control.signal, reportCost });
       await this.deliver({ type: "result", job: id, worker, result });
     } finally {
       this.running.delete(control);
@@ -107,23 +103,23 @@ export class RunConsumer {
   }
 
   /**
-   * A result has been paid for, so it is offered until Redis takes it. A Redis that is full, read-only or unable to
-   * save refuses writes while it stays connected. The trial keeps its slot meanwhile, so no new one starts in it.
+   * Sends a result, and retries until Redis accepts it, since it has been paid for. A Redis that is full, read-only or
+   * unable to save refuses writes while it stays connected. The trial keeps its slot meanwhile, so no new one starts.
    */
-  private async deliver(reply: Outgoing): Promise<void> {
+  private async deliver(reply: Reply): Promise<void> {
     const { redis, warn } = this.setup;
     let refused = false;
     for (;;) {
       try {
-        await tell(redis, this.invocation, reply);
+        await sendReply(redis, this.invocation, reply);
         break;
       } catch (error) {
         if (this.closed) throw error;
-        if (!refused && this.held++ === 0) warn(`Redis refuses results, so they are held: ${messageOf(error)}`);
+        if (!refused && this.heldResults++ === 0) warn(`Redis refuses results, so they are held: ${messageOf(error)}`);
         refused = true;
         await sleep(RETRY_MS);
       }
     }
-    if (refused && --this.held === 0) warn("Redis takes results again.");
+    if (refused && --this.heldResults === 0) warn("Redis takes results again.");
   }
 }

@@ -1,3 +1,4 @@
+// The interface between the scheduler and whatever plays the trials: this process, worker processes or a queue.
 import { type FaultPlan, failureResult } from "../../episode/index.js";
 import { StageError } from "../../errors/index.js";
 import { NO_USAGE, UNKNOWN_USAGE } from "../../models/index.js";
@@ -10,44 +11,53 @@ import {
   trialOf,
 } from "../../runs/index.js";
 
-/** One attempt at a trial. Plain JSON, without secrets, so that it can travel. `model` is an agent's id. */
+/**
+ * One attempt at a trial. It is plain JSON without secrets, so that it can be sent to a worker. `model` is an agent's
+ * id.
+ */
 export interface TrialJob extends TrialKey {
   readonly scenario: string;
   readonly attempt: number;
   readonly faults?: FaultPlan | undefined;
-  /** The judge also reads the replies against the effects. Default: false. */
+  /** If true, the judge also compares the replies with the effects. Default: false. */
   readonly judgeClaims?: boolean | undefined;
   /** Grade this saved episode instead of playing one. */
   readonly saved?: Trial | undefined;
 }
 
-/** What came of a job. Plain JSON too. */
+/** The outcome of a job, which is plain JSON too. */
 export interface TrialResult {
   readonly trial: Trial;
-  readonly briefing?: AgentPrompt | undefined;
-  /** The failure will repeat until a person acts, so the run should stop. */
+  readonly agentPrompt?: AgentPrompt | undefined;
+  /** True if the failure will repeat until a person fixes it, so that the run should stop. */
   readonly fatal?: boolean | undefined;
 }
 
-export interface JobWatch {
+export interface JobMonitor {
   /** When it aborts, the job ends soon, as `interrupted` unless it has a pass or fail. */
   readonly signal: AbortSignal;
-  /** Takes the attempt's cost so far in US dollars, null if unknown, before more is spent. It may abort `signal`. */
-  spent(costUsd: number | null): void;
+  /**
+   * Reports the attempt's cost so far in US dollars, or null if unknown. It is called before more is spent, and may
+   * abort `signal`.
+   */
+  reportCost(costUsd: number | null): void;
 }
 
-/** Turns jobs into trial lines, many at once. A failed trial is a line; whatever is thrown stops the run. */
+/** Plays jobs, many at once. A trial that fails is returned like any other, and anything thrown stops the run. */
 export interface Executor {
-  run(job: TrialJob, watch: JobWatch): Promise<TrialResult>;
+  run(job: TrialJob, monitor: JobMonitor): Promise<TrialResult>;
 }
 
-/** A trial that has been under this many dying workers may be what kills them. */
+/** A trial is given up once this many workers have died while playing it, since it may be what kills them. */
 export const MAX_LOST_WORKERS = 3;
 
-/** The line for a job that no worker reported on: an error if there is a `failure`, or else interrupted. */
+/**
+ * The record of a job that no worker returned a result for: an error if there is a `failure`, and otherwise
+ * interrupted.
+ */
 export function lostTrial(job: TrialJob, scenarioHash: string, costUsd: number | null, failure?: string): Trial {
   const known = { scenario: job.scenario, scenarioHash, taskUid: job.task_uid };
-  // All that is known is what it last said it had cost.
+  // Only the last cost that the worker reported is known.
   const usage = costUsd === 0 ? NO_USAGE : { ...UNKNOWN_USAGE, requests: 1, costUsd };
   const attempt = { model: job.model, repetition: job.repetition, attempt: job.attempt, usage };
   if (failure === undefined) return interruptedTrial(known, attempt);

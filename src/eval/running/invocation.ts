@@ -1,36 +1,37 @@
+// An invocation is one call on a run, from its start or a resume to its end or a stop.
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { counted, type Run, readRun } from "../../report/index.js";
 import type { RunWriter, Trial } from "../../runs/index.js";
-import { emitWarning, type Warn } from "../options.js";
 import { DEFAULT_CONCURRENCY, type EvalSettings } from "../settings.js";
+import { emitWarning, type Warn } from "../warnings.js";
 import type { Executor } from "./executor.js";
 import type { PendingTrial } from "./pending-trials.js";
 import type { Progress, RunProgress } from "./progress.js";
-import { runTrials, type Stop } from "./scheduler.js";
+import { type RunStop, runTrials } from "./scheduler.js";
 
 export interface RunStart {
   readonly dir: string;
   readonly tasks: number;
   /** Kept up to date while the run goes on. */
   readonly progress: RunProgress;
-  /** The address of the queue without its password, where workers play the trials. */
+  /** With `queue`, the address of Redis without its password. */
   readonly queue?: string | undefined;
 }
 
-/** How a caller follows a run, and stops it. What a callback throws stops the run, and is thrown again. */
+/** How a caller follows a run, and stops it. An error that a callback throws stops the run, and is rethrown. */
 export interface RunHooks {
   /** Stops the run at once. It can be resumed. */
   readonly signal?: AbortSignal | undefined;
   /** Called once, when the folder is open and before the first trial. */
   readonly onStart?: ((start: RunStart) => void) | undefined;
-  /** Sees each attempt once it is on record. */
+  /** Called with each attempt once it is saved. */
   readonly onTrial?: ((trial: Trial, progress: RunProgress) => void) | undefined;
   /** Default: `process.emitWarning`. */
   readonly onWarning?: Warn | undefined;
 }
 
-/** The work of one call on a run: from its start or a resume, to its end or a stop. */
+/** The trials that one invocation has to play, and what plays and records them. */
 export interface RunInvocation {
   readonly trials: Iterator<PendingTrial>;
   readonly executor: Executor;
@@ -40,37 +41,37 @@ export interface RunInvocation {
   readonly capacity: number;
 }
 
-/** A run as a call has left it. */
+/** A run as it is when an invocation returns. */
 export interface RunOutcome extends Run {
-  /** Every trial has a pass or fail, and no agent is below `fail_under`. The command then exits with 0. */
+  /** True if every trial has a pass or fail, and no agent is below `fail_under`. The command then exits with 0. */
   readonly ok: boolean;
   /** The agents whose pass@1 is below `fail_under`. */
   readonly below: readonly string[];
   /** Why the call ended with trials left to play. */
-  readonly stop: Stop | undefined;
+  readonly stop: RunStop | undefined;
 }
 
 const MAX_ERRORS_SHOWN = 5;
 
-/** A mean of fractions may fall short of the same number written out, in its last digits. */
-const ROUNDING = 1e-12;
+/** Floating-point error can put a mean just below a `fail_under` that it equals. */
+const ROUNDING_TOLERANCE = 1e-12;
 
 export function newRunFolder(): string {
   const time = new Date().toISOString().replace(/:|\..*/g, "");
   return join("runs", `${time}-${randomBytes(2).toString("hex")}`);
 }
 
-/** Plays the trials, and warns of the first few different errors. */
+/** Plays the trials, and warns about the first few distinct errors. */
 export function invoke(
   { trials, capacity, ...parts }: RunInvocation,
   { concurrency = DEFAULT_CONCURRENCY, attempts = 3, max_cost: maxCost }: EvalSettings,
   { signal, onTrial, onWarning: warn = emitWarning }: RunHooks,
-): Promise<Stop | undefined> {
+): Promise<RunStop | undefined> {
   if (concurrency > capacity) warn(`The limits allow ${counted(capacity, "trial")} at a time, not ${concurrency}.`);
-  const shown = new Set<string | null>();
+  const shownErrors = new Set<string | null>();
   const onError = ({ task_uid, stage, error }: Trial): void => {
-    if (shown.size >= MAX_ERRORS_SHOWN || shown.has(error)) return;
-    shown.add(error);
+    if (shownErrors.size >= MAX_ERRORS_SHOWN || shownErrors.has(error)) return;
+    shownErrors.add(error);
     warn(`${stage} error in ${task_uid}: ${error}`);
   };
   const limits = { concurrency: Math.min(concurrency, capacity), attempts, maxCost };
@@ -78,10 +79,10 @@ export function invoke(
   return runTrials(trials, { ...parts, ...limits, signal, onError, onRecorded });
 }
 
-export async function outcomeOf(dir: string, stop: Stop | undefined, settings: EvalSettings): Promise<RunOutcome> {
+export async function outcomeOf(dir: string, stop: RunStop | undefined, settings: EvalSettings): Promise<RunOutcome> {
   const run = await readRun(dir);
   const { models, complete } = run.summary;
-  const least = (settings.fail_under ?? 0) - ROUNDING;
-  const below = models.filter(({ pass_at_1 }) => (pass_at_1 ?? 1) < least).map(({ model }) => model);
+  const threshold = (settings.fail_under ?? 0) - ROUNDING_TOLERANCE;
+  const below = models.filter(({ pass_at_1 }) => (pass_at_1 ?? 1) < threshold).map(({ model }) => model);
   return { ...run, ok: complete && below.length === 0, below, stop: complete ? undefined : stop };
 }

@@ -6,20 +6,23 @@ import type { TrialJob } from "./executor.js";
 
 /** A trial that has no pass or fail yet. */
 export interface PendingTrial extends Omit<TrialJob, "attempt" | "saved"> {
-  /** Reads the episode to grade, where one has been played already. */
+  /** Set if the episode has been played already, and only needs grading. It reads that episode. */
   readonly load?: (() => Promise<Trial>) | undefined;
 }
 
-const NOTHING = recordedUsage(NO_USAGE);
+const ZERO_USAGE = recordedUsage(NO_USAGE);
 
-/** An episode to be judged again. Its own line has its spend, and reports add up every line. */
-export function withoutSpend(trial: Trial): Trial {
-  return { ...trial, usage: { agent: NOTHING, user: NOTHING, judge: NOTHING } };
+/**
+ * A copy of a trial with no usage, to be graded again. Reports add up every line, and the original has the usage
+ * already.
+ */
+export function withoutUsage(trial: Trial): Trial {
+  return { ...trial, usage: { agent: ZERO_USAGE, user: ZERO_USAGE, judge: ZERO_USAGE } };
 }
 
 /**
- * What is left of a run's plan, made one at a time. A repetition is finished for every task and agent before the
- * next starts, so a run that stops early has comparable figures.
+ * Yields the trials that a run has yet to score. Each repetition is started for every task and agent before the next,
+ * so a run that stops early has comparable figures.
  */
 export function* pendingTrials({ manifest, ledger, dir }: RunWriter, faults?: FaultPlan): Generator<PendingTrial> {
   const { repetitions, tasks, models } = manifest;
@@ -28,10 +31,11 @@ export function* pendingTrials({ manifest, ledger, dir }: RunWriter, faults?: Fa
     for (const { uid, scenario } of tasks ?? []) {
       for (const { id } of models) {
         const key = { model: id, task_uid: uid, repetition };
-        const standing = ledger.get(key);
-        if (isScored(standing?.verdict)) continue;
-        // Playing it again would give a second roll of the dice to just the trials whose state was right.
-        const load = standing?.stage === "judge" ? () => readTrialAt(dir, standing.span).then(withoutSpend) : undefined;
+        const status = ledger.get(key);
+        if (isScored(status?.verdict)) continue;
+        // After a judge's failure the saved episode is graded again. Playing it anew would risk a different outcome for
+        // only those trials whose state was right.
+        const load = status?.stage === "judge" ? () => readTrialAt(dir, status.span).then(withoutUsage) : undefined;
         yield { ...key, scenario, faults: faults && { ...faults, seed: repetition }, judgeClaims, load };
       }
     }

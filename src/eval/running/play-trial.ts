@@ -15,51 +15,60 @@ import type { Agent } from "../agents/agent.js";
 import { AGENT_FLAGS, AgentLog } from "../agents/agent-log.js";
 import { withClaims } from "../claims.js";
 import type { Environment, TrialEpisode } from "../environments/environment.js";
-import type { Executor, JobWatch, TrialJob, TrialResult } from "./executor.js";
+import type { Executor, JobMonitor, TrialJob, TrialResult } from "./executor.js";
 
-/** Plays jobs from this process, with the agents that their `model` names. */
+/** An executor whose agents run in this process. A job's `model` is the id of its agent. */
 export function directExecutor(environment: Environment, agents: readonly Agent[]): Executor {
   const byId = new Map(agents.map((agent) => [agent.id, agent]));
-  const settle = (job: TrialJob, watch: JobWatch): Promise<TrialResult> => {
-    if (job.saved) return gradeSaved(environment, job, job.saved, watch.signal);
+  const playOrGrade = (job: TrialJob, monitor: JobMonitor): Promise<TrialResult> => {
+    if (job.saved) return gradeSaved(environment, job, job.saved, monitor.signal);
     const agent = byId.get(job.model);
     if (!agent) throw new Error(`There is no agent ${job.model} here.`);
-    return playTrial(environment, agent, job, watch);
+    return playTrial(environment, agent, job, monitor);
   };
   return {
-    async run(job, watch) {
-      const result = await settle(job, watch);
+    async run(job, monitor) {
+      const result = await playOrGrade(job, monitor);
       if (!job.judgeClaims || !isScored(result.trial.verdict)) return result;
-      return { ...result, trial: withClaims(result.trial, await environment.judgeClaims(result.trial, watch.signal)) };
+      return {
+        ...result,
+        trial: withClaims(result.trial, await environment.judgeClaims(result.trial, monitor.signal)),
+      };
     },
   };
 }
 
-/** Stopping a run breaks what is in flight, which says nothing about the infrastructure. */
+/**
+ * Turns an episode's record into a job's result. An error after the run was stopped is saved as `interrupted`, since
+ * stopping breaks requests in flight.
+ */
 function resultOf(record: EpisodeRecord, attempt: Attempt, signal: AbortSignal): TrialResult {
   if (signal.aborted && record.verdict === "system_error") return { trial: interruptedTrial(record, attempt) };
-  // An agent may break down after its episode was graded, and an older server passes one that did so before.
-  const overruled =
+  // A crash or timeout is never a pass. It may come after the episode was graded, and an older server passes the
+  // episode even when it came before.
+  const forcedFail =
     record.verdict === "pass" && brokeDown(record.finishReason) && ({ verdict: "fail", reward: 0 } as const);
-  return { trial: trialOf({ ...record, ...overruled }, attempt), fatal: record.fatal };
+  return { trial: trialOf({ ...record, ...forcedFail }, attempt), fatal: record.fatal };
 }
 
-async function playTrial(env: Environment, agent: Agent, job: TrialJob, watch: JobWatch): Promise<TrialResult> {
+async function playTrial(env: Environment, agent: Agent, job: TrialJob, monitor: JobMonitor): Promise<TrialResult> {
   const started = performance.now();
-  return playEpisode(await env.start(job, agent, watch.signal), agent, job, watch, started);
+  return playEpisode(await env.start(job, agent, monitor.signal), agent, job, monitor, started);
 }
 
-/** Has the agent play an episode that was started at `started`, and gives its line. */
+/** Has the agent play an episode that is already open. `started` is the `performance.now()` from before its start. */
 export async function playEpisode(
   episode: TrialEpisode,
   agent: Agent,
   job: TrialJob,
-  watch: JobWatch,
+  monitor: JobMonitor,
   started: number,
 ): Promise<TrialResult> {
-  const { signal } = watch;
-  const { seat, spend } = episode;
-  const log = new AgentLog(() => watch.spent([spend.user, spend.judge].reduce(addUsage, log.usage).costUsd));
+  const { signal } = monitor;
+  const { handle, actorUsage } = episode;
+  const log = new AgentLog(() =>
+    monitor.reportCost([actorUsage.user, actorUsage.judge].reduce(addUsage, log.usage).costUsd),
+  );
 
   let abandoning: Promise<void> | undefined;
   const abandon = (): void => {
@@ -69,7 +78,7 @@ export async function playEpisode(
   else signal.addEventListener("abort", abandon);
   let failure: StageError | undefined;
   try {
-    if (seat && !signal.aborted) await agent.play(seat, log, signal);
+    if (handle && !signal.aborted) await agent.play(handle, log, signal);
   } catch (error) {
     failure = asStageError("provider", error);
   }
@@ -82,18 +91,18 @@ export async function playEpisode(
     repetition: job.repetition,
     attempt: job.attempt,
     usage: log.usage,
-    ...log.notes(record.transcript, seat?.opening.history.length ?? 0),
+    ...log.notes(record.transcript, handle?.opening.history.length ?? 0),
     totalMs: performance.now() - started,
     agentMs: log.agentMs,
   };
-  const briefing = log.briefing ?? (seat && { prompts: seat.opening.prompts, tools: seat.opening.tools });
-  const own = { flags: [...record.flags, ...log.flags], error: record.error ?? log.refusal };
+  const agentPrompt = log.agentPrompt ?? (handle && { prompts: handle.opening.prompts, tools: handle.opening.tools });
+  const fromAgent = { flags: [...record.flags, ...log.flags], error: record.error ?? log.errorMessage };
   const graded = isGradable({ verdict: record.verdict, stage: record.stage ?? null });
-  const finishReason = (graded && log.breakdown) || record.finishReason;
-  return { ...resultOf({ ...record, ...own, finishReason }, attempt, signal), briefing };
+  const finishReason = (graded && log.failureReason) || record.finishReason;
+  return { ...resultOf({ ...record, ...fromAgent, finishReason }, attempt, signal), agentPrompt };
 }
 
-/** Flags that come from the play, which grading again can't find. */
+/** These flags are raised while an episode is played, so grading it again must carry them over. */
 const PLAY_FLAGS: readonly string[] = [...AGENT_FLAGS, ...ARGUMENT_FLAGS, ...USER_FLAGS];
 
 async function gradeSaved(env: Environment, job: TrialJob, saved: Trial, signal: AbortSignal): Promise<TrialResult> {

@@ -8,15 +8,15 @@ export interface RunProgress {
   /** Trials with a pass or fail. */
   readonly scored: number;
   readonly passed: number;
-  /** Trials that this call has given up on. */
+  /** Trials that this call has given up on, after infrastructure errors. */
   readonly errors: number;
-  /** The known spend in US dollars: every line on record, and what the trials in flight have reported. */
+  /** The known cost in US dollars: that of every saved attempt, and what the trials in flight have reported. */
   readonly spentUsd: number;
-  /** Something had no price or no token counts, so more was spent. */
+  /** True if some request had no price or no token counts, so that the real cost is above `spentUsd`. */
   readonly unpriced: boolean;
 }
 
-/** Each update takes constant time. */
+/** Keeps a run's totals. Each update takes constant time. */
 export class Progress implements RunProgress {
   scored = 0;
   passed = 0;
@@ -26,11 +26,11 @@ export class Progress implements RunProgress {
 
   constructor(
     readonly planned: number,
-    /** Whose spend counts. */
+    /** The roles whose cost is counted. */
     private readonly roles: readonly Role[] = ["agent", "user", "judge"],
   ) {}
 
-  /** Takes a line of the run, and whether it is its trial's score. */
+  /** Counts a saved attempt. `scored` says whether it is the attempt that gives its trial's score. */
   add(line: TrialHead, scored: boolean): void {
     for (const role of this.roles) {
       const cost = line.usage[role].cost_usd;

@@ -1,17 +1,20 @@
-// What the primary of `eval --workers` and its workers say to each other. Trials go as JSON text, which keeps long numbers.
+// The messages between the primary process of `eval --workers` and its workers. Trials are sent as JSON text, which
+// keeps every digit of long numbers.
 import type { WorkerContract } from "../../process/index.js";
 import type { SentAgentPrompt } from "../../runs/index.js";
 import type { Instructions } from "../agents/instructions.js";
 
-/** US dollars, and 1 once a cost has been unknown. */
-export const COUNTS = ["spent", "unpriced"] as const;
+/**
+ * The counters that all processes share. `spent` is in US dollars, and `unpriced` is 1 once a cost has been unknown.
+ */
+export const SHARED_COUNTS = ["spent", "unpriced"] as const;
 
-/** How workers come by the agents and scenarios that the primary has. */
-export interface WorkerRecipe<Data = unknown> {
-  /** A module that calls `playForPrimary`. */
+/** How to start a worker process that builds the same agents and scenarios as the primary. */
+export interface WorkerSpec<Data = unknown> {
+  /** The path of a module that calls `runEvalWorker`. */
   readonly entry: string;
   readonly data: Data;
-  /** Set where agent URLs must be served at a given port or URL. */
+  /** True if agent URLs must be served at a given port or URL, which several workers can't share. */
   readonly fixedListener: boolean;
 }
 
@@ -19,16 +22,18 @@ export interface TrialSetup<Data> {
   readonly data: Data;
   /** As JSON, the `RunRequirements` that a worker must meet. */
   readonly requirements: string;
-  /** By the agent's id. A prompt's file may be a pipe, which can be read only once. */
+  /**
+   * Each agent's instructions, by its id. The text is sent because its file may be a pipe, which can be read only once.
+   */
   readonly instructions: ReadonlyMap<string, Instructions | undefined>;
   readonly maxCost: number | undefined;
 }
 
 export interface SentResult {
   readonly trial: string;
-  readonly briefing: SentAgentPrompt | undefined;
+  readonly agentPrompt: SentAgentPrompt | undefined;
   readonly fatal: boolean | undefined;
-  /** The worker is leaving, and has interrupted the trial for that reason. */
+  /** True if the worker interrupted the trial because it is shutting down. */
   readonly dropped: boolean;
 }
 
@@ -36,12 +41,12 @@ export interface TrialContract<Data = unknown> extends WorkerContract {
   readonly setup: TrialSetup<Data>;
   readonly facts: undefined;
   readonly primary: {
-    spent(report: { readonly id: number; readonly costUsd: number | null }): void;
+    reportCost(report: { readonly id: number; readonly costUsd: number | null }): void;
     warn(message: string): void;
   };
   readonly worker: {
-    play(order: { readonly id: number; readonly job: string }): Promise<SentResult>;
+    play(request: { readonly id: number; readonly job: string }): Promise<SentResult>;
     abort(id: number): void;
   };
-  readonly counts: (typeof COUNTS)[number];
+  readonly counts: (typeof SHARED_COUNTS)[number];
 }

@@ -1,55 +1,62 @@
+// The primary's side of `eval --workers`.
 import { EventEmitter, once } from "node:events";
 import { NoAnswer, type Worker, WorkerPool } from "../../process/index.js";
 import { agentPromptReader, type Trial } from "../../runs/index.js";
 import { parseJson, stringifyJson } from "../../world/index.js";
-import type { Warn } from "../options.js";
-import type { Executor, JobWatch, TrialJob, TrialResult } from "../running/executor.js";
-import { lostTrial, MAX_LOST_WORKERS } from "../running/executor.js";
-import { COUNTS, type TrialContract, type TrialSetup } from "./contract.js";
+import {
+  type Executor,
+  type JobMonitor,
+  lostTrial,
+  MAX_LOST_WORKERS,
+  type TrialJob,
+  type TrialResult,
+} from "../running/executor.js";
+import type { Warn } from "../warnings.js";
+import { SHARED_COUNTS, type TrialContract, type TrialSetup } from "./contract.js";
 
 type TrialWorker = Worker<TrialContract>;
 
-const LONGEST_PAUSE_MS = 2000;
+const MAX_RESTART_PAUSE_MS = 2000;
 
 export interface PoolSetup {
   readonly entry: string;
   readonly size: number;
   readonly setup: TrialSetup<unknown>;
-  /** What the run had spent before. */
+  /** What the run had spent before this invocation. */
   readonly spentUsd: number;
   readonly warn: Warn;
   scenarioHash(name: string): string;
-  /** Takes the line of an attempt that a worker's end cut short, and that had cost something. */
-  surplus(line: Trial): void;
+  /** Saves an attempt that had cost something when its worker died. */
+  saveExtraAttempt(line: Trial): void;
 }
 
-/** One job on one worker. */
-interface Order {
+/** A job that has been sent to a worker. */
+interface Assignment {
   readonly worker: TrialWorker;
-  spent(costUsd: number | null): void;
+  reportCost(costUsd: number | null): void;
 }
 
 interface WorkerState {
   trials: number;
-  readonly read: ReturnType<typeof agentPromptReader>;
+  readonly decodePrompt: ReturnType<typeof agentPromptReader>;
 }
 
 /** An attempt that its worker did not finish. */
-type Lost = { readonly lost: Trial; readonly costUsd: number | null };
+type LostAttempt = { readonly lost: Trial; readonly costUsd: number | null };
 
 /** Has worker processes play the jobs. A job whose worker dies is played again, and that is not one of its attempts. */
 export class PoolExecutor implements Executor {
   private pool!: WorkerPool<TrialContract>;
-  private readonly orders = new Map<number, Order>();
+  private readonly assignments = new Map<number, Assignment>();
   private readonly workers = new WeakMap<TrialWorker, WorkerState>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
-  /** The end of the line of jobs that are at their last chance. */
-  private suspects: Promise<unknown> = Promise.resolve();
+  /** Settles when every job that is on its last try has finished. */
+  private lastTries: Promise<unknown> = Promise.resolve();
   private sent = 0;
 
   private constructor(private readonly setup: PoolSetup) {}
 
-  /** Starts nothing yet. `close` must follow. */
+  /** Prepares the pool without starting any worker. The caller must call `close`. */
   static async open(options: PoolSetup): Promise<PoolExecutor> {
     const { entry, size, setup, warn } = options;
     const executor = new PoolExecutor(options);
@@ -57,11 +64,11 @@ export class PoolExecutor implements Executor {
       entry,
       size,
       setup,
-      counts: COUNTS,
-      keptCounts: COUNTS,
-      longestPauseMs: LONGEST_PAUSE_MS,
-      offer: () => ({ warn, spent: ({ id, costUsd }) => executor.orders.get(id)?.spent(costUsd) }),
-      admit: (worker) => executor.workers.set(worker, { trials: 0, read: agentPromptReader() }),
+      counts: SHARED_COUNTS,
+      keptCounts: SHARED_COUNTS,
+      longestPauseMs: MAX_RESTART_PAUSE_MS,
+      offer: () => ({ warn, reportCost: ({ id, costUsd }) => executor.assignments.get(id)?.reportCost(costUsd) }),
+      admit: (worker) => executor.workers.set(worker, { trials: 0, decodePrompt: agentPromptReader() }),
       onChange: () => executor.changes.emit("change"),
       onLost: ({ number }, how) => warn(`Worker ${number} ended (${how}). Its unfinished trials are played again.`),
       onFailedStart: (problem) => warn(`A worker could not be replaced: ${problem}`),
@@ -78,73 +85,77 @@ export class PoolExecutor implements Executor {
   /** Interrupts every job, and replaces no more workers. */
   interrupt(): void {
     this.pool.retire();
-    for (const [id, { worker }] of this.orders) worker.channel.tell("abort", id);
+    for (const [id, { worker }] of this.assignments) worker.channel.tell("abort", id);
   }
 
   close(): Promise<void> {
     return this.pool.stop();
   }
 
-  async run(first: TrialJob, watch: JobWatch): Promise<TrialResult> {
+  async run(first: TrialJob, monitor: JobMonitor): Promise<TrialResult> {
     let job = first;
     for (let losses = 1; ; losses++) {
-      const play = (): Promise<TrialResult | Lost> => this.play(job, watch);
+      const play = (): Promise<TrialResult | LostAttempt> => this.play(job, monitor);
       const outcome = await (losses < MAX_LOST_WORKERS ? play() : this.oneAtATime(play));
       if (!("lost" in outcome)) return outcome;
-      if (watch.signal.aborted) return { trial: outcome.lost };
+      if (monitor.signal.aborted) return { trial: outcome.lost };
       if (losses === MAX_LOST_WORKERS) {
         const failure = `${losses} workers ended while they played this trial.`;
-        return { trial: this.lineOf(job, outcome.costUsd, failure) };
+        return { trial: this.lostTrialOf(job, outcome.costUsd, failure) };
       }
       if (Object.values(outcome.lost.usage).every(({ requests }) => requests === 0)) continue;
-      // Its spend moves from the trials in flight to the record.
-      watch.spent(0);
-      this.setup.surplus(outcome.lost);
+      // The attempt is about to be saved with its cost, so that cost must stop counting as in flight.
+      monitor.reportCost(0);
+      this.setup.saveExtraAttempt(outcome.lost);
       job = { ...job, attempt: job.attempt + 1 };
     }
   }
 
-  /** So that a trial which kills its worker doesn't take the same others with it every time. */
+  /**
+   * Runs last tries one after another, so that a trial that kills its worker doesn't take the same others with it every
+   * time.
+   */
   private oneAtATime<Value>(play: () => Promise<Value>): Promise<Value> {
-    const played = this.suspects.then(play);
-    this.suspects = played.catch(() => {});
+    const played = this.lastTries.then(play);
+    this.lastTries = played.catch(() => {});
     return played;
   }
 
-  private async play(job: TrialJob, watch: JobWatch): Promise<TrialResult | Lost> {
-    const { signal } = watch;
+  private async play(job: TrialJob, monitor: JobMonitor): Promise<TrialResult | LostAttempt> {
+    const { signal } = monitor;
     while (this.pool.ready.size === 0 && !signal.aborted) {
       if (this.pool.failure) throw this.pool.failure;
       await once(this.changes, "change", { signal }).catch(() => {});
     }
-    if (signal.aborted) return { trial: this.lineOf(job, 0) };
+    if (signal.aborted) return { trial: this.lostTrialOf(job, 0) };
     const worker = [...this.pool.ready].reduce((a, b) => (this.stateOf(b).trials < this.stateOf(a).trials ? b : a));
     const state = this.stateOf(worker);
     const id = ++this.sent;
     let costUsd: number | null = 0;
     let reporting = false;
-    const spent = (cost: number | null): void => {
+    const reportCost = (cost: number | null): void => {
       costUsd = cost;
       reporting = true;
-      watch.spent(cost);
+      monitor.reportCost(cost);
       reporting = false;
     };
-    // An abort that answers a report is the cap on cost, which the worker keeps between two requests.
+    // An abort during a cost report comes from the cost cap. It isn't passed on, since the worker enforces the cap
+    // between requests.
     const abort = (): void => void (reporting || worker.channel.tell("abort", id));
     signal.addEventListener("abort", abort);
-    this.orders.set(id, { worker, spent });
+    this.assignments.set(id, { worker, reportCost });
     state.trials++;
     try {
       const sent = await worker.channel.call("play", { id, job: stringifyJson(job) });
-      const [trial, briefing] = [parseJson(sent.trial), sent.briefing && state.read(sent.briefing)];
-      return sent.dropped ? { lost: trial, costUsd } : { trial, briefing, fatal: sent.fatal };
+      const [trial, agentPrompt] = [parseJson(sent.trial), sent.agentPrompt && state.decodePrompt(sent.agentPrompt)];
+      return sent.dropped ? { lost: trial, costUsd } : { trial, agentPrompt, fatal: sent.fatal };
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
       await worker.channel.closed;
-      return { lost: this.lineOf(job, costUsd), costUsd };
+      return { lost: this.lostTrialOf(job, costUsd), costUsd };
     } finally {
       state.trials--;
-      this.orders.delete(id);
+      this.assignments.delete(id);
       signal.removeEventListener("abort", abort);
     }
   }
@@ -153,7 +164,7 @@ export class PoolExecutor implements Executor {
     return this.workers.get(worker) as WorkerState;
   }
 
-  private lineOf(job: TrialJob, costUsd: number | null, failure?: string): Trial {
+  private lostTrialOf(job: TrialJob, costUsd: number | null, failure?: string): Trial {
     return lostTrial(job, this.setup.scenarioHash(job.scenario), costUsd, failure);
   }
 }

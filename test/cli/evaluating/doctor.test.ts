@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { doctor } from "../../../src/cli/evaluating/doctor.js";
 import { captured, competent, DESK, endpoint, entry, file, refusal } from "../../eval/desk.js";
 
-it("is content with a model that calls tools and a scenario that starts", async () => {
+it("passes a model that calls tools and a scenario that starts", async () => {
   const { url } = await endpoint(competent);
   const { stdout, status } = await captured(() => doctor([DESK], { model: ["local/mock"], baseUrl: url }));
   expect([status, stdout]).toEqual([
@@ -12,7 +12,7 @@ it("is content with a model that calls tools and a scenario that starts", async 
   ]);
 });
 
-it("names every fault in one go", async () => {
+it("reports every fault in one run", async () => {
   const models = [
     entry(await endpoint([refusal(404, "The model `mock` does not exist.", "model_not_found")])),
     entry(await endpoint([refusal(500, "tools param requires --jinja flag")])),

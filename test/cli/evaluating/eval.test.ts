@@ -119,7 +119,7 @@ describe("the preflight", () => {
 });
 
 describe("errors", () => {
-  it("earn bounded attempts, stay out of the score, and are played again on resume", async () => {
+  it("are retried a limited number of times, stay out of the score, and are played again on resume", async () => {
     let down = true;
     const models = [entry(await endpoint((request) => (down ? refusal(503, "Down.") : competent(request))))];
     const first = await runEval({ ...MILK, attempts: 2 }, { models });

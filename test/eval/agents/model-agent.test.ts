@@ -17,7 +17,7 @@ async function play(script, { task = "milk", scenario = desk } = {}) {
   const environment = new LocalEnvironment({ scenarios: [scenario], actors: {}, limits: EPISODE_LIMITS });
   const executor = directExecutor(environment, [modelAgent(createModel(entry(mock)))]);
   const job = { model: "local/mock", scenario: "desk", task_uid: `desk:${task}`, repetition: 1, attempt: 1 };
-  const result = await executor.run(job, { signal: new AbortController().signal, spent() {} });
+  const result = await executor.run(job, { signal: new AbortController().signal, reportCost() {} });
   return { ...result, sent: mock.requests.map(({ body }) => body.messages) };
 }
 
@@ -132,7 +132,7 @@ describe("an outage is never a failed task", () => {
     expect(await play([reply])).toMatchObject({ fatal: false, trial });
   });
 
-  it("takes a full context for one where the scenario's rules say so", async () => {
+  it("treats a full context as a system error where the scenario's rules say so", async () => {
     const scenario = deskWith({ rules: { contextOverflow: "system_error" } });
     expect((await play([{ calls: [LIST] }, OVERFLOW], { scenario })).trial).toMatchObject({
       verdict: "system_error",

@@ -1,21 +1,17 @@
+// An agent that is a shell command, which is started anew for each trial or each turn.
+
 import { mkdir } from "node:fs/promises";
 import { InputError, messageOf, quote, StageError } from "../../../errors/index.js";
 import { sha256 } from "../../../files/index.js";
 import { EndpointSecrets, ModelError, UNKNOWN_USAGE } from "../../../models/index.js";
 import { minimalEnvironment, onOneLine } from "../../../process/index.js";
 import { canonicalJson } from "../../../world/index.js";
+import { limitWarnings, type Warn } from "../../warnings.js";
 import type { Agent } from "../agent.js";
 import type { AgentLog } from "../agent-log.js";
 import { anchorFiles, parsableCommand, programVariables, type Variables } from "./command-line.js";
-import { FLOOD_MIB, inNewFolder, type ProgramEnd, runProgram } from "./command-process.js";
-import {
-  fewWarnings,
-  type OpenAgentUrl,
-  type Outsider,
-  playOutside,
-  type Turn,
-  type TurnEnd,
-} from "./outside-agent.js";
+import { inNewFolder, MAX_OUTPUT_MIB, type ProgramEnd, runProgram } from "./command-process.js";
+import { type OpenAgentUrl, type OutsideAgentDriver, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
 import { Relay } from "./relay/relay.js";
 import type { Upstream } from "./relay/upstream.js";
 
@@ -24,35 +20,35 @@ export interface Program {
   readonly label: string;
   /** A shell command. */
   readonly command: string;
-  /** Where the files are that the command names. */
+  /** The folder that file names in the command are relative to. */
   readonly folder: string;
   readonly seconds: number;
-  /** It is run once for each of its messages to the user, and not once for the whole trial. */
+  /** If true, the command is run once for each of its messages to the user, rather than once for the whole trial. */
   readonly turns: boolean;
   readonly env: Variables;
-  /** Its model's endpoint, to which each trial gets a relay. */
+  /** Its model's endpoint. Each trial reaches it through a relay of its own. */
   readonly upstream: Upstream | undefined;
-  /** It will be run elsewhere, so its variables needn't be set here. */
+  /** True if a queue worker will run it, so that its variables needn't be set here. */
   readonly describedOnly: boolean;
 }
 
-/** The shell's statuses for a command that it can't run, or can't find. */
-const UNSTARTED: readonly unknown[] = [126, 127];
+/** The shell's exit statuses for a command that it can't run or can't find. */
+const CANNOT_START_STATUSES: readonly unknown[] = [126, 127];
 /** EX_TEMPFAIL of sysexits.h, by which a program says that its own provider is down. */
-const OUTAGE = 75;
-/** Linux takes no variable of 128 KiB. */
+const OUTAGE_STATUS = 75;
+/** Linux refuses an environment variable of 128 KiB or more. */
 const MAX_VARIABLE_BYTES = 130_000;
-const QUOTED_OUTPUT = 400;
+const MAX_QUOTED_CHARS = 400;
 
-/** A relay's own key replaces these. */
+/** The relay overwrites these variables with a key of its own. */
 const RELAY_KEYS = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
 
-/** No variable can hold a NUL. */
-const variable = (text: string): string => text.replaceAll("\0", "");
+/** An environment variable can't hold a NUL character. */
+const withoutNul = (text: string): string => text.replaceAll("\0", "");
 
-/** A user's own program. It acts through an agent URL, and is told nothing else of the run. */
-export function commandAgent(program: Program, openDoor: OpenAgentUrl, warn: (message: string) => void): Agent {
+/** Makes an agent of the operator's program. It acts through an agent URL, and is told nothing else about the run. */
+export function commandAgent(program: Program, openAgentUrl: OpenAgentUrl, warn: Warn): Agent {
   const { label, seconds, turns, env, upstream } = program;
   const variables = program.describedOnly ? {} : programVariables(label, env);
   const leak = Object.entries(variables).find(
@@ -66,15 +62,15 @@ export function commandAgent(program: Program, openDoor: OpenAgentUrl, warn: (me
     ...program,
     command: anchorFiles(parsableCommand(label, program.command), program.folder),
     variables,
-    warn: fewWarnings(warn),
+    warn: limitWarnings(warn),
   };
-  const replaced = fewWarnings(warn);
-  const asked = new Set<string>();
+  const warnOfReplacement = limitWarnings(warn);
+  const replacedModels = new Set<string>();
   const onReplaced = (name: string): void => {
-    if (asked.has(name)) return;
-    asked.add(name);
-    const keep = `To let it choose, name the model ${upstream?.target.provider}/*.`;
-    replaced(`${label} asks for the model ${quote(name)}, and gets ${upstream?.id}. ${keep}`);
+    if (replacedModels.has(name)) return;
+    replacedModels.add(name);
+    const hint = `To let it choose, name the model ${upstream?.target.provider}/*.`;
+    warnOfReplacement(`${label} asks for the model ${quote(name)}, and gets ${upstream?.id}. ${hint}`);
   };
 
   return {
@@ -90,36 +86,38 @@ export function commandAgent(program: Program, openDoor: OpenAgentUrl, warn: (me
     },
     inProcessOnly: true,
     preflight: async () => upstream?.probe(),
-    async play(seat, log, signal) {
-      const position = (): number => seat.local?.episode.transcript.length ?? 0;
-      const trial = { log, signal, position, onReplaced, patienceMs: seconds * 500 };
+    async play(handle, log, signal) {
+      const position = (): number => handle.local?.episode.transcript.length ?? 0;
+      const trial = { log, signal, position, onReplaced, hangAfterMs: seconds * 500 };
       const relay = upstream && (await Relay.open(upstream, trial));
       try {
-        await inNewFolder((cwd) => playOutside(seat, log, signal, new ProgramTrial(setup, cwd, log, relay), openDoor));
+        await inNewFolder((cwd) =>
+          playOutside(handle, log, signal, new ProgramTrial(setup, cwd, log, relay), openAgentUrl),
+        );
       } finally {
         await relay?.close();
         // A program that did its work without a request must have reached its model by another way.
-        const bypassed = relay?.requests === 0 && position() > seat.opening.history.length;
-        if (bypassed) setup.warn(`${label} ${BYPASSED}`);
-        if (bypassed || !relay) log.spend(UNKNOWN_USAGE);
+        const bypassed = relay?.requests === 0 && position() > handle.opening.history.length;
+        if (bypassed) setup.warn(`${label} ${BYPASS_WARNING}`);
+        if (bypassed || !relay) log.addUsage(UNKNOWN_USAGE);
       }
     },
   };
 }
 
-const BYPASSED = "sent nothing to OPENAI_BASE_URL or ANTHROPIC_BASE_URL, so its cost is unknown.";
+const BYPASS_WARNING = "sent nothing to OPENAI_BASE_URL or ANTHROPIC_BASE_URL, so its cost is unknown.";
 
 interface ProgramSetup extends Program {
   readonly variables: Readonly<Record<string, string>>;
   warn(message: string): void;
 }
 
-/** The runs of a program in one trial. They share a folder, in which it may keep what it likes. */
-class ProgramTrial implements Outsider {
+/** Runs a program for the turns of one trial. The turns share a folder, in which the program may keep its state. */
+class ProgramTrial implements OutsideAgentDriver {
   readonly manner;
   readonly seconds;
   private readonly secrets = new EndpointSecrets();
-  /** Of its last run, on one line. */
+  /** The end of the output of its last turn, on one line. */
   private outputEnd = "";
 
   constructor(
@@ -138,7 +136,9 @@ class ProgramTrial implements Outsider {
     this.program.warn(`${this.program.label} ${problem} ${this.outputEnd}`.trim());
   }
 
-  /** An apology for an outage is no reply to grade. */
+  /**
+   * Throws if the model's provider is down, so that the program's apology for the outage is not graded as its reply.
+   */
   async beforeMessage(): Promise<void> {
     const outage = await this.relay?.outage(false);
     if (outage) throw outage;
@@ -151,25 +151,26 @@ class ProgramTrial implements Outsider {
     }
     this.relay?.nextTurn();
     const { status, stdout, cut, output } = await this.run(turn, messages);
-    const clean = (text: string): string => text.replaceAll(turn.mcpUrl, "<url>");
-    const shown = this.secrets.hide(clean(output));
-    this.log.printed(shown);
-    this.outputEnd = onOneLine(shown).slice(-QUOTED_OUTPUT);
+    const hideUrl = (text: string): string => text.replaceAll(turn.mcpUrl, "<url>");
+    const safeOutput = this.secrets.hide(hideUrl(output));
+    this.log.addOutput(safeOutput);
+    this.outputEnd = onOneLine(safeOutput).slice(-MAX_QUOTED_CHARS);
 
     const outage = await this.relay?.outage(status !== 0);
     if (outage) throw outage;
-    if (UNSTARTED.includes(status) && !turn.hasActed() && !this.relay?.requests) {
+    if (CANNOT_START_STATUSES.includes(status) && !turn.hasActed() && !this.relay?.requests) {
       const why = this.outputEnd || `status ${status}`;
       throw new ModelError("fatal", "no_program", `The agent's command can't start: ${why}`);
     }
-    if (status === OUTAGE) {
+    if (status === OUTAGE_STATUS) {
       throw new StageError("provider", `The agent's program reports an outage. ${this.outputEnd}`.trim());
     }
     if (status === "stopped") return { reason: "agent_timeout", problem: `ran past ${this.seconds} s` };
-    if (status === "flooded") return { reason: "agent_crash", problem: `was stopped at ${FLOOD_MIB} MiB of output` };
+    if (status === "flooded")
+      return { reason: "agent_crash", problem: `was stopped at ${MAX_OUTPUT_MIB} MiB of output` };
     if (status !== 0) return { reason: "agent_crash", problem: `exited (${status})` };
     if (cut) this.log.flags.add("output_cut");
-    return { reply: this.secrets.hideExact(clean(stdout)).replaceAll("\r\n", "\n").trim() };
+    return { reply: this.secrets.hideExact(hideUrl(stdout)).replaceAll("\r\n", "\n").trim() };
   }
 
   private async run({ mcpUrl, request, instructions, signal }: Turn, messages: string): Promise<ProgramEnd> {
@@ -178,8 +179,8 @@ class ProgramTrial implements Outsider {
       ...this.program.variables,
       ...this.relay?.environment,
       AFTERSTATE_MCP_URL: mcpUrl,
-      AFTERSTATE_TASK: variable(request),
-      AFTERSTATE_INSTRUCTIONS: variable(instructions),
+      AFTERSTATE_TASK: withoutNul(request),
+      AFTERSTATE_INSTRUCTIONS: withoutNul(instructions),
       AFTERSTATE_MESSAGES: messages,
     };
     try {

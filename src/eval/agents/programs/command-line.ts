@@ -1,3 +1,4 @@
+// Prepares an agent program's shell command and environment variables.
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
@@ -5,7 +6,7 @@ import { fillEnvironment } from "../../../backends/index.js";
 import { InputError, messageOf, quote } from "../../../errors/index.js";
 
 const SHELL_WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
-/** A word that the shell would not expand, bare or in one pair of quotes. */
+/** Matches a word that the shell would not expand, either bare or in one pair of quotes. */
 const LITERAL = /^(?:([\w./@+-]+)|'([^']+)'|"([^"$`\\]+)")$/;
 
 function isFile(path: string): boolean {
@@ -16,18 +17,21 @@ function isFile(path: string): boolean {
   }
 }
 
-const shellQuoted = (text: string): string =>
+const quoteForShell = (text: string): string =>
   process.platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
 
-/** The program runs in an empty folder, so a word that names a file in `folder`, as `agent.py` does, is made absolute. */
+/**
+ * Makes each word that names a file in `folder`, such as `agent.py`, an absolute path. The program needs that because
+ * it runs in an empty folder.
+ */
 export function anchorFiles(command: string, folder: string): string {
   return command.replace(SHELL_WORD, (word) => {
     const path = LITERAL.exec(word)?.slice(1).join("") ?? "";
-    return /[./]/.test(path) && isFile(resolve(folder, path)) ? shellQuoted(resolve(folder, path)) : word;
+    return /[./]/.test(path) && isFile(resolve(folder, path)) ? quoteForShell(resolve(folder, path)) : word;
   });
 }
 
-/** What the shell says of a command that it can't parse. Nothing is run. */
+/** The shell's error message for a command that it can't parse. Nothing is run. */
 function syntaxError(command: string): string | undefined {
   if (process.platform === "win32") return undefined;
   const { status, stderr } = spawnSync("/bin/sh", ["-n", "-c", command], { encoding: "utf8", env: {} });
@@ -35,8 +39,8 @@ function syntaxError(command: string): string | undefined {
 }
 
 /**
- * The command in a form that the shell can parse. One that it can't is the operator's mistake, and must not be scored
- * as the agent's crash. An apostrophe inside a word, as in `echo I can't`, is taken as a letter if nothing closes it.
+ * Returns the command in a form that the shell can parse, or throws. A syntax error is the operator's mistake, and must
+ * not be scored as the agent's crash. An unclosed apostrophe inside a word, as in `echo I can't`, is escaped.
  */
 export function parsableCommand(label: string, command: string): string {
   if (command.includes("\0")) throw new InputError("bad_flag", `The command of ${label} holds a NUL character.`);
@@ -47,10 +51,13 @@ export function parsableCommand(label: string, command: string): string {
   throw new InputError("bad_flag", `The shell can't read the command of ${label}: ${problem}`);
 }
 
-/** Names of our variables to pass on, or variables with their values, in which `${NAME}` stands for one of ours. */
+/**
+ * Either the names of variables to pass on from this process, or variables with their values. In a value, `${NAME}` is
+ * replaced with this process's variable.
+ */
 export type Variables = readonly string[] | Readonly<Record<string, string | number | boolean>>;
 
-/** What a program gets beside the minimal environment of a child process. */
+/** The variables that a program gets in addition to a child process's minimal environment. */
 export function programVariables(label: string, variables: Variables): Record<string, string> {
   const refuse = (code: string, problem: string): never => {
     throw new InputError(code, `The variables of ${label}: ${problem}`);
@@ -59,8 +66,8 @@ export function programVariables(label: string, variables: Variables): Record<st
   const filled = pairs.map(([name = "", template]) => {
     if (!/^\w+$/.test(name)) refuse("bad_flag", "give names of variables, without values.");
     const text = template === undefined ? undefined : `${template}`;
-    const ours = /^AFTERSTATE_\w*/i.exec(name) ?? /(?<=\$\{)AFTERSTATE_\w*/i.exec(text ?? "");
-    if (ours) refuse("bad_flag", `${ours[0]} is not for an agent.`);
+    const reserved = /^AFTERSTATE_\w*/i.exec(name) ?? /(?<=\$\{)AFTERSTATE_\w*/i.exec(text ?? "");
+    if (reserved) refuse("bad_flag", `${reserved[0]} is not for an agent.`);
     if (text === undefined) return [name, process.env[name] ?? refuse("missing_key", `${quote(name)} is not set.`)];
     try {
       return [name, fillEnvironment(text)];

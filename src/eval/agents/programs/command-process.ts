@@ -1,3 +1,4 @@
+// Runs an agent program as a child process, and cleans up after it.
 import { spawn } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -9,18 +10,18 @@ export interface ProgramEnd {
   readonly status: number | NodeJS.Signals | "stopped" | "flooded";
   /** The end of its standard output. */
   readonly stdout: string;
-  /** More of that came before. */
+  /** True if the start of the standard output was cut off. */
   readonly cut: boolean;
-  /** The end of both streams, as they came. */
+  /** The end of its standard output and standard error, in the order in which they arrived. */
   readonly output: string;
 }
 
-/** Far more than a person would read as a message, and half of what a variable can hold. */
+/** This is far more than a person would read as a message, and half of what an environment variable can hold. */
 const MAX_REPLY_BYTES = 2 ** 16;
-const OUTPUT_BYTES = 2 ** 14;
+const OUTPUT_TAIL_BYTES = 2 ** 14;
 /** A program that has written this much is stuck in a loop, and would keep a core busy until its time is up. */
-export const FLOOD_MIB = 256;
-const SURVEY_MS = 250;
+export const MAX_OUTPUT_MIB = 256;
+const PROCESS_SCAN_INTERVAL_MS = 250;
 
 /** Gives `work` a new, empty folder, and removes it afterwards. */
 export async function inNewFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
@@ -34,8 +35,8 @@ export async function inNewFolder<Result>(work: (folder: string) => Promise<Resu
 }
 
 /**
- * Runs a shell command until it exits or `signal` aborts. Nothing is left of its processes, nor of `cwd` should this
- * process be killed meanwhile. Throws when not even the shell can be started.
+ * Runs a shell command until it exits or `signal` aborts, and then ends all of its processes. If this process is killed
+ * meanwhile, they are still ended, and `cwd` is removed. Throws when the shell itself can't be started.
  */
 export async function runProgram(
   command: string,
@@ -53,18 +54,19 @@ export async function runProgram(
     stdio: ["ignore", "pipe", "pipe"],
   });
   const streams = [child.stdout, child.stderr];
-  const [stdout, output] = [keepTail([child.stdout], MAX_REPLY_BYTES), keepTail(streams, OUTPUT_BYTES)];
+  const [stdout, output] = [keepTail([child.stdout], MAX_REPLY_BYTES), keepTail(streams, OUTPUT_TAIL_BYTES)];
   const ended = new Promise<ProgramEnd["status"]>((resolve, reject) => {
-    // `exit`, since `close` would never come while a grandchild holds the pipes.
+    // Wait for `exit`, since `close` never comes while a grandchild holds the pipes.
     child.once("error", reject).once("exit", (code, name) => resolve(code ?? name ?? "stopped"));
     if (signal.aborted) resolve("stopped");
     signal.addEventListener("abort", () => resolve("stopped"));
-    for (const stream of streams) stream.on("data", () => output.written > FLOOD_MIB * 2 ** 20 && resolve("flooded"));
+    for (const stream of streams)
+      stream.on("data", () => output.written > MAX_OUTPUT_MIB * 2 ** 20 && resolve("flooded"));
   });
   const tree = new ProcessTree(child, cwd);
-  const surveys = setInterval(() => tree.survey(), SURVEY_MS);
+  const scanTimer = setInterval(() => tree.survey(), PROCESS_SCAN_INTERVAL_MS);
   const status = await ended.finally(() => {
-    clearInterval(surveys);
+    clearInterval(scanTimer);
     return tree.stop();
   });
   return { status, stdout: stdout.text(), cut: stdout.written > MAX_REPLY_BYTES, output: output.text() };

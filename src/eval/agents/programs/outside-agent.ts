@@ -1,4 +1,5 @@
-// What programs and services have in common: they act through an agent URL, and each of their turns ends in a text.
+// The conversation loop that programs and services share. They act through an agent URL, and each of their turns ends
+// with a text reply.
 import type { Caller } from "../../../backends/index.js";
 import {
   CONVERSATION_OVER_TEXT,
@@ -13,9 +14,12 @@ import { asStageError } from "../../../errors/index.js";
 import type { AgentHandle } from "../agent.js";
 import type { AgentLog } from "../agent-log.js";
 
-/** Serves an episode to an MCP client at `url`, until `close`. `manner` says which instructions and tools it lists. */
-export type OpenAgentUrl = (pass: {
-  /** Without one it lists no tools. */
+/**
+ * Serves an episode to an MCP client at `url` until `close` is called. The talk mode decides which instructions and
+ * tools it lists.
+ */
+export type OpenAgentUrl = (grant: {
+  /** Without an episode, the URL lists no tools. */
   readonly episode?: Episode;
   readonly manner: TalkMode;
   call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
@@ -39,61 +43,51 @@ export interface Turn {
   hasActed(): boolean;
 }
 
-/** An empty reply says that the agent has nothing more to do. */
+/** How a turn ended. An empty reply means that the agent has nothing more to do. */
 export type TurnEnd =
   | { readonly reply: string }
   | { readonly reason: "agent_crash" | "agent_timeout" | "agent_limit"; readonly problem: string };
 
-/** One trial's way of reaching the agent. Whatever it throws is the infrastructure's failure. */
-export interface Outsider {
-  /** With `conversation` each reply goes to the user, who may answer. With `tool` the first is the last. */
+/** Runs a program's or a service's turns in one trial. Whatever it throws is an infrastructure failure. */
+export interface OutsideAgentDriver {
+  /** With `conversation`, each reply goes to the user, who may answer. With `tool`, the first reply ends the trial. */
   readonly manner: TalkMode;
-  /** For all of its turns together. The time that the user takes between them is not counted. */
+  /** The time limit for all of its turns together. The time that the user takes between them is not counted. */
   readonly seconds: number;
   takeTurn(turn: Turn): Promise<TurnEnd>;
   /** Called before a message that came through a tool reaches the user. */
   beforeMessage?(): Promise<void>;
-  /** Takes what the operator should hear of, as a phrase that follows the agent's name. */
+  /** Warns the operator. `problem` is a phrase to follow the agent's name. */
   warn(problem: string): void;
 }
 
-/** How long an agent may take to wind up after its episode has ended. */
+/** How long an agent may keep running after its episode has ended. */
 const GRACE_MS = 5000;
 
-const MAX_WARNINGS = 3;
-
-/** Passes on the first few, since a broken agent breaks in every trial. */
-export function fewWarnings(warn: (message: string) => void): (message: string) => void {
-  let count = 0;
-  return (message) => {
-    if (count++ < MAX_WARNINGS) warn(message);
-  };
-}
-
-/** Plays the seat's episode with an agent that is outside this process. */
+/** Plays an episode with an agent that runs outside this process. */
 export async function playOutside(
   { local }: AgentHandle,
   log: AgentLog,
   signal: AbortSignal,
-  outsider: Outsider,
-  openDoor: OpenAgentUrl,
+  driver: OutsideAgentDriver,
+  openAgentUrl: OpenAgentUrl,
 ): Promise<void> {
   if (!local) throw new Error("An agent program or service needs its episode in this process.");
   const { episode } = local;
-  episode.manner = outsider.manner;
-  log.briefing = promptGivenToAgent(episode);
-  const conversation = new Conversation(episode, log, signal, outsider);
-  const door = await openDoor({ episode, manner: outsider.manner, call: conversation.call });
+  episode.manner = driver.manner;
+  log.agentPrompt = promptGivenToAgent(episode);
+  const conversation = new OutsideConversation(episode, log, signal, driver);
+  const agentUrl = await openAgentUrl({ episode, manner: driver.manner, call: conversation.call });
   try {
-    await conversation.hold(door.url);
+    await conversation.run(agentUrl.url);
   } finally {
-    door.close();
+    agentUrl.close();
   }
 }
 
-class Conversation {
+class OutsideConversation {
   private acted = false;
-  /** The agent's calls, which take turns. */
+  /** Settles when the agent's last call has. Each call waits for the one before it. */
   private calls: Promise<unknown> = Promise.resolve();
   /** Set while it is the agent's turn. */
   private turn: { readonly stop: AbortController; readonly timers: NodeJS.Timeout[] } | undefined;
@@ -102,12 +96,12 @@ class Conversation {
     private readonly episode: Episode,
     private readonly log: AgentLog,
     private readonly signal: AbortSignal,
-    private readonly outsider: Outsider,
+    private readonly driver: OutsideAgentDriver,
   ) {}
 
   readonly call = async (name: string, args: unknown, caller?: Caller): Promise<ToolReply> => {
     const { turn } = this;
-    // An agent that is being stopped can't finish its task after all.
+    // Once the agent is being stopped, a late call must not complete its task.
     if (turn?.stop.signal.aborted) return { content: CONVERSATION_OVER_TEXT };
     if (!turn) return { content: "Not run: the agent's turn is over.", error: "execution_error" };
     this.acted = true;
@@ -121,28 +115,28 @@ class Conversation {
     return reply;
   };
 
-  async hold(mcpUrl: string): Promise<void> {
-    const { episode, log, outsider } = this;
-    const final = outsider.manner === "tool";
+  async run(mcpUrl: string): Promise<void> {
+    const { episode, log, driver } = this;
+    const final = driver.manner === "tool";
     while (episode.status === "active") {
       const end = await this.takeTurn(mcpUrl);
       if (episode.status !== "active") return;
       if ("reason" in end) {
-        log.refusal = `The agent ${end.problem}.`;
-        outsider.warn(`${end.problem} in ${episode.taskUid}${this.acted ? "" : ", and called no tool"}.`);
+        log.errorMessage = `The agent ${end.problem}.`;
+        driver.warn(`${end.problem} in ${episode.taskUid}${this.acted ? "" : ", and called no tool"}.`);
         await episode.finish(end.reason);
         return;
       }
       if (!end.reply) {
-        if (!this.acted) outsider.warn(`ended in ${episode.taskUid} with no reply, and called no tool.`);
+        if (!this.acted) driver.warn(`ended in ${episode.taskUid} with no reply, and called no tool.`);
         await episode.finish("agent_exit");
         return;
       }
       this.acted = true;
-      const asks = episode.allowance?.hasUser && end.reply.endsWith("?");
+      const isQuestion = episode.allowance?.hasUser && end.reply.endsWith("?");
       const { ending } = await episode.say(end.reply, { final });
-      if (final && (!ending || asks)) {
-        outsider.warn(`did not hear the user's answer in ${episode.taskUid}. For a conversation, give --agent-turns.`);
+      if (final && (!ending || isQuestion)) {
+        driver.warn(`did not hear the user's answer in ${episode.taskUid}. For a conversation, give --agent-turns.`);
         await episode.finish("agent_exit");
       }
     }
@@ -150,7 +144,7 @@ class Conversation {
 
   private async act(name: string, args: unknown): Promise<ToolReply> {
     try {
-      if (isTalkTool(this.episode, name)) await this.outsider.beforeMessage?.();
+      if (isTalkTool(this.episode, name)) await this.driver.beforeMessage?.();
     } catch (error) {
       if (this.episode.status === "active") await this.episode.fail(asStageError("provider", error));
     }
@@ -158,15 +152,15 @@ class Conversation {
   }
 
   private async takeTurn(mcpUrl: string): Promise<TurnEnd> {
-    const { episode, log, outsider } = this;
+    const { episode, log, driver } = this;
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    const timers = [setTimeout(abort, Math.max(0, outsider.seconds * 1000 - log.agentMs))];
+    const timers = [setTimeout(abort, Math.max(0, driver.seconds * 1000 - log.agentMs))];
     this.turn = { stop, timers };
     this.signal.addEventListener("abort", abort);
     const started = performance.now();
     try {
-      return await outsider.takeTurn({
+      return await driver.takeTurn({
         mcpUrl,
         instructions: episode.prompt().filter(Boolean).join("\n\n"),
         request: episode.opening?.request ?? "",

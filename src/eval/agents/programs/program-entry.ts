@@ -1,3 +1,4 @@
+// The entries of a config's `programs`, and the agents that they describe.
 import { z } from "zod";
 import { type ModelEntry, modelConfigSchema } from "../../../models/index.js";
 import type { Agent } from "../agent.js";
@@ -34,34 +35,43 @@ export const programSchema = z
 
 export type ProgramConfig = z.infer<typeof programSchema>;
 
-/** An entry whose label and model are settled. */
+/** An entry whose label and model have been resolved. */
 export interface ProgramEntry extends Omit<ProgramConfig, "label" | "model"> {
   readonly label: string;
   readonly model?: ModelEntry | undefined;
-  /** Where the files are that the command names. Default: the working directory. */
+  /** The folder that file names in the command are relative to. Default: the working directory. */
   readonly folder?: string | undefined;
 }
 
+/** What a program or service needs from the process that runs its trials. */
 export interface ProgramHost {
   readonly openDoor: OpenAgentUrl;
-  /** Workers will play it, and this machine needn't have its keys, certificates or variables. Default: false. */
+  /**
+   * True if queue workers will play it, so that this machine needs none of its keys, certificates or variables.
+   * Default: false.
+   */
   readonly describedOnly?: boolean | undefined;
   warn(message: string): void;
 }
 
-/** The agent that an entry describes. It starts nothing yet, and throws `InputError` for what can't work. */
-export function outsideAgent(entry: ProgramEntry, { openDoor, warn, describedOnly = false }: ProgramHost): Agent {
+/**
+ * Makes the agent that an entry describes, without starting anything. Throws `InputError` for an entry that can't work.
+ */
+export function outsideAgent(
+  entry: ProgramEntry,
+  { openDoor: openAgentUrl, warn, describedOnly = false }: ProgramHost,
+): Agent {
   const { label, command, model, seconds = 600, turns = false, env = [], folder = process.cwd() } = entry;
   if (command === undefined) {
     const { endpoint: base_url, api_key_env, headers, tls } = entry;
     const connection = describedOnly ? { base_url } : { base_url, api_key_env, headers, tls };
-    return serviceAgent({ label, seconds, model, connection }, openDoor, warn);
+    return serviceAgent({ label, seconds, model, connection }, openAgentUrl, warn);
   }
   const upstream = model && new Upstream(describedOnly ? withoutSecrets(model) : model, { keyless: describedOnly });
-  return commandAgent({ label, command, folder, seconds, turns, env, upstream, describedOnly }, openDoor, warn);
+  return commandAgent({ label, command, folder, seconds, turns, env, upstream, describedOnly }, openAgentUrl, warn);
 }
 
-/** A manifest has only the names of the headers. */
+/** Drops the certificates and the headers' values. A manifest records only the names of the headers. */
 function withoutSecrets({ tls, headers, ...model }: ModelEntry): ModelEntry {
   return { ...model, headers: headers && Object.fromEntries(Object.keys(headers).map((name) => [name, ""])) };
 }

@@ -1,4 +1,6 @@
-// An agent that is a running service with an OpenAI-style chat endpoint. Its mistakes are the agent's, unlike a model's.
+// An agent that is a running service with an OpenAI-style chat endpoint. Unlike a model provider's, most of its errors
+// count against the agent.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { errorCode, InputError } from "../../../errors/index.js";
@@ -21,9 +23,10 @@ import {
 } from "../../../models/index.js";
 import { onOneLine } from "../../../process/index.js";
 import { isJsonObject } from "../../../world/index.js";
+import { limitWarnings, type Warn } from "../../warnings.js";
 import type { Agent } from "../agent.js";
 import type { AgentLog } from "../agent-log.js";
-import { fewWarnings, type OpenAgentUrl, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
+import { type OpenAgentUrl, playOutside, type Turn, type TurnEnd } from "./outside-agent.js";
 import { bodyOfEvents, eventsIn, isLastEvent, type StreamEvent } from "./relay/streams.js";
 
 export interface Service {
@@ -32,20 +35,20 @@ export interface Service {
   /** How to reach it. No provider's key is ever sent to it. */
   readonly connection: Pick<ModelConfig, "base_url" | "api_key_env" | "headers" | "tls">;
   readonly seconds: number;
-  /** The model that it is asked for, and by whose prices the usage that it reports is counted. */
+  /** The model to name in each request. Its prices are applied to the usage that the service reports. */
   readonly model: ModelConfig | undefined;
 }
 
 export const MCP_URL_HEADER = "x-afterstate-mcp-url";
 
-/** The service, or a gateway before it, says that it can't serve now. */
-const OUTAGES = [429, 502, 503, 504];
-/** Before the service has done anything, these say that the address or the key is wrong. */
-const WRONG_SETUP = [301, 302, 307, 308, 401, 403, 404, 405];
-/** The connection was made, and then the service let go of it or wrote what is no HTTP. */
-const DROPPED = /^(?:UND_ERR_(?:SOCKET|RES_|HEADERS_OVERFLOW)|ECONNRESET|EPIPE|HPE_)/;
+/** With these statuses the service, or a gateway in front of it, says that it is unavailable for now. */
+const OUTAGE_STATUSES = [429, 502, 503, 504];
+/** If the service has not acted yet, these statuses mean that the address or the key is wrong. */
+const WRONG_SETUP_STATUSES = [301, 302, 307, 308, 401, 403, 404, 405];
+/** These error codes mean that the service accepted the connection, and then dropped it or sent invalid HTTP. */
+const DROPPED_CONNECTION = /^(?:UND_ERR_(?:SOCKET|RES_|HEADERS_OVERFLOW)|ECONNRESET|EPIPE|HPE_)/;
 
-/** A service that is started beside a run may need a moment. */
+/** How long the preflight waits for a service that was started at the same time as the run. */
 const START_WAIT_MS = 5000;
 const START_PAUSE_MS = 500;
 const GREETING_SECONDS = 60;
@@ -54,13 +57,13 @@ const GREETING = {
   messages: [{ role: "user", content: "Hello." }],
 } as const;
 const NO_TOOLS = { content: "There are no tools in a test of the connection.", error: "execution_error" } as const;
-const MAX_REPLY_LENGTH = 160_000;
-const QUOTED_LENGTH = 300;
+const MAX_REPLY_CHARS = 160_000;
+const MAX_QUOTED_CHARS = 300;
 
-export function serviceAgent(service: Service, openDoor: OpenAgentUrl, warn: (message: string) => void): Agent {
+export function serviceAgent(service: Service, openAgentUrl: OpenAgentUrl, warn: Warn): Agent {
   const { label, seconds } = service;
   const client = new ServiceClient(service);
-  const tell = fewWarnings(warn);
+  const limitedWarn = limitWarnings(warn);
   return {
     id: label,
     kind: "program",
@@ -71,17 +74,17 @@ export function serviceAgent(service: Service, openDoor: OpenAgentUrl, warn: (me
       prices: client.pricing?.settings,
     },
     inProcessOnly: true,
-    preflight: () => client.greet(openDoor),
-    play(seat, log, signal) {
+    preflight: () => client.greet(openAgentUrl),
+    play(handle, log, signal) {
       const takeTurn = (turn: Turn): Promise<TurnEnd> => client.takeTurn(turn, log);
-      const own = { seconds, takeTurn, warn: (problem: string) => tell(`${label} ${problem}`) };
-      return playOutside(seat, log, signal, { ...own, manner: "conversation" }, openDoor);
+      const driver = { seconds, takeTurn, warn: (problem: string) => limitedWarn(`${label} ${problem}`) };
+      return playOutside(handle, log, signal, { ...driver, manner: "conversation" }, openAgentUrl);
     },
   };
 }
 
-/** A reply's status, and its body as JSON where it is that. */
-interface Answer {
+/** The service's reply. `body` is parsed if it is JSON, and is otherwise the text. */
+interface ServiceReply {
   readonly status: number;
   readonly body: unknown;
   /** The body as it came, or the data of its events. */
@@ -90,11 +93,13 @@ interface Answer {
 
 type TurnRequest = Pick<Turn, "mcpUrl" | "instructions" | "messages">;
 
-/** `own` says that the service took the request, so that the failure is its doing. */
-function failureOf(error: unknown): { refusal: Refusal; own: boolean } {
+/**
+ * Classifies a failed request. `serviceAtFault` means that the service had accepted it, so the failure is the agent's.
+ */
+function failureOf(error: unknown): { refusal: Refusal; serviceAtFault: boolean } {
   const refusal = error instanceof Refusal ? error : connectionFailure(error);
-  const dropped = DROPPED.test(errorCode(error) ?? "") || (error as Error).name === "HTTPParserError";
-  return { refusal, own: refusal.code === "bad_reply" || dropped };
+  const dropped = DROPPED_CONNECTION.test(errorCode(error) ?? "") || (error as Error).name === "HTTPParserError";
+  return { refusal, serviceAtFault: refusal.code === "bad_reply" || dropped };
 }
 
 class ServiceClient {
@@ -112,78 +117,82 @@ class ServiceClient {
     this.pricing = model && pricingOf(model, parseModelName(model.model));
   }
 
-  /** Posts a greeting as a turn would, with an MCP URL that lists no tools. Only a wrong address or key is thrown. */
-  async greet(openDoor: OpenAgentUrl): Promise<void> {
-    const door = await openDoor({ manner: "conversation", call: async () => NO_TOOLS });
-    const request = { ...GREETING, mcpUrl: door.url };
-    const answer = await this.postOnceStarted(request).finally(door.close);
-    if (!answer || !WRONG_SETUP.includes(answer.status)) return;
+  /** The preflight: posts a greeting, with an MCP URL that lists no tools. Throws only for a wrong address or key. */
+  async greet(openAgentUrl: OpenAgentUrl): Promise<void> {
+    const agentUrl = await openAgentUrl({ manner: "conversation", call: async () => NO_TOOLS });
+    const request = { ...GREETING, mcpUrl: agentUrl.url };
+    const answer = await this.postOnceStarted(request).finally(agentUrl.close);
+    if (!answer || !WRONG_SETUP_STATUSES.includes(answer.status)) return;
     const code = [401, 403].includes(answer.status) ? "bad_key" : "bad_url";
-    throw new InputError(code, this.wrongSetup(answer, request));
+    throw new InputError(code, this.wrongSetupMessage(answer, request));
   }
 
-  /** Undefined when the service took the request, and gave no whole reply. */
-  private async postOnceStarted(request: TurnRequest): Promise<Answer | undefined> {
+  /**
+   * Posts the request, and retries for a while if nothing listens yet. Returns undefined if the service accepted the
+   * request but gave no complete reply.
+   */
+  private async postOnceStarted(request: TurnRequest): Promise<ServiceReply | undefined> {
     const deadline = performance.now() + START_WAIT_MS;
     for (;;) {
       const signal = AbortSignal.timeout(Math.min(this.service.seconds, GREETING_SECONDS) * 1000);
       try {
         return await this.post(request, signal);
       } catch (error) {
-        const { refusal, own } = failureOf(error);
-        if (own || signal.aborted) return undefined;
+        const { refusal, serviceAtFault } = failureOf(error);
+        if (serviceAtFault || signal.aborted) return undefined;
         if (performance.now() > deadline || refusal.code !== "unreachable") {
-          throw new InputError(refusal.code, this.says(`can't be reached (${this.quoted(refusal.message)})`));
+          throw new InputError(refusal.code, this.sentence(`can't be reached (${this.excerpt(refusal.message)})`));
         }
       }
       await sleep(START_PAUSE_MS);
     }
   }
 
-  /** A turn is never sent twice, since the first may have called tools. */
+  /** Sends one turn. It is never retried, since the first try may have called tools. */
   async takeTurn(turn: Turn, log: AgentLog): Promise<TurnEnd> {
     log.checkpoint();
-    let answer: Answer | undefined;
+    let answer: ServiceReply | undefined;
     const crash = (problem: string): TurnEnd => {
-      if (answer) log.printed(this.hidden(answer.text, turn));
+      if (answer) log.addOutput(this.hideSecrets(answer.text, turn));
       return { reason: "agent_crash", problem };
     };
     try {
       answer = await this.post(turn, turn.signal);
     } catch (error) {
-      const { refusal, own } = failureOf(error);
-      if (own || turn.signal.aborted) log.spend(UNKNOWN_USAGE);
+      const { refusal, serviceAtFault } = failureOf(error);
+      if (serviceAtFault || turn.signal.aborted) log.addUsage(UNKNOWN_USAGE);
       if (turn.signal.aborted) return { reason: "agent_timeout", problem: `ran past ${this.service.seconds} s` };
-      if (own) return crash(`gave no whole reply (${this.quoted(refusal.message)})`);
+      if (serviceAtFault) return crash(`gave no whole reply (${this.excerpt(refusal.message)})`);
       const kind = refusal.code === "bad_certificate" ? "fatal" : "outage";
-      throw new ModelError(kind, refusal.code, this.says(`can't be reached (${this.quoted(refusal.message)})`));
+      throw new ModelError(kind, refusal.code, this.sentence(`can't be reached (${this.excerpt(refusal.message)})`));
     }
 
     const { status, body } = answer;
     const refused = status >= 300 || (isJsonObject(body) && Boolean(body.error));
-    const answered = refused ? this.answered(answer, turn) : "";
-    if (OUTAGES.includes(status)) throw new ModelError("outage", "server_error", this.says(answered));
-    if (WRONG_SETUP.includes(status) && !turn.hasActed()) {
-      throw new ModelError("fatal", "no_program", this.wrongSetup(answer, turn));
+    const problem = refused ? this.describeReply(answer, turn) : "";
+    if (OUTAGE_STATUSES.includes(status)) throw new ModelError("outage", "server_error", this.sentence(problem));
+    if (WRONG_SETUP_STATUSES.includes(status) && !turn.hasActed()) {
+      throw new ModelError("fatal", "no_program", this.wrongSetupMessage(answer, turn));
     }
     const tokens = chatCompletions.tokens(isJsonObject(body) ? body.usage : undefined);
     const { input, cachedInput, output, reasoning } = tokens;
-    log.spend({ requests: 1, input, cachedInput, output, reasoning, costUsd: this.pricing?.costOf(tokens) ?? null });
-    if (refused) return crash(answered);
+    log.addUsage({ requests: 1, input, cachedInput, output, reasoning, costUsd: this.pricing?.costOf(tokens) ?? null });
+    if (refused) return crash(problem);
 
     const reply = isJsonObject(body) ? chatCompletions.read(body) : new Refusal("bad_reply", "it is no JSON object");
     if (reply instanceof Refusal)
-      return crash(`answered with no chat completion (${this.quoted(reply.message, turn)})`);
+      return crash(`answered with no chat completion (${this.excerpt(reply.message, turn)})`);
     if (reply.calls.length > 0)
       return crash(`answered with tool calls, which it must make itself at ${MCP_URL_HEADER}`);
     const text = this.endpoint.secrets.hideExact(reply.text.replaceAll(turn.mcpUrl, "<url>")).trim();
-    // Frameworks answer so when they have swallowed an error, which must not pass where nothing was to change.
+    // Frameworks send an empty reply when they have swallowed an error. That must not pass a task that expects no
+    // change.
     if (!text) return crash("answered with a chat completion that has no text");
-    if (reply.truncated || reply.text.length > MAX_REPLY_LENGTH) log.flags.add("truncated");
-    return { reply: text.slice(0, MAX_REPLY_LENGTH).trim() };
+    if (reply.truncated || reply.text.length > MAX_REPLY_CHARS) log.flags.add("truncated");
+    return { reply: text.slice(0, MAX_REPLY_CHARS).trim() };
   }
 
-  private async post({ mcpUrl, instructions, messages }: TurnRequest, signal: AbortSignal): Promise<Answer> {
+  private async post({ mcpUrl, instructions, messages }: TurnRequest, signal: AbortSignal): Promise<ServiceReply> {
     const { origin, pathname, search } = this.endpoint.url;
     const system = instructions ? [{ role: "system", content: instructions }] : [];
     this.dispatcher ??= dispatcherFor(this.endpoint);
@@ -193,7 +202,7 @@ class ServiceClient {
       method: "POST",
       headers: { ...(await this.endpoint.headers()), [MCP_URL_HEADER]: mcpUrl },
       body: wireJson({ model: this.modelName, messages: [...system, ...messages] }),
-      // A new connection each time, so that an idle one which the service has closed is never taken for a crash.
+      // Use a new connection each time, so that an idle one that the service has closed is never mistaken for a crash.
       reset: true,
       signal,
     });
@@ -210,23 +219,23 @@ class ServiceClient {
     return { status, body: bodyOfEvents("chat", events), text: events.map(({ data }) => data).join("\n") };
   }
 
-  private answered({ status, body }: Answer, turn: TurnRequest): string {
-    return `answered ${this.quoted(classify(status, body).message, turn)}`;
+  private describeReply({ status, body }: ServiceReply, turn: TurnRequest): string {
+    return `answered ${this.excerpt(classify(status, body).message, turn)}`;
   }
 
-  private wrongSetup(answer: Answer, turn: TurnRequest): string {
-    return `${this.says(this.answered(answer, turn))} Check its key, and its URL, to which /chat/completions is added.`;
+  private wrongSetupMessage(answer: ServiceReply, turn: TurnRequest): string {
+    return `${this.sentence(this.describeReply(answer, turn))} Check its key, and its URL, to which /chat/completions is added.`;
   }
 
-  private says(what: string): string {
+  private sentence(what: string): string {
     return `${this.service.label} at ${this.endpoint.shown} ${what}.`;
   }
 
-  private hidden(text: string, turn?: TurnRequest): string {
+  private hideSecrets(text: string, turn?: TurnRequest): string {
     return this.endpoint.secrets.hide(turn ? text.replaceAll(turn.mcpUrl, "<url>") : text);
   }
 
-  private quoted(text: string, turn?: TurnRequest): string {
-    return onOneLine(this.hidden(text, turn)).slice(0, QUOTED_LENGTH);
+  private excerpt(text: string, turn?: TurnRequest): string {
+    return onOneLine(this.hideSecrets(text, turn)).slice(0, MAX_QUOTED_CHARS);
   }
 }

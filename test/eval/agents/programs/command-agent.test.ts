@@ -37,7 +37,7 @@ test("the example program, on the official client, talks to the user and passes"
   expect(JSON.stringify(manifest.toolsets[lines[0].toolset])).toContain("finish_task");
 });
 
-test("a program gets its task, an empty folder and one URL, and nothing of ours", async () => {
+test("a program gets its task, an empty folder and one URL, and none of the operator's secrets", async () => {
   for (const name of ["AFTERSTATE_TOKEN", "AFTERSTATE_ADMIN_TOKEN", "OPENAI_API_KEY"]) vi.stubEnv(name, "hush");
   const report = join(scratchFolder(), "report");
   const { lines } = await play(`${PROGRAM} look ${report}`);
@@ -59,11 +59,14 @@ test.each([
   [`${PROGRAM} 127`, { verdict: "fail", finish_reason: "agent_crash" }, /exited \(127\)/],
   ["kill -9 $$", { verdict: "fail", finish_reason: "agent_crash" }, /SIGKILL.*called no tool/],
   ["exit 75", { verdict: "system_error", stage: "provider" }, /reports an outage/],
-])("the end of %j has its owner", async (command, line, warning) => {
-  const { lines, stderr } = await play(command);
-  expect(lines).toMatchObject([line]);
-  expect(stderr).toMatch(warning);
-});
+])(
+  "the way that %j ends is put down to the agent or the provider, whichever is at fault",
+  async (command, line, warning) => {
+    const { lines, stderr } = await play(command);
+    expect(lines).toMatchObject([line]);
+    expect(stderr).toMatch(warning);
+  },
+);
 
 test("a command that can't start stops the run, and scores nothing", async () => {
   const { lines, stderr, status } = await play("no-such-agent", { task: ["desk:nothing"], repeat: 20, concurrency: 1 });
@@ -154,7 +157,7 @@ test.each([
   expect((await play(command, { task: ["desk:ask"], agentTurns: true })).lines).toMatchObject([line]);
 });
 
-test("a question from a program without turns is its last reply, and earns a hint", async () => {
+test("a question from a program without turns is its last reply, and the operator gets a hint", async () => {
   const { lines, stderr } = await play("echo Which colour?", { task: ["desk:ask"] });
   expect(spoken(lines[0])).toEqual(["Note my colour", "Which colour?"]);
   expect(stderr).toContain("give --agent-turns");

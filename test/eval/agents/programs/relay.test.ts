@@ -175,7 +175,7 @@ it.each([
   ["a dropped connection", () => ({ raw: (response) => response.destroy() }), "exit 1", OUTAGE],
   ["a 400 for the program's request", () => refusal(400, "messages: bad role"), "exit 1", CRASH],
   ["a good reply, then a crash", hello, "exit 1", CRASH],
-])("gives %s its owner", async (_, script, ending, expected) => {
+])("puts %s down to the agent or the provider, whichever is at fault", async (_, script, ending, expected) => {
   const mock = await endpoint(script);
   const { line } = await puppet(async (env) => (await ask(env, { stream: true })) && ending, modelAt(mock));
   expect(line).toMatchObject(expected);
@@ -241,7 +241,7 @@ it("forwards nothing more once --max-cost is reached, and records what was spent
   expect(stderr).toContain("Stopped at --max-cost");
 });
 
-it("never takes a program that went round the endpoint, or a reply without usage, for free", async () => {
+it("records an unknown cost for a program that bypassed the relay, and for a reply without usage", async () => {
   const mock = await endpoint([{ text: "Hello.", usage: undefined }]);
   const { line, stderr } = await puppet(async () => "echo No.", modelAt(mock));
   expect([line.usage.agent.cost_usd, stderr]).toEqual([

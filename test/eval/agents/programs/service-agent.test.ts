@@ -83,7 +83,7 @@ it.each([
   ["a 500", refusal(500, "KeyError: 'name'"), crash(/HTTP 500: KeyError/)],
   ["nothing, for ever", { raw: () => {} }, { verdict: "fail", finish_reason: "agent_timeout" }],
   ["a 503", refusal(503, "The model is down"), outage(/HTTP 503: The model is down/)],
-])("gives an answer of %s its owner", async (name, reply, line) => {
+])("puts a reply of %s down to the agent or the provider, whichever is at fault", async (name, reply, line) => {
   const service = await endpoint([reply]);
   expect((await play(service, { agentSeconds: /for ever/.test(name) ? 1 : 60 })).lines).toMatchObject([line]);
   expect(service.requests.length).toBeLessThanOrEqual(1);
@@ -118,7 +118,7 @@ it.each([
   expect(existsSync(out)).toBe(false);
 });
 
-it("has doctor pass over tasks without a user", async () => {
+it("has doctor skip tasks without a user", async () => {
   const service = await endpoint(["Which one?"]);
   const { stdout } = await captured(() => doctor(["travel"], { agentEndpoint: [service.url] }));
   expect(stdout).toMatch(/^ok +agent +service in travel:test-000: it made 0 tool calls and wrote [23] messages/);

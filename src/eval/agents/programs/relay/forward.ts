@@ -1,4 +1,4 @@
-// One request of a program, from the real endpoint's reply back to the program.
+// Forwards one request of a program to the real endpoint, and passes the reply back.
 import type { ServerResponse } from "node:http";
 import type { Dispatcher } from "undici";
 import { tryParseJson } from "../../../../files/index.js";
@@ -17,14 +17,17 @@ import {
 } from "../../../../models/index.js";
 import { isJsonObject, type JsonObject, stringifyJson } from "../../../../world/index.js";
 import { bodyOfEvents, eventsIn, isLastEvent, type StreamEvent } from "./streams.js";
-import type { Outgoing, ProgramRequest } from "./upstream.js";
+import type { ProgramRequest, UpstreamRequest } from "./upstream.js";
 
 export interface Forwarding {
   readonly request: ProgramRequest;
-  readonly outgoing: Outgoing;
+  readonly outgoing: UpstreamRequest;
   readonly response: ServerResponse;
   readonly retry: RetryPolicy;
-  /** Gives the request up. A program that hangs up doesn't: its reply is read to the end, for what it cost. */
+  /**
+   * Aborts the request. A program that disconnects doesn't abort it: the reply is still read to the end, to learn its
+   * cost.
+   */
   readonly signal: AbortSignal;
   /** Called for each reply that was paid for, before the program has all of it. */
   onReply(usage: Usage, reply: WireReply | undefined): void;
@@ -32,7 +35,7 @@ export interface Forwarding {
   onRefusal(refusal: Refusal): void;
 }
 
-/** In a shape that both OpenAI's and Anthropic's clients read, and that they don't try again. */
+/** Sends an error in a shape that both OpenAI's and Anthropic's clients read, and that they don't retry. */
 export function sendError(response: ServerResponse, status: number, message: string): void {
   const error = { type: "afterstate_error", message: `afterstate: ${message}` };
   sendJson(response, status, stringifyJson({ type: "error", error }));
@@ -44,17 +47,17 @@ export function sendJson(response: ServerResponse, status: number, text: string)
 
 const asRefusal = (error: unknown): Refusal => (error instanceof Refusal ? error : connectionFailure(error));
 
-/** Tries again while a failure may pass and the program has been sent nothing. Never throws. */
+/** Forwards the request. A temporary failure is retried as long as the program has been sent nothing. Never throws. */
 export async function forward(forwarding: Forwarding): Promise<void> {
   const { outgoing, response, retry, signal } = forwarding;
-  const gone = new AbortController();
-  response.once("close", () => gone.abort());
+  const disconnected = new AbortController();
+  response.once("close", () => disconnected.abort());
   let refusal = new Refusal("timeout", "the request was given up");
-  /** The endpoint's own reply to the last attempt, where the program can read it. */
-  let refused: { status: number; text: string } | undefined;
+  /** The endpoint's error reply to the last attempt, if there is one to pass on to the program. */
+  let errorReply: { status: number; text: string } | undefined;
 
   async function attempt(): Promise<void> {
-    refused = undefined;
+    errorReply = undefined;
     try {
       const reply = await outgoing.send(signal);
       const status = reply.statusCode;
@@ -63,10 +66,10 @@ export async function forward(forwarding: Forwarding): Promise<void> {
       }
       const text = await readBody(reply.body);
       const body = tryParseJson(text) ?? text;
-      if (status >= 400) refused = { status, text: outgoing.endpoint.secrets.hide(text) };
+      if (status >= 400) errorReply = { status, text: outgoing.endpoint.secrets.hide(text) };
       if (status >= 300) throw classify(status, body, reply.headers);
       if (!isJsonObject(body)) throw new Refusal("bad_reply", "not JSON");
-      if (!forwarding.request.counting) account(forwarding, body);
+      if (!forwarding.request.countsTokens) recordReply(forwarding, body);
       sendJson(response, status, outgoing.endpoint.secrets.hideExact(text));
     } catch (error) {
       refusal = asRefusal(signal.aborted ? signal.reason : error);
@@ -75,20 +78,20 @@ export async function forward(forwarding: Forwarding): Promise<void> {
   }
 
   try {
-    await withRetries(attempt, retry, gone.signal);
+    await withRetries(attempt, retry, disconnected.signal);
   } catch {
     forwarding.onRefusal(refusal);
-    // A stream that ended cleanly would pass for a whole reply.
+    // Cut the connection, since a stream that ended cleanly would look like a complete reply.
     if (response.headersSent) response.socket?.end();
-    else if (refused) sendJson(response, refused.status, refused.text);
+    else if (errorReply) sendJson(response, errorReply.status, errorReply.text);
     else sendError(response, 502, `${causeOf(refusal.code).says} (${outgoing.endpoint.secrets.hide(refusal.message)})`);
   }
 }
 
 const KNOWN_STATUSES = ["completed", "incomplete", "failed", "cancelled", "queued", "in_progress"];
 
-/** Reports a reply's cost and content. Throws `Refusal` unless it is one that the program should read. */
-function account({ request, outgoing, onReply }: Forwarding, body: JsonObject): void {
+/** Reports a reply's cost and content. Throws `Refusal` for a reply that should not be passed on to the program. */
+function recordReply({ request, outgoing, onReply }: Forwarding, body: JsonObject): void {
   // Clients take a Responses status that they don't know, such as "complete", for a finished reply.
   const status = KNOWN_STATUSES.includes(`${body.status}`) ? body.status : undefined;
   const read =
@@ -99,7 +102,7 @@ function account({ request, outgoing, onReply }: Forwarding, body: JsonObject): 
     return;
   }
   if (usage.input !== null) onReply(usage, undefined);
-  // A filtered or overflowing reply is the model's own, and the program decides what to do about it.
+  // A filtered reply or a full context is not an outage, so the program gets the reply and decides what to do.
   if (!["output", "context"].includes(causeOf(read.code).kind)) throw read;
 }
 
@@ -126,7 +129,7 @@ async function relayStream(forwarding: Forwarding, reply: Dispatcher.ResponseDat
     if (!(outgoing.addsUsage && onlyUsage)) write(encode(event));
   }
   try {
-    account(forwarding, bodyOfEvents(request.api, events));
+    recordReply(forwarding, bodyOfEvents(request.api, events));
   } catch (error) {
     if (last && response.headersSent) write(encode(last));
     throw error;

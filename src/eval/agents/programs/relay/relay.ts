@@ -1,4 +1,5 @@
-// The model endpoint that one trial's program is given. It holds the real key, and sees what is spent and what fails.
+// A proxy that stands between one trial's program and its model's endpoint. It keeps the real key from the program, and
+// records each request's cost and failure.
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -9,7 +10,7 @@ import { type Api, explainRefusal, ModelError, Refusal, readBody, textOf } from 
 import { isJsonObject, noteNumberTypes, ownValue, stringifyJson, withNumberTypes } from "../../../../world/index.js";
 import type { AgentLog } from "../../agent-log.js";
 import { forward, sendError, sendJson } from "./forward.js";
-import type { Outgoing, ProgramRequest, Upstream } from "./upstream.js";
+import type { ProgramRequest, Upstream, UpstreamRequest } from "./upstream.js";
 
 const ROUTES: Readonly<Record<string, Api>> = {
   "/chat/completions": "chat",
@@ -18,26 +19,29 @@ const ROUTES: Readonly<Record<string, Api>> = {
   "/messages/count_tokens": "messages",
 };
 
-/** The program wrote the request, so these refusals are its own doing, as are those of the kinds `context` and `output`. */
-const ABOUT_THE_REQUEST = ["bad_request", "bad_parameter", "schema_refused", "include_refused", "call_id_format"];
+/**
+ * These errors are the program's fault, since it wrote the request. So are errors of the kinds `context` and `output`.
+ */
+const REQUEST_ERROR_CODES = ["bad_request", "bad_parameter", "schema_refused", "include_refused", "call_id_format"];
 
-const isProviders = ({ kind, code }: ModelError): boolean =>
-  (kind === "outage" || kind === "fatal") && !ABOUT_THE_REQUEST.includes(code);
+const isProviderFailure = ({ kind, code }: ModelError): boolean =>
+  (kind === "outage" || kind === "fatal") && !REQUEST_ERROR_CODES.includes(code);
 
 export interface RelayTrial {
   readonly log: AgentLog;
-  /** Aborts when the run is stopped, or has spent what it may. */
+  /** Aborts when the run is stopped, or reaches its cost cap. */
   readonly signal: AbortSignal;
-  /** How long a request may have taken before, once the program no longer waits for it, it counts as hanging. */
-  readonly patienceMs: number;
+  /** A request that the program has stopped waiting for counts as hanging once it is this old. */
+  readonly hangAfterMs: number;
   /** How many entries the episode's transcript has now. */
   position(): number;
-  /** Told when a request gets another model than the one that it names. */
+  /** Called when a request is sent to a different model from the one that it names. */
   onReplaced(asked: string): void;
 }
 
+/** One request of the program, and its outcome. */
 interface Exchange {
-  /** Of the request's body, by which a second try is known. */
+  /** The hash of the request's body, by which a retry is recognised. */
   readonly hash: string;
   readonly started: number;
   readonly control: AbortController;
@@ -55,7 +59,7 @@ export class Relay {
       else sendError(response, 400, `the request can't be forwarded: ${messageOf(error)}`);
     });
   });
-  /** Those of the program's present turn, in the order in which they began. */
+  /** The requests of the program's current turn, in the order in which they began. */
   private exchanges: Exchange[] = [];
 
   private constructor(
@@ -68,11 +72,11 @@ export class Relay {
     // A client may hold an idle connection for as long as it likes: closing it under a request would fail the agent.
     relay.server.keepAliveTimeout = 0;
     await once(relay.server.listen(0, "127.0.0.1"), "listening");
-    trial.signal.addEventListener("abort", relay.giveUp);
+    trial.signal.addEventListener("abort", relay.abortRequests);
     return relay;
   }
 
-  /** The variables by which clients find their endpoint. */
+  /** The environment variables that point OpenAI's and Anthropic's clients at this relay. */
   get environment(): Record<string, string> {
     const origin = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
     return {
@@ -85,14 +89,15 @@ export class Relay {
   }
 
   /**
-   * The provider's failure that the program did not get past, once the requests in flight have ended. A program that
-   * went on to a good reply has got past it. If it then `broke` down, only a second try of the same request counts.
+   * Waits for the requests in flight, and returns the last provider failure that the program did not recover from. Any
+   * later successful request counts as recovery. If the program then failed (`programFailed`), only a successful retry
+   * of the same request counts.
    */
-  async outage(broke: boolean): Promise<ModelError | undefined> {
+  async outage(programFailed: boolean): Promise<ModelError | undefined> {
     await this.drain();
     const all = this.exchanges;
     const recovered = ({ hash }: Exchange, at: number): boolean =>
-      all.slice(at + 1).some((later) => !later.outage && (!broke || later.hash === hash));
+      all.slice(at + 1).some((later) => !later.outage && (!programFailed || later.hash === hash));
     return all.findLast((exchange, at) => exchange.outage && !recovered(exchange, at))?.outage;
   }
 
@@ -104,18 +109,18 @@ export class Relay {
   async close(): Promise<void> {
     this.server.close().closeAllConnections();
     await this.drain();
-    this.trial.signal.removeEventListener("abort", this.giveUp);
+    this.trial.signal.removeEventListener("abort", this.abortRequests);
   }
 
-  private readonly giveUp = (): void => {
+  private readonly abortRequests = (): void => {
     for (const { control } of this.exchanges) control.abort();
   };
 
   private async drain(): Promise<void> {
-    const { patienceMs } = this.trial;
-    const hangs = new Refusal("timeout", `${patienceMs / 1000} s, half of the program's time`);
+    const { hangAfterMs } = this.trial;
+    const hangs = new Refusal("timeout", `${hangAfterMs / 1000} s, half of the program's time`);
     const waits = this.exchanges.map(({ started, control, done }) => {
-      const timer = setTimeout(() => control.abort(hangs), Math.max(0, started + patienceMs - performance.now()));
+      const timer = setTimeout(() => control.abort(hangs), Math.max(0, started + hangAfterMs - performance.now()));
       return Promise.resolve(done).finally(() => clearTimeout(timer));
     });
     await Promise.all(waits);
@@ -145,13 +150,14 @@ export class Relay {
     this.trial.log.checkpoint();
     if (this.trial.signal.aborted || !this.server.listening) return sendError(response, 503, "the trial has ended.");
 
-    // Only this API has the arguments of earlier calls as objects, where the model would read 2 for its own 2.0.
+    // Only the Messages API holds the arguments of earlier calls as objects. Keep their number types, or the model
+    // would read 2 where it wrote 2.0.
     const sent =
       api === "messages" ? { ...body, messages: withNumberTypes(noteNumberTypes(body, text).messages) } : body;
-    const request = { api, counting: path.endsWith("count_tokens"), headers: incoming.headers, body: sent };
+    const request = { api, countsTokens: path.endsWith("count_tokens"), headers: incoming.headers, body: sent };
     const exchange: Exchange = { hash: sha256(text), started: performance.now(), control: new AbortController() };
     try {
-      exchange.done = this.pass(request, this.upstream.prepare(request), response, exchange);
+      exchange.done = this.forwardRequest(request, this.upstream.prepare(request), response, exchange);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       exchange.outage = error;
@@ -161,7 +167,12 @@ export class Relay {
     this.exchanges.push(exchange);
   }
 
-  private pass(request: ProgramRequest, outgoing: Outgoing, response: ServerResponse, own: Exchange): Promise<void> {
+  private forwardRequest(
+    request: ProgramRequest,
+    outgoing: UpstreamRequest,
+    response: ServerResponse,
+    exchange: Exchange,
+  ): Promise<void> {
     const { log, position, onReplaced } = this.trial;
     const { id, retry } = this.upstream;
     const { model, endpoint } = outgoing;
@@ -172,15 +183,15 @@ export class Relay {
       outgoing,
       response,
       retry,
-      signal: own.control.signal,
+      signal: exchange.control.signal,
       onReply(usage, reply) {
         const hide = (text: string): string => endpoint.secrets.hideExact(text);
-        log.spend(usage);
-        if (reply) log.modelWrote({ index, model, usage, reply }, hide);
+        log.addUsage(usage);
+        if (reply) log.addModelReply({ index, model, usage, reply }, hide);
       },
       onRefusal(refusal) {
         const error = explainRefusal(id, endpoint, refusal, undefined, first);
-        if (isProviders(error) && !request.counting) own.outage = error;
+        if (isProviderFailure(error) && !request.countsTokens) exchange.outage = error;
       },
     });
   }

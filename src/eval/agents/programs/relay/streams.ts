@@ -4,11 +4,11 @@ import { tryParseJson } from "../../../../files/index.js";
 import { type Api, messageOfEvents, objectsIn, Refusal, textOf } from "../../../../models/index.js";
 import { type JsonObject, objectOf } from "../../../../world/index.js";
 
-/** Each token comes in an event of some hundred bytes, and no output limit allows this many. */
+/** Each token comes in an event of a few hundred bytes, and no model's output limit allows a stream this long. */
 const MAX_STREAM_BYTES = 128 * 2 ** 20;
 
 export interface StreamEvent extends EventSourceMessage {
-  /** Its data, where that is a JSON object. */
+  /** The event's data if that is a JSON object, and otherwise an empty object. */
   readonly value: JsonObject;
 }
 
@@ -40,7 +40,7 @@ const CLOSING_TYPES = ["message_stop", "response.completed", "response.incomplet
 export const isLastEvent = ({ data, value }: StreamEvent): boolean =>
   data.trim() === "[DONE]" || Boolean(value.error) || CLOSING_TYPES.includes(textOf(value.type));
 
-/** The body that would have come without streaming. Throws `Refusal` for a stream that broke off. */
+/** Rebuilds the body that would have come without streaming. Throws `Refusal` for a stream that ended early. */
 export function bodyOfEvents(api: Api, events: readonly StreamEvent[]): JsonObject {
   const values = events.map(({ value }) => value);
   if (api === "messages") return messageOfEvents(values);
@@ -54,7 +54,7 @@ export function bodyOfEvents(api: Api, events: readonly StreamEvent[]): JsonObje
 
 const TEXT_FIELDS = ["content", "refusal", "reasoning_content", "reasoning"];
 
-/** Only the first choice is put together. The usage covers them all. */
+/** Joins a Chat Completions stream into one reply. Only the first choice is kept, but the usage covers them all. */
 function completionOfChunks(chunks: readonly JsonObject[], closed: boolean): JsonObject | undefined {
   const texts: Record<string, string> = {};
   const calls = new Map<unknown, { name: string; arguments: string }>();
@@ -75,7 +75,7 @@ function completionOfChunks(chunks: readonly JsonObject[], closed: boolean): Jso
   const tool_calls = [...calls.values()].map((call) => ({ function: call }));
   return {
     choices: [{ message: { ...texts, tool_calls }, finish_reason }],
-    // Groq has a field of its own.
+    // Groq reports the usage in a field of its own.
     usage: chunks.map((chunk) => chunk.usage ?? objectOf(chunk.x_groq).usage).findLast(Boolean),
   };
 }

@@ -28,7 +28,7 @@ import {
 } from "../../../../models/index.js";
 import { type JsonObject, objectOf, stringifyJson } from "../../../../world/index.js";
 
-/** As a model's name: each request keeps the model that it asks for. */
+/** With this as the model's name, each request keeps the model that it asks for. */
 const ANY_MODEL = "*";
 
 /** Of a program's own headers, only those that switch features on are passed. */
@@ -39,18 +39,20 @@ const PROBE_TIMEOUT_MS = 10_000;
 /** A request as a program made it. */
 export interface ProgramRequest {
   readonly api: Api;
-  /** It is Anthropic's `count_tokens`, which costs nothing. */
-  readonly counting: boolean;
+  /** True for Anthropic's `count_tokens`, which costs nothing. */
+  readonly countsTokens: boolean;
   readonly headers: IncomingHttpHeaders;
   readonly body: JsonObject;
 }
 
 /** A request that is ready for the real endpoint. */
-export interface Outgoing {
+export interface UpstreamRequest {
   readonly endpoint: Endpoint;
   /** The model that will answer. */
   readonly model: string;
-  /** The stream's usage is asked for by us alone, so the program doesn't expect its event. */
+  /**
+   * True if the relay asked for the stream's usage and the program did not. The program then doesn't expect that event.
+   */
   readonly addsUsage: boolean;
   send(signal: AbortSignal): Promise<Dispatcher.ResponseData>;
   /** What a reply with this `usage` cost. */
@@ -59,10 +61,10 @@ export interface Outgoing {
 
 export class Upstream {
   readonly id: string;
-  /** For the manifest. Holds no secret. */
+  /** The settings that the manifest records. They hold no secret. */
   readonly settings: JsonObject;
   readonly retry: RetryPolicy;
-  /** The longest that it may be silent. */
+  /** How long the endpoint may be silent. */
   readonly timeoutMs: number;
   readonly target: ModelName;
   private readonly options: EndpointOptions;
@@ -71,7 +73,7 @@ export class Upstream {
   private readonly prices = new Map<string, Pricing>();
   private dispatcher: Promise<Dispatcher> | undefined;
 
-  /** Sends nothing. Throws `InputError` for whatever can be seen to be wrong already. */
+  /** Checks the entry without sending a request, and throws `InputError` if it is wrong. */
   constructor(
     private readonly entry: ModelEntry,
     options: EndpointOptions = {},
@@ -110,14 +112,14 @@ export class Upstream {
   }
 
   /** Throws `ModelError` for a wire format that the endpoint can't take. */
-  prepare(request: ProgramRequest): Outgoing {
-    const { api, counting, body } = request;
+  prepare(request: ProgramRequest): UpstreamRequest {
+    const { api, countsTokens, body } = request;
     const endpoint = this.endpointFor(api);
     const model = this.target.name === ANY_MODEL ? textOf(body.model) : this.target.name;
     const addsUsage = api === "chat" && body.stream === true && objectOf(body.stream_options).include_usage !== true;
     const fields = merge(body, {
       model,
-      ...(!counting && this.parameters(api)),
+      ...(!countsTokens && this.parameters(api)),
       ...(addsUsage && { stream_options: { include_usage: true } }),
     });
     // Vertex has the model in the URL, and the version in the body.
@@ -129,7 +131,7 @@ export class Upstream {
       this.dispatcher ??= dispatcherFor(endpoint);
       return (await this.dispatcher).request({
         origin,
-        path: `${pathname}${counting ? "/count_tokens" : ""}${search}`,
+        path: `${pathname}${countsTokens ? "/count_tokens" : ""}${search}`,
         method: "POST",
         headers: { ...Object.fromEntries(passed), ...(await endpoint.headers()) },
         body: json,
@@ -141,7 +143,7 @@ export class Upstream {
     return { endpoint, model, addsUsage, send, usageOf: (usage) => this.usageOf(api, model, usage) };
   }
 
-  /** What the config sets, which wins over what the program asks for. Storing replies stays the program's choice. */
+  /** The parameters that the config sets, which override the program's. `store` is left to the program. */
   private parameters(api: Api): JsonObject {
     const { store, ...set } = FORMATS[api].parameters({ ...this.target, config: this.entry, quirks: new Set() });
     return merge(set, this.entry.extra_body ?? {});

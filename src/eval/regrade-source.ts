@@ -17,16 +17,16 @@ import {
 import { findTask, type Scenario } from "../scenario/index.js";
 import { objectOf } from "../world/index.js";
 import { judgesClaims } from "./claims.js";
-import { type PendingTrial, withoutSpend } from "./running/pending-trials.js";
+import { type PendingTrial, withoutUsage } from "./running/pending-trials.js";
 
 /** A saved run, as the source of a new one in which every finished episode is graded again. */
-export class Regrading {
-  /** The trials to grade. */
+export class RegradeSource {
+  /** The trials whose episodes finished, and so can be graded again. */
   readonly gradable: readonly TrialStatus[];
 
-  static async read(dir: string): Promise<Regrading> {
+  static async read(dir: string): Promise<RegradeSource> {
     const { manifest, ledger, tasks } = await RunResults.read(dir);
-    return new Regrading(dir, manifest, ledger, tasks);
+    return new RegradeSource(dir, manifest, ledger, tasks);
   }
 
   private constructor(
@@ -40,7 +40,10 @@ export class Regrading {
       throw new InputError("no_trials", "this run has no finished episode.", { file: dir });
   }
 
-  /** Refuses scenarios in which a saved episode is no longer an attempt at its task, or can't be graded. */
+  /**
+   * Throws `InputError` if these scenarios can't grade the saved episodes: a task's request has changed, a judge is
+   * missing, or the run was also graded by checks in code.
+   */
   async check(scenarios: readonly Scenario[], { judge }: Actors): Promise<void> {
     for (const { name, provenance } of this.manifest.scenarios) {
       const ids = Object.keys(objectOf(provenance.checks)).join(", ");
@@ -48,7 +51,7 @@ export class Regrading {
       if (ids) throw new InputError("own_checks", problem, { file: this.dir });
     }
     const judged: string[] = [];
-    for (const [uid, { span }] of new Map(this.gradable.map((standing) => [standing.task_uid, standing]))) {
+    for (const [uid, { span }] of new Map(this.gradable.map((status) => [status.task_uid, status]))) {
       const { task } = findTask(scenarios, uid);
       if (task.needsJudge) judged.push(uid);
       const [first] = (await readTrialAt(this.dir, span)).transcript;
@@ -67,7 +70,10 @@ export class Regrading {
     );
   }
 
-  /** The saved manifest with today's grader. What the agents were given stays as it was. */
+  /**
+   * The saved manifest, updated with the current scenarios and judge. The prompts and tools that the agents were given
+   * stay as they were.
+   */
   async newManifest(scenarios: readonly Scenario[], { judge }: Actors): Promise<Manifest> {
     const regradedFrom = this.manifest;
     const now = await createManifest({
@@ -75,7 +81,7 @@ export class Regrading {
       actors: { judge },
       regradedFrom,
       models: [],
-      // Their levels decide which tools and instructions are compared.
+      // The tasks' levels decide which tools and instructions are compared.
       tasks: (regradedFrom.tasks ?? []).flatMap(({ uid, scenario }) => {
         const task = scenarios.find(({ name }) => name === scenario)?.catalog.get(uid);
         return task ? { uid, scenario, split: task.split, tags: [], level: task.level } : [];
@@ -96,28 +102,32 @@ export class Regrading {
     return { ...regradedFrom, ...graded, run_id: randomUUID(), notices: [...new Set(notices)] };
   }
 
-  /** Copies the lines that are not graded again, so that errors and spend stay on record. Skips the first `present`. */
-  async copyRest(writer: RunWriter, present: number): Promise<void> {
+  /**
+   * Copies the lines that are not graded again, so that their errors and cost stay on record. Skips the first
+   * `savedLines` of them, which a resumed run has already.
+   */
+  async copyUngradedLines(writer: RunWriter, savedLines: number): Promise<void> {
     let seen = 0;
     for await (const { trial, span } of scanTrials(this.dir)) {
-      const standing = this.ledger.get(trial);
-      const graded = standing && isGradable(standing) && standing.span.line === span.line;
-      if (graded || ++seen <= present) continue;
+      const status = this.ledger.get(trial);
+      const graded = status && isGradable(status) && status.span.line === span.line;
+      if (graded || ++seen <= savedLines) continue;
       // A trial that ran twice has a second verdict, which must not become its score here.
       writer.append(isScored(trial.verdict) ? { ...trial, verdict: "interrupted", reward: 0 } : trial);
     }
   }
 
+  /** Yields the trials that have no pass or fail in the new run yet. */
   *pending(writer: RunWriter): Generator<PendingTrial> {
     const judgeClaims = judgesClaims(writer.manifest);
     for (const { model, task_uid, repetition, span, attempts } of this.gradable) {
       const key = { model, task_uid, repetition };
       const now = writer.ledger.get(key);
       if (isScored(now?.verdict)) continue;
-      const spendIsCopied = (now?.attempts ?? 0) >= attempts;
+      const usageIsCopied = (now?.attempts ?? 0) >= attempts;
       const load = async (): Promise<Trial> => {
         const trial = await readTrialAt(this.dir, span);
-        return spendIsCopied ? withoutSpend(trial) : trial;
+        return usageIsCopied ? withoutUsage(trial) : trial;
       };
       yield { ...key, scenario: this.tasks.get(task_uid)?.scenario ?? "", judgeClaims, load };
     }
