@@ -30,11 +30,11 @@ const deskWith = ({ rules = {}, setting = {} }) =>
 
 describe("a model as the agent", () => {
   it("asks the user, acts on the answer, and has its usage counted", async () => {
-    const { trial, briefing, sent } = await play(competent, { task: "ask" });
+    const { trial, agentPrompt, sent } = await play(competent, { task: "ask" });
     expect(trial).toMatchObject({ verdict: "pass", finish_reason: "done", turns: 3, flags: [] });
     expect(trial.usage.agent).toMatchObject({ requests: 3, input_tokens: 303, output_tokens: 30, cost_usd: null });
     expect(sent[2].map(({ role }) => role)).toEqual(["system", "user", "assistant", "user", "assistant", "tool"]);
-    expect(briefing.prompts).toEqual([sent[0][0].content]);
+    expect(agentPrompt.prompts).toEqual([sent[0][0].content]);
   });
 
   it("runs a batch in order as one turn, and keeps reasoning and the text beside calls out of the conversation", async () => {

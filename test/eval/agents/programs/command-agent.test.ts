@@ -80,9 +80,17 @@ test("a program that overruns fails, even where nothing should change", async ()
 });
 
 test("a verdict that is still with the judge is waited for when the program has gone", async () => {
-  const judge = await endpoint(() => new Promise((answer) => setTimeout(answer, 1000, '{"answer": "yes"}')));
+  const dir = scratchFolder();
+  const report = join(dir, "report");
+  const judge = await endpoint(async () => {
+    file("report.judging", "", dir);
+    await vi.waitUntil(() => !isAlive(read(report).pids[0]), { timeout: 20_000 });
+    return '{"answer": "yes"}';
+  });
   const flags = { task: ["desk:polite"], judgeModel: "local/judge", judgeBaseUrl: judge.url };
-  expect((await play(`${PROGRAM} finish`, flags)).lines).toMatchObject([{ verdict: "pass", finish_reason: "done" }]);
+  const { lines } = await play(`${PROGRAM} leave ${report}`, flags);
+  expect(lines).toMatchObject([{ verdict: "pass", finish_reason: "done" }]);
+  expect(judge.requests).toHaveLength(1);
 });
 
 test("stopping the run ends every process of a program, also those that resist or left its group", async () => {
