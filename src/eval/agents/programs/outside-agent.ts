@@ -14,16 +14,19 @@ import { asStageError } from "../../../errors/index.js";
 import type { AgentHandle } from "../agent.js";
 import type { AgentLog } from "../agent-log.js";
 
-/**
- * Serves an episode to an MCP client at `url` until `close` is called. The talk mode decides which instructions and
- * tools it lists.
- */
-export type OpenAgentUrl = (grant: {
+/** What an agent URL is to serve. The server reads it as its `AgentGrant`, so the members' names must match. */
+interface AgentUrlGrant {
   /** Without an episode, the URL lists no tools. */
   readonly episode?: Episode;
   readonly manner: TalkMode;
   call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
-}) => Promise<{ readonly url: string; close(): void }>;
+}
+
+/**
+ * Serves an episode to an MCP client at `url` until `close` is called. The talk mode decides which instructions and
+ * tools it lists.
+ */
+export type OpenAgentUrl = (grant: AgentUrlGrant) => Promise<{ readonly url: string; close(): void }>;
 
 export interface ChatMessage {
   readonly role: "user" | "assistant";
