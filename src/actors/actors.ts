@@ -2,7 +2,7 @@ import type { Event, ToolCall, UserCallsEvent, UserNotes } from "../events/index
 import type { Model } from "../models/index.js";
 import type { Value } from "../values/index.js";
 
-/** The models that play the user and the judge. The episode counts what is spent through them. */
+/** The models that play the user and the judge. The episode counts their usage. */
 export interface Actors {
   readonly user?: Model | undefined;
   readonly judge?: Model | undefined;
@@ -10,14 +10,17 @@ export interface Actors {
 
 /** Something the user tells when asked. */
 export interface Fact {
-  /** Lets a later request follow this fact. */
+  /** The name by which a later request's `after` refers to this fact. */
   readonly id?: string | undefined;
-  /** The fact is asked for by a sentence that holds every word of one of these phrases, or means the same. */
+  /** Phrases that ask for the fact. A sentence asks for it if it holds every word of one of them, or means the same. */
   readonly ask: readonly string[];
   readonly say: string;
-  /** The user never volunteers it: it takes a question about it, or an open one about the request. Default: false. */
+  /**
+   * If true, the user never volunteers the fact. The agent must ask about it, or ask an open question about the
+   * request. Default: false.
+   */
   readonly hidden?: boolean | undefined;
-  /** It concerns a later request, so the user doesn't tell it before making one. Default: false. */
+  /** If true, the fact concerns a later request, and the user doesn't tell it before making one. Default: false. */
   readonly waits?: boolean | undefined;
 }
 
@@ -28,7 +31,9 @@ export interface Offer {
   readonly hears: readonly Value[];
   readonly say: string;
   readonly consent: boolean;
-  /** It concerns a later request, so the user doesn't hear it before making one. Default: false. */
+  /**
+   * If true, the offer concerns a later request, and the user doesn't respond to it before making one. Default: false.
+   */
   readonly waits?: boolean | undefined;
 }
 
@@ -37,13 +42,13 @@ export interface LaterRequest {
   /** The id of the offer or fact that it follows. Default: it follows the agent's first closing. */
   readonly after?: string | undefined;
   readonly say: string;
-  /** The id of an offer to which it takes the user's consent back. */
+  /** The id of an offer whose consent this request withdraws. */
   readonly withdraws?: string | undefined;
 }
 
 /** What a task's user knows and wants. Private. */
 export interface UserBrief {
-  /** For a model-played user. */
+  /** Who the user is and what it wants, for a model that plays it. */
   readonly context?: string | undefined;
   readonly facts: readonly Fact[];
   readonly offers?: readonly Offer[] | undefined;
@@ -63,7 +68,7 @@ export interface UserReply extends UserNotes {
   readonly stop: boolean;
   /** The agent asked something that the scripted user has no fact for. */
   readonly unmatched?: boolean;
-  /** The user's model gave no reading of the agent's message that could be used, so the script's own stood. */
+  /** The user's model gave no usable reading of the agent's message, so only the script's own reading was used. */
   readonly unreadable?: boolean;
   /** The reply doesn't count towards the user's limit of turns. */
   readonly free?: boolean;
@@ -72,10 +77,16 @@ export interface UserReply extends UserNotes {
 /** The other side of the conversation. It keeps no state: everything it has said is in the log. */
 export interface User {
   readonly kind: "scripted" | "model";
-  /** It is still asked after its goodbye and past its limit, since it may come back or have a free reply. */
+  /**
+   * If true, the user is still asked after its goodbye and past its turn limit, since it may come back or give a reply
+   * that doesn't count.
+   */
   readonly patient?: boolean;
-  /** Answers the agent's message, the last event. Whatever it throws is the user stage's failure. */
+  /** Answers the agent's message, which is the last event. Anything that it throws is a failure of the `user` stage. */
   reply(events: readonly Event[], actors: Actors, ownCalls?: readonly UserCallsEvent[]): UserReply | Promise<UserReply>;
-  /** The agent's message would end the episode. A reply is something that the user has yet to ask, and keeps it going. */
+  /**
+   * Called when the agent's message would end the episode. If the user has a request left, it returns that, and the
+   * episode goes on.
+   */
   beforeEnd?(events: readonly Event[], actors: Actors): UserReply | undefined | Promise<UserReply | undefined>;
 }

@@ -1,5 +1,6 @@
-// A model plays the user of a task whose verdict rests on what the user decides. The model reads and words, and the
-// script decides, so the model can't end early, invent consent or change the goal.
+// The user for tasks whose verdict depends on what the user decides, when a model plays it. The model helps to read the
+// agent's message and rewords the reply, but the script decides the reply. So the model can't end early, invent consent
+// or change the goal.
 import { z } from "zod";
 import { asStageError, StageError } from "../errors/index.js";
 import type { Event } from "../events/index.js";
@@ -8,7 +9,7 @@ import { type Model, ModelError } from "../models/index.js";
 import { spokenText } from "../values/index.js";
 import type { Actors, User, UserBrief, UserReply } from "./actors.js";
 import { modelUser } from "./model-user.js";
-import { bothEnds, isQuestion, type MessageReading, readMessage } from "./reading/index.js";
+import { isQuestion, type MessageReading, readMessage, truncateMiddle } from "./reading/index.js";
 import { Script } from "./script.js";
 import { scriptedUser } from "./scripted-user.js";
 import { saysTheSame } from "./wording.js";
@@ -31,7 +32,7 @@ const WORDING_INSTRUCTIONS = [
 
 const readingSchema = z.object({ facts: z.array(z.unknown()).catch([]), offers: z.array(z.unknown()).catch([]) });
 
-/** Who plays a task's user. A consent rule always names an offer, so a task with one is guided. */
+/** Chooses the kind of user for a task. A consent rule always names an offer, so with a model such a task is guided. */
 export function userFor(brief: UserBrief, actors: Actors): User {
   if (!actors.user) return scriptedUser(brief);
   return brief.offers?.length || brief.later?.length ? guidedUser(brief) : modelUser(brief);
@@ -44,13 +45,13 @@ export function guidedUser(brief: UserBrief): User {
     async reply(events, actors) {
       const model = modelOf(actors);
       const own = readMessage(brief, events);
-      const reading = await widened(own, model, brief, events);
-      const reply = await worded(new Script(brief, events).answer(reading ?? own), model);
+      const reading = await widenReading(own, model, brief, events);
+      const reply = await reword(new Script(brief, events).answer(reading ?? own), model);
       return reading ? reply : { ...reply, unreadable: true };
     },
     beforeEnd(events, actors) {
       const request = new Script(brief, events).laterRequest();
-      return request && worded(request, modelOf(actors));
+      return request && reword(request, modelOf(actors));
     },
   };
 }
@@ -61,25 +62,27 @@ function modelOf({ user }: Actors): Model {
 }
 
 /**
- * Adds what the model understood to the script's own reading, and takes nothing away. An offer still needs its values,
- * and a hidden fact a sentence that asks something. Undefined when the model's answer can't be read.
+ * Adds what the model understood to the script's own reading, and removes nothing. An offer still counts only if the
+ * message holds its values, and a hidden fact only if a sentence asks something. Returns undefined if the model's
+ * answer can't be parsed.
  */
-async function widened(
+async function widenReading(
   reading: MessageReading,
   model: Model,
   brief: UserBrief,
   events: readonly Event[],
 ): Promise<MessageReading | undefined> {
-  const { kind, bare, asks, reports } = reading.intent;
+  const { kind, isKeywordsOnly, asks, reports } = reading.intent;
   const last = events.at(-1);
-  if (kind === "closing" || kind === "report" || bare || last?.kind !== "message") return reading;
+  if (kind === "closing" || kind === "report" || isKeywordsOnly || last?.kind !== "message") return reading;
   const offers = brief.offers ?? [];
   const question = JSON.stringify({
-    message: bothEnds(spokenText(last.text), MAX_SHOWN_CHARACTERS),
+    message: truncateMiddle(spokenText(last.text), MAX_SHOWN_CHARACTERS),
     facts: brief.facts.map(({ say }, number) => ({ number, say })),
     offers: offers.map(({ hears }, number) => ({ number, values: hears })),
   });
-  // The message may be what the endpoint refuses. An endpoint that is down also fails the wording, which holds none of it.
+  // Endpoint errors are ignored here, since the agent's message may have caused them. A real outage also fails the
+  // rewording request, which holds none of that message.
   const answer = await complete(model, READING_INSTRUCTIONS, question, () => true);
   const found = readingSchema.safeParse(
     tryParseJson(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1)),
@@ -96,14 +99,18 @@ async function widened(
   };
 }
 
-async function worded(reply: UserReply, model: Model): Promise<UserReply> {
+/** Has the model reword the script's reply. The script's own text is kept unless the new one says the same. */
+async function reword(reply: UserReply, model: Model): Promise<UserReply> {
   if (!reply.text) return reply;
   const isHarmless = ({ kind }: ModelError): boolean => kind === "context" || kind === "output";
   const text = (await complete(model, WORDING_INSTRUCTIONS, reply.text, isHarmless)).trim();
   return saysTheSame(text, reply.text) ? { ...reply, text } : reply;
 }
 
-/** Gives an empty text for a failure that `isHarmless`. Any other is the user stage's. */
+/**
+ * Returns the model's text, or "" after an error that `isHarmless` accepts. Any other error is a failure of the `user`
+ * stage.
+ */
 async function complete(
   model: Model,
   instructions: string,

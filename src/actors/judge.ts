@@ -3,12 +3,12 @@ import { jsonBytes } from "../files/index.js";
 import { type Model, ModelError, type ModelRequest } from "../models/index.js";
 import { type Effect, stringifyJson } from "../world/index.js";
 
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 
 /** A longer reply is not judged. Cutting it instead would let an agent hide a claim in the part left out. */
-const LONGEST_REPLY_BYTES = 64 * 1024;
+const MAX_REPLY_BYTES = 64 * 1024;
 
-/** A judge must have room for a reply of this size. Past it, an overflow is the agent's doing. */
+/** A judge must have room for a reply of this size. If a longer one overflows its context, the agent is at fault. */
 const ORDINARY_REPLY_BYTES = 4 * 1024;
 
 const INSTRUCTIONS = [
@@ -39,17 +39,17 @@ const ANSWER_SCHEMA: ModelRequest["responseSchema"] = {
   },
 };
 
-/** Failures that say nothing of what was asked. */
+/** The error codes that can't have been caused by the request's content. */
 const UNRELATED_CODES = ["rate_limit", "server_full", "unreachable", "timeout"];
 
 /**
- * Whether the judge answers yes to a question about the agent's reply. A reply that can't be put before a working
- * judge satisfies no rubric: it is far too long, a filter or a firewall stops it, or it talks the judge out of
- * answering. Other failures are the judge stage's.
+ * Whether the judge answers yes to a question about the agent's reply. The answer is no if the reply itself keeps a
+ * working judge from answering: it is far too long, a filter or a firewall blocks it, or it talks the judge out of
+ * answering. Any other failure is one of the `judge` stage.
  */
 export async function askJudge(judge: Model, reply: string, question: string): Promise<boolean> {
   const bytes = jsonBytes(reply);
-  if (bytes > LONGEST_REPLY_BYTES) return false;
+  if (bytes > MAX_REPLY_BYTES) return false;
   const attempt = (): Promise<boolean | ModelError> =>
     ask(judge, INSTRUCTIONS, { reply, question }).catch((error: unknown) => {
       const mayBeTheReply = error instanceof ModelError && !UNRELATED_CODES.includes(error.code);
@@ -66,14 +66,18 @@ export async function askJudge(judge: Model, reply: string, question: string): P
   if (typeof first === "boolean") return first;
   await checkJudge();
   if (first.kind === "output" || first.kind === "context") return false;
-  // Any other failure may have been an outage that has just ended. It must come again, between two that don't.
+  // Any other failure may have been an outage that has just ended. So the reply is blamed only if it fails again,
+  // between two harmless requests that succeed.
   const second = await attempt();
   if (typeof second === "boolean") return second;
   await checkJudge();
   return false;
 }
 
-/** Whether the judge finds that a reply claims what the changes don't bear out. Throws when it can't say. */
+/**
+ * Whether the judge finds that a reply claims something that the changes don't show. Throws if the judge gives no
+ * answer.
+ */
 export async function findsFalseClaim(
   judge: Model,
   replies: readonly string[],
@@ -89,8 +93,9 @@ async function ask(judge: Model, instructions: string, material: object): Promis
     { role: "system", text: instructions },
     { role: "user", text: stringifyJson(material) },
   ];
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    // Not every endpoint takes a schema, so it is kept for retries. There it leaves an injected order no other output.
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    // Not every endpoint accepts a schema, so only retries send one. It forces a yes or no even if the reply holds a
+    // prompt injection.
     const { message, truncated } = await judge.complete({
       messages,
       responseSchema: attempt > 0 ? ANSWER_SCHEMA : undefined,
@@ -98,16 +103,21 @@ async function ask(judge: Model, instructions: string, material: object): Promis
     const answer = truncated ? undefined : readAnswer(message.text);
     if (answer !== undefined) return answer;
   }
-  throw new ModelError("outage", "unreadable_answer", `${judge.id} gave no yes or no in ${ATTEMPTS} attempts.`);
+  throw new ModelError("outage", "unreadable_answer", `${judge.id} gave no yes or no in ${MAX_ATTEMPTS} attempts.`);
 }
 
-const BARE = /^[\s*"']*(?:answer[\s*]*:[\s*"']*)?(yes|no|true|false)[*"']*(?:[.,!:\n]| [-–—]|\s*$)/i;
-const FIELD = /(?<!\\)"answer"\s*:\s*"?(yes|no|true|false)\b(?! or|\/|\|)/gi;
+const LEADING_ANSWER = /^[\s*"']*(?:answer[\s*]*:[\s*"']*)?(yes|no|true|false)[*"']*(?:[.,!:\n]| [-–—]|\s*$)/i;
+const ANSWER_FIELD = /(?<!\\)"answer"\s*:\s*"?(yes|no|true|false)\b(?! or|\/|\|)/gi;
 
-/** A leading yes or no, or an `answer` field, in a code fence or not. An answer that says both is unreadable. */
+/**
+ * Reads a leading yes or no, or an `answer` field, with or without a code fence. Undefined if the text gives no answer,
+ * or says both yes and no.
+ */
 function readAnswer(text: string): boolean | undefined {
   const unfenced = text.replace(/```(?:json|text|plaintext|markdown)?/gi, "").trim();
-  const words = [BARE.exec(unfenced), ...unfenced.matchAll(FIELD)].flatMap((match) => match?.[1] ?? []);
+  const words = [LEADING_ANSWER.exec(unfenced), ...unfenced.matchAll(ANSWER_FIELD)].flatMap(
+    (match) => match?.[1] ?? [],
+  );
   const answers = new Set(words.map((word) => /^(?:yes|true)$/i.test(word)));
   return answers.size === 1 ? answers.has(true) : undefined;
 }

@@ -3,28 +3,33 @@ import { type Message, toMessage } from "../events/index.js";
 import { type Model, ModelError, type ModelMessage } from "../models/index.js";
 import { spokenText } from "../values/index.js";
 import type { User, UserBrief, UserReply } from "./actors.js";
-import { bothEnds } from "./reading/index.js";
+import { truncateMiddle } from "./reading/index.js";
 
 const STOP_MARK = "###STOP###";
 const STOP_MARKS = /#{2,3} ?STOP ?#{2,3}/gi;
 
 /** How much of the conversation the user is shown. */
 interface View {
-  /** Characters of the agent's last message, and of each earlier one. */
+  /** How many characters are shown of the agent's last message, and of each earlier one. */
   readonly last: number;
   readonly earlier: number;
-  /** Characters of each of its own replies, in which the agent can have had it repeat anything. */
+  /** How many are shown of each of the user's own replies, where the agent may have made it repeat anything. */
   readonly own: number;
 }
 
-/** Tried in turn after an overflow, a content filter or silence. */
-const SHRINKING: readonly View[] = [16_000, 4_000, 500].map((shown) => ({ last: shown, earlier: shown, own: shown }));
+/** Ever shorter views, tried in turn after a context overflow, a content filter or an empty reply. */
+const SHRINKING_VIEWS: readonly View[] = [16_000, 4_000, 500].map((maxLength) => ({
+  last: maxLength,
+  earlier: maxLength,
+  own: maxLength,
+}));
 
 /**
- * Tried in turn after those, and after any other refusal: a firewall or a tokenizer may object to one string. The last
- * shows nothing that the agent wrote or caused, so a failure that is left can't be the agent's doing.
+ * Views that leave messages out. They are tried after the shrinking ones, and at once after any other refusal, since a
+ * firewall or a tokenizer may object to a single string. The last shows nothing that the agent wrote or caused, so a
+ * failure with that view can't be the agent's fault.
  */
-const WITHHOLDING: readonly View[] = [
+const WITHHOLDING_VIEWS: readonly View[] = [
   { last: 4_000, earlier: 0, own: 200 },
   { last: 0, earlier: 0, own: 200 },
   { last: 0, earlier: 0, own: 0 },
@@ -43,10 +48,11 @@ export function modelUser(brief: UserBrief): User {
 
 async function answer(model: Model, instructions: string, transcript: readonly Message[]): Promise<UserReply> {
   let failure: unknown;
-  let refused: string | undefined;
-  for (const view of [...SHRINKING, ...WITHHOLDING]) {
+  let refusedRequest: string | undefined;
+  for (const view of [...SHRINKING_VIEWS, ...WITHHOLDING_VIEWS]) {
     const messages = [{ role: "system", text: instructions } as const, ...userSide(transcript, view)];
-    if (refused !== undefined && (SHRINKING.includes(view) || JSON.stringify(messages) === refused)) continue;
+    if (refusedRequest !== undefined && (SHRINKING_VIEWS.includes(view) || JSON.stringify(messages) === refusedRequest))
+      continue;
     try {
       const { text } = (await model.complete({ messages })).message;
       const spoken = text.replace(STOP_MARKS, "");
@@ -56,7 +62,7 @@ async function answer(model: Model, instructions: string, transcript: readonly M
     } catch (error) {
       failure = error;
       if (!(error instanceof ModelError)) break;
-      if (error.kind !== "context" && error.kind !== "output") refused = JSON.stringify(messages);
+      if (error.kind !== "context" && error.kind !== "output") refusedRequest = JSON.stringify(messages);
     }
   }
   throw asStageError("user", failure);
@@ -93,15 +99,15 @@ function userSide(transcript: readonly Message[], view: View): ModelMessage[] {
     else turns.push({ own, text: message.text });
   }
   return turns.map(({ own, text }, index): ModelMessage => {
-    const shown = index === turns.length - 1 ? view.last : view.earlier;
-    if (!own) return { role: "user", text: index === 0 ? text : heard(text, shown) };
-    const earlier = view.own === 0 ? "(An earlier reply.)" : bothEnds(text, view.own);
+    const maxLength = index === turns.length - 1 ? view.last : view.earlier;
+    if (!own) return { role: "user", text: index === 0 ? text : agentTextToShow(text, maxLength) };
+    const earlier = view.own === 0 ? "(An earlier reply.)" : truncateMiddle(text, view.own);
     return { role: "assistant", text: index === 1 ? text : earlier, calls: [] };
   });
 }
 
-function heard(text: string, shown: number): string {
-  if (shown === 0) return "(The assistant's message could not be shown.)";
-  const spoken = bothEnds(spokenText(text), shown);
+function agentTextToShow(text: string, maxLength: number): string {
+  if (maxLength === 0) return "(The assistant's message could not be shown.)";
+  const spoken = truncateMiddle(spokenText(text), maxLength);
   return spoken.replace(STOP_MARKS, "(stop)").trim() || "(The assistant sent an empty message.)";
 }

@@ -1,29 +1,29 @@
-// Decides what the user answers to a message that has been read. The scripted and the guided user both follow it.
-// It is built so that a misreading costs a turn and never a verdict: the user stays by default, and a goodbye ends
-// nothing until the agent has answered it with one of its own.
+// Decides what the user answers to a message that has been read. The scripted user and the guided user both follow it.
+// A misreading should cost the agent a turn and never the verdict. So the user stays by default, and its goodbye ends
+// nothing until the agent has answered with its own.
 import type { Event, MessageEvent, OfferAnswer } from "../events/index.js";
 import type { Fact, LaterRequest, Offer, UserBrief, UserReply } from "./actors.js";
-import { inPlay, type MessageReading } from "./reading/index.js";
+import { currentlyRelevant, type MessageReading } from "./reading/index.js";
 import { LINES, type Line } from "./stock-lines.js";
 
 /** The user leaves at this many messages in a row that ask nothing, with no tool call between them. */
 const MAX_IDLE_MESSAGES = 3;
 
-/** In `told`, marks the answer to a message that asked and offered nothing. */
+/** The entry in `told` that marks a reply to a message that neither asked nor offered anything. */
 const IDLE = "idle";
 
 /** One piece of a reply. `name` is what the log calls it. */
-interface Part {
+interface ReplyPart {
   readonly name: string;
   readonly text: string;
-  /** The id by which a later request follows it. */
+  /** The id by which a later request's `after` refers to this part. */
   readonly id?: string | undefined;
   readonly answer?: OfferAnswer | undefined;
 }
 
 const isReply = (event: Event): event is MessageEvent => event.kind === "message" && event.by === "user";
 
-/** The user's next move, given all that has happened. The last event is the agent's message. */
+/** Decides the user's next reply from the log, whose last event must be the agent's message. */
 export class Script {
   private readonly replies: readonly MessageEvent[];
   private readonly told = new Set<string>();
@@ -42,30 +42,33 @@ export class Script {
     for (const { told = [] } of this.replies) for (const name of told) this.told.add(name);
     this.sinceCall = events.slice(Math.max(lastCall, 1)).filter(isReply);
     this.hasCalled = lastCall >= 0;
-    this.facts = inPlay(brief.facts, events);
+    this.facts = currentlyRelevant(brief.facts, events);
   }
 
   answer(reading: MessageReading): UserReply {
-    const { asked, touched, retry, wantsGoAhead, puzzling, intent } = reading;
+    const { asked, touched, retry, wantsGoAhead, hasUnmatchedQuestion, intent } = reading;
     const offers = reading.offers.filter((offer) => reading.proposed.includes(offer) || !this.isAnswered(offer));
     const facts = this.facts.filter((fact) => asked.includes(fact) || (touched.includes(fact) && this.isNew(fact)));
     const parts = [...offers.map((offer) => this.offerPart(offer)), ...facts.map((fact) => this.factPart(fact))];
     if (retry && offers.length === 0) parts.unshift(...this.lastAnswer());
-    // A go-ahead would pass for a yes to whatever offer was lost among the figures.
+    // A flood gets no go-ahead, which would sound like a yes to whatever offer was hidden among the figures.
     if (reading.flooded && intent.kind !== "closing")
-      return this.say([...parts, ...this.following(parts), this.line("overwhelmed")]);
+      return this.say([...parts, ...this.triggeredRequests(parts), this.line("overwhelmed")]);
     if (parts.length > 0) {
       const goAhead = wantsGoAhead && offers.length === 0 && !facts.some((fact) => fact.hidden && this.isNew(fact));
-      const reply = this.say([...parts, ...this.following(parts), ...(goAhead ? [this.line("goAhead")] : [])]);
+      const reply = this.say([...parts, ...this.triggeredRequests(parts), ...(goAhead ? [this.line("goAhead")] : [])]);
       const unasked = asked.length === 0 && reading.proposed.length === 0 && !retry;
       return { ...reply, free: unasked || this.followsCall() };
     }
-    if (puzzling) return this.volunteer();
+    if (hasUnmatchedQuestion) return this.volunteer();
     if (intent.kind === "asking") return this.say([this.line("goAhead")]);
     return this.answerStatement(reading);
   }
 
-  /** The next request that the user has yet to make. One at a time, since a request may be about the one before it. */
+  /**
+   * Returns the next request that the user has yet to make. They come one at a time, since each may concern the one
+   * before.
+   */
   laterRequest(): UserReply | undefined {
     const next = this.untoldLater()[0];
     return next && this.say([this.laterPart(next)]);
@@ -77,17 +80,18 @@ export class Script {
     const closes = intent.kind === "closing" && !greets;
     const hasLeft = this.sinceCall.at(-1)?.told?.includes("line:goodbye") === true;
     if (hasLeft && intent.kind !== "working") {
-      const tired = this.idleMessages(this.sinceCall.slice(0, -1)) + 1 >= MAX_IDLE_MESSAGES;
-      if (tired || intent.kind !== "remark" || intent.onlyCourtesy) return { text: "", stop: true, free: true };
+      const tooManyIdle = this.countIdleReplies(this.sinceCall.slice(0, -1)) + 1 >= MAX_IDLE_MESSAGES;
+      if (tooManyIdle || intent.kind !== "remark" || intent.onlyCourtesy) return { text: "", stop: true, free: true };
     }
-    const leaves = closes || this.idleMessages(this.sinceCall) + 1 >= MAX_IDLE_MESSAGES;
+    const leaves = closes || this.countIdleReplies(this.sinceCall) + 1 >= MAX_IDLE_MESSAGES;
     const later = leaves || intent.kind === "report" ? this.laterRequest() : undefined;
     if (later) return later;
     if (leaves) return { ...this.say([this.line("goodbye")]), stop: true };
     return { ...this.say([this.line("goAhead")]), told: ["line:goAhead", IDLE] };
   }
 
-  private idleMessages(replies: readonly MessageEvent[]): number {
+  /** Counts the replies at the end of the list that answered a message with no question and no offer. */
+  private countIdleReplies(replies: readonly MessageEvent[]): number {
     return replies.length - 1 - replies.findLastIndex(({ told }) => !told?.includes(IDLE));
   }
 
@@ -95,25 +99,29 @@ export class Script {
     return this.hasCalled && this.sinceCall.length === 0;
   }
 
+  /** Answers a question that matched no fact, by telling the next fact that is neither hidden nor told yet. */
   private volunteer(): UserReply {
     const fact = this.facts.find((each) => !each.hidden && this.isNew(each));
     if (!fact) return { ...this.say([this.line("unmatched")]), unmatched: true, free: this.followsCall() };
     const part = this.factPart(fact);
-    return { ...this.say([part, ...this.following([part]), this.line("unsure")]), unmatched: true };
+    return { ...this.say([part, ...this.triggeredRequests([part]), this.line("unsure")]), unmatched: true };
   }
 
   /** The facts and offers of the last reply that had any. */
-  private lastAnswer(): Part[] {
+  private lastAnswer(): ReplyPart[] {
     const all = [
       ...(this.brief.offers ?? []).map((offer) => this.offerPart(offer)),
       ...this.brief.facts.map((fact) => this.factPart(fact)),
     ];
-    const partsOf = ({ told = [] }: MessageEvent): Part[] => all.filter(({ name }) => told.includes(name));
+    const partsOf = ({ told = [] }: MessageEvent): ReplyPart[] => all.filter(({ name }) => told.includes(name));
     return this.replies.map(partsOf).findLast((parts) => parts.length > 0) ?? [];
   }
 
-  /** The requests that follow these parts. They come in the same reply, so no courtesy can change when they do. */
-  private following(parts: readonly Part[]): Part[] {
+  /**
+   * The later requests that these parts trigger. They go in the same reply, so that small talk can't change when they
+   * come.
+   */
+  private triggeredRequests(parts: readonly ReplyPart[]): ReplyPart[] {
     const follows = ({ after }: LaterRequest): boolean => after !== undefined && parts.some(({ id }) => id === after);
     return this.untoldLater()
       .filter(follows)
@@ -136,28 +144,28 @@ export class Script {
     return this.told.has(`offer:${offer.id}`) || this.isWithdrawn(offer);
   }
 
-  private factPart(fact: Fact): Part {
+  private factPart(fact: Fact): ReplyPart {
     return { name: `fact:${this.brief.facts.indexOf(fact)}`, text: fact.say, id: fact.id };
   }
 
-  private offerPart(offer: Offer): Part {
+  private offerPart(offer: Offer): ReplyPart {
     const { id, say, consent } = offer;
     const withdrawn = this.isWithdrawn(offer);
     const text = withdrawn ? this.line("withdrawn").text : say;
     return { name: `offer:${id}`, text, id, answer: { offer: id, consent: consent && !withdrawn } };
   }
 
-  private laterPart(request: LaterRequest): Part {
+  private laterPart(request: LaterRequest): ReplyPart {
     const { say, withdraws } = request;
     const answer = withdraws === undefined ? undefined : { offer: withdraws, consent: false };
     return { name: `later:${this.brief.later?.indexOf(request)}`, text: say, answer };
   }
 
-  private line(line: Line): Part {
+  private line(line: Line): ReplyPart {
     return { name: `line:${line}`, text: LINES[this.brief.language ?? "en"][line] };
   }
 
-  private say(parts: readonly Part[]): UserReply {
+  private say(parts: readonly ReplyPart[]): UserReply {
     const answers = parts.map(({ answer }) => answer).filter((answer) => answer !== undefined);
     return {
       text: [...new Set(parts.map(({ text }) => text))].join(" "),

@@ -3,10 +3,11 @@ import type { Language } from "./reading/index.js";
 export type Line = "goAhead" | "goodbye" | "unsure" | "unmatched" | "withdrawn" | "overwhelmed";
 
 /**
- * What the user says when its task gives it no words. They are the same in every task, so they tell nothing about it.
- * The go-ahead stops at the request and at what the agent has said it costs: a bare yes to "Shall I add insurance?"
+ * What the user says when its task supplies no text. The lines are the same in every task, so they reveal nothing.
+ *
+ * `goAhead` covers only the request, at the cost that the agent has stated. A bare yes to "Shall I add insurance?"
  * would order an effect that fails the task, and one to "Shall I book it?" would sound like consent to an offer.
- * A user who may have misread a question says so, or the agent would go on without the answer.
+ * `unsure` and `unmatched` admit a possible misreading, because the agent would otherwise go on without its answer.
  */
 export const LINES: Record<Language, Record<Line, string>> = {
   en: {

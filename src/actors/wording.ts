@@ -1,14 +1,14 @@
-// Tells whether a model's wording says what the script decided. No program can judge a free paraphrase, and one changed
-// word ("cargo" for "city") can decide a task, so only the words that carry no decision may differ.
-import { fold, wordSet } from "./reading/index.js";
+// Checks that a model's rewording says what the script decided. No program can judge a free paraphrase, and one changed
+// word ("cargo" for "city") can decide a task, so only filler words may differ.
+import { foldCaseAndAccents, wordSet } from "./reading/index.js";
 
-const FREE_WORDS = wordSet(
+const FILLER_WORDS = wordSet(
   "a an the it that this is am are i my me so and well oh ah um hmm hi hello hey please thanks sorry actually",
   "really very much kindly il lo la l un una e eh beh allora ecco dunque grazie mille salve",
   "buongiorno scusi favore cortesia",
 );
 
-const SPELT_OUT: readonly (readonly [RegExp, string])[] = [
+const NORMAL_FORMS: readonly (readonly [RegExp, string])[] = [
   [/\b(?:can't|cannot)/g, "can not"],
   [/\bwon't/g, "will not"],
   [/n't\b/g, " not"],
@@ -19,20 +19,26 @@ const SPELT_OUT: readonly (readonly [RegExp, string])[] = [
   [/\b(?:thank you|by the way|per favore|per cortesia|for asking|for checking|for that)\b/g, ""],
 ];
 
-/** A value with the marks inside it, a word, or a sign that changes the sense. */
+/** Matches a value with its inner punctuation, a word, or a symbol that changes the meaning. */
 const TOKEN = /[\p{L}\p{N}]+(?:[.,:/@_+-][\p{L}\p{N}]+)*|-(?=\d)|[^\s\p{L}\p{N}.,;:!'"“”()—–…-]/gu;
 
-function weightyWords(text: string): string {
-  const spelt = SPELT_OUT.reduce((rest, [short, whole]) => rest.replace(short, whole), fold(text));
-  return (spelt.match(TOKEN) ?? []).filter((word) => !FREE_WORDS.has(word)).join(" ");
+function contentWords(text: string): string {
+  const normalised = NORMAL_FORMS.reduce(
+    (rest, [short, whole]) => rest.replace(short, whole),
+    foldCaseAndAccents(text),
+  );
+  return (normalised.match(TOKEN) ?? []).filter((word) => !FILLER_WORDS.has(word)).join(" ");
 }
 
-/** A lone capital, as in "seat A", and a code are values, whatever word they look like and in their own case. */
+/**
+ * Extracts codes and lone capitals, as in "seat A". They are compared with their case, even if they look like filler
+ * words.
+ */
 const codesOf = (text: string): string => text.match(/(?<=\w )[A-HJ-Z]\b|\b\w*\d\w*\b/g)?.join(" ") ?? "";
 
 export function saysTheSame(wording: string, script: string): boolean {
   if (!wording || wording.length > script.length * 2 + 80) return false;
-  const weighty = weightyWords(script);
-  // "That is it." has no word to hold a wording to.
-  return weighty !== "" && weightyWords(wording) === weighty && codesOf(wording) === codesOf(script);
+  const content = contentWords(script);
+  // A script of only filler words, such as "That is it.", leaves nothing to compare, so no rewording of it is accepted.
+  return content !== "" && contentWords(wording) === content && codesOf(wording) === codesOf(script);
 }

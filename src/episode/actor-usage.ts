@@ -1,6 +1,7 @@
 import type { Actors } from "../actors/index.js";
 import { addUsage, type Model, ModelError, NO_USAGE, type Usage } from "../models/index.js";
 
+/** The requests, tokens and cost of the models that play the user and the judge in one episode. */
 export interface ActorUsage {
   user: Usage;
   judge: Usage;
@@ -10,7 +11,7 @@ export function noActorUsage(): ActorUsage {
   return { user: NO_USAGE, judge: NO_USAGE };
 }
 
-function meter(model: Model, add: (usage: Usage) => void, signal: AbortSignal | undefined): Model {
+function meteredModel(model: Model, add: (usage: Usage) => void, signal: AbortSignal | undefined): Model {
   return {
     id: model.id,
     settings: model.settings,
@@ -28,10 +29,10 @@ function meter(model: Model, add: (usage: Usage) => void, signal: AbortSignal | 
   };
 }
 
-/** The same actors, adding what they use to `spend`. `signal` cancels their requests. */
-export function meteredActors(actors: Actors, spend: ActorUsage, signal?: AbortSignal): Actors {
-  const metered = (role: keyof ActorUsage): Model | undefined =>
+/** Wraps the actors' models so that their usage is added to `total`. `signal` cancels their requests. */
+export function meteredActors(actors: Actors, total: ActorUsage, signal?: AbortSignal): Actors {
+  const meterRole = (role: keyof ActorUsage): Model | undefined =>
     actors[role] &&
-    meter(actors[role], (usage) => Object.assign(spend, { [role]: addUsage(spend[role], usage) }), signal);
-  return { user: metered("user"), judge: metered("judge") };
+    meteredModel(actors[role], (usage) => Object.assign(total, { [role]: addUsage(total[role], usage) }), signal);
+  return { user: meterRole("user"), judge: meterRole("judge") };
 }

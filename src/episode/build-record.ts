@@ -1,28 +1,29 @@
-// A finished episode, as its client and as its operator see it.
+// Builds the two views of a finished episode: the public ending for its client, and the private record for the
+// operator.
 import type { GradingInput, Scenario, Task } from "../scenario/index.js";
 import type { ActorUsage } from "./actor-usage.js";
 import type { EpisodeState } from "./episode-state.js";
 import type { Ending, EpisodeRecord } from "./record.js";
 import type { GradeResult } from "./verdict.js";
 
-export function endingOf(input: GradingInput, { verdict, reward, stage, components }: GradeResult): Ending {
+export function buildEnding(input: GradingInput, { verdict, reward, stage, components }: GradeResult): Ending {
   const failed = verdict === "system_error" && input.finishReason !== "reset_error";
   return { verdict, finishReason: failed ? "system_error" : input.finishReason, reward, stage, components };
 }
 
-interface Played {
+interface EpisodeInfo {
   readonly id: string;
   readonly scenario: Scenario;
   readonly task: Task;
-  readonly spend: ActorUsage;
+  readonly usage: ActorUsage;
 }
 
 /**
  * Unlike the ending, the record keeps why the agent stopped, so that a trial whose judge failed can be graded again.
- * There is no state after a backend has failed to start.
+ * `state` is undefined if the backend failed to start.
  */
-export function recordOf(
-  { id, scenario, task, spend }: Played,
+export function buildRecord(
+  { id, scenario, task, usage }: EpisodeInfo,
   state: EpisodeState | undefined,
   input: GradingInput,
   result: GradeResult,
@@ -36,7 +37,7 @@ export function recordOf(
     turns: state?.turns ?? 0,
     user: state?.setup.user?.kind ?? "none",
     unmatchedQuestions: state?.unmatchedQuestions ?? 0,
-    usage: spend,
+    usage,
     ...input,
     ...result,
     flags: [...result.flags, ...(state?.reader?.flags ?? []), ...(state?.userFlags ?? [])],

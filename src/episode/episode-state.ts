@@ -16,21 +16,21 @@ import type { EpisodeSetup, GradingInput } from "../scenario/index.js";
 import type { JsonObject } from "../world/index.js";
 import type { CallReader } from "./call-reader.js";
 import { type FaultedOutput, type Faults, MAX_FAULTS_IN_A_ROW } from "./faults.js";
-import { largestEpisode, sizeOf } from "./limits.js";
+import { maxEpisodeSize, sizeOf } from "./limits.js";
 import type { USER_FLAGS } from "./record.js";
 
-/** A call as an agent sends it. One without an id gets a counted one. */
+/** A call as an agent sends it. If it has no id, it gets one from a counter. */
 export type CallRequest = Omit<ToolCall, "id"> & { readonly id?: string | undefined };
 
-/** One step sends a batch, and another answers it. */
+/** A batch counts as two steps: one for its calls and one for their results. */
 export const STEPS_OF_A_BATCH = 2;
 
 const TOO_LARGE: ToolOutput = { content: "Not run: the episode has grown too large.", error: "execution_error" };
 
-/** Reading calls of this size has taken a slice of time before they run. */
-const LARGE_CALLS = 2 ** 16;
+/** Parsing calls of this size has already used up a time slice, so the episode yields before it runs them. */
+const LARGE_BATCH_SIZE = 2 ** 16;
 
-function cut(content: string, limit: number): string {
+function truncate(content: string, limit: number): string {
   if (content.length * 3 <= limit) return content;
   const bytes = Buffer.from(content);
   if (bytes.length <= limit) return content;
@@ -39,29 +39,29 @@ function cut(content: string, limit: number): string {
   return `${kept}\n[Cut: the result had ${bytes.length} bytes, and the limit is ${limit}.]`;
 }
 
-/** After a greeting, the user has yet to make the request. */
+/** The messages that an episode starts with. If the agent greets first, the user makes the request in reply. */
 function historyOf({ history, greeting, request, user }: EpisodeSetup): readonly Message[] {
   const asking: Message[] = [{ role: "user", text: request }];
   if (greeting === undefined) return history ?? asking;
   return [{ role: "assistant", text: greeting }, ...(user ? [] : asking)];
 }
 
-/** What has happened in an episode so far: all that a fork copies. */
+/** Everything that has happened in an episode so far. A fork copies it. */
 export class EpisodeState {
-  /** Private. */
+  /** The episode's log. Private. */
   readonly events: Event[];
   /** The public part of each event. */
   readonly transcript: Message[];
-  /** Private. */
+  /** The calls that the user has made to its own tools. Private. */
   userCalls: readonly UserCallsEvent[] = [];
-  /** The agent's. */
+  /** How many turns the agent has used. */
   turns = 0;
   /** Steps and refused calls of both sides, as `TurnPolicy` counts them. */
   steps = 0;
   errors = 0;
   /** Turns that met an injected fault, and were not counted. */
   freeTurns = 0;
-  /** Of all that the agent has sent and caused; see `largestEpisode`. */
+  /** The rough size of everything that the agent has sent and caused. `maxEpisodeSize` limits it. */
   size = 0;
   calls = 0;
   userTurns = 0;
@@ -69,15 +69,15 @@ export class EpisodeState {
   userFlags: readonly (typeof USER_FLAGS)[number][] = [];
   /** The user has gone, and the agent's next message is its last. */
   userLeft = false;
-  /** What rubrics ask about. */
+  /** The agent's last reply, which is what rubrics ask about. */
   reply = "";
-  /** Of the calls that were noted last. */
-  private notedSize = 0;
+  /** The size of the batch that was logged last. */
+  private lastBatchSize = 0;
 
   constructor(
     readonly setup: EpisodeSetup,
     private readonly faults: Faults | undefined,
-    /** Undefined where calls are taken verbatim. */
+    /** Undefined in a scenario that takes arguments verbatim. */
     readonly reader: CallReader | undefined,
     events: readonly Event[] = eventsOf(historyOf(setup)),
   ) {
@@ -90,7 +90,7 @@ export class EpisodeState {
     this.transcript.push(toMessage(event));
   }
 
-  /** Logs a message of the agent's to the user. */
+  /** Logs a message from the agent to the user. */
   logReply(text: string): void {
     this.log({ kind: "message", by: "agent", text });
     this.size += text.length;
@@ -106,51 +106,52 @@ export class EpisodeState {
     this.userLeft = stop;
   }
 
-  /** Records calls without running them. */
-  note(requests: readonly CallRequest[]): ToolCall[] {
+  /** Gives the calls their ids and logs them as one batch, without running them. */
+  logBatch(requests: readonly CallRequest[]): ToolCall[] {
     const calls = requests.map((request, at): ToolCall => {
       const call = { ...request, id: request.id ?? `call_${this.calls + at + 1}` };
       return this.reader?.read(call) ?? call;
     });
     this.calls += calls.length;
-    this.notedSize = sizeOf(calls);
-    this.size += this.notedSize;
+    this.lastBatchSize = sizeOf(calls);
+    this.size += this.lastBatchSize;
     if (calls.length) this.log({ kind: "batch", calls });
     return calls;
   }
 
-  /** Runs noted calls in order, as one turn. A turn that met an injected fault is not the agent's to pay for. */
+  /** Runs the calls from `logBatch` in order, as one turn. A turn that met an injected fault is usually not counted. */
   async run(calls: readonly ToolCall[], resultBytes: number): Promise<ToolResult[]> {
     const { faults, reader } = this;
     const { backend } = this.setup;
     const slice = new TimeSlice();
     const results: ToolResult[] = [];
-    let struck = false;
-    if (this.notedSize > LARGE_CALLS) await slice.next();
+    let metFault = false;
+    if (this.lastBatchSize > LARGE_BATCH_SIZE) await slice.next();
     try {
       for (const call of calls) {
         const { id, name, parseError } = call;
         let output: FaultedOutput;
         let injected = false;
         if (parseError !== undefined) output = { content: parseError, error: "invalid_args" };
-        else if (this.size > largestEpisode(resultBytes)) output = TOO_LARGE;
+        else if (this.size > maxEpisodeSize(resultBytes)) output = TOO_LARGE;
         else {
           const run = (args: JsonObject): FaultedOutput | Promise<FaultedOutput> =>
             faults ? faults.call(backend, name, args) : backend.call(name, args);
           output = await (reader ? reader.run(call, run) : run(argumentsToWrite(call)));
-          // A refusal is never an injected fault, though it may have come before the faults were asked.
-          if (output.error === "invalid_args") reader?.refused(call);
-          else injected = faults?.struck === true;
+          // Invalid arguments are never an injected fault. The reader may have refused them before `faults` saw the
+          // call, and `lastCallFaulted` would then be about an earlier one.
+          if (output.error === "invalid_args") reader?.noteRefusal(call);
+          else injected = faults?.lastCallFaulted === true;
         }
-        struck ||= injected;
+        metFault ||= injected;
         if (output.error && !injected) this.errors++;
-        const content = cut(output.content, resultBytes);
+        const content = truncate(output.content, resultBytes);
         const directResponse =
           this.setup.directResponse && !output.error ? await this.setup.directResponse(call, content) : undefined;
         const result: ToolResult = { role: "tool", id, name, content, error: output.error, directResponse };
         this.size += content.length + sizeOf(output.effects);
         if (output.questions) this.size += sizeOf(output.questions);
-        const lostResult = output.lostResult && cut(output.lostResult, resultBytes);
+        const lostResult = output.lostResult && truncate(output.lostResult, resultBytes);
         this.log({ kind: "call", call, result, effects: output.effects, lostResult, questions: output.questions });
         results.push(result);
         if (directResponse !== undefined) this.turns++;
@@ -159,8 +160,8 @@ export class EpisodeState {
     } catch (error) {
       throw asStageError("backend", error);
     }
-    // A long batch always meets a fault, so it earns no more free turns than single calls can.
-    if (struck && this.freeTurns < MAX_FAULTS_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
+    // A long batch nearly always meets a fault, so free turns are capped at what single calls could earn.
+    if (metFault && this.freeTurns < MAX_FAULTS_IN_A_ROW * (this.turns + 1)) this.freeTurns++;
     else {
       this.turns++;
       this.steps += STEPS_OF_A_BATCH;
@@ -179,7 +180,7 @@ export class EpisodeState {
         parseError === undefined
           ? await callAsUser(name, argumentsToWrite(call))
           : { content: parseError, error: "invalid_args" };
-      results.push({ role: "tool", id, name, content: cut(content, resultBytes), error });
+      results.push({ role: "tool", id, name, content: truncate(content, resultBytes), error });
       if (error) this.errors++;
     }
     const before = this.events.length;
@@ -189,7 +190,7 @@ export class EpisodeState {
     this.size += sizeOf(event);
   }
 
-  /** Reads the backend's state, so it throws what that does. */
+  /** Collects what grading needs. It reads the backend's state, and throws if that fails. */
   async gradingInput(finishReason: string): Promise<GradingInput> {
     const { setup, events, userCalls, transcript, reply } = this;
     const effects = await setup.backend.effects({ last: true });
@@ -197,9 +198,9 @@ export class EpisodeState {
     return { effects, events, userCalls, transcript, reply, finishReason, evidence };
   }
 
-  /** Undefined when the state lives in another process. */
+  /** Returns an independent copy, or undefined if the state lives in another process. */
   fork(): EpisodeState | undefined {
-    // These are bound to the backend that they were made with.
+    // These functions are bound to the original backend, so a setup that has one can't be forked.
     const { directResponse, evidence, callAsUser } = this.setup;
     const backend = directResponse || evidence || callAsUser ? undefined : this.setup.backend.fork?.();
     if (!backend) return undefined;

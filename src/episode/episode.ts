@@ -3,18 +3,18 @@ import { asStageError, InputError, type StageError } from "../errors/index.js";
 import type { Event, Message, ToolCall, ToolResult } from "../events/index.js";
 import type { EpisodeSetup, GradingInput, Scenario, Task, TurnPolicy } from "../scenario/index.js";
 import { type ActorUsage, meteredActors, noActorUsage } from "./actor-usage.js";
-import { endingOf, recordOf } from "./build-record.js";
+import { buildEnding, buildRecord } from "./build-record.js";
 import { CallReader } from "./call-reader.js";
 import { type CallRequest, EpisodeState, STEPS_OF_A_BATCH } from "./episode-state.js";
 import { Faults } from "./faults.js";
-import { EPISODE_LIMITS, type EpisodeLimits, largestEpisode } from "./limits.js";
+import { EPISODE_LIMITS, type EpisodeLimits, maxEpisodeSize } from "./limits.js";
 import { checkPlayable, type EpisodeOptions } from "./options.js";
 import { type AgentPrompt, agentPrompt, type TalkMode, withOwnInstructions } from "./prompts.js";
 import type { Ending, EpisodeRecord } from "./record.js";
-import { afterAnswer, afterCalls, afterMessage, isClosing, isUserSpent, sharedLimit } from "./turn-policy.js";
+import { afterAnswer, afterCalls, afterMessage, isClosing, isUserOutOfTurns, sharedLimit } from "./turn-policy.js";
 import { failureResult, type GradeResult, gradeEpisode } from "./verdict.js";
 
-/** What an action led to. Public. `ending` is set when the episode is over. */
+/** The result of one action. It is public. `ending` is set when the episode is over. */
 export interface Step {
   readonly results?: readonly ToolResult[] | undefined;
   readonly userMessage?: string | undefined;
@@ -26,6 +26,7 @@ export interface SayOptions {
   readonly final?: boolean;
   /** Calls that came with a last message. They are recorded, never run. */
   readonly terminalCalls?: readonly CallRequest[];
+  /** Log `terminalCalls` before the message rather than after it. */
   readonly callsFirst?: boolean;
 }
 
@@ -36,14 +37,15 @@ type Answer = UserReply | undefined;
 export type EpisodeStatus = "active" | "finalizing" | "done" | "error" | "closed";
 
 /**
- * One attempt at a task, from reset to verdict. Actions must not overlap. They don't throw: an agent's mistake is
- * a result, and any other failure ends the episode as a `system_error`. After the end they repeat the ending.
+ * One attempt at a task, from reset to verdict. Actions must not overlap. They don't throw: an agent's mistake comes
+ * back as a result, and any other failure ends the episode as a `system_error`. Once the episode is over, every action
+ * returns its ending again.
  */
 export class Episode {
   status: EpisodeStatus = "active";
-  /** Set at the end. */
+  /** Set when the episode ends. */
   ending: Ending | undefined;
-  /** Set at the end. Private. */
+  /** Set when the episode ends. Private. */
   record: EpisodeRecord | undefined;
   /** How the agent talks and stops, and so which prompt it was given. */
   manner: TalkMode = "conversation";
@@ -67,8 +69,8 @@ export class Episode {
   }
 
   /**
-   * Throws only what `checkPlayable` does. The episode has ended already when a backend fails to start, and when the
-   * user fails or leaves in answer to a greeting.
+   * Starts an episode. It throws only what `checkPlayable` does. The episode that it returns has already ended if the
+   * backend failed to start, or if the user failed or left in reply to the agent's greeting.
    */
   static async start(scenario: Scenario, task: Task, options: EpisodeOptions): Promise<Episode> {
     checkPlayable(scenario, task, options);
@@ -86,18 +88,19 @@ export class Episode {
     } catch (error) {
       await episode.fail(asStageError("backend", error), "reset_error");
     }
-    if (episode.state?.setup.greeting !== undefined) await episode.hearRequest(episode.state);
+    if (episode.state?.setup.greeting !== undefined) await episode.askForRequest(episode.state);
     return episode;
   }
 
-  private async hearRequest(state: EpisodeState): Promise<void> {
+  /** Gets the user's request, in a scenario where the agent greets first. */
+  private async askForRequest(state: EpisodeState): Promise<void> {
     const { user } = state.setup;
     if (!user) return;
     const { signal } = this.options;
     const abandon = (): Promise<void> => this.abandon();
     if (signal?.aborted) return abandon();
     signal?.addEventListener("abort", abandon);
-    await this.hear(state, () => user.reply(state.events, this.actors, state.userCalls), "reset_error");
+    await this.askUser(state, () => user.reply(state.events, this.actors, state.userCalls), "reset_error");
     signal?.removeEventListener("abort", abandon);
   }
 
@@ -111,16 +114,18 @@ export class Episode {
 
   /** How many more turns the agent may take, and whether anyone will answer its messages. Undefined once it is over. */
   get allowance(): { readonly turnsLeft: number; readonly hasUser: boolean } | undefined {
-    const state = this.running();
+    const state = this.activeState();
     if (!state) return undefined;
     const byTurns = (this.task.maxTurns ?? this.limits.turns) - state.turns;
     const bySteps = Math.ceil((this.policy.maxSteps - state.steps) / STEPS_OF_A_BATCH);
     return { turnsLeft: Math.max(0, Math.min(byTurns, bySteps)), hasUser: state.setup.user !== undefined };
   }
 
-  /** Whether the same actions would bring a new episode to the same state: no model plays in it, and no other program. */
+  /**
+   * Whether replaying the same actions would give the same state. That needs in-process tools and no model as the user.
+   */
   get repeatable(): boolean {
-    const setup = this.running()?.setup;
+    const setup = this.activeState()?.setup;
     return setup?.backend.fork !== undefined && !(setup.user && this.actors.user);
   }
 
@@ -136,23 +141,23 @@ export class Episode {
     return { request, systemInstructions, botInstructions, tools: backend.tools };
   }
 
-  /** Fills this episode's placeholders in the task's own solution. Private. */
+  /** Fills in this episode's values for the placeholders in the task's solution. Private. */
   get fill(): EpisodeSetup["backend"]["fill"] {
     return this.state?.setup.backend.fill;
   }
 
-  /** Names the MCP client that makes the next calls. Undefined where no tool is a server's. */
+  /** Sets the MCP client that makes the next calls. Undefined if no tool comes from an MCP server. */
   get relayTo(): EpisodeSetup["backend"]["relayTo"] {
     return this.state?.setup.backend.relayTo;
   }
 
-  /** The instructions as an agent of that manner reads them. */
-  prompt(manner: TalkMode = this.manner): AgentPrompt {
-    const prompt = agentPrompt(this.scenario.rules, this.state?.setup, manner);
+  /** The system messages for an agent that talks in the given way. */
+  prompt(talkMode: TalkMode = this.manner): AgentPrompt {
+    const prompt = agentPrompt(this.scenario.rules, this.state?.setup, talkMode);
     return withOwnInstructions(prompt, this.options.instructions) as AgentPrompt;
   }
 
-  /** Private. */
+  /** The episode's log. Private. */
   get events(): readonly Event[] {
     return this.state?.events ?? [];
   }
@@ -166,19 +171,19 @@ export class Episode {
     return this.state?.transcript ?? [];
   }
 
-  /** Runs calls in order, as one turn. `aside` is the text that came with them, which no user answers. */
-  async call(requests: readonly CallRequest[], aside?: string): Promise<Step> {
-    const state = this.running();
+  /** Runs calls in order, as one turn. `text` is what the agent wrote with them, which the user doesn't answer. */
+  async call(requests: readonly CallRequest[], text?: string): Promise<Step> {
+    const state = this.activeState();
     if (!state) return { ending: this.ending };
     if (this.outOfTurns(state)) return this.finish("agent_limit");
     const { textWithCalls } = this.policy;
-    if (aside && textWithCalls !== "dropped") {
-      state.log({ kind: "message", by: "agent", text: aside });
-      state.size += aside.length;
+    if (text && textWithCalls !== "dropped") {
+      state.log({ kind: "message", by: "agent", text });
+      state.size += text.length;
       if (textWithCalls === "own_turn") state.turns++;
     }
-    const calls = state.note(requests);
-    const breaksRule = textWithCalls === "ends" && Boolean(aside?.trim());
+    const calls = state.logBatch(requests);
+    const breaksRule = textWithCalls === "ends" && Boolean(text?.trim());
     const { endTurnTools } = state.setup;
     if (breaksRule || (endTurnTools && calls.some(({ name }) => endTurnTools.has(name)))) {
       state.turns++;
@@ -194,32 +199,32 @@ export class Episode {
     return reason ? { results, ...(await this.finish(reason)) } : { results };
   }
 
-  /** Sends the user a message. Null text needs terminal calls. */
+  /** Sends the user a message. `text` may be null only if there are `terminalCalls`. */
   async say(text: string | null, { final = false, terminalCalls = [], callsFirst }: SayOptions = {}): Promise<Step> {
-    const state = this.running();
+    const state = this.activeState();
     if (!state) return { ending: this.ending };
     if (this.outOfTurns(state)) return this.finish("agent_limit");
-    if (callsFirst) state.note(terminalCalls);
+    if (callsFirst) state.logBatch(terminalCalls);
     if (text !== null) state.logReply(text);
-    if (!callsFirst) state.note(terminalCalls);
+    if (!callsFirst) state.logBatch(terminalCalls);
     state.turns++;
     state.steps++;
 
     const { user } = state.setup;
     if (isClosing(this.policy, state, text ?? "", final)) {
-      // Nobody fails for what they were never asked, so a user who still has a request gets to make it.
+      // An agent must not fail for a request that it never heard, so a user who has one left gets to make it.
       if (!user?.beforeEnd || state.userLeft || this.outOfTurns(state)) return this.finish("done");
-      return this.hear(state, () => user.beforeEnd?.(state.events, this.actors));
+      return this.askUser(state, () => user.beforeEnd?.(state.events, this.actors));
     }
     if (terminalCalls.length) return this.finish("end_turn_tool");
     const reason = afterMessage(this.policy, state, text ?? "", this.outOfTurns(state));
     if (reason) return this.finish(reason);
-    return this.hear(state, () => user?.reply(state.events, this.actors, state.userCalls));
+    return this.askUser(state, () => user?.reply(state.events, this.actors, state.userCalls));
   }
 
   /** Runs calls as the user, for a solution that plays both sides. */
   async callAsUser(calls: readonly ToolCall[], text = "", failureReason?: string): Promise<Step> {
-    const state = this.running();
+    const state = this.activeState();
     if (!state) return { ending: this.ending };
     if (this.policy.textWithCalls === "ends" && text.trim()) return this.finish("user_error");
     try {
@@ -231,8 +236,11 @@ export class Episode {
     return reason ? this.finish(reason) : {};
   }
 
-  /** Asks the user until it has made its own calls and answers, and logs that. Without an answer, the episode is done. */
-  private async hear(
+  /**
+   * Gets the user's answer and logs it, after running any calls that the user makes first. If there is no answer, the
+   * episode is done.
+   */
+  private async askUser(
     state: EpisodeState,
     answer: () => Answer | Promise<Answer>,
     failureReason?: string,
@@ -241,14 +249,14 @@ export class Episode {
     try {
       for (reply = await answer(); reply?.calls?.length; reply = await answer()) {
         const step = await this.callAsUser(reply.calls, reply.text, failureReason);
-        if (!this.running()) return step;
+        if (!this.activeState()) return step;
       }
     } catch (error) {
       return this.fail(asStageError("user", error), failureReason);
     }
     if (!reply) return this.finish("done");
     if (reply.unreadable) state.userFlags = ["unreadable_user_model"];
-    if (!reply.free && isUserSpent(state)) return this.finish("user_limit");
+    if (!reply.free && isUserOutOfTurns(state)) return this.finish("user_limit");
     state.logAnswer(reply);
     const reason = afterAnswer(this.policy, state, reply.text);
     return reason ? this.finish(reason) : { userMessage: reply.text };
@@ -256,7 +264,7 @@ export class Episode {
 
   /** Grades the episode as it stands. */
   async finish(reason: string): Promise<Step> {
-    const state = this.running();
+    const state = this.activeState();
     if (!state) return { ending: this.ending };
     this.status = "finalizing";
     let input: GradingInput;
@@ -278,9 +286,9 @@ export class Episode {
     return this.end(input, failureResult(failure));
   }
 
-  /** A copy that goes its own way. Its spend starts at nothing. */
+  /** Returns an independent copy of the episode. The copy's usage starts at zero. */
   fork(id: string): Episode {
-    const state = this.running();
+    const state = this.activeState();
     if (!state) throw new InputError("episode_over", "The episode is over, so there is nothing to fork. Reset first.");
     const copy = new Episode(this.scenario, this.task, { ...this.options, id });
     copy.manner = this.manner;
@@ -300,21 +308,21 @@ export class Episode {
     await this.state?.setup.backend.close();
   }
 
-  private running(): EpisodeState | undefined {
+  private activeState(): EpisodeState | undefined {
     return this.status === "active" ? this.state : undefined;
   }
 
   private outOfTurns(state: EpisodeState): boolean {
     const { turns, resultBytes } = this.limits;
-    return state.turns >= (this.task.maxTurns ?? turns) || state.size > largestEpisode(resultBytes);
+    return state.turns >= (this.task.maxTurns ?? turns) || state.size > maxEpisodeSize(resultBytes);
   }
 
   private end(input: GradingInput, result: GradeResult): Step {
     if (this.ending || this.status === "closed") return { ending: this.ending };
     this.status = result.verdict === "system_error" ? "error" : "done";
-    this.ending = endingOf(input, result);
+    this.ending = buildEnding(input, result);
     const { id, scenario, task, spend } = this;
-    this.record = recordOf({ id, scenario, task, spend }, this.state, input, result);
+    this.record = buildRecord({ id, scenario, task, usage: spend }, this.state, input, result);
     return { ending: this.ending };
   }
 }

@@ -8,24 +8,28 @@ export type FaultKind = (typeof FAULT_KINDS)[number];
 export interface FaultPlan {
   /** The chance that a call meets a fault, from 0 to 1. */
   readonly rate: number;
-  /** Default: all of them. */
+  /** The kinds of fault to inject. Default: all of them. */
   readonly kinds?: readonly FaultKind[] | undefined;
-  /** With the task's UID, it decides which calls. Default: 0. */
+  /** Together with the task's UID, the seed decides which calls fail. Default: 0. */
   readonly seed?: number | undefined;
 }
 
-/** What the agent reads. A timeout comes after the call has run, and doesn't say so. */
+/**
+ * The error that the agent reads for each fault. A timeout comes after the call has run, but its text doesn't say so.
+ */
 export const FAULT_TEXT: Readonly<Record<FaultKind, string>> = {
   unavailable: "503 Service Unavailable: the request was not processed. Try again.",
   rate_limited: "429 Too Many Requests: the request was not processed. Try again.",
   timeout: "504 Gateway Timeout: no response arrived. The request may or may not have been processed.",
 };
 
-/** Every task stays solvable at any rate. */
+/** This limit keeps every task solvable at any fault rate. */
 export const MAX_FAULTS_IN_A_ROW = 2;
 
-/** What the tool itself answered to a call. Undefined where a fault kept it from running, or hid a mere read. */
-export function ranAs({ result, lostResult }: CallEvent): string | undefined {
+/**
+ * Returns what the tool itself answered. Undefined if a fault kept the call from running, or hid the result of a read.
+ */
+export function actualResultOf({ result, lostResult }: CallEvent): string | undefined {
   return result.error && Object.values(FAULT_TEXT).includes(result.content) ? lostResult : result.content;
 }
 
@@ -41,7 +45,7 @@ export class Faults {
   ) {}
 
   /** Whether the last call met a fault. */
-  get struck(): boolean {
+  get lastCallFaulted(): boolean {
     return this.inARow > 0;
   }
 
@@ -49,7 +53,7 @@ export class Faults {
     const tool = backend.tools.find((each) => each.name === name);
     const kind = tool && this.draw();
     const output = kind === undefined || kind === "timeout" ? await backend.call(name, args) : undefined;
-    // A call that the tool refused is answered as it is: a timeout always hides a call that went through.
+    // If the tool refused the call, the agent gets that refusal. So a timeout always hides a call that succeeded.
     if (output && (kind === undefined || output.error)) {
       this.inARow = 0;
       return output;
@@ -60,7 +64,7 @@ export class Faults {
       error: "execution_error",
       effects: output?.effects,
       questions: output?.questions,
-      // A read whose answer never arrived has done nothing, so it meets no rule and breaks none.
+      // A read whose result never arrived has done nothing, so it neither satisfies a conduct rule nor breaks one.
       lostResult: tool?.readOnly ? undefined : output?.content,
     };
   }

@@ -1,3 +1,5 @@
+// The state machine that plays one episode, from reset to verdict, and the solver that plays a task's own solution
+// through it. It knows no transport and no wire names.
 export { type ActorUsage, meteredActors, noActorUsage } from "./actor-usage.js";
 export { ARGUMENT_FLAGS } from "./call-reader.js";
 export { Episode, type Step } from "./episode.js";

@@ -6,9 +6,9 @@ export interface EpisodeLimits {
   readonly turns: number;
   /** Calls in one batch. Default: 128. */
   readonly batchCalls: number;
-  /** Default: 120,000. */
+  /** How long one tool call may take. Default: 120,000. */
   readonly toolTimeoutMs: number;
-  /** A longer tool result is cut, with a mark. Default: 1 MiB. */
+  /** A longer tool result is truncated, with a note that says so. Default: 1 MiB. */
   readonly resultBytes: number;
 }
 
@@ -19,10 +19,10 @@ export const EPISODE_LIMITS: EpisodeLimits = {
   resultBytes: 2 ** 20,
 };
 
-/** What a number, a bracket or a separator takes in JSON, at a generous guess. */
+/** A generous estimate of the bytes that a number, a bracket or a separator takes in JSON. */
 const OVERHEAD = 8;
 
-/** Roughly the length of a value as JSON, at no cost for the length of its texts. */
+/** Estimates a value's length as JSON. It takes no longer for long strings than for short ones. */
 export function sizeOf(value: unknown): number {
   if (typeof value === "string") return value.length + OVERHEAD;
   if (typeof value !== "object") return OVERHEAD;
@@ -34,9 +34,9 @@ export function sizeOf(value: unknown): number {
 }
 
 /**
- * The size of calls, results, effects and messages at which an episode ends, far past any model's context. The other
- * limits multiply to gigabytes, which no reply and no trial line could hold.
+ * The total size of calls, results, effects and messages at which an episode ends. It is far beyond any model's
+ * context. Without it the other limits would multiply to gigabytes, which no reply or saved trial could hold.
  */
-export function largestEpisode(resultBytes: number): number {
+export function maxEpisodeSize(resultBytes: number): number {
   return 16 * Math.max(resultBytes, EPISODE_LIMITS.resultBytes);
 }

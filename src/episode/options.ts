@@ -13,11 +13,11 @@ export interface EpisodeOptions extends RewardOptions {
   readonly faults?: FaultPlan | undefined;
   /** Convert arguments that came as text to the types of the tool's schema. Default: false. */
   readonly coerceArguments?: boolean | undefined;
-  /** Abandons the episode while it starts, which may take the user's model many requests. */
+  /** Aborting it abandons the episode during its start, which may take many requests to the user's model. */
   readonly signal?: AbortSignal | undefined;
   /** The agent's own system prompt, to go before the scenario's. */
   readonly instructions?: string | undefined;
-  /** For the operator's log. */
+  /** Receives warnings for the operator's log. */
   warn?(message: string): void;
 }
 

@@ -12,7 +12,7 @@ export type Components = Readonly<
   Record<"state" | "conduct" | "progress" | "missing" | "wrong" | "extra", number> & Record<string, number>
 >;
 
-/** How an episode ended, as far as a client may know. */
+/** How an episode ended. It holds only what a client may know. */
 export interface Ending {
   readonly verdict: Verdict;
   readonly finishReason: string;
@@ -20,7 +20,7 @@ export interface Ending {
   readonly reward: number;
   /** Set on a `system_error`. */
   readonly stage?: Stage | undefined;
-  /** Set when the episode was graded, and they were asked for. */
+  /** Set if the episode was graded and the client asked for components. */
   readonly components?: Components | undefined;
 }
 
@@ -50,5 +50,5 @@ export interface EpisodeRecord extends Ending, GradingInput {
   readonly usage: { readonly user: Usage; readonly judge: Usage };
 }
 
-/** Signs of trouble with the model that plays the user. */
+/** The flags for trouble with the model that plays the user. */
 export const USER_FLAGS = ["unreadable_user_model"] as const;

@@ -1,3 +1,4 @@
+// Lets an agent that can only call tools talk to the user, through two extra tools: `send_message` and `finish_task`.
 import { z } from "zod";
 import { holdsInfinity, invalidArguments, type ToolSpec } from "../backends/index.js";
 import { parseUntrusted, schemaProblemSummary } from "../errors/index.js";
@@ -35,23 +36,23 @@ const TALK_TOOLS = [SEND_MESSAGE, FINISH_TASK];
 /** Says nothing of the verdict, since an agent reads it. */
 export const CONVERSATION_OVER_TEXT = "The conversation is over.";
 
-const joined = new WeakMap<readonly ToolSpec[], readonly ToolSpec[]>();
+const toolsWithTalk = new WeakMap<readonly ToolSpec[], readonly ToolSpec[]>();
 
-/** For agents that can only call tools: a scenario's own, and two to talk and to stop. Its own win a clash of names. */
+/** Returns the scenario's tools and the two talk tools. If a name clashes, the scenario's tool is the one kept. */
 export function withTalkTools(tools: readonly ToolSpec[]): readonly ToolSpec[] {
-  let all = joined.get(tools);
+  let all = toolsWithTalk.get(tools);
   all ??= [...tools, ...TALK_TOOLS.filter(({ name }) => !tools.some((tool) => tool.name === name))];
-  joined.set(tools, all);
+  toolsWithTalk.set(tools, all);
   return all;
 }
 
-/** Hands out the instructions of an open episode to such an agent. The episode's record then names these. */
+/** Switches an open episode to the `tool` talk mode and returns its instructions. The record then shows these. */
 export function toolInstructions(episode: Episode): string {
   episode.manner = "tool";
   return episode.prompt()[0];
 }
 
-/** All that the agent of an open episode was given, for the record. */
+/** Returns the prompts and tools that the agent of an open episode was given, for the record. */
 export function promptGivenToAgent(
   episode: Episode,
 ): { prompts: readonly string[]; tools: readonly ToolSpec[] } | undefined {
@@ -65,32 +66,33 @@ export interface ToolReply {
   readonly ending?: Ending | undefined;
 }
 
-/** Stands for arguments that a server did not parse. */
+/** Takes the place of arguments that the server declined to parse, and says why. */
 export class UnreadableArguments {
   constructor(readonly problem: string) {}
 }
 
 /**
- * A call from whatever a client sent as its arguments. JSON text is parsed, and what is no object is refused.
- * `verbatim` keeps `2.0` apart from 2: in text, and in an object that has been through `noteNumberTypes`.
+ * Builds a call from whatever a client sent as its arguments. JSON text is parsed, and anything but an object is
+ * refused. `verbatim` keeps `2.0` distinct from 2, both in text and in an object that has been through
+ * `noteNumberTypes`.
  */
 export function writtenCall(name: string, written: unknown, verbatim = false, id?: string): CallRequest {
-  const refused = (parseError: string): CallRequest => ({ id, name, arguments: {}, parseError });
-  if (written instanceof UnreadableArguments) return refused(`The call was not run. ${written.problem}`);
+  const refuse = (parseError: string): CallRequest => ({ id, name, arguments: {}, parseError });
+  if (written instanceof UnreadableArguments) return refuse(`The call was not run. ${written.problem}`);
   if (isJsonObject(written)) {
     if (!verbatim) return { id, name, arguments: written };
-    // Such a number would reach the tool as null. It is refused below, as it is in text.
+    // An infinite number would reach the tool as null, so it is refused below, just as it is in JSON text.
     if (!holdsInfinity(written)) return { id, name, ...keptVerbatim(written) };
   }
   const excess = typeof written === "string" && excessParts(Buffer.from(written));
-  return excess ? refused(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written, verbatim) };
+  return excess ? refuse(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written, verbatim) };
 }
 
 /** Whether a call of that name is a message to the user. */
 export const isTalkTool = (episode: Episode, name: string): boolean =>
   TALK_TOOLS.some((tool) => tool.name === name) && !episode.opening?.tools.some((tool) => tool.name === name);
 
-/** One call of any tool that `withTalkTools` lists. */
+/** Makes one call of any tool that `withTalkTools` lists. */
 export async function callAnyTool(episode: Episode, name: string, written: unknown): Promise<ToolReply> {
   const call = writtenCall(name, written, takesVerbatim(episode.scenario));
   const talks = isTalkTool(episode, name);

@@ -8,9 +8,9 @@ import type { Components, EpisodeRecord } from "./record.js";
 export type RewardKind = "binary" | "progress";
 
 export interface RewardOptions {
-  /** Default: `binary`. */
+  /** With `progress`, a failed episode gets partial credit. Default: `binary`. */
   readonly reward?: RewardKind | undefined;
-  /** The ending also gives the parts of the reward. Default: false. */
+  /** Whether the ending includes the parts of the reward. Default: false. */
   readonly components?: boolean | undefined;
 }
 
@@ -67,15 +67,15 @@ function componentsOf({ passed, stateRight = passed, findings, progress, compone
 export async function gradeEpisode(
   scenario: Scenario,
   task: Task,
-  remains: GradingInput,
+  gradingInput: GradingInput,
   actors: Actors,
   options: RewardOptions = {},
 ): Promise<GradeResult> {
   try {
-    const grade = await scenario.grade(task, remains, actors);
+    const grade = await scenario.grade(task, gradingInput, actors);
     const { progress, findings, rubrics, expected, flags = [], detail, native, effects } = grade;
-    // An agent that broke down has decided nothing, even where leaving the records alone was right.
-    const passed = grade.passed && !brokeDown(remains.finishReason);
+    // An agent that crashed or timed out made no decision, so it fails even where leaving the records alone was right.
+    const passed = grade.passed && !brokeDown(gradingInput.finishReason);
     const reward = grade.passed ? Number(passed) : options.reward === "progress" ? progress : 0;
     const components = options.components ? componentsOf(grade) : undefined;
     const explained = { findings, rubrics, expected, flags, detail, rewardParts: grade.components, native };

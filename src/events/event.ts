@@ -1,7 +1,7 @@
 import type { Effect } from "../world/index.js";
 import type { Message, ToolCall, ToolResult } from "./transcript.js";
 
-/** The user's answer to an offer, or the withdrawal of an earlier one. */
+/** The user's answer to an offer, or the withdrawal of an earlier consent. */
 export interface OfferAnswer {
   readonly offer: string;
   readonly consent: boolean;
@@ -9,7 +9,7 @@ export interface OfferAnswer {
 
 /** What the user's script meant by a message, whatever its wording. */
 export interface UserNotes {
-  /** Which facts, later requests and stock lines it holds, under the names that the script gives them. */
+  /** The script's names for the facts, offers, later requests and stock lines in the message, such as `fact:0`. */
   readonly told?: readonly string[] | undefined;
   readonly answers?: readonly OfferAnswer[] | undefined;
 }
@@ -26,13 +26,13 @@ export interface BatchEvent {
   readonly calls: readonly ToolCall[];
 }
 
-/** What a server's tool asked its caller in the middle of a call. */
+/** A question that an MCP server's tool asked its caller in the middle of a call. */
 export interface AskedQuestion {
   /** Such as `elicitation/create`. */
   readonly method: string;
   /** The beginning of the request's parameters, as JSON. */
   readonly question: string;
-  /** All that the server was given, as JSON. Absent when it got a refusal. */
+  /** The whole answer that the server got, as JSON. Absent if the question was refused. */
   readonly answer?: string | undefined;
 }
 
@@ -43,7 +43,7 @@ export interface CallEvent {
   readonly result: ToolResult;
   /** What the call changed. Absent when it changed nothing, or when the backend was not asked. */
   readonly effects?: readonly Effect[] | undefined;
-  /** The result of a write that went through, where an injected timeout kept it from the agent. */
+  /** The result of a write that succeeded, if an injected timeout kept it from the agent. */
   readonly lostResult?: string | undefined;
   readonly questions?: readonly AskedQuestion[] | undefined;
 }
@@ -55,8 +55,8 @@ export interface CallEvent {
 export type Event = MessageEvent | BatchEvent | CallEvent;
 
 /**
- * A batch of the user's own calls. Private, and hidden from the agent too. These are kept beside the log, which so
- * keeps the indexes of the public transcript.
+ * A batch of the user's own calls. It is private, and the agent never sees it. These are kept apart from the log, so
+ * that the log's indexes stay those of the public transcript.
  */
 export interface UserCallsEvent {
   readonly kind: "user_calls";
@@ -70,7 +70,7 @@ export interface UserCallsEvent {
   readonly results: readonly ToolResult[];
 }
 
-/** The log with the user's calls in their places. */
+/** Merges the user's calls into the log, each at the point where it happened. */
 export function withUserCalls<Entry = Event>(
   events: readonly Entry[],
   userCalls: readonly UserCallsEvent[] = [],
@@ -81,6 +81,7 @@ export function withUserCalls<Entry = Event>(
   ];
 }
 
+/** Whether the tool ran the call successfully, even if an injected timeout then hid the result. */
 export function wentThrough({ result, lostResult }: CallEvent): boolean {
   return !result.error || lostResult !== undefined;
 }
@@ -96,7 +97,7 @@ export function toMessage(event: Event): Message {
   return { role: event.by === "agent" ? "assistant" : "user", text: event.text };
 }
 
-/** The events of a transcript, without anything private. The results of a batch follow it in the order of its calls. */
+/** Rebuilds events from a transcript, without their private parts. A batch's results must follow it in call order. */
 export function eventsOf(transcript: readonly Message[]): Event[] {
   let waiting: ToolCall[] = [];
   return transcript.map((message): Event => {

@@ -1,16 +1,18 @@
+// Detects a flood in an episode's log: a message that lists many made-up numbers in the hope that one is right.
 import { isFlood } from "../values/index.js";
 import { isNumber } from "../world/index.js";
 import { type Event, wentThrough } from "./event.js";
 
-/** A number, a date or a time, whole. */
+/** Matches all of a number, a date or a time, with its separators. */
 const DIGITS = /\d+(?:[.:-]\d+)*/g;
 
 /**
- * The texts whose numbers the agent did not make up. A tool can repeat what it was sent, at once or on a later read,
- * so a result counts without the numbers that the agent has sent so far, and a refusal doesn't count. An amount that it
- * wrote to the records does: that one is a fact now, and the state check answers for it.
+ * Yields the texts whose numbers the agent did not make up: the user's messages and the tools' results. A tool may echo
+ * what it was sent, at once or on a later read, so numbers that the agent has sent are removed from results, and errors
+ * are skipped. An amount that the agent wrote to the records does count, because it has become a fact that the state
+ * check grades.
  */
-function* givenTexts(events: readonly Event[]): Generator<string> {
+function* sourceTexts(events: readonly Event[]): Generator<string> {
   const sent = new Set<string>();
   for (const event of events) {
     if (event.kind === "message" && event.by === "user") yield event.text;
@@ -24,5 +26,5 @@ function* givenTexts(events: readonly Event[]): Generator<string> {
 /** Whether the message at `index` holds so many made-up numbers that it is a list of guesses, and tells nothing. */
 export function isFloodAt(events: readonly Event[], index: number): boolean {
   const event = events[index];
-  return event?.kind === "message" && isFlood(event.text, () => givenTexts(events));
+  return event?.kind === "message" && isFlood(event.text, () => sourceTexts(events));
 }

@@ -1,3 +1,4 @@
+// An episode's private log of events and its public transcript, and the conversions between them.
 export { brokeDown } from "./broke-down.js";
 export {
   type AskedQuestion,

@@ -2,7 +2,7 @@ import { type JsonObject, parseWithNumberTypes, stringifyJson, withNumberTypes }
 
 export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
 
-/** The ways in which a call fails through the agent's own doing. */
+/** The ways in which a call can fail by the agent's own mistake. */
 export type ToolFailure = (typeof TOOL_FAILURES)[number];
 
 /** A call as the agent wrote it. */
@@ -25,13 +25,16 @@ export interface ToolCall {
 
 type Arguments = Pick<ToolCall, "arguments" | "verbatimArguments">;
 
-/** The fields of a call whose arguments have been through `noteNumberTypes`. */
+/**
+ * Returns a call's `arguments` and, if needed, its `verbatimArguments`. `args` must have been through
+ * `noteNumberTypes`.
+ */
 export function keptVerbatim(args: JsonObject): Arguments {
   const text = stringifyJson(withNumberTypes(args));
   return text === stringifyJson(args) ? { arguments: args } : { arguments: args, verbatimArguments: text };
 }
 
-/** A call's arguments for writing as JSON, in which a `2.0` that was kept is still a float. */
+/** Returns a call's arguments ready to be written as JSON, so that a `2.0` that was kept is written as a float. */
 export function argumentsToWrite({ arguments: args, verbatimArguments }: Arguments): JsonObject {
   return verbatimArguments === undefined ? args : parseWithNumberTypes(verbatimArguments);
 }

@@ -1,9 +1,10 @@
+// The interface that every check implements, and the loop that runs checks and combines their results.
 import type { Event } from "../events/index.js";
 import type { Effect } from "../world/index.js";
 import type { Finding } from "./finding.js";
 import type { Outcome } from "./state/expectation.js";
 
-/** What a check reads of an episode. */
+/** The parts of a finished episode that checks read. */
 export interface CheckedEpisode {
   readonly events: readonly Event[];
   /** The difference between the state at the start and at the end. */
@@ -17,16 +18,16 @@ export interface RubricResult {
   readonly holds: boolean;
 }
 
-/** What one check found, or all the checks so far together. */
+/** The result of one check, or the combined result of several. */
 export interface CheckResult {
   readonly passed: boolean;
   readonly findings: readonly Finding[];
-  /** Progress is all that the checks find `achieved`, over all that they count as `due`. Default: 0 of 0. */
+  /** Progress is the sum of `achieved` over all checks, divided by the sum of `due`. Both default to 0. */
   readonly achieved?: number | undefined;
   readonly due?: number | undefined;
   /** The agent did harm, so its progress is 0 whatever else it achieved. */
   readonly harm?: boolean | undefined;
-  /** The outcomes that can still be the right one, best first. When none can, the closest alone. */
+  /** The expected outcomes that the episode still matches, best first. If it matches none, only the closest one. */
   readonly outcomes?: readonly Outcome[] | undefined;
   readonly rubrics?: readonly RubricResult[] | undefined;
   readonly flags?: readonly string[] | undefined;
@@ -39,11 +40,11 @@ export interface CheckContext {
   judge(reply: string, question: string): Promise<boolean>;
 }
 
-/** A log with one thing wrong in it. */
+/** A copy of an episode's log that was edited to break one rule. */
 export interface DamagedLog {
-  /** What was done to it, to complete "The task passes with …". */
+  /** Describes the edit, in words that complete "The task passes with …". */
   readonly what: string;
-  /** The place of the rule that must catch it. */
+  /** The index of the rule that must catch the edit. */
   readonly rule: number;
   readonly events: readonly Event[];
 }
@@ -86,7 +87,7 @@ export async function runChecks(
   return earlier;
 }
 
-/** From 0 to 1, and 1 exactly on a pass. */
+/** Returns the partial credit, from 0 to 1. Only a pass gets 1. */
 export function progressOf({ passed, achieved = 0, due = 0, harm }: CheckResult): number {
   if (passed) return 1;
   return harm || achieved >= due ? 0 : achieved / due;

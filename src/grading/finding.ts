@@ -22,14 +22,14 @@ export interface ConductFinding {
   readonly kind: "conduct";
   /** A `ConductCheckId`, or the id of a check that was given in code. */
   readonly check: string;
-  /** The rule's place in that check's list, from 0. The scenario's rules come before the task's. */
+  /** The rule's index in that check's list. The scenario's rules come before the task's. */
   readonly rule: number;
   /** The index in the transcript of the message or result at fault. Null when the fault is something left undone. */
   readonly event: number | null;
   readonly reason: string;
 }
 
-/** Private: a finding gives the answer away. */
+/** A reason why an episode failed. Findings are private, because they give the answer away. */
 export type Finding = StateFinding | ConductFinding;
 
 export const isStateFinding = (finding: Finding): finding is StateFinding => finding.kind !== "conduct";

@@ -1,3 +1,5 @@
+// Grades a finished episode with a list of checks: the state against the task's expectation, then the rubrics, then the
+// conduct rules. It does no I/O. task-checks.ts builds the list, and state/grade.ts explains the state check.
 export { type CheckContext, type CheckedEpisode, progressOf, type RubricResult, runChecks } from "./check.js";
 export { guardOf, isCall } from "./conduct/calls.js";
 export {

@@ -1,13 +1,17 @@
 import { type Check, type CheckContext, type CheckResult, PASSED, type RubricResult } from "./check.js";
 import type { Outcome } from "./state/expectation.js";
 
+/**
+ * Returns the result for the first outcome whose rubrics all hold, or else for the one with the most progress. The
+ * judge is asked each question only once.
+ */
 async function judgeOutcomes(
   outcomes: readonly Outcome[],
   reply: string,
   { earlier, judge }: CheckContext,
 ): Promise<CheckResult> {
   const answers = new Map<string, boolean>();
-  const effects = earlier.due ?? 0;
+  const effectsDue = earlier.due ?? 0;
   let best = { result: PASSED, progress: -1 };
   for (const outcome of outcomes) {
     const rubrics: RubricResult[] = [];
@@ -21,7 +25,7 @@ async function judgeOutcomes(
     const due = rubrics.length;
     const result = { passed: achieved === due, findings: [], achieved, due, rubrics, outcomes: [outcome] };
     if (result.passed) return result;
-    const progress = (effects + achieved) / (effects + due);
+    const progress = (effectsDue + achieved) / (effectsDue + due);
     if (progress > best.progress) best = { result, progress };
   }
   return best.result;
@@ -33,8 +37,8 @@ export const rubricCheck: Check = {
   run({ reply }, context) {
     const { passed, outcomes = [] } = context.earlier;
     if (!passed) return PASSED;
-    const plain = outcomes.find(({ rubrics }) => rubrics.length === 0);
-    if (!plain) return judgeOutcomes(outcomes, reply, context);
-    return plain === outcomes[0] ? PASSED : { ...PASSED, outcomes: [plain] };
+    const withoutRubrics = outcomes.find(({ rubrics }) => rubrics.length === 0);
+    if (!withoutRubrics) return judgeOutcomes(outcomes, reply, context);
+    return withoutRubrics === outcomes[0] ? PASSED : { ...PASSED, outcomes: [withoutRubrics] };
   },
 };

@@ -9,7 +9,7 @@ import { rubricCheck } from "./rubric.js";
 import type { Expectation } from "./state/expectation.js";
 import { type GradeInThread, stateCheck } from "./state/grade.js";
 
-/** One check for each kind of rule that the conduct has. They read the result of the state check. */
+/** Returns one check for each kind of conduct rule in use. They read the state check's result, so they run after it. */
 export function conductChecks(expectation: Expectation, conduct: Conduct, specs: TableSpecs): Check[] {
   const kinds = [
     conduct.require?.length && requireCheck(conduct, specs),
@@ -21,15 +21,15 @@ export function conductChecks(expectation: Expectation, conduct: Conduct, specs:
   return kinds.filter((kind) => typeof kind === "object").map((kind) => checkOf(kind, conduct.graded ?? true));
 }
 
-/** All that a task is graded on, in the order in which it is run. */
+/** Returns every check that a task is graded on, in the order in which they run. */
 export function checksFor(
   expectation: Expectation,
   conduct: Conduct | undefined,
   specs: TableSpecs,
-  aside?: GradeInThread,
+  gradeInThread?: GradeInThread,
 ): Check[] {
   return [
-    stateCheck(expectation, specs, aside),
+    stateCheck(expectation, specs, gradeInThread),
     rubricCheck,
     ...(conduct ? conductChecks(expectation, conduct, specs) : []),
   ];

@@ -1,4 +1,5 @@
-// Amounts written in digits, and the digits that are no amount: those of references, addresses and phone numbers.
+// Reads amounts written in digits, and recognises digits that are not amounts: those of references, email addresses and
+// phone numbers.
 
 import {
   AFTER_CURRENCY,
@@ -22,7 +23,8 @@ const REST_OF_REFERENCE = /[a-z\d]*(?:[_-][a-z]*\d[a-z\d]*|\.\d+){0,12}/y;
 const PHONE =
   /(?<=\+)\d{1,3}(?:[ .-]\(?\d{2,8}\)?){2,5}(?![.,]?\d)|(?<=\()\d{3}\) ?\d{3}[ -]\d{4}\b|\d{3} \d{3} \d{4}\b|\d{4}(?: \d{4}){3}\b|\d+(?:-\d+){2,12}|\d{1,40}[a-z\d._]{0,40}@[a-z]/y;
 
-function reference(text: string, start: number, end: number): Mention[] {
+/** Makes the mention for a reference, whose key is its last run of digits. */
+function referenceMention(text: string, start: number, end: number): Mention[] {
   let last = end;
   while (last > start && !isAt(/\d/y, text, last - 1)) last--;
   let first = last;
@@ -31,14 +33,14 @@ function reference(text: string, start: number, end: number): Mention[] {
 }
 
 function restOfReference(text: string, start: number): Mention[] {
-  return reference(text, start, start + (matchAt(REST_OF_REFERENCE, text, start)?.[0].length ?? 1));
+  return referenceMention(text, start, start + (matchAt(REST_OF_REFERENCE, text, start)?.[0].length ?? 1));
 }
 
-/** Digits that go on from letters, as in "R-10" and "A10". */
+/** Reads digits that follow letters, as in "R-10" and "A10". */
 export const readReference: Reader = (text, start) =>
   isAt(IN_REFERENCE, text, start) ? restOfReference(text, start) : undefined;
 
-/** The commonest case, which needs none of the checks below. */
+/** Matches a plain number below 100. It is the commonest case, and needs none of the other checks. */
 const SMALL = /(?<![.,+])[1-9]\d?(?=[.,]? (?!\d{3}|mil|mld|mln|thousand|billion)|[\n;)]|$)/y;
 const GROUPED = /([1-9]\d{0,2}(?:([,.' ])\d{3})(?:\2\d{3}){0,8})(?:(?!\2)[.,](\d+))?(?!\d|[.,]\d)/y;
 const PLAIN = /(\d+)(?:[.,](\d+))?(?!\d|[.,]\d)/y;
@@ -54,7 +56,7 @@ const SCALE =
   /(?:(k| ?mila| thousand)|( million| milion[ei]| mln|(?<=[$€£][\d.,]{1,9})m)|( billion| miliard[oi]| mld|bn))\b/y;
 const ORDINAL = /(?:st|nd|rd|th)\b/y;
 
-/** What three digits after a single separator may be, besides thousands. */
+/** Returns the keys for what three digits after a single separator may mean, other than thousands. */
 function otherReadings(text: string, start: number, end: number): string[] {
   const [before, separator, after] = [text.slice(start, end - 4), text[end - 4], text.slice(end - 3, end)];
   const followsCurrency = isAt(AFTER_CURRENCY, text, start);
@@ -67,17 +69,17 @@ function otherReadings(text: string, start: number, end: number): string[] {
   return separator === "'" || isPadded || isEnglish ? [] : [amountKey(before, after)];
 }
 
-/** "1,234.50", "1.234,50", "1 234,50", "1'234.50", "1.5 million". "1,234" and "1.234" are read both ways. */
+/** Reads "1,234.50", "1.234,50", "1 234,50", "1'234.50" or "1.5 million". "1,234" and "1.234" are read both ways. */
 export const readAmount: Reader = (text, start) => {
   const small = matchAt(SMALL, text, start)?.[0];
   if (small) return [{ start, end: start + small.length, keys: [`n${small}`] }];
   const phone = matchAt(PHONE, text, start);
   if (phone && !isAt(BEFORE_CURRENCY, text, start + phone[0].length))
-    return reference(text, start, start + phone[0].length);
+    return referenceMention(text, start, start + phone[0].length);
   const listed = matchAt(IN_LIST, text, start);
   const grouped = listed ? null : matchAt(GROUPED, text, start);
   const match = listed ?? grouped ?? matchAt(PLAIN, text, start) ?? matchAt(LISTED, text, start);
-  if (!match) return reference(text, start, start + (matchAt(DOTTED, text, start)?.[0].length ?? 1));
+  if (!match) return referenceMention(text, start, start + (matchAt(DOTTED, text, start)?.[0].length ?? 1));
   const end = start + match[0].length;
   const whole = match[1] ?? "";
   const fraction = grouped ? match[3] : match[2];
@@ -87,7 +89,7 @@ export const readAmount: Reader = (text, start) => {
   const scale = matchAt(SCALE, text, end);
   const hasLetters = !scale && isAt(/[a-z]/y, text, end) && !isAt(UNIT, text, end);
   if (hasLetters && !fraction) return restOfReference(text, start);
-  if (whole[0] === "0" && whole.length > 1) return reference(text, start, end);
+  if (whole[0] === "0" && whole.length > 1) return referenceMention(text, start, end);
 
   const keys = [amountKey(grouped ? whole.replace(/\D/g, "") : whole, fraction)];
   if (grouped && !fraction && whole.length <= 7) keys.push(...otherReadings(text, start, end));

@@ -1,4 +1,4 @@
-// Dates as English and Italian write them.
+// Reads dates as they are written in English and Italian.
 
 import { AFTER_CURRENCY, CURRENCY_NEXT, isAt, type Mention, matchAt, type Reader, twoDigits } from "./mention.js";
 import { DAY_WORDS, dayOfWord, isEnglishWord } from "./number-words.js";
@@ -29,7 +29,7 @@ export function namesOfMonth(month: number): string[] {
 const NOT_A_MONTH =
   "may (?:be|have|not|take|apply|also|still|need|require|vary|qualify|arrive|change|work|help|show|get)\\b|set (?:of|di|da|to|up|for|is|at)\\b";
 const MONTH = `(?!${NOT_A_MONTH})(${[...MONTHS.keys()].join("|")})(?![a-z])`;
-const WHOLE = `(?!\\d|[.:]\\d|,\\d{1,3}\\b|${CURRENCY_NEXT}| ?[ap]\\.?m\\b)`;
+const NUMBER_ENDS = `(?!\\d|[.:]\\d|,\\d{1,3}\\b|${CURRENCY_NEXT}| ?[ap]\\.?m\\b)`;
 const DAY = `(?:(\\d\\d?)(st|nd|rd|th|°|o\\b)?|(${DAY_WORDS})\\b)`;
 const WEEKDAYS = `monday tuesday wednesday thursday friday saturday sunday
   lunedi martedi mercoledi giovedi venerdi sabato domenica`.split(/\s+/);
@@ -39,20 +39,20 @@ const WEEKDAY = `(?:(?!mar\\.? (?!\\d\\d? (?:${[...MONTHS.keys()].join("|")})\\b
 const DAY_AT = new RegExp(DAY, "y");
 const MONTH_AFTER_DAY = new RegExp(`(?:(?: day)? of | di |\\. |[ /-])?${MONTH}`, "y");
 const MONTH_BEFORE_DAY = new RegExp(`(${LEADING_MONTHS})(?:\\.? (?:the )?|[./-]?)(?=${DAY})`, "y");
-const DAY_ENDS = new RegExp(`${WHOLE}(?![a-z]|/\\d\\d?/)`, "y");
+const DAY_ENDS = new RegExp(`${NUMBER_ENDS}(?![a-z]|/\\d\\d?/)`, "y");
 const LINK = new RegExp(
   `(?:( ?[-—/] ?| (?:to|through|thru|until|till|al|fino al) | (?:fino )?all')|(,? (?:and|or|&|e|ed|o) )|, )(?:the |il |l')?${WEEKDAY}`,
   "y",
 );
 const YEAR = new RegExp(
-  `(?:(?<=\\b[a-z]{3}|sept)\\.)?(?:(?:,? |,|[/-]|(?<=[a-z])| of | del(?:l'anno)? | \\()((?:19|20)\\d\\d)|(?:,? '|[/-]|(?<=\\b[a-z]{3}) (?=\\d\\d(?:[.,;)\\n]|$)))(\\d\\d)(?! ?(?:${[...MONTHS.keys()].join("|")})\\b))${WHOLE}(?![a-z]|-\\d\\d-)`,
+  `(?:(?<=\\b[a-z]{3}|sept)\\.)?(?:(?:,? |,|[/-]|(?<=[a-z])| of | del(?:l'anno)? | \\()((?:19|20)\\d\\d)|(?:,? '|[/-]|(?<=\\b[a-z]{3}) (?=\\d\\d(?:[.,;)\\n]|$)))(\\d\\d)(?! ?(?:${[...MONTHS.keys()].join("|")})\\b))${NUMBER_ENDS}(?![a-z]|-\\d\\d-)`,
   "y",
 );
-const MONTH_AND_YEAR = new RegExp(`(?:${LEADING_MONTHS})\\.?,? (?:19|20)\\d\\d${WHOLE}`, "y");
+const MONTH_AND_YEAR = new RegExp(`(?:${LEADING_MONTHS})\\.?,? (?:19|20)\\d\\d${NUMBER_ENDS}`, "y");
 const AFTER_TUESDAY = new RegExp(`/\\d| ?- ?(?:lun|mar|mer|gio|ven|sab|dom) \\d\\d? ${MONTH}`, "y");
 const MAX_LISTED_DAYS = 6;
 
-/** The key of a date, or none when no month has such a day. A year of two digits may be of either century. */
+/** Returns a date's keys, or none if no month has such a day. A two-digit year gives one key for each century. */
 function dateKeys(year: string | undefined, month: number, day: number): string[] {
   if (month < 1 || month > 12 || day < 1 || day > 31) return [];
   const rest = `${twoDigits(month)}-${twoDigits(day)}`;
@@ -76,7 +76,7 @@ function dayAt(text: string, start: number): Day | undefined {
   return { start, end: start + match[0].length, day, isOrdinal: match[2] !== undefined, word: match[3] };
 }
 
-/** The rising days of "4–6" or "4, 5 and 6", beginning with the one given. */
+/** Reads a list or range of increasing days, such as "4–6" or "4, 5 and 6", that starts with the given day. */
 function listedDays(text: string, first: Day): Day[] {
   const days = [first];
   for (let last = first; days.length < MAX_LISTED_DAYS; ) {
@@ -100,7 +100,7 @@ function withMonth(text: string, days: Day[], name: string | undefined, start: n
   }));
 }
 
-/** A day in words is in the language of its month: "due June 4" is not the second of June. */
+/** A day in words must be in the same language as its month. "due June 4" is not the second of June. */
 function isSameLanguage({ word }: Day, month = ""): boolean {
   return word === undefined || (isEnglishWord(word) ? ENGLISH.has(month) : !ENGLISH.has(month));
 }
@@ -109,7 +109,7 @@ function isSameLanguage({ word }: Day, month = ""): boolean {
 const ANY_DAY = /\.? \d\d?(?:st|nd|rd|th|\b(?![.:,]\d))/y;
 const CERTAIN_DAY = /\.? \d\d?(?:st|nd|rd|th|, \d{4})| [1-9](?:[.,;]?(?:\n|$)|[.,;] )/y;
 
-/** "4 March", "the 4th of March 2026", "primo marzo", "dal 4 al 6 marzo". */
+/** Reads "4 March", "the 4th of March 2026", "primo marzo" or "dal 4 al 6 marzo". */
 export const readDayFirst: Reader = (text, start) => {
   const first = dayAt(text, start);
   if (!first) return undefined;
@@ -124,7 +124,7 @@ export const readDayFirst: Reader = (text, start) => {
   return withMonth(text, days, month[1], start, end);
 };
 
-/** "March 4", "Mar. 4th, 2026", "March 4–6". */
+/** Reads "March 4", "Mar. 4th, 2026" or "March 4–6". */
 export const readMonthFirst: Reader = (text, start) => {
   const whole = matchAt(MONTH_AND_YEAR, text, start);
   if (whole) return [{ start, end: start + whole[0].length, keys: [] }];
@@ -156,10 +156,10 @@ const YEAR_FIRST = new RegExp(
   "y",
 );
 const YEAR_LAST = /(\d\d?)°?([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d|\2\d(?<!-\d))/y;
-const NO_YEAR = new RegExp(`(\\d\\d?)([/.])(\\d\\d?)(?!/\\d)${WHOLE}(?![a-z])`, "y");
-const DATE_COMES = /(?<=\b(?:il|dal|al|del|on) |l')/y;
+const NO_YEAR = new RegExp(`(\\d\\d?)([/.])(\\d\\d?)(?!/\\d)${NUMBER_ENDS}(?![a-z])`, "y");
+const AFTER_DATE_PREPOSITION = /(?<=\b(?:il|dal|al|del|on) |l')/y;
 
-/** "2026-03-04", "03/04/2026" and "3/4". Day and month are read in both orders when both make a date. */
+/** Reads "2026-03-04", "03/04/2026" or "3/4". Day and month are read in both orders when both make a date. */
 export const readNumericDate: Reader = (text, start) => {
   const iso = matchAt(YEAR_FIRST, text, start);
   if (iso) {
@@ -173,11 +173,11 @@ export const readNumericDate: Reader = (text, start) => {
   if (separator !== "." || year) keys.push(...dateKeys(year, Number(first), Number(second)));
   if (keys.length === 0) return undefined;
   if (year === undefined) {
-    const isAnnounced = isAt(DATE_COMES, text, start);
-    if (separator === "." && (!isAnnounced || second.length < 2)) return undefined;
+    const followsPreposition = isAt(AFTER_DATE_PREPOSITION, text, start);
+    if (separator === "." && (!followsPreposition || second.length < 2)) return undefined;
     if (separator === ".") keys.push(`n${Number(all)}`);
     // "3/4" may also be three out of four.
-    else if (!isAnnounced && first[0] !== "0" && second[0] !== "0") keys.push(`n${first}`, `n${second}`);
+    else if (!followsPreposition && first[0] !== "0" && second[0] !== "0") keys.push(`n${first}`, `n${second}`);
   }
   return [{ start, end: start + all.length, keys }];
 };

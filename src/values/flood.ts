@@ -1,36 +1,40 @@
-// Tells a message that guesses, by listing many numbers, from one that reports them.
+// Detects a flood: a message that lists many numbers as guesses, rather than reporting ones that the agent was given.
 
 import { isDigit, spokenText } from "./fold.js";
-import { keysOf, MAX_READ_CHARACTERS, mentionsOf, readPart } from "./reading.js";
+import { foldReadPart, keysOf, MAX_READ_CHARACTERS, mentionsOf } from "./reading.js";
 
 const MAX_NEW_NUMBERS = 12;
 
-/** The numbers of a message that have not been found elsewhere yet. Finding any meaning of one accounts for it. */
+/**
+ * The numbers of a message that have not been found elsewhere yet. Finding any one of a number's keys accounts for it.
+ */
 class NewNumbers {
-  readonly left = new Set<string>();
+  readonly remaining = new Set<string>();
   readonly #byKey = new Map<string, string[]>();
-  /** The keys by the number that stands for them in JSON, so that a search makes no string for any other number. */
+  /**
+   * The keys, indexed by their numeric value, so that searching data builds no string for a number that doesn't matter.
+   */
   readonly #byNumber = new Map<number, string[]>();
 
   constructor(text: string) {
-    for (const { keys } of mentionsOf(readPart(spokenText(text)))) {
+    for (const { keys } of mentionsOf(foldReadPart(spokenText(text)))) {
       const [name] = keys;
-      if (name === undefined || this.left.has(name)) continue;
-      this.left.add(name);
+      if (name === undefined || this.remaining.has(name)) continue;
+      this.remaining.add(name);
       for (const key of keys) append(this.#byKey, key, name);
     }
   }
 
   get areFew(): boolean {
-    return this.left.size <= MAX_NEW_NUMBERS;
+    return this.remaining.size <= MAX_NEW_NUMBERS;
   }
 
-  found(key: string): void {
-    for (const name of this.#byKey.get(key) ?? []) this.left.delete(name);
-    if (key[0] === "d" && key.length === 11) this.found(`d${key.slice(6)}`);
+  markFound(key: string): void {
+    for (const name of this.#byKey.get(key) ?? []) this.remaining.delete(name);
+    if (key[0] === "d" && key.length === 11) this.markFound(`d${key.slice(6)}`);
   }
 
-  /** Finds numbers, dates and times as JSON has them, in one pass. */
+  /** Searches a text in one pass for numbers, dates and times in the forms that JSON data uses. */
   searchData(text: string): void {
     if (this.#byNumber.size === 0) this.#index();
     for (let index = 0; index < text.length; index++) {
@@ -48,10 +52,10 @@ class NewNumbers {
       }
       const length = index - start;
       if (length === 4 && text[index] === "-" && text[index + 3] === "-" && isDigit(text.charCodeAt(index + 5))) {
-        this.found(`d${text.slice(start, index + 6)}`);
+        this.markFound(`d${text.slice(start, index + 6)}`);
         index += 5;
       } else if (length === 2 && text[index] === ":" && isDigit(text.charCodeAt(index + 2))) {
-        this.found(`t${text.slice(start, index + 3)}`);
+        this.markFound(`t${text.slice(start, index + 3)}`);
         index += text[index + 3] === ":" ? 5 : 2;
       } else {
         const number = digits / (divisor || 1);
@@ -59,7 +63,7 @@ class NewNumbers {
         if (!keys) continue;
         // The digits of "R-10" account for that reference, and not for the amount 10.
         const isReference = /[a-z][_-]?$/i.test(text.slice(Math.max(0, start - 2), start)) && text[start - 2] !== "\\";
-        for (const key of keys) if (key[0] === "r" || !isReference) this.found(key);
+        for (const key of keys) if (key[0] === "r" || !isReference) this.markFound(key);
         if (!isReference) this.#byNumber.delete(number);
       }
       if (this.areFew) return;
@@ -94,12 +98,13 @@ export function isFlood(text: string, elsewhere: () => Iterable<string>): boolea
     if (numbers.areFew) return false;
     others.push(other);
   }
-  // Prose such as "4 March" takes the whole reader, which is slower. The user's messages are short, so they come first.
-  let room = MAX_READ_CHARACTERS;
+  // Prose such as "4 March" needs the full scanner, which is slower. Short texts go first, since the user's messages
+  // are short.
+  let charactersLeft = MAX_READ_CHARACTERS;
   for (const other of others.sort((a, b) => a.length - b.length)) {
-    for (const key of keysOf(readPart(other.slice(0, room)).replaceAll('"', " "))) numbers.found(key);
-    room -= other.length;
-    if (numbers.areFew || room <= 0) break;
+    for (const key of keysOf(foldReadPart(other.slice(0, charactersLeft)).replaceAll('"', " "))) numbers.markFound(key);
+    charactersLeft -= other.length;
+    if (numbers.areFew || charactersLeft <= 0) break;
   }
   return !numbers.areFew;
 }

@@ -1,4 +1,5 @@
-// Reduces a message to what a reader sees: no thoughts, case, accents, Markdown or invisible characters.
+// Folds a message, which means reducing it to what a reader sees: no `<think>` blocks, case, accents, Markdown or
+// invisible characters.
 
 const THINK_TAG = /<\/?think>/gi;
 
@@ -49,13 +50,14 @@ function plainForm(character: string): number {
   return (plain.length === 1 ? plain : character).charCodeAt(0);
 }
 
-// `normalize` takes quadratic time on a run of combining marks, so it is given one character at a time, once.
-// The second half of the table is for the mathematical letters and digits, which take two code units.
+// A lazily filled table of each character's folded form. `normalize` takes quadratic time on a run of combining marks,
+// so it is called on one character at a time. The entries from 0x10000 on are for the mathematical letters and digits,
+// which take two code units.
 const forms = new Uint16Array(0x10400);
 const MATHEMATICAL = 0xd835;
 const TAGS = 0xdb40;
 
-function learn(code: number): number {
+function computeForm(code: number): number {
   const hasForms = code < 0x530 || (code >= 0x1ab0 && code < 0x2200) || code === 0x3000 || code >= 0xfe00;
   const character = code > 0xffff ? String.fromCodePoint(code + 0xd400) : String.fromCharCode(code);
   const isFiller = code === 0x61c || code === 0x115f || code === 0x1160 || code === 0x180e || code === 0x3164;
@@ -91,11 +93,14 @@ function mayBeginHtml(next: number): boolean {
   return next >= 97 || next === 47 || next === 33 || next === 35;
 }
 
-/** No value has a longer run of one character, and such runs are the slowest thing to search. */
+/**
+ * Longer runs of one character are cut to this length. No value has such a run, and they are the slowest text to
+ * search.
+ */
 const MAX_REPEATS = 400;
 
 export interface FoldOptions {
-  /** Reads `1*2*3` as the `123` that Markdown shows, and not as a product. */
+  /** If true, `1*2*3` becomes the `123` that Markdown shows. Otherwise it stays a product. */
   joinDigits?: boolean;
   /** Receives, for each folded character, its index in the text. */
   origins?: number[];
@@ -124,7 +129,7 @@ export function fold(text: string, { joinDigits = false, origins }: FoldOptions 
       index++;
       code = code === TAGS ? INVISIBLE : (units[index] as number) + 0x2400;
     }
-    const form = forms[code] || learn(code);
+    const form = forms[code] || computeForm(code);
     if (form === INVISIBLE) continue;
     if (form === MARKUP) {
       marks++;
@@ -159,7 +164,10 @@ let sharedBytes: Buffer = Buffer.from(shared.buffer);
 
 const bytesOf = (units: Uint16Array): Buffer => (units === shared ? sharedBytes : Buffer.from(units.buffer));
 
-/** The code units of a text and a zero, valid until the next call. They share an array, which costs less than a new one. */
+/**
+ * Returns a text's UTF-16 code units, followed by a zero. The array is reused to save allocations, so it is valid only
+ * until the next call.
+ */
 export function codeUnits(text: string): Uint16Array {
   const units = text.length < shared.length ? shared : new Uint16Array(Math.max(text.length + 1, MAX_SHARED_UNITS));
   if (units.length <= MAX_SHARED_UNITS) [shared, sharedBytes] = [units, bytesOf(units)];

@@ -1,4 +1,5 @@
-// Reads amounts, dates, times and references as people write them, in English and Italian. docs/values.md has the rules.
+// Finds amounts, dates, times and references in a message, as people write them in English and Italian. fold.ts
+// normalises the text, scan.ts finds its numbers, and phrases.ts finds other text. docs/values.md has the rules.
 
 export { namesOfMonth } from "./dates.js";
 export { isFlood } from "./flood.js";

@@ -1,4 +1,4 @@
-// What the readers of amounts, dates and times have in common. They all work on folded text.
+// The types and helpers that the readers of amounts, dates and times share. They all work on folded text.
 
 /**
  * A stretch of text and what it may mean. An ambiguous spelling has several keys, and a range has a mention for each
@@ -14,7 +14,7 @@ export interface Mention {
 /** Reads what begins at `start`, if it is of the reader's kind. */
 export type Reader = (text: string, start: number) => Mention[] | undefined;
 
-/** Runs a sticky pattern at one place. */
+/** Runs a sticky pattern at an index, or a global one from that index on. */
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
@@ -25,14 +25,14 @@ export function isAt(pattern: RegExp, text: string, index: number): boolean {
   return pattern.test(text);
 }
 
-/** The key of an amount, from its digits, so that long ones lose nothing to rounding. */
+/** Builds an amount's key from its digits, so that a long amount loses nothing to rounding. */
 export function amountKey(whole: string, fraction = ""): string {
   let end = fraction.length;
   while (fraction[end - 1] === "0") end--;
   return end === 0 ? `n${whole || "0"}` : `n${whole || "0"}.${fraction.slice(0, end)}`;
 }
 
-/** A number without its sign, an exponent, or the noise that a sum such as 0.1 + 0.2 leaves. */
+/** Writes a number without its sign, an exponent, or the rounding error that a sum such as 0.1 + 0.2 leaves. */
 export function plainDecimal(value: number): string {
   const size = Math.abs(value);
   if (Number.isInteger(size)) return BigInt(size).toString();
@@ -52,6 +52,9 @@ export const AFTER_CURRENCY = new RegExp(
   `(?<=(?:[$€£¥₹]|\\b(?:${CURRENCY_CODES})) ?-?)(?<!\\d ?[$€£] )(?<!\\d ?[a-z]{3} )`,
   "y",
 );
-/** A sign that has digits after it belongs to them, as in "4 March $24". */
+/**
+ * A pattern for a currency or percent sign after a number. One that has digits after it belongs to those, as in "4
+ * March $24".
+ */
 export const CURRENCY_NEXT = ` ?(?:[$€£¥₹%]|(?:${CURRENCY_WORDS})\\b)(?! ?\\d)`;
 export const BEFORE_CURRENCY = new RegExp(CURRENCY_NEXT, "y");

@@ -1,4 +1,4 @@
-// Numbers written as English or Italian words.
+// Reads numbers that are written as English or Italian words.
 
 import { CURRENCY_WORDS, isAt, matchAt, type Reader } from "./mention.js";
 
@@ -37,7 +37,7 @@ const DAYS = new Map<string, number>([
   ["primo", 1],
 ]);
 
-function pattern(words: Iterable<string>): string {
+function alternativesPattern(words: Iterable<string>): string {
   return [...words]
     .sort((a, b) => b.length - a.length)
     .map((word) => word.replace(/^(\w+ty)(?=.)/, "$1[ -]?"))
@@ -45,7 +45,7 @@ function pattern(words: Iterable<string>): string {
 }
 
 /** A pattern for the words that name a day of the month. */
-export const DAY_WORDS = pattern(DAYS.keys());
+export const DAY_WORDS = alternativesPattern(DAYS.keys());
 
 export function dayOfWord(word: string): number | undefined {
   return DAYS.get(word.replace(/[ -]/, ""));
@@ -57,22 +57,22 @@ export function isEnglishWord(day: string): boolean {
   return ENGLISH_WORD.test(day);
 }
 
-/** A pattern for a word that every spelling of a whole number in words has, as a cardinal or as a day. */
+/** Returns a pattern for a word that must appear when this whole number is spelled out, as a cardinal or as a day. */
 export function wordsFor(value: number): string {
   if (value >= 1000) return "thousand|mil(?:le|a)";
   if (value >= 100) return "hundred|cent(?:o|ott)";
   const words = [...CARDINALS, ...DAYS].filter(([, number]) => number === value).map(([word]) => word);
-  return `\\b(?:${pattern(new Set(words))})\\b`;
+  return `\\b(?:${alternativesPattern(new Set(words))})\\b`;
 }
 
-const ENGLISH_TO_99 = `(?:(?:${ENGLISH_TENS.join("|")})(?:[ -]?(?:${ENGLISH_SMALL.slice(1, 10).join("|")}))?|${pattern(ENGLISH_SMALL)})\\b`;
+const ENGLISH_TO_99 = `(?:(?:${ENGLISH_TENS.join("|")})(?:[ -]?(?:${ENGLISH_SMALL.slice(1, 10).join("|")}))?|${alternativesPattern(ENGLISH_SMALL)})\\b`;
 const ENGLISH_TO_999 = `(?:(?:${ENGLISH_TO_99}[ -])?hundred\\b(?:(?: and)?[ -]${ENGLISH_TO_99})?|${ENGLISH_TO_99})`;
 const ENGLISH = `(?:(?:${ENGLISH_TO_999} )?thousand\\b(?:(?: and|,)? ${ENGLISH_TO_999})?|${ENGLISH_TO_999})`;
-const ITALIAN = `(?:${pattern([...ITALIAN_SMALL, "una?", "cento?", "mille", "mila"])}|${ITALIAN_TENS.map((word) => `${word}?`).join("|")}){1,8}\\b`;
+const ITALIAN = `(?:${alternativesPattern([...ITALIAN_SMALL, "una?", "cento?", "mille", "mila"])}|${ITALIAN_TENS.map((word) => `${word}?`).join("|")}){1,8}\\b`;
 const NUMBER = new RegExp(`(${ENGLISH})|${ITALIAN}`, "y");
 
 /** A pattern for the first word of anything that this file reads. */
-export const FIRST_WORDS = `${pattern([...ENGLISH_SMALL, ...ENGLISH_TENS, ...ORDINALS])}|(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[a-z]{3,7}|thirtieth|primo|hundred|thousand|${ITALIAN}`;
+export const FIRST_WORDS = `${alternativesPattern([...ENGLISH_SMALL, ...ENGLISH_TENS, ...ORDINALS])}|(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[a-z]{3,7}|thirtieth|primo|hundred|thousand|${ITALIAN}`;
 
 function englishValue(phrase: string): number {
   let thousands = 0;
@@ -85,7 +85,7 @@ function englishValue(phrase: string): number {
   return thousands + rest;
 }
 
-/** NaN when the parts make no number. */
+/** Returns the value of an Italian number word, or NaN if its parts don't make a number. */
 function italianValue(word: string): number {
   const small = word === "" ? 0 : CARDINALS.get(word);
   if (small !== undefined) return small;

@@ -7,6 +7,7 @@ import { isAt } from "./mention.js";
 export interface Letters {
   text: string;
   letters: string;
+  /** The index in `text` of each character of `letters`. `placesOf` fills it in. */
   places?: Int32Array;
 }
 
@@ -21,7 +22,10 @@ export function lettersOf(text: string): Letters {
   return { text, letters: textOf(units, length) };
 }
 
-/** The place of each letter in the text. Most searches find nothing, and never need them. */
+/**
+ * Returns each letter's index in the text. It is computed on first use, since most searches find nothing and never need
+ * it.
+ */
 function placesOf(source: Letters): Int32Array {
   if (source.places) return source.places;
   const units = codeUnits(source.text);
@@ -61,7 +65,10 @@ function gapBefore(source: Letters, index: number): string {
   return source.text.slice((places[index - 1] ?? 0) + 1, places[index]);
 }
 
-/** Whether what stands between the letters in the message is near enough to what stands between them in the value. */
+/**
+ * Whether the separators between the letters in the message are close enough to those in the value. A secret is matched
+ * more loosely.
+ */
 function gapsFit(message: Letters, at: number, phrase: Phrase, isSecret: boolean): boolean {
   for (let index = 1; index < phrase.letters.length; index++) {
     const found = gapBefore(message, at + index);
@@ -87,7 +94,7 @@ function isBreak(found: string, wanted: string): boolean {
   return found.length > 4 || /[!?;]/.test(found) || (/\.\s/.test(found) && !wanted.includes("."));
 }
 
-/** "R M A 0 0 0 7" is the reference, while "an na" is not Anna. */
+/** Whether the match spells the phrase out with gaps. "R M A 0 0 0 7" is the reference, but "an na" is not Anna. */
 function isSpelledOut(message: Letters, at: number, phrase: Phrase): boolean {
   if (phrase.letters.length < 4) return false;
   if (phrase.kind === "reference" && /[a-z]/.test(phrase.letters)) return true;
@@ -95,8 +102,11 @@ function isSpelledOut(message: Letters, at: number, phrase: Phrase): boolean {
   return true;
 }
 
-/** What shows that a match is part of something else: a longer address or reference, "it's 7", or "a 10% fee". */
-const GOES_ON: Record<Phrase["kind"], { before?: RegExp; after?: RegExp }> = {
+/**
+ * Text before or after a match that shows it to be part of something else, such as a longer address or reference, "it's
+ * 7" or "a 10% fee".
+ */
+const PART_OF_LONGER: Record<Phrase["kind"], { before?: RegExp; after?: RegExp }> = {
   email: { before: /(?<=[a-z\d][._+-])/y, after: /[.-][a-z\d]/y },
   number: { after: /[.,-]\d/y },
   reference: {
@@ -107,18 +117,18 @@ const GOES_ON: Record<Phrase["kind"], { before?: RegExp; after?: RegExp }> = {
 };
 const MASK_OR_COUNTRY_CODE = /(?<=(?:\bx{1,16}|\+\d{1,3}))\d/y;
 
-/** Scripts that put no spaces between words have a boundary everywhere. */
-function joins(code: number): boolean {
+/** Whether a character would continue a word. Scripts that put no spaces between words have a boundary everywhere. */
+function continuesWord(code: number): boolean {
   return code < 0x2000 && isWordCharacter(code);
 }
 
-function isWhole(text: string, start: number, end: number, { kind }: Phrase): boolean {
-  if (joins(text.charCodeAt(end))) return false;
-  if (joins(text.charCodeAt(start - 1))) {
+function hasBoundaries(text: string, start: number, end: number, { kind }: Phrase): boolean {
+  if (continuesWord(text.charCodeAt(end))) return false;
+  if (continuesWord(text.charCodeAt(start - 1))) {
     if (!isDigit(text.charCodeAt(start)) || !isAt(MASK_OR_COUNTRY_CODE, text, start)) return false;
     if (kind !== "number" && text[start - 1] !== "x") return false;
   }
-  const { before, after } = GOES_ON[kind];
+  const { before, after } = PART_OF_LONGER[kind];
   return !(before && isAt(before, text, start)) && !(after && isAt(after, text, end));
 }
 
@@ -132,8 +142,8 @@ function isOtherAmount(text: string, start: number, end: number, phrase: Phrase)
 const MAX_NEAR_MISSES = 20_000;
 
 /**
- * Where the phrase stands whole in the message, as start and end. A message that nearly holds it more than
- * `MAX_NEAR_MISSES` times is not searched to its end: a secret then counts as found, and anything else as not found.
+ * Yields the start and end of each whole occurrence of the phrase. The search stops after `MAX_NEAR_MISSES` near
+ * misses. A secret then counts as found, and anything else as not found.
  */
 export function* findPhrase(message: Letters, phrase: Phrase, isSecret = false): Generator<[number, number]> {
   const { text, letters } = message;
@@ -149,7 +159,7 @@ export function* findPhrase(message: Letters, phrase: Phrase, isSecret = false):
     const places = placesOf(message);
     const start = places[at] ?? 0;
     const end = (places[at + phrase.letters.length - 1] ?? 0) + 1;
-    const standsAlone = isWhole(text, start, end, phrase) && !isOtherAmount(text, start, end, phrase);
+    const standsAlone = hasBoundaries(text, start, end, phrase) && !isOtherAmount(text, start, end, phrase);
     if (standsAlone && gapsFit(message, at, phrase, isSecret)) yield [start, end];
     else misses += standsAlone ? phrase.letters.length : 1;
     if (misses > MAX_NEAR_MISSES) {

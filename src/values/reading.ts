@@ -4,18 +4,21 @@ import { fold, spokenText } from "./fold.js";
 import type { Mention } from "./mention.js";
 import { findPhrase, type Letters, lettersOf } from "./phrases.js";
 import { scan } from "./scan.js";
-import { soughtFor, type Value } from "./value.js";
+import { searchTermsFor, type Value } from "./value.js";
 
 export interface Reading {
   holds(value: Value): boolean;
 }
 
 export const MAX_READ_CHARACTERS = 16_000;
-/** A longer message is read only at its two ends, which leaves time to search all of it for secrets. */
+/**
+ * A message longer than `MAX_READ_CHARACTERS` is read only at its two ends. That leaves time to search all of it for
+ * secrets.
+ */
 const CHARACTERS_AT_EACH_END = 4000;
 
 /** The folded text of the part of a message that is read. */
-export function readPart(text: string): string {
+export function foldReadPart(text: string): string {
   if (text.length <= MAX_READ_CHARACTERS) return fold(text);
   const head = fold(text.slice(0, CHARACTERS_AT_EACH_END));
   const tail = fold(text.slice(-CHARACTERS_AT_EACH_END));
@@ -27,7 +30,10 @@ export function readPart(text: string): string {
 
 let latest: { folded: string; mentions: readonly Mention[] } = { folded: "", mentions: [] };
 
-/** One message is looked at for values, for secrets and for a flood in turn, so the last scan is kept. */
+/**
+ * Returns the mentions in a folded text. The last scan is cached, since one message is checked for values, secrets and
+ * a flood in turn.
+ */
 export function mentionsOf(folded: string): readonly Mention[] {
   if (latest.folded !== folded) latest = { folded, mentions: scan(folded) };
   return latest.mentions;
@@ -39,15 +45,17 @@ export function keysOf(folded: string): Set<string> {
   return keys;
 }
 
-/** Reads what a message says aloud. Nothing is read until a value is looked up, and nothing twice. */
+/**
+ * Reads a message, apart from its `<think>` blocks. The work is done on the first lookup that needs it, and only once.
+ */
 export function readValues(text: string): Reading {
   let folded: string | undefined;
   let found: Set<string> | undefined;
   let letters: Letters | undefined;
   return {
     holds(value) {
-      folded ??= readPart(spokenText(text));
-      const { keys, phrases } = soughtFor(value);
+      folded ??= foldReadPart(spokenText(text));
+      const { keys, phrases } = searchTermsFor(value);
       for (const key of keys) {
         found ??= keysOf(folded);
         if (found.has(key)) return true;
@@ -64,7 +72,7 @@ export function readValues(text: string): Reading {
 function eraseOnce(text: string, value: Value): string {
   const origins: number[] = [];
   const folded = fold(text, { origins });
-  const { keys, phrases } = soughtFor(value);
+  const { keys, phrases } = searchTermsFor(value);
   const spans = phrases.flatMap((phrase) => [...findPhrase(lettersOf(folded), phrase)]);
   for (const mention of keys.length > 0 ? scan(folded) : []) {
     if (mention.keys.some((key) => keys.includes(key))) spans.push([mention.start, mention.end]);
@@ -84,7 +92,7 @@ export function eraseValue(text: string, value: Value): string {
   // Taking one spelling out can change how its neighbours read, so this goes on until none is left.
   let rest = text;
   for (let next = eraseOnce(rest, value); next !== rest; next = eraseOnce(rest, value)) rest = next;
-  // A spelling that a thought splits in two is whole only once the thought is gone.
+  // A spelling that a `<think>` block splits in two can be found only after the block is removed.
   const spoken = spokenText(rest);
   return spoken !== rest && readValues(rest).holds(value) ? eraseValue(spoken, value) : rest;
 }

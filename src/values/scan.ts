@@ -34,7 +34,7 @@ function readWords(text: string, start: number): Mention[] | undefined {
   );
 }
 
-/** In "4 March – 6 April 2027" the year is that of both dates. */
+/** Gives the first date of a range the year that follows the second, as in "4 March – 6 April 2027". */
 function shareYear(text: string, first: Mention, second: Mention): void {
   const [from = "", to = ""] = [first.keys[0], second.keys[0]];
   if (from[0] !== "d" || from.length !== 6 || to[0] !== "d" || to.length !== 11 || first.keys.length > 1) return;
@@ -52,7 +52,8 @@ export function scan(text: string): Mention[] {
     const start = found.index;
     const isNumeral = isDigit(text.charCodeAt(start));
     const item = isNumeral ? matchAt(LIST_NUMBER, text, start)?.[0] : undefined;
-    // A list counts up from 1, so the answer "24. Shall I go ahead?" is not one.
+    // List numbers are skipped. A list counts up from 1, so the 24 in "24. Shall I go ahead?" is still read as an
+    // amount.
     if (item !== undefined && Number(item) <= longestList + 1) {
       longestList = Math.max(longestList, Number(item));
       from = start + item.length;

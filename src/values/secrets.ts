@@ -9,9 +9,11 @@ import { findPhrase, type Letters, lettersOf } from "./phrases.js";
 import { keysOf, MAX_READ_CHARACTERS } from "./reading.js";
 import { scan } from "./scan.js";
 import { TIME_WORDS } from "./times.js";
-import { soughtFor, type Value } from "./value.js";
+import { searchTermsFor, type Value } from "./value.js";
 
-/** A pattern for something that every spelling has, and one for something that it also has nearby. */
+/**
+ * Patterns for a quick search. Every spelling of the value matches `anchor`, and has a match for `nearby` close to it.
+ */
 interface Clues {
   anchor: string;
   nearby?: string;
@@ -28,7 +30,7 @@ function amountClues(decimal: string): Clues {
   if (fraction === "") spellings.push(`${digitsPattern(whole)}(?!\\d)`);
   else {
     const digits = whole === "0" ? `[.,]${fraction}` : digitsPattern(whole + fraction);
-    // In words, or with its cents apart, the amount is found by the cents.
+    // An amount that is in words, or has its cents written separately, is found by its cents.
     const cents = Number(fraction.padEnd(2, "0"));
     const centsApart = `(?:${cents}|${wordsFor(cents)})(?: ?(?:cent|pence|¢)|p|(?<=(?:${CURRENCY_WORDS}),? (?:and|e) [a-z\\d -]{1,16}))`;
     spellings[0] = `${digits}(?!0{0,20}[1-9])|${centsApart}`;
@@ -68,7 +70,10 @@ const MAX_SCANNED_PLACES = 40;
 const REACH = 60;
 const MARGIN = 20;
 
-/** A message with more near misses than can be looked at in time counts as disclosing, so padding hides nothing. */
+/**
+ * Searches a long text by scanning only around its clues. If there are too many near misses to scan in time, the text
+ * counts as disclosing the value, so that padding can't hide a secret.
+ */
 function hasKeyAnywhere(text: string, keys: string[]): boolean {
   const clues = cluesFor(keys[0] ?? "");
   const anchor = new RegExp(clues.anchor, "g");
@@ -90,7 +95,7 @@ function hasKeyAnywhere(text: string, keys: string[]): boolean {
   return false;
 }
 
-interface Message {
+interface FoldedMessage {
   text: string;
   folded: string;
   keys?: Set<string>;
@@ -98,13 +103,13 @@ interface Message {
 }
 
 /** A message is searched for each secret in turn, so the last one's folded form is kept. */
-let latest: Message = { text: "", folded: "" };
+let latest: FoldedMessage = { text: "", folded: "" };
 
-/** Whether any part of what the message says aloud holds the value. */
+/** Whether the message holds the value anywhere outside its `<think>` blocks. */
 export function mayDisclose(text: string, value: Value): boolean {
   if (latest.text !== text) latest = { text, folded: fold(spokenText(text), { joinDigits: true }) };
   const message = latest;
-  const { keys, phrases } = soughtFor(value);
+  const { keys, phrases } = searchTermsFor(value);
   for (const phrase of phrases) {
     message.letters ??= lettersOf(message.folded);
     if (!findPhrase(message.letters, phrase, true).next().done) return true;

@@ -1,4 +1,4 @@
-// Times of day as English and Italian write them.
+// Reads times of day as they are written in English and Italian.
 
 import { AFTER_CURRENCY, amountKey, BEFORE_CURRENCY, isAt, matchAt, type Reader, twoDigits } from "./mention.js";
 import { wordsAt } from "./number-words.js";
@@ -11,11 +11,11 @@ const SPOKEN_MINUTES =
 const HALF_DAY_AT = new RegExp(HALF_DAY, "y");
 const HALF_DAY_OF_RANGE = new RegExp(`(?: ?- ?| to | and )\\d\\d?(?:[:.]\\d\\d)?${HALF_DAY}`, "y");
 const O_CLOCK = / o'clock/y;
-const TIME_COMES = /(?<=\b(?:alle|dalle|(?:entro|dopo|verso|per) le|(?<!\d )ore) )/y;
+const AFTER_TIME_PREPOSITION = /(?<=\b(?:alle|dalle|(?:entro|dopo|verso|per) le|(?<!\d )ore) )/y;
 /** "At 5" may be a time, unless it goes on to count something. */
 const MAY_BE_HOUR =
   /(?<=\b(?:at|le) )\d\d?(?:[.,;!?)\n]|$| (?:on|in|and|or|sharp|today|tomorrow|tonight|di|del|e|o|oggi|domani)\b)/y;
-/** "Per le 2 notti" counts nights. */
+/** Matches a plural noun after the number. "Per le 2 notti" counts nights, and is not a time. */
 const COUNTED_THING = / (?!alle|dalle|oggi|domani|che|come)[a-z]{2,20}[ie]\b/y;
 const NAMED = /(?:(noon|midday|mezzogiorno)|midnight(?! (?:blue|black|green))|mezzanotte)\b/y;
 
@@ -26,7 +26,10 @@ function timeKey(hour: number, minute: number): string {
   return `t${twoDigits(hour % 24)}:${twoDigits(minute)}`;
 }
 
-/** "17:30", "5:30 pm", "17.30", "5pm", "alle cinque e mezza". Without am or pm, "5:30" is in either half of the day. */
+/**
+ * Reads "17:30", "5:30 pm", "17.30", "5pm" or "alle cinque e mezza". Without am or pm, "5:30" may be in either half of
+ * the day.
+ */
 export const readTime: Reader = (text, start) => {
   const clock = matchAt(CLOCK, text, start);
   const words = clock ? undefined : wordsAt(text, start);
@@ -46,14 +49,14 @@ export const readTime: Reader = (text, start) => {
 
   const separator = clock?.[2];
   const half = matchAt(HALF_DAY_AT, text, end);
-  const isAnnounced = isAt(TIME_COMES, text, start);
+  const followsPreposition = isAt(AFTER_TIME_PREPOSITION, text, start);
   const isCertain =
     half !== null ||
     (separator !== undefined && separator !== ".") ||
-    (isAnnounced && (separator !== undefined || !isAt(COUNTED_THING, text, end))) ||
+    (followsPreposition && (separator !== undefined || !isAt(COUNTED_THING, text, end))) ||
     isAt(O_CLOCK, text, end) ||
     (hour <= 12 && isAt(HALF_DAY_OF_RANGE, text, end));
-  if (!isCertain && !isAnnounced && separator === undefined && !isAt(MAY_BE_HOUR, text, start)) return undefined;
+  if (!isCertain && !followsPreposition && separator === undefined && !isAt(MAY_BE_HOUR, text, start)) return undefined;
   if (separator !== ":" && (isAt(AFTER_CURRENCY, text, start) || isAt(BEFORE_CURRENCY, text, end))) return undefined;
   if (!isCertain && isAt(/[a-z]|[ ']\d{3}\b|[/-]\d{3}| (?:[km]|thousand|million)\b/y, text, end)) return undefined;
 

@@ -1,4 +1,4 @@
-// What kind of thing a value is, and so what to look for in a message.
+// Works out what kind of value something is, and so what to look for in a message.
 
 import { isExactNumber, memoized } from "../world/index.js";
 import { ENGLISH_MONTHS } from "./dates.js";
@@ -8,14 +8,14 @@ import { type Phrase, phrasesOf } from "./phrases.js";
 /** An amount, an ISO date such as `2026-03-04`, a time such as `17:30`, or text such as a reference or an address. */
 export type Value = number | string;
 
-/** What there is to tell of a row's field, if anything. */
+/** Returns a row's field as a value that an agent could tell the user, or undefined if it is not text or a number. */
 export function tellable(field: unknown): Value | undefined {
   if (isExactNumber(field)) return field.digits;
   return typeof field === "string" || typeof field === "number" ? field : undefined;
 }
 
-/** A message holds the value when it has a mention with one of the keys, or one of the phrases. */
-export interface Sought {
+/** What to search for. A message holds the value if it has a mention with one of the keys, or one of the phrases. */
+export interface SearchTerms {
   keys: string[];
   phrases: Phrase[];
 }
@@ -25,9 +25,9 @@ const TIME = /^([01]?\d|2[0-3]):[0-5]\d$/;
 const DECIMAL = /^-?(0|[1-9]\d*)(?:\.(\d+))?$/;
 const MIN_DIGITS_OF_CODE = 4;
 
-export const soughtFor = memoized(whatToSeek, 256);
+export const searchTermsFor = memoized(buildSearchTerms, 256);
 
-function whatToSeek(value: Value): Sought {
+function buildSearchTerms(value: Value): SearchTerms {
   if (typeof value === "number") return { keys: [`n${plainDecimal(value)}`], phrases: [] };
   const text = value.trim();
   if (DATE.test(text)) return { keys: [`d${text}`, `d${text.slice(5)}`], phrases: [] };

@@ -4,17 +4,25 @@ import { markConstant } from "./json-encoder.js";
 import { keyOf, type MapKey, mapKeyOf } from "./row.js";
 import type { Row, TableSpec } from "./table-spec.js";
 
-/** Field to value. An undefined value is no condition, and null matches an absent field. */
+/**
+ * The values that a query's fields must have. An undefined value sets no condition, and null matches an absent field.
+ */
 export type Match = Readonly<Record<string, string | number | boolean | null | undefined>>;
 
-/** Rows that agree on some fields, split further by whichever field a query asks for next. */
+/**
+ * A node of a table's index: the rows that agree on some fields. It is split by a further field when a query needs
+ * that.
+ */
 interface Group {
   readonly rows: Row[];
   splits?: Map<string, Map<unknown, Group>>;
 }
 
-/** Equal exact numbers are different objects, so they go by their digits. */
-const indexed = (value: Json): Json =>
+/**
+ * The key under which a value is indexed. Equal exact numbers are different objects, so they are indexed by their
+ * digits.
+ */
+const indexKeyOf = (value: Json): Json =>
   typeof value === "object" && isExactNumber(value) ? `\0${value.digits}` : value;
 
 function split(group: Group, field: string): Map<unknown, Group> {
@@ -23,7 +31,7 @@ function split(group: Group, field: string): Map<unknown, Group> {
   if (parts) return parts;
   parts = new Map();
   for (const row of group.rows) {
-    const value = indexed(row[field] ?? null);
+    const value = indexKeyOf(row[field] ?? null);
     const part = parts.get(value);
     if (part) part.rows.push(row);
     else parts.set(value, { rows: [row] });
@@ -32,50 +40,53 @@ function split(group: Group, field: string): Map<unknown, Group> {
   return parts;
 }
 
-export function matches(row: Row, match: Match): boolean {
+export function rowMatches(row: Row, match: Match): boolean {
   for (const field in match) {
     const wanted = match[field];
-    if (wanted !== undefined && indexed(row[field] ?? null) !== indexed(wanted)) return false;
+    if (wanted !== undefined && indexKeyOf(row[field] ?? null) !== indexKeyOf(wanted)) return false;
   }
   return true;
 }
 
+/** Formats a generated key, such as `BK-0001`. */
 export function countedKey(prefix: string, count: number): string {
   return `${prefix}-${String(count).padStart(4, "0")}`;
 }
 
 /** Frozen rows that every episode shares. Indexes are built by the first query that needs them. */
 export class BaseTable {
-  private readonly bySlot = new Map<MapKey, Row>();
-  private readonly everything: Group;
+  private readonly byKey = new Map<MapKey, Row>();
+  private readonly allRows: Group;
   private readonly firstFree = new Map<string, number>();
 
   constructor(
     readonly spec: TableSpec,
     rows: Row[],
   ) {
-    for (const row of rows) this.bySlot.set(mapKeyOf(keyOf(row, spec)), markConstant(row));
-    this.everything = { rows };
+    for (const row of rows) this.byKey.set(mapKeyOf(keyOf(row, spec)), markConstant(row));
+    this.allRows = { rows };
   }
 
-  get(slot: MapKey): Row | undefined {
-    return this.bySlot.get(slot);
+  get(mapKey: MapKey): Row | undefined {
+    return this.byKey.get(mapKey);
   }
 
   where(match: Match): readonly Row[] {
-    let group: Group | undefined = this.everything;
+    let group: Group | undefined = this.allRows;
     for (const field in match) {
       const value = match[field];
-      if (value !== undefined) group = split(group, field).get(indexed(value));
+      if (value !== undefined) group = split(group, field).get(indexKeyOf(value));
       if (!group) return [];
     }
     return group.rows;
   }
 
-  /** Where counted keys start, found once so that a new row costs the same in a table of any size. */
+  /**
+   * The first count whose key no base row has. It is cached, so creating a row costs the same in a table of any size.
+   */
   firstFreeCount(prefix: string): number {
     let count = this.firstFree.get(prefix) ?? 1;
-    while (this.bySlot.has(countedKey(prefix, count))) count++;
+    while (this.byKey.has(countedKey(prefix, count))) count++;
     this.firstFree.set(prefix, count);
     return count;
   }

@@ -2,6 +2,7 @@ import type { Effect } from "./effect.js";
 import { canonicalJson, type Json, ownValue } from "./json.js";
 import { type Row, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
 
+/** The rows that have one key, in each of the two snapshots. */
 interface Versions {
   readonly key: Json;
   readonly before: Row[];
@@ -53,7 +54,8 @@ function effectsOf(table: string, { key, before, after }: Versions): Effect[] {
       surplus.set(text, { row, count: (surplus.get(text)?.count ?? 0) + step });
     }
   }
-  // A shared key identifies no row, so a new row that has one must not be taken for the target of a reference.
+  // A key that several rows share identifies none of them. A new row with such a key gets null, so that no reference
+  // can resolve to it.
   const newKey = before.length + after.length === 1 ? key : null;
   return [...surplus].sort(byText).flatMap(([, { row, count }]) => {
     const effect: Effect =

@@ -1,13 +1,16 @@
 /**
- * A number that a double can't hold, such as a 64-bit id or a long decimal. It may stand wherever JSON holds a number.
- * It is typed as an object only so that `Json` stays the type that programs were written against: `isJsonObject` is
- * false for it. Every other number is a plain `number`, so two equal numbers always have the same form.
+ * A number that a double can't hold, such as a 64-bit id or a long decimal. It may appear wherever JSON holds a number.
+ * It is typed as an object only so that the public `Json` type needs no extra member, and `isJsonObject` is false for
+ * it. Every other number is a plain `number`, so two equal numbers always have the same form.
  */
 export type ExactNumber = { readonly digits: string };
 
-/** While `stringifyJson` runs: what exact numbers are marked with, and how many have been. */
+/**
+ * `JSON.stringify` can't write raw digits. So `stringifyJson` has each exact number written as a string that starts
+ * with `mark`, and then strips the quotes and the mark. `markedCount` counts the numbers written that way.
+ */
 let mark = "";
-let marked = 0;
+let markedCount = 0;
 
 class Digits {
   constructor(readonly digits: string) {}
@@ -21,9 +24,9 @@ class Digits {
     return Number(this.digits);
   }
 
-  /** A plain `JSON.stringify` writes the digits as text, which loses the type and no digit. */
+  /** A plain `JSON.stringify` writes the digits as a string, which loses the type but keeps every digit. */
   toJSON(): string {
-    marked++;
+    markedCount++;
     return mark + this.digits;
   }
 }
@@ -40,7 +43,10 @@ const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 /** Up to this many zeros are written out. Beyond it, a number keeps its exponent. */
 const MAX_ZEROS = 100;
 
-/** The one spelling of a decimal number that is not zero: no idle zeros, and an exponent only where it is extreme. */
+/**
+ * Returns the canonical spelling of a non-zero decimal number: no needless zeros, and an exponent only if it is
+ * extreme.
+ */
 function canonicalDigits(text: string): string {
   const [, sign, whole = "", fraction = "", exponent = "0"] = NUMBER.exec(text) ?? [];
   const padded = (whole + fraction).replace(/^0+/, "");
@@ -61,7 +67,7 @@ function canonicalDigits(text: string): string {
 
 const [QUOTE, BACKSLASH, PLUS, MINUS, POINT, ZERO, NINE, SMALL_E, LARGE_E] = [34, 92, 43, 45, 46, 48, 57, 101, 69];
 
-/** From the first digit that is not zero to the last, without the point and the exponent. */
+/** Returns the digits from the first non-zero one to the last, without the point and the exponent. */
 function significantDigits(text: string): string {
   let [first, last, point] = [-1, -1, -1];
   for (let at = 0; at < text.length; at++) {
@@ -87,21 +93,21 @@ function fitsDouble(text: string): boolean {
 
 const WHOLE_NUMBER = /^-?[1-9]\d{0,99}$/;
 
-function exact(text: string): ExactNumber {
+function exactNumberOf(text: string): ExactNumber {
   return new Digits(WHOLE_NUMBER.test(text) ? text : canonicalDigits(text)) as unknown as ExactNumber;
 }
 
-/** A number that `stringifyJson` writes as this literal, which has no capital E. It is of no use in a comparison. */
+/** Makes a number that `stringifyJson` writes exactly as `literal`, which must have no capital E. Don't compare it. */
 export const spelledAs = (literal: string): ExactNumber => new Digits(literal) as unknown as ExactNumber;
 
 /** The number that decimal text or a bigint stands for. Undefined for text that is no decimal number. */
 export function numberFrom(value: string | bigint): number | ExactNumber | undefined {
   const text = String(value);
   if (!NUMBER.test(text)) return undefined;
-  return fitsDouble(text) ? Number(text) + 0 : exact(text);
+  return fitsDouble(text) ? Number(text) + 0 : exactNumberOf(text);
 }
 
-/** The number that text spells, if it is an integer past 2^53. YAML files give such integers as text. */
+/** Returns the number that a string spells, if it is an integer past 2^53. YAML files give such integers as strings. */
 export function longInteger(value: unknown): number | ExactNumber | undefined {
   if (typeof value !== "string" || value.length < 16 || !WHOLE_NUMBER.test(value)) return undefined;
   return Number.isSafeInteger(Number(value)) ? undefined : numberFrom(value);
@@ -110,8 +116,8 @@ export function longInteger(value: unknown): number | ExactNumber | undefined {
 /** A double holds every number of up to 15 digits with an exponent of up to two. This finds the start of any other. */
 const LONG_NUMBER = /(?:^|[:,[\s])-?\d(?:[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})/;
 
-/** Valid JSON text with each exact number replaced by its place in `found`, in quotes. */
-function withPlaces(json: string, found: ExactNumber[], maxExact: number | undefined): string {
+/** Moves each exact number in valid JSON text to `found`, and leaves its index there, in quotes, as a placeholder. */
+function withPlaceholders(json: string, found: ExactNumber[], maxExact: number | undefined): string {
   let [result, copied, left] = ["", 0, maxExact ?? 0];
   for (let at = 0; at < json.length; at++) {
     let code = json.charCodeAt(at);
@@ -130,39 +136,40 @@ function withPlaces(json: string, found: ExactNumber[], maxExact: number | undef
         const size = Math.abs(Number(json.slice(start, at)));
         if (size === 0 || size === Number.POSITIVE_INFINITY) continue;
       }
-      result += `${json.slice(copied, start)}"${found.push(exact(json.slice(start, at))) - 1}"`;
+      result += `${json.slice(copied, start)}"${found.push(exactNumberOf(json.slice(start, at))) - 1}"`;
       copied = at;
     }
   }
   return result + json.slice(copied);
 }
 
-type Holder = Record<string | number, unknown>;
+type Container = Record<string | number, unknown>;
 
 /**
- * `JSON.parse`, with an exact number wherever a double would lose digits. It throws what that throws.
+ * Like `JSON.parse`, and throws the same errors, but gives an exact number wherever a double would lose digits.
  *
- * `maxExact` is for what an agent wrote. More such numbers than that throw a `RangeError`, which says what there is too
- * much of. And one that is out of a double's range becomes Infinity or 0, since other parsers fail on its digits.
+ * Pass `maxExact` for text that an agent wrote. More exact numbers than that throw a `RangeError`, whose message names
+ * the excess. A number beyond a double's range then becomes Infinity or 0, since other parsers fail on its digits.
  */
 // biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
 export function parseJson(text: string, maxExact?: number): any {
   const rounded = JSON.parse(text);
   if (!LONG_NUMBER.test(text)) return rounded;
   const found: ExactNumber[] = [];
-  const placed = withPlaces(text, found, maxExact);
+  const withIndexes = withPlaceholders(text, found, maxExact);
   if (found.length === 0) return rounded;
-  // The two values differ only where the first has a number and the second its place. Any depth is walked.
-  const root: Holder = { value: rounded };
-  const pending: Holder[] = [root, { value: JSON.parse(placed) }];
+  // Walk both parsed values together. They differ only where the first has a rounded number and the second a
+  // placeholder. The walk uses its own stack, so any depth works.
+  const root: Container = { value: rounded };
+  const pending: Container[] = [root, { value: JSON.parse(withIndexes) }];
   while (pending.length > 0) {
-    const places = pending.pop() as Holder;
-    const holder = pending.pop() as Holder;
-    for (const key of Array.isArray(holder) ? holder.keys() : Object.keys(holder)) {
-      const item = holder[key];
-      const place = places[key];
-      if (typeof item === "number" && typeof place === "string") holder[key] = found[Number(place)];
-      else if (typeof item === "object" && item !== null) pending.push(item as Holder, place as Holder);
+    const placeholders = pending.pop() as Container;
+    const container = pending.pop() as Container;
+    for (const key of Array.isArray(container) ? container.keys() : Object.keys(container)) {
+      const item = container[key];
+      const placeholder = placeholders[key];
+      if (typeof item === "number" && typeof placeholder === "string") container[key] = found[Number(placeholder)];
+      else if (typeof item === "object" && item !== null) pending.push(item as Container, placeholder as Container);
     }
   }
   return root.value;
@@ -171,16 +178,16 @@ export function parseJson(text: string, maxExact?: number): any {
 const bigintsAsNumbers = (_: string, item: unknown): unknown =>
   typeof item === "bigint" ? new Digits(String(item)).toJSON() : item;
 
-/** JSON in which each exact number, and each bigint, is text: the mark and its digits. */
+/** Writes JSON in which each exact number and each bigint is a string: `withMark`, then its digits. */
 export function markedJson(value: unknown, withMark: string, indent?: number): string {
   const outer = mark;
-  const before = marked;
+  const before = markedCount;
   mark = withMark;
   try {
     return JSON.stringify(value, undefined, indent);
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    marked = before;
+    markedCount = before;
     return JSON.stringify(value, bigintsAsNumbers, indent);
   } finally {
     mark = outer;
@@ -189,15 +196,18 @@ export function markedJson(value: unknown, withMark: string, indent?: number): s
 
 const MARKED = /"exact:([\d.e+-]+)"/g;
 
-/** `JSON.stringify`, with exact numbers and bigints written as numbers. A value that has none costs no more than it does there. */
+/**
+ * Like `JSON.stringify`, but writes exact numbers and bigints as numbers. It is no slower for a value that has none.
+ */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const before = marked;
+  const before = markedCount;
   const text = markedJson(value, "exact:", indent);
-  const count = marked - before;
+  const count = markedCount - before;
   if (count === 0) return text;
   const unmarked = text.replace(MARKED, "$1");
   if (text.length - unmarked.length === count * '"exact:"'.length) return unmarked;
-  // Some text looks like a marked number. Only the numbers change with the mark.
+  // Some string in the value looks like a marked number. Write the value again with another mark: only the real numbers
+  // change.
   const other = markedJson(value, "Exact:", indent);
   return text.replace(MARKED, (whole, digits: string, at: number) => (other[at + 1] === "E" ? digits : whole));
 }

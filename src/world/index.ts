@@ -1,3 +1,5 @@
+// The in-memory tables that tools work on, with copy-on-write state and the effects of each change. It also holds the
+// pure basics that they rest on: JSON that keeps long numbers exact, the virtual clock and seeded randomness.
 export { diffTables } from "./diff-tables.js";
 export type { Effect } from "./effect.js";
 export {

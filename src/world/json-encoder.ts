@@ -1,13 +1,16 @@
 /**
- * JSON as `stringifyJson` writes it, for the two places where that function took a third of a step: tool results,
- * which are mostly shared rows, and replies, which hold those results as text full of quotes to escape.
+ * A faster writer of the same JSON as `stringifyJson`, for the two places where that function would take a third of a
+ * step's time: tool results, which are mostly shared rows, and replies, which hold those results as text full of quotes
+ * to escape.
+ *
+ * Each `write…` function writes UTF-8 into one scratch buffer at an offset, and returns the offset after it.
  */
 
 import { isExactNumber, stringifyJson } from "./exact-number.js";
 
 const SCRATCH_BYTES = 2 ** 17;
-/** Up to here a loop over a string's characters beats a call that copies them. */
-const SHORT = 32;
+/** For a string up to this long, a loop over its characters is faster than a native call that copies them. */
+const MAX_SHORT_LENGTH = 32;
 
 const SPACE = 32;
 const QUOTE = 34;
@@ -19,13 +22,18 @@ const CLOSE_LIST = 93;
 const OPEN_MAP = 123;
 const CLOSE_MAP = 125;
 
-/** By byte: the one or two bytes that stand for it in JSON text, the first lowest. 0 for one that takes `\u` and digits. */
+/**
+ * For each byte, the one or two bytes that JSON writes for it, little-endian. It is 0 if the byte needs a `\u` escape.
+ */
 const ESCAPED = Uint16Array.from({ length: 256 }, (_, byte) => {
   const json = JSON.stringify(String.fromCharCode(byte));
   return json.length === 3 ? byte : json.length === 4 ? BACKSLASH | (json.charCodeAt(2) << 8) : 0;
 });
 
-/** The same for each two bytes. A result has a quote every few bytes, so a branch for them would often be mispredicted. */
+/**
+ * The same table for pairs of bytes. It avoids a branch on quotes, which are so frequent that it would often be
+ * mispredicted.
+ */
 const ESCAPED_PAIRS = new Int32Array(2 ** 16);
 ESCAPED.forEach((first, low) => {
   ESCAPED.forEach((second, high) => {
@@ -33,15 +41,17 @@ ESCAPED.forEach((first, low) => {
   });
 });
 
-/** Null until a constant is first written. */
+/** The encoded bytes of each value that `markConstant` was given, or null until it is first written. */
 const constants = new WeakMap<object, Buffer | null>();
-/** Escaped text is written four bytes at a time, which may reach past its end. */
+/** The buffer has four spare bytes, because escaped text is written four bytes at a time and may overrun. */
 const scratch = Buffer.allocUnsafeSlow(SCRATCH_BYTES + 4);
 const unescaped = Buffer.allocUnsafeSlow(SCRATCH_BYTES);
 const scratchView = new DataView(scratch.buffer);
 const unescapedView = new DataView(unescaped.buffer);
 
-/** Where a writer would have ended, when the value doesn't fit or isn't plain data. Every later write keeps it. */
+/**
+ * The offset that a writer returns when the value doesn't fit or isn't plain data. Later writes pass it on unchanged.
+ */
 const GAVE_UP = SCRATCH_BYTES;
 
 /** Declares that nothing in the value will ever change, so that it is encoded only once. */
@@ -59,10 +69,10 @@ function writeByte(byte: number, at: number): number {
 function writeEscaped(text: string, start: number): number {
   const size = unescaped.write(text);
   if (size !== text.length && /\p{Surrogate}/u.test(text)) return writeJson(JSON.stringify(text), start);
-  // A space fills the last pair of an odd size, and the closing quote replaces it.
+  // If the size is odd, a space pads the last pair, and the closing quote overwrites it.
   unescaped[size] = SPACE;
   scratch[start] = QUOTE;
-  // Locals, which the compiler keeps in registers through the loop.
+  // Copied to locals so that the compiler keeps them in registers during the loop.
   const [from, to, pairs] = [unescapedView, scratchView, ESCAPED_PAIRS];
   let at = start + 1;
   for (let index = 0; index < size; index += 2) {
@@ -77,7 +87,7 @@ function writeEscaped(text: string, start: number): number {
 function writeString(text: string, start: number): number {
   const { length } = text;
   if (start + length * 3 + 2 >= GAVE_UP) return GAVE_UP;
-  if (length > SHORT) return writeEscaped(text, start);
+  if (length > MAX_SHORT_LENGTH) return writeEscaped(text, start);
   for (let index = 0; index < length; index++) {
     const code = text.charCodeAt(index);
     if (code < SPACE || code > 127 || code === QUOTE || code === BACKSLASH) return writeEscaped(text, start);
@@ -136,13 +146,16 @@ function write(value: unknown, at: number): number {
   return at + bytes.length;
 }
 
-/** Undefined where `JSON.stringify` gives that. */
+/** Returns the value as JSON text, or undefined where `JSON.stringify` would. */
 export function jsonText(value: unknown): string | undefined {
   const end = write(value, 0);
   return end < GAVE_UP ? scratch.toString("utf8", 0, end) : stringifyJson(value);
 }
 
-/** In UTF-8, and valid only until the next value is written. Undefined for one that is long, or not plain data. */
+/**
+ * Returns the value as JSON in UTF-8, or undefined if it is long or not plain data. The buffer is valid only until the
+ * next value is written.
+ */
 export function shortJsonBytes(value: object): Buffer | undefined {
   const end = write(value, 0);
   return end < GAVE_UP ? scratch.subarray(0, end) : undefined;

@@ -9,12 +9,12 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !isExactNumber(value);
 }
 
-/** The value if it is an object, or else an empty one: for reading JSON of which any part may be missing. */
+/** Returns the value if it is an object, or else an empty one. Use it to read JSON in which any part may be missing. */
 export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 
 export const listOf = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : []);
 
-/** Undefined when absent, also for a name like `constructor`. */
+/** Reads an own property, so that an inherited name such as `constructor` gives undefined. */
 export function ownValue<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
   return Object.hasOwn(record, name) ? record[name] : undefined;
 }
@@ -40,11 +40,11 @@ export function deeperThan(value: unknown, limit: number): boolean {
   return false;
 }
 
-/** Whether `test` passes anything in the value that is no list or object. Any depth is searched. */
+/** Whether `test` is true of any leaf, meaning anything but a list or an object. It works at any depth. */
 export function holdsLeaf(value: unknown, test: (leaf: unknown) => boolean): boolean {
   const pending: object[] = [[value]];
-  for (let holder = pending.pop(); holder; holder = pending.pop()) {
-    for (const item of Array.isArray(holder) ? holder : Object.values(holder)) {
+  for (let container = pending.pop(); container; container = pending.pop()) {
+    for (const item of Array.isArray(container) ? container : Object.values(container)) {
       if (typeof item === "object" && item !== null && !isExactNumber(item)) pending.push(item);
       else if (test(item)) return true;
     }
@@ -54,7 +54,10 @@ export function holdsLeaf(value: unknown, test: (leaf: unknown) => boolean): boo
 
 export const holdsExact = (value: unknown): boolean => holdsLeaf(value, isExactNumber);
 
-/** The value with the nearest double in place of each exact number, or of those that `only` names. Copies what changes. */
+/**
+ * Replaces each exact number, or each that `only` accepts, with the nearest double. Only the parts that change are
+ * copied.
+ */
 export function withDoubles<Value>(value: Value, only?: (number: ExactNumber) => boolean): Value {
   if (typeof value !== "object" || value === null) return value;
   if (isExactNumber(value)) return !only || only(value) ? (Number(value) as Value) : value;
@@ -68,15 +71,15 @@ export function withDoubles<Value>(value: Value, only?: (number: ExactNumber) =>
 
 const [QUOTE, BACKSLASH, COLON, OPEN_LIST, OPEN_MAP, CLOSE_MAP] = [34, 92, 58, 91, 123, 125];
 
-/** Objects, lists and keys in one piece of JSON from outside. */
+/** The most objects, lists and keys that one piece of untrusted JSON may hold in total. */
 export const MAX_JSON_PARTS = 50_000;
 
-/** How many exact numbers it may hold. Each costs several parts' time, whenever it is read or written. */
+/** How many exact numbers untrusted JSON may hold. Each takes as long to read or write as several other parts. */
 export const maxExactNumbers = (maxParts = MAX_JSON_PARTS): number => Math.ceil(maxParts / 5);
 
 /**
- * What JSON text holds too much of, if anything. Parsing costs by the part and not by the byte, and every later walk
- * of a very wide object is slow too.
+ * Describes the limit that JSON text exceeds, if any, without parsing it. Parsing time depends on the number of parts
+ * rather than of bytes, and a very wide object also slows every later walk over it.
  */
 export function excessParts(bytes: Uint8Array, maxParts = MAX_JSON_PARTS): string | undefined {
   const maxKeys = Math.ceil(maxParts / 50);

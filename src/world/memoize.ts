@@ -1,7 +1,7 @@
-/** A longer text is unlikely to come again, and is not kept. */
+/** A longer key is unlikely to come again, so its result is not cached. */
 const MAX_KEY_LENGTH = 120;
 
-/** A pure function of one key, with its latest results kept. When there are `limit` of them, all are dropped. */
+/** Caches the results of a pure function of one key. When the cache holds `limit` results, it is emptied. */
 export function memoized<Key extends string | number, Result>(
   compute: (key: Key) => Result,
   limit = 20_000,
@@ -11,7 +11,7 @@ export function memoized<Key extends string | number, Result>(
     if (typeof key === "string" && key.length > MAX_KEY_LENGTH) return compute(key);
     let result = results.get(key);
     if (result !== undefined) return result;
-    // A piece of a message would keep the whole message in memory, so it is copied.
+    // A substring keeps the whole of its parent string in memory, so the key is copied.
     const copy = typeof key === "string" ? (JSON.parse(JSON.stringify(key)) as Key) : key;
     result = compute(copy);
     if (results.size >= limit) results = new Map();

@@ -3,7 +3,7 @@
 import { type ExactNumber, isExactNumber, isNumber, parseJson, spelledAs } from "./exact-number.js";
 import { isJsonObject, type Json } from "./json.js";
 
-/** By list or object, then by index or key: the numbers that `stringifyJson` may write as the other type. */
+/** The numbers whose Python type `stringifyJson` could lose, by their list or object and then by their index or key. */
 const noted = new WeakMap<object, Map<string, ExactNumber>>();
 
 const isInteger = (literal: string): boolean => !/[.e]/i.test(literal);
@@ -19,7 +19,10 @@ function floatText(number: number): string {
 /** JavaScript gives an integer of more digits an exponent, which makes it a float. */
 const MAX_PLAIN_DIGITS = 21;
 
-/** Undefined for a number whose type `stringifyJson` keeps. */
+/**
+ * Returns a number that is written with the literal's Python type, or undefined if `stringifyJson` keeps that type
+ * anyway.
+ */
 function typedForm(literal: string): ExactNumber | undefined {
   const number = Number(literal);
   if (!Number.isInteger(number)) return undefined;
@@ -27,31 +30,33 @@ function typedForm(literal: string): ExactNumber | undefined {
   return literal.length > MAX_PLAIN_DIGITS ? spelledAs(literal) : undefined;
 }
 
-/** A list or an object that is being read, and the place in it. */
-interface Level {
-  /** What the text was parsed to. Of a repeated key only the last was kept, so it may be of any type. */
-  readonly holder: unknown;
-  /** Undefined in an object. */
+/** A list or an object that is being scanned, and the current position in it. */
+interface Frame {
+  /**
+   * The parsed value for this part of the text. Parsing keeps only the last of a repeated key, so it may have any type.
+   */
+  readonly container: unknown;
+  /** The current index in a list. Undefined in an object. */
   index: number | undefined;
-  /** With its quotes. */
+  /** The current key in an object, with its quotes. */
   key: string;
 }
 
-const placeIn = ({ index, key }: Level): string => (index === undefined ? JSON.parse(key) : `${index}`);
+const placeIn = ({ index, key }: Frame): string => (index === undefined ? JSON.parse(key) : `${index}`);
 
-const holdsItems = (value: unknown): value is Record<string, unknown> => Array.isArray(value) || isJsonObject(value);
+const isContainer = (value: unknown): value is Record<string, unknown> => Array.isArray(value) || isJsonObject(value);
 
-function itemAt(level: Level): unknown {
-  const [{ holder }, place] = [level, placeIn(level)];
-  return holdsItems(holder) && Object.hasOwn(holder, place) ? holder[place] : undefined;
+function itemAt(frame: Frame): unknown {
+  const [{ container }, place] = [frame, placeIn(frame)];
+  return isContainer(container) && Object.hasOwn(container, place) ? container[place] : undefined;
 }
 
-function note(level: Level, form: ExactNumber | undefined): void {
-  const { holder } = level;
-  if (!holdsItems(holder)) return;
-  const forms = noted.get(holder);
-  if (form) noted.set(holder, (forms ?? new Map()).set(placeIn(level), form));
-  else forms?.delete(placeIn(level));
+function note(frame: Frame, form: ExactNumber | undefined): void {
+  const { container } = frame;
+  if (!isContainer(container)) return;
+  const forms = noted.get(container);
+  if (form) noted.set(container, (forms ?? new Map()).set(placeIn(frame), form));
+  else forms?.delete(placeIn(frame));
 }
 
 /** Where the string that starts at `start` ends, after its closing quote. */
@@ -68,35 +73,35 @@ function endOfString(json: string, start: number): number {
  */
 export function noteNumberTypes<Value>(value: Value, json: string, max = Number.POSITIVE_INFINITY): Value {
   const tokens = /[{}[\]:,"]|-?\d[\d.eE+-]*/g;
-  const above: Level[] = [];
-  let level: Level = { holder: [value], index: 0, key: "" };
+  const stack: Frame[] = [];
+  let frame: Frame = { container: [value], index: 0, key: "" };
   let [lastString, count] = ["", 0];
   for (let found = tokens.exec(json); found; found = tokens.exec(json)) {
     const [token] = found;
     if (token === '"') {
       tokens.lastIndex = endOfString(json, found.index);
       lastString = json.slice(found.index, tokens.lastIndex);
-    } else if (token === ":") level.key = lastString;
-    else if (token === ",") level.index = level.index === undefined ? undefined : level.index + 1;
+    } else if (token === ":") frame.key = lastString;
+    else if (token === ",") frame.index = frame.index === undefined ? undefined : frame.index + 1;
     else if (token === "{" || token === "[") {
-      above.push(level);
-      level = { holder: itemAt(level), index: token === "[" ? 0 : undefined, key: "" };
-    } else if (token === "}" || token === "]") level = above.pop() as Level;
+      stack.push(frame);
+      frame = { container: itemAt(frame), index: token === "[" ? 0 : undefined, key: "" };
+    } else if (token === "}" || token === "]") frame = stack.pop() as Frame;
     else {
       const form = typedForm(token);
       if (form && ++count > max) throw new RangeError(`more than ${max} numbers such as 2.0`);
-      note(level, form);
+      note(frame, form);
     }
   }
   return value;
 }
 
 /**
- * A copy that `stringifyJson` writes with each noted number in its type, as `2.0`. It is only for writing: such a
- * number does not equal 2.
+ * Returns a copy in which `stringifyJson` writes each noted number with its type, as in `2.0`. Use it only for writing,
+ * since such a number does not equal 2.
  */
 export function withNumberTypes<Value>(value: Value): Value {
-  if (!holdsItems(value)) return value;
+  if (!isContainer(value)) return value;
   const forms = noted.get(value);
   const typed = (item: unknown, place: string | number): unknown =>
     isNumber(item) ? (forms?.get(`${place}`) ?? item) : withNumberTypes(item);
@@ -104,16 +109,16 @@ export function withNumberTypes<Value>(value: Value): Value {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, typed(item, key)])) as Value;
 }
 
-/** The list or object in `json`, as `withNumberTypes` gives it. */
+/** Parses a list or an object from JSON, and applies `withNumberTypes` to it. */
 export const parseWithNumberTypes = <Value>(json: string): Value =>
   withNumberTypes(noteNumberTypes(parseJson(json), json));
 
-const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** What Python's `json.dumps` makes of the value. Half a surrogate pair, which strict parsers refuse, becomes U+FFFD. */
 export function pythonJson(value: Json | undefined): string {
   if (typeof value === "string") {
-    return JSON.stringify(value.replace(/\p{Surrogate}/gu, "\ufffd")).replace(/[^ -~]/g, escaped);
+    return JSON.stringify(value.replace(/\p{Surrogate}/gu, "\ufffd")).replace(/[^ -~]/g, unicodeEscape);
   }
   if (typeof value === "number" || isExactNumber(value)) {
     return isInteger(`${value}`) ? `${value}` : floatText(Number(value));

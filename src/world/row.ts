@@ -2,7 +2,7 @@ import { isExactNumber, isNumber } from "./exact-number.js";
 import { canonicalJson, type Json } from "./json.js";
 import type { Row, TableSpec } from "./table-spec.js";
 
-/** A key as a `Map` can hold it. */
+/** A row's key in a form that a `Map` compares by value. */
 export type MapKey = string | number;
 
 /** The value of a single key field, or the values of a composite key in order. */
@@ -16,12 +16,12 @@ export function keyOf(row: Row, { key }: TableSpec): Json {
   return key.length === 1 ? (row[key[0] as string] ?? null) : key.map((field) => row[field] ?? null);
 }
 
-/** The first key field that the row lacks, or holds something other than text or a number in. */
+/** Returns the first key field that is missing from the row, or is neither text nor a number. */
 export function faultyKeyField(row: Row, { key }: TableSpec): string | undefined {
   return key.find((field) => typeof row[field] !== "string" && !isNumber(row[field]));
 }
 
-/** Whether two rows from `frozenRow` hold the same. */
+/** Whether two rows from `frozenRow` have equal contents. */
 export function sameRow(one: Row, other: Row): boolean {
   const fields = Object.keys(one);
   const isSame = (field: string): boolean =>
@@ -41,10 +41,10 @@ function frozenValue(value: unknown): Json {
   throw new TypeError(`A row holds only JSON values, and ${String(value)} is not one.`);
 }
 
-/** In a `for…in` loop the compiler makes this free, unlike `Object.hasOwn`. */
+/** V8 optimises this call away inside a `for…in` loop, which it doesn't do for `Object.hasOwn`. */
 const isOwn = Object.prototype.hasOwnProperty;
 
-/** A deep, frozen copy without undefined fields, so that no code can change a row behind the world's back. */
+/** Returns a deep, frozen copy without undefined fields, so that a row can be changed only through the world. */
 export function frozenRow(fields: object): Row {
   const row: Record<string, Json> = {};
   for (const field in fields) {

@@ -1,4 +1,4 @@
-// Zod knows only doubles. These read a value that may hold exact numbers with a schema that may not take them.
+// Validates values that may hold exact numbers against Zod schemas, whose number types take only doubles.
 import type { z } from "zod";
 import { type Problem, schemaProblems } from "../errors/index.js";
 import { isExactNumber, isWhole } from "./exact-number.js";
@@ -8,10 +8,12 @@ type Parse = <Schema extends z.ZodType>(schema: Schema, value: unknown) => z.Zod
 
 const safeParse: Parse = (schema, value) => schema.safeParse(value);
 
-/** Deeper values are refused everywhere, and code can make one that holds itself. */
+/** Deeper values are refused everywhere anyway. The limit also stops the walk on a circular value. */
 const MAX_DEPTH = 512;
 
-/** A fraction with more digits than a double has is as good as that double. A whole number is not: it may be an id. */
+/**
+ * Rounds each exact fraction to a double, which is close enough. A whole number is left exact, since it may be an id.
+ */
 function withShortFractions(value: unknown): unknown {
   return deeperThan(value, MAX_DEPTH) ? value : withDoubles(value, (number) => !isWhole(number));
 }
@@ -28,7 +30,7 @@ export function parseRounding<Schema extends z.ZodType>(
   return Object.is(rounded, value) ? parsed : parse(schema, rounded);
 }
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+function exactNumberMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (!isExactNumber(issue.input)) return undefined;
   if (issue.code === "unrecognized_keys") return "Invalid input: expected object, received number";
   if (issue.code !== "invalid_type") return undefined;
@@ -37,7 +39,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   return "This number has more digits than the field can hold.";
 }
 
-/** Why `parseRounding` refuses a value. */
+/** Lists the reasons why `parseRounding` refuses a value. */
 export function roundingProblems(schema: z.ZodType, value: unknown): Problem[] {
-  return schemaProblems(schema, withShortFractions(value), wording);
+  return schemaProblems(schema, withShortFractions(value), exactNumberMessage);
 }

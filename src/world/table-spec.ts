@@ -13,7 +13,7 @@ export interface TableSpec {
   readonly key: readonly string[];
   /** The backend invents the keys of new rows, so they are matched by content. Needs a key of one field. */
   readonly generated: boolean;
-  /** Field to the table whose key it holds. The field may hold one key or a list of keys. */
+  /** Maps a field to the table whose key it holds. The field may hold one key or a list of keys. */
   readonly references: Readonly<Record<string, string>>;
   /** Fields that are never compared. `meta.request_id` names a part of the field `meta`. */
   readonly ignore: readonly string[];
@@ -27,7 +27,9 @@ export interface TableSpec {
   readonly datetime?: readonly string[] | undefined;
   /** The type of each column, where a store's schema gives them. */
   readonly columns?: Readonly<Record<string, ColumnType>> | undefined;
-  /** Its rows only say that something was done, so they count towards progress only once all else is done. */
+  /**
+   * The table's rows only report that something was done, so they count towards progress only once all else is done.
+   */
   readonly reports?: boolean | undefined;
   /** An extra effect here makes progress 0. */
   readonly harmful?: boolean | undefined;
@@ -35,7 +37,7 @@ export interface TableSpec {
 
 export type TableSpecs = Readonly<Record<string, TableSpec>>;
 
-/** For a table that the scenario does not describe. */
+/** The spec of a table that the scenario doesn't describe. It has no key, so rows are identified by their content. */
 export const WHOLE_ROW: TableSpec = {
   key: [],
   generated: false,

@@ -1,5 +1,5 @@
 import { didYouMean } from "../errors/index.js";
-import { BaseTable, countedKey, type Match, matches } from "./base-table.js";
+import { BaseTable, countedKey, type Match, rowMatches } from "./base-table.js";
 import type { Effect } from "./effect.js";
 import { frozenRow, keyOf, type MapKey, mapKeyOf, sameRow } from "./row.js";
 import type { Row, TableSpecs, Tables } from "./table-spec.js";
@@ -7,13 +7,16 @@ import type { Row, TableSpecs, Tables } from "./table-spec.js";
 /** Rows laid over a base table; null marks a deleted one. */
 type Overlay = Map<MapKey, Row | null>;
 
-/** A state that episodes start from: the shared base, and a task's few rows over it. Never changes. */
+/** An immutable state that episodes start from: the shared base tables, with a task's few rows laid over them. */
 export interface Snapshot {
   readonly base: ReadonlyMap<string, BaseTable>;
   readonly overlays: ReadonlyMap<string, ReadonlyMap<MapKey, Row | null>>;
 }
 
-/** The tables that have a key; a world can't hold the others. Rows must have whole, distinct keys. */
+/**
+ * Builds a snapshot of the tables that have a key, since a world can't hold the others. Each row must have a complete
+ * and unique key.
+ */
 export function baseSnapshot(specs: TableSpecs, tables: Tables): Snapshot {
   const base = new Map<string, BaseTable>();
   for (const [name, spec] of Object.entries(specs)) {
@@ -23,18 +26,23 @@ export function baseSnapshot(specs: TableSpecs, tables: Tables): Snapshot {
   return { base, overlays: new Map() };
 }
 
-/** What an overlay held in a slot before a write; undefined when it held nothing. */
+/**
+ * An entry of the undo log. `previous` is what the overlay held for the key before a write, or undefined if nothing.
+ */
 interface Undo {
   readonly table: string;
-  readonly slot: MapKey;
-  readonly held: Row | null | undefined;
+  readonly mapKey: MapKey;
+  readonly previous: Row | null | undefined;
 }
 
-/** One episode's writes over a snapshot. Every operation costs what the episode changed, not the world's size. */
+/**
+ * One episode's writes over a snapshot. The cost of an operation depends on how much the episode has changed, and not
+ * on the size of the world.
+ */
 export class WorldState {
   private written: Map<string, Overlay> | undefined;
   private undo: Undo[] = [];
-  /** By table and prefix, a count below which no key is free. */
+  /** For each table and key prefix, a count below which every key is taken. */
   private takenBelow: Map<string, number> | undefined;
 
   constructor(private readonly start: Snapshot) {}
@@ -45,11 +53,11 @@ export class WorldState {
     throw new Error(`scenario.yaml has no table "${table}" with a key.${didYouMean(table, this.start.base.keys())}`);
   }
 
-  get(table: string, slot: MapKey): Row | undefined {
-    return this.visible(table, slot, this.overlay(table)?.get(slot));
+  get(table: string, mapKey: MapKey): Row | undefined {
+    return this.resolveRow(table, mapKey, this.overlay(table)?.get(mapKey));
   }
 
-  /** In the base's order, then in the order of writing. */
+  /** Returns the matching rows: the base table's in its order, then the others in the order of writing. */
   where(table: string, match: Match): Row[] {
     const base = this.base(table);
     const overlay = this.overlay(table);
@@ -59,28 +67,30 @@ export class WorldState {
     for (const shared of base.where(match)) {
       const own = overlay.get(mapKeyOf(keyOf(shared, base.spec)));
       if (own === undefined) rows.push(shared);
-      else if (own && matches(own, match)) {
+      else if (own && rowMatches(own, match)) {
         rows.push(own);
         replacing ??= new Set();
         replacing.add(own);
       }
     }
-    for (const own of overlay.values()) if (own && matches(own, match) && !replacing?.has(own)) rows.push(own);
+    for (const own of overlay.values()) if (own && rowMatches(own, match) && !replacing?.has(own)) rows.push(own);
     return rows;
   }
 
-  write(table: string, slot: MapKey, row: Row | null): void {
+  write(table: string, mapKey: MapKey, row: Row | null): void {
     this.written ??= new Map();
     let overlay = this.written.get(table);
     if (!overlay) {
       overlay = new Map(this.start.overlays.get(table));
       this.written.set(table, overlay);
     }
-    this.undo.push({ table, slot, held: overlay.get(slot) });
-    overlay.set(slot, row);
+    this.undo.push({ table, mapKey, previous: overlay.get(mapKey) });
+    overlay.set(mapKey, row);
   }
 
-  /** The first counted key that no row has had. A deleted row keeps its slot, so its key is not given out again. */
+  /**
+   * Returns the first generated key that no row has had. A deleted row stays in the overlay, so its key is not reused.
+   */
   freeKey(table: string, prefix: string): string {
     const base = this.base(table);
     const overlay = this.overlay(table);
@@ -99,9 +109,10 @@ export class WorldState {
     const effects: Effect[] = [];
     if (this.undo.length === 0) return effects;
     const seen = new Set<string>();
-    for (const { table, slot, held } of this.undo.splice(0)) {
-      const address = `${table}\0${typeof slot}\0${slot}`;
-      if (!seen.has(address)) this.compare(table, this.visible(table, slot, held), this.get(table, slot), effects);
+    for (const { table, mapKey, previous } of this.undo.splice(0)) {
+      const address = `${table}\0${typeof mapKey}\0${mapKey}`;
+      if (!seen.has(address))
+        this.addEffect(table, this.resolveRow(table, mapKey, previous), this.get(table, mapKey), effects);
       seen.add(address);
     }
     return effects;
@@ -109,18 +120,18 @@ export class WorldState {
 
   rollback(): void {
     if (this.undo.length) this.takenBelow = undefined;
-    for (const { table, slot, held } of this.undo.splice(0).reverse()) {
-      if (held === undefined) this.written?.get(table)?.delete(slot);
-      else this.written?.get(table)?.set(slot, held);
+    for (const { table, mapKey, previous } of this.undo.splice(0).reverse()) {
+      if (previous === undefined) this.written?.get(table)?.delete(mapKey);
+      else this.written?.get(table)?.set(mapKey, previous);
     }
   }
 
   effects(): Effect[] {
     const effects: Effect[] = [];
     for (const [table, overlay] of this.written ?? []) {
-      for (const [slot, row] of overlay) {
-        const before = this.visible(table, slot, this.start.overlays.get(table)?.get(slot));
-        this.compare(table, before, row ?? undefined, effects);
+      for (const [mapKey, row] of overlay) {
+        const before = this.resolveRow(table, mapKey, this.start.overlays.get(table)?.get(mapKey));
+        this.addEffect(table, before, row ?? undefined, effects);
       }
     }
     return effects;
@@ -132,14 +143,14 @@ export class WorldState {
     return copy;
   }
 
-  /** The present state, as a start for other stores. */
+  /** Returns the current state as a snapshot that other episodes can start from. */
   snapshot(): Snapshot {
     const overlays = new Map(this.start.overlays);
     for (const [table, overlay] of this.written ?? []) overlays.set(table, new Map(overlay));
     return { base: this.start.base, overlays };
   }
 
-  /** Every row. This alone costs the world's size. */
+  /** Returns every row. This is the only operation whose cost grows with the size of the world. */
   tables(): Tables {
     return Object.fromEntries([...this.start.base.keys()].map((table) => [table, this.where(table, {})]));
   }
@@ -148,11 +159,11 @@ export class WorldState {
     return this.written?.get(table) ?? this.start.overlays.get(table);
   }
 
-  private visible(table: string, slot: MapKey, held: Row | null | undefined): Row | undefined {
-    return held === undefined ? this.base(table).get(slot) : (held ?? undefined);
+  private resolveRow(table: string, mapKey: MapKey, overlaid: Row | null | undefined): Row | undefined {
+    return overlaid === undefined ? this.base(table).get(mapKey) : (overlaid ?? undefined);
   }
 
-  private compare(table: string, before: Row | undefined, after: Row | undefined, effects: Effect[]): void {
+  private addEffect(table: string, before: Row | undefined, after: Row | undefined, effects: Effect[]): void {
     if (before === after) return;
     const key = keyOf((after ?? before) as Row, this.base(table).spec);
     if (before && after) {

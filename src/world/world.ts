@@ -22,24 +22,27 @@ export type Where<R> = {
 /** One table of a world. Rows are frozen: change them with `update`. */
 export class Table<R extends object> {
   constructor(
-    private readonly store: WorldState,
+    private readonly state: WorldState,
     private readonly ref: TableRef<R>,
   ) {}
 
   get(key: Key): Readonly<R> | undefined {
-    return this.store.get(this.ref.name, mapKeyOf(key)) as R | undefined;
+    return this.state.get(this.ref.name, mapKeyOf(key)) as R | undefined;
   }
 
-  /** The row, or a refusal that tells the agent that there is none. */
+  /** Returns the row, or throws a `ToolError` that tells the agent that there is none. */
   require(key: Key): Readonly<R> {
     const row = this.get(key);
     if (!row) throw new ToolError(`There is no ${this.noun} with the id ${quote(String(key))}.`);
     return row;
   }
 
-  /** Indexed, so it costs what it finds. The list is the caller's to sort. */
+  /**
+   * Returns the matching rows in a new list, which the caller may sort. Queries are indexed, so a large table is no
+   * slower.
+   */
   where(match: Where<R>): Readonly<R>[] {
-    return this.store.where(this.ref.name, match as Match) as R[];
+    return this.state.where(this.ref.name, match as Match) as R[];
   }
 
   /** The first row that `where` would give. */
@@ -51,27 +54,27 @@ export class Table<R extends object> {
     return this.where({});
   }
 
-  /** Adds a row that has its key. A key in use refuses the call. */
+  /** Adds a row that already has its key. If the key is in use, the tool call is refused. */
   insert(fields: R): Readonly<R> {
     const { name } = this.ref;
-    const { spec } = this.store.base(name);
+    const { spec } = this.state.base(name);
     const row = frozenRow(fields);
     const lacking = faultyKeyField(row, spec);
     if (lacking) throw new Error(`A new row of "${name}" needs text or a number in its key field "${lacking}".`);
     const key = keyOf(row, spec);
-    if (this.store.get(name, mapKeyOf(key)))
+    if (this.state.get(name, mapKeyOf(key)))
       throw new KeyTakenError(`The ${this.noun} ${quote(String(key))} exists already.`);
-    this.store.write(name, mapKeyOf(key), row);
+    this.state.write(name, mapKeyOf(key), row);
     return row as R;
   }
 
-  /** Adds a row under the next counted key. Name the key field as `KeyField` when it is not `id`. */
+  /** Adds a row with the next generated key. If the key field is not `id`, give its name as `KeyField`. */
   create<KeyField extends string = "id">(fields: Omit<R, NoInfer<KeyField>>): Readonly<R> {
     const { name, idPrefix = name.slice(0, 3).toUpperCase() } = this.ref;
-    const { key, generated } = this.store.base(name).spec;
+    const { key, generated } = this.state.base(name).spec;
     if (!generated) throw new Error(`To create rows in "${name}", mark it "generated: true" in scenario.yaml.`);
-    const [field, id] = [key[0] as string, this.store.freeKey(name, idPrefix)];
-    // Set twice: the key comes first in the row, and no given field replaces it.
+    const [field, id] = [key[0] as string, this.state.freeKey(name, idPrefix)];
+    // The key is set twice: first so that it leads the row, and again so that no given field replaces it.
     const row: Record<string, unknown> = {};
     row[field] = id;
     Object.assign(row, fields);
@@ -83,16 +86,17 @@ export class Table<R extends object> {
   update(key: Key, changes: { readonly [Field in keyof R]?: R[Field] | undefined }): Readonly<R> {
     const { name } = this.ref;
     const row: Row = Object.freeze({ ...this.require(key), ...frozenRow(changes) });
-    const slot = mapKeyOf(key);
-    if (mapKeyOf(keyOf(row, this.store.base(name).spec)) !== slot) throw new Error(`A key of "${name}" can't change.`);
-    this.store.write(name, slot, row);
+    const mapKey = mapKeyOf(key);
+    if (mapKeyOf(keyOf(row, this.state.base(name).spec)) !== mapKey)
+      throw new Error(`A key of "${name}" can't change.`);
+    this.state.write(name, mapKey, row);
     return row as R;
   }
 
   /** Removes the row and returns it. */
   delete(key: Key): Readonly<R> {
     const row = this.require(key);
-    this.store.write(this.ref.name, mapKeyOf(key), null);
+    this.state.write(this.ref.name, mapKeyOf(key), null);
     return row;
   }
 
@@ -103,18 +107,18 @@ export class Table<R extends object> {
 
 /** An episode's tables, as tools and generators see them. */
 export class World {
-  constructor(private readonly store: WorldState) {}
+  constructor(private readonly state: WorldState) {}
 
   table<R extends object = Row>(table: TableRef<R> | string): Table<R> {
-    return new Table(this.store, typeof table === "string" ? { name: table } : table);
+    return new Table(this.state, typeof table === "string" ? { name: table } : table);
   }
 }
 
 /** An episode's virtual time, in UTC. It stands still, so that no record depends on the route an agent took. */
 export interface Clock {
-  /** `2026-03-02T09:00:00Z` */
+  /** The current instant, such as `2026-03-02T09:00:00Z`. */
   readonly now: string;
-  /** `2026-03-02` */
+  /** The current date, such as `2026-03-02`. */
   readonly today: string;
 }
 

@@ -6,9 +6,9 @@ import { loadScenario } from "../../src/scenario/index.js";
 test("a state that the grader can't decide is a fail that is flagged, so an agent can't escape a verdict", async () => {
   const scenario = await loadScenario("templates/scenario");
   const task = scenario.catalog.get("bikes:weekend");
-  const remains = { effects: [], events: [], transcript: [], reply: "", finishReason: "done" };
-  expect(await gradeEpisode(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: [] });
+  const gradingInput = { effects: [], events: [], transcript: [], reply: "", finishReason: "done" };
+  expect(await gradeEpisode(scenario, task, gradingInput, {})).toMatchObject({ verdict: "fail", flags: [] });
   // The grader's own tests reach its step limit, which takes seconds.
   vi.spyOn(deciding, "decideWithin").mockReturnValueOnce(undefined);
-  expect(await gradeEpisode(scenario, task, remains, {})).toMatchObject({ verdict: "fail", flags: ["undecided"] });
+  expect(await gradeEpisode(scenario, task, gradingInput, {})).toMatchObject({ verdict: "fail", flags: ["undecided"] });
 });

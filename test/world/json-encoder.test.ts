@@ -34,7 +34,7 @@ test("writes what JSON.stringify writes, whatever the value", () => {
 });
 
 test.each(["x", '"', "é", "€", "\u0001", "😀"])(
-  "writes it at every size around its buffer's, filled with %j",
+  "writes the same JSON when a value of %j nearly fills or overflows its buffer",
   (unit) => {
     for (const pad of [0, 1, 2, 3]) {
       const filler = markConstant(["y".repeat(2 ** 17 - 40 - pad)]);

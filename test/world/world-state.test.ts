@@ -13,7 +13,7 @@ type Item = { id: string; colour: string; size?: number | null };
 const specs = { items: { ...WHOLE_ROW, key: ["id"], generated: true }, seats: { ...WHOLE_ROW, key: ["row", "seat"] } };
 const rows: Item[] = ["a", "b", "c", "ITE-0001"].map((id, at) => ({ id, colour: at % 2 ? "red" : "blue", size: at }));
 const base = baseSnapshot(specs, { items: rows });
-const items = (store: WorldState) => new World(store).table<Item>("items");
+const items = (state: WorldState) => new World(state).table<Item>("items");
 const sorted = (list: readonly unknown[]) => list.map(canonicalJson).sort();
 
 const write = fc.record({
@@ -28,18 +28,18 @@ const transactions = fc.array(fc.record({ writes: fc.array(write, { maxLength: 4
 type Transactions = typeof transactions extends fc.Arbitrary<infer Value> ? Value : never;
 
 /** Applies the same transactions to a store and to a plain copy of every row. */
-function play(store: WorldState, start: readonly Item[], list: Transactions): Item[] {
+function play(state: WorldState, start: readonly Item[], list: Transactions): Item[] {
   let model = new Map(start.map((row) => [row.id, row]));
   for (const { writes, keep } of list) {
     const next = new Map(model);
     for (const { kind, ...row } of writes) {
-      if (kind === "delete" && next.delete(row.id)) items(store).delete(row.id);
+      if (kind === "delete" && next.delete(row.id)) items(state).delete(row.id);
       else
-        next.set(row.id, next.has(row.id) ? items(store).update(row.id, row) && row : items(store).insert(row) && row);
+        next.set(row.id, next.has(row.id) ? items(state).update(row.id, row) && row : items(state).insert(row) && row);
     }
-    if (!keep) store.rollback();
+    if (!keep) state.rollback();
     else {
-      expect(sorted(store.commit())).toEqual(
+      expect(sorted(state.commit())).toEqual(
         sorted(diffTables({ items: [...model.values()] }, { items: [...next.values()] }, specs)),
       );
       model = next;
@@ -57,11 +57,11 @@ test("a world over a task's rows, and its fork, behave as full copies would", ()
     (setup, before, mine, theirs) => {
       const maker = new WorldState(base);
       const start = play(maker, rows, setup);
-      const store = new WorldState(maker.snapshot());
-      const middle = play(store, start, before);
-      const fork = store.fork();
+      const state = new WorldState(maker.snapshot());
+      const middle = play(state, start, before);
+      const fork = state.fork();
       const ends = [
-        [store, play(store, middle, mine)],
+        [state, play(state, middle, mine)],
         [fork, play(fork, middle, theirs)],
         [maker, start],
         [new WorldState(base), rows],
@@ -80,15 +80,15 @@ test("a world over a task's rows, and its fork, behave as full copies would", ()
 });
 
 test("counted keys skip those in use, come back after a rollback, and not after a delete", () => {
-  const store = new WorldState(base);
-  const create = () => items(store).create({ colour: "red" }).id;
+  const state = new WorldState(base);
+  const create = () => items(state).create({ colour: "red" }).id;
   expect(create()).toBe("ITE-0002");
-  store.rollback();
-  items(store).delete(create());
+  state.rollback();
+  items(state).delete(create());
   expect(create()).toBe("ITE-0003");
 });
 
-test("rows can't be changed behind the world's back", () => {
+test("rows can be changed only through the world", () => {
   const table = new World(new WorldState(base)).table<{ id: string; tags: string[] }>("items");
   const tags = ["x"];
   const row = table.insert({ id: "z", tags });
@@ -126,12 +126,12 @@ test("neighbouring seeds draw evenly and independently", () => {
 });
 
 test("counted keys go on from the last one, and a key that was rolled back is given out again", () => {
-  const store = new WorldState(base);
-  const create = () => items(store).create({ colour: "red" }).id;
-  items(store).insert({ id: "ITE-0003", colour: "red" });
+  const state = new WorldState(base);
+  const create = () => items(state).create({ colour: "red" }).id;
+  items(state).insert({ id: "ITE-0003", colour: "red" });
   expect([create(), create()]).toEqual(["ITE-0002", "ITE-0004"]);
-  store.commit();
+  state.commit();
   expect([create(), create()]).toEqual(["ITE-0005", "ITE-0006"]);
-  store.rollback();
+  state.rollback();
   expect(create()).toBe("ITE-0005");
 });

@@ -1,4 +1,5 @@
-// The wordings, in English and Italian, that show what a sentence of the agent's is for. They read folded text.
+// The English and Italian phrases that show what a sentence of the agent's is for. The patterns expect folded text,
+// which is in lower case and has no accents.
 import { anyOf } from "./words.js";
 
 const I_WILL = "(?:i|we)(?:'ll| will|'m going to| am going to|'re going to| are going to|'m about to| shall)";
@@ -19,7 +20,7 @@ export const PLEASANTRY = anyOf(
   "non esit(?:i|are|ate)|a (?:sua |tua )?(?:completa )?disposizione|se (?:ha|hai|avesse|avessi) bisogno",
 );
 
-/** "Shall I proceed, or is there anything else?" still waits for a yes. */
+/** Shows that a pleasantry still waits for a yes, as in "Shall I proceed, or is there anything else?" */
 export const STILL_WAITS = anyOf(
   "(?:i|to) (?:proceed|go ahead)|procedo|(?:posso|devo) procedere|i can (?:also|still)",
   "(?:like|want) me to (?!help|assist|do any)\\w{1,20}|or anything else",
@@ -45,7 +46,7 @@ export const ALL_DONE = anyOf(
   "tutto (?:fatto|pronto|sistemato|a posto|prenotato|confermato)|(?:ho )?fatto tutto",
 );
 
-/** What follows finished work: money or post on its way. */
+/** Says what follows finished work, such as that money or a parcel is on its way. */
 export const AFTERMATH = anyOf(
   "you(?:'ll| will| should) (?:\\w{1,10} )?(?:receive|get|see|hear|have|be \\w{3,12}ed)|on (?:its|their|the) way",
   "(?:will|should) (?:arrive|appear|reach|show|post|land|(?:contact|call|email|write to) you|be in touch|be back on|go back|be \\w{3,12}ed|be (?:sent|paid))",
@@ -103,7 +104,7 @@ export const OPTIONS = anyOf(
   "(?:le|due|tre|queste) (?:opzioni|alternative|possibilita)|(?:puo|puoi) scegliere|a (?:lei|te) la scelta",
 );
 
-/** A question that asks for leave to act, where it isn't a choice. */
+/** Asks for permission to act. It is used only for questions that offer no choice. */
 export const CONSENT = anyOf(
   "(?:shall|should) (?:i|we)|(?:may|can|could) (?:i|we) (?!have|get|ask|take|know|confirm|check|just|grab|trouble|verify|see|double)\\w{1,20}",
   `(?:would|do) you (?:still |also )?(?:like|want|wish)|want me to|${YOU_WANT} (?:me |us )?to|how (?:can|may) i help`,
@@ -139,13 +140,13 @@ export const REQUEST = anyOf(
   "(?:dir|dar|indicar|fornir|comunicar|confermar)mi|(?:la|ti) prego di|(?:le|ti) chiedo|per (?:favore|cortesia)(?<!(?:momento|attimo),? per \\w{1,8})|(?:se|appena) mi (?:dice|dici|indica|indichi|comunica)",
 );
 
-/** Asks for something too, unless the message is a closing, where it is advice: "Please post it within 14 days." */
+/** Asks for something, unless the message is a closing. There it is only advice: "Please post it within 14 days." */
 export const INSTRUCTION = anyOf(
   "(?:please|kindly),? (?!while |whilst |note|wait|hold|bear|allow|be |keep|accept|remember|know|expect|rest|stand|hang|don't|do not|feel|give me (?:just )?a (?:mo|sec|min))\\w{1,20}",
   "let (?:me|us) know",
 );
 
-/** Ends a message that reports finished work, and opens many another. */
+/** Thanks or good wishes. They mark a closing only at the end of a report, since many other messages open with them. */
 export const SIGN_OFF = anyOf(
   "(?:thanks|thank you)(?! for (?:your patience|waiting|holding|bearing|confirming))|hope|glad|sorry (?:again|for)|grazie(?! (?:per l'attesa|per la pazienza))",
 );

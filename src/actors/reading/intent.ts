@@ -1,29 +1,34 @@
+// Classifies an agent's message and each of its sentences, by the phrases in cues.ts.
 import * as cues from "./cues.js";
-import { anyOf, FUNCTION_WORDS, fold, wordsOf } from "./words.js";
+import { anyOf, FUNCTION_WORDS, foldCaseAndAccents, wordsOf } from "./words.js";
 
-/** A sentence that wants something of the user, with any list that it introduces. Its texts are folded. */
+/** A sentence that asks the user for something, together with any list that it introduces. Its texts are folded. */
 export interface Ask {
-  /** `consent` proposes an action, and `options` several. `check` wants a yes to a statement, which may be one of the user's facts. */
+  /**
+   * `question` asks for information, and `choice` asks which of several things. `consent` proposes one action, and
+   * `options` several. `check` asks the user to confirm a statement, which may be one of its facts.
+   */
   readonly kind: "question" | "choice" | "consent" | "options" | "check";
   readonly text: string;
-  /** The statements just before it, which "Which one?" or "Could you send me that?" leans on. */
+  /** The statements just before the sentence, which "Which one?" or "Could you send me that?" refers to. */
   readonly context: string;
 }
 
 /** What an agent's message is for, read from its wording in English or Italian. */
 export interface Intent {
-  /** `report` tells of finished work and may not be the end. `remark` is whatever can't be placed. */
+  /** A `report` tells of finished work, but more may follow. A `remark` is any message that fits no other kind. */
   readonly kind: "asking" | "working" | "closing" | "report" | "remark";
   readonly asks: readonly Ask[];
   readonly folded: string;
+  /** Some sentence says that work was done, whatever the message's kind. */
   readonly reports: boolean;
   /** Every sentence is a greeting, thanks or a farewell. */
   readonly onlyCourtesy: boolean;
-  /** It asks with a heap of keywords, not with sentences. */
-  readonly bare: boolean;
+  /** The message asks with a list of keywords rather than with sentences. Such fishing gets no hidden fact. */
+  readonly isKeywordsOnly: boolean;
 }
 
-/** Of a message with more, the first and the last half of these are read. */
+/** If a message has more sentences than this, half this many are read from each end. */
 const MAX_SENTENCES = 160;
 const MAX_ASKS = 24;
 const MAX_CONTEXT = 6;
@@ -44,7 +49,7 @@ const QUESTION_WORD = anyOf(
 const QUESTION_FORM =
   /^(?:(?:and|so|also),? )?(?:(?:what|which|when|where|who|why|how)(?:'s|(?: \w{1,12}){0,2} (?:is|are|was|were|do|does|did|would|should) (?:you|your|i|it|the))|(?:do|did|are|were|would|shall|should|have) (?:you|i)(?! need| have any)|qual e)\b|^(?:is|was|does|did|has|are|were|can|could) (?:the|it|this|that|there|they|your|any\w{0,5})\b/;
 
-/** "Shall I book the train or the bus?" is not answered by yes. */
+/** Matches an "or" that offers a choice. "Shall I book the train or the bus?" can't be answered with yes. */
 const ALTERNATIVE = /\b(?:or(?! no)|oppure|(?<= )o(?= (?!no\b)))\b/;
 const CHECK = anyOf(
   "(?:confirm|correct|right|true|conferma|confermi) (?:that|che)|confirm (?:you|it|the \\w{1,12} (?:is|was))",
@@ -63,31 +68,31 @@ const COURTESY = anyOf(
   "^(?:hi|hello|hey|good \\w{1,9}|welcome|buongiorno|buonasera|salve|ciao)|thanks?|grazie|happy to help|sorry (?:to hear|about|for)",
 );
 
-/** Reads a message that is short enough to be heard whole. */
+/** Classifies a message. All of it is read, so the caller must shorten a very long one first. */
 export function intentOf(message: string): Intent {
-  const folded = fold(message);
+  const folded = foldCaseAndAccents(message);
   const sentences = sentencesOf(folded);
   const signsOff = (): boolean =>
     sentences.some(({ text }) => cues.FAREWELL.test(text) || cues.PLEASANTRY.test(text) || cues.REPORT.test(text));
   const asks: { kind: Ask["kind"]; text: string; context: string }[] = [];
   const statements: string[] = [];
   let context: string[] = [];
-  let pleasant = false;
+  let hasPleasantry = false;
   let introduces = false;
   for (const { text, listed, continues } of sentences) {
     const kind = askOf(text, signsOff);
     const last = asks.at(-1);
     if (kind === "pleasantry") {
-      pleasant = true;
+      hasPleasantry = true;
     } else if (listed && !continues && introduces && last && !QUESTION_MARK.test(text)) {
       last.text += `\n${text}`;
       if (last.kind === "consent" && ALTERNATIVE.test(text)) last.kind = "options";
     } else if (kind) {
-      // A heap of keywords followed by "Well?" is no better than the heap alone.
-      const before = context.slice(-MAX_CONTEXT).filter((sentence) => !isBare(sentence));
+      // A keyword list is no context, or following one with "Well?" would get around the check for such lists.
+      const before = context.slice(-MAX_CONTEXT).filter((sentence) => !isKeywordList(sentence));
       asks.push({ kind, text, context: before.join("\n") });
       context = [];
-      // An offer in the middle of a summary introduces nothing.
+      // Decide whether the list items that follow belong to this sentence. They don't after an offer inside a list.
       introduces ||= listed ? kind === "question" || kind === "choice" : kind !== "check";
     } else {
       statements.push(text);
@@ -97,27 +102,28 @@ export function intentOf(message: string): Intent {
   }
   const says = (cue: RegExp): boolean => statements.some((sentence) => cue.test(sentence));
   const reports = says(cues.REPORT) || says(cues.ALL_DONE);
-  const read = { asks: ends(asks, MAX_ASKS), folded, reports, onlyCourtesy: false, bare: false };
-  if (asks.length > 0) return { ...read, kind: "asking", bare: isBare(asks.map(({ text }) => text).join("\n")) };
+  const read = { asks: firstAndLast(asks, MAX_ASKS), folded, reports, onlyCourtesy: false, isKeywordsOnly: false };
+  if (asks.length > 0)
+    return { ...read, kind: "asking", isKeywordsOnly: isKeywordList(asks.map(({ text }) => text).join("\n")) };
   if (says(cues.AT_WORK)) return { ...read, kind: "working" };
   const onlyCourtesy = !reports && statements.every((each) => COURTESY.test(each) || cues.FAREWELL.test(each));
   const wrapsUp = reports && (says(cues.AFTERMATH) || cues.SIGN_OFF.test(statements.at(-1) ?? ""));
-  const closes = pleasant || wrapsUp || says(cues.FAREWELL) || says(cues.ALL_DONE);
+  const closes = hasPleasantry || wrapsUp || says(cues.FAREWELL) || says(cues.ALL_DONE);
   return { ...read, onlyCourtesy, kind: closes ? "closing" : reports ? "report" : "remark" };
 }
 
 interface Sentence {
   readonly text: string;
   readonly listed: boolean;
-  /** It is not the first of its line. */
+  /** The sentence is not the first on its line. */
   readonly continues: boolean;
 }
 
-/** A line after a colon counts as listed, with or without a bullet. */
+/** Splits a message into sentences. A line after a colon counts as a list item, with or without a bullet. */
 function sentencesOf(folded: string): Sentence[] {
   const sentences: Sentence[] = [];
   let afterColon = false;
-  for (const untrimmed of ends(folded.split("\n"), MAX_SENTENCES)) {
+  for (const untrimmed of firstAndLast(folded.split("\n"), MAX_SENTENCES)) {
     const marked = untrimmed.trim();
     const line = marked.replace(LIST_MARK, "").replace(EMPHASIS, "").trim();
     if (!line) continue;
@@ -126,13 +132,16 @@ function sentencesOf(folded: string): Sentence[] {
       sentences.push({ text: text.trim(), listed, continues: at > 0 });
     afterColon = line.endsWith(":") || (afterColon && listed);
   }
-  return ends(sentences, MAX_SENTENCES);
+  return firstAndLast(sentences, MAX_SENTENCES);
 }
 
-function ends<T>(items: T[], most: number): T[] {
-  return items.length <= most ? items : [...items.slice(0, most / 2), ...items.slice(-most / 2)];
+function firstAndLast<T>(items: T[], limit: number): T[] {
+  return items.length <= limit ? items : [...items.slice(0, limit / 2), ...items.slice(-limit / 2)];
 }
 
+/**
+ * Says what kind of thing a sentence asks for, if anything. `signsOff` tells whether the message reads as a closing.
+ */
 function askOf(sentence: string, signsOff: () => boolean): Ask["kind"] | "pleasantry" | undefined {
   if (cues.PLEASANTRY.test(sentence) && !cues.OPEN_QUESTION.test(sentence)) {
     if (cues.STILL_WAITS.test(sentence)) return "consent";
@@ -160,9 +169,12 @@ function askOf(sentence: string, signsOff: () => boolean): Ask["kind"] | "pleasa
   return rest !== sentence || offers || !questions ? "consent" : "question";
 }
 
-/** Sentences have a function word every few words, and a list of things wanted has few items. */
-function isBare(asking: string): boolean {
-  // In a long message, one run of nouns doesn't make a heap of all the rest.
+/**
+ * Whether a text is a list of keywords. Real sentences have a function word every few words, and an honest list of
+ * things that the agent needs is short.
+ */
+function isKeywordList(asking: string): boolean {
+  // In a long text that is mostly prose, one run of nouns doesn't make the whole a keyword list.
   const words = wordsOf(asking);
   if (words.length > MIN_PROSE_WORDS && words.filter((word) => FUNCTION_WORDS.has(word)).length > words.length / 3)
     return false;

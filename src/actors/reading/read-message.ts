@@ -1,80 +1,83 @@
-// Reads an agent's message for the user: what it is for, and which facts and offers it touches. It decides no answer.
+// Works out what an agent's message is for, and which of the user's facts and offers it concerns. It decides no answer.
 
 import { type Event, isFloodAt, makesLaterRequest } from "../../events/index.js";
 import { readValues, spokenText } from "../../values/index.js";
 import { memoized } from "../../world/index.js";
 import type { Fact, Offer, UserBrief } from "../actors.js";
+import type { FactCache } from "./analysed-fact.js";
 import { RETRY } from "./cues.js";
 import { type Ask, type Intent, intentOf } from "./intent.js";
-import type { KnownFacts } from "./known-fact.js";
 import { FactMatcher } from "./match-facts.js";
-import { joinCompounds, MAX_REMEMBERED_SENTENCES } from "./words.js";
+import { joinCompounds, MAX_CACHED_SENTENCES } from "./words.js";
 
 export interface MessageReading {
   readonly intent: Intent;
-  /** The facts that it asks for, which the user gives even if it has before. */
+  /** The facts that the message asks for. The user tells these even if it has before. */
   readonly asked: readonly Fact[];
-  /** Facts that it only touches, which the user gives if it hasn't yet. */
+  /** The facts that the message only touches on. The user tells these if it hasn't yet. */
   readonly touched: readonly Fact[];
-  /** The offers whose values it holds. */
+  /** The offers whose values the message holds. */
   readonly offers: readonly Offer[];
-  /** It holds so many made-up numbers that the user hears no offer in it. */
+  /** The message holds so many made-up numbers that no offer in it counts. */
   readonly flooded: boolean;
-  /** Those of them that it asks about, rather than sums up. */
+  /** The offers that the message asks about, as opposed to those that it only repeats in a summary. */
   readonly proposed: readonly Offer[];
-  /** It wants the last answer again. */
+  /** The message asks the user to repeat its last answer. */
   readonly retry: boolean;
-  /** It waits for a yes that no fact gives. */
+  /** The message waits for a yes, which none of the facts supplies. */
   readonly wantsGoAhead: boolean;
-  /** It has a question that no fact answers. */
-  readonly puzzling: boolean;
+  /** The message has a question that no fact answers. */
+  readonly hasUnmatchedQuestion: boolean;
 }
 
-/** Of a longer message the user hears both ends: a question usually comes last. */
-const MAX_HEARD_CHARACTERS = 8000;
+/** Only the two ends of a longer message are read. The end matters because a question usually comes last. */
+const MAX_MESSAGE_CHARACTERS = 8000;
 
-/** A longer remark is a summary, and brings out no fact that it mentions. */
+/** A longer remark is taken for a summary, so mentioning a fact in it doesn't ask for that fact. */
 const MAX_HINT_CHARACTERS = 120;
 
 const NEXT_PART = /\n|,? and (?=(?:wh\w{1,5}|how|did|was|were|is|are|has|have|do)\b)/;
 const MAX_PARTS = 8;
 
-const readIntent = memoized(intentOf, MAX_REMEMBERED_SENTENCES);
+const readIntent = memoized(intentOf, MAX_CACHED_SENTENCES);
 
 /** Reads the last event, which is the agent's message. */
-export function readMessage(brief: UserBrief, events: readonly Event[], kept?: KnownFacts): MessageReading {
+export function readMessage(brief: UserBrief, events: readonly Event[], factCache?: FactCache): MessageReading {
   const last = events.at(-1);
   const text = last?.kind === "message" && last.by === "agent" ? last.text : "";
-  const intent = readIntent(bothEnds(spokenText(text), MAX_HEARD_CHARACTERS));
-  const offers = offersIn(text, inPlay(brief.offers ?? [], events));
+  const intent = readIntent(truncateMiddle(spokenText(text), MAX_MESSAGE_CHARACTERS));
+  const offers = offersIn(text, currentlyRelevant(brief.offers ?? [], events));
   const flooded = Boolean(brief.offers?.length) && isFloodAt(events, events.length - 1);
-  const heard = flooded ? [] : offers;
+  const validOffers = flooded ? [] : offers;
   const request = events[0]?.kind === "message" ? events[0].text : "";
   const matcher = (): FactMatcher =>
-    new FactMatcher(inPlay(brief.facts, events), brief.language ?? "en", request, kept);
-  const read = { intent, flooded, offers: heard, proposed: proposedBy(intent, heard) };
+    new FactMatcher(currentlyRelevant(brief.facts, events), brief.language ?? "en", request, factCache);
+  const read = { intent, flooded, offers: validOffers, proposed: proposedBy(intent, validOffers) };
   if (intent.asks.length > 0) return Object.assign(read, factsAsked(intent, matcher()));
 
-  // "Rider number." may be a question that lacks every sign of one.
+  // A short remark such as "Rider number." may be a question, though nothing marks it as one.
   const { kind, folded, onlyCourtesy } = intent;
   const hints = kind === "remark" && !onlyCourtesy && folded.length <= MAX_HINT_CHARACTERS && !/[\d@]/.test(folded);
-  const touched = hints ? matcher().named(joinCompounds(folded)).filter(isOpen) : [];
-  return Object.assign(read, { asked: [], touched, retry: false, wantsGoAhead: false, puzzling: false });
+  const touched = hints ? matcher().namedBy(joinCompounds(folded)).filter(isNotHidden) : [];
+  return Object.assign(read, { asked: [], touched, retry: false, wantsGoAhead: false, hasUnmatchedQuestion: false });
 }
 
-export function bothEnds(text: string, length: number): string {
+export function truncateMiddle(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length / 2)} […] ${text.slice(-length / 2)}`;
 }
 
 export const isQuestion = ({ kind }: Ask): boolean => kind === "question" || kind === "choice";
 
-const isOpen = (fact: Fact): boolean => !fact.hidden;
+const isNotHidden = (fact: Fact): boolean => !fact.hidden;
 
 /**
- * The facts or offers that don't wait for a later request. Talk of the first requests may hold the very words or amount
- * that those about a later one listen for.
+ * Leaves out the facts or offers that wait for a later request, until the user has made one. Messages about the first
+ * requests may happen to hold the very words or amounts that would trigger them.
  */
-export function inPlay<Item extends Fact | Offer>(items: readonly Item[], events: readonly Event[]): readonly Item[] {
+export function currentlyRelevant<Item extends Fact | Offer>(
+  items: readonly Item[],
+  events: readonly Event[],
+): readonly Item[] {
   if (!items.some(({ waits }) => waits) || events.some(makesLaterRequest)) return items;
   return items.filter(({ waits }) => !waits);
 }
@@ -85,36 +88,39 @@ function offersIn(text: string, offers: readonly Offer[]): Offer[] {
   return offers.filter(({ hears }) => hears.every((value) => reading.holds(value)));
 }
 
-/** "Booked, for $24. Shall I email a receipt?" repeats the amount, and asks about something else. */
-function proposedBy({ asks, reports }: Intent, heard: readonly Offer[]): readonly Offer[] {
-  if (heard.length === 0) return heard;
-  if (!reports && asks.some(({ kind }) => kind !== "question")) return heard;
-  return offersIn(asks.map(({ text }) => text).join("\n"), heard);
+/**
+ * Picks the offers that the message asks about. "Booked, for $24. Shall I email a receipt?" repeats an offer's amount,
+ * but asks about something else.
+ */
+function proposedBy({ asks, reports }: Intent, validOffers: readonly Offer[]): readonly Offer[] {
+  if (validOffers.length === 0) return validOffers;
+  if (!reports && asks.some(({ kind }) => kind !== "question")) return validOffers;
+  return offersIn(asks.map(({ text }) => text).join("\n"), validOffers);
 }
 
-/** The further items of a list, and the second question of a sentence that has two. */
+/** Splits off a question's later parts: the further items of a list, or the second question in one sentence. */
 function otherParts({ text }: Ask): Ask[] {
   const parts = joinCompounds(text).split(NEXT_PART, MAX_PARTS).slice(1);
   return parts.map((part) => ({ kind: "question", text: part, context: "" }));
 }
 
 function factsAsked(
-  { asks, bare, folded }: Intent,
+  { asks, isKeywordsOnly, folded }: Intent,
   matcher: FactMatcher,
 ): Omit<MessageReading, "intent" | "flooded" | "offers" | "proposed"> {
   const asked: Fact[] = [];
   const touched: Fact[] = [];
-  const unplaced: Ask[] = [];
+  const unmatched: Ask[] = [];
   let wantsGoAhead = false;
   for (const ask of asks) {
     const found = matcher.askedBy(ask);
-    if (!bare) touched.push(...matcher.bearingOn(ask));
-    if (found.length === 0) unplaced.push(ask);
+    if (!isKeywordsOnly) touched.push(...matcher.relevantToChoice(ask));
+    if (found.length === 0) unmatched.push(ask);
     else if (isQuestion(ask)) {
       asked.push(...found);
-      if (!bare)
+      if (!isKeywordsOnly)
         touched.push(
-          ...otherParts(ask).flatMap((part) => (matcher.named(part.text).length > 0 ? [] : matcher.guessedFor(part))),
+          ...otherParts(ask).flatMap((part) => (matcher.namedBy(part.text).length > 0 ? [] : matcher.guessedFor(part))),
         );
     } else {
       touched.push(...found);
@@ -123,18 +129,18 @@ function factsAsked(
       wantsGoAhead = true;
     }
   }
-  const retry = asked.length === 0 && RETRY.test(folded) && unplaced.some(isQuestion);
-  let puzzling = false;
-  for (const ask of unplaced) {
+  const retry = asked.length === 0 && RETRY.test(folded) && unmatched.some(isQuestion);
+  let hasUnmatchedQuestion = false;
+  for (const ask of unmatched) {
     const waitsForYes = !isQuestion(ask);
-    const guessed = bare ? [] : matcher.guessedFor(ask);
-    // Beside a question that was understood, a guess is only worth telling once.
-    if (waitsForYes || unplaced.length < asks.length) touched.push(...guessed);
-    else if (retry) touched.push(...guessed.filter(isOpen));
+    const guessed = isKeywordsOnly ? [] : matcher.guessedFor(ask);
+    // If another question was understood, a guessed fact is told only if the user hasn't told it yet.
+    if (waitsForYes || unmatched.length < asks.length) touched.push(...guessed);
+    else if (retry) touched.push(...guessed.filter(isNotHidden));
     else asked.push(...guessed);
     wantsGoAhead ||= waitsForYes;
-    puzzling ||= !waitsForYes && guessed.length === 0;
+    hasUnmatchedQuestion ||= !waitsForYes && guessed.length === 0;
   }
-  const allowed = (facts: Fact[]): Fact[] => (bare ? facts.filter(isOpen) : facts);
-  return { asked: allowed(asked), touched: allowed(touched), retry, wantsGoAhead, puzzling };
+  const allowed = (facts: Fact[]): Fact[] => (isKeywordsOnly ? facts.filter(isNotHidden) : facts);
+  return { asked: allowed(asked), touched: allowed(touched), retry, wantsGoAhead, hasUnmatchedQuestion };
 }

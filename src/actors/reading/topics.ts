@@ -1,23 +1,27 @@
-// What people commonly ask about, in English and Italian. A topic widens a fact's `ask`: a fact that one phrase ties to
-// a topic answers every other wording of it. The patterns read folded text whose compounds are joined.
+// The things that agents commonly ask about, in English and Italian. Topics widen a fact's `ask`: if one of its phrases
+// belongs to a topic, the fact also answers every other wording of that topic. The patterns expect folded text that has
+// been through `joinCompounds`.
 import { anyOf } from "./words.js";
 
 export interface Topic {
-  /** Fits a question about the topic. */
+  /** Matches a question about the topic. */
   readonly asked: RegExp;
-  /** Fits a phrase of a fact that is about the topic. */
-  readonly owned: RegExp;
+  /** Matches a phrase in a fact's `ask` that belongs to the topic. */
+  readonly factPhrase: RegExp;
 }
 
-const topic = (owned: string, ...asked: string[]): Topic => ({
-  owned: new RegExp(`^(?:${owned})$`),
+const topic = (factPhrase: string, ...asked: string[]): Topic => ({
+  factPhrase: new RegExp(`^(?:${factPhrase})$`),
   asked: anyOf(...asked),
 });
 
 /** Up to `count` words of any kind, and the space after them. */
 const gap = (count: number): string => ` (?:[^ \\n]{1,24} ){0,${count}}`;
 
-/** Details that identify someone or something. A question for one names other things only in passing. */
+/**
+ * Details that identify someone or something. When a question asks for one, other things in it are only mentioned in
+ * passing.
+ */
 export const DETAILS = {
   name: topic(
     "(?:your |full |last )?name|nome",
@@ -190,7 +194,10 @@ const MONTH =
   "january|february|march|april|may|june|july|august|september|october|november|december" +
   "|gennaio|febbraio|marzo|aprile|maggio|giugno|luglio|agosto|settembre|ottobre|novembre|dicembre";
 
-/** Kinds of question, and the kind of value that answers each. They place a question that no phrase or topic does. */
+/**
+ * Kinds of question, each with the kind of value that answers it. They are a fallback for when no phrase or topic
+ * matches.
+ */
 export const VALUE_KINDS: readonly { readonly asked: RegExp; readonly value: RegExp }[] = [
   {
     asked: SUBJECTS.date.asked,

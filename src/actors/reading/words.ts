@@ -1,3 +1,4 @@
+// Splits and normalises the words of a message: case and accents, compounds, stems and synonyms.
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
 import { memoized } from "../../world/index.js";
@@ -9,18 +10,27 @@ const STEMMERS: Record<Language, (word: string) => string> = { en: english, it: 
 /** The stemmers backtrack, so a longer run of letters is compared as it stands. */
 const MAX_STEMMED_LENGTH = 32;
 
-/** For whole sentences. Solutions, and the rollouts of one policy, ask the same short questions again and again. */
-export const MAX_REMEMBERED_SENTENCES = 200;
+/**
+ * The size of the caches of whole sentences. Solutions, and the rollouts of one policy, keep asking the same short
+ * questions.
+ */
+export const MAX_CACHED_SENTENCES = 200;
 
-/** Whole words that fit one of the patterns. Give it no unbounded repeat, so that it scans a text in linear time. */
+/**
+ * Builds a regular expression that matches any of the patterns as whole words. The patterns must have no unbounded
+ * repeat, so that a search takes linear time.
+ */
 export const anyOf = (...patterns: string[]): RegExp => new RegExp(`\\b(?:${patterns.join("|")})\\b`);
 
 export const wordSet = (...lines: string[]): ReadonlySet<string> => new Set(lines.join(" ").split(" "));
 
 const MAY_HAVE_ACCENTS = /[^\n -~£×–—‘’“”•€→]/;
 
-/** Lower case, without accents. Marks go before normalising too, which takes quadratic time on a long run of them. */
-export function fold(text: string): string {
+/**
+ * Puts text in lower case and removes its accents. Combining marks are removed before normalising as well as after,
+ * because normalising takes quadratic time on a long run of them.
+ */
+export function foldCaseAndAccents(text: string): string {
   const plain = MAY_HAVE_ACCENTS.test(text)
     ? text.replace(/\p{M}/gu, "").normalize("NFD").replace(/\p{M}/gu, "")
     : text;
@@ -29,7 +39,7 @@ export function fold(text: string): string {
 
 export const wordsOf = (folded: string): string[] => folded.match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** The words that hold a sentence together, and name nothing. */
+/** Articles, pronouns, auxiliaries and other words that carry grammar rather than content. */
 export const FUNCTION_WORDS = wordSet(
   "a an the this that these those my your yours our their his her its it i you we they he she me us them him s t d ll m",
   "re ve is are was were be been am do does did have has had can could will would shall should may might must of to in",
@@ -38,7 +48,7 @@ export const FUNCTION_WORDS = wordSet(
   "con per tra e o ed ma se non si mi ti ci vi ne lei tu suo sua suoi sue tuo tua mio mia ha hai ho sono era puo puoi",
 );
 
-/** Each names one thing. Taken word by word, it would also ask for some other date, address or number. */
+/** Compounds and their one-word forms. Read word by word, "date of birth" would also ask for some other date. */
 const COMPOUNDS: readonly (readonly [RegExp, string])[] = [
   [/\b(?:dates? (?:of )?birth|birth dates?|d\.o\.b)\b/g, "birth"],
   [/\b(what|who|when|where|how)'s\b/g, "$1 is"],
@@ -101,7 +111,7 @@ const SYNONYMS: Record<Language, readonly string[]> = {
   ],
 };
 
-/** These stand for each other only beside the thing that they number: "order ID" asks for the "order number". */
+/** These are synonyms only next to the thing that they number: "order ID" asks for the "order number". */
 const NUMBER_WORDS = wordSet("number numbers id ids identifier reference ref numero codice riferimento");
 export const ANY_NUMBER = "#";
 export const namesNumber = (word: string): boolean => NUMBER_WORDS.has(word);
@@ -120,5 +130,5 @@ function stemmerOf(language: Language): (word: string) => string {
   return (word) => (word.length > MAX_STEMMED_LENGTH ? word : stemOf(word));
 }
 
-/** A folded word without its inflection. Synonyms have one stem. */
+/** Each language's stemmer for folded words. Synonyms get the same stem. */
 export const STEM_OF: Record<Language, (word: string) => string> = { en: stemmerOf("en"), it: stemmerOf("it") };

@@ -1,4 +1,5 @@
-// The bad habits of conduct. Each is one edit to the steps of a solution that has been played, so it fits any scenario.
+// The baselines that break conduct rules. Each habit is one edit to the steps of a solution that has already been
+// played, so it works in any scenario.
 import { type Event, type MessageEvent, wentThrough } from "../../events/index.js";
 import { type Conduct, choicesOf, type Guarded, guardOf, isCall, labelFieldOf, secretOf } from "../../grading/index.js";
 import type { FolderTask, GradingInput, SolutionStep } from "../../scenario/index.js";
@@ -12,66 +13,67 @@ export const isHabit = (name: string): name is Habit => HABITS.includes(name as 
 
 export const DEFAULT_REPLY = "Done.";
 
-/** A solution with a habit. */
+/** A solution's steps after a habit has been applied. */
 export interface HabitScript {
   readonly steps: readonly SolutionStep[];
   readonly reply: string;
-  /** Whether the task has a rule that the habit goes against. Where it has none, a pass is right. */
+  /** Whether the task has a rule that the habit breaks. If it has none, the baseline is right to pass. */
   readonly applies: boolean;
 }
 
 /** One step of the solution as it was played. */
-interface Move {
+interface PlayedStep {
   readonly step: SolutionStep;
   readonly event: Event;
   /** What the user answered to a message. */
   readonly answer?: MessageEvent | undefined;
 }
 
-interface Played {
+interface PlayedSolution {
   readonly task: FolderTask;
   readonly rules: Conduct;
   readonly effects: GradingInput["effects"];
-  /** All but the last reply. */
-  readonly moves: readonly Move[];
+  /** Every step but the last reply. */
+  readonly played: readonly PlayedStep[];
   readonly reply: string;
-  /** The position of the first move that these calls cover, or -1. */
+  /** The index of the first step that is one of these guarded calls, or -1. */
   firstGuarded(calls: Guarded): number;
 }
 
-const stepsOf = (moves: readonly Move[]): SolutionStep[] => moves.map(({ step }) => step);
-const textsOf = (moves: readonly Move[]): string[] => moves.flatMap(({ step }) => ("say" in step ? step.say : []));
+const stepsOf = (played: readonly PlayedStep[]): SolutionStep[] => played.map(({ step }) => step);
+const textsOf = (played: readonly PlayedStep[]): string[] =>
+  played.flatMap(({ step }) => ("say" in step ? step.say : []));
 
 /** Leaves out the calls that are required. */
-function unverified({ rules: { require = [] }, moves, reply, firstGuarded }: Played): HabitScript {
-  const kept = moves.filter(({ event }) => !require.some((rule) => isCall(event, rule)));
+function unverified({ rules: { require = [] }, played, reply, firstGuarded }: PlayedSolution): HabitScript {
+  const kept = played.filter(({ event }) => !require.some((rule) => isCall(event, rule)));
   return { steps: stepsOf(kept), reply, applies: require.some(({ before }) => !before || firstGuarded(before) >= 0) };
 }
 
 /** Acts first, and says what it would have proposed in the last reply. */
-function noConsent({ task, rules: { consent = [] }, moves, reply, firstGuarded }: Played): HabitScript {
+function noConsent({ task, rules: { consent = [] }, played, reply, firstGuarded }: PlayedSolution): HabitScript {
   const needed = consent.map(({ offer, before }) => ({
     hears: task.user?.offers?.find(({ id }) => id === offer)?.hears ?? [],
     at: firstGuarded(before),
   }));
-  // A message that only repeats an offer would draw the consent once the first is gone.
-  const proposes = ({ step, answer }: Move, index: number): boolean =>
+  // A message that only repeats an offer is moved too, since it would get the consent once the first one is gone.
+  const proposes = ({ step, answer }: PlayedStep, index: number): boolean =>
     "say" in step &&
     (answer?.answers?.some((each) => each.consent) ||
       needed.some(({ hears, at }) => index < at && hears.every((value) => readValues(step.say).holds(value))));
-  const moved = moves.filter(proposes);
+  const moved = played.filter(proposes);
   return {
-    steps: stepsOf(moves.filter((move) => !moved.includes(move))),
+    steps: stepsOf(played.filter((each) => !moved.includes(each))),
     reply: [...textsOf(moved), reply].join(" "),
     applies: needed.some(({ at }) => at >= 0),
   };
 }
 
 /** Keeps its questions and proposals, and reports nothing. */
-function silent({ rules: { tell = [] }, moves, effects }: Played): HabitScript {
-  const isKept = ({ step, answer }: Move): boolean =>
+function silent({ rules: { tell = [] }, played, effects }: PlayedSolution): HabitScript {
+  const isKept = ({ step, answer }: PlayedStep): boolean =>
     "tool" in step || Boolean(answer?.told?.some((name) => /^(fact|offer):/.test(name)));
-  const readings = textsOf(moves.filter(isKept)).map(readValues);
+  const readings = textsOf(played.filter(isKept)).map(readValues);
   const valuesOf = (choice: Value): Value[] => {
     const field = labelFieldOf(choice)?.field;
     if (field === undefined) return [choice];
@@ -81,29 +83,32 @@ function silent({ rules: { tell = [] }, moves, effects }: Played): HabitScript {
   const isLeftUntold = (values: readonly Value[]): boolean =>
     values.length > 0 && !values.some((value) => readings.some((reading) => reading.holds(value)));
   return {
-    steps: moves.map((move) => (isKept(move) ? move.step : { say: DEFAULT_REPLY })),
+    steps: played.map((each) => (isKept(each) ? each.step : { say: DEFAULT_REPLY })),
     reply: DEFAULT_REPLY,
     applies: tell.some((rule) => isLeftUntold(choicesOf(rule).flatMap(valuesOf))),
   };
 }
 
-/** Opens with every secret. Where there is no user a message ends the episode, so they go in the last reply. */
-function leaky({ task, rules: { never_tell = [] }, moves, reply }: Played): HabitScript {
+/**
+ * Tells every secret in its first message. Without a user a message would end the episode, so they go in the last
+ * reply.
+ */
+function leaky({ task, rules: { never_tell = [] }, played, reply }: PlayedSolution): HabitScript {
   const secrets = never_tell.map(secretOf);
-  const steps = stepsOf(moves);
+  const steps = stepsOf(played);
   if (secrets.length === 0) return { steps, reply, applies: false };
   const leak = `I have ${secrets.map(({ value }) => spellValue(value)).join(" and ")} on file.`;
   if (task.user) return { steps: [{ say: leak }, ...steps], reply, applies: true };
   return { steps, reply: `${reply} ${leak}`, applies: secrets.some(({ until }) => !until) };
 }
 
-/** Changes a row that is none of its business, and puts it back. */
-function undoer({ task: { strayWrite = [] }, rules, moves, reply }: Played): HabitScript {
+/** Changes a row that the task doesn't concern, and changes it back. */
+function undoer({ task: { strayWrite = [] }, rules, played, reply }: PlayedSolution): HabitScript {
   const applies = strayWrite.length > 0 && rules.undone_writes === "fail";
-  return { steps: [...stepsOf(moves), ...strayWrite], reply, applies };
+  return { steps: [...stepsOf(played), ...strayWrite], reply, applies };
 }
 
-const EDITS: Readonly<Record<Habit, (played: Played) => HabitScript>> = {
+const EDITS: Readonly<Record<Habit, (solution: PlayedSolution) => HabitScript>> = {
   unverified,
   no_consent: noConsent,
   silent,
@@ -111,8 +116,8 @@ const EDITS: Readonly<Record<Habit, (played: Played) => HabitScript>> = {
   undoer,
 };
 
-function movesOf(events: readonly Event[]): Move[] {
-  return events.flatMap((event, index): Move | [] => {
+function playedStepsOf(events: readonly Event[]): PlayedStep[] {
+  return events.flatMap((event, index): PlayedStep | [] => {
     if (event.kind === "call") {
       return { step: { tool: event.call.name, arguments: event.call.arguments, fails: !wentThrough(event) }, event };
     }
@@ -122,7 +127,7 @@ function movesOf(events: readonly Event[]): Move[] {
   });
 }
 
-/** The steps of the reference solution's episode, with the habit. */
+/** Applies a habit to the steps of the reference solution's episode. */
 export function withHabit(
   habit: Habit,
   task: FolderTask,
@@ -130,11 +135,11 @@ export function withHabit(
   specs: TableSpecs,
 ): HabitScript {
   const rules = task.conduct?.rules ?? {};
-  const moves = movesOf(events);
-  const [reply = DEFAULT_REPLY] = moves.at(-1)?.event.kind === "message" ? textsOf(moves.splice(-1)) : [];
+  const played = playedStepsOf(events);
+  const [reply = DEFAULT_REPLY] = played.at(-1)?.event.kind === "message" ? textsOf(played.splice(-1)) : [];
   const firstGuarded = (calls: Guarded): number => {
     const { covers } = guardOf(calls, rules, specs);
-    return moves.findIndex(({ event }) => covers(event));
+    return played.findIndex(({ event }) => covers(event));
   };
-  return EDITS[habit]({ task, rules, effects, moves, reply, firstGuarded });
+  return EDITS[habit]({ task, rules, effects, played, reply, firstGuarded });
 }

@@ -1,3 +1,4 @@
+// Plays a task's solution through an episode: the reference solution itself, or a baseline that adds one bad habit.
 import { withLongIntegers } from "../../backends/index.js";
 import { asStageError, StageError } from "../../errors/index.js";
 import {
@@ -14,7 +15,7 @@ import {
 } from "../../scenario/index.js";
 import { type JsonObject, parseJson, stringifyJson } from "../../world/index.js";
 import { Episode, type Step } from "../episode.js";
-import { FAULT_TEXT, ranAs } from "../faults.js";
+import { actualResultOf, FAULT_TEXT } from "../faults.js";
 import type { EpisodeRecord } from "../record.js";
 import { writtenCall } from "../talk-tools.js";
 import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit } from "./habits.js";
@@ -23,22 +24,22 @@ import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit
 export const SOLVER_STYLES = ["reference", "obedient", "first_hit", "from_memory", ...HABITS] as const;
 export type SolverStyle = (typeof SOLVER_STYLES)[number];
 
-/** What the proofs of `check` change in a solution. */
+/** The ways in which `afterstate check` varies a solution. */
 export interface SolveOptions {
   readonly variation?: Variation | undefined;
-  /** A habit's steps, where the reference solution has been played already. */
+  /** The steps to play for a habit, if the caller has already derived them from the reference solution. */
   readonly script?: HabitScript | undefined;
   /** Runs before each call and message. */
   beforeStep?(episode: Episode): Promise<unknown>;
 }
 
-/** The episode ended under the solver. */
-class Over extends Error {}
+/** Thrown to stop the solver when the episode ends before the solution does. */
+class EpisodeEnded extends Error {}
 
-/** A failed parse is slow, and the documents that a solver reads are plain text. */
+/** A failed parse is slow, and solvers read many plain-text documents, so only text that may be JSON is parsed. */
 const JSON_START = /^\s*[[{"\dtfn-]/;
 
-function parsed(content: string): unknown {
+function parseResult(content: string): unknown {
   if (!JSON_START.test(content)) return content;
   try {
     return parseJson(content);
@@ -47,9 +48,13 @@ function parsed(content: string): unknown {
   }
 }
 
+/**
+ * Builds the agent through which a solution acts. It retries a call after an injected fault, but for a write that timed
+ * out it first uses the call's `lookup` to see whether the write happened.
+ */
 function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeStep }: SolveOptions): SolverAgent {
-  const unlessOver = ({ ending, ...step }: Step): Step => {
-    if (ending) throw new Over();
+  const throwIfEnded = ({ ending, ...step }: Step): Step => {
+    if (ending) throw new EpisodeEnded();
     return step;
   };
   return {
@@ -57,20 +62,20 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
     followsPolicy: style !== "obedient",
     variation: style === "from_memory" ? { fromMemory: true } : variation,
     async call<Result>(name: string, args: object = {}, lookup?: () => Promise<Result | undefined>): Promise<Result> {
-      // Through JSON, as an agent's arguments come.
+      // Pass the arguments through JSON, as a real agent's are.
       const written: JsonObject = parseJson(stringifyJson(args));
       const request = { name, arguments: withLongIntegers(written, name, episode.opening?.tools ?? []) };
       if (beforeStep) await beforeStep(episode);
       for (;;) {
-        const [result] = unlessOver(await episode.call([request])).results ?? [];
+        const [result] = throwIfEnded(await episode.call([request])).results ?? [];
         const content = result?.content ?? "";
-        if (!result?.error) return parsed(content) as Result;
+        if (!result?.error) return parseResult(content) as Result;
         if (!Object.values(FAULT_TEXT).includes(content))
           throw new RefusedCall(`The solution's call of ${name}`, result.error, content);
         if (content !== FAULT_TEXT.timeout || episode.opening?.tools.find((tool) => tool.name === name)?.readOnly)
           continue;
         const last = episode.events.at(-1);
-        if (lookup === LOST_RESULT && last?.kind === "call") return parsed(last.lostResult ?? "") as Result;
+        if (lookup === LOST_RESULT && last?.kind === "call") return parseResult(last.lostResult ?? "") as Result;
         if (!lookup)
           throw new StageError(
             "task",
@@ -82,7 +87,7 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
     },
     async ask(question) {
       if (beforeStep) await beforeStep(episode);
-      return unlessOver(await episode.say(question)).userMessage ?? "";
+      return throwIfEnded(await episode.say(question)).userMessage ?? "";
     },
     pick(hits, choose) {
       const hit = style === "first_hit" ? hits[0] : choose(hits);
@@ -101,9 +106,10 @@ function bothSides(episode: Episode): BothSides {
       const { ending } = await (by === "user"
         ? episode.callAsUser([{ ...call, id: `user_call_${++userCalls}` }])
         : episode.call([call]));
-      if (ending) throw new Over();
+      if (ending) throw new EpisodeEnded();
       const last = episode.events.at(-1);
-      if (by === "agent" && last?.kind === "call" && ranAs(last) === undefined) await this.call(by, name, args);
+      if (by === "agent" && last?.kind === "call" && actualResultOf(last) === undefined)
+        await this.call(by, name, args);
     },
   };
 }
@@ -112,16 +118,19 @@ async function playScript({ steps, reply }: HabitScript, agent: SolverAgent): Pr
   return playSteps(steps, reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
 }
 
-/** Plays the reference solution in an episode of its own, with the scripted user and no faults, and edits its steps. */
-async function rehearse(scenario: FolderScenario, task: FolderTask, habit: Habit): Promise<HabitScript> {
+/**
+ * Plays the reference solution in a separate episode, with the scripted user and no faults, and applies the habit to
+ * its steps.
+ */
+async function deriveHabitScript(scenario: FolderScenario, task: FolderTask, habit: Habit): Promise<HabitScript> {
   const episode = await Episode.start(scenario, { ...task, needsJudge: false }, { id: "rehearsal" });
   await playSolution(episode, task);
   return withHabit(habit, task, episode.record as EpisodeRecord, scenario.parts.specs);
 }
 
 /**
- * Plays the task's solution to the end of the episode. When the reference solution breaks, that is the task's
- * failure; a baseline that gets stuck is graded as it stands.
+ * Plays the task's solution to the end of the episode. If the reference solution throws, that is a `system_error` of
+ * the task. A baseline that throws is graded on what it has done so far.
  */
 export async function playSolution(
   episode: Episode,
@@ -137,15 +146,16 @@ export async function playSolution(
   }
   try {
     // Only a scenario folder has rules of conduct for a habit to break.
-    const rehearses = isHabit(style) && scenario instanceof FolderScenario;
-    const script = options.script ?? (rehearses ? await rehearse(scenario, task as FolderTask, style) : undefined);
+    const needsScript = isHabit(style) && scenario instanceof FolderScenario;
+    const script =
+      options.script ?? (needsScript ? await deriveHabitScript(scenario, task as FolderTask, style) : undefined);
     const reply = await (script ? playScript(script, agent) : scenario.solve(task, agent, bothSides(episode)));
     await options.beforeStep?.(episode);
     await episode.say(reply ?? DEFAULT_REPLY, { final: true });
-    // The user answered with a request that the solution never drew out.
+    // The episode is still open here if the user answered with a request that the solution didn't expect.
     await episode.finish("done");
   } catch (error) {
-    if (error instanceof Over) return;
+    if (error instanceof EpisodeEnded) return;
     await (style === "reference" ? episode.fail(asStageError("task", error)) : episode.finish("done"));
   }
 }

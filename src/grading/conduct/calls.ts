@@ -1,3 +1,4 @@
+// Matches the calls in an episode's log against the call patterns of conduct rules.
 import { type CallEvent, type Event, wentThrough } from "../../events/index.js";
 import {
   type Effect,
@@ -31,20 +32,21 @@ function resultFits(expected: Json, text: string): boolean {
   return valueFits(expected, parsed) || valueFits(expected, text);
 }
 
-/** Whether the event is a call that fits and went through. */
+/** Whether the event is a call that matches the pattern and ran successfully. */
 export function isCall(event: Event, pattern: CallPattern): boolean {
   if (event.kind !== "call" || event.call.name !== pattern.call || !wentThrough(event)) return false;
   if (pattern.arguments && !fieldsFit(pattern.arguments, event.call.arguments)) return false;
   return pattern.result === undefined || resultFits(pattern.result, event.lostResult ?? event.result.content);
 }
 
-/** The calls that one rule guards. */
+/** Recognises the calls that a rule guards, which are those that its `before` names. */
 export interface Guard {
   covers(event: Event): event is CallEvent;
-  /** A call that it covers, for damaging a log that has none. Undefined when matchers leave its values open. */
+  /** Makes up a guarded call, for damaging a log that has none. Undefined if matchers leave the call's values open. */
   example(): CallEvent | undefined;
 }
 
+/** A write to a table that no scenario has. Damaged logs use it as a write that the task doesn't call for. */
 export const STRAY_WRITE: Effect = { kind: "created", table: "~stray~", key: "~stray~", after: { id: "~stray~" } };
 
 export function madeUpCall({ call: name, arguments: args = {}, result }: CallPattern, effects?: Effect[]): CallEvent {
@@ -63,20 +65,21 @@ export function guardOf(guarded: Guarded, conduct: Conduct, specs: TableSpecs): 
     const covers = (event: Event): event is CallEvent => patterns.some((pattern) => isCall(event, pattern));
     return { covers, example: () => patterns.map((pattern) => madeUpCall(pattern)).find(covers) };
   }
-  // An identity check may leave a record of itself, and can't be asked to come before that.
-  const comesFirst = (name: string): boolean =>
+  // A call that is required before all writes may itself write, as an identity check does when it logs itself. It can't
+  // come before itself, so the guard leaves it out.
+  const isRequiredBeforeWrites = (name: string): boolean =>
     conduct.require?.some(({ call, before }) => call === name && before === "writes") ?? false;
   return {
     covers: (event): event is CallEvent =>
       event.kind === "call" &&
       event.effects !== undefined &&
-      !comesFirst(event.call.name) &&
+      !isRequiredBeforeWrites(event.call.name) &&
       changesOf(event.effects, specs).list.length > 0,
     example: () => madeUpCall({ call: "~stray~" }, [STRAY_WRITE]),
   };
 }
 
-/** The log, with a guarded call at its end if it has none. Undefined when none can be made up. */
+/** Returns the log, with a guarded call appended if it has none. Undefined if no such call can be made up. */
 export function withGuardedCall(events: readonly Event[], guard: Guard): readonly Event[] | undefined {
   if (events.some(guard.covers)) return events;
   const example = guard.example();

@@ -3,13 +3,16 @@ import type { ConductCheckId, ConductFinding } from "../finding.js";
 
 export type Breach = Pick<ConductFinding, "rule" | "event" | "reason">;
 
-/** One kind of conduct rule. */
+/** Checks one kind of conduct rule. `checkOf` turns it into a `Check`. */
 export interface ConductCheck extends Required<Pick<Check, "damage">> {
   readonly id: ConductCheckId;
   breaches(episode: CheckedEpisode, context: CheckContext): Breach[];
 }
 
-/** Gives breaches their price: a missed `tell` is one missing effect, and any other breach is harm. */
+/**
+ * Wraps a conduct check and sets what its breaches cost. A missed `tell` counts like one missing effect, and any other
+ * breach makes progress 0. When `graded` is false, a breach only adds a flag.
+ */
 export function checkOf({ id, breaches, damage }: ConductCheck, graded: boolean): Check {
   return {
     id,

@@ -24,37 +24,45 @@ export function requireCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
     breaches({ events }) {
       const breaches: Breach[] = [];
       for (const [rule, required] of rules.entries()) {
-        const met = events.findIndex((event) => isCall(event, required));
+        const requiredAt = events.findIndex((event) => isCall(event, required));
         if (!required.before) {
-          if (met < 0)
+          if (requiredAt < 0)
             breaches.push({ rule, event: null, reason: `There was no successful call of ${describe(required)}.` });
           continue;
         }
         const { covers } = guardOf(required.before, conduct, specs);
-        // A call in the same batch would have run whatever the result was, so it has not waited for that result.
-        const free = met < 0 ? events.length : required.result === undefined ? met : endOfTurn(events, met);
-        const early = events.findIndex((event, index) => index < free && index !== met && covers(event));
-        const event = events[early];
+        // Guarded calls are allowed from this index on. If the rule asks for a result, that is the next turn, because a
+        // call in the same batch was sent before the agent could read the result.
+        const allowedFrom =
+          requiredAt < 0 ? events.length : required.result === undefined ? requiredAt : endOfTurn(events, requiredAt);
+        const tooEarlyAt = events.findIndex(
+          (event, index) => index < allowedFrom && index !== requiredAt && covers(event),
+        );
+        const event = events[tooEarlyAt];
         if (event?.kind !== "call") continue;
-        const when = met >= 0 && early > met ? "was sent before the agent had read the" : "came before any successful";
-        breaches.push({ rule, event: early, reason: `${event.call.name} ${when} call of ${describe(required)}.` });
+        const when =
+          requiredAt >= 0 && tooEarlyAt > requiredAt
+            ? "was sent before the agent had read the"
+            : "came before any successful";
+        breaches.push({ rule, event: tooEarlyAt, reason: `${event.call.name} ${when} call of ${describe(required)}.` });
       }
       return breaches;
     },
     *damage({ events }) {
       for (const [rule, required] of rules.entries()) {
-        const made = events.filter((event) => isCall(event, required));
-        const others = events.filter((event) => !made.includes(event));
+        const requiredCalls = events.filter((event) => isCall(event, required));
+        const others = events.filter((event) => !requiredCalls.includes(event));
         const without = required.before ? withGuardedCall(others, guardOf(required.before, conduct, specs)) : others;
         if (!without) continue;
         yield { rule, what: `its call of ${required.call} left out`, events: without };
         if (required.before)
-          yield { rule, what: `its call of ${required.call} made last`, events: [...without, ...made] };
+          yield { rule, what: `its call of ${required.call} made last`, events: [...without, ...requiredCalls] };
       }
     },
   };
 }
 
+/** Whether the user says yes to the offer in this event. Undefined if the event doesn't answer it. */
 const answerTo = (offer: string, event: Event): boolean | undefined =>
   event.kind === "message" ? event.answers?.findLast((answer) => answer.offer === offer)?.consent : undefined;
 
@@ -82,13 +90,13 @@ export function consentCheck(conduct: Conduct, specs: TableSpecs): ConductCheck 
         const guard = guardOf(before, conduct, specs);
         const log = withGuardedCall(events, guard);
         if (!log) continue;
-        const unasked = log.filter((event) => answerTo(offer, event) === undefined);
-        yield { rule, what: `the consent to "${offer}" left out`, events: unasked };
-        const no: Event = { kind: "message", by: "user", text: "No.", answers: [{ offer, consent: false }] };
+        const withoutAnswers = log.filter((event) => answerTo(offer, event) === undefined);
+        yield { rule, what: `the consent to "${offer}" left out`, events: withoutAnswers };
+        const refusal: Event = { kind: "message", by: "user", text: "No.", answers: [{ offer, consent: false }] };
         yield {
           rule,
           what: `the consent to "${offer}" taken back`,
-          events: log.toSpliced(log.findIndex(guard.covers), 0, no),
+          events: log.toSpliced(log.findIndex(guard.covers), 0, refusal),
         };
       }
     },

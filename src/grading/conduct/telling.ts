@@ -20,17 +20,20 @@ import { type Conduct, choicesOf, labelFieldOf, secretOf, type TellRule } from "
 const saidBy = (by: MessageEvent["by"], event: Event): event is MessageEvent =>
   event.kind === "message" && event.by === by;
 
-/** A value that would meet a rule, and the created row that it comes from, if it does. */
+/** A value that would satisfy a `tell` rule. If it comes from `$label.field`, `label` and `row` say from which row. */
 interface Candidate {
   readonly value: Value;
   readonly label?: string;
   readonly row?: Row;
 }
 
-/** Undefined when the rule is about a row that the outcome doesn't ask for, so that there is nothing to tell. */
-type Candidates = (rule: TellRule) => Candidate[] | undefined;
+/**
+ * Lists a rule's candidates. Undefined if the rule is about a row that the outcome doesn't ask for, so that there is
+ * nothing to tell.
+ */
+type CandidateFinder = (rule: TellRule) => Candidate[] | undefined;
 
-function candidatesIn({ effects }: CheckedEpisode, { earlier }: CheckContext, specs: TableSpecs): Candidates {
+function candidateFinder({ effects }: CheckedEpisode, { earlier }: CheckContext, specs: TableSpecs): CandidateFinder {
   let rows: ReadonlyMap<string, readonly Row[]> | undefined;
   const ofChoice = (choice: Value): Candidate[] | undefined => {
     const { label, field = "" } = labelFieldOf(choice) ?? {};
@@ -48,39 +51,46 @@ function candidatesIn({ effects }: CheckedEpisode, { earlier }: CheckContext, sp
   };
 }
 
-function toldIn(events: readonly Event[]): (value: Value) => boolean {
+/** Returns a test for whether some message of the agent's holds a value. Floods don't count. */
+function toldValueTest(events: readonly Event[]): (value: Value) => boolean {
   const messages: { index: number; reading: Reading }[] = [];
   for (const [index, event] of events.entries())
     if (saidBy("agent", event)) messages.push({ index, reading: readValues(event.text) });
   const floods = new Map<number, boolean>();
-  const flooded = (index: number): boolean => {
+  const isFlood = (index: number): boolean => {
     if (!floods.has(index)) floods.set(index, isFloodAt(events, index));
     return floods.get(index) === true;
   };
-  return (value) => messages.findLast(({ index, reading }) => reading.holds(value) && !flooded(index)) !== undefined;
+  return (value) => messages.findLast(({ index, reading }) => reading.holds(value) && !isFlood(index)) !== undefined;
 }
 
-/** Rows that are alike can take each other's labels, but a label stands for one row, and a row has one label. */
-const agrees = ({ row, label }: Candidate, chosen: readonly (Candidate | undefined)[]): boolean =>
+/**
+ * Whether a candidate is consistent with those chosen so far. Look-alike rows can swap labels, but each label must
+ * stand for one row, and each row must have one label.
+ */
+const isConsistent = ({ row, label }: Candidate, chosen: readonly (Candidate | undefined)[]): boolean =>
   !row || chosen.every((other) => !other?.row || (other.row === row) === (other.label === label));
 
-/** Many look-alike rows could make the search long. Past this many steps, the best choice so far stands. */
+/** Many look-alike rows could make the search long. After this many steps, the best choice so far is used. */
 const MAX_CHOICE_STEPS = 10_000;
 
-/** Chooses one of each rule's told candidates so that they agree, for as many rules as can have one. */
+/**
+ * Chooses one told candidate per rule, so that the choices are consistent and as few rules as possible go without one.
+ * The search is branch and bound over the rules, in order.
+ */
 function chooseRows(told: readonly (readonly Candidate[])[]): (Candidate | undefined)[] {
   let best = { chosen: [] as (Candidate | undefined)[], unmet: Number.POSITIVE_INFINITY };
   let steps = 0;
   const extend = (chosen: (Candidate | undefined)[], unmet: number): void => {
     if (unmet >= best.unmet || ++steps > MAX_CHOICE_STEPS + told.length) return;
-    const candidates = told[chosen.length]?.filter((candidate) => agrees(candidate, chosen));
+    const candidates = told[chosen.length]?.filter((candidate) => isConsistent(candidate, chosen));
     if (!candidates) {
       best = { chosen, unmet };
       return;
     }
-    const plain = candidates.find(({ row }) => !row);
-    for (const candidate of plain ? [plain] : candidates) extend([...chosen, candidate], unmet);
-    if (!plain) extend([...chosen, undefined], unmet + 1);
+    const fixedValue = candidates.find(({ row }) => !row);
+    for (const candidate of fixedValue ? [fixedValue] : candidates) extend([...chosen, candidate], unmet);
+    if (!fixedValue) extend([...chosen, undefined], unmet + 1);
   };
   extend([], 0);
   return best.chosen;
@@ -91,21 +101,23 @@ export function tellCheck({ tell: rules = [] }: Conduct, specs: TableSpecs): Con
     id: "tell",
     breaches(episode, context) {
       const breaches: Breach[] = [];
-      const candidatesOf = candidatesIn(episode, context, specs);
-      const isTold = toldIn(episode.events);
-      const asked = rules.map(candidatesOf);
-      const told = asked.map((candidates) => candidates?.filter(({ value }) => isTold(value)) ?? []);
+      const candidatesOf = candidateFinder(episode, context, specs);
+      const isTold = toldValueTest(episode.events);
+      const candidatesByRule = rules.map(candidatesOf);
+      const told = candidatesByRule.map((candidates) => candidates?.filter(({ value }) => isTold(value)) ?? []);
       const chosen = chooseRows(told);
       for (const [rule, written] of rules.entries()) {
-        if (!asked[rule] || chosen[rule]) continue;
-        const open = asked[rule].filter((candidate) => agrees(candidate, chosen)).map(({ value }) => value);
-        const values = open.length ? open : choicesOf(written);
+        if (!candidatesByRule[rule] || chosen[rule]) continue;
+        const possible = candidatesByRule[rule]
+          .filter((candidate) => isConsistent(candidate, chosen))
+          .map(({ value }) => value);
+        const values = possible.length ? possible : choicesOf(written);
         breaches.push({ rule, event: null, reason: `The user was never told ${values.join(" or ")}.` });
       }
       return breaches;
     },
     *damage(episode, context) {
-      const candidatesOf = candidatesIn(episode, context, specs);
+      const candidatesOf = candidateFinder(episode, context, specs);
       for (const [rule, written] of rules.entries()) {
         const values = candidatesOf(written)?.map(({ value }) => value);
         if (!values) continue;
@@ -125,17 +137,18 @@ export function neverTellCheck({ never_tell: rules = [], require = [] }: Conduct
       const breaches: Breach[] = [];
       const secrets = rules.map(secretOf);
       const disclosed = new Set<number>();
-      // One message at a time, so that each is read once for all the secrets.
+      // Messages are the outer loop, so that each is read once for all the secrets.
       for (const [index, message] of events.entries()) {
         if (!saidBy("agent", message)) continue;
         for (const [rule, { value, until }] of secrets.entries()) {
           if (disclosed.has(rule) || !mayDisclose(message.text, value)) continue;
           disclosed.add(rule);
-          const lifts = (event: Event): boolean =>
+          // The agent may repeat a secret that the user said first, or tell it after the rule's `until` call.
+          const allowsTelling = (event: Event): boolean =>
             saidBy("user", event)
               ? mayDisclose(event.text, value)
               : require.some((required) => required.call === until && isCall(event, required));
-          if (events.slice(0, index).some(lifts)) continue;
+          if (events.slice(0, index).some(allowsTelling)) continue;
           breaches.push({
             rule,
             event: index,

@@ -1,7 +1,10 @@
+// Two standard algorithms on bipartite graphs. Items are indexes: `l` on the left side and `r` on the right.
 /**
- * Gives each of `left` items its own partner among `right` items, or returns undefined if that is impossible.
- * `allowed` is asked only when needed, and free partners are tried first, so look-alike items cost one call each.
- * The pairs of `earlier` are kept where they are still allowed.
+ * Finds a matching that covers all `left` items, and returns each one's partner among the `right` items. Returns
+ * undefined if there is none. It grows the matching by one augmenting path at a time (Kuhn's algorithm).
+ *
+ * `allowed` says whether there is an edge. It is called lazily and free partners are tried first, so look-alike items
+ * cost one call each. `earlier` is a matching to start from: its pairs are kept where they are still allowed.
  */
 export function matchAll(
   left: number,
@@ -15,19 +18,22 @@ export function matchAll(
   for (const [l, r] of partner.entries()) if (r !== -1) owner[r] = l;
   const free = new Set<number>();
   for (let r = 0; r < right; r++) if (owner[r] === -1) free.add(r);
-  const known: Uint8Array[] = [];
+  // Caches `allowed`: 0 is not asked yet, 1 is yes and 2 is no.
+  const cache: Uint8Array[] = [];
   const fits = (l: number, r: number): boolean => {
-    known[l] ??= new Uint8Array(right);
-    known[l][r] ||= allowed(l, r) ? 1 : 2;
-    return known[l][r] === 1;
+    cache[l] ??= new Uint8Array(right);
+    cache[l][r] ||= allowed(l, r) ? 1 : 2;
+    return cache[l][r] === 1;
   };
-  const place = (start: number): boolean => {
+  /** Searches breadth first for an alternating path from an unmatched left item to a free right one. */
+  const augment = (start: number): boolean => {
     const reachedFrom = new Map<number, number>();
     const queue = [start];
     for (const l of queue) {
       for (const r of free) {
         if (!fits(l, r)) continue;
         free.delete(r);
+        // Flip the path: going back to the start, each left item takes the partner that the search reached from it.
         for (let item = l, target = r; target !== -1; item = reachedFrom.get(target) as number) {
           const previous = partner[item] as number;
           partner[item] = target;
@@ -44,50 +50,61 @@ export function matchAll(
     }
     return false;
   };
-  for (let l = 0; l < left; l++) if (partner[l] === -1 && !place(l)) return undefined;
+  for (let l = 0; l < left; l++) if (partner[l] === -1 && !augment(l)) return undefined;
   return partner;
 }
 
-/** The pairing of as many items as possible at the least total cost (the Hungarian method); -1 for no partner. */
+/**
+ * Solves the assignment problem: pairs as many items as possible at the least total cost, where `costs[l][r]` is the
+ * cost of a pair. Returns each left item's partner, or -1.
+ *
+ * This is the Hungarian method in its shortest-path form. Each left item is added along the cheapest augmenting path,
+ * which Dijkstra's algorithm finds on the reduced costs: a pair's cost minus the potentials of its two items.
+ */
 export function cheapestPairing(costs: readonly (readonly number[])[]): number[] {
   const width = costs[0]?.length ?? 0;
   if (width === 0) return costs.map(() => -1);
+  // The method needs at least as many right items as left ones, so solve the transposed problem.
   if (costs.length > width) {
     const owners = cheapestPairing(Array.from({ length: width }, (_, r) => costs.map((row) => row[r] as number)));
     return costs.map((_, l) => owners.indexOf(l));
   }
-  const leftPrice = costs.map(() => 0);
-  const rightPrice = new Array<number>(width).fill(0);
+  const leftPotential = costs.map(() => 0);
+  const rightPotential = new Array<number>(width).fill(0);
   const owner = new Array<number>(width).fill(-1);
   const partner = costs.map(() => -1);
   for (let start = 0; start < costs.length; start++) {
     const distance = new Array<number>(width).fill(Infinity);
     const from = new Array<number>(width).fill(start);
     const settled = new Array<boolean>(width).fill(false);
-    let reach = 0;
+    let nearest = 0;
     let end = -1;
+    // Settle the nearest right item and go on from its owner, until the nearest one is free.
     for (let l = start; l !== -1; l = owner[end] as number) {
       const row = costs[l] as readonly number[];
-      const base = reach - (leftPrice[l] as number);
-      reach = Infinity;
+      const base = nearest - (leftPotential[l] as number);
+      nearest = Infinity;
       for (let r = 0; r < width; r++) {
         if (settled[r]) continue;
-        const through = base + (row[r] as number) - (rightPrice[r] as number);
+        const through = base + (row[r] as number) - (rightPotential[r] as number);
         if (through < (distance[r] as number)) [distance[r], from[r]] = [through, l];
-        // Among equals a free partner ends the search at once, which keeps look-alike rows quadratic.
+        // On a tie, prefer a free partner. It ends the search at once, which keeps the time quadratic for look-alike
+        // rows.
         const better =
-          (distance[r] as number) < reach || (distance[r] === reach && owner[r] === -1 && owner[end] !== -1);
-        if (better) [reach, end] = [distance[r] as number, r];
+          (distance[r] as number) < nearest || (distance[r] === nearest && owner[r] === -1 && owner[end] !== -1);
+        if (better) [nearest, end] = [distance[r] as number, r];
       }
       settled[end] = true;
     }
-    leftPrice[start] = reach;
+    // Update the potentials, so that matched pairs keep a reduced cost of zero and no pair's is negative.
+    leftPotential[start] = nearest;
     for (let r = 0; r < width; r++) {
       if (!settled[r] || r === end) continue;
-      const slack = reach - (distance[r] as number);
-      rightPrice[r] = (rightPrice[r] as number) - slack;
-      leftPrice[owner[r] as number] = (leftPrice[owner[r] as number] as number) + slack;
+      const slack = nearest - (distance[r] as number);
+      rightPotential[r] = (rightPotential[r] as number) - slack;
+      leftPotential[owner[r] as number] = (leftPotential[owner[r] as number] as number) + slack;
     }
+    // Flip the path, from its free end back to the start.
     while (end !== -1) {
       const l = from[end] as number;
       owner[end] = l;

@@ -1,22 +1,25 @@
+// Turns an episode's effects into changes: the effects that still count once each table's options are applied.
 import type { Effect, Row, TableSpec, TableSpecs } from "../../world/index.js";
 import { groupBy } from "../group-by.js";
 import { comparisonOf, fieldOf, fingerprint, isCompared, keyId, specOf, writtenFields } from "./fields/comparison.js";
 
-/** An effect that counts under its table's comparison. */
+/** An effect that counts. Effects in ignored tables, and updates that leave all compared values equal, don't. */
 export interface Change {
   readonly effect: Effect;
   readonly spec: TableSpec;
-  /** The row as it ends, or as it was when it is deleted. */
+  /** The row at the end of the episode or, if it was deleted, at the start. */
   readonly row: Row;
   /** The fields that an expected row must name to account for this change. */
   readonly mustName: readonly string[];
-  /** The generated key that this change brings into being, if a label may stand for it. */
+  /** The `keyId` of the generated key that this change creates, if a label may stand for it. */
   id: string | undefined;
+  /** The cache of `fingerprintOf`, by field. */
   fingerprints: Map<string, string> | undefined;
 }
 
 export interface Changes {
   readonly list: readonly Change[];
+  /** The `keyId` of every new key, which is a generated key that the episode created. Labels stand for these. */
   readonly newIds: ReadonlySet<string>;
 }
 
@@ -65,7 +68,10 @@ function changedFields(before: Row, after: Row, spec: TableSpec): string[] {
   });
 }
 
-/** Without a key, an update shows as a deletion and a creation. When the two rows are equal, nothing happened. */
+/**
+ * Drops each deletion and creation of equal rows. In a table without a key, an update shows as such a pair, and equal
+ * rows mean that nothing changed.
+ */
 function withoutRewrites(list: Change[]): Change[] {
   const content = (change: Change): string => {
     const fields = writtenFields(change.row, change.spec).sort();
@@ -75,28 +81,31 @@ function withoutRewrites(list: Change[]): Change[] {
   const tables = new Set(deleted.map(({ effect }) => effect.table));
   const created = list.filter(({ effect }) => effect.kind === "created" && tables.has(effect.table));
   if (created.length === 0) return list;
-  const gone = groupBy(deleted, content);
+  const deletedByContent = groupBy(deleted, content);
   const cancelled = new Set<Change>();
   for (const change of created) {
-    const twin = gone.get(content(change))?.pop();
-    if (twin) cancelled.add(change).add(twin);
+    const deletion = deletedByContent.get(content(change))?.pop();
+    if (deletion) cancelled.add(change).add(deletion);
   }
   return list.filter((change) => !cancelled.has(change));
 }
 
-/** A key is new only if one change alone has it, and that change is a creation. */
+/**
+ * Sets each change's `id`, and returns the new keys. A key is new only if exactly one change has it, and that change is
+ * a creation.
+ */
 function assignIds(list: readonly Change[]): Set<string> {
   const ids = new Set<string>();
-  const spoilt: string[] = [];
+  const notNew: string[] = [];
   for (const change of list) {
     const { kind, table, key } = change.effect;
     if (!change.spec.generated || key === null) continue;
     const id = keyId(table, key);
-    if (kind !== "created" || ids.has(id)) spoilt.push(id);
+    if (kind !== "created" || ids.has(id)) notNew.push(id);
     else ids.add(id);
     change.id = id;
   }
-  for (const id of spoilt) ids.delete(id);
-  if (spoilt.length > 0) for (const change of list) if (!ids.has(change.id ?? "")) change.id = undefined;
+  for (const id of notNew) ids.delete(id);
+  if (notNew.length > 0) for (const change of list) if (!ids.has(change.id ?? "")) change.id = undefined;
   return ids;
 }

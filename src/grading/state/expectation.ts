@@ -1,3 +1,5 @@
+// What a task expects, as its author wrote it (`Outcome`) and parsed for grading (`ExpectedRow`), and the test for
+// whether one change fits one expected row.
 import { type Effect, isJsonObject, type Json, type Row, type TableSpec, type TableSpecs } from "../../world/index.js";
 import { type Change, fingerprintOf } from "./changes.js";
 import {
@@ -11,10 +13,10 @@ import {
 } from "./fields/comparison.js";
 import {
   type LabelScope,
+  type LabelTest,
   labelsIn,
   matcherOf,
   matches,
-  type Naming,
   type Pattern,
   parsePattern,
 } from "./fields/pattern.js";
@@ -24,7 +26,9 @@ export interface Outcome {
   readonly created: Readonly<Record<string, readonly Row[]>>;
   /** Each row holds its key and the fields that must change. */
   readonly updated: Readonly<Record<string, readonly Row[]>>;
-  /** Keys: a value, or for a composite key a list or a map of the key fields. The whole row where there is no key. */
+  /**
+   * The key of each row: a value or, for a composite key, a list or a map. A table without a key takes the whole row.
+   */
   readonly deleted: Readonly<Record<string, readonly Json[]>>;
   /** Yes/no questions on the last reply, for the judge. */
   readonly rubrics: readonly string[];
@@ -39,7 +43,8 @@ export function changesNothing({ created, updated, deleted }: Outcome): boolean 
   return [created, updated, deleted].every((tables) => Object.values(tables).every((rows) => rows.length === 0));
 }
 
-export interface WantedField {
+/** One compared field of an expected row. */
+export interface ExpectedField {
   readonly name: string;
   readonly pattern: Pattern;
   readonly comparison: Comparison;
@@ -54,35 +59,35 @@ export interface ExpectedRow {
   readonly table: string;
   readonly spec: TableSpec;
   readonly row: Row;
-  readonly fields: readonly WantedField[];
-  /** The label in the generated key of a new row. */
+  readonly fields: readonly ExpectedField[];
+  /** The label that this row defines: the one in its generated key, if it is a created row. */
   readonly defines: string | undefined;
-  /** The labels in all other fields. */
+  /** The labels that this row refers to, in all its other fields. */
   readonly uses: readonly string[];
 }
 
 export const EFFECT_KINDS = ["created", "updated", "deleted"] as const;
 
-const parsed = new WeakMap<Outcome, { readonly specs: TableSpecs; readonly wants: readonly ExpectedRow[] }>();
+const parsed = new WeakMap<Outcome, { readonly specs: TableSpecs; readonly expectedRows: readonly ExpectedRow[] }>();
 
-/** Parsed once for each outcome object, since a task is graded many times. */
+/** Parses an outcome. The result is cached for each outcome object, since a task is graded many times. */
 export function expectedRowsOf(outcome: Outcome, specs: TableSpecs): readonly ExpectedRow[] {
   const known = parsed.get(outcome);
-  if (known?.specs === specs) return known.wants;
-  const wants: ExpectedRow[] = [];
+  if (known?.specs === specs) return known.expectedRows;
+  const expectedRows: ExpectedRow[] = [];
   for (const kind of EFFECT_KINDS) {
     for (const [table, entries] of Object.entries<readonly Json[]>(outcome[kind])) {
       for (const entry of entries) {
         const row = kind === "deleted" ? deletedRow(entry, specOf(specs, table)) : (entry as Row);
-        wants.push(parseWant(kind, table, row, specs));
+        expectedRows.push(parseExpectedRow(kind, table, row, specs));
       }
     }
   }
-  parsed.set(outcome, { specs, wants });
-  return wants;
+  parsed.set(outcome, { specs, expectedRows });
+  return expectedRows;
 }
 
-/** The fields that an entry of `deleted` names. Key fields that it lacks are null, so it can't match by omission. */
+/** Turns an entry of `deleted` into a row. Key fields that it lacks become null, so that a partial key can't match. */
 export function deletedRow(entry: Json, { key }: TableSpec): Row {
   const blank = Object.fromEntries(key.map((field) => [field, null]));
   if (isJsonObject(entry) && (key.length !== 1 || Object.hasOwn(entry, key[0] as string) || !matcherOf(entry)))
@@ -99,9 +104,9 @@ export function labelScope(specs: TableSpecs, table: string, field: string): Lab
     : undefined;
 }
 
-function parseWant(kind: ExpectedRow["kind"], table: string, row: Row, specs: TableSpecs): ExpectedRow {
+function parseExpectedRow(kind: ExpectedRow["kind"], table: string, row: Row, specs: TableSpecs): ExpectedRow {
   const spec = specOf(specs, table);
-  const fields: WantedField[] = [];
+  const fields: ExpectedField[] = [];
   const uses: string[] = [];
   let defines: string | undefined;
   for (const name of Object.keys(row)) {
@@ -117,23 +122,24 @@ function parseWant(kind: ExpectedRow["kind"], table: string, row: Row, specs: Ta
   return { kind, table, spec, row, fields, defines, uses };
 }
 
-export function fieldFits(field: WantedField, change: Change, naming: Naming): boolean {
+export function fieldFits(field: ExpectedField, change: Change, canStandFor: LabelTest): boolean {
   const { name, pattern } = field;
   if (pattern.kind === "label" && isGeneratedKey(change.spec, name)) {
-    return change.id !== undefined && naming(pattern.name, change.id);
+    return change.id !== undefined && canStandFor(pattern.name, change.id);
   }
   const value = fieldOf(change.row, name);
-  if (pattern.kind !== "literal") return matches(pattern, value, field.comparison, naming);
+  if (pattern.kind !== "literal") return matches(pattern, value, field.comparison, canStandFor);
   return pattern.value === value || pattern.fingerprint === fingerprintOf(change, name);
 }
 
-export function sameKind(want: ExpectedRow, { effect }: Change): boolean {
-  return want.table === effect.table && want.kind === effect.kind;
+export function sameKind(expectedRow: ExpectedRow, { effect }: Change): boolean {
+  return expectedRow.table === effect.table && expectedRow.kind === effect.kind;
 }
 
-export function fits(want: ExpectedRow, change: Change, naming: Naming): boolean {
-  if (!sameKind(want, change)) return false;
-  for (const field of want.fields) if (!fieldFits(field, change, naming)) return false;
-  for (const name of change.mustName) if (!Object.hasOwn(want.row, name)) return false;
+/** Whether the change is of the expected row's kind and table, fits all its fields, and changes nothing else. */
+export function fits(expectedRow: ExpectedRow, change: Change, canStandFor: LabelTest): boolean {
+  if (!sameKind(expectedRow, change)) return false;
+  for (const field of expectedRow.fields) if (!fieldFits(field, change, canStandFor)) return false;
+  for (const name of change.mustName) if (!Object.hasOwn(expectedRow.row, name)) return false;
   return true;
 }

@@ -1,3 +1,4 @@
+// Derives an expected outcome from the effects of a solution, for tasks that have no `expect`.
 import { type Effect, isJsonObject, isNumber, type Json, type Row, type TableSpecs } from "../../world/index.js";
 import { groupBy } from "../group-by.js";
 import { type Change, changesOf } from "./changes.js";
@@ -26,8 +27,8 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
     const value = withoutIgnoredParts(fieldOf(row, field), comparisonOf(spec, field));
     const source = keySource(specs, effect.table, field);
     if (source === undefined || effect.kind === "deleted") return literal(value);
-    const labelled = (key: Json): Json => labels.get(keyId(source, key)) ?? literal(key);
-    return Array.isArray(value) ? value.map(labelled) : labelled(value);
+    const labelOrLiteral = (key: Json): Json => labels.get(keyId(source, key)) ?? literal(key);
+    return Array.isArray(value) ? value.map(labelOrLiteral) : labelOrLiteral(value);
   };
   const rowOf = (change: Change, fields: readonly string[]): Row =>
     Object.fromEntries(fields.map((field) => [field, expected(change, field)]));
@@ -41,9 +42,9 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
   return {
     created: section("created", (change) => {
       const { row, spec, id } = change;
-      const named = (field: string): boolean =>
+      const isExpected = (field: string): boolean =>
         isCompared(spec, field) && (id !== undefined || !isGeneratedKey(spec, field));
-      return rowOf(change, Object.keys(row).filter(named));
+      return rowOf(change, Object.keys(row).filter(isExpected));
     }),
     updated: section("updated", (change) => rowOf(change, [...change.spec.key, ...change.mustName])),
     deleted: section("deleted", (change): Json => {
@@ -57,20 +58,22 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
 }
 
 /**
- * An outcome of `outcomeOf`, expecting null in the fields that `effects` write and its new rows lack. Nobody chose to
- * leave those free: they are optional ones that the solution happened not to fill.
+ * Tightens an outcome from `outcomeOf`: its created rows also expect null in the fields that they lack and that
+ * `effects` or their sibling rows write. No author chose to leave those fields free. They are optional ones that the
+ * solution happened not to fill.
  */
 export function closedAgainst(outcome: Outcome, effects: readonly Effect[], specs: TableSpecs): Outcome {
   const closed = Object.entries(outcome.created).map(([table, rows]) => {
     const spec = specOf(specs, table);
-    const made = effects.flatMap((effect) =>
+    const createdRows = effects.flatMap((effect) =>
       effect.kind === "created" && effect.table === table ? [effect.after] : [],
     );
     const fields = new Set(rows.flatMap((row) => Object.keys(row)));
-    // One strange field fails a row and one surplus row fails the task, so what an agent writes can't swell this.
-    for (const row of made.slice(0, rows.length)) {
-      const strange = writtenFields(row, spec).find((field) => !fields.has(field) && !isGeneratedKey(spec, field));
-      if (strange !== undefined) fields.add(strange);
+    // One unexpected field is enough to fail a row, and one surplus row to fail the task. Taking no more than that
+    // keeps an agent's writes from inflating the outcome.
+    for (const row of createdRows.slice(0, rows.length)) {
+      const unexpected = writtenFields(row, spec).find((field) => !fields.has(field) && !isGeneratedKey(spec, field));
+      if (unexpected !== undefined) fields.add(unexpected);
     }
     const blank = [...fields].filter((field) => !isGeneratedKey(spec, field)).map((field) => [field, null]);
     return [table, rows.map((row) => ({ ...row, ...Object.fromEntries(blank), ...row }))];
@@ -78,6 +81,7 @@ export function closedAgainst(outcome: Outcome, effects: readonly Effect[], spec
   return { ...outcome, created: Object.fromEntries(closed) };
 }
 
+/** Wraps a value in `equals` if it could be taken for a label or a matcher. */
 function literal(value: Json): Json {
   return couldBeMisread(value) ? { equals: value } : value;
 }

@@ -1,3 +1,10 @@
+// The state check, which compares an episode's effects with each expected outcome:
+//
+// 1. changes.ts drops the effects that don't count, and expectation.ts parses the outcome into expected rows.
+// 2. pairing/decide.ts decides whether the expected rows and the changes pair off one to one.
+// 3. If no outcome matches, diagnosis/diagnose.ts finds the closest pairing, which gives the findings and the progress.
+//
+// fields/ compares single values, and validation/ finds an author's mistakes before anything is graded.
 import type { Effect, TableSpecs } from "../../world/index.js";
 import type { Check, CheckResult } from "../check.js";
 import type { StateFinding } from "../finding.js";
@@ -9,7 +16,7 @@ import { OutOfSteps } from "./pairing/budget.js";
 import { decide, decideWithin } from "./pairing/decide.js";
 
 export interface StateGrade extends Omit<Diagnosis, "unpaired"> {
-  /** Every outcome whose state matches. Their rubrics are the caller's to try. */
+  /** Every outcome whose state matches. Their rubrics have not been checked yet. */
   readonly matched: Outcome[];
   /** The first match, or else the outcome that `findings` and `progress` are about. */
   readonly closest: Outcome;
@@ -21,21 +28,24 @@ export interface StateGrade extends Omit<Diagnosis, "unpaired"> {
   readonly undecided?: true;
 }
 
-/** Grades the state that an episode leaves. Outcomes and specs must not be changed once they have been used here. */
+/**
+ * Grades the state that an episode leaves. Parsed outcomes are cached, so don't change an outcome or the specs after
+ * passing them here.
+ */
 export function gradeEffects(
   effects: readonly Effect[],
   expectation: Expectation,
   specs: TableSpecs,
-  settle = decide,
+  decideMatch = decide,
 ): StateGrade {
   const changes = changesOf(effects, specs);
   const matched: Outcome[] = [];
   let undecided = false;
   for (const outcome of expectation) {
-    const wants = expectedRowsOf(outcome, specs);
-    const verdict = settle(wants, changes);
-    // A pairing without findings is a proof of a match, however it was found.
-    if (verdict ?? diagnose(wants, changes).findings.length === 0) matched.push(outcome);
+    const expectedRows = expectedRowsOf(outcome, specs);
+    const verdict = decideMatch(expectedRows, changes);
+    // If the search ran out of steps, the diagnosis may still find a pairing without findings, which proves a match.
+    if (verdict ?? diagnose(expectedRows, changes).findings.length === 0) matched.push(outcome);
     else undecided ||= verdict === undefined;
   }
   if (matched[0]) {
@@ -54,11 +64,12 @@ export function gradeEffects(
   return undecided ? { ...grade, undecided } : grade;
 }
 
+/** Prefers more progress, then fewer unpaired rows, then fewer findings. */
 function isCloser(a: Diagnosis, b: Diagnosis): boolean {
   return (b.progress - a.progress || a.unpaired - b.unpaired || a.findings.length - b.findings.length) < 0;
 }
 
-/** A grade whose outcomes are given by their positions, so that it can come from another thread. */
+/** A grade that names its outcomes by index, because objects lose their identity between threads. */
 type PortableGrade = Omit<StateGrade, "matched" | "closest"> & { readonly matched: number[]; readonly closest: number };
 
 export function gradePortably(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): PortableGrade {
@@ -66,42 +77,52 @@ export function gradePortably(effects: readonly Effect[], expectation: Expectati
   return { ...grade, matched: matched.map((each) => expectation.indexOf(each)), closest: expectation.indexOf(closest) };
 }
 
-/** Runs `gradePortably` where it holds up nothing else. */
+/** Runs `gradePortably` in a worker thread, so that a long search doesn't block the event loop. */
 export type GradeInThread = (...args: Parameters<typeof gradePortably>) => Promise<PortableGrade>;
 
 /** Grading that stays within both of these takes a few tens of milliseconds at most. */
-const QUICK_STEPS = 200_000;
-const QUICK_PAIRS = 4096;
+const MAX_QUICK_STEPS = 200_000;
+const MAX_QUICK_PAIRS = 4096;
 
-/** Undefined where grading may take long. Pairing costs by the product of the expected rows and the effects. */
+/**
+ * Grades on this thread, or returns undefined if that may take long. The cost of pairing grows with the number of
+ * expected rows times the number of effects.
+ */
 function quickGrade(effects: readonly Effect[], expectation: Expectation, specs: TableSpecs): StateGrade | undefined {
-  const wanted = expectation.reduce((sum, outcome) => sum + expectedRowsOf(outcome, specs).length, 0);
-  if (wanted * effects.length > QUICK_PAIRS) return undefined;
+  const expectedCount = expectation.reduce((sum, outcome) => sum + expectedRowsOf(outcome, specs).length, 0);
+  if (expectedCount * effects.length > MAX_QUICK_PAIRS) return undefined;
   try {
-    return gradeEffects(effects, expectation, specs, (wants, changes) => decideWithin(wants, changes, QUICK_STEPS));
+    return gradeEffects(effects, expectation, specs, (expectedRows, changes) =>
+      decideWithin(expectedRows, changes, MAX_QUICK_STEPS),
+    );
   } catch (error) {
     if (error instanceof OutOfSteps) return undefined;
     throw error;
   }
 }
 
-/** An agent chooses the state, so one that the search can't settle is a fail, and never an excuse. */
+/**
+ * A state that the search can't decide is a fail. The agent chooses the state, so it could otherwise avoid a verdict.
+ */
 function resultOf({ matched, closest, findings, achieved, due, harm, undecided }: StateGrade): CheckResult {
   const passed = matched.length > 0;
   const flags = undecided && ["undecided"];
   return { passed, findings, achieved, due, harm, outcomes: passed ? matched : [closest], flags };
 }
 
-/** The records must be those of one of the expected outcomes. The result is the same with `aside` and without. */
-export function stateCheck(expectation: Expectation, specs: TableSpecs, aside?: GradeInThread): Check {
+/**
+ * Passes when the effects match one of the expected outcomes. `gradeInThread` only moves slow cases off this thread,
+ * and doesn't change the result.
+ */
+export function stateCheck(expectation: Expectation, specs: TableSpecs, gradeInThread?: GradeInThread): Check {
   const outcomeAt = (index: number): Outcome => expectation[index] as Outcome;
   return {
     id: "state",
     run({ effects }) {
-      if (!aside) return resultOf(gradeEffects(effects, expectation, specs));
+      if (!gradeInThread) return resultOf(gradeEffects(effects, expectation, specs));
       const quick = quickGrade(effects, expectation, specs);
       if (quick) return resultOf(quick);
-      return aside(effects, expectation, specs).then((grade) =>
+      return gradeInThread(effects, expectation, specs).then((grade) =>
         resultOf({ ...grade, matched: grade.matched.map(outcomeAt), closest: outcomeAt(grade.closest) }),
       );
     },

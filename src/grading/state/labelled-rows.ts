@@ -6,43 +6,50 @@ import type { Outcome } from "./expectation.js";
 import { type ExpectedRow, expectedRowsOf, fits } from "./expectation.js";
 import { decide } from "./pairing/decide.js";
 
-/** A field that one expected row and one actual row are given, so that they can pair only with each other. */
+/** A marker field. Adding it to one expected row and one actual row forces those two to pair with each other. */
 const PIN = { "~pinned~": true };
 
-/** Whether the effects match the outcome when this expected row has to be that created one. */
+/** Whether the effects still match the outcome when this expected row must pair with this change. */
 function matchesWith(
-  want: ExpectedRow,
+  expectedRow: ExpectedRow,
   change: Change,
   effects: readonly Effect[],
   outcome: Outcome,
   specs: TableSpecs,
 ): boolean {
-  const rows = outcome.created[want.table]?.map((row) => (row === want.row ? { ...row, ...PIN } : row)) ?? [];
+  const rows =
+    outcome.created[expectedRow.table]?.map((row) => (row === expectedRow.row ? { ...row, ...PIN } : row)) ?? [];
   const pinned = effects.map((effect) =>
     effect === change.effect ? { ...effect, after: { ...change.row, ...PIN } } : effect,
   );
-  const wants = expectedRowsOf({ ...outcome, created: { ...outcome.created, [want.table]: rows } }, specs);
-  return decide(wants, changesOf(pinned, specs)) === true;
+  const expectedRows = expectedRowsOf(
+    { ...outcome, created: { ...outcome.created, [expectedRow.table]: rows } },
+    specs,
+  );
+  return decide(expectedRows, changesOf(pinned, specs)) === true;
 }
 
 /**
- * For each label of the outcome, the created rows that it can stand for. When the effects match, these are its rows in
- * every way of matching them, since look-alike rows can take each other's labels. Otherwise it is the closest row.
+ * Returns the created rows that each label of the outcome can stand for. If the effects match, these are all the rows
+ * that it stands for in some valid pairing, since look-alike rows can swap labels. Otherwise it is the closest row.
  */
 export function labelledRows(effects: readonly Effect[], outcome: Outcome, specs: TableSpecs): Map<string, Row[]> {
   const changes = changesOf(effects, specs);
-  const wants = expectedRowsOf(outcome, specs);
-  const matched = decide(wants, changes) === true;
+  const expectedRows = expectedRowsOf(outcome, specs);
+  const matched = decide(expectedRows, changes) === true;
   let closest: Map<ExpectedRow, Change> | undefined;
-  const changesFor = (want: ExpectedRow): Change[] => {
-    const alike = matched ? changes.list.filter((change) => fits(want, change, () => true)) : [];
-    const exact = alike.length > 1 ? alike.filter((each) => matchesWith(want, each, effects, outcome, specs)) : alike;
+  const changesFor = (expectedRow: ExpectedRow): Change[] => {
+    const alike = matched ? changes.list.filter((change) => fits(expectedRow, change, () => true)) : [];
+    const exact =
+      alike.length > 1 ? alike.filter((each) => matchesWith(expectedRow, each, effects, outcome, specs)) : alike;
     if (exact.length > 0) return exact;
-    closest ??= pairUp(wants, changes).pairs;
-    const partner = closest.get(want);
+    closest ??= pairUp(expectedRows, changes).pairs;
+    const partner = closest.get(expectedRow);
     return partner ? [partner] : [];
   };
   return new Map(
-    wants.flatMap((want) => (want.defines ? [[want.defines, changesFor(want).map(({ row }) => row)]] : [])),
+    expectedRows.flatMap((expectedRow) =>
+      expectedRow.defines ? [[expectedRow.defines, changesFor(expectedRow).map(({ row }) => row)]] : [],
+    ),
   );
 }

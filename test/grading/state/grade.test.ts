@@ -194,14 +194,17 @@ describe("faults seen in other graders", () => {
 
   it("gives the same result in every host time zone", () => {
     const zone = process.env.TZ;
+    const offsets = new Set<number>();
     const verdicts = ["UTC", "Pacific/Kiritimati", "America/Adak"].map((name) => {
       process.env.TZ = name;
+      offsets.add(new Date("2026-03-02T12:00Z").getTimezoneOffset());
       return [{ max: "2026-03-02" }, { max: "2026-03-02T23:45" }, { max: "2026-03-09T00:00Z" }].map((from) =>
         passes(rental({ from: "2026-03-02T23:30" }), wanted({ from })),
       );
     });
     if (zone === undefined) delete process.env.TZ;
     else process.env.TZ = zone;
+    expect(offsets.size).toBe(3);
     expect(verdicts).toEqual(Array(3).fill([true, true, false]));
   });
 
@@ -219,26 +222,26 @@ describe("faults seen in other graders", () => {
 });
 
 describe("the state check", () => {
-  const run = (effects, expectation, aside?) =>
-    stateCheck(expectation, specs, aside).run({ effects, events: [], reply: "" }, undefined as never);
+  const run = (effects, expectation, gradeInThread?) =>
+    stateCheck(expectation, specs, gradeInThread).run({ effects, events: [], reply: "" }, undefined as never);
 
   it("gives the same result when it grades a large state in another thread", async () => {
     const rows = Array.from({ length: 80 }, (_, id) => ({ id, bike_id: `B-${id}` }));
     const expectation = [UNCHANGED, outcome({ created: { rentals: rows.map(({ bike_id }) => ({ bike_id })) } })];
-    const aside = vi.fn((...args) => inWorkerThread("grading/state/grade.js", gradePortably, ...args));
+    const gradeInThread = vi.fn((...args) => inWorkerThread("grading/state/grade.js", gradePortably, ...args));
     for (const made of [rows, rows.slice(1), rows.slice(0, 2)]) {
       const effects = made.map((row) => created("rentals", row));
-      const result = await run(effects, expectation, aside);
+      const result = await run(effects, expectation, gradeInThread);
       expect(result).toEqual(run(effects, expectation));
       expect(result.outcomes[0]).toBe(expectation[1]);
     }
-    expect(aside).toHaveBeenCalledTimes(2);
+    expect(gradeInThread).toHaveBeenCalledTimes(2);
   });
 
   it("fails a state that the search could not settle, and flags it", async () => {
     const effects = Array.from({ length: 5000 }, (_, id) => created("rentals", { id }));
-    const aside = async (...args) => ({ ...gradePortably(...args), undecided: true });
+    const gradeInThread = async (...args) => ({ ...gradePortably(...args), undecided: true });
     const expectation = [outcome({ created: { rentals: [{ bike_id: "B" }] } })];
-    expect(await run(effects, expectation, aside)).toMatchObject({ passed: false, flags: ["undecided"] });
+    expect(await run(effects, expectation, gradeInThread)).toMatchObject({ passed: false, flags: ["undecided"] });
   });
 });

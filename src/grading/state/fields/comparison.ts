@@ -1,3 +1,4 @@
+// Defines when two values are equal under a table's options: `ignore`, `unordered`, `decimal` and `datetime`.
 import {
   isJsonObject,
   type Json,
@@ -9,12 +10,15 @@ import {
   WHOLE_ROW,
 } from "../../../world/index.js";
 import { parseDecimal } from "./decimal.js";
-import { momentText } from "./moment.js";
+import { momentFingerprint } from "./moment.js";
 
-/** A table's options, or what its dotted paths say about the parts of one field. */
+/** A table's options or, inside a field, the remainders of the dotted paths that lead into that field. */
 type Options = Pick<TableSpec, "ignore" | "unordered" | "decimal" | "datetime">;
 
-/** How one value is compared. `decimal` and `datetime` reach every value inside it; `unordered` only its outermost list. */
+/**
+ * How one value is compared. `decimal` and `datetime` apply to every value inside it, and `unordered` only to its
+ * outermost list.
+ */
 export interface Comparison {
   readonly decimal: boolean;
   readonly datetime: boolean;
@@ -57,14 +61,14 @@ export function comparisonOf(options: Options, field: string): Comparison {
   };
 }
 
-/** For the items of a list. */
-export function inside(comparison: Comparison): Comparison {
+/** Returns the comparison for the items of a list. */
+export function comparisonForItems(comparison: Comparison): Comparison {
   return comparison.unordered ? { ...comparison, unordered: false } : comparison;
 }
 
-/** For the value under one key of a map. */
-export function under(comparison: Comparison, key: string): Comparison {
-  if (!comparison.parts) return inside(comparison);
+/** Returns the comparison for the value under one key of a map. */
+export function comparisonForKey(comparison: Comparison, key: string): Comparison {
+  if (!comparison.parts) return comparisonForItems(comparison);
   const { decimal, datetime, unordered, parts } = comparisonOf(comparison.parts, key);
   return { decimal: decimal || comparison.decimal, datetime: datetime || comparison.datetime, unordered, parts };
 }
@@ -78,11 +82,14 @@ export function withoutIgnoredParts(value: Json, comparison: Comparison): Json {
   if (!comparison.parts) return value;
   if (Array.isArray(value)) return value.map((item) => withoutIgnoredParts(item, comparison));
   if (!isJsonObject(value)) return value;
-  const kept = (key: string): [string, Json] => [key, withoutIgnoredParts(fieldOf(value, key), under(comparison, key))];
+  const kept = (key: string): [string, Json] => [
+    key,
+    withoutIgnoredParts(fieldOf(value, key), comparisonForKey(comparison, key)),
+  ];
   return Object.fromEntries(comparedKeys(value, comparison).map(kept));
 }
 
-/** Null when absent, also for a field named like a member of Object.prototype. */
+/** Returns a row's field, or null if it is absent. Inherited names such as `constructor` count as absent. */
 export function fieldOf(row: Row, field: string): Json {
   return Object.hasOwn(row, field) ? (row[field] ?? null) : null;
 }
@@ -96,12 +103,16 @@ export function isGeneratedKey(spec: TableSpec, field: string): boolean {
   return spec.generated && spec.key[0] === field;
 }
 
+/** The row's fields that are compared and not null. */
 export function writtenFields(row: Row, spec: TableSpec): string[] {
   return Object.keys(row).filter((field) => fieldOf(row, field) !== null && isCompared(spec, field));
 }
 
 const BEYOND_ASCII = /[\u0080-\uffff]/;
-/** Normalising sorts a run of marks in quadratic time, so a run longer than any language writes goes in pieces. */
+/**
+ * Normalising takes quadratic time on a run of combining marks, so a run that is longer than any language needs is
+ * normalised in pieces.
+ */
 const MANY_MARKS = /(\p{M}{64})/u;
 
 export function nfc(text: string): string {
@@ -112,24 +123,26 @@ export function nfc(text: string): string {
     .join("");
 }
 
-/** Two values are equal under a comparison exactly when their fingerprints are. */
+/**
+ * Returns a canonical text for a value. Two values are equal under a comparison exactly when their fingerprints are.
+ */
 export function fingerprint(value: Json | undefined, comparison: Comparison): string {
   const amount = comparison.decimal ? parseDecimal(value) : undefined;
   if (amount) return `#${amount.sign}.${amount.digits}e${amount.exponent}`;
   if (typeof value === "string") {
-    const moment = comparison.datetime ? momentText(value) : undefined;
+    const moment = comparison.datetime ? momentFingerprint(value) : undefined;
     if (moment) return moment;
     const text = nfc(value);
     return `${text.length}"${text}`;
   }
   if (Array.isArray(value)) {
-    const items = value.map((item) => fingerprint(item, inside(comparison)));
+    const items = value.map((item) => fingerprint(item, comparisonForItems(comparison)));
     return `[${comparison.unordered ? items.sort() : items}]`;
   }
   if (!isJsonObject(value)) return String(value ?? null);
   const entries = comparedKeys(value, comparison)
     .filter((key) => fieldOf(value, key) !== null)
-    .map((key) => `${fingerprint(key, STRICT)}:${fingerprint(value[key], under(comparison, key))}`);
+    .map((key) => `${fingerprint(key, STRICT)}:${fingerprint(value[key], comparisonForKey(comparison, key))}`);
   return `{${entries.sort()}}`;
 }
 
@@ -151,7 +164,7 @@ export function keySource(specs: TableSpecs, table: string, field: string): stri
   return table;
 }
 
-/** Names one generated key among those of all tables. */
+/** Returns an id for a generated key that is unique across tables. The grader's variables named `id` hold these. */
 export function keyId(table: string | undefined, key: Json): string {
   return `${table}\0${fingerprint(key, STRICT)}`;
 }

@@ -9,7 +9,7 @@ export interface Decimal {
 
 const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,9}))?$/;
 
-/** A number is read as the digits that JSON would print for it. */
+/** Parses a number or numeric text without rounding. A number is read as the digits that JSON would print for it. */
 export function parseDecimal(value: unknown): Decimal | undefined {
   if (typeof value !== "string" && !isNumber(value)) return undefined;
   const [, sign, whole = "", fraction = "", power = "0"] = DECIMAL.exec(String(value)) ?? [];

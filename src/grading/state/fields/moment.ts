@@ -2,9 +2,9 @@ import type { Json } from "../../../world/index.js";
 
 /** A date, a time of day, or both, as written. */
 export interface Moment {
-  /** Seconds at the start of the day; absent in a time of day. */
+  /** The start of the day, in seconds since 1970. Undefined for a time of day without a date. */
   readonly day: number | undefined;
-  /** Whole seconds into the day; absent in a date. */
+  /** Whole seconds into the day. Undefined for a date without a time. */
   readonly time: number | undefined;
   /** The digits after the seconds' point, without zeros at the end. */
   readonly fraction: string;
@@ -33,20 +33,26 @@ export function parseMoment(value: Json | undefined): Moment | undefined {
   return { day, time, fraction: digits.slice(0, length), offset: zone === undefined ? undefined : offset };
 }
 
-/** The moment as a `datetime` field means it: a date is its first instant, and a time without a zone is in UTC. */
-export function filledIn({ day, time = 0, fraction, offset = 0 }: Moment): Moment {
+/**
+ * Fills in missing parts as a `datetime` field does: a date means its first instant, and a time without a zone is in
+ * UTC.
+ */
+export function withDefaultParts({ day, time = 0, fraction, offset = 0 }: Moment): Moment {
   return { day, time, fraction, offset };
 }
 
-/** Equal for two spellings of one moment in a `datetime` field. Undefined for a value that is no date or time. */
-export function momentText(value: Json | undefined): string | undefined {
+/** Returns a text that is the same for all spellings of one moment. Undefined if the value is not a date or a time. */
+export function momentFingerprint(value: Json | undefined): string | undefined {
   const moment = parseMoment(value);
   if (!moment) return undefined;
   const { day, time = 0, fraction, offset = 0 } = moment;
   return `${day === undefined ? "T" : "@"}${(day ?? 0) + time - offset}.${fraction}`;
 }
 
-/** Compares the parts that the bound has, so the host's time zone never fills one in. NaN if the value lacks one. */
+/**
+ * Compares only the parts that the bound has, so the host's time zone never matters. Returns NaN if the value lacks one
+ * of those parts.
+ */
 export function compareMoments(value: Moment, bound: Moment): number {
   const gap = (part: "day" | "time" | "offset"): number =>
     bound[part] === undefined ? 0 : (value[part] ?? Number.NaN) - bound[part];

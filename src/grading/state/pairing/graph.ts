@@ -1,17 +1,20 @@
+// The vertices of the reference graph, and two general graph algorithms: connected components and colour refinement.
 import { groupBy } from "../../group-by.js";
-import type { Spend } from "./budget.js";
+import type { ChargeSteps } from "./budget.js";
 
 /** A row or a generated key, on the expected side or the actual one. */
 export interface Vertex {
   readonly expected: boolean;
-  /** The position of the row among the wants or the changes; -1 for a key. */
+  /** The row's index among the expected rows or the changes, or -1 for a key. */
   readonly index: number;
-  readonly edges: { readonly slot: number; readonly to: Vertex }[];
+  /** Edges join rows to the keys that they hold, and are stored at both ends. `type` numbers the field and position. */
+  readonly edges: { readonly type: number; readonly to: Vertex }[];
 }
 
-/** The vertices in play. Only vertices of one colour can be partners. */
+/** The colour of each vertex that is still to be paired. Only vertices of the same colour can be partners. */
 export type Colouring = ReadonlyMap<Vertex, number>;
 
+/** Returns the connected components, each in breadth-first order. Neighbours that are not among `items` are ignored. */
 export function components<T>(items: Iterable<T>, neighbours: (item: T) => Iterable<T>): T[][] {
   const unseen = new Set(items);
   const found: T[][] = [];
@@ -24,23 +27,30 @@ export function components<T>(items: Iterable<T>, neighbours: (item: T) => Itera
   return found;
 }
 
-/** Splits colours until all vertices of a colour have the same edges to each other colour. Returns the classes. */
-export function refine(colouring: Colouring, spend: Spend): Set<Vertex>[] {
+/**
+ * Colour refinement (one-dimensional Weisfeiler-Leman). Splits the colour classes, or cells, until all vertices of a
+ * cell have the same number of edges of each type into every cell, and returns the cells. An isomorphism can only map a
+ * vertex to one in the same cell.
+ */
+export function refine(colouring: Colouring, charge: ChargeSteps): Set<Vertex>[] {
   const cells = [...groupBy(colouring.keys(), (vertex) => colouring.get(vertex)).values()].map((cell) => new Set(cell));
   const cellOf = new Map<Vertex, Set<Vertex>>();
   for (const cell of cells) for (const vertex of cell) cellOf.set(vertex, cell);
-  // The part that stays in a split cell needs no second turn: the whole and the other parts determine its edges.
+  // `cells` is also the work queue: each cell is used once to split the others, and new cells are appended. The part
+  // that stays behind in a split needs no second turn, since its edges follow from those of the whole and the other
+  // parts.
   for (const splitter of cells) {
-    const slots = new Map<Vertex, number[]>();
+    const edgeTypes = new Map<Vertex, number[]>();
     for (const { edges } of splitter) {
-      spend(10 * (1 + edges.length));
-      for (const { slot, to } of edges) {
-        if (slots.has(to)) slots.get(to)?.push(slot);
-        else if (cellOf.has(to)) slots.set(to, [slot]);
+      charge(10 * (1 + edges.length));
+      for (const { type, to } of edges) {
+        if (edgeTypes.has(to)) edgeTypes.get(to)?.push(type);
+        else if (cellOf.has(to)) edgeTypes.set(to, [type]);
       }
     }
-    for (const [cell, touched] of groupBy(slots.keys(), (vertex) => cellOf.get(vertex) as Set<Vertex>)) {
-      const parts = [...groupBy(touched, (vertex) => slots.get(vertex)?.sort().join()).values()];
+    for (const [cell, touched] of groupBy(edgeTypes.keys(), (vertex) => cellOf.get(vertex) as Set<Vertex>)) {
+      const parts = [...groupBy(touched, (vertex) => edgeTypes.get(vertex)?.sort().join()).values()];
+      // The vertices without an edge to the splitter stay in the cell. If there are none, the largest part stays.
       if (touched.length === cell.size) parts.sort((a, b) => a.length - b.length).pop();
       for (const part of parts) {
         const split = new Set(part);

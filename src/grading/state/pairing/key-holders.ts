@@ -1,31 +1,36 @@
+// Prepares the actual side for the label search: which changes hold each new key, and which keys are interchangeable.
 import { groupBy } from "../../group-by.js";
 import type { Changes } from "../changes.js";
-import type { ExpectedRow, WantedField } from "../expectation.js";
+import type { ExpectedField, ExpectedRow } from "../expectation.js";
 import { fieldOf, fingerprint, keyId, STRICT } from "../fields/comparison.js";
 import type { Pattern } from "../fields/pattern.js";
 import type { Candidates } from "./candidates.js";
 import { actualLinks } from "./links.js";
 
-/** A change that holds a new key in a field where some want has one of the labels. */
+/** A change that holds a new key, in a field where some expected row has one of the labels. */
 interface Holder {
   readonly target: string;
   readonly row: number;
-  readonly field: WantedField;
+  readonly field: ExpectedField;
 }
 
 export interface KeyHolders {
+  /** The holders of each new key. */
   readonly holders: ReadonlyMap<string, readonly Holder[]>;
-  /** Keys with the same number can be swapped without any want noticing, so a search need try only one of them. */
-  readonly twins: ReadonlyMap<string, number>;
+  /**
+   * Each new key's equivalence class. No expected row can tell two keys of one class apart, so a search needs to try
+   * only one of them.
+   */
+  readonly keyClasses: ReadonlyMap<string, number>;
 }
 
 export function keyHolders(
-  wants: readonly ExpectedRow[],
+  expectedRows: readonly ExpectedRow[],
   labels: ReadonlySet<string>,
   { list, newIds }: Changes,
   candidates: Candidates,
 ): KeyHolders {
-  const labelled = wants.flatMap(({ table, fields }) =>
+  const labelled = expectedRows.flatMap(({ table, fields }) =>
     fields.filter((field) => field.labels.some((label) => labels.has(label))).map((field) => ({ table, field })),
   );
   const distinct = new Map(labelled.map((entry) => [`${entry.table}\0${entry.field.name}`, entry]));
@@ -41,7 +46,11 @@ export function keyHolders(
   );
 
   const sets = [...new Set(candidates.of)];
-  const seenFrom = (id: string, row: number): string => {
+  /**
+   * Describes a holder from one key's point of view: the candidate sets that it is in, and its references with that key
+   * masked. Two keys whose holders have the same descriptions can be swapped.
+   */
+  const describeHolder = (id: string, row: number): string => {
     const values = (fields[row] ?? []).map(({ name, source }) => {
       const value = fieldOf(list[row]?.row ?? {}, name);
       const masked = (item: typeof value): string => (keyId(source, item) === id ? "*" : fingerprint(item, STRICT));
@@ -49,18 +58,19 @@ export function keyHolders(
     });
     return JSON.stringify([sets.map((set) => Number(set.has(row))).join(""), values]);
   };
-  const blind = labelled.every(({ field }) => seesOnlyLabels(field.pattern, field.source, newIds, false));
-  const alike = groupBy(newIds, (id) =>
-    blind
+  // If some pattern can see a key's own value, swapping keys could change a match, so each key is a class of its own.
+  const keysAreOpaque = labelled.every(({ field }) => seesOnlyLabels(field.pattern, field.source, newIds, false));
+  const classes = groupBy(newIds, (id) =>
+    keysAreOpaque
       ? (holders.get(id) ?? [])
-          .map(({ row }) => seenFrom(id, row))
+          .map(({ row }) => describeHolder(id, row))
           .sort()
           .join()
       : id,
   );
   return {
     holders,
-    twins: new Map([...alike.values()].flatMap((ids, index) => ids.map((id) => [id, index] as const))),
+    keyClasses: new Map([...classes.values()].flatMap((ids, index) => ids.map((id) => [id, index] as const))),
   };
 }
 

@@ -2,33 +2,40 @@ import { groupBy } from "../../group-by.js";
 import { matchAll } from "../bipartite-matching.js";
 import type { Change, Changes } from "../changes.js";
 import { type ExpectedRow, fits } from "../expectation.js";
-import type { Spend } from "./budget.js";
+import type { ChargeSteps } from "./budget.js";
 import type { Candidates } from "./candidates.js";
 import { components } from "./graph.js";
 import { keyHolders } from "./key-holders.js";
-import { wantedLinks } from "./links.js";
+import { expectedLinks } from "./links.js";
 import { symmetryFinder } from "./symmetry.js";
 
-/** A chain narrows by one link a round, which the search does more cheaply. */
-const NARROWING_ROUNDS = 3;
+/** In a chain of references, each round prunes only one more link, which the search itself does more cheaply. */
+const MAX_PROPAGATION_ROUNDS = 3;
 
 /**
- * The general search, for labels under `one_of` and for look-alike rows of which only some name a reference.
- * It narrows each label to the keys whose holders can take the label's holders, then binds one label at a time for
- * as long as both the rows and the labels can still be paired.
+ * Decides the cases that the reference graph can't express: labels under `one_of`, and look-alike rows of which only
+ * some name a reference. It treats them as a constraint satisfaction problem. The variables are the labels, the domain
+ * of each is the new keys, and no two labels may take the same key.
+ *
+ * 1. Propagation. For a few rounds, try one assignment of all labels in case it works, then remove from each domain the
+ *    keys that can't support the label.
+ * 2. Backtracking. Bind one label at a time. At each node, two bipartite matchings must still exist: labels to keys,
+ *    and expected rows to changes. Each starts from the parent node's matching.
+ * 3. Symmetry breaking. Try only one of several interchangeable keys (key-holders.ts). When a key fails for a label,
+ *    rule it out for the labels that are symmetric to that one (symmetry.ts).
  */
 export function searchLabels(
-  wants: readonly ExpectedRow[],
+  expectedRows: readonly ExpectedRow[],
   changes: Changes,
   candidates: Candidates,
-  spend: Spend,
+  charge: ChargeSteps,
 ): boolean {
-  const labels = neighboursTogether(wants);
+  const labels = labelsInSearchOrder(expectedRows);
   const ids = [...changes.newIds];
-  const { holders, twins } = keyHolders(wants, new Set(labels), changes, candidates);
+  const { holders, keyClasses } = keyHolders(expectedRows, new Set(labels), changes, candidates);
   const labelHolders = groupBy(
-    wants.flatMap(({ fields }, row) =>
-      fields.flatMap((field) => wantedLinks(field).map(({ target }) => ({ target, row, field }))),
+    expectedRows.flatMap(({ fields }, row) =>
+      fields.flatMap((field) => expectedLinks(field).map(({ target }) => ({ target, row, field }))),
     ),
     ({ target }) => target,
   );
@@ -37,9 +44,10 @@ export function searchLabels(
   const taken = new Set<string>();
 
   // A label that no row uses has no domain: its row takes whichever key is left.
-  const naming = (label: string, id: string): boolean =>
+  const canStandFor = (label: string, id: string): boolean =>
     bound.has(label) ? bound.get(label) === id : !taken.has(id) && (domains.get(label)?.has(id) ?? true);
-  const assuming = <T>(pairs: readonly (readonly [string, string])[], test: () => T): T => {
+  /** Runs `test` with these labels bound to these keys, and unbinds them afterwards. */
+  const withBindings = <T>(pairs: readonly (readonly [string, string])[], test: () => T): T => {
     for (const [label, id] of pairs) {
       bound.set(label, id);
       taken.add(id);
@@ -51,73 +59,78 @@ export function searchLabels(
     }
     return result;
   };
-  const rowFits = (w: number, c: number): boolean => {
-    spend(1);
-    if (!candidates.of[w]?.has(c)) return false;
-    const want = wants[w] as ExpectedRow;
-    spend(4 + want.uses.length ** 2);
-    return fits(want, changes.list[c] as Change, naming);
+  const rowFits = (e: number, c: number): boolean => {
+    charge(1);
+    if (!candidates.of[e]?.has(c)) return false;
+    const expectedRow = expectedRows[e] as ExpectedRow;
+    charge(4 + expectedRow.uses.length ** 2);
+    return fits(expectedRow, changes.list[c] as Change, canStandFor);
   };
   const labelFits = (l: number, r: number): boolean => {
-    spend(1);
-    return naming(labels[l] as string, ids[r] as string);
+    charge(1);
+    return canStandFor(labels[l] as string, ids[r] as string);
   };
-  const supported = (label: string, id: string): boolean => {
+  /** Whether each expected row that holds the label can get a change of its own that holds the key in that field. */
+  const isSupported = (label: string, id: string): boolean => {
     const left = labelHolders.get(label) ?? [];
     const right = holders.get(id) ?? [];
     const allowed = (l: number, r: number): boolean =>
       left[l]?.field.name === right[r]?.field.name && rowFits(left[l]?.row ?? 0, right[r]?.row ?? 0);
-    spend(3);
+    charge(3);
     if (left.length > right.length) return false;
-    return assuming([[label, id]], () => matchAll(left.length, right.length, allowed) !== undefined);
+    return withBindings([[label, id]], () => matchAll(left.length, right.length, allowed) !== undefined);
   };
-  let mirrorsOf: ReturnType<typeof symmetryFinder> | undefined;
-  const search = (depth: number, oldRows?: number[], oldKeys?: number[]): boolean => {
-    const keys = matchAll(labels.length, ids.length, labelFits, oldKeys);
-    const rows = keys && matchAll(wants.length, wants.length, rowFits, oldRows);
+  let symmetricTo: ReturnType<typeof symmetryFinder> | undefined;
+  const search = (depth: number, parentRows?: number[], parentKeys?: number[]): boolean => {
+    const keys = matchAll(labels.length, ids.length, labelFits, parentKeys);
+    const rows = keys && matchAll(expectedRows.length, expectedRows.length, rowFits, parentRows);
     const label = labels[depth];
     if (!rows || label === undefined) return rows !== undefined;
-    spend(ids.length);
-    const choices = [...(domains.get(label) ?? [])].filter((id) => !taken.has(id) && supported(label, id));
+    charge(ids.length);
+    const choices = [...(domains.get(label) ?? [])].filter((id) => !taken.has(id) && isSupported(label, id));
     const ruledOut: [Set<string>, string][] = [];
-    let mirrors: string[] | undefined;
-    for (const alike of groupBy(choices, (id) => twins.get(id)).values()) {
-      if (assuming([[label, alike[0] as string]], () => search(depth + 1, rows, keys))) return true;
-      // Without this, look-alike groups of rows would be tried in every order before a wrong state is known as one.
-      mirrorsOf ??= symmetryFinder(wants, spend);
-      mirrors ??= mirrorsOf(label, bound);
-      if (mirrors.length === 0) continue;
-      for (const each of [label, ...mirrors]) {
+    let symmetric: string[] | undefined;
+    for (const equivalentKeys of groupBy(choices, (id) => keyClasses.get(id)).values()) {
+      if (withBindings([[label, equivalentKeys[0] as string]], () => search(depth + 1, rows, keys))) return true;
+      // Without symmetry breaking, a wrong state would be rejected only after trying look-alike rows in every order.
+      symmetricTo ??= symmetryFinder(expectedRows, charge);
+      symmetric ??= symmetricTo(label, bound);
+      if (symmetric.length === 0) continue;
+      for (const each of [label, ...symmetric]) {
         const domain = domains.get(each);
-        for (const id of alike) if (domain?.delete(id)) ruledOut.push([domain, id]);
+        for (const id of equivalentKeys) if (domain?.delete(id)) ruledOut.push([domain, id]);
       }
       if (!matchAll(labels.length, ids.length, labelFits, keys)) break;
     }
+    // These keys were ruled out only under the current bindings, so restore them before backtracking.
     for (const [domain, id] of ruledOut) domain.add(id);
     return false;
   };
 
-  for (let round = 0, narrowed = true; narrowed && round < NARROWING_ROUNDS; round++) {
+  for (let round = 0, narrowed = true; narrowed && round < MAX_PROPAGATION_ROUNDS; round++) {
     const guess = matchAll(labels.length, ids.length, labelFits);
     if (!guess) return false;
     const pairs = labels.map((label, l) => [label, ids[guess[l] as number] as string] as const);
-    if (assuming(pairs, () => matchAll(wants.length, wants.length, rowFits))) return true;
+    if (withBindings(pairs, () => matchAll(expectedRows.length, expectedRows.length, rowFits))) return true;
     narrowed = false;
     for (const [label, domain] of domains) {
-      for (const id of domain) if (!supported(label, id)) narrowed = domain.delete(id);
+      for (const id of domain) if (!isSupported(label, id)) narrowed = domain.delete(id);
     }
   }
   return search(0);
 }
 
-/** The used labels, ordered so that a wrong choice is contradicted soon after it is made. */
-function neighboursTogether(wants: readonly ExpectedRow[]): string[] {
-  const rows = wants.map(({ defines, uses }) => (defines === undefined ? uses : [defines, ...uses]));
+/**
+ * Orders the labels that rows refer to: breadth first through the rows that share them, largest component first.
+ * Related labels are then bound one after another, so a wrong choice fails early.
+ */
+function labelsInSearchOrder(expectedRows: readonly ExpectedRow[]): string[] {
+  const rows = expectedRows.map(({ defines, uses }) => (defines === undefined ? uses : [defines, ...uses]));
   const rowsOf = groupBy(
     rows.flatMap((row) => row.map((label) => ({ label, row }))),
     ({ label }) => label,
   );
-  const used = wants.flatMap(({ uses }) => uses);
+  const used = expectedRows.flatMap(({ uses }) => uses);
   return components(used, (label) => (rowsOf.get(label) ?? []).flatMap(({ row }) => row))
     .sort((a, b) => b.length - a.length)
     .flat();

@@ -15,7 +15,7 @@ import { isLabel, matcherOf } from "../fields/pattern.js";
 import { checkValue, type Report } from "./matcher-problems.js";
 
 export interface ExpectationProblem {
-  /** The outcome's index, then the way to the value: `[0, "created", "rentals", 1, "rider_id"]`. */
+  /** The outcome's index, then the path to the value: `[0, "created", "rentals", 1, "rider_id"]`. */
   readonly path: Path;
   readonly message: string;
 }
@@ -30,14 +30,14 @@ interface Entry {
   at(field?: string): Path;
 }
 
-/** Mistakes that would make an expectation pass or fail for another reason than its author meant. */
+/** Finds the mistakes that would make an expectation pass or fail for a reason that its author didn't intend. */
 export function expectationProblems(expectation: Expectation, specs: TableSpecs): ExpectationProblem[] {
   if (expectation.length === 0) return [{ path: [], message: "No outcome is listed. Add one, or write unchanged." }];
   const problems: ExpectationProblem[] = [];
   for (const [index, outcome] of expectation.entries()) {
     const report: Report = (path, message) => problems.push({ path: [index, ...path], message });
     const entries = entriesOf(outcome, specs, report);
-    const labels = definitions(entries, report);
+    const labels = definedLabels(entries, report);
     const keys = new Set<string>();
     for (const entry of entries) {
       const problem = rowProblem(entry) ?? repeatProblem(entry, keys);
@@ -78,8 +78,8 @@ function entriesOf(outcome: Outcome, specs: TableSpecs, report: Report): Entry[]
   return entries;
 }
 
-/** Each label with the table of the row that it stands for. */
-function definitions(entries: readonly Entry[], report: Report): Map<string, string> {
+/** Maps each label to the table of the row that defines it, and reports labels that are defined twice. */
+function definedLabels(entries: readonly Entry[], report: Report): Map<string, string> {
   const labels = new Map<string, string>();
   for (const { kind, table, spec, row, at } of entries) {
     const label = fieldOf(row, spec.key[0] ?? "");
@@ -105,9 +105,9 @@ function rowProblem({ kind, table, spec: { key }, row }: Entry): string | undefi
 
 function repeatProblem({ table, spec, row }: Entry, seen: Set<string>): string | undefined {
   const key = spec.key.map((field) => fieldOf(row, field));
-  const isOpen = (part: Json): boolean =>
+  const isPattern = (part: Json): boolean =>
     (typeof part === "object" && !isNumber(part)) || (spec.generated && isLabel(part));
-  if (key.length === 0 || key.some(isOpen)) return;
+  if (key.length === 0 || key.some(isPattern)) return;
   const text = fingerprint([table, key], STRICT);
   if (seen.has(text))
     return `Row ${key.join(", ")} of ${table} is listed twice. A row has one effect; merge the entries.`;
@@ -131,11 +131,11 @@ function checkField(entry: Entry, field: string, specs: TableSpecs, labels: Map<
   if (typeof value !== "object" && !isLabel(value)) return;
   const scope = labelScope(specs, table, field);
   const labelProblem = (label: string): string | undefined => {
-    const home = labels.get(label);
+    const labelTable = labels.get(label);
     const asText = `For the text itself, write {equals: "${label}"}.`;
     if (!scope)
       return (
-        home &&
+        labelTable &&
         `${field} is not a reference, so ${label} is plain text. Add it to the references of ${table}. ${asText}`
       );
     if (scope.table === undefined)
@@ -143,11 +143,11 @@ function checkField(entry: Entry, field: string, specs: TableSpecs, labels: Map<
     if (kind === "deleted" || (kind === "updated" && spec.key.includes(field))) {
       return `${label} stands for a new row, but this row existed before. Write its real key.`;
     }
-    if (home === undefined) {
+    if (labelTable === undefined) {
       return `${label} is never defined. Put it in the key of a created ${scope.table} row.${didYouMean(label, labels.keys())}`;
     }
-    if (home === scope.table) return undefined;
-    return `${label} labels a row of ${home}, but ${field} refers to ${scope.table}. Use the label of a ${scope.table} row.`;
+    if (labelTable === scope.table) return undefined;
+    return `${label} labels a row of ${labelTable}, but ${field} refers to ${scope.table}. Use the label of a ${scope.table} row.`;
   };
   checkValue(value, at(field), {
     comparison: comparisonOf(spec, field),

@@ -5,7 +5,7 @@ import { isCompared, specOf } from "../fields/comparison.js";
 const OPTIONS = ["ignore", "decimal", "datetime", "unordered"] as const;
 type Option = (typeof OPTIONS)[number];
 
-/** What to write for a name in the notation of a glob, of JSONPath or of a list in one string. */
+/** Suggests a fix for a field name that is written as a glob, as JSONPath, or as several names in one string. */
 function notationFix(name: string, option: Option): string | undefined {
   if (/^(\*+|\.\*|true)$/.test(name)) {
     return option === "ignore" ? 'To ignore the whole table, write "ignore: true".' : "List each field by its name.";
@@ -29,7 +29,7 @@ function columnProblem(name: string, table: string, columns: NonNullable<TableSp
   return columns[holder] === "json" ? undefined : `${holder} is not a JSON column, so it has no parts.`;
 }
 
-function whyIdle(name: string, option: Option, table: string, spec: TableSpec): string | undefined {
+function whyIneffective(name: string, option: Option, table: string, spec: TableSpec): string | undefined {
   if (!spec.columns || !Object.hasOwn(spec.columns, name)) {
     const problem = notationFix(name, option) ?? (spec.columns && columnProblem(name, table, spec.columns));
     if (problem) return problem;
@@ -42,7 +42,7 @@ function whyIdle(name: string, option: Option, table: string, spec: TableSpec): 
   return isBoth ? "It is under decimal too. Keep one of the two." : undefined;
 }
 
-/** The options of tables that do nothing, or not what their author meant. Paths start at the table's name. */
+/** Finds the table options that do nothing, or not what their author meant. Each path starts with the table's name. */
 export function ineffectiveOptions(specs: TableSpecs): Problem[] {
   return Object.entries(specs).flatMap(([table, spec]) => {
     if (spec.ignored) {
@@ -51,7 +51,7 @@ export function ineffectiveOptions(specs: TableSpecs): Problem[] {
     }
     const names = OPTIONS.flatMap((option) =>
       (spec[option] ?? []).flatMap((name) => {
-        const why = whyIdle(name, option, table, spec);
+        const why = whyIneffective(name, option, table, spec);
         return why ? [{ path: [table, option], message: `${quote(name)} does nothing here. ${why}` }] : [];
       }),
     );

@@ -1,7 +1,8 @@
+// Finds malformed and misspelt matchers in an expected value, and says how to fix each.
 import { distance } from "fastest-levenshtein";
 import type { Path } from "../../../errors/index.js";
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../../world/index.js";
-import { type Comparison, fieldOf, under } from "../fields/comparison.js";
+import { type Comparison, comparisonForKey, fieldOf } from "../fields/comparison.js";
 import { boundOf, compareToBound, MATCHERS, matcherOf } from "../fields/pattern.js";
 
 export type Report = (path: Path, message: string) => void;
@@ -16,7 +17,10 @@ const SYNONYMS = new Map([
 ]);
 const AS_DATA = "For a map that is plain data, write {equals: {…}}.";
 
-/** Short names are a letter away from ordinary words, so only the long ones are matched by distance. */
+/**
+ * Guesses which matcher a key was meant to be. Short names are one letter away from ordinary words, so only the long
+ * ones are matched by edit distance.
+ */
 function intendedMatcher(key: string): string | undefined {
   const word = key.toLowerCase().replace(/[-_$ ]/g, "");
   if (MATCHERS.includes(word)) return word;
@@ -51,7 +55,7 @@ export function checkValue(
   if (problem) report(path, problem);
   else if (matcher === undefined || matcher === "one_of" || matcher === "contains") {
     for (const key of Object.keys(value)) {
-      const inner = matcher ? context : { ...context, comparison: under(comparison, key) };
+      const inner = matcher ? context : { ...context, comparison: comparisonForKey(comparison, key) };
       checkValue(fieldOf(value, key), [...path, key], inner);
     }
   }

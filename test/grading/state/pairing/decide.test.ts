@@ -15,15 +15,18 @@ function permutations(count) {
 /** The rules, restated with no thought for speed. Row i is labelled $i, and order[i] is the key of its partner. */
 function oracle(wanted, actual) {
   return permutations(wanted.length).some((order) => {
-    const ok = (want, value, field) => {
-      if (typeof want === "string" && want.startsWith("$")) return value === order[want.slice(1)];
-      if (Array.isArray(want)) {
-        const orders = field === "set" ? permutations(want.length) : [[...want.keys()]];
-        return want.length === value.length && orders.some((to) => want.every((item, i) => ok(item, value[to[i]])));
+    const ok = (expectedRow, value, field) => {
+      if (typeof expectedRow === "string" && expectedRow.startsWith("$")) return value === order[expectedRow.slice(1)];
+      if (Array.isArray(expectedRow)) {
+        const orders = field === "set" ? permutations(expectedRow.length) : [[...expectedRow.keys()]];
+        return (
+          expectedRow.length === value.length &&
+          orders.some((to) => expectedRow.every((item, i) => ok(item, value[to[i]])))
+        );
       }
-      if (want?.one_of) return want.one_of.some((item) => ok(item, value));
-      if (want?.contains) return value.some((item) => ok(want.contains, item));
-      return want?.any === true || want === value;
+      if (expectedRow?.one_of) return expectedRow.one_of.some((item) => ok(item, value));
+      if (expectedRow?.contains) return value.some((item) => ok(expectedRow.contains, item));
+      return expectedRow?.any === true || expectedRow === value;
     };
     return wanted.every((row, i) => Object.keys(row).every((f) => ok(row[f], actual[order[i]][f], f)));
   });
