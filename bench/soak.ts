@@ -166,6 +166,6 @@ try {
     "The server did not return to where it began.",
   );
 } finally {
-  for (const line of abandoned) line.socket.destroy();
+  for (const client of abandoned) client.socket.destroy();
   await server.stop();
 }

@@ -23,7 +23,7 @@ async function measure(server: ChildServer, scripts: readonly Buffer[][]): Promi
   };
   // Sessions start at different points of their scripts, so that resets are spread as they are in service.
   for (let step = 0; step <= SEARCHES_PER_SCRIPT; step++) {
-    await Promise.all(clients.map((line, at) => at % (SEARCHES_PER_SCRIPT + 1) >= step && line.ask(frameFor(at))));
+    await Promise.all(clients.map((client, at) => at % (SEARCHES_PER_SCRIPT + 1) >= step && client.ask(frameFor(at))));
   }
   const rounds: number[][] = [];
   // Resets come on top of the rate of calls.

@@ -7,7 +7,7 @@ import type { EpisodeSettings } from "../options.js";
 import { firstText, type ServerInstance } from "./server-instance.js";
 import type { EpisodeServers, Toolset } from "./server-pool.js";
 
-/** Routes one episode's tool calls to its servers, exactly as the benchmark's Session Proxy does. */
+/** Routes one episode's tool calls to its servers, as the benchmark's Session Proxy does. */
 export class ThinkingBoxBackend implements Backend {
   readonly tools: readonly ToolSpec[];
   /** The latest direct response of each tool. That is a message to the user, made from a result by a template. */
