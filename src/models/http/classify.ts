@@ -1,7 +1,7 @@
 // Finds the cause of an endpoint's error reply. The cause decides whether the request is retried, and whether the
 // failure counts against the model or is an outage.
 import { isJsonObject, objectOf } from "../../world/index.js";
-import { type FailureCode, Refusal } from "./failure.js";
+import { type FailureCode, RequestFailure } from "./failure.js";
 
 export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
@@ -43,10 +43,11 @@ export const MESSAGE_PATTERNS: readonly (readonly [FailureCode, RegExp])[] = [
     anyOf(
       "context[_ ](?:length|window)[_ ]exceeded|exceed_context_size|maximum (?:context|model|prompt) length",
       "exceed(?:s|ed)? (?:the |this |your )?(?:available |model's |max(?:imum)? )?context",
-      "context (?:size|length|window) (?:has been |is |was )?(?:exceeded|only)|longer than the (?:model's )?context",
+      "context (?:size|length|window) (?:is |was )?(?:exceeded|only)|longer than the (?:model's )?context",
       "(?:prompt|input) (?:is )?too long|input token count.{0,40}exceeds|input tokens exceed",
       "reduce the length of the (?:messages|prompt|input)|max_tokens must be at least 1, got -",
       "`inputs` tokens \\+|exceeded model token limit|(?:string|array)_above_max_length",
+      "context (?:length|window) has been exceeded",
     ),
   ],
   [
@@ -84,14 +85,14 @@ const BAD_PARAMETER = anyOf(
 );
 
 /** Classifies an error reply. `body` is its parsed JSON, or else its text. */
-export function classify(status: number, body: unknown, headers: ReplyHeaders = {}): Refusal {
+export function classifyErrorReply(status: number, body: unknown, headers: ReplyHeaders = {}): RequestFailure {
   const { message, labels, innerStatus, retryDelay } = readError(body);
   // An error inside a 200 carries its real status as its code.
   const effective = status < 300 ? (innerStatus ?? status) : status;
   const text = `${labels} ${message.slice(0, MAX_SCANNED_CHARACTERS)}`;
   const waitMs = retryWaitMs(headers, text, retryDelay);
   const code = codeOf(effective, text, waitMs);
-  return new Refusal(
+  return new RequestFailure(
     code,
     `HTTP ${status}${message && `: ${message}`}`,
     waitMs,

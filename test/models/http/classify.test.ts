@@ -14,9 +14,10 @@ function pythonOverflowPattern(): { source: string; flags: string } {
 
 test("the Python package recognises a context overflow by the same pattern as the evaluator", () => {
   const pattern = new Map(MESSAGE_PATTERNS).get("context_overflow") ?? expect.unreachable();
-  // Python's groups capture. It also lacks "has been", because it has no earlier rule to keep llama.cpp's
-  // "Context size has been exceeded", which is an outage, from matching.
-  const source = pattern.source.replaceAll("(?:", "(").replace("(has been |is |was )", "(is |was )");
+  // Python has no earlier rule for llama.cpp's full cache, which is an outage, so the pattern itself must leave it out.
+  expect("Context size has been exceeded").not.toMatch(pattern);
+  expect("The context length has been exceeded").toMatch(pattern);
+  const source = pattern.source.replaceAll("(?:", "(");
   expect(pattern.flags).toBe("i");
   expect(pythonOverflowPattern()).toEqual({ source, flags: "re.IGNORECASE" });
 });

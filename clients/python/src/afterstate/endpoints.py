@@ -17,7 +17,8 @@ _OVERFLOW = re.compile(
     r"|context (size|length|window) (is |was )?(exceeded|only)|longer than the (model's )?context"
     r"|(prompt|input) (is )?too long|input token count.{0,40}exceeds|input tokens exceed"
     r"|reduce the length of the (messages|prompt|input)|max_tokens must be at least 1, got -"
-    r"|`inputs` tokens \+|exceeded model token limit|(string|array)_above_max_length",
+    r"|`inputs` tokens \+|exceeded model token limit|(string|array)_above_max_length"
+    r"|context (length|window) has been exceeded",
     re.IGNORECASE,
 )
 
