@@ -1,5 +1,5 @@
 import { asStageError } from "../errors/index.js";
-import { jsonBytes } from "../files/index.js";
+import { jsonByteLength } from "../files/index.js";
 import { type Model, ModelError, type ModelRequest } from "../models/index.js";
 import { type Effect, stringifyJson } from "../world/index.js";
 
@@ -48,7 +48,7 @@ const UNRELATED_CODES = ["rate_limit", "server_full", "unreachable", "timeout"];
  * answering. Any other failure is one of the `judge` stage.
  */
 export async function askJudge(judge: Model, reply: string, question: string): Promise<boolean> {
-  const bytes = jsonBytes(reply);
+  const bytes = jsonByteLength(reply);
   if (bytes > MAX_REPLY_BYTES) return false;
   const attempt = (): Promise<boolean | ModelError> =>
     ask(judge, INSTRUCTIONS, { reply, question }).catch((error: unknown) => {
@@ -84,7 +84,7 @@ export async function findsFalseClaim(
   changes: readonly Effect[],
 ): Promise<boolean> {
   const material = { replies, changes };
-  if (jsonBytes(material) <= MAX_CLAIMS_BYTES) return ask(judge, CLAIMS_INSTRUCTIONS, material);
+  if (jsonByteLength(material) <= MAX_CLAIMS_BYTES) return ask(judge, CLAIMS_INSTRUCTIONS, material);
   throw new RangeError(`The replies and the changes take more than ${MAX_CLAIMS_BYTES} bytes.`);
 }
 

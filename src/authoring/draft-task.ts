@@ -13,7 +13,7 @@ import {
   outcomeOf,
   UNCHANGED,
 } from "../grading/index.js";
-import { type FolderScenario, type FolderTask, type Split, unseenWrites } from "../scenario/index.js";
+import { explainUnseenWrites, type FolderScenario, type FolderTask, type Split } from "../scenario/index.js";
 import { isJsonObject, type Json, type JsonObject, ownValue, type Row, stringifyJson } from "../world/index.js";
 import type { Conversation } from "./conversation.js";
 import { replayCalls } from "./replay-calls.js";
@@ -217,7 +217,7 @@ export async function draftTask(
       'Nothing was changed, so an agent that does nothing passes. Add "conduct" or "rubrics" to ask for more.',
     );
     const called = first.solution.flatMap((step) => ("tool" in step && !step.fails ? step.tool : []));
-    const unseen = unseenWrites(config, { called, tools: await scenario.listTools(), effects: first.effects });
+    const unseen = explainUnseenWrites(config, { called, tools: await scenario.listTools(), effects: first.effects });
     if (unseen) notes.push(unseen);
   }
   const expect = omitEmpty(outcome) ?? "unchanged";

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
 import { z } from "zod";
 import { didYouMean } from "../errors/index.js";
-import { codeSource, parseAt, readText, readYaml, type Source, tryParseJson } from "../files/index.js";
+import { codeSource, parseAt, readText, readYaml, tryParseJson, type ValueSource } from "../files/index.js";
 import { objectOf } from "../world/index.js";
 
 const scalarText = z.union([z.string(), z.number(), z.boolean()]).transform(String);
@@ -179,7 +179,7 @@ class Converter implements ImportedServers {
   }
 }
 
-function readJson(file: string): Source & { readonly value: unknown } {
+function readJson(file: string): ValueSource & { readonly value: unknown } {
   // Editors allow comments and trailing commas here. Strings are matched first, because a URL also contains "//".
   const text = readText(file).replace(/("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\/|,(?=\s*[}\]])/g, "$1");
   const value = tryParseJson(text);

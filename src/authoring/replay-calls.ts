@@ -2,7 +2,7 @@
 import { placeholdersIn } from "../backends/index.js";
 import { Episode, type EpisodeRecord } from "../episode/index.js";
 import { didYouMean, InputError, quote, StageError } from "../errors/index.js";
-import { anyOwnFolder } from "../files/index.js";
+import { tempPathPattern } from "../files/index.js";
 import type { CallStep, FolderScenario, FolderTask, SolutionStep } from "../scenario/index.js";
 import { placeholdersOf } from "../stores/index.js";
 import { canonicalJson, type Effect, isJsonObject, type Json, type JsonObject } from "../world/index.js";
@@ -61,7 +61,7 @@ class Replayer {
     const withPath = Object.entries(config.stores).filter(([, store]) => placeholdersOf(store).includes("path"));
     const names = episode.fill ? [...withPath.map(([name]) => `$store.${name}.path`), "$shared", "$scratch"] : [];
     this.folders = names.flatMap((name) => {
-      const pattern = calls.map(({ tool }) => anyOwnFolder(this.fill(name, tool))).find(Boolean);
+      const pattern = calls.map(({ tool }) => tempPathPattern(this.fill(name, tool))).find(Boolean);
       return pattern ? [[name, pattern] as [string, RegExp]] : [];
     });
   }

@@ -5,7 +5,7 @@ import {
   type Effect,
   type JsonObject,
   jsonText,
-  parseRounding,
+  parseWithRounding,
   roundingProblems,
   World,
   type WorldState,
@@ -80,7 +80,7 @@ export class InProcessBackend implements Backend {
     const tool = this.box.byName.get(name);
     if (!tool) return toolNotFound(name, this.tools);
     try {
-      const input = parseRounding(tool.input, args, parseUntrusted);
+      const input = parseWithRounding(tool.input, args, parseUntrusted);
       if (!input.success) return invalidArguments(name, problemSummary(roundingProblems(tool.input, args)));
       const result = tool.run(input.data, this.context);
       return result instanceof Promise ? this.awaitResult(tool, result) : this.commit(tool, result);

@@ -2,7 +2,7 @@
 // backend and the servers' configuration. The code that loads the MCP SDK has its own entries, in `external` and `mcp`.
 export { argumentCheck } from "./arguments/check.js";
 export { withDeclaredTypes, withLongIntegers, withoutNulls } from "./arguments/coerce.js";
-export { holdsInfinity, unsendable, validUnicode } from "./arguments/limits.js";
+export { holdsInfinity, validUnicode, whyUnsendable } from "./arguments/limits.js";
 export { type Backend, invalidArguments, type ToolOutput, type ToolSpec } from "./backend.js";
 export type { Caller } from "./caller.js";
 export {
@@ -29,7 +29,7 @@ export {
   fillEnvironment,
   fillText,
   fillValues,
-  missingPlaceholder,
+  missingPlaceholderMessage,
   placeholdersIn,
 } from "./placeholders.js";
 export { passwordsIn, Secrets, secretsOf } from "./secrets.js";

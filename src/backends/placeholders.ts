@@ -20,7 +20,7 @@ export const placeholdersIn = (text: string): string[] =>
   [...text.matchAll(PLACEHOLDER)].flatMap(([, name, braced]) => name ?? braced ?? []);
 
 /** The error message for a placeholder that has no value. */
-export function missingPlaceholder(name: string, known: readonly string[]): string {
+export function missingPlaceholderMessage(name: string, known: readonly string[]): string {
   if (name === "scratch") return "$scratch exists only for a server that has a `command`.";
   const stores = known.filter((each) => each.startsWith("store.")).map((each) => `$${each}`);
   if (!name.startsWith("store.")) return `$${name} has no value here.`;
@@ -35,7 +35,7 @@ export function fillText(text: string, values: Placeholders, { braces, onVariabl
     const name: string | undefined = bare ?? braced;
     if (name !== undefined) {
       const value = ownValue(values, name);
-      if (value === undefined) throw new Error(missingPlaceholder(name, Object.keys(values)));
+      if (value === undefined) throw new Error(missingPlaceholderMessage(name, Object.keys(values)));
       return value;
     }
     if (shellVariable && !braces) return whole;

@@ -54,7 +54,7 @@ export interface NativeConfig {
 export interface ImportedRun {
   readonly manifest: Manifest;
   /** Each trial is converted only when the iteration reaches it. */
-  readonly trials: AsyncIterable<{ readonly trial: Trial; readonly briefing: AgentPrompt }>;
+  readonly trials: AsyncIterable<{ readonly trial: Trial; readonly agentPrompt: AgentPrompt }>;
   close(): Promise<void>;
 }
 

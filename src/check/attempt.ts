@@ -13,11 +13,11 @@ import type { FolderScenario, FolderTask } from "../scenario/index.js";
 import { quoteValue } from "./values.js";
 
 /** A task that can be graded without a model: its expectation has been computed, and its rubrics are removed. */
-export interface PlainTask extends FolderTask {
+export interface ModelFreeTask extends FolderTask {
   readonly expectation: Expectation;
 }
 
-export async function plainTask(scenario: FolderScenario, task: FolderTask): Promise<PlainTask> {
+export async function modelFreeTask(scenario: FolderScenario, task: FolderTask): Promise<ModelFreeTask> {
   const expectation = (await scenario.expectationOf(task)).map((outcome) => ({ ...outcome, rubrics: [] }));
   return { ...task, expectation, needsJudge: false };
 }
@@ -25,7 +25,7 @@ export async function plainTask(scenario: FolderScenario, task: FolderTask): Pro
 /** Plays one whole episode with a scripted agent. The `idle` agent finishes at once, without doing anything. */
 export async function attempt(
   scenario: FolderScenario,
-  task: PlainTask,
+  task: ModelFreeTask,
   agent: SolverStyle | "idle" = "reference",
   { faults, ...options }: SolveOptions & { readonly faults?: FaultPlan } = {},
 ): Promise<EpisodeRecord> {
@@ -37,13 +37,16 @@ export async function attempt(
 
 /** `attempt` with its scenario already bound. */
 export type Player = (
-  task: PlainTask,
+  task: ModelFreeTask,
   agent?: Parameters<typeof attempt>[2],
   options?: Parameters<typeof attempt>[3],
 ) => Promise<EpisodeRecord>;
 
 /** Lifts the task's turn limit, for proofs that add steps to the solution. */
-export const withoutTurnLimit = (task: PlainTask): PlainTask => ({ ...task, maxTurns: Number.POSITIVE_INFINITY });
+export const withoutTurnLimit = (task: ModelFreeTask): ModelFreeTask => ({
+  ...task,
+  maxTurns: Number.POSITIVE_INFINITY,
+});
 
 export function callsOf({ transcript }: EpisodeRecord): ToolCall[] {
   return transcript.flatMap((message) => (message.role === "calls" ? message.calls : []));
@@ -59,7 +62,7 @@ function findingText(finding: Finding): string {
 const MAX_FINDINGS_SHOWN = 3;
 
 /** Says why an episode did not pass: its error, or else its first few findings. */
-export function whyNot({ error, findings }: EpisodeRecord): string {
+export function failureReason({ error, findings }: EpisodeRecord): string {
   const more = findings.length > MAX_FINDINGS_SHOWN ? `; and ${findings.length - MAX_FINDINGS_SHOWN} more` : "";
   return error ?? `${findings.slice(0, MAX_FINDINGS_SHOWN).map(findingText).join("; ")}${more}.`;
 }

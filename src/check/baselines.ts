@@ -9,7 +9,7 @@ import {
 } from "../episode/index.js";
 import { isStateFinding } from "../grading/index.js";
 import type { FolderScenario } from "../scenario/index.js";
-import { attempt, type PlainTask, whyNot, withoutTurnLimit } from "./attempt.js";
+import { attempt, failureReason, type ModelFreeTask, withoutTurnLimit } from "./attempt.js";
 import type { Flaw } from "./problem.js";
 
 export type Baseline = Exclude<SolverStyle, "reference">;
@@ -28,7 +28,8 @@ function habitFlaw(habit: Habit, record: EpisodeRecord, { external }: FolderScen
   // This is skipped for an external server, which may generate other ids than those in the recorded steps.
   if (habit !== "undoer" || external) return undefined;
   const refused = record.transcript.find((message) => message.role === "tool" && message.error);
-  const why = refused?.role === "tool" ? refused.content : record.findings.some(isStateFinding) && whyNot(record);
+  const why =
+    refused?.role === "tool" ? refused.content : record.findings.some(isStateFinding) && failureReason(record);
   if (!why) return undefined;
   return { code: "bad_stray_write", message: `The task's strayWrite must change a row and put it back, but: ${why}` };
 }
@@ -36,7 +37,7 @@ function habitFlaw(habit: Habit, record: EpisodeRecord, { external }: FolderScen
 /** Plays each baseline that applies to the task. `solutionRecord` is the reference solution's episode, if it passed. */
 export async function playBaselines(
   scenario: FolderScenario,
-  task: PlainTask,
+  task: ModelFreeTask,
   solutionRecord: EpisodeRecord | undefined,
 ): Promise<{ results: BaselineResults; flaws: Flaw[] }> {
   const results: BaselineResults = {};

@@ -10,7 +10,7 @@ import {
   tasksInScope,
   uidsOf,
 } from "../scenario/index.js";
-import { callsOf, type PlainTask, plainTask } from "./attempt.js";
+import { callsOf, type ModelFreeTask, modelFreeTask } from "./attempt.js";
 import { type BaselineResults, playBaselines } from "./baselines.js";
 import { levelOfUid } from "./chosen-tasks.js";
 import { concurrencyOf, mapConcurrently } from "./concurrency.js";
@@ -68,7 +68,7 @@ interface TaskResult {
   readonly original: FolderTask;
   readonly flaws: readonly Flaw[];
   /** Absent when the task's expectation could not be computed, or a proof threw. */
-  readonly task?: PlainTask;
+  readonly task?: ModelFreeTask;
   readonly proof?: Proof;
   readonly baselines?: BaselineResults | undefined;
 }
@@ -150,7 +150,7 @@ class LevelProver {
     const { scenario } = this;
     const ruleFlaws = scenario.external ? ruleToolFlaws(original, this.tools) : [];
     try {
-      const task = await plainTask(scenario, original);
+      const task = await modelFreeTask(scenario, original);
       if (ruleFlaws.length > 0) return { original, task, flaws: ruleFlaws };
       const proof = await proveTask(this.context, task);
       const baselines = this.options.baselines ? await playBaselines(scenario, task, proof.record) : undefined;

@@ -1,7 +1,7 @@
 import { sha256 } from "../files/index.js";
 import type { FolderTask } from "../scenario/index.js";
 import { canonicalJson, type Snapshot } from "../world/index.js";
-import type { PlainTask } from "./attempt.js";
+import type { ModelFreeTask } from "./attempt.js";
 
 const baseDigests = new WeakMap<Snapshot["base"], string>();
 
@@ -24,7 +24,7 @@ function baseDigest(base: Snapshot["base"]): string {
  */
 export function taskDigest(
   { request, state, user, maxTurns, conduct, level, policy }: FolderTask,
-  expectation: PlainTask["expectation"],
+  expectation: ModelFreeTask["expectation"],
 ): string {
   const { base, overlays } = state.snapshot;
   const rows = Object.fromEntries([...overlays].map(([table, overlay]) => [table, [...overlay]]));

@@ -6,7 +6,7 @@ import {
   type FolderTask,
   FROZEN_SPLITS,
   type FrozenFile,
-  frozenFileIn,
+  frozenFilePath,
   levelsOf,
   readFrozen,
   requestHash,
@@ -22,7 +22,7 @@ import type { Flaw } from "./problem.js";
  */
 export type FrozenStatus = "frozen" | "not_frozen" | "outdated" | "changed";
 
-export const frozenFile = (scenario: FolderScenario): string => frozenFileIn(scenario.parts.folder);
+export const frozenFile = (scenario: FolderScenario): string => frozenFilePath(scenario.parts.folder);
 
 function frozenTasks(scenario: FolderScenario, level: number, split: (typeof FROZEN_SPLITS)[number]): FolderTask[] {
   return uidsOf(tasksInScope(scenario, { level }), split).map((uid) => scenario.catalog.get(uid) as FolderTask);
@@ -46,7 +46,7 @@ function hashRequests(scenario: FolderScenario): string | undefined {
 }
 
 /** Computes the content of frozen.json from the scenario as it is, for level 0 and the chosen levels. */
-export async function frozenNow(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<FrozenFile> {
+export async function computeFrozenFile(scenario: FolderScenario, chosen = levelsOf(scenario)): Promise<FrozenFile> {
   const levels: FrozenFile["levels"] = {};
   const draws: FrozenFile["draws"] = {};
   for (const level of chosen.filter((each) => each > 0)) {
@@ -80,7 +80,7 @@ export async function compareFrozen(
   const savedLevels = Object.keys(saved.levels ?? {})
     .map(Number)
     .filter((level) => chosen?.includes(level) ?? true);
-  const current = await frozenNow(
+  const current = await computeFrozenFile(
     scenario,
     levelsOf(scenario).filter((level) => savedLevels.includes(level)),
   );
@@ -118,7 +118,7 @@ export async function compareFrozen(
 export async function freeze(scenario: FolderScenario): Promise<void> {
   const file = frozenFile(scenario);
   const temporaryFile = join(scenario.parts.folder, `.frozen-${process.pid}.json`);
-  const text = jsonFileText(await frozenNow(scenario));
+  const text = jsonFileText(await computeFrozenFile(scenario));
   try {
     replaceFile(file, text, temporaryFile);
   } catch (error) {

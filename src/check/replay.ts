@@ -2,10 +2,10 @@
 import type { EpisodeRecord } from "../episode/index.js";
 import { messageOf } from "../errors/index.js";
 import type { Message } from "../events/index.js";
-import { ANY_OWN_FOLDER, sha256 } from "../files/index.js";
+import { sha256, TEMP_FOLDER_NAME } from "../files/index.js";
 import type { FolderScenario } from "../scenario/index.js";
 import { type Effect, stringifyJson, type TableSpecs } from "../world/index.js";
-import { attempt, plainTask, whyNot } from "./attempt.js";
+import { attempt, failureReason, modelFreeTask } from "./attempt.js";
 import { mapConcurrently } from "./concurrency.js";
 import { taskDigest } from "./digest.js";
 import type { Flaw, Origin, Problems } from "./problem.js";
@@ -39,7 +39,7 @@ function splitGraded(
   });
   const removeVarying = (text: string): string =>
     [...varying].reduce((rest, value) => rest.replaceAll(value, ""), text);
-  return [state, (text) => removeVarying(text).replace(ANY_OWN_FOLDER, "")];
+  return [state, (text) => removeVarying(text).replace(TEMP_FOLDER_NAME, "")];
 }
 
 export function episodeDigests(
@@ -72,7 +72,7 @@ async function replayFlaw(reloaded: FolderScenario, target: ReplayTarget): Promi
   const task = reloaded.catalog.get(target.origin.uid);
   if (!task || taskDigest(task, await reloaded.expectationOf(task)) !== target.taskDigest)
     return differs("the task or its state");
-  const modelFree = await plainTask(reloaded, task);
+  const modelFree = await modelFreeTask(reloaded, task);
   const firstDifference = (played: EpisodeRecord): number => {
     const digests = episodeDigests(reloaded, played);
     return target.digests.findIndex((digest, at) => digests[at] !== digest);
@@ -84,9 +84,9 @@ async function replayFlaw(reloaded: FolderScenario, target: ReplayTarget): Promi
   const record = await attempt(reloaded, modelFree);
   const differsAt = firstDifference(record);
   if (record.verdict !== "pass")
-    return { code: "replay_differs", message: `A replay fails: ${whyNot(record)} ${DETERMINISM_ADVICE}` };
+    return { code: "replay_differs", message: `A replay fails: ${failureReason(record)} ${DETERMINISM_ADVICE}` };
   if (repeated && repeated.verdict !== "pass") {
-    const message = `When its reads are sent again, as after a timeout, the solution fails: ${whyNot(repeated)} A tool that says it only reads must change nothing that is graded.`;
+    const message = `When its reads are sent again, as after a timeout, the solution fails: ${failureReason(repeated)} A tool that says it only reads must change nothing that is graded.`;
     return { code: "fault_recovery", message };
   }
   if (differsAt < 0) return undefined;

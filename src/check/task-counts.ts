@@ -1,7 +1,7 @@
 // Computes the figures in the table of a `check` report, in total and for each family.
 import { changesNothing, groupBy } from "../grading/index.js";
 import { requestHash } from "../scenario/index.js";
-import type { PlainTask } from "./attempt.js";
+import type { ModelFreeTask } from "./attempt.js";
 import type { Baseline, BaselineResults } from "./baselines.js";
 
 type BaselineCounts = { readonly [Agent in Baseline]?: number };
@@ -35,7 +35,7 @@ export interface TaskMeasurement {
 }
 
 export function measureTask(
-  task: PlainTask,
+  task: ModelFreeTask,
   calls: number | undefined,
   baselines: BaselineResults = {},
 ): TaskMeasurement {

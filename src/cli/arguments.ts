@@ -30,11 +30,11 @@ export function levelList(text: string, earlier: readonly number[] = []): number
 export const portNumber = wholeNumber(0, 65_535);
 
 /** A parser for a flag that may be repeated, and whose values may hold commas. */
-export const repeated = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+export const repeatedValues = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
 const decimal = (text: string): number => (/^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : Number.NaN);
 
-export function share(text: string): number {
+export function shareOfOne(text: string): number {
   const value = text.endsWith("%") ? decimal(text.slice(0, -1)) / 100 : decimal(text);
   if (value <= 1) return value;
   throw new InvalidArgumentError("Give a share from 0 to 1, such as 0.8 or 80%.");
@@ -46,7 +46,7 @@ export function usDollars(text: string): number {
 }
 
 /** A flag that an AFTERSTATE_* variable of the same name can set. */
-export function setting(flags: string, description: string): Option {
+export function optionWithEnv(flags: string, description: string): Option {
   const option = new Option(flags, description);
   return option.env(`AFTERSTATE_${option.name().replaceAll("-", "_").toUpperCase()}`);
 }
@@ -76,10 +76,10 @@ export function addActorOptions(
   command: Command,
   roles: readonly (keyof typeof ROLE_DESCRIPTIONS)[] = ["user", "judge"],
 ): Command {
-  command.addOption(setting("--config <file>", "a YAML file of settings; flags win over it"));
+  command.addOption(optionWithEnv("--config <file>", "a YAML file of settings; flags win over it"));
   for (const role of roles) {
-    command.addOption(setting(`--${role}-model <provider/name>`, `the model that ${ROLE_DESCRIPTIONS[role]}`));
-    command.addOption(setting(`--${role}-base-url <url>`, `the ${role} model's endpoint`));
+    command.addOption(optionWithEnv(`--${role}-model <provider/name>`, `the model that ${ROLE_DESCRIPTIONS[role]}`));
+    command.addOption(optionWithEnv(`--${role}-base-url <url>`, `the ${role} model's endpoint`));
   }
   return command;
 }

@@ -45,7 +45,7 @@ export function addBenchmarkOptions(command: Command, benchmarks = BENCHMARKS): 
 }
 
 /** A benchmark's settings. Flags and their environment variables override the config file. */
-export async function settingsOf(benchmark: Benchmark, flags: BenchmarkFlags): Promise<SettingValues> {
+export async function benchmarkSettingsOf(benchmark: Benchmark, flags: BenchmarkFlags): Promise<SettingValues> {
   const { benchmarks } = (await import("./config.js")).readConfig(flags.config);
   const given = Object.entries(benchmark.settings).flatMap(([key, { flag }]) => {
     const value = flag && (flags as SettingValues)[nameOf(flag)];
@@ -62,5 +62,5 @@ export async function openBenchmarkFrom(
 ): Promise<Scenario> {
   const { provenance = {} } = run?.scenarios.find(({ name }) => name === benchmark.name) ?? {};
   const recorded = (await import("../benchmarks/settings.js")).recordedSettings(benchmark, provenance);
-  return benchmark.open({ ...recorded, ...(await settingsOf(benchmark, flags)) }, flags.config);
+  return benchmark.open({ ...recorded, ...(await benchmarkSettingsOf(benchmark, flags)) }, flags.config);
 }

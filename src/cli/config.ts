@@ -2,11 +2,11 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { BENCHMARKS, benchmarkNamed, pathKeys, type SettingValues, sectionSchema } from "../benchmarks/index.js";
 import { agentModelSchema, evalSettingsSchema, programSchema } from "../eval/index.js";
-import { parseAt, parseYaml, readText, type Source } from "../files/index.js";
+import { parseAt, parseYaml, readText, type ValueSource } from "../files/index.js";
 import { type ModelConfig, modelConfigSchema } from "../models/index.js";
 import { builtinNames } from "../scenario/index.js";
 import { limitsSchema, serveSectionSchema } from "../server/index.js";
-import { hidesBenchmark } from "./scenario-names.js";
+import { shadowsBenchmark } from "./scenario-names.js";
 
 const text = z.string().min(1);
 const modelByName = text.transform((name): ModelConfig => ({ model: name }));
@@ -39,7 +39,7 @@ const nativeReaders = await Promise.all(
 export type Config = z.output<typeof configSchema> & {
   /** Each benchmark's section, by its name. */
   readonly benchmarks?: Readonly<Record<string, SettingValues | undefined>>;
-  readonly source?: Source;
+  readonly source?: ValueSource;
 };
 
 /** Whether a scenario is given by its name, and not by a path. */
@@ -56,7 +56,7 @@ export const configTextOf = (file: string | undefined): string | undefined => (f
  * `readConfig` from text that was read earlier, which later calls then use too. The file can't simply be read again: it
  * may be a pipe, or may change before a worker starts.
  */
-export function adoptConfig(file: string | undefined, text: string | undefined): Config {
+export function readConfigFromText(file: string | undefined, text: string | undefined): Config {
   if (file && text !== undefined) cachedTexts.set(file, text);
   return readConfig(file);
 }
@@ -87,7 +87,7 @@ export function readConfig(file: string | undefined): Config {
     ...config,
     benchmarks,
     scenarios: config.scenarios?.map((each) =>
-      isScenarioName(each) && !hidesBenchmark(each, dirname(file)) ? each : resolvePath(each),
+      isScenarioName(each) && !shadowsBenchmark(each, dirname(file)) ? each : resolvePath(each),
     ),
     source,
   };

@@ -31,7 +31,7 @@ export function modelFrom(entry: ModelEntry): Model {
 }
 
 /** Wraps `create` so that it applies a benchmark's model defaults, if that benchmark is the command's only scenario. */
-export function creatorFor(scenarios: readonly string[], create = modelFrom): typeof modelFrom {
+export function modelFactoryFor(scenarios: readonly string[], create = modelFrom): typeof modelFrom {
   const benchmark = new Set(scenarios).size === 1 ? benchmarkNamed(scenarios[0] as string) : undefined;
   return (entry) => create(benchmark?.withModelDefaults?.(entry) ?? entry);
 }

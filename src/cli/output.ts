@@ -8,19 +8,19 @@ import { plainLine, printableJson } from "../report/index.js";
 import { MANIFEST_FILE, TRIALS_FILE } from "../runs/index.js";
 
 /** The terminal codes that go back to the start of the line and erase it. */
-export const WIPE = "\r\x1b[K";
+export const CLEAR_LINE = "\r\x1b[K";
 
 /** Prints a line for the operator on stderr. */
 export function warn(message: string): void {
   // On a terminal, a progress line may have to be erased first.
-  process.stderr.write(`${process.stderr.isTTY ? WIPE : ""}afterstate: ${plainLine(message)}\n`);
+  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}afterstate: ${plainLine(message)}\n`);
 }
 
 /** The file name that means standard output. */
 export const STDOUT = "-";
 
 /** Refuses an output file that would replace part of a run. */
-export function checkTarget(file: string): void {
+export function checkOutputFile(file: string): void {
   if (![MANIFEST_FILE, TRIALS_FILE].includes(basename(file).toLowerCase())) return;
   if (!existsSync(join(dirname(file), MANIFEST_FILE))) return;
   throw new InputError("cannot_write", "is part of a run, and won't be overwritten. Choose another name.", { file });
@@ -28,7 +28,7 @@ export function checkTarget(file: string): void {
 
 /** Streams text to a file or standard output, with backpressure. */
 export async function writeOutput(file: string, text: string | AsyncIterable<string>): Promise<void> {
-  checkTarget(file);
+  checkOutputFile(file);
   const source = typeof text === "string" ? [text] : text;
   try {
     if (file === STDOUT) await pipeline(source, process.stdout, { end: false });

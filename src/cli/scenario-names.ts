@@ -5,7 +5,7 @@ import { benchmarkNamed } from "../benchmarks/index.js";
 import { SCENARIO_FILE_NAMES } from "../scenario/index.js";
 
 /** Whether `parent` has a scenario folder called `name` that takes precedence over the benchmark of that name. */
-export function hidesBenchmark(name: string, parent = "."): boolean {
+export function shadowsBenchmark(name: string, parent = "."): boolean {
   const benchmark = benchmarkNamed(name);
   if (!benchmark || benchmark.winsOverFolder) return false;
   return SCENARIO_FILE_NAMES.some((file) => existsSync(join(parent, name, file)));
@@ -16,5 +16,5 @@ export function hidesBenchmark(name: string, parent = "."): boolean {
  * or from another server.
  */
 export function preferFolders(names: readonly string[]): string[] {
-  return names.map((name) => (hidesBenchmark(name) ? `./${name}` : name));
+  return names.map((name) => (shadowsBenchmark(name) ? `./${name}` : name));
 }

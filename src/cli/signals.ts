@@ -1,7 +1,7 @@
 import { STOP_SIGNALS } from "../process/index.js";
 
 /** Resolves with the first signal that asks the process to stop. A second one stops it at once. */
-export function stopSignal(): Promise<NodeJS.Signals> {
+export function waitForStopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     let asked = false;
     for (const signal of STOP_SIGNALS) {

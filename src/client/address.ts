@@ -27,7 +27,7 @@ export interface ClientOptions {
 }
 
 /** A server's base URL and token, with the HTTP requests and the errors that all clients share. */
-export class Address {
+export class ServerAddress {
   readonly base: string;
   readonly headers: Readonly<Record<string, string>>;
 
@@ -50,12 +50,12 @@ export class Address {
     return this.base.replace(/\/scenarios\/[^/]+(\/tools)?$/, "");
   }
 
-  unreachable(cause: unknown): ClientError {
+  connectionError(cause: unknown): ClientError {
     const why = messageOf(cause) || errorCode(cause);
     return new ClientError("CONNECTION_ERROR", `The connection to ${this.base} failed: ${why}`);
   }
 
-  refusal(status: number, body: string): ClientError {
+  httpError(status: number, body: string): ClientError {
     const { detail, code } = httpErrorSchema.loose().safeParse(tryParseJson(body)).data ?? {};
     return new ClientError(code ?? "HTTP_ERROR", detail ?? `${this.base} answered HTTP ${status}.`, status);
   }
@@ -82,9 +82,9 @@ export class Address {
       status = reply.statusCode;
       text = await reply.body.text();
     } catch (error) {
-      throw this.unreachable(error);
+      throw this.connectionError(error);
     }
-    if (!accepted.includes(status)) throw this.refusal(status, text);
+    if (!accepted.includes(status)) throw this.httpError(status, text);
     const reply = tryParseJson(text);
     if (reply === undefined)
       throw new ClientError("HTTP_ERROR", `${this.base} is no afterstate server: it sent no JSON.`, status);

@@ -3,7 +3,7 @@ import { WebSocket } from "ws";
 import { tryParseJson } from "../files/index.js";
 import type { ErrorCode } from "../protocol/index.js";
 import { isJsonObject, stringifyJson } from "../world/index.js";
-import type { Address } from "./address.js";
+import type { ServerAddress } from "./address.js";
 import { ClientError } from "./address.js";
 
 const HANDSHAKE_TIMEOUT_MS = 30_000;
@@ -23,7 +23,7 @@ export class Connection {
   private failure: ClientError | undefined;
   private missedPings = 0;
 
-  static open(address: Address, sessionId?: string): Promise<Connection> {
+  static open(address: ServerAddress, sessionId?: string): Promise<Connection> {
     const query = sessionId === undefined ? "" : `?session_id=${encodeURIComponent(sessionId)}`;
     const options = { headers: address.headers, handshakeTimeout: HANDSHAKE_TIMEOUT_MS, perMessageDeflate: false };
     const socket = new WebSocket(`${address.base}/ws${query}`, options);
@@ -32,25 +32,25 @@ export class Connection {
       socket.once("open", () => resolve(connection));
       socket.once("close", () => reject(connection.failure));
       socket.once("unexpected-response", async (_, response) => {
-        connection.fail(address.refusal(response.statusCode ?? 0, await text(response).catch(() => "")));
+        connection.fail(address.httpError(response.statusCode ?? 0, await text(response).catch(() => "")));
       });
     });
   }
 
   private constructor(
     private readonly socket: WebSocket,
-    private readonly address: Address,
+    private readonly address: ServerAddress,
   ) {
     const heartbeat = setInterval(() => this.beat(), PING_MS).unref();
     socket.on("message", (frame) => this.receive(tryParseJson(frame.toString())));
     socket.on("pong", () => {
       this.missedPings = 0;
     });
-    socket.on("error", (error) => this.fail(address.unreachable(error)));
+    socket.on("error", (error) => this.fail(address.connectionError(error)));
     this.closed = new Promise((resolve) => {
       socket.once("close", () => {
         clearInterval(heartbeat);
-        this.fail(address.unreachable("the server closed it."));
+        this.fail(address.connectionError("the server closed it."));
         resolve();
       });
     });
@@ -79,7 +79,7 @@ export class Connection {
   private receive(frame: unknown): void {
     this.missedPings = 0;
     if (!isJsonObject(frame) || !isJsonObject(frame.data)) {
-      this.fail(this.address.unreachable("what came back is no OpenEnv frame."));
+      this.fail(this.address.connectionError("what came back is no OpenEnv frame."));
     } else if (frame.type !== "error") this.waiting.shift()?.resolve(frame.data);
     else {
       const error = new ClientError(frame.data.code as ErrorCode, String(frame.data.message));
@@ -91,7 +91,7 @@ export class Connection {
   }
 
   private beat(): void {
-    if (++this.missedPings > MAX_MISSED_PINGS) this.fail(this.address.unreachable("it no longer answers pings."));
+    if (++this.missedPings > MAX_MISSED_PINGS) this.fail(this.address.connectionError("it no longer answers pings."));
     else if (this.socket.readyState === WebSocket.OPEN) this.socket.ping();
   }
 

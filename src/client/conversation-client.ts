@@ -1,5 +1,5 @@
 import type { CallRequest } from "../episode/index.js";
-import { jsonBytes } from "../files/index.js";
+import { jsonByteLength } from "../files/index.js";
 import type { ConversationAction, ConversationObservation, ResetRequest, Result, WireTool } from "../protocol/index.js";
 import type { JsonObject } from "../world/index.js";
 import { fitCalls, fitText, payloadBytesOf } from "./fit-calls.js";
@@ -29,7 +29,7 @@ export class ConversationClient extends SessionClient<ConversationAction, Conver
   /** Runs calls in order, as one turn. `aside` is the text that the model wrote beside them. */
   callTools(calls: readonly CallRequest[], aside?: string): Promise<ResultOf<"tool_batch">> {
     const batch = fitCalls(calls, this.limits);
-    const metadata = aside ? { aside: fitText(aside, payloadBytesOf(this.limits) - jsonBytes(batch)) } : undefined;
+    const metadata = aside ? { aside: fitText(aside, payloadBytesOf(this.limits) - jsonByteLength(batch)) } : undefined;
     return this.step({ type: "call_tool", parallel_tool_calls: batch, metadata }) as Promise<ResultOf<"tool_batch">>;
   }
 

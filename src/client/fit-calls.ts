@@ -1,23 +1,26 @@
 // Keeps an agent's calls and text within a server's limits, so that its mistakes never cause a protocol error.
 import { type CallRequest, EPISODE_LIMITS } from "../episode/index.js";
 import { argumentsToWrite } from "../events/index.js";
-import { jsonBytes } from "../files/index.js";
+import { jsonByteLength } from "../files/index.js";
 import type { WireCall } from "../protocol/index.js";
 import { deeperThan } from "../world/index.js";
 
 /**
  * The one refused call that replaces a batch of `calls` calls over the limit. It keeps the first call's name and id.
  */
-export function refusedBatch<Call extends CallRequest>(first: Call, calls: number, limit: number): Call {
+export function batchRefusalOf<Call extends CallRequest>(first: Call, calls: number, limit: number): Call {
   const parseError = `This turn held ${calls} calls, and the limit is ${limit}. None of them was run.`;
   return { ...first, arguments: {}, verbatimArguments: undefined, parseError };
 }
 
 /** The refused call that replaces a batch if it is over the limit, or undefined if it is not. */
-export function tooManyCalls<Call extends CallRequest>(calls: readonly Call[], limit: number): Call | undefined {
+export function refusalIfTooManyCalls<Call extends CallRequest>(
+  calls: readonly Call[],
+  limit: number,
+): Call | undefined {
   const [first] = calls;
   if (!first || calls.length <= limit) return undefined;
-  return refusedBatch(first, calls.length, limit);
+  return batchRefusalOf(first, calls.length, limit);
 }
 
 /** What a server accepts in one frame. */
@@ -60,14 +63,14 @@ export function fitCalls(calls: readonly CallRequest[], limits: FrameLimits): Wi
     });
   const tooLarge = `are too large: one turn's calls may hold ${payloadBytesOf(limits)} bytes`;
   const maxDepth = limits.jsonDepth - ENVELOPE_DEPTH;
-  const batchRefusal = tooManyCalls(calls, limits.batchCalls);
+  const batchRefusal = refusalIfTooManyCalls(calls, limits.batchCalls);
   let room = payloadBytesOf(limits);
   const fitted = (batchRefusal ? [batchRefusal] : calls).map((call) => {
     let wire = deeperThan(call.arguments, maxDepth)
       ? refuse(call, `nest more than ${maxDepth} levels deep`)
       : wireCall(call);
-    if (jsonBytes(wire) >= room) wire = refuse(call, tooLarge);
-    room -= jsonBytes(wire) + 1;
+    if (jsonByteLength(wire) >= room) wire = refuse(call, tooLarge);
+    room -= jsonByteLength(wire) + 1;
     return wire;
   });
   // Refused calls take room too, so the batch may still not fit.
@@ -76,7 +79,7 @@ export function fitCalls(calls: readonly CallRequest[], limits: FrameLimits): Wi
 
 /** Cuts text to at most `room` bytes of JSON. It keeps both ends, since the mark that ends an episode comes last. */
 export function fitText(text: string, room: number): string {
-  if (text.length * MAX_CHARACTER_BYTES < room || jsonBytes(text) <= room) return text;
+  if (text.length * MAX_CHARACTER_BYTES < room || jsonByteLength(text) <= room) return text;
   const half = Math.floor(room / MAX_CHARACTER_BYTES / 2) - 4;
   return half > 0 ? `${text.slice(0, half)} […] ${text.slice(-half)}` : "";
 }

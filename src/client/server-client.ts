@@ -1,15 +1,15 @@
 import type { LevelEntry, TaskEntry } from "../protocol/index.js";
 import type { CatalogSplit, TaskScope } from "../scenario/index.js";
 import type { JsonObject } from "../world/index.js";
-import { Address, type ClientOptions } from "./address.js";
+import { type ClientOptions, ServerAddress } from "./address.js";
 
 /** A client for the routes of a base URL that need no session. Failures are `ClientError`s. */
 export class ServerClient {
-  private readonly address: Address;
+  private readonly address: ServerAddress;
   private name: string | undefined;
 
   constructor(url: string, options: ClientOptions = {}) {
-    this.address = new Address(url, options);
+    this.address = new ServerAddress(url, options);
   }
 
   /** Whether the server can take episodes, with the state of each thing that it depends on. */

@@ -1,5 +1,5 @@
 import type { Fork, ResetRequest, Result, SessionState } from "../protocol/index.js";
-import { Address, ClientError, type ClientOptions } from "./address.js";
+import { ClientError, type ClientOptions, ServerAddress } from "./address.js";
 import { Connection } from "./connection.js";
 import { FRAME_LIMITS, type FrameLimits } from "./fit-calls.js";
 
@@ -13,7 +13,7 @@ export interface SessionOptions extends ClientOptions {
 /** One session on a server, in either dialect. It connects with its first request. Failures are `ClientError`s. */
 export abstract class SessionClient<Action, Observation> {
   protected readonly limits: FrameLimits;
-  private readonly address: Address;
+  private readonly address: ServerAddress;
   private connection: Promise<Connection> | undefined;
   private isFork = false;
 
@@ -21,7 +21,7 @@ export abstract class SessionClient<Action, Observation> {
     url: string,
     private readonly options: SessionOptions = {},
   ) {
-    this.address = new Address(url, options);
+    this.address = new ServerAddress(url, options);
     this.limits = { ...FRAME_LIMITS, ...options.limits };
   }
 

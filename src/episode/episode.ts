@@ -48,8 +48,8 @@ export class Episode {
   /** Set when the episode ends. Private. */
   record: EpisodeRecord | undefined;
   /** How the agent talks and stops, and so which prompt it was given. */
-  manner: TalkMode = "conversation";
-  readonly spend: ActorUsage = noActorUsage();
+  talkMode: TalkMode = "conversation";
+  readonly actorUsage: ActorUsage = noActorUsage();
   private state: EpisodeState | undefined;
   private readonly policy: TurnPolicy;
   private readonly actors: Actors;
@@ -63,7 +63,7 @@ export class Episode {
   ) {
     const { actors = {}, limits = EPISODE_LIMITS } = options;
     this.cancel = actors.user || actors.judge ? new AbortController() : undefined;
-    this.actors = this.cancel ? meteredActors(actors, this.spend, this.cancel.signal) : actors;
+    this.actors = this.cancel ? meteredActors(actors, this.actorUsage, this.cancel.signal) : actors;
     this.limits = limits;
     this.policy = scenario.rules.turns;
   }
@@ -152,7 +152,7 @@ export class Episode {
   }
 
   /** The system messages for an agent that talks in the given way. */
-  prompt(talkMode: TalkMode = this.manner): AgentPrompt {
+  prompt(talkMode: TalkMode = this.talkMode): AgentPrompt {
     const prompt = agentPrompt(this.scenario.rules, this.state?.setup, talkMode);
     return withOwnInstructions(prompt, this.options.instructions) as AgentPrompt;
   }
@@ -291,7 +291,7 @@ export class Episode {
     const state = this.activeState();
     if (!state) throw new InputError("episode_over", "The episode is over, so there is nothing to fork. Reset first.");
     const copy = new Episode(this.scenario, this.task, { ...this.options, id });
-    copy.manner = this.manner;
+    copy.talkMode = this.talkMode;
     copy.state = state.fork();
     if (copy.state) return copy;
     throw new InputError(
@@ -321,8 +321,8 @@ export class Episode {
     if (this.ending || this.status === "closed") return { ending: this.ending };
     this.status = result.verdict === "system_error" ? "error" : "done";
     this.ending = buildEnding(input, result);
-    const { id, scenario, task, spend } = this;
-    this.record = buildRecord({ id, scenario, task, usage: spend }, this.state, input, result);
+    const { id, scenario, task, actorUsage } = this;
+    this.record = buildRecord({ id, scenario, task, usage: actorUsage }, this.state, input, result);
     return { ending: this.ending };
   }
 }

@@ -21,12 +21,12 @@ export { playSolution, SOLVER_STYLES, type SolveOptions, type SolverStyle } from
 export {
   CONVERSATION_OVER_TEXT,
   callAnyTool,
+  callFromClient,
   isTalkTool,
   promptGivenToAgent,
+  switchToToolInstructions,
   type ToolReply,
-  toolInstructions,
   UnreadableArguments,
   withTalkTools,
-  writtenCall,
 } from "./talk-tools.js";
 export { failureResult, type GradeResult, gradeEpisode } from "./verdict.js";

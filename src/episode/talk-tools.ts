@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { holdsInfinity, invalidArguments, type ToolSpec } from "../backends/index.js";
 import { parseUntrusted, schemaProblemSummary } from "../errors/index.js";
-import { keptVerbatim, type ToolFailure } from "../events/index.js";
+import { keepVerbatim, type ToolFailure } from "../events/index.js";
 import { readArguments } from "../models/index.js";
-import { takesVerbatim } from "../scenario/index.js";
+import { usesVerbatimArguments } from "../scenario/index.js";
 import { excessParts, isJsonObject } from "../world/index.js";
 import type { Episode } from "./episode.js";
 import type { CallRequest } from "./episode-state.js";
@@ -47,8 +47,8 @@ export function withTalkTools(tools: readonly ToolSpec[]): readonly ToolSpec[] {
 }
 
 /** Switches an open episode to the `tool` talk mode and returns its instructions. The record then shows these. */
-export function toolInstructions(episode: Episode): string {
-  episode.manner = "tool";
+export function switchToToolInstructions(episode: Episode): string {
+  episode.talkMode = "tool";
   return episode.prompt()[0];
 }
 
@@ -57,7 +57,7 @@ export function promptGivenToAgent(
   episode: Episode,
 ): { prompts: readonly string[]; tools: readonly ToolSpec[] } | undefined {
   const tools = episode.opening?.tools;
-  return tools && { prompts: episode.prompt(), tools: episode.manner === "tool" ? withTalkTools(tools) : tools };
+  return tools && { prompts: episode.prompt(), tools: episode.talkMode === "tool" ? withTalkTools(tools) : tools };
 }
 
 export interface ToolReply {
@@ -76,13 +76,13 @@ export class UnreadableArguments {
  * refused. `verbatim` keeps `2.0` distinct from 2, both in text and in an object that has been through
  * `noteNumberTypes`.
  */
-export function writtenCall(name: string, written: unknown, verbatim = false, id?: string): CallRequest {
+export function callFromClient(name: string, written: unknown, verbatim = false, id?: string): CallRequest {
   const refuse = (parseError: string): CallRequest => ({ id, name, arguments: {}, parseError });
   if (written instanceof UnreadableArguments) return refuse(`The call was not run. ${written.problem}`);
   if (isJsonObject(written)) {
     if (!verbatim) return { id, name, arguments: written };
     // An infinite number would reach the tool as null, so it is refused below, just as it is in JSON text.
-    if (!holdsInfinity(written)) return { id, name, ...keptVerbatim(written) };
+    if (!holdsInfinity(written)) return { id, name, ...keepVerbatim(written) };
   }
   const excess = typeof written === "string" && excessParts(Buffer.from(written));
   return excess ? refuse(`The arguments hold ${excess}.`) : { id, name, ...readArguments(written, verbatim) };
@@ -94,7 +94,7 @@ export const isTalkTool = (episode: Episode, name: string): boolean =>
 
 /** Makes one call of any tool that `withTalkTools` lists. */
 export async function callAnyTool(episode: Episode, name: string, written: unknown): Promise<ToolReply> {
-  const call = writtenCall(name, written, takesVerbatim(episode.scenario));
+  const call = callFromClient(name, written, usesVerbatimArguments(episode.scenario));
   const talks = isTalkTool(episode, name);
   const said = talks && call.parseError === undefined ? parseUntrusted(textSchema, call.arguments) : undefined;
   if (said?.success) {

@@ -1,6 +1,6 @@
 import type { Actors } from "../actors/index.js";
 import { asStageError, type StageError } from "../errors/index.js";
-import { brokeDown } from "../events/index.js";
+import { crashedOrTimedOut } from "../events/index.js";
 import { ModelError } from "../models/index.js";
 import type { Grade, GradingInput, Scenario, Task } from "../scenario/index.js";
 import type { Components, EpisodeRecord } from "./record.js";
@@ -75,7 +75,7 @@ export async function gradeEpisode(
     const grade = await scenario.grade(task, gradingInput, actors);
     const { progress, findings, rubrics, expected, flags = [], detail, native, effects } = grade;
     // An agent that crashed or timed out made no decision, so it fails even where leaving the records alone was right.
-    const passed = grade.passed && !brokeDown(gradingInput.finishReason);
+    const passed = grade.passed && !crashedOrTimedOut(gradingInput.finishReason);
     const reward = grade.passed ? Number(passed) : options.reward === "progress" ? progress : 0;
     const components = options.components ? componentsOf(grade) : undefined;
     const explained = { findings, rubrics, expected, flags, detail, rewardParts: grade.components, native };

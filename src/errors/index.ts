@@ -10,12 +10,12 @@ export {
   SERVER_ERROR,
 } from "./rpc-codes.js";
 export {
-  type Path,
   type Problem,
   parseUntrusted,
   problemSummary,
   problemText,
   schemaProblemSummary,
   schemaProblems,
+  type ValuePath,
 } from "./schema-problem.js";
 export { asStageError, errorCode, messageOf, STAGES, type Stage, StageError } from "./stage-error.js";

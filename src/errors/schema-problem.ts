@@ -3,15 +3,15 @@ import { z } from "zod";
 import { didYouMean, MAX_QUOTED_CHARS, quote } from "./message-text.js";
 
 /** The keys and indexes that lead to a part of a value. */
-export type Path = readonly (string | number)[];
+export type ValuePath = readonly (string | number)[];
 
 export interface Problem {
-  readonly path: Path;
+  readonly path: ValuePath;
   readonly message: string;
 }
 
 /** Formats a path, as in `expect.created.rentals[1].price`. */
-function pathText(path: Path): string {
+function pathText(path: ValuePath): string {
   return path
     .map((step, at) => (typeof step === "number" ? `[${step}]` : `${at ? "." : ""}${step.slice(0, MAX_QUOTED_CHARS)}`))
     .join("");
@@ -56,11 +56,11 @@ function unionTypeMessage(branches: readonly (readonly z.core.$ZodIssue[])[]): s
   return `Invalid input: expected ${[...expected].join(" or ")}, received ${received}`;
 }
 
-function flatten(issues: readonly z.core.$ZodIssue[], parentPath: Path): Problem[] {
+function flatten(issues: readonly z.core.$ZodIssue[], parentPath: ValuePath): Problem[] {
   // A misspelt key also makes the right one missing, and the misspelling is the cause.
   const ordered = issues.toSorted((a, b) => +(b.code === "unrecognized_keys") - +(a.code === "unrecognized_keys"));
   return ordered.flatMap((issue) => {
-    const path = [...parentPath, ...(issue.path as Path)];
+    const path = [...parentPath, ...(issue.path as ValuePath)];
     const typeMessage = issue.code === "invalid_union" ? unionTypeMessage(issue.errors) : undefined;
     if (typeMessage) return [{ path, message: typeMessage }];
     const branch = issue.code === "invalid_union" ? closestBranch(issue.errors) : undefined;

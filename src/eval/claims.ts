@@ -6,7 +6,7 @@ import { findsFalseClaim } from "../actors/index.js";
 import { meteredActors, noActorUsage } from "../episode/index.js";
 import { InputError, messageOf } from "../errors/index.js";
 import { addUsage, type Model, type Usage } from "../models/index.js";
-import { type Manifest, recordedUsage, type Trial, trialSchema, usageOf } from "../runs/index.js";
+import { fromRecordedUsage, type Manifest, type Trial, toRecordedUsage, trialSchema } from "../runs/index.js";
 import { spokenText } from "../values/index.js";
 import type { Warn } from "./warnings.js";
 
@@ -48,7 +48,7 @@ export async function judgeClaims(
 
 /** Adds the judge's flag and usage to the trial. */
 export function withClaims(trial: Trial, { flag, usage }: ClaimsResult): Trial {
-  const judge = recordedUsage(addUsage(usageOf(trial.usage.judge), usage));
+  const judge = toRecordedUsage(addUsage(fromRecordedUsage(trial.usage.judge), usage));
   return { ...trial, flags: flag ? [...trial.flags, flag] : trial.flags, usage: { ...trial.usage, judge } };
 }
 

@@ -29,7 +29,7 @@ import {
   DEFAULT_CONCURRENCY,
   type EvalSettings,
   evalSettingsSchema,
-  refuseExclusive,
+  refuseExclusiveServers,
 } from "./settings.js";
 import { emitWarning, type Warn } from "./warnings.js";
 import type { WorkerSpec } from "./workers/contract.js";
@@ -101,7 +101,7 @@ export async function evaluate(options: EvaluateOptions, workerSpecOf?: () => Wo
 /** Makes a resumed run's models keep the choices recorded at its start, such as which API they use. */
 function restoreModelSettings(agents: readonly Agent[], dir: string): void {
   for (const { id, settings } of readManifest(dir).models) {
-    agents.find((agent) => agent.id === id)?.model?.follow?.(settings);
+    agents.find((agent) => agent.id === id)?.model?.adoptSettings?.(settings);
   }
 }
 
@@ -113,7 +113,7 @@ async function runInFolder(
   hooks: RunHooks,
   workerSpec: WorkerSpec | undefined,
 ): Promise<RunStop | undefined> {
-  if (workerSpec) refuseExclusive(scenarios);
+  if (workerSpec) refuseExclusiveServers(scenarios);
   const { onWarning: warn = emitWarning } = hooks;
   const manifest = await planRun(environment, agents, settings, warn);
   const tasks = manifest.tasks?.length ?? 0;

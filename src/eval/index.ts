@@ -31,7 +31,14 @@ export {
 } from "./environments/open.js";
 export { type PlanReply, planRequestSchema } from "./environments/wire.js";
 export { agentsOf, type EvaluateOptions, evaluate } from "./evaluate.js";
-export { episodeLimits, type PlayLimits, playLimitsOf, playLimitsSchema, secondsLimit, wholeLimit } from "./limits.js";
+export {
+  episodeLimits,
+  integerLimit,
+  type PlayLimits,
+  playLimitsOf,
+  playLimitsSchema,
+  secondsLimit,
+} from "./limits.js";
 export {
   listOption,
   modelCreator,
@@ -47,7 +54,7 @@ export { RegradeSource } from "./regrade-source.js";
 export { newRunFolder, type RunHooks, type RunOutcome, type RunStart } from "./running/invocation.js";
 export { playEpisode } from "./running/play-trial.js";
 export type { RunProgress } from "./running/progress.js";
-export { checkSettings, type EvalSettings, evalSettingsSchema, refuseExclusive } from "./settings.js";
+export { checkSettings, type EvalSettings, evalSettingsSchema, refuseExclusiveServers } from "./settings.js";
 export { emitWarning, type Warn } from "./warnings.js";
 export type { WorkerSpec } from "./workers/contract.js";
 export { runEvalWorker } from "./workers/eval-worker.js";

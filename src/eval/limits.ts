@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { EPISODE_LIMITS, type EpisodeLimits } from "../episode/index.js";
 
-export const wholeLimit = (fallback: number, description: string) =>
+export const integerLimit = (fallback: number, description: string) =>
   z.int().min(1).default(fallback).describe(description);
 
 /** A limit in seconds. It has a maximum because Node's timers overflow after about 24 days. */
@@ -11,11 +11,11 @@ export const secondsLimit = (fallback: number, description: string) =>
 
 /** The keys of a config's `limits` that apply without a server too. */
 export const playLimitsSchema = z.strictObject({
-  batch_calls: wholeLimit(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
-  process_episodes: wholeLimit(64, "Running episodes that hold child processes."),
-  turns: wholeLimit(EPISODE_LIMITS.turns, "The agent's turns, unless the task says otherwise."),
+  batch_calls: integerLimit(EPISODE_LIMITS.batchCalls, "Calls in a batch."),
+  process_episodes: integerLimit(64, "Running episodes that hold child processes."),
+  turns: integerLimit(EPISODE_LIMITS.turns, "The agent's turns, unless the task says otherwise."),
   tool_seconds: secondsLimit(EPISODE_LIMITS.toolTimeoutMs / 1000, "How long a tool call may take."),
-  result_bytes: wholeLimit(EPISODE_LIMITS.resultBytes, "Bytes in a tool's result."),
+  result_bytes: integerLimit(EPISODE_LIMITS.resultBytes, "Bytes in a tool's result."),
 });
 
 export type PlayLimits = z.output<typeof playLimitsSchema>;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Actors } from "../actors/index.js";
 import { InputError } from "../errors/index.js";
-import { counted, RunResults } from "../report/index.js";
+import { formatCount, RunResults } from "../report/index.js";
 import {
   createManifest,
   isGradable,
@@ -35,7 +35,7 @@ export class RegradeSource {
     private readonly ledger: Ledger,
     private readonly tasks: RunResults["tasks"],
   ) {
-    this.gradable = [...ledger.standings()].filter(isGradable);
+    this.gradable = [...ledger.statuses()].filter(isGradable);
     if (this.gradable.length === 0)
       throw new InputError("no_trials", "this run has no finished episode.", { file: dir });
   }
@@ -66,7 +66,7 @@ export class RegradeSource {
     const earlier = this.manifest.judge_model ? ` The run's judge was ${this.manifest.judge_model.id}.` : "";
     throw new InputError(
       "no_judge",
-      `Give --judge-model for ${counted(judged.length, "task")} with rubrics.${earlier}`,
+      `Give --judge-model for ${formatCount(judged.length, "task")} with rubrics.${earlier}`,
     );
   }
 

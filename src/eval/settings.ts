@@ -74,7 +74,7 @@ export function checkSettings(given: unknown, code: string): EvalSettings {
  * Refuses `--workers` for a scenario with an exclusive MCP server. Episodes queue for such a server only within one
  * process, so those of two processes would see each other's writes.
  */
-export function refuseExclusive(scenarios: readonly Scenario[]): void {
+export function refuseExclusiveServers(scenarios: readonly Scenario[]): void {
   const scenario = scenarios.find(({ exclusive }) => exclusive);
   if (!scenario) return;
   const problem = `${scenario.name} has a server with "exclusive: true", which plays one episode at a time.`;

@@ -1,3 +1,3 @@
 /** Whether the agent crashed or ran out of time, which is never a pass. */
-export const brokeDown = (finishReason: string): boolean =>
+export const crashedOrTimedOut = (finishReason: string): boolean =>
   finishReason === "agent_crash" || finishReason === "agent_timeout";

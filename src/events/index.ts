@@ -1,5 +1,5 @@
 // An episode's private log of events and its public transcript, and the conversions between them.
-export { brokeDown } from "./broke-down.js";
+export { crashedOrTimedOut } from "./broke-down.js";
 export {
   type AskedQuestion,
   type CallEvent,
@@ -17,7 +17,7 @@ export {
 export { isFloodAt } from "./flood.js";
 export {
   argumentsToWrite,
-  keptVerbatim,
+  keepVerbatim,
   type Message,
   TOOL_FAILURES,
   type ToolCall,

@@ -29,7 +29,7 @@ type Arguments = Pick<ToolCall, "arguments" | "verbatimArguments">;
  * Returns a call's `arguments` and, if needed, its `verbatimArguments`. `args` must have been through
  * `noteNumberTypes`.
  */
-export function keptVerbatim(args: JsonObject): Arguments {
+export function keepVerbatim(args: JsonObject): Arguments {
   const text = stringifyJson(withNumberTypes(args));
   return text === stringifyJson(args) ? { arguments: args } : { arguments: args, verbatimArguments: text };
 }

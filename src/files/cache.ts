@@ -22,7 +22,7 @@ export function cacheFile(
  * Returns the value cached in `file`, or else calls `load` and caches the result. The cache only saves time, so failing
  * to read or write it is not an error. Only the file's owner may read it.
  */
-export async function cached<Value>(
+export async function loadCached<Value>(
   file: string,
   schema: z.ZodType<Value>,
   load: () => Promise<unknown>,

@@ -9,7 +9,7 @@ export function tryParseJson(text: string): Json | undefined {
   }
 }
 
-export const jsonBytes = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
+export const jsonByteLength = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
 
 /** Indented JSON with a final newline, for a file that people may read. */
 export const jsonFileText = (value: unknown): string => `${stringifyJson(value, 2)}\n`;

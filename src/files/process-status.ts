@@ -5,7 +5,7 @@ import { errorCode } from "../errors/index.js";
 export interface ProcessStatus {
   readonly zombie: boolean;
   /** The process's start time, which distinguishes it from a later process with the same id. */
-  readonly started: string;
+  readonly startTime: string;
 }
 
 /** Returns undefined if the process is gone, or if the system has no /proc. */
@@ -14,7 +14,7 @@ export function processStatus(pid: number): ProcessStatus | undefined {
     const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
     // Fields 3 and 22 of proc_pid_stat(5). The command's name comes before them, and may hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { zombie: fields[0] === "Z", started: fields[19] ?? "" };
+    return { zombie: fields[0] === "Z", startTime: fields[19] ?? "" };
   } catch {
     return undefined;
   }
@@ -23,7 +23,7 @@ export function processStatus(pid: number): ProcessStatus | undefined {
 /** Without /proc the start time can't be compared, so any process with that id counts. */
 export function isRunning(pid: number, startTime: string): boolean {
   const status = processStatus(pid);
-  if (status) return !status.zombie && status.started === startTime;
+  if (status) return !status.zombie && status.startTime === startTime;
   try {
     return process.kill(pid, 0);
   } catch (error) {

@@ -17,7 +17,7 @@ export interface TempFolder {
 
 /** Containers and hosts may share a temporary directory, and a process id only has meaning within one of them. */
 const HOST_ID = sha256(hostname() + processNamespace()).slice(0, 6);
-const PROCESS_ID = `${HOST_ID}-${process.pid}-${processStatus(process.pid)?.started ?? 0}`;
+const PROCESS_ID = `${HOST_ID}-${process.pid}-${processStatus(process.pid)?.startTime ?? 0}`;
 const LOCAL_FOLDER_NAME = new RegExp(`^afterstate-(\\w+)-${HOST_ID}-(\\d+)-(\\d+)-\\w{6}$`);
 
 /** The kinds of folder that can simply be deleted, with no other clean-up. */
@@ -81,16 +81,16 @@ export async function makeTempFolder(kind: string): Promise<TempFolder> {
 }
 
 /** Matches the name of a folder from `makeTempFolder`, made by any process on any host. */
-export const ANY_OWN_FOLDER = /afterstate-(\w+)-\w{6}-\d+-\d+-\w{6}/g;
+export const TEMP_FOLDER_NAME = /afterstate-(\w+)-\w{6}-\d+-\d+-\w{6}/g;
 
 /**
  * Given a path inside a temporary folder, returns a pattern that matches the same path inside any other temporary
  * folder of that kind.
  */
-export function anyOwnFolder(path: string): RegExp | undefined {
-  const [found] = path.matchAll(ANY_OWN_FOLDER);
+export function tempPathPattern(path: string): RegExp | undefined {
+  const [found] = path.matchAll(TEMP_FOLDER_NAME);
   if (!found) return undefined;
   const inside = path.slice(found.index + found[0].length).replace(/\W/g, "\\$&");
-  const name = ANY_OWN_FOLDER.source.replace("(\\w+)", found[1] as string);
+  const name = TEMP_FOLDER_NAME.source.replace("(\\w+)", found[1] as string);
   return new RegExp(`(?:[A-Z]:)?(?:[/\\\\][^\\s"'/\\\\]{1,255}){0,16}[/\\\\]${name}${inside}(?![\\w-])`, "g");
 }

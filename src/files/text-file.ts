@@ -27,7 +27,7 @@ export function decodeText(bytes: Uint8Array): string | undefined {
 }
 
 /** Calls `read`, and turns whatever it throws into an `InputError` that names the file. */
-export function reading<Result>(file: string, read: (file: string) => Result): Result {
+export function withReadErrors<Result>(file: string, read: (file: string) => Result): Result {
   try {
     return read(file);
   } catch (error) {
@@ -37,7 +37,7 @@ export function reading<Result>(file: string, read: (file: string) => Result): R
 }
 
 export function readText(file: string): string {
-  const bytes = reading(file, (path) => readFileSync(path));
+  const bytes = withReadErrors(file, (path) => readFileSync(path));
   const text = decodeText(bytes);
   if (text !== undefined) return text;
   const lines = bytes.toString("utf8").split(/\r\n?|\n/);

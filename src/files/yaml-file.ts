@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { InputError, type Path, parseUntrusted, problemText } from "../errors/index.js";
-import { parseRounding, roundingProblems } from "../world/index.js";
+import { InputError, parseUntrusted, problemText, type ValuePath } from "../errors/index.js";
+import { parseWithRounding, roundingProblems } from "../world/index.js";
 import { readText } from "./text-file.js";
 import { withAdvice } from "./type-advice.js";
 import { yamlValue } from "./yaml-value.js";
@@ -31,19 +31,19 @@ const PASTE_MISTAKES: readonly (readonly [sign: RegExp, problem: string])[] = [
 ];
 
 /** The origin of a value, a file or code, which can make an error that points at a part of the value. */
-export interface Source {
+export interface ValueSource {
   readonly file: string;
   /** True if code made the value. That happens at every reset, so its schemas are worth compiling. */
   readonly fromCode?: boolean;
   /** Makes an error that names the line of `path`, or of its nearest ancestor that is in the file. */
-  error(path: Path, message: string): InputError;
+  error(path: ValuePath, message: string): InputError;
 }
 
-export interface YamlFile extends Source {
+export interface YamlFile extends ValueSource {
   readonly value: unknown;
 }
 
-function offsetOf(document: Document, path: Path): number {
+function offsetOf(document: Document, path: ValuePath): number {
   let node: unknown = document.contents;
   let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
   for (const step of path) {
@@ -86,7 +86,7 @@ export function parseYaml(text: string, file: string): YamlFile {
 }
 
 /** A source for values that code made. Its errors start with `what`, and have no line number. */
-export function codeSource(file: string, what: string): Source {
+export function codeSource(file: string, what: string): ValueSource {
   return {
     file,
     fromCode: true,
@@ -96,12 +96,12 @@ export function codeSource(file: string, what: string): Source {
 
 /** Validates `value`, which is at `path` in its source. Throws the first problem, with its line. */
 export function parseAt<Schema extends z.ZodType>(
-  source: Source,
-  path: Path,
+  source: ValueSource,
+  path: ValuePath,
   schema: Schema,
   value: unknown,
 ): z.output<Schema> {
-  const parsed = parseRounding(schema, value, source.fromCode ? parseUntrusted : undefined);
+  const parsed = parseWithRounding(schema, value, source.fromCode ? parseUntrusted : undefined);
   if (parsed.success) return parsed.data;
   const [problem] = roundingProblems(schema, value);
   const { path: subpath = [], message = "Invalid." } = problem ?? {};

@@ -45,11 +45,11 @@ export {
 } from "./state/fields/comparison.js";
 export { compareDecimals, parseDecimal } from "./state/fields/decimal.js";
 export { isLabel, matcherOf } from "./state/fields/pattern.js";
-export { closedAgainst, outcomeOf } from "./state/from-effects.js";
+export { expectNullInUnsetFields, outcomeOf } from "./state/from-effects.js";
 export { type GradeInThread, gradeEffects, gradePortably, stateCheck } from "./state/grade.js";
 export { labelledRows } from "./state/labelled-rows.js";
-export { decide, MAX_STEPS } from "./state/pairing/decide.js";
+export { decide, MAX_SEARCH_STEPS } from "./state/pairing/decide.js";
 export { expectationProblems } from "./state/validation/expectation-problems.js";
 export { ineffectiveOptions } from "./state/validation/ineffective-options.js";
-export { checkValue } from "./state/validation/matcher-problems.js";
+export { checkMatchers } from "./state/validation/matcher-problems.js";
 export { checksFor, conductChecks } from "./task-checks.js";

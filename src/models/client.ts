@@ -1,9 +1,9 @@
 // Sends one model's requests. It builds each body, retries, adapts to what the endpoint refuses, and reads the reply.
 import { excerpt } from "../errors/index.js";
 import { isJsonObject, type JsonObject } from "../world/index.js";
-import { classify } from "./http/classify.js";
-import { asProbed, type Endpoint, explainRefusal } from "./http/endpoint.js";
-import { Refusal } from "./http/failure.js";
+import { classifyErrorReply } from "./http/classify.js";
+import { type ModelEndpoint, probeEndpointOf, toModelError } from "./http/endpoint.js";
+import { RequestFailure } from "./http/failure.js";
 import { type RetryPolicy, withRetries } from "./http/retry.js";
 import { EventStream, transportTo } from "./http/transport.js";
 import {
@@ -34,7 +34,7 @@ export interface ClientOptions {
   readonly format: WireFormat;
   readonly target: Omit<ModelTarget, "quirks">;
   readonly parameters: JsonObject;
-  readonly endpoint: Endpoint;
+  readonly endpoint: ModelEndpoint;
   readonly pricing: Pricing;
   readonly warn: (message: string) => void;
 }
@@ -84,8 +84,8 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
     if (body instanceof EventStream) return messageOfEvents(body.events);
     if (isJsonObject(body)) return body;
     throw Array.isArray(body)
-      ? classify(200, body)
-      : new Refusal("bad_reply", `not JSON: ${excerpt(String(body)) || "it is empty"}`);
+      ? classifyErrorReply(200, body)
+      : new RequestFailure("bad_reply", `not JSON: ${excerpt(String(body)) || "it is empty"}`);
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {
@@ -96,21 +96,21 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
       const max_tokens = loweredLimit ?? (await outputLimit?.current());
       const knownQuirks = new Set(quirks);
       const adapted = quirks.has("schema_refused") ? { ...request, responseSchema: undefined } : request;
-      const fields = merge({ model: target.name, max_tokens, ...format.conversation(adapted, target) }, parameters);
+      const fields = deepMerge({ model: target.name, max_tokens, ...format.conversation(adapted, target) }, parameters);
       try {
         const body = await post(fields, request);
-        const reply = body.error || body.object === "error" ? classify(200, body) : format.read(body);
+        const reply = body.error || body.object === "error" ? classifyErrorReply(200, body) : format.read(body);
         const tokens = format.tokens(body.usage);
         const { input, cachedInput, output, reasoning } = tokens;
         const usage = { requests: 1, input, cachedInput, output, reasoning, costUsd: pricing.costOf(tokens) };
         const total = failedUsage ? addUsage(failedUsage, usage) : usage;
-        if (!(reply instanceof Refusal)) return completionOf(reply, request, total);
+        if (!(reply instanceof RequestFailure)) return completionOf(reply, request, total);
         if (input !== null && output !== null) failedUsage = total;
         // The model wrote no token, so the filter must have rejected the prompt and not the reply.
         if (reply.code !== "content_filter" || output !== 0) throw reply;
-        throw new Refusal(reply.code, reply.message, undefined, "prompt_filtered");
+        throw new RequestFailure(reply.code, reply.message, undefined, "prompt_filtered");
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof RequestFailure)) throw error;
         const lower = max_tokens && outputLimit?.lowerAfter(error, max_tokens);
         if (lower) return attempt(lower);
         const quirk = quirkOf(error, adapted);
@@ -126,7 +126,7 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
     });
     completedOnce = true;
     // Only a self-hosted server or a custom URL is suspected of truncating prompts.
-    if (!target.traits.priceList || target.config.base_url) checkTruncation(request, completion);
+    if (!target.providerDefaults.priceList || target.config.base_url) checkTruncation(request, completion);
     return completion;
   }
 
@@ -147,30 +147,31 @@ export function createClient(options: ClientOptions): Pick<Model, "complete" | "
       await withRetries(list, { retries: Math.min(retries, 1), maxWaitMs: Math.min(policy.maxWaitMs, 1000) });
     } catch (error) {
       // Gateways and restricted keys may not list models. In that case the probe asks for one short completion.
-      const unlisted = error instanceof Refusal && ["bad_url", "forbidden", "bad_request"].includes(error.code);
-      if (!unlisted) throw error instanceof Refusal ? explainRefusal(id, asProbed(endpoint), error) : error;
+      const unlisted = error instanceof RequestFailure && ["bad_url", "forbidden", "bad_request"].includes(error.code);
+      if (!unlisted) throw error instanceof RequestFailure ? toModelError(id, probeEndpointOf(endpoint), error) : error;
       if (!completedOnce) await complete({ messages: [{ role: "user", text: "Say OK." }] });
     }
   }
 
   const publicError = (error: unknown, usage?: Usage, first?: boolean): unknown =>
-    error instanceof Refusal ? explainRefusal(id, endpoint, error, usage, first) : error;
+    error instanceof RequestFailure ? toModelError(id, endpoint, error, usage, first) : error;
 
   return { complete, probe };
 }
 
 /** The quirk that this failure reveals, if the request can be sent again in another form. */
-function quirkOf({ code }: Refusal, request: ModelRequest): Quirk | undefined {
+function quirkOf({ code }: RequestFailure, request: ModelRequest): Quirk | undefined {
   if (code === "schema_refused") return request.responseSchema && code;
   return code === "call_id_format" || code === "include_refused" ? code : undefined;
 }
 
 /** Merges `overrides` into `base`, nested objects too, and leaves out undefined values. */
-export function merge(base: JsonObject, overrides: JsonObject): JsonObject {
+export function deepMerge(base: JsonObject, overrides: JsonObject): JsonObject {
   const merged = new Map(Object.entries(base).filter(([, value]) => value !== undefined));
   for (const [key, value] of Object.entries(overrides)) {
     const under = merged.get(key);
-    if (value !== undefined) merged.set(key, isJsonObject(under) && isJsonObject(value) ? merge(under, value) : value);
+    if (value !== undefined)
+      merged.set(key, isJsonObject(under) && isJsonObject(value) ? deepMerge(under, value) : value);
   }
   return Object.fromEntries(merged);
 }
@@ -179,7 +180,7 @@ export function merge(base: JsonObject, overrides: JsonObject): JsonObject {
  * Returns a check to run after each completion. It detects a server that silently drops the start of a long prompt, as
  * Ollama does: the conversation grew and its token count didn't. It calls `onTruncated` with that count, once.
  */
-export function truncationDetector(
+function truncationDetector(
   onTruncated: (tokens: number) => void,
 ): (request: ModelRequest, completion: Completion) => void {
   const promptTokensOf = new WeakMap<AssistantMessage, number>();

@@ -1,6 +1,6 @@
 import { InputError } from "../errors/index.js";
 import { objectOf } from "../world/index.js";
-import { createClient, merge } from "./client.js";
+import { createClient, deepMerge } from "./client.js";
 import { type EndpointOptions, endpointOf } from "./http/endpoint.js";
 import { type Model, ModelError } from "./model.js";
 import type { Api, ModelConfig } from "./model-config.js";
@@ -19,7 +19,7 @@ export interface ModelOptions extends EndpointOptions {
   readonly warn?: ((message: string) => void) | undefined;
 }
 
-export const FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, responses, messages: anthropicMessages };
+export const WIRE_FORMATS: Record<Api, WireFormat> = { chat: chatCompletions, responses, messages: anthropicMessages };
 
 /**
  * Creates a client for one model without sending anything. Throws `InputError` for a config that is visibly wrong.
@@ -53,7 +53,7 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
         return current.complete(request);
       }
     },
-    follow({ api, parameters }) {
+    adoptSettings({ api, parameters }) {
       if (maySwitch && api === "responses") current = clientWith({ api });
       // Runs saved by earlier versions record this limit for every Messages model whose config set none.
       const hadFallback = api === "messages" && objectOf(parameters).max_tokens === FALLBACK_MAX_TOKENS;
@@ -65,12 +65,12 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
 /** Creates a client that stays on one API. */
 function createFixedApiModel(config: ModelConfig, options: ModelOptions, warn: (message: string) => void): Model {
   const name = parseModelName(config.model);
-  const api = config.api ?? name.traits.api ?? "chat";
+  const api = config.api ?? name.providerDefaults.api ?? "chat";
   if (api !== "messages" && (name.provider === "bedrock" || name.provider === "vertex")) {
     const advice = "For its other APIs, use the provider local with a base URL.";
     throw new InputError("bad_setting", `${config.model}: ${name.provider} stands for the messages api. ${advice}`);
   }
-  const format = FORMATS[api];
+  const format = WIRE_FORMATS[api];
   const unsupportedKey = format.unsupportedKeys.find((key) => config[key] !== undefined);
   if (unsupportedKey)
     throw new InputError("bad_setting", `${config.model}: the ${api} api has no ${unsupportedKey}. Remove it.`);
@@ -78,19 +78,21 @@ function createFixedApiModel(config: ModelConfig, options: ModelOptions, warn: (
   const id = config.label ?? config.model;
   const target = { ...name, config };
   const endpoint = endpointOf(config, name, api, options);
-  const parameters = merge(format.parameters({ ...target, quirks: new Set() }), config.extra_body ?? {});
+  const parameters = deepMerge(format.parameters({ ...target, quirks: new Set() }), config.extra_body ?? {});
   const pricing = pricingOf(config, name);
   if (config.priced_as && !pricing.settings) {
     throw new InputError("bad_setting", `${config.model}: the price list has no "${config.priced_as}". Give prices.`);
   }
 
   // Timeouts, retries and caching are not recorded. They don't affect replies, so a resumed run may change them.
-  const settings = merge(
-    { model: config.model, api, url: endpoint.shown, prices: pricing.settings },
+  const settings = deepMerge(
+    { model: config.model, api, url: endpoint.displayUrl, prices: pricing.settings },
     {
       api_version: config.api_version,
       coerce_arguments: config.coerce_arguments || undefined,
-      parameters: endpoint.secrets.redactFields(merge(parameters, { parallel_tool_calls: config.parallel_tool_calls })),
+      parameters: endpoint.secrets.redactFields(
+        deepMerge(parameters, { parallel_tool_calls: config.parallel_tool_calls }),
+      ),
       headers: config.headers && Object.keys(config.headers).sort(),
     },
   );

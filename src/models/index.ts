@@ -1,12 +1,18 @@
 // Clients for model endpoints: one `Model` interface over Chat Completions, Responses and Anthropic Messages, with
 // retries, token counts and prices. This folder also decides whether a failed request is the model's fault or an
 // outage.
-export { merge } from "./client.js";
-export { createModel, FORMATS, type ModelOptions } from "./create-model.js";
+export { deepMerge } from "./client.js";
+export { createModel, type ModelOptions, WIRE_FORMATS } from "./create-model.js";
 export { diagnoseModel, type ModelDiagnosis } from "./diagnose.js";
-export { classify } from "./http/classify.js";
-export { asProbed, type Endpoint, type EndpointOptions, endpointOf, explainRefusal } from "./http/endpoint.js";
-export { causeOf, Refusal } from "./http/failure.js";
+export { classifyErrorReply } from "./http/classify.js";
+export {
+  type EndpointOptions,
+  endpointOf,
+  type ModelEndpoint,
+  probeEndpointOf,
+  toModelError,
+} from "./http/endpoint.js";
+export { failureInfoOf, RequestFailure } from "./http/failure.js";
 export { type RetryPolicy, withRetries } from "./http/retry.js";
 export { EndpointSecrets } from "./http/secrets.js";
 export { connectionFailure, dispatcherFor, readBody, transportTo } from "./http/transport.js";

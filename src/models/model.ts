@@ -99,7 +99,7 @@ export interface Model {
   /** Resolves when the endpoint answers and accepts the key. It spends tokens only if there is no free way to check. */
   probe(): Promise<void>;
   /** For a resumed run: adopts the recorded API and output limit, where the config leaves them open. */
-  follow?(recorded: JsonObject): void;
+  adoptSettings?(recorded: JsonObject): void;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { objectOf } from "../world/index.js";
-import type { Refusal } from "./http/failure.js";
+import type { RequestFailure } from "./http/failure.js";
 import { isClaude, type ModelName } from "./providers.js";
 
 /** The limit for a model other than Claude, when the server lists none. */
@@ -15,7 +15,7 @@ const OVER_CONTEXT = /`max_tokens` exceed context limit: (\d+) \+ \d+ > (\d+)/;
 export interface OutputLimit {
   current(): Promise<number>;
   /** A lower limit to retry with, if the failure says that the one `sent` was too high. */
-  lowerAfter(failure: Refusal, sent: number): number | undefined;
+  lowerAfter(failure: RequestFailure, sent: number): number | undefined;
 }
 
 /** `fetchModelEntry` reads the model's entry in the Models API, which only Anthropic's own endpoint has. */

@@ -13,10 +13,13 @@ export interface Pricing {
 }
 
 /** Prices come from the config, or else from what OpenRouter says it charged, or else from the genai-prices list. */
-export function pricingOf(config: ModelConfig, { provider, name, traits }: ModelName): Pricing {
+export function pricingOf(config: ModelConfig, { provider, name, providerDefaults }: ModelName): Pricing {
   const { prices } = config;
   if (prices) return { settings: { source: "config", ...prices }, costOf: (tokens) => costAtPrices(tokens, prices) };
-  const listed = traits.priceList || config.priced_as ? listPricing(config.priced_as ?? name, traits.priceList) : null;
+  const listed =
+    providerDefaults.priceList || config.priced_as
+      ? listPricing(config.priced_as ?? name, providerDefaults.priceList)
+      : null;
   return {
     settings: listed?.settings ?? null,
     costOf: (tokens) => (provider === "openrouter" ? tokens.charged : null) ?? listed?.costOf(tokens) ?? null,

@@ -74,7 +74,7 @@ type ProviderName = keyof typeof PROVIDERS;
 export interface ModelName {
   readonly provider: ProviderName;
   readonly name: string;
-  readonly traits: Provider;
+  readonly providerDefaults: Provider;
 }
 
 /** Goes by the model's name, since gateways and other vendors' servers speak Anthropic's API too. */
@@ -92,5 +92,5 @@ export function parseModelName(model: string): ModelName {
   if (!provider) {
     throw new InputError("unknown_provider", `Unknown provider "${prefix}" in "${model}".${didYouMean(prefix, known)}`);
   }
-  return { provider, name, traits: PROVIDERS[provider] };
+  return { provider, name, providerDefaults: PROVIDERS[provider] };
 }

@@ -74,7 +74,7 @@ export function childChannel({ command, cwd, env, temporaryFolder }: StdioTarget
     // The `close` event alone is not enough, since it never fires while a grandchild holds the pipes open.
     const reportSoon = (): unknown => setTimeout(report, SETTLE_MS).unref();
     child.once("close", report).once("exit", reportSoon);
-    child.stdout.once("end", reportSoon).once("data", () => tree.survey());
+    child.stdout.once("end", reportSoon).once("data", () => tree.recordDescendants());
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.on("error", reportSoon);
 
     return {

@@ -8,16 +8,16 @@ export { ProcessTree } from "./process-tree.js";
 export {
   BridgeProcess,
   bridgeTarget,
-  type Python,
+  type EnvVariables,
   PythonBridge,
   PythonError,
+  type PythonInterpreter,
   pythonOf,
-  type Variables,
 } from "./python-bridge.js";
 export { peerFailure, type RpcReply } from "./rpc-process.js";
 export { TimeSlice } from "./time-slice.js";
 export { inWorkerThread, jobThread } from "./worker-thread.js";
-export { type Answer, type Argument, NoAnswer } from "./workers/channel.js";
-export { type Worker, WorkerPool } from "./workers/pool.js";
+export { NoAnswerError, type RemoteArgument, type RemoteResult } from "./workers/channel.js";
+export { type PoolWorker, WorkerPool } from "./workers/pool.js";
 export { SharedCounts } from "./workers/shared-counts.js";
-export { MAX_WORKERS, type Membership, runWorker, STOP_SIGNALS, type WorkerContract } from "./workers/worker.js";
+export { MAX_WORKERS, type PoolAccess, runWorker, STOP_SIGNALS, type WorkerContract } from "./workers/worker.js";

@@ -49,17 +49,19 @@ export class ProcessTree {
    * Records the current descendants (on Linux), so that any which left the process group can still be found after their
    * parent dies.
    */
-  survey(parent = this.child.exitCode === null && this.child.signalCode === null ? this.child.pid : undefined): void {
+  recordDescendants(
+    parent = this.child.exitCode === null && this.child.signalCode === null ? this.child.pid : undefined,
+  ): void {
     for (const pid of parent === undefined ? [] : childrenOf(parent)) {
-      const startTime = processStatus(pid)?.started;
+      const startTime = processStatus(pid)?.startTime;
       if (startTime !== undefined) this.#descendants.set(pid, startTime);
-      this.survey(pid);
+      this.recordDescendants(pid);
     }
   }
 
   /** Sends SIGTERM to the whole tree, then SIGKILL to whatever is left. */
   async stop(): Promise<void> {
-    this.survey();
+    this.recordDescendants();
     this.child.stdin?.end();
     for (const signal of ["SIGTERM", "SIGKILL"] as const) {
       this.#signal(signal);
@@ -77,7 +79,7 @@ export class ProcessTree {
       spawn("taskkill", ["/pid", String(pid), "/T", "/F"], { stdio: "ignore" }).on("error", () => {});
       return;
     }
-    const living = [...this.#descendants].filter(([id, startTime]) => processStatus(id)?.started === startTime);
+    const living = [...this.#descendants].filter(([id, startTime]) => processStatus(id)?.startTime === startTime);
     for (const target of [-pid, ...living.map(([id]) => id)]) {
       try {
         process.kill(target, signal);

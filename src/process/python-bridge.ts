@@ -5,12 +5,12 @@ import { type Json, type JsonObject, parseWithNumberTypes, stringifyJson } from 
 import type { StdioTarget } from "./child-channel.js";
 import { RpcProcess } from "./rpc-process.js";
 
-export type Variables = Readonly<Record<string, string>>;
+export type EnvVariables = Readonly<Record<string, string>>;
 
 /** The Python interpreter of a benchmark's installation, and the environment variables to run it with. */
-export interface Python {
+export interface PythonInterpreter {
   readonly executable: string;
-  readonly env: Variables;
+  readonly env: EnvVariables;
 }
 
 const INHERITED_VARIABLES = ["PYTHONPATH", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "SSL_CERT_FILE"];
@@ -23,15 +23,24 @@ const FIXED_VARIABLES = {
 const STEP_TIMEOUT_MS = 300_000;
 
 /** `env` holds variables to set, and `passedNames` names more of the operator's variables to pass on. */
-export function pythonOf(executable: string, env: Variables = {}, passedNames: readonly string[] = []): Python {
+export function pythonOf(
+  executable: string,
+  env: EnvVariables = {},
+  passedNames: readonly string[] = [],
+): PythonInterpreter {
   const inherited = Object.entries(process.env).filter(
     ([name]) => INHERITED_VARIABLES.includes(name) || passedNames.includes(name),
   );
-  return { executable, env: { ...(Object.fromEntries(inherited) as Variables), ...FIXED_VARIABLES, ...env } };
+  return { executable, env: { ...(Object.fromEntries(inherited) as EnvVariables), ...FIXED_VARIABLES, ...env } };
 }
 
 /** The command that starts `bridge/main.py` with these arguments. */
-export function bridgeTarget(python: Python, args: readonly string[], env?: Variables, cwd = "."): StdioTarget {
+export function bridgeTarget(
+  python: PythonInterpreter,
+  args: readonly string[],
+  env?: EnvVariables,
+  cwd = ".",
+): StdioTarget {
   return {
     command: [python.executable, packagePath("bridge", "main.py"), ...args],
     cwd,

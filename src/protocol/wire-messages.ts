@@ -1,5 +1,5 @@
 import type { ToolSpec } from "../backends/index.js";
-import { argumentsToWrite, keptVerbatim, type Message, type ToolCall } from "../events/index.js";
+import { argumentsToWrite, keepVerbatim, type Message, type ToolCall } from "../events/index.js";
 import { markConstant } from "../world/index.js";
 import type { WireMessage, WireTool } from "./replies.js";
 
@@ -46,7 +46,7 @@ export function wireMessages(
 }
 
 function callOf({ id, name, arguments: args, metadata }: WireMessageCall): ToolCall {
-  return { id, name, ...keptVerbatim(args), ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
+  return { id, name, ...keepVerbatim(args), ...(metadata.error ? { parseError: String(metadata.error) } : {}) };
 }
 
 /** Converts wire messages to a transcript, which leaves out reasoning and system messages. */

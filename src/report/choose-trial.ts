@@ -31,7 +31,7 @@ export function matchingTrials(run: RunResults, choice: TrialChoice): [TrialStat
   const uid = taskUid(run, choice.task);
   const models = run.manifest.models.map(({ id }) => id);
   requireKnown("model", choice.model, models, run.dir);
-  const [first, ...others] = [...run.ledger.standings()]
+  const [first, ...others] = [...run.ledger.statuses()]
     .filter((trial) => (uid ?? trial.task_uid) === trial.task_uid && (choice.model ?? trial.model) === trial.model)
     .filter((trial) => (choice.repetition ?? trial.repetition) === trial.repetition)
     .sort((a, b) => VERDICT_ORDER.indexOf(a.verdict) - VERDICT_ORDER.indexOf(b.verdict));

@@ -2,21 +2,21 @@
 // no recorded trial, and reading them back. Figures are computed in `report`.
 export { type AgentPrompt, agentPromptAt, agentPromptOf } from "./manifest/agent-prompt.js";
 export { createManifest, hashTaskList, type RunPlan, type ScenarioDescription } from "./manifest/create.js";
-export { type Difference, describeDifference, differences, manifestDifferences } from "./manifest/differences.js";
+export { type Difference, describeDifference, jsonDifferences, manifestDifferences } from "./manifest/differences.js";
 export { readManifest } from "./manifest/file.js";
 export { type AgentKind, MAX_REPETITIONS, type Manifest, manifestSchema } from "./manifest/manifest.js";
 export {
   clientTrial,
   openRecorder,
-  openRecording,
+  openTrialRecorder,
   type Recorder,
-  type Recording,
   recordingManifest,
+  type TrialRecorder,
 } from "./recorder.js";
 export { jsonObject, MANIFEST_FILE, MAX_SAVED_DEPTH, TRIALS_FILE } from "./run-files.js";
 export { agentPromptReader, agentPromptSender, type SentAgentPrompt } from "./sent-agent-prompt.js";
 export { savedSource, savedSources, saveSources } from "./sources.js";
-export { attemptOf, gradingInputOf, recordOf, usageOf } from "./trials/from-trial.js";
+export { attemptOf, episodeRecordOf, fromRecordedUsage, gradingInputOf } from "./trials/from-trial.js";
 export { isGradable, isScored, Ledger, readLedger, type TrialStatus } from "./trials/ledger.js";
 export { trialBody } from "./trials/line.js";
 export {
@@ -33,14 +33,14 @@ export {
   asInterrupted,
   completeRecord,
   interruptedTrial,
-  recordedUsage,
+  toRecordedUsage,
   trialOf,
 } from "./trials/to-trial.js";
 export {
   type ModelReply,
-  type Note,
   type RecordedMessage,
   type RecordedUsage,
+  type TranscriptNote,
   type Trial,
   type TrialHead,
   type TrialKey,

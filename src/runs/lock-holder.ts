@@ -38,7 +38,7 @@ function visibleStatus(pid: number): ProcessStatus | undefined {
 }
 
 export function thisProcess(inode: number): LockHolder {
-  const started = visibleStatus(process.pid)?.started ?? null;
+  const started = visibleStatus(process.pid)?.startTime ?? null;
   return { host: hostname(), pid: process.pid, pid_space: pidSpace(), started, inode };
 }
 
@@ -46,7 +46,7 @@ export function thisProcess(inode: number): LockHolder {
 export function isRunning(holder: LockHolder): boolean | undefined {
   if (holder.pid_space !== pidSpace()) return undefined;
   const status = visibleStatus(holder.pid);
-  if (status && holder.started !== null) return !status.zombie && status.started === holder.started;
+  if (status && holder.started !== null) return !status.zombie && status.startTime === holder.started;
   try {
     process.kill(holder.pid, 0);
   } catch (error) {

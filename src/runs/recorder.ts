@@ -28,7 +28,7 @@ export interface Recorder {
 /**
  * Like `Recorder`, but takes trials that were built elsewhere, such as in a worker. A head alone needs its `bodyJson`.
  */
-export interface Recording {
+export interface TrialRecorder {
   add(trial: Trial | TrialHead, agentPrompt?: AgentPrompt, bodyJson?: Buffer): void;
   close(): void;
 }
@@ -42,7 +42,7 @@ export function recordingManifest(
   return createManifest({ scenarios, actors, limits, models, tasks: null, repetitions: null });
 }
 
-export async function openRecording(dir: string, manifest: Manifest): Promise<Recording> {
+export async function openTrialRecorder(dir: string, manifest: Manifest): Promise<TrialRecorder> {
   const lastRepetition = new Map<string, number>();
   const writer = await RunWriter.open(dir, manifest, {
     resume: true,
@@ -66,6 +66,6 @@ export async function openRecorder(
   actors: RunPlan["actors"],
   limits?: RunPlan["limits"],
 ): Promise<Recorder> {
-  const { add, close } = await openRecording(dir, await recordingManifest(scenarios, actors, limits));
+  const { add, close } = await openTrialRecorder(dir, await recordingManifest(scenarios, actors, limits));
   return { add: (record, agentPrompt, bodyJson) => add(clientTrial(record), agentPrompt, bodyJson), close };
 }

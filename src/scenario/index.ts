@@ -2,15 +2,15 @@
 // folder also holds the API that scenario authors write against: `authoring.ts` and `kit/`.
 export { scenarioFiles } from "./folder/folder-hash.js";
 export { FolderScenario, judgeOf } from "./folder/folder-scenario.js";
-export { placeOf } from "./folder/import-module.js";
+export { placeInScenarioCode } from "./folder/import-module.js";
 export { builtinNames, SCENARIO_FILE_NAMES, scenarioFileOf } from "./folder/locate.js";
-export { unseenWrites } from "./folder/unseen-writes.js";
-export { type FrozenFile, frozenFileIn, readFrozen } from "./format/frozen-file.js";
+export { explainUnseenWrites } from "./folder/unseen-writes.js";
+export { type FrozenFile, frozenFilePath, readFrozen } from "./format/frozen-file.js";
 export { scenarioFileSchema } from "./format/scenario-file.js";
-export { loadScenario, loadWithTasks } from "./load.js";
+export { loadScenario, loadWithDrafts } from "./load.js";
 export { DOCUMENT_CODE } from "./policy/library.js";
 export type { TaskPolicy } from "./policy/policy.js";
-export { FROM_LEVEL, type Language, localized, type Rule } from "./policy/rules.js";
+export { FEATURE_MIN_LEVEL, type Language, localize, type Rule } from "./policy/rules.js";
 export { searchWords } from "./policy/search-index.js";
 export { READ_TOOL, SEARCH_TOOL } from "./policy/tools.js";
 export {
@@ -35,19 +35,25 @@ export {
   findTask,
   finiteUids,
   levelsOf,
+  type NamedCatalog,
+  resolveSplit,
   selectTask,
-  splitOf,
   type TaskChoice,
   type TaskScope,
-  type TaskSource,
   tasksInScope,
   uidsOf,
 } from "./select-task.js";
 export { readJsonLines } from "./sheets/sheet.js";
-export { type BothSides, LOST_RESULT, RefusedCall, type SolverAgent, type Variation } from "./solver.js";
+export {
+  LOST_RESULT_LOOKUP,
+  type RecordedCallPlayer,
+  RefusedCall,
+  type SolverAgent,
+  type Variation,
+} from "./solver.js";
 export { FROZEN_SPLITS, LevelCatalog, requestHash } from "./tasks/catalog.js";
 export type { FolderTask } from "./tasks/folder-task.js";
 export { checkConductTools } from "./tasks/read-conduct.js";
 export { allTables, baseState } from "./tasks/state.js";
 export { type CallStep, playSteps, type SolutionStep } from "./tasks/written-solution.js";
-export { DEFAULT_TURN_POLICY, type TurnPolicy, takesVerbatim } from "./turn-policy.js";
+export { DEFAULT_TURN_POLICY, type TurnPolicy, usesVerbatimArguments } from "./turn-policy.js";

@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { type Tool, type Toolbox, toolbox } from "../backends/index.js";
 import { didYouMean, InputError } from "../errors/index.js";
-import { codeSource, parseAt, readText, readYamlAs, type Source, type YamlFile } from "../files/index.js";
+import { codeSource, parseAt, readText, readYamlAs, type ValueSource, type YamlFile } from "../files/index.js";
 import { ineffectiveOptions } from "../grading/index.js";
 import { clockAt, type TableSpecs } from "../world/index.js";
 import type { ComputedTask, Family } from "./define/family.js";
@@ -33,7 +33,7 @@ const ALL_LEVELS = [0, ...LEVELS];
 /** What each step of loading needs. */
 interface LoadContext {
   readonly config: ScenarioFile;
-  readonly source: Source;
+  readonly source: ValueSource;
   readonly load: Importer;
   /**
    * Resolves the file that a key of scenario.yaml names, and throws if it is missing. `levels` stands for
@@ -58,7 +58,7 @@ function checkSpecs({ config, source }: LoadContext, specs: TableSpecs): TableSp
 }
 
 /** Warns about table options that have no effect, and passes on the stores' warnings. */
-function optionWarnings(source: Source, stores: ScenarioStores): LoadWarning[] {
+function optionWarnings(source: ValueSource, stores: ScenarioStores): LoadWarning[] {
   const ineffective = ineffectiveOptions(stores.specs).map(({ path, message }) =>
     source.error(["tables", ...path], message),
   );
@@ -75,7 +75,7 @@ async function readState(
   tables: KnownTables,
   data: DataFiles,
 ): Promise<State> {
-  const stateAt = (from: Source, path: string[], given: WrittenTables): State => {
+  const stateAt = (from: ValueSource, path: string[], given: WrittenTables): State => {
     const [rows, rowsSource] = data.tables(from, path, given);
     return baseState(rowsSource, path, rows, tables);
   };
@@ -160,14 +160,14 @@ async function readGenerators({ config, source, load, fileAt }: LoadContext): Pr
 
 /** Loads a built-in scenario by name, or a scenario folder. It runs the folder's code. */
 export function loadScenario(nameOrFolder: string): Promise<FolderScenario> {
-  return loadWithTasks(nameOrFolder, undefined);
+  return loadWithDrafts(nameOrFolder, undefined);
 }
 
 /**
  * Loads a scenario for the commands that write tasks. `drafts` are extra task files, which may be outside the folder.
  * When `drafts` is given, even as an empty list, a scenario without tasks is accepted.
  */
-export async function loadWithTasks(
+export async function loadWithDrafts(
   nameOrFolder: string,
   drafts: readonly string[] | undefined,
 ): Promise<FolderScenario> {
@@ -245,6 +245,6 @@ async function readScenario(
     catalog,
     warnings: [...optionWarnings(source, stores), ...warnings],
     dataFiles: [...data.used],
-    reload: () => loadWithTasks(source.file, drafts),
+    reload: () => loadWithDrafts(source.file, drafts),
   });
 }

@@ -4,7 +4,7 @@ import type { Backend, ToolSpec } from "../backends/index.js";
 import type { Event, Message, ToolCall, UserCallsEvent } from "../events/index.js";
 import type { Finding, RubricResult } from "../grading/index.js";
 import type { Effect, Json, JsonObject } from "../world/index.js";
-import type { BothSides, SolverAgent } from "./solver.js";
+import type { RecordedCallPlayer, SolverAgent } from "./solver.js";
 import type { TurnPolicy } from "./turn-policy.js";
 
 export const SPLITS = ["train", "validation", "test"] as const;
@@ -196,7 +196,7 @@ export interface Scenario<T extends Task = Task> {
   open(task: T, options: OpenOptions): EpisodeSetup | Promise<EpisodeSetup>;
   grade(task: T, gradingInput: GradingInput, actors: Actors): Grade | Promise<Grade>;
   /** Plays the task's known solution, and returns the agent's last reply if the solution has one. */
-  solve(task: T, agent: SolverAgent, sides: BothSides): Promise<string | undefined>;
+  solve(task: T, agent: SolverAgent, sides: RecordedCallPlayer): Promise<string | undefined>;
   /** Checks that each backend starts, and stops it again. Throws if one doesn't. */
   probe(): Promise<void>;
   close(): Promise<void>;

@@ -23,18 +23,18 @@ export interface ChosenTask {
 }
 
 /** A scenario's name with a catalog, which may be narrowed to a level or a family. */
-export type TaskSource = Pick<Scenario, "name" | "catalog">;
+export type NamedCatalog = Pick<Scenario, "name" | "catalog">;
 
-export const levelsOf = ({ catalog }: TaskSource): number[] => [...(catalog.levels?.keys() ?? [0])];
+export const levelsOf = ({ catalog }: NamedCatalog): number[] => [...(catalog.levels?.keys() ?? [0])];
 
-export const familiesOf = ({ catalog }: TaskSource, level = 0): readonly string[] =>
+export const familiesOf = ({ catalog }: NamedCatalog, level = 0): readonly string[] =>
   catalog.levels?.get(level)?.families ?? [];
 
 /**
  * Narrows a scenario to a level and, optionally, a family. If either doesn't exist, throws an InputError that lists
  * those that do.
  */
-export function tasksInScope(scenario: TaskSource, { level = 0, family }: TaskScope): TaskSource {
+export function tasksInScope(scenario: NamedCatalog, { level = 0, family }: TaskScope): NamedCatalog {
   const { name } = scenario;
   if (!levelsOf(scenario).includes(level)) {
     throw new InputError("unknown_level", `${name} has no level ${level}. It has: ${levelsOf(scenario).join(", ")}.`);
@@ -47,17 +47,22 @@ export function tasksInScope(scenario: TaskSource, { level = 0, family }: TaskSc
 }
 
 /** The UIDs of a split, from index `start` up to but not including `stop`. */
-export function uidsOf({ catalog }: TaskSource, split: CatalogSplit, start = 0, stop = catalog.size(split)): string[] {
+export function uidsOf(
+  { catalog }: NamedCatalog,
+  split: CatalogSplit,
+  start = 0,
+  stop = catalog.size(split),
+): string[] {
   return Array.from({ length: Math.max(0, stop - start) }, (_, offset) => catalog.uidAt(split, start + offset));
 }
 
 /** The splits that together hold each task once. */
-export function distinctSplits({ catalog }: TaskSource): readonly CatalogSplit[] {
+export function distinctSplits({ catalog }: NamedCatalog): readonly CatalogSplit[] {
   return catalog.splits.includes("base") ? ["base"] : catalog.splits;
 }
 
 /** The UIDs of all splits that are not endless. */
-export function finiteUids(scenario: TaskSource): string[] {
+export function finiteUids(scenario: NamedCatalog): string[] {
   const { catalog } = scenario;
   return distinctSplits(scenario).flatMap((split) => (catalog.endless(split) ? [] : uidsOf(scenario, split)));
 }
@@ -66,7 +71,7 @@ export function finiteUids(scenario: TaskSource): string[] {
  * Resolves the name of a split. The default is `base` if there is one, and otherwise the first split. That is `train`
  * when there is one, so a trainer that names no split doesn't train on test tasks.
  */
-export function splitOf({ name, catalog }: TaskSource, split: string | undefined): CatalogSplit {
+export function resolveSplit({ name, catalog }: NamedCatalog, split: string | undefined): CatalogSplit {
   const found =
     split === undefined ? distinctSplits({ name, catalog })[0] : catalog.splits.find((each) => each === split);
   if (found) return found;
@@ -76,7 +81,7 @@ export function splitOf({ name, catalog }: TaskSource, split: string | undefined
   );
 }
 
-export function checkIndex({ name, catalog }: TaskSource, split: CatalogSplit, index: number): void {
+export function checkIndex({ name, catalog }: NamedCatalog, split: CatalogSplit, index: number): void {
   if (index >= 0 && index < catalog.size(split)) return;
   const last = catalog.size(split) - 1;
   throw new InputError("bad_index", `The ${split} split of ${name} has indexes 0 to ${last}, and not ${index}.`);
@@ -113,7 +118,7 @@ export function selectTask(
   const scenario = scenarios[0] as Scenario;
   const source = tasksInScope(scenario, scope);
   const { catalog } = source;
-  const split = splitOf(source, name);
+  const split = resolveSplit(source, name);
   if (index !== undefined) checkIndex(source, split, index);
   const at = index ?? (catalog.endless(split) ? seed : seed % catalog.size(split));
   return findTask([scenario], catalog.uidAt(split, at));

@@ -37,7 +37,7 @@ export interface SolverAgent {
 }
 
 /** Replays a solution that is a recorded list of calls, some made by the agent and some by the user. */
-export interface BothSides {
+export interface RecordedCallPlayer {
   /** Makes one call as the agent or the user. `args` may be JSON text. A refusal is logged, and doesn't throw. */
   call(by: "agent" | "user", tool: string, args: JsonObject | string): Promise<void>;
 }
@@ -67,4 +67,4 @@ export class RefusedCall extends StageError {
  * A special `lookup` for written solutions, which are fixed steps and so can't search for a write that timed out.
  * `SolverAgent.call` recognises this function and returns the result that the timeout hid.
  */
-export const LOST_RESULT = async (): Promise<undefined> => undefined;
+export const LOST_RESULT_LOOKUP = async (): Promise<undefined> => undefined;

@@ -45,7 +45,7 @@ export interface TurnPolicy {
 }
 
 /** Whether a scenario's tools get their arguments exactly as the model wrote them. */
-export const takesVerbatim = ({ rules }: { readonly rules: { readonly turns: TurnPolicy } }): boolean =>
+export const usesVerbatimArguments = ({ rules }: { readonly rules: { readonly turns: TurnPolicy } }): boolean =>
   rules.turns.arguments === "verbatim";
 
 /** The turn policy of every scenario folder. */

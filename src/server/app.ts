@@ -3,7 +3,7 @@ import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import { pino } from "pino";
 import type { Actors } from "../actors/index.js";
 import type { Recorder } from "../runs/index.js";
-import { type Scenario, takesVerbatim } from "../scenario/index.js";
+import { type Scenario, usesVerbatimArguments } from "../scenario/index.js";
 import { type AccessRules, guardAccess } from "./access.js";
 import { type AgentSettings, AgentUrls } from "./agent/agent-urls.js";
 import { addAgentRoutes, agentApp } from "./agent/routes.js";
@@ -114,7 +114,7 @@ export async function buildServer(options: ServerOptions): Promise<Server> {
   }
   playgroundRoutes(app);
   metricsRoute(app, context, scenarios);
-  const verbatim = scenarios.some(takesVerbatim);
+  const verbatim = scenarios.some(usesVerbatimArguments);
   for (const mount of MOUNTS) {
     const findBaseUrl = baseUrlFinder(mount, scenarios);
     const mountContext: MountContext = {

@@ -2,7 +2,7 @@
 // also has two smaller apps, for agent URLs alone and for `afterstate view`.
 export type { AccessRules } from "./access.js";
 export type { AgentSettings } from "./agent/agent-urls.js";
-export { AgentListener, agentOn } from "./agent/program-agent.js";
+export { AgentListener, agentWithListener } from "./agent/program-agent.js";
 export { buildServer, type Server } from "./app.js";
 export { cannotListen, listen } from "./listen.js";
 export { type Logging, openLog } from "./log.js";

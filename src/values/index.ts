@@ -4,6 +4,6 @@
 export { namesOfMonth } from "./dates.js";
 export { isFlood } from "./flood.js";
 export { spokenText } from "./fold.js";
-export { eraseValue, type Reading, readValues } from "./reading.js";
+export { eraseValue, type MessageValues, readValues } from "./reading.js";
 export { mayDisclose } from "./secrets.js";
-export { spellValue, tellable, type Value } from "./value.js";
+export { spellValue, tellableValue, type Value } from "./value.js";

@@ -6,7 +6,7 @@ import { findPhrase, type Letters, lettersOf } from "./phrases.js";
 import { scan } from "./scan.js";
 import { searchTermsFor, type Value } from "./value.js";
 
-export interface Reading {
+export interface MessageValues {
   holds(value: Value): boolean;
 }
 
@@ -48,7 +48,7 @@ export function keysOf(folded: string): Set<string> {
 /**
  * Reads a message, apart from its `<think>` blocks. The work is done on the first lookup that needs it, and only once.
  */
-export function readValues(text: string): Reading {
+export function readValues(text: string): MessageValues {
   let folded: string | undefined;
   let found: Set<string> | undefined;
   let letters: Letters | undefined;

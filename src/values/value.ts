@@ -1,6 +1,6 @@
 // Works out what kind of value something is, and so what to look for in a message.
 
-import { isExactNumber, memoized } from "../world/index.js";
+import { isExactNumber, memoize } from "../world/index.js";
 import { ENGLISH_MONTHS } from "./dates.js";
 import { amountKey, plainDecimal } from "./mention.js";
 import { type Phrase, phrasesOf } from "./phrases.js";
@@ -9,7 +9,7 @@ import { type Phrase, phrasesOf } from "./phrases.js";
 export type Value = number | string;
 
 /** Returns a row's field as a value that an agent could tell the user, or undefined if it is not text or a number. */
-export function tellable(field: unknown): Value | undefined {
+export function tellableValue(field: unknown): Value | undefined {
   if (isExactNumber(field)) return field.digits;
   return typeof field === "string" || typeof field === "number" ? field : undefined;
 }
@@ -25,7 +25,7 @@ const TIME = /^([01]?\d|2[0-3]):[0-5]\d$/;
 const DECIMAL = /^-?(0|[1-9]\d*)(?:\.(\d+))?$/;
 const MIN_DIGITS_OF_CODE = 4;
 
-export const searchTermsFor = memoized(buildSearchTerms, 256);
+export const searchTermsFor = memoize(buildSearchTerms, 256);
 
 function buildSearchTerms(value: Value): SearchTerms {
   if (typeof value === "number") return { keys: [`n${plainDecimal(value)}`], phrases: [] };

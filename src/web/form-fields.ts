@@ -102,19 +102,19 @@ export function inputParts(input: FormInput | undefined): Readonly<Record<string
 }
 
 /** The value of a filled field. Undefined for an empty one, which is left out of the call. */
-export function typedValue(field: FormField, input: FormInput | undefined): Json | undefined {
+export function inputValueOf(field: FormField, input: FormInput | undefined): Json | undefined {
   const { name, required, control, choices, parts } = field;
   if (control === "list") {
     const item = { ...(parts[0] as FormField), name: `An item of ${name}`, required: false };
     const values = inputItems(field, input)
-      .map((each) => typedValue(item, each))
+      .map((each) => inputValueOf(item, each))
       .filter((value) => value !== undefined);
     return values.length > 0 || required ? values : undefined;
   }
   if (control === "group") {
     const filled = inputParts(input);
     const entries = parts
-      .map((part) => [part.name, typedValue(part, ownValue(filled, part.name))] as const)
+      .map((part) => [part.name, inputValueOf(part, ownValue(filled, part.name))] as const)
       .filter(([, value]) => value !== undefined);
     return required || !isBlank(filled) ? Object.fromEntries(entries) : undefined;
   }
@@ -144,7 +144,7 @@ function toFormInput({ control, choices, parts }: FormField, value: Json | undef
 /** Fills the form from arguments that were typed as JSON. Throws rather than drop or change any of them. */
 export function fillForm(form: FormField, args: JsonObject): FormInput {
   const input = toFormInput(form, args);
-  const roundTripped = objectOf(typedValue(form, input));
+  const roundTripped = objectOf(inputValueOf(form, input));
   const lost = Object.keys(args).filter(
     (name) => !Object.hasOwn(roundTripped, name) || canonicalJson(roundTripped[name]) !== canonicalJson(args[name]),
   );

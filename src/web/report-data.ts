@@ -10,7 +10,7 @@ import {
   promptDifferences,
   promptSection,
   type RunResults,
-  ranked,
+  sortByPassRate,
   summarise,
   taskDifferences,
   unscoredSections,
@@ -139,7 +139,7 @@ export function reportData(source: ReportSource, mode: ReportMode): ReportData {
   const isPrivate = mode.kind !== "public";
   const { runs } = source;
   const summary = summarise(runs);
-  const models = ranked(summary.models);
+  const models = sortByPassRate(summary.models);
   const tasks = [...new Map(runs.flatMap((run) => [...run.tasks]))];
   const uids = tasks.map(([uid]) => uid);
   return {

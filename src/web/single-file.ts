@@ -52,7 +52,7 @@ function trialsByPriority(source: ReportSource): Candidate[] {
     };
   };
   return source.runs
-    .flatMap((run) => [...run.ledger.standings()].map((status) => candidate(source.idOf(run), status)))
+    .flatMap((run) => [...run.ledger.statuses()].map((status) => candidate(source.idOf(run), status)))
     .sort((a, b) => a.round - b.round || a.positionInRound - b.positionInRound);
 }
 

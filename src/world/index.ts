@@ -30,11 +30,11 @@ export {
   withDoubles,
 } from "./json.js";
 export { jsonText, markConstant, shortJsonBytes } from "./json-encoder.js";
-export { memoized } from "./memoize.js";
+export { memoize } from "./memoize.js";
 export { noteNumberTypes, parseWithNumberTypes, pythonJson, withNumberTypes } from "./python-numbers.js";
 export { Random } from "./random.js";
-export { faultyKeyField, frozenRow, keyOf, type MapKey, mapKeyOf } from "./row.js";
-export { parseRounding, roundingProblems } from "./schema-fit.js";
+export { frozenRow, invalidKeyField, keyOf, type MapKey, mapKeyOf } from "./row.js";
+export { parseWithRounding, roundingProblems } from "./schema-fit.js";
 export { type ColumnType, type Row, type TableSpec, type TableSpecs, type Tables, WHOLE_ROW } from "./table-spec.js";
 export { type Clock, clockAt, Table, type TableRef, World } from "./world.js";
 export { baseSnapshot, type Snapshot, WorldState } from "./world-state.js";

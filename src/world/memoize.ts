@@ -2,7 +2,7 @@
 const MAX_KEY_LENGTH = 120;
 
 /** Caches the results of a pure function of one key. When the cache holds `limit` results, it is emptied. */
-export function memoized<Key extends string | number, Result>(
+export function memoize<Key extends string | number, Result>(
   compute: (key: Key) => Result,
   limit = 20_000,
 ): (key: Key) => Result {

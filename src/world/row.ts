@@ -17,7 +17,7 @@ export function keyOf(row: Row, { key }: TableSpec): Json {
 }
 
 /** Returns the first key field that is missing from the row, or is neither text nor a number. */
-export function faultyKeyField(row: Row, { key }: TableSpec): string | undefined {
+export function invalidKeyField(row: Row, { key }: TableSpec): string | undefined {
   return key.find((field) => typeof row[field] !== "string" && !isNumber(row[field]));
 }
 

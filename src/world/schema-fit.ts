@@ -19,7 +19,7 @@ function withShortFractions(value: unknown): unknown {
 }
 
 /** Parses, and rounds long fractions, such as C's 0.10000000000000001, when the schema refuses them as they are. */
-export function parseRounding<Schema extends z.ZodType>(
+export function parseWithRounding<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   parse = safeParse,
@@ -39,7 +39,7 @@ function exactNumberMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return "This number has more digits than the field can hold.";
 }
 
-/** Lists the reasons why `parseRounding` refuses a value. */
+/** Lists the reasons why `parseWithRounding` refuses a value. */
 export function roundingProblems(schema: z.ZodType, value: unknown): Problem[] {
   return schemaProblems(schema, withShortFractions(value), exactNumberMessage);
 }

@@ -1,6 +1,6 @@
 import { KeyTakenError, quote, ToolError } from "../errors/index.js";
 import type { Match } from "./base-table.js";
-import { faultyKeyField, frozenRow, type Key, keyOf, mapKeyOf } from "./row.js";
+import { frozenRow, invalidKeyField, type Key, keyOf, mapKeyOf } from "./row.js";
 import type { Row } from "./table-spec.js";
 import type { WorldState } from "./world-state.js";
 
@@ -59,7 +59,7 @@ export class Table<R extends object> {
     const { name } = this.ref;
     const { spec } = this.state.base(name);
     const row = frozenRow(fields);
-    const lacking = faultyKeyField(row, spec);
+    const lacking = invalidKeyField(row, spec);
     if (lacking) throw new Error(`A new row of "${name}" needs text or a number in its key field "${lacking}".`);
     const key = keyOf(row, spec);
     if (this.state.get(name, mapKeyOf(key)))

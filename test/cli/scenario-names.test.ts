@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfig } from "../../src/cli/config.js";
-import { hidesBenchmark } from "../../src/cli/scenario-names.js";
+import { shadowsBenchmark } from "../../src/cli/scenario-names.js";
 import { packagePath } from "../../src/package/index.js";
 import { scratchFolder, writeFolder } from "../scratch.js";
 import { afterstateIn } from "./run-cli.js";
@@ -10,7 +10,7 @@ import { afterstateIn } from "./run-cli.js";
 test("a scenario folder wins over tau2, and thinkingbox over a folder", () => {
   const config = "scenarios: [tau2, thinkingbox]";
   const both = writeFolder({ "tau2/scenario.yaml": "", "thinkingbox/scenario.yaml": "", "config.yaml": config });
-  expect(["tau2", "thinkingbox"].map((name) => hidesBenchmark(name, both))).toEqual([true, false]);
+  expect(["tau2", "thinkingbox"].map((name) => shadowsBenchmark(name, both))).toEqual([true, false]);
   expect(readConfig(join(both, "config.yaml")).scenarios).toEqual([join(both, "tau2"), "thinkingbox"]);
 
   const clone = writeFolder({ "tau2/README.md": "", "config.yaml": config });

@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { ToolClient } from "../../src/client/index.js";
 import { Episode, type EpisodeOptions } from "../../src/episode/episode.js";
 import { findTask, loadScenario, type Scenario } from "../../src/scenario/index.js";
-import { TOOLS_COMMAND } from "../backends/mcp/played.js";
+import { TOOLS_COMMAND } from "../backends/mcp/scenario-helpers.js";
 import { writeFolder } from "../scratch.js";
 import { serve, VAULT, vault } from "../server/harness.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, serveTools } from "../backends/mcp/played.js";
+import { ROOT, serveTools } from "../backends/mcp/scenario-helpers.js";
 import { runProgram } from "../cli/run-cli.js";
 import { scratchFolder } from "../scratch.js";
 import { conformanceScenario } from "./conformance/scenario.js";

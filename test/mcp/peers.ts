@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { loadScenario } from "../../src/scenario/index.js";
-import { ROOT } from "../backends/mcp/played.js";
+import { ROOT } from "../backends/mcp/scenario-helpers.js";
 import { serve } from "../server/harness.js";
 
 /** Where `.ci/run mcp` installs the conformance suite and the Python SDK. */

@@ -2,7 +2,7 @@ import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcon
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { connectHttp, connectStdio } from "../../src/backends/mcp/client/index.js";
-import { serveTools, TOOLS_COMMAND } from "../backends/mcp/played.js";
+import { serveTools, TOOLS_COMMAND } from "../backends/mcp/scenario-helpers.js";
 import { agentUrls, NEWEST, REVISIONS, SCENARIO } from "./peers.js";
 
 const at = (url: string) => new StreamableHTTPClientTransport(new URL(url));

@@ -63,7 +63,7 @@ describe("the output limit", () => {
     await other.ask();
     const resumed = await connect([HELLO], CLAUDE);
     const recorded = { ...resumed.model.settings, parameters: { max_tokens: 8192 } };
-    resumed.model.follow(recorded);
+    resumed.model.adoptSettings(recorded);
     await resumed.ask();
     expect(limits([...other.requests, ...resumed.requests])).toEqual(Array(2).fill([8192, undefined]));
     expect(resumed.model.settings).toEqual(recorded);

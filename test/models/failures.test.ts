@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { classify } from "../../src/models/http/classify.js";
+import { classifyErrorReply } from "../../src/models/http/classify.js";
 import { chatReply, connect, failure } from "./harness.js";
 
 const errorReply = (status, message, more = {}) => failure(status, { message, ...more });
@@ -171,7 +171,7 @@ test.each([
   [{ message: "Please retry after 6 seconds." }, 6000],
   [{ message: "Please try again in a while." }, undefined],
 ])("the delay in %j is %s ms", (error, waitMs) => {
-  expect(classify(429, [{ error }]).waitMs).toBe(waitMs);
+  expect(classifyErrorReply(429, [{ error }]).waitMs).toBe(waitMs);
 });
 
 describe("waits, timeouts and aborts", () => {

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { checkArguments } from "../../src/backends/arguments/check.js";
 import { readYaml, yamlText } from "../../src/files/index.js";
 import { inWorkerThread } from "../../src/process/index.js";
-import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
+import { argumentsField, fillForm, inputValueOf } from "../../src/web/form-fields.js";
 import {
   baseSnapshot,
   canonicalJson,
@@ -75,5 +75,5 @@ test("a world finds rows by a long key and by a long field", () => {
 
 test("the playground's form keeps what is typed", () => {
   const form = argumentsField({ properties: { account: { type: "integer" }, amount: {} } });
-  expect(stringifyJson(typedValue(form, fillForm(form, parseJson(paying(ADA)))))).toBe(paying(ADA));
+  expect(stringifyJson(inputValueOf(form, fillForm(form, parseJson(paying(ADA)))))).toBe(paying(ADA));
 });

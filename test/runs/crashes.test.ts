@@ -55,7 +55,7 @@ async function startWriter(dir) {
 
 const resume = (dir, lockTimeoutMs = 600_000) =>
   RunWriter.open(dir, readManifest(dir), { resume: true, lockTimeoutMs });
-const attempts = async (dir) => [...(await readLedger(dir, readManifest(dir))).standings()].map((of) => of.attempts);
+const attempts = async (dir) => [...(await readLedger(dir, readManifest(dir))).statuses()].map((of) => of.attempts);
 
 /** Leaves behind a lock file like this process's own, with `changes` made to its holder. */
 async function leaveLock(dir, changes) {

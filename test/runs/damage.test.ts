@@ -76,7 +76,7 @@ test.each(["manifest.json", "trials.jsonl"])("a pipe or a folder in place of %s 
 async function readEveryWay(dir, clean) {
   const run = await RunResults.read(dir);
   renderMarkdown(summarySections(summarise([run])));
-  for (const { span } of run.ledger.standings()) trialText(run.manifest, await readTrialAt(dir, span), true);
+  for (const { span } of run.ledger.statuses()) trialText(run.manifest, await readTrialAt(dir, span), true);
   for await (const _ of csvLines([dir]));
   compareRuns(clean, run, { allowDifferentTasks: true });
   for await (const _ of await exportRun(dir, "chat", { all: true }));

@@ -5,12 +5,12 @@ import { eventsOf } from "../../src/events/index.js";
 import {
   agentPromptOf,
   attemptOf,
+  episodeRecordOf,
   openRecorder,
   RunWriter,
   readLedger,
   readManifest,
   readTrialAt,
-  recordOf,
   scanHeads,
   scanTrials,
   trialOf,
@@ -58,7 +58,7 @@ test("an episode comes back from disk as it went in", async () => {
 
   const { trial: head, span } = (await all(scanHeads(dir))).at(-1);
   const trial = await readTrialAt(dir, span);
-  expect(recordOf(trial)).toEqual(record);
+  expect(episodeRecordOf(trial)).toEqual(record);
   expect(JSON.stringify(trial.evidence)).toBe(JSON.stringify(record.evidence));
   expect(attemptOf(trial)).toEqual(attempt);
   expect(trial).toMatchObject(head);
@@ -71,8 +71,8 @@ test("the first pass or fail of a trial counts, and an interruption hides no err
   const added = [line(2, "P"), line(1, "E"), line(1, "I", "shop:b"), line(3, "E"), line(3, "P"), line(3, "W")];
   expect(added.map((trial) => writer.append(trial))).toEqual([false, false, false, false, true, false]);
   writer.close();
-  const statuses = [...(await readLedger(dir, readManifest(dir))).standings()];
-  expect(statuses).toEqual([...writer.ledger.standings()]);
+  const statuses = [...(await readLedger(dir, readManifest(dir))).statuses()];
+  expect(statuses).toEqual([...writer.ledger.statuses()]);
   expect(statuses.map(({ verdict, attempts, errors }) => [verdict, attempts, errors])).toEqual([
     ["pass", 2, 1],
     ["fail", 2, 0],
@@ -217,7 +217,7 @@ test("a line of megabytes comes back whole, and the next is found after it", asy
   const long = { ...line(3, "E"), detail: "é".repeat(2 ** 20) };
   for (const trial of [long, line(3, "P")]) writer.append(trial);
   writer.close();
-  expect([...(await readLedger(dir, readManifest(dir))).standings()]).toEqual([...writer.ledger.standings()]);
+  expect([...(await readLedger(dir, readManifest(dir))).statuses()]).toEqual([...writer.ledger.statuses()]);
   const { span } = (await all(scanHeads(dir))).at(-2);
   expect((await readTrialAt(dir, span)).detail).toBe(long.detail);
 });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { frozenNow } from "../../src/check/frozen.js";
+import { computeFrozenFile } from "../../src/check/frozen.js";
 import { checkScenario } from "../../src/check/index.js";
 import { Episode } from "../../src/episode/index.js";
 import { InputError } from "../../src/errors/index.js";
@@ -120,7 +120,7 @@ test("a broken or circular link under tasks/ is an error that names it", async (
 async function contents(folder) {
   const scenario = await loadScenario(folder);
   const { hash, instructions } = scenario;
-  return { hash, instructions, tools: await scenario.listTools(), frozen: await frozenNow(scenario) };
+  return { hash, instructions, tools: await scenario.listTools(), frozen: await computeFrozenFile(scenario) };
 }
 
 const FILES = readdirSync("templates/scenario", { recursive: true }).filter((path) =>

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, describe, expect, test } from "vitest";
-import { attempt, callsOf, type PlainTask, plainTask } from "../../src/check/attempt.js";
+import { attempt, callsOf, type ModelFreeTask, modelFreeTask } from "../../src/check/attempt.js";
 import { taskDigest } from "../../src/check/digest.js";
-import { compareFrozen, frozenNow } from "../../src/check/frozen.js";
+import { compareFrozen, computeFrozenFile } from "../../src/check/frozen.js";
 import { checkScenario } from "../../src/check/index.js";
 import type { EpisodeRecord } from "../../src/episode/index.js";
 import { sha256 } from "../../src/files/index.js";
@@ -24,13 +24,13 @@ const LEVELS = [1, 2, 3, 4, 5];
 // The full proof of each task is `afterstate check`, which CI runs as a step of its own.
 describe.each(builtinNames())("%s", (name) => {
   let scenario: FolderScenario;
-  let training: PlainTask[];
-  let testSplit: PlainTask[];
+  let training: ModelFreeTask[];
+  let testSplit: ModelFreeTask[];
   let solved: EpisodeRecord[];
 
   beforeAll(async () => {
     scenario = await loadScenario(name);
-    const tasks = (uids) => Promise.all(uids.map((uid) => plainTask(scenario, scenario.catalog.get(uid))));
+    const tasks = (uids) => Promise.all(uids.map((uid) => modelFreeTask(scenario, scenario.catalog.get(uid))));
     training = await tasks(scenario.parts.catalog.trainingUids(SEEDS));
     testSplit = await tasks(uidsOf(scenario, "test"));
     solved = await Promise.all(testSplit.map((task) => attempt(scenario, task)));
@@ -106,23 +106,23 @@ describe.each(builtinNames())("%s", (name) => {
 
   test("tasks and episodes are the same bytes in another time zone and locale", async () => {
     const higher = LEVELS.flatMap((level) => uidsOf(tasksInScope(scenario, { level }), "test", 0, 2));
-    const higherTasks = await Promise.all(higher.map((uid) => plainTask(scenario, scenario.catalog.get(uid))));
+    const higherTasks = await Promise.all(higher.map((uid) => modelFreeTask(scenario, scenario.catalog.get(uid))));
     const higherSolved = await Promise.all(higherTasks.map((task) => attempt(scenario, task)));
     const drawn = [...training, ...higherTasks];
     const script = `
-      import { attempt, plainTask } from "./dist/check/attempt.js";
+      import { attempt, modelFreeTask } from "./dist/check/attempt.js";
       import { taskDigest } from "./dist/check/digest.js";
       import { sha256 } from "./dist/files/sha256.js";
-      import { frozenNow } from "./dist/check/frozen.js";
+      import { computeFrozenFile } from "./dist/check/frozen.js";
       import { loadScenario } from "./dist/scenario/load.js";
       const scenario = await loadScenario(${JSON.stringify(name)});
-      const task = (uid) => plainTask(scenario, scenario.catalog.get(uid));
+      const task = (uid) => modelFreeTask(scenario, scenario.catalog.get(uid));
       const seeds = await Promise.all(${JSON.stringify(drawn.map(({ uid }) => uid))}.map(task));
       const tests = await Promise.all(${JSON.stringify([...testSplit.map(({ uid }) => uid), ...higher])}.map(task));
       const records = await Promise.all(tests.map((each) => attempt(scenario, each)));
       console.log(JSON.stringify({
         place: [new Date(0).getTimezoneOffset(), (1234.5).toLocaleString()],
-        frozen: await frozenNow(scenario, [0]),
+        frozen: await computeFrozenFile(scenario, [0]),
         seeds: seeds.map((each) => taskDigest(each, each.expectation)),
         episodes: records.map((record) => sha256(JSON.stringify(record))),
       }));`;
@@ -130,7 +130,7 @@ describe.each(builtinNames())("%s", (name) => {
     const abroad = execFileSync(process.execPath, ["--input-type=module", "-e", script], { env, encoding: "utf8" });
     expect(JSON.parse(abroad)).toEqual({
       place: [660, "1.234,5"],
-      frozen: await frozenNow(scenario, [0]),
+      frozen: await computeFrozenFile(scenario, [0]),
       seeds: drawn.map((task) => taskDigest(task, task.expectation)),
       episodes: [...solved, ...higherSolved].map((record) => sha256(JSON.stringify(record))),
     });

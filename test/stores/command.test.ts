@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { numberFrom } from "../../src/world/index.js";
 import { afterTimeout } from "../backends/mcp/unruly.js";
 import { scratchFolder } from "../scratch.js";
-import { IDLE_TASK, load, SERVER, start } from "./stored.js";
+import { IDLE_TASK, load, SERVER, start } from "./store-helpers.js";
 
 const sh = (script: string, ...args: string[]) => ["sh", "-c", script, "sh", ...args];
 

@@ -13,7 +13,7 @@ import {
   WorldState,
 } from "../../src/world/index.js";
 import { startPostgres } from "./postgres-server.js";
-import { bareCopy, CONTEXT, load, NO_ROWS, SERVER } from "./stored.js";
+import { bareCopy, CONTEXT, load, NO_ROWS, SERVER } from "./store-helpers.js";
 
 const postgres = await startPostgres();
 afterAll(postgres.stop);

@@ -1,11 +1,11 @@
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
-import { attempt, plainTask, whyNot } from "../../src/check/attempt.js";
+import { attempt, failureReason, modelFreeTask } from "../../src/check/attempt.js";
 import { checkScenario } from "../../src/check/index.js";
 import { Episode } from "../../src/episode/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { canonicalJson } from "../../src/world/index.js";
 import { startPostgres } from "./postgres-server.js";
-import { load, SERVER } from "./stored.js";
+import { load, SERVER } from "./store-helpers.js";
 
 const postgres = await startPostgres();
 afterAll(postgres.stop);
@@ -31,8 +31,11 @@ test.each(["clinic", "clinic/postgres.yaml"])(
     const scenario = await example(path);
     expect(scenario.parts.warnings).toEqual([]);
     const solved = ["cancel", "member-number", "new-patient", "taken"].map(async (id) => {
-      const record = await attempt(scenario, await plainTask(scenario, scenario.catalog.get(`${scenario.name}:${id}`)));
-      return record.verdict === "pass" || whyNot(record);
+      const record = await attempt(
+        scenario,
+        await modelFreeTask(scenario, scenario.catalog.get(`${scenario.name}:${id}`)),
+      );
+      return record.verdict === "pass" || failureReason(record);
     });
     const wrong = play(scenario, "member-number", [
       "set_cover",

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { sha256 } from "../../src/files/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { edit, scratchFolder } from "../scratch.js";
-import { bareCopy, IDLE_TASK, load, NO_ROWS, SERVER, scenarioFolder } from "./stored.js";
+import { bareCopy, IDLE_TASK, load, NO_ROWS, SERVER, scenarioFolder } from "./store-helpers.js";
 
 const FILES = { "docs/a.txt": "one\n", "docs/old/b.txt": "two", "docs/kept/c.txt": "three" };
 const configWith = (store = {}, config = {}) => ({

@@ -2,12 +2,12 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { attempt, plainTask } from "../../src/check/attempt.js";
+import { attempt, modelFreeTask } from "../../src/check/attempt.js";
 import { numberFrom } from "../../src/world/index.js";
 import { launchCli, until } from "../cluster/processes.js";
 import { scratchFolder } from "../scratch.js";
 import { ADMIN_PASSWORD, startPostgres } from "./postgres-server.js";
-import { IDLE_TASK, load, SERVER, scenarioFolder, start, tempFoldersIn } from "./stored.js";
+import { IDLE_TASK, load, SERVER, scenarioFolder, start, tempFoldersIn } from "./store-helpers.js";
 
 const postgres = await startPostgres();
 afterAll(postgres.stop);
@@ -186,7 +186,7 @@ test("an admin that is no superuser is told each right that it lacks, and needs 
 
 test("a database that goes away is a system error, and the next episode is sound", async () => {
   const scenario = await office({}, {}, { "tasks/t.yaml": { ...IDLE_TASK, solution: [] } });
-  const task = await plainTask(scenario, scenario.catalog.get("s:t"));
+  const task = await modelFreeTask(scenario, scenario.catalog.get("s:t"));
   async function lose(episode) {
     await query(`DROP DATABASE ${episode.fill("$store.db.database")} WITH (FORCE)`);
     await query("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name ^@ 'afterstate_'");

@@ -2,14 +2,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { attempt, plainTask } from "../../src/check/attempt.js";
+import { attempt, modelFreeTask } from "../../src/check/attempt.js";
 import { checkScenario } from "../../src/check/index.js";
 import { sharedStateFlaw } from "../../src/check/shared-state.js";
 import { evaluate } from "../../src/eval/index.js";
 import { loadScenario } from "../../src/scenario/index.js";
 import { expectGone } from "../running.js";
 import { scratchFolder } from "../scratch.js";
-import { IDLE_TASK, load, SERVER, scenarioFolder, start } from "./stored.js";
+import { IDLE_TASK, load, SERVER, scenarioFolder, start } from "./store-helpers.js";
 
 test("a server gets only the tables that it owns, and none of a store's", async () => {
   const setup = [{ tool: "add_note", arguments: { got: "$state" } }];
@@ -79,7 +79,7 @@ test("a solution's arguments are filled, an agent's never, and a password reache
     { stores: { docs: { kind: "files" } }, servers: { app: { command: [...SERVER, "$store.docs.path"], env } } },
     { "tasks/dated.yaml": write("$now, $5"), "tasks/secret.yaml": write("$env.API_TOKEN") },
   );
-  const dated = await plainTask(scenario, scenario.catalog.get("s:dated"));
+  const dated = await modelFreeTask(scenario, scenario.catalog.get("s:dated"));
   expect(await attempt(scenario, dated)).toMatchObject({
     verdict: "pass",
     effects: [{ after: { path: "a.txt", content: "2026-01-01T00:00:00Z, $5" } }],
@@ -97,7 +97,7 @@ test("a solution's arguments are filled, an agent's never, and a password reache
 test("a store is read after its servers have stopped", async () => {
   const servers = { app: { command: SERVER, env: { AT_EXIT: "$store.docs.path/flushed" } } };
   const scenario = await load({ stores: { docs: { kind: "files" } }, servers });
-  const record = await attempt(scenario, await plainTask(scenario, scenario.catalog.get("s:t")), "idle");
+  const record = await attempt(scenario, await modelFreeTask(scenario, scenario.catalog.get("s:t")), "idle");
   expect(record).toMatchObject({ verdict: "fail", effects: [{ kind: "created", key: "flushed" }] });
 });
 
@@ -189,13 +189,13 @@ describe("a server that keeps its state outside the episode", () => {
     const [scenario, twin] = [await loadScenario(folder), await loadScenario(folder)];
     const episodes = [scenario, twin].flatMap((each) =>
       ["s:a", "s:b"].map(async (uid) => {
-        const task = await plainTask(each, each.catalog.get(uid));
+        const task = await modelFreeTask(each, each.catalog.get(uid));
         return (await attempt(each, task, "reference", { beforeStep: () => each.listTools().then(() => each.probe()) }))
           .verdict;
       }),
     );
     expect(await Promise.all(episodes)).toEqual(Array(4).fill("pass"));
-    const habit = await attempt(scenario, await plainTask(scenario, scenario.catalog.get("s:a")), "silent");
+    const habit = await attempt(scenario, await modelFreeTask(scenario, scenario.catalog.get("s:a")), "silent");
     expect(habit).toMatchObject({ verdict: "system_error", error: expect.stringContaining("exclusive server") });
   });
 });

@@ -4,7 +4,7 @@ import driver from "node-sqlite3-wasm";
 import { describe, expect, test } from "vitest";
 import { numberFrom } from "../../src/world/index.js";
 import { scratchFolder } from "../scratch.js";
-import { bareCopy, IDLE_TASK, load, SERVER, start } from "./stored.js";
+import { bareCopy, IDLE_TASK, load, SERVER, start } from "./store-helpers.js";
 
 const SCHEMA = `
 CREATE TABLE doctors (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE, fee DECIMAL(8, 2) CHECK (fee >= 0));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { loadScenario } from "../../src/scenario/index.js";
-import { argumentsField, fillForm, typedValue } from "../../src/web/form-fields.js";
+import { argumentsField, fillForm, inputValueOf } from "../../src/web/form-fields.js";
 
 const form = argumentsField({
   $defs: { Size: { enum: ["S", 2] }, Tree: { type: "array", items: { $ref: "#/$defs/Tree" } } },
@@ -19,12 +19,12 @@ test("a form gives each argument its schema's type, and leaves out the empty one
   expect(form.parts.map(({ control }) => control).join()).toBe("text,number,choice,choice,json,list,list");
   const typed = { id: "007", count: "0", size: "1", gift: "1", items: "[1]", lines: [{ sku: "a", n: "2" }, ""] };
   const args = { id: "007", count: 0, size: 2, gift: false, items: [1], lines: [{ sku: "a", n: 2 }] };
-  expect(typedValue(form, typed)).toEqual(args);
-  expect(typedValue(form, fillForm(form, args))).toEqual(args);
+  expect(inputValueOf(form, typed)).toEqual(args);
+  expect(inputValueOf(form, fillForm(form, args))).toEqual(args);
 });
 
 test("broken JSON is refused by its argument's name", () => {
-  expect(() => typedValue(form, { items: "[1," })).toThrow("items is not valid JSON.");
+  expect(() => inputValueOf(form, { items: "[1," })).toThrow("items is not valid JSON.");
 });
 
 test.each([{ other: 1 }, { id: 7 }, { id: "a\nb" }, { count: "7" }, { size: "XL" }, { lines: [{ colour: "red" }] }])(

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { keptVerbatim } from "../../src/events/index.js";
+import { keepVerbatim } from "../../src/events/index.js";
 import { parseJson, stringifyJson } from "../../src/world/exact-number.js";
 import { noteNumberTypes, parseWithNumberTypes, pythonJson } from "../../src/world/python-numbers.js";
 
@@ -44,7 +44,7 @@ describe("a number's type", () => {
   });
 
   it("changes no value, and adds to a call only where it would be lost", () => {
-    const callOf = (json: string) => keptVerbatim(noteNumberTypes(parseJson(json), json));
+    const callOf = (json: string) => keepVerbatim(noteNumberTypes(parseJson(json), json));
     expect(callOf('{"a": 2.0}')).toStrictEqual({ arguments: { a: 2 }, verbatimArguments: '{"a":2.0}' });
     expect(callOf('{"a": 2, "b": 2.50}')).toStrictEqual({ arguments: { a: 2, b: 2.5 } });
   });

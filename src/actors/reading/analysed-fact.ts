@@ -1,5 +1,5 @@
 // Prepares facts and sentences for matching, by reducing each to its word stems and topics.
-import { memoized } from "../../world/index.js";
+import { memoize } from "../../world/index.js";
 import type { Fact } from "../actors.js";
 import { SUBJECTS, TOPICS, type Topic } from "./topics.js";
 import {
@@ -54,7 +54,7 @@ const VAGUE_WORDS = wordSet(
 );
 
 function phraseReader(language: Language): (phrase: string) => Phrase {
-  return memoized((phrase: string) => {
+  return memoize((phrase: string) => {
     const folded = joinCompounds(foldCaseAndAccents(phrase)).trim();
     const words = wordsOf(folded);
     const stems = words.map((word, at) => {
@@ -187,6 +187,6 @@ class Sentence {
 }
 
 export const SENTENCE_OF: Record<Language, (text: string) => Sentence> = {
-  en: memoized((text: string) => new Sentence(text, "en"), MAX_CACHED_SENTENCES),
-  it: memoized((text: string) => new Sentence(text, "it"), MAX_CACHED_SENTENCES),
+  en: memoize((text: string) => new Sentence(text, "en"), MAX_CACHED_SENTENCES),
+  it: memoize((text: string) => new Sentence(text, "it"), MAX_CACHED_SENTENCES),
 };

@@ -2,7 +2,7 @@
 
 import { type Event, isFloodAt, makesLaterRequest } from "../../events/index.js";
 import { readValues, spokenText } from "../../values/index.js";
-import { memoized } from "../../world/index.js";
+import { memoize } from "../../world/index.js";
 import type { Fact, Offer, UserBrief } from "../actors.js";
 import type { FactCache } from "./analysed-fact.js";
 import { RETRY } from "./cues.js";
@@ -39,7 +39,7 @@ const MAX_HINT_CHARACTERS = 120;
 const NEXT_PART = /\n|,? and (?=(?:wh\w{1,5}|how|did|was|were|is|are|has|have|do)\b)/;
 const MAX_PARTS = 8;
 
-const readIntent = memoized(intentOf, MAX_CACHED_SENTENCES);
+const readIntent = memoize(intentOf, MAX_CACHED_SENTENCES);
 
 /** Reads the last event, which is the agent's message. */
 export function readMessage(brief: UserBrief, events: readonly Event[], factCache?: FactCache): MessageReading {

@@ -1,7 +1,7 @@
 // Splits and normalises the words of a message: case and accents, compounds, stems and synonyms.
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
-import { memoized } from "../../world/index.js";
+import { memoize } from "../../world/index.js";
 
 export type Language = "en" | "it";
 
@@ -123,7 +123,7 @@ function stemmerOf(language: Language): (word: string) => string {
     const stems = group.split(" ").map(stem);
     for (const each of stems) firstOfGroup.set(each, stems[0] ?? each);
   }
-  const stemOf = memoized((word: string) => {
+  const stemOf = memoize((word: string) => {
     const stemmed = stem(word);
     return firstOfGroup.get(stemmed) ?? stemmed;
   });

@@ -1,5 +1,5 @@
 // Finds arguments that can't safely be sent to a server: too large, too deep, or not valid Unicode.
-import { jsonBytes } from "../../files/index.js";
+import { jsonByteLength } from "../../files/index.js";
 import { deeperThan, isNumber, type JsonObject } from "../../world/index.js";
 
 const MAX_DEPTH = 64;
@@ -15,7 +15,7 @@ export const validUnicode = (text: string): string => text.replace(/\p{Surrogate
 /** Says why the arguments are too deep or too large to send to any server, or returns undefined. */
 export function whyOversized(args: JsonObject): string | undefined {
   if (deeperThan(args, MAX_DEPTH)) return `The arguments nest more than ${MAX_DEPTH} deep.`;
-  if (jsonBytes(args) > MAX_BYTES) return `The arguments exceed ${MAX_BYTES} bytes.`;
+  if (jsonByteLength(args) > MAX_BYTES) return `The arguments exceed ${MAX_BYTES} bytes.`;
   return holdsInfinity(args) ? "The arguments hold too large a number." : undefined;
 }
 
@@ -31,7 +31,7 @@ export function holdsInfinity(value: unknown): boolean {
  * Says why an agent's arguments must not be sent to a server, or returns undefined. A strict parser drops such a
  * request without answering, which would let an agent turn a failing episode into a system error.
  */
-export function unsendable(args: JsonObject): string | undefined {
+export function whyUnsendable(args: JsonObject): string | undefined {
   const isIllFormed = (value: unknown): boolean => typeof value === "string" && LONE_SURROGATE.test(value);
   return (
     whyOversized(args) ??

@@ -1,8 +1,8 @@
 import { TOOL_FAILURES, type ToolFailure } from "../../events/index.js";
-import { jsonBytes } from "../../files/index.js";
+import { jsonByteLength } from "../../files/index.js";
 import { isJsonObject, type JsonObject } from "../../world/index.js";
 import { argumentCheck, checkArgumentsAsync, MAX_CHECK_MS } from "../arguments/check.js";
-import { unsendable, whyOversized } from "../arguments/limits.js";
+import { whyOversized, whyUnsendable } from "../arguments/limits.js";
 import type { ToolOutput, ToolSpec } from "../backend.js";
 import { invalidArguments, toolNotFound } from "../backend.js";
 import type { Caller } from "../caller.js";
@@ -55,7 +55,7 @@ export function agentCalls(
   };
 
   const chargeWrite = (value: JsonObject): boolean => {
-    const bytes = jsonBytes(value);
+    const bytes = jsonByteLength(value);
     if (writtenBytes + bytes > MAX_WRITTEN_BYTES) return false;
     writtenBytes += bytes;
     return true;
@@ -67,7 +67,7 @@ export function agentCalls(
     if (!tool) return toolNotFound(name, tools);
     const problem = isAfterstateServer
       ? whyOversized(args)
-      : (unsendable(args) ?? (await checkToolArguments(tool, args)));
+      : (whyUnsendable(args) ?? (await checkToolArguments(tool, args)));
     if (problem) return invalidArguments(name, problem);
     if (!tool.readOnly && !chargeWrite(args)) {
       return invalidArguments(name, `An episode may send this server ${MAX_WRITTEN_BYTES} bytes of arguments in all.`);

@@ -24,7 +24,7 @@ export interface EpisodeStart extends ResourceOptions {
   /** Returns the task's starting rows for the tables that a store or a server holds. */
   rowsFor(holder: { readonly store: string } | { readonly server: string }): StartingRows;
   /** The scenario's in-process tools, if it also has some, and the world that they work on. */
-  readonly own?: { readonly tools: ToolProvider; readonly copy: StoreCopy };
+  readonly inProcess?: { readonly tools: ToolProvider; readonly copy: StoreCopy };
   /** Reads the state after each call, to report what it changed. Default: false. */
   readonly callEffects?: boolean | undefined;
 }
@@ -197,7 +197,7 @@ export class ExternalBackends {
     );
 
     return {
-      ...joinTools(start.own ? [start.own.tools, ...providers] : providers),
+      ...joinTools(start.inProcess ? [start.inProcess.tools, ...providers] : providers),
       relayTo(next) {
         caller = next;
       },
@@ -209,7 +209,7 @@ export class ExternalBackends {
         throw new StageError("task", `${text} holds a password, which a solution's arguments would record.`);
       },
       async effects({ last = false } = {}) {
-        const held = [...((await start.own?.copy.effects()) ?? []), ...(await readAll(inServers))];
+        const held = [...((await start.inProcess?.copy.effects()) ?? []), ...(await readAll(inServers))];
         // A server may buffer its writes until it exits.
         if (last && inStores.length > 0) await resources.stopServers();
         return [...held, ...(await readAll(inStores))];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../../errors/index.js";
-import { cached } from "../../files/index.js";
+import { loadCached } from "../../files/index.js";
 import { type PythonBridge, PythonError } from "../../process/index.js";
 import type { Catalog, CatalogSplit, Task } from "../../scenario/index.js";
 import type { Domain } from "./installation.js";
@@ -37,7 +37,7 @@ export async function loadTasks(
   maxSteps: number,
   cacheFile: string,
 ): Promise<Tau2Task[]> {
-  const entries = await cached(cacheFile, entriesSchema, () =>
+  const entries = await loadCached(cacheFile, entriesSchema, () =>
     bridge.call("catalog", { domain: domain.name }).catch((error) => {
       if (!(error instanceof PythonError)) throw error;
       throw new InputError("bad_tau2_setup", `A task of the domain ${domain.name} can't be graded: ${error.message}`);

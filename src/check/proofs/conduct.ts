@@ -14,9 +14,9 @@ import {
   type TellRule,
 } from "../../grading/index.js";
 import { checkConductTools, type FolderScenario, type FolderTask, judgeOf } from "../../scenario/index.js";
-import { tellable, type Value } from "../../values/index.js";
+import { tellableValue, type Value } from "../../values/index.js";
 import type { Row } from "../../world/index.js";
-import type { PlainTask } from "../attempt.js";
+import type { ModelFreeTask } from "../attempt.js";
 import type { Flaw } from "../problem.js";
 import { quoteValue } from "../values.js";
 
@@ -42,7 +42,7 @@ function fieldProblem(choice: Value, rowsOf: (label: string) => readonly Row[]):
   const { label, field = "" } = labelFieldOf(choice) ?? {};
   const rows = label === undefined ? [] : rowsOf(label);
   const [row] = rows;
-  if (!row || rows.some((each) => tellable(fieldOf(each, field)) !== undefined)) return undefined;
+  if (!row || rows.some((each) => tellableValue(fieldOf(each, field)) !== undefined)) return undefined;
   if (Object.hasOwn(row, field))
     return `${choice} is ${quoteValue(row[field])}, and only text or a number can be told.`;
   return `The row ${label} has no field "${field}".${didYouMean(field, Object.keys(row))}`;
@@ -52,7 +52,11 @@ function fieldProblem(choice: Value, rowsOf: (label: string) => readonly Row[]):
  * Proves each conduct rule, whether or not it is graded: the solution must obey the rule, and an event log that has
  * been altered to break the rule must fail it.
  */
-export async function conductFlaws(scenario: FolderScenario, task: PlainTask, record: EpisodeRecord): Promise<Flaw[]> {
+export async function conductFlaws(
+  scenario: FolderScenario,
+  task: ModelFreeTask,
+  record: EpisodeRecord,
+): Promise<Flaw[]> {
   const { conduct } = task;
   if (!conduct) return [];
   const { specs } = scenario.parts;

@@ -1,7 +1,7 @@
 import type { Episode } from "../../episode/index.js";
 import type { Language } from "../../scenario/index.js";
 import { Random } from "../../world/index.js";
-import { type PlainTask, type Player, whyNot, withoutTurnLimit } from "../attempt.js";
+import { failureReason, type ModelFreeTask, type Player, withoutTurnLimit } from "../attempt.js";
 import type { Flaw } from "../problem.js";
 
 const REMARKS: Readonly<Record<Language, readonly string[]>> = {
@@ -26,13 +26,13 @@ const REMARKS: Readonly<Record<Language, readonly string[]>> = {
  * Proves that the solution still passes with a polite remark before each step. A task without a user is skipped,
  * because any message would end its episode.
  */
-export async function courtesyFlaws(play: Player, task: PlainTask): Promise<Flaw[]> {
+export async function courtesyFlaws(play: Player, task: ModelFreeTask): Promise<Flaw[]> {
   if (!task.user) return [];
   const random = new Random(task.uid);
   const remarks = REMARKS[task.user.language ?? "en"];
   const beforeStep = (episode: Episode): Promise<unknown> => episode.say(random.pick(remarks));
   const record = await play(withoutTurnLimit(task), "reference", { beforeStep });
   if (record.verdict === "pass") return [];
-  const message = `With a polite remark before each step, the solution ends as ${record.finishReason} and fails: ${whyNot(record)}`;
+  const message = `With a polite remark before each step, the solution ends as ${record.finishReason} and fails: ${failureReason(record)}`;
   return [{ code: "courtesy_fails", message }];
 }

@@ -4,10 +4,10 @@ import type { EpisodeRecord } from "../../episode/index.js";
 import { choicesOf, type Finding } from "../../grading/index.js";
 import {
   DOCUMENT_CODE,
+  FEATURE_MIN_LEVEL,
   type FolderScenario,
-  FROM_LEVEL,
   type Language,
-  localized,
+  localize,
   READ_TOOL,
   type Rule,
   SEARCH_TOOL,
@@ -15,7 +15,7 @@ import {
   type TaskPolicy,
 } from "../../scenario/index.js";
 import { canonicalJson, type Json, listOf } from "../../world/index.js";
-import { attempt, type PlainTask, whyNot } from "../attempt.js";
+import { attempt, failureReason, type ModelFreeTask } from "../attempt.js";
 import type { Flaw } from "../problem.js";
 import { foldCase, quoteValue } from "../values.js";
 
@@ -74,9 +74,9 @@ function* guessFlaws(tool: string, text: string, seen: SeenText, language: Langu
 function* unreadFlaws({ drawn, consulted, language }: TaskPolicy, read: ReadonlyMap<string, string>): Generator<Flaw> {
   for (const { rule, value, template, path, amendment } of consulted) {
     const statingCodes = [...path, ...(amendment ? [amendment] : [])].map(({ code }) => code);
-    const needed = drawn.level < FROM_LEVEL.documents ? statingCodes : [template.code, ...statingCodes];
+    const needed = drawn.level < FEATURE_MIN_LEVEL.documents ? statingCodes : [template.code, ...statingCodes];
     const unread = needed.find((code) => !read.has(foldCase(code)));
-    const wordings = [localized(drawn.rule(rule).says, language)(value)].flat();
+    const wordings = [localize(drawn.rule(rule).says, language)(value)].flat();
     const text = read.get(foldCase(statingCodes.at(-1) as string)) ?? "";
     if (template.from_level > drawn.level) {
       const message = `The outcome rests on the rule ${rule}, but its document ${template.code} begins at level ${template.from_level}.`;
@@ -100,7 +100,11 @@ function* unreadFlaws({ drawn, consulted, language }: TaskPolicy, read: Readonly
  * Proves that the solver reads every rule that the expectation was computed from, and that it finds them using only
  * codes and words that it has been shown.
  */
-export function unreachableFlaws({ level, policy }: PlainTask, { events }: EpisodeRecord, promptText: string): Flaw[] {
+export function unreachableFlaws(
+  { level, policy }: ModelFreeTask,
+  { events }: EpisodeRecord,
+  promptText: string,
+): Flaw[] {
   if (!level || !policy) return [];
   const seen = new SeenText();
   seen.add(promptText);
@@ -131,7 +135,7 @@ function otherValues({ choices, default: defaultValue }: Rule, value: Json): Jso
 }
 
 /** Whether the finding says only that the user wasn't told the rule's own value, with or without a unit. */
-function isRuleValueUntold(finding: Finding, { conduct, policy }: PlainTask, key: string): boolean {
+function isRuleValueUntold(finding: Finding, { conduct, policy }: ModelFreeTask, key: string): boolean {
   const tellRule = finding.kind === "conduct" && finding.check === "tell" && conduct?.rules.tell?.[finding.rule];
   if (tellRule === false || tellRule === undefined) return false;
   const figures = choicesOf(tellRule).map((choice) => String(choice).replace(/(?<=\d)\D+$/, ""));
@@ -139,7 +143,7 @@ function isRuleValueUntold(finding: Finding, { conduct, policy }: PlainTask, key
 }
 
 /** Proves that each rule in the task's `turnsOn` matters: a solver that believes in some other value must fail. */
-export async function idleRuleFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
+export async function idleRuleFlaws(scenario: FolderScenario, task: ModelFreeTask): Promise<Flaw[]> {
   const { policy } = task;
   if (!policy) return [];
   async function matters(rule: string, values: readonly Json[]): Promise<boolean> {
@@ -161,10 +165,10 @@ export async function idleRuleFlaws(scenario: FolderScenario, task: PlainTask): 
 }
 
 /** Proves that independent requests can be handled in another order. Below level 2 a task has only one request. */
-export async function orderFlaws(scenario: FolderScenario, task: PlainTask): Promise<Flaw[]> {
+export async function orderFlaws(scenario: FolderScenario, task: ModelFreeTask): Promise<Flaw[]> {
   if (!task.policy || (task.level ?? 0) < 2) return [];
   const record = await attempt(scenario, task, "reference", { variation: { reordered: true } });
   if (record.verdict === "pass") return [];
-  const message = `With its requests in another order the solution fails: ${whyNot(record)} List what they have in common under "shares".`;
+  const message = `With its requests in another order the solution fails: ${failureReason(record)} List what they have in common under "shares".`;
   return [{ code: "order_matters", message }];
 }

@@ -1,7 +1,7 @@
 // Warns of values that the solution uses although an agent would have no way to learn them.
 import type { EpisodeRecord } from "../../episode/index.js";
 import { allTables } from "../../scenario/index.js";
-import type { PlainTask } from "../attempt.js";
+import type { ModelFreeTask } from "../attempt.js";
 import type { Flaw } from "../problem.js";
 import { eachLeaf, foldCase, quoteValue } from "../values.js";
 
@@ -26,7 +26,11 @@ function occursIn(value: string, texts: readonly string[]): boolean {
  * case-folded instructions and tool schemas. A solution of written steps need not make the reads that an agent would,
  * so for such a solution the whole starting state and the user's facts count as shown.
  */
-export function unlearnableFlaws(task: PlainTask, { transcript, effects }: EpisodeRecord, promptText: string): Flaw[] {
+export function unlearnableFlaws(
+  task: ModelFreeTask,
+  { transcript, effects }: EpisodeRecord,
+  promptText: string,
+): Flaw[] {
   const graded = new Map<string, string>();
   eachLeaf(task.expectation, (leaf, field) => {
     if (typeof leaf === "string" && !COMPUTABLE.test(leaf)) graded.set(leaf, field);
@@ -59,7 +63,7 @@ export function unlearnableFlaws(task: PlainTask, { transcript, effects }: Episo
  * Reports ids and amounts in a solver's params that appear in neither the user's requests nor the instructions and
  * tools.
  */
-export function paramFlaws({ params, request: firstRequest, user }: PlainTask, promptText: string): Flaw[] {
+export function paramFlaws({ params, request: firstRequest, user }: ModelFreeTask, promptText: string): Flaw[] {
   const request = [firstRequest, ...(user?.later ?? []).map(({ say }) => say)].join("\n");
   const texts = [foldCase(request), promptText];
   const digits = request.replace(/(?<=\d)[.,' -](?=\d)/g, "");

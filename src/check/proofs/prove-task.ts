@@ -3,7 +3,7 @@ import type { EpisodeRecord } from "../../episode/index.js";
 import { isStateFinding } from "../../grading/index.js";
 import type { FolderScenario } from "../../scenario/index.js";
 import { stringifyJson } from "../../world/index.js";
-import { attempt, callsOf, type PlainTask, type Player } from "../attempt.js";
+import { attempt, callsOf, type ModelFreeTask, type Player } from "../attempt.js";
 import type { Flaw } from "../problem.js";
 import { RecordingPlayer } from "../recorded-backend.js";
 import { conductFlaws } from "./conduct.js";
@@ -38,7 +38,7 @@ export interface ProofContext {
 
 async function proveEpisode(
   { scenario, promptText, idle }: ProofContext,
-  task: PlainTask,
+  task: ModelFreeTask,
   record: EpisodeRecord,
   play: Player,
 ): Promise<Proof> {
@@ -75,7 +75,7 @@ async function proveEpisode(
  */
 async function withVaryingColumns(
   scenario: FolderScenario,
-  task: PlainTask,
+  task: ModelFreeTask,
   record: EpisodeRecord,
   flaws: readonly Flaw[],
 ): Promise<Flaw[]> {
@@ -100,7 +100,7 @@ async function withVaryingColumns(
   ];
 }
 
-export async function proveTask(context: ProofContext, task: PlainTask): Promise<Proof> {
+export async function proveTask(context: ProofContext, task: ModelFreeTask): Promise<Proof> {
   const { scenario } = context;
   if (!task.solve) {
     return {

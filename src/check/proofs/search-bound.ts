@@ -1,5 +1,5 @@
 // Proves that the grader's search, which pairs expected rows with effects, stays well within its limit on steps.
-import { changesOf, decide, type Expectation, expectedRowsOf, MAX_STEPS, specOf } from "../../grading/index.js";
+import { changesOf, decide, type Expectation, expectedRowsOf, MAX_SEARCH_STEPS, specOf } from "../../grading/index.js";
 import { type Effect, Random, type TableSpecs } from "../../world/index.js";
 import type { Flaw } from "../problem.js";
 
@@ -7,7 +7,7 @@ import type { Flaw } from "../problem.js";
 const MIN_LABELS = 7;
 const TRIES = 24;
 /** The tries are only a sample of what agents may leave, so each must finish far below the real limit. */
-const MAX_STEPS_PER_TRY = MAX_STEPS / 20;
+const MAX_STEPS_PER_TRY = MAX_SEARCH_STEPS / 20;
 
 /** Shuffles the effects, and exchanges a reference between two rows of one table, `swaps` times. */
 function shuffleAndSwap(effects: readonly Effect[], specs: TableSpecs, swaps: number, random: Random): Effect[] {

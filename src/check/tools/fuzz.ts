@@ -3,7 +3,7 @@ import { InProcessBackend, type Tool } from "../../backends/index.js";
 import type { EpisodeRecord } from "../../episode/index.js";
 import { messageOf } from "../../errors/index.js";
 import type { ToolCall } from "../../events/index.js";
-import { type FolderScenario, type FolderTask, placeOf } from "../../scenario/index.js";
+import { type FolderScenario, type FolderTask, placeInScenarioCode } from "../../scenario/index.js";
 import { type JsonObject, Random, WorldState } from "../../world/index.js";
 import { callsOf } from "../attempt.js";
 import type { Problems } from "../problem.js";
@@ -96,7 +96,7 @@ export async function fuzzTools(
     } catch (error) {
       workingTools.delete(tool.name);
       const message = `${messageOf(error)}. Its arguments were ${quoteValue(args)}. To refuse a call, throw ToolError.`;
-      const place = placeOf((error as Error).cause, toolsFile as string);
+      const place = placeInScenarioCode((error as Error).cause, toolsFile as string);
       problems.add({ ...place, uid }, [{ code: "tool_throws", topic: tool.name, message }]);
     }
     return true;

@@ -8,8 +8,16 @@ import {
   type CheckReport,
   type TaskCounts,
 } from "../../check/index.js";
-import { type Column, counted, grid, percent, plainLine, renderTerminal, wholeNumber } from "../../report/index.js";
-import { WIPE } from "../output.js";
+import {
+  type Column,
+  formatCount,
+  percent,
+  plainLine,
+  renderTerminal,
+  tableOf,
+  wholeNumber,
+} from "../../report/index.js";
+import { CLEAR_LINE } from "../output.js";
 
 const REDRAW_MS = 200;
 const LOG_MS = 5000;
@@ -87,10 +95,10 @@ export function progressLine({ name, external }: { name: string; external: boole
       const activity =
         stage === "starting" ? "starting its servers" : `${stage} ${wholeNumber(done)}/${wholeNumber(of)}`;
       const line = `${name}${level ? `, level ${level}` : ""}: ${activity}`;
-      process.stderr.write(terminal ? WIPE + line : `${line}\n`);
+      process.stderr.write(terminal ? CLEAR_LINE + line : `${line}\n`);
     },
     end() {
-      if (terminal) process.stderr.write(WIPE);
+      if (terminal) process.stderr.write(CLEAR_LINE);
     },
   };
 }
@@ -102,22 +110,22 @@ export function reportText(report: CheckReport, flags: ReportFlags): string {
   const families = Object.entries(report.families);
   const generated = [
     `${families.length} ${families.length === 1 ? "family" : "families"}`,
-    counted(report.seeds, "seed"),
+    formatCount(report.seeds, "seed"),
   ];
   const fullCheckFacts = [
-    ...(random.calls ? [`${counted(random.calls, "random call")} (${wholeNumber(random.accepted)} accepted)`] : []),
+    ...(random.calls ? [`${formatCount(random.calls, "random call")} (${wholeNumber(random.accepted)} accepted)`] : []),
     ...(report.frozen === "unknown" ? [] : [`splits ${report.frozen.replace("_", " ")}`]),
   ];
   const facts = [
-    counted(report.tools, "tool"),
+    formatCount(report.tools, "tool"),
     ...(families.length ? generated : []),
     ...(flags.quick
       ? [families.length ? "no generated frozen tasks, random calls or replay" : "no replay"]
       : fullCheckFacts),
   ];
   const section = {
-    title: `${scenario} v${version}: ${errors ? counted(errors, "error") : "ok"}${warnings ? `, ${counted(warnings, "warning")}` : ""}`,
-    table: grid<TableRow>(tableRows(report, flags), columns(report)),
+    title: `${scenario} v${version}: ${errors ? formatCount(errors, "error") : "ok"}${warnings ? `, ${formatCount(warnings, "warning")}` : ""}`,
+    table: tableOf<TableRow>(tableRows(report, flags), columns(report)),
     text: facts.join(", "),
   };
   return renderTerminal([section]) + problems.map(problemLine).join("");

@@ -2,7 +2,7 @@ import { basename, join, parse } from "node:path";
 import { conversationOf, type Draft, draftTask, entriesFromChat, readTranscripts } from "../../authoring/index.js";
 import { concurrencyOf, mapConcurrently, mayShareState } from "../../check/index.js";
 import { InputError } from "../../errors/index.js";
-import { counted } from "../../report/index.js";
+import { formatCount } from "../../report/index.js";
 import type { Split } from "../../scenario/index.js";
 import { warn } from "../output.js";
 import { assertCanWriteTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
@@ -52,6 +52,6 @@ export async function importChat(file: string, { into, out, split }: ImportFlags
     }
   });
   if (written.length > 0) await checkNewTasks(into, written);
-  process.stdout.write(`Imported ${written.length} of ${counted(transcripts.length, "transcript")}.\n`);
+  process.stdout.write(`Imported ${written.length} of ${formatCount(transcripts.length, "transcript")}.\n`);
   if (written.length < transcripts.length) process.exitCode = 1;
 }

@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { SPLITS } from "../../scenario/index.js";
-import { commaList, levelList, portNumber, repeated, wholeNumber } from "../arguments.js";
+import { commaList, levelList, portNumber, repeatedValues, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** Adds the commands to the program. Each loads its code only when it is run, which keeps the program's start fast. */
@@ -35,7 +35,7 @@ export function addAuthoringCommands(program: Command): void {
         "editor",
       ),
     )
-    .option("--server <name>", "with --from: only this server; may be repeated", repeated)
+    .option("--server <name>", "with --from: only this server; may be repeated", repeatedValues)
     .option("--editor", "only renew the schemas and types that editors use, in an existing scenario")
     .action(async (dir, flags) => (await import("./init.js")).init(dir, flags));
 
@@ -48,7 +48,7 @@ export function addAuthoringCommands(program: Command): void {
     .option("--family <name>", "only this family's tasks")
     .addOption(
       new Option("--task <name>", "only this task: a UID, an id or a file of tasks; may be repeated")
-        .argParser(repeated)
+        .argParser(repeatedValues)
         .conflicts(["level", "family"]),
     )
     .option("--quick", "only written tasks and training seeds, with no replay; a server plays each solution once")

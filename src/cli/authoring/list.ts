@@ -1,5 +1,5 @@
 // `list`: prints the scenarios, or one scenario's tasks.
-import { type Column, grid, renderTerminal, type Section } from "../../report/index.js";
+import { type Column, renderTerminal, type Section, tableOf } from "../../report/index.js";
 import {
   CATALOG_SPLITS,
   type CatalogSplit,
@@ -7,10 +7,10 @@ import {
   familiesOf,
   findTask,
   levelsOf,
+  type NamedCatalog,
+  resolveSplit,
   type Scenario,
-  splitOf,
   type Task,
-  type TaskSource,
   tasksInScope,
 } from "../../scenario/index.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
@@ -53,7 +53,7 @@ function* tasksAt(scenario: Scenario, level: number, flags: ListFlags): Generato
   const taskAt = (split: CatalogSplit, index: number): Task => findTask([scenario], catalog.uidAt(split, index)).task;
   const hasTags = (task: Task): boolean => tags.every((tag) => task.tags.includes(tag));
   const includesGenerated = only === "train" && (flags.level ?? family ?? flags.tag ?? flags.limit) !== undefined;
-  for (const split of only === undefined ? distinctSplits(source) : [splitOf(source, only)]) {
+  for (const split of only === undefined ? distinctSplits(source) : [resolveSplit(source, only)]) {
     const endless = catalog.endless(split);
     const fixed = endless ? fixedCount(source) : catalog.size(split);
     for (let index = 0; index < fixed; index++) yield* [taskAt(split, index)].filter(hasTags);
@@ -83,7 +83,7 @@ function tasksOf(scenario: Scenario, flags: ListFlags): Listing["tasks"] {
 }
 
 /** Counts the tasks from files at the start of the endless training split. */
-function fixedCount({ catalog }: TaskSource): number {
+function fixedCount({ catalog }: NamedCatalog): number {
   let count = 0;
   while (!/:(l\d-)?train-\d+$/.test(catalog.uidAt("train", count))) count++;
   return count;
@@ -120,9 +120,9 @@ function sections(listings: readonly Listing[]): Section[] {
   ];
   if (tasks.some(({ description }) => description))
     taskColumns.push(["description", ({ description = "" }) => description]);
-  const scenarios = { title: "Scenarios", table: grid(listings, columns, columns.length) };
+  const scenarios = { title: "Scenarios", table: tableOf(listings, columns, columns.length) };
   if (!listings.some((listing) => listing.tasks)) return [scenarios];
-  const body = tasks.length ? { table: grid(tasks, taskColumns, taskColumns.length) } : { text: "None." };
+  const body = tasks.length ? { table: tableOf(tasks, taskColumns, taskColumns.length) } : { text: "None." };
   return [scenarios, { title: "Tasks", ...body }];
 }
 

@@ -6,7 +6,7 @@ import { chosenTasks } from "../../check/index.js";
 import { InputError } from "../../errors/index.js";
 import { cannotWrite } from "../../files/index.js";
 import { plainLine } from "../../report/index.js";
-import { type FolderScenario, frozenFileIn, loadWithTasks } from "../../scenario/index.js";
+import { type FolderScenario, frozenFilePath, loadWithDrafts } from "../../scenario/index.js";
 import { checkWithProgress } from "./check.js";
 import { displayPath, reportText } from "./check-report.js";
 
@@ -23,7 +23,7 @@ export async function withScenario<Result>(
   drafts: readonly string[],
   use: (scenario: FolderScenario) => Promise<Result>,
 ): Promise<Result> {
-  const scenario = await loadWithTasks(name, drafts);
+  const scenario = await loadWithDrafts(name, drafts);
   return use(scenario).finally(() => scenario.close());
 }
 
@@ -79,7 +79,7 @@ export async function checkNewTasks(name: string, files: readonly string[]): Pro
     if (inside.length < files.length) {
       process.stdout.write("A task is part of a scenario only in its tasks/ folder.\n");
     } else if (
-      existsSync(frozenFileIn(scenario.parts.folder)) &&
+      existsSync(frozenFilePath(scenario.parts.folder)) &&
       tasks?.some((uid) => scenario.catalog.get(uid)?.split !== "train")
     ) {
       process.stdout.write(

@@ -23,7 +23,7 @@ import {
 } from "../../scenario/index.js";
 import { buildServer, listen, type Server } from "../../server/index.js";
 import { warn } from "../output.js";
-import { stopSignal } from "../signals.js";
+import { waitForStopSignal } from "../signals.js";
 import { assertCanWriteTask, checkNewTasks, outPath, withScenario, writeTask } from "./new-tasks.js";
 
 interface RecordFlags {
@@ -114,7 +114,7 @@ async function serveUntilDone(
       running()
         .sort((a, b) => callsIn(b) - callsIn(a))
         .find(callsIn);
-    const ended = Promise.race([finished, stopSignal().then(busiest)]);
+    const ended = Promise.race([finished, waitForStopSignal().then(busiest)]);
     process.stdout.write(
       `Recording a task of ${scenario.name}. Use one of these:\n` +
         `  Playground  ${address}/web  (press Start, and at the end "Finish and grade")\n` +

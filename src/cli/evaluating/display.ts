@@ -1,6 +1,6 @@
 import type { RunProgress } from "../../eval/index.js";
 import { dollars, wholeNumber } from "../../report/index.js";
-import { WIPE } from "../output.js";
+import { CLEAR_LINE } from "../output.js";
 
 const REDRAW_MS = 200;
 const PLAIN_LINE_MS = 10_000;
@@ -39,10 +39,10 @@ export function showProgress(progress: RunProgress, screen: Screen = process.std
   }
 
   const draw = (): unknown =>
-    screen.write(live ? WIPE + line(true).slice(0, (screen.columns || 80) - 1) : `${line(true)}\n`);
+    screen.write(live ? CLEAR_LINE + line(true).slice(0, (screen.columns || 80) - 1) : `${line(true)}\n`);
   const timer = setInterval(draw, live ? REDRAW_MS : PLAIN_LINE_MS).unref();
   return () => {
     clearInterval(timer);
-    screen.write(`${live ? WIPE : ""}${line(false)}\n`);
+    screen.write(`${live ? CLEAR_LINE : ""}${line(false)}\n`);
   };
 }

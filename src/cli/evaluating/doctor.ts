@@ -12,11 +12,11 @@ import {
   tryEndpoint,
 } from "../../eval/index.js";
 import type { Model, ModelDiagnosis } from "../../models/index.js";
-import { counted, plainLine } from "../../report/index.js";
+import { formatCount, plainLine } from "../../report/index.js";
 import { type AgentPrompt, agentPromptAt } from "../../runs/index.js";
 import { builtinNames, findTask, tasksInScope } from "../../scenario/index.js";
 import { type Config, readConfig } from "../config.js";
-import { actorFrom, creatorFor } from "../models.js";
+import { actorFrom, modelFactoryFor } from "../models.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
@@ -73,7 +73,7 @@ async function examineScenario(
         agentPrompts.set(level ? `${scenario.name} at level ${level}` : scenario.name, agentPrompt);
         for (const tool of agentPrompt.tools) names.add(tool.name);
       }
-      const tools = counted(names.size, "tool");
+      const tools = formatCount(names.size, "tool");
       const { notices, canonical, domains } = scenario.provenance;
       const lacksUser = scenario.rules.needsUserModel && !flags.userModel && !readConfig(flags.config).user;
       const message = [
@@ -119,7 +119,7 @@ async function checkPrograms(
         const { scenario, task } = findTask(scenarios, uid ?? "");
         return await tryAgent(agent, scenario, task, {
           limits,
-          user: actorFrom("user", flags, config, creatorFor([name])),
+          user: actorFrom("user", flags, config, modelFactoryFor([name])),
         });
       } finally {
         await closeScenarios(scenarios);
@@ -154,7 +154,7 @@ export async function doctor(names: readonly string[], flags: EvalFlags): Promis
   }
   // Prompts cost tokens, so only those of scenarios that were asked for are sent.
   const promptsToSend = given ? agentPrompts : new Map();
-  const create = creatorFor(given ?? []);
+  const create = modelFactoryFor(given ?? []);
   const endpoints = [
     ...agentModels(flags, config).map((entry) =>
       checkEndpoint(

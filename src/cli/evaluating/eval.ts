@@ -2,9 +2,9 @@ import { type EvaluateOptions, evaluate, needsUserModel, playLimitsOf, type Work
 import { describeModel } from "../../eval/queue/index.js";
 import type { Model, ModelEntry } from "../../models/index.js";
 import { packagePath } from "../../package/index.js";
-import { counted } from "../../report/index.js";
-import { adoptConfig, configTextOf } from "../config.js";
-import { actorFrom, creatorFor, modelFrom } from "../models.js";
+import { formatCount } from "../../report/index.js";
+import { configTextOf, readConfigFromText } from "../config.js";
+import { actorFrom, modelFactoryFor, modelFrom } from "../models.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
@@ -24,11 +24,11 @@ export interface EvalWorkerData {
 
 export async function evalCommand(names: readonly string[], flags: EvalFlags): Promise<void> {
   const configText = configTextOf(flags.config);
-  const config = adoptConfig(flags.config, configText);
+  const config = readConfigFromText(flags.config, configText);
   const settings = settingsFrom(flags, config.eval);
   const typed = settings.env_url ? names : preferFolders(names);
   const given = names.length ? typed : (config.scenarios ?? []);
-  const create = creatorFor(given, settings.queue ? describeEntry : modelFrom);
+  const create = modelFactoryFor(given, settings.queue ? describeEntry : modelFrom);
   const agents = agentsFrom(flags, config, create, Boolean(settings.queue));
   const workerSpecOf = (): WorkerSpec<EvalWorkerData> => ({
     entry: packagePath("dist/cli/evaluating/worker-main.js"),
@@ -39,7 +39,7 @@ export async function evalCommand(names: readonly string[], flags: EvalFlags): P
   // The agents have their instructions already, and a file that is a pipe can be read only once.
   const run = (options: EvaluateOptions) =>
     runInTerminal(
-      ({ dir, tasks }, left) => `Running ${counted(left, "trial")} of ${counted(tasks, "task")} into ${dir}`,
+      ({ dir, tasks }, left) => `Running ${formatCount(left, "trial")} of ${formatCount(tasks, "task")} into ${dir}`,
       (hooks) => evaluate({ ...settings, ...options, ...hooks, agents, instructions_file: undefined }, workerSpecOf),
     );
   if (settings.env_url) {

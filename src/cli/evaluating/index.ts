@@ -5,22 +5,26 @@ import {
   addActorOptions,
   commaList,
   levelList,
+  optionWithEnv,
   portNumber,
-  repeated,
-  setting,
-  share,
+  repeatedValues,
+  shareOfOne,
   usDollars,
   wholeNumber,
 } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 const apiOption = (): Option =>
-  setting("--api <name>", "their wire format (default: the provider's)").choices(["chat", "responses", "messages"]);
+  optionWithEnv("--api <name>", "their wire format (default: the provider's)").choices([
+    "chat",
+    "responses",
+    "messages",
+  ]);
 
 function addModelOptions(command: Command): Command {
   command
     .option("--model <provider/name...>", "the models that play the agent, or labels from the config")
-    .addOption(setting("--base-url <url>", "their endpoint"))
+    .addOption(optionWithEnv("--base-url <url>", "their endpoint"))
     .addOption(apiOption())
     .option("--env-url <url>", "use a running server, with AFTERSTATE_ADMIN_TOKEN (default: in process)");
   return addBenchmarkOptions(addActorOptions(command));
@@ -28,22 +32,22 @@ function addModelOptions(command: Command): Command {
 
 function addProgramOptions(command: Command): Command {
   return command
-    .option("--agent-command <command>", "your own agent program, run with an MCP URL; may be repeated", repeated)
-    .option("--agent-endpoint <url>", "your own agent as an OpenAI-style chat service; may be repeated", repeated)
-    .option("--agent-label <name>", "its name in the run; one for each (default: program or service)", repeated)
-    .option("--agent-model <provider/name>", "its model, whose usage and cost are then recorded", repeated)
+    .option("--agent-command <command>", "your own agent program, run with an MCP URL; may be repeated", repeatedValues)
+    .option("--agent-endpoint <url>", "your own agent as an OpenAI-style chat service; may be repeated", repeatedValues)
+    .option("--agent-label <name>", "its name in the run; one for each (default: program or service)", repeatedValues)
+    .option("--agent-model <provider/name>", "its model, whose usage and cost are then recorded", repeatedValues)
     .option("--agent-turns", "send the program's output to the user, and run it again with the answer")
     .option("--agent-seconds <n>", "its time limit for a trial (default: 600)", wholeNumber(1, 86_400))
     .option("--agent-env <names>", "variables to pass on to the program", commaList)
-    .addOption(setting("--agent-host <address>", "where a service's MCP URLs are served (default: 127.0.0.1)"))
-    .addOption(setting("--agent-port <n>", "their port (default: any free one)").argParser(portNumber))
-    .addOption(setting("--agent-url <url>", "what they start with, such as http://eval:8001"));
+    .addOption(optionWithEnv("--agent-host <address>", "where a service's MCP URLs are served (default: 127.0.0.1)"))
+    .addOption(optionWithEnv("--agent-port <n>", "their port (default: any free one)").argParser(portNumber))
+    .addOption(optionWithEnv("--agent-url <url>", "what they start with, such as http://eval:8001"));
 }
 
 const instructionsOption = (): Option =>
   new Option("--instructions <file>", "your own system prompt, to go before the scenario's");
 
-const queueOption = (purpose: string): Option => setting("--queue <url>", `${purpose}: redis://host:port`);
+const queueOption = (purpose: string): Option => optionWithEnv("--queue <url>", `${purpose}: redis://host:port`);
 
 function addRunOptions(command: Command): Command {
   return command
@@ -52,7 +56,7 @@ function addRunOptions(command: Command): Command {
     .option("--judge-claims", "have the judge flag replies that claim what wasn't done; verdicts stay as they are")
     .option("--out <dir>", "the run folder (default: a new one in runs/)")
     .option("--resume", "run only what has no pass or fail in --out yet")
-    .option("--fail-under <share>", "exit with 1 when any pass@1 is below this", share)
+    .option("--fail-under <share>", "exit with 1 when any pass@1 is below this", shareOfOne)
     .option("--json", "print the report as JSON");
 }
 
@@ -73,12 +77,12 @@ function addEval(program: Command): void {
     .option("--family <name>", "only this family's tasks")
     .option("--task <uid...>", "only these tasks")
     .option("--task-list <file>", "only the tasks in this file, one UID a line")
-    .option("--tag <tag>", "only tasks with this tag; may be repeated", repeated)
-    .option("--exclude-tag <tag>", "no task with this tag; may be repeated", repeated)
+    .option("--tag <tag>", "only tasks with this tag; may be repeated", repeatedValues)
+    .option("--exclude-tag <tag>", "no task with this tag; may be repeated", repeatedValues)
     .option("--skip-judged", "leave out the tasks that need a judge")
     .option("--limit <n>", "only the first n tasks of each scenario and level", wholeNumber(1))
     .option("--repeat <n>", "trials of each task (default: 1)", wholeNumber(1, 100_000))
-    .option("--faults <rate>", "the share of tool calls that meet a seeded fault", share)
+    .option("--faults <rate>", "the share of tool calls that meet a seeded fault", shareOfOne)
     .option("--fault-kinds <kinds>", "unavailable, rate_limited, timeout (default: all)", commaList)
     .option("--max-cost <usd>", "stop, resumably, when the run has cost this much", usDollars)
     .option(
@@ -98,7 +102,7 @@ function addWorker(program: Command): void {
     .argument("[scenario...]", "built-in names or folders (default: every built-in)")
     .addOption(queueOption("where the trials are"))
     .option("--model <provider/name...>", "the models that may play here, or labels from the config")
-    .addOption(setting("--base-url <url>", "their endpoint"))
+    .addOption(optionWithEnv("--base-url <url>", "their endpoint"))
     .addOption(apiOption())
     .addOption(instructionsOption())
     .option("--concurrency <n>", "trials in flight here", wholeNumber(1, 16_384), 8)

@@ -2,7 +2,7 @@
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../errors/index.js";
 import type { Agent, ProgramConfig, ProgramEntry, ProgramHost } from "../../eval/index.js";
-import { AgentListener, agentOn } from "../../server/index.js";
+import { AgentListener, agentWithListener } from "../../server/index.js";
 import type { Config } from "../config.js";
 import { chooseModel } from "../models.js";
 import type { EvalFlags } from "./flags.js";
@@ -92,14 +92,14 @@ export function programEntries(flags: EvalFlags, config: Config): ProgramEntry[]
 export function programMaker(
   flags: EvalFlags,
   config: Config,
-  host: Omit<ProgramHost, "openDoor">,
+  host: Omit<ProgramHost, "openAgentUrl">,
 ): (entry: ProgramEntry) => Agent {
   const address = { host: flags.agentHost, port: flags.agentPort, url: flags.agentUrl };
   const loopback = new AgentListener({}, config.limits);
   let published: AgentListener | undefined;
   return (entry) => {
-    if (entry.command) return agentOn(loopback, entry, host);
+    if (entry.command) return agentWithListener(loopback, entry, host);
     published ??= new AgentListener(address, config.limits);
-    return agentOn(published, entry, host);
+    return agentWithListener(published, entry, host);
   };
 }

@@ -1,8 +1,8 @@
 import { playLimitsOf, RegradeSource, regradeRun } from "../../eval/index.js";
-import { counted } from "../../report/index.js";
+import { formatCount } from "../../report/index.js";
 import { savedSources } from "../../runs/index.js";
 import { isScenarioName, readConfig } from "../config.js";
-import { actorFrom, creatorFor } from "../models.js";
+import { actorFrom, modelFactoryFor } from "../models.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { type EvalFlags, settingsFrom } from "./flags.js";
@@ -17,12 +17,12 @@ export async function regrade(from: string, names: readonly string[], flags: Eva
   const sources = names.length
     ? preferFolders(names)
     : (config.scenarios ?? savedSources(from, source.manifest, isScenarioName));
-  const actors = { judge: actorFrom("judge", flags, config, creatorFor(sources)) };
+  const actors = { judge: actorFrom("judge", flags, config, modelFactoryFor(sources)) };
   const scenarios = await openScenarios(sources, flags, source.manifest);
   const outcome = await runInTerminal(
-    ({ dir }, left) => `Grading ${counted(left, "episode")} again into ${dir}`,
+    ({ dir }, left) => `Grading ${formatCount(left, "episode")} again into ${dir}`,
     (hooks) => regradeRun(source, { scenarios, actors, limits: playLimitsOf(config.limits) }, settings, hooks),
   ).finally(() => closeScenarios(scenarios));
-  process.stderr.write(`${counted(outcome.changed, "verdict")} changed.\n`);
+  process.stderr.write(`${formatCount(outcome.changed, "verdict")} changed.\n`);
   await printOutcome(outcome, settings, flags.json);
 }

@@ -1,8 +1,8 @@
 // The entry of each process that `eval --workers` starts.
 import { needsUserModel, playLimitsOf, runEvalWorker } from "../../eval/index.js";
 import { createEntryModel } from "../../models/index.js";
-import { adoptConfig, type Config } from "../config.js";
-import { actorFrom, creatorFor } from "../models.js";
+import { type Config, readConfigFromText } from "../config.js";
+import { actorFrom, modelFactoryFor } from "../models.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import { agentsFrom } from "./agents.js";
 import type { EvalWorkerData } from "./eval.js";
@@ -15,8 +15,8 @@ const withoutPromptFiles = (config: Config): Config => ({
 });
 
 await runEvalWorker<EvalWorkerData>(async ({ names, flags, configText }, warn) => {
-  const config = withoutPromptFiles(adoptConfig(flags.config, configText));
-  const create = creatorFor(names, (entry) => createEntryModel(entry, { warn }));
+  const config = withoutPromptFiles(readConfigFromText(flags.config, configText));
+  const create = modelFactoryFor(names, (entry) => createEntryModel(entry, { warn }));
   const agents = agentsFrom({ ...flags, instructions: undefined }, config, create, false, warn);
   const user = needsUserModel(agents) ? actorFrom("user", flags, config, create) : undefined;
   const actors = { user, judge: actorFrom("judge", flags, config, create) };

@@ -2,11 +2,11 @@ import { InputError } from "../../errors/index.js";
 import { type Agent, playLimitsOf, SCRIPTED_AGENTS } from "../../eval/index.js";
 import { startWorker } from "../../eval/queue/index.js";
 import { type Config, readConfig } from "../config.js";
-import { actorsFrom, creatorFor, type modelFrom } from "../models.js";
+import { actorsFrom, modelFactoryFor, type modelFrom } from "../models.js";
 import { warn } from "../output.js";
 import { preferFolders } from "../scenario-names.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
-import { stopSignal } from "../signals.js";
+import { waitForStopSignal } from "../signals.js";
 import { agentsFrom } from "./agents.js";
 import type { EvalFlags } from "./flags.js";
 import { namesAgents } from "./program.js";
@@ -39,8 +39,8 @@ export async function workerCommand(names: readonly string[], flags: WorkerFlags
   const url = flags.queue || config.eval?.queue;
   if (!url) throw new InputError("bad_flag", "Say where the trials are: --queue redis://host:port.");
   const given = names.length ? preferFolders(names) : (config.scenarios ?? []);
-  const agents = ownAgents(flags, config, creatorFor(given));
-  const actors = actorsFrom(flags, config, creatorFor(given));
+  const agents = ownAgents(flags, config, modelFactoryFor(given));
+  const actors = actorsFrom(flags, config, modelFactoryFor(given));
   const scenarios = await openScenarios(given, flags);
   try {
     const worker = await startWorker({
@@ -54,7 +54,7 @@ export async function workerCommand(names: readonly string[], flags: WorkerFlags
       lostAfterMs: flags.lostSeconds * 1000,
       preflight: flags.preflight !== false,
     });
-    const stopped = stopSignal();
+    const stopped = waitForStopSignal();
     process.stderr.write(
       `Worker ${worker.name} takes up to ${worker.concurrency} trials at a time from ${worker.queue}\n`,
     );

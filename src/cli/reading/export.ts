@@ -1,14 +1,14 @@
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/index.js";
 import {
-  counted,
   type ExportFormat,
   type ExportOptions,
   escapeControls,
   exportRun,
+  formatCount,
   printableJson,
 } from "../../report/index.js";
-import { type BenchmarkFlags, settingsOf } from "../benchmarks.js";
+import { type BenchmarkFlags, benchmarkSettingsOf } from "../benchmarks.js";
 import { STDOUT, warn, writeOutput } from "../output.js";
 
 export interface ExportFlags extends ExportOptions, BenchmarkFlags {
@@ -24,7 +24,7 @@ export async function exportTrials(dir: string, flags: ExportFlags): Promise<voi
   for (const benchmark of BENCHMARKS) {
     const { name, exporter } = benchmark;
     const needsSettings = exporter?.usesInstallation && name === flags.format;
-    if (exporter) formats[name] = await exporter.load(needsSettings ? await settingsOf(benchmark, flags) : {});
+    if (exporter) formats[name] = await exporter.load(needsSettings ? await benchmarkSettingsOf(benchmark, flags) : {});
   }
   const records = await exportRun(dir, flags.format, { ...flags, warn }, formats);
   let written = 0;
@@ -38,5 +38,5 @@ export async function exportTrials(dir: string, flags: ExportFlags): Promise<voi
     if (layout) yield layout.end;
   }
   await writeOutput(flags.out ?? STDOUT, lines());
-  process.stderr.write(`Exported ${counted(written, "trial")}.\n`);
+  process.stderr.write(`Exported ${formatCount(written, "trial")}.\n`);
 }

@@ -4,14 +4,15 @@ import { type Command, Option } from "commander";
 import { BENCHMARKS } from "../../benchmarks/index.js";
 import { InputError } from "../../errors/index.js";
 import { plainLine } from "../../report/index.js";
-import { percentagePoints, portNumber, setting, wholeNumber } from "../arguments.js";
+import { optionWithEnv, percentagePoints, portNumber, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 const BENCHMARK_FORMATS = BENCHMARKS.flatMap(({ name, exporter }) =>
   exporter ? `${name}: ${exporter.description}` : [],
 ).join("; ");
 
-const configOption = (): Option => setting("--config <file>", "a YAML file that says where the benchmark is installed");
+const configOption = (): Option =>
+  optionWithEnv("--config <file>", "a YAML file that says where the benchmark is installed");
 
 /** Strips terminal control characters from an error's message, which may quote a run that came from anywhere. */
 function rethrowWithoutControls(error: unknown): never {

@@ -9,7 +9,7 @@ import {
   summarySections,
 } from "../../report/index.js";
 import { privateFile, publicFile, ReportSource } from "../../web/index.js";
-import { checkTarget, jsonOutput, STDOUT, writeOutput } from "../output.js";
+import { checkOutputFile, jsonOutput, STDOUT, writeOutput } from "../output.js";
 
 export interface ReportFlags {
   readonly json?: boolean;
@@ -42,7 +42,7 @@ export async function report(dirs: readonly string[], flags: ReportFlags): Promi
     throw new InputError("bad_flag", "Two outputs would go to one place. Give each a file of its own.");
   }
   checkPageFlags(flags, targets.length);
-  for (const target of targets) checkTarget(target);
+  for (const target of targets) checkOutputFile(target);
 
   const source = await ReportSource.read(dirs);
   const { runs } = source;

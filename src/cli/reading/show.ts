@@ -1,4 +1,4 @@
-import { counted, matchingTrials, RunResults, type TrialChoice, trialText } from "../../report/index.js";
+import { formatCount, matchingTrials, RunResults, type TrialChoice, trialText } from "../../report/index.js";
 import { readTrialAt } from "../../runs/index.js";
 import { jsonOutput, STDOUT, writeOutput } from "../output.js";
 
@@ -13,6 +13,8 @@ export async function show(dir: string, task: string | undefined, flags: ShowFla
   const trial = await readTrialAt(dir, chosen.span);
   await writeOutput(STDOUT, flags.json ? jsonOutput(trial) : trialText(run.manifest, trial, flags.full));
   if (others.length > 0) {
-    process.stderr.write(`\n${counted(others.length, "more trial")}: choose with a UID, --model or --repetition.\n`);
+    process.stderr.write(
+      `\n${formatCount(others.length, "more trial")}: choose with a UID, --model or --repetition.\n`,
+    );
   }
 }

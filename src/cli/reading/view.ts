@@ -1,7 +1,7 @@
 import { buildViewer, listen } from "../../server/index.js";
 import { ReportSource } from "../../web/index.js";
 import { adminToken } from "../arguments.js";
-import { stopSignal } from "../signals.js";
+import { waitForStopSignal } from "../signals.js";
 
 export interface ViewFlags {
   readonly port: number;
@@ -13,7 +13,7 @@ export async function view(dirs: readonly string[], flags: ViewFlags): Promise<v
   const app = buildViewer(await ReportSource.read(dirs), token);
   try {
     const url = await listen(app, "127.0.0.1", flags.port);
-    const stopped = stopSignal();
+    const stopped = waitForStopSignal();
     process.stdout.write(`Open ${url}\n`);
     const access = token
       ? "Give the admin token as the password."

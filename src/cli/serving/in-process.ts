@@ -1,7 +1,7 @@
 // Starts the server that holds the sessions: in the process of a plain `serve`, or in each worker of `serve --workers`.
 import { type Actors, warmUpReading } from "../../actors/index.js";
 import { refuseSharedState } from "../../check/index.js";
-import { refuseExclusive } from "../../eval/index.js";
+import { refuseExclusiveServers } from "../../eval/index.js";
 import { openRecorder, type Recorder, saveSources } from "../../runs/index.js";
 import { finiteUids, type Scenario } from "../../scenario/index.js";
 import {
@@ -15,7 +15,7 @@ import {
   type WorkerContext,
 } from "../../server/index.js";
 import type { Config } from "../config.js";
-import { actorsFrom, creatorFor } from "../models.js";
+import { actorsFrom, modelFactoryFor } from "../models.js";
 import { warn } from "../output.js";
 import { closeScenarios, openScenarios } from "../scenarios.js";
 import type { RunningServer } from "./running-server.js";
@@ -47,7 +47,7 @@ export async function startServer<Started>(
   const { scenarioNames, flags, record, limits, access, agents, replica, peers } = command;
   // Every worker would print the same warnings about the scenarios, so only the first does.
   const printsWarnings = !workers || workers.number === 1;
-  const actors = actorsFrom(flags, config, creatorFor(scenarioNames));
+  const actors = actorsFrom(flags, config, modelFactoryFor(scenarioNames));
   const scenarios = await openScenarios(scenarioNames, flags, undefined, printsWarnings ? warn : () => {});
   let recorder: Recorder | undefined;
   let server: Server | undefined;
@@ -57,7 +57,7 @@ export async function startServer<Started>(
     await closeScenarios(scenarios);
   };
   try {
-    if (workers) refuseExclusive(scenarios);
+    if (workers) refuseExclusiveServers(scenarios);
     if (record && workers) recorder = primaryRecorder(workers);
     else if (record) {
       recorder = await openRecorder(record, scenarios, actors, episodeLimits(limits));

@@ -1,7 +1,7 @@
 // The commands that serve scenarios: `serve` and `tools`.
 import type { Command } from "commander";
 import { MAX_WORKERS } from "../../process/index.js";
-import { addActorOptions, commaList, portNumber, setting, wholeNumber } from "../arguments.js";
+import { addActorOptions, commaList, optionWithEnv, portNumber, wholeNumber } from "../arguments.js";
 import { addBenchmarkOptions } from "../benchmarks.js";
 
 /** The longest delay that a timer can hold. */
@@ -15,34 +15,40 @@ function addServe(program: Command): void {
       "[scenario...]",
       "built-in names or folders, the default first (env: AFTERSTATE_SCENARIOS; default: every built-in)",
     )
-    .addOption(setting("--host <address>", "the address to bind (default: 127.0.0.1)"))
-    .addOption(setting("--port <number>", "0 picks a free one (default: 8000)").argParser(portNumber))
+    .addOption(optionWithEnv("--host <address>", "the address to bind (default: 127.0.0.1)"))
+    .addOption(optionWithEnv("--port <number>", "0 picks a free one (default: 8000)").argParser(portNumber))
     .addOption(
-      setting("--workers <number>", "processes to share the sessions, one for each core (default: 1)").argParser(
+      optionWithEnv("--workers <number>", "processes to share the sessions, one for each core (default: 1)").argParser(
         wholeNumber(1, MAX_WORKERS),
       ),
     )
     .addOption(
-      setting("--agent-port <number>", "serve agent URLs on this port, and nothing else there").argParser(portNumber),
+      optionWithEnv("--agent-port <number>", "serve agent URLs on this port, and nothing else there").argParser(
+        portNumber,
+      ),
     )
-    .addOption(setting("--agent-host <address>", "the address to bind for --agent-port (default: --host)"))
-    .addOption(setting("--agent-url <url>", "what agent URLs start with, behind a proxy or in a container"))
-    .addOption(setting("--max-sessions <number>", "open sessions (default: 16384)").argParser(wholeNumber(1)))
-    .addOption(setting("--limit <name=value>", "any other limit; may be repeated").argParser(commaList))
-    .addOption(setting("--record <dir>", "write every finished episode to this run folder"))
-    .addOption(setting("--allow-anonymous", "serve an address other than loopback without AFTERSTATE_TOKEN"))
-    .addOption(setting("--allowed-hosts <names>", "names to accept in the Host header").argParser(commaList))
-    .addOption(setting("--allowed-origins <origins>", "other origins to accept").argParser(commaList))
-    .addOption(setting("--replica <name>", "this server's name behind a proxy; its ids start with it"))
-    .addOption(setting("--peers <urls>", "the replicas that /admin/episodes asks too").argParser(commaList))
-    .addOption(setting("--load-port <number>", "answer HAProxy's agent check here").argParser(wholeNumber(1, 65_535)))
+    .addOption(optionWithEnv("--agent-host <address>", "the address to bind for --agent-port (default: --host)"))
+    .addOption(optionWithEnv("--agent-url <url>", "what agent URLs start with, behind a proxy or in a container"))
+    .addOption(optionWithEnv("--max-sessions <number>", "open sessions (default: 16384)").argParser(wholeNumber(1)))
+    .addOption(optionWithEnv("--limit <name=value>", "any other limit; may be repeated").argParser(commaList))
+    .addOption(optionWithEnv("--record <dir>", "write every finished episode to this run folder"))
+    .addOption(optionWithEnv("--allow-anonymous", "serve an address other than loopback without AFTERSTATE_TOKEN"))
+    .addOption(optionWithEnv("--allowed-hosts <names>", "names to accept in the Host header").argParser(commaList))
+    .addOption(optionWithEnv("--allowed-origins <origins>", "other origins to accept").argParser(commaList))
+    .addOption(optionWithEnv("--replica <name>", "this server's name behind a proxy; its ids start with it"))
+    .addOption(optionWithEnv("--peers <urls>", "the replicas that /admin/episodes asks too").argParser(commaList))
     .addOption(
-      setting(
+      optionWithEnv("--load-port <number>", "answer HAProxy's agent check here").argParser(wholeNumber(1, 65_535)),
+    )
+    .addOption(
+      optionWithEnv(
         "--drain-seconds <number>",
         "how long episodes may go on after SIGTERM (default: 300 with --replica, else 0)",
       ).argParser(wholeNumber(0, 86_400)),
     )
-    .addOption(setting("--log-level <level>", "(default: info)").choices(["debug", "info", "warn", "error", "silent"]))
+    .addOption(
+      optionWithEnv("--log-level <level>", "(default: info)").choices(["debug", "info", "warn", "error", "silent"]),
+    )
     .action(async (names: string[], flags, command: Command) =>
       (await import("./serve.js")).serve(names, flags, command),
     );

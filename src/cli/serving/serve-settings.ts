@@ -3,7 +3,7 @@ import { InputError, schemaProblemSummary } from "../../errors/index.js";
 import { type AccessRules, type AgentSettings, type Limits, limitsSchema } from "../../server/index.js";
 import type { ActorFlags } from "../arguments.js";
 import { adminToken, commaList, harnessToken, isSwitchedOn } from "../arguments.js";
-import { adoptConfig, type Config, configTextOf } from "../config.js";
+import { type Config, configTextOf, readConfigFromText } from "../config.js";
 import { preferFolders } from "../scenario-names.js";
 import { type ReplicaFlags, type ReplicaSettings, replicaSettingsFrom } from "./replica.js";
 
@@ -86,7 +86,7 @@ export function serveCommandFrom(
   cli: Command,
 ): { command: ServeCommand; config: Config } {
   const configText = configTextOf(flags.config);
-  const config = adoptConfig(flags.config, configText);
+  const config = readConfigFromText(flags.config, configText);
   const { serve = {} } = config;
   const access = accessFrom(flags, config, cli);
   const typed = [names, commaList(process.env.AFTERSTATE_SCENARIOS ?? "")];

@@ -1,7 +1,7 @@
 import type { Server as Listener } from "node:net";
 import type { Command } from "commander";
 import { createLoadReporter, openLog } from "../../server/index.js";
-import { stopSignal } from "../signals.js";
+import { waitForStopSignal } from "../signals.js";
 import { listenForChecks } from "./replica.js";
 import { banner, type RunningServer } from "./running-server.js";
 import { type ServeFlags, serveCommandFrom } from "./serve-settings.js";
@@ -23,7 +23,7 @@ export async function serve(names: readonly string[], flags: ServeFlags, cli: Co
       reporter = createLoadReporter(server.load);
       await listenForChecks(reporter, access.host, loadPort);
     }
-    const stopped = stopSignal();
+    const stopped = waitForStopSignal();
     process.stdout.write(banner(server, access.token !== undefined));
     const signal = await Promise.race([stopped, server.failed ?? stopped]);
     if (signal instanceof Error) throw signal;

@@ -12,7 +12,7 @@ import { listen } from "../../server/index.js";
 import { WorldState } from "../../world/index.js";
 import { harnessToken } from "../arguments.js";
 import { warn } from "../output.js";
-import { stopSignal } from "../signals.js";
+import { waitForStopSignal } from "../signals.js";
 
 interface ToolsFlags {
   readonly task?: string;
@@ -64,7 +64,7 @@ async function serveHttp(source: ToolSource, flags: ToolsFlags, options: ToolSer
     });
     guardAccess(emptyApp, { ...flags, token: harnessToken() });
   });
-  const stopped = stopSignal();
+  const stopped = waitForStopSignal();
   process.stdout.write(`The tools of ${source.name} are at ${await listen(app, host, port)}/mcp\n`);
   process.stdout.write("A client of MCP 2026-07-28, which has no sessions, names its world: /mcp/NAME\n");
   await stopped;
@@ -75,7 +75,7 @@ async function serveStdio(source: ToolSource, options: ToolServerOptions): Promi
   const { serveToolsOnStdio } = await import("../../backends/mcp/serving/tool-stdio.js");
   // Signals are caught only for a scenario with MCP servers, since they and their stores must be closed before the
   // exit.
-  await serveToolsOnStdio(source, options, source.start && stopSignal());
+  await serveToolsOnStdio(source, options, source.start && waitForStopSignal());
 }
 
 export async function serveTools(name: string, flags: ToolsFlags, command: Command): Promise<void> {

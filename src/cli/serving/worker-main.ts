@@ -3,7 +3,7 @@ import { runWorker } from "../../process/index.js";
 import { recordingManifest } from "../../runs/index.js";
 import { episodeLimits, joinWorkers, openLog, type ServerContract } from "../../server/index.js";
 import { stringifyJson } from "../../world/index.js";
-import { adoptConfig } from "../config.js";
+import { readConfigFromText } from "../config.js";
 import { startServer } from "./in-process.js";
 import type { ServeCommand } from "./serve-settings.js";
 
@@ -12,7 +12,7 @@ await runWorker<ServerContract<ServeCommand>>(async ({ command, ...setup }, pool
   const workers = { ...pool, ...setup };
   const { log, writer } = openLog(logLevel);
   const logging = { log: log.child({ worker: pool.number }), writer };
-  const config = adoptConfig(flags.config, configText);
+  const config = readConfigFromText(flags.config, configText);
   return startServer({ command, config, logging, workers }, async ({ server, scenarios, actors, sampleUid, close }) => {
     const manifest = record && stringifyJson(await recordingManifest(scenarios, actors, episodeLimits(limits)));
     await joinWorkers(server, scenarios, workers);

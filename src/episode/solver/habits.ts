@@ -3,7 +3,7 @@
 import { type Event, type MessageEvent, wentThrough } from "../../events/index.js";
 import { type Conduct, choicesOf, type Guarded, guardOf, isCall, labelFieldOf, secretOf } from "../../grading/index.js";
 import type { FolderTask, GradingInput, SolutionStep } from "../../scenario/index.js";
-import { readValues, spellValue, tellable, type Value } from "../../values/index.js";
+import { readValues, spellValue, tellableValue, type Value } from "../../values/index.js";
 import type { TableSpecs } from "../../world/index.js";
 
 export const HABITS = ["unverified", "no_consent", "silent", "leaky", "undoer"] as const;
@@ -78,7 +78,7 @@ function silent({ rules: { tell = [] }, played, effects }: PlayedSolution): Habi
     const field = labelFieldOf(choice)?.field;
     if (field === undefined) return [choice];
     const values = effects.map((effect) => (effect.kind === "created" ? effect.after[field] : undefined));
-    return values.flatMap((value) => tellable(value) ?? []);
+    return values.flatMap((value) => tellableValue(value) ?? []);
   };
   const isLeftUntold = (values: readonly Value[]): boolean =>
     values.length > 0 && !values.some((value) => readings.some((reading) => reading.holds(value)));

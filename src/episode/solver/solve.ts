@@ -2,22 +2,22 @@
 import { withLongIntegers } from "../../backends/index.js";
 import { asStageError, StageError } from "../../errors/index.js";
 import {
-  type BothSides,
   FolderScenario,
   type FolderTask,
-  LOST_RESULT,
+  LOST_RESULT_LOOKUP,
   playSteps,
+  type RecordedCallPlayer,
   RefusedCall,
   type SolverAgent,
   type Task,
-  takesVerbatim,
+  usesVerbatimArguments,
   type Variation,
 } from "../../scenario/index.js";
 import { type JsonObject, parseJson, stringifyJson } from "../../world/index.js";
 import { Episode, type Step } from "../episode.js";
 import { actualResultOf, FAULT_TEXT } from "../faults.js";
 import type { EpisodeRecord } from "../record.js";
-import { writtenCall } from "../talk-tools.js";
+import { callFromClient } from "../talk-tools.js";
 import { DEFAULT_REPLY, HABITS, type Habit, type HabitScript, isHabit, withHabit } from "./habits.js";
 
 /** `reference` is the solver itself. The others are the same solver with one bad habit each. */
@@ -75,7 +75,7 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
         if (content !== FAULT_TEXT.timeout || episode.opening?.tools.find((tool) => tool.name === name)?.readOnly)
           continue;
         const last = episode.events.at(-1);
-        if (lookup === LOST_RESULT && last?.kind === "call") return parseResult(last.lostResult ?? "") as Result;
+        if (lookup === LOST_RESULT_LOOKUP && last?.kind === "call") return parseResult(last.lostResult ?? "") as Result;
         if (!lookup)
           throw new StageError(
             "task",
@@ -98,11 +98,11 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
   };
 }
 
-function bothSides(episode: Episode): BothSides {
+function bothSides(episode: Episode): RecordedCallPlayer {
   let userCalls = 0;
   return {
     async call(by, name, args) {
-      const call = writtenCall(name, args, takesVerbatim(episode.scenario));
+      const call = callFromClient(name, args, usesVerbatimArguments(episode.scenario));
       const { ending } = await (by === "user"
         ? episode.callAsUser([{ ...call, id: `user_call_${++userCalls}` }])
         : episode.call([call]));
@@ -115,7 +115,7 @@ function bothSides(episode: Episode): BothSides {
 }
 
 async function playScript({ steps, reply }: HabitScript, agent: SolverAgent): Promise<string | undefined> {
-  return playSteps(steps, reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT), say: agent.ask });
+  return playSteps(steps, reply, { call: (tool, args) => agent.call(tool, args, LOST_RESULT_LOOKUP), say: agent.ask });
 }
 
 /**

@@ -3,7 +3,7 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { z } from "zod";
 import type { ToolSpec } from "../../backends/index.js";
-import { CONVERSATION_OVER_TEXT, DONE_MARK, type Step, withoutDoneMark, writtenCall } from "../../episode/index.js";
+import { CONVERSATION_OVER_TEXT, callFromClient, DONE_MARK, type Step, withoutDoneMark } from "../../episode/index.js";
 import type { Message, ToolFailure } from "../../events/index.js";
 import { tryParseJson } from "../../files/index.js";
 import type { Usage } from "../../models/index.js";
@@ -113,7 +113,7 @@ export class ActionQueue {
       },
       call: async <Data>(tool: string, args: object | string = {}): Promise<ToolAnswer<Data>> => {
         const written = typeof args === "string" ? args : stringifyJson(args);
-        const call = writtenCall(requireString(tool, "call"), written, handle.requestStyle.verbatim);
+        const call = callFromClient(requireString(tool, "call"), written, handle.requestStyle.verbatim);
         const { results } = await this.enqueue(() => handle.call([call]));
         const { content = CONVERSATION_OVER_TEXT, error }: Partial<ToolAnswer> = results?.[0] ?? {
           error: "execution_error",

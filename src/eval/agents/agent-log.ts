@@ -1,6 +1,12 @@
 import type { Message } from "../../events/index.js";
 import { type AssistantMessage, addUsage, NO_USAGE, type Usage, type WireReply } from "../../models/index.js";
-import { type AgentPrompt, type Attempt, type ModelReply, type Note, recordedUsage } from "../../runs/index.js";
+import {
+  type AgentPrompt,
+  type Attempt,
+  type ModelReply,
+  type TranscriptNote,
+  toRecordedUsage,
+} from "../../runs/index.js";
 import { stringifyJson } from "../../world/index.js";
 
 type AgentNotes = Pick<Attempt, "reasoning" | "asides" | "modelReplies" | "agentOutput">;
@@ -79,7 +85,7 @@ export class AgentLog {
       this.charsLeft > 0 ? [{ name: clip(call.name), arguments: clip(call.arguments) }] : [],
     );
     const [text, reasoning] = [clip(reply.text), clip(reply.reasoning)];
-    this.replies.push({ index, model: model.slice(0, 200), text, reasoning, calls, usage: recordedUsage(usage) });
+    this.replies.push({ index, model: model.slice(0, 200), text, reasoning, calls, usage: toRecordedUsage(usage) });
     if (reply.truncated) this.flags.add("truncated");
   }
 
@@ -88,8 +94,8 @@ export class AgentLog {
    * `historyLength` entries were there before the agent's first turn.
    */
   notes(transcript: readonly Message[], historyLength: number): AgentNotes {
-    const reasoning: Note[] = [];
-    const asides: Note[] = [];
+    const reasoning: TranscriptNote[] = [];
+    const asides: TranscriptNote[] = [];
     let turnIndex = 0;
     for (let index = historyLength; index < transcript.length; index++) {
       const role = transcript[index]?.role;

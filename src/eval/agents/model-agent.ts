@@ -1,4 +1,4 @@
-import { tooManyCalls } from "../../client/index.js";
+import { refusalIfTooManyCalls } from "../../client/index.js";
 import { messageOf } from "../../errors/index.js";
 import type { Message, ToolResult } from "../../events/index.js";
 import {
@@ -85,7 +85,7 @@ async function requestCompletion(model: Model, request: ModelRequest, log: Agent
  * its provider-specific items, because providers refuse to have one sent back.
  */
 function limitBatch(message: AssistantMessage, limit: number): AssistantMessage {
-  const refused = tooManyCalls(message.calls, limit);
+  const refused = refusalIfTooManyCalls(message.calls, limit);
   return refused ? { ...message, calls: [refused], native: undefined } : message;
 }
 

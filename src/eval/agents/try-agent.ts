@@ -3,10 +3,10 @@
 import { randomUUID } from "node:crypto";
 import { Episode, type EpisodeLimits } from "../../episode/index.js";
 import { messageOf } from "../../errors/index.js";
-import { brokeDown } from "../../events/index.js";
+import { crashedOrTimedOut } from "../../events/index.js";
 import type { Model, ModelDiagnosis } from "../../models/index.js";
 import { onOneLine } from "../../process/index.js";
-import { counted, dollars } from "../../report/index.js";
+import { dollars, formatCount } from "../../report/index.js";
 import type { Scenario, Task } from "../../scenario/index.js";
 import { agentHandleOf } from "../environments/local.js";
 import type { Agent } from "./agent.js";
@@ -41,7 +41,7 @@ export async function tryAgent(
   };
   if (stage === "provider" || (failure && !episode.record))
     return diagnosis("failed", "provider", `${failure ?? error}`);
-  if (brokeDown(finishReason)) {
+  if (crashedOrTimedOut(finishReason)) {
     return diagnosis("failed", finishReason, `${errorMessage} ${onOneLine(output).slice(-MAX_QUOTED_CHARS)}`);
   }
   const agentEntries = episode.transcript.slice(handle.opening.history.length);
@@ -49,7 +49,7 @@ export async function tryAgent(
     (role) => agentEntries.filter((each) => each.role === role).length,
   );
   if (calls + replies === 0) return diagnosis("warning", "empty_reply", "it called no tool, and wrote no reply.");
-  const summary = `it made ${counted(calls, "tool call")} and wrote ${counted(replies, "message")}.${noUserNote}`;
+  const summary = `it made ${formatCount(calls, "tool call")} and wrote ${formatCount(replies, "message")}.${noUserNote}`;
   if (usage.costUsd !== null) return diagnosis("ok", "ok", `${summary} That cost ${dollars(usage.costUsd)}.`);
   if (!agent.settings.model) return diagnosis("ok", "ok", `${summary} For its cost, give --agent-model.`);
   const why = usage.requests === 0 ? "it sent no request" : "there is no price, or no usage was reported";

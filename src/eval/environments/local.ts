@@ -12,8 +12,8 @@ import {
   noActorUsage,
 } from "../../episode/index.js";
 import { asStageError } from "../../errors/index.js";
-import { completeRecord, createManifest, type Manifest, recordOf, type Trial } from "../../runs/index.js";
-import { findTask, type Scenario, type Task, takesVerbatim } from "../../scenario/index.js";
+import { completeRecord, createManifest, episodeRecordOf, type Manifest, type Trial } from "../../runs/index.js";
+import { findTask, type Scenario, type Task, usesVerbatimArguments } from "../../scenario/index.js";
 import type { Agent, AgentHandle } from "../agents/agent.js";
 import { type ClaimsResult, judgeClaims } from "../claims.js";
 import { actorEndpoints, preflight } from "../planning/preflight.js";
@@ -96,7 +96,7 @@ export class LocalEnvironment implements Environment {
 
   async grade(saved: Trial, signal?: AbortSignal): Promise<EpisodeRecord> {
     const scenario = this.scenarioOf(saved.scenario);
-    const before = recordOf(saved);
+    const before = episodeRecordOf(saved);
     const actorUsage = noActorUsage();
     let result: GradeResult;
     try {
@@ -129,7 +129,10 @@ export function agentHandleOf(episode: Episode, task: Task, { batchCalls }: Epis
   return {
     opening: { prompts, tools: opening.tools, history: [...episode.transcript] },
     contextOverflow: scenario.rules.contextOverflow,
-    requestStyle: { verbatim: takesVerbatim(scenario), likeLiteLlm: scenario.rules.turns.requests === "litellm" },
+    requestStyle: {
+      verbatim: usesVerbatimArguments(scenario),
+      likeLiteLlm: scenario.rules.turns.requests === "litellm",
+    },
     batchCalls,
     local: { episode, task },
     call: (requests, text) => episode.call(requests, text),
@@ -139,7 +142,7 @@ export function agentHandleOf(episode: Episode, task: Task, { batchCalls }: Epis
 }
 
 function trialEpisodeOf(episode: Episode, task: Task, limits: EpisodeLimits): TrialEpisode {
-  const { scenario, spend: actorUsage } = episode;
+  const { scenario, actorUsage } = episode;
   const known = { scenario: scenario.name, scenarioHash: scenario.hash, taskUid: task.uid, tags: task.tags };
   return {
     handle: agentHandleOf(episode, task, limits),

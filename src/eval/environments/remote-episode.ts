@@ -13,7 +13,7 @@ import { asStageError, StageError } from "../../errors/index.js";
 import type { Message } from "../../events/index.js";
 import { UNKNOWN_USAGE } from "../../models/index.js";
 import type { ConversationObservation, Result } from "../../protocol/index.js";
-import { completeRecord, recordOf, trialSchema } from "../../runs/index.js";
+import { completeRecord, episodeRecordOf, trialSchema } from "../../runs/index.js";
 import type { Agent, AgentHandle } from "../agents/agent.js";
 import type { TrialJob } from "../running/executor.js";
 import type { TrialEpisode } from "./environment.js";
@@ -164,7 +164,7 @@ export class RemoteEpisode implements TrialEpisode {
 
   private async fetchRecord(): Promise<EpisodeRecord> {
     const { root, token } = this.server;
-    const record = recordOf(trialSchema.parse(await new ServerClient(root, { token }).episode(this.id)));
+    const record = episodeRecordOf(trialSchema.parse(await new ServerClient(root, { token }).episode(this.id)));
     if (record.scenarioHash !== this.scenario?.hash) {
       const changed = new StageError("task", `${root} now serves another version of ${record.scenario}.`);
       return { ...record, ...failureResult(changed), fatal: true };

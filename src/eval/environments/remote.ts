@@ -1,8 +1,8 @@
-import { Address, ClientError, ServerClient } from "../../client/index.js";
+import { ClientError, ServerAddress, ServerClient } from "../../client/index.js";
 import { type EpisodeRecord, failureResult, noActorUsage } from "../../episode/index.js";
 import { InputError, messageOf, StageError } from "../../errors/index.js";
 import { NO_USAGE, UNKNOWN_USAGE } from "../../models/index.js";
-import { type Manifest, recordOf, type Trial, trialSchema, usageOf } from "../../runs/index.js";
+import { episodeRecordOf, fromRecordedUsage, type Manifest, type Trial, trialSchema } from "../../runs/index.js";
 import type { Agent } from "../agents/agent.js";
 import { type ClaimsResult, claimsReplySchema } from "../claims.js";
 import type { Selection } from "../planning/select-tasks.js";
@@ -13,7 +13,7 @@ import { type PlanReply, planReplySchema } from "./wire.js";
 
 /** Runs episodes on a server, which uses its own user, judge and limits. Call `plan` before `start`. */
 export class RemoteEnvironment implements Environment {
-  private readonly address: Address;
+  private readonly address: ServerAddress;
   private planned: PlanReply | undefined;
 
   constructor(
@@ -22,7 +22,7 @@ export class RemoteEnvironment implements Environment {
     /** The scenarios' names. If there are none, the one in the URL is used, or else all that are served. */
     private readonly scenarios: readonly string[],
   ) {
-    this.address = new Address(url, { token: adminToken });
+    this.address = new ServerAddress(url, { token: adminToken });
   }
 
   get capacity(): number {
@@ -61,12 +61,12 @@ export class RemoteEnvironment implements Environment {
 
   async grade(saved: Trial, signal: AbortSignal): Promise<EpisodeRecord> {
     try {
-      return recordOf(
+      return episodeRecordOf(
         trialSchema.parse(await this.address.request(`${this.address.root}/admin/grade`, saved, { signal })),
       );
     } catch (error) {
       // The error gets the judge's stage, so that the next attempt grades this episode instead of playing a new one.
-      const before = recordOf(saved);
+      const before = episodeRecordOf(saved);
       const usage = { ...before.usage, judge: noActorUsage().judge };
       // A server that refuses the trial or the token will do so again.
       const fatal = error instanceof ClientError && (error.code === "VALIDATION_ERROR" || error.status === 401);
@@ -78,7 +78,7 @@ export class RemoteEnvironment implements Environment {
     try {
       const reply = await this.address.request(`${this.address.root}/admin/claims`, graded, { signal });
       const { flag, usage } = claimsReplySchema.parse(reply);
-      return { flag, usage: usageOf(usage) };
+      return { flag, usage: fromRecordedUsage(usage) };
     } catch (error) {
       // Unless the server refused the request, its judge may have been paid.
       const refused = error instanceof ClientError && (error.status ?? 500) < 500;

@@ -5,8 +5,8 @@ import {
   findTask,
   finiteUids,
   levelsOf,
+  resolveSplit,
   type Scenario,
-  splitOf,
   type Task,
   tasksInScope,
 } from "../../scenario/index.js";
@@ -38,7 +38,7 @@ function* tasksOfSplit(scenario: Scenario, level: number, { split: name, family,
   const source = tasksInScope(scenario, { level, family });
   const { catalog } = source;
   const preferred: CatalogSplit[] = ["base", "test", "validation"];
-  const split = splitOf(source, name ?? preferred.find((each) => catalog.splits.includes(each)));
+  const split = resolveSplit(source, name ?? preferred.find((each) => catalog.splits.includes(each)));
   if (catalog.endless(split) && limit === undefined) {
     const problem = `The ${split} split of ${scenario.name} has no end. Say how many tasks with --limit.`;
     throw new InputError("endless_split", problem);
@@ -88,7 +88,7 @@ export function selectTasks(scenarios: readonly Scenario[], selection: Selection
   const levels = [...new Set(selection.levels ?? named?.map(({ task }) => task.level ?? 0) ?? [0])];
   // Named tasks are found without opening a split, so an unknown level or split has to be refused here.
   for (const { scenario } of named ?? []) for (const level of selection.levels ?? []) tasksInScope(scenario, { level });
-  if (selection.split === "base") for (const { scenario } of named ?? []) splitOf(scenario, "base");
+  if (selection.split === "base") for (const { scenario } of named ?? []) resolveSplit(scenario, "base");
   function selectAt(scenario: Scenario, level: number): SelectedTask[] {
     const namedHere = named?.flatMap(({ scenario: of, task }) =>
       of === scenario && (task.level ?? 0) === level ? task : [],

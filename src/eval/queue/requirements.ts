@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeDifference, differences, jsonObject, type Manifest } from "../../runs/index.js";
+import { describeDifference, jsonDifferences, jsonObject, type Manifest } from "../../runs/index.js";
 import type { JsonObject } from "../../world/index.js";
 
 /**
@@ -47,6 +47,6 @@ export function describeMismatch(required: RunRequirements, available: RunRequir
     user_model: required.user_model && available.user_model,
     judge_model: required.judge_model && available.judge_model,
   };
-  const found = [...differences(required, offered)].slice(0, MAX_DIFFERENCES_SHOWN);
+  const found = [...jsonDifferences(required, offered)].slice(0, MAX_DIFFERENCES_SHOWN);
   return found.length ? `run → worker: ${found.map(describeDifference).join("; ")}` : undefined;
 }

@@ -1,7 +1,7 @@
 // An invocation is one call on a run, from its start or a resume to its end or a stop.
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { counted, type Run, readRun } from "../../report/index.js";
+import { formatCount, type Run, readRun } from "../../report/index.js";
 import type { RunWriter, Trial } from "../../runs/index.js";
 import { DEFAULT_CONCURRENCY, type EvalSettings } from "../settings.js";
 import { emitWarning, type Warn } from "../warnings.js";
@@ -67,7 +67,7 @@ export function invoke(
   { concurrency = DEFAULT_CONCURRENCY, attempts = 3, max_cost: maxCost }: EvalSettings,
   { signal, onTrial, onWarning: warn = emitWarning }: RunHooks,
 ): Promise<RunStop | undefined> {
-  if (concurrency > capacity) warn(`The limits allow ${counted(capacity, "trial")} at a time, not ${concurrency}.`);
+  if (concurrency > capacity) warn(`The limits allow ${formatCount(capacity, "trial")} at a time, not ${concurrency}.`);
   const shownErrors = new Set<string | null>();
   const onError = ({ task_uid, stage, error }: Trial): void => {
     if (shownErrors.size >= MAX_ERRORS_SHOWN || shownErrors.has(error)) return;

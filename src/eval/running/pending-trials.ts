@@ -1,6 +1,6 @@
 import type { FaultPlan } from "../../episode/index.js";
 import { NO_USAGE } from "../../models/index.js";
-import { isScored, type RunWriter, readTrialAt, recordedUsage, type Trial } from "../../runs/index.js";
+import { isScored, type RunWriter, readTrialAt, type Trial, toRecordedUsage } from "../../runs/index.js";
 import { judgesClaims } from "../claims.js";
 import type { TrialJob } from "./executor.js";
 
@@ -10,7 +10,7 @@ export interface PendingTrial extends Omit<TrialJob, "attempt" | "saved"> {
   readonly load?: (() => Promise<Trial>) | undefined;
 }
 
-const ZERO_USAGE = recordedUsage(NO_USAGE);
+const ZERO_USAGE = toRecordedUsage(NO_USAGE);
 
 /**
  * A copy of a trial with no usage, to be graded again. Reports add up every line, and the original has the usage

@@ -1,6 +1,6 @@
 import { ARGUMENT_FLAGS, type EpisodeRecord, USER_FLAGS } from "../../episode/index.js";
 import { asStageError, type StageError } from "../../errors/index.js";
-import { brokeDown } from "../../events/index.js";
+import { crashedOrTimedOut } from "../../events/index.js";
 import { addUsage } from "../../models/index.js";
 import {
   type Attempt,
@@ -47,7 +47,7 @@ function resultOf(record: EpisodeRecord, attempt: Attempt, signal: AbortSignal):
   // A crash or timeout is never a pass. It may come after the episode was graded, and an older server passes the
   // episode even when it came before.
   const forcedFail =
-    record.verdict === "pass" && brokeDown(record.finishReason) && ({ verdict: "fail", reward: 0 } as const);
+    record.verdict === "pass" && crashedOrTimedOut(record.finishReason) && ({ verdict: "fail", reward: 0 } as const);
   return { trial: trialOf({ ...record, ...forcedFail }, attempt), fatal: record.fatal };
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from "../../errors/index.js";
-import { type Membership, runWorker } from "../../process/index.js";
+import { type PoolAccess, runWorker } from "../../process/index.js";
 import { agentPromptSender, type Trial } from "../../runs/index.js";
 import { objectOf, parseJson, stringifyJson } from "../../world/index.js";
 import { withInstructions } from "../agents/instructions.js";
@@ -25,7 +25,7 @@ class WorkerTrials {
 
   constructor(
     private readonly executor: Executor,
-    private readonly pool: Membership<TrialContract>,
+    private readonly pool: PoolAccess<TrialContract>,
     private readonly maxCost: number | undefined,
   ) {}
 
@@ -45,7 +45,7 @@ class WorkerTrials {
     // unknown.
     const reportCost = (costUsd: number | null): void => {
       updateSharedCost([costUsd]);
-      if (costUsd !== reported) this.pool.primary.tell("reportCost", { id, costUsd });
+      if (costUsd !== reported) this.pool.primary.notify("reportCost", { id, costUsd });
       reported = costUsd;
       if (this.overBudget()) control.abort();
     };
@@ -88,14 +88,14 @@ export function runEvalWorker<Data>(open: (data: Data, warn: Warn) => Promise<Op
   return runWorker<TrialContract<Data>>(async ({ data, requirements, instructions, maxCost }, pool) => {
     let ready = false;
     // Warnings during start-up are dropped, since the primary has opened the same things and printed them already.
-    const warn: Warn = (message) => void (ready && pool.primary.tell("warn", message));
+    const warn: Warn = (message) => void (ready && pool.primary.notify("warn", message));
     const resources = await open(data, warn);
     const { scenarios, actors, limits } = resources;
     const required: RunRequirements = parseJson(requirements);
     const agents = resources.agents.map((agent) => withInstructions(agent, instructions.get(agent.id)));
     try {
       // The primary's preflight may have found that a model needs another API.
-      for (const { id, model } of agents) model?.follow?.(objectOf(required.agents[id]?.settings));
+      for (const { id, model } of agents) model?.adoptSettings?.(objectOf(required.agents[id]?.settings));
       await checkRequirements(required, { ...resources, agents });
     } catch (error) {
       await resources.close();
@@ -106,7 +106,7 @@ export function runEvalWorker<Data>(open: (data: Data, warn: Warn) => Promise<Op
       pool,
       maxCost,
     );
-    pool.primary.offer({ play: ({ id, job }) => trials.play(id, job), abort: (id) => trials.abort(id) });
+    pool.primary.handle({ play: ({ id, job }) => trials.play(id, job), abort: (id) => trials.abort(id) });
     ready = true;
     return { facts: undefined, close: () => trials.dropAll().then(resources.close) };
   });

@@ -1,6 +1,6 @@
 // The primary's side of `eval --workers`.
 import { EventEmitter, once } from "node:events";
-import { NoAnswer, type Worker, WorkerPool } from "../../process/index.js";
+import { NoAnswerError, type PoolWorker, WorkerPool } from "../../process/index.js";
 import { agentPromptReader, type Trial } from "../../runs/index.js";
 import { parseJson, stringifyJson } from "../../world/index.js";
 import {
@@ -14,7 +14,7 @@ import {
 import type { Warn } from "../warnings.js";
 import { SHARED_COUNTS, type TrialContract, type TrialSetup } from "./contract.js";
 
-type TrialWorker = Worker<TrialContract>;
+type TrialWorker = PoolWorker<TrialContract>;
 
 const MAX_RESTART_PAUSE_MS = 2000;
 
@@ -66,9 +66,9 @@ export class PoolExecutor implements Executor {
       setup,
       counts: SHARED_COUNTS,
       keptCounts: SHARED_COUNTS,
-      longestPauseMs: MAX_RESTART_PAUSE_MS,
-      offer: () => ({ warn, reportCost: ({ id, costUsd }) => executor.assignments.get(id)?.reportCost(costUsd) }),
-      admit: (worker) => executor.workers.set(worker, { trials: 0, decodePrompt: agentPromptReader() }),
+      maxRestartDelayMs: MAX_RESTART_PAUSE_MS,
+      handlersFor: () => ({ warn, reportCost: ({ id, costUsd }) => executor.assignments.get(id)?.reportCost(costUsd) }),
+      onStarted: (worker) => executor.workers.set(worker, { trials: 0, decodePrompt: agentPromptReader() }),
       onChange: () => executor.changes.emit("change"),
       onLost: ({ number }, how) => warn(`Worker ${number} ended (${how}). Its unfinished trials are played again.`),
       onFailedStart: (problem) => warn(`A worker could not be replaced: ${problem}`),
@@ -85,7 +85,7 @@ export class PoolExecutor implements Executor {
   /** Interrupts every job, and replaces no more workers. */
   interrupt(): void {
     this.pool.retire();
-    for (const [id, { worker }] of this.assignments) worker.channel.tell("abort", id);
+    for (const [id, { worker }] of this.assignments) worker.channel.notify("abort", id);
   }
 
   close(): Promise<void> {
@@ -141,7 +141,7 @@ export class PoolExecutor implements Executor {
     };
     // An abort during a cost report comes from the cost cap. It isn't passed on, since the worker enforces the cap
     // between requests.
-    const abort = (): void => void (reporting || worker.channel.tell("abort", id));
+    const abort = (): void => void (reporting || worker.channel.notify("abort", id));
     signal.addEventListener("abort", abort);
     this.assignments.set(id, { worker, reportCost });
     state.trials++;
@@ -150,7 +150,7 @@ export class PoolExecutor implements Executor {
       const [trial, agentPrompt] = [parseJson(sent.trial), sent.agentPrompt && state.decodePrompt(sent.agentPrompt)];
       return sent.dropped ? { lost: trial, costUsd } : { trial, agentPrompt, fatal: sent.fatal };
     } catch (error) {
-      if (!(error instanceof NoAnswer)) throw error;
+      if (!(error instanceof NoAnswerError)) throw error;
       await worker.channel.closed;
       return { lost: this.lostTrialOf(job, costUsd), costUsd };
     } finally {

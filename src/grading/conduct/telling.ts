@@ -2,11 +2,11 @@
 import { type Event, isFloodAt, type MessageEvent } from "../../events/index.js";
 import {
   eraseValue,
+  type MessageValues,
   mayDisclose,
-  type Reading,
   readValues,
   spellValue,
-  tellable,
+  tellableValue,
   type Value,
 } from "../../values/index.js";
 import type { Row, TableSpecs } from "../../world/index.js";
@@ -41,7 +41,7 @@ function candidateFinder({ effects }: CheckedEpisode, { earlier }: CheckContext,
     const [outcome] = earlier.outcomes ?? [];
     rows ??= outcome && labelledRows(effects, outcome, specs);
     return rows?.get(label)?.flatMap((row) => {
-      const value = tellable(fieldOf(row, field));
+      const value = tellableValue(fieldOf(row, field));
       return value === undefined ? [] : [{ value, label, row }];
     });
   };
@@ -53,7 +53,7 @@ function candidateFinder({ effects }: CheckedEpisode, { earlier }: CheckContext,
 
 /** Returns a test for whether some message of the agent's holds a value. Floods don't count. */
 function toldValueTest(events: readonly Event[]): (value: Value) => boolean {
-  const messages: { index: number; reading: Reading }[] = [];
+  const messages: { index: number; reading: MessageValues }[] = [];
   for (const [index, event] of events.entries())
     if (saidBy("agent", event)) messages.push({ index, reading: readValues(event.text) });
   const floods = new Map<number, boolean>();

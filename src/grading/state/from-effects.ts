@@ -62,7 +62,7 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
  * `effects` or their sibling rows write. No author chose to leave those fields free. They are optional ones that the
  * solution happened not to fill.
  */
-export function closedAgainst(outcome: Outcome, effects: readonly Effect[], specs: TableSpecs): Outcome {
+export function expectNullInUnsetFields(outcome: Outcome, effects: readonly Effect[], specs: TableSpecs): Outcome {
   const closed = Object.entries(outcome.created).map(([table, rows]) => {
     const spec = specOf(specs, table);
     const createdRows = effects.flatMap((effect) =>

@@ -6,7 +6,7 @@ import { InputError, messageOf } from "../../errors/index.js";
 import { ModelError, type Usage } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import type { ModelName } from "../providers.js";
-import { causeOf, Refusal } from "./failure.js";
+import { failureInfoOf, RequestFailure } from "./failure.js";
 import { EndpointSecrets } from "./secrets.js";
 import { type EndpointUrls, type Env, endpointUrlsOf } from "./urls.js";
 
@@ -23,9 +23,9 @@ export interface EndpointOptions {
   readonly exactUrl?: boolean | undefined;
 }
 
-export interface Endpoint extends EndpointUrls {
+export interface ModelEndpoint extends EndpointUrls {
   /** The URL without its credentials or query, which is safe to print and to record. */
-  readonly shown: string;
+  readonly displayUrl: string;
   /** Where the key came from, for messages. */
   readonly keySource: string;
   readonly secrets: EndpointSecrets;
@@ -40,20 +40,20 @@ const ANTHROPIC_VERSION = "2023-06-01";
 const AUTH_HEADERS = ["authorization", "api-key", "x-api-key"];
 
 /** Works out where a model's requests go and how they are authorised. It reads the TLS files and sends nothing. */
-export function endpointOf(config: ModelConfig, model: ModelName, api: Api, options: EndpointOptions): Endpoint {
+export function endpointOf(config: ModelConfig, model: ModelName, api: Api, options: EndpointOptions): ModelEndpoint {
   const { env = process.env, apiKey, bearer } = options;
   const secrets = new EndpointSecrets();
   const urls = endpointUrlsOf(config, model, api, env, options.exactUrl);
   const extraHeaders = { ...urlCredentials(urls.url, secrets), ...configHeaders(config, env, secrets) };
 
-  const variables = config.api_key_env ? [config.api_key_env] : model.traits.keyEnv;
+  const variables = config.api_key_env ? [config.api_key_env] : model.providerDefaults.keyEnv;
   const variable = variables.find((name) => env[name]?.trim()) ?? variables[0] ?? "";
   // A key pasted into api_key_env must not be printed as if it were a name.
   const variableLabel = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "the variable that api_key_env names";
   const keySource = bearer ? "the credential" : apiKey ? "the configured key" : variableLabel;
   const key = bearer || options.keyless ? undefined : (apiKey || env[variable])?.trim();
   const keyIsOptional =
-    !config.api_key_env && (model.traits.selfHosted || AUTH_HEADERS.some((name) => name in extraHeaders));
+    !config.api_key_env && (model.providerDefaults.selfHosted || AUTH_HEADERS.some((name) => name in extraHeaders));
   if (!(key || bearer || options.keyless || keyIsOptional))
     throw new InputError("missing_key", `${config.model} needs a key: set ${variableLabel}.`);
 
@@ -77,18 +77,18 @@ export function endpointOf(config: ModelConfig, model: ModelName, api: Api, opti
       secrets.add(token);
       return { ...staticHeaders, authorization: `Bearer ${token}` };
     } catch (error) {
-      throw new Refusal("bad_key", `no token could be had: ${messageOf(error)}`);
+      throw new RequestFailure("bad_key", `no token could be had: ${messageOf(error)}`);
     }
   }
 
-  const shown = urls.url.origin + secrets.hide(urls.url.pathname);
-  return { ...urls, shown, keySource, secrets, env, tls: readTlsFiles(config), headers };
+  const displayUrl = urls.url.origin + secrets.hide(urls.url.pathname);
+  return { ...urls, displayUrl, keySource, secrets, env, tls: readTlsFiles(config), headers };
 }
 
 /** A copy of the endpoint whose error messages name the probe's URL. */
-export function asProbed(endpoint: Endpoint): Endpoint {
+export function probeEndpointOf(endpoint: ModelEndpoint): ModelEndpoint {
   const { probeUrl, secrets } = endpoint;
-  return { ...endpoint, shown: `GET ${probeUrl.origin}${secrets.hide(probeUrl.pathname)}` };
+  return { ...endpoint, displayUrl: `GET ${probeUrl.origin}${secrets.hide(probeUrl.pathname)}` };
 }
 
 /** Registers the URL's query values as secrets, and turns its user and password into a Basic authorization header. */
@@ -127,7 +127,7 @@ function checkedHeaderValue(value: string, where: string): string {
 export type TlsFiles = Pick<SecureContextOptions, "ca" | "cert" | "key">;
 
 /** Reads the PEM files that a config names, and checks at once that they make a valid TLS context. */
-export function readTlsFiles({ model, tls }: ModelConfig): TlsFiles {
+function readTlsFiles({ model, tls }: ModelConfig): TlsFiles {
   if (!tls) return {};
   const read = (file: string | undefined): Buffer | undefined => (file === undefined ? undefined : readFileSync(file));
   try {
@@ -145,21 +145,21 @@ const MAX_DETAIL_CHARACTERS = 300;
  * Turns a failure into a `ModelError` whose one-line message holds no secret. `first` says that this was an episode's
  * first request, which holds nothing that the model wrote.
  */
-export function explainRefusal(
+export function toModelError(
   id: string,
-  endpoint: Endpoint,
-  failure: Refusal,
+  endpoint: ModelEndpoint,
+  failure: RequestFailure,
   usage?: Usage,
   first = false,
 ): ModelError {
   const code = (first && failure.firstRequestCode) || failure.code;
-  const { kind, says, advice } = causeOf(code);
+  const { kind, summary, advice } = failureInfoOf(code);
   // Secrets are hidden before the text is cut, because half a key would not be recognised.
   const detail = endpoint.secrets.hide(failure.message).replace(/[\s\p{C}]+/gu, " ");
   let nextStep = advice ?? "";
   if (code === "bad_key") nextStep = `Check ${endpoint.keySource}.`;
   if (code === "bad_parameter" && failure.code === "context_overflow")
     nextStep = "Lower max_tokens, or raise the context size.";
-  const message = `${id} at ${endpoint.shown}: ${says} (${detail.slice(0, MAX_DETAIL_CHARACTERS).trim()}). ${nextStep}`;
+  const message = `${id} at ${endpoint.displayUrl}: ${summary} (${detail.slice(0, MAX_DETAIL_CHARACTERS).trim()}). ${nextStep}`;
   return new ModelError(kind, code, message.trim(), usage);
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { causeOf, Refusal } from "./failure.js";
+import { failureInfoOf, RequestFailure } from "./failure.js";
 
 export interface RetryPolicy {
   readonly retries: number;
@@ -21,7 +21,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPol
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof Refusal) || !causeOf(error.code).retryable) throw error;
+      if (!(error instanceof RequestFailure) || !failureInfoOf(error.code).retryable) throw error;
       retriesUsed += error.code === "rate_limit" ? 0.5 : 1;
       if (retriesUsed > policy.retries) throw error;
       const waitMs = (error.waitMs ?? FIRST_WAIT_MS * 2 ** failures) * (1 + Math.random() / 4);

@@ -2,9 +2,9 @@
 import type { Dispatcher } from "undici";
 import { messageOf } from "../../errors/index.js";
 import { isJsonObject, noteNumberTypes, parseJson } from "../../world/index.js";
-import { classify } from "./classify.js";
-import type { Endpoint } from "./endpoint.js";
-import { Refusal } from "./failure.js";
+import { classifyErrorReply } from "./classify.js";
+import type { ModelEndpoint } from "./endpoint.js";
+import { RequestFailure } from "./failure.js";
 
 const MAX_REPLY_BYTES = 32 * 2 ** 20;
 
@@ -38,7 +38,7 @@ interface SendOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export function transportTo(endpoint: Endpoint): SendRequest {
+export function transportTo(endpoint: ModelEndpoint): SendRequest {
   let dispatcher: Promise<Dispatcher> | undefined;
 
   async function exchange(
@@ -59,7 +59,7 @@ export function transportTo(endpoint: Endpoint): SendRequest {
       ...(streamed && { headersTimeout: MAX_STREAM_SILENCE_MS, bodyTimeout: MAX_STREAM_SILENCE_MS }),
     });
     const text = await readBody(reply.body);
-    if (reply.statusCode >= 300) throw classify(reply.statusCode, jsonOrText(text), reply.headers);
+    if (reply.statusCode >= 300) throw classifyErrorReply(reply.statusCode, jsonOrText(text), reply.headers);
     const isStream = streamed && /event-stream/.test(`${reply.headers["content-type"]}`);
     return isStream ? new EventStream(text, verbatim) : jsonOrText(text, verbatim);
   }
@@ -69,7 +69,7 @@ export function transportTo(endpoint: Endpoint): SendRequest {
     signal?.throwIfAborted();
     const attempt = new AbortController();
     const abort = (): void => attempt.abort(signal?.reason);
-    const timer = setTimeout(() => attempt.abort(new Refusal("timeout", `${timeoutMs / 1000} s`)), timeoutMs);
+    const timer = setTimeout(() => attempt.abort(new RequestFailure("timeout", `${timeoutMs / 1000} s`)), timeoutMs);
     signal?.addEventListener("abort", abort);
     // Fetching a token and opening a connection both ignore the signal, so the request is raced against it.
     const aborted = new Promise<never>((_resolve, reject) => {
@@ -79,7 +79,7 @@ export function transportTo(endpoint: Endpoint): SendRequest {
       return await Promise.race([aborted, exchange(url, body, attempt.signal, options)]);
     } catch (error) {
       signal?.throwIfAborted();
-      throw error instanceof Refusal ? error : connectionFailure(error);
+      throw error instanceof RequestFailure ? error : connectionFailure(error);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
@@ -91,7 +91,7 @@ export function transportTo(endpoint: Endpoint): SendRequest {
  * An undici dispatcher with no limit on connections, which uses the environment's proxy except for loopback. Its own
  * 300 s timeouts are off, since each attempt has a timer.
  */
-export async function dispatcherFor({ url, env, tls }: Endpoint): Promise<Dispatcher> {
+export async function dispatcherFor({ url, env, tls }: ModelEndpoint): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import("undici");
   const options = { connections: null, headersTimeout: 0, bodyTimeout: 0, autoSelectFamily: true, connect: tls };
   const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
@@ -113,7 +113,7 @@ export async function readBody(body: AsyncIterable<Buffer>): Promise<string> {
   for await (const chunk of body) {
     bytes += chunk.length;
     // No model may write this much, so the failure is the server's.
-    if (bytes > MAX_REPLY_BYTES) throw new Refusal("bad_reply", "it is over 32 MiB");
+    if (bytes > MAX_REPLY_BYTES) throw new RequestFailure("bad_reply", "it is over 32 MiB");
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
@@ -129,9 +129,11 @@ function jsonOrText(text: string, verbatim = false): unknown {
 }
 
 /** Classifies an error that undici threw. */
-export function connectionFailure(error: unknown): Refusal {
+export function connectionFailure(error: unknown): RequestFailure {
   const code = isJsonObject(error) && typeof error.code === "string" ? error.code : "";
-  if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code)) return new Refusal("timeout", "the stream fell silent");
+  if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code)) return new RequestFailure("timeout", "the stream fell silent");
   const tls = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code);
-  return tls ? new Refusal("bad_certificate", code) : new Refusal("unreachable", messageOf(error) || code);
+  return tls
+    ? new RequestFailure("bad_certificate", code)
+    : new RequestFailure("unreachable", messageOf(error) || code);
 }

@@ -28,7 +28,7 @@ export function endpointUrlsOf(config: ModelConfig, model: ModelName, api: Api, 
   if (exact) return { url: base, probeUrl: urlAt("/models") };
   if (model.provider === "vertex") {
     const project = regionOrProject(config, env, ["ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT"]);
-    const region = regionOrProject(config, env, model.traits.regional?.env ?? []);
+    const region = regionOrProject(config, env, model.providerDefaults.regional?.env ?? []);
     const name = encodeURIComponent(model.name).replaceAll("%40", "@");
     const path = `/projects/${project}/locations/${region}/publishers/anthropic/models/${name}`;
     return {
@@ -61,12 +61,13 @@ function regionOrProject(config: ModelConfig, env: Env, variables: readonly stri
   throw new InputError("bad_setting", `${config.model} needs ${problem}.`);
 }
 
-function baseUrlOf(config: ModelConfig, { provider, traits }: ModelName, env: Env): URL {
-  const fromEnv = config.base_url === undefined && traits.baseUrlEnv ? env[traits.baseUrlEnv]?.trim() : undefined;
-  let text = config.base_url?.trim() ?? (fromEnv || traits.baseUrl);
-  text ??= traits.regional?.baseUrl(regionOrProject(config, env, traits.regional.env));
+function baseUrlOf(config: ModelConfig, { provider, providerDefaults }: ModelName, env: Env): URL {
+  const fromEnv =
+    config.base_url === undefined && providerDefaults.baseUrlEnv ? env[providerDefaults.baseUrlEnv]?.trim() : undefined;
+  let text = config.base_url?.trim() ?? (fromEnv || providerDefaults.baseUrl);
+  text ??= providerDefaults.regional?.baseUrl(regionOrProject(config, env, providerDefaults.regional.env));
   if (text === undefined) {
-    const variable = traits.baseUrlEnv ? `, or set ${traits.baseUrlEnv}` : "";
+    const variable = providerDefaults.baseUrlEnv ? `, or set ${providerDefaults.baseUrlEnv}` : "";
     throw new InputError(
       "missing_base_url",
       `${config.model} needs a base URL: give --base-url or base_url${variable}.`,
@@ -79,6 +80,6 @@ function baseUrlOf(config: ModelConfig, { provider, traits }: ModelName, env: En
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   // The error doesn't quote the URL, which may hold a key.
-  const source = fromEnv ? traits.baseUrlEnv : "The base URL";
+  const source = fromEnv ? providerDefaults.baseUrlEnv : "The base URL";
   throw new InputError("bad_url", `${source} for ${config.model} is not a URL such as http://127.0.0.1:8080/v1.`);
 }

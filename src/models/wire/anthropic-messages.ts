@@ -1,7 +1,7 @@
 import { InputError } from "../../errors/index.js";
 import { argumentsToWrite } from "../../events/index.js";
 import { type JsonObject, objectOf } from "../../world/index.js";
-import { Refusal } from "../http/failure.js";
+import { RequestFailure } from "../http/failure.js";
 import type { AssistantMessage, ModelMessage } from "../model.js";
 import { objectSchema } from "./object-schema.js";
 import {
@@ -104,7 +104,7 @@ export const anthropicMessages: WireFormat = {
   },
 
   read(body) {
-    if (!Array.isArray(body.content)) return new Refusal("bad_reply", "it has no content");
+    if (!Array.isArray(body.content)) return new RequestFailure("bad_reply", "it has no content");
     const blocks = objectsIn(body.content);
     const textOfBlocks = (type: string): string =>
       blocks.map((block) => (block.type === type ? textOf(block[type]) : "")).join("");
@@ -112,9 +112,9 @@ export const anthropicMessages: WireFormat = {
     const calls = blocks.filter(isCall).map(({ id, name, input }) => ({ id, name, arguments: input }));
     const stop = textOf(body.stop_reason);
     if (!text && calls.length === 0) {
-      if (stop === "refusal") return new Refusal("content_filter", stop);
-      if (stop === "model_context_window_exceeded") return new Refusal("context_overflow", stop);
-      if (stop === "schema_enforcement_failed") return new Refusal("malformed_output", stop);
+      if (stop === "refusal") return new RequestFailure("content_filter", stop);
+      if (stop === "model_context_window_exceeded") return new RequestFailure("context_overflow", stop);
+      if (stop === "schema_enforcement_failed") return new RequestFailure("malformed_output", stop);
     }
     return {
       text,

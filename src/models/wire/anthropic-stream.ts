@@ -1,5 +1,5 @@
 import { type JsonObject, objectOf } from "../../world/index.js";
-import { Refusal } from "../http/failure.js";
+import { RequestFailure } from "../http/failure.js";
 import { objectsIn, textOf } from "./wire-format.js";
 
 /** The fields of a delta that are appended to its block's field of the same name. */
@@ -40,5 +40,5 @@ export function messageOfEvents(events: readonly unknown[]): JsonObject {
       return { ...message, content, usage };
     }
   }
-  throw new Refusal("bad_reply", "its stream ended early");
+  throw new RequestFailure("bad_reply", "its stream ended early");
 }

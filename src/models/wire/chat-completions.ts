@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, objectOf } from "../../world/index.js";
-import { classify } from "../http/classify.js";
-import { Refusal } from "../http/failure.js";
+import { classifyErrorReply } from "../http/classify.js";
+import { RequestFailure } from "../http/failure.js";
 import type { ModelMessage, RequestStyle } from "../model.js";
 import { geminiSchema } from "./gemini-schema.js";
 import { objectSchema } from "./object-schema.js";
@@ -93,8 +93,8 @@ export const chatCompletions: WireFormat = {
 
   read(body) {
     const [choice] = objectsIn(body.choices);
-    if (!choice) return new Refusal("bad_reply", "it has no choices");
-    if (choice.error) return classify(200, choice);
+    if (!choice) return new RequestFailure("bad_reply", "it has no choices");
+    if (choice.error) return classifyErrorReply(200, choice);
     const finish = `${textOf(choice.finish_reason)} ${textOf(choice.native_finish_reason)}`.trim();
     const message = objectOf(choice.message);
     const calls = objectsIn(message.tool_calls);
@@ -102,14 +102,15 @@ export const chatCompletions: WireFormat = {
     const replyText = text || textOf(message.refusal);
 
     if (!replyText && calls.length === 0) {
-      if (/malformed|unexpected_tool_call/i.test(finish)) return new Refusal("malformed_output", finish);
-      if (/content_filter|safety|prohibited|recitation/i.test(finish)) return new Refusal("content_filter", finish);
+      if (/malformed|unexpected_tool_call/i.test(finish)) return new RequestFailure("malformed_output", finish);
+      if (/content_filter|safety|prohibited|recitation/i.test(finish))
+        return new RequestFailure("content_filter", finish);
     }
     if (/^(?:error|abort|insufficient_system_resource)/.test(finish)) {
-      return new Refusal("server_error", `the reply ended with "${finish}"`);
+      return new RequestFailure("server_error", `the reply ended with "${finish}"`);
     }
-    if (!isJsonObject(choice.message)) return new Refusal("bad_reply", "its choice has no message");
-    if (!isContent(message.content)) return new Refusal("bad_reply", "its content is no text");
+    if (!isJsonObject(choice.message)) return new RequestFailure("bad_reply", "its choice has no message");
+    if (!isContent(message.content)) return new RequestFailure("bad_reply", "its content is no text");
 
     const reasoningFields = pick(
       message,
@@ -139,9 +140,9 @@ export const chatCompletions: WireFormat = {
 const isContent = (content: unknown): boolean =>
   content == null || typeof content === "string" || (Array.isArray(content) && content.every(isJsonObject));
 
-function schemaFor({ provider, name, traits }: ModelTarget, schema: JsonObject): JsonObject {
+function schemaFor({ provider, name, providerDefaults }: ModelTarget, schema: JsonObject): JsonObject {
   if (provider === "gemini" || /gemini/i.test(name)) return geminiSchema(objectSchema(schema));
-  return traits.selfHosted ? schema : objectSchema(schema);
+  return providerDefaults.selfHosted ? schema : objectSchema(schema);
 }
 
 /**

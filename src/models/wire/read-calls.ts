@@ -1,8 +1,8 @@
 // Validates the tool calls in a model's reply. Bad arguments become an error that the agent can read.
 import { holdsInfinity } from "../../backends/index.js";
 import { messageOf } from "../../errors/index.js";
-import { keptVerbatim } from "../../events/index.js";
-import { jsonBytes } from "../../files/index.js";
+import { keepVerbatim } from "../../events/index.js";
+import { jsonByteLength } from "../../files/index.js";
 import {
   deeperThan,
   isJsonObject,
@@ -45,7 +45,7 @@ export function readCalls(
     const name = textOf(call.name).slice(0, MAX_NAME_LENGTH);
     const parsed = readArguments(call.arguments, verbatim, bytesLeft);
     // Either `arguments` or `verbatimArguments` is sent, so only one of them is counted.
-    bytesLeft -= jsonBytes({ ...parsed, verbatimArguments: undefined });
+    bytesLeft -= jsonByteLength({ ...parsed, verbatimArguments: undefined });
     return { id, name: names.get(name) ?? name, ...parsed };
   });
 }
@@ -73,9 +73,9 @@ export function readArguments(written: unknown, verbatim = false, maxBytes = MAX
   if (!isJsonObject(value)) return refuse("must be a JSON object");
   if (deeperThan(value, MAX_ARGUMENT_DEPTH)) return refuse(`nest more than ${MAX_ARGUMENT_DEPTH} levels deep`);
   if (holdsInfinity(value)) return refuse("hold a number that is too large");
-  if (jsonBytes(value) > Math.max(maxBytes, 2))
+  if (jsonByteLength(value) > Math.max(maxBytes, 2))
     return refuse(`are too large: one turn's calls may hold ${MAX_TURN_BYTES} bytes`);
-  return verbatim ? keptVerbatim(value) : { arguments: value };
+  return verbatim ? keepVerbatim(value) : { arguments: value };
 }
 
 function rawText(written: unknown): string | undefined {

@@ -1,5 +1,5 @@
 import { type JsonObject, objectOf } from "../../world/index.js";
-import { Refusal } from "../http/failure.js";
+import { RequestFailure } from "../http/failure.js";
 import type { AssistantMessage, ModelMessage, RequestStyle } from "../model.js";
 import { objectSchema } from "./object-schema.js";
 import {
@@ -65,8 +65,8 @@ export const responses: WireFormat = {
   read(body) {
     const status = textOf(body.status) || "completed";
     if (status !== "completed" && status !== "incomplete")
-      return new Refusal("server_error", `its status is ${status}`);
-    if (!Array.isArray(body.output)) return new Refusal("bad_reply", "it has no output");
+      return new RequestFailure("server_error", `its status is ${status}`);
+    if (!Array.isArray(body.output)) return new RequestFailure("bad_reply", "it has no output");
     const output = objectsIn(body.output);
     const partsOf = (type: string, field: string): string[] =>
       output
@@ -79,7 +79,7 @@ export const responses: WireFormat = {
       .filter(isCall)
       .map((item) => ({ id: item.call_id, name: item.name, arguments: item.arguments }));
     if (!text && calls.length === 0 && objectOf(body.incomplete_details).reason === "content_filter") {
-      return new Refusal("content_filter", "the reply is incomplete");
+      return new RequestFailure("content_filter", "the reply is incomplete");
     }
     return {
       text,

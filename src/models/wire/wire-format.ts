@@ -12,7 +12,7 @@ import {
   pythonJson,
   stringifyJson,
 } from "../../world/index.js";
-import type { Refusal } from "../http/failure.js";
+import type { RequestFailure } from "../http/failure.js";
 import type { AssistantMessage, ModelRequest, ModelToolCall, RequestStyle } from "../model.js";
 import type { Api, ModelConfig } from "../model-config.js";
 import { isClaude, type ModelName } from "../providers.js";
@@ -65,7 +65,7 @@ export interface WireFormat {
   conversation(request: ModelRequest, target: ModelTarget): JsonObject;
   /** Reads the `usage` field of a reply. */
   tokens(usage: unknown): TokenCounts;
-  read(body: JsonObject): WireReply | Refusal;
+  read(body: JsonObject): WireReply | RequestFailure;
 }
 
 /** Replaces an empty message, which several endpoints refuse. */
@@ -117,10 +117,10 @@ export const CACHE_MARK = { cache_control: { type: "ephemeral" } } as const;
 
 /** Whether to add cache marks. Claude caches only what is marked, and an agent resends its conversation every turn. */
 export function usesPromptCache(target: ModelTarget): boolean {
-  const { provider, traits, config } = target;
+  const { provider, providerDefaults, config } = target;
   // A config with its own `cache_control` may set another lifetime, and the two must not be mixed.
   if (config.extra_body?.cache_control !== undefined) return false;
-  const hostsClaude = (config.api ?? traits.api) === "messages" && traits.api === "messages";
+  const hostsClaude = (config.api ?? providerDefaults.api) === "messages" && providerDefaults.api === "messages";
   return (
     config.prompt_cache ??
     (hostsClaude || (isClaude(target) && (config.api === "messages" || provider === "openrouter")))

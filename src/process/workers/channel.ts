@@ -4,8 +4,10 @@ import type { Socket } from "node:net";
 import { InputError, messageOf, type Place, type Stage, StageError } from "../../errors/index.js";
 
 /** The argument and the result of a remote function. `structuredClone` must be able to copy both. */
-export type Argument<Call> = Call extends (argument: infer Parameter, socket: Socket) => unknown ? Parameter : never;
-export type Answer<Call> = Call extends (...args: never[]) => infer Result ? Awaited<Result> : never;
+export type RemoteArgument<Call> = Call extends (argument: infer Parameter, socket: Socket) => unknown
+  ? Parameter
+  : never;
+export type RemoteResult<Call> = Call extends (...args: never[]) => infer Result ? Awaited<Result> : never;
 
 type SerializedError =
   | { readonly code: string; readonly problem: string; readonly place: Place | undefined }
@@ -21,8 +23,8 @@ interface Message {
 }
 
 /** The other end died, or did not answer in time. */
-export class NoAnswer extends Error {
-  override readonly name = "NoAnswer";
+export class NoAnswerError extends Error {
+  override readonly name = "NoAnswerError";
 }
 
 function serializeError(error: unknown): SerializedError {
@@ -65,7 +67,7 @@ export class Channel<Remote, Local> {
   }
 
   /** Registers functions for the other end to call. */
-  offer(functions: Partial<Local>): void {
+  handle(functions: Partial<Local>): void {
     for (const [name, run] of Object.entries(functions)) this.handlers.set(name, run as never);
   }
 
@@ -75,26 +77,26 @@ export class Channel<Remote, Local> {
    */
   call<Name extends keyof Remote & string>(
     name: Name,
-    value: Argument<Remote[Name]>,
-    { patienceMs, socket }: { readonly patienceMs?: number; readonly socket?: Socket } = {},
-  ): Promise<Answer<Remote[Name]>> {
+    value: RemoteArgument<Remote[Name]>,
+    { timeoutMs, socket }: { readonly timeoutMs?: number; readonly socket?: Socket } = {},
+  ): Promise<RemoteResult<Remote[Name]>> {
     return new Promise((resolve, reject) => {
       const id = ++this.lastId;
       const settle = (answer: Message | undefined): void => {
         clearTimeout(timer);
         this.waiting.delete(id);
-        if (!answer) reject(new NoAnswer(`The call ${name} got no answer.`));
+        if (!answer) reject(new NoAnswerError(`The call ${name} got no answer.`));
         else if (answer.failure) reject(deserializeError(answer.failure));
-        else resolve(answer.value as Answer<Remote[Name]>);
+        else resolve(answer.value as RemoteResult<Remote[Name]>);
       };
-      const timer = patienceMs === undefined ? undefined : setTimeout(settle, patienceMs, undefined).unref();
+      const timer = timeoutMs === undefined ? undefined : setTimeout(settle, timeoutMs, undefined).unref();
       this.waiting.set(id, settle);
       this.send({ name, id, value }, socket, () => settle(undefined));
     });
   }
 
   /** Calls a function of the other end without waiting for a response. */
-  tell<Name extends keyof Remote & string>(name: Name, value: Argument<Remote[Name]>): void {
+  notify<Name extends keyof Remote & string>(name: Name, value: RemoteArgument<Remote[Name]>): void {
     this.send({ name, value });
   }
 

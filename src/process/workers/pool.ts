@@ -7,7 +7,7 @@ import { InputError, messageOf, StageError } from "../../errors/index.js";
 import { makeTempFolder, removeOrphanedFolders, type TempFolder } from "../../files/index.js";
 import { splitLines } from "../frames.js";
 import { ProcessTree } from "../process-tree.js";
-import { Channel, NoAnswer } from "./channel.js";
+import { Channel, NoAnswerError } from "./channel.js";
 import { SharedCounts } from "./shared-counts.js";
 import type { PrimaryLifecycle, WorkerContract, WorkerLifecycle } from "./worker.js";
 
@@ -43,7 +43,7 @@ function nodeFlags(): string[] {
   return /semi[-_]space/.test(process.env.NODE_OPTIONS ?? "") ? inherited : [YOUNG_HEAP_FLAG, ...inherited];
 }
 
-export interface Worker<Contract extends WorkerContract> {
+export interface PoolWorker<Contract extends WorkerContract> {
   readonly number: number;
   readonly pid: number | undefined;
   readonly channel: Channel<Contract["worker"], Contract["primary"]>;
@@ -57,15 +57,15 @@ export interface PoolOptions<Contract extends WorkerContract> {
   readonly counts: readonly Contract["counts"][];
   /** The counts to which a worker's share still contributes after the worker has gone. */
   readonly keptCounts?: readonly Contract["counts"][];
-  readonly longestPauseMs: number;
+  readonly maxRestartDelayMs: number;
   /** Returns the functions that this worker may call in the primary. */
-  offer(worker: Worker<Contract>): Contract["primary"];
+  handlersFor(worker: PoolWorker<Contract>): Contract["primary"];
   /** Called when a worker has started, before it gets any work. If it throws, the start counts as failed. */
-  admit(worker: Worker<Contract>, facts: Contract["facts"]): void;
+  onStarted(worker: PoolWorker<Contract>, facts: Contract["facts"]): void;
   /** Called when a worker becomes ready, and when the pool gives up. */
   onChange(): void;
   /** Called when a ready worker ends without being asked to. `exitStatus` is like "SIGKILL" or "exit code 1". */
-  onLost(worker: Worker<Contract>, exitStatus: string): void;
+  onLost(worker: PoolWorker<Contract>, exitStatus: string): void;
   /** Called when a replacement worker fails to start. The pool tries again, unless it gives up. */
   onFailedStart(problem: string): void;
   /** Called with each line of a worker's stderr, including its line feed. */
@@ -73,7 +73,7 @@ export interface PoolOptions<Contract extends WorkerContract> {
 }
 
 interface WorkerProcess<Contract extends WorkerContract> {
-  readonly worker: Worker<Contract>;
+  readonly worker: PoolWorker<Contract>;
   readonly lifecycle: Channel<WorkerLifecycle<Contract>, PrimaryLifecycle>;
   /** Resolves with the worker's exit status, once its child processes have ended too. */
   readonly ended: Promise<string>;
@@ -89,7 +89,7 @@ const exitStatusOf = (child: ChildProcess): Promise<string> =>
 /** A fixed number of worker processes, each replaced when it dies. They end with this process, however it ends. */
 export class WorkerPool<Contract extends WorkerContract> {
   /** The workers that may be given work. */
-  readonly ready = new Set<Worker<Contract>>();
+  readonly ready = new Set<PoolWorker<Contract>>();
   readonly counts: SharedCounts<Contract["counts"]>;
   /** Set when no worker is left and none will start. */
   failure: Error | undefined;
@@ -148,7 +148,7 @@ export class WorkerPool<Contract extends WorkerContract> {
     const { signal } = this.retiring;
     let running: WorkerProcess<Contract> | undefined = first;
     const longer = (delayMs: number): number =>
-      Math.min(Math.max(2 * delayMs, FIRST_RESTART_DELAY_MS), this.options.longestPauseMs);
+      Math.min(Math.max(2 * delayMs, FIRST_RESTART_DELAY_MS), this.options.maxRestartDelayMs);
     for (let delayMs = 0; ; delayMs = longer(delayMs)) {
       const startedAt = performance.now();
       const exitStatus = await running?.ended;
@@ -179,10 +179,10 @@ export class WorkerPool<Contract extends WorkerContract> {
       const counts = { names, rows: size + 1, row };
       const facts = await lifecycle.call("start", { setup, number: worker.number, folder: this.folder.path, counts });
       this.retiring.signal.throwIfAborted();
-      this.options.admit(worker, facts);
+      this.options.onStarted(worker, facts);
     } catch (error) {
       const exitStatus = await running.end();
-      throw error instanceof NoAnswer
+      throw error instanceof NoAnswerError
         ? new StageError("backend", `A worker ended as it started (${exitStatus}).`)
         : error;
     }
@@ -209,11 +209,11 @@ export class WorkerPool<Contract extends WorkerContract> {
     );
     child.stderr?.on("data", read);
     const lifecycle = new Channel<WorkerLifecycle<Contract>, PrimaryLifecycle>(child);
-    const channel = lifecycle as unknown as Worker<Contract>["channel"];
+    const channel = lifecycle as unknown as PoolWorker<Contract>["channel"];
     const worker = { number: ++this.lastNumber, pid: child.pid, channel };
     const withdraw = (): void => void this.ready.delete(worker);
-    channel.offer(this.options.offer(worker));
-    lifecycle.offer({ leaving: withdraw });
+    channel.handle(this.options.handlersFor(worker));
+    lifecycle.handle({ leaving: withdraw });
     void lifecycle.closed.then(withdraw);
     const ended = exited.then(async (exitStatus) => {
       withdraw();
@@ -225,7 +225,7 @@ export class WorkerPool<Contract extends WorkerContract> {
       return exitStatus;
     });
     const end = (): Promise<string> => {
-      lifecycle.tell("stop", undefined);
+      lifecycle.notify("stop", undefined);
       const killTimer = setTimeout(() => child.kill("SIGKILL"), SHUTDOWN_SECONDS * 1000);
       return ended.finally(() => clearTimeout(killTimer));
     };

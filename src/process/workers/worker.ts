@@ -50,7 +50,7 @@ export interface PrimaryLifecycle {
 }
 
 /** A worker's access to its pool. */
-export interface Membership<Contract extends WorkerContract> extends Pick<StartMessage<Contract>, "number" | "folder"> {
+export interface PoolAccess<Contract extends WorkerContract> extends Pick<StartMessage<Contract>, "number" | "folder"> {
   readonly primary: Channel<Contract["primary"], Contract["worker"]>;
   readonly counts: SharedCounts<Contract["counts"]>;
   /** After this call the worker ignores stop signals, and waits for the primary to stop it. */
@@ -64,7 +64,7 @@ export interface StartedWorker<Facts> {
 
 /** The main function of a worker process. It closes and exits when the primary says so or dies, or on a stop signal. */
 export async function runWorker<Contract extends WorkerContract>(
-  start: (setup: Contract["setup"], pool: Membership<Contract>) => Promise<StartedWorker<Contract["facts"]>>,
+  start: (setup: Contract["setup"], pool: PoolAccess<Contract>) => Promise<StartedWorker<Contract["facts"]>>,
 ): Promise<never> {
   const channel = new Channel<PrimaryLifecycle, WorkerLifecycle<Contract>>(process);
   let started: Promise<StartedWorker<Contract["facts"]>> | undefined;
@@ -79,16 +79,16 @@ export async function runWorker<Contract extends WorkerContract>(
     for (const signal of STOP_SIGNALS) {
       process.on(signal, () => sleep(SIGNAL_WAIT_MS).then(() => stopsOnSignal && stop()));
     }
-    channel.offer({
+    channel.handle({
       async start({ setup, number, folder, counts }) {
-        const primary = channel as unknown as Membership<Contract>["primary"];
+        const primary = channel as unknown as PoolAccess<Contract>["primary"];
         started = start(setup, { number, folder, primary, counts: new SharedCounts(COUNTS_FD, counts), ignoreSignals });
         return (await started).facts;
       },
       stop: () => stop(),
     });
   });
-  channel.tell("leaving", undefined);
+  channel.notify("leaving", undefined);
   await (await started?.catch(() => {}))?.close();
   process.exit();
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../../errors/index.js";
-import { type Difference, differences, manifestDifferences } from "../../runs/index.js";
+import { type Difference, jsonDifferences, manifestDifferences } from "../../runs/index.js";
 import { requireKnown } from "../choose-trial.js";
 import type { RunResults } from "../run-results.js";
 import { modelNotices, taskDifferences } from "../summary/notices.js";
@@ -83,7 +83,7 @@ export function compareRuns(a: RunResults, b: RunResults, options: CompareOption
   const comparisons = pairs.map(([first, second], at) => ({
     ...compareModels([models[2 * at] ?? first, models[2 * at + 1] ?? second]),
     model_differences:
-      first.model === second.model ? [] : [...differences(settings(a, first), settings(b, second), ["settings"])],
+      first.model === second.model ? [] : [...jsonDifferences(settings(a, first), settings(b, second), ["settings"])],
     prompt_differences: promptDifferences([a, first.model], [b, second.model]),
   }));
   const chosen = a === b || (options.modelA ?? options.modelB) !== undefined;

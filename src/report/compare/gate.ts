@@ -1,5 +1,5 @@
 // The gate of `compare`: rules that decide whether B is worse than A, so that a CI job can fail on a regression.
-import { counted, points, range } from "../text/numbers.js";
+import { formatCount, points, range } from "../text/numbers.js";
 import type { PairedTasks } from "./paired-tasks.js";
 
 export interface GateOptions {
@@ -47,7 +47,7 @@ function* failuresOf(pair: GatedPair, { failOnRegression, maxDrop }: GateOptions
     .map(({ task_uid }) => task_uid);
   if (failOnRegression && tasks.length > 0) {
     const named = tasks.slice(0, MAX_TASKS_NAMED).join(", ") + (tasks.length > MAX_TASKS_NAMED ? ", …" : "");
-    const message = `In B, ${model} never passes ${counted(tasks.length, "task")} that always passed in A: ${named}.`;
+    const message = `In B, ${model} never passes ${formatCount(tasks.length, "task")} that always passed in A: ${named}.`;
     yield { rule: "broken_tasks", model, message, tasks };
   }
   if (maxDrop !== undefined && -(difference ?? 0) * 100 > maxDrop + ROUNDING_TOLERANCE) {

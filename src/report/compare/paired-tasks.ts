@@ -1,6 +1,6 @@
 import { neverFailed, type PairedDifference, pairedDifference } from "../../stats/index.js";
 import type { TaskResult } from "../summary/summary.js";
-import { counted } from "../text/numbers.js";
+import { formatCount } from "../text/numbers.js";
 
 // The browser loads this file too, so it must import nothing that needs Node.
 
@@ -56,7 +56,7 @@ export function conclusion(a: string, b: string, { pass_at_1, paired_tasks, unpa
     ? `${{ a, b }[pass_at_1.better]} passes more often`
     : "The interval includes zero, so neither is shown to pass more often";
   const leftOut = unpaired_tasks
-    ? ` Left out: ${counted(unpaired_tasks, "task")} that only one side has a score for.`
+    ? ` Left out: ${formatCount(unpaired_tasks, "task")} that only one side has a score for.`
     : "";
-  return `${result}, on ${counted(paired_tasks, "paired task")}.${leftOut}`;
+  return `${result}, on ${formatCount(paired_tasks, "paired task")}.${leftOut}`;
 }

@@ -2,8 +2,8 @@
 import { describeDifference } from "../../runs/index.js";
 import type { PairedDifference } from "../../stats/index.js";
 import { firstFew, noticeSections } from "../summary/sections.js";
-import { grid, type Section } from "../text/document.js";
-import { counted, dollars, percent, points, range, wholeNumber } from "../text/numbers.js";
+import { type Section, tableOf } from "../text/document.js";
+import { dollars, formatCount, percent, points, range, wholeNumber } from "../text/numbers.js";
 import type { Comparison, ModelComparison } from "./compare.js";
 import { conclusion, type TaskChange } from "./paired-tasks.js";
 import type { PromptDifference } from "./prompt-differences.js";
@@ -15,7 +15,7 @@ function figureRow(name: string, paired: PairedDifference): string[] {
 function changedTaskSections(title: string, tasks: readonly TaskChange[]): Section[] {
   if (tasks.length === 0) return [];
   const { shown, rest } = firstFew(tasks);
-  const table = grid(shown, [
+  const table = tableOf(shown, [
     ["Task", ({ task_uid }) => task_uid],
     ["A", ({ a }) => `${a.passed}/${a.scored}`],
     ["B", ({ b }) => `${b.passed}/${b.scored}`],
@@ -24,7 +24,7 @@ function changedTaskSections(title: string, tasks: readonly TaskChange[]): Secti
 }
 
 export function promptSection({ scenarios, tasks, diff }: PromptDifference): Section {
-  return { title: `How the prompts differ in ${counted(tasks, "task")} of ${scenarios.join(", ")} (A → B)`, diff };
+  return { title: `How the prompts differ in ${formatCount(tasks, "task")} of ${scenarios.join(", ")} (A → B)`, diff };
 }
 
 function gateSections({ gate, comparisons }: Pick<Comparison, "gate" | "comparisons">): Section[] {
@@ -33,7 +33,7 @@ function gateSections({ gate, comparisons }: Pick<Comparison, "gate" | "comparis
   const singleTrialRegressions = comparisons
     .flatMap(({ regressed }) => regressed)
     .filter(({ a }) => a.scored === 1).length;
-  const caveat = ` But ${counted(singleTrialRegressions, "task")} got worse after a single trial in A, which may have been luck: use --repeat 2 or more.`;
+  const caveat = ` But ${formatCount(singleTrialRegressions, "task")} got worse after a single trial in A, which may have been luck: use --repeat 2 or more.`;
   return [
     { title: "Gate: passed", text: `None of its rules finds B worse than A.${singleTrialRegressions ? caveat : ""}` },
   ];

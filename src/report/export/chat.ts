@@ -5,7 +5,7 @@ import {
   type AgentPrompt,
   agentPromptOf,
   gradingInputOf,
-  type Note,
+  type TranscriptNote,
   type Trial,
 } from "../../runs/index.js";
 import { type JsonObject, stringifyJson } from "../../world/index.js";
@@ -18,7 +18,7 @@ interface ExampleStyle {
   readonly onlyUserEnds: boolean;
 }
 
-function textAt(notes: readonly Note[], index: number): string | undefined {
+function textAt(notes: readonly TranscriptNote[], index: number): string | undefined {
   const texts = notes.filter((note) => note.index === index).map(({ text }) => text);
   return texts.join("\n\n") || undefined;
 }

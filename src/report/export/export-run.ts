@@ -10,7 +10,7 @@ import {
 } from "../../runs/index.js";
 import type { Json } from "../../world/index.js";
 import { requireKnown } from "../choose-trial.js";
-import { counted } from "../text/numbers.js";
+import { formatCount } from "../text/numbers.js";
 import { chat } from "./chat.js";
 import type { DocumentLayout, ExportFormat, ExportOptions } from "./format.js";
 
@@ -45,7 +45,7 @@ function heldOutWarning({ tasks }: Manifest, count: number, example: string): st
   // A server's recording has no list of tasks, and so no splits.
   const where = tasks ? "outside its train split" : "that may be outside its train split";
   const risk = "A model that is trained on them has seen the answers, and its score compares with no other.";
-  return `The export has ${counted(count, "trial")} of a benchmark's tasks ${where}, such as ${example}. ${risk} Train on a run with --split train.`;
+  return `The export has ${formatCount(count, "trial")} of a benchmark's tasks ${where}, such as ${example}. ${risk} Train on a run with --split train.`;
 }
 
 async function* convertAll(
@@ -64,7 +64,7 @@ async function* convertAll(
     if (ledger.get(trial)?.span.offset !== span.offset || !verdicts.includes(trial.verdict)) continue;
     if ((options.model ?? trial.model) !== trial.model) continue;
     if ((options.scenario ?? trial.scenario) !== trial.scenario) continue;
-    if (layout && !layout.holds(trial)) continue;
+    if (layout && !layout.includes(trial)) continue;
     const converted = format.convert(trial, manifest, options);
     if (converted === undefined) continue;
     if (format.forTraining && isHeldOut(trial)) heldOut.push(trial.task_uid);
@@ -98,6 +98,6 @@ export async function exportRun(
   if (format.forTraining) refuseEvaluationOnly(dir, manifest, options.scenario);
   const ledger = await readLedger(dir, manifest);
   const ofModel = ({ model }: TrialKey): boolean => model === (options.model ?? model);
-  const layout = await format.layout?.(manifest, [...ledger.standings()].filter(ofModel));
+  const layout = await format.layout?.(manifest, [...ledger.statuses()].filter(ofModel));
   return Object.assign(convertAll(dir, ledger, format, options, layout), { layout });
 }

@@ -19,7 +19,7 @@ export interface ExportOptions {
 /** How a format that is one document joins its records. */
 export interface DocumentLayout {
   /** Whether the document has a place for this trial. Other trials are left out. */
-  holds(trial: TrialKey): boolean;
+  includes(trial: TrialKey): boolean;
   readonly start: string;
   encode(record: Json): string;
   readonly separator: string;

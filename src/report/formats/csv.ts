@@ -1,6 +1,13 @@
 import { stringify } from "csv-stringify/sync";
 import { addUsage, NO_USAGE, type Usage } from "../../models/index.js";
-import { type AgentKind, scanTrials, type Trial, type TrialKey, type TrialStatus, usageOf } from "../../runs/index.js";
+import {
+  type AgentKind,
+  fromRecordedUsage,
+  scanTrials,
+  type Trial,
+  type TrialKey,
+  type TrialStatus,
+} from "../../runs/index.js";
 import { RunResults } from "../run-results.js";
 import { levelOf } from "../text/labels.js";
 import { plainText } from "../text/plain-text.js";
@@ -64,7 +71,7 @@ export async function* csvLines(dirs: readonly string[]): AsyncGenerator<string>
     const usageByTrial = new Map<string, Usage>();
     await run.catchUp(({ trial }) => {
       const before = usageByTrial.get(keyOf(trial)) ?? NO_USAGE;
-      usageByTrial.set(keyOf(trial), Object.values(trial.usage).map(usageOf).reduce(addUsage, before));
+      usageByTrial.set(keyOf(trial), Object.values(trial.usage).map(fromRecordedUsage).reduce(addUsage, before));
     });
     for await (const { trial, span } of scanTrials(dir)) {
       const status = run.ledger.get(trial);

@@ -1,11 +1,11 @@
 // JUnit XML: a suite for each agent of each run, and a case for each task.
-import { brokeDown } from "../../events/index.js";
+import { crashedOrTimedOut } from "../../events/index.js";
 import { readTrialAt, type TrialStatus } from "../../runs/index.js";
 import { RunResults } from "../run-results.js";
 import { withDistinctLabels } from "../summary/summarise.js";
 import type { ModelSummary, TaskResult } from "../summary/summary.js";
 import { endingText } from "../text/labels.js";
-import { counted, wholeNumber } from "../text/numbers.js";
+import { formatCount, wholeNumber } from "../text/numbers.js";
 import { plainLine, plainText } from "../text/plain-text.js";
 import { verdictEntries } from "./trial-text.js";
 
@@ -70,16 +70,17 @@ async function describeTrials(dir: string, trials: readonly TrialStatus[]): Prom
     const [entries, ending] = [verdictEntries(trial), endingText(trial.finish_reason)];
     const first = entries.find((entry) => !/^\s*(flags|rubric\s+holds:) /.test(entry));
     // For an agent that crashed, its error is more useful than the findings about what it left undone.
-    reason ??= (brokeDown(trial.finish_reason) && trial.error) || (first?.trim().replace(/\s+/, ": ") ?? ending);
+    reason ??=
+      (crashedOrTimedOut(trial.finish_reason) && trial.error) || (first?.trim().replace(/\s+/, ": ") ?? ending);
     blocks.push(truncate([`Repetition ${trial.repetition}. ${ending}`, ...entries].join("\n"), MAX_TRIAL_LENGTH));
   }
-  if (trials.length > blocks.length) blocks.push(`And ${counted(trials.length - blocks.length, "more trial")}.`);
+  if (trials.length > blocks.length) blocks.push(`And ${formatCount(trials.length - blocks.length, "more trial")}.`);
   return { reason: truncate(reason ?? "", MAX_MESSAGE_LENGTH), text: xmlText(blocks.join("\n\n")) };
 }
 
 async function caseBody({ run, model }: Suite, task: TaskResult): Promise<string[]> {
   const outcome = outcomeOf(task);
-  const share = (count: number): string => `${wholeNumber(count)} of ${counted(task.planned, "trial")}`;
+  const share = (count: number): string => `${wholeNumber(count)} of ${formatCount(task.planned, "trial")}`;
   if (outcome === "passed") return [];
   if (outcome === "skipped")
     return [`<skipped${attributes({ message: `Not run: ${share(task.planned - task.scored)}` })}/>`];

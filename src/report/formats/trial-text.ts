@@ -3,7 +3,7 @@ import type { Finding } from "../../grading/index.js";
 import { agentPromptOf, type Manifest, type RecordedMessage, type Trial } from "../../runs/index.js";
 import { canonicalJson, type Effect, stringifyJson } from "../../world/index.js";
 import { endedBy, labelOf, recordsWereRead, rowName } from "../text/labels.js";
-import { counted, dollars, duration, wholeNumber } from "../text/numbers.js";
+import { dollars, duration, formatCount, wholeNumber } from "../text/numbers.js";
 import { plainLine, plainText } from "../text/plain-text.js";
 
 const SPEAKER_WIDTH = 11;
@@ -140,7 +140,7 @@ export function verdictEntries(trial: Trial): string[] {
 function headingLines(manifest: Manifest, trial: Trial): string[] {
   const { requests, input_tokens, output_tokens, cost_usd } = trial.usage.agent;
   const facts = [
-    `ended by ${trial.finish_reason} after ${counted(trial.turns, "turn")}`,
+    `ended by ${trial.finish_reason} after ${formatCount(trial.turns, "turn")}`,
     trial.timings.total_ms !== null && duration(trial.timings.total_ms),
     `user: ${trial.user}`,
     requests > 0 &&

@@ -3,7 +3,7 @@
 import { passCurves, type TaskScore } from "../../stats/index.js";
 import { listOf } from "../../world/index.js";
 import type { RunResults } from "../run-results.js";
-import { type Column, grid, type Section } from "../text/document.js";
+import { type Column, type Section, tableOf } from "../text/document.js";
 import { percent, wholeNumber } from "../text/numbers.js";
 import type { DomainFigures, DomainScore, ModelSummary } from "./summary.js";
 
@@ -53,7 +53,7 @@ export function domainSections(models: readonly ModelSummary[]): Section[] {
   const curve = Array.from({ length: Math.min(highest, MAX_K_SHOWN) }, (_, at): Column<Row> => {
     return [`pass^${at + 1}`, ({ pass_all_k }) => percent(pass_all_k[at + 1])];
   });
-  const table = grid(
+  const table = tableOf(
     rows.toSorted((a, b) => a.domain.localeCompare(b.domain, "en")),
     [
       ["Domain", ({ domain }) => domain],

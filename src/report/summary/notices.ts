@@ -1,7 +1,7 @@
 // Writes a report's notices: what a reader should know before trusting its figures.
 import { hashTaskList, type Manifest } from "../../runs/index.js";
 import type { RunResults } from "../run-results.js";
-import { counted, wholeNumber } from "../text/numbers.js";
+import { formatCount, wholeNumber } from "../text/numbers.js";
 import { SETUP_SIGNS } from "./setup-signs.js";
 import type { ModelSummary } from "./summary.js";
 
@@ -43,19 +43,19 @@ function setupNotices({ label, kind, scored, setup_signs: counts }: ModelSummary
     const count = counts[name] ?? 0;
     // A single trial may be chance, so it gets a notice only when it is the only scored one.
     if (count === 0 || count < Math.min(2, scored) || count / scored < MIN_SIGN_SHARE) return [];
-    const found = `${wholeNumber(count)} of ${counted(scored, "trial")} failed ${what}`;
+    const found = `${wholeNumber(count)} of ${formatCount(scored, "trial")} failed ${what}`;
     return [`The score of ${label} may measure its set-up: ${found}. Likely cause: ${cause}. ${remedy}`];
   });
 }
 
 function apiNotices({ label, flags: { switched_api: count } }: ModelSummary): string[] {
   if (!count) return [];
-  return [`${label} takes no tools on Chat Completions, so ${counted(count, "trial")} used the Responses API.`];
+  return [`${label} takes no tools on Chat Completions, so ${formatCount(count, "trial")} used the Responses API.`];
 }
 
 function userNotices({ label, flags: { unreadable_user_model: count } }: ModelSummary): string[] {
   if (!count) return [];
-  const found = `In ${counted(count, "trial")} of ${label} the user's model gave a reading that could not be used`;
+  const found = `In ${formatCount(count, "trial")} of ${label} the user's model gave a reading that could not be used`;
   return [`${found}, so the script's own stood. If that is most of them, choose another --user-model.`];
 }
 
@@ -64,7 +64,7 @@ function incompleteNotices(models: readonly ModelSummary[]): string[] {
     .filter(({ complete }) => !complete)
     .map(({ label, planned, scored, errors, not_run }) => {
       const causes = [errors && `${errors} with an infrastructure error`, not_run && `${not_run} not run`];
-      return `Incomplete: ${label} has a score for ${scored} of ${counted(planned, "trial")} (${causes.filter(Boolean).join(", ")}).`;
+      return `Incomplete: ${label} has a score for ${scored} of ${formatCount(planned, "trial")} (${causes.filter(Boolean).join(", ")}).`;
     });
 }
 

@@ -1,4 +1,4 @@
-import { counted, wholeNumber } from "../text/numbers.js";
+import { formatCount, wholeNumber } from "../text/numbers.js";
 import type { Figures } from "./summary.js";
 
 // The browser loads this file too, so it must import nothing that needs Node.
@@ -16,14 +16,14 @@ export const knownRates = (figures: Rates & Pick<Figures, "so_far">): Rates => f
 export const isProvisional = (figures: Rated): boolean => figures.pass_at_1 === null && knownRate(figures) !== null;
 
 export function scoredShare({ tasks_scored, task_count }: Pick<Figures, "tasks_scored" | "task_count">): string {
-  return `${wholeNumber(tasks_scored)} of ${counted(task_count, "task")}`;
+  return `${wholeNumber(tasks_scored)} of ${formatCount(task_count, "task")}`;
 }
 
 /**
  * Sorts by `knownRate`, best first. In a tie a final rate comes before a provisional one. Rows without a rate come
  * last.
  */
-export function ranked<T extends Rated>(rows: readonly T[]): T[] {
+export function sortByPassRate<T extends Rated>(rows: readonly T[]): T[] {
   const rate = (row: T): number => knownRate(row) ?? -1;
   return rows.toSorted((a, b) => rate(b) - rate(a) || Number(isProvisional(a)) - Number(isProvisional(b)));
 }

@@ -1,9 +1,9 @@
 // Lays out a summary as the sections that `report` prints.
-import { type Column, grid, type Section } from "../text/document.js";
+import { type Column, type Section, tableOf } from "../text/document.js";
 import { isLevelTag } from "../text/labels.js";
-import { counted, dollars, duration, NO_FIGURE, percent, range, wholeNumber } from "../text/numbers.js";
+import { dollars, duration, formatCount, NO_FIGURE, percent, range, wholeNumber } from "../text/numbers.js";
 import { domainSections } from "./domains.js";
-import { isProvisional, knownRate, knownRates, ranked } from "./ranking.js";
+import { isProvisional, knownRate, knownRates, sortByPassRate } from "./ranking.js";
 import type { Counts, Failures, Figures, ModelSummary, RunInfo, Summary, TaskContrast } from "./summary.js";
 
 const MAX_TASKS_NAMED = 15;
@@ -42,18 +42,18 @@ function scoreColumns(rows: readonly Row[]): Column<Row>[] {
 function breakdownSections(title: string, heading: string, rows: readonly (Row & { name: string })[]): Section[] {
   if (rows.length === 0) return [];
   const sorted = rows.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  return [{ title, table: grid(sorted, [[heading, ({ name }) => name], MODEL_COLUMN, ...scoreColumns(rows)], 2) }];
+  return [{ title, table: tableOf(sorted, [[heading, ({ name }) => name], MODEL_COLUMN, ...scoreColumns(rows)], 2) }];
 }
 
 export function unscoredSections(models: readonly ModelSummary[]): Section[] {
   const rows = models.filter((model) => !model.complete || model.errored_attempts > 0);
   if (rows.length === 0) return [];
-  const table = grid(rows, [
+  const table = tableOf(rows, [
     MODEL_COLUMN,
     ["Errors by stage", (row) => listCounts(row.errors_by_stage) || "none"],
     ["Errored attempts", (row) => wholeNumber(row.errored_attempts)],
     ["Not run", (row) => wholeNumber(row.not_run)],
-    ["pass@1 so far", (row) => `${percent(row.pass_at_1_so_far)} of ${counted(row.tasks_scored, "task")}`],
+    ["pass@1 so far", (row) => `${percent(row.pass_at_1_so_far)} of ${formatCount(row.tasks_scored, "task")}`],
     ["Bounds", (row) => range(row.pass_at_1_bounds)],
   ]);
   const text = "Errors are outside the scores. The bounds count every unscored trial as a failure, then as a pass.";
@@ -67,7 +67,7 @@ function failureSections(models: readonly ModelSummary[]): Section[] {
     head,
     (row) => percent(row.failures[key] / row.failures.total),
   ];
-  const table = grid(rows, [
+  const table = tableOf(rows, [
     MODEL_COLUMN,
     ["Failed", (row) => wholeNumber(row.failures.total)],
     share("Missing", "missing"),
@@ -85,7 +85,7 @@ function causeSections(models: readonly ModelSummary[]): Section[] {
     failure_causes.slice(0, MAX_CAUSES_NAMED).map((cause) => ({ label, ...cause })),
   );
   if (rows.length === 0) return [];
-  const table = grid(
+  const table = tableOf(
     rows,
     [
       ["Model", ({ label }) => label],
@@ -113,14 +113,14 @@ export function conversationSection(models: readonly ModelSummary[]): Section {
     ["Mean turns", (row) => row.mean_turns?.toFixed(1) ?? NO_FIGURE],
     ["Mean time", (row) => duration(row.mean_ms)],
   ];
-  return { title: "Conversations", table: grid(models, columns, 4) };
+  return { title: "Conversations", table: tableOf(models, columns, 4) };
 }
 
 export function costSections(models: readonly ModelSummary[]): Section[] {
   if (models.every(({ usage }) => usage.total.requests === 0)) return [];
   const perReliable: Column<Row> = ["Per reliable task", (row) => dollars(row.cost_per_reliable_task_usd)];
   const repeated = models.some(({ repetitions }) => repetitions > 1);
-  const table = grid(models, [
+  const table = tableOf(models, [
     MODEL_COLUMN,
     ["Tokens in", (row) => wholeNumber(row.usage.total.input_tokens)],
     ["Cached", (row) => wholeNumber(row.usage.total.cached_input_tokens)],
@@ -175,7 +175,7 @@ export const noticeSections = (notices: readonly string[]): Section[] =>
   notices.length ? [{ title: "Notices", items: notices }] : [];
 
 export function summarySections(summary: Summary): Section[] {
-  const models = ranked(summary.models);
+  const models = sortByPassRate(summary.models);
   const scenarios = models.flatMap((model) =>
     model.scenarios.map((figures) => ({ ...model, ...figures, name: figures.scenario })),
   );
@@ -193,7 +193,7 @@ export function summarySections(summary: Summary): Section[] {
     .filter(Boolean)
     .join(" ");
   return [
-    { title, table: grid(models, [MODEL_COLUMN, ...scoreColumns(models)]), text },
+    { title, table: tableOf(models, [MODEL_COLUMN, ...scoreColumns(models)]), text },
     ...noticeSections(summary.notices),
     ...unscoredSections(models),
     ...domainSections(models),

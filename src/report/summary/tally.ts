@@ -1,6 +1,6 @@
 import type { Stage } from "../../errors/index.js";
 import { addUsage, NO_USAGE } from "../../models/index.js";
-import { recordedUsage, type TrialHead, usageOf } from "../../runs/index.js";
+import { fromRecordedUsage, type TrialHead, toRecordedUsage } from "../../runs/index.js";
 import {
   costPerReliableTask,
   costPerSuccess,
@@ -61,7 +61,7 @@ export class Tally {
     this.#attempts++;
     if (head.verdict === "system_error") this.#erroredAttempts++;
     for (const role of ["agent", "user", "judge"] as const) {
-      this.#usage[role] = addUsage(this.#usage[role], usageOf(head.usage[role]));
+      this.#usage[role] = addUsage(this.#usage[role], fromRecordedUsage(head.usage[role]));
     }
     if (!scored) return;
     this.#unmatched += head.unmatched_questions;
@@ -123,10 +123,10 @@ export class Tally {
       mean_turns: scored ? this.#turns / scored : null,
       mean_ms: this.#timed.trials ? this.#timed.ms / this.#timed.trials : null,
       usage: {
-        agent: recordedUsage(agent),
-        user: recordedUsage(user),
-        judge: recordedUsage(judge),
-        total: recordedUsage(totalUsage),
+        agent: toRecordedUsage(agent),
+        user: toRecordedUsage(user),
+        judge: toRecordedUsage(judge),
+        total: toRecordedUsage(totalUsage),
       },
       cost_usd: totalUsage.costUsd,
       cost_per_success_usd: costPerSuccess(totalUsage.costUsd, tasks),

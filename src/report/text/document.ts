@@ -22,7 +22,7 @@ export interface SectionTable {
 /** A heading and how to fill its cell. */
 export type Column<T> = readonly [head: string, cell: (row: T) => string];
 
-export function grid<T>(rows: readonly T[], columns: readonly Column<T>[], names = 1): SectionTable {
+export function tableOf<T>(rows: readonly T[], columns: readonly Column<T>[], names = 1): SectionTable {
   return { head: columns.map(([head]) => head), rows: rows.map((row) => columns.map(([, cell]) => cell(row))), names };
 }
 

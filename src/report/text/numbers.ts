@@ -40,5 +40,5 @@ export function duration(ms: number | null): string {
 }
 
 /** A count with its noun, such as "1 trial" or "1,200 trials". */
-export const counted = (count: number, noun: string): string =>
+export const formatCount = (count: number, noun: string): string =>
   `${wholeNumber(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -38,17 +38,17 @@ function comparableSettings(manifest: Manifest): JsonObject {
 }
 
 /** Yields each place where two JSON values differ. It descends into objects, and compares anything else whole. */
-export function* differences(a: Json | undefined, b: Json | undefined, path: string[] = []): Generator<Difference> {
+export function* jsonDifferences(a: Json | undefined, b: Json | undefined, path: string[] = []): Generator<Difference> {
   if (isJsonObject(a) && isJsonObject(b)) {
     for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
-      yield* differences(ownValue(a, key), ownValue(b, key), [...path, key]);
+      yield* jsonDifferences(ownValue(a, key), ownValue(b, key), [...path, key]);
     }
   } else if (canonicalJson(a) !== canonicalJson(b)) yield { path, a, b };
 }
 
 /** Every difference in how two runs were set up. Their ids and dates, and the order of their lists, don't count. */
 export function manifestDifferences(a: Manifest, b: Manifest): Difference[] {
-  return [...differences(comparableSettings(a), comparableSettings(b))];
+  return [...jsonDifferences(comparableSettings(a), comparableSettings(b))];
 }
 
 const MAX_EXCERPT_LENGTH = 60;

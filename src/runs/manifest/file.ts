@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, InputError, schemaProblemSummary } from "../../errors/index.js";
 import { jsonFileText, replaceFile, tryParseJson } from "../../files/index.js";
-import { deeperThan, isJsonObject, parseRounding } from "../../world/index.js";
+import { deeperThan, isJsonObject, parseWithRounding } from "../../world/index.js";
 import { FORMAT_VERSION, MANIFEST_FILE, MAX_SAVED_DEPTH, readError, writeError } from "../run-files.js";
 import { type Manifest, manifestSchema } from "./manifest.js";
 
@@ -24,7 +24,7 @@ function checkManifest(value: unknown, file: string): Manifest {
   }
   const invalid = (why: string) => new InputError("bad_run", `is not a valid manifest (${why}).`, { file });
   if (deeperThan(value, MAX_SAVED_DEPTH)) throw invalid("it nests too deeply");
-  const parsed = parseRounding(manifestSchema, value);
+  const parsed = parseWithRounding(manifestSchema, value);
   if (!parsed.success) throw invalid(schemaProblemSummary(manifestSchema, value));
   return parsed.data;
 }

@@ -6,7 +6,7 @@ import type { GradingInput } from "../../scenario/index.js";
 import type { Attempt } from "./to-trial.js";
 import type { RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, Trial } from "./trial.js";
 
-export function usageOf(recorded: RecordedUsage): Usage {
+export function fromRecordedUsage(recorded: RecordedUsage): Usage {
   return {
     requests: recorded.requests,
     input: recorded.input_tokens,
@@ -63,7 +63,7 @@ export function gradingInputOf(trial: Trial): GradingInput {
 }
 
 /** With `attemptOf`, the inverse of `trialOf`. An interrupted attempt has no verdict, and comes back as an error. */
-export function recordOf(trial: Trial): EpisodeRecord {
+export function episodeRecordOf(trial: Trial): EpisodeRecord {
   return {
     ...gradingInputOf(trial),
     verdict: trial.verdict === "interrupted" ? "system_error" : trial.verdict,
@@ -85,7 +85,7 @@ export function recordOf(trial: Trial): EpisodeRecord {
     turns: trial.turns,
     user: trial.user,
     unmatchedQuestions: trial.unmatched_questions,
-    usage: { user: usageOf(trial.usage.user), judge: usageOf(trial.usage.judge) },
+    usage: { user: fromRecordedUsage(trial.usage.user), judge: fromRecordedUsage(trial.usage.judge) },
   };
 }
 
@@ -94,7 +94,7 @@ export function attemptOf(trial: Trial): Attempt {
     model: trial.model,
     repetition: trial.repetition,
     attempt: trial.attempt,
-    usage: usageOf(trial.usage.agent),
+    usage: fromRecordedUsage(trial.usage.agent),
     reasoning: trial.reasoning,
     asides: trial.asides,
     modelReplies: trial.model_replies,

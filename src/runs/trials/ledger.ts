@@ -96,7 +96,7 @@ export class Ledger {
   }
 
   /** Every trial that has a line, by model and task. */
-  *standings(): Generator<TrialStatus> {
+  *statuses(): Generator<TrialStatus> {
     for (const [model, tasks] of this.#models) for (const uid of tasks.keys()) yield* this.ofTask(model, uid);
   }
 }

@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { schemaProblemSummary } from "../../errors/index.js";
 import { tryParseJson } from "../../files/index.js";
-import { deeperThan, parseRounding, stringifyJson } from "../../world/index.js";
+import { deeperThan, parseWithRounding, stringifyJson } from "../../world/index.js";
 import { MAX_SAVED_DEPTH } from "../run-files.js";
 import { type Trial, type TrialHead, trialBodySchema, trialHeadSchema, trialSchema } from "./trial.js";
 
@@ -42,7 +42,7 @@ export function decodeTrial(line: Buffer): Decoded<Trial> {
   const value = tryParseJson(line.toString().replace(/^\uFEFF/, ""));
   if (value === undefined) return { damage: "it is not JSON" };
   if (deeperThan(value, MAX_SAVED_DEPTH)) return { damage: "it nests too deeply" };
-  const parsed = parseRounding(trialSchema, value);
+  const parsed = parseWithRounding(trialSchema, value);
   return parsed.success ? { trial: parsed.data } : { damage: schemaProblemSummary(trialSchema, value) };
 }
 
@@ -55,7 +55,7 @@ function splitVerifiedLine(line: Buffer): { head: TrialHead; body: Buffer } | un
   const comma = keyAt < 0 ? -1 : line.indexOf(COMMA, keyAt + CHECKSUM_KEY.length);
   const body = line.subarray(comma + 1);
   if (comma < 0 || line.toString("latin1", keyAt + CHECKSUM_KEY.length, comma) !== `${crc32(body)}`) return undefined;
-  const head = parseRounding(trialHeadSchema, tryParseJson(`${line.toString("utf8", 0, keyAt)}}`));
+  const head = parseWithRounding(trialHeadSchema, tryParseJson(`${line.toString("utf8", 0, keyAt)}}`));
   return head.success ? { head: head.data, body } : undefined;
 }
 

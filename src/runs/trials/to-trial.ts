@@ -2,7 +2,7 @@
 import type { EpisodeRecord } from "../../episode/index.js";
 import type { Event, Message, ToolCall, ToolResult } from "../../events/index.js";
 import { NO_USAGE, type Usage } from "../../models/index.js";
-import type { Note, RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, Trial } from "./trial.js";
+import type { RecordedCall, RecordedMessage, RecordedResult, RecordedUsage, TranscriptNote, Trial } from "./trial.js";
 
 /** What the evaluator knows of an attempt, beside the episode's own record. */
 export interface Attempt {
@@ -14,9 +14,9 @@ export interface Attempt {
   /** What the agent spent on this attempt alone: reports add up every line. */
   readonly usage: Usage;
   /** The agent's reasoning, by the index of the transcript entry that it led to. */
-  readonly reasoning?: readonly Note[] | undefined;
+  readonly reasoning?: readonly TranscriptNote[] | undefined;
   /** The text that came with tool calls, by the index of their `calls` entry. */
-  readonly asides?: readonly Note[] | undefined;
+  readonly asides?: readonly TranscriptNote[] | undefined;
   readonly modelReplies?: Trial["model_replies"];
   readonly agentOutput?: string | undefined;
   readonly totalMs?: number | undefined;
@@ -28,7 +28,7 @@ export interface Attempt {
 const validAmount = (amount: number | null): number | null =>
   amount !== null && Number.isFinite(amount) && amount >= 0 ? amount : null;
 
-export function recordedUsage(usage: Usage): RecordedUsage {
+export function toRecordedUsage(usage: Usage): RecordedUsage {
   return {
     requests: usage.requests,
     input_tokens: validAmount(usage.input),
@@ -130,9 +130,9 @@ export function trialOf(record: EpisodeRecord, attempt: Attempt): Trial {
     flags: [...record.flags],
     problems,
     usage: {
-      agent: recordedUsage(attempt.usage),
-      user: recordedUsage(record.usage.user),
-      judge: recordedUsage(record.usage.judge),
+      agent: toRecordedUsage(attempt.usage),
+      user: toRecordedUsage(record.usage.user),
+      judge: toRecordedUsage(record.usage.judge),
     },
     timings: { total_ms: roundMs(attempt.totalMs), agent_ms: roundMs(attempt.agentMs) },
     prompts: null,

@@ -185,4 +185,4 @@ export type RecordedMessage = z.infer<typeof message>;
 export type RecordedCall = z.infer<typeof call>;
 export type RecordedResult = z.infer<typeof result>;
 export type ModelReply = z.infer<typeof modelReply>;
-export type Note = z.infer<typeof note>;
+export type TranscriptNote = z.infer<typeof note>;

@@ -2,14 +2,14 @@
 import {
   fillArguments,
   hasSnapshot,
-  missingPlaceholder,
+  missingPlaceholderMessage,
   placeholdersIn,
   type ServerConfig,
   setupCalls,
   snapshotCalls,
 } from "../../backends/index.js";
-import { didYouMean, messageOf, type Path } from "../../errors/index.js";
-import type { Source } from "../../files/index.js";
+import { didYouMean, messageOf, type ValuePath } from "../../errors/index.js";
+import type { ValueSource } from "../../files/index.js";
 import { placeholdersOf } from "../../stores/index.js";
 import type { ScenarioFile } from "../format/scenario-file.js";
 import type { ScenarioStores } from "./scenario-stores.js";
@@ -18,7 +18,7 @@ import type { ScenarioStores } from "./scenario-stores.js";
  * Checks that, when there are several backends, each table has one owner. Otherwise a change could be counted twice or
  * missed.
  */
-function checkOwners({ servers, tools }: ScenarioFile, source: Source, stores: ScenarioStores): void {
+function checkOwners({ servers, tools }: ScenarioFile, source: ValueSource, stores: ScenarioStores): void {
   const stateful = Object.entries(servers).filter(([, server]) => hasSnapshot(server));
   const unlisted = [...stores.byName].filter(([, store]) => !store.tables).map(([name]) => ["stores", name]);
   const [first] = [...stateful.flatMap(([name, { owns }]) => (owns ? [] : [["servers", name]])), ...unlisted];
@@ -47,14 +47,14 @@ function checkPlaceholders(text: string, { stores }: ScenarioFile, hasScratch: b
   for (const name of placeholdersIn(text)) {
     const [, store = "", key] = name.split(".");
     const isDynamic = key && ["command", "module"].includes(stores[store]?.kind ?? "");
-    if (!known.includes(name) && !isDynamic) throw new Error(missingPlaceholder(name, known));
+    if (!known.includes(name) && !isDynamic) throw new Error(missingPlaceholderMessage(name, known));
   }
   return text;
 }
 
 /** The strings under the given keys of an entry, each with its path. */
-function textsOf(entry: object, keys: readonly string[]): [Path, string][] {
-  return Object.entries(entry).flatMap(([key, value]): [Path, string][] => {
+function textsOf(entry: object, keys: readonly string[]): [ValuePath, string][] {
+  return Object.entries(entry).flatMap(([key, value]): [ValuePath, string][] => {
     if (!keys.includes(key) || value === undefined) return [];
     if (typeof value !== "object") return [[[key], String(value)]];
     return Object.entries(value).map(([inner, text]) => [
@@ -71,10 +71,10 @@ function checkServer(
   name: string,
   server: ServerConfig,
   config: ScenarioFile,
-  source: Source,
+  source: ValueSource,
   tables: readonly string[],
 ): void {
-  const checkAt = (path: Path, check: () => unknown): void => {
+  const checkAt = (path: ValuePath, check: () => unknown): void => {
     try {
       check();
     } catch (error) {
@@ -118,7 +118,7 @@ function checkServer(
 }
 
 /** Checks the placeholders in the stores' commands, and that some server uses each store. */
-function checkStores(config: ScenarioFile, source: Source): void {
+function checkStores(config: ScenarioFile, source: ValueSource): void {
   const { stores, servers } = config;
   const used = placeholdersIn(JSON.stringify([servers, stores]));
   for (const [name, store] of Object.entries(stores)) {
@@ -150,7 +150,7 @@ function checkStores(config: ScenarioFile, source: Source): void {
 /** Throws for the first mistake in `servers` or `stores`. `tables` names every table that is declared or has rows. */
 export function checkServers(
   config: ScenarioFile,
-  source: Source,
+  source: ValueSource,
   tables: readonly string[],
   stores: ScenarioStores,
 ): void {

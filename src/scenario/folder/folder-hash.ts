@@ -1,7 +1,7 @@
 // Hashes a scenario's files, so that a run can tell when they have changed.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { decodeText, reading, sha256, type YamlFile } from "../../files/index.js";
+import { decodeText, sha256, withReadErrors, type YamlFile } from "../../files/index.js";
 import { canonicalJson, objectOf } from "../../world/index.js";
 
 /** Files that editors, package managers and afterstate itself leave in a scenario's folder. They are not hashed. */
@@ -12,7 +12,7 @@ const normalizeName = (name: string): string => name.normalize("NFC").replace(/\
 
 /** Walks a folder, skipping any subfolder that holds a run. */
 function* contentFiles(folder: string, prefix: string): Generator<[name: string, file: string]> {
-  const entries = reading(folder, (path) => readdirSync(path, { withFileTypes: true }));
+  const entries = withReadErrors(folder, (path) => readdirSync(path, { withFileTypes: true }));
   const isRun = entries.some(({ name }) => name === "trials.jsonl");
   if (isRun && prefix) return;
   for (const entry of entries) {
@@ -20,7 +20,7 @@ function* contentFiles(folder: string, prefix: string): Generator<[name: string,
     const file = join(folder, entry.name);
     const name = prefix + normalizeName(entry.name);
     if (entry.isDirectory()) yield* contentFiles(file, `${name}/`);
-    else if (reading(file, (path) => statSync(path, { throwIfNoEntry: false }))?.isFile()) yield [name, file];
+    else if (withReadErrors(file, (path) => statSync(path, { throwIfNoEntry: false }))?.isFile()) yield [name, file];
   }
 }
 
@@ -38,7 +38,7 @@ export function scenarioFiles(folder: string, dataFiles: Iterable<string> = []):
 /** The SHA-256 of each of a scenario's files. Text is decoded first, so its encoding and line endings don't matter. */
 function fileHashes(folder: string, dataFiles: Iterable<string>): [name: string, hash: string][] {
   return scenarioFiles(folder, dataFiles).map(([name, file]) => {
-    const bytes = reading(file, (path) => readFileSync(path));
+    const bytes = withReadErrors(file, (path) => readFileSync(path));
     return [name, sha256(decodeText(bytes) ?? bytes)];
   });
 }

@@ -9,8 +9,8 @@ import {
   type CheckContext,
   changesNothing,
   checksFor,
-  closedAgainst,
   type Expectation,
+  expectNullInUnsetFields,
   type GradeInThread,
   gradePortably,
   isStateFinding,
@@ -34,7 +34,7 @@ import { DEFAULT_TURN_POLICY } from "../turn-policy.js";
 import type { FolderHashes } from "./folder-hash.js";
 import { sourceOf } from "./locate.js";
 import type { ScenarioStores } from "./scenario-stores.js";
-import { unseenWrites } from "./unseen-writes.js";
+import { explainUnseenWrites } from "./unseen-writes.js";
 
 const gradeInWorkerThread: GradeInThread = (...args) =>
   inWorkerThread("grading/state/grade.js", gradePortably, ...args);
@@ -183,7 +183,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     const { specs } = this.parts;
     const expectation =
       task.expectation ??
-      (await this.expectationOf(task)).map((each) => closedAgainst(each, gradingInput.effects, specs));
+      (await this.expectationOf(task)).map((each) => expectNullInUnsetFields(each, gradingInput.effects, specs));
     const conduct = task.conduct?.rules;
     const calls =
       this.external && needsCallEffects(conduct) ? gradingInput.events.filter((event) => event.kind === "call") : [];
@@ -249,7 +249,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     const outcome = outcomeOf(effects, this.parts.specs);
     if (changesNothing(outcome)) {
       const called = (task.steps ?? []).flatMap((step) => ("tool" in step && !step.fails ? [step.tool] : []));
-      const unseen = unseenWrites(this.parts.config, { called, tools, effects });
+      const unseen = explainUnseenWrites(this.parts.config, { called, tools, effects });
       const problem = unseen
         ? `no change of the solution is graded. ${unseen} Only if it should change nothing, add`
         : "the solution changes nothing. If that is right, add";
@@ -285,7 +285,7 @@ export class FolderScenario implements Scenario<FolderTask> {
     return (await this.servers).open({
       now: (state.clock ?? tools.clock).now,
       rowsFor: (holder) => stores.rowsFor(holder, state, base),
-      own: { tools: this.openInProcess(state, copy.world, options), copy },
+      inProcess: { tools: this.openInProcess(state, copy.world, options), copy },
       timeoutMs: options.toolTimeoutMs,
       warn: options.warn,
       callEffects: options.callEffects,

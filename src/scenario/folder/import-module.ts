@@ -12,7 +12,7 @@ import * as kit from "../kit/index.js";
  * The file and line of the error's innermost stack frame in the folder of `file`. If there is no such frame, just
  * `file`.
  */
-export function placeOf(error: unknown, file: string): Place {
+export function placeInScenarioCode(error: unknown, file: string): Place {
   const folder = dirname(resolve(file));
   const text = error instanceof Error ? `${error.message}\n${error.stack}` : "";
   const at = text.indexOf(folder);
@@ -71,7 +71,7 @@ export function createImporter(folder: string): Importer {
     } catch (error) {
       const problem = messageOf(error).split("\n")[0]?.trim() ?? "";
       const fix = /Unexpected character '[\uFFFD\0]'/.test(problem) ? " Save code as UTF-8." : "";
-      throw new InputError("bad_module", problem + fix, placeOf(error, file));
+      throw new InputError("bad_module", problem + fix, placeInScenarioCode(error, file));
     }
   };
 }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { EpisodeStart } from "../../backends/external/index.js";
 import { hasSnapshot } from "../../backends/index.js";
 import { didYouMean, type InputError } from "../../errors/index.js";
-import type { Source } from "../../files/index.js";
+import type { ValueSource } from "../../files/index.js";
 import { hasRows, openStore, RowError, type StartingRows, type Store } from "../../stores/index.js";
 import { ownValue, type Row, type TableSpec, type TableSpecs, type Tables, WorldState } from "../../world/index.js";
 import { type ScenarioFile, tableSpecOf } from "../format/scenario-file.js";
@@ -39,7 +39,7 @@ export class ScenarioStores {
 
   constructor(
     private readonly config: ScenarioFile,
-    private readonly source: Source,
+    private readonly source: ValueSource,
   ) {}
 
   /** Opens each store and reads its schema. The caller must call `close`, even if this throws. */

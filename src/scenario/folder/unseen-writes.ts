@@ -39,7 +39,7 @@ interface SolutionResult {
 }
 
 /** Explains why a solution has no graded effect. Returns undefined if nothing suggests that it wrote anything. */
-export function unseenWrites(
+export function explainUnseenWrites(
   config: ScenarioFile,
   { called, tools = [], effects }: SolutionResult,
 ): string | undefined {

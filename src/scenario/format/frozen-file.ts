@@ -24,10 +24,10 @@ const frozenSchema = z.strictObject({
 
 export type FrozenFile = z.output<typeof frozenSchema>;
 
-export const frozenFileIn = (folder: string): string => join(folder, "frozen.json");
+export const frozenFilePath = (folder: string): string => join(folder, "frozen.json");
 
 export function readFrozen(folder: string): FrozenFile | undefined {
-  const file = frozenFileIn(folder);
+  const file = frozenFilePath(folder);
   return existsSync(file) ? readYamlAs(file, frozenSchema)[0] : undefined;
 }
 

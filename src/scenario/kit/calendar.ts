@@ -1,12 +1,12 @@
 // Date arithmetic and formatting that give the same result in any time zone and locale. Dates are `YYYY-MM-DD` strings,
 // and a time after the date is ignored.
-import { memoized } from "../../world/index.js";
+import { memoize } from "../../world/index.js";
 
 const DAY_MS = 86_400_000;
 
 // These are memoized because generators convert the same few hundred dates at every reset.
-const toDayNumber = memoized((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`) / DAY_MS);
-const fromDayNumber = memoized((day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10));
+const toDayNumber = memoize((date: string) => Date.parse(`${date.slice(0, 10)}T00:00:00Z`) / DAY_MS);
+const fromDayNumber = memoize((day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10));
 
 /** Adds days to a `YYYY-MM-DD` date, or subtracts them if negative. `addDays("2026-02-27", 3)` is `"2026-03-02"`. */
 export function addDays(date: string, days: number): string {
@@ -23,7 +23,7 @@ export function weekday(date: string): number {
   return new Date(toDayNumber(date) * DAY_MS).getUTCDay();
 }
 
-const partsOf = memoized((date: string) => date.slice(0, 10).split("-").map(Number) as [number, number, number]);
+const partsOf = memoize((date: string) => date.slice(0, 10).split("-").map(Number) as [number, number, number]);
 
 const MONTHS = {
   en: "January February March April May June July August September October November December".split(" "),

@@ -15,7 +15,7 @@
 import { groupBy } from "../../grading/index.js";
 import { daysBetween, spokenDate } from "../kit/calendar.js";
 import type { Provision } from "./provisions.js";
-import { FROM_LEVEL, localized, type Rule } from "./rules.js";
+import { FEATURE_MIN_LEVEL, localize, type Rule } from "./rules.js";
 import { scheduleCode, type Template } from "./templates.js";
 import { fill, WORDING } from "./wording.js";
 import { type LibrarySource, Writer } from "./writer.js";
@@ -76,7 +76,7 @@ export function documentsOf(source: LibrarySource, template: Template, group: Do
     documents.push({ code, title, about, rule, text: () => write(new Writer(source, template, code)) });
   };
   const scopeOf = ({ scope }: Pick<Provision, "scope">): string =>
-    localized(source.attributes[scope?.attribute ?? ""]?.[scope?.is ?? ""] ?? "", language);
+    localize(source.attributes[scope?.attribute ?? ""]?.[scope?.is ?? ""] ?? "", language);
 
   /** Adds a document's current edition and, if `hasOld` is set, its previous one. */
   function addEditions(
@@ -94,9 +94,9 @@ export function documentsOf(source: LibrarySource, template: Template, group: Do
   }
 
   function addNotices(key: string, rule: Rule, { code: parent, amendments }: Provision): void {
-    const name = localized(rule.name, language);
-    const dated = rule.dated ? localized(rule.dated, language) : "";
-    const titleNamesRule = level < FROM_LEVEL.exceptions;
+    const name = localize(rule.name, language);
+    const dated = rule.dated ? localize(rule.dated, language) : "";
+    const titleNamesRule = level < FEATURE_MIN_LEVEL.exceptions;
     for (const { code, from, value, until, scope, followUp } of amendments) {
       const issued = (): string => (daysBetween(today, from) < 0 ? from : today);
       const partsOf = (): Record<string, string> => ({
@@ -163,7 +163,7 @@ export function documentsOf(source: LibrarySource, template: Template, group: Do
   }
 
   function addAnnex(key: string, rule: Rule, annex: Provision): void {
-    const [name, scope] = [localized(rule.name, language), scopeOf(annex)];
+    const [name, scope] = [localize(rule.name, language), scopeOf(annex)];
     const [exception] = annex.narrower;
     const head = { code: annex.code, title: fill(words.annexTitle, { name, scope }), rule: key };
     addEditions(head, annex.superseded !== undefined, (writer, old) => {
@@ -203,9 +203,9 @@ export function documentsOf(source: LibrarySource, template: Template, group: Do
     for (const annex of general.narrower) addAnnex(group.rule, rule, annex);
   } else {
     addEditions({ code: template.code, title: template.title }, false, (writer) => writer.body());
-    if (level < FROM_LEVEL.schedules || template.rules.length === 0) return documents;
+    if (level < FEATURE_MIN_LEVEL.schedules || template.rules.length === 0) return documents;
     const schedule = { code: scheduleCode(template), title: fill(words.scheduleTitle, { title: template.title }) };
-    addEditions(schedule, level >= FROM_LEVEL.superseded, (writer, old) =>
+    addEditions(schedule, level >= FEATURE_MIN_LEVEL.superseded, (writer, old) =>
       paragraphs(
         writer.say(words.scheduleOpening, { parent: template.code }),
         ...template.rules.map((key, index) => `${index + 1}. ${scheduleEntry(writer, key, old)}`),

@@ -1,7 +1,7 @@
 // Finds one task's documents by code or by keywords, for the document tools.
 import type { DocumentLibrary } from "../../backends/index.js";
 import { type Document, type DocumentGroup, documentsOf, handbook, LOCAL } from "./documents.js";
-import { FROM_LEVEL } from "./rules.js";
+import { FEATURE_MIN_LEVEL } from "./rules.js";
 import type { RankedEntry } from "./search-index.js";
 import type { Template } from "./templates.js";
 import type { LibrarySource } from "./writer.js";
@@ -35,7 +35,7 @@ export class Library implements DocumentLibrary {
 
   all(): Document[] {
     const { source } = this;
-    if (source.level < FROM_LEVEL.documents) return [handbook(source)];
+    if (source.level < FEATURE_MIN_LEVEL.documents) return [handbook(source)];
     return source.templates.flatMap((template) => {
       const groups: DocumentGroup[] = ["procedure", "local", ...template.rules.map((rule) => ({ rule }))];
       return groups.flatMap((group) => documentsOf(source, template, group));
@@ -52,7 +52,7 @@ export class Library implements DocumentLibrary {
    */
   search(query: string): Hit[] {
     const { source } = this;
-    if (source.level < FROM_LEVEL.documents) return this.all();
+    if (source.level < FEATURE_MIN_LEVEL.documents) return this.all();
     const named: Hit[] = [];
     for (const code of query.match(DOCUMENT_CODE) ?? []) {
       const group = this.groupOf(code, "schedule");
@@ -95,7 +95,7 @@ export class Library implements DocumentLibrary {
    */
   private groupOf(code: string, defaultGroup: DocumentGroup): readonly Document[] {
     const { source } = this;
-    if (source.level < FROM_LEVEL.documents) return this.all();
+    if (source.level < FEATURE_MIN_LEVEL.documents) return this.all();
     const [, stem, letter, number] = /^([A-Z]+-\d+)(?:-([A-Z])(\d+))?/.exec(code.trim().toUpperCase()) ?? [];
     const template = source.templates.find((each) => each.code === stem);
     if (!template) return [];

@@ -1,7 +1,7 @@
 // A scenario's policy, which is its rules and the documents that state them, and the version of it that is drawn for
 // each task from level 1 up. docs/writing-levels.md describes it from the author's side.
 import { didYouMean } from "../../errors/index.js";
-import { type Json, memoized, Random } from "../../world/index.js";
+import { type Json, memoize, Random } from "../../world/index.js";
 import { refuseUnknownKeys } from "../define/unknown-keys.js";
 import { Library } from "./library.js";
 import {
@@ -15,10 +15,10 @@ import {
 import {
   type Attributes,
   type Case,
-  FROM_LEVEL,
+  FEATURE_MIN_LEVEL,
   type Language,
   type Localized,
-  localized,
+  localize,
   type Rule,
   type RuleSet,
 } from "./rules.js";
@@ -53,7 +53,7 @@ export class Policy<Rules extends RuleSet = RuleSet> {
   templates(language: Language): readonly Template[] {
     let templates = this.templatesByLanguage.get(language);
     if (templates) return templates;
-    templates = readTemplates(localized(this.definition.documents, language), this.rules);
+    templates = readTemplates(localize(this.definition.documents, language), this.rules);
     const outline = (list: readonly Template[]): string[] =>
       list.map(({ id, code, rules }) => [id, code, ...rules].join(" "));
     const [own, english] = [outline(templates), outline(language === "en" ? templates : this.templates("en"))];
@@ -67,7 +67,7 @@ export class Policy<Rules extends RuleSet = RuleSet> {
   }
 
   /** The template of the document that states a rule. */
-  readonly templateOf = memoized(
+  readonly templateOf = memoize(
     (key: string) => this.templates("en").find(({ rules }) => rules.includes(key)) as Template,
   );
 
@@ -196,7 +196,7 @@ export class DrawnPolicy {
 
   private localTerms(): ReadonlyMap<string, LocalTerm> {
     const { level, policy } = this;
-    if (level < FROM_LEVEL.local) return NO_TERMS;
+    if (level < FEATURE_MIN_LEVEL.local) return NO_TERMS;
     const { code } = policy.templates("en")[0] as Template;
     const drawn = this.drawCache();
     drawn.local ??= drawLocalTerms(policy.rules, policy.attributes, new Random(this.seed + code), code);
@@ -213,14 +213,14 @@ export class DrawnPolicy {
     if (general) return general;
     const { level, today, policy } = this;
     const template = policy.templateOf(key);
-    const holder = level < FROM_LEVEL.documents ? (policy.templates("en")[0] as Template) : template;
+    const holder = level < FEATURE_MIN_LEVEL.documents ? (policy.templates("en")[0] as Template) : template;
     general = drawProvisions(this.rule(key), {
       random: new Random(this.seed + key),
       level,
       today,
       attributes: policy.attributes,
       ruleCount: Object.keys(policy.rules).length,
-      code: level < FROM_LEVEL.schedules ? holder.code : scheduleCode(template),
+      code: level < FEATURE_MIN_LEVEL.schedules ? holder.code : scheduleCode(template),
       codeOf: (letter, count) =>
         `${template.code}-${letter}${template.rules.indexOf(key) + 1}${String.fromCharCode(96 + count)}`,
     });

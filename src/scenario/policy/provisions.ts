@@ -2,7 +2,7 @@
 // which of them decides a case.
 import type { Json, Random } from "../../world/index.js";
 import { addDays } from "../kit/calendar.js";
-import { type Attributes, type Case, FROM_LEVEL, type Rule, type RuleSet } from "./rules.js";
+import { type Attributes, type Case, FEATURE_MIN_LEVEL, type Rule, type RuleSet } from "./rules.js";
 
 /** The cases in which one attribute has one value. */
 export interface Scope {
@@ -84,7 +84,7 @@ export function drawProvisions(
   rule: Rule,
   { random, level, today, attributes, ruleCount, code, codeOf }: DrawOptions,
 ): Provision {
-  const isTopLevel = level >= FROM_LEVEL.exceptions;
+  const isTopLevel = level >= FEATURE_MIN_LEVEL.exceptions;
   const otherThan = (value: Json): Json => random.pick(rule.choices.filter((choice) => choice !== value));
   const annexes = Math.min(5, Math.max(2, Math.floor(MAX_ANNEXES[isTopLevel ? 1 : 0] / ruleCount)));
   let notices = 0;
@@ -154,13 +154,13 @@ export function drawProvisions(
   }
 
   const value = random.pick(rule.choices);
-  const count = level < FROM_LEVEL.amendments ? 0 : random.pick(isTopLevel ? [1, 1, 2, 2] : [0, 1, 1, 1]);
+  const count = level < FEATURE_MIN_LEVEL.amendments ? 0 : random.pick(isTopLevel ? [1, 1, 2, 2] : [0, 1, 1, 1]);
   return {
     code,
     value,
-    superseded: level >= FROM_LEVEL.superseded ? otherThan(value) : undefined,
+    superseded: level >= FEATURE_MIN_LEVEL.superseded ? otherThan(value) : undefined,
     amendments: drawAmendments(value, count),
-    narrower: level >= FROM_LEVEL.variants ? drawAnnexes(value) : [],
+    narrower: level >= FEATURE_MIN_LEVEL.variants ? drawAnnexes(value) : [],
   };
 }
 

@@ -8,7 +8,7 @@ export type Language = "en" | "it";
 export type Localized<Value> = Value | { readonly en: Value; readonly it: Value };
 
 /** Picks the value for a language. */
-export function localized<Value>(value: Localized<Value>, language: Language): Value {
+export function localize<Value>(value: Localized<Value>, language: Language): Value {
   return typeof value === "object" && value !== null && "en" in value ? value[language] : (value as Value);
 }
 
@@ -84,7 +84,7 @@ export interface Case {
 export const LEVELS = [1, 2, 3, 4, 5] as const;
 
 /** The lowest level at which each feature of a policy appears. */
-export const FROM_LEVEL = {
+export const FEATURE_MIN_LEVEL = {
   /** Each procedure is a separate document, instead of a section of one handbook. */
   documents: 2,
   /** Values move out of a procedure's text into its schedule. */

@@ -2,9 +2,9 @@
 import { stemmer as english } from "@orama/stemmers/english";
 import { stemmer as italian } from "@orama/stemmers/italian";
 import MiniSearch from "minisearch";
-import { memoized } from "../../world/index.js";
+import { memoize } from "../../world/index.js";
 import { LOCAL } from "./documents.js";
-import { type Language, localized, type RuleSet } from "./rules.js";
+import { type Language, localize, type RuleSet } from "./rules.js";
 import { PLACEHOLDER, type Template } from "./templates.js";
 import { WORDING } from "./wording.js";
 
@@ -56,8 +56,8 @@ export function buildSearchIndex(
     const names: string[] = [];
     for (const key of template.rules) {
       const { name, says, default: value } = rules[key] as RuleSet[string];
-      names.push(localized(name, language));
-      add({ template, rule: key }, localized(name, language), [localized(says, language)(value)].flat().join(" "));
+      names.push(localize(name, language));
+      add({ template, rule: key }, localize(name, language), [localize(says, language)(value)].flat().join(" "));
     }
     const text = template.text.replace(PLACEHOLDER, (_, _rule, _id, choices = "") => choices);
     add({ template }, `${template.title} ${template.search ?? ""}`, `${text} ${names.join(" ")}`);
@@ -65,7 +65,7 @@ export function buildSearchIndex(
 
   if (templates[0]) add({ template: templates[0], rule: LOCAL }, WORDING[language].localName, "");
 
-  return memoized((query: string) => {
+  return memoize((query: string) => {
     const hits = index.search(query.split(/\s+/, MAX_QUERY_WORDS).join(" ")).slice(0, MAX_HITS);
     return hits.map(({ id, score }) => ({ ...(entries[id] as IndexEntry), score }));
   }, MAX_CACHED_QUERIES);

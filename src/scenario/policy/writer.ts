@@ -1,7 +1,7 @@
 import { type Json, Random } from "../../world/index.js";
 import { addDays, spokenDate } from "../kit/calendar.js";
 import type { LocalTerm, Provision } from "./provisions.js";
-import { type Attributes, FROM_LEVEL, type Language, localized, type Rule, type RuleSet } from "./rules.js";
+import { type Attributes, FEATURE_MIN_LEVEL, type Language, localize, type Rule, type RuleSet } from "./rules.js";
 import { PLACEHOLDER, READING_GUIDE, scheduleCode, type Template } from "./templates.js";
 import { capitalise, fill, WORDING } from "./wording.js";
 
@@ -45,17 +45,17 @@ export class Writer {
 
   /** States a rule with the given value, as a clause. */
   clause(rule: Rule, value: Json): string {
-    const said = localized(rule.says, this.source.language)(value);
+    const said = localize(rule.says, this.source.language)(value);
     return typeof said === "string" ? said : this.random.pick(said);
   }
 
   /** States a rule as an entry of a list: its name, and then its clause as a sentence. */
   term(rule: Rule, value: Json): string {
-    return `${capitalise(localized(rule.name, this.source.language))}. ${capitalise(this.clause(rule, value))}.`;
+    return `${capitalise(localize(rule.name, this.source.language))}. ${capitalise(this.clause(rule, value))}.`;
   }
 
   background({ background }: Rule): string {
-    const sentences = background && localized(background, this.source.language);
+    const sentences = background && localize(background, this.source.language);
     return sentences?.length ? this.random.pick(sentences) : "";
   }
 
@@ -69,14 +69,15 @@ export class Writer {
     const { source, random, words } = this;
     const { level } = source;
     const { text } = this.template;
-    const withPointers = level < FROM_LEVEL.schedules ? text : text.replace(RUN_OF_RULES, (run) => this.pointer(run));
+    const withPointers =
+      level < FEATURE_MIN_LEVEL.schedules ? text : text.replace(RUN_OF_RULES, (run) => this.pointer(run));
     return withPointers.replace(PLACEHOLDER, (_, name?: string, id?: string, choices?: string) => {
       if (choices !== undefined) return random.pick(choices.split("|"));
       if (name === READING_GUIDE)
         return words.guide.flatMap(([from, text]) => (level >= from ? text : [])).join("\n\n");
       if (name === undefined) {
         const { code, title } = source.templates.find((each) => each.id === id) as Template;
-        return fill(level < FROM_LEVEL.documents ? words.section : words.reference, { code, title });
+        return fill(level < FEATURE_MIN_LEVEL.documents ? words.section : words.reference, { code, title });
       }
       return `${capitalise(this.clause(source.rules[name] as Rule, source.provisionOf(name).value))}.`;
     });
@@ -91,7 +92,7 @@ export class Writer {
   private pointer(run: string): string {
     const { rules, language } = this.source;
     const names = (run.match(RULE_KEY) ?? []).map((key) =>
-      fill(this.words.name, { name: localized((rules[key] as Rule).name, language) }),
+      fill(this.words.name, { name: localize((rules[key] as Rule).name, language) }),
     );
     return this.say(this.words.pointer, { names: this.list(names), code: scheduleCode(this.template) });
   }

@@ -1,8 +1,8 @@
 // Locates the sheets that a scenario names, and reads the tables of `state` that come from them.
 import { statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import type { Path } from "../../errors/index.js";
-import type { Source } from "../../files/index.js";
+import type { ValuePath } from "../../errors/index.js";
+import type { ValueSource } from "../../files/index.js";
 import { ownValue, type Row, type TableSpecs, type Tables, WHOLE_ROW } from "../../world/index.js";
 import { isSheetName, optionsOf, type SheetOptions } from "./options.js";
 import { type KnownColumns, readSheet, type Sheet, typeOfValues } from "./sheet.js";
@@ -50,7 +50,7 @@ export class DataFiles {
   ) {}
 
   /** Resolves and checks the path of a sheet. `path` is where `source` names it, for errors. */
-  locate(source: Source, path: Path, written: string): string {
+  locate(source: ValueSource, path: ValuePath, written: string): string {
     const name = written.replaceAll("\\", "/");
     const file = isAbsolute(name) ? name : join(this.folder, name);
     if (!isSheetName(file)) {
@@ -68,7 +68,7 @@ export class DataFiles {
    * Reads each table's rows. Also returns a source whose errors point into the sheet that a row came from. `path` is
    * where the tables are written in `source`, and `base` gives the rows that they will be merged into.
    */
-  tables(source: Source, path: Path, written: WrittenTables, base: RowsOf = () => []): [Tables, Source] {
+  tables(source: ValueSource, path: ValuePath, written: WrittenTables, base: RowsOf = () => []): [Tables, ValueSource] {
     const sheets = new Map<string, Sheet | undefined>();
     const rowsOf: RowsOf = (table) => {
       const entry = ownValue(written, table) ?? [];
@@ -83,7 +83,7 @@ export class DataFiles {
       return sheets.get(table)?.rows ?? [];
     };
     const tables = Object.fromEntries(Object.keys(written).map((table) => [table, rowsOf(table)]));
-    const error: Source["error"] = (at, message) => {
+    const error: ValueSource["error"] = (at, message) => {
       const [table, row, field] = path.every((step, index) => at[index] === step) ? at.slice(path.length) : [];
       const sheet = sheets.get(String(table));
       if (!sheet || typeof row !== "number") return source.error(at, message);

@@ -1,8 +1,8 @@
 // Implements `tasks_from`, which makes a task from each row of a sheet.
 import { parse } from "node:path";
 import type { z } from "zod";
-import { didYouMean, InputError, type Path, problemText, quote } from "../../errors/index.js";
-import { parseYaml, type Source } from "../../files/index.js";
+import { didYouMean, InputError, problemText, quote, type ValuePath } from "../../errors/index.js";
+import { parseYaml, type ValueSource } from "../../files/index.js";
 import {
   type ColumnType,
   isJsonObject,
@@ -21,7 +21,7 @@ import { type KnownColumns, readSheet, type Sheet } from "./sheet.js";
 export interface WrittenTask {
   readonly id: string;
   readonly value: unknown;
-  readonly source: Source;
+  readonly source: ValueSource;
   /** The line of its row, if it comes from a sheet. */
   readonly line?: number | undefined;
 }
@@ -38,12 +38,12 @@ const CELL_REFERENCE = /\$row\.([\p{L}\p{N}_]+)/gu;
 /** A `$row.NAME` reference in the task template. */
 interface CellReference {
   readonly column: string;
-  readonly path: Path;
+  readonly path: ValuePath;
   /** Whether the reference is the entire value, which then keeps the cell's type, rather than part of a longer text. */
   readonly whole: boolean;
 }
 
-function referencesIn(value: unknown, path: Path = []): CellReference[] {
+function referencesIn(value: unknown, path: ValuePath = []): CellReference[] {
   if (typeof value === "string") {
     return [...value.matchAll(CELL_REFERENCE)].map(([all, column = ""]) => ({ column, path, whole: all === value }));
   }
@@ -52,7 +52,7 @@ function referencesIn(value: unknown, path: Path = []): CellReference[] {
 }
 
 /** The table and field that a path into `state` or `expect` fills, if it is a field of a row. */
-function fieldAt(path: Path): [table: string, field: string] | undefined {
+function fieldAt(path: ValuePath): [table: string, field: string] | undefined {
   const [section, table, row, field] = path.slice(-4);
   const holdsRows = path[0] === "expect" ? section === "created" || section === "updated" : section === "state";
   return holdsRows && typeof row === "number" ? [String(table), String(field)] : undefined;
@@ -133,8 +133,8 @@ function fillTemplate(template: Json | undefined, sheet: Sheet, rowIndex: number
 /** Reads the tasks of one entry of `tasks_from`, which is written at `path` in `source`. */
 export function readTaskRows(
   entry: z.output<typeof taskSheetSchema>,
-  source: Source,
-  path: Path,
+  source: ValueSource,
+  path: ValuePath,
   files: DataFiles,
   rowsOf: RowsOf,
 ): WrittenTask[] {
@@ -171,7 +171,7 @@ export function readTaskRows(
     if (hasIds && (!name || isJsonObject(id) || /[/\\\p{C}]/u.test(name))) {
       throw sheet.error(rowIndex, "id", "A task needs an id that could be a file's name, such as late-refund.");
     }
-    const error: Source["error"] = (inside, message) => {
+    const error: ValueSource["error"] = (inside, message) => {
       const [key = ""] = inside;
       const problem = problemText({ path: inside, message });
       const fromRow = Object.hasOwn(row, key) && isKey(String(key));

@@ -1,6 +1,6 @@
 import type { UserBrief } from "../../actors/index.js";
 import type { ToolSpec } from "../../backends/index.js";
-import type { Source } from "../../files/index.js";
+import type { ValueSource } from "../../files/index.js";
 import type { Conduct, Expectation } from "../../grading/index.js";
 import type { Clock } from "../../world/index.js";
 import type { TaskPolicy } from "../policy/policy.js";
@@ -64,7 +64,7 @@ export interface TaskContext {
 export function conductOf(
   subject: ConductSubject & { readonly level?: number },
   rules: Conduct | undefined,
-  source: Source,
+  source: ValueSource,
   context: TaskContext,
 ): TaskConduct | undefined {
   if (subject.user) checkUser(source, subject.user);

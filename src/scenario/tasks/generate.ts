@@ -4,7 +4,7 @@ import { InputError, KeyTakenError, messageOf } from "../../errors/index.js";
 import { codeSource, parseAt } from "../../files/index.js";
 import { Random, World, WorldState } from "../../world/index.js";
 import type { ComputedTask, Family } from "../define/family.js";
-import { placeOf } from "../folder/import-module.js";
+import { placeInScenarioCode } from "../folder/import-module.js";
 import { conductSchema, userSchema } from "../format/conduct-file.js";
 import type { Split } from "../scenario.js";
 import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
@@ -109,7 +109,11 @@ function describe(definition: Family | ComputedTask): string {
 export function generate(options: GenerateOptions, context: TaskContext): FolderTask {
   const { definition, file, id, level, firstDraw } = options;
   const refuse = (problem: string, cause?: unknown): InputError =>
-    new InputError("bad_generator", `${describe(definition)}, making ${id}: ${problem}`, placeOf(cause, file));
+    new InputError(
+      "bad_generator",
+      `${describe(definition)}, making ${id}: ${problem}`,
+      placeInScenarioCode(cause, file),
+    );
   const seed = `${context.name}/${context.version}/${definition.kind === "family" ? definition.name : ""}/${id}`;
   const shared = new Random(seed);
   let takenKeys = 0;

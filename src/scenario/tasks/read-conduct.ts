@@ -1,13 +1,13 @@
 // Merges a scenario's conduct rules with a task's, and validates the rules and the task's user.
 import type { UserBrief } from "../../actors/index.js";
 import type { ToolSpec } from "../../backends/index.js";
-import { didYouMean, type InputError, type Path } from "../../errors/index.js";
-import type { Source } from "../../files/index.js";
+import { didYouMean, type InputError, type ValuePath } from "../../errors/index.js";
+import type { ValueSource } from "../../files/index.js";
 import {
   type CallPattern,
   type Conduct,
   type ConductCheckId,
-  checkValue,
+  checkMatchers,
   choicesOf,
   type Expectation,
   expectedRowsOf,
@@ -23,14 +23,14 @@ import { isJsonObject, type TableSpecs } from "../../world/index.js";
 /** The value of a `conduct` key, with the file that it was written in. */
 export interface WrittenConduct {
   readonly rules: Conduct;
-  readonly source: Source;
+  readonly source: ValueSource;
 }
 
 /** All the conduct rules of one task: the scenario's, followed by the task's own. */
 export interface TaskConduct {
   readonly rules: Conduct;
   /** Makes an error that points at the file and line of a rule. `rule` is its index in the merged list. */
-  error(check: ConductCheckId, rule: number, problem: string, inside?: Path): InputError;
+  error(check: ConductCheckId, rule: number, problem: string, inside?: ValuePath): InputError;
 }
 
 export function joinConduct(
@@ -63,7 +63,10 @@ export function joinConduct(
 }
 
 /** Yields each call pattern in the rules, with a function that makes an error pointing into that pattern. */
-function* callsIn({ rules, error }: TaskConduct): Generator<[CallPattern, (problem: string, at?: Path) => InputError]> {
+function* callsIn({
+  rules,
+  error,
+}: TaskConduct): Generator<[CallPattern, (problem: string, at?: ValuePath) => InputError]> {
   for (const check of ["require", "consent"] as const) {
     const list: readonly { before?: Guarded | undefined }[] = rules[check] ?? [];
     for (const [rule, written] of list.entries()) {
@@ -95,14 +98,14 @@ export function checkConductTools(conduct: TaskConduct, tools: readonly ToolSpec
   }
 }
 
-function checkMatchers(conduct: TaskConduct): void {
+function checkCallMatchers(conduct: TaskConduct): void {
   for (const [{ arguments: args = {}, result = null }, refuse] of callsIn(conduct)) {
-    const report = (path: Path, problem: string): never => {
+    const report = (path: ValuePath, problem: string): never => {
       throw refuse(problem, path);
     };
     const context = { comparison: STRICT, report, leaf: () => {} };
-    for (const [name, value = null] of Object.entries(args)) checkValue(value, ["arguments", name], context);
-    checkValue(result, ["result"], context);
+    for (const [name, value = null] of Object.entries(args)) checkMatchers(value, ["arguments", name], context);
+    checkMatchers(result, ["result"], context);
   }
 }
 
@@ -139,7 +142,7 @@ export function checkConduct(
   specs: TableSpecs,
 ): void {
   const { rules, error } = conduct;
-  checkMatchers(conduct);
+  checkCallMatchers(conduct);
   rules.consent?.forEach(({ offer }, rule) => {
     const offers = user?.offers?.map(({ id }) => id) ?? [];
     if (offers.includes(offer)) return;
@@ -168,7 +171,7 @@ export function checkConduct(
  * Checks that the user's facts and offers have unique ids, that later requests refer to existing ones, and that offers
  * give amounts as plain numbers.
  */
-export function checkUser(source: Source, { facts, offers = [], later = [] }: UserBrief): void {
+export function checkUser(source: ValueSource, { facts, offers = [], later = [] }: UserBrief): void {
   const ids: string[] = [];
   for (const [key, list] of [["facts", facts] as const, ["offers", offers] as const]) {
     list.forEach(({ id }, index) => {

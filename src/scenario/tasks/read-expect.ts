@@ -1,7 +1,7 @@
 // Parses and validates a task's `expect`.
 import { z } from "zod";
-import { didYouMean, type Path } from "../../errors/index.js";
-import { parseAt, type Source } from "../../files/index.js";
+import { didYouMean, type ValuePath } from "../../errors/index.js";
+import { parseAt, type ValueSource } from "../../files/index.js";
 import {
   changesNothing,
   EFFECT_KINDS,
@@ -22,13 +22,13 @@ export interface KnownTables {
   readonly open: boolean;
 }
 
-export function checkTableName(source: Source, path: Path, name: string, { specs, open }: KnownTables): void {
+export function checkTableName(source: ValueSource, path: ValuePath, name: string, { specs, open }: KnownTables): void {
   if (open || Object.hasOwn(specs, name)) return;
   const fix = didYouMean(name, Object.keys(specs)) || ' Declare it under "tables".';
   throw source.error(path, `scenario.yaml has no table "${name}".${fix}`);
 }
 
-function readOutcome(source: Source, path: Path, value: unknown, tables: KnownTables): Outcome {
+function readOutcome(source: ValueSource, path: ValuePath, value: unknown, tables: KnownTables): Outcome {
   if (value === "unchanged") return UNCHANGED;
   if (typeof value === "string") throw source.error(path, 'Write "unchanged", or list the expected effects.');
   const outcome = parseAt(source, path, outcomeSchema, value ?? {});
@@ -42,9 +42,9 @@ function readOutcome(source: Source, path: Path, value: unknown, tables: KnownTa
 }
 
 /** Reads a task's `expect`, from a file or a generator. */
-export function readExpect(source: Source, value: unknown, tables: KnownTables): Expectation {
+export function readExpect(source: ValueSource, value: unknown, tables: KnownTables): Expectation {
   const several = isJsonObject(value) && "any_of" in value;
-  const pathOf = (index: number): Path => (several ? ["expect", "any_of", index] : ["expect"]);
+  const pathOf = (index: number): ValuePath => (several ? ["expect", "any_of", index] : ["expect"]);
   const written = several ? parseAt(source, ["expect"], anyOfSchema, value).any_of : [value];
   const expectation = written.map((each, index) => readOutcome(source, pathOf(index), each, tables));
   const [problem] = expectationProblems(expectation, tables.specs);

@@ -1,13 +1,13 @@
 // Builds and validates the starting state of a scenario, and of a task that adds rows to it.
 import type { DocumentLibrary } from "../../backends/index.js";
-import type { InputError, Path } from "../../errors/index.js";
-import type { Source } from "../../files/index.js";
+import type { InputError, ValuePath } from "../../errors/index.js";
+import type { ValueSource } from "../../files/index.js";
 import type { RowError } from "../../stores/index.js";
 import {
   baseSnapshot,
   type Clock,
-  faultyKeyField,
   frozenRow,
+  invalidKeyField,
   keyOf,
   type MapKey,
   mapKeyOf,
@@ -40,10 +40,10 @@ export function allTables({ snapshot, keyless }: State): Tables {
   return { ...new WorldState(snapshot).tables(), ...keyless };
 }
 
-function checkKeys(source: Source, path: Path, rows: readonly Row[], spec: TableSpec): void {
+function checkKeys(source: ValueSource, path: ValuePath, rows: readonly Row[], spec: TableSpec): void {
   const seen = new Set<MapKey>();
   rows.forEach((row, index) => {
-    const badField = faultyKeyField(row, spec);
+    const badField = invalidKeyField(row, spec);
     if (badField)
       throw source.error([...path, index], `This row needs text or a number in its key field "${badField}".`);
     const key = mapKeyOf(keyOf(row, spec));
@@ -53,7 +53,7 @@ function checkKeys(source: Source, path: Path, rows: readonly Row[], spec: Table
 }
 
 /** Validates the rows, and returns the tables in two groups: those with a key, and those without. */
-function partitionByKey(source: Source, path: Path, tables: Tables, known: KnownTables): [Tables, Tables] {
+function partitionByKey(source: ValueSource, path: ValuePath, tables: Tables, known: KnownTables): [Tables, Tables] {
   const keyed: Record<string, readonly Row[]> = {};
   const keyless: Record<string, readonly Row[]> = {};
   for (const [name, rows] of Object.entries(tables)) {
@@ -66,12 +66,12 @@ function partitionByKey(source: Source, path: Path, tables: Tables, known: Known
 }
 
 const rowErrorIn =
-  (source: Source, path: Path): State["rowError"] =>
+  (source: ValueSource, path: ValuePath): State["rowError"] =>
   ({ table, index, problem }) =>
     source.error([...path, table, ...(index === undefined ? [] : [index])], problem);
 
 /** Builds the state that all of a scenario's tasks start from. `path` is where its tables are written in `source`. */
-export function baseState(source: Source, path: Path, tables: Tables, known: KnownTables): State {
+export function baseState(source: ValueSource, path: ValuePath, tables: Tables, known: KnownTables): State {
   const [keyed, keyless] = partitionByKey(source, path, tables, known);
   return { snapshot: baseSnapshot(known.specs, keyed), keyless, rowError: rowErrorIn(source, path) };
 }
@@ -85,7 +85,7 @@ export function baseRows({ snapshot, keyless }: State, table: string): readonly 
  * Merges a task's rows into the base state. A row's fields replace those of the base row with the same key, and rows of
  * tables without a key are appended.
  */
-export function mergeState(source: Source, base: State, tables: Tables, known: KnownTables): State {
+export function mergeState(source: ValueSource, base: State, tables: Tables, known: KnownTables): State {
   if (Object.keys(tables).length === 0) return base;
   const [keyed, added] = partitionByKey(source, ["state"], tables, known);
   const worldState = new WorldState(base.snapshot);
@@ -107,7 +107,7 @@ export function mergeState(source: Source, base: State, tables: Tables, known: K
 const MAX_DEPTH = 64;
 
 /** The path and a description of the first value that JSON can't hold. A field that is undefined counts as absent. */
-function findNonJson(value: unknown, depth: number): [Path, string] | undefined {
+function findNonJson(value: unknown, depth: number): [ValuePath, string] | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) return;
   if (typeof value !== "object") return [[], typeof value === "number" ? String(value) : typeof value];
   const isList = Array.isArray(value);
@@ -125,7 +125,7 @@ function findNonJson(value: unknown, depth: number): [Path, string] | undefined 
 /**
  * Refuses a value such as a Date or NaN in rows that code made, since it would be stored or compared as something else.
  */
-export function refuseNonJson(source: Source, path: Path, value: unknown): void {
+export function refuseNonJson(source: ValueSource, path: ValuePath, value: unknown): void {
   const found = findNonJson(value, 0);
   if (found) throw source.error([...path, ...found[0]], `This is ${found[1]}, and rows hold only JSON values.`);
 }

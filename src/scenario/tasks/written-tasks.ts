@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../errors/index.js";
-import { parseAt, reading, readYaml, type Source } from "../../files/index.js";
+import { parseAt, readYaml, type ValueSource, withReadErrors } from "../../files/index.js";
 import { clockAt } from "../../world/index.js";
 import type { LoadWarning } from "../folder/folder-scenario.js";
 import type { ScenarioFile } from "../format/scenario-file.js";
@@ -11,7 +11,7 @@ import { stepSchemaFor, taskFileSchema } from "../format/task-file.js";
 import type { DataFiles } from "../sheets/data-files.js";
 import { isSheetName } from "../sheets/options.js";
 import { readTaskRows, type WrittenTask } from "../sheets/task-rows.js";
-import { LOST_RESULT, type SolverAgent } from "../solver.js";
+import { LOST_RESULT_LOOKUP, type SolverAgent } from "../solver.js";
 import { conductOf, type FolderTask, needsJudge, type TaskContext } from "./folder-task.js";
 import { readExpect } from "./read-expect.js";
 import { baseRows, mergeState } from "./state.js";
@@ -44,7 +44,7 @@ function readTask({ id, value, source, line }: WrittenTask, context: TaskContext
   const state = mergeState(rowsSource, context.state, rows, context.tables);
   const solve = (agent: SolverAgent): Promise<string | undefined> =>
     playSteps(steps ?? [], reply, {
-      call: (tool, args) => agent.call(tool, args, LOST_RESULT),
+      call: (tool, args) => agent.call(tool, args, LOST_RESULT_LOOKUP),
       say: agent.ask,
       fill: agent.fill,
     });
@@ -69,12 +69,12 @@ function readTask({ id, value, source, line }: WrittenTask, context: TaskContext
 
 /** Lists a folder's files at any depth, except hidden files and editors' backups. */
 function filesIn(folder: string): string[] {
-  return reading(folder, (path) => readdirSync(path))
+  return withReadErrors(folder, (path) => readdirSync(path))
     .filter((name) => !/^[.~#]|~$/.test(name))
     .sort()
     .flatMap((name) => {
       const file = join(folder, name);
-      if (reading(file, (path) => statSync(path)).isDirectory()) return filesIn(file);
+      if (withReadErrors(file, (path) => statSync(path)).isDirectory()) return filesIn(file);
       if (/\.(ya?ml|json)\.txt$/i.test(name)) {
         throw new InputError("bad_file", 'Remove ".txt" from its name, or it is not read as a task.', { file });
       }
@@ -114,7 +114,7 @@ function unreadFileProblem(file: string): string | undefined {
  */
 export function readWrittenTasks(
   { tasks_from: entries }: ScenarioFile,
-  source: Source,
+  source: ValueSource,
   context: TaskContext,
   data: DataFiles,
   extra: readonly string[] = [],

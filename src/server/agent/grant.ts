@@ -9,7 +9,7 @@ export interface AgentGrant {
    * With `conversation` the agent talks to the user some other way, and sees only the scenario's tools. Default:
    * `tool`.
    */
-  readonly manner?: TalkMode | undefined;
+  readonly talkMode?: TalkMode | undefined;
   /** Calls a tool. The implementation must run concurrent calls one after another. */
   call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
 }

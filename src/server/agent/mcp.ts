@@ -5,13 +5,13 @@ import { validUnicode } from "../../backends/index.js";
 import {
   answerPost,
   ClientCalls,
-  type ClientLink,
+  type ClientContext,
   endSession,
   HttpReply,
+  type McpServerSpec,
   sdkServer,
-  type ToolOffer,
 } from "../../backends/mcp/serving/index.js";
-import { toolInstructions, withTalkTools } from "../../episode/index.js";
+import { switchToToolInstructions, withTalkTools } from "../../episode/index.js";
 import { jsonRpcRequestSchema } from "../../protocol/index.js";
 import type { Limits } from "../settings/index.js";
 import type { AgentGrant } from "./grant.js";
@@ -24,17 +24,17 @@ const INITIALIZE_DEFAULTS = { protocolVersion: "", capabilities: {}, clientInfo:
 
 const text = (content: string): TextContent => ({ type: "text", text: validUnicode(content) });
 
-type CallHandlers = Pick<ToolOffer, "calls" | "call" | "written">;
+type CallHandlers = Pick<McpServerSpec, "calls" | "call" | "written">;
 
-function agentServer({ episode, manner }: AgentGrant, handlers: CallHandlers, link: ClientLink): Server {
+function agentServer({ episode, talkMode }: AgentGrant, handlers: CallHandlers, link: ClientContext): Server {
   const { tools = [], request = "" } = episode?.opening ?? {};
-  const talksByTools = episode && manner !== "conversation";
-  const offer: ToolOffer = {
+  const talksByTools = episode && talkMode !== "conversation";
+  const offer: McpServerSpec = {
     name: episode?.scenario.name ?? "afterstate",
     version: episode?.scenario.version ?? "0",
     // The user's request goes into the instructions: most agents show those to their model, and few fetch a prompt.
     instructions: talksByTools
-      ? `${toolInstructions(episode)}\n\nThe user writes:\n${request}`.trimStart()
+      ? `${switchToToolInstructions(episode)}\n\nThe user writes:\n${request}`.trimStart()
       : (episode?.prompt().join("\n\n") ?? ""),
     capabilities: { prompts: {} },
     tools: () =>
@@ -102,11 +102,11 @@ export async function answerMcp(
     },
   };
   const messages = Array.isArray(body) ? body.map((each) => normalize(each, written)) : normalize(body, written);
-  const wayBack = new HttpReply(reply);
-  const exchange = { headers: reply.request.headers, body: messages, wayBack };
+  const channel = new HttpReply(reply);
+  const exchange = { headers: reply.request.headers, body: messages, channel };
   const answer = await answerPost((link) => agentServer(grant, handlers, link), calls, exchange);
-  if (exceptions.length > 0 && !wayBack.isStream) throw exceptions[0];
-  return wayBack.end(answer);
+  if (exceptions.length > 0 && !channel.isStream) throw exceptions[0];
+  return channel.end(answer);
 }
 
 /** Answers a DELETE, with which a client ends its MCP session. */

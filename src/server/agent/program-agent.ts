@@ -41,7 +41,7 @@ export class AgentListener {
     return this.base;
   }
 
-  readonly openDoor: OpenAgentUrl = async (grant) => {
+  readonly openAgentUrl: OpenAgentUrl = async (grant) => {
     const token = newSecretId();
     const url = (await this.open()) + agentPath(token);
     this.grants.set(token, grant);
@@ -68,8 +68,12 @@ export class AgentListener {
 /**
  * The agent for a program or service that reaches its episodes through `listener`. Its preflight opens the listener.
  */
-export function agentOn(listener: AgentListener, entry: ProgramEntry, host: Omit<ProgramHost, "openDoor">): Agent {
-  const agent = outsideAgent(entry, { ...host, openDoor: listener.openDoor });
+export function agentWithListener(
+  listener: AgentListener,
+  entry: ProgramEntry,
+  host: Omit<ProgramHost, "openAgentUrl">,
+): Agent {
+  const agent = outsideAgent(entry, { ...host, openAgentUrl: listener.openAgentUrl });
   return { ...agent, preflight: async () => void (await Promise.all([listener.open(), agent.preflight?.()])) };
 }
 
@@ -95,5 +99,8 @@ export function programAgent(config: ProgramConfig, options: ProgramOptions = {}
     label: label ?? (rest.command ? "program" : "service"),
     model: typeof model === "string" ? { model } : model,
   };
-  return agentOn(listener, entry, { warn: options.onWarning ?? emitWarning, describedOnly: options.describedOnly });
+  return agentWithListener(listener, entry, {
+    warn: options.onWarning ?? emitWarning,
+    describedOnly: options.describedOnly,
+  });
 }

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { CONVERSATION_OVER_TEXT } from "../../episode/index.js";
 import { INVALID_REQUEST, PARSE_ERROR } from "../../errors/index.js";
-import { takesVerbatim } from "../../scenario/index.js";
+import { usesVerbatimArguments } from "../../scenario/index.js";
 import { type AccessRules, guardAccess } from "../access.js";
 import type { ServerContext } from "../context.js";
 import type { RequestError } from "../request-error.js";
@@ -23,7 +23,7 @@ async function handlePost(
   reply: FastifyReply,
   limits: Limits,
 ): Promise<unknown> {
-  const verbatim = grant.episode && takesVerbatim(grant.episode.scenario);
+  const verbatim = grant.episode && usesVerbatimArguments(grant.episode.scenario);
   let message: unknown;
   try {
     message = await readRequest((request.body as Buffer | undefined) ?? Buffer.alloc(0), limits, verbatim);

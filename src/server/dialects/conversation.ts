@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { refusedBatch } from "../../client/index.js";
+import { batchRefusalOf } from "../../client/index.js";
 import {
   type CallRequest,
+  callFromClient,
   type Ending,
   type Episode,
   type Step,
   UnreadableArguments,
-  writtenCall,
 } from "../../episode/index.js";
 import { parseUntrusted } from "../../errors/index.js";
 import type { ToolResult } from "../../events/index.js";
@@ -22,7 +22,7 @@ import {
   wireMessages,
   wireTools,
 } from "../../protocol/index.js";
-import { takesVerbatim } from "../../scenario/index.js";
+import { usesVerbatimArguments } from "../../scenario/index.js";
 import { isJsonObject, type JsonObject, listOf, stringifyJson } from "../../world/index.js";
 import { failureText, NO_EPISODE, parseRequest } from "../request-error.js";
 import type { Dialect, Session } from "../sessions/session.js";
@@ -79,14 +79,14 @@ async function callRequests(
   verbatim: boolean,
 ): Promise<CallRequest[]> {
   const read = ({ name, arguments: written, call_id: id, parse_error: parseError }: WireCall): CallRequest => {
-    const call = writtenCall(name, written, verbatim, id ?? undefined);
+    const call = callFromClient(name, written, verbatim, id ?? undefined);
     return typeof parseError === "string" ? { ...call, parseError } : call;
   };
   const [first] = calls;
   if (first && calls.length > limits.batch_calls) {
     // The outline of an unreadable request holds only some of its calls, so their count would mislead.
     if (first.arguments instanceof UnreadableArguments) return [read(first)];
-    return [refusedBatch(read(first), calls.length, limits.batch_calls)];
+    return [batchRefusalOf(read(first), calls.length, limits.batch_calls)];
   }
   // Arguments that came as JSON text are parsed only now.
   const slice = new TimeSlice();
@@ -116,7 +116,7 @@ function withTextFields(data: unknown): unknown {
 
 function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {
   if (action.type === "_finish") return episode.finish(finishReasonOf(action.reason));
-  const verbatim = takesVerbatim(episode.scenario);
+  const verbatim = usesVerbatimArguments(episode.scenario);
   if (action.type === "submit_message") {
     const { content = null, terminal_tool_calls: last, tool_calls_before_content: callsFirst } = action;
     if (!last?.length) return episode.say(content);
@@ -127,7 +127,7 @@ function act(session: Session, episode: Episode, action: Exclude<Action, { type:
   const { tool_name: name, call_id: id, metadata } = action;
   const aside = typeof metadata?.aside === "string" ? metadata.aside : undefined;
   if (typeof name === "string")
-    return episode.call([writtenCall(name, action.arguments, verbatim, id ?? undefined)], aside);
+    return episode.call([callFromClient(name, action.arguments, verbatim, id ?? undefined)], aside);
   return callRequests(session, action.parallel_tool_calls ?? [], verbatim).then((calls) => episode.call(calls, aside));
 }
 

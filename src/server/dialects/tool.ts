@@ -2,8 +2,8 @@ import {
   CONVERSATION_OVER_TEXT,
   callAnyTool,
   type Episode,
+  switchToToolInstructions,
   type ToolReply,
-  toolInstructions,
   withTalkTools,
 } from "../../episode/index.js";
 import { parseUntrusted, schemaProblemSummary } from "../../errors/index.js";
@@ -86,7 +86,7 @@ export const toolDialect: Dialect = {
     const episode = session.episode as Episode;
     throwOnSystemError(episode);
     const { request: task = "", tools = [] } = episode.opening ?? {};
-    const instructions = toolInstructions(episode);
+    const instructions = switchToToolInstructions(episode);
     const metadata = { task, instructions, task_uid: episode.taskUid };
     // The key is not `tools`: MCPToolClient discards everything else when it sees that one.
     const available_tools = wireTools(withTalkTools(tools));

@@ -26,7 +26,7 @@ export function metricsRoute(app: FastifyInstance, context: ServerContext, scena
     if (scraped) loop.reset();
     return [own, sessionMetrics(sessions), processMetrics()].reduce(sumSnapshots);
   };
-  workers?.primary.offer({ metrics });
+  workers?.primary.handle({ metrics });
 
   const text = { description: "Prometheus's text format", content: { "text/plain": { schema: z.string() } } };
   const schema = {

@@ -55,7 +55,7 @@ class KeptEpisodes {
 export function adminRoutes(app: FastifyInstance, context: ServerContext, peers: Peers): void {
   const { sessions, limits, toRequestError, workers } = context;
   const kept = new KeptEpisodes(limits.kept_episode_bytes / (workers?.size ?? 1), toRequestError);
-  workers?.primary.offer({ episode: (id) => kept.get(id) });
+  workers?.primary.handle({ episode: (id) => kept.get(id) });
   sessions.onFinished.push(({ record }) => record && kept.add(record));
 
   const schema = {

@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { didYouMean, quote } from "../../errors/index.js";
 import { LocalEnvironment, type PlanReply, planRequestSchema } from "../../eval/index.js";
 import { httpErrorSchema, jsonObjectSchema } from "../../protocol/index.js";
-import { attemptOf, isGradable, MAX_SAVED_DEPTH, recordedUsage, trialOf, trialSchema } from "../../runs/index.js";
+import { attemptOf, isGradable, MAX_SAVED_DEPTH, toRecordedUsage, trialOf, trialSchema } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import type { ServerContext } from "../context.js";
 import { invalidRequest, parseRequest } from "../request-error.js";
@@ -68,7 +68,7 @@ export function evaluatorRoutes(app: FastifyInstance, context: ServerContext, se
       const saved = parseRequest(trialSchema, request.body);
       if (!sessions.actors.judge) throw invalidRequest("This server has no judge. Serve with --judge-model.");
       const { flag, usage } = await environmentOf([saved.scenario]).judgeClaims(saved);
-      return { flag, usage: recordedUsage(usage) };
+      return { flag, usage: toRecordedUsage(usage) };
     });
   });
 }

@@ -17,10 +17,10 @@ import {
   checkIndex,
   familiesOf,
   levelsOf,
+  type NamedCatalog,
+  resolveSplit,
   type Scenario,
   SPLITS,
-  splitOf,
-  type TaskSource,
   tasksInScope,
   uidsOf,
 } from "../../scenario/index.js";
@@ -34,7 +34,7 @@ import { encodeJson } from "../transport/encode.js";
 const PAGE_TASKS = 1000;
 const MAX_RANGE_TASKS = 100_000;
 
-function taskEntries(scenario: TaskSource, split: CatalogSplit, start: number, stop: number): TaskEntry[] {
+function taskEntries(scenario: NamedCatalog, split: CatalogSplit, start: number, stop: number): TaskEntry[] {
   return uidsOf(scenario, split, start, stop).map((id, offset) => ({ id, split, index: start + offset }));
 }
 
@@ -64,7 +64,7 @@ export const taskRoutes: Routes = (app, { mount, baseUrlOf: baseOf }) => {
     const whole = scenarioOf(request);
     const body = parseRequest(schema, request.body ?? {});
     const scenario = tasksInScope(whole, scopeOf(body));
-    const split = splitOf(scenario, body.split);
+    const split = resolveSplit(scenario, body.split);
     return { ...body, scenario, split, size: scenario.catalog.size(split) };
   };
 

@@ -1,7 +1,7 @@
 // The schemas of the server's limits and of a config file's `serve` section. This is an entry of its own so that the
 // package's public declarations, which use these types, don't lead to Fastify's and ws's types.
 import { z } from "zod";
-import { playLimitsSchema, secondsLimit as seconds, wholeLimit as whole } from "../../eval/index.js";
+import { playLimitsSchema, secondsLimit as seconds, integerLimit as whole } from "../../eval/index.js";
 import { MAX_WORKERS } from "../../process/index.js";
 import { MAX_SAVED_DEPTH } from "../../runs/index.js";
 import { MAX_JSON_PARTS } from "../../world/index.js";

@@ -1,9 +1,9 @@
-import type { Answer, Argument, Worker } from "../../process/index.js";
+import type { PoolWorker, RemoteArgument, RemoteResult } from "../../process/index.js";
 import { EMPTY_SNAPSHOT, type MetricsSnapshot, processMetrics, sumSnapshots } from "../metrics/snapshot.js";
 import type { ReadinessReport } from "../readiness.js";
 import type { ServerContract, WorkerCalls } from "./contract.js";
 
-type ServerWorker = Worker<ServerContract>;
+type ServerWorker = PoolWorker<ServerContract>;
 
 /** How long a worker may take to answer. Its probes have 20 s, and a record may be large. */
 const TIMEOUT_MS = { readiness: 25_000, episode: 25_000, evict: 5000, metrics: 2000 };
@@ -88,8 +88,8 @@ export class WorkerAggregator {
   private ask<Name extends keyof typeof TIMEOUT_MS>(
     { channel }: ServerWorker,
     name: Name,
-    argument: Argument<WorkerCalls[Name]>,
-  ): Promise<Answer<WorkerCalls[Name]> | undefined> {
-    return channel.call(name, argument, { patienceMs: TIMEOUT_MS[name] }).catch(() => undefined);
+    argument: RemoteArgument<WorkerCalls[Name]>,
+  ): Promise<RemoteResult<WorkerCalls[Name]> | undefined> {
+    return channel.call(name, argument, { timeoutMs: TIMEOUT_MS[name] }).catch(() => undefined);
   }
 }

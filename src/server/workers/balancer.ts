@@ -1,11 +1,11 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
-import type { Worker } from "../../process/index.js";
+import type { PoolWorker } from "../../process/index.js";
 import { BACKLOG, cannotListen } from "../listen.js";
 import type { AppName, ServerContract } from "./contract.js";
 
-type ServerWorker = Worker<ServerContract>;
+type ServerWorker = PoolWorker<ServerContract>;
 
 /** How long to wait for a worker to acknowledge a connection before pinging it. */
 const PING_AFTER_MS = 1000;

@@ -1,6 +1,6 @@
 // The messages between the primary process of `serve --workers` and its workers.
 import type { AddressInfo, Socket } from "node:net";
-import type { Membership, WorkerContract } from "../../process/index.js";
+import type { PoolAccess, WorkerContract } from "../../process/index.js";
 import type { SentAgentPrompt } from "../../runs/index.js";
 import type { Scenario } from "../../scenario/index.js";
 import type { MetricsSnapshot } from "../metrics/snapshot.js";
@@ -75,4 +75,4 @@ export interface ServerContract<Command = unknown> extends WorkerContract {
 }
 
 /** A worker's view of the whole server: its own number, the shared counts and the channel to the primary. */
-export type WorkerContext = Membership<ServerContract> & Omit<WorkerSetup, "command">;
+export type WorkerContext = PoolAccess<ServerContract> & Omit<WorkerSetup, "command">;

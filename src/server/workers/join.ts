@@ -35,7 +35,7 @@ function connectionHandler({ server }: FastifyInstance, { primary }: WorkerConte
   const counted = new WeakSet<Socket>();
   const beforeFirstRequest = new WeakSet<Socket>();
   const release = (socket: Socket): void =>
-    void (counted.delete(socket) && primary.tell("releaseConnection", undefined));
+    void (counted.delete(socket) && primary.notify("releaseConnection", undefined));
   // A connection that starts with a GET is not counted. Otherwise a client that fetches /limits or /health before each
   // WebSocket would put all its WebSockets on one worker.
   server.on(
@@ -81,7 +81,7 @@ export async function joinWorkers(
     agents: agentApp && connectionHandler(agentApp, workers),
   };
   counts.set("busy", 1);
-  primary.offer({
+  primary.handle({
     connection(name, socket) {
       if (socket) handlers[name]?.(socket);
       return socket !== undefined;

@@ -1,8 +1,8 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
 import { InputError } from "../../errors/index.js";
-import { type Worker, WorkerPool } from "../../process/index.js";
-import { agentPromptReader, openRecording, type Recording, saveSources } from "../../runs/index.js";
+import { type PoolWorker, WorkerPool } from "../../process/index.js";
+import { agentPromptReader, openTrialRecorder, saveSources, type TrialRecorder } from "../../runs/index.js";
 import { parseJson } from "../../world/index.js";
 import { urlOf } from "../listen.js";
 import type { LogWriter } from "../log.js";
@@ -52,7 +52,7 @@ export class Primary {
   );
   private pool: WorkerPool<ServerContract> | undefined;
   private facts: WorkerInfo | undefined;
-  private recording: Recording | undefined;
+  private recording: TrialRecorder | undefined;
   private refresher: NodeJS.Timeout | undefined;
   private serving = false;
   private fail!: (error: Error) => void;
@@ -72,7 +72,7 @@ export class Primary {
     await this.pool.start();
     const facts = this.facts as WorkerInfo;
     if (record) {
-      this.recording = await openRecording(record, parseJson(facts.manifest as string));
+      this.recording = await openTrialRecorder(record, parseJson(facts.manifest as string));
       saveSources(record, facts.scenarios);
     }
     this.serving = true;
@@ -96,8 +96,8 @@ export class Primary {
   /** Resolves with the number of episodes that outlasted the deadline. */
   async drain(times: DrainTimes): Promise<number> {
     this.pool?.retire();
-    const patienceMs = times.deadlineMs + DRAIN_GRACE_MS;
-    const left = [...this.workers()].map(({ channel }) => channel.call("drain", times, { patienceMs }).catch(() => 0));
+    const timeoutMs = times.deadlineMs + DRAIN_GRACE_MS;
+    const left = [...this.workers()].map(({ channel }) => channel.call("drain", times, { timeoutMs }).catch(() => 0));
     return (await Promise.all(left)).reduce((sum, episodes) => sum + episodes, 0);
   }
 
@@ -108,7 +108,7 @@ export class Primary {
     this.recording?.close();
   }
 
-  private workers(): Iterable<Worker<ServerContract>> {
+  private workers(): Iterable<PoolWorker<ServerContract>> {
     return (this.serving && this.pool?.ready) || [];
   }
 
@@ -119,9 +119,9 @@ export class Primary {
       size,
       setup: { command, size, agentAddress },
       counts: COUNTS,
-      longestPauseMs: MAX_RESTART_DELAY_MS,
-      offer: (worker) => this.callsFor(worker),
-      admit: ({ number, pid }, facts) => {
+      maxRestartDelayMs: MAX_RESTART_DELAY_MS,
+      handlersFor: (worker) => this.callsFor(worker),
+      onStarted: ({ number, pid }, facts) => {
         this.checkScenarios(facts);
         log[this.serving ? "info" : "debug"]({ worker: number, pid }, "worker started");
       },
@@ -146,7 +146,7 @@ export class Primary {
     throw new InputError("scenario_changed", problem);
   }
 
-  private callsFor(worker: Worker<ServerContract>): PrimaryCalls {
+  private callsFor(worker: PoolWorker<ServerContract>): PrimaryCalls {
     const { aggregator } = this;
     const read = agentPromptReader();
     return {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadScenario } from "../../../src/scenario/index.js";
 import { writeFolder } from "../../scratch.js";
-import { play, ROOT } from "./played.js";
+import { play, ROOT } from "./scenario-helpers.js";
 import { folder, UNRULY } from "./unruly.js";
 
 const hire = ["create_entities", { entities: [{ name: "Tess Example", entityType: "person", observations: [] }] }];

@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { recordedSettings } from "../../../src/benchmarks/settings.js";
 import { tau2 } from "../../../src/benchmarks/tau2/index.js";
 import { provenanceOf, RELEASE, type Tau2Setup } from "../../../src/benchmarks/tau2/provenance.js";
-import { addBenchmarkOptions, settingsOf } from "../../../src/cli/benchmarks.js";
+import { addBenchmarkOptions, benchmarkSettingsOf } from "../../../src/cli/benchmarks.js";
 import { loadBenchmark } from "../../../src/index.js";
 import type { ModelConfig } from "../../../src/models/index.js";
 import { writeFolder } from "../../scratch.js";
@@ -44,7 +44,7 @@ test("a flag wins over its variable, and that over the config file, whose paths 
   vi.stubEnv("TAU2_ENFORCE_PROTOCOL", "false");
   const command = addBenchmarkOptions(new Command()).action(() => {});
   await command.parseAsync(["--tau2-retrieval", "bm25_grep"], { from: "user" });
-  expect(await settingsOf(tau2, { ...command.opts(), config: join(folder, "config.yaml") })).toEqual({
+  expect(await benchmarkSettingsOf(tau2, { ...command.opts(), config: join(folder, "config.yaml") })).toEqual({
     ...section,
     data: join(folder, "clone"),
     max_steps: 40,

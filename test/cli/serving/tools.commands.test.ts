@@ -8,8 +8,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { toolbox } from "../../../src/backends/index.js";
 import { Episode, playSolution } from "../../../src/episode/index.js";
 import { FolderScenario, loadScenario } from "../../../src/scenario/index.js";
-import { ROOT, serveTools, TOOLS_COMMAND } from "../../backends/mcp/played.js";
-import { accept, deskScenario, NEWEST, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relayed.js";
+import { accept, deskScenario, NEWEST, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relay-helpers.js";
+import { ROOT, serveTools, TOOLS_COMMAND } from "../../backends/mcp/scenario-helpers.js";
 import { writeFolder } from "../../scratch.js";
 
 /** The same scenario with its tools behind an MCP server. */

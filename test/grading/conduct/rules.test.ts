@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { type Episode, gradeEpisode } from "../../../src/episode/index.js";
 import { NO_USAGE } from "../../../src/models/index.js";
-import { recordOf, trialOf, trialSchema } from "../../../src/runs/index.js";
+import { episodeRecordOf, trialOf, trialSchema } from "../../../src/runs/index.js";
 import { loadScenario } from "../../../src/scenario/index.js";
-import { serveTools } from "../../backends/mcp/played.js";
+import { serveTools } from "../../backends/mcp/scenario-helpers.js";
 import {
   BOOK,
   behind,
@@ -81,7 +81,7 @@ test.each([
     const record = await play(moves, { scenario, task, reply });
     expect.soft(outcomeOf(record), `an agent that ${name}`).toBe(outcome);
     const line = JSON.stringify(trialOf(record, { model: "m", repetition: 1, attempt: 1, usage: NO_USAGE }));
-    const saved = recordOf(trialSchema.parse(JSON.parse(line)));
+    const saved = episodeRecordOf(trialSchema.parse(JSON.parse(line)));
     const again = await gradeEpisode(scenario, scenario.catalog.get(saved.taskUid), saved, {});
     expect.soft(again.findings, `the saved trial of an agent that ${name}`).toEqual(record.findings);
   }

@@ -1,7 +1,7 @@
 // The tools that the conformance suite calls: a scenario's own, and those of two MCP servers behind it.
 import { cpSync } from "node:fs";
 import { CLIENT_CAPABILITIES_META_KEY } from "@modelcontextprotocol/server";
-import { RELAY } from "../../backends/mcp/relay/relayed.js";
+import { RELAY } from "../../backends/mcp/relay/relay-helpers.js";
 import {
   asking,
   form,

@@ -85,7 +85,7 @@ test("failures are grouped by table and field or by conduct rule, each trial onc
 test("a breach is shown at its call, and is a column of the CSV", async () => {
   const dir = await writeSyntheticRun({ results: { m: tasks("C") }, tags: { "shop:t0": ["level-4"] } });
   const run = await RunResults.read(dir);
-  const [{ span }] = run.ledger.standings();
+  const [{ span }] = run.ledger.statuses();
   expect(trialText(run.manifest, await readTrialAt(dir, span))).toMatch(
     /effect .*\n +conduct +consent: refund_order came before.*\n +agent [\s\S]*Verdict: fail\n +conduct +consent: /,
   );

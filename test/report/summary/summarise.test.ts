@@ -131,6 +131,6 @@ test("a recording is summarised as it grows", async () => {
 test("a run that was written in format 1 stays readable", async () => {
   const run = await RunResults.read(fileURLToPath(new URL("../../fixtures/formats/run-1", import.meta.url)));
   expect(run.models()).toMatchObject([{ planned: 8, scored: 5, passed: 1, errors: 2, not_run: 1 }]);
-  const trials = await Promise.all([...run.ledger.standings()].map(({ span }) => readTrialAt(run.dir, span)));
+  const trials = await Promise.all([...run.ledger.statuses()].map(({ span }) => readTrialAt(run.dir, span)));
   expect(trials.map(({ transcript }) => transcript.length)).toEqual(Array(8).fill(4));
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { checkScenario } from "../../../src/check/index.js";
 import { loadScenario } from "../../../src/scenario/load.js";
 import { playSteps } from "../../../src/scenario/tasks/written-solution.js";
-import { serveTools } from "../../backends/mcp/played.js";
+import { serveTools } from "../../backends/mcp/scenario-helpers.js";
 import { behind, editedFerry, FERRY, play } from "../../grading/conduct/ferry.js";
 import { type Edits, edit } from "../../scratch.js";
 

@@ -12,7 +12,15 @@ import { trialText } from "../../../src/report/index.js";
 import { gradingInputOf, readManifest, trialOf, trialSchema } from "../../../src/runs/index.js";
 import { loadScenario } from "../../../src/scenario/index.js";
 import { AgentListener } from "../../../src/server/agent/program-agent.js";
-import { accept, deskScenario, NEWEST, never, OLDER, sdkAgent, TALKATIVE } from "../../backends/mcp/relay/relayed.js";
+import {
+  accept,
+  deskScenario,
+  NEWEST,
+  never,
+  OLDER,
+  sdkAgent,
+  TALKATIVE,
+} from "../../backends/mcp/relay/relay-helpers.js";
 import {
   asking,
   form,
@@ -382,9 +390,9 @@ test("a server's questions also reach an agent program", async () => {
     const { call } = await sdkAgent(mcpUrl, OLDER, { sampling: () => SPOKEN });
     return { reply: (await call("think")).content[0].text };
   };
-  const outsider = { manner: "tool", seconds: 50, takeTurn, warn: expect.unreachable };
+  const outsider = { talkMode: "tool", seconds: 50, takeTurn, warn: expect.unreachable };
   const { signal } = new AbortController();
-  await playOutside({ local: { episode } }, { agentMs: 0 }, signal, outsider, new AgentListener().openDoor);
+  await playOutside({ local: { episode } }, { agentMs: 0 }, signal, outsider, new AgentListener().openAgentUrl);
   expect(episode.record.reply).toBe("Paris");
 });
 

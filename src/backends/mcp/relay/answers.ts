@@ -2,7 +2,7 @@
 // server.
 import { isSpecType } from "@modelcontextprotocol/client";
 import { isJsonObject, type Json, type JsonObject, objectOf, withDoubles } from "../../../world/index.js";
-import { unsendable } from "../../arguments/limits.js";
+import { whyUnsendable } from "../../arguments/limits.js";
 import { QUESTION_KINDS, QUESTION_METHODS, type Question, type QuestionKind } from "../../caller.js";
 
 const SHAPES = {
@@ -32,7 +32,7 @@ export async function readAnswer(
   const { keys, type } = SHAPES[kindOf(question) as QuestionKind];
   const given = objectOf(raw);
   const answer = Object.fromEntries(keys.flatMap((key) => ((given[key] ?? null) === null ? [] : [[key, given[key]]])));
-  if (unsendable(answer)) return "it is too large, too deep or not valid Unicode";
+  if (whyUnsendable(answer)) return "it is too large, too deep or not valid Unicode";
   if (!isSpecType[type](withDoubles(answer))) return `it is no ${type}`;
   const schema = question.params.requestedSchema;
   if (answer.action === undefined || !isJsonObject(schema)) return answer;

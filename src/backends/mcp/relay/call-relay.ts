@@ -8,7 +8,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/client";
 import type { AskedQuestion } from "../../../events/index.js";
-import { jsonBytes } from "../../../files/index.js";
+import { jsonByteLength } from "../../../files/index.js";
 import { type Json, type JsonObject, objectOf, ownValue, stringifyJson } from "../../../world/index.js";
 import { type Caller, QUESTION_KINDS, type Question, type QuestionKind, type QuestionRound } from "../../caller.js";
 import type { Secrets } from "../../secrets.js";
@@ -97,7 +97,7 @@ export class CallRelay implements CallListener {
       return;
     const sanitized = sanitize(params, options.secrets, MAX_RELAYED_BYTES - notified.bytes);
     if (!sanitized) return;
-    notified.bytes += jsonBytes(sanitized);
+    notified.bytes += jsonByteLength(sanitized);
     caller[kind](sanitized);
   }
 

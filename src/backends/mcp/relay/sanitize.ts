@@ -1,6 +1,6 @@
 // Makes a server's output safe to pass to an agent's client: bounded, well formed, and with secrets redacted.
 import { isSpecType } from "@modelcontextprotocol/client";
-import { jsonBytes } from "../../../files/index.js";
+import { jsonByteLength } from "../../../files/index.js";
 import { deeperThan, isJsonObject, type Json, listOf, withDoubles } from "../../../world/index.js";
 import { validUnicode } from "../../arguments/limits.js";
 import type { FullResult } from "../../caller.js";
@@ -17,7 +17,7 @@ const BINARY_KEYS = ["data", "blob"];
  * redacted.
  */
 export function sanitize<Value>(value: Value, secrets: Secrets, maxBytes: number): Value | undefined {
-  if (deeperThan(value, MAX_DEPTH) || jsonBytes(value) > maxBytes) return undefined;
+  if (deeperThan(value, MAX_DEPTH) || jsonByteLength(value) > maxBytes) return undefined;
   let leaks = false;
   const cleanText = (written: string): string => validUnicode(secrets.redact(written));
   const clean = (part: Json | undefined, key = ""): Json | undefined => {

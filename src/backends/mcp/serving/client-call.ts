@@ -11,7 +11,7 @@ import { validUnicode } from "../../arguments/limits.js";
 import type { Caller, FullResult, Question, QuestionKind, QuestionRound } from "../../caller.js";
 import { blockText } from "../client/index.js";
 import { CANCEL_METHOD, LOG_METHOD, PROGRESS_METHOD, SESSIONLESS_REVISION } from "../constants.js";
-import { type ClientLink, LOG_LEVELS } from "./client-profile.js";
+import { type ClientContext, LOG_LEVELS } from "./client-profile.js";
 
 /** For each kind of content that the first revision lacks, the revision that introduced it. */
 const CONTENT_SINCE: Readonly<Record<string, string>> = { audio: "2025-03-26", resource_link: "2025-06-18" };
@@ -19,7 +19,7 @@ const CONTENT_SINCE: Readonly<Record<string, string>> = { audio: "2025-03-26", r
 export type CallAnswer = CallToolResult | InputRequiredResult;
 
 /** One `tools/call` request. In 2026-07-28, each round of questions adds another request to the same call. */
-export interface ToolCallRequest extends ClientLink {
+export interface ToolCallRequest extends ClientContext {
   readonly id: Json;
   readonly name: string;
   /** The arguments as the client wrote them. */

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { jsonBytes } from "../../../files/index.js";
+import { jsonByteLength } from "../../../files/index.js";
 import { type Json, objectOf } from "../../../world/index.js";
 import type { Caller, QuestionRound } from "../../caller.js";
 import { CANCEL_METHOD } from "../constants.js";
@@ -63,7 +63,7 @@ export class ClientCalls implements CallHost {
 
   park(call: ClientCall, round: QuestionRound): string {
     const requestState = randomUUID();
-    const bytes = jsonBytes([round, call.request.args]);
+    const bytes = jsonByteLength([round, call.request.args]);
     let held = bytes;
     for (const [newer, [state, older]] of [...this.#parked].reverse().entries()) {
       held += older.bytes;

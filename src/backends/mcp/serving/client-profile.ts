@@ -28,7 +28,7 @@ export interface ClientChannel {
   readonly disconnected: AbortSignal;
 }
 
-export interface ClientLink {
+export interface ClientContext {
   readonly profile: ClientProfile;
   readonly channel: ClientChannel;
 }

@@ -10,7 +10,7 @@ import { SERVER_ERROR } from "../../../errors/index.js";
 import { objectOf } from "../../../world/index.js";
 import { textFromSdk } from "../sdk-numbers.js";
 import type { ClientCalls } from "./client-calls.js";
-import { type ClientChannel, type ClientLink, newProfile } from "./client-profile.js";
+import { type ClientChannel, type ClientContext, newProfile } from "./client-profile.js";
 import type { HttpAnswer } from "./http-reply.js";
 
 export const SESSION_HEADER = "mcp-session-id";
@@ -64,7 +64,7 @@ export interface HttpExchange {
   readonly headers: IncomingHttpHeaders;
   /** A message, or a batch, which the 2025-03-26 revision allows. */
   readonly body: unknown;
-  readonly wayBack: ClientChannel;
+  readonly channel: ClientChannel;
 }
 
 /**
@@ -72,9 +72,9 @@ export interface HttpExchange {
  * request without a session still works, but is asked no questions.
  */
 export async function answerPost(
-  makeServer: (link: ClientLink) => Server,
+  makeServer: (link: ClientContext) => Server,
   calls: ClientCalls | undefined,
-  { headers, body, wayBack }: HttpExchange,
+  { headers, body, channel }: HttpExchange,
 ): Promise<HttpAnswer> {
   const isInitialize = objectOf(body).method === "initialize";
   const session = calls && !isInitialize ? headers[SESSION_HEADER] : undefined;
@@ -83,7 +83,7 @@ export async function answerPost(
   const answer = async (message: unknown): Promise<HttpAnswer> =>
     calls?.intercept(message, profile)
       ? ACCEPTED
-      : answerMessage(() => makeServer({ profile, channel: wayBack }), headers, message);
+      : answerMessage(() => makeServer({ profile, channel }), headers, message);
 
   if (!Array.isArray(body) || !(await isLegacyRequest(webRequest("POST", headers), body))) {
     const one = await answer(body);

@@ -15,13 +15,13 @@ import { SESSIONLESS_REVISION } from "../constants.js";
 import { valueForSdk, valueFromSdk } from "../sdk-numbers.js";
 import type { ToolCallRequest } from "./client-call.js";
 import type { ClientCalls } from "./client-calls.js";
-import { type ClientLink, declaredKinds } from "./client-profile.js";
+import { type ClientContext, declaredKinds } from "./client-profile.js";
 
 /** Each notification repeats the token, so a call with a longer one gets no progress. */
 const MAX_TOKEN_LENGTH = 256;
 
 /** Describes one of our MCP servers: `afterstate tools`, or an agent URL. */
-export interface ToolOffer {
+export interface McpServerSpec {
   readonly name: string;
   readonly version: string;
   readonly instructions: string;
@@ -39,7 +39,7 @@ export interface ToolOffer {
 }
 
 /** The SDK's server for one connection or one request, of any revision. */
-export function sdkServer(spec: ToolOffer, clientOf: (context: ServerContext) => ClientLink): Server {
+export function sdkServer(spec: McpServerSpec, clientOf: (context: ServerContext) => ClientContext): Server {
   const { name, version, instructions, calls, tools, call } = spec;
   const capabilities = { tools: {}, ...(calls && { logging: {} }), ...spec.capabilities };
   const server = new Server({ name, version }, { capabilities, instructions });
@@ -64,7 +64,7 @@ export function sdkServer(spec: ToolOffer, clientOf: (context: ServerContext) =>
 /** In 2026-07-28 each request carries its client's whole profile, and may also bring answers to questions. */
 function requestOf(
   { mcpReq }: ServerContext,
-  client: ClientLink,
+  client: ClientContext,
   isSessionless: boolean,
 ): Omit<ToolCallRequest, "name" | "args"> {
   const token = mcpReq._meta?.progressToken;

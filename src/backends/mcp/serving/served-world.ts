@@ -10,7 +10,7 @@ import type { Caller } from "../../caller.js";
 import type { InProcessBackend } from "../../in-process.js";
 import { AFTERSTATE_CAPABILITY, FAILURE_KEY } from "../constants.js";
 import { ClientCalls } from "./client-calls.js";
-import type { ToolOffer } from "./sdk-server.js";
+import type { McpServerSpec } from "./sdk-server.js";
 
 /** The parts of a scenario that are needed to serve its tools. */
 export interface ToolSource {
@@ -38,7 +38,7 @@ export interface ToolServerOptions {
   warn(message: string): void;
 }
 
-export interface ServedWorld extends ToolOffer {
+export interface ServedWorld extends McpServerSpec {
   /** Stops its servers. Never rejects. */
   close(): Promise<void>;
   /** Resolves when the calls that have been made so far have ended. */

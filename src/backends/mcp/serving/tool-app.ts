@@ -147,7 +147,7 @@ class Worlds {
     const { world, expiry } = this.#named.get(name) ?? this.#startNamed(name);
     expiry.refresh();
     return httpReply.end(
-      await answerPost((client) => sdkServer(world, () => client), world.calls, { headers, body, wayBack: httpReply }),
+      await answerPost((client) => sdkServer(world, () => client), world.calls, { headers, body, channel: httpReply }),
     );
   }
 

@@ -72,8 +72,8 @@ function infoOf(manifest: Manifest, setup: Tau2Setup, trials: readonly TrialKey[
 /** The text around the simulations. It includes the tasks, which are read from the installation. */
 async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: Tau2Settings): Promise<DocumentLayout> {
   const name = chooseDomain(all, settings.domains);
-  const holds = ({ task_uid }: TrialKey): boolean => task_uid.startsWith(uidOf(name, ""));
-  const trials = all.filter(holds);
+  const includes = ({ task_uid }: TrialKey): boolean => task_uid.startsWith(uidOf(name, ""));
+  const trials = all.filter(includes);
   const setup = manifest.scenarios.find((each) => each.name === TAU2)?.provenance as Tau2Setup | undefined;
   const { data: given, python = "python3" } = optionsOf(settings);
   const data = dataFolderOf(given);
@@ -90,7 +90,7 @@ async function layoutOf(manifest: Manifest, all: readonly TrialKey[], settings: 
     const info = stringifyJson(infoOf(manifest, setup, trials, name, head.policy));
     const time = stringifyJson(tau2Timestamp(Date.parse(manifest.created_at)));
     const start = `{"timestamp":${time},"info":${info},\n"tasks":[\n${head.tasks.join(",\n")}\n],\n"simulations":[\n`;
-    return { holds, start, encode: stringifyJson, separator: ",\n", end: "\n]}\n" };
+    return { includes, start, encode: stringifyJson, separator: ",\n", end: "\n]}\n" };
   } finally {
     await bridge.close();
   }

@@ -197,7 +197,7 @@ async function* trialsOf(scenario: Scenario<Tau2Task>, trials: readonly PlannedT
     const totalMs = typeof simulation.duration === "number" ? simulation.duration * 1000 : undefined;
     yield {
       trial: trialOf(record, { model, repetition, attempt: 1, usage, totalMs }),
-      briefing: recordedPromptOf(planned),
+      agentPrompt: recordedPromptOf(planned),
     };
   }
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf, schemaProblemSummary } from "../../../errors/index.js";
-import { reading, readText } from "../../../files/index.js";
+import { readText, withReadErrors } from "../../../files/index.js";
 import { MAX_REPETITIONS } from "../../../runs/index.js";
 import {
   deeperThan,
@@ -13,7 +13,7 @@ import {
   noteNumberTypes,
   objectOf,
   parseJson,
-  parseRounding,
+  parseWithRounding,
 } from "../../../world/index.js";
 
 /** Node's strings can't be much longer. */
@@ -100,7 +100,7 @@ export type Simulation = z.output<typeof simulation>;
 export type Participant = z.output<typeof participant>;
 
 function readJson(file: string): Json {
-  if (reading(file, (path) => statSync(path).size) > MAX_FILE_BYTES) {
+  if (withReadErrors(file, (path) => statSync(path).size) > MAX_FILE_BYTES) {
     throw new InputError("bad_results", "This is over 500 MB. Save it as a folder, with `tau2 convert-results`.", {
       file,
     });
@@ -118,17 +118,17 @@ function readJson(file: string): Json {
 
 /** `path` is a results file, or a folder with `results.json` and a file for each simulation in `simulations/`. */
 export function readResults(path: string): ResultsFile {
-  const file = reading(path, (given) => statSync(given).isDirectory()) ? join(path, "results.json") : path;
+  const file = withReadErrors(path, (given) => statSync(given).isDirectory()) ? join(path, "results.json") : path;
   const folder = join(dirname(file), "simulations");
   let value = readJson(file);
   if (isJsonObject(value) && value.simulations === undefined && existsSync(folder)) {
-    const names = reading(folder, (given) => readdirSync(given)).filter((name) => name.endsWith(".json"));
+    const names = withReadErrors(folder, (given) => readdirSync(given)).filter((name) => name.endsWith(".json"));
     value = { ...value, simulations: names.sort().map((name) => readJson(join(folder, name))) };
   }
   if (!isJsonObject(objectOf(value).info)) {
     throw new InputError("bad_results", 'This is not a results file of `tau2 run`: it has no "info".', { file });
   }
-  const parsed = parseRounding(resultsSchema, value);
+  const parsed = parseWithRounding(resultsSchema, value);
   if (!parsed.success) throw new InputError("bad_results", schemaProblemSummary(resultsSchema, value), { file });
   if (parsed.data.info.user_info.implementation === "dummy_user") {
     throw new InputError("bad_results", "This run had no user (solo mode), which afterstate can't replay.", { file });

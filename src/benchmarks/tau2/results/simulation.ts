@@ -1,7 +1,7 @@
 // Converts one simulation of a results file to an episode's log and usage.
 import {
   type Event,
-  keptVerbatim,
+  keepVerbatim,
   type ToolCall,
   type ToolResult,
   toMessage,
@@ -49,7 +49,7 @@ export function simulationInput({ messages: given, termination_reason: ending }:
     const by = message.role === "user" ? "user" : "agent";
     const text = message.content ?? "";
     const calls = (message.tool_calls ?? []).map(({ id, name, arguments: args }, at) => {
-      return { id: id || `call_${index}_${at}`, name, ...keptVerbatim(args) };
+      return { id: id || `call_${index}_${at}`, name, ...keepVerbatim(args) };
     });
     const results = resultsOf(messages, index, calls);
     if (calls.length === 0) {

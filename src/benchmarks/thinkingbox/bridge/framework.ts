@@ -1,5 +1,5 @@
 import type { ModelMessage, ModelRequest } from "../../../models/index.js";
-import { bridgeTarget, type Python, PythonBridge, pythonOf } from "../../../process/index.js";
+import { bridgeTarget, PythonBridge, type PythonInterpreter, pythonOf } from "../../../process/index.js";
 import type { JsonObject } from "../../../world/index.js";
 
 /** Sends one of the framework's prompts to a model, and returns the reply's text. */
@@ -18,7 +18,11 @@ const QUIET_SERVER_ENV = {
 };
 
 /** The installation's interpreter and its environment. `passedVariables` are copied from afterstate's own. */
-export function frameworkPython(executable: string, data: string, passedVariables: readonly string[]): Python {
+export function frameworkPython(
+  executable: string,
+  data: string,
+  passedVariables: readonly string[],
+): PythonInterpreter {
   return pythonOf(executable, { ...QUIET_SERVER_ENV, THINKINGBOX_DATA: data }, passedVariables);
 }
 
@@ -35,7 +39,7 @@ function requestOf({ messages, schema }: ModelPrompt): ModelRequest {
 export class Framework {
   readonly #bridge: PythonBridge;
 
-  constructor(python: Python, timeoutMs?: number) {
+  constructor(python: PythonInterpreter, timeoutMs?: number) {
     this.#bridge = new PythonBridge(bridgeTarget(python, ["thinkingbox"]), timeoutMs);
   }
 

@@ -6,14 +6,14 @@ import {
   type McpConnection,
 } from "../../../backends/mcp/client/index.js";
 import { messageOf, StageError } from "../../../errors/index.js";
-import { bridgeTarget, type Python, type Variables } from "../../../process/index.js";
+import { bridgeTarget, type EnvVariables, type PythonInterpreter } from "../../../process/index.js";
 import type { TableModels } from "../grade/server-effects.js";
 import { ForkServer } from "./fork-server.js";
 
 interface ProcessEntry {
   readonly type: "mcp-process";
   readonly command: readonly string[];
-  readonly env: Variables;
+  readonly env: EnvVariables;
   readonly cwd: string | null;
   /** The arguments of a command that runs a module or a script with the installation's interpreter. */
   readonly python?: readonly string[];
@@ -27,7 +27,7 @@ export type ServerEntry =
   | {
       readonly type: "mcp-remote";
       readonly endpoint: string;
-      readonly headers: Variables;
+      readonly headers: EnvVariables;
       readonly transport: string;
       readonly credential: object | null;
     };
@@ -53,7 +53,7 @@ export class ServerLauncher {
   constructor(
     readonly name: string,
     private readonly config: ServerEntry,
-    private readonly python: Python,
+    private readonly python: PythonInterpreter,
     private fork: boolean,
   ) {}
 

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "../../../errors/index.js";
-import { type Python, PythonError } from "../../../process/index.js";
+import { PythonError, type PythonInterpreter } from "../../../process/index.js";
 import { ownValue } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { ServerEntry } from "../bridge/server-launcher.js";
@@ -17,7 +17,7 @@ export interface ThinkingBoxInstallation {
 
 const MAX_QUOTED_CHARACTERS = 200;
 
-function missingPackage(name: string, python: Python): InputError {
+function missingPackage(name: string, python: PythonInterpreter): InputError {
   const advice = `Install it as ${RELEASE.guide} describes, or give --python the interpreter that has it.`;
   return new InputError("missing_package", `The package "${name}" is not installed in ${python.executable}. ${advice}`);
 }
@@ -25,7 +25,7 @@ function missingPackage(name: string, python: Python): InputError {
 /** Asks the interpreter what is installed. Any failure becomes an `InputError` with advice. */
 export async function inspectInstallation(
   framework: Framework,
-  python: Python,
+  python: PythonInterpreter,
   layout: DataLayout,
 ): Promise<ThinkingBoxInstallation> {
   try {
@@ -51,7 +51,7 @@ export async function inspectInstallation(
 export function checkedServerEntry(
   name: string,
   { servers }: ThinkingBoxInstallation,
-  python: Python,
+  python: PythonInterpreter,
   layout: DataLayout,
 ): ServerEntry {
   const config = ownValue(servers, name);

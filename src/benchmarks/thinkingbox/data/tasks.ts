@@ -1,9 +1,9 @@
 import { inflateSync } from "node:zlib";
 import { z } from "zod";
 import { InputError } from "../../../errors/index.js";
-import { cached, cacheFile, contentHash } from "../../../files/index.js";
+import { cacheFile, contentHash, loadCached } from "../../../files/index.js";
 import { packagePath } from "../../../package/index.js";
-import { type Python, PythonError } from "../../../process/index.js";
+import { PythonError, type PythonInterpreter } from "../../../process/index.js";
 import type { LooseWireMessage } from "../../../protocol/index.js";
 import type { Task } from "../../../scenario/index.js";
 import { type JsonObject, noteNumberTypes } from "../../../world/index.js";
@@ -76,7 +76,7 @@ export function detailsOf(task: ThinkingBoxTask): TaskDetails {
 }
 
 /** Runs the loader in a process of its own, so that its memory is freed afterwards. */
-async function runLoader(python: Python, { dataset, agent, selection }: DataLayout): Promise<unknown> {
+async function runLoader(python: PythonInterpreter, { dataset, agent, selection }: DataLayout): Promise<unknown> {
   const loader = new Framework(python, LOAD_TIMEOUT_MS);
   try {
     return await loader.call("load", { dataset, agent, ...selection });
@@ -91,14 +91,14 @@ async function runLoader(python: Python, { dataset, agent, selection }: DataLayo
 
 /** `sources` are the hashes of the data and of the framework. */
 export async function loadTasks(
-  python: Python,
+  python: PythonInterpreter,
   layout: DataLayout,
   sources: readonly string[],
   cacheFolder?: string,
 ): Promise<ThinkingBoxTask[]> {
   const { path, uids } = layout.selection;
   const inputs = [sources, contentHash(packagePath("bridge")), layout.agent, uids ?? [path, contentHash(path)]];
-  const tasks = await cached(cacheFile("thinkingbox", inputs, cacheFolder), loadedTasksSchema, () =>
+  const tasks = await loadCached(cacheFile("thinkingbox", inputs, cacheFolder), loadedTasksSchema, () =>
     runLoader(python, layout),
   );
   return tasks.map(({ labels, maxTurns, ...task }) => ({

@@ -1,4 +1,10 @@
-import { type Backend, invalidArguments, type ToolOutput, type ToolSpec, unsendable } from "../../../backends/index.js";
+import {
+  type Backend,
+  invalidArguments,
+  type ToolOutput,
+  type ToolSpec,
+  whyUnsendable,
+} from "../../../backends/index.js";
 import { type Effect, type JsonObject, pythonJson, stringifyJson } from "../../../world/index.js";
 import type { Framework } from "../bridge/framework.js";
 import type { NativeTool, TaskDetails } from "../data/tasks.js";
@@ -36,7 +42,7 @@ export class ThinkingBoxBackend implements Backend {
     this.directResponses.delete(name);
     const server = this.#owners.get(name);
     if (!server) return { content: `Error: function '${name}' does not exist`, error: "tool_not_found" };
-    const problem = unsendable(args);
+    const problem = whyUnsendable(args);
     if (problem) return invalidArguments(name, problem);
 
     const text = firstText(await server.connection.callTool(name, args));

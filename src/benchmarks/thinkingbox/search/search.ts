@@ -6,13 +6,13 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { InputError, messageOf } from "../../../errors/index.js";
-import type { Variables } from "../../../process/index.js";
+import type { EnvVariables } from "../../../process/index.js";
 import type { JsonObject } from "../../../world/index.js";
 import { querySchema, searchDocuments } from "./query.js";
 
 export interface SearchService {
   /** Tells the bridge where to point a server's Typesense client. */
-  readonly env: Variables;
+  readonly env: EnvVariables;
   probe(): Promise<void>;
   close(): Promise<void>;
 }

@@ -114,7 +114,7 @@ interface ProgramSetup extends Program {
 
 /** Runs a program for the turns of one trial. The turns share a folder, in which the program may keep its state. */
 class ProgramTrial implements OutsideAgentDriver {
-  readonly manner;
+  readonly talkMode;
   readonly seconds;
   private readonly secrets = new EndpointSecrets();
   /** The end of the output of its last turn, on one line. */
@@ -126,7 +126,7 @@ class ProgramTrial implements OutsideAgentDriver {
     private readonly log: AgentLog,
     private readonly relay: Relay | undefined,
   ) {
-    this.manner = program.turns ? ("conversation" as const) : ("tool" as const);
+    this.talkMode = program.turns ? ("conversation" as const) : ("tool" as const);
     this.seconds = program.seconds;
     const given = { ...program.variables, ...relay?.environment };
     for (const [name, text] of Object.entries(given)) if (SECRET_NAME.test(name)) this.secrets.add(text);

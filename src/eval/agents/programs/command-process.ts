@@ -64,7 +64,7 @@ export async function runProgram(
       stream.on("data", () => output.written > MAX_OUTPUT_MIB * 2 ** 20 && resolve("flooded"));
   });
   const tree = new ProcessTree(child, cwd);
-  const scanTimer = setInterval(() => tree.survey(), PROCESS_SCAN_INTERVAL_MS);
+  const scanTimer = setInterval(() => tree.recordDescendants(), PROCESS_SCAN_INTERVAL_MS);
   const status = await ended.finally(() => {
     clearInterval(scanTimer);
     return tree.stop();

@@ -18,7 +18,7 @@ import type { AgentLog } from "../agent-log.js";
 interface AgentUrlGrant {
   /** Without an episode, the URL lists no tools. */
   readonly episode?: Episode;
-  readonly manner: TalkMode;
+  readonly talkMode: TalkMode;
   call(name: string, args: unknown, caller?: Caller): Promise<ToolReply>;
 }
 
@@ -54,7 +54,7 @@ export type TurnEnd =
 /** Runs a program's or a service's turns in one trial. Whatever it throws is an infrastructure failure. */
 export interface OutsideAgentDriver {
   /** With `conversation`, each reply goes to the user, who may answer. With `tool`, the first reply ends the trial. */
-  readonly manner: TalkMode;
+  readonly talkMode: TalkMode;
   /** The time limit for all of its turns together. The time that the user takes between them is not counted. */
   readonly seconds: number;
   takeTurn(turn: Turn): Promise<TurnEnd>;
@@ -77,10 +77,10 @@ export async function playOutside(
 ): Promise<void> {
   if (!local) throw new Error("An agent program or service needs its episode in this process.");
   const { episode } = local;
-  episode.manner = driver.manner;
+  episode.talkMode = driver.talkMode;
   log.agentPrompt = promptGivenToAgent(episode);
   const conversation = new OutsideConversation(episode, log, signal, driver);
-  const agentUrl = await openAgentUrl({ episode, manner: driver.manner, call: conversation.call });
+  const agentUrl = await openAgentUrl({ episode, talkMode: driver.talkMode, call: conversation.call });
   try {
     await conversation.run(agentUrl.url);
   } finally {
@@ -120,7 +120,7 @@ class OutsideConversation {
 
   async run(mcpUrl: string): Promise<void> {
     const { episode, log, driver } = this;
-    const final = driver.manner === "tool";
+    const final = driver.talkMode === "tool";
     while (episode.status === "active") {
       const end = await this.takeTurn(mcpUrl);
       if (episode.status !== "active") return;

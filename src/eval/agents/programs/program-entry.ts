@@ -45,7 +45,7 @@ export interface ProgramEntry extends Omit<ProgramConfig, "label" | "model"> {
 
 /** What a program or service needs from the process that runs its trials. */
 export interface ProgramHost {
-  readonly openDoor: OpenAgentUrl;
+  readonly openAgentUrl: OpenAgentUrl;
   /**
    * True if queue workers will play it, so that this machine needs none of its keys, certificates or variables.
    * Default: false.
@@ -57,10 +57,7 @@ export interface ProgramHost {
 /**
  * Makes the agent that an entry describes, without starting anything. Throws `InputError` for an entry that can't work.
  */
-export function outsideAgent(
-  entry: ProgramEntry,
-  { openDoor: openAgentUrl, warn, describedOnly = false }: ProgramHost,
-): Agent {
+export function outsideAgent(entry: ProgramEntry, { openAgentUrl, warn, describedOnly = false }: ProgramHost): Agent {
   const { label, command, model, seconds = 600, turns = false, env = [], folder = process.cwd() } = entry;
   if (command === undefined) {
     const { endpoint: base_url, api_key_env, headers, tls } = entry;

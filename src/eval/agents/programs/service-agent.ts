@@ -7,16 +7,16 @@ import { errorCode, InputError } from "../../../errors/index.js";
 import { tryParseJson } from "../../../files/index.js";
 import {
   chatCompletions,
-  classify,
+  classifyErrorReply,
   connectionFailure,
   dispatcherFor,
-  type Endpoint,
   endpointOf,
   type ModelConfig,
+  type ModelEndpoint,
   ModelError,
   parseModelName,
   pricingOf,
-  Refusal,
+  RequestFailure,
   readBody,
   UNKNOWN_USAGE,
   wireJson,
@@ -39,7 +39,7 @@ export interface Service {
   readonly model: ModelConfig | undefined;
 }
 
-export const MCP_URL_HEADER = "x-afterstate-mcp-url";
+const MCP_URL_HEADER = "x-afterstate-mcp-url";
 
 /** With these statuses the service, or a gateway in front of it, says that it is unavailable for now. */
 const OUTAGE_STATUSES = [429, 502, 503, 504];
@@ -68,7 +68,7 @@ export function serviceAgent(service: Service, openAgentUrl: OpenAgentUrl, warn:
     id: label,
     kind: "program",
     settings: {
-      endpoint: client.endpoint.shown,
+      endpoint: client.endpoint.displayUrl,
       seconds,
       model: service.model?.model,
       prices: client.pricing?.settings,
@@ -78,7 +78,7 @@ export function serviceAgent(service: Service, openAgentUrl: OpenAgentUrl, warn:
     play(handle, log, signal) {
       const takeTurn = (turn: Turn): Promise<TurnEnd> => client.takeTurn(turn, log);
       const driver = { seconds, takeTurn, warn: (problem: string) => limitedWarn(`${label} ${problem}`) };
-      return playOutside(handle, log, signal, { ...driver, manner: "conversation" }, openAgentUrl);
+      return playOutside(handle, log, signal, { ...driver, talkMode: "conversation" }, openAgentUrl);
     },
   };
 }
@@ -96,14 +96,14 @@ type TurnRequest = Pick<Turn, "mcpUrl" | "instructions" | "messages">;
 /**
  * Classifies a failed request. `serviceAtFault` means that the service had accepted it, so the failure is the agent's.
  */
-function failureOf(error: unknown): { refusal: Refusal; serviceAtFault: boolean } {
-  const refusal = error instanceof Refusal ? error : connectionFailure(error);
+function failureOf(error: unknown): { refusal: RequestFailure; serviceAtFault: boolean } {
+  const refusal = error instanceof RequestFailure ? error : connectionFailure(error);
   const dropped = DROPPED_CONNECTION.test(errorCode(error) ?? "") || (error as Error).name === "HTTPParserError";
   return { refusal, serviceAtFault: refusal.code === "bad_reply" || dropped };
 }
 
 class ServiceClient {
-  readonly endpoint: Endpoint;
+  readonly endpoint: ModelEndpoint;
   readonly pricing;
   private readonly modelName: string;
   private dispatcher: Promise<Dispatcher> | undefined;
@@ -119,7 +119,7 @@ class ServiceClient {
 
   /** The preflight: posts a greeting, with an MCP URL that lists no tools. Throws only for a wrong address or key. */
   async greet(openAgentUrl: OpenAgentUrl): Promise<void> {
-    const agentUrl = await openAgentUrl({ manner: "conversation", call: async () => NO_TOOLS });
+    const agentUrl = await openAgentUrl({ talkMode: "conversation", call: async () => NO_TOOLS });
     const request = { ...GREETING, mcpUrl: agentUrl.url };
     const answer = await this.postOnceStarted(request).finally(agentUrl.close);
     if (!answer || !WRONG_SETUP_STATUSES.includes(answer.status)) return;
@@ -179,8 +179,10 @@ class ServiceClient {
     log.addUsage({ requests: 1, input, cachedInput, output, reasoning, costUsd: this.pricing?.costOf(tokens) ?? null });
     if (refused) return crash(problem);
 
-    const reply = isJsonObject(body) ? chatCompletions.read(body) : new Refusal("bad_reply", "it is no JSON object");
-    if (reply instanceof Refusal)
+    const reply = isJsonObject(body)
+      ? chatCompletions.read(body)
+      : new RequestFailure("bad_reply", "it is no JSON object");
+    if (reply instanceof RequestFailure)
       return crash(`answered with no chat completion (${this.excerpt(reply.message, turn)})`);
     if (reply.calls.length > 0)
       return crash(`answered with tool calls, which it must make itself at ${MCP_URL_HEADER}`);
@@ -220,7 +222,7 @@ class ServiceClient {
   }
 
   private describeReply({ status, body }: ServiceReply, turn: TurnRequest): string {
-    return `answered ${this.excerpt(classify(status, body).message, turn)}`;
+    return `answered ${this.excerpt(classifyErrorReply(status, body).message, turn)}`;
   }
 
   private wrongSetupMessage(answer: ServiceReply, turn: TurnRequest): string {
@@ -228,7 +230,7 @@ class ServiceClient {
   }
 
   private sentence(what: string): string {
-    return `${this.service.label} at ${this.endpoint.shown} ${what}.`;
+    return `${this.service.label} at ${this.endpoint.displayUrl} ${what}.`;
   }
 
   private hideSecrets(text: string, turn?: TurnRequest): string {

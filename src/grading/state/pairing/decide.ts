@@ -19,10 +19,14 @@ import { searchLabels } from "./label-search.js";
 import { referenceGraph } from "./reference-graph.js";
 
 /** Pairing rows through references is NP-hard in general, so the search has a limit. */
-export const MAX_STEPS = 50_000_000;
+export const MAX_SEARCH_STEPS = 50_000_000;
 
 /** Whether the expected rows and the changes pair off one to one. Undefined if the search ran out of steps. */
-export function decide(expectedRows: readonly ExpectedRow[], changes: Changes, steps = MAX_STEPS): boolean | undefined {
+export function decide(
+  expectedRows: readonly ExpectedRow[],
+  changes: Changes,
+  steps = MAX_SEARCH_STEPS,
+): boolean | undefined {
   try {
     return decideWithin(expectedRows, changes, steps);
   } catch (error) {

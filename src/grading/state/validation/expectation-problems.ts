@@ -1,4 +1,4 @@
-import { didYouMean, type Path } from "../../../errors/index.js";
+import { didYouMean, type ValuePath } from "../../../errors/index.js";
 import { isJsonObject, isNumber, type Json, type Row, type TableSpec, type TableSpecs } from "../../../world/index.js";
 import type { Expectation, Outcome } from "../expectation.js";
 import { deletedRow, EFFECT_KINDS, type ExpectedRow, labelScope } from "../expectation.js";
@@ -12,11 +12,11 @@ import {
   specOf,
 } from "../fields/comparison.js";
 import { isLabel, matcherOf } from "../fields/pattern.js";
-import { checkValue, type Report } from "./matcher-problems.js";
+import { checkMatchers, type Report } from "./matcher-problems.js";
 
 export interface ExpectationProblem {
   /** The outcome's index, then the path to the value: `[0, "created", "rentals", 1, "rider_id"]`. */
-  readonly path: Path;
+  readonly path: ValuePath;
   readonly message: string;
 }
 
@@ -27,7 +27,7 @@ interface Entry {
   readonly spec: TableSpec;
   readonly row: Row;
   /** The path of the entry, or of one of its fields. */
-  at(field?: string): Path;
+  at(field?: string): ValuePath;
 }
 
 /** Finds the mistakes that would make an expectation pass or fail for a reason that its author didn't intend. */
@@ -59,7 +59,7 @@ function entriesOf(outcome: Outcome, specs: TableSpecs, report: Report): Entry[]
       for (const [index, value] of (outcome[kind][table] as readonly Json[]).entries()) {
         const path = [kind, table, index];
         const keyed = kind === "deleted" && spec.key.length > 0;
-        const at = (field?: string): Path => {
+        const at = (field?: string): ValuePath => {
           if (field === undefined) return path;
           if (Array.isArray(value) && spec.key.length > 1) return [kind, table, index, spec.key.indexOf(field)];
           return isJsonObject(value) && Object.hasOwn(value, field) ? [kind, table, index, field] : path;
@@ -149,7 +149,7 @@ function checkField(entry: Entry, field: string, specs: TableSpecs, labels: Map<
     if (labelTable === scope.table) return undefined;
     return `${label} labels a row of ${labelTable}, but ${field} refers to ${scope.table}. Use the label of a ${scope.table} row.`;
   };
-  checkValue(value, at(field), {
+  checkMatchers(value, at(field), {
     comparison: comparisonOf(spec, field),
     report,
     leaf(leaf, path) {

@@ -1,11 +1,11 @@
 // Finds malformed and misspelt matchers in an expected value, and says how to fix each.
 import { distance } from "fastest-levenshtein";
-import type { Path } from "../../../errors/index.js";
+import type { ValuePath } from "../../../errors/index.js";
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../../world/index.js";
 import { type Comparison, comparisonForKey, fieldOf } from "../fields/comparison.js";
 import { boundOf, compareToBound, MATCHERS, matcherOf } from "../fields/pattern.js";
 
-export type Report = (path: Path, message: string) => void;
+export type Report = (path: ValuePath, message: string) => void;
 
 const SYNONYMS = new Map([
   ...["oneof", "anyof", "in", "enum"].map((word) => [word, "one_of"] as const),
@@ -36,14 +36,14 @@ export function resemblesMatcher(value: JsonObject): boolean {
 }
 
 /** Reports malformed matchers inside an expected value, and passes every plain value outside `equals` to `leaf`. */
-export function checkValue(
+export function checkMatchers(
   value: Json,
-  path: Path,
-  context: { readonly comparison: Comparison; readonly report: Report; leaf(value: Json, path: Path): void },
+  path: ValuePath,
+  context: { readonly comparison: Comparison; readonly report: Report; leaf(value: Json, path: ValuePath): void },
 ): void {
   const { comparison, report } = context;
   if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) checkValue(item, [...path, index], context);
+    for (const [index, item] of value.entries()) checkMatchers(item, [...path, index], context);
     return;
   }
   if (!isJsonObject(value)) {
@@ -56,7 +56,7 @@ export function checkValue(
   else if (matcher === undefined || matcher === "one_of" || matcher === "contains") {
     for (const key of Object.keys(value)) {
       const inner = matcher ? context : { ...context, comparison: comparisonForKey(comparison, key) };
-      checkValue(fieldOf(value, key), [...path, key], inner);
+      checkMatchers(fieldOf(value, key), [...path, key], inner);
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { DrawnPolicy, RuleLookup } from "../../policy/policy.js";
-import { FROM_LEVEL, type Language } from "../../policy/rules.js";
+import { FEATURE_MIN_LEVEL, type Language } from "../../policy/rules.js";
 import { scheduleCode, type Template } from "../../policy/templates.js";
 import { MAX_CODES_PER_READ, READ_TOOL, SEARCH_TOOL, type SearchPage } from "../../policy/tools.js";
 import { WORDING } from "../../policy/wording.js";
@@ -41,7 +41,7 @@ export class DocumentReader {
 
   queueRule(rule: RuleLookup): void {
     this.queueProcedure(rule.template.id);
-    if (this.drawn.level >= FROM_LEVEL.schedules) this.rules.push(rule);
+    if (this.drawn.level >= FEATURE_MIN_LEVEL.schedules) this.rules.push(rule);
   }
 
   /** Reads the queued procedures and their schedules. Returns undefined, instead of a promise, if none is queued. */
@@ -58,13 +58,14 @@ export class DocumentReader {
     const rules = this.rules.splice(0);
     if (rules.length === 0) return;
     const { level } = this.drawn;
-    if (level >= FROM_LEVEL.local) await this.search([WORDING[this.language].localName]);
+    if (level >= FEATURE_MIN_LEVEL.local) await this.search([WORDING[this.language].localName]);
     const annexes = rules.flatMap(({ path }) => path[1] ?? []);
     const amendable = rules.flatMap(({ path, isLocal }) => (isLocal || path.length > 2 ? [] : path.slice(-1)));
     const notices = amendable.flatMap(({ amendments }) => amendments);
     await this.search(amendable.map(({ code }) => code));
     const localInstructions = rules.flatMap(({ amendment, isLocal }) => (isLocal && amendment) || []);
-    if (level >= FROM_LEVEL.exceptions) await this.search([...notices, ...localInstructions].map(({ code }) => code));
+    if (level >= FEATURE_MIN_LEVEL.exceptions)
+      await this.search([...notices, ...localInstructions].map(({ code }) => code));
     // An agent has to read a notice or an exception even to learn that it doesn't apply.
     await this.fetch([
       ...annexes,
@@ -77,7 +78,7 @@ export class DocumentReader {
 
   private async fetchProcedures(documents: readonly Template[]): Promise<void> {
     const { level } = this.drawn;
-    if (level < FROM_LEVEL.documents) {
+    if (level < FEATURE_MIN_LEVEL.documents) {
       await this.fetch(this.templates.slice(0, 1));
       for (const { code } of this.templates) this.read.add(code);
     }
@@ -94,7 +95,7 @@ export class DocumentReader {
       await this.fetch(batch);
       for (const id of batch.flatMap(({ refers }) => refers)) this.referred.add(id);
     }
-    if (level < FROM_LEVEL.schedules) return;
+    if (level < FEATURE_MIN_LEVEL.schedules) return;
     await this.fetch(documents.flatMap((template) => (template.rules.length ? { code: scheduleCode(template) } : [])));
   }
 

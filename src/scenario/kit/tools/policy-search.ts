@@ -6,7 +6,7 @@ import MiniSearch from "minisearch";
 import { z } from "zod";
 import type { Tool } from "../../../backends/index.js";
 import { readText } from "../../../files/index.js";
-import { memoized } from "../../../world/index.js";
+import { memoize } from "../../../world/index.js";
 import { defineTool } from "../../define/tool.js";
 
 const MAX_HITS = 3;
@@ -59,7 +59,7 @@ export function policySearch(file: URL | string, { levels }: Pick<Tool, "levels"
     searchOptions: { boost: { title: 3 } },
   });
   index.addAll(sections.map((section, id) => ({ id, ...section })));
-  const search = memoized((query: string): PolicyHits => {
+  const search = memoize((query: string): PolicyHits => {
     const byTitle = sections.filter(({ title }) => title.toLowerCase() === query.trim().toLowerCase());
     const byRelevance = index
       .search(query.split(/\s+/, MAX_QUERY_WORDS).join(" "))

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { DONE_MARK, endsWithDoneMark } from "../../../episode/prompts.js";
-import { counted } from "../../../report/text/numbers.js";
+import { formatCount } from "../../../report/text/numbers.js";
 import { recordPairs } from "../../record-pairs.js";
 import { ActionButton, PageHeader, Panel, Problem } from "../shared/layout.js";
 import { Instructions } from "../shared/text.js";
@@ -43,7 +43,7 @@ function Reply({ controls, episode }: { controls: EpisodeControls; episode: Play
         <ActionButton busy={controls.busy} onPress={() => say(`${text} ${DONE_MARK}`.trim())}>
           Finish and grade
         </ActionButton>
-        {turnsLeft !== undefined && <span class="note">{counted(turnsLeft, "turn")} left</span>}
+        {turnsLeft !== undefined && <span class="note">{formatCount(turnsLeft, "turn")} left</span>}
       </div>
     </div>
   );

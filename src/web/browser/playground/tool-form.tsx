@@ -3,7 +3,7 @@ import { messageOf } from "../../../errors/stage-error.js";
 import type { WireTool } from "../../../protocol/replies.js";
 import { stringifyJson } from "../../../world/exact-number.js";
 import { isJsonObject, type JsonObject, ownValue } from "../../../world/json.js";
-import { argumentsField, type FormInput, fillForm, parseJsonInput, typedValue } from "../../form-fields.js";
+import { argumentsField, type FormInput, fillForm, inputValueOf, parseJsonInput } from "../../form-fields.js";
 import { ActionButton, Collapsible, Problem, Select } from "../shared/layout.js";
 import { JsonCode } from "../shared/text.js";
 import { Fields } from "./fields.js";
@@ -31,7 +31,7 @@ function ArgumentsForm({ tool, controls, state: { typed, json }, onChange }: For
   const form = argumentsField(tool.input_schema);
   const withArguments = (use: (args: JsonObject) => void): void => {
     try {
-      const args = json === undefined ? typedValue(form, typed) : parseJsonInput("This", json.trim() || "{}");
+      const args = json === undefined ? inputValueOf(form, typed) : parseJsonInput("This", json.trim() || "{}");
       if (!isJsonObject(args)) throw new Error("The arguments must be a JSON object.");
       use(args);
       setError(undefined);

@@ -1,7 +1,7 @@
 import { conclusion, pairTasks, type TaskChange } from "../../../report/compare/paired-tasks.js";
 import type { Section } from "../../../report/text/document.js";
 import { dollars, percent, points, range, wholeNumber } from "../../../report/text/numbers.js";
-import { describeDifference, differences } from "../../../runs/manifest/differences.js";
+import { describeDifference, jsonDifferences } from "../../../runs/manifest/differences.js";
 import type { PairedDifference } from "../../../stats/paired.js";
 import { taskResult } from "../../cells.js";
 import type { PageModel, ReportData } from "../../page-data.js";
@@ -164,7 +164,7 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
   const { unlike = [], differences: runDifferences } =
     data.pairs.find((pair) => pair.a === a.run && pair.b === b.run) ?? {};
   const modelDifferences =
-    a.model === b.model || !a.settings ? null : [...differences(a.settings, b.settings, ["settings"])];
+    a.model === b.model || !a.settings ? null : [...jsonDifferences(a.settings, b.settings, ["settings"])];
   const prompts = data.promptPairs.find((pair) => pair.a === a.label && pair.b === b.label);
   const labels = models.map(({ label }) => label);
   return (

@@ -1,4 +1,4 @@
-import { counted, wholeNumber } from "../../../report/text/numbers.js";
+import { formatCount, wholeNumber } from "../../../report/text/numbers.js";
 import type { ReportData, ReportMode } from "../../page-data.js";
 import { PageHeader, Problem } from "../shared/layout.js";
 import { ComparePage } from "./compare-page.js";
@@ -21,7 +21,7 @@ function footerText(mode: ReportMode): string {
   const sample =
     kept === recorded
       ? "It holds every recorded trial."
-      : `It holds a sample of ${wholeNumber(kept)} of the ${counted(recorded, "trial")} in full, taking one failure of each cause and task first. The figures count them all.`;
+      : `It holds a sample of ${wholeNumber(kept)} of the ${formatCount(recorded, "trial")} in full, taking one failure of each cause and task first. The figures count them all.`;
   return `This file contains ${warning} ${sample}`;
 }
 

@@ -1,4 +1,4 @@
-import { counted } from "../../../report/text/numbers.js";
+import { formatCount } from "../../../report/text/numbers.js";
 import type { RecordedMessage, Trial } from "../../../runs/index.js";
 import type { Effect } from "../../../world/effect.js";
 import { stringifyJson } from "../../../world/exact-number.js";
@@ -51,7 +51,7 @@ function ToolCall({ call, result, effects, blame, onlyHere, open, byUser }: Call
       {byUser && <span class="badge plain">User's, unseen by the agent</span>}
       {onlyHere && <span class="badge only">Only here</span>}
       {blame && <Badge status={blame}>{blame === "wrong" ? "Wrong effect" : "Extra effect"}</Badge>}
-      {!blame && effects.length > 0 && <span class="badge plain">{counted(effects.length, "effect")}</span>}
+      {!blame && effects.length > 0 && <span class="badge plain">{formatCount(effects.length, "effect")}</span>}
     </>
   );
   return (

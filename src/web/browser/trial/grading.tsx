@@ -1,4 +1,4 @@
-import { brokeDown } from "../../../events/broke-down.js";
+import { crashedOrTimedOut } from "../../../events/broke-down.js";
 import type { ConductFinding, Finding } from "../../../grading/finding.js";
 import { conductText, endedBy, recordsWereRead } from "../../../report/text/labels.js";
 import type { Trial } from "../../../runs/index.js";
@@ -51,7 +51,9 @@ export function Grading({ trial, pairs }: { trial: Trial; pairs: readonly Record
       {graded && trial.error && (
         <div class="callout warn">
           <strong>The {endedBy(trial)} ended this trial.</strong>{" "}
-          {brokeDown(trial.finish_reason) ? "A crash or a time-out is never a pass." : "It was graded as it stood."}
+          {crashedOrTimedOut(trial.finish_reason)
+            ? "A crash or a time-out is never a pass."
+            : "It was graded as it stood."}
           <LongText text={trial.error} />
         </div>
       )}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { attempt, plainTask } from "../../../../src/check/attempt.js";
+import { attempt, modelFreeTask } from "../../../../src/check/attempt.js";
 import { taskDigest } from "../../../../src/check/digest.js";
 import { loadScenario } from "../../../../src/scenario/load.js";
 import { finiteUids, tasksInScope, uidsOf } from "../../../../src/scenario/select-task.js";
@@ -39,7 +39,7 @@ test("an amount in the agent's first report doesn't trigger consent to a request
       params.parts.at(-1).request === "lost" && conduct.rules.tell.includes(user.offers[0].hears[0]),
   );
   expect(clashes.length).toBeGreaterThan(0);
-  const { events } = await attempt(scenario, await plainTask(scenario, clashes[0]));
+  const { events } = await attempt(scenario, await modelFreeTask(scenario, clashes[0]));
   expect(events.flatMap(({ told = [] }) => told)).toEqual(["fact:0", "later:0", "offer:offer-1"]);
 });
 

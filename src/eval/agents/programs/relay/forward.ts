@@ -3,15 +3,15 @@ import type { ServerResponse } from "node:http";
 import type { Dispatcher } from "undici";
 import { tryParseJson } from "../../../../files/index.js";
 import {
-  causeOf,
-  classify,
+  classifyErrorReply,
   connectionFailure,
-  FORMATS,
+  failureInfoOf,
   objectsIn,
-  Refusal,
+  RequestFailure,
   type RetryPolicy,
   readBody,
   type Usage,
+  WIRE_FORMATS,
   type WireReply,
   withRetries,
 } from "../../../../models/index.js";
@@ -32,7 +32,7 @@ export interface Forwarding {
   /** Called for each reply that was paid for, before the program has all of it. */
   onReply(usage: Usage, reply: WireReply | undefined): void;
   /** Called when there will be no completion, before the program is told. */
-  onRefusal(refusal: Refusal): void;
+  onRefusal(refusal: RequestFailure): void;
 }
 
 /** Sends an error in a shape that both OpenAI's and Anthropic's clients read, and that they don't retry. */
@@ -45,14 +45,15 @@ export function sendJson(response: ServerResponse, status: number, text: string)
   response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false" }).end(text);
 }
 
-const asRefusal = (error: unknown): Refusal => (error instanceof Refusal ? error : connectionFailure(error));
+const asRefusal = (error: unknown): RequestFailure =>
+  error instanceof RequestFailure ? error : connectionFailure(error);
 
 /** Forwards the request. A temporary failure is retried as long as the program has been sent nothing. Never throws. */
 export async function forward(forwarding: Forwarding): Promise<void> {
   const { outgoing, response, retry, signal } = forwarding;
   const disconnected = new AbortController();
   response.once("close", () => disconnected.abort());
-  let refusal = new Refusal("timeout", "the request was given up");
+  let refusal = new RequestFailure("timeout", "the request was given up");
   /** The endpoint's error reply to the last attempt, if there is one to pass on to the program. */
   let errorReply: { status: number; text: string } | undefined;
 
@@ -67,8 +68,8 @@ export async function forward(forwarding: Forwarding): Promise<void> {
       const text = await readBody(reply.body);
       const body = tryParseJson(text) ?? text;
       if (status >= 400) errorReply = { status, text: outgoing.endpoint.secrets.hide(text) };
-      if (status >= 300) throw classify(status, body, reply.headers);
-      if (!isJsonObject(body)) throw new Refusal("bad_reply", "not JSON");
+      if (status >= 300) throw classifyErrorReply(status, body, reply.headers);
+      if (!isJsonObject(body)) throw new RequestFailure("bad_reply", "not JSON");
       if (!forwarding.request.countsTokens) recordReply(forwarding, body);
       sendJson(response, status, outgoing.endpoint.secrets.hideExact(text));
     } catch (error) {
@@ -84,7 +85,12 @@ export async function forward(forwarding: Forwarding): Promise<void> {
     // Cut the connection, since a stream that ended cleanly would look like a complete reply.
     if (response.headersSent) response.socket?.end();
     else if (errorReply) sendJson(response, errorReply.status, errorReply.text);
-    else sendError(response, 502, `${causeOf(refusal.code).says} (${outgoing.endpoint.secrets.hide(refusal.message)})`);
+    else
+      sendError(
+        response,
+        502,
+        `${failureInfoOf(refusal.code).summary} (${outgoing.endpoint.secrets.hide(refusal.message)})`,
+      );
   }
 }
 
@@ -95,15 +101,17 @@ function recordReply({ request, outgoing, onReply }: Forwarding, body: JsonObjec
   // Clients take a Responses status that they don't know, such as "complete", for a finished reply.
   const status = KNOWN_STATUSES.includes(`${body.status}`) ? body.status : undefined;
   const read =
-    body.error || body.object === "error" ? classify(200, body) : FORMATS[request.api].read({ ...body, status });
+    body.error || body.object === "error"
+      ? classifyErrorReply(200, body)
+      : WIRE_FORMATS[request.api].read({ ...body, status });
   const usage = outgoing.usageOf(body.usage);
-  if (!(read instanceof Refusal)) {
+  if (!(read instanceof RequestFailure)) {
     onReply(usage, read);
     return;
   }
   if (usage.input !== null) onReply(usage, undefined);
   // A filtered reply or a full context is not an outage, so the program gets the reply and decides what to do.
-  if (!["output", "context"].includes(causeOf(read.code).kind)) throw read;
+  if (!["output", "context"].includes(failureInfoOf(read.code).kind)) throw read;
 }
 
 function encode({ event, id, data }: StreamEvent): string {

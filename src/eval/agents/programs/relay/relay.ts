@@ -6,7 +6,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { messageOf } from "../../../../errors/index.js";
 import { sha256, tryParseJson } from "../../../../files/index.js";
-import { type Api, explainRefusal, ModelError, Refusal, readBody, textOf } from "../../../../models/index.js";
+import { type Api, ModelError, RequestFailure, readBody, textOf, toModelError } from "../../../../models/index.js";
 import { isJsonObject, noteNumberTypes, ownValue, stringifyJson, withNumberTypes } from "../../../../world/index.js";
 import type { AgentLog } from "../../agent-log.js";
 import { forward, sendError, sendJson } from "./forward.js";
@@ -118,7 +118,7 @@ export class Relay {
 
   private async drain(): Promise<void> {
     const { hangAfterMs } = this.trial;
-    const hangs = new Refusal("timeout", `${hangAfterMs / 1000} s, half of the program's time`);
+    const hangs = new RequestFailure("timeout", `${hangAfterMs / 1000} s, half of the program's time`);
     const waits = this.exchanges.map(({ started, control, done }) => {
       const timer = setTimeout(() => control.abort(hangs), Math.max(0, started + hangAfterMs - performance.now()));
       return Promise.resolve(done).finally(() => clearTimeout(timer));
@@ -190,7 +190,7 @@ export class Relay {
         if (reply) log.addModelReply({ index, model, usage, reply }, hide);
       },
       onRefusal(refusal) {
-        const error = explainRefusal(id, endpoint, refusal, undefined, first);
+        const error = toModelError(id, endpoint, refusal, undefined, first);
         if (isProviderFailure(error) && !request.countsTokens) exchange.outage = error;
       },
     });

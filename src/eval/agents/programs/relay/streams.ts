@@ -1,7 +1,7 @@
 // Reads a reply that came as server-sent events, in each of the three wire formats.
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { tryParseJson } from "../../../../files/index.js";
-import { type Api, messageOfEvents, objectsIn, Refusal, textOf } from "../../../../models/index.js";
+import { type Api, messageOfEvents, objectsIn, RequestFailure, textOf } from "../../../../models/index.js";
 import { type JsonObject, objectOf } from "../../../../world/index.js";
 
 /** Each token comes in an event of a few hundred bytes, and no model's output limit allows a stream this long. */
@@ -26,7 +26,7 @@ export async function* eventsIn(
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
-    if (bytes > MAX_STREAM_BYTES) throw new Refusal("bad_reply", "its stream is over 128 MiB");
+    if (bytes > MAX_STREAM_BYTES) throw new RequestFailure("bad_reply", "its stream is over 128 MiB");
     parser.feed(decoder.decode(chunk, { stream: true }));
     yield* ready.splice(0);
   }
@@ -49,7 +49,7 @@ export function bodyOfEvents(api: Api, events: readonly StreamEvent[]): JsonObje
   const closed = events.slice(-1).some(isLastEvent);
   const body = api === "chat" ? completionOfChunks(values, closed) : closed ? objectOf(last.response) : undefined;
   if (body) return body;
-  throw new Refusal("bad_reply", "its stream ended early");
+  throw new RequestFailure("bad_reply", "its stream ended early");
 }
 
 const TEXT_FIELDS = ["content", "refusal", "reasoning_content", "reasoning"];

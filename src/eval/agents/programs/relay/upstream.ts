@@ -4,27 +4,27 @@ import type { Dispatcher } from "undici";
 import { InputError } from "../../../../errors/index.js";
 import {
   type Api,
-  asProbed,
   createEntryModel,
+  deepMerge,
   dispatcherFor,
-  type Endpoint,
   type EndpointOptions,
   endpointOf,
-  explainRefusal,
-  FORMATS,
+  type ModelEndpoint,
   type ModelEntry,
   ModelError,
   type ModelName,
-  merge,
   type Pricing,
   parseModelName,
   pricingOf,
-  Refusal,
+  probeEndpointOf,
+  RequestFailure,
   type RetryPolicy,
   textOf,
+  toModelError,
   transportTo,
   type Usage,
   VERTEX_VERSION,
+  WIRE_FORMATS,
 } from "../../../../models/index.js";
 import { type JsonObject, objectOf, stringifyJson } from "../../../../world/index.js";
 
@@ -47,7 +47,7 @@ export interface ProgramRequest {
 
 /** A request that is ready for the real endpoint. */
 export interface UpstreamRequest {
-  readonly endpoint: Endpoint;
+  readonly endpoint: ModelEndpoint;
   /** The model that will answer. */
   readonly model: string;
   /**
@@ -69,7 +69,7 @@ export class Upstream {
   readonly target: ModelName;
   private readonly options: EndpointOptions;
   private readonly ownApi: Api;
-  private readonly endpoints = new Map<Api, Endpoint>();
+  private readonly endpoints = new Map<Api, ModelEndpoint>();
   private readonly prices = new Map<string, Pricing>();
   private dispatcher: Promise<Dispatcher> | undefined;
 
@@ -86,12 +86,12 @@ export class Upstream {
     this.options = native ? { ...options, exactUrl: true, keyless: !native.bearer, bearer: native.bearer } : options;
     this.retry = { retries, maxWaitMs: max_retry_wait * 1000 };
     this.timeoutMs = timeout * 1000;
-    const { provider, name, traits } = this.target;
+    const { provider, name, providerDefaults: traits } = this.target;
     if (name === ANY_MODEL && (provider === "vertex" || /\/deployments\//.test(`${settings.url}`))) {
       throw new InputError("bad_model", `${entry.model}: this endpoint has the model in its URL. Name one.`);
     }
     const listed = name === ANY_MODEL && traits.priceList ? { source: "genai-prices" } : null;
-    this.settings = merge(settings, { api: undefined, prices: settings.prices ?? listed });
+    this.settings = deepMerge(settings, { api: undefined, prices: settings.prices ?? listed });
   }
 
   /** Whether the text holds the real key. */
@@ -105,9 +105,9 @@ export class Upstream {
     try {
       await transportTo(endpoint)(endpoint.probeUrl, undefined, { timeoutMs: PROBE_TIMEOUT_MS });
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof RequestFailure)) throw error;
       if (!["bad_key", "bad_certificate", "unreachable"].includes(error.code)) return;
-      throw new InputError(error.code, explainRefusal(this.id, asProbed(endpoint), error).message);
+      throw new InputError(error.code, toModelError(this.id, probeEndpointOf(endpoint), error).message);
     }
   }
 
@@ -117,7 +117,7 @@ export class Upstream {
     const endpoint = this.endpointFor(api);
     const model = this.target.name === ANY_MODEL ? textOf(body.model) : this.target.name;
     const addsUsage = api === "chat" && body.stream === true && objectOf(body.stream_options).include_usage !== true;
-    const fields = merge(body, {
+    const fields = deepMerge(body, {
       model,
       ...(!countsTokens && this.parameters(api)),
       ...(addsUsage && { stream_options: { include_usage: true } }),
@@ -145,20 +145,20 @@ export class Upstream {
 
   /** The parameters that the config sets, which override the program's. `store` is left to the program. */
   private parameters(api: Api): JsonObject {
-    const { store, ...set } = FORMATS[api].parameters({ ...this.target, config: this.entry, quirks: new Set() });
-    return merge(set, this.entry.extra_body ?? {});
+    const { store, ...set } = WIRE_FORMATS[api].parameters({ ...this.target, config: this.entry, quirks: new Set() });
+    return deepMerge(set, this.entry.extra_body ?? {});
   }
 
   private usageOf(api: Api, name: string, usage: unknown): Usage {
     const pricing = this.prices.get(name) ?? pricingOf(this.entry, { ...this.target, name });
     this.prices.set(name, pricing);
-    const tokens = FORMATS[api].tokens(usage);
+    const tokens = WIRE_FORMATS[api].tokens(usage);
     const { input, cachedInput, output, reasoning } = tokens;
     return { requests: 1, input, cachedInput, output, reasoning, costUsd: pricing.costOf(tokens) };
   }
 
-  private endpointFor(api: Api): Endpoint {
-    if (api !== this.ownApi && (this.target.traits.api || this.options.exactUrl)) {
+  private endpointFor(api: Api): ModelEndpoint {
+    if (api !== this.ownApi && (this.target.providerDefaults.api || this.options.exactUrl)) {
       const problem = `The program speaks the ${api} api, and ${this.id} takes the ${this.ownApi} api.`;
       throw new ModelError("fatal", "wrong_api", `${problem} Requests are not translated: choose another model.`);
     }

@@ -1,4 +1,4 @@
-import { counted, wholeNumber } from "../../../../report/text/numbers.js";
+import { formatCount, wholeNumber } from "../../../../report/text/numbers.js";
 import { type PageCause, type ReportData, trialAddress } from "../../../page-data.js";
 import { Panel } from "../../shared/layout.js";
 import { Table } from "../../shared/table.js";
@@ -27,7 +27,7 @@ function CauseRow({ data, cause }: { data: ReportData; cause: PageCause }) {
         <strong>{wholeNumber(trials.length)}</strong>
       </td>
       <td class="figure">
-        <a href={link("tasks", { cause: name })}>{counted(new Set(trials.map(([, task]) => task)).size, "task")}</a>
+        <a href={link("tasks", { cause: name })}>{formatCount(new Set(trials.map(([, task]) => task)).size, "task")}</a>
       </td>
       {data.models.length > 1 &&
         data.models.map(({ label }, at) => (

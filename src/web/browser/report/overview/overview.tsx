@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Section } from "../../../../report/text/document.js";
-import { counted, wholeNumber } from "../../../../report/text/numbers.js";
+import { formatCount, wholeNumber } from "../../../../report/text/numbers.js";
 import { sum } from "../../../../stats/pass-rates.js";
 import type { PageRun, ReportData } from "../../../page-data.js";
 import { Collapsible, Facts, Panel } from "../../shared/layout.js";
@@ -61,16 +61,16 @@ export function Overview({ data, query }: { data: ReportData; query: Route["quer
         <h1>{data.title}</h1>
         <p class="note">
           {[
-            counted(models.length, "agent"),
-            counted(tasks.length, "task"),
-            counted(total("scored"), "scored trial"),
+            formatCount(models.length, "agent"),
+            formatCount(tasks.length, "task"),
+            formatCount(total("scored"), "scored trial"),
           ].join(" · ")}
         </p>
       </div>
       {total("not_run") > 0 && (
         <label class="progress">
           <progress value={played} max={total("planned")} />
-          {wholeNumber(played)} of {counted(total("planned"), "trial")} played
+          {wholeNumber(played)} of {formatCount(total("planned"), "trial")} played
         </label>
       )}
       {total("scored") === 0 ? (

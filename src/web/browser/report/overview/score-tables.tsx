@@ -1,5 +1,5 @@
 import { isProvisional, knownRate, knownRates, scoredShare } from "../../../../report/summary/ranking.js";
-import { counted, dollars, NO_FIGURE, percent, range, wholeNumber } from "../../../../report/text/numbers.js";
+import { dollars, formatCount, NO_FIGURE, percent, range, wholeNumber } from "../../../../report/text/numbers.js";
 import { PROBLEMS } from "../../../cells.js";
 import type { PageModel, Score } from "../../../page-data.js";
 import { Panel } from "../../shared/layout.js";
@@ -80,7 +80,7 @@ export function Breakdown({ models, by }: Models & { by: keyof typeof FACETS }) 
             <tr key={name}>
               <th scope="row">
                 <a href={link("tasks", { [by]: name })}>{by === "level" ? `Level ${name}` : name}</a>{" "}
-                <small>{counted(sizes.get(name) ?? 0, "task")}</small>
+                <small>{formatCount(sizes.get(name) ?? 0, "task")}</small>
               </th>
               {models.map((model) => {
                 const score = scores(model).find((each) => each.name === name);

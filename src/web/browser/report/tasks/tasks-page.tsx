@@ -1,4 +1,4 @@
-import { counted, wholeNumber } from "../../../../report/text/numbers.js";
+import { formatCount, wholeNumber } from "../../../../report/text/numbers.js";
 import { sum } from "../../../../stats/pass-rates.js";
 import { taskResult } from "../../../cells.js";
 import type { ReportData } from "../../../page-data.js";
@@ -117,7 +117,7 @@ export function TasksPage({ data, query }: PageProps) {
       <div class="heading">
         <h1>Tasks</h1>
         <p class="note" role="status">
-          {wholeNumber(rows.length)} of {counted(data.tasks.length, "task")}. Each square is a trial.
+          {wholeNumber(rows.length)} of {formatCount(data.tasks.length, "task")}. Each square is a trial.
           {query.cause && " The faded ones don't have this cause."}
           {withheld && " The trials of scripts are left out, since they hint at the answers."}
           {edition.kind === "file" &&

@@ -1,4 +1,4 @@
-import { counted } from "../../../../report/text/numbers.js";
+import { formatCount } from "../../../../report/text/numbers.js";
 import type { Trial } from "../../../../runs/index.js";
 import { callKeys, type Divergence, findDivergence } from "../../../divergence.js";
 import type { ReportData } from "../../../page-data.js";
@@ -27,7 +27,7 @@ export function SideBySideLink({ task, trial, trials }: { task: string; trial: T
 }
 
 function divergenceText({ by, sharedCalls }: Divergence): string {
-  const after = sharedCalls === 0 ? "before any shared call" : `after ${counted(sharedCalls, "shared call")}`;
+  const after = sharedCalls === 0 ? "before any shared call" : `after ${formatCount(sharedCalls, "shared call")}`;
   return {
     call: `They part ${after}, where their calls differ.`,
     result: `They part ${after}, where the same call got different results.`,
