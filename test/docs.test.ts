@@ -78,3 +78,9 @@ test("the protocol's page names every key of every request", () => {
   expect([...keys]).toEqual(expect.arrayContaining(["test_uid", "rate", "parse_error", "request_id", "with_family"]));
   expect([...keys].filter((key) => !named.has(key))).toEqual([]);
 });
+
+test("every source file that the architecture page names is there", () => {
+  const files = read("docs/architecture.md").match(/(?<=`)[\w-]+\/[\w./-]+\.ts(?=`)/g) ?? [];
+  expect(files.length).toBeGreaterThan(30);
+  expect(files.filter((file) => !existsSync(packagePath(file.startsWith("test/") ? "" : "src", file)))).toEqual([]);
+});
