@@ -102,6 +102,8 @@ export type Tau2Settings = SettingValues<typeof SETTINGS>;
 
 export function optionsOf({ data, max_steps, max_errors, enforce_protocol, ...rest }: Tau2Settings): Tau2Options {
   if (data) return { ...rest, data, maxSteps: max_steps, maxErrors: max_errors, enforceProtocol: enforce_protocol };
-  const advice = "Give --tau2-data a clone of sierra-research/tau2-bench, and --tau2-python its interpreter.";
+  const advice =
+    "Give --tau2-data (or TAU2_DATA) a clone of sierra-research/tau2-bench at its tag v1.0.1, " +
+    "and --tau2-python (or TAU2_PYTHON) the Python that has it installed.";
   throw new InputError("no_tau2_data", `${TAU2} runs from your own installation. ${advice}`);
 }

@@ -74,7 +74,9 @@ type ThinkingBoxSettings = SettingValues<typeof SETTINGS>;
 function optionsOf(given: ThinkingBoxSettings, config: string | undefined): ThinkingBoxOptions {
   const { data, python, agent, servers } = given;
   if (!data) {
-    const advice = `Give --thinkingbox-data and --python. To install it, see ${RELEASE.guide}`;
+    const advice =
+      "Give --thinkingbox-data and --python, or set THINKINGBOX_DATA and THINKINGBOX_PYTHON. " +
+      `To install it, see ${RELEASE.guide}`;
     throw new InputError("no_thinkingbox_data", `${THINKINGBOX} runs from your own installation. ${advice}`);
   }
   return {
