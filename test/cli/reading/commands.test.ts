@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeSyntheticRun } from "../../runs/synthetic-run.js";
@@ -42,6 +42,16 @@ test("show prints the failure first, and any other trial when asked", async () =
   expect(stderr).toContain("3 more trials");
   const other = await afterstate("show", dir, "shop:a", "--model", "idle", "--repetition", "2", "--json");
   expect(JSON.parse(other.stdout)).toMatchObject({ task_uid: "shop:a", model: "idle", repetition: 2 });
+});
+
+test("show picks the same failure in whatever order the trials finished", async () => {
+  const dir = await writeSyntheticRun({
+    results: { a: { "s:x": "WW", "s:y": "WW" }, b: { "s:x": "WW", "s:y": "WW" } },
+  });
+  const file = join(dir, "trials.jsonl");
+  writeFileSync(file, `${readFileSync(file, "utf8").trim().split("\n").reverse().join("\n")}\n`);
+  const { stdout } = await afterstate("show", dir, "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ task_uid: "s:x", model: "a", repetition: 1 });
 });
 
 test("compare takes two models of one run, and export writes passes", async () => {
