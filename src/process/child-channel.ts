@@ -28,7 +28,7 @@ const INHERITED_VARIABLES = [
 /** These are fixed so that the host's time zone and locale can't affect a result. */
 const FIXED_VARIABLES = { TZ: "UTC", LANG: "C.UTF-8", PYTHONUTF8: "1", PYTHONUNBUFFERED: "1" };
 
-/** The environment that every child process starts from. */
+/** The base environment of a program that must not see the operator's keys. */
 export function minimalEnvironment(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]])), ...FIXED_VARIABLES };
 }

@@ -196,7 +196,7 @@ export interface Scenario<T extends Task = Task> {
   open(task: T, options: OpenOptions): EpisodeSetup | Promise<EpisodeSetup>;
   grade(task: T, gradingInput: GradingInput, actors: Actors): Grade | Promise<Grade>;
   /** Plays the task's known solution, and returns the agent's last reply if the solution has one. */
-  solve(task: T, agent: SolverAgent, sides: RecordedCallPlayer): Promise<string | undefined>;
+  solve(task: T, agent: SolverAgent, player: RecordedCallPlayer): Promise<string | undefined>;
   /** Checks that each backend starts, and stops it again. Throws if one doesn't. */
   probe(): Promise<void>;
   close(): Promise<void>;

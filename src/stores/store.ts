@@ -16,7 +16,10 @@ export interface StartingRows {
 
 /** What a copy is told about its episode. */
 export interface CopyContext {
-  /** Replaces `$episode`, `$now`, `$shared` and the placeholders of the stores that are listed earlier. */
+  /**
+   * Replaces `$episode`, `$now`, `$shared` and the stores' placeholders. Until `load`, only `$episode` is sure to have
+   * a value. In `load`, a value that another store's `load` adds is known only if that store is listed earlier.
+   */
   fill(text: string): string;
   /** How long one step may take. */
   readonly timeoutMs: number;

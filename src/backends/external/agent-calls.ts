@@ -24,7 +24,7 @@ export interface AgentCallOptions extends Pick<RelayOptions, "relayed" | "secret
 
 /**
  * Returns the function that checks an agent's calls and sends them to one server. Any answer from a live server, even
- * an error, goes to the agent.
+ * an error, goes to the agent. The one exception is a crash that `afterstate tools` reports, which is thrown.
  */
 export function agentCalls(
   connection: McpConnection,

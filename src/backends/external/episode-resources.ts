@@ -131,7 +131,8 @@ export class EpisodeResources {
   /** Never rejects, and may be called twice. */
   release(): Promise<void> {
     this.releasing ??= this.stopServers().then(async () => {
-      // Copies close in reverse order, since a later store may depend on an earlier one.
+      // A later store may depend on an earlier one. Copies close in the reverse of the order in which they finished
+      // opening, which need not be the order in which they are listed.
       for (const copy of [...this.copies.values()].reverse()) await copy.close();
       await this.removeShared?.();
     });

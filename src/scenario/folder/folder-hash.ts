@@ -4,7 +4,10 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { decodeText, sha256, withReadErrors, type YamlFile } from "../../files/index.js";
 import { canonicalJson, objectOf } from "../../world/index.js";
 
-/** Files that editors, package managers and afterstate itself leave in a scenario's folder. They are not hashed. */
+/**
+ * Files that editors, package managers and afterstate itself leave in a scenario's folder. They are not hashed, unless
+ * the scenario reads rows from them.
+ */
 const IGNORED_FILES = /^\.|~$|^(node_modules|__pycache__|venv|frozen\.json)$|\.(html|jsonl|log|schema\.json)$/;
 
 /** Normalises a file's name, so that its Unicode form and the choice of .yml or .yaml don't change the hash. */

@@ -27,7 +27,7 @@ export interface Document {
   readonly about?: string | undefined;
   /** The key of the rule that the document is about, if it is about only one. */
   readonly rule?: string | undefined;
-  /** Writes the document's text. Its first line names the department that issued it. */
+  /** Writes the document's text. Except in the handbook, its first line names the department that issued it. */
   text(): string;
 }
 

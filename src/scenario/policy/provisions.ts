@@ -196,7 +196,7 @@ export function drawLocalTerms(
 /** A rule's value in one case, and where that value comes from. */
 export interface RuleResult {
   readonly value: Json;
-  /** The provisions that fit the case, from the general one to the narrowest. */
+  /** The provisions that fit the case, from the general one to the narrowest. Only the general one if `isLocal`. */
   readonly path: readonly Provision[];
   /** The notice or local term that overrides the narrowest provision's value in this case, if any. */
   readonly amendment: Amendment | LocalTerm | undefined;

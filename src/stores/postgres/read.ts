@@ -159,8 +159,8 @@ export class BaseRows {
         if (index !== undefined && unseen[index]) unseen[index]--;
         else added.push(text);
       };
-      // The first call reads every row. Later calls stop at `MAX_NEW_ROWS`, not counting the rows that the first call
-      // found.
+      // The first call has no limit. Later calls stop once the unmatched rows exceed `MAX_NEW_ROWS` plus the most that
+      // the table can have started with.
       const known = (base?.counts.reduce((sum, count) => sum + count, 0) ?? 0) + (start?.length ?? 0);
       if (table) await eachRow(client, table, onRow, () => start !== undefined && added.length > known + MAX_NEW_ROWS);
       const removed: string[] = [];

@@ -215,11 +215,11 @@ export class ClientCall implements Caller {
    */
   #withFullContent(result: CallToolResult): CallToolResult {
     const [first] = result.content;
-    const { text, content, structuredContent, missingCapabilities: lacking = [] } = this.#fullResult ?? {};
+    const { text, content, structuredContent, missingCapabilities = [] } = this.#fullResult ?? {};
     this.#fullResult = undefined;
     if (text === undefined || first?.type !== "text" || validUnicode(first.text) !== validUnicode(text)) return result;
-    if (this.#isSessionless && lacking.length > 0) {
-      const requiredCapabilities = Object.fromEntries(lacking.map((kind) => [kind, {}]));
+    if (this.#isSessionless && missingCapabilities.length > 0) {
+      const requiredCapabilities = Object.fromEntries(missingCapabilities.map((kind) => [kind, {}]));
       throw new MissingRequiredClientCapabilityError({ requiredCapabilities }, first.text);
     }
     if (!content) return result;

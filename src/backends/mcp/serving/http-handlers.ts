@@ -69,10 +69,10 @@ export interface HttpExchange {
 
 /**
  * Answers a POST. When `calls` is given, `initialize` starts a session, which holds only what the client declared. A
- * request without a session still works, but is asked no questions.
+ * request without a session still works, but before 2026-07-28 it declares nothing, and so is asked no questions.
  */
 export async function answerPost(
-  makeServer: (link: ClientContext) => Server,
+  makeServer: (client: ClientContext) => Server,
   calls: ClientCalls | undefined,
   { headers, body, channel }: HttpExchange,
 ): Promise<HttpAnswer> {

@@ -183,8 +183,8 @@ function generate<Task extends TaskBuilder, Steps, Who>(
   const { request, who, context: about, facts = task.facts, language, expect = task.expect } = opening;
   const parts = generated.map((part) => ({ request: part.request, params: part.params, later: part === later }));
   const params = { who, parts, pressed: task.pressure !== undefined };
-  const { conduct, tags, offers, strayWrite, consulted, decidingRules: turnsOn } = task;
-  const taskPolicy = { drawn, language: task.language, consulted, turnsOn };
+  const { conduct, tags, offers, strayWrite, consulted, decidingRules } = task;
+  const taskPolicy = { drawn, language: task.language, consulted, turnsOn: decidingRules };
   if (!settings) {
     const user = { context: about, facts, language };
     return { request, params, expect, conduct, tags, strayWrite, policy: taskPolicy, user };
@@ -207,7 +207,7 @@ function generate<Task extends TaskBuilder, Steps, Who>(
     user: laterLines.length ? { ...user, later: [{ say: laterLines.join(" ") }] } : user,
     maxTurns: settings.agentTurns,
     combination:
-      level > 1 ? JSON.stringify([parts.map((part) => part.request).sort(), [...turnsOn].sort()]) : undefined,
+      level > 1 ? JSON.stringify([parts.map((part) => part.request).sort(), [...decidingRules].sort()]) : undefined,
   };
 }
 

@@ -44,8 +44,8 @@ function sectionsOf(markdown: string): PolicySection[] {
 
 /**
  * Makes a `search_policy` tool that searches the `## ` sections of a Markdown file. Its result also lists the titles of
- * the sections that didn't match, so the agent can find any rule without guessing the right keyword. `levels` limits
- * the tool to those levels.
+ * all the other sections, so the agent can find any rule without guessing the right keyword. `levels` limits the
+ * tool to those levels.
  *
  * @example
  * policySearch(new URL("./policy.md", import.meta.url));
