@@ -19,7 +19,8 @@ interface Candidate extends TrialLocator {
 
 /**
  * Orders the trials by which to keep first. For each model: an example of each cause of failure, then the first failure
- * on each task, then the first pass on each, then the first error, then the second of each, and so on.
+ * on each task along with a few errors, then the first pass on each task, then the first error, then the second of
+ * each, and so on.
  */
 function trialsByPriority(source: ReportSource): Candidate[] {
   const seen = new Map<string, number>();

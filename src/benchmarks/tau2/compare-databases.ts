@@ -14,13 +14,13 @@ export interface DatabaseComparison {
   readonly effects: readonly Effect[];
   readonly expected: Outcome;
   readonly findings: readonly StateFinding[];
-  /** The golden changes that were made. */
+  /** How many of the golden changes were made. */
   readonly achieved: number;
-  /** The golden changes plus the unwanted ones. Progress is `achieved / due`. */
+  /** The number of golden changes plus that of unwanted ones. Progress is `achieved / due`. */
   readonly due: number;
 }
 
-/** The field that is given the key, in a table whose rows don't hold their own. */
+/** Where a table's rows don't hold their own key, it is added to each row as this field. */
 const KEY_FIELD = "_key";
 
 /**

@@ -17,7 +17,10 @@ const entriesSchema = z.array(
   }),
 );
 
-/** `assertions` is the number that a judge decides. `actions` are the golden calls, with JSON text as arguments. */
+/**
+ * `assertions` is how many assertions the task has for a judge to decide. `actions` are the golden calls, with their
+ * arguments as JSON text.
+ */
 export type Tau2Task = Task & z.infer<typeof entriesSchema>[number] & { readonly domain: Domain };
 
 /** The tag of a task that an agent passes by doing nothing. */

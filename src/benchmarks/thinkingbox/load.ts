@@ -18,7 +18,10 @@ export interface LoadedInstallation {
   readonly pool: ServerPool;
 }
 
-/** The variables that `servers.yaml` refers to as `{env[NAME]}`, which must be passed on to the bridge. */
+/**
+ * The variables that `servers.yaml` refers to as `{env[NAME]}`. They must be passed on, since the bridge inherits only
+ * a short, fixed list of the operator's variables.
+ */
 function variablesNamedIn(file: string | null): string[] {
   return file ? (readText(file).match(/(?<=\{env\[)\w+(?=\]\})/g) ?? []) : [];
 }

@@ -54,7 +54,7 @@ const roleOf = (role: Role | undefined): Role | null => (role ? { id: role.id, s
 async function describeScenario(scenario: ScenarioDescription, { tasks, promptFiles = [] }: RunPlan) {
   const { name, version, hash, rules, provenance } = scenario;
   const highestLevel = (tasks ?? []).reduce(
-    (highestLevel, task) => (task.scenario === name ? Math.max(highestLevel, task.level ?? 0) : highestLevel),
+    (highest, task) => (task.scenario === name ? Math.max(highest, task.level ?? 0) : highest),
     0,
   );
   const { prompts, toolset, contents } = hashAgentPrompt(await agentPromptAt(scenario, highestLevel));

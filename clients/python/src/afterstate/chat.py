@@ -116,7 +116,11 @@ class AsyncChat:
         return vars(self) | {"_client": None, "_final_turn": _masked_turn("The chat was copied during a step.")}
 
     async def reset(self, row: Mapping[str, object]) -> Turn:
-        """Starts the task that a row names. Raises for an unknown task, a wrong URL or a refused token."""
+        """Starts the task that a row names.
+
+        It raises for an unknown task, a path that the server lacks or a refused token. A server that can't be reached
+        gives a masked turn.
+        """
         keys = self._keys | reset_keys(row, "level", "family") if isinstance(row, Mapping) else {}
         if not names_a_task(keys):
             raise ValueError('A row is a dict with a test_uid, an index or a seed, such as {"test_uid": "travel:t1"}.')

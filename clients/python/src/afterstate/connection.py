@@ -64,7 +64,10 @@ class Connection:
         return await self._queue.run(self._fork(), self._on_cancelled)
 
     async def close(self) -> None:
-        """Closes the session without waiting in the queue, so a running request fails."""
+        """Closes the session without waiting in the queue, so a running request fails.
+
+        A fork's session outlives its socket and is closed by a request, which does wait for the earlier ones.
+        """
         await in_background(self._close())
 
     async def _reset(self, request: str) -> dict[str, Any]:

@@ -83,7 +83,7 @@ class Curriculum:
         return IterableDataset.from_generator(lambda: iter(self))
 
     def update(self, row: Row, rewards: Iterable[float | None]) -> None:
-        """Records one group's rewards. Masked ones (None or NaN) are ignored, and so is a group with fewer than two."""
+        """Records one group's rewards, leaving out masked ones (None or NaN). It counts only if two or more remain."""
         if not isinstance(rewards, Iterable):
             raise TypeError("update takes the rewards of a whole group, as a list.")
         stats = self._stats.get(_kind_of(row))

@@ -114,7 +114,8 @@ async function manifestOf(
     ],
   });
   const imported = { git_commit: commits, retrieval: retrievals[0] ?? null };
-  // The local installation says nothing about the code and retrieval that were run, so those claims are dropped.
+  // The local installation says nothing about the code and retrieval that were run, so `canonical` and the notice about
+  // retrieval are dropped.
   const scenarios = manifest.scenarios.map(({ provenance: { canonical, notices, ...provenance }, ...entry }) => {
     const kept = (notices as string[]).filter((notice) => !notice.startsWith(BANKING));
     return { ...entry, provenance: { ...provenance, imported, notices: kept } };

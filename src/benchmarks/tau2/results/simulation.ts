@@ -11,7 +11,7 @@ import { type Model, NO_USAGE, type Usage } from "../../../models/index.js";
 import type { GradingInput } from "../../../scenario/index.js";
 import type { Simulation } from "./results-file.js";
 
-/** Endings that afterstate has no equivalent for. They score 0, and a trial keeps the benchmark's name for them. */
+/** Endings that score 0. An imported trial keeps the benchmark's name for them, and an export writes it back. */
 export const TAU2_ONLY_ENDINGS: readonly string[] = [
   "timeout",
   "user_error",

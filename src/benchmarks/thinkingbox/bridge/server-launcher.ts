@@ -63,7 +63,7 @@ export class ServerLauncher {
     if (config.type === "mcp-remote") return connectHttp({ url: config.endpoint, headers: config.headers }, options);
     const cwd = config.cwd ?? ".";
     const env = { ...python.env, ...config.env };
-    if (!config.python) return connectStdio({ command: config.command, cwd, env: env }, options);
+    if (!config.python) return connectStdio({ command: config.command, cwd, env }, options);
     const forked = await this.#connectToFork(config, options);
     return forked ?? connectStdio(bridgeTarget(python, ["server", ...config.python], env, cwd), options);
   }

@@ -66,7 +66,7 @@ export async function openTask(
       systemInstructions: details.systemInstructions,
       botInstructions: details.botInstructions ?? undefined,
       history: [...history, { role: "user", text: details.query }],
-      backend: backend,
+      backend,
       user: options.actors.user && details.userContext ? simulatedUser(details, framework, canEnd) : undefined,
       // The benchmark allows a user who may end the conversation one more turn in which to do it.
       userTurns: details.userTurns + Number(canEnd),

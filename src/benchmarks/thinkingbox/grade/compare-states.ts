@@ -16,20 +16,20 @@ export interface StateComparison {
 
 /** Compares a server's final state with the golden one, row by row. Returns undefined if it reports no such states. */
 export function compareStates(serverEffects: ServerEffects): StateComparison | undefined {
-  const { answer: report, states: reported, touched: names } = reportOf(serverEffects);
+  const { answer, states: reported, touched } = reportOf(serverEffects);
   if (!reported) return undefined;
-  const shapes = serverEffects.tables;
+  const models = serverEffects.tables;
   const hashedView = (tables: Tables): Tables =>
-    mapTables(tables, names, (row, table) => stableRow(row, shapes[table]));
+    mapTables(tables, touched, (row, table) => stableRow(row, models[table]));
   const states = {
     initial: hashedView(reported.initial),
     result: hashedView(reported.result),
     golden: hashedView(reported.golden),
   };
-  const specs = withGeneratedIds(keyedSpecs(names, shapes), states);
+  const specs = withGeneratedIds(keyedSpecs(touched, models), states);
   const before = withIdLists(states.initial, specs);
   const expected = outcomeOf(diffTables(before, withIdLists(states.golden, specs), specs), specs);
-  if (report.result_db_hash === report.golden_db_hash) return { expected, findings: [], progress: 1, state: "equal" };
+  if (answer.result_db_hash === answer.golden_db_hash) return { expected, findings: [], progress: 1, state: "equal" };
 
   const effects = diffTables(before, withIdLists(states.result, specs), specs);
   const { findings, progress } = gradeEffects(effects, [expected], specs);

@@ -18,7 +18,7 @@ function packEvidence(evidence: Evidence): string {
   return brotliCompressSync(stringifyJson(evidence), { params }).toString("base64");
 }
 
-/** The evidence of episodes that have just ended, which saves unpacking it. An entry is dropped when it is graded. */
+/** The evidence of episodes that have just ended, kept so that grading need not unpack it. Grading drops the entry. */
 const unpacked = new WeakMap<readonly Effect[], Evidence>();
 
 /** Packs the evidence, and caches it for grading under the episode's `effects` array. */
