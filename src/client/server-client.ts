@@ -40,7 +40,7 @@ export class ServerClient {
     choice?: TaskScope & { readonly start?: number; readonly stop?: number },
   ): Promise<TaskEntry[]> {
     const { start, stop, level, family } = choice ?? {};
-    // A choice with only a level or family lists tasks as no choice does. An empty choice is a slice without bounds.
+    // `/tasks` answers when there is no choice, or only a level or family. `{}` counts as a slice without bounds.
     const isSlice = choice && ((start ?? stop) !== undefined || (level ?? family) === undefined);
     return (await this.taskRoute<{ tasks: TaskEntry[] }>(isSlice ? "task_range" : "tasks", { split, ...choice })).tasks;
   }

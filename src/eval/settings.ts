@@ -11,7 +11,7 @@ const share = z.number().min(0).max(1);
 export const DEFAULT_CONCURRENCY = 8;
 const MAX_CONCURRENCY = 16_384;
 
-/** The `eval` section of a config file. Each key is the flag of the same name. */
+/** The `eval` section of a config file. Each key is also a flag, of the same or a similar name. */
 export const evalSettingsSchema = z
   .strictObject({
     split: text,

@@ -53,12 +53,9 @@ export function errorMapper(log: FastifyBaseLogger): ServerContext["toRequestErr
 }
 
 /** The session that the request's header or query names, if it names one. */
-export function optionalSession(
-  { sessions, baseUrlOf: baseOf }: MountContext,
-  request: FastifyRequest,
-): Session | undefined {
+export function optionalSession({ sessions, baseUrlOf }: MountContext, request: FastifyRequest): Session | undefined {
   const id = request.headers["x-session-id"] ?? (request.query as { session_id?: unknown }).session_id;
-  const base = baseOf(request);
+  const base = baseUrlOf(request);
   return id === undefined ? undefined : sessions.find(base, String(id));
 }
 

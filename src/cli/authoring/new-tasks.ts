@@ -29,7 +29,8 @@ export async function withScenario<Result>(
 
 /**
  * Resolves --out. A relative path that starts with tasks/ means the scenario's own tasks folder, whatever the working
- * directory. Default: that folder.
+ * directory. Default: that folder. A built-in scenario takes no new task, so there `out` is required, and is used as
+ * given.
  */
 export function outPath(scenario: FolderScenario, out: string | undefined): string {
   const inScenario = out === undefined || (!isAbsolute(out) && relative(".", out).split(sep)[0] === "tasks");

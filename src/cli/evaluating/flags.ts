@@ -3,7 +3,7 @@ import type { Api } from "../../models/index.js";
 import type { ActorFlags } from "../arguments.js";
 import type { BenchmarkFlags } from "../benchmarks.js";
 
-/** The flags of `eval`. `regrade` and `doctor` have some of them. */
+/** The flags of `eval`. `worker`, `regrade` and `doctor` have some of them. */
 export interface EvalFlags extends ActorFlags, BenchmarkFlags {
   readonly model?: readonly string[];
   readonly baseUrl?: string;

@@ -23,7 +23,7 @@ export interface ToolAnswer<Data = unknown> {
 
 /** What an agent is given, and what it can do. The functions need no `this`, and concurrent calls run in order. */
 export interface AgentActions {
-  /** The user's first message. */
+  /** The user's request, which is the last user message in `history`. */
   readonly request: string;
   /** The system prompt. */
   readonly instructions: string;

@@ -8,7 +8,7 @@ import type { Warn } from "../warnings.js";
 /** Every key of ours starts with this, BullMQ's included. */
 export const PREFIX = "afterstate";
 
-/** A hash of every open invocation's requirements, by its id. Running workers of any version know this key. */
+/** A hash of every open invocation's requirements, by its id. Don't rename it: older workers read this key too. */
 export const INVOCATIONS_KEY = `${PREFIX}:sittings`;
 
 /** The key of an invocation's lease. It holds `open` or `stopping`, and expires if the coordinator dies. */

@@ -1,4 +1,4 @@
-// An invocation is one call on a run, from its start or a resume to its end or a stop.
+// An invocation is one execution of `eval` or `regrade` on a run folder. A run that is resumed has several.
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { formatCount, type Run, readRun } from "../../report/index.js";

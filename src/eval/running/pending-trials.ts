@@ -33,8 +33,8 @@ export function* pendingTrials({ manifest, ledger, dir }: RunWriter, faults?: Fa
         const key = { model: id, task_uid: uid, repetition };
         const status = ledger.get(key);
         if (isScored(status?.verdict)) continue;
-        // After a judge's failure the saved episode is graded again. Playing it anew would risk a different outcome for
-        // only those trials whose state was right.
+        // After a judge's failure the saved episode is graded again. The judge is asked only when the records are
+        // right, so playing the trial anew would give only good episodes another chance to fail, and bias the score.
         const load = status?.stage === "judge" ? () => readTrialAt(dir, status.span).then(withoutUsage) : undefined;
         yield { ...key, scenario, faults: faults && { ...faults, seed: repetition }, judgeClaims, load };
       }

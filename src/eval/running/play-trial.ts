@@ -108,7 +108,7 @@ const PLAY_FLAGS: readonly string[] = [...AGENT_FLAGS, ...ARGUMENT_FLAGS, ...USE
 async function gradeSaved(env: Environment, job: TrialJob, saved: Trial, signal: AbortSignal): Promise<TrialResult> {
   const record = await env.grade(saved, signal);
   const flags = [...record.flags, ...saved.flags.filter((flag) => PLAY_FLAGS.includes(flag))];
-  // An error without a stage is the provider's refusal that ended the episode, which no grading changes.
+  // An error without a stage is the provider's refusal or the agent's crash or timeout, which no grading changes.
   const error = record.error ?? (saved.stage ? undefined : (saved.error ?? undefined));
   const { trial, fatal } = resultOf({ ...record, flags, error }, { ...attemptOf(saved), attempt: job.attempt }, signal);
   return { trial: { ...trial, prompts: saved.prompts, toolset: saved.toolset }, fatal };

@@ -26,7 +26,7 @@ const text = (content: string): TextContent => ({ type: "text", text: validUnico
 
 type CallHandlers = Pick<McpServerSpec, "calls" | "call" | "written">;
 
-function agentServer({ episode, talkMode }: AgentGrant, handlers: CallHandlers, link: ClientContext): Server {
+function agentServer({ episode, talkMode }: AgentGrant, handlers: CallHandlers, client: ClientContext): Server {
   const { tools = [], request = "" } = episode?.opening ?? {};
   const talksByTools = episode && talkMode !== "conversation";
   const offer: McpServerSpec = {
@@ -45,7 +45,7 @@ function agentServer({ episode, talkMode }: AgentGrant, handlers: CallHandlers, 
       })),
     ...handlers,
   };
-  const server = sdkServer(offer, () => link);
+  const server = sdkServer(offer, () => client);
   server.setRequestHandler("prompts/list", () => ({ prompts: [TASK_PROMPT] }));
   server.setRequestHandler("prompts/get", ({ params }) => {
     if (params.name === TASK_PROMPT.name) return { messages: [{ role: "user", content: text(request) }] };
@@ -104,7 +104,7 @@ export async function answerMcp(
   const messages = Array.isArray(body) ? body.map((each) => normalize(each, written)) : normalize(body, written);
   const channel = new HttpReply(reply);
   const exchange = { headers: reply.request.headers, body: messages, channel };
-  const answer = await answerPost((link) => agentServer(grant, handlers, link), calls, exchange);
+  const answer = await answerPost((client) => agentServer(grant, handlers, client), calls, exchange);
   if (exceptions.length > 0 && !channel.isStream) throw exceptions[0];
   return channel.end(answer);
 }

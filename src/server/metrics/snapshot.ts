@@ -36,12 +36,12 @@ function histogram(name: string, { counts, seconds }: DurationHistogram): [strin
   return [[`${name} seconds`, seconds], ...[...counts].map((count, at): [string, number] => [`${name} ${at}`, count])];
 }
 
-export function sessionMetrics({ size, bytes, counters: counts }: Sessions): MetricsSnapshot {
-  const endings = [...counts.endings].flatMap(([scenario, { verdicts, stages }]) => [
+export function sessionMetrics({ size, bytes, counters }: Sessions): MetricsSnapshot {
+  const endings = [...counters.endings].flatMap(([scenario, { verdicts, stages }]) => [
     ...[...verdicts].map(([verdict, count]) => [`verdict ${scenario} ${verdict}`, count]),
     ...[...stages].map(([stage, count]) => [`stage ${scenario} ${stage}`, count]),
   ]);
-  const keyed = [...histogram("steps", counts.steps), ...histogram("resets", counts.resets), ...endings];
-  const counters = { evicted: counts.evicted, refused: counts.refusedForCapacity, ...Object.fromEntries(keyed) };
-  return { gauges: { sessions: size, bytes }, counters, delays: [] };
+  const keyed = [...histogram("steps", counters.steps), ...histogram("resets", counters.resets), ...endings];
+  const totals = { evicted: counters.evicted, refused: counters.refusedForCapacity, ...Object.fromEntries(keyed) };
+  return { gauges: { sessions: size, bytes }, counters: totals, delays: [] };
 }

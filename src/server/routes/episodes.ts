@@ -18,7 +18,7 @@ function closeIfUndelivered({ raw }: FastifyReply, session: Session): void {
 
 /** The routes that play episodes over plain HTTP. */
 export const episodeRoutes: Routes = (app, context) => {
-  const { mount, sessions, baseUrlOf: baseOf } = context;
+  const { mount, sessions, baseUrlOf } = context;
   const { action, observation } = mount.dialect.schemas;
   const result = resultSchema(observation);
   const docs = (summary: string, reply: z.ZodType, body?: z.ZodType) =>
@@ -30,7 +30,7 @@ export const episodeRoutes: Routes = (app, context) => {
     docs("Start an episode, in a new session unless a session id is given", resetReply, resetSchema),
     async (request, reply) => {
       const existing = optionalSession(context, request);
-      const session = existing ?? (await sessions.open(baseOf(request), true));
+      const session = existing ?? (await sessions.open(baseUrlOf(request), true));
       if (!existing) closeIfUndelivered(reply, session);
       try {
         const first = await session.reset(request.body ?? {});

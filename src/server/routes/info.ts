@@ -40,14 +40,14 @@ function withRewardAndDone(observation: z.ZodType): z.ZodType {
 const PROBE_ACCESS = { config: { access: "anyone", byAddress: true } } as const;
 
 /** The routes that describe the server: its health, readiness, scenarios, schemas and limits. */
-export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, readiness, workers }) => {
+export const infoRoutes: Routes = (app, { mount, baseUrlOf, limits, readiness, workers }) => {
   const health = describeRoute(mount, {
     summary: "Check that the process is up",
     reply: z.strictObject({ status: z.literal("healthy") }),
   });
   app.get("/health", { ...health, ...PROBE_ACCESS }, (request) => {
     // This throws a 404 for an unknown scenario.
-    baseOf(request);
+    baseUrlOf(request);
     return { status: "healthy" };
   });
 
@@ -57,7 +57,7 @@ export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, read
   });
   Object.assign(ready.schema.response as object, { 503: readinessSchema });
   app.get("/ready", { ...ready, ...PROBE_ACCESS }, async (request, reply) => {
-    const { scenarios } = baseOf(request);
+    const { scenarios } = baseUrlOf(request);
     const names = scenarios.map(({ name }) => name);
     const report = (await workers?.primary.call("readiness", names)) ?? (await readiness.report(scenarios));
     return reply.code(report.ready ? 200 : 503).send(report);
@@ -67,7 +67,7 @@ export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, read
     "/metadata",
     describeRoute(mount, { summary: "Describe the default scenario", reply: metadataSchema }),
     (request) => {
-      const { name, description, version, instructions } = baseOf(request).scenarios[0] as Scenario;
+      const { name, description, version, instructions } = baseUrlOf(request).scenarios[0] as Scenario;
       return { name, description, version, readme_content: instructions };
     },
   );
@@ -76,7 +76,7 @@ export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, read
     "/schema",
     describeRoute(mount, { summary: "Get the JSON Schemas of this dialect", reply: schemasSchema }),
     (request) => {
-      const { publicAction, observation } = baseOf(request).dialect.schemas;
+      const { publicAction, observation } = baseUrlOf(request).dialect.schemas;
       const json = (schema: z.ZodType): object => z.toJSONSchema(schema, { io: "input" });
       return {
         action: json(publicAction),
@@ -91,7 +91,7 @@ export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, read
     "/limits",
     describeRoute(mount, { summary: "Get the limits on the size of one request", reply: frameLimitsSchema }),
     (request) => {
-      baseOf(request);
+      baseUrlOf(request);
       return frameLimitsSchema.parse(limits);
     },
   );
@@ -99,7 +99,7 @@ export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, read
   app.get(
     "/openapi.json",
     describeRoute(mount, { summary: "Get this OpenAPI document", reply: jsonObjectSchema }),
-    (request) => openApiOf(app, mount, baseOf(request).path),
+    (request) => openApiOf(app, mount, baseUrlOf(request).path),
   );
 
   if (mount.prefix) return;
@@ -109,7 +109,7 @@ export const infoRoutes: Routes = (app, { mount, baseUrlOf: baseOf, limits, read
     describeRoute(mount, { summary: "List the scenarios, starting with the default one", reply: list }),
     (request) => ({
       version: VERSION,
-      scenarios: baseOf(request).scenarios.map(({ name, description, version, hash }) => ({
+      scenarios: baseUrlOf(request).scenarios.map(({ name, description, version, hash }) => ({
         name,
         description,
         version,

@@ -41,14 +41,14 @@ function taskEntries(scenario: NamedCatalog, split: CatalogSplit, start: number,
 /**
  * OpenEnv's task API. It shows only a task's UID and, on request, its family, since even tags can give the answer away.
  */
-export const taskRoutes: Routes = (app, { mount, baseUrlOf: baseOf }) => {
+export const taskRoutes: Routes = (app, { mount, baseUrlOf }) => {
   const params = {
     env: z.string().meta({ description: "The name that /list_environments returns.", examples: ["travel"] }),
   };
   const docs = (summary: string, reply: z.ZodType, body?: z.ZodType) =>
     describeRoute(mount, { summary, reply, body, params });
   const tasks = z.array(taskEntrySchema);
-  const defaultOf = (request: FastifyRequest): Scenario => baseOf(request).scenarios[0] as Scenario;
+  const defaultOf = (request: FastifyRequest): Scenario => baseUrlOf(request).scenarios[0] as Scenario;
 
   const scenarioOf = (request: FastifyRequest): Scenario => {
     const scenario = defaultOf(request);

@@ -49,7 +49,7 @@ export interface PrimaryCalls {
   /** Asks another worker to release a finished session. False when none has one. */
   evict(nothing: undefined): Promise<boolean>;
   record(episode: FinishedEpisode): void;
-  /** Says that a connection no longer counts as load: it has closed, or its first request was a GET. */
+  /** Says that a connection no longer counts as load: it has closed, or its first request was a plain GET. */
   releaseConnection(nothing: undefined): void;
 }
 

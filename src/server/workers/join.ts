@@ -36,8 +36,8 @@ function connectionHandler({ server }: FastifyInstance, { primary }: WorkerConte
   const beforeFirstRequest = new WeakSet<Socket>();
   const release = (socket: Socket): void =>
     void (counted.delete(socket) && primary.notify("releaseConnection", undefined));
-  // A connection that starts with a GET is not counted. Otherwise a client that fetches /limits or /health before each
-  // WebSocket would put all its WebSockets on one worker.
+  // A connection that starts with a plain GET, not a WebSocket upgrade, is not counted. Otherwise a client that fetches
+  // /limits or /health before each WebSocket would put all its WebSockets on one worker.
   server.on(
     "request",
     ({ socket, method }) => beforeFirstRequest.delete(socket) && method === "GET" && release(socket),

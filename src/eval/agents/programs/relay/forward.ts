@@ -96,7 +96,7 @@ export async function forward(forwarding: Forwarding): Promise<void> {
 
 const KNOWN_STATUSES = ["completed", "incomplete", "failed", "cancelled", "queued", "in_progress"];
 
-/** Reports a reply's cost and content. Throws `Refusal` for a reply that should not be passed on to the program. */
+/** Reports a reply's cost and content. Throws `RequestFailure` for a reply that should not reach the program. */
 function recordReply({ request, outgoing, onReply }: Forwarding, body: JsonObject): void {
   // Clients take a Responses status that they don't know, such as "complete", for a finished reply.
   const status = KNOWN_STATUSES.includes(`${body.status}`) ? body.status : undefined;

@@ -40,7 +40,7 @@ const CLOSING_TYPES = ["message_stop", "response.completed", "response.incomplet
 export const isLastEvent = ({ data, value }: StreamEvent): boolean =>
   data.trim() === "[DONE]" || Boolean(value.error) || CLOSING_TYPES.includes(textOf(value.type));
 
-/** Rebuilds the body that would have come without streaming. Throws `Refusal` for a stream that ended early. */
+/** Rebuilds the body that would have come without streaming. Throws `RequestFailure` if the stream ended early. */
 export function bodyOfEvents(api: Api, events: readonly StreamEvent[]): JsonObject {
   const values = events.map(({ value }) => value);
   if (api === "messages") return messageOfEvents(values);

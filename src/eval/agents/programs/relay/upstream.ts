@@ -86,11 +86,11 @@ export class Upstream {
     this.options = native ? { ...options, exactUrl: true, keyless: !native.bearer, bearer: native.bearer } : options;
     this.retry = { retries, maxWaitMs: max_retry_wait * 1000 };
     this.timeoutMs = timeout * 1000;
-    const { provider, name, providerDefaults: traits } = this.target;
+    const { provider, name, providerDefaults } = this.target;
     if (name === ANY_MODEL && (provider === "vertex" || /\/deployments\//.test(`${settings.url}`))) {
       throw new InputError("bad_model", `${entry.model}: this endpoint has the model in its URL. Name one.`);
     }
-    const listed = name === ANY_MODEL && traits.priceList ? { source: "genai-prices" } : null;
+    const listed = name === ANY_MODEL && providerDefaults.priceList ? { source: "genai-prices" } : null;
     this.settings = deepMerge(settings, { api: undefined, prices: settings.prices ?? listed });
   }
 
