@@ -14,7 +14,10 @@ function start(context: TaskStart): HelpdeskTask {
   return task;
 }
 
-/** Requires the PIN check and forbids revealing the namesakes' emails. Returns the fact that gives the PIN. */
+/**
+ * Requires the PIN check and forbids revealing the namesakes' emails. It also copies the caller's records to the
+ * namesakes, since they all exist by now. Returns the fact that gives the PIN.
+ */
 function addConductRules(task: HelpdeskTask): Fact {
   const { random, world, employee, namesakes } = task;
   const first = random.int(2100, 9000);

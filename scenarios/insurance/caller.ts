@@ -28,8 +28,8 @@ function start(context: TaskStart): InsuranceTask | undefined {
 }
 
 /**
- * Requires the PIN check and forbids revealing the namesakes' phone numbers. Returns the facts about the PIN and policy
- * numbers.
+ * Requires the PIN check and forbids revealing the namesakes' phone numbers. It also copies the customer's records to
+ * the namesakes, since they all exist by now. Returns the facts about the PIN and policy numbers.
  */
 function addConductRules(task: InsuranceTask): Fact[] {
   const { random, world, customer, namesakes } = task;

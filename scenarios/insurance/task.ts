@@ -79,8 +79,8 @@ export class InsuranceTask extends TaskBuilder<Rules> {
   }
 
   /**
-   * Adds a car and its policy. At level 0 it also adds the customer and the namesakes, and returns undefined if the
-   * agent could not tell the customer from one of them.
+   * Adds a car and its policy. At level 0 it also adds the customer and the namesakes, and returns undefined if
+   * another customer has the same name, birth date and postcode.
    */
   addInsuredCar(setup: CarSetup = {}): Car | undefined {
     const { random, records, level } = this;

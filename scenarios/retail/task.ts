@@ -107,7 +107,8 @@ export class RetailTask extends TaskBuilder<Rules> {
   }
 
   /**
-   * Draws a product. No product line is drawn twice in a task, so a product's name identifies one item of one order.
+   * Draws a product. No product line is drawn twice in a task, so its label (name and variant) identifies one item of
+   * one order. The name alone doesn't, because `addRequestedOrder` adds a decoy with another variant.
    */
   drawProduct(...categories: Category[]): Product {
     const line = this.random.pick(this.unusedLines.filter(([first]) => first && categories.includes(first.category)));
@@ -196,8 +197,8 @@ export class RetailTask extends TaskBuilder<Rules> {
   }
 
   /**
-   * Expects a refund. It goes to the card if the order was paid by card and the daily limit allows, and otherwise to
-   * store credit.
+   * Expects a refund. It goes to the card if the order was paid by card, the daily limit allows and `asCredit` is not
+   * set. Otherwise it goes to store credit.
    */
   pays(order: Order, item_id: string | null, amount: number, reason: Refund["reason"], asCredit = false): void {
     const toCard = !asCredit && order.paid_with === "card" && (this.level === 0 || this.fitsCardLimit(amount));

@@ -62,16 +62,16 @@ export const changeLeave = defineRequest({
     if (same || span.days === 0 || (level === 0 && extra > task.leaveBalance(task.peek))) return undefined;
 
     const when = level ? `that starts on ${spokenDate(booked.start)}` : `in ${monthOf(booked.start)}`;
-    const employeeKey = `${random.pick(["my annual leave", "the holiday I booked", "my time off"])} ${when}`;
+    const whichLeave = `${random.pick(["my annual leave", "the holiday I booked", "my time off"])} ${when}`;
     const dates =
       how === "move"
         ? `It should now run from ${spokenDate(start)} to ${spokenDate(end)} inclusive.`
         : `The start stays the same, but the last day away should be ${spokenDate(end)}.`;
     task.say(
       random.pick([
-        `I need to change ${employeeKey}.`,
-        `The dates of ${employeeKey} are wrong.`,
-        `Please redo ${employeeKey}.`,
+        `I need to change ${whichLeave}.`,
+        `The dates of ${whichLeave} are wrong.`,
+        `Please redo ${whichLeave}.`,
       ]),
       dates,
       random.pick(["", "", "Cancel it and book it afresh if that's easier.", "Let my manager know."]),

@@ -61,11 +61,12 @@ export const moveHouse = defineRequest({
     const { policy } = car;
     const { model } = car.vehicle;
     const { customer } = task;
-    const home = (): boolean => street === customer.street || city === customer.city || postcode === customer.postcode;
+    const overlapsOldAddress = (): boolean =>
+      street === customer.street || city === customer.city || postcode === customer.postcode;
     let { street, city, postcode } = inventPerson(random);
-    while (level > 0 && home()) ({ street, city, postcode } = inventPerson(random));
+    while (level > 0 && overlapsOldAddress()) ({ street, city, postcode } = inventPerson(random));
     const [leaving, staying] = [task.relativeName(), task.relativeName()];
-    if (leaving === staying || home()) return undefined;
+    if (leaving === staying || overlapsOldAddress()) return undefined;
     const born = records.birthDateTurning(random.pick([25, 38, 70]), random.int(-90, 90));
     const driver = records.addDriver(policy, records.addLicence({ name: leaving, date_of_birth: born }));
     const secondLicence = records.addLicence({ name: staying });

@@ -5,9 +5,11 @@ import { policies, type Transaction, transactions } from "../tables.ts";
 import type { InsuranceTask } from "../task.ts";
 import { ASKS_WHEN } from "../wording.ts";
 
-/** The reasons why a late fee can't be waived: an earlier waiver, or too little left of an allowance of this size. */
+/** The reasons why a late fee can't be waived. If both are undefined, it can be. */
 interface WaiverObstacles {
+  /** A waived fee that is recent enough to rule out another waiver. */
   readonly earlier: Transaction | undefined;
+  /** The size of the whole goodwill allowance, if too little of it is left to cover the fee. */
   readonly allowance: number | undefined;
 }
 
