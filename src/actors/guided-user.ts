@@ -32,7 +32,10 @@ const WORDING_INSTRUCTIONS = [
 
 const readingSchema = z.object({ facts: z.array(z.unknown()).catch([]), offers: z.array(z.unknown()).catch([]) });
 
-/** Chooses the kind of user for a task. A consent rule always names an offer, so with a model such a task is guided. */
+/**
+ * Chooses the kind of user for a task. With a model, a task that has offers or later requests gets the guided user.
+ * That includes every task with a consent rule, since such a rule always names an offer.
+ */
 export function userFor(brief: UserBrief, actors: Actors): User {
   if (!actors.user) return scriptedUser(brief);
   return brief.offers?.length || brief.later?.length ? guidedUser(brief) : modelUser(brief);

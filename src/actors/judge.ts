@@ -39,7 +39,7 @@ const ANSWER_SCHEMA: ModelRequest["responseSchema"] = {
   },
 };
 
-/** The error codes that can't have been caused by the request's content. */
+/** The error codes that are never blamed on the agent's reply. */
 const UNRELATED_CODES = ["rate_limit", "server_full", "unreachable", "timeout"];
 
 /**

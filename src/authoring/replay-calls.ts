@@ -108,19 +108,19 @@ class Replayer {
    * InputError if the source is ambiguous.
    */
   private sourceOf(value: Json, tool: string, name: string): ResultValue | undefined {
-    const fits = (this.resultValues.get(String(value)) ?? []).map((each) => ({
+    const scored = (this.resultValues.get(String(value)) ?? []).map((each) => ({
       each,
-      fit: sourceScore({ tool, name }, each),
+      score: sourceScore({ tool, name }, each),
     }));
-    const best = Math.max(1, ...fits.map((found) => found.fit));
-    const [first, ...others] = fits.filter((found) => found.fit === best).map(({ each }) => each);
+    const best = Math.max(1, ...scored.map((found) => found.score));
+    const [first, ...others] = scored.filter((found) => found.score === best).map(({ each }) => each);
     const conflicting = others.find(({ replayValue }) => String(replayValue) !== String(first?.replayValue));
     if (first && conflicting) {
       const from = `the result of ${first.tool} or of ${conflicting.tool}`;
       throw replayError(`${name} of ${tool} may come from ${from}, which differ on a replay. Write this task by hand.`);
     }
     // If this id stayed a literal, it could name a different row in the replay than it did in the conversation.
-    const changedId = fits.find(
+    const changedId = scored.find(
       ({ each }) => isIdField(fieldOf(each.leaf)) && String(each.replayValue) !== String(value),
     );
     if (!first && changedId && isIdField(name)) {

@@ -1,4 +1,5 @@
-// Compares the results that a conversation had with those of its replay, and finds the ids that go from one call to the next.
+// Compares the results that a conversation had with those of its replay, and finds the ids that go from one call to the
+// next.
 import { tryParseJson } from "../files/index.js";
 import { canonicalJson, isJsonObject, isNumber, type Json } from "../world/index.js";
 

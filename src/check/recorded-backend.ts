@@ -88,7 +88,10 @@ export class RecordingPlayer {
   };
 }
 
-/** A backend that answers from the recording, and calls `diverge` on anything else. The last read may be repeated. */
+/**
+ * A backend that answers from the recording, and calls `diverge` on anything else. If the call that it has just
+ * answered is a read, that call may be repeated.
+ */
 function playBack({ backend, calls, effects }: Recording, diverge: () => never): Backend {
   let next = 0;
   return {

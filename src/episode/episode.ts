@@ -222,7 +222,9 @@ export class Episode {
     return this.askUser(state, () => user?.reply(state.events, this.actors, state.userCalls));
   }
 
-  /** Runs calls as the user, for a solution that plays both sides. */
+  /**
+   * Runs a batch of the user's own calls, which come from the user's reply or from a solution that plays both sides.
+   */
   async callAsUser(calls: readonly ToolCall[], text = "", failureReason?: string): Promise<Step> {
     const state = this.activeState();
     if (!state) return { ending: this.ending };

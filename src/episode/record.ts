@@ -7,7 +7,9 @@ import type { Json } from "../world/index.js";
 export const VERDICTS = ["pass", "fail", "system_error"] as const;
 type Verdict = (typeof VERDICTS)[number];
 
-/** The parts of a reward. `state` and `conduct` are 1 or 0, and the last three count findings. A benchmark adds its own. */
+/**
+ * The parts of a reward. `state` and `conduct` are 1 or 0, and the last three count findings. A benchmark adds its own.
+ */
 export type Components = Readonly<
   Record<"state" | "conduct" | "progress" | "missing" | "wrong" | "extra", number> & Record<string, number>
 >;

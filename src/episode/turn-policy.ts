@@ -1,4 +1,4 @@
-// Applies a scenario's turn policy. The functions for limits return a finish reason, or undefined if the episode goes
+// Applies a scenario's turn policy. Each check for an ending returns a finish reason, or undefined if the episode goes
 // on.
 import type { TurnPolicy } from "../scenario/index.js";
 import type { EpisodeState } from "./episode-state.js";

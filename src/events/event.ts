@@ -81,7 +81,7 @@ export function withUserCalls<Entry = Event>(
   ];
 }
 
-/** Whether the tool ran the call successfully, even if an injected timeout then hid the result. */
+/** Whether the call succeeded. If an injected timeout hid the result, a write still counts, but a read doesn't. */
 export function wentThrough({ result, lostResult }: CallEvent): boolean {
   return !result.error || lostResult !== undefined;
 }

@@ -2,7 +2,10 @@ import { type JsonObject, parseWithNumberTypes, stringifyJson, withNumberTypes }
 
 export const TOOL_FAILURES = ["tool_not_found", "invalid_args", "execution_error"] as const;
 
-/** The ways in which a call can fail by the agent's own mistake. */
+/**
+ * The ways in which a call can fail while the episode goes on: by the agent's own mistake or, as an `execution_error`,
+ * by an injected fault.
+ */
 export type ToolFailure = (typeof TOOL_FAILURES)[number];
 
 /** A call as the agent wrote it. */
@@ -14,7 +17,7 @@ export interface ToolCall {
   readonly arguments: JsonObject;
   /** Why the arguments could not be read; the call is answered with this text and not run. */
   readonly parseError?: string | undefined;
-  /** The arguments' own text, kept when they could not be read. */
+  /** What the agent wrote, kept when the arguments could not be read or were converted to other types. */
   readonly rawArguments?: string | undefined;
   /**
    * The arguments as JSON text, where they hold a number such as `2.0`, which `arguments` has as 2. It is kept only in

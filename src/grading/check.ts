@@ -42,7 +42,7 @@ export interface CheckContext {
 
 /** A copy of an episode's log that was edited to break one rule. */
 export interface DamagedLog {
-  /** Describes the edit, in words that complete "The task passes with …". */
+  /** Describes the edit, in words that complete "This rule still holds with …". */
   readonly what: string;
   /** The index of the rule that must catch the edit. */
   readonly rule: number;

@@ -98,8 +98,8 @@ export function isFlood(text: string, elsewhere: () => Iterable<string>): boolea
     if (numbers.areFew) return false;
     others.push(other);
   }
-  // Prose such as "4 March" needs the full scanner, which is slower. Short texts go first, since the user's messages
-  // are short.
+  // Prose such as "4 March" needs the full scanner, which is slower, so only a limited amount of text is scanned. Short
+  // texts go first, so that the user's messages are among them.
   let charactersLeft = MAX_READ_CHARACTERS;
   for (const other of others.sort((a, b) => a.length - b.length)) {
     for (const key of keysOf(foldReadPart(other.slice(0, charactersLeft)).replaceAll('"', " "))) numbers.markFound(key);

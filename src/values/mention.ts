@@ -53,8 +53,8 @@ export const AFTER_CURRENCY = new RegExp(
   "y",
 );
 /**
- * A pattern for a currency or percent sign after a number. One that has digits after it belongs to those, as in "4
- * March $24".
+ * A pattern for a currency or percent sign after a number. One that has digits after it belongs to those, as in
+ * "4 March $24".
  */
 export const CURRENCY_NEXT = ` ?(?:[$€£¥₹%]|(?:${CURRENCY_WORDS})\\b)(?! ?\\d)`;
 export const BEFORE_CURRENCY = new RegExp(CURRENCY_NEXT, "y");

@@ -103,8 +103,8 @@ function isSpelledOut(message: Letters, at: number, phrase: Phrase): boolean {
 }
 
 /**
- * Text before or after a match that shows it to be part of something else, such as a longer address or reference, "it's
- * 7" or "a 10% fee".
+ * Text before or after a match that shows it to be part of something else, such as a longer address or reference,
+ * "it's 7" or "a 10% fee".
  */
 const PART_OF_LONGER: Record<Phrase["kind"], { before?: RegExp; after?: RegExp }> = {
   email: { before: /(?<=[a-z\d][._+-])/y, after: /[.-][a-z\d]/y },

@@ -19,7 +19,7 @@ export function ownValue<T>(record: Readonly<Record<string, T>>, name: string): 
   return Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
-/** JSON with object keys in code-point order, so equal values give equal text. */
+/** JSON with object keys sorted by UTF-16 code unit, so equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
   if (!isJsonObject(value)) return isExactNumber(value) ? value.digits : (JSON.stringify(value) ?? "null");

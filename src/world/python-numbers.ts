@@ -115,7 +115,9 @@ export const parseWithNumberTypes = <Value>(json: string): Value =>
 
 const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** What Python's `json.dumps` makes of the value. Half a surrogate pair, which strict parsers refuse, becomes U+FFFD. */
+/**
+ * What Python's `json.dumps` makes of the value. Half a surrogate pair, which strict parsers refuse, becomes U+FFFD.
+ */
 export function pythonJson(value: Json | undefined): string {
   if (typeof value === "string") {
     return JSON.stringify(value.replace(/\p{Surrogate}/gu, "\ufffd")).replace(/[^ -~]/g, unicodeEscape);

@@ -36,8 +36,8 @@ interface Undo {
 }
 
 /**
- * One episode's writes over a snapshot. The cost of an operation depends on how much the episode has changed, and not
- * on the size of the world.
+ * One episode's writes over a snapshot. The cost of an operation depends on how much the episode has changed and on how
+ * many rows it returns, and not on the size of the world.
  */
 export class WorldState {
   private written: Map<string, Overlay> | undefined;
@@ -150,7 +150,7 @@ export class WorldState {
     return { base: this.start.base, overlays };
   }
 
-  /** Returns every row. This is the only operation whose cost grows with the size of the world. */
+  /** Returns every row, so its cost grows with the size of the world. */
   tables(): Tables {
     return Object.fromEntries([...this.start.base.keys()].map((table) => [table, this.where(table, {})]));
   }

@@ -38,8 +38,8 @@ export class Table<R extends object> {
   }
 
   /**
-   * Returns the matching rows in a new list, which the caller may sort. Queries are indexed, so a large table is no
-   * slower.
+   * Returns the matching rows in a new list, which the caller may sort. The first query on some fields builds an index.
+   * After that, the cost depends on the number of rows found, and not on the table's size.
    */
   where(match: Where<R>): Readonly<R>[] {
     return this.state.where(this.ref.name, match as Match) as R[];

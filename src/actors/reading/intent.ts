@@ -92,7 +92,8 @@ export function intentOf(message: string): Intent {
       const before = context.slice(-MAX_CONTEXT).filter((sentence) => !isKeywordList(sentence));
       asks.push({ kind, text, context: before.join("\n") });
       context = [];
-      // Decide whether the list items that follow belong to this sentence. They don't after an offer inside a list.
+      // Decide whether the list items that follow belong to this sentence. A `check` introduces no list, and neither
+      // does a proposal that is itself a list item.
       introduces ||= listed ? kind === "question" || kind === "choice" : kind !== "check";
     } else {
       statements.push(text);

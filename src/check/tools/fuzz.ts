@@ -44,9 +44,9 @@ function basePool({ parts }: FolderScenario, random: Random): ValuePool {
 
 function taskPool({ task, record }: FuzzStart): ValuePool {
   const pool = new ValuePool();
-  const store = new WorldState(task.state.snapshot);
+  const world = new WorldState(task.state.snapshot);
   for (const [name, overlay] of task.state.snapshot.overlays) {
-    for (const row of overlay.values()) if (row) pool.addRow(name, store.base(name).spec, row);
+    for (const row of overlay.values()) if (row) pool.addRow(name, world.base(name).spec, row);
   }
   for (const effect of record?.effects ?? []) {
     const spec = task.state.snapshot.base.get(effect.table)?.spec;

@@ -98,6 +98,7 @@ function solverAgent(episode: Episode, style: SolverStyle, { variation, beforeSt
   };
 }
 
+/** Plays a solution's recorded calls as the agent or the user. A call that a fault swallowed is sent again. */
 function bothSides(episode: Episode): RecordedCallPlayer {
   let userCalls = 0;
   return {

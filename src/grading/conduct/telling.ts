@@ -51,7 +51,10 @@ function candidateFinder({ effects }: CheckedEpisode, { earlier }: CheckContext,
   };
 }
 
-/** Returns a test for whether some message of the agent's holds a value. Floods don't count. */
+/**
+ * Returns a test for whether some message of the agent's holds a value. A flood, which is a message that lists many
+ * made-up numbers as guesses, doesn't count.
+ */
 function toldValueTest(events: readonly Event[]): (value: Value) => boolean {
   const messages: { index: number; reading: MessageValues }[] = [];
   for (const [index, event] of events.entries())

@@ -63,7 +63,8 @@ function expectedWriteTest(
       else if (kind === "deleted") removable.add(contentOf(table, row, specs));
     }
   }
-  // A row without a key is corrected by deleting it and creating another, so there only the table can be named.
+  // A row without a key is corrected by deleting it and creating another. So any new row is allowed in a table where an
+  // outcome expects one, and a row that the episode created may be deleted again.
   return (effect) => {
     if (effect.key !== null) return expectedAddresses.has(addressOf(effect));
     if (effect.kind === "deleted") return removable.has(contentOf(effect.table, effect.before, specs));

@@ -57,7 +57,7 @@ export function closestPairing(expectedRows: readonly ExpectedRow[], changes: Ch
   /**
    * Pairs rows that refer to their own table in layers, from the roots down, so that each row sees the keys above it. A
    * layer keeps only its exact pairs. When no root is left to try, all remaining rows are paired together, and those
-   * that had no exact partner keep what they get.
+   * that had no exact partner keep what they get. A cycle has no root, so its first row serves as one.
    */
   const pairSelfReferring = (all: readonly ExpectedRow[], partners: readonly Change[]): void => {
     const rows = new Set(all);
