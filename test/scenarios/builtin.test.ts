@@ -112,7 +112,7 @@ describe.each(builtinNames())("%s", (name) => {
     const script = `
       import { attempt, modelFreeTask } from "./dist/check/attempt.js";
       import { taskDigest } from "./dist/check/digest.js";
-      import { sha256 } from "./dist/files/sha256.js";
+      import { sha256 } from "./dist/files/index.js";
       import { computeFrozenFile } from "./dist/check/frozen.js";
       import { loadScenario } from "./dist/scenario/load.js";
       const scenario = await loadScenario(${JSON.stringify(name)});

@@ -72,7 +72,7 @@ export async function describeTables(client: Client): Promise<PostgresTable[]> {
   const { rows } = await client.query<PostgresTable & { partitioned: boolean }>(TABLES);
   return rows.map(({ partitioned, ...table }) => ({
     ...table,
-    own: `${partitioned ? "" : "ONLY "}${table.qualified}`,
+    fromClause: `${partitioned ? "" : "ONLY "}${table.qualified}`,
     columns: table.columns.map((column) => ({ ...column, type: column.isArray ? "json" : typeOf(column.base) })),
   }));
 }
