@@ -63,9 +63,11 @@ export function outcomeOf(effects: readonly Effect[], specs: TableSpecs): Outcom
  * solution happened not to fill.
  */
 export function expectNullInUnsetFields(outcome: Outcome, effects: readonly Effect[], specs: TableSpecs): Outcome {
+  // A keyless row that was only rewritten is among the raw effects as a creation, and must not take a new row's place.
+  const { list } = changesOf(effects, specs);
   const closed = Object.entries(outcome.created).map(([table, rows]) => {
     const spec = specOf(specs, table);
-    const createdRows = effects.flatMap((effect) =>
+    const createdRows = list.flatMap(({ effect }) =>
       effect.kind === "created" && effect.table === table ? [effect.after] : [],
     );
     const fields = new Set(rows.flatMap((row) => Object.keys(row)));

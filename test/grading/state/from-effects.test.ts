@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { outcomeOf } from "../../../src/grading/state/from-effects.js";
+import { expectNullInUnsetFields, outcomeOf } from "../../../src/grading/state/from-effects.js";
 import { expectationProblems } from "../../../src/grading/state/validation/expectation-problems.js";
 import { created, deleted, faults, outcome, passes, specs, updated } from "./desk.js";
 import { unconstrainedFields } from "./unconstrained.js";
@@ -91,4 +91,14 @@ it("lists written fields that a row's own expectation leaves free", () => {
   expect(unconstrainedFields(effects, outcome({ created: { rentals } }), specs)).toEqual([
     { table: "rentals", field: "status" },
   ]);
+});
+
+it("refuses a field that the solution left unset, also behind a row that was only rewritten", () => {
+  const derived = outcomeOf([created("log", { a: 2 })], specs);
+  const rewritten = [deleted("log", { a: 1, at: 1 }), created("log", { a: 1, at: 2 })];
+  const passesWith = (row) => {
+    const effects = [...rewritten, created("log", row)];
+    return passes(effects, expectNullInUnsetFields(derived, effects, specs));
+  };
+  expect([passesWith({ a: 2 }), passesWith({ a: 2, extra: "bad" })]).toEqual([true, false]);
 });
