@@ -75,8 +75,10 @@ export async function gradeEpisode(
     const grade = await scenario.grade(task, gradingInput, actors);
     const { progress, findings, rubrics, expected, flags = [], detail, native, effects } = grade;
     // An agent that crashed or timed out made no decision, so it fails even where leaving the records alone was right.
-    const passed = grade.passed && !crashedOrTimedOut(gradingInput.finishReason);
-    const reward = grade.passed ? Number(passed) : options.reward === "progress" ? progress : 0;
+    // It gets no partial credit either, or it would earn more for part of the work than for all of it.
+    const crashed = crashedOrTimedOut(gradingInput.finishReason);
+    const passed = grade.passed && !crashed;
+    const reward = passed ? 1 : options.reward === "progress" && !crashed ? progress : 0;
     const components = options.components ? componentsOf(grade) : undefined;
     const explained = { findings, rubrics, expected, flags, detail, rewardParts: grade.components, native };
     return { verdict: passed ? "pass" : "fail", reward, components, ...explained, ...(effects && { effects }) };

@@ -12,3 +12,15 @@ test("a state that the grader can't decide is a fail that is flagged, so an agen
   vi.spyOn(deciding, "decideWithin").mockReturnValueOnce(undefined);
   expect(await gradeEpisode(scenario, task, gradingInput, {})).toMatchObject({ verdict: "fail", flags: ["undecided"] });
 });
+
+test.each(["agent_crash", "agent_timeout"])(
+  "%s earns no progress, however much of the work was done",
+  async (ending) => {
+    const rewardFor = async (progress: number, finishReason: string) => {
+      const scenario = { grade: async () => ({ passed: progress === 1, progress, findings: [] }) };
+      return (await gradeEpisode(scenario, {}, { finishReason }, {}, { reward: "progress" })).reward;
+    };
+    expect([await rewardFor(0.5, "done"), await rewardFor(1, "done")]).toEqual([0.5, 1]);
+    expect([await rewardFor(0.5, ending), await rewardFor(1, ending)]).toEqual([0, 0]);
+  },
+);
