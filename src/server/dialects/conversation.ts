@@ -111,7 +111,9 @@ function withTextFields(data: unknown): unknown {
   if (!isJsonObject(data)) return data;
   const callsKey = data.type === "call_tool" ? "parallel_tool_calls" : "terminal_tool_calls";
   const calls = listOf(data[callsKey]).map((call) => (isJsonObject(call) ? asText(call, "name", "call_id") : call));
-  return calls.length ? { ...data, [callsKey]: calls } : asText(data, "tool_name", "call_id", "content");
+  if (calls.length === 0) return asText(data, "tool_name", "call_id", "content");
+  // Beside calls, null content means that there is no message.
+  return { ...(data.content === null ? data : asText(data, "content")), [callsKey]: calls };
 }
 
 function act(session: Session, episode: Episode, action: Exclude<Action, { type: "list_tools" }>): Promise<Step> {

@@ -98,6 +98,8 @@ test("a model's null text, and names that are no text, take a turn", async () =>
   const batch = await env.step({ type: "call_tool", parallel_tool_calls: [{ name: null }] });
   expect(batch.observation.tool_results).toMatchObject([{ tool_error: "tool_not_found" }]);
   expect((await env.step({ type: "submit_message", content: null })).observation.steps_taken).toBe(3);
+  const withCalls = { type: "submit_message", content: 5, terminal_tool_calls: [{ name: "x" }] };
+  expect(await env.step(withCalls)).toMatchObject({ done: true, observation: { finish_reason: "end_turn_tool" } });
 });
 
 test("the outline of a small request is the request, and text that is no JSON has none", async () => {
