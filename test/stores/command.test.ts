@@ -1,4 +1,5 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { numberFrom } from "../../src/world/index.js";
 import { afterTimeout } from "../backends/mcp/unruly.js";
@@ -96,4 +97,19 @@ test("a store that stops answering is the backend's failure", async () => {
     stage: "backend",
     message: 'Store "db": it did not answer within 1000 ms.',
   });
+});
+
+test("copies close in the reverse of their stores' order, whichever of them opened first", async () => {
+  const log = join(scratchFolder(), "closed");
+  const module = (name: string, wait: number) => `import { appendFileSync } from "node:fs";
+    const copy = { placeholders: {}, async load() {}, async begin() {}, effects: async () => [],
+      close: async () => appendFileSync(${JSON.stringify(log)}, "${name} ") };
+    const open = () => new Promise((resolve) => setTimeout(resolve, ${wait}, copy));
+    export default () => ({ tables: {}, async seed() {}, open, async close() {} });`;
+  const stores = { slow: { kind: "module", module: "slow.ts" }, fast: { kind: "module", module: "fast.ts" } };
+  const files = { "slow.ts": module("slow", 20), "fast.ts": module("fast", 0) };
+  const { backend } = await start(await load({ stores, servers: { app: { command: SERVER } } }, files));
+  writeFileSync(log, "");
+  await backend.close();
+  expect(readFileSync(log, "utf8")).toBe("fast slow ");
 });

@@ -29,6 +29,8 @@ export class EpisodeResources {
   readonly servers = new Map<string, RunningServer>();
   /** The values of `$episode` and `$shared`, and of `$now` once there is a task. */
   readonly ownPlaceholders: Record<string, string> = { episode: randomUUID() };
+  /** In the order in which the scenario lists them. `copies` is in the order in which they finished opening. */
+  private readonly storeNames: string[] = [];
   private removeShared: (() => Promise<void>) | undefined;
   private stopping: Promise<unknown> | undefined;
   private releasing: Promise<void> | undefined;
@@ -84,6 +86,7 @@ export class EpisodeResources {
   }
 
   async openCopy(name: string, store: Store): Promise<void> {
+    this.storeNames.push(name);
     const context = {
       fill: (text: string) => this.fill(text),
       timeoutMs: this.options.timeoutMs,
@@ -131,9 +134,8 @@ export class EpisodeResources {
   /** Never rejects, and may be called twice. */
   release(): Promise<void> {
     this.releasing ??= this.stopServers().then(async () => {
-      // A later store may depend on an earlier one. Copies close in the reverse of the order in which they finished
-      // opening, which need not be the order in which they are listed.
-      for (const copy of [...this.copies.values()].reverse()) await copy.close();
+      // A store may depend on one that is listed before it.
+      for (const name of this.storeNames.toReversed()) await this.copies.get(name)?.close();
       await this.removeShared?.();
     });
     return this.releasing;
