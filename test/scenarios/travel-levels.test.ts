@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import families from "../../scenarios/travel/generators.ts";
 import { Episode, playSolution } from "../../src/episode/index.js";
-import { loadScenario } from "../../src/scenario/index.js";
+import { loadScenario, tasksInScope, uidsOf } from "../../src/scenario/index.js";
 import { World, WorldState } from "../../src/world/index.js";
 
 const travel = await loadScenario("travel");
@@ -301,4 +301,22 @@ describe("a traveller with many requests", () => {
     const episode = await Episode.start(travel, task, { id: "asking" });
     expect((await episode.say(question)).userMessage).toMatch(answer);
   });
+});
+
+test("a flight's place in the search results doesn't show that the task was built around it", async () => {
+  const scope = tasksInScope(travel, { level: 1, family: "two-flights" });
+  const places = [];
+  for (const uid of uidsOf(scope, "train", 0, 40)) {
+    const task = travel.catalog.get(uid);
+    const episode = await Episode.start(travel, task, { id: uid });
+    await playSolution(episode, task, "reference");
+    const calls = episode.events.filter(({ kind }) => kind === "call");
+    const first = (name: string) => calls.find(({ call }) => call.name === name);
+    const booked = first("book_flight")?.call.arguments.flight_id;
+    if (booked)
+      places.push(JSON.parse(first("search_flights").result.content).results.findIndex(({ id }) => id === booked));
+  }
+  const counts = [0, 1, 2, 3].map((place) => places.filter((each) => each === place).length);
+  expect(Math.min(...counts)).toBeGreaterThan(2);
+  expect(Math.max(...counts)).toBeLessThan(places.length / 2);
 });
