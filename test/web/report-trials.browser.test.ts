@@ -122,7 +122,7 @@ test("a failing trial leads to itself beside a passing one, from the call where 
   await afterstate("eval", "travel", "--agent", "reference", "--agent", "first_hit", "--task", task, "--out", dir);
   const { page, panel, overflow } = await open(firstTrial(await reportUrl(dir), "first_hit", task), PHONE);
   await page.getByRole("link", { name: "See it beside a passing trial" }).click();
-  await page.getByText("They part after 1 shared call, where their calls differ.").waitFor();
+  await page.getByText("The trials make different calls after 1 shared call.").waitFor();
   for (const side of ["The passing trial", "The failing trial"]) {
     expect(await panel(side).locator(".call > summary").allInnerTexts()).toEqual([
       expect.stringMatching(/^book_flight[\s\S]*Only here/),

@@ -54,7 +54,7 @@ test("two runs are paired as `compare` pairs them, and runs of other tasks only 
   const b = await writeSyntheticRun({ results: { m: { "shop:a": "PPP", "shop:b": "PWW", "shop:d": "PPP" } } });
   const { page, panel } = await open(`${await reportUrl(a, b)}#compare`);
   await page.getByRole("button", { name: "Compare the shared tasks" }).click();
-  const shown = await panel("B less A, task by task").innerText();
+  const shown = await panel("B minus A, task by task").innerText();
   const printed = (await afterstate("compare", a, b, "--allow-different-tasks")).stdout;
   const [, interval] = /pass@1 .* -16\.7 +(.+)/.exec(printed);
   expect(shown).toContain("-16.7 points");

@@ -125,7 +125,7 @@ function PairedResults(sides: Sides) {
   const partial = [a, b].some(({ scored, planned }) => scored < planned) ? " Some trials have no score yet." : "";
   return (
     <>
-      <Panel title="B less A, task by task" note={conclusion(a.label, b.label, paired) + partial}>
+      <Panel title="B minus A, task by task" note={conclusion(a.label, b.label, paired) + partial}>
         {paired.paired_tasks > 0 && (
           <div class="columns">
             <Difference name="pass@1" paired={paired.pass_at_1} />
@@ -171,7 +171,7 @@ export function ComparePage({ data, query }: { data: ReportData; query: Route["q
     <>
       <div class="heading">
         <h1>Compare</h1>
-        <p class="note">Each task is paired with itself, so how hard it is cancels out.</p>
+        <p class="note">The two sides are compared task by task, so a task's difficulty cancels out.</p>
       </div>
       <div class="controls">
         <Select label="Side A" value={a.label} options={labels} onChange={(label) => updateQuery({ a: label })} />

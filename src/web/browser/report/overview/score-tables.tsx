@@ -37,7 +37,10 @@ export function Ranking({ models }: Models) {
   ];
   const shown = columns.filter((column) => column !== false);
   return (
-    <Panel title="Ranking" note="pass@1 is the mean of the tasks' pass rates. Its interval takes the task as the unit.">
+    <Panel
+      title="Ranking"
+      note="pass@1 is the mean of the tasks' pass rates. Its interval counts each task once, however often it was tried."
+    >
       <Table class="ranking" names={["Agent", "pass@1"]} figures={shown.map(([head]) => head)}>
         {models.map((model) => (
           <tr key={model.label}>

@@ -27,11 +27,11 @@ export function SideBySideLink({ task, trial, trials }: { task: string; trial: T
 }
 
 function divergenceText({ by, sharedCalls }: Divergence): string {
-  const after = sharedCalls === 0 ? "before any shared call" : `after ${formatCount(sharedCalls, "shared call")}`;
+  const after = sharedCalls === 0 ? "from the start" : `after ${formatCount(sharedCalls, "shared call")}`;
   return {
-    call: `They part ${after}, where their calls differ.`,
-    result: `They part ${after}, where the same call got different results.`,
-    message: `Both made the same calls. They part ${after}, in what was said.`,
+    call: `The trials make different calls ${after}.`,
+    result: `The trials differ ${after}: the same call got different results.`,
+    message: `Both made the same calls, but their messages differ ${after}.`,
     nothing: "Both made the same calls and said the same, so only their grading differs.",
   }[by];
 }
