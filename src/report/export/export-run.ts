@@ -1,5 +1,6 @@
 import { didYouMean, InputError, quote } from "../../errors/index.js";
 import {
+  isScored,
   type Ledger,
   type Manifest,
   readLedger,
@@ -48,6 +49,23 @@ function heldOutWarning({ tasks }: Manifest, count: number, example: string): st
   return `The export has ${formatCount(count, "trial")} of a benchmark's tasks ${where}, such as ${example}. ${risk} Train on a run with --split train.`;
 }
 
+/** Counts the planned trials that the export is about, but that have no pass or fail. */
+function countUnscored(manifest: Manifest, ledger: Ledger, options: ExportOptions, layout?: DocumentLayout): number {
+  const tasks = (manifest.tasks ?? []).filter(({ scenario }) => scenario === (options.scenario ?? scenario));
+  const models = options.model ? [options.model] : manifest.models.map(({ id }) => id);
+  let unscored = 0;
+  for (const model of models) {
+    for (const { uid } of tasks) {
+      for (let repetition = 1; repetition <= (manifest.repetitions ?? 0); repetition++) {
+        const key = { model, task_uid: uid, repetition };
+        const status = ledger.get(key);
+        if (layout?.includes(key) !== false && !(status && isScored(status.verdict))) unscored++;
+      }
+    }
+  }
+  return unscored;
+}
+
 async function* convertAll(
   dir: string,
   ledger: Ledger,
@@ -71,6 +89,13 @@ async function* convertAll(
     yield converted;
   }
   if (heldOut[0]) options.warn?.(heldOutWarning(manifest, heldOut.length, heldOut[0]));
+  // The other formats are for scoring, and their readers can't tell that trials are missing.
+  const unscored = format.forTraining ? 0 : countUnscored(manifest, ledger, options, layout);
+  if (unscored > 0) {
+    options.warn?.(
+      `The run is incomplete, with ${formatCount(unscored, "trial")} not scored. Resume it before you quote a score.`,
+    );
+  }
 }
 
 /**

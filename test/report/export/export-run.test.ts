@@ -56,3 +56,17 @@ test("evaluation-only data is refused, and the rest of its run can be had by nam
   await expect(exported(run, { scenario: "exam" })).rejects.toMatchObject({ code: "evaluation_only" });
   expect(await exported(run, { scenario: "shop" })).toMatchObject([{ metadata: { task_uid: "shop:a" } }]);
 });
+
+test("an export for scoring says how many of its model's trials have no score", async () => {
+  const dir = await writeSyntheticRun({
+    results: { a: { "s:x": "PE", "s:y": "W-" }, b: { "s:x": "PP", "s:y": "WW" } },
+  });
+  const scoring = { forTraining: false, verdicts: () => ["pass", "fail"], convert: () => ({}) };
+  const warningsOf = async (model: string) => {
+    const warnings = [];
+    for await (const _ of await exportRun(dir, "scoring", { model, warn: (text) => warnings.push(text) }, { scoring }));
+    return warnings;
+  };
+  expect(await warningsOf("a")).toEqual([expect.stringContaining("with 2 trials not scored")]);
+  expect(await warningsOf("b")).toEqual([]);
+});
