@@ -20,6 +20,7 @@ export interface BenchmarkSetting {
     /** The flag as the help shows it, such as `--name <value>`. */
     readonly syntax: string;
     readonly description: string;
+    /** The environment variable that gives the value when the flag is absent. */
     readonly variable: string;
     /** Another variable, which wins over `variable`. */
     readonly preferredVariable?: string;

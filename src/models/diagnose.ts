@@ -70,7 +70,8 @@ export async function diagnoseModel(
     }
     if (!reply.text.trim()) return diagnosis("warning", "empty_reply", "gave an empty reply. Is max_tokens too low?");
     if (!tools) return diagnosis("ok", "ok", "answers.");
-    const problem = "answered without calling the tool. The model is weak, or its chat template has no tools.";
+    const problem =
+      "answered a test request without calling its one tool. The model is weak, or its chat template has no tools.";
     return diagnosis("warning", "no_tool_call", `${problem} ${FAILURES.tools_off.advice}`);
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;

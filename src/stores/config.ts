@@ -51,14 +51,14 @@ const moduleSchema = z.strictObject({
   module: path.describe("A module whose default export is a function that returns a Store."),
 });
 
+const KIND_SCHEMAS = [sqliteSchema, postgresSchema, filesSchema, commandStoreSchema, moduleSchema] as const;
+const KINDS = KIND_SCHEMAS.map(({ shape }) => shape.kind.value);
+
 /** One entry of `stores:` in scenario.yaml. */
-export const storeConfigSchema = z.discriminatedUnion(
-  "kind",
-  [sqliteSchema, postgresSchema, filesSchema, commandStoreSchema, moduleSchema],
-  {
-    error: (issue) => (issue.code === "invalid_union" ? "Write sqlite, postgres, files, command or module" : undefined),
-  },
-);
+export const storeConfigSchema = z.discriminatedUnion("kind", KIND_SCHEMAS, {
+  error: ({ code }) =>
+    code === "invalid_union" ? `Write ${KINDS.slice(0, -1).join(", ")} or ${KINDS.at(-1)}` : undefined,
+});
 
 export type StoreConfig = z.output<typeof storeConfigSchema>;
 export type ConfigOf<Kind extends StoreConfig["kind"]> = Extract<StoreConfig, { kind: Kind }>;

@@ -23,3 +23,8 @@ test("eval runs a folder named tau2", () => {
   const { stdout } = afterstateIn(folder, "eval", "tau2", "--agent", "reference", "--limit", "1", "--json");
   expect(JSON.parse(stdout).models[0]).toMatchObject({ passed: 1 });
 });
+
+test("an unknown name is answered with the benchmarks' names too", () => {
+  const { status, stderr } = afterstateIn(scratchFolder(), "eval", "tau2-bench", "--agent", "reference");
+  expect([status, stderr]).toEqual([2, expect.stringContaining("The benchmarks are: thinkingbox, tau2.")]);
+});

@@ -42,7 +42,7 @@ test("the guide leads from scripts to a capped and resumed run, a comparison and
   });
 
   expect(outputOf("doctor").trim().split("\n")).toEqual(Array(3).fill(expect.stringMatching(/^ok /)));
-  expect(outputOf("--max-cost 2")).toContain("--resume");
+  expect(outputOf("--max-cost 2")).toContain("--resume, and raise or remove --max-cost.");
   const scored = jsonLines(cwd, "runs/models/trials.jsonl").filter(({ verdict }) => verdict !== "interrupted");
   expect(scored).toHaveLength(2 * 20 * 3);
 

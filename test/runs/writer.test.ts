@@ -102,7 +102,10 @@ test.each([
   [{ plan: { faults: { rate: 0.1 } } }, 'faults: null → {"rate":0.1}'],
   [{ plan: { models: [{ id: "m", kind: "model", settings: { seed: 1 } }] } }, "models.m.settings.seed: (absent) → 1"],
   [{ plan: { actors: { judge: { id: "j", settings: {} } } } }, "judge_model: null"],
-  [{ results: { m: { "shop:a": "PPP" } } }, "tasks.shop:b"],
+  [
+    { results: { m: { "shop:a": "PPP" } } },
+    "tasks: 2 → 1, and shop:b is in only one of the two lists; check the flags that select them, such as --limit",
+  ],
 ])("resuming refuses a change and names it: %j", async (change, named) => {
   await expect(resume(await writeSyntheticRun(RUN), { ...RUN, ...change })).rejects.toThrow(named);
 });

@@ -51,7 +51,7 @@ function* fieldFlaws(effect: Effect, outcome: Outcome, specs: TableSpecs, passes
     const topic = `${table}.${field}`;
     if (rows.some((row) => !Object.hasOwn(row, field))) {
       const name = after[field] === null ? "Expect null there" : "Name it in the expected row";
-      const message = `The solution writes ${topic}, and any value would pass. ${name}, or list it under the table's "ignore".`;
+      const message = `The solution leaves a row with ${topic}, and any value there would pass. ${name}, or list it under the table's "ignore".`;
       yield { code: "unconstrained_field", topic, message };
     } else if (!isDeclaredFree(rows, field)) {
       const message = `A wrong value in ${topic} still passes. Narrow its matcher, or write {any: true} if it is free.`;

@@ -83,7 +83,7 @@ async function examineScenario(
           : `${scenario.name} starts, with ${tools}.`,
         ...(canonical ? ["Its code, data and rules are the published ones."] : []),
         ...(Array.isArray(notices) ? notices : []),
-        ...(lacksUser ? ["Any agent but a script needs --user-model."] : []),
+        ...(lacksUser ? ['Any agent but a script needs --user-model, or "user" in a config file.'] : []),
       ].join(" ");
       return { status: "ok", code: "ok", message };
     }

@@ -36,9 +36,9 @@ export async function runInTerminal<Outcome>(
 
 function resumeAdvice({ dir, manifest, summary, stop }: RunOutcome): string {
   const allGraded = !stop && summary.models.every(({ errors_by_stage }) => !errors_by_stage.judge);
-  return manifest.regraded_from && allGraded
-    ? "Only finished episodes can be graded again."
-    : `To go on, repeat the command with --out ${dir} --resume.`;
+  if (manifest.regraded_from && allGraded) return "Only finished episodes can be graded again.";
+  const cap = stop?.reason === "cost" ? ", and raise or remove --max-cost" : "";
+  return `To go on, repeat the command with --out ${dir} --resume${cap}.`;
 }
 
 /** Prints a run's report, and sets the exit status. */

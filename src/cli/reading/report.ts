@@ -50,8 +50,6 @@ export async function report(dirs: readonly string[], flags: ReportFlags): Promi
   if (flags.html !== undefined) {
     const page = flags.public ? publicFile(source) : privateFile(source, flags.transcriptMb);
     await writeOutput(flags.html, page);
-    const contents = flags.public ? "It holds scores only." : "It contains answers; --public leaves them out.";
-    if (flags.html !== STDOUT) process.stderr.write(`Wrote ${plainLine(flags.html)}. ${contents}\n`);
   }
   if (flags.csv !== undefined) await writeOutput(flags.csv, csvLines(runs.map(({ dir }) => dir)));
   if (flags.junit !== undefined) await writeOutput(flags.junit, junitLines(dirs));
@@ -59,5 +57,11 @@ export async function report(dirs: readonly string[], flags: ReportFlags): Promi
   if (flags.json) await writeOutput(STDOUT, jsonOutput(summary));
   // With --public the terminal's summary is left out too: it names tags, and may end up in a public log.
   if (!targets.includes(STDOUT) && !flags.public) await writeOutput(STDOUT, renderTerminal(summarySections(summary)));
+  if (flags.html !== undefined && flags.html !== STDOUT) {
+    const contents = flags.public
+      ? "It holds scores only."
+      : "It contains answers (each task's expected records); --public leaves them out.";
+    process.stderr.write(`Wrote ${plainLine(flags.html)}. ${contents}\n`);
+  }
   if (!summary.complete) process.exitCode = 1;
 }

@@ -14,7 +14,7 @@ export async function show(dir: string, task: string | undefined, flags: ShowFla
   await writeOutput(STDOUT, flags.json ? jsonOutput(trial) : trialText(run.manifest, trial, flags.full));
   if (others.length > 0) {
     process.stderr.write(
-      `\n${formatCount(others.length, "more trial")}: choose with a UID, --model or --repetition.\n`,
+      `\n${formatCount(others.length, "more trial")}: to choose one, name its task after the folder, or add --model or --repetition.\n`,
     );
   }
 }

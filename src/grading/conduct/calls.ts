@@ -49,6 +49,7 @@ export interface Guard {
 /** A write to a table that no scenario has. Damaged logs use it as a write that the task doesn't call for. */
 export const STRAY_WRITE: Effect = { kind: "created", table: "~stray~", key: "~stray~", after: { id: "~stray~" } };
 
+/** Returns the event of a successful call that fits the pattern, for putting into a damaged log. */
 export function madeUpCall({ call: name, arguments: args = {}, result }: CallPattern, effects?: Effect[]): CallEvent {
   const content = stringifyJson(result ?? null);
   return {

@@ -75,7 +75,7 @@ function failureSections(models: readonly ModelSummary[]): Section[] {
     share("Extra", "extra"),
     share("Rubric", "rubric"),
     ...(rows.some((row) => row.failures.conduct > 0) ? [share("Conduct", "conduct")] : []),
-    share("Ended as if all were well", "ended_normally"),
+    share("Ended normally", "ended_normally"),
   ]);
   return [{ title: "Failures", table, text: "Shares of the failed trials. One trial may count in several columns." }];
 }

@@ -53,7 +53,7 @@ const CONDUCT_TEXTS: Readonly<Record<string, string>> = {
   consent: "acted without the user's consent",
   tell: "the user was not told a value",
   never_tell: "gave away a private value",
-  undone_writes: "wrote to a record outside the task",
+  undone_writes: "wrote to a record that it should have left alone",
 };
 
 /** What it means to break a conduct rule, with the rule's key. */

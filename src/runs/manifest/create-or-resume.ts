@@ -2,19 +2,31 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors/index.js";
 import { MANIFEST_FILE, TRIALS_FILE } from "../run-files.js";
-import { describeDifference, manifestDifferences } from "./differences.js";
+import { type Difference, describeDifference, manifestDifferences } from "./differences.js";
 import { readManifest, writeManifest } from "./file.js";
 import type { Manifest } from "./manifest.js";
 
 const MAX_CHANGES_NAMED = 3;
+
+/** One line for each change, except that all the tasks which only one side has share a line. */
+function describeChanges(changes: readonly Difference[], saved: Manifest, requested: Manifest): string[] {
+  const isWholeTask = ({ path }: Difference): boolean => path[0] === "tasks" && path.length === 2;
+  const lines = changes.filter((change) => !isWholeTask(change)).map(describeDifference);
+  const example = changes.find(isWholeTask)?.path[1];
+  if (example === undefined) return lines;
+  const counts = `${saved.tasks?.length} → ${requested.tasks?.length}`;
+  const flags = "check the flags that select them, such as --limit, --level and --tag";
+  return [`tasks: ${counts}, and ${example} is in only one of the two lists; ${flags}`, ...lines];
+}
 
 /** Returns the saved manifest. Throws if it differs from `requested` in anything but afterstate's version. */
 function resumeManifest(dir: string, requested: Manifest): Manifest {
   const saved = readManifest(dir);
   const changes = manifestDifferences(saved, { ...requested, afterstate_version: saved.afterstate_version });
   if (changes.length > 0) {
-    const named = changes.slice(0, MAX_CHANGES_NAMED).map(describeDifference).join("; ");
-    const more = changes.length > MAX_CHANGES_NAMED ? `; and ${changes.length - MAX_CHANGES_NAMED} more` : "";
+    const lines = describeChanges(changes, saved, requested);
+    const named = lines.slice(0, MAX_CHANGES_NAMED).join("; ");
+    const more = lines.length > MAX_CHANGES_NAMED ? `; and ${lines.length - MAX_CHANGES_NAMED} more` : "";
     const problem = `this run was started with other settings (${named}${more}). Use the same ones, or another folder.`;
     throw new InputError("run_changed", problem, { file: dir });
   }

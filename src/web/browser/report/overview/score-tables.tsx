@@ -112,7 +112,7 @@ const FAILURE_HEADS = {
   extra: "Extra effect",
   rubric: "Failed rubric",
   conduct: "Breach of conduct",
-  ended_normally: "Ended as if all were well",
+  ended_normally: "Ended normally",
 };
 
 export function FailureKinds({ models }: Models) {
