@@ -63,7 +63,7 @@ def main(url: str, export: str, folder: str) -> None:
     tuned_model(tokenizer, chats, tools).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 
-    settings = {"max_steps": GRPO_STEPS, "learning_rate": 5e-4, "max_completion_length": 160, "logging_steps": 1}
+    settings = {"max_steps": GRPO_STEPS, "learning_rate": 1e-4, "max_completion_length": 160, "logging_steps": 1}
     trainer = GRPOTrainer(
         model=folder,
         args=GRPOConfig(folder, use_cpu=True, bf16=False, gradient_checkpointing=False, save_strategy="no", **settings),
