@@ -17,7 +17,7 @@ export { jsonObject, MANIFEST_FILE, MAX_SAVED_DEPTH, TRIALS_FILE } from "./run-f
 export { agentPromptReader, agentPromptSender, type SentAgentPrompt } from "./sent-agent-prompt.js";
 export { savedSource, savedSources, saveSources } from "./sources.js";
 export { attemptOf, episodeRecordOf, fromRecordedUsage, gradingInputOf } from "./trials/from-trial.js";
-export { isGradable, isScored, Ledger, readLedger, type TrialStatus } from "./trials/ledger.js";
+export { isGradable, isScored, Ledger, readLedger, type TrialStatus, unscoredTrials } from "./trials/ledger.js";
 export { trialBody } from "./trials/line.js";
 export {
   type Cursor,

@@ -1,6 +1,6 @@
 import type { FaultPlan } from "../../episode/index.js";
 import { NO_USAGE } from "../../models/index.js";
-import { isScored, type RunWriter, readTrialAt, type Trial, toRecordedUsage } from "../../runs/index.js";
+import { type RunWriter, readTrialAt, type Trial, toRecordedUsage, unscoredTrials } from "../../runs/index.js";
 import { judgesClaims } from "../claims.js";
 import type { TrialJob } from "./executor.js";
 
@@ -25,19 +25,12 @@ export function withoutUsage(trial: Trial): Trial {
  * so a run that stops early has comparable figures.
  */
 export function* pendingTrials({ manifest, ledger, dir }: RunWriter, faults?: FaultPlan): Generator<PendingTrial> {
-  const { repetitions, tasks, models } = manifest;
   const judgeClaims = judgesClaims(manifest) || undefined;
-  for (let repetition = 1; repetition <= (repetitions ?? 0); repetition++) {
-    for (const { uid, scenario } of tasks ?? []) {
-      for (const { id } of models) {
-        const key = { model: id, task_uid: uid, repetition };
-        const status = ledger.get(key);
-        if (isScored(status?.verdict)) continue;
-        // After a judge's failure the saved episode is graded again. The judge is asked only when the records are
-        // right, so playing the trial anew would give only good episodes another chance to fail, and bias the score.
-        const load = status?.stage === "judge" ? () => readTrialAt(dir, status.span).then(withoutUsage) : undefined;
-        yield { ...key, scenario, faults: faults && { ...faults, seed: repetition }, judgeClaims, load };
-      }
-    }
+  for (const trial of unscoredTrials(manifest, ledger)) {
+    const status = ledger.get(trial);
+    // After a judge's failure the saved episode is graded again. The judge is asked only when the records are right, so
+    // playing the trial anew would give only good episodes another chance to fail, and bias the score.
+    const load = status?.stage === "judge" ? () => readTrialAt(dir, status.span).then(withoutUsage) : undefined;
+    yield { ...trial, faults: faults && { ...faults, seed: trial.repetition }, judgeClaims, load };
   }
 }

@@ -1,6 +1,5 @@
 import { didYouMean, InputError, quote } from "../../errors/index.js";
 import {
-  isScored,
   type Ledger,
   type Manifest,
   readLedger,
@@ -8,6 +7,7 @@ import {
   scanTrials,
   type Trial,
   type TrialKey,
+  unscoredTrials,
 } from "../../runs/index.js";
 import type { Json } from "../../world/index.js";
 import { requireKnown } from "../choose-trial.js";
@@ -49,23 +49,6 @@ function heldOutWarning({ tasks }: Manifest, count: number, example: string): st
   return `The export has ${formatCount(count, "trial")} of a benchmark's tasks ${where}, such as ${example}. ${risk} Train on a run with --split train.`;
 }
 
-/** Counts the planned trials that the export is about, but that have no pass or fail. */
-function countUnscored(manifest: Manifest, ledger: Ledger, options: ExportOptions, layout?: DocumentLayout): number {
-  const tasks = (manifest.tasks ?? []).filter(({ scenario }) => scenario === (options.scenario ?? scenario));
-  const models = options.model ? [options.model] : manifest.models.map(({ id }) => id);
-  let unscored = 0;
-  for (const model of models) {
-    for (const { uid } of tasks) {
-      for (let repetition = 1; repetition <= (manifest.repetitions ?? 0); repetition++) {
-        const key = { model, task_uid: uid, repetition };
-        const status = ledger.get(key);
-        if (layout?.includes(key) !== false && !(status && isScored(status.verdict))) unscored++;
-      }
-    }
-  }
-  return unscored;
-}
-
 async function* convertAll(
   dir: string,
   ledger: Ledger,
@@ -77,12 +60,14 @@ async function* convertAll(
   const manifest = readManifest(dir);
   const verdicts = format.verdicts(options);
   const isHeldOut = heldOutTest(manifest);
+  const isChosen = (trial: TrialKey & Pick<Trial, "scenario">): boolean =>
+    (options.model ?? trial.model) === trial.model &&
+    (options.scenario ?? trial.scenario) === trial.scenario &&
+    (!layout || layout.includes(trial));
   const heldOut: string[] = [];
   for await (const { trial, span } of scanTrials(dir)) {
     if (ledger.get(trial)?.span.offset !== span.offset || !verdicts.includes(trial.verdict)) continue;
-    if ((options.model ?? trial.model) !== trial.model) continue;
-    if ((options.scenario ?? trial.scenario) !== trial.scenario) continue;
-    if (layout && !layout.includes(trial)) continue;
+    if (!isChosen(trial)) continue;
     const converted = format.convert(trial, manifest, options);
     if (converted === undefined) continue;
     if (format.forTraining && isHeldOut(trial)) heldOut.push(trial.task_uid);
@@ -90,7 +75,7 @@ async function* convertAll(
   }
   if (heldOut[0]) options.warn?.(heldOutWarning(manifest, heldOut.length, heldOut[0]));
   // The other formats are for scoring, and their readers can't tell that trials are missing.
-  const unscored = format.forTraining ? 0 : countUnscored(manifest, ledger, options, layout);
+  const unscored = format.forTraining ? 0 : [...unscoredTrials(manifest, ledger)].filter(isChosen).length;
   if (unscored > 0) {
     options.warn?.(
       `The run is incomplete, with ${formatCount(unscored, "trial")} not scored. Resume it before you quote a score.`,

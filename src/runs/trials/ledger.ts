@@ -101,6 +101,24 @@ export class Ledger {
   }
 }
 
+/**
+ * Yields the planned trials that have no pass or fail, a whole repetition at a time. A server's recording has no plan,
+ * and so none.
+ */
+export function* unscoredTrials(
+  { repetitions, tasks, models }: Manifest,
+  ledger: Ledger,
+): Generator<TrialKey & Pick<TrialHead, "scenario">> {
+  for (let repetition = 1; repetition <= (repetitions ?? 0); repetition++) {
+    for (const { uid, scenario } of tasks ?? []) {
+      for (const { id } of models) {
+        const trial = { model: id, task_uid: uid, repetition, scenario };
+        if (!isScored(ledger.get(trial)?.verdict)) yield trial;
+      }
+    }
+  }
+}
+
 export async function readLedger(dir: string, manifest: Manifest): Promise<Ledger> {
   const ledger = new Ledger(dir, manifest);
   for await (const { trial, span } of scanHeads(dir)) ledger.add(trial, span);
