@@ -3,14 +3,14 @@ import { pageSchema, paginate } from "afterstate/kit";
 import { cityNamed } from "../cities.ts";
 import { flights, hotels } from "../tables.ts";
 import { DAYS_ON_SALE, FIRST_DAY, routeBetween } from "../timetable.ts";
-import { cityArgument, dateArgument } from "./shared.ts";
+import { cityArgument, dateArgument, sortedById } from "./shared.ts";
 
 /**
  * From level 1 up, tasks are built around the first offers that they draw. Ids are random, so sorting by them hides
  * which those are. Level 0 keeps the order of drawing, because some of its tasks put the best offer on a later page.
  */
 const inNoOrder = <Offer extends { readonly id: string }>(offers: Offer[], level: number): Offer[] =>
-  level === 0 ? offers : offers.sort((a, b) => (a.id < b.id ? -1 : 1));
+  level === 0 ? offers : sortedById(offers);
 
 const searchFlights = defineTool({
   name: "search_flights",

@@ -42,6 +42,10 @@ export const trip_id = z.string().describe("An id from list_trips.");
 
 export const reservation_id = z.string().describe("The id of a reservation, from get_trip.");
 
+/** Sorts rows by id. Ids are random, so the order doesn't reveal which rows the task added. */
+export const sortedById = <Row extends { readonly id: string }>(rows: Row[]): Row[] =>
+  rows.sort((a, b) => (a.id < b.id ? -1 : 1));
+
 export interface BookingView extends Booking {
   readonly total_price: number;
   readonly refundable: boolean;

@@ -1,7 +1,7 @@
 import { defineTool, ToolError, z } from "afterstate";
 import { LEVELS, titleCase } from "afterstate/kit";
 import { pins, travellers } from "../tables.ts";
-import { traveller_id } from "./shared.ts";
+import { sortedById, traveller_id } from "./shared.ts";
 
 const searchTerm = z.string().trim().min(1).max(200).optional();
 
@@ -15,7 +15,7 @@ export const travellerTools = [
     run({ name, email }, { world }) {
       if (!name && !email) throw new ToolError("Give a name or an email address.");
       const found = world.table(travellers).where({ name: name && titleCase(name), email: email?.toLowerCase() });
-      return found.sort((a, b) => (a.id < b.id ? -1 : 1));
+      return sortedById(found);
     },
   }),
   defineTool({
